@@ -1,0 +1,26 @@
+/** What stands at a path. `mode` holds the permission bits alone. */
+export type Entry =
+  | { readonly type: 'file'; readonly bytes: Buffer; readonly mode: number }
+  | { readonly type: 'symlink'; readonly target: string }
+  | { readonly type: 'folder'; readonly mode: number };
+
+/** One path, as it is and as it will be. `null` means that nothing is there. */
+export interface FileChange {
+  /** From the root, with `/`, spelled as on disk. No folder on the way is a symlink. */
+  readonly path: string;
+  readonly before: Entry | null;
+  readonly after: Entry | null;
+  /** The two ends of a move name each other. */
+  readonly movedFrom?: string;
+  readonly movedTo?: string;
+}
+
+/** Applied whole or not at all. A folder that goes away lists everything in it too; missing parents are made. */
+export type Changeset = readonly FileChange[];
+
+export function sameEntry(a: Entry | null, b: Entry | null): boolean {
+  if (a?.type === 'file' && b?.type === 'file') return a.mode === b.mode && a.bytes.equals(b.bytes);
+  if (a?.type === 'symlink' && b?.type === 'symlink') return a.target === b.target;
+  if (a?.type === 'folder' && b?.type === 'folder') return a.mode === b.mode;
+  return a === b;
+}

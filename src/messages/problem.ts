@@ -1,0 +1,22 @@
+import type { Text } from './text.ts';
+
+/** An error that we expected. Its text names the cause and the next step; `code` is for programs. */
+export class Problem extends Error {
+  constructor(
+    readonly code: string,
+    readonly text: Text,
+    options?: ErrorOptions,
+  ) {
+    super(text.en, options);
+  }
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function errorCode(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | null)?.code;
+  return typeof code === 'string' ? code : undefined;
+}
+
+export function errorMessage(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

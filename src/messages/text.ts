@@ -1,0 +1,48 @@
+export const LANGUAGES = ['en', 'ja'] as const;
+export type Language = (typeof LANGUAGES)[number];
+
+/**
+ * A message in every language, so a missing translation is a type error.
+ * The language is picked only where it is shown: one request can be read in two inboxes.
+ */
+export type Text = Readonly<Record<Language, string>>;
+
+export function text(en: string, ja: string): Text {
+  return { en, ja };
+}
+
+/** For what has no translation: a path, a command, a program's output. */
+export function verbatim(value: string): Text {
+  return { en: value, ja: value };
+}
+
+/** Builds one message out of others. */
+export function compose(build: (language: Language) => string): Text {
+  return { en: build('en'), ja: build('ja') };
+}
+
+type Part = Text | undefined | false;
+
+function join(parts: readonly Part[], separator: Text): Text {
+  const present = parts.filter((part): part is Text => Boolean(part));
+  return compose((language) => present.map((part) => part[language]).join(separator[language]));
+}
+
+export const sentences = (...parts: Part[]): Text => join(parts, text(' ', ''));
+export const lines = (...parts: Part[]): Text => join(parts, verbatim('\n'));
+export const listOf = (parts: readonly Part[]): Text => join(parts, text(', ', '、'));
+export const bullet = (item: Text): Text => compose((language) => `- ${item[language]}`);
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** The first few of `items`, and how many are left out. */
+export function someOf(items: readonly string[], most = 5): Text {
+  const shown = items.slice(0, most);
+  const rest = items.length - shown.length;
+  return text(
+    shown.join(', ') + (rest > 0 ? ` and ${rest} more` : ''),
+    shown.join('、') + (rest > 0 ? ` ほか ${rest} 件` : ''),
+  );
+}

@@ -1,0 +1,17 @@
+// Control characters, direction marks, invisible tags and line separators: all can disguise what is shown.
+const DISGUISING = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
+const NAMES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t', '\x1b': '\\e' };
+
+function spellOut(character: string): string {
+  return NAMES[character] ?? `\\u{${character.codePointAt(0)?.toString(16)}}`;
+}
+
+/** Untrusted text as one line that shows everything it holds. */
+export function visibleLine(untrusted: string): string {
+  return untrusted.replace(DISGUISING, spellOut);
+}
+
+/** The same for text whose line breaks and tabs are its layout. */
+export function visibleBlock(untrusted: string): string {
+  return untrusted.replace(DISGUISING, (character) => ('\n\t'.includes(character) ? character : spellOut(character)));
+}
