@@ -3,7 +3,7 @@ import type { Text } from '../messages/text.ts';
 export interface SimpleCommand {
   /** The words that the program gets. A word that cannot be known beforehand keeps its source spelling. */
   readonly words: readonly string[];
-  /** Variables set in front of it. A bare `A=b` is a command with no words. */
+  /** The names of the variables set in front of it. A bare `A=b` is a command with no words. */
   readonly assignments: readonly string[];
   /** `cd` moves the shell. A `filter` only reads its standard input. Neither needs a rule. */
   readonly kind: 'program' | 'cd' | 'filter';

@@ -1,0 +1,121 @@
+import { type Arguments, programName, readArguments, wordSet } from './options.ts';
+import { invocations } from './wrappers.ts';
+
+/** Arguments for the `git` tool, all but `purpose`. */
+export interface GitToolCall {
+  readonly operation: 'status' | 'diff' | 'log' | 'branch' | 'commit' | 'push';
+  readonly branch?: string;
+  readonly message?: string;
+  readonly paths?: readonly string[];
+  readonly remote?: string;
+  readonly ref?: string;
+}
+
+type Translate = (args: readonly string[]) => GitToolCall | undefined;
+
+const isGit = (words: readonly string[]) => programName(words[0]) === 'git';
+
+export function isGitCommand(words: readonly string[]): boolean {
+  return invocations(words).some(isGit);
+}
+
+/** The arguments, unless one of them asks for something that the tool does not do. */
+function readOnly(args: readonly string[], flags: string, valued = ''): Arguments | undefined {
+  const given = readArguments(args, wordSet(valued), 'mixed');
+  const understood = wordSet(`${flags} ${valued} -q --quiet -v --verbose`);
+  return given.options.every(({ name }) => understood.has(name)) ? given : undefined;
+}
+
+function withPaths(call: GitToolCall, paths: readonly string[]): GitToolCall {
+  return paths.length === 0 || paths.includes('.') ? call : { ...call, paths };
+}
+
+/** Git asks the repository. This is only advice, so the spelling has to do. */
+function looksLikePath(word: string): boolean {
+  if (/\.\.(?!\/)|^(origin|upstream|refs|feature|feat|fix|release)\//.test(word)) return false;
+  return /\/|^\.|\.[A-Za-z]\w*$/.test(word);
+}
+
+const HISTORY_VALUED = wordSet('-n -S -G -L --max-count --skip --author --grep --since --until --after --before');
+
+function history(operation: 'diff' | 'log'): Translate {
+  return (args) => {
+    const { operands, dashesAt } = readArguments(args, HISTORY_VALUED, 'mixed');
+    const firstPath = dashesAt ?? operands.findIndex(looksLikePath);
+    const refs = firstPath < 0 ? operands : operands.slice(0, firstPath);
+    const paths = operands.slice(refs.length);
+    const [from, to = 'HEAD', extra] = refs.flatMap((ref) => ref.split(/\.{2,3}/)).map((ref) => ref || 'HEAD');
+    if (from === undefined) return withPaths({ operation }, paths);
+    if (extra !== undefined || /:/.test(from + to)) return undefined;
+    // The tool takes one commit: where a log ends, or what the files are compared with.
+    if (operation === 'log') return withPaths({ operation, ref: refs[0] === from ? from : to }, paths);
+    return to === 'HEAD' ? withPaths({ operation, ref: from }, paths) : undefined;
+  };
+}
+
+function switching(createFlags: string, takesPaths: boolean): Translate {
+  return (args) => {
+    const given = readOnly(args, '', createFlags);
+    if (!given || given.dashesAt !== undefined) return undefined;
+    const created = given.options.find(({ value }) => value !== undefined)?.value;
+    const [branch, start = 'HEAD'] = created ? [created, ...given.operands] : given.operands;
+    if (!branch || start !== 'HEAD' || /^-$|^HEAD\b|[~^]/.test(branch)) return undefined;
+    return takesPaths && !created && looksLikePath(branch) ? undefined : { operation: 'branch', branch };
+  };
+}
+
+const branch: Translate = (args) => {
+  if (readOnly(args, '-a --all --list --show-current')?.operands.length === 0) return { operation: 'status' };
+  return switching('', false)(args);
+};
+
+const add: Translate = (args) => {
+  const given = readOnly(args, '-A --all -u --update');
+  return given && withPaths({ operation: 'commit' }, given.operands);
+};
+
+/** Agents often spell a long message as `"$(cat <<'EOF' … EOF)"`. */
+function messageText(word: string): string {
+  return /^"\$\(cat <<-? ?(['"]?)(\w+)\1\n(.*)\n\2\s*\)"$/s.exec(word)?.[3] ?? word;
+}
+
+const commit: Translate = (args) => {
+  const given = readOnly(args, '-a --all -n --no-verify -o --only', '-m --message');
+  if (!given) return undefined;
+  const message = given.options.flatMap(({ value }) => (value ? [messageText(value)] : [])).join('\n\n');
+  return withPaths({ operation: 'commit', ...(message && { message }) }, given.operands);
+};
+
+const push: Translate = (args) => {
+  const given = readOnly(args, '-u --set-upstream --no-verify');
+  if (!given) return undefined;
+  const [remote, refspec = '', extra] = given.operands;
+  if (extra !== undefined || /^\+|:/.test(refspec) || /[:/]/.test(remote ?? '')) return undefined;
+  return { operation: 'push', ...(remote && { remote }) };
+};
+
+const SUBCOMMANDS = new Map<string, Translate>([
+  ['status', () => ({ operation: 'status' })],
+  ['diff', history('diff')],
+  ['log', history('log')],
+  ['show', history('log')],
+  ['checkout', switching('-b', true)],
+  ['switch', switching('-c --create', false)],
+  ['branch', branch],
+  ['add', add],
+  ['commit', commit],
+  ['push', push],
+]);
+
+const GLOBAL_VALUED = wordSet('-C -c --git-dir --work-tree');
+
+/** The call of the `git` tool that does what this command meant, if there is one. */
+export function gitToolCall(words: readonly string[]): GitToolCall | undefined {
+  const git = invocations(words).find(isGit);
+  if (!git) return undefined;
+  const { options, operands } = readArguments(git.slice(1), GLOBAL_VALUED, 'options-first');
+  const call = SUBCOMMANDS.get(operands[0] ?? '')?.(operands.slice(1));
+  const folder = options.find(({ name }) => name === '-C')?.value;
+  if (!call?.paths || !folder) return call;
+  return { ...call, paths: call.paths.map((path) => (path.startsWith('/') ? path : `${folder}/${path}`)) };
+}

@@ -1,0 +1,41 @@
+import { type Command, type ParsedScript, parse } from 'unbash';
+import { LOST, START } from './folders.ts';
+import type { CommandLine, SimpleCommand } from './line.ts';
+import { LineReader } from './reader.ts';
+import { parseScript, refuseLongerThan, withinStack } from './syntax.ts';
+
+/** Quoting can make a script longer than its source, and Linux passes at most 128 KB as one argument. */
+const MAX_SCRIPT_BYTES = 120 * 1024;
+
+/** The script's simple command, if it is nothing but that: no operator, no redirection, no `&`. */
+export function onlyCommand({ commands: [first, second] }: ParsedScript): Command | undefined {
+  if (!first || second || first.background || first.command.type !== 'Command') return undefined;
+  return first.command.redirects.length === 0 ? first.command : undefined;
+}
+
+/** What a bash line would do, as far as its text can tell. Throws `command_syntax` or `too_large`. */
+export function parseCommandLine(source: string): CommandLine {
+  const tree = parseScript(source);
+  const reader = new LineReader(source, 'refuse');
+  const rebuilt = withinStack(() => reader.list(tree.commands, START).script);
+  const { commands, unknown } = reader;
+  // A leading dash would make `bash -c` read the script as an option.
+  const script = (unknown ? source : rebuilt).replace(/^[-+]/, ' $&');
+  refuseLongerThan(MAX_SCRIPT_BYTES, script);
+  return {
+    source,
+    script,
+    commands,
+    redirections: [...reader.redirections.values()],
+    folders: [...reader.folders],
+    ...(unknown && { unknown }),
+    single: commands.length === 1 && onlyCommand(tree)?.prefix.length === 0,
+  };
+}
+
+/** The commands in text handed to another shell. Bad syntax hides none: a shell runs the lines that come before it. */
+export function commandsIn(source: string): readonly SimpleCommand[] {
+  const reader = new LineReader(source, 'ignore');
+  withinStack(() => reader.list(parse(source).commands, LOST));
+  return reader.commands;
+}
