@@ -1,0 +1,43 @@
+import { requireCommit } from './names.ts';
+import { changesBetween, touchesSubmodule, treeOf } from './raw-diff.ts';
+import { filtersOf, isAmong, type PathTest, projectPath, type Repository, readHead } from './repository.ts';
+import { isTooLarge, patchOf, withSnapshot } from './snapshot.ts';
+import { isNestedRepository, separable, statusEntries } from './status.ts';
+
+export interface Reading {
+  readonly ref?: string;
+  readonly paths: readonly string[];
+  readonly mayRead: PathTest;
+}
+
+export interface Diff {
+  readonly patch: string;
+  /** Readable files that differ, but are too large, too many, or stored through a filter. */
+  readonly notShown: readonly string[];
+}
+
+const MOST_FILES = 500;
+
+/** The files on disk, new ones included, against `ref` or `HEAD`. */
+export async function readDiff(repository: Repository, { ref, paths, mayRead }: Reading): Promise<Diff> {
+  const [{ commit }, entries] = await Promise.all([readHead(repository), statusEntries(repository)]);
+  const head = await treeOf(repository, commit);
+  const base = ref === undefined ? head : await requireCommit(repository, ref);
+  const committed = base === head ? [] : await changesBetween(repository, base, head);
+  const changed = [
+    ...entries.filter((entry) => !isNestedRepository(entry)).map(({ path }) => path),
+    ...committed.flatMap((change) => (touchesSubmodule(change) ? [] : (projectPath(repository, change.fromTop) ?? []))),
+  ];
+  const readable = separable(changed, (path) => isAmong(path, paths) && mayRead(path)).sort();
+  const filters = await filtersOf(repository, readable);
+  const showable = readable.filter((path) => !filters.has(path) && !isTooLarge(repository, path));
+  const first = new Set(showable.slice(0, MOST_FILES));
+  const shown = new Set(separable(readable, (path) => first.has(path)));
+  const notShown = readable.filter((path) => !shown.has(path));
+  if (shown.size === 0) return { patch: '', notShown };
+  // A file that is gone may have been moved somewhere denied, so its old content is left out.
+  const patch = await withSnapshot(repository, { base, paths: [...shown] }, (snapshot) =>
+    patchOf(repository, snapshot, ['--irreversible-delete']),
+  );
+  return { patch, notShown };
+}

@@ -1,0 +1,21 @@
+import { gitProblems } from '../messages/git-problems.ts';
+import { findCommit, type Repository } from './repository.ts';
+import { gitLookup } from './run.ts';
+
+// An option, a forced refspec, `source:destination` or `commit:file`.
+const MORE_THAN_A_NAME = /^[-+^]|[:\p{Cc}]|^$/u;
+// Valid for git, but read as something else wherever a branch is expected.
+const MISLEADING_BRANCH = /^(HEAD|@)$|^(refs|heads|tags|remotes)\//i;
+
+export async function requireBranchName(repository: Repository, name: string): Promise<void> {
+  const plain = !MORE_THAN_A_NAME.test(name) && !MISLEADING_BRANCH.test(name);
+  const valid = plain && (await gitLookup(repository, ['check-ref-format', `refs/heads/${name}`])) !== undefined;
+  if (!valid) throw gitProblems.badBranchName(name);
+}
+
+/** The commit that the agent's `ref` names. A file or a tree would be shown without its path being judged. */
+export async function requireCommit(repository: Repository, ref: string): Promise<string> {
+  const commit = MORE_THAN_A_NAME.test(ref) ? undefined : await findCommit(repository, ref);
+  if (!commit || !/^[0-9a-f]+$/.test(commit)) throw gitProblems.notACommit(ref);
+  return commit;
+}

@@ -1,0 +1,151 @@
+import { existsSync } from 'node:fs';
+import { join, relative, resolve, sep } from 'node:path';
+import { gitProblems } from '../messages/git-problems.ts';
+import { isInside } from './program.ts';
+import { type GitPlace, git, gitLookup, joinWithNul, splitAtNul, tryGit } from './run.ts';
+
+/** Paths "from the top" are git's own; all others in this folder are from the project root. */
+export interface Repository extends GitPlace {
+  /** The way from the top to the project root: empty, or ending in `/`. */
+  readonly prefix: string;
+  readonly gitDir: string;
+  readonly objectsDir: string;
+  readonly hooksDir: string;
+  readonly config: ReadonlyMap<string, string>;
+  /** Files of the project that git reads settings from, through `include.path`. */
+  readonly includedConfig: readonly string[];
+}
+
+export interface Head {
+  /** Missing when `HEAD` is detached. */
+  readonly branch?: string;
+  /** Missing before the first commit. */
+  readonly commit?: string;
+}
+
+export type PathTest = (path: string) => boolean;
+
+const WHERE = [
+  '--show-toplevel',
+  '--show-prefix',
+  '--absolute-git-dir',
+  '--git-path',
+  'objects',
+  '--git-path',
+  'hooks',
+];
+
+export async function openRepository(root: string): Promise<Repository> {
+  const place = { root, top: root, filtersOff: [], hooksOff: [] };
+  // Neither command runs a hook, and both must see where the hooks really are.
+  const [where, listed] = await Promise.all([
+    tryGit(place, ['rev-parse', ...WHERE], { hooks: true }),
+    tryGit(place, ['config', '--list', '--show-origin', '-z'], { hooks: true }),
+  ]);
+  if (/not a git repository|bare repository|work tree/i.test(where.stderr)) throw gitProblems.notARepository();
+  if (where.exitCode !== 0 || listed.exitCode !== 0)
+    throw gitProblems.failed('rev-parse', where.stderr || listed.stderr);
+  const [top = '', prefix = '', gitDir = '', objects = '', hooks = ''] = where.stdout.toString().split('\n');
+  // Git before 2.38 does not know `safe.bareRepository`.
+  if (isInside(gitDir, root)) throw gitProblems.notARepository();
+
+  const { config, files } = parseConfig(listed.stdout.toString());
+  return {
+    root,
+    top,
+    prefix,
+    gitDir,
+    objectsDir: resolve(root, objects),
+    hooksDir: resolve(root, hooks),
+    config,
+    includedConfig: files
+      .map((file) => resolve(top, file))
+      .filter((file) => isInside(root, file))
+      .map((file) => relative(root, file).replaceAll(sep, '/'))
+      .filter((path) => !path.startsWith('.git/')),
+    // The agent may write `.gitattributes`, and a filter often runs a script of the project.
+    filtersOff: sectionNames(config, 'filter').flatMap((name) =>
+      ['clean=', 'smudge=', 'process=', 'required=false'].map((setting) => `filter.${name}.${setting}`),
+    ),
+    hooksOff: sectionNames(config, 'hook').map((name) => `hook.${name}.enabled=false`),
+  };
+}
+
+function parseConfig(output: string): { config: Map<string, string>; files: string[] } {
+  const config = new Map<string, string>();
+  const files = new Set<string>();
+  for (const [, origin = '', key = '', value = 'true'] of output.matchAll(/([^\0]*)\0([^\0\n]*)(?:\n([^\0]*))?\0/g)) {
+    config.set(key, value);
+    if (origin.startsWith('file:')) files.add(origin.slice('file:'.length));
+  }
+  return { config, files: [...files] };
+}
+
+/** The NAME of every `[section "NAME"]`. */
+export function sectionNames(config: Repository['config'], section: string): string[] {
+  const keys = [...config.keys()].filter((key) => key.startsWith(`${section}.`));
+  return [...new Set(keys.map((key) => key.slice(section.length + 1, key.lastIndexOf('.'))))].filter(Boolean);
+}
+
+/** The project's name for one of git's paths, unless it lies outside the project or is not valid UTF-8. */
+export function projectPath(repository: Repository, fromTop: string): string | undefined {
+  const belongs = fromTop.startsWith(repository.prefix) && !fromTop.includes('\uFFFD');
+  return belongs ? fromTop.slice(repository.prefix.length) : undefined;
+}
+
+/** Whether `path` is one of `chosen` or lies below one. Choosing nothing means everything. */
+export function isAmong(path: string, chosen: readonly string[]): boolean {
+  const below = `${path.normalize()}/`;
+  return chosen.length === 0 || chosen.some((each) => each === '' || below.startsWith(`${each.normalize()}/`));
+}
+
+export function pathspecs(repository: Repository, paths: readonly string[]): string[] {
+  const spellings = paths.flatMap((path) => [path, path.normalize('NFC'), path.normalize('NFD')]);
+  return [...new Set(paths.length > 0 ? spellings : [''])].map((path) => repository.prefix + path || '.');
+}
+
+export function findCommit(repository: Repository, ref: string): Promise<string | undefined> {
+  return gitLookup(repository, ['rev-parse', '--quiet', '--verify', `${ref}^{commit}`]);
+}
+
+export async function readHead(repository: Repository): Promise<Head> {
+  const [ref, commit] = await Promise.all([
+    gitLookup(repository, ['symbolic-ref', '--quiet', 'HEAD']),
+    findCommit(repository, 'HEAD'),
+  ]);
+  return { branch: ref?.startsWith('refs/heads/') ? ref.slice('refs/heads/'.length) : undefined, commit };
+}
+
+export async function requireSameHead(repository: Repository, previewed: Head): Promise<void> {
+  const now = await readHead(repository);
+  if (now.branch !== previewed.branch || now.commit !== previewed.commit) throw gitProblems.stale();
+}
+
+const UNFINISHED = {
+  MERGE_HEAD: 'merge',
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+};
+
+/** A commit or a switch in the middle of the person's merge would spoil it. */
+export function requireNothingUnfinished(repository: Repository): void {
+  for (const [file, operation] of Object.entries(UNFINISHED)) {
+    if (existsSync(join(repository.gitDir, file))) throw gitProblems.unfinished(operation);
+  }
+}
+
+/** The name of the filter that git would pass each of `paths` through, for those that have one. */
+export async function filtersOf(repository: Repository, paths: readonly string[]): Promise<Map<string, string>> {
+  const configured = sectionNames(repository.config, 'filter');
+  const filters = new Map<string, string>();
+  if (configured.length === 0 || paths.length === 0) return filters;
+  const input = joinWithNul(paths.map((path) => repository.prefix + path));
+  const fields = splitAtNul(await git(repository, ['check-attr', '-z', '--stdin', 'filter'], { input }));
+  paths.forEach((path, index) => {
+    const filter = fields[index * 3 + 2] ?? '';
+    if (configured.includes(filter)) filters.set(path, filter);
+  });
+  return filters;
+}

@@ -1,0 +1,110 @@
+import { devNull } from 'node:os';
+import { gitProblems } from '../messages/git-problems.ts';
+import { errorCode } from '../messages/problem.ts';
+import { type Finished, pathOutside, runProgram } from './program.ts';
+
+/** Where git runs, and what of that repository's configuration must be switched off. */
+export interface GitPlace {
+  readonly root: string;
+  readonly top: string;
+  readonly filtersOff: readonly string[];
+  readonly hooksOff: readonly string[];
+}
+
+export interface GitOptions {
+  readonly input?: string;
+  readonly env?: NodeJS.ProcessEnv;
+  readonly settings?: readonly string[];
+  readonly hooks?: boolean;
+  /** It talks to a remote: it gets more time, and credential helpers get the tokens that they may rely on. */
+  readonly network?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+const LOCAL_TIMEOUT_MS = 2 * 60_000;
+const LONG_TIMEOUT_MS = 10 * 60_000;
+
+const SETTINGS = [
+  'core.fsmonitor=',
+  'core.quotePath=false',
+  'color.ui=false',
+  'log.showSignature=false',
+  'log.follow=false',
+  'submodule.recurse=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+  // Files named HEAD, objects/ and config would otherwise make the project a repository that the agent configures.
+  'safe.bareRepository=explicit',
+];
+
+// Who the person is, where their settings are and how they connect. Any other GIT_ variable could redirect git.
+const KEPT_GIT_VARIABLE =
+  /^GIT_(AUTHOR_|COMMITTER_|SSH|SSL_|PROXY_|HTTP_|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_|VALUE_)|EXEC_PATH|CEILING_)/;
+const FORGE_TOKEN = /^(GH|GITHUB|GITEA)_(ENTERPRISE_)?TOKEN$/;
+
+/** The environment for a helper program that must not see the forges' tokens. */
+export function environmentWithoutTokens(root: string): NodeJS.ProcessEnv {
+  const kept = Object.entries(process.env).filter(([name]) => !FORGE_TOKEN.test(name));
+  return { ...Object.fromEntries(kept), PATH: pathOutside(root) };
+}
+
+function environment(root: string, options: GitOptions): NodeJS.ProcessEnv {
+  const inherited = Object.entries({ ...(options.network ? process.env : {}), ...environmentWithoutTokens(root) });
+  return {
+    ...Object.fromEntries(inherited.filter(([name]) => !name.startsWith('GIT_') || KEPT_GIT_VARIABLE.test(name))),
+    LANGUAGE: 'en',
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_ASKPASS: '',
+    SSH_ASKPASS_REQUIRE: 'never',
+    GCM_INTERACTIVE: 'never',
+    GIT_EDITOR: ':',
+    GIT_OPTIONAL_LOCKS: '0',
+    // Replacements change what git shows but not what it sends, so a preview would lie.
+    GIT_NO_REPLACE_OBJECTS: '1',
+    // Hooks inherit the environment, and their own patterns must keep working.
+    ...(options.hooks ? {} : { GIT_LITERAL_PATHSPECS: '1' }),
+    ...options.env,
+  };
+}
+
+/** Takes the user name and password out of every web address in `value`. */
+export function withoutCredentials(value: string): string {
+  return value.replace(/\b(https?:\/\/)[^\s/]*@/gi, '$1');
+}
+
+/** Runs git and returns how it ended. Throws only when git is missing or had to be stopped. */
+export async function tryGit(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<Finished> {
+  const hooksOff = options.hooks ? [] : [`core.hooksPath=${devNull}`, ...place.hooksOff];
+  const settings = [...SETTINGS, ...place.filtersOff, ...hooksOff, ...(options.settings ?? [])];
+  const finished = await runProgram('git', ['--no-pager', ...settings.flatMap((each) => ['-c', each]), ...args], {
+    cwd: place.top,
+    env: environment(place.root, options),
+    input: options.input,
+    signal: options.signal,
+    timeoutMs: options.network || options.hooks ? LONG_TIMEOUT_MS : LOCAL_TIMEOUT_MS,
+  }).catch((error: unknown) => {
+    throw errorCode(error) === 'ENOENT' ? gitProblems.notInstalled() : error;
+  });
+  if (finished.stopped) throw gitProblems.stopped(args[0] ?? '', finished.stopped);
+  return { ...finished, stderr: withoutCredentials(finished.stderr).trim() };
+}
+
+export async function gitBytes(place: GitPlace, args: readonly string[], options?: GitOptions): Promise<Buffer> {
+  const { exitCode, stdout, stderr } = await tryGit(place, args, options);
+  if (exitCode !== 0) throw gitProblems.failed(args[0] ?? '', stderr);
+  return stdout;
+}
+
+/** Git's output, without the line break at its end. */
+export async function git(place: GitPlace, args: readonly string[], options?: GitOptions): Promise<string> {
+  return (await gitBytes(place, args, options)).toString().replace(/\n$/, '');
+}
+
+/** The same for a question that git answers with a failure when there is no such thing. */
+export async function gitLookup(place: GitPlace, args: readonly string[]): Promise<string | undefined> {
+  const { exitCode, stdout } = await tryGit(place, args);
+  return exitCode === 0 ? stdout.toString().replace(/\n$/, '') : undefined;
+}
+
+export const splitAtNul = (output: string): string[] => output.split('\0').slice(0, -1);
+export const joinWithNul = (items: readonly string[]): string => items.map((item) => `${item}\0`).join('');

@@ -1,0 +1,73 @@
+import { lstatSync, realpathSync, type Stats } from 'node:fs';
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { errorCode } from '../messages/problem.ts';
+import type { Repository } from './repository.ts';
+import { type GitOptions, git, joinWithNul } from './run.ts';
+
+/** A tree that is `base` plus the chosen files as they are on disk. Nothing else can be in its diff. */
+export interface Snapshot {
+  readonly base: string;
+  readonly tree: string;
+  /** Makes git use the snapshot's index and objects. */
+  readonly options: GitOptions;
+}
+
+const MOST_FILE_BYTES = 10 * 1024 * 1024;
+
+/** What git would store at `path`: nothing for a folder, or for what is only reached through a symlink. */
+export function storable(repository: Repository, path: string): Stats | undefined {
+  try {
+    const file = join(realpathSync(repository.root), path);
+    if (realpathSync(dirname(file)) !== dirname(file)) return undefined;
+    const stats = lstatSync(file);
+    return stats.isFile() || stats.isSymbolicLink() ? stats : undefined;
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR', 'ELOOP'].includes(errorCode(error) ?? '')) return undefined;
+    throw error;
+  }
+}
+
+export const isTooLarge = (repository: Repository, path: string): boolean =>
+  (storable(repository, path)?.size ?? 0) > MOST_FILE_BYTES;
+
+/**
+ * Builds the snapshot in an index of its own, so the person's staged work is not involved.
+ * Unless `keep` is set its objects are thrown away too, and the repository stays exactly as it was.
+ */
+export async function withSnapshot<Result>(
+  repository: Repository,
+  { base, paths, keep = false }: { base: string; paths: readonly string[]; keep?: boolean },
+  use: (snapshot: Snapshot) => Promise<Result>,
+): Promise<Result> {
+  const folder = await mkdtemp(join(tmpdir(), 'duckgate-git-'));
+  try {
+    const env: NodeJS.ProcessEnv = { GIT_INDEX_FILE: join(folder, 'index') };
+    if (!keep) {
+      const { objectsDir } = repository;
+      env.GIT_OBJECT_DIRECTORY = join(folder, 'objects');
+      env.GIT_ALTERNATE_OBJECT_DIRECTORIES = objectsDir.includes(delimiter) ? JSON.stringify(objectsDir) : objectsDir;
+      await mkdir(env.GIT_OBJECT_DIRECTORY);
+    }
+    const options = { env, settings: ['core.splitIndex=false', 'core.sparseCheckout=false', 'index.sparse=false'] };
+    // These are exact names, not pathspecs: naming `a` never reaches `a/secret`.
+    const update = async (flag: string, some: readonly string[]) => {
+      const input = joinWithNul(some.map((path) => repository.prefix + path));
+      if (some.length > 0) await git(repository, ['update-index', flag, '-z', '--stdin'], { ...options, input });
+    };
+    const present = new Set(paths.filter((path) => storable(repository, path)));
+    const gone = paths.filter((path) => !present.has(path));
+    await git(repository, ['read-tree', base], options);
+    await update('--force-remove', gone);
+    await update('--add', [...present]);
+    return await use({ base, tree: await git(repository, ['write-tree'], options), options });
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+export function patchOf(repository: Repository, snapshot: Snapshot, flags: readonly string[]): Promise<string> {
+  const args = ['diff-tree', '-r', '--patch', '--no-ext-diff', '--no-textconv', '--find-renames', ...flags];
+  return git(repository, [...args, `--relative=${repository.prefix}`, snapshot.base, snapshot.tree], snapshot.options);
+}

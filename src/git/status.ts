@@ -1,0 +1,57 @@
+import { type PathTest, pathspecs, projectPath, type Repository } from './repository.ts';
+import { git, splitAtNul } from './run.ts';
+
+export interface StatusEntry {
+  /** A nested repository or an ignored folder ends in `/`. */
+  readonly path: string;
+  /** Git's two letters: the index, then the work tree. */
+  readonly code: string;
+}
+
+const MOST_PATHSPECS = 200;
+
+/** What differs from `HEAD` in the project. Given many `paths`, it may report others too. */
+export async function statusEntries(
+  repository: Repository,
+  paths: readonly string[] = [],
+  { ignored = false } = {},
+): Promise<StatusEntry[]> {
+  const output = await git(repository, [
+    'status',
+    '--porcelain',
+    '-z',
+    // A rename would carry a second name, which may be a denied one.
+    '--no-renames',
+    '--untracked-files=all',
+    '--ignore-submodules=all',
+    `--ignored=${ignored ? 'matching' : 'no'}`,
+    '--',
+    ...pathspecs(repository, paths.length > MOST_PATHSPECS ? [] : paths),
+  ]);
+  return splitAtNul(output).flatMap((line) => {
+    const path = projectPath(repository, line.slice(3));
+    return path ? [{ path, code: line.slice(0, 2) }] : [];
+  });
+}
+
+export const isNestedRepository = (entry: StatusEntry): boolean => entry.path.endsWith('/');
+export const isInConflict = (entry: StatusEntry): boolean => /U|AA|DD/.test(entry.code);
+
+function foldersAbove(path: string): string[] {
+  return [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
+}
+
+/** Those of the changed paths that pass `test`, and do not take the place of one that fails it. */
+export function separable(changed: readonly string[], test: PathTest): string[] {
+  const others = new Set(changed.filter((path) => !test(path)));
+  const foldersOfOthers = new Set([...others].flatMap(foldersAbove));
+  return [...new Set(changed)].filter(
+    (path) => !others.has(path) && !foldersOfOthers.has(path) && !foldersAbove(path).some((each) => others.has(each)),
+  );
+}
+
+/** How the branch stands to its upstream, such as `origin/main [ahead 1]`; empty without one. */
+export async function upstreamOf(repository: Repository, branch: string): Promise<string> {
+  const format = '--format=%(upstream:short) %(upstream:track)';
+  return (await git(repository, ['for-each-ref', '--count=1', format, `refs/heads/${branch}`])).trim();
+}

@@ -1,0 +1,199 @@
+import { Problem } from './problem.ts';
+import { lines, plural, someOf, text, verbatim } from './text.ts';
+import { visibleBlock, visibleLine } from './visible.ts';
+
+const MOST_QUOTED = 4_000;
+
+const problem = (code: string, en: string, ja: string) => new Problem(code, text(en, ja));
+const quoted = (name: string) => `"${visibleLine(name.slice(0, 200))}"`;
+
+/** A problem, followed by the end of what git or a hook printed. */
+function withOutput(code: string, en: string, ja: string, output: string): Problem {
+  const end = output.length > MOST_QUOTED ? `…${output.slice(-MOST_QUOTED)}` : output;
+  return new Problem(code, lines(text(en, ja), verbatim(visibleBlock(end.trim()))));
+}
+
+const STOPPED = {
+  timeout: text('it took too long', '時間がかかりすぎた'),
+  cancelled: text('the call was cancelled', '呼び出しが取り消された'),
+  too_much_output: text('it printed too much', '出力が大きすぎた'),
+};
+
+export const gitProblems = {
+  notInstalled: () =>
+    problem(
+      'git_missing',
+      'I could not find git. Please install it, or add it to PATH.',
+      'git が見つかりませんでした。インストールするか、PATH に追加してください。',
+    ),
+  notARepository: () =>
+    problem(
+      'not_a_repository',
+      'This project is not in a git repository. Once the person runs `git init`, git will work here.',
+      'このプロジェクトは git リポジトリではないようです。`git init` を実行していただくと、git を使えるようになります。',
+    ),
+  stopped: (command: string, why: keyof typeof STOPPED) =>
+    problem(
+      why,
+      `I stopped git ${command} because ${STOPPED[why].en}. Check the status before trying again.`,
+      `${STOPPED[why].ja}ため、git ${command} を止めました。状態を確認してから、もう一度お試しください。`,
+    ),
+  failed: (command: string, output: string) =>
+    withOutput(
+      'git_failed',
+      `git ${command} did not work. It said:`,
+      `git ${command} がうまくいきませんでした。`,
+      output,
+    ),
+  stale: () =>
+    problem(
+      'stale',
+      'The files or the repository changed after the preview, so I left everything as it is. Call again for a fresh preview.',
+      'プレビューのあとでファイルかリポジトリが変わったため、何もしていません。もう一度呼び出すと、最新の内容で確認できます。',
+    ),
+  busy: () =>
+    problem(
+      'git_busy',
+      'Another git is at work here (index.lock exists). Try again in a moment; if none is running, the person can remove that file.',
+      '別の git が動いているようです（index.lock があります）。少し待ってからお試しください。動いていなければ、そのファイルを削除してください。',
+    ),
+  unfinished: (operation: string) =>
+    problem(
+      'git_unfinished',
+      `A ${operation} is under way here. The person needs to finish or abort it first.`,
+      `${operation} の途中のようです。先に完了するか、中止していただけますか。`,
+    ),
+  badBranchName: (name: string) =>
+    problem(
+      'bad_branch',
+      `${quoted(name)} cannot be used as a branch name. Give a plain one, such as "fix/login".`,
+      `${quoted(name)} はブランチ名に使えません。"fix/login" のような名前を指定してください。`,
+    ),
+  twinBranch: (name: string, twin: string) =>
+    problem(
+      'bad_branch',
+      `${quoted(name)} is too like the branch ${quoted(twin)}: some systems cannot tell them apart. Use that one, or another name.`,
+      `${quoted(name)} は既存のブランチ ${quoted(twin)} と区別できない環境があります。そちらを使うか、別の名前にしてください。`,
+    ),
+  notACommit: (ref: string) =>
+    problem(
+      'bad_ref',
+      `${quoted(ref)} does not name one commit. Give a branch, a tag, a commit id or something like "HEAD~2".`,
+      `${quoted(ref)} に当たるコミットがありません。ブランチ名、タグ、コミット ID、"HEAD~2" などを 1 つ指定してください。`,
+    ),
+  detached: () =>
+    problem(
+      'detached_head',
+      'No branch is checked out. Make one first, with the "branch" operation.',
+      'いまはどのブランチにもいません。先に "branch" 操作でブランチを作ってください。',
+    ),
+  noCommitYet: () =>
+    problem(
+      'no_commit',
+      'This branch has no commit yet. Commit first.',
+      'このブランチにはまだコミットがありません。先にコミットしてください。',
+    ),
+  nothingToCommit: () =>
+    problem(
+      'nothing_to_commit',
+      'There is nothing to commit: no file that this role may write has changed.',
+      'コミットするものがありません。この役割で書き込めるファイルに変更はありませんでした。',
+    ),
+  nothingToCommitAt: (path: string) =>
+    problem(
+      'nothing_to_commit',
+      `There is nothing to commit at ${quoted(path)}. Ignored files and nested repositories are never added; "status" lists what has changed.`,
+      `${quoted(path)} にはコミットできる変更がありません。無視されているファイルと入れ子のリポジトリは対象外です。変更は "status" で確認できます。`,
+    ),
+  tooManyFiles: (count: number, most: number) =>
+    problem(
+      'too_large',
+      `That would touch ${count} files, and I handle ${most} at most. Take fewer at a time, or leave it to the person.`,
+      `対象が ${count} ファイルあり、上限の ${most} を超えています。何回かに分けるか、直接 git で操作してください。`,
+    ),
+  tooLarge: (path: string) =>
+    problem(
+      'too_large',
+      `${quoted(path)} is over 10 MB. Leave it out with "paths"; the person can commit it.`,
+      `${quoted(path)} は 10 MB を超えています。"paths" で対象から外し、必要なら直接コミットしてください。`,
+    ),
+  conflict: (path: string) =>
+    problem(
+      'git_unfinished',
+      `${quoted(path)} has a conflict that is not marked as resolved. The person can mark it with \`git add\`.`,
+      `${quoted(path)} のコンフリクトが未解決のままです。解決したら \`git add\` を実行してください。`,
+    ),
+  filtered: (path: string, filter: string) =>
+    problem(
+      'git_filter',
+      `${quoted(path)} is stored through the git filter ${quoted(filter)}, a program that I do not run. Leave this file to the person.`,
+      `${quoted(path)} は git のフィルター ${quoted(filter)} を通して保存されるファイルです。フィルターは実行しないため、このファイルは直接 git で操作してください。`,
+    ),
+  needsLfsHook: () =>
+    problem(
+      'git_filter',
+      'These commits hold Git LFS files, which only the pre-push hook uploads. The person can push them, or set `hooks: run`.',
+      'Git LFS のファイルが含まれていて、アップロードには pre-push フックが必要です。直接プッシュするか、`hooks: run` を設定してください。',
+    ),
+  writableConfig: (path: string) =>
+    problem(
+      'git_config_writable',
+      `Git reads settings from ${quoted(path)}, which this role may write, and settings can run programs. Adding it to deny_paths makes this safe.`,
+      `git の設定ファイル ${quoted(path)} をこの役割で書き換えられるため、任意のプログラムを実行できてしまいます。deny_paths に追加してください。`,
+    ),
+  hookRefused: (hook: string, output: string) =>
+    withOutput(
+      'hook_failed',
+      `The ${hook} hook stopped the commit. It said:`,
+      `${hook} フックで止まったため、コミットしていません。`,
+      output,
+    ),
+  hookChangedFiles: () =>
+    problem(
+      'stale',
+      'A hook changed what would be committed, so I made no commit. Call again to commit the files as they are now.',
+      'フックがコミットの内容を変更したため、コミットしていません。もう一度呼び出すと、いまの内容でコミットできます。',
+    ),
+  switchOutOfReach: (branch: string, count: number) =>
+    problem(
+      'switch_out_of_reach',
+      `Switching to ${quoted(branch)} would change ${plural(count, 'file')} beyond this role's reach. The person can switch, or you can make a new branch here.`,
+      `${quoted(branch)} に切り替えると、この役割では扱えないファイルが ${count} 件変わります。直接切り替えていただくか、ここから新しいブランチを作ってください。`,
+    ),
+  switchWouldOverwrite: (branch: string, paths: readonly string[]) => {
+    const some = someOf(paths.map(quoted));
+    return problem(
+      'uncommitted_work',
+      `Switching to ${quoted(branch)} would overwrite uncommitted work in ${some.en}. Commit it first.`,
+      `${quoted(branch)} に切り替えると、${some.ja} の未コミットの変更が失われます。先にコミットしてください。`,
+    );
+  },
+  unknownRemote: (asked: string | undefined, names: readonly string[]) => {
+    if (names.length === 0) {
+      return problem(
+        'unknown_remote',
+        'This repository has no remote. The person can add one with `git remote add`.',
+        'このリポジトリにはリモートがありません。`git remote add` で追加してください。',
+      );
+    }
+    const known = someOf(names.map(quoted));
+    return problem(
+      'unknown_remote',
+      `${asked === undefined ? 'I cannot tell which remote to use' : `There is no remote named ${quoted(asked)}`}. The remotes are ${known.en}.`,
+      `${asked === undefined ? 'どのリモートを使うか決められません' : `${quoted(asked)} というリモートはありません`}。使えるのは ${known.ja} です。`,
+    );
+  },
+  behind: (remote: string, branch: string) =>
+    problem(
+      'push_rejected',
+      `${quoted(branch)} on ${quoted(remote)} has commits that are not here, and I never force a push. The person can pull first, or you can push a new branch.`,
+      `${quoted(remote)} の ${quoted(branch)} に、手元にないコミットがあります。強制プッシュはしないので、先に pull していただくか、新しいブランチでプッシュしてください。`,
+    ),
+  remoteFailed: (remote: string, output: string) =>
+    withOutput(
+      'push_failed',
+      `The push to ${quoted(remote)} did not go through. If it needs a login, the person can set up a credential helper or an SSH agent: I cannot type a password. Git said:`,
+      `${quoted(remote)} へプッシュできませんでした。パスワードは入力できないため、ログインが必要な場合は credential helper か SSH エージェントを設定してください。`,
+      output,
+    ),
+};
