@@ -67,6 +67,11 @@ const UNKNOWNS = {
       `${it} depends on the locale or holds raw bytes. Write the characters themselves in single quotes.`,
       `${it} はロケールで変わるか、文字にならないバイトを含みます。文字そのものをシングルクォートで囲んでください。`,
     ),
+  backslash: (it: string) =>
+    text(
+      `${it} ends in a backslash with nothing after it. Take it out, or put it in single quotes.`,
+      `${it} がバックスラッシュで終わっています。取り除くか、シングルクォートで囲んでください。`,
+    ),
   builtin: (it: string) =>
     text(
       `${it} can run other code or change what later commands mean. Write the commands out directly.`,

@@ -45,8 +45,8 @@ function history(operation: 'diff' | 'log'): Translate {
     const refs = firstPath < 0 ? operands : operands.slice(0, firstPath);
     const paths = operands.slice(refs.length);
     const [from, to = 'HEAD', extra] = refs.flatMap((ref) => ref.split(/\.{2,3}/)).map((ref) => ref || 'HEAD');
+    if (extra !== undefined || operands.some((operand) => /^[^:]+:/.test(operand))) return undefined;
     if (from === undefined) return withPaths({ operation }, paths);
-    if (extra !== undefined || /:/.test(from + to)) return undefined;
     // The tool takes one commit: where a log ends, or what the files are compared with.
     if (operation === 'log') return withPaths({ operation, ref: refs[0] === from ? from : to }, paths);
     return to === 'HEAD' ? withPaths({ operation, ref: from }, paths) : undefined;

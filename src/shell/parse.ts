@@ -1,8 +1,8 @@
-import { type Command, type ParsedScript, parse } from 'unbash';
+import type { Command, ParsedScript } from 'unbash';
 import { LOST, START } from './folders.ts';
 import type { CommandLine, SimpleCommand } from './line.ts';
 import { LineReader } from './reader.ts';
-import { parseScript, refuseLongerThan, withinStack } from './syntax.ts';
+import { parseScript, parseTolerantly, refuseLongerThan, withinStack } from './syntax.ts';
 
 /** Quoting can make a script longer than its source, and Linux passes at most 128 KB as one argument. */
 const MAX_SCRIPT_BYTES = 120 * 1024;
@@ -36,6 +36,6 @@ export function parseCommandLine(source: string): CommandLine {
 /** The commands in text handed to another shell. Bad syntax hides none: a shell runs the lines that come before it. */
 export function commandsIn(source: string): readonly SimpleCommand[] {
   const reader = new LineReader(source, 'ignore');
-  withinStack(() => reader.list(parse(source).commands, LOST));
+  withinStack(() => reader.list(parseTolerantly(source).commands, LOST));
   return reader.commands;
 }

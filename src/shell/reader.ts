@@ -110,13 +110,19 @@ export class LineReader {
     if (!first) return staying('', this.giveUp('compound', node));
     const negated = node.prefixes.filter(({ type }) => type === 'Negation').length % 2 === 1;
     const time = node.prefixes.find((prefix) => prefix.type === 'Time');
-    const piped = steps.map((step, index) => spaced(step.script, node.operators[index] ?? '')).join(' ');
+    // The bash of macOS is too old for `|&`.
+    const piped = steps
+      .map((step, index) => spaced(step.script, node.operators[index] === '|&' ? '2>&1' : ''))
+      .join(' | ');
     // `--` keeps a program named `-p` from becoming an option of `time`.
     const timing = time ? spaced('time', time.posix ? '-p' : '', piped.startsWith('-') ? '--' : '') : '';
     const script = spaced(timing, negated ? '!' : '', piped);
     // Each side of a pipe is a shell of its own.
     if (steps.length > 1) return staying(script, from);
-    return negated ? { script, succeeded: first.failed, failed: first.succeeded } : { ...first, script };
+    if (!negated) return { ...first, script };
+    // When a group's redirection fails, bash forgets the `!` and reports failure.
+    const failed = node.commands[0]?.type === 'Redirected' ? either(first.succeeded, from) : first.succeeded;
+    return { script, succeeded: first.failed, failed };
   }
 
   private command(node: Command, from: Folders): Step {

@@ -35,7 +35,9 @@ function readFile(operator: Redirect['operator'], descriptor: string, path: stri
   const opens: Redirection[] = [];
   if (operator.includes('<')) opens.push({ access: 'read', path });
   if (operator.includes('>')) opens.push({ access: 'write', path });
-  return { script: `${descriptor}${operator} ${quoteWord(path)}`, opens: path === '/dev/null' ? [] : opens };
+  // The bash of macOS is too old for `&>>`.
+  const script = operator === '&>>' ? `>> ${quoteWord(path)} 2>&1` : `${descriptor}${operator} ${quoteWord(path)}`;
+  return { script, opens: path === '/dev/null' ? [] : opens };
 }
 
 function readDuplication(operator: '<&' | '>&', descriptor: string, target: string): ReadRedirection {

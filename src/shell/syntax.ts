@@ -3,6 +3,7 @@ import { Problem } from '../messages/problem.ts';
 import { badSyntax, commandTooLong, emptyCommand, nestedTooDeeply, unpassableCharacter } from '../messages/shell.ts';
 
 const MAX_SOURCE_BYTES = 100 * 1024;
+const MAX_OPEN_SUBSTITUTIONS = 32;
 const CONTEXT_BEFORE_ERROR = 20;
 
 export function tooDeep(): Problem {
@@ -31,12 +32,22 @@ export function withinStack<Result>(read: () => Result): Result {
   }
 }
 
+/** The parser scans the rest of the line once for each open substitution, so a rough count comes first. */
+export function parseTolerantly(source: string): ParsedScript {
+  let open = 0;
+  for (const [bracket] of source.matchAll(/[$<>]\(|\)/g)) {
+    open = bracket === ')' ? Math.max(0, open - 1) : open + 1;
+    if (open > MAX_OPEN_SUBSTITUTIONS) throw tooDeep();
+  }
+  return withinStack(() => parse(source));
+}
+
 /** The syntax tree of a line that is not empty, not too long, and sound at its top level. */
 export function parseScript(source: string): ParsedScript {
   refuseLongerThan(MAX_SOURCE_BYTES, source);
   // A lone surrogate would reach bash as another character than the one checked.
   if (source.includes('\0') || /\p{Cs}/u.test(source)) throw new Problem('command_syntax', unpassableCharacter);
-  const script = withinStack(() => parse(source));
+  const script = parseTolerantly(source);
   refuseErrors(script, source);
   if (script.commands.length === 0) throw new Problem('command_syntax', emptyCommand);
   return script;

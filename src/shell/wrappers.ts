@@ -36,8 +36,9 @@ function runner({ valued = '', scripts = '', skip = 0 }: Shape = {}): Unwrap {
     const command = start < 0 ? [] : rest.slice(start);
     const line = options.findLast(({ name }) => takesScript.has(name));
     if (!line) return [command];
-    const commands = script(line.value);
-    return [...commands.slice(0, -1), [...(commands.at(-1) ?? []), ...command]];
+    // `env -S` adds all that follows its string to the command, options too.
+    const after = args.slice(args.findIndex((word) => word.endsWith(line.value ?? '')) + 1);
+    return script(line.value).map((words, index, all) => (index === all.length - 1 ? [...words, ...after] : words));
   };
 }
 
