@@ -1,0 +1,64 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { type Launch, shellArgv } from './process.ts';
+import { requireProgram } from './programs.ts';
+import type { Confinement } from './stage.ts';
+import type { Machine } from './toolchains.ts';
+import { removeTree, statsAt, within } from './tree.ts';
+
+// Not the real home's path: toolchains are mounted there, and a command must not own the folders above a mount.
+const HOME = '/run/duckgate/home';
+
+export function isolationArgs(machine: Machine, before: readonly string[] = []): string[] {
+  return [
+    ...['--unshare-all', '--cap-drop', 'ALL', '--die-with-parent', '--new-session'],
+    ...before,
+    ...machine.mounts.flatMap((path) => ['--ro-bind', path, path]),
+    ...[...machine.links].flatMap(([path, target]) => ['--symlink', target, path]),
+  ];
+}
+
+/** The private `/tmp` outlives a command, which may have left a link where the next one needs a mount point. */
+function clearMountPoints({ root, machine, tmp }: Confinement): void {
+  const inTmp = (path: string) => path !== '/tmp' && within('/tmp', path);
+  const clearWayTo = (folder: string) => {
+    if (!inTmp(folder)) return;
+    clearWayTo(dirname(folder));
+    const place = join(tmp, folder.slice('/tmp'.length));
+    if (statsAt(place)?.isDirectory()) return;
+    rmSync(place, { force: true });
+    mkdirSync(place);
+  };
+  for (const path of [root, ...machine.mounts].filter(inTmp)) {
+    clearWayTo(statsAt(path)?.isDirectory() ? path : dirname(path));
+    const place = join(tmp, path.slice('/tmp'.length));
+    if (statsAt(place)?.isSymbolicLink()) rmSync(place);
+  }
+  for (const path of [...machine.links.keys()].filter(inTmp)) {
+    clearWayTo(dirname(path));
+    removeTree(join(tmp, path.slice('/tmp'.length)));
+  }
+}
+
+/** `projectMount` puts the stage at the root's own path. */
+export function bubblewrapLaunch(confinement: Confinement, projectMount: readonly string[]): Launch {
+  const { root, stateFolder, machine, network, home, tmp, cwd, script } = confinement;
+  clearMountPoints(confinement);
+  const underSystem = [homedir(), stateFolder].filter((folder) => within('/usr', folder) && statsAt(folder));
+  return {
+    argv: [
+      requireProgram('bwrap', root),
+      ...isolationArgs(machine, ['--bind', tmp, '/tmp']),
+      ...(network ? ['--share-net'] : []),
+      ...underSystem.flatMap((folder) => ['--tmpfs', folder]),
+      ...['--proc', '/proc', '--dev', '/dev', '--bind', home, HOME],
+      ...projectMount,
+      ...['--remount-ro', '/', '--info-fd', '3', '--'],
+      ...shellArgv(root, cwd, script),
+    ],
+    // Not `--setenv`: anyone on the machine can read a process's arguments.
+    environment: { ...confinement.environment, HOME, TMPDIR: '/tmp' },
+    reportsInit: true,
+  };
+}

@@ -1,0 +1,50 @@
+import { delimiter } from 'node:path';
+import { searchPath } from './programs.ts';
+
+const HARMLESS = /^(LANG|LANGUAGE|LC_[A-Z]+|USER|LOGNAME|JAVA_HOME|VIRTUAL_ENV|PYENV_VERSION|RUSTUP_TOOLCHAIN)$/;
+const PROXIES = /^(https?|all|no)_proxy$/i;
+const CERTIFICATES = [
+  'NODE_EXTRA_CA_CERTS',
+  'SSL_CERT_FILE',
+  'SSL_CERT_DIR',
+  'CURL_CA_BUNDLE',
+  'REQUESTS_CA_BUNDLE',
+  'PIP_CERT',
+];
+
+const UNATTENDED = {
+  TERM: 'dumb',
+  PAGER: 'cat',
+  npm_config_update_notifier: 'false',
+  COREPACK_ENABLE_DOWNLOAD_PROMPT: '0',
+};
+
+// Package managers retry a missing network for over a minute unless they are told.
+const OFFLINE = {
+  npm_config_offline: 'true',
+  npm_config_fetch_retries: '0',
+  COREPACK_ENABLE_NETWORK: '0',
+  PIP_RETRIES: '0',
+  UV_OFFLINE: '1',
+  CARGO_NET_OFFLINE: 'true',
+  GOPROXY: 'off',
+};
+
+/** A command's variables are built up from nothing, so a token in ours never reaches it by default. */
+export function environmentFor(passed: readonly string[], network: boolean): Record<string, string> {
+  const environment: Record<string, string> = {
+    PATH: searchPath().join(delimiter),
+    ...UNATTENDED,
+    ...(network ? {} : OFFLINE),
+  };
+  for (const [name, value] of Object.entries(process.env)) {
+    const forNetwork = network && (PROXIES.test(name) || CERTIFICATES.includes(name));
+    if (value !== undefined && (HARMLESS.test(name) || forNetwork || passed.includes(name))) environment[name] = value;
+  }
+  return environment;
+}
+
+/** The files that the certificate variables name. */
+export function certificatePaths(): string[] {
+  return CERTIFICATES.flatMap((name) => process.env[name] || []);
+}

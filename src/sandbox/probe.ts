@@ -1,0 +1,168 @@
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorMessage, Problem } from '../messages/problem.ts';
+import * as say from '../messages/sandbox.ts';
+import { type Text, verbatim } from '../messages/text.ts';
+import { BACKENDS, makeScratchFolder, removeScratchFolder } from './backends.ts';
+import { environmentFor } from './environment.ts';
+import { GitKnowledge } from './ignored.ts';
+import { runToEnd } from './process.ts';
+import { findProgram, quoted } from './programs.ts';
+import type { Backend } from './stage.ts';
+import { installedToolchains, machineFor } from './toolchains.ts';
+import { statsAt } from './tree.ts';
+import type { View } from './view.ts';
+
+export interface SandboxProbe {
+  readonly backend: Backend | 'none';
+  /** One line on what is in use. */
+  readonly summary: Text;
+  /** The back ends that were tried first, and why each failed. */
+  readonly failures: readonly { readonly backend: Backend; readonly reason: Text }[];
+  readonly warnings: readonly Text[];
+  /** How to get a sandbox, when there is none. */
+  readonly advice?: Text;
+}
+
+const PROBE_TIMEOUT_MS = 30_000;
+const working = new Map<string, Promise<SandboxProbe>>();
+
+/** Finds the best back end by running a command on each. Only success is remembered, so an install counts at once. */
+export async function probeSandbox(root: string, stateFolder: string): Promise<SandboxProbe> {
+  const key = JSON.stringify([root, stateFolder, process.env.DUCKGATE_SANDBOX]);
+  const probing = working.get(key) ?? probe(realpathSync(root), stateFolder);
+  working.set(key, probing);
+  const result = await probing;
+  if (result.backend === 'none') working.delete(key);
+  return result;
+}
+
+async function probe(root: string, stateFolder: string): Promise<SandboxProbe> {
+  const failures: { backend: Backend; reason: Text }[] = [];
+  const chosen = process.env.DUCKGATE_SANDBOX;
+  const usual: Backend[] = process.platform === 'linux' ? ['overlay', 'copy'] : [];
+  if (process.platform === 'darwin') usual.push('srt');
+  const candidates = chosen ? (Object.keys(BACKENDS) as Backend[]).filter((backend) => backend === chosen) : usual;
+
+  for (const backend of candidates) {
+    try {
+      const warnings = await tryBackend(backend, root, stateFolder);
+      return {
+        backend,
+        summary: say.backendInUse(backend),
+        failures,
+        warnings: [...warnings, ...versionWarning(root)],
+      };
+    } catch (error) {
+      failures.push({ backend, reason: error instanceof Problem ? error.text : verbatim(errorMessage(error)) });
+    }
+  }
+  const advice =
+    chosen && candidates.length === 0 ? say.chosenByVariable(chosen) : adviceFor(root, failures[0]?.reason);
+  return { backend: 'none', summary: say.backendInUse('none'), failures, warnings: [], advice };
+}
+
+/** Runs a command that writes, on the real root and state folder. Returns warnings, or throws why it cannot. */
+async function tryBackend(backend: Backend, root: string, stateFolder: string): Promise<Text[]> {
+  const folder = realpathSync(makeScratchFolder(stateFolder));
+  try {
+    const stage = new BACKENDS[backend](folder, root);
+    const view = bareView(root, folder);
+    stage.prepare(view);
+    const [home, tmp] = [join(folder, 'home'), join(folder, 'tmp')];
+    mkdirSync(home);
+    mkdirSync(tmp);
+    const state = realpathSync(stateFolder);
+    const machine = machineFor({ root, stateFolder: state, paths: installedToolchains(root), network: false });
+    const environment = { ...environmentFor([], false), ...machine.variables };
+    // An overlay can mount and still refuse to change a file of another owner or group.
+    const existing = backend === 'overlay' ? smallFilesIn(root) : [];
+    const writes = [...existing.map((name) => `: >> ${quoted(`./${name}`)}`), ': > .duckgate-probe'];
+    const script = `${writes.join(' && ')} && { type -P node || :; }`;
+    const confinement = {
+      root,
+      stateFolder: state,
+      script,
+      cwd: root,
+      environment,
+      network: false,
+      machine,
+      home,
+      tmp,
+    };
+
+    let output = '';
+    const exitCode = await runToEnd(
+      root,
+      await stage.launch(confinement),
+      AbortSignal.timeout(PROBE_TIMEOUT_MS),
+      (chunk) => {
+        output += chunk;
+      },
+    );
+    if (exitCode !== 0 || !stage.traces(view).written.has('.duckgate-probe')) throw new Error(output.trim());
+    const [inside, outside] = [output.trim(), findProgram('node', root)];
+    const sameNode = !outside || inside === outside || inside.startsWith(stage.alias ?? root);
+    return sameNode ? [] : [say.otherNodeInside(outside, inside)];
+  } finally {
+    removeScratchFolder(folder);
+  }
+}
+
+/** Hides nothing and copies nothing. Only the probe's own fixed script ever runs on it. */
+function bareView(root: string, scratch: string): View {
+  const no = () => false;
+  return {
+    root,
+    rules: {
+      key: '',
+      wholeProject: true,
+      denied: no,
+      readable: no,
+      output: no,
+      mayHold: no,
+      claimed: no,
+      protected: no,
+    },
+    git: new GitKnowledge(root, scratch),
+    folders: new Map(),
+    dependencies: [],
+    hidden: new Map([['.duckgate-probe', 'denied']]),
+    standIns: new Map([['.git', {}]]),
+  };
+}
+
+/** One writable file for each owner and group found directly in the root. */
+function smallFilesIn(root: string): string[] {
+  const byOwner = new Map<string, string>();
+  for (const name of readdirSync(root)) {
+    const stats = statsAt(join(root, name));
+    if (name === '.git' || !stats?.isFile() || stats.size > 2 ** 20) continue;
+    if (stats.mode & 0o200 && stats.uid === statSync(root).uid) byOwner.set(`${stats.uid}:${stats.gid}`, name);
+  }
+  return [...byOwner.values()];
+}
+
+function versionWarning(root: string): Text[] {
+  const bwrap = process.platform === 'linux' && findProgram('bwrap', root);
+  const printed = bwrap ? spawnSync(bwrap, ['--version'], { encoding: 'utf8', env: {} }).stdout : '';
+  const [version, major, minor] = /(\d+)\.(\d+)[.\d]*/.exec(printed ?? '') ?? [];
+  return version && Number(major) === 0 && Number(minor) < 12 ? [say.oldBubblewrap(version)] : [];
+}
+
+function appArmorRestricts(): boolean {
+  try {
+    return readFileSync('/proc/sys/kernel/apparmor_restrict_unprivileged_userns', 'utf8').trim() === '1';
+  } catch {
+    return false;
+  }
+}
+
+function adviceFor(root: string, reason: Text | undefined): Text {
+  if (process.platform === 'darwin') return say.getRuntime;
+  if (process.platform !== 'linux') return say.getLinux;
+  const bwrap = findProgram('bwrap', root);
+  if (!bwrap) return say.getBubblewrap;
+  return appArmorRestricts() ? say.allowInAppArmor(bwrap) : say.allowNamespaces(reason);
+}

@@ -1,0 +1,113 @@
+import { spawn } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { constants } from 'node:os';
+import { setTimeout as pause } from 'node:timers/promises';
+import { Problem } from '../messages/problem.ts';
+import { didNotStart } from '../messages/sandbox.ts';
+import { quoted, requireProgram } from './programs.ts';
+
+export interface Launch {
+  readonly argv: readonly string[];
+  readonly environment: Readonly<Record<string, string | undefined>>;
+  /** It tells on descriptor 3 which process is the first of its namespace, as bubblewrap does. */
+  readonly reportsInit?: boolean;
+  readonly cleanUp?: () => void;
+}
+
+const STARTED = '\x06';
+// How long output may still come once the shell has ended. Only a process that left the group can use it up.
+const DRAIN_MS = 1000;
+
+/**
+ * The shell that a sandbox must start. A sandbox that fails exits 1 like any test,
+ * so this first writes a sign of life, and only then joins standard error to the output.
+ */
+export function shellArgv(root: string, cwd: string, script: string): string[] {
+  const bash = requireProgram('bash', root);
+  const prelude = `cd -- ${quoted(cwd)} && printf '\\006' && exec -a bash "$0" --norc -c "$1" 2>&1 3>&-`;
+  return [bash, '--norc', '-c', prelude, bash, script];
+}
+
+const runningGroups = new Set<number>();
+process.on('exit', () => {
+  for (const group of runningGroups) kill(-group);
+});
+
+function kill(pid: number): void {
+  try {
+    process.kill(pid, 'SIGKILL');
+  } catch {
+    // It has ended already.
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return !/\) [ZX] [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  } catch {
+    return false;
+  }
+}
+
+/** Runs until the shell ends or `signal` fires, and leaves no process behind. Returns the exit code. */
+export async function runToEnd(
+  root: string,
+  launch: Launch,
+  signal: AbortSignal,
+  onOutput: (chunk: Buffer) => void,
+): Promise<number> {
+  signal.throwIfAborted();
+  // Node's pipes are sockets, on which `> /dev/stdout` fails. `cat` puts a real pipe in between.
+  const relay = `exec "$@" > >(exec ${quoted(requireProgram('cat', root))} 3>&-)`;
+  const child = spawn(requireProgram('bash', root), ['--norc', '-p', '-c', relay, 'bash', ...launch.argv], {
+    cwd: '/',
+    env: launch.environment,
+    stdio: ['ignore', 'pipe', 'pipe', launch.reportsInit ? 'pipe' : 'ignore'],
+    detached: true,
+  });
+  let started = false;
+  let complaint = '';
+  let report = '';
+  child.stdout?.on('data', (chunk: Buffer) => {
+    const first = !started && chunk.toString('latin1', 0, 1) === STARTED;
+    started ||= first;
+    onOutput(first ? chunk.subarray(1) : chunk);
+  });
+  child.stderr?.on('data', (chunk) => {
+    complaint = (complaint + chunk).slice(0, 2000);
+  });
+  child.stdio[3]?.on('data', (chunk) => {
+    report = (report + chunk).slice(0, 2000);
+  });
+  const initPid = () => Number(/"child-pid": *(\d+)/.exec(report)?.[1]);
+  const closed = new Promise((resolve) => child.once('close', resolve));
+  const exited = new Promise<number>((resolve, reject) => {
+    child.once('error', (error) => reject(new Problem('sandbox_failed', didNotStart(error.message))));
+    child.once('exit', (code, killedBy) => resolve(code ?? 128 + constants.signals[killedBy ?? 'SIGKILL']));
+  });
+  const group = child.pid;
+  if (group === undefined) return exited;
+
+  const stop = () => {
+    if (initPid()) kill(initPid());
+    kill(-group);
+  };
+  runningGroups.add(group);
+  signal.addEventListener('abort', stop);
+  try {
+    const exitCode = await exited;
+    signal.removeEventListener('abort', stop);
+    await Promise.race([closed, pause(DRAIN_MS, undefined, { ref: false })]);
+    kill(-group);
+    // A namespace's first process ends last. Until then, something could still change what we are about to read.
+    if (initPid() && isRunning(initPid())) kill(initPid());
+    while (initPid() && isRunning(initPid())) await pause(1);
+    signal.throwIfAborted();
+    if (!started) throw new Problem('sandbox_failed', didNotStart(complaint.trim() || `exit code ${exitCode}`));
+    return exitCode;
+  } finally {
+    runningGroups.delete(group);
+    for (const stream of child.stdio) stream?.destroy();
+    launch.cleanUp?.();
+  }
+}

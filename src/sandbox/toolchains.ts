@@ -1,0 +1,154 @@
+import { existsSync, readdirSync, readlinkSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import { isProgram, searchPath } from './programs.ts';
+import { realPathOf, statsAt, within } from './tree.ts';
+import type { View } from './view.ts';
+
+/** What a command sees of the machine, all of it read-only. */
+export interface Machine {
+  /** Real paths, none inside another. */
+  readonly mounts: readonly string[];
+  /** Links outside the mounts by which programs reach them, such as `/bin`. */
+  readonly links: ReadonlyMap<string, string>;
+  /** Tell version managers where they live, as `HOME` no longer does. */
+  readonly variables: Readonly<Record<string, string>>;
+}
+
+const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/nix/store'];
+const ETC = `alternatives ca-certificates crypto-policies debian_version fonts group hosts ld.so.cache ld.so.conf
+  ld.so.conf.d localtime mime.types nsswitch.conf os-release passwd pki/ca-trust pki/tls/certs protocols services
+  ssl/cert.pem ssl/certs ssl/openssl.cnf timezone`.split(/\s+/);
+const ETC_OF_RUNTIMES = /^(java|python|perl)[-\d.a-z]*$/;
+
+/** `parts` leaves out a manager's own settings where they hold tokens. A `cache` is filled by installs. */
+const MANAGERS: readonly { variable: string; usually: string; parts?: string[]; cache?: true }[] = [
+  { variable: 'PYENV_ROOT', usually: '.pyenv' },
+  { variable: 'RBENV_ROOT', usually: '.rbenv' },
+  { variable: 'NODENV_ROOT', usually: '.nodenv' },
+  { variable: 'ASDF_DATA_DIR', usually: '.asdf' },
+  { variable: 'MISE_DATA_DIR', usually: '.local/share/mise' },
+  { variable: 'VOLTA_HOME', usually: '.volta' },
+  { variable: 'RUSTUP_HOME', usually: '.rustup' },
+  { variable: 'COREPACK_HOME', usually: '.cache/node/corepack' },
+  { variable: 'PYTHONUSERBASE', usually: '.local', parts: ['lib'] },
+  { variable: 'PNPM_HOME', usually: '.local/share/pnpm', cache: true },
+  { variable: 'CARGO_HOME', usually: '.cargo', parts: ['bin', 'registry', 'git'], cache: true },
+  { variable: 'GOMODCACHE', usually: 'go/pkg/mod', cache: true },
+];
+
+// A folder with one of these is a toolchain and nothing else: a venv, conda, a JDK, Go.
+const WHOLE_INSTALL = ['pyvenv.cfg', 'conda-meta', 'lib/jvm.cfg', 'pkg/tool'];
+const PREFIX_PARTS = ['bin', 'lib', 'lib64', 'libexec', 'include', 'Cellar', 'opt'];
+
+function namesIn(folder: string, onlyLinks = false): string[] {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true });
+    return entries.filter((entry) => !onlyLinks || entry.isSymbolicLink()).map((entry) => entry.name);
+  } catch {
+    return [];
+  }
+}
+
+/** What programs in `folder` need in order to run, if it is laid out like an installation. */
+function installationOf(folder: string, home: string): string[] {
+  const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder);
+  if (packages) return [packages[0]];
+  const prefix = dirname(folder);
+  if (basename(folder) !== 'bin' || prefix === home || prefix === '/') return [];
+  if (WHOLE_INSTALL.some((sign) => existsSync(join(prefix, sign)))) return [prefix];
+  // `~/.local/share` is where applications keep a person's data.
+  const parts = basename(prefix) === '.local' ? ['bin', 'lib'] : [...PREFIX_PARTS, 'share'];
+  return parts.map((part) => join(prefix, part));
+}
+
+const isSystem = (path: string) => SYSTEM.some((folder) => within(folder, path));
+
+function neededBy(program: string, home: string): string[] {
+  const real = realPathOf(program);
+  if (!real || isSystem(real) || !isProgram(real)) return [];
+  return [program, ...installationOf(dirname(real), home)];
+}
+
+/** The toolchains that `PATH` leads to. Reading every folder on it takes a while, so callers keep the answer. */
+export function installedToolchains(root: string): string[] {
+  const home = realPathOf(homedir()) ?? homedir();
+  const wanted = [...SYSTEM, ...ETC.map((name) => `/etc/${name}`)];
+  wanted.push(...namesIn('/etc').flatMap((name) => (ETC_OF_RUNTIMES.test(name) ? [`/etc/${name}`] : [])));
+  for (const folder of searchPath()) {
+    const real = realPathOf(folder);
+    // Links in the project are not followed: whoever can write there would choose what is shown.
+    if (!real || within(root, real) || within(root, folder)) continue;
+    wanted.push(folder, ...installationOf(real, home));
+    for (const name of namesIn(real, true)) wanted.push(...neededBy(join(real, name), home));
+  }
+  return [...new Set(wanted)];
+}
+
+function projectToolchains(view: View, home: string): string[] {
+  const linked = [...view.standIns.values()].flatMap(({ linkedTo }) => linkedTo ?? []);
+  const folders = [...linked, ...view.dependencies.map((path) => join(view.root, path))];
+  const interpreters = folders.flatMap((folder) => {
+    const python = join(folder, 'bin/python');
+    const real = realPathOf(python);
+    // The project says where this leads, so only a real Python installation is believed.
+    const believable =
+      real &&
+      /^(python|pypy)[\d.]*t?$/.test(basename(real)) &&
+      namesIn(join(real, '../../lib')).some((name) => /^(python|pypy)\d/.test(name));
+    return believable ? neededBy(python, home) : [];
+  });
+  return [...linked, ...interpreters];
+}
+
+/** Notes each link that is followed on the way to `path`, which is known to resolve. */
+function noteLinks(path: string, links: Map<string, string>): string {
+  let reached = '/';
+  for (const name of path.split('/')) {
+    reached = join(reached, name);
+    if (!statsAt(reached)?.isSymbolicLink()) continue;
+    const target = readlinkSync(reached);
+    links.set(reached, target);
+    reached = noteLinks(target.startsWith('/') ? target : `${dirname(reached)}/${target}`, links);
+  }
+  return reached;
+}
+
+export interface MachineWishes {
+  readonly root: string;
+  readonly stateFolder: string;
+  readonly paths: readonly string[];
+  readonly network: boolean;
+  readonly view?: View;
+}
+
+export function machineFor({ root, stateFolder, paths, network, view }: MachineWishes): Machine {
+  const home = realPathOf(homedir()) ?? homedir();
+  const wanted = paths.map((path) => resolve(root, path.replace(/^~(?=\/|$)/, home)));
+  if (view) wanted.push(...projectToolchains(view, home));
+  if (network) wanted.push('/etc/resolv.conf');
+
+  const variables: Record<string, string> = {};
+  for (const { variable, usually, parts = [''], cache } of MANAGERS) {
+    const folder = process.env[variable] || join(home, usually);
+    const present = parts.map((part) => resolve(folder, part)).filter((path) => existsSync(path));
+    wanted.push(...present);
+    // An install cannot fill a read-only cache, so it gets an empty one in its own `HOME`.
+    if (present.length > 0 && !(cache && network)) variables[variable] = folder;
+  }
+
+  const links = new Map<string, string>();
+  const found = new Set<string>();
+  for (const path of wanted) {
+    const real = realPathOf(path);
+    if (!real || within(root, real) || within(stateFolder, real)) continue;
+    const opensTooMuch = [home, stateFolder, '/tmp'].some((folder) => within(real, folder));
+    if (opensTooMuch && !SYSTEM.includes(real)) continue;
+    found.add(real === path ? real : noteLinks(path, links));
+  }
+  const mounts = [...found].filter((path) => ![...found].some((other) => other !== path && within(other, path)));
+  for (const link of links.keys()) {
+    if ([root, ...mounts].some((folder) => within(folder, link))) links.delete(link);
+  }
+  return { mounts, links, variables };
+}

@@ -1,0 +1,192 @@
+import { type Dirent, existsSync, readdirSync, type Stats } from 'node:fs';
+import { basename } from 'node:path';
+import { errorCode } from '../messages/problem.ts';
+import { GitKnowledge } from './ignored.ts';
+import { childOf, nameOf, outermost, permissions, realPathOf, statsAt, within } from './tree.ts';
+
+/** What the policy says about a path from the root. */
+export interface ViewRules {
+  /** Equal keys promise equal answers, which are then remembered between commands. */
+  readonly key: string;
+  /** All that git does not ignore is shown. */
+  readonly wholeProject: boolean;
+  denied(path: string, isFolder: boolean): boolean;
+  /** Shown even if git ignores it. */
+  readable(path: string): boolean;
+  output(path: string): boolean;
+  /** Whether something readable or an output could lie below this folder. */
+  mayHold(folder: string): boolean;
+  /** Belongs in the changeset even if git ignores it. */
+  claimed(path: string): boolean;
+  protected(path: string): boolean;
+}
+
+export type HiddenBecause = 'denied' | 'ignored' | 'unlisted';
+
+interface Child {
+  readonly path: string;
+  readonly kind: 'file' | 'symlink' | 'folder' | 'special' | 'git' | 'dependencies';
+  readonly denied: boolean;
+  readonly readable: boolean;
+  readonly output: boolean;
+}
+
+export interface Listing {
+  readonly stats: Stats;
+  readonly children: ReadonlyMap<string, Child>;
+  /** Names that are not UTF-8. No pattern can be trusted to match them, so they are always hidden. */
+  readonly unspellable: readonly Buffer[];
+}
+
+/** The project as one command sees it, and as it stood when that command started. */
+export interface View {
+  readonly root: string;
+  readonly rules: ViewRules;
+  readonly git: GitKnowledge;
+  /** Every shown folder but the dependency folders, which are shown whole and never read. Parents come last. */
+  readonly folders: ReadonlyMap<string, Listing>;
+  readonly dependencies: readonly string[];
+  /** The outermost paths that are absent. */
+  readonly hidden: ReadonlyMap<string, HiddenBecause>;
+  /** Folders made up in place of the real entry: an empty `.git`, or one of links into a linked dependency folder. */
+  readonly standIns: ReadonlyMap<string, { readonly linkedTo?: string }>;
+}
+
+const DEPENDENCY_FOLDERS = new Set(['node_modules', '.venv']);
+// A folder that changed this recently could change again without its time moving on.
+const SETTLED_MS = 2000;
+
+export function dependencyFolderOf(path: string): string | undefined {
+  return outermost(path, (folder) => DEPENDENCY_FOLDERS.has(nameOf(folder)));
+}
+
+function kindOf(entry: Dirent): Child['kind'] {
+  if (entry.name.toLowerCase() === '.git') return 'git';
+  if (entry.isDirectory()) return DEPENDENCY_FOLDERS.has(entry.name) ? 'dependencies' : 'folder';
+  if (entry.isSymbolicLink()) return 'symlink';
+  return entry.isFile() ? 'file' : 'special';
+}
+
+/** A link called `node_modules` could lead anywhere, so its target must be a dependency folder in its own right. */
+function linkedDependencies(root: string, path: string): string | undefined {
+  if (!DEPENDENCY_FOLDERS.has(nameOf(path))) return undefined;
+  const target = realPathOf(`${root}/${path}`);
+  if (!target || within(root, target) || within(target, root) || !statsAt(target)?.isDirectory()) return undefined;
+  return basename(target) === 'node_modules' || existsSync(`${target}/pyvenv.cfg`) ? target : undefined;
+}
+
+/** Works out views of one project. A folder is read and judged again only when it has changed. */
+export class Viewer {
+  private settled = new Map<string, Listing>();
+  private rulesKey = '';
+
+  constructor(
+    private readonly root: string,
+    private readonly scratch: string,
+  ) {}
+
+  look(rules: ViewRules): View {
+    if (rules.key !== this.rulesKey) this.settled = new Map();
+    this.rulesKey = rules.key;
+
+    const git = new GitKnowledge(this.root, this.scratch);
+    const ignoredPaths = new Set<string>();
+    const folders = new Map<string, Listing>();
+    const dependencies: string[] = [];
+    const hidden = new Map<string, HiddenBecause>();
+    const standIns = new Map<string, { linkedTo?: string }>();
+
+    /** Returns whether the folder is shown, and whether it is on the way to something readable. */
+    const visit = (self: Child, inIgnored: boolean): { shown: boolean; onTheWay: boolean } => {
+      const listing = this.list(self.path, rules);
+      if (!listing) return { shown: false, onTheWay: false };
+      if (self.path === '' || listing.children.has('.git')) {
+        for (const path of git.enter(self.path)) ignoredPaths.add(path);
+      }
+      const isIgnored = (child: Child) => inIgnored || ignoredPaths.has(child.path);
+      const absent: Child[] = [];
+      const fixtures: Child[] = [];
+      let onTheWay = self.path === '' || (self.readable && !self.denied);
+      let shown = !self.denied && (self.output || (rules.wholeProject && !inIgnored));
+
+      for (const child of listing.children.values()) {
+        if (child.kind === 'folder') {
+          const ignored = isIgnored(child);
+          const worthEntering =
+            (rules.wholeProject && !ignored) || child.readable || child.output || rules.mayHold(child.path);
+          const found = worthEntering ? visit(child, ignored) : undefined;
+          if (found?.shown) shown = true;
+          else absent.push(child);
+          if (found?.onTheWay) onTheWay = true;
+        } else if (child.kind === 'git' || child.kind === 'dependencies') fixtures.push(child);
+        else if (child.kind === 'symlink' && DEPENDENCY_FOLDERS.has(nameOf(child.path))) fixtures.push(child);
+        else if (child.denied || child.kind === 'special') absent.push(child);
+        else if (child.readable) onTheWay = true;
+        else if (child.output) shown = true;
+        else if (!rules.wholeProject || isIgnored(child)) absent.push(child);
+      }
+      if (!shown && !onTheWay) return { shown: false, onTheWay: false };
+
+      folders.set(self.path, listing);
+      const open = !self.denied && (onTheWay || self.output || (rules.wholeProject && !inIgnored));
+      for (const child of fixtures) {
+        const linkedTo = open && child.kind === 'symlink' ? linkedDependencies(this.root, child.path) : undefined;
+        if (child.kind === 'git' || linkedTo) standIns.set(child.path, { linkedTo });
+        else if (!open) hidden.set(child.path, self.denied ? 'denied' : 'unlisted');
+        else if (child.kind === 'dependencies') dependencies.push(child.path);
+      }
+      for (const child of absent) {
+        const isPlain = child.kind === 'file' || child.kind === 'symlink';
+        if (child.denied || child.kind === 'special') hidden.set(child.path, 'denied');
+        else if (isIgnored(child)) hidden.set(child.path, 'ignored');
+        // Manifests and configs stand directly in the folders on the way, and tools look for them there.
+        else if (!(isPlain && onTheWay)) hidden.set(child.path, 'unlisted');
+      }
+      return { shown: true, onTheWay };
+    };
+
+    visit({ path: '', kind: 'folder', denied: false, readable: false, output: false }, false);
+    if (!folders.has('')) throw new Error(`Cannot read ${this.root}`);
+    return { root: this.root, rules, git, folders, dependencies, hidden, standIns };
+  }
+
+  private list(folder: string, rules: ViewRules): Listing | undefined {
+    const absolute = `${this.root}/${folder}`;
+    try {
+      const stats = statsAt(absolute);
+      if (!stats?.isDirectory()) return undefined;
+      const known = this.settled.get(folder);
+      if (known?.stats.ctimeMs === stats.ctimeMs && known.stats.ino === stats.ino) return known;
+
+      const children = new Map<string, Child>();
+      let allSpelled = true;
+      for (const entry of readdirSync(absolute, { withFileTypes: true })) {
+        if (entry.name.includes('\ufffd')) {
+          allSpelled = false;
+          continue;
+        }
+        const path = childOf(folder, entry.name);
+        const denied = rules.denied(path, entry.isDirectory());
+        const readable = rules.readable(path);
+        children.set(entry.name, { path, kind: kindOf(entry), denied, readable, output: rules.output(path) });
+      }
+      const unspellable = allSpelled ? [] : unspellableNames(absolute);
+      const listing = { stats, children, unspellable };
+      if (Date.now() - stats.ctimeMs > SETTLED_MS) this.settled.set(folder, listing);
+      return listing;
+    } catch (error) {
+      // What cannot be listed cannot be judged, so it is hidden.
+      if (['EACCES', 'EPERM', 'ENOENT'].includes(errorCode(error) ?? '')) return undefined;
+      throw error;
+    }
+  }
+}
+
+export function unspellableNames(folder: string): Buffer[] {
+  return readdirSync(folder, { encoding: 'buffer' }).filter((name) => name.toString().includes('\ufffd'));
+}
+
+export function folderMode(view: View, folder: string): number {
+  const listing = view.folders.get(folder);
+  return listing ? permissions(listing.stats) : 0o755;
+}
