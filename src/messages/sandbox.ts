@@ -1,4 +1,4 @@
-import { sentences, type Text, text } from './text.ts';
+import { sentences, someOf, type Text, text } from './text.ts';
 import { visibleLine } from './visible.ts';
 
 const IN_USE = {
@@ -104,5 +104,67 @@ export function nameNotText(folder: string): Text {
   return text(
     `The command made a file in ${shown} whose name is not UTF-8, so I kept nothing. Please use another name.`,
     `コマンドが ${shown} に UTF-8 でない名前のファイルを作ったため、何も反映していません。別の名前にしてください。`,
+  );
+}
+
+const names = (paths: readonly string[]) => someOf(paths.map(visibleLine));
+
+export function changedMeanwhile(paths: readonly string[]): Text {
+  const { en, ja } = names(paths);
+  return text(
+    `${en} changed after the command started, so I kept nothing of what it wrote. Please run it again.`,
+    `コマンドの開始後に ${ja} が変わったため、書き込みは何も反映していません。もう一度実行してください。`,
+  );
+}
+
+export function cannotReplace(path: string): Text {
+  const shown = visibleLine(path);
+  return text(
+    `The command replaced ${shown}, where something stands that it may not remove, so I kept nothing. Please use another path.`,
+    `コマンドが ${shown} を置き換えましたが、そこには消せないものがあるため、何も反映していません。別のパスを使ってください。`,
+  );
+}
+
+export function fileTooLarge(path: string): Text {
+  const shown = visibleLine(path);
+  return text(
+    `The command touched ${shown}, which is over 10 MB, so I kept nothing. If it is build output, have git ignore it and add it to output_paths.`,
+    `コマンドが触れた ${shown} は 10 MB を超えるため、何も反映していません。ビルド成果物なら、git の無視対象にして output_paths に加えてください。`,
+  );
+}
+
+export const tooManyChanges = text(
+  'The command changed more than 10,000 files or 512 MB, so I kept nothing. Please work in smaller steps, or have git ignore build output.',
+  'コマンドの変更が 10,000 ファイルまたは 512 MB を超えたため、何も反映していません。小さく分けるか、ビルド成果物を git の無視対象にしてください。',
+);
+
+export function layerFull(megabytes: number): Text {
+  return text(
+    `The command wrote more than ${megabytes} MB, so I stopped it and kept nothing. DUCKGATE_LAYER_MB sets this limit, up to half of the free disk.`,
+    `コマンドの書き込みが ${megabytes} MB を超えたため、止めて何も反映していません。上限は DUCKGATE_LAYER_MB で変えられます（空き容量の半分まで）。`,
+  );
+}
+
+export function linkedDependencies(path: string): Text {
+  const shown = visibleLine(path);
+  return text(
+    `${shown} is a link to a folder outside the project, where I do not write, so I kept nothing. Please run this one yourself.`,
+    `${shown} はプロジェクトの外へのリンクで、そこには書き込めないため、何も反映していません。このコマンドはお手元で実行してください。`,
+  );
+}
+
+export function outputLinksOut(path: string): Text {
+  const shown = visibleLine(path);
+  return text(
+    `The output ${shown} is a link to something that commands may not see, so I kept nothing. Please have the build copy what it needs.`,
+    `成果物の ${shown} が、コマンドからは見えない場所へのリンクになっているため、何も反映していません。必要なものはコピーするようにしてください。`,
+  );
+}
+
+export function folderHidden(path: string): Text {
+  const shown = visibleLine(path);
+  return text(
+    `Commands cannot see ${shown}, so none can start there. Add it to read_paths, or pick another cwd.`,
+    `${shown} はコマンドから見えないため、そこでは実行できません。read_paths に加えるか、別の cwd を選んでください。`,
   );
 }

@@ -120,6 +120,7 @@ function bareView(root: string, scratch: string): View {
       wholeProject: true,
       denied: no,
       readable: no,
+      alsoShown: no,
       output: no,
       mayHold: no,
       claimed: no,

@@ -11,11 +11,13 @@ export interface ViewRules {
   /** All that git does not ignore is shown. */
   readonly wholeProject: boolean;
   denied(path: string, isFolder: boolean): boolean;
-  /** Shown even if git ignores it. */
-  readable(path: string): boolean;
-  output(path: string): boolean;
-  /** Whether something readable or an output could lie below this folder. */
+  /** Shown even if git ignores it, along with the files in each folder on the way. */
+  readable(path: string, isFolder: boolean): boolean;
+  /** Shown too, but opens no folder on the way. */
+  alsoShown(path: string, isFolder: boolean): boolean;
+  /** Whether something of those two kinds could lie below this folder. */
   mayHold(folder: string): boolean;
+  output(path: string, isFolder: boolean): boolean;
   /** Belongs in the changeset even if git ignores it. */
   claimed(path: string): boolean;
   protected(path: string): boolean;
@@ -28,7 +30,7 @@ interface Child {
   readonly kind: 'file' | 'symlink' | 'folder' | 'special' | 'git' | 'dependencies';
   readonly denied: boolean;
   readonly readable: boolean;
-  readonly output: boolean;
+  readonly alsoShown: boolean;
 }
 
 export interface Listing {
@@ -107,13 +109,13 @@ export class Viewer {
       const absent: Child[] = [];
       const fixtures: Child[] = [];
       let onTheWay = self.path === '' || (self.readable && !self.denied);
-      let shown = !self.denied && (self.output || (rules.wholeProject && !inIgnored));
+      let shown = !self.denied && (self.alsoShown || (rules.wholeProject && !inIgnored));
 
       for (const child of listing.children.values()) {
         if (child.kind === 'folder') {
           const ignored = isIgnored(child);
           const worthEntering =
-            (rules.wholeProject && !ignored) || child.readable || child.output || rules.mayHold(child.path);
+            (rules.wholeProject && !ignored) || child.readable || child.alsoShown || rules.mayHold(child.path);
           const found = worthEntering ? visit(child, ignored) : undefined;
           if (found?.shown) shown = true;
           else absent.push(child);
@@ -122,13 +124,13 @@ export class Viewer {
         else if (child.kind === 'symlink' && DEPENDENCY_FOLDERS.has(nameOf(child.path))) fixtures.push(child);
         else if (child.denied || child.kind === 'special') absent.push(child);
         else if (child.readable) onTheWay = true;
-        else if (child.output) shown = true;
+        else if (child.alsoShown) shown = true;
         else if (!rules.wholeProject || isIgnored(child)) absent.push(child);
       }
       if (!shown && !onTheWay) return { shown: false, onTheWay: false };
 
       folders.set(self.path, listing);
-      const open = !self.denied && (onTheWay || self.output || (rules.wholeProject && !inIgnored));
+      const open = !self.denied && (onTheWay || self.alsoShown || (rules.wholeProject && !inIgnored));
       for (const child of fixtures) {
         const linkedTo = open && child.kind === 'symlink' ? linkedDependencies(this.root, child.path) : undefined;
         if (child.kind === 'git' || linkedTo) standIns.set(child.path, { linkedTo });
@@ -145,7 +147,7 @@ export class Viewer {
       return { shown: true, onTheWay };
     };
 
-    visit({ path: '', kind: 'folder', denied: false, readable: false, output: false }, false);
+    visit({ path: '', kind: 'folder', denied: false, readable: false, alsoShown: false }, false);
     if (!folders.has('')) throw new Error(`Cannot read ${this.root}`);
     return { root: this.root, rules, git, folders, dependencies, hidden, standIns };
   }
@@ -167,8 +169,9 @@ export class Viewer {
         }
         const path = childOf(folder, entry.name);
         const denied = rules.denied(path, entry.isDirectory());
-        const readable = rules.readable(path);
-        children.set(entry.name, { path, kind: kindOf(entry), denied, readable, output: rules.output(path) });
+        const readable = rules.readable(path, entry.isDirectory());
+        const alsoShown = rules.alsoShown(path, entry.isDirectory());
+        children.set(entry.name, { path, kind: kindOf(entry), denied, readable, alsoShown });
       }
       const unspellable = allSpelled ? [] : unspellableNames(absolute);
       const listing = { stats, children, unspellable };

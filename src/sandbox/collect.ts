@@ -1,0 +1,133 @@
+import { readdirSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import { type Changeset, type Entry, type FileChange, sameEntry } from '../files/change.ts';
+import { Problem } from '../messages/problem.ts';
+import * as say from '../messages/sandbox.ts';
+import { replacePath } from './runtime.ts';
+import { type Sorted, sortTouched, type Touched } from './sort.ts';
+import type { Stage } from './stage.ts';
+import { changedSince } from './stale.ts';
+import { childOf, lookupIn, outermost, parentOf, permissions, walk } from './tree.ts';
+import type { View } from './view.ts';
+
+const MOST_FILES = 10_000;
+const LARGEST_FILE = 10 * 2 ** 20;
+const LARGEST_TOTAL = 512 * 2 ** 20;
+
+/** What a command did to the project. Nothing of it has reached the real one. */
+export interface Effects extends Omit<Sorted, 'judged'> {
+  readonly changes: Changeset;
+}
+
+type Lookup = (path: string) => Stats | undefined;
+
+/** Each touched path with what stands there now, removed folders spelled out. Parents come first. */
+function touchedPaths(stage: Stage, view: View, real: Lookup): Touched {
+  const { written, removed } = stage.traces(view);
+  const touched = new Map<string, Stats | null>();
+  // The command could not see what is hidden, so it cannot have meant to remove it.
+  const wasShown = (path: string) => !view.hidden.has(path) && !view.standIns.has(path);
+  const isStandIn = (path: string) => outermost(path, (at) => view.standIns.has(at));
+  const removeBelow = (folder: string) => {
+    if (!real(folder)?.isDirectory() || outermost(folder, (at) => !wasShown(at))) return;
+    walk(view.root, folder, (path) => wasShown(path) && touched.set(path, null));
+  };
+
+  for (const path of removed) {
+    if (!real(path) || isStandIn(path) || !wasShown(path)) continue;
+    touched.set(path, null);
+    removeBelow(path);
+  }
+  for (const [path, stats] of written) {
+    if (stats.isDirectory() && (view.standIns.has(path) || real(path)?.isDirectory())) {
+      const known = view.folders.get(path);
+      if (!known || permissions(known.stats) === permissions(stats)) continue;
+    }
+    touched.set(path, stats);
+    if (!stats.isDirectory()) removeBelow(path);
+  }
+  return new Map([...touched].sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+function readEntry(folder: string, path: string, stats: Stats | null | undefined): Entry | null {
+  if (!stats) return null;
+  if (stats.isDirectory()) return { type: 'folder', mode: permissions(stats) };
+  if (stats.isSymbolicLink()) return { type: 'symlink', target: readlinkSync(join(folder, path)) };
+  if (!stats.isFile()) throw new Problem('not_a_file', say.cannotReplace(path));
+  if (stats.size > LARGEST_FILE) throw new Problem('too_large', say.fileTooLarge(path));
+  return { type: 'file', bytes: readFileSync(join(folder, path)), mode: permissions(stats) };
+}
+
+function readChanges(stage: Stage, view: View, judged: Touched, real: Lookup): FileChange[] {
+  const changes: FileChange[] = [];
+  let bytes = 0;
+  for (const [path, stats] of judged) {
+    const before = readEntry(view.root, path, real(path));
+    let after = readEntry(stage.files, path, stats);
+    if (stage.alias && after?.type === 'symlink') {
+      after = { type: 'symlink', target: replacePath(after.target, stage.alias, view.root) };
+    }
+    // Passing over a hidden file that was guessed right would tell the command what it holds.
+    if (sameEntry(before, after) && !outermost(path, (at) => view.hidden.has(at))) continue;
+    changes.push({ path, before, after });
+    bytes += (stats?.size ?? 0) + (real(path)?.size ?? 0);
+    if (changes.length > MOST_FILES || bytes > LARGEST_TOTAL) throw new Problem('too_large', say.tooManyChanges);
+  }
+  return changes;
+}
+
+/** A folder goes only if all that it holds goes, and is listed as new only if nothing else would make it. */
+function settleFolders(changes: readonly FileChange[], view: View, touched: Touched): FileChange[] {
+  const hasWrittenChild = new Set([...touched].flatMap(([path, stats]) => (stats ? parentOf(path) : [])));
+  const kept = new Map<string, FileChange>();
+  const hasChange = new Set<string>();
+  for (const change of changes.toReversed()) {
+    const { path, before, after } = change;
+    if (before?.type === 'folder' && after?.type !== 'folder') {
+      const emptied = readdirSync(join(view.root, path)).every((name) => kept.get(childOf(path, name))?.after === null);
+      if (!emptied && after) throw new Problem('not_a_file', say.cannotReplace(path));
+      if (!emptied) continue;
+    }
+    if (!before && after?.type === 'folder' && hasWrittenChild.has(path)) {
+      const usualMode = after.mode === 0o755 || after.mode === 0o775;
+      if (hasChange.has(path)) hasChange.add(parentOf(path));
+      if (usualMode || !hasChange.has(path)) continue;
+    }
+    kept.set(path, change);
+    hasChange.add(parentOf(path));
+  }
+  return [...kept.values()].reverse();
+}
+
+/** A file that went away and came back elsewhere with the same bytes was moved, which costs no lines. */
+function pairMoves(changes: readonly FileChange[]): FileChange[] {
+  const goneBySize = new Map<number, FileChange[]>();
+  for (const change of changes) {
+    if (change.before?.type !== 'file' || change.after || change.before.bytes.length === 0) continue;
+    const sameSize = goneBySize.get(change.before.bytes.length) ?? [];
+    goneBySize.set(change.before.bytes.length, sameSize);
+    sameSize.push(change);
+  }
+  const ends = new Map<string, Pick<FileChange, 'movedFrom' | 'movedTo'>>();
+  for (const { path, before, after } of changes) {
+    if (before || after?.type !== 'file') continue;
+    const source = goneBySize.get(after.bytes.length)?.find((at) => !ends.has(at.path) && sameEntry(at.before, after));
+    if (source) ends.set(source.path, { movedTo: path }).set(path, { movedFrom: source.path });
+  }
+  return changes.map((change) => ({ ...change, ...ends.get(change.path) }));
+}
+
+export function collect(stage: Stage, view: View, startedAt: number): Effects {
+  const real = lookupIn(view.root);
+  const touched = touchedPaths(stage, view, real);
+  const { judged, outputs, dropped } = sortTouched(touched, stage.files, view, real);
+  const read = readChanges(stage, view, judged, real);
+  // After the reading and with a new look, so that a save between the two is caught as well.
+  const stale = changedSince(
+    view,
+    startedAt,
+    read.map(({ path }) => path),
+  );
+  if (stale.length > 0) throw new Problem('stale', say.changedMeanwhile(stale));
+  return { changes: pairMoves(settleFolders(read, view, touched)), outputs, dropped };
+}
