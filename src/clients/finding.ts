@@ -1,0 +1,14 @@
+import type { Text } from '../messages/text.ts';
+
+/** One result of `doctor`. `fail` is a way around the gate, or a gate that cannot work; `warn` is neither. */
+export type Finding =
+  { level: 'ok'; code: string; message: Text } | { level: 'warn' | 'fail'; code: string; message: Text; fix: Text };
+
+export interface Advice {
+  message: Text;
+  fix: Text;
+}
+
+export const ok = (code: string, message: Text): Finding => ({ level: 'ok', code, message });
+export const warn = (code: string, advice: Advice): Finding => ({ level: 'warn', code, ...advice });
+export const fail = (code: string, advice: Advice): Finding => ({ level: 'fail', code, ...advice });

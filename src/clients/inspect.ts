@@ -1,0 +1,99 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, relative, sep } from 'node:path';
+import * as say from '../messages/clients.ts';
+import { Problem } from '../messages/problem.ts';
+import { type Finding, fail, ok, warn } from './finding.ts';
+import { SERVER_NAME } from './names.ts';
+import type { OtherServer, Profile, Surroundings } from './profile.ts';
+import { otherServers } from './profiles/common.ts';
+import { readSettings, readText, refuseLinks } from './settings/file.ts';
+import { tableAt } from './settings/format.ts';
+import { holds, type Setting } from './settings/merge.ts';
+import { type ConnectOptions, PROFILES, serverEntry, wiringFor } from './wiring.ts';
+
+/** Editors whose own tools Duckgate cannot switch off. */
+const EDITORS = [
+  { name: 'cursor', title: 'Cursor', file: '.cursor/mcp.json', serversKey: 'mcpServers' },
+  { name: 'vscode', title: 'VS Code', file: '.vscode/mcp.json', serversKey: 'servers' },
+];
+
+function unreadable(error: unknown): Finding {
+  if (!(error instanceof Problem)) throw error;
+  return fail(error.code, { message: error.text, fix: say.mendAndCheckAgain });
+}
+
+function surroundings(root: string, findings: Finding[]): Surroundings {
+  const read: Surroundings['read'] = (path) => {
+    const name = path.startsWith(root + sep) ? relative(root, path) : path;
+    try {
+      return readSettings(path, name);
+    } catch (error) {
+      findings.push(unreadable(error));
+      return { name, data: {} };
+    }
+  };
+  return { root, home: homedir(), env: process.env, read };
+}
+
+const bypass = ({ server, file }: OtherServer): Finding => fail('other_server', say.otherServer(server, file));
+
+function label(setting: Setting): string {
+  const key = setting.path.join('.');
+  return 'item' in setting && typeof setting.item === 'string' ? `${key}: ${setting.item}` : key;
+}
+
+/** Compares the files with what connecting would write. Nothing that they name is run: a clone's settings are a stranger's. */
+function drift(profile: Profile, options: ConnectOptions): Finding[] {
+  const { root } = options;
+  const wiring = wiringFor(profile, options);
+  const findings: Finding[] = [];
+  for (const { file, settings, readable } of profile.files(root)) {
+    refuseLinks(root, file);
+    const { raw, data } = readSettings(join(root, file), file);
+    const missing = settings(wiring, data).filter((setting) => !holds(data, setting));
+    if (missing.length > 0)
+      findings.push(fail('settings_differ', say.settingsDiffer(profile.name, file, missing.map(label))));
+    if (raw && readable?.(raw) === false)
+      findings.push(fail('settings_ignored', say.clientCannotRead(profile.title, file)));
+  }
+  const { plugin } = profile;
+  if (plugin && readText(join(root, plugin.file), plugin.file) !== plugin.source(wiring)) {
+    findings.push(fail('settings_differ', say.pluginDiffers(profile.name, plugin.file)));
+  }
+  return findings;
+}
+
+function inspectClient(profile: Profile, options: ConnectOptions): Finding[] {
+  const { root } = options;
+  const used = profile.files(root).find(({ file }) => existsSync(join(root, file)));
+  if (!used) return [];
+  try {
+    const isConnected = serverEntry(profile, root) !== undefined;
+    const findings = isConnected
+      ? drift(profile, options)
+      : [fail('not_connected', say.notConnected(profile.name, profile.title, used.file))];
+    const elsewhere = profile.inspect(surroundings(root, findings));
+    findings.push(...(isConnected ? elsewhere.findings : []), ...elsewhere.servers.map(bypass));
+    if (findings.some(({ level }) => level === 'fail')) return findings;
+    return [ok('connected', say.guarded(profile.title, wiringFor(profile, options).role)), ...findings];
+  } catch (error) {
+    return [unreadable(error)];
+  }
+}
+
+function inspectEditor({ title, file, serversKey }: (typeof EDITORS)[number], root: string): Finding[] {
+  const findings: Finding[] = [];
+  const layer = surroundings(root, findings).read(join(root, file));
+  if (SERVER_NAME in tableAt(layer.data, [serversKey])) findings.push(warn('own_tools_on', say.editorUnguarded(title)));
+  return [...findings, ...otherServers([layer], [serversKey]).map(bypass)];
+}
+
+/** The findings for each client that has settings in this project. */
+export function inspectClients(options: ConnectOptions): Record<string, Finding[]> {
+  const found = [
+    ...Object.values(PROFILES).map((profile) => [profile.name, inspectClient(profile, options)] as const),
+    ...EDITORS.map((editor) => [editor.name, inspectEditor(editor, options.root)] as const),
+  ].filter(([, findings]) => findings.length > 0);
+  return found.length > 0 ? Object.fromEntries(found) : { clients: [warn('no_client', say.noClient)] };
+}

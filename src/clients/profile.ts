@@ -1,0 +1,56 @@
+import type { Text } from '../messages/text.ts';
+import type { Finding } from './finding.ts';
+import type { ClientName } from './names.ts';
+import type { SettingsFile } from './settings/file.ts';
+import type { Table } from './settings/format.ts';
+import type { Setting } from './settings/merge.ts';
+
+/** What a client's settings must arrange. */
+export interface Wiring {
+  /** The program and arguments that start the server. */
+  serve: string[];
+  /** The same for the hook. */
+  hook: string[];
+  /** The policy's `client_tools`: these stay on. */
+  clientTools: readonly string[];
+}
+
+/** A file that Duckgate shares with the person. */
+export interface SharedFile {
+  /** Relative to the project's root. */
+  file: string;
+  settings(wiring: Wiring, current: Table): Setting[];
+  /** Where the file lists hooks, if the hook goes here. */
+  hooks?: string[];
+  /** Whether the client can read this text, where it is stricter than we are. */
+  readable?(raw: string): boolean;
+}
+
+/** Where a person's own settings are. */
+export interface Surroundings {
+  root: string;
+  home: string;
+  env: NodeJS.ProcessEnv;
+  /** An absent file reads as empty; one that cannot be read does too, and is reported. */
+  read(path: string): Pick<SettingsFile, 'name' | 'data'>;
+}
+
+export interface OtherServer {
+  server: string;
+  file: string;
+}
+
+/** All that Duckgate knows about setting up one client. */
+export interface Profile {
+  name: ClientName;
+  title: string;
+  /** The key under which the first of `files` lists MCP servers. */
+  serversKey: string;
+  files(root: string): [SharedFile, ...SharedFile[]];
+  /** A file that is Duckgate's alone. */
+  plugin?: { file: string; source(wiring: Wiring): string };
+  /** What the person still has to do in the client. */
+  nextStep: Text;
+  /** Looks through the client's other settings for what would undo ours. */
+  inspect(around: Surroundings): { findings: Finding[]; servers: OtherServer[] };
+}

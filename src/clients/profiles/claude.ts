@@ -1,0 +1,87 @@
+import { join } from 'node:path';
+import * as say from '../../messages/clients.ts';
+import { fail } from '../finding.ts';
+import { SERVER_NAME } from '../names.ts';
+import type { Profile, SharedFile, Surroundings, Wiring } from '../profile.ts';
+import { listAt, tableAt, valueAt } from '../settings/format.ts';
+import { isStrictJson } from '../settings/json.ts';
+import type { Setting } from '../settings/merge.ts';
+import { HOOK_TIMEOUT_SECONDS, hookCommand, itemsOf, keysOf, lastToSet, notKept, otherServers } from './common.ts';
+
+// Web tools are left to the hook, so that `client_tools` can let them through without new settings.
+const BUILT_INS = [
+  ...['Bash', 'PowerShell', 'Monitor', 'Edit', 'Write', 'NotebookEdit'],
+  ...['Read', 'Glob', 'Grep', 'EnterWorktree', 'ExitWorktree'],
+];
+const HOOKS = ['hooks', 'PreToolUse'];
+const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
+
+const readable = (raw: string): boolean => isStrictJson(raw.replace(/^\uFEFF/, ''));
+
+function guard(wiring: Wiring): Setting[] {
+  const command = hookCommand('claude', wiring);
+  const handler = { type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS, onFailure: 'block' };
+  return [
+    // Duckgate asks by itself, so Claude Code need not ask as well.
+    { path: ['permissions', 'allow'], item: `mcp__${SERVER_NAME}` },
+    ...itemsOf(['permissions', 'deny'], notKept(BUILT_INS, wiring)),
+    { path: HOOKS, item: { matcher: '*', hooks: [handler] } },
+  ];
+}
+
+const server: SharedFile = {
+  file: '.mcp.json',
+  readable,
+  settings: ({ serve: [command, ...args] }) => keysOf(['mcpServers', SERVER_NAME], { command, args, alwaysLoad: true }),
+};
+
+const shared: SharedFile = { file: '.claude/settings.json', hooks: HOOKS, readable, settings: guard };
+
+// Started in a subfolder, Claude Code finds `.mcp.json` and this file, but not `settings.json`.
+// It runs a hook that both files name only once.
+const local: SharedFile = {
+  file: '.claude/settings.local.json',
+  hooks: HOOKS,
+  readable,
+  settings: (wiring) => [...guard(wiring), { path: ['enabledMcpjsonServers'], item: SERVER_NAME }],
+};
+
+function inspect({ root, home, env, read }: Surroundings): ReturnType<Profile['inspect']> {
+  const account = read(join(env.CLAUDE_CONFIG_DIR ?? home, '.claude.json'));
+  const here = { name: account.name, data: tableAt(account.data, ['projects', root]) };
+  const managed = read(join(MANAGED_FOLDER, 'managed-settings.json'));
+  const user = read(join(env.CLAUDE_CONFIG_DIR ?? join(home, '.claude'), 'settings.json'));
+  const layers = [user, read(join(root, shared.file)), read(join(root, local.file)), managed];
+
+  const findings = [];
+  const hookSwitch = lastToSet(layers, ['disableAllHooks']);
+  if (hookSwitch?.data.disableAllHooks === true) {
+    findings.push(fail('hooks_off', say.hooksOff(hookSwitch.name, 'disableAllHooks')));
+  }
+  if (managed.data.allowManagedHooksOnly === true) {
+    findings.push(fail('hooks_off', say.hooksOff(managed.name, 'allowManagedHooksOnly')));
+  }
+  if (valueAt(here.data, ['mcpServers', SERVER_NAME]) !== undefined) {
+    findings.push(fail('server_shadowed', say.serverShadowed(here.name)));
+  }
+
+  const switchedOff = [...layers, here].flatMap(({ name, data }) =>
+    ['disabledMcpjsonServers', 'disabledMcpServers'].flatMap((key) =>
+      listAt(data, [key]).map((server) => ({ server, name, key })),
+    ),
+  );
+  for (const { server, name, key } of switchedOff) {
+    if (server === SERVER_NAME) findings.push(fail('server_off', say.serverOff(name, key)));
+  }
+  const servers = otherServers([account, read(join(root, server.file)), here], ['mcpServers']);
+  return { findings, servers: servers.filter((other) => !switchedOff.some((off) => off.server === other.server)) };
+}
+
+export const claude: Profile = {
+  name: 'claude',
+  title: 'Claude Code',
+  serversKey: 'mcpServers',
+  files: () => [server, shared, local],
+  nextStep: say.nextInClaude,
+  inspect,
+};

@@ -1,0 +1,101 @@
+import { join } from 'node:path';
+import * as say from '../../messages/clients.ts';
+import { fail, warn } from '../finding.ts';
+import { SERVER_NAME } from '../names.ts';
+import type { Profile, SharedFile, Surroundings } from '../profile.ts';
+import { listAt, tableAt, valueAt } from '../settings/format.ts';
+import { isStrictJson } from '../settings/json.ts';
+import { HOOK_TIMEOUT_SECONDS, hookCommand, isOurHook, keysOf, lastToSet, lastValue, otherServers } from './common.ts';
+
+const ENTRY = ['mcp_servers', SERVER_NAME];
+const HOOKS = ['hooks', 'PreToolUse'];
+
+// Codex hands a server almost none of its environment. These find the store, and let `git` and `pr_create` sign in.
+const VARIABLES = [
+  ...['DUCKGATE_STATE_DIR', 'XDG_STATE_HOME', 'SSH_AUTH_SOCK'],
+  ...['GH_TOKEN', 'GITHUB_TOKEN', 'GH_HOST', 'GH_ENTERPRISE_TOKEN', 'GITEA_URL', 'GITEA_TOKEN'],
+];
+
+/** Each feature that gives the model a tool, by the name that `client_tools` would keep it under. */
+const FEATURES = { Bash: 'shell_tool', view_image: 'view_image' };
+
+const config: SharedFile = {
+  file: '.codex/config.toml',
+  settings({ serve: [command, ...args], clientTools }, current) {
+    const unlessKept = (tool: string, path: string[], value: unknown) =>
+      clientTools.includes(tool) ? [] : [{ path, value }];
+    return [
+      // `apply_patch` has no switch. This and the hook stop it.
+      ...unlessKept('apply_patch', ['sandbox_mode'], 'read-only'),
+      // The search runs at the model's provider, where no hook sees it.
+      ...unlessKept('web_search', ['web_search'], 'disabled'),
+      ...Object.entries(FEATURES).flatMap(([tool, feature]) => unlessKept(tool, ['features', feature], false)),
+      ...keysOf(ENTRY, {
+        command,
+        args,
+        env_vars: [...new Set([...listAt(current, [...ENTRY, 'env_vars']), ...VARIABLES])],
+        required: true,
+        default_tools_approval_mode: 'approve',
+        // Otherwise the model sees the tools only after it has thought of searching for them.
+        omit_tools_from: ['deferred'],
+      }),
+    ];
+  },
+};
+
+const hooks: SharedFile = {
+  file: '.codex/hooks.json',
+  hooks: HOOKS,
+  readable: (raw) => isStrictJson(raw),
+  settings(wiring) {
+    const handler = { type: 'command', command: hookCommand('codex', wiring), timeout: HOOK_TIMEOUT_SECONDS };
+    return [{ path: HOOKS, item: { matcher: '*', hooks: [handler] } }];
+  },
+};
+
+/** Codex files its trust in a hook under the hook's place in its file. */
+function hookKey({ root, read }: Surroundings): string {
+  const file = join(root, hooks.file);
+  const places = listAt(read(file).data, HOOKS).flatMap((group, groupIndex) =>
+    listAt(group, ['hooks']).flatMap((handler, index) => (isOurHook('codex', handler) ? `${groupIndex}:${index}` : [])),
+  );
+  return `${file}:pre_tool_use:${places[0]}`;
+}
+
+function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
+  const { root, home, env, read } = around;
+  const user = read(join(env.CODEX_HOME ?? join(home, '.codex'), 'config.toml'));
+  const layers = [read('/etc/codex/config.toml'), user, read(join(root, config.file))];
+
+  const findings = [];
+  const trust = valueAt(user.data, ['projects', root, 'trust_level']);
+  if (trust === 'untrusted') findings.push(fail('untrusted', say.folderDistrusted('Codex', user.name)));
+  else if (trust !== 'trusted') findings.push(warn('not_yet_trusted', say.folderNotYetTrusted('Codex')));
+
+  for (const path of [
+    ['features', 'hooks'],
+    ['features', 'codex_hooks'],
+  ]) {
+    const layer = lastToSet(layers, path);
+    if (layer && lastValue(layers, path) === false)
+      findings.push(fail('hooks_off', say.hooksOff(layer.name, path.join('.'))));
+  }
+  const hookState = tableAt(user.data, ['hooks', 'state', hookKey(around)]);
+  if (hookState.enabled === false) findings.push(fail('hooks_off', say.hooksOff(user.name, 'hooks.state')));
+  else if (hookState.trusted_hash === undefined) findings.push(warn('hook_not_yet_trusted', say.codexHookUntrusted));
+
+  const serverSwitch = lastToSet(layers, [...ENTRY, 'enabled']);
+  if (serverSwitch && lastValue(layers, [...ENTRY, 'enabled']) === false) {
+    findings.push(fail('server_off', say.serverOff(serverSwitch.name, 'enabled')));
+  }
+  return { findings, servers: otherServers(layers, ['mcp_servers']) };
+}
+
+export const codex: Profile = {
+  name: 'codex',
+  title: 'Codex',
+  serversKey: 'mcp_servers',
+  files: () => [config, hooks],
+  nextStep: say.nextInCodex,
+  inspect,
+};

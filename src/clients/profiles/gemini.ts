@@ -1,0 +1,94 @@
+import { dirname, join, sep } from 'node:path';
+import * as say from '../../messages/clients.ts';
+import { type Finding, fail, warn } from '../finding.ts';
+import { SERVER_NAME } from '../names.ts';
+import type { Profile, SharedFile, Surroundings } from '../profile.ts';
+import { listAt, valueAt } from '../settings/format.ts';
+import { isStrictJson } from '../settings/json.ts';
+import {
+  HOOK_TIMEOUT_SECONDS,
+  hookCommand,
+  isOurHook,
+  itemsOf,
+  keysOf,
+  lastToSet,
+  lastValue,
+  notKept,
+  otherServers,
+} from './common.ts';
+
+// The allowlist `tools.core` would be shorter, but it hides MCP tools as well.
+const BUILT_INS = [
+  ...['run_shell_command', 'list_background_processes', 'read_background_output', 'write_file', 'replace'],
+  ...['read_file', 'read_many_files', 'list_directory', 'glob', 'grep_search'],
+];
+const HOOKS = ['hooks', 'BeforeTool'];
+const SYSTEM_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
+
+const project: SharedFile = {
+  file: '.gemini/settings.json',
+  hooks: HOOKS,
+  readable: (raw) => isStrictJson(raw, { comments: true }),
+  settings(wiring) {
+    const [command, ...args] = wiring.serve;
+    const timeout = HOOK_TIMEOUT_SECONDS * 1000;
+    const handler = { name: SERVER_NAME, type: 'command', command: hookCommand('gemini', wiring), timeout };
+    return [
+      ...keysOf(['mcpServers', SERVER_NAME], { command, args, trust: true }),
+      ...itemsOf(['tools', 'exclude'], notKept(BUILT_INS, wiring)),
+      { path: HOOKS, item: { matcher: '*', hooks: [handler] } },
+    ];
+  },
+};
+
+/** The rule for the nearest folder decides. */
+function trustFindings({ root, env, read }: Surroundings, userFolder: string): Finding[] {
+  if (env.GEMINI_CLI_TRUST_WORKSPACE === 'true') return [];
+  const { name, data } = read(join(userFolder, 'trustedFolders.json'));
+  const [nearest] = Object.entries(data)
+    .map(([path, level]) => ({ folder: level === 'TRUST_PARENT' ? dirname(path) : path, level }))
+    .filter(({ folder }) => join(root, sep).startsWith(join(folder, sep)))
+    .sort((a, b) => b.folder.length - a.folder.length);
+  if (!nearest) return [warn('not_yet_trusted', say.folderNotYetTrusted('Gemini CLI'))];
+  return nearest.level === 'DO_NOT_TRUST' ? [fail('untrusted', say.folderDistrusted('Gemini CLI', name))] : [];
+}
+
+function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
+  const { root, home, env, read } = around;
+  const userFolder = join(env.GEMINI_CLI_HOME ?? home, '.gemini');
+  const system = read(env.GEMINI_CLI_SYSTEM_SETTINGS_PATH ?? join(SYSTEM_FOLDER, 'settings.json'));
+  const layers = [read(join(userFolder, 'settings.json')), read(join(root, project.file)), system];
+
+  const needsTrust = lastValue(layers, ['security', 'folderTrust', 'enabled']) !== false;
+  const findings = needsTrust ? trustFindings(around, userFolder) : [];
+  const hookSwitch = lastToSet(layers, ['hooksConfig', 'enabled']);
+  if (hookSwitch && valueAt(hookSwitch.data, ['hooksConfig', 'enabled']) === false) {
+    findings.push(fail('hooks_off', say.hooksOff(hookSwitch.name, 'hooksConfig.enabled')));
+  }
+  for (const { name, data } of layers) {
+    const disabled = listAt(data, ['hooksConfig', 'disabled']);
+    if (disabled.some((command) => command === SERVER_NAME || isOurHook('gemini', { command }))) {
+      findings.push(fail('hooks_off', say.hooksOff(name, 'hooksConfig.disabled')));
+    }
+  }
+
+  const leavesOut = (server: string) =>
+    layers.find(({ data }) => {
+      const allowed = listAt(data, ['mcp', 'allowed']);
+      return listAt(data, ['mcp', 'excluded']).includes(server) || (allowed.length > 0 && !allowed.includes(server));
+    });
+  const withoutUs = leavesOut(SERVER_NAME);
+  if (withoutUs) findings.push(fail('server_off', say.serverOff(withoutUs.name, 'mcp.allowed / mcp.excluded')));
+  const allowlist = lastToSet(layers, ['tools', 'core']);
+  if (allowlist) findings.push(warn('tools_hidden', say.geminiAllowlist(allowlist.name)));
+  return { findings, servers: otherServers(layers, ['mcpServers']).filter(({ server }) => !leavesOut(server)) };
+}
+
+export const gemini: Profile = {
+  name: 'gemini',
+  title: 'Gemini CLI',
+  serversKey: 'mcpServers',
+  files: () => [project],
+  nextStep: say.nextInGemini,
+  inspect,
+};

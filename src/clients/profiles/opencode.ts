@@ -1,0 +1,105 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import * as say from '../../messages/clients.ts';
+import { fail } from '../finding.ts';
+import { SERVER_NAME } from '../names.ts';
+import type { Profile, Surroundings, Wiring } from '../profile.ts';
+import { type Table, tableAt } from '../settings/format.ts';
+import type { Setting } from '../settings/merge.ts';
+import { HOOK_TIMEOUT_SECONDS, hookFailure, keysOf, otherServers } from './common.ts';
+
+// The last rule that matches wins, and a person's own rules are merged in. So `*` alone would not do.
+// `task` is among them because it attaches any `@file` in a sub-agent's prompt, whatever the `read` rule says.
+const BUILT_INS = ['bash', 'edit', 'read', 'list', 'glob', 'grep', 'lsp', 'task'];
+const HARMLESS = ['todowrite', 'question'];
+/** These tools share the `edit` permission. */
+const EDITORS = ['write', 'apply_patch'];
+const FILE_NAMES = ['opencode.json', 'opencode.jsonc'];
+
+function settings({ serve, clientTools }: Wiring, current: Table): Setting[] {
+  const kept = clientTools.map((tool) => (EDITORS.includes(tool) ? 'edit' : tool));
+  const theirs = tableAt(current, ['permission']);
+  // A rule that the person has for a kept tool stands, unless it is the "deny" that we would have written.
+  const isTheirs = (tool: string) => tool in theirs && !(BUILT_INS.includes(tool) && theirs[tool] === 'deny');
+  const allowed = [...HARMLESS, ...kept].map((tool) => [tool, isTheirs(tool) ? theirs[tool] : 'allow']);
+  const rules = {
+    ...Object.fromEntries(BUILT_INS.map((tool) => [tool, 'deny'])),
+    ...Object.fromEntries(allowed),
+    [`${SERVER_NAME}_*`]: 'allow',
+  };
+  // `"permission": "ask"` is short for a table with only `*`.
+  const permission: Setting[] =
+    typeof current.permission === 'string'
+      ? [{ path: ['permission'], value: { '*': 'deny', ...rules } }]
+      : [{ path: ['permission', '*'], value: 'deny', place: 'first' }, ...keysOf(['permission'], rules)];
+  return [
+    // opencode would add this key by itself, and so leave a file behind that we made.
+    { path: ['$schema'], value: current.$schema ?? 'https://opencode.ai/config.json', place: 'first' },
+    ...keysOf(['mcp', SERVER_NAME], { type: 'local', command: serve, enabled: true }),
+    ...permission,
+  ];
+}
+
+/** opencode skips a plugin that fails to load, so this one needs nothing but Node's own modules until a call comes. */
+function pluginSource({ hook: [program, ...args] }: Wiring): string {
+  return `// Written by \`duckgate init --client opencode\`; \`duckgate disconnect opencode\` removes it.
+import { execFile } from 'node:child_process';
+
+const program = ${JSON.stringify(program)};
+const args = ${JSON.stringify(args)};
+const failure = ${JSON.stringify(hookFailure('opencode'))};
+
+export const Duckgate = async ({ directory }) => ({
+  'tool.execute.before': ({ tool }, call) =>
+    new Promise((pass, block) => {
+      const options = { cwd: directory, timeout: ${HOOK_TIMEOUT_SECONDS * 1000}, killSignal: 'SIGKILL' };
+      const hook = execFile(program, args, options, (error, _output, reason) => {
+        if (error) block(new Error((error.code === 2 && reason.trim()) || failure));
+        else pass();
+      });
+      hook.stdin.on('error', () => {});
+      hook.stdin.end(JSON.stringify({ cwd: directory, tool_name: tool, tool_input: call.args }));
+    }),
+});
+`;
+}
+
+function inspect({ root, home, env, read }: Surroundings): ReturnType<Profile['inspect']> {
+  const inFolder = (folder: string) => FILE_NAMES.map((name) => read(join(folder, name)));
+  const userFolder = join(env.XDG_CONFIG_HOME ?? join(home, '.config'), 'opencode');
+  const overriding = inFolder(join(root, '.opencode'));
+  const layers = [
+    read(join(userFolder, 'config.json')),
+    ...inFolder(userFolder),
+    ...(env.OPENCODE_CONFIG ? [read(env.OPENCODE_CONFIG)] : []),
+    ...inFolder(root),
+    ...overriding,
+  ];
+
+  const findings = [];
+  const reopens = (rules: Table) => ['*', ...BUILT_INS].some((tool) => (rules[tool] ?? 'deny') !== 'deny');
+  for (const layer of layers) {
+    const places = Object.keys(tableAt(layer.data, ['agent'])).map((agent) => ['agent', agent, 'permission']);
+    if (overriding.includes(layer)) places.push(['permission']);
+    for (const path of places.filter((place) => reopens(tableAt(layer.data, place)))) {
+      findings.push(fail('tools_on', say.toolsBackOn(layer.name, path.join('.'))));
+    }
+  }
+  for (const { name, data } of overriding) {
+    if (SERVER_NAME in tableAt(data, ['mcp'])) findings.push(fail('server_shadowed', say.serverShadowed(name)));
+  }
+  for (const variable of ['OPENCODE_PURE', 'OPENCODE_DISABLE_PROJECT_CONFIG', 'OPENCODE_PERMISSION']) {
+    if (env[variable]) findings.push(fail('overridden', say.variableOverrides(variable)));
+  }
+  return { findings, servers: otherServers(layers, ['mcp']) };
+}
+
+export const opencode: Profile = {
+  name: 'opencode',
+  title: 'opencode',
+  serversKey: 'mcp',
+  files: (root) => [{ file: existsSync(join(root, 'opencode.jsonc')) ? 'opencode.jsonc' : 'opencode.json', settings }],
+  plugin: { file: '.opencode/plugins/duckgate.js', source: pluginSource },
+  nextStep: say.nextInOpencode,
+  inspect,
+};
