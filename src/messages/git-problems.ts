@@ -4,8 +4,8 @@ import { visibleBlock, visibleLine } from './visible.ts';
 
 const MOST_QUOTED = 4_000;
 
-const problem = (code: string, en: string, ja: string) => new Problem(code, text(en, ja));
-const quoted = (name: string) => `"${visibleLine(name.slice(0, 200))}"`;
+export const problem = (code: string, en: string, ja: string) => new Problem(code, text(en, ja));
+export const quoted = (name: string) => `"${visibleLine(name.slice(0, 200))}"`;
 
 /** A problem, followed by the end of what git or a hook printed. */
 function withOutput(code: string, en: string, ja: string, output: string): Problem {

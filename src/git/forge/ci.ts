@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { requireRemote } from '../remote.ts';
+import { openRepository, readHead } from '../repository.ts';
+import { allPages, bodyOf, type Reply, repositoryReply } from './api.ts';
+import { type Forge, locateForge } from './locate.ts';
+
+/** `none`: the commit is not on the forge, nothing ran on it, or its run was cancelled. */
+export type CiResult = 'passed' | 'failed' | 'pending' | 'none';
+
+// Gitea sends null for an empty list.
+const Statuses = z.object({
+  statuses: z.array(z.object({ state: z.string() }).or(z.object({ status: z.string() }))).nullable(),
+});
+const CheckRuns = z.object({ check_runs: z.array(z.object({ conclusion: z.string().nullable() })) });
+
+const WITHOUT_VERDICT = ['neutral', 'skipped'];
+const CALLED_OFF = ['cancelled', 'stale'];
+const UNFINISHED = ['pending', 'action_required'];
+const AT_ONCE = 4;
+
+function overall(states: readonly string[]): CiResult {
+  const counted = states.filter((state) => !WITHOUT_VERDICT.includes(state));
+  // A state that we do not know is no evidence of success.
+  if (counted.some((state) => !['success', ...CALLED_OFF, ...UNFINISHED].includes(state))) return 'failed';
+  if (counted.some((state) => UNFINISHED.includes(state))) return 'pending';
+  return counted.length > 0 && counted.every((state) => state === 'success') ? 'passed' : 'none';
+}
+
+const isUnknownCommit = ({ status }: Reply) => status === 404 || status === 422;
+
+// The reply's own `state` is no use: it says "pending" for a commit with no statuses at all.
+function statusStates(forge: Forge, ref: string): Promise<string[]> {
+  return allPages(forge, '/commits/{ref}/status', { ref }, (reply) => {
+    const statuses = isUnknownCommit(reply) ? [] : (bodyOf(forge, reply, Statuses).statuses ?? []);
+    return statuses.map((each) => ('state' in each ? each.state : each.status));
+  });
+}
+
+async function checkRunStates(forge: Forge, ref: string): Promise<string[]> {
+  if (forge.kind === 'gitea') return [];
+  return allPages(forge, '/commits/{ref}/check-runs', { ref, filter: 'latest' }, (reply) => {
+    const runs = isUnknownCommit(reply) ? [] : bodyOf(forge, reply, CheckRuns).check_runs;
+    return runs.map(({ conclusion }) => conclusion ?? 'pending');
+  });
+}
+
+/** What the forge's CI made of each commit. Throws a `Problem` that says why, when the forge cannot be asked. */
+export async function ciResults(root: string, commits: readonly string[]): Promise<Map<string, CiResult>> {
+  const results = new Map<string, CiResult>(commits.map((commit) => [commit, 'none']));
+  if (commits.length === 0) return results;
+  const repository = await openRepository(root);
+  const forge = await locateForge(repository, requireRemote(repository, (await readHead(repository)).branch));
+  // Otherwise a token that cannot see the repository would look like commits that were never pushed.
+  await repositoryReply(forge);
+  const look = async (commit: string) => {
+    results.set(commit, overall([...(await statusStates(forge, commit)), ...(await checkRunStates(forge, commit))]));
+  };
+  for (let start = 0; start < commits.length; start += AT_ONCE) {
+    await Promise.all(commits.slice(start, start + AT_ONCE).map(look));
+  }
+  return results;
+}
