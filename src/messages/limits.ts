@@ -1,0 +1,40 @@
+import { Problem } from './problem.ts';
+import { text } from './text.ts';
+
+const MEGABYTE = 1024 * 1024;
+
+export const LIMITS = {
+  fileBytes: 10 * MEGABYTE,
+  policyBytes: MEGABYTE,
+  changesetFiles: 10_000,
+  changesetBytes: 200 * MEGABYTE,
+  openRequests: 100,
+  replyBytes: 30_000,
+} as const;
+
+export const fileTooLarge = (path: string) =>
+  new Problem(
+    'too_large',
+    text(
+      `${path} is larger than 10 MB, the most that I handle in one file. Split it, or ask the person to handle it.`,
+      `${path} は、1 ファイルの上限（10 MB）を超えています。分割するか、ユーザーに作業をお願いしてください。`,
+    ),
+  );
+
+export const changesetTooLarge = () =>
+  new Problem(
+    'too_large',
+    text(
+      'One change can hold 10,000 files or 200 MB at most. Do it in smaller parts.',
+      '一度に変更できるのは 10,000 ファイル、200 MB までです。何回かに分けてください。',
+    ),
+  );
+
+export const tooManyRequests = () =>
+  new Problem(
+    'too_many_requests',
+    text(
+      '100 questions are already waiting. Let the person answer some (`duckgate inbox`), then try again.',
+      '返事待ちの確認がすでに 100 件あります。`duckgate inbox` で答えてもらってから、もう一度試してください。',
+    ),
+  );

@@ -1,0 +1,201 @@
+import { bullet, compose, lines, type Text, text } from './text.ts';
+
+const didYouMean = (guess: string | undefined, known: readonly string[]) =>
+  guess
+    ? text(`Did you mean \`${guess}\`?`, `\`${guess}\` のことでしょうか？`)
+    : text(`Use one of: ${known.join(', ')}.`, `使えるのは ${known.join('、')} です。`);
+
+export const unknownKey = (key: string, guess: string | undefined, known: readonly string[]) => {
+  const hint = didYouMean(guess, known);
+  return text(`I don't know the key \`${key}\`. ${hint.en}`, `\`${key}\` というキーはありません。${hint.ja}`);
+};
+
+export const unknownValue = (key: string, value: string, guess: string | undefined, known: readonly string[]) => {
+  const hint = didYouMean(guess, known);
+  return text(`\`${key}\` cannot be ${value}. ${hint.en}`, `\`${key}\` に ${value} は指定できません。${hint.ja}`);
+};
+
+const TYPES: Record<string, Text> = {
+  string: text('text (put it in quotes)', '文字列（引用符で囲みます）'),
+  number: text('a number', '数値'),
+  int: text('a whole number', '整数'),
+  boolean: text('true or false', 'true か false'),
+  array: text('a list', 'リスト'),
+};
+
+export const wrongType = (key: string, expected: string, found: string) => {
+  const type = TYPES[expected] ?? text('a set of `key: value` lines', '`キー: 値` の並び');
+  return text(
+    `\`${key}\` must be ${type.en}, but it is ${found}.`,
+    `\`${key}\` には${type.ja}を書いてください。今は ${found} になっています。`,
+  );
+};
+
+export const missingKey = (key: string) =>
+  text(`\`${key}\` is missing. Add it.`, `\`${key}\` がありません。追加してください。`);
+
+export const badValue = (key: string, detail: string) =>
+  text(`\`${key}\` cannot be used as it is (${detail}).`, `\`${key}\` の値は使えません（${detail}）。`);
+
+export const badYaml = (detail: string) =>
+  text(
+    `This is not valid YAML (${detail}). Check the indentation (plain spaces only), and put patterns such as "*.pem" in quotes.`,
+    `YAML として読めません（${detail}）。インデントが半角スペースだけになっているか、"*.pem" のようなパターンを引用符で囲んでいるか確認してください。`,
+  );
+
+export const tooManyAliases = text(
+  'Its aliases (`*name`) expand too far, or refer to nothing. Write the values out, and put patterns such as "*.pem" in quotes.',
+  'エイリアス（`*name`）の展開が大きすぎるか、参照先がありません。値を直接書き、"*.pem" のようなパターンは引用符で囲んでください。',
+);
+
+export const badDuration = (value: string) =>
+  text(
+    `${value} is not a length of time that I can use. Give it a unit, such as 45s, 30m or 1h, and keep it to 24d at most.`,
+    `${value} は時間として使えません。45s、30m、1h のように単位を付け、24d 以内にしてください。`,
+  );
+
+export const badName = (name: string) =>
+  text(
+    `"${name}" cannot be a name. Use up to 32 letters, digits, - and _, starting with a letter.`,
+    `"${name}" は名前に使えません。英字で始まる 32 文字以内の英数字・-・_ にしてください。`,
+  );
+
+export const badVariable = (name: string) =>
+  text(
+    `"${name}" is not a variable's name. List names only, such as TZ.`,
+    `"${name}" は環境変数名ではありません。TZ のように名前だけを書いてください。`,
+  );
+
+export const pathsTwice = text(
+  '`paths` and `allow_paths` mean the same. Keep one.',
+  '`paths` と `allow_paths` は同じ意味です。どちらか一方にまとめてください。',
+);
+
+export const strayAllowPaths = text(
+  'A top-level `allow_paths` works only without `allowed_tools`. Move these paths into the `fs_read` entry.',
+  'トップレベルの `allow_paths` は `allowed_tools` と併用できません。`fs_read` の `paths` に移してください。',
+);
+
+export const stageTwice = (name: string) =>
+  text(
+    `Two stages are named "${name}". Rename one.`,
+    `"${name}" というステージが 2 つあります。片方の名前を変えてください。`,
+  );
+
+export const notDefined = (name: string, section: string) =>
+  text(
+    `"${name}" is not defined under \`${section}\`. Add it there, or correct the name.`,
+    `"${name}" は \`${section}\` に定義されていません。追加するか、名前を直してください。`,
+  );
+
+export const commandOrUrl = text(
+  'Give either `command` or `url`, and not both.',
+  '`command` と `url` のどちらか一方を指定してください。',
+);
+
+export const PATTERN_FIXES = {
+  empty: text('It is empty, or starts or ends with a space.', '空であるか、前後に空白があります。'),
+  negated: text(
+    'A leading ! is not supported; use `except_paths`.',
+    '先頭の ! は使えません。`except_paths` を使ってください。',
+  ),
+  outside: text(
+    'Write it from the project root, without .. or ~.',
+    '.. や ~ を使わず、プロジェクトのルートからのパスで書いてください。',
+  ),
+  backslash: text('Separate folders with /, not \\.', 'フォルダーの区切りには \\ ではなく / を使ってください。'),
+  several: text(
+    'It looks like several patterns; write a list, such as ["a", "b"].',
+    '複数のパターンは ["a", "b"] のようにリストで書いてください。',
+  ),
+  lookalike: text(
+    'It holds a full-width or curly symbol; use plain * / and quotes.',
+    '全角の記号が含まれています。半角の * / や引用符を使ってください。',
+  ),
+  unbalanced: text('A { or [ is not closed.', '{ または [ が閉じていません。'),
+  extended: text(
+    'Groups such as @(a|b) are not supported; use {a,b}.',
+    '@(a|b) のような書き方は使えません。{a,b} を使ってください。',
+  ),
+  complex: text('It is too complex; split it into simpler patterns.', '複雑すぎます。単純なパターンに分けてください。'),
+};
+
+export const badPattern = (pattern: string, fix: Text) =>
+  text(`I can't use the pattern "${pattern}". ${fix.en}`, `パターン "${pattern}" は使えません。${fix.ja}`);
+
+export const fileMissing = text(
+  'The policy file is not there. Run `duckgate init` in the project, or pass --root or --policy.',
+  'ポリシーファイルがありません。プロジェクトで `duckgate init` を実行するか、--root または --policy を指定してください。',
+);
+
+export const fileUnreadable = (cause: string) =>
+  text(
+    `I can't read the policy file (${cause}). Check that it is a file, and its permissions.`,
+    `ポリシーファイルを読めません（${cause}）。通常のファイルかどうかと、アクセス権を確認してください。`,
+  );
+
+export const policyTooLarge = text(
+  'The policy is larger than 1 MB. Shorten it with patterns.',
+  'ポリシーが 1 MB を超えています。パターンを使って短くしてください。',
+);
+
+export const notText = text(
+  'The policy is not text that I can read. Save it as UTF-8.',
+  'ポリシーをテキストとして読めません。UTF-8 で保存し直してください。',
+);
+
+export const located = (file: string, line: number, message: Text) =>
+  compose((language) => `${file}:${line}: ${message[language]}`);
+
+export const policyInvalid = (mistakes: readonly Text[]) =>
+  lines(
+    text(
+      'The policy has a mistake, so I am stopping everything until it is mended. No restart is needed.',
+      'ポリシーに誤りがあるため、直るまではすべて止めています。再起動は不要です。',
+    ),
+    ...mistakes.slice(0, 10).map(bullet),
+  );
+
+export const policyUnaccepted = (file: string) =>
+  text(
+    `${file} has not been accepted on this machine yet, so it allows nothing. Ask the person to read it and run \`duckgate policy accept\`.`,
+    `${file} はこのマシンでまだ承認されていないため、何も許可されていません。ユーザーに内容を確認してもらい、\`duckgate policy accept\` を実行してもらってください。`,
+  );
+
+export const unknownRole = (role: string, known: readonly string[]) =>
+  text(
+    `The policy has no role "${role}". Use one of ${known.join(', ')}, or add it under \`roles\`.`,
+    `ポリシーに "${role}" というロールはありません。${known.join('、')} のいずれかを使うか、\`roles\` に追加してください。`,
+  );
+
+export const editsUnaccepted = (file: string) =>
+  text(
+    `${file} has edits that are not accepted yet. Review them with \`duckgate policy accept\` first.`,
+    `${file} に未承認の変更があります。先に \`duckgate policy accept\` で確認してください。`,
+  );
+
+export const editsWouldAllow = text(
+  'The policy file has edits that the person has not accepted yet (`duckgate policy accept`).',
+  'なお、ポリシーファイルには未承認の変更があります（`duckgate policy accept`）。',
+);
+
+export const acceptSummary = (file: string, first: boolean) =>
+  first
+    ? text(`May I start using the policy in ${file}?`, `${file} のポリシーを使い始めてもいいですか？`)
+    : text(
+        `${file} has changed. May I use the new version?`,
+        `${file} が変更されました。新しい内容を使ってもいいですか？`,
+      );
+
+export const acceptScope = text(
+  'Every agent in this project, from now on.',
+  'これ以降、このプロジェクトのすべてのエージェントに適用されます。',
+);
+
+export const nowAllows = (what: string) => text(`Newly allows ${what}`, `新たに許可：${what}`);
+export const noLongerLimits = (what: string) => text(`No longer limits ${what}`, `なくなる制限：${what}`);
+export const settingChanges = (what: string) => text(`Changes ${what}`, `設定の変更：${what}`);
+export const nothingWidens = text(
+  'Nothing becomes possible that was not before.',
+  '新たにできるようになることはありません。',
+);

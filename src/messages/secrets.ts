@@ -1,0 +1,64 @@
+const MASK = '[masked]';
+
+/** Tokens that announce themselves. Every quantifier is bounded or cannot overlap, so no input is slow. */
+const TOKENS = new RegExp(
+  [
+    String.raw`\b(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|sk-|pypi-|shp(?:at|ss)_|lin_api_)[\w-]{16,}`,
+    String.raw`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`,
+    String.raw`\bAIza[\w-]{35}`,
+    String.raw`\bSG\.[\w-]{16,64}\.[\w-]{16,64}`,
+    String.raw`(?<![\w-])eyJ[\w-]{8,2000}\.[\w-]{8,8000}\.[\w-]{8,}`,
+    String.raw`hooks\.slack\.com/services/[\w/]{20,}`,
+    String.raw`-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END [A-Z ]{0,40}-----|$)`,
+  ].join('|'),
+  'g',
+);
+
+const SECRET_NAME = String.raw`(?:token|secret|passw(?:or)?d|passphrase|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)(?:[_-]?key)?`;
+const VALUE = String.raw`(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"'&;|,]+)`;
+
+/** Values that only their place gives away. Group 1 is the part that stays. */
+const LABELLED = [
+  new RegExp(String.raw`(${SECRET_NAME}["']?[ \t]{0,3}[=:][ \t]{0,3})${VALUE}`, 'gi'),
+  new RegExp(String.raw`(--[a-z-]{0,20}${SECRET_NAME} )(?!-)${VALUE}`, 'gi'),
+  /(\b(?:Bearer|Authorization: (?:Basic|token)) )[\w.~+/=-]{8,}/gi,
+  /(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)/g,
+  /((?:^|\s)(?:-u|--user) ["']?[^\s:]{1,200}:)[^\s"']+/g,
+];
+
+/** For whatever is kept or sent on: the log, grants, notifications. It errs toward masking. */
+export function maskSecrets(value: string): string {
+  let masked = value.replace(TOKENS, MASK);
+  for (const pattern of LABELLED) masked = masked.replace(pattern, `$1${MASK}`);
+  return masked;
+}
+
+/** Masks every string in a JSON value, and whatever stands under a key that names a secret. */
+export function maskedJson(value: unknown): string {
+  const secretKey = new RegExp(`${SECRET_NAME}$`, 'i');
+  return JSON.stringify(value, (key, item) => {
+    if (typeof item !== 'string') return item;
+    return secretKey.test(key) ? MASK : maskSecrets(item);
+  });
+}
+
+/** For warnings, where a false alarm costs trust: only what is almost surely a secret. */
+export async function holdsSecret(content: string): Promise<boolean> {
+  if (content.search(TOKENS) >= 0) return true;
+  const [{ lintSource }, { rules }] = await Promise.all([
+    import('@secretlint/core'),
+    import('@secretlint/secretlint-rule-preset-recommend'),
+  ]);
+  const { messages } = await lintSource({
+    // A warning is no guarantee, and the scanner is slow on megabytes.
+    source: { content: content.slice(0, 256_000), filePath: 'content.txt', contentType: 'text' },
+    options: {
+      noPhysicFilePath: true,
+      config: {
+        // With the comment filter, the content could switch the scan off.
+        rules: rules.filter(({ meta }) => meta.type === 'scanner').map((rule) => ({ id: rule.meta.id, rule })),
+      },
+    },
+  });
+  return messages.length > 0;
+}

@@ -1,0 +1,105 @@
+import * as say from '../messages/verdicts.ts';
+import {
+  type Allowance,
+  type Denial,
+  type Effect,
+  type Finding,
+  isDenial,
+  type Standing,
+  type Verdict,
+} from './effects.ts';
+import { judgeCommand } from './judge-command.ts';
+import { judgeList, judgeRead, judgeSpend, judgeWrite } from './judge-paths.ts';
+import { gitRisk, judgeGit, judgeHandoff, judgePullRequest, judgeUpstream } from './judge-services.ts';
+import type { Mode, Risk } from './names.ts';
+import type { Permissions } from './permissions.ts';
+
+const NO_MATCH: Denial = { code: 'not_allowed', reason: say.nothingMatches };
+const STRICTNESS = { allow: 0, ask: 1, deny: 2 };
+
+/**
+ * The whole decision, with no I/O. Every effect must be allowed by every policy in force.
+ * The strictest result wins, so the order of rules never matters, and no match denies.
+ */
+export function decide(standing: Standing, effects: readonly Effect[]): Verdict {
+  const policies = standing.edited ? [standing.permissions, standing.edited] : [standing.permissions];
+  let strictest: Verdict | undefined;
+  let risk: Risk = 'low';
+  let grantable = standing.mode !== 'strict';
+
+  for (const effect of effects) {
+    for (const permissions of policies) {
+      const findings = judge(standing, permissions, effect);
+      for (const finding of findings.length > 0 ? findings : [NO_MATCH]) {
+        const verdict = verdictOn(finding, effect, standing);
+        if (verdict.verdict === 'deny') return { ...verdict, risk: effects.some(isRisky) ? 'high' : 'low' };
+        if (!strictest || STRICTNESS[verdict.verdict] > STRICTNESS[strictest.verdict]) strictest = verdict;
+        if (verdict.risk === 'high') risk = 'high';
+        grantable &&= verdict.grantable;
+      }
+    }
+  }
+  return strictest ? { ...strictest, risk, grantable } : denied(NO_MATCH);
+}
+
+function judge(standing: Standing, permissions: Permissions, effect: Effect): Finding[] {
+  switch (effect.kind) {
+    case 'read':
+      return judgeRead(standing, permissions, effect.place);
+    case 'list':
+      return judgeList(standing, permissions, effect.place);
+    case 'write':
+      return judgeWrite(standing, permissions, effect.place, effect.byCommand);
+    case 'spend':
+      return [...judgeSpend(standing, permissions, effect), { risk: 'low' }];
+    case 'command':
+      return judgeCommand(standing, permissions, effect);
+    case 'git':
+      return judgeGit(permissions, effect);
+    case 'pull_request':
+      return judgePullRequest(permissions);
+    case 'upstream':
+      return judgeUpstream(permissions, effect);
+    case 'handoff':
+      return judgeHandoff(permissions, effect);
+    case 'bookkeeping':
+      return [{ risk: 'low' }];
+  }
+}
+
+function verdictOn(finding: Finding, effect: Effect, { mode, work, permissions }: Standing): Verdict {
+  if (isDenial(finding)) return denied(finding);
+  if (effect.kind === 'bookkeeping') return { verdict: 'allow', risk: 'low', reason: say.allowedLow, grantable: true };
+
+  // Planning a new task is the way out of having none. Only a sub planner must stay inside the one it was given.
+  const startsAfresh = effect.kind === 'handoff' && permissions.role !== 'sub_planner';
+  if (work === 'none' && !startsAfresh) return denied({ code: 'no_task', reason: say.needsTask });
+  if (work === 'ended' && !startsAfresh && finding.risk === 'high') {
+    return denied({ code: 'task_ended', reason: say.taskEnded });
+  }
+  if (finding.needsPerson && mode === 'trusted') return denied(finding.needsPerson);
+
+  const grantable = !finding.noGrant && !finding.needsPerson && finding.ask !== 'always';
+  const [verdict, reason] = underMode(finding, mode);
+  return { verdict, reason, risk: finding.risk, rule: finding.rule, grantable };
+}
+
+/** The mode only chooses between allowing and asking. */
+function underMode({ risk, ask, needsPerson }: Allowance, mode: Mode) {
+  if (needsPerson) return ['ask', say.askedHigh] as const;
+  if (ask === 'always') return ['ask', say.askedByEntry] as const;
+  if (mode === 'strict') return ['ask', say.askedStrict] as const;
+  if (risk === 'low') return ['allow', say.allowedLow] as const;
+  if (ask === 'never') return ['allow', say.allowedByEntry] as const;
+  if (mode === 'trusted') return ['allow', say.allowedTrusted] as const;
+  return ['ask', say.askedHigh] as const;
+}
+
+export function denied({ code, reason, rule }: Denial): Verdict {
+  return { verdict: 'deny', risk: 'high', code, reason, rule, grantable: false };
+}
+
+function isRisky(effect: Effect): boolean {
+  if (effect.kind === 'git') return gitRisk(effect.operation) === 'high';
+  return !['read', 'list', 'bookkeeping'].includes(effect.kind);
+}

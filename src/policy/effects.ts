@@ -1,0 +1,127 @@
+import type { Text } from '../messages/text.ts';
+import type { CommandLine } from '../shell/line.ts';
+import type { CommandPattern } from '../shell/rules.ts';
+import type { GitOperation, Mode, Risk } from './names.ts';
+import type { Rule } from './parse.ts';
+import type { PatternSet } from './patterns.ts';
+import type { Ask, Permissions } from './permissions.ts';
+import type { ProtectedPlaces } from './protected.ts';
+
+/** A path, as `decide` needs it. */
+export interface Place {
+  /** Where it really leads, from the root; `null` if that is outside the project. */
+  readonly real: string | null;
+  /** The spelling that was asked for, from the root, where it differs. It must not be denied either. */
+  readonly asked?: string;
+  /** What a refusal calls it. It never tells the agent a name that it did not know. */
+  readonly label: string;
+  readonly isFolder?: boolean;
+}
+
+/** `missing`: no sandbox works here, and `howToGet` says how to get one. */
+export type Confinement =
+  { readonly state: 'confined' | 'off' } | { readonly state: 'missing'; readonly howToGet: Text };
+
+export interface CommandEffect {
+  readonly kind: 'command';
+  readonly line: CommandLine;
+  /** The folder where it starts. */
+  readonly cwd: Place;
+  /** Where its `cd`s may lead. */
+  readonly folders: readonly Place[];
+  readonly redirections: readonly { access: 'read' | 'write'; place: Place }[];
+  readonly confinement: Confinement;
+}
+
+export interface WriteEffect {
+  readonly kind: 'write';
+  readonly place: Place;
+  /** The words of the command that wrote it, if its rule's own `write_paths` apply. */
+  readonly byCommand?: readonly string[];
+}
+
+/** What the budgets would stand at after the action. */
+export interface SpendEffect {
+  readonly kind: 'spend';
+  /** Distinct files changed, for each of `Standing.tasks`. */
+  readonly files: readonly number[];
+  readonly lines: readonly { path: string; count: number }[];
+}
+
+/** What an action does to the world. `decide` sees nothing else of it, and no tool's name. */
+export type Effect =
+  | { readonly kind: 'read' | 'list'; readonly place: Place }
+  | WriteEffect
+  | SpendEffect
+  | CommandEffect
+  | {
+      readonly kind: 'git';
+      readonly operation: GitOperation;
+      readonly branch?: string;
+      readonly defaultBranch?: string;
+    }
+  | { readonly kind: 'pull_request' }
+  | {
+      readonly kind: 'upstream';
+      readonly server: string;
+      readonly tool: string;
+      /** Why the arguments do not fit an entry's `arguments` schema, or nothing if they do. */
+      misfit(schema: Record<string, unknown>): string | undefined;
+    }
+  | { readonly kind: 'handoff'; readonly to: string }
+  /** Touches only Duckgate's own records of tasks. */
+  | { readonly kind: 'bookkeeping' };
+
+/** How a task narrows what the policy allows. What is left out is not narrowed. */
+export interface TaskLimits {
+  readonly id: string;
+  readonly paths?: PatternSet;
+  readonly pathPatterns?: readonly string[];
+  readonly commands?: readonly CommandPattern[];
+  readonly commandPatterns?: readonly string[];
+  readonly maxFiles?: number;
+}
+
+/** Who acts, and under what. */
+export interface Standing {
+  /** The accepted policy's. All settings come from here. */
+  readonly permissions: Permissions;
+  /** The file's, while it has edits that are not accepted. An action must pass both. */
+  readonly edited?: Permissions;
+  readonly mode: Mode;
+  /** The current task, then each one above it. */
+  readonly tasks: readonly TaskLimits[];
+  /** `none`: a handoff is required and there is none. `ended`: the task is reported or closed. */
+  readonly work: 'open' | 'none' | 'ended';
+  readonly protectedPlaces: ProtectedPlaces;
+}
+
+export interface Denial {
+  readonly code: string;
+  readonly reason: Text;
+  readonly rule?: Rule;
+}
+
+export interface Allowance {
+  readonly risk: Risk;
+  readonly ask?: Ask;
+  readonly rule?: Rule;
+  /** Only a person's own yes will do, for this reason. Where nobody is asked, it is denied. */
+  readonly needsPerson?: Denial;
+  readonly noGrant?: boolean;
+}
+
+/** What one rule says of one effect. */
+export type Finding = Denial | Allowance;
+export const isDenial = (finding: Finding): finding is Denial => 'code' in finding;
+
+export interface Verdict {
+  readonly verdict: 'allow' | 'ask' | 'deny';
+  readonly risk: Risk;
+  readonly reason: Text;
+  readonly rule?: Rule;
+  /** Set on a deny. */
+  readonly code?: string;
+  /** Whether a grant may stand in for the question. */
+  readonly grantable: boolean;
+}

@@ -1,0 +1,124 @@
+import { sentences } from '../messages/text.ts';
+import * as say from '../messages/verdicts.ts';
+import { gitToolCall, isGitCommand } from '../shell/git-advice.ts';
+import type { SimpleCommand } from '../shell/line.ts';
+import { matchesDenied, matchesPattern, quoteWords } from '../shell/rules.ts';
+import { type Allowance, type CommandEffect, type Denial, type Finding, isDenial, type Standing } from './effects.ts';
+import { judgeRead, judgeWrite, pathDenial, rulesNaming } from './judge-paths.ts';
+import { allowedGitOperations } from './judge-services.ts';
+import type { CommandRule, Permissions } from './permissions.ts';
+
+const HARMLESS_VARIABLES = ['CI', 'NO_COLOR', 'FORCE_COLOR', 'NODE_ENV'];
+
+const sources = (permissions: Permissions) => permissions.commands.map(({ source }) => source);
+const anyBashRules = (permissions: Permissions) => permissions.commandsByProgram.get('') ?? [];
+const allowance = ({ rule, ask }: CommandRule): Allowance => ({ risk: 'high', rule, ask });
+
+/** The words of a line that is one command at the root: only there do a rule's own extras apply. */
+export function soleCommand({ line, cwd }: Pick<CommandEffect, 'line' | 'cwd'>): readonly string[] | undefined {
+  return line.single && !line.unknown && cwd.real === '' ? line.commands[0]?.words : undefined;
+}
+
+/** The rules whose own `network`, `write_paths` or `output_paths` apply to this line. */
+export function rulesWithExtras(permissions: Permissions, effect: Pick<CommandEffect, 'line' | 'cwd'>): CommandRule[] {
+  const words = soleCommand(effect);
+  if (!words) return [];
+  return [...rulesNaming(permissions, words), ...anyBashRules(permissions)].filter(
+    ({ network, writePaths, outputPaths }) => network || writePaths.length + outputPaths.length > 0,
+  );
+}
+
+export const allowsAnyBash = (permissions: Permissions, { confinement }: CommandEffect) =>
+  confinement.state === 'confined' && anyBashRules(permissions).length > 0;
+
+function forbidden(permissions: Permissions, { words }: SimpleCommand): Denial | undefined {
+  if (isGitCommand(words)) {
+    const call = gitToolCall(words);
+    const works = call && allowedGitOperations(permissions).some((operation) => operation === call.operation);
+    return { code: 'use_git_tool', reason: works ? say.useGitTool(JSON.stringify(call)) : say.noGitCall };
+  }
+  const hit = permissions.deniedCommands.find(({ denied }) => matchesDenied(denied, words));
+  if (!hit) return undefined;
+  const reason = say.deniedCommand(quoteWords(words), hit.source, sources(permissions));
+  return { code: 'denied_command', reason, rule: hit.rule };
+}
+
+/** The commands that need a rule. `cd` and filters ride along with those, but make no line by themselves. */
+function needingRules({ line }: CommandEffect): readonly SimpleCommand[] {
+  const programs = line.commands.filter(({ kind, words }) => kind === 'program' && words.length > 0);
+  return programs.length > 0 ? programs : line.commands;
+}
+
+/** A line that is allowed word for word: all of it must be known beforehand. */
+function judgeListed(standing: Standing, permissions: Permissions, effect: CommandEffect): Finding[] {
+  const rule = permissions.entries('shell_exec')[0]?.rule;
+  if (effect.line.unknown) return [{ code: 'command_unknowable', reason: effect.line.unknown, rule }];
+
+  const settable = [...HARMLESS_VARIABLES, ...permissions.sandbox.env];
+  const variable = effect.line.commands
+    .flatMap(({ assignments }) => assignments)
+    .find((name) => !settable.includes(name));
+  if (variable) return [{ code: 'not_allowed', reason: say.unlistedVariable(variable, settable), rule }];
+
+  const outside = effect.folders.find(({ real }) => real === null);
+  if (outside) return [{ code: 'outside_project', reason: say.outsideProject(outside.label) }];
+
+  const commands = needingRules(effect);
+  if (commands.length === 0) return [{ code: 'not_allowed', reason: say.nothingMatches, rule }];
+  return [
+    ...commands.flatMap(({ words }): Finding[] => {
+      const rules = rulesNaming(permissions, words);
+      if (rules.length > 0) return rules.map(allowance);
+      return [{ code: 'not_allowed', reason: say.unlistedCommand(quoteWords(words), sources(permissions)), rule }];
+    }),
+    ...effect.redirections.flatMap(({ access, place }) =>
+      access === 'read' ? judgeRead(standing, permissions, place) : judgeWrite(standing, permissions, place),
+    ),
+  ];
+}
+
+/** Any bash: the sandbox shows what it did, so only what is sure to be refused is refused early. */
+function judgeAnyBash(standing: Standing, permissions: Permissions, effect: CommandEffect): Finding[] {
+  const doomed = effect.redirections
+    .filter(({ access, place }) => access === 'write' && place.real !== null)
+    .flatMap(({ place }) => pathDenial(standing, permissions, 'write', place) ?? []);
+  const naming = effect.line.commands.flatMap(({ words }) => rulesNaming(permissions, words));
+  return [...doomed, ...[...naming, ...anyBashRules(permissions)].map(allowance)];
+}
+
+function outsideTasks(standing: Standing, effect: CommandEffect): Denial[] {
+  return standing.tasks.flatMap(({ id, commands, commandPatterns }) => {
+    if (!commands || commands.some(({ any }) => any)) return [];
+    const listed = ({ words }: SimpleCommand) => commands.some((pattern) => matchesPattern(pattern, words));
+    if (!effect.line.unknown && needingRules(effect).every(listed)) return [];
+    return [{ code: 'outside_task', reason: say.outsideTask(`\`${effect.line.source}\``, id, commandPatterns ?? []) }];
+  });
+}
+
+function judgeConfinement(permissions: Permissions, { confinement }: CommandEffect): Finding[] {
+  const { policy } = permissions;
+  if (confinement.state === 'confined') return [];
+  const howToGet = confinement.state === 'missing' && confinement.howToGet;
+  if (policy.data.sandbox === 'required') {
+    return [{ code: 'no_sandbox', reason: sentences(say.sandboxRequired, howToGet), rule: policy.ruleAt(['sandbox']) }];
+  }
+  if (confinement.state === 'off') return [];
+  return [
+    { risk: 'high', needsPerson: { code: 'no_sandbox', reason: sentences(say.unconfinedNeedsPerson, howToGet) } },
+  ];
+}
+
+export function judgeCommand(standing: Standing, permissions: Permissions, effect: CommandEffect): Finding[] {
+  if (effect.cwd.real === null) return [{ code: 'outside_project', reason: say.outsideProject(effect.cwd.label) }];
+  const stopped = effect.line.commands.flatMap((command) => forbidden(permissions, command) ?? []);
+  if (stopped.length > 0) return stopped;
+
+  const findings = (allowsAnyBash(permissions, effect) ? judgeAnyBash : judgeListed)(standing, permissions, effect);
+  const [anyBash] = anyBashRules(permissions);
+  if (anyBash && !allowsAnyBash(permissions, effect) && findings.some(isDenial)) {
+    const howToGet = effect.confinement.state === 'missing' && effect.confinement.howToGet;
+    return [{ code: 'no_sandbox', reason: sentences(say.anyCommandNeedsSandbox, howToGet), rule: anyBash.rule }];
+  }
+  const extras = rulesWithExtras(permissions, effect).map((rule) => ({ ...allowance(rule), noGrant: true }));
+  return [...findings, ...extras, ...outsideTasks(standing, effect), ...judgeConfinement(permissions, effect)];
+}

@@ -1,0 +1,108 @@
+import * as say from '../messages/verdicts.ts';
+import { matchesPattern } from '../shell/rules.ts';
+import { type Denial, type Finding, isDenial, type Place, type SpendEffect, type Standing } from './effects.ts';
+import { patternSet } from './patterns.ts';
+import type { CommandRule, Permissions } from './permissions.ts';
+import { actsLater, isProtected } from './protected.ts';
+
+type Access = 'read' | 'write';
+
+const spellings = ({ real, asked }: Place) => [real, asked].filter((path) => typeof path === 'string');
+
+function protection(standing: Standing, access: Access, place: Place): Denial | undefined {
+  if (place.real === null) return { code: 'outside_project', reason: say.outsideProject(place.label) };
+  if (!spellings(place).some((path) => isProtected(standing.protectedPlaces, access, path))) return undefined;
+  return { code: 'protected_path', reason: say.protectedPath(place.label, access) };
+}
+
+function listedDenial(permissions: Permissions, access: Access, place: Place): Denial | undefined {
+  const { deny, allowedPatterns } = permissions[access];
+  for (const path of spellings(place)) {
+    const hit = deny.matching(path, place.isFolder).find(({ except }) => !except?.covers(path, place.isFolder));
+    if (!hit) continue;
+    return { code: 'denied_path', reason: say.deniedPath(place.label, hit.pattern, allowedPatterns), rule: hit.rule };
+  }
+  return undefined;
+}
+
+/** Why a place is off limits even if a pattern allows it. */
+export function pathDenial(standing: Standing, permissions: Permissions, access: Access, place: Place) {
+  return protection(standing, access, place) ?? listedDenial(permissions, access, place);
+}
+
+function unlisted(permissions: Permissions, access: Access, place: Place): Denial {
+  return {
+    code: 'not_allowed',
+    reason: say.unlistedPath(place.label, access, permissions[access].allowedPatterns),
+    rule: permissions.entries(access === 'read' ? 'fs_read' : 'fs_write')[0]?.rule,
+  };
+}
+
+export function judgeRead(standing: Standing, permissions: Permissions, place: Place): Finding[] {
+  const denial = pathDenial(standing, permissions, 'read', place);
+  if (denial) return [denial];
+  const allowing = permissions.read.allow.matching(place.real ?? '', place.isFolder);
+  if (allowing.length === 0) return [unlisted(permissions, 'read', place)];
+  return allowing.map(({ rule, ask }) => ({ risk: 'low', rule, ask }));
+}
+
+/** A folder on the way to an allowed path can be listed; the listing leaves out the rest. */
+export function judgeList(standing: Standing, permissions: Permissions, place: Place): Finding[] {
+  const findings = judgeRead(standing, permissions, place);
+  const onlyUnlisted = findings.every((finding) => isDenial(finding) && finding.code === 'not_allowed');
+  if (!onlyUnlisted || !place.isFolder || !permissions.read.allow.reachesInto(place.real ?? '')) return findings;
+  return [{ risk: 'low', rule: permissions.entries('fs_read')[0]?.rule }];
+}
+
+/** The rules that name these words. Those that allow any bash are not among them. */
+export function rulesNaming(permissions: Permissions, words: readonly string[]): CommandRule[] {
+  const candidates = permissions.commandsByProgram.get(words[0] ?? '') ?? [];
+  return candidates.filter(({ pattern }) => !pattern.any && matchesPattern(pattern, words));
+}
+
+/** The rule, if any, whose own `write_paths` let the command `words` change `path`. */
+export function ruleWriting(permissions: Permissions, words: readonly string[] | undefined, path: string) {
+  if (!words) return undefined;
+  const rules = [...rulesNaming(permissions, words), ...(permissions.commandsByProgram.get('') ?? [])];
+  return rules.find(({ writePaths }) => writePaths.length > 0 && patternSet('allow', writePaths).covers(path));
+}
+
+export function judgeWrite(
+  standing: Standing,
+  permissions: Permissions,
+  place: Place,
+  byCommand?: readonly string[],
+): Finding[] {
+  const path = place.real ?? '';
+  const commandRule = ruleWriting(permissions, byCommand, path);
+  const denial =
+    protection(standing, 'write', place) ?? (commandRule ? undefined : listedDenial(permissions, 'write', place));
+  if (denial) return [denial];
+
+  const allowing = permissions.write.allow.matching(path, place.isFolder);
+  if (commandRule) allowing.push({ rule: commandRule.rule, ask: undefined });
+  if (allowing.length === 0) return [unlisted(permissions, 'write', place)];
+
+  const narrowing = standing.tasks.find(({ paths }) => paths && !paths.covers(path, place.isFolder));
+  if (narrowing) {
+    return [{ code: 'outside_task', reason: say.outsideTask(place.label, narrowing.id, narrowing.pathPatterns ?? []) }];
+  }
+  const noGrant = commandRule !== undefined || spellings(place).some(actsLater);
+  return allowing.map(({ rule, ask }) => ({ risk: 'high', rule, ask, noGrant }));
+}
+
+export function judgeSpend(standing: Standing, { maxFiles, maxLines }: Permissions, spend: SpendEffect): Denial[] {
+  const code = 'budget_exceeded';
+  // The policy's budget binds the topmost task, so splitting a task gains nothing.
+  const total = spend.files.at(-1) ?? 0;
+  if (maxFiles && total > maxFiles.most) {
+    return [{ code, reason: say.tooManyFiles(total, maxFiles.most), rule: maxFiles.rule }];
+  }
+  for (const [index, task] of standing.tasks.entries()) {
+    const count = spend.files[index] ?? 0;
+    if (task.maxFiles !== undefined && count > task.maxFiles)
+      return [{ code, reason: say.tooManyFiles(count, task.maxFiles) }];
+  }
+  const over = maxLines && spend.lines.find(({ count }) => count > maxLines.most);
+  return over ? [{ code, reason: say.tooManyLines(over.path, over.count, maxLines.most), rule: maxLines.rule }] : [];
+}

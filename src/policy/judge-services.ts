@@ -1,0 +1,82 @@
+import * as say from '../messages/verdicts.ts';
+import type { Effect, Finding } from './effects.ts';
+import { GIT_OPERATIONS, type GitOperation, isPlanner } from './names.ts';
+import { patternSet } from './patterns.ts';
+import { type Permissions, roleNames } from './permissions.ts';
+
+type Of<Kind> = Extract<Effect, { kind: Kind }>;
+
+export const gitRisk = (operation: GitOperation) => (['status', 'diff', 'log'].includes(operation) ? 'low' : 'high');
+
+export function allowedGitOperations(permissions: Permissions): GitOperation[] {
+  const entries = permissions.entries('git');
+  return GIT_OPERATIONS.filter(
+    (operation) =>
+      entries.some((entry) => entry.allowed_operations?.includes(operation)) &&
+      !entries.some((entry) => entry.deny_operations?.includes(operation)),
+  );
+}
+
+function branchProtection(permissions: Permissions, { branch, defaultBranch }: Of<'git'>): Finding | undefined {
+  if (branch === undefined) return undefined;
+  const entries = permissions.entries('git');
+  const listing = entries.filter((entry) => entry.protected_branches);
+  const protecting = listing.find((entry) => {
+    // Anchored, so that `main` leaves `fix/main` alone; blind to case, as some file systems are.
+    const patterns = (entry.protected_branches ?? []).map((pattern) => `/${pattern}`);
+    return patternSet('deny', patterns).covers(branch);
+  });
+  const defaults = ['main', 'master', defaultBranch?.toLowerCase()];
+  if (!protecting && (listing.length > 0 || !defaults.includes(branch.toLowerCase()))) return undefined;
+  const rule = protecting ? permissions.policy.ruleAt([...protecting.at, 'protected_branches']) : entries[0]?.rule;
+  return { code: 'protected_branch', reason: say.protectedBranch(branch), rule };
+}
+
+export function judgeGit(permissions: Permissions, effect: Of<'git'>): Finding[] {
+  const { operation } = effect;
+  const entries = permissions.entries('git');
+  const allowed = allowedGitOperations(permissions);
+  if (!allowed.includes(operation)) {
+    const denying = entries.find((entry) => entry.deny_operations?.includes(operation));
+    const rule = denying ? permissions.policy.ruleAt([...denying.at, 'deny_operations']) : entries[0]?.rule;
+    return [{ code: 'not_allowed', reason: say.deniedOperation(operation, allowed), rule }];
+  }
+  const protection = (operation === 'commit' || operation === 'push') && branchProtection(permissions, effect);
+  if (protection) return [protection];
+  return entries
+    .filter((entry) => entry.allowed_operations?.includes(operation))
+    .map(({ rule, ask }) => ({ risk: gitRisk(operation), rule, ask, noGrant: true }));
+}
+
+export function judgePullRequest(permissions: Permissions): Finding[] {
+  return permissions.entries('pr_create').map(({ rule, ask }) => ({ risk: 'high', rule, ask, noGrant: true }));
+}
+
+export function judgeUpstream(permissions: Permissions, effect: Of<'upstream'>): Finding[] {
+  const listing = permissions
+    .entries('mcp')
+    .filter(({ server, tools }) => server === effect.server && tools.includes(effect.tool))
+    .map((entry) => ({ entry, misfit: entry.arguments && effect.misfit(entry.arguments) }));
+  const fitting = listing.filter(({ misfit }) => misfit === undefined);
+  if (fitting.length > 0) {
+    return fitting.map(({ entry: { risk, rule, ask } }) => ({ risk: risk ?? 'high', rule, ask, noGrant: true }));
+  }
+  return listing.map(({ entry, misfit }) => ({
+    code: 'not_allowed',
+    reason: say.argumentsNarrowed(misfit ?? ''),
+    rule: permissions.policy.ruleAt([...entry.at, 'arguments']),
+  }));
+}
+
+/** Work only passes downward. A role that plans nothing can only propose a task for itself. */
+export function receiversOf({ role, policy }: Permissions): string[] {
+  if (!isPlanner(role)) return [role];
+  return roleNames(policy.data).filter((name) => name !== 'root_planner' && name !== role);
+}
+
+export function judgeHandoff(permissions: Permissions, { to }: Of<'handoff'>): Finding[] {
+  const receivers = receiversOf(permissions);
+  if (!receivers.includes(to)) return [{ code: 'not_allowed', reason: say.wrongReceiver(to, receivers) }];
+  if (to !== permissions.role) return [{ risk: 'high' }];
+  return [{ risk: 'high', needsPerson: { code: 'needs_person', reason: say.ownTaskNeedsPerson } }];
+}

@@ -1,0 +1,14 @@
+// The words of the policy that other parts need without loading its parser.
+
+export const POLICY_FILE = 'duckgate.yaml';
+
+export const MODES = ['strict', 'standard', 'trusted'] as const;
+export type Mode = (typeof MODES)[number];
+
+export const BUILT_IN_ROLES = ['root_planner', 'sub_planner', 'worker'] as const;
+export const isPlanner = (role: string) => role === 'root_planner' || role === 'sub_planner';
+
+export const GIT_OPERATIONS = ['status', 'diff', 'log', 'branch', 'commit', 'push'] as const;
+export type GitOperation = (typeof GIT_OPERATIONS)[number];
+
+export type Risk = 'low' | 'high';

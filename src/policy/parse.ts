@@ -1,0 +1,94 @@
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import * as say from '../messages/policy.ts';
+import { Problem } from '../messages/problem.ts';
+import type { Text } from '../messages/text.ts';
+import { explainIssue } from './mistakes.ts';
+import { type KeyPath, type PolicyData, policySchema } from './schema.ts';
+
+/** The place in a policy file that a verdict rests on. */
+export interface Rule {
+  readonly file: string;
+  readonly line: number;
+}
+
+export interface Policy {
+  /** The file's name, as shown to people. */
+  readonly file: string;
+  readonly source: string;
+  readonly data: PolicyData;
+  ruleAt(keys: KeyPath): Rule;
+}
+
+export const formatRule = (rule: Rule) => `${rule.file}:${rule.line}`;
+
+export class InvalidPolicy extends Problem {
+  constructor(readonly mistakes: readonly { rule: Rule; text: Text }[]) {
+    super(
+      'policy_invalid',
+      say.policyInvalid(mistakes.map(({ rule, text }) => say.located(rule.file, rule.line, text))),
+    );
+  }
+}
+
+/** Where `keys` lead in the source, or as near as they get. */
+function offsetOf(document: Document, keys: KeyPath): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const key of keys) {
+    if (isAlias(node)) node = node.resolve(document);
+    let marker: unknown;
+    if (isSeq(node) && typeof key === 'number') {
+      node = node.items[key];
+      marker = node;
+    } else if (isMap(node) && typeof key === 'string') {
+      const pair = node.items.find((item) => isScalar(item.key) && String(item.key.value) === key);
+      node = pair?.value;
+      marker = pair?.key;
+    }
+    if (isNode(marker)) offset = marker.range?.[0] ?? offset;
+  }
+  return offset;
+}
+
+/** Throws `InvalidPolicy`, naming every mistake with its line. */
+export function parsePolicy(source: string, file: string): Policy {
+  const lineCounter = new LineCounter();
+  // Old Mac line endings would otherwise turn the whole file into one comment.
+  const document = parseDocument(source.replace(/\r(?!\n)/g, '\n'), { lineCounter, prettyErrors: false, merge: true });
+  const ruleAtOffset = (offset: number) => ({ file, line: Math.max(1, lineCounter.linePos(offset).line) });
+  const ruleAt = (keys: KeyPath) => ruleAtOffset(offsetOf(document, keys));
+
+  const [flaw] = [...document.errors, ...document.warnings];
+  if (flaw) throw new InvalidPolicy([{ rule: ruleAtOffset(flaw.pos[0]), text: say.badYaml(flaw.message) }]);
+
+  let value: unknown;
+  try {
+    value = document.toJS({ maxAliasCount: 100 });
+    // An alias can contain itself; this throws if one does.
+    JSON.stringify(value);
+  } catch {
+    const firstAlias = Math.max(0, source.search(/(?<=[\s[,])\*/));
+    throw new InvalidPolicy([{ rule: ruleAtOffset(firstAlias), text: say.tooManyAliases }]);
+  }
+
+  const result = policySchema.safeParse(value ?? {}, { reportInput: true, jitless: true });
+  if (result.success) return { file, source, data: result.data, ruleAt };
+  const mistakes = result.error.issues.slice(0, 50).flatMap((issue) => explainIssue(issue, file));
+  throw new InvalidPolicy(
+    mistakes.map(({ at, text }) => ({ rule: ruleAt(at), text })).sort((a, b) => a.rule.line - b.rule.line),
+  );
+}
+
+/** The policy's text with one top-level key set. Every other character, comments included, stays. */
+export function withSetting(source: string, key: 'mode' | 'stage', value: string): string {
+  const { contents } = parseDocument(source);
+  const node = isMap(contents) ? contents.get(key, true) : undefined;
+  if (isNode(node) && node.range) return source.slice(0, node.range[0]) + value + source.slice(node.range[1]);
+
+  const newline = source.includes('\r\n') ? '\r\n' : '\n';
+  if (!isMap(contents) || !contents.range) return `${source}${source === '' ? '' : newline}${key}: ${value}${newline}`;
+  const start = contents.range[0];
+  if (contents.flow) return `${source.slice(0, start + 1)} "${key}": "${value}",${source.slice(start + 1)}`;
+  const indent = /[ ]*$/.exec(source.slice(0, start))?.[0] ?? '';
+  return `${source.slice(0, start)}${key}: ${value}${newline}${indent}${source.slice(start)}`;
+}

@@ -1,0 +1,198 @@
+import { braceExpand, GLOBSTAR, Minimatch } from 'minimatch';
+import { badPattern, PATTERN_FIXES } from '../messages/policy.ts';
+import { Problem } from '../messages/problem.ts';
+
+/**
+ * `allow` patterns start at the root and mind letter case.
+ * `deny` patterns follow .gitignore and ignore letter case, so that they err toward matching.
+ */
+export type PatternStyle = 'allow' | 'deny';
+
+const MOST_EXPANSIONS = 100;
+// A name is matched by a regular expression, whose worst case grows with each star.
+const MOST_STARS_IN_A_NAME = 4;
+const SYNTAX = { dot: true, nobrace: true, nocomment: true, noext: true, nonegate: true, platform: 'linux' } as const;
+const WILD = /[*?[]/;
+
+const count = (value: string, character: string) => value.split(character).length - 1;
+const expand = (pattern: string) =>
+  pattern.includes('{') ? braceExpand(pattern, { braceExpandMax: MOST_EXPANSIONS + 1 }) : [pattern];
+
+function flawOf(pattern: string): keyof typeof PATTERN_FIXES | undefined {
+  if (pattern === '' || pattern !== pattern.trim()) return 'empty';
+  if (pattern.length > 1000 || count(pattern, '{') > 8) return 'complex';
+  if (pattern.startsWith('!')) return 'negated';
+  if (pattern.includes('\\')) return 'backslash';
+  if (/[＊／]|^[“”‘’＂]/.test(pattern)) return 'lookalike';
+  if (count(pattern, '{') !== count(pattern, '}') || count(pattern, '[') !== count(pattern, ']')) return 'unbalanced';
+  if (/[@+?*!]\(.*\)/.test(pattern)) return 'extended';
+  const expansions = expand(pattern);
+  if (expansions.length > MOST_EXPANSIONS) return 'complex';
+  for (const expansion of expansions) {
+    const names = expansion.split('/');
+    if (/[,;\n]|[、，]\s*[.*]|\s[*.]|\*\s/.test(expansion)) return 'several';
+    if (names.includes('..') || names[0] === '~' || /^[a-z]:$/i.test(names[0] ?? '')) return 'outside';
+    if (names.some((name) => count(name, '*') > MOST_STARS_IN_A_NAME)) return 'complex';
+  }
+  return undefined;
+}
+
+/** Refuses a pattern that would quietly match less, or more, than its author meant. */
+export function checkPattern(pattern: string): void {
+  const flaw = flawOf(pattern);
+  if (flaw) throw new Problem('bad_pattern', badPattern(pattern, PATTERN_FIXES[flaw]));
+}
+
+// Upper case first: `ſ` and `s` are one letter to a file system that ignores case.
+export const foldCase = (value: string) => value.toUpperCase().toLowerCase();
+
+interface Wildcard<T> {
+  readonly glob: string;
+  readonly matches: (name: string) => boolean;
+  readonly next: Step<T>;
+}
+
+/** One position in many patterns at once. */
+class Step<T> {
+  readonly names = new Map<string, Step<T>>();
+  /** By the extension that they demand, or under '' if they demand none. */
+  readonly wildcards = new Map<string, Wildcard<T>[]>();
+  anyDepth: Step<T> | undefined;
+  /** Of patterns that match the path which leads here. */
+  readonly here: T[] = [];
+  /** Of patterns that match everything below it. */
+  readonly below: T[] = [];
+
+  constructor(readonly repeats = false) {}
+}
+
+function extensionOf(name: string): string {
+  const dot = name.lastIndexOf('.');
+  return dot < 0 ? '' : name.slice(dot);
+}
+
+function nameMatcher(glob: string): (name: string) => boolean {
+  const compiled = new Minimatch(glob, SYNTAX).set[0]?.[0];
+  // Brackets are common in real names, so a pattern always matches its own spelling.
+  if (compiled instanceof RegExp) return (name) => name === glob || compiled.test(name);
+  return (name) => name === glob || name === compiled || compiled === GLOBSTAR;
+}
+
+/** Many path patterns as one tree: a lookup costs the depth of the path, not the number of patterns. */
+export class PatternIndex<T> {
+  private readonly root = new Step<T>();
+
+  constructor(private readonly style: PatternStyle) {}
+
+  add(pattern: string, value: T): this {
+    for (const expansion of expand(this.normalise(pattern))) this.addExpanded(expansion, value);
+    return this;
+  }
+
+  /** The values of all patterns that match `path`, which is relative to the root ('' is the root). */
+  matching(path: string, isFolder = false): T[] {
+    const found: T[] = [];
+    for (const step of this.walk(path, found)) {
+      for (const value of step.here) found.push(value);
+      if (isFolder) for (const value of step.below) found.push(value);
+    }
+    return found;
+  }
+
+  covers(path: string, isFolder = false): boolean {
+    return this.matching(path, isFolder).length > 0;
+  }
+
+  /** Whether something in `folder` could match. */
+  reachesInto(folder: string): boolean {
+    const found: T[] = [];
+    const goesOn = (step: Step<T>) => step.below.length + step.names.size + step.wildcards.size > 0;
+    return this.walk(folder, found).some(goesOn) || found.length > 0;
+  }
+
+  private normalise(value: string): string {
+    const composed = value.normalize('NFC');
+    return this.style === 'deny' ? foldCase(composed) : composed;
+  }
+
+  private isWild(name: string): boolean {
+    // `app/[id]/**` allows that folder, and not also `app/i` and `app/d`.
+    if (this.style === 'allow' && name.startsWith('[') && !/[*?]/.test(name)) return false;
+    return WILD.test(name);
+  }
+
+  private addExpanded(pattern: string, value: T): void {
+    const names = pattern.split('/').filter((name) => name !== '' && name !== '.');
+    if (this.style === 'deny' && !/\/./.test(pattern) && names.length > 0) names.unshift('**');
+    let contentsOnly = names.length === 0;
+    while (names.at(-1) === '**') {
+      names.pop();
+      contentsOnly = true;
+    }
+    const last = names.reduce((step, name) => this.stepAfter(step, name), this.root);
+    if (!contentsOnly) last.here.push(value);
+    // `src/*` allows what is in `src`, and no deeper: a wildcard names no folder.
+    const namesFolder = this.style === 'deny' || pattern.endsWith('/') || !this.isWild(names.at(-1) ?? '');
+    if (contentsOnly || namesFolder) last.below.push(value);
+  }
+
+  private stepAfter(step: Step<T>, name: string): Step<T> {
+    if (name === '**') {
+      if (step.repeats) return step;
+      step.anyDepth ??= new Step(true);
+      return step.anyDepth;
+    }
+    if (!this.isWild(name)) {
+      const next = step.names.get(name) ?? new Step();
+      step.names.set(name, next);
+      return next;
+    }
+    const extension = /[*?[\]]/.test(extensionOf(name)) ? '' : extensionOf(name);
+    const wildcards = step.wildcards.get(extension) ?? [];
+    step.wildcards.set(extension, wildcards);
+    const known = wildcards.find(({ glob }) => glob === name);
+    if (known) return known.next;
+    const next = new Step<T>();
+    wildcards.push({ glob: name, matches: nameMatcher(name), next });
+    return next;
+  }
+
+  /** The steps that `path` leads to. Patterns that cover a folder on the way are added to `found`. */
+  private walk(path: string, found: T[]): Step<T>[] {
+    let steps: Step<T>[] = [];
+    enter(steps, this.root);
+    if (path === '') return steps;
+    for (const name of this.normalise(path).split('/')) {
+      const next: Step<T>[] = [];
+      const extension = extensionOf(name);
+      for (const step of steps) {
+        for (const value of step.below) found.push(value);
+        if (step.repeats) enter(next, step);
+        enter(next, step.names.get(name));
+        if (step.wildcards.size === 0) continue;
+        enterMatching(next, step.wildcards.get(''), name);
+        if (extension) enterMatching(next, step.wildcards.get(extension), name);
+      }
+      steps = next;
+      if (steps.length === 0) break;
+    }
+    return steps;
+  }
+}
+
+function enter<T>(steps: Step<T>[], step: Step<T> | undefined): void {
+  if (!step || steps.includes(step)) return;
+  steps.push(step);
+  enter(steps, step.anyDepth);
+}
+
+function enterMatching<T>(steps: Step<T>[], wildcards: Wildcard<T>[] | undefined, name: string): void {
+  if (!wildcards) return;
+  for (const wildcard of wildcards) if (wildcard.matches(name)) enter(steps, wildcard.next);
+}
+
+export type PatternSet = PatternIndex<string>;
+
+export function patternSet(style: PatternStyle, patterns: readonly string[]): PatternSet {
+  return patterns.reduce((set, pattern) => set.add(pattern, pattern), new PatternIndex<string>(style));
+}

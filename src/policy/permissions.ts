@@ -1,0 +1,212 @@
+import { unknownRole } from '../messages/policy.ts';
+import { Problem } from '../messages/problem.ts';
+import { type CommandPattern, type DeniedCommand, parseCommandPattern, parseDeniedCommand } from '../shell/rules.ts';
+import { BUILT_IN_ROLES } from './names.ts';
+import type { Policy, Rule } from './parse.ts';
+import { PatternIndex, type PatternSet, patternSet } from './patterns.ts';
+import type { KeyPath, PolicyData, ToolEntry } from './schema.ts';
+
+export type Ask = 'always' | 'never' | undefined;
+type EntryName = ToolEntry['name'];
+
+/** An entry, with where it stands. `layer` is 0 outside the stages, and counts them from 1. */
+export type Placed<Name extends EntryName = EntryName> = Extract<ToolEntry, { name: Name }> & {
+  readonly at: KeyPath;
+  readonly rule: Rule;
+  readonly layer: number;
+};
+
+export interface PathRules {
+  readonly allow: PatternIndex<{ rule: Rule; ask: Ask }>;
+  readonly deny: PatternIndex<{ rule: Rule; pattern: string; except?: PatternSet }>;
+  readonly allowedPatterns: readonly string[];
+  readonly deniedPatterns: readonly string[];
+}
+
+export interface Limit {
+  readonly most: number;
+  readonly rule: Rule;
+}
+
+export interface CommandRule {
+  readonly source: string;
+  readonly pattern: CommandPattern;
+  readonly rule: Rule;
+  readonly ask: Ask;
+  readonly network: boolean;
+  readonly writePaths: readonly string[];
+  readonly outputPaths: readonly string[];
+}
+
+/** The keys that hold for all of a role's commands, whichever entry has them. */
+export interface SandboxShape {
+  readonly readProject: boolean;
+  readonly readPaths: readonly string[];
+  readonly exceptPaths: readonly string[];
+  readonly outputPaths: readonly string[];
+  readonly toolchainPaths: readonly string[];
+  readonly env: readonly string[];
+  readonly timeout: number;
+}
+
+/** What one policy lets one role do at its current stage, compiled for quick lookups. */
+export interface Permissions {
+  readonly policy: Policy;
+  readonly role: string;
+  entries<Name extends EntryName>(name: Name): readonly Placed<Name>[];
+  readonly read: PathRules;
+  readonly write: PathRules;
+  readonly maxFiles: Limit | undefined;
+  readonly maxLines: Limit | undefined;
+  readonly commands: readonly CommandRule[];
+  /** The same rules by their first word; those that allow any bash stand under ''. */
+  readonly commandsByProgram: ReadonlyMap<string, readonly CommandRule[]>;
+  readonly deniedCommands: readonly { source: string; denied: DeniedCommand; rule: Rule }[];
+  readonly sandbox: SandboxShape;
+}
+
+const DEFAULT_TIMEOUT = 10 * 60_000;
+
+export function roleNames(data: PolicyData): string[] {
+  return [...new Set([...BUILT_IN_ROLES, ...Object.keys(data.roles ?? {})])];
+}
+
+export function stageIndex(data: PolicyData): number {
+  return Math.max(0, data.stages?.findIndex(({ name }) => name === data.stage) ?? 0);
+}
+
+function entriesOf(policy: Policy, role: string): Placed[] {
+  const { data } = policy;
+  const place = (entries: readonly ToolEntry[] | undefined, owner: KeyPath, layer = 0) =>
+    (entries ?? []).map((entry, index) => {
+      const at = [...owner, 'allowed_tools', index];
+      return { ...entry, at, rule: policy.ruleAt(at), layer };
+    });
+
+  const own = Object.hasOwn(data.roles ?? {}, role) ? data.roles?.[role]?.allowed_tools : undefined;
+  const listed = own && place(own, ['roles', role]);
+  if (role === 'sub_planner') return listed ?? entriesOf(policy, 'worker').filter(({ name }) => name === 'fs_read');
+  if (role !== 'worker') return listed ?? [];
+
+  const shorthand: Placed[] = data.allow_paths
+    ? [{ name: 'fs_read', allow_paths: data.allow_paths, at: [], rule: policy.ruleAt(['allow_paths']), layer: 0 }]
+    : [];
+  const unlocked = (data.stages ?? []).slice(0, stageIndex(data) + 1);
+  return [
+    ...(listed ?? [...shorthand, ...place(data.allowed_tools, [])]),
+    ...unlocked.flatMap((stage, index) => place(stage.allowed_tools, ['stages', index], index + 1)),
+  ];
+}
+
+type PathEntry = Placed<'fs_read' | 'fs_write'>;
+
+function pathRules(policy: Policy, allowing: readonly PathEntry[], denying: readonly PathEntry[]): PathRules {
+  const allow: PathRules['allow'] = new PatternIndex('allow');
+  const deny: PathRules['deny'] = new PatternIndex('deny');
+  for (const entry of allowing) {
+    const key = entry.paths ? 'paths' : 'allow_paths';
+    for (const [index, pattern] of (entry[key] ?? []).entries()) {
+      allow.add(pattern, { rule: policy.ruleAt([...entry.at, key, index]), ask: entry.ask });
+    }
+  }
+  const denials = [{ at: [], deny_paths: policy.data.deny_paths, except_paths: undefined }, ...denying];
+  for (const { at, deny_paths, except_paths } of denials) {
+    // An exception is written like the denial that it amends, so `.env.example` holds at any depth.
+    const except = except_paths && patternSet('deny', except_paths);
+    for (const [index, pattern] of (deny_paths ?? []).entries()) {
+      deny.add(pattern, { rule: policy.ruleAt([...at, 'deny_paths', index]), pattern, except });
+    }
+  }
+  return {
+    allow,
+    deny,
+    allowedPatterns: [...new Set(allowing.flatMap((entry) => entry.paths ?? entry.allow_paths ?? []))],
+    deniedPatterns: [...new Set(denials.flatMap((entry) => entry.deny_paths ?? []))],
+  };
+}
+
+/** The latest stage that sets the budget decides; within it, the smallest holds. */
+function budget(policy: Policy, entries: readonly Placed<'fs_write'>[], key: 'max_files' | 'max_lines_per_file') {
+  const [chosen] = entries
+    .flatMap(({ at, layer, [key]: most }) => (most === undefined ? [] : [{ at, layer, most }]))
+    .sort((a, b) => b.layer - a.layer || a.most - b.most);
+  return chosen && { most: chosen.most, rule: policy.ruleAt([...chosen.at, key]) };
+}
+
+function commandRules(policy: Policy, entries: readonly Placed<'shell_exec'>[]): CommandRule[] {
+  return entries.flatMap((entry) =>
+    (entry.allowed_commands ?? []).map((listed, index) => ({
+      source: listed.command,
+      pattern: parseCommandPattern(listed.command),
+      rule: policy.ruleAt([...entry.at, 'allowed_commands', index]),
+      ask: listed.ask ?? entry.ask,
+      network: listed.network ?? false,
+      writePaths: listed.write_paths ?? [],
+      outputPaths: listed.output_paths ?? [],
+    })),
+  );
+}
+
+function sandboxShape(entries: readonly Placed<'shell_exec'>[]): SandboxShape {
+  const all = (key: 'read_paths' | 'except_paths' | 'output_paths' | 'toolchain_paths' | 'env') =>
+    entries.flatMap((entry) => entry[key] ?? []);
+  const timeouts = entries.flatMap((entry) => entry.timeout ?? []);
+  return {
+    readProject: entries.some((entry) => entry.read_project),
+    readPaths: all('read_paths'),
+    exceptPaths: all('except_paths'),
+    outputPaths: all('output_paths'),
+    toolchainPaths: all('toolchain_paths'),
+    env: all('env'),
+    timeout: timeouts.length > 0 ? Math.min(...timeouts) : DEFAULT_TIMEOUT,
+  };
+}
+
+function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item)) ?? [];
+    group.push(item);
+    groups.set(keyOf(item), group);
+  }
+  return groups;
+}
+
+function compile(policy: Policy, role: string): Permissions {
+  const byName = groupBy(entriesOf(policy, role), ({ name }) => name);
+  const entries = <Name extends EntryName>(name: Name) => (byName.get(name) ?? []) as Placed<Name>[];
+  const [reads, writes, shells] = [entries('fs_read'), entries('fs_write'), entries('shell_exec')];
+  const commands = commandRules(policy, shells);
+  return {
+    policy,
+    role,
+    entries,
+    read: pathRules(policy, reads, reads),
+    write: pathRules(policy, writes, [...reads, ...writes]),
+    maxFiles: budget(policy, writes, 'max_files'),
+    maxLines: budget(policy, writes, 'max_lines_per_file'),
+    commands,
+    commandsByProgram: groupBy(commands, ({ pattern }) => (pattern.any ? '' : (pattern.words[0] ?? ''))),
+    deniedCommands: shells.flatMap((entry) =>
+      (entry.deny_commands ?? []).map((source, index) => ({
+        source,
+        denied: parseDeniedCommand(source),
+        rule: policy.ruleAt([...entry.at, 'deny_commands', index]),
+      })),
+    ),
+    sandbox: sandboxShape(shells),
+  };
+}
+
+const compiled = new WeakMap<Policy, Map<string, Permissions>>();
+
+export function permissionsOf(policy: Policy, role: string): Permissions {
+  const byRole = compiled.get(policy) ?? new Map<string, Permissions>();
+  const known = byRole.get(role);
+  if (known) return known;
+  const roles = roleNames(policy.data);
+  if (!roles.includes(role)) throw new Problem('unknown_role', unknownRole(role, roles));
+  const permissions = compile(policy, role);
+  compiled.set(policy, byRole.set(role, permissions));
+  return permissions;
+}

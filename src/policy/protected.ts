@@ -1,0 +1,56 @@
+import { POLICY_FILE } from './names.ts';
+import { foldCase, patternSet } from './patterns.ts';
+
+/** Whoever writes these can switch the guard off. */
+export const PROTECTED_NAMES = [
+  POLICY_FILE,
+  '.git',
+  'ai/allowed-tools.md',
+  '.mcp.json',
+  '.claude',
+  '.codex',
+  '.gemini',
+  '.opencode',
+  'opencode.json',
+  'opencode.jsonc',
+  '.cursor',
+  '.vscode/mcp.json',
+];
+
+/** Other programs act on these later, outside any sandbox. */
+const ACTING_LATER = [
+  ...['package.json', '.npmrc', '.yarnrc', '.yarnrc.yml', '.pnpmfile.cjs', 'Makefile', '.envrc', 'mise.toml'],
+  ...['.github/workflows', '.github/actions', '.gitea/workflows', '.forgejo/workflows', '.gitlab-ci.yml'],
+  ...['.circleci', '.buildkite', '.ci', 'Jenkinsfile', 'azure-pipelines.yml', 'bitbucket-pipelines.yml'],
+  ...['.husky', '.githooks', '.pre-commit-config.yaml', 'lefthook.yml', '.gitattributes', '.gitmodules'],
+  ...['.vscode', '.idea', '.zed', '.devcontainer', '*.code-workspace'],
+  ...['AGENTS.md', 'CLAUDE.md', 'CLAUDE.local.md', 'GEMINI.md', '.cursorrules', '.github/copilot-instructions.md'],
+];
+
+const atAnyDepth = (names: readonly string[]) =>
+  patternSet(
+    'deny',
+    names.map((name) => `**/${name}`),
+  );
+const unwritable = atAnyDepth(PROTECTED_NAMES);
+const unreadable = atAnyDepth(['.git']);
+const actingLater = atAnyDepth(ACTING_LATER);
+
+/** Places in this project that are protected for what they are, whatever their name. From the root. */
+export interface ProtectedPlaces {
+  readonly unreadable: readonly string[];
+  readonly unwritable: readonly string[];
+}
+
+function within(places: readonly string[], path: string): boolean {
+  if (places.length === 0) return false;
+  const folded = `${foldCase(path.normalize('NFC'))}/`;
+  return places.some((place) => place === '' || folded.startsWith(`${foldCase(place.normalize('NFC'))}/`));
+}
+
+export function isProtected(places: ProtectedPlaces, access: 'read' | 'write', path: string): boolean {
+  if (within(places.unreadable, path)) return true;
+  return access === 'read' ? unreadable.covers(path) : unwritable.covers(path) || within(places.unwritable, path);
+}
+
+export const actsLater = (path: string) => actingLater.covers(path);

@@ -1,0 +1,212 @@
+import * as z from 'zod';
+import * as say from '../messages/policy.ts';
+import { LANGUAGES } from '../messages/text.ts';
+import {
+  amount,
+  choice,
+  commandPattern,
+  complain,
+  deniedCommand,
+  duration,
+  identifier,
+  list,
+  pathPatterns,
+  section,
+  variableName,
+} from './fields.ts';
+import { GIT_OPERATIONS, MODES } from './names.ts';
+
+// The descriptions are the reference: the docs and the JSON Schema for editors are generated from them.
+
+const ask = choice(['always', 'never'])
+  .optional()
+  .describe('Overrides the mode for this entry. `strict` ignores `never`; no grant covers `always`.');
+
+const pathKeys = {
+  paths: pathPatterns.optional().describe('What is allowed, as patterns from the project root.'),
+  allow_paths: pathPatterns.optional().describe('A synonym of `paths`.'),
+  deny_paths: pathPatterns.optional().describe('What is denied, as .gitignore patterns.'),
+  except_paths: pathPatterns.optional().describe("Exceptions to this entry's `deny_paths`."),
+  ask,
+};
+
+const readEntry = section({ name: z.literal('fs_read'), ...pathKeys }).describe(
+  'Gives `fs_read`, `fs_list` and `fs_search`.',
+);
+
+const writeEntry = section({
+  name: z.literal('fs_write'),
+  ...pathKeys,
+  max_files: amount.optional().describe('How many distinct files one task may change.'),
+  max_lines_per_file: amount.optional().describe('How many lines one task may add to, or remove from, one file.'),
+}).describe('Gives `fs_write`, `fs_edit`, `fs_move`, `fs_delete` and `fs_batch`.');
+
+const commandRule = z.preprocess(
+  (value) => (typeof value === 'string' || typeof value === 'boolean' ? { command: String(value) } : value),
+  section({
+    command: commandPattern.describe('Exact words. A final `*` allows further words; `*` alone allows any bash.'),
+    ask,
+    network: z.boolean().optional().describe('Lets this command use the network.'),
+    write_paths: pathPatterns.optional().describe('More files that this command may change, denied or not.'),
+    output_paths: pathPatterns.optional().describe('More build output that this command may keep.'),
+  }),
+);
+
+const shellEntry = section({
+  name: z.literal('shell_exec'),
+  allowed_commands: list(commandRule).optional().describe('Each is a command, or a mapping with more settings.'),
+  deny_commands: list(deniedCommand).optional().describe('Words and flags that stop a command, in any order.'),
+  read_project: z.boolean().optional().describe('Commands see every file that git does not ignore, unless denied.'),
+  read_paths: pathPatterns.optional().describe('More that commands see.'),
+  except_paths: pathPatterns.optional().describe('Denied paths that commands may still read.'),
+  output_paths: pathPatterns.optional().describe('Git-ignored build output, kept without a second question.'),
+  toolchain_paths: list(z.string().min(1)).optional().describe('More folders of the machine to mount read-only.'),
+  env: list(variableName).optional().describe('Variables that are passed in, and that a command line may set.'),
+  timeout: duration.optional().describe('How long a command may run. The default is 10m.'),
+  ask,
+}).describe('Gives `shell_exec`.');
+
+// The git tool cannot spell these, so denying them changes nothing. Listing them still catches a typing mistake.
+const IMPOSSIBLE_OPERATIONS = [
+  ...['push --force', 'push -f', 'push --force-with-lease', 'push --mirror', 'push --delete', 'force-push'],
+  ...['rebase', 'reset', 'reset --hard', 'clean', 'merge', 'pull', 'stash', 'tag', 'cherry-pick', 'filter-branch'],
+  ...['commit --amend', 'branch -d'],
+];
+
+const gitEntry = section({
+  name: z.literal('git'),
+  allowed_operations: list(choice(GIT_OPERATIONS)).optional().describe('What the tool may do.'),
+  deny_operations: list(choice([...GIT_OPERATIONS, ...IMPOSSIBLE_OPERATIONS]))
+    .optional()
+    .describe('What it may not do, whatever another entry allows.'),
+  protected_branches: pathPatterns
+    .optional()
+    .describe("Branches that take no commit and no push. The default is `main`, `master` and the remote's default."),
+  hooks: choice(['skip', 'run']).optional().describe('Git hooks run unconfined, so the default is `skip`.'),
+  ask,
+}).describe('Gives `git`.');
+
+const pullRequestEntry = section({ name: z.literal('pr_create'), ask }).describe('Gives `pr_create`.');
+
+const mcpEntry = section({
+  name: z.literal('mcp'),
+  server: identifier.describe('A name under `servers`.'),
+  tools: list(z.string().min(1)).describe("The server's tools that exist for this role."),
+  risk: choice(['low', 'high']).optional().describe('The default is `high`, whatever the server claims.'),
+  arguments: z.record(z.string(), z.unknown()).optional().describe('A JSON Schema that the arguments must fit too.'),
+  ask,
+}).describe("Gives another MCP server's tools, as `SERVER__TOOL`.");
+
+const entry = z.preprocess(
+  (value) => (typeof value === 'string' ? { name: value } : value),
+  z
+    .discriminatedUnion('name', [readEntry, writeEntry, shellEntry, gitEntry, pullRequestEntry, mcpEntry])
+    .check((context) => {
+      if ('paths' in context.value && 'allow_paths' in context.value)
+        complain(context, say.pathsTwice, ['allow_paths']);
+    }),
+);
+const entries = list(entry);
+
+const strings = z.record(z.string(), z.string());
+const server = section({
+  command: z.string().min(1).optional().describe('The program of a stdio server.'),
+  args: list(z.string()).optional().describe('Its arguments.'),
+  env: strings.optional().describe("Its environment. `${VAR}` takes a value from Duckgate's own."),
+  url: z.string().min(1).optional().describe('The address of an HTTP server.'),
+  headers: strings.optional().describe('Headers to send to it. `${VAR}` works here too.'),
+}).check((context) => {
+  if (!context.value.command === !context.value.url) complain(context, say.commandOrUrl);
+});
+
+const rate = {
+  runs: z.int().min(1).describe('How many of the latest runs count, and must exist.'),
+  pass_rate: z.number().min(0).max(1).describe('The share of them that must pass, from 0 to 1.'),
+};
+const stage = section({
+  name: identifier.describe("The stage's name."),
+  allowed_tools: entries.optional().describe("What it adds to the worker's tools."),
+  unlock_when: section({
+    days: z.number().min(0).optional().describe('Days spent in the stage before it.'),
+    tests: section({ command: commandPattern.describe('The test command.'), ...rate })
+      .optional()
+      .describe('Test runs that the gate saw.'),
+    ci: section(rate).optional().describe('CI results of commits made through the gate.'),
+  })
+    .optional()
+    .describe('The evidence that `stage promote` asks for.'),
+});
+
+const approval = section({
+  wait: duration.prefault('45s').describe('How long a call waits before it returns `pending`.'),
+  expire: duration.prefault('30m').describe('How long a request stays open.'),
+  remember_denials: duration.prefault('1h').describe('The least time for which a no is remembered.'),
+  channels: list(choice(['client', 'inbox']))
+    .default(['client', 'inbox'])
+    .describe('Where a person may answer.'),
+});
+
+const policyTest = section({
+  tool: z.string().describe('The tool to call.'),
+  args: z.record(z.string(), z.unknown()).optional().describe('Its arguments; `purpose` can be left out.'),
+  expect: choice(['allow', 'ask', 'deny']).describe('The verdict that it must get.'),
+  role: identifier.optional().describe('The default is `worker`.'),
+  mode: choice(MODES).optional().describe("The default is the policy's."),
+});
+
+const orEmpty = <Schema extends z.ZodType>(schema: Schema) => z.preprocess((value) => value ?? {}, schema);
+
+const shape = section({
+  mode: choice(MODES).default('standard').describe('What is asked: everything, risky actions, or nothing.'),
+  language: choice(LANGUAGES).optional().describe('`--lang` wins; the default comes from the locale.'),
+  deny_paths: pathPatterns.optional().describe('Denied for every tool and role.'),
+  allow_paths: pathPatterns.optional().describe('Without `allowed_tools`: short for `fs_read` on these paths.'),
+  allowed_tools: entries.optional().describe("The worker's tools."),
+  servers: orEmpty(z.record(identifier, server)).optional().describe('Other MCP servers to stand in front of.'),
+  client_tools: list(z.string().min(1)).optional().describe("A client's own tools that the hook lets through."),
+  roles: orEmpty(z.record(identifier, orEmpty(section({ allowed_tools: entries.optional().describe('Its tools.') }))))
+    .optional()
+    .describe('More roles, or other tools for a built-in one.'),
+  approval: orEmpty(approval).prefault({}).describe('How the person is asked.'),
+  sandbox: z
+    .preprocess((value) => (value === false ? 'off' : value), choice(['auto', 'required', 'off']))
+    .default('auto')
+    .describe('Whether commands must be confined.'),
+  require_handoff: z.boolean().default(false).describe('Nothing is allowed outside a task that was handed off.'),
+  stage: identifier.optional().describe('The current stage. The default is the first.'),
+  stages: list(stage).optional().describe('Permissions that unlock step by step. Each adds to those before it.'),
+  tests: list(policyTest).optional().describe('Verdicts that `duckgate policy test` checks.'),
+});
+
+export type PolicyData = z.output<typeof shape>;
+export type ToolEntry = z.output<typeof entry>;
+export type KeyPath = readonly PropertyKey[];
+
+/** Every `allowed_tools` list of the file, with where it stands. */
+export function entryLists(data: PolicyData): { at: KeyPath; entries: readonly ToolEntry[] }[] {
+  const owners = [
+    { at: [], owner: data },
+    ...Object.entries(data.roles ?? {}).map(([name, owner]) => ({ at: ['roles', name], owner })),
+    ...(data.stages ?? []).map((owner, index) => ({ at: ['stages', index], owner })),
+  ];
+  return owners.map(({ at, owner }) => ({ at: [...at, 'allowed_tools'], entries: owner.allowed_tools ?? [] }));
+}
+
+export const policySchema = shape.check((context) => {
+  const data = context.value;
+  if (data.allow_paths && data.allowed_tools) complain(context, say.strayAllowPaths, ['allow_paths']);
+
+  const stageNames = (data.stages ?? []).map(({ name }) => name);
+  if (data.stage && !stageNames.includes(data.stage))
+    complain(context, say.notDefined(data.stage, 'stages'), ['stage']);
+  stageNames.forEach((name, index) => {
+    if (stageNames.indexOf(name) < index) complain(context, say.stageTwice(name), ['stages', index]);
+  });
+
+  for (const { at, entries } of entryLists(data)) {
+    entries.forEach((entry, index) => {
+      if (entry.name !== 'mcp' || Object.hasOwn(data.servers ?? {}, entry.server)) return;
+      complain(context, say.notDefined(entry.server, 'servers'), [...at, index, 'server']);
+    });
+  }
+});
