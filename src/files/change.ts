@@ -24,3 +24,11 @@ export function sameEntry(a: Entry | null, b: Entry | null): boolean {
   if (a?.type === 'folder' && b?.type === 'folder') return a.mode === b.mode;
   return a === b;
 }
+
+export const bytesOf = (entry: Entry | null | undefined) => (entry?.type === 'file' ? entry.bytes : undefined);
+
+/** The changes that count as a file: no folders, and a move only at its destination. */
+export function changedFiles(changes: Changeset): Changeset {
+  const isFile = (entry: Entry | null) => entry !== null && entry.type !== 'folder';
+  return changes.filter(({ before, after, movedTo }) => movedTo === undefined && (isFile(before) || isFile(after)));
+}

@@ -14,13 +14,13 @@ const TOKENS = new RegExp(
   'g',
 );
 
-const SECRET_NAME = String.raw`(?:token|secret|passw(?:or)?d|passphrase|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)(?:[_-]?key)?`;
+const SECRET_NAME = `(?:token|secret|passw(?:or)?d|passphrase|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)(?:[_-]?key)?`;
 const VALUE = String.raw`(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"'&;|,]+)`;
 
 /** Values that only their place gives away. Group 1 is the part that stays. */
 const LABELLED = [
   new RegExp(String.raw`(${SECRET_NAME}["']?[ \t]{0,3}[=:][ \t]{0,3})${VALUE}`, 'gi'),
-  new RegExp(String.raw`(--[a-z-]{0,20}${SECRET_NAME} )(?!-)${VALUE}`, 'gi'),
+  new RegExp(`(--[a-z-]{0,20}${SECRET_NAME} )(?!-)${VALUE}`, 'gi'),
   /(\b(?:Bearer|Authorization: (?:Basic|token)) )[\w.~+/=-]{8,}/gi,
   /(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)/g,
   /((?:^|\s)(?:-u|--user) ["']?[^\s:]{1,200}:)[^\s"']+/g,

@@ -1,0 +1,121 @@
+import { diffArrays } from 'diff';
+import * as say from '../messages/changes.ts';
+import type { Preview } from '../messages/question.ts';
+import { listOf, type Text } from '../messages/text.ts';
+import { bytesOf, type Changeset, type FileChange } from './change.ts';
+import { type Decoded, decodeText } from './encoding.ts';
+import { parentOf } from './paths.ts';
+
+const CONTEXT = 3;
+// Past either, the part that differs is taken as replaced whole: never fewer lines than really changed.
+const EFFORT = { timeout: 1000, maxEditLength: 2000 };
+
+interface Run {
+  readonly sign: ' ' | '+' | '-';
+  readonly lines: readonly string[];
+}
+
+const linesOf = (text: string) => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+
+function compare(oldText: string, newText: string): Run[] {
+  const [a, b] = [linesOf(oldText), linesOf(newText)];
+  const shorter = Math.min(a.length, b.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && a[head] === b[head]) head++;
+  while (head + tail < shorter && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
+  const [removed, added] = [a.slice(head, a.length - tail), b.slice(head, b.length - tail)];
+  const parts = removed.length > 0 && added.length > 0 ? diffArrays(removed, added, EFFORT) : undefined;
+  const middle: Run[] = parts?.map((part) => ({ sign: part.added ? '+' : part.removed ? '-' : ' ', lines: part.value })) ?? [
+    { sign: '-', lines: removed },
+    { sign: '+', lines: added },
+  ];
+  const runs: Run[] = [{ sign: ' ', lines: a.slice(0, head) }, ...middle, { sign: ' ', lines: a.slice(a.length - tail) }];
+  return runs.filter(({ lines }) => lines.length > 0);
+}
+
+const total = (runs: readonly Run[], sign: Run['sign']) =>
+  runs.reduce((sum, run) => sum + (run.sign === sign ? run.lines.length : 0), 0);
+
+function unified(runs: readonly Run[]): string {
+  const hunks: string[] = [];
+  let open: Run[] = [];
+  let [oldLine, newLine] = [1, 1];
+  const closeHunk = () => {
+    const [oldCount, newCount] = [total(open, ' ') + total(open, '-'), total(open, ' ') + total(open, '+')];
+    const range = (start: number, count: number) => `${count === 0 ? start - 1 : start},${count}`;
+    const spell = (sign: string, line: string) => sign + (line.endsWith('\n') ? line : `${line}\n\\ No newline at end of file\n`);
+    const body = open.map(({ sign, lines }) => lines.map((line) => spell(sign, line)).join('')).join('');
+    if (open.length > 0) hunks.push(`@@ -${range(oldLine, oldCount)} +${range(newLine, newCount)} @@\n${body}`);
+    oldLine += oldCount;
+    newLine += newCount;
+    open = [];
+  };
+  runs.forEach((run, index) => {
+    const trailing = index === 0 ? 0 : CONTEXT;
+    const leading = index === runs.length - 1 ? 0 : CONTEXT;
+    const skipped = run.sign === ' ' ? run.lines.length - trailing - leading : 0;
+    if (skipped <= 0) return void open.push(run);
+    if (trailing > 0) open.push({ sign: ' ', lines: run.lines.slice(0, trailing) });
+    closeHunk();
+    oldLine += skipped;
+    newLine += skipped;
+    if (leading > 0) open.push({ sign: ' ', lines: run.lines.slice(-leading) });
+  });
+  closeHunk();
+  return hunks.join('').replace(/\n$/, '');
+}
+
+/** Lines added and removed. Binary content is counted too, or one NUL byte would lift the budget. */
+export function countLines(before: Buffer | undefined, after: Buffer | undefined): { added: number; removed: number } {
+  const textOf = (bytes: Buffer | undefined) => (bytes ? (decodeText(bytes)?.text ?? bytes.toString('latin1')) : '');
+  const runs = compare(textOf(before), textOf(after));
+  return { added: total(runs, '+'), removed: total(runs, '-') };
+}
+
+function notesOn({ before, after, movedFrom }: FileChange, old: Decoded | undefined, next: Decoded | undefined) {
+  const [oldMode, newMode] = [before, after].map((entry) => (entry && 'mode' in entry ? entry.mode.toString(8) : undefined));
+  const [oldBytes, newBytes] = [bytesOf(before), bytesOf(after)];
+  const [oldForm, newForm] = [old, next].map((text) => text && text.encoding + (text.mark.length > 0 ? ' (BOM)' : ''));
+  const notes: (Text | false | undefined | null | '')[] = [
+    movedFrom !== undefined && say.noteMoved(movedFrom),
+    after && after.type !== before?.type && after.type !== 'symlink' && (after.type === 'folder' ? say.noteNewFolder : say.noteNew),
+    before && after?.type !== before.type && (before.type === 'folder' ? say.noteDeletedFolder : say.noteDeleted),
+    after?.type === 'symlink' && say.noteLink(after.target),
+    oldMode && newMode && oldMode !== newMode && say.noteMode(oldMode, newMode),
+    ((oldBytes && !old) || (newBytes && !next)) && say.noteBinary(oldBytes?.length ?? 0, newBytes?.length ?? 0),
+    oldForm && newForm && oldForm !== newForm && say.noteEncoding(oldForm, newForm),
+  ];
+  return notes.filter((note): note is Text => Boolean(note));
+}
+
+function previewOf(change: FileChange): Preview {
+  const [oldBytes, newBytes] = [bytesOf(change.before), bytesOf(change.after)];
+  const old = oldBytes && decodeText(oldBytes);
+  // Bytes that pass for binary may still run as code, so they are shown if they are mostly text.
+  const next = newBytes && decodeText(newBytes);
+  const disguised = newBytes && !next && newBytes.length < 100_000 ? newBytes.toString() : '';
+  let texts = [old?.text ?? '', next?.text ?? (disguised.includes('\uFFFD') ? '' : disguised)];
+  // CRLF throughout is the file's habit, and no part of the change.
+  if (!texts.some((text) => /(?<!\r)\n/.test(text))) texts = texts.map((text) => text.replaceAll('\r\n', '\n'));
+  const runs = compare(texts[0] ?? '', texts[1] ?? '');
+  const notes = notesOn(change, old, next);
+  return {
+    kind: 'diff',
+    title: change.path,
+    note: notes.length > 0 ? listOf(notes) : undefined,
+    body: unified(runs),
+    added: total(runs, '+'),
+    removed: total(runs, '-'),
+  };
+}
+
+/** One preview for each file, with a move as one. A folder is shown only if nothing in it is. */
+export function previewsOf(changes: Changeset): Preview[] {
+  const byPath = new Map(changes.map((change) => [change.path, change]));
+  const parents = new Set(changes.map(({ path }) => parentOf(path)));
+  const onlyHolds = ({ path, before, after }: FileChange) => parents.has(path) && !(before && after);
+  return changes
+    .filter((change) => change.movedTo === undefined && !onlyHolds(change))
+    .toSorted((a, b) => (a.path < b.path ? -1 : 1))
+    .map((change) => previewOf({ ...change, before: byPath.get(change.movedFrom ?? change.path)?.before ?? null }));
+}

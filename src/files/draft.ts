@@ -1,0 +1,124 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import * as say from '../messages/files.ts';
+import { changesetTooLarge, fileTooLarge, LIMITS } from '../messages/limits.ts';
+import { type Changeset, type Entry, sameEntry } from './change.ts';
+import { contentFor, type Replacement, replaceIn } from './edit.ts';
+import { defaultMode, readEntry } from './entries.ts';
+import { childOf, isInside, parentOf } from './paths.ts';
+
+interface Slot {
+  readonly before: Entry | null;
+  after: Entry | null;
+  /** Where its content stood before the draft began, if it was moved here. */
+  origin?: string;
+}
+
+/** Changes worked out in memory. Each step sees those before it; the disk is only read. Paths are real ones. */
+export class Draft {
+  private readonly slots = new Map<string, Slot>();
+  private bytesHeld = 0;
+
+  constructor(private readonly root: string) {}
+
+  async write(path: string, content: string): Promise<void> {
+    const file = this.fileAt(path);
+    this.put(path, await contentFor(path, file?.bytes, content), file?.mode);
+  }
+
+  async edit(path: string, replacement: Replacement): Promise<void> {
+    const file = this.fileAt(path);
+    if (!file) throw say.notFound(path);
+    this.put(path, await replaceIn(path, file.bytes, replacement), file.mode);
+  }
+
+  delete(path: string): void {
+    for (const inner of this.tree(path)) this.slot(inner).after = null;
+  }
+
+  move(from: string, to: string): void {
+    const paths = this.tree(from);
+    if (isInside(from, to)) throw say.intoItself(from);
+    if (this.slot(to).after) throw say.alreadyExists(to);
+    this.makeRoomFor(to);
+    for (const path of paths) {
+      const source = this.slot(path);
+      const target = this.slot(to + path.slice(from.length));
+      target.after = source.after;
+      target.origin = source.origin ?? path;
+      source.after = null;
+      source.origin = undefined;
+    }
+  }
+
+  /** `path` and all below it, as the draft has them now. */
+  tree(path: string): string[] {
+    if (!this.slot(path).after) throw say.notFound(path);
+    this.load(path);
+    return [...this.slots].filter(([inner, { after }]) => after && (inner === path || isInside(path, inner))).map(([inner]) => inner);
+  }
+
+  changes(): Changeset {
+    const changed = [...this.slots].filter(([, { before, after }]) => !sameEntry(before, after));
+    const destinations = new Map<string, string>();
+    for (const [path, { before, after, origin }] of changed) {
+      const source = origin === undefined ? undefined : this.slots.get(origin);
+      if (origin !== undefined && after && !before && source?.before && !source.after) destinations.set(origin, path);
+    }
+    return changed.map(([path, { before, after, origin }]) => ({
+      path,
+      before,
+      after,
+      movedFrom: origin !== undefined && destinations.get(origin) === path ? origin : undefined,
+      movedTo: destinations.get(path),
+    }));
+  }
+
+  private slot(path: string): Slot {
+    let slot = this.slots.get(path);
+    if (slot) return slot;
+    // A symlink or file that the draft turns into a folder has nothing below it on disk.
+    const parent = path === '' ? undefined : this.slot(parentOf(path));
+    const before = !parent || parent.before?.type === 'folder' ? readEntry(this.root, path) : null;
+    slot = { before, after: before };
+    this.slots.set(path, slot);
+    this.hold(before?.type === 'file' ? before.bytes.length : 0);
+    return slot;
+  }
+
+  private hold(bytes: number): void {
+    this.bytesHeld += bytes;
+    // A move needs a slot at each end, and folders need theirs.
+    if (this.slots.size > 4 * LIMITS.changesetFiles || this.bytesHeld > LIMITS.changesetBytes) throw changesetTooLarge();
+  }
+
+  private load(path: string): void {
+    if (this.slot(path).before?.type !== 'folder') return;
+    for (const name of readdirSync(join(this.root, path))) this.load(childOf(path, name));
+  }
+
+  private fileAt(path: string) {
+    const entry = this.slot(path).after;
+    if (entry?.type === 'folder') throw say.isFolder(path);
+    if (entry?.type === 'symlink') throw say.notRegular(path);
+    return entry ?? undefined;
+  }
+
+  private makeRoomFor(path: string): void {
+    for (let folder = parentOf(path); folder !== ''; folder = parentOf(folder)) {
+      const slot = this.slot(folder);
+      if (slot.after && slot.after.type !== 'folder') throw say.notFolder(folder);
+      // Folders that never existed are made when the changeset is applied.
+      if (!slot.after && slot.before) {
+        slot.after = slot.before.type === 'folder' ? slot.before : { type: 'folder', mode: defaultMode('folder') };
+      }
+    }
+  }
+
+  private put(path: string, bytes: Buffer, mode = defaultMode('file')): void {
+    if (bytes.length > LIMITS.fileBytes) throw fileTooLarge(path);
+    this.makeRoomFor(path);
+    this.hold(bytes.length);
+    this.slot(path).after = { type: 'file', bytes, mode };
+  }
+}

@@ -1,0 +1,105 @@
+import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { dirname, isAbsolute, join, parse, resolve, sep } from 'node:path';
+import { badPath } from '../messages/files.ts';
+import type { Place } from '../policy/effects.ts';
+
+const MOST_LINKS = 40;
+const SEPARATORS = sep === '/' ? '/' : /[\\/]/;
+
+/** `absolute` from the root, with `/`; `null` if it lies outside. Both must be normalised. */
+export function relativeTo(root: string, absolute: string): string | null {
+  if (absolute === root) return '';
+  const prefix = root.endsWith(sep) ? root : root + sep;
+  return absolute.startsWith(prefix) ? absolute.slice(prefix.length).replaceAll(sep, '/') : null;
+}
+
+export const parentOf = (path: string) => path.slice(0, Math.max(0, path.lastIndexOf('/')));
+export const childOf = (folder: string, name: string) => (folder === '' ? name : `${folder}/${name}`);
+export const isInside = (folder: string, path: string) => folder === '' || path.startsWith(`${folder}/`);
+
+/** What is at `absolute` itself. Any failure counts as nothing, so an error cannot tell on a denied path. */
+export function statOrNothing(absolute: string): Stats | undefined {
+  try {
+    return lstatSync(absolute, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+export function realOrNothing(absolute: string): string | undefined {
+  try {
+    return realpathSync.native(absolute);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The name as the folder stores it, which may be another Unicode form of the same. */
+function storedName(folder: string, name: string): string {
+  if (!/\P{ASCII}/u.test(name) || statOrNothing(join(folder, name))) return name;
+  try {
+    return readdirSync(folder).find((stored) => stored.normalize('NFC') === name.normalize('NFC')) ?? name;
+  } catch {
+    return name;
+  }
+}
+
+/** Like realpath, but the end of the path need not exist. Nothing, for a loop of links. */
+function follow(start: string, path: string, followLast: boolean): string | undefined {
+  let current = isAbsolute(path) ? parse(path).root : start;
+  const namesOf = (value: string) => value.slice(parse(value).root.length).split(SEPARATORS).filter(Boolean);
+  const pending = namesOf(path);
+  let links = 0;
+  for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
+    if (name === '.') continue;
+    const next = name === '..' ? dirname(current) : join(current, storedName(current, name));
+    const stats = statOrNothing(next);
+    if (!stats?.isSymbolicLink() || (pending.length === 0 && !followLast)) {
+      // Where letter case is ignored, this gives the spelling on disk.
+      current = (stats && !stats.isSymbolicLink() && process.platform !== 'linux' && realOrNothing(next)) || next;
+      continue;
+    }
+    if (++links > MOST_LINKS) return undefined;
+    const target = readlinkSync(next);
+    if (isAbsolute(target)) current = parse(target).root;
+    pending.unshift(...namesOf(target));
+  }
+  return current;
+}
+
+/** The spelling from the root, even if the root was reached through a symlink. */
+function askedSpelling(root: string, absolute: string): string | undefined {
+  const direct = relativeTo(root, absolute);
+  if (direct !== null) return direct;
+  for (let prefix = absolute; dirname(prefix) !== prefix; prefix = dirname(prefix)) {
+    if (realOrNothing(prefix) === root) return relativeTo(prefix, absolute) ?? undefined;
+  }
+  return undefined;
+}
+
+function checkSpelling(path: string): void {
+  const tooLong = path.length > 4000 || path.split(SEPARATORS).some((name) => Buffer.byteLength(name) > 255);
+  if (tooLong || /[\0\p{Cs}]/u.test(path)) throw badPath();
+}
+
+/**
+ * Where `path` really leads. It starts `from` a folder of the project, unless it is absolute.
+ * Moving or deleting acts on a symlink itself, and sets `followLast` to false.
+ */
+export function resolvePlace(root: string, path: string, { from = '', followLast = true } = {}): Place {
+  checkSpelling(path);
+  const label = path === '' ? '.' : path;
+  if (path === '~' || path.startsWith('~/')) return { real: null, label };
+  const start = from === '' ? root : join(root, from);
+  const existing = followLast ? realOrNothing(isAbsolute(path) ? path : start + sep + path) : undefined;
+  const absolute = existing ?? follow(start, path, followLast);
+  const real = absolute === undefined ? null : relativeTo(root, absolute);
+  if (absolute === undefined || real === null) return { real: null, label };
+  const asked = askedSpelling(root, resolve(start, path));
+  return {
+    real,
+    asked: asked === real ? undefined : asked,
+    label: asked || label,
+    isFolder: statOrNothing(absolute)?.isDirectory() ?? false,
+  };
+}

@@ -1,0 +1,49 @@
+import { Problem } from '../messages/problem.ts';
+import { sentences } from '../messages/text.ts';
+import { decide } from '../policy/decide.ts';
+import type { Verdict } from '../policy/effects.ts';
+import { formatRule, InvalidPolicy, type Policy } from '../policy/parse.ts';
+import { type Context, Obstacle, type ToolSource } from './action.ts';
+import { endingOf } from './endings.ts';
+import type { Check } from './outcome.ts';
+import type { Project } from './project.ts';
+import { verdictOn } from './route.ts';
+import { Seat, type SeatOptions } from './seat.ts';
+import { findTool } from './toolbox.ts';
+
+export interface Trial extends SeatOptions {
+  readonly tool: string;
+  readonly args?: Record<string, unknown>;
+  /** The default is the file as written, accepted or not. */
+  readonly policy?: Policy;
+}
+
+async function verdictFor(sources: readonly ToolSource[], { tool: name, args }: Trial, context: Context): Promise<Verdict> {
+  const { project, seat, standing } = context;
+  const tool = await findTool(sources, { project, seat, accepted: undefined }, standing.permissions, name);
+  try {
+    return verdictOn(await tool.bind({ purpose: '-', ...args }).prepare(context), context, standing);
+  } catch (error) {
+    if (!(error instanceof Obstacle)) throw error;
+    const verdict = decide(standing, error.effects);
+    return verdict.verdict === 'deny' ? verdict : { ...verdict, reason: sentences(verdict.reason, error.text) };
+  }
+}
+
+/** The first two steps of the route, and no more: what a call would meet, with nothing run or recorded. */
+export async function check(project: Project, sources: readonly ToolSource[], trial: Trial): Promise<Check> {
+  const language = project.language();
+  const seat = new Seat(project, trial);
+  try {
+    const standing = seat.imaginedStanding(trial.policy);
+    const context = { project, seat, standing, language, signal: new AbortController().signal };
+    const { verdict, risk, rule, reason, code } = await verdictFor(sources, trial, context);
+    return { verdict, risk, rule: rule ? formatRule(rule) : null, reason: reason[language], code };
+  } catch (error) {
+    const rule = error instanceof InvalidPolicy ? error.mistakes[0]?.rule : undefined;
+    const { code, text } = endingOf(error, language);
+    return { verdict: 'deny', risk: 'high', rule: rule ? formatRule(rule) : null, reason: error instanceof Problem ? error.text[language] : text, code };
+  } finally {
+    await seat.leave();
+  }
+}

@@ -1,0 +1,62 @@
+import * as say from '../messages/outcomes.ts';
+import { editsWouldAllow } from '../messages/policy.ts';
+import { errorMessage, Problem } from '../messages/problem.ts';
+import { type Language, sentences } from '../messages/text.ts';
+import type { Standing, Verdict } from '../policy/effects.ts';
+import { formatRule } from '../policy/parse.ts';
+import type { Action, Ending, Result } from './action.ts';
+import { alternativesTo } from './alternatives.ts';
+
+/** Leaves the route early, with how the step ends. */
+export class Stop extends Error {
+  constructor(readonly result: Result) {
+    super('stopped');
+  }
+}
+
+export function deniedBy(verdict: Verdict, standing?: Standing): Stop {
+  const rule = verdict.rule && formatRule(verdict.rule);
+  const reason = sentences(verdict.reason, standing?.edited && editsWouldAllow);
+  return new Stop({ status: 'denied', code: verdict.code, text: say.denied(reason, rule), logged: { rule, reason: verdict.reason.en } });
+}
+
+export function declinedBy(
+  person: { earlier?: string; comment: string | null },
+  action: Action<unknown>,
+  { permissions }: Standing,
+  language: Language,
+): Stop {
+  const alternatives = alternativesTo(action, permissions);
+  return new Stop({
+    status: 'declined',
+    code: person.earlier ? 'already_declined' : undefined,
+    text: say.declined(person.earlier, person.comment, alternatives),
+    alternatives: alternatives.map((alternative) => alternative[language]),
+    logged: { comment: person.comment ?? undefined, earlier: person.earlier },
+  });
+}
+
+export const cancellation = ({ reason }: AbortSignal) => (reason instanceof Problem ? reason : new Problem('cancelled', say.cancelled));
+
+// These mean "may not", or that the gate cannot tell. Any other `Problem` means "could not".
+const DENYING = [
+  ...['policy_invalid', 'policy_unaccepted', 'unknown_role', 'store_unavailable'],
+  ...['approval_failed', 'too_many_requests', 'command_syntax'],
+];
+
+function resultOf(error: unknown, performing: boolean): Result {
+  if (error instanceof Stop) return error.result;
+  if (error instanceof Problem) {
+    const status = !performing && DENYING.includes(error.code) ? 'denied' : 'failed';
+    return { status, code: error.code, text: say.notDone(error.text), logged: { reason: error.text.en.slice(0, 1000) } };
+  }
+  const reason = errorMessage(error).slice(0, 300);
+  return { status: performing ? 'failed' : 'denied', code: 'internal_error', text: say.notDone(say.unexpected(reason)), logged: { reason } };
+}
+
+export function ending(result: Result, language: Language): Ending {
+  return { ...result, status: result.status ?? 'done', text: typeof result.text === 'string' ? result.text : result.text[language] };
+}
+
+/** Whatever was thrown on the route, as an ending in plain words. It is never `done`. */
+export const endingOf = (error: unknown, language: Language, performing = false) => ending(resultOf(error, performing), language);

@@ -1,0 +1,201 @@
+import * as say from '../messages/outcomes.ts';
+import { errorMessage, Problem } from '../messages/problem.ts';
+import type { Answer } from '../messages/question.ts';
+import { verbatim } from '../messages/text.ts';
+import { InvalidPolicy } from '../policy/parse.ts';
+import { type Permissions, permissionsOf } from '../policy/permissions.ts';
+import { appendLog, readLog } from '../store/log.ts';
+import type { Ending, SourceContext, ToolSource } from './action.ts';
+import { attend, type CallOptions, deliverAnswer } from './attend.ts';
+import { Call } from './call.ts';
+import { endingOf } from './endings.ts';
+import { recover } from './journal.ts';
+import type { Outcome, ToolDescription } from './outcome.ts';
+import { PolicyWatch } from './policy-watch.ts';
+import type { Project } from './project.ts';
+import type { Request } from './requests.ts';
+import { route } from './route.ts';
+import { Seat, type SeatOptions } from './seat.ts';
+import { findTool, offeredTools, WAIT } from './toolbox.ts';
+
+const DEFAULT_WAIT = 45_000;
+const OUTCOMES_KEPT = 200;
+
+/** What one agent talks to. Every face makes one, and has no other way to the machine. */
+export class Gate {
+  readonly seat: Seat;
+  private readonly watch: PolicyWatch;
+  private readonly running = new Set<Call>();
+  /** Calls whose caller was told `pending`, for `wait`. */
+  private readonly awaited = new Map<string, Call>();
+  private latest: Call | undefined;
+  private closed = false;
+
+  constructor(
+    readonly project: Project,
+    private readonly sources: readonly ToolSource[],
+    options: SeatOptions = {},
+  ) {
+    this.seat = new Seat(project, options);
+    this.watch = new PolicyWatch(project, this.seat.role);
+    try {
+      recover(project);
+    } catch {
+      // The server stays up. Each call tries again, and says what is wrong.
+    }
+  }
+
+  /**
+   * What to describe to the model. While the policy is unusable the tools stay listed, and deny:
+   * some clients never ask for the list again.
+   */
+  permissions(): Permissions | undefined {
+    const { policy } = this.project.policyFile.read();
+    return this.acceptedPermissions() ?? (policy instanceof InvalidPolicy ? undefined : attempt(() => permissionsOf(policy, this.seat.role)));
+  }
+
+  async tools(): Promise<ToolDescription[]> {
+    const permissions = this.permissions();
+    const tools = await offeredTools(this.sources, this.sourceContext(), permissions);
+    return [...tools.map((tool) => tool.describe(permissions)), WAIT];
+  }
+
+  /** Calls `listener` when the tools may have changed. */
+  onToolsChanged(listener: () => void): void {
+    this.watch.start(listener);
+  }
+
+  /** Never throws: whatever happens is an outcome. */
+  async call(tool: string, args: Record<string, unknown> = {}, options: CallOptions = {}): Promise<Outcome> {
+    if (tool === WAIT.name) return this.wait(String(args.id ?? ''), options);
+    const call = new Call(tool, args);
+    const twin = this.running.size > 0 || this.latest?.delivered === false ? await this.twinOf(call) : undefined;
+    if (twin) return this.attend(twin, options);
+    this.latest = call;
+    this.running.add(call);
+    if (this.closed) call.cancel();
+    void this.run(call);
+    return this.attend(call, options);
+  }
+
+  /** Goes on with a call whose channel said `leave`. With no answer, the request stays open for the inbox. */
+  resume(request: Pick<Request, 'id' | 'serial'>, answer: Answer | undefined, options: CallOptions): Promise<Outcome> {
+    const call = this.awaited.get(request.id);
+    if (call?.request?.serial === request.serial) {
+      if (answer) deliverAnswer(this.project, call, request.serial, answer, 'client');
+      else if (call.request.channels.includes('inbox')) call.offered = request.serial;
+      else return this.attend(call, { ...options, wait: 0, channel: { name: 'client', ask: async () => undefined } });
+    }
+    return this.wait(request.id, options);
+  }
+
+  /** Withdraws its questions, stops its work, and ends its implicit task. The project stays open. */
+  async close(): Promise<void> {
+    this.closed = true;
+    this.watch.stop();
+    const calls = [...this.running];
+    for (const call of calls) call.cancel();
+    await Promise.all(calls.map((call) => call.until(() => call.outcome !== undefined)));
+    await Promise.allSettled([this.seat.leave(), ...this.sources.map((source) => source.close?.())]);
+  }
+
+  private acceptedPermissions(): Permissions | undefined {
+    const accepted = attempt(() => this.project.accepted());
+    return accepted && attempt(() => permissionsOf(accepted, this.seat.role));
+  }
+
+  private sourceContext(accepted = this.acceptedPermissions()): SourceContext {
+    return { project: this.project, seat: this.seat, accepted };
+  }
+
+  /** The earlier call that this one repeats, if the person has been asked about that. */
+  private async twinOf(call: Call): Promise<Call | undefined> {
+    // An outcome that was never collected answers a repeat, unless the agent has moved on since.
+    const candidates = [...this.running, ...(this.latest?.delivered === false ? [this.latest] : [])];
+    const twin = attempt(() => candidates.find((other) => other.tool === call.tool && !other.signal.aborted && other.fingerprint === call.fingerprint));
+    await twin?.until(() => twin.phase !== 'preparing' || twin.outcome !== undefined);
+    const worthJoining = twin?.outcome?.status !== 'expired' && twin?.outcome?.status !== 'declined';
+    return twin?.hasAsked && worthJoining ? twin : undefined;
+  }
+
+  private async attend(call: Call, options: CallOptions): Promise<Outcome> {
+    const policyWait = () => this.acceptedPermissions()?.policy.data.approval.wait ?? DEFAULT_WAIT;
+    const outcome = await attend(this.project, call, options, policyWait);
+    if (outcome.status !== 'pending') return outcome;
+    this.awaited.set(call.id, call);
+    for (const [id, old] of this.awaited) if (this.awaited.size > OUTCOMES_KEPT && old.outcome) this.awaited.delete(id);
+    return outcome;
+  }
+
+  private async wait(id: string, options: CallOptions): Promise<Outcome> {
+    const call = this.awaited.get(id);
+    if (call) return this.attend(call, options);
+    const language = this.project.language();
+    const [row] = attempt(() => readLog(this.project.store, { id, endings: true, limit: 1 })) ?? [];
+    if (row?.role !== this.seat.role) return { id, status: 'failed', code: 'unknown_id', text: say.notDone(say.unknownCall(id.slice(0, 40)))[language] };
+    const status = row.status === 'withdrawn' ? 'failed' : (row.status as Outcome['status']);
+    return { id, status, code: row.code, exit_code: row.exit_code, text: say.endedEarlier(id, row.status)[language] };
+  }
+
+  private async run(call: Call): Promise<void> {
+    const { project, seat } = this;
+    let result: Ending;
+    try {
+      project.store.refresh();
+      const standing = this.standing();
+      recover(project);
+      const tool = await findTool(this.sources, this.sourceContext(standing.permissions), standing.permissions, call.tool);
+      const language = project.languageOf(standing.permissions.policy);
+      result = await route(call, tool.bind(call.args), { project, seat, standing, language, signal: call.signal });
+    } catch (error) {
+      result = endingOf(error, project.language());
+    }
+    this.running.delete(call);
+    call.end(this.conclude(call, result));
+  }
+
+  private standing() {
+    try {
+      const standing = this.seat.standing();
+      if (standing.edited) this.watch.look();
+      return standing;
+    } catch (error) {
+      this.watch.look();
+      throw error;
+    }
+  }
+
+  private conclude(call: Call, { logged, ...result }: Ending): Outcome {
+    const { id, tool, args } = call;
+    const { code, exit_code } = result;
+    const named = [args.path, args.command, args.from, args.operation].find((value) => typeof value === 'string');
+    try {
+      appendLog(this.project.store, {
+        id,
+        role: this.seat.role,
+        task: this.seat.taskId,
+        tool,
+        status: code === 'cancelled' && call.phase === 'asking' ? 'withdrawn' : result.status,
+        subject: call.subject ?? named?.slice(0, 1000),
+        purpose: call.purpose || undefined,
+        code,
+        exit_code,
+        ...logged,
+      });
+      return { ...result, id };
+    } catch (error) {
+      if (result.status !== 'done') return { ...result, id };
+      const note = say.endUnrecorded(error instanceof Problem ? error.text : verbatim(errorMessage(error)));
+      return { ...result, id, text: `${result.text}\n${note[this.project.language()]}` };
+    }
+  }
+}
+
+/** For what is only described, never decided: a call meets the same fault, and reports it. */
+function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

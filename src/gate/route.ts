@@ -1,0 +1,172 @@
+import * as say from '../messages/outcomes.ts';
+import { Problem } from '../messages/problem.ts';
+import { decide } from '../policy/decide.ts';
+import type { Standing, Verdict } from '../policy/effects.ts';
+import { formatRule } from '../policy/parse.ts';
+import { appendLog } from '../store/log.ts';
+import { type Action, type Context, type Ending, Obstacle, type Permit, type Step } from './action.ts';
+import { charge, spending } from './budget.ts';
+import type { Call } from './call.ts';
+import { cancellation, declinedBy, deniedBy, ending, endingOf, Stop } from './endings.ts';
+import { grantFor, isGranted } from './grants.ts';
+import { fileTraces, recall, valueTrace } from './refusals.ts';
+import { awaitAnswer, createRequest } from './requests.ts';
+
+/** The one route: prepare, decide, ask, record, perform. Whatever goes wrong before the last, nothing is performed. */
+export async function route<Plan>(call: Call, step: Step<Plan>, context: Context): Promise<Ending> {
+  let permit: Permit<Plan> | undefined;
+  try {
+    const action = await prepare(step, context);
+    call.subject ??= action.subject;
+
+    // Judged before the store is locked, so that refusals and slow comparisons hold up nobody.
+    if (action.changeset) judge(action, context, context.standing);
+    let passage = record(call, action, context, { approved: false });
+    if ('question' in passage) {
+      await ask(call, action, context, passage);
+      passage = record(call, action, context, { approved: true });
+    }
+    if ('question' in passage) throw new Error('an approved action was held back');
+
+    permit = passage.permit;
+    const now = { ...context, standing: passage.standing };
+    call.enter(passage.risk === 'low' && !call.hasAsked && call.phase !== 'running' ? 'quick' : 'running');
+    const result = await step.perform(permit, {
+      ...now,
+      progress: (progress) => call.notify(progress),
+      follow: (next) => follow(call, next, context),
+    });
+    return ending(result, context.language);
+  } catch (error) {
+    const cause = call.signal.aborted && !(error instanceof Stop) ? cancellation(call.signal) : error;
+    return endingOf(cause, context.language, permit !== undefined);
+  }
+}
+
+async function follow<Plan>(call: Call, step: Step<Plan>, context: Context): Promise<Ending> {
+  try {
+    return await route(call, step, { ...context, standing: context.seat.standing() });
+  } catch (error) {
+    return endingOf(error, context.language);
+  }
+}
+
+async function prepare<Plan>(step: Step<Plan>, context: Context): Promise<Action<Plan>> {
+  try {
+    return await step.prepare(context);
+  } catch (error) {
+    const verdict = error instanceof Obstacle && decide(context.standing, error.effects);
+    throw verdict && verdict.verdict === 'deny' ? deniedBy(verdict, context.standing) : error;
+  }
+}
+
+/** The verdict on an action, budgets included. */
+export function verdictOn(action: Action<unknown>, { project, seat }: Context, standing: Standing): Verdict {
+  const verdict = decide(standing, action.effects);
+  if (verdict.verdict === 'deny' || !action.changeset) return verdict;
+  const spend = spending(seat.hasRecords ? project.store : undefined, standing, action.changeset, action.byCommand);
+  const budget = decide(standing, [spend]);
+  return budget.verdict === 'deny' ? budget : verdict;
+}
+
+function judge(action: Action<unknown>, context: Context, standing: Standing): Verdict {
+  const verdict = verdictOn(action, context, standing);
+  if (verdict.verdict === 'deny') throw deniedBy(verdict, standing);
+  return verdict;
+}
+
+function tracesOf(call: Call, { traces, changeset, subject }: Action<unknown>) {
+  return traces ?? (changeset ? fileTraces(changeset) : [valueTrace(call.fingerprint, subject)]);
+}
+
+interface Held {
+  readonly question: true;
+  readonly verdict: Verdict;
+  readonly standing: Standing;
+  /** What the person has declined or undone before, about the same things. */
+  readonly related: readonly string[];
+}
+
+/**
+ * Decides on how things stand now, and writes down that the action starts, in one transaction:
+ * no other process can spend the budget in between. Or it finds that the person must be asked.
+ */
+function record<Plan>(call: Call, action: Action<Plan>, context: Context, { approved }: { approved: boolean }) {
+  const { project, seat } = context;
+  const { store } = project;
+  if (call.signal.aborted) throw cancellation(call.signal);
+  // A changeset is made durable with its journal entry, and a read changes nothing.
+  const durable = !action.changeset && action.effects.some(({ kind }) => !['read', 'list', 'bookkeeping'].includes(kind));
+
+  const passage = (): Held | { permit: Permit<Plan>; standing: Standing; risk: Verdict['risk'] } => {
+    const standing = seat.standing();
+    const verdict = judge(action, context, standing);
+    let by = approved ? 'person' : 'policy';
+    if (!approved) {
+      const { same, related } = recall(store, tracesOf(call, action));
+      if (same) throw declinedBy({ earlier: same.id, comment: same.comment }, action, standing, context.language);
+      const wary = related.length > 0 && standing.mode !== 'trusted';
+      const granted = verdict.verdict === 'ask' && verdict.grantable && !wary && isGranted(store, standing, action.effects);
+      if (granted) by = 'grant';
+      else if (verdict.verdict === 'ask' || wary) return { question: true, verdict, standing, related };
+    }
+    action.verify?.();
+    if (verdict.risk === 'high') seat.register();
+    if (action.changeset) charge(store, standing, action.changeset);
+    const { id, tool } = call;
+    const rule = verdict.rule && formatRule(verdict.rule);
+    appendLog(store, { id, role: seat.role, task: seat.taskId, tool, status: 'started', subject: action.subject, risk: verdict.risk, rule, by });
+    return { permit: { plan: action.plan, id, task: seat.taskId } as Permit<Plan>, standing, risk: verdict.risk };
+  };
+  return store.transaction(passage, { durable });
+}
+
+/** Returns only on a yes. */
+async function ask(call: Call, action: Action<unknown>, context: Context, { verdict, standing, related }: Held): Promise<void> {
+  const { project, seat } = context;
+  const { approval } = standing.permissions.policy.data;
+  const description = await action.describe();
+  const grant = verdict.grantable ? (action.grant ?? grantFor(standing, action.effects)) : undefined;
+  const isCommand = action.effects.some(({ kind }) => kind === 'command');
+
+  seat.register();
+  const request = createRequest(project.store, {
+    id: call.id,
+    role: seat.role,
+    tool: call.tool,
+    task: seat.taskId,
+    channels: [...approval.channels, 'host'],
+    lasts: approval.expire,
+    question: {
+      ...description,
+      risks: related.length > 0 ? [say.saidNoBefore(related), ...description.risks] : description.risks,
+      risk: verdict.risk,
+      purpose: call.purpose,
+      rule: verdict.rule && formatRule(verdict.rule),
+      grant: grant?.label,
+    },
+    terms: {
+      subject: action.subject,
+      traces: tracesOf(call, action),
+      rememberFor: approval.remember_denials,
+      grant,
+      confinedIn: isCommand ? standing.tasks.map(({ id }) => id) : undefined,
+    },
+  });
+
+  const closed = new AbortController();
+  Object.assign(call, { request, requestClosed: closed.signal, hasAsked: true });
+  const answered = awaitAnswer(project.store, request, call.signal);
+  call.enter('asking');
+  const { state, comment } = await answered
+    .catch((error) => {
+      throw error instanceof Problem ? error : new Problem('approval_failed', say.askingFailed(error.message));
+    })
+    .finally(() => {
+      call.request = undefined;
+      closed.abort();
+    });
+  if (state === 'declined') throw declinedBy({ comment }, action, standing, context.language);
+  if (state === 'expired') throw new Stop({ status: 'expired', text: say.expired });
+  if (state !== 'approved') throw cancellation(call.signal);
+}

@@ -1,0 +1,36 @@
+import { unlistedTool } from '../messages/verdicts.ts';
+import { denied } from '../policy/decide.ts';
+import { parsePolicy } from '../policy/parse.ts';
+import { type Permissions, permissionsOf } from '../policy/permissions.ts';
+import type { SourceContext, Tool, ToolSource } from './action.ts';
+import { deniedBy } from './endings.ts';
+import type { ToolDescription } from './outcome.ts';
+
+/** It performs nothing, so the gate answers it itself. */
+export const WAIT: ToolDescription = {
+  name: 'wait',
+  description: 'Waits for the outcome of a call that returned "pending". Call it again while it stays pending.',
+  inputSchema: { type: 'object', properties: { id: { type: 'string', description: "The pending call's id." } }, required: ['id'] },
+  readOnly: true,
+};
+
+/** Which tools a role could come to have, for listing them while no policy can be read. */
+function widest(role: string): Permissions {
+  const policy = parsePolicy('allowed_tools: [fs_read, fs_write, shell_exec, git, pr_create]', '');
+  return permissionsOf(policy, role === 'root_planner' || role === 'sub_planner' ? role : 'worker');
+}
+
+export async function offeredTools(sources: readonly ToolSource[], context: SourceContext, permissions = widest(context.seat.role)): Promise<Tool[]> {
+  const lists = await Promise.all(sources.map((source) => source.list(context)));
+  return lists.flat().filter((tool) => tool.offeredTo(permissions));
+}
+
+/** A tool that the role was not shown does not exist for it, even by name. */
+export async function findTool(sources: readonly ToolSource[], context: SourceContext, permissions: Permissions, name: string): Promise<Tool> {
+  for (const source of sources) {
+    const tool = await source.find(name, context);
+    if (tool?.offeredTo(permissions)) return tool;
+  }
+  const names = (await offeredTools(sources, context, permissions)).map((tool) => tool.name);
+  throw deniedBy(denied({ code: 'not_allowed', reason: unlistedTool(name.slice(0, 80), names) }));
+}

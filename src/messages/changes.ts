@@ -1,0 +1,78 @@
+import { plural, someOf, text } from './text.ts';
+
+// The question about a changeset, and the words of undo.
+
+export const askCreate = (path: string) => text(`May I create ${path}?`, `${path} を作成してもいいですか？`);
+export const askEdit = (path: string) => text(`May I edit ${path}?`, `${path} を編集してもいいですか？`);
+export const askDelete = (path: string) => text(`May I delete ${path}?`, `${path} を削除してもいいですか？`);
+export const askMove = (from: string, to: string) => text(`May I move ${from} to ${to}?`, `${from} を ${to} に移動してもいいですか？`);
+
+export const askChange = (paths: readonly string[]) => {
+  const some = someOf(paths, 3);
+  return text(`May I change ${paths.length} files (${some.en})?`, `${paths.length} 個のファイル（${some.ja}）を変更してもいいですか？`);
+};
+
+export const askRead = (path: string) => text(`May I read ${path}?`, `${path} を読んでもいいですか？`);
+export const askList = (path: string) => text(`May I look at what is in ${path}?`, `${path} の中を見てもいいですか？`);
+export const askSearch = (path: string) => text(`May I search ${path}?`, `${path} の中を検索してもいいですか？`);
+export const seenByModel = text("What I see is sent to the agent's model.", '見た内容はエージェントのモデルに送られます。');
+export const readOnlyScope = (path: string) => text(`Only ${path}. Nothing is changed.`, `${path} だけです。何も変更しません。`);
+
+export const changeScope = (files: number, folders: readonly string[], added: number, removed: number) => {
+  const where = someOf(folders, 3);
+  return text(
+    `${plural(files, 'file')} in ${where.en} (+${added} −${removed} lines). \`duckgate undo\` takes it back.`,
+    `${where.ja} の ${files} ファイル（+${added} −${removed} 行）。\`duckgate undo\` で元に戻せます。`,
+  );
+};
+
+const about = (en: (some: string) => string, ja: (some: string) => string) => (paths: readonly string[]) => {
+  const some = someOf(paths, 3);
+  return text(en(some.en), ja(some.ja));
+};
+
+export const riskNewFile = text('Adds new content that other code or tools may pick up.', '新しい内容が加わり、ほかのコードやツールから読み込まれる可能性があります。');
+export const riskEdit = text('Code that relies on the current content may behave differently.', '今の内容に依存しているコードの動作が変わるかもしれません。');
+export const riskGone = text('Whatever refers to the old path will no longer find it.', '元のパスを参照している箇所が動かなくなるかもしれません。');
+export const riskRemovesLines = (count: number) => text(`Deletes ${plural(count, 'line')}.`, `${count} 行を削除します。`);
+
+export const riskUncommitted = about(
+  (some) => `Overwrites uncommitted work in ${some}.`,
+  (some) => `${some} のコミットされていない内容を上書きします。`,
+);
+export const riskActsLater = about(
+  (some) => `Other programs act on ${some} later, outside any sandbox. Please read this one closely.`,
+  (some) => `${some} は、あとで別のプログラムがサンドボックスの外で使うファイルです。内容をよく確認してください。`,
+);
+export const riskExecutable = about(
+  (some) => `Makes ${some} executable.`,
+  (some) => `${some} を実行可能にします。`,
+);
+export const riskSecret = about(
+  (some) => `${some} seems to hold a secret (a key or a token), which could get published.`,
+  (some) => `${some} に鍵やトークンらしきものが含まれています。公開されてしまうおそれがあります。`,
+);
+
+export const noteNew = text('new file', '新規');
+export const noteDeleted = text('deleted', '削除');
+export const noteNewFolder = text('new folder', '新しいフォルダー');
+export const noteDeletedFolder = text('folder deleted', 'フォルダーを削除');
+export const noteMoved = (from: string) => text(`moved from ${from}`, `${from} から移動`);
+export const noteMode = (from: string, to: string) => text(`mode ${from} → ${to}`, `モード ${from} → ${to}`);
+export const noteLink = (target: string) => text(`symlink to ${target}`, `${target} へのシンボリックリンク`);
+export const noteBinary = (from: number, to: number) => text(`binary, ${from} → ${to} bytes`, `バイナリ、${from} → ${to} バイト`);
+export const noteEncoding = (from: string, to: string) => text(`encoding ${from} → ${to}`, `文字コード ${from} → ${to}`);
+
+export const nothingToUndo = text('There is nothing to undo.', '元に戻せる変更はありません。');
+
+export const nothingToUndoFor = (id: string) =>
+  text(
+    `${id} has no change to undo: it changed nothing, is undone already, or is too old. \`duckgate log\` lists the ids.`,
+    `${id} には元に戻せる変更がありません（変更なし・取り消し済み・保存期間切れのいずれかです）。ID は \`duckgate log\` で確認できます。`,
+  );
+
+export const changedSince = (path: string) =>
+  text(
+    `${path} has been changed since, so I left everything as it is. Undo later changes first, or take this one back by hand.`,
+    `${path} はその後に変更されているため、何も戻していません。あとの変更から順に戻すか、手作業で戻してください。`,
+  );

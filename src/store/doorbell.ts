@@ -1,0 +1,52 @@
+import { type FSWatcher, watch, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const FALLBACK_INTERVAL = 500;
+
+/** Wakes other processes when the store has news, so that none has to poll. */
+export class Doorbell {
+  private readonly file: string;
+  private readonly listeners = new Set<() => void>();
+  private watcher: Pick<FSWatcher, 'close'> | undefined;
+
+  constructor(stateFolder: string) {
+    this.file = join(stateFolder, 'doorbell');
+  }
+
+  ring(): void {
+    try {
+      writeFileSync(this.file, '.', { flag: 'r+' });
+    } catch {
+      // Nobody has listened yet, or the disk is failing. Whoever waits also looks now and then.
+    }
+  }
+
+  /** Listening does not keep the process alive. Returns the way to stop. */
+  listen(listener: () => void): () => void {
+    this.watcher ??= this.startWatching();
+    this.listeners.add(listener);
+    return () => {
+      this.listeners.delete(listener);
+    };
+  }
+
+  close(): void {
+    this.listeners.clear();
+    this.watcher?.close();
+    this.watcher = undefined;
+  }
+
+  private startWatching(): Pick<FSWatcher, 'close'> {
+    const notify = () => {
+      for (const listener of [...this.listeners]) listener();
+    };
+    try {
+      writeFileSync(this.file, '', { flag: 'a' });
+      return watch(this.file, { persistent: false }, notify).on('error', notify);
+    } catch {
+      // The system has no watches left.
+      const timer = setInterval(notify, FALLBACK_INTERVAL).unref();
+      return { close: () => clearInterval(timer) };
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import { createHash } from 'node:crypto';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import { Problem } from '../messages/problem.ts';
+import { text } from '../messages/text.ts';
+import { POLICY_FILE } from '../policy/names.ts';
+
+export interface Location {
+  /** The project, with no symlink in its path. */
+  readonly root: string;
+  readonly policyFile: string;
+  readonly stateFolder: string;
+}
+
+function stateHome(): string {
+  const { DUCKGATE_STATE_DIR, XDG_STATE_HOME, LOCALAPPDATA } = process.env;
+  if (DUCKGATE_STATE_DIR) return resolve(DUCKGATE_STATE_DIR);
+  if (process.platform === 'darwin') return join(homedir(), 'Library', 'Application Support', 'duckgate');
+  if (process.platform === 'win32' && LOCALAPPDATA) return join(LOCALAPPDATA, 'duckgate');
+  return resolve(XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'duckgate');
+}
+
+function nearestProject(start: string): string {
+  for (let folder = start; ; folder = dirname(folder)) {
+    if (existsSync(join(folder, POLICY_FILE))) return folder;
+    if (dirname(folder) === folder) return start;
+  }
+}
+
+export function locate(options: { root?: string; policy?: string }, cwd = process.cwd()): Location {
+  const given = options.root ? resolve(cwd, options.root) : nearestProject(resolve(cwd));
+  if (!existsSync(given) || !statSync(given).isDirectory()) {
+    throw new Problem(
+      'no_project',
+      text(`${given} is not a folder. Check --root.`, `${given} というフォルダーはありません。--root を確認してください。`),
+    );
+  }
+  const root = realpathSync.native(given);
+  const policy = options.policy ? resolve(cwd, options.policy) : join(root, POLICY_FILE);
+  // Acceptance is kept by this name, so it must not depend on the way that the folder was reached.
+  const policyFile = existsSync(dirname(policy)) ? join(realpathSync.native(dirname(policy)), basename(policy)) : policy;
+  const key = createHash('sha256').update(root).digest('hex').slice(0, 12);
+  const name = basename(root).replace(/[^\w-]/g, '').slice(0, 20) || 'project';
+  return { root, policyFile, stateFolder: join(stateHome(), `${name}-${key}`) };
+}

@@ -1,0 +1,62 @@
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorMessage } from '../messages/problem.ts';
+import { newId } from './ids.ts';
+import { type Database, openDatabase } from './sqlite.ts';
+
+// Node has no file locks, but SQLite does, and the system releases them when a process dies.
+// Unlike a process id, a lock is never reused and means the same inside a container.
+
+export function openLock(file: string, patience: number): Database {
+  const lock = openDatabase(file, patience);
+  lock.exec('PRAGMA journal_mode = OFF');
+  return lock;
+}
+
+/** Shows other processes that this one is alive. */
+export class Presence {
+  private readonly folder: string;
+  private held: { name: string; lock: Database } | undefined;
+
+  constructor(stateFolder: string) {
+    this.folder = join(stateFolder, 'owners');
+  }
+
+  /** The name under which this process owns requests and tasks. */
+  get owner(): string {
+    if (!this.held) {
+      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      const name = newId();
+      const lock = openLock(join(this.folder, name), 0);
+      lock.exec('BEGIN EXCLUSIVE');
+      this.held = { name, lock };
+    }
+    return this.held.name;
+  }
+
+  isAlive(owner: string): boolean {
+    if (owner === this.held?.name) return true;
+    const file = join(this.folder, owner);
+    if (!existsSync(file)) return false;
+    const probe = openDatabase(file, 0);
+    try {
+      // A read takes a shared lock, so two probes never mistake each other for the owner.
+      probe.prepare('PRAGMA user_version').get();
+    } catch (error) {
+      if (/locked|busy/i.test(errorMessage(error))) return true;
+      throw error;
+    } finally {
+      probe.close();
+    }
+    rmSync(file, { force: true });
+    return false;
+  }
+
+  leave(): void {
+    if (!this.held) return;
+    const { name, lock } = this.held;
+    this.held = undefined;
+    lock.close();
+    rmSync(join(this.folder, name), { force: true });
+  }
+}

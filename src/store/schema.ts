@@ -1,0 +1,106 @@
+/**
+ * Step N takes a store from version N to N + 1. A released step never changes: add another.
+ * Times are milliseconds since 1970. Columns that hold JSON say so.
+ */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE policies (
+    file TEXT PRIMARY KEY,
+    source TEXT NOT NULL,
+    data TEXT NOT NULL, -- JSON: the parsed policy, for readers that must start fast
+    accepted INTEGER NOT NULL
+  );
+
+  CREATE TABLE log (
+    seq INTEGER PRIMARY KEY,
+    id TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    role TEXT NOT NULL,
+    task TEXT,
+    tool TEXT NOT NULL,
+    status TEXT NOT NULL,
+    detail TEXT NOT NULL, -- JSON
+    hash TEXT NOT NULL
+  );
+  CREATE INDEX log_by_id ON log (id);
+  -- Filters look at how calls ended, so the rows of steps on the way stay out of these.
+  CREATE INDEX log_by_task ON log (task) WHERE status NOT IN ('asked', 'answered', 'started');
+  CREATE INDEX log_by_outcome ON log (status, role) WHERE status NOT IN ('asked', 'answered', 'started');
+  CREATE TABLE log_head (seq INTEGER NOT NULL, hash TEXT NOT NULL);
+  INSERT INTO log_head VALUES (0, '');
+
+  CREATE TABLE requests (
+    serial INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL,
+    task TEXT,
+    role TEXT NOT NULL,
+    tool TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    state TEXT NOT NULL,
+    created INTEGER NOT NULL,
+    expires INTEGER NOT NULL,
+    seen INTEGER,
+    channel TEXT,
+    comment TEXT,
+    body TEXT -- JSON: the question and what an answer entails; dropped when the request closes
+  );
+  CREATE INDEX requests_by_id ON requests (id);
+  CREATE INDEX requests_open ON requests (serial) WHERE state = 'open';
+
+  CREATE TABLE grants (
+    id TEXT NOT NULL,
+    task TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    scope TEXT NOT NULL,
+    label TEXT NOT NULL, -- JSON: in each language
+    created INTEGER NOT NULL
+  );
+  CREATE INDEX grants_by_task ON grants (task);
+
+  CREATE TABLE refusals (
+    id TEXT NOT NULL,
+    task TEXT,
+    subject TEXT NOT NULL,
+    effects TEXT NOT NULL, -- JSON
+    label TEXT NOT NULL,
+    comment TEXT,
+    created INTEGER NOT NULL,
+    until INTEGER NOT NULL
+  );
+  CREATE INDEX refusals_by_subject ON refusals (subject);
+
+  CREATE TABLE tasks (
+    id TEXT PRIMARY KEY,
+    parent TEXT,
+    sender TEXT, -- null for the implicit task of a server
+    receiver TEXT NOT NULL,
+    owner TEXT, -- if set, the task ends with that process
+    state TEXT NOT NULL,
+    created INTEGER NOT NULL,
+    brief TEXT NOT NULL, -- JSON
+    report TEXT, -- JSON
+    comment TEXT
+  );
+  CREATE INDEX tasks_by_parent ON tasks (parent);
+  CREATE TABLE task_files (
+    task TEXT NOT NULL,
+    path TEXT NOT NULL,
+    baseline TEXT, -- the blob of the file as the task first found it
+    PRIMARY KEY (task, path)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE changesets (
+    serial INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL,
+    task TEXT,
+    state TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    bytes INTEGER NOT NULL,
+    changes TEXT NOT NULL -- JSON; contents are blobs
+  );
+  CREATE INDEX changesets_by_id ON changesets (id);
+  CREATE INDEX changesets_by_task ON changesets (task);
+  CREATE INDEX changesets_applying ON changesets (serial) WHERE state = 'applying';
+  CREATE TABLE blobs (hash TEXT PRIMARY KEY, bytes BLOB NOT NULL);
+  `,
+];

@@ -1,0 +1,48 @@
+import { createRequire } from 'node:module';
+
+export type Value = string | number | null | Uint8Array;
+
+export interface Statement {
+  get(...values: Value[]): unknown;
+  all(...values: Value[]): unknown[];
+  run(...values: Value[]): { changes: number | bigint; lastInsertRowid: number | bigint };
+}
+
+export interface Database {
+  exec(sql: string): void;
+  prepare(sql: string): Statement;
+  close(): void;
+}
+
+interface Driver {
+  DatabaseSync: new (file: string) => Database;
+}
+
+// Older versions can lose writes when processes share a write-ahead log.
+const OLDEST_SAFE = '3.51.3';
+
+function builtInDriver(): Driver | undefined {
+  const version = process.versions.sqlite ?? '0';
+  if (version.localeCompare(OLDEST_SAFE, 'en', { numeric: true }) < 0) return undefined;
+  // Where Node still calls the module experimental, it says so on loading. Then we leave it alone.
+  const { emitWarning } = process;
+  let warned = false;
+  process.emitWarning = () => {
+    warned = true;
+  };
+  try {
+    const driver = process.getBuiltinModule('node:sqlite') as Driver | undefined;
+    return warned ? undefined : driver;
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
+
+let driver: Driver | undefined;
+
+export function openDatabase(file: string, busyMilliseconds: number): Database {
+  driver ??= (process.versions.sqlite && builtInDriver()) || createRequire(import.meta.url)('@photostructure/sqlite');
+  const database = new (driver as Driver).DatabaseSync(file);
+  database.exec(`PRAGMA busy_timeout = ${busyMilliseconds}`);
+  return database;
+}

@@ -1,0 +1,186 @@
+import { chmodSync, mkdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorMessage } from '../messages/problem.ts';
+import { storeTooNew, storeUnavailable } from '../messages/store.ts';
+import { Doorbell } from './doorbell.ts';
+import { openLock, Presence } from './presence.ts';
+import { MIGRATIONS } from './schema.ts';
+import { type Database, openDatabase, type Statement, type Value } from './sqlite.ts';
+
+export const STORE_FILE = 'duckgate.db';
+const PATIENCE = 10_000;
+
+interface Connection {
+  readonly database: Database;
+  readonly inode: number;
+  readonly statements: Map<string, Statement>;
+}
+
+const versionOf = (database: Database) =>
+  (database.prepare('PRAGMA user_version').get() as { user_version: number }).user_version;
+
+/** SQLite does not wait for this lock by itself, and many servers may start at once. */
+function useWriteAheadLog(database: Database): void {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      database.exec('PRAGMA journal_mode = WAL');
+      return;
+    } catch (error) {
+      if (attempt === 200 || !/locked|busy/i.test(errorMessage(error))) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+    }
+  }
+}
+
+function migrate(database: Database, folder: string): void {
+  const version = versionOf(database);
+  if (version > MIGRATIONS.length) throw storeTooNew(folder);
+  if (version === MIGRATIONS.length) return;
+  useWriteAheadLog(database);
+  database.exec('BEGIN IMMEDIATE');
+  // Read again: another process may have been quicker.
+  for (const step of MIGRATIONS.slice(versionOf(database))) database.exec(step);
+  database.exec(`PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
+}
+
+/**
+ * One project's records, shared by all of its processes. It opens on first use and tries again after
+ * a failure, so a server outlives a broken disk. Every failure is a `Problem` that says what to do.
+ */
+export class Store {
+  readonly presence: Presence;
+  readonly doorbell: Doorbell;
+  private connection: Connection | undefined;
+  private filesLock: Database | undefined;
+  private inTransaction = false;
+  private hasNews = false;
+
+  constructor(readonly folder: string) {
+    this.presence = new Presence(folder);
+    this.doorbell = new Doorbell(folder);
+  }
+
+  get<Row>(sql: string, ...values: Value[]): Row | undefined {
+    return this.guarded(() => this.statement(sql).get(...values) as Row | undefined);
+  }
+
+  all<Row>(sql: string, ...values: Value[]): Row[] {
+    return this.guarded(() => this.statement(sql).all(...values) as Row[]);
+  }
+
+  run(sql: string, ...values: Value[]): { changes: number; rowid: number } {
+    const { changes, lastInsertRowid } = this.guarded(() => this.statement(sql).run(...values));
+    return { changes: Number(changes), rowid: Number(lastInsertRowid) };
+  }
+
+  /**
+   * Any commit survives a crash of the process. A `durable` one, and all before it, survive a power cut too.
+   * Inside another transaction, `work` simply becomes part of it.
+   */
+  transaction<T>(work: () => T, { durable = false } = {}): T {
+    if (this.inTransaction) return work();
+    const { database } = this.guarded(() => this.connect());
+    try {
+      if (durable) this.guarded(() => database.exec('PRAGMA synchronous = FULL'));
+      this.run('BEGIN IMMEDIATE');
+      this.inTransaction = true;
+      const result = work();
+      this.run('COMMIT');
+      return result;
+    } catch (error) {
+      try {
+        database.exec('ROLLBACK');
+      } catch {
+        // SQLite has already rolled back, as it does on a full disk.
+      }
+      throw error;
+    } finally {
+      this.inTransaction = false;
+      if (durable) database.exec('PRAGMA synchronous = NORMAL');
+      if (this.hasNews) this.announce();
+    }
+  }
+
+  /** Tells listeners to look again, once what is being written is committed. */
+  announce(): void {
+    this.hasNews = this.inTransaction;
+    if (!this.inTransaction) this.doorbell.ring();
+  }
+
+  /** Runs `work` while no other process changes the project's files. */
+  withFilesLock<T>(work: () => T): T {
+    const lock = this.guarded(() => {
+      this.connect();
+      this.filesLock ??= openLock(join(this.folder, 'files.lock'), 6 * PATIENCE);
+      this.filesLock.exec('BEGIN EXCLUSIVE');
+      return this.filesLock;
+    });
+    try {
+      return work();
+    } finally {
+      lock.exec('COMMIT');
+    }
+  }
+
+  /** Lets go of a file that was removed or replaced: what we wrote to it, nobody could read. */
+  refresh(): void {
+    if (!this.connection || this.inTransaction) return;
+    try {
+      if (statSync(join(this.folder, STORE_FILE)).ino === this.connection.inode) return;
+    } catch {
+      // Gone: the next use opens a new one, or says why it cannot.
+    }
+    this.disconnect();
+  }
+
+  close(): void {
+    this.doorbell.close();
+    this.disconnect();
+  }
+
+  private disconnect(): void {
+    const { connection, filesLock } = this;
+    this.connection = undefined;
+    this.filesLock = undefined;
+    this.guarded(() => {
+      filesLock?.close();
+      connection?.database.close();
+      this.presence.leave();
+    });
+  }
+
+  private guarded<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      throw storeUnavailable(this.folder, error);
+    }
+  }
+
+  private statement(sql: string): Statement {
+    const { database, statements } = this.connect();
+    let statement = statements.get(sql);
+    if (!statement) {
+      statement = database.prepare(sql);
+      statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  private connect(): Connection {
+    if (this.connection) return this.connection;
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    if (statSync(this.folder).mode & 0o077) chmodSync(this.folder, 0o700);
+    const file = join(this.folder, STORE_FILE);
+    const database = openDatabase(file, PATIENCE);
+    try {
+      migrate(database, this.folder);
+      database.exec('PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST');
+    } catch (error) {
+      database.close();
+      throw error;
+    }
+    this.connection = { database, inode: statSync(file).ino, statements: new Map() };
+    return this.connection;
+  }
+}

@@ -1,0 +1,90 @@
+import type { Store } from './store.ts';
+
+/** `open`: waiting to be taken. `active`: taken, or sent back. */
+export type TaskState = 'open' | 'active' | 'reported' | 'accepted' | 'closed';
+
+export interface Brief {
+  readonly goal?: string;
+  readonly paths?: readonly string[];
+  readonly commands?: readonly string[];
+  readonly max_files?: number;
+  readonly acceptance?: readonly string[];
+}
+
+/** What the worker claims, kept apart from what the gate saw. */
+export interface Report {
+  readonly claimed: string;
+  readonly files: readonly { path: string; added: number; removed: number }[];
+  readonly acceptance: readonly { command: string; status: string; exit_code?: number }[];
+}
+
+export interface Task {
+  readonly id: string;
+  readonly parent: string | null;
+  /** The role that handed it off, or `person`. It is `null` for the implicit task of a server. */
+  readonly sender: string | null;
+  readonly receiver: string;
+  /** If set, the task ends with that process. */
+  readonly owner: string | null;
+  readonly state: TaskState;
+  readonly created: number;
+  readonly brief: Brief;
+  readonly report: Report | null;
+  /** The latest review's. */
+  readonly comment: string | null;
+}
+
+type Stored = Omit<Task, 'brief' | 'report'> & { brief: string; report: string | null };
+
+function parse(store: Store, row: Stored): Task {
+  const orphaned = row.owner !== null && isRunning(row) && !store.presence.isAlive(row.owner);
+  return {
+    ...row,
+    state: orphaned ? 'closed' : row.state,
+    brief: JSON.parse(row.brief),
+    report: row.report ? JSON.parse(row.report) : null,
+  };
+}
+
+export const isRunning = (task: Pick<Task, 'state'> | undefined) =>
+  task !== undefined && task.state !== 'accepted' && task.state !== 'closed';
+
+export function insertTask(store: Store, task: Omit<Task, 'created' | 'report' | 'comment'>): void {
+  store.run(
+    'INSERT OR IGNORE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)',
+    ...[task.id, task.parent, task.sender, task.receiver, task.owner, task.state, Date.now(), JSON.stringify(task.brief)],
+  );
+}
+
+export function findTask(store: Store, id: string): Task | undefined {
+  const row = store.get<Stored>('SELECT * FROM tasks WHERE id = ?', id);
+  return row && parse(store, row);
+}
+
+/** The task, then each one above it. */
+export function taskChain(store: Store, id: string): Task[] {
+  const task = findTask(store, id);
+  if (!task) return [];
+  return task.parent ? [task, ...taskChain(store, task.parent)] : [task];
+}
+
+/** The task and all below it, parents first. */
+export function taskTree(store: Store, id: string): Task[] {
+  const task = findTask(store, id);
+  const children = store.all<{ id: string }>('SELECT id FROM tasks WHERE parent = ? ORDER BY rowid', id);
+  return task ? [task, ...children.flatMap((child) => taskTree(store, child.id))] : [];
+}
+
+/** Newest first. */
+export function latestTasks(store: Store, limit: number, { implicit = false } = {}): Task[] {
+  const sql = 'SELECT * FROM tasks WHERE ? OR sender IS NOT NULL ORDER BY rowid DESC LIMIT ?';
+  return store.all<Stored>(sql, Number(implicit), limit).map((row) => parse(store, row));
+}
+
+export function updateTask(store: Store, id: string, change: { state: TaskState; report?: Report; comment?: string }): void {
+  store.run(
+    'UPDATE tasks SET state = ?, report = coalesce(?, report), comment = coalesce(?, comment) WHERE id = ?',
+    ...[change.state, change.report ? JSON.stringify(change.report) : null, change.comment ?? null, id],
+  );
+  store.announce();
+}
