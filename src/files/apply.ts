@@ -33,7 +33,8 @@ export function checkFresh(root: string, changes: Changeset): Changeset {
       if (planned && !isFolder(planned.after)) throw notFolder(folder);
       const standing = planned ? planned.after : entryAt(root, folder);
       if (standing && !isFolder(standing)) throw stale(folder);
-      if (!standing) all.set(folder, { path: folder, before: null, after: { type: 'folder', mode: defaultMode('folder') } });
+      if (!standing)
+        all.set(folder, { path: folder, before: null, after: { type: 'folder', mode: defaultMode('folder') } });
     }
   }
   return [...all.values()];

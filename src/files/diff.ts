@@ -25,11 +25,18 @@ function compare(oldText: string, newText: string): Run[] {
   while (head + tail < shorter && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
   const [removed, added] = [a.slice(head, a.length - tail), b.slice(head, b.length - tail)];
   const parts = removed.length > 0 && added.length > 0 ? diffArrays(removed, added, EFFORT) : undefined;
-  const middle: Run[] = parts?.map((part) => ({ sign: part.added ? '+' : part.removed ? '-' : ' ', lines: part.value })) ?? [
+  const middle: Run[] = parts?.map((part) => ({
+    sign: part.added ? '+' : part.removed ? '-' : ' ',
+    lines: part.value,
+  })) ?? [
     { sign: '-', lines: removed },
     { sign: '+', lines: added },
   ];
-  const runs: Run[] = [{ sign: ' ', lines: a.slice(0, head) }, ...middle, { sign: ' ', lines: a.slice(a.length - tail) }];
+  const runs: Run[] = [
+    { sign: ' ', lines: a.slice(0, head) },
+    ...middle,
+    { sign: ' ', lines: a.slice(a.length - tail) },
+  ];
   return runs.filter(({ lines }) => lines.length > 0);
 }
 
@@ -43,24 +50,28 @@ function unified(runs: readonly Run[]): string {
   const closeHunk = () => {
     const [oldCount, newCount] = [total(open, ' ') + total(open, '-'), total(open, ' ') + total(open, '+')];
     const range = (start: number, count: number) => `${count === 0 ? start - 1 : start},${count}`;
-    const spell = (sign: string, line: string) => sign + (line.endsWith('\n') ? line : `${line}\n\\ No newline at end of file\n`);
+    const spell = (sign: string, line: string) =>
+      sign + (line.endsWith('\n') ? line : `${line}\n\\ No newline at end of file\n`);
     const body = open.map(({ sign, lines }) => lines.map((line) => spell(sign, line)).join('')).join('');
     if (open.length > 0) hunks.push(`@@ -${range(oldLine, oldCount)} +${range(newLine, newCount)} @@\n${body}`);
     oldLine += oldCount;
     newLine += newCount;
     open = [];
   };
-  runs.forEach((run, index) => {
+  for (const [index, run] of runs.entries()) {
     const trailing = index === 0 ? 0 : CONTEXT;
     const leading = index === runs.length - 1 ? 0 : CONTEXT;
     const skipped = run.sign === ' ' ? run.lines.length - trailing - leading : 0;
-    if (skipped <= 0) return void open.push(run);
+    if (skipped <= 0) {
+      open.push(run);
+      continue;
+    }
     if (trailing > 0) open.push({ sign: ' ', lines: run.lines.slice(0, trailing) });
     closeHunk();
     oldLine += skipped;
     newLine += skipped;
     if (leading > 0) open.push({ sign: ' ', lines: run.lines.slice(-leading) });
-  });
+  }
   closeHunk();
   return hunks.join('').replace(/\n$/, '');
 }
@@ -73,12 +84,17 @@ export function countLines(before: Buffer | undefined, after: Buffer | undefined
 }
 
 function notesOn({ before, after, movedFrom }: FileChange, old: Decoded | undefined, next: Decoded | undefined) {
-  const [oldMode, newMode] = [before, after].map((entry) => (entry && 'mode' in entry ? entry.mode.toString(8) : undefined));
+  const [oldMode, newMode] = [before, after].map((entry) =>
+    entry && 'mode' in entry ? entry.mode.toString(8) : undefined,
+  );
   const [oldBytes, newBytes] = [bytesOf(before), bytesOf(after)];
   const [oldForm, newForm] = [old, next].map((text) => text && text.encoding + (text.mark.length > 0 ? ' (BOM)' : ''));
   const notes: (Text | false | undefined | null | '')[] = [
     movedFrom !== undefined && say.noteMoved(movedFrom),
-    after && after.type !== before?.type && after.type !== 'symlink' && (after.type === 'folder' ? say.noteNewFolder : say.noteNew),
+    after &&
+      after.type !== before?.type &&
+      after.type !== 'symlink' &&
+      (after.type === 'folder' ? say.noteNewFolder : say.noteNew),
     before && after?.type !== before.type && (before.type === 'folder' ? say.noteDeletedFolder : say.noteDeleted),
     after?.type === 'symlink' && say.noteLink(after.target),
     oldMode && newMode && oldMode !== newMode && say.noteMode(oldMode, newMode),

@@ -19,7 +19,11 @@ export class Draft {
   private readonly slots = new Map<string, Slot>();
   private bytesHeld = 0;
 
-  constructor(private readonly root: string) {}
+  /** Errors call a path by `labelOf`. */
+  constructor(
+    private readonly root: string,
+    private readonly labelOf: (path: string) => string,
+  ) {}
 
   async write(path: string, content: string): Promise<void> {
     const file = this.fileAt(path);
@@ -55,7 +59,9 @@ export class Draft {
   tree(path: string): string[] {
     if (!this.slot(path).after) throw say.notFound(path);
     this.load(path);
-    return [...this.slots].filter(([inner, { after }]) => after && (inner === path || isInside(path, inner))).map(([inner]) => inner);
+    return [...this.slots]
+      .filter(([inner, { after }]) => after && (inner === path || isInside(path, inner)))
+      .map(([inner]) => inner);
   }
 
   changes(): Changeset {
@@ -79,7 +85,7 @@ export class Draft {
     if (slot) return slot;
     // A symlink or file that the draft turns into a folder has nothing below it on disk.
     const parent = path === '' ? undefined : this.slot(parentOf(path));
-    const before = !parent || parent.before?.type === 'folder' ? readEntry(this.root, path) : null;
+    const before = !parent || parent.before?.type === 'folder' ? readEntry(this.root, path, this.labelOf(path)) : null;
     slot = { before, after: before };
     this.slots.set(path, slot);
     this.hold(before?.type === 'file' ? before.bytes.length : 0);
@@ -89,7 +95,8 @@ export class Draft {
   private hold(bytes: number): void {
     this.bytesHeld += bytes;
     // A move needs a slot at each end, and folders need theirs.
-    if (this.slots.size > 4 * LIMITS.changesetFiles || this.bytesHeld > LIMITS.changesetBytes) throw changesetTooLarge();
+    if (this.slots.size > 4 * LIMITS.changesetFiles || this.bytesHeld > LIMITS.changesetBytes)
+      throw changesetTooLarge();
   }
 
   private load(path: string): void {

@@ -47,7 +47,8 @@ export async function replaceIn(path: string, bytes: Buffer, edit: Replacement):
 
   const { encode, measure } = await encoderFor(encoding, path);
   const halfCharacter = /\p{Cs}/u.exec(edit.old_text)?.[0];
-  if (halfCharacter || mark.length + measure(text) !== bytes.length) throw doesNotFit(path, encoding, halfCharacter ?? '?');
+  if (halfCharacter || mark.length + measure(text) !== bytes.length)
+    throw doesNotFit(path, encoding, halfCharacter ?? '?');
   const plain = withLf(edit.new_text);
   const [lf, crlf] = [encode(plain), encode(plain.replaceAll('\n', '\r\n'))];
   if (lf.length * ranges.length > LIMITS.fileBytes) throw fileTooLarge(path);

@@ -8,7 +8,12 @@ export interface Listed {
 }
 
 /** What is in `folder`, by name, down to `depth`. It enters only folders that are `visible`, and follows no symlink. */
-export function* listFolder(root: string, folder: string, depth: number, visible: (item: Listed) => boolean): Generator<Listed> {
+export function* listFolder(
+  root: string,
+  folder: string,
+  depth: number,
+  visible: (item: Listed) => boolean,
+): Generator<Listed> {
   const entries = readdirSync(join(root, folder), { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
   for (const entry of entries) {
     const type = entry.isDirectory() ? 'folder' : entry.isSymbolicLink() ? 'symlink' : 'file';

@@ -19,7 +19,14 @@ export interface Hit {
 
 const TIME_LIMIT = 60_000;
 const COMMON_FLAGS = ['--no-config', '--no-messages', '--no-ignore-messages', '--hidden', '--null', '--glob=!.git'];
-const CONTENT_FLAGS = ['--line-number', '--with-filename', '--no-heading', '--max-filesize=10M', '--max-columns=300', '--max-columns-preview'];
+const CONTENT_FLAGS = [
+  '--line-number',
+  '--with-filename',
+  '--no-heading',
+  '--max-filesize=10M',
+  '--max-columns=300',
+  '--max-columns-preview',
+];
 
 const asBytes = (bytes: Buffer) => `(?-u:${bytes.toString('hex').replace(/../g, '\\x$&')})`;
 
@@ -59,7 +66,12 @@ async function* parseHits(output: AsyncIterable<Buffer>, withText: boolean): Asy
       const colon = withText ? data.indexOf(':', nul) : -1;
       const bytes = data.subarray(colon + 1, end);
       if (!withText) hits.push({ path });
-      else hits.push({ path, line: Number(data.toString('latin1', nul + 1, colon)), text: decodeText(bytes)?.text.trimEnd() ?? '' });
+      else
+        hits.push({
+          path,
+          line: Number(data.toString('latin1', nul + 1, colon)),
+          text: decodeText(bytes)?.text.trimEnd() ?? '',
+        });
       start = end + 1;
     }
     rest = data.subarray(start);
@@ -68,10 +80,21 @@ async function* parseHits(output: AsyncIterable<Buffer>, withText: boolean): Asy
 }
 
 /** Hands each hit to `take`, until that returns false. It skips what git ignores, and follows no symlink. */
-export async function searchFiles(root: string, search: Search, signal: AbortSignal, take: (hit: Hit) => boolean): Promise<void> {
+export async function searchFiles(
+  root: string,
+  search: Search,
+  signal: AbortSignal,
+  take: (hit: Hit) => boolean,
+): Promise<void> {
   const { rgPath } = await import('@vscode/ripgrep');
   const args = [...COMMON_FLAGS, ...(await flagsFor(search)), '--', `./${search.path}`];
-  const child = spawn(rgPath, args, { cwd: root, env: {}, stdio: ['ignore', 'pipe', 'pipe'], signal, timeout: TIME_LIMIT });
+  const child = spawn(rgPath, args, {
+    cwd: root,
+    env: {},
+    stdio: ['ignore', 'pipe', 'pipe'],
+    signal,
+    timeout: TIME_LIMIT,
+  });
   let complaint = '';
   child.stderr.on('data', (chunk) => {
     complaint += chunk;
@@ -87,7 +110,8 @@ export async function searchFiles(root: string, search: Search, signal: AbortSig
     for await (const hits of parseHits(child.stdout, search.query !== undefined)) if (!hits.every(take)) return;
     // Status 2 with nothing said means a file that could not be opened, which we keep quiet about.
     const status = await ended;
-    if (status === null || (status === 2 && /regex|pattern|literal/.test(complaint))) throw searchFailed(complaint.trim());
+    if (status === null || (status === 2 && /regex|pattern|literal/.test(complaint)))
+      throw searchFailed(complaint.trim());
   } finally {
     child.kill();
   }

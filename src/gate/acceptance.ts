@@ -37,12 +37,24 @@ function withdrawRequests({ store }: Project): void {
 }
 
 /** Accepts exactly the policy that the person was shown, whatever the file says by now. */
-export function acceptPolicy(project: Project, policy: Policy, logged: { tool?: string; [field: string]: unknown } = {}): void {
+export function acceptPolicy(
+  project: Project,
+  policy: Policy,
+  logged: { tool?: string; [field: string]: unknown } = {},
+): void {
   const { store } = project;
   const accept = () => {
     saveAccepted(store, project.policyFile.path, policy.source, policy.data);
     withdrawRequests(project);
-    appendLog(store, { id: newId(), role: 'person', tool: TOOL, status: 'done', subject: policy.file, sha256: sha256(policy.source), ...logged });
+    appendLog(store, {
+      id: newId(),
+      role: 'person',
+      tool: TOOL,
+      status: 'done',
+      subject: policy.file,
+      sha256: sha256(policy.source),
+      ...logged,
+    });
   };
   store.transaction(accept, { durable: true });
 }
@@ -55,7 +67,12 @@ export function settledPolicy(project: Project): Policy {
 }
 
 /** Changes one setting in the file, keeping its comments and encoding, and accepts that change alone. */
-export async function changeSetting(project: Project, key: 'mode' | 'stage', value: string, logged: Record<string, unknown> = {}): Promise<Policy> {
+export async function changeSetting(
+  project: Project,
+  key: 'mode' | 'stage',
+  value: string,
+  logged: Record<string, unknown> = {},
+): Promise<Policy> {
   const { file, source } = settledPolicy(project);
   const next = parsePolicy(withSetting(source, key, value), file);
   const path = realpathSync(project.policyFile.path);
@@ -81,12 +98,28 @@ export function requestAcceptance(project: Project, written: Policy, role: strin
   const traces = [valueTrace(written.data, written.file)];
   const previewed = JSON.stringify(question.previews);
   return store.transaction(() => {
-    const isAsked = openRequests(store).some((open) => open.tool === TOOL && JSON.stringify(open.question.previews) === previewed);
+    const isAsked = openRequests(store).some(
+      (open) => open.tool === TOOL && JSON.stringify(open.question.previews) === previewed,
+    );
     if (isAsked || recall(store, traces).same) return undefined;
     withdrawRequests(project);
     const acceptsPolicy = { file: project.policyFile.path, source: written.source, data: written.data };
-    const terms = { subject: written.file, traces, rememberFor: accepted?.data.approval.remember_denials ?? 0, acceptsPolicy };
+    const terms = {
+      subject: written.file,
+      traces,
+      rememberFor: accepted?.data.approval.remember_denials ?? 0,
+      acceptsPolicy,
+    };
     // Never in a client's dialog: four lines cannot show what a policy widens.
-    return createRequest(store, { id: newId(), role, tool: TOOL, task: null, channels: ['inbox'], lasts: LASTS, question, terms }).serial;
+    return createRequest(store, {
+      id: newId(),
+      role,
+      tool: TOOL,
+      task: null,
+      channels: ['inbox'],
+      lasts: LASTS,
+      question,
+      terms,
+    }).serial;
   });
 }

@@ -14,6 +14,7 @@ export function alternativesTo({ effects, changeset }: Action<unknown>, permissi
   if (has('command')) return [say.runYourself, say.explainCommand, canRead ? say.readInstead : say.without];
   if (!changeset) return [say.pasteIt, say.without];
   const files = changedFiles(changeset);
-  if (files.every(({ after, movedFrom }) => !after || movedFrom)) return canRead ? [say.keepFile, say.without] : [say.runYourself, say.without];
+  if (files.every(({ after, movedFrom }) => !after || movedFrom))
+    return canRead ? [say.keepFile, say.without] : [say.runYourself, say.without];
   return [say.showCode, say.smallerChange, files.length > 1 ? say.oneAtATime : say.without];
 }

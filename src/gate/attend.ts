@@ -27,7 +27,13 @@ export interface CallOptions {
 }
 
 /** Records an answer from a call's own channel. If it cannot be recorded, the call is denied. */
-export function deliverAnswer(project: Project, call: Call, serial: number, answer: Answer, channel: Channel['name']): void {
+export function deliverAnswer(
+  project: Project,
+  call: Call,
+  serial: number,
+  answer: Answer,
+  channel: Channel['name'],
+): void {
   try {
     if (!['yes', 'grant', 'no'].includes(answer.choice)) throw new Error('the answer was neither yes nor no');
     answerRequest(project.store, serial, answer, channel);
@@ -38,7 +44,8 @@ export function deliverAnswer(project: Project, call: Call, serial: number, answ
 }
 
 function failAsking(call: Call, serial: number, error: unknown): void {
-  if (call.request?.serial === serial) call.cancel(new Problem('approval_failed', say.askingFailed(errorMessage(error))));
+  if (call.request?.serial === serial)
+    call.cancel(new Problem('approval_failed', say.askingFailed(errorMessage(error))));
 }
 
 function isOpen(project: Project, request: Request): boolean {
@@ -85,11 +92,11 @@ export function attend(project: Project, call: Call, options: CallOptions, polic
       }
     }
 
-    function look(progress?: Progress): void {
-      if (progress) return options.onProgress?.(progress);
+    function look(): void {
       if (call.outcome) {
         call.delivered = true;
-        return leave(call.outcome);
+        leave(call.outcome);
+        return;
       }
       if (call.phase === 'preparing' || call.phase === 'quick' || call.signal.aborted) return;
 
@@ -97,9 +104,10 @@ export function attend(project: Project, call: Call, options: CallOptions, polic
       // An answer that is stored, and not yet noticed, is about to be acted on.
       if (call.phase === 'asking' && !(request && isOpen(project, request))) return;
       if (request && requestClosed && ![call.offered, lastOffered].includes(request.serial)) {
-        const channel = options.channel && request.channels.includes(options.channel.name) ? options.channel : undefined;
+        const channel =
+          options.channel && request.channels.includes(options.channel.name) ? options.channel : undefined;
         if (channel) void offer(request, channel, requestClosed);
-        else if (!request.channels.includes('inbox')) return call.cancel(new Problem('approval_failed', say.nobodyToAsk));
+        else if (!request.channels.includes('inbox')) call.cancel(new Problem('approval_failed', say.nobodyToAsk));
       }
 
       if (timer && !overdue) return;
@@ -108,12 +116,13 @@ export function attend(project: Project, call: Call, options: CallOptions, polic
       overdue = false;
       timer = setTimeout(() => {
         overdue = true;
-        const settling = call.signal.aborted || (call.phase === 'asking' && !(call.request && isOpen(project, call.request)));
+        const settling =
+          call.signal.aborted || (call.phase === 'asking' && !(call.request && isOpen(project, call.request)));
         if (!settling) leave(pending(project, call));
       }, wait);
     }
 
-    const stopWatching = call.watch(look);
+    const stopWatching = call.watch((progress) => (progress ? options.onProgress?.(progress) : look()));
     options.signal?.addEventListener('abort', cancel);
     if (options.signal?.aborted) cancel();
     look();

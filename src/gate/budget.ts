@@ -10,7 +10,11 @@ import type { Store } from '../store/store.ts';
 const keyOf = (path: string) => path.normalize('NFC');
 
 function rowOf(store: Store | undefined, task: string, path: string) {
-  return store?.get<{ baseline: string | null }>('SELECT baseline FROM task_files WHERE task = ? AND path = ?', task, keyOf(path));
+  return store?.get<{ baseline: string | null }>(
+    'SELECT baseline FROM task_files WHERE task = ? AND path = ?',
+    task,
+    keyOf(path),
+  );
 }
 
 export function filesChanged(store: Store | undefined, task: string): number {
@@ -26,7 +30,10 @@ export function baselines(store: Store, task: string): { path: string; bytes: Bu
 
 function withSources(changes: Changeset): { change: FileChange; source: FileChange }[] {
   const byPath = new Map(changes.map((change) => [change.path, change]));
-  return changedFiles(changes).map((change) => ({ change, source: byPath.get(change.movedFrom ?? change.path) ?? change }));
+  return changedFiles(changes).map((change) => ({
+    change,
+    source: byPath.get(change.movedFrom ?? change.path) ?? change,
+  }));
 }
 
 // An action is decided more than once, and comparing large files is slow.
@@ -36,20 +43,28 @@ function linesSpent(store: Store | undefined, task: string, change: FileChange, 
   const baseline = rowOf(store, task, source.path)?.baseline;
   const known = counted.get(change);
   if (known && known.baseline === baseline) return known.count;
-  const first = baseline === undefined ? bytesOf(source.before) : baseline && store ? loadBlob(store, baseline) : undefined;
+  const first =
+    baseline === undefined ? bytesOf(source.before) : baseline && store ? loadBlob(store, baseline) : undefined;
   const { added, removed } = countLines(first, bytesOf(change.after));
   counted.set(change, { baseline, count: Math.max(added, removed) });
   return Math.max(added, removed);
 }
 
 /** Where the budgets would stand. With no store, the task has spent nothing yet. */
-export function spending(store: Store | undefined, standing: Standing, changes: Changeset, byCommand?: readonly string[]): SpendEffect {
+export function spending(
+  store: Store | undefined,
+  standing: Standing,
+  changes: Changeset,
+  byCommand?: readonly string[],
+): SpendEffect {
   const files = withSources(changes);
   const topTask = standing.tasks.at(-1)?.id ?? '';
   const limitsLines = standing.permissions.maxLines ?? standing.edited?.maxLines;
   const spendsLines = ({ change, source }: (typeof files)[number]) => {
     const bytes = bytesOf(change.after);
-    return bytes && !bytesOf(source.before)?.equals(bytes) && !ruleWriting(standing.permissions, byCommand, change.path);
+    return (
+      bytes && !bytesOf(source.before)?.equals(bytes) && !ruleWriting(standing.permissions, byCommand, change.path)
+    );
   };
   return {
     kind: 'spend',
@@ -68,11 +83,21 @@ export function charge(store: Store, standing: Standing, changes: Changeset): vo
     for (const { id } of standing.tasks) {
       const bytes = bytesOf(source.before);
       if (!rowOf(store, id, source.path)) {
-        store.run('INSERT INTO task_files VALUES (?, ?, ?)', id, keyOf(source.path), bytes ? saveBlob(store, bytes) : null);
+        store.run(
+          'INSERT INTO task_files VALUES (?, ?, ?)',
+          id,
+          keyOf(source.path),
+          bytes ? saveBlob(store, bytes) : null,
+        );
       }
       if (source === change) continue;
       // Where the destination was counted before, both rows stay: a move never gives budget back.
-      store.run('UPDATE OR IGNORE task_files SET path = ? WHERE task = ? AND path = ?', keyOf(change.path), id, keyOf(source.path));
+      store.run(
+        'UPDATE OR IGNORE task_files SET path = ? WHERE task = ? AND path = ?',
+        keyOf(change.path),
+        id,
+        keyOf(source.path),
+      );
     }
   }
 }

@@ -18,7 +18,11 @@ export interface Trial extends SeatOptions {
   readonly policy?: Policy;
 }
 
-async function verdictFor(sources: readonly ToolSource[], { tool: name, args }: Trial, context: Context): Promise<Verdict> {
+async function verdictFor(
+  sources: readonly ToolSource[],
+  { tool: name, args }: Trial,
+  context: Context,
+): Promise<Verdict> {
   const { project, seat, standing } = context;
   const tool = await findTool(sources, { project, seat, accepted: undefined }, standing.permissions, name);
   try {
@@ -42,7 +46,13 @@ export async function check(project: Project, sources: readonly ToolSource[], tr
   } catch (error) {
     const rule = error instanceof InvalidPolicy ? error.mistakes[0]?.rule : undefined;
     const { code, text } = endingOf(error, language);
-    return { verdict: 'deny', risk: 'high', rule: rule ? formatRule(rule) : null, reason: error instanceof Problem ? error.text[language] : text, code };
+    return {
+      verdict: 'deny',
+      risk: 'high',
+      rule: rule ? formatRule(rule) : null,
+      reason: error instanceof Problem ? error.text[language] : text,
+      code,
+    };
   } finally {
     await seat.leave();
   }

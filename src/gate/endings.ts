@@ -17,7 +17,12 @@ export class Stop extends Error {
 export function deniedBy(verdict: Verdict, standing?: Standing): Stop {
   const rule = verdict.rule && formatRule(verdict.rule);
   const reason = sentences(verdict.reason, standing?.edited && editsWouldAllow);
-  return new Stop({ status: 'denied', code: verdict.code, text: say.denied(reason, rule), logged: { rule, reason: verdict.reason.en } });
+  return new Stop({
+    status: 'denied',
+    code: verdict.code,
+    text: say.denied(reason, rule),
+    logged: { rule, reason: verdict.reason.en },
+  });
 }
 
 export function declinedBy(
@@ -36,7 +41,8 @@ export function declinedBy(
   });
 }
 
-export const cancellation = ({ reason }: AbortSignal) => (reason instanceof Problem ? reason : new Problem('cancelled', say.cancelled));
+export const cancellation = ({ reason }: AbortSignal) =>
+  reason instanceof Problem ? reason : new Problem('cancelled', say.cancelled);
 
 // These mean "may not", or that the gate cannot tell. Any other `Problem` means "could not".
 const DENYING = [
@@ -46,17 +52,34 @@ const DENYING = [
 
 function resultOf(error: unknown, performing: boolean): Result {
   if (error instanceof Stop) return error.result;
+  // What the agent wanted is so already, which is no failure.
+  if (error instanceof Problem && error.code === 'no_change') return { code: error.code, text: error.text };
   if (error instanceof Problem) {
     const status = !performing && DENYING.includes(error.code) ? 'denied' : 'failed';
-    return { status, code: error.code, text: say.notDone(error.text), logged: { reason: error.text.en.slice(0, 1000) } };
+    return {
+      status,
+      code: error.code,
+      text: say.notDone(error.text),
+      logged: { reason: error.text.en.slice(0, 1000) },
+    };
   }
   const reason = errorMessage(error).slice(0, 300);
-  return { status: performing ? 'failed' : 'denied', code: 'internal_error', text: say.notDone(say.unexpected(reason)), logged: { reason } };
+  return {
+    status: performing ? 'failed' : 'denied',
+    code: 'internal_error',
+    text: say.notDone(say.unexpected(reason)),
+    logged: { reason },
+  };
 }
 
 export function ending(result: Result, language: Language): Ending {
-  return { ...result, status: result.status ?? 'done', text: typeof result.text === 'string' ? result.text : result.text[language] };
+  return {
+    ...result,
+    status: result.status ?? 'done',
+    text: typeof result.text === 'string' ? result.text : result.text[language],
+  };
 }
 
-/** Whatever was thrown on the route, as an ending in plain words. It is never `done`. */
-export const endingOf = (error: unknown, language: Language, performing = false) => ending(resultOf(error, performing), language);
+/** Whatever was thrown on the route, as an ending in plain words. */
+export const endingOf = (error: unknown, language: Language, performing = false) =>
+  ending(resultOf(error, performing), language);

@@ -51,7 +51,10 @@ export class Gate {
    */
   permissions(): Permissions | undefined {
     const { policy } = this.project.policyFile.read();
-    return this.acceptedPermissions() ?? (policy instanceof InvalidPolicy ? undefined : attempt(() => permissionsOf(policy, this.seat.role)));
+    return (
+      this.acceptedPermissions() ??
+      (policy instanceof InvalidPolicy ? undefined : attempt(() => permissionsOf(policy, this.seat.role)))
+    );
   }
 
   async tools(): Promise<ToolDescription[]> {
@@ -112,7 +115,11 @@ export class Gate {
   private async twinOf(call: Call): Promise<Call | undefined> {
     // An outcome that was never collected answers a repeat, unless the agent has moved on since.
     const candidates = [...this.running, ...(this.latest?.delivered === false ? [this.latest] : [])];
-    const twin = attempt(() => candidates.find((other) => other.tool === call.tool && !other.signal.aborted && other.fingerprint === call.fingerprint));
+    const twin = attempt(() =>
+      candidates.find(
+        (other) => other.tool === call.tool && !other.signal.aborted && other.fingerprint === call.fingerprint,
+      ),
+    );
     await twin?.until(() => twin.phase !== 'preparing' || twin.outcome !== undefined);
     const worthJoining = twin?.outcome?.status !== 'expired' && twin?.outcome?.status !== 'declined';
     return twin?.hasAsked && worthJoining ? twin : undefined;
@@ -132,7 +139,13 @@ export class Gate {
     if (call) return this.attend(call, options);
     const language = this.project.language();
     const [row] = attempt(() => readLog(this.project.store, { id, endings: true, limit: 1 })) ?? [];
-    if (row?.role !== this.seat.role) return { id, status: 'failed', code: 'unknown_id', text: say.notDone(say.unknownCall(id.slice(0, 40)))[language] };
+    if (row?.role !== this.seat.role)
+      return {
+        id,
+        status: 'failed',
+        code: 'unknown_id',
+        text: say.notDone(say.unknownCall(id.slice(0, 40)))[language],
+      };
     const status = row.status === 'withdrawn' ? 'failed' : (row.status as Outcome['status']);
     return { id, status, code: row.code, exit_code: row.exit_code, text: say.endedEarlier(id, row.status)[language] };
   }
@@ -144,7 +157,12 @@ export class Gate {
       project.store.refresh();
       const standing = this.standing();
       recover(project);
-      const tool = await findTool(this.sources, this.sourceContext(standing.permissions), standing.permissions, call.tool);
+      const tool = await findTool(
+        this.sources,
+        this.sourceContext(standing.permissions),
+        standing.permissions,
+        call.tool,
+      );
       const language = project.languageOf(standing.permissions.policy);
       result = await route(call, tool.bind(call.args), { project, seat, standing, language, signal: call.signal });
     } catch (error) {

@@ -29,7 +29,8 @@ const MOST_FOLDERS = 4;
 
 // Only a hash is kept, as a command line may hold a secret.
 const commandScope = ({ line, cwd }: CommandEffect) => sha256(JSON.stringify([cwd.real, line.script]));
-const folderOf = ({ real, isFolder }: { real: string | null; isFolder?: boolean }) => (isFolder ? (real ?? '') : parentOf(real ?? ''));
+const folderOf = ({ real, isFolder }: { real: string | null; isFolder?: boolean }) =>
+  isFolder ? (real ?? '') : parentOf(real ?? '');
 const inFolder = (folder: string, other: string) => other === folder || (folder !== '' && isInside(folder, other));
 
 /** What `a` would grant for these effects. */
@@ -38,7 +39,8 @@ export function grantFor(standing: Standing, effects: readonly Effect[]): Grant 
   const command = effects.find((effect) => effect.kind === 'command');
   if (command) {
     const exact: Granted = { kind: 'command', scope: commandScope(command) };
-    if (allowsAnyBash(standing.permissions, command)) return { task, label: say.grantConfined, parts: [{ kind: 'confined', scope: '' }] };
+    if (allowsAnyBash(standing.permissions, command))
+      return { task, label: say.grantConfined, parts: [{ kind: 'confined', scope: '' }] };
     return { task, label: say.grantCommand(command.line.source), parts: [exact] };
   }
   const touched = [...new Set(effects.flatMap((effect) => (effect.kind === 'write' ? [folderOf(effect.place)] : [])))];
@@ -54,7 +56,9 @@ function covers({ kind, scope }: Granted, effect: Effect): boolean {
     case 'write':
       return kind === 'writes' || (kind === 'folder' && inFolder(scope, folderOf(effect.place)));
     case 'command':
-      return kind === 'command' ? scope === commandScope(effect) : kind === 'confined' && effect.confinement.state === 'confined';
+      return kind === 'command'
+        ? scope === commandScope(effect)
+        : kind === 'confined' && effect.confinement.state === 'confined';
     case 'handoff':
       return kind === 'subtasks';
     default:
@@ -63,7 +67,9 @@ function covers({ kind, scope }: Granted, effect: Effect): boolean {
 }
 
 export function isGranted(store: Store, standing: Standing, effects: readonly Effect[]): boolean {
-  const grants = standing.tasks.flatMap(({ id }) => store.all<Granted>('SELECT kind, scope FROM grants WHERE task = ?', id));
+  const grants = standing.tasks.flatMap(({ id }) =>
+    store.all<Granted>('SELECT kind, scope FROM grants WHERE task = ?', id),
+  );
   // Reading what is moved is part of the move.
   const needing = effects.filter(({ kind }) => kind !== 'read' && kind !== 'spend');
   return needing.length > 0 && needing.every((effect) => grants.some((grant) => covers(grant, effect)));
@@ -89,7 +95,9 @@ export interface ActiveGrant {
 
 export function activeGrants(store: Store): ActiveGrant[] {
   return store
-    .all<Omit<ActiveGrant, 'label'> & { label: string }>('SELECT id, task, label, min(created) AS created FROM grants GROUP BY id, task, label ORDER BY created')
+    .all<Omit<ActiveGrant, 'label'> & { label: string }>(
+      'SELECT id, task, label, min(created) AS created FROM grants GROUP BY id, task, label ORDER BY created',
+    )
     .filter(({ task }) => isRunning(findTask(store, task)))
     .map((row) => ({ ...row, label: JSON.parse(row.label) }));
 }

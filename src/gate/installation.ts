@@ -31,7 +31,8 @@ function addDependencies(folder: string, found: Set<string>): void {
       found.add(candidate);
       const real = existsSync(join(candidate, 'package.json')) && realOrNothing(candidate);
       if (!real) continue;
-      if (!found.has(join(real, 'package.json'))) addDependencies(real, found.add(real).add(join(real, 'package.json')));
+      if (!found.has(join(real, 'package.json')))
+        addDependencies(real, found.add(real).add(join(real, 'package.json')));
       break;
     }
   }

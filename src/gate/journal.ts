@@ -71,7 +71,10 @@ export function applyJournaled(project: Project, entry: JournalEntry): void {
 function prune({ store }: Project): void {
   try {
     const running = latestTasks(store, -1, { implicit: true }).filter(isRunning);
-    pruneJournal(store, running.map(({ id }) => id));
+    pruneJournal(
+      store,
+      running.map(({ id }) => id),
+    );
   } catch {
     // The change itself is complete; the next round can prune.
   }
@@ -79,5 +82,10 @@ function prune({ store }: Project): void {
 
 /** How an agent's changeset reaches the disk. */
 export function applyPermitted(project: Project, { id, task, plan }: Permit<Changeset>): void {
-  applyJournaled(project, { id, task, changes: () => plan, complete: (serial) => setChangesetState(project.store, serial, 'applied') });
+  applyJournaled(project, {
+    id,
+    task,
+    changes: () => plan,
+    complete: (serial) => setChangesetState(project.store, serial, 'applied'),
+  });
 }

@@ -54,7 +54,10 @@ export class PolicyWatch {
     const { name, path } = this.project.policyFile;
     this.stopListening = this.project.store.doorbell.listen(soon);
     try {
-      this.watcher = watch(dirname(path), { persistent: false }, (_event, changed) => changed === name && soon()).on('error', soon);
+      this.watcher = watch(dirname(path), { persistent: false }, (_event, changed) => changed === name && soon()).on(
+        'error',
+        soon,
+      );
     } catch {
       // With no watch to be had, edits are noticed at the next call.
     }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { realOrNothing, relativeTo, resolvePlace, statOrNothing } from '../files/paths.ts';
+import { localeLanguage } from '../messages/locale.ts';
 import { policyUnaccepted } from '../messages/policy.ts';
 import { Problem } from '../messages/problem.ts';
 import type { Language } from '../messages/text.ts';
@@ -10,7 +11,6 @@ import { acceptedSource } from '../store/policies.ts';
 import { Store } from '../store/store.ts';
 import { ownCode } from './installation.ts';
 import { PolicyFile } from './policy-file.ts';
-import { localeLanguage } from '../messages/locale.ts';
 
 export interface ProjectOptions {
   /** The default is the nearest folder upward that holds `duckgate.yaml`. */

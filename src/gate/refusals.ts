@@ -75,9 +75,15 @@ export interface Refusal {
   readonly until: number;
 }
 
-const stillHolds = (store: Store, { until, task }: Refusal) => until > Date.now() || (task !== null && isRunning(findTask(store, task)));
+const stillHolds = (store: Store, { until, task }: Refusal) =>
+  until > Date.now() || (task !== null && isRunning(findTask(store, task)));
 
-export function remember(store: Store, refusal: Pick<Refusal, 'id' | 'task' | 'comment'>, traces: readonly Trace[], atLeast: number): void {
+export function remember(
+  store: Store,
+  refusal: Pick<Refusal, 'id' | 'task' | 'comment'>,
+  traces: readonly Trace[],
+  atLeast: number,
+): void {
   const comment = refusal.comment && maskSecrets(refusal.comment);
   const now = Date.now();
   for (const { subject, effects, label } of traces) {
@@ -97,7 +103,9 @@ export interface Recollection {
 
 export function recall(store: Store, traces: readonly Trace[]): Recollection {
   const refusals = traces
-    .flatMap(({ subject }) => store.all<Refusal & { effects: string }>('SELECT * FROM refusals WHERE subject = ?', subject))
+    .flatMap(({ subject }) =>
+      store.all<Refusal & { effects: string }>('SELECT * FROM refusals WHERE subject = ?', subject),
+    )
     .filter((refusal) => stillHolds(store, refusal));
   if (refusals.length === 0) return { related: [] };
   const present = new Set(traces.flatMap(({ effects }) => effects));

@@ -40,7 +40,10 @@ export interface Terms {
   readonly acceptsPolicy?: { file: string; source: string; data: unknown };
 }
 
-export type Draft = Pick<Request, 'id' | 'role' | 'tool' | 'task' | 'channels' | 'question'> & { terms: Terms; lasts: number };
+export type Draft = Pick<Request, 'id' | 'role' | 'tool' | 'task' | 'channels' | 'question'> & {
+  terms: Terms;
+  lasts: number;
+};
 
 interface Row extends Omit<Request, 'channels' | 'question'> {
   readonly owner: string;
@@ -62,7 +65,9 @@ function bodyOf(store: Store, serial: number): Body | undefined {
 
 /** Closes a request that nobody answered. False if it was not open. */
 export function closeRequest(store: Store, serial: number, state: 'expired' | 'withdrawn'): boolean {
-  const closed = store.run("UPDATE requests SET state = ?, body = NULL WHERE serial = ? AND state = 'open'", state, serial).changes > 0;
+  const closed =
+    store.run("UPDATE requests SET state = ?, body = NULL WHERE serial = ? AND state = 'open'", state, serial).changes >
+    0;
   if (closed) store.announce();
   return closed;
 }
@@ -75,7 +80,8 @@ function liveRows(store: Store): Row[] {
     if (dead.has(owner)) {
       store.transaction(() => {
         const subject = bodyOf(store, serial)?.terms.subject;
-        if (closeRequest(store, serial, 'withdrawn')) appendLog(store, { id, role, task, tool, status: 'withdrawn', code: 'server_gone', subject });
+        if (closeRequest(store, serial, 'withdrawn'))
+          appendLog(store, { id, role, task, tool, status: 'withdrawn', code: 'server_gone', subject });
       });
     } else if (expires <= Date.now()) closeRequest(store, serial, 'expired');
     else return true;
@@ -86,19 +92,42 @@ function liveRows(store: Store): Row[] {
 export function openRequests(store: Store): Request[] {
   return liveRows(store).flatMap(({ id, serial, role, tool, task, created, expires, seen }) => {
     const body = bodyOf(store, serial);
-    return body ? [{ id, serial, role, tool, task, created, expires, seen, channels: body.channels, question: body.question }] : [];
+    return body
+      ? [{ id, serial, role, tool, task, created, expires, seen, channels: body.channels, question: body.question }]
+      : [];
   });
 }
 
-export function createRequest(store: Store, { id, role, tool, task, channels, question, terms, lasts }: Draft): Request {
+export function createRequest(
+  store: Store,
+  { id, role, tool, task, channels, question, terms, lasts }: Draft,
+): Request {
   return store.transaction(() => {
     if (liveRows(store).length >= LIMITS.openRequests) throw tooManyRequests();
     const created = Date.now();
     const { rowid } = store.run(
       "INSERT INTO requests (id, task, role, tool, owner, state, created, expires, body) VALUES (?, ?, ?, ?, ?, 'open', ?, ?, ?)",
-      ...[id, task, role, tool, store.presence.owner, created, created + lasts, JSON.stringify({ channels, question, terms })],
+      ...[
+        id,
+        task,
+        role,
+        tool,
+        store.presence.owner,
+        created,
+        created + lasts,
+        JSON.stringify({ channels, question, terms }),
+      ],
     );
-    appendLog(store, { id, role, task, tool, status: 'asked', subject: terms.subject, purpose: question.purpose, rule: question.rule });
+    appendLog(store, {
+      id,
+      role,
+      task,
+      tool,
+      status: 'asked',
+      subject: terms.subject,
+      purpose: question.purpose,
+      rule: question.rule,
+    });
     return { id, serial: rowid, role, tool, task, created, expires: created + lasts, seen: null, channels, question };
   });
 }
@@ -142,7 +171,17 @@ export function answerRequest(store: Store, serial: number, answer: Answer, chan
         remember(store, { id, task, comment }, terms.traces, terms.rememberFor);
         endConfinedGrants(store, terms.confinedIn ?? []);
       }
-      appendLog(store, { id, role, task, tool, status: 'answered', subject: terms.subject, answer: answer.choice, channel, comment: comment ?? undefined });
+      appendLog(store, {
+        id,
+        role,
+        task,
+        tool,
+        status: 'answered',
+        subject: terms.subject,
+        answer: answer.choice,
+        channel,
+        comment: comment ?? undefined,
+      });
       return body.question;
     },
     { durable: true },
@@ -153,7 +192,11 @@ export function answerRequest(store: Store, serial: number, answer: Answer, chan
 const LOOK_AGAIN = 2000;
 
 /** Resolves once the request is no longer open. `signal` withdraws it. */
-export function awaitAnswer(store: Store, request: Request, signal: AbortSignal): Promise<Pick<Row, 'state' | 'comment'>> {
+export function awaitAnswer(
+  store: Store,
+  request: Request,
+  signal: AbortSignal,
+): Promise<Pick<Row, 'state' | 'comment'>> {
   return new Promise((resolve, reject) => {
     const look = (closeAs?: 'expired' | 'withdrawn') => {
       try {

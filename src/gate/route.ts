@@ -96,7 +96,8 @@ function record<Plan>(call: Call, action: Action<Plan>, context: Context, { appr
   const { store } = project;
   if (call.signal.aborted) throw cancellation(call.signal);
   // A changeset is made durable with its journal entry, and a read changes nothing.
-  const durable = !action.changeset && action.effects.some(({ kind }) => !['read', 'list', 'bookkeeping'].includes(kind));
+  const durable =
+    !action.changeset && action.effects.some(({ kind }) => !['read', 'list', 'bookkeeping'].includes(kind));
 
   const passage = (): Held | { permit: Permit<Plan>; standing: Standing; risk: Verdict['risk'] } => {
     const standing = seat.standing();
@@ -106,7 +107,8 @@ function record<Plan>(call: Call, action: Action<Plan>, context: Context, { appr
       const { same, related } = recall(store, tracesOf(call, action));
       if (same) throw declinedBy({ earlier: same.id, comment: same.comment }, action, standing, context.language);
       const wary = related.length > 0 && standing.mode !== 'trusted';
-      const granted = verdict.verdict === 'ask' && verdict.grantable && !wary && isGranted(store, standing, action.effects);
+      const granted =
+        verdict.verdict === 'ask' && verdict.grantable && !wary && isGranted(store, standing, action.effects);
       if (granted) by = 'grant';
       else if (verdict.verdict === 'ask' || wary) return { question: true, verdict, standing, related };
     }
@@ -115,14 +117,29 @@ function record<Plan>(call: Call, action: Action<Plan>, context: Context, { appr
     if (action.changeset) charge(store, standing, action.changeset);
     const { id, tool } = call;
     const rule = verdict.rule && formatRule(verdict.rule);
-    appendLog(store, { id, role: seat.role, task: seat.taskId, tool, status: 'started', subject: action.subject, risk: verdict.risk, rule, by });
+    appendLog(store, {
+      id,
+      role: seat.role,
+      task: seat.taskId,
+      tool,
+      status: 'started',
+      subject: action.subject,
+      risk: verdict.risk,
+      rule,
+      by,
+    });
     return { permit: { plan: action.plan, id, task: seat.taskId } as Permit<Plan>, standing, risk: verdict.risk };
   };
   return store.transaction(passage, { durable });
 }
 
 /** Returns only on a yes. */
-async function ask(call: Call, action: Action<unknown>, context: Context, { verdict, standing, related }: Held): Promise<void> {
+async function ask(
+  call: Call,
+  action: Action<unknown>,
+  context: Context,
+  { verdict, standing, related }: Held,
+): Promise<void> {
   const { project, seat } = context;
   const { approval } = standing.permissions.policy.data;
   const description = await action.describe();

@@ -2,8 +2,8 @@ import type { Standing, TaskLimits } from '../policy/effects.ts';
 import type { Mode } from '../policy/names.ts';
 import { patternSet } from '../policy/patterns.ts';
 import { permissionsOf } from '../policy/permissions.ts';
-import { parseCommandPattern, quoteWords } from '../shell/rules.ts';
 import { parseCommandLine } from '../shell/parse.ts';
+import { parseCommandPattern, quoteWords } from '../shell/rules.ts';
 import { newId } from '../store/ids.ts';
 import { insertTask, type Task, taskChain, updateTask } from '../store/tasks.ts';
 import type { Project } from './project.ts';
@@ -69,7 +69,15 @@ export class Seat {
     if (this.takenTask) return;
     const { store } = this.project;
     const owner = store.presence.owner;
-    insertTask(store, { id: this.implicitTask, parent: null, sender: null, receiver: this.role, owner, state: 'active', brief: {} });
+    insertTask(store, {
+      id: this.implicitTask,
+      parent: null,
+      sender: null,
+      receiver: this.role,
+      owner,
+      state: 'active',
+      brief: {},
+    });
     this.registered = true;
   }
 

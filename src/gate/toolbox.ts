@@ -10,7 +10,11 @@ import type { ToolDescription } from './outcome.ts';
 export const WAIT: ToolDescription = {
   name: 'wait',
   description: 'Waits for the outcome of a call that returned "pending". Call it again while it stays pending.',
-  inputSchema: { type: 'object', properties: { id: { type: 'string', description: "The pending call's id." } }, required: ['id'] },
+  inputSchema: {
+    type: 'object',
+    properties: { id: { type: 'string', description: "The pending call's id." } },
+    required: ['id'],
+  },
   readOnly: true,
 };
 
@@ -20,13 +24,22 @@ function widest(role: string): Permissions {
   return permissionsOf(policy, role === 'root_planner' || role === 'sub_planner' ? role : 'worker');
 }
 
-export async function offeredTools(sources: readonly ToolSource[], context: SourceContext, permissions = widest(context.seat.role)): Promise<Tool[]> {
+export async function offeredTools(
+  sources: readonly ToolSource[],
+  context: SourceContext,
+  permissions = widest(context.seat.role),
+): Promise<Tool[]> {
   const lists = await Promise.all(sources.map((source) => source.list(context)));
   return lists.flat().filter((tool) => tool.offeredTo(permissions));
 }
 
 /** A tool that the role was not shown does not exist for it, even by name. */
-export async function findTool(sources: readonly ToolSource[], context: SourceContext, permissions: Permissions, name: string): Promise<Tool> {
+export async function findTool(
+  sources: readonly ToolSource[],
+  context: SourceContext,
+  permissions: Permissions,
+  name: string,
+): Promise<Tool> {
   for (const source of sources) {
     const tool = await source.find(name, context);
     if (tool?.offeredTo(permissions)) return tool;

@@ -42,7 +42,10 @@ function reversal({ root, store }: Project, rows: readonly JournalRow[]): Change
       back.set(path, { path, before: after, after: earlier ? earlier.after : before });
     }
   }
-  const changes = sparingOccupiedFolders(root, [...back.values()].filter(({ before, after }) => !sameEntry(before, after)));
+  const changes = sparingOccupiedFolders(
+    root,
+    [...back.values()].filter(({ before, after }) => !sameEntry(before, after)),
+  );
   try {
     checkFresh(root, changes);
   } catch (error) {
@@ -65,7 +68,10 @@ export function planUndo(project: Project, target: UndoTarget): UndoPlan {
 /** The person's own act: no agent has a tool that leads here. */
 export function undo(project: Project, { rows, changes }: UndoPlan): void {
   const { store } = project;
-  const subject = changedFiles(changes).slice(0, 20).map(({ path }) => path).join(', ');
+  const subject = changedFiles(changes)
+    .slice(0, 20)
+    .map(({ path }) => path)
+    .join(', ');
   const entry = { id: newId(), role: 'person', tool: 'undo', subject, undoes: [...new Set(rows.map(({ id }) => id))] };
   const memory = project.accepted()?.data.approval.remember_denials ?? DEFAULT_MEMORY;
   applyJournaled(project, {

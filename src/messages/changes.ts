@@ -5,18 +5,26 @@ import { plural, someOf, text } from './text.ts';
 export const askCreate = (path: string) => text(`May I create ${path}?`, `${path} を作成してもいいですか？`);
 export const askEdit = (path: string) => text(`May I edit ${path}?`, `${path} を編集してもいいですか？`);
 export const askDelete = (path: string) => text(`May I delete ${path}?`, `${path} を削除してもいいですか？`);
-export const askMove = (from: string, to: string) => text(`May I move ${from} to ${to}?`, `${from} を ${to} に移動してもいいですか？`);
+export const askMove = (from: string, to: string) =>
+  text(`May I move ${from} to ${to}?`, `${from} を ${to} に移動してもいいですか？`);
 
 export const askChange = (paths: readonly string[]) => {
   const some = someOf(paths, 3);
-  return text(`May I change ${paths.length} files (${some.en})?`, `${paths.length} 個のファイル（${some.ja}）を変更してもいいですか？`);
+  return text(
+    `May I change ${paths.length} files (${some.en})?`,
+    `${paths.length} 個のファイル（${some.ja}）を変更してもいいですか？`,
+  );
 };
 
 export const askRead = (path: string) => text(`May I read ${path}?`, `${path} を読んでもいいですか？`);
 export const askList = (path: string) => text(`May I look at what is in ${path}?`, `${path} の中を見てもいいですか？`);
 export const askSearch = (path: string) => text(`May I search ${path}?`, `${path} の中を検索してもいいですか？`);
-export const seenByModel = text("What I see is sent to the agent's model.", '見た内容はエージェントのモデルに送られます。');
-export const readOnlyScope = (path: string) => text(`Only ${path}. Nothing is changed.`, `${path} だけです。何も変更しません。`);
+export const seenByModel = text(
+  "What I see is sent to the agent's model.",
+  '見た内容はエージェントのモデルに送られます。',
+);
+export const readOnlyScope = (path: string) =>
+  text(`Only ${path}. Nothing is changed.`, `${path} だけです。何も変更しません。`);
 
 export const changeScope = (files: number, folders: readonly string[], added: number, removed: number) => {
   const where = someOf(folders, 3);
@@ -31,10 +39,20 @@ const about = (en: (some: string) => string, ja: (some: string) => string) => (p
   return text(en(some.en), ja(some.ja));
 };
 
-export const riskNewFile = text('Adds new content that other code or tools may pick up.', '新しい内容が加わり、ほかのコードやツールから読み込まれる可能性があります。');
-export const riskEdit = text('Code that relies on the current content may behave differently.', '今の内容に依存しているコードの動作が変わるかもしれません。');
-export const riskGone = text('Whatever refers to the old path will no longer find it.', '元のパスを参照している箇所が動かなくなるかもしれません。');
-export const riskRemovesLines = (count: number) => text(`Deletes ${plural(count, 'line')}.`, `${count} 行を削除します。`);
+export const riskNewFile = text(
+  'Adds new content that other code or tools may pick up.',
+  '新しい内容が加わり、ほかのコードやツールから読み込まれる可能性があります。',
+);
+export const riskEdit = text(
+  'Code that relies on the current content may behave differently.',
+  '今の内容に依存しているコードの動作が変わるかもしれません。',
+);
+export const riskGone = text(
+  'Whatever refers to the old path will no longer find it.',
+  '元のパスを参照している箇所が動かなくなるかもしれません。',
+);
+export const riskRemovesLines = (count: number) =>
+  text(`Deletes ${plural(count, 'line')}.`, `${count} 行を削除します。`);
 
 export const riskUncommitted = about(
   (some) => `Overwrites uncommitted work in ${some}.`,
@@ -60,8 +78,10 @@ export const noteDeletedFolder = text('folder deleted', 'フォルダーを削�
 export const noteMoved = (from: string) => text(`moved from ${from}`, `${from} から移動`);
 export const noteMode = (from: string, to: string) => text(`mode ${from} → ${to}`, `モード ${from} → ${to}`);
 export const noteLink = (target: string) => text(`symlink to ${target}`, `${target} へのシンボリックリンク`);
-export const noteBinary = (from: number, to: number) => text(`binary, ${from} → ${to} bytes`, `バイナリ、${from} → ${to} バイト`);
-export const noteEncoding = (from: string, to: string) => text(`encoding ${from} → ${to}`, `文字コード ${from} → ${to}`);
+export const noteBinary = (from: number, to: number) =>
+  text(`binary, ${from} → ${to} bytes`, `バイナリ、${from} → ${to} バイト`);
+export const noteEncoding = (from: string, to: string) =>
+  text(`encoding ${from} → ${to}`, `文字コード ${from} → ${to}`);
 
 export const nothingToUndo = text('There is nothing to undo.', '元に戻せる変更はありません。');
 

@@ -11,13 +11,25 @@ export const badPath = () =>
   );
 
 export const notFound = (path: string) =>
-  problem('not_found', `${path} does not exist. \`fs_list\` shows what does.`, `${path} が見つかりません。\`fs_list\` で確認できます。`);
+  problem(
+    'not_found',
+    `${path} does not exist. \`fs_list\` shows what does.`,
+    `${path} が見つかりません。\`fs_list\` で確認できます。`,
+  );
 
 export const isFolder = (path: string) =>
-  problem('not_a_file', `${path} is a folder. Name a file, or use \`fs_list\`.`, `${path} はフォルダーです。ファイルを指定するか、\`fs_list\` を使ってください。`);
+  problem(
+    'not_a_file',
+    `${path} is a folder. Name a file, or use \`fs_list\`.`,
+    `${path} はフォルダーです。ファイルを指定するか、\`fs_list\` を使ってください。`,
+  );
 
 export const notFolder = (path: string) =>
-  problem('not_a_folder', `${path} is not a folder. Check the path.`, `${path} はフォルダーではありません。パスを確認してください。`);
+  problem(
+    'not_a_folder',
+    `${path} is not a folder. Check the path.`,
+    `${path} はフォルダーではありません。パスを確認してください。`,
+  );
 
 export const notRegular = (path: string) =>
   problem(
@@ -27,7 +39,11 @@ export const notRegular = (path: string) =>
   );
 
 export const notText = (path: string) =>
-  problem('binary_file', `${path} is not text, so I can't show or edit it.`, `${path} はテキストではないため、表示も編集もできません。`);
+  problem(
+    'binary_file',
+    `${path} is not text, so I can't show or edit it.`,
+    `${path} はテキストではないため、表示も編集もできません。`,
+  );
 
 export const alreadyExists = (path: string) =>
   problem(
@@ -75,20 +91,35 @@ export class StalePath extends Problem {
 export const stale = (path: string) => new StalePath(path);
 
 export const searchFailed = (detail: string) =>
-  problem('invalid_arguments', `The search could not run. Check the pattern. ${detail}`, `検索できませんでした。パターンを確認してください。${detail}`);
+  problem(
+    'invalid_arguments',
+    `The search could not run. Check the pattern. ${detail}`,
+    `検索できませんでした。パターンを確認してください。${detail}`,
+  );
 
 const CAUSES: Record<string, Text> = {
-  ENOSPC: text('The disk is full. Free some space and try again.', 'ディスクがいっぱいです。空きを作ってから、もう一度お試しください。'),
+  ENOSPC: text(
+    'The disk is full. Free some space and try again.',
+    'ディスクがいっぱいです。空きを作ってから、もう一度お試しください。',
+  ),
   EROFS: text('The disk is read-only.', 'ディスクが読み取り専用です。'),
-  EACCES: text("The system refused access. Check the file's permissions.", 'アクセスが拒否されました。ファイルの権限を確認してください。'),
+  EACCES: text(
+    "The system refused access. Check the file's permissions.",
+    'アクセスが拒否されました。ファイルの権限を確認してください。',
+  ),
 };
 
 /** A failure of the file system, in plain words. */
 export function fileFault(path: string, error: unknown): Problem {
   if (error instanceof Problem) return error;
   const code = errorCode(error) ?? 'unknown';
-  const cause = CAUSES[code === 'EPERM' ? 'EACCES' : code] ?? text(`The system said ${code}.`, `システムエラー（${code}）です。`);
-  return new Problem('io_error', text(`I could not get at ${path}. ${cause.en}`, `${path} を扱えませんでした。${cause.ja}`), { cause: error });
+  const cause =
+    CAUSES[code === 'EPERM' ? 'EACCES' : code] ?? text(`The system said ${code}.`, `システムエラー（${code}）です。`);
+  return new Problem(
+    'io_error',
+    text(`I could not get at ${path}. ${cause.en}`, `${path} を扱えませんでした。${cause.ja}`),
+    { cause: error },
+  );
 }
 
 export const somethingInside = (folder: string) => `${folder}/…`;
@@ -99,13 +130,14 @@ export const moreLines = (first: number, last: number, total: number) =>
     `[全 ${total} 行のうち ${first}〜${last} 行目です。続きは offset に ${last + 1} を指定してください。]`,
   );
 
-export const longLine = (line: number) =>
+export const longLine = (line: number, column: number) =>
   text(
-    `[Line ${line} is cut. For the rest, call again with that offset and a \`column\`.]`,
-    `[${line} 行目は途中までです。続きは同じ offset に \`column\` を付けて呼び出してください。]`,
+    `[Line ${line} is cut. For the rest, call again with offset ${line} and column ${column}.]`,
+    `[${line} 行目は途中までです。続きは offset に ${line}、column に ${column} を指定してください。]`,
   );
 
-export const pastTheEnd = (total: number) => text(`[The file has ${plural(total, 'line')}.]`, `[このファイルは ${total} 行です。]`);
+export const pastTheEnd = (total: number) =>
+  text(`[The file has ${plural(total, 'line')}.]`, `[このファイルは ${total} 行です。]`);
 export const nothingHere = text('[Nothing here that this role may read.]', '[このロールが読めるものはありません。]');
 export const nothingFound = text('[No matches.]', '[一致するものはありません。]');
 
@@ -117,7 +149,10 @@ export const listingCut = text(
 export const needsGlobOrQuery = () =>
   problem('invalid_arguments', 'Give `glob`, `query` or both.', '`glob` か `query` を指定してください。');
 
-export const nothingToChange = text('Nothing needed changing: it is that way already.', 'すでにその内容になっているため、変更はありません。');
+export const nothingToChange = text(
+  'Nothing needed changing: it is that way already.',
+  'すでにその内容になっているため、変更はありません。',
+);
 
 export const changed = (paths: readonly string[], id: string) => {
   const some = someOf(paths, 10);

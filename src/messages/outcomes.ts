@@ -29,14 +29,21 @@ export const expired = text(
 
 export const cancelled = text('The call was cancelled.', '呼び出しが取り消されました。');
 
-export const declined = (earlier: string | undefined, comment: string | null | undefined, alternatives: readonly Text[]) =>
+export const declined = (
+  earlier: string | undefined,
+  comment: string | null | undefined,
+  alternatives: readonly Text[],
+) =>
   lines(
     earlier
       ? text(
           `Not done: the person already said no to this (${earlier}), so I did not ask again. Only they can lift that, with \`duckgate reopen ${earlier}\`.`,
           `実行していません。同じ内容をユーザーがすでに断っている（${earlier}）ので、改めて聞いてはいません。取り消せるのはユーザーだけです（\`duckgate reopen ${earlier}\`）。`,
         )
-      : text('Not done: the person said no. That is a choice, not an error.', '実行していません。ユーザーは今回は見送ることにしました。エラーではありません。'),
+      : text(
+          'Not done: the person said no. That is a choice, not an error.',
+          '実行していません。ユーザーは今回は見送ることにしました。エラーではありません。',
+        ),
     Boolean(comment) && text(`Their comment: ${comment}`, `ユーザーのコメント：${comment}`),
     text(
       'Acknowledge it in your own natural words, as a partner would. Do not try it again, or reach the same result another way. Offer these alternatives, and let them choose:',
@@ -74,18 +81,24 @@ export const askingFailed = (cause: string) =>
   );
 
 export const nobodyToAsk = text(
-  "I have no way to ask the person: this client cannot show a question, and `approval.channels` leaves out `inbox`. Add `inbox` there.",
+  'I have no way to ask the person: this client cannot show a question, and `approval.channels` leaves out `inbox`. Add `inbox` there.',
   'ユーザーに確認する手段がありません。このクライアントは質問を表示できず、`approval.channels` にも `inbox` がありません。`inbox` を追加してください。',
 );
 
 export const endUnrecorded = (reason: Text) =>
-  text(`The log has its start, but not its end. ${reason.en}`, `開始はログに残っていますが、終了を記録できませんでした。${reason.ja}`);
+  text(
+    `The log has its start, but not its end. ${reason.en}`,
+    `開始はログに残っていますが、終了を記録できませんでした。${reason.ja}`,
+  );
 
 export const badArguments = (mistakes: readonly Text[]) =>
   lines(text('The arguments need mending:', '引数を直してください。'), ...mistakes.slice(0, 10).map(bullet));
 
 export const unknownCall = (id: string) =>
-  text(`I know no call "${id}" of yours. Use the id from a pending result.`, `"${id}" という呼び出しは見当たりません。保留中の結果にあった id を使ってください。`);
+  text(
+    `I know no call "${id}" of yours. Use the id from a pending result.`,
+    `"${id}" という呼び出しは見当たりません。保留中の結果にあった id を使ってください。`,
+  );
 
 export const endedEarlier = (id: string, status: string) =>
   text(
@@ -127,7 +140,8 @@ export const saidNoBefore = (labels: readonly string[]) => {
   );
 };
 
-export const grantCommand = (command: string) => text(`\`${command}\`, for the rest of this task`, `このタスクの間、\`${command}\` の実行`);
+export const grantCommand = (command: string) =>
+  text(`\`${command}\`, for the rest of this task`, `このタスクの間、\`${command}\` の実行`);
 
 export const grantConfined = text(
   'any allowed command in the sandbox, for the rest of this task (file changes are still asked about)',
@@ -136,12 +150,18 @@ export const grantConfined = text(
 
 export const grantFolder = (folder: string) =>
   folder === ''
-    ? text('changes to files directly in the project root, for the rest of this task', 'このタスクの間、プロジェクト直下のファイルの変更')
+    ? text(
+        'changes to files directly in the project root, for the rest of this task',
+        'このタスクの間、プロジェクト直下のファイルの変更',
+      )
     : text(`changes in ${folder}/ and below, for the rest of this task`, `このタスクの間、${folder}/ 以下の変更`);
 
 export const grantFolders = (folders: readonly string[]) => {
   const names = folders.map((folder) => (folder === '' ? './*' : `${folder}/`));
-  return text(`changes in ${names.join(', ')}, for the rest of this task`, `このタスクの間、${names.join('、')} の変更`);
+  return text(
+    `changes in ${names.join(', ')}, for the rest of this task`,
+    `このタスクの間、${names.join('、')} の変更`,
+  );
 };
 
 export const grantTask = (paths: readonly string[]) =>

@@ -3,7 +3,10 @@ import { type Text, text } from './text.ts';
 
 function nextStep(cause: string): Text {
   if (/full|ENOSPC|EDQUOT|I\/O/i.test(cause)) {
-    return text('The disk may be full. Free some space and try again.', 'ディスクがいっぱいのようです。空きを作ってから、もう一度お試しください。');
+    return text(
+      'The disk may be full. Free some space and try again.',
+      'ディスクがいっぱいのようです。空きを作ってから、もう一度お試しください。',
+    );
   }
   if (/malformed|not a database|corrupt|no such (table|column)/i.test(cause)) {
     return text(
@@ -12,7 +15,10 @@ function nextStep(cause: string): Text {
     );
   }
   if (/locked|busy/i.test(cause)) {
-    return text('Another program is holding them. Try again in a moment.', 'ほかのプログラムが使用中です。少し待ってから、もう一度お試しください。');
+    return text(
+      'Another program is holding them. Try again in a moment.',
+      'ほかのプログラムが使用中です。少し待ってから、もう一度お試しください。',
+    );
   }
   return text(
     'Check that the folder can be written, or set DUCKGATE_STATE_DIR to one that can.',

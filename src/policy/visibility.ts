@@ -22,5 +22,5 @@ export const mayWrite = (standing: Standing, path: string) =>
   !findingsOn(judgeWrite, standing, path, false).some(isDenial);
 
 /** Whether an entry wants a question before each read of `path`. A search must not show its text unasked. */
-export const readingIsAlwaysAsked = (standing: Standing, path: string) =>
-  findingsOn(judgeRead, standing, path, false).some((finding) => !isDenial(finding) && finding.ask === 'always');
+export const readingIsAlwaysAsked = (standing: Standing, path: string, isFolder = false) =>
+  findingsOn(judgeRead, standing, path, isFolder).some((finding) => !isDenial(finding) && finding.ask === 'always');

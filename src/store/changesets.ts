@@ -42,8 +42,17 @@ export function insertChangeset(store: Store, id: string, task: string | null, c
     bytes += entry.bytes.length;
     return { type: 'file', blob: saveBlob(store, entry.bytes), mode: entry.mode };
   };
-  const stored = JSON.stringify(changes.map((change) => ({ ...change, before: save(change.before), after: save(change.after) })));
-  return store.run("INSERT INTO changesets VALUES (NULL, ?, ?, 'applying', ?, ?, ?)", id, task, Date.now(), bytes, stored).rowid;
+  const stored = JSON.stringify(
+    changes.map((change) => ({ ...change, before: save(change.before), after: save(change.after) })),
+  );
+  return store.run(
+    "INSERT INTO changesets VALUES (NULL, ?, ?, 'applying', ?, ?, ?)",
+    id,
+    task,
+    Date.now(),
+    bytes,
+    stored,
+  ).rowid;
 }
 
 export function loadChanges(store: Store, serial: number): Changeset {

@@ -33,14 +33,22 @@ export function locate(options: { root?: string; policy?: string }, cwd = proces
   if (!existsSync(given) || !statSync(given).isDirectory()) {
     throw new Problem(
       'no_project',
-      text(`${given} is not a folder. Check --root.`, `${given} というフォルダーはありません。--root を確認してください。`),
+      text(
+        `${given} is not a folder. Check --root.`,
+        `${given} というフォルダーはありません。--root を確認してください。`,
+      ),
     );
   }
   const root = realpathSync.native(given);
   const policy = options.policy ? resolve(cwd, options.policy) : join(root, POLICY_FILE);
   // Acceptance is kept by this name, so it must not depend on the way that the folder was reached.
-  const policyFile = existsSync(dirname(policy)) ? join(realpathSync.native(dirname(policy)), basename(policy)) : policy;
+  const policyFile = existsSync(dirname(policy))
+    ? join(realpathSync.native(dirname(policy)), basename(policy))
+    : policy;
   const key = createHash('sha256').update(root).digest('hex').slice(0, 12);
-  const name = basename(root).replace(/[^\w-]/g, '').slice(0, 20) || 'project';
+  const name =
+    basename(root)
+      .replace(/[^\w-]/g, '')
+      .slice(0, 20) || 'project';
   return { root, policyFile, stateFolder: join(stateHome(), `${name}-${key}`) };
 }

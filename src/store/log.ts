@@ -46,9 +46,19 @@ interface Stored {
   hash: string;
 }
 
-const fieldsOf = (row: Omit<Stored, 'hash'>) => [row.seq, row.id, row.time, row.role, row.task, row.tool, row.status, row.detail];
+const fieldsOf = (row: Omit<Stored, 'hash'>) => [
+  row.seq,
+  row.id,
+  row.time,
+  row.role,
+  row.task,
+  row.tool,
+  row.status,
+  row.detail,
+];
 const hashOf = (previous: string, row: Omit<Stored, 'hash'>) => sha256(previous + JSON.stringify(fieldsOf(row)));
-const headOf = (store: Store) => store.get<{ seq: number; hash: string }>('SELECT seq, hash FROM log_head') ?? { seq: 0, hash: '' };
+const headOf = (store: Store) =>
+  store.get<{ seq: number; hash: string }>('SELECT seq, hash FROM log_head') ?? { seq: 0, hash: '' };
 
 /** The only way into the log, so every row is masked and chained. */
 export function appendLog(store: Store, { id, role, task, tool, status, ...detail }: LogEntry): void {
@@ -56,7 +66,16 @@ export function appendLog(store: Store, { id, role, task, tool, status, ...detai
     const head = headOf(store);
     // An agent names the tool, and a name that SQLite would store differently would break the chain.
     const safeTool = tool.slice(0, 100).replace(/[^\w.-]/g, '?');
-    const row = { seq: head.seq + 1, id, time: Date.now(), role, task: task ?? null, tool: safeTool, status, detail: maskedJson(detail) };
+    const row = {
+      seq: head.seq + 1,
+      id,
+      time: Date.now(),
+      role,
+      task: task ?? null,
+      tool: safeTool,
+      status,
+      detail: maskedJson(detail),
+    };
     const hash = hashOf(head.hash, row);
     store.run('INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)', ...fieldsOf(row), hash);
     store.run('UPDATE log_head SET seq = ?, hash = ?', row.seq, hash);
@@ -130,7 +149,11 @@ export function verifyLog(store: Store, keptHead?: string): Verification {
   });
   // In pages, up to where the log stood at the start: servers may be adding rows meanwhile.
   for (let after = Number.MIN_SAFE_INTEGER; ; after = rows) {
-    const page = store.all<Stored>('SELECT * FROM log WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT 5000', after, recorded?.last ?? 0);
+    const page = store.all<Stored>(
+      'SELECT * FROM log WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT 5000',
+      after,
+      recorded?.last ?? 0,
+    );
     if (page.length === 0) return result(rows === recorded?.seq && head === recorded.hash);
     for (const row of page) {
       if (row.seq !== rows + 1 || row.hash !== hashOf(head, row)) return result(false);

@@ -52,7 +52,16 @@ export const isRunning = (task: Pick<Task, 'state'> | undefined) =>
 export function insertTask(store: Store, task: Omit<Task, 'created' | 'report' | 'comment'>): void {
   store.run(
     'INSERT OR IGNORE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)',
-    ...[task.id, task.parent, task.sender, task.receiver, task.owner, task.state, Date.now(), JSON.stringify(task.brief)],
+    ...[
+      task.id,
+      task.parent,
+      task.sender,
+      task.receiver,
+      task.owner,
+      task.state,
+      Date.now(),
+      JSON.stringify(task.brief),
+    ],
   );
 }
 
@@ -81,7 +90,11 @@ export function latestTasks(store: Store, limit: number, { implicit = false } = 
   return store.all<Stored>(sql, Number(implicit), limit).map((row) => parse(store, row));
 }
 
-export function updateTask(store: Store, id: string, change: { state: TaskState; report?: Report; comment?: string }): void {
+export function updateTask(
+  store: Store,
+  id: string,
+  change: { state: TaskState; report?: Report; comment?: string },
+): void {
   store.run(
     'UPDATE tasks SET state = ?, report = coalesce(?, report), comment = coalesce(?, comment) WHERE id = ?',
     ...[change.state, change.report ? JSON.stringify(change.report) : null, change.comment ?? null, id],

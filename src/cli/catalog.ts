@@ -1,0 +1,15 @@
+import { HELP } from '../messages/cli.ts';
+import type { CommandSpec } from './command.ts';
+import { MODE_OPTION, ROLE_OPTION, TRUST_OPTION } from './options.ts';
+import { ANSWERING } from './specs/answering.ts';
+import { POLICY } from './specs/policy.ts';
+
+const serve: CommandSpec = {
+  usage: 'serve',
+  help: HELP.serve,
+  options: [ROLE_OPTION, MODE_OPTION, TRUST_OPTION],
+  load: async () => (await import('./commands/serve.ts')).serve,
+};
+
+/** In the order of the help. */
+export const COMMANDS: readonly CommandSpec[] = [serve, ...ANSWERING, ...POLICY];

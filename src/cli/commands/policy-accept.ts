@@ -1,0 +1,16 @@
+import { acceptanceQuestion, acceptPolicy } from '../../gate/acceptance.ts';
+import { alreadyAccepted, confirmAccept, policyAccepted } from '../../messages/commands.ts';
+import type { Handler } from '../command.ts';
+import { confirm } from '../terminal/ask.ts';
+import { renderQuestion } from '../terminal/question.ts';
+
+export const accept: Handler = async (invocation) => {
+  const { project, language, say } = invocation;
+  const policy = project.policyFile.valid();
+  const previous = project.accepted(policy);
+  if (previous === policy) return say(alreadyAccepted(policy.file));
+  process.stdout.write(`${renderQuestion(acceptanceQuestion(previous, policy), { language, whole: true }).text}\n\n`);
+  if (!(await confirm(invocation, confirmAccept))) return 1;
+  acceptPolicy(project, policy);
+  say(policyAccepted(policy.file));
+};

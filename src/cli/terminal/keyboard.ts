@@ -1,0 +1,61 @@
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+// Nobody reads a question this quickly, so a key that comes sooner was meant for something else.
+const QUIET = 400;
+
+/** Ctrl-C, or the end of input. */
+export const QUIT = Symbol('quit');
+export type Line = string | typeof QUIT | undefined;
+
+/** Throws away keys until none has come for a moment. True if the person quit meanwhile. */
+async function discardTypeAhead(signal: AbortSignal | undefined): Promise<boolean> {
+  const { stdin } = process;
+  let [heard, quit] = [true, stdin.readableEnded];
+  const hear = (keys: Buffer | string) => {
+    heard = true;
+    quit ||= keys.includes('\x03') || keys.includes('\x04');
+  };
+  const wasRaw = stdin.isRaw;
+  // Raw mode also hands over a line that was typed and not yet entered.
+  if (stdin.isTTY) stdin.setRawMode(true);
+  stdin.on('data', hear).resume();
+  while (heard && !quit && !signal?.aborted) {
+    heard = false;
+    await sleep(QUIET, undefined, { signal }).catch(() => {});
+  }
+  stdin.off('data', hear).pause();
+  if (stdin.isTTY) stdin.setRawMode(wasRaw);
+  return quit || stdin.readableEnded;
+}
+
+/**
+ * One line from the person; nothing if `signal` fires first. With `fresh`, only keys that are typed
+ * once the prompt shows can count.
+ */
+export async function readLine(
+  prompt: string,
+  { signal, fresh }: { signal?: AbortSignal; fresh?: boolean } = {},
+): Promise<Line> {
+  if ((fresh && (await discardTypeAhead(signal))) || process.stdin.readableEnded) return QUIT;
+  if (signal?.aborted) return undefined;
+  const reader = createInterface({ input: process.stdin, output: process.stdout, prompt, historySize: 0 });
+  return new Promise((resolve) => {
+    let line: Line = QUIT;
+    const finish = (value: Line) => {
+      line = value;
+      reader.close();
+    };
+    const abort = () => finish(undefined);
+    signal?.addEventListener('abort', abort);
+    reader.on('SIGINT', () => finish(QUIT));
+    // A line that the end of input cut off was never entered.
+    reader.once('line', (entered) => finish(process.stdin.readableEnded ? QUIT : entered));
+    reader.once('close', () => {
+      signal?.removeEventListener('abort', abort);
+      if (typeof line !== 'string' || !process.stdout.isTTY) process.stdout.write('\n');
+      resolve(line);
+    });
+    reader.prompt();
+  });
+}

@@ -1,0 +1,62 @@
+import stringWidth from 'string-width';
+
+const CODES = {
+  bold: [1, 22],
+  dim: [2, 22],
+  red: [31, 39],
+  green: [32, 39],
+  yellow: [33, 39],
+  cyan: [36, 39],
+} as const;
+export type Style = keyof typeof CODES;
+
+function wantsColour(): boolean {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  if (FORCE_COLOR) return FORCE_COLOR !== '0';
+  return !NO_COLOR && process.stdout.isTTY && TERM !== 'dumb';
+}
+
+export function paint(style: Style, text: string): string {
+  const [on, off] = CODES[style];
+  return wantsColour() ? `\x1b[${on}m${text}\x1b[${off}m` : text;
+}
+
+export const columns = () => Math.max(30, process.stdout.columns || 100);
+
+/** By the width on screen, where a Japanese character takes two columns. */
+export const padEnd = (text: string, width: number) => text + ' '.repeat(Math.max(0, width - stringWidth(text)));
+
+// Japanese has no spaces; a line may break anywhere but before closing punctuation.
+const WORDS = /[\x21-\x7e]+[、。」）]* *|[^\x21-\x7e][、。」）？！ー]* */gu;
+
+/** Rows no wider than `width`. With `words`, it breaks between words where it can. */
+export function wrap(line: string, width: number, { words = false } = {}): string[] {
+  if (line.length * 2 <= width || stringWidth(line) <= width) return [line];
+  const pieces = words
+    ? (line.match(WORDS) ?? []).flatMap((word) => (stringWidth(word) > width ? [...word] : word))
+    : [...line];
+  const rows: string[] = [];
+  let [row, used] = ['', 0];
+  for (const piece of pieces) {
+    if (used + stringWidth(words ? piece.trimEnd() : piece) > width) {
+      rows.push(words ? row.trimEnd() : row);
+      [row, used] = ['', 0];
+    }
+    row += piece;
+    used += stringWidth(piece);
+  }
+  return [...rows, row];
+}
+
+/** Rows of cells, lined up. The cells must be safe to print already. */
+export function table(rows: readonly (readonly string[])[]): string {
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => stringWidth(row[column] ?? ''))));
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => padEnd(cell, widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}

@@ -1,0 +1,76 @@
+import type { ElicitRequestFormParams } from '@modelcontextprotocol/server';
+import type { Request } from '../gate/requests.ts';
+import * as say from '../messages/asking.ts';
+import type { Answer, Preview } from '../messages/question.ts';
+import type { Language } from '../messages/text.ts';
+import { visibleBlock, visibleLine } from '../messages/visible.ts';
+
+const MOST_PREVIEWS = 5;
+const MOST_LINES = 30;
+const WIDEST = 300;
+
+function previewLines({ title, note, body }: Preview, language: Language): string[] {
+  const lines = body === '' ? [] : body.split('\n');
+  // The bar keeps the agent's lines from passing for the gate's own.
+  const shown = lines
+    .slice(0, MOST_LINES)
+    .map((line) => `│ ${visibleBlock(line.length > WIDEST ? `${line.slice(0, WIDEST)}…` : line)}`);
+  const heading = visibleLine(note ? `${title} (${note[language]})` : title);
+  return [
+    '',
+    heading,
+    ...shown,
+    ...(lines.length > MOST_LINES ? [say.linesLeftOut(lines.length - MOST_LINES)[language]] : []),
+  ];
+}
+
+/** Some clients show only three lines: those carry the decision, its weightiest risk, and where the rest is. */
+function messageOf({ question, channels }: Request, language: Language): string {
+  const { summary, risks, purpose, scope, previews } = question;
+  const labelled = (label: keyof typeof say.LABELS, value: string) =>
+    `${say.LABELS[label][language]}: ${visibleLine(value)}`;
+  const [firstRisk, ...otherRisks] = risks.map((risk) => labelled('risks', risk[language]));
+  return [
+    visibleLine(summary[language]),
+    ...(firstRisk ? [firstRisk] : []),
+    say.dialogMore(channels.includes('inbox'))[language],
+    ...(purpose ? [labelled('purpose', say.ownWords(purpose)[language])] : []),
+    ...otherRisks,
+    labelled('scope', scope[language]),
+    ...previews.slice(0, MOST_PREVIEWS).flatMap((preview) => previewLines(preview, language)),
+    ...(previews.length > MOST_PREVIEWS ? [say.filesLeftOut(previews.length - MOST_PREVIEWS)[language]] : []),
+  ].join('\n');
+}
+
+/** The choice is required, has no default, and lists no first: a client that preselects or autofills cannot approve. */
+export function dialogFor(request: Request, language: Language): ElicitRequestFormParams {
+  const { grant } = request.question;
+  const choices = [
+    { const: 'no', title: say.DIALOG.no[language] },
+    { const: 'yes', title: say.DIALOG.yes[language] },
+    ...(grant ? [{ const: 'grant', title: visibleLine(say.dialogGrant(grant[language])[language]) }] : []),
+  ];
+  return {
+    mode: 'form',
+    message: messageOf(request, language),
+    requestedSchema: {
+      type: 'object',
+      properties: {
+        decision: { type: 'string', title: say.DIALOG.decision[language], oneOf: choices },
+        comment: { type: 'string', title: say.DIALOG.comment[language] },
+      },
+      required: ['decision'],
+    },
+  };
+}
+
+/** Only the explicit choice is an answer. Clients cancel, decline and accept forms that no person has seen. */
+export function answerIn(reply: unknown, offersGrant: boolean): Answer | undefined {
+  const { action, content } = (reply ?? {}) as {
+    action?: unknown;
+    content?: { decision?: unknown; comment?: unknown };
+  };
+  const choice = action === 'accept' ? content?.decision : undefined;
+  if (choice !== 'yes' && choice !== 'no' && !(choice === 'grant' && offersGrant)) return undefined;
+  return { choice, comment: typeof content?.comment === 'string' ? content.comment : undefined };
+}

@@ -1,0 +1,110 @@
+import {
+  type CallToolResult,
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  inputRequired,
+  type Tool as McpTool,
+  Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import type { CallOptions, Channel } from '../gate/attend.ts';
+import type { Gate } from '../gate/gate.ts';
+import { version } from '../gate/installation.ts';
+import { isError, type Outcome, type Progress, type ToolDescription } from '../gate/outcome.ts';
+import type { Request } from '../gate/requests.ts';
+import { instructionsFor } from '../tools/instructions.ts';
+import { answerIn, dialogFor } from './dialog.ts';
+import { issueTicket, redeemTicket } from './tickets.ts';
+
+export const OUTCOME_KEY = 'duckgate/outcome';
+const INPUT_KEY = 'approval';
+
+function toMcpTool({ name, description, inputSchema, outputSchema, readOnly }: ToolDescription): McpTool {
+  return { name, description, inputSchema, outputSchema, annotations: { readOnlyHint: readOnly } } as McpTool;
+}
+
+function toMcpResult(outcome: Outcome): CallToolResult {
+  const { status, id, code, exit_code, task_id, text, content, structured } = outcome;
+  return {
+    content: (content as CallToolResult['content'] | undefined) ?? [{ type: 'text', text }],
+    ...(structured && { structuredContent: structured }),
+    isError: isError(outcome),
+    _meta: { [OUTCOME_KEY]: { status, id, code, exit_code, task_id } },
+  };
+}
+
+function showsForms(capabilities: ClientCapabilities | undefined): boolean {
+  const elicitation = capabilities?.elicitation;
+  // An empty declaration means forms.
+  return elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
+}
+
+/** Revision 2025-11-25: we ask the client. Its dialog stays open past `pending`, until the request is settled. */
+function pushChannel(gate: Gate, { mcpReq }: ServerContext): Channel {
+  return {
+    name: 'client',
+    async ask(request, closed) {
+      const params = dialogFor(request, gate.project.language());
+      const options = { signal: closed, timeout: request.expires - request.created };
+      // A client that fails to ask has not answered. The inbox still can.
+      const reply = await mcpReq.send({ method: 'elicitation/create', params }, options).catch(() => undefined);
+      return answerIn(reply, request.question.grant !== undefined);
+    },
+  };
+}
+
+function progressSender({ mcpReq }: ServerContext): CallOptions['onProgress'] {
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken === undefined) return undefined;
+  return (progress: Progress) => {
+    mcpReq.notify({ method: 'notifications/progress', params: { progressToken, ...progress } }).catch(() => {});
+  };
+}
+
+/** Revision 2026-07-28: we return the question, and the client calls again with the answer. */
+async function callModern(
+  gate: Gate,
+  name: string,
+  args: Record<string, unknown>,
+  context: ServerContext,
+  options: CallOptions,
+) {
+  const { envelope, requestState, inputResponses } = context.mcpReq;
+  let question: Request | undefined;
+  const leaving: Channel = {
+    name: 'client',
+    async ask(request) {
+      question = request;
+      return 'leave';
+    },
+  };
+  const capabilities = (envelope as Record<string, ClientCapabilities> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
+  const asking = { ...options, channel: showsForms(capabilities) ? leaving : undefined };
+
+  // Without a ticket of ours, whatever the client says that the person answered is ignored.
+  const ticket = redeemTicket(gate, requestState(), [name, args]);
+  const outcome = await (ticket
+    ? gate.resume(ticket, answerIn(inputResponses?.[INPUT_KEY], ticket.offersGrant), asking)
+    : gate.call(name, args, asking));
+  if (!question || outcome.status !== 'pending') return toMcpResult(outcome);
+  return inputRequired({
+    inputRequests: { [INPUT_KEY]: inputRequired.elicit(dialogFor(question, gate.project.language())) },
+    requestState: issueTicket(gate, question, [name, args]),
+  });
+}
+
+/** The MCP face of a gate, for one connection or, over stateless HTTP, one request. */
+export function mcpServerFor(gate: Gate, era: 'legacy' | 'modern'): Server {
+  const server = new Server(
+    { name: 'duckgate', version: version() },
+    { capabilities: { tools: { listChanged: true } }, instructions: instructionsFor(gate) },
+  );
+  server.setRequestHandler('tools/list', async () => ({ tools: (await gate.tools()).map(toMcpTool) }));
+  server.setRequestHandler('tools/call', async ({ params: { name, arguments: args = {} } }, context) => {
+    const options = { signal: context.mcpReq.signal, onProgress: progressSender(context) };
+    if (era === 'modern') return callModern(gate, name, args, context, options);
+    const channel = showsForms(server.getClientCapabilities()) ? pushChannel(gate, context) : undefined;
+    return toMcpResult(await gate.call(name, args, { ...options, channel }));
+  });
+  return server;
+}

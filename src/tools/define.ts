@@ -1,0 +1,74 @@
+import * as z from 'zod';
+import type { Action, Context, Permit, Result, Run, Tool } from '../gate/action.ts';
+import type { ToolDescription } from '../gate/outcome.ts';
+import { badArguments } from '../messages/outcomes.ts';
+import { Problem } from '../messages/problem.ts';
+import { section } from '../policy/fields.ts';
+import { explainIssue } from '../policy/mistakes.ts';
+import type { Permissions } from '../policy/permissions.ts';
+
+export const purpose = z
+  .string()
+  .trim()
+  .min(1)
+  .describe("Why, in one sentence, in the person's language. They read it when asked.");
+
+interface Definition<Shape extends z.ZodRawShape, Plan> {
+  readonly name: string;
+  readonly readOnly?: boolean;
+  readonly schema: Shape;
+  offeredTo(permissions: Permissions): boolean;
+  /** For the model, with its limits. With no permissions, the policy cannot be read just now. */
+  description(permissions: Permissions | undefined): string;
+  prepare(args: z.output<z.ZodObject<Shape>>, context: Context): Action<Plan> | Promise<Action<Plan>>;
+  perform(permit: Permit<Plan>, run: Run): Result | Promise<Result>;
+}
+
+export function defineTool<Shape extends z.ZodRawShape, Plan>(definition: Definition<Shape, Plan>): Tool {
+  const { name, schema, offeredTo, prepare, perform } = definition;
+  // An unknown argument is refused: ignoring `force: true` would do something other than what was meant.
+  const parser = section(schema);
+  let inputSchema: ToolDescription['inputSchema'] | undefined;
+  return {
+    name,
+    offeredTo,
+    describe(permissions) {
+      inputSchema ??= jsonSchemaOf(parser);
+      return {
+        name,
+        description: definition.description(permissions),
+        inputSchema,
+        readOnly: definition.readOnly ?? false,
+      };
+    },
+    bind(given) {
+      // Models send null for what they leave out, and a purpose where none is needed.
+      const present = Object.entries(given).filter(
+        ([key, value]) => value !== null && (key !== 'purpose' || key in schema),
+      );
+      const parsed = parser.safeParse(Object.fromEntries(present), { reportInput: true });
+      if (parsed.success)
+        return { prepare: (context) => prepare(parsed.data as z.output<z.ZodObject<Shape>>, context), perform };
+      const mistakes = parsed.error.issues.slice(0, 10).flatMap((issue) => explainIssue(issue, name));
+      throw new Problem('invalid_arguments', badArguments(mistakes.map(({ text }) => text)));
+    },
+  };
+}
+
+function jsonSchemaOf(parser: z.ZodType): ToolDescription['inputSchema'] {
+  const { $schema: _, ...schema } = z.toJSONSchema(parser, {
+    io: 'input',
+    override({ jsonSchema }) {
+      // The largest safe integer tells a model nothing, and costs it tokens.
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+    },
+  });
+  return { ...schema, type: 'object' };
+}
+
+/** A sentence for a description, if there is anything to list. */
+export function listing(label: string, items: readonly string[] | undefined): string {
+  if (!items || items.length === 0) return '';
+  const rest = items.length > 30 ? `, and ${items.length - 30} more (see task_status)` : '';
+  return ` ${label}: ${items.slice(0, 30).join(', ')}${rest}.`;
+}

@@ -1,0 +1,77 @@
+import { type Changeset, changedFiles } from '../files/change.ts';
+import { previewsOf } from '../files/diff.ts';
+import { parentOf } from '../files/paths.ts';
+import { uncommittedPaths } from '../git/uncommitted.ts';
+import * as say from '../messages/changes.ts';
+import type { Description, Preview } from '../messages/question.ts';
+import { holdsSecret } from '../messages/secrets.ts';
+import type { Text } from '../messages/text.ts';
+import { actsLater } from '../policy/protected.ts';
+
+const MOST_SCANNED = 200;
+
+/** The files whose added lines seem to hold a secret. */
+export async function filesAddingSecrets(previews: readonly Preview[]): Promise<string[]> {
+  const found: string[] = [];
+  for (const { title, body } of previews.slice(0, MOST_SCANNED)) {
+    const added = body.split('\n').flatMap((line) => (line.startsWith('+') ? [line.slice(1)] : []));
+    if (added.length > 0 && (await holdsSecret(added.join('\n')))) found.push(title);
+  }
+  return found;
+}
+
+function summaryOf(changes: Changeset, paths: readonly string[]): Text {
+  // A folder that is moved or deleted is one thing to the person, however much it holds.
+  const all = new Set(changes.map(({ path }) => path));
+  const [top, ...others] = changes.filter(({ path, movedTo }) => movedTo === undefined && !all.has(parentOf(path)));
+  if (!top || others.length > 0) return paths.length === 1 ? say.askEdit(paths[0] ?? '') : say.askChange(paths);
+  const name = (path: string) => ((top.after ?? top.before)?.type === 'folder' ? `${path}/` : path);
+  if (top.movedFrom !== undefined) return say.askMove(name(top.movedFrom), name(top.path));
+  if (!top.after) return say.askDelete(name(top.path));
+  return top.before ? say.askEdit(name(top.path)) : say.askCreate(name(top.path));
+}
+
+async function risksOf(
+  root: string,
+  changes: Changeset,
+  previews: readonly Preview[],
+  removed: number,
+): Promise<Text[]> {
+  const files = changedFiles(changes);
+  const overwritten = files.filter(({ before }) => before).map(({ path }) => path);
+  const [uncommitted, secrets] = await Promise.all([uncommittedPaths(root, overwritten), filesAddingSecrets(previews)]);
+  const isExecutable = (entry: (typeof files)[number]['after']) => entry?.type === 'file' && (entry.mode & 0o111) !== 0;
+  const executable = files.filter(
+    ({ before, after, movedFrom }) => isExecutable(after) && !isExecutable(before) && !movedFrom,
+  );
+  const about = (paths: readonly string[], risk: (paths: readonly string[]) => Text) =>
+    paths.length > 0 ? [risk(paths)] : [];
+
+  // The weightiest comes first: a client's dialog may show only that one.
+  const risks = [
+    ...about(secrets, say.riskSecret),
+    ...about(changes.map(({ path }) => path).filter(actsLater), say.riskActsLater),
+    ...about([...uncommitted], say.riskUncommitted),
+    ...about(
+      executable.map(({ path }) => path),
+      say.riskExecutable,
+    ),
+  ];
+  if (changes.some(({ before, after }) => before && !after)) risks.push(say.riskGone);
+  if (changes.some(({ before, after }) => before && after)) risks.push(say.riskEdit);
+  if (removed > previews.reduce((sum, { added = 0 }) => sum + added, 0)) risks.push(say.riskRemovesLines(removed));
+  return risks.length > 0 ? risks : [say.riskNewFile];
+}
+
+export async function describeChanges(root: string, changes: Changeset): Promise<Description> {
+  const previews = previewsOf(changes);
+  const paths = previews.map(({ title }) => title);
+  const total = (key: 'added' | 'removed') => previews.reduce((sum, preview) => sum + (preview[key] ?? 0), 0);
+  const folders = [...new Set(paths.map((path) => `${parentOf(path) || '.'}/`))];
+  return {
+    summary: summaryOf(changes, paths),
+    risks: await risksOf(root, changes, previews, total('removed')),
+    scope: say.changeScope(changedFiles(changes).length, folders, total('added'), total('removed')),
+    previews,
+  };
+}

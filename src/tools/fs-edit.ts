@@ -1,0 +1,12 @@
+import { performChangeset } from './changeset.ts';
+import { defineTool, purpose } from './define.ts';
+import { canWrite, OPERATIONS, prepareOperations } from './operations.ts';
+
+export const fsEdit = defineTool({
+  name: 'fs_edit',
+  offeredTo: canWrite,
+  description: () => 'Replaces exact text in a file; its encoding and line endings are kept. Same limits as fs_write.',
+  schema: { ...OPERATIONS.edit, purpose },
+  prepare: (args, context) => prepareOperations([{ op: 'edit', ...args }], context),
+  perform: performChangeset,
+});

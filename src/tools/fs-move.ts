@@ -1,0 +1,12 @@
+import { performChangeset } from './changeset.ts';
+import { defineTool, purpose } from './define.ts';
+import { canWrite, OPERATIONS, prepareOperations } from './operations.ts';
+
+export const fsMove = defineTool({
+  name: 'fs_move',
+  offeredTo: canWrite,
+  description: () => 'Moves or renames a file or a folder. Same limits as fs_write, at both ends.',
+  schema: { ...OPERATIONS.move, purpose },
+  prepare: (args, context) => prepareOperations([{ op: 'move', ...args }], context),
+  perform: performChangeset,
+});

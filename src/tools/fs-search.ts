@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import { statOrNothing } from '../files/paths.ts';
+import { type Hit, searchFiles } from '../files/search.ts';
+import { askSearch } from '../messages/changes.ts';
+import * as say from '../messages/files.ts';
+import { visibleLine } from '../messages/visible.ts';
+import { checkPattern, patternSet } from '../policy/patterns.ts';
+import { mayRead, readingIsAlwaysAsked } from '../policy/visibility.ts';
+import { defineTool } from './define.ts';
+import { canRead, lookAt, Reply } from './reading.ts';
+
+/** A glob with no `/` matches a name at any depth. One with a `/` starts at the root, or at the folder searched. */
+function globMatcher(glob: string | undefined, folder: string): (path: string) => boolean {
+  if (glob === undefined) return () => true;
+  const patterns = patternSet('allow', [glob.includes('/') ? glob : `**/${glob}`]);
+  return (path) => patterns.covers(path) || (folder !== '' && patterns.covers(path.slice(folder.length + 1)));
+}
+
+export const fsSearch = defineTool({
+  name: 'fs_search',
+  readOnly: true,
+  offeredTo: canRead,
+  description: () =>
+    'Finds files by name (glob), lines by content (query), or both. It skips what git ignores and what you may not read.',
+  schema: {
+    glob: z.string().min(1).optional().describe('Such as "*.ts" or "src/**/index.*".'),
+    query: z.string().min(1).max(10_000).optional().describe('Text to find, within one line.'),
+    regex: z.boolean().optional().describe('Take the query as a regular expression; (?i) ignores case.'),
+    path: z.string().optional().describe('The folder or file to search. The default is the project root.'),
+  },
+
+  prepare({ path = '.', ...search }, context) {
+    if (search.glob === undefined && search.query === undefined) throw say.needsGlobOrQuery();
+    if (search.glob !== undefined) checkPattern(search.glob);
+    const previews = (['glob', 'query'] as const).flatMap((title) => {
+      const body = search[title];
+      return body === undefined ? [] : [{ kind: 'text', title, body } as const];
+    });
+    return lookAt(context, { kind: 'list', path, ask: askSearch, previews }, search);
+  },
+
+  async perform({ plan }, { project: { root }, standing, language, signal }) {
+    const target = statOrNothing(join(root, plan.path));
+    if (!target) throw say.notFound(plan.label);
+    if (!target.isDirectory() && !target.isFile()) throw say.notRegular(plan.label);
+
+    const matchesGlob = globMatcher(plan.glob, plan.path);
+    const askedSeparately = (path: string) =>
+      plan.query !== undefined &&
+      path !== plan.path &&
+      readingIsAlwaysAsked(standing, path) &&
+      !readingIsAlwaysAsked(standing, plan.path, true);
+    let last = { path: '', shown: false };
+    const reply = new Reply();
+    // Hidden hits do not count toward the limit, so not even the cut tells that there are any.
+    const take = ({ path, line, text }: Hit) => {
+      if (path !== last.path)
+        last = { path, shown: matchesGlob(path) && mayRead(standing, path) && !askedSeparately(path) };
+      return !last.shown || reply.add(line === undefined ? visibleLine(path) : `${visibleLine(path)}:${line}: ${text}`);
+    };
+    const extension = /\*[^/]*\.(\w+)$/.exec(plan.glob ?? '')?.[1];
+    await searchFiles(root, { ...plan, extension }, signal, take);
+
+    // ripgrep finds files in no fixed order. The sort is stable, so each file's lines stay in theirs.
+    const fileOf = (line: string) => (plan.query === undefined ? line : line.slice(0, line.indexOf(':')));
+    reply.lines.sort((a, b) => (fileOf(a) < fileOf(b) ? -1 : Number(fileOf(a) > fileOf(b))));
+    return { text: reply.text(language, say.nothingFound) };
+  },
+});

@@ -1,0 +1,31 @@
+import type { Tool, ToolSource } from '../gate/action.ts';
+import { Gate } from '../gate/gate.ts';
+import type { Project } from '../gate/project.ts';
+import type { SeatOptions } from '../gate/seat.ts';
+import { fsBatch } from './fs-batch.ts';
+import { fsDelete } from './fs-delete.ts';
+import { fsEdit } from './fs-edit.ts';
+import { fsList } from './fs-list.ts';
+import { fsMove } from './fs-move.ts';
+import { fsRead } from './fs-read.ts';
+import { fsSearch } from './fs-search.ts';
+import { fsWrite } from './fs-write.ts';
+
+const TOOLS: readonly Tool[] = [
+  // Files
+  ...[fsRead, fsList, fsSearch, fsWrite, fsEdit, fsMove, fsDelete, fsBatch],
+];
+
+const builtIn: ToolSource = {
+  list: () => TOOLS,
+  find: (name) => TOOLS.find((tool) => tool.name === name),
+};
+
+export function toolSources(): ToolSource[] {
+  return [builtIn];
+}
+
+/** A gate with every tool behind it. This is how each face gets one. */
+export function gateFor(project: Project, options: SeatOptions = {}): Gate {
+  return new Gate(project, toolSources(), options);
+}

@@ -1,0 +1,23 @@
+import type { Gate } from '../gate/gate.ts';
+
+const DUTIES: Record<string, string> = {
+  root_planner:
+    'You are the root planner: you cannot touch the machine. Plan, pass work on with handoff, follow it with task_status, and judge reports with task_review.',
+  sub_planner:
+    'You are a sub planner: you can only read and search. Take your task with task_accept, split it with handoff, judge the reports with task_review, then task_report.',
+};
+
+const WORKING =
+  'Use these tools for all reading, editing and running in this project. If a task is handed to you, take it with task_accept and finish with task_report.';
+
+/** What a model should know before its first call, so that nobody has to repeat it in a prompt. */
+export function instructionsFor(gate: Gate): string {
+  const language = gate.project.language() === 'ja' ? 'Japanese' : 'English';
+  return [
+    "Duckgate stands between you and the person's machine. A policy, which only the person can change, says what is possible; task_status shows it.",
+    Object.hasOwn(DUTIES, gate.seat.role) ? DUTIES[gate.seat.role] : WORKING,
+    `Duckgate asks the person before anything risky, so do not ask for permission yourself. They read your "purpose": write it in ${language}.`,
+    'On "pending", tell the person how to answer, then call wait.',
+    'A no is final: acknowledge it kindly, offer alternatives, and never try to reach the same result another way. The same goes for a denial.',
+  ].join('\n');
+}

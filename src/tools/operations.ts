@@ -1,0 +1,106 @@
+import * as z from 'zod';
+import type { Changeset } from '../files/change.ts';
+import { Draft } from '../files/draft.ts';
+import { isInside, resolvePlace } from '../files/paths.ts';
+import { type Action, type Context, Obstacle } from '../gate/action.ts';
+import { nothingToChange, somethingInside, stale } from '../messages/files.ts';
+import { Problem } from '../messages/problem.ts';
+import { decide } from '../policy/decide.ts';
+import type { Effect, Place } from '../policy/effects.ts';
+import type { Permissions } from '../policy/permissions.ts';
+import { mayRead } from '../policy/visibility.ts';
+import { changesetAction } from './changeset.ts';
+import { listing } from './define.ts';
+
+// What the five writing tools share: each is a batch of one or more of these operations.
+
+const path = z.string().min(1);
+
+export const OPERATIONS = {
+  write: { path, content: z.string() },
+  edit: {
+    path,
+    old_text: z.string().min(1).describe('Exact text that occurs once.'),
+    new_text: z.string(),
+    replace_all: z.boolean().optional(),
+  },
+  move: { from: path, to: path.describe('The full new path. It must not exist.') },
+  delete: { path },
+};
+
+export type Operation = {
+  [Op in keyof typeof OPERATIONS]: { op: Op } & z.output<z.ZodObject<(typeof OPERATIONS)[Op]>>;
+}[keyof typeof OPERATIONS];
+
+export const canWrite = (permissions: Permissions) => permissions.entries('fs_write').length > 0;
+
+export function writeLimits(permissions: Permissions | undefined): string {
+  const budgets = [
+    permissions?.maxFiles && `${permissions.maxFiles.most} files`,
+    permissions?.maxLines && `${permissions.maxLines.most} changed lines per file`,
+  ].filter((budget) => typeof budget === 'string');
+  return (
+    listing('Allowed', permissions?.write.allowedPatterns) +
+    listing('Denied', permissions?.write.deniedPatterns) +
+    listing('Budget per task', budgets)
+  );
+}
+
+/** Writing goes through a symlink to its target. Moving and deleting act on the link itself. */
+function placesOf(root: string, operation: Operation): Place[] {
+  if (operation.op === 'write' || operation.op === 'edit') return [resolvePlace(root, operation.path)];
+  if (operation.op === 'delete') return [resolvePlace(root, operation.path, { followLast: false })];
+  const from = resolvePlace(root, operation.from, { followLast: false });
+  return [from, { ...resolvePlace(root, operation.to, { followLast: false }), isFolder: from.isFolder }];
+}
+
+async function addTo(draft: Draft, operation: Operation, [first, second]: readonly Place[]): Promise<void> {
+  const path = first?.real ?? '';
+  if (operation.op === 'write') await draft.write(path, operation.content);
+  else if (operation.op === 'edit') await draft.edit(path, operation);
+  else if (operation.op === 'move') draft.move(path, second?.real ?? '');
+  else draft.delete(path);
+}
+
+export async function prepareOperations(
+  operations: readonly Operation[],
+  context: Context,
+): Promise<Action<Changeset>> {
+  const { project, standing } = context;
+  const places = operations.map((operation) => placesOf(project.root, operation));
+  const asked = operations.flatMap((operation, index) => {
+    const [source] = places[index] ?? [];
+    const writes = (places[index] ?? []).map((place): Effect => ({ kind: 'write', place }));
+    return operation.op === 'move' && source && !source.isFolder
+      ? [...writes, { kind: 'read', place: source } as const]
+      : writes;
+  });
+
+  // A folder may hold files that the role cannot see, and a refusal must not name them.
+  const folders = places.flat().filter(({ isFolder }) => isFolder);
+  const labelOf = (path: string) => {
+    const folder = folders.find(({ real }) => isInside(real ?? '', path));
+    return folder && !mayRead(standing, path) ? somethingInside(folder.label) : path;
+  };
+
+  const draft = new Draft(project.root, labelOf);
+  try {
+    // Nothing is opened on the word of a path that will be refused; the route says why it is.
+    if (decide(standing, asked).verdict === 'deny') throw new Problem('not_allowed', nothingToChange);
+    for (const [index, operation] of operations.entries()) await addTo(draft, operation, places[index] ?? []);
+  } catch (error) {
+    throw error instanceof Problem ? new Obstacle(error, asked) : error;
+  }
+
+  const changes = draft.changes();
+  const action = changesetAction(context, changes, { asked, labelOf });
+  const verify = () => {
+    operations.forEach((operation, index) => {
+      const moved = placesOf(project.root, operation).find(({ real }, end) => real !== places[index]?.[end]?.real);
+      if (moved) throw stale(moved.label);
+    });
+    action.verify?.();
+  };
+  if (changes.length === 0) throw new Obstacle(new Problem('no_change', nothingToChange), asked);
+  return { ...action, verify };
+}

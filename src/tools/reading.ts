@@ -1,0 +1,64 @@
+import { resolvePlace } from '../files/paths.ts';
+import type { Action, Context } from '../gate/action.ts';
+import { readOnlyScope, seenByModel } from '../messages/changes.ts';
+import { listingCut, stale } from '../messages/files.ts';
+import { LIMITS } from '../messages/limits.ts';
+import type { Preview } from '../messages/question.ts';
+import type { Language, Text } from '../messages/text.ts';
+import type { Place } from '../policy/effects.ts';
+import type { Permissions } from '../policy/permissions.ts';
+import { listing } from './define.ts';
+
+// What `fs_read`, `fs_list` and `fs_search` share.
+
+export const canRead = (permissions: Permissions) => permissions.entries('fs_read').length > 0;
+
+export const readLimits = (permissions: Permissions | undefined) =>
+  listing('Allowed', permissions?.read.allowedPatterns) + listing('Denied', permissions?.read.deniedPatterns);
+
+export interface Looking {
+  readonly kind: 'read' | 'list';
+  readonly path: string;
+  ask(path: string): Text;
+  readonly previews?: readonly Preview[];
+}
+
+/** An action that only looks. Its plan gains the real `path`, and the `label` to call it by. */
+export function lookAt<Details>({ project }: Context, looking: Looking, details: Details) {
+  const place: Place = resolvePlace(project.root, looking.path);
+  const { label, isFolder } = place;
+  const shown = place.real || '.';
+  const action: Action<Details & { path: string; label: string; isFolder?: boolean }> = {
+    effects: [{ kind: looking.kind, place }],
+    plan: { ...details, path: place.real ?? '', label, isFolder },
+    subject: label,
+    describe: () => ({
+      summary: looking.ask(shown),
+      risks: [seenByModel],
+      scope: readOnlyScope(shown),
+      previews: looking.previews ?? [],
+    }),
+    verify() {
+      if (resolvePlace(project.root, looking.path).real !== place.real) throw stale(label);
+    },
+  };
+  return action;
+}
+
+/** Gathers the lines of a reply, up to its size limit. */
+export class Reply {
+  readonly lines: string[] = [];
+  private bytes = 0;
+
+  /** False once it is full. */
+  add(line: string): boolean {
+    this.bytes += Buffer.byteLength(line) + 1;
+    if (this.bytes <= LIMITS.replyBytes) this.lines.push(line);
+    return this.bytes <= LIMITS.replyBytes;
+  }
+
+  text(language: Language, whenEmpty: Text): string {
+    if (this.bytes > LIMITS.replyBytes) return [...this.lines, listingCut[language]].join('\n');
+    return this.lines.length > 0 ? this.lines.join('\n') : whenEmpty[language];
+  }
+}
