@@ -2,6 +2,7 @@ import { HELP } from '../messages/cli.ts';
 import type { CommandSpec } from './command.ts';
 import { MODE_OPTION, ROLE_OPTION, TRUST_OPTION } from './options.ts';
 import { ANSWERING } from './specs/answering.ts';
+import { CLIENTS } from './specs/clients.ts';
 import { POLICY } from './specs/policy.ts';
 
 const serve: CommandSpec = {
@@ -12,4 +13,4 @@ const serve: CommandSpec = {
 };
 
 /** In the order of the help. */
-export const COMMANDS: readonly CommandSpec[] = [serve, ...ANSWERING, ...POLICY];
+export const COMMANDS: readonly CommandSpec[] = [serve, ...ANSWERING, ...POLICY, ...CLIENTS];

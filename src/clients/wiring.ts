@@ -1,5 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Project } from '../gate/project.ts';
+import { POLICY_FILE } from '../policy/names.ts';
+import type { PolicyData } from '../policy/schema.ts';
 import { type ClientName, SERVER_NAME } from './names.ts';
 import type { Profile, Wiring } from './profile.ts';
 import { claude } from './profiles/claude.ts';
@@ -49,4 +52,9 @@ export function wiringFor(profile: Profile, options: ConnectOptions): Wiring & {
     hook: [...duckgate, 'hook', profile.name, ...place],
     clientTools,
   };
+}
+
+export function connectOptions({ root, policyFile }: Project, data: PolicyData | undefined): ConnectOptions {
+  const isUsual = policyFile.path === join(root, POLICY_FILE);
+  return { root, policyFile: isUsual ? undefined : policyFile.path, clientTools: data?.client_tools };
 }

@@ -278,3 +278,8 @@ export const editorUnguarded = (title: string) =>
       `${title} のエージェント設定で、ターミナルとファイル操作のツールを無効にしてください。`,
     ),
   );
+
+export const confirmDisconnect = text(
+  'The agent will no longer go through Duckgate. Shall I go ahead?',
+  'エージェントは Duckgate を通らなくなります。進めてよいですか？',
+);

@@ -4,6 +4,11 @@ export function acceptedSource(store: Store, file: string): string | undefined {
   return store.get<{ source: string }>('SELECT source FROM policies WHERE file = ?', file)?.source;
 }
 
+/** With `data`, the parsed policy as JSON, for a reader that cannot wait for the parser to load. */
+export function acceptedRecord(store: Store, file: string): { source: string; data: string } | undefined {
+  return store.get('SELECT source, data FROM policies WHERE file = ?', file);
+}
+
 export function saveAccepted(store: Store, file: string, source: string, data: unknown): void {
   store.run('INSERT OR REPLACE INTO policies VALUES (?, ?, ?, ?)', file, source, JSON.stringify(data), Date.now());
   store.announce();

@@ -1,0 +1,15 @@
+import { applyPlan, clientNamed, describePlan, planDisconnect } from '../../clients/connect.ts';
+import { confirmDisconnect } from '../../messages/clients.ts';
+import type { Handler } from '../command.ts';
+import { confirm } from '../terminal/ask.ts';
+
+export const disconnect: Handler = async (invocation) => {
+  const { args, project, say } = invocation;
+  const plan = planDisconnect(clientNamed(args[0] ?? ''), project.root);
+  if (plan.changes.length > 0) {
+    say(describePlan(plan));
+    if (!(await confirm(invocation, confirmDisconnect))) return 1;
+    applyPlan(plan);
+  }
+  say(plan.closing);
+};

@@ -1,0 +1,39 @@
+import { checkup } from '../../clients/checkup.ts';
+import type { Finding } from '../../clients/finding.ts';
+import { fixLabel, verdict } from '../../messages/doctor.ts';
+import type { Language } from '../../messages/text.ts';
+import { visibleBlock } from '../../messages/visible.ts';
+import type { Handler } from '../command.ts';
+import { columns, paint, wrap } from '../terminal/style.ts';
+
+const MARKS = { ok: ['green', '✓'], warn: ['yellow', '!'], fail: ['red', '✗'] } as const;
+const AREA_WIDTH = 12;
+const INDENT = ' '.repeat(AREA_WIDTH + 2);
+
+function inLanguage(area: string, finding: Finding, language: Language) {
+  const { level, code, message } = finding;
+  return { area, level, code, message: message[language], fix: level === 'ok' ? undefined : finding.fix[language] };
+}
+
+function render({ area, level, message, fix }: ReturnType<typeof inLanguage>, language: Language): string {
+  const [colour, mark] = MARKS[level];
+  const width = process.stdout.isTTY ? columns() - INDENT.length : Number.POSITIVE_INFINITY;
+  const rows = visibleBlock(fix ? `${message}\n${fixLabel[language]} ${fix}` : message)
+    .split('\n')
+    .flatMap((line) => wrap(line, width, { words: true }));
+  return `${paint(colour, mark)} ${area.padEnd(AREA_WIDTH)}${rows.join(`\n${INDENT}`)}\n`;
+}
+
+export const doctor: Handler = async ({ project, language, options, say, json }) => {
+  const findings = Object.entries(await checkup(project)).flatMap(([area, found]) =>
+    found.map((finding) => inLanguage(area, finding, language)),
+  );
+  const count = (level: Finding['level']) => findings.filter((finding) => finding.level === level).length;
+  if (options.json) {
+    json({ ok: count('fail') === 0, findings });
+  } else {
+    process.stdout.write(`${findings.map((finding) => render(finding, language)).join('')}\n`);
+    say(verdict(count('fail'), count('warn')));
+  }
+  return count('fail') === 0 ? 0 : 1;
+};

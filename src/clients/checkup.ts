@@ -1,0 +1,68 @@
+import type { Project } from '../gate/project.ts';
+import * as say from '../messages/doctor.ts';
+import { Problem } from '../messages/problem.ts';
+import { compose, lines, type Text } from '../messages/text.ts';
+import { entryLists, type PolicyData } from '../policy/schema.ts';
+import { probeSandbox } from '../sandbox/probe.ts';
+import { verifyLog } from '../store/log.ts';
+import { type Finding, fail, ok, warn } from './finding.ts';
+import { inspectClients } from './inspect.ts';
+import { connectOptions } from './wiring.ts';
+
+/** A check that meets a `Problem` has found it. */
+async function attempt(fix: Text, check: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
+  try {
+    return await check();
+  } catch (error) {
+    if (error instanceof Problem) return [fail(error.code, { message: error.text, fix })];
+    throw error;
+  }
+}
+
+function checkPolicy(project: Project): Finding[] {
+  return [ok('policy_valid', say.policyValid(project.policyFile.valid().file))];
+}
+
+function checkAcceptance(project: Project): Finding[] {
+  const { accepted, edited } = project.policies();
+  const findings = [edited ? warn('policy_edited', say.policyEdited) : ok('policy_accepted', say.policyAccepted)];
+  const { client_tools: kept = [], mode } = accepted.data;
+  if (mode === 'trusted') findings.push(warn('asks_nothing', say.asksNothing));
+  if (kept.length > 0) findings.push(warn('client_tools', say.keptTools(kept)));
+  return findings;
+}
+
+function checkStore({ store }: Project): Finding[] {
+  // Taking the write lock shows that a call could be recorded, without recording anything.
+  store.transaction(() => store.run('UPDATE log_head SET seq = seq'));
+  const { broken_at: brokenAt, rows } = verifyLog(store);
+  return [
+    brokenAt ? fail('log_broken', say.logBroken(brokenAt)) : ok('store_works', say.storeWorks(store.folder, rows)),
+  ];
+}
+
+async function checkSandbox({ root, store }: Project, data: PolicyData | undefined): Promise<Finding[]> {
+  if (data?.sandbox === 'off') return [warn('sandbox_off', say.sandboxOff)];
+  const { summary, advice, failures, warnings } = await probeSandbox(root, store.folder);
+  if (!advice) {
+    const doubts = warnings.map((message) => warn('sandbox_doubt', { message, fix: say.thenCheckAgain }));
+    return [ok('sandbox_works', summary), ...doubts];
+  }
+  const reasons = failures.map(({ backend, reason }) => compose((language) => `${backend}: ${reason[language]}`));
+  const entries = data ? entryLists(data).flatMap((list) => list.entries) : [];
+  // An unconfined command could answer its own requests. Where none may run, none can.
+  const level = entries.some(({ name }) => name === 'shell_exec') ? fail : warn;
+  return [level('no_sandbox', { message: lines(summary, ...reasons), fix: advice })];
+}
+
+/** Every finding, by area. A check is left out when one that it builds on has failed. */
+export async function checkup(project: Project): Promise<Record<string, Finding[]>> {
+  const passed = (findings: Finding[]) => findings.every(({ level }) => level !== 'fail');
+  const policy = await attempt(say.mendPolicy, () => checkPolicy(project));
+  const store = await attempt(say.thenCheckAgain, () => checkStore(project));
+  const isReadable = passed(policy) && !store.some(({ code }) => code === 'store_unavailable');
+  const acceptance = isReadable ? await attempt(say.acceptPolicy, () => checkAcceptance(project)) : [];
+  const data = isReadable ? (project.accepted() ?? project.policyFile.valid()).data : undefined;
+  const sandbox = passed(store) ? await attempt(say.thenCheckAgain, () => checkSandbox(project, data)) : [];
+  return { policy, acceptance, store, sandbox, ...inspectClients(connectOptions(project, data)) };
+}

@@ -1,0 +1,75 @@
+// A client runs this before every tool call, so the usual path loads no library and opens no store.
+import { parseArgs } from 'node:util';
+import * as say from '../messages/hook.ts';
+import { localeLanguage } from '../messages/locale.ts';
+import { errorMessage, Problem } from '../messages/problem.ts';
+import { LANGUAGES, type Text, verbatim } from '../messages/text.ts';
+import { type ClientCall, objection } from './judge-call.ts';
+import { CLIENT_NAMES, type ClientName, isClientName } from './names.ts';
+import { tableAt, valueAt } from './settings/format.ts';
+
+/** Most clients let a call through when their own timeout passes, so we give up first. */
+const DEADLINE_MS = 10_000;
+/** With a reason on standard error, this status blocks the call in every client. */
+const BLOCKED = 2;
+
+function readInput(): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    const deadline = setTimeout(() => process.stdin.destroy(new Problem('timeout', say.tooSlow)), DEADLINE_MS);
+    process.stdin.on('data', (chunk) => chunks.push(chunk));
+    process.stdin.on('error', reject);
+    process.stdin.on('end', () => resolve(Buffer.concat(chunks).toString()));
+    deadline.unref();
+  });
+}
+
+function parseCall(input: string): ClientCall {
+  let sent: unknown;
+  try {
+    sent = JSON.parse(input);
+  } catch {
+    // Reported below, as any other input that names no tool.
+  }
+  const tool = valueAt(sent, ['tool_name']);
+  if (typeof tool !== 'string') throw new Problem('invalid_arguments', say.notACall);
+  const server = valueAt(sent, ['mcp_server', 'name']) ?? valueAt(sent, ['mcp_context', 'server_name']);
+  return { tool, input: tableAt(sent, ['tool_input']), server };
+}
+
+function block(reason: string): number {
+  process.stderr.write(`${reason}\n`);
+  return BLOCKED;
+}
+
+function deny(client: ClientName, reason: string): number {
+  if (client === 'opencode') return block(reason);
+  const decision = { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: reason };
+  const answer = client === 'gemini' ? { decision: 'deny', reason } : { hookSpecificOutput: decision };
+  process.stdout.write(`${JSON.stringify(answer)}\n`);
+  return 0;
+}
+
+/** `duckgate hook CLIENT`; gives the exit status. To let a call pass it says nothing, so the client's own rules still apply. */
+export async function runHook(args: string[]): Promise<number> {
+  let language = localeLanguage();
+  try {
+    const string = { type: 'string' } as const;
+    const options = { root: string, policy: string, lang: string, yes: { type: 'boolean' } } as const;
+    const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+    const chosen = LANGUAGES.find((each) => each === values.lang);
+    language = chosen ?? language;
+    const [client, ...rest] = positionals;
+    if (!isClientName(client) || rest.length > 0) throw new Problem('unknown_client', say.usage(CLIENT_NAMES));
+
+    const reason = await objection(client, parseCall(await readInput()), async () => {
+      const extras = await (await import('./extras.ts')).readExtras(values);
+      language = chosen ?? extras.language ?? language;
+      return extras;
+    });
+    return reason ? deny(client, reason[language]) : 0;
+  } catch (error) {
+    const cause: Text = error instanceof Problem ? error.text : verbatim(errorMessage(error));
+    return block(say.couldNotCheck(cause)[language]);
+  }
+}
