@@ -1,8 +1,9 @@
-import type { Changeset, Entry } from '../files/change.ts';
+import type { Changeset } from '../files/change.ts';
 import { gitProblems } from '../messages/git-problems.ts';
+import { changesetOf } from './blobs.ts';
 import type { Performing } from './hooks.ts';
 import { requireBranchName } from './names.ts';
-import { changesBetween, type RawChange, touchesSubmodule, treeOf, type Version } from './raw-diff.ts';
+import { changesBetween, type RawChange, touchesSubmodule, treeOf } from './raw-diff.ts';
 import {
   filtersOf,
   findCommit,
@@ -14,7 +15,7 @@ import {
   requireNothingUnfinished,
   requireSameHead,
 } from './repository.ts';
-import { git, gitBytes, tryGit } from './run.ts';
+import { git, tryGit } from './run.ts';
 import { uncommittedPaths } from './uncommitted.ts';
 
 export interface BranchPlan {
@@ -26,7 +27,6 @@ export interface BranchPlan {
 }
 
 const MOST_FILES = 10_000;
-const SYMLINK_MODE = '120000';
 
 export async function localBranches(repository: Repository): Promise<string[]> {
   const output = await git(repository, ['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads/']);
@@ -48,49 +48,23 @@ export async function planBranch(repository: Repository, name: string, mayRead: 
   const target = await findCommit(repository, `refs/heads/${name}`);
   if (!target) throw gitProblems.notACommit(name);
   const raw = await changesBetween(repository, await treeOf(repository, head.commit), target);
-  return { name, head, target, changes: await changesetOf(repository, name, raw, mayRead) };
+  return { name, head, target, changes: await checkedChanges(repository, name, raw, mayRead) };
 }
 
-async function changesetOf(repository: Repository, name: string, raw: readonly RawChange[], mayRead: PathTest) {
-  const files = raw.flatMap((change) => {
+async function checkedChanges(repository: Repository, name: string, raw: readonly RawChange[], mayRead: PathTest) {
+  const paths = raw.flatMap((change) => {
     const path = projectPath(repository, change.fromTop);
-    return path && mayRead(path) && !touchesSubmodule(change) ? [{ ...change, path }] : [];
+    return path && mayRead(path) && !touchesSubmodule(change) ? [path] : [];
   });
   // This comes before any refusal that names a file.
-  if (files.length < raw.length) throw gitProblems.switchOutOfReach(name, raw.length - files.length);
-  if (files.length > MOST_FILES) throw gitProblems.tooManyFiles(files.length, MOST_FILES);
-  const paths = files.map(({ path }) => path);
+  if (paths.length < raw.length) throw gitProblems.switchOutOfReach(name, raw.length - paths.length);
+  if (paths.length > MOST_FILES) throw gitProblems.tooManyFiles(paths.length, MOST_FILES);
   const [filtered] = await filtersOf(repository, paths);
   if (filtered) throw gitProblems.filtered(...filtered);
   const inTheWay = await uncommittedPaths(repository.root, paths);
   if (inTheWay.size > 0) throw gitProblems.switchWouldOverwrite(name, [...inTheWay]);
 
-  const versions = files.flatMap(({ before, after }) => [before, after]);
-  const blobs = await readBlobs(repository, versions);
-  const entryOf = ({ mode, id }: Version): Entry | null => {
-    const bytes = blobs.get(id);
-    if (!bytes) return null;
-    if (mode === SYMLINK_MODE) return { type: 'symlink', target: bytes.toString() };
-    return { type: 'file', bytes, mode: Number.parseInt(mode, 8) & 0o777 };
-  };
-  return files.map(({ path, before, after }) => ({ path, before: entryOf(before), after: entryOf(after) }));
-}
-
-async function readBlobs(repository: Repository, versions: readonly Version[]): Promise<Map<string, Buffer>> {
-  const ids = [...new Set(versions.filter(({ mode }) => Number(mode) !== 0).map(({ id }) => id))];
-  const blobs = new Map<string, Buffer>();
-  if (ids.length === 0) return blobs;
-  const output = await gitBytes(repository, ['cat-file', '--batch=%(objectsize)'], { input: `${ids.join('\n')}\n` });
-  let position = 0;
-  for (const id of ids) {
-    const start = output.indexOf('\n', position) + 1;
-    const header = output.toString('latin1', position, start - 1);
-    if (!/^\d+$/.test(header)) throw gitProblems.failed('cat-file', header);
-    const end = start + Number(header);
-    blobs.set(id, output.subarray(start, end));
-    position = end + 1;
-  }
-  return blobs;
+  return changesetOf(repository, raw);
 }
 
 export async function switchBranch(repository: Repository, plan: BranchPlan, performing: Performing): Promise<void> {

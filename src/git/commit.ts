@@ -2,7 +2,9 @@ import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
+import type { Changeset } from '../files/change.ts';
 import { gitProblems } from '../messages/git-problems.ts';
+import { changesetOf } from './blobs.ts';
 import { type Performing, runHook } from './hooks.ts';
 import { changesBetween, type RawChange, treeOf } from './raw-diff.ts';
 import {
@@ -15,16 +17,15 @@ import {
   requireSameHead,
 } from './repository.ts';
 import { git, gitLookup, joinWithNul, tryGit } from './run.ts';
-import { isTooLarge, patchOf, type Snapshot, withSnapshot } from './snapshot.ts';
+import { isTooLarge, type Snapshot, withSnapshot } from './snapshot.ts';
 import { isInConflict, isNestedRepository, separable, statusEntries } from './status.ts';
 
 export interface CommitPlan {
   readonly head: Head;
   /** Names the exact content: the commit is made only if the files still give this tree. */
   readonly tree: string;
-  readonly paths: readonly string[];
-  readonly changes: readonly RawChange[];
-  readonly patch: string;
+  readonly changes: Changeset;
+  readonly raw: readonly RawChange[];
   /** Changed files that were asked for, and that the role may not commit. */
   readonly leftOut: readonly string[];
 }
@@ -57,25 +58,16 @@ export async function planCommit(
 
   const base = await treeOf(repository, head.commit);
   return withSnapshot(repository, { base, paths: wanted }, async (snapshot) => {
-    const changes = await changesBetween(repository, base, snapshot.tree, snapshot.options);
-    if (changes.length === 0) throw gitProblems.nothingToCommit();
+    const raw = await changesBetween(repository, base, snapshot.tree, snapshot.options);
+    if (raw.length === 0) throw gitProblems.nothingToCommit();
     return {
       head,
       tree: snapshot.tree,
-      paths: changes.map(({ fromTop }) => fromTop.slice(repository.prefix.length)),
-      changes,
-      patch: await honestPatch(repository, snapshot),
+      changes: await changesetOf(repository, raw, snapshot.options),
+      raw,
       leftOut: [...new Set(changed)].filter((path) => isAmong(path, chosen) && !isWanted.has(path)),
     };
   });
-}
-
-/** A `-diff` line in `.gitattributes` must not hide text from the person, so content alone decides what is binary. */
-async function honestPatch(repository: Repository, snapshot: Snapshot): Promise<string> {
-  const patch = await patchOf(repository, snapshot, ['--text']);
-  const files = patch.split(/^(?=diff --git )/m);
-  const brief = (file: string) => `${file.slice(0, file.search(/^--- /m))}Binary files differ\n`;
-  return files.map((file) => (file.includes('\0') ? brief(file) : file)).join('');
 }
 
 export interface Committed {
@@ -96,7 +88,8 @@ export async function makeCommit(
   if (!(await eventually(async () => !existsSync(join(repository.gitDir, 'index.lock'))))) throw gitProblems.busy();
 
   const base = await treeOf(repository, parent);
-  const finalMessage = await withSnapshot(repository, { base, paths: plan.paths, keep: true }, async (snapshot) => {
+  const paths = plan.changes.map(({ path }) => path);
+  const finalMessage = await withSnapshot(repository, { base, paths, keep: true }, async (snapshot) => {
     if (snapshot.tree !== plan.tree) throw gitProblems.stale();
     const whole = `${message.trim()}\n`;
     return hooks ? await passHooks(repository, snapshot, whole, signal) : whole;
@@ -113,7 +106,7 @@ export async function makeCommit(
   await requireSameHead(repository, plan.head);
   const reason = `commit: ${finalMessage.split('\n', 1)[0]?.slice(0, 200)}`;
   await git(repository, ['update-ref', '-m', reason, `refs/heads/${branch}`, commit, parent ?? '']);
-  const indexUpdated = await updateIndex(repository, plan.changes);
+  const indexUpdated = await updateIndex(repository, plan.raw);
   // As in git itself, this hook cannot take the commit back.
   if (hooks) await runHook(repository, 'post-commit', [], { signal }).catch(() => {});
   return { commit, indexUpdated };

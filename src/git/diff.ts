@@ -1,7 +1,8 @@
 import { requireCommit } from './names.ts';
 import { changesBetween, touchesSubmodule, treeOf } from './raw-diff.ts';
 import { filtersOf, isAmong, type PathTest, projectPath, type Repository, readHead } from './repository.ts';
-import { isTooLarge, patchOf, withSnapshot } from './snapshot.ts';
+import { git } from './run.ts';
+import { isTooLarge, withSnapshot } from './snapshot.ts';
 import { isNestedRepository, separable, statusEntries } from './status.ts';
 
 export interface Reading {
@@ -36,8 +37,9 @@ export async function readDiff(repository: Repository, { ref, paths, mayRead }: 
   const notShown = readable.filter((path) => !shown.has(path));
   if (shown.size === 0) return { patch: '', notShown };
   // A file that is gone may have been moved somewhere denied, so its old content is left out.
-  const patch = await withSnapshot(repository, { base, paths: [...shown] }, (snapshot) =>
-    patchOf(repository, snapshot, ['--irreversible-delete']),
+  const flags = ['--patch', '--irreversible-delete', '--find-renames', '--no-ext-diff', '--no-textconv'];
+  const patch = await withSnapshot(repository, { base, paths: [...shown] }, ({ tree, options }) =>
+    git(repository, ['diff-tree', '-r', ...flags, `--relative=${repository.prefix}`, base, tree], options),
   );
   return { patch, notShown };
 }

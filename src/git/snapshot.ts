@@ -8,7 +8,6 @@ import { type GitOptions, git, joinWithNul } from './run.ts';
 
 /** A tree that is `base` plus the chosen files as they are on disk. Nothing else can be in its diff. */
 export interface Snapshot {
-  readonly base: string;
   readonly tree: string;
   /** Makes git use the snapshot's index and objects. */
   readonly options: GitOptions;
@@ -61,13 +60,8 @@ export async function withSnapshot<Result>(
     await git(repository, ['read-tree', base], options);
     await update('--force-remove', gone);
     await update('--add', [...present]);
-    return await use({ base, tree: await git(repository, ['write-tree'], options), options });
+    return await use({ tree: await git(repository, ['write-tree'], options), options });
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
-}
-
-export function patchOf(repository: Repository, snapshot: Snapshot, flags: readonly string[]): Promise<string> {
-  const args = ['diff-tree', '-r', '--patch', '--no-ext-diff', '--no-textconv', '--find-renames', ...flags];
-  return git(repository, [...args, `--relative=${repository.prefix}`, snapshot.base, snapshot.tree], snapshot.options);
 }

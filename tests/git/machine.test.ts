@@ -154,18 +154,13 @@ describe('commit', () => {
     writeFiles(root, { 'app/[id].ts': '1', 'app/i.ts': '1', ':(top)*': '1', '-f': '1', 'line\nbreak': '1' });
     mkdirSync(join(root, 'vendor'));
     startRepository(join(root, 'vendor'), { 'lib.ts': '1' });
-    expect((await plan(root, ['app/[id].ts', ':(top)*'])).paths).toEqual([':(top)*', 'app/[id].ts']);
+    expect((await plan(root, ['app/[id].ts', ':(top)*'])).changes.map(({ path }) => path)).toEqual([
+      ':(top)*',
+      'app/[id].ts',
+    ]);
     await expect(plan(root, ['vendor/lib.ts'])).rejects.toThrow('nested repositories');
     await commit(root);
     expect(plainGit(root, 'status', '--porcelain')).toBe('?? vendor/');
-  });
-
-  test('the preview shows text that attributes call binary, and no real binary', async () => {
-    const root = startRepository(scratch());
-    writeFiles(root, { '.gitattributes': '* -diff\n', 'a.js': 'surprise()\n', 'b.png': 'PNG\0' });
-    const { patch } = await plan(root);
-    expect(patch).toContain('+surprise()');
-    expect(patch).toMatch(/b.png\nnew file.*\nindex.*\nBinary files differ/);
   });
 
   test('waits for the end of the person’s merge', async () => {
