@@ -74,7 +74,7 @@ function extensionOf(name: string): string {
 function nameMatcher(glob: string): (name: string) => boolean {
   const compiled = new Minimatch(glob, SYNTAX).set[0]?.[0];
   // Brackets are common in real names, so a pattern always matches its own spelling.
-  if (compiled instanceof RegExp) return (name) => name === glob || compiled.test(name);
+  if (typeof compiled === 'object') return (name) => name === glob || compiled.test(name);
   return (name) => name === glob || name === compiled || compiled === GLOBSTAR;
 }
 
