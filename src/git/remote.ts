@@ -1,5 +1,5 @@
 import { gitProblems } from '../messages/git-problems.ts';
-import { type Repository, sectionNames } from './repository.ts';
+import { findCommit, type Repository, sectionNames } from './repository.ts';
 import { git, gitLookup } from './run.ts';
 
 function remoteNames({ config }: Repository): string[] {
@@ -34,4 +34,17 @@ export async function knownDefaultBranch(repository: Repository, remote: string 
   const folder = `refs/remotes/${remote}/`;
   const ref = await gitLookup(repository, ['symbolic-ref', '--quiet', `${folder}HEAD`]);
   return ref?.startsWith(folder) ? ref.slice(folder.length) : undefined;
+}
+
+/**
+ * Whether the local records say that the remote lacks the branch as it is here.
+ * A single-branch clone keeps no record of other branches, so it cannot say.
+ */
+export async function isKnownToLag(repository: Repository, remote: string, branch: string): Promise<boolean> {
+  const [local, tracked] = await Promise.all([
+    findCommit(repository, `refs/heads/${branch}`),
+    findCommit(repository, `refs/remotes/${remote}/${branch}`),
+  ]);
+  const tracksAll = repository.config.get(`remote.${remote}.fetch`) === `+refs/heads/*:refs/remotes/${remote}/*`;
+  return tracksAll && tracked !== local;
 }

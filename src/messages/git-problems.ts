@@ -87,6 +87,20 @@ export const gitProblems = {
       'No branch is checked out. Make one first, with the "branch" operation.',
       'いまはどのブランチにもいません。先に "branch" 操作でブランチを作ってください。',
     ),
+  needsField: (operation: string, field: string) =>
+    problem('invalid_arguments', `"${operation}" needs "${field}".`, `"${operation}" には "${field}" が必要です。`),
+  strayField: (operation: string, field: string) =>
+    problem(
+      'invalid_arguments',
+      `"${operation}" does not take "${field}". Call again without it.`,
+      `"${operation}" では "${field}" を使えません。外してから呼び出してください。`,
+    ),
+  notCurrentBranch: (asked: string, current: string) =>
+    problem(
+      'not_current_branch',
+      `This works only on the current branch, ${quoted(current)}. To use ${quoted(asked)}, switch to it with the "branch" operation.`,
+      `対象にできるのは、いまのブランチ ${quoted(current)} だけです。${quoted(asked)} を使うには、"branch" 操作で切り替えてください。`,
+    ),
   noCommitYet: () =>
     problem(
       'no_commit',

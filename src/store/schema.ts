@@ -102,5 +102,8 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX changesets_by_task ON changesets (task);
   CREATE INDEX changesets_applying ON changesets (serial) WHERE state = 'applying';
   CREATE TABLE blobs (hash TEXT PRIMARY KEY, bytes BLOB NOT NULL);
+
+  -- Those made through the gate.
+  CREATE TABLE commits (sha TEXT PRIMARY KEY, id TEXT NOT NULL, time INTEGER NOT NULL);
   `,
 ];

@@ -10,10 +10,14 @@ import { fsMove } from './fs-move.ts';
 import { fsRead } from './fs-read.ts';
 import { fsSearch } from './fs-search.ts';
 import { fsWrite } from './fs-write.ts';
+import { git } from './git.ts';
+import { prCreate } from './pr-create.ts';
 
 const TOOLS: readonly Tool[] = [
   // Files
   ...[fsRead, fsList, fsSearch, fsWrite, fsEdit, fsMove, fsDelete, fsBatch],
+  // Git and pull requests
+  ...[git, prCreate],
 ];
 
 const builtIn: ToolSource = {

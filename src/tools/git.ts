@@ -1,0 +1,83 @@
+import * as z from 'zod';
+import type { Step } from '../gate/action.ts';
+import { gitProblems } from '../messages/git-problems.ts';
+import { allowedGitOperations, gitRisk } from '../policy/judge-services.ts';
+import { GIT_OPERATIONS, type GitOperation } from '../policy/names.ts';
+import type { Permissions } from '../policy/permissions.ts';
+import { defineTool, listing, purpose } from './define.ts';
+import type { GitArguments } from './git/common.ts';
+
+const USES: Record<GitOperation, string> = {
+  status: 'status: the branch and the changed files',
+  diff: 'diff: the files on disk, new ones too, against ref (default HEAD)',
+  log: 'log: recent commits up to ref',
+  branch: 'branch: creates the branch at HEAD and switches to it, or switches to an existing one',
+  commit: 'commit: commits paths (default: every changed file you may write) with message; no staging step is needed',
+  push: 'push: sends the current branch to remote',
+};
+
+const FIELDS: Record<GitOperation, readonly string[]> = {
+  status: ['paths'],
+  diff: ['ref', 'paths'],
+  log: ['ref', 'paths'],
+  branch: ['branch'],
+  commit: ['message', 'paths', 'branch'],
+  push: ['remote', 'branch'],
+};
+
+function description(permissions: Permissions | undefined): string {
+  const operations = permissions ? allowedGitOperations(permissions) : GIT_OPERATIONS;
+  const listed = permissions?.entries('git').flatMap((entry) => entry.protected_branches ?? []) ?? [];
+  const protectedBranches = listed.length > 0 ? listed : ['main', 'master', "the remote's default"];
+  const writes = operations.includes('commit') || operations.includes('push');
+  return (
+    `Uses git; shell_exec cannot. Operations you may use:\n${operations.map((name) => `- ${USES[name]}\n`).join('')}` +
+    'There is no other: no force, rebase, merge, reset, stash or pull. All but status, diff and log need a purpose.' +
+    listing('No commit or push on', writes ? protectedBranches : [])
+  );
+}
+
+async function stepFor(operation: GitOperation, args: GitArguments): Promise<Step<unknown>> {
+  const { branch, message } = args;
+  if (operation === 'branch') {
+    if (!branch) throw gitProblems.needsField(operation, 'branch');
+    return (await import('./git/branch.ts')).branchStep(branch);
+  }
+  if (operation === 'commit') {
+    if (!message) throw gitProblems.needsField(operation, 'message');
+    return (await import('./git/commit.ts')).commitStep({ ...args, message });
+  }
+  if (operation === 'push') return (await import('./git/push.ts')).pushStep(args);
+  return (await import('./git/read.ts')).readStep(operation, args);
+}
+
+const name = z.string().max(250).optional();
+
+export const git = defineTool({
+  name: 'git',
+  offeredTo: (permissions) => permissions.entries('git').length > 0,
+  description,
+  schema: {
+    operation: z.enum(GIT_OPERATIONS),
+    branch: name,
+    message: z.string().trim().max(60_000).optional(),
+    paths: z.array(z.string().min(1)).max(1_000).optional().describe('Files or folders, literally: no globs.'),
+    remote: name.describe("A configured remote's name."),
+    ref: name.describe('One commit: a branch, a tag, an id or HEAD~2.'),
+    purpose: purpose.optional(),
+  },
+
+  async prepare({ operation, purpose: why, ...fields }, context) {
+    // Models send empty values for what they leave out.
+    const given = Object.entries(fields).filter(([, value]) => value && value.length > 0);
+    const stray = given.find(([field]) => !FIELDS[operation].includes(field));
+    if (stray) throw gitProblems.strayField(operation, stray[0]);
+    const step = await stepFor(operation, Object.fromEntries(given));
+    const action = await step.prepare(context);
+    // Last, so that the agent is not sent to find a purpose for something that is refused anyway.
+    if (!why && gitRisk(operation) === 'high') throw gitProblems.needsField(operation, 'purpose');
+    return { ...action, plan: { step, details: action.plan } };
+  },
+
+  perform: (permit, run) => permit.plan.step.perform({ ...permit, plan: permit.plan.details }, run),
+});

@@ -1,0 +1,42 @@
+import { bytesOf, type Changeset, type Entry } from '../../files/change.ts';
+import { sha256 } from '../../store/ids.ts';
+import type { Store } from '../../store/store.ts';
+
+export type Author = 'agent' | 'both' | 'other';
+
+interface Edit {
+  readonly path: string;
+  readonly before: string;
+  readonly after: string;
+}
+
+const contentIn = (side: string) =>
+  `coalesce(value ->> '$.${side}.blob', 'link ' || (value ->> '$.${side}.target'), 'none') AS ${side}`;
+
+/** The names that the journal could know this content by. Git may store with LF what is CRLF on disk. */
+function namesOf(entry: Entry | null): string[] {
+  const bytes = bytesOf(entry);
+  if (!bytes) return [entry?.type === 'symlink' ? `link ${entry.target}` : 'none'];
+  return [sha256(bytes), sha256(Buffer.from(bytes.toString('latin1').replaceAll('\n', '\r\n'), 'latin1'))];
+}
+
+/** Who made each change. It is the agent's alone if its edits in the journal lead from the old content to the new. */
+export function authorsOf(store: Store, changes: Changeset): Map<string, Author> {
+  const edits = store.all<Edit>(
+    `SELECT value ->> 'path' AS path, ${contentIn('before')}, ${contentIn('after')}
+     FROM changesets, json_each(changes)
+     WHERE state = 'applied' AND value ->> 'path' IN (SELECT value FROM json_each(?)) ORDER BY serial`,
+    JSON.stringify(changes.map(({ path }) => path)),
+  );
+  return new Map(
+    changes.map(({ path, before, after }) => {
+      const own = edits.filter((edit) => edit.path === path);
+      const [old, now] = [namesOf(before), namesOf(after)];
+      const reached = new Set(old);
+      for (const edit of own) if (reached.has(edit.before)) reached.add(edit.after);
+      if (own.length > 0 && now.some((name) => reached.has(name))) return [path, 'agent'];
+      const tookPart = own.some((edit) => old.includes(edit.before) || now.includes(edit.after));
+      return [path, tookPart ? 'both' : 'other'];
+    }),
+  );
+}

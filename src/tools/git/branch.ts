@@ -1,0 +1,57 @@
+import { previewsOf } from '../../files/diff.ts';
+import type { Step } from '../../gate/action.ts';
+import { type BranchPlan, planBranch, switchBranch } from '../../git/branch.ts';
+import { openRepository } from '../../git/repository.ts';
+import { riskActsLater, riskEdit } from '../../messages/changes.ts';
+import * as say from '../../messages/git.ts';
+import type { Description } from '../../messages/question.ts';
+import type { Text } from '../../messages/text.ts';
+import { actsLater } from '../../policy/protected.ts';
+import { mayRead } from '../../policy/visibility.ts';
+import { changesetEffects } from '../changeset.ts';
+import { hookRisks, inRepository, requireSafeConfig, runsHooks, shortId } from './common.ts';
+
+type Plan = BranchPlan & { readonly hooks: boolean };
+
+function describe({ name, head, target, changes }: Plan, hooks: readonly Text[]): Description {
+  const from = head.branch ?? shortId(head.commit ?? '');
+  const actingLater = changes.map(({ path }) => path).filter(actsLater);
+  return {
+    summary: target ? say.askSwitch(name) : say.askNewBranch(name),
+    risks: [
+      ...(actingLater.length > 0 ? [riskActsLater(actingLater)] : []),
+      ...hooks,
+      ...(changes.length > 0 ? [riskEdit] : []),
+      say.riskYourBranch(name),
+    ],
+    scope: say.branchScope(changes.length, from),
+    previews: changes.length > 0 ? previewsOf(changes) : [{ kind: 'text', title: name, body: `${from} → ${name}` }],
+  };
+}
+
+export function branchStep(name: string): Step<Plan> {
+  return {
+    prepare(context) {
+      const { project, standing } = context;
+      const effect = { kind: 'git', operation: 'branch', branch: name } as const;
+      return inRepository(context, [effect], async (repository) => {
+        requireSafeConfig(repository, standing);
+        const planned = await planBranch(repository, name, (path) => mayRead(standing, path));
+        const plan = { ...planned, hooks: runsHooks(standing) };
+        return {
+          effects: [effect, ...changesetEffects(project.root, plan.changes)],
+          plan,
+          subject: `git branch ${name}`,
+          changeset: plan.changes.length > 0 ? plan.changes : undefined,
+          describe: () => describe(plan, hookRisks(repository, 'branch', plan.hooks)),
+        };
+      });
+    },
+
+    async perform({ plan }, { project, standing, signal }) {
+      const hooks = plan.hooks && runsHooks(standing);
+      await switchBranch(await openRepository(project.root), plan, { hooks, signal });
+      return { text: say.nowOnBranch(plan.name, !plan.target && plan.name !== plan.head.branch) };
+    },
+  };
+}

@@ -1,0 +1,118 @@
+import { previewsOf } from '../../files/diff.ts';
+import type { Context, Step } from '../../gate/action.ts';
+import { type CommitPlan, makeCommit, planCommit } from '../../git/commit.ts';
+import { openRepository } from '../../git/repository.ts';
+import { riskActsLater, riskSecret } from '../../messages/changes.ts';
+import * as say from '../../messages/git.ts';
+import type { Description } from '../../messages/question.ts';
+import { listOf, sentences, type Text } from '../../messages/text.ts';
+import { visibleLine } from '../../messages/visible.ts';
+import type { Effect, Place } from '../../policy/effects.ts';
+import { actsLater } from '../../policy/protected.ts';
+import { mayRead, mayWrite } from '../../policy/visibility.ts';
+import { recordCommit } from '../../store/commits.ts';
+import type { Store } from '../../store/store.ts';
+import { filesAddingSecrets } from '../describe-changes.ts';
+import { authorsOf } from './authorship.ts';
+import {
+  type GitArguments,
+  hookRisks,
+  inRepository,
+  placesOf,
+  runsHooks,
+  shortId,
+  stopIfDenied,
+  traceOf,
+  writableBranch,
+} from './common.ts';
+
+interface Plan extends CommitPlan {
+  readonly branch: string;
+  readonly message: string;
+  readonly hooks: boolean;
+}
+
+const AUTHOR_NOTES = { agent: undefined, both: say.notePartlyAgents, other: say.noteNotAgents };
+
+async function describe({ project }: Context, { changes, branch, message }: Plan, hooks: Text[]): Promise<Description> {
+  const authors = authorsOf(project.store, changes);
+  const paths = changes.map(({ path }) => path);
+  const riskOf = (risk: (some: string[]) => Text, some: string[]) => (some.length > 0 ? [risk(some)] : []);
+  const files = previewsOf(changes).map((preview) => {
+    const mark = AUTHOR_NOTES[authors.get(preview.title) ?? 'other'];
+    return mark ? { ...preview, note: listOf([mark, preview.note]) } : preview;
+  });
+  return {
+    summary: say.askCommit(changes.length, branch),
+    risks: [
+      ...riskOf(riskSecret, await filesAddingSecrets(files)),
+      ...riskOf(
+        say.riskNotAgents,
+        paths.filter((path) => authors.get(path) !== 'agent'),
+      ),
+      ...riskOf(riskActsLater, paths.filter(actsLater)),
+      ...hooks,
+      say.riskHistory,
+    ],
+    scope: say.commitScope(branch),
+    previews: [{ kind: 'text', title: branch, note: say.noteMessage, body: message }, ...files],
+  };
+}
+
+/** The commit exists by now, so a failure here must not be told as a failure to commit. */
+function tryToRecord(store: Store, sha: string, id: string): boolean {
+  try {
+    recordCommit(store, { sha, id });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+// A commit writes no file, so the rules for writing can forbid it but have no say in whether it is asked about.
+const writing = (place: Place): Effect => ({ kind: 'write', place });
+
+export function commitStep(args: GitArguments & { message: string }): Step<Plan> {
+  return {
+    prepare(context) {
+      const { standing } = context;
+      const places = placesOf(context, args.paths);
+      const named = places.map((place): Effect => (place.isFolder ? { kind: 'list', place } : writing(place)));
+      const operation = { kind: 'git', operation: 'commit' } as const;
+      stopIfDenied(standing, [operation, ...named]);
+      return inRepository(context, [operation], async (repository) => {
+        const { head, branch, effect } = await writableBranch(repository, standing, 'commit', args);
+        const chosen = places.flatMap(({ real }) => real ?? []);
+        const commit = await planCommit(repository, head, chosen, (path) => mayWrite(standing, path));
+        const plan = { ...commit, branch, message: args.message, hooks: runsHooks(standing) };
+        const files = plan.changes.map(({ path }) => writing({ real: path, label: path }));
+        return {
+          effects: [effect],
+          plan,
+          subject: `git commit ${branch}`,
+          traces: traceOf(`git commit ${branch}`, [plan.tree, args.message.trim()]),
+          describe: () => describe(context, plan, hookRisks(repository, 'commit', plan.hooks)),
+          verify: () => stopIfDenied(context.seat.standing(), files),
+        };
+      });
+    },
+
+    async perform({ plan, id }, { project, standing, signal }) {
+      const repository = await openRepository(project.root);
+      const hooks = plan.hooks && runsHooks(standing);
+      const { commit, indexUpdated } = await makeCommit(repository, plan, plan.message, { hooks, signal });
+      const recorded = tryToRecord(project.store, commit, id);
+      const paths = plan.changes.map(({ path }) => visibleLine(path));
+      const leftOut = plan.leftOut.filter((path) => mayRead(standing, path)).map(visibleLine);
+      return {
+        text: sentences(
+          say.committed(shortId(commit), plan.branch, paths),
+          leftOut.length > 0 && say.leftUncommitted(leftOut),
+          !indexUpdated && say.indexBehind,
+          !recorded && say.commitNotRecorded,
+        ),
+        logged: { commit },
+      };
+    },
+  };
+}

@@ -1,0 +1,97 @@
+import { resolvePlace } from '../../files/paths.ts';
+import { type Context, Obstacle } from '../../gate/action.ts';
+import { deniedBy } from '../../gate/endings.ts';
+import { fingerprint, type Trace } from '../../gate/refusals.ts';
+import { installedHooks } from '../../git/hooks.ts';
+import { requireBranchName } from '../../git/names.ts';
+import { knownDefaultBranch, usualRemote } from '../../git/remote.ts';
+import { openRepository, type Repository, readHead } from '../../git/repository.ts';
+import * as say from '../../messages/git.ts';
+import { gitProblems } from '../../messages/git-problems.ts';
+import { Problem } from '../../messages/problem.ts';
+import type { Text } from '../../messages/text.ts';
+import { decide, denied } from '../../policy/decide.ts';
+import type { Effect, Place, Standing } from '../../policy/effects.ts';
+import { mayWrite } from '../../policy/visibility.ts';
+
+export interface GitArguments {
+  readonly branch?: string;
+  readonly message?: string;
+  readonly paths?: readonly string[];
+  readonly remote?: string;
+  readonly ref?: string;
+}
+
+// These mean "may not". The other problems of git mean "cannot just now".
+const REFUSALS = ['bad_branch', 'bad_ref', 'switch_out_of_reach', 'git_config_writable'];
+
+export const shortId = (commit: string) => commit.slice(0, 10);
+
+/** Stops the call if the policy denies any of `effects`. It never lets anything through: the route decides that. */
+export function stopIfDenied(standing: Standing, effects: readonly Effect[]): void {
+  const verdict = decide(standing, effects);
+  if (verdict.verdict === 'deny') throw deniedBy(verdict, standing);
+}
+
+/** Looks at the repository, but only for a call that the policy could allow. */
+export async function inRepository<Result>(
+  { project, standing }: Context,
+  effects: readonly Effect[],
+  look: (repository: Repository) => Promise<Result>,
+): Promise<Result> {
+  stopIfDenied(standing, effects);
+  try {
+    return await look(await openRepository(project.root));
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    if (REFUSALS.includes(error.code)) throw deniedBy(denied({ code: error.code, reason: error.text }));
+    throw new Obstacle(error, effects);
+  }
+}
+
+/** Git stores a symlink itself, so the last name is not followed. */
+export function placesOf({ project }: Context, paths: readonly string[] = []): Place[] {
+  return paths.map((path) => resolvePlace(project.root, path, { followLast: false }));
+}
+
+export function requireSafeConfig(repository: Repository, standing: Standing): void {
+  const writable = repository.includedConfig.find((path) => mayWrite(standing, path));
+  if (writable) throw gitProblems.writableConfig(writable);
+}
+
+/** The branch that a commit or a push would go to, once it is known not to be protected. */
+export async function writableBranch(
+  repository: Repository,
+  standing: Standing,
+  operation: 'commit' | 'push',
+  args: GitArguments,
+) {
+  requireSafeConfig(repository, standing);
+  if (args.branch !== undefined) await requireBranchName(repository, args.branch);
+  const head = await readHead(repository);
+  const defaultBranch = await knownDefaultBranch(repository, args.remote ?? usualRemote(repository, head.branch));
+  const effect = { kind: 'git', operation, branch: args.branch ?? head.branch, defaultBranch } as const;
+  stopIfDenied(standing, [effect]);
+  if (head.branch === undefined) throw gitProblems.detached();
+  if (effect.branch !== head.branch) throw gitProblems.notCurrentBranch(args.branch ?? '', head.branch);
+  return { head, branch: head.branch, effect };
+}
+
+/** Hooks run only if an entry asks for them, and none says `skip`. */
+export function runsHooks({ permissions }: Standing): boolean {
+  const settings = permissions.entries('git').map((entry) => entry.hooks);
+  return settings.includes('run') && !settings.includes('skip');
+}
+
+export function hookRisks(repository: Repository, operation: 'branch' | 'commit' | 'push', run: boolean): Text[] {
+  const hooks = installedHooks(repository, operation);
+  return hooks.length > 0 ? [say.riskHooks(hooks, run)] : [];
+}
+
+/**
+ * The same arguments mean something else once the content has changed, so a no is remembered by `content`.
+ * Anything else under the same `label` is asked about, and the question mentions the no.
+ */
+export function traceOf(label: string, content: unknown): Trace[] {
+  return [{ subject: label, effects: [`${label} ${fingerprint(content)}`], label }];
+}

@@ -1,0 +1,56 @@
+import type { Action, Context, Permit, Result } from '../../gate/action.ts';
+import { type Forge, locateForge } from '../../git/forge/locate.ts';
+import { openPullRequest, type Proposal } from '../../git/forge/pull-request.ts';
+import { requireBranchName } from '../../git/names.ts';
+import { isKnownToLag, knownDefaultBranch, requireRemote } from '../../git/remote.ts';
+import { readHead } from '../../git/repository.ts';
+import { forgeProblems } from '../../messages/forge.ts';
+import * as say from '../../messages/git.ts';
+import { gitProblems } from '../../messages/git-problems.ts';
+import type { Description } from '../../messages/question.ts';
+import { holdsSecret } from '../../messages/secrets.ts';
+import { visibleLine } from '../../messages/visible.ts';
+import { inRepository, requireSafeConfig, shortId, traceOf } from './common.ts';
+
+interface Plan {
+  readonly forge: Forge;
+  readonly proposal: Proposal;
+}
+
+async function describe({ forge, proposal }: Plan): Promise<Description> {
+  const { title, body, branch, base, draft, commit } = proposal;
+  return {
+    summary: say.askPullRequest(branch, base, draft),
+    risks: [...((await holdsSecret(`${title}\n${body}`)) ? [say.riskSecretInText] : []), say.riskInYourName],
+    scope: say.pullRequestScope(`${forge.host}/${forge.owner}/${forge.repo}`, shortId(commit)),
+    previews: [{ kind: 'text', title, body }],
+  };
+}
+
+/** No token is sent before the yes, so what only the forge knows is checked afterwards. */
+export function preparePullRequest(
+  { title, body, base, draft = false }: { title: string; body: string; base?: string; draft?: boolean },
+  context: Context,
+): Promise<Action<Plan>> {
+  const effects = [{ kind: 'pull_request' }] as const;
+  return inRepository(context, effects, async (repository) => {
+    requireSafeConfig(repository, context.standing);
+    if (base) await requireBranchName(repository, base);
+    const { branch, commit } = await readHead(repository);
+    if (branch === undefined) throw gitProblems.detached();
+    if (commit === undefined) throw gitProblems.noCommitYet();
+    const remote = requireRemote(repository, branch);
+    if (branch === (base || (await knownDefaultBranch(repository, remote)))) throw forgeProblems.sameBranch(branch);
+    if (await isKnownToLag(repository, remote, branch)) throw forgeProblems.differsFromRemote(branch);
+    const forge = await locateForge(repository, remote);
+    if (!forge.token()) throw forgeProblems.noToken(forge.host, forge.tokenVariable);
+    const plan = { forge, proposal: { title, body, base: base || undefined, draft, branch, commit } };
+    const subject = `pull request ${branch}`;
+    return { effects, plan, subject, traces: traceOf(subject, plan.proposal), describe: () => describe(plan) };
+  });
+}
+
+export async function performPullRequest({ plan }: Permit<Plan>): Promise<Result> {
+  const { number, url, existed } = await openPullRequest(plan.forge, plan.proposal);
+  return { text: say.pullRequestOpen(number, visibleLine(url), existed), logged: { url } };
+}

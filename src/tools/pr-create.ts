@@ -1,0 +1,20 @@
+import * as z from 'zod';
+import { defineTool, purpose } from './define.ts';
+
+const load = () => import('./git/pull-request.ts');
+
+export const prCreate = defineTool({
+  name: 'pr_create',
+  offeredTo: (permissions) => permissions.entries('pr_create').length > 0,
+  description: () =>
+    'Opens a pull request from the current branch, on GitHub or Gitea. Push the branch first. If one is open already, you get its address.',
+  schema: {
+    title: z.string().trim().min(1).max(250),
+    body: z.string().max(60_000).describe('Markdown.'),
+    base: z.string().max(250).optional().describe("The branch to merge into. The default is the repository's."),
+    draft: z.boolean().optional(),
+    purpose,
+  },
+  prepare: async (args, context) => (await load()).preparePullRequest(args, context),
+  perform: async (permit) => (await load()).performPullRequest(permit),
+});
