@@ -1,5 +1,6 @@
 import type { Changeset } from '../files/change.ts';
 import { gitProblems } from '../messages/git-problems.ts';
+import { LIMITS } from '../messages/limits.ts';
 import { changesetOf } from './blobs.ts';
 import type { Performing } from './hooks.ts';
 import { requireBranchName } from './names.ts';
@@ -26,7 +27,7 @@ export interface BranchPlan {
   readonly changes: Changeset;
 }
 
-const MOST_FILES = 10_000;
+const MOST_FILES = LIMITS.changesetFiles;
 
 export async function localBranches(repository: Repository): Promise<string[]> {
   const output = await git(repository, ['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads/']);

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Changeset } from '../files/change.ts';
 import { gitProblems } from '../messages/git-problems.ts';
+import { LIMITS } from '../messages/limits.ts';
 import { changesetOf } from './blobs.ts';
 import { type Performing, runHook } from './hooks.ts';
 import { changesBetween, type RawChange, treeOf } from './raw-diff.ts';
@@ -30,7 +31,7 @@ export interface CommitPlan {
   readonly leftOut: readonly string[];
 }
 
-const MOST_FILES = 10_000;
+const MOST_FILES = LIMITS.changesetFiles;
 const INDEX_ATTEMPTS = 20;
 const INDEX_PAUSE_MS = 100;
 

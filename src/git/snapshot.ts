@@ -2,6 +2,7 @@ import { lstatSync, realpathSync, type Stats } from 'node:fs';
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { LIMITS } from '../messages/limits.ts';
 import { errorCode } from '../messages/problem.ts';
 import type { Repository } from './repository.ts';
 import { type GitOptions, git, joinWithNul } from './run.ts';
@@ -13,10 +14,8 @@ export interface Snapshot {
   readonly options: GitOptions;
 }
 
-const MOST_FILE_BYTES = 10 * 1024 * 1024;
-
 /** What git would store at `path`: nothing for a folder, or for what is only reached through a symlink. */
-export function storable(repository: Repository, path: string): Stats | undefined {
+function storable(repository: Repository, path: string): Stats | undefined {
   try {
     const file = join(realpathSync(repository.root), path);
     if (realpathSync(dirname(file)) !== dirname(file)) return undefined;
@@ -29,7 +28,7 @@ export function storable(repository: Repository, path: string): Stats | undefine
 }
 
 export const isTooLarge = (repository: Repository, path: string): boolean =>
-  (storable(repository, path)?.size ?? 0) > MOST_FILE_BYTES;
+  (storable(repository, path)?.size ?? 0) > LIMITS.fileBytes;
 
 /**
  * Builds the snapshot in an index of its own, so the person's staged work is not involved.

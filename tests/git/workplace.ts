@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { project } from '../support/project.ts';
 import { GIT_ENV, plainGit, startRepository } from './repository.ts';
 
-export const EVERY_OPERATION = ['status', 'diff', 'log', 'branch', 'commit', 'push'];
+const EVERY_OPERATION = ['status', 'diff', 'log', 'branch', 'commit', 'push'];
 
 export function gitPolicy({ git = {}, write = {}, ...settings } = {}) {
   return {

@@ -5,6 +5,7 @@ import { openRepository } from '../../git/repository.ts';
 import { riskActsLater, riskSecret } from '../../messages/changes.ts';
 import * as say from '../../messages/git.ts';
 import type { Description } from '../../messages/question.ts';
+import { holdsSecret } from '../../messages/secrets.ts';
 import { listOf, sentences, type Text } from '../../messages/text.ts';
 import { visibleLine } from '../../messages/visible.ts';
 import type { Effect, Place } from '../../policy/effects.ts';
@@ -46,6 +47,7 @@ async function describe({ project }: Context, { changes, branch, message }: Plan
     summary: say.askCommit(changes.length, branch),
     risks: [
       ...riskOf(riskSecret, await filesAddingSecrets(files)),
+      ...((await holdsSecret(message)) ? [say.riskSecretInText] : []),
       ...riskOf(
         say.riskNotAgents,
         paths.filter((path) => authors.get(path) !== 'agent'),
