@@ -63,6 +63,11 @@ export class Gate {
     return [...tools.map((tool) => tool.describe(permissions)), WAIT];
   }
 
+  /** Whether a call is waiting for an answer, or running. */
+  get isBusy(): boolean {
+    return this.running.size > 0;
+  }
+
   /** Calls `listener` when the tools may have changed. */
   onToolsChanged(listener: () => void): void {
     this.watch.start(listener);

@@ -93,14 +93,15 @@ async function callModern(
   });
 }
 
-/** The MCP face of a gate, for one connection or, over stateless HTTP, one request. */
-export function mcpServerFor(gate: Gate, era: 'legacy' | 'modern'): Server {
+/** The MCP face of a gate, for one connection or, over stateless HTTP, one request. A session can outlive its gate. */
+export function mcpServerFor(currentGate: () => Gate, era: 'legacy' | 'modern'): Server {
   const server = new Server(
     { name: 'duckgate', version: version() },
-    { capabilities: { tools: { listChanged: true } }, instructions: instructionsFor(gate) },
+    { capabilities: { tools: { listChanged: true } }, instructions: instructionsFor(currentGate()) },
   );
-  server.setRequestHandler('tools/list', async () => ({ tools: (await gate.tools()).map(toMcpTool) }));
+  server.setRequestHandler('tools/list', async () => ({ tools: (await currentGate().tools()).map(toMcpTool) }));
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: args = {} } }, context) => {
+    const gate = currentGate();
     const options = { signal: context.mcpReq.signal, onProgress: progressSender(context) };
     if (era === 'modern') return callModern(gate, name, args, context, options);
     const channel = showsForms(server.getClientCapabilities()) ? pushChannel(gate, context) : undefined;

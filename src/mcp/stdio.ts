@@ -4,16 +4,13 @@ import type { Gate } from '../gate/gate.ts';
 import { LIMITS } from '../messages/limits.ts';
 import { mcpServerFor } from './server.ts';
 
-// Room for the largest file even when JSON doubles it, so that a larger one gets a reply and not a closed pipe.
-const LARGEST_MESSAGE = 6 * LIMITS.fileBytes;
-
 /** Serves until the client goes away or a signal arrives. */
 export async function serveOverStdio(gate: Gate): Promise<void> {
   let server: Server | undefined;
-  const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: LARGEST_MESSAGE });
+  const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: LIMITS.messageBytes });
   const handle = serveStdio(
     ({ era }) => {
-      server = mcpServerFor(gate, era);
+      server = mcpServerFor(() => gate, era);
       return server;
     },
     { transport },

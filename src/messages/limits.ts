@@ -5,6 +5,8 @@ const MEGABYTE = 1024 * 1024;
 
 export const LIMITS = {
   fileBytes: 10 * MEGABYTE,
+  // Room for the largest file even when JSON doubles it, so that a larger one gets a reply and not a closed pipe.
+  messageBytes: 60 * MEGABYTE,
   policyBytes: MEGABYTE,
   changesetFiles: 10_000,
   changesetBytes: 200 * MEGABYTE,

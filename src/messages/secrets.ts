@@ -3,7 +3,7 @@ const MASK = '[masked]';
 /** Tokens that announce themselves. Every quantifier is bounded or cannot overlap, so no input is slow. */
 const TOKENS = new RegExp(
   [
-    String.raw`\b(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|sk-|pypi-|shp(?:at|ss)_|lin_api_)[\w-]{16,}`,
+    String.raw`\b(?:duckgate_(?=[\w-]{43})|gh[pousr]_|github_pat_|glpat-|npm_|hf_|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|sk-|pypi-|shp(?:at|ss)_|lin_api_)[\w-]{16,}`,
     String.raw`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`,
     String.raw`\bAIza[\w-]{35}`,
     String.raw`\bSG\.[\w-]{16,64}\.[\w-]{16,64}`,

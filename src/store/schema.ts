@@ -47,6 +47,8 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX requests_by_id ON requests (id);
   CREATE INDEX requests_open ON requests (serial) WHERE state = 'open';
 
+  CREATE TABLE token_seed (seed TEXT NOT NULL); -- what the roles' HTTP tokens are derived from
+
   CREATE TABLE grants (
     id TEXT NOT NULL,
     task TEXT NOT NULL,

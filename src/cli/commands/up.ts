@@ -1,0 +1,54 @@
+import { once } from 'node:events';
+import { Problem } from '../../messages/problem.ts';
+import type { Language } from '../../messages/text.ts';
+import * as words from '../../messages/up.ts';
+import { visibleLine } from '../../messages/visible.ts';
+import { startWebServer, type WebServer } from '../../web/server.ts';
+import type { Handler } from '../command.ts';
+import { runInbox } from '../terminal/inbox.ts';
+import { paint, table } from '../terminal/style.ts';
+
+function parsePort(given: string | undefined): number | undefined {
+  if (given === undefined) return undefined;
+  if (!/^\d{1,5}$/.test(given) || Number(given) > 65_535) throw words.badPort(given);
+  return Number(given);
+}
+
+function banner({ inboxUrl, mcpUrl, tokens }: WebServer, language: Language): string {
+  const rows = table([
+    [`  ${words.UP_LABELS.inbox[language]}`, inboxUrl],
+    [`  ${words.UP_LABELS.mcp[language]}`, mcpUrl],
+    ...[...tokens].map(([role, token]) => [`    ${visibleLine(role)}`, token]),
+  ]);
+  return `${paint('bold', words.upReady[language])}\n\n${rows}\n\n${paint('dim', words.tokenAdvice[language])}\n`;
+}
+
+export const up: Handler<{ port?: string; newTokens?: boolean }> = async ({
+  project,
+  options,
+  language,
+  say,
+  json,
+}) => {
+  const stop = new AbortController();
+  const stopped = once(stop.signal, 'abort');
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, () => stop.abort());
+
+  const { mode, newTokens } = options;
+  const server = await startWebServer(project, { port: parsePort(options.port), mode, newTokens });
+  try {
+    const { mcpUrl, inboxUrl, tokens } = server;
+    if (options.json) json({ mcp_url: mcpUrl, inbox_url: inboxUrl, tokens: Object.fromEntries(tokens) });
+    else process.stdout.write(banner(server, language));
+    try {
+      project.policies();
+    } catch (error) {
+      // The server stays up, and denies.
+      if (error instanceof Problem) say(error.text);
+    }
+    const hasTerminal = process.stdin.isTTY && process.stdout.isTTY && !options.json;
+    await (hasTerminal ? runInbox(project, language, stop.signal) : stopped);
+  } finally {
+    await server.close();
+  }
+};

@@ -1,0 +1,49 @@
+import { Problem } from './problem.ts';
+import { text } from './text.ts';
+
+export const UP_HELP = {
+  up: text(
+    'serve the inbox page and MCP over HTTP, on this machine only',
+    '受信箱のページと HTTP の MCP を、このマシン内だけに公開する',
+  ),
+  port: text(
+    'the port; 0 takes any free one (default: one that the project keeps)',
+    'ポート番号。0 なら空いているものを使う（既定：プロジェクトごとに決まった番号）',
+  ),
+  newTokens: text("replace the roles' tokens", 'ロールのトークンを作り直す'),
+};
+
+export const UP_LABELS = {
+  inbox: text('Inbox (for you alone)', '受信箱（あなた専用）'),
+  mcp: text('MCP (for agents)', 'MCP（エージェント用）'),
+};
+
+export const upReady = text('Duckgate is up.', 'Duckgate を起動しました。');
+export const tokenAdvice = text(
+  'Give each agent the token of its role, as the header "Authorization: Bearer TOKEN".',
+  'エージェントには、そのロールのトークンを「Authorization: Bearer トークン」ヘッダーとして設定してください。',
+);
+
+export const badPort = (given: string) =>
+  new Problem(
+    'bad_port',
+    text(
+      `"${given}" is not a port. Give --port a number from 0 to 65535.`,
+      `「${given}」はポート番号として使えません。--port には 0〜65535 の数を指定してください。`,
+    ),
+  );
+
+/** With no cause, the port is taken. */
+export const cannotListen = (port: number, cause: string | undefined) =>
+  new Problem(
+    'cannot_listen',
+    cause === undefined
+      ? text(
+          `Port ${port} is in use, perhaps by another \`duckgate up\`. Stop that, or pick another with --port.`,
+          `ポート ${port} は使用中です（別の \`duckgate up\` かもしれません）。そちらを止めるか、--port で別の番号を指定してください。`,
+        )
+      : text(
+          `I cannot listen on port ${port} (${cause}). Pick another with --port.`,
+          `ポート ${port} で待ち受けできません（${cause}）。--port で別の番号を指定してください。`,
+        ),
+  );

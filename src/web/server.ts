@@ -1,0 +1,106 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import type { Project } from '../gate/project.ts';
+import { McpEndpoint, rpcError } from '../mcp/http.ts';
+import { LIMITS } from '../messages/limits.ts';
+import { errorCode, errorMessage } from '../messages/problem.ts';
+import { cannotListen } from '../messages/up.ts';
+import { BUILT_IN_ROLES, type Mode } from '../policy/names.ts';
+import { InvalidPolicy } from '../policy/parse.ts';
+import { roleNames } from '../policy/permissions.ts';
+import { sha256 } from '../store/ids.ts';
+import { gateFor } from '../tools/index.ts';
+import { sameOriginOnly, strictHeaders } from './guard.ts';
+import { bears, newKey, roleTokens } from './keys.ts';
+
+const LOOPBACK = '127.0.0.1';
+
+export interface WebOptions {
+  /** 0 takes any free one. */
+  readonly port?: number;
+  readonly mode?: Mode;
+  readonly newTokens?: boolean;
+}
+
+export interface WebServer {
+  readonly mcpUrl: string;
+  /** It holds the page's key. */
+  readonly inboxUrl: string;
+  readonly tokens: ReadonlyMap<string, string>;
+  close(): Promise<void>;
+}
+
+/** The same on every start, so that clients' settings hold, and rarely the same for two projects. */
+const portOf = ({ root }: Project) => 21_000 + (Number.parseInt(sha256(root).slice(0, 8), 16) % 4000);
+
+/** A role that is not accepted yet has a token too: its calls are denied until it is. */
+function rolesOf(project: Project): string[] {
+  const { policy } = project.policyFile.read();
+  const policies = [project.accepted(policy), policy instanceof InvalidPolicy ? undefined : policy];
+  return [...new Set([...BUILT_IN_ROLES, ...policies.flatMap((known) => (known ? roleNames(known.data) : []))])];
+}
+
+async function listen(port: number): Promise<Server> {
+  const server = createServer().listen(port, LOOPBACK);
+  await once(server, 'listening').catch((error) => {
+    throw cannotListen(port, errorCode(error) === 'EADDRINUSE' ? undefined : errorMessage(error));
+  });
+  return server;
+}
+
+function mcpRoutes(tokens: WebServer['tokens'], endpointOf: (role: string) => McpEndpoint) {
+  return new Hono<{ Variables: { role: string } }>().all(
+    '/',
+    async (context, next) => {
+      const [role] = [...tokens].find(([, token]) => bears(context.req.header('authorization'), token)) ?? [];
+      if (role !== undefined) {
+        context.set('role', role);
+        return next();
+      }
+      const refusal = rpcError(401, 'Send the bearer token of a role. `duckgate up` prints them.');
+      refusal.headers.set('www-authenticate', 'Bearer realm="duckgate"');
+      return refusal;
+    },
+    bodyLimit({ maxSize: LIMITS.messageBytes, onError: () => rpcError(413, 'A message can hold 60 MB at most.') }),
+    (context) => endpointOf(context.get('role')).fetch(context.req.raw),
+  );
+}
+
+/** MCP over HTTP and the inbox page, on loopback. */
+export async function startWebServer(project: Project, options: WebOptions = {}): Promise<WebServer> {
+  const roles = rolesOf(project);
+  const server = await listen(options.port ?? portOf(project));
+  const { port } = server.address() as AddressInfo;
+  const endpoints = new Map<string, McpEndpoint>();
+
+  function endpointOf(role: string): McpEndpoint {
+    const endpoint = endpoints.get(role) ?? new McpEndpoint(() => gateFor(project, { role, mode: options.mode }));
+    endpoints.set(role, endpoint);
+    return endpoint;
+  }
+
+  async function close(): Promise<void> {
+    server.close();
+    await Promise.all([...endpoints.values()].map((endpoint) => endpoint.close()));
+    server.closeAllConnections();
+  }
+
+  try {
+    const tokens = roleTokens(project.store, roles, { renew: options.newTokens });
+    // New on each start: an open page keeps sending it to this port, whoever listens there after us.
+    const pageKey = newKey();
+    const app = new Hono().use(strictHeaders, sameOriginOnly(port)).route('/mcp', mcpRoutes(tokens, endpointOf));
+    server.on('request', getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+    // A gate watches the policy, so one that waits for acceptance is in the inbox before any agent connects.
+    endpointOf('worker');
+    const origin = `http://${LOOPBACK}:${port}`;
+    return { mcpUrl: `${origin}/mcp`, inboxUrl: `${origin}/#key=${pageKey}`, tokens, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
