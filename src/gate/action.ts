@@ -70,6 +70,8 @@ export interface Context {
 export interface Result extends Partial<Omit<Outcome, 'id' | 'text' | 'status'>> {
   readonly status?: Exclude<Outcome['status'], 'pending'>;
   readonly text: Text | string;
+  /** A text too long for the reply. `wait` gives it out piece by piece. */
+  readonly whole?: string;
   /** More fields for the call's last log row. They are masked there. */
   readonly logged?: Record<string, unknown>;
 }

@@ -1,6 +1,7 @@
 import * as say from '../messages/outcomes.ts';
 import { errorMessage, Problem } from '../messages/problem.ts';
 import type { Answer } from '../messages/question.ts';
+import { noSuchText } from '../messages/running.ts';
 import { verbatim } from '../messages/text.ts';
 import { InvalidPolicy } from '../policy/parse.ts';
 import { type Permissions, permissionsOf } from '../policy/permissions.ts';
@@ -10,6 +11,7 @@ import { attend, type CallOptions, deliverAnswer } from './attend.ts';
 import { Call } from './call.ts';
 import { endingOf } from './endings.ts';
 import { recover } from './journal.ts';
+import { pieceAt } from './long-text.ts';
 import type { Outcome, ToolDescription } from './outcome.ts';
 import { PolicyWatch } from './policy-watch.ts';
 import type { Project } from './project.ts';
@@ -20,6 +22,7 @@ import { findTool, offeredTools, WAIT } from './toolbox.ts';
 
 const DEFAULT_WAIT = 45_000;
 const OUTCOMES_KEPT = 200;
+const LONG_TEXTS_KEPT = 8;
 
 /** What one agent talks to. Every face makes one, and has no other way to the machine. */
 export class Gate {
@@ -28,6 +31,7 @@ export class Gate {
   private readonly running = new Set<Call>();
   /** Calls whose caller was told `pending`, for `wait`. */
   private readonly awaited = new Map<string, Call>();
+  private readonly longTexts = new Map<string, string>();
   private latest: Call | undefined;
   private closed = false;
 
@@ -75,6 +79,7 @@ export class Gate {
 
   /** Never throws: whatever happens is an outcome. */
   async call(tool: string, args: Record<string, unknown> = {}, options: CallOptions = {}): Promise<Outcome> {
+    if (tool === WAIT.name && args.offset) return this.readOn(String(args.id ?? ''), Number(args.offset));
     if (tool === WAIT.name) return this.wait(String(args.id ?? ''), options);
     const call = new Call(tool, args);
     const twin = this.running.size > 0 || this.latest?.delivered === false ? await this.twinOf(call) : undefined;
@@ -155,6 +160,15 @@ export class Gate {
     return { id, status, code: row.code, exit_code: row.exit_code, text: say.endedEarlier(id, row.status)[language] };
   }
 
+  private readOn(id: string, offset: number): Outcome {
+    const language = this.project.language();
+    const whole = this.longTexts.get(id);
+    if (whole === undefined || !Number.isInteger(offset) || offset < 0 || offset >= whole.length) {
+      return { id, status: 'failed', code: 'unknown_id', text: say.notDone(noSuchText)[language] };
+    }
+    return { id, status: 'done', text: pieceAt(whole, offset, id, language) };
+  }
+
   private async run(call: Call): Promise<void> {
     const { project, seat } = this;
     let result: Ending;
@@ -188,8 +202,10 @@ export class Gate {
     }
   }
 
-  private conclude(call: Call, { logged, ...result }: Ending): Outcome {
+  private conclude(call: Call, { logged, whole, ...result }: Ending): Outcome {
     const { id, tool, args } = call;
+    if (whole) this.longTexts.set(id, whole);
+    for (const old of this.longTexts.keys()) if (this.longTexts.size > LONG_TEXTS_KEPT) this.longTexts.delete(old);
     const { code, exit_code } = result;
     const named = [args.path, args.command, args.from, args.operation].find((value) => typeof value === 'string');
     try {

@@ -12,7 +12,10 @@ export const WAIT: ToolDescription = {
   description: 'Waits for the outcome of a call that returned "pending". Call it again while it stays pending.',
   inputSchema: {
     type: 'object',
-    properties: { id: { type: 'string', description: "The pending call's id." } },
+    properties: {
+      id: { type: 'string', description: "The pending call's id." },
+      offset: { type: 'integer', minimum: 0, description: 'Reads on in output that was cut, from where it says.' },
+    },
     required: ['id'],
   },
   readOnly: true,

@@ -133,11 +133,6 @@ export function fileTooLarge(path: string): Text {
   );
 }
 
-export const tooManyChanges = text(
-  'The command changed more than 10,000 files or 512 MB, so I kept nothing. Please work in smaller steps, or have git ignore build output.',
-  'コマンドの変更が 10,000 ファイルまたは 512 MB を超えたため、何も反映していません。小さく分けるか、ビルド成果物を git の無視対象にしてください。',
-);
-
 export function layerFull(megabytes: number): Text {
   return text(
     `The command wrote more than ${megabytes} MB, so I stopped it and kept nothing. DUCKGATE_LAYER_MB sets this limit, up to half of the free disk.`,

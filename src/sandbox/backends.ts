@@ -1,4 +1,5 @@
 import { mkdirSync, mkdtempSync, readdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { errorCode } from '../messages/problem.ts';
 import { CopyStage } from './copy.ts';
@@ -27,7 +28,9 @@ function hasEnded(pid: number): boolean {
 
 /** A folder for stages, gone when this process ends. Those that a killed process left are cleared here. */
 export function makeScratchFolder(stateFolder: string): string {
-  const parent = join(stateFolder, 'sandbox');
+  // On macOS a copy's path goes into command lines, and the state folder's has a space. The temporary one is private there.
+  const parent = process.platform === 'darwin' ? join(tmpdir(), 'duckgate-sandbox') : join(stateFolder, 'sandbox');
+  mkdirSync(stateFolder, { recursive: true, mode: 0o700 });
   mkdirSync(parent, { recursive: true, mode: 0o700 });
   for (const name of readdirSync(parent)) {
     if (hasEnded(Number.parseInt(name, 10))) removeScratchFolder(join(parent, name));

@@ -1,18 +1,20 @@
-import { readdirSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
+import { readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { type Changeset, type Entry, type FileChange, sameEntry } from '../files/change.ts';
+import { readEntry } from '../files/entries.ts';
+import { childOf, parentOf } from '../files/paths.ts';
+import { changesetTooLarge, LIMITS } from '../messages/limits.ts';
 import { Problem } from '../messages/problem.ts';
 import * as say from '../messages/sandbox.ts';
 import { replacePath } from './runtime.ts';
 import { type Sorted, sortTouched, type Touched } from './sort.ts';
 import type { Stage } from './stage.ts';
 import { changedSince } from './stale.ts';
-import { childOf, lookupIn, outermost, parentOf, permissions, walk } from './tree.ts';
+import { lookupIn, outermost, permissions, walk } from './tree.ts';
 import type { View } from './view.ts';
 
-const MOST_FILES = 10_000;
-const LARGEST_FILE = 10 * 2 ** 20;
-const LARGEST_TOTAL = 512 * 2 ** 20;
+// Folders and both ends of a move count here. The exact limit is checked on the finished changeset.
+const MOST_ENTRIES = 3 * LIMITS.changesetFiles;
 
 /** What a command did to the project. Nothing of it has reached the real one. */
 export interface Effects extends Omit<Sorted, 'judged'> {
@@ -49,29 +51,29 @@ function touchedPaths(stage: Stage, view: View, real: Lookup): Touched {
   return new Map([...touched].sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-function readEntry(folder: string, path: string, stats: Stats | null | undefined): Entry | null {
-  if (!stats) return null;
-  if (stats.isDirectory()) return { type: 'folder', mode: permissions(stats) };
-  if (stats.isSymbolicLink()) return { type: 'symlink', target: readlinkSync(join(folder, path)) };
-  if (!stats.isFile()) throw new Problem('not_a_file', say.cannotReplace(path));
-  if (stats.size > LARGEST_FILE) throw new Problem('too_large', say.fileTooLarge(path));
-  return { type: 'file', bytes: readFileSync(join(folder, path)), mode: permissions(stats) };
+/** A command can neither set nor clear the set-id and sticky bits: the question would not make that plain. */
+function entryLeft(stage: Stage, view: View, path: string, stats: Stats, before: Entry | null): Entry | null {
+  const entry = readEntry(stage.files, path);
+  if (entry?.type === 'symlink') {
+    return stage.alias ? { ...entry, target: replacePath(entry.target, stage.alias, view.root) } : entry;
+  }
+  const special = before && before.type === entry?.type ? before.mode & ~0o777 : 0;
+  return entry && { ...entry, mode: permissions(stats) | special };
 }
 
 function readChanges(stage: Stage, view: View, judged: Touched, real: Lookup): FileChange[] {
   const changes: FileChange[] = [];
   let bytes = 0;
   for (const [path, stats] of judged) {
-    const before = readEntry(view.root, path, real(path));
-    let after = readEntry(stage.files, path, stats);
-    if (stage.alias && after?.type === 'symlink') {
-      after = { type: 'symlink', target: replacePath(after.target, stage.alias, view.root) };
-    }
+    if (Math.max(stats?.size ?? 0, real(path)?.size ?? 0) > LIMITS.fileBytes)
+      throw new Problem('too_large', say.fileTooLarge(path));
+    const before = real(path) ? readEntry(view.root, path) : null;
+    const after = stats && entryLeft(stage, view, path, stats, before);
     // Passing over a hidden file that was guessed right would tell the command what it holds.
     if (sameEntry(before, after) && !outermost(path, (at) => view.hidden.has(at))) continue;
     changes.push({ path, before, after });
     bytes += (stats?.size ?? 0) + (real(path)?.size ?? 0);
-    if (changes.length > MOST_FILES || bytes > LARGEST_TOTAL) throw new Problem('too_large', say.tooManyChanges);
+    if (changes.length > MOST_ENTRIES || bytes > LIMITS.changesetBytes) throw changesetTooLarge();
   }
   return changes;
 }

@@ -10,11 +10,12 @@ import {
   utimesSync,
 } from 'node:fs';
 import { basename, join } from 'node:path';
+import { parentOf } from '../files/paths.ts';
 import { errorCode } from '../messages/problem.ts';
 import { bubblewrapLaunch } from './bubblewrap.ts';
 import type { Launch } from './process.ts';
 import { type Confinement, makeStandIn, type Stage, type Traces, walkWritten } from './stage.ts';
-import { parentOf, permissions, regainAccess, removeTree, statsAt, walk } from './tree.ts';
+import { permissions, regainAccess, removeTree, statsAt, walk } from './tree.ts';
 import type { View } from './view.ts';
 
 // A file that changed this recently could change again without its time moving on.

@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { childOf, parentOf } from '../files/paths.ts';
 import { Problem } from '../messages/problem.ts';
 import { ignoreRulesUnreadable } from '../messages/sandbox.ts';
 import { findProgram } from './programs.ts';
-import { childOf, parentOf } from './tree.ts';
 
 // These only read the index and the ignore files. All by which a repository could start a program is off.
 const INERT = ['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'safe.directory=*'].flatMap((set) => ['-c', set]);

@@ -14,6 +14,7 @@ import {
   utimesSync,
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { parentOf } from '../files/paths.ts';
 import { Problem } from '../messages/problem.ts';
 import * as say from '../messages/sandbox.ts';
 import { replacePath } from './runtime.ts';
@@ -21,7 +22,7 @@ import type { Touched } from './sort.ts';
 import type { Stage } from './stage.ts';
 import { changedSince } from './stale.ts';
 import type { Machine } from './toolchains.ts';
-import { lookupIn, outermost, parentOf, permissions, statsAt, within } from './tree.ts';
+import { lookupIn, outermost, permissions, statsAt, within } from './tree.ts';
 import { dependencyFolderOf, type View } from './view.ts';
 
 const MOST_HOPS = 40;

@@ -26,15 +26,16 @@ export interface SandboxProbe {
 }
 
 const PROBE_TIMEOUT_MS = 30_000;
+const RETRY_AFTER_MS = 3000;
 const working = new Map<string, Promise<SandboxProbe>>();
 
-/** Finds the best back end by running a command on each. Only success is remembered, so an install counts at once. */
+/** Finds the best back end by running a command on each. A failure is soon forgotten, so an install needs no restart. */
 export async function probeSandbox(root: string, stateFolder: string): Promise<SandboxProbe> {
   const key = JSON.stringify([root, stateFolder, process.env.DUCKGATE_SANDBOX]);
   const probing = working.get(key) ?? probe(realpathSync(root), stateFolder);
   working.set(key, probing);
   const result = await probing;
-  if (result.backend === 'none') working.delete(key);
+  if (result.backend === 'none') setTimeout(() => working.delete(key), RETRY_AFTER_MS).unref();
   return result;
 }
 
@@ -124,6 +125,7 @@ function bareView(root: string, scratch: string): View {
       output: no,
       mayHold: no,
       claimed: no,
+      unwritable: no,
       protected: no,
     },
     git: new GitKnowledge(root, scratch),

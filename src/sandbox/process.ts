@@ -33,9 +33,9 @@ process.on('exit', () => {
   for (const group of runningGroups) kill(-group);
 });
 
-function kill(pid: number): void {
+function kill(pid: number, signal = 'SIGKILL'): void {
   try {
-    process.kill(pid, 'SIGKILL');
+    process.kill(pid, signal);
   } catch {
     // It has ended already.
   }
@@ -58,11 +58,13 @@ export async function runToEnd(
 ): Promise<number> {
   signal.throwIfAborted();
   // Node's pipes are sockets, on which `> /dev/stdout` fails. `cat` puts a real pipe in between.
-  const relay = `exec "$@" > >(exec ${quoted(requireProgram('cat', root))} 3>&-)`;
-  const child = spawn(requireProgram('bash', root), ['--norc', '-p', '-c', relay, 'bash', ...launch.argv], {
+  const relay = `exec "$@" 4<&- > >(trap '' TERM; exec ${quoted(requireProgram('cat', root))} 3>&- 4<&-)`;
+  // Descriptor 4 closes when this process dies, however it dies. bubblewrap watches for that by itself.
+  const watchdog = launch.reportsInit ? '' : `(trap '' TERM; read -u 4; kill -KILL 0) >&- 2>&- & `;
+  const child = spawn(requireProgram('bash', root), ['--norc', '-p', '-c', watchdog + relay, 'bash', ...launch.argv], {
     cwd: '/',
     env: launch.environment,
-    stdio: ['ignore', 'pipe', 'pipe', launch.reportsInit ? 'pipe' : 'ignore'],
+    stdio: ['ignore', 'pipe', 'pipe', ...(launch.reportsInit ? (['pipe'] as const) : (['ignore', 'pipe'] as const))],
     detached: true,
   });
   let started = false;
@@ -80,7 +82,9 @@ export async function runToEnd(
     report = (report + chunk).slice(0, 2000);
   });
   const initPid = () => Number(/"child-pid": *(\d+)/.exec(report)?.[1]);
-  const closed = new Promise((resolve) => child.once('close', resolve));
+  const closed = Promise.all(
+    child.stdio.slice(1, 4).map((stream) => stream && new Promise((resolve) => stream.once('close', resolve))),
+  );
   const exited = new Promise<number>((resolve, reject) => {
     child.once('error', (error) => reject(new Problem('sandbox_failed', didNotStart(error.message))));
     child.once('exit', (code, killedBy) => resolve(code ?? 128 + constants.signals[killedBy ?? 'SIGKILL']));
@@ -97,6 +101,8 @@ export async function runToEnd(
   try {
     const exitCode = await exited;
     signal.removeEventListener('abort', stop);
+    // Background jobs let go of the output; `cat` ignores this, and passes on the rest.
+    kill(-group, 'SIGTERM');
     await Promise.race([closed, pause(DRAIN_MS, undefined, { ref: false })]);
     kill(-group);
     // A namespace's first process ends last. Until then, something could still change what we are about to read.

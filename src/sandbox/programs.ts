@@ -1,8 +1,9 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
+import { realOrNothing } from '../files/paths.ts';
 import { Problem } from '../messages/problem.ts';
 import { programMissing } from '../messages/sandbox.ts';
-import { realPathOf, within } from './tree.ts';
+import { within } from './tree.ts';
 
 export function searchPath(): string[] {
   return [...new Set((process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder)))];
@@ -21,7 +22,7 @@ export function isProgram(file: string): boolean {
 export function findProgram(name: string, root: string): string | undefined {
   return [...searchPath(), '/usr/bin', '/bin']
     .map((folder) => join(folder, name))
-    .find((file) => isProgram(file) && !within(root, file) && !within(root, realPathOf(file) ?? root));
+    .find((file) => isProgram(file) && !within(root, file) && !within(root, realOrNothing(file) ?? root));
 }
 
 export function requireProgram(name: string, root: string): string {

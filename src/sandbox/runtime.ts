@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
@@ -14,6 +14,12 @@ import { within } from './tree.ts';
 const PACKAGE = '@anthropic-ai/sandbox-runtime';
 // macOS programs read all over the system, so there the places that hold people's files are closed instead.
 const PERSONAL_ON_MACOS = ['/Users', '/Volumes', '/private/tmp', '/private/var/folders', '/private/var/root'];
+
+/** The runtime takes `/` to mean the folders in it, so the files there are named too. */
+function wholeMachine(): string[] {
+  const files = readdirSync('/', { withFileTypes: true }).filter((entry) => entry.isFile());
+  return ['/', ...files.map(({ name }) => `/${name}`)];
+}
 
 /** Replaces a folder's path where it stands whole, not where it is part of another. */
 export function replacePath(content: string, from: string, to: string): string {
@@ -42,7 +48,8 @@ export class RuntimeStage extends CopyStage {
     const command = ['/usr/bin/env', '-i', bash, '--norc', '-c', '. "$0" && exec "$@"', variables, ...shell];
 
     const helpers = join(dirname(createRequire(import.meta.url).resolve(`${PACKAGE}/package.json`)), 'vendor');
-    const closed = process.platform === 'darwin' ? [...PERSONAL_ON_MACOS, homedir(), root, stateFolder] : ['/'];
+    const closed =
+      process.platform === 'darwin' ? [...PERSONAL_ON_MACOS, homedir(), root, stateFolder] : wholeMachine();
     const filesystem = {
       denyRead: [...closed, ...[root, stateFolder].filter((path) => within('/usr', path))],
       allowRead: [...machine.mounts, ...machine.links.keys(), helpers, variables, this.files, home, tmp],

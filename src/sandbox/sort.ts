@@ -1,8 +1,9 @@
 import { readFileSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
+import { parentOf } from '../files/paths.ts';
 import { Problem } from '../messages/problem.ts';
 import { linkedDependencies } from '../messages/sandbox.ts';
-import { nameOf, outermost, parentOf } from './tree.ts';
+import { nameOf, outermost } from './tree.ts';
 import { dependencyFolderOf, type View } from './view.ts';
 
 /** Paths with what a command left there, `null` for nothing. Parents come first. */
@@ -65,7 +66,7 @@ export function sortTouched(
     }
     const cache = cacheOf(path);
     const ignored = (cache || matched.has(spelledForGit(path))) && !rules.claimed(path) && !isTracked(path);
-    const denied = () => !dependencyFolderOf(path) && rules.denied(path, isFolder);
+    const denied = () => !dependencyFolderOf(path) && rules.unwritable(path, isFolder);
 
     if (standIn || special) dropped.add(standIn ?? path);
     else if (!ignored) judged.set(path, stats);

@@ -1,5 +1,6 @@
 import type { Stats } from 'node:fs';
-import { lookupIn, nameOf, outermost, parentOf } from './tree.ts';
+import { parentOf } from '../files/paths.ts';
+import { lookupIn, nameOf, outermost } from './tree.ts';
 import type { View } from './view.ts';
 
 /** The change time, which no program can set back. Some file systems keep only whole seconds. */

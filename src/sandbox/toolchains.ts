@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { realOrNothing } from '../files/paths.ts';
 import { isProgram, searchPath } from './programs.ts';
-import { realPathOf, statsAt, within } from './tree.ts';
+import { statsAt, within } from './tree.ts';
 import type { View } from './view.ts';
 
 /** What a command sees of the machine, all of it read-only. */
@@ -65,18 +66,18 @@ function installationOf(folder: string, home: string): string[] {
 const isSystem = (path: string) => SYSTEM.some((folder) => within(folder, path));
 
 function neededBy(program: string, home: string): string[] {
-  const real = realPathOf(program);
+  const real = realOrNothing(program);
   if (!real || isSystem(real) || !isProgram(real)) return [];
   return [program, ...installationOf(dirname(real), home)];
 }
 
 /** The toolchains that `PATH` leads to. Reading every folder on it takes a while, so callers keep the answer. */
 export function installedToolchains(root: string): string[] {
-  const home = realPathOf(homedir()) ?? homedir();
+  const home = realOrNothing(homedir()) ?? homedir();
   const wanted = [...SYSTEM, ...ETC.map((name) => `/etc/${name}`)];
   wanted.push(...namesIn('/etc').flatMap((name) => (ETC_OF_RUNTIMES.test(name) ? [`/etc/${name}`] : [])));
   for (const folder of searchPath()) {
-    const real = realPathOf(folder);
+    const real = realOrNothing(folder);
     // Links in the project are not followed: whoever can write there would choose what is shown.
     if (!real || within(root, real) || within(root, folder)) continue;
     wanted.push(folder, ...installationOf(real, home));
@@ -90,7 +91,7 @@ function projectToolchains(view: View, home: string): string[] {
   const folders = [...linked, ...view.dependencies.map((path) => join(view.root, path))];
   const interpreters = folders.flatMap((folder) => {
     const python = join(folder, 'bin/python');
-    const real = realPathOf(python);
+    const real = realOrNothing(python);
     // The project says where this leads, so only a real Python installation is believed.
     const believable =
       real &&
@@ -123,7 +124,7 @@ export interface MachineWishes {
 }
 
 export function machineFor({ root, stateFolder, paths, network, view }: MachineWishes): Machine {
-  const home = realPathOf(homedir()) ?? homedir();
+  const home = realOrNothing(homedir()) ?? homedir();
   const wanted = paths.map((path) => resolve(root, path.replace(/^~(?=\/|$)/, home)));
   if (view) wanted.push(...projectToolchains(view, home));
   if (network) wanted.push('/etc/resolv.conf');
@@ -140,7 +141,7 @@ export function machineFor({ root, stateFolder, paths, network, view }: MachineW
   const links = new Map<string, string>();
   const found = new Set<string>();
   for (const path of wanted) {
-    const real = realPathOf(path);
+    const real = realOrNothing(path);
     if (!real || within(root, real) || within(stateFolder, real)) continue;
     const opensTooMuch = [home, stateFolder, '/tmp'].some((folder) => within(real, folder));
     if (opensTooMuch && !SYSTEM.includes(real)) continue;

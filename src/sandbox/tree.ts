@@ -1,4 +1,5 @@
-import { chmodSync, lstatSync, readdirSync, realpathSync, rmSync, type Stats } from 'node:fs';
+import { chmodSync, lstatSync, readdirSync, rmSync, type Stats } from 'node:fs';
+import { childOf, parentOf } from '../files/paths.ts';
 import { errorCode } from '../messages/problem.ts';
 
 /** Whether `path` is `folder` or lies below it. Both are normalised, and both absolute or both relative. */
@@ -6,9 +7,6 @@ export function within(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 }
 
-/** Paths here run from the root, which is the empty string. */
-export const childOf = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
-export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 export const permissions = (stats: Stats): number => stats.mode & 0o777;
 
@@ -26,15 +24,6 @@ export function statsAt(path: string): Stats | undefined {
   } catch (error) {
     if (errorCode(error) === 'ENOTDIR') return undefined;
     throw error;
-  }
-}
-
-/** Where `path` really leads, if anywhere that we may look. */
-export function realPathOf(path: string): string | undefined {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return undefined;
   }
 }
 

@@ -1,8 +1,9 @@
 import { type Dirent, existsSync, readdirSync, type Stats } from 'node:fs';
 import { basename } from 'node:path';
+import { childOf, realOrNothing } from '../files/paths.ts';
 import { errorCode } from '../messages/problem.ts';
 import { GitKnowledge } from './ignored.ts';
-import { childOf, nameOf, outermost, permissions, realPathOf, statsAt, within } from './tree.ts';
+import { nameOf, outermost, permissions, statsAt, within } from './tree.ts';
 
 /** What the policy says about a path from the root. */
 export interface ViewRules {
@@ -20,6 +21,8 @@ export interface ViewRules {
   output(path: string, isFolder: boolean): boolean;
   /** Belongs in the changeset even if git ignores it. */
   claimed(path: string): boolean;
+  /** Denied for writing. Like `denied`, it does not reach into dependency folders. */
+  unwritable(path: string, isFolder: boolean): boolean;
   protected(path: string): boolean;
 }
 
@@ -72,7 +75,7 @@ function kindOf(entry: Dirent): Child['kind'] {
 /** A link called `node_modules` could lead anywhere, so its target must be a dependency folder in its own right. */
 function linkedDependencies(root: string, path: string): string | undefined {
   if (!DEPENDENCY_FOLDERS.has(nameOf(path))) return undefined;
-  const target = realPathOf(`${root}/${path}`);
+  const target = realOrNothing(`${root}/${path}`);
   if (!target || within(root, target) || within(target, root) || !statsAt(target)?.isDirectory()) return undefined;
   return basename(target) === 'node_modules' || existsSync(`${target}/pyvenv.cfg`) ? target : undefined;
 }

@@ -31,7 +31,7 @@ export interface Command {
 }
 
 /** A command that has ended. What it wrote stays on its stage until `release`. */
-export interface Run {
+export interface Finished {
   readonly exitCode: number;
   readonly hidden: ReadonlyMap<string, HiddenBecause>;
   /** Where the command saw the project, if not at its own path. */
@@ -80,7 +80,7 @@ export class Workspace {
     removeScratchFolder(this.folder);
   }
 
-  async run(command: Command): Promise<Run> {
+  async run(command: Command): Promise<Finished> {
     const stage = this.idleStages.pop() ?? new BACKENDS[this.backend](this.newFolder('stage'), this.root);
     const personal = command.fresh ? this.newFolder('fresh') : join(this.folder, 'task');
     this.running += 1;
@@ -97,7 +97,7 @@ export class Workspace {
     }
   }
 
-  private async runOn(stage: Stage, personal: string, command: Command): Promise<Omit<Run, 'release'>> {
+  private async runOn(stage: Stage, personal: string, command: Command): Promise<Omit<Finished, 'release'>> {
     const { root, stateFolder } = this;
     const { script, cwd, network } = command;
     const startedAt = Date.now() + 1;
@@ -157,11 +157,22 @@ export class Workspace {
 const MOST_WORKSPACES = 4;
 const workspaces = new Map<string, Workspace>();
 
-/** The workspace of a task. Those of the tasks least lately used are cleared away. */
-export function workspaceOf(task: string, backend: Backend, root: string, stateFolder: string): Workspace {
+/** The workspace of a task. It lasts until `onEnd` says so, but those of the tasks least lately used are cleared away. */
+export function workspaceOf(
+  task: string,
+  backend: Backend,
+  root: string,
+  stateFolder: string,
+  onEnd: (close: () => void) => void,
+): Workspace {
   const key = JSON.stringify([task, backend, root, stateFolder]);
   const workspace = workspaces.get(key) ?? new Workspace(backend, root, stateFolder);
-  workspaces.delete(key);
+  if (!workspaces.delete(key)) {
+    onEnd(() => {
+      if (workspaces.get(key) === workspace) workspaces.delete(key);
+      workspace.close();
+    });
+  }
   for (const [oldKey, old] of workspaces) {
     if (workspaces.size < MOST_WORKSPACES || old.busy) continue;
     old.close();

@@ -12,10 +12,12 @@ import { fsSearch } from './fs-search.ts';
 import { fsWrite } from './fs-write.ts';
 import { git } from './git.ts';
 import { prCreate } from './pr-create.ts';
+import { shellExec } from './shell-exec.ts';
 
 const TOOLS: readonly Tool[] = [
   // Files
   ...[fsRead, fsList, fsSearch, fsWrite, fsEdit, fsMove, fsDelete, fsBatch],
+  shellExec,
   // Git and pull requests
   ...[git, prCreate],
 ];

@@ -1,0 +1,155 @@
+import { listOf, plural, sentences, someOf, type Text, text } from './text.ts';
+import { visibleLine } from './visible.ts';
+
+// Asking about a command, and telling how it went.
+
+const LONGEST_IN_SUMMARY = 100;
+
+function about(paths: readonly string[], en: (names: string) => string, ja: (names: string) => string): Text {
+  const names = someOf(paths.map((path) => visibleLine(path.slice(0, 200))));
+  return text(en(names.en), ja(names.ja));
+}
+
+export function mayIRun(command: string): Text {
+  if (command.length > LONGEST_IN_SUMMARY || command.includes('\n')) {
+    return text('May I run the command below?', '下のコマンドを実行してもいいですか？');
+  }
+  return text(`May I run \`${command}\`?`, `\`${command}\` を実行してもいいですか？`);
+}
+
+export const RISKS = {
+  unconfined: text(
+    'There is no sandbox: it can read and change all that you can, even answer its own requests, and nothing can be undone.',
+    'サンドボックスなしで動きます。あなたと同じ範囲を読み書きでき、確認に自分で答えることさえできます。元には戻せません。',
+  ),
+  secret: text('The command seems to hold a secret.', 'コマンドに秘密の情報が含まれているようです。'),
+  network: text(
+    'It uses the network, so it can send out what it sees.',
+    'ネットワークを使うので、見えているものを外へ送れます。',
+  ),
+  runsCode: text(
+    'It can run project code. What it changes is checked like an edit before it is kept.',
+    'プロジェクトのコードが動くことがあります。変更は、編集と同じように確かめてから反映します。',
+  ),
+};
+
+export const writesInto = (paths: readonly string[]) =>
+  about(
+    paths,
+    (names) => `It writes into ${names}.`,
+    (names) => `${names} に書き込みます。`,
+  );
+
+export const mayAlsoChange = (paths: readonly string[]) =>
+  about(
+    paths,
+    (names) => `It may change ${names}.`,
+    (names) => `${names} を変更することがあります。`,
+  );
+
+export function outputsHaveNoUndo(patterns: readonly string[]): Text {
+  const names = someOf(patterns, patterns.length);
+  return text(
+    `Output under ${names.en} is kept without another question, and cannot be undone.`,
+    `${names.ja} への出力は改めて確認せずに残します。これは元に戻せません。`,
+  );
+}
+
+export function reach(folder: string, confined: boolean, network: boolean): Text {
+  const start = folder ? text(folder, `${folder} `) : text('the project root', 'プロジェクトのルート');
+  if (!confined) return text(`The whole machine, starting in ${start.en}.`, `マシン全体（${start.ja}で実行）。`);
+  return text(
+    `A sandbox in ${start.en}, ${network ? 'with the' : 'with no'} network.`,
+    `サンドボックスの中（${start.ja}で実行、ネットワーク${network ? 'あり' : 'なし'}）。`,
+  );
+}
+
+export const noSuchFolder = (folder: string) =>
+  about(
+    [folder],
+    (name) => `${name} is not a folder. Please check cwd.`,
+    (name) => `${name} というフォルダーはありません。cwd を確かめてください。`,
+  );
+
+export const groundShifted = text(
+  'A path in the command now leads elsewhere, or the sandbox setting has changed. Please call again.',
+  'コマンド中のパスの行き先か、サンドボックスの設定が変わりました。もう一度呼び出してください。',
+);
+
+export const timedOut = (seconds: number) =>
+  text(
+    `The command was still running after ${seconds} s, so I stopped it. Run a smaller part, or ask the person to raise \`timeout\`.`,
+    `${seconds} 秒たっても終わらなかったので、コマンドを止めました。範囲を絞るか、\`timeout\` を延ばしてもらってください。`,
+  );
+
+export function ending(exitCode: number | undefined, printed: boolean): Text | undefined {
+  if (exitCode === undefined) return printed ? text('Output until then:', 'そこまでの出力:') : undefined;
+  return text(
+    `Exit code ${exitCode}. ${printed ? 'Output:' : 'No output.'}`,
+    `終了コード ${exitCode}。${printed ? '出力:' : '出力はありません。'}`,
+  );
+}
+
+export const ranButNothingKept = text(
+  'The command itself ran, but nothing that it wrote was kept.',
+  'コマンド自体は動きましたが、書き込みは何も反映していません。',
+);
+
+export const failedSoNothingKept = text(
+  'The command failed, so nothing that it wrote was kept.',
+  'コマンドが失敗したため、書き込みは何も反映していません。',
+);
+
+export const failedSoNoOutput = text(
+  'The command failed, so output_paths are as they were.',
+  'コマンドが失敗したため、output_paths は元のままです。',
+);
+
+export const outputKept = (paths: readonly string[]) =>
+  about(
+    paths,
+    (names) => `Output kept: ${names}.`,
+    (names) => `残した出力: ${names}。`,
+  );
+
+export const outputIncomplete = (cause: string) =>
+  text(
+    `Not finished: I could keep only part of the output (${visibleLine(cause)}). Please mend that and run it again.`,
+    `完了していません。出力の一部しか残せませんでした（${visibleLine(cause)}）。原因を直して、もう一度実行してください。`,
+  );
+
+export const dropped = (paths: readonly string[]) =>
+  about(
+    paths,
+    (names) => `Dropped, as caches or ignored files (output_paths keeps them): ${names}.`,
+    (names) => `キャッシュや無視対象なので残していません（残すには output_paths）: ${names}。`,
+  );
+
+/** Each group is names, with the key that would show them. */
+export function hidden(groups: readonly (readonly [readonly string[], string])[]): Text {
+  const parts = groups.map(([paths, key]) =>
+    about(
+      paths,
+      (names) => `${names} (to show: ${key})`,
+      (names) => `${names}（見せるには ${key}）`,
+    ),
+  );
+  return sentences(text('Hidden from the command:', 'コマンドから隠したもの: '), listOf(parts));
+}
+
+export const ranUnconfined = (howToGet: Text) =>
+  sentences(text('It ran with no sandbox.', 'サンドボックスなしで実行しました。'), howToGet);
+
+export const bytesLost = (bytes: number) =>
+  text(`[${plural(bytes, 'byte')} were too many to keep]`, `[多すぎるため ${bytes} バイトは保存していません]`);
+
+export const cutHere = (characters: number, id: string, offset: number) =>
+  text(
+    `[${plural(characters, 'character')} left out. To read on, call \`wait\` with id "${id}" and offset ${offset}.]`,
+    `[${characters} 文字を省略しました。続きは id "${id}"、offset ${offset} で \`wait\` を呼ぶと読めます。]`,
+  );
+
+export const noSuchText = text(
+  'I hold no long output with that id and offset. Only the latest few are kept, so please run the command again.',
+  'その id と offset の出力は手元にありません。残しているのは直近の数件だけなので、もう一度実行してください。',
+);

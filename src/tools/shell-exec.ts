@@ -1,0 +1,118 @@
+import * as z from 'zod';
+import { resolvePlace } from '../files/paths.ts';
+import { type Context, Obstacle } from '../gate/action.ts';
+import { commandTraces } from '../gate/refusals.ts';
+import { Problem } from '../messages/problem.ts';
+import type { Description } from '../messages/question.ts';
+import * as say from '../messages/running.ts';
+import { holdsSecret } from '../messages/secrets.ts';
+import type { CommandEffect, Confinement } from '../policy/effects.ts';
+import { rulesWithExtras } from '../policy/judge-command.ts';
+import type { Permissions } from '../policy/permissions.ts';
+import type { Backend } from '../sandbox/stage.ts';
+import type { CommandLine } from '../shell/line.ts';
+import { parseCommandLine } from '../shell/parse.ts';
+import { defineTool, listing, purpose } from './define.ts';
+
+export interface CommandPlan {
+  readonly effect: CommandEffect;
+  /** Left out where it runs in place. */
+  readonly backend?: Backend;
+}
+
+async function findSandbox({ project, standing }: Context): Promise<{ confinement: Confinement; backend?: Backend }> {
+  if (standing.permissions.policy.data.sandbox === 'off') return { confinement: { state: 'off' } };
+  const { probeSandbox } = await import('../sandbox/probe.ts');
+  const { backend, advice, summary } = await probeSandbox(project.root, project.store.folder);
+  if (backend === 'none') return { confinement: { state: 'missing', howToGet: advice ?? summary } };
+  return { confinement: { state: 'confined' }, backend };
+}
+
+function placesOf(root: string, line: CommandLine, folder: string) {
+  const cwd = resolvePlace(root, folder);
+  const place = (path: string) => resolvePlace(root, path, { from: cwd.real ?? '' });
+  return {
+    cwd,
+    folders: line.folders.map(place),
+    redirections: line.redirections.map(({ access, path }) => ({ access, place: place(path) })),
+  };
+}
+
+async function describe(permissions: Permissions, effect: CommandEffect): Promise<Description> {
+  const { line, cwd, confinement, redirections } = effect;
+  const confined = confinement.state === 'confined';
+  const extras = confined ? rulesWithExtras(permissions, effect) : [];
+  const network = extras.some((rule) => rule.network);
+  const outputs = confined ? [...permissions.sandbox.outputPaths, ...extras.flatMap((rule) => rule.outputPaths)] : [];
+  const claimed = extras.flatMap((rule) => rule.writePaths);
+  const written = [...new Set(redirections.flatMap(({ access, place }) => (access === 'write' ? place.label : [])))];
+  const risks = [
+    !confined && say.RISKS.unconfined,
+    (await holdsSecret(line.source)) && say.RISKS.secret,
+    network && say.RISKS.network,
+    confined && say.RISKS.runsCode,
+    written.length > 0 && say.writesInto(written),
+    claimed.length > 0 && say.mayAlsoChange(claimed),
+    outputs.length > 0 && say.outputsHaveNoUndo(outputs),
+    confinement.state === 'missing' && confinement.howToGet,
+  ];
+  return {
+    summary: say.mayIRun(line.source),
+    risks: risks.filter((risk) => risk !== false),
+    scope: say.reach(cwd.real ?? '', confined, network),
+    previews: [{ kind: 'command', title: cwd.real ? `bash (${cwd.real})` : 'bash', body: line.source }],
+  };
+}
+
+function description(permissions: Permissions | undefined): string {
+  const allowed = permissions?.commands.map(({ source }) => source);
+  const denied = permissions?.deniedCommands.map(({ source }) => source);
+  const syntax = allowed?.includes('*')
+    ? ' Any bash is allowed.'
+    : ' A trailing * allows further words. Pipes, &&, cd, redirections and filters such as tail or grep are fine; variables and substitutions are not.';
+  const staging =
+    permissions?.policy.data.sandbox === 'off'
+      ? ''
+      : ' It runs in a sandbox with no network, unless its rule gives one and it is the whole line. Files that it changes are judged like edits.';
+  return `Runs a bash command line, and returns its output and exit code.${staging} Background jobs end with it. Use the git tool for git.${listing('Allowed', allowed)}${syntax}${listing('Never', denied)}`;
+}
+
+export const shellExec = defineTool({
+  name: 'shell_exec',
+  schema: {
+    command: z.string().min(1),
+    cwd: z.string().optional().describe('The folder to start in. The default is the project root.'),
+    purpose,
+  },
+  offeredTo: (permissions) => permissions.entries('shell_exec').length > 0,
+  description,
+
+  async prepare({ command, cwd = '' }, context) {
+    const { root } = context.project;
+    const line = parseCommandLine(command);
+    const { confinement, backend } = await findSandbox(context);
+    const places = placesOf(root, line, cwd);
+    const effect: CommandEffect = { kind: 'command', line, confinement, ...places };
+    if (!places.cwd.isFolder)
+      throw new Obstacle(new Problem('not_found', say.noSuchFolder(places.cwd.label)), [effect]);
+
+    const plan: CommandPlan = { effect, backend };
+    return {
+      effects: [effect],
+      plan,
+      subject: command,
+      traces: commandTraces(line),
+      describe: () => describe(context.standing.permissions, effect),
+      verify() {
+        const destinations = ({ cwd, folders, redirections }: typeof places) =>
+          JSON.stringify([cwd, ...folders, ...redirections.map(({ place }) => place)].map(({ real }) => real));
+        const moved = destinations(placesOf(root, line, cwd)) !== destinations(places);
+        const noLongerOff =
+          confinement.state === 'off' && context.seat.standing().permissions.policy.data.sandbox !== 'off';
+        if (moved || noLongerOff) throw new Problem('stale', say.groundShifted);
+      },
+    };
+  },
+
+  perform: async (permit, run) => (await import('./shell-run.ts')).runCommand(permit, run),
+});
