@@ -1,1 +1,55 @@
-export {};
+import type { Channel } from './gate/attend.ts';
+import { check } from './gate/check.ts';
+import { Project } from './gate/project.ts';
+import type { Request } from './gate/requests.ts';
+import type { Gate, GateOptions, Question } from './library.ts';
+import type { Language } from './messages/text.ts';
+import { visibleBlock, visibleLine } from './messages/visible.ts';
+import { gateFor, toolSources } from './tools/index.ts';
+import { instructionsFor } from './tools/instructions.ts';
+
+export type { Check, Outcome, Progress, Status, ToolDescription } from './gate/outcome.ts';
+export type { CallOptions, Gate, GateOptions, Question } from './library.ts';
+export type { Answer } from './messages/question.ts';
+
+function toQuestion({ id, tool, role, question }: Request, language: Language): Question {
+  return {
+    id,
+    tool,
+    role,
+    risk: question.risk,
+    summary: visibleLine(question.summary[language]),
+    purpose: visibleLine(question.purpose),
+    risks: question.risks.map((risk) => visibleLine(risk[language])),
+    scope: visibleLine(question.scope[language]),
+    previews: question.previews.map((preview) => ({
+      ...preview,
+      title: visibleLine(preview.title),
+      note: preview.note && visibleLine(preview.note[language]),
+      body: visibleBlock(preview.body),
+    })),
+    grant: question.grant && visibleLine(question.grant[language]),
+  };
+}
+
+/** Puts a program's own agent behind the same gate, policy, log and inbox as `duckgate serve`. */
+export function openGate(options: GateOptions = {}): Gate {
+  const { role, mode, ask } = options;
+  const project = new Project(options);
+  const gate = gateFor(project, { role, mode });
+  const channel: Channel | undefined = ask && {
+    name: 'host',
+    ask: async (request, settled) => ask(toQuestion(request, project.language()), settled),
+  };
+  return {
+    instructions: () => instructionsFor(gate),
+    tools: () => gate.tools(),
+    call: (tool, args, { signal, onProgress, wait = ask && Number.POSITIVE_INFINITY } = {}) =>
+      gate.call(tool, args, { signal, onProgress, wait, channel }),
+    check: (tool, args) => check(project, toolSources(), { tool, args, role, mode }),
+    async close() {
+      await gate.close();
+      project.close();
+    },
+  };
+}

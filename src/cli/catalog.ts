@@ -4,6 +4,8 @@ import { MODE_OPTION, ROLE_OPTION, TRUST_OPTION } from './options.ts';
 import { ANSWERING } from './specs/answering.ts';
 import { CLIENTS } from './specs/clients.ts';
 import { POLICY } from './specs/policy.ts';
+import { REVIEWING } from './specs/reviewing.ts';
+import { TASK } from './specs/tasks.ts';
 import { UP } from './specs/up.ts';
 
 const serve: CommandSpec = {
@@ -14,4 +16,4 @@ const serve: CommandSpec = {
 };
 
 /** In the order of the help. */
-export const COMMANDS: readonly CommandSpec[] = [serve, UP, ...ANSWERING, ...POLICY, ...CLIENTS];
+export const COMMANDS: readonly CommandSpec[] = [serve, UP, ...ANSWERING, ...REVIEWING, TASK, ...POLICY, ...CLIENTS];

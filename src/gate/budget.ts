@@ -1,6 +1,6 @@
 import { bytesOf, type Changeset, changedFiles, type FileChange } from '../files/change.ts';
 import { countLines } from '../files/diff.ts';
-import type { SpendEffect, Standing } from '../policy/effects.ts';
+import { budgetedTasks, type SpendEffect, type Standing } from '../policy/effects.ts';
 import { ruleWriting } from '../policy/judge-paths.ts';
 import { loadBlob, saveBlob } from '../store/changesets.ts';
 import type { Store } from '../store/store.ts';
@@ -19,6 +19,16 @@ function rowOf(store: Store | undefined, task: string, path: string) {
 
 export function filesChanged(store: Store | undefined, task: string): number {
   return store?.get<{ count: number }>('SELECT count(*) AS count FROM task_files WHERE task = ?', task)?.count ?? 0;
+}
+
+/** How many more files may be changed, if anything limits that. */
+export function filesLeft(store: Store, standing: Standing): number | undefined {
+  const tasks = budgetedTasks(standing);
+  const limits = [...tasks, { id: tasks.at(-1)?.id ?? '', maxFiles: standing.permissions.maxFiles?.most }];
+  const left = limits.flatMap(({ id, maxFiles }) =>
+    maxFiles === undefined ? [] : [maxFiles - filesChanged(store, id)],
+  );
+  return left.length > 0 ? Math.max(0, Math.min(...left)) : undefined;
 }
 
 /** Each file of the task, with its content before the task touched it. */
@@ -58,7 +68,7 @@ export function spending(
   byCommand?: readonly string[],
 ): SpendEffect {
   const files = withSources(changes);
-  const topTask = standing.tasks.at(-1)?.id ?? '';
+  const topTask = budgetedTasks(standing).at(-1)?.id ?? '';
   const limitsLines = standing.permissions.maxLines ?? standing.edited?.maxLines;
   const spendsLines = ({ change, source }: (typeof files)[number]) => {
     const bytes = bytesOf(change.after);
@@ -68,7 +78,7 @@ export function spending(
   };
   return {
     kind: 'spend',
-    files: standing.tasks.map(
+    files: budgetedTasks(standing).map(
       ({ id }) => filesChanged(store, id) + files.filter(({ source }) => !rowOf(store, id, source.path)).length,
     ),
     lines: (limitsLines ? files.filter(spendsLines) : []).map(({ change, source }) => ({

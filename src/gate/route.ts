@@ -143,7 +143,8 @@ async function ask(
   const { project, seat } = context;
   const { approval } = standing.permissions.policy.data;
   const description = await action.describe();
-  const grant = verdict.grantable ? (action.grant ?? grantFor(standing, action.effects)) : undefined;
+  const forTheLike = verdict.grantable ? grantFor(standing, action.effects) : undefined;
+  const grant = standing.mode === 'strict' ? undefined : (action.grant ?? forTheLike);
   const isCommand = action.effects.some(({ kind }) => kind === 'command');
 
   seat.register();
@@ -158,7 +159,7 @@ async function ask(
       ...description,
       risks: related.length > 0 ? [say.saidNoBefore(related), ...description.risks] : description.risks,
       risk: verdict.risk,
-      purpose: call.purpose,
+      purpose: description.purpose ?? call.purpose,
       rule: verdict.rule && formatRule(verdict.rule),
       grant: grant?.label,
     },

@@ -5,7 +5,7 @@ import { permissionsOf } from '../policy/permissions.ts';
 import { parseCommandLine } from '../shell/parse.ts';
 import { parseCommandPattern, quoteWords } from '../shell/rules.ts';
 import { newId } from '../store/ids.ts';
-import { insertTask, type Task, taskChain, updateTask } from '../store/tasks.ts';
+import { insertTask, isOwn, type Task, taskChain, updateTask } from '../store/tasks.ts';
 import type { Project } from './project.ts';
 
 export interface SeatOptions {
@@ -122,7 +122,7 @@ export class Seat {
   }
 
   private cachedLimits(task: Task): TaskLimits {
-    const limits = this.limits.get(task.id) ?? limitsOf(task);
+    const limits = this.limits.get(task.id) ?? { ...limitsOf(task), renewsBudget: isOwn(task) };
     this.limits.set(task.id, limits);
     return limits;
   }

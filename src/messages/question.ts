@@ -16,6 +16,8 @@ export interface Preview {
 export interface Description {
   /** The question itself, as a partner would put it. */
   readonly summary: Text;
+  /** In place of the call's `purpose` argument, for a call that has none. */
+  readonly purpose?: string;
   readonly risks: readonly Text[];
   readonly scope: Text;
   readonly previews: readonly Preview[];

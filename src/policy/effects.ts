@@ -43,7 +43,7 @@ export interface WriteEffect {
 /** What the budgets would stand at after the action. */
 export interface SpendEffect {
   readonly kind: 'spend';
-  /** Distinct files changed, for each of `Standing.tasks`. */
+  /** Distinct files changed, for each of `budgetedTasks`. */
   readonly files: readonly number[];
   readonly lines: readonly { path: string; count: number }[];
 }
@@ -80,6 +80,8 @@ export interface TaskLimits {
   readonly commands?: readonly CommandPattern[];
   readonly commandPatterns?: readonly string[];
   readonly maxFiles?: number;
+  /** The person gave this task a fresh budget, so the budgets of those above it no longer count. */
+  readonly renewsBudget?: boolean;
 }
 
 /** Who acts, and under what. */
@@ -94,6 +96,12 @@ export interface Standing {
   /** `none`: a handoff is required and there is none. `ended`: the task is reported or closed. */
   readonly work: 'open' | 'none' | 'ended';
   readonly protectedPlaces: ProtectedPlaces;
+}
+
+/** The tasks whose budget is being spent. The last is the one that the policy's budget binds. */
+export function budgetedTasks({ tasks }: Standing): readonly TaskLimits[] {
+  const renewing = tasks.findIndex(({ renewsBudget }) => renewsBudget);
+  return renewing < 0 ? tasks : tasks.slice(0, renewing + 1);
 }
 
 export interface Denial {

@@ -1,6 +1,14 @@
 import * as say from '../messages/verdicts.ts';
 import { matchesPattern } from '../shell/rules.ts';
-import { type Denial, type Finding, isDenial, type Place, type SpendEffect, type Standing } from './effects.ts';
+import {
+  budgetedTasks,
+  type Denial,
+  type Finding,
+  isDenial,
+  type Place,
+  type SpendEffect,
+  type Standing,
+} from './effects.ts';
 import { patternSet } from './patterns.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
 import { actsLater, isProtected } from './protected.ts';
@@ -98,7 +106,7 @@ export function judgeSpend(standing: Standing, { maxFiles, maxLines }: Permissio
   if (maxFiles && total > maxFiles.most) {
     return [{ code, reason: say.tooManyFiles(total, maxFiles.most), rule: maxFiles.rule }];
   }
-  for (const [index, task] of standing.tasks.entries()) {
+  for (const [index, task] of budgetedTasks(standing).entries()) {
     const count = spend.files[index] ?? 0;
     if (task.maxFiles !== undefined && count > task.maxFiles)
       return [{ code, reason: say.tooManyFiles(count, task.maxFiles) }];

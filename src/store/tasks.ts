@@ -49,6 +49,9 @@ function parse(store: Store, row: Stored): Task {
 export const isRunning = (task: Pick<Task, 'state'> | undefined) =>
   task !== undefined && task.state !== 'accepted' && task.state !== 'closed';
 
+/** A task that a worker proposed for itself. */
+export const isOwn = (task: Task) => task.sender === task.receiver;
+
 export function insertTask(store: Store, task: Omit<Task, 'created' | 'report' | 'comment'>): void {
   store.run(
     'INSERT OR IGNORE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)',

@@ -11,8 +11,13 @@ import { fsRead } from './fs-read.ts';
 import { fsSearch } from './fs-search.ts';
 import { fsWrite } from './fs-write.ts';
 import { git } from './git.ts';
+import { handoff } from './handoff.ts';
 import { prCreate } from './pr-create.ts';
 import { shellExec } from './shell-exec.ts';
+import { taskAccept } from './task-accept.ts';
+import { taskReport } from './task-report.ts';
+import { taskReview } from './task-review.ts';
+import { taskStatus } from './task-status.ts';
 
 const TOOLS: readonly Tool[] = [
   // Files
@@ -20,6 +25,8 @@ const TOOLS: readonly Tool[] = [
   shellExec,
   // Git and pull requests
   ...[git, prCreate],
+  // Tasks
+  ...[taskStatus, handoff, taskAccept, taskReport(shellExec), taskReview],
 ];
 
 const builtIn: ToolSource = {

@@ -1,0 +1,57 @@
+import { createInterface } from 'node:readline';
+import { check as checkCall } from '../../gate/check.ts';
+import type { Check } from '../../gate/outcome.ts';
+import { badCall, checkUsage } from '../../messages/commands.ts';
+import { errorMessage, Problem } from '../../messages/problem.ts';
+import { visibleBlock } from '../../messages/visible.ts';
+import { toolSources } from '../../tools/index.ts';
+import type { Handler } from '../command.ts';
+import { paint } from '../terminal/style.ts';
+
+const COLOURS = { allow: 'green', ask: 'yellow', deny: 'red' } as const;
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+function callIn(parse: () => unknown): { tool: string; args: Record<string, unknown> } {
+  try {
+    const call = parse();
+    const { tool, args = {} } = isObject(call) ? call : { tool: undefined };
+    if (typeof tool === 'string' && isObject(args)) return { tool, args };
+  } catch (error) {
+    throw new Problem('invalid_arguments', badCall(errorMessage(error)));
+  }
+  throw new Problem('invalid_arguments', badCall('tool, args'));
+}
+
+export const check: Handler = async ({
+  args: [tool, args = '{}'],
+  options: { role, mode, json: asJson },
+  project,
+  language,
+  json,
+}) => {
+  const sources = toolSources();
+  const verdictOn = (call: ReturnType<typeof callIn>) => checkCall(project, sources, { ...call, role, mode });
+  const print = (result: Check) => {
+    if (asJson) return json(result);
+    const heading = [
+      paint(COLOURS[result.verdict], result.verdict),
+      `${result.risk.toUpperCase()}_RISK`,
+      result.rule ?? '',
+    ];
+    process.stdout.write(`${heading.join('  ').trimEnd()}\n${visibleBlock(result.reason)}\n`);
+  };
+
+  if (tool !== undefined) return print(await verdictOn(callIn(() => ({ tool, args: JSON.parse(args) }))));
+  if (!asJson) throw new Problem('invalid_arguments', checkUsage);
+  for await (const line of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
+    if (line.trim() === '') continue;
+    try {
+      print(await verdictOn(callIn(() => JSON.parse(line.trim()))));
+    } catch (error) {
+      // One answer for each line, so that a program can pair them up.
+      if (!(error instanceof Problem)) throw error;
+      print({ verdict: 'deny', risk: 'high', rule: null, reason: error.text[language], code: error.code });
+    }
+  }
+};

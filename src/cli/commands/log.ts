@@ -1,0 +1,107 @@
+import stringWidth from 'string-width';
+import * as words from '../../messages/commands.ts';
+import { Problem } from '../../messages/problem.ts';
+import type { Language } from '../../messages/text.ts';
+import { visibleLine } from '../../messages/visible.ts';
+import { type LogQuery, type LogRow, readLog, verifyLog } from '../../store/log.ts';
+import type { Handler } from '../command.ts';
+import { padEnd, paint, type Style } from '../terminal/style.ts';
+
+const PAGE = 1000;
+const SHOWN_BY_DEFAULT = 50;
+const COLOURS: Partial<Record<LogRow['status'], Style>> = {
+  done: 'green',
+  denied: 'red',
+  failed: 'red',
+  declined: 'yellow',
+};
+
+interface Options extends Pick<LogQuery, 'id' | 'task' | 'role' | 'status'> {
+  readonly limit?: string;
+  readonly steps?: boolean;
+  readonly follow?: boolean;
+}
+
+function localTime(iso: string): string {
+  const time = new Date(iso);
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(5, 19).replace('T', ' ');
+}
+
+function lineOf({ time, id, role, tool, status, subject, code, exit_code }: LogRow, language: Language): string {
+  const width = Math.max(...Object.values(words.STATUSES).map((name) => stringWidth(name[language])));
+  const outcome = paint(
+    COLOURS[status] ?? 'dim',
+    padEnd(words.STATUSES[status]?.[language] ?? visibleLine(status), width),
+  );
+  const notes = [code, exit_code ? `exit ${exit_code}` : undefined].filter(Boolean).join(', ');
+  const what = visibleLine((subject ?? '') + (notes ? ` (${notes})` : ''));
+  return [
+    paint('dim', localTime(time)),
+    id,
+    outcome,
+    padEnd(visibleLine(role), 12),
+    padEnd(visibleLine(tool), 11),
+    what,
+  ]
+    .join('  ')
+    .trimEnd();
+}
+
+export const log: Handler<Options> = async ({ options, project: { store }, language, say, json }) => {
+  const { id, task, role, status, limit } = options;
+  if (limit !== undefined && !/^[1-9]\d{0,8}$/.test(limit))
+    throw new Problem('invalid_arguments', words.badLimit(limit));
+  // A person mostly wants to know how each call ended. A program gets every row.
+  const endings =
+    !options.json && !options.steps && id === undefined && !['asked', 'answered', 'started'].includes(status ?? '');
+  const filter = { id, task, role, status, endings };
+  const most = limit === undefined ? (options.json ? undefined : SHOWN_BY_DEFAULT) : Number(limit);
+  const newest = most === undefined ? [] : readLog(store, { ...filter, limit: most });
+  let after = (newest.at(-1)?.seq ?? 1) - 1;
+
+  async function printNew(): Promise<void> {
+    for (
+      let rows = readLog(store, { ...filter, after, limit: PAGE });
+      rows.length > 0;
+      rows = readLog(store, { ...filter, after, limit: PAGE })
+    ) {
+      for (const row of rows) {
+        if (options.json) json(row);
+        else process.stdout.write(`${lineOf(row, language)}\n`);
+        after = row.seq;
+      }
+      // A slow reader must not make a million rows pile up in memory.
+      await new Promise((resolve) => process.stdout.write('', resolve));
+      if (!process.stdout.writable) return;
+    }
+  }
+
+  let wake = () => {};
+  let hasNews = false;
+  if (options.follow) {
+    store.doorbell.listen(() => {
+      hasNews = true;
+      wake();
+    });
+  }
+  await printNew();
+  if (after === 0 && !options.json && !options.follow) say(words.logEmpty);
+  while (options.follow && process.stdout.writable) {
+    // The timer keeps the process alive, and catches the rows that ring no bell.
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, hasNews ? 0 : 2000);
+      wake = () => resolve(clearTimeout(timer));
+    });
+    hasNews = false;
+    store.refresh();
+    await printNew();
+  }
+};
+
+export const verify: Handler<{ head?: string }> = ({ options, project: { store }, say, json }) => {
+  const result = verifyLog(store, options.head);
+  if (options.json) json(result);
+  else if (result.broken_at !== undefined) say(words.logBroken(result.broken_at));
+  else say(result.ok ? words.logIntact(result.rows, result.head) : words.headMissing);
+  return result.ok ? 0 : 1;
+};

@@ -1,0 +1,105 @@
+import { filesChanged } from '../../gate/budget.ts';
+import { saveGrant } from '../../gate/grants.ts';
+import type { Project } from '../../gate/project.ts';
+import { checkedBrief, endTask, PERSON, requireTask, reviewTask, wholeTask } from '../../gate/tasks.ts';
+import { Problem } from '../../messages/problem.ts';
+import * as words from '../../messages/tasks.ts';
+import { compose } from '../../messages/text.ts';
+import { wrongReceiver } from '../../messages/verdicts.ts';
+import { roleNames } from '../../policy/permissions.ts';
+import { newId } from '../../store/ids.ts';
+import { appendLog } from '../../store/log.ts';
+import { insertTask, latestTasks, type Task, taskTree } from '../../store/tasks.ts';
+import { taskLine, taskText } from '../../tools/task-text.ts';
+import type { Handler } from '../command.ts';
+
+const MOST_LISTED = 200;
+
+function toJson({ store }: Project, { id, parent, sender, receiver, state, created, brief, report, comment }: Task) {
+  const time = new Date(created).toISOString();
+  return {
+    id,
+    parent,
+    from: sender,
+    to: receiver,
+    state,
+    time,
+    ...brief,
+    files_changed: filesChanged(store, id),
+    report,
+    comment,
+  };
+}
+
+/** The person's own changes to tasks are logged with the change itself. */
+function logged({ store }: Project, tool: string, task: string, change: () => void): void {
+  store.transaction(() => {
+    change();
+    appendLog(store, {
+      id: newId(),
+      role: PERSON,
+      task,
+      tool,
+      status: 'done',
+      subject: requireTask(store, task).brief.goal?.slice(0, 200),
+    });
+  });
+}
+
+interface NewOptions {
+  readonly to?: string;
+  readonly paths?: string[];
+  readonly commands?: string[];
+  readonly acceptance?: string[];
+  readonly maxFiles?: string;
+  readonly grant?: boolean;
+}
+
+export const create: Handler<NewOptions> = ({ args: [goal = ''], options, project, say, json }) => {
+  const { to = 'worker', paths = [], commands, acceptance, maxFiles } = options;
+  const receivers = roleNames(project.policies().accepted.data).filter((role) => role !== 'root_planner');
+  if (!receivers.includes(to)) throw new Problem('not_allowed', wrongReceiver(to, receivers));
+  if (maxFiles !== undefined && !/^\d{1,9}$/.test(maxFiles))
+    throw new Problem('invalid_arguments', words.badMaxFiles(maxFiles));
+  const max_files = maxFiles === undefined ? undefined : Number(maxFiles);
+  const brief = checkedBrief(project.root, { goal, paths, commands, acceptance, max_files });
+
+  const id = newId();
+  logged(project, 'handoff', id, () => {
+    insertTask(project.store, { id, parent: null, sender: PERSON, receiver: to, owner: null, state: 'open', brief });
+    if (options.grant) saveGrant(project.store, id, wholeTask(id, brief));
+  });
+  if (options.json) return json(toJson(project, requireTask(project.store, id)));
+  say(words.handedOff(id, to));
+  say(words.taskScope(paths));
+};
+
+export const list: Handler = ({ options, project, say, json }) => {
+  const tops = latestTasks(project.store, MOST_LISTED).filter(({ parent }) => parent === null);
+  const tasks = tops.reverse().flatMap(({ id }) => taskTree(project.store, id));
+  if (options.json) return json(tasks.map((task) => toJson(project, task)));
+  if (tasks.length === 0) say(words.noTasks);
+  const depths = new Map<string | null, number>([[null, -1]]);
+  for (const task of tasks) {
+    const depth = (depths.get(task.parent) ?? 0) + 1;
+    depths.set(task.id, depth);
+    say(compose((language) => '  '.repeat(depth) + taskLine(task)[language]));
+  }
+};
+
+export const show: Handler = ({ args: [id = ''], options, project, say, json }) => {
+  const task = requireTask(project.store, id);
+  if (options.json) json(toJson(project, task));
+  else say(taskText(project.store, task));
+};
+
+export const close: Handler = ({ args: [id = ''], project, say }) => {
+  const accepted = requireTask(project.store, id).state === 'reported';
+  logged(project, 'task_close', id, () => endTask(project.store, id, accepted ? 'accepted' : 'closed'));
+  say(accepted ? words.reviewed(id, true) : words.closed(id));
+};
+
+export const sendBack: Handler<{ message?: string }> = ({ args: [id = ''], options, project, say }) => {
+  logged(project, 'task_review', id, () => reviewTask(project.store, id, false, options.message));
+  say(words.reviewed(id, false));
+};

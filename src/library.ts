@@ -1,0 +1,59 @@
+import type { Check, Outcome, Progress, ToolDescription } from './gate/outcome.ts';
+import type { Answer, Preview } from './messages/question.ts';
+import type { Language } from './messages/text.ts';
+import type { Mode } from './policy/names.ts';
+
+// The library's own types. They name nothing that a program would have to install.
+
+/** A request, in the gate's language, with the agent's text escaped for a terminal. */
+export interface Question {
+  readonly id: string;
+  readonly tool: string;
+  readonly role: string;
+  readonly risk: 'low' | 'high';
+  readonly summary: string;
+  /** The agent's own words. */
+  readonly purpose: string;
+  readonly risks: readonly string[];
+  readonly scope: string;
+  readonly previews: readonly (Omit<Preview, 'note'> & { readonly note?: string })[];
+  /** What answering `grant` would allow, if that is on offer. */
+  readonly grant?: string;
+}
+
+export interface GateOptions {
+  /** The default is the nearest folder upward that holds `duckgate.yaml`. */
+  readonly root?: string;
+  readonly policy?: string;
+  /** The default is `worker`. */
+  readonly role?: string;
+  readonly mode?: Mode;
+  readonly lang?: Language;
+  /** Accepts the policy file as it is now, for this gate only. */
+  readonly trustPolicy?: boolean;
+  /**
+   * Puts a question to the person. Return nothing to leave it to the inbox; if it throws, the action is denied.
+   * `settled` fires when the question is answered elsewhere, or expires.
+   */
+  ask?(question: Question, settled: AbortSignal): Answer | undefined | Promise<Answer | undefined>;
+}
+
+export interface CallOptions {
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+  /** Milliseconds until the call returns `pending`. With `ask` the default is never; without, the policy's. */
+  readonly wait?: number;
+}
+
+export interface Gate {
+  /** For the model's system prompt. */
+  instructions(): string;
+  /** The role's tools, each with its JSON Schema. */
+  tools(): Promise<ToolDescription[]>;
+  /** Never throws: whatever happens is an outcome. */
+  call(tool: string, args?: Record<string, unknown>, options?: CallOptions): Promise<Outcome>;
+  /** The verdict of the policy file as written. It runs nothing. */
+  check(tool: string, args?: Record<string, unknown>): Promise<Check>;
+  /** Withdraws open questions, and stops running commands. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,13 @@
+import type { Action } from '../gate/action.ts';
+import { verbatim } from '../messages/text.ts';
+
+/** An action that touches only Duckgate's own records. It is logged, and never asked about. */
+export function bookkeeping<Plan>(subject: string, plan: Plan): Action<Plan> {
+  return {
+    effects: [{ kind: 'bookkeeping' }],
+    plan,
+    subject,
+    traces: [],
+    describe: () => ({ summary: verbatim(subject), risks: [], scope: verbatim(subject), previews: [] }),
+  };
+}

@@ -1,0 +1,87 @@
+import * as z from 'zod';
+import { checkedBrief, endTask, wholeTask } from '../gate/tasks.ts';
+import { stale } from '../messages/files.ts';
+import type { Description } from '../messages/question.ts';
+import * as say from '../messages/tasks.ts';
+import { lines } from '../messages/text.ts';
+import { receiversOf } from '../policy/judge-services.ts';
+import { isPlanner } from '../policy/names.ts';
+import { newId } from '../store/ids.ts';
+import { type Brief, insertTask, isOwn } from '../store/tasks.ts';
+import { defineTool, listing } from './define.ts';
+import { briefText } from './task-text.ts';
+
+const SUMMARY_LENGTH = 100;
+
+function describe(to: string, own: boolean, brief: Brief): Description {
+  const goal = brief.goal ?? '';
+  const short = goal.length > SUMMARY_LENGTH ? `${goal.slice(0, SUMMARY_LENGTH)}…` : goal;
+  const body = Object.entries(brief).flatMap(([key, value]) =>
+    value === undefined ? [] : [`${key}: ${JSON.stringify(value)}`],
+  );
+  return {
+    summary: own ? say.askOwnTask(short) : say.askHandoff(to, short),
+    purpose: goal,
+    risks: own ? [say.riskFreshBudget, say.riskPlan] : [say.riskPlan],
+    scope: say.taskScope(brief.paths ?? []),
+    previews: [{ kind: 'text', title: `handoff → ${to}`, body: body.join('\n') }],
+  };
+}
+
+const words = z.array(z.string().min(1).max(1000)).max(100);
+
+export const handoff = defineTool({
+  name: 'handoff',
+  offeredTo: () => true,
+  description: (permissions) =>
+    !permissions || isPlanner(permissions.role)
+      ? `Opens a task for another role, and returns its id. A task only narrows: the receiver's policy and your own task still apply, and subtasks share its budget.${listing('Receivers', permissions && receiversOf(permissions))}`
+      : `Proposes a new task for yourself (to: "${permissions.role}"), with a fresh budget. The person is asked.`,
+  schema: {
+    to: z.string().min(1).max(32).describe('A role.'),
+    goal: z
+      .string()
+      .trim()
+      .min(1)
+      .max(10_000)
+      .describe("What is to be done, in the person's language. The receiver knows nothing else."),
+    paths: words.describe('Where it may write, such as "src/parser/**".'),
+    commands: words.optional().describe('The only commands that it may run; a final * allows more words.'),
+    max_files: z.int().min(0).optional(),
+    acceptance: words.optional().describe('Commands that must pass. The gate runs them when the task is reported.'),
+  },
+
+  prepare({ to, ...given }, { project, seat }) {
+    const brief = checkedBrief(project.root, given);
+    const own = to === seat.role;
+    // A worker's own task renews its budget, and stays within the task that it was handed.
+    const handed = seat.chain().find((task) => !isOwn(task));
+    const parent = handed && (!own || handed.state === 'active') ? handed.id : null;
+    const [id, from] = [newId(), seat.taskId];
+    return {
+      effects: [{ kind: 'handoff', to }],
+      plan: { id, to, own, parent, brief },
+      subject: `${to}: ${given.goal.slice(0, 200)}`,
+      grant: wholeTask(id, brief),
+      describe: () => describe(to, own, brief),
+      verify() {
+        if (seat.taskId !== from) throw stale(`task ${from}`);
+      },
+    };
+  },
+
+  perform({ plan: { id, to, own, parent, brief } }, { project: { store }, seat }) {
+    store.transaction(() => {
+      const [current] = seat.chain();
+      if (own && current && isOwn(current)) endTask(store, current.id, 'closed');
+      const owner = own ? store.presence.owner : null;
+      insertTask(store, { id, parent, sender: seat.role, receiver: to, owner, state: own ? 'active' : 'open', brief });
+    });
+    if (own) seat.take(id);
+    return {
+      text: own ? lines(say.nowOnTask(id), briefText(brief)) : say.handedOff(id, to),
+      task_id: id,
+      logged: { task_id: id },
+    };
+  },
+});

@@ -1,0 +1,74 @@
+import * as z from 'zod';
+import type { Run, Tool } from '../gate/action.ts';
+import { changesSeen, endTask, requireState, requireTask } from '../gate/tasks.ts';
+import { Problem } from '../messages/problem.ts';
+import * as say from '../messages/tasks.ts';
+import { lines, verbatim } from '../messages/text.ts';
+import { isOwn, type Report, type Task, taskTree, updateTask } from '../store/tasks.ts';
+import { bookkeeping } from './bookkeeping.ts';
+import { defineTool } from './define.ts';
+import { reportText } from './task-text.ts';
+
+const FAILURE_SHOWN = 4000;
+
+/** Each check is the role's own `shell_exec` call: its policy applies, and so do its questions. */
+async function runChecks(shell: Tool, task: Task, run: Run) {
+  const purpose = say.acceptancePurpose(task.id)[run.language];
+  const checks = [];
+  for (const command of task.brief.acceptance ?? []) {
+    const step = shell.bind({ command, purpose });
+    const { status, exit_code, text } = await run.follow({
+      perform: step.perform,
+      async prepare(context) {
+        const action = await step.prepare(context);
+        return { ...action, describe: async () => ({ ...(await action.describe()), purpose }) };
+      },
+    });
+    run.signal.throwIfAborted();
+    checks.push({ command, status, exit_code, failure: status === 'done' && exit_code === 0 ? undefined : text });
+  }
+  return checks;
+}
+
+/** A role that runs nothing passes on what the gate saw in its subtasks, and says which checks nobody ran. */
+function checksBelow(task: Task, { project: { store } }: Run): Report['acceptance'] {
+  const below = taskTree(store, task.id).filter(({ parent }) => parent === task.id);
+  const seen = below.flatMap(({ report }) => report?.acceptance ?? []);
+  const notRun = (task.brief.acceptance ?? []).filter((command) => !seen.some((check) => check.command === command));
+  return [...seen, ...notRun.map((command) => ({ command, status: 'not_run' }))];
+}
+
+export const taskReport = (shell: Tool) =>
+  defineTool({
+    name: 'task_report',
+    offeredTo: ({ role }) => role !== 'root_planner',
+    description: () =>
+      'Reports your task as finished. The gate runs its acceptance commands, and attaches their results and what really changed.',
+    schema: { summary: z.string().trim().min(1).max(10_000).describe('What you did, and what is left.') },
+
+    prepare({ summary }, { seat }) {
+      const chain = seat.chain();
+      const task = chain.find((task) => !isOwn(task)) ?? chain[0];
+      if (!task) throw new Problem('no_task', say.noTaskToReport);
+      requireState(task, 'active');
+      return bookkeeping(task.id, { task, summary });
+    },
+
+    async perform({ plan: { task, summary } }, run) {
+      const { project, seat } = run;
+      const { store } = project;
+      const checks = shell.offeredTo(run.standing.permissions) ? await runChecks(shell, task, run) : undefined;
+      const acceptance = checks?.map(({ failure: _, ...check }) => check) ?? checksBelow(task, run);
+      const report = { claimed: summary, files: changesSeen(project, task.id), acceptance };
+      store.transaction(() => {
+        requireState(requireTask(store, task.id), 'active');
+        if (seat.taskId !== task.id && seat.chain()[0]?.parent === task.id) endTask(store, seat.taskId, 'closed');
+        updateTask(store, task.id, { state: 'reported', report });
+      });
+      seat.take(task.id);
+      const failures = (checks ?? []).map(
+        ({ failure }) => failure !== undefined && verbatim(`\n${failure.slice(-FAILURE_SHOWN)}`),
+      );
+      return { text: lines(say.reported, reportText(report), ...failures), task_id: task.id, logged: { acceptance } };
+    },
+  });

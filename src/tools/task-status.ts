@@ -1,0 +1,91 @@
+import * as z from 'zod';
+import type { Run } from '../gate/action.ts';
+import { filesLeft } from '../gate/budget.ts';
+import { requireTask } from '../gate/tasks.ts';
+import { editsWouldAllow } from '../messages/policy.ts';
+import { Problem } from '../messages/problem.ts';
+import * as say from '../messages/tasks.ts';
+import { lines, type Text } from '../messages/text.ts';
+import { needsTask, taskEnded } from '../messages/verdicts.ts';
+import { allowedGitOperations } from '../policy/judge-services.ts';
+import { isPlanner } from '../policy/names.ts';
+import { type Permissions, permissionsOf, stageIndex } from '../policy/permissions.ts';
+import { isRunning, latestTasks } from '../store/tasks.ts';
+import { bookkeeping } from './bookkeeping.ts';
+import { defineTool } from './define.ts';
+import { taskList, taskText } from './task-text.ts';
+
+const RECENT_TASKS = 50;
+
+function permissionsText(permissions: Permissions): Text {
+  const { read, write, commands, deniedCommands } = permissions;
+  const others = [
+    ...permissions.entries('pr_create').map(({ name }) => name),
+    ...permissions.entries('mcp').flatMap(({ server, tools }) => tools.map((tool) => `${server}__${tool}`)),
+  ];
+  return lines(
+    say.listField('read', read.allowedPatterns),
+    say.listField('write', write.allowedPatterns),
+    say.listField('denied', write.deniedPatterns),
+    say.listField(
+      'commands',
+      commands.map(({ source }) => source),
+    ),
+    deniedCommands.length > 0 &&
+      say.listField(
+        'deniedCommands',
+        deniedCommands.map(({ source }) => source),
+      ),
+    say.listField('git', allowedGitOperations(permissions)),
+    others.length > 0 && say.listField('others', others),
+  );
+}
+
+function overview({ project: { store }, seat, standing }: Run): Text {
+  const { permissions, mode, work } = standing;
+  const { policy, role } = permissions;
+  const stage = policy.data.stages?.[stageIndex(policy.data)];
+  const [current] = seat.chain();
+  const concerning = latestTasks(store, RECENT_TASKS).filter(
+    (task) =>
+      task.id !== current?.id &&
+      ((task.receiver === role && task.state === 'open') || (task.sender === role && isRunning(task))),
+  );
+  return lines(
+    say.field('role', role),
+    say.field('mode', mode),
+    stage && say.field('stage', stage.name),
+    work === 'none' && needsTask,
+    work === 'ended' && taskEnded,
+    standing.edited && editsWouldAllow,
+    permissionsText(permissions),
+    // A planner needs to know what it can ask for.
+    isPlanner(role)
+      ? lines(say.field('others', 'handoff → worker'), indented(permissionsText(permissionsOf(policy, 'worker'))))
+      : say.field('budget', say.budgetLeft(filesLeft(store, standing), permissions.maxLines?.most)),
+    current && taskText(store, current),
+    taskList('yours', concerning),
+  );
+}
+
+const indented = ({ en, ja }: Text): Text => ({ en: en.replace(/^/gm, '  '), ja: ja.replace(/^/gm, '  ') });
+
+export const taskStatus = defineTool({
+  name: 'task_status',
+  readOnly: true,
+  offeredTo: () => true,
+  description: () =>
+    'Shows your role, what you may do, your task and the budget left. With an id, shows that task and its report.',
+  schema: { id: z.string().min(1).max(40).optional() },
+
+  prepare: ({ id }) => bookkeeping(id ?? '', id),
+
+  perform({ plan: id }, run) {
+    const { project, seat } = run;
+    if (id === undefined) return { text: overview(run), task_id: seat.chain()[0]?.id };
+    const task = requireTask(project.store, id);
+    const concerns = isPlanner(seat.role) || task.receiver === seat.role;
+    if (!concerns) throw new Problem('not_found', say.noSuchTask(id));
+    return { text: taskText(project.store, task), task_id: id };
+  },
+});
