@@ -1,6 +1,7 @@
 // The words of the policy that other parts need without loading its parser.
 
 export const POLICY_FILE = 'duckgate.yaml';
+export const ALLOWED_TOOLS_FILE = 'ai/allowed-tools.md';
 
 export const MODES = ['strict', 'standard', 'trusted'] as const;
 export type Mode = (typeof MODES)[number];

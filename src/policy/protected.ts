@@ -1,11 +1,11 @@
-import { POLICY_FILE } from './names.ts';
+import { ALLOWED_TOOLS_FILE, POLICY_FILE } from './names.ts';
 import { foldCase, patternSet } from './patterns.ts';
 
 /** Whoever writes these can switch the guard off. */
 export const PROTECTED_NAMES = [
   POLICY_FILE,
   '.git',
-  'ai/allowed-tools.md',
+  ALLOWED_TOOLS_FILE,
   '.mcp.json',
   '.claude',
   '.codex',

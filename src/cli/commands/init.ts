@@ -1,0 +1,136 @@
+import { realpathSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname } from 'node:path';
+import { applyPlan, type ClientPlan, describePlan, planConnect } from '../../clients/connect.ts';
+import type { ClientName } from '../../clients/names.ts';
+import { connectOptions } from '../../clients/wiring.ts';
+import { realOrNothing, statOrNothing } from '../../files/paths.ts';
+import { acceptPolicy } from '../../gate/acceptance.ts';
+import { refreshAllowedTools } from '../../gate/allowed-tools.ts';
+import { fileFault } from '../../messages/files.ts';
+import * as say from '../../messages/init.ts';
+import { Problem } from '../../messages/problem.ts';
+import { lines, type Text, verbatim } from '../../messages/text.ts';
+import { InvalidPolicy, type Policy, parsePolicy } from '../../policy/parse.ts';
+import { permissionsOf } from '../../policy/permissions.ts';
+import { probeSandbox } from '../../sandbox/probe.ts';
+import type { Handler, Invocation } from '../command.ts';
+import { type Choices, draftPolicy, type FirstStage } from '../init/draft.ts';
+import { type Survey, survey } from '../init/survey.ts';
+import { ProjectTree } from '../init/tree.ts';
+import { confirm } from '../terminal/ask.ts';
+
+interface Options {
+  readonly client?: ClientName[];
+  readonly stage?: FirstStage;
+  readonly anyCommand?: boolean;
+  readonly fixtures?: boolean;
+}
+type Init = Invocation<Options>;
+
+const blank = verbatim('');
+
+/** `accepted` is where settings may come from. `written` only says which roles there are. */
+function planClients({ project, options }: Init, clients: readonly ClientName[], written?: Policy, accepted?: Policy) {
+  if (options.role && written) permissionsOf(written, options.role);
+  const settings = { ...connectOptions(project, accepted?.data), role: options.role };
+  return [...new Set(clients)].map((client) => planConnect(client, settings));
+}
+
+function connect(invocation: Init, plans: readonly ClientPlan[]): void {
+  for (const plan of plans) {
+    applyPlan(plan);
+    invocation.say(lines(blank, plan.closing));
+  }
+}
+
+/** A policy that came with a clone is neither touched nor accepted. */
+async function connectOnly(invocation: Init): Promise<number> {
+  const { project, options } = invocation;
+  const { path, name } = project.policyFile;
+  if (!options.client || options.stage || options.anyCommand || options.fixtures) {
+    throw new Problem('policy_exists', say.policyExists(path, project.root !== realpathSync('.') && !options.root));
+  }
+  const { policy } = project.policyFile.read();
+  const written = policy instanceof InvalidPolicy ? undefined : policy;
+  const accepted = project.accepted();
+  const plans = planClients(invocation, options.client, written ?? accepted, accepted);
+  invocation.say(lines(say.keepingPolicy(name), ...plans.map(describePlan)));
+  if (plans.some(({ changes }) => changes.length > 0) && !(await confirm(invocation, say.ASK.connect))) return 1;
+  connect(invocation, plans);
+  if (policy instanceof InvalidPolicy) invocation.say(lines(blank, policy.text));
+  else if (accepted !== policy) invocation.say(lines(blank, say.stillToAccept(name)));
+  return 0;
+}
+
+async function choose({ options, language }: Init, found: Survey, hasSandbox: boolean) {
+  const interview = process.stdin.isTTY && !options.yes ? await import('../init/interview.ts') : undefined;
+  // `--yes` confirms what was asked for. It takes up no offer, since each widens the policy.
+  const offer = async (isPossible: boolean, wanted: boolean | undefined, question: Text) => {
+    if (!isPossible) return 'impossible';
+    return wanted || (await interview?.askOffer(question, language)) ? 'taken' : 'offered';
+  };
+  const choices: Choices = {
+    stage: options.stage ?? (await interview?.askStage(language)) ?? 'observe',
+    anyCommand: await offer(hasSandbox, options.anyCommand, say.ASK.anyCommand),
+    fixtures: await offer(found.fixtures.length > 0, options.fixtures, say.askFixtures(found.fixtures)),
+  };
+  return { choices, clients: options.client ?? (await interview?.askClients(language)) ?? [] };
+}
+
+function lookAround({ project }: Init): Survey {
+  if (project.root === realOrNothing(homedir()) || project.root === dirname(project.root)) {
+    throw new Problem('not_a_project', say.notAProject(project.root));
+  }
+  const tree = new ProjectTree(project.root, project.store.folder);
+  try {
+    return survey(tree);
+  } finally {
+    tree.close();
+  }
+}
+
+async function createPolicy(invocation: Init): Promise<number> {
+  const { project, language, options } = invocation;
+  const { path, name } = project.policyFile;
+  const found = lookAround(invocation);
+  const sandbox = await probeSandbox(project.root, project.store.folder);
+  const hasSandbox = sandbox.backend !== 'none';
+  if (options.anyCommand && !hasSandbox) throw new Problem('no_sandbox', lines(say.anyNeedsSandbox, sandbox.advice));
+  invocation.say(lines(say.found(project.root, found.toolchains, found.suite), sandbox.summary, sandbox.advice));
+
+  const { choices, clients } = await choose(invocation, found, hasSandbox);
+  const policy = parsePolicy(draftPolicy(found, choices, language), name);
+  const plans = planClients(invocation, clients, policy, policy);
+  if (!options.yes) invocation.say(lines(blank, verbatim(policy.source)));
+  for (const plan of plans) invocation.say(lines(describePlan(plan), blank));
+  if (!(await confirm(invocation, say.confirmWrite(name)))) return 1;
+
+  // The store opens first: if it cannot, no policy is left behind that a second try would refuse to replace.
+  project.store.transaction(() => {
+    try {
+      writeFileSync(path, policy.source, { flag: 'wx' });
+    } catch (error) {
+      throw fileFault(name, error);
+    }
+  });
+  acceptPolicy(project, policy, { tool: 'init', stage: choices.stage });
+  invocation.say(
+    lines(
+      say.written(name, choices.stage),
+      refreshAllowedTools(project, policy),
+      say.whatCommandsSee,
+      choices.anyCommand === 'offered' && options.yes && say.anyCommandLeftOff,
+      choices.fixtures === 'offered' && options.yes && say.fixturesLeftOff(found.fixtures),
+    ),
+  );
+  connect(invocation, plans);
+  invocation.say(lines(blank, say.nextSteps(plans.length > 0)));
+  return 0;
+}
+
+export const init: Handler<Options> = (invocation) => {
+  const { options, project } = invocation;
+  if (options.role && !options.client) throw new Problem('usage', say.roleNeedsClient);
+  return statOrNothing(project.policyFile.path) ? connectOnly(invocation) : createPolicy(invocation);
+};

@@ -1,0 +1,155 @@
+import * as say from '../messages/allowed-tools.ts';
+import { bullet, lines, listOf, sentences, type Text, verbatim } from '../messages/text.ts';
+import { allowedGitOperations } from './judge-services.ts';
+import type { Policy } from './parse.ts';
+import { type Ask, type CommandRule, type Permissions, permissionsOf, stageIndex } from './permissions.ts';
+import { atStage, type Stage } from './stages.ts';
+
+// The policy in plain words, as Markdown. It is made from the compiled permissions, so it says what is enforced.
+
+const asked = (ask: Ask): Text[] => (ask ? [say.ASKED[ask]] : []);
+const line = (label: Text, values: readonly string[], notes: readonly Text[] = []): Text[] =>
+  values.length > 0 ? [say.labelled(label, say.qualified(say.codes(values), notes))] : [];
+
+/** One thing that a role may do. Those with the same label and notes are told in one line. */
+interface Ability {
+  readonly label: Text;
+  readonly value?: Text;
+  readonly notes: readonly Text[];
+}
+
+function commandAbility({ source, pattern, ask, network, writePaths }: CommandRule): Ability {
+  const notes = [...asked(ask), ...(network ? [say.withNetwork] : [])];
+  if (writePaths.length > 0) notes.push(say.mayChange(say.codes(writePaths)));
+  return { label: say.LABELS.run, value: pattern.any ? say.anyCommand : say.codes([source]), notes };
+}
+
+function abilitiesOf(permissions: Permissions): Ability[] {
+  const { maxFiles, maxLines, sandbox } = permissions;
+  const each = (label: Text, values: readonly string[] = [], notes: readonly Text[] = []) =>
+    values.map((value) => ({ label, value: say.codes([value]), notes }));
+  const budget = [maxFiles && say.mostFiles(maxFiles.most), maxLines && say.mostLines(maxLines.most)].flatMap(
+    (limit) => limit ?? [],
+  );
+  const operations = allowedGitOperations(permissions);
+  return [
+    ...permissions
+      .entries('fs_read')
+      .flatMap((entry) => each(say.LABELS.read, entry.paths ?? entry.allow_paths, asked(entry.ask))),
+    ...permissions
+      .entries('fs_write')
+      .flatMap((entry) => each(say.LABELS.write, entry.paths ?? entry.allow_paths, [...asked(entry.ask), ...budget])),
+    ...permissions.commands.map(commandAbility),
+    ...(sandbox.readProject ? [{ label: say.readsProject, notes: [] }] : []),
+    ...each(say.LABELS.commandsRead, [...sandbox.readPaths, ...sandbox.exceptPaths, ...sandbox.toolchainPaths]),
+    ...permissions.entries('git').flatMap(({ allowed_operations, ask }) => {
+      const allowed = allowed_operations?.filter((operation) => operations.includes(operation));
+      return each(say.LABELS.git, allowed, asked(ask));
+    }),
+    ...permissions.entries('pr_create').map(({ ask }) => ({ label: say.openPullRequests, notes: asked(ask) })),
+    ...permissions
+      .entries('mcp')
+      .flatMap((entry) =>
+        each(say.serverTools(entry.server), entry.tools, [
+          ...asked(entry.ask),
+          ...(entry.arguments ? [say.narrowedArguments] : []),
+        ]),
+      ),
+  ];
+}
+
+const keyOf = (...parts: unknown[]) => JSON.stringify(parts);
+
+/** What `permissions` allow, one kind a line. With `before`, only what it did not allow in the same way. */
+export function describeAllowed(permissions: Permissions, before?: Permissions): Text[] {
+  const told = new Set(
+    (before ? abilitiesOf(before) : []).map((ability) => keyOf(ability.label, ability.value, ability.notes)),
+  );
+  const groups = new Map<string, Ability & { values: Text[] }>();
+  for (const { label, value, notes } of abilitiesOf(permissions)) {
+    if (told.has(keyOf(label, value, notes))) continue;
+    told.add(keyOf(label, value, notes));
+    const group = groups.get(keyOf(label, notes)) ?? { label, notes, values: [] };
+    groups.set(keyOf(label, notes), group);
+    if (value) group.values.push(value);
+  }
+  return [...groups.values()].map(({ label, values, notes }) =>
+    say.qualified(values.length > 0 ? say.labelled(label, listOf(values)) : label, notes),
+  );
+}
+
+function describeForbidden(permissions: Permissions): Text[] {
+  const { policy, entries, deniedCommands } = permissions;
+  const denials = (label: Text, name: 'fs_read' | 'fs_write') =>
+    entries(name).flatMap(({ deny_paths = [], except_paths = [] }) =>
+      line(label, deny_paths, except_paths.length > 0 ? [say.except(say.codes(except_paths))] : []),
+    );
+  const git = entries('git');
+  const branches = git.some((entry) => entry.protected_branches)
+    ? line(
+        say.LABELS.protectedBranches,
+        git.flatMap((entry) => entry.protected_branches ?? []),
+      )
+    : [say.labelled(say.LABELS.protectedBranches, say.defaultBranches)];
+  return [
+    ...line(say.LABELS.noRead, policy.data.deny_paths ?? []),
+    ...denials(say.LABELS.noRead, 'fs_read'),
+    ...denials(say.LABELS.noWrite, 'fs_write'),
+    ...line(
+      say.LABELS.noRun,
+      deniedCommands.map(({ source }) => source),
+    ),
+    ...line(
+      say.LABELS.git,
+      git.flatMap((entry) => entry.deny_operations ?? []),
+    ),
+    ...branches,
+    ...say.alwaysForbidden(policy.file),
+  ];
+}
+
+function describeConditions({ unlock_when: { days, tests, ci } = {} }: Stage): Text[] {
+  const conditions = [days ? say.daysBefore(days) : undefined, tests && say.testRate(tests), ci && say.ciRate(ci)];
+  return conditions.some(Boolean) ? [say.labelled(say.LABELS.needs, listOf(conditions))] : [];
+}
+
+/** The whole page. */
+export function describePolicy(policy: Policy): Text {
+  const { data } = policy;
+  const stages = data.stages ?? [];
+  const position = stageIndex(data);
+  const current = stages[position];
+  const worker = permissionsOf(policy, 'worker');
+  const workerAt = (index: number) => permissionsOf(atStage(policy, stages[index]?.name), 'worker');
+  const section = (heading: Text, items: readonly Text[]) => [
+    heading,
+    items.length > 0 ? lines(...items.map(bullet)) : say.nothing,
+  ];
+
+  const paragraphs = [
+    say.title,
+    say.introduction(policy.file),
+    sentences(
+      current && say.currentStage(current.name, position + 1, stages.length),
+      say.MODE_MEANS[data.mode],
+      data.require_handoff && say.needsHandoff,
+    ),
+    ...section(say.HEADINGS.allowed, [
+      ...describeAllowed(worker),
+      ...line(say.LABELS.clientTools, data.client_tools ?? []),
+    ]),
+    ...section(say.HEADINGS.forbidden, describeForbidden(worker)),
+    ...stages.flatMap((stage, index) =>
+      index > position
+        ? section(say.laterHeading(stage.name), [
+            ...describeAllowed(workerAt(index), workerAt(index - 1)),
+            ...describeConditions(stage),
+          ])
+        : [],
+    ),
+    ...Object.keys(data.roles ?? {})
+      .filter((role) => role !== 'worker')
+      .flatMap((role) => section(say.roleHeading(role), describeAllowed(permissionsOf(policy, role)))),
+  ];
+  return lines(...paragraphs.flatMap((paragraph) => [paragraph, verbatim('')]));
+}
