@@ -3,6 +3,7 @@ import type { CommandSpec } from './command.ts';
 import { MODE_OPTION, ROLE_OPTION, TRUST_OPTION } from './options.ts';
 import { ANSWERING } from './specs/answering.ts';
 import { CLIENTS } from './specs/clients.ts';
+import { INIT } from './specs/init.ts';
 import { POLICY } from './specs/policy.ts';
 import { REVIEWING } from './specs/reviewing.ts';
 import { TASK } from './specs/tasks.ts';
@@ -16,4 +17,13 @@ const serve: CommandSpec = {
 };
 
 /** In the order of the help. */
-export const COMMANDS: readonly CommandSpec[] = [serve, UP, ...ANSWERING, ...REVIEWING, TASK, ...POLICY, ...CLIENTS];
+export const COMMANDS: readonly CommandSpec[] = [
+  INIT,
+  serve,
+  UP,
+  ...ANSWERING,
+  ...REVIEWING,
+  TASK,
+  ...POLICY,
+  ...CLIENTS,
+];
