@@ -56,10 +56,11 @@ export function dialogFor(request: Request, language: Language): ElicitRequestFo
     requestedSchema: {
       type: 'object',
       properties: {
-        decision: { type: 'string', title: say.DIALOG.decision[language], oneOf: choices },
+        // Codex asks in the order of these names, and the answer must come before the comment.
+        answer: { type: 'string', title: say.DIALOG.decision[language], oneOf: choices },
         comment: { type: 'string', title: say.DIALOG.comment[language] },
       },
-      required: ['decision'],
+      required: ['answer'],
     },
   };
 }
@@ -68,9 +69,9 @@ export function dialogFor(request: Request, language: Language): ElicitRequestFo
 export function answerIn(reply: unknown, offersGrant: boolean): Answer | undefined {
   const { action, content } = (reply ?? {}) as {
     action?: unknown;
-    content?: { decision?: unknown; comment?: unknown };
+    content?: { answer?: unknown; comment?: unknown };
   };
-  const choice = action === 'accept' ? content?.decision : undefined;
+  const choice = action === 'accept' ? content?.answer : undefined;
   if (choice !== 'yes' && choice !== 'no' && !(choice === 'grant' && offersGrant)) return undefined;
   return { choice, comment: typeof content?.comment === 'string' ? content.comment : undefined };
 }

@@ -12,9 +12,9 @@ export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 export const REVISIONS = ['2025-11-25', '2026-07-28'];
 
 /** Elicitation replies, for `connect({ elicit })`. */
-export const choose = (decision, comment?) => ({
+export const choose = (answer, comment?) => ({
   action: 'accept',
-  content: { decision, ...(comment && { comment }) },
+  content: { answer, ...(comment && { comment }) },
 });
 
 function agentOf(client, extras) {
