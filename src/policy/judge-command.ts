@@ -1,6 +1,6 @@
 import { sentences } from '../messages/text.ts';
 import * as say from '../messages/verdicts.ts';
-import { gitToolCall, isGitCommand } from '../shell/git-advice.ts';
+import { completeGitToolCall, isGitCommand } from '../shell/git-advice.ts';
 import type { SimpleCommand } from '../shell/line.ts';
 import { matchesDenied, matchesPattern, quoteWords } from '../shell/rules.ts';
 import { type Allowance, type CommandEffect, type Denial, type Finding, isDenial, type Standing } from './effects.ts';
@@ -31,9 +31,16 @@ export function rulesWithExtras(permissions: Permissions, effect: Pick<CommandEf
 export const allowsAnyBash = (permissions: Permissions, { confinement }: CommandEffect) =>
   confinement.state === 'confined' && anyBashRules(permissions).length > 0;
 
-function forbidden(permissions: Permissions, { words }: SimpleCommand): Denial | undefined {
+function forbidden(
+  permissions: Permissions,
+  { words }: SimpleCommand,
+  line: CommandEffect['line'],
+): Denial | undefined {
   if (isGitCommand(words)) {
-    const call = gitToolCall(words);
+    const call = completeGitToolCall(
+      words,
+      line.commands.map((command) => command.words),
+    );
     const works = call && allowedGitOperations(permissions).some((operation) => operation === call.operation);
     return { code: 'use_git_tool', reason: works ? say.useGitTool(JSON.stringify(call)) : say.noGitCall };
   }
@@ -110,7 +117,7 @@ function judgeConfinement(permissions: Permissions, { confinement }: CommandEffe
 
 export function judgeCommand(standing: Standing, permissions: Permissions, effect: CommandEffect): Finding[] {
   if (effect.cwd.real === null) return [{ code: 'outside_project', reason: say.outsideProject(effect.cwd.label) }];
-  const stopped = effect.line.commands.flatMap((command) => forbidden(permissions, command) ?? []);
+  const stopped = effect.line.commands.flatMap((command) => forbidden(permissions, command, effect.line) ?? []);
   if (stopped.length > 0) return stopped;
 
   const findings = (allowsAnyBash(permissions, effect) ? judgeAnyBash : judgeListed)(standing, permissions, effect);

@@ -119,3 +119,17 @@ export function gitToolCall(words: readonly string[]): GitToolCall | undefined {
   if (!call?.paths || !folder) return call;
   return { ...call, paths: call.paths.map((path) => (path.startsWith('/') ? path : `${folder}/${path}`)) };
 }
+
+/** The same, with all that the tool requires. `git add` and the `git commit` later in its `line` are one call. */
+export function completeGitToolCall(words: readonly string[], line: readonly (readonly string[])[]) {
+  const call = gitToolCall(words);
+  if (!call || ['status', 'diff', 'log'].includes(call.operation)) return call;
+  const purpose = '<why>';
+  if (call.operation !== 'commit') return { ...call, purpose };
+  const parts = line.map(gitToolCall).filter((part) => part?.operation === 'commit');
+  const commitAt = parts.findIndex((part) => part?.message);
+  const added = parts.slice(0, commitAt < 0 ? undefined : commitAt);
+  const own = parts[commitAt]?.paths;
+  const paths = own ?? (added.every((part) => part?.paths) ? added.flatMap((part) => part?.paths ?? []) : []);
+  return { ...withPaths({ operation: 'commit', message: parts[commitAt]?.message ?? '<message>' }, paths), purpose };
+}

@@ -88,3 +88,16 @@ test('A4.2: strict mode asks before a diff, here in Japanese', async () => {
   expect(outcome.question.summary).toBe('git で差分を見てもいいですか？');
   expect(outcome).toMatchObject({ status: 'done', text: '読めるファイルに変更はありません。' });
 });
+
+test('G10: git as a command is denied, and the call that the denial names works', async () => {
+  const policy = gitPolicy({ mode: 'trusted', sandbox: 'off' });
+  policy.allowed_tools.push({ name: 'shell_exec', allowed_commands: ['npm test'] });
+  const place = await workplace({ policy });
+  place.write({ 'src/a.ts': 'two\n', 'src/b.ts': 'new\n', 'src/c.ts': 'later\n' });
+  for (const command of ['git checkout -b work', 'git add src/a.ts && git add src/b.ts && git commit -m "Fix it"']) {
+    const denial = await place.agent.call('shell_exec', { command, purpose: 'Save' });
+    expect(denial).toMatchObject({ status: 'denied', code: 'use_git_tool' });
+    expect(await place.agent.finish('git', JSON.parse(/{.*}/.exec(denial.text)[0]))).toMatchObject({ status: 'done' });
+  }
+  expect(place.own('show', '--format=%s', '--name-only', 'work')).toBe('Fix it\n\nsrc/a.ts\nsrc/b.ts');
+});
