@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Language } from '../messages/text.ts';
 import type { PolicyData } from '../policy/schema.ts';
+import { upstreamToolName } from '../policy/upstream-names.ts';
 import { type Location, locate } from '../store/location.ts';
 import { acceptedRecord } from '../store/policies.ts';
 import { STORE_FILE, Store } from '../store/store.ts';
@@ -31,7 +32,7 @@ async function stillListed(tools: readonly string[], policyFile: string, source:
 function proxiedTools(data: PolicyData): string[] {
   return [data, ...Object.values(data.roles ?? {}), ...(data.stages ?? [])]
     .flatMap((owner) => owner.allowed_tools ?? [])
-    .flatMap((entry) => (entry.name === 'mcp' ? entry.tools.map((tool) => `${entry.server}__${tool}`) : []));
+    .flatMap((entry) => (entry.name === 'mcp' ? entry.tools.map((tool) => upstreamToolName(entry.server, tool)) : []));
 }
 
 export async function readExtras(options: {

@@ -10,6 +10,7 @@ import { widenings } from '../policy/widening.ts';
 import { newId, sha256 } from '../store/ids.ts';
 import { appendLog } from '../store/log.ts';
 import { saveAccepted } from '../store/policies.ts';
+import { notifyIfUnseen } from './notify.ts';
 import type { Project } from './project.ts';
 import { recall, valueTrace } from './refusals.ts';
 import { closeRequest, createRequest, openRequests } from './requests.ts';
@@ -111,7 +112,7 @@ export function requestAcceptance(project: Project, written: Policy, role: strin
       acceptsPolicy,
     };
     // Never in a client's dialog: four lines cannot show what a policy widens.
-    return createRequest(store, {
+    const request = createRequest(store, {
       id: newId(),
       role,
       tool: TOOL,
@@ -120,6 +121,8 @@ export function requestAcceptance(project: Project, written: Policy, role: strin
       lasts: LASTS,
       question,
       terms,
-    }).serial;
+    });
+    notifyIfUnseen(project, request);
+    return request.serial;
   });
 }

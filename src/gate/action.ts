@@ -26,6 +26,8 @@ export interface Action<Plan> {
   readonly byCommand?: readonly string[];
   /** What a no is remembered by. The default is the changeset's results, or else the arguments. */
   readonly traces?: readonly Trace[];
+  /** `purpose` is an argument that the tool acts on, so a call with another one is no repeat. */
+  readonly usesPurpose?: boolean;
   /** What `a` would grant, where that does not follow from the effects. */
   readonly grant?: Grant;
   /** Throws `stale` if the world has moved on since the action was prepared. Runs just before it is recorded. */
@@ -111,5 +113,7 @@ export interface SourceContext {
 export interface ToolSource {
   list(context: SourceContext): readonly Tool[] | Promise<readonly Tool[]>;
   find(name: string, context: SourceContext): Tool | undefined | Promise<Tool | undefined>;
+  /** Calls `listener` when its tools change for a reason other than the policy. */
+  onChange?(listener: () => void): void;
   close?(): Promise<void>;
 }

@@ -20,6 +20,7 @@ export class Call {
   /** The serial of the last question that a caller's channel took. */
   offered: number | undefined;
   hasAsked = false;
+  usesPurpose = false;
   /** What its first action was about, for the log. */
   subject: string | undefined;
   outcome: Outcome | undefined;

@@ -47,7 +47,7 @@ export const cancellation = ({ reason }: AbortSignal) =>
 // These mean "may not", or that the gate cannot tell. Any other `Problem` means "could not".
 const DENYING = [
   ...['policy_invalid', 'policy_unaccepted', 'unknown_role', 'store_unavailable'],
-  ...['approval_failed', 'too_many_requests', 'command_syntax'],
+  ...['approval_failed', 'too_many_requests', 'command_syntax', 'definition_changed'],
 ];
 
 function resultOf(error: unknown, performing: boolean): Result {

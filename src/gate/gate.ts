@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as say from '../messages/outcomes.ts';
 import { errorMessage, Problem } from '../messages/problem.ts';
 import type { Answer } from '../messages/question.ts';
@@ -75,6 +76,7 @@ export class Gate {
   /** Calls `listener` when the tools may have changed. */
   onToolsChanged(listener: () => void): void {
     this.watch.start(listener);
+    for (const source of this.sources) source.onChange?.(listener);
   }
 
   /** Never throws: whatever happens is an outcome. */
@@ -131,6 +133,7 @@ export class Gate {
       ),
     );
     await twin?.until(() => twin.phase !== 'preparing' || twin.outcome !== undefined);
+    if (twin?.usesPurpose && !isDeepStrictEqual(twin.args, call.args)) return undefined;
     const worthJoining = twin?.outcome?.status !== 'expired' && twin?.outcome?.status !== 'declined';
     return twin?.hasAsked && worthJoining ? twin : undefined;
   }

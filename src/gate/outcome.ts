@@ -26,7 +26,6 @@ export interface ToolDescription {
   readonly description: string;
   /** JSON Schema. */
   readonly inputSchema: { type: 'object'; [keyword: string]: unknown };
-  readonly outputSchema?: { type: 'object'; [keyword: string]: unknown };
   readonly readOnly: boolean;
 }
 

@@ -2,6 +2,7 @@ import { LIMITS, tooManyRequests } from '../messages/limits.ts';
 import * as say from '../messages/outcomes.ts';
 import { Problem } from '../messages/problem.ts';
 import type { Answer, Question } from '../messages/question.ts';
+import { saveDefinitions, type ToolDefinitions } from '../store/definitions.ts';
 import { appendLog } from '../store/log.ts';
 import { saveAccepted } from '../store/policies.ts';
 import type { Store } from '../store/store.ts';
@@ -38,6 +39,7 @@ export interface Terms {
   /** The tasks whose grant for any confined command a no would end. */
   readonly confinedIn?: readonly string[];
   readonly acceptsPolicy?: { file: string; source: string; data: unknown };
+  readonly acceptsDefinitions?: ToolDefinitions;
 }
 
 export type Draft = Pick<Request, 'id' | 'role' | 'tool' | 'task' | 'channels' | 'question'> & {
@@ -167,6 +169,7 @@ export function answerRequest(store: Store, serial: number, answer: Answer, chan
         const { file, source, data } = terms.acceptsPolicy;
         saveAccepted(store, file, source, data);
       }
+      if (approved && terms.acceptsDefinitions) saveDefinitions(store, terms.acceptsDefinitions);
       if (!approved) {
         remember(store, { id, task, comment }, terms.traces, terms.rememberFor);
         endConfinedGrants(store, terms.confinedIn ?? []);

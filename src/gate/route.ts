@@ -9,6 +9,7 @@ import { charge, spending } from './budget.ts';
 import type { Call } from './call.ts';
 import { cancellation, declinedBy, deniedBy, ending, endingOf, Stop } from './endings.ts';
 import { grantFor, isGranted } from './grants.ts';
+import { notifyIfUnseen } from './notify.ts';
 import { fileTraces, recall, valueTrace } from './refusals.ts';
 import { awaitAnswer, createRequest } from './requests.ts';
 
@@ -18,6 +19,7 @@ export async function route<Plan>(call: Call, step: Step<Plan>, context: Context
   try {
     const action = await prepare(step, context);
     call.subject ??= action.subject;
+    if (action.usesPurpose) call.usesPurpose = true;
 
     // Judged before the store is locked, so that refusals and slow comparisons hold up nobody.
     if (action.changeset) judge(action, context, context.standing);
@@ -171,6 +173,8 @@ async function ask(
       confinedIn: isCommand ? standing.tasks.map(({ id }) => id) : undefined,
     },
   });
+
+  notifyIfUnseen(project, request);
 
   const closed = new AbortController();
   Object.assign(call, { request, requestClosed: closed.signal, hasAsked: true });

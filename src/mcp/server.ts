@@ -19,8 +19,8 @@ import { issueTicket, redeemTicket } from './tickets.ts';
 export const OUTCOME_KEY = 'duckgate/outcome';
 const INPUT_KEY = 'approval';
 
-function toMcpTool({ name, description, inputSchema, outputSchema, readOnly }: ToolDescription): McpTool {
-  return { name, description, inputSchema, outputSchema, annotations: { readOnlyHint: readOnly } } as McpTool;
+function toMcpTool({ name, description, inputSchema, readOnly }: ToolDescription): McpTool {
+  return { name, description, inputSchema, annotations: { readOnlyHint: readOnly } } as McpTool;
 }
 
 function toMcpResult(outcome: Outcome): CallToolResult {

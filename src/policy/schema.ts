@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import * as say from '../messages/policy.ts';
 import { LANGUAGES } from '../messages/text.ts';
+import { badUrl, nameCollides, strayKey } from '../messages/upstream.ts';
+import { argumentsSchema } from './arguments-schema.ts';
 import {
   amount,
   choice,
@@ -15,6 +17,7 @@ import {
   variableName,
 } from './fields.ts';
 import { GIT_OPERATIONS, MODES } from './names.ts';
+import { upstreamToolName } from './upstream-names.ts';
 
 // The descriptions are the reference: the docs and the JSON Schema for editors are generated from them.
 
@@ -93,7 +96,7 @@ const mcpEntry = section({
   server: identifier.describe('A name under `servers`.'),
   tools: list(z.string().min(1)).describe("The server's tools that exist for this role."),
   risk: choice(['low', 'high']).optional().describe('The default is `high`, whatever the server claims.'),
-  arguments: z.record(z.string(), z.unknown()).optional().describe('A JSON Schema that the arguments must fit too.'),
+  arguments: argumentsSchema.optional().describe('A JSON Schema that the arguments must fit too.'),
   ask,
 }).describe("Gives another MCP server's tools, as `SERVER__TOOL`.");
 
@@ -108,16 +111,40 @@ const entry = z.preprocess(
 );
 const entries = list(entry);
 
-const strings = z.record(z.string(), z.string());
+// YAML reads `8080` and `true` as a number and a flag. To a program they are words like any other.
+const word = z.preprocess(
+  (value) => (['number', 'boolean'].includes(typeof value) ? String(value) : value),
+  z.string(),
+);
+const strings = z.record(z.string(), word);
+
+function checkEndpoint(context: z.core.ParsePayload<{ url?: string; [key: string]: unknown }>): void {
+  const { command, url } = context.value;
+  if (!command === !url) complain(context, say.commandOrUrl);
+  if (url && !/^(https?:\/\/.|\$\{)/i.test(url)) complain(context, badUrl, ['url']);
+  for (const [key, needs] of Object.entries({ args: 'command', env: 'command', headers: 'url' })) {
+    const isUsed = Object.keys(context.value[key] ?? {}).length > 0;
+    if (isUsed && !context.value[needs]) complain(context, strayKey(key, needs), [key]);
+  }
+}
+
 const server = section({
   command: z.string().min(1).optional().describe('The program of a stdio server.'),
-  args: list(z.string()).optional().describe('Its arguments.'),
+  args: list(word).optional().describe('Its arguments.'),
   env: strings.optional().describe("Its environment. `${VAR}` takes a value from Duckgate's own."),
   url: z.string().min(1).optional().describe('The address of an HTTP server.'),
   headers: strings.optional().describe('Headers to send to it. `${VAR}` works here too.'),
-}).check((context) => {
-  if (!context.value.command === !context.value.url) complain(context, say.commandOrUrl);
-});
+  timeout: duration.optional().describe('How long it may be silent on a call. The default is 2m.'),
+}).check(checkEndpoint);
+
+const notify = section({
+  command: z.string().min(1).optional().describe('A program to run, with no shell. The text is its last argument.'),
+  args: list(word).optional().describe('Its arguments before the text.'),
+  env: strings.optional().describe("Its environment. `${VAR}` takes a value from Duckgate's own."),
+  url: z.string().min(1).optional().describe('A webhook to post JSON to. `${VAR}` works here too.'),
+  headers: strings.optional().describe('Headers to send to it.'),
+  after: duration.prefault('30s').describe('How long a request waits unseen before this is called.'),
+}).check(checkEndpoint);
 
 const rate = {
   runs: z.int().min(1).describe('How many of the latest runs count, and must exist.'),
@@ -144,6 +171,7 @@ const approval = section({
   channels: list(choice(['client', 'inbox']))
     .default(['client', 'inbox'])
     .describe('Where a person may answer.'),
+  notify: notify.optional().describe('A command or webhook, called once when a request has waited unseen.'),
 });
 
 const policyTest = section({
@@ -179,6 +207,7 @@ const shape = section({
 });
 
 export type PolicyData = z.output<typeof shape>;
+export type ServerSettings = z.output<typeof server>;
 export type ToolEntry = z.output<typeof entry>;
 export type KeyPath = readonly PropertyKey[];
 
@@ -203,10 +232,17 @@ export const policySchema = shape.check((context) => {
     if (stageNames.indexOf(name) < index) complain(context, say.stageTwice(name), ['stages', index]);
   });
 
+  const toolsByName = new Map<string, string>();
   for (const { at, entries } of entryLists(data)) {
     entries.forEach((entry, index) => {
-      if (entry.name !== 'mcp' || Object.hasOwn(data.servers ?? {}, entry.server)) return;
-      complain(context, say.notDefined(entry.server, 'servers'), [...at, index, 'server']);
+      if (entry.name !== 'mcp') return;
+      if (!Object.hasOwn(data.servers ?? {}, entry.server))
+        complain(context, say.notDefined(entry.server, 'servers'), [...at, index, 'server']);
+      for (const tool of entry.tools) {
+        const [name, meant] = [upstreamToolName(entry.server, tool), `${entry.server}/${tool}`];
+        if ((toolsByName.get(name) ?? meant) !== meant) complain(context, nameCollides(name), [...at, index, 'tools']);
+        toolsByName.set(name, meant);
+      }
     });
   }
 });

@@ -11,6 +11,13 @@ export const MIGRATIONS: readonly string[] = [
     accepted INTEGER NOT NULL
   );
 
+  CREATE TABLE definitions (
+    server TEXT NOT NULL,
+    tool TEXT NOT NULL,
+    definition TEXT NOT NULL, -- JSON: what the model may be shown of another server's tool
+    PRIMARY KEY (server, tool)
+  ) WITHOUT ROWID;
+
   CREATE TABLE log (
     seq INTEGER PRIMARY KEY,
     id TEXT NOT NULL,
@@ -28,6 +35,10 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX log_by_outcome ON log (status, role) WHERE status NOT IN ('asked', 'answered', 'started');
   CREATE TABLE log_head (seq INTEGER NOT NULL, hash TEXT NOT NULL);
   INSERT INTO log_head VALUES (0, '');
+  CREATE TABLE log_cursors (
+    destination TEXT PRIMARY KEY, -- the hash of a collector's address
+    seq INTEGER NOT NULL -- the last row that it has taken
+  );
 
   CREATE TABLE requests (
     serial INTEGER PRIMARY KEY AUTOINCREMENT,

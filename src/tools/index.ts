@@ -13,6 +13,7 @@ import { fsWrite } from './fs-write.ts';
 import { git } from './git.ts';
 import { handoff } from './handoff.ts';
 import { prCreate } from './pr-create.ts';
+import { ProxySource } from './proxy/source.ts';
 import { shellExec } from './shell-exec.ts';
 import { taskAccept } from './task-accept.ts';
 import { taskReport } from './task-report.ts';
@@ -35,7 +36,7 @@ const builtIn: ToolSource = {
 };
 
 export function toolSources(): ToolSource[] {
-  return [builtIn];
+  return [builtIn, new ProxySource()];
 }
 
 /** A gate with every tool behind it. This is how each face gets one. */

@@ -13,16 +13,14 @@ import { type Permissions, permissionsOf, stageIndex } from '../policy/permissio
 import { isRunning, latestTasks } from '../store/tasks.ts';
 import { bookkeeping } from './bookkeeping.ts';
 import { defineTool } from './define.ts';
+import { listedTools } from './proxy/listed.ts';
 import { taskList, taskText } from './task-text.ts';
 
 const RECENT_TASKS = 50;
 
 function permissionsText(permissions: Permissions): Text {
   const { read, write, commands, deniedCommands } = permissions;
-  const others = [
-    ...permissions.entries('pr_create').map(({ name }) => name),
-    ...permissions.entries('mcp').flatMap(({ server, tools }) => tools.map((tool) => `${server}__${tool}`)),
-  ];
+  const others = [...permissions.entries('pr_create').map(({ name }) => name), ...listedTools(permissions).keys()];
   return lines(
     say.listField('read', read.allowedPatterns),
     say.listField('write', write.allowedPatterns),

@@ -1,0 +1,111 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { acceptedDefinition, DefinitionWatch } from '../../gate/definitions.ts';
+import { version } from '../../gate/installation.ts';
+import type { Project } from '../../gate/project.ts';
+import { fingerprint } from '../../gate/refusals.ts';
+import { Problem } from '../../messages/problem.ts';
+import { definitionChanged } from '../../messages/upstream.ts';
+import type { ServerSettings } from '../../policy/schema.ts';
+import { upstreamToolName } from '../../policy/upstream-names.ts';
+import { type Definition, Upstream } from '../../upstream/upstream.ts';
+
+// How long a list of tools waits for a server. Clients give up on Duckgate itself after ten seconds.
+const WAIT_FOR_UNKNOWN = 6000;
+const WAIT_FOR_KNOWN = 1000;
+
+/** One upstream, seen only through the definitions that the person has accepted. */
+export class GuardedServer {
+  readonly upstream: Upstream;
+  /** The tools that the policy lists. What it says of any other is never looked at. */
+  listed: readonly string[] = [];
+  private readonly watch: DefinitionWatch;
+  private hasBeenWaitedFor = false;
+  /** A fingerprint of what the agent was last shown. */
+  private shown: string | undefined;
+  private stopListening: (() => void) | undefined;
+
+  constructor(
+    private readonly project: Project,
+    role: string,
+    name: string,
+    readonly settings: ServerSettings,
+    private readonly onChange: () => void,
+  ) {
+    this.watch = new DefinitionWatch(project, role, name);
+    this.upstream = new Upstream(name, settings, {
+      root: project.root,
+      version: version(),
+      onCatalog: () => this.lookAtCatalog(),
+    });
+  }
+
+  /** Gives the server a moment to say what it offers. What it says later reaches the agent as a change. */
+  async catchUp(): Promise<void> {
+    const isKnown = this.hasBeenWaitedFor || this.listed.every((tool) => this.accepted(tool));
+    const timeUp = pause(isKnown ? WAIT_FOR_KNOWN : WAIT_FOR_UNKNOWN, undefined, { ref: false });
+    // Its calls say why it cannot be reached.
+    await Promise.race([this.upstream.refresh().catch(() => {}), timeUp]);
+    this.hasBeenWaitedFor = true;
+    this.shown = this.view();
+  }
+
+  lacks(tool: string): boolean {
+    return this.upstream.catalog?.has(tool) === false;
+  }
+
+  /** For describing only: a broken store must not take the list of tools with it. */
+  accepted(tool: string): Definition | undefined {
+    try {
+      return acceptedDefinition(this.project, this.upstream.name, tool);
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** The tool's definition, if the server runs and still stands by the accepted one. Otherwise a `Problem`. */
+  async ready(tool: string, signal: AbortSignal): Promise<Definition> {
+    const { upstream } = this;
+    const definition = await upstream.definitionOf(tool, signal);
+    const isAccepted = () => fingerprint(this.accepted(tool) ?? null) === fingerprint(definition);
+    if (isAccepted()) return definition;
+    const declined = this.review().get(tool);
+    if (isAccepted()) return definition;
+    throw new Problem('definition_changed', definitionChanged(upstreamToolName(upstream.name, tool), declined));
+  }
+
+  async close(): Promise<void> {
+    await this.upstream.close();
+    this.stopListening?.();
+    try {
+      this.watch.withdraw();
+    } catch {
+      // The request goes when this process does.
+    }
+  }
+
+  private review() {
+    const held = this.watch.review(this.listed, this.upstream.catalog ?? new Map());
+    // The yes comes from another process.
+    if (held.size > 0) this.stopListening ??= this.project.store.doorbell.listen(() => this.announce());
+    return held;
+  }
+
+  private lookAtCatalog(): void {
+    try {
+      this.review();
+    } catch {
+      // The next call meets the same fault, and reports it.
+    }
+    this.announce();
+  }
+
+  private view(): string {
+    return fingerprint(this.listed.map((tool) => [this.lacks(tool), this.accepted(tool)]));
+  }
+
+  private announce(): void {
+    if (this.shown === undefined || this.shown === this.view()) return;
+    this.shown = this.view();
+    this.onChange();
+  }
+}

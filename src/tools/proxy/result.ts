@@ -1,0 +1,80 @@
+import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import type { Result } from '../../gate/action.ts';
+import { LIMITS } from '../../messages/limits.ts';
+import { notDone } from '../../messages/outcomes.ts';
+import type { Language } from '../../messages/text.ts';
+import * as say from '../../messages/upstream.ts';
+import type { Redactor } from '../../upstream/redactor.ts';
+import type { Reply } from '../../upstream/session.ts';
+import type { Upstream } from '../../upstream/upstream.ts';
+
+const textBlock = (text: string): ContentBlock => ({ type: 'text', text });
+
+function redacted(block: ContentBlock, redactor: Redactor, language: Language): ContentBlock {
+  // Masking inside encoded bytes would only damage them.
+  const withheld = textBlock(say.attachmentWithheld[language]);
+  if (block.type === 'image' || block.type === 'audio') {
+    const { data } = block;
+    return redactor.isInBase64(data) ? withheld : { ...redactor.json({ ...block, data: '' }), data, type: block.type };
+  }
+  if (block.type === 'resource' && 'blob' in block.resource) {
+    const { blob, ...resource } = block.resource;
+    return redactor.isInBase64(blob) ? withheld : { type: 'resource', resource: { ...redactor.json(resource), blob } };
+  }
+  return { ...redactor.json(block), type: block.type } as ContentBlock;
+}
+
+function textOf(block: ContentBlock): string | undefined {
+  if (block.type === 'text') return block.text;
+  if (block.type === 'resource_link') return block.uri;
+  return block.type === 'resource' && 'text' in block.resource ? block.resource.text : undefined;
+}
+
+/** All the text together stays within the limit of a reply. Images and other bytes do not count. */
+function withinLimit(blocks: readonly ContentBlock[], language: Language): ContentBlock[] {
+  let left: number = LIMITS.replyBytes;
+  return blocks.flatMap((block) => {
+    const text = textOf(block);
+    if (text === undefined) return [block];
+    if (left < 0) return [];
+    const room = left;
+    left -= Buffer.byteLength(text);
+    if (left >= 0) return [block];
+    // Streaming leaves out a character that the cut would split.
+    const start = new TextDecoder().decode(Buffer.from(text).subarray(0, room), { stream: true });
+    return [textBlock(`${start}\n${say.resultCut[language]}`)];
+  });
+}
+
+function passedOn(result: CallToolResult, { name, redactor }: Upstream, language: Language): Result {
+  const blocks = (result.content ?? []).map((block) => redacted(block, redactor, language));
+  const structured = redactor.json(result.structuredContent);
+  const json = JSON.stringify(structured) ?? '';
+  const isObject = json.startsWith('{');
+  // Some clients show the model only the text, and others only the structure, however large.
+  if (json && !blocks.some((block) => block.type === 'text')) blocks.push(textBlock(json));
+  if (result.isError) blocks.unshift(textBlock(say.reportedError(name)[language]));
+  const content = withinLimit(blocks, language);
+  const fits = isObject && Buffer.byteLength(json) <= LIMITS.replyBytes;
+  return {
+    ...(result.isError && { status: 'failed', code: 'upstream_error' }),
+    text: content.map((block) => textOf(block) ?? `[${block.type}]`).join('\n'),
+    content,
+    structured: fits ? (structured as Record<string, unknown>) : undefined,
+  };
+}
+
+/** What the agent is told of a server's reply: masked, and of bounded size. */
+export function resultOf(reply: Reply, upstream: Upstream, timeout: number, language: Language): Result {
+  const { name, redactor } = upstream;
+  switch (reply.kind) {
+    case 'result':
+      return passedOn(reply.result, upstream, language);
+    case 'timeout':
+      return { status: 'failed', code: 'timeout', text: say.timedOut(name, timeout / 1000) };
+    case 'wants_input':
+      return { status: 'failed', code: 'upstream_error', text: notDone(say.wantsInput(name)) };
+    case 'broken':
+      return { status: 'failed', code: 'upstream_failed', text: say.brokeOff(name, redactor.diagnosis(reply.cause)) };
+  }
+}

@@ -1,0 +1,74 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { delimiter } from 'node:path';
+import { realOrNothing, relativeTo } from '../files/paths.ts';
+import { errorMessage, Problem } from '../messages/problem.ts';
+import { variableUnset } from '../messages/upstream.ts';
+import { searchPath } from '../sandbox/programs.ts';
+
+/** A program or an address that the policy names: another MCP server, or where notifications go. */
+export interface Endpoint {
+  readonly command?: string;
+  readonly args?: readonly string[];
+  readonly env?: Readonly<Record<string, string>>;
+  readonly url?: string;
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
+
+export function variablesOf({ command, args, env, url, headers }: Endpoint): string[] {
+  const values = [command, url, ...(args ?? []), ...Object.values(env ?? {}), ...Object.values(headers ?? {})];
+  return values.flatMap((value) => [...(value ?? '').matchAll(VARIABLE)].flatMap((match) => match[1] ?? []));
+}
+
+/** An unset variable is a `Problem`: an empty password or host would be something that nobody wrote. */
+export function expand(value: string): string {
+  return value.replace(VARIABLE, (_match, name: string) => {
+    const found = process.env[name];
+    if (typeof found !== 'string') throw new Problem('variable_unset', variableUnset(name));
+    return found;
+  });
+}
+
+export const expandAll = (values: Endpoint['env'] = {}) =>
+  Object.fromEntries(Object.entries(values).map(([name, value]) => [name, expand(value)]));
+
+/** `PATH` often leads into the project, where an agent can put programs. */
+function pathOutside(root: string): string {
+  const isOutside = (folder: string) => relativeTo(root, folder) === null;
+  const folders = searchPath().filter((folder) => isOutside(folder) && isOutside(realOrNothing(folder) ?? folder));
+  // An empty `PATH` would mean the current folder.
+  return folders.join(delimiter) || '/usr/bin:/bin';
+}
+
+/** Starts the program with no shell, in a process group of its own. `extra` is passed on exactly as it is. */
+export function launch(
+  root: string,
+  { command = '', args = [], env }: Endpoint,
+  extra: { args?: readonly string[]; env?: Record<string, string> } = {},
+): ChildProcessWithoutNullStreams {
+  const child = spawn(expand(command), [...args.map(expand), ...(extra.args ?? [])], {
+    cwd: root,
+    env: { PATH: pathOutside(root), ...expandAll(env), ...extra.env },
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+  });
+  // A program that stops reading shows it by ending, or by its silence.
+  child.stdin.on('error', () => {});
+  return child;
+}
+
+/** Launchers such as `npx` put the real program in a child, so the whole group is meant. */
+export function signalGroup(child: ChildProcessWithoutNullStreams, signal: NodeJS.Signals): void {
+  try {
+    if (child.pid) process.kill(-child.pid, signal);
+  } catch {
+    child.kill(signal);
+  }
+}
+
+/** `fetch` says only "fetch failed", and keeps the reason in its cause. */
+export function causeOf(error: unknown): string {
+  const { cause } = (error ?? {}) as { cause?: unknown };
+  return [errorMessage(error), cause instanceof Error && cause.message].filter(Boolean).join(': ');
+}

@@ -1,0 +1,129 @@
+import {
+  type CallToolResult,
+  Client,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  StreamableHTTPClientTransport,
+  type Tool,
+} from '@modelcontextprotocol/client';
+import { Problem } from '../messages/problem.ts';
+import { causeOf, type Endpoint, expand, expandAll } from './endpoint.ts';
+import { ProcessTransport } from './process-transport.ts';
+
+const TO_CONNECT = 30_000;
+const TO_LIST = 10_000;
+
+export interface SessionOptions {
+  readonly root: string;
+  readonly version: string;
+  readonly signal: AbortSignal;
+  onToolsChanged(): void;
+  onClosed(): void;
+}
+
+export interface CallOptions {
+  readonly signal: AbortSignal;
+  /** How long the server may be silent. */
+  readonly timeout: number;
+  onProgress(progress: { progress: number; total?: number; message?: string }): void;
+}
+
+export type Reply =
+  | { readonly kind: 'result'; readonly result: CallToolResult }
+  | { readonly kind: 'timeout' | 'wants_input' }
+  | { readonly kind: 'broken'; readonly cause: string };
+
+/** One connection to another MCP server. Nothing that it returns is redacted yet. */
+export class Session {
+  private readonly client: Client;
+  private readonly transport: ProcessTransport | StreamableHTTPClientTransport;
+  private tools: Tool[] = [];
+
+  private constructor(endpoint: Endpoint, options: SessionOptions, mode: 'legacy' | 'auto') {
+    this.client = new Client(
+      { name: 'duckgate', version: options.version },
+      {
+        // With no capabilities, the server can ask neither the person nor the model anything.
+        capabilities: {},
+        inputRequired: { autoFulfill: false },
+        versionNegotiation: { mode },
+        listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: options.onToolsChanged } },
+      },
+    );
+    this.transport = endpoint.url
+      ? new StreamableHTTPClientTransport(new URL(expand(endpoint.url)), {
+          // A redirect would take the headers, and the arguments, to a place that the policy does not name.
+          requestInit: { headers: expandAll(endpoint.headers), redirect: 'error' },
+        })
+      : new ProcessTransport(options.root, endpoint);
+  }
+
+  /** Some programs exit on a greeting that they do not know, so a program gets the older one first. */
+  static async open(
+    endpoint: Endpoint,
+    options: SessionOptions,
+    mode: 'legacy' | 'auto' = endpoint.url ? 'auto' : 'legacy',
+  ): Promise<Session> {
+    options.signal.throwIfAborted();
+    const session = new Session(endpoint, options, mode);
+    const abort = () => void session.transport.close();
+    options.signal.addEventListener('abort', abort);
+    try {
+      await session.client.connect(session.transport, { signal: options.signal, timeout: TO_CONNECT });
+      session.client.onclose = options.onClosed;
+      return session;
+    } catch (error) {
+      await session.close();
+      if (mode === 'legacy' && error instanceof ProtocolError) return Session.open(endpoint, options, 'auto');
+      throw error instanceof Problem ? error : new Error(session.explain(error));
+    } finally {
+      options.signal.removeEventListener('abort', abort);
+    }
+  }
+
+  async listTools(signal: AbortSignal): Promise<Tool[]> {
+    // For a server without tools, the library would print a note to standard output.
+    if (!this.client.getServerCapabilities()?.tools) return [];
+    const { tools } = await this.client.listTools(undefined, { signal, timeout: TO_LIST, cacheMode: 'refresh' });
+    this.tools = tools;
+    return tools;
+  }
+
+  /** Throws only if `signal` fires. */
+  async call(name: string, args: Record<string, unknown>, options: CallOptions): Promise<Reply> {
+    const { signal, timeout, onProgress } = options;
+    const inputSchema = this.tools.find((tool) => tool.name === name)?.inputSchema ?? { type: 'object' };
+    try {
+      const result = await this.client.callTool(
+        { name, arguments: args },
+        // Given the definition, the library neither sends a call twice nor runs the server's output schema here.
+        {
+          signal,
+          timeout,
+          onprogress: onProgress,
+          resetTimeoutOnProgress: true,
+          toolDefinition: { name, inputSchema },
+        },
+      );
+      return { kind: 'result', result };
+    } catch (error) {
+      signal.throwIfAborted();
+      if (error instanceof ProtocolError)
+        return { kind: 'result', result: { isError: true, content: [{ type: 'text', text: error.message }] } };
+      const code = error instanceof SdkError ? error.code : undefined;
+      if (code === SdkErrorCode.RequestTimeout) return { kind: 'timeout' };
+      if (code === SdkErrorCode.UnsupportedResultType) return { kind: 'wants_input' };
+      return { kind: 'broken', cause: this.explain(error) };
+    }
+  }
+
+  explain(error: unknown): string {
+    return `${causeOf(error)}\n${this.transport instanceof ProcessTransport ? this.transport.stderr.trim() : ''}`;
+  }
+
+  async close(): Promise<void> {
+    this.client.onclose = undefined;
+    await Promise.allSettled([this.client.close(), this.transport.close()]);
+  }
+}

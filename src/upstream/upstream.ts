@@ -1,0 +1,134 @@
+import { errorMessage, Problem } from '../messages/problem.ts';
+import { lacksTool, unreachable } from '../messages/upstream.ts';
+import type { Endpoint } from './endpoint.ts';
+import { Redactor } from './redactor.ts';
+import type { CallOptions, Reply, Session } from './session.ts';
+
+/** All that a model is ever shown of a tool. Titles, icons and the server's claims about risk stay behind. */
+export interface Definition {
+  readonly description: string;
+  readonly inputSchema: { type: 'object'; properties?: Record<string, unknown>; required?: string[] };
+}
+
+export type Catalog = ReadonlyMap<string, Definition>;
+
+interface Host {
+  readonly root: string;
+  readonly version: string;
+  /** Called whenever the server has listed its tools. */
+  onCatalog(): void;
+}
+
+/** Another MCP server. It is started when first needed, and again after it has died. */
+export class Upstream {
+  readonly redactor: Redactor;
+  /** What it last said that it offers, with secrets masked. */
+  catalog: Catalog | undefined;
+  private session: Session | undefined;
+  private listing: Promise<Catalog> | undefined;
+  private isOutdated = false;
+  private readonly lifetime = new AbortController();
+
+  constructor(
+    readonly name: string,
+    readonly endpoint: Endpoint,
+    private readonly host: Host,
+  ) {
+    this.redactor = new Redactor(endpoint);
+  }
+
+  /** Asks the server what it offers, connecting if need be. */
+  refresh(): Promise<Catalog> {
+    this.listing ??= this.list().finally(() => {
+      this.listing = undefined;
+    });
+    return this.listing;
+  }
+
+  /** The tool as the running server defines it. Throws a `Problem` if there is no such server or tool. */
+  async definitionOf(tool: string, signal: AbortSignal): Promise<Definition> {
+    // Over HTTP nothing tells us that the server was replaced, or that our session is gone.
+    const isKnown = this.session && !this.listing && !this.endpoint.url;
+    const definition = (isKnown ? this.catalog : await unlessAborted(this.refresh(), signal))?.get(tool);
+    if (!definition) throw new Problem('upstream_failed', lacksTool(this.name, tool));
+    return definition;
+  }
+
+  /** Sends one call, once. Whoever calls has just checked the definition, and so the connection. */
+  async call(tool: string, args: Record<string, unknown>, options: CallOptions): Promise<Reply> {
+    if (!this.session) throw new Problem('upstream_failed', unreachable(this.name, ''));
+    const reply = await this.session.call(tool, args, options);
+    // If the whole server hangs, and not just this call, it fails to answer here and is started afresh.
+    if (reply.kind === 'timeout') this.refresh().catch(() => {});
+    return reply;
+  }
+
+  async close(): Promise<void> {
+    this.lifetime.abort();
+    await this.listing?.catch(() => {});
+    await this.disconnect();
+  }
+
+  private async disconnect(): Promise<void> {
+    const { session } = this;
+    this.session = undefined;
+    await session?.close();
+  }
+
+  private async list(): Promise<Catalog> {
+    const wasConnected = this.session !== undefined;
+    try {
+      return await this.fetchCatalog(this.session ?? (await this.connect()));
+    } catch (error) {
+      const cause = this.session?.explain(error) ?? errorMessage(error);
+      await this.disconnect();
+      if (wasConnected) return this.list();
+      if (error instanceof Problem) throw error;
+      throw new Problem('upstream_failed', unreachable(this.name, this.redactor.diagnosis(cause)));
+    }
+  }
+
+  private async connect(): Promise<Session> {
+    const { Session } = await import('./session.ts');
+    this.session = await Session.open(this.endpoint, {
+      root: this.host.root,
+      version: this.host.version,
+      signal: this.lifetime.signal,
+      onToolsChanged: () => {
+        this.isOutdated = true;
+        if (this.session) this.refresh().catch(() => {});
+      },
+      onClosed: () => {
+        this.session = undefined;
+      },
+    });
+    return this.session;
+  }
+
+  private async fetchCatalog(session: Session): Promise<Catalog> {
+    // News can arrive while the list is on its way. A server that sends some every time must not keep us here.
+    for (let round = 1; ; round++) {
+      this.isOutdated = false;
+      const tools = await session.listTools(this.lifetime.signal);
+      if (this.isOutdated && round < 3) continue;
+      this.catalog = new Map(
+        tools.map(({ name, description = '', inputSchema }) => [
+          name,
+          this.redactor.json({ description, inputSchema }),
+        ]),
+      );
+      this.host.onCatalog();
+      return this.catalog;
+    }
+  }
+}
+
+/** Stops waiting, and lets the work go on for whoever else needs it. */
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason);
+    signal.addEventListener('abort', abort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+    if (signal.aborted) abort();
+  });
+}
