@@ -16,8 +16,23 @@ const serve: CommandSpec = {
   load: async () => (await import('./commands/serve.ts')).serve,
 };
 
+const demo: CommandSpec = {
+  usage: 'demo',
+  help: HELP.demo,
+  load: async () => (await import('./commands/demo.ts')).demo,
+};
+
+const completion: CommandSpec = {
+  usage: 'completion <shell>',
+  help: HELP.completion,
+  choices: ['bash', 'zsh', 'fish'],
+  examples: ['completion bash > ~/.local/share/bash-completion/completions/duckgate'],
+  load: async () => (await import('./commands/completion.ts')).completion(COMMANDS),
+};
+
 /** In the order of the help. */
 export const COMMANDS: readonly CommandSpec[] = [
+  demo,
   INIT,
   serve,
   UP,
@@ -26,4 +41,5 @@ export const COMMANDS: readonly CommandSpec[] = [
   TASK,
   ...POLICY,
   ...CLIENTS,
+  completion,
 ];

@@ -21,6 +21,11 @@ export const HELP = {
   ),
   help: text('show this help', 'このヘルプを表示する'),
   version: text('show the version', 'バージョンを表示する'),
+  demo: text(
+    'watch a scripted agent meet the gate, on a scratch project',
+    '一時的なプロジェクトで、台本どおりのエージェントとゲートを試す',
+  ),
+  completion: text('print a completion script for your shell', 'シェル用の補完スクリプトを出力する'),
   serve: text(
     'serve MCP on standard input and output; this is what a client runs',
     '標準入出力で MCP を提供する（クライアントが起動するコマンド）',

@@ -50,9 +50,8 @@ test('G6 no chain of handoffs widens anything: what runs is just what the policy
       }
       for (const command of COMMANDS) {
         const allowed = all.every(({ commands }) => commands?.includes(command) ?? true);
-        expect((await worker.call('shell_exec', { command, purpose: 'Try' })).status, command).toBe(
-          allowed ? 'done' : 'denied',
-        );
+        const { status, text } = await worker.call('shell_exec', { command, purpose: 'Try' });
+        expect(status, text).toBe(allowed ? 'done' : 'denied');
       }
     } finally {
       await Promise.all(gates.map((gate) => gate.close()));
