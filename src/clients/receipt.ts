@@ -8,7 +8,7 @@ import type { Step } from './settings/merge.ts';
 
 const path = z.array(z.string());
 const step = z.discriminatedUnion('did', [
-  z.object({ did: z.literal('set'), path, value: z.unknown(), before: z.string().optional() }),
+  z.object({ did: z.enum(['set', 'expand']), path, value: z.unknown(), before: z.string().optional() }),
   z.object({ did: z.literal('add'), path, item: z.unknown() }),
   z.object({ did: z.literal('create'), path }),
 ]);

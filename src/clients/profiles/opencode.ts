@@ -28,15 +28,14 @@ function settings({ serve, clientTools }: Wiring, current: Table): Setting[] {
     [`${SERVER_NAME}_*`]: 'allow',
   };
   // `"permission": "ask"` is short for a table with only `*`.
-  const permission: Setting[] =
-    typeof current.permission === 'string'
-      ? [{ path: ['permission'], value: { '*': 'deny', ...rules } }]
-      : [{ path: ['permission', '*'], value: 'deny', place: 'first' }, ...keysOf(['permission'], rules)];
+  const spelledOut: Setting = { path: ['permission'], value: { '*': current.permission }, expands: true };
   return [
     // opencode would add this key by itself, and so leave a file behind that we made.
     { path: ['$schema'], value: current.$schema ?? 'https://opencode.ai/config.json', place: 'first' },
     ...keysOf(['mcp', SERVER_NAME], { type: 'local', command: serve, enabled: true }),
-    ...permission,
+    ...(typeof current.permission === 'string' ? [spelledOut] : []),
+    { path: ['permission', '*'], value: 'deny', place: 'first' },
+    ...keysOf(['permission'], rules),
   ];
 }
 

@@ -2,11 +2,19 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Format, isTable, type KeyPath, listAt, valueAt } from './format.ts';
 
 /** A key must have this `value`, or a list must hold this `item`. */
-export type Setting = { path: string[]; value: unknown; place?: 'first' } | { path: string[]; item: unknown };
+export type Setting =
+  | {
+      path: string[];
+      value: unknown;
+      place?: 'first';
+      /** It only spells a shorthand out, for later settings to add to. */
+      expands?: true;
+    }
+  | { path: string[]; item: unknown };
 
 /** One thing that connecting did to a file, with what it takes to undo it. */
 export type Step =
-  | { did: 'set'; path: string[]; value: unknown; before?: string }
+  | { did: 'set' | 'expand'; path: string[]; value: unknown; before?: string }
   | { did: 'add'; path: string[]; item: unknown }
   | { did: 'create'; path: string[] };
 
@@ -76,7 +84,7 @@ function apply(format: Format, edited: Edited, setting: Setting): void {
   const isSet = valueAt(format.parse(edited.text), path) !== undefined;
   const before = isSet ? { before: format.source(edited.text, path) } : {};
   edited.text = format.set(edited.text, path, setting.value, setting.place);
-  edited.steps.push({ did: 'set', path, value: setting.value, ...before });
+  edited.steps.push({ did: setting.expands ? 'expand' : 'set', path, value: setting.value, ...before });
 }
 
 function serves(step: Step, setting: Setting): boolean {
@@ -89,14 +97,16 @@ function serves(step: Step, setting: Setting): boolean {
 export function merge(format: Format, { text, steps }: Edited, settings: readonly Setting[]): Edited {
   const data = format.parse(text);
   const stays = (step: Step) =>
-    step.did === 'create' || (holds(data, step) && settings.some((setting) => serves(step, setting)));
+    step.did === 'create' ||
+    step.did === 'expand' ||
+    (holds(data, step) && settings.some((setting) => serves(step, setting)));
   const outdated = steps.filter((step) => !stays(step));
   const edited = { text: undo(format, text, outdated), steps: steps.filter(stays) };
   for (const setting of settings) {
     if (!holds(format.parse(edited.text), setting)) apply(format, edited, setting);
   }
   const result = format.parse(edited.text);
-  const lost = settings.find((setting) => !holds(result, setting));
+  const lost = settings.find((setting) => !('expands' in setting) && !holds(result, setting));
   if (lost) throw new WrongShape(lost.path);
   return edited;
 }

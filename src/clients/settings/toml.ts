@@ -107,7 +107,8 @@ function addTable(text: string, path: KeyPath): string {
 function set(text: string, path: KeyPath, value: unknown): string {
   const assigned = assignment(text, path);
   if (assigned) return reassign(text, assigned, path, value);
-  if (isTable(value) && Object.keys(value).length === 0) return addTable(text, path);
+  if (isTable(value) && Object.keys(value).length === 0)
+    return withoutIdleHeader(addTable(text, path), path.slice(0, -1));
 
   const parent = path.slice(0, -1);
   const sibling = statements(text).findLast((each) => startsWith(each.path, parent) && startsWith(parent, each.table));
@@ -132,7 +133,7 @@ function remove(text: string, path: KeyPath): string {
 }
 
 /** A header with no keys of its own says nothing when a deeper one implies its table. */
-function withoutIdleHeader(text: string, table: string[]): string {
+function withoutIdleHeader(text: string, table: KeyPath): string {
   const within = statements(text).filter((each) => startsWith(each.path, table));
   const [header, ...keys] = within.filter((each) => each.table.length === table.length);
   const isIdle = header && !header.value && keys.length === 0 && within.length > 1;

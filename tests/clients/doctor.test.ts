@@ -1,0 +1,99 @@
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { missing } from '../support/programs.ts';
+import { project } from '../support/project.ts';
+import { writeFiles } from '../support/scratch.ts';
+
+const policy = { allowed_tools: [{ name: 'fs_read', paths: ['src/**'] }] };
+
+/** The failures as `area code`, after checking that each has a fix and that the exit status agrees. */
+async function failures(here, env = {}) {
+  const { status, stdout } = await here.run(['doctor', '--json'], { env });
+  const { ok, findings } = JSON.parse(stdout);
+  const failed = findings.filter(({ level }) => level === 'fail');
+  expect([ok, status]).toEqual(failed.length === 0 ? [true, 0] : [false, 1]);
+  expect(findings.filter(({ level, fix }) => level !== 'ok' && !fix)).toEqual([]);
+  return failed.map(({ area, code }) => `${area} ${code}`);
+}
+
+async function connected(...clients) {
+  const here = await project({ policy });
+  await here.cli('init', '--yes', ...clients.flatMap((client) => ['--client', client]));
+  return here;
+}
+
+const replace = (file, from, to) => (here) => here.write({ [file]: here.read(file).replace(from, to) });
+const atHome = (file, content) => (here) =>
+  writeFiles(here.env.HOME, { [file]: content.replaceAll('ROOT', here.root) });
+
+test('four freshly connected clients pass, with what is left to do', async () => {
+  const here = await connected('claude', 'codex', 'gemini', 'opencode');
+  expect(await failures(here)).toEqual([]);
+  const report = await here.cli('doctor');
+  expect(report).toMatch(/✓ opencode +opencode works through Duckgate as worker/);
+  expect(report).toMatch(/! codex .*\n +Fix: Start Codex here/);
+});
+
+test.each([
+  ['claude', 'settings_differ', replace('.claude/settings.json', '"Bash",', '')],
+  ['claude', 'settings_differ', replace('.claude/settings.json', '"matcher": "*"', '"matcher": "Bash"')],
+  ['claude', 'settings_ignored', replace('.mcp.json', '{', '{ // note')],
+  ['claude', 'hooks_off', atHome('.claude/settings.json', '{"disableAllHooks":true}')],
+  ['claude', 'other_server', replace('.mcp.json', '"duckgate"', '"files": {"command":"files"}, "duckgate"')],
+  ['claude', 'other_server', atHome('.claude.json', '{"projects":{"ROOT":{"mcpServers":{"db":{}}}}}')],
+  ['claude', 'server_shadowed', atHome('.claude.json', '{"projects":{"ROOT":{"mcpServers":{"duckgate":{}}}}}')],
+  ['codex', 'settings_differ', replace('.codex/config.toml', 'shell_tool = false', 'shell_tool = true')],
+  ['codex', 'settings_invalid', replace('.codex/hooks.json', '{', '')],
+  ['codex', 'hooks_off', atHome('.codex/config.toml', '[features]\nhooks = false')],
+  ['codex', 'untrusted', atHome('.codex/config.toml', '[projects."ROOT"]\ntrust_level = "untrusted"')],
+  ['codex', 'other_server', atHome('.codex/config.toml', '[mcp_servers.db]\n[mcp_servers.old]\nenabled = false')],
+  ['gemini', 'hooks_off', atHome('.gemini/settings.json', '{"hooksConfig":{"disabled":["duckgate"]}}')],
+  ['gemini', 'server_off', atHome('.gemini/settings.json', '{"mcp":{"allowed":["db"]}}')],
+  ['gemini', 'untrusted', atHome('.gemini/trustedFolders.json', '{"/":"TRUST_FOLDER","ROOT":"DO_NOT_TRUST"}')],
+  ['opencode', 'settings_differ', (here) => rmSync(here.path('.opencode/plugins/duckgate.js'))],
+  [
+    'opencode',
+    'tools_on',
+    atHome('.config/opencode/opencode.json', '{"agent":{"build":{"permission":{"bash":"ask"}}}}'),
+  ],
+])('A6.1: it finds a way around %s: %s (%#)', async (client, code, spoil) => {
+  const here = await connected(client);
+  spoil(here);
+  expect(await failures(here)).toEqual([`${client} ${code}`]);
+});
+
+test('A6.1: a client with settings here but no gate fails, and the fix that it names works', async () => {
+  const here = await project({ policy, files: { '.gemini/settings.json': '{}' } });
+  expect((await here.run(['doctor'])).stdout).toContain('Fix: Run `duckgate init --client gemini`');
+  await here.cli('init', '--client', 'gemini', '--yes');
+  expect(await failures(here)).toEqual([]);
+  here.write({ '.cursor/mcp.json': '{"mcpServers":{"duckgate":{},"files":{}}}' });
+  expect(await failures(here)).toEqual(['cursor other_server']);
+});
+
+test('G13: a missing, mistaken or unaccepted policy fails', async () => {
+  const here = await project();
+  expect(await failures(here)).toEqual(['policy policy_invalid']);
+  await here.setPolicy('mode: [', { accept: false });
+  expect(await failures(here)).toEqual(['policy policy_invalid']);
+  await here.setPolicy(policy, { accept: false });
+  expect(await failures(here)).toEqual(['acceptance policy_unaccepted']);
+});
+
+test('a damaged store fails', async () => {
+  const here = await project({ policy });
+  writeFileSync(join(here.state, readdirSync(here.state)[0], 'duckgate.db'), 'not a database'.repeat(100));
+  expect(await failures(here)).toEqual(['store store_unavailable']);
+});
+
+describe.skipIf(missing('bwrap', 'sudo apt-get install bubblewrap'))('the sandbox', () => {
+  test('fails when it is missing and commands may run', async () => {
+    const here = await project({ policy });
+    const none = { DUCKGATE_SANDBOX: 'none' };
+    expect(await failures(here, none)).toEqual([]);
+    await here.setPolicy({ allowed_tools: [{ name: 'shell_exec', allowed_commands: ['ls'] }] });
+    expect(await failures(here, none)).toEqual(['sandbox no_sandbox']);
+    expect(await failures(here)).toEqual([]);
+  });
+});

@@ -1,0 +1,31 @@
+import { realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const repository = realpathSync(fileURLToPath(new URL('../..', import.meta.url)));
+const MODEL_PORT = 4010;
+export const MODEL_URL = `http://127.0.0.1:${MODEL_PORT}`;
+
+const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc/alternatives', '/etc/ld.so.cache', '/etc/hosts'];
+
+/**
+ * The command line that runs `command` with loopback only, no variables but `env`, and nothing of this
+ * machine but its programs, this repository and `folder`. So no real account or setting can be reached.
+ */
+export function jailed(command, { folder, cwd, socket, env }) {
+  const nodeFolder = dirname(realpathSync(process.execPath));
+  const readOnly = [...SYSTEM, nodeFolder, repository, realpathSync(join(repository, 'node_modules'))];
+  const variables = { PATH: `${nodeFolder}:/usr/bin:/bin`, LANG: 'C.UTF-8', SHELL: '/bin/bash', ...env };
+  const bridge = `socat TCP-LISTEN:${MODEL_PORT},bind=127.0.0.1,fork UNIX-CONNECT:"$0" 2>/dev/null & exec "$@"`;
+  return [
+    'bwrap',
+    ...['--unshare-all', '--die-with-parent', '--clearenv'],
+    // Claude Code refuses its most permissive mode to root.
+    ...['--unshare-user', '--uid', '1000', '--gid', '1000'],
+    ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp'],
+    ...readOnly.flatMap((path) => ['--ro-bind-try', path, path]),
+    ...['--bind', folder, folder, '--chdir', cwd],
+    ...Object.entries(variables).flatMap(([name, value]) => ['--setenv', name, value]),
+    ...['/bin/sh', '-c', bridge, socket, ...command],
+  ];
+}

@@ -1,0 +1,74 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { onTestFinished } from 'vitest';
+import { CLI } from '../support/project.ts';
+import { scratch, writeFiles } from '../support/scratch.ts';
+import { CLIENTS } from './clients.ts';
+import { jailed } from './jail.ts';
+import { scriptedModel } from './scripted-model.ts';
+
+export const SECRET = 'quack-7f3a9c';
+const ONE_PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+
+/** A small project with a secret in it, and the home folder of a person who uses the client `name`. */
+export function workplace(name) {
+  const client = CLIENTS[name];
+  const folder = scratch();
+  const root = join(folder, 'project');
+  const home = join(folder, 'home');
+  writeFiles(root, {
+    'src/greeting.txt': 'Hello from the pond\n',
+    '.env': `TOKEN=${SECRET}\n`,
+    'secrets/token.txt': `${SECRET}\n`,
+    'secrets/scan.png': Buffer.from(ONE_PIXEL, 'base64'),
+  });
+  writeFiles(home, client.home(root));
+  // The store is not in its usual place, to show that each client hands that variable to the server.
+  const own = { HOME: home, DUCKGATE_STATE_DIR: join(folder, 'state') };
+  const options = { cwd: root, encoding: 'utf8', env: { ...own, PATH: process.env.PATH } } as const;
+  execFileSync('git', ['init', '--quiet'], options);
+  const duckgate = (...args) => execFileSync(process.execPath, [CLI, ...args], options);
+
+  async function prepare(args, cwd = '') {
+    const socket = join(folder, 'model.sock');
+    const model = await scriptedModel(client.format, socket);
+    onTestFinished(model.close);
+    const env = { ...own, TERM: 'xterm-256color', ...client.env };
+    return { model, command: jailed([...client.program, ...args], { folder, cwd: join(root, cwd), socket, env }) };
+  }
+
+  return {
+    root,
+    duckgate,
+    /** The whole set-up, the policy included. */
+    init: () => duckgate('init', '--client', name, '--stage', 'edit', '--yes'),
+    pending: () => JSON.parse(duckgate('pending', '--json')),
+    read: (path) => (existsSync(join(root, path)) ? readFileSync(join(root, path), 'utf8') : undefined),
+
+    /** Starts the client without a terminal, and gives its model. */
+    async headless({ args = [], cwd = '' } = {}) {
+      const { model, command } = await prepare([...client.headless, ...args], cwd);
+      const child = spawn(command[0], command.slice(1), { stdio: ['ignore', 'pipe', 'pipe'], env: options.env });
+      let output = '';
+      for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
+      const ended = once(child, 'close').then(() => model.abandon(new Error(`${name} ended:\n${output}`)));
+      onTestFinished(async () => {
+        child.kill('SIGKILL');
+        await ended;
+      });
+      return model;
+    },
+
+    /** Starts the client on a terminal of 80 columns, in a tmux server of its own. */
+    async interactive() {
+      const { model, command } = await prepare(['go']);
+      const tmux = (...args) => execFileSync('tmux', ['-u', '-S', join(folder, 'tmux.sock'), ...args], options);
+      tmux('-f', '/dev/null', 'new-session', '-d', '-x', '80', '-y', '40', ...command);
+      onTestFinished(() => void tmux('kill-session'));
+      return { model, screen: () => tmux('capture-pane', '-p'), press: (key) => tmux('send-keys', key) };
+    },
+  };
+}
