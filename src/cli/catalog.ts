@@ -6,6 +6,7 @@ import { CLIENTS } from './specs/clients.ts';
 import { INIT } from './specs/init.ts';
 import { POLICY } from './specs/policy.ts';
 import { REVIEWING } from './specs/reviewing.ts';
+import { STAGE } from './specs/stage.ts';
 import { TASK } from './specs/tasks.ts';
 import { UP } from './specs/up.ts';
 
@@ -38,6 +39,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   UP,
   ...ANSWERING,
   ...REVIEWING,
+  STAGE,
   TASK,
   ...POLICY,
   ...CLIENTS,

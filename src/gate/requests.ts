@@ -2,6 +2,7 @@ import { LIMITS, tooManyRequests } from '../messages/limits.ts';
 import * as say from '../messages/outcomes.ts';
 import { Problem } from '../messages/problem.ts';
 import type { Answer, Question } from '../messages/question.ts';
+import type { PolicyData } from '../policy/schema.ts';
 import { saveDefinitions, type ToolDefinitions } from '../store/definitions.ts';
 import { appendLog } from '../store/log.ts';
 import { saveAccepted } from '../store/policies.ts';
@@ -38,7 +39,7 @@ export interface Terms {
   readonly grant?: Grant;
   /** The tasks whose grant for any confined command a no would end. */
   readonly confinedIn?: readonly string[];
-  readonly acceptsPolicy?: { file: string; source: string; data: unknown };
+  readonly acceptsPolicy?: { file: string; source: string; data: PolicyData };
   readonly acceptsDefinitions?: ToolDefinitions;
 }
 

@@ -78,7 +78,7 @@ export function describeAllowed(permissions: Permissions, before?: Permissions):
   );
 }
 
-function describeForbidden(permissions: Permissions): Text[] {
+export function describeForbidden(permissions: Permissions): Text[] {
   const { policy, entries, deniedCommands } = permissions;
   const denials = (label: Text, name: 'fs_read' | 'fs_write') =>
     entries(name).flatMap(({ deny_paths = [], except_paths = [] }) =>

@@ -8,7 +8,7 @@ import { judgeRead, judgeWrite, pathDenial, rulesNaming } from './judge-paths.ts
 import { allowedGitOperations } from './judge-services.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
 
-const HARMLESS_VARIABLES = ['CI', 'NO_COLOR', 'FORCE_COLOR', 'NODE_ENV'];
+export const HARMLESS_VARIABLES = ['CI', 'NO_COLOR', 'FORCE_COLOR', 'NODE_ENV'];
 
 const sources = (permissions: Permissions) => permissions.commands.map(({ source }) => source);
 const anyBashRules = (permissions: Permissions) => permissions.commandsByProgram.get('') ?? [];

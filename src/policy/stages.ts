@@ -1,4 +1,5 @@
 import type { Policy } from './parse.ts';
+import { stageIndex } from './permissions.ts';
 import type { PolicyData } from './schema.ts';
 
 export type Stage = NonNullable<PolicyData['stages']>[number];
@@ -6,4 +7,14 @@ export type Stage = NonNullable<PolicyData['stages']>[number];
 /** The same policy as it would be at another stage. Its rules keep their lines. */
 export function atStage(policy: Policy, stage: string | undefined): Policy {
   return { ...policy, data: { ...policy.data, stage } };
+}
+
+type Conditions = NonNullable<Stage['unlock_when']>;
+
+/** The evidence of one kind that matters now: what the next stage asks for, and what was asked on the way here. */
+export function ratesInPlay<Kind extends 'tests' | 'ci'>(data: PolicyData, kind: Kind) {
+  const rates = (data.stages ?? []).map((stage): Conditions[Kind] => stage.unlock_when?.[kind]);
+  const position = stageIndex(data);
+  // Nothing unlocks the first stage, and there is none to go back to from it.
+  return { toGain: rates[position + 1], toKeep: rates.slice(1, position + 1).findLast(Boolean) };
 }

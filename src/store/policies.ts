@@ -1,3 +1,5 @@
+import type { PolicyData } from '../policy/schema.ts';
+import { enterStage } from './stages.ts';
 import type { Store } from './store.ts';
 
 export function acceptedSource(store: Store, file: string): string | undefined {
@@ -9,7 +11,10 @@ export function acceptedRecord(store: Store, file: string): { source: string; da
   return store.get('SELECT source, data FROM policies WHERE file = ?', file);
 }
 
-export function saveAccepted(store: Store, file: string, source: string, data: unknown): void {
+export function saveAccepted(store: Store, file: string, source: string, data: PolicyData): void {
   store.run('INSERT OR REPLACE INTO policies VALUES (?, ?, ?, ?)', file, source, JSON.stringify(data), Date.now());
+  // Here, so that the clock starts however the stage was changed: by a command, or by an edit that was accepted.
+  const stage = data.stage ?? data.stages?.[0]?.name;
+  if (stage) enterStage(store, file, stage);
   store.announce();
 }

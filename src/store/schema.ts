@@ -118,5 +118,8 @@ export const MIGRATIONS: readonly string[] = [
 
   -- Those made through the gate.
   CREATE TABLE commits (sha TEXT PRIMARY KEY, id TEXT NOT NULL, time INTEGER NOT NULL);
+
+  CREATE TABLE stage_entries (file TEXT NOT NULL, stage TEXT NOT NULL, time INTEGER NOT NULL, anyway INTEGER NOT NULL);
+  CREATE TABLE test_runs (command TEXT NOT NULL, files TEXT NOT NULL, passed INTEGER NOT NULL, time INTEGER NOT NULL);
   `,
 ];

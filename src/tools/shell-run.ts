@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Permit, Result, Run } from '../gate/action.ts';
 import { cancellation } from '../gate/endings.ts';
 import { cutInTheMiddle } from '../gate/long-text.ts';
+import { witnessTests } from '../gate/test-evidence.ts';
 import { notDone } from '../messages/outcomes.ts';
 import { errorMessage, Problem } from '../messages/problem.ts';
 import * as say from '../messages/running.ts';
@@ -135,6 +136,7 @@ function supervise(run: Run, transcript: Transcript) {
 export async function runCommand(permit: Permit<CommandPlan>, run: Run): Promise<Result> {
   const { effect, backend } = permit.plan;
   const { project, standing, language } = run;
+  const witness = witnessTests(run, effect);
   const transcript = new Transcript();
   const { signal, end } = supervise(run, transcript);
   const command: Started = {
@@ -150,12 +152,13 @@ export async function runCommand(permit: Permit<CommandPlan>, run: Run): Promise
   });
   const running: Promise<Report> = backend ? runConfined(backend, command, permit, run, end) : inPlace();
   const { text, notes = [], alias, ...result } = await running.catch(failure).finally(end);
+  const evidenceNote = witness(result);
 
   const printed = transcript.text((bytes) => say.bytesLost(bytes)[language]);
   const output = alias ? replacePath(printed, alias, project.root) : printed;
   const { shown, whole } = cutInTheMiddle(output, permit.id, language);
   // Ours comes first, so that nothing a command prints can pass for it.
-  const account = lines(text, ...notes, say.ending(result.exit_code, output !== ''))[language];
+  const account = lines(text, ...notes, evidenceNote, say.ending(result.exit_code, output !== ''))[language];
   return {
     ...result,
     text: output === '' ? account : `${account}\n${shown}`,

@@ -14,10 +14,10 @@ import { lines, type Text, verbatim } from '../../messages/text.ts';
 import { InvalidPolicy, type Policy, parsePolicy } from '../../policy/parse.ts';
 import { permissionsOf } from '../../policy/permissions.ts';
 import { probeSandbox } from '../../sandbox/probe.ts';
+import { withProjectTree } from '../../sandbox/project-tree.ts';
 import type { Handler, Invocation } from '../command.ts';
 import { type Choices, draftPolicy, type FirstStage } from '../init/draft.ts';
 import { type Survey, survey } from '../init/survey.ts';
-import { ProjectTree } from '../init/tree.ts';
 import { confirm } from '../terminal/ask.ts';
 
 interface Options {
@@ -82,12 +82,7 @@ function lookAround({ project }: Init): Survey {
   if (project.root === realOrNothing(homedir()) || project.root === dirname(project.root)) {
     throw new Problem('not_a_project', say.notAProject(project.root));
   }
-  const tree = new ProjectTree(project.root, project.store.folder);
-  try {
-    return survey(tree);
-  } finally {
-    tree.close();
-  }
+  return withProjectTree(project.root, project.store.folder, survey);
 }
 
 async function createPolicy(invocation: Init): Promise<number> {

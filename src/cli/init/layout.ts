@@ -1,6 +1,6 @@
 import { childOf, parentOf } from '../../files/paths.ts';
 import { nameOf } from '../../sandbox/tree.ts';
-import { isPlainName } from './tree.ts';
+import { isPlainName } from './names.ts';
 
 /** Where a project keeps its work, as patterns. */
 export interface Layout {

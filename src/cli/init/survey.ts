@@ -1,10 +1,11 @@
 import { childOf } from '../../files/paths.ts';
 import { patternSet } from '../../policy/patterns.ts';
 import { LOCK_FILES, SECRET_FILES } from '../../policy/sensitive.ts';
+import type { ProjectTree } from '../../sandbox/project-tree.ts';
 import { nameOf } from '../../sandbox/tree.ts';
 import { acrossMembers, findLayout } from './layout.ts';
+import { isPlainName } from './names.ts';
 import { findToolchains, type Toolchain } from './toolchains.ts';
-import { isPlainName, type ProjectTree } from './tree.ts';
 
 /** What a first policy is made from. Every string is a pattern that is safe to put in one. */
 export interface Survey {

@@ -1,51 +1,36 @@
 import { type Dirent, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { childOf, statOrNothing } from '../../files/paths.ts';
-import { Problem } from '../../messages/problem.ts';
-import { visibleLine } from '../../messages/visible.ts';
-import { checkPattern } from '../../policy/patterns.ts';
-import { makeScratchFolder, removeScratchFolder } from '../../sandbox/backends.ts';
-import { GitKnowledge } from '../../sandbox/ignored.ts';
+import { childOf, statOrNothing } from '../files/paths.ts';
+import { makeScratchFolder, removeScratchFolder } from './backends.ts';
+import { GitKnowledge } from './ignored.ts';
 
 const MOST_FILES = 200_000;
 const LARGEST_MANIFEST = 2 ** 20;
 const NEVER_ENTERED = new Set(['.git', 'node_modules', '.venv', '__pycache__']);
 
-/** Whether a name found in the project means just itself as a pattern. A folder called `*` must not allow them all. */
-export function isPlainName(path: string): boolean {
-  if (/[*?[\]{}\uFFFD]/.test(path) || visibleLine(path) !== path) return false;
-  try {
-    checkPattern(path);
-    return true;
-  } catch (error) {
-    if (error instanceof Problem) return false;
-    throw error;
-  }
-}
-
 /** A project's files, looked at once. No link is followed and nothing of the project is run. */
 export class ProjectTree {
   /** All that git does not ignore, shallowest first. */
   readonly files: string[] = [];
-  /** Ignored files that lie beside them. Ignored folders are not entered. */
   readonly ignoredFiles: string[] = [];
+  /** These are not entered. */
+  readonly ignoredFolders: string[] = [];
   readonly folders: string[] = [''];
   private readonly git: GitKnowledge;
-  private readonly scratch: string;
 
   constructor(
     private readonly root: string,
-    stateFolder: string,
+    scratch: string,
   ) {
-    this.scratch = makeScratchFolder(stateFolder);
-    this.git = new GitKnowledge(root, this.scratch);
+    this.git = new GitKnowledge(root, scratch);
     const ignored = new Set(this.git.enter(''));
     for (const folder of this.folders) {
       if (this.files.length > MOST_FILES) break;
       for (const entry of this.list(folder)) {
         const path = childOf(folder, entry.name);
         if (entry.isFile()) (ignored.has(path) ? this.ignoredFiles : this.files).push(path);
-        else if (entry.isDirectory() && !ignored.has(path) && !NEVER_ENTERED.has(entry.name)) this.folders.push(path);
+        if (!entry.isDirectory() || NEVER_ENTERED.has(entry.name)) continue;
+        (ignored.has(path) ? this.ignoredFolders : this.folders).push(path);
       }
     }
   }
@@ -77,15 +62,20 @@ export class ProjectTree {
     return real.filter((folder) => matched.has(`${folder}/`));
   }
 
-  close(): void {
-    removeScratchFolder(this.scratch);
-  }
-
   private list(folder: string): Dirent[] {
     try {
       return readdirSync(join(this.root, folder), { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
     } catch {
       return [];
     }
+  }
+}
+
+export function withProjectTree<Result>(root: string, stateFolder: string, use: (tree: ProjectTree) => Result): Result {
+  const scratch = makeScratchFolder(stateFolder);
+  try {
+    return use(new ProjectTree(root, scratch));
+  } finally {
+    removeScratchFolder(scratch);
   }
 }
