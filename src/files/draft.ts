@@ -12,6 +12,8 @@ interface Slot {
   after: Entry | null;
   /** Where its content stood before the draft began, if it was moved here. */
   origin?: string;
+  /** The paths directly below it that have a slot. */
+  readonly children: string[];
 }
 
 /** Changes worked out in memory. Each step sees those before it; the disk is only read. Paths are real ones. */
@@ -59,9 +61,16 @@ export class Draft {
   tree(path: string): string[] {
     if (!this.slot(path).after) throw say.notFound(path);
     this.load(path);
-    return [...this.slots]
-      .filter(([inner, { after }]) => after && (inner === path || isInside(path, inner)))
-      .map(([inner]) => inner);
+    const below = (inner: string): string[] =>
+      this.slot(inner).after ? [inner, ...this.slot(inner).children.flatMap(below)] : [];
+    return below(path);
+  }
+
+  /** Each path whose content was moved away, even if something else has taken its place since. */
+  movedAway(): string[] {
+    return [...this.slots.values()].flatMap(({ origin }) =>
+      origin !== undefined && this.slot(origin).before && this.slot(origin).before?.type !== 'folder' ? [origin] : [],
+    );
   }
 
   changes(): Changeset {
@@ -86,7 +95,8 @@ export class Draft {
     // A symlink or file that the draft turns into a folder has nothing below it on disk.
     const parent = path === '' ? undefined : this.slot(parentOf(path));
     const before = !parent || parent.before?.type === 'folder' ? readEntry(this.root, path, this.labelOf(path)) : null;
-    slot = { before, after: before };
+    slot = { before, after: before, children: [] };
+    parent?.children.push(path);
     this.slots.set(path, slot);
     this.hold(before?.type === 'file' ? before.bytes.length : 0);
     return slot;

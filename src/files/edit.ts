@@ -1,13 +1,17 @@
 import { doesNotFit, manyMatches, noMatch, notText } from '../messages/files.ts';
-import { fileTooLarge, LIMITS } from '../messages/limits.ts';
+import { fileTooLarge, LIMITS, tooManyMatches } from '../messages/limits.ts';
 import { decodeText, encoderFor } from './encoding.ts';
 
 const withLf = (text: string) => text.replaceAll('\r\n', '\n');
 
-/** Whether the line at `index` ends in CRLF. The last line goes by the one before it. */
-function usesCrlf(text: string, index: number): boolean {
-  const next = text.indexOf('\n', index);
-  return text[(next < 0 ? text.lastIndexOf('\n') : next) - 1] === '\r';
+/** Tells, for rising indexes, whether the line there ends in CRLF. The last line goes by the one before it. */
+function crlfTeller(text: string): (index: number) => boolean {
+  const last = text.lastIndexOf('\n');
+  let end = -1;
+  return (index) => {
+    if (end < index) end = index > last ? last : text.indexOf('\n', index);
+    return text[end - 1] === '\r';
+  };
 }
 
 /** Where `wanted` stands in `text`, whatever the line endings of either. */
@@ -16,7 +20,9 @@ function findRanges(text: string, wanted: string, overlapping: boolean): [number
   const starts: number[] = [];
   // One overlap is enough to make an edit ambiguous; counting them all could take very long.
   const stride = () => (overlapping && starts.length === 1 ? 1 : needle.length);
-  for (let at = haystack.indexOf(needle); at >= 0; at = haystack.indexOf(needle, at + stride())) starts.push(at);
+  for (let at = haystack.indexOf(needle); at >= 0; at = haystack.indexOf(needle, at + stride())) {
+    if (starts.push(at) > LIMITS.replacements) throw tooManyMatches();
+  }
 
   let dropped = 0;
   let nextCrlf = text.indexOf('\r\n');
@@ -53,11 +59,12 @@ export async function replaceIn(path: string, bytes: Buffer, edit: Replacement):
   const [lf, crlf] = [encode(plain), encode(plain.replaceAll('\n', '\r\n'))];
   if (lf.length * ranges.length > LIMITS.fileBytes) throw fileTooLarge(path);
 
+  const usesCrlf = crlfTeller(text);
   const parts = [mark];
   let [index, offset] = [0, mark.length];
   for (const [start, end] of ranges) {
     const kept = measure(text.slice(index, start));
-    parts.push(bytes.subarray(offset, offset + kept), plain.includes('\n') && usesCrlf(text, start) ? crlf : lf);
+    parts.push(bytes.subarray(offset, offset + kept), plain.includes('\n') && usesCrlf(start) ? crlf : lf);
     offset += kept + measure(text.slice(start, end));
     index = end;
   }

@@ -3,6 +3,8 @@ import type { Outcome, Progress } from './outcome.ts';
 import { fingerprint } from './refusals.ts';
 import type { Request } from './requests.ts';
 
+const LONGEST_PURPOSE = 2000;
+
 /** One call of a tool. It lives on after its caller has been told `pending`. */
 export class Call {
   readonly id = newId();
@@ -31,7 +33,8 @@ export class Call {
     readonly tool: string,
     readonly args: Record<string, unknown>,
   ) {
-    this.purpose = typeof args.purpose === 'string' ? args.purpose.slice(0, 2000) : '';
+    const purpose = typeof args.purpose === 'string' ? args.purpose : '';
+    this.purpose = purpose.length > LONGEST_PURPOSE ? `${purpose.slice(0, LONGEST_PURPOSE)}…` : purpose;
   }
 
   get signal(): AbortSignal {

@@ -44,7 +44,11 @@ export function grantFor(standing: Standing, effects: readonly Effect[]): Grant 
     return { task, label: say.grantCommand(command.line.source), parts: [exact] };
   }
   const touched = [...new Set(effects.flatMap((effect) => (effect.kind === 'write' ? [folderOf(effect.place)] : [])))];
-  const folders = touched.filter((folder) => !touched.some((other) => other !== folder && inFolder(other, folder)));
+  const folders: string[] = [];
+  // Shortest first, so that a folder comes before those inside it.
+  for (const folder of touched.sort((a, b) => a.length - b.length)) {
+    if (folders.length <= MOST_FOLDERS && !folders.some((other) => inFolder(other, folder))) folders.push(folder);
+  }
   const [first] = folders;
   if (first === undefined || folders.length > MOST_FOLDERS) return undefined;
   const label = folders.length === 1 ? say.grantFolder(first) : say.grantFolders(folders);

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { realOrNothing, relativeTo, resolvePlace, statOrNothing } from '../files/paths.ts';
 import { localeLanguage } from '../messages/locale.ts';
@@ -33,6 +34,18 @@ const canonical = new WeakMap<Policy, string>();
 export function sameMeaning(a: Policy, b: Policy): boolean {
   for (const policy of [a, b]) if (!canonical.has(policy)) canonical.set(policy, JSON.stringify(policy.data));
   return a === b || canonical.get(a) === canonical.get(b);
+}
+
+/** The symlinks directly in a folder of the project. */
+function linksIn(root: string, folder: string): string[] {
+  if (statOrNothing(join(root, folder))?.isFile()) return [];
+  try {
+    const entries = readdirSync(join(root, folder), { withFileTypes: true });
+    return entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => `${folder}/${name}`);
+  } catch {
+    // No folder, or one that this user's programs cannot read either.
+    return [];
+  }
 }
 
 /** One project: where it is, its policy, and its records. */
@@ -101,8 +114,10 @@ export class Project {
     let unwritable: string[] | undefined;
     const findUnwritable = () => {
       this.ownPlaces ??= inProject(ownCode());
-      // A protected name can be a symlink; then what it points to is what takes effect.
-      const links = PROTECTED_NAMES.filter((name) => statOrNothing(join(this.root, name.split('/')[0] ?? '')));
+      // A protected name can be a symlink, or hold some; then what they point to is what takes effect.
+      const links = PROTECTED_NAMES.filter((name) => statOrNothing(join(this.root, name.split('/')[0] ?? ''))).flatMap(
+        (name) => [name, ...linksIn(this.root, name)],
+      );
       return [
         ...this.ownPlaces,
         ...inProject([this.policyFile.path, realOrNothing(this.policyFile.path)]),

@@ -9,18 +9,20 @@ const MOST_PREVIEWS = 5;
 const MOST_LINES = 30;
 const WIDEST = 300;
 
-function previewLines({ title, note, body }: Preview, language: Language): string[] {
+function previewLines({ kind, title, note, body }: Preview, language: Language): string[] {
+  // What a command does can hang on its last word, so it is never cut.
+  const [mostLines, widest] = kind === 'command' ? [body.length, body.length] : [MOST_LINES, WIDEST];
   const lines = body === '' ? [] : body.split('\n');
   // The bar keeps the agent's lines from passing for the gate's own.
   const shown = lines
-    .slice(0, MOST_LINES)
-    .map((line) => `│ ${visibleBlock(line.length > WIDEST ? `${line.slice(0, WIDEST)}…` : line)}`);
+    .slice(0, mostLines)
+    .map((line) => `│ ${visibleBlock(line.length > widest ? `${line.slice(0, widest)}…` : line)}`);
   const heading = visibleLine(note ? `${title} (${note[language]})` : title);
   return [
     '',
     heading,
     ...shown,
-    ...(lines.length > MOST_LINES ? [say.linesLeftOut(lines.length - MOST_LINES)[language]] : []),
+    ...(lines.length > mostLines ? [say.linesLeftOut(lines.length - mostLines)[language]] : []),
   ];
 }
 

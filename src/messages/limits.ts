@@ -10,6 +10,9 @@ export const LIMITS = {
   policyBytes: MEGABYTE,
   changesetFiles: 10_000,
   changesetBytes: 200 * MEGABYTE,
+  replacements: 100_000,
+  /** Names in all of a policy's patterns, once braces and aliases are written out. */
+  policyNames: 250_000,
   openRequests: 100,
   replyBytes: 30_000,
 } as const;
@@ -29,6 +32,15 @@ export const changesetTooLarge = () =>
     text(
       'One change can hold 10,000 files or 200 MB at most. Do it in smaller parts.',
       '一度に変更できるのは 10,000 ファイル、200 MB までです。何回かに分けてください。',
+    ),
+  );
+
+export const tooManyMatches = () =>
+  new Problem(
+    'too_large',
+    text(
+      'old_text occurs more than 100,000 times. Include more of the text around it, or write the file whole.',
+      'old_text が 100,000 回を超えて現れます。前後の文字も含めるか、ファイル全体を書き直してください。',
     ),
   );
 

@@ -48,6 +48,22 @@ export const tooManyAliases = text(
   'エイリアス（`*name`）の展開が大きすぎるか、参照先がありません。値を直接書き、"*.pem" のようなパターンは引用符で囲んでください。',
 );
 
+export const keyTwice = (key: string) =>
+  text(
+    `\`${key}\` is here twice. Join the two into one.`,
+    `\`${key}\` が 2 回書かれています。1 つにまとめてください。`,
+  );
+
+export const valueRunsOn = text(
+  'This value runs on into the next line. Give each list item its own "- " at the same indentation, or put the value in quotes.',
+  'この値は次の行まで続いています。リストなら各項目を同じインデントの「- 」で始め、1 つの値なら引用符で囲んでください。',
+);
+
+export const tooManyPatterns = text(
+  'With its braces and aliases written out, the policy is too large. Use fewer, broader patterns.',
+  '{a,b} やエイリアスを展開すると、ポリシーが大きくなりすぎます。範囲の広いパターンにまとめてください。',
+);
+
 export const badDuration = (value: string) =>
   text(
     `${value} is not a length of time that I can use. Give it a unit, such as 45s, 30m or 1h, and keep it to 24d at most.`,
@@ -109,8 +125,16 @@ export const PATTERN_FIXES = {
     '複数のパターンは ["a", "b"] のようにリストで書いてください。',
   ),
   lookalike: text(
-    'It holds a full-width or curly symbol; use plain * / and quotes.',
-    '全角の記号が含まれています。半角の * / や引用符を使ってください。',
+    'It holds a full-width, curly or invisible symbol; type it again with plain . * / and quotes.',
+    '全角の記号か、見えない文字が含まれています。半角の . * / や引用符で入力し直してください。',
+  ),
+  comment: text(
+    'A comment seems to be part of it; put a plain space before a plain #.',
+    'コメントがパターンに含まれているようです。半角スペースと半角の # で区切ってください。',
+  ),
+  dash: text(
+    'A list item starts with a plain - and a plain space. For a name that starts with -, write **/-name.',
+    'リストの項目は、半角の - と半角スペースで始めてください。- で始まる名前は **/-name と書けます。',
   ),
   unbalanced: text('A { or [ is not closed.', '{ または [ が閉じていません。'),
   extended: text(

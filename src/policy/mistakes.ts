@@ -30,7 +30,9 @@ export function explainIssue(issue: z.core.$ZodIssue, whole: string): { at: KeyP
   switch (issue.code) {
     case 'unrecognized_keys': {
       const known = issue.message.split(' ');
-      return issue.keys.map((name) => ({ at: [...at, name], text: say.unknownKey(name, guess(name, known), known) }));
+      return issue.keys
+        .slice(0, 10)
+        .map((name) => ({ at: [...at, name], text: say.unknownKey(name.slice(0, 60), guess(name, known), known) }));
     }
     case 'invalid_key':
       return issue.issues.flatMap((inner) => explainIssue({ ...inner, path: at }, whole));

@@ -1,9 +1,10 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { isMap, isNode, LineCounter, parseDocument } from 'yaml';
 import * as say from '../messages/policy.ts';
 import { Problem } from '../messages/problem.ts';
 import type { Text } from '../messages/text.ts';
 import { explainIssue } from './mistakes.ts';
 import { type KeyPath, type PolicyData, policySchema } from './schema.ts';
+import { offsetOf, plainValue } from './yaml.ts';
 
 /** The place in a policy file that a verdict rests on. */
 export interface Rule {
@@ -30,48 +31,19 @@ export class InvalidPolicy extends Problem {
   }
 }
 
-/** Where `keys` lead in the source, or as near as they get. */
-function offsetOf(document: Document, keys: KeyPath): number {
-  let node: unknown = document.contents;
-  let offset = 0;
-  for (const key of keys) {
-    if (isAlias(node)) node = node.resolve(document);
-    let marker: unknown;
-    if (isSeq(node) && typeof key === 'number') {
-      node = node.items[key];
-      marker = node;
-    } else if (isMap(node) && typeof key === 'string') {
-      const pair = node.items.find((item) => isScalar(item.key) && String(item.key.value) === key);
-      node = pair?.value;
-      marker = pair?.key;
-    }
-    if (isNode(marker)) offset = marker.range?.[0] ?? offset;
-  }
-  return offset;
-}
-
 /** Throws `InvalidPolicy`, naming every mistake with its line. */
 export function parsePolicy(source: string, file: string): Policy {
   const lineCounter = new LineCounter();
   // Old Mac line endings would otherwise turn the whole file into one comment.
-  const document = parseDocument(source.replace(/\r(?!\n)/g, '\n'), { lineCounter, prettyErrors: false, merge: true });
+  const yaml = source.replace(/\r(?!\n)/g, '\n');
+  const document = parseDocument(yaml, { lineCounter, prettyErrors: false, merge: true, uniqueKeys: false });
   const ruleAtOffset = (offset: number) => ({ file, line: Math.max(1, lineCounter.linePos(offset).line) });
   const ruleAt = (keys: KeyPath) => ruleAtOffset(offsetOf(document, keys));
 
-  const [flaw] = [...document.errors, ...document.warnings];
-  if (flaw) throw new InvalidPolicy([{ rule: ruleAtOffset(flaw.pos[0]), text: say.badYaml(flaw.message) }]);
+  const read = plainValue(document, yaml);
+  if ('offset' in read) throw new InvalidPolicy([{ rule: ruleAtOffset(read.offset), text: read.text }]);
 
-  let value: unknown;
-  try {
-    value = document.toJS({ maxAliasCount: 100 });
-    // An alias can contain itself; this throws if one does.
-    JSON.stringify(value);
-  } catch {
-    const firstAlias = Math.max(0, source.search(/(?<=[\s[,])\*/));
-    throw new InvalidPolicy([{ rule: ruleAtOffset(firstAlias), text: say.tooManyAliases }]);
-  }
-
-  const result = policySchema.safeParse(value ?? {}, { reportInput: true, jitless: true });
+  const result = policySchema.safeParse(read.value ?? {}, { reportInput: true, jitless: true });
   if (result.success) return { file, source, data: result.data, ruleAt };
   const mistakes = result.error.issues.slice(0, 50).flatMap((issue) => explainIssue(issue, file));
   throw new InvalidPolicy(

@@ -10,7 +10,7 @@ export type PatternStyle = 'allow' | 'deny';
 
 const MOST_EXPANSIONS = 100;
 // A name is matched by a regular expression, whose worst case grows with each star.
-const MOST_STARS_IN_A_NAME = 4;
+const MOST_STARS_IN_A_NAME = 3;
 const SYNTAX = { dot: true, nobrace: true, nocomment: true, noext: true, nonegate: true, platform: 'linux' } as const;
 const WILD = /[*?[]/;
 
@@ -23,14 +23,17 @@ function flawOf(pattern: string): keyof typeof PATTERN_FIXES | undefined {
   if (pattern.length > 1000 || count(pattern, '{') > 8) return 'complex';
   if (pattern.startsWith('!')) return 'negated';
   if (pattern.includes('\\')) return 'backslash';
-  if (/[＊／]|^[“”‘’＂]/.test(pattern)) return 'lookalike';
+  if (/[＊／．￥¥\u00a0\p{Cf}]|^[“”‘’＂「]/u.test(pattern)) return 'lookalike';
+  // YAML takes `#` for a comment only after a plain space, and `-` for an item only before one.
+  if (/\s#|＃/.test(pattern)) return 'comment';
+  if (/^[-－・]/.test(pattern)) return 'dash';
   if (count(pattern, '{') !== count(pattern, '}') || count(pattern, '[') !== count(pattern, ']')) return 'unbalanced';
   if (/[@+?*!]\(.*\)/.test(pattern)) return 'extended';
   const expansions = expand(pattern);
   if (expansions.length > MOST_EXPANSIONS) return 'complex';
   for (const expansion of expansions) {
     const names = expansion.split('/');
-    if (/[,;\n]|[、，]\s*[.*]|\s[*.]|\*\s/.test(expansion)) return 'several';
+    if (/[,;\n、，]|\s[*./]|[*/]\s/.test(expansion)) return 'several';
     if (names.includes('..') || names[0] === '~' || /^[a-z]:$/i.test(names[0] ?? '')) return 'outside';
     if (names.some((name) => count(name, '*') > MOST_STARS_IN_A_NAME)) return 'complex';
   }
@@ -40,11 +43,18 @@ function flawOf(pattern: string): keyof typeof PATTERN_FIXES | undefined {
 /** Refuses a pattern that would quietly match less, or more, than its author meant. */
 export function checkPattern(pattern: string): void {
   const flaw = flawOf(pattern);
-  if (flaw) throw new Problem('bad_pattern', badPattern(pattern, PATTERN_FIXES[flaw]));
+  if (flaw) throw new Problem('bad_pattern', badPattern(pattern.slice(0, 200), PATTERN_FIXES[flaw]));
+}
+
+/** How many names a text would add to an index, were it a pattern. */
+export function namesIn(text: string): number {
+  const expansions = text.length > 1000 || count(text, '{') > 8 ? [''] : expand(text);
+  return expansions.reduce((sum, expansion) => sum + count(expansion, '/') + 1, 0);
 }
 
 // Upper case first: `ſ` and `s` are one letter to a file system that ignores case.
-export const foldCase = (value: string) => value.toUpperCase().toLowerCase();
+// A final sigma depends on what follows it, which differs between a pattern and a name.
+export const foldCase = (value: string) => value.toUpperCase().toLowerCase().replaceAll('ς', 'σ');
 
 interface Wildcard<T> {
   readonly glob: string;

@@ -53,4 +53,10 @@ export function isProtected(places: ProtectedPlaces, access: 'read' | 'write', p
   return access === 'read' ? unreadable.covers(path) : unwritable.covers(path) || within(places.unwritable, path);
 }
 
+/** The protected files that a symlink at `path` would supply, as one named `.vscode` supplies `mcp.json`. */
+export function protectedThrough(path: string): string[] {
+  const name = foldCase(path.slice(path.lastIndexOf('/') + 1));
+  return PROTECTED_NAMES.filter((each) => each.startsWith(`${name}/`)).map((each) => path + each.slice(name.length));
+}
+
 export const actsLater = (path: string) => actingLater.covers(path);

@@ -82,7 +82,9 @@ const gitEntry = section({
   deny_operations: list(choice([...GIT_OPERATIONS, ...IMPOSSIBLE_OPERATIONS]))
     .optional()
     .describe('What it may not do, whatever another entry allows.'),
-  protected_branches: pathPatterns
+  // With its items commented out, the key must not switch the default protection off.
+  protected_branches: z
+    .preprocess((value) => value ?? undefined, pathPatterns.optional())
     .optional()
     .describe("Branches that take no commit and no push. The default is `main`, `master` and the remote's default."),
   hooks: choice(['skip', 'run']).optional().describe('Git hooks run unconfined, so the default is `skip`.'),

@@ -7,6 +7,8 @@ import { changed } from '../messages/files.ts';
 import { changesetTooLarge, LIMITS } from '../messages/limits.ts';
 import { someOf } from '../messages/text.ts';
 import type { Effect, Place } from '../policy/effects.ts';
+import { POLICY_FILE } from '../policy/names.ts';
+import { protectedThrough } from '../policy/protected.ts';
 
 // A changeset on the route, whoever made it: a file tool, or a command.
 
@@ -24,10 +26,9 @@ function linkTarget(root: string, changes: Changeset, path: string, target: stri
   const place = { ...resolvePlace(root, target, { from: parentOf(path) }), label: `${label} → ${target}` };
   // `link/..` goes wherever `link` does, and the disk cannot tell us that for a link that is yet to be made.
   const climbsBack = /[^./][^/]*\/(.*\/)?\.\.(\/|$)/.test(target);
-  const otherLinks = changes.some(
-    (other) => other.path !== path && [other.before?.type, other.after?.type].includes('symlink'),
-  );
-  return climbsBack && otherLinks ? { real: null, label: place.label } : place;
+  const isOtherLink = (other: FileChange) =>
+    other.path !== path && [other.before?.type, other.after?.type].includes('symlink');
+  return climbsBack && changes.some(isOtherLink) ? { real: null, label: place.label } : place;
 }
 
 export function changesetEffects(
@@ -42,6 +43,10 @@ export function changesetEffects(
     if (movedTo !== undefined) effects.push({ kind: 'read', place });
     if (after?.type === 'symlink')
       effects.push({ kind: 'write', place: linkTarget(root, changes, path, after.target, place.label), byCommand });
+    if (before?.type === 'symlink' || after?.type === 'symlink')
+      for (const real of protectedThrough(path)) effects.push({ kind: 'write', place: { real, label: real } });
+    // Were the project's own folder to go, so would the place to undo it in.
+    if (path === '' && !after) effects.push({ kind: 'write', place: { real: POLICY_FILE, label: '.' } });
     return effects;
   });
 }

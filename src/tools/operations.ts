@@ -3,7 +3,7 @@ import type { Changeset } from '../files/change.ts';
 import { Draft } from '../files/draft.ts';
 import { isInside, resolvePlace } from '../files/paths.ts';
 import { type Action, type Context, Obstacle } from '../gate/action.ts';
-import { nothingToChange, somethingInside, stale } from '../messages/files.ts';
+import { isFolder, nothingToChange, somethingInside, stale } from '../messages/files.ts';
 import { Problem } from '../messages/problem.ts';
 import { decide } from '../policy/decide.ts';
 import type { Effect, Place } from '../policy/effects.ts';
@@ -56,6 +56,7 @@ function placesOf(root: string, operation: Operation): Place[] {
 
 async function addTo(draft: Draft, operation: Operation, [first, second]: readonly Place[]): Promise<void> {
   const path = first?.real ?? '';
+  if (operation.op === 'write' && operation.path.endsWith('/')) throw isFolder(operation.path);
   if (operation.op === 'write') await draft.write(path, operation.content);
   else if (operation.op === 'edit') await draft.edit(path, operation);
   else if (operation.op === 'move') draft.move(path, second?.real ?? '');
@@ -77,7 +78,7 @@ export async function prepareOperations(
   });
 
   // A folder may hold files that the role cannot see, and a refusal must not name them.
-  const folders = places.flat().filter(({ isFolder }) => isFolder);
+  const folders = places.flat().filter((place) => place.isFolder);
   const labelOf = (path: string) => {
     const folder = folders.find(({ real }) => isInside(real ?? '', path));
     return folder && !mayRead(standing, path) ? somethingInside(folder.label) : path;
@@ -93,7 +94,8 @@ export async function prepareOperations(
   }
 
   const changes = draft.changes();
-  const action = changesetAction(context, changes, { asked, labelOf });
+  const sources = draft.movedAway().map((real): Effect => ({ kind: 'read', place: { real, label: labelOf(real) } }));
+  const action = changesetAction(context, changes, { asked: [...asked, ...sources], labelOf });
   const verify = () => {
     operations.forEach((operation, index) => {
       const moved = placesOf(project.root, operation).find(({ real }, end) => real !== places[index]?.[end]?.real);

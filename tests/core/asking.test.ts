@@ -88,9 +88,9 @@ describe.each(REVISIONS)('in revision %s', (revision) => {
 
     // A client that fills in the first or the default choice must not approve.
     const { properties, required } = creating.requestedSchema;
-    expect(required).toEqual(['decision']);
-    expect(properties.decision.oneOf.map((choice) => choice.const)).toEqual(['no', 'yes', 'grant']);
-    expect(properties.decision).not.toHaveProperty('default');
+    expect(required).toEqual(['answer']);
+    expect(properties.answer.oneOf.map((choice) => choice.const)).toEqual(['no', 'yes', 'grant']);
+    expect(properties.answer).not.toHaveProperty('default');
   });
 
   test('A4.1 A4.2 A4.4 strict mode asks about reads too and offers no grant; trusted mode asks nothing', async () => {
@@ -128,7 +128,11 @@ describe.each(REVISIONS)('in revision %s', (revision) => {
   test('A7.1 A3.4 in Japanese, the question and the reply to a no are in a partner’s words', async () => {
     const home = await project({ policy: policyWith({ language: 'ja' }) });
     const agent = await home.connect({ revision, elicit: () => choose('no', 'あとでね') });
-    const { text } = await agent.call('fs_write', { path: 'src/挨拶.js', content: 'こんにちは\n', purpose: '挨拶を足す' });
+    const { text } = await agent.call('fs_write', {
+      path: 'src/挨拶.js',
+      content: 'こんにちは\n',
+      purpose: '挨拶を足す',
+    });
     expect(agent.questions[0].message).toMatch(/^src\/挨拶\.js を作成してもいいですか？\nリスク/);
     expect(agent.questions[0].message).toMatch(/目的: 「挨拶を足す」[\s\S]*影響範囲[\s\S]*\+こんにちは/);
     expect(text).toMatch(/^実行していません。.*エラーではありません。\n.*あとでね/);

@@ -12,7 +12,10 @@ async function outcomesOf(agent, calls) {
 
 test('G8 max_files counts distinct files over every tool, for each task', async () => {
   const policy = policyWith({ mode: 'trusted', writing: { max_files: 3 } });
-  const home = await project({ policy, files: { 'src/a.js': 'a\n', 'src/b.js': 'b\n', 'src/many/1': '', 'src/many/2': '' } });
+  const home = await project({
+    policy,
+    files: { 'src/a.js': 'a\n', 'src/b.js': 'b\n', 'src/many/1': '', 'src/many/2': '' },
+  });
   const agent = await home.connect();
   const within = [
     edit('src/a.js', 'a', 'aa'),
@@ -21,7 +24,13 @@ test('G8 max_files counts distinct files over every tool, for each task', async 
     edit('src/moved.js', 'b', 'bb'),
   ];
   expect(await outcomesOf(agent, within)).toEqual(within.map(() => 'done'));
-  const calls = [remove('src/many'), batch(write('src/c'), write('src/d')), write('src/c'), remove('src/c'), write('src/d')];
+  const calls = [
+    remove('src/many'),
+    batch(write('src/c'), write('src/d')),
+    write('src/c'),
+    remove('src/c'),
+    write('src/d'),
+  ];
   expect(await outcomesOf(agent, calls)).toEqual([SPENT, SPENT, 'done', 'done', SPENT]);
   expect((await agent.call(...write('src/d'))).text).toMatch(/duckgate\.yaml:\d+.*max_files is 3.*new task/);
   expect(await outcomesOf(await home.connect(), [write('src/d')])).toEqual(['done']);
@@ -49,7 +58,8 @@ test('G8 max_lines_per_file counts against the file as the task first found it',
     [batch(move('src/c.js', 'src/d.js'), edit('src/d.js', 'line', 'x', { replace_all: true })), SPENT],
   ];
   const agent = await home.connect();
-  for (const [call, expected] of cases) expect.soft(brief(await agent.call(...call)), JSON.stringify(call)).toBe(expected);
+  for (const [call, expected] of cases)
+    expect.soft(brief(await agent.call(...call)), JSON.stringify(call)).toBe(expected);
 });
 
 test('G8 a no spends nothing, and two yeses cannot spend the last file twice', async () => {

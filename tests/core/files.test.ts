@@ -39,8 +39,12 @@ test('Shift_JIS, EUC-JP and UTF-16 files are read, searched and written back in 
   const forms = [['Shift_JIS'], ['EUC-JP'], ['UTF-16LE', true], ['UTF-16BE', true]];
   const encoded = (text, [encoding, addBOM = false]) => iconv.encode(text, encoding, { addBOM });
   const original = '// 表示する\r\nlabel = "ソース①";\r\n';
-  const { home, agent } = await trusting(Object.fromEntries(forms.map((form) => [`src/${form[0]}`, encoded(original, form)])));
-  expect((await agent.call('fs_search', { query: '表示' })).text.match(/:1: \/\/ 表示する/g)).toHaveLength(forms.length);
+  const { home, agent } = await trusting(
+    Object.fromEntries(forms.map((form) => [`src/${form[0]}`, encoded(original, form)])),
+  );
+  expect((await agent.call('fs_search', { query: '表示' })).text.match(/:1: \/\/ 表示する/g)).toHaveLength(
+    forms.length,
+  );
   for (const form of forms) {
     const path = `src/${form[0]}`;
     expect((await agent.call(...read(path))).text).toBe(original);
@@ -96,7 +100,9 @@ test('of many edits to one file at once, each applies or fails as stale; none is
   const { home, agent } = await trusting({ 'src/a.js': numberedLines(12) });
   const agents = [agent, await home.connect()];
   const numbers = Array.from({ length: 12 }, (_, index) => index + 1);
-  const outcomes = await Promise.all(numbers.map((n) => agents[n % 2].call(...edit('src/a.js', `line ${n}.`, `edit ${n}.`))));
+  const outcomes = await Promise.all(
+    numbers.map((n) => agents[n % 2].call(...edit('src/a.js', `line ${n}.`, `edit ${n}.`))),
+  );
   const expected = outcomes.map((outcome, index) => {
     expect(['done', 'failed/stale']).toContain(brief(outcome));
     return `${outcome.status === 'done' ? 'edit' : 'line'} ${index + 1}.\n`;

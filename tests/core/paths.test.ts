@@ -1,13 +1,14 @@
 import { mkdirSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { stringify } from 'yaml';
 import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
 import { choose, project, REVISIONS } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
 import { batch, brief, edit, move, policyWith, read, remove, snapshot, WIDE_OPEN, write } from './support.ts';
 
 async function expectOutcomes(agent, cases) {
-  for (const [call, expected] of cases) expect.soft(brief(await agent.call(...call)), JSON.stringify(call)).toBe(expected);
+  for (const [call, expected] of cases)
+    expect.soft(brief(await agent.call(...call)), JSON.stringify(call)).toBe(expected);
 }
 
 function link(home, links) {
@@ -16,7 +17,15 @@ function link(home, links) {
 
 test.each(REVISIONS)('G1 G7 one file sets what any client may read, and tells its model (%s)', async (revision) => {
   const reading = { paths: ['src/**', 'docs/guide.md'], deny_paths: ['.env*', 'keys'], except_paths: ['.env.example'] };
-  const paths = ['src/a.js', 'src/.env', 'src/.ENV.local', 'src/.env.example', 'src/x/keys/id', 'docs/guide.md', 'top.md'];
+  const paths = [
+    'src/a.js',
+    'src/.env',
+    'src/.ENV.local',
+    'src/.env.example',
+    'src/x/keys/id',
+    'docs/guide.md',
+    'top.md',
+  ];
   const files = Object.fromEntries(paths.map((path) => [path, 'needle\n']));
   const home = await project({ policy: { allowed_tools: [{ name: 'fs_read', ...reading }] }, files });
   const agent = await home.connect({ revision });
@@ -35,7 +44,9 @@ test.each(REVISIONS)('G1 G7 one file sets what any client may read, and tells it
     [read('src/../../outside'), 'denied/outside_project'],
     [read('~/.profile'), 'denied/outside_project'],
   ]);
-  expect((await agent.call(...read('src/.env'))).text).toMatch(/^Not done.*duckgate\.yaml:7.*"\.env\*".*Allowed: src\/\*\*/);
+  expect((await agent.call(...read('src/.env'))).text).toMatch(
+    /^Not done.*duckgate\.yaml:7.*"\.env\*".*Allowed: src\/\*\*/,
+  );
 
   // Side doors: neither the name nor the text of a denied file shows.
   const visible = ['docs/guide.md', 'src/.env.example', 'src/a.js'];
@@ -63,14 +74,23 @@ test('G11 only what is listed is possible, and a list of denials alone allows no
   for (const policy of ['', { deny_paths: ['.env'] }, { mode: 'trusted', allowed_tools: onlyDenials }]) {
     await home.setPolicy(policy);
     const calls = [read('src/a.js'), ['fs_list', {}], ['fs_search', { query: 'a' }], write('src/b.js')];
-    await expectOutcomes(agent, calls.map((call) => [call, 'denied/not_allowed']));
+    await expectOutcomes(
+      agent,
+      calls.map((call) => [call, 'denied/not_allowed']),
+    );
   }
 });
 
 test('G7 G8 a path is judged where it leads and as it was spelled, and a folder file by file', async () => {
   const outside = scratch({ 'private.txt': 'private\n' });
   const policy = policyWith({ mode: 'trusted', reading: { deny_paths: ['.env', '/src/vault'] } });
-  const files = { '.env': 'KEY\n', 'top.md': 'top\n', 'src/a.js': 'a\n', 'src/conf/.env': 'KEY\n', 'src/d/e/f.js': 'f\n' };
+  const files = {
+    '.env': 'KEY\n',
+    'top.md': 'top\n',
+    'src/a.js': 'a\n',
+    'src/conf/.env': 'KEY\n',
+    'src/d/e/f.js': 'f\n',
+  };
   const home = await project({ policy, files });
   link(home, {
     'src/out': outside,
@@ -121,7 +141,10 @@ test('G7 what is moved must be readable, however a batch dresses the move up', a
     batch(move('drop/box', 'src/copy2'), write('drop/box/letter', 'decoy\n')),
     batch(remove('src/box'), move('drop/box', 'src/box')),
   ];
-  await expectOutcomes(agent, calls.map((call) => [call, 'denied/not_allowed']));
+  await expectOutcomes(
+    agent,
+    calls.map((call) => [call, 'denied/not_allowed']),
+  );
   expect((await agent.call('fs_search', { query: 'unread' })).text).toBe('[No matches.]');
 });
 
@@ -161,7 +184,12 @@ test('A6.4 protected files stay so at any depth, in any case, and behind any lin
   const files = { '.git/config': 'needle\n', 'shared/claude/settings.json': '{}', 'shared/cursor.json': '{}' };
   const home = await project({ files: { ...files, 'kit/mcp.json': '{}', 'rules.yaml': stringify(WIDE_OPEN) } });
   mkdirSync(home.path('.cursor'));
-  link(home, { '.claude': 'shared/claude', '.cursor/mcp.json': '../shared/cursor.json', alias: '.git', shortcut: 'kit' });
+  link(home, {
+    '.claude': 'shared/claude',
+    '.cursor/mcp.json': '../shared/cursor.json',
+    alias: '.git',
+    shortcut: 'kit',
+  });
   const agent = await home.connect({
     args: ['--policy', 'rules.yaml', '--trust-policy'],
     env: { DUCKGATE_STATE_DIR: home.path('state') },
@@ -172,16 +200,24 @@ test('A6.4 protected files stay so at any depth, in any case, and behind any lin
   ];
   const calls = [
     ...names.flatMap((name) => [name, `deep/er/${name}`, name.toUpperCase()]).map((path) => write(path)),
-    ...['rules.yaml', 'state/x', 'alias/config', 'shared/claude/settings.json', 'shared/cursor.json'].map((path) => write(path)),
+    ...['rules.yaml', 'state/x', 'alias/config', 'shared/claude/settings.json', 'shared/cursor.json'].map((path) =>
+      write(path),
+    ),
     ...['.git/config', 'alias/config', 'state/x'].map((path) => read(path)),
     move('kit', '.vscode'),
     move('shortcut', '.vscode'),
     move('shortcut', 'AI'),
   ];
-  await expectOutcomes(agent, calls.map((call) => [call, 'denied/protected_path']));
+  await expectOutcomes(
+    agent,
+    calls.map((call) => [call, 'denied/protected_path']),
+  );
   expect((await agent.call('fs_list', { depth: 9 })).text).not.toMatch(/\.git|state|alias/);
   expect((await agent.call('fs_search', { query: 'needle' })).text).toBe('[No matches.]');
-  await expectOutcomes(agent, ['.gitignore', '.vscode/settings.json', 'ai/notes.md'].map((path) => [write(path), 'done']));
+  await expectOutcomes(
+    agent,
+    ['.gitignore', '.vscode/settings.json', 'ai/notes.md'].map((path) => [write(path), 'done']),
+  );
 });
 
 test('the project folder itself is never deleted, even with the policy kept elsewhere', async () => {

@@ -17,7 +17,14 @@ describe.each(REVISIONS)('in revision %s', (revision) => {
     expect(await agent.call('fs_edit', { ...append[1], purpose: 'Other words' })).toMatchObject({ id });
     expect(await agent.call('wait', { id })).toMatchObject({ id, status: 'pending' });
     expect(await home.json('pending')).toMatchObject([
-      { id, tool: 'fs_edit', role: 'worker', risk: 'high', purpose: 'Tidy up', preview: expect.stringMatching(/\+count\+/) },
+      {
+        id,
+        tool: 'fs_edit',
+        role: 'worker',
+        risk: 'high',
+        purpose: 'Tidy up',
+        preview: expect.stringMatching(/\+count\+/),
+      },
     ]);
 
     // The agent does not have to be listening.
@@ -27,7 +34,10 @@ describe.each(REVISIONS)('in revision %s', (revision) => {
     expect(await agent.call('wait', { id })).toMatchObject({ id, status: 'done' });
     expect(home.read('src/a.js')).toBe('count+\n');
 
-    expect(await home.run(['deny', id])).toMatchObject({ status: 1, stderr: expect.stringMatching(/already approved/) });
+    expect(await home.run(['deny', id])).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/already approved/),
+    });
     expect(brief(await agent.call('wait', { id: 'nonsense' }))).toBe('failed/unknown_id');
     const steps = personAt(home).log(id);
     expect(steps.map(({ status }) => status)).toEqual(['asked', 'answered', 'started', 'done']);
@@ -38,9 +48,9 @@ describe.each(REVISIONS)('in revision %s', (revision) => {
       { action: 'cancel' },
       { action: 'decline' },
       { action: 'accept', content: {} },
-      { action: 'accept', content: { decision: true } },
-      { action: 'accept', content: { decision: 'YES', comment: 'yes' } },
-      { action: 'decline', content: { decision: 'yes' } },
+      { action: 'accept', content: { answer: true } },
+      { action: 'accept', content: { answer: 'YES', comment: 'yes' } },
+      { action: 'decline', content: { answer: 'yes' } },
     ];
     const home = await project({ policy: policyWith({ approval: { wait: '100ms' } }) });
     const person = personAt(home);
@@ -71,7 +81,11 @@ describe.each(REVISIONS)('in revision %s', (revision) => {
     const home = await project({ policy: policyWith({ approval: { expire: '100ms' } }), files });
     const agent = await home.connect({ revision });
     const { id, ...outcome } = await agent.call(...append);
-    expect(outcome).toMatchObject({ status: 'expired', isError: false, text: expect.stringMatching(/^Not done.*not a no/) });
+    expect(outcome).toMatchObject({
+      status: 'expired',
+      isError: false,
+      text: expect.stringMatching(/^Not done.*not a no/),
+    });
     expect(await home.run(['approve', id])).toMatchObject({ status: 1, stderr: expect.stringMatching(/expired/) });
     const again = await agent.call(...append);
     expect(again.status).toBe('expired');

@@ -27,7 +27,10 @@ const purpose = 'Tidy up';
 // Each gives a tool's name and its arguments: `agent.call(...read('src/a.js'))`.
 export const read = (path, more = {}) => ['fs_read', { path, ...more }];
 export const write = (path, content = 'new\n') => ['fs_write', { path, content, purpose }];
-export const edit = (path, old_text, new_text, more = {}) => ['fs_edit', { path, old_text, new_text, purpose, ...more }];
+export const edit = (path, old_text, new_text, more = {}) => [
+  'fs_edit',
+  { path, old_text, new_text, purpose, ...more },
+];
 export const move = (from, to) => ['fs_move', { from, to, purpose }];
 export const remove = (path) => ['fs_delete', { path, purpose }];
 export function batch(...calls) {
