@@ -1,12 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Language } from '../messages/text.ts';
 import type { PolicyData } from '../policy/schema.ts';
 import { upstreamToolName } from '../policy/upstream-names.ts';
 import { type Location, locate } from '../store/location.ts';
 import { acceptedRecord } from '../store/policies.ts';
 import { STORE_FILE, Store } from '../store/store.ts';
-import type { Extras } from './judge-call.ts';
+import { type Extras, NO_EXTRAS } from './judge-call.ts';
 
 function accepted({ stateFolder, policyFile }: Location): { source: string; data: PolicyData } | undefined {
   // Opening the store would make one, and the hook leaves nothing behind.
@@ -35,14 +34,11 @@ function proxiedTools(data: PolicyData): string[] {
     .flatMap((entry) => (entry.name === 'mcp' ? entry.tools.map((tool) => upstreamToolName(entry.server, tool)) : []));
 }
 
-export async function readExtras(options: {
-  root?: string;
-  policy?: string;
-}): Promise<Extras & { language?: Language }> {
+export async function readExtras(options: { root?: string; policy?: string }): Promise<Extras> {
   const location = locate(options);
   const policy = accepted(location);
-  if (!policy) return { proxied: [], clientTools: [] };
+  if (!policy) return NO_EXTRAS;
   const { data, source } = policy;
   const clientTools = await stillListed(data.client_tools ?? [], location.policyFile, source);
-  return { proxied: proxiedTools(data), clientTools, language: data.language };
+  return { proxied: proxiedTools(data), clientTools };
 }

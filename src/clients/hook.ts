@@ -1,12 +1,18 @@
 // A client runs this before every tool call, so the usual path loads no library and opens no store.
-import { parseArgs } from 'node:util';
 import * as say from '../messages/hook.ts';
-import { localeLanguage } from '../messages/locale.ts';
+import { languageNamedIn, localeLanguage } from '../messages/locale.ts';
 import { errorMessage, Problem } from '../messages/problem.ts';
 import { LANGUAGES, type Text, verbatim } from '../messages/text.ts';
-import { type ClientCall, objection } from './judge-call.ts';
-import { CLIENT_NAMES, type ClientName, isClientName } from './names.ts';
+import { POLICY_FILE } from '../policy/names.ts';
+import { nearestProject } from '../store/nearest.ts';
+import { type ClientCall, NO_EXTRAS, objection } from './judge-call.ts';
+import { CLIENT_NAMES, type ClientName, isClientName, SERVER_NAME } from './names.ts';
 import { tableAt, valueAt } from './settings/format.ts';
+
+// An `import` would load all that these modules can offer, which takes longer than the rest of the hook.
+const { readFileSync } = process.getBuiltinModule('node:fs');
+const { resolve: resolvePath } = process.getBuiltinModule('node:path');
+const { parseArgs } = process.getBuiltinModule('node:util');
 
 /** Most clients let a call through when their own timeout passes, so we give up first. */
 const DEADLINE_MS = 10_000;
@@ -37,6 +43,16 @@ function parseCall(input: string): ClientCall {
   return { tool, input: tableAt(sent, ['tool_input']), server };
 }
 
+/** The policy's text, unparsed and perhaps unaccepted. Without its zero bytes, UTF-16 can be searched too. */
+function skimPolicy({ root, policy }: { root?: string; policy?: string }): string {
+  try {
+    const file = policy ?? resolvePath(root ?? nearestProject(process.cwd()), POLICY_FILE);
+    return readFileSync(file, 'utf8').replaceAll('\0', '');
+  } catch {
+    return '';
+  }
+}
+
 function block(reason: string): number {
   process.stderr.write(`${reason}\n`);
   return BLOCKED;
@@ -62,10 +78,13 @@ export async function runHook(args: string[]): Promise<number> {
     const [client, ...rest] = positionals;
     if (!isClientName(client) || rest.length > 0) throw new Problem('unknown_client', say.usage(CLIENT_NAMES));
 
-    const reason = await objection(client, parseCall(await readInput()), async () => {
-      const extras = await (await import('./extras.ts')).readExtras(values);
-      language = chosen ?? extras.language ?? language;
-      return extras;
+    const call = parseCall(await readInput());
+    const reason = await objection(client, call, async () => {
+      const written = skimPolicy(values);
+      language = chosen ?? languageNamedIn(written) ?? language;
+      // A client's own tool passes only if the file lists it, so most denials need not open the store.
+      const mayBeListed = call.tool.includes(SERVER_NAME) || written.includes(call.tool);
+      return mayBeListed ? (await import('./extras.ts')).readExtras(values) : NO_EXTRAS;
     });
     return reason ? deny(client, reason[language]) : 0;
   } catch (error) {

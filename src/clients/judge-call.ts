@@ -16,6 +16,8 @@ export interface Extras {
   clientTools: readonly string[];
 }
 
+export const NO_EXTRAS: Extras = { proxied: [], clientTools: [] };
+
 /** Why the call must not run, or `undefined` if it may. Most calls are settled without reading the policy. */
 export async function objection(
   client: ClientName,

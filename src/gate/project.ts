@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { realOrNothing, relativeTo, resolvePlace, statOrNothing } from '../files/paths.ts';
-import { localeLanguage } from '../messages/locale.ts';
+import { languageNamedIn, localeLanguage } from '../messages/locale.ts';
 import { policyUnaccepted } from '../messages/policy.ts';
 import { Problem } from '../messages/problem.ts';
 import type { Language } from '../messages/text.ts';
@@ -97,7 +97,7 @@ export class Project {
     const known = this.trusted ?? this.stored;
     if (known) return known.data.language ?? localeLanguage();
     if (!(policy instanceof InvalidPolicy)) return policy.data.language ?? localeLanguage();
-    return (/^language: *["']?(ja|en)\b/m.exec(decoded?.text ?? '')?.[1] as Language | undefined) ?? localeLanguage();
+    return languageNamedIn(decoded?.text ?? '') ?? localeLanguage();
   }
 
   /** For a standing that has its policy at hand already. */

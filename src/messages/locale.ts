@@ -9,3 +9,8 @@ export function localeLanguage(): Language {
     (process.platform === 'linux' ? 'en' : Intl.DateTimeFormat().resolvedOptions().locale);
   return /^ja(\b|_)/i.test(locale) ? 'ja' : 'en';
 }
+
+/** The language that a policy's text asks for, found without parsing it. */
+export function languageNamedIn(source: string): Language | undefined {
+  return /^language: *["']?(ja|en)\b/m.exec(source)?.[1] as Language | undefined;
+}

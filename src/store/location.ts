@@ -5,6 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { Problem } from '../messages/problem.ts';
 import { text } from '../messages/text.ts';
 import { POLICY_FILE } from '../policy/names.ts';
+import { nearestProject } from './nearest.ts';
 
 export interface Location {
   /** The project, with no symlink in its path. */
@@ -19,13 +20,6 @@ function stateHome(): string {
   if (process.platform === 'darwin') return join(homedir(), 'Library', 'Application Support', 'duckgate');
   if (process.platform === 'win32' && LOCALAPPDATA) return join(LOCALAPPDATA, 'duckgate');
   return resolve(XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'duckgate');
-}
-
-function nearestProject(start: string): string {
-  for (let folder = start; ; folder = dirname(folder)) {
-    if (existsSync(join(folder, POLICY_FILE))) return folder;
-    if (dirname(folder) === folder) return start;
-  }
 }
 
 export function locate(options: { root?: string; policy?: string }, cwd = process.cwd()): Location {
