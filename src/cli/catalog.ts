@@ -2,6 +2,7 @@ import { HELP } from '../messages/cli.ts';
 import type { CommandSpec } from './command.ts';
 import { MODE_OPTION, ROLE_OPTION, TRUST_OPTION } from './options.ts';
 import { ANSWERING } from './specs/answering.ts';
+import { CHAT } from './specs/chat.ts';
 import { CLIENTS } from './specs/clients.ts';
 import { INIT } from './specs/init.ts';
 import { POLICY } from './specs/policy.ts';
@@ -37,6 +38,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   INIT,
   serve,
   UP,
+  CHAT,
   ...ANSWERING,
   ...REVIEWING,
   STAGE,

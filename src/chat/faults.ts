@@ -1,0 +1,70 @@
+import { APICallError, InvalidResponseDataError, NoOutputGeneratedError } from 'ai';
+import { FAULTS as say } from '../messages/chat-setup.ts';
+import { errorCode } from '../messages/problem.ts';
+import { maskSecrets } from '../messages/secrets.ts';
+import type { Text } from '../messages/text.ts';
+import type { Endpoint } from './endpoint.ts';
+
+export class BrokenStream extends Error {}
+
+export interface Fault {
+  readonly text: Text;
+  /** What could get past it without the person. */
+  readonly remedy?: 'wait' | 'shorten';
+  /** Milliseconds, if the provider named a time. */
+  readonly retryAfter?: number;
+}
+
+// There is no shared code for this: each server has its own wording.
+const TOO_LONG =
+  /context[ _-]?(length|window|size)|prompt is too long|too many tokens|input.{0,20}too long|request.too.large/i;
+const OUT_OF_CREDIT = /insufficient_quota|credit balance/i;
+
+function retryAfterOf(headers: Record<string, string> = {}): number | undefined {
+  const value = headers['retry-after'] ?? '';
+  const delay = /^[\d.]+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
+  return Number.isNaN(delay) ? undefined : Math.max(0, delay);
+}
+
+/** The provider's own words, short and without the key, which some of them quote. */
+function detailOf(error: unknown, { key }: Endpoint): string {
+  const message = (error as { message?: unknown } | null)?.message;
+  const words = typeof message === 'string' ? message : (JSON.stringify(error) ?? '');
+  const keyless = key ? words.replaceAll(key.value, '[masked]') : words;
+  return maskSecrets(keyless.slice(0, 2000)).replace(/\s+/g, ' ').slice(0, 300);
+}
+
+function causeCode(error: unknown): string | undefined {
+  return error instanceof Error ? (errorCode(error) ?? causeCode(error.cause)) : undefined;
+}
+
+function httpFault(error: APICallError, endpoint: Endpoint): Fault {
+  const { statusCode: status, responseBody = '' } = error;
+  const { host } = endpoint.url;
+  const detail = detailOf(error, endpoint);
+  if (status === undefined) return { text: say.unreachable(host, causeCode(error) ?? detail) };
+  if (status < 300) return { text: say.broken };
+  if (status < 400) return { text: say.redirected(host) };
+  if (status === 401 || status === 403)
+    return { text: endpoint.key ? say.wrongKey(host, endpoint.key.variable, detail) : say.needsKey(host) };
+  if (status === 402 || OUT_OF_CREDIT.test(responseBody)) return { text: say.noCredit(host, detail) };
+  if (status === 404) return { text: say.notFound(host, endpoint.model, detail) };
+  if (status === 413 || (status !== 429 && TOO_LONG.test(responseBody)))
+    return { text: say.tooLong, remedy: 'shorten' };
+  if (!error.isRetryable) return { text: say.refused(host, detail) };
+  return { text: say.busy(host, status), remedy: 'wait', retryAfter: retryAfterOf(error.responseHeaders) };
+}
+
+/** Whatever went wrong between here and the model, in plain words. */
+export function faultOf(error: unknown, endpoint: Endpoint): Fault {
+  if (APICallError.isInstance(error)) return httpFault(error, endpoint);
+  const endedEarly =
+    error instanceof BrokenStream ||
+    InvalidResponseDataError.isInstance(error) ||
+    NoOutputGeneratedError.isInstance(error) ||
+    causeCode(error) !== undefined;
+  if (endedEarly) return { text: say.broken };
+  const detail = detailOf(error, endpoint);
+  if (TOO_LONG.test(detail)) return { text: say.tooLong, remedy: 'shorten' };
+  return { text: say.refused(endpoint.url.host, detail) };
+}

@@ -1,0 +1,114 @@
+import type { Invocation } from '../cli/command.ts';
+import { QUIT } from '../cli/terminal/keyboard.ts';
+import { paint } from '../cli/terminal/style.ts';
+import * as say from '../messages/chat.ts';
+import { crashed } from '../messages/cli.ts';
+import { errorMessage, Problem } from '../messages/problem.ts';
+import { gateFor } from '../tools/index.ts';
+import { Agent } from './agent.ts';
+import type { Endpoint } from './endpoint.ts';
+import { Keys } from './keys.ts';
+import { Mind } from './mind.ts';
+import { Person } from './person.ts';
+import { Screen } from './screen.ts';
+import { COMPLETIONS, type Controls, isSlashCommand, LEAVE, runSlashCommand } from './slash.ts';
+import { Team } from './team.ts';
+
+export interface Settings {
+  readonly endpoint: Endpoint;
+  /** By role, where one has a model of its own. */
+  readonly models: ReadonlyMap<string, string>;
+  /** Tokens. */
+  readonly context: number;
+  readonly plan: boolean;
+}
+
+const INTERRUPTED = 130;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** One conversation. */
+export class Session {
+  private readonly controls: Controls;
+  private readonly keys = process.stdin.isTTY && process.stdout.isTTY ? new Keys(COMPLETIONS) : undefined;
+  private isEnding = false;
+
+  constructor(
+    invocation: Invocation,
+    private readonly settings: Settings,
+  ) {
+    const { project, language, options } = invocation;
+    const { endpoint, models, context, plan } = settings;
+    const screen = new Screen(language);
+    const override = { mode: options.mode };
+    const team = new Team(project, screen, plan ? 'root_planner' : 'worker', (role) => {
+      const seat = {
+        role,
+        get mode() {
+          return override.mode;
+        },
+      };
+      const mind = new Mind({ ...endpoint, model: models.get(role) ?? endpoint.model }, context, screen);
+      return new Agent(gateFor(project, seat), mind, screen);
+    });
+    this.controls = { invocation, screen, team, override, news: [] };
+  }
+
+  /** Works on one message, and gives the exit status that it deserves. */
+  async turn(message: string): Promise<number> {
+    const { invocation, screen, team, news } = this.controls;
+    const person = new Person(invocation.project.store, screen, this.keys);
+    // Commands are stopped and questions withdrawn before the program ends.
+    const onSignal = (signal: NodeJS.Signals) => {
+      this.isEnding ||= signal !== 'SIGINT';
+      person.interrupt();
+    };
+    for (const signal of SIGNALS) process.once(signal, onSignal);
+    try {
+      const end = await team.turn([...news.splice(0), message].join('\n'), person);
+      if (!person.signal.aborted) return end === 'failed' ? 1 : 0;
+      screen.say(say.interrupted);
+      return INTERRUPTED;
+    } finally {
+      for (const signal of SIGNALS) process.off(signal, onSignal);
+      await person.leave();
+      screen.handOver();
+    }
+  }
+
+  /** Until the person leaves. Whatever goes wrong in a turn is explained, and the next can follow. */
+  async converse(): Promise<void> {
+    const { keys, controls } = this;
+    const { screen, team } = controls;
+    const { gate, mind } = team.listener;
+    screen.heading(say.banner(mind.endpoint.model, mind.endpoint.url.host, gate.seat.standing().mode));
+    screen.say(say.greeting(gate.seat.standing().mode, this.settings.plan));
+
+    let warned = false;
+    while (keys && !this.isEnding) {
+      screen.handOver();
+      const name = this.settings.plan ? `${team.listener.gate.seat.role} ` : '';
+      const line = await keys.read(paint('bold', `${name}› `));
+      if (line === QUIT || (line === undefined && warned)) break;
+      warned = line === undefined;
+      if (warned) screen.note(say.againToLeave);
+      if (line && (await this.handle(line)) === LEAVE) break;
+    }
+    screen.say(say.goodbye);
+  }
+
+  close(): Promise<void> {
+    return this.controls.team.close();
+  }
+
+  private async handle(line: string): Promise<unknown> {
+    const { screen, team } = this.controls;
+    try {
+      if (isSlashCommand(line)) return await runSlashCommand(line, this.controls);
+      await this.turn(line);
+      if (team.agents.length > 1) screen.note(say.stillOnTask(team.listener.gate.seat.role));
+    } catch (error) {
+      screen.say(error instanceof Problem ? error.text : crashed(errorMessage(error)), 'yellow');
+    }
+    return undefined;
+  }
+}
