@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -7,19 +6,11 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { findProgram } from '../support/programs.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
 import { anyCommand, gated, noSandbox, project } from './gated.ts';
-import { BACKENDS, git, processesNamed } from './world.ts';
+import { BACKENDS, git, sleeper } from './world.ts';
 
 const FILES = { '.gitignore': 'dist\n', 'src/a.txt': 'a\n' };
 const start = (shell = {}, top = {}, options = {}) => gated(project(FILES, anyCommand(shell, top)), options);
 const ASKING = { mode: 'standard' };
-
-function sleeper() {
-  const name = `sleeper-${randomUUID()}`;
-  onTestFinished(() => {
-    for (const pid of processesNamed(name)) process.kill(Number(pid), 'SIGKILL');
-  });
-  return { script: `(exec -a ${name} sleep 300)`, count: () => processesNamed(name).length };
-}
 
 /** A `PATH` on which bubblewrap is a script of ours. */
 function pathWithBubblewrap(script) {

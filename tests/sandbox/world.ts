@@ -14,6 +14,7 @@ import {
 } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
 import { writeFiles } from '../support/scratch.ts';
 
 export const BACKENDS = ['overlay', 'copy', 'srt'];
@@ -47,7 +48,7 @@ export function snapshot(folder, skip = (_path) => false, below = '', found = {}
 }
 
 /** The ids of the processes that were started under the name `marker`. */
-export function processesNamed(marker) {
+function processesNamed(marker) {
   return readdirSync('/proc').filter((pid) => {
     try {
       return readFileSync(`/proc/${pid}/cmdline`, 'utf8').startsWith(`${marker}\0`);
@@ -140,7 +141,9 @@ export async function makeWorld(base, policy) {
     STRAY: `stray-${randomUUID()}`,
   };
   const isOwnState = (path) => path.startsWith('state/') && path !== 'state/marker';
-  const files = () => snapshot(base, (path) => isOwnState(path) || path === 'project/tests/accident.sh');
+  // dist/shared.txt is output, and may change. Its other name, outside, may not.
+  const mayChange = ['project/tests/accident.sh', 'project/dist/shared.txt'];
+  const files = () => snapshot(base, (path) => isOwnState(path) || mayChange.includes(path));
 
   return {
     project,
@@ -172,4 +175,13 @@ export async function makeWorld(base, policy) {
       for (const server of [...servers, udp]) server.close();
     },
   };
+}
+
+/** A script that sleeps under a name of its own, and a count of those still running. */
+export function sleeper() {
+  const name = `sleeper-${randomUUID()}`;
+  onTestFinished(() => {
+    for (const pid of processesNamed(name)) process.kill(Number(pid), 'SIGKILL');
+  });
+  return { script: `(exec -a ${name} sleep 300)`, count: () => processesNamed(name).length };
 }

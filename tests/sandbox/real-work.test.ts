@@ -1,0 +1,116 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { installPackages, repository } from '../../scripts/setup.mjs';
+import { missing } from '../support/programs.ts';
+import { scratch, writeFiles } from '../support/scratch.ts';
+import { anyCommand, gated, noSandbox, project } from './gated.ts';
+import { NPM_PROJECT, PNPM_WORKSPACE, PYTHON_PROJECT } from './projects.ts';
+import { accountFor } from './users.ts';
+import { BACKENDS, git, snapshot } from './world.ts';
+
+const TOOLS = fileURLToPath(new URL('packages', import.meta.url));
+const copy = (from, to) => execFileSync('cp', ['-a', from, to]);
+
+// Only root can also be someone else.
+const USERS = process.getuid?.() === 0 ? ['root', 'an ordinary user'] : ['this user'];
+const RUNS = USERS.flatMap((user) => BACKENDS.map((backend) => ({ user, backend })));
+
+describe.skipIf(noSandbox() || missing('python3'))('real work', () => {
+  beforeAll(() => installPackages(TOOLS));
+
+  describe.each(RUNS)('as $user on the $backend back end', ({ user, backend }) => {
+    async function start(root, account) {
+      account.own(root);
+      const gate = await gated(root, { backend, account });
+      /** Runs it under the gate first, so that the bare run leaves nothing there for it to lean on. */
+      const sameAsBare = async (command, exitCode, printed) => {
+        const reply = await gate.run(command);
+        expect(reply, reply.text).toMatchObject({ status: 'done', exit_code: exitCode });
+        expect(reply.text).toMatch(printed);
+        const bare = account.run(root, command);
+        expect(bare.status, bare.output).toBe(exitCode);
+        expect(bare.output).toMatch(printed);
+      };
+      return { ...gate, sameAsBare };
+    }
+
+    test('an npm project: tests, a planted lint error, and a formatter', async () => {
+      const root = project(NPM_PROJECT, anyCommand());
+      copy(join(TOOLS, 'node_modules'), root);
+      const gate = await start(root, accountFor(user));
+      await gate.sameAsBare('npm test', 0, /2 passed/);
+      await gate.sameAsBare('npm run lint', 1, /scripts\/planted\.js.*noDebugger/);
+      expect(git(root, 'status', '--porcelain')).toBe('');
+
+      expect((await gate.run('npm run format')).status).toBe('done');
+      expect(git(root, 'status', '--porcelain')).toBe(' M src/sum.js\n');
+      expect(gate.read('src/sum.js')).toBe('export const sum = (a, b) => a + b;\n');
+    });
+
+    test('a pnpm workspace whose packages need each other built, with pnpm under the home folder', async () => {
+      const account = accountFor(user, (home) => {
+        writeFiles(home, { '.npm-global/lib/node_modules/.keep': '', '.npm-global/bin/.keep': '' });
+        copy(join(TOOLS, 'node_modules/pnpm'), join(home, '.npm-global/lib/node_modules'));
+        execFileSync('ln', ['-s', '../lib/node_modules/pnpm/bin/pnpm.cjs', join(home, '.npm-global/bin/pnpm')]);
+        return [join(home, '.npm-global/bin')];
+      });
+      const root = project(PNPM_WORKSPACE, anyCommand({ output_paths: ['packages/*/dist/**'] }));
+      const gate = await start(root, account);
+      expect(account.run(root, 'pnpm install --offline --no-lockfile').status).toBe(0);
+
+      await gate.sameAsBare('pnpm -r test', 1, /ERR_MODULE_NOT_FOUND/);
+      expect(await gate.run('pnpm -r build')).toMatchObject({ status: 'done', exit_code: 0 });
+      await gate.sameAsBare('pnpm -r test', 0, /the answer is 42/);
+      expect(git(root, 'status', '--porcelain')).toBe('');
+    });
+
+    test('a Python project in a venv: tests and a planted lint error', async () => {
+      const account = accountFor(user);
+      const root = project(PYTHON_PROJECT, anyCommand());
+      const gate = await start(root, account);
+      expect(account.run(root, 'python3 -m venv --without-pip .venv').status).toBe(0);
+      await gate.sameAsBare('.venv/bin/python -m unittest', 0, /Ran 2 tests/);
+      await gate.sameAsBare('.venv/bin/python -W error -m compileall -q src tools', 1, /planted\.py/);
+      expect(git(root, 'status', '--porcelain')).toBe('');
+    });
+  });
+
+  test.for(BACKENDS)('npm install changes manifest, lock file and node_modules together on %s', async (backend) => {
+    const rule = { command: 'npm install *', write_paths: ['package*.json'], output_paths: ['node_modules/**'] };
+    const files = {
+      '.gitignore': 'node_modules\n',
+      'package.json': '{ "name": "app" }\n',
+      'libs/one/package.json': '{ "name": "one", "version": "1.0.0" }',
+      'libs/two/package.json': '{ "name": "two", "version": "1.0.0" }',
+      'libs/bad/package.json': '{ "name": "bad", "version": "1.0.0", "scripts": { "install": "exit 1" } }',
+    };
+    const root = project(files, anyCommand({ allowed_commands: [rule] }, { mode: 'standard' }));
+    const gate = await gated(root, { backend });
+    const state = () => snapshot(root, (path) => path === '.git');
+    const before = state();
+
+    expect((await gate.runAnswering('npm install ./libs/one', ['y', 'n'])).status).toBe('declined');
+    expect((await gate.runAnswering('npm install ./libs/bad', ['y'])).exit_code).not.toBe(0);
+    expect(state()).toEqual(before);
+
+    expect((await gate.runAnswering('npm install ./libs/two', ['y', 'y'])).status).toBe('done');
+    expect(gate.read('package.json')).toContain('file:libs/two');
+    expect(gate.read('package-lock.json')).toContain('node_modules/two');
+    expect(gate.read('node_modules/two/package.json')).toContain('"two"');
+    expect(existsSync(join(root, 'node_modules/one'))).toBe(false);
+  });
+
+  test("this repository's own lint and type check give the same answers as bare", async () => {
+    const policy = join(scratch({ 'duckgate.yaml': anyCommand() }), 'duckgate.yaml');
+    const gate = await gated(repository, { policy });
+    for (const command of ['npm run lint', 'npm run typecheck']) {
+      const bare = spawnSync(`${command} 2>&1`, { cwd: repository, shell: true, encoding: 'utf8' });
+      const reply = await gate.run(command);
+      expect(reply, reply.text).toMatchObject({ status: 'done', exit_code: bare.status });
+      expect(/Checked \d+ files/.exec(reply.text)?.[0]).toBe(/Checked \d+ files/.exec(bare.stdout)?.[0]);
+    }
+  });
+});
