@@ -7,8 +7,8 @@ export interface Search {
   readonly path: string;
   readonly query?: string;
   readonly regex?: boolean;
-  /** Only a hint that saves work: files with other extensions can be skipped. */
-  readonly extension?: string;
+  /** Only a hint that saves work: files whose name does not match this glob can be skipped. */
+  readonly name?: string;
 }
 
 export interface Hit {
@@ -44,8 +44,8 @@ async function literalFlags(query: string): Promise<string[]> {
   return forms.map((bytes) => `--regexp=${asBytes(bytes)}`);
 }
 
-async function flagsFor({ query, regex, extension }: Search): Promise<string[]> {
-  const narrowing = extension ? [`--type-add=wanted:*.${extension}`, '--type=wanted'] : [];
+async function flagsFor({ query, regex, name }: Search): Promise<string[]> {
+  const narrowing = name ? [`--type-add=wanted:${name}`, '--type=wanted'] : [];
   if (query === undefined) return ['--files', ...narrowing];
   return [...CONTENT_FLAGS, ...narrowing, ...(regex ? [`--regexp=${query}`] : await literalFlags(query))];
 }

@@ -2,16 +2,14 @@ import { sentences } from '../messages/text.ts';
 import * as say from '../messages/verdicts.ts';
 import { completeGitToolCall, isGitCommand } from '../shell/git-advice.ts';
 import type { SimpleCommand } from '../shell/line.ts';
-import { matchesDenied, matchesPattern, quoteWords } from '../shell/rules.ts';
+import { matchesPattern, quoteWords } from '../shell/rules.ts';
 import { type Allowance, type CommandEffect, type Denial, type Finding, isDenial, type Standing } from './effects.ts';
-import { judgeRead, judgeWrite, pathDenial, rulesNaming } from './judge-paths.ts';
+import { judgeRead, judgeWrite, pathDenial } from './judge-paths.ts';
 import { allowedGitOperations } from './judge-services.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
 
 export const HARMLESS_VARIABLES = ['CI', 'NO_COLOR', 'FORCE_COLOR', 'NODE_ENV'];
 
-const sources = (permissions: Permissions) => permissions.commands.map(({ source }) => source);
-const anyBashRules = (permissions: Permissions) => permissions.commandsByProgram.get('') ?? [];
 const allowance = ({ rule, ask }: CommandRule): Allowance => ({ risk: 'high', rule, ask });
 
 /** The words of a line that is one command at the root: only there do a rule's own extras apply. */
@@ -23,13 +21,13 @@ export function soleCommand({ line, cwd }: Pick<CommandEffect, 'line' | 'cwd'>):
 export function rulesWithExtras(permissions: Permissions, effect: Pick<CommandEffect, 'line' | 'cwd'>): CommandRule[] {
   const words = soleCommand(effect);
   if (!words) return [];
-  return [...rulesNaming(permissions, words), ...anyBashRules(permissions)].filter(
+  return [...permissions.rulesNaming(words), ...permissions.anyBash].filter(
     ({ network, writePaths, outputPaths }) => network || writePaths.length + outputPaths.length > 0,
   );
 }
 
 export const allowsAnyBash = (permissions: Permissions, { confinement }: CommandEffect) =>
-  confinement.state === 'confined' && anyBashRules(permissions).length > 0;
+  confinement.state === 'confined' && permissions.anyBash.length > 0;
 
 function forbidden(
   permissions: Permissions,
@@ -44,9 +42,9 @@ function forbidden(
     const works = call && allowedGitOperations(permissions).some((operation) => operation === call.operation);
     return { code: 'use_git_tool', reason: works ? say.useGitTool(JSON.stringify(call)) : say.noGitCall };
   }
-  const hit = permissions.deniedCommands.find(({ denied }) => matchesDenied(denied, words));
+  const hit = permissions.denialOf(words);
   if (!hit) return undefined;
-  const reason = say.deniedCommand(quoteWords(words), hit.source, sources(permissions));
+  const reason = say.deniedCommand(quoteWords(words), hit.source, permissions.commandSources);
   return { code: 'denied_command', reason, rule: hit.rule };
 }
 
@@ -74,9 +72,11 @@ function judgeListed(standing: Standing, permissions: Permissions, effect: Comma
   if (commands.length === 0) return [{ code: 'not_allowed', reason: say.nothingMatches, rule }];
   return [
     ...commands.flatMap(({ words }): Finding[] => {
-      const rules = rulesNaming(permissions, words);
+      const rules = permissions.rulesNaming(words);
       if (rules.length > 0) return rules.map(allowance);
-      return [{ code: 'not_allowed', reason: say.unlistedCommand(quoteWords(words), sources(permissions)), rule }];
+      return [
+        { code: 'not_allowed', reason: say.unlistedCommand(quoteWords(words), permissions.commandSources), rule },
+      ];
     }),
     ...effect.redirections.flatMap(({ access, place }) =>
       access === 'read' ? judgeRead(standing, permissions, place) : judgeWrite(standing, permissions, place),
@@ -89,8 +89,8 @@ function judgeAnyBash(standing: Standing, permissions: Permissions, effect: Comm
   const doomed = effect.redirections
     .filter(({ access, place }) => access === 'write' && place.real !== null)
     .flatMap(({ place }) => pathDenial(standing, permissions, 'write', place) ?? []);
-  const naming = effect.line.commands.flatMap(({ words }) => rulesNaming(permissions, words));
-  return [...doomed, ...[...naming, ...anyBashRules(permissions)].map(allowance)];
+  const naming = effect.line.commands.flatMap(({ words }) => permissions.rulesNaming(words));
+  return [...doomed, ...[...naming, ...permissions.anyBash].map(allowance)];
 }
 
 function outsideTasks(standing: Standing, effect: CommandEffect): Denial[] {
@@ -121,7 +121,7 @@ export function judgeCommand(standing: Standing, permissions: Permissions, effec
   if (stopped.length > 0) return stopped;
 
   const findings = (allowsAnyBash(permissions, effect) ? judgeAnyBash : judgeListed)(standing, permissions, effect);
-  const [anyBash] = anyBashRules(permissions);
+  const [anyBash] = permissions.anyBash;
   if (anyBash && !allowsAnyBash(permissions, effect) && findings.some(isDenial)) {
     const howToGet = effect.confinement.state === 'missing' && effect.confinement.howToGet;
     return [{ code: 'no_sandbox', reason: sentences(say.anyCommandNeedsSandbox, howToGet), rule: anyBash.rule }];

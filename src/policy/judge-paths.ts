@@ -1,5 +1,4 @@
 import * as say from '../messages/verdicts.ts';
-import { matchesPattern } from '../shell/rules.ts';
 import {
   budgetedTasks,
   type Denial,
@@ -10,12 +9,12 @@ import {
   type Standing,
 } from './effects.ts';
 import { patternSet } from './patterns.ts';
-import type { CommandRule, Permissions } from './permissions.ts';
+import type { Permissions } from './permissions.ts';
 import { actsLater, isProtected } from './protected.ts';
 
 type Access = 'read' | 'write';
 
-const spellings = ({ real, asked }: Place) => [real, asked].filter((path) => typeof path === 'string');
+const spellings = ({ real, asked }: Place) => (asked === undefined ? [real ?? ''] : [real ?? '', asked]);
 
 function protection(standing: Standing, access: Access, place: Place): Denial | undefined {
   if (place.real === null) return { code: 'outside_project', reason: say.outsideProject(place.label) };
@@ -62,16 +61,10 @@ export function judgeList(standing: Standing, permissions: Permissions, place: P
   return [{ risk: 'low', rule: permissions.entries('fs_read')[0]?.rule }];
 }
 
-/** The rules that name these words. Those that allow any bash are not among them. */
-export function rulesNaming(permissions: Permissions, words: readonly string[]): CommandRule[] {
-  const candidates = permissions.commandsByProgram.get(words[0] ?? '') ?? [];
-  return candidates.filter(({ pattern }) => !pattern.any && matchesPattern(pattern, words));
-}
-
 /** The rule, if any, whose own `write_paths` let the command `words` change `path`. */
 export function ruleWriting(permissions: Permissions, words: readonly string[] | undefined, path: string) {
   if (!words) return undefined;
-  const rules = [...rulesNaming(permissions, words), ...(permissions.commandsByProgram.get('') ?? [])];
+  const rules = [...permissions.rulesNaming(words), ...permissions.anyBash];
   return rules.find(({ writePaths }) => writePaths.length > 0 && patternSet('allow', writePaths).covers(path));
 }
 

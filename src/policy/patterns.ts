@@ -12,6 +12,7 @@ const MOST_EXPANSIONS = 100;
 // A name is matched by a regular expression, whose worst case grows with each star.
 const MOST_STARS_IN_A_NAME = 3;
 const SYNTAX = { dot: true, nobrace: true, nocomment: true, noext: true, nonegate: true, platform: 'linux' } as const;
+const BEYOND_ASCII = /[^ -~]/;
 const WILD = /[*?[]/;
 
 const count = (value: string, character: string) => value.split(character).length - 1;
@@ -91,10 +92,13 @@ function nameMatcher(glob: string): (name: string) => boolean {
 /** Many path patterns as one tree: a lookup costs the depth of the path, not the number of patterns. */
 export class PatternIndex<T> {
   private readonly root = new Step<T>();
+  /** Lists and searches ask about one folder's files in a row. */
+  private lastFolder: { path: string; steps: Step<T>[]; covering: T[] } | undefined;
 
   constructor(private readonly style: PatternStyle) {}
 
   add(pattern: string, value: T): this {
+    this.lastFolder = undefined;
     for (const expansion of expand(this.normalise(pattern))) this.addExpanded(expansion, value);
     return this;
   }
@@ -121,6 +125,7 @@ export class PatternIndex<T> {
   }
 
   private normalise(value: string): string {
+    if (!BEYOND_ASCII.test(value)) return this.style === 'deny' ? value.toLowerCase() : value;
     const composed = value.normalize('NFC');
     return this.style === 'deny' ? foldCase(composed) : composed;
   }
@@ -169,31 +174,39 @@ export class PatternIndex<T> {
 
   /** The steps that `path` leads to. Patterns that cover a folder on the way are added to `found`. */
   private walk(path: string, found: T[]): Step<T>[] {
-    let steps: Step<T>[] = [];
-    enter(steps, this.root);
-    if (path === '') return steps;
-    for (const name of this.normalise(path).split('/')) {
-      const next: Step<T>[] = [];
-      const extension = extensionOf(name);
-      for (const step of steps) {
-        for (const value of step.below) found.push(value);
-        if (step.repeats) enter(next, step);
-        enter(next, step.names.get(name));
-        if (step.wildcards.size === 0) continue;
-        enterMatching(next, step.wildcards.get(''), name);
-        if (extension) enterMatching(next, step.wildcards.get(extension), name);
-      }
-      steps = next;
-      if (steps.length === 0) break;
+    const start: Step<T>[] = [];
+    if (path === '') return enter(start, this.root);
+    const slash = path.lastIndexOf('/');
+    const folder = path.slice(0, Math.max(0, slash));
+    if (this.lastFolder?.path !== folder) {
+      const covering: T[] = [];
+      const names = folder === '' ? [] : this.normalise(folder).split('/');
+      const steps = names.reduce((steps, name) => advance(steps, name, covering), enter(start, this.root));
+      this.lastFolder = { path: folder, steps, covering };
     }
-    return steps;
+    for (const value of this.lastFolder.covering) found.push(value);
+    return advance(this.lastFolder.steps, this.normalise(path.slice(slash + 1)), found);
   }
 }
 
-function enter<T>(steps: Step<T>[], step: Step<T> | undefined): void {
-  if (!step || steps.includes(step)) return;
+function advance<T>(steps: readonly Step<T>[], name: string, found: T[]): Step<T>[] {
+  const next: Step<T>[] = [];
+  for (const step of steps) {
+    for (const value of step.below) found.push(value);
+    if (step.repeats) enter(next, step);
+    enter(next, step.names.get(name));
+    if (step.wildcards.size === 0) continue;
+    const extension = extensionOf(name);
+    enterMatching(next, step.wildcards.get(''), name);
+    if (extension) enterMatching(next, step.wildcards.get(extension), name);
+  }
+  return next;
+}
+
+function enter<T>(steps: Step<T>[], step: Step<T> | undefined): Step<T>[] {
+  if (!step || steps.includes(step)) return steps;
   steps.push(step);
-  enter(steps, step.anyDepth);
+  return enter(steps, step.anyDepth);
 }
 
 function enterMatching<T>(steps: Step<T>[], wildcards: Wildcard<T>[] | undefined, name: string): void {

@@ -1,6 +1,15 @@
 import { unknownRole } from '../messages/policy.ts';
 import { Problem } from '../messages/problem.ts';
-import { type CommandPattern, type DeniedCommand, parseCommandPattern, parseDeniedCommand } from '../shell/rules.ts';
+import { programName } from '../shell/options.ts';
+import {
+  type CommandPattern,
+  type DeniedCommand,
+  matchesDenied,
+  matchesPattern,
+  parseCommandPattern,
+  parseDeniedCommand,
+} from '../shell/rules.ts';
+import { invocations } from '../shell/wrappers.ts';
 import { BUILT_IN_ROLES } from './names.ts';
 import type { Policy, Rule } from './parse.ts';
 import { PatternIndex, type PatternSet, patternSet } from './patterns.ts';
@@ -38,6 +47,12 @@ export interface CommandRule {
   readonly outputPaths: readonly string[];
 }
 
+interface CommandDenial {
+  readonly source: string;
+  readonly denied: DeniedCommand;
+  readonly rule: Rule;
+}
+
 /** The keys that hold for all of a role's commands, whichever entry has them. */
 export interface SandboxShape {
   readonly readProject: boolean;
@@ -59,9 +74,13 @@ export interface Permissions {
   readonly maxFiles: Limit | undefined;
   readonly maxLines: Limit | undefined;
   readonly commands: readonly CommandRule[];
-  /** The same rules by their first word; those that allow any bash stand under ''. */
-  readonly commandsByProgram: ReadonlyMap<string, readonly CommandRule[]>;
-  readonly deniedCommands: readonly { source: string; denied: DeniedCommand; rule: Rule }[];
+  readonly commandSources: readonly string[];
+  /** The rules that name these words. Those that allow any bash are not among them. */
+  rulesNaming(words: readonly string[]): CommandRule[];
+  readonly anyBash: readonly CommandRule[];
+  /** The first of `deniedCommands` that stops these words. */
+  denialOf(words: readonly string[]): CommandDenial | undefined;
+  readonly deniedCommands: readonly CommandDenial[];
   readonly sandbox: SandboxShape;
 }
 
@@ -172,11 +191,36 @@ function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string
   return groups;
 }
 
+/** A rule can only match if its words start the command, so only those few are compared. */
+function namingLookup(rules: readonly CommandRule[]): Permissions['rulesNaming'] {
+  const byWords = groupBy(rules, ({ pattern }) => pattern.words.join(' '));
+  const lengths = [...new Set(rules.map(({ pattern }) => pattern.words.length))];
+  return (words) =>
+    lengths
+      .flatMap((length) => (length > words.length ? [] : (byWords.get(words.slice(0, length).join(' ')) ?? [])))
+      .filter(({ pattern }) => matchesPattern(pattern, words));
+}
+
+function denialLookup(denials: readonly CommandDenial[]): Permissions['denialOf'] {
+  const byProgram = groupBy(denials, ({ denied }) => denied.program);
+  return (words) =>
+    invocations(words)
+      .flatMap(([program]) => byProgram.get(programName(program)) ?? [])
+      .find(({ denied }) => matchesDenied(denied, words));
+}
+
 function compile(policy: Policy, role: string): Permissions {
   const byName = groupBy(entriesOf(policy, role), ({ name }) => name);
   const entries = <Name extends EntryName>(name: Name) => (byName.get(name) ?? []) as Placed<Name>[];
   const [reads, writes, shells] = [entries('fs_read'), entries('fs_write'), entries('shell_exec')];
   const commands = commandRules(policy, shells);
+  const deniedCommands = shells.flatMap((entry) =>
+    (entry.deny_commands ?? []).map((source, index) => ({
+      source,
+      denied: parseDeniedCommand(source),
+      rule: policy.ruleAt([...entry.at, 'deny_commands', index]),
+    })),
+  );
   return {
     policy,
     role,
@@ -186,14 +230,11 @@ function compile(policy: Policy, role: string): Permissions {
     maxFiles: budget(policy, writes, 'max_files'),
     maxLines: budget(policy, writes, 'max_lines_per_file'),
     commands,
-    commandsByProgram: groupBy(commands, ({ pattern }) => (pattern.any ? '' : (pattern.words[0] ?? ''))),
-    deniedCommands: shells.flatMap((entry) =>
-      (entry.deny_commands ?? []).map((source, index) => ({
-        source,
-        denied: parseDeniedCommand(source),
-        rule: policy.ruleAt([...entry.at, 'deny_commands', index]),
-      })),
-    ),
+    commandSources: commands.map(({ source }) => source),
+    rulesNaming: namingLookup(commands.filter(({ pattern }) => !pattern.any)),
+    anyBash: commands.filter(({ pattern }) => pattern.any),
+    deniedCommands,
+    denialOf: denialLookup(deniedCommands),
     sandbox: sandboxShape(shells),
   };
 }

@@ -17,6 +17,13 @@ function globMatcher(glob: string | undefined, folder: string): (path: string) =
   return (path) => patterns.covers(path) || (folder !== '' && patterns.covers(path.slice(folder.length + 1)));
 }
 
+/** The part of a glob that ripgrep reads just as we do. A name with no star may be a folder's, and gives no hint. */
+function nameHint(glob: string): string | undefined {
+  const name = glob.slice(glob.lastIndexOf('/') + 1);
+  if (!name.includes('*') || name.includes('**') || glob.includes('{')) return undefined;
+  return /^[\w.*-]+$/.test(name) ? name : /\.\w+$/.exec(name)?.[0].replace('.', '*.');
+}
+
 export const fsSearch = defineTool({
   name: 'fs_search',
   readOnly: true,
@@ -59,8 +66,7 @@ export const fsSearch = defineTool({
         last = { path, shown: matchesGlob(path) && mayRead(standing, path) && !askedSeparately(path) };
       return !last.shown || reply.add(line === undefined ? visibleLine(path) : `${visibleLine(path)}:${line}: ${text}`);
     };
-    const extension = /\*[^/]*\.(\w+)$/.exec(plan.glob ?? '')?.[1];
-    await searchFiles(root, { ...plan, extension }, signal, take);
+    await searchFiles(root, { ...plan, name: nameHint(plan.glob ?? '') }, signal, take);
 
     // ripgrep finds files in no fixed order. The sort is stable, so each file's lines stay in theirs.
     const fileOf = (line: string) => (plan.query === undefined ? line : line.slice(0, line.indexOf(':')));
