@@ -23,6 +23,17 @@ await build({
   },
   logLevel: 'warning',
 });
+await build({
+  entryPoints: ['main.tsx', 'style.css', 'index.html', 'duck.svg'].map((file) => `src/web/page/${file}`),
+  outdir: 'dist/page',
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  target: 'es2023',
+  charset: 'utf8',
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  logLevel: 'warning',
+});
 if (existsSync('dist/cli.js')) chmodSync('dist/cli.js', 0o755);
 
 if (process.argv.includes('--types')) {

@@ -92,13 +92,19 @@ function liveRows(store: Store): Row[] {
   });
 }
 
+/** Cheap, as it reads no question. */
+export const openSerials = (store: Store) => liveRows(store).map(({ serial }) => serial);
+
+/** Nothing, once it is closed. */
+export function findRequest(store: Store, serial: number): Request | undefined {
+  const [row, body] = [requestRow(store, serial), bodyOf(store, serial)];
+  if (!row || !body) return undefined;
+  const { id, role, tool, task, created, expires, seen } = row;
+  return { id, serial, role, tool, task, created, expires, seen, channels: body.channels, question: body.question };
+}
+
 export function openRequests(store: Store): Request[] {
-  return liveRows(store).flatMap(({ id, serial, role, tool, task, created, expires, seen }) => {
-    const body = bodyOf(store, serial);
-    return body
-      ? [{ id, serial, role, tool, task, created, expires, seen, channels: body.channels, question: body.question }]
-      : [];
-  });
+  return openSerials(store).flatMap((serial) => findRequest(store, serial) ?? []);
 }
 
 export function createRequest(

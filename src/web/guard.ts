@@ -14,6 +14,8 @@ export function sameOriginOnly(port: number): MiddlewareHandler {
     if (origin !== undefined && origin !== `http://${host}`)
       return context.text('Duckgate answers no other page.\n', 403);
     await next();
+    // The body that was refused is still on its way, so the connection cannot serve another request.
+    if (context.res.status === 413) context.res.headers.set('connection', 'close');
     if (!context.res.headers.has('cache-control')) context.res.headers.set('cache-control', 'no-store');
   };
 }

@@ -14,6 +14,9 @@ import { InvalidPolicy } from '../policy/parse.ts';
 import { roleNames } from '../policy/permissions.ts';
 import { sha256 } from '../store/ids.ts';
 import { gateFor } from '../tools/index.ts';
+import { LiveFeed } from './api/live.ts';
+import { apiRoutes } from './api/routes.ts';
+import { assetRoutes } from './assets.ts';
 import { sameOriginOnly, strictHeaders } from './guard.ts';
 import { bears, newKey, roleTokens } from './keys.ts';
 
@@ -76,6 +79,7 @@ export async function startWebServer(project: Project, options: WebOptions = {})
   const server = await listen(options.port ?? portOf(project));
   const { port } = server.address() as AddressInfo;
   const endpoints = new Map<string, McpEndpoint>();
+  const feed = new LiveFeed(project);
 
   function endpointOf(role: string): McpEndpoint {
     const endpoint = endpoints.get(role) ?? new McpEndpoint(() => gateFor(project, { role, mode: options.mode }));
@@ -85,6 +89,7 @@ export async function startWebServer(project: Project, options: WebOptions = {})
 
   async function close(): Promise<void> {
     server.close();
+    feed.close();
     await Promise.all([...endpoints.values()].map((endpoint) => endpoint.close()));
     server.closeAllConnections();
   }
@@ -93,7 +98,11 @@ export async function startWebServer(project: Project, options: WebOptions = {})
     const tokens = roleTokens(project.store, roles, { renew: options.newTokens });
     // New on each start: an open page keeps sending it to this port, whoever listens there after us.
     const pageKey = newKey();
-    const app = new Hono().use(strictHeaders, sameOriginOnly(port)).route('/mcp', mcpRoutes(tokens, endpointOf));
+    const app = new Hono()
+      .use(strictHeaders, sameOriginOnly(port))
+      .route('/mcp', mcpRoutes(tokens, endpointOf))
+      .route('/api', apiRoutes(project, pageKey, feed, options.mode))
+      .route('/', assetRoutes());
     server.on('request', getRequestListener(app.fetch, { overrideGlobalObjects: false }));
     // A gate watches the policy, so one that waits for acceptance is in the inbox before any agent connects.
     endpointOf('worker');

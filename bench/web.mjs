@@ -1,0 +1,172 @@
+// The inbox page, in the system's Chromium against a real gate. Build first; then: node bench/web.mjs [--rows N]
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { DatabaseSync } from '@photostructure/sqlite';
+import { chromium } from 'playwright-core';
+
+const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
+const ROWS = Number(parseArgs({ options: { rows: { type: 'string', default: '1000000' } } }).values.rows);
+const POLICY = 'allowed_tools: [{ name: fs_read, paths: [src] }, { name: fs_write, paths: [src] }]\n';
+// A frame comes every 16.7 ms; this allows one to be dropped.
+const SMOOTH_FRAME = 34;
+
+const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
+
+function report(name, times, target) {
+  const [median, slow] = [0.5, 0.95].map((share) => percentile(times, share));
+  const verdict = target === undefined ? '' : `  target ${target} ms: ${slow <= target ? 'met' : 'MISSED'}`;
+  const ms = (time) => `${time.toFixed(0).padStart(4)} ms`;
+  console.log(`${name.padEnd(48)} median ${ms(median)}  p95 ${ms(slow)}${verdict}`);
+  if (slow > target) process.exitCode = 1;
+}
+
+/**
+ * Rows of the log's shape, without its hash chain, which the page does not read. Most are a worker's finished reads.
+ * The rare role, outcome and task are the oldest, so a query that scans has to go through everything.
+ */
+function fillLog(state) {
+  const database = new DatabaseSync(join(state, readdirSync(state)[0], 'duckgate.db'));
+  database.exec(`
+    WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < ${ROWS})
+    INSERT INTO log (id, time, role, task, tool, status, detail, hash)
+    SELECT printf('%09x', n), ${Date.now() - ROWS * 1000} + n * 1000,
+      CASE WHEN n <= 60 THEN 'root_planner' WHEN n % 10 = 0 THEN 'sub_planner' ELSE 'worker' END,
+      CASE WHEN n <= 60 THEN 'rare' WHEN n % 2 = 0 THEN 'huge' ELSE 'task' || (n / 1000) END,
+      'fs_read',
+      CASE WHEN n <= 60 THEN 'expired' WHEN n % 50 = 1 THEN 'denied' ELSE 'done' END,
+      json_object('subject', 'src/components/file' || n || '.ts', 'rule', 'duckgate.yaml:1'), hex(randomblob(32))
+    FROM numbers;
+    UPDATE log_head SET seq = (SELECT max(seq) FROM log);`);
+  database.close();
+}
+
+/** In the page: resolves with the time of day once `selector` is there and a frame has been drawn. */
+function drawn(selector) {
+  return new Promise((resolve) => {
+    const look = () => {
+      if (!document.querySelector(selector)) return;
+      observer.disconnect();
+      requestAnimationFrame(() => setTimeout(() => resolve(Date.now())));
+    };
+    const observer = new MutationObserver(look);
+    observer.observe(document, { childList: true, subtree: true });
+    look();
+  });
+}
+
+/** In the page: scrolls the request by `step` pixels a frame, and gives the time that each frame took. */
+async function scrollThrough(step) {
+  const body = document.querySelector('.request .body');
+  const frame = () => new Promise(requestAnimationFrame);
+  const times = [];
+  let last = await frame();
+  while (body.scrollTop + body.clientHeight < body.scrollHeight - 1) {
+    body.scrollTop += step;
+    const now = await frame();
+    times.push(now - last);
+    last = now;
+  }
+  return times;
+}
+
+/** From the agent's call, in another process, to the question with its diff on screen. It is left open. */
+async function ask(page, agent, name, content) {
+  const shown = page.evaluate(drawn, '.request .line');
+  await page.evaluate(() => {});
+  const start = Date.now();
+  const outcome = agent.callTool({ name: 'fs_write', arguments: { path: `src/${name}`, content, purpose: 'Measure' } });
+  const time = (await shown) - start;
+  async function decline() {
+    await page.getByRole('button', { name: 'Decline' }).click();
+    await Promise.all([outcome, page.locator('.empty').waitFor()]);
+  }
+  return { time, decline };
+}
+
+async function measureRequests(page, agent) {
+  const times = [];
+  for (let round = 0; round < 21; round++) {
+    const { time, decline } = await ask(page, agent, `file${round}.ts`, 'export const one = 1;\n'.repeat(30));
+    times.push(time);
+    await decline();
+  }
+  report("A server's first request is on the page", times.slice(0, 1));
+  report('A request is on the page', times.slice(1), 200);
+}
+
+async function measureDiff(page, agent) {
+  const line = (_, index) =>
+    `export const value${index} = compute(${index}, { retries: 3, label: 'line ${index}' });\n`;
+  const { time, decline } = await ask(page, agent, 'long.ts', Array.from({ length: 5000 }, line).join(''));
+  report('A diff of 5,000 lines is on the page', [time]);
+  await page.evaluate(drawn, '.line[data-after="5000"]');
+  report('A frame, scrolling it at 200 px a frame', await page.evaluate(scrollThrough, 200), SMOOTH_FRAME);
+  await decline();
+}
+
+async function measureActivity(page) {
+  const filters = [
+    ...['', 'role=worker', 'role=root_planner', 'status=done', 'status=expired', 'task=huge', 'task=rare'],
+    ...['role=worker&status=done', 'role=worker&status=expired', 'task=huge&status=denied'],
+    ...['task=huge&role=root_planner', 'task=huge&role=worker&status=denied', 'status=done&before=100'],
+  ];
+  console.log(`Activity opens, on a log of ${ROWS.toLocaleString('en')} rows:`);
+  for (const filter of filters) {
+    const times = [];
+    for (let round = 0; round < 5; round++) {
+      await page.evaluate(() => location.assign('#inbox'));
+      await page.evaluate(drawn, 'main > .empty');
+      const start = await page.evaluate((query) => {
+        location.assign(`#activity?${query}`);
+        return Date.now();
+      }, filter);
+      times.push((await page.evaluate(drawn, '.page .row, .page .empty')) - start);
+    }
+    report(`  ${filter || 'no filter'}`, times, 500);
+  }
+}
+
+const folder = mkdtempSync(join(tmpdir(), 'duckgate-bench-'));
+const cleanUps = [() => rmSync(folder, { recursive: true, force: true })];
+try {
+  const [cwd, state] = [join(folder, 'project'), join(folder, 'state')];
+  const env = { PATH: process.env.PATH, LANG: 'C.UTF-8', DUCKGATE_STATE_DIR: state };
+  mkdirSync(cwd);
+  writeFileSync(join(cwd, 'duckgate.yaml'), POLICY);
+  execFileSync(process.execPath, [CLI, 'policy', 'accept', '--yes'], { cwd, env });
+  fillLog(state);
+
+  const server = spawn(process.execPath, [CLI, 'up', '--port', '0', '--json'], {
+    cwd,
+    env,
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  const exited = once(server, 'exit');
+  cleanUps.push(() => server.kill() && exited);
+  const [line] = await once(createInterface(server.stdout), 'line');
+
+  const agent = new Client({ name: 'bench', version: '1.0.0' });
+  cleanUps.push(() => agent.close());
+  await agent.connect(new StdioClientTransport({ command: process.execPath, args: [CLI, 'serve'], cwd, env }));
+
+  const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
+  const browser = await chromium.launch({ executablePath });
+  cleanUps.push(() => browser.close());
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  await page.goto(JSON.parse(line).inbox_url);
+  await page.locator('.empty').waitFor();
+
+  await measureRequests(page, agent);
+  await measureDiff(page, agent);
+  await measureActivity(page);
+} finally {
+  for (const cleanUp of cleanUps.reverse()) await cleanUp();
+}

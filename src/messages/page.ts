@@ -1,0 +1,183 @@
+import { compose, listOf, plural, type Text, text } from './text.ts';
+
+// The words of the inbox page.
+
+export const VIEWS = {
+  inbox: text('Inbox', '受信箱'),
+  activity: text('Activity', '履歴'),
+  tasks: text('Tasks', 'タスク'),
+  permissions: text('Permissions', '権限'),
+};
+
+export const SHELL = {
+  language: text('English', '日本語'),
+  notify: text('Notify me of new questions', '確認が届いたら通知する'),
+  lost: text('I lost the connection, and am trying again…', '接続が切れました。つなぎ直しています…'),
+  resting: text(
+    'Paused, as other tabs are open. Click to go on here.',
+    'ほかのタブを優先して一時停止中です。クリックすると再開します。',
+  ),
+  locked: text('This page needs its link', '専用のリンクから開いてください'),
+};
+
+export const THEMES = {
+  auto: text('Colours: as the system', '配色：システムに合わせる'),
+  dark: text('Colours: dark', '配色：ダーク'),
+  light: text('Colours: light', '配色：ライト'),
+};
+
+export const wrongKey = text(
+  'Open the link that `duckgate up` printed. It is a new one on each start.',
+  '`duckgate up` が表示したリンクを開いてください。リンクは起動のたびに変わります。',
+);
+export const unreachable = text(
+  'I cannot reach Duckgate. Is `duckgate up` still running?',
+  'Duckgate につながりません。`duckgate up` が動いているか確認してください。',
+);
+export const badRequest = (detail: string) =>
+  text(`I could not read that request (${detail}).`, `リクエストを読み取れませんでした（${detail}）。`);
+
+export const INBOX = {
+  waiting: text('Waiting for you', '返事待ち'),
+  empty: text('All quiet', 'いまは何もありません'),
+  emptyHint: text(
+    "When an agent needs your yes, I'll ask you here.",
+    '確認したいことができたら、ここでお知らせしますね。',
+  ),
+  next: text('Show the next', '次の確認へ'),
+  move: text('next, previous', '次へ・前へ'),
+  thenEnter: text('then Enter', '選んで Enter'),
+  comment: text('If not, why? (optional)', '見送る理由（任意）'),
+  no: text('Decline', '見送る'),
+  grant: text('Allow and grant', 'まとめて許可'),
+  yes: text('Allow', '許可する'),
+};
+
+export const RISKS = { high: text('High risk', '高リスク'), low: text('Low risk', '低リスク') };
+export const ownWords = text("in the agent's words", 'エージェントの説明');
+export const grantMeans = (grant: Text) =>
+  text(`"Allow and grant" also allows ${grant.en}.`, `「まとめて許可」は、${grant.ja}も許可します。`);
+
+export function timeLeft(seconds: number): Text {
+  const [minutes, hours, days] = [60, 3600, 86_400].map((unit) => Math.round(seconds / unit));
+  if (seconds < 60) return text(`${seconds} s left`, `残り ${seconds} 秒`);
+  if (seconds < 2 * 3600) return text(`${minutes} min left`, `残り ${minutes} 分`);
+  return seconds < 2 * 86_400
+    ? text(`${hours} h left`, `残り ${hours} 時間`)
+    : text(`${days} days left`, `残り ${days} 日`);
+}
+
+export const show = (rest: Text) => text(`${rest.en}: show`, `${rest.ja}を表示`);
+export const charactersLeftOut = (count: number) =>
+  show(text(`… ${plural(count, 'more character')}`, `… ほか ${count} 文字`));
+export const noteMasked = text('possible secrets masked', '秘密情報らしき箇所は伏せています');
+
+export const ACTIVITY = {
+  task: text('Task', 'タスク'),
+  role: text('Role', 'ロール'),
+  status: text('Outcome', '結果'),
+  all: text('All', 'すべて'),
+  subject: text('About', '対象'),
+  comment: text('Comment', 'コメント'),
+  reason: text('Reason', '理由'),
+  steps: text('Steps', '経過'),
+  call: text('Call', '呼び出し'),
+  undone: text('Undone', '元に戻しました'),
+  newest: text('Back to the newest', '最新に戻る'),
+  older: text('Older', 'さらに前へ'),
+  empty: text('Nothing here', '記録はありません'),
+  emptyHint: text('Every call of every agent will be listed here.', 'エージェントの操作は、すべてここに残ります。'),
+  noMatchHint: text('No call fits these filters.', 'この条件に合う操作はありません。'),
+};
+
+export const OUTCOMES = {
+  done: text('Done', '完了'),
+  declined: text('Declined', '見送り'),
+  expired: text('Expired', '期限切れ'),
+  denied: text('Denied', '禁止'),
+  failed: text('Failed', '失敗'),
+  withdrawn: text('Withdrawn', '取り下げ'),
+};
+
+export const STEPS = { asked: text('Asked', '確認'), started: text('Started', '開始') };
+
+export function answeredStep(answer: string, channel: string): Text {
+  const choice =
+    answer === 'no'
+      ? OUTCOMES.declined
+      : answer === 'grant'
+        ? text('Allowed and granted', 'まとめて許可')
+        : text('Allowed', '許可');
+  const place = channel === 'inbox' ? text('in the inbox', '受信箱') : text('in the client', 'クライアント');
+  return text(`${choice.en} ${place.en}`, `${place.ja}で${choice.ja}`);
+}
+
+export const exitCode = (code: number) => text(`exit ${code}`, `終了コード ${code}`);
+
+export const UNDO = {
+  call: text('Undo…', '元に戻す…'),
+  task: text('Undo the task…', 'タスクごと元に戻す…'),
+  question: text('Shall I undo this?', '元に戻しますか？'),
+  hint: text('This is what would change.', '元に戻すと、次のように変わります。'),
+  cancel: text('Leave it', 'そのままにする'),
+  confirm: text('Undo', '元に戻す'),
+  done: text('Undone. The files are as they were.', 'ファイルを元に戻しました。'),
+};
+export const undoMovedOn = text(
+  'More has changed since this preview, so I undid nothing. Open it again to see what would change now.',
+  'プレビューのあとに変更があったため、何も戻していません。開き直して、最新の内容を確認してください。',
+);
+
+export const TASKS = {
+  budget: text('Budget', '変更の上限'),
+  changed: text('Really changed', '実際の変更'),
+  checks: text('Checks', '受け入れ確認'),
+  report: text('Report', '報告'),
+  activity: text('See its activity', '履歴を見る'),
+  empty: text('No tasks yet', 'タスクはまだありません'),
+  emptyHint: text(
+    'Work that is handed off appears here. You can start some with `duckgate task new`.',
+    '引き継がれた作業がここに並びます。`duckgate task new` で自分で作ることもできます。',
+  ),
+};
+export const ownWork = (role: string) => text(`Work of ${role}, with no handoff`, `${role} の作業（引き継ぎなし）`);
+
+export const budgetUsed = (files: number, mostFiles: number | undefined, mostLines: number | undefined) =>
+  listOf([
+    mostFiles === undefined
+      ? text(`${plural(files, 'file')} changed, of any number`, `${files} ファイルを変更（上限なし）`)
+      : text(`${files} of ${plural(mostFiles, 'file')}`, `${files} / ${mostFiles} ファイル`),
+    mostLines !== undefined && text(`up to ${plural(mostLines, 'line')} in each`, `各 ${mostLines} 行まで`),
+  ]);
+
+export function checkResult(status: string, code: number | undefined): Text {
+  if (status === 'done' && code !== undefined) return code === 0 ? text('Passed', '成功') : exitCode(code);
+  return OUTCOMES[status as keyof typeof OUTCOMES] ?? compose(() => status);
+}
+
+export const PERMISSIONS = {
+  mode: text('Mode', 'モード'),
+  changeMode: text(
+    '`duckgate mode` changes it. No mode widens the policy.',
+    '`duckgate mode` で変更できます。どのモードでも、ポリシーの範囲は広がりません。',
+  ),
+  grants: text('Allowed for the rest of a task', 'まとめて許可しているもの'),
+  revoke: text('Revoke', '取り消す'),
+  refusals: text('Noes that I remember', '見送り中のもの'),
+  lift: text('Lift', '解除する'),
+  roles: text('What each role may do', 'ロールごとにできること'),
+  plans: text('Hand work off, and review the reports', '作業の引き継ぎと、報告のレビュー'),
+  nothing: text('Nothing is allowed.', '許可されている操作はありません。'),
+  forbidden: text('Never', '禁止'),
+};
+export const modeOverHttp = (mode: string) =>
+  text(
+    `Agents that come over HTTP are in ${mode} mode, by \`--mode\`.`,
+    `HTTP で接続するエージェントは、\`--mode\` の指定により ${mode} モードです。`,
+  );
+
+export const STAGE = {
+  title: text('Stage', 'ステージ'),
+  met: text('Met', '達成'),
+  notYet: text('Not yet', '未達成'),
+};

@@ -1,0 +1,133 @@
+import { basename } from 'node:path';
+import type { Project } from '../../gate/project.ts';
+import { findRequest, openSerials, type Request } from '../../gate/requests.ts';
+import { crashed } from '../../messages/cli.ts';
+import { errorMessage, Problem } from '../../messages/problem.ts';
+import { maskSecrets } from '../../messages/secrets.ts';
+import { compose, type Language, type Text } from '../../messages/text.ts';
+
+// A server that is killed rings no bell, and a request can run out of time, so we also look now and then.
+const PATROL = 1000;
+// A busy agent rings many times a second.
+const GATHER = 15;
+const HEARTBEAT = 10_000;
+// A browser opens six connections to one address. With a stream on each, no answer could get through.
+const MOST_STREAMS = 4;
+const LONGEST_NOTIFICATION = 200;
+
+export interface Waiting extends Pick<Request, 'id' | 'serial' | 'role' | 'tool' | 'expires'> {
+  readonly summary: Text;
+  /** For a notification, which the system keeps and may show on a locked screen. */
+  readonly maskedSummary: Text;
+}
+
+export interface Snapshot {
+  readonly project: { readonly name: string; readonly root: string; readonly language: Language };
+  readonly requests: readonly Waiting[];
+  /** Changes whenever the other views may have. */
+  readonly news: number;
+  /** Why the records cannot be read. */
+  readonly problem?: Text;
+}
+
+/** One line of the stream. `rest` asks a page to wait until it is looked at again. */
+export type LiveEvent = Snapshot | 'beat' | 'rest';
+
+export const textOf = (error: unknown) => (error instanceof Problem ? error.text : crashed(errorMessage(error)));
+
+/** Tells each open page what is waiting, as lines of JSON. It does nothing while no page is open. */
+export class LiveFeed {
+  private readonly streams = new Set<ReadableStreamDefaultController<Uint8Array>>();
+  /** A question can be large, so each is read once. `undefined` marks one that the inbox may not answer. */
+  private known = new Map<number, Waiting | undefined>();
+  private news = 0;
+  private last = { line: '', time: 0 };
+  private gathering: NodeJS.Timeout | undefined;
+  private stopWatching: (() => void) | undefined;
+
+  constructor(private readonly project: Project) {}
+
+  open(): ReadableStream<Uint8Array> {
+    let own: ReadableStreamDefaultController<Uint8Array>;
+    return new ReadableStream({
+      start: (controller) => {
+        own = controller;
+        this.streams.add(controller);
+        const [oldest] = this.streams;
+        if (oldest && this.streams.size > MOST_STREAMS) {
+          oldest.enqueue(encode('rest'));
+          oldest.close();
+          this.streams.delete(oldest);
+        }
+        this.last.line = '';
+        this.look();
+        this.stopWatching ??= this.watch();
+      },
+      cancel: () => {
+        this.streams.delete(own);
+        if (this.streams.size === 0) this.close();
+      },
+    });
+  }
+
+  close(): void {
+    for (const stream of this.streams) stream.close();
+    this.streams.clear();
+    this.stopWatching?.();
+    this.stopWatching = undefined;
+  }
+
+  private watch(): () => void {
+    const stopListening = this.project.store.doorbell.listen(() => {
+      this.gathering ??= setTimeout(() => {
+        this.gathering = undefined;
+        this.news++;
+        this.look();
+      }, GATHER);
+    });
+    const patrol = setInterval(() => this.look(), PATROL).unref();
+    return () => {
+      stopListening();
+      clearInterval(patrol);
+      clearTimeout(this.gathering);
+      this.gathering = undefined;
+    };
+  }
+
+  private look(): void {
+    const snapshot = this.snapshot();
+    const line = JSON.stringify(snapshot);
+    const changed = line !== this.last.line;
+    if (!changed && performance.now() - this.last.time < HEARTBEAT) return;
+    this.last = { line, time: performance.now() };
+    for (const stream of this.streams) stream.enqueue(encode(changed ? snapshot : 'beat'));
+  }
+
+  private snapshot(): Snapshot {
+    const { root, store } = this.project;
+    const common = { project: { name: basename(root), root, language: this.project.language() }, news: this.news };
+    try {
+      store.refresh();
+      this.known = new Map(
+        openSerials(store).map((serial) => [
+          serial,
+          this.known.has(serial) ? this.known.get(serial) : waitingOf(findRequest(store, serial)),
+        ]),
+      );
+      return { ...common, requests: [...this.known.values()].filter((request) => request !== undefined) };
+    } catch (error) {
+      this.known.clear();
+      return { ...common, requests: [], problem: textOf(error) };
+    }
+  }
+}
+
+const encode = (event: LiveEvent) => Buffer.from(`${JSON.stringify(event)}\n`);
+
+function waitingOf(request: Request | undefined): Waiting | undefined {
+  if (!request?.channels.includes('inbox')) return undefined;
+  const { id, serial, role, tool, expires, question } = request;
+  const { summary } = question;
+  const maskedSummary = compose((language) => maskSecrets(summary[language]).slice(0, LONGEST_NOTIFICATION));
+  return { id, serial, role, tool, expires, summary, maskedSummary };
+}

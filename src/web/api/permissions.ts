@@ -1,0 +1,70 @@
+import { type ActiveGrant, activeGrants } from '../../gate/grants.ts';
+import type { Project } from '../../gate/project.ts';
+import { activeRefusals, type Refusal } from '../../gate/refusals.ts';
+import { PERSON } from '../../gate/tasks.ts';
+import { editsUnaccepted } from '../../messages/policy.ts';
+import { maskSecrets } from '../../messages/secrets.ts';
+import type { Text } from '../../messages/text.ts';
+import { describeAllowed, describeForbidden } from '../../policy/describe.ts';
+import { BUILT_IN_ROLES, type Mode } from '../../policy/names.ts';
+import { permissionsOf, roleNames, stageIndex } from '../../policy/permissions.ts';
+import { latestTasks } from '../../store/tasks.ts';
+import { textOf } from './live.ts';
+
+const MOST_TASKS_OFFERED = 50;
+
+export interface PermissionsView {
+  /** Why nothing is allowed, or why the file does not count as it is. */
+  readonly notice?: Text;
+  readonly policy?: {
+    readonly mode: Mode;
+    /** What `up --mode` set for agents that come over HTTP. */
+    readonly modeOverHttp?: Mode;
+    readonly stage?: string;
+    readonly roles: readonly { readonly name: string; readonly allowed: readonly Text[] }[];
+    readonly forbidden: readonly Text[];
+  };
+  readonly grants: readonly ActiveGrant[];
+  readonly refusals: readonly Refusal[];
+}
+
+export interface FilterChoices {
+  readonly roles: readonly string[];
+  readonly tasks: readonly { readonly id: string; readonly receiver: string; readonly goal?: string }[];
+}
+
+function policyView(project: Project, override: Mode | undefined): Pick<PermissionsView, 'notice' | 'policy'> {
+  try {
+    const { accepted, edited } = project.policies();
+    const { mode, stages } = accepted.data;
+    const stage = stages?.[stageIndex(accepted.data)]?.name;
+    const roles = roleNames(accepted.data).map((name) => ({
+      name,
+      allowed: describeAllowed(permissionsOf(accepted, name)),
+    }));
+    const forbidden = describeForbidden(permissionsOf(accepted, 'worker'));
+    return {
+      notice: edited && editsUnaccepted(edited.file),
+      policy: { mode, modeOverHttp: override === mode ? undefined : override, stage, roles, forbidden },
+    };
+  } catch (error) {
+    return { notice: textOf(error) };
+  }
+}
+
+export function permissionsView(project: Project, override: Mode | undefined): PermissionsView {
+  const { store } = project;
+  return { ...policyView(project, override), grants: activeGrants(store), refusals: activeRefusals(store) };
+}
+
+export function filterChoices(project: Project): FilterChoices {
+  const policy = project.accepted();
+  return {
+    roles: [...(policy ? roleNames(policy.data) : BUILT_IN_ROLES), PERSON],
+    tasks: latestTasks(project.store, MOST_TASKS_OFFERED, { implicit: true }).map(({ id, receiver, brief }) => ({
+      id,
+      receiver,
+      goal: brief.goal && maskSecrets(brief.goal).slice(0, 60),
+    })),
+  };
+}

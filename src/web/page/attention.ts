@@ -1,0 +1,34 @@
+import { useEffect, useRef } from 'preact/hooks';
+import type { Snapshot } from '../api/live.ts';
+import { useWords } from './context.ts';
+
+export const notificationPermission = () => ('Notification' in window ? Notification.permission : 'denied');
+
+/** The count in the tab's title, and a notification for each request that arrives while the person is elsewhere. */
+export function useAttention(snapshot: Snapshot | undefined): void {
+  const t = useWords();
+  const announced = useRef(new Map<number, Notification | undefined>()).current;
+
+  useEffect(() => {
+    const { requests = [], project } = snapshot ?? {};
+    const name = project ? `${project.name} · Duckgate` : 'Duckgate';
+    document.title = requests.length > 0 ? `(${requests.length}) ${name}` : name;
+
+    for (const [serial, notification] of announced) {
+      if (requests.some((request) => request.serial === serial)) continue;
+      notification?.close();
+      announced.delete(serial);
+    }
+    for (const { serial, maskedSummary } of requests.filter((request) => !announced.has(request.serial))) {
+      const isWanted = !document.hasFocus() && notificationPermission() === 'granted';
+      // The tag makes several tabs show one.
+      const options = { body: t(maskedSummary), tag: `request-${serial}` };
+      const notification = isWanted ? new Notification(name, options) : undefined;
+      notification?.addEventListener('click', () => {
+        focus();
+        location.hash = 'inbox';
+      });
+      announced.set(serial, notification);
+    }
+  }, [snapshot]);
+}

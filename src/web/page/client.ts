@@ -1,0 +1,72 @@
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { unreachable } from '../../messages/page.ts';
+import { Problem } from '../../messages/problem.ts';
+import type { Text } from '../../messages/text.ts';
+
+const KEY = 'duckgate-key';
+// A busy agent makes news many times a second.
+const USUAL_PACE = 500;
+
+/**
+ * Moves the key out of the address bar and the tab's history. Session storage belongs to this origin,
+ * port included; a cookie would be sent to every other port of localhost.
+ */
+export function takeKeyFromAddress(): boolean {
+  const key = /^#key=([\w-]+)/.exec(location.hash)?.[1];
+  if (!key) return false;
+  sessionStorage.setItem(KEY, key);
+  history.replaceState(null, '', '#inbox');
+  return true;
+}
+
+/** Throws a `Problem` unless the server agrees. */
+export async function send(path: string, init: RequestInit = {}): Promise<Response> {
+  const headers = { authorization: `Bearer ${sessionStorage.getItem(KEY)}`, 'content-type': 'application/json' };
+  const response = await fetch(`/api/${path}`, { ...init, headers }).catch(() => undefined);
+  if (response?.ok) return response;
+  const { code = 'unreachable', text = unreachable } = (await response?.json().catch(() => undefined)) ?? {};
+  throw new Problem(code, text);
+}
+
+export const post = (path: string, body: unknown = {}) => send(path, { method: 'POST', body: JSON.stringify(body) });
+export const reasonOf = (error: unknown): Text => (error instanceof Problem ? error.text : unreachable);
+
+export function query(values: Readonly<Record<string, string | undefined>>): string {
+  return String(new URLSearchParams(Object.entries(values).filter((entry): entry is [string, string] => !!entry[1])));
+}
+
+export interface Loaded<Data> {
+  readonly data?: Data;
+  readonly problem?: Text;
+}
+
+/** Loads `path`, and again when `version` changes, at most once in `pace` ms. What it gives always belongs to this very path. */
+export function useLoaded<Data>(path: string, version?: unknown, pace = USUAL_PACE): Loaded<Data> {
+  const [loaded, setLoaded] = useState<Loaded<Data> & { path?: string }>({});
+  const [settled, setSettled] = useState(version);
+  const [loading, setLoading] = useState(false);
+  const lastLoad = useRef(0);
+
+  useEffect(() => {
+    if (loading || version === settled) return;
+    const timer = setTimeout(() => setSettled(version), lastLoad.current + pace - performance.now());
+    return () => clearTimeout(timer);
+  }, [version, settled, loading]);
+
+  useEffect(() => {
+    const stop = new AbortController();
+    lastLoad.current = performance.now();
+    setLoading(true);
+    send(path, { signal: stop.signal })
+      .then(async (response) => ({ data: (await response.json()) as Data }))
+      .catch((error) => ({ problem: reasonOf(error) }))
+      .then((result) => {
+        if (stop.signal.aborted) return;
+        setLoaded((old) => ({ data: old.path === path ? old.data : undefined, ...result, path }));
+        setLoading(false);
+      });
+    return () => stop.abort();
+  }, [path, settled]);
+
+  return loaded.path === path ? loaded : {};
+}

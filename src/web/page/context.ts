@@ -1,0 +1,62 @@
+import { createContext } from 'preact';
+import { useContext, useEffect, useState } from 'preact/hooks';
+import type { Language, Text } from '../../messages/text.ts';
+import { visibleLine } from '../../messages/visible.ts';
+
+export const LanguageContext = createContext<Language>('en');
+export const ToastContext = createContext<(message: Text) => void>(() => {});
+
+export const useLanguage = () => useContext(LanguageContext);
+export const useToast = () => useContext(ToastContext);
+
+/** Messages may quote the agent, so whatever could disguise them is spelled out. */
+export function useWords(): (message: Text) => string {
+  const language = useLanguage();
+  return (message) => visibleLine(message[language]);
+}
+
+/** A value of the browser's, read again on each `event`. */
+function useObserved<Value>(target: EventTarget, event: string, read: () => Value): Value {
+  const [value, setValue] = useState(read);
+  useEffect(() => {
+    const update = () => setValue(read());
+    target.addEventListener(event, update);
+    update();
+    return () => target.removeEventListener(event, update);
+  }, []);
+  return value;
+}
+
+export const useVisible = () => useObserved(document, 'visibilitychange', () => document.visibilityState === 'visible');
+
+/** `#activity?role=worker` */
+export function useRoute(): { view: string; parameters: Record<string, string> } {
+  const hash = useObserved(window, 'hashchange', () => location.hash);
+  const [view = '', search] = hash.slice(1).split('?');
+  return { view, parameters: Object.fromEntries(new URLSearchParams(search)) };
+}
+
+/** A choice that the browser remembers. */
+export function usePreference<Value extends string>(name: string, choices: readonly Value[]) {
+  const [value, setValue] = useState(() => choices.find((choice) => choice === localStorage.getItem(name)));
+  const choose = (next: Value) => {
+    localStorage.setItem(name, next);
+    setValue(next);
+  };
+  return [value, choose] as const;
+}
+
+/** Single keys, while nothing is being typed and no dialog is open. */
+export function useShortcuts(shortcuts: Readonly<Record<string, (() => void) | undefined>>): void {
+  useEffect(() => {
+    const hear = (event: KeyboardEvent) => {
+      const isTyping = event.target instanceof Element && event.target.closest('input, select, dialog');
+      const action = Object.hasOwn(shortcuts, event.key) ? shortcuts[event.key] : undefined;
+      if (!action || isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+      event.preventDefault();
+      action();
+    };
+    addEventListener('keydown', hear);
+    return () => removeEventListener('keydown', hear);
+  });
+}

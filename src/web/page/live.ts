@@ -1,0 +1,72 @@
+import { useEffect, useState } from 'preact/hooks';
+import { Problem } from '../../messages/problem.ts';
+import type { LiveEvent, Snapshot } from '../api/live.ts';
+import { send } from './client.ts';
+
+const RETRY = 1000;
+// Three of the server's heartbeats.
+const SILENCE = 30_000;
+
+export interface Live {
+  /** `locked`: the key is missing, or is that of an earlier start. `resting`: other tabs have the connections. */
+  readonly link: 'connecting' | 'up' | 'lost' | 'locked' | 'resting';
+  readonly snapshot?: Snapshot;
+  /** Changes with each piece of news, and each new connection. */
+  readonly version: number;
+}
+
+async function* events(): AsyncGenerator<LiveEvent> {
+  const stop = new AbortController();
+  let watchdog = setTimeout(() => stop.abort(), SILENCE);
+  try {
+    const { body } = await send('live', { signal: stop.signal });
+    const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+    let unfinished = '';
+    for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
+      clearTimeout(watchdog);
+      watchdog = setTimeout(() => stop.abort(), SILENCE);
+      const lines = (unfinished + chunk.value).split('\n');
+      unfinished = lines.pop() ?? '';
+      for (const line of lines) yield JSON.parse(line);
+    }
+  } finally {
+    clearTimeout(watchdog);
+    stop.abort();
+  }
+}
+
+async function follow(onSnapshot: (snapshot: Snapshot) => void): Promise<Live['link']> {
+  try {
+    for await (const event of events()) {
+      if (event === 'rest') return 'resting';
+      if (event !== 'beat') onSnapshot(event);
+    }
+  } catch (error) {
+    if (error instanceof Problem && error.code === 'wrong_key') return 'locked';
+  }
+  return 'lost';
+}
+
+const touched = () =>
+  new Promise((resolve) => {
+    for (const name of ['focus', 'pointerdown', 'keydown']) addEventListener(name, resolve, { once: true });
+  });
+
+/** Stays connected for as long as the page lives. */
+export function useLive(): Live {
+  const [live, setLive] = useState<Live>({ link: 'connecting', version: 0 });
+  useEffect(() => {
+    async function stayConnected() {
+      for (;;) {
+        const link = await follow((snapshot) =>
+          setLive(({ version }) => ({ link: 'up', snapshot, version: version + 1 })),
+        );
+        setLive((old) => ({ ...old, link }));
+        if (link === 'locked') return;
+        await (link === 'resting' ? touched() : new Promise((resolve) => setTimeout(resolve, RETRY)));
+      }
+    }
+    void stayConnected();
+  }, []);
+  return live;
+}

@@ -1,0 +1,103 @@
+import type { ComponentChildren } from 'preact';
+import type { Text } from '../../messages/text.ts';
+import { visibleBlock, visibleLine } from '../../messages/visible.ts';
+import { useLanguage, useWords } from './context.ts';
+
+export type Tone = 'good' | 'warning' | 'bad' | 'plain';
+
+/** One of our own messages, with what stands in backticks set as code. */
+export function Prose({ message }: { message: Text }) {
+  // Splitting gives plain words, a fence, the code inside it, and so on.
+  const pieces = visibleBlock(message[useLanguage()]).split(/(`+)(?!`)(.+?)(?<!`)\1(?!`)/);
+  return (
+    <>
+      {pieces.map((piece, index) =>
+        index % 3 === 2 ? <code key={index}>{piece.trim()}</code> : index % 3 === 0 && piece,
+      )}
+    </>
+  );
+}
+
+export function Empty({ title, hint }: { title: Text; hint: Text }) {
+  const t = useWords();
+  return (
+    <div class="empty">
+      <img src="/duck.svg" alt="" />
+      <h2>{t(title)}</h2>
+      <p>
+        <Prose message={hint} />
+      </p>
+    </div>
+  );
+}
+
+export function Notice({ message }: { message: Text | undefined }) {
+  return message ? (
+    <p class="notice" role="alert">
+      <Prose message={message} />
+    </p>
+  ) : null;
+}
+
+export function Panel({ title, children }: { title: Text; children: ComponentChildren }) {
+  return (
+    <section class="card panel">
+      <h2>{useWords()(title)}</h2>
+      {children}
+    </section>
+  );
+}
+
+export function Badge({ tone = 'plain', label }: { tone?: Tone; label: Text }) {
+  return <span class={`badge ${tone}`}>{useWords()(label)}</span>;
+}
+
+/** One term of a `<dl class="facts">`. */
+export function Fact({ label, children }: { label: Text; children: ComponentChildren }) {
+  return (
+    <>
+      <dt>{useWords()(label)}</dt>
+      <dd>{children}</dd>
+    </>
+  );
+}
+
+export function Chips({ items }: { items: readonly string[] }) {
+  return (
+    <span class="chips">
+      {items.map((item) => (
+        <code key={item}>{visibleLine(item)}</code>
+      ))}
+    </span>
+  );
+}
+
+export function Counts({ added = 0, removed = 0 }: { added?: number; removed?: number }) {
+  return (
+    <span class="counts">
+      {added > 0 && <span class="good">+{added}</span>}
+      {removed > 0 && <span class="bad">−{removed}</span>}
+    </span>
+  );
+}
+
+export function Meter({ value, most, label, tone }: { value: number; most: number; label: string; tone: Tone }) {
+  return <progress class={tone} value={most === 0 ? 1 : value} max={most || 1} aria-label={label} />;
+}
+
+// Making a format is slow, and a list has many times.
+const formats = new Map<string, Intl.DateTimeFormat>();
+
+/** The time of day, with the date unless it is today. */
+export function Time({ at }: { at: string | number }) {
+  const language = useLanguage();
+  const date = new Date(at);
+  const isToday = date.toDateString() === new Date().toDateString();
+  const name = `${language} ${isToday}`;
+  const detail = isToday ? ({ second: '2-digit' } as const) : ({ month: 'short', day: 'numeric' } as const);
+  const format =
+    formats.get(name) ??
+    new Intl.DateTimeFormat(language, { hour: '2-digit', minute: '2-digit', hourCycle: 'h23', ...detail });
+  formats.set(name, format);
+  return <time dateTime={date.toISOString()}>{format.format(date)}</time>;
+}

@@ -1,0 +1,67 @@
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { UndoTarget } from '../../gate/undo.ts';
+import * as say from '../../messages/page.ts';
+import type { Text } from '../../messages/text.ts';
+import type { UndoPreview } from '../api/activity.ts';
+import { useArming } from './arming.ts';
+import { post, query, reasonOf, useLoaded } from './client.ts';
+import { useToast, useWords } from './context.ts';
+import { Notice } from './parts.tsx';
+import { Previews } from './previews.tsx';
+
+function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => void }) {
+  const t = useWords();
+  const toast = useToast();
+  const dialog = useRef<HTMLDialogElement>(null);
+  const { data, problem } = useLoaded<UndoPreview>(`undo?${query({ ...target })}`);
+  const [sent, setSent] = useState(false);
+  const [failure, setFailure] = useState<Text>();
+  const { armed, accepts } = useArming(data !== undefined && !sent);
+  useEffect(() => dialog.current?.showModal(), []);
+
+  async function confirm() {
+    if (!accepts()) return;
+    setSent(true);
+    try {
+      await post('undo', { target, serials: data?.serials });
+      toast(say.UNDO.done);
+      dialog.current?.close();
+    } catch (error) {
+      setFailure(reasonOf(error));
+    }
+  }
+
+  return (
+    <dialog ref={dialog} class="card" aria-labelledby="undo" onClose={onClose}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
+      <div class="body" tabIndex={0}>
+        <h2 id="undo">{t(say.UNDO.question)}</h2>
+        <Notice message={failure ?? problem} />
+        {data && !failure && <p class="muted">{t(say.UNDO.hint)}</p>}
+        {data && !failure && <Previews previews={data.previews} />}
+      </div>
+      <footer>
+        <button type="button" onClick={() => dialog.current?.close()}>
+          {t(say.UNDO.cancel)}
+        </button>
+        <button type="button" class="primary" aria-disabled={!armed} onClick={confirm}>
+          {t(say.UNDO.confirm)}
+        </button>
+      </footer>
+    </dialog>
+  );
+}
+
+/** Shows what undoing would do, and then asks. */
+export function UndoButton({ target, label }: { target: UndoTarget; label: Text }) {
+  const t = useWords();
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <button type="button" onClick={() => setOpen(true)}>
+        {t(label)}
+      </button>
+      {open && <UndoDialog target={target} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
