@@ -1,0 +1,68 @@
+import fc from 'fast-check';
+
+// Few names, so that patterns and paths often meet.
+
+const NAMES = ['src', 'SRC', 'a', 'a.js', 'b.test.js', '.env', '(auth)', 'が', 'が'.normalize('NFD'), 'x\ny', '🦆'];
+const GLOBS = ['*', '**', '**', '*.js', '*.test.*', '.*', '?', 'a*', '{a,src}', '*.{js,md}'];
+
+const joined = (names, maxLength) => fc.array(fc.constantFrom(...names), { minLength: 1, maxLength }).map((parts) => parts.join('/'));
+const someOf = (values) => fc.shuffledSubarray(values);
+
+export const path = joined(NAMES, 4);
+export const pattern = fc
+  .tuple(fc.constantFrom('', '', '/'), joined([...NAMES.filter((name) => !name.includes('\n')), ...GLOBS], 3), fc.constantFrom('', '', '/', '/**'))
+  .map((parts) => parts.join(''));
+
+const patterns = (maxLength) => fc.array(pattern, { maxLength });
+const ask = fc.constantFrom(undefined, undefined, 'always', 'never');
+const OPERATIONS = ['status', 'branch', 'commit'];
+
+export const pathEntry = fc.record({
+  name: fc.constantFrom('fs_read', 'fs_write'),
+  paths: fc.oneof(patterns(3), fc.constant(['**'])),
+  deny_paths: patterns(1),
+  except_paths: patterns(1),
+  ask,
+});
+
+export const entry = fc.oneof(
+  { arbitrary: pathEntry, weight: 3 },
+  fc.record({
+    name: fc.constant('git'),
+    allowed_operations: someOf(OPERATIONS),
+    deny_operations: fc.subarray(OPERATIONS, { maxLength: 1 }),
+    ask,
+  }),
+  fc.record({
+    name: fc.constant('shell_exec'),
+    allowed_commands: someOf(['npm test', 'npm *', 'make', 'make all *']),
+    deny_commands: fc.subarray(['npm', 'make', 'rm'], { maxLength: 1 }),
+    ask,
+  }),
+);
+
+export const policy = fc.record({ deny_paths: patterns(1), allowed_tools: fc.array(entry, { minLength: 2, maxLength: 7 }) });
+export const mode = fc.constantFrom('strict', 'standard', 'trusted');
+
+const anyPath = fc.oneof({ arbitrary: path, weight: 9 }, joined(['src', '.git', 'Duckgate.yaml'], 2));
+export const pathDeed = fc.record(
+  { kind: fc.constantFrom('read', 'write'), path: anyPath, asked: anyPath },
+  { requiredKeys: ['kind', 'path'] },
+);
+
+/** What an action does, in the tests' own terms. */
+export const deed = fc.oneof(
+  { arbitrary: pathDeed, weight: 3 },
+  fc.record({ kind: fc.constant('git'), operation: fc.constantFrom(...OPERATIONS) }),
+  fc.record({
+    kind: fc.constant('command'),
+    words: fc.constantFrom('npm test', 'npm', 'npm test -u', 'make', 'make all', 'make allow', 'rm x').map((line) => line.split(' ')),
+  }),
+);
+export const deeds = fc.array(deed, { minLength: 1, maxLength: 2 });
+
+/** `PROPERTY_SEED` and `PROPERTY_SCALE` explore further than CI does. */
+export const runs = (count) => ({
+  seed: Number(process.env.PROPERTY_SEED ?? 1),
+  numRuns: count * Number(process.env.PROPERTY_SCALE ?? 1),
+});
