@@ -38,17 +38,29 @@ function spell(value: unknown): string {
   return Object.keys(value).join() === 'command' ? spell(Object.values(value)[0]) : JSON.stringify(value);
 }
 
-function addFacts(facts: Facts, role: string, entry: ToolEntry): void {
+const ALWAYS_ASKS = /ask"?: ?"?always/;
+const SKIPS_ASKING = /ask"?: ?"?never|risk"?: ?"?low/;
+
+/** `lenient`: another entry of this tool skips the question, so this one may be all that brings it back. */
+function addFacts(facts: Facts, role: string, entry: ToolEntry, lenient: boolean): void {
   const pairs = Object.entries(entry).filter(([key, value]) => !PLACEMENT.includes(key) && value !== undefined);
   const qualifiers = pairs
     .filter(([key]) => QUALIFYING.includes(key))
     .map(([key, value]) => ` (${key}: ${spell(value)})`);
-  if (entry.name === 'pr_create') facts.allows.add(`${role}: pr_create${qualifiers.join('')}`);
+  const allow = (what: string) => {
+    const fact = what + qualifiers.join('');
+    facts.allows.add(fact);
+    if (ALWAYS_ASKS.test(fact) || (lenient && !SKIPS_ASKING.test(fact))) facts.limits.add(`${fact}, by asking`);
+  };
+  // An exception binds its own entry alone, so the same denial can be weaker in another.
+  const exceptions = 'except_paths' in entry ? (entry.except_paths ?? []).join(', ') : '';
+  if (entry.name === 'pr_create') allow(`${role}: pr_create`);
   for (const [key, value] of pairs.filter(([key]) => !QUALIFYING.includes(key))) {
     for (const item of [value].flat()) {
       const fact = `${role}: ${entry.name} ${key} ${spell(item)}`;
-      if (LIMITING.includes(key)) facts.limits.add(fact);
-      else facts.allows.add(fact + qualifiers.join(''));
+      if (key === 'deny_paths' && exceptions) facts.limits.add(`${fact} (except ${exceptions})`);
+      else if (LIMITING.includes(key)) facts.limits.add(fact);
+      else allow(fact);
       // Naming branches replaces the default ones, and a new budget may replace a smaller one.
       if (key === 'protected_branches' || key.startsWith('max_')) facts.allows.add(fact);
     }
@@ -63,7 +75,10 @@ function factsOf(policy: Policy | undefined): Facts {
     // By default the sub planner reads what the worker does, which is listed already.
     if (role === 'sub_planner' && !policy.data.roles?.sub_planner) continue;
     const permissions = permissionsOf(policy, role);
-    for (const entry of ENTRY_NAMES.flatMap((name) => permissions.entries(name))) addFacts(facts, role, entry);
+    for (const entries of ENTRY_NAMES.map((name) => permissions.entries(name))) {
+      const lenient = SKIPS_ASKING.test(JSON.stringify(entries));
+      for (const entry of entries) addFacts(facts, role, entry, lenient);
+    }
   }
   return facts;
 }

@@ -7,11 +7,25 @@ import { runs } from '../policy/arbitraries.ts';
 import { project } from '../support/project.ts';
 import { batch, edit, move, openProject, policyWith, read, remove, snapshot, write } from './support.ts';
 
-const files = { 'src/a': 'one\n', 'src/d/a': 'one\r\ntwo', 'src/d/e/a': '', 'src/vault/key': 'hidden', 'top/a': 'hidden' };
+const files = {
+  'src/a': 'one\n',
+  'src/d/a': 'one\r\ntwo',
+  'src/d/e/a': '',
+  'src/vault/key': 'hidden',
+  'top/a': 'hidden',
+};
 const policy = policyWith({ deny_paths: ['vault'], approval: { remember_denials: '0s' } });
 
 const open = fc.constantFrom('src/a', 'src/b', 'src/d', 'src/d/a', 'src/d/e', 'src/a/a', 'src/n/a');
-const closed = fc.constantFrom('src', 'src/vault', 'src/vault/key', 'src/d/../vault/key', 'top', 'top/a', 'duckgate.yaml');
+const closed = fc.constantFrom(
+  'src',
+  'src/vault',
+  'src/vault/key',
+  'src/d/../vault/key',
+  'top',
+  'top/a',
+  'duckgate.yaml',
+);
 const operationOn = (path) =>
   fc.oneof(
     fc.tuple(path, fc.constantFrom('one\n', 'other\n', '')).map((args) => write(...args)),
@@ -29,7 +43,8 @@ async function storyteller() {
     rmSync(home.path('src'), { recursive: true, force: true });
     home.write(files);
     const gate = gateFor(opened, { mode });
-    const call = ([tool, args], choice) => gate.call(tool, args, { channel: { name: 'host', ask: async () => ({ choice }) } });
+    const call = ([tool, args], choice) =>
+      gate.call(tool, args, { channel: { name: 'host', ask: async () => ({ choice }) } });
     await story({ call, opened, seen: () => snapshot(home.root) }).finally(() => gate.close());
   };
 }
@@ -38,7 +53,8 @@ test('no mode, grant or answer turns a deny into anything else', async () => {
   const tell = await storyteller();
   const anywhere = fc.oneof(open, open, closed);
   const step = fc.tuple(fc.oneof(changeOn(anywhere), anywhere.map(read)), fc.constantFrom('yes', 'grant', 'no'));
-  const offLimits = (tree) => Object.entries(tree).filter(([path, held]) => /vault|^top|yaml/.test(path) || /hidden/.test(held));
+  const offLimits = (tree) =>
+    Object.entries(tree).filter(([path, held]) => /vault|^top|yaml/.test(path) || /hidden/.test(held));
   const statuses = new Set();
   const property = fc.asyncProperty(fc.constantFrom('strict', 'standard', 'trusted'), fc.array(step), (mode, steps) =>
     tell(mode, async ({ call, seen }) => {

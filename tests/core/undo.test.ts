@@ -35,7 +35,10 @@ test('undo restores bytes, modes, links and folders: the last change, a given on
 
 test('undo leaves alone what the person has made or changed since', async () => {
   const outside = scratch();
-  const home = await project({ policy: trusted, files: { 'src/a.js': 'a\n', 'src/gone.js': 'old\n', 'src/d/x': 'x\n' } });
+  const home = await project({
+    policy: trusted,
+    files: { 'src/a.js': 'a\n', 'src/gone.js': 'old\n', 'src/d/x': 'x\n' },
+  });
   const agent = await home.connect();
   const undoing = async (call, meanwhile) => {
     const { id } = await agent.call(...call);
@@ -45,7 +48,9 @@ test('undo leaves alone what the person has made or changed since', async () => 
     if (result.status !== 0) expect(snapshot(home.root)).toEqual(before);
     return result.status;
   };
-  expect(await undoing(batch(write('src/a.js'), write('src/b.js')), () => home.write({ 'src/a.js': 'mine\n' }))).toBe(1);
+  expect(await undoing(batch(write('src/a.js'), write('src/b.js')), () => home.write({ 'src/a.js': 'mine\n' }))).toBe(
+    1,
+  );
   expect(await undoing(remove('src/gone.js'), () => home.write({ 'src/gone.js': 'mine\n' }))).toBe(1);
   const swapForLink = () => {
     renameSync(home.path('src/d'), home.path('src/was'));

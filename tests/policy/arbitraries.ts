@@ -5,12 +5,17 @@ import fc from 'fast-check';
 const NAMES = ['src', 'SRC', 'a', 'a.js', 'b.test.js', '.env', '(auth)', 'が', 'が'.normalize('NFD'), 'x\ny', '🦆'];
 const GLOBS = ['*', '**', '**', '*.js', '*.test.*', '.*', '?', 'a*', '{a,src}', '*.{js,md}'];
 
-const joined = (names, maxLength) => fc.array(fc.constantFrom(...names), { minLength: 1, maxLength }).map((parts) => parts.join('/'));
+const joined = (names, maxLength) =>
+  fc.array(fc.constantFrom(...names), { minLength: 1, maxLength }).map((parts) => parts.join('/'));
 const someOf = (values) => fc.shuffledSubarray(values);
 
 export const path = joined(NAMES, 4);
 export const pattern = fc
-  .tuple(fc.constantFrom('', '', '/'), joined([...NAMES.filter((name) => !name.includes('\n')), ...GLOBS], 3), fc.constantFrom('', '', '/', '/**'))
+  .tuple(
+    fc.constantFrom('', '', '/'),
+    joined([...NAMES.filter((name) => !name.includes('\n')), ...GLOBS], 3),
+    fc.constantFrom('', '', '/', '/**'),
+  )
   .map((parts) => parts.join(''));
 
 const patterns = (maxLength) => fc.array(pattern, { maxLength });
@@ -41,7 +46,10 @@ export const entry = fc.oneof(
   }),
 );
 
-export const policy = fc.record({ deny_paths: patterns(1), allowed_tools: fc.array(entry, { minLength: 2, maxLength: 7 }) });
+export const policy = fc.record({
+  deny_paths: patterns(1),
+  allowed_tools: fc.array(entry, { minLength: 2, maxLength: 7 }),
+});
 export const mode = fc.constantFrom('strict', 'standard', 'trusted');
 
 const anyPath = fc.oneof({ arbitrary: path, weight: 9 }, joined(['src', '.git', 'Duckgate.yaml'], 2));
@@ -56,7 +64,9 @@ export const deed = fc.oneof(
   fc.record({ kind: fc.constant('git'), operation: fc.constantFrom(...OPERATIONS) }),
   fc.record({
     kind: fc.constant('command'),
-    words: fc.constantFrom('npm test', 'npm', 'npm test -u', 'make', 'make all', 'make allow', 'rm x').map((line) => line.split(' ')),
+    words: fc
+      .constantFrom('npm test', 'npm', 'npm test -u', 'make', 'make all', 'make allow', 'rm x')
+      .map((line) => line.split(' ')),
   }),
 );
 export const deeds = fc.array(deed, { minLength: 1, maxLength: 2 });

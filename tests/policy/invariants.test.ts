@@ -16,13 +16,25 @@ function effectOf({ kind, path, asked, operation, words }) {
   if (kind === 'git') return { kind, operation };
   if (kind !== 'command') return { kind, place: { real: path, asked, label: path } };
   const line = parseCommandLine(words.join(' '));
-  return { kind, line, cwd: { real: '', label: '.' }, folders: [], redirections: [], confinement: { state: 'confined' } };
+  return {
+    kind,
+    line,
+    cwd: { real: '', label: '.' },
+    folders: [],
+    redirections: [],
+    confinement: { state: 'confined' },
+  };
 }
 
 /** Gives the verdict on deeds. `more` overrides parts of the standing. */
 function judge(policy, more = {}) {
   const permissions = permissionsOf(parsed(policy), 'worker');
-  const standing = { permissions, tasks: [{ id: 't' }], work: 'open', protectedPlaces: { unreadable: [], unwritable: [] } };
+  const standing = {
+    permissions,
+    tasks: [{ id: 't' }],
+    work: 'open',
+    protectedPlaces: { unreadable: [], unwritable: [] },
+  };
   return (mode, deeds) => decide({ ...standing, mode, ...more }, deeds.map(effectOf)).verdict;
 }
 
@@ -32,14 +44,20 @@ const holds = (count, ...parts) => fc.assert(fc.property(...parts), any.runs(cou
 
 test('the path matcher agrees with a naive one, for many patterns at once', () => {
   const seen = { true: 0, false: 0 };
-  holds(600, fc.constantFrom('allow', 'deny'), fc.uniqueArray(any.pattern), many(any.path), (style, patterns, paths) => {
-    const set = patternSet(style, patterns);
-    for (const path of paths) {
-      const expected = patterns.filter((pattern) => covers(style, pattern, path));
-      expect(new Set(set.matching(path)), path).toEqual(new Set(expected));
-      seen[expected.length > 0]++;
-    }
-  });
+  holds(
+    600,
+    fc.constantFrom('allow', 'deny'),
+    fc.uniqueArray(any.pattern),
+    many(any.path),
+    (style, patterns, paths) => {
+      const set = patternSet(style, patterns);
+      for (const path of paths) {
+        const expected = patterns.filter((pattern) => covers(style, pattern, path));
+        expect(new Set(set.matching(path)), path).toEqual(new Set(expected));
+        seen[expected.length > 0]++;
+      }
+    },
+  );
   expect(Math.min(seen.true, seen.false)).toBeGreaterThan(500);
 });
 
@@ -79,15 +97,21 @@ test('a deny wins, whatever another entry allows or excepts', () => {
   holds(100, any.policy, any.pattern, many(any.pathDeed), any.mode, (policy, pattern, deeds, mode) => {
     const denial = { name: 'fs_read', deny_paths: [pattern] };
     const verdict = judge({ allowed_tools: [...generous, denial, ...policy.allowed_tools] });
-    for (const deed of deeds.filter(({ path }) => covers('deny', pattern, path))) expect(verdict(mode, [deed])).toBe('deny');
+    for (const deed of deeds.filter(({ path }) => covers('deny', pattern, path)))
+      expect(verdict(mode, [deed])).toBe('deny');
   });
 });
 
 test('order is irrelevant, of entries, of their lists and of effects', () => {
   const reversed = (entry) =>
-    Object.fromEntries(Object.entries(entry).map(([key, value]) => [key, Array.isArray(value) ? value.toReversed() : value]));
+    Object.fromEntries(
+      Object.entries(entry).map(([key, value]) => [key, Array.isArray(value) ? value.toReversed() : value]),
+    );
   const shuffled = any.policy.chain((policy) =>
-    fc.tuple(fc.constant(policy), fc.shuffledSubarray(policy.allowed_tools, { minLength: policy.allowed_tools.length })),
+    fc.tuple(
+      fc.constant(policy),
+      fc.shuffledSubarray(policy.allowed_tools, { minLength: policy.allowed_tools.length }),
+    ),
   );
   holds(100, shuffled, trials, ([policy, entries], trials) => {
     const [one, other] = [judge(policy), judge({ ...policy, allowed_tools: entries.map(reversed) })];

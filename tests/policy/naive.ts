@@ -53,7 +53,8 @@ function onPath(policy, mode, { kind, path, asked = path }) {
 function onGit(policy, mode, { operation }) {
   const entries = policy.allowed_tools.filter(({ name }) => name === 'git');
   const allowing = entries.filter(({ allowed_operations }) => allowed_operations.includes(operation));
-  if (allowing.length === 0 || entries.some(({ deny_operations }) => deny_operations.includes(operation))) return ['deny'];
+  if (allowing.length === 0 || entries.some(({ deny_operations }) => deny_operations.includes(operation)))
+    return ['deny'];
   return allowing.map(({ ask }) => asking(mode, ask, operation !== 'status'));
 }
 

@@ -21,7 +21,19 @@ test.each([
 });
 
 test('a deny pattern covers what it would in .gitignore', () => {
-  const patterns = ['keys', 'keys/', 'keys/**', '/keys', 'a/keys', '**/keys/*.pem', 'a/**/k.pem', '*.pem', 'k?ys', '[a-k].pem', 'a/*'];
+  const patterns = [
+    'keys',
+    'keys/',
+    'keys/**',
+    '/keys',
+    'a/keys',
+    '**/keys/*.pem',
+    'a/**/k.pem',
+    '*.pem',
+    'k?ys',
+    '[a-k].pem',
+    'a/*',
+  ];
   const paths = ['keys/k.pem', 'keys/deep/x', 'a/keys/k.pem', 'a/b/keys/x', 'a/k.pem', 'z.pem', 'monkeys/x', 'b/a/x'];
   const root = scratch(Object.fromEntries(paths.map((path) => [path, ''])));
   const git = (...args) => execFileSync('git', args, { cwd: root, encoding: 'utf8', env: { PATH: process.env.PATH } });
@@ -33,8 +45,13 @@ test('a deny pattern covers what it would in .gitignore', () => {
 });
 
 test('G13 `protected_branches` with its items commented out still protects the default ones', () => {
-  const source = 'allowed_tools:\n  - name: git\n    allowed_operations: [push]\n    protected_branches:\n      # - release\n';
-  const standing = { permissions: permissionsOf(parsePolicy(source, 'duckgate.yaml'), 'worker'), mode: 'trusted', tasks: [] };
+  const source =
+    'allowed_tools:\n  - name: git\n    allowed_operations: [push]\n    protected_branches:\n      # - release\n';
+  const standing = {
+    permissions: permissionsOf(parsePolicy(source, 'duckgate.yaml'), 'worker'),
+    mode: 'trusted',
+    tasks: [],
+  };
   const pushTo = (branch) => decide(standing, [{ kind: 'git', operation: 'push', branch }]).verdict;
   expect([pushTo('main'), pushTo('release')]).toEqual(['deny', 'allow']);
 });

@@ -106,8 +106,14 @@ test('`mode` changes that one word, in the file’s own encoding, and not over u
   const home = await project({ policy: saved(JAPANESE) });
   expect(await home.json('mode', 'strict')).toEqual({ mode: 'strict' });
   expect(home.read('duckgate.yaml', 'hex')).toBe(saved(JAPANESE.replace('trusted', 'strict')).toString('hex'));
-  expect(await home.json('check', 'fs_read', '{"path":"src/a.js"}')).toMatchObject({ verdict: 'ask', rule: 'duckgate.yaml:8' });
+  expect(await home.json('check', 'fs_read', '{"path":"src/a.js"}')).toMatchObject({
+    verdict: 'ask',
+    rule: 'duckgate.yaml:8',
+  });
 
   await home.setPolicy(CLEAN.replace('max_files: 1', 'max_files: 9'), { accept: false });
-  expect(await home.run(['mode', 'standard'])).toMatchObject({ status: 1, stderr: expect.stringMatching(/not accepted/) });
+  expect(await home.run(['mode', 'standard'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/not accepted/),
+  });
 });
