@@ -110,6 +110,17 @@ try {
   });
   judge('overlay / the faster srt', gated / Math.min(literal, patterns), 1 / 3);
 
+  // The view of the project is used again while no folder has changed. A new file makes Duckgate ask git afresh.
+  let added = 0;
+  const [afterChange, srtAgain] = await compare('`true` just after a file was added', {
+    'Duckgate, overlay': () => {
+      write(`src/added${added++}.js`, '');
+      return overlay.exec('true');
+    },
+    'srt, two denied paths': () => run(process.execPath, srt, '--settings', literalSettings, '-c', 'true'),
+  });
+  console.log(`  overlay / srt: ${(afterChange / srtAgain).toFixed(3)}`);
+
   const [confined, bare] = await compare(`\`npm test\`: vitest, ${TEST_FILES * 10} tests in ${TEST_FILES} files`, {
     'Duckgate, overlay': () => overlay.exec('npm test'),
     bare: () => run('npm', 'test'),

@@ -15,11 +15,8 @@ import { errorCode } from '../messages/problem.ts';
 import { bubblewrapLaunch } from './bubblewrap.ts';
 import type { Launch } from './process.ts';
 import { type Confinement, makeStandIn, type Stage, type Traces, walkWritten } from './stage.ts';
-import { permissions, regainAccess, removeTree, statsAt, walk } from './tree.ts';
+import { permissions, regainAccess, removeTree, SETTLING_MS, statsAt, touchedAfter, walk } from './tree.ts';
 import type { View } from './view.ts';
-
-// A file that changed this recently could change again without its time moving on.
-const SETTLED_MS = 50;
 
 /** Changes whenever the entry does. A folder's own time moves with its contents, which are compared one by one. */
 function fingerprint(stats: Stats): string {
@@ -123,7 +120,7 @@ export class CopyStage implements Stage {
   private copyEntry(root: string, path: string, stats: Stats): void {
     const from = join(root, path);
     const to = join(this.files, path);
-    const settled = stats.isDirectory() || Date.now() - stats.ctimeMs > SETTLED_MS;
+    const settled = stats.isDirectory() || !touchedAfter(stats, Date.now() - SETTLING_MS);
     try {
       if (stats.isDirectory()) mkdirSync(to);
       else if (stats.isSymbolicLink()) symlinkSync(readlinkSync(from), to);

@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { childOf, parentOf } from '../files/paths.ts';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { childOf, parentOf, realOrNothing } from '../files/paths.ts';
 import { Problem } from '../messages/problem.ts';
 import { ignoreRulesUnreadable } from '../messages/sandbox.ts';
 import { findProgram } from './programs.ts';
@@ -34,6 +35,24 @@ export class GitKnowledge {
       listed = this.ask(folder, LIST_IGNORED);
     }
     return listed.map((path) => childOf(folder, path.replace(/\/$/, '')));
+  }
+
+  /** The files, apart from the project's own `.gitignore`s, that these answers rest on. They need not exist. */
+  sources(): string[] {
+    const configHome = process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
+    const files = [join(homedir(), '.gitconfig'), join(configHome, 'git/config'), join(configHome, 'git/ignore')];
+    for (let above = this.root; above !== dirname(above); above = dirname(above)) {
+      files.push(join(dirname(above), '.gitignore'));
+    }
+    for (const folder of this.repositories.keys()) {
+      const own = ['index', 'config', 'info/exclude'].flatMap((name) => ['--git-path', name]);
+      const named = [
+        ...this.ask(folder, ['rev-parse', ...own]).flatMap((lines) => lines.trimEnd().split('\n')),
+        ...this.ask(folder, ['config', '-z', '--path', 'core.excludesFile']),
+      ];
+      files.push(...named.map((path) => resolve(this.root, folder, path)));
+    }
+    return files.map((file) => realOrNothing(file) ?? file);
   }
 
   tracked(): Set<string> {

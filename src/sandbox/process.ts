@@ -49,6 +49,20 @@ function isRunning(pid: number): boolean {
   }
 }
 
+/** Runs outside the sandbox: starts two helpers, and then becomes the launch itself. */
+function starterScript(root: string, { reportsInit }: Launch): string {
+  return [
+    // The helpers must be deaf to this from their first instant, as the command may be over before they are up.
+    `trap '' TERM`,
+    // Descriptor 4 closes when this process dies, however it dies. bubblewrap watches for that by itself.
+    reportsInit ? '' : '(read -u 4; kill -KILL 0) >&- 2>&- &',
+    // Node's pipes are sockets, on which `> /dev/stdout` fails. `cat` puts a real pipe in between.
+    `exec 4<&- > >(exec ${quoted(requireProgram('cat', root))} 3>&-)`,
+    'trap - TERM',
+    'exec "$@"',
+  ].join('\n');
+}
+
 /** Runs until the shell ends or `signal` fires, and leaves no process behind. Returns the exit code. */
 export async function runToEnd(
   root: string,
@@ -57,16 +71,16 @@ export async function runToEnd(
   onOutput: (chunk: Buffer) => void,
 ): Promise<number> {
   signal.throwIfAborted();
-  // Node's pipes are sockets, on which `> /dev/stdout` fails. `cat` puts a real pipe in between.
-  const relay = `exec "$@" 4<&- > >(trap '' TERM; exec ${quoted(requireProgram('cat', root))} 3>&- 4<&-)`;
-  // Descriptor 4 closes when this process dies, however it dies. bubblewrap watches for that by itself.
-  const watchdog = launch.reportsInit ? '' : `(trap '' TERM; read -u 4; kill -KILL 0) >&- 2>&- & `;
-  const child = spawn(requireProgram('bash', root), ['--norc', '-p', '-c', watchdog + relay, 'bash', ...launch.argv], {
-    cwd: '/',
-    env: launch.environment,
-    stdio: ['ignore', 'pipe', 'pipe', ...(launch.reportsInit ? (['pipe'] as const) : (['ignore', 'pipe'] as const))],
-    detached: true,
-  });
+  const child = spawn(
+    requireProgram('bash', root),
+    ['--norc', '-p', '-c', starterScript(root, launch), 'bash', ...launch.argv],
+    {
+      cwd: '/',
+      env: launch.environment,
+      stdio: ['ignore', 'pipe', 'pipe', ...(launch.reportsInit ? (['pipe'] as const) : (['ignore', 'pipe'] as const))],
+      detached: true,
+    },
+  );
   let started = false;
   let complaint = '';
   let report = '';

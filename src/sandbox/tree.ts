@@ -79,3 +79,11 @@ export function sizeOf(folder: string): number {
   }
   return bytes;
 }
+
+/** The change time, which no program can set back. Some file systems keep only whole seconds. */
+export function touchedAfter(stats: Stats, time: number): boolean {
+  return stats.ctimeMs % 1000 === 0 ? stats.ctimeMs > time - 1000 : stats.ctimeMs > time;
+}
+
+/** File times lag the clock by up to a tick, so what changed this recently could change again unnoticed. */
+export const SETTLING_MS = 50;

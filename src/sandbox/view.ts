@@ -1,9 +1,9 @@
 import { type Dirent, existsSync, readdirSync, type Stats } from 'node:fs';
 import { basename } from 'node:path';
-import { childOf, realOrNothing } from '../files/paths.ts';
+import { childOf, parentOf, realOrNothing, statOrNothing } from '../files/paths.ts';
 import { errorCode } from '../messages/problem.ts';
 import { GitKnowledge } from './ignored.ts';
-import { nameOf, outermost, permissions, statsAt, within } from './tree.ts';
+import { nameOf, outermost, permissions, SETTLING_MS, statsAt, touchedAfter, within } from './tree.ts';
 
 /** What the policy says about a path from the root. */
 export interface ViewRules {
@@ -58,8 +58,8 @@ export interface View {
 }
 
 const DEPENDENCY_FOLDERS = new Set(['node_modules', '.venv']);
-// A folder that changed this recently could change again without its time moving on.
-const SETTLED_MS = 2000;
+// git's settings can come from more places than we watch, so no view is used for longer than this.
+const VIEW_LASTS_MS = 60_000;
 
 export function dependencyFolderOf(path: string): string | undefined {
   return outermost(path, (folder) => DEPENDENCY_FOLDERS.has(nameOf(folder)));
@@ -83,7 +83,7 @@ function linkedDependencies(root: string, path: string): string | undefined {
 /** Works out views of one project. A folder is read and judged again only when it has changed. */
 export class Viewer {
   private settled = new Map<string, Listing>();
-  private rulesKey = '';
+  private last: { view: View; at: number; restsOn: readonly string[]; gitSources?: readonly string[] } | undefined;
 
   constructor(
     private readonly root: string,
@@ -91,9 +91,32 @@ export class Viewer {
   ) {}
 
   look(rules: ViewRules): View {
-    if (rules.key !== this.rulesKey) this.settled = new Map();
-    this.rulesKey = rules.key;
+    if (rules.key !== this.last?.view.rules.key) this.settled = new Map();
+    else if (this.lastStillHolds()) return this.last.view;
+    this.last = undefined;
+    const at = Date.now();
+    const restsOn: string[] = [];
+    const view = this.survey(rules, restsOn);
+    this.last = { view, at, restsOn };
+    return view;
+  }
 
+  /** Asking git is the dearest part of starting a command, and most commands follow one that changed nothing. */
+  private lastStillHolds(): boolean {
+    const { last } = this;
+    if (!last || Math.abs(Date.now() - last.at) > VIEW_LASTS_MS) return false;
+    // What has gone shows in the folder that held it.
+    const unchanged = (path: string) => {
+      const stats = statOrNothing(path);
+      return !stats || !touchedAfter(stats, last.at - SETTLING_MS);
+    };
+    if (!last.restsOn.every((path) => unchanged(`${this.root}/${path}`))) return false;
+    last.gitSources ??= last.view.git.sources();
+    return last.gitSources.every(unchanged);
+  }
+
+  /** Adds to `restsOn` each path whose change could change the view. */
+  private survey(rules: ViewRules, restsOn: string[]): View {
     const git = new GitKnowledge(this.root, this.scratch);
     const ignoredPaths = new Set<string>();
     const folders = new Map<string, Listing>();
@@ -104,7 +127,9 @@ export class Viewer {
     /** Returns whether the folder is shown, and whether it is on the way to something readable. */
     const visit = (self: Child, inIgnored: boolean): { shown: boolean; onTheWay: boolean } => {
       const listing = this.list(self.path, rules);
+      restsOn.push(self.path);
       if (!listing) return { shown: false, onTheWay: false };
+      if (listing.children.has('.gitignore')) restsOn.push(childOf(self.path, '.gitignore'));
       if (self.path === '' || listing.children.has('.git')) {
         for (const path of git.enter(self.path)) ignoredPaths.add(path);
       }
@@ -152,6 +177,8 @@ export class Viewer {
 
     visit({ path: '', kind: 'folder', denied: false, readable: false, alsoShown: false }, false);
     if (!folders.has('')) throw new Error(`Cannot read ${this.root}`);
+    // A folder also counts as ignored for as long as all in it is, and git then lists what it holds too.
+    for (const folder of new Set([...ignoredPaths].map(parentOf))) restsOn.push(folder, childOf(folder, '.gitignore'));
     return { root: this.root, rules, git, folders, dependencies, hidden, standIns };
   }
 
@@ -178,7 +205,7 @@ export class Viewer {
       }
       const unspellable = allSpelled ? [] : unspellableNames(absolute);
       const listing = { stats, children, unspellable };
-      if (Date.now() - stats.ctimeMs > SETTLED_MS) this.settled.set(folder, listing);
+      if (!touchedAfter(stats, Date.now() - SETTLING_MS)) this.settled.set(folder, listing);
       return listing;
     } catch (error) {
       // What cannot be listed cannot be judged, so it is hidden.

@@ -104,14 +104,15 @@ export class Workspace {
     const view = this.viewer.look(command.rules);
     const hiddenCwd = outermost(relative(root, cwd), (at) => view.hidden.has(at));
     if (hiddenCwd) throw new Problem('cwd_hidden', say.folderHidden(hiddenCwd));
-    if (Date.now() < startedAt + CLOCK_TICK_MS) await pause(startedAt + CLOCK_TICK_MS - Date.now());
 
-    const baseline = stage.prepare(view);
     const [home, tmp] = [join(personal, 'home'), join(personal, 'tmp')];
     for (const folder of [home, tmp]) mkdirSync(folder, { recursive: true, mode: 0o700 });
     const paths = [...this.toolchains, ...command.toolchainPaths, ...(network ? certificatePaths() : [])];
     const machine = machineFor({ root, stateFolder, paths, network, view });
     const environment = { ...machine.variables, ...environmentFor(command.variables, network) };
+
+    if (Date.now() < startedAt + CLOCK_TICK_MS) await pause(startedAt + CLOCK_TICK_MS - Date.now());
+    const baseline = stage.prepare(view);
     const launch = await stage.launch({ root, stateFolder, script, cwd, environment, network, machine, home, tmp });
 
     const cap = this.watchSize(() => sizeOf(stage.files) - baseline + sizeOf(personal));

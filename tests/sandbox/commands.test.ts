@@ -66,6 +66,27 @@ describe.skipIf(noSandbox())('confined commands', () => {
     expect((await gate.run('node get.js')).text).toContain('reached 0');
   });
 
+  test('the view follows each change to what git ignores', async () => {
+    const files = { ...FILES, '.gitignore': '*.log\n', 'logs/deep/a.log': '' };
+    const gate = await gated(project(files, anyCommand()));
+    writeFiles(gate.root, { 'one.txt': '', 'two.txt': '' });
+    const seen = async () => {
+      // Several times, so that the view has settled and is being used again when the next change comes.
+      const replies = [];
+      while (replies.length < 5) replies.push((await gate.run('echo "[$(echo $(ls *.txt logs/*/* 2>&-))]"')).text);
+      return [...new Set(replies.map((text) => /\[(.*)\]/.exec(text)[1]))];
+    };
+    expect(await seen()).toEqual(['one.txt two.txt']);
+    writeFiles(gate.root, { '.gitignore': '*.log\none.txt\n' });
+    expect(await seen()).toEqual(['two.txt']);
+    writeFiles(gate.root, { '.git/info/exclude': 'two.txt\n' });
+    expect(await seen()).toEqual(['']);
+    git(gate.root, 'add', '-f', 'one.txt');
+    expect(await seen()).toEqual(['one.txt']);
+    writeFiles(gate.root, { 'logs/deep/kept': '' });
+    expect(await seen()).toEqual(['logs/deep/kept one.txt']);
+  });
+
   test('only the listed variables are passed in', async () => {
     const gate = await start({ env: ['WANTED'] }, {}, { env: { WANTED: 'yes', OTHER: 'no' } });
     expect((await gate.run('echo "[$WANTED][$OTHER]"')).text).toContain('[yes][]');
