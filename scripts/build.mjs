@@ -6,12 +6,9 @@ process.chdir(repository);
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 
 rmSync('dist', { recursive: true, force: true });
-await build({
-  entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
+const common = {
   outdir: 'dist',
   bundle: true,
-  // Each `import()` becomes a chunk, so a command loads only the face that it uses.
-  splitting: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
@@ -22,7 +19,22 @@ await build({
     js: "import { createRequire as createBundleRequire } from 'node:module'; const require = createBundleRequire(import.meta.url);",
   },
   logLevel: 'warning',
-});
+};
+
+// Each `import()` becomes a chunk, so a command loads only the face that it uses.
+const loadedLater = { program: 'src/cli/program.ts', extras: 'src/clients/extras.ts' };
+await build({ ...common, entryPoints: { ...loadedLater, index: 'src/index.ts' }, splitting: true });
+
+// The hook runs on every tool call, and would pay for each shared chunk. So it lies in the bin itself.
+const leaveOut = {
+  name: 'leave-out',
+  setup({ onResolve }) {
+    for (const name of Object.keys(loadedLater)) {
+      onResolve({ filter: new RegExp(`^\\./${name}\\.ts$`) }, () => ({ path: `./${name}.js`, external: true }));
+    }
+  },
+};
+await build({ ...common, entryPoints: { cli: 'src/cli/main.ts' }, plugins: [leaveOut] });
 await build({
   entryPoints: ['main.tsx', 'style.css', 'index.html', 'duck.svg'].map((file) => `src/web/page/${file}`),
   outdir: 'dist/page',

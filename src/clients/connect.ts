@@ -8,7 +8,7 @@ import * as say from '../messages/clients.ts';
 import { errorMessage, Problem } from '../messages/problem.ts';
 import { lines, sentences, type Text, verbatim } from '../messages/text.ts';
 import { visibleBlock } from '../messages/visible.ts';
-import { CLIENT_NAMES, type ClientName, isClientName, SERVER_NAME } from './names.ts';
+import { type ClientName, SERVER_NAME } from './names.ts';
 import type { Profile, SharedFile } from './profile.ts';
 import { isOurHook } from './profiles/common.ts';
 import { type Receipt, readReceipt, receiptFile, receiptText } from './receipt.ts';
@@ -34,11 +34,6 @@ export interface ClientPlan {
 }
 
 const FILE_CREATED: Step = { did: 'create', path: [] };
-
-export function clientNamed(name: string): ClientName {
-  if (isClientName(name)) return name;
-  throw new Problem('unknown_client', say.unknownClient(name, CLIENT_NAMES));
-}
 
 function open(root: string, file: string): SettingsFile {
   refuseLinks(root, file);

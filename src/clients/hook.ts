@@ -2,7 +2,7 @@
 import * as say from '../messages/hook.ts';
 import { languageNamedIn, localeLanguage } from '../messages/locale.ts';
 import { errorMessage, Problem } from '../messages/problem.ts';
-import { LANGUAGES, type Text, verbatim } from '../messages/text.ts';
+import { LANGUAGES, verbatim } from '../messages/text.ts';
 import { POLICY_FILE } from '../policy/names.ts';
 import { nearestProject } from '../store/nearest.ts';
 import { type ClientCall, NO_EXTRAS, objection } from './judge-call.ts';
@@ -88,7 +88,8 @@ export async function runHook(args: string[]): Promise<number> {
     });
     return reason ? deny(client, reason[language]) : 0;
   } catch (error) {
-    const cause: Text = error instanceof Problem ? error.text : verbatim(errorMessage(error));
+    // Not `instanceof`: the hook is bundled by itself, so a `Problem` from the store is of another class.
+    const cause = (error as Partial<Problem>).text ?? verbatim(errorMessage(error));
     return block(say.couldNotCheck(cause)[language]);
   }
 }

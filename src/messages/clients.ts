@@ -4,12 +4,6 @@ import { visibleLine } from './visible.ts';
 /** What is wrong, and what to do about it. */
 export const advice = (message: Text, fix: Text) => ({ message, fix });
 
-export const unknownClient = (name: string, known: readonly string[]): Text =>
-  text(
-    `I don't know a client called "${visibleLine(name)}". I can set up ${known.join(', ')}.`,
-    `「${visibleLine(name)}」というクライアントは分かりませんでした。設定できるのは ${known.join('、')} です。`,
-  );
-
 export const notUtf8 = (file: string): Text =>
   text(
     `${file} is not UTF-8, so I left it alone. Save it as UTF-8, then try again.`,
