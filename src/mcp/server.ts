@@ -4,6 +4,8 @@ import {
   type ClientCapabilities,
   inputRequired,
   type Tool as McpTool,
+  ProtocolError,
+  ProtocolErrorCode,
   Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
@@ -83,6 +85,10 @@ async function callModern(
 
   // Without a ticket of ours, whatever the client says that the person answered is ignored.
   const ticket = redeemTicket(gate, requestState(), [name, args]);
+  if (!ticket && requestState() !== undefined) {
+    const message = 'Not done: this requestState is unknown, used up, or for another call. Call again without it.';
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+  }
   const outcome = await (ticket
     ? gate.resume(ticket, answerIn(inputResponses?.[INPUT_KEY], ticket.offersGrant), asking)
     : gate.call(name, args, asking));

@@ -114,13 +114,20 @@ export class Upstream {
       this.catalog = new Map(
         tools.map(({ name, description = '', inputSchema }) => [
           name,
-          this.redactor.json({ description, inputSchema }),
+          this.redactor.json({ description, inputSchema: withoutHeaderHints(inputSchema) }),
         ]),
       );
       this.host.onCatalog();
       return this.catalog;
     }
   }
+}
+
+/** `x-mcp-header` asks for HTTP headers on the way to that server. We send those; our own clients must not. */
+function withoutHeaderHints<Schema>(schema: Schema): Schema {
+  const dropHint = (key: string, value: unknown) =>
+    key === 'x-mcp-header' && typeof value === 'string' ? undefined : value;
+  return JSON.parse(JSON.stringify(schema, dropHint));
 }
 
 /** Stops waiting, and lets the work go on for whoever else needs it. */

@@ -55,6 +55,11 @@ async function listen(port: number): Promise<Server> {
   return server;
 }
 
+/** The adapter's stand-in for a `Request` cannot be copied, as `bodyLimit` does when no length is given. */
+function standardRequest({ url, method, headers, body, signal }: Request): Request {
+  return new Request(url, { method, headers, body, signal, duplex: 'half' } as RequestInit);
+}
+
 function mcpRoutes(tokens: WebServer['tokens'], endpointOf: (role: string) => McpEndpoint) {
   return new Hono<{ Variables: { role: string } }>().all(
     '/',
@@ -103,7 +108,8 @@ export async function startWebServer(project: Project, options: WebOptions = {})
       .route('/mcp', mcpRoutes(tokens, endpointOf))
       .route('/api', apiRoutes(project, pageKey, feed, options.mode))
       .route('/', assetRoutes());
-    server.on('request', getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+    const respond = (request: Request, bindings: object) => app.fetch(standardRequest(request), bindings);
+    server.on('request', getRequestListener(respond, { overrideGlobalObjects: false }));
     // A gate watches the policy, so one that waits for acceptance is in the inbox before any agent connects.
     endpointOf('worker');
     const origin = `http://${LOOPBACK}:${port}`;

@@ -45,17 +45,18 @@ test('A6.1 a requestState that is forged, borrowed or replayed approves nothing'
   const { id, serial } = await personAt(home).next();
 
   const attempts = [
-    ...[undefined, '', id, `${id}.${serial}`, `${requestState}x`].map((forged) => () => client.reply(append, forged)),
+    ...['', id, `${id}.${serial}`, `${requestState}x`].map((forged) => () => client.reply(append, forged)),
     () => client.reply(write('src/b.js'), requestState),
     () => client.reply(edit('src/a.js', 'count', 'something else'), requestState),
     () => other.reply(append, requestState),
   ];
-  for (const attempt of attempts) expect(outcomeOf(await attempt()).status).toBe('input_required');
+  for (const attempt of attempts) expect(await attempt()).toMatchObject({ error: { code: -32602 } });
+  expect(outcomeOf(await client.reply(append, undefined)).status).toBe('input_required');
   expect(home.read('src/a.js')).toBe('count\n');
   expect(home.exists('src/b.js')).toBe(false);
 
   expect(outcomeOf(await client.reply(append, requestState))).toMatchObject({ id, status: 'done' });
-  expect(outcomeOf(await client.reply(append, requestState)).status).toBe('input_required');
+  expect(await client.reply(append, requestState)).toMatchObject({ error: { code: -32602 } });
   expect(home.read('src/a.js')).toBe('count+\n');
 });
 
