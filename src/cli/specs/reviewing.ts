@@ -1,3 +1,4 @@
+import { HELP as EXPORT_HELP } from '../../messages/log-export.ts';
 import { text } from '../../messages/text.ts';
 import { MODES } from '../../policy/names.ts';
 import type { CommandSpec } from '../command.ts';
@@ -72,6 +73,18 @@ export const REVIEWING: readonly CommandSpec[] = [
           JSON_OPTION,
         ],
         load: async () => (await import('../commands/log.ts')).verify,
+      },
+      {
+        usage: 'export',
+        help: EXPORT_HELP.export,
+        options: [
+          { flags: '--endpoint <url>', help: EXPORT_HELP.endpoint },
+          { flags: '--header <name=value>', help: EXPORT_HELP.header, repeats: true },
+          { flags: '--after <seq>', help: EXPORT_HELP.after },
+          { flags: '-f, --follow', help: EXPORT_HELP.follow },
+          JSON_OPTION,
+        ],
+        load: async () => (await import('../commands/log-export.ts')).exportLog,
       },
     ],
   },
