@@ -127,15 +127,13 @@ export class Gate {
   private async twinOf(call: Call): Promise<Call | undefined> {
     // An outcome that was never collected answers a repeat, unless the agent has moved on since.
     const candidates = [...this.running, ...(this.latest?.delivered === false ? [this.latest] : [])];
-    const twin = attempt(() =>
-      candidates.find(
-        (other) => other.tool === call.tool && !other.signal.aborted && other.fingerprint === call.fingerprint,
-      ),
-    );
+    const isRepeatOf = (other: Call) =>
+      other.tool === call.tool &&
+      (other.usesPurpose ? isDeepStrictEqual(other.args, call.args) : other.fingerprint === call.fingerprint);
+    const twin = attempt(() => candidates.find((other) => !other.signal.aborted && isRepeatOf(other)));
     await twin?.until(() => twin.phase !== 'preparing' || twin.outcome !== undefined);
-    if (twin?.usesPurpose && !isDeepStrictEqual(twin.args, call.args)) return undefined;
     const worthJoining = twin?.outcome?.status !== 'expired' && twin?.outcome?.status !== 'declined';
-    return twin?.hasAsked && worthJoining ? twin : undefined;
+    return twin?.hasAsked && worthJoining && isRepeatOf(twin) ? twin : undefined;
   }
 
   private async attend(call: Call, options: CallOptions): Promise<Outcome> {

@@ -27,8 +27,8 @@ export const strayKey = (key: string, needs: string) =>
 
 export const programIsWritable = (owner: string, path: string, role: string) =>
   text(
-    `${owner} runs outside the sandbox, and ${role} can write ${path}, which decides what it runs. Move it out of the project, or add it to \`deny_paths\`.`,
-    `${owner} はサンドボックスの外で動きますが、その動作を決める ${path} を ${role} が書き換えられます。プロジェクトの外へ移すか、\`deny_paths\` に追加してください。`,
+    `${owner} runs outside the sandbox, and ${role} can write ${path}, which decides what it runs. Move it out of the project, or to where no role can write.`,
+    `${owner} はサンドボックスの外で動きますが、その動作を決める ${path} を ${role} が書き換えられます。プロジェクトの外か、どのロールも書き込めない場所へ移してください。`,
   );
 
 // Reaching a server
