@@ -137,6 +137,7 @@ export class Agent {
 
   private conclude(words: string): StepEnd {
     const { no } = this.manners;
+    if (!no && words.trim() === '') this.screen.note(say.noWords);
     if (!no) return 'finished';
     if (!this.manners.answersTheNo(words)) return this.offerAlternatives(no);
     if (no.earlier) this.screen.note(say.howToReopen(no.earlier));
@@ -145,7 +146,7 @@ export class Agent {
 
   /** It goes into the transcript too, so that the model knows what "2" means. */
   private offerAlternatives({ alternatives, earlier }: No): StepEnd {
-    const offer = say.offer(alternatives)[this.screen.language];
+    const offer = say.offer(alternatives, earlier !== undefined)[this.screen.language];
     this.screen.speak(offer);
     this.screen.settle();
     this.mind.transcript.said(offer);

@@ -12,10 +12,13 @@ export class Keys {
   private history: string[] = [];
   private typedAhead: Buffer[] = [];
 
-  constructor(private readonly completions: readonly string[]) {}
+  constructor(private readonly completionsFor: (line: string) => string[]) {
+    // A closed terminal fails every read and mode change. The end of input follows, and that is handled.
+    process.stdin.on('error', () => {});
+  }
 
   /** One message, of several lines if pasted or continued with a backslash. Nothing, on Ctrl-C at an empty prompt. */
-  read(prompt: string): Promise<string | typeof QUIT | undefined> {
+  read(prompt: string, signal: AbortSignal): Promise<string | typeof QUIT | undefined> {
     const { stdin, stdout } = process;
     if (stdin.readableEnded) return Promise.resolve(QUIT);
     const lines: string[] = [];
@@ -28,11 +31,12 @@ export class Keys {
       input: stdin,
       output: stdout,
       prompt,
+      signal,
       history: this.history,
       historySize: HISTORY_SIZE,
       removeHistoryDuplicates: true,
       completer: (line: string) => {
-        const matches = this.completions.filter((word) => line !== '' && word.startsWith(line));
+        const matches = this.completionsFor(line);
         // Anywhere else a tab is a tab, as in pasted code.
         return matches.length > 0 && !isPasting ? [matches, line] : [[`${line}\t`], line];
       },

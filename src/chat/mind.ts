@@ -12,6 +12,8 @@ const FIRST_WAIT = 1000;
 const LONGEST_WAIT = 60_000;
 // The rest of the context is left for the reply.
 const PROMPT_SHARE = 0.8;
+// With fewer tokens for the conversation, a model would forget what it has just been told.
+const LEAST_SPACE = 1500;
 
 /** One model with its own memory. It gets past the faults that need nobody's help. */
 export class Mind {
@@ -30,13 +32,14 @@ export class Mind {
   /** Throws a `Problem` in plain words, or the signal's reason. The transcript stays usable either way. */
   async reply(setting: Omit<Prompt, 'messages'>, signal: AbortSignal): Promise<Reply> {
     const fixed = tokensIn(setting);
-    let { room } = this;
+    const usualSpace = Math.max(this.room - fixed, LEAST_SPACE);
+    let space = usualSpace;
     for (let waits = 0; ; ) {
-      const messages = this.transcript.within(room - fixed);
+      const messages = this.transcript.within(space);
       const heard: string[] = [];
       try {
         const reply = await this.stream({ ...setting, messages }, signal, heard);
-        this.room = room;
+        this.room = fixed + space;
         return reply;
       } catch (error) {
         // The person has read it, and may refer to it.
@@ -50,8 +53,8 @@ export class Mind {
           this.screen.note(say.retrying(Math.ceil(delay / 1000)));
           await sleep(delay, undefined, { signal });
         } else if (remedy === 'shorten' && tokensIn(this.transcript.within(half)) < tokensIn(messages)) {
-          if (room === this.room) this.screen.note(say.trimming);
-          room = fixed + half;
+          if (space === usualSpace) this.screen.note(say.trimming);
+          space = half;
         } else {
           if (remedy === 'shorten') this.transcript.dropUnanswered();
           throw new Problem('model_failed', text);

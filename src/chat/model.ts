@@ -58,12 +58,18 @@ function toolSet(tools: readonly ToolDescription[]): ToolSet {
 const asObject = (value: unknown) =>
   value && typeof value === 'object' && !Array.isArray(value) ? (value as Record<string, unknown>) : undefined;
 
-/** Providers refuse a history that holds malformed arguments, which would end the conversation for good. */
+const wellFormed = (name: string) => name.replace(/[^\w.-]/g, '_') || '_';
+
+/** Providers refuse a history that holds a malformed call or blank text, which would end the conversation for good. */
 function replayable(message: AssistantModelMessage): AssistantModelMessage {
   if (typeof message.content === 'string') return message;
-  const content = message.content.map((part) =>
-    part.type === 'tool-call' ? { ...part, input: asObject(part.input) ?? {} } : part,
-  );
+  const content = message.content
+    .filter((part) => part.type !== 'text' || part.text.trim() !== '')
+    .map((part) =>
+      part.type === 'tool-call'
+        ? { ...part, toolName: wellFormed(part.toolName), input: asObject(part.input) ?? {} }
+        : part,
+    );
   return { ...message, content };
 }
 

@@ -30,7 +30,8 @@ function fitted(line: string, width: number): string {
 
 export function labelOf({ name, args = {} }: ToolCall): string {
   const subjects = SUBJECT_KEYS.map((key) => args[key]).filter((value) => typeof value === 'string');
-  return [name, ...subjects].join(' ');
+  const verdict = typeof args.accept === 'boolean' ? [`accept=${args.accept}`] : [];
+  return [name, ...subjects, ...verdict].join(' ');
 }
 
 /** All that the chat prints. When the output is piped, only the replies go there, and the rest to standard error. */

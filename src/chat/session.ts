@@ -11,7 +11,7 @@ import { Keys } from './keys.ts';
 import { Mind } from './mind.ts';
 import { Person } from './person.ts';
 import { Screen } from './screen.ts';
-import { COMPLETIONS, type Controls, isSlashCommand, LEAVE, runSlashCommand } from './slash.ts';
+import { type Controls, completionsFor, isSlashCommand, LEAVE, runSlashCommand } from './slash.ts';
 import { Team } from './team.ts';
 
 export interface Settings {
@@ -21,6 +21,7 @@ export interface Settings {
   /** Tokens. */
   readonly context: number;
   readonly plan: boolean;
+  readonly atTerminal: boolean;
 }
 
 const INTERRUPTED = 130;
@@ -29,8 +30,8 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** One conversation. */
 export class Session {
   private readonly controls: Controls;
-  private readonly keys = process.stdin.isTTY && process.stdout.isTTY ? new Keys(COMPLETIONS) : undefined;
-  private isEnding = false;
+  private readonly keys: Keys | undefined;
+  private readonly ending = new AbortController();
 
   constructor(
     invocation: Invocation,
@@ -51,25 +52,21 @@ export class Session {
       return new Agent(gateFor(project, seat), mind, screen);
     });
     this.controls = { invocation, screen, team, override, news: [] };
+    if (settings.atTerminal) this.keys = new Keys((line) => completionsFor(line, project.store));
   }
 
   /** Works on one message, and gives the exit status that it deserves. */
   async turn(message: string): Promise<number> {
     const { invocation, screen, team, news } = this.controls;
     const person = new Person(invocation.project.store, screen, this.keys);
-    // Commands are stopped and questions withdrawn before the program ends.
-    const onSignal = (signal: NodeJS.Signals) => {
-      this.isEnding ||= signal !== 'SIGINT';
-      person.interrupt();
-    };
-    for (const signal of SIGNALS) process.once(signal, onSignal);
+    const stopListening = this.onSignals(person.interrupt);
     try {
       const end = await team.turn([...news.splice(0), message].join('\n'), person);
       if (!person.signal.aborted) return end === 'failed' ? 1 : 0;
       screen.say(say.interrupted);
       return INTERRUPTED;
     } finally {
-      for (const signal of SIGNALS) process.off(signal, onSignal);
+      stopListening();
       await person.leave();
       screen.handOver();
     }
@@ -84,10 +81,11 @@ export class Session {
     screen.say(say.greeting(gate.seat.standing().mode, this.settings.plan));
 
     let warned = false;
-    while (keys && !this.isEnding) {
+    while (keys && !this.ending.signal.aborted) {
       screen.handOver();
       const name = this.settings.plan ? `${team.listener.gate.seat.role} ` : '';
-      const line = await keys.read(paint('bold', `${name}› `));
+      const stopListening = this.onSignals();
+      const line = await keys.read(paint('bold', `${name}› `), this.ending.signal).finally(stopListening);
       if (line === QUIT || (line === undefined && warned)) break;
       warned = line === undefined;
       if (warned) screen.note(say.againToLeave);
@@ -98,6 +96,18 @@ export class Session {
 
   close(): Promise<void> {
     return this.controls.team.close();
+  }
+
+  /** So that commands stop, questions are withdrawn and tasks close before the program ends. Returns how to stop. */
+  private onSignals(interrupt?: () => void): () => void {
+    const hear = (signal: NodeJS.Signals) => {
+      if (signal !== 'SIGINT') this.ending.abort();
+      interrupt?.();
+    };
+    for (const signal of SIGNALS) process.once(signal, hear);
+    return () => {
+      for (const signal of SIGNALS) process.off(signal, hear);
+    };
   }
 
   private async handle(line: string): Promise<unknown> {

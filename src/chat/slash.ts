@@ -11,6 +11,7 @@ import { modeIs } from '../messages/commands.ts';
 import { Problem } from '../messages/problem.ts';
 import { compose, lines, type Text, verbatim } from '../messages/text.ts';
 import { MODES, type Mode } from '../policy/names.ts';
+import type { Store } from '../store/store.ts';
 import { CUES } from './prompts.ts';
 import type { Screen } from './screen.ts';
 import type { Team } from './team.ts';
@@ -56,6 +57,11 @@ async function changeMode(controls: Controls, wanted: string | undefined): Promi
   screen.note(say.modeSaved(controls.invocation.project.policyFile.name));
 }
 
+async function liftNo(controls: Controls, id: string | undefined): Promise<void> {
+  await borrow(reopen, controls, id, id && '/reopen');
+  if (!id && activeRefusals(controls.invocation.project.store).length > 0) controls.screen.note(say.pickRefusal);
+}
+
 async function showStatus({ invocation, screen, team }: Controls): Promise<void> {
   const { store } = invocation.project;
   const agents = team.agents.map(({ gate, mind: { endpoint } }) =>
@@ -78,11 +84,7 @@ const COMMANDS: Record<string, SlashCommand> = {
   status: { help: say.SLASH.status, run: showStatus },
   mode: { argument: '[MODE]', help: say.SLASH.mode, run: changeMode },
   undo: { argument: '[ID]', help: say.SLASH.undo, run: (controls, id) => borrow(undo, controls, id, '/undo') },
-  reopen: {
-    argument: '[ID]',
-    help: say.SLASH.reopen,
-    run: (controls, id) => borrow(reopen, controls, id, id && '/reopen'),
-  },
+  reopen: { argument: '[ID]', help: say.SLASH.reopen, run: liftNo },
   accept: { help: say.SLASH.accept, run: (controls) => borrow(accept, controls, undefined, '/accept') },
   planner: {
     help: say.SLASH.planner,
@@ -92,10 +94,13 @@ const COMMANDS: Record<string, SlashCommand> = {
   quit: { help: say.SLASH.quit, run: () => LEAVE },
 };
 
-export const COMPLETIONS = [
-  ...Object.keys(COMMANDS).map((name) => `/${name}`),
-  ...MODES.map((name) => `/mode ${name}`),
-];
+/** What Tab can make of the start of a line. */
+export function completionsFor(line: string, store: Store): string[] {
+  let candidates = Object.keys(COMMANDS).map((name) => `/${name}`);
+  if (line.startsWith('/mode ')) candidates = MODES.map((name) => `/mode ${name}`);
+  if (line.startsWith('/reopen ')) candidates = activeRefusals(store).map(({ id }) => `/reopen ${id}`);
+  return candidates.filter((candidate) => line !== '' && candidate.startsWith(line));
+}
 
 /** One line that starts with a slash and a word. `/usr/bin/env is missing` is a message, and so is a pasted block. */
 export const isSlashCommand = (line: string) => /^\/[a-z]+( .*)?$/i.test(line.normalize('NFKC'));

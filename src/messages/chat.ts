@@ -1,4 +1,4 @@
-import { compose, lines, sentences, type Text, text, verbatim } from './text.ts';
+import { compose, lines, type Text, text, verbatim } from './text.ts';
 import { visibleLine } from './visible.ts';
 
 // The companion's own words in a conversation.
@@ -14,15 +14,13 @@ const PROMISES: Record<string, Text> = {
 
 export const greeting = (mode: string, planning: boolean) =>
   lines(
-    sentences(
-      planning
-        ? text(
-            "Hi! Tell me the goal. I'll plan it and hand it off.",
-            'こんにちは。やりたいことを教えてください。計画を立てて、ワーカーに引き継ぎます。',
-          )
-        : text('Hi! What shall we work on?', 'こんにちは。今日は何をしましょうか？'),
-      PROMISES[mode],
-    ),
+    planning
+      ? text(
+          "Hi! Tell me the goal. I'll plan it and hand it off.",
+          'こんにちは。やりたいことを教えてください。計画を立てて、ワーカーに任せます。',
+        )
+      : text('Hi! What shall we work on?', 'こんにちは。今日は何をしましょうか？'),
+    PROMISES[mode],
     text(
       '/help lists the commands. Ctrl-C stops me at any time.',
       'コマンドの一覧は /help、途中で止めたいときは Ctrl-C です。',
@@ -43,6 +41,7 @@ export const trimming = text(
   "Our conversation has outgrown the model, so I'm leaving out older parts.",
   '会話が長くなってきたので、古い部分を省いて続けますね。',
 );
+export const noWords = text('The model ended its turn without a word.', 'モデルからの返事はありませんでした。');
 export const replyCut = text(
   "The reply reached the model's length limit.",
   'モデルの出力上限に達したため、返事はここまでです。',
@@ -62,20 +61,29 @@ export function remarkOn(status: string, exitCode: number | undefined): Text | u
   return REMARKS[status] ?? (exitCode ? text(`exit ${exitCode}`, `終了コード ${exitCode}`) : undefined);
 }
 
-export const offer = (alternatives: readonly string[]) =>
+export const offer = (alternatives: readonly string[], remembered: boolean) =>
   lines(
-    text(
-      "That's fine, I've left it undone. Here is what we could do instead:",
-      '大丈夫です、その操作はしていません。代わりに、こんな進め方はどうでしょう。',
-    ),
+    remembered
+      ? text(
+          "You said no to that earlier, so I'm leaving it. We could do this instead:",
+          'その操作は先ほど見送ったので、そのままにしています。代わりの案はこちらです。',
+        )
+      : text(
+          "That's fine, I've left it undone. Here is what we could do instead:",
+          '大丈夫です、その操作はしていません。代わりに、こんな進め方はどうでしょう。',
+        ),
     ...alternatives.map((alternative, index) => verbatim(`${index + 1}. ${alternative}`)),
     text('Which would you like? Your own idea is welcome too.', 'どれにしましょうか？ ほかの案でもかまいません。'),
   );
 export const howToReopen = (id: string) =>
   text(
-    `You said no to this earlier. If you have changed your mind: /reopen ${id}`,
-    `これは以前に見送った操作です。気が変わったときは /reopen ${id} で取り消せます。`,
+    `Changed your mind? /reopen ${id} lets me ask again.`,
+    `気が変わったときは /reopen ${id} で見送りを取り消せます。`,
   );
+export const pickRefusal = text(
+  '/reopen ID lifts one. Tab fills in the id.',
+  '/reopen ID で取り消せます（ID は Tab で補完できます）。',
+);
 export const stoppedRetrying = text(
   'The model kept trying after your no, so I stopped it for this turn.',
   '見送ったあともモデルが操作を続けようとしたので、いったん止めました。',

@@ -97,7 +97,10 @@ describe.skipIf(missing('tmux')).each(SETUPS)('a conversation in $lang over $pro
     expect(chat.questionCount()).toBe(1);
     expect(chat.exists('src')).toBe(false);
 
-    await chat.send(reopen);
+    chat.window.press('-l', '/reopen ');
+    await chat.shows(/› \/reopen$/);
+    chat.window.press('Tab');
+    await chat.enterAt(new RegExp(`› ${reopen}$`), '');
     await chat.send('go on');
     await chat.answer('y');
     await chat.idle();
@@ -128,6 +131,7 @@ describe.skipIf(missing('tmux')).each(SETUPS)('a conversation in $lang over $pro
     await chat.answer('y');
     await chat.idle();
     expect(chat.read('duckgate.yaml')).toBe(policy);
+    expect(chat.model.requests[1].raw).not.toContain('"name":"/mode"');
 
     await chat.send('/mode trusted');
     await chat.send('another');

@@ -62,7 +62,7 @@ export async function chatting(replies, options = {}) {
   }
 
   return {
-    ...{ ...place, window, shows, idle },
+    ...{ ...place, window, shows, idle, enterAt },
     send: (line) => enterAt(/\n\S* ?›$/, line),
     answer: (line) => enterAt(QUESTION, line),
     async asked() {

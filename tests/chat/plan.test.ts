@@ -102,6 +102,25 @@ describe.skipIf(missing('tmux') || missing('bwrap', 'sudo apt-get install bubble
     expect(await chat.json('task', 'list')).toMatchObject([{ state: 'reported' }]);
   });
 
+  test('Ctrl-C stops a running command, and closing the terminal ends the task and its grant', async () => {
+    const endless = calling('shell_exec', { command: 'node src/endless.cjs', purpose: 'run it' });
+    const chat = await chatting([handingOff('worker', 'Run it'), endless], {
+      files: { 'src/endless.cjs': 'setInterval(() => {}, 1000);\n' },
+      args: ['--plan'],
+    });
+    await chat.send('run it');
+    await chat.answer('a');
+    await chat.shows('shell_exec node src/endless.cjs…');
+    await expect.poll(() => chat.cli('log', '--steps', '--json')).toMatch(/shell_exec.*started/);
+    chat.window.press('C-c');
+    expect(await chat.idle()).toMatch(/I've stopped[\s\S]*worker ›$/);
+    expect(await chat.json('grants')).toHaveLength(1);
+
+    chat.window.tmux('respawn-pane', '-k', 'cat');
+    await expect.poll(() => chat.json('task', 'list')).toMatchObject([{ state: 'closed' }]);
+    expect(await chat.json('grants')).toEqual([]);
+  });
+
   test('a worker that never reports is reminded once, and then its planner is told', async () => {
     const chat = await setUp([handingOff('worker', 'Mend add'), 'Hm.', 'I cannot.', 'It gave up.'], {
       args: ['--plan', '--mode', 'trusted'],

@@ -112,6 +112,16 @@ describe.skipIf(missing('tmux'))('the chat in a terminal', () => {
     expect(chat.model.requests[3].said[1]).toMatch(/\/undo.*src\/a\.txt.*\nthanks$/s);
   });
 
+  test('with no policy, it offers to write one', async () => {
+    const chat = await chatting([], { policy: undefined });
+    expect(await chat.asked()).toContain('There is no duckgate.yaml here yet');
+    await chat.answer('y');
+    await chat.shows('observe');
+    chat.window.press('C-c');
+    await chat.shows(/\[exit \d+\]/);
+    expect(chat.exists('duckgate.yaml')).toBe(false);
+  });
+
   test('a policy that is not accepted is shown first, whatever --yes says', async () => {
     const chat = await chatting([], { accept: false, args: ['--yes'] });
     expect(await chat.asked()).toMatch(/Before we start[\s\S]*src\/\*\*/);

@@ -71,7 +71,7 @@ export const chat: Handler<Options> = async (given) => {
   const models = modelsByRole(options.roleModel ?? [], roleNames(project.policies().accepted.data));
 
   const { Session } = await import('../../chat/session.ts');
-  const session = new Session(invocation, { endpoint, models, context, plan: options.plan ?? false });
+  const session = new Session(invocation, { endpoint, models, context, plan: options.plan ?? false, atTerminal });
   try {
     return await (options.prompt === undefined ? session.converse() : session.turn(options.prompt));
   } finally {
