@@ -25,13 +25,13 @@ export interface Settings {
 }
 
 const INTERRUPTED = 130;
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** One conversation. */
 export class Session {
   private readonly controls: Controls;
   private readonly keys: Keys | undefined;
   private readonly ending = new AbortController();
+  private person: Person | undefined;
 
   constructor(
     invocation: Invocation,
@@ -53,27 +53,33 @@ export class Session {
     });
     this.controls = { invocation, screen, team, override, news: [] };
     if (settings.atTerminal) this.keys = new Keys((line) => completionsFor(line, project.store));
+
+    // Commands are stopped and questions withdrawn before the program ends. A closing terminal can hang up twice.
+    const end = () => {
+      this.ending.abort();
+      this.person?.interrupt();
+    };
+    process.once('SIGINT', end).once('SIGTERM', end).on('SIGHUP', end);
   }
 
   /** Works on one message, and gives the exit status that it deserves. */
   async turn(message: string): Promise<number> {
     const { invocation, screen, team, news } = this.controls;
     const person = new Person(invocation.project.store, screen, this.keys);
-    const stopListening = this.onSignals(person.interrupt);
+    this.person = person;
     try {
       const end = await team.turn([...news.splice(0), message].join('\n'), person);
       if (!person.signal.aborted) return end === 'failed' ? 1 : 0;
       screen.say(say.interrupted);
       return INTERRUPTED;
     } finally {
-      stopListening();
       await person.leave();
       screen.handOver();
     }
   }
 
   /** Until the person leaves. Whatever goes wrong in a turn is explained, and the next can follow. */
-  async converse(): Promise<void> {
+  async converse(): Promise<number> {
     const { keys, controls } = this;
     const { screen, team } = controls;
     const { gate, mind } = team.listener;
@@ -84,30 +90,18 @@ export class Session {
     while (keys && !this.ending.signal.aborted) {
       screen.handOver();
       const name = this.settings.plan ? `${team.listener.gate.seat.role} ` : '';
-      const stopListening = this.onSignals();
-      const line = await keys.read(paint('bold', `${name}› `), this.ending.signal).finally(stopListening);
+      const line = await keys.read(paint('bold', `${name}› `), this.ending.signal);
       if (line === QUIT || (line === undefined && warned)) break;
       warned = line === undefined;
       if (warned) screen.note(say.againToLeave);
       if (line && (await this.handle(line)) === LEAVE) break;
     }
     screen.say(say.goodbye);
+    return this.ending.signal.aborted ? INTERRUPTED : 0;
   }
 
   close(): Promise<void> {
     return this.controls.team.close();
-  }
-
-  /** So that commands stop, questions are withdrawn and tasks close before the program ends. Returns how to stop. */
-  private onSignals(interrupt?: () => void): () => void {
-    const hear = (signal: NodeJS.Signals) => {
-      if (signal !== 'SIGINT') this.ending.abort();
-      interrupt?.();
-    };
-    for (const signal of SIGNALS) process.once(signal, hear);
-    return () => {
-      for (const signal of SIGNALS) process.off(signal, hear);
-    };
   }
 
   private async handle(line: string): Promise<unknown> {
@@ -115,7 +109,8 @@ export class Session {
     try {
       if (isSlashCommand(line)) return await runSlashCommand(line, this.controls);
       await this.turn(line);
-      if (team.agents.length > 1) screen.note(say.stillOnTask(team.listener.gate.seat.role));
+      if (team.agents.length > 1 && !this.ending.signal.aborted)
+        screen.note(say.stillOnTask(team.listener.gate.seat.role));
     } catch (error) {
       screen.say(error instanceof Problem ? error.text : crashed(errorMessage(error)), 'yellow');
     }

@@ -5,7 +5,7 @@ import * as say from '../messages/chat.ts';
 import { ALTERNATIVES } from '../messages/outcomes.ts';
 import { newId } from '../store/ids.ts';
 import { appendLog } from '../store/log.ts';
-import { findTask, isOwn, isRunning, type Task } from '../store/tasks.ts';
+import { findTask, isOwn, isRunning, type Task, tieToProcess } from '../store/tasks.ts';
 import { reportText, taskText } from '../tools/task-text.ts';
 import type { Agent, StepEnd } from './agent.ts';
 import type { ToolCall } from './model.ts';
@@ -92,7 +92,7 @@ export class Team {
     return recalled.length > 0;
   }
 
-  /** Unfinished tasks are closed, and their grants end with them. A report stays for the person to review. */
+  /** Unfinished tasks would end with the process anyway; this puts it in the log. */
   async close(): Promise<void> {
     try {
       for (const task of [...this.members.keys(), ...this.head.due.map(({ task }) => task)]) this.abandon(task);
@@ -112,6 +112,8 @@ export class Team {
   private noteErrand({ due }: Desk, { id: callId, name }: ToolCall, { task_id }: Outcome): void {
     const task = task_id === undefined ? undefined : this.task(task_id);
     if (!task || isOwn(task)) return;
+    // No other process will finish what this chat handed off.
+    if (name === 'handoff') tieToProcess(this.project.store, task.id);
     const sentBack = name === 'task_review' && task.state === 'active' && this.members.has(task.id);
     if (name === 'handoff' || sentBack) due.push({ task: task.id, callId });
   }

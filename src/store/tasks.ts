@@ -104,3 +104,8 @@ export function updateTask(
   );
   store.announce();
 }
+
+/** From now on the task ends with this process, however that ends, and so do its grants. */
+export function tieToProcess(store: Store, id: string): void {
+  store.run('UPDATE tasks SET owner = ? WHERE id = ?', store.presence.owner, id);
+}
