@@ -94,8 +94,8 @@ export const alwaysForbidden = (file: string) => [
     '強制 push と履歴の書き換え（`git` は `git` ツールからのみ使えます）',
   ),
   text(
-    `Changing ${code(file)}, this page, \`.git\` or an agent's own settings`,
-    `${code(file)}、このページ、\`.git\`、エージェント自身の設定の変更`,
+    `Changing ${code(file)}, \`ai/allowed-tools.md\`, \`.git\` or an agent's own settings`,
+    `${code(file)}、\`ai/allowed-tools.md\`、\`.git\`、エージェント自身の設定の変更`,
   ),
   text('Anything that is not listed as allowed', '許可の一覧にないことすべて'),
 ];

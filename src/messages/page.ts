@@ -1,4 +1,5 @@
-import { compose, listOf, plural, type Text, text } from './text.ts';
+import { STATUSES } from './commands.ts';
+import { listOf, plural, type Text, text, verbatim } from './text.ts';
 
 // The words of the inbox page.
 
@@ -84,22 +85,25 @@ export const ACTIVITY = {
   call: text('Call', '呼び出し'),
   undone: text('Undone', '元に戻しました'),
   newest: text('Back to the newest', '最新に戻る'),
+  newer: text('Show newer calls', '新しい記録を表示'),
   older: text('Older', 'さらに前へ'),
   empty: text('Nothing here', '記録はありません'),
   emptyHint: text('Every call of every agent will be listed here.', 'エージェントの操作は、すべてここに残ります。'),
   noMatchHint: text('No call fits these filters.', 'この条件に合う操作はありません。'),
 };
 
+const capitalised = ({ en, ja }: Text) => text(en.charAt(0).toUpperCase() + en.slice(1), ja);
+
 export const OUTCOMES = {
-  done: text('Done', '完了'),
-  declined: text('Declined', '見送り'),
-  expired: text('Expired', '期限切れ'),
-  denied: text('Denied', '禁止'),
-  failed: text('Failed', '失敗'),
-  withdrawn: text('Withdrawn', '取り下げ'),
+  done: capitalised(STATUSES.done),
+  declined: capitalised(STATUSES.declined),
+  expired: capitalised(STATUSES.expired),
+  denied: capitalised(STATUSES.denied),
+  failed: capitalised(STATUSES.failed),
+  withdrawn: capitalised(STATUSES.withdrawn),
 };
 
-export const STEPS = { asked: text('Asked', '確認'), started: text('Started', '開始') };
+export const STEPS = { asked: text('Asked', '確認'), started: capitalised(STATUSES.started) };
 
 export function answeredStep(answer: string, channel: string): Text {
   const choice =
@@ -152,16 +156,16 @@ export const budgetUsed = (files: number, mostFiles: number | undefined, mostLin
 
 export function checkResult(status: string, code: number | undefined): Text {
   if (status === 'done' && code !== undefined) return code === 0 ? text('Passed', '成功') : exitCode(code);
-  return OUTCOMES[status as keyof typeof OUTCOMES] ?? compose(() => status);
+  return OUTCOMES[status as keyof typeof OUTCOMES] ?? verbatim(status);
 }
 
 export const PERMISSIONS = {
-  mode: text('Mode', 'モード'),
+  mode: text('How much I ask', '確認の範囲'),
   changeMode: text(
     '`duckgate mode` changes it. No mode widens the policy.',
     '`duckgate mode` で変更できます。どのモードでも、ポリシーの範囲は広がりません。',
   ),
-  grants: text('Allowed for the rest of a task', 'まとめて許可しているもの'),
+  grants: text('Grants in force', 'まとめて許可しているもの'),
   revoke: text('Revoke', '取り消す'),
   refusals: text('Noes that I remember', '見送り中のもの'),
   lift: text('Lift', '解除する'),

@@ -96,7 +96,7 @@ export interface LogQuery {
   readonly limit: number;
 }
 
-export function readLog(store: Store, query: LogQuery): LogRow[] {
+function select(store: Store, query: LogQuery, index?: string): Stored[] {
   const filters: [string, Value | undefined][] = [
     ['id = ?', query.id],
     ['task = ?', query.task],
@@ -108,20 +108,52 @@ export function readLog(store: Store, query: LogQuery): LogRow[] {
   const used = filters.filter((filter): filter is [string, Value] => filter[1] !== undefined);
   const conditions = [query.endings ? IS_ENDING : '1', ...used.map(([condition]) => condition)];
   const order = query.after === undefined ? 'DESC' : 'ASC';
-  const sql = `SELECT * FROM log WHERE ${conditions.join(' AND ')} ORDER BY seq ${order} LIMIT ?`;
-  return store
-    .all<Stored>(sql, ...used.map(([, value]) => value), query.limit)
-    .map(({ id, time, role, tool, status, task, seq, detail, hash }) => ({
-      id,
-      time: new Date(time).toISOString(),
-      role,
-      tool,
-      status,
-      task,
-      ...JSON.parse(detail),
-      seq,
-      hash,
-    }));
+  const source = index ? `log INDEXED BY ${index}` : 'log';
+  const sql = `SELECT * FROM ${source} WHERE ${conditions.join(' AND ')} ORDER BY seq ${order} LIMIT ?`;
+  return store.all<Stored>(sql, ...used.map(([, value]) => value), query.limit);
+}
+
+/** It hops through the index from one role to the next. */
+function rolesEnding(store: Store, status: string): string[] {
+  const sql = `SELECT role FROM log WHERE ${IS_ENDING} AND status = ? AND role > ? ORDER BY role LIMIT 1`;
+  const after = (role: string) => store.get<{ role: string }>(sql, status, role)?.role;
+  const roles: string[] = [];
+  for (let role = after(''); role !== undefined; role = after(role)) roles.push(role);
+  return roles;
+}
+
+/**
+ * The indexes keep rows in order only within one outcome and role. Merging the first few of each
+ * serves any mix of filters without a scan, and without more indexes for every call to write.
+ */
+function selectEndings(store: Store, query: LogQuery): Stored[] {
+  const index = query.task === undefined ? 'log_by_outcome' : 'log_by_task';
+  const direction = query.after === undefined ? -1 : 1;
+  return (query.status === undefined ? ENDINGS : [query.status])
+    .flatMap((status) =>
+      (query.role === undefined ? rolesEnding(store, status) : [query.role]).flatMap((role) =>
+        select(store, { ...query, status, role }, index),
+      ),
+    )
+    .sort((a, b) => direction * (a.seq - b.seq))
+    .slice(0, query.limit);
+}
+
+export function readLog(store: Store, query: LogQuery): LogRow[] {
+  const isFiltered = (query.task ?? query.role ?? query.status) !== undefined;
+  const rows =
+    query.endings && isFiltered && query.id === undefined ? selectEndings(store, query) : select(store, query);
+  return rows.map(({ id, time, role, tool, status, task, seq, detail, hash }) => ({
+    id,
+    time: new Date(time).toISOString(),
+    role,
+    tool,
+    status,
+    task,
+    ...JSON.parse(detail),
+    seq,
+    hash,
+  }));
 }
 
 export interface Verification {

@@ -31,7 +31,7 @@ export const MIGRATIONS: readonly string[] = [
   );
   CREATE INDEX log_by_id ON log (id);
   -- Filters look at how calls ended, so the rows of steps on the way stay out of these.
-  CREATE INDEX log_by_task ON log (task) WHERE status NOT IN ('asked', 'answered', 'started');
+  CREATE INDEX log_by_task ON log (task, status, role) WHERE status NOT IN ('asked', 'answered', 'started');
   CREATE INDEX log_by_outcome ON log (status, role) WHERE status NOT IN ('asked', 'answered', 'started');
   CREATE TABLE log_head (seq INTEGER NOT NULL, hash TEXT NOT NULL);
   INSERT INTO log_head VALUES (0, '');

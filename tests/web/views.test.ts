@@ -49,6 +49,9 @@ describe.skipIf(missing('chromium'))('the other views', () => {
     expect(home.read('src/a.js')).toBe('old\n');
 
     await page.locator('.row', { hasText: 'src/key' }).click();
+    await agent.call('fs_read', { path: 'src/later.js' });
+    await button(page, 'Show newer calls').waitFor();
+    expect(await page.locator('.log').textContent()).not.toContain('later.js');
     await button(page, 'Undo…').click();
     await shows(page, 'dialog', 'possible secrets masked');
     home.write({ 'src/key': 'mine\n' });

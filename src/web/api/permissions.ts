@@ -60,7 +60,7 @@ export function permissionsView(project: Project, override: Mode | undefined): P
 export function filterChoices(project: Project): FilterChoices {
   const policy = project.accepted();
   return {
-    roles: [...(policy ? roleNames(policy.data) : BUILT_IN_ROLES), PERSON],
+    roles: [...(policy ? roleNames(policy.data) : BUILT_IN_ROLES), PERSON, 'gate'],
     tasks: latestTasks(project.store, MOST_TASKS_OFFERED, { implicit: true }).map(({ id, receiver, brief }) => ({
       id,
       receiver,

@@ -42,7 +42,7 @@ export function taskForest(project: Project): TaskNode[] {
   const ended = implicit.filter((task) => !isRunning(task) && filesChanged(store, task.id) > 0);
   const tops = [
     ...latestTasks(store, MOST_TASKS).flatMap(({ id }) => taskChain(store, id).slice(-1)),
-    ...implicit.filter(isRunning),
+    ...implicit.filter((task) => isRunning(task) && !isPlanner(task.receiver)),
     ...ended.slice(0, MOST_ENDED_IMPLICIT),
   ];
   const forest = [...new Map(tops.map((task) => [task.id, task])).values()]

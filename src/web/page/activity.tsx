@@ -88,12 +88,11 @@ function Details({ row }: { row: ActivityRow }) {
   );
 }
 
-function Row({ row }: { row: ActivityRow }) {
-  const [open, setOpen] = useState(false);
+function Row({ row, open, onToggle }: { row: ActivityRow; open: boolean; onToggle: () => void }) {
   const status = row.status as Ending;
   return (
     <li>
-      <button type="button" class="row" aria-expanded={open} onClick={() => setOpen(!open)}>
+      <button type="button" class="row" aria-expanded={open} onClick={onToggle}>
         <Time at={row.time} />
         <span class="outcome">
           <Badge tone={TONES[status]} label={say.OUTCOMES[status]} />
@@ -108,6 +107,32 @@ function Row({ row }: { row: ActivityRow }) {
       </button>
       {open && <Details row={row} />}
     </li>
+  );
+}
+
+/** While a row is open the list stands still, so that a busy agent cannot push away what is being read. */
+function Log({ rows }: { rows: readonly ActivityRow[] }) {
+  const t = useWords();
+  const [held, setHeld] = useState<{ rows: readonly ActivityRow[]; open: readonly number[] }>();
+  const shown = held?.rows.map((row) => rows.find(({ seq }) => seq === row.seq) ?? row) ?? rows;
+  const opened = held?.open ?? [];
+  function toggle(seq: number) {
+    const open = opened.includes(seq) ? opened.filter((other) => other !== seq) : [...opened, seq];
+    setHeld(open.length > 0 ? { rows: shown, open } : undefined);
+  }
+  return (
+    <>
+      <ol class="card log">
+        {shown.map((row) => (
+          <Row key={row.seq} row={row} open={opened.includes(row.seq)} onToggle={() => toggle(row.seq)} />
+        ))}
+      </ol>
+      {shown[0]?.seq !== rows[0]?.seq && (
+        <button type="button" class="newer" onClick={() => setHeld(undefined)}>
+          {t(say.ACTIVITY.newer)}
+        </button>
+      )}
+    </>
   );
 }
 
@@ -165,13 +190,7 @@ export function Activity({ filter, version }: { filter: Filter; version: number 
       <Filters filter={filter} version={version} />
       <Notice message={problem} />
       {data && !last && <Empty title={say.ACTIVITY.empty} hint={hint} />}
-      {data && last && (
-        <ol class="card log" key={path}>
-          {data.rows.map((row) => (
-            <Row key={row.seq} row={row} />
-          ))}
-        </ol>
-      )}
+      {data && last && <Log key={path} rows={data.rows} />}
       <p class="pager">
         {data && filter.before && <a href={activityLink({ ...filter, before: undefined })}>{t(say.ACTIVITY.newest)}</a>}
         {data?.hasOlder && <a href={activityLink({ ...filter, before: String(last?.seq) })}>{t(say.ACTIVITY.older)}</a>}

@@ -3,7 +3,7 @@ import { settledElsewhere } from '../../messages/asking.ts';
 import * as say from '../../messages/page.ts';
 import type { Waiting } from '../api/live.ts';
 import { useShortcuts, useVisible, useWords } from './context.ts';
-import { Empty } from './parts.tsx';
+import { Empty, Quoting } from './parts.tsx';
 import { RequestCard, TimeLeft } from './request.tsx';
 
 const GAP_LASTS = 3000;
@@ -28,7 +28,9 @@ function Queue({
         {requests.map(({ serial, summary, role, expires }) => (
           <li key={serial}>
             <button type="button" aria-current={serial === shown || undefined} onClick={() => onPick(serial)}>
-              <strong>{t(summary)}</strong>
+              <strong>
+                <Quoting message={summary} />
+              </strong>
               <small>
                 {role} · <TimeLeft until={expires} />
               </small>

@@ -18,6 +18,27 @@ export function Prose({ message }: { message: Text }) {
   );
 }
 
+/** A message that quotes the agent. Its backticks only fade, as any of them may be part of a path or a command. */
+export function Quoting({ message }: { message: Text }) {
+  const pieces = useWords()(message).split(/`([^`]+)`/);
+  const tick = <span class="tick">`</span>;
+  return (
+    <>
+      {pieces.map((piece, index) =>
+        index % 2 === 1 ? (
+          <span key={index} class="quoted">
+            {tick}
+            {piece}
+            {tick}
+          </span>
+        ) : (
+          piece
+        ),
+      )}
+    </>
+  );
+}
+
 export function Empty({ title, hint }: { title: Text; hint: Text }) {
   const t = useWords();
   return (

@@ -8,7 +8,7 @@ import type { Waiting } from '../api/live.ts';
 import { useArming } from './arming.ts';
 import { post, reasonOf, useLoaded } from './client.ts';
 import { useShortcuts, useToast, useVisible, useWords } from './context.ts';
-import { Badge, Fact, Notice } from './parts.tsx';
+import { Badge, Fact, Notice, Quoting } from './parts.tsx';
 import { Previews } from './previews.tsx';
 
 export function TimeLeft({ until }: { until: number }) {
@@ -95,16 +95,14 @@ function AnswerBar({ request, question: { grant }, connected, onAnswer }: Props 
           {t(say.INBOX.yes)}
         </button>
       </div>
-      {grant && <p id="granted">{t(say.grantMeans(grant))}</p>}
+      {grant && (
+        <p id="granted">
+          <Quoting message={say.grantMeans(grant)} />
+        </p>
+      )}
     </footer>
   );
 }
-
-/** Only our own commands are set as code: any other backtick may be part of a path. */
-const withCommands = (words: string) =>
-  words
-    .split(/`(duckgate [a-z]+)`/)
-    .map((piece, index) => (index % 2 === 1 ? <code key={index}>{piece}</code> : piece));
 
 function Facts({ question: { purpose, risks, scope, rule } }: { question: Question }) {
   const t = useWords();
@@ -119,12 +117,16 @@ function Facts({ question: { purpose, risks, scope, rule } }: { question: Questi
         <Fact label={LABELS.risks}>
           <ul class="risks">
             {risks.map((risk, index) => (
-              <li key={index}>{t(risk)}</li>
+              <li key={index}>
+                <Quoting message={risk} />
+              </li>
             ))}
           </ul>
         </Fact>
       )}
-      <Fact label={LABELS.scope}>{withCommands(t(scope))}</Fact>
+      <Fact label={LABELS.scope}>
+        <Quoting message={scope} />
+      </Fact>
       {rule && (
         <Fact label={LABELS.rule}>
           <code>{visibleLine(rule)}</code>
@@ -136,7 +138,6 @@ function Facts({ question: { purpose, risks, scope, rule } }: { question: Questi
 
 export function RequestCard(props: Props) {
   const { serial, id, role, tool, expires, summary } = props.request;
-  const t = useWords();
   const visible = useVisible();
   const { data: question, problem } = useLoaded<Question>(`requests/${serial}`, props.connected);
   const body = useRef<HTMLDivElement>(null);
@@ -158,11 +159,14 @@ export function RequestCard(props: Props) {
         <p class="meta">
           {question && <Badge tone={question.risk === 'high' ? 'warning' : 'plain'} label={say.RISKS[question.risk]} />}
           <span>
-            {role} · {visibleLine(tool)} · {id}
+            {role} · {visibleLine(tool)}
+            <span class="id"> · {id}</span>
           </span>
           <TimeLeft until={expires} />
         </p>
-        <h2 id="question">{t(summary)}</h2>
+        <h2 id="question">
+          <Quoting message={question?.summary ?? summary} />
+        </h2>
         {!question && <Notice message={problem} />}
         {question && <Facts question={question} />}
         {question && <Previews previews={question.previews} />}
