@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import * as say from '../../messages/page.ts';
 import { LANGUAGES, type Language, type Text } from '../../messages/text.ts';
 import { Activity } from './activity.tsx';
@@ -35,7 +35,12 @@ function Shell({ live, onLanguage }: { live: Live; onLanguage: (language: Langua
   const view = VIEWS.find((name) => name === route.view) ?? 'inbox';
   const [toast, setToast] = useState<{ message: Text }>();
   const snapshot = live.link === 'locked' ? undefined : live.snapshot;
+  const main = useRef<HTMLElement>(null);
   useAttention(snapshot);
+  // So that the arrow keys scroll a view that was reached by its shortcut. A request takes the focus itself.
+  useEffect(() => {
+    if (view !== 'inbox' && document.activeElement === document.body) main.current?.focus();
+  }, [view]);
   useEffect(() => {
     const timer = setTimeout(() => setToast(undefined), TOAST_LASTS);
     return () => clearTimeout(timer);
@@ -44,7 +49,7 @@ function Shell({ live, onLanguage }: { live: Live; onLanguage: (language: Langua
   return (
     <ToastContext.Provider value={(message) => setToast({ message })}>
       <Header view={view} snapshot={snapshot} onLanguage={onLanguage} />
-      <main key={view}>
+      <main key={view} ref={main} tabIndex={-1}>
         <View live={live} view={view} />
       </main>
       {/* These float, so that nothing moves under the pointer when they come and go. */}
