@@ -1,6 +1,6 @@
 import { HELP } from '../messages/cli.ts';
 import type { CommandSpec } from './command.ts';
-import { MODE_OPTION, ROLE_OPTION, TRUST_OPTION } from './options.ts';
+import { SERVE } from './specs/serve.ts';
 import { ANSWERING } from './specs/answering.ts';
 import { CHAT } from './specs/chat.ts';
 import { CLIENTS } from './specs/clients.ts';
@@ -10,13 +10,6 @@ import { REVIEWING } from './specs/reviewing.ts';
 import { STAGE } from './specs/stage.ts';
 import { TASK } from './specs/tasks.ts';
 import { UP } from './specs/up.ts';
-
-const serve: CommandSpec = {
-  usage: 'serve',
-  help: HELP.serve,
-  options: [ROLE_OPTION, MODE_OPTION, TRUST_OPTION],
-  load: async () => (await import('./commands/serve.ts')).serve,
-};
 
 const demo: CommandSpec = {
   usage: 'demo',
@@ -36,7 +29,7 @@ const completion: CommandSpec = {
 export const COMMANDS: readonly CommandSpec[] = [
   demo,
   INIT,
-  serve,
+  SERVE,
   UP,
   CHAT,
   ...ANSWERING,

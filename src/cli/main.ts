@@ -1,12 +1,12 @@
 #!/usr/bin/env node
+// The `duckgate` program. A client waits for `serve` to start, and runs `hook` before every tool call, so each
+// of those is one bundle with its compiled code saved beside it. All else loads late, in chunks.
+import { join } from 'node:path';
+import { loadBundle } from './bundle.ts';
 
-// Each face is loaded only when it is used: a client waits for this start, and a hook runs on every tool call.
-if (process.argv[2] === 'hook' && !process.argv.includes('--help') && !process.argv.includes('-h')) {
-  const { runHook } = await import('../clients/hook.ts');
-  process.exitCode = await runHook(process.argv.slice(3));
-} else {
-  const { runProgram } = await import('./program.ts');
-  await runProgram(process.argv);
-}
+const [command = '', ...rest] = process.argv.slice(2);
+const hasBundle = ['serve', 'hook'].includes(command) && !rest.includes('--help') && !rest.includes('-h');
 
-export {};
+// This file is built as CommonJS, which Node starts sooner than a module.
+if (hasBundle) loadBundle(join(__dirname, `${command}.bundle`), require).run();
+else void import('./entries/program.ts');

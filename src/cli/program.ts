@@ -4,7 +4,6 @@ import { HELP, HELP_TITLES, usageMistake } from '../messages/cli.ts';
 import { localeLanguage } from '../messages/locale.ts';
 import type { Language } from '../messages/text.ts';
 import { visibleLine } from '../messages/visible.ts';
-import { COMMANDS } from './catalog.ts';
 import type { CommandSpec, OptionSpec } from './command.ts';
 import { GLOBAL_OPTIONS } from './options.ts';
 
@@ -44,7 +43,7 @@ function addCommand(parent: Command, spec: CommandSpec, language: Language): voi
   });
 }
 
-export async function runProgram(argv: readonly string[]): Promise<void> {
+export async function runProgram(argv: readonly string[], commands: readonly CommandSpec[]): Promise<void> {
   const language = helpLanguage(argv);
   const program = new Command('duckgate')
     .description(HELP.program[language])
@@ -78,6 +77,6 @@ export async function runProgram(argv: readonly string[]): Promise<void> {
         ),
     });
   for (const option of GLOBAL_OPTIONS) program.addOption(toOption(option, language));
-  for (const spec of COMMANDS) addCommand(program, spec, language);
+  for (const spec of commands) addCommand(program, spec, language);
   await program.parseAsync(argv);
 }

@@ -14,7 +14,9 @@ const manifestIn = (folder: string): Manifest => JSON.parse(readFileSync(join(fo
 
 function packageFolder(): string {
   let folder = dirname(fileURLToPath(import.meta.url));
-  while (!existsSync(join(folder, 'package.json')) && dirname(folder) !== folder) folder = dirname(folder);
+  // `dist` has a package.json of its own, which only says how to load it.
+  const isPackage = () => existsSync(join(folder, 'package.json')) && 'version' in manifestIn(folder);
+  while (!isPackage() && dirname(folder) !== folder) folder = dirname(folder);
   return folder;
 }
 

@@ -1,0 +1,60 @@
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { build } from 'esbuild';
+
+const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+
+const forNode = {
+  outdir: 'dist',
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  mainFields: ['module', 'main'],
+  // Packages that carry a binary stay outside; all others are bundled, and so are dev dependencies.
+  external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }),
+  alias: { '@modelcontextprotocol/server/_shims': './scripts/build/sdk-shims.mjs' },
+  metafile: true,
+  logLevel: 'warning',
+};
+
+/** Each `import()` becomes a chunk, so a command loads only the face that it uses. */
+const chunks = {
+  entryPoints: { program: 'src/cli/entries/program.ts', index: 'src/index.ts' },
+  splitting: true,
+  format: 'esm',
+  outExtension: { '.js': '.mjs' },
+  banner: {
+    js: "import { createRequire as createBundleRequire } from 'node:module'; const require = createBundleRequire(import.meta.url);",
+  },
+};
+
+/** In the form that src/cli/bundle.ts runs. */
+const quickStarts = {
+  entryPoints: ['src/cli/entries/serve.ts', 'src/cli/entries/hook.ts'],
+  format: 'cjs',
+  outExtension: { '.js': '.bundle' },
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: 'none',
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': 'bundleUrl' },
+  banner: { js: "(function (require, bundleFile) { 'use strict'; const bundleUrl = require('node:url').pathToFileURL(bundleFile).href;" },
+  footer: { js: '})' },
+};
+
+const launcher = {
+  entryPoints: { cli: 'src/cli/main.ts' },
+  format: 'cjs',
+  plugins: [
+    {
+      name: 'leave-the-chunks',
+      setup: (build) => build.onResolve({ filter: /entries\/program\.ts$/ }, () => ({ path: './program.mjs', external: true })),
+    },
+  ],
+};
+
+export async function buildProgram() {
+  const builds = await Promise.all([chunks, quickStarts, launcher].map((options) => build({ ...forNode, ...options })));
+  writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
+  chmodSync('dist/cli.js', 0o755);
+  return builds;
+}

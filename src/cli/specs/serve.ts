@@ -1,0 +1,10 @@
+import { HELP } from '../../messages/cli.ts';
+import type { CommandSpec } from '../command.ts';
+import { MODE_OPTION, ROLE_OPTION, TRUST_OPTION } from '../options.ts';
+
+export const SERVE: CommandSpec = {
+  usage: 'serve',
+  help: HELP.serve,
+  options: [ROLE_OPTION, MODE_OPTION, TRUST_OPTION],
+  load: async () => (await import('../commands/serve.ts')).serve,
+};
