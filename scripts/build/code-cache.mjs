@@ -8,7 +8,10 @@ import { build } from 'esbuild';
 
 const call = (name, args) => ({ method: 'tools/call', params: { name, arguments: args } });
 const FIRST_REQUESTS = [
-  { method: 'initialize', params: { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'build', version: '1' } } },
+  {
+    method: 'initialize',
+    params: { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'build', version: '1' } },
+  },
   { method: 'tools/list', params: {} },
   call('fs_read', { path: 'src/ducks.js' }),
   call('fs_list', { path: 'src' }),
@@ -30,13 +33,18 @@ export async function saveCodeCaches() {
   async function warmUp(args, drive) {
     const command = [resolve('scripts/build/warm-up.mjs'), loader, resolve(`dist/${args[0]}.bundle`), ...args];
     const env = { ...process.env, DUCKGATE_STATE_DIR: join(scratch, 'state') };
-    const child = spawn(process.execPath, command, { cwd: root, env, stdio: ['pipe', 'pipe', 'inherit'], timeout: 120_000 });
+    const child = spawn(process.execPath, command, {
+      cwd: root,
+      env,
+      stdio: ['pipe', 'pipe', 'inherit'],
+      timeout: 120_000,
+    });
     const [[status]] = await Promise.all([once(child, 'exit'), drive(child)]);
     if (status !== 0) throw new Error(`The built \`duckgate ${args[0]}\` did not run (status ${status}).`);
   }
   try {
     cpSync('examples/pond', root, { recursive: true });
-    await build({ entryPoints: ['src/cli/bundle.ts'], outfile: loader, format: 'esm' });
+    await build({ entryPoints: [resolve('src/cli/bundle.ts')], outfile: loader, format: 'esm' });
     await Promise.all([
       warmUp(['serve', '--trust-policy'], actAsClient),
       warmUp(['hook', 'claude'], ({ stdin }) => stdin.end('{"tool_name": "Bash", "tool_input": {}}')),

@@ -8,7 +8,10 @@ export function writeNotices(builds) {
   const notices = [...folders].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
     const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-    return [`# ${name} ${version} (${license})`, ...files.map((file) => readFileSync(join(folder, file), 'utf8').trim())].join('\n\n');
+    return [
+      `# ${name} ${version} (${license})`,
+      ...files.map((file) => readFileSync(join(folder, file), 'utf8').trim()),
+    ].join('\n\n');
   });
   writeFileSync('dist/THIRD-PARTY-NOTICES.txt', `${notices.join('\n\n\n')}\n`);
 }

@@ -1,9 +1,12 @@
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { build } from 'esbuild';
+import { repository } from '../setup.mjs';
 
-const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+const manifest = JSON.parse(readFileSync(join(repository, 'package.json'), 'utf8'));
 
 const forNode = {
+  absWorkingDir: repository,
   outdir: 'dist',
   bundle: true,
   platform: 'node',
@@ -37,7 +40,9 @@ const quickStarts = {
   legalComments: 'none',
   supported: { 'dynamic-import': false },
   define: { 'import.meta.url': 'bundleUrl' },
-  banner: { js: "(function (require, bundleFile) { 'use strict'; const bundleUrl = require('node:url').pathToFileURL(bundleFile).href;" },
+  banner: {
+    js: "(function (require, bundleFile) { 'use strict'; const bundleUrl = require('node:url').pathToFileURL(bundleFile).href;",
+  },
   footer: { js: '})' },
 };
 
@@ -47,7 +52,8 @@ const launcher = {
   plugins: [
     {
       name: 'leave-the-chunks',
-      setup: (build) => build.onResolve({ filter: /entries\/program\.ts$/ }, () => ({ path: './program.mjs', external: true })),
+      setup: (build) =>
+        build.onResolve({ filter: /entries\/program\.ts$/ }, () => ({ path: './program.mjs', external: true })),
     },
   ],
 };

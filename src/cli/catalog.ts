@@ -1,12 +1,12 @@
 import { HELP } from '../messages/cli.ts';
 import type { CommandSpec } from './command.ts';
-import { SERVE } from './specs/serve.ts';
 import { ANSWERING } from './specs/answering.ts';
 import { CHAT } from './specs/chat.ts';
 import { CLIENTS } from './specs/clients.ts';
 import { INIT } from './specs/init.ts';
 import { POLICY } from './specs/policy.ts';
 import { REVIEWING } from './specs/reviewing.ts';
+import { SERVE } from './specs/serve.ts';
 import { STAGE } from './specs/stage.ts';
 import { TASK } from './specs/tasks.ts';
 import { UP } from './specs/up.ts';

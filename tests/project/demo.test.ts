@@ -1,0 +1,79 @@
+import { execFileSync } from 'node:child_process';
+import { describe, expect, test } from 'vitest';
+import { missing } from '../support/programs.ts';
+import { CLI, project } from '../support/project.ts';
+import { terminal } from '../support/terminal.ts';
+
+test('with no terminal, the demo says that it plays scripted answers, and tells the whole story', async () => {
+  const output = await (await project()).cli('demo');
+  const story = [
+    'scripted answers',
+    '← done',
+    '.env is off limits',
+    '+    total += family.parents',
+    '← declined',
+    'all 7 ducks are counted',
+    'init --client',
+  ];
+  const places = story.map((part) => output.indexOf(part));
+  expect(places).not.toContain(-1);
+  expect(places).toEqual(places.toSorted((a, b) => a - b));
+  expect(output.match(/→ fs_delete/g)).toHaveLength(1);
+  expect(output).not.toContain('not-for-agents');
+});
+
+describe.skipIf(missing('tmux'))('in a terminal', () => {
+  test('the demo follows what the person answers', async () => {
+    const screen = terminal(await project(), ['demo', '--lang', 'ja']);
+    for (const [question, answer] of [
+      ['編集しても', 'n'],
+      ['削除しても', 'y'],
+      ['実行しても', 'はい'],
+    ]) {
+      await screen.shows(new RegExp(`${question}[\\s\\S]*どうしますか？ \\[[a-z/]+\\]$`));
+      screen.enter(answer);
+    }
+    await screen.shows('[exit 0]');
+    expect(screen.screen()).toMatch(/やめておきますね[\s\S]*geese\.js を変更しました[\s\S]*ここまでにしておきます/);
+  });
+});
+
+test('the library example runs', () => {
+  const run = (input) => execFileSync(process.execPath, ['examples/own-agent.mjs'], { input, encoding: 'utf8' });
+  expect(run('y\n')).toMatch(/fs_read: denied[\s\S]*fs_write: done/);
+  expect(run('')).toContain('fs_write: declined');
+});
+
+describe('shell completion', () => {
+  const CASES = [
+    ['po', ['policy']],
+    ['policy ac', ['accept']],
+    ['--lang ja log ver', ['verify']],
+    ['serve --mode s', ['standard', 'strict']],
+    ['approve abc --gr', ['--grant']],
+  ];
+  const script = (shell) => execFileSync(process.execPath, [CLI, 'completion', shell], { encoding: 'utf8' });
+  const words = (output) =>
+    output
+      .split('\n')
+      .flatMap((line) => line.split('\t')[0] || [])
+      .sort();
+
+  test('works in bash', () => {
+    const completing = `${script('bash')}\nCOMP_WORDS=(duckgate "$@"); COMP_CWORD=$#; _duckgate; printf '%s\\n' "\${COMPREPLY[@]}"`;
+    for (const [typed, expected] of CASES) {
+      expect(
+        words(execFileSync('bash', ['-c', completing, 'bash', ...typed.split(' ')], { encoding: 'utf8' })),
+      ).toEqual(expected);
+    }
+  });
+
+  test.skipIf(missing('fish'))('works in fish', () => {
+    const completing = `${script('fish')}\ncomplete -C "duckgate $argv"`;
+    for (const [typed, expected] of CASES) {
+      expect(words(execFileSync('fish', ['--no-config', '-c', completing, '--', typed], { encoding: 'utf8' }))).toEqual(
+        expected,
+      );
+    }
+  });
+});
