@@ -60,7 +60,7 @@ test('whatever is missing at the start, it says what to do next', async () => {
   expect(await complaint([...once, '--trust-policy'])).toContain("can't reach the model");
 });
 
-/** Makes Node write down each module that it loads. `sources` gives what the bundler put into those. */
+/** Makes Node write down each module and bundle that it loads. `sources` gives what the bundler put into those. */
 function moduleRecorder() {
   const folder = scratch({
     'hooks.mjs': `import { appendFileSync } from 'node:fs';
@@ -68,13 +68,23 @@ function moduleRecorder() {
         appendFileSync(new URL('loaded', import.meta.url), url + '\\n');
         return next(url, context);
       }`,
-    'register.mjs': `import { register } from 'node:module'; register('./hooks.mjs', import.meta.url);`,
+    'register.mjs': `import { appendFileSync } from 'node:fs';
+      import { register } from 'node:module';
+      import { pathToFileURL } from 'node:url';
+      import vm from 'node:vm';
+      register('./hooks.mjs', import.meta.url);
+      vm.Script = class extends vm.Script {
+        constructor(source, options) {
+          super(source, options);
+          appendFileSync(new URL('loaded', import.meta.url), pathToFileURL(options.filename) + '\\n');
+        }
+      };`,
   });
   const sources = () =>
     readFileSync(join(folder, 'loaded'), 'utf8')
       .split('\n')
       .filter((url) => url.startsWith('file:'))
-      .flatMap((url) => readFileSync(fileURLToPath(url), 'utf8').match(/^\/\/ \S+$/gm) ?? [])
+      .flatMap((url) => readFileSync(fileURLToPath(url), 'utf8').match(/^\/\/ \S+$|"[^"\s]+"(?=\()/gm) ?? [])
       .join('\n');
   return { env: { NODE_OPTIONS: `--import=${pathToFileURL(join(folder, 'register.mjs'))}` }, sources };
 }

@@ -1,4 +1,4 @@
-import { type Action, type Context, Obstacle, type Permit, type Run, type Tool } from '../../gate/action.ts';
+import { type Action, type Context, Obstacle, type Permit, type Run, type Step, type Tool } from '../../gate/action.ts';
 import { fingerprint } from '../../gate/refusals.ts';
 import { badArguments } from '../../messages/outcomes.ts';
 import { missingKey } from '../../messages/policy.ts';
@@ -106,9 +106,9 @@ export function proxiedTool(name: string, server?: GuardedServer): Tool {
       const listed = listing(name, permissions);
       return describeTool(listed, server?.accepted(listed.tool));
     },
-    bind: (given) => ({
+    bind: (given): Step<Plan> => ({
       prepare: (context) => prepare(name, given, context, server),
-      perform: (permit, run) => perform(permit as Permit<Plan>, run, server),
+      perform: (permit, run) => perform(permit, run, server),
     }),
   };
 }
