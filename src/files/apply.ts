@@ -88,7 +88,7 @@ function syncFolder(absolute: string): void {
 }
 
 /** Writes a changeset that `checkFresh` returned. If it throws, part may be written: see `restore`. */
-export function writeChanges(root: string, changes: Changeset, tag: string): void {
+export function writeChanges(root: string, changes: Changeset, tag: string, { backward = false } = {}): void {
   const ordered = changes.toSorted(byPath);
   const attempt = (path: string, step: () => void) => {
     try {
@@ -101,7 +101,9 @@ export function writeChanges(root: string, changes: Changeset, tag: string): voi
     if (!before || (after && isFolder(before) === isFolder(after))) continue;
     attempt(path, () => (isFolder(before) ? fs.rmdirSync : fs.unlinkSync)(join(root, path)));
   }
-  for (const change of ordered) {
+  // Going back, the steps are retraced in reverse, so that a full disk has room for each as it had on the way.
+  const isRetraced = ({ before, after }: FileChange) => backward && before?.type === 'file' && after?.type === 'file';
+  for (const change of [...ordered.filter(isRetraced).reverse(), ...ordered.filter((each) => !isRetraced(each))]) {
     const { path, after } = change;
     if (after) attempt(path, () => place(root, change, after, tag));
   }
@@ -148,5 +150,5 @@ export function restore(root: string, changes: Changeset, tag: string): void {
     const ours = sameEntry(current, after) || halfReplaced || (isFolder(current) && isFolder(after));
     if (ours && !sameEntry(current, before)) back.push({ path, before: current, after: before });
   }
-  writeChanges(root, checkFresh(root, sparingOccupiedFolders(root, back)), tag);
+  writeChanges(root, checkFresh(root, sparingOccupiedFolders(root, back)), tag, { backward: true });
 }

@@ -7,7 +7,10 @@ export const LIMITS = {
   fileBytes: 10 * MEGABYTE,
   // Room for the largest file even when JSON doubles it, so that a larger one gets a reply and not a closed pipe.
   messageBytes: 60 * MEGABYTE,
+  fileLines: 500_000,
   policyBytes: MEGABYTE,
+  /** Keys and list items. */
+  policyItems: 100_000,
   changesetFiles: 10_000,
   changesetBytes: 200 * MEGABYTE,
   replacements: 100_000,
@@ -23,6 +26,15 @@ export const fileTooLarge = (path: string) =>
     text(
       `${path} is larger than 10 MB, the most that I handle in one file. Split it, or ask the person to handle it.`,
       `${path} は、1 ファイルの上限（10 MB）を超えています。分割するか、ユーザーに作業をお願いしてください。`,
+    ),
+  );
+
+export const tooManyLines = (path: string) =>
+  new Problem(
+    'too_large',
+    text(
+      `${path} has more than 500,000 lines, the most that I can compare. Ask the person to handle it.`,
+      `${path} は、比較できる上限（500,000 行）を超えています。ユーザーに作業をお願いしてください。`,
     ),
   );
 

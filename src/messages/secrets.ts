@@ -33,10 +33,17 @@ export function maskSecrets(value: string): string {
   return masked;
 }
 
+/** Whether a command's word is a secret by the one before it, as after `--password`. */
+function isGivenAway(previous: unknown, word: unknown): boolean {
+  if (typeof previous !== 'string' || typeof word !== 'string') return false;
+  return maskSecrets(`${previous} ${word}`) !== `${maskSecrets(previous)} ${maskSecrets(word)}`;
+}
+
 /** Masks every string in a JSON value, and whatever stands under a key that names a secret. */
 export function maskedJson(value: unknown): string {
   const secretKey = new RegExp(`${SECRET_NAME}$`, 'i');
   return JSON.stringify(value, (key, item) => {
+    if (Array.isArray(item)) return item.map((word, index) => (isGivenAway(item[index - 1], word) ? MASK : word));
     if (typeof item !== 'string') return item;
     return secretKey.test(key) ? MASK : maskSecrets(item);
   });

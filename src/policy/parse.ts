@@ -4,7 +4,7 @@ import { Problem } from '../messages/problem.ts';
 import type { Text } from '../messages/text.ts';
 import { explainIssue } from './mistakes.ts';
 import { type KeyPath, type PolicyData, policySchema } from './schema.ts';
-import { offsetOf, plainValue } from './yaml.ts';
+import { hasTooManyItems, offsetOf, plainValue } from './yaml.ts';
 
 /** The place in a policy file that a verdict rests on. */
 export interface Rule {
@@ -33,6 +33,7 @@ export class InvalidPolicy extends Problem {
 
 /** Throws `InvalidPolicy`, naming every mistake with its line. */
 export function parsePolicy(source: string, file: string): Policy {
+  if (hasTooManyItems(source)) throw new InvalidPolicy([{ rule: { file, line: 1 }, text: say.tooManyPatterns }]);
   const lineCounter = new LineCounter();
   // Old Mac line endings would otherwise turn the whole file into one comment.
   const yaml = source.replace(/\r(?!\n)/g, '\n');

@@ -43,6 +43,10 @@ function slipIn(document: Document, source: string): Flaw | undefined {
   return found;
 }
 
+/** Asked before parsing, which takes about a kilobyte for each item. */
+export const hasTooManyItems = (source: string) =>
+  source.split(/[[{,]|[-:?]\s/, LIMITS.policyItems + 1).length > LIMITS.policyItems;
+
 function isTooLarge(value: unknown): boolean {
   let [names, characters] = [0, 0];
   const exceeds = (item: unknown): boolean => {

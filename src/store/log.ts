@@ -9,6 +9,8 @@ export type LogStatus = (typeof ENDINGS)[number] | 'asked' | 'answered' | 'start
 
 // Spelled exactly as in the indexes, or SQLite will not use them.
 const IS_ENDING = "status NOT IN ('asked', 'answered', 'started')";
+const IS_UNFINISHED =
+  "status = 'started' AND NOT EXISTS (SELECT 1 FROM log AS later WHERE later.id = log.id AND later.seq > log.seq)";
 
 export interface LogEntry {
   /** The call's id. */
@@ -90,6 +92,8 @@ export interface LogQuery {
   readonly status?: string;
   /** Only the row that ends each call. */
   readonly endings?: boolean;
+  /** With `endings`: also the start of each call that has no end, because it still runs or its process died. */
+  readonly unfinished?: boolean;
   /** Rows after this `seq`, oldest first. Without it, the newest come first. */
   readonly after?: number;
   readonly before?: number;
@@ -106,7 +110,8 @@ function select(store: Store, query: LogQuery, index?: string): Stored[] {
     ['seq < ?', query.before],
   ];
   const used = filters.filter((filter): filter is [string, Value] => filter[1] !== undefined);
-  const conditions = [query.endings ? IS_ENDING : '1', ...used.map(([condition]) => condition)];
+  const ending = query.unfinished ? `(${IS_ENDING} OR ${IS_UNFINISHED})` : IS_ENDING;
+  const conditions = [query.endings ? ending : '1', ...used.map(([condition]) => condition)];
   const order = query.after === undefined ? 'DESC' : 'ASC';
   const source = index ? `log INDEXED BY ${index}` : 'log';
   const sql = `SELECT * FROM ${source} WHERE ${conditions.join(' AND ')} ORDER BY seq ${order} LIMIT ?`;

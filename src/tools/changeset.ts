@@ -1,16 +1,18 @@
 import { checkFresh } from '../files/apply.ts';
-import { type Changeset, changedFiles, type FileChange } from '../files/change.ts';
+import { type Changeset, changedFiles, type Entry, type FileChange } from '../files/change.ts';
 import { parentOf, resolvePlace } from '../files/paths.ts';
-import type { Action, Context, Permit, Result, Run } from '../gate/action.ts';
+import { type Action, type Context, Obstacle, type Permit, type Result, type Run } from '../gate/action.ts';
 import { applyPermitted } from '../gate/journal.ts';
 import { changed } from '../messages/files.ts';
-import { changesetTooLarge, LIMITS } from '../messages/limits.ts';
+import { changesetTooLarge, LIMITS, tooManyLines } from '../messages/limits.ts';
 import { someOf } from '../messages/text.ts';
 import type { Effect, Place } from '../policy/effects.ts';
 import { POLICY_FILE } from '../policy/names.ts';
 import { protectedThrough } from '../policy/protected.ts';
 
 // A changeset on the route, whoever made it: a file tool, or a command.
+
+const NEWLINE = 0x0a;
 
 export interface ChangesetOptions {
   /** Judged too, and first: the paths as the agent spelled them. */
@@ -51,6 +53,16 @@ export function changesetEffects(
   });
 }
 
+/** Comparing takes memory by the line, however short the lines are. */
+function hasTooManyLines(entry: Entry | null): boolean {
+  if (entry?.type !== 'file' || entry.bytes.length <= LIMITS.fileLines) return false;
+  let lines = 0;
+  for (let at = entry.bytes.indexOf(NEWLINE); at >= 0; at = entry.bytes.indexOf(NEWLINE, at + 1)) {
+    if (++lines > LIMITS.fileLines) return true;
+  }
+  return false;
+}
+
 const pathsOf = (changes: Changeset) => {
   const files = changedFiles(changes);
   return (files.length > 0 ? files : changes).map(({ path }) => path);
@@ -61,9 +73,12 @@ export function changesetAction(
   changes: Changeset,
   options: ChangesetOptions = {},
 ): Action<Changeset> {
+  const effects = [...(options.asked ?? []), ...changesetEffects(root, changes, options)];
   if (changedFiles(changes).length > LIMITS.changesetFiles) throw changesetTooLarge();
+  const overlong = changes.find(({ before, after }) => [before, after].some(hasTooManyLines));
+  if (overlong) throw new Obstacle(tooManyLines(overlong.path), effects);
   return {
-    effects: [...(options.asked ?? []), ...changesetEffects(root, changes, options)],
+    effects,
     plan: changes,
     changeset: changes,
     byCommand: options.byCommand,

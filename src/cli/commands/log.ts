@@ -54,7 +54,8 @@ export const log: Handler<Options> = async ({ options, project: { store }, langu
   // A person mostly wants to know how each call ended. A program gets every row.
   const endings =
     !options.json && !options.steps && id === undefined && !['asked', 'answered', 'started'].includes(status ?? '');
-  const filter = { id, task, role, status, endings };
+  // A task's rows have an index of their own, which holds endings only.
+  const filter = { id, task, role, status, endings, unfinished: !options.follow && !task && !status };
   const most = limit === undefined ? (options.json ? undefined : SHOWN_BY_DEFAULT) : Number(limit);
   const newest = most === undefined ? [] : readLog(store, { ...filter, limit: most });
   let after = (newest.at(-1)?.seq ?? 1) - 1;
