@@ -19,6 +19,7 @@ import type { Project } from './project.ts';
 import type { Request } from './requests.ts';
 import { route } from './route.ts';
 import { Seat, type SeatOptions } from './seat.ts';
+import { targetsOf } from './targets.ts';
 import { findTool, offeredTools, WAIT } from './toolbox.ts';
 
 const DEFAULT_WAIT = 45_000;
@@ -209,6 +210,7 @@ export class Gate {
     for (const old of this.longTexts.keys()) if (this.longTexts.size > LONG_TEXTS_KEPT) this.longTexts.delete(old);
     const { code, exit_code } = result;
     const named = [args.path, args.command, args.from, args.operation].find((value) => typeof value === 'string');
+    const subject = call.subject ?? named?.slice(0, 1000);
     try {
       appendLog(this.project.store, {
         id,
@@ -216,7 +218,8 @@ export class Gate {
         task: this.seat.taskId,
         tool,
         status: code === 'cancelled' && call.phase === 'asking' ? 'withdrawn' : result.status,
-        subject: call.subject ?? named?.slice(0, 1000),
+        subject,
+        targets: targetsOf(args, subject),
         purpose: call.purpose || undefined,
         code,
         exit_code,

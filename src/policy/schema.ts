@@ -182,6 +182,7 @@ const policyTest = section({
   expect: choice(['allow', 'ask', 'deny']).describe('The verdict that it must get.'),
   role: identifier.optional().describe('The default is `worker`.'),
   mode: choice(MODES).optional().describe("The default is the policy's."),
+  stage: identifier.optional().describe('The default is the current one.'),
 });
 
 const orEmpty = <Schema extends z.ZodType>(schema: Schema) => z.preprocess((value) => value ?? {}, schema);
@@ -230,6 +231,10 @@ export const policySchema = shape.check((context) => {
   const stageNames = (data.stages ?? []).map(({ name }) => name);
   if (data.stage && !stageNames.includes(data.stage))
     complain(context, say.notDefined(data.stage, 'stages'), ['stage']);
+  data.tests?.forEach(({ stage }, index) => {
+    if (stage && !stageNames.includes(stage))
+      complain(context, say.notDefined(stage, 'stages'), ['tests', index, 'stage']);
+  });
   stageNames.forEach((name, index) => {
     if (stageNames.indexOf(name) < index) complain(context, say.stageTwice(name), ['stages', index]);
   });

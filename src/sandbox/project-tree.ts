@@ -5,6 +5,7 @@ import { makeScratchFolder, removeScratchFolder } from './backends.ts';
 import { GitKnowledge } from './ignored.ts';
 
 const MOST_FILES = 200_000;
+const MOST_IGNORED = 20_000;
 const LARGEST_MANIFEST = 2 ** 20;
 const NEVER_ENTERED = new Set(['.git', 'node_modules', '.venv', '__pycache__']);
 
@@ -13,8 +14,7 @@ export class ProjectTree {
   /** All that git does not ignore, shallowest first. */
   readonly files: string[] = [];
   readonly ignoredFiles: string[] = [];
-  /** These are not entered. */
-  readonly ignoredFolders: string[] = [];
+  private readonly ignoredFolders: string[] = [];
   readonly folders: string[] = [''];
   private readonly git: GitKnowledge;
 
@@ -48,6 +48,28 @@ export class ProjectTree {
     } catch {
       return '';
     }
+  }
+
+  /** A manifest's keys, or none if it is missing or broken. */
+  readJson(path: string): Record<string, unknown> {
+    try {
+      return { ...JSON.parse(this.read(path)) };
+    } catch {
+      return {};
+    }
+  }
+
+  /** What the ignored folders hold, shallowest first. Build output can be vast, so it is only the start. */
+  insideIgnored(): { path: string; isFolder: boolean }[] {
+    const found = this.ignoredFolders.map((path) => ({ path, isFolder: true }));
+    for (const { path, isFolder } of found) {
+      if (found.length > MOST_IGNORED) break;
+      for (const entry of isFolder ? this.list(path) : []) {
+        if (!NEVER_ENTERED.has(entry.name))
+          found.push({ path: childOf(path, entry.name), isFolder: entry.isDirectory() });
+      }
+    }
+    return found;
   }
 
   tracked(): string[] {

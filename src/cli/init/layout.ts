@@ -24,8 +24,10 @@ const LEFT_OUT = words(
   'dist build out target coverage vendor third_party venv env tmp temp log logs data backup backups ' +
     'config configs conf secret secrets keys certs credentials private deploy deployment infra terraform',
 );
-const TOOL_SETTINGS = /^\.|[.-](config|conf|setup|workspace)\.|^(setup|noxfile|gulpfile|gruntfile|build|secrets?)\./i;
+const TOOL_SETTINGS =
+  /^\.|[.-](config|conf|setup|workspace)\.|^(setup|noxfile|gulpfile|gruntfile|build|config|secrets?)\./i;
 const LEAST_SOURCE_SHARE = 0.25;
+const MANY_SOURCES = 30;
 const DEEPEST_MEMBER = 3;
 const MOST_LOOSE_FILES = 6;
 const MOST_PATTERNS_A_GROUP = 10;
@@ -57,8 +59,18 @@ function looseSources(names: readonly string[]): string[] {
   return [...new Set(named)];
 }
 
+/** One stray file of another language, such as a Homebrew formula, makes no source folder. */
+function sourceTest(files: readonly string[]): (file: string) => boolean {
+  const extensionOf = (file: string) => SOURCE.exec(file)?.[1] ?? '';
+  const sources = files.map(extensionOf).filter(Boolean);
+  const counts = new Map<string, number>();
+  for (const extension of sources) counts.set(extension, (counts.get(extension) ?? 0) + 1);
+  const least = sources.length > MANY_SOURCES ? 2 : 1;
+  return (file) => (counts.get(extensionOf(file)) ?? 0) >= least;
+}
+
 /** One package, from its files' paths within it. */
-function packageLayout(files: readonly string[]): Omit<Layout, 'members'> {
+function packageLayout(files: readonly string[], isSource: (file: string) => boolean): Omit<Layout, 'members'> {
   const counts = new Map<string, { all: number; source: number }>();
   const loose: string[] = [];
   for (const file of files) {
@@ -68,7 +80,7 @@ function packageLayout(files: readonly string[]): Omit<Layout, 'members'> {
       continue;
     }
     const { all, source } = counts.get(top) ?? { all: 0, source: 0 };
-    counts.set(top, { all: all + 1, source: source + Number(SOURCE.test(file)) });
+    counts.set(top, { all: all + 1, source: source + Number(isSource(file)) });
   }
   const folders = [...counts]
     .filter(([name, { all, source }]) => USUAL.has(name.toLowerCase()) || source / all >= LEAST_SOURCE_SHARE)
@@ -109,14 +121,17 @@ function shortened(patterns: readonly string[]): string[] {
 
 export function findLayout(files: readonly string[]): Layout {
   const members = findMembers(files);
-  const filesOf = new Map<string, string[]>(['', ...members].map((member) => [member, []]));
+  // A folder that holds packages is looked into like one, so that a stray file there does not list them all whole.
+  const owners = [...new Set([...members, ...members.map(parentOf)])].filter(Boolean);
+  const filesOf = new Map<string, string[]>(['', ...owners].map((member) => [member, []]));
   for (const file of files) {
     let owner = parentOf(file);
     while (!filesOf.has(owner)) owner = parentOf(owner);
     filesOf.get(owner)?.push(owner ? file.slice(owner.length + 1) : file);
   }
-  const root = packageLayout(filesOf.get('') ?? []);
-  const layouts = members.map((member) => [member, packageLayout(filesOf.get(member) ?? [])] as const);
+  const isSource = sourceTest(files);
+  const root = packageLayout(filesOf.get('') ?? [], isSource);
+  const layouts = owners.map((owner) => [owner, packageLayout(filesOf.get(owner) ?? [], isSource)] as const);
   const ofMembers = (key: 'writable' | 'readOnly') =>
     acrossMembers(new Map(layouts.map(([member, layout]) => [member, layout[key]])));
 

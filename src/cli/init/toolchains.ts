@@ -30,14 +30,6 @@ const CHECK_SCRIPT = /^(lint|format|fmt|check|typecheck|type-check|types|tsc|bui
 const UNSUITABLE_SCRIPT = /watch|dev|serve|debug|\bui\b|deploy|publish|release|docker/;
 const MOST_SCRIPTS = 8;
 
-function readManifest(tree: ProjectTree, folder: string): Record<string, unknown> {
-  try {
-    return { ...JSON.parse(tree.read(childOf(folder, 'package.json'))) };
-  } catch {
-    return {};
-  }
-}
-
 function scriptsIn(manifest: Record<string, unknown>): string[] {
   return Object.entries(manifest.scripts ?? {})
     .filter(([name, body]) => !UNSUITABLE_SCRIPT.test(name) && !String(body).includes('no test specified'))
@@ -54,20 +46,20 @@ function testsOfEveryWorkspace(tree: ProjectTree, manager: string): string {
 const node: Detector = (tree, packages) => {
   const folders = holding(tree, packages, 'package.json');
   if (folders.length === 0) return undefined;
-  const root = readManifest(tree, '');
+  const root = tree.readJson('package.json');
   const manager =
     /^(npm|pnpm|yarn|bun)@/.exec(String(root.packageManager))?.[1] ??
     Object.entries(NODE_LOCKS).find(([, locks]) => holding(tree, folders, ...locks).length > 0)?.[0] ??
     'npm';
-  const scripts = [...new Set(folders.flatMap((folder) => scriptsIn(readManifest(tree, folder))))];
+  const scripts = [...new Set(folders.flatMap((folder) => scriptsIn(tree.readJson(childOf(folder, 'package.json')))))];
   // The plain names first, so that the cut falls on the variants.
   const named = (kind: RegExp) =>
     scripts
       .filter((name) => kind.test(name))
       .sort((a, b) => a.split(':').length - b.split(':').length)
       .slice(0, MOST_SCRIPTS);
-  // `bun test` and `bun build` are bun's own, and npm has a short form for `test` alone.
-  const isShort = (name: string) => manager !== 'bun' && (manager !== 'npm' || name === 'test');
+  // `bun test`, `bun build` and `yarn check` are those programs' own, and npm has a short form for `test` alone.
+  const isShort = (name: string) => manager !== 'bun' && name !== 'check' && (manager !== 'npm' || name === 'test');
   const run = (name: string) => (isShort(name) ? `${manager} ${name}` : `${manager} run ${name}`);
 
   const hasWorkspaces = root.workspaces !== undefined || tree.has('pnpm-workspace.yaml');
@@ -95,9 +87,12 @@ const PYTHON_CHECKS = ['ruff', 'mypy', 'pyright', 'black', 'flake8', 'pylint'];
 const python: Detector = (tree, packages) => {
   const folders = holding(tree, packages, ...PYTHON_MANIFESTS, 'manage.py', 'pytest.ini');
   if (folders.length === 0) return undefined;
-  const settings = folders.flatMap((folder) => PYTHON_SETTINGS.map((name) => tree.read(childOf(folder, name)))).join();
+  const settings = folders
+    .flatMap((folder) => PYTHON_SETTINGS.map((name) => tree.read(childOf(folder, name))))
+    .join('\n');
   const uses = (tool: string) =>
-    new RegExp(`\\b${tool}\\b`).test(settings) || [`${tool}.toml`, `${tool}.ini`].some((name) => tree.has(name));
+    new RegExp(`^[^#\\n]*\\b${tool}(?![\\w-])`, 'm').test(settings) ||
+    [`${tool}.toml`, `${tool}.ini`].some((name) => tree.has(name));
   const runner = Object.entries(PYTHON_RUNNERS).find(([lock]) => holding(tree, folders, lock).length > 0)?.[1];
   const inVenv = tree.has('.venv/pyvenv.cfg') ? '.venv/bin/' : '';
   const prefix = inVenv || (runner ? `${runner} run ` : '');

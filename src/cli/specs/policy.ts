@@ -1,5 +1,6 @@
 import { text } from '../../messages/text.ts';
 import type { CommandSpec } from '../command.ts';
+import { JSON_OPTION } from '../options.ts';
 
 export const POLICY: readonly CommandSpec[] = [
   {
@@ -10,6 +11,44 @@ export const POLICY: readonly CommandSpec[] = [
         usage: 'accept',
         help: text('show what the file would widen, and let it count', '何が広がるかを確認して、ポリシーを有効にする'),
         load: async () => (await import('../commands/policy-accept.ts')).accept,
+      },
+      {
+        usage: 'lint',
+        help: text(
+          'find mistakes and risky rules; only mistakes fail',
+          '誤りと危険なルールを探す（失敗になるのは誤りだけ）',
+        ),
+        options: [JSON_OPTION],
+        load: async () => (await import('../commands/policy-lint.ts')).lint,
+      },
+      {
+        usage: 'test',
+        help: text(
+          'check the verdicts listed under `tests`, running nothing',
+          '`tests` に書いた判定を、何も実行せずに確かめる',
+        ),
+        options: [JSON_OPTION],
+        load: async () => (await import('../commands/policy-test.ts')).test,
+      },
+      {
+        usage: 'docs',
+        help: text('write ai/allowed-tools.md from the policy', 'ポリシーから ai/allowed-tools.md を書き出す'),
+        options: [
+          {
+            flags: '--check',
+            help: text('write nothing, and fail if it is out of date', '書き込まず、古くなっていたら失敗する'),
+          },
+        ],
+        load: async () => (await import('../commands/policy-docs.ts')).docs,
+      },
+      {
+        usage: 'schema',
+        help: text(
+          'print a JSON Schema of the policy, for editors',
+          'エディター用に、ポリシーの JSON Schema を出力する',
+        ),
+        options: [JSON_OPTION],
+        load: async () => (await import('../commands/policy-schema.ts')).schema,
       },
     ],
   },

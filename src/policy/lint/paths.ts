@@ -1,0 +1,108 @@
+import * as say from '../../messages/lint.ts';
+import { patternSet } from '../patterns.ts';
+import type { PathRules, Permissions } from '../permissions.ts';
+import { SECRET_FILES } from '../sensitive.ts';
+import { type LintRule, patternsUnder, sampleOf } from './rule.ts';
+
+const ALLOWING_KEYS = ['paths', 'allow_paths', 'read_paths', 'output_paths'];
+const MACHINE_FOLDER = /^\/(home|Users|root|etc|tmp|var|usr|opt|mnt|private|srv|Volumes)(\/|$)/;
+const TEMPLATE = /\.(example|sample|template|dist|pub)$/i;
+
+function denial({ deny }: PathRules, path: string) {
+  return deny.matching(path).find(({ except }) => !except);
+}
+
+/** `keys/**` holds only at the root, unlike `keys/`. */
+export const anchoredDenials: LintRule = function* ({ policy, paths, everyone }) {
+  const denials = patternsUnder(policy, ['deny_paths']);
+  const denied = patternSet(
+    'deny',
+    denials.map(({ pattern }) => pattern),
+  );
+  // Commands do not see what git ignores, so that matters only where the file tools reach it.
+  const isReached = (path: string) =>
+    everyone.some(({ read, write }) => read.allow.covers(path) || write.allow.covers(path));
+  const open = paths.filter(
+    ({ path, isFolder, ignored }) => !denied.covers(path, isFolder) && (!ignored || isReached(path)),
+  );
+  for (const { pattern, line } of denials) {
+    // A leading slash says that the root alone is meant.
+    if (!/^[^/].*\/./.test(pattern) || pattern.startsWith('**/')) continue;
+    const anywhere = `**/${pattern.replace(/^\.\//, '')}`;
+    const wider = patternSet('deny', [anywhere]);
+    const missed = open.find(({ path, isFolder }) => wider.covers(path, isFolder));
+    if (!missed) continue;
+    const text = say.missesDeeper(pattern, missed.path + (missed.isFolder ? '/' : ''), anywhere);
+    yield { code: 'deny_misses_deeper', line, text };
+  }
+};
+
+/** A leading slash is the project's root, not the machine's. */
+export const absolutePatterns: LintRule = function* ({ policy, root, paths }) {
+  for (const { pattern, line } of patternsUnder(policy, [...ALLOWING_KEYS, 'deny_paths', 'except_paths'])) {
+    const fromRoot = pattern.startsWith(`${root}/`) ? pattern.slice(root.length + 1) : undefined;
+    const top = MACHINE_FOLDER.exec(pattern)?.[1];
+    if (fromRoot === undefined && (!top || paths.some(({ path }) => path === top))) continue;
+    yield { code: 'absolute_pattern', line, text: say.looksAbsolute(pattern, fromRoot) };
+  }
+};
+
+function ruleShowingToCommands({ policy, entries, sandbox }: Permissions, path: string, ignored: boolean) {
+  const shells = entries('shell_exec');
+  // An exception names the file on purpose.
+  if (patternSet('deny', sandbox.exceptPaths).covers(path)) return undefined;
+  const naming = shells.find(({ read_paths = [] }) => patternSet('allow', read_paths).covers(path));
+  if (naming) return policy.ruleAt([...naming.at, 'read_paths']);
+  if (ignored) return undefined;
+  const whole = shells.find(({ read_project }) => read_project);
+  if (whole) return policy.ruleAt([...whole.at, 'read_project']);
+  // Commands always see the files directly in the root.
+  return path.includes('/') ? undefined : shells[0]?.rule;
+}
+
+export const readableSecrets: LintRule = function* ({ everyone, paths }) {
+  const secret = patternSet('deny', SECRET_FILES);
+  const present = paths.filter(({ path, isFolder }) => !isFolder && secret.covers(path) && !TEMPLATE.test(path));
+  // There may be none today, and one tomorrow.
+  const candidates = present.some(({ path }) => path === '.env')
+    ? present
+    : [...present, { path: '.env', ignored: true }];
+
+  for (const permissions of everyone) {
+    const byLine = new Map<number, { paths: string[]; byCommands: boolean }>();
+    for (const { path, ignored } of candidates) {
+      if (permissions.read.deny.covers(path)) continue;
+      const [reading] = permissions.read.allow.matching(path);
+      const rule = reading?.rule ?? ruleShowingToCommands(permissions, path, ignored);
+      if (!rule) continue;
+      const exposed = byLine.get(rule.line) ?? { paths: [], byCommands: !reading };
+      exposed.paths.push(path);
+      byLine.set(rule.line, exposed);
+    }
+    for (const [line, { paths: exposed, byCommands }] of byLine) {
+      const patterns = [...new Set(exposed.flatMap((path) => secret.matching(path)))];
+      yield { code: 'secret_readable', line, text: say.secretReadable(exposed, patterns, byCommands) };
+    }
+  }
+};
+
+/** An allowed pattern that a denial takes back whole. */
+export const deniedAllowances: LintRule = function* ({ policy, everyone }) {
+  for (const permissions of everyone) {
+    for (const [name, rules] of [
+      ['fs_read', permissions.read],
+      ['fs_write', permissions.write],
+    ] as const) {
+      for (const entry of permissions.entries(name)) {
+        const key = entry.paths ? 'paths' : 'allow_paths';
+        for (const [index, pattern] of (entry[key] ?? []).entries()) {
+          const hit = denial(rules, sampleOf(pattern));
+          // Below a `**`, a denial of one level takes back only a part.
+          if (!hit || (pattern.includes('**') && !denial(rules, sampleOf(pattern.replaceAll('**', '_/_'))))) continue;
+          const { line } = policy.ruleAt([...entry.at, key, index]);
+          yield { code: 'allows_nothing', line, text: say.takenBack(pattern, hit.pattern, hit.rule.line) };
+        }
+      }
+    }
+  }
+};

@@ -1,0 +1,55 @@
+import type { Text } from '../../messages/text.ts';
+import type { Policy } from '../parse.ts';
+import type { Permissions } from '../permissions.ts';
+import { entryLists, type KeyPath, type PolicyData, type ToolEntry } from '../schema.ts';
+
+/** What the rules know of the project. They do no I/O of their own. */
+export interface ProjectFacts {
+  readonly root: string;
+  /** From the root, dependency folders aside. */
+  readonly paths: readonly { readonly path: string; readonly isFolder: boolean; readonly ignored: boolean }[];
+  /** Those of the root's package.json. */
+  readonly scripts: ReadonlyMap<string, string>;
+}
+
+export interface Subject extends ProjectFacts {
+  readonly policy: Policy;
+  /** The worker's at each stage, and every other role's. */
+  readonly everyone: readonly Permissions[];
+}
+
+/** Something that is valid, and probably not what its author meant. */
+export interface Concern {
+  readonly code: string;
+  readonly line: number;
+  readonly text: Text;
+}
+
+export type LintRule = (subject: Subject) => Iterable<Concern>;
+
+/** Every entry of the file, whatever its role or stage. */
+export function allEntries(data: PolicyData): { at: KeyPath; entry: ToolEntry }[] {
+  return entryLists(data).flatMap(({ at, entries }) => entries.map((entry, index) => ({ at: [...at, index], entry })));
+}
+
+/** Every pattern that stands under one of `keys`, at the top or in an entry. */
+export function patternsUnder(
+  policy: Policy,
+  keys: readonly string[],
+): { pattern: string; key: string; line: number }[] {
+  const owners = [{ at: [], entry: policy.data }, ...allEntries(policy.data)];
+  return owners.flatMap(({ at, entry }) =>
+    Object.entries(entry)
+      .filter(([key, value]) => keys.includes(key) && Array.isArray(value))
+      .flatMap(([key, patterns]) =>
+        (patterns as string[]).map((pattern, index) => ({
+          pattern,
+          key,
+          line: policy.ruleAt([...at, key, index]).line,
+        })),
+      ),
+  );
+}
+
+/** A path that `pattern` matches and that nothing is likely to name on purpose. */
+export const sampleOf = (pattern: string) => pattern.replace(/^\.?\/|\/$/g, '').replace(/\*+|\?/g, '_');
