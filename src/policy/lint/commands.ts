@@ -2,7 +2,7 @@ import * as say from '../../messages/lint.ts';
 import { isGitCommand } from '../../shell/git-advice.ts';
 import { programName, wordSet } from '../../shell/options.ts';
 import { type CommandPattern, matchesDenied, parseCommandPattern } from '../../shell/rules.ts';
-import { rulesNaming } from '../judge-paths.ts';
+import { rulesNaming } from '../';
 import { permissionsOf } from '../permissions.ts';
 import { atStage } from '../stages.ts';
 import type { LintRule } from './rule.ts';
