@@ -1,8 +1,7 @@
 import * as say from '../../messages/lint.ts';
 import { isGitCommand } from '../../shell/git-advice.ts';
 import { programName, wordSet } from '../../shell/options.ts';
-import { type CommandPattern, matchesDenied, parseCommandPattern } from '../../shell/rules.ts';
-import { rulesNaming } from '../';
+import { type CommandPattern, matchesDenied, matchesPattern, parseCommandPattern } from '../../shell/rules.ts';
 import { permissionsOf } from '../permissions.ts';
 import { atStage } from '../stages.ts';
 import type { LintRule } from './rule.ts';
@@ -75,7 +74,7 @@ export const unreachableStages: LintRule = function* ({ policy }) {
       const { words, more } = parseCommandPattern(tests.command);
       const narrower =
         more && worker.commands.some(({ pattern }) => words.every((word, at) => word === pattern.words[at]));
-      if (!narrower && rulesNaming(worker, words).length === 0) {
+      if (!narrower && !worker.commands.some(({ pattern }) => matchesPattern(pattern, words))) {
         yield {
           code: 'unreachable_stage',
           line: lineOf('tests'),
