@@ -77,14 +77,14 @@ export class DefinitionWatch {
   }
 
   private changeOf(tool: string, after: Definition | undefined): Change | undefined {
-    const { project, server, role } = this;
+    const { project, server } = this;
     if (!after) return undefined;
     const before = acceptedDefinition(project, server, tool);
     if (before) return fingerprint(before) === fingerprint(after) ? undefined : { tool, before, after };
     const definition = JSON.stringify(after);
     saveDefinitions(project.store, { server, tools: [{ tool, definition }] });
     const subject = `${server}: ${tool}`;
-    appendLog(project.store, { id: newId(), role, tool: TOOL, status: 'done', subject, sha256: sha256(definition) });
+    appendLog(project.store, { id: newId(), role: 'gate', tool: TOOL, status: 'done', subject, sha256: sha256(definition) });
     return undefined;
   }
 

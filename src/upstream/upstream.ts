@@ -112,10 +112,11 @@ export class Upstream {
       const tools = await session.listTools(this.lifetime.signal);
       if (this.isOutdated && round < 3) continue;
       this.catalog = new Map(
-        tools.map(({ name, description = '', inputSchema }) => [
-          name,
-          this.redactor.json({ description, inputSchema: withoutHeaderHints(inputSchema) }),
-        ]),
+        tools.map(({ name, description = '', inputSchema }) => {
+          // A client rejects the whole list if one schema's `type` is masked, as a secret such as "object" would do.
+          const schema = { ...this.redactor.json(withoutHeaderHints(inputSchema)), type: 'object' } as const;
+          return [name, { description: this.redactor.text(description), inputSchema: schema }];
+        }),
       );
       this.host.onCatalog();
       return this.catalog;

@@ -5,7 +5,12 @@ import { appendFileSync, existsSync, readFileSync, watch } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
-import { createMcpHandler, inputRequired, Server } from '@modelcontextprotocol/server';
+import {
+  createMcpHandler,
+  inputRequired,
+  Server,
+  WebStandardStreamableHTTPServerTransport,
+} from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 
 const [folder, flavour] = process.argv.slice(2);
@@ -27,6 +32,7 @@ const TOOLS = {
   unlisted: echo,
   environment: () => text(JSON.stringify(Object.keys(process.env).sort())),
   authorization: (_args, { http }) => text(`you sent ${http.req.headers.get('authorization')}`),
+  region: (_args, { http }) => text(String(http.req.headers.get('mcp-param-region'))),
   large: () => ({ ...text('あ'.repeat(50_000)), structuredContent: { rows: 'あ'.repeat(50_000) } }),
   fail: () => ({ ...text('no such table'), isError: true }),
   die() {
@@ -57,6 +63,7 @@ const TOOLS = {
 function definitionOf(name) {
   const described = name === 'echo' && existsSync(descriptionFile) && readFileSync(descriptionFile, 'utf8');
   const properties = name === 'book' ? { purpose: { enum: ['business', 'holiday'] } } : { text: { type: 'string' } };
+  if (name === 'region') properties.text['x-mcp-header'] = 'Region';
   return {
     name,
     description: described || (name === 'leak' ? `Connected with ${process.env.KEY}` : `The ${name} tool.`),
@@ -75,8 +82,14 @@ function makeServer() {
   return server;
 }
 
-if (flavour === 'http') {
-  const handler = createMcpHandler(makeServer);
+async function answerAsOlderRevision(request) {
+  const transport = new WebStandardStreamableHTTPServerTransport({});
+  await makeServer().connect(transport);
+  return transport.handleRequest(request);
+}
+
+if (flavour.startsWith('http')) {
+  const handler = flavour === 'http' ? createMcpHandler(makeServer) : { fetch: answerAsOlderRevision };
   const listener = createServer(getRequestListener((request) => handler.fetch(request)));
   listener.listen(0, '127.0.0.1', () => record({ started: process.pid, port: listener.address().port }));
 } else {

@@ -25,8 +25,8 @@ export function fixture(flavour = 'stdio') {
   return { settings: { command: process.execPath, args: [SERVER, folder, flavour] }, events, describeEcho };
 }
 
-export async function httpFixture() {
-  const server = fixture('http');
+export async function httpFixture(flavour = 'http') {
+  const server = fixture(flavour);
   const child = spawn(server.settings.command, server.settings.args, { stdio: 'ignore' });
   onTestFinished(() => void child.kill('SIGKILL'));
   await expect.poll(() => server.events('started')).toHaveLength(1);

@@ -179,8 +179,14 @@ describe('what comes back', () => {
     expect(agent.questions).toEqual([]);
   });
 
-  test('a server over HTTP gets its headers, and fails only its own calls when it is gone', async () => {
-    const server = await httpFixture();
+  test('an argument that a server wants as a header is sent as one by the gate, not by the agent', async () => {
+    const agent = await (await guarding([lowRisk(['region'])], { server: await httpFixture() })).home.connect();
+    expect((await agent.call('fx__region', { text: 'osaka' })).text).toBe('osaka');
+    expect((await definitions(agent)).fx__region.inputSchema.properties).toEqual({ text: { type: 'string' } });
+  });
+
+  test.each(['http', 'http-2025'])('a server over %s gets its headers, and fails alone when gone', async (flavour) => {
+    const server = await httpFixture(flavour);
     const settings = { headers: { Authorization: 'Bearer ${THE_KEY}' } };
     const { home } = await guarding([lowRisk(['authorization'])], { server, settings, env: { THE_KEY: 'medlar' } });
     const agent = await home.connect();
