@@ -84,7 +84,14 @@ export class DefinitionWatch {
     const definition = JSON.stringify(after);
     saveDefinitions(project.store, { server, tools: [{ tool, definition }] });
     const subject = `${server}: ${tool}`;
-    appendLog(project.store, { id: newId(), role: 'gate', tool: TOOL, status: 'done', subject, sha256: sha256(definition) });
+    appendLog(project.store, {
+      id: newId(),
+      role: 'gate',
+      tool: TOOL,
+      status: 'done',
+      subject,
+      sha256: sha256(definition),
+    });
     return undefined;
   }
 

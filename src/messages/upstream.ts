@@ -1,4 +1,4 @@
-import { lines, someOf, type Text, text, verbatim } from './text.ts';
+import { lines, plural, someOf, type Text, text, verbatim } from './text.ts';
 
 // Mistakes in the policy
 
@@ -29,6 +29,12 @@ export const programIsWritable = (owner: string, path: string, role: string) =>
   text(
     `${owner} runs outside the sandbox, and ${role} can write ${path}, which decides what it runs. Move it out of the project, or to where no role can write.`,
     `${owner} はサンドボックスの外で動きますが、その動作を決める ${path} を ${role} が書き換えられます。プロジェクトの外か、どのロールも書き込めない場所へ移してください。`,
+  );
+
+export const waysAround = (count: number) =>
+  text(
+    `${plural(count, 'error')}. As it stands, an agent could run code outside the sandbox.`,
+    `エラーが ${count} 件あります。このままだと、エージェントがサンドボックスの外でコードを実行できてしまいます。`,
   );
 
 // Reaching a server

@@ -1,20 +1,38 @@
+import { resolve } from 'node:path';
+import { relativeTo, resolvePlace } from '../../files/paths.ts';
 import type { Project } from '../../gate/project.ts';
 import * as say from '../../messages/lint.ts';
 import { compose } from '../../messages/text.ts';
+import { waysAround } from '../../messages/upstream.ts';
 import { visibleLine } from '../../messages/visible.ts';
 import { lintPolicy } from '../../policy/lint/index.ts';
 import type { Concern, ProjectFacts } from '../../policy/lint/rule.ts';
 import { InvalidPolicy } from '../../policy/parse.ts';
 import { withProjectTree } from '../../sandbox/project-tree.ts';
+import { expand } from '../../upstream/endpoint.ts';
 import type { Handler } from '../command.ts';
 
-function factsOf({ root, store }: Project): ProjectFacts {
+/** An argument can be any text: not every one is a path, and not every variable is set here. */
+function orElse<T>(work: () => T, fallback: T): T {
+  try {
+    return work();
+  } catch {
+    return fallback;
+  }
+}
+
+function factsOf(project: Project): ProjectFacts {
+  const { root, store } = project;
+  const spellings = (path: string) => [relativeTo(root, resolve(root, path)), resolvePlace(root, path).real];
   return withProjectTree(root, store.folder, (tree) => {
     const listed = (paths: readonly string[], isFolder: boolean, ignored: boolean) =>
       paths.map((path) => ({ path, isFolder, ignored }));
     const scripts = Object.entries(tree.readJson('package.json').scripts ?? {});
     return {
       root,
+      protectedPlaces: project.protectedPlaces(),
+      locate: (path) => orElse(() => spellings(path), []).flatMap((spelling) => spelling || []),
+      expand: (value) => orElse(() => expand(value), value),
       paths: [
         ...listed(tree.folders.slice(1), true, false),
         ...tree.insideIgnored().map((entry) => ({ ...entry, ignored: true })),
@@ -26,24 +44,25 @@ function factsOf({ root, store }: Project): ProjectFacts {
   });
 }
 
-/** Judges the file as written, accepted or not. Only a mistake fails it: a warning may be what the person wants. */
+/** Judges the file as written, accepted or not. Only an error fails it: a warning may be what the person wants. */
 export const lint: Handler = ({ project, options, language, say: tell, json }) => {
   const { policy } = project.policyFile.read();
   const file = project.policyFile.name;
-  const level = policy instanceof InvalidPolicy ? 'error' : 'warning';
   const concerns: Concern[] =
     policy instanceof InvalidPolicy
-      ? policy.mistakes.map(({ rule, text }) => ({ code: policy.code, line: rule.line, text }))
+      ? policy.mistakes.map(({ rule, text }) => ({ code: policy.code, line: rule.line, text, isError: true }))
       : lintPolicy(policy, factsOf(project));
+  const levelled = concerns.map((concern) => ({ ...concern, level: concern.isError ? 'error' : 'warning' }) as const);
+  const errors = concerns.filter(({ isError }) => isError).length;
 
   if (options.json)
-    json(concerns.map(({ code, line, text }) => ({ level, code, file, line, message: text[language] })));
+    json(levelled.map(({ level, code, line, text }) => ({ level, code, file, line, message: text[language] })));
   else {
-    for (const { line, text } of concerns) {
+    for (const { level, line, text } of levelled) {
       tell(compose((each) => visibleLine(`${file}:${line}: ${say.LEVELS[level][each]}: ${text[each]}`)));
     }
-    const count = level === 'error' ? say.errorCount : say.warningCount;
-    tell(concerns.length > 0 ? count(concerns.length) : say.allClear(file));
+    if (errors > 0) tell(policy instanceof InvalidPolicy ? say.errorCount(errors) : waysAround(errors));
+    else tell(concerns.length > 0 ? say.warningCount(concerns.length) : say.allClear(file));
   }
-  return level === 'error' ? 1 : 0;
+  return errors > 0 ? 1 : 0;
 };

@@ -4,12 +4,14 @@ import { atStage } from '../stages.ts';
 import { commandsNeedingHistory, commandsThatNeverRun, openEndedCommands, unreachableStages } from './commands.ts';
 import { deniedOperations, emptyEntries, plannersWithTools, sandboxOff, shadowedNever } from './entries.ts';
 import { absolutePatterns, anchoredDenials, deniedAllowances, readableSecrets } from './paths.ts';
+import { writablePrograms } from './programs.ts';
 import type { Concern, LintRule, ProjectFacts } from './rule.ts';
 
 const RULES: readonly LintRule[] = [
   ...[anchoredDenials, absolutePatterns, readableSecrets, deniedAllowances],
   ...[openEndedCommands, commandsNeedingHistory, commandsThatNeverRun, unreachableStages],
   ...[shadowedNever, emptyEntries, deniedOperations, plannersWithTools, sandboxOff],
+  writablePrograms,
 ];
 
 /** What is risky or useless in a valid policy, at any stage, in the order of the file. */

@@ -1,6 +1,7 @@
 import type { Text } from '../../messages/text.ts';
 import type { Policy } from '../parse.ts';
 import type { Permissions } from '../permissions.ts';
+import type { ProtectedPlaces } from '../protected.ts';
 import { entryLists, type KeyPath, type PolicyData, type ToolEntry } from '../schema.ts';
 
 /** What the rules know of the project. They do no I/O of their own. */
@@ -10,6 +11,11 @@ export interface ProjectFacts {
   readonly paths: readonly { readonly path: string; readonly isFolder: boolean; readonly ignored: boolean }[];
   /** Those of the root's package.json. */
   readonly scripts: ReadonlyMap<string, string>;
+  readonly protectedPlaces: ProtectedPlaces;
+  /** The places in the project that a path stands for: as it is spelled, and where its links lead. */
+  locate(path: string): string[];
+  /** Fills in `${VAR}`, where it is set. */
+  expand(value: string): string;
 }
 
 export interface Subject extends ProjectFacts {
@@ -23,6 +29,8 @@ export interface Concern {
   readonly code: string;
   readonly line: number;
   readonly text: Text;
+  /** It opens a way around the gate, so it fails the lint. */
+  readonly isError?: boolean;
 }
 
 export type LintRule = (subject: Subject) => Iterable<Concern>;
