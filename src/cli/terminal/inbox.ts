@@ -4,16 +4,17 @@ import * as say from '../../messages/asking.ts';
 import { acknowledge } from '../../messages/commands.ts';
 import { Problem } from '../../messages/problem.ts';
 import type { Language, Text } from '../../messages/text.ts';
-import { visibleBlock } from '../../messages/visible.ts';
+import { visibleLine } from '../../messages/visible.ts';
 import { askInTerminal } from './ask.ts';
 import { QUIT } from './keyboard.ts';
-import { paint } from './style.ts';
+import { columns, paint, wrap } from './style.ts';
 
 // A server that is killed rings no bell, so while its question shows, we look now and then.
 const PATROL = 1000;
 const BELL = '\x07';
 
-const print = (message: Text, language: Language) => process.stdout.write(`${visibleBlock(message[language])}\n`);
+const print = (message: Text, language: Language) =>
+  process.stdout.write(`${wrap(visibleLine(message[language]), columns(), { words: true }).join('\n')}\n`);
 const answerable = ({ store }: Project) => openRequests(store).filter(({ channels }) => channels.includes('inbox'));
 
 /** Waits for news without echoing keys. False if the person quits. */
