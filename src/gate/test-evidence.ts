@@ -11,6 +11,9 @@ import { parseScript } from '../shell/syntax.ts';
 import { saveTestRun } from '../store/stages.ts';
 import type { Context, Result } from './action.ts';
 
+/** The runner is not installed yet. Installing it changes no file that counts, so the failure would stay. */
+const COMMAND_NOT_FOUND = 127;
+
 /** One spelling for the ways of starting the same suite. */
 function usualSpelling(words: readonly string[]): readonly string[] {
   const [program = '', second, third] = words;
@@ -53,6 +56,7 @@ export function witnessTests({ project, standing }: Context, effect: CommandEffe
   return ({ exit_code, code }) => {
     // Tests that hang have failed. A cancel, or a sandbox that did not start, says nothing about them.
     if (exit_code === undefined && code !== 'timeout') return undefined;
+    if (exit_code === COMMAND_NOT_FOUND) return undefined;
     try {
       for (const command of commands) saveTestRun(store, { command, files, passed: exit_code === 0 });
     } catch {

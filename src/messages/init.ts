@@ -3,12 +3,12 @@ import { lines, someOf, type Text, text } from './text.ts';
 export const STAGE_HINTS = {
   observe: text(
     'Read the code, run the tests, see the diff, make branches.',
-    'コードを読み、テストを実行し、差分を見て、ブランチを作れます。',
+    '読み取り・テスト・差分の確認・ブランチ作成ができます。',
   ),
   edit: text('Also edit, lint, type-check and commit.', 'さらに、編集・lint・型チェック・コミットができます。'),
   ship: text(
-    'Also push and open pull requests, though never push to the main branch.',
-    'さらに、push とプルリクエストの作成ができます（main への push は不可）。',
+    'Also push (never to main) and open pull requests.',
+    'さらに、main 以外への push と PR の作成ができます。',
   ),
 };
 
@@ -60,11 +60,11 @@ export const ASK = {
   stage: text('Which stage shall we start at? (↑↓, Enter)', 'どのステージから始めますか？（↑↓ で選んで Enter）'),
   anyCommand: text(
     'From the edit stage on, allow any command?\nIt runs in the sandbox, offline, and what it changes is judged like an edit.',
-    'edit ステージから、任意のコマンドを許可しますか？\nサンドボックス内でネットワークなしで動き、変更は編集と同じルールで判定します。',
+    'edit ステージから、任意のコマンドを許可しますか？\nネットワークのないサンドボックスで動き、変更は編集と同じく判定します。',
   ),
   clients: text(
     'Which agents shall I connect? (Space picks, Enter goes on; none is fine)',
-    'どのエージェントを接続しますか？（Space で選択、Enter で決定。なしでも大丈夫です）',
+    'どのエージェントを接続しますか？（Space で選んで Enter。なしでも可）',
   ),
   connect: text('Shall I make these changes?', 'この内容で変更しますか？'),
   yes: text('Yes', 'はい'),

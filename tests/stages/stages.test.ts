@@ -95,6 +95,7 @@ test("a run counts only if the exit code is the whole suite's own", async () => 
   for (const command of ['sh src/test.sh one-file', 'SKIP=1 sh src/test.sh', 'sh src/test.sh && true']) {
     expect((await testWith(0, command)).exit_code).toBe(0);
   }
+  expect((await testWith(127)).exit_code).toBe(127);
   expect((await run('sh src/test.sh', { cwd: 'src' })).status).toBe('done');
   expect(await results()).toEqual([]);
   await testWith(0, 'CI=1 sh src/test.sh 2>&1');
@@ -180,4 +181,14 @@ test('days count from entering the stage, --anyway is logged, and edits that are
   ]);
   const logged = (await shop.jsonLines('log')).filter(({ tool }) => tool === 'stage');
   expect(logged).toMatchObject([{ role: 'person', from: 'b', subject: 'c', anyway: true, evidence: [{ met: false }] }]);
+});
+
+test("a task's acceptance run is evidence too", async () => {
+  const { shop, agent, results } = await start();
+  const planner = await shop.connect({ args: ['--role', 'root_planner'] });
+  const brief = { to: 'worker', goal: 'Check the cart', paths: ['src/**'], acceptance: ['sh src/test.sh'] };
+  const { task_id } = await planner.finish('handoff', brief);
+  await agent.finish('task_accept', { id: task_id });
+  expect((await agent.finish('task_report', { summary: 'All is well' })).status).toBe('done');
+  expect(await results()).toEqual([true]);
 });
