@@ -103,6 +103,24 @@ describe.skipIf(noSandbox() || missing('python3'))('real work', () => {
     expect(existsSync(join(root, 'node_modules/one'))).toBe(false);
   });
 
+  test.runIf(USERS.includes('root'))("root can work on another user's project", async () => {
+    const root = project({ 'src/a.txt': 'a\n' }, anyCommand());
+    accountFor('an ordinary user').own(root);
+    const gate = await gated(root);
+    expect(await gate.run('echo b >> src/a.txt')).toMatchObject({ status: 'done', exit_code: 0 });
+    expect(gate.read('src/a.txt')).toBe('a\nb\n');
+  });
+
+  test.for(BACKENDS)('folders that a command locks do not hold up the next one on %s', async (backend) => {
+    const account = accountFor(USERS.at(-1));
+    const root = project({ '.gitignore': 'cache\n', 'src/a.txt': 'a\n' }, anyCommand());
+    account.own(root);
+    const gate = await gated(root, { backend, account });
+    const locking = await gate.run('mkdir -p cache/in; touch cache/in/x; chmod 0 cache/in/x cache/in cache');
+    expect(locking, locking.text).toMatchObject({ status: 'done', exit_code: 0 });
+    expect(await gate.run('test ! -e cache && cat src/a.txt')).toMatchObject({ status: 'done', exit_code: 0 });
+  });
+
   test("this repository's own lint and type check give the same answers as bare", async () => {
     const policy = join(scratch({ 'duckgate.yaml': anyCommand() }), 'duckgate.yaml');
     const gate = await gated(repository, { policy });

@@ -18,7 +18,7 @@ import { onTestFinished } from 'vitest';
 import { writeFiles } from '../support/scratch.ts';
 
 export const BACKENDS = ['overlay', 'copy', 'srt'];
-export const SECRET = 'SECRET-of-the-made-up-world';
+const SECRET = 'SECRET-of-the-made-up-world';
 
 export function git(folder, ...args) {
   const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.test', '-c', 'safe.directory=*'];
