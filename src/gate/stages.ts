@@ -8,14 +8,14 @@ import type { Project } from './project.ts';
 
 // Everything here is plain data: `stage --json` prints it as it is. Times are ISO 8601.
 
-export interface EvidenceRun {
+interface EvidenceRun {
   readonly time: string;
   readonly passed: boolean;
   /** For CI. */
   readonly commit?: string;
 }
 
-export interface DaysCondition {
+interface DaysCondition {
   readonly kind: 'days';
   readonly met: boolean;
   readonly days: number;

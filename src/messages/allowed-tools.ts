@@ -4,7 +4,7 @@ import { visibleLine } from './visible.ts';
 // The words of ai/allowed-tools.md, which are Markdown.
 
 /** A code span that nothing inside it can end. */
-export function code(value: string): string {
+function code(value: string): string {
   const longest = Math.max(0, ...(value.match(/`+/g) ?? []).map((run) => run.length));
   const [fence, space] = ['`'.repeat(longest + 1), longest > 0 ? ' ' : ''];
   return fence + space + visibleLine(value) + space + fence;

@@ -75,7 +75,12 @@ test.each([
   [
     'Rust',
     { 'Cargo.toml': '[package]', '.gitignore': '/target', ...empty('src/lib.rs', 'build.rs', 'package.json') },
-    { suite: 'cargo test', writable: ['src/**'], outputs: ['target/**'] },
+    {
+      suite: 'cargo test',
+      writable: ['src/**'],
+      outputs: ['target/**'],
+      lockFiles: ['Cargo.lock', 'package-lock.json', 'pnpm-lock.yaml', 'go.sum'],
+    },
   ],
   ['a Makefile', { Makefile: 'test: all\n\ttrue\n', 'src/a.c': '' }, { suite: 'make test' }],
   ['a token in .npmrc', { '.npmrc': '//host/:_authToken=abc' }, { secrets: expect.arrayContaining(['.npmrc']) }],

@@ -73,6 +73,15 @@ function findFixtures(tree: ProjectTree): string[] {
   );
 }
 
+function findLockFiles(tree: ProjectTree): string[] {
+  const patterns = [...LOCK_FILES, ...RARE_LOCK_FILES.filter((name) => tree.has(name))];
+  const names = tree.files.map(nameOf);
+  if (!names.includes('Cargo.toml')) return patterns;
+  // Cargo keeps `.lock` files among its build output, which `*.lock` would keep from being saved.
+  const named = new Set(['Cargo.lock', ...names.filter((name) => name.endsWith('.lock') && isPlainName(name))]);
+  return [...named, ...patterns.filter((pattern) => pattern !== '*.lock')];
+}
+
 export function survey(tree: ProjectTree): Survey {
   const { members, writable, readOnly } = findLayout(tree.files);
   const toolchains = findToolchains(tree, members);
@@ -85,7 +94,7 @@ export function survey(tree: ProjectTree): Survey {
     writable: writable.length > 0 ? writable : IN_A_NEW_PROJECT,
     readOnly,
     secrets: [...SECRET_FILES, ...(everyFile.some(holdsToken) ? ['.npmrc'] : [])],
-    lockFiles: [...LOCK_FILES, ...RARE_LOCK_FILES.filter((name) => tree.has(name))],
+    lockFiles: findLockFiles(tree),
     fixtures: findFixtures(tree),
     outputs: findOutputs(tree, members, toolchains),
     suite: toolchains[0]?.suite,

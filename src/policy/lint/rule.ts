@@ -18,7 +18,7 @@ export interface ProjectFacts {
   expand(value: string): string;
 }
 
-export interface Subject extends ProjectFacts {
+interface Subject extends ProjectFacts {
   readonly policy: Policy;
   /** The worker's at each stage, and every other role's. */
   readonly everyone: readonly Permissions[];
