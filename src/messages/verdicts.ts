@@ -79,6 +79,9 @@ export const unlistedCommand = (command: string, allowed: readonly string[]) =>
     allowed,
   );
 
+export const useFileTool = (tool: string) =>
+  text(`For this, there is the \`${tool}\` tool.`, `この用途には \`${tool}\` ツールを使えます。`);
+
 export const unlistedVariable = (name: string, allowed: readonly string[]) =>
   offering(
     text(

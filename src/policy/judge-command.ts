@@ -10,6 +10,14 @@ import type { CommandRule, Permissions } from './permissions.ts';
 
 export const HARMLESS_VARIABLES = ['CI', 'NO_COLOR', 'FORCE_COLOR', 'NODE_ENV'];
 
+const FILE_TOOLS: readonly [tool: string, entry: 'fs_read' | 'fs_write', programs: readonly string[]][] = [
+  ['fs_read', 'fs_read', ['cat', 'head', 'tail']],
+  ['fs_list', 'fs_read', ['ls', 'tree']],
+  ['fs_search', 'fs_read', ['grep', 'rg', 'find']],
+  ['fs_write', 'fs_write', ['mkdir', 'touch']],
+  ['fs_move', 'fs_write', ['mv']],
+];
+
 const allowance = ({ rule, ask }: CommandRule): Allowance => ({ risk: 'high', rule, ask });
 
 /** The words of a line that is one command at the root: only there do a rule's own extras apply. */
@@ -54,6 +62,12 @@ function needingRules({ line }: CommandEffect): readonly SimpleCommand[] {
   return programs.length > 0 ? programs : line.commands;
 }
 
+/** Agents reach for `cat` and `grep` out of habit. */
+function fileToolFor(permissions: Permissions, [program]: readonly string[]) {
+  const [tool, entry] = FILE_TOOLS.find(([, , programs]) => programs.includes(program ?? '')) ?? [];
+  return tool && entry && permissions.entries(entry).length > 0 ? say.useFileTool(tool) : undefined;
+}
+
 /** A line that is allowed word for word: all of it must be known beforehand. */
 function judgeListed(standing: Standing, permissions: Permissions, effect: CommandEffect): Finding[] {
   const rule = permissions.entries('shell_exec')[0]?.rule;
@@ -74,9 +88,8 @@ function judgeListed(standing: Standing, permissions: Permissions, effect: Comma
     ...commands.flatMap(({ words }): Finding[] => {
       const rules = permissions.rulesNaming(words);
       if (rules.length > 0) return rules.map(allowance);
-      return [
-        { code: 'not_allowed', reason: say.unlistedCommand(quoteWords(words), permissions.commandSources), rule },
-      ];
+      const unlisted = say.unlistedCommand(quoteWords(words), permissions.commandSources);
+      return [{ code: 'not_allowed', reason: sentences(unlisted, fileToolFor(permissions, words)), rule }];
     }),
     ...effect.redirections.flatMap(({ access, place }) =>
       access === 'read' ? judgeRead(standing, permissions, place) : judgeWrite(standing, permissions, place),

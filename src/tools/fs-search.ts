@@ -71,6 +71,9 @@ export const fsSearch = defineTool({
     // ripgrep finds files in no fixed order. The sort is stable, so each file's lines stay in theirs.
     const fileOf = (line: string) => (plan.query === undefined ? line : line.slice(0, line.indexOf(':')));
     reply.lines.sort((a, b) => (fileOf(a) < fileOf(b) ? -1 : Number(fileOf(a) > fileOf(b))));
-    return { text: reply.text(language, say.nothingFound) };
+    return {
+      text: reply.text(language, say.nothingFound),
+      logged: { glob: plan.glob, query: plan.query?.slice(0, 200) },
+    };
   },
 });

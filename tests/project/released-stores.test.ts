@@ -1,0 +1,53 @@
+// Each fixture was made by scripts/make-store-fixture.mjs, with the version of the store that its name gives.
+import { copyFileSync, cpSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { MIGRATIONS } from '../../src/store/schema.ts';
+import { openDatabase } from '../../src/store/sqlite.ts';
+import { project } from '../support/project.ts';
+
+async function projectWithStore(version, change = '') {
+  const home = await project();
+  cpSync('tests/fixtures/store-project', home.root, { recursive: true });
+  home.write({ 'src/ducks.txt': '7 羽\n' });
+  await home.cli('pending');
+  const file = join(home.state, readdirSync(home.state)[0], 'duckgate.db');
+  copyFileSync(`tests/fixtures/store-v${version}.db`, file);
+  const database = openDatabase(file, 0);
+  database.prepare('UPDATE policies SET file = ?').run(home.path('duckgate.yaml'));
+  database.exec(change);
+  database.close();
+  return home;
+}
+
+test.each(MIGRATIONS.map((_, index) => index + 1))('a store of version %i opens whole', async (version) => {
+  const home = await projectWithStore(version);
+  expect(await home.json('log', 'verify')).toMatchObject({ ok: true, rows: 16 });
+  const [task] = await home.json('task', 'list');
+  expect(task).toMatchObject({
+    goal: 'カモを数える',
+    state: 'reported',
+    files_changed: 1,
+    report: { claimed: 'Counted' },
+  });
+  expect(await home.json('grants')).toMatchObject([{ task: task.id }]);
+
+  const agent = await home.connect();
+  expect(await agent.call('fs_delete', { path: 'src/geese.txt', purpose: 'Again' })).toMatchObject({
+    code: 'already_declined',
+    text: expect.stringContaining('Keep it'),
+  });
+  await home.cli('undo', '--yes');
+  expect(home.read('src/ducks.txt')).toBe('5 羽\n');
+  expect((await home.json('log', 'verify')).ok).toBe(true);
+});
+
+test('a store from a later version is refused, with the way forward', async () => {
+  const home = await projectWithStore(1, `PRAGMA user_version = ${MIGRATIONS.length + 1}`);
+  const outcome = await (await home.connect()).call('fs_read', { path: 'src/ducks.txt' });
+  expect(outcome).toMatchObject({
+    status: 'denied',
+    code: 'store_unavailable',
+    text: expect.stringContaining('newer Duckgate'),
+  });
+});
