@@ -32,7 +32,7 @@ const [folder] = readdirSync(state);
 const database = new DatabaseSync(join(state, folder, 'duckgate.db'));
 const { user_version: version } = database.prepare('PRAGMA user_version').get();
 // The project's own path is the one thing in a store that differs from machine to machine.
-database.exec("UPDATE policies SET file = '/project/duckgate.yaml'; VACUUM");
+database.exec("UPDATE policies SET file = '/project/duckgate.yaml'; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
 database.close();
 copyFileSync(
   join(state, folder, 'duckgate.db'),

@@ -41,7 +41,7 @@ export class Presence {
     const probe = openDatabase(file, 0);
     try {
       // A read takes a shared lock, so two probes never mistake each other for the owner.
-      probe.prepare('PRAGMA user_version').get();
+      probe.exec('PRAGMA user_version');
     } catch (error) {
       if (/locked|busy/i.test(errorMessage(error))) return true;
       throw error;

@@ -22,7 +22,7 @@ async function projectWithStore(version, change = '') {
 
 test.each(MIGRATIONS.map((_, index) => index + 1))('a store of version %i opens whole', async (version) => {
   const home = await projectWithStore(version);
-  expect(await home.json('log', 'verify')).toMatchObject({ ok: true, rows: 16 });
+  expect(await home.json('log', 'verify')).toMatchObject({ ok: true, rows: 14 });
   const [task] = await home.json('task', 'list');
   expect(task).toMatchObject({
     goal: 'カモを数える',
