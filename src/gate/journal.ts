@@ -56,7 +56,8 @@ export function applyJournaled(project: Project, entry: JournalEntry): void {
     const tag = `${entry.id}-${serial}`;
     try {
       writeChanges(root, changes, tag);
-      store.transaction(() => entry.complete(serial));
+      // Durable too, or recovery after a power cut would take back a change that was reported as done.
+      store.transaction(() => entry.complete(serial), { durable: true });
     } catch (error) {
       // If either step fails too, the entry stays, and recovery finishes the job.
       restore(root, changes, tag);
