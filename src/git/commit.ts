@@ -29,6 +29,13 @@ export interface CommitPlan {
   readonly raw: readonly RawChange[];
   /** Changed files that were asked for, and that the role may not commit. */
   readonly leftOut: readonly string[];
+  /** Changed files that go with the agent's work, asked for or not, but that only the person may commit. */
+  readonly forPerson: readonly string[];
+}
+
+export interface CommitRules {
+  readonly mayCommit: PathTest;
+  readonly isForPerson: PathTest;
 }
 
 const MOST_FILES = LIMITS.changesetFiles;
@@ -40,13 +47,14 @@ export async function planCommit(
   repository: Repository,
   head: Head,
   chosen: readonly string[],
-  mayCommit: PathTest,
+  { mayCommit, isForPerson }: CommitRules,
 ): Promise<CommitPlan> {
   requireNothingUnfinished(repository);
   const entries = (await statusEntries(repository)).filter((entry) => !isNestedRepository(entry));
   const changed = entries.map(({ path }) => path);
   const wanted = separable(changed, (path) => isAmong(path, chosen) && mayCommit(path));
   const isWanted = new Set(wanted);
+  const forPerson = [...new Set(changed)].filter(isForPerson);
   const unmatched = chosen.find((each) => !wanted.some((path) => isAmong(path, [each])));
   if (unmatched) throw gitProblems.nothingToCommitAt(unmatched);
   if (wanted.length > MOST_FILES) throw gitProblems.tooManyFiles(wanted.length, MOST_FILES);
@@ -60,13 +68,14 @@ export async function planCommit(
   const base = await treeOf(repository, head.commit);
   return withSnapshot(repository, { base, paths: wanted }, async (snapshot) => {
     const raw = await changesBetween(repository, base, snapshot.tree, snapshot.options);
-    if (raw.length === 0) throw gitProblems.nothingToCommit();
+    if (raw.length === 0) throw gitProblems.nothingToCommit(forPerson);
     return {
       head,
       tree: snapshot.tree,
       changes: await changesetOf(repository, raw, snapshot.options),
       raw,
       leftOut: [...new Set(changed)].filter((path) => isAmong(path, chosen) && !isWanted.has(path)),
+      forPerson,
     };
   });
 }

@@ -1,3 +1,4 @@
+import { leftForPerson } from './git.ts';
 import { Problem } from './problem.ts';
 import { lines, plural, someOf, text, verbatim } from './text.ts';
 import { visibleBlock, visibleLine } from './visible.ts';
@@ -107,11 +108,16 @@ export const gitProblems = {
       'This branch has no commit yet. Commit first.',
       'このブランチにはまだコミットがありません。先にコミットしてください。',
     ),
-  nothingToCommit: () =>
-    problem(
+  nothingToCommit: (forPerson: readonly string[]) =>
+    new Problem(
       'nothing_to_commit',
-      'There is nothing to commit: no file that this role may write has changed.',
-      'コミットするものがありません。この役割で書き込めるファイルに変更はありませんでした。',
+      lines(
+        text(
+          'There is nothing to commit: no file that this role may write has changed.',
+          'コミットするものがありません。この役割で書き込めるファイルに変更はありませんでした。',
+        ),
+        forPerson.length > 0 && leftForPerson(forPerson.map(visibleLine)),
+      ),
     ),
   nothingToCommitAt: (path: string) =>
     problem(

@@ -112,6 +112,20 @@ export const leftUncommitted = (paths: readonly string[]) => {
     `この役割では書き込めないため、次のファイルはコミットしていません: ${some.ja}。`,
   );
 };
+export const riskLeftForYou = (paths: readonly string[]) => {
+  const some = someOf(paths, 5);
+  return text(
+    `Leaves out ${some.en}, which only a command may change. If it belongs with this work, as a lock file does with its manifest, please commit it yourself before a push.`,
+    `${some.ja} にも変更がありますが、コマンド経由でしか変更できないファイルのため、このコミットには入りません。ロックファイルなど、この変更と一緒に必要なものは、プッシュの前にご自身でコミットしてください。`,
+  );
+};
+export const leftForPerson = (paths: readonly string[]) => {
+  const some = someOf(paths, 10);
+  return text(
+    `Left for the person to commit, as only a command may change them: ${some.en}. Tell them before you push.`,
+    `次のファイルはコマンド経由でしか変更できないため、コミットしていません: ${some.ja}。プッシュの前に、ユーザーにコミットをお願いしてください。`,
+  );
+};
 export const indexBehind = text(
   'Another git held the index, so the status may still list these files. `git add` on them puts that right.',
   '別の git がインデックスを使っていたため、これらのファイルが変更ありと表示されることがあります。`git add` すると直ります。',

@@ -1,5 +1,6 @@
 import { type Finding, isDenial, type Place, type Standing } from './effects.ts';
 import { judgeList, judgeRead, judgeWrite } from './judge-paths.ts';
+import { patternSet } from './patterns.ts';
 import type { Permissions } from './permissions.ts';
 
 // For leaving things out of lists, searches and diffs. Paths are real ones, from the root.
@@ -20,6 +21,10 @@ export const mayList = (standing: Standing, folder: string) =>
 
 export const mayWrite = (standing: Standing, path: string) =>
   !findingsOn(judgeWrite, standing, path, false).some(isDenial);
+
+/** Whether some command's own `write_paths` cover `path`. Such a command sees the file, so its name is no secret. */
+export const someCommandMayWrite = ({ permissions }: Standing, path: string) =>
+  permissions.commands.some(({ writePaths }) => writePaths.length > 0 && patternSet('allow', writePaths).covers(path));
 
 /** Whether an entry wants a question before each read of `path`. A search must not show its text unasked. */
 export const readingIsAlwaysAsked = (standing: Standing, path: string, isFolder = false) =>

@@ -10,7 +10,7 @@ import { listOf, sentences, type Text } from '../../messages/text.ts';
 import { visibleLine } from '../../messages/visible.ts';
 import type { Effect, Place } from '../../policy/effects.ts';
 import { actsLater } from '../../policy/protected.ts';
-import { mayRead, mayWrite } from '../../policy/visibility.ts';
+import { mayRead, mayWrite, someCommandMayWrite } from '../../policy/visibility.ts';
 import { recordCommit } from '../../store/commits.ts';
 import type { Store } from '../../store/store.ts';
 import { filesAddingSecrets } from '../describe-changes.ts';
@@ -35,7 +35,8 @@ interface Plan extends CommitPlan {
 
 const AUTHOR_NOTES = { agent: undefined, both: say.notePartlyAgents, other: say.noteNotAgents };
 
-async function describe({ project }: Context, { changes, branch, message }: Plan, hooks: Text[]): Promise<Description> {
+async function describe({ project }: Context, plan: Plan, hooks: Text[]): Promise<Description> {
+  const { changes, branch, message, forPerson } = plan;
   const authors = authorsOf(project.store, changes);
   const paths = changes.map(({ path }) => path);
   const riskOf = (risk: (some: string[]) => Text, some: string[]) => (some.length > 0 ? [risk(some)] : []);
@@ -52,6 +53,7 @@ async function describe({ project }: Context, { changes, branch, message }: Plan
         say.riskNotAgents,
         paths.filter((path) => authors.get(path) !== 'agent'),
       ),
+      ...riskOf(say.riskLeftForYou, [...forPerson]),
       ...riskOf(riskActsLater, paths.filter(actsLater)),
       ...hooks,
       say.riskHistory,
@@ -85,7 +87,10 @@ export function commitStep(args: GitArguments & { message: string }): Step<Plan>
       return inRepository(context, [operation], async (repository) => {
         const { head, branch, effect } = await writableBranch(repository, standing, 'commit', args);
         const chosen = places.flatMap(({ real }) => real ?? []);
-        const commit = await planCommit(repository, head, chosen, (path) => mayWrite(standing, path));
+        const commit = await planCommit(repository, head, chosen, {
+          mayCommit: (path) => mayWrite(standing, path),
+          isForPerson: (path) => someCommandMayWrite(standing, path) && !mayWrite(standing, path),
+        });
         const plan = { ...commit, branch, message: args.message, hooks: runsHooks(standing) };
         const files = plan.changes.map(({ path }) => writing({ real: path, label: path }));
         return {
@@ -105,11 +110,12 @@ export function commitStep(args: GitArguments & { message: string }): Step<Plan>
       const { commit, indexUpdated } = await makeCommit(repository, plan, plan.message, { hooks, signal });
       const recorded = tryToRecord(project.store, commit, id);
       const paths = plan.changes.map(({ path }) => visibleLine(path));
-      const leftOut = plan.leftOut.filter((path) => mayRead(standing, path)).map(visibleLine);
+      const leftOut = plan.leftOut.filter((path) => mayRead(standing, path) && !plan.forPerson.includes(path));
       return {
         text: sentences(
           say.committed(shortId(commit), plan.branch, paths),
-          leftOut.length > 0 && say.leftUncommitted(leftOut),
+          leftOut.length > 0 && say.leftUncommitted(leftOut.map(visibleLine)),
+          plan.forPerson.length > 0 && say.leftForPerson(plan.forPerson.map(visibleLine)),
           !indexUpdated && say.indexBehind,
           !recorded && say.commitNotRecorded,
         ),
