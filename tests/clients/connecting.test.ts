@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
@@ -76,6 +76,17 @@ test('G3: each client has its own role, and keeps it when connected again', asyn
   await connect(here, 'codex');
   expect(parseToml(here.read('.codex/config.toml')).mcp_servers.duckgate.args).toContain('root_planner');
   expect(JSON.parse(here.read('.mcp.json')).mcpServers.duckgate.args).toContain('worker');
+});
+
+test('Codex is told to pass on every variable that finds a forge, and no file gets a token', async () => {
+  const source = readFileSync(new URL('../../src/git/forge/locate.ts', import.meta.url), 'utf8');
+  const names = [...new Set(source.match(/\b(GH|GITHUB|GITEA)_\w*(TOKEN|URL|HOST)\b/g))];
+  expect(names).toContain('GITHUB_SERVER_URL');
+  const here = await project({ policy, env: Object.fromEntries(names.map((name) => [name, 'dummy-value'])) });
+  await connect(here, 'codex', ...['claude', 'gemini', 'opencode'].flatMap((client) => ['--client', client]));
+  const passed = parseToml(here.read('.codex/config.toml')).mcp_servers.duckgate.env_vars;
+  expect(passed).toEqual(expect.arrayContaining(names));
+  expect(JSON.stringify(settingsOf(here))).not.toMatch(/dummy-value|\$\{?\w+_TOKEN/);
 });
 
 test('disconnecting keeps what the person added or changed since', async () => {

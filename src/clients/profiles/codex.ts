@@ -13,7 +13,11 @@ const HOOKS = ['hooks', 'PreToolUse'];
 // Codex hands a server almost none of its environment. These find the store, and let `git` and `pr_create` sign in.
 const VARIABLES = [
   ...['DUCKGATE_STATE_DIR', 'XDG_STATE_HOME', 'SSH_AUTH_SOCK'],
-  ...['GH_TOKEN', 'GITHUB_TOKEN', 'GH_HOST', 'GH_ENTERPRISE_TOKEN', 'GITEA_URL', 'GITEA_TOKEN'],
+  // A token never comes without the variable that says which server it is for.
+  ...['GH_TOKEN', 'GITHUB_TOKEN', 'GITHUB_SERVER_URL', 'GITEA_TOKEN', 'GITEA_URL'],
+  ...['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN', 'GH_HOST'],
+  // Where git and gh keep their settings, and the keyring that holds a gh login.
+  ...['XDG_CONFIG_HOME', 'GH_CONFIG_DIR', 'DBUS_SESSION_BUS_ADDRESS'],
 ];
 
 /** Each feature that gives the model a tool, by the name that `client_tools` would keep it under. */
