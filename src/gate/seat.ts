@@ -35,6 +35,7 @@ export class Seat {
   readonly role: string;
   private readonly implicitTask = newId();
   private takenTask: string | undefined;
+  private readonly everTaken = new Set<string>();
   private registered = false;
   private readonly limits = new Map<string, TaskLimits>();
   private readonly cleanUps: (() => void | Promise<void>)[] = [];
@@ -62,6 +63,12 @@ export class Seat {
 
   take(taskId: string): void {
     this.takenTask = taskId;
+    this.everTaken.add(taskId);
+  }
+
+  /** Whether it took this task earlier and has moved on, though there is work left: nobody else can take it. */
+  canReturnTo({ id, state }: Task): boolean {
+    return state === 'active' && this.everTaken.has(id) && !this.chain().some((task) => task.id === id);
   }
 
   /** Puts the implicit task on record, before anything is charged or granted to it. */

@@ -9,6 +9,10 @@ export const riskPlan = text(
   'A plain yes approves only the plan; each change and command is still asked about.',
   '「はい」で承認されるのは計画だけです。個々の変更やコマンドは、その都度確認します。',
 );
+export const riskGrantGoesOn = text(
+  'What you granted for the task above holds for this one too, so I will not ask about that again.',
+  '親タスクでまとめて許可した操作は、このタスクでも確認せずに進めます。',
+);
 export const riskFreshBudget = text(
   'It starts with a fresh budget of files and lines.',
   'ファイル数と行数の上限は、ゼロから数え直しになります。',

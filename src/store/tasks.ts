@@ -16,6 +16,8 @@ export interface Report {
   readonly claimed: string;
   readonly files: readonly { path: string; added: number; removed: number }[];
   readonly acceptance: readonly { command: string; status: string; exit_code?: number }[];
+  /** The serial of the newest changeset that the checks could see. */
+  readonly upTo: number;
 }
 
 export interface Task {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { activeGrants } from '../gate/grants.ts';
 import { checkedBrief, endTask, wholeTask } from '../gate/tasks.ts';
 import { stale } from '../messages/files.ts';
 import type { Description } from '../messages/question.ts';
@@ -7,13 +8,13 @@ import { lines } from '../messages/text.ts';
 import { receiversOf } from '../policy/judge-services.ts';
 import { isPlanner } from '../policy/names.ts';
 import { newId } from '../store/ids.ts';
-import { type Brief, insertTask, isOwn } from '../store/tasks.ts';
+import { type Brief, insertTask, isOwn, taskChain } from '../store/tasks.ts';
 import { defineTool, listing } from './define.ts';
 import { briefText } from './task-text.ts';
 
 const SUMMARY_LENGTH = 100;
 
-function describe(to: string, own: boolean, brief: Brief): Description {
+function describe(to: string, own: boolean, brief: Brief, underGrant: boolean): Description {
   const goal = brief.goal ?? '';
   const short = goal.length > SUMMARY_LENGTH ? `${goal.slice(0, SUMMARY_LENGTH)}…` : goal;
   const body = Object.entries(brief).flatMap(([key, value]) =>
@@ -22,7 +23,7 @@ function describe(to: string, own: boolean, brief: Brief): Description {
   return {
     summary: own ? say.askOwnTask(short) : say.askHandoff(to, short),
     purpose: goal,
-    risks: own ? [say.riskFreshBudget, say.riskPlan] : [say.riskPlan],
+    risks: [...(own ? [say.riskFreshBudget] : []), underGrant ? say.riskGrantGoesOn : say.riskPlan],
     scope: say.taskScope(brief.paths ?? []),
     previews: [{ kind: 'text', title: `handoff → ${to}`, body: body.join('\n') }],
   };
@@ -63,7 +64,11 @@ export const handoff = defineTool({
       plan: { id, to, own, parent, brief },
       subject: `${to}: ${given.goal.slice(0, 200)}`,
       grant: wholeTask(id, brief),
-      describe: () => describe(to, own, brief),
+      describe() {
+        const above = parent ? taskChain(project.store, parent).map((task) => task.id) : [];
+        const underGrant = activeGrants(project.store).some(({ task }) => above.includes(task));
+        return describe(to, own, brief, underGrant);
+      },
       verify() {
         if (seat.taskId !== from) throw stale(`task ${from}`);
       },

@@ -17,10 +17,11 @@ export const taskAccept = defineTool({
   prepare: ({ id }) => bookkeeping(id, id),
 
   perform({ plan: id }, { project: { store }, seat }) {
-    const { receiver } = requireTask(store, id);
+    const found = requireTask(store, id);
+    const { receiver } = found;
     if (receiver !== seat.role)
       return { status: 'denied', code: 'not_allowed', text: denied(notYours(id, receiver), undefined) };
-    const task = takeTask(store, id);
+    const task = seat.canReturnTo(found) ? found : takeTask(store, id);
     seat.take(id);
     return { text: lines(nowOnTask(id), taskText(store, task)), task_id: id };
   },

@@ -4,6 +4,7 @@ import { changesSeen, endTask, requireState, requireTask } from '../gate/tasks.t
 import { Problem } from '../messages/problem.ts';
 import * as say from '../messages/tasks.ts';
 import { lines, verbatim } from '../messages/text.ts';
+import { changesetsOf, lastApplied } from '../store/changesets.ts';
 import { isOwn, type Report, type Task, taskTree, updateTask } from '../store/tasks.ts';
 import { bookkeeping } from './bookkeeping.ts';
 import { defineTool } from './define.ts';
@@ -30,10 +31,20 @@ async function runChecks(shell: Tool, task: Task, run: Run) {
   return checks;
 }
 
-/** A role that runs nothing passes on what the gate saw in its subtasks, and says which checks nobody ran. */
+/**
+ * A role that runs nothing passes on what the gate saw in its subtasks.
+ * It says which checks nobody ran, and which ran before the task's last change.
+ */
 function checksBelow(task: Task, { project: { store } }: Run): Report['acceptance'] {
-  const below = taskTree(store, task.id).filter(({ parent }) => parent === task.id);
-  const seen = below.flatMap(({ report }) => report?.acceptance ?? []);
+  const tree = taskTree(store, task.id);
+  const changesets = tree.flatMap(({ id }) => changesetsOf(store, 'task', id));
+  const seen = tree.flatMap(({ parent, report }) => {
+    if (parent !== task.id || !report) return [];
+    const outdated = changesets.some(({ serial, state }) => state === 'applied' && serial > report.upTo);
+    return report.acceptance.map((check) =>
+      outdated && check.status === 'done' ? { ...check, status: 'outdated' } : check,
+    );
+  });
   const notRun = (task.brief.acceptance ?? []).filter((command) => !seen.some((check) => check.command === command));
   return [...seen, ...notRun.map((command) => ({ command, status: 'not_run' }))];
 }
@@ -59,7 +70,8 @@ export const taskReport = (shell: Tool) =>
       const { store } = project;
       const checks = shell.offeredTo(run.standing.permissions) ? await runChecks(shell, task, run) : undefined;
       const acceptance = checks?.map(({ failure: _, ...check }) => check) ?? checksBelow(task, run);
-      const report = { claimed: summary, files: changesSeen(project, task.id), acceptance };
+      const upTo = lastApplied(store)?.serial ?? 0;
+      const report = { claimed: summary, files: changesSeen(project, task.id), acceptance, upTo };
       store.transaction(() => {
         requireState(requireTask(store, task.id), 'active');
         if (seat.taskId !== task.id && seat.chain()[0]?.parent === task.id) endTask(store, seat.taskId, 'closed');

@@ -47,7 +47,9 @@ function overview({ project: { store }, seat, standing }: Run): Text {
   const concerning = latestTasks(store, RECENT_TASKS).filter(
     (task) =>
       task.id !== current?.id &&
-      ((task.receiver === role && task.state === 'open') || (task.sender === role && isRunning(task))),
+      ((task.receiver === role && task.state === 'open') ||
+        seat.canReturnTo(task) ||
+        (task.sender === role && isRunning(task))),
   );
   return lines(
     say.field('role', role),

@@ -157,6 +157,7 @@ test('subtasks share the budget, and a fresh one costs the person one yes', asyn
   expect((await worker.call('handoff', { to: 'sub_planner', goal: 'Upward', paths: [] })).status).toBe('denied');
   expect((await worker.call('handoff', { to: 'worker', goal: 'Go on', paths: ['**'] })).status).toBe('done');
   expect(worker.questions).toHaveLength(1);
+  expect(worker.questions[0].message).toContain('What you granted for the task above');
   expect((await write(worker, 'src/new/c.js')).status).toBe('done');
   expect(await write(worker, 'src/sum.js')).toMatchObject({ code: 'outside_task' });
 

@@ -26,7 +26,7 @@ function toJson({ store }: Project, { id, parent, sender, receiver, state, creat
     time,
     ...brief,
     files_changed: filesChanged(store, id),
-    report,
+    report: report && { claimed: report.claimed, files: report.files, acceptance: report.acceptance },
     comment,
   };
 }
