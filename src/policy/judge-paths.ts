@@ -9,7 +9,7 @@ import {
   type Standing,
 } from './effects.ts';
 import { patternSet } from './patterns.ts';
-import type { Permissions } from './permissions.ts';
+import type { CommandRule, Permissions } from './permissions.ts';
 import { actsLater, isProtected } from './protected.ts';
 
 type Access = 'read' | 'write';
@@ -80,7 +80,7 @@ export function judgeWrite(
     protection(standing, 'write', place) ?? (commandRule ? undefined : listedDenial(permissions, 'write', place));
   if (denial) return [denial];
 
-  const allowing = permissions.write.allow.matching(path, place.isFolder);
+  const allowing: Pick<CommandRule, 'rule' | 'ask'>[] = permissions.write.allow.matching(path, place.isFolder);
   if (commandRule) allowing.push({ rule: commandRule.rule, ask: undefined });
   if (allowing.length === 0) return [unlisted(permissions, 'write', place)];
 

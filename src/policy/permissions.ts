@@ -26,7 +26,7 @@ export type Placed<Name extends EntryName = EntryName> = Extract<ToolEntry, { na
 };
 
 export interface PathRules {
-  readonly allow: PatternIndex<{ rule: Rule; ask: Ask }>;
+  readonly allow: PatternIndex<{ rule: Rule; pattern: string; ask: Ask }>;
   readonly deny: PatternIndex<{ rule: Rule; pattern: string; except?: PatternSet }>;
   readonly allowedPatterns: readonly string[];
   readonly deniedPatterns: readonly string[];
@@ -125,7 +125,7 @@ function pathRules(policy: Policy, allowing: readonly PathEntry[], denying: read
   for (const entry of allowing) {
     const key = entry.paths ? 'paths' : 'allow_paths';
     for (const [index, pattern] of (entry[key] ?? []).entries()) {
-      allow.add(pattern, { rule: policy.ruleAt([...entry.at, key, index]), ask: entry.ask });
+      allow.add(pattern, { rule: policy.ruleAt([...entry.at, key, index]), pattern, ask: entry.ask });
     }
   }
   const denials = [{ at: [], deny_paths: policy.data.deny_paths, except_paths: undefined }, ...denying];

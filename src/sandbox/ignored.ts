@@ -10,6 +10,8 @@ import { findProgram } from './programs.ts';
 // These only read the index and the ignore files. All by which a repository could start a program is off.
 const INERT = ['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'safe.directory=*'].flatMap((set) => ['-c', set]);
 const LIST_IGNORED = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+// git gets no locale from us, so it says this in English.
+const NO_REPOSITORY = /not a git repository|gitfile|must be run in a work tree/i;
 
 /** What git ignores and tracks in the project, nested repositories included. Without git, nothing is either. */
 export class GitKnowledge {
@@ -29,6 +31,10 @@ export class GitKnowledge {
     if (!this.git) return [];
     this.repositories.set(folder, []);
     let listed = this.attempt(folder, LIST_IGNORED);
+    // A damaged repository has rules of its own, and going on without them would show what they hide.
+    if (!Array.isArray(listed) && !NO_REPOSITORY.test(listed.failure)) {
+      throw new Problem('sandbox_failed', ignoreRulesUnreadable(listed.failure));
+    }
     if (!Array.isArray(listed) || listed.includes('./')) {
       // No repository, or one further up that ignores the whole project: the `.gitignore` files still count.
       this.repositories.set(folder, [`--git-dir=${this.emptyRepository()}`, '--work-tree=.']);

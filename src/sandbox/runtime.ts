@@ -21,6 +21,14 @@ function wholeMachine(): string[] {
   return ['/', ...files.map(({ name }) => `/${name}`)];
 }
 
+/** Nothing is mounted over the real project here, so a toolchain that holds it is opened piece by piece around it. */
+function without(root: string, path: string): string[] {
+  if (path === root) return [];
+  if (!within(path, root)) return [path];
+  const entries = readdirSync(path, { withFileTypes: true }).filter((entry) => entry.isFile() || entry.isDirectory());
+  return entries.flatMap(({ name }) => without(root, join(path, name)));
+}
+
 /** Replaces a folder's path where it stands whole, not where it is part of another. */
 export function replacePath(content: string, from: string, to: string): string {
   const pattern = new RegExp(`(?<![\\w.-])${from.replace(/[^\w/]/g, '\\$&')}(?![\\w.-])`, 'g');
@@ -50,9 +58,10 @@ export class RuntimeStage extends CopyStage {
     const helpers = join(dirname(createRequire(import.meta.url).resolve(`${PACKAGE}/package.json`)), 'vendor');
     const closed =
       process.platform === 'darwin' ? [...PERSONAL_ON_MACOS, homedir(), root, stateFolder] : wholeMachine();
+    const toolchains = machine.mounts.flatMap((path) => without(root, path));
     const filesystem = {
       denyRead: [...closed, ...[root, stateFolder].filter((path) => within('/usr', path))],
-      allowRead: [...machine.mounts, ...machine.links.keys(), helpers, variables, this.files, home, tmp],
+      allowRead: [...toolchains, ...machine.links.keys(), helpers, variables, this.files, home, tmp],
       allowWrite: [this.files, home, tmp],
       // The runtime opens these to every sandbox on the machine.
       denyWrite: ['/tmp/claude', '/private/tmp/claude'],

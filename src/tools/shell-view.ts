@@ -17,6 +17,10 @@ function serialOf(permissions: Permissions): number {
   return serials.get(permissions) ?? 0;
 }
 
+/** The entries that want a question before each read of a file. A command cannot stop to ask, so it must not see it. */
+const askingAbout = (read: Permissions['read'], file: string) =>
+  read.allow.matching(file).filter(({ ask }) => ask === 'always');
+
 function shapeOf({ read, write, sandbox }: Permissions, extras: readonly CommandRule[]): Shape {
   const readPaths = patternSet('allow', sandbox.readPaths);
   const exceptions = patternSet('deny', sandbox.exceptPaths);
@@ -27,11 +31,13 @@ function shapeOf({ read, write, sandbox }: Permissions, extras: readonly Command
   );
   const listedAsDenied = ({ deny }: typeof read, path: string, isFolder: boolean) =>
     deny.matching(path, isFolder).some(({ except }) => !except?.covers(path, isFolder));
+  const isWithheld = (path: string, isFolder: boolean) =>
+    listedAsDenied(read, path, isFolder) || (!isFolder && askingAbout(read, path).length > 0);
 
   return {
     wholeProject: sandbox.readProject,
     denied: (path, isFolder) =>
-      listedAsDenied(read, path, isFolder) && !exceptions.covers(path, isFolder) && !claims.covers(path),
+      isWithheld(path, isFolder) && !exceptions.covers(path, isFolder) && !claims.covers(path),
     readable: (path, isFolder) => read.allow.covers(path, isFolder) || readPaths.covers(path, isFolder),
     alsoShown: (path, isFolder) =>
       outputs.covers(path, isFolder) ||
@@ -70,7 +76,8 @@ export function viewRulesFor(standing: Standing, effect: CommandEffect): ViewRul
 /** One line on what the command could not see. What is denied goes by its pattern, as its name may be a secret too. */
 export function hiddenNote({ permissions }: Standing, hidden: ReadonlyMap<string, HiddenBecause>): Text | undefined {
   const because = (reason: HiddenBecause) => [...hidden].flatMap(([path, why]) => (why === reason ? path : [])).sort();
-  const patterns = because('denied').flatMap((path) => permissions.read.deny.matching(path, true));
+  const { read } = permissions;
+  const patterns = because('denied').flatMap((path) => [...read.deny.matching(path, true), ...askingAbout(read, path)]);
   const groups = [
     [because('unlisted'), permissions.sandbox.readProject ? 'read_paths' : 'read_project: true'],
     [because('ignored'), 'read_paths'],
