@@ -21,16 +21,18 @@ test('A6.1 policy lint rejects a server or a notify command that an agent could 
     buildOutput: { command: 'node', args: ['dist/server.js'] },
     laterStage: { command: 'node', args: ['lib/server.js'] },
     launcher: { command: 'npx', args: ['-y', 'dbhub'] },
+    manifest: { command: 'uv', args: ['run', 'server'] },
   };
   const accepted = {
     installed: { command: 'dbhub', args: ['--dsn', 'src/app.db', 'src'] },
     readOnly: { command: 'node', args: ['tools/server.js', 'src/app.db'] },
     denied: { command: 'node', args: ['src/guarded/server.js'] },
+    otherManifest: { command: 'uv', args: ['--directory', '/opt/server', 'run', 'server'] },
     remote: { url: 'http://127.0.0.1/src/a.js' },
   };
   const policy = {
     allowed_tools: [
-      { name: 'fs_write', paths: ['src/**', 'package.json'], deny_paths: ['src/guarded/**'] },
+      { name: 'fs_write', paths: ['src/**', 'package.json', 'pyproject.toml'], deny_paths: ['src/guarded/**'] },
       { name: 'shell_exec', allowed_commands: ['make'], output_paths: ['dist/**'] },
     ],
     stages: [{ name: 'now' }, { name: 'later', allowed_tools: [{ name: 'fs_write', paths: ['lib/**'] }] }],

@@ -11,6 +11,15 @@ const SCRIPT = /\.([cm]?[jt]sx?|py[cz]?|rb|pl|php|lua|(ba|z)?sh|ps1|jar|go|wasm|
 const INTERPRETER = /^(node|deno|bun|tsx|ts-node|python[\d.]*|ruby|perl|php|(ba|z|da)?sh|env)$/;
 // These look in the project for what to run, before anywhere else.
 const LAUNCHER = /^(npx|npm|pnpm|pnpx|yarn|bunx)$/;
+// Followed by `run`, these build or install what the project's manifest says.
+const MANIFESTS = new Map([
+  ...['uv', 'poetry', 'pdm', 'hatch'].map((name): [string, string] => [name, 'pyproject.toml']),
+  ['pipenv', 'Pipfile'],
+  ['bun', 'package.json'],
+  ['cargo', 'Cargo.toml'],
+]);
+// With one of these, the manifest is another folder's, or none.
+const ELSEWHERE = /^(--directory|--project|--no-project|--manifest-path|--cwd|-C)$/;
 
 /** The paths that decide what the program does. Other paths among its arguments are its data. */
 function codeOf({ command = '', args = [], env = {} }: ServerSettings, expand: (value: string) => string): string[] {
@@ -20,6 +29,8 @@ function codeOf({ command = '', args = [], env = {} }: ServerSettings, expand: (
   const words = args.map(expand).flatMap(wordsIn);
   const [first] = words.filter((word) => !word.startsWith('-'));
   const module = args.includes('-m') ? args[args.indexOf('-m') + 1]?.replaceAll('.', '/') : undefined;
+  const runsProject = words.includes('run') && !words.some((word) => ELSEWHERE.test(word));
+  const manifest = runsProject && MANIFESTS.get(name);
   const searched = expand(env.PATH ?? '').split(':');
   return [
     ...(program.includes('/') ? [program] : env.PATH ? searched.map((folder) => `${folder || '.'}/${program}`) : []),
@@ -27,6 +38,7 @@ function codeOf({ command = '', args = [], env = {} }: ServerSettings, expand: (
     ...(INTERPRETER.test(name) && first && !/\s/.test(first) ? [first] : []),
     ...(INTERPRETER.test(name) && module ? [`${module}.py`, `${module}/__init__.py`] : []),
     ...(LAUNCHER.test(name) ? ['package.json', '.npmrc', `node_modules/.bin/${first}`] : []),
+    ...(manifest ? [manifest] : []),
   ];
 }
 
