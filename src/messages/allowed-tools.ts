@@ -49,7 +49,7 @@ export const HEADINGS = {
   allowed: text('## Allowed for the worker', '## ワーカーに許可されていること'),
   forbidden: text('## Forbidden', '## 禁止されていること'),
 };
-export const roleHeading = (role: string) => text(`## The role ${code(role)}`, `## 役割 ${code(role)}`);
+export const roleHeading = (role: string) => text(`## The role ${code(role)}`, `## ロール ${code(role)}`);
 export const laterHeading = (stage: string) =>
   text(`## Not yet: the ${code(stage)} stage`, `## 今後のステージ: ${code(stage)}`);
 

@@ -65,7 +65,7 @@ export const nothingToChange = (title: string): Text =>
 export const connected = (title: string, role: string): Text =>
   text(
     `${title} now works through Duckgate, as ${visibleLine(role)}.`,
-    `${title} は Duckgate 経由で動くようになりました（役割: ${visibleLine(role)}）。`,
+    `${title} は Duckgate 経由で動くようになりました（ロール: ${visibleLine(role)}）。`,
   );
 
 export const disconnected = (title: string): Text =>
@@ -114,7 +114,7 @@ const removeKey = (file: string, key: string): Text =>
 export const guarded = (title: string, role: string): Text =>
   text(
     `${title} works through Duckgate as ${visibleLine(role)}: its own tools are off, and the hook is in place.`,
-    `${title} は Duckgate 経由で動きます（役割: ${visibleLine(role)}）。内蔵ツールは無効で、フックも入っています。`,
+    `${title} は Duckgate 経由で動きます（ロール: ${visibleLine(role)}）。内蔵ツールは無効で、フックも入っています。`,
   );
 
 export const noClient = advice(

@@ -114,7 +114,7 @@ export const gitProblems = {
       lines(
         text(
           'There is nothing to commit: no file that this role may write has changed.',
-          'コミットするものがありません。この役割で書き込めるファイルに変更はありませんでした。',
+          'コミットするものがありません。このロールで書き込めるファイルに変更はありませんでした。',
         ),
         forPerson.length > 0 && leftForPerson(forPerson.map(visibleLine)),
       ),
@@ -159,7 +159,7 @@ export const gitProblems = {
     problem(
       'git_config_writable',
       `Git reads settings from ${quoted(path)}, which this role may write, and settings can run programs. Adding it to deny_paths makes this safe.`,
-      `git の設定ファイル ${quoted(path)} をこの役割で書き換えられるため、任意のプログラムを実行できてしまいます。deny_paths に追加してください。`,
+      `git の設定ファイル ${quoted(path)} をこのロールで書き換えられるため、任意のプログラムを実行できてしまいます。deny_paths に追加してください。`,
     ),
   hookRefused: (hook: string, output: string) =>
     withOutput(
@@ -178,7 +178,7 @@ export const gitProblems = {
     problem(
       'switch_out_of_reach',
       `Switching to ${quoted(branch)} would change ${plural(count, 'file')} beyond this role's reach. The person can switch, or you can make a new branch here.`,
-      `${quoted(branch)} に切り替えると、この役割では扱えないファイルが ${count} 件変わります。直接切り替えていただくか、ここから新しいブランチを作ってください。`,
+      `${quoted(branch)} に切り替えると、このロールでは扱えないファイルが ${count} 件変わります。直接切り替えていただくか、ここから新しいブランチを作ってください。`,
     ),
   switchWouldOverwrite: (branch: string, paths: readonly string[]) => {
     const some = someOf(paths.map(quoted));

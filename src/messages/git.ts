@@ -12,7 +12,7 @@ export const askToSee = (operation: keyof typeof READINGS) =>
   text(`May I look at ${READINGS[operation].en} in git?`, `git で${READINGS[operation].ja}を見てもいいですか？`);
 export const readingScope = text(
   'Only files that this role may read. Nothing is changed.',
-  'この役割で読めるファイルだけです。何も変更しません。',
+  'このロールで読めるファイルだけです。何も変更しません。',
 );
 export const onBranch = (branch: string, upstream: string) =>
   text(
@@ -109,7 +109,7 @@ export const leftUncommitted = (paths: readonly string[]) => {
   const some = someOf(paths, 10);
   return text(
     `Left for the person, as this role may not write them: ${some.en}.`,
-    `この役割では書き込めないため、次のファイルはコミットしていません: ${some.ja}。`,
+    `このロールでは書き込めないため、次のファイルはコミットしていません: ${some.ja}。`,
   );
 };
 export const riskLeftForYou = (paths: readonly string[]) => {

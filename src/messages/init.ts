@@ -161,7 +161,7 @@ export const stillToAccept = (file: string) =>
   );
 export const roleNeedsClient = text(
   '--role says which role a client takes, so it needs --client too.',
-  '--role は接続するクライアントの役割です。--client も一緒に指定してください。',
+  '--role は接続するクライアントのロールです。--client も一緒に指定してください。',
 );
 export const anyNeedsSandbox = text(
   '--any-command needs a working sandbox, and there is none here. I wrote nothing.',

@@ -80,7 +80,7 @@ export const emptyEntry = (name: string, key: string) =>
 export const plannerHasTool = (role: string, name: string) =>
   text(
     `${role} is given ${name}, so it can reach the machine without a handoff. Leave that to the worker, or make a role of your own.`,
-    `${role} に ${name} があると、引き継ぎなしでマシンを操作できます。ワーカーに任せるか、別の役割を作ってください。`,
+    `${role} に ${name} があると、引き継ぎなしでマシンを操作できます。ワーカーに任せるか、別のロールを作ってください。`,
   );
 export const sandboxOff = text(
   'With sandbox: off, commands can do all that you can, and nothing they change is judged or undoable. Keep it for throwaway machines.',

@@ -15,7 +15,7 @@ export const INIT: CommandSpec = {
       choices: CLIENT_NAMES,
       repeats: true,
     },
-    { flags: '--role <role>', help: text('the role that those clients take', '接続するクライアントの役割') },
+    { flags: '--role <role>', help: text('the role that those clients take', '接続するクライアントのロール') },
     {
       flags: '--stage <name>',
       help: text('the stage to start at', '最初のステージ'),
