@@ -60,6 +60,11 @@ const launcher = {
 
 export async function buildProgram() {
   const builds = await Promise.all([chunks, quickStarts, launcher].map((options) => build({ ...forNode, ...options })));
+  // esbuild leaves regular expressions unescaped, and one wide character doubles the source's size in memory.
+  for (const file of ['dist/serve.bundle', 'dist/hook.bundle']) {
+    const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    writeFileSync(file, readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
+  }
   writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
   chmodSync('dist/cli.js', 0o755);
   return builds;

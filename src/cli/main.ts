@@ -10,3 +10,9 @@ const hasBundle = ['serve', 'hook'].includes(command) && !rest.includes('--help'
 // This file is built as CommonJS, which Node starts sooner than a module.
 if (hasBundle) loadBundle(join(__dirname, `${command}.bundle`), require).run();
 else void import('./entries/program.ts');
+
+// A server lives long and holds little, yet the engine would let its heap grow to several times that. This comes
+// after the saved code is loaded, as that only fits the flags that it was made with.
+if (hasBundle && command === 'serve') {
+  setTimeout(() => require('node:v8').setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=20'));
+}

@@ -6,7 +6,7 @@ import { noSuchText } from '../messages/running.ts';
 import { verbatim } from '../messages/text.ts';
 import { InvalidPolicy } from '../policy/parse.ts';
 import { type Permissions, permissionsOf } from '../policy/permissions.ts';
-import { appendLog, readLog } from '../store/log.ts';
+import { appendLog, type LogEntry, readLog } from '../store/log.ts';
 import type { Ending, SourceContext, ToolSource } from './action.ts';
 import { attend, type CallOptions, deliverAnswer } from './attend.ts';
 import { Call } from './call.ts';
@@ -34,6 +34,7 @@ export class Gate {
   /** Calls whose caller was told `pending`, for `wait`. */
   private readonly awaited = new Map<string, Call>();
   private readonly longTexts = new Map<string, string>();
+  private readonly unwritten: LogEntry[] = [];
   private latest: Call | undefined;
   private closed = false;
 
@@ -112,6 +113,7 @@ export class Gate {
     const calls = [...this.running];
     for (const call of calls) call.cancel();
     await Promise.all(calls.map((call) => call.until(() => call.outcome !== undefined)));
+    this.writeEndings();
     await Promise.allSettled([this.seat.leave(), ...this.sources.map((source) => source.close?.())]);
   }
 
@@ -204,6 +206,11 @@ export class Gate {
     }
   }
 
+  private writeEndings(): void {
+    // If the store has failed, the next call is denied and says so.
+    for (const entry of this.unwritten.splice(0)) attempt(() => appendLog(this.project.store, entry));
+  }
+
   private conclude(call: Call, { logged, whole, ...result }: Ending): Outcome {
     const { id, tool, args } = call;
     if (whole) this.longTexts.set(id, whole);
@@ -211,20 +218,27 @@ export class Gate {
     const { code, exit_code } = result;
     const named = [args.path, args.command, args.from, args.operation].find((value) => typeof value === 'string');
     const subject = call.subject ?? named?.slice(0, 1000);
+    const entry: LogEntry = {
+      id,
+      role: this.seat.role,
+      task: this.seat.taskId,
+      tool,
+      status: code === 'cancelled' && call.phase === 'asking' ? 'withdrawn' : result.status,
+      subject,
+      targets: targetsOf(args, subject),
+      purpose: call.purpose || undefined,
+      code,
+      exit_code,
+      ...logged,
+    };
+    // A read has its start on record and changes nothing, so its reply need not wait for the row of its end.
+    if (call.phase === 'quick' && result.status === 'done') {
+      if (this.unwritten.push(entry) === 1) setImmediate(() => this.writeEndings());
+      return { ...result, id };
+    }
     try {
-      appendLog(this.project.store, {
-        id,
-        role: this.seat.role,
-        task: this.seat.taskId,
-        tool,
-        status: code === 'cancelled' && call.phase === 'asking' ? 'withdrawn' : result.status,
-        subject,
-        targets: targetsOf(args, subject),
-        purpose: call.purpose || undefined,
-        code,
-        exit_code,
-        ...logged,
-      });
+      this.writeEndings();
+      appendLog(this.project.store, entry);
       return { ...result, id };
     } catch (error) {
       if (result.status !== 'done') return { ...result, id };

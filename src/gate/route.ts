@@ -98,11 +98,12 @@ function record<Plan>(call: Call, action: Action<Plan>, context: Context, { appr
   const { store } = project;
   if (call.signal.aborted) throw cancellation(call.signal);
   // A changeset is made durable with its journal entry, and a read changes nothing.
-  const durable =
-    !action.changeset && action.effects.some(({ kind }) => !['read', 'list', 'bookkeeping'].includes(kind));
+  const onlyLooks = action.effects.every(({ kind }) => kind === 'read' || kind === 'list');
+  const durable = !action.changeset && !onlyLooks && action.effects.some(({ kind }) => kind !== 'bookkeeping');
 
   const passage = (): Held | { permit: Permit<Plan>; standing: Standing; risk: Verdict['risk'] } => {
-    const standing = seat.standing();
+    // A read is prepared without a pause, so the standing from the start of its call is still the present one.
+    const standing = onlyLooks && !approved ? context.standing : seat.standing();
     const verdict = judge(action, context, standing);
     let by = approved ? 'person' : 'policy';
     if (!approved) {

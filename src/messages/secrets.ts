@@ -15,6 +15,7 @@ const TOKENS = new RegExp(
 );
 
 const SECRET_NAME = `(?:token|secret|passw(?:or)?d|passphrase|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)(?:[_-]?key)?`;
+const SECRET_KEY = new RegExp(`${SECRET_NAME}$`, 'i');
 const VALUE = String.raw`(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"'&;|,]+)`;
 
 /** Values that only their place gives away. Group 1 is the part that stays. */
@@ -41,11 +42,10 @@ function isGivenAway(previous: unknown, word: unknown): boolean {
 
 /** Masks every string in a JSON value, and whatever stands under a key that names a secret. */
 export function maskedJson(value: unknown): string {
-  const secretKey = new RegExp(`${SECRET_NAME}$`, 'i');
   return JSON.stringify(value, (key, item) => {
     if (Array.isArray(item)) return item.map((word, index) => (isGivenAway(item[index - 1], word) ? MASK : word));
     if (typeof item !== 'string') return item;
-    return secretKey.test(key) ? MASK : maskSecrets(item);
+    return SECRET_KEY.test(key) ? MASK : maskSecrets(item);
   });
 }
 

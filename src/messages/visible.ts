@@ -8,7 +8,7 @@ function spellOut(character: string): string {
 
 /** Untrusted text as one line that shows everything it holds. */
 export function visibleLine(untrusted: string): string {
-  return untrusted.replace(DISGUISING, spellOut);
+  return /[^ -~]/.test(untrusted) ? untrusted.replace(DISGUISING, spellOut) : untrusted;
 }
 
 /** The same for text whose line breaks and tabs are its layout. */

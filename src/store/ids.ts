@@ -1,4 +1,4 @@
-import { createHash, randomInt } from 'node:crypto';
+import { hash, randomInt } from 'node:crypto';
 
 // No letters that are easily mistaken for one another: people type these.
 const ALPHABET = 'abcdefghjkmnpqrstuvwxyz23456789';
@@ -10,4 +10,4 @@ export function newId(): string {
   return id;
 }
 
-export const sha256 = (content: string | Uint8Array) => createHash('sha256').update(content).digest('hex');
+export const sha256 = (content: string | Uint8Array) => hash('sha256', content);
