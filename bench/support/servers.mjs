@@ -53,7 +53,7 @@ export function plantTree(root, count) {
 }
 
 /** The barest MCP client, so that the time is the server's. Resolves once the tools are listed. */
-export async function startServer(args, cwd) {
+async function startServer(args, cwd) {
   const child = spawn(process.execPath, args, { cwd, env, stdio: ['pipe', 'pipe', 'ignore'] });
   const waiting = new Map();
   createInterface({ input: child.stdout }).on('line', (line) => {

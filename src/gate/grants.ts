@@ -13,7 +13,7 @@ import { findTask, isRunning } from '../store/tasks.ts';
  * `writes` and `subtasks` come from a handoff, and reach as far as its task does.
  * A grant only ever stands in for a question: `decide` has spoken before it is looked at.
  */
-export interface Granted {
+interface Granted {
   readonly kind: 'command' | 'confined' | 'folder' | 'writes' | 'subtasks';
   readonly scope: string;
 }

@@ -10,7 +10,7 @@ import type { Store } from '../store/store.ts';
 import { endConfinedGrants, type Grant, saveGrant } from './grants.ts';
 import { remember, type Trace } from './refusals.ts';
 
-export type RequestState = 'open' | 'approved' | 'declined' | 'expired' | 'withdrawn';
+type RequestState = 'open' | 'approved' | 'declined' | 'expired' | 'withdrawn';
 
 /** `client` is an MCP client's dialog. `host` is the program that the gate runs in, such as the chat. */
 export type ChannelName = 'inbox' | 'client' | 'host';
@@ -32,7 +32,7 @@ export interface Request {
 }
 
 /** What an answer entails. It is stored with the request, so that it holds even if the asker has died. */
-export interface Terms {
+interface Terms {
   readonly subject: string;
   readonly traces: readonly Trace[];
   readonly rememberFor: number;

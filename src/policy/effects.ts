@@ -33,7 +33,7 @@ export interface CommandEffect {
   readonly confinement: Confinement;
 }
 
-export interface WriteEffect {
+interface WriteEffect {
   readonly kind: 'write';
   readonly place: Place;
   /** The words of the command that wrote it, if its rule's own `write_paths` apply. */

@@ -32,7 +32,7 @@ export interface PathRules {
   readonly deniedPatterns: readonly string[];
 }
 
-export interface Limit {
+interface Limit {
   readonly most: number;
   readonly rule: Rule;
 }
@@ -54,7 +54,7 @@ interface CommandDenial {
 }
 
 /** The keys that hold for all of a role's commands, whichever entry has them. */
-export interface SandboxShape {
+interface SandboxShape {
   readonly readProject: boolean;
   readonly readPaths: readonly string[];
   readonly exceptPaths: readonly string[];

@@ -1,4 +1,4 @@
-export interface Option {
+interface Option {
   /** `-n` or `--lines`. A count such as `-20` is named `-NUMBER`. */
   readonly name: string;
   readonly value?: string | undefined;

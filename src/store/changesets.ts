@@ -85,7 +85,7 @@ export function lastApplied(store: Store): JournalRow | undefined {
 }
 
 /** A changeset goes once it is older than `days`, or newer ones fill `bytes`. The `newest` always stay. */
-export const RETENTION = { days: 30, bytes: 1024 ** 3, newest: 100 } as const;
+const RETENTION = { days: 30, bytes: 1024 ** 3, newest: 100 } as const;
 
 /** Prunes the journal by `RETENTION`. Tasks that still run keep everything. */
 export function pruneJournal(store: Store, runningTasks: readonly string[]): void {

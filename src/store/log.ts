@@ -5,7 +5,7 @@ import type { Store } from './store.ts';
 
 /** How a call can end in the log. An agent never sees `withdrawn`: it cancelled, or its server is gone. */
 export const ENDINGS = ['done', 'declined', 'expired', 'denied', 'failed', 'withdrawn'] as const;
-export type LogStatus = (typeof ENDINGS)[number] | 'asked' | 'answered' | 'started';
+type LogStatus = (typeof ENDINGS)[number] | 'asked' | 'answered' | 'started';
 
 // Spelled exactly as in the indexes, or SQLite will not use them.
 const IS_ENDING = "status NOT IN ('asked', 'answered', 'started')";

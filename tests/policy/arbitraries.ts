@@ -30,7 +30,7 @@ export const pathEntry = fc.record({
   ask,
 });
 
-export const entry = fc.oneof(
+const entry = fc.oneof(
   { arbitrary: pathEntry, weight: 3 },
   fc.record({
     name: fc.constant('git'),
@@ -59,7 +59,7 @@ export const pathDeed = fc.record(
 );
 
 /** What an action does, in the tests' own terms. */
-export const deed = fc.oneof(
+const deed = fc.oneof(
   { arbitrary: pathDeed, weight: 3 },
   fc.record({ kind: fc.constant('git'), operation: fc.constantFrom(...OPERATIONS) }),
   fc.record({

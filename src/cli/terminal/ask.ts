@@ -19,7 +19,7 @@ const WORDS: Record<Answer['choice'] | 'details', readonly string[]> = {
 };
 
 /** Only a no can carry more words: "yes, but…" is no plain yes. */
-export function parseAnswer(line: string): Answer | 'details' | undefined {
+function parseAnswer(line: string): Answer | 'details' | undefined {
   const [, first = '', comment = ''] = /^([^\s,、:：，]*)[\s,、:：，]*([\s\S]*)$/.exec(line.trim()) ?? [];
   const word = first.normalize('NFKC').toLowerCase();
   if (WORDS.no.includes(word)) return { choice: 'no', comment: comment || undefined };
