@@ -99,7 +99,7 @@ export interface Tool {
   /** With no permissions, the policy cannot be read just now. */
   describe(permissions: Permissions | undefined): ToolDescription;
   /** Binds the agent's arguments. Throws a `Problem` if they do not fit. */
-  bind(args: Record<string, unknown>): Step<unknown>;
+  bind(args: Record<string, unknown>): Step<unknown> | Promise<Step<unknown>>;
 }
 
 export interface SourceContext {

@@ -187,7 +187,8 @@ export class Gate {
         call.tool,
       );
       const language = project.languageOf(standing.permissions.policy);
-      result = await route(call, tool.bind(call.args), { project, seat, standing, language, signal: call.signal });
+      const step = await tool.bind(call.args);
+      result = await route(call, step, { project, seat, standing, language, signal: call.signal });
     } catch (error) {
       result = endingOf(error, project.language());
     }

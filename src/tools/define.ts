@@ -13,19 +13,33 @@ export const purpose = z
   .min(1)
   .describe("Why, in one sentence, in the person's language. They read it when asked.");
 
-interface Definition<Shape extends z.ZodRawShape, Plan> {
+type ArgumentsOf<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+
+interface Declaration<Shape extends z.ZodRawShape> {
   readonly name: string;
   readonly readOnly?: boolean;
   readonly schema: Shape;
   offeredTo(permissions: Permissions): boolean;
   /** For the model, with its limits. With no permissions, the policy cannot be read just now. */
   description(permissions: Permissions | undefined): string;
-  prepare(args: z.output<z.ZodObject<Shape>>, context: Context): Action<Plan> | Promise<Action<Plan>>;
+}
+
+interface Definition<Shape extends z.ZodRawShape, Plan> extends Declaration<Shape> {
+  prepare(args: ArgumentsOf<Shape>, context: Context): Action<Plan> | Promise<Action<Plan>>;
   perform(permit: Permit<Plan>, run: Run): Result | Promise<Result>;
 }
 
 export function defineTool<Shape extends z.ZodRawShape, Plan>(definition: Definition<Shape, Plan>): Tool {
-  const { name, schema, offeredTo, prepare, perform } = definition;
+  const { prepare, perform } = definition;
+  return defineToolOfSteps(definition, (args) => ({ prepare: (context) => prepare(args, context), perform }));
+}
+
+/** For a tool with several operations: its arguments choose the step that the route takes. */
+export function defineToolOfSteps<Shape extends z.ZodRawShape>(
+  declaration: Declaration<Shape>,
+  stepFor: (args: ArgumentsOf<Shape>) => ReturnType<Tool['bind']>,
+): Tool {
+  const { name, schema, offeredTo } = declaration;
   // An unknown argument is refused: ignoring `force: true` would do something other than what was meant.
   const parser = section(schema);
   let inputSchema: ToolDescription['inputSchema'] | undefined;
@@ -36,9 +50,9 @@ export function defineTool<Shape extends z.ZodRawShape, Plan>(definition: Defini
       inputSchema ??= jsonSchemaOf(parser);
       return {
         name,
-        description: definition.description(permissions),
+        description: declaration.description(permissions),
         inputSchema,
-        readOnly: definition.readOnly ?? false,
+        readOnly: declaration.readOnly ?? false,
       };
     },
     bind(given) {
@@ -47,8 +61,7 @@ export function defineTool<Shape extends z.ZodRawShape, Plan>(definition: Defini
         ([key, value]) => value !== null && (key !== 'purpose' || key in schema),
       );
       const parsed = parser.safeParse(Object.fromEntries(present), { reportInput: true });
-      if (parsed.success)
-        return { prepare: (context) => prepare(parsed.data as z.output<z.ZodObject<Shape>>, context), perform };
+      if (parsed.success) return stepFor(parsed.data as ArgumentsOf<Shape>);
       const mistakes = parsed.error.issues.slice(0, 10).flatMap((issue) => explainIssue(issue, name));
       throw new Problem('invalid_arguments', badArguments(mistakes.map(({ text }) => text)));
     },

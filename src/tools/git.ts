@@ -4,7 +4,7 @@ import { gitProblems } from '../messages/git-problems.ts';
 import { allowedGitOperations, gitRisk } from '../policy/judge-services.ts';
 import { GIT_OPERATIONS, type GitOperation } from '../policy/names.ts';
 import type { Permissions } from '../policy/permissions.ts';
-import { defineTool, listing, purpose } from './define.ts';
+import { defineToolOfSteps, listing, purpose } from './define.ts';
 import type { GitArguments } from './git/common.ts';
 
 const USES: Record<GitOperation, string> = {
@@ -53,9 +53,9 @@ async function stepFor(operation: GitOperation, args: GitArguments): Promise<Ste
 
 const name = z.string().max(250).optional();
 
-export const git = defineTool({
+const declaration = {
   name: 'git',
-  offeredTo: (permissions) => permissions.entries('git').length > 0,
+  offeredTo: (permissions: Permissions) => permissions.entries('git').length > 0,
   description,
   schema: {
     operation: z.enum(GIT_OPERATIONS),
@@ -66,18 +66,21 @@ export const git = defineTool({
     ref: name.describe('One commit: a branch, a tag, an id or HEAD~2.'),
     purpose: purpose.optional(),
   },
+};
 
-  async prepare({ operation, purpose: why, ...fields }, context) {
-    // Models send empty values for what they leave out.
-    const given = Object.entries(fields).filter(([, value]) => value && value.length > 0);
-    const stray = given.find(([field]) => !FIELDS[operation].includes(field));
-    if (stray) throw gitProblems.strayField(operation, stray[0]);
-    const step = await stepFor(operation, Object.fromEntries(given));
-    const action = await step.prepare(context);
-    // Last, so that the agent is not sent to find a purpose for something that is refused anyway.
-    if (!why && gitRisk(operation) === 'high') throw gitProblems.needsField(operation, 'purpose');
-    return { ...action, plan: { step, details: action.plan } };
-  },
-
-  perform: (permit, run) => permit.plan.step.perform({ ...permit, plan: permit.plan.details }, run),
+export const git = defineToolOfSteps(declaration, async ({ operation, purpose: why, ...fields }) => {
+  // Models send empty values for what they leave out.
+  const given = Object.entries(fields).filter(([, value]) => value && value.length > 0);
+  const stray = given.find(([field]) => !FIELDS[operation].includes(field));
+  if (stray) throw gitProblems.strayField(operation, stray[0]);
+  const step = await stepFor(operation, Object.fromEntries(given));
+  return {
+    ...step,
+    async prepare(context) {
+      const action = await step.prepare(context);
+      // Last, so that the agent is not sent to find a purpose for something that is refused anyway.
+      if (!why && gitRisk(operation) === 'high') throw gitProblems.needsField(operation, 'purpose');
+      return action;
+    },
+  };
 });

@@ -17,7 +17,7 @@ async function runChecks(shell: Tool, task: Task, run: Run) {
   const purpose = say.acceptancePurpose(task.id)[run.language];
   const checks = [];
   for (const command of task.brief.acceptance ?? []) {
-    const step = shell.bind({ command, purpose });
+    const step = await shell.bind({ command, purpose });
     const { status, exit_code, text } = await run.follow({
       perform: step.perform,
       async prepare(context) {
