@@ -3,6 +3,7 @@ import { check } from './gate/check.ts';
 import { Project } from './gate/project.ts';
 import type { Request } from './gate/requests.ts';
 import type { Gate, GateOptions, Question } from './library.ts';
+import { plainLines } from './messages/question.ts';
 import type { Language } from './messages/text.ts';
 import { visibleBlock, visibleLine } from './messages/visible.ts';
 import { gateFor, toolSources } from './tools/index.ts';
@@ -17,18 +18,13 @@ function toQuestion({ id, tool, role, question }: Request, language: Language): 
     id,
     tool,
     role,
-    risk: question.risk,
-    summary: visibleLine(question.summary[language]),
-    purpose: visibleLine(question.purpose),
-    risks: question.risks.map((risk) => visibleLine(risk[language])),
-    scope: visibleLine(question.scope[language]),
+    ...plainLines(question, language),
     previews: question.previews.map((preview) => ({
       ...preview,
       title: visibleLine(preview.title),
       note: preview.note && visibleLine(preview.note[language]),
       body: visibleBlock(preview.body),
     })),
-    grant: question.grant && visibleLine(question.grant[language]),
   };
 }
 

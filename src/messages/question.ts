@@ -1,4 +1,5 @@
-import type { Text } from './text.ts';
+import type { Language, Text } from './text.ts';
+import { visibleLine } from './visible.ts';
 
 /** The exact thing that the person is deciding on. `title` and `body` are raw: whoever shows them escapes them. */
 export interface Preview {
@@ -32,6 +33,16 @@ export interface Question extends Description {
   /** What answering `a` would grant, if that is on offer. */
   readonly grant?: Text;
 }
+
+/** A question's lines in one language, escaped, for a program to show. */
+export const plainLines = ({ risk, summary, purpose, risks, scope, grant }: Question, language: Language) => ({
+  risk,
+  summary: visibleLine(summary[language]),
+  purpose: visibleLine(purpose),
+  risks: risks.map((each) => visibleLine(each[language])),
+  scope: visibleLine(scope[language]),
+  grant: grant && visibleLine(grant[language]),
+});
 
 export interface Answer {
   /** `grant` is a yes that also allows the like for the rest of the task. */

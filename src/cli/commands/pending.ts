@@ -1,24 +1,21 @@
 import { openRequests, type Request } from '../../gate/requests.ts';
 import { nothingPending } from '../../messages/commands.ts';
+import { plainLines } from '../../messages/question.ts';
 import { type Language, verbatim } from '../../messages/text.ts';
-import { visibleLine } from '../../messages/visible.ts';
 import type { Handler } from '../command.ts';
 import { renderPreviews, renderRequest } from '../terminal/question.ts';
 
 function toJson({ id, serial, tool, role, task, expires, question }: Request, language: Language) {
+  const { grant = null, ...lines } = plainLines(question, language);
   return {
     id,
     request: `${id}.${serial}`,
     tool,
     role,
     task,
-    risk: question.risk,
-    summary: visibleLine(question.summary[language]),
-    purpose: visibleLine(question.purpose),
-    risks: question.risks.map((risk) => visibleLine(risk[language])),
-    scope: visibleLine(question.scope[language]),
+    ...lines,
     preview: renderPreviews(question.previews, { language, plain: true }).text,
-    grant: question.grant ? visibleLine(question.grant[language]) : null,
+    grant: grant,
     rule: question.rule ?? null,
     expires: new Date(expires).toISOString(),
   };
