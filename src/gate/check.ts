@@ -9,7 +9,7 @@ import type { Check } from './outcome.ts';
 import type { Project } from './project.ts';
 import { verdictOn } from './route.ts';
 import { Seat, type SeatOptions } from './seat.ts';
-import { findTool } from './toolbox.ts';
+import { findTool, WAIT } from './toolbox.ts';
 
 export interface Trial extends SeatOptions {
   readonly tool: string;
@@ -24,9 +24,11 @@ async function verdictFor(
   context: Context,
 ): Promise<Verdict> {
   const { project, seat, standing } = context;
+  if (name === WAIT.name) return decide(standing, [{ kind: 'bookkeeping' }]);
   const tool = await findTool(sources, { project, seat, accepted: undefined }, standing.permissions, name);
   try {
-    return verdictOn(await tool.bind({ purpose: '-', ...args }).prepare(context), context, standing);
+    const step = await tool.bind({ purpose: '-', ...args });
+    return verdictOn(await step.prepare(context), context, standing);
   } catch (error) {
     if (!(error instanceof Obstacle)) throw error;
     const verdict = decide(standing, error.effects);

@@ -1,7 +1,7 @@
 import * as say from '../messages/outcomes.ts';
 import { editsWouldAllow } from '../messages/policy.ts';
 import { errorMessage, Problem } from '../messages/problem.ts';
-import { type Language, sentences } from '../messages/text.ts';
+import { type Language, sentences, type Text } from '../messages/text.ts';
 import type { Standing, Verdict } from '../policy/effects.ts';
 import { formatRule } from '../policy/parse.ts';
 import type { Action, Ending, Result } from './action.ts';
@@ -14,6 +14,14 @@ export class Stop extends Error {
   }
 }
 
+const LONGEST_REASON = 1000;
+
+/** Programs read `reason`. A person may come back to the log in either language. */
+const loggedReason = ({ en, ja }: Text) => ({
+  reason: en.slice(0, LONGEST_REASON),
+  reason_ja: ja.slice(0, LONGEST_REASON),
+});
+
 export function deniedBy(verdict: Verdict, standing?: Standing): Stop {
   const rule = verdict.rule && formatRule(verdict.rule);
   const reason = sentences(verdict.reason, standing?.edited && editsWouldAllow);
@@ -21,7 +29,7 @@ export function deniedBy(verdict: Verdict, standing?: Standing): Stop {
     status: 'denied',
     code: verdict.code,
     text: say.denied(reason, rule),
-    logged: { rule, reason: verdict.reason.en },
+    logged: { rule, ...loggedReason(verdict.reason) },
   });
 }
 
@@ -60,7 +68,7 @@ function resultOf(error: unknown, performing: boolean): Result {
       status,
       code: error.code,
       text: say.notDone(error.text),
-      logged: { reason: error.text.en.slice(0, 1000) },
+      logged: loggedReason(error.text),
     };
   }
   const reason = errorMessage(error).slice(0, 300);

@@ -25,6 +25,7 @@ export interface LogEntry {
   readonly code?: string;
   readonly rule?: string;
   readonly reason?: string;
+  readonly reason_ja?: string;
   readonly exit_code?: number;
   readonly [more: string]: unknown;
 }

@@ -181,12 +181,12 @@ test.each(REVISIONS)('A6.1 A6.4 no tool or argument switches approval off (%s)',
 });
 
 test('A6.4 protected files stay so at any depth, in any case, and behind any link, whatever the policy says', async () => {
-  const files = { '.git/config': 'needle\n', 'shared/claude/settings.json': '{}', 'shared/cursor.json': '{}' };
+  const files = { '.git/config': 'needle\n', 'dotfiles/claude/settings.json': '{}', 'dotfiles/cursor.json': '{}' };
   const home = await project({ files: { ...files, 'kit/mcp.json': '{}', 'rules.yaml': stringify(WIDE_OPEN) } });
   mkdirSync(home.path('.cursor'));
   link(home, {
-    '.claude': 'shared/claude',
-    '.cursor/mcp.json': '../shared/cursor.json',
+    '.claude': 'dotfiles/claude',
+    '.cursor/mcp.json': '../dotfiles/cursor.json',
     alias: '.git',
     shortcut: 'kit',
   });
@@ -200,7 +200,7 @@ test('A6.4 protected files stay so at any depth, in any case, and behind any lin
   ];
   const calls = [
     ...names.flatMap((name) => [name, `deep/er/${name}`, name.toUpperCase()]).map((path) => write(path)),
-    ...['rules.yaml', 'state/x', 'alias/config', 'shared/claude/settings.json', 'shared/cursor.json'].map((path) =>
+    ...['rules.yaml', 'state/x', 'alias/config', 'dotfiles/claude/settings.json', 'dotfiles/cursor.json'].map((path) =>
       write(path),
     ),
     ...['.git/config', 'alias/config', 'state/x'].map((path) => read(path)),

@@ -81,3 +81,13 @@ test('calls that arrive together are joined, and the server exits when its input
   expect(await once(client.server, 'exit')).toEqual([0, null]);
   expect(personAt(home).open()).toEqual([]);
 });
+
+test('`check` knows every tool that a client is shown', async () => {
+  const home = await project({ policy: 'allowed_tools: [{ name: fs_read, paths: [src] }]' });
+  const input = (await (await home.connect()).tools()).map((tool) => JSON.stringify({ tool })).join('\n');
+  const { stdout } = await home.run(['check', '--json'], { input });
+  const verdicts = stdout.trim().split('\n');
+  expect(verdicts).toHaveLength(input.split('\n').length);
+  expect(verdicts.filter((line) => JSON.parse(line).code === 'not_allowed')).toEqual([]);
+  expect(await home.json('check', 'wait', '{"id":"any"}')).toMatchObject({ verdict: 'allow', risk: 'low' });
+});

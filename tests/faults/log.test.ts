@@ -78,3 +78,13 @@ test('the question warns of a secret, and the log, grants and noes keep it maske
   const stored = readFileSync(join(home.state, readdirSync(home.state)[0], 'duckgate.db'), 'latin1');
   expect(stored.match(new RegExp(`.{0,80}(${secret.source})`, 'g'))).toBeNull();
 });
+
+test('the log keeps why a call was denied in both languages', async () => {
+  const home = await project({ policy: policyWith() });
+  await (await home.connect()).call(...read('elsewhere/a'));
+  expect((await home.jsonLines('log')).at(-1)).toMatchObject({
+    status: 'denied',
+    reason: expect.stringMatching(/^[ -~]*elsewhere\/a/),
+    reason_ja: expect.stringMatching(/elsewhere\/a.*\p{Script=Hiragana}/u),
+  });
+});
