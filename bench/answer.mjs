@@ -10,7 +10,7 @@ const { Project, openRequests, answerRequest } = await internals(`
   export { Project } from './gate/project.ts';
   export { openRequests, answerRequest } from './gate/requests.ts';
 `);
-const root = makeProject('mode: standard');
+const root = makeProject({ mode: 'standard' });
 const { store } = new Project({ root });
 const server = await startDuckgate(root);
 

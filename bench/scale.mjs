@@ -1,8 +1,9 @@
 // Ten times the files, and a log of a million rows, beside the usual size.
-import { equal, ok } from 'node:assert/strict';
+import { ok } from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { interleave, reportRatio } from './support/measure.mjs';
 import { CLI, env, internals, makeProject, plantTree, startDuckgate, writeFile } from './support/servers.mjs';
+import { calling, hasLines } from './support/work.mjs';
 
 const { Project, appendLog } = await internals(`
   export { Project } from './gate/project.ts';
@@ -31,17 +32,13 @@ function projectOfSize(files, rows) {
 }
 
 const roots = [projectOfSize(200_000, 1_000_000), projectOfSize(20_000, 100_000)];
-const servers = await Promise.all(roots.map(startDuckgate));
+const servers = await Promise.all(roots.map((root) => startDuckgate(root)));
 
 /** `job` is how much larger the work itself is. */
 async function compare(work, job, rounds, contenders) {
   reportRatio(`${work} (the job is ${job}×)`, await interleave(rounds, contenders), { against: 'a tenth of the size' });
 }
-const calling = (tool, argsOf, lines) =>
-  servers.map((server) => async (round) => {
-    const { text } = await server.call(tool, argsOf(round));
-    return () => equal(text.trim().split('\n').length, lines);
-  });
+const callingBoth = (tool, argsOf, lines) => servers.map(calling(tool, argsOf, hasLines(lines)));
 const running = (args, expected) =>
   roots.map((cwd) => () => {
     const output = execFileSync(process.execPath, [CLI, ...args], { cwd, env, encoding: 'utf8' });
@@ -58,13 +55,13 @@ await compare(
   'read',
   1,
   1000,
-  calling('fs_read', () => ({ path: 'tests/a.ts' }), 1),
+  callingBoth('fs_read', () => ({ path: 'tests/a.ts' }), 1),
 );
 await compare(
   'edit',
   1,
   500,
-  calling(
+  callingBoth(
     'fs_edit',
     (round) => ({ path: 'tests/a.ts', old_text: ` ${round}.`, new_text: ` ${round + 1}.`, purpose: 'Count' }),
     1,
@@ -74,19 +71,19 @@ await compare(
   'list',
   1,
   1000,
-  calling('fs_list', () => ({ path: 'src/area0/part0' }), 100),
+  callingBoth('fs_list', () => ({ path: 'src/area0/part0' }), 100),
 );
 await compare(
   'find by name',
   10,
   10,
-  calling('fs_search', () => ({ glob: 'needle-*.ts' }), 20),
+  callingBoth('fs_search', () => ({ glob: 'needle-*.ts' }), 20),
 );
 await compare(
   'search content',
   10,
   10,
-  calling('fs_search', () => ({ query: 'NEEDLE' }), 20),
+  callingBoth('fs_search', () => ({ query: 'NEEDLE' }), 20),
 );
 await compare('duckgate log', 1, 10, running(['log'], 'fs_search'));
 await compare('duckgate log --task', 1, 10, running(['log', '--task', 't1'], 'fs_read'));

@@ -1,32 +1,19 @@
-// The inbox page, in the system's Chromium against a real gate. Build first; then: node bench/web.mjs [--rows N]
+// The inbox page, in the system's Chromium against a real gate.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
-import { parseArgs } from 'node:util';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { chromium } from 'playwright-core';
+import { reportAlone, summarise } from './support/measure.mjs';
+import { CLI, env, makeProject, startDuckgate } from './support/servers.mjs';
 
-const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url));
-const ROWS = Number(parseArgs({ options: { rows: { type: 'string', default: '1000000' } } }).values.rows);
-const POLICY = 'allowed_tools: [{ name: fs_read, paths: [src] }, { name: fs_write, paths: [src] }]\n';
-// A frame comes every 16.7 ms; this allows one to be dropped.
-const SMOOTH_FRAME = 34;
+const ROWS = 1_000_000;
+// A frame comes every 16.7 ms, and a dropped one would double that.
+const SMOOTH_FRAME = 20;
 
-const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
-
-function report(name, times, target) {
-  const [median, slow] = [0.5, 0.95].map((share) => percentile(times, share));
-  const verdict = target === undefined ? '' : `  target ${target} ms: ${slow <= target ? 'met' : 'MISSED'}`;
-  const ms = (time) => `${time.toFixed(0).padStart(4)} ms`;
-  console.log(`${name.padEnd(48)} median ${ms(median)}  p95 ${ms(slow)}${verdict}`);
-  if (slow > target) process.exitCode = 1;
-}
+const report = (work, times, goal) => reportAlone(work, summarise(times), { goal });
 
 /**
  * Rows of the log's shape, without its hash chain, which the page does not read. Most are a worker's finished reads.
@@ -82,7 +69,7 @@ async function ask(page, agent, name, content) {
   const shown = page.evaluate(drawn, '.request .line');
   await page.evaluate(() => {});
   const start = Date.now();
-  const outcome = agent.callTool({ name: 'fs_write', arguments: { path: `src/${name}`, content, purpose: 'Measure' } });
+  const outcome = agent.call('fs_write', { path: `src/${name}`, content, purpose: 'Measure' });
   const time = (await shown) - start;
   async function decline() {
     await page.getByRole('button', { name: 'Decline' }).click();
@@ -93,7 +80,7 @@ async function ask(page, agent, name, content) {
 
 async function measureRequests(page, agent) {
   const times = [];
-  for (let round = 0; round < 21; round++) {
+  for (let round = 0; round < 51; round++) {
     const { time, decline } = await ask(page, agent, `file${round}.ts`, 'export const one = 1;\n'.repeat(30));
     times.push(time);
     await decline();
@@ -134,16 +121,10 @@ async function measureActivity(page) {
   }
 }
 
-const folder = mkdtempSync(join(tmpdir(), 'duckgate-bench-'));
-const cleanUps = [() => rmSync(folder, { recursive: true, force: true })];
+const cwd = makeProject({ mode: 'standard', mostLines: 10_000 });
+fillLog(env.DUCKGATE_STATE_DIR);
+const cleanUps = [];
 try {
-  const [cwd, state] = [join(folder, 'project'), join(folder, 'state')];
-  const env = { PATH: process.env.PATH, LANG: 'C.UTF-8', DUCKGATE_STATE_DIR: state };
-  mkdirSync(cwd);
-  writeFileSync(join(cwd, 'duckgate.yaml'), POLICY);
-  execFileSync(process.execPath, [CLI, 'policy', 'accept', '--yes'], { cwd, env });
-  fillLog(state);
-
   const server = spawn(process.execPath, [CLI, 'up', '--port', '0', '--json'], {
     cwd,
     env,
@@ -153,9 +134,8 @@ try {
   cleanUps.push(() => server.kill() && exited);
   const [line] = await once(createInterface(server.stdout), 'line');
 
-  const agent = new Client({ name: 'bench', version: '1.0.0' });
-  cleanUps.push(() => agent.close());
-  await agent.connect(new StdioClientTransport({ command: process.execPath, args: [CLI, 'serve'], cwd, env }));
+  const agent = await startDuckgate(cwd);
+  cleanUps.push(agent.stop);
 
   const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
   const browser = await chromium.launch({ executablePath });

@@ -1,7 +1,7 @@
 export function summarise(samples) {
   const sorted = samples.toSorted((a, b) => a - b);
   const at = (share) => sorted[Math.min(sorted.length - 1, Math.floor(sorted.length * share))];
-  return { median: at(0.5), p99: at(0.99) };
+  return { median: at(0.5), p99: samples.length > 1 ? at(0.99) : undefined };
 }
 
 /**

@@ -28,14 +28,18 @@ export function writeFile(root, path, content) {
 }
 
 /** A project whose policy is accepted, with denials and budgets to check as a real one has. */
-export function makeProject(settings = 'mode: trusted') {
+export function makeProject({ mode = 'trusted', mostLines = 200 } = {}) {
   const root = mkdtempSync(join(scratch, 'project-'));
-  const policy = `${settings}
+  const policy = `mode: ${mode}
 deny_paths: [".env*", "*.pem", "secrets/"]
 allowed_tools:
   - { name: fs_read, paths: ["src/**", "tests/**"] }
-  - { name: fs_write, paths: ["src/**", "tests/**"], max_files: 30, max_lines_per_file: 200 }
-  - { name: shell_exec, allowed_commands: [npm test], deny_commands: [rm -rf] }
+  - { name: fs_write, paths: ["src/**", "tests/**"], max_files: 30, max_lines_per_file: ${mostLines} }
+  - name: shell_exec
+    allowed_commands: [npm test, "true"]
+    deny_commands: [rm -rf]
+    read_project: true
+    output_paths: ["dist/**"]
 `;
   writeFile(root, 'duckgate.yaml', policy);
   execFileSync(process.execPath, [CLI, 'policy', 'accept', '--yes'], { cwd: root, env });
@@ -53,8 +57,12 @@ export function plantTree(root, count) {
 }
 
 /** The barest MCP client, so that the time is the server's. Resolves once the tools are listed. */
-async function startServer(args, cwd) {
-  const child = spawn(process.execPath, args, { cwd, env, stdio: ['pipe', 'pipe', 'ignore'] });
+async function startServer(args, cwd, variables) {
+  const child = spawn(process.execPath, args, {
+    cwd,
+    env: { ...env, ...variables },
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
   const waiting = new Map();
   createInterface({ input: child.stdout }).on('line', (line) => {
     const { id, result, error } = JSON.parse(line);
@@ -93,7 +101,8 @@ async function startServer(args, cwd) {
   };
 }
 
-export const startDuckgate = (root) => startServer([CLI, 'serve'], root);
+export const startDuckgate = (root, { nodeFlags = [], variables = {} } = {}) =>
+  startServer([...nodeFlags, CLI, 'serve'], root, variables);
 export const startPeer = (root) =>
   startServer([peerFile('@modelcontextprotocol/server-filesystem/dist/index.js'), root], root);
 
