@@ -32,6 +32,12 @@ export const handedOff = (id: string, to: string) =>
     `${to} 向けにタスク ${id} を作りました。task_accept {"id": "${id}"} で受け取れます。進み具合は task_status で確認できます。`,
   );
 
+export const handedOffByPerson = (id: string, to: string) =>
+  text(
+    `Task ${id} is open for ${to}. Tell your agent to accept task ${id}, and follow it with \`duckgate task show ${id}\`.`,
+    `${to} 向けにタスク ${id} を作りました。エージェントに「タスク ${id} を受け取って」と伝えてください。進み具合は \`duckgate task show ${id}\` で確認できます。`,
+  );
+
 export const nowOnTask = (id: string) => text(`You are now on task ${id}.`, `タスク ${id} を担当しています。`);
 
 export const noSuchTask = (id: string) =>

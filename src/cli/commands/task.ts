@@ -70,7 +70,7 @@ export const create: Handler<NewOptions> = ({ args: [goal = ''], options, projec
     if (options.grant) saveGrant(project.store, id, wholeTask(id, brief));
   });
   if (options.json) return json(toJson(project, requireTask(project.store, id)));
-  say(words.handedOff(id, to));
+  say(words.handedOffByPerson(id, to));
   say(words.taskScope(paths));
 };
 
