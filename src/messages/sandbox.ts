@@ -91,6 +91,11 @@ export function didNotStart(cause: string): Text {
   );
 }
 
+export const stageLost = text(
+  'The sandbox’s working folder was removed while the command ran, so I kept nothing. Please run it again.',
+  'コマンドの実行中にサンドボックスの作業フォルダーが削除されたため、何も反映していません。もう一度実行してください。',
+);
+
 export function ignoreRulesUnreadable(cause: string): Text {
   const shown = visibleLine(cause);
   return text(

@@ -1,7 +1,8 @@
-import { mkdirSync, mkdtempSync, readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { errorCode } from '../messages/problem.ts';
+import { sha256 } from '../store/ids.ts';
+import { Presence } from '../store/presence.ts';
 import { CopyStage } from './copy.ts';
 import { OverlayStage } from './overlay.ts';
 import { RuntimeStage } from './runtime.ts';
@@ -14,37 +15,35 @@ export const BACKENDS: Readonly<Record<Backend, new (folder: string, root: strin
   srt: RuntimeStage,
 };
 
-const ownFolders = new Set<string>();
-process.on('exit', () => ownFolders.forEach(removeScratchFolder));
-
-function hasEnded(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    return false;
-  } catch (error) {
-    return errorCode(error) === 'ESRCH';
-  }
-}
+// A process id would not do as a sign of life: a container that shares the state folder cannot see ours.
+const ownFolders = new Map<string, Presence>();
+process.on('exit', () => [...ownFolders.keys()].forEach(removeScratchFolder));
 
 /** A folder for stages, gone when this process ends. Those that a killed process left are cleared here. */
 export function makeScratchFolder(stateFolder: string): string {
   // On macOS a copy's path goes into command lines, and the state folder's has a space. The temporary one is private there.
-  const parent = process.platform === 'darwin' ? join(tmpdir(), 'duckgate-sandbox') : join(stateFolder, 'sandbox');
+  const parent =
+    process.platform === 'darwin'
+      ? join(tmpdir(), `duckgate-${sha256(stateFolder).slice(0, 12)}`)
+      : join(stateFolder, 'sandbox');
   mkdirSync(stateFolder, { recursive: true, mode: 0o700 });
   mkdirSync(parent, { recursive: true, mode: 0o700 });
-  for (const name of readdirSync(parent)) {
-    if (hasEnded(Number.parseInt(name, 10))) removeScratchFolder(join(parent, name));
+  const presence = new Presence(stateFolder);
+  for (const owner of readdirSync(parent)) {
+    if (!presence.isAlive(owner)) removeScratchFolder(join(parent, owner));
   }
-  const folder = mkdtempSync(join(parent, `${process.pid}-`));
-  ownFolders.add(folder);
+  const folder = join(realpathSync(parent), presence.owner);
+  mkdirSync(folder, { mode: 0o700 });
+  ownFolders.set(folder, presence);
   return folder;
 }
 
 export function removeScratchFolder(folder: string): void {
-  ownFolders.delete(folder);
   try {
     removeTree(folder);
   } catch {
     // Another process may be clearing it too, and the next one tries again.
   }
+  ownFolders.get(folder)?.leave();
+  ownFolders.delete(folder);
 }

@@ -66,7 +66,7 @@ async function probe(root: string, stateFolder: string): Promise<SandboxProbe> {
 
 /** Runs a command that writes, on the real root and state folder. Returns warnings, or throws why it cannot. */
 async function tryBackend(backend: Backend, root: string, stateFolder: string): Promise<Text[]> {
-  const folder = realpathSync(makeScratchFolder(stateFolder));
+  const folder = makeScratchFolder(stateFolder);
   try {
     const stage = new BACKENDS[backend](folder, root);
     const view = bareView(root, folder);

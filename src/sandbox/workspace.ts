@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, statfsSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, statfsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Changeset } from '../files/change.ts';
@@ -66,7 +66,7 @@ export class Workspace {
     private readonly root: string,
     stateFolder: string,
   ) {
-    this.folder = realpathSync(makeScratchFolder(stateFolder));
+    this.folder = makeScratchFolder(stateFolder);
     this.stateFolder = realpathSync(stateFolder);
     this.viewer = new Viewer(root, this.folder);
     this.toolchains = installedToolchains(root);
@@ -74,6 +74,11 @@ export class Workspace {
 
   get busy(): boolean {
     return this.running > 0;
+  }
+
+  /** Someone has cleared its folder away, and with it all that the stages remember having built. */
+  get lost(): boolean {
+    return !existsSync(this.folder);
   }
 
   close(): void {
@@ -138,13 +143,20 @@ export class Workspace {
     let freeBefore = freeBytes(this.folder);
     const capBytes = Math.min((Number(process.env.DUCKGATE_LAYER_MB) || DEFAULT_CAP_MB) * MEGABYTE, freeBefore / 2);
     const overflow = new AbortController();
+    const full = () => new Problem('too_large', say.layerFull(Math.round(capBytes / MEGABYTE)));
     const measure = () => {
-      if (used() > capBytes) overflow.abort(new Problem('too_large', say.layerFull(Math.round(capBytes / MEGABYTE))));
+      // A copy that has vanished would read as a command that deleted every file.
+      if (this.lost) overflow.abort(new Problem('sandbox_failed', say.stageLost));
+      else if (used() > capBytes) overflow.abort(full());
     };
     const timer = setInterval(() => {
-      const free = freeBytes(this.folder);
-      if (Math.abs(freeBefore - free) < capBytes / 8) return;
-      freeBefore = free;
+      try {
+        const free = freeBytes(this.folder);
+        if (Math.abs(freeBefore - free) < capBytes / 8) return;
+        freeBefore = free;
+      } catch {
+        // Thrown from a timer, this would end the server. `measure` sees what is wrong.
+      }
       measure();
     }, WATCH_EVERY_MS);
     return { signal: overflow.signal, measure, stop: () => clearInterval(timer) };
@@ -167,6 +179,7 @@ export function workspaceOf(
   onEnd: (close: () => void) => void,
 ): Workspace {
   const key = JSON.stringify([task, backend, root, stateFolder]);
+  if (workspaces.get(key)?.lost) workspaces.delete(key);
   const workspace = workspaces.get(key) ?? new Workspace(backend, root, stateFolder);
   if (!workspaces.delete(key)) {
     onEnd(() => {
