@@ -112,6 +112,11 @@ export function nameNotText(folder: string): Text {
   );
 }
 
+export const pathTooLong = text(
+  'The command made a path that is too long to open, so I kept nothing. Please check whether it copies a folder into itself.',
+  'コマンドが長すぎて開けないパスを作ったため、何も反映していません。フォルダーをそれ自身の中へコピーしていないか確かめてください。',
+);
+
 const names = (paths: readonly string[]) => someOf(paths.map(visibleLine));
 
 export function changedMeanwhile(paths: readonly string[]): Text {

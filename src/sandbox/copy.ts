@@ -15,8 +15,8 @@ import { errorCode } from '../messages/problem.ts';
 import { bubblewrapLaunch } from './bubblewrap.ts';
 import type { Launch } from './process.ts';
 import { type Confinement, makeStandIn, type Stage, type Traces, walkWritten } from './stage.ts';
-import { permissions, regainAccess, removeTree, SETTLING_MS, statsAt, touchedAfter, walk } from './tree.ts';
-import type { View } from './view.ts';
+import { below, permissions, regainAccess, removeTree, SETTLING_MS, statsAt, touchedAfter, walk } from './tree.ts';
+import { unspellableNames, type View } from './view.ts';
 
 /** Changes whenever the entry does. A folder's own time moves with its contents, which are compared one by one. */
 function fingerprint(stats: Stats): string {
@@ -104,6 +104,11 @@ export class CopyStage implements Stage {
     const previous = new Map(this.copied);
     this.copied.clear();
     this.openUp();
+    // A walk cannot see these, and they would fail every later command.
+    const clearUnspellable = (folder: string) => {
+      for (const name of unspellableNames(folder)) removeTree(below(folder, name));
+    };
+    clearUnspellable(this.files);
     walk(this.files, '', (path, stats) => {
       const source = wanted.get(path);
       const before = previous.get(path);
@@ -111,7 +116,10 @@ export class CopyStage implements Stage {
         removeTree(join(this.files, path));
         return false;
       }
-      if (stats.isDirectory()) regainAccess(join(this.files, path), stats);
+      if (stats.isDirectory()) {
+        regainAccess(join(this.files, path), stats);
+        clearUnspellable(join(this.files, path));
+      }
       this.copied.set(path, stats.isDirectory() ? { ...before, mode: permissions(stats) | 0o700 } : before);
       return true;
     });

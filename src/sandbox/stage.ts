@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, type Stats, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { Problem } from '../messages/problem.ts';
-import { nameNotText } from '../messages/sandbox.ts';
+import { errorCode, Problem } from '../messages/problem.ts';
+import { nameNotText, pathTooLong } from '../messages/sandbox.ts';
 import type { Launch } from './process.ts';
 import type { Machine } from './toolchains.ts';
 import { regainAccess, walk } from './tree.ts';
@@ -58,9 +58,13 @@ export function walkWritten(files: string, visit: (path: string, stats: Stats) =
     if (unspellableNames(join(files, folder)).length > 0) throw new Problem('bad_name', nameNotText(folder || '.'));
   };
   checkNames('');
-  walk(files, '', (path, stats) => {
-    regainAccess(join(files, path), stats);
-    if (stats.isDirectory()) checkNames(path);
-    visit(path, stats);
-  });
+  try {
+    walk(files, '', (path, stats) => {
+      regainAccess(join(files, path), stats);
+      if (stats.isDirectory()) checkNames(path);
+      visit(path, stats);
+    });
+  } catch (cause) {
+    throw errorCode(cause) === 'ENAMETOOLONG' ? new Problem('bad_name', pathTooLong, { cause }) : cause;
+  }
 }

@@ -1,4 +1,5 @@
-import { chmodSync, lstatSync, readdirSync, rmSync, type Stats } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { chmodSync, lstatSync, readdirSync, renameSync, rmdirSync, type Stats, unlinkSync } from 'node:fs';
 import { childOf, parentOf } from '../files/paths.ts';
 import { errorCode } from '../messages/problem.ts';
 
@@ -10,6 +11,11 @@ export function within(folder: string, path: string): boolean {
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 export const permissions = (stats: Stats): number => stats.mode & 0o777;
 
+/** For names that are not UTF-8, which no string can spell. */
+export function below(folder: string | Buffer, name: Buffer): Buffer {
+  return Buffer.concat([Buffer.from(folder), Buffer.from('/'), name]);
+}
+
 /** The outermost of `path` and the folders above it that passes `test`. */
 export function outermost(path: string, test: (path: string) => boolean): string | undefined {
   for (let end = path.indexOf('/'); end !== -1; end = path.indexOf('/', end + 1)) {
@@ -18,7 +24,7 @@ export function outermost(path: string, test: (path: string) => boolean): string
   return test(path) ? path : undefined;
 }
 
-export function statsAt(path: string): Stats | undefined {
+export function statsAt(path: string | Buffer): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch (error) {
@@ -49,19 +55,35 @@ export function walk(root: string, folder: string, visit: (path: string, stats: 
 }
 
 /** A command can take our own access to its files away. `stats` still tells the mode that it left. */
-export function regainAccess(path: string, stats: Stats): void {
+export function regainAccess(path: string | Buffer, stats: Stats): void {
   const needed = stats.isDirectory() ? 0o700 : 0o400;
   if (!stats.isSymbolicLink() && (stats.mode & needed) !== needed) chmodSync(path, permissions(stats) | needed);
 }
 
-/** Removes something of Duckgate's own, whatever modes a command left in it. */
-export function removeTree(path: string): void {
-  const stats = statsAt(path);
-  if (stats?.isDirectory()) {
-    regainAccess(path, stats);
-    walk(path, '', (inner, found) => found.isDirectory() && regainAccess(`${path}/${inner}`, found));
-  }
-  rmSync(path, { recursive: true, force: true });
+// Leaves room for the state folder's own path and one more name, within the 1,024 bytes of macOS.
+const DEEPEST_BYTES = 256;
+
+/** Removes something of Duckgate's own, whatever modes, names and depth a command left in it. */
+export function removeTree(path: string | Buffer): void {
+  const top = Buffer.from(path);
+  const waiting: Buffer[] = [];
+  const remove = (place: Buffer) => {
+    const stats = statsAt(place);
+    if (!stats) return;
+    if (!stats.isDirectory()) return unlinkSync(place);
+    regainAccess(place, stats);
+    if (place.length > top.length + DEEPEST_BYTES) {
+      // No call takes a path past the system's limit, so what lies deeper is brought up first.
+      const nearer = below(top, Buffer.from(randomUUID()));
+      renameSync(place, nearer);
+      waiting.push(nearer);
+      return;
+    }
+    for (const name of readdirSync(place, { encoding: 'buffer' })) remove(below(place, name));
+    if (place === top) for (const folder of waiting) remove(folder);
+    rmdirSync(place);
+  };
+  remove(top);
 }
 
 /** What a folder holds, in bytes. It may be changing, so what cannot be read is passed over. */

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, statfsSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, realpathSync, statfsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Changeset } from '../files/change.ts';
@@ -11,7 +11,7 @@ import { Outputs } from './outputs.ts';
 import { runToEnd } from './process.ts';
 import type { Backend, Stage } from './stage.ts';
 import { installedToolchains, machineFor } from './toolchains.ts';
-import { outermost, removeTree, sizeOf } from './tree.ts';
+import { outermost, regainAccess, removeTree, sizeOf } from './tree.ts';
 import { type HiddenBecause, Viewer, type ViewRules } from './view.ts';
 
 export interface Command {
@@ -111,7 +111,11 @@ export class Workspace {
     if (hiddenCwd) throw new Problem('cwd_hidden', say.folderHidden(hiddenCwd));
 
     const [home, tmp] = [join(personal, 'home'), join(personal, 'tmp')];
-    for (const folder of [home, tmp]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    for (const folder of [home, tmp]) {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      // An earlier command of the task may have locked it.
+      regainAccess(folder, lstatSync(folder));
+    }
     const paths = [...this.toolchains, ...command.toolchainPaths, ...(network ? certificatePaths() : [])];
     const machine = machineFor({ root, stateFolder, paths, network, view });
     const environment = { ...machine.variables, ...environmentFor(command.variables, network) };

@@ -1,4 +1,13 @@
-import { chmodSync, existsSync, lstatSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  symlinkSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scratch, writeFiles } from '../support/scratch.ts';
@@ -128,6 +137,21 @@ describe.skipIf(noSandbox()).each(BACKENDS)('staging on the %s back end', (backe
     await gate.run('echo one > ~/note; echo two > "$TMPDIR/note"');
     const reply = await gate.run(`cat ~/note "$TMPDIR/note" ${gate.root}/src/a.txt > /dev/stdout; pwd`, { cwd: 'src' });
     expect(reply.text).toContain(`one\ntwo\na\n${gate.root}/src\n`);
+  });
+
+  test.for([
+    ['a name that is not UTF-8', `touch $'\\xff'; mkdir src/$'\\xff'; touch src/$'\\xff'/in`, 'bad_name'],
+    ['a path too long to open', 'cd src; n=$(printf %0200d 0); for i in {1..30}; do mkdir $n; cd $n; done', 'bad_name'],
+    ['its HOME and temporary folder locked', 'chmod 0 ~ "$TMPDIR"', undefined],
+  ])('a command that leaves %s does not hold up the next one', async ([, script, code]) => {
+    const gate = await start();
+    const reply = await gate.run(script);
+    expect([reply.code, reply.exit_code], reply.text).toEqual([code, 0]);
+    const next = await gate.run('touch ~/x "$TMPDIR/x" && echo b > src/a.txt');
+    expect(next, next.text).toMatchObject({ status: 'done', exit_code: 0 });
+    expect(git(gate.root, 'status', '--porcelain')).toBe(' M src/a.txt\n');
+    await gate.client.close();
+    await expect.poll(() => readdirSync(join(gate.state, readdirSync(gate.state)[0], 'sandbox'))).toEqual([]);
   });
 
   test('a project that is no repository still has its ignore rules', async () => {
