@@ -138,8 +138,8 @@ export function cannotReplace(path: string): Text {
 export function fileTooLarge(path: string): Text {
   const shown = visibleLine(path);
   return text(
-    `The command touched ${shown}, which is over 10 MB, so I kept nothing. If it is build output, have git ignore it and add it to output_paths.`,
-    `コマンドが触れた ${shown} は 10 MB を超えるため、何も反映していません。ビルド成果物なら、git の無視対象にして output_paths に加えてください。`,
+    `The command changed ${shown}, which is over 10 MB, so I kept nothing. If it is build output, have git ignore it and add it to output_paths.`,
+    `コマンドが変更した ${shown} は 10 MB を超えるため、何も反映していません。ビルド成果物なら、git の無視対象にして output_paths に加えてください。`,
   );
 }
 

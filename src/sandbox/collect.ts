@@ -10,7 +10,7 @@ import { replacePath } from './runtime.ts';
 import { type Sorted, sortTouched, type Touched } from './sort.ts';
 import type { Stage } from './stage.ts';
 import { changedSince } from './stale.ts';
-import { lookupIn, outermost, permissions, walk } from './tree.ts';
+import { lookupIn, outermost, permissions, sameBytes, walk } from './tree.ts';
 import type { View } from './view.ts';
 
 // Folders and both ends of a move count here. The exact limit is checked on the finished changeset.
@@ -61,16 +61,26 @@ function entryLeft(stage: Stage, view: View, path: string, stats: Stats, before:
   return entry && { ...entry, mode: permissions(stats) | special };
 }
 
+/** Opening a file for writing is enough to touch it, as tests do with a database that they only read. */
+function isUnchanged(stage: Stage, view: View, path: string, before: Stats | undefined, after: Stats | null): boolean {
+  if (!before?.isFile() || !after?.isFile()) return false;
+  if (before.size !== after.size || permissions(before) !== permissions(after)) return false;
+  return sameBytes(join(view.root, path), join(stage.files, path));
+}
+
 function readChanges(stage: Stage, view: View, judged: Touched, real: Lookup): FileChange[] {
   const changes: FileChange[] = [];
   let bytes = 0;
   for (const [path, stats] of judged) {
-    if (Math.max(stats?.size ?? 0, real(path)?.size ?? 0) > LIMITS.fileBytes)
+    // Passing over a hidden file that was guessed right would tell the command what it holds.
+    const wasShown = !outermost(path, (at) => view.hidden.has(at));
+    if (Math.max(stats?.size ?? 0, real(path)?.size ?? 0) > LIMITS.fileBytes) {
+      if (wasShown && isUnchanged(stage, view, path, real(path), stats)) continue;
       throw new Problem('too_large', say.fileTooLarge(path));
+    }
     const before = real(path) ? readEntry(view.root, path) : null;
     const after = stats && entryLeft(stage, view, path, stats, before);
-    // Passing over a hidden file that was guessed right would tell the command what it holds.
-    if (sameEntry(before, after) && !outermost(path, (at) => view.hidden.has(at))) continue;
+    if (wasShown && sameEntry(before, after)) continue;
     changes.push({ path, before, after });
     bytes += (stats?.size ?? 0) + (real(path)?.size ?? 0);
     if (changes.length > MOST_ENTRIES || bytes > LIMITS.changesetBytes) throw changesetTooLarge();

@@ -1,5 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { chmodSync, lstatSync, readdirSync, renameSync, rmdirSync, type Stats, unlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  closeSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readSync,
+  renameSync,
+  rmdirSync,
+  type Stats,
+  unlinkSync,
+} from 'node:fs';
 import { childOf, parentOf } from '../files/paths.ts';
 import { errorCode } from '../messages/problem.ts';
 
@@ -84,6 +95,26 @@ export function removeTree(path: string | Buffer): void {
     rmdirSync(place);
   };
   remove(top);
+}
+
+/** Compares two files piece by piece, as they may be too large to hold. */
+export function sameBytes(one: string, other: string): boolean {
+  const PIECE_BYTES = 2 ** 20;
+  const open: number[] = [];
+  try {
+    for (const path of [one, other]) open.push(openSync(path, 'r'));
+    const readers = open.map((file) => {
+      const piece = Buffer.alloc(PIECE_BYTES);
+      return () => piece.subarray(0, readSync(file, piece));
+    });
+    for (;;) {
+      const [ours, theirs] = readers.map((next) => next());
+      if (!ours || !theirs?.equals(ours)) return false;
+      if (ours.length === 0) return true;
+    }
+  } finally {
+    for (const file of open) closeSync(file);
+  }
 }
 
 /** What a folder holds, in bytes. It may be changing, so what cannot be read is passed over. */

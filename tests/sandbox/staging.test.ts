@@ -78,6 +78,20 @@ describe.skipIf(noSandbox()).each(BACKENDS)('staging on the %s back end', (backe
     expect(git(gate.root, 'status', '--porcelain')).toBe('');
   });
 
+  test('a file too large for a changeset may be opened for writing, but not changed', async () => {
+    const gate = await start();
+    const large = 'x'.repeat(11 * 2 ** 20);
+    writeFiles(gate.root, { 'src/large.db': large });
+    const opened = await gate.run(': >> src/large.db; touch src/large.db; echo b > src/a.txt');
+    expect([opened.status, gate.read('src/a.txt')], opened.text).toEqual(['done', 'b\n']);
+
+    const lastByte = `printf y | dd of=src/large.db bs=1 seek=${large.length - 1} conv=notrunc`;
+    for (const script of [lastByte, 'chmod +x src/large.db']) {
+      expect(await gate.run(script), script).toMatchObject({ status: 'failed', code: 'too_large', exit_code: 0 });
+    }
+    expect(gate.read('src/large.db') === large).toBe(true);
+  });
+
   test('a tracked file under output_paths is judged like any other', async () => {
     const gate = await start();
     git(gate.root, 'add', '-f', 'dist/old.js');
