@@ -112,6 +112,13 @@ export const outputKept = (paths: readonly string[]) =>
     (names) => `残した出力: ${names}。`,
   );
 
+export const outputRemoved = (paths: readonly string[]) =>
+  about(
+    paths,
+    (names) => `Output removed: ${names}.`,
+    (names) => `削除した出力: ${names}。`,
+  );
+
 export const outputIncomplete = (cause: string) =>
   text(
     `Not finished: I could keep only part of the output (${visibleLine(cause)}). Please mend that and run it again.`,

@@ -41,6 +41,16 @@ export class Outputs {
     return [...this.entries].flatMap(([path, stats]) => (stats?.isDirectory() ? [] : path));
   }
 
+  get written(): string[] {
+    return this.paths.filter((path) => this.entries.get(path));
+  }
+
+  /** Each by its outermost folder. */
+  get removed(): string[] {
+    const isGone = (path: string) => this.entries.get(path) === null;
+    return this.paths.filter((path) => isGone(path) && !isGone(parentOf(path)));
+  }
+
   /** Throws unless all of it can be kept. Changes nothing. */
   check(): void {
     const stale = changedSince(this.view, this.startedAt, this.paths);
@@ -79,8 +89,11 @@ export class Outputs {
     if (folder === '') return;
     this.makeFolder(parentOf(folder));
     const place = join(this.view.root, folder);
+    const made = this.entries.get(folder);
+    // A private folder stays private. We still have to fill it, and to clear it after the next build.
+    const mode = made ? permissions(made) | 0o700 : undefined;
     // Whatever else stands there, a link included, makes this fail.
-    if (!statsAt(place)?.isDirectory()) mkdirSync(place);
+    if (!statsAt(place)?.isDirectory()) mkdirSync(place, { mode });
   }
 
   /** A rename replaces the name alone, so nothing is written through a link, soft or hard. */

@@ -71,7 +71,9 @@ async function settle(finished: Finished, rules: ViewRules, { effect }: CommandP
     const text = lines(say.outputIncomplete(errorMessage(error)), report.text);
     return { ...report, status: 'failed', code: 'io_error', text };
   }
-  return { ...report, notes: [outputs.paths.length > 0 && say.outputKept(outputs.paths), droppedNote] };
+  const { written, removed } = outputs;
+  const outputNotes = [written.length > 0 && say.outputKept(written), removed.length > 0 && say.outputRemoved(removed)];
+  return { ...report, notes: [...outputNotes, droppedNote] };
 }
 
 async function runConfined(

@@ -78,6 +78,18 @@ describe.skipIf(noSandbox()).each(BACKENDS)('staging on the %s back end', (backe
     expect(git(gate.root, 'status', '--porcelain')).toBe('');
   });
 
+  test('the reply tells kept output from removed, and a private output folder stays private', async () => {
+    const gate = await start();
+    const built = await gate.run('rm dist/old.js; mkdir -m 700 dist/keys; touch dist/keys/new');
+    expect(built.text).toContain('Output kept: dist/keys/new.\nOutput removed: dist/old.js.');
+    expect(lstatSync(join(gate.root, 'dist/keys')).mode & 0o777).toBe(0o700);
+
+    const cleaned = await gate.run('rm -r dist');
+    expect(cleaned.text).toContain('Output removed: dist.');
+    expect(cleaned.text).not.toContain('kept');
+    expect(existsSync(join(gate.root, 'dist'))).toBe(false);
+  });
+
   test('a file too large for a changeset may be opened for writing, but not changed', async () => {
     const gate = await start();
     const large = 'x'.repeat(11 * 2 ** 20);
