@@ -54,7 +54,7 @@ export function bubblewrapLaunch(confinement: Confinement, projectMount: readonl
       ...underSystem.flatMap((folder) => ['--tmpfs', folder]),
       ...['--proc', '/proc', '--dev', '/dev', '--bind', home, HOME],
       ...projectMount,
-      ...['--remount-ro', '/', '--info-fd', '3', '--'],
+      ...['--remount-ro', '/', '--info-fd', '3', '--block-fd', '4', '--'],
       ...shellArgv(root, cwd, script),
     ],
     // Not `--setenv`: anyone on the machine can read a process's arguments.

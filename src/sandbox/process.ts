@@ -9,8 +9,13 @@ import { quoted, requireProgram } from './programs.ts';
 export interface Launch {
   readonly argv: readonly string[];
   readonly environment: Readonly<Record<string, string | undefined>>;
-  /** It tells on descriptor 3 which process is the first of its namespace, as bubblewrap does. */
+  /**
+   * It tells on descriptor 3 which process is the first of its namespace, as bubblewrap does,
+   * and holds the shell back until descriptor 4 closes.
+   */
   readonly reportsInit?: boolean;
+  /** With `reportsInit`: the sandbox is set up at once, but the shell waits for this. */
+  readonly ready?: Promise<unknown>;
   readonly cleanUp?: () => void;
 }
 
@@ -55,9 +60,9 @@ function starterScript(root: string, { reportsInit }: Launch): string {
     // The helpers must be deaf to this from their first instant, as the command may be over before they are up.
     `trap '' TERM`,
     // Descriptor 4 closes when this process dies, however it dies. bubblewrap watches for that by itself.
-    reportsInit ? '' : '(read -u 4; kill -KILL 0) >&- 2>&- &',
+    reportsInit ? '' : '(read -u 4; kill -KILL 0) >&- 2>&- & exec 4<&-',
     // Node's pipes are sockets, on which `> /dev/stdout` fails. `cat` puts a real pipe in between.
-    `exec 4<&- > >(exec ${quoted(requireProgram('cat', root))} 3>&-)`,
+    `exec > >(exec ${quoted(requireProgram('cat', root))} 3>&- 4<&-)`,
     'trap - TERM',
     'exec "$@"',
   ].join('\n');
@@ -77,7 +82,7 @@ export async function runToEnd(
     {
       cwd: '/',
       env: launch.environment,
-      stdio: ['ignore', 'pipe', 'pipe', ...(launch.reportsInit ? (['pipe'] as const) : (['ignore', 'pipe'] as const))],
+      stdio: ['ignore', 'pipe', 'pipe', launch.reportsInit ? 'pipe' : 'ignore', 'pipe'],
       detached: true,
     },
   );
@@ -112,6 +117,7 @@ export async function runToEnd(
   };
   runningGroups.add(group);
   signal.addEventListener('abort', stop);
+  if (launch.reportsInit) void Promise.resolve(launch.ready).then(() => child.stdio[4]?.destroy());
   try {
     const exitCode = await exited;
     signal.removeEventListener('abort', stop);

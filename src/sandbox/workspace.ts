@@ -120,14 +120,18 @@ export class Workspace {
     const machine = machineFor({ root, stateFolder, paths, network, view });
     const environment = { ...machine.variables, ...environmentFor(command.variables, network) };
 
-    if (Date.now() < startedAt + CLOCK_TICK_MS) await pause(startedAt + CLOCK_TICK_MS - Date.now());
+    const untilTick = startedAt + CLOCK_TICK_MS - Date.now();
+    const ready = untilTick > 0 ? pause(untilTick) : undefined;
+    // A copy reads the project's files as it is prepared. On an overlay only the command does, so the sandbox can start.
+    if (this.backend !== 'overlay') await ready;
     const baseline = stage.prepare(view);
     const launch = await stage.launch({ root, stateFolder, script, cwd, environment, network, machine, home, tmp });
 
     const cap = this.watchSize(() => sizeOf(stage.files) - baseline + sizeOf(personal));
     let exitCode: number;
     try {
-      exitCode = await runToEnd(root, launch, AbortSignal.any([command.signal, cap.signal]), command.onOutput);
+      const signal = AbortSignal.any([command.signal, cap.signal]);
+      exitCode = await runToEnd(root, { ...launch, ready }, signal, command.onOutput);
       cap.measure();
       cap.signal.throwIfAborted();
     } finally {
