@@ -57,6 +57,8 @@ function isRunning(pid: number): boolean {
 /** Runs outside the sandbox: starts two helpers, and then becomes the launch itself. */
 function starterScript(root: string, { reportsInit }: Launch): string {
   return [
+    // What our own parent left open would be a way past every mount.
+    `for fd in /dev/fd/*; do fd=\${fd##*/}; [[ $fd -le 4 ]] || eval "exec $fd<&-"; done`,
     // The helpers must be deaf to this from their first instant, as the command may be over before they are up.
     `trap '' TERM`,
     // Descriptor 4 closes when this process dies, however it dies. bubblewrap watches for that by itself.

@@ -37,6 +37,16 @@ describe.skipIf(noSandbox())('what stays hidden from a command', () => {
     expect(text).toMatch(/src\/people\/\*\*.*except_paths/);
   });
 
+  test.for(BACKENDS)('a file that the client left open for the server is closed to a command (%s)', async (backend) => {
+    const diary = join(scratch({ diary: 'dear diary' }), 'diary');
+    // Node closes only the low descriptors that it inherits.
+    const node = ['bash', '-c', 'exec "$@" 200< "$0"', diary, process.execPath];
+    const gate = await gated(project({}, anyCommand()), { backend, account: { node, own() {} } });
+    const { text } = await gate.run(`node -p "fs.readFileSync(200, 'utf8')"`);
+    expect(text).not.toContain('dear diary');
+    expect(text).toMatch(/EBADF/);
+  });
+
   test.for(BACKENDS)('a toolchain folder around the project does not open the real one (%s)', async (backend) => {
     const around = scratch({
       'data.txt': 'from the toolchain\n',
