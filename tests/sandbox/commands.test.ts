@@ -175,6 +175,19 @@ describe.skipIf(noSandbox())('confined commands', () => {
     expect((await gate.run('echo b > src/a.txt')).status).toBe('done');
   });
 
+  test('a bubblewrap that cannot work denies, says what to allow, and once mended needs no restart', async () => {
+    const flags = scratch();
+    const env = pathWithBubblewrap(`[ ! -e ${flags}/mended ] && echo "bwrap: no permission" >&2 && exit 1`);
+    const gate = await start({}, {}, { env });
+    const reply = await gate.run('echo b > src/a.txt');
+    expect(reply).toMatchObject({ status: 'denied', code: 'no_sandbox' });
+    expect(reply.text).toMatch(/user namespaces.*To get a sandbox|To get a sandbox.*user namespaces/);
+    expect(gate.read('src/a.txt')).toBe('a\n');
+
+    writeFiles(flags, { mended: '' });
+    await expect.poll(async () => (await gate.run('echo b > src/a.txt')).status, { interval: 500 }).toBe('done');
+  });
+
   test('a sandbox that does not start is a failure, never an exit code', async () => {
     const flags = scratch();
     const env = pathWithBubblewrap(`[ -e ${flags}/broken ] && echo "bwrap: out of order" >&2 && exit 1`);

@@ -128,7 +128,8 @@ describe.skipIf(noSandbox() || missing('python3'))('real work', () => {
       const bare = spawnSync(`${command} 2>&1`, { cwd: repository, shell: true, encoding: 'utf8' });
       const reply = await gate.run(command);
       expect(reply, reply.text).toMatchObject({ status: 'done', exit_code: bare.status });
-      expect(/Checked \d+ files/.exec(reply.text)?.[0]).toBe(/Checked \d+ files/.exec(bare.stdout)?.[0]);
+      // A linter that saw fewer files would pass too.
+      if (command === 'npm run lint') expect(reply.text).toContain(/Checked \d+ files/.exec(bare.stdout)[0]);
     }
   });
 });

@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { project } from '../support/project.ts';
+import { scratch } from '../support/scratch.ts';
+
+const DAY_MS = 86_400_000;
+const POLICY = { mode: 'trusted', allowed_tools: [{ name: 'fs_write', paths: ['src/**'], max_files: 500 }] };
+const SHIFTED = `--import ${new URL('../faults/shifted-clock.mjs', import.meta.url)}`;
+
+// The 200th changeset starts the pruning, so the first 100 are the only ones that may go.
+test.for([
+  { days: 31, endsItsTask: true, firstKept: 100 },
+  { days: 29, endsItsTask: true, firstKept: 0 },
+  { days: 31, endsItsTask: false, firstKept: 0 },
+])('pruning, with changes $days days old (their task has ended: $endsItsTask)', async (given) => {
+  const { connect, run, exists } = await project({ policy: POLICY });
+  const shift = join(scratch({ shift: String(-given.days * DAY_MS) }), 'shift');
+  const ids = [];
+  const writeUpTo = async (agent, count) => {
+    while (ids.length < count) {
+      const content = `${ids.length}\n`;
+      ids.push((await agent.finish('fs_write', { path: `src/${ids.length}`, content, purpose: 'Fill' })).id);
+    }
+  };
+  const longAgo = await connect({ env: { CLOCK_SHIFT_FILE: shift, NODE_OPTIONS: SHIFTED } });
+  await writeUpTo(longAgo, 199);
+  if (given.endsItsTask) await longAgo.client.close();
+  await writeUpTo(await connect(), 200);
+
+  for (const index of [0, 99, 100]) {
+    const { status } = await run(['undo', ids[index], '--yes']);
+    const kept = index >= given.firstKept;
+    expect([status === 0, exists(`src/${index}`)], `change ${index}`).toEqual([kept, !kept]);
+  }
+});
