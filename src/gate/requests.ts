@@ -217,6 +217,8 @@ export function awaitAnswer(
         if (row?.id !== request.id) throw new Error('the request is gone from the store');
         if (row.state === 'open') return;
         resolve(row);
+        // The agent gets the comment as it was typed. Only masked copies stay.
+        if (row.comment) store.run('UPDATE requests SET comment = NULL WHERE serial = ?', row.serial);
       } catch (error) {
         reject(error);
       }

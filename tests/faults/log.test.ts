@@ -74,8 +74,10 @@ test('the question warns of a secret, and the log, grants and noes keep it maske
     expect.soft(printed.split('\n').filter((line) => secret.test(line))).toEqual([]);
   }
   await agent.client.close();
-  person.store.close();
+  // Until this, the rows may stand in the write-ahead log alone.
+  expect(person.store.get('PRAGMA wal_checkpoint(TRUNCATE)').busy).toBe(0);
   const stored = readFileSync(join(home.state, readdirSync(home.state)[0], 'duckgate.db'), 'latin1');
+  expect(stored).toContain('[masked]');
   expect(stored.match(new RegExp(`.{0,80}(${secret.source})`, 'g'))).toBeNull();
 });
 
