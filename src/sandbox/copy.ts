@@ -1,5 +1,6 @@
 import {
   chmodSync,
+  chownSync,
   constants,
   copyFileSync,
   lstatSync,
@@ -134,6 +135,8 @@ export class CopyStage implements Stage {
       else if (stats.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
       else {
         copyFileSync(from, to, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
+        // Under root, newer Nodes copy the owner too. A command has none of root's powers, and could not write it.
+        if (process.getuid?.() === 0 && stats.uid !== 0) chownSync(to, 0, 0);
         // Build tools compare these times.
         utimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
       }
