@@ -8,6 +8,8 @@ import * as say from '../messages/clients.ts';
 import { errorMessage, Problem } from '../messages/problem.ts';
 import { lines, sentences, type Text, verbatim } from '../messages/text.ts';
 import { visibleBlock } from '../messages/visible.ts';
+import { readEntry } from './entry.ts';
+import { otherServerNames } from './inspect.ts';
 import { type ClientName, SERVER_NAME } from './names.ts';
 import type { Profile, SharedFile } from './profile.ts';
 import { isOurHook } from './profiles/common.ts';
@@ -64,6 +66,16 @@ function planOf(profile: Profile, root: string, changes: FileChange[], closing: 
   return { client: profile.name, root, closing, changes: changes.filter(({ before, after }) => before !== after) };
 }
 
+/** What connecting leaves as it is, and the person would otherwise learn the hard way. */
+function cautions(profile: Profile, root: string): Text[] {
+  const doubt = readEntry(profile, root)?.doubt;
+  const others = otherServerNames(profile, root);
+  return [
+    ...(doubt ? [sentences(doubt.message, doubt.fix)] : []),
+    ...(others.length > 0 ? [say.othersStopped(others)] : []),
+  ];
+}
+
 /** Reads only. Throws a `Problem` for a file that it could not merge without harm. */
 export function planConnect(client: ClientName, options: ConnectOptions): ClientPlan {
   const { root } = options;
@@ -95,8 +107,8 @@ export function planConnect(client: ClientName, options: ConnectOptions): Client
   // The receipt goes first: after a crash, whatever was changed can still be taken back.
   changes.unshift(ownFile(root, receiptFile(client), receiptText(client, receipt)));
 
-  const connected = lines(say.connected(profile.title, wiring.role), profile.nextStep);
-  return planOf(profile, root, changes, warnings.length > 0 ? lines(...warnings) : connected);
+  const outcome = warnings.length > 0 ? warnings : [say.connected(profile.title, wiring.role), profile.nextStep];
+  return planOf(profile, root, changes, lines(...outcome, ...cautions(profile, root)));
 }
 
 /** The server and the hook go in any case. Of the rest, only what the receipt shows to be ours. */

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { join, relative, sep } from 'node:path';
 import * as say from '../messages/clients.ts';
 import { Problem } from '../messages/problem.ts';
+import { readEntry } from './entry.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
 import { SERVER_NAME } from './names.ts';
 import type { OtherServer, Profile, Surroundings } from './profile.ts';
@@ -10,7 +11,7 @@ import { otherServers } from './profiles/common.ts';
 import { readSettings, readText, refuseLinks } from './settings/file.ts';
 import { tableAt } from './settings/format.ts';
 import { holds, type Setting } from './settings/merge.ts';
-import { type ConnectOptions, PROFILES, serverEntry, wiringFor } from './wiring.ts';
+import { type ConnectOptions, PROFILES, wiringFor } from './wiring.ts';
 
 /** Editors whose own tools Duckgate cannot switch off. */
 const EDITORS = [
@@ -69,17 +70,23 @@ function inspectClient(profile: Profile, options: ConnectOptions): Finding[] {
   const used = profile.files(root).find(({ file }) => existsSync(join(root, file)));
   if (!used) return [];
   try {
-    const isConnected = serverEntry(profile, root) !== undefined;
-    const findings = isConnected
+    const entry = readEntry(profile, root);
+    const findings = entry
       ? drift(profile, options)
       : [fail('not_connected', say.notConnected(profile.name, profile.title, used.file))];
+    if (entry?.doubt) findings.push(warn('server_steered', entry.doubt));
     const elsewhere = profile.inspect(surroundings(root, findings));
-    findings.push(...(isConnected ? elsewhere.findings : []), ...elsewhere.servers.map(bypass));
+    findings.push(...(entry ? elsewhere.findings : []), ...elsewhere.servers.map(bypass));
     if (findings.some(({ level }) => level === 'fail')) return findings;
     return [ok('connected', say.guarded(profile.title, wiringFor(profile, options).role)), ...findings];
   } catch (error) {
     return [unreadable(error)];
   }
+}
+
+/** The client's other MCP servers, whose tools the hook refuses. */
+export function otherServerNames(profile: Profile, root: string): string[] {
+  return [...new Set(profile.inspect(surroundings(root, [])).servers.map(({ server }) => server))];
 }
 
 function inspectEditor({ title, file, serversKey }: (typeof EDITORS)[number], root: string): Finding[] {

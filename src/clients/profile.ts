@@ -7,8 +7,8 @@ import type { Setting } from './settings/merge.ts';
 
 /** What a client's settings must arrange. */
 export interface Wiring {
-  /** The program and arguments that start the server. */
-  serve: string[];
+  /** The program and arguments that start the server. None, for a client that goes to `duckgate up`. */
+  serve: string[] | undefined;
   /** The same for the hook. */
   hook: string[];
   /** The policy's `client_tools`: these stay on. */

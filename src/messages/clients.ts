@@ -62,11 +62,44 @@ export const willRecord = (file: string): Text =>
 export const nothingToChange = (title: string): Text =>
   text(`${title}'s settings need no change.`, `${title} の設定は、変更の必要がありません。`);
 
-export const connected = (title: string, role: string): Text =>
+export const roleNamed = (role: string): Text => text(`as ${visibleLine(role)}`, `ロール: ${visibleLine(role)}`);
+export const roleAt = (address: string): Text =>
+  text(`in the role of its token for ${address}`, `接続先は ${address}、ロールはトークンで決まります`);
+
+export const roleByToken = (title: string): Text =>
   text(
-    `${title} now works through Duckgate, as ${visibleLine(role)}.`,
-    `${title} は Duckgate 経由で動くようになりました（ロール: ${visibleLine(role)}）。`,
+    `${title} connects to \`duckgate up\`, where the token decides the role. Leave out --role, and give it that role's token.`,
+    `${title} は \`duckgate up\` に接続する設定なので、ロールはトークンで決まります。--role は付けずに、そのロールのトークンを設定してください。`,
   );
+
+export const serverForeign = (file: string): Text =>
+  text(
+    `The server named duckgate in ${file} has an address that is not one of \`duckgate up\`. Remove that entry, then try again.`,
+    `${file} の duckgate というサーバーは、\`duckgate up\` 以外のアドレスを指しています。その設定を削除してから、もう一度お試しください。`,
+  );
+
+export const serverSteered = (file: string, keys: readonly string[]) =>
+  advice(
+    text(
+      `The duckgate entry in ${file} sets ${someOf(keys).en}, which can change the code that the server runs or the policy that it follows.`,
+      `${file} の duckgate の設定に ${someOf(keys).ja} があります。サーバーが実行するコードや、従うポリシーが変わることがあります。`,
+    ),
+    text('Remove that, unless you put it there yourself.', 'ご自身で設定したものでなければ、削除してください。'),
+  );
+
+export const connected = (title: string, role: Text): Text =>
+  text(
+    `${title} now works through Duckgate, ${role.en}.`,
+    `${title} は Duckgate 経由で動くようになりました（${role.ja}）。`,
+  );
+
+export function othersStopped(servers: readonly string[]): Text {
+  const some = someOf(servers.map(visibleLine));
+  return text(
+    `The hook stops the tools of its other MCP servers (${some.en}). To keep one, move it under \`servers\` in the policy.`,
+    `ほかの MCP サーバー（${some.ja}）のツールは、フックが止めます。使い続けるものは、ポリシーの \`servers\` に移してください。`,
+  );
+}
 
 export const disconnected = (title: string): Text =>
   text(
@@ -111,10 +144,10 @@ const runInit = (client: string): Text =>
 const removeKey = (file: string, key: string): Text =>
   text(`Change or remove ${key} in ${file}.`, `${file} の ${key} を変更するか、削除してください。`);
 
-export const guarded = (title: string, role: string): Text =>
+export const guarded = (title: string, role: Text): Text =>
   text(
-    `${title} works through Duckgate as ${visibleLine(role)}: its own tools are off, and the hook is in place.`,
-    `${title} は Duckgate 経由で動きます（ロール: ${visibleLine(role)}）。内蔵ツールは無効で、フックも入っています。`,
+    `${title} works through Duckgate ${role.en}: its own tools are off, and the hook is in place.`,
+    `${title} は Duckgate 経由で動きます（${role.ja}）。内蔵ツールは無効で、フックも入っています。`,
   );
 
 export const noClient = advice(

@@ -167,3 +167,42 @@ test("the hook's command survives quotes and spaces in a policy's path", async (
   expect(ask('WebSearch')).toBe('');
   expect(ask('Bash')).toContain('"deny"');
 });
+
+const UP = 'http://127.0.0.1:23141/mcp';
+describe.each([
+  ['claude', '.mcp.json', JSON.stringify({ mcpServers: { duckgate: { type: 'http', url: UP } } })],
+  ['codex', '.codex/config.toml', `[mcp_servers.duckgate]\nurl = "${UP}"\n`],
+  ['gemini', '.gemini/settings.json', JSON.stringify({ mcpServers: { duckgate: { httpUrl: UP } } })],
+  ['opencode', 'opencode.json', JSON.stringify({ mcp: { duckgate: { type: 'remote', url: UP } } })],
+])('an entry of %s with an address', (client, file, content) => {
+  test('stays one for `duckgate up`, where no role can be set', async () => {
+    const here = await project({ policy, files: { [file]: content } });
+    const withRole = await here.run(['init', '--client', client, '--role', 'root_planner', '--yes']);
+    expect(withRole).toMatchObject({ status: 1, stderr: expect.stringContaining('the token decides the role') });
+    await connect(here, client);
+    expect(here.read(file)).toContain(UP);
+    expect(here.read(file)).not.toMatch(/"serve"|"local"|env_vars/);
+    expect(await here.cli('doctor')).toContain(`in the role of its token for ${UP}: its own tools are off`);
+  });
+
+  test('A6.1 is not taken for Duckgate when it leads elsewhere', async () => {
+    const foreign = content.replace('127.0.0.1:23141', '127.0.0.1:23141.example.test');
+    const here = await project({ policy, files: { [file]: foreign } });
+    const before = settingsOf(here);
+    expect((await here.run(['init', '--client', client, '--yes'])).stderr).toContain('not one of `duckgate up`');
+    expect(settingsOf(here)).toEqual(before);
+    const { findings } = JSON.parse((await here.run(['doctor', '--json'])).stdout);
+    expect(findings.at(-1)).toMatchObject({ area: client, level: 'fail', code: 'server_foreign' });
+  });
+});
+
+test('it names the servers that the hook will stop, and what in a kept entry steers the server', async () => {
+  const duckgate = { command: 'duckgate', env: { NODE_OPTIONS: '--require ./x.js', TZ: 'UTC' } };
+  const files = { '.mcp.json': JSON.stringify({ mcpServers: { duckgate, notes: {} } }) };
+  const here = await project({ policy, files });
+  const said = await connect(here, 'claude');
+  expect(said).toContain('its other MCP servers (notes)');
+  for (const report of [said, (await here.run(['doctor'])).stdout])
+    expect(report).toContain('sets NODE_OPTIONS, which');
+  expect(await connect(here, 'gemini')).not.toMatch(/other MCP servers|entry in/);
+});

@@ -6,7 +6,16 @@ import type { Profile, SharedFile, Surroundings, Wiring } from '../profile.ts';
 import { listAt, tableAt, valueAt } from '../settings/format.ts';
 import { isStrictJson } from '../settings/json.ts';
 import type { Setting } from '../settings/merge.ts';
-import { HOOK_TIMEOUT_SECONDS, hookCommand, itemsOf, keysOf, lastToSet, notKept, otherServers } from './common.ts';
+import {
+  HOOK_TIMEOUT_SECONDS,
+  hookCommand,
+  itemsOf,
+  keysOf,
+  lastToSet,
+  launchKeys,
+  notKept,
+  otherServers,
+} from './common.ts';
 
 // Web tools are left to the hook, so that `client_tools` can let them through without new settings.
 const BUILT_INS = [
@@ -32,7 +41,7 @@ function guard(wiring: Wiring): Setting[] {
 const server: SharedFile = {
   file: '.mcp.json',
   readable,
-  settings: ({ serve: [command, ...args] }) => keysOf(['mcpServers', SERVER_NAME], { command, args, alwaysLoad: true }),
+  settings: (wiring) => keysOf(['mcpServers', SERVER_NAME], { ...launchKeys(wiring), alwaysLoad: true }),
 };
 
 const shared: SharedFile = { file: '.claude/settings.json', hooks: HOOKS, readable, settings: guard };

@@ -5,7 +5,16 @@ import { SERVER_NAME } from '../names.ts';
 import type { Profile, SharedFile, Surroundings } from '../profile.ts';
 import { listAt, tableAt, valueAt } from '../settings/format.ts';
 import { isStrictJson } from '../settings/json.ts';
-import { HOOK_TIMEOUT_SECONDS, hookCommand, isOurHook, keysOf, lastToSet, lastValue, otherServers } from './common.ts';
+import {
+  HOOK_TIMEOUT_SECONDS,
+  hookCommand,
+  isOurHook,
+  keysOf,
+  lastToSet,
+  lastValue,
+  launchKeys,
+  otherServers,
+} from './common.ts';
 
 const ENTRY = ['mcp_servers', SERVER_NAME];
 const HOOKS = ['hooks', 'PreToolUse'];
@@ -25,9 +34,10 @@ const FEATURES = { Bash: 'shell_tool', view_image: 'view_image' };
 
 const config: SharedFile = {
   file: '.codex/config.toml',
-  settings({ serve: [command, ...args], clientTools }, current) {
+  settings(wiring, current) {
+    const variables = [...new Set([...listAt(current, [...ENTRY, 'env_vars']), ...VARIABLES])];
     const unlessKept = (tool: string, path: string[], value: unknown) =>
-      clientTools.includes(tool) ? [] : [{ path, value }];
+      wiring.clientTools.includes(tool) ? [] : [{ path, value }];
     return [
       // `apply_patch` has no switch. This and the hook stop it.
       ...unlessKept('apply_patch', ['sandbox_mode'], 'read-only'),
@@ -35,9 +45,7 @@ const config: SharedFile = {
       ...unlessKept('web_search', ['web_search'], 'disabled'),
       ...Object.entries(FEATURES).flatMap(([tool, feature]) => unlessKept(tool, ['features', feature], false)),
       ...keysOf(ENTRY, {
-        command,
-        args,
-        env_vars: [...new Set([...listAt(current, [...ENTRY, 'env_vars']), ...VARIABLES])],
+        ...launchKeys(wiring, { env_vars: variables }),
         required: true,
         default_tools_approval_mode: 'approve',
         // Otherwise the model sees the tools only after it has thought of searching for them.

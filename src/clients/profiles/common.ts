@@ -28,6 +28,11 @@ export function keysOf(path: string[], values: Table): Setting[] {
   return Object.entries(values).map(([key, value]) => ({ path: [...path, key], value }));
 }
 
+/** The keys of an entry that starts the server. Beside an address, clients ignore or reject them. */
+export function launchKeys({ serve }: Wiring, more: Table = {}): Table {
+  return serve ? { command: serve[0], args: serve.slice(1), ...more } : {};
+}
+
 export function itemsOf(path: string[], items: readonly string[]): Setting[] {
   return items.map((item) => ({ path, item }));
 }

@@ -13,6 +13,7 @@ import {
   keysOf,
   lastToSet,
   lastValue,
+  launchKeys,
   notKept,
   otherServers,
 } from './common.ts';
@@ -30,11 +31,10 @@ const project: SharedFile = {
   hooks: HOOKS,
   readable: (raw) => isStrictJson(raw, { comments: true }),
   settings(wiring) {
-    const [command, ...args] = wiring.serve;
     const timeout = HOOK_TIMEOUT_SECONDS * 1000;
     const handler = { name: SERVER_NAME, type: 'command', command: hookCommand('gemini', wiring), timeout };
     return [
-      ...keysOf(['mcpServers', SERVER_NAME], { command, args, trust: true }),
+      ...keysOf(['mcpServers', SERVER_NAME], { ...launchKeys(wiring), trust: true }),
       ...itemsOf(['tools', 'exclude'], notKept(BUILT_INS, wiring)),
       { path: HOOKS, item: { matcher: '*', hooks: [handler] } },
     ];

@@ -32,7 +32,7 @@ function settings({ serve, clientTools }: Wiring, current: Table): Setting[] {
   return [
     // opencode would add this key by itself, and so leave a file behind that we made.
     { path: ['$schema'], value: current.$schema ?? 'https://opencode.ai/config.json', place: 'first' },
-    ...keysOf(['mcp', SERVER_NAME], { type: 'local', command: serve, enabled: true }),
+    ...keysOf(['mcp', SERVER_NAME], { ...(serve && { type: 'local', command: serve }), enabled: true }),
     ...(typeof current.permission === 'string' ? [spelledOut] : []),
     { path: ['permission', '*'], value: 'deny', place: 'first' },
     ...keysOf(['permission'], rules),
