@@ -5,6 +5,7 @@ import { compose, lines, type Text } from '../messages/text.ts';
 import { entryLists, type PolicyData } from '../policy/schema.ts';
 import { probeSandbox } from '../sandbox/probe.ts';
 import { verifyLog } from '../store/log.ts';
+import { checkEndpoints } from './endpoints.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
 import { inspectClients } from './inspect.ts';
 import { connectOptions } from './wiring.ts';
@@ -62,7 +63,9 @@ export async function checkup(project: Project): Promise<Record<string, Finding[
   const store = await attempt(say.thenCheckAgain, () => checkStore(project));
   const isReadable = passed(policy) && !store.some(({ code }) => code === 'store_unavailable');
   const acceptance = isReadable ? await attempt(say.acceptPolicy, () => checkAcceptance(project)) : [];
-  const data = isReadable ? (project.accepted() ?? project.policyFile.valid()).data : undefined;
+  const inForce = isReadable ? (project.accepted() ?? project.policyFile.valid()) : undefined;
+  const data = inForce?.data;
   const sandbox = passed(store) ? await attempt(say.thenCheckAgain, () => checkSandbox(project, data)) : [];
-  return { policy, acceptance, store, sandbox, ...inspectClients(connectOptions(project, data)) };
+  const servers = inForce ? checkEndpoints(project, inForce) : [];
+  return { policy, acceptance, store, sandbox, servers, ...inspectClients(connectOptions(project, data)) };
 }

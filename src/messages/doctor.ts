@@ -65,6 +65,38 @@ export const sandboxOff = advice(
   text('Unless this machine is a throwaway, remove that line.', '使い捨ての環境でなければ、その行を削除してください。'),
 );
 
+export const acceptAfterwards = text(
+  'Once that is done, run `duckgate policy accept`.',
+  '直したら、`duckgate policy accept` を実行してください。',
+);
+
+export const endpointsSet = (names: readonly string[]): Text =>
+  text(
+    `I see nothing amiss in ${someOf(names).en}. I started and called nothing.`,
+    `${someOf(names).ja} の設定に問題は見当たりません（起動や接続は試していません）。`,
+  );
+
+export const variablesUnset = (owner: string, names: readonly string[]) =>
+  advice(
+    text(
+      `${owner} uses variables that are not set here: ${someOf(names).en}.`,
+      `${owner} で使う環境変数が、ここでは設定されていません: ${someOf(names).ja}`,
+    ),
+    text('Set them where you start the client.', 'クライアントを起動する環境で設定してください。'),
+  );
+
+export const programMissing = (owner: string, command = '') =>
+  advice(
+    text(
+      `I cannot find ${visibleLine(command)}, the program of ${owner}.`,
+      `${owner} のプログラム ${visibleLine(command)} が見つかりません。`,
+    ),
+    text(
+      'Install it outside the project, or give its full path.',
+      'プロジェクトの外にインストールするか、フルパスで指定してください。',
+    ),
+  );
+
 export const fixLabel = text('Fix:', '対処:');
 
 export function verdict(failures: number, warnings: number): Text {

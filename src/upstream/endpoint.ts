@@ -1,9 +1,10 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { delimiter } from 'node:path';
+import { delimiter, resolve } from 'node:path';
 import { realOrNothing, relativeTo } from '../files/paths.ts';
 import { errorMessage, Problem } from '../messages/problem.ts';
 import { variableUnset } from '../messages/upstream.ts';
-import { searchPath } from '../sandbox/programs.ts';
+import type { PolicyData } from '../policy/schema.ts';
+import { isProgram, searchPath } from '../sandbox/programs.ts';
 
 /** A program or an address that the policy names: another MCP server, or where notifications go. */
 export interface Endpoint {
@@ -14,12 +15,21 @@ export interface Endpoint {
   readonly headers?: Readonly<Record<string, string>>;
 }
 
+/** By the key that each stands under. */
+export function endpointsOf({ servers = {}, approval: { notify } }: PolicyData): Record<string, Endpoint> {
+  const named = Object.entries(servers).map(([name, server]) => [`servers.${name}`, server]);
+  return { ...Object.fromEntries(named), ...(notify && { 'approval.notify': notify }) };
+}
+
 const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
 
 export function variablesOf({ command, args, env, url, headers }: Endpoint): string[] {
   const values = [command, url, ...(args ?? []), ...Object.values(env ?? {}), ...Object.values(headers ?? {})];
   return values.flatMap((value) => [...(value ?? '').matchAll(VARIABLE)].flatMap((match) => match[1] ?? []));
 }
+
+export const unsetVariablesOf = (endpoint: Endpoint) =>
+  [...new Set(variablesOf(endpoint))].filter((name) => typeof process.env[name] !== 'string');
 
 /** An unset variable is a `Problem`: an empty password or host would be something that nobody wrote. */
 export function expand(value: string): string {
@@ -39,6 +49,14 @@ function pathOutside(root: string): string {
   const folders = searchPath().filter((folder) => isOutside(folder) && isOutside(realOrNothing(folder) ?? folder));
   // An empty `PATH` would mean the current folder.
   return folders.join(delimiter) || '/usr/bin:/bin';
+}
+
+/** Looks where `launch` would. */
+export function lacksProgram(root: string, { command, env }: Endpoint): boolean {
+  if (command === undefined) return false;
+  const program = expand(command);
+  const folders = program.includes('/') ? [''] : (expandAll(env).PATH ?? pathOutside(root)).split(delimiter);
+  return !folders.some((folder) => isProgram(resolve(root, folder, program)));
 }
 
 /** Starts the program with no shell, in a process group of its own. `extra` is passed on exactly as it is. */

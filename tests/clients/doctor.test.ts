@@ -97,3 +97,20 @@ describe.skipIf(missing('bwrap', 'sudo apt-get install bubblewrap'))('the sandbo
     expect(await failures(here)).toEqual([]);
   });
 });
+
+test('A6.1: a server that an agent could rewrite fails; one that cannot start is a warning', async () => {
+  const here = await project({ files: { 'src/server.js': '' } });
+  async function findings(db, env = {}) {
+    await here.setPolicy({ allowed_tools: [{ name: 'fs_write', paths: ['src/**'] }], servers: { db } });
+    const all = JSON.parse((await here.run(['doctor', '--json'], { env })).stdout).findings;
+    return all.filter(({ area }) => area === 'servers').map(({ level, code }) => `${level} ${code}`);
+  }
+  const needsDsn = { command: 'sh', env: { DSN: '${SHOP_DSN}' } };
+  expect(await findings(needsDsn)).toEqual(['warn variable_unset']);
+  expect(await findings(needsDsn, { SHOP_DSN: 'x' })).toEqual(['ok endpoints_set']);
+  expect(await findings({ command: 'duckgate-no-such-program' })).toEqual(['warn program_missing']);
+  expect(await findings({ command: process.execPath, args: ['src/server.js'] })).toEqual(['fail program_writable']);
+  // The accepted policy is what runs, so mending the file is not enough.
+  await here.setPolicy(policy, { accept: false });
+  expect(await failures(here)).toEqual(['servers program_writable']);
+});
