@@ -13,6 +13,8 @@ export interface Wiring {
   hook: string[];
   /** The policy's `client_tools`: these stay on. */
   clientTools: readonly string[];
+  /** The names of the variables that the policy needs the server to have. */
+  variables: readonly string[];
 }
 
 /** A file that Duckgate shares with the person. */

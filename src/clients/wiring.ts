@@ -5,7 +5,8 @@ import * as say from '../messages/clients.ts';
 import { Problem } from '../messages/problem.ts';
 import type { Text } from '../messages/text.ts';
 import { POLICY_FILE } from '../policy/names.ts';
-import type { PolicyData } from '../policy/schema.ts';
+import { entryLists, type PolicyData } from '../policy/schema.ts';
+import { endpointsOf, variablesOf } from '../upstream/endpoint.ts';
 import { readEntry } from './entry.ts';
 import type { ClientName } from './names.ts';
 import type { Profile, Wiring } from './profile.ts';
@@ -25,10 +26,12 @@ export interface ConnectOptions {
   policyFile?: string;
   /** The policy's `client_tools`. */
   clientTools?: readonly string[];
+  /** The names of the variables that the policy takes from Duckgate's environment. */
+  variables?: readonly string[];
 }
 
 export function wiringFor(profile: Profile, options: ConnectOptions): Wiring & { role: Text } {
-  const { root, policyFile, clientTools = [] } = options;
+  const { root, policyFile, clientTools = [], variables = [] } = options;
   const { address, role: current } = readEntry(profile, root) ?? {};
   if (address && options.role) throw new Problem('role_by_token', say.roleByToken(profile.title));
   // Connecting again must not turn a planner into a worker unasked.
@@ -42,10 +45,24 @@ export function wiringFor(profile: Profile, options: ConnectOptions): Wiring & {
     serve: address ? undefined : [...duckgate, 'serve', '--role', role, ...place],
     hook: [...duckgate, 'hook', profile.name, ...place],
     clientTools,
+    variables,
   };
+}
+
+function variablesIn(data: PolicyData): string[] {
+  const entries = entryLists(data).flatMap((list) => list.entries);
+  return [
+    ...Object.values(endpointsOf(data)).flatMap(variablesOf),
+    ...entries.flatMap((entry) => (entry.name === 'shell_exec' && entry.env) || []),
+  ];
 }
 
 export function connectOptions({ root, policyFile }: Project, data: PolicyData | undefined): ConnectOptions {
   const isUsual = policyFile.path === join(root, POLICY_FILE);
-  return { root, policyFile: isUsual ? undefined : policyFile.path, clientTools: data?.client_tools };
+  return {
+    root,
+    policyFile: isUsual ? undefined : policyFile.path,
+    clientTools: data?.client_tools,
+    variables: data && variablesIn(data),
+  };
 }

@@ -89,6 +89,20 @@ test('Codex is told to pass on every variable that finds a forge, and no file ge
   expect(JSON.stringify(settingsOf(here))).not.toMatch(/dummy-value|\$\{?\w+_TOKEN/);
 });
 
+test("Codex is told to pass on the policy's own variables, and doctor notices a new one", async () => {
+  const here = await project({ policy });
+  await connect(here, 'codex');
+  await here.setPolicy({
+    allowed_tools: [{ name: 'shell_exec', allowed_commands: ['date'], env: ['TZ'] }],
+    servers: { db: { command: 'db', env: { DSN: '${SHOP_DSN}' } } },
+    approval: { notify: { url: '${CHAT_WEBHOOK}' } },
+  });
+  expect((await here.run(['doctor'])).stdout).toContain('mcp_servers.duckgate.env_vars');
+  await connect(here, 'codex');
+  const passed = parseToml(here.read('.codex/config.toml')).mcp_servers.duckgate.env_vars;
+  expect(passed.slice(-3)).toEqual(['SHOP_DSN', 'CHAT_WEBHOOK', 'TZ']);
+});
+
 test('disconnecting keeps what the person added or changed since', async () => {
   const here = await project({ policy });
   await connect(here, 'gemini');

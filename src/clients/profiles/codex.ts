@@ -35,7 +35,7 @@ const FEATURES = { Bash: 'shell_tool', view_image: 'view_image' };
 const config: SharedFile = {
   file: '.codex/config.toml',
   settings(wiring, current) {
-    const variables = [...new Set([...listAt(current, [...ENTRY, 'env_vars']), ...VARIABLES])];
+    const variables = [...new Set([...listAt(current, [...ENTRY, 'env_vars']), ...VARIABLES, ...wiring.variables])];
     const unlessKept = (tool: string, path: string[], value: unknown) =>
       wiring.clientTools.includes(tool) ? [] : [{ path, value }];
     return [
