@@ -71,4 +71,14 @@ describe('TOML', () => {
     expect(merged.split('#').length).toBe(text.split('#').length);
     expect(undone).toBe(text);
   });
+
+  test.each([
+    ['#:schema ./schema.json\n# team settings\n', '\n[tui]\nx = 1\n'],
+    ['#:schema ./schema.json\r\n', '# about tui\r\n[tui]\r\nx = 1\r\n'],
+    ['', '# about tui\n[tui]\nx = 1\n'],
+  ])('puts a first key below %j', (preamble, rest) => {
+    const { merged, undone } = roundTrip(toml, preamble + rest, settings);
+    expect(merged.indexOf('sandbox_mode')).toBe(preamble.length);
+    expect(undone).toBe(preamble + rest);
+  });
 });

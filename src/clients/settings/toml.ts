@@ -13,6 +13,8 @@ interface Statement {
 }
 
 const KEY = /^[ \t]*((?:"(?:[^"\\]|\\.)*"|'[^']*'|[^="'])+)=[ \t]*/;
+/** The comments that head the file and no table. Editors read `#:schema` only there. */
+const PREAMBLE = /^(?:(?:#.*\r?\n)+(?=\r?\n|$)|(?:#:.*\r?\n)+)/;
 
 function parses(text: string): boolean {
   try {
@@ -114,7 +116,7 @@ function set(text: string, path: KeyPath, value: unknown): string {
   const sibling = statements(text).findLast((each) => startsWith(each.path, parent) && startsWith(parent, each.table));
   if (!sibling && parent.length > 0) return set(addTable(text, parent), path, value);
   const line = `${spellKeys(path.slice(sibling?.table.length ?? 0))} = ${spell(value)}`;
-  return insertLine(text, sibling?.end ?? 0, line);
+  return insertLine(text, sibling?.end ?? PREAMBLE.exec(text)?.[0].length ?? 0, line);
 }
 
 function removeStatement(text: string, { start, end, value }: Statement): string {
