@@ -172,6 +172,10 @@ describe('what comes back', () => {
     const failed = await agent.call('fx__fail');
     expect(failed).toMatchObject({ status: 'failed', code: 'upstream_error', isError: true });
     expect(failed.text).toContain('no such table');
+    expect((await home.jsonLines('log')).find(({ status }) => status === 'failed')).toMatchObject({
+      reason: expect.stringMatching(/reported an error.\nno such table$/),
+      reason_ja: expect.stringContaining('エラーを返しています'),
+    });
     const large = await agent.call('fx__large');
     expect(large.text).toMatch(/^あ{10000}\n\[The result is cut/);
     expect(large.result.structuredContent).toBeUndefined();
@@ -211,6 +215,7 @@ describe('a server in trouble', () => {
     await expect.poll(() => server.events('cancelled')).toHaveLength(1);
 
     expect((await agent.call('fx__die')).text).toContain('exit code 3');
+    expect(await home.cli('log', '--json')).toContain('exit code 3');
     expect(await agent.call('fx__echo')).toMatchObject({ status: 'done' });
     expect(server.events('called').map(({ called }) => called)).toEqual(['hang', 'die', 'echo']);
   });

@@ -2,11 +2,19 @@ import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client'
 import type { Result } from '../../gate/action.ts';
 import { LIMITS } from '../../messages/limits.ts';
 import { notDone } from '../../messages/outcomes.ts';
-import type { Language } from '../../messages/text.ts';
+import { type Language, lines, type Text, verbatim } from '../../messages/text.ts';
 import * as say from '../../messages/upstream.ts';
 import type { Redactor } from '../../upstream/redactor.ts';
 import type { Reply } from '../../upstream/session.ts';
 import type { Upstream } from '../../upstream/upstream.ts';
+
+const LONGEST_REASON = 1000;
+
+/** The reason is logged too, or the person would find only a code there. */
+function failure(code: string, text: Text): Result {
+  const logged = { reason: text.en.slice(0, LONGEST_REASON), reason_ja: text.ja.slice(0, LONGEST_REASON) };
+  return { status: 'failed', code, text, logged };
+}
 
 const textBlock = (text: string): ContentBlock => ({ type: 'text', text });
 
@@ -53,11 +61,12 @@ function passedOn(result: CallToolResult, { name, redactor }: Upstream, language
   const isObject = json.startsWith('{');
   // Some clients show the model only the text, and others only the structure, however large.
   if (json && !blocks.some((block) => block.type === 'text')) blocks.push(textBlock(json));
+  const firstText = verbatim(blocks.map(textOf).find(Boolean) ?? '');
   if (result.isError) blocks.unshift(textBlock(say.reportedError(name)[language]));
   const content = withinLimit(blocks, language);
   const fits = isObject && Buffer.byteLength(json) <= LIMITS.replyBytes;
   return {
-    ...(result.isError && { status: 'failed', code: 'upstream_error' }),
+    ...(result.isError && failure('upstream_error', lines(say.reportedError(name), firstText))),
     text: content.map((block) => textOf(block) ?? `[${block.type}]`).join('\n'),
     content,
     structured: fits ? (structured as Record<string, unknown>) : undefined,
@@ -71,10 +80,10 @@ export function resultOf(reply: Reply, upstream: Upstream, timeout: number, lang
     case 'result':
       return passedOn(reply.result, upstream, language);
     case 'timeout':
-      return { status: 'failed', code: 'timeout', text: say.timedOut(name, timeout / 1000) };
+      return failure('timeout', say.timedOut(name, timeout / 1000));
     case 'wants_input':
-      return { status: 'failed', code: 'upstream_error', text: notDone(say.wantsInput(name)) };
+      return failure('upstream_error', notDone(say.wantsInput(name)));
     case 'broken':
-      return { status: 'failed', code: 'upstream_failed', text: say.brokeOff(name, redactor.diagnosis(reply.cause)) };
+      return failure('upstream_failed', say.brokeOff(name, redactor.diagnosis(reply.cause)));
   }
 }
