@@ -33,6 +33,11 @@ describe.skipIf(missing('chromium'))('the other views', () => {
     await expect.poll(() => page.locator('.row').count()).toBe(3);
     await page.getByLabel('Outcome').selectOption('Denied');
     await shows(page, '.row .subject', /^hidden\.txt$/);
+    await page.locator('.row').click();
+    await shows(page, '.details .lines', /^[ -~]*hidden\.txt[ -~]*$/);
+    await button(page, '日本語').click();
+    await shows(page, '.details .lines', /hidden\.txt.*ません/);
+    await button(page, 'English').click();
     await page.getByLabel('Outcome').selectOption('All');
     await page.getByLabel('Role').selectOption('All');
     await page.getByLabel('Task').selectOption({ index: 1 });
@@ -122,6 +127,8 @@ describe.skipIf(missing('chromium'))('the other views', () => {
     const marks = ['.run.good', '.run.bad', '.owed'].map((selector) => page.locator(selector).count());
     expect(await Promise.all(marks)).toEqual([1, 1, 3]);
 
+    const [{ task }] = await home.json('grants');
+    expect(await page.locator('.standing a').getAttribute('href')).toBe(`#activity?task=${task}`);
     await button(page, 'Revoke').click();
     await shows(page, 'main', 'No grant is in force');
     await button(page, 'Lift').click();

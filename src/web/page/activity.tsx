@@ -7,7 +7,7 @@ import type { LogRow } from '../../store/log.ts';
 import type { ActivityPage, ActivityRow, CallDetails } from '../api/activity.ts';
 import type { FilterChoices } from '../api/permissions.ts';
 import { query, useLoaded } from './client.ts';
-import { useWords } from './context.ts';
+import { useLanguage, useWords } from './context.ts';
 import { Badge, Empty, Fact, Notice, Time, type Tone } from './parts.tsx';
 import { Previews } from './previews.tsx';
 import { UndoButton } from './undo.tsx';
@@ -27,7 +27,8 @@ function stepLabel({ status, answer, channel }: LogRow): Text {
 function Details({ row }: { row: ActivityRow }) {
   const t = useWords();
   const { data, problem } = useLoaded<CallDetails>(`calls/${encodeURIComponent(row.id)}`);
-  const { id, task, subject, purpose, reason, comment, code } = row;
+  const { id, task, subject, purpose, comment, code } = row;
+  const reason = (useLanguage() === 'ja' && row.reason_ja) || row.reason;
   const rule = data?.steps.find((step) => step.rule)?.rule;
   if (!data) return <Notice message={problem} />;
   return (

@@ -1,17 +1,20 @@
 import { modeIs, noGrants, noRefusals, reopened, revoked } from '../../messages/commands.ts';
 import * as say from '../../messages/page.ts';
-import type { Text } from '../../messages/text.ts';
+import { type Text, verbatim } from '../../messages/text.ts';
 import { visibleLine } from '../../messages/visible.ts';
 import { isPlanner } from '../../policy/names.ts';
 import type { PermissionsView } from '../api/permissions.ts';
+import { activityLink } from './activity.tsx';
 import { post, reasonOf, useLoaded } from './client.ts';
 import { useToast, useWords } from './context.ts';
-import { Notice, Panel, Prose, Time } from './parts.tsx';
+import { Notice, Panel, Prose, Quoting, Time } from './parts.tsx';
 import { Stage } from './stage.tsx';
 
 interface Standing {
   readonly id: string;
-  readonly label: string;
+  readonly label: Text;
+  /** The task that a grant ends with. */
+  readonly task?: string;
   readonly comment?: string | null;
   readonly created: number;
 }
@@ -36,12 +39,18 @@ function StandingList(props: {
   if (props.items.length === 0) return <p class="muted">{t(props.none)}</p>;
   return (
     <ul class="standing">
-      {props.items.map(({ id, label, comment, created }) => (
+      {props.items.map(({ id, label, task, comment, created }) => (
         <li key={id}>
           <span id={`standing-${id}`}>
-            {visibleLine(label)} {comment && <q class="muted">{visibleLine(comment)}</q>}
+            <Quoting message={label} /> {comment && <q class="muted">{visibleLine(comment)}</q>}
             <small>
               {id} · <Time at={created} />
+              {task && ' · '}
+              {task && (
+                <a href={activityLink({ task })}>
+                  {t(say.ACTIVITY.task)} {task}
+                </a>
+              )}
             </small>
           </span>
           <button type="button" aria-describedby={`standing-${id}`} onClick={(event) => end(id, event)}>
@@ -105,7 +114,7 @@ export function Permissions({ version }: { version: number }) {
         <div class="pair">
           <Panel title={say.PERMISSIONS.grants}>
             <StandingList
-              items={data.grants.map((grant) => ({ ...grant, label: t(grant.label) }))}
+              items={data.grants}
               none={noGrants}
               verb={say.PERMISSIONS.revoke}
               path={(id) => `grants/${id}/revoke`}
@@ -114,7 +123,12 @@ export function Permissions({ version }: { version: number }) {
           </Panel>
           <Panel title={say.PERMISSIONS.refusals}>
             <StandingList
-              items={data.refusals}
+              items={data.refusals.map(({ id, label, comment, created }) => ({
+                id,
+                label: verbatim(label),
+                comment,
+                created,
+              }))}
               none={noRefusals}
               verb={say.PERMISSIONS.lift}
               path={(id) => `refusals/${id}/lift`}
