@@ -57,6 +57,9 @@ test.each([
     'tools_on',
     atHome('.config/opencode/opencode.json', '{"agent":{"build":{"permission":{"bash":"ask"}}}}'),
   ],
+  ['opencode', 'tools_on', replace('opencode.json', '{', '{"agent":{"build":{"permission":"allow"}},')],
+  ['opencode', 'tools_on', replace('opencode.json', '{', '{"agent":{"build":{"tools":{"bash":true}}},')],
+  ['opencode', 'tools_on', (here) => here.write({ '.opencode/opencode.json': '{"permission":"allow"}' })],
 ])('A6.1: it finds a way around %s: %s (%#)', async (client, code, spoil) => {
   const here = await connected(client);
   spoil(here);

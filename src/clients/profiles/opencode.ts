@@ -4,7 +4,7 @@ import * as say from '../../messages/clients.ts';
 import { fail } from '../finding.ts';
 import { SERVER_NAME } from '../names.ts';
 import type { Profile, Surroundings, Wiring } from '../profile.ts';
-import { type Table, tableAt } from '../settings/format.ts';
+import { type Table, tableAt, valueAt } from '../settings/format.ts';
 import type { Setting } from '../settings/merge.ts';
 import { HOOK_TIMEOUT_SECONDS, hookFailure, keysOf, otherServers } from './common.ts';
 
@@ -63,6 +63,22 @@ export const Duckgate = async ({ directory }) => ({
 `;
 }
 
+/** `"allow"` is short for a table with only `*`. */
+function reopens(rules: unknown): boolean {
+  if (typeof rules === 'string') return rules !== 'deny';
+  return ['*', ...BUILT_INS].some((tool) => (valueAt(rules, [tool]) ?? 'deny') !== 'deny');
+}
+
+/** The keys with which an agent gets a built-in tool back. `mode` and `tools` are older spellings that still count. */
+function agentOverrides(data: Table): string[][] {
+  const agents = ['agent', 'mode'].flatMap((key) => Object.keys(tableAt(data, [key])).map((name) => [key, name]));
+  const isOn = (tools: Table) => ['*', ...BUILT_INS, ...EDITORS].some((tool) => tools[tool] === true);
+  return [
+    ...agents.map((agent) => [...agent, 'permission']).filter((path) => reopens(valueAt(data, path))),
+    ...agents.map((agent) => [...agent, 'tools']).filter((path) => isOn(tableAt(data, path))),
+  ];
+}
+
 function inspect({ root, home, env, read }: Surroundings): ReturnType<Profile['inspect']> {
   const inFolder = (folder: string) => FILE_NAMES.map((name) => read(join(folder, name)));
   const userFolder = join(env.XDG_CONFIG_HOME ?? join(home, '.config'), 'opencode');
@@ -76,13 +92,10 @@ function inspect({ root, home, env, read }: Surroundings): ReturnType<Profile['i
   ];
 
   const findings = [];
-  const reopens = (rules: Table) => ['*', ...BUILT_INS].some((tool) => (rules[tool] ?? 'deny') !== 'deny');
   for (const layer of layers) {
-    const places = Object.keys(tableAt(layer.data, ['agent'])).map((agent) => ['agent', agent, 'permission']);
-    if (overriding.includes(layer)) places.push(['permission']);
-    for (const path of places.filter((place) => reopens(tableAt(layer.data, place)))) {
-      findings.push(fail('tools_on', say.toolsBackOn(layer.name, path.join('.'))));
-    }
+    const places = agentOverrides(layer.data);
+    if (overriding.includes(layer) && reopens(layer.data.permission)) places.push(['permission']);
+    for (const path of places) findings.push(fail('tools_on', say.toolsBackOn(layer.name, path.join('.'))));
   }
   for (const { name, data } of overriding) {
     if (SERVER_NAME in tableAt(data, ['mcp'])) findings.push(fail('server_shadowed', say.serverShadowed(name)));
