@@ -186,7 +186,7 @@ describe.skipIf(missing('chromium'))('the inbox page', () => {
     expect(box.y + box.height).toBeLessThan(700);
   });
 
-  test('a hidden page notifies and marks nothing as seen; the request of a killed stdio server leaves', async () => {
+  test('a hidden page notifies, only a person at the page has seen a request; the request of a killed stdio server leaves', async () => {
     const { home, page } = await inbox({}, { permissions: ['notifications'] });
     // A headless browser has no other window to go behind, and no place to show a notification.
     await page.evaluate(() => {
@@ -208,6 +208,7 @@ describe.skipIf(missing('chromium'))('the inbox page', () => {
     const database = openDatabase(storeFile(home), 1000);
     onTestFinished(() => database.close());
     const seen = () => database.prepare('SELECT seen FROM requests').get().seen;
+    await page.mouse.move(5, 5);
     await home.request();
     expect(seen()).toBe(null);
 
@@ -215,6 +216,10 @@ describe.skipIf(missing('chromium'))('the inbox page', () => {
       delete document.visibilityState;
       document.dispatchEvent(new Event('visibilitychange'));
     });
+    await armed(page);
+    await home.request();
+    expect(seen()).toBe(null);
+    await page.mouse.move(10, 10);
     await expect.poll(seen).not.toBe(null);
     process.kill(agent.transport.pid, 'SIGKILL');
     await shows(page, '.gap', 'That one is settled');

@@ -1,5 +1,6 @@
 import { useEffect, useRef } from 'preact/hooks';
 import type { Snapshot } from '../api/live.ts';
+import { post } from './client.ts';
 import { useWords } from './context.ts';
 
 export const notificationPermission = () => ('Notification' in window ? Notification.permission : 'denied');
@@ -31,4 +32,21 @@ export function useAttention(snapshot: Snapshot | undefined): void {
       announced.set(serial, notification);
     }
   }, [snapshot]);
+}
+
+const SIGNS_OF_LIFE = ['pointermove', 'pointerdown', 'keydown', 'wheel'];
+
+/** A page that was left open shows a request to nobody, and must not hold back `approval.notify`. */
+export function useMarkSeen(serial: number, isShown: boolean): void {
+  useEffect(() => {
+    if (!isShown) return;
+    const stop = new AbortController();
+    const mark = () => {
+      stop.abort();
+      // If this is lost, the person is reminded once too often.
+      post(`requests/${serial}/seen`).catch(() => {});
+    };
+    for (const name of SIGNS_OF_LIFE) addEventListener(name, mark, { signal: stop.signal, passive: true });
+    return () => stop.abort();
+  }, [serial, isShown]);
 }

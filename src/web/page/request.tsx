@@ -6,6 +6,7 @@ import type { Answer, Question } from '../../messages/question.ts';
 import { visibleLine } from '../../messages/visible.ts';
 import type { Waiting } from '../api/live.ts';
 import { useArming } from './arming.ts';
+import { useMarkSeen } from './attention.ts';
 import { post, reasonOf, useLoaded } from './client.ts';
 import { useShortcuts, useToast, useVisible, useWords } from './context.ts';
 import { Badge, Fact, Notice, Quoting } from './parts.tsx';
@@ -141,12 +142,7 @@ export function RequestCard(props: Props) {
   const visible = useVisible();
   const { data: question, problem } = useLoaded<Question>(`requests/${serial}`, props.connected);
   const body = useRef<HTMLDivElement>(null);
-  const isShown = visible && question !== undefined;
-
-  useEffect(() => {
-    // If this is lost, the person is reminded once too often.
-    if (isShown) post(`requests/${serial}/seen`).catch(() => {});
-  }, [isShown]);
+  useMarkSeen(serial, visible && question !== undefined);
   // So that the arrow keys scroll the diff at once.
   useEffect(() => {
     if (document.activeElement === document.body) body.current?.focus();
