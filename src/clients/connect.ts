@@ -8,8 +8,7 @@ import * as say from '../messages/clients.ts';
 import { errorMessage, Problem } from '../messages/problem.ts';
 import { lines, sentences, type Text, verbatim } from '../messages/text.ts';
 import { visibleBlock } from '../messages/visible.ts';
-import { readEntry } from './entry.ts';
-import { otherServerNames } from './inspect.ts';
+import { cautions } from './inspect.ts';
 import { type ClientName, SERVER_NAME } from './names.ts';
 import type { Profile, SharedFile } from './profile.ts';
 import { isOurHook } from './profiles/common.ts';
@@ -64,16 +63,6 @@ function withoutHooks(client: ClientName, { hooks }: SharedFile, found: Settings
 
 function planOf(profile: Profile, root: string, changes: FileChange[], closing: Text): ClientPlan {
   return { client: profile.name, root, closing, changes: changes.filter(({ before, after }) => before !== after) };
-}
-
-/** What connecting leaves as it is, and the person would otherwise learn the hard way. */
-function cautions(profile: Profile, root: string): Text[] {
-  const doubt = readEntry(profile, root)?.doubt;
-  const others = otherServerNames(profile, root);
-  return [
-    ...(doubt ? [sentences(doubt.message, doubt.fix)] : []),
-    ...(others.length > 0 ? [say.othersStopped(others)] : []),
-  ];
 }
 
 /** Reads only. Throws a `Problem` for a file that it could not merge without harm. */

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { join, relative, sep } from 'node:path';
 import * as say from '../messages/clients.ts';
 import { Problem } from '../messages/problem.ts';
+import { sentences, type Text } from '../messages/text.ts';
 import { readEntry } from './entry.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
 import { SERVER_NAME } from './names.ts';
@@ -75,8 +76,12 @@ function inspectClient(profile: Profile, options: ConnectOptions): Finding[] {
       ? drift(profile, options)
       : [fail('not_connected', say.notConnected(profile.name, profile.title, used.file))];
     if (entry?.doubt) findings.push(warn('server_steered', entry.doubt));
-    const elsewhere = profile.inspect(surroundings(root, findings));
-    findings.push(...(entry ? elsewhere.findings : []), ...elsewhere.servers.map(bypass));
+    const around = surroundings(root, findings);
+    const elsewhere = profile.inspect(around);
+    findings.push(
+      ...(entry ? [...(profile.reach?.(around) ?? []), ...elsewhere.findings] : []),
+      ...elsewhere.servers.map(bypass),
+    );
     if (findings.some(({ level }) => level === 'fail')) return findings;
     return [ok('connected', say.guarded(profile.title, wiringFor(profile, options).role)), ...findings];
   } catch (error) {
@@ -84,9 +89,15 @@ function inspectClient(profile: Profile, options: ConnectOptions): Finding[] {
   }
 }
 
-/** The client's other MCP servers, whose tools the hook refuses. */
-export function otherServerNames(profile: Profile, root: string): string[] {
-  return [...new Set(profile.inspect(surroundings(root, [])).servers.map(({ server }) => server))];
+/** What connecting cannot mend, and the person would otherwise learn the hard way. */
+export function cautions(profile: Profile, root: string): Text[] {
+  const around = surroundings(root, []);
+  const gaps = (profile.reach?.(around) ?? []).filter((finding) => finding.level !== 'ok');
+  const others = [...new Set(profile.inspect(around).servers.map(({ server }) => server))];
+  return [
+    ...[readEntry(profile, root)?.doubt ?? [], gaps].flat().map(({ message, fix }) => sentences(message, fix)),
+    ...(others.length > 0 ? [say.othersStopped(others)] : []),
+  ];
 }
 
 function inspectEditor({ title, file, serversKey }: (typeof EDITORS)[number], root: string): Finding[] {

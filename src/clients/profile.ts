@@ -53,6 +53,8 @@ export interface Profile {
   plugin?: { file: string; source(wiring: Wiring): string };
   /** What the person still has to do in the client. */
   nextStep: Text;
+  /** Where the client would miss our settings, because of how the project lies in its git repository. */
+  reach?(around: Surroundings): Finding[];
   /** Looks through the client's other settings for what would undo ours. */
   inspect(around: Surroundings): { findings: Finding[]; servers: OtherServer[] };
 }

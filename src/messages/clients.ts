@@ -282,6 +282,27 @@ export const codexHookUntrusted = advice(
   ),
 );
 
+export const codexHookElsewhere = (folder: string) =>
+  advice(
+    text(
+      `This is a git worktree, so Codex takes its hooks from ${visibleLine(folder)}, and Duckgate's is not among them.`,
+      `ここは git の worktree なので、Codex はフックを ${visibleLine(folder)} から読み込みます。そちらには Duckgate のフックがありません。`,
+    ),
+    text(
+      'Run `duckgate init --client codex` there too.',
+      'そちらでも `duckgate init --client codex` を実行してください。',
+    ),
+  );
+
+export const rootOnly = (title: string, root: string) =>
+  advice(
+    text(
+      `This project is not the top of a git repository's main checkout. Started in a subfolder of it, ${title} keeps its own tools.`,
+      `このプロジェクトは git リポジトリ本体の最上位ではないため、サブフォルダーで起動した ${title} では内蔵ツールが有効なままです。`,
+    ),
+    text(`Always start it in ${visibleLine(root)}.`, `必ず ${visibleLine(root)} で起動してください。`),
+  );
+
 export const otherServer = (server: string, file: string) =>
   advice(
     text(

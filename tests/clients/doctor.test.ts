@@ -1,9 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { missing } from '../support/programs.ts';
 import { project } from '../support/project.ts';
-import { writeFiles } from '../support/scratch.ts';
+import { scratch, writeFiles } from '../support/scratch.ts';
 
 const policy = { allowed_tools: [{ name: 'fs_read', paths: ['src/**'] }] };
 
@@ -116,4 +117,40 @@ test('A6.1: a server that an agent could rewrite fails; one that cannot start is
   // The accepted policy is what runs, so mending the file is not enough.
   await here.setPolicy(policy, { accept: false });
   expect(await failures(here)).toEqual(['servers program_writable']);
+});
+
+describe('A6.1: where the project lies in its repository', () => {
+  const git = (cwd, ...args) =>
+    execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.test', ...args], { cwd, stdio: 'ignore' });
+  const connect = (here, root) => here.cli('init', '--yes', '--root', root, '--client', 'claude', '--client', 'codex');
+  async function gaps(here, root) {
+    const { findings } = JSON.parse((await here.run(['doctor', '--json', '--root', root])).stdout);
+    const found = findings.filter(({ code }) => ['root_only', 'hook_elsewhere'].includes(code));
+    return found.map(({ area, level, code }) => `${area} ${level} ${code}`);
+  }
+
+  test('a client that is unguarded in subfolders is pointed out, until the project is the top', async () => {
+    const here = await project({ policy, files: { 'app/duckgate.yaml': 'mode: standard\n' } });
+    expect(await connect(here, '.')).toContain(`Codex keeps its own tools. Always start it in ${here.root}.`);
+    expect(await gaps(here, '.')).toEqual(['claude warn root_only', 'codex warn root_only']);
+    await here.cli('disconnect', 'claude', '--yes');
+    git(here.root, 'init');
+    await connect(here, 'app');
+    expect(await gaps(here, 'app')).toEqual(['claude warn root_only']);
+    await connect(here, '.');
+    expect(await gaps(here, '.')).toEqual([]);
+  });
+
+  test('in a worktree, the main checkout must be connected too', async () => {
+    const here = await project({ policy });
+    const worktree = join(scratch(), 'tree');
+    for (const args of [['init'], ['add', '.'], ['commit', '-m', 'a'], ['worktree', 'add', worktree]])
+      git(here.root, ...args);
+    expect(await connect(here, worktree)).toContain(`Codex takes its hooks from ${here.root},`);
+    expect(await gaps(here, worktree)).toEqual(['claude warn root_only', 'codex fail hook_elsewhere']);
+    await connect(here, '.');
+    expect(await gaps(here, worktree)).toEqual([]);
+    atHome('.codex/config.toml', '[projects."ROOT"]\ntrust_level = "trusted"')(here);
+    expect((await here.run(['doctor', '--root', worktree])).stdout).not.toContain('trusts this folder');
+  });
 });

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as say from '../../messages/clients.ts';
-import { fail } from '../finding.ts';
+import { checkoutOf } from '../checkout.ts';
+import { type Finding, fail, warn } from '../finding.ts';
 import { SERVER_NAME } from '../names.ts';
 import type { Profile, SharedFile, Surroundings, Wiring } from '../profile.ts';
 import { listAt, tableAt, valueAt } from '../settings/format.ts';
@@ -9,6 +10,7 @@ import type { Setting } from '../settings/merge.ts';
 import {
   HOOK_TIMEOUT_SECONDS,
   hookCommand,
+  isOurHook,
   itemsOf,
   keysOf,
   lastToSet,
@@ -46,7 +48,7 @@ const server: SharedFile = {
 
 const shared: SharedFile = { file: '.claude/settings.json', hooks: HOOKS, readable, settings: guard };
 
-// Started in a subfolder, Claude Code finds `.mcp.json` and this file, but not `settings.json`.
+// Started in a subfolder, Claude Code finds `.mcp.json` and the main checkout's copy of this file, but not `settings.json`.
 // It runs a hook that both files name only once.
 const local: SharedFile = {
   file: '.claude/settings.local.json',
@@ -54,6 +56,13 @@ const local: SharedFile = {
   readable,
   settings: (wiring) => [...guard(wiring), { path: ['enabledMcpjsonServers'], item: SERVER_NAME }],
 };
+
+function reach({ root, read }: Surroundings): Finding[] {
+  const main = checkoutOf(root)?.main;
+  const groups = main ? listAt(read(join(main, local.file)).data, HOOKS) : [];
+  const hasHook = groups.some((group) => listAt(group, ['hooks']).some((handler) => isOurHook('claude', handler)));
+  return main === root || hasHook ? [] : [warn('root_only', say.rootOnly('Claude Code', root))];
+}
 
 function inspect({ root, home, env, read }: Surroundings): ReturnType<Profile['inspect']> {
   const account = read(join(env.CLAUDE_CONFIG_DIR ?? home, '.claude.json'));
@@ -92,5 +101,6 @@ export const claude: Profile = {
   serversKey: 'mcpServers',
   files: () => [server, shared, local],
   nextStep: say.nextInClaude,
+  reach,
   inspect,
 };

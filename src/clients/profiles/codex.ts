@@ -1,6 +1,7 @@
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import * as say from '../../messages/clients.ts';
-import { fail, warn } from '../finding.ts';
+import { checkoutOf } from '../checkout.ts';
+import { type Finding, fail, warn } from '../finding.ts';
 import { SERVER_NAME } from '../names.ts';
 import type { Profile, SharedFile, Surroundings } from '../profile.ts';
 import { listAt, tableAt, valueAt } from '../settings/format.ts';
@@ -65,13 +66,26 @@ const hooks: SharedFile = {
   },
 };
 
-/** Codex files its trust in a hook under the hook's place in its file. */
-function hookKey({ root, read }: Surroundings): string {
-  const file = join(root, hooks.file);
-  const places = listAt(read(file).data, HOOKS).flatMap((group, groupIndex) =>
+/** In a linked worktree, Codex runs the hooks of the same folder in the main checkout. */
+function hooksFolder(root: string): string {
+  const checkout = checkoutOf(root);
+  return checkout ? join(checkout.main, relative(checkout.top, root)) : root;
+}
+
+/** Codex files its trust in a hook under the hook's place in its file. Nothing, if ours is not there. */
+function hookKey({ root, read }: Surroundings): string | undefined {
+  const file = join(hooksFolder(root), hooks.file);
+  const [place] = listAt(read(file).data, HOOKS).flatMap((group, groupIndex) =>
     listAt(group, ['hooks']).flatMap((handler, index) => (isOurHook('codex', handler) ? `${groupIndex}:${index}` : [])),
   );
-  return `${file}:pre_tool_use:${places[0]}`;
+  return place && `${file}:pre_tool_use:${place}`;
+}
+
+function reach(around: Surroundings): Finding[] {
+  const { root } = around;
+  if (!checkoutOf(root)) return [warn('root_only', say.rootOnly('Codex', root))];
+  const folder = hooksFolder(root);
+  return folder === root || hookKey(around) ? [] : [fail('hook_elsewhere', say.codexHookElsewhere(folder))];
 }
 
 function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
@@ -80,7 +94,8 @@ function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
   const layers = [read('/etc/codex/config.toml'), user, read(join(root, config.file))];
 
   const findings = [];
-  const trust = valueAt(user.data, ['projects', root, 'trust_level']);
+  const trustIn = (folder: string) => valueAt(user.data, ['projects', folder, 'trust_level']);
+  const trust = trustIn(root) ?? trustIn(checkoutOf(root)?.main ?? root);
   if (trust === 'untrusted') findings.push(fail('untrusted', say.folderDistrusted('Codex', user.name)));
   else if (trust !== 'trusted') findings.push(warn('not_yet_trusted', say.folderNotYetTrusted('Codex')));
 
@@ -92,7 +107,7 @@ function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
     if (layer && lastValue(layers, path) === false)
       findings.push(fail('hooks_off', say.hooksOff(layer.name, path.join('.'))));
   }
-  const hookState = tableAt(user.data, ['hooks', 'state', hookKey(around)]);
+  const hookState = tableAt(user.data, ['hooks', 'state', hookKey(around) ?? '']);
   if (hookState.enabled === false) findings.push(fail('hooks_off', say.hooksOff(user.name, 'hooks.state')));
   else if (hookState.trusted_hash === undefined) findings.push(warn('hook_not_yet_trusted', say.codexHookUntrusted));
 
@@ -109,5 +124,6 @@ export const codex: Profile = {
   serversKey: 'mcp_servers',
   files: () => [config, hooks],
   nextStep: say.nextInCodex,
+  reach,
   inspect,
 };
