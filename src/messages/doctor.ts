@@ -73,7 +73,7 @@ export const acceptAfterwards = text(
 export const endpointsSet = (names: readonly string[]): Text =>
   text(
     `I see nothing amiss in ${someOf(names).en}. I started and called nothing.`,
-    `${someOf(names).ja} の設定に問題は見当たりません（起動や接続は試していません）。`,
+    `次の設定に問題は見当たりません（起動や接続は試していません）: ${someOf(names).ja}`,
   );
 
 export const variablesUnset = (owner: string, names: readonly string[]) =>

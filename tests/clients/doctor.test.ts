@@ -154,3 +154,13 @@ describe('A6.1: where the project lies in its repository', () => {
     expect((await here.run(['doctor', '--root', worktree])).stdout).not.toContain('trusts this folder');
   });
 });
+
+test('a server that Gemini CLI has disabled is no way around, and Duckgate must not be one', async () => {
+  const here = await connected('gemini');
+  const disable = (server) => atHome('.gemini/mcp-server-enablement.json', `{"${server}":{"enabled":false}}`)(here);
+  atHome('.gemini/settings.json', '{"mcpServers":{"Notes":{}}}')(here);
+  disable('duckgate');
+  expect(await failures(here)).toEqual(['gemini server_off', 'gemini other_server']);
+  disable('notes');
+  expect(await failures(here)).toEqual([]);
+});

@@ -72,6 +72,10 @@ function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
     }
   }
 
+  // `gemini mcp disable` writes here.
+  const switches = read(join(userFolder, 'mcp-server-enablement.json'));
+  const isDisabled = (server: string) => valueAt(switches.data, [server.toLowerCase(), 'enabled']) === false;
+  if (isDisabled(SERVER_NAME)) findings.push(fail('server_off', say.serverOff(switches.name, SERVER_NAME)));
   const leavesOut = (server: string) =>
     layers.find(({ data }) => {
       const allowed = listAt(data, ['mcp', 'allowed']);
@@ -81,7 +85,8 @@ function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
   if (withoutUs) findings.push(fail('server_off', say.serverOff(withoutUs.name, 'mcp.allowed / mcp.excluded')));
   const allowlist = lastToSet(layers, ['tools', 'core']);
   if (allowlist) findings.push(warn('tools_hidden', say.geminiAllowlist(allowlist.name)));
-  return { findings, servers: otherServers(layers, ['mcpServers']).filter(({ server }) => !leavesOut(server)) };
+  const servers = otherServers(layers, ['mcpServers']);
+  return { findings, servers: servers.filter(({ server }) => !leavesOut(server) && !isDisabled(server)) };
 }
 
 export const gemini: Profile = {
