@@ -1,7 +1,7 @@
 import { askInTerminal } from '../cli/terminal/ask.ts';
 import { QUIT } from '../cli/terminal/keyboard.ts';
 import type { Channel } from '../gate/attend.ts';
-import { markSeen, type Request } from '../gate/requests.ts';
+import type { Request } from '../gate/requests.ts';
 import { settledElsewhere } from '../messages/asking.ts';
 import * as say from '../messages/chat.ts';
 import { acknowledge } from '../messages/commands.ts';
@@ -57,8 +57,7 @@ export class Person implements Channel {
     keys.forgetTypedAhead();
     screen.handOver();
     try {
-      markSeen(this.store, request.serial);
-      const answer = await askInTerminal(request, screen.language, closed);
+      const answer = await askInTerminal(this.store, request, screen.language, closed);
       if (answer === QUIT) return void this.interrupt();
       if (answer) screen.say(acknowledge(answer.choice, request.question.grant));
       else if (!this.signal.aborted) screen.note(settledElsewhere);

@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { markSeen, openRequests } from '../../src/gate/requests.ts';
-import { locate } from '../../src/store/location.ts';
-import { Store } from '../../src/store/store.ts';
+import { markSeen, openRequests, requestRow } from '../../src/gate/requests.ts';
+import { personAt } from '../core/support.ts';
+import { missing } from '../support/programs.ts';
 import { project } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
+import { terminal } from '../support/terminal.ts';
 import { listener } from './listener.ts';
 
 const TOKEN = `ghp_${'a1B2'.repeat(9)}`;
@@ -55,11 +56,10 @@ test('a command gets the text as one argument, with no shell and no variables of
   expect(existsSync(home.path('made'))).toBe(false);
 });
 
-test('a request that was seen, or has closed, is not notified', async ({ onTestFinished }) => {
+test('a request that was seen, or has closed, is not notified', async () => {
   const hook = await listener();
   const home = await project({ policy: policyWith({ url: hook.url, after: '3s' }) });
-  const store = new Store(join(home.state, locate({ root: home.root }).stateFolder.split('/').at(-1)));
-  onTestFinished(() => store.close());
+  const { store } = personAt(home);
   const [agent, leaving] = await Promise.all([home.connect(), home.connect()]);
   await write(agent, 'src/seen.js');
   markSeen(store, openRequests(store)[0].serial);
@@ -71,6 +71,21 @@ test('a request that was seen, or has closed, is not notified', async ({ onTestF
   const { id } = await write(agent, 'src/unseen.js');
   await expect.poll(() => notifications(home)).toMatchObject([{ subject: id }]);
   expect(hook.posts.map(({ body }) => body.id)).toEqual([id]);
+});
+
+test.skipIf(missing('tmux'))('a question in a terminal counts as seen only after a key', async () => {
+  const hook = await listener();
+  const home = await project({ policy: policyWith({ url: hook.url, after: '2s' }) });
+  const [agent, inbox, { store }] = [await home.connect(), terminal(home, ['inbox']), personAt(home)];
+  await inbox.shows(home.root);
+  const { id } = await write(agent, 'src/a.js');
+  await inbox.shows('Your answer');
+  await expect.poll(() => notifications(home)).toMatchObject([{ subject: id }]);
+
+  const seen = () => requestRow(store, openRequests(store)[0].serial).seen;
+  expect(seen()).toBeNull();
+  inbox.press('d');
+  await expect.poll(seen).not.toBeNull();
 });
 
 test('only the accepted policy says where notifications go', async () => {

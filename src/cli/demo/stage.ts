@@ -8,6 +8,7 @@ import { Problem } from '../../messages/problem.ts';
 import type { Answer } from '../../messages/question.ts';
 import type { Language } from '../../messages/text.ts';
 import { visibleBlock } from '../../messages/visible.ts';
+import type { Store } from '../../store/store.ts';
 import { askInTerminal, promptFor, renderKeys } from '../terminal/ask.ts';
 import { renderRequest } from '../terminal/question.ts';
 import { columns, paint, wrap } from '../terminal/style.ts';
@@ -19,6 +20,7 @@ const fitted = (text: string, indent: string) =>
   text.split('\n').flatMap((line) => wrap(line, columns() - indent.length, { words: true }).map((row) => indent + row));
 
 async function answerFor(
+  store: Store,
   request: Request,
   suggested: 'y' | 'n',
   language: Language,
@@ -31,7 +33,7 @@ async function answerFor(
     return { choice: suggested === 'y' ? 'yes' : 'no' };
   }
   print(paint('cyan', `  ${say.tryAnswer(suggested)[language]}`));
-  const answer = await askInTerminal(request, language, new AbortController().signal);
+  const answer = await askInTerminal(store, request, language, new AbortController().signal);
   if (typeof answer !== 'object') throw new Problem('cancelled', leftAsIs);
   return answer;
 }
@@ -54,7 +56,12 @@ export function stageFor(client: Client, { store }: Project, language: Language,
       while (reply.status === 'pending') {
         const [request] = openRequests(store);
         if (request)
-          answerRequest(store, request.serial, await answerFor(request, suggested, language, interactive), 'inbox');
+          answerRequest(
+            store,
+            request.serial,
+            await answerFor(store, request, suggested, language, interactive),
+            'inbox',
+          );
         reply = await callTool('wait', { id: reply.id });
       }
       // After a no, the text is guidance for the model, and the agent's reply shows what it makes of it.

@@ -1,10 +1,11 @@
-import type { Request } from '../../gate/requests.ts';
+import { markSeen, type Request } from '../../gate/requests.ts';
 import * as say from '../../messages/asking.ts';
 import { leftAsIs, needsYes } from '../../messages/cli.ts';
 import { Problem } from '../../messages/problem.ts';
 import type { Answer } from '../../messages/question.ts';
 import type { Language, Text } from '../../messages/text.ts';
 import { visibleLine } from '../../messages/visible.ts';
+import type { Store } from '../../store/store.ts';
 import type { Invocation } from '../command.ts';
 import { type QUIT, readLine } from './keyboard.ts';
 import { renderRequest } from './question.ts';
@@ -50,12 +51,32 @@ export function renderKeys({ question }: Request, language: Language, cut: boole
 export const promptFor = ({ question }: Request, language: Language) =>
   `${say.prompt[language]} [y/n${question.grant ? '/a' : ''}/d] `;
 
+type Reply = Answer | typeof QUIT | undefined;
+
 /** Shows a request and reads the answer. Nothing, if `closed` fires first; `QUIT`, on Ctrl-C or the end of input. */
 export async function askInTerminal(
+  store: Store,
   request: Request,
   language: Language,
   closed: AbortSignal,
-): Promise<Answer | typeof QUIT | undefined> {
+): Promise<Reply> {
+  // A terminal can be left open in an empty room. A key shows that someone is there.
+  const noticeKey = () => {
+    try {
+      markSeen(store, request.serial);
+    } catch {
+      // At worst a notification goes out. The answer meets the same fault, and reports it.
+    }
+  };
+  process.stdin.once('data', noticeKey);
+  try {
+    return await showAndRead(request, language, closed);
+  } finally {
+    process.stdin.off('data', noticeKey);
+  }
+}
+
+async function showAndRead(request: Request, language: Language, closed: AbortSignal): Promise<Reply> {
   const show = (whole: boolean) => {
     const { text, cut } = renderRequest(request, { language, whole });
     process.stdout.write(`\n${text}\n\n${renderKeys(request, language, cut)}\n\n`);

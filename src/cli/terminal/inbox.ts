@@ -1,5 +1,5 @@
 import type { Project } from '../../gate/project.ts';
-import { answerRequest, markSeen, openRequests, type Request } from '../../gate/requests.ts';
+import { answerRequest, openRequests, type Request } from '../../gate/requests.ts';
 import * as say from '../../messages/asking.ts';
 import { acknowledge } from '../../messages/commands.ts';
 import { Problem } from '../../messages/problem.ts';
@@ -59,9 +59,9 @@ async function attendTo(
   const stopListening = store.doorbell.listen(look);
   const patrol = setInterval(look, PATROL);
   try {
-    markSeen(store, request.serial);
     process.stdout.write(BELL);
     const answer = await askInTerminal(
+      store,
       request,
       language,
       stop ? AbortSignal.any([closed.signal, stop]) : closed.signal,
