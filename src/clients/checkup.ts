@@ -45,11 +45,11 @@ function checkStore({ store }: Project): Finding[] {
 async function checkSandbox({ root, store }: Project, data: PolicyData | undefined): Promise<Finding[]> {
   if (data?.sandbox === 'off') return [warn('sandbox_off', say.sandboxOff)];
   const { summary, advice, failures, warnings } = await probeSandbox(root, store.folder);
+  const reasons = failures.map(({ backend, reason }) => compose((language) => `${backend}: ${reason[language]}`));
   if (!advice) {
     const doubts = warnings.map((message) => warn('sandbox_doubt', { message, fix: say.thenCheckAgain }));
-    return [ok('sandbox_works', summary), ...doubts];
+    return [ok('sandbox_works', lines(summary, ...reasons)), ...doubts];
   }
-  const reasons = failures.map(({ backend, reason }) => compose((language) => `${backend}: ${reason[language]}`));
   const entries = data ? entryLists(data).flatMap((list) => list.entries) : [];
   // An unconfined command could answer its own requests. Where none may run, none can.
   const level = entries.some(({ name }) => name === 'shell_exec') ? fail : warn;
