@@ -10,6 +10,7 @@ import { widenings } from '../policy/widening.ts';
 import { newId, sha256 } from '../store/ids.ts';
 import { appendLog } from '../store/log.ts';
 import { saveAccepted } from '../store/policies.ts';
+import { waysAround } from './lint.ts';
 import { notifyIfUnseen } from './notify.ts';
 import type { Project } from './project.ts';
 import { recall, valueTrace } from './refusals.ts';
@@ -20,14 +21,17 @@ const TOOL = 'policy';
 const LASTS = 7 * 86_400_000;
 
 /** What a person sees before accepting `next`. */
-export function acceptanceQuestion(previous: Policy | undefined, next: Policy): Question {
+export function acceptanceQuestion(project: Project, previous: Policy | undefined, next: Policy): Question {
   const asFile = (policy: Policy) => ({ type: 'file', bytes: Buffer.from(policy.source), mode: 0o644 }) as const;
   const widened = widenings(previous, next);
   return {
     summary: say.acceptSummary(next.file, !previous),
     purpose: '',
     risk: 'high',
-    risks: widened.length > 0 ? widened : [say.nothingWidens],
+    risks: [
+      ...waysAround(project, next).map(({ text }) => text),
+      ...(widened.length > 0 ? widened : [say.nothingWidens]),
+    ],
     scope: say.acceptScope,
     previews: previewsOf([{ path: next.file, before: previous ? asFile(previous) : null, after: asFile(next) }]),
   };
@@ -95,7 +99,7 @@ export function requestAcceptance(project: Project, written: Policy, role: strin
   const { store } = project;
   const accepted = project.accepted(written);
   if (accepted === written || (accepted && widenings(accepted, written).length === 0)) return undefined;
-  const question = acceptanceQuestion(accepted, written);
+  const question = acceptanceQuestion(project, accepted, written);
   const traces = [valueTrace(written.data, written.file)];
   const previewed = JSON.stringify(question.previews);
   return store.transaction(() => {

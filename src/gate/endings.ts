@@ -17,7 +17,7 @@ export class Stop extends Error {
 const LONGEST_REASON = 1000;
 
 /** Programs read `reason`. A person may come back to the log in either language. */
-const loggedReason = ({ en, ja }: Text) => ({
+export const loggedReason = ({ en, ja }: Text) => ({
   reason: en.slice(0, LONGEST_REASON),
   reason_ja: ja.slice(0, LONGEST_REASON),
 });

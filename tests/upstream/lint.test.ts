@@ -49,3 +49,16 @@ test('A6.1 policy lint rejects a server or a notify command that an agent could 
   expect(await lint({ servers: { ...rejected, ...accepted }, approval })).toEqual([1, owners]);
   expect(await lint({ servers: accepted, approval: { notify: { command: 'notify-send' } } })).toEqual([0, []]);
 });
+
+test('the question that accepts a policy warns of such a server', async () => {
+  const policy = {
+    allowed_tools: [{ name: 'fs_write', paths: ['src/**'] }],
+    servers: { db: { command: 'node', args: ['src/server.js'] } },
+  };
+  const home = await project({ policy, accept: false });
+  const { message } = JSON.parse((await home.run(['policy', 'lint', '--json'])).stdout).find(
+    ({ level }) => level === 'error',
+  );
+  const unwrapped = (text) => text.replace(/\s+/g, '');
+  expect(unwrapped(await home.cli('policy', 'accept', '--yes'))).toContain(unwrapped(message));
+});

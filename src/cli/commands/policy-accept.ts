@@ -9,7 +9,8 @@ export const accept: Handler = async (invocation) => {
   const policy = project.policyFile.valid();
   const previous = project.accepted(policy);
   if (previous === policy) return say(alreadyAccepted(policy.file));
-  process.stdout.write(`${renderQuestion(acceptanceQuestion(previous, policy), { language, whole: true }).text}\n\n`);
+  const question = acceptanceQuestion(project, previous, policy);
+  process.stdout.write(`${renderQuestion(question, { language, whole: true }).text}\n\n`);
   if (!(await confirm(invocation, confirmAccept))) return 1;
   acceptPolicy(project, policy);
   say(policyAccepted(policy.file));

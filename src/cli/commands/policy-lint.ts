@@ -1,38 +1,20 @@
-import { resolve } from 'node:path';
-import { relativeTo, resolvePlace } from '../../files/paths.ts';
+import { type Contents, concernsAbout } from '../../gate/lint.ts';
 import type { Project } from '../../gate/project.ts';
 import * as say from '../../messages/lint.ts';
 import { compose } from '../../messages/text.ts';
 import { waysAround } from '../../messages/upstream.ts';
 import { visibleLine } from '../../messages/visible.ts';
-import { lintPolicy } from '../../policy/lint/index.ts';
-import type { Concern, ProjectFacts } from '../../policy/lint/rule.ts';
+import type { Concern } from '../../policy/lint/rule.ts';
 import { InvalidPolicy } from '../../policy/parse.ts';
 import { withProjectTree } from '../../sandbox/project-tree.ts';
-import { expand } from '../../upstream/endpoint.ts';
 import type { Handler } from '../command.ts';
 
-/** An argument can be any text: not every one is a path, and not every variable is set here. */
-function orElse<T>(work: () => T, fallback: T): T {
-  try {
-    return work();
-  } catch {
-    return fallback;
-  }
-}
-
-function factsOf(project: Project): ProjectFacts {
-  const { root, store } = project;
-  const spellings = (path: string) => [relativeTo(root, resolve(root, path)), resolvePlace(root, path).real];
+function contentsOf({ root, store }: Project): Contents {
   return withProjectTree(root, store.folder, (tree) => {
     const listed = (paths: readonly string[], isFolder: boolean, ignored: boolean) =>
       paths.map((path) => ({ path, isFolder, ignored }));
     const scripts = Object.entries(tree.readJson('package.json').scripts ?? {});
     return {
-      root,
-      protectedPlaces: project.protectedPlaces(),
-      locate: (path) => orElse(() => spellings(path), []).flatMap((spelling) => spelling || []),
-      expand: (value) => orElse(() => expand(value), value),
       paths: [
         ...listed(tree.folders.slice(1), true, false),
         ...tree.insideIgnored().map((entry) => ({ ...entry, ignored: true })),
@@ -51,7 +33,7 @@ export const lint: Handler = ({ project, options, language, say: tell, json }) =
   const concerns: Concern[] =
     policy instanceof InvalidPolicy
       ? policy.mistakes.map(({ rule, text }) => ({ code: policy.code, line: rule.line, text, isError: true }))
-      : lintPolicy(policy, factsOf(project));
+      : concernsAbout(project, policy, contentsOf(project));
   const levelled = concerns.map((concern) => ({ ...concern, level: concern.isError ? 'error' : 'warning' }) as const);
   const errors = concerns.filter(({ isError }) => isError).length;
 

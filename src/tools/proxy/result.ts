@@ -1,5 +1,6 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
 import type { Result } from '../../gate/action.ts';
+import { loggedReason } from '../../gate/endings.ts';
 import { LIMITS } from '../../messages/limits.ts';
 import { notDone } from '../../messages/outcomes.ts';
 import { type Language, lines, type Text, verbatim } from '../../messages/text.ts';
@@ -8,13 +9,8 @@ import type { Redactor } from '../../upstream/redactor.ts';
 import type { Reply } from '../../upstream/session.ts';
 import type { Upstream } from '../../upstream/upstream.ts';
 
-const LONGEST_REASON = 1000;
-
 /** The reason is logged too, or the person would find only a code there. */
-function failure(code: string, text: Text): Result {
-  const logged = { reason: text.en.slice(0, LONGEST_REASON), reason_ja: text.ja.slice(0, LONGEST_REASON) };
-  return { status: 'failed', code, text, logged };
-}
+const failure = (code: string, text: Text): Result => ({ status: 'failed', code, text, logged: loggedReason(text) });
 
 const textBlock = (text: string): ContentBlock => ({ type: 'text', text });
 
