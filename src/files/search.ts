@@ -23,7 +23,6 @@ const CONTENT_FLAGS = [
   '--line-number',
   '--with-filename',
   '--no-heading',
-  '--max-filesize=10M',
   '--max-columns=300',
   '--max-columns-preview',
 ];

@@ -150,3 +150,10 @@ test('a long file is read in parts that add up to the whole, and an image comes 
   const { content } = (await agent.call(...read('src/dot.png'))).result;
   expect(content).toEqual([{ type: 'image', mimeType: 'image/png', data: png.toString('base64') }]);
 });
+
+test('a search finds a line in a file that is too large to read', async () => {
+  const files = { 'src/big.log': `${'nothing here\n'.repeat(1_000_000)}the needle\n` };
+  const agent = await (await project({ files, policy: policyWith() })).connect();
+  expect((await agent.call('fs_read', { path: 'src/big.log' })).code).toBe('too_large');
+  expect((await agent.call('fs_search', { query: 'needle' })).text).toBe('src/big.log:1000001: the needle');
+});
