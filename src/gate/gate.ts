@@ -6,11 +6,12 @@ import { noSuchText } from '../messages/running.ts';
 import { verbatim } from '../messages/text.ts';
 import { InvalidPolicy } from '../policy/parse.ts';
 import { type Permissions, permissionsOf } from '../policy/permissions.ts';
-import { appendLog, type LogEntry, readLog } from '../store/log.ts';
+import { type LogEntry, readLog } from '../store/log.ts';
 import type { Ending, SourceContext, ToolSource } from './action.ts';
 import { attend, type CallOptions, deliverAnswer } from './attend.ts';
 import { Call } from './call.ts';
 import { endingOf } from './endings.ts';
+import { EndingsLog } from './endings-log.ts';
 import { recover } from './journal.ts';
 import { pieceAt } from './long-text.ts';
 import type { Outcome, ToolDescription } from './outcome.ts';
@@ -34,7 +35,7 @@ export class Gate {
   /** Calls whose caller was told `pending`, for `wait`. */
   private readonly awaited = new Map<string, Call>();
   private readonly longTexts = new Map<string, string>();
-  private readonly unwritten: LogEntry[] = [];
+  private readonly endings: EndingsLog;
   private latest: Call | undefined;
   private closed = false;
 
@@ -45,6 +46,7 @@ export class Gate {
   ) {
     this.seat = new Seat(project, options);
     this.watch = new PolicyWatch(project, this.seat.role);
+    this.endings = new EndingsLog(project.store);
     try {
       recover(project);
     } catch {
@@ -113,7 +115,7 @@ export class Gate {
     const calls = [...this.running];
     for (const call of calls) call.cancel();
     await Promise.all(calls.map((call) => call.until(() => call.outcome !== undefined)));
-    this.writeEndings();
+    this.endings.flush();
     await Promise.allSettled([this.seat.leave(), ...this.sources.map((source) => source.close?.())]);
   }
 
@@ -207,11 +209,6 @@ export class Gate {
     }
   }
 
-  private writeEndings(): void {
-    // If the store has failed, the next call is denied and says so.
-    for (const entry of this.unwritten.splice(0)) attempt(() => appendLog(this.project.store, entry));
-  }
-
   private conclude(call: Call, { logged, whole, ...result }: Ending): Outcome {
     const { id, tool, args } = call;
     if (whole) this.longTexts.set(id, whole);
@@ -234,12 +231,11 @@ export class Gate {
     };
     // A read has its start on record and changes nothing, so its reply need not wait for the row of its end.
     if (call.phase === 'quick' && result.status === 'done') {
-      if (this.unwritten.push(entry) === 1) setImmediate(() => this.writeEndings());
+      this.endings.appendSoon(entry);
       return { ...result, id };
     }
     try {
-      this.writeEndings();
-      appendLog(this.project.store, entry);
+      this.endings.append(entry);
       return { ...result, id };
     } catch (error) {
       if (result.status !== 'done') return { ...result, id };
