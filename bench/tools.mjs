@@ -28,6 +28,19 @@ for (const [name, calls] of Object.entries(work)) {
   reportRatio(name, await interleave(2000, [calls.ours(ours), calls.theirs(theirs)]), { against, goal: 1 });
 }
 
+// The gate answers this from memory, so it shows what is left for the policy, the log and the work.
+async function callNothing() {
+  const { isError } = await ours.request('tools/call', { name: 'wait', arguments: { id: 'none', offset: 1 } });
+  return () => ok(isError);
+}
+reportRatio(
+  '  for scale, a call that does nothing',
+  await interleave(2000, [callNothing, work['read 4 KB'].theirs(theirs)]),
+  {
+    against: `${against} reading`,
+  },
+);
+
 const probe = openSync(join(root, 'tests/probe'), 'w');
 function flush() {
   writeSync(probe, FOUR_KB);

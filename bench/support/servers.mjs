@@ -88,6 +88,7 @@ async function startServer(args, cwd, variables) {
   return {
     tools: tools.map(({ name }) => name),
     pid: child.pid,
+    request,
     async call(name, args) {
       const { content, isError, _meta } = await request('tools/call', { name, arguments: args });
       equal(Boolean(isError), false, content[0]?.text);
