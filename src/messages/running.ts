@@ -95,6 +95,11 @@ export const ranButNothingKept = text(
   'コマンド自体は動きましたが、書き込みは何も反映していません。',
 );
 
+export const ignoreScratch = text(
+  "If that is only a tool's scratch file, ask the person to add it to .gitignore; it is then dropped, and the rest goes on.",
+  'ツールの一時ファイルにすぎないなら、.gitignore に加えてもらってください。そのファイルだけを捨てて、残りを進められます。',
+);
+
 export const failedSoNothingKept = text(
   'The command failed, so nothing that it wrote was kept.',
   'コマンドが失敗したため、書き込みは何も反映していません。',

@@ -61,7 +61,10 @@ async function settle(finished: Finished, rules: ViewRules, { effect }: CommandP
       },
       perform: performChangeset,
     });
-    if (ending.status !== 'done') return { ...ending, text: lines(verbatim(text), say.ranButNothingKept) };
+    if (ending.status !== 'done') {
+      const madeUnlistedFiles = ending.code === 'not_allowed' && changes.some(({ before }) => !before);
+      return { ...ending, text: lines(verbatim(text), say.ranButNothingKept, madeUnlistedFiles && say.ignoreScratch) };
+    }
     report = { ...ending, text: verbatim(text) };
   }
   if (!succeeded) return { ...report, notes: [outputs.paths.length > 0 && say.failedSoNoOutput, droppedNote] };

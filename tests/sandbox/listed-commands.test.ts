@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { project as plainProject } from '../support/project.ts';
@@ -28,6 +28,17 @@ describe.skipIf(noSandbox())('listed commands', () => {
     expect((await gate.runAnswering('ls 2>/dev/null && ls 2>&1', ['y'])).exit_code).toBe(0);
     expect((await gate.runAnswering('echo hi > src/notes.txt', ['y', 'y'])).status).toBe('done');
     expect(gate.read('src/notes.txt')).toBe('hi\n');
+  });
+
+  test("a tool's scratch file is refused with advice that works", async () => {
+    const gate = await start({}, { 'job.sh': 'mkdir .scratch && echo > .scratch/a && echo b > src/a.txt' });
+    expect(await gate.run('bash job.sh')).toMatchObject({
+      status: 'denied',
+      text: expect.stringContaining('.gitignore'),
+    });
+    writeFileSync(join(gate.root, '.gitignore'), '.scratch\n');
+    expect((await gate.run('bash job.sh')).status).toBe('done');
+    expect(gate.read('src/a.txt')).toBe('b\n');
   });
 
   test('a token in a command is warned of, and masked in the log and in grants', async () => {
