@@ -90,3 +90,11 @@ test('the log keeps why a call was denied in both languages', async () => {
     reason_ja: expect.stringMatching(/elsewhere\/a.*\p{Script=Hiragana}/u),
   });
 });
+
+test('`log` shows what a search looked for', async () => {
+  const home = await project({ policy: policyWith(), files: { 'src/a.js': '' } });
+  const agent = await home.connect();
+  await agent.call('fs_search', { path: 'src', glob: '*.js', query: 'duck\x1b' });
+  await agent.client.close();
+  expect(await home.cli('log')).toContain(String.raw`src  *.js  "duck\u001b"`);
+});

@@ -1,6 +1,7 @@
 import stringWidth from 'string-width';
 import * as words from '../../messages/commands.ts';
 import { Problem } from '../../messages/problem.ts';
+import { subjectLine } from '../../messages/subject.ts';
 import type { Language } from '../../messages/text.ts';
 import { visibleLine } from '../../messages/visible.ts';
 import { type LogQuery, type LogRow, readLog, verifyLog } from '../../store/log.ts';
@@ -27,14 +28,15 @@ function localTime(iso: string): string {
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(5, 19).replace('T', ' ');
 }
 
-function lineOf({ time, id, role, tool, status, subject, code, exit_code }: LogRow, language: Language): string {
+function lineOf(row: LogRow, language: Language): string {
+  const { time, id, role, tool, status, code, exit_code } = row;
   const width = Math.max(...Object.values(words.STATUSES).map((name) => stringWidth(name[language])));
   const outcome = paint(
     COLOURS[status] ?? 'dim',
     padEnd(words.STATUSES[status]?.[language] ?? visibleLine(status), width),
   );
   const notes = [code, exit_code ? `exit ${exit_code}` : undefined].filter(Boolean).join(', ');
-  const what = visibleLine((subject ?? '') + (notes ? ` (${notes})` : ''));
+  const what = subjectLine(row) + (notes ? visibleLine(` (${notes})`) : '');
   return [
     paint('dim', localTime(time)),
     id,

@@ -1,6 +1,7 @@
 import { useState } from 'preact/hooks';
 import { LABELS } from '../../messages/asking.ts';
 import * as say from '../../messages/page.ts';
+import { subjectLine } from '../../messages/subject.ts';
 import type { Text } from '../../messages/text.ts';
 import { visibleBlock, visibleLine } from '../../messages/visible.ts';
 import type { LogRow } from '../../store/log.ts';
@@ -36,7 +37,7 @@ function Details({ row }: { row: ActivityRow }) {
       <dl class="facts">
         {subject && (
           <Fact label={say.ACTIVITY.subject}>
-            <code>{visibleLine(subject)}</code>
+            <code>{subjectLine(row)}</code>
           </Fact>
         )}
         {purpose && (
@@ -100,7 +101,7 @@ function Row({ row, open, onToggle }: { row: ActivityRow; open: boolean; onToggl
         </span>
         <span class="tool">{row.tool}</span>
         <span class="subject">
-          <code>{visibleLine(row.subject ?? '')}</code>
+          <code>{subjectLine(row)}</code>
           {row.changes === 'undone' && <Badge label={say.ACTIVITY.undone} />}
           {!!row.exit_code && <Badge tone="bad" label={say.exitCode(row.exit_code)} />}
         </span>
