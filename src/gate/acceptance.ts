@@ -10,15 +10,13 @@ import { widenings } from '../policy/widening.ts';
 import { newId, sha256 } from '../store/ids.ts';
 import { appendLog } from '../store/log.ts';
 import { saveAccepted } from '../store/policies.ts';
+import { askInInbox } from './inbox-request.ts';
 import { waysAround } from './lint.ts';
-import { notifyIfUnseen } from './notify.ts';
 import type { Project } from './project.ts';
 import { recall, valueTrace } from './refusals.ts';
-import { closeRequest, createRequest, openRequests } from './requests.ts';
+import { closeRequest, openRequests } from './requests.ts';
 
 const TOOL = 'policy';
-// Nothing waits on this request, so it can stay until the person comes back.
-const LASTS = 7 * 86_400_000;
 
 /** What a person sees before accepting `next`. */
 export function acceptanceQuestion(project: Project, previous: Policy | undefined, next: Policy): Question {
@@ -115,18 +113,6 @@ export function requestAcceptance(project: Project, written: Policy, role: strin
       rememberFor: accepted?.data.approval.remember_denials ?? 0,
       acceptsPolicy,
     };
-    // Never in a client's dialog: four lines cannot show what a policy widens.
-    const request = createRequest(store, {
-      id: newId(),
-      role,
-      tool: TOOL,
-      task: null,
-      channels: ['inbox'],
-      lasts: LASTS,
-      question,
-      terms,
-    });
-    notifyIfUnseen(project, request);
-    return request.serial;
+    return askInInbox(project, { role, tool: TOOL, question, terms }).serial;
   });
 }

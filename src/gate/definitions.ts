@@ -6,14 +6,12 @@ import { saveDefinitions, savedDefinition } from '../store/definitions.ts';
 import { newId, sha256 } from '../store/ids.ts';
 import { appendLog } from '../store/log.ts';
 import type { Catalog, Definition } from '../upstream/upstream.ts';
-import { notifyIfUnseen } from './notify.ts';
+import { askInInbox } from './inbox-request.ts';
 import type { Project } from './project.ts';
 import { fingerprint, recall, valueTrace } from './refusals.ts';
-import { closeRequest, createRequest, openRequests } from './requests.ts';
+import { closeRequest, openRequests } from './requests.ts';
 
 const TOOL = 'tool_definition';
-// No call waits on this request, so it can stay until the person comes back.
-const LASTS = 7 * 86_400_000;
 
 interface Change {
   readonly tool: string;
@@ -109,13 +107,9 @@ export class DefinitionWatch {
     const asked = fingerprint(question);
     if (openRequests(project.store).some((open) => open.tool === TOOL && fingerprint(open.question) === asked)) return;
     const tools = changes.map(({ tool, after }) => ({ tool, definition: JSON.stringify(after) }));
-    const request = createRequest(project.store, {
-      id: newId(),
+    const request = askInInbox(project, {
       role,
       tool: TOOL,
-      task: null,
-      channels: ['inbox'],
-      lasts: LASTS,
       question,
       terms: {
         subject: `${server}: ${tools.map(({ tool }) => tool).join(', ')}`,
@@ -125,6 +119,5 @@ export class DefinitionWatch {
       },
     });
     this.request = { serial: request.serial, about };
-    notifyIfUnseen(project, request);
   }
 }
