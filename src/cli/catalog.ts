@@ -21,7 +21,11 @@ const completion: CommandSpec = {
   usage: 'completion <shell>',
   help: HELP.completion,
   choices: ['bash', 'zsh', 'fish'],
-  examples: ['completion bash > ~/.local/share/bash-completion/completions/duckgate'],
+  examples: [
+    'completion bash > ~/.local/share/bash-completion/completions/duckgate',
+    'completion fish > ~/.config/fish/completions/duckgate.fish',
+    'completion zsh >> ~/.zshrc',
+  ],
   load: async () => (await import('./commands/completion.ts')).completion(COMMANDS),
 };
 

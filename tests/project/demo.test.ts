@@ -68,6 +68,15 @@ describe('shell completion', () => {
     }
   });
 
+  test.skipIf(missing('zsh') || missing('tmux'))('works in zsh', async () => {
+    const home = await project({ files: { 'completion.zsh': script('zsh') } });
+    const zsh = terminal(home, ['-f'], { program: ['zsh'] });
+    zsh.enter('source ./completion.zsh; echo $((6 * 7))');
+    await zsh.shows(/\b42$/m);
+    zsh.press('duckgate pol', 'Tab', 'a', 'Tab', '--lang j', 'Tab');
+    await zsh.shows('duckgate policy accept --lang ja');
+  });
+
   test.skipIf(missing('fish'))('works in fish', () => {
     const completing = `${script('fish')}\ncomplete -C "duckgate $argv"`;
     for (const [typed, expected] of CASES) {

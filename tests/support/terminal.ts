@@ -4,8 +4,8 @@ import { expect, onTestFinished } from 'vitest';
 import { CLI } from './project.ts';
 import { scratch } from './scratch.ts';
 
-/** Runs `duckgate ARGS` in a real terminal, on a tmux server of its own. */
-export function terminal({ root, env }, args, { columns = 100, rows = 50 } = {}) {
+/** Runs `duckgate ARGS`, or another `program`, in a real terminal, on a tmux server of its own. */
+export function terminal({ root, env }, args, { columns = 100, rows = 50, program = [process.execPath, CLI] } = {}) {
   const socket = join(scratch(), 'tmux');
   const tmux = (...words) =>
     execFileSync('tmux', ['-u', '-S', socket, '-f', '/dev/null', ...words], { env, encoding: 'utf8' });
@@ -23,8 +23,7 @@ export function terminal({ root, env }, args, { columns = 100, rows = 50 } = {})
     '-c',
     script,
     'sh',
-    process.execPath,
-    CLI,
+    ...program,
     ...args,
   );
   onTestFinished(() => void tmux('kill-server'));

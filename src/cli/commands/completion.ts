@@ -31,23 +31,28 @@ function bash(places: readonly Place[]): string {
       .map((option) => [flagsOf(option).join('|'), option.choices ?? []]),
   );
   return `_duckgate() {
-  local place="" word words=""
-  for word in "\${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+  local place="" at word offered=""
+  for ((at = 1; at < COMP_CWORD; at++)); do
+    word="\${COMP_WORDS[at]}"
     case "\${place:+$place }$word" in
       ${places.flatMap(({ path }) => (path ? `"${path}"` : [])).join('|')}) place="\${place:+$place }$word" ;;
     esac
   done
   case "$place" in
-${places.map(({ path, words, options }) => `    "${path}") words="${[...words, ...options.flatMap(flagsOf), '--help'].join(' ')}" ;;`).join('\n')}
+${places.map(({ path, words, options }) => `    "${path}") offered="${[...words, ...options.flatMap(flagsOf), '--help'].join(' ')}" ;;`).join('\n')}
   esac
   case "\${COMP_WORDS[COMP_CWORD-1]}" in
-${[...values].map(([flags, choices]) => `    ${flags}) words="${choices.join(' ')}" ;;`).join('\n')}
+${[...values].map(([flags, choices]) => `    ${flags}) offered="${choices.join(' ')}" ;;`).join('\n')}
   esac
-  COMPREPLY=($(compgen -W "$words" -- "\${COMP_WORDS[COMP_CWORD]}"))
+  COMPREPLY=($(compgen -W "$offered" -- "\${COMP_WORDS[COMP_CWORD]}"))
 }
 complete -o default -F _duckgate duckgate
 `;
 }
+
+const ZSH_AS_BASH = `(( $+functions[compdef] )) || { autoload -U compinit && compinit }
+autoload -U +X bashcompinit && bashcompinit
+`;
 
 function fish(places: readonly Place[], language: Language): string {
   const quoted = (value: string) => `'${value.replace(/[\\']/g, '\\$&')}'`;
@@ -83,6 +88,6 @@ export const completion =
   (commands: readonly CommandSpec[]): Handler =>
   ({ args: [shell], language }) => {
     const places = placesOf('', { subcommands: commands });
-    const forZsh = shell === 'zsh' ? 'autoload -U +X bashcompinit && bashcompinit\n' : '';
+    const forZsh = shell === 'zsh' ? ZSH_AS_BASH : '';
     process.stdout.write(shell === 'fish' ? fish(places, language) : forZsh + bash(places));
   };
