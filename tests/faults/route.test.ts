@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openGate } from '../../src/index.ts';
@@ -151,7 +151,8 @@ test('A6.3 a store that is removed takes the open question and the acceptance wi
   const home = await project({ policy: policyWith({ approval: NO_WAIT }), files });
   const agent = await home.connect();
   const { id } = await agent.call(...change);
-  rmSync(storeFolder(home), { recursive: true });
+  // In one step: the server makes the folder anew as soon as it misses it.
+  renameSync(storeFolder(home), join(scratch(), 'removed'));
   expect(brief(await agent.call(...read('src/a.js')))).toBe('denied/policy_unaccepted');
   expect(brief(await agent.finish('wait', { id }))).toBe('denied/approval_failed');
   await home.cli('policy', 'accept', '--yes');
