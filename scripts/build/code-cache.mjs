@@ -30,8 +30,8 @@ async function actAsClient({ stdin, stdout }) {
 export async function saveCodeCaches() {
   const scratch = mkdtempSync(join(tmpdir(), 'duckgate-build-'));
   const [root, loader] = [join(scratch, 'pond'), join(scratch, 'loader.mjs')];
-  async function warmUp(args, drive) {
-    const command = [resolve('scripts/build/warm-up.mjs'), loader, resolve(`dist/${args[0]}.bundle`), ...args];
+  async function warmUp(bundle, args, drive = ({ stdin }) => stdin.end()) {
+    const command = [resolve('scripts/build/warm-up.mjs'), loader, resolve(`dist/${bundle}.bundle`), ...args];
     const env = { ...process.env, DUCKGATE_STATE_DIR: join(scratch, 'state') };
     const child = spawn(process.execPath, command, {
       cwd: root,
@@ -46,9 +46,12 @@ export async function saveCodeCaches() {
     cpSync('examples/pond', root, { recursive: true });
     await build({ entryPoints: [resolve('src/cli/bundle.ts')], outfile: loader, format: 'esm' });
     await Promise.all([
-      warmUp(['serve', '--trust-policy'], actAsClient),
-      warmUp(['hook', 'claude'], ({ stdin }) => stdin.end('{"tool_name": "Bash", "tool_input": {}}')),
+      warmUp('serve', ['serve', '--trust-policy'], actAsClient),
+      warmUp('hook', ['hook', 'claude'], ({ stdin }) => stdin.end('{"tool_name": "Bash", "tool_input": {}}')),
     ]);
+    // Each run adds to the code that the one before it saved.
+    await warmUp('program', ['policy', 'accept', '--yes']);
+    await warmUp('program', ['log']);
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

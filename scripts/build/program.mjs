@@ -19,9 +19,9 @@ const forNode = {
   logLevel: 'warning',
 };
 
-/** Each `import()` becomes a chunk, so a command loads only the face that it uses. */
-const chunks = {
-  entryPoints: { program: 'src/cli/entries/program.ts', index: 'src/index.ts' },
+/** Each `import()` becomes a chunk, so a program loads only what it uses. */
+const library = {
+  entryPoints: ['src/index.ts'],
   splitting: true,
   format: 'esm',
   outExtension: { '.js': '.mjs' },
@@ -30,9 +30,11 @@ const chunks = {
   },
 };
 
-/** In the form that src/cli/bundle.ts runs. */
-const quickStarts = {
-  entryPoints: ['src/cli/entries/serve.ts', 'src/cli/entries/hook.ts'],
+const BUNDLES = ['serve', 'hook', 'program'];
+
+/** In the form that src/cli/bundle.ts runs. A module behind an `import()` still runs only when it is asked for. */
+const bundles = {
+  entryPoints: BUNDLES.map((name) => `src/cli/entries/${name}.ts`),
   format: 'cjs',
   outExtension: { '.js': '.bundle' },
   minifyWhitespace: true,
@@ -46,22 +48,12 @@ const quickStarts = {
   footer: { js: '})' },
 };
 
-const launcher = {
-  entryPoints: { cli: 'src/cli/main.ts' },
-  format: 'cjs',
-  plugins: [
-    {
-      name: 'leave-the-chunks',
-      setup: (build) =>
-        build.onResolve({ filter: /entries\/program\.ts$/ }, () => ({ path: './program.mjs', external: true })),
-    },
-  ],
-};
+const launcher = { entryPoints: { cli: 'src/cli/main.ts' }, format: 'cjs' };
 
 export async function buildProgram() {
-  const builds = await Promise.all([chunks, quickStarts, launcher].map((options) => build({ ...forNode, ...options })));
+  const builds = await Promise.all([library, bundles, launcher].map((options) => build({ ...forNode, ...options })));
   // esbuild leaves regular expressions unescaped, and one wide character doubles the source's size in memory.
-  for (const file of ['dist/serve.bundle', 'dist/hook.bundle']) {
+  for (const file of BUNDLES.map((name) => `dist/${name}.bundle`)) {
     const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
     writeFileSync(file, readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
   }

@@ -1,4 +1,4 @@
 import { COMMANDS } from '../catalog.ts';
 import { runProgram } from '../program.ts';
 
-await runProgram(process.argv, COMMANDS);
+void runProgram(process.argv, COMMANDS);
