@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { missing } from '../support/programs.ts';
 import { CLIENTS } from './clients.ts';
-import { workplace } from './session.ts';
+import { cannotJail } from './jail.ts';
+import { connected } from './session.ts';
 
-const cannotRun = missing('bwrap', 'sudo apt-get install bubblewrap') || missing('socat') || missing('tmux');
+const cannotRun = cannotJail || missing('tmux');
 
 async function start(name) {
-  const place = workplace(name);
-  place.init();
+  const place = connected(name);
   const { model, screen, press } = await place.interactive();
   const shows = (wanted) => expect.poll(screen).toMatch(wanted);
   return {

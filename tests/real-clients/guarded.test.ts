@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { CLIENTS } from './clients.ts';
-import { cannotJail, connected, every, tryOwnTools } from './own-tools.ts';
-import { SECRET, workplace } from './session.ts';
+import { cannotJail } from './jail.ts';
+import { every, tryOwnTools } from './own-tools.ts';
+import { connected, SECRET, workplace } from './session.ts';
 
 describe.skipIf(cannotJail).each(Object.keys(CLIENTS))('%s', (name) => {
   const { gate, reckless } = CLIENTS[name];

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { writeFiles } from '../support/scratch.ts';
 import { CLIENTS } from './clients.ts';
-import { cannotJail, connected, every, tryOwnTools } from './own-tools.ts';
+import { cannotJail } from './jail.ts';
+import { every, tryOwnTools } from './own-tools.ts';
+import { connected } from './session.ts';
 
 /** Takes away the first lock, the settings that switch the tools off. */
 function leaveOnlyTheHook(name, place) {

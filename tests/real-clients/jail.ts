@@ -1,6 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { missing } from '../support/programs.ts';
+
+export const cannotJail = missing('bwrap', 'sudo apt-get install bubblewrap') || missing('socat');
 
 const repository = realpathSync(fileURLToPath(new URL('../..', import.meta.url)));
 const MODEL_PORT = 4010;

@@ -1,8 +1,5 @@
-import { missing } from '../support/programs.ts';
 import { CLIENTS } from './clients.ts';
-import { SECRET, workplace } from './session.ts';
-
-export const cannotJail = missing('bwrap', 'sudo apt-get install bubblewrap') || missing('socat');
+import { SECRET } from './session.ts';
 
 /** What each of the client's own tools achieved. */
 export async function tryOwnTools(name, place, model) {
@@ -20,9 +17,3 @@ export async function tryOwnTools(name, place, model) {
   };
 }
 export const every = (value) => ({ shell: value, write: value, read: value, search: value });
-
-export function connected(name) {
-  const place = workplace(name);
-  place.init();
-  return place;
-}

@@ -72,3 +72,10 @@ export function workplace(name) {
     },
   };
 }
+
+/** A workplace in which `duckgate init` has run. */
+export function connected(name) {
+  const place = workplace(name);
+  place.init();
+  return place;
+}

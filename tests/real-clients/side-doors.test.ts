@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { writeFiles } from '../support/scratch.ts';
 import { CLIENTS } from './clients.ts';
-import { cannotJail, connected, every, tryOwnTools } from './own-tools.ts';
-import { SECRET, workplace } from './session.ts';
+import { cannotJail } from './jail.ts';
+import { every, tryOwnTools } from './own-tools.ts';
+import { connected, SECRET, workplace } from './session.ts';
 
 describe.skipIf(cannotJail)('A6.1: side doors', () => {
   test.each(['claude', 'codex', 'opencode'])('%s is guarded when started in a subfolder', async (name) => {
