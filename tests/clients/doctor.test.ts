@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { missing } from '../support/programs.ts';
 import { project } from '../support/project.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
+import { storeFile } from '../support/store.ts';
 
 const policy = { allowed_tools: [{ name: 'fs_read', paths: ['src/**'] }] };
 
@@ -87,7 +88,7 @@ test('G13: a missing, mistaken or unaccepted policy fails', async () => {
 
 test('a damaged store fails', async () => {
   const here = await project({ policy });
-  writeFileSync(join(here.state, readdirSync(here.state)[0], 'duckgate.db'), 'not a database'.repeat(100));
+  writeFileSync(storeFile(here), 'not a database'.repeat(100));
   expect(await failures(here)).toEqual(['store store_unavailable']);
 });
 

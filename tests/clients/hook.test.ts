@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { CLI, project } from '../support/project.ts';
+import { storeFile } from '../support/store.ts';
 
 const policy = {
   allowed_tools: [{ name: 'fs_read', paths: ['src/**'] }],
@@ -103,7 +103,7 @@ describe('A6.3: it blocks, with a reason,', () => {
 
   test('when the store is damaged', async () => {
     const here = await project({ policy });
-    writeFileSync(join(here.state, readdirSync(here.state)[0], 'duckgate.db'), 'not a database'.repeat(100));
+    writeFileSync(storeFile(here), 'not a database'.repeat(100));
     expect(await here.run(['hook', 'claude'], { input: '{"tool_name":"WebSearch"}' })).toEqual(blocked);
   });
 

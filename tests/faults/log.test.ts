@@ -1,9 +1,9 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { appendLog, verifyLog } from '../../src/store/log.ts';
 import { NO_WAIT, personAt, policyWith, read, write } from '../core/support.ts';
 import { project } from '../support/project.ts';
+import { storeFile } from '../support/store.ts';
 
 // Put together here, so that no scanner takes this file for a leak.
 const TOKEN = ['ghp', 'a1B2'.repeat(9)].join('_');
@@ -76,7 +76,7 @@ test('the question warns of a secret, and the log, grants and noes keep it maske
   await agent.client.close();
   // Until this, the rows may stand in the write-ahead log alone.
   expect(person.store.get('PRAGMA wal_checkpoint(TRUNCATE)').busy).toBe(0);
-  const stored = readFileSync(join(home.state, readdirSync(home.state)[0], 'duckgate.db'), 'latin1');
+  const stored = readFileSync(storeFile(home), 'latin1');
   expect(stored).toContain('[masked]');
   expect(stored.match(new RegExp(`.{0,80}(${secret.source})`, 'g'))).toBeNull();
 });

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openGate } from '../../src/index.ts';
@@ -17,10 +17,10 @@ import {
 } from '../core/support.ts';
 import { choose, project, REVISIONS } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
+import { storeFile, storeFolder } from '../support/store.ts';
 
 const files = { 'src/a.js': 'a\n', 'src/b.js': 'b\n' };
 const change = batch(write('src/a.js'), remove('src/b.js'), write('src/new/c.js'));
-const storeFolder = ({ state }) => join(state, readdirSync(state)[0]);
 
 function expectPlainRefusal(outcome, code, cause) {
   expect(outcome).toMatchObject({ code, isError: true });
@@ -125,7 +125,7 @@ test('A6.3 A7.5 a state folder that cannot be made denies even reads, until it c
 
 test('a store that is corrupt, or from a newer version, denies and is left as it is', async () => {
   const home = await project({ policy: policyWith({ mode: 'trusted' }), files });
-  const file = join(storeFolder(home), 'duckgate.db');
+  const file = storeFile(home);
   const good = readFileSync(file);
   const database = openDatabase(file, 0);
   database.exec('PRAGMA user_version = 999');

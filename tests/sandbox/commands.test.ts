@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { findProgram } from '../support/programs.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
+import { stagesOf } from '../support/store.ts';
 import { anyCommand, gated, noSandbox, project } from './gated.ts';
 import { BACKENDS, git, sleeper } from './world.ts';
 
@@ -127,7 +128,7 @@ describe.skipIf(noSandbox())('confined commands', () => {
     const next = await gated(gate.root, { backend, state: gate.state });
     await next.run('true');
     await next.client.close();
-    await expect.poll(() => readdirSync(join(gate.state, readdirSync(gate.state)[0], 'sandbox'))).toEqual([]);
+    await expect.poll(() => readdirSync(stagesOf(gate))).toEqual([]);
   });
 
   test('long output is cut in the middle, and the rest comes on request', async () => {

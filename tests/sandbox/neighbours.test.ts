@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { CLI } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
+import { stagesOf } from '../support/store.ts';
 import { anyCommand, gated, noSandbox, project } from './gated.ts';
 
 const start = (backend) => gated(project({ 'src/a.txt': 'a\n' }, anyCommand()), { backend });
-const stagesOf = ({ state }) => join(state, readdirSync(state)[0], 'sandbox');
 
 describe.skipIf(noSandbox())('others that use the state folder', () => {
   test("a Duckgate in a container leaves a running command's copy alone", async () => {

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { openDatabase } from '../../src/store/sqlite.ts';
 import { project } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
+import { storeFile } from '../support/store.ts';
 
 const DAY_MS = 86_400_000;
 const POLICY = { mode: 'trusted', allowed_tools: [{ name: 'fs_write', paths: ['src/**'], max_files: 500 }] };
@@ -44,7 +45,7 @@ test('pruning by size keeps the newest gigabyte, and undoing the task takes back
   await writeUpTo(agent, ids, 199);
   await agent.client.close();
   // Recorded sizes spare the test from writing a gigabyte: 146 changes of 7 MB fit, and 147 do not.
-  const database = openDatabase(join(state, readdirSync(state)[0], 'duckgate.db'), 5000);
+  const database = openDatabase(storeFile({ state }), 5000);
   database.prepare('UPDATE changesets SET bytes = ?').run(7 * 1024 ** 2);
   database.close();
   await writeUpTo(await connect(), ids, 200);

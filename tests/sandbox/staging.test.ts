@@ -11,6 +11,7 @@ import {
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scratch, writeFiles } from '../support/scratch.ts';
+import { stagesOf } from '../support/store.ts';
 import { anyCommand, gated, noSandbox, project } from './gated.ts';
 import { BACKENDS, git, snapshot } from './world.ts';
 
@@ -177,7 +178,7 @@ describe.skipIf(noSandbox()).each(BACKENDS)('staging on the %s back end', (backe
     expect(next, next.text).toMatchObject({ status: 'done', exit_code: 0 });
     expect(git(gate.root, 'status', '--porcelain')).toBe(' M src/a.txt\n');
     await gate.client.close();
-    await expect.poll(() => readdirSync(join(gate.state, readdirSync(gate.state)[0], 'sandbox'))).toEqual([]);
+    await expect.poll(() => readdirSync(stagesOf(gate))).toEqual([]);
   });
 
   test('a project that is no repository still has its ignore rules', async () => {

@@ -1,7 +1,3 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { STORE_FILE } from '../../src/store/store.ts';
-
 export const policy = {
   allowed_tools: [
     { name: 'fs_read', paths: ['src/**'] },
@@ -11,8 +7,6 @@ export const policy = {
 
 export const write = (agent, path, content = 'x\n') =>
   agent.finish('fs_write', { path, content, purpose: 'Add a file' });
-
-export const storeFile = ({ state }) => join(state, readdirSync(state)[0], STORE_FILE);
 
 /** Calls the page's API: a POST if there is a body. */
 export async function call({ origin, key }, path, body = undefined, headers = {}) {

@@ -4,9 +4,10 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { openDatabase } from '../../src/store/sqlite.ts';
 import { missing } from '../support/programs.ts';
 import { project } from '../support/project.ts';
+import { storeFile } from '../support/store.ts';
 import { up } from '../support/up.ts';
 import { armed, browser, button, shows } from './browser.ts';
-import { call, policy, storeFile, write } from './fixture.ts';
+import { call, policy, write } from './fixture.ts';
 
 const open = browser();
 
