@@ -1,17 +1,17 @@
-import type { Channel } from './gate/attend.ts';
+import type { Request } from './approvals/requests.ts';
+import { plainLines } from './base/question.ts';
+import type { Language } from './base/text.ts';
+import { visibleBlock, visibleLine } from './base/visible.ts';
+import type { Channel } from './gate/await-outcome.ts';
 import { check } from './gate/check.ts';
-import { Project } from './gate/project.ts';
-import type { Request } from './gate/requests.ts';
 import type { Gate, GateOptions, Question } from './library.ts';
-import { plainLines } from './messages/question.ts';
-import type { Language } from './messages/text.ts';
-import { visibleBlock, visibleLine } from './messages/visible.ts';
+import { Project } from './project/project.ts';
 import { gateFor, toolSources } from './tools/index.ts';
 import { instructionsFor } from './tools/instructions.ts';
 
+export type { Answer } from './base/question.ts';
 export type { Check, Outcome, Progress, Status, ToolDescription } from './gate/outcome.ts';
 export type { CallOptions, Gate, GateOptions, Question } from './library.ts';
-export type { Answer } from './messages/question.ts';
 
 function toQuestion({ id, tool, role, question }: Request, language: Language): Question {
   return {

@@ -1,6 +1,6 @@
+import type { Answer, Preview } from './base/question.ts';
+import type { Language } from './base/text.ts';
 import type { Check, Outcome, Progress, ToolDescription } from './gate/outcome.ts';
-import type { Answer, Preview } from './messages/question.ts';
-import type { Language } from './messages/text.ts';
 import type { Mode } from './policy/names.ts';
 
 // The library's own types. They name nothing that a program would have to install.

@@ -1,14 +1,14 @@
+import { Problem } from '../base/problem.ts';
+import { lines, type Text, verbatim } from '../base/text.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { Outcome, ToolDescription } from '../gate/outcome.ts';
 import * as say from '../messages/chat.ts';
-import { Problem } from '../messages/problem.ts';
-import { lines, type Text, verbatim } from '../messages/text.ts';
 import { readLog } from '../store/log.ts';
-import { Manners, type No } from './manners.ts';
-import type { Mind } from './mind.ts';
 import type { Reply, ToolCall } from './model.ts';
+import type { Mind } from './model-session.ts';
 import type { Person } from './person.ts';
 import { NOT_RUN, systemPrompt } from './prompts.ts';
+import { Manners, type No } from './retry-guard.ts';
 import { labelOf, type Screen } from './screen.ts';
 
 // The gate itself cannot work, which no model can mend.

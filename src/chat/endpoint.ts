@@ -1,5 +1,5 @@
+import { Problem } from '../base/problem.ts';
 import * as say from '../messages/chat-setup.ts';
-import { Problem } from '../messages/problem.ts';
 
 const PROVIDERS = {
   openai: { url: 'https://api.openai.com/v1', urlVariable: 'OPENAI_BASE_URL', keyVariable: 'OPENAI_API_KEY' },

@@ -1,8 +1,8 @@
 import { APICallError, InvalidResponseDataError, NoOutputGeneratedError } from 'ai';
+import { errorCode } from '../base/problem.ts';
+import { maskSecrets } from '../base/secrets.ts';
+import type { Text } from '../base/text.ts';
 import { FAULTS as say } from '../messages/chat-setup.ts';
-import { errorCode } from '../messages/problem.ts';
-import { maskSecrets } from '../messages/secrets.ts';
-import type { Text } from '../messages/text.ts';
 import type { Endpoint } from './endpoint.ts';
 
 export class BrokenStream extends Error {}

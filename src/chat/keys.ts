@@ -1,6 +1,6 @@
 import { createInterface, type Key } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
-import { QUIT } from '../cli/terminal/keyboard.ts';
+import { QUIT } from '../terminal/keyboard.ts';
 
 const [MARK_PASTES, UNMARK_PASTES] = ['\x1b[?2004h', '\x1b[?2004l'];
 const HISTORY_SIZE = 500;

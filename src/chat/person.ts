@@ -1,11 +1,11 @@
-import { askInTerminal } from '../cli/terminal/ask.ts';
-import { QUIT } from '../cli/terminal/keyboard.ts';
-import type { Channel } from '../gate/attend.ts';
-import type { Request } from '../gate/requests.ts';
+import type { Request } from '../approvals/requests.ts';
+import type { Channel } from '../gate/await-outcome.ts';
 import { settledElsewhere } from '../messages/asking.ts';
 import * as say from '../messages/chat.ts';
 import { acknowledge } from '../messages/commands.ts';
 import type { Store } from '../store/store.ts';
+import { askInTerminal } from '../terminal/ask.ts';
+import { QUIT } from '../terminal/keyboard.ts';
 import type { Keys } from './keys.ts';
 import type { Screen } from './screen.ts';
 

@@ -1,8 +1,8 @@
-import { columns, paint, type Style, wrap } from '../cli/terminal/style.ts';
+import type { Language, Text } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
 import type { Outcome } from '../gate/outcome.ts';
 import * as say from '../messages/chat.ts';
-import type { Language, Text } from '../messages/text.ts';
-import { visibleLine } from '../messages/visible.ts';
+import { columns, paint, type Style, wrap } from '../terminal/style.ts';
 import type { ToolCall } from './model.ts';
 import { Speech, visibleProse } from './speech.ts';
 

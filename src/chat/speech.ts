@@ -1,6 +1,6 @@
 import stringWidth from 'string-width';
-import { columns, paint } from '../cli/terminal/style.ts';
-import { visibleBlock } from '../messages/visible.ts';
+import { visibleBlock } from '../base/visible.ts';
+import { columns, paint } from '../terminal/style.ts';
 
 // A word, a line break, or any other character with the punctuation that may not start a row.
 const PIECES = /[\x21-\x7e]+|\n|[^\n][、。」）？！]*/gu;

@@ -1,11 +1,11 @@
+import { newId } from '../base/ids.ts';
 import type { Outcome } from '../gate/outcome.ts';
-import type { Project } from '../gate/project.ts';
-import { endTask } from '../gate/tasks.ts';
 import * as say from '../messages/chat.ts';
 import { ALTERNATIVES } from '../messages/outcomes.ts';
-import { newId } from '../store/ids.ts';
+import type { Project } from '../project/project.ts';
 import { appendLog } from '../store/log.ts';
 import { findTask, isOwn, isRunning, type Task, tieToProcess } from '../store/tasks.ts';
+import { endTask } from '../tasks/tasks.ts';
 import { reportText, taskText } from '../tools/task-text.ts';
 import type { Agent, StepEnd } from './agent.ts';
 import type { ToolCall } from './model.ts';

@@ -1,5 +1,5 @@
 import { HELP } from '../messages/cli.ts';
-import type { CommandSpec } from './command.ts';
+import type { CommandSpec } from '../terminal/command.ts';
 import { ANSWERING } from './specs/answering.ts';
 import { CHAT } from './specs/chat.ts';
 import { CLIENTS } from './specs/clients.ts';

@@ -1,9 +1,9 @@
-import { Project } from '../gate/project.ts';
+import { localeLanguage } from '../base/locale.ts';
+import { errorCode, errorMessage, Problem } from '../base/problem.ts';
+import { visibleBlock } from '../base/visible.ts';
 import { crashed } from '../messages/cli.ts';
-import { localeLanguage } from '../messages/locale.ts';
-import { errorCode, errorMessage, Problem } from '../messages/problem.ts';
-import { visibleBlock } from '../messages/visible.ts';
-import type { CommonOptions, Handler, Invocation } from './command.ts';
+import { Project } from '../project/project.ts';
+import type { CommonOptions, Handler, Invocation } from '../terminal/command.ts';
 
 /** JSON leaves direction marks and some controls as they are, and it is often read in a terminal. */
 const jsonLine = (value: unknown) =>

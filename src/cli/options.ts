@@ -1,7 +1,7 @@
+import { LANGUAGES } from '../base/text.ts';
 import { HELP } from '../messages/cli.ts';
-import { LANGUAGES } from '../messages/text.ts';
 import { MODES } from '../policy/names.ts';
-import type { OptionSpec } from './command.ts';
+import type { OptionSpec } from '../terminal/command.ts';
 
 /** Every command takes these. */
 export const GLOBAL_OPTIONS: readonly OptionSpec[] = [

@@ -1,10 +1,10 @@
 import { Argument, Command, Option } from 'commander';
-import { version } from '../gate/installation.ts';
+import { localeLanguage } from '../base/locale.ts';
+import type { Language } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
 import { HELP, HELP_TITLES, usageMistake } from '../messages/cli.ts';
-import { localeLanguage } from '../messages/locale.ts';
-import type { Language } from '../messages/text.ts';
-import { visibleLine } from '../messages/visible.ts';
-import type { CommandSpec, OptionSpec } from './command.ts';
+import { version } from '../project/installation.ts';
+import type { CommandSpec, OptionSpec } from '../terminal/command.ts';
 import { GLOBAL_OPTIONS } from './options.ts';
 
 function helpLanguage(argv: readonly string[]): Language {

@@ -1,8 +1,8 @@
-import type { Project } from '../gate/project.ts';
+import { Problem } from '../base/problem.ts';
+import { compose, lines, type Text } from '../base/text.ts';
 import * as say from '../messages/doctor.ts';
-import { Problem } from '../messages/problem.ts';
-import { compose, lines, type Text } from '../messages/text.ts';
 import { entryLists, type PolicyData } from '../policy/schema.ts';
+import type { Project } from '../project/project.ts';
 import { probeSandbox } from '../sandbox/probe.ts';
 import { verifyLog } from '../store/log.ts';
 import { checkEndpoints } from './endpoints.ts';

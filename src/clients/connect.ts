@@ -4,10 +4,10 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { structuredPatch } from 'diff';
+import { errorMessage, Problem } from '../base/problem.ts';
+import { lines, sentences, type Text, verbatim } from '../base/text.ts';
+import { visibleBlock } from '../base/visible.ts';
 import * as say from '../messages/clients.ts';
-import { errorMessage, Problem } from '../messages/problem.ts';
-import { lines, sentences, type Text, verbatim } from '../messages/text.ts';
-import { visibleBlock } from '../messages/visible.ts';
 import { cautions } from './inspect.ts';
 import { type ClientName, SERVER_NAME } from './names.ts';
 import type { Profile, SharedFile } from './profile.ts';

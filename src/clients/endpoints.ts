@@ -1,8 +1,9 @@
 // `doctor`'s look at what the policy runs or calls outside the sandbox. It starts and calls none of it.
-import { waysAround } from '../gate/lint.ts';
-import type { Project } from '../gate/project.ts';
+
 import * as say from '../messages/doctor.ts';
 import type { Policy } from '../policy/parse.ts';
+import { waysAround } from '../project/lint.ts';
+import type { Project } from '../project/project.ts';
 import { type Endpoint, endpointsOf, lacksProgram, unsetVariablesOf } from '../upstream/endpoint.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
 

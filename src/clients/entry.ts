@@ -1,8 +1,8 @@
 // What a client's entry for the `duckgate` server says now. Connecting keeps the keys that it does not write,
 // and some of those decide which server the client really talks to.
 import { join } from 'node:path';
+import { Problem } from '../base/problem.ts';
 import * as say from '../messages/clients.ts';
-import { Problem } from '../messages/problem.ts';
 import type { Advice } from './finding.ts';
 import { SERVER_NAME } from './names.ts';
 import type { Profile } from './profile.ts';

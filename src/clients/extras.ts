@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { PolicyData } from '../policy/schema.ts';
 import { upstreamToolName } from '../policy/upstream-names.ts';
-import { type Location, locate } from '../store/location.ts';
+import { type Location, locate } from '../project/location.ts';
 import { acceptedRecord } from '../store/policies.ts';
 import { STORE_FILE, Store } from '../store/store.ts';
 import { type Extras, NO_EXTRAS } from './judge-call.ts';
@@ -22,7 +22,7 @@ function accepted({ stateFolder, policyFile }: Location): { source: string; data
 /** An edit narrows at once, as it does at the gate. Only an edited file is worth loading the parser for. */
 async function stillListed(tools: readonly string[], policyFile: string, source: string): Promise<readonly string[]> {
   if (tools.length === 0 || (existsSync(policyFile) && readFileSync(policyFile, 'utf8') === source)) return tools;
-  const { PolicyFile } = await import('../gate/policy-file.ts');
+  const { PolicyFile } = await import('../project/policy-file.ts');
   const written = new PolicyFile(policyFile).valid().data.client_tools ?? [];
   return tools.filter((tool) => written.includes(tool));
 }

@@ -1,4 +1,4 @@
-import type { Text } from '../messages/text.ts';
+import type { Text } from '../base/text.ts';
 
 /** One result of `doctor`. `fail` is a way around the gate, or a gate that cannot work; `warn` is neither. */
 export type Finding =

@@ -1,10 +1,11 @@
 // A client runs this before every tool call, so the usual path loads no library and opens no store.
+
+import { languageNamedIn, localeLanguage } from '../base/locale.ts';
+import { errorMessage, Problem } from '../base/problem.ts';
+import { LANGUAGES, verbatim } from '../base/text.ts';
 import * as say from '../messages/hook.ts';
-import { languageNamedIn, localeLanguage } from '../messages/locale.ts';
-import { errorMessage, Problem } from '../messages/problem.ts';
-import { LANGUAGES, verbatim } from '../messages/text.ts';
 import { POLICY_FILE } from '../policy/names.ts';
-import { nearestProject } from '../store/nearest.ts';
+import { nearestProject } from '../project/nearest.ts';
 import { type ClientCall, NO_EXTRAS, objection } from './judge-call.ts';
 import { CLIENT_NAMES, type ClientName, isClientName, SERVER_NAME } from './names.ts';
 import { tableAt, valueAt } from './settings/format.ts';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative, sep } from 'node:path';
+import { Problem } from '../base/problem.ts';
+import { sentences, type Text } from '../base/text.ts';
 import * as say from '../messages/clients.ts';
-import { Problem } from '../messages/problem.ts';
-import { sentences, type Text } from '../messages/text.ts';
 import { readEntry } from './entry.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
 import { SERVER_NAME } from './names.ts';

@@ -1,5 +1,5 @@
+import type { Text } from '../base/text.ts';
 import * as say from '../messages/hook.ts';
-import type { Text } from '../messages/text.ts';
 import { type ClientName, SERVER_NAME } from './names.ts';
 import { GATE_TOOLS, VOCABULARIES } from './tool-names.ts';
 

@@ -1,4 +1,4 @@
-import type { Text } from '../messages/text.ts';
+import type { Text } from '../base/text.ts';
 import type { Finding } from './finding.ts';
 import type { ClientName } from './names.ts';
 import type { SettingsFile } from './settings/file.ts';

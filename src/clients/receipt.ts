@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import { Problem } from '../base/problem.ts';
 import * as say from '../messages/clients.ts';
-import { Problem } from '../messages/problem.ts';
 import type { ClientName } from './names.ts';
 import { readSettings } from './settings/file.ts';
 import type { Step } from './settings/merge.ts';

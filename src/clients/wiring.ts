@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Project } from '../gate/project.ts';
+import { Problem } from '../base/problem.ts';
+import type { Text } from '../base/text.ts';
 import * as say from '../messages/clients.ts';
-import { Problem } from '../messages/problem.ts';
-import type { Text } from '../messages/text.ts';
 import { POLICY_FILE } from '../policy/names.ts';
 import { entryLists, type PolicyData } from '../policy/schema.ts';
+import type { Project } from '../project/project.ts';
 import { endpointsOf, variablesOf } from '../upstream/endpoint.ts';
 import { readEntry } from './entry.ts';
 import type { ClientName } from './names.ts';

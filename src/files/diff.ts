@@ -1,7 +1,7 @@
 import { diffArrays } from 'diff';
+import type { Preview } from '../base/question.ts';
+import { listOf, type Text } from '../base/text.ts';
 import * as say from '../messages/changes.ts';
-import type { Preview } from '../messages/question.ts';
-import { listOf, type Text } from '../messages/text.ts';
 import { bytesOf, type Changeset, type FileChange } from './change.ts';
 import { type Decoded, decodeText } from './encoding.ts';
 import { parentOf } from './paths.ts';

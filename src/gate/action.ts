@@ -1,14 +1,14 @@
+import type { Grant } from '../approvals/grants.ts';
+import type { Trace } from '../approvals/refusals.ts';
+import { Problem } from '../base/problem.ts';
+import type { Description } from '../base/question.ts';
+import type { Language, Text } from '../base/text.ts';
 import type { Changeset } from '../files/change.ts';
-import { Problem } from '../messages/problem.ts';
-import type { Description } from '../messages/question.ts';
-import type { Language, Text } from '../messages/text.ts';
 import type { Effect, Standing } from '../policy/effects.ts';
 import type { Permissions } from '../policy/permissions.ts';
-import type { Grant } from './grants.ts';
+import type { Project } from '../project/project.ts';
+import type { Seat } from '../tasks/agent-session.ts';
 import type { Outcome, Progress, ToolDescription } from './outcome.ts';
-import type { Project } from './project.ts';
-import type { Trace } from './refusals.ts';
-import type { Seat } from './seat.ts';
 
 /** A call, worked out exactly. Making one changes nothing. */
 export interface Action<Plan> {

@@ -1,6 +1,6 @@
+import type { Text } from '../base/text.ts';
 import { changedFiles } from '../files/change.ts';
 import { ALTERNATIVES as say } from '../messages/outcomes.ts';
-import type { Text } from '../messages/text.ts';
 import type { Permissions } from '../policy/permissions.ts';
 import type { Action } from './action.ts';
 

@@ -1,7 +1,7 @@
-import { newId } from '../store/ids.ts';
+import { fingerprint } from '../approvals/refusals.ts';
+import type { Request } from '../approvals/requests.ts';
+import { newId } from '../base/ids.ts';
 import type { Outcome, Progress } from './outcome.ts';
-import { fingerprint } from './refusals.ts';
-import type { Request } from './requests.ts';
 
 const LONGEST_PURPOSE = 2000;
 

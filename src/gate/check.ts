@@ -1,14 +1,14 @@
-import { Problem } from '../messages/problem.ts';
-import { sentences } from '../messages/text.ts';
+import { Problem } from '../base/problem.ts';
+import { sentences } from '../base/text.ts';
 import { decide } from '../policy/decide.ts';
 import type { Verdict } from '../policy/effects.ts';
 import { formatRule, InvalidPolicy, type Policy } from '../policy/parse.ts';
+import type { Project } from '../project/project.ts';
+import { Seat, type SeatOptions } from '../tasks/agent-session.ts';
 import { type Context, Obstacle, type ToolSource } from './action.ts';
-import { endingOf } from './endings.ts';
 import type { Check } from './outcome.ts';
-import type { Project } from './project.ts';
+import { endingOf } from './results.ts';
 import { verdictOn } from './route.ts';
-import { Seat, type SeatOptions } from './seat.ts';
 import { findTool, WAIT } from './toolbox.ts';
 
 export interface Trial extends SeatOptions {

@@ -1,6 +1,6 @@
+import type { Language } from '../base/text.ts';
 import { LIMITS } from '../messages/limits.ts';
 import { cutHere } from '../messages/running.ts';
-import type { Language } from '../messages/text.ts';
 
 // The rest of a reply is for what is said about the text.
 const ROOM = LIMITS.replyBytes - 2000;

@@ -1,17 +1,17 @@
+import { grantFor, isGranted } from '../approvals/grants.ts';
+import { notifyIfUnseen } from '../approvals/notify.ts';
+import { fileTraces, recall, valueTrace } from '../approvals/refusals.ts';
+import { awaitAnswer, createRequest } from '../approvals/requests.ts';
+import { Problem } from '../base/problem.ts';
 import * as say from '../messages/outcomes.ts';
-import { Problem } from '../messages/problem.ts';
 import { decide } from '../policy/decide.ts';
 import type { Standing, Verdict } from '../policy/effects.ts';
 import { formatRule } from '../policy/parse.ts';
 import { appendLog } from '../store/log.ts';
+import { charge, spending } from '../tasks/budget.ts';
 import { type Action, type Context, type Ending, Obstacle, type Permit, type Step } from './action.ts';
-import { charge, spending } from './budget.ts';
 import type { Call } from './call.ts';
-import { cancellation, declinedBy, deniedBy, ending, endingOf, Stop } from './endings.ts';
-import { grantFor, isGranted } from './grants.ts';
-import { notifyIfUnseen } from './notify.ts';
-import { fileTraces, recall, valueTrace } from './refusals.ts';
-import { awaitAnswer, createRequest } from './requests.ts';
+import { cancellation, declinedBy, deniedBy, ending, endingOf, Stop } from './results.ts';
 
 /** The one route: prepare, decide, ask, record, perform. Whatever goes wrong before the last, nothing is performed. */
 export async function route<Plan>(call: Call, step: Step<Plan>, context: Context): Promise<Ending> {

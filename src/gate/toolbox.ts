@@ -3,8 +3,8 @@ import { denied } from '../policy/decide.ts';
 import { parsePolicy } from '../policy/parse.ts';
 import { type Permissions, permissionsOf } from '../policy/permissions.ts';
 import type { SourceContext, Tool, ToolSource } from './action.ts';
-import { deniedBy } from './endings.ts';
 import type { ToolDescription } from './outcome.ts';
+import { deniedBy } from './results.ts';
 
 /** It performs nothing, so the gate answers it itself. */
 export const WAIT: ToolDescription = {

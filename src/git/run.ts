@@ -1,6 +1,6 @@
 import { devNull } from 'node:os';
+import { errorCode } from '../base/problem.ts';
 import { gitProblems } from '../messages/git-problems.ts';
-import { errorCode } from '../messages/problem.ts';
 import { type Finished, pathOutside, runProgram } from './program.ts';
 
 /** Where git runs, and what of that repository's configuration must be switched off. */

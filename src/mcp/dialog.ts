@@ -1,9 +1,9 @@
 import type { ElicitRequestFormParams } from '@modelcontextprotocol/server';
-import type { Request } from '../gate/requests.ts';
+import type { Request } from '../approvals/requests.ts';
+import type { Answer, Preview } from '../base/question.ts';
+import type { Language } from '../base/text.ts';
+import { visibleBlock, visibleLine } from '../base/visible.ts';
 import * as say from '../messages/asking.ts';
-import type { Answer, Preview } from '../messages/question.ts';
-import type { Language } from '../messages/text.ts';
-import { visibleBlock, visibleLine } from '../messages/visible.ts';
 
 const MOST_PREVIEWS = 5;
 const MOST_LINES = 30;

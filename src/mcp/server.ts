@@ -9,11 +9,11 @@ import {
   Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import type { CallOptions, Channel } from '../gate/attend.ts';
+import type { Request } from '../approvals/requests.ts';
+import type { CallOptions, Channel } from '../gate/await-outcome.ts';
 import type { Gate } from '../gate/gate.ts';
-import { version } from '../gate/installation.ts';
 import { isError, type Outcome, type Progress, type ToolDescription } from '../gate/outcome.ts';
-import type { Request } from '../gate/requests.ts';
+import { version } from '../project/installation.ts';
 import { instructionsFor } from '../tools/instructions.ts';
 import { answerIn, dialogFor } from './dialog.ts';
 import { issueTicket, redeemTicket } from './tickets.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { fingerprint } from '../approvals/refusals.ts';
+import type { Request } from '../approvals/requests.ts';
 import type { Gate } from '../gate/gate.ts';
-import { fingerprint } from '../gate/refusals.ts';
-import type { Request } from '../gate/requests.ts';
 
 // A 2026 client answers by calling again with the `requestState` that it was given.
 // Ours is a random ticket, good once, for one question, on the same call, at the same gate.

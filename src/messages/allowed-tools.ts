@@ -1,5 +1,5 @@
-import { compose, listOf, plural, type Text, text, verbatim } from './text.ts';
-import { visibleLine } from './visible.ts';
+import { compose, listOf, plural, type Text, text, verbatim } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
 
 // The words of ai/allowed-tools.md, which are Markdown.
 

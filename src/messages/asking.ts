@@ -1,4 +1,4 @@
-import { plural, text } from './text.ts';
+import { plural, text } from '../base/text.ts';
 
 // The frame around a question, in a terminal or a client's dialog.
 

@@ -1,4 +1,4 @@
-import { plural, someOf, text } from './text.ts';
+import { plural, someOf, text } from '../base/text.ts';
 
 // The question about a changeset, and the words of undo.
 

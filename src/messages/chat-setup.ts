@@ -1,4 +1,4 @@
-import { lines, text, verbatim } from './text.ts';
+import { lines, text, verbatim } from '../base/text.ts';
 
 // Starting the chat, and reaching its model.
 

@@ -1,5 +1,5 @@
-import { compose, lines, type Text, text, verbatim } from './text.ts';
-import { visibleLine } from './visible.ts';
+import { compose, lines, type Text, text, verbatim } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
 
 // The companion's own words in a conversation.
 

@@ -1,5 +1,5 @@
-import { someOf, type Text, text } from './text.ts';
-import { visibleLine } from './visible.ts';
+import { someOf, type Text, text } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
 
 /** What is wrong, and what to do about it. */
 export const advice = (message: Text, fix: Text) => ({ message, fix });

@@ -1,6 +1,6 @@
-import type { Answer } from './question.ts';
-import { plural, someOf, type Text, text } from './text.ts';
-import { visibleLine } from './visible.ts';
+import type { Answer } from '../base/question.ts';
+import { plural, someOf, type Text, text } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
 
 // What the person's own commands reply.
 

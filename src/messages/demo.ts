@@ -1,4 +1,4 @@
-import { text } from './text.ts';
+import { text } from '../base/text.ts';
 
 export const intro = (folder: string) =>
   text(

@@ -1,5 +1,5 @@
-import { errorCode, Problem } from './problem.ts';
-import { plural, someOf, type Text, text } from './text.ts';
+import { errorCode, Problem } from '../base/problem.ts';
+import { plural, someOf, type Text, text } from '../base/text.ts';
 
 const problem = (code: string, en: string, ja: string) => new Problem(code, text(en, ja));
 

@@ -1,6 +1,6 @@
+import { plural } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
 import { problem, quoted } from './git-problems.ts';
-import { plural } from './text.ts';
-import { visibleLine } from './visible.ts';
 
 const said = (words: string) => visibleLine(words.slice(0, 1_000));
 

@@ -1,7 +1,7 @@
+import { Problem } from '../base/problem.ts';
+import { lines, plural, someOf, text, verbatim } from '../base/text.ts';
+import { visibleBlock, visibleLine } from '../base/visible.ts';
 import { leftForPerson } from './git.ts';
-import { Problem } from './problem.ts';
-import { lines, plural, someOf, text, verbatim } from './text.ts';
-import { visibleBlock, visibleLine } from './visible.ts';
 
 const MOST_QUOTED = 4_000;
 

@@ -1,4 +1,4 @@
-import { plural, sentences, someOf, type Text, text } from './text.ts';
+import { plural, sentences, someOf, type Text, text } from '../base/text.ts';
 
 // The questions about git and pull requests, and what the agent is told afterwards.
 

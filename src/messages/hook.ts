@@ -1,5 +1,5 @@
-import { type Text, text } from './text.ts';
-import { visibleLine } from './visible.ts';
+import { type Text, text } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
 
 export const useInstead = (tool: string, gateTool: string): Text =>
   text(

@@ -1,4 +1,4 @@
-import { lines, someOf, type Text, text } from './text.ts';
+import { lines, someOf, type Text, text } from '../base/text.ts';
 
 export const STAGE_HINTS = {
   observe: text(

@@ -1,4 +1,4 @@
-import { plural, someOf, type Text, text } from './text.ts';
+import { plural, someOf, type Text, text } from '../base/text.ts';
 
 export const missesDeeper = (pattern: string, missed: string, anywhere: string) =>
   text(

@@ -1,4 +1,4 @@
-import { plural, text } from './text.ts';
+import { plural, text } from '../base/text.ts';
 
 export const HELP = {
   export: text(

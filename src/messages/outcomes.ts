@@ -1,4 +1,4 @@
-import { bullet, lines, someOf, type Text, text } from './text.ts';
+import { bullet, lines, someOf, type Text, text } from '../base/text.ts';
 
 // What the agent is told. A person reads it too, in the client.
 

@@ -1,5 +1,5 @@
+import { listOf, plural, type Text, text, verbatim } from '../base/text.ts';
 import { STATUSES } from './commands.ts';
-import { listOf, plural, type Text, text, verbatim } from './text.ts';
 
 // The words of the inbox page.
 

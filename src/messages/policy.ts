@@ -1,4 +1,4 @@
-import { bullet, compose, lines, type Text, text } from './text.ts';
+import { bullet, compose, lines, type Text, text } from '../base/text.ts';
 
 const didYouMean = (guess: string | undefined, known: readonly string[]) =>
   guess

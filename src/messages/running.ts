@@ -1,5 +1,5 @@
-import { listOf, plural, sentences, someOf, type Text, text } from './text.ts';
-import { visibleLine } from './visible.ts';
+import { listOf, plural, sentences, someOf, type Text, text } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
 
 // Asking about a command, and telling how it went.
 

@@ -1,5 +1,5 @@
-import { sentences, someOf, type Text, text } from './text.ts';
-import { visibleLine } from './visible.ts';
+import { sentences, someOf, type Text, text } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
 
 const IN_USE = {
   overlay: text(

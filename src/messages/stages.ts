@@ -1,4 +1,4 @@
-import { plural, type Text, text } from './text.ts';
+import { plural, type Text, text } from '../base/text.ts';
 
 const percent = (share: number) => `${Math.floor(share * 1000 + 1e-6) / 10}%`;
 /** Rounded down, so that it never shows a goal as reached before it is. */

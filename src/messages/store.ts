@@ -1,5 +1,5 @@
-import { errorMessage, Problem } from './problem.ts';
-import { type Text, text } from './text.ts';
+import { errorMessage, Problem } from '../base/problem.ts';
+import { type Text, text } from '../base/text.ts';
 
 function nextStep(cause: string): Text {
   if (/full|ENOSPC|EDQUOT|I\/O/i.test(cause)) {

@@ -1,4 +1,4 @@
-import { compose, listOf, plural, someOf, type Text, text } from './text.ts';
+import { compose, listOf, plural, someOf, type Text, text } from '../base/text.ts';
 
 export const askHandoff = (to: string, goal: string) =>
   text(`May I hand this to ${to}: "${goal}"?`, `「${goal}」を ${to} に任せてもいいですか？`);

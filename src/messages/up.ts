@@ -1,5 +1,5 @@
-import { Problem } from './problem.ts';
-import { text } from './text.ts';
+import { Problem } from '../base/problem.ts';
+import { text } from '../base/text.ts';
 
 export const UP_HELP = {
   up: text(

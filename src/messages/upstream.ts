@@ -1,4 +1,4 @@
-import { lines, plural, someOf, type Text, text, verbatim } from './text.ts';
+import { lines, plural, someOf, type Text, text, verbatim } from '../base/text.ts';
 
 // Mistakes in the policy
 

@@ -1,4 +1,4 @@
-import { someOf, type Text, text } from './text.ts';
+import { someOf, type Text, text } from '../base/text.ts';
 
 type Access = 'read' | 'write';
 const VERBS = { read: text('read', '読み取り'), write: text('changed', '変更') };

@@ -1,5 +1,5 @@
+import { bullet, lines, listOf, sentences, type Text, verbatim } from '../base/text.ts';
 import * as say from '../messages/allowed-tools.ts';
-import { bullet, lines, listOf, sentences, type Text, verbatim } from '../messages/text.ts';
 import { allowedGitOperations } from './judge-services.ts';
 import type { Policy } from './parse.ts';
 import { type Ask, type CommandRule, type Permissions, permissionsOf, stageIndex } from './permissions.ts';

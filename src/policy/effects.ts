@@ -1,4 +1,4 @@
-import type { Text } from '../messages/text.ts';
+import type { Text } from '../base/text.ts';
 import type { CommandLine } from '../shell/line.ts';
 import type { CommandPattern } from '../shell/rules.ts';
 import type { GitOperation, Mode, Risk } from './names.ts';

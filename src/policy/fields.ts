@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { Problem } from '../base/problem.ts';
+import type { Text } from '../base/text.ts';
 import { badDuration, badName, badVariable } from '../messages/policy.ts';
-import { Problem } from '../messages/problem.ts';
-import type { Text } from '../messages/text.ts';
 import { parseCommandPattern, parseDeniedCommand } from '../shell/rules.ts';
 import { checkPattern } from './patterns.ts';
 

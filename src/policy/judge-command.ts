@@ -1,4 +1,4 @@
-import { sentences } from '../messages/text.ts';
+import { sentences } from '../base/text.ts';
 import * as say from '../messages/verdicts.ts';
 import { completeGitToolCall, isGitCommand } from '../shell/git-advice.ts';
 import type { SimpleCommand } from '../shell/line.ts';

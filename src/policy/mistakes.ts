@@ -1,7 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import type * as z from 'zod';
+import type { Text } from '../base/text.ts';
 import * as say from '../messages/policy.ts';
-import type { Text } from '../messages/text.ts';
 import type { KeyPath } from './schema.ts';
 
 function guess(word: string, known: readonly string[]): string | undefined {

@@ -1,7 +1,7 @@
 import { isMap, isNode, LineCounter, parseDocument } from 'yaml';
+import { Problem } from '../base/problem.ts';
+import type { Text } from '../base/text.ts';
 import * as say from '../messages/policy.ts';
-import { Problem } from '../messages/problem.ts';
-import type { Text } from '../messages/text.ts';
 import { explainIssue } from './mistakes.ts';
 import { type KeyPath, type PolicyData, policySchema } from './schema.ts';
 import { hasTooManyItems, offsetOf, plainValue } from './yaml.ts';

@@ -1,6 +1,6 @@
 import { braceExpand, GLOBSTAR, Minimatch } from 'minimatch';
+import { Problem } from '../base/problem.ts';
 import { badPattern, PATTERN_FIXES } from '../messages/policy.ts';
-import { Problem } from '../messages/problem.ts';
 
 /**
  * `allow` patterns start at the root and mind letter case.

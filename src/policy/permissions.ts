@@ -1,5 +1,5 @@
+import { Problem } from '../base/problem.ts';
 import { unknownRole } from '../messages/policy.ts';
-import { Problem } from '../messages/problem.ts';
 import { programName } from '../shell/options.ts';
 import {
   type CommandPattern,

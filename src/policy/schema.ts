@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { LANGUAGES } from '../base/text.ts';
 import * as say from '../messages/policy.ts';
-import { LANGUAGES } from '../messages/text.ts';
 import { badUrl, nameCollides, strayKey } from '../messages/upstream.ts';
 import { argumentsSchema } from './arguments-schema.ts';
 import {

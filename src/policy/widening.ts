@@ -1,5 +1,5 @@
+import type { Text } from '../base/text.ts';
 import * as say from '../messages/policy.ts';
-import type { Text } from '../messages/text.ts';
 import type { Policy } from './parse.ts';
 import { permissionsOf, roleNames } from './permissions.ts';
 import { policySchema, type ToolEntry } from './schema.ts';

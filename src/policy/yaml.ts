@@ -1,7 +1,7 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type Node, visit } from 'yaml';
+import type { Text } from '../base/text.ts';
 import { LIMITS } from '../messages/limits.ts';
 import * as say from '../messages/policy.ts';
-import type { Text } from '../messages/text.ts';
 import { namesIn } from './patterns.ts';
 import type { KeyPath } from './schema.ts';
 

@@ -1,12 +1,12 @@
 import { mkdirSync, readdirSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { sha256 } from '../store/ids.ts';
+import { sha256 } from '../base/ids.ts';
 import { Presence } from '../store/presence.ts';
 import { CopyStage } from './copy.ts';
+import type { Backend, Stage } from './layer.ts';
 import { OverlayStage } from './overlay.ts';
 import { RuntimeStage } from './runtime.ts';
-import type { Backend, Stage } from './stage.ts';
 import { removeTree } from './tree.ts';
 
 export const BACKENDS: Readonly<Record<Backend, new (folder: string, root: string) => Stage>> = {

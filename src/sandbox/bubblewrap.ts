@@ -1,9 +1,9 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { Confinement } from './layer.ts';
 import { type Launch, shellArgv } from './process.ts';
 import { requireProgram } from './programs.ts';
-import type { Confinement } from './stage.ts';
 import type { Machine } from './toolchains.ts';
 import { removeTree, statsAt, within } from './tree.ts';
 

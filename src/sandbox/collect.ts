@@ -1,14 +1,14 @@
 import { readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
+import { Problem } from '../base/problem.ts';
 import { type Changeset, type Entry, type FileChange, sameEntry } from '../files/change.ts';
 import { readEntry } from '../files/entries.ts';
 import { childOf, parentOf } from '../files/paths.ts';
 import { changesetTooLarge, LIMITS } from '../messages/limits.ts';
-import { Problem } from '../messages/problem.ts';
 import * as say from '../messages/sandbox.ts';
+import type { Stage } from './layer.ts';
 import { replacePath } from './runtime.ts';
 import { type Sorted, sortTouched, type Touched } from './sort.ts';
-import type { Stage } from './stage.ts';
 import { changedSince } from './stale.ts';
 import { lookupIn, outermost, permissions, sameBytes, walk } from './tree.ts';
 import type { View } from './view.ts';

@@ -11,11 +11,11 @@ import {
   utimesSync,
 } from 'node:fs';
 import { basename, join } from 'node:path';
+import { errorCode } from '../base/problem.ts';
 import { parentOf } from '../files/paths.ts';
-import { errorCode } from '../messages/problem.ts';
 import { bubblewrapLaunch } from './bubblewrap.ts';
+import { type Confinement, makeStandIn, type Stage, type Traces, walkWritten } from './layer.ts';
 import type { Launch } from './process.ts';
-import { type Confinement, makeStandIn, type Stage, type Traces, walkWritten } from './stage.ts';
 import { below, permissions, regainAccess, removeTree, SETTLING_MS, statsAt, touchedAfter, walk } from './tree.ts';
 import { unspellableNames, type View } from './view.ts';
 

@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { Problem } from '../base/problem.ts';
 import { childOf, parentOf, realOrNothing } from '../files/paths.ts';
-import { Problem } from '../messages/problem.ts';
 import { ignoreRulesUnreadable } from '../messages/sandbox.ts';
 import { findProgram } from './programs.ts';
 

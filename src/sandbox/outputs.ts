@@ -14,12 +14,12 @@ import {
   utimesSync,
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { Problem } from '../base/problem.ts';
 import { parentOf } from '../files/paths.ts';
-import { Problem } from '../messages/problem.ts';
 import * as say from '../messages/sandbox.ts';
+import type { Stage } from './layer.ts';
 import { replacePath } from './runtime.ts';
 import type { Touched } from './sort.ts';
-import type { Stage } from './stage.ts';
 import { changedSince } from './stale.ts';
 import type { Machine } from './toolchains.ts';
 import { lookupIn, outermost, permissions, statsAt, within } from './tree.ts';

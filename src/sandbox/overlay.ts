@@ -3,9 +3,9 @@ import { chmodSync, linkSync, mkdirSync, readdirSync, type Stats } from 'node:fs
 import { join } from 'node:path';
 import { childOf, parentOf } from '../files/paths.ts';
 import { bubblewrapLaunch, isolationArgs } from './bubblewrap.ts';
+import { type Confinement, makeStandIn, type Stage, type Traces, walkWritten } from './layer.ts';
 import type { Launch } from './process.ts';
 import { requireProgram } from './programs.ts';
-import { type Confinement, makeStandIn, type Stage, type Traces, walkWritten } from './stage.ts';
 import type { Machine } from './toolchains.ts';
 import { lookupIn, removeTree, statsAt } from './tree.ts';
 import { dependencyFolderOf, folderMode, type View } from './view.ts';

@@ -1,15 +1,15 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorMessage, Problem } from '../messages/problem.ts';
+import { errorMessage, Problem } from '../base/problem.ts';
+import { type Text, verbatim } from '../base/text.ts';
 import * as say from '../messages/sandbox.ts';
-import { type Text, verbatim } from '../messages/text.ts';
 import { BACKENDS, makeScratchFolder, removeScratchFolder } from './backends.ts';
 import { environmentFor } from './environment.ts';
 import { GitKnowledge } from './ignored.ts';
+import type { Backend } from './layer.ts';
 import { runToEnd } from './process.ts';
 import { findProgram, quoted } from './programs.ts';
-import type { Backend } from './stage.ts';
 import { installedToolchains, machineFor } from './toolchains.ts';
 import { statsAt } from './tree.ts';
 import type { View } from './view.ts';

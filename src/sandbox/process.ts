@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { setTimeout as pause } from 'node:timers/promises';
-import { Problem } from '../messages/problem.ts';
+import { Problem } from '../base/problem.ts';
 import { didNotStart } from '../messages/sandbox.ts';
 import { quoted, requireProgram } from './programs.ts';
 

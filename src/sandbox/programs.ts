@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
+import { Problem } from '../base/problem.ts';
 import { realOrNothing } from '../files/paths.ts';
-import { Problem } from '../messages/problem.ts';
 import { programMissing } from '../messages/sandbox.ts';
 import { within } from './tree.ts';
 

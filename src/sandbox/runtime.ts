@@ -3,12 +3,12 @@ import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
-import { Problem } from '../messages/problem.ts';
+import { Problem } from '../base/problem.ts';
 import { didNotStart } from '../messages/sandbox.ts';
 import { CopyStage } from './copy.ts';
+import type { Confinement } from './layer.ts';
 import { type Launch, shellArgv } from './process.ts';
 import { quoted, requireProgram, searchPath } from './programs.ts';
-import type { Confinement } from './stage.ts';
 import { within } from './tree.ts';
 
 const PACKAGE = '@anthropic-ai/sandbox-runtime';

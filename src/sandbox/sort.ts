@@ -1,7 +1,7 @@
 import { readFileSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
+import { Problem } from '../base/problem.ts';
 import { parentOf } from '../files/paths.ts';
-import { Problem } from '../messages/problem.ts';
 import { linkedDependencies } from '../messages/sandbox.ts';
 import { nameOf, outermost } from './tree.ts';
 import { dependencyFolderOf, type View } from './view.ts';

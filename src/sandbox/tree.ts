@@ -11,8 +11,8 @@ import {
   type Stats,
   unlinkSync,
 } from 'node:fs';
+import { errorCode } from '../base/problem.ts';
 import { childOf, parentOf } from '../files/paths.ts';
-import { errorCode } from '../messages/problem.ts';
 
 /** Whether `path` is `folder` or lies below it. Both are normalised, and both absolute or both relative. */
 export function within(folder: string, path: string): boolean {

@@ -1,7 +1,7 @@
 import { homedir, tmpdir } from 'node:os';
 import { environmentFor } from './environment.ts';
 import { runToEnd, shellArgv } from './process.ts';
-import type { Command } from './workspace.ts';
+import type { Command } from './task-sandbox.ts';
 
 /** With no sandbox, a command runs in place. It still gets rebuilt variables, and its process group still ends. */
 export function runUnconfined(

@@ -1,7 +1,7 @@
 import { type Dirent, existsSync, readdirSync, type Stats } from 'node:fs';
 import { basename } from 'node:path';
+import { errorCode } from '../base/problem.ts';
 import { childOf, parentOf, realOrNothing, statOrNothing } from '../files/paths.ts';
-import { errorCode } from '../messages/problem.ts';
 import { GitKnowledge } from './ignored.ts';
 import { nameOf, outermost, permissions, SETTLING_MS, statsAt, touchedAfter, within } from './tree.ts';
 

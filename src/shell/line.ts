@@ -1,4 +1,4 @@
-import type { Text } from '../messages/text.ts';
+import type { Text } from '../base/text.ts';
 
 export interface SimpleCommand {
   /** The words that the program gets. A word that cannot be known beforehand keeps its source spelling. */

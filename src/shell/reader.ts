@@ -9,8 +9,8 @@ import {
   type Statement,
   type SyntaxNode,
 } from 'unbash';
+import type { Text } from '../base/text.ts';
 import { type UnknownCause, unknownBecause } from '../messages/shell.ts';
-import type { Text } from '../messages/text.ts';
 import { cdTarget, changesShell } from './builtins.ts';
 import { isFilter } from './filters.ts';
 import { either, type Folders, LOST, pathsFrom, tooMany } from './folders.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'unbash';
-import { Problem } from '../messages/problem.ts';
+import { Problem } from '../base/problem.ts';
+import type { Text } from '../base/text.ts';
 import { badPattern, patternFixes } from '../messages/shell.ts';
-import type { Text } from '../messages/text.ts';
 import { changesShell } from './builtins.ts';
 import { type DeniedCommand, deniedCommand } from './denied.ts';
 import { onlyCommand } from './parse.ts';

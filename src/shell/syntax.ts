@@ -1,5 +1,5 @@
 import { type ParsedScript, parse } from 'unbash';
-import { Problem } from '../messages/problem.ts';
+import { Problem } from '../base/problem.ts';
 import { badSyntax, commandTooLong, emptyCommand, nestedTooDeeply, unpassableCharacter } from '../messages/shell.ts';
 
 const MAX_SOURCE_BYTES = 100 * 1024;

@@ -1,5 +1,5 @@
+import { sha256 } from '../base/ids.ts';
 import type { Changeset, Entry, FileChange } from '../files/change.ts';
-import { sha256 } from './ids.ts';
 import type { Store } from './store.ts';
 
 /** `applying` outlives the files lock only if its process died. An undo is kept as `undoing`, and is not undone. */

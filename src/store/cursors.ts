@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { errorMessage } from '../messages/problem.ts';
+import { errorMessage } from '../base/problem.ts';
 import { openLock } from './presence.ts';
 import type { Store } from './store.ts';
 

@@ -1,5 +1,5 @@
-import { maskedJson } from '../messages/secrets.ts';
-import { sha256 } from './ids.ts';
+import { sha256 } from '../base/ids.ts';
+import { maskedJson } from '../base/secrets.ts';
 import type { Value } from './sqlite.ts';
 import type { Store } from './store.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorMessage } from '../messages/problem.ts';
-import { newId } from './ids.ts';
+import { newId } from '../base/ids.ts';
+import { errorMessage } from '../base/problem.ts';
 import { type Database, openDatabase } from './sqlite.ts';
 
 // Node has no file locks, but SQLite does, and the system releases them when a process dies.

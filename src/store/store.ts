@@ -1,8 +1,8 @@
 import { chmodSync, mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorMessage } from '../messages/problem.ts';
+import { errorMessage } from '../base/problem.ts';
 import { storeTooNew, storeUnavailable } from '../messages/store.ts';
-import { Doorbell } from './doorbell.ts';
+import { Doorbell } from './change-notifier.ts';
 import { openLock, Presence } from './presence.ts';
 import { MIGRATIONS } from './schema.ts';
 import { type Database, openDatabase, type Statement, type Value } from './sqlite.ts';

@@ -1,5 +1,5 @@
+import { verbatim } from '../base/text.ts';
 import type { Action } from '../gate/action.ts';
-import { verbatim } from '../messages/text.ts';
 
 /** An action that touches only Duckgate's own records. It is logged, and never asked about. */
 export function bookkeeping<Plan>(subject: string, plan: Plan): Action<Plan> {

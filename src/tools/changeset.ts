@@ -1,14 +1,14 @@
-import { checkFresh } from '../files/apply.ts';
+import { someOf } from '../base/text.ts';
 import { type Changeset, changedFiles, type Entry, type FileChange } from '../files/change.ts';
 import { parentOf, resolvePlace } from '../files/paths.ts';
 import { type Action, type Context, Obstacle, type Permit, type Result, type Run } from '../gate/action.ts';
-import { applyPermitted } from '../gate/journal.ts';
 import { changed } from '../messages/files.ts';
 import { changesetTooLarge, LIMITS, tooManyLines } from '../messages/limits.ts';
-import { someOf } from '../messages/text.ts';
 import type { Effect, Place } from '../policy/effects.ts';
 import { POLICY_FILE } from '../policy/names.ts';
 import { protectedThrough } from '../policy/protected.ts';
+import { checkFresh } from '../workspace/apply.ts';
+import { applyPermitted } from '../workspace/journal.ts';
 
 // A changeset on the route, whoever made it: a file tool, or a command.
 

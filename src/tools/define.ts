@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { Problem } from '../base/problem.ts';
 import type { Action, Context, Permit, Result, Run, Tool } from '../gate/action.ts';
 import type { ToolDescription } from '../gate/outcome.ts';
 import { badArguments } from '../messages/outcomes.ts';
-import { Problem } from '../messages/problem.ts';
 import { section } from '../policy/fields.ts';
 import { explainIssue } from '../policy/mistakes.ts';
 import type { Permissions } from '../policy/permissions.ts';

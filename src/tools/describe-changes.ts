@@ -1,11 +1,11 @@
+import type { Description, Preview } from '../base/question.ts';
+import { holdsSecret } from '../base/secrets.ts';
+import type { Text } from '../base/text.ts';
 import { type Changeset, changedFiles } from '../files/change.ts';
 import { previewsOf } from '../files/diff.ts';
 import { parentOf } from '../files/paths.ts';
 import { uncommittedPaths } from '../git/uncommitted.ts';
 import * as say from '../messages/changes.ts';
-import type { Description, Preview } from '../messages/question.ts';
-import { holdsSecret } from '../messages/secrets.ts';
-import type { Text } from '../messages/text.ts';
 import { actsLater } from '../policy/protected.ts';
 
 const MOST_SCANNED = 200;

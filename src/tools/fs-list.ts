@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import { visibleLine } from '../base/visible.ts';
 import { type Listed, listFolder } from '../files/listing.ts';
 import { resolvePlace, statOrNothing } from '../files/paths.ts';
 import { askList } from '../messages/changes.ts';
 import * as say from '../messages/files.ts';
-import { visibleLine } from '../messages/visible.ts';
 import { decide } from '../policy/decide.ts';
 import { mayList, mayRead } from '../policy/visibility.ts';
 import { defineTool } from './define.ts';

@@ -1,11 +1,11 @@
 import * as z from 'zod';
+import { valueTrace } from '../approvals/refusals.ts';
+import type { Language } from '../base/text.ts';
 import { decodeText } from '../files/encoding.ts';
 import { readEntry } from '../files/entries.ts';
-import { valueTrace } from '../gate/refusals.ts';
 import { askRead } from '../messages/changes.ts';
 import * as say from '../messages/files.ts';
 import { LIMITS } from '../messages/limits.ts';
-import type { Language } from '../messages/text.ts';
 import { defineTool } from './define.ts';
 import { canRead, lookAt, readLimits } from './reading.ts';
 

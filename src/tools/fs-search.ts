@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import { visibleLine } from '../base/visible.ts';
 import { statOrNothing } from '../files/paths.ts';
 import { type Hit, searchFiles } from '../files/search.ts';
 import { askSearch } from '../messages/changes.ts';
 import * as say from '../messages/files.ts';
-import { visibleLine } from '../messages/visible.ts';
 import { checkPattern, patternSet } from '../policy/patterns.ts';
 import { mayRead, readingIsAlwaysAsked } from '../policy/visibility.ts';
 import { defineTool } from './define.ts';

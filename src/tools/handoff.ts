@@ -1,14 +1,14 @@
 import * as z from 'zod';
-import { activeGrants } from '../gate/grants.ts';
-import { checkedBrief, endTask, wholeTask } from '../gate/tasks.ts';
+import { activeGrants } from '../approvals/grants.ts';
+import { newId } from '../base/ids.ts';
+import type { Description } from '../base/question.ts';
+import { lines } from '../base/text.ts';
 import { stale } from '../messages/files.ts';
-import type { Description } from '../messages/question.ts';
 import * as say from '../messages/tasks.ts';
-import { lines } from '../messages/text.ts';
 import { receiversOf } from '../policy/judge-services.ts';
 import { isPlanner } from '../policy/names.ts';
-import { newId } from '../store/ids.ts';
 import { type Brief, insertTask, isOwn, taskChain } from '../store/tasks.ts';
+import { checkedBrief, endTask, wholeTask } from '../tasks/tasks.ts';
 import { defineTool, listing } from './define.ts';
 import { briefText } from './task-text.ts';
 

@@ -1,7 +1,7 @@
 import type { Tool, ToolSource } from '../gate/action.ts';
 import { Gate } from '../gate/gate.ts';
-import type { Project } from '../gate/project.ts';
-import type { SeatOptions } from '../gate/seat.ts';
+import type { Project } from '../project/project.ts';
+import type { SeatOptions } from '../tasks/agent-session.ts';
 import { fsBatch } from './fs-batch.ts';
 import { fsDelete } from './fs-delete.ts';
 import { fsEdit } from './fs-edit.ts';

@@ -1,10 +1,10 @@
 import * as z from 'zod';
+import { Problem } from '../base/problem.ts';
 import type { Changeset } from '../files/change.ts';
-import { Draft } from '../files/draft.ts';
+import { Draft } from '../files/changeset-builder.ts';
 import { isInside, resolvePlace } from '../files/paths.ts';
 import { type Action, type Context, Obstacle } from '../gate/action.ts';
 import { isFolder, nothingToChange, somethingInside, stale } from '../messages/files.ts';
-import { Problem } from '../messages/problem.ts';
 import { decide } from '../policy/decide.ts';
 import type { Effect, Place } from '../policy/effects.ts';
 import type { Permissions } from '../policy/permissions.ts';

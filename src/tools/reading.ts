@@ -1,10 +1,10 @@
+import type { Preview } from '../base/question.ts';
+import type { Language, Text } from '../base/text.ts';
 import { resolvePlace } from '../files/paths.ts';
 import type { Action, Context } from '../gate/action.ts';
 import { readOnlyScope, seenByModel } from '../messages/changes.ts';
 import { listingCut, stale } from '../messages/files.ts';
 import { LIMITS } from '../messages/limits.ts';
-import type { Preview } from '../messages/question.ts';
-import type { Language, Text } from '../messages/text.ts';
 import type { Place } from '../policy/effects.ts';
 import type { Permissions } from '../policy/permissions.ts';
 import { listing } from './define.ts';

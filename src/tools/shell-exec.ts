@@ -1,15 +1,15 @@
 import * as z from 'zod';
+import { commandTraces } from '../approvals/refusals.ts';
+import { Problem } from '../base/problem.ts';
+import type { Description } from '../base/question.ts';
+import { holdsSecret } from '../base/secrets.ts';
 import { resolvePlace } from '../files/paths.ts';
 import { type Context, Obstacle } from '../gate/action.ts';
-import { commandTraces } from '../gate/refusals.ts';
-import { Problem } from '../messages/problem.ts';
-import type { Description } from '../messages/question.ts';
 import * as say from '../messages/running.ts';
-import { holdsSecret } from '../messages/secrets.ts';
 import type { CommandEffect, Confinement } from '../policy/effects.ts';
 import { rulesWithExtras } from '../policy/judge-command.ts';
 import type { Permissions } from '../policy/permissions.ts';
-import type { Backend } from '../sandbox/stage.ts';
+import type { Backend } from '../sandbox/layer.ts';
 import type { CommandLine } from '../shell/line.ts';
 import { parseCommandLine } from '../shell/parse.ts';
 import { defineTool, listing, purpose } from './define.ts';
@@ -114,5 +114,5 @@ export const shellExec = defineTool({
     };
   },
 
-  perform: async (permit, run) => (await import('./shell-run.ts')).runCommand(permit, run),
+  perform: async (permit, run) => (await import('./shell/run.ts')).runCommand(permit, run),
 });

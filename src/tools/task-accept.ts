@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { requireTask, takeTask } from '../gate/tasks.ts';
+import { lines } from '../base/text.ts';
 import { denied } from '../messages/outcomes.ts';
 import { notYours, nowOnTask } from '../messages/tasks.ts';
-import { lines } from '../messages/text.ts';
+import { requireTask, takeTask } from '../tasks/tasks.ts';
 import { bookkeeping } from './bookkeeping.ts';
 import { defineTool } from './define.ts';
 import { taskText } from './task-text.ts';

@@ -1,11 +1,11 @@
 import * as z from 'zod';
+import { Problem } from '../base/problem.ts';
+import { lines, verbatim } from '../base/text.ts';
 import type { Run, Tool } from '../gate/action.ts';
-import { changesSeen, endTask, requireState, requireTask } from '../gate/tasks.ts';
-import { Problem } from '../messages/problem.ts';
 import * as say from '../messages/tasks.ts';
-import { lines, verbatim } from '../messages/text.ts';
 import { changesetsOf, lastApplied } from '../store/changesets.ts';
 import { isOwn, type Report, type Task, taskTree, updateTask } from '../store/tasks.ts';
+import { changesSeen, endTask, requireState, requireTask } from '../tasks/tasks.ts';
 import { bookkeeping } from './bookkeeping.ts';
 import { defineTool } from './define.ts';
 import { reportText } from './task-text.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { requireTask, reviewTask } from '../gate/tasks.ts';
 import { denied } from '../messages/outcomes.ts';
 import { notYours, reviewed } from '../messages/tasks.ts';
 import { isPlanner } from '../policy/names.ts';
+import { requireTask, reviewTask } from '../tasks/tasks.ts';
 import { bookkeeping } from './bookkeeping.ts';
 import { defineTool } from './define.ts';
 

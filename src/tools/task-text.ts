@@ -1,9 +1,9 @@
-import { filesChanged } from '../gate/budget.ts';
+import { compose, lines, type Text } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
 import * as say from '../messages/tasks.ts';
-import { compose, lines, type Text } from '../messages/text.ts';
-import { visibleLine } from '../messages/visible.ts';
 import type { Store } from '../store/store.ts';
 import { type Brief, type Report, type Task, taskTree } from '../store/tasks.ts';
+import { filesChanged } from '../tasks/budget.ts';
 
 // A task in words, for agents and for the person. What an agent wrote stays on one line, so it cannot pose as a field.
 

@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { delimiter, resolve } from 'node:path';
+import { errorMessage, Problem } from '../base/problem.ts';
 import { realOrNothing, relativeTo } from '../files/paths.ts';
-import { errorMessage, Problem } from '../messages/problem.ts';
 import { variableUnset } from '../messages/upstream.ts';
 import type { PolicyData } from '../policy/schema.ts';
 import { isProgram, searchPath } from '../sandbox/programs.ts';

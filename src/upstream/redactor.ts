@@ -1,4 +1,4 @@
-import { maskSecrets } from '../messages/secrets.ts';
+import { maskSecrets } from '../base/secrets.ts';
 import { type Endpoint, variablesOf } from './endpoint.ts';
 
 const MASK = '[masked]';

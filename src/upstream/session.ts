@@ -7,7 +7,7 @@ import {
   StreamableHTTPClientTransport,
   type Tool,
 } from '@modelcontextprotocol/client';
-import { Problem } from '../messages/problem.ts';
+import { Problem } from '../base/problem.ts';
 import { causeOf, type Endpoint, expand, expandAll } from './endpoint.ts';
 import { ProcessTransport } from './process-transport.ts';
 

@@ -1,4 +1,4 @@
-import { errorMessage, Problem } from '../messages/problem.ts';
+import { errorMessage, Problem } from '../base/problem.ts';
 import { lacksTool, unreachable } from '../messages/upstream.ts';
 import type { Endpoint } from './endpoint.ts';
 import { Redactor } from './redactor.ts';

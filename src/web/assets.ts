@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Hono } from 'hono';
-import { installation } from '../gate/installation.ts';
+import { installation } from '../project/installation.ts';
 
 const ASSETS = [
   ['/', 'index.html', 'text/html'],

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { planUndo, undo } from '../../src/gate/undo.ts';
 import { gateFor } from '../../src/tools/index.ts';
+import { planUndo, undo } from '../../src/workspace/undo.ts';
 import { runs } from '../policy/arbitraries.ts';
 import { project } from '../support/project.ts';
 import { batch, edit, move, openProject, policyWith, read, remove, snapshot, write } from './support.ts';

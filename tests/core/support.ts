@@ -1,8 +1,8 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
-import { Project } from '../../src/gate/project.ts';
-import { answerRequest, openRequests } from '../../src/gate/requests.ts';
+import { answerRequest, openRequests } from '../../src/approvals/requests.ts';
+import { Project } from '../../src/project/project.ts';
 import { readLog } from '../../src/store/log.ts';
 
 /** A policy that reads and writes `src/`. `reading` and `writing` add keys to the two entries. */

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { answerRequest, openRequests } from '../../src/gate/requests.ts';
+import { answerRequest, openRequests } from '../../src/approvals/requests.ts';
 import { readLog, verifyLog } from '../../src/store/log.ts';
 import { gateFor } from '../../src/tools/index.ts';
 import { batch, edit, move, openProject, policyWith, remove, snapshot, write } from '../core/support.ts';

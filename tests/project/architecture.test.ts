@@ -34,12 +34,12 @@ test('imports point down only', () => {
 
 test('the pure layers do no input or output', () => {
   const impure = filesWith(/from 'node:(fs|child_process|net|http|https|os)\b/);
-  expect(impure).toContain('files/apply.ts');
+  expect(impure).toContain('workspace/apply.ts');
   expect(impure.filter((file) => layerOf(file) <= layerOf('policy'))).toEqual([]);
 });
 
 test('A6.1 only the route makes a permit and performs, and only the journal writes a changeset', () => {
   expect(filesWith(/as (unknown as )?Permit\b/)).toEqual(['gate/route.ts']);
   expect(filesWith(/\.perform\(/)).toEqual(['gate/route.ts']);
-  expect(filesWith(/\bwriteChanges\(/)).toEqual(['files/apply.ts', 'gate/journal.ts']);
+  expect(filesWith(/\bwriteChanges\(/)).toEqual(['workspace/apply.ts', 'workspace/journal.ts']);
 });

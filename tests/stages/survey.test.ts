@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { draftPolicy } from '../../src/cli/init/draft.ts';
-import { survey } from '../../src/cli/init/survey.ts';
 import { lintPolicy } from '../../src/policy/lint/index.ts';
 import { parsePolicy } from '../../src/policy/parse.ts';
 import { withProjectTree } from '../../src/sandbox/project-tree.ts';
+import { draftPolicy } from '../../src/setup/policy-text.ts';
+import { survey } from '../../src/setup/survey.ts';
 import { scratch } from '../support/scratch.ts';
 
 const manifest = (scripts, more = {}) => JSON.stringify({ scripts, ...more });

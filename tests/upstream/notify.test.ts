@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { markSeen, openRequests, requestRow } from '../../src/gate/requests.ts';
+import { markSeen, openRequests, requestRow } from '../../src/approvals/requests.ts';
 import { personAt } from '../core/support.ts';
 import { missing } from '../support/programs.ts';
 import { project } from '../support/project.ts';

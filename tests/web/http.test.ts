@@ -1,6 +1,6 @@
 import { request } from 'node:http';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { Project } from '../../src/gate/project.ts';
+import { Project } from '../../src/project/project.ts';
 import { startWebServer } from '../../src/web/server.ts';
 import { missing } from '../support/programs.ts';
 import { choose, project, REVISIONS } from '../support/project.ts';

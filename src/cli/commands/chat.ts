@@ -1,12 +1,12 @@
+import { Problem } from '../../base/problem.ts';
 import { type EndpointOptions, endpointFor } from '../../chat/endpoint.ts';
 import { statOrNothing } from '../../files/paths.ts';
 import * as words from '../../messages/chat-setup.ts';
 import { unknownRole } from '../../messages/policy.ts';
-import { Problem } from '../../messages/problem.ts';
 import { roleNames } from '../../policy/permissions.ts';
-import type { Handler, Invocation } from '../command.ts';
-import { confirm } from '../terminal/ask.ts';
-import { accept } from './policy-accept.ts';
+import { confirm } from '../../terminal/ask.ts';
+import type { Handler, Invocation } from '../../terminal/command.ts';
+import { accept } from '../../terminal/commands/policy-accept.ts';
 
 interface Options extends EndpointOptions {
   readonly prompt?: string;

@@ -1,12 +1,12 @@
 import { createInterface } from 'node:readline';
+import { errorMessage, Problem } from '../../base/problem.ts';
+import { visibleBlock } from '../../base/visible.ts';
 import { check as checkCall } from '../../gate/check.ts';
 import type { Check } from '../../gate/outcome.ts';
 import { badCall, checkUsage } from '../../messages/commands.ts';
-import { errorMessage, Problem } from '../../messages/problem.ts';
-import { visibleBlock } from '../../messages/visible.ts';
+import type { Handler } from '../../terminal/command.ts';
+import { paint } from '../../terminal/style.ts';
 import { toolSources } from '../../tools/index.ts';
-import type { Handler } from '../command.ts';
-import { paint } from '../terminal/style.ts';
 
 const COLOURS = { allow: 'green', ask: 'yellow', deny: 'red' } as const;
 const isObject = (value: unknown): value is Record<string, unknown> =>

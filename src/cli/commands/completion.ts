@@ -1,5 +1,5 @@
-import type { Language } from '../../messages/text.ts';
-import type { CommandSpec, Handler, OptionSpec } from '../command.ts';
+import type { Language } from '../../base/text.ts';
+import type { CommandSpec, Handler, OptionSpec } from '../../terminal/command.ts';
 import { GLOBAL_OPTIONS } from '../options.ts';
 
 interface Place {

@@ -4,13 +4,13 @@ import { delimiter, join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { realOrNothing } from '../../files/paths.ts';
-import { installation, version } from '../../gate/installation.ts';
-import { Project } from '../../gate/project.ts';
 import { intro, outro, scripted } from '../../messages/demo.ts';
 import { POLICY_FILE } from '../../policy/names.ts';
+import { installation, version } from '../../project/installation.ts';
+import { Project } from '../../project/project.ts';
 import { quoteWords } from '../../shell/rules.ts';
-import type { Handler } from '../command.ts';
-import { stageFor } from '../demo/stage.ts';
+import type { Handler } from '../../terminal/command.ts';
+import { stageFor } from '../demo/play.ts';
 import { playStory } from '../demo/story.ts';
 
 const program = join(installation, 'dist', 'cli.js');

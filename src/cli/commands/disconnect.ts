@@ -1,8 +1,8 @@
 import { applyPlan, describePlan, planDisconnect } from '../../clients/connect.ts';
 import type { ClientName } from '../../clients/names.ts';
 import { confirmDisconnect } from '../../messages/clients.ts';
-import type { Handler } from '../command.ts';
-import { confirm } from '../terminal/ask.ts';
+import { confirm } from '../../terminal/ask.ts';
+import type { Handler } from '../../terminal/command.ts';
 
 export const disconnect: Handler = async (invocation) => {
   const { args, project, say } = invocation;

@@ -1,10 +1,10 @@
+import type { Language } from '../../base/text.ts';
+import { visibleBlock } from '../../base/visible.ts';
 import { checkup } from '../../clients/checkup.ts';
 import type { Finding } from '../../clients/finding.ts';
 import { fixLabel, verdict } from '../../messages/doctor.ts';
-import type { Language } from '../../messages/text.ts';
-import { visibleBlock } from '../../messages/visible.ts';
-import type { Handler } from '../command.ts';
-import { columns, paint, wrap } from '../terminal/style.ts';
+import type { Handler } from '../../terminal/command.ts';
+import { columns, paint, wrap } from '../../terminal/style.ts';
 
 const MARKS = { ok: ['green', '✓'], warn: ['yellow', '!'], fail: ['red', '✗'] } as const;
 const AREA_WIDTH = 12;

@@ -1,7 +1,7 @@
+import { Problem } from '../../base/problem.ts';
 import { inboxNeedsTerminal } from '../../messages/asking.ts';
-import { Problem } from '../../messages/problem.ts';
-import type { Handler } from '../command.ts';
-import { runInbox } from '../terminal/inbox.ts';
+import type { Handler } from '../../terminal/command.ts';
+import { runInbox } from '../../terminal/inbox.ts';
 
 export const inbox: Handler = async ({ project, language }) => {
   // `yes | duckgate inbox` would approve whatever comes, unseen.

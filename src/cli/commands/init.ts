@@ -1,24 +1,24 @@
 import { realpathSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
+import { acceptPolicy } from '../../approvals/acceptance.ts';
+import { Problem } from '../../base/problem.ts';
+import { lines, type Text, verbatim } from '../../base/text.ts';
 import { applyPlan, type ClientPlan, describePlan, planConnect } from '../../clients/connect.ts';
 import type { ClientName } from '../../clients/names.ts';
 import { connectOptions } from '../../clients/wiring.ts';
 import { realOrNothing, statOrNothing } from '../../files/paths.ts';
-import { acceptPolicy } from '../../gate/acceptance.ts';
-import { refreshAllowedTools } from '../../gate/allowed-tools.ts';
 import { fileFault } from '../../messages/files.ts';
 import * as say from '../../messages/init.ts';
-import { Problem } from '../../messages/problem.ts';
-import { lines, type Text, verbatim } from '../../messages/text.ts';
 import { InvalidPolicy, type Policy, parsePolicy } from '../../policy/parse.ts';
 import { permissionsOf } from '../../policy/permissions.ts';
 import { probeSandbox } from '../../sandbox/probe.ts';
 import { withProjectTree } from '../../sandbox/project-tree.ts';
-import type { Handler, Invocation } from '../command.ts';
-import { type Choices, draftPolicy, type FirstStage } from '../init/draft.ts';
-import { type Survey, survey } from '../init/survey.ts';
-import { confirm } from '../terminal/ask.ts';
+import { refreshAllowedTools } from '../../setup/allowed-tools.ts';
+import { type Choices, draftPolicy, type FirstStage } from '../../setup/policy-text.ts';
+import { type Survey, survey } from '../../setup/survey.ts';
+import { confirm } from '../../terminal/ask.ts';
+import type { Handler, Invocation } from '../../terminal/command.ts';
 
 interface Options {
   readonly client?: ClientName[];
@@ -64,7 +64,7 @@ async function connectOnly(invocation: Init): Promise<number> {
 }
 
 async function choose({ options, language }: Init, found: Survey, hasSandbox: boolean) {
-  const interview = process.stdin.isTTY && !options.yes ? await import('../init/interview.ts') : undefined;
+  const interview = process.stdin.isTTY && !options.yes ? await import('../interview.ts') : undefined;
   // `--yes` confirms what was asked for. It takes up no offer, since each widens the policy.
   const offer = async (isPossible: boolean, wanted: boolean | undefined, question: Text) => {
     if (!isPossible) return 'impossible';

@@ -1,12 +1,12 @@
 import { hostname } from 'node:os';
 import { basename } from 'node:path';
-import { version } from '../../gate/installation.ts';
+import { sha256 } from '../../base/ids.ts';
+import { Problem } from '../../base/problem.ts';
 import * as words from '../../messages/log-export.ts';
-import { Problem } from '../../messages/problem.ts';
+import { version } from '../../project/installation.ts';
 import { holdCursor, readCursor, saveCursor } from '../../store/cursors.ts';
-import { sha256 } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
-import type { Handler } from '../command.ts';
+import type { Handler } from '../../terminal/command.ts';
 import { encodeLogs } from '../otlp/encode.ts';
 import { Exporter } from '../otlp/exporter.ts';
 import { collectorFrom, resourceOverrides } from '../otlp/settings.ts';

@@ -1,12 +1,12 @@
 import stringWidth from 'string-width';
+import { Problem } from '../../base/problem.ts';
+import { subjectLine } from '../../base/subject.ts';
+import type { Language } from '../../base/text.ts';
+import { visibleLine } from '../../base/visible.ts';
 import * as words from '../../messages/commands.ts';
-import { Problem } from '../../messages/problem.ts';
-import { subjectLine } from '../../messages/subject.ts';
-import type { Language } from '../../messages/text.ts';
-import { visibleLine } from '../../messages/visible.ts';
 import { type LogQuery, type LogRow, readLog, verifyLog } from '../../store/log.ts';
-import type { Handler } from '../command.ts';
-import { padEnd, paint, type Style } from '../terminal/style.ts';
+import type { Handler } from '../../terminal/command.ts';
+import { padEnd, paint, type Style } from '../../terminal/style.ts';
 
 const PAGE = 1000;
 const SHOWN_BY_DEFAULT = 50;

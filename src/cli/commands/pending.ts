@@ -1,9 +1,9 @@
-import { openRequests, type Request } from '../../gate/requests.ts';
+import { openRequests, type Request } from '../../approvals/requests.ts';
+import { plainLines } from '../../base/question.ts';
+import { type Language, verbatim } from '../../base/text.ts';
 import { nothingPending } from '../../messages/commands.ts';
-import { plainLines } from '../../messages/question.ts';
-import { type Language, verbatim } from '../../messages/text.ts';
-import type { Handler } from '../command.ts';
-import { renderPreviews, renderRequest } from '../terminal/question.ts';
+import type { Handler } from '../../terminal/command.ts';
+import { renderPreviews, renderRequest } from '../../terminal/question.ts';
 
 function toJson({ id, serial, tool, role, task, expires, question }: Request, language: Language) {
   const { grant = null, ...lines } = plainLines(question, language);

@@ -1,9 +1,9 @@
-import { allowedToolsPage } from '../../gate/allowed-tools.ts';
+import { Problem } from '../../base/problem.ts';
 import { confirmReplace, pageCurrent, pageStale, pageWritten } from '../../messages/allowed-tools.ts';
-import { Problem } from '../../messages/problem.ts';
 import { ALLOWED_TOOLS_FILE as PAGE } from '../../policy/names.ts';
-import type { Handler } from '../command.ts';
-import { confirm } from '../terminal/ask.ts';
+import { allowedToolsPage } from '../../setup/allowed-tools.ts';
+import { confirm } from '../../terminal/ask.ts';
+import type { Handler } from '../../terminal/command.ts';
 
 /** Goes by the file as written: the two are committed together, and CI has accepted nothing. */
 export const docs: Handler<{ check?: boolean }> = async (invocation) => {

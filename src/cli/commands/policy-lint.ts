@@ -1,13 +1,13 @@
-import { type Contents, concernsAbout } from '../../gate/lint.ts';
-import type { Project } from '../../gate/project.ts';
+import { compose } from '../../base/text.ts';
+import { visibleLine } from '../../base/visible.ts';
 import * as say from '../../messages/lint.ts';
-import { compose } from '../../messages/text.ts';
 import { waysAround } from '../../messages/upstream.ts';
-import { visibleLine } from '../../messages/visible.ts';
 import type { Concern } from '../../policy/lint/rule.ts';
 import { InvalidPolicy } from '../../policy/parse.ts';
+import { type Contents, concernsAbout } from '../../project/lint.ts';
+import type { Project } from '../../project/project.ts';
 import { withProjectTree } from '../../sandbox/project-tree.ts';
-import type { Handler } from '../command.ts';
+import type { Handler } from '../../terminal/command.ts';
 
 function contentsOf({ root, store }: Project): Contents {
   return withProjectTree(root, store.folder, (tree) => {

@@ -1,15 +1,15 @@
+import { visibleLine } from '../../base/visible.ts';
 import type { ToolSource } from '../../gate/action.ts';
 import { check } from '../../gate/check.ts';
-import type { Project } from '../../gate/project.ts';
-import { Seat } from '../../gate/seat.ts';
 import * as say from '../../messages/lint.ts';
-import { visibleLine } from '../../messages/visible.ts';
 import { formatRule, type Policy } from '../../policy/parse.ts';
 import type { PolicyData } from '../../policy/schema.ts';
 import { atStage } from '../../policy/stages.ts';
+import type { Project } from '../../project/project.ts';
+import { Seat } from '../../tasks/agent-session.ts';
+import type { Handler } from '../../terminal/command.ts';
+import { paint } from '../../terminal/style.ts';
 import { toolSources } from '../../tools/index.ts';
-import type { Handler } from '../command.ts';
-import { paint } from '../terminal/style.ts';
 
 type PolicyTest = NonNullable<PolicyData['tests']>[number];
 

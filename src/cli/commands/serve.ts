@@ -1,8 +1,8 @@
+import { Problem } from '../../base/problem.ts';
+import { visibleBlock } from '../../base/visible.ts';
 import { serveOverStdio } from '../../mcp/stdio.ts';
-import { Problem } from '../../messages/problem.ts';
-import { visibleBlock } from '../../messages/visible.ts';
+import type { Handler } from '../../terminal/command.ts';
 import { gateFor } from '../../tools/index.ts';
-import type { Handler } from '../command.ts';
 
 export const serve: Handler = async ({ project, options, language }) => {
   const gate = gateFor(project, options);

@@ -1,20 +1,20 @@
-import { changeSetting, settledPolicy } from '../../gate/acceptance.ts';
-import { refreshAllowedTools } from '../../gate/allowed-tools.ts';
-import { sameMeaning } from '../../gate/project.ts';
-import { replay } from '../../gate/replay.ts';
-import { type StageReport, stageReport } from '../../gate/stages.ts';
-import { Problem } from '../../messages/problem.ts';
+import { changeSetting, settledPolicy } from '../../approvals/acceptance.ts';
+import { Problem } from '../../base/problem.ts';
+import { lines, type Text } from '../../base/text.ts';
 import * as say from '../../messages/stages.ts';
-import { lines, type Text } from '../../messages/text.ts';
 import { describeAllowed, describeForbidden } from '../../policy/describe.ts';
 import type { Policy } from '../../policy/parse.ts';
 import { permissionsOf, stageIndex } from '../../policy/permissions.ts';
 import { atStage } from '../../policy/stages.ts';
+import { sameMeaning } from '../../project/project.ts';
+import { refreshAllowedTools } from '../../setup/allowed-tools.ts';
+import { replay } from '../../stages/replay.ts';
+import { type StageReport, stageReport } from '../../stages/report.ts';
 import { markEnteredAnyway } from '../../store/stages.ts';
+import { confirm } from '../../terminal/ask.ts';
+import type { Handler, Invocation } from '../../terminal/command.ts';
+import { paragraph, renderEvidence, renderList, renderReplay } from '../../terminal/stages.ts';
 import { toolSources } from '../../tools/index.ts';
-import type { Handler, Invocation } from '../command.ts';
-import { confirm } from '../terminal/ask.ts';
-import { paragraph, renderEvidence, renderList, renderReplay } from '../terminal/stages.ts';
 
 const print = (blocks: readonly string[]) => void process.stdout.write(`${blocks.join('\n\n')}\n`);
 

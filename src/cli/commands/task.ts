@@ -1,17 +1,17 @@
-import { filesChanged } from '../../gate/budget.ts';
-import { saveGrant } from '../../gate/grants.ts';
-import type { Project } from '../../gate/project.ts';
-import { checkedBrief, endTask, PERSON, requireTask, reviewTask, wholeTask } from '../../gate/tasks.ts';
-import { Problem } from '../../messages/problem.ts';
+import { saveGrant } from '../../approvals/grants.ts';
+import { newId } from '../../base/ids.ts';
+import { Problem } from '../../base/problem.ts';
+import { compose } from '../../base/text.ts';
 import * as words from '../../messages/tasks.ts';
-import { compose } from '../../messages/text.ts';
 import { wrongReceiver } from '../../messages/verdicts.ts';
 import { roleNames } from '../../policy/permissions.ts';
-import { newId } from '../../store/ids.ts';
+import type { Project } from '../../project/project.ts';
 import { appendLog } from '../../store/log.ts';
 import { insertTask, latestTasks, type Task, taskTree } from '../../store/tasks.ts';
+import { filesChanged } from '../../tasks/budget.ts';
+import { checkedBrief, endTask, PERSON, requireTask, reviewTask, wholeTask } from '../../tasks/tasks.ts';
+import type { Handler } from '../../terminal/command.ts';
 import { taskLine, taskText } from '../../tools/task-text.ts';
-import type { Handler } from '../command.ts';
 
 const MOST_LISTED = 200;
 

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
-import { Problem } from '../../messages/problem.ts';
-import type { Language } from '../../messages/text.ts';
+import { Problem } from '../../base/problem.ts';
+import type { Language } from '../../base/text.ts';
+import { visibleLine } from '../../base/visible.ts';
 import * as words from '../../messages/up.ts';
-import { visibleLine } from '../../messages/visible.ts';
+import type { Handler } from '../../terminal/command.ts';
+import { runInbox } from '../../terminal/inbox.ts';
+import { paint, table } from '../../terminal/style.ts';
 import { startWebServer, type WebServer } from '../../web/server.ts';
-import type { Handler } from '../command.ts';
-import { runInbox } from '../terminal/inbox.ts';
-import { paint, table } from '../terminal/style.ts';
 
 function parsePort(given: string | undefined): number | undefined {
   if (given === undefined) return undefined;

@@ -1,5 +1,5 @@
+import type { Language, Text } from '../../base/text.ts';
 import { LINES, noIsKept, PURPOSES } from '../../messages/demo.ts';
-import type { Language, Text } from '../../messages/text.ts';
 
 export interface Reply {
   readonly status: string;

@@ -1,4 +1,4 @@
-import { visibleLine } from '../../messages/visible.ts';
+import { visibleLine } from '../../base/visible.ts';
 import type { LogRow } from '../../store/log.ts';
 
 // OTLP's JSON: field names in lowerCamelCase, 64-bit numbers as decimal strings, enums as numbers.

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Problem } from '../../base/problem.ts';
+import type { Text } from '../../base/text.ts';
 import * as say from '../../messages/log-export.ts';
-import { Problem } from '../../messages/problem.ts';
-import type { Text } from '../../messages/text.ts';
 import { readCursor, saveCursor } from '../../store/cursors.ts';
 import { type LogRow, readLog } from '../../store/log.ts';
 import type { Store } from '../../store/store.ts';

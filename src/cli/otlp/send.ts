@@ -1,9 +1,9 @@
 import { type IncomingMessage, request as overHttp } from 'node:http';
 import { request as overHttps } from 'node:https';
 import { gzipSync } from 'node:zlib';
-import { errorCode, errorMessage } from '../../messages/problem.ts';
-import { maskSecrets } from '../../messages/secrets.ts';
-import { visibleLine } from '../../messages/visible.ts';
+import { errorCode, errorMessage } from '../../base/problem.ts';
+import { maskSecrets } from '../../base/secrets.ts';
+import { visibleLine } from '../../base/visible.ts';
 import type { Collector } from './settings.ts';
 
 export type Receipt =

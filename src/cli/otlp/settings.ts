@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { validateHeaderName, validateHeaderValue } from 'node:http';
+import { Problem } from '../../base/problem.ts';
 import * as say from '../../messages/log-export.ts';
-import { Problem } from '../../messages/problem.ts';
 
 export interface Collector {
   readonly url: URL;

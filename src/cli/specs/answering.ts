@@ -1,8 +1,8 @@
-import { text } from '../../messages/text.ts';
-import type { CommandSpec } from '../command.ts';
+import { text } from '../../base/text.ts';
+import type { CommandSpec } from '../../terminal/command.ts';
 import { JSON_OPTION } from '../options.ts';
 
-const answers = () => import('../commands/answers.ts');
+const answers = () => import('../../terminal/commands/answers.ts');
 
 export const ANSWERING: readonly CommandSpec[] = [
   {

@@ -1,5 +1,5 @@
-import { text } from '../../messages/text.ts';
-import type { CommandSpec } from '../command.ts';
+import { text } from '../../base/text.ts';
+import type { CommandSpec } from '../../terminal/command.ts';
 import { MODE_OPTION, TRUST_OPTION } from '../options.ts';
 
 export const CHAT: CommandSpec = {

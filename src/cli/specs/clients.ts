@@ -1,6 +1,6 @@
+import { text } from '../../base/text.ts';
 import { CLIENT_NAMES } from '../../clients/names.ts';
-import { text } from '../../messages/text.ts';
-import type { CommandSpec } from '../command.ts';
+import type { CommandSpec } from '../../terminal/command.ts';
 import { JSON_OPTION } from '../options.ts';
 
 export const CLIENTS: readonly CommandSpec[] = [

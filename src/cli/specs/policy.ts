@@ -1,5 +1,5 @@
-import { text } from '../../messages/text.ts';
-import type { CommandSpec } from '../command.ts';
+import { text } from '../../base/text.ts';
+import type { CommandSpec } from '../../terminal/command.ts';
 import { JSON_OPTION } from '../options.ts';
 
 export const POLICY: readonly CommandSpec[] = [
@@ -10,7 +10,7 @@ export const POLICY: readonly CommandSpec[] = [
       {
         usage: 'accept',
         help: text('show what the file would widen, and let it count', '何が広がるかを確認して、ポリシーを有効にする'),
-        load: async () => (await import('../commands/policy-accept.ts')).accept,
+        load: async () => (await import('../../terminal/commands/policy-accept.ts')).accept,
       },
       {
         usage: 'lint',

@@ -1,7 +1,7 @@
+import { text } from '../../base/text.ts';
 import { HELP as EXPORT_HELP } from '../../messages/log-export.ts';
-import { text } from '../../messages/text.ts';
 import { MODES } from '../../policy/names.ts';
-import type { CommandSpec } from '../command.ts';
+import type { CommandSpec } from '../../terminal/command.ts';
 import { JSON_OPTION, MODE_OPTION, ROLE_OPTION } from '../options.ts';
 
 export const REVIEWING: readonly CommandSpec[] = [
@@ -23,7 +23,7 @@ export const REVIEWING: readonly CommandSpec[] = [
     ),
     choices: MODES,
     options: [JSON_OPTION],
-    load: async () => (await import('../commands/mode.ts')).mode,
+    load: async () => (await import('../../terminal/commands/mode.ts')).mode,
   },
   {
     usage: 'undo [id]',
@@ -36,7 +36,7 @@ export const REVIEWING: readonly CommandSpec[] = [
       { flags: '--dry-run', help: text('only show what would change', '何が変わるかを表示するだけにする') },
       JSON_OPTION,
     ],
-    load: async () => (await import('../commands/undo.ts')).undo,
+    load: async () => (await import('../../terminal/commands/undo.ts')).undo,
   },
   {
     usage: 'log',

@@ -1,5 +1,5 @@
 import { HELP } from '../../messages/cli.ts';
-import type { CommandSpec } from '../command.ts';
+import type { CommandSpec } from '../../terminal/command.ts';
 import { MODE_OPTION, ROLE_OPTION, TRUST_OPTION } from '../options.ts';
 
 export const SERVE: CommandSpec = {

@@ -1,5 +1,5 @@
-import { text } from '../../messages/text.ts';
-import type { CommandSpec } from '../command.ts';
+import { text } from '../../base/text.ts';
+import type { CommandSpec } from '../../terminal/command.ts';
 import { JSON_OPTION } from '../options.ts';
 
 const handlers = () => import('../commands/stage.ts');

@@ -1,5 +1,5 @@
 import { UP_HELP } from '../../messages/up.ts';
-import type { CommandSpec } from '../command.ts';
+import type { CommandSpec } from '../../terminal/command.ts';
 import { JSON_OPTION, MODE_OPTION, TRUST_OPTION } from '../options.ts';
 
 export const UP: CommandSpec = {

@@ -12,8 +12,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { errorCode, errorMessage, Problem } from '../../base/problem.ts';
 import * as say from '../../messages/clients.ts';
-import { errorCode, errorMessage, Problem } from '../../messages/problem.ts';
 import { type Format, type Table, Unparsable } from './format.ts';
 import { json } from './json.ts';
 import { toml } from './toml.ts';

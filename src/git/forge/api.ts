@@ -1,6 +1,6 @@
 import type { z } from 'zod';
+import { errorMessage } from '../../base/problem.ts';
 import { forgeProblems } from '../../messages/forge.ts';
-import { errorMessage } from '../../messages/problem.ts';
 import type { Forge } from './locate.ts';
 
 export interface Reply {

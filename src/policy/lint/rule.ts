@@ -1,4 +1,4 @@
-import type { Text } from '../../messages/text.ts';
+import type { Text } from '../../base/text.ts';
 import type { Policy } from '../parse.ts';
 import type { Permissions } from '../permissions.ts';
 import type { ProtectedPlaces } from '../protected.ts';

@@ -1,5 +1,5 @@
+import { sha256 } from '../../base/ids.ts';
 import { bytesOf, type Changeset, type Entry } from '../../files/change.ts';
-import { sha256 } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 
 export type Author = 'agent' | 'both' | 'other';

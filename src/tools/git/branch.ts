@@ -1,11 +1,11 @@
+import type { Description } from '../../base/question.ts';
+import type { Text } from '../../base/text.ts';
 import { previewsOf } from '../../files/diff.ts';
 import type { Step } from '../../gate/action.ts';
 import { type BranchPlan, planBranch, switchBranch } from '../../git/branch.ts';
 import { openRepository } from '../../git/repository.ts';
 import { riskActsLater, riskEdit } from '../../messages/changes.ts';
 import * as say from '../../messages/git.ts';
-import type { Description } from '../../messages/question.ts';
-import type { Text } from '../../messages/text.ts';
 import { actsLater } from '../../policy/protected.ts';
 import { mayRead } from '../../policy/visibility.ts';
 import { changesetEffects } from '../changeset.ts';

@@ -1,13 +1,13 @@
+import type { Description } from '../../base/question.ts';
+import { holdsSecret } from '../../base/secrets.ts';
+import { listOf, sentences, type Text } from '../../base/text.ts';
+import { visibleLine } from '../../base/visible.ts';
 import { previewsOf } from '../../files/diff.ts';
 import type { Context, Step } from '../../gate/action.ts';
 import { type CommitPlan, makeCommit, planCommit } from '../../git/commit.ts';
 import { openRepository } from '../../git/repository.ts';
 import { riskActsLater, riskSecret } from '../../messages/changes.ts';
 import * as say from '../../messages/git.ts';
-import type { Description } from '../../messages/question.ts';
-import { holdsSecret } from '../../messages/secrets.ts';
-import { listOf, sentences, type Text } from '../../messages/text.ts';
-import { visibleLine } from '../../messages/visible.ts';
 import type { Effect, Place } from '../../policy/effects.ts';
 import { actsLater } from '../../policy/protected.ts';
 import { mayRead, mayWrite, someCommandMayWrite } from '../../policy/visibility.ts';

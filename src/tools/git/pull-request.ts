@@ -1,3 +1,6 @@
+import type { Description } from '../../base/question.ts';
+import { holdsSecret } from '../../base/secrets.ts';
+import { visibleLine } from '../../base/visible.ts';
 import type { Action, Context, Permit, Result } from '../../gate/action.ts';
 import { type Forge, locateForge } from '../../git/forge/locate.ts';
 import { openPullRequest, type Proposal } from '../../git/forge/pull-request.ts';
@@ -7,9 +10,6 @@ import { readHead } from '../../git/repository.ts';
 import { forgeProblems } from '../../messages/forge.ts';
 import * as say from '../../messages/git.ts';
 import { gitProblems } from '../../messages/git-problems.ts';
-import type { Description } from '../../messages/question.ts';
-import { holdsSecret } from '../../messages/secrets.ts';
-import { visibleLine } from '../../messages/visible.ts';
 import { inRepository, requireSafeConfig, shortId, traceOf } from './common.ts';
 
 interface Plan {

@@ -1,3 +1,6 @@
+import type { Description, Preview } from '../../base/question.ts';
+import { verbatim } from '../../base/text.ts';
+import { visibleLine } from '../../base/visible.ts';
 import type { Context, Step } from '../../gate/action.ts';
 import type { Commit } from '../../git/log.ts';
 import { liveDefaultBranches, type PushPlan, planPush, push } from '../../git/push.ts';
@@ -5,9 +8,6 @@ import { requireRemote } from '../../git/remote.ts';
 import { openRepository, projectPath, type Repository } from '../../git/repository.ts';
 import * as say from '../../messages/git.ts';
 import { gitProblems } from '../../messages/git-problems.ts';
-import type { Description, Preview } from '../../messages/question.ts';
-import { verbatim } from '../../messages/text.ts';
-import { visibleLine } from '../../messages/visible.ts';
 import { mayRead } from '../../policy/visibility.ts';
 import { commitsSince } from '../../store/commits.ts';
 import {

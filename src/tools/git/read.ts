@@ -1,3 +1,5 @@
+import { lines, type Text, verbatim } from '../../base/text.ts';
+import { visibleLine } from '../../base/visible.ts';
 import type { Step } from '../../gate/action.ts';
 import { localBranches } from '../../git/branch.ts';
 import { type Reading, readDiff } from '../../git/diff.ts';
@@ -7,8 +9,6 @@ import { isAmong, openRepository, type Repository, readHead } from '../../git/re
 import { isNestedRepository, statusEntries, upstreamOf } from '../../git/status.ts';
 import { seenByModel } from '../../messages/changes.ts';
 import * as say from '../../messages/git.ts';
-import { lines, type Text, verbatim } from '../../messages/text.ts';
-import { visibleLine } from '../../messages/visible.ts';
 import type { Effect } from '../../policy/effects.ts';
 import { mayRead, readingIsAlwaysAsked } from '../../policy/visibility.ts';
 import { Reply } from '../reading.ts';

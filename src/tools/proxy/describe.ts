@@ -1,6 +1,6 @@
+import type { Description } from '../../base/question.ts';
+import { holdsSecret } from '../../base/secrets.ts';
 import type { ToolDescription } from '../../gate/outcome.ts';
-import type { Description } from '../../messages/question.ts';
-import { holdsSecret } from '../../messages/secrets.ts';
 import * as say from '../../messages/upstream.ts';
 import type { Endpoint } from '../../upstream/endpoint.ts';
 import type { Definition } from '../../upstream/upstream.ts';

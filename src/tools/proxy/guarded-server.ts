@@ -1,12 +1,12 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { acceptedDefinition, DefinitionWatch } from '../../gate/definitions.ts';
-import { version } from '../../gate/installation.ts';
-import type { Project } from '../../gate/project.ts';
-import { fingerprint } from '../../gate/refusals.ts';
-import { Problem } from '../../messages/problem.ts';
+import { acceptedDefinition, DefinitionWatch } from '../../approvals/definitions.ts';
+import { fingerprint } from '../../approvals/refusals.ts';
+import { Problem } from '../../base/problem.ts';
 import { definitionChanged } from '../../messages/upstream.ts';
 import type { ServerSettings } from '../../policy/schema.ts';
 import { upstreamToolName } from '../../policy/upstream-names.ts';
+import { version } from '../../project/installation.ts';
+import type { Project } from '../../project/project.ts';
 import { type Definition, Upstream } from '../../upstream/upstream.ts';
 
 // How long a list of tools waits for a server. Clients give up on Duckgate itself after ten seconds.

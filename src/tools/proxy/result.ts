@@ -1,9 +1,9 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import { type Language, lines, type Text, verbatim } from '../../base/text.ts';
 import type { Result } from '../../gate/action.ts';
-import { loggedReason } from '../../gate/endings.ts';
+import { loggedReason } from '../../gate/results.ts';
 import { LIMITS } from '../../messages/limits.ts';
 import { notDone } from '../../messages/outcomes.ts';
-import { type Language, lines, type Text, verbatim } from '../../messages/text.ts';
 import * as say from '../../messages/upstream.ts';
 import type { Redactor } from '../../upstream/redactor.ts';
 import type { Reply } from '../../upstream/session.ts';

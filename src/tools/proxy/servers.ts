@@ -1,7 +1,7 @@
+import { fingerprint } from '../../approvals/refusals.ts';
 import type { Tool } from '../../gate/action.ts';
-import type { Project } from '../../gate/project.ts';
-import { fingerprint } from '../../gate/refusals.ts';
 import type { Permissions } from '../../policy/permissions.ts';
+import type { Project } from '../../project/project.ts';
 import { GuardedServer } from './guarded-server.ts';
 import { listedTools } from './listed.ts';
 import { proxiedTool } from './tool.ts';

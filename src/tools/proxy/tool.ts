@@ -1,9 +1,9 @@
+import { fingerprint } from '../../approvals/refusals.ts';
+import { Problem } from '../../base/problem.ts';
+import { maskedJson } from '../../base/secrets.ts';
 import { type Action, type Context, Obstacle, type Permit, type Run, type Step, type Tool } from '../../gate/action.ts';
-import { fingerprint } from '../../gate/refusals.ts';
 import { badArguments } from '../../messages/outcomes.ts';
 import { missingKey } from '../../messages/policy.ts';
-import { Problem } from '../../messages/problem.ts';
-import { maskedJson } from '../../messages/secrets.ts';
 import { serverChanged } from '../../messages/upstream.ts';
 import { decide } from '../../policy/decide.ts';
 import type { Effect } from '../../policy/effects.ts';

@@ -1,15 +1,15 @@
+import { Problem } from '../../base/problem.ts';
+import type { Preview } from '../../base/question.ts';
+import { maskSecrets } from '../../base/secrets.ts';
+import { listOf } from '../../base/text.ts';
 import { bytesOf, type Changeset, type Entry, type FileChange } from '../../files/change.ts';
 import { previewsOf } from '../../files/diff.ts';
 import { decodeText } from '../../files/encoding.ts';
-import type { Project } from '../../gate/project.ts';
-import { planUndo, type UndoTarget, undo } from '../../gate/undo.ts';
 import { noteMasked, undoMovedOn } from '../../messages/page.ts';
-import { Problem } from '../../messages/problem.ts';
-import type { Preview } from '../../messages/question.ts';
-import { maskSecrets } from '../../messages/secrets.ts';
-import { listOf } from '../../messages/text.ts';
+import type { Project } from '../../project/project.ts';
 import { type ChangesetState, changesetsOf, loadChanges } from '../../store/changesets.ts';
 import { type LogQuery, type LogRow, readLog } from '../../store/log.ts';
+import { planUndo, type UndoTarget, undo } from '../../workspace/undo.ts';
 
 const PAGE = 50;
 const MOST_STEPS = 100;

@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
-import type { Project } from '../../gate/project.ts';
-import { findRequest, openSerials, type Request } from '../../gate/requests.ts';
+import { findRequest, openSerials, type Request } from '../../approvals/requests.ts';
+import { errorMessage, Problem } from '../../base/problem.ts';
+import { maskSecrets } from '../../base/secrets.ts';
+import { compose, type Language, type Text } from '../../base/text.ts';
 import { crashed } from '../../messages/cli.ts';
-import { errorMessage, Problem } from '../../messages/problem.ts';
-import { maskSecrets } from '../../messages/secrets.ts';
-import { compose, type Language, type Text } from '../../messages/text.ts';
+import type { Project } from '../../project/project.ts';
 
 // A server that is killed rings no bell, and a request can run out of time, so we also look now and then.
 const PATROL = 1000;

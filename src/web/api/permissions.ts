@@ -1,14 +1,14 @@
-import { type ActiveGrant, activeGrants } from '../../gate/grants.ts';
-import type { Project } from '../../gate/project.ts';
-import { activeRefusals, type Refusal } from '../../gate/refusals.ts';
-import { PERSON } from '../../gate/tasks.ts';
+import { type ActiveGrant, activeGrants } from '../../approvals/grants.ts';
+import { activeRefusals, type Refusal } from '../../approvals/refusals.ts';
+import { maskSecrets } from '../../base/secrets.ts';
+import type { Text } from '../../base/text.ts';
 import { editsUnaccepted } from '../../messages/policy.ts';
-import { maskSecrets } from '../../messages/secrets.ts';
-import type { Text } from '../../messages/text.ts';
 import { describeAllowed, describeForbidden } from '../../policy/describe.ts';
 import { BUILT_IN_ROLES, type Mode } from '../../policy/names.ts';
 import { permissionsOf, roleNames, stageIndex } from '../../policy/permissions.ts';
+import type { Project } from '../../project/project.ts';
 import { latestTasks } from '../../store/tasks.ts';
+import { PERSON } from '../../tasks/tasks.ts';
 import { textOf } from './live.ts';
 
 const MOST_TASKS_OFFERED = 50;

@@ -1,9 +1,9 @@
 import { useState } from 'preact/hooks';
+import { subjectLine } from '../../base/subject.ts';
+import type { Text } from '../../base/text.ts';
+import { visibleBlock, visibleLine } from '../../base/visible.ts';
 import { LABELS } from '../../messages/asking.ts';
 import * as say from '../../messages/page.ts';
-import { subjectLine } from '../../messages/subject.ts';
-import type { Text } from '../../messages/text.ts';
-import { visibleBlock, visibleLine } from '../../messages/visible.ts';
 import type { LogRow } from '../../store/log.ts';
 import type { ActivityPage, ActivityRow, CallDetails } from '../api/activity.ts';
 import type { FilterChoices } from '../api/permissions.ts';

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { LANGUAGES, type Language, type Text } from '../../base/text.ts';
 import * as say from '../../messages/page.ts';
-import { LANGUAGES, type Language, type Text } from '../../messages/text.ts';
 import { Activity } from './activity.tsx';
 import { useAttention } from './attention.ts';
 import { LanguageContext, ToastContext, usePreference, useRoute, useWords } from './context.ts';

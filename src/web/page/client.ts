@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { Problem } from '../../base/problem.ts';
+import type { Text } from '../../base/text.ts';
 import { unreachable } from '../../messages/page.ts';
-import { Problem } from '../../messages/problem.ts';
-import type { Text } from '../../messages/text.ts';
 
 const KEY = 'duckgate-key';
 // A busy agent makes news many times a second.

@@ -1,7 +1,7 @@
 import { createContext } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
-import type { Language, Text } from '../../messages/text.ts';
-import { visibleLine } from '../../messages/visible.ts';
+import type { Language, Text } from '../../base/text.ts';
+import { visibleLine } from '../../base/visible.ts';
 
 export const LanguageContext = createContext<Language>('en');
 export const ToastContext = createContext<(message: Text) => void>(() => {});

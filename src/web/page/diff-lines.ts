@@ -1,4 +1,4 @@
-import type { Preview } from '../../messages/question.ts';
+import type { Preview } from '../../base/question.ts';
 
 export interface Line {
   readonly kind: 'added' | 'removed' | 'same' | 'hunk' | 'remark' | 'plain';

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
+import type { Language } from '../../base/text.ts';
 import * as say from '../../messages/page.ts';
-import type { Language } from '../../messages/text.ts';
 import type { Snapshot } from '../api/live.ts';
 import { notificationPermission } from './attention.ts';
 import { useLanguage, usePreference, useShortcuts, useWords } from './context.ts';

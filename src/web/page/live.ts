@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import { Problem } from '../../messages/problem.ts';
+import { Problem } from '../../base/problem.ts';
 import type { LiveEvent, Snapshot } from '../api/live.ts';
 import { send } from './client.ts';
 

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
-import type { Text } from '../../messages/text.ts';
-import { visibleBlock, visibleLine } from '../../messages/visible.ts';
+import type { Text } from '../../base/text.ts';
+import { visibleBlock, visibleLine } from '../../base/visible.ts';
 import { useLanguage, useWords } from './context.ts';
 
 export type Tone = 'good' | 'warning' | 'bad' | 'plain';

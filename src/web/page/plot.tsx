@@ -1,4 +1,4 @@
-import type { RateCondition } from '../../gate/stages.ts';
+import type { RateCondition } from '../../stages/report.ts';
 
 const [WIDTH, HEIGHT] = [420, 150];
 const [LEFT, RIGHT, TOP, BOTTOM] = [48, 408, 10, 116];

@@ -1,8 +1,8 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { Preview } from '../../base/question.ts';
+import { visibleBlock, visibleLine } from '../../base/visible.ts';
 import { filesLeftOut, linesLeftOut } from '../../messages/asking.ts';
 import * as say from '../../messages/page.ts';
-import type { Preview } from '../../messages/question.ts';
-import { visibleBlock, visibleLine } from '../../messages/visible.ts';
 import { useWords } from './context.ts';
 import { type Line, linesOf, splitAtChange } from './diff-lines.ts';
 import { Counts } from './parts.tsx';

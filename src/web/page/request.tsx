@@ -1,9 +1,9 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Answer, Question } from '../../base/question.ts';
+import { visibleLine } from '../../base/visible.ts';
 import { DIALOG, LABELS } from '../../messages/asking.ts';
 import { acknowledge } from '../../messages/commands.ts';
 import * as say from '../../messages/page.ts';
-import type { Answer, Question } from '../../messages/question.ts';
-import { visibleLine } from '../../messages/visible.ts';
 import type { Waiting } from '../api/live.ts';
 import { useArming } from './arming.ts';
 import { useMarkSeen } from './attention.ts';

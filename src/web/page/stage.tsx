@@ -1,6 +1,6 @@
-import type { Condition, StageReport } from '../../gate/stages.ts';
 import { STAGE } from '../../messages/page.ts';
 import * as say from '../../messages/stages.ts';
+import type { Condition, StageReport } from '../../stages/report.ts';
 import { useLoaded } from './client.ts';
 import { useWords } from './context.ts';
 import { Badge, Meter, Notice, Panel, Prose } from './parts.tsx';

@@ -1,6 +1,6 @@
+import { visibleBlock, visibleLine } from '../../base/visible.ts';
 import * as say from '../../messages/page.ts';
 import { FIELDS, STATES } from '../../messages/tasks.ts';
-import { visibleBlock, visibleLine } from '../../messages/visible.ts';
 import type { Report, TaskState } from '../../store/tasks.ts';
 import type { TaskNode } from '../api/tasks.ts';
 import { activityLink } from './activity.tsx';

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { UndoTarget } from '../../gate/undo.ts';
+import type { Text } from '../../base/text.ts';
 import * as say from '../../messages/page.ts';
-import type { Text } from '../../messages/text.ts';
+import type { UndoTarget } from '../../workspace/undo.ts';
 import type { UndoPreview } from '../api/activity.ts';
 import { useArming } from './arming.ts';
 import { post, query, reasonOf, useLoaded } from './client.ts';

@@ -1,0 +1,118 @@
+import { readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { newId, sha256 } from '../base/ids.ts';
+import { Problem } from '../base/problem.ts';
+import type { Question } from '../base/question.ts';
+import { previewsOf } from '../files/diff.ts';
+import { contentFor } from '../files/edit.ts';
+import { fileFault } from '../messages/files.ts';
+import * as say from '../messages/policy.ts';
+import { type Policy, parsePolicy, withSetting } from '../policy/parse.ts';
+import { widenings } from '../policy/widening.ts';
+import { waysAround } from '../project/lint.ts';
+import type { Project } from '../project/project.ts';
+import { appendLog } from '../store/log.ts';
+import { saveAccepted } from '../store/policies.ts';
+import { askInInbox } from './inbox-request.ts';
+import { recall, valueTrace } from './refusals.ts';
+import { closeRequest, openRequests } from './requests.ts';
+
+const TOOL = 'policy';
+
+/** What a person sees before accepting `next`. */
+export function acceptanceQuestion(project: Project, previous: Policy | undefined, next: Policy): Question {
+  const asFile = (policy: Policy) => ({ type: 'file', bytes: Buffer.from(policy.source), mode: 0o644 }) as const;
+  const widened = widenings(previous, next);
+  return {
+    summary: say.acceptSummary(next.file, !previous),
+    purpose: '',
+    risk: 'high',
+    risks: [
+      ...waysAround(project, next).map(({ text }) => text),
+      ...(widened.length > 0 ? widened : [say.nothingWidens]),
+    ],
+    scope: say.acceptScope,
+    previews: previewsOf([{ path: next.file, before: previous ? asFile(previous) : null, after: asFile(next) }]),
+  };
+}
+
+function withdrawRequests({ store }: Project): void {
+  for (const { tool, serial } of openRequests(store)) if (tool === TOOL) closeRequest(store, serial, 'withdrawn');
+}
+
+/** Accepts exactly the policy that the person was shown, whatever the file says by now. */
+export function acceptPolicy(
+  project: Project,
+  policy: Policy,
+  logged: { tool?: string; [field: string]: unknown } = {},
+): void {
+  const { store } = project;
+  const accept = () => {
+    saveAccepted(store, project.policyFile.path, policy.source, policy.data);
+    withdrawRequests(project);
+    appendLog(store, {
+      id: newId(),
+      role: 'person',
+      tool: TOOL,
+      status: 'done',
+      subject: policy.file,
+      sha256: sha256(policy.source),
+      ...logged,
+    });
+  };
+  store.transaction(accept, { durable: true });
+}
+
+/** The policy, if the file is just what was accepted. */
+export function settledPolicy(project: Project): Policy {
+  const { accepted, edited } = project.policies();
+  if (edited) throw new Problem('policy_unaccepted', say.editsUnaccepted(edited.file));
+  return accepted;
+}
+
+/** Changes one setting in the file, keeping its comments and encoding, and accepts that change alone. */
+export async function changeSetting(
+  project: Project,
+  key: 'mode' | 'stage',
+  value: string,
+  logged: Record<string, unknown> = {},
+): Promise<Policy> {
+  const { file, source } = settledPolicy(project);
+  const next = parsePolicy(withSetting(source, key, value), file);
+  const path = realpathSync(project.policyFile.path);
+  const bytes = await contentFor(file, readFileSync(path), next.source);
+  const temporary = `${path}.${newId()}.tmp`;
+  try {
+    writeFileSync(temporary, bytes, { mode: statSync(path).mode, flush: true });
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw fileFault(file, error);
+  }
+  acceptPolicy(project, next, { tool: key, subject: value, ...logged });
+  return next;
+}
+
+/** Keeps one request in the inbox while the file would widen what was accepted. Returns its serial, if we made one. */
+export function requestAcceptance(project: Project, written: Policy, role: string): number | undefined {
+  const { store } = project;
+  const accepted = project.accepted(written);
+  if (accepted === written || (accepted && widenings(accepted, written).length === 0)) return undefined;
+  const question = acceptanceQuestion(project, accepted, written);
+  const traces = [valueTrace(written.data, written.file)];
+  const previewed = JSON.stringify(question.previews);
+  return store.transaction(() => {
+    const isAsked = openRequests(store).some(
+      (open) => open.tool === TOOL && JSON.stringify(open.question.previews) === previewed,
+    );
+    if (isAsked || recall(store, traces).same) return undefined;
+    withdrawRequests(project);
+    const acceptsPolicy = { file: project.policyFile.path, source: written.source, data: written.data };
+    const terms = {
+      subject: written.file,
+      traces,
+      rememberFor: accepted?.data.approval.remember_denials ?? 0,
+      acceptsPolicy,
+    };
+    return askInInbox(project, { role, tool: TOOL, question, terms }).serial;
+  });
+}

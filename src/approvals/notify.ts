@@ -1,0 +1,61 @@
+import { basename } from 'node:path';
+import { newId } from '../base/ids.ts';
+import { maskSecrets } from '../base/secrets.ts';
+import { visibleLine } from '../base/visible.ts';
+import { notice } from '../messages/upstream.ts';
+import type { Project } from '../project/project.ts';
+import { appendLog } from '../store/log.ts';
+import { type Request, requestRow } from './requests.ts';
+
+const LONGEST_SUMMARY = 200;
+
+/** Chat services and desktop notifications read these as links, mentions and markup. */
+const LOOKALIKES: Record<string, string> = { '<': '‹', '>': '›', '&': '＆', '@': '＠', ']': '］' };
+const withoutMarkup = (line: string) => line.replace(/[<>&@]|\](?=\()/g, (mark) => LOOKALIKES[mark] ?? '');
+
+/** The question's first line and nothing else of it: no preview, no purpose, no key. */
+function notificationOf(project: Project, { id, role, tool, expires, question }: Request) {
+  const language = project.language();
+  // Masked before it is cut: half a token would no longer be recognised.
+  const whole = [...visibleLine(maskSecrets(question.summary[language]))];
+  const summary = whole.slice(0, LONGEST_SUMMARY).join('') + (whole.length > LONGEST_SUMMARY ? '…' : '');
+  const name = visibleLine(basename(project.root));
+  const text = withoutMarkup(notice(name, role, summary)[language]);
+  return {
+    text,
+    summary,
+    id,
+    project: name,
+    role,
+    tool,
+    risk: question.risk,
+    expires: new Date(expires).toISOString(),
+  };
+}
+
+const settingsOf = (project: Project) => project.accepted()?.data.approval.notify;
+
+async function notify(project: Project, request: Request): Promise<void> {
+  const { deliver } = await import('../upstream/notification.ts');
+  const row = requestRow(project.store, request.serial);
+  const isWaiting = row?.id === request.id && row.state === 'open' && row.seen === null && row.expires > Date.now();
+  const settings = settingsOf(project);
+  if (!isWaiting || !settings) return;
+  const reason = await deliver(project.root, settings, notificationOf(project, request));
+  const status = reason === undefined ? 'done' : 'failed';
+  // Under an id of its own: this row must never be taken for the end of the call.
+  appendLog(project.store, { id: newId(), role: 'gate', tool: 'notify', status, subject: request.id, reason });
+}
+
+/**
+ * Calls `approval.notify` if nobody has looked at the request after a while. Only the process that made
+ * a request does this, so it happens once. Nothing here can fail, delay or answer the request.
+ */
+export function notifyIfUnseen(project: Project, request: Request): void {
+  try {
+    const settings = settingsOf(project);
+    if (settings) setTimeout(() => notify(project, request).catch(() => {}), settings.after).unref();
+  } catch {
+    // The request meets the same fault, and reports it.
+  }
+}

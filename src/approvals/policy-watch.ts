@@ -1,0 +1,73 @@
+import { type FSWatcher, watch } from 'node:fs';
+import { dirname } from 'node:path';
+import { InvalidPolicy, type Policy } from '../policy/parse.ts';
+import type { Project } from '../project/project.ts';
+import { requestAcceptance } from './acceptance.ts';
+import { closeRequest } from './requests.ts';
+
+// Editors save in several steps.
+const SETTLE = 50;
+
+/** Notices edits to the policy and acceptances. Verdicts never depend on it: each call reads the file itself. */
+export class PolicyWatch {
+  private written: Policy | undefined;
+  private accepted: Policy | undefined;
+  private request: number | undefined;
+  private watcher: FSWatcher | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private stopListening: (() => void) | undefined;
+  private onChange: (() => void) | undefined;
+
+  constructor(
+    private readonly project: Project,
+    private readonly role: string,
+  ) {}
+
+  /** Asks the person about a file that would widen the policy, once for each version of it. */
+  look(): void {
+    const { project } = this;
+    try {
+      const { policy } = project.policyFile.read();
+      const written = policy instanceof InvalidPolicy ? undefined : policy;
+      const accepted = project.accepted(policy);
+      if (written === this.written && accepted === this.accepted) return;
+      [this.written, this.accepted] = [written, accepted];
+      this.onChange?.();
+      if (this.request) closeRequest(project.store, this.request, 'withdrawn');
+      this.request = written && requestAcceptance(project, written, this.role);
+    } catch {
+      // The next call meets the same fault, and reports it.
+      this.written = undefined;
+    }
+  }
+
+  start(onChange: () => void): void {
+    this.stop();
+    this.look();
+    this.onChange = onChange;
+    const soon = () => {
+      this.timer ??= setTimeout(() => {
+        this.timer = undefined;
+        this.look();
+      }, SETTLE).unref();
+    };
+    const { name, path } = this.project.policyFile;
+    this.stopListening = this.project.store.doorbell.listen(soon);
+    try {
+      this.watcher = watch(dirname(path), { persistent: false }, (_event, changed) => changed === name && soon()).on(
+        'error',
+        soon,
+      );
+    } catch {
+      // With no watch to be had, edits are noticed at the next call.
+    }
+  }
+
+  stop(): void {
+    this.watcher?.close();
+    this.stopListening?.();
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.onChange = undefined;
+  }
+}

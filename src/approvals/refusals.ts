@@ -1,0 +1,134 @@
+import { newId, sha256 } from '../base/ids.ts';
+import { maskSecrets } from '../base/secrets.ts';
+import type { Changeset, Entry } from '../files/change.ts';
+import type { CommandLine } from '../shell/line.ts';
+import { appendLog } from '../store/log.ts';
+import type { Store } from '../store/store.ts';
+import { findTask, isRunning } from '../store/tasks.ts';
+
+/** What a no is remembered by. It holds hashes, so no secret outlives the question. */
+export interface Trace {
+  /** What it is about. Anything else about the same subject is asked about again, grant or not. */
+  readonly subject: string;
+  /** A later action that has all of these effects is declined without asking. */
+  readonly effects: readonly string[];
+  readonly label: string;
+}
+
+function resultOf(entry: Entry | null): string {
+  if (entry?.type !== 'file') return entry?.type === 'symlink' ? `link ${entry.target}` : (entry?.type ?? 'gone');
+  const lines = entry.bytes.toString('latin1').split('\n');
+  // Not `trimEnd`: that also takes 0xA0, which ends many a Japanese character.
+  const trim = (line: string) => {
+    let end = line.length;
+    while (end > 0 && ' \t\r\n'.includes(line.charAt(end - 1))) end--;
+    return line.slice(0, end);
+  };
+  return sha256(trim(lines.map(trim).join('\n')));
+}
+
+export function fileTraces(changes: Changeset): Trace[] {
+  return changes.map(({ path, after }) => {
+    const subject = `file ${path.normalize('NFC')}`;
+    let effects: string[] | undefined;
+    return {
+      subject,
+      label: path,
+      // Most changes meet no earlier no, and are never declined: they need no hash.
+      get effects() {
+        effects ??= [`${subject} ${resultOf(after)}`];
+        return effects;
+      },
+    };
+  });
+}
+
+/** By the programs and their words, so that a `cd` or a `| tail` does not make it a new question. */
+export function commandTraces(line: CommandLine): Trace[] {
+  const programs = line.commands.filter(({ kind, words }) => kind === 'program' && words.length > 0);
+  const spelled = programs.length > 0 ? programs.map(({ words }) => JSON.stringify(words)) : [line.script];
+  const effects = [...new Set(spelled.map((words) => `command ${sha256(words)}`))];
+  return effects.slice(0, 20).map((subject) => ({ subject, effects, label: line.source.slice(0, 200) }));
+}
+
+/** The same for equal values, whatever the order of their keys. */
+export function fingerprint(value: unknown): string {
+  const sorted = (_key: string, item: unknown) =>
+    item && typeof item === 'object' && !Array.isArray(item)
+      ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : item;
+  return sha256(JSON.stringify(value, sorted));
+}
+
+export function valueTrace(value: unknown, label: string): Trace {
+  const subject = `call ${fingerprint(value)}`;
+  return { subject, effects: [subject], label };
+}
+
+export interface Refusal {
+  /** The id of the call that was declined or undone. */
+  readonly id: string;
+  readonly task: string | null;
+  readonly label: string;
+  readonly comment: string | null;
+  readonly created: number;
+  readonly until: number;
+}
+
+const stillHolds = (store: Store, { until, task }: Refusal) =>
+  until > Date.now() || (task !== null && isRunning(findTask(store, task)));
+
+export function remember(
+  store: Store,
+  refusal: Pick<Refusal, 'id' | 'task' | 'comment'>,
+  traces: readonly Trace[],
+  atLeast: number,
+): void {
+  const comment = refusal.comment && maskSecrets(refusal.comment);
+  const now = Date.now();
+  for (const { subject, effects, label } of traces) {
+    store.run(
+      'INSERT INTO refusals VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+      ...[refusal.id, refusal.task, subject, JSON.stringify(effects), maskSecrets(label), comment, now, now + atLeast],
+    );
+  }
+}
+
+export interface Recollection {
+  /** The person has said no to just this. */
+  readonly same?: Refusal;
+  /** They declined or undid something else about these subjects. */
+  readonly related: readonly string[];
+}
+
+export function recall(store: Store, traces: readonly Trace[]): Recollection {
+  const refusals = traces
+    .flatMap(({ subject }) =>
+      store.all<Refusal & { effects: string }>('SELECT * FROM refusals WHERE subject = ?', subject),
+    )
+    .filter((refusal) => stillHolds(store, refusal));
+  if (refusals.length === 0) return { related: [] };
+  const present = new Set(traces.flatMap(({ effects }) => effects));
+  const same = refusals.find((refusal) => {
+    const effects: string[] = JSON.parse(refusal.effects);
+    // An undo leaves no effects: it makes the file worth a question, and forbids nothing.
+    return effects.length > 0 && effects.every((effect) => present.has(effect));
+  });
+  return { same, related: [...new Set(refusals.map(({ label }) => label))] };
+}
+
+/** The noes that still hold, one for each call. */
+export function activeRefusals(store: Store): Refusal[] {
+  const sql = `SELECT id, task, group_concat(DISTINCT label) AS label, comment, created, until FROM refusals
+               WHERE effects != '[]' GROUP BY id ORDER BY created DESC LIMIT 500`;
+  return store.all<Refusal>(sql).filter((refusal) => stillHolds(store, refusal));
+}
+
+/** Lifts a no. False if there was none. */
+export function reopen(store: Store, id: string): boolean {
+  return store.transaction(() => {
+    if (store.run('DELETE FROM refusals WHERE id = ?', id).changes === 0) return false;
+    appendLog(store, { id: newId(), role: 'person', tool: 'reopen', status: 'done', subject: id });
+    return true;
+  });
+}

@@ -1,0 +1,79 @@
+import type { Client } from '@modelcontextprotocol/client';
+import { answerRequest, openRequests, type Request } from '../../approvals/requests.ts';
+import { Problem } from '../../base/problem.ts';
+import type { Answer } from '../../base/question.ts';
+import type { Language } from '../../base/text.ts';
+import { visibleBlock } from '../../base/visible.ts';
+import { OUTCOME_KEY } from '../../mcp/server.ts';
+import { leftAsIs } from '../../messages/cli.ts';
+import * as say from '../../messages/demo.ts';
+import type { Project } from '../../project/project.ts';
+import type { Store } from '../../store/store.ts';
+import { askInTerminal, promptFor, renderKeys } from '../../terminal/ask.ts';
+import { renderRequest } from '../../terminal/question.ts';
+import { columns, paint, wrap } from '../../terminal/style.ts';
+import type { Reply, Stage } from './story.ts';
+
+const MOST_LINES = 10;
+const print = (text: string) => void process.stdout.write(`${text}\n`);
+const fitted = (text: string, indent: string) =>
+  text.split('\n').flatMap((line) => wrap(line, columns() - indent.length, { words: true }).map((row) => indent + row));
+
+async function answerFor(
+  store: Store,
+  request: Request,
+  suggested: 'y' | 'n',
+  language: Language,
+  interactive: boolean,
+): Promise<Answer> {
+  if (!interactive) {
+    const { text, cut } = renderRequest(request, { language });
+    print(`\n${text}\n\n${renderKeys(request, language, cut)}\n`);
+    print(`${promptFor(request, language)}${suggested}  ${say.scriptedAnswer[language]}`);
+    return { choice: suggested === 'y' ? 'yes' : 'no' };
+  }
+  print(paint('cyan', `  ${say.tryAnswer(suggested)[language]}`));
+  const answer = await askInTerminal(store, request, language, new AbortController().signal);
+  if (typeof answer !== 'object') throw new Problem('cancelled', leftAsIs);
+  return answer;
+}
+
+/** The demo's screen. It is the agent's MCP client, and the person's inbox. */
+export function stageFor(client: Client, { store }: Project, language: Language, interactive: boolean): Stage {
+  async function callTool(name: string, args: Record<string, unknown>): Promise<Reply & { id: string }> {
+    const { content, _meta } = await client.callTool({ name, arguments: args });
+    const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('\n');
+    return { ...(_meta?.[OUTCOME_KEY] as Reply & { id: string }), text };
+  }
+
+  return {
+    language,
+    speak: (line) => print(`\n${paint('bold', `${say.agent[language]}>`)} ${line[language]}`),
+    narrate: (line) => print(paint('cyan', `\n${fitted(line[language], '  ').join('\n')}`)),
+    async call(tool, args, suggested = 'y') {
+      print(paint('dim', `  → ${tool} ${args.path ?? args.command}`));
+      let reply = await callTool(tool, args);
+      while (reply.status === 'pending') {
+        const [request] = openRequests(store);
+        if (request)
+          answerRequest(
+            store,
+            request.serial,
+            await answerFor(store, request, suggested, language, interactive),
+            'inbox',
+          );
+        reply = await callTool('wait', { id: reply.id });
+      }
+      // After a no, the text is guidance for the model, and the agent's reply shows what it makes of it.
+      const shown =
+        reply.status === 'declined' ? [] : fitted(visibleBlock(reply.text.trim()), '    ').slice(0, MOST_LINES);
+      print(
+        [
+          `  ${paint(reply.status === 'done' ? 'green' : 'yellow', `← ${reply.status}`)}`,
+          ...shown.map((row) => paint('dim', row)),
+        ].join('\n'),
+      );
+      return reply;
+    },
+  };
+}

@@ -1,0 +1,130 @@
+import { answerRequest, type Request, requestRow } from '../approvals/requests.ts';
+import { errorMessage, Problem } from '../base/problem.ts';
+import type { Answer } from '../base/question.ts';
+import * as say from '../messages/outcomes.ts';
+import type { Project } from '../project/project.ts';
+import type { Call } from './call.ts';
+import type { Outcome, Progress } from './outcome.ts';
+
+/** A way to put a question to the person from within a call. The inbox can answer at the same time. */
+export interface Channel {
+  readonly name: 'client' | 'host';
+  /**
+   * Nothing means that the person has not answered here; the request stays open.
+   * `leave` makes the call return `pending` at once, and the answer comes through `Gate.resume`.
+   * `closed` fires when the request is settled. If this throws, the action is denied.
+   */
+  ask(request: Request, closed: AbortSignal): Promise<Answer | 'leave' | undefined>;
+}
+
+export interface CallOptions {
+  /** Withdraws the question, or stops the work, while the caller is still waiting. */
+  readonly signal?: AbortSignal;
+  readonly channel?: Channel;
+  readonly onProgress?: (progress: Progress) => void;
+  /** Milliseconds until `pending`, in place of the policy's `approval.wait`. It can be `Infinity`. */
+  readonly wait?: number;
+}
+
+/** Records an answer from a call's own channel. If it cannot be recorded, the call is denied. */
+export function deliverAnswer(
+  project: Project,
+  call: Call,
+  serial: number,
+  answer: Answer,
+  channel: Channel['name'],
+): void {
+  try {
+    if (!['yes', 'grant', 'no'].includes(answer.choice)) throw new Error('the answer was neither yes nor no');
+    answerRequest(project.store, serial, answer, channel);
+  } catch (error) {
+    // Answered elsewhere first, or expired: that stands.
+    if (!(error instanceof Problem && error.code === 'not_open')) failAsking(call, serial, error);
+  }
+}
+
+function failAsking(call: Call, serial: number, error: unknown): void {
+  if (call.request?.serial === serial)
+    call.cancel(new Problem('approval_failed', say.askingFailed(errorMessage(error))));
+}
+
+function isOpen(project: Project, request: Request): boolean {
+  try {
+    return requestRow(project.store, request.serial)?.state === 'open';
+  } catch {
+    return true;
+  }
+}
+
+function pending(project: Project, call: Call): Outcome {
+  const { id, request } = call;
+  const text = request ? say.pendingAnswer(id, request.channels.includes('inbox')) : say.stillRunning(id);
+  return { status: 'pending', id, text: text[project.language()] };
+}
+
+/** Stays with a call until it ends or the wait is over, putting its questions to the caller's channel. */
+export function attend(project: Project, call: Call, options: CallOptions, policyWait: () => number): Promise<Outcome> {
+  return new Promise((resolve) => {
+    let timer: NodeJS.Timeout | undefined;
+    let [overdue, left] = [false, false];
+    let lastOffered: number | undefined;
+
+    const cancel = () => call.cancel();
+    const leave = (outcome: Outcome) => {
+      left = true;
+      stopWatching();
+      clearTimeout(timer);
+      // Some clients send a cancel after every call, even one that has returned.
+      options.signal?.removeEventListener('abort', cancel);
+      resolve(outcome);
+    };
+
+    async function offer(request: Request, channel: Channel, closed: AbortSignal): Promise<void> {
+      [call.offered, lastOffered] = [request.serial, request.serial];
+      try {
+        const reply = await channel.ask(request, closed);
+        if (reply && reply !== 'leave') return deliverAnswer(project, call, request.serial, reply, channel.name);
+        // Where the inbox cannot answer, the next `wait` has to ask here again.
+        if (reply === 'leave' || !request.channels.includes('inbox')) call.offered = undefined;
+        if (reply === 'leave' && !left) leave(pending(project, call));
+      } catch (error) {
+        failAsking(call, request.serial, error);
+      }
+    }
+
+    function look(): void {
+      if (call.outcome) {
+        call.delivered = true;
+        leave(call.outcome);
+        return;
+      }
+      if (call.phase === 'preparing' || call.phase === 'quick' || call.signal.aborted) return;
+
+      const { request, requestClosed } = call;
+      // An answer that is stored, and not yet noticed, is about to be acted on.
+      if (call.phase === 'asking' && !(request && isOpen(project, request))) return;
+      if (request && requestClosed && ![call.offered, lastOffered].includes(request.serial)) {
+        const channel =
+          options.channel && request.channels.includes(options.channel.name) ? options.channel : undefined;
+        if (channel) void offer(request, channel, requestClosed);
+        else if (!request.channels.includes('inbox')) call.cancel(new Problem('approval_failed', say.nobodyToAsk));
+      }
+
+      if (timer && !overdue) return;
+      const wait = overdue ? 0 : (options.wait ?? policyWait());
+      if (wait === Number.POSITIVE_INFINITY) return;
+      overdue = false;
+      timer = setTimeout(() => {
+        overdue = true;
+        const settling =
+          call.signal.aborted || (call.phase === 'asking' && !(call.request && isOpen(project, call.request)));
+        if (!settling) leave(pending(project, call));
+      }, wait);
+    }
+
+    const stopWatching = call.watch((progress) => (progress ? options.onProgress?.(progress) : look()));
+    options.signal?.addEventListener('abort', cancel);
+    if (options.signal?.aborted) cancel();
+    look();
+  });
+}

@@ -1,0 +1,48 @@
+import { createHash } from 'node:crypto';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import { Problem } from '../base/problem.ts';
+import { text } from '../base/text.ts';
+import { POLICY_FILE } from '../policy/names.ts';
+import { nearestProject } from './nearest.ts';
+
+export interface Location {
+  /** The project, with no symlink in its path. */
+  readonly root: string;
+  readonly policyFile: string;
+  readonly stateFolder: string;
+}
+
+function stateHome(): string {
+  const { DUCKGATE_STATE_DIR, XDG_STATE_HOME, LOCALAPPDATA } = process.env;
+  if (DUCKGATE_STATE_DIR) return resolve(DUCKGATE_STATE_DIR);
+  if (process.platform === 'darwin') return join(homedir(), 'Library', 'Application Support', 'duckgate');
+  if (process.platform === 'win32' && LOCALAPPDATA) return join(LOCALAPPDATA, 'duckgate');
+  return resolve(XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'duckgate');
+}
+
+export function locate(options: { root?: string; policy?: string }, cwd = process.cwd()): Location {
+  const given = options.root ? resolve(cwd, options.root) : nearestProject(resolve(cwd));
+  if (!existsSync(given) || !statSync(given).isDirectory()) {
+    throw new Problem(
+      'no_project',
+      text(
+        `${given} is not a folder. Check --root.`,
+        `${given} というフォルダーはありません。--root を確認してください。`,
+      ),
+    );
+  }
+  const root = realpathSync.native(given);
+  const policy = options.policy ? resolve(cwd, options.policy) : join(root, POLICY_FILE);
+  // Acceptance is kept by this name, so it must not depend on the way that the folder was reached.
+  const policyFile = existsSync(dirname(policy))
+    ? join(realpathSync.native(dirname(policy)), basename(policy))
+    : policy;
+  const key = createHash('sha256').update(root).digest('hex').slice(0, 12);
+  const name =
+    basename(root)
+      .replace(/[^\w-]/g, '')
+      .slice(0, 20) || 'project';
+  return { root, policyFile, stateFolder: join(stateHome(), `${name}-${key}`) };
+}

@@ -1,0 +1,60 @@
+import { readFileSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { errorCode } from '../base/problem.ts';
+import type { Text } from '../base/text.ts';
+import { type Decoded, decodeText } from '../files/encoding.ts';
+import { LIMITS } from '../messages/limits.ts';
+import * as say from '../messages/policy.ts';
+import { InvalidPolicy, type Policy, parsePolicy } from '../policy/parse.ts';
+
+export interface Reading {
+  readonly decoded?: Decoded;
+  readonly policy: Policy | InvalidPolicy;
+}
+
+/** The policy file as it is right now. It is read on every call, and parsed only when its bytes differ. */
+export class PolicyFile {
+  readonly name: string;
+  private last: { bytes: Buffer; reading: Reading } | undefined;
+
+  constructor(readonly path: string) {
+    this.name = basename(path);
+  }
+
+  read(): Reading {
+    let bytes: Buffer;
+    try {
+      const stats = statSync(this.path);
+      if (!stats.isFile()) return this.unusable(say.fileUnreadable('not a file'));
+      if (stats.size > LIMITS.policyBytes) return this.unusable(say.policyTooLarge);
+      bytes = readFileSync(this.path);
+    } catch (error) {
+      const code = errorCode(error) ?? 'unknown';
+      return this.unusable(code === 'ENOENT' ? say.fileMissing : say.fileUnreadable(code));
+    }
+    if (!this.last?.bytes.equals(bytes)) this.last = { bytes, reading: this.parse(bytes) };
+    return this.last.reading;
+  }
+
+  /** The policy as written, accepted or not. Throws if it has a mistake. */
+  valid(): Policy {
+    const { policy } = this.read();
+    if (policy instanceof InvalidPolicy) throw policy;
+    return policy;
+  }
+
+  private parse(bytes: Buffer): Reading {
+    const decoded = decodeText(bytes);
+    if (!decoded) return this.unusable(say.notText);
+    try {
+      return { decoded, policy: parsePolicy(decoded.text, this.name) };
+    } catch (error) {
+      if (error instanceof InvalidPolicy) return { decoded, policy: error };
+      return { decoded, ...this.unusable(say.badYaml('nested too deeply')) };
+    }
+  }
+
+  private unusable(text: Text): Reading {
+    return { policy: new InvalidPolicy([{ rule: { file: this.name, line: 1 }, text }]) };
+  }
+}

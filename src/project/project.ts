@@ -1,0 +1,140 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { languageNamedIn, localeLanguage } from '../base/locale.ts';
+import { Problem } from '../base/problem.ts';
+import type { Language } from '../base/text.ts';
+import { realOrNothing, relativeTo, resolvePlace, statOrNothing } from '../files/paths.ts';
+import { policyUnaccepted } from '../messages/policy.ts';
+import { InvalidPolicy, type Policy, parsePolicy } from '../policy/parse.ts';
+import { PROTECTED_NAMES, type ProtectedPlaces } from '../policy/protected.ts';
+import { acceptedSource } from '../store/policies.ts';
+import { Store } from '../store/store.ts';
+import { ownCode } from './installation.ts';
+import { locate } from './location.ts';
+import { PolicyFile } from './policy-file.ts';
+
+export interface ProjectOptions {
+  /** The default is the nearest folder upward that holds `duckgate.yaml`. */
+  readonly root?: string;
+  readonly policy?: string;
+  readonly lang?: Language;
+  /** Accepts the file as it is now, for this process only. */
+  readonly trustPolicy?: boolean;
+}
+
+export interface PoliciesInForce {
+  readonly accepted: Policy;
+  /** The file, while it says something else. */
+  readonly edited?: Policy;
+}
+
+const canonical = new WeakMap<Policy, string>();
+
+/** Comments and layout aside. */
+export function sameMeaning(a: Policy, b: Policy): boolean {
+  for (const policy of [a, b]) if (!canonical.has(policy)) canonical.set(policy, JSON.stringify(policy.data));
+  return a === b || canonical.get(a) === canonical.get(b);
+}
+
+/** The symlinks directly in a folder of the project. */
+function linksIn(root: string, folder: string): string[] {
+  if (statOrNothing(join(root, folder))?.isFile()) return [];
+  try {
+    const entries = readdirSync(join(root, folder), { withFileTypes: true });
+    return entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => `${folder}/${name}`);
+  } catch {
+    // No folder, or one that this user's programs cannot read either.
+    return [];
+  }
+}
+
+/** One project: where it is, its policy, and its records. */
+export class Project {
+  readonly root: string;
+  readonly policyFile: PolicyFile;
+  readonly store: Store;
+  private trusted: Policy | undefined;
+  private stored: Policy | undefined;
+  private statePlaces: string[] | undefined;
+  private ownPlaces: string[] | undefined;
+
+  constructor(private readonly options: ProjectOptions = {}) {
+    const { root, policyFile, stateFolder } = locate(options);
+    this.root = root;
+    this.policyFile = new PolicyFile(policyFile);
+    this.store = new Store(stateFolder);
+    const atStart = options.trustPolicy ? this.policyFile.read().policy : undefined;
+    if (!(atStart instanceof InvalidPolicy)) this.trusted = atStart;
+  }
+
+  /** The policy that a person accepted, whatever the file says now. */
+  accepted(written = this.policyFile.read().policy): Policy | undefined {
+    const current = written instanceof InvalidPolicy ? undefined : written;
+    if (current && this.trusted && sameMeaning(current, this.trusted)) return current;
+    const source = acceptedSource(this.store, this.policyFile.path);
+    if (source === undefined) return this.trusted;
+    if (source !== this.stored?.source) {
+      this.stored = source === current?.source ? current : parsePolicy(source, this.policyFile.name);
+    }
+    if (!current || !sameMeaning(current, this.stored)) return this.trusted ?? this.stored;
+    // A person has accepted the file since this process trusted an earlier one.
+    this.trusted = undefined;
+    return current;
+  }
+
+  /** Throws a `Problem` that says why nothing is allowed, if nothing is. */
+  policies(): PoliciesInForce {
+    const written = this.policyFile.valid();
+    const accepted = this.accepted(written);
+    if (!accepted) throw new Problem('policy_unaccepted', policyUnaccepted(written.file));
+    return accepted === written ? { accepted } : { accepted, edited: written };
+  }
+
+  /** Never throws: it is needed most when something else has gone wrong. */
+  language(): Language {
+    if (this.options.lang) return this.options.lang;
+    const { policy, decoded } = this.policyFile.read();
+    const known = this.trusted ?? this.stored;
+    if (known) return known.data.language ?? localeLanguage();
+    if (!(policy instanceof InvalidPolicy)) return policy.data.language ?? localeLanguage();
+    return languageNamedIn(decoded?.text ?? '') ?? localeLanguage();
+  }
+
+  /** For a standing that has its policy at hand already. */
+  languageOf(accepted: Policy): Language {
+    return this.options.lang ?? accepted.data.language ?? localeLanguage();
+  }
+
+  protectedPlaces(): ProtectedPlaces {
+    const inProject = (paths: readonly (string | undefined)[]) =>
+      paths.flatMap((path) => (path === undefined ? [] : (relativeTo(this.root, path) ?? [])));
+    const { folder } = this.store;
+    // The folder above holds the records of other projects.
+    this.statePlaces ??= [join(folder, '..'), folder].flatMap((path) => resolvePlace(this.root, path).real || []);
+    let unwritable: string[] | undefined;
+    const findUnwritable = () => {
+      this.ownPlaces ??= inProject(ownCode());
+      // A protected name can be a symlink, or hold some; then what they point to is what takes effect.
+      const links = PROTECTED_NAMES.filter((name) => statOrNothing(join(this.root, name.split('/')[0] ?? ''))).flatMap(
+        (name) => [name, ...linksIn(this.root, name)],
+      );
+      return [
+        ...this.ownPlaces,
+        ...inProject([this.policyFile.path, realOrNothing(this.policyFile.path)]),
+        ...links.flatMap((name) => resolvePlace(this.root, name).real || []),
+      ];
+    };
+    return {
+      unreadable: this.statePlaces,
+      // Most calls only read, so this is worked out when it is first needed.
+      get unwritable() {
+        unwritable ??= findUnwritable();
+        return unwritable;
+      },
+    };
+  }
+
+  close(): void {
+    this.store.close();
+  }
+}

@@ -1,0 +1,70 @@
+import { mkdirSync, readdirSync, type Stats, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorCode, Problem } from '../base/problem.ts';
+import { nameNotText, pathTooLong } from '../messages/sandbox.ts';
+import type { Launch } from './process.ts';
+import type { Machine } from './toolchains.ts';
+import { regainAccess, walk } from './tree.ts';
+import { unspellableNames, type View } from './view.ts';
+
+export type Backend = 'overlay' | 'copy' | 'srt';
+
+/** One command, and all that it may reach besides the project. Paths are real and absolute. */
+export interface Confinement {
+  readonly root: string;
+  readonly stateFolder: string;
+  readonly script: string;
+  readonly cwd: string;
+  readonly environment: Readonly<Record<string, string>>;
+  readonly network: boolean;
+  readonly machine: Machine;
+  readonly home: string;
+  readonly tmp: string;
+}
+
+/** What a command touched. A written path may be unchanged; a removed folder stands for all that was in it. */
+export interface Traces {
+  readonly written: ReadonlyMap<string, Stats>;
+  readonly removed: readonly string[];
+}
+
+/** A throwaway place where one command at a time sees a view of the project, and writes to it. */
+export interface Stage {
+  /** Where written files lie, by their path from the root. */
+  readonly files: string;
+  /** Forgets what the last command wrote. Returns how many bytes `files` holds to begin with. */
+  prepare(view: View): number;
+  launch(confinement: Confinement): Launch | Promise<Launch>;
+  /** Call it only once every process of the command has ended. */
+  traces(view: View): Traces;
+  /** Where the command sees the project, if not at its own path. */
+  readonly alias?: string;
+}
+
+// Tools write these, so they must not be links into a read-only folder.
+const DEPENDENCY_CACHES = new Set(['.cache', '.tmp', '.vite', '.vite-temp']);
+
+export function makeStandIn(folder: string, linkedTo: string | undefined): void {
+  mkdirSync(folder, { recursive: true });
+  if (!linkedTo) return;
+  for (const name of readdirSync(linkedTo)) {
+    if (!DEPENDENCY_CACHES.has(name)) symlinkSync(join(linkedTo, name), join(folder, name));
+  }
+}
+
+/** Visits everything in a folder that a command has written to. */
+export function walkWritten(files: string, visit: (path: string, stats: Stats) => void): void {
+  const checkNames = (folder: string) => {
+    if (unspellableNames(join(files, folder)).length > 0) throw new Problem('bad_name', nameNotText(folder || '.'));
+  };
+  checkNames('');
+  try {
+    walk(files, '', (path, stats) => {
+      regainAccess(join(files, path), stats);
+      if (stats.isDirectory()) checkNames(path);
+      visit(path, stats);
+    });
+  } catch (cause) {
+    throw errorCode(cause) === 'ENAMETOOLONG' ? new Problem('bad_name', pathTooLong, { cause }) : cause;
+  }
+}

@@ -1,0 +1,205 @@
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, realpathSync, statfsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import { Problem } from '../base/problem.ts';
+import type { Changeset } from '../files/change.ts';
+import * as say from '../messages/sandbox.ts';
+import { BACKENDS, makeScratchFolder, removeScratchFolder } from './backends.ts';
+import { collect } from './collect.ts';
+import { certificatePaths, environmentFor } from './environment.ts';
+import type { Backend, Stage } from './layer.ts';
+import { Outputs } from './outputs.ts';
+import { runToEnd } from './process.ts';
+import { installedToolchains, machineFor } from './toolchains.ts';
+import { outermost, regainAccess, removeTree, sizeOf } from './tree.ts';
+import { type HiddenBecause, Viewer, type ViewRules } from './view.ts';
+
+export interface Command {
+  readonly script: string;
+  /** Real and absolute. */
+  readonly cwd: string;
+  readonly rules: ViewRules;
+  readonly toolchainPaths: readonly string[];
+  /** Names of our variables that are passed in. */
+  readonly variables: readonly string[];
+  readonly network: boolean;
+  /** Gets a `HOME` and `/tmp` of its own, so that nothing an earlier command left there can steer it. */
+  readonly fresh: boolean;
+  /** Ends the command. Its reason is what `run` then throws. */
+  readonly signal: AbortSignal;
+  onOutput(chunk: Buffer): void;
+}
+
+/** A command that has ended. What it wrote stays on its stage until `release`. */
+export interface Finished {
+  readonly exitCode: number;
+  readonly hidden: ReadonlyMap<string, HiddenBecause>;
+  /** Where the command saw the project, if not at its own path. */
+  readonly alias?: string;
+  /** Throws a `Problem` if what it wrote cannot be offered: it is stale, or too large. */
+  effects(): { changes: Changeset; outputs: Outputs; dropped: readonly string[] };
+  release(): void;
+}
+
+const MEGABYTE = 2 ** 20;
+const DEFAULT_CAP_MB = 4096;
+const WATCH_EVERY_MS = 200;
+// File times lag the clock by up to a tick. A save that they date before the start is in before we read anything.
+const CLOCK_TICK_MS = 12;
+
+const freeBytes = (folder: string) => {
+  const { bavail, bsize } = statfsSync(folder);
+  return bavail * bsize;
+};
+
+/** All that one task's commands share: a `HOME`, a `/tmp`, and stages that are used again. */
+export class Workspace {
+  private readonly folder: string;
+  private readonly stateFolder: string;
+  private readonly viewer: Viewer;
+  private readonly toolchains: readonly string[];
+  private readonly idleStages: Stage[] = [];
+  private running = 0;
+
+  constructor(
+    private readonly backend: Backend,
+    private readonly root: string,
+    stateFolder: string,
+  ) {
+    this.folder = makeScratchFolder(stateFolder);
+    this.stateFolder = realpathSync(stateFolder);
+    this.viewer = new Viewer(root, this.folder);
+    this.toolchains = installedToolchains(root);
+  }
+
+  get busy(): boolean {
+    return this.running > 0;
+  }
+
+  /** Someone has cleared its folder away, and with it all that the stages remember having built. */
+  get lost(): boolean {
+    return !existsSync(this.folder);
+  }
+
+  close(): void {
+    removeScratchFolder(this.folder);
+  }
+
+  async run(command: Command): Promise<Finished> {
+    const stage = this.idleStages.pop() ?? new BACKENDS[this.backend](this.newFolder('stage'), this.root);
+    const personal = command.fresh ? this.newFolder('fresh') : join(this.folder, 'task');
+    this.running += 1;
+    const release = () => {
+      this.running -= 1;
+      this.idleStages.push(stage);
+      if (command.fresh) removeTree(personal);
+    };
+    try {
+      return { ...(await this.runOn(stage, personal, command)), release };
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  private async runOn(stage: Stage, personal: string, command: Command): Promise<Omit<Finished, 'release'>> {
+    const { root, stateFolder } = this;
+    const { script, cwd, network } = command;
+    const startedAt = Date.now() + 1;
+    const view = this.viewer.look(command.rules);
+    const hiddenCwd = outermost(relative(root, cwd), (at) => view.hidden.has(at));
+    if (hiddenCwd) throw new Problem('cwd_hidden', say.folderHidden(hiddenCwd));
+
+    const [home, tmp] = [join(personal, 'home'), join(personal, 'tmp')];
+    for (const folder of [home, tmp]) {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      // An earlier command of the task may have locked it.
+      regainAccess(folder, lstatSync(folder));
+    }
+    const paths = [...this.toolchains, ...command.toolchainPaths, ...(network ? certificatePaths() : [])];
+    const machine = machineFor({ root, stateFolder, paths, network, view });
+    const environment = { ...machine.variables, ...environmentFor(command.variables, network) };
+
+    const untilTick = startedAt + CLOCK_TICK_MS - Date.now();
+    const ready = untilTick > 0 ? pause(untilTick) : undefined;
+    // A copy reads the project's files as it is prepared. On an overlay only the command does, so the sandbox can start.
+    if (this.backend !== 'overlay') await ready;
+    const baseline = stage.prepare(view);
+    const launch = await stage.launch({ root, stateFolder, script, cwd, environment, network, machine, home, tmp });
+
+    const cap = this.watchSize(() => sizeOf(stage.files) - baseline + sizeOf(personal));
+    let exitCode: number;
+    try {
+      const signal = AbortSignal.any([command.signal, cap.signal]);
+      exitCode = await runToEnd(root, { ...launch, ready }, signal, command.onOutput);
+      cap.measure();
+      cap.signal.throwIfAborted();
+    } finally {
+      cap.stop();
+      if (cap.signal.aborted) for (const folder of [stage.files, personal]) removeTree(folder);
+    }
+
+    const effects = () => {
+      const { changes, outputs, dropped } = collect(stage, view, startedAt);
+      return { changes, dropped, outputs: new Outputs(outputs, stage, view, machine, startedAt) };
+    };
+    return { exitCode, hidden: view.hidden, alias: stage.alias, effects };
+  }
+
+  /** Adding up a tree is slow, so it is done only when the disk has lost enough room to make it worth it. */
+  private watchSize(used: () => number) {
+    let freeBefore = freeBytes(this.folder);
+    const capBytes = Math.min((Number(process.env.DUCKGATE_LAYER_MB) || DEFAULT_CAP_MB) * MEGABYTE, freeBefore / 2);
+    const overflow = new AbortController();
+    const full = () => new Problem('too_large', say.layerFull(Math.round(capBytes / MEGABYTE)));
+    const measure = () => {
+      // A copy that has vanished would read as a command that deleted every file.
+      if (this.lost) overflow.abort(new Problem('sandbox_failed', say.stageLost));
+      else if (used() > capBytes) overflow.abort(full());
+    };
+    const timer = setInterval(() => {
+      try {
+        const free = freeBytes(this.folder);
+        if (Math.abs(freeBefore - free) < capBytes / 8) return;
+        freeBefore = free;
+      } catch {
+        // Thrown from a timer, this would end the server. `measure` sees what is wrong.
+      }
+      measure();
+    }, WATCH_EVERY_MS);
+    return { signal: overflow.signal, measure, stop: () => clearInterval(timer) };
+  }
+
+  private newFolder(kind: string): string {
+    return mkdtempSync(join(this.folder, `${kind}-`));
+  }
+}
+
+const MOST_WORKSPACES = 4;
+const workspaces = new Map<string, Workspace>();
+
+/** The workspace of a task. It lasts until `onEnd` says so, but those of the tasks least lately used are cleared away. */
+export function workspaceOf(
+  task: string,
+  backend: Backend,
+  root: string,
+  stateFolder: string,
+  onEnd: (close: () => void) => void,
+): Workspace {
+  const key = JSON.stringify([task, backend, root, stateFolder]);
+  if (workspaces.get(key)?.lost) workspaces.delete(key);
+  const workspace = workspaces.get(key) ?? new Workspace(backend, root, stateFolder);
+  if (!workspaces.delete(key)) {
+    onEnd(() => {
+      if (workspaces.get(key) === workspace) workspaces.delete(key);
+      workspace.close();
+    });
+  }
+  for (const [oldKey, old] of workspaces) {
+    if (workspaces.size < MOST_WORKSPACES || old.busy) continue;
+    old.close();
+    workspaces.delete(oldKey);
+  }
+  workspaces.set(key, workspace);
+  return workspace;
+}

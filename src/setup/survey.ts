@@ -1,0 +1,104 @@
+import { childOf } from '../files/paths.ts';
+import { patternSet } from '../policy/patterns.ts';
+import { LOCK_FILES, SECRET_FILES } from '../policy/sensitive.ts';
+import type { ProjectTree } from '../sandbox/project-tree.ts';
+import { nameOf } from '../sandbox/tree.ts';
+import { acrossMembers, findLayout } from './layout.ts';
+import { isPlainName } from './names.ts';
+import { findToolchains, type Toolchain } from './toolchains.ts';
+
+/** What a first policy is made from. Every string is a pattern that is safe to put in one. */
+export interface Survey {
+  readonly toolchains: readonly string[];
+  readonly writable: readonly string[];
+  readonly readOnly: readonly string[];
+  readonly secrets: readonly string[];
+  readonly lockFiles: readonly string[];
+  /** Files that git tracks and that look like secrets, but that tests probably need. */
+  readonly fixtures: readonly string[];
+  readonly outputs: readonly string[];
+  readonly suite: string | undefined;
+  readonly tests: readonly string[];
+  readonly checks: readonly string[];
+}
+
+const IN_A_NEW_PROJECT = ['src/**', 'tests/**', 'docs/**'];
+const RARE_LOCK_FILES = ['bun.lockb', 'npm-shrinkwrap.json', 'go.work.sum'];
+/** Listed even before the first build. */
+const EXPECTED_OUTPUT = ['dist', 'target'];
+const AMONG_TESTS = /(^|\/)(tests?|__tests__|specs?|e2e|testdata|(__)?fixtures(__)?)\//;
+const MOST_FIXTURES = 40;
+
+/** Each allows further words, and none repeats what a shorter one allows. */
+function commandPatterns(commands: readonly string[]): string[] {
+  const distinct = [...new Set(commands)];
+  return distinct
+    .filter((command) => !distinct.some((shorter) => command.startsWith(`${shorter} `)))
+    .map((command) => `${command} *`);
+}
+
+function findOutputs(tree: ProjectTree, members: readonly string[], toolchains: readonly Toolchain[]): string[] {
+  const names = [...new Set(toolchains.flatMap(({ outputs }) => outputs))];
+  const isLikely = (folder: string, name: string) =>
+    tree.has(childOf(folder, name)) ||
+    (EXPECTED_OUTPUT.includes(name) && (name !== 'target' || folder === '' || !tree.has('Cargo.toml'))) ||
+    new RegExp(`["/ ]${name.replaceAll('.', '\\.')}["/]`).test(
+      tree.read(childOf(folder, 'package.json')).replace(/"[^"]*"\s*:/g, '') +
+        tree.read(childOf(folder, 'tsconfig.json')),
+    );
+  const likely = ['', ...members].map((folder) => [folder, names.filter((name) => isLikely(folder, name))] as const);
+  const ignored = new Set(
+    tree.ignoredAmong(likely.flatMap(([folder, own]) => own.map((name) => childOf(folder, name)))),
+  );
+  const patterns = likely.map(
+    ([folder, own]) =>
+      [folder, own.filter((name) => ignored.has(childOf(folder, name))).map((name) => `${name}/**`)] as const,
+  );
+  const outputs = acrossMembers(new Map(patterns));
+  // Without its build info, a later `tsc` would trust output that is stale.
+  const isTypeScript = tree.files.some((file) => nameOf(file) === 'tsconfig.json');
+  return isTypeScript && outputs.length > 0 ? [...outputs, '**/*.tsbuildinfo'] : outputs;
+}
+
+function findFixtures(tree: ProjectTree): string[] {
+  const secrets = patternSet('deny', SECRET_FILES);
+  return (
+    tree
+      .tracked()
+      .filter((path) => secrets.covers(path) && (nameOf(path).startsWith('.env') || AMONG_TESTS.test(path)))
+      .filter((path) => isPlainName(path) && nameOf(path) !== '.envrc')
+      .slice(0, MOST_FIXTURES)
+      // Anchored: an exception for one `.env` must not uncover the others.
+      .map((path) => `/${path}`)
+  );
+}
+
+function findLockFiles(tree: ProjectTree): string[] {
+  const patterns = [...LOCK_FILES, ...RARE_LOCK_FILES.filter((name) => tree.has(name))];
+  const names = tree.files.map(nameOf);
+  if (!names.includes('Cargo.toml')) return patterns;
+  // Cargo keeps `.lock` files among its build output, which `*.lock` would keep from being saved.
+  const named = new Set(['Cargo.lock', ...names.filter((name) => name.endsWith('.lock') && isPlainName(name))]);
+  return [...named, ...patterns.filter((pattern) => pattern !== '*.lock')];
+}
+
+export function survey(tree: ProjectTree): Survey {
+  const { members, writable, readOnly } = findLayout(tree.files);
+  const toolchains = findToolchains(tree, members);
+  const everyFile = [...tree.files, ...tree.ignoredFiles];
+  // Package managers need their `.npmrc`, so it is hidden only where it holds a credential.
+  const holdsToken = (file: string) =>
+    nameOf(file) === '.npmrc' && /_(auth|authToken|password)\s*=\s*[^$\s]/.test(tree.read(file));
+  return {
+    toolchains: toolchains.map(({ title }) => title),
+    writable: writable.length > 0 ? writable : IN_A_NEW_PROJECT,
+    readOnly,
+    secrets: [...SECRET_FILES, ...(everyFile.some(holdsToken) ? ['.npmrc'] : [])],
+    lockFiles: findLockFiles(tree),
+    fixtures: findFixtures(tree),
+    outputs: findOutputs(tree, members, toolchains),
+    suite: toolchains[0]?.suite,
+    tests: commandPatterns(toolchains.flatMap(({ suite, tests }) => (suite ? [suite, ...tests] : tests))),
+    checks: commandPatterns(toolchains.flatMap(({ checks }) => checks)),
+  };
+}

@@ -1,0 +1,136 @@
+import { newId } from '../base/ids.ts';
+import type { Standing, TaskLimits } from '../policy/effects.ts';
+import type { Mode } from '../policy/names.ts';
+import { patternSet } from '../policy/patterns.ts';
+import { permissionsOf } from '../policy/permissions.ts';
+import type { Project } from '../project/project.ts';
+import { parseCommandLine } from '../shell/parse.ts';
+import { parseCommandPattern, quoteWords } from '../shell/rules.ts';
+import { insertTask, isOwn, type Task, taskChain, updateTask } from '../store/tasks.ts';
+
+export interface SeatOptions {
+  /** The default is `worker`. */
+  readonly role?: string;
+  /** Overrides the policy's. */
+  readonly mode?: Mode;
+}
+
+export function limitsOf({ id, brief }: Pick<Task, 'id' | 'brief'>): TaskLimits {
+  // A task may run what it will be judged by, as far as the policy and the tasks above it agree.
+  const acceptance = (brief.acceptance ?? []).flatMap((line) =>
+    parseCommandLine(line).commands.map(({ words }) => ({ words, more: false, any: false })),
+  );
+  return {
+    id,
+    paths: brief.paths && patternSet('allow', brief.paths),
+    pathPatterns: brief.paths,
+    commands: brief.commands && [...brief.commands.map(parseCommandPattern), ...acceptance],
+    commandPatterns: brief.commands && [...brief.commands, ...acceptance.map(({ words }) => quoteWords(words))],
+    maxFiles: brief.max_files,
+  };
+}
+
+/** One agent's place at the gate: its role, which it cannot choose, and the task that it is on. */
+export class Seat {
+  readonly role: string;
+  private readonly implicitTask = newId();
+  private takenTask: string | undefined;
+  private readonly everTaken = new Set<string>();
+  private registered = false;
+  private readonly limits = new Map<string, TaskLimits>();
+  private readonly cleanUps: (() => void | Promise<void>)[] = [];
+
+  constructor(
+    private readonly project: Project,
+    private readonly options: SeatOptions,
+  ) {
+    this.role = options.role ?? 'worker';
+  }
+
+  get taskId(): string {
+    return this.takenTask ?? this.implicitTask;
+  }
+
+  /** Whether the store knows the task. An agent that only reads never needs it to. */
+  get hasRecords(): boolean {
+    return this.registered || this.takenTask !== undefined;
+  }
+
+  /** The task that was handed to it, then each one above. Empty on the implicit task. */
+  chain(): Task[] {
+    return this.takenTask ? taskChain(this.project.store, this.takenTask) : [];
+  }
+
+  take(taskId: string): void {
+    this.takenTask = taskId;
+    this.everTaken.add(taskId);
+  }
+
+  /** Whether it took this task earlier and has moved on, though there is work left: nobody else can take it. */
+  canReturnTo({ id, state }: Task): boolean {
+    return state === 'active' && this.everTaken.has(id) && !this.chain().some((task) => task.id === id);
+  }
+
+  /** Puts the implicit task on record, before anything is charged or granted to it. */
+  register(): void {
+    if (this.takenTask) return;
+    const { store } = this.project;
+    const owner = store.presence.owner;
+    insertTask(store, {
+      id: this.implicitTask,
+      parent: null,
+      sender: null,
+      receiver: this.role,
+      owner,
+      state: 'active',
+      brief: {},
+    });
+    this.registered = true;
+  }
+
+  standing(): Standing {
+    const { accepted, edited } = this.project.policies();
+    const chain = this.chain();
+    const needsHandoff = accepted.data.require_handoff && chain.length === 0;
+    // A task that has vanished from the store must not leave its worker unbound.
+    const ended = this.takenTask !== undefined && (chain.length === 0 || chain.some(({ state }) => state !== 'active'));
+    return {
+      permissions: permissionsOf(accepted, this.role),
+      edited: edited && permissionsOf(edited, this.role),
+      mode: this.options.mode ?? accepted.data.mode,
+      tasks: chain.length > 0 ? chain.map((task) => this.cachedLimits(task)) : [{ id: this.taskId }],
+      work: ended ? 'ended' : needsHandoff ? 'none' : 'open',
+      protectedPlaces: this.project.protectedPlaces(),
+    };
+  }
+
+  /** For judging the file as written, with nothing run: as if accepted, and on a task that narrows nothing. */
+  imaginedStanding(policy = this.project.policyFile.valid()): Standing {
+    return {
+      permissions: permissionsOf(policy, this.role),
+      mode: this.options.mode ?? policy.data.mode,
+      tasks: [{ id: this.taskId }],
+      work: 'open',
+      protectedPlaces: this.project.protectedPlaces(),
+    };
+  }
+
+  onLeave(cleanUp: () => void | Promise<void>): void {
+    this.cleanUps.push(cleanUp);
+  }
+
+  async leave(): Promise<void> {
+    await Promise.allSettled(this.cleanUps.splice(0).map(async (cleanUp) => cleanUp()));
+    try {
+      if (this.registered) updateTask(this.project.store, this.implicitTask, { state: 'closed' });
+    } catch {
+      // The task ends with this process anyway.
+    }
+  }
+
+  private cachedLimits(task: Task): TaskLimits {
+    const limits = this.limits.get(task.id) ?? { ...limitsOf(task), renewsBudget: isOwn(task) };
+    this.limits.set(task.id, limits);
+    return limits;
+  }
+}

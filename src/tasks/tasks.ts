@@ -1,0 +1,88 @@
+import type { Grant } from '../approvals/grants.ts';
+import { Problem } from '../base/problem.ts';
+import { bytesOf } from '../files/change.ts';
+import { countLines } from '../files/diff.ts';
+import { readEntry } from '../files/entries.ts';
+import { relativeTo, resolvePlace } from '../files/paths.ts';
+import { grantTask } from '../messages/outcomes.ts';
+import * as say from '../messages/tasks.ts';
+import { checkPattern } from '../policy/patterns.ts';
+import type { Project } from '../project/project.ts';
+import type { Store } from '../store/store.ts';
+import {
+  type Brief,
+  findTask,
+  isRunning,
+  type Report,
+  type Task,
+  type TaskState,
+  taskChain,
+  taskTree,
+  updateTask,
+} from '../store/tasks.ts';
+import { limitsOf } from './agent-session.ts';
+import { baselines } from './budget.ts';
+
+export const PERSON = 'person';
+
+/** The brief with its paths from the root. Throws a `Problem` if a pattern or a command in it cannot be used. */
+export function checkedBrief(root: string, brief: Brief): Brief {
+  const paths = brief.paths?.map((path) => {
+    const inside = relativeTo(root, path);
+    return inside === null ? path : inside || '**';
+  });
+  for (const path of paths ?? []) checkPattern(path);
+  limitsOf({ id: '', brief: { ...brief, paths } });
+  return { ...brief, paths };
+}
+
+export function requireTask(store: Store, id: string): Task {
+  const task = findTask(store, id);
+  if (!task?.sender) throw new Problem('not_found', say.noSuchTask(id.slice(0, 40)));
+  return task;
+}
+
+export function requireState(task: Task, needed: TaskState): void {
+  if (task.state !== needed) throw new Problem('task_state', say.wrongState(task.id, task.state, needed));
+}
+
+/** A task is taken once, and only while all above it still run. */
+export function takeTask(store: Store, id: string): Task {
+  return store.transaction(() => {
+    requireState(requireTask(store, id), 'open');
+    for (const above of taskChain(store, id).slice(1)) requireState(above, 'active');
+    updateTask(store, id, { state: 'active' });
+    return requireTask(store, id);
+  });
+}
+
+/** Ends a task. Whatever still runs below it is closed. */
+export function endTask(store: Store, id: string, state: 'accepted' | 'closed', comment?: string): void {
+  store.transaction(() => {
+    for (const task of taskTree(store, id).filter(isRunning)) {
+      updateTask(store, task.id, task.id === id ? { state, comment } : { state: 'closed' });
+    }
+  });
+}
+
+export function reviewTask(store: Store, id: string, accept: boolean, comment?: string): void {
+  store.transaction(() => {
+    requireState(requireTask(store, id), 'reported');
+    if (accept) endTask(store, id, 'accepted', comment);
+    else updateTask(store, id, { state: 'active', comment });
+  });
+}
+
+/** What the task and its subtasks changed through the gate, measured on the files as they are now. */
+export function changesSeen({ root, store }: Project, id: string): Report['files'] {
+  return baselines(store, id).map(({ path, bytes }) => {
+    const { real } = resolvePlace(root, `./${path}`, { followLast: false });
+    return { path, ...countLines(bytes, real === null ? undefined : bytesOf(readEntry(root, real))) };
+  });
+}
+
+/** What `a` grants on a handoff. It reaches no further than the task itself. */
+export function wholeTask(task: string, brief: Brief): Grant {
+  const parts = (['writes', 'confined', 'subtasks'] as const).map((kind) => ({ kind, scope: '' }));
+  return { task, label: grantTask(brief.paths ?? []), parts };
+}

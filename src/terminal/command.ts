@@ -1,0 +1,55 @@
+import type { Language, Text } from '../base/text.ts';
+import type { Mode } from '../policy/names.ts';
+import type { Project } from '../project/project.ts';
+
+/** The options that many commands share. A command's own come in the same object. */
+export interface CommonOptions {
+  readonly root?: string;
+  readonly policy?: string;
+  readonly lang?: Language;
+  readonly yes?: boolean;
+  readonly json?: boolean;
+  readonly role?: string;
+  readonly mode?: Mode;
+  readonly trustPolicy?: boolean;
+}
+
+/** What a command runs with. */
+export interface Invocation<Options = unknown> {
+  /** The words after the command's name. One that was left out is `undefined`. */
+  readonly args: readonly (string | undefined)[];
+  readonly options: CommonOptions & Options;
+  readonly project: Project;
+  readonly language: Language;
+  /** Prints a message, escaping whatever could disguise it. Under `--json` it goes to standard error. */
+  say(message: Text): void;
+  /** Prints one line of JSON. */
+  json(value: unknown): void;
+}
+
+/** Returns the exit status; nothing means 0. A `Problem` that it throws is printed, and gives 1. */
+// biome-ignore lint/suspicious/noConfusingVoidType: most commands return nothing
+export type Handler<Options = unknown> = (invocation: Invocation<Options>) => number | void | Promise<number | void>;
+
+export interface OptionSpec {
+  /** As commander spells them: `-m, --message <text>`. */
+  readonly flags: string;
+  readonly help: Text;
+  readonly choices?: readonly string[];
+  /** Its value is then a list. */
+  readonly repeats?: boolean;
+}
+
+/** Commands are data, so that the help, the reference and shell completion are made from one source. */
+export interface CommandSpec {
+  /** The name and its arguments: `approve <id>`. */
+  readonly usage: string;
+  readonly help: Text;
+  readonly options?: readonly OptionSpec[];
+  /** What the first argument can be. */
+  readonly choices?: readonly string[];
+  readonly examples?: readonly string[];
+  readonly subcommands?: readonly CommandSpec[];
+  /** Loads the code only when the command runs. */
+  readonly load?: () => Promise<Handler<never>>;
+}

@@ -1,0 +1,54 @@
+import { activeGrants, revokeGrant } from '../../approvals/grants.ts';
+import { activeRefusals, reopen as liftRefusal } from '../../approvals/refusals.ts';
+import { answerRequest, serialOf } from '../../approvals/requests.ts';
+import { Problem } from '../../base/problem.ts';
+import type { Answer } from '../../base/question.ts';
+import { compose, verbatim } from '../../base/text.ts';
+import { visibleLine } from '../../base/visible.ts';
+import * as words from '../../messages/commands.ts';
+import type { Handler, Invocation } from '../command.ts';
+
+function answer({ args: [id = ''], project: { store }, say }: Invocation, given: Answer): void {
+  const question = answerRequest(store, serialOf(store, id), given, 'inbox');
+  say(compose((language) => visibleLine(question.summary[language])));
+  say(words.acknowledge(given.choice, question.grant));
+}
+
+export const approve: Handler<{ grant?: boolean }> = (invocation) =>
+  answer(invocation, { choice: invocation.options.grant ? 'grant' : 'yes' });
+
+export const deny: Handler<{ message?: string }> = (invocation) =>
+  answer(invocation, { choice: 'no', comment: invocation.options.message });
+
+export const reopen: Handler = ({ args: [id], project: { store }, options, say, json }) => {
+  if (id !== undefined) {
+    if (!liftRefusal(store, id)) throw new Problem('not_found', words.noSuchRefusal(id));
+    return say(words.reopened(id));
+  }
+  const refusals = activeRefusals(store);
+  if (options.json)
+    return json(refusals.map(({ id, task, label, comment }) => ({ id, task, subject: label, comment })));
+  if (refusals.length === 0) say(words.noRefusals);
+  for (const { id, label } of refusals) say(verbatim(`${id}  ${visibleLine(label)}`));
+};
+
+export const grants: Handler = ({ project: { store }, options, language, say, json }) => {
+  const active = activeGrants(store);
+  if (options.json) {
+    return json(
+      active.map(({ id, task, label, created }) => ({
+        id,
+        task,
+        scope: label[language],
+        time: new Date(created).toISOString(),
+      })),
+    );
+  }
+  if (active.length === 0) say(words.noGrants);
+  for (const { id, label } of active) say(verbatim(`${id}  ${visibleLine(label[language])}`));
+};
+
+export const revoke: Handler = ({ args: [id = ''], project: { store }, say }) => {
+  if (!revokeGrant(store, id)) throw new Problem('not_found', words.noSuchGrant(id));
+  say(words.revoked(id));
+};
