@@ -49,7 +49,7 @@ const cases = [
 
 for (const [name, data, effectOf, expected] of cases) {
   const permissions = permissionsOf(parsePolicy(JSON.stringify(data), 'duckgate.yaml'), 'worker');
-  const standing = {
+  const auth = {
     permissions,
     mode: 'standard',
     tasks: [],
@@ -59,7 +59,7 @@ for (const [name, data, effectOf, expected] of cases) {
   const samples = times(20_000, () => {
     const effects = [effectOf()];
     const start = performance.now();
-    const { verdict } = decide(standing, effects);
+    const { verdict } = decide(auth, effects);
     const elapsed = performance.now() - start;
     equal(verdict, expected);
     return elapsed * 1000;

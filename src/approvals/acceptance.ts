@@ -13,7 +13,7 @@ import type { Project } from '../project/project.ts';
 import { appendLog } from '../store/log.ts';
 import { saveAccepted } from '../store/policies.ts';
 import { askInInbox } from './inbox-request.ts';
-import { recall, valueTrace } from './refusals.ts';
+import { recall, valueKey } from './refusals.ts';
 import { closeRequest, openRequests } from './requests.ts';
 
 const TOOL = 'policy';
@@ -98,18 +98,18 @@ export function requestAcceptance(project: Project, written: Policy, role: strin
   const accepted = project.accepted(written);
   if (accepted === written || (accepted && widenings(accepted, written).length === 0)) return undefined;
   const question = acceptanceQuestion(project, accepted, written);
-  const traces = [valueTrace(written.data, written.file)];
+  const denialKeys = [valueKey(written.data, written.file)];
   const previewed = JSON.stringify(question.previews);
   return store.transaction(() => {
     const isAsked = openRequests(store).some(
       (open) => open.tool === TOOL && JSON.stringify(open.question.previews) === previewed,
     );
-    if (isAsked || recall(store, traces).same) return undefined;
+    if (isAsked || recall(store, denialKeys).same) return undefined;
     withdrawRequests(project);
     const acceptsPolicy = { file: project.policyFile.path, source: written.source, data: written.data };
     const terms = {
       subject: written.file,
-      traces,
+      denialKeys,
       rememberFor: accepted?.data.approval.remember_denials ?? 0,
       acceptsPolicy,
     };

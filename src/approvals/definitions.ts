@@ -8,7 +8,7 @@ import { saveDefinitions, savedDefinition } from '../store/definitions.ts';
 import { appendLog } from '../store/log.ts';
 import type { Catalog, Definition } from '../upstream/upstream.ts';
 import { askInInbox } from './inbox-request.ts';
-import { fingerprint, recall, valueTrace } from './refusals.ts';
+import { fingerprint, recall, valueKey } from './refusals.ts';
 import { closeRequest, openRequests } from './requests.ts';
 
 const TOOL = 'tool_definition';
@@ -63,7 +63,7 @@ export class DefinitionWatch {
     const { store } = this.project;
     return store.transaction(() => {
       const changes = listed.flatMap((tool) => this.changeOf(tool, catalog.get(tool)) ?? []);
-      const held = new Map(changes.map((change) => [change.tool, recall(store, [this.traceOf(change)]).same?.id]));
+      const held = new Map(changes.map((change) => [change.tool, recall(store, [this.denialKeyOf(change)]).same?.id]));
       this.ask(changes.filter(({ tool }) => held.get(tool) === undefined));
       return held;
     });
@@ -93,8 +93,8 @@ export class DefinitionWatch {
     return undefined;
   }
 
-  private traceOf({ tool, after }: Change) {
-    return valueTrace([this.server, tool, after], `${this.server}: ${tool}`);
+  private denialKeyOf({ tool, after }: Change) {
+    return valueKey([this.server, tool, after], `${this.server}: ${tool}`);
   }
 
   private ask(changes: readonly Change[]): void {
@@ -113,7 +113,7 @@ export class DefinitionWatch {
       question,
       terms: {
         subject: `${server}: ${tools.map(({ tool }) => tool).join(', ')}`,
-        traces: changes.map((change) => this.traceOf(change)),
+        denialKeys: changes.map((change) => this.denialKeyOf(change)),
         rememberFor: project.accepted()?.data.approval.remember_denials ?? 0,
         acceptsDefinitions: { server, tools },
       },

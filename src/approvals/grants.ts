@@ -3,7 +3,7 @@ import { maskedJson } from '../base/secrets.ts';
 import type { Text } from '../base/text.ts';
 import { isInside, parentOf } from '../files/paths.ts';
 import * as say from '../messages/outcomes.ts';
-import type { CommandEffect, Effect, Standing } from '../policy/effects.ts';
+import type { AuthContext, CommandEffect, Effect } from '../policy/effects.ts';
 import { allowsAnyBash } from '../policy/judge-command.ts';
 import { appendLog } from '../store/log.ts';
 import type { Store } from '../store/store.ts';
@@ -34,12 +34,12 @@ const folderOf = ({ real, isFolder }: { real: string | null; isFolder?: boolean 
 const inFolder = (folder: string, other: string) => other === folder || (folder !== '' && isInside(folder, other));
 
 /** What `a` would grant for these effects. */
-export function grantFor(standing: Standing, effects: readonly Effect[]): Grant | undefined {
-  const task = standing.tasks[0]?.id ?? '';
+export function grantFor(auth: AuthContext, effects: readonly Effect[]): Grant | undefined {
+  const task = auth.tasks[0]?.id ?? '';
   const command = effects.find((effect) => effect.kind === 'command');
   if (command) {
     const exact: Granted = { kind: 'command', scope: commandScope(command) };
-    if (allowsAnyBash(standing.permissions, command))
+    if (allowsAnyBash(auth.permissions, command))
       return { task, label: say.grantConfined, parts: [{ kind: 'confined', scope: '' }] };
     return { task, label: say.grantCommand(command.line.source), parts: [exact] };
   }
@@ -70,8 +70,8 @@ function covers({ kind, scope }: Granted, effect: Effect): boolean {
   }
 }
 
-export function isGranted(store: Store, standing: Standing, effects: readonly Effect[]): boolean {
-  const grants = standing.tasks.flatMap(({ id }) =>
+export function isGranted(store: Store, auth: AuthContext, effects: readonly Effect[]): boolean {
+  const grants = auth.tasks.flatMap(({ id }) =>
     store.all<Granted>('SELECT kind, scope FROM grants WHERE task = ?', id),
   );
   // Reading what is moved is part of the move.

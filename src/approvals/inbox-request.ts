@@ -1,15 +1,18 @@
 import { newId } from '../base/ids.ts';
 import type { Project } from '../project/project.ts';
 import { notifyIfUnseen } from './notify.ts';
-import { createRequest, type Draft, type Request } from './requests.ts';
+import { createRequest, type NewRequest, type Request } from './requests.ts';
 
 // Nothing waits on such a request, so it can stay until the person comes back.
 const LASTS = 7 * 86_400_000;
 
 /** A question of the gate's own, about what it may trust. Never in a client's dialog: four lines cannot show that. */
-export function askInInbox(project: Project, draft: Pick<Draft, 'role' | 'tool' | 'question' | 'terms'>): Request {
+export function askInInbox(
+  project: Project,
+  details: Pick<NewRequest, 'role' | 'tool' | 'question' | 'terms'>,
+): Request {
   const request = createRequest(project.store, {
-    ...draft,
+    ...details,
     id: newId(),
     task: null,
     channels: ['inbox'],

@@ -52,7 +52,7 @@ export class PolicyWatch {
       }, SETTLE).unref();
     };
     const { name, path } = this.project.policyFile;
-    this.stopListening = this.project.store.doorbell.listen(soon);
+    this.stopListening = this.project.store.notifier.listen(soon);
     try {
       this.watcher = watch(dirname(path), { persistent: false }, (_event, changed) => changed === name && soon()).on(
         'error',

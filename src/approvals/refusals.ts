@@ -7,7 +7,7 @@ import type { Store } from '../store/store.ts';
 import { findTask, isRunning } from '../store/tasks.ts';
 
 /** What a no is remembered by. It holds hashes, so no secret outlives the question. */
-export interface Trace {
+export interface DenialKey {
   /** What it is about. Anything else about the same subject is asked about again, grant or not. */
   readonly subject: string;
   /** A later action that has all of these effects is declined without asking. */
@@ -27,7 +27,7 @@ function resultOf(entry: Entry | null): string {
   return sha256(trim(lines.map(trim).join('\n')));
 }
 
-export function fileTraces(changes: Changeset): Trace[] {
+export function fileKeys(changes: Changeset): DenialKey[] {
   return changes.map(({ path, after }) => {
     const subject = `file ${path.normalize('NFC')}`;
     let effects: string[] | undefined;
@@ -44,7 +44,7 @@ export function fileTraces(changes: Changeset): Trace[] {
 }
 
 /** By the programs and their words, so that a `cd` or a `| tail` does not make it a new question. */
-export function commandTraces(line: CommandLine): Trace[] {
+export function commandKeys(line: CommandLine): DenialKey[] {
   const programs = line.commands.filter(({ kind, words }) => kind === 'program' && words.length > 0);
   const spelled = programs.length > 0 ? programs.map(({ words }) => JSON.stringify(words)) : [line.script];
   const effects = [...new Set(spelled.map((words) => `command ${sha256(words)}`))];
@@ -60,7 +60,7 @@ export function fingerprint(value: unknown): string {
   return sha256(JSON.stringify(value, sorted));
 }
 
-export function valueTrace(value: unknown, label: string): Trace {
+export function valueKey(value: unknown, label: string): DenialKey {
   const subject = `call ${fingerprint(value)}`;
   return { subject, effects: [subject], label };
 }
@@ -81,12 +81,12 @@ const stillHolds = (store: Store, { until, task }: Refusal) =>
 export function remember(
   store: Store,
   refusal: Pick<Refusal, 'id' | 'task' | 'comment'>,
-  traces: readonly Trace[],
+  denialKeys: readonly DenialKey[],
   atLeast: number,
 ): void {
   const comment = refusal.comment && maskSecrets(refusal.comment);
   const now = Date.now();
-  for (const { subject, effects, label } of traces) {
+  for (const { subject, effects, label } of denialKeys) {
     store.run(
       'INSERT INTO refusals VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
       ...[refusal.id, refusal.task, subject, JSON.stringify(effects), maskSecrets(label), comment, now, now + atLeast],
@@ -101,14 +101,14 @@ export interface Recollection {
   readonly related: readonly string[];
 }
 
-export function recall(store: Store, traces: readonly Trace[]): Recollection {
-  const refusals = traces
+export function recall(store: Store, denialKeys: readonly DenialKey[]): Recollection {
+  const refusals = denialKeys
     .flatMap(({ subject }) =>
       store.all<Refusal & { effects: string }>('SELECT * FROM refusals WHERE subject = ?', subject),
     )
     .filter((refusal) => stillHolds(store, refusal));
   if (refusals.length === 0) return { related: [] };
-  const present = new Set(traces.flatMap(({ effects }) => effects));
+  const present = new Set(denialKeys.flatMap(({ effects }) => effects));
   const same = refusals.find((refusal) => {
     const effects: string[] = JSON.parse(refusal.effects);
     // An undo leaves no effects: it makes the file worth a question, and forbids nothing.

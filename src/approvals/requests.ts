@@ -8,7 +8,7 @@ import { appendLog } from '../store/log.ts';
 import { saveAccepted } from '../store/policies.ts';
 import type { Store } from '../store/store.ts';
 import { endConfinedGrants, type Grant, saveGrant } from './grants.ts';
-import { remember, type Trace } from './refusals.ts';
+import { type DenialKey, remember } from './refusals.ts';
 
 type RequestState = 'open' | 'approved' | 'declined' | 'expired' | 'withdrawn';
 
@@ -34,7 +34,7 @@ export interface Request {
 /** What an answer entails. It is stored with the request, so that it holds even if the asker has died. */
 interface Terms {
   readonly subject: string;
-  readonly traces: readonly Trace[];
+  readonly denialKeys: readonly DenialKey[];
   readonly rememberFor: number;
   readonly grant?: Grant;
   /** The tasks whose grant for any confined command a no would end. */
@@ -43,7 +43,7 @@ interface Terms {
   readonly acceptsDefinitions?: ToolDefinitions;
 }
 
-export type Draft = Pick<Request, 'id' | 'role' | 'tool' | 'task' | 'channels' | 'question'> & {
+export type NewRequest = Pick<Request, 'id' | 'role' | 'tool' | 'task' | 'channels' | 'question'> & {
   terms: Terms;
   lasts: number;
 };
@@ -53,7 +53,7 @@ interface Row extends Omit<Request, 'channels' | 'question'> {
   readonly state: RequestState;
   readonly comment: string | null;
 }
-type Body = Pick<Draft, 'channels' | 'question' | 'terms'>;
+type Body = Pick<NewRequest, 'channels' | 'question' | 'terms'>;
 
 const COLUMNS = 'serial, id, task, role, tool, owner, state, created, expires, seen, comment';
 
@@ -109,7 +109,7 @@ export function openRequests(store: Store): Request[] {
 
 export function createRequest(
   store: Store,
-  { id, role, tool, task, channels, question, terms, lasts }: Draft,
+  { id, role, tool, task, channels, question, terms, lasts }: NewRequest,
 ): Request {
   return store.transaction(() => {
     if (liveRows(store).length >= LIMITS.openRequests) throw tooManyRequests();
@@ -178,7 +178,7 @@ export function answerRequest(store: Store, serial: number, answer: Answer, chan
       }
       if (approved && terms.acceptsDefinitions) saveDefinitions(store, terms.acceptsDefinitions);
       if (!approved) {
-        remember(store, { id, task, comment }, terms.traces, terms.rememberFor);
+        remember(store, { id, task, comment }, terms.denialKeys, terms.rememberFor);
         endConfinedGrants(store, terms.confinedIn ?? []);
       }
       appendLog(store, {
@@ -228,7 +228,7 @@ export function awaitAnswer(
       signal.removeEventListener('abort', withdraw);
     };
     const withdraw = () => look('withdrawn');
-    const stopListening = store.doorbell.listen(() => look());
+    const stopListening = store.notifier.listen(() => look());
     // Timers run on a clock that never jumps.
     const expiry = setTimeout(() => look('expired'), request.expires - request.created);
     const patrol = setInterval(() => look(), LOOK_AGAIN);

@@ -4,11 +4,11 @@ import type { Gate } from '../gate/gate.ts';
 import type { Outcome, ToolDescription } from '../gate/outcome.ts';
 import * as say from '../messages/chat.ts';
 import { readLog } from '../store/log.ts';
-import type { Reply, ToolCall } from './model.ts';
-import type { Mind } from './model-session.ts';
+import type { ModelReply, ToolCall } from './model.ts';
+import type { ModelSession } from './model-session.ts';
 import type { Person } from './person.ts';
 import { NOT_RUN, systemPrompt } from './prompts.ts';
-import { Manners, type No } from './retry-guard.ts';
+import { type No, RetryGuard } from './retry-guard.ts';
 import { labelOf, type Screen } from './screen.ts';
 
 // The gate itself cannot work, which no model can mend.
@@ -22,7 +22,7 @@ export type OnDone = (call: ToolCall, outcome: Outcome) => void;
 
 /** One model at one gate. It has no other way to the machine. */
 export class Agent {
-  private manners = new Manners();
+  private retryGuard = new RetryGuard();
   /** Its last words, for whoever handed it the task. */
   lastWords = '';
   /** The task that it was started for, as the gate put it. */
@@ -30,26 +30,26 @@ export class Agent {
 
   constructor(
     readonly gate: Gate,
-    readonly mind: Mind,
+    readonly model: ModelSession,
     private readonly screen: Screen,
   ) {}
 
   hear(message: string): void {
-    this.manners = new Manners();
-    this.mind.transcript.hear(message);
+    this.retryGuard = new RetryGuard();
+    this.model.transcript.hear(message);
   }
 
   /** The person said no to something that another agent did for this one. */
   hearOfNo(no: No): void {
-    this.manners.noteNo(no);
+    this.retryGuard.noteNo(no);
   }
 
   /** One reply from the model, and the calls in it. */
   async step(person: Person, onDone: OnDone): Promise<StepEnd> {
     const tools = await this.gate.tools();
-    let reply: Reply;
+    let reply: ModelReply;
     try {
-      reply = await this.mind.reply({ system: systemPrompt(this.gate, this.assignment), tools }, person.signal);
+      reply = await this.model.reply({ system: systemPrompt(this.gate, this.assignment), tools }, person.signal);
     } catch (error) {
       if (person.signal.aborted) return 'waiting';
       if (!(error instanceof Problem)) throw error;
@@ -59,23 +59,23 @@ export class Agent {
     if (reply.cut) this.screen.note(say.replyCut);
 
     const { results, outcomes } = await this.makeCalls(reply.calls, tools, person, onDone);
-    if (reply.message) this.mind.transcript.replied(reply.message, results);
+    if (reply.message) this.model.transcript.replied(reply.message, results);
     if (person.signal.aborted) return 'waiting';
     if (reply.calls.length === 0) return this.conclude(reply.text);
 
     const last = outcomes.at(-1);
     if (last?.status === 'expired') return this.giveUp(say.nobodyAnswered);
     if (last && isGateFault(last)) return this.giveUp(lines(say.gateStopped, verbatim(last.text)));
-    if (!this.manners.keepsRetrying) return 'going';
-    if (!this.manners.no) return this.giveUp(say.goingInCircles);
+    if (!this.retryGuard.keepsRetrying) return 'going';
+    if (!this.retryGuard.no) return this.giveUp(say.goingInCircles);
     this.screen.note(say.stoppedRetrying);
-    return this.offerAlternatives(this.manners.no);
+    return this.offerAlternatives(this.retryGuard.no);
   }
 
   /** Ends the turn early. A no still gets its answer. */
   giveUp(reason: Text): StepEnd {
     this.screen.say(reason, 'yellow');
-    if (this.manners.no) this.offerAlternatives(this.manners.no);
+    if (this.retryGuard.no) this.offerAlternatives(this.retryGuard.no);
     return 'failed';
   }
 
@@ -108,23 +108,23 @@ export class Agent {
       };
       if (person.signal.aborted) skip(NOT_RUN.interrupted);
       else if (outcomes.some(stopsTheRest)) skip(NOT_RUN.afterEarlier);
-      else if (this.manners.holdsBack(readOnly)) {
+      else if (this.retryGuard.holdsBack(readOnly)) {
         retried = true;
         skip(NOT_RUN.afterNo);
       } else if (!call.args) {
         this.screen.toolLine(call, { status: 'failed', text: say.malformedCall[this.screen.language] });
-        this.manners.noteOutcome(call, 'failed', readOnly);
+        this.retryGuard.noteOutcome(call, 'failed', readOnly);
         results.push([call, NOT_RUN.malformed]);
       } else {
         const outcome = await this.call(call, person);
         outcomes.push(outcome);
         results.push([call, textOf(outcome)]);
-        this.manners.noteOutcome(call, outcome.status, readOnly);
-        if (outcome.status === 'declined') this.manners.noteNo(this.noIn(outcome, readOnly));
+        this.retryGuard.noteOutcome(call, outcome.status, readOnly);
+        if (outcome.status === 'declined') this.retryGuard.noteNo(this.noIn(outcome, readOnly));
         if (outcome.status === 'done') onDone(call, outcome);
       }
     }
-    if (retried) this.manners.noteRetry();
+    if (retried) this.retryGuard.noteRetry();
     return { results, outcomes };
   }
 
@@ -136,10 +136,10 @@ export class Agent {
   }
 
   private conclude(words: string): StepEnd {
-    const { no } = this.manners;
+    const { no } = this.retryGuard;
     if (!no && words.trim() === '') this.screen.note(say.noWords);
     if (!no) return 'finished';
-    if (!this.manners.answersTheNo(words)) return this.offerAlternatives(no);
+    if (!this.retryGuard.answersTheNo(words)) return this.offerAlternatives(no);
     if (no.earlier) this.screen.note(say.howToReopen(no.earlier));
     return 'waiting';
   }
@@ -149,7 +149,7 @@ export class Agent {
     const offer = say.offer(alternatives, earlier !== undefined)[this.screen.language];
     this.screen.speak(offer);
     this.screen.settle();
-    this.mind.transcript.said(offer);
+    this.model.transcript.said(offer);
     if (earlier) this.screen.note(say.howToReopen(earlier));
     return 'waiting';
   }

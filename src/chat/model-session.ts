@@ -3,7 +3,7 @@ import { Problem } from '../base/problem.ts';
 import * as say from '../messages/chat.ts';
 import type { Endpoint } from './endpoint.ts';
 import { faultOf } from './faults.ts';
-import { type Prompt, type Reply, streamReply } from './model.ts';
+import { type ModelReply, type Prompt, streamReply } from './model.ts';
 import type { Screen } from './screen.ts';
 import { Transcript, tokensIn } from './transcript.ts';
 
@@ -16,7 +16,7 @@ const PROMPT_SHARE = 0.8;
 const LEAST_SPACE = 1500;
 
 /** One model with its own memory. It gets past the faults that need nobody's help. */
-export class Mind {
+export class ModelSession {
   readonly transcript = new Transcript();
   /** Tokens. It shrinks when the provider turns out to take less. */
   private room: number;
@@ -30,7 +30,7 @@ export class Mind {
   }
 
   /** Throws a `Problem` in plain words, or the signal's reason. The transcript stays usable either way. */
-  async reply(setting: Omit<Prompt, 'messages'>, signal: AbortSignal): Promise<Reply> {
+  async reply(setting: Omit<Prompt, 'messages'>, signal: AbortSignal): Promise<ModelReply> {
     const fixed = tokensIn(setting);
     const usualSpace = Math.max(this.room - fixed, LEAST_SPACE);
     let space = usualSpace;
@@ -63,7 +63,7 @@ export class Mind {
     }
   }
 
-  private async stream(prompt: Prompt, signal: AbortSignal, heard: string[]): Promise<Reply> {
+  private async stream(prompt: Prompt, signal: AbortSignal, heard: string[]): Promise<ModelReply> {
     this.screen.busy(say.thinking);
     try {
       return await streamReply(this.endpoint, prompt, signal, (piece) => {

@@ -28,7 +28,7 @@ export interface Prompt {
   readonly tools: readonly ToolDescription[];
 }
 
-export interface Reply {
+export interface ModelReply {
   readonly text: string;
   readonly calls: readonly ToolCall[];
   /** For the transcript, with whatever the provider wants to be sent back. */
@@ -79,7 +79,7 @@ export async function streamReply(
   { system, messages, tools }: Prompt,
   signal: AbortSignal,
   onText: (piece: string) => void,
-): Promise<Reply> {
+): Promise<ModelReply> {
   const result = streamText({
     model: connect(endpoint),
     system,

@@ -27,7 +27,7 @@ export function systemPrompt(gate: Gate, assignment: string | undefined): string
     ...COMPANION,
     VOICE[gate.project.language()],
     instructionsFor(gate),
-    ...(gate.seat.role.endsWith('_planner') ? [PLANNING] : []),
+    ...(gate.session.role.endsWith('_planner') ? [PLANNING] : []),
     ...(assignment ? [ASSIGNED, assignment] : []),
   ].join('\n');
 }

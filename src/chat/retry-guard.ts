@@ -21,7 +21,7 @@ export interface No {
  * How a model has behaved in one turn. This only ever holds calls back: what may run is for the gate to say,
  * and it remembers a no whatever happens here.
  */
-export class Manners {
+export class RetryGuard {
   /** A no that the person has not yet had a good answer to. */
   no: No | undefined;
   private retries = 0;

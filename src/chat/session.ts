@@ -8,7 +8,7 @@ import { gateFor } from '../tools/index.ts';
 import { Agent } from './agent.ts';
 import type { Endpoint } from './endpoint.ts';
 import { Keys } from './keys.ts';
-import { Mind } from './model-session.ts';
+import { ModelSession } from './model-session.ts';
 import { Person } from './person.ts';
 import { Screen } from './screen.ts';
 import { type Controls, completionsFor, isSlashCommand, LEAVE, runSlashCommand } from './slash.ts';
@@ -42,14 +42,14 @@ export class Session {
     const screen = new Screen(language);
     const override = { mode: options.mode };
     const team = new Team(project, screen, plan ? 'root_planner' : 'worker', (role) => {
-      const seat = {
+      const session = {
         role,
         get mode() {
           return override.mode;
         },
       };
-      const mind = new Mind({ ...endpoint, model: models.get(role) ?? endpoint.model }, context, screen);
-      return new Agent(gateFor(project, seat), mind, screen);
+      const model = new ModelSession({ ...endpoint, model: models.get(role) ?? endpoint.model }, context, screen);
+      return new Agent(gateFor(project, session), model, screen);
     });
     this.controls = { invocation, screen, team, override, news: [] };
     if (settings.atTerminal) this.keys = new Keys((line) => completionsFor(line, project.store));
@@ -82,14 +82,14 @@ export class Session {
   async converse(): Promise<number> {
     const { keys, controls } = this;
     const { screen, team } = controls;
-    const { gate, mind } = team.listener;
-    screen.heading(say.banner(mind.endpoint.model, mind.endpoint.url.host, gate.seat.standing().mode));
-    screen.say(say.greeting(gate.seat.standing().mode, this.settings.plan));
+    const { gate, model } = team.listener;
+    screen.heading(say.banner(model.endpoint.model, model.endpoint.url.host, gate.session.auth().mode));
+    screen.say(say.greeting(gate.session.auth().mode, this.settings.plan));
 
     let warned = false;
     while (keys && !this.ending.signal.aborted) {
       screen.handOver();
-      const name = this.settings.plan ? `${team.listener.gate.seat.role} ` : '';
+      const name = this.settings.plan ? `${team.listener.gate.session.role} ` : '';
       const line = await keys.read(paint('bold', `${name}› `), this.ending.signal);
       if (line === QUIT || (line === undefined && warned)) break;
       warned = line === undefined;
@@ -110,7 +110,7 @@ export class Session {
       if (isSlashCommand(line)) return await runSlashCommand(line, this.controls);
       await this.turn(line);
       if (team.agents.length > 1 && !this.ending.signal.aborted)
-        screen.note(say.stillOnTask(team.listener.gate.seat.role));
+        screen.note(say.stillOnTask(team.listener.gate.session.role));
     } catch (error) {
       screen.say(error instanceof Problem ? error.text : crashed(errorMessage(error)), 'yellow');
     }

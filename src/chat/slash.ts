@@ -64,8 +64,8 @@ async function liftNo(controls: Controls, id: string | undefined): Promise<void>
 
 async function showStatus({ invocation, screen, team }: Controls): Promise<void> {
   const { store } = invocation.project;
-  const agents = team.agents.map(({ gate, mind: { endpoint } }) =>
-    verbatim(`${gate.seat.role} · ${endpoint.model} · ${endpoint.url.host}`),
+  const agents = team.agents.map(({ gate, model: { endpoint } }) =>
+    verbatim(`${gate.session.role} · ${endpoint.model} · ${endpoint.url.host}`),
   );
   const overview = await team.listener.gate.call('task_status');
   const grants = activeGrants(store).map(({ id, label }) => say.grantHolds(id, label));

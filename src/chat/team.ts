@@ -129,12 +129,12 @@ export class Team {
 
       if (known) this.screen.heading(say.reworks(task.receiver, task.comment ?? ''));
       else {
-        this.screen.heading(say.takesOver(task.receiver, agent.mind.endpoint.model, task.brief.goal ?? ''));
+        this.screen.heading(say.takesOver(task.receiver, agent.model.endpoint.model, task.brief.goal ?? ''));
         // Taken before its model says a word, so that it never acts outside the task.
         const taken = await agent.call({ id: '', name: 'task_accept', args: { id: task.id } }, person);
         if (taken.status !== 'done') {
           this.abandon(task.id);
-          sender.agent.mind.transcript.extendResult(errand.callId, CUES.unstarted(taken.text));
+          sender.agent.model.transcript.extendResult(errand.callId, CUES.unstarted(taken.text));
           continue;
         }
         agent.assignment = taken.text;
@@ -164,13 +164,13 @@ export class Team {
     const task = this.task(receiver.task);
     const report = task?.state === 'reported' ? task.report : null;
 
-    screen.heading(say.handsBack(receiver.agent.gate.seat.role, sender.gate.seat.role, report !== null));
+    screen.heading(say.handsBack(receiver.agent.gate.session.role, sender.gate.session.role, report !== null));
     if (report) screen.note(reportText(report));
     const news =
       task && report
         ? CUES.reported(taskText(this.project.store, task)[screen.language])
         : CUES.unreported(receiver.agent.lastWords);
-    sender.mind.transcript.extendResult(receiver.callId, news);
+    sender.model.transcript.extendResult(receiver.callId, news);
 
     // A report goes through even if the person declined one of its checks. That no is still theirs to follow up.
     if (report?.acceptance.some(({ status }) => status === 'declined')) {
@@ -182,7 +182,7 @@ export class Team {
   private cancel({ agent, due }: Desk): void {
     for (const { task, callId } of due.splice(0)) {
       this.abandon(task);
-      agent.mind.transcript.extendResult(callId, CUES.recalled);
+      agent.model.transcript.extendResult(callId, CUES.recalled);
     }
   }
 

@@ -15,7 +15,7 @@ import { isOurHook } from './profiles/common.ts';
 import { type Receipt, readReceipt, receiptFile, receiptText } from './receipt.ts';
 import { readSettings, readText, refuseLinks, removeFile, type SettingsFile, writeText } from './settings/file.ts';
 import { listAt, valueAt } from './settings/format.ts';
-import { merge, type Setting, type Step, undo, WrongShape } from './settings/merge.ts';
+import { merge, type Setting, type SettingEdit, undo, WrongShape } from './settings/merge.ts';
 import { type ConnectOptions, PROFILES, wiringFor } from './wiring.ts';
 
 /** `undefined` stands for no file. */
@@ -34,7 +34,7 @@ export interface ClientPlan {
   closing: Text;
 }
 
-const FILE_CREATED: Step = { did: 'create', path: [] };
+const FILE_CREATED: SettingEdit = { did: 'create', path: [] };
 
 function open(root: string, file: string): SettingsFile {
   refuseLinks(root, file);

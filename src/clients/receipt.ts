@@ -4,7 +4,7 @@ import { Problem } from '../base/problem.ts';
 import * as say from '../messages/clients.ts';
 import type { ClientName } from './names.ts';
 import { readSettings } from './settings/file.ts';
-import type { Step } from './settings/merge.ts';
+import type { SettingEdit } from './settings/merge.ts';
 
 const path = z.array(z.string());
 const step = z.discriminatedUnion('did', [
@@ -18,7 +18,7 @@ const schema = z.object({ changes: z.record(z.string(), z.array(step)) });
  * What connecting changed in each file, so that disconnecting takes back that and nothing else.
  * It lies in the client's own folder: the agent cannot write there, and it travels with the settings.
  */
-export type Receipt = Record<string, Step[]>;
+export type Receipt = Record<string, SettingEdit[]>;
 
 export const receiptFile = (client: ClientName): string => `.${client}/duckgate.json`;
 

@@ -10,14 +10,14 @@ import { childOf, isInside, parentOf } from './paths.ts';
 interface Slot {
   readonly before: Entry | null;
   after: Entry | null;
-  /** Where its content stood before the draft began, if it was moved here. */
+  /** Where its content stood before the builder began, if it was moved here. */
   origin?: string;
   /** The paths directly below it that have a slot. */
   readonly children: string[];
 }
 
 /** Changes worked out in memory. Each step sees those before it; the disk is only read. Paths are real ones. */
-export class Draft {
+export class ChangesetBuilder {
   private readonly slots = new Map<string, Slot>();
   private bytesHeld = 0;
 
@@ -57,7 +57,7 @@ export class Draft {
     }
   }
 
-  /** `path` and all below it, as the draft has them now. */
+  /** `path` and all below it, as the builder has them now. */
   tree(path: string): string[] {
     if (!this.slot(path).after) throw say.notFound(path);
     this.load(path);
@@ -92,7 +92,7 @@ export class Draft {
   private slot(path: string): Slot {
     let slot = this.slots.get(path);
     if (slot) return slot;
-    // A symlink or file that the draft turns into a folder has nothing below it on disk.
+    // A symlink or file that the builder turns into a folder has nothing below it on disk.
     const parent = path === '' ? undefined : this.slot(parentOf(path));
     const before = !parent || parent.before?.type === 'folder' ? readEntry(this.root, path, this.labelOf(path)) : null;
     slot = { before, after: before, children: [] };

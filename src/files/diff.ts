@@ -10,14 +10,14 @@ const CONTEXT = 3;
 // Past either, the part that differs is taken as replaced whole: never fewer lines than really changed.
 const EFFORT = { timeout: 1000, maxEditLength: 2000 };
 
-interface Run {
+interface DiffRun {
   readonly sign: ' ' | '+' | '-';
   readonly lines: readonly string[];
 }
 
 const linesOf = (text: string) => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
-function compare(oldText: string, newText: string): Run[] {
+function compare(oldText: string, newText: string): DiffRun[] {
   const [a, b] = [linesOf(oldText), linesOf(newText)];
   const shorter = Math.min(a.length, b.length);
   let [head, tail] = [0, 0];
@@ -25,14 +25,14 @@ function compare(oldText: string, newText: string): Run[] {
   while (head + tail < shorter && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
   const [removed, added] = [a.slice(head, a.length - tail), b.slice(head, b.length - tail)];
   const parts = removed.length > 0 && added.length > 0 ? diffArrays(removed, added, EFFORT) : undefined;
-  const middle: Run[] = parts?.map((part) => ({
+  const middle: DiffRun[] = parts?.map((part) => ({
     sign: part.added ? '+' : part.removed ? '-' : ' ',
     lines: part.value,
   })) ?? [
     { sign: '-', lines: removed },
     { sign: '+', lines: added },
   ];
-  const runs: Run[] = [
+  const runs: DiffRun[] = [
     { sign: ' ', lines: a.slice(0, head) },
     ...middle,
     { sign: ' ', lines: a.slice(a.length - tail) },
@@ -40,12 +40,12 @@ function compare(oldText: string, newText: string): Run[] {
   return runs.filter(({ lines }) => lines.length > 0);
 }
 
-const total = (runs: readonly Run[], sign: Run['sign']) =>
+const total = (runs: readonly DiffRun[], sign: DiffRun['sign']) =>
   runs.reduce((sum, run) => sum + (run.sign === sign ? run.lines.length : 0), 0);
 
-function unified(runs: readonly Run[]): string {
+function unified(runs: readonly DiffRun[]): string {
   const hunks: string[] = [];
-  let open: Run[] = [];
+  let open: DiffRun[] = [];
   let [oldLine, newLine] = [1, 1];
   const closeHunk = () => {
     const [oldCount, newCount] = [total(open, ' ') + total(open, '-'), total(open, ' ') + total(open, '+')];

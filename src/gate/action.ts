@@ -1,13 +1,13 @@
 import type { Grant } from '../approvals/grants.ts';
-import type { Trace } from '../approvals/refusals.ts';
+import type { DenialKey } from '../approvals/refusals.ts';
 import { Problem } from '../base/problem.ts';
 import type { Description } from '../base/question.ts';
 import type { Language, Text } from '../base/text.ts';
 import type { Changeset } from '../files/change.ts';
-import type { Effect, Standing } from '../policy/effects.ts';
+import type { AuthContext, Effect } from '../policy/effects.ts';
 import type { Permissions } from '../policy/permissions.ts';
 import type { Project } from '../project/project.ts';
-import type { Seat } from '../tasks/agent-session.ts';
+import type { AgentSession } from '../tasks/agent-session.ts';
 import type { Outcome, Progress, ToolDescription } from './outcome.ts';
 
 /** A call, worked out exactly. Making one changes nothing. */
@@ -25,7 +25,7 @@ export interface Action<Plan> {
   /** The words of the command that made the changeset, if its rule's own `write_paths` apply. */
   readonly byCommand?: readonly string[];
   /** What a no is remembered by. The default is the changeset's results, or else the arguments. */
-  readonly traces?: readonly Trace[];
+  readonly denialKeys?: readonly DenialKey[];
   /** `purpose` is an argument that the tool acts on, so a call with another one is no repeat. */
   readonly usesPurpose?: boolean;
   /** What `a` would grant, where that does not follow from the effects. */
@@ -38,7 +38,7 @@ export interface Action<Plan> {
  * Why a call cannot be carried out, and what it would have touched. The effects are judged first,
  * so the agent learns nothing of a path that it may not use.
  */
-export class Obstacle extends Problem {
+export class PrepareError extends Problem {
   constructor(
     problem: Problem,
     readonly effects: readonly Effect[],
@@ -60,9 +60,9 @@ export interface Permit<Plan> {
 
 export interface Context {
   readonly project: Project;
-  readonly seat: Seat;
+  readonly session: AgentSession;
   /** As of this step. */
-  readonly standing: Standing;
+  readonly auth: AuthContext;
   readonly language: Language;
   /** Fires when the call is cancelled, or the server ends. */
   readonly signal: AbortSignal;
@@ -79,7 +79,7 @@ export interface Result extends Partial<Omit<Outcome, 'id' | 'text' | 'status'>>
 }
 
 /** A result with nothing left to fill in. */
-export type Ending = Result & { readonly status: Exclude<Outcome['status'], 'pending'>; readonly text: string };
+export type StepResult = Result & { readonly status: Exclude<Outcome['status'], 'pending'>; readonly text: string };
 
 export interface Step<Plan> {
   prepare(context: Context): Action<Plan> | Promise<Action<Plan>>;
@@ -89,7 +89,7 @@ export interface Step<Plan> {
 export interface Run extends Context {
   progress(progress: Progress): void;
   /** Sends a further action of this call, such as what a command changed, down the same route. It never throws. */
-  follow<Plan>(step: Step<Plan>): Promise<Ending>;
+  follow<Plan>(step: Step<Plan>): Promise<StepResult>;
 }
 
 export interface Tool {
@@ -104,7 +104,7 @@ export interface Tool {
 
 export interface SourceContext {
   readonly project: Project;
-  readonly seat: Seat;
+  readonly session: AgentSession;
   /** The accepted policy's, if there is one. Nothing may be started on the word of any other. */
   readonly accepted: Permissions | undefined;
 }

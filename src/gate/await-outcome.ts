@@ -63,7 +63,12 @@ function pending(project: Project, call: Call): Outcome {
 }
 
 /** Stays with a call until it ends or the wait is over, putting its questions to the caller's channel. */
-export function attend(project: Project, call: Call, options: CallOptions, policyWait: () => number): Promise<Outcome> {
+export function awaitOutcome(
+  project: Project,
+  call: Call,
+  options: CallOptions,
+  policyWait: () => number,
+): Promise<Outcome> {
   return new Promise((resolve) => {
     let timer: NodeJS.Timeout | undefined;
     let [overdue, left] = [false, false];

@@ -4,14 +4,14 @@ import { decide } from '../policy/decide.ts';
 import type { Verdict } from '../policy/effects.ts';
 import { formatRule, InvalidPolicy, type Policy } from '../policy/parse.ts';
 import type { Project } from '../project/project.ts';
-import { Seat, type SeatOptions } from '../tasks/agent-session.ts';
-import { type Context, Obstacle, type ToolSource } from './action.ts';
+import { AgentSession, type SessionOptions } from '../tasks/agent-session.ts';
+import { type Context, PrepareError, type ToolSource } from './action.ts';
 import type { Check } from './outcome.ts';
 import { endingOf } from './results.ts';
 import { verdictOn } from './route.ts';
 import { findTool, WAIT } from './toolbox.ts';
 
-export interface Trial extends SeatOptions {
+export interface Trial extends SessionOptions {
   readonly tool: string;
   readonly args?: Record<string, unknown>;
   /** The default is the file as written, accepted or not. */
@@ -23,15 +23,15 @@ async function verdictFor(
   { tool: name, args }: Trial,
   context: Context,
 ): Promise<Verdict> {
-  const { project, seat, standing } = context;
-  if (name === WAIT.name) return decide(standing, [{ kind: 'bookkeeping' }]);
-  const tool = await findTool(sources, { project, seat, accepted: undefined }, standing.permissions, name);
+  const { project, session, auth } = context;
+  if (name === WAIT.name) return decide(auth, [{ kind: 'bookkeeping' }]);
+  const tool = await findTool(sources, { project, session, accepted: undefined }, auth.permissions, name);
   try {
     const step = await tool.bind({ purpose: '-', ...args });
-    return verdictOn(await step.prepare(context), context, standing);
+    return verdictOn(await step.prepare(context), context, auth);
   } catch (error) {
-    if (!(error instanceof Obstacle)) throw error;
-    const verdict = decide(standing, error.effects);
+    if (!(error instanceof PrepareError)) throw error;
+    const verdict = decide(auth, error.effects);
     return verdict.verdict === 'deny' ? verdict : { ...verdict, reason: sentences(verdict.reason, error.text) };
   }
 }
@@ -39,10 +39,10 @@ async function verdictFor(
 /** The first two steps of the route, and no more: what a call would meet, with nothing run or recorded. */
 export async function check(project: Project, sources: readonly ToolSource[], trial: Trial): Promise<Check> {
   const language = project.language();
-  const seat = new Seat(project, trial);
+  const session = new AgentSession(project, trial);
   try {
-    const standing = seat.imaginedStanding(trial.policy);
-    const context = { project, seat, standing, language, signal: new AbortController().signal };
+    const auth = session.imaginedAuth(trial.policy);
+    const context = { project, session, auth, language, signal: new AbortController().signal };
     const { verdict, risk, rule, reason, code } = await verdictFor(sources, trial, context);
     return { verdict, risk, rule: rule ? formatRule(rule) : null, reason: reason[language], code };
   } catch (error) {
@@ -56,6 +56,6 @@ export async function check(project: Project, sources: readonly ToolSource[], tr
       code,
     };
   } finally {
-    await seat.leave();
+    await session.leave();
   }
 }

@@ -10,10 +10,10 @@ import { InvalidPolicy } from '../policy/parse.ts';
 import { type Permissions, permissionsOf } from '../policy/permissions.ts';
 import type { Project } from '../project/project.ts';
 import { type LogEntry, readLog } from '../store/log.ts';
-import { Seat, type SeatOptions } from '../tasks/agent-session.ts';
+import { AgentSession, type SessionOptions } from '../tasks/agent-session.ts';
 import { recover } from '../workspace/journal.ts';
-import type { Ending, SourceContext, ToolSource } from './action.ts';
-import { attend, type CallOptions, deliverAnswer } from './await-outcome.ts';
+import type { SourceContext, StepResult, ToolSource } from './action.ts';
+import { awaitOutcome, type CallOptions, deliverAnswer } from './await-outcome.ts';
 import { Call } from './call.ts';
 import { EndingsLog } from './call-log.ts';
 import { pieceAt } from './long-text.ts';
@@ -29,7 +29,7 @@ const LONG_TEXTS_KEPT = 8;
 
 /** What one agent talks to. Every face makes one, and has no other way to the machine. */
 export class Gate {
-  readonly seat: Seat;
+  readonly session: AgentSession;
   private readonly watch: PolicyWatch;
   private readonly running = new Set<Call>();
   /** Calls whose caller was told `pending`, for `wait`. */
@@ -42,10 +42,10 @@ export class Gate {
   constructor(
     readonly project: Project,
     private readonly sources: readonly ToolSource[],
-    options: SeatOptions = {},
+    options: SessionOptions = {},
   ) {
-    this.seat = new Seat(project, options);
-    this.watch = new PolicyWatch(project, this.seat.role);
+    this.session = new AgentSession(project, options);
+    this.watch = new PolicyWatch(project, this.session.role);
     this.endings = new EndingsLog(project.store);
     try {
       recover(project);
@@ -62,7 +62,7 @@ export class Gate {
     const { policy } = this.project.policyFile.read();
     return (
       this.acceptedPermissions() ??
-      (policy instanceof InvalidPolicy ? undefined : attempt(() => permissionsOf(policy, this.seat.role)))
+      (policy instanceof InvalidPolicy ? undefined : attempt(() => permissionsOf(policy, this.session.role)))
     );
   }
 
@@ -89,12 +89,12 @@ export class Gate {
     if (tool === WAIT.name) return this.wait(String(args.id ?? ''), options);
     const call = new Call(tool, args);
     const twin = this.running.size > 0 || this.latest?.delivered === false ? await this.twinOf(call) : undefined;
-    if (twin) return this.attend(twin, options);
+    if (twin) return this.awaitOutcome(twin, options);
     this.latest = call;
     this.running.add(call);
     if (this.closed) call.cancel();
     void this.run(call);
-    return this.attend(call, options);
+    return this.awaitOutcome(call, options);
   }
 
   /** Goes on with a call whose channel said `leave`. With no answer, the request stays open for the inbox. */
@@ -103,7 +103,12 @@ export class Gate {
     if (call?.request?.serial === request.serial) {
       if (answer) deliverAnswer(this.project, call, request.serial, answer, 'client');
       else if (call.request.channels.includes('inbox')) call.offered = request.serial;
-      else return this.attend(call, { ...options, wait: 0, channel: { name: 'client', ask: async () => undefined } });
+      else
+        return this.awaitOutcome(call, {
+          ...options,
+          wait: 0,
+          channel: { name: 'client', ask: async () => undefined },
+        });
     }
     return this.wait(request.id, options);
   }
@@ -116,16 +121,16 @@ export class Gate {
     for (const call of calls) call.cancel();
     await Promise.all(calls.map((call) => call.until(() => call.outcome !== undefined)));
     this.endings.flush();
-    await Promise.allSettled([this.seat.leave(), ...this.sources.map((source) => source.close?.())]);
+    await Promise.allSettled([this.session.leave(), ...this.sources.map((source) => source.close?.())]);
   }
 
   private acceptedPermissions(): Permissions | undefined {
     const accepted = attempt(() => this.project.accepted());
-    return accepted && attempt(() => permissionsOf(accepted, this.seat.role));
+    return accepted && attempt(() => permissionsOf(accepted, this.session.role));
   }
 
   private sourceContext(accepted = this.acceptedPermissions()): SourceContext {
-    return { project: this.project, seat: this.seat, accepted };
+    return { project: this.project, session: this.session, accepted };
   }
 
   /** The earlier call that this one repeats, if the person has been asked about that. */
@@ -141,9 +146,9 @@ export class Gate {
     return twin?.hasAsked && worthJoining && isRepeatOf(twin) ? twin : undefined;
   }
 
-  private async attend(call: Call, options: CallOptions): Promise<Outcome> {
+  private async awaitOutcome(call: Call, options: CallOptions): Promise<Outcome> {
     const policyWait = () => this.acceptedPermissions()?.policy.data.approval.wait ?? DEFAULT_WAIT;
-    const outcome = await attend(this.project, call, options, policyWait);
+    const outcome = await awaitOutcome(this.project, call, options, policyWait);
     if (outcome.status !== 'pending') return outcome;
     this.awaited.set(call.id, call);
     for (const [id, old] of this.awaited) if (this.awaited.size > OUTCOMES_KEPT && old.outcome) this.awaited.delete(id);
@@ -152,10 +157,10 @@ export class Gate {
 
   private async wait(id: string, options: CallOptions): Promise<Outcome> {
     const call = this.awaited.get(id);
-    if (call) return this.attend(call, options);
+    if (call) return this.awaitOutcome(call, options);
     const language = this.project.language();
     const [row] = attempt(() => readLog(this.project.store, { id, endings: true, limit: 1 })) ?? [];
-    if (row?.role !== this.seat.role)
+    if (row?.role !== this.session.role)
       return {
         id,
         status: 'failed',
@@ -176,21 +181,16 @@ export class Gate {
   }
 
   private async run(call: Call): Promise<void> {
-    const { project, seat } = this;
-    let result: Ending;
+    const { project, session } = this;
+    let result: StepResult;
     try {
       project.store.refresh();
-      const standing = this.standing();
+      const auth = this.auth();
       recover(project);
-      const tool = await findTool(
-        this.sources,
-        this.sourceContext(standing.permissions),
-        standing.permissions,
-        call.tool,
-      );
-      const language = project.languageOf(standing.permissions.policy);
+      const tool = await findTool(this.sources, this.sourceContext(auth.permissions), auth.permissions, call.tool);
+      const language = project.languageOf(auth.permissions.policy);
       const step = await tool.bind(call.args);
-      result = await route(call, step, { project, seat, standing, language, signal: call.signal });
+      result = await route(call, step, { project, session, auth, language, signal: call.signal });
     } catch (error) {
       result = endingOf(error, project.language());
     }
@@ -198,18 +198,18 @@ export class Gate {
     call.end(this.conclude(call, result));
   }
 
-  private standing() {
+  private auth() {
     try {
-      const standing = this.seat.standing();
-      if (standing.edited) this.watch.look();
-      return standing;
+      const auth = this.session.auth();
+      if (auth.edited) this.watch.look();
+      return auth;
     } catch (error) {
       this.watch.look();
       throw error;
     }
   }
 
-  private conclude(call: Call, { logged, whole, ...result }: Ending): Outcome {
+  private conclude(call: Call, { logged, whole, ...result }: StepResult): Outcome {
     const { id, tool, args } = call;
     if (whole) this.longTexts.set(id, whole);
     for (const old of this.longTexts.keys()) if (this.longTexts.size > LONG_TEXTS_KEPT) this.longTexts.delete(old);
@@ -218,8 +218,8 @@ export class Gate {
     const subject = call.subject ?? named?.slice(0, 1000);
     const entry: LogEntry = {
       id,
-      role: this.seat.role,
-      task: this.seat.taskId,
+      role: this.session.role,
+      task: this.session.taskId,
       tool,
       status: code === 'cancelled' && call.phase === 'asking' ? 'withdrawn' : result.status,
       subject,

@@ -2,9 +2,9 @@ import { errorMessage, Problem } from '../base/problem.ts';
 import { type Language, sentences, type Text } from '../base/text.ts';
 import * as say from '../messages/outcomes.ts';
 import { editsWouldAllow } from '../messages/policy.ts';
-import type { Standing, Verdict } from '../policy/effects.ts';
+import type { AuthContext, Verdict } from '../policy/effects.ts';
 import { formatRule } from '../policy/parse.ts';
-import type { Action, Ending, Result } from './action.ts';
+import type { Action, Result, StepResult } from './action.ts';
 import { alternativesTo } from './alternatives.ts';
 
 /** Leaves the route early, with how the step ends. */
@@ -22,9 +22,9 @@ export const loggedReason = ({ en, ja }: Text) => ({
   reason_ja: ja.slice(0, LONGEST_REASON),
 });
 
-export function deniedBy(verdict: Verdict, standing?: Standing): Stop {
+export function deniedBy(verdict: Verdict, auth?: AuthContext): Stop {
   const rule = verdict.rule && formatRule(verdict.rule);
-  const reason = sentences(verdict.reason, standing?.edited && editsWouldAllow);
+  const reason = sentences(verdict.reason, auth?.edited && editsWouldAllow);
   return new Stop({
     status: 'denied',
     code: verdict.code,
@@ -36,7 +36,7 @@ export function deniedBy(verdict: Verdict, standing?: Standing): Stop {
 export function declinedBy(
   person: { earlier?: string; comment: string | null },
   action: Action<unknown>,
-  { permissions }: Standing,
+  { permissions }: AuthContext,
   language: Language,
 ): Stop {
   const alternatives = alternativesTo(action, permissions);
@@ -80,7 +80,7 @@ function resultOf(error: unknown, performing: boolean): Result {
   };
 }
 
-export function ending(result: Result, language: Language): Ending {
+export function ending(result: Result, language: Language): StepResult {
   return {
     ...result,
     status: result.status ?? 'done',

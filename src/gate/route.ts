@@ -1,20 +1,20 @@
 import { grantFor, isGranted } from '../approvals/grants.ts';
 import { notifyIfUnseen } from '../approvals/notify.ts';
-import { fileTraces, recall, valueTrace } from '../approvals/refusals.ts';
+import { fileKeys, recall, valueKey } from '../approvals/refusals.ts';
 import { awaitAnswer, createRequest } from '../approvals/requests.ts';
 import { Problem } from '../base/problem.ts';
 import * as say from '../messages/outcomes.ts';
 import { decide } from '../policy/decide.ts';
-import type { Standing, Verdict } from '../policy/effects.ts';
+import type { AuthContext, Verdict } from '../policy/effects.ts';
 import { formatRule } from '../policy/parse.ts';
 import { appendLog } from '../store/log.ts';
 import { charge, spending } from '../tasks/budget.ts';
-import { type Action, type Context, type Ending, Obstacle, type Permit, type Step } from './action.ts';
+import { type Action, type Context, type Permit, PrepareError, type Step, type StepResult } from './action.ts';
 import type { Call } from './call.ts';
 import { cancellation, declinedBy, deniedBy, ending, endingOf, Stop } from './results.ts';
 
 /** The one route: prepare, decide, ask, record, perform. Whatever goes wrong before the last, nothing is performed. */
-export async function route<Plan>(call: Call, step: Step<Plan>, context: Context): Promise<Ending> {
+export async function route<Plan>(call: Call, step: Step<Plan>, context: Context): Promise<StepResult> {
   let permit: Permit<Plan> | undefined;
   try {
     const action = await prepare(step, context);
@@ -22,7 +22,7 @@ export async function route<Plan>(call: Call, step: Step<Plan>, context: Context
     if (action.usesPurpose) call.usesPurpose = true;
 
     // Judged before the store is locked, so that refusals and slow comparisons hold up nobody.
-    if (action.changeset) judge(action, context, context.standing);
+    if (action.changeset) judge(action, context, context.auth);
     let passage = record(call, action, context, { approved: false });
     if ('question' in passage) {
       await ask(call, action, context, passage);
@@ -31,7 +31,7 @@ export async function route<Plan>(call: Call, step: Step<Plan>, context: Context
     if ('question' in passage) throw new Error('an approved action was held back');
 
     permit = passage.permit;
-    const now = { ...context, standing: passage.standing };
+    const now = { ...context, auth: passage.auth };
     call.enter(passage.risk === 'low' && !call.hasAsked && call.phase !== 'running' ? 'quick' : 'running');
     const result = await step.perform(permit, {
       ...now,
@@ -45,9 +45,9 @@ export async function route<Plan>(call: Call, step: Step<Plan>, context: Context
   }
 }
 
-async function follow<Plan>(call: Call, step: Step<Plan>, context: Context): Promise<Ending> {
+async function follow<Plan>(call: Call, step: Step<Plan>, context: Context): Promise<StepResult> {
   try {
-    return await route(call, step, { ...context, standing: context.seat.standing() });
+    return await route(call, step, { ...context, auth: context.session.auth() });
   } catch (error) {
     return endingOf(error, context.language);
   }
@@ -57,34 +57,34 @@ async function prepare<Plan>(step: Step<Plan>, context: Context): Promise<Action
   try {
     return await step.prepare(context);
   } catch (error) {
-    const verdict = error instanceof Obstacle && decide(context.standing, error.effects);
-    throw verdict && verdict.verdict === 'deny' ? deniedBy(verdict, context.standing) : error;
+    const verdict = error instanceof PrepareError && decide(context.auth, error.effects);
+    throw verdict && verdict.verdict === 'deny' ? deniedBy(verdict, context.auth) : error;
   }
 }
 
 /** The verdict on an action, budgets included. */
-export function verdictOn(action: Action<unknown>, { project, seat }: Context, standing: Standing): Verdict {
-  const verdict = decide(standing, action.effects);
+export function verdictOn(action: Action<unknown>, { project, session }: Context, auth: AuthContext): Verdict {
+  const verdict = decide(auth, action.effects);
   if (verdict.verdict === 'deny' || !action.changeset) return verdict;
-  const spend = spending(seat.hasRecords ? project.store : undefined, standing, action.changeset, action.byCommand);
-  const budget = decide(standing, [spend]);
+  const spend = spending(session.hasRecords ? project.store : undefined, auth, action.changeset, action.byCommand);
+  const budget = decide(auth, [spend]);
   return budget.verdict === 'deny' ? budget : verdict;
 }
 
-function judge(action: Action<unknown>, context: Context, standing: Standing): Verdict {
-  const verdict = verdictOn(action, context, standing);
-  if (verdict.verdict === 'deny') throw deniedBy(verdict, standing);
+function judge(action: Action<unknown>, context: Context, auth: AuthContext): Verdict {
+  const verdict = verdictOn(action, context, auth);
+  if (verdict.verdict === 'deny') throw deniedBy(verdict, auth);
   return verdict;
 }
 
-function tracesOf(call: Call, { traces, changeset, subject }: Action<unknown>) {
-  return traces ?? (changeset ? fileTraces(changeset) : [valueTrace(call.fingerprint, subject)]);
+function denialKeysOf(call: Call, { denialKeys, changeset, subject }: Action<unknown>) {
+  return denialKeys ?? (changeset ? fileKeys(changeset) : [valueKey(call.fingerprint, subject)]);
 }
 
 interface Held {
   readonly question: true;
   readonly verdict: Verdict;
-  readonly standing: Standing;
+  readonly auth: AuthContext;
   /** What the person has declined or undone before, about the same things. */
   readonly related: readonly string[];
 }
@@ -94,36 +94,35 @@ interface Held {
  * no other process can spend the budget in between. Or it finds that the person must be asked.
  */
 function record<Plan>(call: Call, action: Action<Plan>, context: Context, { approved }: { approved: boolean }) {
-  const { project, seat } = context;
+  const { project, session } = context;
   const { store } = project;
   if (call.signal.aborted) throw cancellation(call.signal);
   // A changeset is made durable with its journal entry, and a read changes nothing.
   const onlyLooks = action.effects.every(({ kind }) => kind === 'read' || kind === 'list');
   const durable = !action.changeset && !onlyLooks && action.effects.some(({ kind }) => kind !== 'bookkeeping');
 
-  const passage = (): Held | { permit: Permit<Plan>; standing: Standing; risk: Verdict['risk'] } => {
+  const passage = (): Held | { permit: Permit<Plan>; auth: AuthContext; risk: Verdict['risk'] } => {
     // A read is prepared without a pause, so the standing from the start of its call is still the present one.
-    const standing = onlyLooks && !approved ? context.standing : seat.standing();
-    const verdict = judge(action, context, standing);
+    const auth = onlyLooks && !approved ? context.auth : session.auth();
+    const verdict = judge(action, context, auth);
     let by = approved ? 'person' : 'policy';
     if (!approved) {
-      const { same, related } = recall(store, tracesOf(call, action));
-      if (same) throw declinedBy({ earlier: same.id, comment: same.comment }, action, standing, context.language);
-      const wary = related.length > 0 && standing.mode !== 'trusted';
-      const granted =
-        verdict.verdict === 'ask' && verdict.grantable && !wary && isGranted(store, standing, action.effects);
+      const { same, related } = recall(store, denialKeysOf(call, action));
+      if (same) throw declinedBy({ earlier: same.id, comment: same.comment }, action, auth, context.language);
+      const wary = related.length > 0 && auth.mode !== 'trusted';
+      const granted = verdict.verdict === 'ask' && verdict.grantable && !wary && isGranted(store, auth, action.effects);
       if (granted) by = 'grant';
-      else if (verdict.verdict === 'ask' || wary) return { question: true, verdict, standing, related };
+      else if (verdict.verdict === 'ask' || wary) return { question: true, verdict, auth, related };
     }
     action.verify?.();
-    if (verdict.risk === 'high') seat.register();
-    if (action.changeset) charge(store, standing, action.changeset);
+    if (verdict.risk === 'high') session.register();
+    if (action.changeset) charge(store, auth, action.changeset);
     const { id, tool } = call;
     const rule = verdict.rule && formatRule(verdict.rule);
     appendLog(store, {
       id,
-      role: seat.role,
-      task: seat.taskId,
+      role: session.role,
+      task: session.taskId,
       tool,
       status: 'started',
       subject: action.subject,
@@ -131,7 +130,7 @@ function record<Plan>(call: Call, action: Action<Plan>, context: Context, { appr
       rule,
       by,
     });
-    return { permit: { plan: action.plan, id, task: seat.taskId } as Permit<Plan>, standing, risk: verdict.risk };
+    return { permit: { plan: action.plan, id, task: session.taskId } as Permit<Plan>, auth, risk: verdict.risk };
   };
   return store.transaction(passage, { durable });
 }
@@ -141,21 +140,21 @@ async function ask(
   call: Call,
   action: Action<unknown>,
   context: Context,
-  { verdict, standing, related }: Held,
+  { verdict, auth, related }: Held,
 ): Promise<void> {
-  const { project, seat } = context;
-  const { approval } = standing.permissions.policy.data;
+  const { project, session } = context;
+  const { approval } = auth.permissions.policy.data;
   const description = await action.describe();
-  const forTheLike = verdict.grantable ? grantFor(standing, action.effects) : undefined;
-  const grant = standing.mode === 'strict' ? undefined : (action.grant ?? forTheLike);
+  const forTheLike = verdict.grantable ? grantFor(auth, action.effects) : undefined;
+  const grant = auth.mode === 'strict' ? undefined : (action.grant ?? forTheLike);
   const isCommand = action.effects.some(({ kind }) => kind === 'command');
 
-  seat.register();
+  session.register();
   const request = createRequest(project.store, {
     id: call.id,
-    role: seat.role,
+    role: session.role,
     tool: call.tool,
-    task: seat.taskId,
+    task: session.taskId,
     channels: [...approval.channels, 'host'],
     lasts: approval.expire,
     question: {
@@ -168,10 +167,10 @@ async function ask(
     },
     terms: {
       subject: action.subject,
-      traces: tracesOf(call, action),
+      denialKeys: denialKeysOf(call, action),
       rememberFor: approval.remember_denials,
       grant,
-      confinedIn: isCommand ? standing.tasks.map(({ id }) => id) : undefined,
+      confinedIn: isCommand ? auth.tasks.map(({ id }) => id) : undefined,
     },
   });
 
@@ -189,7 +188,7 @@ async function ask(
       call.request = undefined;
       closed.abort();
     });
-  if (state === 'declined') throw declinedBy({ comment }, action, standing, context.language);
+  if (state === 'declined') throw declinedBy({ comment }, action, auth, context.language);
   if (state === 'expired') throw new Stop({ status: 'expired', text: say.expired });
   if (state !== 'approved') throw cancellation(call.signal);
 }

@@ -30,7 +30,7 @@ function widest(role: string): Permissions {
 export async function offeredTools(
   sources: readonly ToolSource[],
   context: SourceContext,
-  permissions = widest(context.seat.role),
+  permissions = widest(context.session.role),
 ): Promise<Tool[]> {
   const lists = await Promise.all(sources.map((source) => source.list(context)));
   return lists.flat().filter((tool) => tool.offeredTo(permissions));

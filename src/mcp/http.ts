@@ -95,7 +95,7 @@ export class McpEndpoint {
     if (this.lastCall === undefined || Date.now() - this.lastCall < IDLE) return;
     try {
       // Waiting must not free a worker from the limits of a task that was handed to it.
-      if (isRunning(this.gate.seat.chain()[0])) return;
+      if (isRunning(this.gate.session.chain()[0])) return;
     } catch {
       return;
     }

@@ -1,11 +1,11 @@
 import * as say from '../messages/verdicts.ts';
 import {
   type Allowance,
+  type AuthContext,
   type Denial,
   type Effect,
   type Finding,
   isDenial,
-  type Standing,
   type Verdict,
 } from './effects.ts';
 import { judgeCommand } from './judge-command.ts';
@@ -21,17 +21,17 @@ const STRICTNESS = { allow: 0, ask: 1, deny: 2 };
  * The whole decision, with no I/O. Every effect must be allowed by every policy in force.
  * The strictest result wins, so the order of rules never matters, and no match denies.
  */
-export function decide(standing: Standing, effects: readonly Effect[]): Verdict {
-  const policies = standing.edited ? [standing.permissions, standing.edited] : [standing.permissions];
+export function decide(auth: AuthContext, effects: readonly Effect[]): Verdict {
+  const policies = auth.edited ? [auth.permissions, auth.edited] : [auth.permissions];
   let strictest: Verdict | undefined;
   let risk: Risk = 'low';
-  let grantable = standing.mode !== 'strict';
+  let grantable = auth.mode !== 'strict';
 
   for (const effect of effects) {
     for (const permissions of policies) {
-      const findings = judge(standing, permissions, effect);
+      const findings = judge(auth, permissions, effect);
       for (const finding of findings.length > 0 ? findings : [NO_MATCH]) {
-        const verdict = verdictOn(finding, effect, standing);
+        const verdict = verdictOn(finding, effect, auth);
         if (verdict.verdict === 'deny') return { ...verdict, risk: effects.some(isRisky) ? 'high' : 'low' };
         if (!strictest || STRICTNESS[verdict.verdict] > STRICTNESS[strictest.verdict]) strictest = verdict;
         if (verdict.risk === 'high') risk = 'high';
@@ -42,18 +42,18 @@ export function decide(standing: Standing, effects: readonly Effect[]): Verdict 
   return strictest ? { ...strictest, risk, grantable } : denied(NO_MATCH);
 }
 
-function judge(standing: Standing, permissions: Permissions, effect: Effect): Finding[] {
+function judge(auth: AuthContext, permissions: Permissions, effect: Effect): Finding[] {
   switch (effect.kind) {
     case 'read':
-      return judgeRead(standing, permissions, effect.place);
+      return judgeRead(auth, permissions, effect.place);
     case 'list':
-      return judgeList(standing, permissions, effect.place);
+      return judgeList(auth, permissions, effect.place);
     case 'write':
-      return judgeWrite(standing, permissions, effect.place, effect.byCommand);
+      return judgeWrite(auth, permissions, effect.place, effect.byCommand);
     case 'spend':
-      return [...judgeSpend(standing, permissions, effect), { risk: 'low' }];
+      return [...judgeSpend(auth, permissions, effect), { risk: 'low' }];
     case 'command':
-      return judgeCommand(standing, permissions, effect);
+      return judgeCommand(auth, permissions, effect);
     case 'git':
       return judgeGit(permissions, effect);
     case 'pull_request':
@@ -67,7 +67,7 @@ function judge(standing: Standing, permissions: Permissions, effect: Effect): Fi
   }
 }
 
-function verdictOn(finding: Finding, effect: Effect, { mode, work, permissions }: Standing): Verdict {
+function verdictOn(finding: Finding, effect: Effect, { mode, work, permissions }: AuthContext): Verdict {
   if (isDenial(finding)) return denied(finding);
   if (effect.kind === 'bookkeeping') return { verdict: 'allow', risk: 'low', reason: say.allowedLow, grantable: true };
 

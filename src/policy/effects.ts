@@ -85,7 +85,7 @@ export interface TaskLimits {
 }
 
 /** Who acts, and under what. */
-export interface Standing {
+export interface AuthContext {
   /** The accepted policy's. All settings come from here. */
   readonly permissions: Permissions;
   /** The file's, while it has edits that are not accepted. An action must pass both. */
@@ -99,7 +99,7 @@ export interface Standing {
 }
 
 /** The tasks whose budget is being spent. The last is the one that the policy's budget binds. */
-export function budgetedTasks({ tasks }: Standing): readonly TaskLimits[] {
+export function budgetedTasks({ tasks }: AuthContext): readonly TaskLimits[] {
   const renewing = tasks.findIndex(({ renewsBudget }) => renewsBudget);
   return renewing < 0 ? tasks : tasks.slice(0, renewing + 1);
 }

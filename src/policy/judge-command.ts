@@ -3,7 +3,14 @@ import * as say from '../messages/verdicts.ts';
 import { completeGitToolCall, isGitCommand } from '../shell/git-advice.ts';
 import type { SimpleCommand } from '../shell/line.ts';
 import { matchesPattern, quoteWords } from '../shell/rules.ts';
-import { type Allowance, type CommandEffect, type Denial, type Finding, isDenial, type Standing } from './effects.ts';
+import {
+  type Allowance,
+  type AuthContext,
+  type CommandEffect,
+  type Denial,
+  type Finding,
+  isDenial,
+} from './effects.ts';
 import { judgeRead, judgeWrite, pathDenial } from './judge-paths.ts';
 import { allowedGitOperations } from './judge-services.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
@@ -69,7 +76,7 @@ function fileToolFor(permissions: Permissions, [program]: readonly string[]) {
 }
 
 /** A line that is allowed word for word: all of it must be known beforehand. */
-function judgeListed(standing: Standing, permissions: Permissions, effect: CommandEffect): Finding[] {
+function judgeListed(auth: AuthContext, permissions: Permissions, effect: CommandEffect): Finding[] {
   const rule = permissions.entries('shell_exec')[0]?.rule;
   if (effect.line.unknown) return [{ code: 'command_unknowable', reason: effect.line.unknown, rule }];
 
@@ -92,22 +99,22 @@ function judgeListed(standing: Standing, permissions: Permissions, effect: Comma
       return [{ code: 'not_allowed', reason: sentences(unlisted, fileToolFor(permissions, words)), rule }];
     }),
     ...effect.redirections.flatMap(({ access, place }) =>
-      access === 'read' ? judgeRead(standing, permissions, place) : judgeWrite(standing, permissions, place),
+      access === 'read' ? judgeRead(auth, permissions, place) : judgeWrite(auth, permissions, place),
     ),
   ];
 }
 
 /** Any bash: the sandbox shows what it did, so only what is sure to be refused is refused early. */
-function judgeAnyBash(standing: Standing, permissions: Permissions, effect: CommandEffect): Finding[] {
+function judgeAnyBash(auth: AuthContext, permissions: Permissions, effect: CommandEffect): Finding[] {
   const doomed = effect.redirections
     .filter(({ access, place }) => access === 'write' && place.real !== null)
-    .flatMap(({ place }) => pathDenial(standing, permissions, 'write', place) ?? []);
+    .flatMap(({ place }) => pathDenial(auth, permissions, 'write', place) ?? []);
   const naming = effect.line.commands.flatMap(({ words }) => permissions.rulesNaming(words));
   return [...doomed, ...[...naming, ...permissions.anyBash].map(allowance)];
 }
 
-function outsideTasks(standing: Standing, effect: CommandEffect): Denial[] {
-  return standing.tasks.flatMap(({ id, commands, commandPatterns }) => {
+function outsideTasks(auth: AuthContext, effect: CommandEffect): Denial[] {
+  return auth.tasks.flatMap(({ id, commands, commandPatterns }) => {
     if (!commands || commands.some(({ any }) => any)) return [];
     const listed = ({ words }: SimpleCommand) => commands.some((pattern) => matchesPattern(pattern, words));
     if (!effect.line.unknown && needingRules(effect).every(listed)) return [];
@@ -128,17 +135,17 @@ function judgeConfinement(permissions: Permissions, { confinement }: CommandEffe
   ];
 }
 
-export function judgeCommand(standing: Standing, permissions: Permissions, effect: CommandEffect): Finding[] {
+export function judgeCommand(auth: AuthContext, permissions: Permissions, effect: CommandEffect): Finding[] {
   if (effect.cwd.real === null) return [{ code: 'outside_project', reason: say.outsideProject(effect.cwd.label) }];
   const stopped = effect.line.commands.flatMap((command) => forbidden(permissions, command, effect.line) ?? []);
   if (stopped.length > 0) return stopped;
 
-  const findings = (allowsAnyBash(permissions, effect) ? judgeAnyBash : judgeListed)(standing, permissions, effect);
+  const findings = (allowsAnyBash(permissions, effect) ? judgeAnyBash : judgeListed)(auth, permissions, effect);
   const [anyBash] = permissions.anyBash;
   if (anyBash && !allowsAnyBash(permissions, effect) && findings.some(isDenial)) {
     const howToGet = effect.confinement.state === 'missing' && effect.confinement.howToGet;
     return [{ code: 'no_sandbox', reason: sentences(say.anyCommandNeedsSandbox, howToGet), rule: anyBash.rule }];
   }
   const extras = rulesWithExtras(permissions, effect).map((rule) => ({ ...allowance(rule), noGrant: true }));
-  return [...findings, ...extras, ...outsideTasks(standing, effect), ...judgeConfinement(permissions, effect)];
+  return [...findings, ...extras, ...outsideTasks(auth, effect), ...judgeConfinement(permissions, effect)];
 }

@@ -1,12 +1,12 @@
 import * as say from '../messages/verdicts.ts';
 import {
+  type AuthContext,
   budgetedTasks,
   type Denial,
   type Finding,
   isDenial,
   type Place,
   type SpendEffect,
-  type Standing,
 } from './effects.ts';
 import { patternSet } from './patterns.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
@@ -16,9 +16,9 @@ type Access = 'read' | 'write';
 
 const spellings = ({ real, asked }: Place) => (asked === undefined ? [real ?? ''] : [real ?? '', asked]);
 
-function protection(standing: Standing, access: Access, place: Place): Denial | undefined {
+function protection(auth: AuthContext, access: Access, place: Place): Denial | undefined {
   if (place.real === null) return { code: 'outside_project', reason: say.outsideProject(place.label) };
-  if (!spellings(place).some((path) => isProtected(standing.protectedPlaces, access, path))) return undefined;
+  if (!spellings(place).some((path) => isProtected(auth.protectedPlaces, access, path))) return undefined;
   return { code: 'protected_path', reason: say.protectedPath(place.label, access) };
 }
 
@@ -33,8 +33,8 @@ function listedDenial(permissions: Permissions, access: Access, place: Place): D
 }
 
 /** Why a place is off limits even if a pattern allows it. */
-export function pathDenial(standing: Standing, permissions: Permissions, access: Access, place: Place) {
-  return protection(standing, access, place) ?? listedDenial(permissions, access, place);
+export function pathDenial(auth: AuthContext, permissions: Permissions, access: Access, place: Place) {
+  return protection(auth, access, place) ?? listedDenial(permissions, access, place);
 }
 
 function unlisted(permissions: Permissions, access: Access, place: Place): Denial {
@@ -45,8 +45,8 @@ function unlisted(permissions: Permissions, access: Access, place: Place): Denia
   };
 }
 
-export function judgeRead(standing: Standing, permissions: Permissions, place: Place): Finding[] {
-  const denial = pathDenial(standing, permissions, 'read', place);
+export function judgeRead(auth: AuthContext, permissions: Permissions, place: Place): Finding[] {
+  const denial = pathDenial(auth, permissions, 'read', place);
   if (denial) return [denial];
   const allowing = permissions.read.allow.matching(place.real ?? '', place.isFolder);
   if (allowing.length === 0) return [unlisted(permissions, 'read', place)];
@@ -54,8 +54,8 @@ export function judgeRead(standing: Standing, permissions: Permissions, place: P
 }
 
 /** A folder on the way to an allowed path can be listed; the listing leaves out the rest. */
-export function judgeList(standing: Standing, permissions: Permissions, place: Place): Finding[] {
-  const findings = judgeRead(standing, permissions, place);
+export function judgeList(auth: AuthContext, permissions: Permissions, place: Place): Finding[] {
+  const findings = judgeRead(auth, permissions, place);
   const onlyUnlisted = findings.every((finding) => isDenial(finding) && finding.code === 'not_allowed');
   if (!onlyUnlisted || !place.isFolder || !permissions.read.allow.reachesInto(place.real ?? '')) return findings;
   return [{ risk: 'low', rule: permissions.entries('fs_read')[0]?.rule }];
@@ -69,7 +69,7 @@ export function ruleWriting(permissions: Permissions, words: readonly string[] |
 }
 
 export function judgeWrite(
-  standing: Standing,
+  auth: AuthContext,
   permissions: Permissions,
   place: Place,
   byCommand?: readonly string[],
@@ -77,14 +77,14 @@ export function judgeWrite(
   const path = place.real ?? '';
   const commandRule = ruleWriting(permissions, byCommand, path);
   const denial =
-    protection(standing, 'write', place) ?? (commandRule ? undefined : listedDenial(permissions, 'write', place));
+    protection(auth, 'write', place) ?? (commandRule ? undefined : listedDenial(permissions, 'write', place));
   if (denial) return [denial];
 
   const allowing: Pick<CommandRule, 'rule' | 'ask'>[] = permissions.write.allow.matching(path, place.isFolder);
   if (commandRule) allowing.push({ rule: commandRule.rule, ask: undefined });
   if (allowing.length === 0) return [unlisted(permissions, 'write', place)];
 
-  const narrowing = standing.tasks.find(({ paths }) => paths && !paths.covers(path, place.isFolder));
+  const narrowing = auth.tasks.find(({ paths }) => paths && !paths.covers(path, place.isFolder));
   if (narrowing) {
     return [{ code: 'outside_task', reason: say.outsideTask(place.label, narrowing.id, narrowing.pathPatterns ?? []) }];
   }
@@ -92,14 +92,14 @@ export function judgeWrite(
   return allowing.map(({ rule, ask }) => ({ risk: 'high', rule, ask, noGrant }));
 }
 
-export function judgeSpend(standing: Standing, { maxFiles, maxLines }: Permissions, spend: SpendEffect): Denial[] {
+export function judgeSpend(auth: AuthContext, { maxFiles, maxLines }: Permissions, spend: SpendEffect): Denial[] {
   const code = 'budget_exceeded';
   // The policy's budget binds the topmost task, so splitting a task gains nothing.
   const total = spend.files.at(-1) ?? 0;
   if (maxFiles && total > maxFiles.most) {
     return [{ code, reason: say.tooManyFiles(total, maxFiles.most), rule: maxFiles.rule }];
   }
-  for (const [index, task] of budgetedTasks(standing).entries()) {
+  for (const [index, task] of budgetedTasks(auth).entries()) {
     const count = spend.files[index] ?? 0;
     if (task.maxFiles !== undefined && count > task.maxFiles)
       return [{ code, reason: say.tooManyFiles(count, task.maxFiles) }];

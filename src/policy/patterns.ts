@@ -60,15 +60,15 @@ export const foldCase = (value: string) => value.toUpperCase().toLowerCase().rep
 interface Wildcard<T> {
   readonly glob: string;
   readonly matches: (name: string) => boolean;
-  readonly next: Step<T>;
+  readonly next: PatternNode<T>;
 }
 
 /** One position in many patterns at once. */
-class Step<T> {
-  readonly names = new Map<string, Step<T>>();
+class PatternNode<T> {
+  readonly names = new Map<string, PatternNode<T>>();
   /** By the extension that they demand, or under '' if they demand none. */
   readonly wildcards = new Map<string, Wildcard<T>[]>();
-  anyDepth: Step<T> | undefined;
+  anyDepth: PatternNode<T> | undefined;
   /** Of patterns that match the path which leads here. */
   readonly here: T[] = [];
   /** Of patterns that match everything below it. */
@@ -91,9 +91,9 @@ function nameMatcher(glob: string): (name: string) => boolean {
 
 /** Many path patterns as one tree: a lookup costs the depth of the path, not the number of patterns. */
 export class PatternIndex<T> {
-  private readonly root = new Step<T>();
+  private readonly root = new PatternNode<T>();
   /** Lists and searches ask about one folder's files in a row. */
-  private lastFolder: { path: string; steps: Step<T>[]; covering: T[] } | undefined;
+  private lastFolder: { path: string; nodes: PatternNode<T>[]; covering: T[] } | undefined;
 
   constructor(private readonly style: PatternStyle) {}
 
@@ -106,9 +106,9 @@ export class PatternIndex<T> {
   /** The values of all patterns that match `path`, which is relative to the root ('' is the root). */
   matching(path: string, isFolder = false): T[] {
     const found: T[] = [];
-    for (const step of this.walk(path, found)) {
-      for (const value of step.here) found.push(value);
-      if (isFolder) for (const value of step.below) found.push(value);
+    for (const node of this.walk(path, found)) {
+      for (const value of node.here) found.push(value);
+      if (isFolder) for (const value of node.below) found.push(value);
     }
     return found;
   }
@@ -120,7 +120,7 @@ export class PatternIndex<T> {
   /** Whether something in `folder` could match. */
   reachesInto(folder: string): boolean {
     const found: T[] = [];
-    const goesOn = (step: Step<T>) => step.below.length + step.names.size + step.wildcards.size > 0;
+    const goesOn = (node: PatternNode<T>) => node.below.length + node.names.size + node.wildcards.size > 0;
     return this.walk(folder, found).some(goesOn) || found.length > 0;
   }
 
@@ -144,74 +144,74 @@ export class PatternIndex<T> {
       names.pop();
       contentsOnly = true;
     }
-    const last = names.reduce((step, name) => this.stepAfter(step, name), this.root);
+    const last = names.reduce((node, name) => this.nodeAfter(node, name), this.root);
     if (!contentsOnly) last.here.push(value);
     // `src/*` allows what is in `src`, and no deeper: a wildcard names no folder.
     const namesFolder = this.style === 'deny' || pattern.endsWith('/') || !this.isWild(names.at(-1) ?? '');
     if (contentsOnly || namesFolder) last.below.push(value);
   }
 
-  private stepAfter(step: Step<T>, name: string): Step<T> {
+  private nodeAfter(node: PatternNode<T>, name: string): PatternNode<T> {
     if (name === '**') {
-      if (step.repeats) return step;
-      step.anyDepth ??= new Step(true);
-      return step.anyDepth;
+      if (node.repeats) return node;
+      node.anyDepth ??= new PatternNode(true);
+      return node.anyDepth;
     }
     if (!this.isWild(name)) {
-      const next = step.names.get(name) ?? new Step();
-      step.names.set(name, next);
+      const next = node.names.get(name) ?? new PatternNode();
+      node.names.set(name, next);
       return next;
     }
     const extension = /[*?[\]]/.test(extensionOf(name)) ? '' : extensionOf(name);
-    const wildcards = step.wildcards.get(extension) ?? [];
-    step.wildcards.set(extension, wildcards);
+    const wildcards = node.wildcards.get(extension) ?? [];
+    node.wildcards.set(extension, wildcards);
     const known = wildcards.find(({ glob }) => glob === name);
     if (known) return known.next;
-    const next = new Step<T>();
+    const next = new PatternNode<T>();
     wildcards.push({ glob: name, matches: nameMatcher(name), next });
     return next;
   }
 
-  /** The steps that `path` leads to. Patterns that cover a folder on the way are added to `found`. */
-  private walk(path: string, found: T[]): Step<T>[] {
-    const start: Step<T>[] = [];
+  /** The nodes that `path` leads to. Patterns that cover a folder on the way are added to `found`. */
+  private walk(path: string, found: T[]): PatternNode<T>[] {
+    const start: PatternNode<T>[] = [];
     if (path === '') return enter(start, this.root);
     const slash = path.lastIndexOf('/');
     const folder = path.slice(0, Math.max(0, slash));
     if (this.lastFolder?.path !== folder) {
       const covering: T[] = [];
       const names = folder === '' ? [] : this.normalise(folder).split('/');
-      const steps = names.reduce((steps, name) => advance(steps, name, covering), enter(start, this.root));
-      this.lastFolder = { path: folder, steps, covering };
+      const nodes = names.reduce((nodes, name) => advance(nodes, name, covering), enter(start, this.root));
+      this.lastFolder = { path: folder, nodes, covering };
     }
     for (const value of this.lastFolder.covering) found.push(value);
-    return advance(this.lastFolder.steps, this.normalise(path.slice(slash + 1)), found);
+    return advance(this.lastFolder.nodes, this.normalise(path.slice(slash + 1)), found);
   }
 }
 
-function advance<T>(steps: readonly Step<T>[], name: string, found: T[]): Step<T>[] {
-  const next: Step<T>[] = [];
-  for (const step of steps) {
-    for (const value of step.below) found.push(value);
-    if (step.repeats) enter(next, step);
-    enter(next, step.names.get(name));
-    if (step.wildcards.size === 0) continue;
+function advance<T>(nodes: readonly PatternNode<T>[], name: string, found: T[]): PatternNode<T>[] {
+  const next: PatternNode<T>[] = [];
+  for (const node of nodes) {
+    for (const value of node.below) found.push(value);
+    if (node.repeats) enter(next, node);
+    enter(next, node.names.get(name));
+    if (node.wildcards.size === 0) continue;
     const extension = extensionOf(name);
-    enterMatching(next, step.wildcards.get(''), name);
-    if (extension) enterMatching(next, step.wildcards.get(extension), name);
+    enterMatching(next, node.wildcards.get(''), name);
+    if (extension) enterMatching(next, node.wildcards.get(extension), name);
   }
   return next;
 }
 
-function enter<T>(steps: Step<T>[], step: Step<T> | undefined): Step<T>[] {
-  if (!step || steps.includes(step)) return steps;
-  steps.push(step);
-  return enter(steps, step.anyDepth);
+function enter<T>(nodes: PatternNode<T>[], node: PatternNode<T> | undefined): PatternNode<T>[] {
+  if (!node || nodes.includes(node)) return nodes;
+  nodes.push(node);
+  return enter(nodes, node.anyDepth);
 }
 
-function enterMatching<T>(steps: Step<T>[], wildcards: Wildcard<T>[] | undefined, name: string): void {
+function enterMatching<T>(nodes: PatternNode<T>[], wildcards: Wildcard<T>[] | undefined, name: string): void {
   if (!wildcards) return;
-  for (const wildcard of wildcards) if (wildcard.matches(name)) enter(steps, wildcard.next);
+  for (const wildcard of wildcards) if (wildcard.matches(name)) enter(nodes, wildcard.next);
 }
 
 export type PatternSet = PatternIndex<string>;

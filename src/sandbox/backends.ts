@@ -3,23 +3,23 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { sha256 } from '../base/ids.ts';
 import { Presence } from '../store/presence.ts';
-import { CopyStage } from './copy.ts';
-import type { Backend, Stage } from './layer.ts';
-import { OverlayStage } from './overlay.ts';
-import { RuntimeStage } from './runtime.ts';
+import { CopyLayer } from './copy.ts';
+import type { Backend, Layer } from './layer.ts';
+import { OverlayLayer } from './overlay.ts';
+import { RuntimeLayer } from './runtime.ts';
 import { removeTree } from './tree.ts';
 
-export const BACKENDS: Readonly<Record<Backend, new (folder: string, root: string) => Stage>> = {
-  overlay: OverlayStage,
-  copy: CopyStage,
-  srt: RuntimeStage,
+export const BACKENDS: Readonly<Record<Backend, new (folder: string, root: string) => Layer>> = {
+  overlay: OverlayLayer,
+  copy: CopyLayer,
+  srt: RuntimeLayer,
 };
 
 // A process id would not do as a sign of life: a container that shares the state folder cannot see ours.
 const ownFolders = new Map<string, Presence>();
 process.on('exit', () => [...ownFolders.keys()].forEach(removeScratchFolder));
 
-/** A folder for stages, gone when this process ends. Those that a killed process left are cleared here. */
+/** A folder for layers, gone when this process ends. Those that a killed process left are cleared here. */
 export function makeScratchFolder(stateFolder: string): string {
   // On macOS a copy's path goes into command lines, and the state folder's has a space. The temporary one is private there.
   const parent =

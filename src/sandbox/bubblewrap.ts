@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { Confinement } from './layer.ts';
+import type { LaunchSpec } from './layer.ts';
 import { type Launch, shellArgv } from './process.ts';
 import { requireProgram } from './programs.ts';
 import type { Machine } from './toolchains.ts';
@@ -20,7 +20,7 @@ export function isolationArgs(machine: Machine, before: readonly string[] = []):
 }
 
 /** The private `/tmp` outlives a command, which may have left a link where the next one needs a mount point. */
-function clearMountPoints({ root, machine, tmp }: Confinement): void {
+function clearMountPoints({ root, machine, tmp }: LaunchSpec): void {
   const inTmp = (path: string) => path !== '/tmp' && within('/tmp', path);
   const clearWayTo = (folder: string) => {
     if (!inTmp(folder)) return;
@@ -41,10 +41,10 @@ function clearMountPoints({ root, machine, tmp }: Confinement): void {
   }
 }
 
-/** `projectMount` puts the stage at the root's own path. */
-export function bubblewrapLaunch(confinement: Confinement, projectMount: readonly string[]): Launch {
-  const { root, stateFolder, machine, network, home, tmp, cwd, script } = confinement;
-  clearMountPoints(confinement);
+/** `projectMount` puts the layer at the root's own path. */
+export function bubblewrapLaunch(spec: LaunchSpec, projectMount: readonly string[]): Launch {
+  const { root, stateFolder, machine, network, home, tmp, cwd, script } = spec;
+  clearMountPoints(spec);
   const underSystem = [homedir(), stateFolder].filter((folder) => within('/usr', folder) && statsAt(folder));
   return {
     argv: [
@@ -58,7 +58,7 @@ export function bubblewrapLaunch(confinement: Confinement, projectMount: readonl
       ...shellArgv(root, cwd, script),
     ],
     // Not `--setenv`: anyone on the machine can read a process's arguments.
-    environment: { ...confinement.environment, HOME, TMPDIR: '/tmp' },
+    environment: { ...spec.environment, HOME, TMPDIR: '/tmp' },
     reportsInit: true,
   };
 }

@@ -6,7 +6,7 @@ import { readEntry } from '../files/entries.ts';
 import { childOf, parentOf } from '../files/paths.ts';
 import { changesetTooLarge, LIMITS } from '../messages/limits.ts';
 import * as say from '../messages/sandbox.ts';
-import type { Stage } from './layer.ts';
+import type { Layer } from './layer.ts';
 import { replacePath } from './runtime.ts';
 import { type Sorted, sortTouched, type Touched } from './sort.ts';
 import { changedSince } from './stale.ts';
@@ -24,8 +24,8 @@ export interface Effects extends Omit<Sorted, 'judged'> {
 type Lookup = (path: string) => Stats | undefined;
 
 /** Each touched path with what stands there now, removed folders spelled out. Parents come first. */
-function touchedPaths(stage: Stage, view: View, real: Lookup): Touched {
-  const { written, removed } = stage.traces(view);
+function touchedPaths(layer: Layer, view: View, real: Lookup): Touched {
+  const { written, removed } = layer.writes(view);
   const touched = new Map<string, Stats | null>();
   // The command could not see what is hidden, so it cannot have meant to remove it.
   const wasShown = (path: string) => !view.hidden.has(path) && !view.standIns.has(path);
@@ -52,34 +52,34 @@ function touchedPaths(stage: Stage, view: View, real: Lookup): Touched {
 }
 
 /** A command can neither set nor clear the set-id and sticky bits: the question would not make that plain. */
-function entryLeft(stage: Stage, view: View, path: string, stats: Stats, before: Entry | null): Entry | null {
-  const entry = readEntry(stage.files, path);
+function entryLeft(layer: Layer, view: View, path: string, stats: Stats, before: Entry | null): Entry | null {
+  const entry = readEntry(layer.files, path);
   if (entry?.type === 'symlink') {
-    return stage.alias ? { ...entry, target: replacePath(entry.target, stage.alias, view.root) } : entry;
+    return layer.alias ? { ...entry, target: replacePath(entry.target, layer.alias, view.root) } : entry;
   }
   const special = before && before.type === entry?.type ? before.mode & ~0o777 : 0;
   return entry && { ...entry, mode: permissions(stats) | special };
 }
 
 /** Opening a file for writing is enough to touch it, as tests do with a database that they only read. */
-function isUnchanged(stage: Stage, view: View, path: string, before: Stats | undefined, after: Stats | null): boolean {
+function isUnchanged(layer: Layer, view: View, path: string, before: Stats | undefined, after: Stats | null): boolean {
   if (!before?.isFile() || !after?.isFile()) return false;
   if (before.size !== after.size || permissions(before) !== permissions(after)) return false;
-  return sameBytes(join(view.root, path), join(stage.files, path));
+  return sameBytes(join(view.root, path), join(layer.files, path));
 }
 
-function readChanges(stage: Stage, view: View, judged: Touched, real: Lookup): FileChange[] {
+function readChanges(layer: Layer, view: View, judged: Touched, real: Lookup): FileChange[] {
   const changes: FileChange[] = [];
   let bytes = 0;
   for (const [path, stats] of judged) {
     // Passing over a hidden file that was guessed right would tell the command what it holds.
     const wasShown = !outermost(path, (at) => view.hidden.has(at));
     if (Math.max(stats?.size ?? 0, real(path)?.size ?? 0) > LIMITS.fileBytes) {
-      if (wasShown && isUnchanged(stage, view, path, real(path), stats)) continue;
+      if (wasShown && isUnchanged(layer, view, path, real(path), stats)) continue;
       throw new Problem('too_large', say.fileTooLarge(path));
     }
     const before = real(path) ? readEntry(view.root, path) : null;
-    const after = stats && entryLeft(stage, view, path, stats, before);
+    const after = stats && entryLeft(layer, view, path, stats, before);
     if (wasShown && sameEntry(before, after)) continue;
     changes.push({ path, before, after });
     bytes += (stats?.size ?? 0) + (real(path)?.size ?? 0);
@@ -129,11 +129,11 @@ function pairMoves(changes: readonly FileChange[]): FileChange[] {
   return changes.map((change) => ({ ...change, ...ends.get(change.path) }));
 }
 
-export function collect(stage: Stage, view: View, startedAt: number): Effects {
+export function collect(layer: Layer, view: View, startedAt: number): Effects {
   const real = lookupIn(view.root);
-  const touched = touchedPaths(stage, view, real);
-  const { judged, outputs, dropped } = sortTouched(touched, stage.files, view, real);
-  const read = readChanges(stage, view, judged, real);
+  const touched = touchedPaths(layer, view, real);
+  const { judged, outputs, dropped } = sortTouched(touched, layer.files, view, real);
+  const read = readChanges(layer, view, judged, real);
   // After the reading and with a new look, so that a save between the two is caught as well.
   const stale = changedSince(
     view,

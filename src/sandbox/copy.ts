@@ -14,7 +14,7 @@ import { basename, join } from 'node:path';
 import { errorCode } from '../base/problem.ts';
 import { parentOf } from '../files/paths.ts';
 import { bubblewrapLaunch } from './bubblewrap.ts';
-import { type Confinement, makeStandIn, type Stage, type Traces, walkWritten } from './layer.ts';
+import { type LaunchSpec, type Layer, makeStandIn, type Writes, walkWritten } from './layer.ts';
 import type { Launch } from './process.ts';
 import { below, permissions, regainAccess, removeTree, SETTLING_MS, statsAt, touchedAfter, walk } from './tree.ts';
 import { unspellableNames, type View } from './view.ts';
@@ -43,7 +43,7 @@ function shownEntries(view: View): Map<string, Stats> {
 }
 
 /** A copy of the view, for where no overlay works. It is made once, and brought up to date before each command. */
-export class CopyStage implements Stage {
+export class CopyLayer implements Layer {
   readonly files: string;
   /** What the copy holds: each entry as we left it, and the real one that it was made from. */
   private readonly copied = new Map<string, { copy: string; mode: number; source?: string }>();
@@ -75,11 +75,11 @@ export class CopyStage implements Stage {
     return bytes;
   }
 
-  launch(confinement: Confinement): Launch | Promise<Launch> {
-    return bubblewrapLaunch(confinement, ['--bind', this.files, confinement.root]);
+  launch(spec: LaunchSpec): Launch | Promise<Launch> {
+    return bubblewrapLaunch(spec, ['--bind', this.files, spec.root]);
   }
 
-  traces(): Traces {
+  writes(): Writes {
     const written = new Map<string, Stats>();
     const present = new Map<string, Stats>();
     this.openUp();

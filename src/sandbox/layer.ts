@@ -10,7 +10,7 @@ import { unspellableNames, type View } from './view.ts';
 export type Backend = 'overlay' | 'copy' | 'srt';
 
 /** One command, and all that it may reach besides the project. Paths are real and absolute. */
-export interface Confinement {
+export interface LaunchSpec {
   readonly root: string;
   readonly stateFolder: string;
   readonly script: string;
@@ -23,20 +23,20 @@ export interface Confinement {
 }
 
 /** What a command touched. A written path may be unchanged; a removed folder stands for all that was in it. */
-export interface Traces {
+export interface Writes {
   readonly written: ReadonlyMap<string, Stats>;
   readonly removed: readonly string[];
 }
 
 /** A throwaway place where one command at a time sees a view of the project, and writes to it. */
-export interface Stage {
+export interface Layer {
   /** Where written files lie, by their path from the root. */
   readonly files: string;
   /** Forgets what the last command wrote. Returns how many bytes `files` holds to begin with. */
   prepare(view: View): number;
-  launch(confinement: Confinement): Launch | Promise<Launch>;
+  launch(spec: LaunchSpec): Launch | Promise<Launch>;
   /** Call it only once every process of the command has ended. */
-  traces(view: View): Traces;
+  writes(view: View): Writes;
   /** Where the command sees the project, if not at its own path. */
   readonly alias?: string;
 }

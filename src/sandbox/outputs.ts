@@ -17,7 +17,7 @@ import { dirname, join, relative } from 'node:path';
 import { Problem } from '../base/problem.ts';
 import { parentOf } from '../files/paths.ts';
 import * as say from '../messages/sandbox.ts';
-import type { Stage } from './layer.ts';
+import type { Layer } from './layer.ts';
 import { replacePath } from './runtime.ts';
 import type { Touched } from './sort.ts';
 import { changedSince } from './stale.ts';
@@ -27,11 +27,11 @@ import { dependencyFolderOf, type View } from './view.ts';
 
 const MOST_HOPS = 40;
 
-/** Build output that waits on a stage. It goes into the project unasked, so each path is checked here once more. */
+/** Build output that waits on a layer. It goes into the project unasked, so each path is checked here once more. */
 export class Outputs {
   constructor(
     private readonly entries: Touched,
-    private readonly stage: Stage,
+    private readonly layer: Layer,
     private readonly view: View,
     private readonly machine: Machine,
     private readonly startedAt: number,
@@ -103,7 +103,7 @@ export class Outputs {
     try {
       if (stats.isSymbolicLink()) symlinkSync(this.targetOf(path), temporary);
       else {
-        copyFileSync(join(this.stage.files, path), temporary, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+        copyFileSync(join(this.layer.files, path), temporary, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
         chmodSync(temporary, permissions(stats));
         utimesSync(temporary, stats.atimeMs / 1000, stats.mtimeMs / 1000);
       }
@@ -115,8 +115,8 @@ export class Outputs {
   }
 
   private targetOf(path: string): string {
-    const target = readlinkSync(join(this.stage.files, path));
-    return this.stage.alias ? replacePath(target, this.stage.alias, this.view.root) : target;
+    const target = readlinkSync(join(this.layer.files, path));
+    return this.layer.alias ? replacePath(target, this.layer.alias, this.view.root) : target;
   }
 
   /** Whoever later serves or packs the output follows its links, so they lead only to what the command could see. */

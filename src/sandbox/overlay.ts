@@ -3,7 +3,7 @@ import { chmodSync, linkSync, mkdirSync, readdirSync, type Stats } from 'node:fs
 import { join } from 'node:path';
 import { childOf, parentOf } from '../files/paths.ts';
 import { bubblewrapLaunch, isolationArgs } from './bubblewrap.ts';
-import { type Confinement, makeStandIn, type Stage, type Traces, walkWritten } from './layer.ts';
+import { type LaunchSpec, type Layer, makeStandIn, type Writes, walkWritten } from './layer.ts';
 import type { Launch } from './process.ts';
 import { requireProgram } from './programs.ts';
 import type { Machine } from './toolchains.ts';
@@ -18,7 +18,7 @@ const PRINT_MISSING = `while IFS= read -r -d '' p; do [[ -e $0/$p || -L $0/$p ]]
  * The project itself is the lowest layer, so nothing is copied. Above it lie a layer of whiteouts,
  * which make hidden paths absent, a layer of stand-ins, and the layer that takes the command's writes.
  */
-export class OverlayStage implements Stage {
+export class OverlayLayer implements Layer {
   readonly files: string;
   private readonly work: string;
   private readonly whiteouts: string;
@@ -66,13 +66,13 @@ export class OverlayStage implements Stage {
     return 0;
   }
 
-  launch(confinement: Confinement): Launch {
-    const { root } = confinement;
-    this.machine = confinement.machine;
-    return bubblewrapLaunch(confinement, [...this.lowerLayers(root), '--overlay', this.files, this.work, root]);
+  launch(spec: LaunchSpec): Launch {
+    const { root } = spec;
+    this.machine = spec.machine;
+    return bubblewrapLaunch(spec, [...this.lowerLayers(root), '--overlay', this.files, this.work, root]);
   }
 
-  traces(view: View): Traces {
+  writes(view: View): Writes {
     const written = new Map<string, Stats>();
     const removed = new Set<string>();
     chmodSync(this.files, 0o700);

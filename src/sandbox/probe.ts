@@ -68,9 +68,9 @@ async function probe(root: string, stateFolder: string): Promise<SandboxProbe> {
 async function tryBackend(backend: Backend, root: string, stateFolder: string): Promise<Text[]> {
   const folder = makeScratchFolder(stateFolder);
   try {
-    const stage = new BACKENDS[backend](folder, root);
+    const layer = new BACKENDS[backend](folder, root);
     const view = bareView(root, folder);
-    stage.prepare(view);
+    layer.prepare(view);
     const [home, tmp] = [join(folder, 'home'), join(folder, 'tmp')];
     mkdirSync(home);
     mkdirSync(tmp);
@@ -81,7 +81,7 @@ async function tryBackend(backend: Backend, root: string, stateFolder: string): 
     const existing = backend === 'overlay' ? smallFilesIn(root) : [];
     const writes = [...existing.map((name) => `: >> ${quoted(`./${name}`)}`), ': > .duckgate-probe'];
     const script = `${writes.join(' && ')} && { type -P node || :; }`;
-    const confinement = {
+    const spec = {
       root,
       stateFolder: state,
       script,
@@ -94,17 +94,12 @@ async function tryBackend(backend: Backend, root: string, stateFolder: string): 
     };
 
     let output = '';
-    const exitCode = await runToEnd(
-      root,
-      await stage.launch(confinement),
-      AbortSignal.timeout(PROBE_TIMEOUT_MS),
-      (chunk) => {
-        output += chunk;
-      },
-    );
-    if (exitCode !== 0 || !stage.traces(view).written.has('.duckgate-probe')) throw new Error(output.trim());
+    const exitCode = await runToEnd(root, await layer.launch(spec), AbortSignal.timeout(PROBE_TIMEOUT_MS), (chunk) => {
+      output += chunk;
+    });
+    if (exitCode !== 0 || !layer.writes(view).written.has('.duckgate-probe')) throw new Error(output.trim());
     const [inside, outside] = [output.trim(), findProgram('node', root)];
-    const sameNode = !outside || inside === outside || inside.startsWith(stage.alias ?? root);
+    const sameNode = !outside || inside === outside || inside.startsWith(layer.alias ?? root);
     return sameNode ? [] : [say.otherNodeInside(outside, inside)];
   } finally {
     removeScratchFolder(folder);

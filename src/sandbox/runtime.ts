@@ -5,8 +5,8 @@ import { delimiter, dirname, join } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { Problem } from '../base/problem.ts';
 import { didNotStart } from '../messages/sandbox.ts';
-import { CopyStage } from './copy.ts';
-import type { Confinement } from './layer.ts';
+import { CopyLayer } from './copy.ts';
+import type { LaunchSpec } from './layer.ts';
 import { type Launch, shellArgv } from './process.ts';
 import { quoted, requireProgram, searchPath } from './programs.ts';
 import { within } from './tree.ts';
@@ -36,11 +36,11 @@ export function replacePath(content: string, from: string, to: string): string {
 }
 
 /** The copy under sandbox-runtime, which mounts nothing: the command sees the copy at the copy's own path. */
-export class RuntimeStage extends CopyStage {
+export class RuntimeLayer extends CopyLayer {
   readonly alias = this.files;
 
-  override async launch(confinement: Confinement): Promise<Launch> {
-    const { root, stateFolder, machine, network, home, tmp } = confinement;
+  override async launch(spec: LaunchSpec): Promise<Launch> {
+    const { root, stateFolder, machine, network, home, tmp } = spec;
     const { SandboxManager } = await import('@anthropic-ai/sandbox-runtime').catch((cause) => {
       throw new Problem('sandbox_failed', didNotStart(`${PACKAGE} is not installed`), { cause });
     });
@@ -48,11 +48,11 @@ export class RuntimeStage extends CopyStage {
 
     // A file, because arguments are public and the runtime adds variables of its own.
     const variables = join(this.files, '../../variables');
-    const assignments = Object.entries({ ...confinement.environment, HOME: home, TMPDIR: tmp });
+    const assignments = Object.entries({ ...spec.environment, HOME: home, TMPDIR: tmp });
     const exports = assignments.map(([name, value]) => `export ${quoted(`${name}=${mapped(value)}`)}\n`);
     writeFileSync(variables, exports.join(''), { mode: 0o600 });
     const bash = requireProgram('bash', root);
-    const shell = shellArgv(root, mapped(confinement.cwd), mapped(confinement.script));
+    const shell = shellArgv(root, mapped(spec.cwd), mapped(spec.script));
     const command = ['/usr/bin/env', '-i', bash, '--norc', '-c', '. "$0" && exec "$@"', variables, ...shell];
 
     const helpers = join(dirname(createRequire(import.meta.url).resolve(`${PACKAGE}/package.json`)), 'vendor');

@@ -7,7 +7,7 @@ import * as say from '../messages/sandbox.ts';
 import { BACKENDS, makeScratchFolder, removeScratchFolder } from './backends.ts';
 import { collect } from './collect.ts';
 import { certificatePaths, environmentFor } from './environment.ts';
-import type { Backend, Stage } from './layer.ts';
+import type { Backend, Layer } from './layer.ts';
 import { Outputs } from './outputs.ts';
 import { runToEnd } from './process.ts';
 import { installedToolchains, machineFor } from './toolchains.ts';
@@ -30,7 +30,7 @@ export interface Command {
   onOutput(chunk: Buffer): void;
 }
 
-/** A command that has ended. What it wrote stays on its stage until `release`. */
+/** A command that has ended. What it wrote stays on its layer until `release`. */
 export interface Finished {
   readonly exitCode: number;
   readonly hidden: ReadonlyMap<string, HiddenBecause>;
@@ -52,13 +52,13 @@ const freeBytes = (folder: string) => {
   return bavail * bsize;
 };
 
-/** All that one task's commands share: a `HOME`, a `/tmp`, and stages that are used again. */
-export class Workspace {
+/** All that one task's commands share: a `HOME`, a `/tmp`, and layers that are used again. */
+export class TaskSandbox {
   private readonly folder: string;
   private readonly stateFolder: string;
   private readonly viewer: Viewer;
   private readonly toolchains: readonly string[];
-  private readonly idleStages: Stage[] = [];
+  private readonly idleLayers: Layer[] = [];
   private running = 0;
 
   constructor(
@@ -76,7 +76,7 @@ export class Workspace {
     return this.running > 0;
   }
 
-  /** Someone has cleared its folder away, and with it all that the stages remember having built. */
+  /** Someone has cleared its folder away, and with it all that the layers remember having built. */
   get lost(): boolean {
     return !existsSync(this.folder);
   }
@@ -86,23 +86,23 @@ export class Workspace {
   }
 
   async run(command: Command): Promise<Finished> {
-    const stage = this.idleStages.pop() ?? new BACKENDS[this.backend](this.newFolder('stage'), this.root);
+    const layer = this.idleLayers.pop() ?? new BACKENDS[this.backend](this.newFolder('stage'), this.root);
     const personal = command.fresh ? this.newFolder('fresh') : join(this.folder, 'task');
     this.running += 1;
     const release = () => {
       this.running -= 1;
-      this.idleStages.push(stage);
+      this.idleLayers.push(layer);
       if (command.fresh) removeTree(personal);
     };
     try {
-      return { ...(await this.runOn(stage, personal, command)), release };
+      return { ...(await this.runOn(layer, personal, command)), release };
     } catch (error) {
       release();
       throw error;
     }
   }
 
-  private async runOn(stage: Stage, personal: string, command: Command): Promise<Omit<Finished, 'release'>> {
+  private async runOn(layer: Layer, personal: string, command: Command): Promise<Omit<Finished, 'release'>> {
     const { root, stateFolder } = this;
     const { script, cwd, network } = command;
     const startedAt = Date.now() + 1;
@@ -124,10 +124,10 @@ export class Workspace {
     const ready = untilTick > 0 ? pause(untilTick) : undefined;
     // A copy reads the project's files as it is prepared. On an overlay only the command does, so the sandbox can start.
     if (this.backend !== 'overlay') await ready;
-    const baseline = stage.prepare(view);
-    const launch = await stage.launch({ root, stateFolder, script, cwd, environment, network, machine, home, tmp });
+    const baseline = layer.prepare(view);
+    const launch = await layer.launch({ root, stateFolder, script, cwd, environment, network, machine, home, tmp });
 
-    const cap = this.watchSize(() => sizeOf(stage.files) - baseline + sizeOf(personal));
+    const cap = this.watchSize(() => sizeOf(layer.files) - baseline + sizeOf(personal));
     let exitCode: number;
     try {
       const signal = AbortSignal.any([command.signal, cap.signal]);
@@ -136,14 +136,14 @@ export class Workspace {
       cap.signal.throwIfAborted();
     } finally {
       cap.stop();
-      if (cap.signal.aborted) for (const folder of [stage.files, personal]) removeTree(folder);
+      if (cap.signal.aborted) for (const folder of [layer.files, personal]) removeTree(folder);
     }
 
     const effects = () => {
-      const { changes, outputs, dropped } = collect(stage, view, startedAt);
-      return { changes, dropped, outputs: new Outputs(outputs, stage, view, machine, startedAt) };
+      const { changes, outputs, dropped } = collect(layer, view, startedAt);
+      return { changes, dropped, outputs: new Outputs(outputs, layer, view, machine, startedAt) };
     };
-    return { exitCode, hidden: view.hidden, alias: stage.alias, effects };
+    return { exitCode, hidden: view.hidden, alias: layer.alias, effects };
   }
 
   /** Adding up a tree is slow, so it is done only when the disk has lost enough room to make it worth it. */
@@ -175,31 +175,31 @@ export class Workspace {
   }
 }
 
-const MOST_WORKSPACES = 4;
-const workspaces = new Map<string, Workspace>();
+const MOST_SANDBOXES = 4;
+const sandboxes = new Map<string, TaskSandbox>();
 
-/** The workspace of a task. It lasts until `onEnd` says so, but those of the tasks least lately used are cleared away. */
-export function workspaceOf(
+/** The sandbox of a task. It lasts until `onEnd` says so, but those of the tasks least lately used are cleared away. */
+export function sandboxOf(
   task: string,
   backend: Backend,
   root: string,
   stateFolder: string,
   onEnd: (close: () => void) => void,
-): Workspace {
+): TaskSandbox {
   const key = JSON.stringify([task, backend, root, stateFolder]);
-  if (workspaces.get(key)?.lost) workspaces.delete(key);
-  const workspace = workspaces.get(key) ?? new Workspace(backend, root, stateFolder);
-  if (!workspaces.delete(key)) {
+  if (sandboxes.get(key)?.lost) sandboxes.delete(key);
+  const sandbox = sandboxes.get(key) ?? new TaskSandbox(backend, root, stateFolder);
+  if (!sandboxes.delete(key)) {
     onEnd(() => {
-      if (workspaces.get(key) === workspace) workspaces.delete(key);
-      workspace.close();
+      if (sandboxes.get(key) === sandbox) sandboxes.delete(key);
+      sandbox.close();
     });
   }
-  for (const [oldKey, old] of workspaces) {
-    if (workspaces.size < MOST_WORKSPACES || old.busy) continue;
+  for (const [oldKey, old] of sandboxes) {
+    if (sandboxes.size < MOST_SANDBOXES || old.busy) continue;
     old.close();
-    workspaces.delete(oldKey);
+    sandboxes.delete(oldKey);
   }
-  workspaces.set(key, workspace);
-  return workspace;
+  sandboxes.set(key, sandbox);
+  return sandbox;
 }

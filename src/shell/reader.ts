@@ -26,13 +26,13 @@ const MAX_PATHS = 1000;
 const MAX_NESTED_CHARACTERS = 200_000;
 
 /** A part of the line, rebuilt, and where the shell may be once it has succeeded or failed. */
-interface Step {
+interface ReadPart {
   readonly script: string;
   readonly succeeded: Folders;
   readonly failed: Folders;
 }
 
-const staying = (script: string, folders: Folders): Step => ({ script, succeeded: folders, failed: folders });
+const staying = (script: string, folders: Folders): ReadPart => ({ script, succeeded: folders, failed: folders });
 const spaced = (...pieces: string[]) => pieces.filter(Boolean).join(' ');
 
 /** Walks one syntax tree: lists what it would do, and rebuilds it from just what was listed. */
@@ -49,7 +49,7 @@ export class LineReader {
     private readonly syntaxErrors: 'refuse' | 'ignore',
   ) {}
 
-  list(statements: readonly Statement[], from: Folders): Step {
+  list(statements: readonly Statement[], from: Folders): ReadPart {
     let last = staying('', from);
     const scripts = statements.map((statement, index) => {
       const before = either(last.succeeded, last.failed);
@@ -61,7 +61,7 @@ export class LineReader {
     return { ...last, script: scripts.join(' ') };
   }
 
-  private step(node: Statement['command'], from: Folders): Step {
+  private step(node: Statement['command'], from: Folders): ReadPart {
     if (tooMany(from)) return this.step(node, this.giveUp('paths', node));
     return this.deeper(() => {
       switch (node.type) {
@@ -89,7 +89,7 @@ export class LineReader {
     });
   }
 
-  private andOr(node: AndOr, from: Folders): Step {
+  private andOr(node: AndOr, from: Folders): ReadPart {
     let sofar = staying('', from);
     node.commands.forEach((command, index) => {
       const operator = node.operators[index - 1];
@@ -104,7 +104,7 @@ export class LineReader {
     return sofar;
   }
 
-  private pipeline(node: Pipeline, from: Folders): Step {
+  private pipeline(node: Pipeline, from: Folders): ReadPart {
     const steps = node.commands.map((command) => this.step(command, from));
     const [first] = steps;
     if (!first) return staying('', this.giveUp('compound', node));
@@ -125,7 +125,7 @@ export class LineReader {
     return { script, succeeded: first.failed, failed };
   }
 
-  private command(node: Command, from: Folders): Step {
+  private command(node: Command, from: Folders): ReadPart {
     const assigned = node.prefix.filter((item) => item.type === 'Assignment');
     const assignments = assigned.map(({ name }) => name);
     const prefix = assigned.map((assignment) => this.assignment(assignment)).join(' ');

@@ -9,7 +9,7 @@ import { GIT_OPERATIONS } from '../policy/names.ts';
 import type { Policy } from '../policy/parse.ts';
 import type { Project } from '../project/project.ts';
 import { type LogRow, readLog } from '../store/log.ts';
-import { Seat } from '../tasks/agent-session.ts';
+import { AgentSession } from '../tasks/agent-session.ts';
 
 /** Calls of one kind that another stage would have judged otherwise. */
 export interface Difference {
@@ -49,7 +49,7 @@ async function verdictUnder(policy: Policy, row: Logged, project: Project, sourc
       .verdict;
   }
   try {
-    return decide(new Seat(project, { role }).imaginedStanding(policy), effectsOf(project.root, row)).verdict;
+    return decide(new AgentSession(project, { role }).imaginedAuth(policy), effectsOf(project.root, row)).verdict;
   } catch (error) {
     // A role that is gone, or a path that cannot be one.
     if (error instanceof Problem) return 'deny';

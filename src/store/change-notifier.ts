@@ -4,7 +4,7 @@ import { join } from 'node:path';
 const FALLBACK_INTERVAL = 500;
 
 /** Wakes other processes when the store has news, so that none has to poll. */
-export class Doorbell {
+export class ChangeNotifier {
   private readonly file: string;
   private readonly listeners = new Set<() => void>();
   private watcher: Pick<FSWatcher, 'close'> | undefined;
@@ -13,7 +13,7 @@ export class Doorbell {
     this.file = join(stateFolder, 'doorbell');
   }
 
-  ring(): void {
+  notify(): void {
     try {
       writeFileSync(this.file, '.', { flag: 'r+' });
     } catch {

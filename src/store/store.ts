@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorMessage } from '../base/problem.ts';
 import { storeTooNew, storeUnavailable } from '../messages/store.ts';
-import { Doorbell } from './change-notifier.ts';
+import { ChangeNotifier } from './change-notifier.ts';
 import { openLock, Presence } from './presence.ts';
 import { MIGRATIONS } from './schema.ts';
 import { type Database, openDatabase, type Statement, type Value } from './sqlite.ts';
@@ -49,7 +49,7 @@ function migrate(database: Database, folder: string): void {
  */
 export class Store {
   readonly presence: Presence;
-  readonly doorbell: Doorbell;
+  readonly notifier: ChangeNotifier;
   private connection: Connection | undefined;
   private filesLock: Database | undefined;
   private inTransaction = false;
@@ -57,7 +57,7 @@ export class Store {
 
   constructor(readonly folder: string) {
     this.presence = new Presence(folder);
-    this.doorbell = new Doorbell(folder);
+    this.notifier = new ChangeNotifier(folder);
   }
 
   get<Row>(sql: string, ...values: Value[]): Row | undefined {
@@ -104,7 +104,7 @@ export class Store {
   /** Tells listeners to look again, once what is being written is committed. */
   announce(): void {
     this.hasNews = this.inTransaction;
-    if (!this.inTransaction) this.doorbell.ring();
+    if (!this.inTransaction) this.notifier.notify();
   }
 
   /** Runs `work` while no other process changes the project's files. */
@@ -134,7 +134,7 @@ export class Store {
   }
 
   close(): void {
-    this.doorbell.close();
+    this.notifier.close();
     this.disconnect();
   }
 

@@ -1,5 +1,5 @@
 import { newId } from '../base/ids.ts';
-import type { Standing, TaskLimits } from '../policy/effects.ts';
+import type { AuthContext, TaskLimits } from '../policy/effects.ts';
 import type { Mode } from '../policy/names.ts';
 import { patternSet } from '../policy/patterns.ts';
 import { permissionsOf } from '../policy/permissions.ts';
@@ -8,7 +8,7 @@ import { parseCommandLine } from '../shell/parse.ts';
 import { parseCommandPattern, quoteWords } from '../shell/rules.ts';
 import { insertTask, isOwn, type Task, taskChain, updateTask } from '../store/tasks.ts';
 
-export interface SeatOptions {
+export interface SessionOptions {
   /** The default is `worker`. */
   readonly role?: string;
   /** Overrides the policy's. */
@@ -31,7 +31,7 @@ export function limitsOf({ id, brief }: Pick<Task, 'id' | 'brief'>): TaskLimits 
 }
 
 /** One agent's place at the gate: its role, which it cannot choose, and the task that it is on. */
-export class Seat {
+export class AgentSession {
   readonly role: string;
   private readonly implicitTask = newId();
   private takenTask: string | undefined;
@@ -42,7 +42,7 @@ export class Seat {
 
   constructor(
     private readonly project: Project,
-    private readonly options: SeatOptions,
+    private readonly options: SessionOptions,
   ) {
     this.role = options.role ?? 'worker';
   }
@@ -88,7 +88,7 @@ export class Seat {
     this.registered = true;
   }
 
-  standing(): Standing {
+  auth(): AuthContext {
     const { accepted, edited } = this.project.policies();
     const chain = this.chain();
     const needsHandoff = accepted.data.require_handoff && chain.length === 0;
@@ -105,7 +105,7 @@ export class Seat {
   }
 
   /** For judging the file as written, with nothing run: as if accepted, and on a task that narrows nothing. */
-  imaginedStanding(policy = this.project.policyFile.valid()): Standing {
+  imaginedAuth(policy = this.project.policyFile.valid()): AuthContext {
     return {
       permissions: permissionsOf(policy, this.role),
       mode: this.options.mode ?? policy.data.mode,

@@ -1,6 +1,6 @@
 import { bytesOf, type Changeset, changedFiles, type FileChange } from '../files/change.ts';
 import { countLines } from '../files/diff.ts';
-import { budgetedTasks, type SpendEffect, type Standing } from '../policy/effects.ts';
+import { type AuthContext, budgetedTasks, type SpendEffect } from '../policy/effects.ts';
 import { ruleWriting } from '../policy/judge-paths.ts';
 import { loadBlob, saveBlob } from '../store/changesets.ts';
 import type { Store } from '../store/store.ts';
@@ -22,9 +22,9 @@ export function filesChanged(store: Store | undefined, task: string): number {
 }
 
 /** How many more files may be changed, if anything limits that. */
-export function filesLeft(store: Store, standing: Standing): number | undefined {
-  const tasks = budgetedTasks(standing);
-  const limits = [...tasks, { id: tasks.at(-1)?.id ?? '', maxFiles: standing.permissions.maxFiles?.most }];
+export function filesLeft(store: Store, auth: AuthContext): number | undefined {
+  const tasks = budgetedTasks(auth);
+  const limits = [...tasks, { id: tasks.at(-1)?.id ?? '', maxFiles: auth.permissions.maxFiles?.most }];
   const left = limits.flatMap(({ id, maxFiles }) =>
     maxFiles === undefined ? [] : [maxFiles - filesChanged(store, id)],
   );
@@ -63,22 +63,20 @@ function linesSpent(store: Store | undefined, task: string, change: FileChange, 
 /** Where the budgets would stand. With no store, the task has spent nothing yet. */
 export function spending(
   store: Store | undefined,
-  standing: Standing,
+  auth: AuthContext,
   changes: Changeset,
   byCommand?: readonly string[],
 ): SpendEffect {
   const files = withSources(changes);
-  const topTask = budgetedTasks(standing).at(-1)?.id ?? '';
-  const limitsLines = standing.permissions.maxLines ?? standing.edited?.maxLines;
+  const topTask = budgetedTasks(auth).at(-1)?.id ?? '';
+  const limitsLines = auth.permissions.maxLines ?? auth.edited?.maxLines;
   const spendsLines = ({ change, source }: (typeof files)[number]) => {
     const bytes = bytesOf(change.after);
-    return (
-      bytes && !bytesOf(source.before)?.equals(bytes) && !ruleWriting(standing.permissions, byCommand, change.path)
-    );
+    return bytes && !bytesOf(source.before)?.equals(bytes) && !ruleWriting(auth.permissions, byCommand, change.path);
   };
   return {
     kind: 'spend',
-    files: budgetedTasks(standing).map(
+    files: budgetedTasks(auth).map(
       ({ id }) => filesChanged(store, id) + files.filter(({ source }) => !rowOf(store, id, source.path)).length,
     ),
     lines: (limitsLines ? files.filter(spendsLines) : []).map(({ change, source }) => ({
@@ -88,9 +86,9 @@ export function spending(
   };
 }
 
-export function charge(store: Store, standing: Standing, changes: Changeset): void {
+export function charge(store: Store, auth: AuthContext, changes: Changeset): void {
   for (const { change, source } of withSources(changes)) {
-    for (const { id } of standing.tasks) {
+    for (const { id } of auth.tasks) {
       const bytes = bytesOf(source.before);
       if (!rowOf(store, id, source.path)) {
         store.run(

@@ -51,7 +51,7 @@ export function renderKeys({ question }: Request, language: Language, cut: boole
 export const promptFor = ({ question }: Request, language: Language) =>
   `${say.prompt[language]} [y/n${question.grant ? '/a' : ''}/d] `;
 
-type Reply = Answer | typeof QUIT | undefined;
+type TypedAnswer = Answer | typeof QUIT | undefined;
 
 /** Shows a request and reads the answer. Nothing, if `closed` fires first; `QUIT`, on Ctrl-C or the end of input. */
 export async function askInTerminal(
@@ -59,7 +59,7 @@ export async function askInTerminal(
   request: Request,
   language: Language,
   closed: AbortSignal,
-): Promise<Reply> {
+): Promise<TypedAnswer> {
   // A terminal can be left open in an empty room. A key shows that someone is there.
   const noticeKey = () => {
     try {
@@ -76,7 +76,7 @@ export async function askInTerminal(
   }
 }
 
-async function showAndRead(request: Request, language: Language, closed: AbortSignal): Promise<Reply> {
+async function showAndRead(request: Request, language: Language, closed: AbortSignal): Promise<TypedAnswer> {
   const show = (whole: boolean) => {
     const { text, cut } = renderRequest(request, { language, whole });
     process.stdout.write(`\n${text}\n\n${renderKeys(request, language, cut)}\n\n`);

@@ -31,7 +31,7 @@ function idle({ store }: Project, hasWork: () => boolean, stop: AbortSignal | un
     const quit = () => finish(false);
     const hear = (keys: Buffer | string) => (keys.includes('\x03') || keys.includes('\x04')) && quit();
     const look = () => hasWork() && finish(true);
-    const stopListening = store.doorbell.listen(look);
+    const stopListening = store.notifier.listen(look);
     if (stdin.isTTY) stdin.setRawMode(true);
     stdin.on('data', hear).on('end', quit).resume();
     stop?.addEventListener('abort', quit);
@@ -56,7 +56,7 @@ async function attendTo(
       closed.abort();
     }
   };
-  const stopListening = store.doorbell.listen(look);
+  const stopListening = store.notifier.listen(look);
   const patrol = setInterval(look, PATROL);
   try {
     process.stdout.write(BELL);

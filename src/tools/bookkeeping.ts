@@ -7,7 +7,7 @@ export function bookkeeping<Plan>(subject: string, plan: Plan): Action<Plan> {
     effects: [{ kind: 'bookkeeping' }],
     plan,
     subject,
-    traces: [],
+    denialKeys: [],
     describe: () => ({ summary: verbatim(subject), risks: [], scope: verbatim(subject), previews: [] }),
   };
 }

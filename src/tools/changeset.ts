@@ -1,7 +1,7 @@
 import { someOf } from '../base/text.ts';
 import { type Changeset, changedFiles, type Entry, type FileChange } from '../files/change.ts';
 import { parentOf, resolvePlace } from '../files/paths.ts';
-import { type Action, type Context, Obstacle, type Permit, type Result, type Run } from '../gate/action.ts';
+import { type Action, type Context, type Permit, PrepareError, type Result, type Run } from '../gate/action.ts';
 import { changed } from '../messages/files.ts';
 import { changesetTooLarge, LIMITS, tooManyLines } from '../messages/limits.ts';
 import type { Effect, Place } from '../policy/effects.ts';
@@ -76,7 +76,7 @@ export function changesetAction(
   const effects = [...(options.asked ?? []), ...changesetEffects(root, changes, options)];
   if (changedFiles(changes).length > LIMITS.changesetFiles) throw changesetTooLarge();
   const overlong = changes.find(({ before, after }) => [before, after].some(hasTooManyLines));
-  if (overlong) throw new Obstacle(tooManyLines(overlong.path), effects);
+  if (overlong) throw new PrepareError(tooManyLines(overlong.path), effects);
   return {
     effects,
     plan: changes,

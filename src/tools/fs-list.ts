@@ -8,7 +8,7 @@ import * as say from '../messages/files.ts';
 import { decide } from '../policy/decide.ts';
 import { mayList, mayRead } from '../policy/visibility.ts';
 import { defineTool } from './define.ts';
-import { canRead, lookAt, Reply } from './reading.ts';
+import { canRead, lookAt, ReplyLines } from './reading.ts';
 
 export const fsList = defineTool({
   name: 'fs_list',
@@ -22,15 +22,15 @@ export const fsList = defineTool({
 
   prepare: ({ path = '.', depth = 1 }, context) => lookAt(context, { kind: 'list', path, ask: askList }, { depth }),
 
-  perform({ plan }, { project: { root }, standing, language }) {
+  perform({ plan }, { project: { root }, auth, language }) {
     if (!plan.isFolder)
       throw statOrNothing(join(root, plan.path)) ? say.notFolder(plan.label) : say.notFound(plan.label);
     const visible = ({ path, type }: Listed) => {
       if (type === 'symlink')
-        return decide(standing, [{ kind: 'list', place: resolvePlace(root, `./${path}`) }]).verdict !== 'deny';
-      return type === 'folder' ? mayList(standing, path) : mayRead(standing, path);
+        return decide(auth, [{ kind: 'list', place: resolvePlace(root, `./${path}`) }]).verdict !== 'deny';
+      return type === 'folder' ? mayList(auth, path) : mayRead(auth, path);
     };
-    const reply = new Reply();
+    const reply = new ReplyLines();
     try {
       for (const { path, type } of listFolder(root, plan.path, plan.depth, visible)) {
         if (!reply.add(visibleLine(path) + (type === 'folder' ? '/' : ''))) break;

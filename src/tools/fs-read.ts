@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { valueTrace } from '../approvals/refusals.ts';
+import { valueKey } from '../approvals/refusals.ts';
 import type { Language } from '../base/text.ts';
 import { decodeText } from '../files/encoding.ts';
 import { readEntry } from '../files/entries.ts';
@@ -65,7 +65,7 @@ export const fsRead = defineTool({
   prepare({ path, ...window }, context) {
     const action = lookAt(context, { kind: 'read', path, ask: askRead }, window);
     // A no to reading a file holds for any part of it, under any spelling.
-    return { ...action, traces: [valueTrace(['read', action.plan.path], action.subject)] };
+    return { ...action, denialKeys: [valueKey(['read', action.plan.path], action.subject)] };
   },
 
   perform({ plan }, { project, language }) {

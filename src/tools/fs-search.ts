@@ -8,7 +8,7 @@ import * as say from '../messages/files.ts';
 import { checkPattern, patternSet } from '../policy/patterns.ts';
 import { mayRead, readingIsAlwaysAsked } from '../policy/visibility.ts';
 import { defineTool } from './define.ts';
-import { canRead, lookAt, Reply } from './reading.ts';
+import { canRead, lookAt, ReplyLines } from './reading.ts';
 
 /** A glob with no `/` matches a name at any depth. One with a `/` starts at the root, or at the folder searched. */
 function globMatcher(glob: string | undefined, folder: string): (path: string) => boolean {
@@ -47,7 +47,7 @@ export const fsSearch = defineTool({
     return lookAt(context, { kind: 'list', path, ask: askSearch, previews }, search);
   },
 
-  async perform({ plan }, { project: { root }, standing, language, signal }) {
+  async perform({ plan }, { project: { root }, auth, language, signal }) {
     const target = statOrNothing(join(root, plan.path));
     if (!target) throw say.notFound(plan.label);
     if (!target.isDirectory() && !target.isFile()) throw say.notRegular(plan.label);
@@ -56,14 +56,14 @@ export const fsSearch = defineTool({
     const askedSeparately = (path: string) =>
       plan.query !== undefined &&
       path !== plan.path &&
-      readingIsAlwaysAsked(standing, path) &&
-      !readingIsAlwaysAsked(standing, plan.path, true);
+      readingIsAlwaysAsked(auth, path) &&
+      !readingIsAlwaysAsked(auth, plan.path, true);
     let last = { path: '', shown: false };
-    const reply = new Reply();
+    const reply = new ReplyLines();
     // Hidden hits do not count toward the limit, so not even the cut tells that there are any.
     const take = ({ path, line, text }: Hit) => {
       if (path !== last.path)
-        last = { path, shown: matchesGlob(path) && mayRead(standing, path) && !askedSeparately(path) };
+        last = { path, shown: matchesGlob(path) && mayRead(auth, path) && !askedSeparately(path) };
       return !last.shown || reply.add(line === undefined ? visibleLine(path) : `${visibleLine(path)}:${line}: ${text}`);
     };
     await searchFiles(root, { ...plan, name: nameHint(plan.glob ?? '') }, signal, take);

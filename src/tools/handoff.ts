@@ -52,13 +52,13 @@ export const handoff = defineTool({
     acceptance: words.optional().describe('Commands that must pass. The gate runs them when the task is reported.'),
   },
 
-  prepare({ to, ...given }, { project, seat }) {
+  prepare({ to, ...given }, { project, session }) {
     const brief = checkedBrief(project.root, given);
-    const own = to === seat.role;
+    const own = to === session.role;
     // A worker's own task renews its budget, and stays within the task that it was handed.
-    const handed = seat.chain().find((task) => !isOwn(task));
+    const handed = session.chain().find((task) => !isOwn(task));
     const parent = handed && (!own || handed.state === 'active') ? handed.id : null;
-    const [id, from] = [newId(), seat.taskId];
+    const [id, from] = [newId(), session.taskId];
     return {
       effects: [{ kind: 'handoff', to }],
       plan: { id, to, own, parent, brief },
@@ -70,19 +70,27 @@ export const handoff = defineTool({
         return describe(to, own, brief, underGrant);
       },
       verify() {
-        if (seat.taskId !== from) throw stale(`task ${from}`);
+        if (session.taskId !== from) throw stale(`task ${from}`);
       },
     };
   },
 
-  perform({ plan: { id, to, own, parent, brief } }, { project: { store }, seat }) {
+  perform({ plan: { id, to, own, parent, brief } }, { project: { store }, session }) {
     store.transaction(() => {
-      const [current] = seat.chain();
+      const [current] = session.chain();
       if (own && current && isOwn(current)) endTask(store, current.id, 'closed');
       const owner = own ? store.presence.owner : null;
-      insertTask(store, { id, parent, sender: seat.role, receiver: to, owner, state: own ? 'active' : 'open', brief });
+      insertTask(store, {
+        id,
+        parent,
+        sender: session.role,
+        receiver: to,
+        owner,
+        state: own ? 'active' : 'open',
+        brief,
+      });
     });
-    if (own) seat.take(id);
+    if (own) session.take(id);
     return {
       text: own ? lines(say.nowOnTask(id), briefText(brief)) : say.handedOff(id, to),
       task_id: id,

@@ -1,7 +1,7 @@
 import type { Tool, ToolSource } from '../gate/action.ts';
 import { Gate } from '../gate/gate.ts';
 import type { Project } from '../project/project.ts';
-import type { SeatOptions } from '../tasks/agent-session.ts';
+import type { SessionOptions } from '../tasks/agent-session.ts';
 import { fsBatch } from './fs-batch.ts';
 import { fsDelete } from './fs-delete.ts';
 import { fsEdit } from './fs-edit.ts';
@@ -40,6 +40,6 @@ export function toolSources(): ToolSource[] {
 }
 
 /** A gate with every tool behind it. This is how each face gets one. */
-export function gateFor(project: Project, options: SeatOptions = {}): Gate {
+export function gateFor(project: Project, options: SessionOptions = {}): Gate {
   return new Gate(project, toolSources(), options);
 }

@@ -15,7 +15,7 @@ export function instructionsFor(gate: Gate): string {
   const language = gate.project.language() === 'ja' ? 'Japanese' : 'English';
   return [
     "Duckgate stands between you and the person's machine. A policy, which only the person can change, says what is possible; task_status shows it.",
-    Object.hasOwn(DUTIES, gate.seat.role) ? DUTIES[gate.seat.role] : WORKING,
+    Object.hasOwn(DUTIES, gate.session.role) ? DUTIES[gate.session.role] : WORKING,
     `Duckgate asks the person before anything risky, so do not ask for permission yourself. They read your "purpose": write it in ${language}.`,
     'On "pending", tell the person how to answer, then call wait.',
     'A no is final: acknowledge it kindly, offer alternatives, and never try to reach the same result another way. The same goes for a denial.',

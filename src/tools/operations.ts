@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
 import type { Changeset } from '../files/change.ts';
-import { Draft } from '../files/changeset-builder.ts';
+import { ChangesetBuilder } from '../files/changeset-builder.ts';
 import { isInside, resolvePlace } from '../files/paths.ts';
-import { type Action, type Context, Obstacle } from '../gate/action.ts';
+import { type Action, type Context, PrepareError } from '../gate/action.ts';
 import { isFolder, nothingToChange, somethingInside, stale } from '../messages/files.ts';
 import { decide } from '../policy/decide.ts';
 import type { Effect, Place } from '../policy/effects.ts';
@@ -54,20 +54,24 @@ function placesOf(root: string, operation: Operation): Place[] {
   return [from, { ...resolvePlace(root, operation.to, { followLast: false }), isFolder: from.isFolder }];
 }
 
-async function addTo(draft: Draft, operation: Operation, [first, second]: readonly Place[]): Promise<void> {
+async function addTo(
+  builder: ChangesetBuilder,
+  operation: Operation,
+  [first, second]: readonly Place[],
+): Promise<void> {
   const path = first?.real ?? '';
   if (operation.op === 'write' && operation.path.endsWith('/')) throw isFolder(operation.path);
-  if (operation.op === 'write') await draft.write(path, operation.content);
-  else if (operation.op === 'edit') await draft.edit(path, operation);
-  else if (operation.op === 'move') draft.move(path, second?.real ?? '');
-  else draft.delete(path);
+  if (operation.op === 'write') await builder.write(path, operation.content);
+  else if (operation.op === 'edit') await builder.edit(path, operation);
+  else if (operation.op === 'move') builder.move(path, second?.real ?? '');
+  else builder.delete(path);
 }
 
 export async function prepareOperations(
   operations: readonly Operation[],
   context: Context,
 ): Promise<Action<Changeset>> {
-  const { project, standing } = context;
+  const { project, auth } = context;
   const places = operations.map((operation) => placesOf(project.root, operation));
   const asked = operations.flatMap((operation, index) => {
     const [source] = places[index] ?? [];
@@ -81,20 +85,20 @@ export async function prepareOperations(
   const folders = places.flat().filter((place) => place.isFolder);
   const labelOf = (path: string) => {
     const folder = folders.find(({ real }) => isInside(real ?? '', path));
-    return folder && !mayRead(standing, path) ? somethingInside(folder.label) : path;
+    return folder && !mayRead(auth, path) ? somethingInside(folder.label) : path;
   };
 
-  const draft = new Draft(project.root, labelOf);
+  const builder = new ChangesetBuilder(project.root, labelOf);
   try {
     // Nothing is opened on the word of a path that will be refused; the route says why it is.
-    if (decide(standing, asked).verdict === 'deny') throw new Problem('not_allowed', nothingToChange);
-    for (const [index, operation] of operations.entries()) await addTo(draft, operation, places[index] ?? []);
+    if (decide(auth, asked).verdict === 'deny') throw new Problem('not_allowed', nothingToChange);
+    for (const [index, operation] of operations.entries()) await addTo(builder, operation, places[index] ?? []);
   } catch (error) {
-    throw error instanceof Problem ? new Obstacle(error, asked) : error;
+    throw error instanceof Problem ? new PrepareError(error, asked) : error;
   }
 
-  const changes = draft.changes();
-  const sources = draft.movedAway().map((real): Effect => ({ kind: 'read', place: { real, label: labelOf(real) } }));
+  const changes = builder.changes();
+  const sources = builder.movedAway().map((real): Effect => ({ kind: 'read', place: { real, label: labelOf(real) } }));
   const action = changesetAction(context, changes, { asked: [...asked, ...sources], labelOf });
   const verify = () => {
     operations.forEach((operation, index) => {
@@ -103,6 +107,6 @@ export async function prepareOperations(
     });
     action.verify?.();
   };
-  if (changes.length === 0) throw new Obstacle(new Problem('no_change', nothingToChange), asked);
+  if (changes.length === 0) throw new PrepareError(new Problem('no_change', nothingToChange), asked);
   return { ...action, verify };
 }

@@ -46,7 +46,7 @@ export function lookAt<Details>({ project }: Context, looking: Looking, details:
 }
 
 /** Gathers the lines of a reply, up to its size limit. */
-export class Reply {
+export class ReplyLines {
   readonly lines: string[] = [];
   private bytes = 0;
 

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { commandTraces } from '../approvals/refusals.ts';
+import { commandKeys } from '../approvals/refusals.ts';
 import { Problem } from '../base/problem.ts';
 import type { Description } from '../base/question.ts';
 import { holdsSecret } from '../base/secrets.ts';
 import { resolvePlace } from '../files/paths.ts';
-import { type Context, Obstacle } from '../gate/action.ts';
+import { type Context, PrepareError } from '../gate/action.ts';
 import * as say from '../messages/running.ts';
 import type { CommandEffect, Confinement } from '../policy/effects.ts';
 import { rulesWithExtras } from '../policy/judge-command.ts';
@@ -20,8 +20,8 @@ export interface CommandPlan {
   readonly backend?: Backend;
 }
 
-async function findSandbox({ project, standing }: Context): Promise<{ confinement: Confinement; backend?: Backend }> {
-  if (standing.permissions.policy.data.sandbox === 'off') return { confinement: { state: 'off' } };
+async function findSandbox({ project, auth }: Context): Promise<{ confinement: Confinement; backend?: Backend }> {
+  if (auth.permissions.policy.data.sandbox === 'off') return { confinement: { state: 'off' } };
   const { probeSandbox } = await import('../sandbox/probe.ts');
   const { backend, advice, summary } = await probeSandbox(project.root, project.store.folder);
   if (backend === 'none') return { confinement: { state: 'missing', howToGet: advice ?? summary } };
@@ -94,21 +94,21 @@ export const shellExec = defineTool({
     const places = placesOf(root, line, cwd);
     const effect: CommandEffect = { kind: 'command', line, confinement, ...places };
     if (!places.cwd.isFolder)
-      throw new Obstacle(new Problem('not_found', say.noSuchFolder(places.cwd.label)), [effect]);
+      throw new PrepareError(new Problem('not_found', say.noSuchFolder(places.cwd.label)), [effect]);
 
     const plan: CommandPlan = { effect, backend };
     return {
       effects: [effect],
       plan,
       subject: command,
-      traces: commandTraces(line),
-      describe: () => describe(context.standing.permissions, effect),
+      denialKeys: commandKeys(line),
+      describe: () => describe(context.auth.permissions, effect),
       verify() {
         const destinations = ({ cwd, folders, redirections }: typeof places) =>
           JSON.stringify([cwd, ...folders, ...redirections.map(({ place }) => place)].map(({ real }) => real));
         const moved = destinations(placesOf(root, line, cwd)) !== destinations(places);
         const noLongerOff =
-          confinement.state === 'off' && context.seat.standing().permissions.policy.data.sandbox !== 'off';
+          confinement.state === 'off' && context.session.auth().permissions.policy.data.sandbox !== 'off';
         if (moved || noLongerOff) throw new Problem('stale', say.groundShifted);
       },
     };

@@ -16,13 +16,13 @@ export const taskAccept = defineTool({
 
   prepare: ({ id }) => bookkeeping(id, id),
 
-  perform({ plan: id }, { project: { store }, seat }) {
+  perform({ plan: id }, { project: { store }, session }) {
     const found = requireTask(store, id);
     const { receiver } = found;
-    if (receiver !== seat.role)
+    if (receiver !== session.role)
       return { status: 'denied', code: 'not_allowed', text: denied(notYours(id, receiver), undefined) };
-    const task = seat.canReturnTo(found) ? found : takeTask(store, id);
-    seat.take(id);
+    const task = session.canReturnTo(found) ? found : takeTask(store, id);
+    session.take(id);
     return { text: lines(nowOnTask(id), taskText(store, task)), task_id: id };
   },
 });

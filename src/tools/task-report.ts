@@ -57,8 +57,8 @@ export const taskReport = (shell: Tool) =>
       'Reports your task as finished. The gate runs its acceptance commands, and attaches their results and what really changed.',
     schema: { summary: z.string().trim().min(1).max(10_000).describe('What you did, and what is left.') },
 
-    prepare({ summary }, { seat }) {
-      const chain = seat.chain();
+    prepare({ summary }, { session }) {
+      const chain = session.chain();
       const task = chain.find((task) => !isOwn(task)) ?? chain[0];
       if (!task) throw new Problem('no_task', say.noTaskToReport);
       requireState(task, 'active');
@@ -66,18 +66,19 @@ export const taskReport = (shell: Tool) =>
     },
 
     async perform({ plan: { task, summary } }, run) {
-      const { project, seat } = run;
+      const { project, session } = run;
       const { store } = project;
-      const checks = shell.offeredTo(run.standing.permissions) ? await runChecks(shell, task, run) : undefined;
+      const checks = shell.offeredTo(run.auth.permissions) ? await runChecks(shell, task, run) : undefined;
       const acceptance = checks?.map(({ failure: _, ...check }) => check) ?? checksBelow(task, run);
       const upTo = lastApplied(store)?.serial ?? 0;
       const report = { claimed: summary, files: changesSeen(project, task.id), acceptance, upTo };
       store.transaction(() => {
         requireState(requireTask(store, task.id), 'active');
-        if (seat.taskId !== task.id && seat.chain()[0]?.parent === task.id) endTask(store, seat.taskId, 'closed');
+        if (session.taskId !== task.id && session.chain()[0]?.parent === task.id)
+          endTask(store, session.taskId, 'closed');
         updateTask(store, task.id, { state: 'reported', report });
       });
-      seat.take(task.id);
+      session.take(task.id);
       const failures = (checks ?? []).map(
         ({ failure }) => failure !== undefined && verbatim(`\n${failure.slice(-FAILURE_SHOWN)}`),
       );

@@ -19,9 +19,9 @@ export const taskReview = defineTool({
 
   prepare: (review) => bookkeeping(review.id, review),
 
-  perform({ plan: { id, accept, comment } }, { project: { store }, seat }) {
+  perform({ plan: { id, accept, comment } }, { project: { store }, session }) {
     const { sender } = requireTask(store, id);
-    if (sender !== seat.role)
+    if (sender !== session.role)
       return { status: 'denied', code: 'not_allowed', text: denied(notYours(id, sender ?? ''), undefined) };
     reviewTask(store, id, accept, comment);
     return { text: reviewed(id, accept), task_id: id, logged: { accept } };

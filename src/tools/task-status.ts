@@ -39,16 +39,16 @@ function permissionsText(permissions: Permissions): Text {
   );
 }
 
-function overview({ project: { store }, seat, standing }: Run): Text {
-  const { permissions, mode, work } = standing;
+function overview({ project: { store }, session, auth }: Run): Text {
+  const { permissions, mode, work } = auth;
   const { policy, role } = permissions;
   const stage = policy.data.stages?.[stageIndex(policy.data)];
-  const [current] = seat.chain();
+  const [current] = session.chain();
   const concerning = latestTasks(store, RECENT_TASKS).filter(
     (task) =>
       task.id !== current?.id &&
       ((task.receiver === role && task.state === 'open') ||
-        seat.canReturnTo(task) ||
+        session.canReturnTo(task) ||
         (task.sender === role && isRunning(task))),
   );
   return lines(
@@ -57,12 +57,12 @@ function overview({ project: { store }, seat, standing }: Run): Text {
     stage && say.field('stage', stage.name),
     work === 'none' && needsTask,
     work === 'ended' && taskEnded,
-    standing.edited && editsWouldAllow,
+    auth.edited && editsWouldAllow,
     permissionsText(permissions),
     // A planner needs to know what it can ask for.
     isPlanner(role)
       ? lines(say.field('others', 'handoff → worker'), indented(permissionsText(permissionsOf(policy, 'worker'))))
-      : say.field('budget', say.budgetLeft(filesLeft(store, standing), permissions.maxLines?.most)),
+      : say.field('budget', say.budgetLeft(filesLeft(store, auth), permissions.maxLines?.most)),
     current && taskText(store, current),
     taskList('yours', concerning),
   );
@@ -81,10 +81,10 @@ export const taskStatus = defineTool({
   prepare: ({ id }) => bookkeeping(id ?? '', id),
 
   perform({ plan: id }, run) {
-    const { project, seat } = run;
-    if (id === undefined) return { text: overview(run), task_id: seat.chain()[0]?.id };
+    const { project, session } = run;
+    if (id === undefined) return { text: overview(run), task_id: session.chain()[0]?.id };
     const task = requireTask(project.store, id);
-    const concerns = isPlanner(seat.role) || task.receiver === seat.role;
+    const concerns = isPlanner(session.role) || task.receiver === session.role;
     if (!concerns) throw new Problem('not_found', say.noSuchTask(id));
     return { text: taskText(project.store, task), task_id: id };
   },

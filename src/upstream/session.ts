@@ -29,13 +29,13 @@ export interface CallOptions {
   onProgress(progress: { progress: number; total?: number; message?: string }): void;
 }
 
-export type Reply =
+export type UpstreamResult =
   | { readonly kind: 'result'; readonly result: CallToolResult }
   | { readonly kind: 'timeout' | 'wants_input' }
   | { readonly kind: 'broken'; readonly cause: string };
 
 /** One connection to another MCP server. Nothing that it returns is redacted yet. */
-export class Session {
+export class UpstreamSession {
   private readonly client: Client;
   private readonly transport: ProcessTransport | StreamableHTTPClientTransport;
   private tools: Tool[] = [];
@@ -64,9 +64,9 @@ export class Session {
     endpoint: Endpoint,
     options: SessionOptions,
     mode: 'legacy' | 'auto' = endpoint.url ? 'auto' : 'legacy',
-  ): Promise<Session> {
+  ): Promise<UpstreamSession> {
     options.signal.throwIfAborted();
-    const session = new Session(endpoint, options, mode);
+    const session = new UpstreamSession(endpoint, options, mode);
     const abort = () => void session.transport.close();
     options.signal.addEventListener('abort', abort);
     try {
@@ -75,7 +75,7 @@ export class Session {
       return session;
     } catch (error) {
       await session.close();
-      if (mode === 'legacy' && error instanceof ProtocolError) return Session.open(endpoint, options, 'auto');
+      if (mode === 'legacy' && error instanceof ProtocolError) return UpstreamSession.open(endpoint, options, 'auto');
       throw error instanceof Problem ? error : new Error(session.explain(error));
     } finally {
       options.signal.removeEventListener('abort', abort);
@@ -91,7 +91,7 @@ export class Session {
   }
 
   /** Throws only if `signal` fires. */
-  async call(name: string, args: Record<string, unknown>, options: CallOptions): Promise<Reply> {
+  async call(name: string, args: Record<string, unknown>, options: CallOptions): Promise<UpstreamResult> {
     const { signal, timeout, onProgress } = options;
     const inputSchema = this.tools.find((tool) => tool.name === name)?.inputSchema ?? { type: 'object' };
     try {

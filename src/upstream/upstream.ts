@@ -2,7 +2,7 @@ import { errorMessage, Problem } from '../base/problem.ts';
 import { lacksTool, unreachable } from '../messages/upstream.ts';
 import type { Endpoint } from './endpoint.ts';
 import { Redactor } from './redactor.ts';
-import type { CallOptions, Reply, Session } from './session.ts';
+import type { CallOptions, UpstreamResult, UpstreamSession } from './session.ts';
 
 /** All that a model is ever shown of a tool. Titles, icons and the server's claims about risk stay behind. */
 export interface Definition {
@@ -24,7 +24,7 @@ export class Upstream {
   readonly redactor: Redactor;
   /** What it last said that it offers, with secrets masked. */
   catalog: Catalog | undefined;
-  private session: Session | undefined;
+  private session: UpstreamSession | undefined;
   private listing: Promise<Catalog> | undefined;
   private isOutdated = false;
   private readonly lifetime = new AbortController();
@@ -55,7 +55,7 @@ export class Upstream {
   }
 
   /** Sends one call, once. Whoever calls has just checked the definition, and so the connection. */
-  async call(tool: string, args: Record<string, unknown>, options: CallOptions): Promise<Reply> {
+  async call(tool: string, args: Record<string, unknown>, options: CallOptions): Promise<UpstreamResult> {
     if (!this.session) throw new Problem('upstream_failed', unreachable(this.name, ''));
     const reply = await this.session.call(tool, args, options);
     // If the whole server hangs, and not just this call, it fails to answer here and is started afresh.
@@ -88,9 +88,9 @@ export class Upstream {
     }
   }
 
-  private async connect(): Promise<Session> {
-    const { Session } = await import('./session.ts');
-    this.session = await Session.open(this.endpoint, {
+  private async connect(): Promise<UpstreamSession> {
+    const { UpstreamSession } = await import('./session.ts');
+    this.session = await UpstreamSession.open(this.endpoint, {
       root: this.host.root,
       version: this.host.version,
       signal: this.lifetime.signal,
@@ -105,7 +105,7 @@ export class Upstream {
     return this.session;
   }
 
-  private async fetchCatalog(session: Session): Promise<Catalog> {
+  private async fetchCatalog(session: UpstreamSession): Promise<Catalog> {
     // News can arrive while the list is on its way. A server that sends some every time must not keep us here.
     for (let round = 1; ; round++) {
       this.isOutdated = false;

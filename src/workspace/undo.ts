@@ -1,4 +1,4 @@
-import { fileTraces, remember } from '../approvals/refusals.ts';
+import { fileKeys, remember } from '../approvals/refusals.ts';
 import { newId } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
 import { type Changeset, changedFiles, type FileChange, sameEntry } from '../files/change.ts';
@@ -88,9 +88,9 @@ export function undo(project: Project, { rows, changes }: UndoPlan): void {
     complete(serial) {
       setChangesetState(store, serial, 'undoing');
       for (const row of rows) setChangesetState(store, row.serial, 'undone');
-      const traces = fileTraces(changedFiles(changes)).map(({ subject, label }) => ({ subject, label, effects: [] }));
+      const denialKeys = fileKeys(changedFiles(changes)).map(({ subject, label }) => ({ subject, label, effects: [] }));
       const [last] = rows.slice(-1);
-      remember(store, { id: last?.id ?? entry.id, task: last?.task ?? null, comment: null }, traces, memory);
+      remember(store, { id: last?.id ?? entry.id, task: last?.task ?? null, comment: null }, denialKeys, memory);
       appendLog(store, { ...entry, status: 'done' });
     },
   });

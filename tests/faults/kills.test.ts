@@ -76,7 +76,7 @@ const SCENES = {
         if (error.code !== 'not_open') throw error;
       }
     };
-    const stopApproving = store.doorbell.listen(approve);
+    const stopApproving = store.notifier.listen(approve);
     const death = await doomed(home, ['serve'], fate, changeFrom(n)).finally(stopApproving);
     return { ...death, from: n, target: n + 1 };
   },

@@ -29,13 +29,13 @@ function effectOf({ kind, path, asked, operation, words }) {
 /** Gives the verdict on deeds. `more` overrides parts of the standing. */
 function judge(policy, more = {}) {
   const permissions = permissionsOf(parsed(policy), 'worker');
-  const standing = {
+  const auth = {
     permissions,
     tasks: [{ id: 't' }],
     work: 'open',
     protectedPlaces: { unreadable: [], unwritable: [] },
   };
-  return (mode, deeds) => decide({ ...standing, mode, ...more }, deeds.map(effectOf)).verdict;
+  return (mode, deeds) => decide({ ...auth, mode, ...more }, deeds.map(effectOf)).verdict;
 }
 
 const many = (arbitrary) => fc.array(arbitrary, { minLength: 10, maxLength: 10 });

@@ -47,11 +47,11 @@ test('a deny pattern covers what it would in .gitignore', () => {
 test('G13 `protected_branches` with its items commented out still protects the default ones', () => {
   const source =
     'allowed_tools:\n  - name: git\n    allowed_operations: [push]\n    protected_branches:\n      # - release\n';
-  const standing = {
+  const auth = {
     permissions: permissionsOf(parsePolicy(source, 'duckgate.yaml'), 'worker'),
     mode: 'trusted',
     tasks: [],
   };
-  const pushTo = (branch) => decide(standing, [{ kind: 'git', operation: 'push', branch }]).verdict;
+  const pushTo = (branch) => decide(auth, [{ kind: 'git', operation: 'push', branch }]).verdict;
   expect([pushTo('main'), pushTo('release')]).toEqual(['deny', 'allow']);
 });

@@ -30,7 +30,7 @@ function news(store: Store, stop: AbortSignal): Promise<void> {
       resolve();
     };
     const timer = setTimeout(wake, stop.aborted ? 0 : LOOK_AGAIN);
-    const stopListening = store.doorbell.listen(wake);
+    const stopListening = store.notifier.listen(wake);
     stop.addEventListener('abort', wake);
   });
 }

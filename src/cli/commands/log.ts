@@ -82,7 +82,7 @@ export const log: Handler<Options> = async ({ options, project: { store }, langu
   let wake = () => {};
   let hasNews = false;
   if (options.follow) {
-    store.doorbell.listen(() => {
+    store.notifier.listen(() => {
       hasNews = true;
       wake();
     });

@@ -6,7 +6,7 @@ import { formatRule, type Policy } from '../../policy/parse.ts';
 import type { PolicyData } from '../../policy/schema.ts';
 import { atStage } from '../../policy/stages.ts';
 import type { Project } from '../../project/project.ts';
-import { Seat } from '../../tasks/agent-session.ts';
+import { AgentSession } from '../../tasks/agent-session.ts';
 import type { Handler } from '../../terminal/command.ts';
 import { paint } from '../../terminal/style.ts';
 import { toolSources } from '../../tools/index.ts';
@@ -18,7 +18,7 @@ const SLIPS = ['invalid_arguments', 'unknown_role', 'internal_error'];
 
 async function toolExists(project: Project, sources: readonly ToolSource[], { data }: Policy, name: string) {
   if (Object.keys(data.servers ?? {}).some((server) => name.startsWith(`${server}__`))) return true;
-  const context = { project, seat: new Seat(project, {}), accepted: undefined };
+  const context = { project, session: new AgentSession(project, {}), accepted: undefined };
   const found = await Promise.all(sources.map((source) => source.find(name, context)));
   return !name.includes('__') && found.some(Boolean);
 }

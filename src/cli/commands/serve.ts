@@ -7,7 +7,7 @@ import { gateFor } from '../../tools/index.ts';
 export const serve: Handler = async ({ project, options, language }) => {
   const gate = gateFor(project, options);
   try {
-    gate.seat.standing();
+    gate.session.auth();
   } catch (error) {
     // The server starts all the same, and denies. This is for whoever reads the client's log.
     if (error instanceof Problem) process.stderr.write(`duckgate: ${visibleBlock(error.text[language])}\n`);

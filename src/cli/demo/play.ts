@@ -12,7 +12,7 @@ import type { Store } from '../../store/store.ts';
 import { askInTerminal, promptFor, renderKeys } from '../../terminal/ask.ts';
 import { renderRequest } from '../../terminal/question.ts';
 import { columns, paint, wrap } from '../../terminal/style.ts';
-import type { Reply, Stage } from './story.ts';
+import type { Demo, DemoOutcome } from './story.ts';
 
 const MOST_LINES = 10;
 const print = (text: string) => void process.stdout.write(`${text}\n`);
@@ -39,11 +39,11 @@ async function answerFor(
 }
 
 /** The demo's screen. It is the agent's MCP client, and the person's inbox. */
-export function stageFor(client: Client, { store }: Project, language: Language, interactive: boolean): Stage {
-  async function callTool(name: string, args: Record<string, unknown>): Promise<Reply & { id: string }> {
+export function stageFor(client: Client, { store }: Project, language: Language, interactive: boolean): Demo {
+  async function callTool(name: string, args: Record<string, unknown>): Promise<DemoOutcome & { id: string }> {
     const { content, _meta } = await client.callTool({ name, arguments: args });
     const text = content.map((block) => (block.type === 'text' ? block.text : '')).join('\n');
-    return { ...(_meta?.[OUTCOME_KEY] as Reply & { id: string }), text };
+    return { ...(_meta?.[OUTCOME_KEY] as DemoOutcome & { id: string }), text };
   }
 
   return {

@@ -1,28 +1,28 @@
 import type { Language, Text } from '../../base/text.ts';
 import { LINES, noIsKept, PURPOSES } from '../../messages/demo.ts';
 
-export interface Reply {
+export interface DemoOutcome {
   readonly status: string;
   readonly exit_code?: number;
   readonly text: string;
 }
 
-export interface Stage {
+export interface Demo {
   readonly language: Language;
   speak(line: Text): void;
   narrate(line: Text): void;
   /** `suggested` is what the person is invited to answer, and what is played when there is no terminal. */
-  call(tool: string, args: Record<string, unknown>, suggested?: 'y' | 'n'): Promise<Reply>;
+  call(tool: string, args: Record<string, unknown>, suggested?: 'y' | 'n'): Promise<DemoOutcome>;
 }
 
 /** What the scripted agent does. It goes on whatever the person answers. */
-export async function playStory({ language, speak, narrate, call }: Stage): Promise<void> {
+export async function playStory({ language, speak, narrate, call }: Demo): Promise<void> {
   async function attempt(
     tool: string,
     args: Record<string, unknown>,
     purpose: Text,
     suggested: 'y' | 'n',
-  ): Promise<Reply> {
+  ): Promise<DemoOutcome> {
     const reply = await call(tool, { ...args, purpose: purpose[language] }, suggested);
     if (reply.status !== 'declined') return reply;
     const alternatives = reply.text.split('\n').filter((line) => line.startsWith('- '));

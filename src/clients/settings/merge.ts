@@ -13,14 +13,14 @@ export type Setting =
   | { path: string[]; item: unknown };
 
 /** One thing that connecting did to a file, with what it takes to undo it. */
-export type Step =
+export type SettingEdit =
   | { did: 'set' | 'expand'; path: string[]; value: unknown; before?: string }
   | { did: 'add'; path: string[]; item: unknown }
   | { did: 'create'; path: string[] };
 
 export interface Edited {
   text: string;
-  steps: Step[];
+  steps: SettingEdit[];
 }
 
 export class WrongShape extends Error {
@@ -38,7 +38,7 @@ function isEmpty(value: unknown): boolean {
   return typeof value === 'object' && value !== null && Object.keys(value).length === 0;
 }
 
-function undoStep(format: Format, text: string, step: Step): string {
+function undoStep(format: Format, text: string, step: SettingEdit): string {
   const data = format.parse(text);
   if (step.did === 'create') {
     const hasComment = () => format.source(text, step.path).replace(/[\s{}[\]]/g, '') !== '';
@@ -54,7 +54,7 @@ function undoStep(format: Format, text: string, step: Step): string {
   return step.before === undefined ? format.remove(text, step.path) : format.restore(text, step.path, step.before);
 }
 
-export function undo(format: Format, text: string, steps: readonly Step[]): string {
+export function undo(format: Format, text: string, steps: readonly SettingEdit[]): string {
   const values = steps.filter((step) => step.did !== 'create');
   const innermostFirst = steps.filter((step) => step.did === 'create').sort((a, b) => b.path.length - a.path.length);
   return [...values.reverse(), ...innermostFirst].reduce((result, step) => undoStep(format, result, step), text);
@@ -64,7 +64,7 @@ function ensureContainer(format: Format, edited: Edited, path: string[], empty: 
   const found = valueAt(format.parse(edited.text), path);
   if (found === undefined) {
     edited.text = format.set(edited.text, path, empty);
-    const step: Step = { did: 'create', path };
+    const step: SettingEdit = { did: 'create', path };
     if (!edited.steps.some((each) => isDeepStrictEqual(each, step))) edited.steps.push(step);
   } else if (Array.isArray(empty) ? !Array.isArray(found) : !isTable(found)) {
     throw new WrongShape(path);
@@ -87,7 +87,7 @@ function apply(format: Format, edited: Edited, setting: Setting): void {
   edited.steps.push({ did: setting.expands ? 'expand' : 'set', path, value: setting.value, ...before });
 }
 
-function serves(step: Step, setting: Setting): boolean {
+function serves(step: SettingEdit, setting: Setting): boolean {
   if (!isDeepStrictEqual(step.path, setting.path)) return false;
   if (step.did === 'add') return 'item' in setting && isDeepStrictEqual(step.item, setting.item);
   return step.did === 'set' && 'value' in setting && isDeepStrictEqual(step.value, setting.value);
@@ -96,7 +96,7 @@ function serves(step: Step, setting: Setting): boolean {
 /** Makes every setting hold, and undoes the earlier steps that no setting calls for any more. */
 export function merge(format: Format, { text, steps }: Edited, settings: readonly Setting[]): Edited {
   const data = format.parse(text);
-  const stays = (step: Step) =>
+  const stays = (step: SettingEdit) =>
     step.did === 'create' ||
     step.did === 'expand' ||
     (holds(data, step) && settings.some((setting) => serves(step, setting)));

@@ -3,7 +3,7 @@ import { errorMessage } from '../../base/problem.ts';
 import { forgeProblems } from '../../messages/forge.ts';
 import type { Forge } from './locate.ts';
 
-export interface Reply {
+export interface ForgeResponse {
   readonly status: number;
   readonly headers: Readonly<Record<string, string | number | undefined>>;
   readonly data: unknown;
@@ -23,7 +23,7 @@ export function withoutToken(forge: Forge, words: string): string {
 }
 
 /** What the forge said was wrong. */
-export function complaintOf(forge: Forge, { data, status }: Reply): string {
+export function complaintOf(forge: Forge, { data, status }: ForgeResponse): string {
   type Detail = string | { message?: string; field?: string; code?: string } | null;
   const { message, errors } = (data ?? {}) as { message?: unknown; errors?: unknown };
   const details = (Array.isArray(errors) ? errors : []).map((detail: Detail) =>
@@ -33,7 +33,7 @@ export function complaintOf(forge: Forge, { data, status }: Reply): string {
 }
 
 /** How many seconds the forge wants to be left alone, if this reply is a rate limit. */
-function rateLimitWait(forge: Forge, reply: Reply): number | undefined {
+function rateLimitWait(forge: Forge, reply: ForgeResponse): number | undefined {
   const { status, headers } = reply;
   if (status !== 403 && status !== 429) return undefined;
   if (Number(headers['retry-after']) > 0) return Number(headers['retry-after']);
@@ -42,7 +42,7 @@ function rateLimitWait(forge: Forge, reply: Reply): number | undefined {
   return status === 429 || /rate limit/i.test(complaintOf(forge, reply)) ? 60 : undefined;
 }
 
-async function send(forge: Forge, method: string, path: string, parameters: Parameters): Promise<Reply> {
+async function send(forge: Forge, method: string, path: string, parameters: Parameters): Promise<ForgeResponse> {
   const { request } = await import('@octokit/request');
   const token = forge.token();
   try {
@@ -55,7 +55,7 @@ async function send(forge: Forge, method: string, path: string, parameters: Para
       request: { redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) },
     });
   } catch (error) {
-    const { response } = error as { response?: Reply };
+    const { response } = error as { response?: ForgeResponse };
     if (response) return response;
     throw forgeProblems.unreachable(forge.host, withoutToken(forge, errorMessage(error)));
   }
@@ -72,7 +72,7 @@ export async function call(forge: Forge, method: 'GET' | 'POST', path: string, p
   return reply;
 }
 
-export function bodyOf<Body>(forge: Forge, reply: Reply, shape: z.ZodType<Body>): Body {
+export function bodyOf<Body>(forge: Forge, reply: ForgeResponse, shape: z.ZodType<Body>): Body {
   if (reply.status >= 400) throw forgeProblems.refused(forge.host, complaintOf(forge, reply));
   const parsed = shape.safeParse(reply.data);
   if (!parsed.success) throw forgeProblems.oddReply(forge.host);
@@ -84,7 +84,7 @@ export async function allPages<Item>(
   forge: Forge,
   path: string,
   parameters: Parameters,
-  itemsOf: (reply: Reply) => readonly Item[],
+  itemsOf: (reply: ForgeResponse) => readonly Item[],
 ): Promise<Item[]> {
   const size = forge.kind === 'gitea' ? { limit: PAGE_SIZE } : { per_page: PAGE_SIZE };
   const all: Item[] = [];
@@ -100,7 +100,7 @@ export async function allPages<Item>(
 }
 
 /** The repository's own record. A forge hides a private repository from a token that cannot see it. */
-export async function repositoryReply(forge: Forge): Promise<Reply> {
+export async function repositoryReply(forge: Forge): Promise<ForgeResponse> {
   const reply = await call(forge, 'GET', '');
   if (reply.status === 404)
     throw forgeProblems.notFound(forge.host, `${forge.owner}/${forge.repo}`, forge.tokenVariable);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { requireRemote } from '../remote.ts';
 import { openRepository, readHead } from '../repository.ts';
-import { allPages, bodyOf, type Reply, repositoryReply } from './api.ts';
+import { allPages, bodyOf, type ForgeResponse, repositoryReply } from './api.ts';
 import { type Forge, locateForge } from './locate.ts';
 
 /** `none`: the commit is not on the forge, nothing ran on it, or its run was cancelled. */
@@ -26,7 +26,7 @@ function overall(states: readonly string[]): CiResult {
   return counted.length > 0 && counted.every((state) => state === 'success') ? 'passed' : 'none';
 }
 
-const isUnknownCommit = ({ status }: Reply) => status === 404 || status === 422;
+const isUnknownCommit = ({ status }: ForgeResponse) => status === 404 || status === 422;
 
 // The reply's own `state` is no use: it says "pending" for a commit with no statuses at all.
 function statusStates(forge: Forge, ref: string): Promise<string[]> {

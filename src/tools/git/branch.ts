@@ -32,12 +32,12 @@ function describe({ name, head, target, changes }: Plan, hooks: readonly Text[])
 export function branchStep(name: string): Step<Plan> {
   return {
     prepare(context) {
-      const { project, standing } = context;
+      const { project, auth } = context;
       const effect = { kind: 'git', operation: 'branch', branch: name } as const;
       return inRepository(context, [effect], async (repository) => {
-        requireSafeConfig(repository, standing);
-        const planned = await planBranch(repository, name, (path) => mayRead(standing, path));
-        const plan = { ...planned, hooks: runsHooks(standing) };
+        requireSafeConfig(repository, auth);
+        const planned = await planBranch(repository, name, (path) => mayRead(auth, path));
+        const plan = { ...planned, hooks: runsHooks(auth) };
         return {
           effects: [effect, ...changesetEffects(project.root, plan.changes)],
           plan,
@@ -48,8 +48,8 @@ export function branchStep(name: string): Step<Plan> {
       });
     },
 
-    async perform({ plan }, { project, standing, signal }) {
-      const hooks = plan.hooks && runsHooks(standing);
+    async perform({ plan }, { project, auth, signal }) {
+      const hooks = plan.hooks && runsHooks(auth);
       await switchBranch(await openRepository(project.root), plan, { hooks, signal });
       return { text: say.nowOnBranch(plan.name, !plan.target && plan.name !== plan.head.branch) };
     },

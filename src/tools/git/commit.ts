@@ -16,6 +16,7 @@ import type { Store } from '../../store/store.ts';
 import { filesAddingSecrets } from '../describe-changes.ts';
 import { authorsOf } from './authorship.ts';
 import {
+  denialKeyOf,
   type GitArguments,
   hookRisks,
   inRepository,
@@ -23,7 +24,6 @@ import {
   runsHooks,
   shortId,
   stopIfDenied,
-  traceOf,
   writableBranch,
 } from './common.ts';
 
@@ -79,38 +79,38 @@ const writing = (place: Place): Effect => ({ kind: 'write', place });
 export function commitStep(args: GitArguments & { message: string }): Step<Plan> {
   return {
     prepare(context) {
-      const { standing } = context;
+      const { auth } = context;
       const places = placesOf(context, args.paths);
       const named = places.map((place): Effect => (place.isFolder ? { kind: 'list', place } : writing(place)));
       const operation = { kind: 'git', operation: 'commit' } as const;
-      stopIfDenied(standing, [operation, ...named]);
+      stopIfDenied(auth, [operation, ...named]);
       return inRepository(context, [operation], async (repository) => {
-        const { head, branch, effect } = await writableBranch(repository, standing, 'commit', args);
+        const { head, branch, effect } = await writableBranch(repository, auth, 'commit', args);
         const chosen = places.flatMap(({ real }) => real ?? []);
         const commit = await planCommit(repository, head, chosen, {
-          mayCommit: (path) => mayWrite(standing, path),
-          isForPerson: (path) => someCommandMayWrite(standing, path) && !mayWrite(standing, path),
+          mayCommit: (path) => mayWrite(auth, path),
+          isForPerson: (path) => someCommandMayWrite(auth, path) && !mayWrite(auth, path),
         });
-        const plan = { ...commit, branch, message: args.message, hooks: runsHooks(standing) };
+        const plan = { ...commit, branch, message: args.message, hooks: runsHooks(auth) };
         const files = plan.changes.map(({ path }) => writing({ real: path, label: path }));
         return {
           effects: [effect],
           plan,
           subject: `git commit ${branch}`,
-          traces: traceOf(`git commit ${branch}`, [plan.tree, args.message.trim()]),
+          denialKeys: denialKeyOf(`git commit ${branch}`, [plan.tree, args.message.trim()]),
           describe: () => describe(context, plan, hookRisks(repository, 'commit', plan.hooks)),
-          verify: () => stopIfDenied(context.seat.standing(), files),
+          verify: () => stopIfDenied(context.session.auth(), files),
         };
       });
     },
 
-    async perform({ plan, id }, { project, standing, signal }) {
+    async perform({ plan, id }, { project, auth, signal }) {
       const repository = await openRepository(project.root);
-      const hooks = plan.hooks && runsHooks(standing);
+      const hooks = plan.hooks && runsHooks(auth);
       const { commit, indexUpdated } = await makeCommit(repository, plan, plan.message, { hooks, signal });
       const recorded = tryToRecord(project.store, commit, id);
       const paths = plan.changes.map(({ path }) => visibleLine(path));
-      const leftOut = plan.leftOut.filter((path) => mayRead(standing, path) && !plan.forPerson.includes(path));
+      const leftOut = plan.leftOut.filter((path) => mayRead(auth, path) && !plan.forPerson.includes(path));
       return {
         text: sentences(
           say.committed(shortId(commit), plan.branch, paths),

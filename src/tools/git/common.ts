@@ -1,8 +1,8 @@
-import { fingerprint, type Trace } from '../../approvals/refusals.ts';
+import { type DenialKey, fingerprint } from '../../approvals/refusals.ts';
 import { Problem } from '../../base/problem.ts';
 import type { Text } from '../../base/text.ts';
 import { resolvePlace } from '../../files/paths.ts';
-import { type Context, Obstacle } from '../../gate/action.ts';
+import { type Context, PrepareError } from '../../gate/action.ts';
 import { deniedBy } from '../../gate/results.ts';
 import { installedHooks } from '../../git/hooks.ts';
 import { requireBranchName } from '../../git/names.ts';
@@ -11,7 +11,7 @@ import { openRepository, type Repository, readHead } from '../../git/repository.
 import * as say from '../../messages/git.ts';
 import { gitProblems } from '../../messages/git-problems.ts';
 import { decide, denied } from '../../policy/decide.ts';
-import type { Effect, Place, Standing } from '../../policy/effects.ts';
+import type { AuthContext, Effect, Place } from '../../policy/effects.ts';
 import { mayWrite } from '../../policy/visibility.ts';
 
 export interface GitArguments {
@@ -28,24 +28,24 @@ const REFUSALS = ['bad_branch', 'bad_ref', 'switch_out_of_reach', 'git_config_wr
 export const shortId = (commit: string) => commit.slice(0, 10);
 
 /** Stops the call if the policy denies any of `effects`. It never lets anything through: the route decides that. */
-export function stopIfDenied(standing: Standing, effects: readonly Effect[]): void {
-  const verdict = decide(standing, effects);
-  if (verdict.verdict === 'deny') throw deniedBy(verdict, standing);
+export function stopIfDenied(auth: AuthContext, effects: readonly Effect[]): void {
+  const verdict = decide(auth, effects);
+  if (verdict.verdict === 'deny') throw deniedBy(verdict, auth);
 }
 
 /** Looks at the repository, but only for a call that the policy could allow. */
 export async function inRepository<Result>(
-  { project, standing }: Context,
+  { project, auth }: Context,
   effects: readonly Effect[],
   look: (repository: Repository) => Promise<Result>,
 ): Promise<Result> {
-  stopIfDenied(standing, effects);
+  stopIfDenied(auth, effects);
   try {
     return await look(await openRepository(project.root));
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     if (REFUSALS.includes(error.code)) throw deniedBy(denied({ code: error.code, reason: error.text }));
-    throw new Obstacle(error, effects);
+    throw new PrepareError(error, effects);
   }
 }
 
@@ -54,31 +54,31 @@ export function placesOf({ project }: Context, paths: readonly string[] = []): P
   return paths.map((path) => resolvePlace(project.root, path, { followLast: false }));
 }
 
-export function requireSafeConfig(repository: Repository, standing: Standing): void {
-  const writable = repository.includedConfig.find((path) => mayWrite(standing, path));
+export function requireSafeConfig(repository: Repository, auth: AuthContext): void {
+  const writable = repository.includedConfig.find((path) => mayWrite(auth, path));
   if (writable) throw gitProblems.writableConfig(writable);
 }
 
 /** The branch that a commit or a push would go to, once it is known not to be protected. */
 export async function writableBranch(
   repository: Repository,
-  standing: Standing,
+  auth: AuthContext,
   operation: 'commit' | 'push',
   args: GitArguments,
 ) {
-  requireSafeConfig(repository, standing);
+  requireSafeConfig(repository, auth);
   if (args.branch !== undefined) await requireBranchName(repository, args.branch);
   const head = await readHead(repository);
   const defaultBranch = await knownDefaultBranch(repository, args.remote ?? usualRemote(repository, head.branch));
   const effect = { kind: 'git', operation, branch: args.branch ?? head.branch, defaultBranch } as const;
-  stopIfDenied(standing, [effect]);
+  stopIfDenied(auth, [effect]);
   if (head.branch === undefined) throw gitProblems.detached();
   if (effect.branch !== head.branch) throw gitProblems.notCurrentBranch(args.branch ?? '', head.branch);
   return { head, branch: head.branch, effect };
 }
 
 /** Hooks run only if an entry asks for them, and none says `skip`. */
-export function runsHooks({ permissions }: Standing): boolean {
+export function runsHooks({ permissions }: AuthContext): boolean {
   const settings = permissions.entries('git').map((entry) => entry.hooks);
   return settings.includes('run') && !settings.includes('skip');
 }
@@ -92,6 +92,6 @@ export function hookRisks(repository: Repository, operation: 'branch' | 'commit'
  * The same arguments mean something else once the content has changed, so a no is remembered by `content`.
  * Anything else under the same `label` is asked about, and the question mentions the no.
  */
-export function traceOf(label: string, content: unknown): Trace[] {
+export function denialKeyOf(label: string, content: unknown): DenialKey[] {
   return [{ subject: label, effects: [`${label} ${fingerprint(content)}`], label }];
 }

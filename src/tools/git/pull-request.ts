@@ -10,7 +10,7 @@ import { readHead } from '../../git/repository.ts';
 import { forgeProblems } from '../../messages/forge.ts';
 import * as say from '../../messages/git.ts';
 import { gitProblems } from '../../messages/git-problems.ts';
-import { inRepository, requireSafeConfig, shortId, traceOf } from './common.ts';
+import { denialKeyOf, inRepository, requireSafeConfig, shortId } from './common.ts';
 
 interface Plan {
   readonly forge: Forge;
@@ -34,7 +34,7 @@ export function preparePullRequest(
 ): Promise<Action<Plan>> {
   const effects = [{ kind: 'pull_request' }] as const;
   return inRepository(context, effects, async (repository) => {
-    requireSafeConfig(repository, context.standing);
+    requireSafeConfig(repository, context.auth);
     if (base) await requireBranchName(repository, base);
     const { branch, commit } = await readHead(repository);
     if (branch === undefined) throw gitProblems.detached();
@@ -46,7 +46,7 @@ export function preparePullRequest(
     if (!forge.token()) throw forgeProblems.noToken(forge.host, forge.tokenVariable);
     const plan = { forge, proposal: { title, body, base: base || undefined, draft, branch, commit } };
     const subject = `pull request ${branch}`;
-    return { effects, plan, subject, traces: traceOf(subject, plan.proposal), describe: () => describe(plan) };
+    return { effects, plan, subject, denialKeys: denialKeyOf(subject, plan.proposal), describe: () => describe(plan) };
   });
 }
 

@@ -11,25 +11,25 @@ import { gitProblems } from '../../messages/git-problems.ts';
 import { mayRead } from '../../policy/visibility.ts';
 import { commitsSince } from '../../store/commits.ts';
 import {
+  denialKeyOf,
   type GitArguments,
   hookRisks,
   inRepository,
   runsHooks,
   shortId,
   stopIfDenied,
-  traceOf,
   writableBranch,
 } from './common.ts';
 
 type Plan = PushPlan & { readonly hooks: boolean };
 
-function describe({ project, standing }: Context, repository: Repository, plan: Plan): Description {
+function describe({ project, auth }: Context, repository: Repository, plan: Plan): Description {
   const { branch, remote, commits, count } = plan;
   const throughGate = new Set(commitsSince(project.store, 0).map(({ sha }) => sha));
   const touched = new Set(commits.flatMap(({ changes }) => changes.map(({ fromTop }) => fromTop)));
   const unreadable = [...touched].filter((fromTop) => {
     const path = projectPath(repository, fromTop);
-    return path === undefined || !mayRead(standing, path);
+    return path === undefined || !mayRead(auth, path);
   });
   // Only the person sees a question, so it names every file that would leave the machine.
   const previewOf = ({ id, message, changes }: Commit): Preview => ({
@@ -58,30 +58,30 @@ function describe({ project, standing }: Context, repository: Repository, plan: 
 export function pushStep(args: GitArguments): Step<Plan> {
   return {
     prepare(context) {
-      const { standing } = context;
+      const { auth } = context;
       return inRepository(context, [{ kind: 'git', operation: 'push' }], async (repository) => {
-        const { branch, effect } = await writableBranch(repository, standing, 'push', args);
+        const { branch, effect } = await writableBranch(repository, auth, 'push', args);
         const remote = requireRemote(repository, branch, args.remote);
-        const plan = { ...(await planPush(repository, remote, branch)), hooks: runsHooks(standing) };
+        const plan = { ...(await planPush(repository, remote, branch)), hooks: runsHooks(auth) };
         if (plan.lfsFiles.length > 0 && !plan.hooks) throw gitProblems.needsLfsHook();
         return {
           effects: [effect],
           plan,
           subject: `git push ${remote} ${branch}`,
           // Not by branch: the same commit under another name is the same disclosure.
-          traces: traceOf(`git push ${remote}`, plan.commit),
+          denialKeys: denialKeyOf(`git push ${remote}`, plan.commit),
           describe: () => describe(context, repository, plan),
         };
       });
     },
 
-    async perform({ plan }, { project, standing, signal }) {
+    async perform({ plan }, { project, auth, signal }) {
       const { branch, remote, commit } = plan;
       const repository = await openRepository(project.root);
       for (const defaultBranch of await liveDefaultBranches(repository, plan, signal)) {
-        stopIfDenied(standing, [{ kind: 'git', operation: 'push', branch, defaultBranch }]);
+        stopIfDenied(auth, [{ kind: 'git', operation: 'push', branch, defaultBranch }]);
       }
-      const sent = await push(repository, plan, { hooks: plan.hooks && runsHooks(standing), signal });
+      const sent = await push(repository, plan, { hooks: plan.hooks && runsHooks(auth), signal });
       return { text: say.pushed(shortId(commit), branch, remote, sent), logged: { commit } };
     },
   };

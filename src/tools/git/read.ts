@@ -11,7 +11,7 @@ import { seenByModel } from '../../messages/changes.ts';
 import * as say from '../../messages/git.ts';
 import type { Effect } from '../../policy/effects.ts';
 import { mayRead, readingIsAlwaysAsked } from '../../policy/visibility.ts';
-import { Reply } from '../reading.ts';
+import { ReplyLines } from '../reading.ts';
 import { type GitArguments, inRepository, placesOf, shortId } from './common.ts';
 
 const COMMITS_SHOWN = 20;
@@ -93,13 +93,13 @@ export function readStep(
       };
     },
 
-    async perform({ plan }, { project, standing, language }) {
+    async perform({ plan }, { project, auth, language }) {
       // A file that is asked about at each read shows its text only when it was named, and so was asked about.
       const heldBack = (path: string) =>
-        operation === 'diff' && !plan.paths.includes(path) && readingIsAlwaysAsked(standing, path);
-      const reading = { ...plan, mayRead: (path: string) => mayRead(standing, path) && !heldBack(path) };
+        operation === 'diff' && !plan.paths.includes(path) && readingIsAlwaysAsked(auth, path);
+      const reading = { ...plan, mayRead: (path: string) => mayRead(auth, path) && !heldBack(path) };
       const whole = await READERS[operation](await openRepository(project.root), reading);
-      const reply = new Reply();
+      const reply = new ReplyLines();
       const isWhole = whole[language].split('\n').every((line) => reply.add(line));
       return { text: [...reply.lines, ...(isWhole ? [] : [say.cutShort[language]])].join('\n') };
     },

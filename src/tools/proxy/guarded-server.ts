@@ -86,7 +86,7 @@ export class GuardedServer {
   private review() {
     const held = this.watch.review(this.listed, this.upstream.catalog ?? new Map());
     // The yes comes from another process.
-    if (held.size > 0) this.stopListening ??= this.project.store.doorbell.listen(() => this.announce());
+    if (held.size > 0) this.stopListening ??= this.project.store.notifier.listen(() => this.announce());
     return held;
   }
 

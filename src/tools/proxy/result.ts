@@ -6,7 +6,7 @@ import { LIMITS } from '../../messages/limits.ts';
 import { notDone } from '../../messages/outcomes.ts';
 import * as say from '../../messages/upstream.ts';
 import type { Redactor } from '../../upstream/redactor.ts';
-import type { Reply } from '../../upstream/session.ts';
+import type { UpstreamResult } from '../../upstream/session.ts';
 import type { Upstream } from '../../upstream/upstream.ts';
 
 /** The reason is logged too, or the person would find only a code there. */
@@ -70,7 +70,7 @@ function passedOn(result: CallToolResult, { name, redactor }: Upstream, language
 }
 
 /** What the agent is told of a server's reply: masked, and of bounded size. */
-export function resultOf(reply: Reply, upstream: Upstream, timeout: number, language: Language): Result {
+export function resultOf(reply: UpstreamResult, upstream: Upstream, timeout: number, language: Language): Result {
   const { name, redactor } = upstream;
   switch (reply.kind) {
     case 'result':

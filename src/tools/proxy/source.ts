@@ -30,9 +30,9 @@ export class ProxySource implements ToolSource {
     await (await this.servers)?.close();
   }
 
-  private load({ project, seat }: SourceContext): Promise<Servers> {
+  private load({ project, session }: SourceContext): Promise<Servers> {
     const notify = () => this.listener?.();
-    this.servers ??= import('./servers.ts').then(({ Servers }) => new Servers(project, seat.role, notify));
+    this.servers ??= import('./servers.ts').then(({ Servers }) => new Servers(project, session.role, notify));
     return this.servers;
   }
 }

@@ -1,7 +1,15 @@
 import { fingerprint } from '../../approvals/refusals.ts';
 import { Problem } from '../../base/problem.ts';
 import { maskedJson } from '../../base/secrets.ts';
-import { type Action, type Context, Obstacle, type Permit, type Run, type Step, type Tool } from '../../gate/action.ts';
+import {
+  type Action,
+  type Context,
+  type Permit,
+  PrepareError,
+  type Run,
+  type Step,
+  type Tool,
+} from '../../gate/action.ts';
 import { badArguments } from '../../messages/outcomes.ts';
 import { missingKey } from '../../messages/policy.ts';
 import { serverChanged } from '../../messages/upstream.ts';
@@ -50,20 +58,20 @@ async function effectOf({ server, tool }: Listed, argumentsFor: (schema: Argumen
 }
 
 async function prepare(name: string, given: Arguments, context: Context, server?: GuardedServer) {
-  const listed = listing(name, context.standing.permissions);
+  const listed = listing(name, context.auth.permissions);
   const { tool } = listed;
   // Until the server has said whether `purpose` is an argument of its own, the entry's schema is the only witness.
   const unasked = await effectOf(listed, (schema) => (declaresPurpose(schema) ? given : withoutPurpose(given)));
   const definition = await server?.ready(tool, context.signal).catch((error) => {
-    throw error instanceof Problem ? new Obstacle(error, [unasked]) : error;
+    throw error instanceof Problem ? new PrepareError(error, [unasked]) : error;
   });
 
   const usesPurpose = definition !== undefined && declaresPurpose(definition.inputSchema);
   const args = usesPurpose ? given : withoutPurpose(given);
   const effects = [definition ? await effectOf(listed, () => args) : unasked];
   const hasPurpose = typeof given.purpose === 'string' && given.purpose.trim() !== '';
-  if (!hasPurpose && !usesPurpose && decide(context.standing, effects).risk === 'high') {
-    throw new Obstacle(new Problem('invalid_arguments', badArguments([missingKey('purpose')])), effects);
+  if (!hasPurpose && !usesPurpose && decide(context.auth, effects).risk === 'high') {
+    throw new PrepareError(new Problem('invalid_arguments', badArguments([missingKey('purpose')])), effects);
   }
 
   const action: Action<Plan> = {
@@ -74,7 +82,7 @@ async function prepare(name: string, given: Arguments, context: Context, server?
     describe: () => describeCall(listed, args, server?.settings),
     verify() {
       // A yes to a call on the test database must not reach the one that the policy names by now.
-      const now = context.seat.standing().permissions.policy.data.servers?.[listed.server];
+      const now = context.session.auth().permissions.policy.data.servers?.[listed.server];
       if (fingerprint(now ?? null) !== fingerprint(server?.settings ?? null))
         throw new Problem('stale', serverChanged(listed.server));
     },

@@ -11,7 +11,7 @@ import * as say from '../../messages/running.ts';
 import { rulesWithExtras, soleCommand } from '../../policy/judge-command.ts';
 import type { Backend } from '../../sandbox/layer.ts';
 import { replacePath } from '../../sandbox/runtime.ts';
-import { type Command, type Finished, workspaceOf } from '../../sandbox/task-sandbox.ts';
+import { type Command, type Finished, sandboxOf } from '../../sandbox/task-sandbox.ts';
 import { Transcript } from '../../sandbox/transcript.ts';
 import { runUnconfined } from '../../sandbox/unconfined.ts';
 import type { ViewRules } from '../../sandbox/view.ts';
@@ -86,14 +86,14 @@ async function runConfined(
   run: Run,
   ended: () => void,
 ) {
-  const { project, seat, standing } = run;
-  const { permissions, edited } = standing;
+  const { project, session, auth } = run;
+  const { permissions, edited } = auth;
   const { effect } = permit.plan;
-  const rules = viewRulesFor(standing, effect);
-  const workspace = workspaceOf(permit.task, backend, project.root, project.store.folder, (close) =>
-    seat.onLeave(close),
+  const rules = viewRulesFor(auth, effect);
+  const sandbox = sandboxOf(permit.task, backend, project.root, project.store.folder, (close) =>
+    session.onLeave(close),
   );
-  const finished = await workspace.run({
+  const finished = await sandbox.run({
     ...command,
     rules,
     toolchainPaths: permissions.sandbox.toolchainPaths,
@@ -105,7 +105,7 @@ async function runConfined(
   ended();
   try {
     const report = await settle(finished, rules, permit.plan, run).catch(failure);
-    const notes = [...(report.notes ?? []), hiddenNote(standing, finished.hidden)];
+    const notes = [...(report.notes ?? []), hiddenNote(auth, finished.hidden)];
     return { ...report, notes, exit_code: finished.exitCode, alias: finished.alias };
   } finally {
     finished.release();
@@ -114,7 +114,7 @@ async function runConfined(
 
 /** The timeout and the progress reports of one command. */
 function supervise(run: Run, transcript: Transcript) {
-  const { timeout } = run.standing.permissions.sandbox;
+  const { timeout } = run.auth.permissions.sandbox;
   const stopping = new AbortController();
   const cancel = () => stopping.abort(cancellation(run.signal));
   run.signal.addEventListener('abort', cancel);
@@ -140,14 +140,14 @@ function supervise(run: Run, transcript: Transcript) {
 
 export async function runCommand(permit: Permit<CommandPlan>, run: Run): Promise<Result> {
   const { effect, backend } = permit.plan;
-  const { project, standing, language } = run;
+  const { project, auth, language } = run;
   const witness = witnessTests(run, effect);
   const transcript = new Transcript();
   const { signal, end } = supervise(run, transcript);
   const command: Started = {
     script: effect.line.script,
     cwd: join(project.root, effect.cwd.real ?? ''),
-    variables: standing.permissions.sandbox.env,
+    variables: auth.permissions.sandbox.env,
     signal,
     onOutput: (chunk) => transcript.add(chunk),
   };

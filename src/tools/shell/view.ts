@@ -1,6 +1,6 @@
 import type { Text } from '../../base/text.ts';
 import * as say from '../../messages/running.ts';
-import type { CommandEffect, Standing } from '../../policy/effects.ts';
+import type { AuthContext, CommandEffect } from '../../policy/effects.ts';
 import { rulesWithExtras } from '../../policy/judge-command.ts';
 import { patternSet } from '../../policy/patterns.ts';
 import type { CommandRule, Permissions } from '../../policy/permissions.ts';
@@ -51,8 +51,8 @@ function shapeOf({ read, write, sandbox }: Permissions, extras: readonly Command
 }
 
 /** What a command may see and keep. While the policy has edits that are not accepted, both versions must agree. */
-export function viewRulesFor(standing: Standing, effect: CommandEffect): ViewRules {
-  const { permissions, edited, protectedPlaces } = standing;
+export function viewRulesFor(auth: AuthContext, effect: CommandEffect): ViewRules {
+  const { permissions, edited, protectedPlaces } = auth;
   const policies = (edited ? [permissions, edited] : [permissions]).map((policy) => ({
     policy,
     extras: rulesWithExtras(policy, effect),
@@ -74,7 +74,7 @@ export function viewRulesFor(standing: Standing, effect: CommandEffect): ViewRul
 }
 
 /** One line on what the command could not see. What is denied goes by its pattern, as its name may be a secret too. */
-export function hiddenNote({ permissions }: Standing, hidden: ReadonlyMap<string, HiddenBecause>): Text | undefined {
+export function hiddenNote({ permissions }: AuthContext, hidden: ReadonlyMap<string, HiddenBecause>): Text | undefined {
   const because = (reason: HiddenBecause) => [...hidden].flatMap(([path, why]) => (why === reason ? path : [])).sort();
   const { read } = permissions;
   const patterns = because('denied').flatMap((path) => [...read.deny.matching(path, true), ...askingAbout(read, path)]);

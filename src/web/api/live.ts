@@ -78,7 +78,7 @@ export class LiveFeed {
   }
 
   private watch(): () => void {
-    const stopListening = this.project.store.doorbell.listen(() => {
+    const stopListening = this.project.store.notifier.listen(() => {
       this.gathering ??= setTimeout(() => {
         this.gathering = undefined;
         this.news++;
