@@ -82,6 +82,8 @@ export interface Permissions {
   denialOf(words: readonly string[]): CommandDenial | undefined;
   readonly deniedCommands: readonly CommandDenial[];
   readonly sandbox: SandboxShape;
+  /** Whether git runs the repository's hooks: some git entry says `run`, and none says `skip`. */
+  readonly runsHooks: boolean;
 }
 
 const DEFAULT_TIMEOUT = 10 * 60_000;
@@ -214,6 +216,7 @@ function compile(policy: Policy, role: string): Permissions {
   const entries = <Name extends EntryName>(name: Name) => (byName.get(name) ?? []) as Placed<Name>[];
   const [reads, writes, shells] = [entries('fs_read'), entries('fs_write'), entries('shell_exec')];
   const commands = commandRules(policy, shells);
+  const hooks = entries('git').map((entry) => entry.hooks);
   const deniedCommands = shells.flatMap((entry) =>
     (entry.deny_commands ?? []).map((source, index) => ({
       source,
@@ -236,6 +239,7 @@ function compile(policy: Policy, role: string): Permissions {
     deniedCommands,
     denialOf: denialLookup(deniedCommands),
     sandbox: sandboxShape(shells),
+    runsHooks: hooks.includes('run') && !hooks.includes('skip'),
   };
 }
 
