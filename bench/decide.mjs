@@ -3,8 +3,9 @@ import { equal } from 'node:assert/strict';
 import { reportAlone, summarise } from './support/measure.mjs';
 import { internals } from './support/servers.mjs';
 
-const { decide, parsePolicy, permissionsOf, parseCommandLine } = await internals(`
+const { decide, EffectivePolicy, parsePolicy, permissionsOf, parseCommandLine } = await internals(`
   export { decide } from './policy/decide.ts';
+  export { EffectivePolicy } from './policy/effective.ts';
   export { parsePolicy } from './policy/parse.ts';
   export { permissionsOf } from './policy/permissions.ts';
   export { parseCommandLine } from './shell/parse.ts';
@@ -50,7 +51,7 @@ const cases = [
 for (const [name, data, effectOf, expected] of cases) {
   const permissions = permissionsOf(parsePolicy(JSON.stringify(data), 'duckgate.yaml'), 'worker');
   const auth = {
-    permissions,
+    policy: new EffectivePolicy(permissions),
     mode: 'standard',
     tasks: [],
     work: 'open',

@@ -39,7 +39,7 @@ export function grantFor(auth: AuthContext, effects: readonly Effect[]): Grant |
   const command = effects.find((effect) => effect.kind === 'command');
   if (command) {
     const exact: Granted = { kind: 'command', scope: commandScope(command) };
-    if (allowsAnyBash(auth.permissions, command))
+    if (allowsAnyBash(auth.policy.accepted, command))
       return { task, label: say.grantConfined, parts: [{ kind: 'confined', scope: '' }] };
     return { task, label: say.grantCommand(command.line.source), parts: [exact] };
   }

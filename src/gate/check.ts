@@ -25,7 +25,7 @@ async function verdictFor(
 ): Promise<Verdict> {
   const { project, session, auth } = context;
   if (name === WAIT.name) return decide(auth, [{ kind: 'bookkeeping' }]);
-  const tool = await findTool(sources, { project, session, accepted: undefined }, auth.permissions, name);
+  const tool = await findTool(sources, { project, session, accepted: undefined }, auth.policy.accepted, name);
   try {
     const step = await tool.bind({ purpose: '-', ...args });
     return verdictOn(await step.prepare(context), context, auth);

@@ -187,8 +187,13 @@ export class Gate {
       project.store.refresh();
       const auth = this.auth();
       recover(project);
-      const tool = await findTool(this.sources, this.sourceContext(auth.permissions), auth.permissions, call.tool);
-      const language = project.languageOf(auth.permissions.policy);
+      const tool = await findTool(
+        this.sources,
+        this.sourceContext(auth.policy.accepted),
+        auth.policy.accepted,
+        call.tool,
+      );
+      const language = project.languageOf(auth.policy.accepted.policy);
       const step = await tool.bind(call.args);
       result = await route(call, step, { project, session, auth, language, signal: call.signal });
     } catch (error) {
@@ -201,7 +206,7 @@ export class Gate {
   private auth() {
     try {
       const auth = this.session.auth();
-      if (auth.edited) this.watch.look();
+      if (auth.policy.hasEdits) this.watch.look();
       return auth;
     } catch (error) {
       this.watch.look();

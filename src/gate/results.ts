@@ -24,7 +24,7 @@ export const loggedReason = ({ en, ja }: Text) => ({
 
 export function deniedBy(verdict: Verdict, auth?: AuthContext): Stop {
   const rule = verdict.rule && formatRule(verdict.rule);
-  const reason = sentences(verdict.reason, auth?.edited && editsWouldAllow);
+  const reason = sentences(verdict.reason, auth?.policy.hasEdits && editsWouldAllow);
   return new Stop({
     status: 'denied',
     code: verdict.code,
@@ -36,10 +36,10 @@ export function deniedBy(verdict: Verdict, auth?: AuthContext): Stop {
 export function declinedBy(
   person: { earlier?: string; comment: string | null },
   action: Action<unknown>,
-  { permissions }: AuthContext,
+  { policy }: AuthContext,
   language: Language,
 ): Stop {
-  const alternatives = alternativesTo(action, permissions);
+  const alternatives = alternativesTo(action, policy.accepted);
   return new Stop({
     status: 'declined',
     code: person.earlier ? 'already_declined' : undefined,

@@ -143,7 +143,7 @@ async function ask(
   { verdict, auth, related }: Held,
 ): Promise<void> {
   const { project, session } = context;
-  const { approval } = auth.permissions.policy.data;
+  const { approval } = auth.policy.settings;
   const description = await action.describe();
   const forTheLike = verdict.grantable ? grantFor(auth, action.effects) : undefined;
   const grant = auth.mode === 'strict' ? undefined : (action.grant ?? forTheLike);

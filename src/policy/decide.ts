@@ -9,7 +9,7 @@ import {
   type Verdict,
 } from './effects.ts';
 import { judgeCommand } from './judge-command.ts';
-import { judgeList, judgeRead, judgeSpend, judgeWrite } from './judge-paths.ts';
+import { judgeList, judgeOutput, judgeRead, judgeSpend, judgeWrite } from './judge-paths.ts';
 import { gitRisk, judgeGit, judgeHandoff, judgePullRequest, judgeUpstream } from './judge-services.ts';
 import type { Mode, Risk } from './names.ts';
 import type { Permissions } from './permissions.ts';
@@ -22,13 +22,12 @@ const STRICTNESS = { allow: 0, ask: 1, deny: 2 };
  * The strictest result wins, so the order of rules never matters, and no match denies.
  */
 export function decide(auth: AuthContext, effects: readonly Effect[]): Verdict {
-  const policies = auth.edited ? [auth.permissions, auth.edited] : [auth.permissions];
   let strictest: Verdict | undefined;
   let risk: Risk = 'low';
   let grantable = auth.mode !== 'strict';
 
   for (const effect of effects) {
-    for (const permissions of policies) {
+    for (const permissions of auth.policy.versions) {
       const findings = judge(auth, permissions, effect);
       for (const finding of findings.length > 0 ? findings : [NO_MATCH]) {
         const verdict = verdictOn(finding, effect, auth);
@@ -50,6 +49,8 @@ function judge(auth: AuthContext, permissions: Permissions, effect: Effect): Fin
       return judgeList(auth, permissions, effect.place);
     case 'write':
       return judgeWrite(auth, permissions, effect.place, effect.byCommand);
+    case 'output':
+      return [judgeOutput(auth, permissions, effect.place, effect.byCommand)];
     case 'spend':
       return [...judgeSpend(auth, permissions, effect), { risk: 'low' }];
     case 'command':
@@ -67,12 +68,14 @@ function judge(auth: AuthContext, permissions: Permissions, effect: Effect): Fin
   }
 }
 
-function verdictOn(finding: Finding, effect: Effect, { mode, work, permissions }: AuthContext): Verdict {
+function verdictOn(finding: Finding, effect: Effect, { mode, work, policy }: AuthContext): Verdict {
   if (isDenial(finding)) return denied(finding);
-  if (effect.kind === 'bookkeeping') return { verdict: 'allow', risk: 'low', reason: say.allowedLow, grantable: true };
+  // The question about a command names its output, so that is not asked about again in any mode.
+  if (effect.kind === 'bookkeeping' || effect.kind === 'output')
+    return { verdict: 'allow', risk: finding.risk, reason: say.allowedLow, grantable: true };
 
   // Planning a new task is the way out of having none. Only a sub planner must stay inside the one it was given.
-  const startsAfresh = effect.kind === 'handoff' && permissions.role !== 'sub_planner';
+  const startsAfresh = effect.kind === 'handoff' && policy.accepted.role !== 'sub_planner';
   if (work === 'none' && !startsAfresh) return denied({ code: 'no_task', reason: say.needsTask });
   if (work === 'ended' && !startsAfresh && finding.risk === 'high') {
     return denied({ code: 'task_ended', reason: say.taskEnded });

@@ -1,10 +1,11 @@
 import type { Text } from '../base/text.ts';
 import type { CommandLine } from '../shell/line.ts';
 import type { CommandPattern } from '../shell/rules.ts';
+import type { EffectivePolicy } from './effective.ts';
 import type { GitOperation, Mode, Risk } from './names.ts';
 import type { Rule } from './parse.ts';
 import type { PatternSet } from './patterns.ts';
-import type { Ask, Permissions } from './permissions.ts';
+import type { Ask } from './permissions.ts';
 import type { ProtectedPlaces } from './protected.ts';
 
 /** A path, as `decide` needs it. */
@@ -34,9 +35,10 @@ export interface CommandEffect {
 }
 
 interface WriteEffect {
-  readonly kind: 'write';
+  /** `output` is git-ignored build output, which is kept with no diff and no undo. */
+  readonly kind: 'write' | 'output';
   readonly place: Place;
-  /** The words of the command that wrote it, if its rule's own `write_paths` apply. */
+  /** The words of the command that wrote it, if its rule's own `write_paths` and `output_paths` apply. */
   readonly byCommand?: readonly string[];
 }
 
@@ -84,12 +86,9 @@ export interface TaskLimits {
   readonly renewsBudget?: boolean;
 }
 
-/** Who acts, and under what. */
+/** All that `decide` knows of who acts: the role's policy, the mode and the task. */
 export interface AuthContext {
-  /** The accepted policy's. All settings come from here. */
-  readonly permissions: Permissions;
-  /** The file's, while it has edits that are not accepted. An action must pass both. */
-  readonly edited?: Permissions;
+  readonly policy: EffectivePolicy;
   readonly mode: Mode;
   /** The current task, then each one above it. */
   readonly tasks: readonly TaskLimits[];

@@ -8,7 +8,8 @@ import {
   type Place,
   type SpendEffect,
 } from './effects.ts';
-import { patternSet } from './patterns.ts';
+import { DEPENDENCY_FOLDERS } from './names.ts';
+import { type PatternSet, patternSet } from './patterns.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
 import { actsLater, isProtected } from './protected.ts';
 
@@ -61,11 +62,37 @@ export function judgeList(auth: AuthContext, permissions: Permissions, place: Pl
   return [{ risk: 'low', rule: permissions.entries('fs_read')[0]?.rule }];
 }
 
+const compiledPaths = new WeakMap<readonly string[], PatternSet>();
+
+/** An install asks about thousands of paths, so each list of patterns is compiled once. */
+function covers(patterns: readonly string[], path: string, isFolder = false): boolean {
+  const set = compiledPaths.get(patterns) ?? patternSet('allow', patterns);
+  compiledPaths.set(patterns, set);
+  return set.covers(path, isFolder);
+}
+
+const rulesOf = (permissions: Permissions, words: readonly string[] | undefined) =>
+  words ? [...permissions.rulesNaming(words), ...permissions.anyBash] : [];
+
 /** The rule, if any, whose own `write_paths` let the command `words` change `path`. */
 export function ruleWriting(permissions: Permissions, words: readonly string[] | undefined, path: string) {
-  if (!words) return undefined;
-  const rules = [...permissions.rulesNaming(words), ...permissions.anyBash];
-  return rules.find(({ writePaths }) => writePaths.length > 0 && patternSet('allow', writePaths).covers(path));
+  return rulesOf(permissions, words).find(({ writePaths }) => covers(writePaths, path));
+}
+
+/** Denied names do not reach into dependency folders: packages ship `.pem` and `.lock` files of their own. */
+export function judgeOutput(
+  auth: AuthContext,
+  permissions: Permissions,
+  place: Place,
+  byCommand?: readonly string[],
+): Finding {
+  const path = place.real ?? '';
+  const isDependency = path.split('/').some((name) => DEPENDENCY_FOLDERS.has(name));
+  const denial = isDependency ? protection(auth, 'write', place) : pathDenial(auth, permissions, 'write', place);
+  if (denial) return denial;
+  const lists = [permissions.sandbox, ...rulesOf(permissions, byCommand)];
+  if (lists.some(({ outputPaths }) => covers(outputPaths, path, place.isFolder))) return { risk: 'high' };
+  return unlisted(permissions, 'write', place);
 }
 
 export function judgeWrite(

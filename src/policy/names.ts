@@ -13,3 +13,6 @@ export const GIT_OPERATIONS = ['status', 'diff', 'log', 'branch', 'commit', 'pus
 export type GitOperation = (typeof GIT_OPERATIONS)[number];
 
 export type Risk = 'low' | 'high';
+
+/** Commands see these whole, and what they write there is never part of a changeset. */
+export const DEPENDENCY_FOLDERS: ReadonlySet<string> = new Set(['node_modules', '.venv']);

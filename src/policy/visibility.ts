@@ -9,8 +9,8 @@ type Judge = (auth: AuthContext, permissions: Permissions, place: Place) => Find
 
 function findingsOn(judge: Judge, auth: AuthContext, path: string, isFolder: boolean): Finding[] {
   const place = { real: path, label: path, isFolder };
-  const findings = judge(auth, auth.permissions, place);
-  return auth.edited ? [...findings, ...judge(auth, auth.edited, place)] : findings;
+  const { versions, accepted } = auth.policy;
+  return versions.length === 1 ? judge(auth, accepted, place) : versions.flatMap((each) => judge(auth, each, place));
 }
 
 export const mayRead = (auth: AuthContext, path: string) => !findingsOn(judgeRead, auth, path, false).some(isDenial);
@@ -20,8 +20,10 @@ export const mayList = (auth: AuthContext, folder: string) => !findingsOn(judgeL
 export const mayWrite = (auth: AuthContext, path: string) => !findingsOn(judgeWrite, auth, path, false).some(isDenial);
 
 /** Whether some command's own `write_paths` cover `path`. Such a command sees the file, so its name is no secret. */
-export const someCommandMayWrite = ({ permissions }: AuthContext, path: string) =>
-  permissions.commands.some(({ writePaths }) => writePaths.length > 0 && patternSet('allow', writePaths).covers(path));
+export const someCommandMayWrite = ({ policy }: AuthContext, path: string) =>
+  policy.allAllow(({ commands }) =>
+    commands.some(({ writePaths }) => writePaths.length > 0 && patternSet('allow', writePaths).covers(path)),
+  );
 
 /** Whether an entry wants a question before each read of `path`. A search must not show its text unasked. */
 export const readingIsAlwaysAsked = (auth: AuthContext, path: string, isFolder = false) =>

@@ -120,8 +120,6 @@ function bareView(root: string, scratch: string): View {
       output: no,
       mayHold: no,
       claimed: no,
-      unwritable: no,
-      protected: no,
     },
     git: new GitKnowledge(root, scratch),
     folders: new Map(),

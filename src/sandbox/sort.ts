@@ -66,11 +66,10 @@ export function sortTouched(
     }
     const cache = cacheOf(path);
     const ignored = (cache || matched.has(spelledForGit(path))) && !rules.claimed(path) && !isTracked(path);
-    const denied = () => !dependencyFolderOf(path) && rules.unwritable(path, isFolder);
 
     if (standIn || special) dropped.add(standIn ?? path);
     else if (!ignored) judged.set(path, stats);
-    else if (rules.output(path, isFolder) && !rules.protected(path) && !denied()) outputs.set(path, stats);
+    else if (rules.output(path, isFolder)) outputs.set(path, stats);
     else if (!isFolder) dropped.add(cache ?? path);
   }
   return { judged, outputs, dropped: [...dropped] };

@@ -1,30 +1,21 @@
 import { existsSync, lstatSync, mkdirSync, mkdtempSync, realpathSync, statfsSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { Problem } from '../base/problem.ts';
 import type { Changeset } from '../files/change.ts';
 import * as say from '../messages/sandbox.ts';
 import { BACKENDS, makeScratchFolder, removeScratchFolder } from './backends.ts';
 import { collect } from './collect.ts';
-import { certificatePaths, environmentFor } from './environment.ts';
 import type { Backend, Layer } from './layer.ts';
 import { Outputs } from './outputs.ts';
+import type { SandboxPlan } from './plan.ts';
 import { runToEnd } from './process.ts';
-import { installedToolchains, machineFor } from './toolchains.ts';
+import { machineFor } from './toolchains.ts';
 import { outermost, regainAccess, removeTree, sizeOf } from './tree.ts';
-import { type HiddenBecause, Viewer, type ViewRules } from './view.ts';
+import { type HiddenBecause, Viewer } from './view.ts';
 
-export interface Command {
-  readonly script: string;
-  /** Real and absolute. */
-  readonly cwd: string;
-  readonly rules: ViewRules;
-  readonly toolchainPaths: readonly string[];
-  /** Names of our variables that are passed in. */
-  readonly variables: readonly string[];
-  readonly network: boolean;
-  /** Gets a `HOME` and `/tmp` of its own, so that nothing an earlier command left there can steer it. */
-  readonly fresh: boolean;
+/** A plan, and the caller's hold on its run. */
+export interface Command extends SandboxPlan {
   /** Ends the command. Its reason is what `run` then throws. */
   readonly signal: AbortSignal;
   onOutput(chunk: Buffer): void;
@@ -57,7 +48,6 @@ export class TaskSandbox {
   private readonly folder: string;
   private readonly stateFolder: string;
   private readonly viewer: Viewer;
-  private readonly toolchains: readonly string[];
   private readonly idleLayers: Layer[] = [];
   private running = 0;
 
@@ -69,7 +59,6 @@ export class TaskSandbox {
     this.folder = makeScratchFolder(stateFolder);
     this.stateFolder = realpathSync(stateFolder);
     this.viewer = new Viewer(root, this.folder);
-    this.toolchains = installedToolchains(root);
   }
 
   get busy(): boolean {
@@ -104,10 +93,11 @@ export class TaskSandbox {
 
   private async runOn(layer: Layer, personal: string, command: Command): Promise<Omit<Finished, 'release'>> {
     const { root, stateFolder } = this;
-    const { script, cwd, network } = command;
+    const { script, network } = command;
+    const cwd = join(root, command.cwd);
     const startedAt = Date.now() + 1;
-    const view = this.viewer.look(command.rules);
-    const hiddenCwd = outermost(relative(root, cwd), (at) => view.hidden.has(at));
+    const view = this.viewer.look(command.view);
+    const hiddenCwd = outermost(command.cwd, (at) => view.hidden.has(at));
     if (hiddenCwd) throw new Problem('cwd_hidden', say.folderHidden(hiddenCwd));
 
     const [home, tmp] = [join(personal, 'home'), join(personal, 'tmp')];
@@ -116,9 +106,8 @@ export class TaskSandbox {
       // An earlier command of the task may have locked it.
       regainAccess(folder, lstatSync(folder));
     }
-    const paths = [...this.toolchains, ...command.toolchainPaths, ...(network ? certificatePaths() : [])];
-    const machine = machineFor({ root, stateFolder, paths, network, view });
-    const environment = { ...machine.variables, ...environmentFor(command.variables, network) };
+    const machine = machineFor({ root, stateFolder, paths: command.mounts, network, view });
+    const environment = { ...machine.variables, ...command.environment };
 
     const untilTick = startedAt + CLOCK_TICK_MS - Date.now();
     const ready = untilTick > 0 ? pause(untilTick) : undefined;

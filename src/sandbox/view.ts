@@ -2,29 +2,13 @@ import { type Dirent, existsSync, readdirSync, type Stats } from 'node:fs';
 import { basename } from 'node:path';
 import { errorCode } from '../base/problem.ts';
 import { childOf, parentOf, realOrNothing, statOrNothing } from '../files/paths.ts';
+import type { CommandView } from '../policy/command-view.ts';
+import { DEPENDENCY_FOLDERS } from '../policy/names.ts';
 import { GitKnowledge } from './ignored.ts';
 import { nameOf, outermost, permissions, SETTLING_MS, statsAt, touchedAfter, within } from './tree.ts';
 
-/** What the policy says about a path from the root. */
-export interface ViewRules {
-  /** Equal keys promise equal answers, which are then remembered between commands. */
-  readonly key: string;
-  /** All that git does not ignore is shown. */
-  readonly wholeProject: boolean;
-  denied(path: string, isFolder: boolean): boolean;
-  /** Shown even if git ignores it, along with the files in each folder on the way. */
-  readable(path: string, isFolder: boolean): boolean;
-  /** Shown too, but opens no folder on the way. */
-  alsoShown(path: string, isFolder: boolean): boolean;
-  /** Whether something of those two kinds could lie below this folder. */
-  mayHold(folder: string): boolean;
-  output(path: string, isFolder: boolean): boolean;
-  /** Belongs in the changeset even if git ignores it. */
-  claimed(path: string): boolean;
-  /** Denied for writing. Like `denied`, it does not reach into dependency folders. */
-  unwritable(path: string, isFolder: boolean): boolean;
-  protected(path: string): boolean;
-}
+/** What the policy says about each path. */
+export type ViewRules = Omit<CommandView, 'patternsHiding'>;
 
 export type HiddenBecause = 'denied' | 'ignored' | 'unlisted';
 
@@ -57,7 +41,6 @@ export interface View {
   readonly standIns: ReadonlyMap<string, { readonly linkedTo?: string }>;
 }
 
-const DEPENDENCY_FOLDERS = new Set(['node_modules', '.venv']);
 // git's settings can come from more places than we watch, so no view is used for longer than this.
 const VIEW_LASTS_MS = 60_000;
 

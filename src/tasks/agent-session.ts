@@ -1,4 +1,5 @@
 import { newId } from '../base/ids.ts';
+import { EffectivePolicy } from '../policy/effective.ts';
 import type { AuthContext, TaskLimits } from '../policy/effects.ts';
 import type { Mode } from '../policy/names.ts';
 import { patternSet } from '../policy/patterns.ts';
@@ -30,7 +31,7 @@ export function limitsOf({ id, brief }: Pick<Task, 'id' | 'brief'>): TaskLimits 
   };
 }
 
-/** One agent's place at the gate: its role, which it cannot choose, and the task that it is on. */
+/** One connected agent: its role, which it cannot choose, and the task that it is on. */
 export class AgentSession {
   readonly role: string;
   private readonly implicitTask = newId();
@@ -95,8 +96,7 @@ export class AgentSession {
     // A task that has vanished from the store must not leave its worker unbound.
     const ended = this.takenTask !== undefined && (chain.length === 0 || chain.some(({ state }) => state !== 'active'));
     return {
-      permissions: permissionsOf(accepted, this.role),
-      edited: edited && permissionsOf(edited, this.role),
+      policy: new EffectivePolicy(permissionsOf(accepted, this.role), edited && permissionsOf(edited, this.role)),
       mode: this.options.mode ?? accepted.data.mode,
       tasks: chain.length > 0 ? chain.map((task) => this.cachedLimits(task)) : [{ id: this.taskId }],
       work: ended ? 'ended' : needsHandoff ? 'none' : 'open',
@@ -107,7 +107,7 @@ export class AgentSession {
   /** For judging the file as written, with nothing run: as if accepted, and on a task that narrows nothing. */
   imaginedAuth(policy = this.project.policyFile.valid()): AuthContext {
     return {
-      permissions: permissionsOf(policy, this.role),
+      policy: new EffectivePolicy(permissionsOf(policy, this.role)),
       mode: this.options.mode ?? policy.data.mode,
       tasks: [{ id: this.taskId }],
       work: 'open',

@@ -24,7 +24,7 @@ export function filesChanged(store: Store | undefined, task: string): number {
 /** How many more files may be changed, if anything limits that. */
 export function filesLeft(store: Store, auth: AuthContext): number | undefined {
   const tasks = budgetedTasks(auth);
-  const limits = [...tasks, { id: tasks.at(-1)?.id ?? '', maxFiles: auth.permissions.maxFiles?.most }];
+  const limits = [...tasks, { id: tasks.at(-1)?.id ?? '', maxFiles: auth.policy.accepted.maxFiles?.most }];
   const left = limits.flatMap(({ id, maxFiles }) =>
     maxFiles === undefined ? [] : [maxFiles - filesChanged(store, id)],
   );
@@ -69,10 +69,12 @@ export function spending(
 ): SpendEffect {
   const files = withSources(changes);
   const topTask = budgetedTasks(auth).at(-1)?.id ?? '';
-  const limitsLines = auth.permissions.maxLines ?? auth.edited?.maxLines;
+  const limitsLines = auth.policy.versions.some(({ maxLines }) => maxLines);
   const spendsLines = ({ change, source }: (typeof files)[number]) => {
     const bytes = bytesOf(change.after);
-    return bytes && !bytesOf(source.before)?.equals(bytes) && !ruleWriting(auth.permissions, byCommand, change.path);
+    return (
+      bytes && !bytesOf(source.before)?.equals(bytes) && !ruleWriting(auth.policy.accepted, byCommand, change.path)
+    );
   };
   return {
     kind: 'spend',

@@ -6,22 +6,22 @@ import { holdsSecret } from '../base/secrets.ts';
 import { resolvePlace } from '../files/paths.ts';
 import { type Context, PrepareError } from '../gate/action.ts';
 import * as say from '../messages/running.ts';
+import { commandTerms } from '../policy/command-terms.ts';
 import type { CommandEffect, Confinement } from '../policy/effects.ts';
-import { rulesWithExtras } from '../policy/judge-command.ts';
 import type { Permissions } from '../policy/permissions.ts';
 import type { Backend } from '../sandbox/layer.ts';
+import type { SandboxPlan } from '../sandbox/plan.ts';
 import type { CommandLine } from '../shell/line.ts';
 import { parseCommandLine } from '../shell/parse.ts';
 import { defineTool, listing, purpose } from './define.ts';
 
 export interface CommandPlan {
   readonly effect: CommandEffect;
-  /** Left out where it runs in place. */
-  readonly backend?: Backend;
+  readonly sandbox: SandboxPlan;
 }
 
 async function findSandbox({ project, auth }: Context): Promise<{ confinement: Confinement; backend?: Backend }> {
-  if (auth.permissions.policy.data.sandbox === 'off') return { confinement: { state: 'off' } };
+  if (auth.policy.settings.sandbox === 'off') return { confinement: { state: 'off' } };
   const { probeSandbox } = await import('../sandbox/probe.ts');
   const { backend, advice, summary } = await probeSandbox(project.root, project.store.folder);
   if (backend === 'none') return { confinement: { state: 'missing', howToGet: advice ?? summary } };
@@ -38,13 +38,11 @@ function placesOf(root: string, line: CommandLine, folder: string) {
   };
 }
 
-async function describe(permissions: Permissions, effect: CommandEffect): Promise<Description> {
+async function describe({ effect, sandbox }: CommandPlan): Promise<Description> {
   const { line, cwd, confinement, redirections } = effect;
   const confined = confinement.state === 'confined';
-  const extras = confined ? rulesWithExtras(permissions, effect) : [];
-  const network = extras.some((rule) => rule.network);
-  const outputs = confined ? [...permissions.sandbox.outputPaths, ...extras.flatMap((rule) => rule.outputPaths)] : [];
-  const claimed = extras.flatMap((rule) => rule.writePaths);
+  const network = confined && sandbox.network;
+  const [outputs, claimed] = confined ? [sandbox.outputPaths, sandbox.writePaths] : [[], []];
   const written = [...new Set(redirections.flatMap(({ access, place }) => (access === 'write' ? place.label : [])))];
   const risks = [
     !confined && say.RISKS.unconfined,
@@ -96,19 +94,20 @@ export const shellExec = defineTool({
     if (!places.cwd.isFolder)
       throw new PrepareError(new Problem('not_found', say.noSuchFolder(places.cwd.label)), [effect]);
 
-    const plan: CommandPlan = { effect, backend };
+    const { planSandbox } = await import('../sandbox/plan.ts');
+    const start = { backend, script: line.script, cwd: places.cwd.real ?? '' };
+    const plan: CommandPlan = { effect, sandbox: planSandbox(root, start, commandTerms(context.auth, effect)) };
     return {
       effects: [effect],
       plan,
       subject: command,
       denialKeys: commandKeys(line),
-      describe: () => describe(context.auth.permissions, effect),
+      describe: () => describe(plan),
       verify() {
         const destinations = ({ cwd, folders, redirections }: typeof places) =>
           JSON.stringify([cwd, ...folders, ...redirections.map(({ place }) => place)].map(({ real }) => real));
         const moved = destinations(placesOf(root, line, cwd)) !== destinations(places);
-        const noLongerOff =
-          confinement.state === 'off' && context.session.auth().permissions.policy.data.sandbox !== 'off';
+        const noLongerOff = confinement.state === 'off' && context.session.auth().policy.settings.sandbox !== 'off';
         if (moved || noLongerOff) throw new Problem('stale', say.groundShifted);
       },
     };

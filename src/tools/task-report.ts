@@ -68,7 +68,7 @@ export const taskReport = (shell: Tool) =>
     async perform({ plan: { task, summary } }, run) {
       const { project, session } = run;
       const { store } = project;
-      const checks = shell.offeredTo(run.auth.permissions) ? await runChecks(shell, task, run) : undefined;
+      const checks = shell.offeredTo(run.auth.policy.accepted) ? await runChecks(shell, task, run) : undefined;
       const acceptance = checks?.map(({ failure: _, ...check }) => check) ?? checksBelow(task, run);
       const upTo = lastApplied(store)?.serial ?? 0;
       const report = { claimed: summary, files: changesSeen(project, task.id), acceptance, upTo };

@@ -40,7 +40,8 @@ function permissionsText(permissions: Permissions): Text {
 }
 
 function overview({ project: { store }, session, auth }: Run): Text {
-  const { permissions, mode, work } = auth;
+  const { mode, work } = auth;
+  const permissions = auth.policy.accepted;
   const { policy, role } = permissions;
   const stage = policy.data.stages?.[stageIndex(policy.data)];
   const [current] = session.chain();
@@ -57,7 +58,7 @@ function overview({ project: { store }, session, auth }: Run): Text {
     stage && say.field('stage', stage.name),
     work === 'none' && needsTask,
     work === 'ended' && taskEnded,
-    auth.edited && editsWouldAllow,
+    auth.policy.hasEdits && editsWouldAllow,
     permissionsText(permissions),
     // A planner needs to know what it can ask for.
     isPlanner(role)

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decide } from '../../src/policy/decide.ts';
+import { EffectivePolicy } from '../../src/policy/effective.ts';
 import { parsePolicy } from '../../src/policy/parse.ts';
 import { patternSet } from '../../src/policy/patterns.ts';
 import { permissionsOf } from '../../src/policy/permissions.ts';
@@ -26,11 +27,11 @@ function effectOf({ kind, path, asked, operation, words }) {
   };
 }
 
-/** Gives the verdict on deeds. `more` overrides parts of the standing. */
-function judge(policy, more = {}) {
+/** Gives the verdict on deeds. `more` overrides parts of the context. */
+function judge(policy, { edited = undefined, ...more } = {}) {
   const permissions = permissionsOf(parsed(policy), 'worker');
   const auth = {
-    permissions,
+    policy: new EffectivePolicy(permissions, edited),
     tasks: [{ id: 't' }],
     work: 'open',
     protectedPlaces: { unreadable: [], unwritable: [] },

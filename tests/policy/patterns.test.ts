@@ -48,7 +48,7 @@ test('G13 `protected_branches` with its items commented out still protects the d
   const source =
     'allowed_tools:\n  - name: git\n    allowed_operations: [push]\n    protected_branches:\n      # - release\n';
   const auth = {
-    permissions: permissionsOf(parsePolicy(source, 'duckgate.yaml'), 'worker'),
+    policy: new EffectivePolicy(permissionsOf(parsePolicy(source, 'duckgate.yaml'), 'worker')),
     mode: 'trusted',
     tasks: [],
   };

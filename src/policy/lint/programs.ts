@@ -1,4 +1,5 @@
 import { programIsWritable } from '../../messages/upstream.ts';
+import { EffectivePolicy } from '../effective.ts';
 import { type AuthContext, isDenial } from '../effects.ts';
 import { judgeWrite } from '../judge-paths.ts';
 import { patternSet } from '../patterns.ts';
@@ -45,7 +46,13 @@ function codeOf({ command = '', args = [], env = {} }: ServerSettings, expand: (
 /** By a file tool, by a command's own `write_paths`, or as output that is kept. */
 function canWrite(permissions: Permissions, protectedPlaces: ProtectedPlaces, path: string): boolean {
   if (isProtected(protectedPlaces, 'write', path)) return false;
-  const auth: AuthContext = { permissions, protectedPlaces, mode: 'standard', tasks: [], work: 'open' };
+  const auth: AuthContext = {
+    policy: new EffectivePolicy(permissions),
+    protectedPlaces,
+    mode: 'standard',
+    tasks: [],
+    work: 'open',
+  };
   if (!judgeWrite(auth, permissions, { real: path, label: path }).some(isDenial)) return true;
   const ofCommands = permissions.commands.flatMap(({ writePaths, outputPaths }) => [...writePaths, ...outputPaths]);
   return patternSet('allow', [...ofCommands, ...permissions.sandbox.outputPaths]).covers(path);

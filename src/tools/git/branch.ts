@@ -9,7 +9,7 @@ import * as say from '../../messages/git.ts';
 import { actsLater } from '../../policy/protected.ts';
 import { mayRead } from '../../policy/visibility.ts';
 import { changesetEffects } from '../changeset.ts';
-import { hookRisks, inRepository, requireSafeConfig, runsHooks, shortId } from './common.ts';
+import { hookRisks, inRepository, requireSafeConfig, shortId } from './common.ts';
 
 type Plan = BranchPlan & { readonly hooks: boolean };
 
@@ -37,7 +37,7 @@ export function branchStep(name: string): Step<Plan> {
       return inRepository(context, [effect], async (repository) => {
         requireSafeConfig(repository, auth);
         const planned = await planBranch(repository, name, (path) => mayRead(auth, path));
-        const plan = { ...planned, hooks: runsHooks(auth) };
+        const plan = { ...planned, hooks: auth.policy.runsHooks };
         return {
           effects: [effect, ...changesetEffects(project.root, plan.changes)],
           plan,
@@ -49,7 +49,7 @@ export function branchStep(name: string): Step<Plan> {
     },
 
     async perform({ plan }, { project, auth, signal }) {
-      const hooks = plan.hooks && runsHooks(auth);
+      const hooks = plan.hooks && auth.policy.runsHooks;
       await switchBranch(await openRepository(project.root), plan, { hooks, signal });
       return { text: say.nowOnBranch(plan.name, !plan.target && plan.name !== plan.head.branch) };
     },

@@ -21,7 +21,6 @@ import {
   hookRisks,
   inRepository,
   placesOf,
-  runsHooks,
   shortId,
   stopIfDenied,
   writableBranch,
@@ -91,7 +90,7 @@ export function commitStep(args: GitArguments & { message: string }): Step<Plan>
           mayCommit: (path) => mayWrite(auth, path),
           isForPerson: (path) => someCommandMayWrite(auth, path) && !mayWrite(auth, path),
         });
-        const plan = { ...commit, branch, message: args.message, hooks: runsHooks(auth) };
+        const plan = { ...commit, branch, message: args.message, hooks: auth.policy.runsHooks };
         const files = plan.changes.map(({ path }) => writing({ real: path, label: path }));
         return {
           effects: [effect],
@@ -106,7 +105,7 @@ export function commitStep(args: GitArguments & { message: string }): Step<Plan>
 
     async perform({ plan, id }, { project, auth, signal }) {
       const repository = await openRepository(project.root);
-      const hooks = plan.hooks && runsHooks(auth);
+      const hooks = plan.hooks && auth.policy.runsHooks;
       const { commit, indexUpdated } = await makeCommit(repository, plan, plan.message, { hooks, signal });
       const recorded = tryToRecord(project.store, commit, id);
       const paths = plan.changes.map(({ path }) => visibleLine(path));

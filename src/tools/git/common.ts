@@ -77,12 +77,6 @@ export async function writableBranch(
   return { head, branch: head.branch, effect };
 }
 
-/** Hooks run only if an entry asks for them, and none says `skip`. */
-export function runsHooks({ permissions }: AuthContext): boolean {
-  const settings = permissions.entries('git').map((entry) => entry.hooks);
-  return settings.includes('run') && !settings.includes('skip');
-}
-
 export function hookRisks(repository: Repository, operation: 'branch' | 'commit' | 'push', run: boolean): Text[] {
   const hooks = installedHooks(repository, operation);
   return hooks.length > 0 ? [say.riskHooks(hooks, run)] : [];

@@ -15,7 +15,6 @@ import {
   type GitArguments,
   hookRisks,
   inRepository,
-  runsHooks,
   shortId,
   stopIfDenied,
   writableBranch,
@@ -62,7 +61,7 @@ export function pushStep(args: GitArguments): Step<Plan> {
       return inRepository(context, [{ kind: 'git', operation: 'push' }], async (repository) => {
         const { branch, effect } = await writableBranch(repository, auth, 'push', args);
         const remote = requireRemote(repository, branch, args.remote);
-        const plan = { ...(await planPush(repository, remote, branch)), hooks: runsHooks(auth) };
+        const plan = { ...(await planPush(repository, remote, branch)), hooks: auth.policy.runsHooks };
         if (plan.lfsFiles.length > 0 && !plan.hooks) throw gitProblems.needsLfsHook();
         return {
           effects: [effect],
@@ -81,7 +80,7 @@ export function pushStep(args: GitArguments): Step<Plan> {
       for (const defaultBranch of await liveDefaultBranches(repository, plan, signal)) {
         stopIfDenied(auth, [{ kind: 'git', operation: 'push', branch, defaultBranch }]);
       }
-      const sent = await push(repository, plan, { hooks: plan.hooks && runsHooks(auth), signal });
+      const sent = await push(repository, plan, { hooks: plan.hooks && auth.policy.runsHooks, signal });
       return { text: say.pushed(shortId(commit), branch, remote, sent), logged: { commit } };
     },
   };

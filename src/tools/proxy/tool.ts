@@ -58,7 +58,7 @@ async function effectOf({ server, tool }: Listed, argumentsFor: (schema: Argumen
 }
 
 async function prepare(name: string, given: Arguments, context: Context, server?: GuardedServer) {
-  const listed = listing(name, context.auth.permissions);
+  const listed = listing(name, context.auth.policy.accepted);
   const { tool } = listed;
   // Until the server has said whether `purpose` is an argument of its own, the entry's schema is the only witness.
   const unasked = await effectOf(listed, (schema) => (declaresPurpose(schema) ? given : withoutPurpose(given)));
@@ -82,7 +82,7 @@ async function prepare(name: string, given: Arguments, context: Context, server?
     describe: () => describeCall(listed, args, server?.settings),
     verify() {
       // A yes to a call on the test database must not reach the one that the policy names by now.
-      const now = context.session.auth().permissions.policy.data.servers?.[listed.server];
+      const now = context.session.auth().policy.settings.servers?.[listed.server];
       if (fingerprint(now ?? null) !== fingerprint(server?.settings ?? null))
         throw new Problem('stale', serverChanged(listed.server));
     },

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { errorMessage, Problem } from '../../base/problem.ts';
 import { maskSecrets } from '../../base/secrets.ts';
 import { lines, type Text, verbatim } from '../../base/text.ts';
@@ -8,7 +7,7 @@ import { cutInTheMiddle } from '../../gate/long-text.ts';
 import { cancellation } from '../../gate/results.ts';
 import { notDone } from '../../messages/outcomes.ts';
 import * as say from '../../messages/running.ts';
-import { rulesWithExtras, soleCommand } from '../../policy/judge-command.ts';
+import { soleCommand } from '../../policy/judge-command.ts';
 import type { Backend } from '../../sandbox/layer.ts';
 import { replacePath } from '../../sandbox/runtime.ts';
 import { type Command, type Finished, sandboxOf } from '../../sandbox/task-sandbox.ts';
@@ -18,7 +17,7 @@ import type { ViewRules } from '../../sandbox/view.ts';
 import { changesetAction, performChangeset } from '../changeset.ts';
 import type { CommandPlan } from '../shell-exec.ts';
 import { witnessTests } from './test-evidence.ts';
-import { hiddenNote, viewRulesFor } from './view.ts';
+import { hiddenNote } from './view.ts';
 
 const PROGRESS_EVERY_MS = 1000;
 const LOGGED_CHARACTERS = 500;
@@ -31,8 +30,6 @@ interface Report extends Omit<Result, 'text'> {
   readonly notes?: readonly (Text | undefined | false)[];
   readonly alias?: string;
 }
-
-type Started = Pick<Command, 'script' | 'cwd' | 'variables' | 'signal' | 'onOutput'>;
 
 function failure(error: unknown): Report {
   if (!(error instanceof Problem)) throw error;
@@ -81,31 +78,21 @@ async function settle(finished: Finished, rules: ViewRules, { effect }: CommandP
 
 async function runConfined(
   backend: Backend,
-  command: Started,
+  command: Command,
   permit: Permit<CommandPlan>,
   run: Run,
   ended: () => void,
 ) {
-  const { project, session, auth } = run;
-  const { permissions, edited } = auth;
-  const { effect } = permit.plan;
-  const rules = viewRulesFor(auth, effect);
+  const { project, session } = run;
+  const rules = command.view;
   const sandbox = sandboxOf(permit.task, backend, project.root, project.store.folder, (close) =>
     session.onLeave(close),
   );
-  const finished = await sandbox.run({
-    ...command,
-    rules,
-    toolchainPaths: permissions.sandbox.toolchainPaths,
-    network: [permissions, edited ?? permissions].every((policy) =>
-      rulesWithExtras(policy, effect).some(({ network }) => network),
-    ),
-    fresh: rulesWithExtras(permissions, effect).length > 0,
-  });
+  const finished = await sandbox.run(command);
   ended();
   try {
     const report = await settle(finished, rules, permit.plan, run).catch(failure);
-    const notes = [...(report.notes ?? []), hiddenNote(auth, finished.hidden)];
+    const notes = [...(report.notes ?? []), hiddenNote(rules, finished.hidden)];
     return { ...report, notes, exit_code: finished.exitCode, alias: finished.alias };
   } finally {
     finished.release();
@@ -113,8 +100,7 @@ async function runConfined(
 }
 
 /** The timeout and the progress reports of one command. */
-function supervise(run: Run, transcript: Transcript) {
-  const { timeout } = run.auth.permissions.sandbox;
+function supervise(run: Run, timeout: number, transcript: Transcript) {
   const stopping = new AbortController();
   const cancel = () => stopping.abort(cancellation(run.signal));
   run.signal.addEventListener('abort', cancel);
@@ -139,15 +125,14 @@ function supervise(run: Run, transcript: Transcript) {
 }
 
 export async function runCommand(permit: Permit<CommandPlan>, run: Run): Promise<Result> {
-  const { effect, backend } = permit.plan;
-  const { project, auth, language } = run;
+  const { effect, sandbox } = permit.plan;
+  const { backend } = sandbox;
+  const { project, language } = run;
   const witness = witnessTests(run, effect);
   const transcript = new Transcript();
-  const { signal, end } = supervise(run, transcript);
-  const command: Started = {
-    script: effect.line.script,
-    cwd: join(project.root, effect.cwd.real ?? ''),
-    variables: auth.permissions.sandbox.env,
+  const { signal, end } = supervise(run, sandbox.timeout, transcript);
+  const command: Command = {
+    ...sandbox,
     signal,
     onOutput: (chunk) => transcript.add(chunk),
   };

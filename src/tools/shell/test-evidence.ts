@@ -43,7 +43,7 @@ type Witness = (ending: Pick<Result, 'exit_code' | 'code'>) => Text | undefined;
 
 /** Called just before a command starts. If it runs tests that a stage goes by, its result becomes evidence. */
 export function witnessTests({ project, auth }: Context, effect: CommandEffect): Witness {
-  const { toGain, toKeep } = ratesInPlay(auth.permissions.policy.data, 'tests');
+  const { toGain, toKeep } = ratesInPlay(auth.policy.settings, 'tests');
   const commands = [...new Set([toGain, toKeep].flatMap((rate) => rate?.command ?? []))].filter((command) =>
     effect.line.commands.some(({ words }) => isRunOf(command, words)),
   );

@@ -1,0 +1,104 @@
+import { type AuthContext, type CommandEffect, isDenial } from './effects.ts';
+import { rulesWithExtras, soleCommand } from './judge-command.ts';
+import { judgeOutput } from './judge-paths.ts';
+import { patternSet } from './patterns.ts';
+import type { CommandRule, Permissions } from './permissions.ts';
+import { isProtected } from './protected.ts';
+
+/** The entries that want a question before each read of a file. A command cannot stop to ask, so it must not see it. */
+const askingAbout = ({ read }: Permissions, file: string) =>
+  read.allow.matching(file).filter(({ ask }) => ask === 'always');
+
+/** One version of the policy, as it bears on one command. */
+function compile(permissions: Permissions, extras: readonly CommandRule[]) {
+  const { read, sandbox } = permissions;
+  const outputPaths = [...sandbox.outputPaths, ...extras.flatMap((rule) => rule.outputPaths)];
+  const writePaths = extras.flatMap((rule) => rule.writePaths);
+  const readPaths = patternSet('allow', sandbox.readPaths);
+  const exceptions = patternSet('deny', sandbox.exceptPaths);
+  const outputs = patternSet('allow', outputPaths);
+  const claims = patternSet('allow', writePaths);
+  const listedAsDenied = (path: string, isFolder: boolean) =>
+    read.deny.matching(path, isFolder).some(({ except }) => !except?.covers(path, isFolder));
+  const isWithheld = (path: string, isFolder: boolean) =>
+    listedAsDenied(path, isFolder) || (!isFolder && askingAbout(permissions, path).length > 0);
+
+  return {
+    /** All that the answers below rest on. */
+    patterns: [
+      permissions.entries('fs_read').map(({ at, rule, layer, ...entry }) => entry),
+      permissions.entries('fs_write').map(({ deny_paths, except_paths }) => [deny_paths, except_paths]),
+      [read.deniedPatterns, sandbox.readProject, sandbox.readPaths, sandbox.exceptPaths, outputPaths, writePaths],
+    ],
+    claims,
+    denied: (path: string, isFolder: boolean) =>
+      isWithheld(path, isFolder) && !exceptions.covers(path, isFolder) && !claims.covers(path),
+    readable: (path: string, isFolder: boolean) =>
+      read.allow.covers(path, isFolder) || readPaths.covers(path, isFolder),
+    alsoShown: (path: string, isFolder: boolean) =>
+      outputs.covers(path, isFolder) ||
+      claims.covers(path) ||
+      (exceptions.covers(path, isFolder) && listedAsDenied(path, isFolder)),
+    mayHold: (folder: string) => [read.allow, readPaths, outputs, claims].some((paths) => paths.reachesInto(folder)),
+  };
+}
+
+/**
+ * What one command may see and keep, by path from the root. The sandbox asks this, and has no rules of its own.
+ * Its other fields are private, so two views compare as equal exactly when their keys do.
+ */
+export class CommandView {
+  /** Equal keys promise equal answers, which the sandbox then remembers between commands. */
+  readonly key: string;
+  /** All that git does not ignore is shown. */
+  readonly wholeProject: boolean;
+  readonly #auth: AuthContext;
+  readonly #words: readonly string[] | undefined;
+  readonly #versions: readonly ReturnType<typeof compile>[];
+
+  constructor(auth: AuthContext, effect: CommandEffect) {
+    this.#auth = auth;
+    this.#words = soleCommand(effect);
+    this.#versions = auth.policy.versions.map((version) => compile(version, rulesWithExtras(version, effect)));
+    this.key = [...new Set(this.#versions.map(({ patterns }) => JSON.stringify(patterns)))].join();
+    this.wholeProject = auth.policy.allAllow(({ sandbox }) => sandbox.readProject);
+  }
+
+  denied(path: string, isFolder: boolean): boolean {
+    if (isProtected(this.#auth.protectedPlaces, 'read', path)) return true;
+    return this.#versions.some((version) => version.denied(path, isFolder));
+  }
+
+  /** Shown even if git ignores it, along with the files in each folder on the way. */
+  readable(path: string, isFolder: boolean): boolean {
+    return this.#versions.every((version) => version.readable(path, isFolder));
+  }
+
+  /** Shown too, but opens no folder on the way. */
+  alsoShown(path: string, isFolder: boolean): boolean {
+    return this.#versions.every((version) => version.alsoShown(path, isFolder));
+  }
+
+  /** Whether something of those two kinds could lie below this folder. */
+  mayHold(folder: string): boolean {
+    return this.#versions.every((version) => version.mayHold(folder));
+  }
+
+  /** Named by the `write_paths` of the command's own rule, so it belongs in the changeset even if git ignores it. */
+  claimed(path: string): boolean {
+    return this.#versions.every(({ claims }) => claims.covers(path));
+  }
+
+  /** Whether `decide` would let it be kept as build output. */
+  output(path: string, isFolder: boolean): boolean {
+    const place = { real: path, label: path, isFolder };
+    return this.#auth.policy.allAllow((version) => !isDenial(judgeOutput(this.#auth, version, place, this.#words)));
+  }
+
+  /** The patterns that hide a denied path. A reply gives these, as the path's name may be a secret too. */
+  patternsHiding(path: string): string[] {
+    return this.#auth.policy.versions
+      .flatMap((version) => [...version.read.deny.matching(path, true), ...askingAbout(version, path)])
+      .map(({ pattern }) => pattern);
+  }
+}

@@ -1,0 +1,51 @@
+import type { Permissions } from './permissions.ts';
+import type { PolicyData } from './schema.ts';
+
+/**
+ * What a role may do right now. While the policy file has edits that nobody has accepted, two versions are
+ * in force and both must agree: an edit narrows at once, and widens only when it is accepted.
+ */
+export class EffectivePolicy {
+  /** The accepted version, then the edited one if there is one. */
+  readonly versions: readonly Permissions[];
+
+  constructor(
+    readonly accepted: Permissions,
+    edited?: Permissions,
+  ) {
+    this.versions = edited ? [accepted, edited] : [accepted];
+  }
+
+  /** The mode, the language, servers and how to ask. Only an accepted edit changes these. */
+  get settings(): PolicyData {
+    return this.accepted.policy.data;
+  }
+
+  get hasEdits(): boolean {
+    return this.versions.length > 1;
+  }
+
+  get runsHooks(): boolean {
+    return this.allAllow(({ runsHooks }) => runsHooks);
+  }
+
+  allAllow(allows: (permissions: Permissions) => boolean): boolean {
+    return this.versions.every(allows);
+  }
+
+  /** What every version lists. */
+  common<Item>(listed: (permissions: Permissions) => readonly Item[]): Item[] {
+    const [first = [], ...others] = this.versions.map(listed);
+    return [...new Set(first)].filter((item) => others.every((other) => other.includes(item)));
+  }
+
+  /** The tightest of the versions' limits. */
+  least(limit: (permissions: Permissions) => number): number {
+    return Math.min(...this.versions.map(limit));
+  }
+
+  /** Whether `other` was made from the very same policy texts. */
+  isSame({ versions }: EffectivePolicy): boolean {
+    return versions.length === this.versions.length && versions.every((each, index) => each === this.versions[index]);
+  }
+}
