@@ -6,7 +6,7 @@ import { previewsOf } from '../files/diff.ts';
 import { contentFor } from '../files/edit.ts';
 import { fileFault } from '../messages/files.ts';
 import * as say from '../messages/policy.ts';
-import { type Policy, parsePolicy, withSetting } from '../policy/parse.ts';
+import { type Policy, withSetting } from '../policy/parse.ts';
 import { widenings } from '../policy/widening.ts';
 import { waysAround } from '../project/lint.ts';
 import type { Project } from '../project/project.ts';
@@ -77,7 +77,7 @@ export async function changeSetting(
   logged: Record<string, unknown> = {},
 ): Promise<Policy> {
   const { file, source } = settledPolicy(project);
-  const next = parsePolicy(withSetting(source, key, value), file);
+  const next = project.policyFile.parse(withSetting(source, key, value));
   const path = realpathSync(project.policyFile.path);
   const bytes = await contentFor(file, readFileSync(path), next.source);
   const temporary = `${path}.${newId()}.tmp`;

@@ -20,10 +20,14 @@ function accepted({ stateFolder, policyFile }: Location): { source: string; data
 }
 
 /** An edit narrows at once, as it does at the gate. Only an edited file is worth loading the parser for. */
-async function stillListed(tools: readonly string[], policyFile: string, source: string): Promise<readonly string[]> {
+async function stillListed(
+  tools: readonly string[],
+  { policyFile, root }: Location,
+  source: string,
+): Promise<readonly string[]> {
   if (tools.length === 0 || (existsSync(policyFile) && readFileSync(policyFile, 'utf8') === source)) return tools;
   const { PolicyFile } = await import('../project/policy-file.ts');
-  const written = new PolicyFile(policyFile).valid().data.client_tools ?? [];
+  const written = new PolicyFile(policyFile, root).valid().data.client_tools ?? [];
   return tools.filter((tool) => written.includes(tool));
 }
 
@@ -39,6 +43,6 @@ export async function readExtras(options: { root?: string; policy?: string }): P
   const policy = accepted(location);
   if (!policy) return NO_EXTRAS;
   const { data, source } = policy;
-  const clientTools = await stillListed(data.client_tools ?? [], location.policyFile, source);
+  const clientTools = await stillListed(data.client_tools ?? [], location, source);
   return { proxied: proxiedTools(data), clientTools };
 }

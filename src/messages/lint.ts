@@ -10,6 +10,13 @@ export const looksAbsolute = (pattern: string, fromRoot: string | undefined) =>
     `"${pattern}" looks like a path on this machine, but patterns start at the project root. ${fromRoot ? `Write "${fromRoot}".` : 'The file tools never reach outside the project.'}`,
     `"${pattern}" は絶対パスに見えますが、パターンはプロジェクトのルートが起点です。${fromRoot ? `"${fromRoot}" と書いてください。` : 'ファイル操作はもともとプロジェクトの外には届きません。'}`,
   );
+export function deniesOnlyHere(pattern: string, fromRoot: readonly string[]): Text {
+  const fix = fromRoot.map((each) => `"${each}"`).join(', ');
+  return text(
+    `"${pattern}" denies only while the project is at this place, and not in another checkout. Write ${fix}.`,
+    `"${pattern}" はプロジェクトがこの場所にあるときだけ有効で、別のチェックアウトでは効きません。${fix} と書いてください。`,
+  );
+}
 export function secretReadable(paths: readonly string[], patterns: readonly string[], byCommands: boolean): Text {
   const [shown, fix] = [someOf(paths, 3), patterns.map((pattern) => `"${pattern}"`).join(', ')];
   return text(

@@ -17,6 +17,8 @@ export interface Policy {
   readonly file: string;
   readonly source: string;
   readonly data: PolicyData;
+  /** For each denied pattern that is an absolute path into the project: the same, written from the root. */
+  readonly fromRoot?: ReadonlyMap<string, readonly string[]>;
   ruleAt(keys: KeyPath): Rule;
 }
 

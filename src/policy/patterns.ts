@@ -1,22 +1,28 @@
 import { braceExpand, GLOBSTAR, Minimatch } from 'minimatch';
 import { Problem } from '../base/problem.ts';
 import { badPattern, PATTERN_FIXES } from '../messages/policy.ts';
+import { asBytes, gitNameMatcher, gitNames, gitReadings } from './gitignore.ts';
 
 /**
  * `allow` patterns start at the root and mind letter case.
- * `deny` patterns follow .gitignore and ignore letter case, so that they err toward matching.
+ * `deny` patterns err toward matching: they follow .gitignore, with braces expanded and letter case ignored,
+ * and they also match whatever git itself would.
  */
 export type PatternStyle = 'allow' | 'deny';
+/** `git` is git's own reading of a `deny` pattern. */
+type Reading = PatternStyle | 'git';
 
 const MOST_EXPANSIONS = 100;
 // A name is matched by a regular expression, whose worst case grows with each star.
 const MOST_STARS_IN_A_NAME = 3;
 const SYNTAX = { dot: true, nobrace: true, nocomment: true, noext: true, nonegate: true, platform: 'linux' } as const;
 const BEYOND_ASCII = /[^ -~]/;
-const WILD = /[*?[]/;
+export const WILD = /[*?[]/;
+/** Git can match more by these than the `deny` reading does, on any path. */
+const GIT_READS_OTHERWISE = /[?[]|[^/]\*\*/;
 
 const count = (value: string, character: string) => value.split(character).length - 1;
-const expand = (pattern: string) =>
+export const expand = (pattern: string) =>
   pattern.includes('{') ? braceExpand(pattern, { braceExpandMax: MOST_EXPANSIONS + 1 }) : [pattern];
 
 function flawOf(pattern: string): keyof typeof PATTERN_FIXES | undefined {
@@ -57,6 +63,13 @@ export function namesIn(text: string): number {
 // A final sigma depends on what follows it, which differs between a pattern and a name.
 export const foldCase = (value: string) => value.toUpperCase().toLowerCase().replaceAll('ς', 'σ');
 
+/** The names that a pattern without braces asks for, from the root. */
+export function namesOf(reading: Reading, pattern: string): string[] {
+  const names = (reading === 'git' ? gitNames(pattern) : pattern.split('/')).filter((name) => name && name !== '.');
+  const atAnyDepth = reading !== 'allow' && !/\/./.test(pattern) && names.length > 0;
+  return atAnyDepth ? ['**', ...names] : names;
+}
+
 interface Wildcard<T> {
   readonly glob: string;
   readonly matches: (name: string) => boolean;
@@ -90,21 +103,24 @@ function nameMatcher(glob: string): (name: string) => boolean {
 }
 
 /** Many path patterns as one tree: a lookup costs the depth of the path, not the number of patterns. */
-export class PatternIndex<T> {
+class PatternTree<T> {
   private readonly root = new PatternNode<T>();
   /** Lists and searches ask about one folder's files in a row. */
   private lastFolder: { path: string; nodes: PatternNode<T>[]; covering: T[] } | undefined;
 
-  constructor(private readonly style: PatternStyle) {}
+  constructor(private readonly reading: Reading) {}
 
   add(pattern: string, value: T): this {
     this.lastFolder = undefined;
-    for (const expansion of expand(this.normalise(pattern))) this.addExpanded(expansion, value);
+    const forms =
+      this.reading === 'git'
+        ? [...new Set([pattern, ...expand(pattern)])].map(asBytes).flatMap(gitReadings)
+        : expand(this.normalise(pattern));
+    for (const form of forms) this.addExpanded(form, value);
     return this;
   }
 
-  /** The values of all patterns that match `path`, which is relative to the root ('' is the root). */
-  matching(path: string, isFolder = false): T[] {
+  matching(path: string, isFolder: boolean): T[] {
     const found: T[] = [];
     for (const node of this.walk(path, found)) {
       for (const value of node.here) found.push(value);
@@ -113,11 +129,11 @@ export class PatternIndex<T> {
     return found;
   }
 
-  covers(path: string, isFolder = false): boolean {
-    return this.matching(path, isFolder).length > 0;
+  coversAllIn(folder: string): boolean {
+    const found: T[] = [];
+    return this.walk(folder, found).some((node) => node.below.length > 0) || found.length > 0;
   }
 
-  /** Whether something in `folder` could match. */
   reachesInto(folder: string): boolean {
     const found: T[] = [];
     const goesOn = (node: PatternNode<T>) => node.below.length + node.names.size + node.wildcards.size > 0;
@@ -125,20 +141,20 @@ export class PatternIndex<T> {
   }
 
   private normalise(value: string): string {
-    if (!BEYOND_ASCII.test(value)) return this.style === 'deny' ? value.toLowerCase() : value;
+    if (!BEYOND_ASCII.test(value)) return this.reading === 'deny' ? value.toLowerCase() : value;
+    if (this.reading === 'git') return asBytes(value);
     const composed = value.normalize('NFC');
-    return this.style === 'deny' ? foldCase(composed) : composed;
+    return this.reading === 'deny' ? foldCase(composed) : composed;
   }
 
   private isWild(name: string): boolean {
     // `app/[id]/**` allows that folder, and not also `app/i` and `app/d`.
-    if (this.style === 'allow' && name.startsWith('[') && !/[*?]/.test(name)) return false;
+    if (this.reading === 'allow' && name.startsWith('[') && !/[*?]/.test(name)) return false;
     return WILD.test(name);
   }
 
   private addExpanded(pattern: string, value: T): void {
-    const names = pattern.split('/').filter((name) => name !== '' && name !== '.');
-    if (this.style === 'deny' && !/\/./.test(pattern) && names.length > 0) names.unshift('**');
+    const names = namesOf(this.reading, pattern);
     let contentsOnly = names.length === 0;
     while (names.at(-1) === '**') {
       names.pop();
@@ -147,7 +163,7 @@ export class PatternIndex<T> {
     const last = names.reduce((node, name) => this.nodeAfter(node, name), this.root);
     if (!contentsOnly) last.here.push(value);
     // `src/*` allows what is in `src`, and no deeper: a wildcard names no folder.
-    const namesFolder = this.style === 'deny' || pattern.endsWith('/') || !this.isWild(names.at(-1) ?? '');
+    const namesFolder = this.reading !== 'allow' || pattern.endsWith('/') || !this.isWild(names.at(-1) ?? '');
     if (contentsOnly || namesFolder) last.below.push(value);
   }
 
@@ -168,7 +184,7 @@ export class PatternIndex<T> {
     const known = wildcards.find(({ glob }) => glob === name);
     if (known) return known.next;
     const next = new PatternNode<T>();
-    wildcards.push({ glob: name, matches: nameMatcher(name), next });
+    wildcards.push({ glob: name, matches: (this.reading === 'git' ? gitNameMatcher : nameMatcher)(name), next });
     return next;
   }
 
@@ -212,6 +228,62 @@ function enter<T>(nodes: PatternNode<T>[], node: PatternNode<T> | undefined): Pa
 function enterMatching<T>(nodes: PatternNode<T>[], wildcards: Wildcard<T>[] | undefined, name: string): void {
   if (!wildcards) return;
   for (const wildcard of wildcards) if (wildcard.matches(name)) enter(nodes, wildcard.next);
+}
+
+/** Path patterns, each with a value. Paths are relative to the root, and '' is the root. */
+export class PatternIndex<T> {
+  private readonly tree: PatternTree<T>;
+  private readonly added: [pattern: string, value: T][] = [];
+  // Git's reading adds matches only for a few patterns, or on a few paths. Most lookups need neither tree.
+  private someAsGit: PatternTree<T> | undefined;
+  private allAsGit: PatternTree<T> | undefined;
+
+  constructor(private readonly style: PatternStyle) {
+    this.tree = new PatternTree(style);
+  }
+
+  add(pattern: string, value: T): this {
+    this.tree.add(pattern, value);
+    if (this.style === 'allow') return this;
+    this.added.push([pattern, value]);
+    this.allAsGit = undefined;
+    if (GIT_READS_OTHERWISE.test(pattern))
+      this.someAsGit = (this.someAsGit ?? new PatternTree('git')).add(pattern, value);
+    return this;
+  }
+
+  /** The values of all patterns that match `path`. */
+  matching(path: string, isFolder = false): T[] {
+    const found = this.tree.matching(path, isFolder);
+    const asGit = this.gitTreeFor(path);
+    return asGit ? [...new Set([...found, ...asGit.matching(path, isFolder)])] : found;
+  }
+
+  covers(path: string, isFolder = false): boolean {
+    return this.matching(path, isFolder).length > 0;
+  }
+
+  /** Whether everything in `folder` is sure to match. */
+  coversAllIn(folder: string): boolean {
+    return this.tree.coversAllIn(folder);
+  }
+
+  /** Whether something in `folder` could match an `allow` pattern. */
+  reachesInto(folder: string): boolean {
+    return this.tree.reachesInto(folder);
+  }
+
+  private gitTreeFor(path: string): PatternTree<T> | undefined {
+    if (this.added.length === 0) return undefined;
+    // Git expands no braces, and composes no accents.
+    const isOdd = path.includes('{') || (BEYOND_ASCII.test(path) && path !== path.normalize('NFC'));
+    if (!isOdd) return this.someAsGit;
+    this.allAsGit ??= this.added.reduce(
+      (tree, [pattern, value]) => tree.add(pattern, value),
+      new PatternTree<T>('git'),
+    );
+    return this.allAsGit;
+  }
 }
 
 export type PatternSet = PatternIndex<string>;

@@ -28,6 +28,9 @@ export type Placed<Name extends EntryName = EntryName> = Extract<ToolEntry, { na
 export interface PathRules {
   readonly allow: PatternIndex<{ rule: Rule; pattern: string; ask: Ask }>;
   readonly deny: PatternIndex<{ rule: Rule; pattern: string; except?: PatternSet }>;
+  /** What `allow` and `deny` were built from. */
+  readonly allowed: readonly { pattern: string; ask: Ask }[];
+  readonly denied: readonly { pattern: string; except: readonly string[] }[];
   readonly allowedPatterns: readonly string[];
   readonly deniedPatterns: readonly string[];
 }
@@ -124,10 +127,13 @@ type PathEntry = Placed<'fs_read' | 'fs_write'>;
 function pathRules(policy: Policy, allowing: readonly PathEntry[], denying: readonly PathEntry[]): PathRules {
   const allow: PathRules['allow'] = new PatternIndex('allow');
   const deny: PathRules['deny'] = new PatternIndex('deny');
+  const allowed: PathRules['allowed'][number][] = [];
+  const denied: PathRules['denied'][number][] = [];
   for (const entry of allowing) {
     const key = entry.paths ? 'paths' : 'allow_paths';
     for (const [index, pattern] of (entry[key] ?? []).entries()) {
       allow.add(pattern, { rule: policy.ruleAt([...entry.at, key, index]), pattern, ask: entry.ask });
+      allowed.push({ pattern, ask: entry.ask });
     }
   }
   const denials = [{ at: [], deny_paths: policy.data.deny_paths, except_paths: undefined }, ...denying];
@@ -135,13 +141,19 @@ function pathRules(policy: Policy, allowing: readonly PathEntry[], denying: read
     // An exception is written like the denial that it amends, so `.env.example` holds at any depth.
     const except = except_paths && patternSet('deny', except_paths);
     for (const [index, pattern] of (deny_paths ?? []).entries()) {
-      deny.add(pattern, { rule: policy.ruleAt([...at, 'deny_paths', index]), pattern, except });
+      const denial = { rule: policy.ruleAt([...at, 'deny_paths', index]), pattern, except };
+      for (const spelling of [pattern, ...(policy.fromRoot?.get(pattern) ?? [])]) {
+        deny.add(spelling, denial);
+        denied.push({ pattern: spelling, except: except_paths ?? [] });
+      }
     }
   }
   return {
     allow,
     deny,
-    allowedPatterns: [...new Set(allowing.flatMap((entry) => entry.paths ?? entry.allow_paths ?? []))],
+    allowed,
+    denied,
+    allowedPatterns: [...new Set(allowed.map(({ pattern }) => pattern))],
     deniedPatterns: [...new Set(denials.flatMap((entry) => entry.deny_paths ?? []))],
   };
 }

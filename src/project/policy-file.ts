@@ -6,6 +6,7 @@ import { type Decoded, decodeText } from '../files/encoding.ts';
 import { LIMITS } from '../messages/limits.ts';
 import * as say from '../messages/policy.ts';
 import { InvalidPolicy, type Policy, parsePolicy } from '../policy/parse.ts';
+import { denialsFromRoot } from './absolute-denials.ts';
 
 export interface Reading {
   readonly decoded?: Decoded;
@@ -17,7 +18,10 @@ export class PolicyFile {
   readonly name: string;
   private last: { bytes: Buffer; reading: Reading } | undefined;
 
-  constructor(readonly path: string) {
+  constructor(
+    readonly path: string,
+    private readonly root: string,
+  ) {
     this.name = basename(path);
   }
 
@@ -32,7 +36,7 @@ export class PolicyFile {
       const code = errorCode(error) ?? 'unknown';
       return this.unusable(code === 'ENOENT' ? say.fileMissing : say.fileUnreadable(code));
     }
-    if (!this.last?.bytes.equals(bytes)) this.last = { bytes, reading: this.parse(bytes) };
+    if (!this.last?.bytes.equals(bytes)) this.last = { bytes, reading: this.readingOf(bytes) };
     return this.last.reading;
   }
 
@@ -43,11 +47,17 @@ export class PolicyFile {
     return policy;
   }
 
-  private parse(bytes: Buffer): Reading {
+  /** A text of this file, as it holds for this project. Throws `InvalidPolicy`. */
+  parse(source: string): Policy {
+    const policy = parsePolicy(source, this.name);
+    return { ...policy, fromRoot: denialsFromRoot(policy.data, this.root) };
+  }
+
+  private readingOf(bytes: Buffer): Reading {
     const decoded = decodeText(bytes);
     if (!decoded) return this.unusable(say.notText);
     try {
-      return { decoded, policy: parsePolicy(decoded.text, this.name) };
+      return { decoded, policy: this.parse(decoded.text) };
     } catch (error) {
       if (error instanceof InvalidPolicy) return { decoded, policy: error };
       return { decoded, ...this.unusable(say.badYaml('nested too deeply')) };

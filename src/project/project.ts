@@ -5,7 +5,7 @@ import { Problem } from '../base/problem.ts';
 import type { Language } from '../base/text.ts';
 import { realOrNothing, relativeTo, resolvePlace, statOrNothing } from '../files/paths.ts';
 import { policyUnaccepted } from '../messages/policy.ts';
-import { InvalidPolicy, type Policy, parsePolicy } from '../policy/parse.ts';
+import { InvalidPolicy, type Policy } from '../policy/parse.ts';
 import { PROTECTED_NAMES, type ProtectedPlaces } from '../policy/protected.ts';
 import { acceptedSource } from '../store/policies.ts';
 import { Store } from '../store/store.ts';
@@ -61,7 +61,7 @@ export class Project {
   constructor(private readonly options: ProjectOptions = {}) {
     const { root, policyFile, stateFolder } = locate(options);
     this.root = root;
-    this.policyFile = new PolicyFile(policyFile);
+    this.policyFile = new PolicyFile(policyFile, root);
     this.store = new Store(stateFolder);
     const atStart = options.trustPolicy ? this.policyFile.read().policy : undefined;
     if (!(atStart instanceof InvalidPolicy)) this.trusted = atStart;
@@ -74,7 +74,7 @@ export class Project {
     const source = acceptedSource(this.store, this.policyFile.path);
     if (source === undefined) return this.trusted;
     if (source !== this.stored?.source) {
-      this.stored = source === current?.source ? current : parsePolicy(source, this.policyFile.name);
+      this.stored = source === current?.source ? current : this.policyFile.parse(source);
     }
     if (!current || !sameMeaning(current, this.stored)) return this.trusted ?? this.stored;
     // A person has accepted the file since this process trusted an earlier one.

@@ -1,7 +1,9 @@
-import { rmSync } from 'node:fs';
+import { rmSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { choose, project } from '../support/project.ts';
+import { scratch } from '../support/scratch.ts';
 import { brief, NO_WAIT, personAt, policyWith, read, write } from './support.ts';
 
 const files = { 'src/a.js': 'a\n', 'docs/b.md': 'b\n' };
@@ -94,4 +96,26 @@ test('G13 a mistake denies every call and names file, line and fix; mending it n
   }
   await home.setPolicy(good, { accept: false });
   for (const agent of [running, started]) expect(await reads(agent)).toEqual(['done', 'denied/not_allowed']);
+});
+
+test('a denial may be an absolute path into the project, and a leading slash still means the root', async () => {
+  const paths = ['src/keys/a', 'src/linked/a', 'src/top/a', 'src/KEY', 'src/deep/src/top/a', 'src/deep/keys/a'];
+  const home = await project({ policy: policyWith(), files: Object.fromEntries(paths.map((path) => [path, 'x\n'])) });
+  const link = join(scratch({}), 'link');
+  symlinkSync(home.path('.'), link);
+  // The project itself, and what is above it, are read from the root as ever.
+  const harmless = [home.path('**'), dirname(home.path('src/..'))];
+  const deny_paths = [home.path('src/keys'), `${link}/src/linked/`, '/src/top', '[[:upper:]]*', ...harmless];
+  const agent = await home.connect();
+  const outcomes = () => Promise.all(paths.map(async (path) => brief(await agent.call(...read(path)))));
+  const expected = [...Array(4).fill('denied/denied_path'), 'done', 'done'];
+
+  await home.setPolicy(policyWith({ deny_paths }), { accept: false });
+  expect(await outcomes()).toEqual(expected);
+  expect((await home.run(['policy', 'lint'])).stdout).toContain('"/src/keys"');
+
+  // Now only the accepted text, which a new process takes from the store, denies them.
+  await home.cli('policy', 'accept', '--yes');
+  await home.setPolicy(policyWith(), { accept: false });
+  expect(brief(await (await home.connect()).call(...read('src/keys/a')))).toBe('denied/denied_path');
 });

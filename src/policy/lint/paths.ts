@@ -17,7 +17,7 @@ export const anchoredDenials: LintRule = function* ({ policy, paths, everyone })
   const denials = patternsUnder(policy, ['deny_paths']);
   const denied = patternSet(
     'deny',
-    denials.map(({ pattern }) => pattern),
+    denials.flatMap(({ pattern }) => [pattern, ...(policy.fromRoot?.get(pattern) ?? [])]),
   );
   // Commands do not see what git ignores, so that matters only where the file tools reach it.
   const isReached = (path: string) =>
@@ -37,9 +37,14 @@ export const anchoredDenials: LintRule = function* ({ policy, paths, everyone })
   }
 };
 
-/** A leading slash is the project's root, not the machine's. */
+/** A leading slash is the project's root. Only a denial is read from the machine's root too. */
 export const absolutePatterns: LintRule = function* ({ policy, root, paths }) {
-  for (const { pattern, line } of patternsUnder(policy, [...ALLOWING_KEYS, 'deny_paths', 'except_paths'])) {
+  for (const { pattern, key, line } of patternsUnder(policy, [...ALLOWING_KEYS, 'deny_paths', 'except_paths'])) {
+    const portable = key === 'deny_paths' && policy.fromRoot?.get(pattern);
+    if (portable) {
+      yield { code: 'absolute_pattern', line, text: say.deniesOnlyHere(pattern, portable) };
+      continue;
+    }
     const fromRoot = pattern.startsWith(`${root}/`) ? pattern.slice(root.length + 1) : undefined;
     const top = MACHINE_FOLDER.exec(pattern)?.[1];
     if (fromRoot === undefined && (!top || paths.some(({ path }) => path === top))) continue;
