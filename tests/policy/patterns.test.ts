@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { decide } from '../../src/policy/decide.ts';
+import { EffectivePolicy } from '../../src/policy/effective.ts';
 import { parsePolicy } from '../../src/policy/parse.ts';
 import { patternSet } from '../../src/policy/patterns.ts';
 import { permissionsOf } from '../../src/policy/permissions.ts';
