@@ -20,7 +20,7 @@ export function isolationArgs(machine: Machine, before: readonly string[] = []):
 }
 
 /** The private `/tmp` outlives a command, which may have left a link where the next one needs a mount point. */
-function clearMountPoints({ root, machine, tmp }: LaunchSpec): void {
+function clearMountPoints({ root, machine, binds, tmp }: LaunchSpec): void {
   const inTmp = (path: string) => path !== '/tmp' && within('/tmp', path);
   const clearWayTo = (folder: string) => {
     if (!inTmp(folder)) return;
@@ -30,6 +30,7 @@ function clearMountPoints({ root, machine, tmp }: LaunchSpec): void {
     rmSync(place, { force: true });
     mkdirSync(place);
   };
+  for (const { target } of binds) if (!within(root, target)) clearWayTo(target);
   for (const path of [root, ...machine.mounts].filter(inTmp)) {
     clearWayTo(statsAt(path)?.isDirectory() ? path : dirname(path));
     const place = join(tmp, path.slice('/tmp'.length));
@@ -43,17 +44,20 @@ function clearMountPoints({ root, machine, tmp }: LaunchSpec): void {
 
 /** `projectMount` puts the layer at the root's own path. */
 export function bubblewrapLaunch(spec: LaunchSpec, projectMount: readonly string[]): Launch {
-  const { root, stateFolder, machine, network, home, tmp, cwd, script } = spec;
+  const { root, stateFolder, machine, network, binds, enter, home, tmp, cwd, script } = spec;
   clearMountPoints(spec);
   const underSystem = [homedir(), stateFolder].filter((folder) => within('/usr', folder) && statsAt(folder));
   return {
     argv: [
+      ...(enter ?? []),
       requireProgram('bwrap', root),
       ...isolationArgs(machine, ['--bind', tmp, '/tmp']),
-      ...(network ? ['--share-net'] : []),
+      ...(network || enter ? ['--share-net'] : []),
+      ...(enter ? ['--unshare-user', '--uid', String(process.getuid?.()), '--gid', String(process.getgid?.())] : []),
       ...underSystem.flatMap((folder) => ['--tmpfs', folder]),
       ...['--proc', '/proc', '--dev', '/dev', '--bind', home, HOME],
       ...projectMount,
+      ...binds.flatMap(({ source, target, writable }) => [writable ? '--bind' : '--ro-bind', source, target]),
       ...['--remount-ro', '/', '--info-fd', '3', '--block-fd', '4', '--'],
       ...shellArgv(root, cwd, script),
     ],

@@ -93,6 +93,14 @@ export class CopyLayer implements Layer {
     return { written, removed };
   }
 
+  /** Swaps a stand-in for a link, which does not count as written. */
+  protected link(path: string, target: string): void {
+    const place = join(this.files, path);
+    removeTree(place);
+    symlinkSync(target, place);
+    this.remember(path, lstatSync(place));
+  }
+
   private openUp(): void {
     const stats = statsAt(this.files);
     if (stats?.isDirectory()) regainAccess(this.files, stats);

@@ -30,15 +30,18 @@ const OFFLINE = {
   GOPROXY: 'off',
 };
 
+/** How far a command reaches: nowhere, to some hosts through the gate's proxy, or wherever the person can. */
+export type Reach = 'offline' | 'proxy' | 'network';
+
 /** A command's variables are built up from nothing, so a token in ours never reaches it by default. */
-export function environmentFor(passed: readonly string[], network: boolean): Record<string, string> {
+export function environmentFor(passed: readonly string[], reach: Reach): Record<string, string> {
   const environment: Record<string, string> = {
     PATH: searchPath().join(delimiter),
     ...UNATTENDED,
-    ...(network ? {} : OFFLINE),
+    ...(reach === 'offline' ? OFFLINE : {}),
   };
   for (const [name, value] of Object.entries(process.env)) {
-    const forNetwork = network && (PROXIES.test(name) || CERTIFICATES.includes(name));
+    const forNetwork = PROXIES.test(name) ? reach === 'network' : reach !== 'offline' && CERTIFICATES.includes(name);
     if (value !== undefined && (HARMLESS.test(name) || forNetwork || passed.includes(name))) environment[name] = value;
   }
   return environment;

@@ -9,6 +9,16 @@ import { unspellableNames, type View } from './view.ts';
 
 export type Backend = 'overlay' | 'copy' | 'srt';
 
+/**
+ * A folder of the gate's own that a command sees at `target`. Both paths are absolute, and no target lies in another.
+ * sandbox-runtime mounts nothing, so there a target outside the project must be the source itself.
+ */
+export interface Bind {
+  readonly source: string;
+  readonly target: string;
+  readonly writable: boolean;
+}
+
 /** One command, and all that it may reach besides the project. Paths are real and absolute. */
 export interface LaunchSpec {
   readonly root: string;
@@ -18,6 +28,10 @@ export interface LaunchSpec {
   readonly environment: Readonly<Record<string, string>>;
   readonly network: boolean;
   readonly machine: Machine;
+  /** Mounted after the project. */
+  readonly binds: readonly Bind[];
+  /** Runs the rest of its arguments as user 0 of a user and network namespace, whose network the command then shares. */
+  readonly enter?: readonly string[];
   readonly home: string;
   readonly tmp: string;
 }

@@ -1,5 +1,5 @@
 import type { CommandTerms } from '../policy/command-terms.ts';
-import { certificatePaths, environmentFor } from './environment.ts';
+import { certificatePaths, environmentFor, type Reach } from './environment.ts';
 import type { Backend } from './layer.ts';
 import { installedToolchains } from './toolchains.ts';
 
@@ -10,6 +10,9 @@ export interface SandboxPlan extends Omit<CommandTerms, 'toolchainPaths' | 'vari
   readonly script: string;
   /** From the root. */
   readonly cwd: string;
+  /** It is a job: it runs on a mirror of its own, which follows the project. */
+  readonly background?: boolean;
+  readonly reach: Reach;
   /** What it sees of the machine, read-only. The folders that the project's dependencies link to come on top. */
   readonly mounts: readonly string[];
   readonly environment: Readonly<Record<string, string>>;
@@ -26,14 +29,16 @@ function toolchainsOf(root: string): string[] {
   return known.paths;
 }
 
+/** `online` says that the gate's proxy will carry its connections. */
 export function planSandbox(
   root: string,
-  command: Pick<SandboxPlan, 'backend' | 'script' | 'cwd'>,
+  { online, ...command }: Pick<SandboxPlan, 'backend' | 'script' | 'cwd' | 'background'> & { online?: boolean },
   { toolchainPaths, variables, ...terms }: CommandTerms,
 ): SandboxPlan {
   const network = terms.network || !command.backend;
+  const reach = network ? 'network' : online ? 'proxy' : 'offline';
   const mounts = command.backend
-    ? [...toolchainsOf(root), ...toolchainPaths, ...(network ? certificatePaths() : [])]
+    ? [...toolchainsOf(root), ...toolchainPaths, ...(reach === 'offline' ? [] : certificatePaths())]
     : [];
-  return { ...command, ...terms, network, mounts, environment: environmentFor(variables, network) };
+  return { ...command, ...terms, network, reach, mounts, environment: environmentFor(variables, reach) };
 }

@@ -75,8 +75,8 @@ async function tryBackend(backend: Backend, root: string, stateFolder: string): 
     mkdirSync(home);
     mkdirSync(tmp);
     const state = realpathSync(stateFolder);
-    const machine = machineFor({ root, stateFolder: state, paths: installedToolchains(root), network: false });
-    const environment = { ...environmentFor([], false), ...machine.variables };
+    const machine = machineFor({ root, stateFolder: state, paths: installedToolchains(root), reach: 'offline' });
+    const environment = { ...environmentFor([], 'offline'), ...machine.variables };
     // An overlay can mount and still refuse to change a file of another owner or group.
     const existing = backend === 'overlay' ? smallFilesIn(root) : [];
     const writes = [...existing.map((name) => `: >> ${quoted(`./${name}`)}`), ': > .duckgate-probe'];
@@ -89,6 +89,7 @@ async function tryBackend(backend: Backend, root: string, stateFolder: string): 
       environment,
       network: false,
       machine,
+      binds: [],
       home,
       tmp,
     };

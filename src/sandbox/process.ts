@@ -76,6 +76,7 @@ export async function runToEnd(
   launch: Launch,
   signal: AbortSignal,
   onOutput: (chunk: Buffer) => void,
+  onStart?: () => void,
 ): Promise<number> {
   signal.throwIfAborted();
   const child = spawn(
@@ -94,6 +95,7 @@ export async function runToEnd(
   child.stdout?.on('data', (chunk: Buffer) => {
     const first = !started && chunk.toString('latin1', 0, 1) === STARTED;
     started ||= first;
+    if (first) onStart?.();
     onOutput(first ? chunk.subarray(1) : chunk);
   });
   child.stderr?.on('data', (chunk) => {

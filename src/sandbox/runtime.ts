@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, dirname, join, relative } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { Problem } from '../base/problem.ts';
 import { didNotStart } from '../messages/sandbox.ts';
@@ -40,11 +40,12 @@ export class RuntimeLayer extends CopyLayer {
   readonly alias = this.files;
 
   override async launch(spec: LaunchSpec): Promise<Launch> {
-    const { root, stateFolder, machine, network, home, tmp } = spec;
+    const { root, stateFolder, machine, network, binds, home, tmp } = spec;
     const { SandboxManager } = await import('@anthropic-ai/sandbox-runtime').catch((cause) => {
       throw new Problem('sandbox_failed', didNotStart(`${PACKAGE} is not installed`), { cause });
     });
     const mapped = (content: string) => replacePath(content, root, this.files);
+    for (const { source, target } of binds) if (within(root, target)) this.link(relative(root, target), source);
 
     // A file, because arguments are public and the runtime adds variables of its own.
     const variables = join(this.files, '../../variables');
@@ -59,10 +60,18 @@ export class RuntimeLayer extends CopyLayer {
     const closed =
       process.platform === 'darwin' ? [...PERSONAL_ON_MACOS, homedir(), root, stateFolder] : wholeMachine();
     const toolchains = machine.mounts.flatMap((path) => without(root, path));
+    const own = [this.files, home, tmp];
     const filesystem = {
       denyRead: [...closed, ...[root, stateFolder].filter((path) => within('/usr', path))],
-      allowRead: [...toolchains, ...machine.links.keys(), helpers, variables, this.files, home, tmp],
-      allowWrite: [this.files, home, tmp],
+      allowRead: [
+        ...toolchains,
+        ...machine.links.keys(),
+        helpers,
+        variables,
+        ...own,
+        ...binds.map(({ source }) => source),
+      ],
+      allowWrite: [...own, ...binds.flatMap(({ source, writable }) => (writable ? source : []))],
       // The runtime opens these to every sandbox on the machine.
       denyWrite: ['/tmp/claude', '/private/tmp/claude'],
     };

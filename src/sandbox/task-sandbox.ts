@@ -1,23 +1,38 @@
 import { existsSync, lstatSync, mkdirSync, mkdtempSync, realpathSync, statfsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { Problem } from '../base/problem.ts';
 import type { Changeset } from '../files/change.ts';
 import * as say from '../messages/sandbox.ts';
 import { BACKENDS, makeScratchFolder, removeScratchFolder } from './backends.ts';
 import { collect } from './collect.ts';
-import type { Backend, Layer } from './layer.ts';
+import type { Backend, Bind, Layer } from './layer.ts';
 import { Outputs } from './outputs.ts';
 import type { SandboxPlan } from './plan.ts';
 import { runToEnd } from './process.ts';
 import { machineFor } from './toolchains.ts';
-import { outermost, regainAccess, removeTree, sizeOf } from './tree.ts';
-import { type HiddenBecause, Viewer } from './view.ts';
+import { outermost, regainAccess, removeTree, sizeOf, within } from './tree.ts';
+import { type HiddenBecause, type View, Viewer } from './view.ts';
+
+/** Folders of the gate's own that a command is given, with the variables that tell of them. */
+export interface Attachment {
+  readonly binds: readonly Bind[];
+  readonly environment: Readonly<Record<string, string>>;
+}
 
 /** A plan, and the caller's hold on its run. */
 export interface Command extends SandboxPlan {
   /** Ends the command. Its reason is what `run` then throws. */
   readonly signal: AbortSignal;
+  /** See `LaunchSpec`. Only bubblewrap can use it. */
+  readonly enter?: readonly string[];
+  /** Name the gate's proxy. They win over the plan's variables. */
+  readonly proxyVariables?: Readonly<Record<string, string>>;
+  /** Under sandbox-runtime, whose own proxy is used: whether a connection may be made. */
+  judge?(host: string, port: number): Promise<boolean>;
+  attach?(view: View): Promise<Attachment>;
+  /** Called once the shell runs. */
+  onStart?(): void;
   onOutput(chunk: Buffer): void;
 }
 
@@ -93,12 +108,16 @@ export class TaskSandbox {
 
   private async runOn(layer: Layer, personal: string, command: Command): Promise<Omit<Finished, 'release'>> {
     const { root, stateFolder } = this;
-    const { script, network } = command;
+    const { script, network, reach, enter } = command;
     const cwd = join(root, command.cwd);
     const startedAt = Date.now() + 1;
-    const view = this.viewer.look(command.view);
-    const hiddenCwd = outermost(command.cwd, (at) => view.hidden.has(at));
+    const seen = this.viewer.look(command.view);
+    const hiddenCwd = outermost(command.cwd, (at) => seen.hidden.has(at));
     if (hiddenCwd) throw new Problem('cwd_hidden', say.folderHidden(hiddenCwd));
+    const { binds = [], environment: attached } = (await command.attach?.(seen)) ?? {};
+    // A mount needs a folder to stand on, and that folder is none of the command's changes.
+    const mountPoints = binds.flatMap(({ target }) => (within(root, target) ? relative(root, target) : []));
+    const view = { ...seen, standIns: new Map([...seen.standIns, ...mountPoints.map((at) => [at, {}] as const)]) };
 
     const [home, tmp] = [join(personal, 'home'), join(personal, 'tmp')];
     for (const folder of [home, tmp]) {
@@ -106,21 +125,33 @@ export class TaskSandbox {
       // An earlier command of the task may have locked it.
       regainAccess(folder, lstatSync(folder));
     }
-    const machine = machineFor({ root, stateFolder, paths: command.mounts, network, view });
-    const environment = { ...machine.variables, ...command.environment };
+    const machine = machineFor({ root, stateFolder, paths: command.mounts, reach, view });
+    const environment = { ...machine.variables, ...attached, ...command.environment, ...command.proxyVariables };
 
     const untilTick = startedAt + CLOCK_TICK_MS - Date.now();
     const ready = untilTick > 0 ? pause(untilTick) : undefined;
     // A copy reads the project's files as it is prepared. On an overlay only the command does, so the sandbox can start.
     if (this.backend !== 'overlay') await ready;
     const baseline = layer.prepare(view);
-    const launch = await layer.launch({ root, stateFolder, script, cwd, environment, network, machine, home, tmp });
+    const launch = await layer.launch({
+      root,
+      stateFolder,
+      script,
+      cwd,
+      environment,
+      network,
+      machine,
+      binds,
+      enter,
+      home,
+      tmp,
+    });
 
     const cap = this.watchSize(() => sizeOf(layer.files) - baseline + sizeOf(personal));
     let exitCode: number;
     try {
       const signal = AbortSignal.any([command.signal, cap.signal]);
-      exitCode = await runToEnd(root, { ...launch, ready }, signal, command.onOutput);
+      exitCode = await runToEnd(root, { ...launch, ready }, signal, command.onOutput, command.onStart);
       cap.measure();
       cap.signal.throwIfAborted();
     } finally {

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { realOrNothing } from '../files/paths.ts';
+import type { Reach } from './environment.ts';
 import { isProgram, searchPath } from './programs.ts';
 import { statsAt, within } from './tree.ts';
 import type { View } from './view.ts';
@@ -119,15 +120,15 @@ export interface MachineWishes {
   readonly root: string;
   readonly stateFolder: string;
   readonly paths: readonly string[];
-  readonly network: boolean;
+  readonly reach: Reach;
   readonly view?: View;
 }
 
-export function machineFor({ root, stateFolder, paths, network, view }: MachineWishes): Machine {
+export function machineFor({ root, stateFolder, paths, reach, view }: MachineWishes): Machine {
   const home = realOrNothing(homedir()) ?? homedir();
   const wanted = paths.map((path) => resolve(root, path.replace(/^~(?=\/|$)/, home)));
   if (view) wanted.push(...projectToolchains(view, home));
-  if (network) wanted.push('/etc/resolv.conf');
+  if (reach === 'network') wanted.push('/etc/resolv.conf');
 
   const variables: Record<string, string> = {};
   for (const { variable, usually, parts = [''], cache } of MANAGERS) {
@@ -135,7 +136,7 @@ export function machineFor({ root, stateFolder, paths, network, view }: MachineW
     const present = parts.map((part) => resolve(folder, part)).filter((path) => existsSync(path));
     wanted.push(...present);
     // An install cannot fill a read-only cache, so it gets an empty one in its own `HOME`.
-    if (present.length > 0 && !(cache && network)) variables[variable] = folder;
+    if (present.length > 0 && !(cache && reach !== 'offline')) variables[variable] = folder;
   }
 
   const links = new Map<string, string>();

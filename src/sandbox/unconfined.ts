@@ -4,10 +4,13 @@ import { runToEnd, shellArgv } from './process.ts';
 import type { Command } from './task-sandbox.ts';
 
 /** With no sandbox, a command runs in place. It still gets rebuilt variables, and its process group still ends. */
-export function runUnconfined(root: string, { script, cwd, environment, signal, onOutput }: Command): Promise<number> {
+export function runUnconfined(
+  root: string,
+  { script, cwd, environment, signal, onOutput, onStart }: Command,
+): Promise<number> {
   const launch = {
     argv: shellArgv(root, join(root, cwd), script),
     environment: { HOME: homedir(), TMPDIR: tmpdir(), ...environment },
   };
-  return runToEnd(root, launch, signal, onOutput);
+  return runToEnd(root, launch, signal, onOutput, onStart);
 }
