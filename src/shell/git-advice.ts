@@ -133,3 +133,87 @@ export function completeGitToolCall(words: readonly string[], line: readonly (re
   const paths = own ?? (added.every((part) => part?.paths) ? added.flatMap((part) => part?.paths ?? []) : []);
   return { ...withPaths({ operation: 'commit', message: parts[commitAt]?.message ?? '<message>' }, paths), purpose };
 }
+
+type IsLocal = (args: readonly string[]) => boolean;
+
+const ALWAYS_LOCAL = wordSet(`
+  annotate blame cat-file check-attr check-ignore check-mailmap check-ref-format cherry count-objects describe diff
+  diff-files diff-index diff-tree for-each-ref format-patch grep log ls-files ls-tree merge-base name-rev range-diff
+  rev-list rev-parse shortlog show show-branch show-ref status version whatchanged
+  add apply clean mv restore rm`);
+
+// Any other, such as `-c` or `--git-dir`, can change what a subcommand does, or where.
+const LOCAL_GLOBALS = wordSet(`
+  -C -P --no-pager --no-optional-locks --no-replace-objects --no-advice --literal-pathspecs --glob-pathspecs
+  --noglob-pathspecs --icase-pathspecs --version`);
+const DISPLAY_SETTING =
+  /^(color\.[\w.]+|core\.quotepath|diff\.(renames|noprefix|algorithm)|log\.(date|decorate))=|^core\.pager=(cat)?$/i;
+
+const LIST_FILTERS = '--contains --no-contains --merged --no-merged --points-at';
+const LIST_FORMS = wordSet(`-l --list ${LIST_FILTERS}`);
+
+/** `git branch` and `git tag` make what they are given a name for, unless an option says to list. */
+function listing(flags: string): IsLocal {
+  const shared = '-l --list -i --ignore-case --color --no-color --column --no-column --omit-empty';
+  return (args) => {
+    // A filter's commit is optional, so it is read as an operand.
+    const given = readOnly(args, `${flags} ${shared} ${LIST_FILTERS}`, '--sort --format');
+    return given !== undefined && (!given.operands.length || given.options.some(({ name }) => LIST_FORMS.has(name)));
+  };
+}
+
+/** Without `--`, only the repository knows whether a lone word is a branch. No branch is spelled like these. */
+const isSurelyPath = (word: string) => /^\.\.?(\/|$)|^\.\w|\/$/.test(word);
+
+const checksOutFiles: IsLocal = (args) => {
+  const given = readOnly(args, '-f --force --ours --theirs');
+  if (!given) return false;
+  const { operands, dashesAt } = given;
+  return dashesAt === undefined ? operands.length > 1 || operands.some(isSurelyPath) : operands.length > dashesAt;
+};
+
+const leavesHead: IsLocal = (args) => {
+  const given = readOnly(args, '--hard --mixed');
+  if (!given) return false;
+  const [first = 'HEAD'] = given.operands;
+  return first === 'HEAD' || isSurelyPath(first) || given.operands.length > (given.dashesAt ?? 1);
+};
+
+const readsConfig: IsLocal = (args) => {
+  const given = readOnly(args, '-l --list --get --get-all --get-regexp --local --bool --int --show-origin -z');
+  if (!given) return false;
+  const [first = '', ...rest] = given.operands;
+  if (given.options.some(({ name }) => /^(-l|--list|--get)/.test(name)) || ['get', 'list'].includes(first)) return true;
+  return first.includes('.') && rest.length === 0;
+};
+
+const STASH_ACTIONS = wordSet('push save pop apply list show drop clear create');
+
+const SOMETIMES_LOCAL = new Map<string, IsLocal>([
+  ['branch', listing('-a --all -r --remotes --show-current --abbrev --no-abbrev')],
+  ['tag', (args) => !args.includes('-v') && listing('-n')(args.map((word) => word.replace(/^-n\d+$/, '-n')))],
+  ['checkout', checksOutFiles],
+  ['reset', leavesHead],
+  ['config', readsConfig],
+  ['stash', ([action = 'push']) => action.startsWith('-') || STASH_ACTIONS.has(action)],
+  ['symbolic-ref', (args) => readOnly(args, '--short')?.operands.length === 1],
+]);
+
+function isLocal(git: readonly string[]): boolean {
+  const { options, operands } = readArguments(git.slice(1), GLOBAL_VALUED, 'options-first');
+  const isHarmless = ({ name, value = '' }: Arguments['options'][number]) =>
+    name === '-c' ? DISPLAY_SETTING.test(value) : LOCAL_GLOBALS.has(name);
+  if (!options.every(isHarmless)) return false;
+  const [subcommand, ...args] = operands;
+  if (subcommand === undefined) return options.some(({ name }) => name === '--version');
+  return ALWAYS_LOCAL.has(subcommand) || (SOMETIMES_LOCAL.get(subcommand)?.(args) ?? false);
+}
+
+/**
+ * Whether it runs git, and only to look or to change files, which the sandbox's private repository can do. What is
+ * meant to last, such as a commit, would be lost there. An alias or an unknown subcommand could be either.
+ */
+export function isLocalGitCommand(words: readonly string[]): boolean {
+  const gits = invocations(words).filter(isGit);
+  return gits.length > 0 && gits.every(isLocal);
+}

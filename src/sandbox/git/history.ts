@@ -1,0 +1,149 @@
+import { join } from 'node:path';
+import * as say from '../../messages/private-git.ts';
+import { Contents, newestCommits } from './commits.ts';
+import { writePlaceholders } from './placeholders.ts';
+import { type RealRepository, SUBMODULE_MODE } from './real-repository.ts';
+import { asLines, type Git, linesOf } from './run.ts';
+import { inSlices } from './slices.ts';
+import type { Index, Limits, Store, Template } from './store.ts';
+import type { Visibility } from './visibility.ts';
+
+/** The repository with the real commits, in which a placeholder stands for each blob that commands may not see. */
+export class History {
+  /** The most commits that the last update took for `HEAD`, or for the refs. */
+  commitCount = 0;
+  private readonly contents = new Contents();
+  /** Each object in the store, and whether it was hidden when it was stored. */
+  private readonly stored = new Map<string, boolean>();
+  private storedBytes = 0;
+  /** The store also has placeholders for blobs that a partial clone has not fetched. */
+  private isPartial = false;
+  /** Blobs that commands have seen as files under the rules with this key. An edit does not hide them again. */
+  private seen = { key: '', blobs: new Set<string>() };
+  private checkedOut: { readonly key: string; readonly index: Index } | undefined;
+
+  constructor(
+    readonly store: Store,
+    private readonly real: RealRepository,
+    private readonly limits: Limits,
+  ) {}
+
+  /** `outdated` means that a stored blob is now to be hidden, or shown, and that a new store is needed. */
+  async update(visibility: Visibility): Promise<Template | 'outdated' | 'too large'> {
+    const { real, store, limits } = this;
+    const [head, allRefs, realShallow] = await Promise.all([real.head(), real.refs(), real.shallowCommits()]);
+    const reader = await store.reader(realShallow);
+    // `HEAD` is asked about by itself, as it may be much older than the other branches.
+    const tips = [head.commit ? [head.commit] : [], allRefs.map(({ commit }) => commit)];
+    const lists = await Promise.all(tips.map((some) => newestCommits(reader, some, limits.commits)));
+    const commits = new Map(lists.flatMap((list) => [...list]));
+    this.commitCount = Math.max(...lists.map(({ size }) => size));
+    const refs = allRefs.filter(({ commit }) => commits.has(commit));
+    const cut = [...commits].flatMap(([id, { parents }]) => (parents.every((at) => commits.has(at)) ? [] : id));
+
+    await this.contents.add(reader, commits);
+    const hiddenFiles = await visibility.hiddenAmong(this.contents.versions.keys());
+    const hiddenBlobs = await this.blobsToHide(hiddenFiles, visibility);
+    const problem = await this.copyObjects(
+      reader,
+      refs.map(({ id }) => id),
+      hiddenBlobs,
+    );
+    if (problem) return problem;
+
+    const isCut = cut.length > 0 || refs.length < allRefs.length;
+    return {
+      store,
+      head,
+      refs,
+      shallow: [...new Set([...cut, ...realShallow.filter((id) => commits.has(id))])],
+      index: await this.checkOut(head.commit, hiddenFiles),
+      notes: [...(isCut ? [say.historyCut(commits.size)] : []), ...(this.isPartial ? [say.partialClone] : [])],
+    };
+  }
+
+  /** Each blob that has stood at a hidden path, unless a file that commands see has the very same content. */
+  private async blobsToHide(hiddenFiles: ReadonlySet<string>, visibility: Visibility): Promise<Set<string>> {
+    const { versions } = this.contents;
+    const { git } = this.store;
+    const { key } = visibility.view.rules;
+    if (this.seen.key !== key) {
+      const emptyBlob = await git(['hash-object', '--stdin']);
+      this.seen = { key, blobs: new Set(linesOf(emptyBlob)) };
+    }
+    const hidden = new Set<string>();
+    await inSlices(hiddenFiles, (file) => {
+      for (const id of versions.get(file) ?? []) if (!this.seen.blobs.has(id)) hidden.add(id);
+    });
+    const twins: string[] = [];
+    await inSlices(versions, ([file, ids]) => {
+      if ([...ids].some((id) => hidden.has(id)) && visibility.kindOf(file) === 'file') twins.push(file);
+    });
+    if (twins.length === 0) return hidden;
+    for (const id of linesOf(await git(['hash-object', '--stdin-paths'], asLines(twins)))) {
+      this.seen.blobs.add(id);
+      hidden.delete(id);
+    }
+    return hidden;
+  }
+
+  private async copyObjects(reader: Git, tags: readonly string[], hidden: ReadonlySet<string>) {
+    const { contents, stored, store } = this;
+    const wanted = new Set<string>();
+    const placeholders = new Set<string>();
+    let outdated = false;
+    await inSlices([tags, contents.structure, ...contents.versions.values()], (ids) => {
+      for (const id of ids) {
+        if (!stored.has(id)) (hidden.has(id) ? placeholders : wanted).add(id);
+        else if (stored.get(id) !== hidden.has(id)) outdated = true;
+      }
+    });
+    if (outdated) return 'outdated';
+
+    if (wanted.size > 0) {
+      const sizes = await reader(['cat-file', '--buffer', '--batch-check=%(objectsize:disk)'], asLines(wanted));
+      await inSlices(linesOf(sizes), (line) => {
+        const [first = '', missing] = line.split(' ');
+        if (!missing) this.storedBytes += Number(first);
+        else if (wanted.delete(first)) placeholders.add(first);
+        this.isPartial ||= Boolean(missing);
+      });
+      if (this.storedBytes > this.limits.bytes) return 'too large';
+      // Given a list, git packs just those objects, and stores one whole if the base of its delta is not among them.
+      await reader(['pack-objects', '--quiet', '--window=0', join(store.objects, 'pack/pack')], asLines(wanted));
+    }
+    await writePlaceholders(store.objects, [...placeholders], this.real.objectFormat);
+    await inSlices([...wanted, ...placeholders], (id) => stored.set(id, hidden.has(id)));
+    return undefined;
+  }
+
+  /** An index that matches the commit. Git is told to pass over each file that it could not compare inside. */
+  private async checkOut(commit: string, hiddenFiles: ReadonlySet<string>): Promise<Index> {
+    const { store } = this;
+    const key = JSON.stringify([commit, [...hiddenFiles]]);
+    if (this.checkedOut?.key === key) return this.checkedOut.index;
+
+    // `--reset` keeps what the index knows of unchanged files, so they are not read again.
+    await store.git(commit ? ['read-tree', '--reset', commit] : ['read-tree', '--empty']);
+    const [listed, tracked, filtered] = await Promise.all([
+      store.git(['ls-files', '-t', '--stage']),
+      this.real.tracked(),
+      // No filter runs inside, so a file of Git LFS would never match its blob.
+      store.git(['ls-files', '--', '.', ':(exclude,attr:!filter)', ':(exclude,attr:-filter)']),
+    ]);
+    const sparse = tracked.flatMap(({ spelled, skipped }) => (skipped ? spelled : []));
+    const incomparable = new Set([...hiddenFiles, ...sparse, ...linesOf(filtered)]);
+    const skip: string[] = [];
+    const unskip: string[] = [];
+    await inSlices(linesOf(listed), (line) => {
+      const file = line.slice(line.indexOf('\t') + 1);
+      const skipped = incomparable.has(file) || line.startsWith(SUBMODULE_MODE, 2);
+      if (skipped !== line.startsWith('S')) (skipped ? skip : unskip).push(file);
+    });
+    await store.updateIndex(['--skip-worktree'], skip);
+    await store.updateIndex(['--no-skip-worktree'], unskip);
+    await store.git(['update-index', '-q', '--refresh']);
+    this.checkedOut = { key, index: await store.index() };
+    return this.checkedOut.index;
+  }
+}

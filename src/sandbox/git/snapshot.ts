@@ -1,0 +1,113 @@
+import { accessSync, constants, lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import * as say from '../../messages/private-git.ts';
+import { type Entry, type Head, type RealRepository, SUBMODULE_MODE } from './real-repository.ts';
+import { asLines, unquote } from './run.ts';
+import { inSlices } from './slices.ts';
+import type { Limits, Store, Template } from './store.ts';
+import type { Visibility } from './visibility.ts';
+
+/** Nothing for what has gone meanwhile, or is closed to us. */
+function readableSize(file: string): number | undefined {
+  try {
+    const stats = lstatSync(file);
+    if (stats.isSymbolicLink()) return 0;
+    accessSync(file, constants.R_OK);
+    return stats.isFile() ? stats.size : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The repository without history: one commit of the files as commands first saw them, made anew when the real `HEAD`
+ * moves. In between, edits show as modified, and the index follows the files that come and go.
+ */
+export class Snapshot {
+  /** The size of each file in the index. */
+  private readonly indexed = new Map<string, number>();
+  private readonly everStored = new Set<string>();
+  private last: { readonly realHead: Head; readonly template: Template } | undefined;
+
+  constructor(
+    readonly store: Store,
+    private readonly real: RealRepository,
+    private readonly limits: Limits,
+  ) {}
+
+  /** `outdated` means that the store holds a file that is now hidden, and that a new one is needed. */
+  async update(visibility: Visibility): Promise<Template | 'outdated'> {
+    const { real, store, indexed, last } = this;
+    const [realHead, tracked, untracked, hidden] = await Promise.all([
+      real.head(),
+      real.tracked(),
+      real.untracked(),
+      visibility.hiddenAmong(this.everStored),
+    ]);
+    if (hidden.size > 0) return 'outdated';
+
+    const wanted = new Map<string, Entry>();
+    await inSlices([...tracked, ...untracked], (entry) => {
+      const kind = visibility.kindOf(entry.spelled);
+      if (kind && (kind === 'folder') === Boolean(entry.submodule)) wanted.set(entry.spelled, entry);
+    });
+    const gone = [...indexed.keys()].filter((file) => !wanted.has(file));
+    await store.updateIndex(['--force-remove'], gone);
+    for (const file of gone) indexed.delete(file);
+
+    const headMoved = realHead.commit !== last?.realHead.commit;
+    const { added, tooLarge } = await this.add([...wanted.values()], headMoved);
+    const commit = headMoved ? await this.commit() : last.template.head.commit;
+    const { branch } = realHead;
+    const template = {
+      store,
+      head: { branch, commit },
+      refs: branch ? [{ name: branch, id: commit, commit }] : [],
+      shallow: [],
+      index: headMoved || added + gone.length > 0 ? await store.index() : last.template.index,
+      notes: tooLarge.length > 0 ? [say.filesLeftOut(tooLarge)] : [],
+    };
+    this.last = { realHead, template };
+    return template;
+  }
+
+  /** Adds the entries that the index lacks. With `again`, git also looks at those that it has. */
+  private async add(entries: readonly Entry[], again: boolean) {
+    const { real, store, indexed, limits } = this;
+    const files: string[] = [];
+    const submodules: Entry[] = [];
+    const tooLarge: string[] = [];
+    let total = [...indexed.values()].reduce((sum, size) => sum + size, 0);
+    await inSlices(entries, (entry) => {
+      const { spelled, submodule } = entry;
+      if (indexed.has(spelled) && !again) return;
+      const size = submodule ? 0 : readableSize(join(real.top, unquote(spelled)));
+      if (size === undefined) return;
+      const growth = size - (indexed.get(spelled) ?? 0);
+      if (size > limits.fileBytes || total + growth > limits.bytes) {
+        return tooLarge.push(real.projectPath(spelled) ?? spelled);
+      }
+      total += growth;
+      indexed.set(spelled, size);
+      if (submodule) return submodules.push(entry);
+      this.everStored.add(spelled);
+      return files.push(spelled);
+    });
+    await store.updateIndex(['--add', '--remove', '--replace'], files);
+    if (submodules.length > 0) {
+      const lines = submodules.map(({ submodule, spelled }) => `${SUBMODULE_MODE} ${submodule}\t${spelled}`);
+      await store.git(['update-index', '--index-info'], asLines(lines));
+      // A submodule's own `.git` is an empty folder inside, at which `git status` would stop.
+      await store.updateIndex(
+        ['--skip-worktree'],
+        submodules.map(({ spelled }) => spelled),
+      );
+    }
+    return { added: files.length + submodules.length, tooLarge };
+  }
+
+  private async commit(): Promise<string> {
+    const tree = (await this.store.git(['write-tree'])).trim();
+    return (await this.store.git(['commit-tree', tree], say.snapshotMessage.en)).trim();
+  }
+}

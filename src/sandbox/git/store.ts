@@ -1,0 +1,118 @@
+import { mkdir, mkdtemp, readFile, stat, writeFile } from 'node:fs/promises';
+import { devNull } from 'node:os';
+import { dirname, join } from 'node:path';
+import type { Text } from '../../base/text.ts';
+import type { Head, RealRepository, Ref } from './real-repository.ts';
+import { asLines, type Git, gitAt } from './run.ts';
+
+/** Git tells by an index's own time which of its entries it must check again, so the time travels with it. */
+export interface Index {
+  readonly bytes: Buffer;
+  readonly writtenAt: Date;
+}
+
+/** What a command's git directory is made from. */
+export interface Template {
+  readonly store: Store;
+  readonly head: Head;
+  readonly refs: readonly Ref[];
+  readonly shallow: readonly string[];
+  /** The same object for as long as it lists the same files. */
+  readonly index: Index;
+  readonly notes: readonly Text[];
+}
+
+export interface Limits {
+  readonly commits: number;
+  readonly bytes: number;
+  /** For one file of the single commit. */
+  readonly fileBytes: number;
+}
+
+const AUTHOR = { NAME: 'Duckgate', EMAIL: 'duckgate@localhost' };
+const ENVIRONMENT = {
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_CONFIG_GLOBAL: devNull,
+  GIT_ATTR_NOSYSTEM: '1',
+  GIT_AUTHOR_NAME: AUTHOR.NAME,
+  GIT_AUTHOR_EMAIL: AUTHOR.EMAIL,
+  GIT_COMMITTER_NAME: AUTHOR.NAME,
+  GIT_COMMITTER_EMAIL: AUTHOR.EMAIL,
+};
+
+// Streams each file into one pack, which is several times quicker than a file for each object.
+const QUICK_WRITES = '[core]\nbigFileThreshold = 1\ncompression = 1\nsafecrlf = false\nfsync = none\n';
+
+function configFor(objectFormat: string, fileSettings: readonly string[]): string {
+  const isUsual = objectFormat === 'sha1';
+  return asLines([
+    '[core]',
+    `repositoryformatversion = ${isUsual ? 0 : 1}`,
+    // On an overlay or a copy, a file keeps only its size and its time of last write.
+    'checkStat = minimal',
+    'trustctime = false',
+    ...fileSettings,
+    ...['[gc]', 'auto = 0', '[maintenance]', 'auto = false'],
+    ...(isUsual ? [] : ['[extensions]', `objectformat = ${objectFormat}`]),
+  ]);
+}
+
+/** Writes a git directory into an empty folder. Returns all that it then holds, each folder before its contents. */
+export async function writeGitDirectory(folder: string, files: Record<string, string | Buffer>): Promise<string[]> {
+  const folders = ['info', 'logs', 'logs/refs', 'objects', 'objects/info', 'refs'].map((name) => join(folder, name));
+  for (const path of folders) await mkdir(path);
+  await Promise.all(Object.entries(files).map(([name, content]) => writeFile(join(folder, name), content)));
+  return [folder, ...folders, ...Object.keys(files).map((name) => join(folder, name))];
+}
+
+/** A git directory that only the gate writes to. Commands get its `objects`, read-only, and nothing else of it. */
+export class Store {
+  readonly objects: string;
+  /** Its work tree is the real one, and none of the person's configuration applies. */
+  readonly git: Git;
+
+  private constructor(
+    readonly folder: string,
+    readonly config: string,
+    private readonly real: RealRepository,
+  ) {
+    this.objects = join(folder, 'objects');
+    this.git = gitAt(real.program, real.top, { ...ENVIRONMENT, GIT_DIR: folder, GIT_WORK_TREE: real.top });
+  }
+
+  static async create(parent: string, real: RealRepository): Promise<Store> {
+    const config = configFor(real.objectFormat, await real.fileSettings());
+    const store = new Store(await mkdtemp(join(parent, 'store-')), config, real);
+    await writeGitDirectory(store.folder, { HEAD: 'ref: refs/heads/main\n', config: config + QUICK_WRITES });
+    await mkdir(join(store.objects, 'pack'));
+    await store.git(['read-tree', '--empty']);
+    return store;
+  }
+
+  /** A second git directory, through which the real objects are read with none of the real configuration. */
+  async reader(shallow: readonly string[]): Promise<Git> {
+    const folder = join(this.folder, 'reader');
+    const files = {
+      HEAD: 'ref: refs/heads/main\n',
+      config: this.config,
+      shallow: asLines(shallow),
+      'objects/info/alternates': asLines([join(this.real.commonDir, 'objects')]),
+    };
+    for (const [name, content] of Object.entries(files)) {
+      await mkdir(dirname(join(folder, name)), { recursive: true });
+      await writeFile(join(folder, name), content);
+    }
+    await mkdir(join(folder, 'refs'), { recursive: true });
+    return gitAt(this.real.program, folder, { ...ENVIRONMENT, GIT_DIR: folder });
+  }
+
+  /** Runs `git update-index` on the files, which are spelled as git does. */
+  async updateIndex(options: readonly string[], files: readonly string[]): Promise<void> {
+    if (files.length > 0) await this.git(['update-index', ...options, '--stdin'], asLines(files));
+  }
+
+  async index(): Promise<Index> {
+    const file = join(this.folder, 'index');
+    return { bytes: await readFile(file), writtenAt: (await stat(file)).mtime };
+  }
+}
