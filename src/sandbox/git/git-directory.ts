@@ -25,6 +25,14 @@ const MOST_READ_BYTES = 2 ** 27;
 /** The commit of a line of the stash's log. */
 export const stashId = (line: string): string => line.split(' ')[1] ?? '';
 
+/** Each line also names the commit before it, which git may go by. Parallel commands leave that out of step. */
+function chained(stash: readonly string[]): string[] {
+  return stash.map((line, place) => {
+    const previous = stashId(stash[place - 1] ?? '') || '0'.repeat(stashId(line).length);
+    return previous + line.slice(line.indexOf(' '));
+  });
+}
+
 const stampOf = (stats: Stats | undefined) => stats && `${stats.ino} ${stats.ctimeMs} ${stats.mtimeMs} ${stats.size}`;
 
 function filesOf({ template, excluded, index, stash, alternates }: Start): Record<string, string | Buffer> {
@@ -38,7 +46,7 @@ function filesOf({ template, excluded, index, stash, alternates }: Start): Recor
     'info/exclude': asLines(excluded),
     'objects/info/alternates': asLines(alternates),
     ...(shallow.length > 0 && { shallow: asLines(shallow) }),
-    ...(newest && { 'refs/stash': asLines([stashId(newest)]), [STASH_LOG]: asLines(stash) }),
+    ...(newest && { 'refs/stash': asLines([stashId(newest)]), [STASH_LOG]: asLines(chained(stash)) }),
   };
 }
 

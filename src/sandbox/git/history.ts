@@ -124,7 +124,7 @@ export class History {
     if (this.checkedOut?.key === key) return this.checkedOut.index;
 
     // `--reset` keeps what the index knows of unchanged files, so they are not read again.
-    await store.git(commit ? ['read-tree', '--reset', commit] : ['read-tree', '--empty']);
+    await store.git(commit ? ['read-tree', '--reset', '-i', commit] : ['read-tree', '--empty']);
     const [listed, tracked, filtered] = await Promise.all([
       store.git(['ls-files', '-t', '--stage']),
       this.real.tracked(),

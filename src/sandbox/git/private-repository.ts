@@ -3,22 +3,17 @@ import { join } from 'node:path';
 import { errorMessage } from '../../base/problem.ts';
 import type { Text } from '../../base/text.ts';
 import * as say from '../../messages/private-git.ts';
+import type { Bind } from '../layer.ts';
 import { removeTree } from '../tree.ts';
 import type { View } from '../view.ts';
 import { GitDirectory, type Start, stashId } from './git-directory.ts';
 import type { Index, Limits } from './store.ts';
 import { Templates } from './templates.ts';
 
-export interface GitBind {
-  readonly source: string;
-  readonly target: string;
-  readonly writable: boolean;
-}
-
 /** One command's repository. Without binds, it gets none. */
 export interface CommandRepository {
   /** To be mounted after the project. The only writable one is `.git`. */
-  readonly binds: readonly GitBind[];
+  readonly binds: readonly Bind[];
   readonly environment: Readonly<Record<string, string>>;
   /** What this repository leaves out. */
   readonly notes: readonly Text[];

@@ -1,0 +1,91 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import { PrivateRepository } from '../../src/sandbox/git/private-repository.ts';
+import { SETTLING_MS } from '../../src/sandbox/tree.ts';
+import { Viewer } from '../../src/sandbox/view.ts';
+import { findProgram } from '../support/programs.ts';
+import { scratch } from '../support/scratch.ts';
+
+export const personEnv = {
+  PATH: process.env.PATH,
+  GIT_CONFIG_NOSYSTEM: '1',
+  ...{ GIT_AUTHOR_NAME: 'Pat', GIT_AUTHOR_EMAIL: 'pat@example.com' },
+  ...{ GIT_COMMITTER_NAME: 'Pat', GIT_COMMITTER_EMAIL: 'pat@example.com' },
+};
+
+/** Runs a script as the person, outside any sandbox. */
+export const bare = (cwd, script) =>
+  execFileSync('bash', ['-e', '-c', script], { cwd, env: personEnv, encoding: 'utf8', stdio: 'pipe' });
+
+export const COMMIT = 'git add -A; git commit -q -m work';
+
+export function repositoryWith(files, init = '') {
+  const root = scratch(files);
+  bare(root, `git init -q -b main ${init}; ${Object.keys(files).length > 0 ? COMMIT : ''}`);
+  return root;
+}
+
+export function rulesDenying(denied = /^\.env$|^secrets(\/|$)|\.pem$/, more = {}) {
+  const no = () => false;
+  const rules = { readable: no, alsoShown: no, mayHold: no, output: no, claimed: no, unwritable: no, protected: no };
+  return { ...rules, key: String(denied), wholeProject: true, denied: (path) => denied.test(path), ...more };
+}
+
+const shownFiles = (view) =>
+  [...view.folders.values()]
+    .flatMap(({ children }) => [...children.values()])
+    .filter(({ path, kind }) => !view.hidden.has(path) && kind !== 'folder' && kind !== 'git')
+    .map(({ path }) => path);
+
+function inBubblewrap(root, files, { binds, environment }, script) {
+  const gitInstall = dirname(dirname(realpathSync(findProgram('git'))));
+  const system = [...new Set(['/usr', '/bin', '/lib', '/lib64', gitInstall])].filter(existsSync);
+  const args = [
+    ...['--unshare-all', '--cap-drop', 'ALL', '--die-with-parent', '--dev', '/dev', '--tmpfs', '/tmp'],
+    ...system.flatMap((path) => ['--ro-bind', path, path]),
+    ...['--bind', files, root, '--chdir', root],
+    ...binds.flatMap(({ source, target, writable }) => [writable ? '--bind' : '--ro-bind', source, target]),
+  ];
+  const env = { PATH: process.env.PATH, HOME: '/tmp', ...environment };
+  const ended = spawnSync('bwrap', [...args, 'bash', '--norc', '-c', `exec 2>&1; ${script}`], {
+    env,
+    encoding: 'utf8',
+  });
+  if (ended.stderr) throw new Error(ended.stderr);
+  return { status: ended.status, output: ended.stdout };
+}
+
+/** One task, whose commands run in bubblewrap on a copy of what they may see. */
+export function taskIn(root, { history = false, limits = {}, rules = rulesDenying() } = {}) {
+  const folder = scratch();
+  const viewer = new Viewer(root, folder);
+  const repository = new PrivateRepository(root, folder, { limits });
+
+  /** `end` applies what the command did, unless it is `refused`. */
+  async function start(script, options = {}) {
+    // So that the caches which go by file times are really in use.
+    await pause(SETTLING_MS + 10);
+    const view = await viewer.look(options.rules ?? rules);
+    const own = await repository.prepare(view, { history, ...options });
+    const files = mkdtempSync(join(folder, 'files-'));
+    const copying = { recursive: true, preserveTimestamps: true, verbatimSymlinks: true };
+    for (const path of [...view.folders.keys(), ...view.standIns.keys()]) mkdirSync(join(files, path), copying);
+    for (const path of shownFiles(view)) cpSync(join(root, path), join(files, path), copying);
+    const result = inBubblewrap(root, files, own, script);
+    async function end() {
+      if (options.changesFiles && !options.refused) {
+        for (const path of shownFiles(view)) rmSync(join(root, path), { recursive: true });
+        cpSync(files, root, { recursive: true, filter: (path) => !path.endsWith('/.git') });
+      }
+      const kept = options.refused ? [] : await own.keep();
+      await own.release();
+      return { ...result, binds: own.binds, notes: [...own.notes, ...kept].map(({ en }) => en).join('\n') };
+    }
+    return { end };
+  }
+
+  const run = async (script, options) => (await start(script, options)).end();
+  return { folder, repository, start, run, output: async (script, options) => (await run(script, options)).output };
+}
