@@ -6,8 +6,9 @@ import { previewsOf } from '../files/diff.ts';
 import { contentFor } from '../files/edit.ts';
 import { fileFault } from '../messages/files.ts';
 import * as say from '../messages/policy.ts';
+import { nothingWidens } from '../messages/widening.ts';
 import { type Policy, withSetting } from '../policy/parse.ts';
-import { widenings } from '../policy/widening.ts';
+import { policyChanges } from '../policy/widening.ts';
 import { waysAround } from '../project/lint.ts';
 import type { Project } from '../project/project.ts';
 import { appendLog } from '../store/log.ts';
@@ -21,14 +22,17 @@ const TOOL = 'policy';
 /** What a person sees before accepting `next`. */
 export function acceptanceQuestion(project: Project, previous: Policy | undefined, next: Policy): Question {
   const asFile = (policy: Policy) => ({ type: 'file', bytes: Buffer.from(policy.source), mode: 0o644 }) as const;
-  const widened = widenings(previous, next);
+  const changes = policyChanges(previous, next);
+  const told = (widens: boolean) => changes.filter((change) => change.widens === widens).map(({ text }) => text);
+  const widened = told(true);
   return {
     summary: say.acceptSummary(next.file, !previous),
     purpose: '',
     risk: 'high',
     risks: [
       ...waysAround(project, next).map(({ text }) => text),
-      ...(widened.length > 0 ? widened : [say.nothingWidens]),
+      ...(widened.length > 0 ? widened : [nothingWidens]),
+      ...told(false),
     ],
     scope: say.acceptScope,
     previews: previewsOf([{ path: next.file, before: previous ? asFile(previous) : null, after: asFile(next) }]),
@@ -92,11 +96,14 @@ export async function changeSetting(
   return next;
 }
 
-/** Keeps one request in the inbox while the file would widen what was accepted. Returns its serial, if we made one. */
+/**
+ * Keeps one request in the inbox while the file has a change that waits for a yes: a widening, or a setting.
+ * Returns its serial, if we made one.
+ */
 export function requestAcceptance(project: Project, written: Policy, role: string): number | undefined {
   const { store } = project;
   const accepted = project.accepted(written);
-  if (accepted === written || (accepted && widenings(accepted, written).length === 0)) return undefined;
+  if (accepted === written || (accepted && policyChanges(accepted, written).length === 0)) return undefined;
   const question = acceptanceQuestion(project, accepted, written);
   const denialKeys = [valueKey(written.data, written.file)];
   const previewed = JSON.stringify(question.previews);

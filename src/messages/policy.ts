@@ -215,11 +215,3 @@ export const acceptScope = text(
   'Every agent in this project, from now on.',
   'これ以降、このプロジェクトのすべてのエージェントに適用されます。',
 );
-
-export const nowAllows = (what: string) => text(`Newly allows ${what}`, `新たに許可：${what}`);
-export const noLongerLimits = (what: string) => text(`No longer limits ${what}`, `なくなる制限：${what}`);
-export const settingChanges = (what: string) => text(`Changes ${what}`, `設定の変更：${what}`);
-export const nothingWidens = text(
-  'Nothing becomes possible that was not before.',
-  '新たにできるようになることはありません。',
-);

@@ -31,7 +31,8 @@ function bracketAtStart(glob: string): { length: number; regex: string } | undef
   // A `]` in first place is a member.
   do {
     const [item, className, from = '', to = from] = BRACKET_ITEM.exec(glob.slice(length)) ?? [];
-    const range = () => `${literal(from)}-${literal(to < from ? from : to)}`;
+    // A range that runs backward still holds its first character.
+    const range = () => (from < to ? `${literal(from)}-${literal(to)}` : literal(from));
     const member = className === undefined ? range() : POSIX_CLASSES.get(className);
     if (!item || !member) return undefined;
     members += member;

@@ -263,9 +263,9 @@ export class PatternIndex<T> {
     return this.matching(path, isFolder).length > 0;
   }
 
-  /** Whether everything in `folder` is sure to match. */
-  coversAllIn(folder: string): boolean {
-    return this.tree.coversAllIn(folder);
+  /** Whether everything in `folder` is sure to match, and with `alsoAsFile` a file of that name too. */
+  coversAllIn(folder: string, alsoAsFile: boolean): boolean {
+    return this.tree.coversAllIn(folder) && (!alsoAsFile || this.tree.matching(folder, false).length > 0);
   }
 
   /** Whether something in `folder` could match an `allow` pattern. */

@@ -16,7 +16,7 @@ import { PatternIndex, type PatternSet, patternSet } from './patterns.ts';
 import type { KeyPath, PolicyData, ToolEntry } from './schema.ts';
 
 export type Ask = 'always' | 'never' | undefined;
-type EntryName = ToolEntry['name'];
+export type EntryName = ToolEntry['name'];
 
 /** An entry, with where it stands. `layer` is 0 outside the stages, and counts them from 1. */
 export type Placed<Name extends EntryName = EntryName> = Extract<ToolEntry, { name: Name }> & {
@@ -48,6 +48,8 @@ export interface CommandRule {
   readonly network: boolean;
   readonly writePaths: readonly string[];
   readonly outputPaths: readonly string[];
+  /** It has `network`, `write_paths` or `output_paths` of its own, so no grant covers it. */
+  readonly hasExtras: boolean;
 }
 
 interface CommandDenial {
@@ -176,6 +178,7 @@ function commandRules(policy: Policy, entries: readonly Placed<'shell_exec'>[]):
       network: listed.network ?? false,
       writePaths: listed.write_paths ?? [],
       outputPaths: listed.output_paths ?? [],
+      hasExtras: Boolean(listed.network || listed.write_paths?.length || listed.output_paths?.length),
     })),
   );
 }

@@ -1,0 +1,117 @@
+import * as say from '../../messages/widening.ts';
+import type { Policy } from '../parse.ts';
+import type { EntryName, Permissions } from '../permissions.ts';
+import type { PolicyData, ToolEntry } from '../schema.ts';
+import { type Compare, compareKeys, flag, limit, list, neutral, onlyIf, partOf } from './compare.ts';
+import * as rules from './rules.ts';
+import { ALLOW_PATTERNS, DENY_PATTERNS } from './sets.ts';
+import * as settings from './settings.ts';
+
+type Entry<Name> = Extract<ToolEntry, { name: Name }>;
+type Table<Keys, Subject> = { readonly [Key in keyof Required<Keys>]: Compare<Subject> };
+
+interface Keys {
+  readonly entries: { readonly [Name in EntryName]: Table<Omit<Entry<Name>, 'name'>, Permissions> };
+  /** Of one item of `allowed_commands`. */
+  readonly command: Table<NonNullable<Entry<'shell_exec'>['allowed_commands']>[number], Permissions>;
+  readonly settings: Table<PolicyData, Policy>;
+}
+
+// A limit that goes together with all that it limited widens nothing.
+const runs = ({ commands }: Permissions) => commands.length > 0;
+const writes = ({ write, commands }: Permissions) =>
+  write.allowed.length > 0 || commands.some(({ writePaths }) => writePaths.length > 0);
+const touches = (access: 'read' | 'write') => (p: Permissions) => p[access].allowed.length > 0 || runs(p);
+
+const APPROVAL: Table<PolicyData['approval'], Policy> = {
+  wait: neutral(({ data }) => data.approval.wait, say.waitChanges),
+  expire: neutral(({ data }) => data.approval.expire, say.expiryChanges),
+  remember_denials: settings.memoryOfNoes,
+  channels: settings.channels,
+  notify: settings.notify,
+};
+
+/**
+ * How a change to each key of the policy is told. A key that is missing here is a type error.
+ * Tools are compared as they are compiled, so a change is found whichever entry, stage or default brings it.
+ */
+export const KEYS: Keys = {
+  entries: {
+    fs_read: {
+      paths: rules.allowedPaths('read'),
+      allow_paths: partOf('paths'),
+      deny_paths: onlyIf(touches('read'), rules.deniedPaths('read')),
+      except_paths: partOf('deny_paths'),
+      ask: rules.alwaysAskedReads,
+    },
+    fs_write: {
+      paths: rules.allowedPaths('write'),
+      allow_paths: partOf('paths'),
+      deny_paths: onlyIf(touches('write'), rules.deniedPaths('write')),
+      except_paths: partOf('deny_paths'),
+      ask: partOf('paths'),
+      max_files: onlyIf(
+        writes,
+        limit((p) => p.maxFiles?.most),
+      ),
+      max_lines_per_file: onlyIf(
+        writes,
+        limit((p) => p.maxLines?.most),
+      ),
+    },
+    shell_exec: {
+      allowed_commands: rules.allowedCommands,
+      deny_commands: onlyIf(runs, rules.deniedCommands),
+      read_project: flag((p) => p.sandbox.readProject),
+      read_paths: list((p) => p.sandbox.readPaths, ALLOW_PATTERNS),
+      except_paths: rules.withNewlyShown(list((p) => p.sandbox.exceptPaths, DENY_PATTERNS)),
+      output_paths: list((p) => p.sandbox.outputPaths, ALLOW_PATTERNS),
+      toolchain_paths: list((p) => p.sandbox.toolchainPaths),
+      env: list((p) => p.sandbox.env),
+      timeout: onlyIf(
+        runs,
+        limit((p) => p.sandbox.timeout, say.duration),
+      ),
+      ask: partOf('allowed_commands'),
+    },
+    git: {
+      allowed_operations: rules.gitOperations,
+      deny_operations: partOf('allowed_operations'),
+      protected_branches: rules.protectedBranches,
+      hooks: flag((p) => p.runsHooks, say.hooksRun),
+      ask: partOf('allowed_operations'),
+    },
+    pr_create: { ask: rules.pullRequests },
+    mcp: {
+      tools: rules.upstreamTools,
+      server: partOf('tools'),
+      risk: partOf('tools'),
+      arguments: partOf('tools'),
+      ask: partOf('tools'),
+    },
+  },
+  command: {
+    command: partOf('allowed_commands'),
+    ask: partOf('allowed_commands'),
+    network: rules.ofEachCommand((rule) => (rule.network ? [''] : [])),
+    write_paths: rules.withUnclaimed(rules.ofEachCommand((rule) => rule.writePaths, ALLOW_PATTERNS)),
+    output_paths: rules.ofEachCommand((rule) => rule.outputPaths, ALLOW_PATTERNS),
+  },
+  settings: {
+    mode: settings.mode,
+    sandbox: settings.sandbox,
+    require_handoff: settings.handoff,
+    servers: settings.servers,
+    client_tools: list(({ data }) => data.client_tools ?? []),
+    approval: compareKeys(APPROVAL, ({ data }) => [data.approval], 'approval.'),
+    language: neutral(({ data }) => data.language, say.languageChanges),
+    stage: settings.stage,
+    deny_paths: partOf('entries'),
+    allow_paths: partOf('entries'),
+    allowed_tools: partOf('entries'),
+    roles: partOf('entries'),
+    stages: partOf('entries'),
+    // Only `policy test` reads them.
+    tests: () => [],
+  },
+};

@@ -1,0 +1,205 @@
+import * as say from '../../messages/widening.ts';
+import { allowedGitOperations, gitRisk } from '../judge-services.ts';
+import type { CommandRule, PathRules, Permissions } from '../permissions.ts';
+import { allowances } from './allowances.ts';
+import { type Change, type Compare, newItems, possiblyWidens, unlessWithin, widens } from './compare.ts';
+import { ALLOW_PATTERNS, COMMANDS, DENIED_COMMANDS, DENY_PATTERNS, EXACT, type Sets, UPSTREAM_CALLS } from './sets.ts';
+
+// Comparisons for the keys of a role's tools that need more than a flag, a list or a limit.
+
+type Access = 'read' | 'write';
+type Denied = PathRules['denied'][number];
+
+const patternsOf = (rules: readonly { pattern: string }[]) => rules.map(({ pattern }) => pattern);
+
+export const allowedPaths = (access: Access) =>
+  allowances(
+    (permissions, key) =>
+      permissions[access].allowed.map(({ pattern, ask }) => ({
+        item: pattern,
+        label: `${key} ${pattern}`,
+        risk: access === 'read' ? 'low' : 'high',
+        ask,
+      })),
+    ALLOW_PATTERNS,
+  );
+
+/** `ask: always` also hides files from commands, and asks before a folder is listed on the way to another path. */
+export const alwaysAskedReads: Compare<Permissions> = (before, after) => {
+  const alwaysAsked = ({ read }: Permissions) => patternsOf(read.allowed.filter(({ ask }) => ask === 'always'));
+  const kept = alwaysAsked(after);
+  const isKept = ALLOW_PATTERNS.within(kept);
+  return alwaysAsked(before).flatMap((pattern) => {
+    if (isKept(pattern) === 'yes') return [];
+    if (after.commands.length > 0) return [widens(say.commandsMaySee(after.role, pattern))];
+    const isOnTheWay = kept.some((other) => ALLOW_PATTERNS.overlap(pattern, other));
+    return isOnTheWay ? [possiblyWidens(`${after.role}: fs_read paths ${pattern}`)] : [];
+  });
+};
+
+/** Whether `denials` deny all that a denial does. One with a further exception cannot stand in for it. */
+function deniedBy(denials: readonly Denied[]) {
+  const byExceptions = new Map<string, ReturnType<Sets<string>['within']>>();
+  return ({ pattern, except }: Denied) => {
+    const key = JSON.stringify(except);
+    let isDenied = byExceptions.get(key);
+    if (!isDenied) {
+      const isExcepted = DENY_PATTERNS.within(except);
+      const asStrict = denials.filter((other) => other.except.every((each) => isExcepted(each) === 'yes'));
+      isDenied = DENY_PATTERNS.within(patternsOf(asStrict));
+      byExceptions.set(key, isDenied);
+    }
+    return isDenied(pattern);
+  };
+}
+
+export function deniedPaths(access: Access): Compare<Permissions> {
+  return (before, after, key) => {
+    const isStillDenied = deniedBy(after[access].denied);
+    return before[access].denied.flatMap((denied) => {
+      const answer = isStillDenied(denied);
+      if (answer === 'yes') return [];
+      const except = after[access].denied.find(({ pattern }) => pattern === denied.pattern)?.except;
+      return unlessWithin(
+        answer,
+        `${key} ${denied.pattern}`,
+        say.denialLifted(after.role, access, denied.pattern, except),
+      );
+    });
+  };
+}
+
+/** Commands are shown what is both denied and excepted, even if git ignores it. So a new denial can show a file. */
+export function withNewlyShown(compare: Compare<Permissions>): Compare<Permissions> {
+  return (before, after, key) => {
+    const wasDenied = deniedBy(before.read.denied);
+    const added = after.read.denied.filter((denied) => wasDenied(denied) !== 'yes');
+    const shown = after.sandbox.exceptPaths.filter(
+      (pattern) =>
+        before.sandbox.exceptPaths.length > 0 &&
+        added.some((denied) => DENY_PATTERNS.overlap(denied.pattern, pattern)) &&
+        wasDenied({ pattern, except: [] }) !== 'yes',
+    );
+    return [...compare(before, after, key), ...shown.map((pattern) => widens(say.commandsMaySee(after.role, pattern)))];
+  };
+}
+
+const listedCommands = allowances(
+  ({ commands }, key) =>
+    commands.map(({ pattern, source, ask, hasExtras }) => ({
+      item: pattern,
+      label: `${key} ${source}`,
+      risk: 'high',
+      ask,
+      noGrant: hasExtras,
+    })),
+  COMMANDS,
+);
+
+export const allowedCommands: Compare<Permissions> = (before, after, key) => {
+  // Under `*`, a rule that names a filter such as `grep` is asked about as it says. Without `*`, filters need no rule.
+  const losesAnyBash = before.anyBash.length > 0 && after.anyBash.length === 0;
+  const asksLess = (now: CommandRule, old: CommandRule) =>
+    now.ask !== old.ask && (now.ask === 'never' || old.ask === 'always');
+  const filtersMayPass =
+    losesAnyBash && after.commands.some((now) => before.commands.some((old) => asksLess(now, old)));
+  return [...listedCommands(before, after, key), ...(filtersMayPass ? [possiblyWidens(key)] : [])];
+};
+
+export const deniedCommands: Compare<Permissions> = (before, after, key) => {
+  const isStillDenied = DENIED_COMMANDS.within(after.deniedCommands.map(({ denied }) => denied));
+  return before.deniedCommands.flatMap(({ denied, source }) =>
+    unlessWithin(isStillDenied(denied), `${key} ${source}`, say.denialLifted(after.role, 'run', source)),
+  );
+};
+
+/** The rules that are sure to apply whenever `rule` does. */
+const rulesCovering = ({ commands }: Permissions, rule: CommandRule) =>
+  commands.filter(({ pattern }) => COMMANDS.within([pattern])(rule.pattern) === 'yes');
+
+/** A list that a command's own rule carries. Each item that this command did not have widens. */
+export function ofEachCommand(read: (rule: CommandRule) => readonly string[], sets = EXACT): Compare<Permissions> {
+  return (before, after, key) =>
+    after.commands
+      .filter((rule) => read(rule).length > 0)
+      .flatMap((rule) => {
+        const label = (item: string) => `${[key, item].join(' ').trimEnd()} (${rule.source})`;
+        return newItems(rulesCovering(before, rule).flatMap(read), read(rule), sets, label);
+      });
+}
+
+/** What a rule's `write_paths` name is always reviewed. Once they no longer do, `fs_write` may let it pass more easily. */
+export function withUnclaimed(compare: Compare<Permissions>): Compare<Permissions> {
+  const unclaimed = (rule: CommandRule, after: Permissions) => {
+    if (rule.writePaths.length === 0 || !after.commands.some(({ pattern }) => COMMANDS.overlap(pattern, rule.pattern)))
+      return [];
+    const isClaimed = ALLOW_PATTERNS.within(rulesCovering(after, rule).flatMap(({ writePaths }) => writePaths));
+    const isWritable = (path: string) => after.write.allowedPatterns.some((each) => ALLOW_PATTERNS.overlap(each, path));
+    return rule.writePaths.filter((path) => isClaimed(path) !== 'yes' && isWritable(path));
+  };
+  return (before, after, key) => [
+    ...compare(before, after, key),
+    ...before.commands.flatMap((rule) =>
+      unclaimed(rule, after).map((path) => possiblyWidens(`${key} ${path} (${rule.source})`)),
+    ),
+  ];
+}
+
+export const gitOperations = allowances((permissions, key) => {
+  const allowed = allowedGitOperations(permissions);
+  return permissions
+    .entries('git')
+    .flatMap(({ allowed_operations = [], ask }) =>
+      allowed_operations
+        .filter((operation) => allowed.includes(operation))
+        .map((item) => ({ item, label: `${key} ${item}`, risk: gitRisk(item), ask, noGrant: true }) as const),
+    );
+}, EXACT);
+
+export const protectedBranches: Compare<Permissions> = (before, after, key) => {
+  if (!allowedGitOperations(after).some((operation) => operation === 'commit' || operation === 'push')) return [];
+  const [old, now] = [before, after].map(({ entries }) => {
+    const lists = entries('git').flatMap(({ protected_branches }) => (protected_branches ? [protected_branches] : []));
+    return lists.length > 0 ? lists.flat() : undefined;
+  });
+  if (!old && !now) return [];
+  const defaults = ['main', 'master'];
+  const isProtected = DENY_PATTERNS.within((now ?? defaults).map((pattern) => `/${pattern}`));
+  const changes = (old ?? defaults).flatMap((pattern): Change[] => {
+    const answer = isProtected(`/${pattern}`);
+    // A listed `main` also protects `main/x`, which the default does not.
+    return unlessWithin(
+      answer === 'yes' && !now ? 'maybe' : answer,
+      `${key} ${pattern}`,
+      say.branchUnprotected(after.role, pattern),
+    );
+  });
+  const losesDefault = !old && isProtected('/**') !== 'yes' && !now?.includes('*');
+  return losesDefault ? [...changes, widens(say.defaultBranchUnprotected(after.role))] : changes;
+};
+
+export const pullRequests = allowances(
+  ({ entries, role }) =>
+    entries('pr_create').map(({ ask }) => ({
+      item: '',
+      label: `${role}: pr_create`,
+      risk: 'high',
+      ask,
+      noGrant: true,
+    })),
+  EXACT,
+);
+
+export const upstreamTools = allowances(
+  ({ entries }, key) =>
+    entries('mcp').flatMap(({ server, tools, arguments: schema, risk = 'high', ask }) =>
+      tools.map((tool) => ({
+        item: { server, tool, schema },
+        label: `${key} ${server}/${tool}${schema ? ' (arguments)' : ''}`,
+        risk,
+        ask,
+        noGrant: true,
+      })),
+    ),
+  UPSTREAM_CALLS,
+);

@@ -1,0 +1,73 @@
+import { isDeepStrictEqual } from 'node:util';
+import * as say from '../../messages/widening.ts';
+import type { Mode } from '../names.ts';
+import type { Policy } from '../parse.ts';
+import { permissionsOf, roleNames, stageIndex } from '../permissions.ts';
+import type { PolicyData } from '../schema.ts';
+import { type Change, type Compare, neutral, setting, widens } from './compare.ts';
+
+// Comparisons for the settings. They come from the accepted policy alone, so each change is told, widening or not.
+
+const MODE_LAXNESS: Record<Mode, number> = { strict: 0, standard: 1, trusted: 2 };
+const SANDBOX_LAXNESS: Record<PolicyData['sandbox'], number> = { required: 0, auto: 1, off: 2 };
+
+export const mode: Compare<Policy> = ({ data: { mode: from } }, { data: { mode: to } }) => {
+  if (from === to) return [];
+  const change = { widens: MODE_LAXNESS[to] > MODE_LAXNESS[from], text: say.modeChanges(from, to) };
+  return from === 'trusted' ? [change, widens(say.personCanAllowAgain)] : [change];
+};
+
+export const sandbox: Compare<Policy> = (before, after) => {
+  const [from, to] = [before.data.sandbox, after.data.sandbox];
+  if (from === to) return [];
+  const change = { widens: SANDBOX_LAXNESS[to] > SANDBOX_LAXNESS[from], text: say.sandboxChanges(from, to) };
+  const hasAnyBash = roleNames(after.data).some((role) => permissionsOf(after, role).anyBash.length > 0);
+  return from === 'off' && hasAnyBash ? [change, widens(say.anyBashStartsWorking)] : [change];
+};
+
+export const handoff: Compare<Policy> = ({ data: { require_handoff: from } }, { data: { require_handoff: to } }) => {
+  if (from === to) return [];
+  return [to ? setting(say.handoffRequired) : widens(say.handoffNotRequired)];
+};
+
+export const stage = neutral(({ data }: Policy) => data.stages?.[stageIndex(data)]?.name, say.stageChanges);
+
+export const memoryOfNoes: Compare<Policy> = (before, after) => {
+  const [from, to] = [before.data.approval.remember_denials, after.data.approval.remember_denials];
+  return from === to ? [] : [{ widens: to < from, text: say.memoryChanges(from, to) }];
+};
+
+export const channels: Compare<Policy> = (before, after) => {
+  const [from, to] = [before.data.approval.channels, after.data.approval.channels];
+  return [
+    ...to.filter((channel) => !from.includes(channel)).map((channel) => widens(say.channelOpens(channel))),
+    ...from.filter((channel) => !to.includes(channel)).map((channel) => setting(say.channelCloses(channel))),
+  ];
+};
+
+/** A program that Duckgate starts, or an address that it calls. Messages name keys only, as values may be secret. */
+function endpoint(name: string, from: object | undefined, to: object | undefined): Change[] {
+  if (!to) return from ? [setting(say.endpointGoes(name))] : [];
+  if (!from) return [widens('url' in to ? say.newAddress(name) : say.newProgram(name))];
+  const keys = Object.keys({ ...from, ...to });
+  const changed = keys.filter((key) => !isDeepStrictEqual(Reflect.get(from, key), Reflect.get(to, key)));
+  return changed.flatMap((key) => {
+    const [was, is] = [Reflect.get(from, key), Reflect.get(to, key)];
+    if (key === 'after') return [setting(say.notifyDelayChanges(was, is))];
+    if (key === 'timeout' && is < was) return [setting(say.serverTimeoutFalls(name, was, is))];
+    return [widens(say.possiblyWidens(`${name}.${key}`))];
+  });
+}
+
+export const notify: Compare<Policy> = (before, after, key) =>
+  endpoint(key, before.data.approval.notify, after.data.approval.notify);
+
+export const servers: Compare<Policy> = (before, after, key) => {
+  const [from, to] = [
+    new Map(Object.entries(before.data.servers ?? {})),
+    new Map(Object.entries(after.data.servers ?? {})),
+  ];
+  return [...new Set([...from.keys(), ...to.keys()])].flatMap((name) =>
+    endpoint(`${key}.${name}`, from.get(name), to.get(name)),
+  );
+};
