@@ -9,7 +9,7 @@ export const nothingWidens = text(
 
 export const possiblyWidens = (what: string) =>
   text(
-    `May possibly widen ${what}. I cannot tell for sure, so please check the diff.`,
+    `Possibly widens ${what}. I cannot tell for sure, so please check the diff.`,
     `許可が広がる可能性があります：${what}（確実には判定できないため、差分を確認してください）`,
   );
 
@@ -31,7 +31,7 @@ export const noLongerAlwaysAsks = (what: string) =>
 export const nowLowRisk = (what: string) =>
   text(`Now counts as low risk: ${what}`, `低リスクの扱いになります：${what}`);
 export const nowGrantable = (what: string) =>
-  text(`One yes for the whole task can now cover ${what}`, `タスク単位でまとめて許可できるようになります：${what}`);
+  text(`A grant can now cover ${what}`, `「まとめて許可」の対象になります：${what}`);
 
 const DOING = { read: text('reading', '読み取り'), write: text('changing', '変更'), run: text('running', '実行') };
 
@@ -48,7 +48,7 @@ export function denialLifted(role: string, doing: keyof typeof DOING, what: stri
 
 export const commandsMaySee = (role: string, pattern: string) =>
   text(
-    `The commands of ${role} may possibly see more of ${pattern} than before.`,
+    `The commands of ${role} may see more of ${pattern} than before.`,
     `${role} のコマンドから、これまで見えなかった ${pattern} が見えるようになる可能性があります。`,
   );
 
@@ -77,7 +77,7 @@ export const newRole = (role: string) =>
   text(`Adds the role ${role}, which can be given tasks.`, `ロール ${role} が追加され、タスクを渡せるようになります。`);
 export const laterStage = (stage: string, isNew: boolean) =>
   text(
-    `The later stage "${stage}" ${isNew ? 'is new' : 'changes'}, and may possibly widen the policy once you promote to it.`,
+    `The later stage "${stage}" ${isNew ? 'is new' : 'changes'}, and possibly widens the policy once you promote to it.`,
     `今後のステージ "${stage}" が${isNew ? '追加' : '変更'}されます。そこへ進むと、許可が広がる可能性があります。`,
   );
 

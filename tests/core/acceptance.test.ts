@@ -119,3 +119,17 @@ test('a denial may be an absolute path into the project, and a leading slash sti
   await home.setPolicy(policyWith(), { accept: false });
   expect(brief(await (await home.connect()).call(...read('src/keys/a')))).toBe('denied/denied_path');
 });
+
+test('a setting that widens nothing is still offered, and a smaller budget is not', async () => {
+  const home = await project({ policy: policyWith({ writing: { max_files: 30 } }), files });
+  const agent = await home.connect();
+  const offered = async (edits) => {
+    await home.setPolicy(policyWith({ writing: { max_files: 5 }, ...edits }), { accept: false });
+    await reads(agent);
+    return (await home.json('pending')).map(({ risks }) => risks);
+  };
+  expect(await offered({})).toEqual([]);
+  expect(await offered({ approval: { expire: '2h' } })).toEqual([
+    ['Nothing becomes possible that was not before.', 'A request stays open for 2 hours instead of 30 minutes.'],
+  ]);
+});

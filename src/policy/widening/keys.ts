@@ -49,7 +49,7 @@ export const KEYS: Keys = {
       allow_paths: partOf('paths'),
       deny_paths: onlyIf(touches('write'), rules.deniedPaths('write')),
       except_paths: partOf('deny_paths'),
-      ask: partOf('paths'),
+      ask: rules.alwaysAskedWrites,
       max_files: onlyIf(
         writes,
         limit((p) => p.maxFiles?.most),

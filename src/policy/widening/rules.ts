@@ -24,17 +24,29 @@ export const allowedPaths = (access: Access) =>
     ALLOW_PATTERNS,
   );
 
+const alwaysAsked = ({ allowed }: PathRules) => patternsOf(allowed.filter(({ ask }) => ask === 'always'));
+const overlapsAny = (pattern: string, others: readonly string[]) =>
+  others.some((other) => ALLOW_PATTERNS.overlap(pattern, other));
+
+/** The patterns that had `ask: always`, and may not have it now. */
+function noLongerAlwaysAsked(before: PathRules, after: PathRules): string[] {
+  const isKept = ALLOW_PATTERNS.within(alwaysAsked(after));
+  return alwaysAsked(before).filter((pattern) => isKept(pattern) !== 'yes');
+}
+
 /** `ask: always` also hides files from commands, and asks before a folder is listed on the way to another path. */
-export const alwaysAskedReads: Compare<Permissions> = (before, after) => {
-  const alwaysAsked = ({ read }: Permissions) => patternsOf(read.allowed.filter(({ ask }) => ask === 'always'));
-  const kept = alwaysAsked(after);
-  const isKept = ALLOW_PATTERNS.within(kept);
-  return alwaysAsked(before).flatMap((pattern) => {
-    if (isKept(pattern) === 'yes') return [];
+export const alwaysAskedReads: Compare<Permissions> = (before, after, key) =>
+  noLongerAlwaysAsked(before.read, after.read).flatMap((pattern) => {
     if (after.commands.length > 0) return [widens(say.commandsMaySee(after.role, pattern))];
-    const isOnTheWay = kept.some((other) => ALLOW_PATTERNS.overlap(pattern, other));
-    return isOnTheWay ? [possiblyWidens(`${after.role}: fs_read paths ${pattern}`)] : [];
+    return overlapsAny(pattern, alwaysAsked(after.read)) ? [possiblyWidens(`${key} (${pattern})`)] : [];
   });
+
+/** `ask: always` also holds for what a command's own `write_paths` allow. */
+export const alwaysAskedWrites: Compare<Permissions> = (before, after, key) => {
+  const ofCommands = after.commands.flatMap(({ writePaths }) => writePaths);
+  return noLongerAlwaysAsked(before.write, after.write)
+    .filter((pattern) => overlapsAny(pattern, ofCommands))
+    .map((pattern) => possiblyWidens(`${key} (${pattern})`));
 };
 
 /** Whether `denials` deny all that a denial does. One with a further exception cannot stand in for it. */
@@ -134,8 +146,9 @@ export function withUnclaimed(compare: Compare<Permissions>): Compare<Permission
     if (rule.writePaths.length === 0 || !after.commands.some(({ pattern }) => COMMANDS.overlap(pattern, rule.pattern)))
       return [];
     const isClaimed = ALLOW_PATTERNS.within(rulesCovering(after, rule).flatMap(({ writePaths }) => writePaths));
-    const isWritable = (path: string) => after.write.allowedPatterns.some((each) => ALLOW_PATTERNS.overlap(each, path));
-    return rule.writePaths.filter((path) => isClaimed(path) !== 'yes' && isWritable(path));
+    return rule.writePaths.filter(
+      (path) => isClaimed(path) !== 'yes' && overlapsAny(path, after.write.allowedPatterns),
+    );
   };
   return (before, after, key) => [
     ...compare(before, after, key),
