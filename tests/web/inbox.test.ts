@@ -18,6 +18,13 @@ async function inbox(files = {}, options = {}) {
   return { home, server, page, agent };
 }
 
+/** The choices that a page sends from now on. */
+function answersSentBy(page) {
+  const choices = [];
+  page.on('request', (request) => request.url().endsWith('/answer') && choices.push(request.postDataJSON().choice));
+  return choices;
+}
+
 /** A relay to the server whose connections can be cut, as a sleeping laptop or an SSH tunnel cuts them. */
 async function relayTo(origin) {
   const sockets = new Set();
@@ -102,6 +109,67 @@ describe.skipIf(missing('chromium'))('the inbox page', () => {
     expect(await first).toMatchObject({ status: 'done' });
     await page.keyboard.press('2');
     await shows(page, '.log', /完了.*src\/a\.js.*見送り.*src\/b\.js/);
+  });
+
+  test('A6.1 typing outside the comment box answers nothing, however slow it is and wherever the focus is', async () => {
+    const { home, page, agent } = await inbox();
+    const answers = answersSentBy(page);
+    await page.clock.install();
+    const outcome = write(agent, 'src/a.js');
+    await armed(page);
+    const { keyboard } = page;
+    const press = async (...keys) => {
+      for (const key of keys) await keyboard.press(key);
+    };
+    for (const line of ['try something else', 'yes', 'y ', 'a b', 'okay', 'why not', 'yy', 'ja', 'again', 'ls\t', ''])
+      await press(...[...line].map((key) => (key === '\t' ? 'Tab' : key)), 'Enter', 'Escape');
+    await shows(page, '.toasts', "I didn't take that as an answer");
+    for (const key of ['t', 'r', 'y', 'Enter']) {
+      await page.clock.runFor(5000);
+      await press(key);
+    }
+    await press('y', 'ArrowDown', 'Enter', 'y', 'Escape', 'Enter');
+    // A held key repeats.
+    for (const key of ['y', 'y', 'Enter', 'Enter']) await keyboard.down(key);
+    for (const key of ['y', 'Enter']) await keyboard.up(key);
+    // An input method takes keys before the page has them.
+    await page.locator('body').dispatchEvent('keydown', { key: 'Process', isComposing: true });
+    await press('y', 'Enter');
+    for (const name of ['Allow', 'Allow and grant', 'Decline']) {
+      await button(page, name).focus();
+      await press('Space', 'Enter', 'Enter', 'o', 'k', 'Enter');
+    }
+    expect(await home.json('pending')).toHaveLength(1);
+    expect(answers).toEqual([]);
+
+    // Tab and Enter is how a keyboard presses any button.
+    await press('Tab', 'Tab', 'Enter');
+    expect(await outcome).toMatchObject({ status: 'done' });
+    expect(answers).toEqual(['yes']);
+  });
+
+  test('A6.1 a comment that outlives its request goes nowhere, even after a pause', async () => {
+    const { home, page, agent } = await inbox();
+    const answers = answersSentBy(page);
+    write(agent, 'src/a.js').catch(() => {});
+    await armed(page);
+    const { id } = await home.request();
+    const second = write(agent, 'src/b.js');
+    await shows(page, '.queue', 'src/b.js');
+    await page.keyboard.type('ndo it to');
+    await home.cli('deny', id);
+    await shows(page, '.gap', 'That one is settled');
+    // The `j` shows the next request, and the pause lets its buttons listen.
+    await page.keyboard.type('day, just tr');
+    await shows(page, '#question', 'src/b.js');
+    await armed(page);
+    await page.keyboard.type('y\n');
+    expect(await home.json('pending')).toHaveLength(1);
+    expect(answers).toEqual([]);
+
+    await page.keyboard.type('a\n');
+    expect(await second).toMatchObject({ status: 'done' });
+    expect(answers).toEqual(['grant']);
   });
 
   test('a request never takes a click or key that was meant for another', async () => {

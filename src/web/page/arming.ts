@@ -1,7 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { QUIET } from './typing.ts';
 
-// Nobody reads a question this quickly, so a click or key that comes sooner was meant for something else.
-const QUIET = 600;
 const NAVIGATION = /^(Tab|Shift|Control|Alt|Meta|Arrow|Page|Home|End)/;
 
 export interface Arming {

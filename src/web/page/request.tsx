@@ -1,3 +1,4 @@
+import type { RefObject } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Answer, Question } from '../../base/question.ts';
 import { visibleLine } from '../../base/visible.ts';
@@ -11,6 +12,7 @@ import { post, reasonOf, useLoaded } from './client.ts';
 import { useShortcuts, useToast, useVisible, useWords } from './context.ts';
 import { Badge, Fact, Notice, Quoting } from './parts.tsx';
 import { Previews } from './previews.tsx';
+import { beginsLine, deliberateKeys, followsLone, isComposing, useStrayEnter } from './typing.ts';
 
 export function TimeLeft({ until }: { until: number }) {
   const [now, setNow] = useState(Date.now);
@@ -37,9 +39,19 @@ function AnswerBar({ request, question: { grant }, connected, onAnswer }: Props 
   const yes = useRef<HTMLButtonElement>(null);
   const always = useRef<HTMLButtonElement>(null);
   // As in the terminal, a letter picks and Enter answers: no single stray key can approve.
-  useShortcuts(
-    armed ? { y: () => yes.current?.focus(), a: () => always.current?.focus(), n: () => comment.current?.focus() } : {},
-  );
+  const picked = useRef<string | undefined>(undefined);
+  const pick = (letter: string, target: RefObject<HTMLElement | null>) => () => {
+    if (!beginsLine()) return;
+    picked.current = letter;
+    target.current?.focus();
+  };
+  useShortcuts(armed ? { y: pick('y', yes), a: pick('a', always), n: pick('n', comment) } : {});
+  // A letter counts only while the buttons have been listening ever since.
+  if (!armed) picked.current = undefined;
+  const isPicked = (letter: string) => picked.current === letter && followsLone(letter);
+  const hasComment = () => Boolean(comment.current?.value);
+
+  useStrayEnter(() => toast(say.INBOX.strayKeys));
 
   async function answer(choice: Answer['choice']) {
     if (!accepts()) return;
@@ -60,9 +72,9 @@ function AnswerBar({ request, question: { grant }, connected, onAnswer }: Props 
   }
 
   function onCommentKey(event: KeyboardEvent) {
-    // The Enter that settles a Japanese conversion answers nothing. Safari tells of it only by this key code.
-    if (event.isComposing || event.keyCode === 229) return;
-    if (event.key === 'Enter') void answer('no');
+    if (isComposing(event)) return;
+    // A Tab in the middle of stray typing can land here too.
+    if (event.key === 'Enter' && (hasComment() || beginsLine() || isPicked('n'))) void answer('no');
     if (event.key === 'Escape') comment.current?.blur();
   }
 
@@ -76,7 +88,7 @@ function AnswerBar({ request, question: { grant }, connected, onAnswer }: Props 
           placeholder={t(say.INBOX.comment)}
           onKeyDown={onCommentKey}
         />
-        <button type="button" aria-disabled={!armed} onClick={() => answer('no')}>
+        <button type="button" aria-disabled={!armed} onClick={() => answer('no')} {...deliberateKeys(hasComment)}>
           {t(say.INBOX.no)}
         </button>
       </div>
@@ -88,11 +100,19 @@ function AnswerBar({ request, question: { grant }, connected, onAnswer }: Props 
             aria-disabled={!armed}
             aria-describedby="granted"
             onClick={() => answer('grant')}
+            {...deliberateKeys(() => isPicked('a'))}
           >
             {t(say.INBOX.grant)}
           </button>
         )}
-        <button type="button" ref={yes} class="primary" aria-disabled={!armed} onClick={() => answer('yes')}>
+        <button
+          type="button"
+          ref={yes}
+          class="primary"
+          aria-disabled={!armed}
+          onClick={() => answer('yes')}
+          {...deliberateKeys(() => isPicked('y'))}
+        >
           {t(say.INBOX.yes)}
         </button>
       </div>

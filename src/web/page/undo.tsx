@@ -8,6 +8,7 @@ import { post, query, reasonOf, useLoaded } from './client.ts';
 import { useToast, useWords } from './context.ts';
 import { Notice } from './parts.tsx';
 import { Previews } from './previews.tsx';
+import { deliberateKeys } from './typing.ts';
 
 function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => void }) {
   const t = useWords();
@@ -44,7 +45,7 @@ function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => vo
         <button type="button" onClick={() => dialog.current?.close()}>
           {t(say.UNDO.cancel)}
         </button>
-        <button type="button" class="primary" aria-disabled={!armed} onClick={confirm}>
+        <button type="button" class="primary" aria-disabled={!armed} onClick={confirm} {...deliberateKeys()}>
           {t(say.UNDO.confirm)}
         </button>
       </footer>
