@@ -1,6 +1,6 @@
 import { createInterface, type Key } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
-import { QUIT } from '../terminal/keyboard.ts';
+import { noteKeys, QUIT } from '../terminal/keyboard.ts';
 
 const [MARK_PASTES, UNMARK_PASTES] = ['\x1b[?2004h', '\x1b[?2004l'];
 const HISTORY_SIZE = 500;
@@ -72,6 +72,8 @@ export class Keys {
     return new Promise((resolve) => {
       reader.once('close', () => {
         stdin.off('keypress', notePaste);
+        // Whatever was typed ahead has ended with this message.
+        noteKeys('\n');
         stdout.write(UNMARK_PASTES + (result === QUIT ? '\n' : ''));
         resolve(result);
       });
@@ -82,6 +84,7 @@ export class Keys {
   watch(interrupt: () => void): () => void {
     const { stdin } = process;
     const hear = (keys: Buffer) => {
+      noteKeys(keys);
       if (!keys.includes('\x03')) return void this.typedAhead.push(keys);
       this.forgetTypedAhead();
       interrupt();

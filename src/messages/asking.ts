@@ -39,6 +39,10 @@ export const KEYS = {
 export const keyGrant = (grant: string) => text(`yes, and allow ${grant}`, `はい。さらに、${grant}も許可`);
 export const prompt = text('Your answer', 'どうしますか？');
 export const notUnderstood = text('Please type y or n, then Enter.', 'y か n を入力して Enter を押してください。');
+export const typedEarlier = text(
+  'That line began before this question. Please type y or n, then Enter.',
+  'この確認の前から続いていた入力は、回答として扱いません。あらためて y か n を入力して Enter を押してください。',
+);
 export const onlyThisOnce = text(
   'This one can only be allowed once: y or n, please.',
   'これは今回限りの許可だけです。y か n でお願いします。',

@@ -7,7 +7,7 @@ import * as say from '../messages/asking.ts';
 import { leftAsIs, needsYes } from '../messages/cli.ts';
 import type { Store } from '../store/store.ts';
 import type { Invocation } from './command.ts';
-import { type QUIT, readLine } from './keyboard.ts';
+import { LEFTOVER, type QUIT, readLine } from './keyboard.ts';
 import { renderRequest } from './question.ts';
 import { columns, paint, wrap } from './style.ts';
 
@@ -84,6 +84,10 @@ async function showAndRead(request: Request, language: Language, closed: AbortSi
   show(false);
   for (let fresh = true; ; fresh = false) {
     const line = await readLine(promptFor(request, language), { signal: closed, fresh });
+    if (line === LEFTOVER) {
+      process.stdout.write(`${say.typedEarlier[language]}\n`);
+      continue;
+    }
     if (typeof line !== 'string') return line;
     const answer = parseAnswer(line);
     if (answer === 'details') show(true);
@@ -100,6 +104,10 @@ export async function confirm({ options, language, say: print }: Invocation, que
   if (!process.stdin.isTTY || options.json) throw new Problem('needs_yes', needsYes);
   for (let fresh = true; ; fresh = false) {
     const line = await readLine(`${visibleLine(question[language])} [y/n] `, { fresh });
+    if (line === LEFTOVER) {
+      print(say.typedEarlier);
+      continue;
+    }
     const answer = typeof line === 'string' ? parseAnswer(line) : { choice: 'no' };
     const choice = typeof answer === 'object' ? answer.choice : undefined;
     if (choice === 'yes') return true;

@@ -6,10 +6,10 @@ import * as say from '../messages/asking.ts';
 import { acknowledge } from '../messages/commands.ts';
 import type { Project } from '../project/project.ts';
 import { askInTerminal } from './ask.ts';
-import { QUIT } from './keyboard.ts';
+import { noteKeys, QUIT } from './keyboard.ts';
 import { columns, paint, wrap } from './style.ts';
 
-// A server that is killed rings no bell, so while its question shows, we look now and then.
+// A server that is killed sends no notice of it, so we poll while its question shows.
 const PATROL = 1000;
 const BELL = '\x07';
 
@@ -29,7 +29,10 @@ function idle({ store }: Project, hasWork: () => boolean, stop: AbortSignal | un
       resolve(goOn);
     };
     const quit = () => finish(false);
-    const hear = (keys: Buffer | string) => (keys.includes('\x03') || keys.includes('\x04')) && quit();
+    const hear = (keys: Buffer | string) => {
+      noteKeys(keys);
+      if (keys.includes('\x03') || keys.includes('\x04')) quit();
+    };
     const look = () => hasWork() && finish(true);
     const stopListening = store.notifier.listen(look);
     if (stdin.isTTY) stdin.setRawMode(true);

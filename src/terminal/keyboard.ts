@@ -1,12 +1,26 @@
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
 
 // Nobody reads a question this quickly, so a key that comes sooner was meant for something else.
 const QUIET = 400;
 
 /** Ctrl-C, or the end of input. */
 export const QUIT = Symbol('quit');
-export type Line = string | typeof QUIT | undefined;
+/** The end of a line that began before its prompt. It can look like an answer: "tr", a pause, then "y". */
+export const LEFTOVER = Symbol('leftover');
+export type Line = string | typeof QUIT | typeof LEFTOVER | undefined;
+
+let hasOpenLine = false;
+
+/** Whoever reads the keyboard reports the keys here, so that a line that began elsewhere is known for one. */
+export function noteKeys(keys: Buffer | string): void {
+  for (const key of stripVTControlCharacters(keys.toString())) {
+    // Enter, Ctrl-C and Ctrl-U.
+    if ('\r\n\x03\x15'.includes(key)) hasOpenLine = false;
+    else if (/[^\s\p{Cc}]/u.test(key)) hasOpenLine = true;
+  }
+}
 
 /** Throws away keys until none has come for a moment. True if the person quit meanwhile. */
 async function discardTypeAhead(signal: AbortSignal | undefined): Promise<boolean> {
@@ -14,6 +28,7 @@ async function discardTypeAhead(signal: AbortSignal | undefined): Promise<boolea
   let [heard, quit] = [true, stdin.readableEnded];
   const hear = (keys: Buffer | string) => {
     heard = true;
+    noteKeys(keys);
     quit ||= keys.includes('\x03') || keys.includes('\x04');
   };
   const wasRaw = stdin.isRaw;
@@ -31,7 +46,7 @@ async function discardTypeAhead(signal: AbortSignal | undefined): Promise<boolea
 
 /**
  * One line from the person; nothing if `signal` fires first. With `fresh`, only keys that are typed
- * once the prompt shows can count.
+ * once the prompt shows can count, and only if they start a line.
  */
 export async function readLine(
   prompt: string,
@@ -39,6 +54,8 @@ export async function readLine(
 ): Promise<Line> {
   if ((fresh && (await discardTypeAhead(signal))) || process.stdin.readableEnded) return QUIT;
   if (signal?.aborted) return undefined;
+  const isLeftover = fresh && hasOpenLine;
+  process.stdin.on('data', noteKeys);
   const reader = createInterface({ input: process.stdin, output: process.stdout, prompt, historySize: 0 });
   return new Promise((resolve) => {
     let line: Line = QUIT;
@@ -53,8 +70,9 @@ export async function readLine(
     reader.once('line', (entered) => finish(process.stdin.readableEnded ? QUIT : entered));
     reader.once('close', () => {
       signal?.removeEventListener('abort', abort);
+      process.stdin.off('data', noteKeys);
       if (typeof line !== 'string' || !process.stdout.isTTY) process.stdout.write('\n');
-      resolve(line);
+      resolve(isLeftover && typeof line === 'string' ? LEFTOVER : line);
     });
     reader.prompt();
   });
