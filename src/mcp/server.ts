@@ -25,7 +25,7 @@ function toMcpTool({ name, description, inputSchema, readOnly }: ToolDescription
   return { name, description, inputSchema, annotations: { readOnlyHint: readOnly } } as McpTool;
 }
 
-function toMcpResult(outcome: Outcome): CallToolResult {
+export function toMcpResult(outcome: Outcome): CallToolResult {
   const { status, id, code, exit_code, task_id, text, content, structured } = outcome;
   return {
     content: (content as CallToolResult['content'] | undefined) ?? [{ type: 'text', text }],

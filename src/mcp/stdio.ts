@@ -1,13 +1,50 @@
-import type { Server } from '@modelcontextprotocol/server';
-import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
+import { type JSONRPCMessage, ProtocolErrorCode, type Server } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { newId } from '../base/ids.ts';
 import type { Gate } from '../gate/gate.ts';
-import { LIMITS } from '../messages/limits.ts';
-import { mcpServerFor } from './server.ts';
+import type { Outcome } from '../gate/outcome.ts';
+import { malformedMessage, messageTooLarge } from '../messages/mcp.ts';
+import { notDone } from '../messages/outcomes.ts';
+import { appendLog } from '../store/log.ts';
+import { LineTransport, type Unreadable } from './line-transport.ts';
+import { mcpServerFor, toMcpResult } from './server.ts';
+
+/** A call that was too large to read never reaches the gate, but it has an outcome and a log row like any other. */
+function failTooLarge({ project, session }: Gate, tool: string): Outcome {
+  const ending = { id: newId(), status: 'failed', code: 'too_large' } as const;
+  const { en: reason, ja: reason_ja } = messageTooLarge;
+  const row = { ...ending, role: session.role, task: session.taskId, tool: tool.slice(0, 200), reason, reason_ja };
+  try {
+    appendLog(project.store, row);
+  } catch (error) {
+    process.stderr.write(`duckgate: ${error}\n`);
+  }
+  return { ...ending, text: notDone(messageTooLarge)[project.language()] };
+}
+
+/** Nothing, unless the message is a request whose id is known: nobody waits for a reply to the others. */
+function replyTo(gate: Gate, { id, method, params, why }: Unreadable): JSONRPCMessage | undefined {
+  if (method === undefined || (typeof id !== 'string' && typeof id !== 'number')) return undefined;
+  if (why === 'too_large' && method === 'tools/call' && typeof params?.name === 'string') {
+    // Revision 2026-07-28 requires `resultType`, and the one before it ignores that.
+    return { jsonrpc: '2.0', id, result: { ...toMcpResult(failTooLarge(gate, params.name)), resultType: 'complete' } };
+  }
+  const message = (why === 'too_large' ? messageTooLarge : malformedMessage)[gate.project.language()];
+  return { jsonrpc: '2.0', id, error: { code: ProtocolErrorCode.InvalidRequest, message } };
+}
 
 /** Serves until the client goes away or a signal arrives. */
 export async function serveOverStdio(gate: Gate): Promise<void> {
   let server: Server | undefined;
-  const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: LIMITS.messageBytes });
+  const transport: LineTransport = new LineTransport(process.stdin, process.stdout, (message) => {
+    const reply = replyTo(gate, message);
+    // A failed write closes the transport.
+    if (reply) transport.send(reply).catch(() => {});
+    else {
+      const reason = message.why === 'too_large' ? messageTooLarge : malformedMessage;
+      process.stderr.write(`duckgate: ${reason[gate.project.language()]}\n`);
+    }
+  });
   const handle = serveStdio(
     ({ era }) => {
       server = mcpServerFor(() => gate, era);

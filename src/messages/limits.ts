@@ -5,7 +5,7 @@ const MEGABYTE = 1024 * 1024;
 
 export const LIMITS = {
   fileBytes: 10 * MEGABYTE,
-  // Room for the largest file even when JSON doubles it, so that a larger one gets a reply and not a closed pipe.
+  // Room for the largest file, however JSON escapes it.
   messageBytes: 60 * MEGABYTE,
   fileLines: 500_000,
   policyBytes: MEGABYTE,
