@@ -2,7 +2,9 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { saveCodeCaches } from './build/code-cache.mjs';
 import { writeNotices } from './build/notices.mjs';
+import { bundledPackages } from './build/packages.mjs';
 import { buildProgram } from './build/program.mjs';
+import { writeSbom } from './build/sbom.mjs';
 import { repository, run } from './setup.mjs';
 
 process.chdir(repository);
@@ -21,8 +23,9 @@ const page = await build({
   metafile: true,
   logLevel: 'warning',
 });
-writeNotices([page, ...(await buildProgram())]);
-await saveCodeCaches();
+const packages = bundledPackages([page, ...(await buildProgram())]);
+writeNotices(packages);
+await Promise.all([writeSbom(packages), saveCodeCaches()]);
 
 if (process.argv.includes('--types')) {
   run(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.types.json']);

@@ -1,7 +1,7 @@
 // Installs the last commit elsewhere, from a git URL and from `npm pack`, and uses what was installed.
 import { equal, match } from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -33,11 +33,12 @@ async function check(name, source) {
   await client.close();
   match(content[0].text, /^src\/geese\.js:1:/);
   match(run(root, command, 'demo'), /7 ducks/);
+  match(readFileSync(join(root, 'node_modules/duckgate/dist/sbom.cdx.json'), 'utf8'), /"pkg:npm\/zod@/);
 
   writeFileSync(join(root, 'use.ts'), TYPED_USE);
   const compiler = join(repository, 'node_modules/typescript/bin/tsc');
   equal(run(root, process.execPath, compiler, '--strict', '--noEmit', '--module', 'nodenext', 'use.ts'), '');
-  console.log(`Installed from ${name}: serve, demo and the library's types work.`);
+  console.log(`Installed from ${name}: serve, demo, the SBOM and the library's types work.`);
 }
 
 const [{ filename }] = JSON.parse(run(repository, 'npm', 'pack', '--json', '--pack-destination', scratch));

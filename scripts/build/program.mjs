@@ -14,7 +14,10 @@ const forNode = {
   mainFields: ['module', 'main'],
   // Packages that carry a binary stay outside; all others are bundled, and so are dev dependencies.
   external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }),
-  alias: { '@modelcontextprotocol/server/_shims': './scripts/build/sdk-shims.mjs' },
+  alias: {
+    '@modelcontextprotocol/server/_shims': './scripts/build/sdk-shims.mjs',
+    '@secretlint/profiler': './scripts/build/no-profiler.mjs',
+  },
   metafile: true,
   logLevel: 'warning',
 };

@@ -1,8 +1,15 @@
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { Script } from 'node:vm';
 
-/** Compiled code fits one engine on one kind of machine. Elsewhere the file is not found, and the source is compiled. */
-const cacheFileOf = (bundle: string) => `${bundle}.${process.versions.v8}-${process.platform}-${process.arch}.cache`;
+/**
+ * Compiled code fits one source, on one engine and one kind of machine. For any other the file is not found, and
+ * the source is compiled. The engine itself compares only the source's length.
+ */
+function cacheFileOf(bundle: string, source: Buffer): string {
+  const digest = createHash('sha256').update(source).digest('hex').slice(0, 32);
+  return `${bundle}.${digest}-${process.versions.v8}-${process.platform}-${process.arch}.cache`;
+}
 
 function readCache(file: string): Buffer | undefined {
   try {
@@ -14,7 +21,8 @@ function readCache(file: string): Buffer | undefined {
 
 /** A bundle is one function, which takes `require` and its own file name. */
 export function loadBundle(file: string, require: NodeJS.Require) {
-  const cacheFile = cacheFileOf(file);
-  const script = new Script(readFileSync(file, 'utf8'), { filename: file, cachedData: readCache(cacheFile) });
+  const source = readFileSync(file);
+  const cacheFile = cacheFileOf(file, source);
+  const script = new Script(source.toString(), { filename: file, cachedData: readCache(cacheFile) });
   return { script, cacheFile, run: (): void => script.runInThisContext()(require, file) };
 }
