@@ -7,8 +7,8 @@ import { reportAlone, summarise } from './support/measure.mjs';
 import { internals, makeProject, startDuckgate } from './support/servers.mjs';
 
 const { Project, openRequests, answerRequest } = await internals(`
-  export { Project } from './gate/project.ts';
-  export { openRequests, answerRequest } from './gate/requests.ts';
+  export { Project } from './project/project.ts';
+  export { openRequests, answerRequest } from './approvals/requests.ts';
 `);
 const root = makeProject({ mode: 'standard' });
 const { store } = new Project({ root });

@@ -6,7 +6,7 @@ import { CLI, env, internals, makeProject, plantTree, startDuckgate, writeFile }
 import { calling, hasLines } from './support/work.mjs';
 
 const { Project, appendLog } = await internals(`
-  export { Project } from './gate/project.ts';
+  export { Project } from './project/project.ts';
   export { appendLog } from './store/log.ts';
 `);
 
