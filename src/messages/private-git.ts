@@ -44,6 +44,14 @@ export const historyTooLarge = (megabytes: number): Text =>
     oneCommitInstead,
   );
 
+export const historyAboveProject = sentences(
+  text(
+    'Git in this sandbox has no history, as the project is a subfolder of its repository.',
+    'プロジェクトがリポジトリのサブフォルダにあるため、このサンドボックス内の git には履歴がありません。',
+  ),
+  oneCommitInstead,
+);
+
 export const historyUnreadable = (cause: string): Text =>
   sentences(
     text(

@@ -249,6 +249,25 @@ describe.skipIf(noSandbox())('the private git repository', () => {
       expect(await task.output(STATUS)).toBe(' D src/b.js\n?? src/c.js\n?? src/new.js\n');
     });
 
+    test('a long command that only looked does not take back what was staged meanwhile', async () => {
+      const root = repositoryWith(FILES);
+      const task = taskIn(root, { history });
+      writeFiles(root, { 'src/new.js': '' });
+      const long = await task.start(`touch -d 2001-01-01 src/a.js; ${STATUS}`);
+      await task.run('git add src/new.js');
+      await long.end();
+      expect(await task.output(STATUS)).toBe('A  src/new.js\n');
+    });
+
+    test('where nothing can be mounted, a subfolder gets one commit instead, and is told', async () => {
+      const root = join(repositoryWith(FILES), 'src');
+      const task = taskIn(root, { history, mounts: false });
+      const { output, notes, binds } = await task.run(`${STATUS}; git ls-files --full-name`);
+      expect(output).toBe('a.js\nb.js\n');
+      expect(notes).toContain('subfolder');
+      expect(binds.flatMap(({ source, target }) => (source === target ? [] : target))).toEqual([join(root, '.git')]);
+    });
+
     function longRepository() {
       const commitOnDay = `export GIT_COMMITTER_DATE=2090-01-0$day''T12:00:00; head -c 9000 /dev/urandom > src/data; ${COMMIT}`;
       const root = repositoryWith(FILES);

@@ -1,4 +1,5 @@
-import { mkdir, readdir, rm } from 'node:fs/promises';
+import { mkdirSync } from 'node:fs';
+import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { errorMessage } from '../../base/problem.ts';
 import type { Text } from '../../base/text.ts';
@@ -7,7 +8,7 @@ import type { Bind } from '../layer.ts';
 import { removeTree } from '../tree.ts';
 import type { View } from '../view.ts';
 import { GitDirectory, type Start, stashId } from './git-directory.ts';
-import type { Index, Limits } from './store.ts';
+import type { Index, Limits, Template } from './store.ts';
 import { Templates } from './templates.ts';
 
 /** One command's repository. Without binds, it gets none. */
@@ -33,7 +34,7 @@ export interface GitWishes {
 }
 
 export interface GitSettings {
-  /** False where the sandbox mounts nothing: commands then find the objects at their own paths. */
+  /** False where the sandbox mounts nothing: commands find the objects at their own paths, and `.git` in the root. */
   readonly mounts?: boolean;
   readonly limits?: Partial<Limits>;
 }
@@ -54,6 +55,8 @@ export class PrivateRepository {
   private readonly inUse = new Set<GitDirectory>();
   /** A directory that its command did not touch, which spares the next one the making. */
   private idle: GitDirectory | undefined;
+  /** Most commands change nothing, and hand back the directory that the one before them had. */
+  private lastIdle: GitDirectory | undefined;
   private stash: readonly string[] = [];
   /** The index that a command left. It holds for as long as the template has the one that it grew from. */
   private staged: { readonly index: Index; readonly from: Index } | undefined;
@@ -67,7 +70,7 @@ export class PrivateRepository {
   ) {
     this.folder = join(scratchFolder, 'git');
     this.keptObjects = join(this.folder, 'kept');
-    this.templates = new Templates(root, this.folder, { ...LIMITS, ...settings.limits });
+    this.templates = new Templates(root, this.folder, { ...LIMITS, ...settings.limits }, settings.mounts ?? true);
   }
 
   /** A stash may be the only copy of some work, and it goes with the scratch folder. */
@@ -77,7 +80,7 @@ export class PrivateRepository {
 
   prepare(view: View, { history, fresh = false }: GitWishes): Promise<CommandRepository> {
     return this.inTurn(async () => {
-      await mkdir(this.keptObjects, { recursive: true });
+      mkdirSync(this.keptObjects, { recursive: true });
       const { repository, notes } = await this.templates.current(view, history);
       if (!repository) return { binds: [], environment: {}, notes, keep: async () => [], release: () => this.tidy() };
 
@@ -86,7 +89,7 @@ export class PrivateRepository {
         const target = this.settings.mounts === false ? source : `${MOUNTED_AT}/${place}`;
         return { source, target, writable: false };
       });
-      const index = !fresh && this.staged?.from === template.index ? this.staged.index : template.index;
+      const index = fresh ? template.index : this.indexFor(template);
       const alternates = objects.map(({ target }) => target);
       const directory = await this.directoryFor({
         template,
@@ -107,6 +110,10 @@ export class PrivateRepository {
     });
   }
 
+  private indexFor({ index }: Template): Index {
+    return this.staged?.from === index ? this.staged.index : index;
+  }
+
   private async directoryFor(start: Start): Promise<GitDirectory> {
     const { idle } = this;
     if (!idle || !sameStart(idle.start, start)) return GitDirectory.create(this.folder, start);
@@ -125,7 +132,9 @@ export class PrivateRepository {
       const added = after.filter(lacking(before));
       this.stash = [...this.stash.filter(lacking(before.filter(lacking(after)))), ...added];
       const index = await directory.index();
-      if (index) this.staged = { index, from: template.index };
+      // Two indexes cannot be merged without running git on them. Of parallel commands, the first to end wins.
+      const isFirst = directory.start.index === this.indexFor(template);
+      if (index && isFirst) this.staged = { index, from: template.index };
       return added.length > 0 ? [say.stashLastsForTask] : [];
     } catch (error) {
       // The command took our access away. Its changes have been applied, so this is no failure of the call.
@@ -134,8 +143,10 @@ export class PrivateRepository {
   }
 
   private release(directory: GitDirectory): Promise<void> {
-    if (this.inUse.delete(directory) && directory.untouched) this.idle = directory;
-    return this.tidy();
+    const isReusable = this.inUse.delete(directory) && directory.untouched;
+    const nothingToRemove = isReusable && !this.idle && this.lastIdle === directory;
+    if (isReusable) this.idle = this.lastIdle = directory;
+    return nothingToRemove ? Promise.resolve() : this.tidy();
   }
 
   /** Removes the directories and stores that no command has, or will get. */

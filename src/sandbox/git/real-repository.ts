@@ -58,12 +58,14 @@ export class RealRepository {
     private readonly gitDir: string,
     readonly commonDir: string,
     readonly objectFormat: string,
+    /** The project root stands in for the real top, so the paths in real commits do not fit. */
+    readonly hasTopMoved: boolean,
   ) {
     this.prefix = top === root ? '' : `${relative(top, root)}/`;
   }
 
   /** Nothing without git, without a repository, or in one further up that ignores the whole project. */
-  static async find(root: string): Promise<RealRepository | undefined> {
+  static async find(root: string, reachesAbove: boolean): Promise<RealRepository | undefined> {
     const program = findProgram('git', root);
     if (!program) return undefined;
     const { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL } = process.env;
@@ -72,7 +74,8 @@ export class RealRepository {
     const [top, gitDir, commonDir, format] = linesOf(await git(['rev-parse', ...where]).catch(() => ''));
     if (!top || !gitDir || !commonDir || !format || !within(top, root) || within(gitDir, root)) return undefined;
     if (top !== root && (await git(['check-ignore', root]))) return undefined;
-    return new RealRepository(program, git, root, top, gitDir, resolve(root, commonDir), format);
+    const moved = top !== root && !reachesAbove;
+    return new RealRepository(program, git, root, moved ? root : top, gitDir, resolve(root, commonDir), format, moved);
   }
 
   /** Returns a cheap test of whether `HEAD` and the refs are still as they are now. Call it before reading them. */
@@ -120,7 +123,7 @@ export class RealRepository {
   }
 
   async tracked(): Promise<Entry[]> {
-    return linesOf(await this.git(['ls-files', '--full-name', '-t', '--stage'])).map((line) => {
+    return (await this.listFiles(['-t', '--stage'])).map((line) => {
       const spelled = line.slice(line.indexOf('\t') + 1);
       const submodule = line.startsWith(SUBMODULE_MODE, 2) ? line.split(' ')[2] : undefined;
       return { spelled, submodule, skipped: line.startsWith('S') };
@@ -128,8 +131,12 @@ export class RealRepository {
   }
 
   async untracked(): Promise<Entry[]> {
-    const listed = linesOf(await this.git(['ls-files', '--full-name', '--others', '--exclude-standard']));
+    const listed = await this.listFiles(['--others', '--exclude-standard']);
     return listed.map((spelled) => ({ spelled, skipped: false }));
+  }
+
+  private async listFiles(options: readonly string[]): Promise<string[]> {
+    return linesOf(await this.git(['ls-files', ...(this.prefix ? ['--full-name'] : []), ...options]));
   }
 
   /** The outermost ignored paths, from the project root. */

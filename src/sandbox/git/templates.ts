@@ -45,6 +45,8 @@ export class Templates {
     private readonly root: string,
     private readonly folder: string,
     private readonly limits: Limits,
+    /** Whether the sandbox can put a `.git` above the project root. */
+    private readonly reachesAbove: boolean,
   ) {}
 
   /** The stores that a later command may get. */
@@ -76,7 +78,7 @@ export class Templates {
   }
 
   private async findRepository(): Promise<void> {
-    const found = await RealRepository.find(this.root);
+    const found = await RealRepository.find(this.root, this.reachesAbove);
     const identity = (real?: RealRepository) => `${real?.top}\0${real?.commonDir}\0${real?.objectFormat}`;
     if (identity(found) !== identity(this.real)) this.snapshot = this.history = undefined;
     this.real = found;
@@ -84,6 +86,7 @@ export class Templates {
 
   private async build(real: RealRepository, visibility: Visibility, history: boolean): Promise<Current> {
     const excluded = await excludedPatterns(real, visibility);
+    if (real.hasTopMoved) this.historyFailure = say.historyAboveProject;
     const withHistory = history && !this.historyFailure ? await this.tryHistory(real, visibility) : undefined;
     const template = withHistory ?? (await this.updateSnapshot(real, visibility));
     const failure = history && this.historyFailure ? [this.historyFailure] : [];
