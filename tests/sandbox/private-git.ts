@@ -43,7 +43,18 @@ function inBubblewrap(root, files, { binds, environment }, script) {
   const gitInstall = dirname(dirname(realpathSync(findProgram('git'))));
   const system = [...new Set(['/usr', '/bin', '/lib', '/lib64', gitInstall])].filter(existsSync);
   const args = [
-    ...['--unshare-all', '--cap-drop', 'ALL', '--die-with-parent', '--dev', '/dev', '--tmpfs', '/tmp'],
+    ...[
+      '--unshare-all',
+      '--cap-drop',
+      'ALL',
+      '--die-with-parent',
+      '--proc',
+      '/proc',
+      '--dev',
+      '/dev',
+      '--tmpfs',
+      '/tmp',
+    ],
     ...system.flatMap((path) => ['--ro-bind', path, path]),
     ...['--bind', files, root, '--chdir', root],
     ...binds.flatMap(({ source, target, writable }) => [writable ? '--bind' : '--ro-bind', source, target]),
