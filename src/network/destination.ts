@@ -1,0 +1,24 @@
+/** `host` is canonical: a lower-case ASCII name with no trailing dot, or an IP address with no brackets. */
+export interface Destination {
+  readonly host: string;
+  readonly port: number;
+}
+
+const AUTHORITY = /^(\[[\da-f:.]+\]|[^\s:@/\\?#%[\]]+)(?::(\d{1,5}))?$/i;
+const NAME = /^(?=.{1,253}$)[\w-]{1,63}(\.[\w-]{1,63})*$/;
+
+/** Reads `host:port`. Each spelling of a host gives the same result, and a malformed one gives none. */
+export function parseDestination(authority: string, defaultPort?: number): Destination | undefined {
+  const [, written, digits] = AUTHORITY.exec(authority) ?? [];
+  const port = Number(digits ?? defaultPort);
+  if (!written || !isPort(port) || !URL.canParse(`http://${written}`)) return undefined;
+  const host = new URL(`http://${written}`).hostname.replace(/\.$/, '');
+  if (host.startsWith('[')) return { host: host.slice(1, -1), port };
+  return NAME.test(host) ? { host, port } : undefined;
+}
+
+export const isPort = (port: number): boolean => Number.isInteger(port) && port >= 1 && port <= 65535;
+
+export function authorityOf({ host, port }: Destination, defaultPort?: number): string {
+  return `${host.includes(':') ? `[${host}]` : host}${port === defaultPort ? '' : `:${port}`}`;
+}

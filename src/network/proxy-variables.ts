@@ -1,0 +1,25 @@
+import type { Destination } from './destination.ts';
+
+interface ProxyAddress extends Destination {
+  readonly user: string;
+  readonly password: string;
+}
+
+const LOOPBACK = 'localhost,127.0.0.1,::1';
+
+/** The variables that tell programs to use a proxy, in the spellings that they read. */
+export function proxyVariables({ host, port, user, password }: ProxyAddress): Record<string, string> {
+  const url = `http://${user}:${password}@${host}:${port}`;
+  return {
+    http_proxy: url,
+    HTTP_PROXY: url,
+    https_proxy: url,
+    HTTPS_PROXY: url,
+    no_proxy: LOOPBACK,
+    NO_PROXY: LOOPBACK,
+    // Node's own `fetch` and `http` ignore the others without this.
+    NODE_USE_ENV_PROXY: '1',
+    // So does Yarn 2 and later.
+    YARN_HTTPS_PROXY: url,
+  };
+}

@@ -1,0 +1,128 @@
+import { errorCode, errorMessage, Problem } from '../base/problem.ts';
+import * as say from '../messages/network.ts';
+import { isPort } from './destination.ts';
+import { Keeper, type NetworkPrograms } from './keeper.ts';
+import { OUTSIDE, PortForward } from './ports.ts';
+import { type CommandProxy, HttpProxy, type ProxyOptions } from './proxy.ts';
+
+/** Asked about each connection, before it is carried across. If it throws, that is a refusal. */
+export type PortJudge = () => Promise<boolean>;
+
+export interface PortLease {
+  /** The last lease of a port to close stops the listening, and ends the connections. */
+  close(): void;
+}
+
+/** The policy key that asks for it. */
+type Direction = 'local_ports' | 'publish_ports';
+
+interface SharedPort {
+  readonly direction: Direction;
+  readonly forward: PortForward;
+  readonly listening: Promise<void>;
+  readonly holders: Set<{ judge: PortJudge }>;
+}
+
+/** A private network with nothing but a loopback, and the ways in and out of it. */
+export class TaskNetwork {
+  readonly #keeper: Keeper;
+  readonly #proxies = new Set<CommandProxy>();
+  readonly #ports = new Map<number, SharedPort>();
+
+  private constructor(keeper: Keeper) {
+    this.#keeper = keeper;
+  }
+
+  static async open(programs: NetworkPrograms): Promise<TaskNetwork> {
+    return new TaskNetwork(await Keeper.start(programs));
+  }
+
+  /**
+   * Put before a launcher's arguments, to run it in this network. It has every capability there,
+   * so it must be a sandbox, never the command itself. Once the network has ended, it runs nothing and fails.
+   */
+  get enter(): readonly string[] {
+    return this.#keeper.enter;
+  }
+
+  /** False once it is closed, or its keeper was killed. */
+  get alive(): boolean {
+    return this.#keeper.alive;
+  }
+
+  /** Starts a proxy for one command. Others in this network lack its secret. */
+  async proxy(options: ProxyOptions): Promise<CommandProxy> {
+    const proxy = await HttpProxy.start(this.#keeper, options);
+    const close = () => {
+      this.#proxies.delete(proxy);
+      proxy.close();
+    };
+    this.#proxies.add(proxy);
+    this.#requireAlive(close);
+    return { environment: proxy.environment, close };
+  }
+
+  /** Makes a port of the person's loopback appear inside, at the same number. */
+  forwardIn(port: number, judge: PortJudge): Promise<PortLease> {
+    return this.#lease('local_ports', port, judge);
+  }
+
+  /** Makes a port inside appear on the person's loopback, at the same number. */
+  publish(port: number, judge: PortJudge): Promise<PortLease> {
+    return this.#lease('publish_ports', port, judge);
+  }
+
+  async close(): Promise<void> {
+    for (const proxy of this.#proxies) proxy.close();
+    for (const { forward } of this.#ports.values()) forward.close();
+    await this.#keeper.stop();
+  }
+
+  async #lease(direction: Direction, port: number, judge: PortJudge): Promise<PortLease> {
+    if (!isPort(port)) throw new Problem('invalid_arguments', say.notAPort(port));
+    const shared = this.#ports.get(port) ?? this.#share(direction, port);
+    // Each side would pass a connection back to the other, without end.
+    if (shared.direction !== direction) throw new Problem('port_unavailable', say.portBothWays(port));
+    const holder = { judge };
+    shared.holders.add(holder);
+    const close = () => {
+      if (!shared.holders.delete(holder) || shared.holders.size > 0) return;
+      this.#ports.delete(port);
+      shared.forward.close();
+    };
+    await shared.listening.catch((error) => {
+      close();
+      throw error instanceof Problem ? error : portUnavailable(direction, port, error);
+    });
+    this.#requireAlive(close);
+    return { close };
+  }
+
+  #share(direction: Direction, port: number): SharedPort {
+    const holders: SharedPort['holders'] = new Set();
+    // A connection does not say which command made it. The newest holder answers for it.
+    const allowed = async () => (await [...holders].at(-1)?.judge()) ?? false;
+    const forward =
+      direction === 'local_ports'
+        ? new PortForward(port, this.#keeper, OUTSIDE, allowed)
+        : new PortForward(port, OUTSIDE, this.#keeper, allowed);
+    const shared = { direction, forward, holders, listening: forward.listen() };
+    this.#ports.set(port, shared);
+    return shared;
+  }
+
+  /** The network may have been closed while something was being opened in it. */
+  #requireAlive(undo: () => void): void {
+    if (this.alive) return;
+    undo();
+    throw new Problem('sandbox_failed', say.networkEnded);
+  }
+}
+
+function portUnavailable(direction: Direction, port: number, cause: unknown): Problem {
+  const code = errorCode(cause) ?? errorMessage(cause);
+  const taken = direction === 'local_ports' ? say.portTakenInside : say.portTakenOutside;
+  return new Problem('port_unavailable', code === 'EADDRINUSE' ? taken(port) : say.portFailed(direction, port, code), {
+    cause,
+  });
+}
