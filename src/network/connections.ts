@@ -34,17 +34,20 @@ export class Connections {
 
 /** Copies bytes both ways, no faster than they are read. Either end may stop writing and go on reading. */
 export function relay(one: Socket, other: Socket): void {
-  for (const [from, to] of [
-    [one, other],
-    [other, one],
-  ] as const) {
-    from.allowHalfOpen = true;
-    from.setNoDelay();
-    from.pipe(to);
-    const hangUp = () => {
-      to.destroySoon();
-    };
-    if (from.destroyed) hangUp();
-    else from.once('close', hangUp);
-  }
+  copy(one, other);
+  copy(other, one);
+}
+
+// Not `pipe`, which reads on while a small chunk waits to be sent. The next read may overwrite that chunk.
+function copy(from: Socket, to: Socket): void {
+  from.allowHalfOpen = true;
+  from.on('data', (chunk) => {
+    to.write(chunk, () => to.writableLength === 0 && from.resume());
+    if (to.writableLength > 0) from.pause();
+  });
+  from.setNoDelay().resume();
+  // Either may have happened while the other end was still being connected.
+  if (from.readableEnded) to.end();
+  if (from.destroyed) to.destroySoon();
+  from.once('end', () => to.end()).once('close', () => to.destroySoon());
 }

@@ -65,7 +65,9 @@ export class Keeper {
     // Only the keeper has /proc at this path too. `enter` goes through it, so it fails for a stranger with the same pid.
     const ownProc = `/dev/${randomUUID()}`;
     const args = [
-      ...['--unshare-user', '--unshare-net', '--uid', '0', '--gid', '0', '--cap-drop', 'ALL', '--die-with-parent'],
+      ...['--unshare-user', '--unshare-net', '--uid', '0', '--gid', '0', '--die-with-parent'],
+      // In its own namespace only, to open the ports below 1024 to every process there.
+      ...['--cap-drop', 'ALL', '--cap-add', 'CAP_NET_ADMIN'],
       ...['--ro-bind', '/', '/', '--dev', '/dev', '--bind', '/proc', ownProc],
       ...['--', process.execPath, '-e', KEEPER_SOURCE, ownProc],
     ];

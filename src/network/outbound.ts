@@ -11,6 +11,7 @@ import type { ParentProxy } from './parent-proxy.ts';
 
 // Node gives each address but the last 250 ms, which a distant server needs more than.
 const DIALLING = { autoSelectFamily: true, autoSelectFamilyAttemptTimeout: 2000 };
+const READ_BYTES = 1024 * 1024;
 
 /** Connects to one of the very addresses that were checked, so a second lookup cannot give another. */
 export async function connectDirectly(
@@ -19,12 +20,21 @@ export async function connectDirectly(
   connections: Connections,
 ): Promise<Socket> {
   const addresses = await checkedAddresses(host, allowance);
-  const socket = connect({
+  const socket: Socket = connect({
     ...DIALLING,
     host,
     port,
     // Not at once: a connection that fails in the same tick would report it before anyone listens.
     lookup: (_host, _options, found) => setImmediate(found, null, addresses),
+    // Reading into one large buffer, again and again, makes a download much cheaper. So whoever listens for `data`
+    // must copy a chunk, as Node's HTTP parser does, or pause until done with it, as `relay` does.
+    onread: {
+      buffer: Buffer.allocUnsafe(READ_BYTES),
+      callback(length, buffer) {
+        socket.emit('data', buffer.subarray(0, length));
+        return true;
+      },
+    },
   });
   return connections.connected(socket);
 }

@@ -117,7 +117,9 @@ export class HttpProxy implements CommandProxy {
     carry: (target: Target) => Promise<void>,
   ): Promise<Refusal | undefined> {
     // Not reported: git and others ask without the secret first.
-    if (digest(request.headers['proxy-authorization'] ?? '') !== digest(basicAuthorization(`${USER}:${this.#secret}`))) {
+    if (
+      digest(request.headers['proxy-authorization'] ?? '') !== digest(basicAuthorization(`${USER}:${this.#secret}`))
+    ) {
       return refusalOf(407, say.secretMissing.en);
     }
     const { host, port } = target ?? NOWHERE;
@@ -138,7 +140,10 @@ export class HttpProxy implements CommandProxy {
   }
 
   /** The one way out: judge, check the address, connect. */
-  async #connect(destination: Destination, scheme: 'http' | 'https'): Promise<{ socket: Socket; parent?: ParentProxy }> {
+  async #connect(
+    destination: Destination,
+    scheme: 'http' | 'https',
+  ): Promise<{ socket: Socket; parent?: ParentProxy }> {
     // One connection can carry any number of requests without waiting for their answers.
     if (this.#connecting >= MAX_CONNECTIONS) throw new Error('too many connections');
     this.#connecting++;

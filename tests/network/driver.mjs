@@ -29,7 +29,10 @@ export function startGate(internet, { ordinary = false, variables = {} } = {}) {
     PATH: `${dirname(node)}:/usr/local/bin:/usr/bin:/bin`,
     HOME: '/dev/shm',
     ...Object.fromEntries(
-      ['CURL_CA_BUNDLE', 'NODE_EXTRA_CA_CERTS', 'GIT_SSL_CAINFO'].map((name) => [name, internet.certificateFile]),
+      ['CURL_CA_BUNDLE', 'NODE_EXTRA_CA_CERTS', 'GIT_SSL_CAINFO', 'npm_config_cafile'].map((name) => [
+        name,
+        internet.certificateFile,
+      ]),
     ),
   };
   const gate = spawn(programs.nsenter, [...prefix, node, outfile], {
@@ -42,7 +45,10 @@ export function startGate(internet, { ordinary = false, variables = {} } = {}) {
   gate.on('message', ({ id, ...reply }) => waiting[id](reply));
   async function call(name, ...args) {
     const replied = new Promise((resolve) => gate.send({ id: waiting.push(resolve) - 1, name, args }));
-    const { result, error } = await Promise.race([replied, ended.then(() => ({ error: { message: 'The gate died.' } }))]);
+    const { result, error } = await Promise.race([
+      replied,
+      ended.then(() => ({ error: { message: 'The gate died.' } })),
+    ]);
     if (error) throw Object.assign(new Error(error.message), error);
     return result;
   }

@@ -45,11 +45,15 @@ export async function startInternet(hosts) {
   const tls = makeCertificate(folder, Object.keys(hosts));
 
   const addresses = new Set(entries.map(([address]) => address).filter((address) => !/^(127\.|::1$)/.test(address)));
-  const holder = spawn('unshare', [IS_ROOT ? '-nm' : '-Urnm', 'sh', '-ec', SET_UP, 'sh', process.execPath, '-e', HOLDER], {
-    cwd: folder,
-    env: { PATH: process.env.PATH, ADDRESSES: [...addresses].join(' ') },
-    stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
-  });
+  const holder = spawn(
+    'unshare',
+    [IS_ROOT ? '-nm' : '-Urnm', 'sh', '-ec', SET_UP, 'sh', process.execPath, '-e', HOLDER],
+    {
+      cwd: folder,
+      env: { PATH: process.env.PATH, ADDRESSES: [...addresses].join(' ') },
+      stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
+    },
+  );
   const ended = once(holder, 'exit').then(() => ['The made-up internet has ended; its error is above.']);
   async function answer() {
     const [error, handle] = await Promise.race([once(holder, 'message'), ended]);
@@ -64,7 +68,7 @@ export async function startInternet(hosts) {
     enter: ['nsenter', '-t', String(holder.pid), '-n', '-m', ...(IS_ROOT ? [] : ['-U', '--preserve-credentials'])],
     /** A key and a certificate for all the names, for `https.createServer`. */
     tls,
-    /** For NODE_EXTRA_CA_CERTS and the like. */
+    /** For NODE_EXTRA_CA_CERTS and the like. npm ignores that one where it has a `cafile`, so set npm_config_cafile too. */
     certificateFile: join(folder, 'cert.pem'),
     /** Makes a server of this process listen there, at a name or an address, and returns its port. One at a time. */
     async listen(server, host, port = 0) {
