@@ -1,3 +1,5 @@
+import { domainToASCII } from 'node:url';
+
 /** `host` is canonical: a lower-case ASCII name with no trailing dot, or an IP address with no brackets. */
 export interface Destination {
   readonly host: string;
@@ -9,10 +11,11 @@ const NAME = /^(?=.{1,253}$)[\w-]{1,63}(\.[\w-]{1,63})*$/;
 
 /** Reads `host:port`. Each spelling of a host gives the same result, and a malformed one gives none. */
 export function parseDestination(authority: string, defaultPort?: number): Destination | undefined {
-  const [, written, digits] = AUTHORITY.exec(authority) ?? [];
+  const [, written = '', digits] = AUTHORITY.exec(authority) ?? [];
   const port = Number(digits ?? defaultPort);
-  if (!written || !isPort(port) || !URL.canParse(`http://${written}`)) return undefined;
-  const host = new URL(`http://${written}`).hostname.replace(/\.$/, '');
+  const host = domainToASCII(written).replace(/\.$/, '');
+  // A few odd names turn into ASCII that is itself not valid.
+  if (!isPort(port) || domainToASCII(host) !== host) return undefined;
   if (host.startsWith('[')) return { host: host.slice(1, -1), port };
   return NAME.test(host) ? { host, port } : undefined;
 }

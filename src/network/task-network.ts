@@ -74,8 +74,12 @@ export class TaskNetwork {
 
   async close(): Promise<void> {
     for (const proxy of this.#proxies) proxy.close();
-    for (const { forward } of this.#ports.values()) forward.close();
     await this.#keeper.stop();
+    for (const { forward, listening } of this.#ports.values()) {
+      // A server that is closed while it starts to listen never says how that went.
+      await listening.catch(() => {});
+      forward.close();
+    }
   }
 
   async #lease(direction: Direction, port: number, judge: PortJudge): Promise<PortLease> {
