@@ -67,7 +67,8 @@ export function startGate(internet, { ordinary = false, variables = {} } = {}) {
     return Object.assign(result, { firstOutput: once(child.stdout, 'data').then(String) });
   }
 
-  const uid = String(ordinary ? NOBODY : process.getuid());
+  // Whoever made the internet is root in it.
+  const uid = String(ordinary ? NOBODY : 0);
   const sandbox = [
     ...[programs.bwrap, '--unshare-all', '--unshare-user', '--uid', uid, '--share-net', '--cap-drop', 'ALL'],
     ...['--die-with-parent', '--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],

@@ -45,15 +45,22 @@ export async function startInternet(hosts) {
   const tls = makeCertificate(folder, Object.keys(hosts));
 
   const addresses = new Set(entries.map(([address]) => address).filter((address) => !/^(127\.|::1$)/.test(address)));
-  const holder = spawn(
+  const [program, ...args] = [
     'unshare',
-    [IS_ROOT ? '-nm' : '-Urnm', 'sh', '-ec', SET_UP, 'sh', process.execPath, '-e', HOLDER],
-    {
-      cwd: folder,
-      env: { PATH: process.env.PATH, ADDRESSES: [...addresses].join(' ') },
-      stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
-    },
-  );
+    IS_ROOT ? '-nm' : '-Urnm',
+    'sh',
+    '-ec',
+    SET_UP,
+    'sh',
+    process.execPath,
+    '-e',
+    HOLDER,
+  ];
+  const holder = spawn(program, args, {
+    cwd: folder,
+    env: { PATH: process.env.PATH, ADDRESSES: [...addresses].join(' ') },
+    stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
+  });
   const ended = once(holder, 'exit').then(() => ['The made-up internet has ended; its error is above.']);
   async function answer() {
     const [error, handle] = await Promise.race([once(holder, 'message'), ended]);
