@@ -150,6 +150,40 @@ export function layerFull(megabytes: number): Text {
   );
 }
 
+export function tooManyProcesses(limit: number): Text {
+  return text(
+    `The command reached ${limit} processes and threads, so I stopped it and kept nothing. Run less at once, or ask the person to raise max_processes.`,
+    `コマンドのプロセスとスレッドが ${limit} 個に達したため、止めて何も反映していません。同時に動かす数を減らすか、max_processes を増やしてもらってください。`,
+  );
+}
+
+export function tooMuchMemory(megabytes: number): Text {
+  return text(
+    `The command used more than ${megabytes} MB of memory, so I stopped it and kept nothing. Run less at once, or ask the person to raise max_memory.`,
+    `コマンドのメモリ使用量が ${megabytes} MB を超えたため、止めて何も反映していません。同時に動かす数を減らすか、max_memory を増やしてもらってください。`,
+  );
+}
+
+export function noFilter(processor: string): Text {
+  return text(
+    `There is no system call filter for ${processor} processors, so commands run without one.`,
+    `${processor} のプロセッサー向けのシステムコールフィルターがないため、コマンドはフィルターなしで動きます。`,
+  );
+}
+
+export function needsBubblewrap(keys: readonly string[], sandboxed: boolean): Text {
+  const [en, ja] = [keys.join(', '), keys.join('、')];
+  return sentences(
+    sandboxed
+      ? text(`sandbox-runtime cannot provide ${en}.`, `sandbox-runtime では ${ja} を使えません。`)
+      : text(`Without a sandbox I cannot provide ${en}.`, `サンドボックスなしでは ${ja} を使えません。`),
+    text(
+      'Leave that out of the call or the policy, or run Duckgate on Linux with bubblewrap.',
+      '呼び出しやポリシーから外すか、bubblewrap のある Linux で Duckgate を動かしてください。',
+    ),
+  );
+}
+
 export function linkedDependencies(path: string): Text {
   const shown = visibleLine(path);
   return text(

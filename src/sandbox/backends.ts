@@ -4,19 +4,19 @@ import { join } from 'node:path';
 import { sha256 } from '../base/ids.ts';
 import { Presence } from '../store/presence.ts';
 import { CopyLayer } from './copy.ts';
-import type { Backend, Layer } from './layer.ts';
+import type { Backend, LiveLayer } from './layer.ts';
 import { OverlayLayer } from './overlay.ts';
 import { RuntimeLayer } from './runtime.ts';
-import { removeTree } from './tree.ts';
+import { clearTree, removeTree } from './tree.ts';
 
-export const BACKENDS: Readonly<Record<Backend, new (folder: string, root: string) => Layer>> = {
+export const BACKENDS: Readonly<Record<Backend, new (folder: string, root: string) => LiveLayer>> = {
   overlay: OverlayLayer,
   copy: CopyLayer,
   srt: RuntimeLayer,
 };
 
 // A process id would not do as a sign of life: a container that shares the state folder cannot see ours.
-const ownFolders = new Map<string, Presence>();
+const ownFolders = new Map<string, Presence | undefined>();
 process.on('exit', () => [...ownFolders.keys()].forEach(removeScratchFolder));
 
 /** A folder for layers, gone when this process ends. Those that a killed process left are cleared here. */
@@ -30,12 +30,21 @@ export function makeScratchFolder(stateFolder: string): string {
   mkdirSync(parent, { recursive: true, mode: 0o700 });
   const presence = new Presence(stateFolder);
   for (const owner of readdirSync(parent)) {
-    if (!presence.isAlive(owner)) removeScratchFolder(join(parent, owner));
+    const other = join(realpathSync(parent), owner);
+    if (!ownFolders.has(other) && !presence.isAlive(owner)) void clearScratchFolder(other);
   }
   const folder = join(realpathSync(parent), presence.owner);
   mkdirSync(folder, { mode: 0o700 });
   ownFolders.set(folder, presence);
   return folder;
+}
+
+/** For a folder that may hold a whole copy. What is left when this process ends is removed then. */
+export async function clearScratchFolder(folder: string): Promise<void> {
+  ownFolders.set(folder, ownFolders.get(folder));
+  // `removeScratchFolder` tries once more.
+  await clearTree(folder).catch(() => {});
+  removeScratchFolder(folder);
 }
 
 export function removeScratchFolder(folder: string): void {

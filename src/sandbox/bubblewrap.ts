@@ -2,21 +2,28 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { LaunchSpec } from './layer.ts';
+import type { Mounting } from './overlay-mount.ts';
 import { type Launch, shellArgv } from './process.ts';
 import { requireProgram } from './programs.ts';
+import { seccompFilter } from './seccomp.ts';
 import type { Machine } from './toolchains.ts';
 import { removeTree, statsAt, within } from './tree.ts';
 
 // Not the real home's path: toolchains are mounted there, and a command must not own the folders above a mount.
 const HOME = '/run/duckgate/home';
 
-export function isolationArgs(machine: Machine, before: readonly string[] = []): string[] {
+function isolationArgs(machine: Machine, before: readonly string[] = []): string[] {
   return [
     ...['--unshare-all', '--cap-drop', 'ALL', '--die-with-parent', '--new-session'],
     ...before,
     ...machine.mounts.flatMap((path) => ['--ro-bind', path, path]),
     ...[...machine.links].flatMap(([path, target]) => ['--symlink', target, path]),
   ];
+}
+
+/** A sandbox for a fixed script of our own, which sees `mounting` and the toolchains. */
+export function bareSandbox(root: string, machine: Machine, { before = [], args }: Mounting): string[] {
+  return [...before, requireProgram('bwrap', root), ...isolationArgs(machine), ...args];
 }
 
 /** The private `/tmp` outlives a command, which may have left a link where the next one needs a mount point. */
@@ -42,27 +49,32 @@ function clearMountPoints({ root, machine, binds, tmp }: LaunchSpec): void {
   }
 }
 
-/** `projectMount` puts the layer at the root's own path. */
-export function bubblewrapLaunch(spec: LaunchSpec, projectMount: readonly string[]): Launch {
-  const { root, stateFolder, machine, network, binds, enter, home, tmp, cwd, script } = spec;
+/** `project` puts the layer at the root's own path. */
+export function bubblewrapLaunch(spec: LaunchSpec, project: Mounting): Launch {
+  const { root, stateFolder, machine, network, binds, enter, home, tmp, cwd, script, setup } = spec;
   clearMountPoints(spec);
   const underSystem = [homedir(), stateFolder].filter((folder) => within('/usr', folder) && statsAt(folder));
+  const before = [...(enter ?? []), ...(project.before ?? [])];
+  const asThePerson = ['--unshare-user', '--uid', String(process.getuid?.()), '--gid', String(process.getgid?.())];
+  const filter = seccompFilter();
   return {
     argv: [
-      ...(enter ?? []),
+      ...before,
       requireProgram('bwrap', root),
       ...isolationArgs(machine, ['--bind', tmp, '/tmp']),
       ...(network || enter ? ['--share-net'] : []),
-      ...(enter ? ['--unshare-user', '--uid', String(process.getuid?.()), '--gid', String(process.getgid?.())] : []),
+      ...(before.length > 0 ? asThePerson : []),
       ...underSystem.flatMap((folder) => ['--tmpfs', folder]),
       ...['--proc', '/proc', '--dev', '/dev', '--bind', home, HOME],
-      ...projectMount,
+      ...project.args,
       ...binds.flatMap(({ source, target, writable }) => [writable ? '--bind' : '--ro-bind', source, target]),
+      ...(filter ? ['--seccomp', '5'] : []),
       ...['--remount-ro', '/', '--info-fd', '3', '--block-fd', '4', '--'],
-      ...shellArgv(root, cwd, script),
+      ...shellArgv(root, cwd, script, setup),
     ],
     // Not `--setenv`: anyone on the machine can read a process's arguments.
     environment: { ...spec.environment, HOME, TMPDIR: '/tmp' },
     reportsInit: true,
+    input: filter,
   };
 }

@@ -4,7 +4,7 @@ import { errorCode, Problem } from '../base/problem.ts';
 import { nameNotText, pathTooLong } from '../messages/sandbox.ts';
 import type { Launch } from './process.ts';
 import type { Machine } from './toolchains.ts';
-import { regainAccess, walk } from './tree.ts';
+import { regainAccess, type Weigh, walkLarge } from './tree.ts';
 import { unspellableNames, type View } from './view.ts';
 
 export type Backend = 'overlay' | 'copy' | 'srt';
@@ -24,6 +24,8 @@ export interface LaunchSpec {
   readonly root: string;
   readonly stateFolder: string;
   readonly script: string;
+  /** Shell lines that run in the sandbox before `script`. They may fail. */
+  readonly setup: readonly string[];
   readonly cwd: string;
   readonly environment: Readonly<Record<string, string>>;
   readonly network: boolean;
@@ -42,17 +44,30 @@ export interface Writes {
   readonly removed: readonly string[];
 }
 
-/** A throwaway place where one command at a time sees a view of the project, and writes to it. */
+/** What a command that has ended left behind. */
 export interface Layer {
   /** Where written files lie, by their path from the root. */
   readonly files: string;
-  /** Forgets what the last command wrote. Returns how many bytes `files` holds to begin with. */
-  prepare(view: View): number;
-  launch(spec: LaunchSpec): Launch | Promise<Launch>;
-  /** Call it only once every process of the command has ended. */
   writes(view: View): Writes;
-  /** Where the command sees the project, if not at its own path. */
+  /** Where the command saw the project, if not at its own path. */
   readonly alias?: string;
+}
+
+/** A throwaway place where one command at a time sees a view of the project, and writes to it. */
+export interface LiveLayer {
+  readonly alias?: string;
+  /** Fires with the cause if the layer can no longer serve its command. */
+  readonly signal?: AbortSignal;
+  /** Forgets what the last command wrote. */
+  prepare(view: View): Promise<void>;
+  launch(spec: LaunchSpec): Launch | Promise<Launch>;
+  /** What the command has written so far. */
+  size(weigh: Weigh): Promise<number>;
+  /**
+   * Moves what was written to the new folder `into`, so that the next command need not wait for the person's answer.
+   * Call it only once every process of the command has ended.
+   */
+  takeWrites(view: View, into: string): Promise<Writes>;
 }
 
 // Tools write these, so they must not be links into a read-only folder.
@@ -67,13 +82,13 @@ export function makeStandIn(folder: string, linkedTo: string | undefined): void 
 }
 
 /** Visits everything in a folder that a command has written to. */
-export function walkWritten(files: string, visit: (path: string, stats: Stats) => void): void {
+export async function walkWritten(files: string, visit: (path: string, stats: Stats) => void): Promise<void> {
   const checkNames = (folder: string) => {
     if (unspellableNames(join(files, folder)).length > 0) throw new Problem('bad_name', nameNotText(folder || '.'));
   };
   checkNames('');
   try {
-    walk(files, '', (path, stats) => {
+    await walkLarge(files, '', (path, stats) => {
       regainAccess(join(files, path), stats);
       if (stats.isDirectory()) checkNames(path);
       visit(path, stats);

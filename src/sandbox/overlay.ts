@@ -1,25 +1,26 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, linkSync, mkdirSync, readdirSync, type Stats } from 'node:fs';
+import { chmodSync, linkSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { childOf, parentOf } from '../files/paths.ts';
-import { bubblewrapLaunch, isolationArgs } from './bubblewrap.ts';
-import { type LaunchSpec, type Layer, makeStandIn, type Writes, walkWritten } from './layer.ts';
+import { bubblewrapLaunch } from './bubblewrap.ts';
+import { type LaunchSpec, type LiveLayer, makeStandIn, type Writes } from './layer.ts';
+import { mountOverlay } from './overlay-mount.ts';
+import { overlayWrites } from './overlay-writes.ts';
 import type { Launch } from './process.ts';
 import { requireProgram } from './programs.ts';
 import type { Machine } from './toolchains.ts';
-import { lookupIn, removeTree, statsAt } from './tree.ts';
-import { dependencyFolderOf, folderMode, type View } from './view.ts';
+import { breathe, clearTree, removeTree, sizeOf, statsAt, type Weigh } from './tree.ts';
+import { folderMode, type View } from './view.ts';
 
 // File systems limit how many names one file can have.
 const LINKS_PER_WHITEOUT = 30_000;
-const PRINT_MISSING = `while IFS= read -r -d '' p; do [[ -e $0/$p || -L $0/$p ]] || printf '%s\\0' "$p"; done`;
 
 /**
  * The project itself is the lowest layer, so nothing is copied. Above it lie a layer of whiteouts,
  * which make hidden paths absent, a layer of stand-ins, and the layer that takes the command's writes.
  */
-export class OverlayLayer implements Layer {
-  readonly files: string;
+export class OverlayLayer implements LiveLayer {
+  private readonly upper: string;
   private readonly work: string;
   private readonly whiteouts: string;
   private readonly standIns: string;
@@ -27,16 +28,16 @@ export class OverlayLayer implements Layer {
   private machine: Machine | undefined;
 
   constructor(private readonly folder: string) {
-    this.files = join(folder, 'upper');
+    this.upper = join(folder, 'upper');
     this.work = join(folder, 'work');
     this.whiteouts = join(folder, 'whiteouts');
     this.standIns = join(folder, 'stand-ins');
   }
 
-  prepare(view: View): number {
-    this.renew(this.files);
-    this.renew(this.work);
-    chmodSync(this.files, folderMode(view, ''));
+  async prepare(view: View): Promise<void> {
+    await this.renew(this.upper);
+    await this.renew(this.work);
+    chmodSync(this.upper, folderMode(view, ''));
 
     const absent: [string, Buffer][] = [...view.hidden.keys(), ...view.standIns.keys()].map((path) => [
       parentOf(path),
@@ -60,72 +61,49 @@ export class OverlayLayer implements Layer {
     const key = JSON.stringify([absent.map(([, path]) => path.toString('latin1')), [...modes], linked]);
     if (key !== this.layersKey) {
       this.layersKey = undefined;
-      this.buildLayers(view, absent, modes);
+      await this.buildLayers(view, absent, modes);
       this.layersKey = key;
     }
-    return 0;
   }
 
   launch(spec: LaunchSpec): Launch {
     const { root } = spec;
     this.machine = spec.machine;
-    return bubblewrapLaunch(spec, [...this.lowerLayers(root), '--overlay', this.files, this.work, root]);
+    const writable = { upper: this.upper, work: this.work };
+    return bubblewrapLaunch(spec, mountOverlay(root, { lower: this.lowerLayers(root), writable, target: root }));
   }
 
-  writes(view: View): Writes {
-    const written = new Map<string, Stats>();
-    const removed = new Set<string>();
-    chmodSync(this.files, 0o700);
-    walkWritten(this.files, (path, stats) => {
-      if (stats.isCharacterDevice()) removed.add(path);
-      else written.set(path, stats);
-    });
+  size(weigh: Weigh): Promise<number> {
+    return sizeOf(this.upper, weigh);
+  }
 
-    // A folder that was removed and made again is marked only by an attribute that Node cannot read.
-    // So we mount the layers once more, and ask which of the things that it held are gone.
-    const real = lookupIn(view.root);
-    const heldBefore = (folder: string): Iterable<string> => {
-      const unlisted = dependencyFolderOf(folder) && real(folder)?.isDirectory();
-      return unlisted ? readdirSync(join(view.root, folder)) : (view.folders.get(folder)?.children.keys() ?? []);
-    };
-    const doubtful = [...written]
-      .flatMap(([folder, stats]) => (stats.isDirectory() ? [...heldBefore(folder)].map((n) => childOf(folder, n)) : []))
-      .filter((path) => !written.has(path) && !removed.has(path) && !view.hidden.has(path));
-    // What the person removed meanwhile is missing too, but not by the command's doing.
-    const gone = this.missingAmong(view.root, doubtful).filter((path) => statsAt(join(view.root, path)));
-    return { written, removed: [...removed, ...gone] };
+  async takeWrites(view: View, into: string): Promise<Writes> {
+    chmodSync(this.upper, 0o700);
+    renameSync(this.upper, into);
+    return overlayWrites(view, '', [...this.lowerLayers(view.root), into], this.machine);
   }
 
   private lowerLayers(root: string): string[] {
-    return [root, this.whiteouts, this.standIns].flatMap((layer) => ['--overlay-src', layer]);
+    return [root, this.whiteouts, this.standIns];
   }
 
-  private missingAmong(root: string, paths: readonly string[]): string[] {
-    if (paths.length === 0 || !this.machine) return [];
-    const mount = [...this.lowerLayers(root), '--overlay-src', this.files, '--ro-overlay', root];
-    const shell = [requireProgram('bash', root), '--norc', '-c', PRINT_MISSING, root];
-    const answer = execFileSync(requireProgram('bwrap', root), [...isolationArgs(this.machine), ...mount, ...shell], {
-      env: {},
-      input: paths.map((path) => `${path}\0`).join(''),
-      stdio: 'pipe',
-      encoding: 'utf8',
-      maxBuffer: 2 ** 29,
-    });
-    return answer.split('\0').filter(Boolean);
-  }
-
-  private buildLayers(view: View, absent: readonly [string, Buffer][], modes: ReadonlyMap<string, number>): void {
-    this.renew(this.whiteouts);
-    this.renew(this.standIns);
+  private async buildLayers(
+    view: View,
+    absent: readonly [string, Buffer][],
+    modes: ReadonlyMap<string, number>,
+  ): Promise<void> {
+    await this.renew(this.whiteouts);
+    await this.renew(this.standIns);
     for (const folder of modes.keys()) mkdirSync(join(this.whiteouts, folder), { recursive: true });
     const whiteout = join(this.folder, 'whiteout');
-    absent.forEach(([, path], index) => {
+    for (const [index, [, path]] of absent.entries()) {
       if (index % LINKS_PER_WHITEOUT === 0) {
         removeTree(whiteout);
         execFileSync(requireProgram('mknod', view.root), [whiteout, 'c', '0', '0'], { env: {}, stdio: 'pipe' });
       }
       linkSync(whiteout, Buffer.concat([Buffer.from(`${this.whiteouts}/`), path]));
-    });
+      await breathe();
+    }
     for (const [path, { linkedTo }] of view.standIns) makeStandIn(join(this.standIns, path), linkedTo);
     for (const [folder, mode] of modes) {
       for (const place of [join(this.whiteouts, folder), join(this.standIns, folder)]) {
@@ -134,8 +112,8 @@ export class OverlayLayer implements Layer {
     }
   }
 
-  private renew(folder: string): void {
-    removeTree(folder);
+  private async renew(folder: string): Promise<void> {
+    await clearTree(folder);
     mkdirSync(folder, { recursive: true });
   }
 }

@@ -1,10 +1,23 @@
+import { totalmem } from 'node:os';
+import type { Text } from '../base/text.ts';
+import { needsBubblewrap } from '../messages/sandbox.ts';
 import type { CommandTerms } from '../policy/command-terms.ts';
 import { certificatePaths, environmentFor, type Reach } from './environment.ts';
 import type { Backend } from './layer.ts';
 import { installedToolchains } from './toolchains.ts';
 
+export const DEFAULT_PROCESSES = 4096;
+export const DEFAULT_MEMORY_BYTES = Math.floor(totalmem() * 0.75);
+
+/** What a policy can ask for that not every back end gives. Each is left out or empty unless the policy names it. */
+interface Demands {
+  readonly maxProcesses?: number;
+  readonly maxMemory?: number;
+  readonly localPorts?: readonly unknown[];
+}
+
 /** How one command runs, fixed before the person is asked. Plans are compared, so equal inputs give equal plans. */
-export interface SandboxPlan extends Omit<CommandTerms, 'toolchainPaths' | 'variables'> {
+export interface SandboxPlan extends Omit<CommandTerms & Demands, 'toolchainPaths' | 'variables'> {
   /** Left out where it runs in place, with no sandbox. */
   readonly backend?: Backend;
   readonly script: string;
@@ -12,7 +25,12 @@ export interface SandboxPlan extends Omit<CommandTerms, 'toolchainPaths' | 'vari
   readonly cwd: string;
   /** It is a job: it runs on a mirror of its own, which follows the project. */
   readonly background?: boolean;
+  /** The policy lists domains for it, which a proxy lets through. */
+  readonly online?: boolean;
   readonly reach: Reach;
+  /** The most processes and threads at once. Like `memoryBytes`, it holds under bubblewrap only. */
+  readonly processes: number;
+  readonly memoryBytes: number;
   /** What it sees of the machine, read-only. The folders that the project's dependencies link to come on top. */
   readonly mounts: readonly string[];
   readonly environment: Readonly<Record<string, string>>;
@@ -29,16 +47,40 @@ function toolchainsOf(root: string): string[] {
   return known.paths;
 }
 
-/** `online` says that the gate's proxy will carry its connections. */
 export function planSandbox(
   root: string,
-  { online, ...command }: Pick<SandboxPlan, 'backend' | 'script' | 'cwd' | 'background'> & { online?: boolean },
-  { toolchainPaths, variables, ...terms }: CommandTerms,
+  command: Pick<SandboxPlan, 'backend' | 'script' | 'cwd' | 'background' | 'online'>,
+  { toolchainPaths, variables, ...terms }: CommandTerms & Demands,
 ): SandboxPlan {
   const network = terms.network || !command.backend;
-  const reach = network ? 'network' : online ? 'proxy' : 'offline';
+  const reach = network ? 'network' : command.online ? 'proxy' : 'offline';
   const mounts = command.backend
     ? [...toolchainsOf(root), ...toolchainPaths, ...(reach === 'offline' ? [] : certificatePaths())]
     : [];
-  return { ...command, ...terms, network, reach, mounts, environment: environmentFor(variables, reach) };
+  return {
+    ...command,
+    ...terms,
+    network,
+    reach,
+    mounts,
+    processes: terms.maxProcesses ?? DEFAULT_PROCESSES,
+    memoryBytes: terms.maxMemory ?? DEFAULT_MEMORY_BYTES,
+    environment: environmentFor(variables, reach),
+  };
+}
+
+/** Why the plan's back end cannot run it as planned, if it cannot. */
+export function unsupportedBy(plan: SandboxPlan): Text | undefined {
+  const { backend } = plan;
+  if (backend === 'overlay' || backend === 'copy') return undefined;
+  const demands = {
+    background: plan.background,
+    domains: plan.online && !backend,
+    // With the whole network, every port is within reach already.
+    local_ports: plan.localPorts?.length && !(backend && plan.network),
+    max_processes: plan.maxProcesses,
+    max_memory: plan.maxMemory,
+  };
+  const unmet = Object.entries(demands).flatMap(([key, asked]) => (asked ? key : []));
+  return unmet.length > 0 ? needsBubblewrap(unmet, backend !== undefined) : undefined;
 }

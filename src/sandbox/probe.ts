@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorMessage, Problem } from '../base/problem.ts';
@@ -8,8 +7,10 @@ import { BACKENDS, makeScratchFolder, removeScratchFolder } from './backends.ts'
 import { environmentFor } from './environment.ts';
 import { GitKnowledge } from './ignored.ts';
 import type { Backend } from './layer.ts';
+import { bubblewrapMinor } from './overlay-mount.ts';
 import { runToEnd } from './process.ts';
 import { findProgram, quoted } from './programs.ts';
+import { seccompFilter } from './seccomp.ts';
 import { installedToolchains, machineFor } from './toolchains.ts';
 import { statsAt } from './tree.ts';
 import type { View } from './view.ts';
@@ -53,7 +54,7 @@ async function probe(root: string, stateFolder: string): Promise<SandboxProbe> {
         backend,
         summary: say.backendInUse(backend),
         failures,
-        warnings: [...warnings, ...versionWarning(root)],
+        warnings: [...warnings, ...(backend === 'srt' ? [] : bubblewrapWarnings(root))],
       };
     } catch (error) {
       failures.push({ backend, reason: error instanceof Problem ? error.text : verbatim(errorMessage(error)) });
@@ -70,7 +71,7 @@ async function tryBackend(backend: Backend, root: string, stateFolder: string): 
   try {
     const layer = new BACKENDS[backend](folder, root);
     const view = bareView(root, folder);
-    layer.prepare(view);
+    await layer.prepare(view);
     const [home, tmp] = [join(folder, 'home'), join(folder, 'tmp')];
     mkdirSync(home);
     mkdirSync(tmp);
@@ -85,6 +86,7 @@ async function tryBackend(backend: Backend, root: string, stateFolder: string): 
       root,
       stateFolder: state,
       script,
+      setup: [],
       cwd: root,
       environment,
       network: false,
@@ -98,7 +100,8 @@ async function tryBackend(backend: Backend, root: string, stateFolder: string): 
     const exitCode = await runToEnd(root, await layer.launch(spec), AbortSignal.timeout(PROBE_TIMEOUT_MS), (chunk) => {
       output += chunk;
     });
-    if (exitCode !== 0 || !layer.writes(view).written.has('.duckgate-probe')) throw new Error(output.trim());
+    if (exitCode !== 0 || !(await layer.takeWrites(view, join(folder, 'writes'))).written.has('.duckgate-probe'))
+      throw new Error(output.trim());
     const [inside, outside] = [output.trim(), findProgram('node', root)];
     const sameNode = !outside || inside === outside || inside.startsWith(layer.alias ?? root);
     return sameNode ? [] : [say.otherNodeInside(outside, inside)];
@@ -141,11 +144,12 @@ function smallFilesIn(root: string): string[] {
   return [...byOwner.values()];
 }
 
-function versionWarning(root: string): Text[] {
-  const bwrap = process.platform === 'linux' && findProgram('bwrap', root);
-  const printed = bwrap ? spawnSync(bwrap, ['--version'], { encoding: 'utf8', env: {} }).stdout : '';
-  const [version, major, minor] = /(\d+)\.(\d+)[.\d]*/.exec(printed ?? '') ?? [];
-  return version && Number(major) === 0 && Number(minor) < 12 ? [say.oldBubblewrap(version)] : [];
+function bubblewrapWarnings(root: string): Text[] {
+  const minor = bubblewrapMinor(root);
+  return [
+    ...(minor < 12 ? [say.oldBubblewrap(`0.${minor}`)] : []),
+    ...(seccompFilter() ? [] : [say.noFilter(process.arch)]),
+  ];
 }
 
 function appArmorRestricts(): boolean {

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { constants } from 'node:os';
+import type { Writable } from 'node:stream';
 import { setTimeout as pause } from 'node:timers/promises';
 import { Problem } from '../base/problem.ts';
 import { didNotStart } from '../messages/sandbox.ts';
@@ -16,6 +17,10 @@ export interface Launch {
   readonly reportsInit?: boolean;
   /** With `reportsInit`: the sandbox is set up at once, but the shell waits for this. */
   readonly ready?: Promise<unknown>;
+  /** Can be read from descriptor 5. */
+  readonly input?: Buffer;
+  /** Called for descriptor 6, which the launch then reads from. */
+  readonly onChannel?: (channel: Writable) => void;
   readonly cleanUp?: () => void;
 }
 
@@ -27,10 +32,10 @@ const DRAIN_MS = 1000;
  * The shell that a sandbox must start. A sandbox that fails exits 1 like any test,
  * so this first writes a sign of life, and only then joins standard error to the output.
  */
-export function shellArgv(root: string, cwd: string, script: string): string[] {
+export function shellArgv(root: string, cwd: string, script: string, setup: readonly string[] = []): string[] {
   const bash = requireProgram('bash', root);
   const prelude = `cd -- ${quoted(cwd)} && printf '\\006' && exec -a bash "$0" --norc -c "$1" 2>&1 3>&-`;
-  return [bash, '--norc', '-c', prelude, bash, script];
+  return [bash, '--norc', '-c', [...setup, prelude].join('\n'), bash, script];
 }
 
 const runningGroups = new Set<number>();
@@ -55,10 +60,10 @@ function isRunning(pid: number): boolean {
 }
 
 /** Runs outside the sandbox: starts two helpers, and then becomes the launch itself. */
-function starterScript(root: string, { reportsInit }: Launch): string {
+function starterScript(root: string, { reportsInit, input, onChannel }: Launch): string {
   return [
     // What our own parent left open would be a way past every mount.
-    `for fd in /dev/fd/*; do fd=\${fd##*/}; [[ $fd -le 4 ]] || eval "exec $fd<&-"; done`,
+    `for fd in /dev/fd/*; do fd=\${fd##*/}; [[ $fd -le ${onChannel ? 6 : input ? 5 : 4} ]] || eval "exec $fd<&-"; done`,
     // The helpers must be deaf to this from their first instant, as the command may be over before they are up.
     `trap '' TERM`,
     // Descriptor 4 closes when this process dies, however it dies. bubblewrap watches for that by itself.
@@ -76,16 +81,25 @@ export async function runToEnd(
   launch: Launch,
   signal: AbortSignal,
   onOutput: (chunk: Buffer) => void,
-  onStart?: () => void,
+  onStart?: (initPid: () => number) => void,
 ): Promise<number> {
   signal.throwIfAborted();
+  const pipeIf = (wanted: unknown) => (wanted ? 'pipe' : 'ignore');
   const child = spawn(
     requireProgram('bash', root),
     ['--norc', '-p', '-c', starterScript(root, launch), 'bash', ...launch.argv],
     {
       cwd: '/',
       env: launch.environment,
-      stdio: ['ignore', 'pipe', 'pipe', launch.reportsInit ? 'pipe' : 'ignore', 'pipe'],
+      stdio: [
+        'ignore',
+        'pipe',
+        'pipe',
+        pipeIf(launch.reportsInit),
+        'pipe',
+        pipeIf(launch.input),
+        pipeIf(launch.onChannel),
+      ],
       detached: true,
     },
   );
@@ -95,7 +109,7 @@ export async function runToEnd(
   child.stdout?.on('data', (chunk: Buffer) => {
     const first = !started && chunk.toString('latin1', 0, 1) === STARTED;
     started ||= first;
-    if (first) onStart?.();
+    if (first) onStart?.(initPid);
     onOutput(first ? chunk.subarray(1) : chunk);
   });
   child.stderr?.on('data', (chunk) => {
@@ -114,6 +128,11 @@ export async function runToEnd(
   });
   const group = child.pid;
   if (group === undefined) return exited;
+
+  const [input, channel] = child.stdio.slice(5) as (Writable | null)[];
+  // A launch that fails closes these unread, and its own complaint says more.
+  input?.on('error', () => {}).end(launch.input);
+  if (channel) launch.onChannel?.(channel.on('error', () => {}));
 
   const stop = () => {
     if (initPid()) kill(initPid());

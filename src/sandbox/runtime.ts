@@ -53,7 +53,7 @@ export class RuntimeLayer extends CopyLayer {
     const exports = assignments.map(([name, value]) => `export ${quoted(`${name}=${mapped(value)}`)}\n`);
     writeFileSync(variables, exports.join(''), { mode: 0o600 });
     const bash = requireProgram('bash', root);
-    const shell = shellArgv(root, mapped(spec.cwd), mapped(spec.script));
+    const shell = shellArgv(root, mapped(spec.cwd), mapped(spec.script), spec.setup);
     const command = ['/usr/bin/env', '-i', bash, '--norc', '-c', '. "$0" && exec "$@"', variables, ...shell];
 
     const helpers = join(dirname(createRequire(import.meta.url).resolve(`${PACKAGE}/package.json`)), 'vendor');

@@ -1,17 +1,20 @@
-import { existsSync, lstatSync, mkdirSync, mkdtempSync, realpathSync, statfsSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { Problem } from '../base/problem.ts';
 import type { Changeset } from '../files/change.ts';
 import * as say from '../messages/sandbox.ts';
-import { BACKENDS, makeScratchFolder, removeScratchFolder } from './backends.ts';
+import { clearScratchFolder, makeScratchFolder } from './backends.ts';
 import { collect } from './collect.ts';
-import type { Backend, Bind, Layer } from './layer.ts';
+import type { Backend, Bind, LaunchSpec, Layer, LiveLayer } from './layer.ts';
+import { LayerPool } from './layer-pool.ts';
+import { kernelLimits, Watchdog } from './limits.ts';
+import { Mirror } from './mirror.ts';
 import { Outputs } from './outputs.ts';
-import type { SandboxPlan } from './plan.ts';
+import { type SandboxPlan, unsupportedBy } from './plan.ts';
 import { runToEnd } from './process.ts';
 import { machineFor } from './toolchains.ts';
-import { outermost, regainAccess, removeTree, sizeOf, within } from './tree.ts';
+import { bytesOnDisk, CLOCK_TICK_MS, clearTree, outermost, regainAccess, type Weigh, within } from './tree.ts';
 import { type HiddenBecause, type View, Viewer } from './view.ts';
 
 /** Folders of the gate's own that a command is given, with the variables that tell of them. */
@@ -24,6 +27,8 @@ export interface Attachment {
 export interface Command extends SandboxPlan {
   /** Ends the command. Its reason is what `run` then throws. */
   readonly signal: AbortSignal;
+  /** Ends the command too, but as if it had been killed: `run` returns, and its changes count. */
+  readonly stop?: AbortSignal;
   /** See `LaunchSpec`. Only bubblewrap can use it. */
   readonly enter?: readonly string[];
   /** Name the gate's proxy. They win over the plan's variables. */
@@ -47,24 +52,19 @@ export interface Finished {
   release(): void;
 }
 
-const MEGABYTE = 2 ** 20;
-const DEFAULT_CAP_MB = 4096;
-const WATCH_EVERY_MS = 200;
-// File times lag the clock by up to a tick. A save that they date before the start is in before we read anything.
-const CLOCK_TICK_MS = 12;
-
-const freeBytes = (folder: string) => {
-  const { bavail, bsize } = statfsSync(folder);
-  return bavail * bsize;
-};
+const KILLED = 137;
 
 /** All that one task's commands share: a `HOME`, a `/tmp`, and layers that are used again. */
 export class TaskSandbox {
   private readonly folder: string;
   private readonly stateFolder: string;
   private readonly viewer: Viewer;
-  private readonly idleLayers: Layer[] = [];
-  private running = 0;
+  private readonly layers: LayerPool;
+  private readonly closing = new AbortController();
+  /** The commands whose processes are running. */
+  private readonly running = new Set<Command>();
+  /** How many commands have not been released. */
+  private held = 0;
 
   constructor(
     private readonly backend: Backend,
@@ -74,10 +74,11 @@ export class TaskSandbox {
     this.folder = makeScratchFolder(stateFolder);
     this.stateFolder = realpathSync(stateFolder);
     this.viewer = new Viewer(root, this.folder);
+    this.layers = new LayerPool(backend, root, this.folder);
   }
 
   get busy(): boolean {
-    return this.running > 0;
+    return this.held > 0;
   }
 
   /** Someone has cleared its folder away, and with it all that the layers remember having built. */
@@ -85,80 +86,60 @@ export class TaskSandbox {
     return !existsSync(this.folder);
   }
 
+  /** Ends its commands. Its folder goes once they have, as a tree that is still changing cannot be cleared safely. */
   close(): void {
-    removeScratchFolder(this.folder);
+    this.closing.abort(new Problem('sandbox_failed', say.stageLost));
+    if (!this.busy) void clearScratchFolder(this.folder);
   }
 
   async run(command: Command): Promise<Finished> {
-    const layer = this.idleLayers.pop() ?? new BACKENDS[this.backend](this.newFolder('stage'), this.root);
-    const personal = command.fresh ? this.newFolder('fresh') : join(this.folder, 'task');
-    this.running += 1;
+    const unsupported = unsupportedBy(command);
+    if (unsupported) throw new Problem('no_sandbox', unsupported);
+    const own = mkdtempSync(join(this.folder, 'command-'));
+    this.held += 1;
     const release = () => {
-      this.running -= 1;
-      this.idleLayers.push(layer);
-      if (command.fresh) removeTree(personal);
+      // What this cannot remove goes with the task.
+      const clearing = clearTree(own).catch(() => {});
+      this.held -= 1;
+      if (this.closing.signal.aborted) void clearing.then(() => this.close());
     };
     try {
-      return { ...(await this.runOn(layer, personal, command)), release };
+      return { ...(await this.runOnLayer(command, own)), release };
     } catch (error) {
       release();
       throw error;
     }
   }
 
-  private async runOn(layer: Layer, personal: string, command: Command): Promise<Omit<Finished, 'release'>> {
-    const { root, stateFolder } = this;
-    const { script, network, reach, enter } = command;
-    const cwd = join(root, command.cwd);
-    const startedAt = Date.now() + 1;
-    const seen = this.viewer.look(command.view);
-    const hiddenCwd = outermost(command.cwd, (at) => seen.hidden.has(at));
-    if (hiddenCwd) throw new Problem('cwd_hidden', say.folderHidden(hiddenCwd));
-    const { binds = [], environment: attached } = (await command.attach?.(seen)) ?? {};
-    // A mount needs a folder to stand on, and that folder is none of the command's changes.
-    const mountPoints = binds.flatMap(({ target }) => (within(root, target) ? relative(root, target) : []));
-    const view = { ...seen, standIns: new Map([...seen.standIns, ...mountPoints.map((at) => [at, {}] as const)]) };
-
-    const [home, tmp] = [join(personal, 'home'), join(personal, 'tmp')];
-    for (const folder of [home, tmp]) {
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
-      // An earlier command of the task may have locked it.
-      regainAccess(folder, lstatSync(folder));
+  private async runOnLayer(command: Command, own: string): Promise<Omit<Finished, 'release'>> {
+    const live = command.background
+      ? new Mirror(join(own, 'mirror'), this.root, this.backend === 'overlay')
+      : await this.layers.take(command.signal);
+    let overflowed = false;
+    try {
+      return await this.runOn(live, command, own);
+    } catch (error) {
+      overflowed = error instanceof Problem && error.code === 'too_large';
+      throw error;
+    } finally {
+      await (live instanceof Mirror ? live.stop() : this.layers.giveBack(live, overflowed));
     }
-    const machine = machineFor({ root, stateFolder, paths: command.mounts, reach, view });
-    const environment = { ...machine.variables, ...attached, ...command.environment, ...command.proxyVariables };
+  }
 
-    const untilTick = startedAt + CLOCK_TICK_MS - Date.now();
+  private async runOn(live: LiveLayer, command: Command, own: string): Promise<Omit<Finished, 'release'>> {
+    const began = Date.now() + 1;
+    const { shown, spec } = await this.setUp(command, command.fresh ? own : join(this.folder, 'task'));
+    // File times lag the clock. A save that they date before the start must be in before we read anything.
+    const untilTick = began + CLOCK_TICK_MS - Date.now();
     const ready = untilTick > 0 ? pause(untilTick) : undefined;
     // A copy reads the project's files as it is prepared. On an overlay only the command does, so the sandbox can start.
-    if (this.backend !== 'overlay') await ready;
-    const baseline = layer.prepare(view);
-    const launch = await layer.launch({
-      root,
-      stateFolder,
-      script,
-      cwd,
-      environment,
-      network,
-      machine,
-      binds,
-      enter,
-      home,
-      tmp,
-    });
+    if (this.backend !== 'overlay' || command.background) await ready;
+    await live.prepare(shown);
+    const exitCode = await this.runWatched(live, command, spec, ready);
 
-    const cap = this.watchSize(() => sizeOf(layer.files) - baseline + sizeOf(personal));
-    let exitCode: number;
-    try {
-      const signal = AbortSignal.any([command.signal, cap.signal]);
-      exitCode = await runToEnd(root, { ...launch, ready }, signal, command.onOutput, command.onStart);
-      cap.measure();
-      cap.signal.throwIfAborted();
-    } finally {
-      cap.stop();
-      if (cap.signal.aborted) for (const folder of [layer.files, personal]) removeTree(folder);
-    }
-
+    const { view, startedAt } = live instanceof Mirror ? await live.settle() : { view: shown, startedAt: began };
+    const { machine } = spec;
+    const layer = await takeLayer(live, view, join(own, 'writes'));
     const effects = () => {
       const { changes, outputs, dropped } = collect(layer, view, startedAt);
       return { changes, dropped, outputs: new Outputs(outputs, layer, view, machine, startedAt) };
@@ -166,33 +147,86 @@ export class TaskSandbox {
     return { exitCode, hidden: view.hidden, alias: layer.alias, effects };
   }
 
-  /** Adding up a tree is slow, so it is done only when the disk has lost enough room to make it worth it. */
-  private watchSize(used: () => number) {
-    let freeBefore = freeBytes(this.folder);
-    const capBytes = Math.min((Number(process.env.DUCKGATE_LAYER_MB) || DEFAULT_CAP_MB) * MEGABYTE, freeBefore / 2);
-    const overflow = new AbortController();
-    const full = () => new Problem('too_large', say.layerFull(Math.round(capBytes / MEGABYTE)));
-    const measure = () => {
-      // A copy that has vanished would read as a command that deleted every file.
-      if (this.lost) overflow.abort(new Problem('sandbox_failed', say.stageLost));
-      else if (used() > capBytes) overflow.abort(full());
-    };
-    const timer = setInterval(() => {
-      try {
-        const free = freeBytes(this.folder);
-        if (Math.abs(freeBefore - free) < capBytes / 8) return;
-        freeBefore = free;
-      } catch {
-        // Thrown from a timer, this would end the server. `measure` sees what is wrong.
-      }
-      measure();
-    }, WATCH_EVERY_MS);
-    return { signal: overflow.signal, measure, stop: () => clearInterval(timer) };
+  /** Works out what the command sees. `personal` holds its `HOME` and `/tmp`. */
+  private async setUp(command: Command, personal: string): Promise<{ shown: View; spec: LaunchSpec }> {
+    const { root, stateFolder } = this;
+    const { script, network, reach, enter } = command;
+    const seen = this.viewer.look(command.view);
+    const hiddenCwd = outermost(command.cwd, (at) => seen.hidden.has(at));
+    if (hiddenCwd) throw new Problem('cwd_hidden', say.folderHidden(hiddenCwd));
+    const { binds = [], environment: attached } = (await command.attach?.(seen)) ?? {};
+    // A mount needs a folder to stand on, and that folder is none of the command's changes.
+    const mountPoints = binds.flatMap(({ target }) => (within(root, target) ? relative(root, target) : []));
+    const shown = { ...seen, standIns: new Map([...seen.standIns, ...mountPoints.map((at) => [at, {}] as const)]) };
+
+    const [home, tmp] = [join(personal, 'home'), join(personal, 'tmp')];
+    for (const folder of [home, tmp]) {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      // An earlier command of the task may have locked it.
+      regainAccess(folder, lstatSync(folder));
+    }
+    const machine = machineFor({ root, stateFolder, paths: command.mounts, reach, view: shown });
+    const environment = { ...machine.variables, ...attached, ...command.environment, ...command.proxyVariables };
+    const setup = this.backend === 'srt' ? [] : kernelLimits(command);
+    const cwd = join(root, command.cwd);
+    const spec = { root, stateFolder, script, setup, cwd, environment, network, machine, binds, enter, home, tmp };
+    return { shown, spec };
   }
 
-  private newFolder(kind: string): string {
-    return mkdtempSync(join(this.folder, `${kind}-`));
+  private async runWatched(
+    live: LiveLayer,
+    command: Command,
+    spec: LaunchSpec,
+    ready: Promise<void> | undefined,
+  ): Promise<number> {
+    // Output is copied into the project with its holes filled in.
+    const weigh: Weigh = (path, stats) =>
+      Math.max(
+        bytesOnDisk(stats),
+        stats.size > bytesOnDisk(stats) && command.view.output(path, false) ? stats.size : 0,
+      );
+    const watchdog = new Watchdog(command, {
+      root: this.root,
+      folder: this.folder,
+      shared: [spec.home, spec.tmp],
+      hasCompany: () => !command.fresh && [...this.running].some((other) => other !== command && !other.fresh),
+      layerBytes: () => live.size(weigh),
+    });
+    const onStart = (initPid: () => number) => {
+      void watchdog.watch(initPid);
+      if (!command.background) this.layers.started();
+      command.onStart?.();
+    };
+    const launch = { ...(await live.launch(spec)), ready };
+    const endings = [command.signal, command.stop, this.closing.signal, watchdog.signal, live.signal];
+    this.running.add(command);
+    try {
+      return await runToEnd(
+        this.root,
+        launch,
+        AbortSignal.any(endings.flatMap((signal) => signal ?? [])),
+        command.onOutput,
+        onStart,
+      );
+    } catch (error) {
+      if (command.stop?.aborted && error === command.stop.reason) return KILLED;
+      throw error;
+    } finally {
+      this.running.delete(command);
+      await watchdog.finish();
+    }
   }
+}
+
+/** Writes that cannot be taken fail only when they are asked for, so that the exit code still comes back. */
+async function takeLayer(live: LiveLayer, view: View, files: string): Promise<Layer> {
+  const writes = await live.takeWrites(view, files).then(
+    (taken) => () => taken,
+    (error) => () => {
+      throw error;
+    },
+  );
+  return { files, alias: live.alias, writes };
 }
 
 const MOST_SANDBOXES = 4;

@@ -11,6 +11,8 @@ import {
   type Stats,
   unlinkSync,
 } from 'node:fs';
+import { unlink } from 'node:fs/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { errorCode } from '../base/problem.ts';
 import { childOf, parentOf } from '../files/paths.ts';
 
@@ -65,6 +67,42 @@ export function walk(root: string, folder: string, visit: (path: string, stats: 
   }
 }
 
+const SLICE_MS = 5;
+let sliceEnds = 0;
+/** A file larger than this is copied or removed off the main thread. For a small one that would cost more. */
+export const LARGE_BYTES = 2 ** 20;
+
+/** Long work awaits this at each step. Every few milliseconds it lets the server answer others. */
+export async function breathe(): Promise<void> {
+  if (performance.now() < sliceEnds) return;
+  await nextTurn();
+  sliceEnds = performance.now() + SLICE_MS;
+}
+
+/** What `read` gives, unless its path has gone or is closed to us. */
+export function ifReadable<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM'].includes(errorCode(error) ?? '')) return undefined;
+    throw error;
+  }
+}
+
+/** `walk` for a tree of any size. It does not hold up the server, and passes over what it cannot read. */
+export async function walkLarge(
+  root: string,
+  folder: string,
+  visit: (path: string, stats: Stats) => unknown,
+): Promise<void> {
+  for (const name of ifReadable(() => readdirSync(`${root}/${folder}`)) ?? []) {
+    await breathe();
+    const path = childOf(folder, name);
+    const stats = ifReadable(() => statsAt(`${root}/${path}`));
+    if (stats && (await visit(path, stats)) !== false && stats.isDirectory()) await walkLarge(root, path, visit);
+  }
+}
+
 /** A command can take our own access to its files away. `stats` still tells the mode that it left. */
 export function regainAccess(path: string | Buffer, stats: Stats): void {
   const needed = stats.isDirectory() ? 0o700 : 0o400;
@@ -74,27 +112,43 @@ export function regainAccess(path: string | Buffer, stats: Stats): void {
 // Leaves room for the state folder's own path and one more name, within the 1,024 bytes of macOS.
 const DEEPEST_BYTES = 256;
 
-/** Removes something of Duckgate's own, whatever modes, names and depth a command left in it. */
-export function removeTree(path: string | Buffer): void {
+/** All that `path` holds and then itself, each for the caller to remove before it asks for the next. */
+function* forRemoval(path: string | Buffer): Generator<[Buffer, Stats]> {
   const top = Buffer.from(path);
   const waiting: Buffer[] = [];
-  const remove = (place: Buffer) => {
+  function* visit(place: Buffer): Generator<[Buffer, Stats]> {
     const stats = statsAt(place);
     if (!stats) return;
-    if (!stats.isDirectory()) return unlinkSync(place);
-    regainAccess(place, stats);
-    if (place.length > top.length + DEEPEST_BYTES) {
-      // No call takes a path past the system's limit, so what lies deeper is brought up first.
-      const nearer = below(top, Buffer.from(randomUUID()));
-      renameSync(place, nearer);
-      waiting.push(nearer);
-      return;
+    if (stats.isDirectory()) {
+      regainAccess(place, stats);
+      if (place.length > top.length + DEEPEST_BYTES) {
+        // No call takes a path past the system's limit, so what lies deeper is brought up first.
+        const nearer = below(top, Buffer.from(randomUUID()));
+        renameSync(place, nearer);
+        waiting.push(nearer);
+        return;
+      }
+      for (const name of readdirSync(place, { encoding: 'buffer' })) yield* visit(below(place, name));
+      if (place === top) for (const folder of waiting) yield* visit(folder);
     }
-    for (const name of readdirSync(place, { encoding: 'buffer' })) remove(below(place, name));
-    if (place === top) for (const folder of waiting) remove(folder);
-    rmdirSync(place);
-  };
-  remove(top);
+    yield [place, stats];
+  }
+  yield* visit(top);
+}
+
+/** Removes something of Duckgate's own, whatever modes, names and depth a command left in it. */
+export function removeTree(path: string | Buffer): void {
+  for (const [place, stats] of forRemoval(path)) (stats.isDirectory() ? rmdirSync : unlinkSync)(place);
+}
+
+/** `removeTree` for a tree of any size. It does not hold up the server. */
+export async function clearTree(path: string | Buffer): Promise<void> {
+  for (const [place, stats] of forRemoval(path)) {
+    if (stats.isDirectory()) rmdirSync(place);
+    else if (stats.size > LARGE_BYTES) await unlink(place);
+    else unlinkSync(place);
+    await breathe();
+  }
 }
 
 /** Compares two files piece by piece, as they may be too large to hold. */
@@ -117,19 +171,23 @@ export function sameBytes(one: string, other: string): boolean {
   }
 }
 
+const SMALLEST_ON_DISK = 4096;
+// What lies in a folder with a longer path may be too long to open.
+const LONGEST_FOLDER_BYTES = (process.platform === 'linux' ? 4096 : 1024) - 258;
+
+/** The holes in a sparse file take no room. */
+export const bytesOnDisk = (stats: Stats): number => Math.max(stats.blocks * 512, SMALLEST_ON_DISK);
+
+/** How many bytes an entry counts for. */
+export type Weigh = (path: string, stats: Stats) => number;
+
 /** What a folder holds, in bytes. It may be changing, so what cannot be read is passed over. */
-export function sizeOf(folder: string): number {
-  const SMALLEST_ON_DISK = 4096;
+export async function sizeOf(folder: string, weigh: Weigh = (_, stats) => bytesOnDisk(stats)): Promise<number> {
   let bytes = 0;
-  try {
-    for (const name of readdirSync(folder)) {
-      const stats = statsAt(`${folder}/${name}`);
-      bytes += Math.max(stats?.size ?? 0, SMALLEST_ON_DISK);
-      if (stats?.isDirectory()) bytes += sizeOf(`${folder}/${name}`);
-    }
-  } catch {
-    // Gone or closed meanwhile.
-  }
+  await walkLarge(folder, '', (path, stats) => {
+    bytes += weigh(path, stats);
+    return Buffer.byteLength(folder + path) < LONGEST_FOLDER_BYTES;
+  });
   return bytes;
 }
 
@@ -140,3 +198,5 @@ export function touchedAfter(stats: Stats, time: number): boolean {
 
 /** File times lag the clock by up to a tick, so what changed this recently could change again unnoticed. */
 export const SETTLING_MS = 50;
+/** One such tick, at the longest. */
+export const CLOCK_TICK_MS = 12;
