@@ -40,8 +40,10 @@ export function openGate(options: GateOptions = {}): Gate {
   return {
     instructions: () => instructionsFor(gate),
     tools: () => gate.tools(),
-    call: (tool, args, { signal, onProgress, wait = ask && Number.POSITIVE_INFINITY } = {}) =>
-      gate.call(tool, args, { signal, onProgress, wait, channel }),
+    call: (tool, args, options) => {
+      const { signal, onProgress, wait = ask && Number.POSITIVE_INFINITY } = options ?? {};
+      return gate.call(tool, args, { signal, onProgress, wait, channel });
+    },
     check: (tool, args) => check(project, toolSources(), { tool, args, role, mode }),
     async close() {
       await gate.close();

@@ -5,7 +5,8 @@ import { visibleLine } from '../base/visible.ts';
 import { notice } from '../messages/upstream.ts';
 import type { Project } from '../project/project.ts';
 import { appendLog } from '../store/log.ts';
-import { type Request, requestRow } from './requests.ts';
+import { requestRow } from '../store/requests.ts';
+import type { Request } from './requests.ts';
 
 const LONGEST_SUMMARY = 200;
 

@@ -3,7 +3,8 @@ import { maskSecrets } from '../base/secrets.ts';
 import type { Changeset, Entry } from '../files/change.ts';
 import type { CommandLine } from '../shell/line.ts';
 import { appendLog } from '../store/log.ts';
-import type { Store } from '../store/store.ts';
+import { deleteRefusal, insertRefusal, latestRefusals, type Refusal, refusalsAbout } from '../store/refusals.ts';
+import type { Store, StoreReader } from '../store/store.ts';
 import { findTask, isRunning } from '../store/tasks.ts';
 
 /** What a no is remembered by. It holds hashes, so no secret outlives the question. */
@@ -65,17 +66,7 @@ export function valueKey(value: unknown, label: string): DenialKey {
   return { subject, effects: [subject], label };
 }
 
-export interface Refusal {
-  /** The id of the call that was declined or undone. */
-  readonly id: string;
-  readonly task: string | null;
-  readonly label: string;
-  readonly comment: string | null;
-  readonly created: number;
-  readonly until: number;
-}
-
-const stillHolds = (store: Store, { until, task }: Refusal) =>
+const stillHolds = (store: StoreReader, { until, task }: Refusal) =>
   until > Date.now() || (task !== null && isRunning(findTask(store, task)));
 
 export function remember(
@@ -87,10 +78,8 @@ export function remember(
   const comment = refusal.comment && maskSecrets(refusal.comment);
   const now = Date.now();
   for (const { subject, effects, label } of denialKeys) {
-    store.run(
-      'INSERT INTO refusals VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
-      ...[refusal.id, refusal.task, subject, JSON.stringify(effects), maskSecrets(label), comment, now, now + atLeast],
-    );
+    const row = { ...refusal, comment, label: maskSecrets(label), created: now, until: now + atLeast };
+    insertRefusal(store, row, subject, effects);
   }
 }
 
@@ -101,33 +90,26 @@ export interface Recollection {
   readonly related: readonly string[];
 }
 
-export function recall(store: Store, denialKeys: readonly DenialKey[]): Recollection {
+export function recall(store: StoreReader, denialKeys: readonly DenialKey[]): Recollection {
   const refusals = denialKeys
-    .flatMap(({ subject }) =>
-      store.all<Refusal & { effects: string }>('SELECT * FROM refusals WHERE subject = ?', subject),
-    )
+    .flatMap(({ subject }) => refusalsAbout(store, subject))
     .filter((refusal) => stillHolds(store, refusal));
   if (refusals.length === 0) return { related: [] };
   const present = new Set(denialKeys.flatMap(({ effects }) => effects));
-  const same = refusals.find((refusal) => {
-    const effects: string[] = JSON.parse(refusal.effects);
-    // An undo leaves no effects: it makes the file worth a question, and forbids nothing.
-    return effects.length > 0 && effects.every((effect) => present.has(effect));
-  });
+  // An undo leaves no effects: it makes the file worth a question, and forbids nothing.
+  const same = refusals.find(({ effects }) => effects.length > 0 && effects.every((effect) => present.has(effect)));
   return { same, related: [...new Set(refusals.map(({ label }) => label))] };
 }
 
 /** The noes that still hold, one for each call. */
 export function activeRefusals(store: Store): Refusal[] {
-  const sql = `SELECT id, task, group_concat(DISTINCT label) AS label, comment, created, until FROM refusals
-               WHERE effects != '[]' GROUP BY id ORDER BY created DESC LIMIT 500`;
-  return store.all<Refusal>(sql).filter((refusal) => stillHolds(store, refusal));
+  return latestRefusals(store).filter((refusal) => stillHolds(store, refusal));
 }
 
 /** Lifts a no. False if there was none. */
 export function reopen(store: Store, id: string): boolean {
   return store.transaction(() => {
-    if (store.run('DELETE FROM refusals WHERE id = ?', id).changes === 0) return false;
+    if (!deleteRefusal(store, id)) return false;
     appendLog(store, { id: newId(), role: 'person', tool: 'reopen', status: 'done', subject: id });
     return true;
   });

@@ -1,9 +1,10 @@
+import type { Code } from './codes.ts';
 import type { Text } from './text.ts';
 
 /** An error that we expected. Its text names the cause and the next step; `code` is for programs. */
 export class Problem extends Error {
   constructor(
-    readonly code: string,
+    readonly code: Code,
     readonly text: Text,
     options?: ErrorOptions,
   ) {

@@ -1,14 +1,20 @@
 import { Problem } from '../base/problem.ts';
 import { compose, lines, type Text } from '../base/text.ts';
+import { statOrNothing } from '../files/paths.ts';
 import * as say from '../messages/doctor.ts';
+import { errorsNoted, wayOut } from '../messages/recovery.ts';
 import { entryLists, type PolicyData } from '../policy/schema.ts';
 import type { Project } from '../project/project.ts';
 import { probeSandbox } from '../sandbox/probe.ts';
-import { verifyLog } from '../store/log.ts';
+import { diagnosticsFile } from '../store/diagnostics.ts';
+import { checkLogWritable, verifyLog } from '../store/log.ts';
+import { recover } from '../workspace/journal.ts';
 import { checkEndpoints } from './endpoints.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
 import { inspectClients } from './inspect.ts';
 import { connectOptions } from './wiring.ts';
+
+const DAY = 86_400_000;
 
 /** A check that meets a `Problem` has found it. */
 async function attempt(fix: Text, check: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
@@ -34,11 +40,13 @@ function checkAcceptance(project: Project): Finding[] {
 }
 
 function checkStore({ store }: Project): Finding[] {
-  // Taking the write lock shows that a call could be recorded, without recording anything.
-  store.transaction(() => store.run('UPDATE log_head SET seq = seq'));
+  checkLogWritable(store);
   const { broken_at: brokenAt, rows } = verifyLog(store);
+  const noted = diagnosticsFile(store.folder);
+  const hasNews = Date.now() - (statOrNothing(noted)?.mtimeMs ?? 0) < DAY;
   return [
     brokenAt ? fail('log_broken', say.logBroken(brokenAt)) : ok('store_works', say.storeWorks(store.folder, rows)),
+    ...(hasNews ? [warn('errors_noted', errorsNoted(noted))] : []),
   ];
 }
 
@@ -61,6 +69,7 @@ export async function checkup(project: Project): Promise<Record<string, Finding[
   const passed = (findings: Finding[]) => findings.every(({ level }) => level !== 'fail');
   const policy = await attempt(say.mendPolicy, () => checkPolicy(project));
   const store = await attempt(say.thenCheckAgain, () => checkStore(project));
+  if (passed(store)) store.push(...(await attempt(wayOut, () => recover(project).then(() => []))));
   const isReadable = passed(policy) && !store.some(({ code }) => code === 'store_unavailable');
   const acceptance = isReadable ? await attempt(say.acceptPolicy, () => checkAcceptance(project)) : [];
   const inForce = isReadable ? (project.accepted() ?? project.policyFile.valid()) : undefined;

@@ -18,6 +18,42 @@ export interface FileChange {
 /** Applied whole or not at all. A folder that goes away lists everything in it too; missing parents are made. */
 export type Changeset = readonly FileChange[];
 
+/** A file that is known by its size and time, as there may be too many or too large ones to hold. */
+export interface FileStamp {
+  readonly type: 'stamp';
+  readonly size: number;
+  readonly modified: number;
+  readonly mode: number;
+  /** Of a new one: the absolute path that it is copied from. */
+  readonly source?: string;
+}
+
+/** A `FileChange`, or the like for a file whose content is not held. */
+export interface PathChange {
+  readonly path: string;
+  readonly before: Entry | FileStamp | null;
+  readonly after: Entry | FileStamp | null;
+}
+
+/** `from` and `to` are commits, or the empty tree. */
+export interface BranchSwitch {
+  readonly name: string;
+  readonly from: string;
+  readonly to: string;
+}
+
+/** All that one action does to the project. It is applied whole or not at all. */
+export interface Update {
+  /** What undo can take back. */
+  readonly changes: Changeset;
+  /** What it cannot: build output, or the files of another branch. */
+  readonly copies: readonly PathChange[];
+  readonly branch?: BranchSwitch;
+}
+
+export const isFolder = (entry: PathChange['before']) => entry?.type === 'folder';
+export const byPath = (a: PathChange, b: PathChange) => (a.path < b.path ? -1 : 1);
+
 export function sameEntry(a: Entry | null, b: Entry | null): boolean {
   if (a?.type === 'file' && b?.type === 'file') return a.mode === b.mode && a.bytes.equals(b.bytes);
   if (a?.type === 'symlink' && b?.type === 'symlink') return a.target === b.target;

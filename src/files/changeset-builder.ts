@@ -1,10 +1,9 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { LIMITS } from '../base/limits.ts';
 import * as say from '../messages/files.ts';
-import { changesetTooLarge, fileTooLarge, LIMITS } from '../messages/limits.ts';
+import { changesetTooLarge, fileTooLarge } from '../messages/limits.ts';
 import { type Changeset, type Entry, sameEntry } from './change.ts';
 import { contentFor, type Replacement, replaceIn } from './edit.ts';
-import { defaultMode, readEntry } from './entries.ts';
+import { defaultMode } from './entries.ts';
 import { childOf, isInside, parentOf } from './paths.ts';
 
 interface Slot {
@@ -23,7 +22,7 @@ export class ChangesetBuilder {
 
   /** Errors call a path by `labelOf`. */
   constructor(
-    private readonly root: string,
+    private readonly files: { read(path: string, label: string): Entry | null; namesIn(folder: string): string[] },
     private readonly labelOf: (path: string) => string,
   ) {}
 
@@ -94,7 +93,7 @@ export class ChangesetBuilder {
     if (slot) return slot;
     // A symlink or file that the builder turns into a folder has nothing below it on disk.
     const parent = path === '' ? undefined : this.slot(parentOf(path));
-    const before = !parent || parent.before?.type === 'folder' ? readEntry(this.root, path, this.labelOf(path)) : null;
+    const before = !parent || parent.before?.type === 'folder' ? this.files.read(path, this.labelOf(path)) : null;
     slot = { before, after: before, children: [] };
     parent?.children.push(path);
     this.slots.set(path, slot);
@@ -111,7 +110,7 @@ export class ChangesetBuilder {
 
   private load(path: string): void {
     if (this.slot(path).before?.type !== 'folder') return;
-    for (const name of readdirSync(join(this.root, path))) this.load(childOf(path, name));
+    for (const name of this.files.namesIn(path)) this.load(childOf(path, name));
   }
 
   private fileAt(path: string) {

@@ -1,5 +1,6 @@
+import { LIMITS } from '../base/limits.ts';
 import { doesNotFit, manyMatches, noMatch, notText } from '../messages/files.ts';
-import { fileTooLarge, LIMITS, tooManyMatches } from '../messages/limits.ts';
+import { fileTooLarge, tooManyMatches } from '../messages/limits.ts';
 import { decodeText, encoderFor } from './encoding.ts';
 
 const withLf = (text: string) => text.replaceAll('\r\n', '\n');

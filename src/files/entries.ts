@@ -1,8 +1,9 @@
 import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { LIMITS } from '../base/limits.ts';
 import { errorCode } from '../base/problem.ts';
 import { fileFault, notRegular } from '../messages/files.ts';
-import { fileTooLarge, LIMITS } from '../messages/limits.ts';
+import { fileTooLarge } from '../messages/limits.ts';
 import type { Entry } from './change.ts';
 
 const PERMISSION_BITS = 0o7777;

@@ -82,11 +82,15 @@ function checkSpelling(path: string): void {
   if (tooLong || /[\0\p{Cs}]/u.test(path)) throw badPath();
 }
 
-/**
- * Where `path` really leads. It starts `from` a folder of the project, unless it is absolute.
- * Moving or deleting acts on a symlink itself, and sets `followLast` to false.
- */
-export function resolvePlace(root: string, path: string, { from = '', followLast = true } = {}): Place {
+export interface ResolveOptions {
+  /** The folder of the project that a relative path starts in. */
+  readonly from?: string;
+  /** Moving or deleting acts on a symlink itself, and sets this to false. */
+  readonly followLast?: boolean;
+}
+
+/** Where `path` really leads. */
+export function resolvePlace(root: string, path: string, { from = '', followLast = true }: ResolveOptions = {}): Place {
   checkSpelling(path);
   const label = path === '' ? '.' : path;
   if (path === '~' || path.startsWith('~/')) return { real: null, label };

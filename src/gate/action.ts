@@ -1,23 +1,40 @@
-import type { Grant } from '../approvals/grants.ts';
 import type { DenialKey } from '../approvals/refusals.ts';
+import type { Code } from '../base/codes.ts';
 import { Problem } from '../base/problem.ts';
 import type { Description } from '../base/question.ts';
 import type { Language, Text } from '../base/text.ts';
 import type { Changeset } from '../files/change.ts';
 import type { AuthContext, Effect } from '../policy/effects.ts';
-import type { Permissions } from '../policy/permissions.ts';
-import type { Project } from '../project/project.ts';
-import type { AgentSession } from '../tasks/agent-session.ts';
-import type { Outcome, Progress, ToolDescription } from './outcome.ts';
+import type { Grant } from '../store/grants.ts';
+import type { StoreReader } from '../store/store.ts';
+import type { SessionReader } from '../tasks/agent-session.ts';
+import type { WorkspaceReader } from '../workspace/workspace.ts';
+import type { Outcome } from './outcome.ts';
+
+/** What `prepare` gets. Nothing in it can change a file or a record. */
+export interface PrepareContext {
+  readonly auth: AuthContext;
+  readonly workspace: WorkspaceReader;
+  readonly store: StoreReader;
+  readonly session: SessionReader;
+  readonly language: Language;
+  /** Fires when the call is cancelled, or the server ends. */
+  readonly signal: AbortSignal;
+}
 
 /** A call, worked out exactly. Making one changes nothing. */
 export interface Action<Plan> {
   /** What `decide` judges. */
   readonly effects: readonly Effect[];
-  /** What `perform` needs. It gets it back only inside a `Permit`. */
+  /**
+   * All that `perform` needs, the policy's say included. If the policy changes while the person is asked, the action
+   * is prepared again, and the yes holds only if the two plans are deeply equal.
+   */
   readonly plan: Plan;
   /** For the log: a path, a command. */
   readonly subject: string;
+  /** More fields for the row that records its start. */
+  readonly logged?: Record<string, unknown>;
   /** Called only if the person is asked. */
   describe(): Description | Promise<Description>;
   /** The files that it changes. They spend the task's budget. */
@@ -31,7 +48,7 @@ export interface Action<Plan> {
   /** What `a` would grant, where that does not follow from the effects. */
   readonly grant?: Grant;
   /** Throws `stale` if the world has moved on since the action was prepared. Runs just before it is recorded. */
-  verify?(): void;
+  verify?(auth: AuthContext): void;
 }
 
 /**
@@ -47,30 +64,10 @@ export class PrepareError extends Problem {
   }
 }
 
-declare const recorded: unique symbol;
-
-/** Proof that an action was decided, answered and recorded. Only the route makes one. */
-export interface Permit<Plan> {
-  readonly [recorded]: true;
-  readonly plan: Plan;
-  /** The call's id. */
-  readonly id: string;
-  readonly task: string;
-}
-
-export interface Context {
-  readonly project: Project;
-  readonly session: AgentSession;
-  /** As of this step. */
-  readonly auth: AuthContext;
-  readonly language: Language;
-  /** Fires when the call is cancelled, or the server ends. */
-  readonly signal: AbortSignal;
-}
-
 /** How a step ended. The status is `done` unless it says otherwise. */
-export interface Result extends Partial<Omit<Outcome, 'id' | 'text' | 'status'>> {
+export interface Result extends Partial<Omit<Outcome, 'id' | 'text' | 'status' | 'code'>> {
   readonly status?: Exclude<Outcome['status'], 'pending'>;
+  readonly code?: Code;
   readonly text: Text | string;
   /** A text too long for the reply. `wait` gives it out piece by piece. */
   readonly whole?: string;
@@ -80,40 +77,3 @@ export interface Result extends Partial<Omit<Outcome, 'id' | 'text' | 'status'>>
 
 /** A result with nothing left to fill in. */
 export type StepResult = Result & { readonly status: Exclude<Outcome['status'], 'pending'>; readonly text: string };
-
-export interface Step<Plan> {
-  prepare(context: Context): Action<Plan> | Promise<Action<Plan>>;
-  perform(permit: Permit<Plan>, run: Run): Result | Promise<Result>;
-}
-
-export interface Run extends Context {
-  progress(progress: Progress): void;
-  /** Sends a further action of this call, such as what a command changed, down the same route. It never throws. */
-  follow<Plan>(step: Step<Plan>): Promise<StepResult>;
-}
-
-export interface Tool {
-  readonly name: string;
-  /** Whether the role has it at all. */
-  offeredTo(permissions: Permissions): boolean;
-  /** With no permissions, the policy cannot be read just now. */
-  describe(permissions: Permissions | undefined): ToolDescription;
-  /** Binds the agent's arguments. Throws a `Problem` if they do not fit. */
-  bind(args: Record<string, unknown>): Step<unknown> | Promise<Step<unknown>>;
-}
-
-export interface SourceContext {
-  readonly project: Project;
-  readonly session: AgentSession;
-  /** The accepted policy's, if there is one. Nothing may be started on the word of any other. */
-  readonly accepted: Permissions | undefined;
-}
-
-/** Where tools come from: Duckgate's own, or other servers. */
-export interface ToolSource {
-  list(context: SourceContext): readonly Tool[] | Promise<readonly Tool[]>;
-  find(name: string, context: SourceContext): Tool | undefined | Promise<Tool | undefined>;
-  /** Calls `listener` when its tools change for a reason other than the policy. */
-  onChange?(listener: () => void): void;
-  close?(): Promise<void>;
-}

@@ -1,8 +1,9 @@
-import { answerRequest, type Request, requestRow } from '../approvals/requests.ts';
+import { answerRequest, type Request } from '../approvals/requests.ts';
 import { errorMessage, Problem } from '../base/problem.ts';
 import type { Answer } from '../base/question.ts';
 import * as say from '../messages/outcomes.ts';
 import type { Project } from '../project/project.ts';
+import { requestRow } from '../store/requests.ts';
 import type { Call } from './call.ts';
 import type { Outcome, Progress } from './outcome.ts';
 
@@ -48,11 +49,14 @@ function failAsking(call: Call, serial: number, error: unknown): void {
     call.cancel(new Problem('approval_failed', say.askingFailed(errorMessage(error))));
 }
 
-function isOpen(project: Project, request: Request): boolean {
+/** Whether the call is about to run or to end: it is cancelled, or an answer is stored and not yet acted on. */
+function isSettling({ store }: Project, { state, signal }: Call): boolean {
+  if (signal.aborted || state.name === 'answered') return true;
   try {
-    return requestRow(project.store, request.serial)?.state === 'open';
+    return state.name === 'asking' && requestRow(store, state.request.serial)?.state !== 'open';
   } catch {
-    return true;
+    // The call that is waiting meets the same fault, and ends with it.
+    return false;
   }
 }
 
@@ -103,15 +107,15 @@ export function awaitOutcome(
         leave(call.outcome);
         return;
       }
-      if (call.phase === 'preparing' || call.phase === 'quick' || call.signal.aborted) return;
+      const { state } = call;
+      const isQuick = state.name === 'preparing' || (state.name === 'running' && state.quick);
+      if (isQuick || isSettling(project, call)) return;
 
-      const { request, requestClosed } = call;
-      // An answer that is stored, and not yet noticed, is about to be acted on.
-      if (call.phase === 'asking' && !(request && isOpen(project, request))) return;
-      if (request && requestClosed && ![call.offered, lastOffered].includes(request.serial)) {
+      if (state.name === 'asking' && ![call.offered, lastOffered].includes(state.request.serial)) {
+        const { request, closed } = state;
         const channel =
           options.channel && request.channels.includes(options.channel.name) ? options.channel : undefined;
-        if (channel) void offer(request, channel, requestClosed);
+        if (channel) void offer(request, channel, closed);
         else if (!request.channels.includes('inbox')) call.cancel(new Problem('approval_failed', say.nobodyToAsk));
       }
 
@@ -121,9 +125,7 @@ export function awaitOutcome(
       overdue = false;
       timer = setTimeout(() => {
         overdue = true;
-        const settling =
-          call.signal.aborted || (call.phase === 'asking' && !(call.request && isOpen(project, call.request)));
-        if (!settling) leave(pending(project, call));
+        if (!isSettling(project, call)) leave(pending(project, call));
       }, wait);
     }
 

@@ -1,9 +1,44 @@
 import { fingerprint } from '../approvals/refusals.ts';
 import type { Request } from '../approvals/requests.ts';
 import { newId } from '../base/ids.ts';
+import type { Risk } from '../policy/names.ts';
+import type { LogEntry } from '../store/log.ts';
 import type { Outcome, Progress } from './outcome.ts';
 
 const LONGEST_PURPOSE = 2000;
+
+export type CallState =
+  | { readonly name: 'preparing' }
+  /** `closed` fires when the request is settled. */
+  | { readonly name: 'asking'; readonly request: Request; readonly closed: AbortSignal }
+  /** The question has closed, and the call is about to run or to end. */
+  | { readonly name: 'answered' }
+  /** `quick` is unasked work of low risk, which a caller simply waits for. */
+  | { readonly name: 'running'; readonly quick: boolean }
+  | { readonly name: 'ended'; readonly outcome: Outcome };
+
+type CallEvent =
+  | { readonly type: 'ask'; readonly request: Request; readonly closed: AbortSignal }
+  | { readonly type: 'close' }
+  | { readonly type: 'start'; readonly risk: Risk }
+  | { readonly type: 'end'; readonly outcome: Outcome };
+
+/** A call of several steps goes round again: it can ask, or start, while it is running. */
+function transition(state: CallState, event: CallEvent): CallState {
+  if (state.name === 'ended' || (state.name === 'asking') !== (event.type === 'close')) {
+    throw new Error(`a call that is ${state.name} cannot ${event.type}`);
+  }
+  switch (event.type) {
+    case 'ask':
+      return { name: 'asking', request: event.request, closed: event.closed };
+    case 'close':
+      return { name: 'answered' };
+    case 'start':
+      return { name: 'running', quick: event.risk === 'low' && state.name === 'preparing' };
+    case 'end':
+      return { name: 'ended', outcome: event.outcome };
+  }
+}
 
 /** One call of a tool. It lives on after its caller has been told `pending`. */
 export class Call {
@@ -12,20 +47,16 @@ export class Call {
   private readonly controller = new AbortController();
   private readonly watchers = new Set<(progress?: Progress) => void>();
   private identity: string | undefined;
+  private current: CallState = { name: 'preparing' };
 
-  /** `quick` is work of low risk, which is simply waited for. */
-  phase: 'preparing' | 'asking' | 'quick' | 'running' = 'preparing';
-  /** The question that is open now. */
-  request: Request | undefined;
-  /** Fires when that question closes. */
-  requestClosed: AbortSignal | undefined;
   /** The serial of the last question that a caller's channel took. */
   offered: number | undefined;
   hasAsked = false;
   usesPurpose = false;
   /** What its first action was about, for the log. */
   subject: string | undefined;
-  outcome: Outcome | undefined;
+  /** The start of a read. It is logged with the call's end, and the reply waits for that. */
+  unloggedStart: LogEntry | undefined;
   /** Whether a caller has been given the outcome. */
   delivered = false;
 
@@ -35,6 +66,19 @@ export class Call {
   ) {
     const purpose = typeof args.purpose === 'string' ? args.purpose : '';
     this.purpose = purpose.length > LONGEST_PURPOSE ? `${purpose.slice(0, LONGEST_PURPOSE)}…` : purpose;
+  }
+
+  get state(): CallState {
+    return this.current;
+  }
+
+  /** The question that is open now. */
+  get request(): Request | undefined {
+    return this.current.name === 'asking' ? this.current.request : undefined;
+  }
+
+  get outcome(): Outcome | undefined {
+    return this.current.name === 'ended' ? this.current.outcome : undefined;
   }
 
   get signal(): AbortSignal {
@@ -52,13 +96,9 @@ export class Call {
     this.controller.abort(reason);
   }
 
-  enter(phase: Call['phase']): void {
-    this.phase = phase;
-    this.notify();
-  }
-
-  end(outcome: Outcome): void {
-    this.outcome = outcome;
+  advance(event: CallEvent): void {
+    this.current = transition(this.current, event);
+    this.hasAsked ||= event.type === 'ask';
     this.notify();
   }
 

@@ -5,10 +5,13 @@ import type { Verdict } from '../policy/effects.ts';
 import { formatRule, InvalidPolicy, type Policy } from '../policy/parse.ts';
 import type { Project } from '../project/project.ts';
 import { AgentSession, type SessionOptions } from '../tasks/agent-session.ts';
-import { type Context, PrepareError, type ToolSource } from './action.ts';
+import { liveWorkspace } from '../workspace/live.ts';
+import { PrepareError } from './action.ts';
+import { verdictOn } from './authorize.ts';
+import { type CallContext, forPrepare } from './call-context.ts';
 import type { Check } from './outcome.ts';
-import { endingOf } from './results.ts';
-import { verdictOn } from './route.ts';
+import { resultOfError } from './results.ts';
+import type { ToolSource } from './tool.ts';
 import { findTool, WAIT } from './toolbox.ts';
 
 export interface Trial extends SessionOptions {
@@ -21,14 +24,14 @@ export interface Trial extends SessionOptions {
 async function verdictFor(
   sources: readonly ToolSource[],
   { tool: name, args }: Trial,
-  context: Context,
+  context: CallContext,
 ): Promise<Verdict> {
   const { project, session, auth } = context;
   if (name === WAIT.name) return decide(auth, [{ kind: 'bookkeeping' }]);
   const tool = await findTool(sources, { project, session, accepted: undefined }, auth.policy.accepted, name);
   try {
     const step = await tool.bind({ purpose: '-', ...args });
-    return verdictOn(await step.prepare(context), context, auth);
+    return verdictOn(await step.prepare(forPrepare(context)), context);
   } catch (error) {
     if (!(error instanceof PrepareError)) throw error;
     const verdict = decide(auth, error.effects);
@@ -42,20 +45,26 @@ export async function check(project: Project, sources: readonly ToolSource[], tr
   const session = new AgentSession(project, trial);
   try {
     const auth = session.imaginedAuth(trial.policy);
-    const context = { project, session, auth, language, signal: new AbortController().signal };
+    const context = {
+      project,
+      store: project.store,
+      workspace: liveWorkspace(project),
+      session,
+      auth,
+      language,
+      signal: new AbortController().signal,
+    };
     const { verdict, risk, rule, reason, code } = await verdictFor(sources, trial, context);
     return { verdict, risk, rule: rule ? formatRule(rule) : null, reason: reason[language], code };
   } catch (error) {
     const rule = error instanceof InvalidPolicy ? error.mistakes[0]?.rule : undefined;
-    const { code, text } = endingOf(error, language);
+    const { code, text } = resultOfError(error);
     return {
       verdict: 'deny',
       risk: 'high',
       rule: rule ? formatRule(rule) : null,
-      reason: error instanceof Problem ? error.text[language] : text,
+      reason: (error instanceof Problem ? error.text : text)[language],
       code,
     };
-  } finally {
-    await session.leave();
   }
 }

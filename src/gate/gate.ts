@@ -1,26 +1,27 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PolicyWatch } from '../approvals/policy-watch.ts';
 import type { Request } from '../approvals/requests.ts';
-import { errorMessage, Problem } from '../base/problem.ts';
+import { errorCode } from '../base/problem.ts';
 import type { Answer } from '../base/question.ts';
-import { verbatim } from '../base/text.ts';
+import type { Text } from '../base/text.ts';
 import * as say from '../messages/outcomes.ts';
 import { noSuchText } from '../messages/running.ts';
 import { InvalidPolicy } from '../policy/parse.ts';
 import { type Permissions, permissionsOf } from '../policy/permissions.ts';
 import type { Project } from '../project/project.ts';
-import { type LogEntry, readLog } from '../store/log.ts';
+import { readLog } from '../store/log.ts';
 import { AgentSession, type SessionOptions } from '../tasks/agent-session.ts';
-import { recover } from '../workspace/journal.ts';
-import type { SourceContext, StepResult, ToolSource } from './action.ts';
+import { liveWorkspace } from '../workspace/live.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { StepResult } from './action.ts';
 import { awaitOutcome, type CallOptions, deliverAnswer } from './await-outcome.ts';
 import { Call } from './call.ts';
-import { EndingsLog } from './call-log.ts';
+import { CallLog } from './call-log.ts';
 import { pieceAt } from './long-text.ts';
 import type { Outcome, ToolDescription } from './outcome.ts';
-import { endingOf } from './results.ts';
+import { inLanguage, resultOfError } from './results.ts';
 import { route } from './route.ts';
-import { targetsOf } from './targets.ts';
+import type { SourceContext, ToolSource } from './tool.ts';
 import { findTool, offeredTools, WAIT } from './toolbox.ts';
 
 const DEFAULT_WAIT = 45_000;
@@ -35,7 +36,9 @@ export class Gate {
   /** Calls whose caller was told `pending`, for `wait`. */
   private readonly awaited = new Map<string, Call>();
   private readonly longTexts = new Map<string, string>();
-  private readonly endings: EndingsLog;
+  private readonly workspace: Workspace;
+  private readonly log: CallLog;
+  private readonly firstRecovery: Promise<void>;
   private latest: Call | undefined;
   private closed = false;
 
@@ -46,12 +49,9 @@ export class Gate {
   ) {
     this.session = new AgentSession(project, options);
     this.watch = new PolicyWatch(project, this.session.role);
-    this.endings = new EndingsLog(project.store);
-    try {
-      recover(project);
-    } catch {
-      // The server stays up. Each call tries again, and says what is wrong.
-    }
+    this.workspace = liveWorkspace(project);
+    this.log = new CallLog(project.store, this.session);
+    this.firstRecovery = this.recover();
   }
 
   /**
@@ -84,9 +84,16 @@ export class Gate {
   }
 
   /** Never throws: whatever happens is an outcome. */
-  async call(tool: string, args: Record<string, unknown> = {}, options: CallOptions = {}): Promise<Outcome> {
-    if (tool === WAIT.name && args.offset) return this.readOn(String(args.id ?? ''), Number(args.offset));
-    if (tool === WAIT.name) return this.wait(String(args.id ?? ''), options);
+  async call(tool: string, given?: Record<string, unknown> | null, options: CallOptions = {}): Promise<Outcome> {
+    // A program can pass anything, whatever the types say.
+    const args = given ?? {};
+    if (typeof tool !== 'string' || typeof args !== 'object' || Array.isArray(args))
+      return this.misuse(say.argumentsNotObject);
+    if (tool === WAIT.name) {
+      const [id, offset] = [args.id ?? '', args.offset ?? 0];
+      if (![id, offset].every((value) => ['string', 'number'].includes(typeof value))) return this.misuse(say.badWait);
+      return offset ? this.readOn(String(id), Number(offset)) : this.wait(String(id), options);
+    }
     const call = new Call(tool, args);
     const twin = this.running.size > 0 || this.latest?.delivered === false ? await this.twinOf(call) : undefined;
     if (twin) return this.awaitOutcome(twin, options);
@@ -120,8 +127,26 @@ export class Gate {
     const calls = [...this.running];
     for (const call of calls) call.cancel();
     await Promise.all(calls.map((call) => call.until(() => call.outcome !== undefined)));
-    this.endings.flush();
-    await Promise.allSettled([this.session.leave(), ...this.sources.map((source) => source.close?.())]);
+    await this.firstRecovery;
+    await this.log.catchUp();
+    this.session.leave();
+    for (const closed of await Promise.allSettled(
+      [this.workspace, ...this.sources].map(async (part) => part.close?.()),
+    )) {
+      if (closed.status === 'rejected') this.project.store.passOver('closing the gate', closed.reason);
+    }
+  }
+
+  private misuse(mistake: Text): Outcome {
+    return { id: '', status: 'failed', code: 'invalid_arguments', text: say.notDone(mistake)[this.project.language()] };
+  }
+
+  /** If it fails, reads go on. A step that writes tries again, and is denied with the cause. */
+  private recover(signal?: AbortSignal): Promise<void> {
+    return this.workspace.recover(signal).catch((error) => {
+      // A failing store is told to every caller.
+      if (errorCode(error) === 'recovery_failed') this.project.store.passOver('recovering', error);
+    });
   }
 
   private acceptedPermissions(): Permissions | undefined {
@@ -141,7 +166,7 @@ export class Gate {
       other.tool === call.tool &&
       (other.usesPurpose ? isDeepStrictEqual(other.args, call.args) : other.fingerprint === call.fingerprint);
     const twin = attempt(() => candidates.find((other) => !other.signal.aborted && isRepeatOf(other)));
-    await twin?.until(() => twin.phase !== 'preparing' || twin.outcome !== undefined);
+    await twin?.until(() => twin.state.name !== 'preparing');
     const worthJoining = twin?.outcome?.status !== 'expired' && twin?.outcome?.status !== 'declined';
     return twin?.hasAsked && worthJoining && isRepeatOf(twin) ? twin : undefined;
   }
@@ -181,26 +206,25 @@ export class Gate {
   }
 
   private async run(call: Call): Promise<void> {
-    const { project, session } = this;
-    let result: StepResult;
-    try {
-      project.store.refresh();
-      const auth = this.auth();
-      recover(project);
-      const tool = await findTool(
-        this.sources,
-        this.sourceContext(auth.policy.accepted),
-        auth.policy.accepted,
-        call.tool,
-      );
-      const language = project.languageOf(auth.policy.accepted.policy);
-      const step = await tool.bind(call.args);
-      result = await route(call, step, { project, session, auth, language, signal: call.signal });
-    } catch (error) {
-      result = endingOf(error, project.language());
-    }
+    const routed = await this.route(call).catch((error) => inLanguage(resultOfError(error), this.project.language()));
+    const { logged: _, whole, ...result } = await this.log.conclude(call, routed, () => this.project.language());
+    if (whole) this.longTexts.set(call.id, whole);
+    for (const old of this.longTexts.keys()) if (this.longTexts.size > LONG_TEXTS_KEPT) this.longTexts.delete(old);
     this.running.delete(call);
-    call.end(this.conclude(call, result));
+    call.advance({ type: 'end', outcome: { ...result, id: call.id } });
+  }
+
+  private async route(call: Call): Promise<StepResult> {
+    const { project, session, workspace } = this;
+    const { store } = project;
+    const { signal } = call;
+    store.refresh();
+    await this.recover(signal);
+    const auth = this.auth();
+    const { accepted } = auth.policy;
+    const tool = await findTool(this.sources, this.sourceContext(accepted), accepted, call.tool);
+    const language = project.languageOf(accepted.policy);
+    return route(call, await tool.bind(call.args), { project, store, workspace, session, auth, language, signal });
   }
 
   private auth() {
@@ -211,41 +235,6 @@ export class Gate {
     } catch (error) {
       this.watch.look();
       throw error;
-    }
-  }
-
-  private conclude(call: Call, { logged, whole, ...result }: StepResult): Outcome {
-    const { id, tool, args } = call;
-    if (whole) this.longTexts.set(id, whole);
-    for (const old of this.longTexts.keys()) if (this.longTexts.size > LONG_TEXTS_KEPT) this.longTexts.delete(old);
-    const { code, exit_code } = result;
-    const named = [args.path, args.command, args.from, args.operation].find((value) => typeof value === 'string');
-    const subject = call.subject ?? named?.slice(0, 1000);
-    const entry: LogEntry = {
-      id,
-      role: this.session.role,
-      task: this.session.taskId,
-      tool,
-      status: code === 'cancelled' && call.phase === 'asking' ? 'withdrawn' : result.status,
-      subject,
-      targets: targetsOf(args, subject),
-      purpose: call.purpose || undefined,
-      code,
-      exit_code,
-      ...logged,
-    };
-    // A read has its start on record and changes nothing, so its reply need not wait for the row of its end.
-    if (call.phase === 'quick' && result.status === 'done') {
-      this.endings.appendSoon(entry);
-      return { ...result, id };
-    }
-    try {
-      this.endings.append(entry);
-      return { ...result, id };
-    } catch (error) {
-      if (result.status !== 'done') return { ...result, id };
-      const note = say.endUnrecorded(error instanceof Problem ? error.text : verbatim(errorMessage(error)));
-      return { ...result, id, text: `${result.text}\n${note[this.project.language()]}` };
     }
   }
 }

@@ -1,5 +1,5 @@
+import { LIMITS } from '../base/limits.ts';
 import type { Language } from '../base/text.ts';
-import { LIMITS } from '../messages/limits.ts';
 import { cutHere } from '../messages/running.ts';
 
 // The rest of a reply is for what is said about the text.

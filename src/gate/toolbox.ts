@@ -1,10 +1,9 @@
+import { Problem } from '../base/problem.ts';
 import { unlistedTool } from '../messages/verdicts.ts';
-import { denied } from '../policy/decide.ts';
 import { parsePolicy } from '../policy/parse.ts';
 import { type Permissions, permissionsOf } from '../policy/permissions.ts';
-import type { SourceContext, Tool, ToolSource } from './action.ts';
 import type { ToolDescription } from './outcome.ts';
-import { deniedBy } from './results.ts';
+import type { SourceContext, Tool, ToolSource } from './tool.ts';
 
 /** It performs nothing, so the gate answers it itself. */
 export const WAIT: ToolDescription = {
@@ -48,5 +47,5 @@ export async function findTool(
     if (tool?.offeredTo(permissions)) return tool;
   }
   const names = (await offeredTools(sources, context, permissions)).map((tool) => tool.name);
-  throw deniedBy(denied({ code: 'not_allowed', reason: unlistedTool(name.slice(0, 80), names) }));
+  throw new Problem('not_allowed', unlistedTool(name.slice(0, 80), names));
 }

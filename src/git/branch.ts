@@ -1,8 +1,14 @@
-import type { Changeset } from '../files/change.ts';
+import { mkdirSync, type Stats } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { LIMITS } from '../base/limits.ts';
+import type { Changeset, Update } from '../files/change.ts';
+import { copiesFrom } from '../files/copies.ts';
+import { statsInside } from '../files/freshness.ts';
+import { parentOf } from '../files/paths.ts';
 import { gitProblems } from '../messages/git-problems.ts';
-import { LIMITS } from '../messages/limits.ts';
 import { changesetOf } from './blobs.ts';
-import type { Performing } from './hooks.ts';
 import { requireBranchName } from './names.ts';
 import { changesBetween, type RawChange, touchesSubmodule, treeOf } from './raw-diff.ts';
 import {
@@ -16,8 +22,8 @@ import {
   requireNothingUnfinished,
   requireSameHead,
 } from './repository.ts';
-import { git, tryGit } from './run.ts';
-import { uncommittedPaths } from './uncommitted.ts';
+import { git, joinWithNul, splitAtNul, tryGit } from './run.ts';
+import { statusEntries } from './status.ts';
 
 export interface BranchPlan {
   readonly name: string;
@@ -62,18 +68,83 @@ async function checkedChanges(repository: Repository, name: string, raw: readonl
   if (paths.length > MOST_FILES) throw gitProblems.tooManyFiles(paths.length, MOST_FILES);
   const [filtered] = await filtersOf(repository, paths);
   if (filtered) throw gitProblems.filtered(...filtered);
-  const inTheWay = await uncommittedPaths(repository.root, paths);
-  if (inTheWay.size > 0) throw gitProblems.switchWouldOverwrite(name, [...inTheWay]);
+  await requireNothingInTheWay(repository, name, paths);
 
   return changesetOf(repository, raw);
 }
 
-export async function switchBranch(repository: Repository, plan: BranchPlan, performing: Performing): Promise<void> {
-  await requireSameHead(repository, plan.head);
-  if (plan.name === plan.head.branch) return;
-  if ((await findCommit(repository, `refs/heads/${plan.name}`)) !== plan.target) throw gitProblems.stale();
-  const how = plan.target ? ['--no-guess', '--no-overwrite-ignore'] : ['--no-track', '--create'];
-  const { exitCode, stderr } = await tryGit(repository, ['switch', '--quiet', ...how, plan.name], performing);
-  // A failing post-checkout hook sets the exit code although the switch has happened.
-  if (exitCode !== 0 && (await readHead(repository)).branch !== plan.name) throw gitProblems.failed('switch', stderr);
+/** Throws if a switch would lose work in one of `paths`. */
+async function requireNothingInTheWay(repository: Repository, name: string, paths: readonly string[]): Promise<void> {
+  const present = new Set(paths.filter((path) => statsInside(repository.root, path)?.isDirectory() === false));
+  if (present.size === 0) return;
+  const [changed, index] = await Promise.all([
+    statusEntries(repository, [...present], { ignored: true }),
+    git(repository, ['ls-files', '-v', '-z']),
+  ]);
+  // `H` is an ordinary tracked file. Git does not look at one that is marked `assume-unchanged` or `skip-worktree`.
+  const tracked = new Set(
+    splitAtNul(index).flatMap((line) => (line.startsWith('H ') ? line.slice(2).normalize() : [])),
+  );
+  const dirty = new Set(changed.map(({ path }) => path.normalize()));
+  const inTheWay = [...present].filter(
+    (path) => dirty.has(path.normalize()) || !tracked.has((repository.prefix + path).normalize()),
+  );
+  if (inTheWay.length > 0) throw gitProblems.switchWouldOverwrite(name, inTheWay);
+}
+
+/** The target's files as git would write them, in `scratch`: line endings and modes depend on the target's attributes. */
+async function checkOutInto(scratch: string, repository: Repository, target: string, paths: readonly string[]) {
+  const env = { GIT_INDEX_FILE: join(scratch, 'index') };
+  const source = join(scratch, 'files', repository.prefix);
+  mkdirSync(source, { recursive: true });
+  await git(repository, ['read-tree', target], { env, settings: ['core.splitIndex=false'] });
+  const input = joinWithNul(paths.map((path) => repository.prefix + path));
+  await git(repository, ['checkout-index', `--prefix=${join(scratch, 'files')}/`, '-z', '--stdin'], { env, input });
+  return source;
+}
+
+async function updateFor(scratch: string, repository: Repository, plan: BranchPlan, to: string): Promise<Update> {
+  const { name, head, changes } = plan;
+  const written = changes.filter(({ after }) => after).map(({ path }) => path);
+  const source = await checkOutInto(scratch, repository, to, written);
+  // With the folders on the way: git makes those that it needs, and removes those that it leaves empty.
+  const wanted = new Map<string, Stats | null>();
+  for (const change of changes) {
+    for (let path = change.path; path !== ''; path = parentOf(path))
+      wanted.set(path, statsInside(source, path) ?? null);
+  }
+  const copies = copiesFrom(repository.root, source, wanted);
+  // After the files were stamped, so that a save is caught either here or by the writer.
+  const displaced = copies.filter(({ before }) => before).map(({ path }) => path);
+  await requireNothingInTheWay(repository, name, displaced);
+  return { changes: [], copies, branch: { name, from: await treeOf(repository, head.commit), to } };
+}
+
+/** `apply` is the journal's: it writes the files and then moves `HEAD`, all or nothing. */
+export async function switchBranch(
+  repository: Repository,
+  plan: BranchPlan,
+  apply: (update: Update) => Promise<string[]>,
+): Promise<string[]> {
+  const { name, head, target } = plan;
+  await requireSameHead(repository, head);
+  if (name === head.branch) return [];
+  if ((await findCommit(repository, `refs/heads/${name}`)) !== target) throw gitProblems.stale();
+  if (!target) {
+    await git(repository, ['switch', '--quiet', '--no-track', '--create', name]);
+    return [];
+  }
+  const scratch = await mkdtemp(join(tmpdir(), 'duckgate-switch-'));
+  try {
+    return await apply(await updateFor(scratch, repository, plan, target));
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+/** As in git, the switch stands whatever this hook says. */
+export async function runPostCheckout(repository: Repository, { name, head, target }: BranchPlan, signal: AbortSignal) {
+  if (!head.commit || name === head.branch) return;
+  const hook = ['hook', 'run', '--ignore-missing', 'post-checkout', '--', head.commit, target ?? head.commit, '1'];
+  await tryGit(repository, hook, { hooks: true, signal });
 }

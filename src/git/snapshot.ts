@@ -2,8 +2,8 @@ import { lstatSync, realpathSync, type Stats } from 'node:fs';
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { LIMITS } from '../base/limits.ts';
 import { errorCode } from '../base/problem.ts';
-import { LIMITS } from '../messages/limits.ts';
 import type { Repository } from './repository.ts';
 import { type GitOptions, git, joinWithNul } from './run.ts';
 

@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from '@modelcontextprotocol/server';
-import { LIMITS } from '../messages/limits.ts';
+import { LIMITS } from '../base/limits.ts';
 import { Outline } from './outline.ts';
 
 const NEWLINE = 0x0a;

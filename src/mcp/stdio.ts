@@ -17,7 +17,7 @@ function failTooLarge({ project, session }: Gate, tool: string): Outcome {
   try {
     appendLog(project.store, row);
   } catch (error) {
-    process.stderr.write(`duckgate: ${error}\n`);
+    project.store.passOver('logging a call that was too large', error);
   }
   return { ...ending, text: notDone(messageTooLarge)[project.language()] };
 }

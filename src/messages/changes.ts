@@ -91,8 +91,18 @@ export const nothingToUndoFor = (id: string) =>
     `${id} には元に戻せる変更がありません（変更なし・取り消し済み・保存期間切れのいずれかです）。ID は \`duckgate log\` で確認できます。`,
   );
 
-export const changedSince = (path: string) =>
-  text(
-    `${path} has been changed since, so I left everything as it is. Undo later changes first, or take this one back by hand.`,
-    `${path} はその後に変更されているため、何も戻していません。あとの変更から順に戻すか、手作業で戻してください。`,
+export function changedSince(paths: readonly string[]) {
+  const some = someOf(paths);
+  return text(
+    `${some.en} ${paths.length === 1 ? 'has' : 'have'} been changed since, so I left everything as it is. Undo later changes first, or undo the rest with \`duckgate undo --skip-changed\`, which saves the old content beside each such file.`,
+    `${some.ja} はその後に変更されているため、何も戻していません。あとの変更から順に戻すか、\`duckgate undo --skip-changed\` でほかのファイルだけを戻してください（変更されたファイルの元の内容は、その隣に保存します）。`,
   );
+}
+
+export function undoSkips(paths: readonly string[]) {
+  const some = someOf(paths, 20);
+  return text(
+    `Left as it is, since it was changed afterwards: ${some.en}. Any old content goes beside it, as *.saved.`,
+    `あとから変更されているため、そのままにします: ${some.ja}。元の内容があれば、隣に *.saved として保存します。`,
+  );
+}

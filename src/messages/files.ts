@@ -1,7 +1,8 @@
+import type { Code } from '../base/codes.ts';
 import { errorCode, Problem } from '../base/problem.ts';
 import { plural, someOf, type Text, text } from '../base/text.ts';
 
-const problem = (code: string, en: string, ja: string) => new Problem(code, text(en, ja));
+const problem = (code: Code, en: string, ja: string) => new Problem(code, text(en, ja));
 
 export const badPath = () =>
   problem(

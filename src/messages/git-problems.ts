@@ -1,3 +1,4 @@
+import type { Code } from '../base/codes.ts';
 import { Problem } from '../base/problem.ts';
 import { lines, plural, someOf, text, verbatim } from '../base/text.ts';
 import { visibleBlock, visibleLine } from '../base/visible.ts';
@@ -5,11 +6,11 @@ import { leftForPerson } from './git.ts';
 
 const MOST_QUOTED = 4_000;
 
-export const problem = (code: string, en: string, ja: string) => new Problem(code, text(en, ja));
+export const problem = (code: Code, en: string, ja: string) => new Problem(code, text(en, ja));
 export const quoted = (name: string) => `"${visibleLine(name.slice(0, 200))}"`;
 
 /** A problem, followed by the end of what git or a hook printed. */
-function withOutput(code: string, en: string, ja: string, output: string): Problem {
+function withOutput(code: Code, en: string, ja: string, output: string): Problem {
   const end = output.length > MOST_QUOTED ? `…${output.slice(-MOST_QUOTED)}` : output;
   return new Problem(code, lines(text(en, ja), verbatim(visibleBlock(end.trim()))));
 }

@@ -27,6 +27,21 @@ export const expired = text(
   '実行していません。時間内に返事がありませんでした。断られたわけではないので、ユーザーが戻ったらもう一度聞いてかまいません。',
 );
 
+export const policyMoved = text(
+  'The policy or a grant has changed since this call was worked out, and it would no longer run just as planned. Please call again.',
+  'この呼び出しの内容を決めたあとでポリシーか許可が変わり、そのとおりには実行できなくなりました。もう一度呼び出してください。',
+);
+
+export const argumentsNotObject = text(
+  'A call is the name of a tool, and its arguments as one object.',
+  '呼び出しには、ツール名と、引数をまとめた 1 つのオブジェクトを指定してください。',
+);
+
+export const badWait = text(
+  '`wait` takes an `id`, which is text, and may take an `offset`, which is a whole number.',
+  '`wait` には `id`（文字列）を指定します。`offset` を付ける場合は整数にしてください。',
+);
+
 export const cancelled = text('The call was cancelled.', '呼び出しが取り消されました。');
 
 export const declined = (

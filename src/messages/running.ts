@@ -72,8 +72,8 @@ export const noSuchFolder = (folder: string) =>
   );
 
 export const groundShifted = text(
-  'A path in the command now leads elsewhere, or the sandbox setting has changed. Please call again.',
-  'コマンド中のパスの行き先か、サンドボックスの設定が変わりました。もう一度呼び出してください。',
+  'A path in the command now leads elsewhere. Please call again.',
+  'コマンド中のパスの行き先が変わりました。もう一度呼び出してください。',
 );
 
 export const timedOut = (seconds: number) =>
@@ -122,12 +122,6 @@ export const outputRemoved = (paths: readonly string[]) =>
     paths,
     (names) => `Output removed: ${names}.`,
     (names) => `削除した出力: ${names}。`,
-  );
-
-export const outputIncomplete = (cause: string) =>
-  text(
-    `Not finished: I could keep only part of the output (${visibleLine(cause)}). Please mend that and run it again.`,
-    `完了していません。出力の一部しか残せませんでした（${visibleLine(cause)}）。原因を直して、もう一度実行してください。`,
   );
 
 export const dropped = (paths: readonly string[]) =>

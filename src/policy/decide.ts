@@ -15,6 +15,8 @@ import type { Mode, Risk } from './names.ts';
 import type { Permissions } from './permissions.ts';
 
 const NO_MATCH: Denial = { code: 'not_allowed', reason: say.nothingMatches };
+// Output and committed files are named in the question about the command or the commit itself.
+const NEVER_ASKED: readonly Effect['kind'][] = ['bookkeeping', 'output', 'commit'];
 const STRICTNESS = { allow: 0, ask: 1, deny: 2 };
 
 /**
@@ -48,6 +50,7 @@ function judge(auth: AuthContext, permissions: Permissions, effect: Effect): Fin
     case 'list':
       return judgeList(auth, permissions, effect.place);
     case 'write':
+    case 'commit':
       return judgeWrite(auth, permissions, effect.place, effect.byCommand);
     case 'output':
       return [judgeOutput(auth, permissions, effect.place, effect.byCommand)];
@@ -70,8 +73,7 @@ function judge(auth: AuthContext, permissions: Permissions, effect: Effect): Fin
 
 function verdictOn(finding: Finding, effect: Effect, { mode, work, policy }: AuthContext): Verdict {
   if (isDenial(finding)) return denied(finding);
-  // The question about a command names its output, so that is not asked about again in any mode.
-  if (effect.kind === 'bookkeeping' || effect.kind === 'output')
+  if (NEVER_ASKED.includes(effect.kind))
     return { verdict: 'allow', risk: finding.risk, reason: say.allowedLow, grantable: true };
 
   // Planning a new task is the way out of having none. Only a sub planner must stay inside the one it was given.

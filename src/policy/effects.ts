@@ -1,3 +1,4 @@
+import type { Code } from '../base/codes.ts';
 import type { Text } from '../base/text.ts';
 import type { CommandLine } from '../shell/line.ts';
 import type { CommandPattern } from '../shell/rules.ts';
@@ -35,8 +36,11 @@ export interface CommandEffect {
 }
 
 interface WriteEffect {
-  /** `output` is git-ignored build output, which is kept with no diff and no undo. */
-  readonly kind: 'write' | 'output';
+  /**
+   * `output` is git-ignored build output, which is kept with no diff and no undo. `commit` puts a file into
+   * a commit. The rules for writing can forbid these two, but have no say in whether they are asked about.
+   */
+  readonly kind: 'write' | 'output' | 'commit';
   readonly place: Place;
   /** The words of the command that wrote it, if its rule's own `write_paths` and `output_paths` apply. */
   readonly byCommand?: readonly string[];
@@ -104,7 +108,7 @@ export function budgetedTasks({ tasks }: AuthContext): readonly TaskLimits[] {
 }
 
 export interface Denial {
-  readonly code: string;
+  readonly code: Code;
   readonly reason: Text;
   readonly rule?: Rule;
 }
@@ -128,7 +132,7 @@ export interface Verdict {
   readonly reason: Text;
   readonly rule?: Rule;
   /** Set on a deny. */
-  readonly code?: string;
+  readonly code?: Code;
   /** Whether a grant may stand in for the question. */
   readonly grantable: boolean;
 }

@@ -27,13 +27,20 @@ const ACTING_LATER = [
   ...['AGENTS.md', 'CLAUDE.md', 'CLAUDE.local.md', 'GEMINI.md', '.cursorrules', '.github/copilot-instructions.md'],
 ];
 
+/** Where files wait while a change is applied. */
+export const sideFolderName = (tag: string) => `.duckgate-${tag}.tmp`;
+/** A file that a change or an undo could not put in its place, saved beside it for the person. */
+export const savedName = (name: string, tag: string) => `${[...name].slice(0, 40).join('')}.duckgate-${tag}.saved`;
+// Either may hold what is denied under its own name.
+const SET_ASIDE = [sideFolderName('*'), savedName('*', '*')];
+
 const atAnyDepth = (names: readonly string[]) =>
   patternSet(
     'deny',
     names.map((name) => `**/${name}`),
   );
-const unwritable = atAnyDepth(PROTECTED_NAMES);
-const unreadable = atAnyDepth(['.git']);
+const unwritable = atAnyDepth([...PROTECTED_NAMES, ...SET_ASIDE]);
+const unreadable = atAnyDepth(['.git', ...SET_ASIDE]);
 const actingLater = atAnyDepth(ACTING_LATER);
 
 /** Places in this project that are protected for what they are, whatever their name. From the root. */

@@ -1,6 +1,6 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type Node, visit } from 'yaml';
+import { LIMITS } from '../base/limits.ts';
 import type { Text } from '../base/text.ts';
-import { LIMITS } from '../messages/limits.ts';
 import * as say from '../messages/policy.ts';
 import { namesIn } from './patterns.ts';
 import type { KeyPath } from './schema.ts';

@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
+import { LIMITS } from '../base/limits.ts';
 import { errorCode } from '../base/problem.ts';
 import type { Text } from '../base/text.ts';
 import { type Decoded, decodeText } from '../files/encoding.ts';
-import { LIMITS } from '../messages/limits.ts';
 import * as say from '../messages/policy.ts';
 import { InvalidPolicy, type Policy, parsePolicy } from '../policy/parse.ts';
 import { denialsFromRoot } from './absolute-denials.ts';

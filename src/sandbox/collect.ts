@@ -1,10 +1,11 @@
 import { readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
+import { LIMITS } from '../base/limits.ts';
 import { Problem } from '../base/problem.ts';
 import { type Changeset, type Entry, type FileChange, sameEntry } from '../files/change.ts';
 import { readEntry } from '../files/entries.ts';
 import { childOf, parentOf } from '../files/paths.ts';
-import { changesetTooLarge, LIMITS } from '../messages/limits.ts';
+import { changesetTooLarge } from '../messages/limits.ts';
 import * as say from '../messages/sandbox.ts';
 import type { Layer } from './layer.ts';
 import { replacePath } from './runtime.ts';

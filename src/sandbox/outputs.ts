@@ -1,20 +1,8 @@
-import { randomUUID } from 'node:crypto';
-import {
-  chmodSync,
-  constants,
-  copyFileSync,
-  mkdirSync,
-  readdirSync,
-  readlinkSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  type Stats,
-  symlinkSync,
-  utimesSync,
-} from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { readlinkSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { Problem } from '../base/problem.ts';
+import type { PathChange } from '../files/change.ts';
+import { copiesFrom } from '../files/copies.ts';
 import { parentOf } from '../files/paths.ts';
 import * as say from '../messages/sandbox.ts';
 import type { Layer } from './layer.ts';
@@ -22,7 +10,7 @@ import { replacePath } from './runtime.ts';
 import type { Touched } from './sort.ts';
 import { changedSince } from './stale.ts';
 import type { Machine } from './toolchains.ts';
-import { lookupIn, outermost, permissions, statsAt, within } from './tree.ts';
+import { lookupIn, outermost, statsAt, within } from './tree.ts';
 import { dependencyFolderOf, type View } from './view.ts';
 
 const MOST_HOPS = 40;
@@ -41,16 +29,6 @@ export class Outputs {
     return [...this.entries].flatMap(([path, stats]) => (stats?.isDirectory() ? [] : path));
   }
 
-  get written(): string[] {
-    return this.paths.filter((path) => this.entries.get(path));
-  }
-
-  /** Each by its outermost folder. */
-  get removed(): string[] {
-    const isGone = (path: string) => this.entries.get(path) === null;
-    return this.paths.filter((path) => isGone(path) && !isGone(parentOf(path)));
-  }
-
   /** Throws unless all of it can be kept. Changes nothing. */
   check(): void {
     const stale = changedSince(this.view, this.startedAt, this.paths);
@@ -67,51 +45,12 @@ export class Outputs {
     }
   }
 
-  keep(): void {
+  /** For the update that also holds the command's changeset. */
+  copies(): PathChange[] {
     this.check();
-    const { root } = this.view;
-    const real = lookupIn(root);
-    for (const [path, stats] of [...this.entries].reverse()) {
-      const before = real(path);
-      const place = join(root, path);
-      if (!before?.isDirectory()) {
-        if (before && (!stats || stats.isDirectory())) rmSync(place);
-      } else if (!stats?.isDirectory() && readdirSync(place).length === 0) rmdirSync(place);
-    }
-    for (const [path, stats] of this.entries) {
-      if (!stats) continue;
-      this.makeFolder(stats.isDirectory() ? path : parentOf(path));
-      if (!stats.isDirectory()) this.place(path, stats);
-    }
-  }
-
-  private makeFolder(folder: string): void {
-    if (folder === '') return;
-    this.makeFolder(parentOf(folder));
-    const place = join(this.view.root, folder);
-    const made = this.entries.get(folder);
-    // A private folder stays private. We still have to fill it, and to clear it after the next build.
-    const mode = made ? permissions(made) | 0o700 : undefined;
-    // Whatever else stands there, a link included, makes this fail.
-    if (!statsAt(place)?.isDirectory()) mkdirSync(place, { mode });
-  }
-
-  /** A rename replaces the name alone, so nothing is written through a link, soft or hard. */
-  private place(path: string, stats: Stats): void {
-    const place = join(this.view.root, path);
-    const temporary = join(dirname(place), `.duckgate-${randomUUID()}`);
-    try {
-      if (stats.isSymbolicLink()) symlinkSync(this.targetOf(path), temporary);
-      else {
-        copyFileSync(join(this.layer.files, path), temporary, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
-        chmodSync(temporary, permissions(stats));
-        utimesSync(temporary, stats.atimeMs / 1000, stats.mtimeMs / 1000);
-      }
-      renameSync(temporary, place);
-    } catch (error) {
-      rmSync(temporary, { force: true });
-      throw error;
-    }
+    return copiesFrom(this.view.root, this.layer.files, this.entries).map((copy) =>
+      copy.after?.type === 'symlink' ? { ...copy, after: { ...copy.after, target: this.targetOf(copy.path) } } : copy,
+    );
   }
 
   private targetOf(path: string): string {

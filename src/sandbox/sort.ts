@@ -3,17 +3,19 @@ import { join } from 'node:path';
 import { Problem } from '../base/problem.ts';
 import { parentOf } from '../files/paths.ts';
 import { linkedDependencies } from '../messages/sandbox.ts';
-import { nameOf, outermost } from './tree.ts';
+import { nameOf, outermost, sameBytes } from './tree.ts';
 import { dependencyFolderOf, type View } from './view.ts';
 
 /** Paths with what a command left there, `null` for nothing. Parents come first. */
 export type Touched = ReadonlyMap<string, Stats | null>;
 
+type Lookup = (path: string) => Stats | undefined;
+
 export interface Sorted {
   /** For the changeset. */
   readonly judged: Touched;
   readonly outputs: Touched;
-  /** Caches and the like, each by its outermost folder. */
+  /** Caches and the like, each by its outermost folder if that is new. */
   readonly dropped: readonly string[];
 }
 
@@ -29,16 +31,37 @@ function selfIgnoringFolders(touched: Touched, files: string): Set<string> {
   return folders;
 }
 
-/** Decides for each touched path whether it is part of the changeset, build output, or to be dropped. */
-export function sortTouched(
-  touched: Touched,
+/**
+ * Tells whether an ignored file is one that the changeset removes elsewhere. Were it dropped, the file would be at
+ * neither end. It has the same content, or the same name as one that was tracked in spite of an ignore rule.
+ */
+function moveDetector(
+  judged: Touched,
   files: string,
-  view: View,
-  real: (path: string) => Stats | undefined,
-): Sorted {
+  root: string,
+  real: Lookup,
+  isIgnored: (path: string) => boolean,
+) {
+  const names = new Set<string>();
+  const bySize = new Map<number, string[]>();
+  for (const [path, stats] of judged) {
+    const before = real(path);
+    if (stats || !before || before.isDirectory()) continue;
+    if (isIgnored(path) || !before.isFile()) names.add(nameOf(path));
+    if (before.isFile() && before.size > 0) bySize.set(before.size, [...(bySize.get(before.size) ?? []), path]);
+  }
+  return (path: string, stats: Stats) =>
+    names.has(nameOf(path)) ||
+    (stats.isFile() && (bySize.get(stats.size) ?? []).some((old) => sameBytes(join(root, old), join(files, path))));
+}
+
+/** Decides for each touched path whether it is part of the changeset, build output, or to be dropped. */
+export function sortTouched(touched: Touched, files: string, view: View, real: Lookup): Sorted {
   const judged = new Map<string, Stats | null>();
   const outputs = new Map<string, Stats | null>();
   const dropped = new Set<string>();
+  /** Each with the cache or dependency folder that it lies in. */
+  const ignoredFiles = new Map<string, string | undefined>();
   const { rules, git } = view;
 
   const selfIgnoring = selfIgnoringFolders(touched, files);
@@ -50,6 +73,7 @@ export function sortTouched(
     return link ?? ((touched.get(path) ?? real(path))?.isDirectory() ? `${path}/` : path);
   };
   const matched = git.matching([...touched.keys()].filter((path) => !cacheOf(path)).map(spelledForGit));
+  const isIgnored = (path: string) => cacheOf(path) !== undefined || matched.has(spelledForGit(path));
   let tracked: Set<string> | undefined;
   const isTracked = (path: string) => {
     if (!real(path)) return false;
@@ -65,12 +89,19 @@ export function sortTouched(
       throw new Problem('linked_dependencies', linkedDependencies(standIn));
     }
     const cache = cacheOf(path);
-    const ignored = (cache || matched.has(spelledForGit(path))) && !rules.claimed(path) && !isTracked(path);
+    const ignored = isIgnored(path) && !rules.claimed(path) && !isTracked(path);
 
     if (standIn || special) dropped.add(standIn ?? path);
     else if (!ignored) judged.set(path, stats);
     else if (rules.output(path, isFolder)) outputs.set(path, stats);
-    else if (!isFolder) dropped.add(cache ?? path);
+    else if (!isFolder) ignoredFiles.set(path, cache);
   }
-  return { judged, outputs, dropped: [...dropped] };
+
+  const wasMovedHere = moveDetector(judged, files, view.root, real, isIgnored);
+  for (const [path, cache] of ignoredFiles) {
+    const stats = touched.get(path);
+    if (stats && wasMovedHere(path, stats)) judged.set(path, stats);
+    else dropped.add(cache && !real(cache) ? cache : path);
+  }
+  return { judged: new Map([...judged].sort(([a], [b]) => (a < b ? -1 : 1))), outputs, dropped: [...dropped] };
 }

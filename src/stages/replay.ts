@@ -1,8 +1,8 @@
 import { Problem } from '../base/problem.ts';
 import { resolvePlace } from '../files/paths.ts';
-import type { ToolSource } from '../gate/action.ts';
 import { check } from '../gate/check.ts';
 import type { Targets } from '../gate/targets.ts';
+import type { ToolSource } from '../gate/tool.ts';
 import { decide } from '../policy/decide.ts';
 import type { Effect, Verdict } from '../policy/effects.ts';
 import { GIT_OPERATIONS } from '../policy/names.ts';

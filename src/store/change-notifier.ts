@@ -2,18 +2,27 @@ import { type FSWatcher, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const FALLBACK_INTERVAL = 500;
+const GATHER_MS = 20;
 
 /** Wakes other processes when the store has news, so that none has to poll. */
 export class ChangeNotifier {
   private readonly file: string;
   private readonly listeners = new Set<() => void>();
   private watcher: Pick<FSWatcher, 'close'> | undefined;
+  private soon: NodeJS.Timeout | undefined;
 
   constructor(stateFolder: string) {
     this.file = join(stateFolder, 'doorbell');
   }
 
+  /** For news that comes in bursts, such as reads: the others are woken once for all of it. */
+  notifySoon(): void {
+    this.soon ??= setTimeout(() => this.notify(), GATHER_MS);
+  }
+
   notify(): void {
+    clearTimeout(this.soon);
+    this.soon = undefined;
     try {
       writeFileSync(this.file, '.', { flag: 'r+' });
     } catch {
@@ -31,6 +40,7 @@ export class ChangeNotifier {
   }
 
   close(): void {
+    if (this.soon) this.notify();
     this.listeners.clear();
     this.watcher?.close();
     this.watcher = undefined;

@@ -1,9 +1,18 @@
-import { sha256 } from '../base/ids.ts';
-import type { Changeset, Entry, FileChange } from '../files/change.ts';
-import type { Store } from './store.ts';
+import type { Changeset, Entry, FileChange, Update } from '../files/change.ts';
+import { deleteUnusedBlobs, loadBlob, saveBlob } from './blobs.ts';
+import type { Store, StoreReader } from './store.ts';
 
-/** `applying` outlives the files lock only if its process died. An undo is kept as `undoing`, and is not undone. */
-export type ChangesetState = 'applying' | 'applied' | 'undone' | 'undoing';
+/**
+ * `applying` outlives the files lock only if its process died. An undo is kept as `undoing`, and is not undone.
+ * `final` is complete and has nothing to undo, as with a branch switch: its row goes once it is cleared up after.
+ */
+export type ChangesetState = 'applying' | 'applied' | 'undone' | 'undoing' | 'final';
+
+/** What recovery needs besides the changes. */
+export interface Pending extends Omit<Update, 'changes'> {
+  /** Left by store version 1, whose writer set no file aside. */
+  readonly writtenInPlace?: boolean;
+}
 
 type StoredEntry = Exclude<Entry, { type: 'file' }> | { type: 'file'; blob: string; mode: number };
 type StoredChange = Omit<FileChange, 'before' | 'after'> & { before: StoredEntry | null; after: StoredEntry | null };
@@ -18,24 +27,13 @@ export interface JournalRow {
 }
 
 const COLUMNS = 'serial, id, task, state, time';
-const hashes = new WeakMap<Buffer, string>();
 
-export function saveBlob(store: Store, bytes: Buffer): string {
-  const hash = hashes.get(bytes) ?? sha256(bytes);
-  hashes.set(bytes, hash);
-  // An empty buffer would be bound as NULL.
-  store.run("INSERT OR IGNORE INTO blobs VALUES (?, coalesce(?, x''))", hash, bytes);
-  return hash;
-}
-
-export function loadBlob(store: Store, hash: string): Buffer {
-  const row = store.get<{ bytes: Uint8Array | null }>('SELECT bytes FROM blobs WHERE hash = ?', hash);
-  const bytes = Buffer.from(row?.bytes ?? []);
-  if (sha256(bytes) !== hash) throw new Error(`the saved content ${hash.slice(0, 12)} is missing or damaged`);
-  return bytes;
-}
-
-export function insertChangeset(store: Store, id: string, task: string | null, changes: Changeset): number {
+export function insertChangeset(
+  store: Store,
+  id: string,
+  task: string | null,
+  { changes, ...pending }: Update,
+): number {
   let bytes = 0;
   const save = (entry: Entry | null): StoredEntry | null => {
     if (entry?.type !== 'file') return entry;
@@ -46,16 +44,17 @@ export function insertChangeset(store: Store, id: string, task: string | null, c
     changes.map((change) => ({ ...change, before: save(change.before), after: save(change.after) })),
   );
   return store.run(
-    "INSERT INTO changesets VALUES (NULL, ?, ?, 'applying', ?, ?, ?)",
+    "INSERT INTO changesets VALUES (NULL, ?, ?, 'applying', ?, ?, ?, ?)",
     id,
     task,
     Date.now(),
     bytes,
     stored,
+    JSON.stringify(pending),
   ).rowid;
 }
 
-export function loadChanges(store: Store, serial: number): Changeset {
+export function loadChanges(store: StoreReader, serial: number): Changeset {
   const load = (entry: StoredEntry | null): Entry | null =>
     entry?.type === 'file' ? { type: 'file', bytes: loadBlob(store, entry.blob), mode: entry.mode } : entry;
   const row = store.get<{ changes: string }>('SELECT changes FROM changesets WHERE serial = ?', serial);
@@ -71,16 +70,47 @@ export function deleteChangeset(store: Store, serial: number): void {
   store.run('DELETE FROM changesets WHERE serial = ?', serial);
 }
 
-export function unfinishedChangesets(store: Store): JournalRow[] {
-  return store.all(`SELECT ${COLUMNS} FROM changesets WHERE state = 'applying' ORDER BY serial DESC`);
+/** Notes that nothing is left to clear up after a complete change. */
+export function finishChangeset(store: Store, serial: number): void {
+  store.run("DELETE FROM changesets WHERE serial = ? AND state = 'final'", serial);
+  store.run('UPDATE changesets SET pending = NULL WHERE serial = ?', serial);
+}
+
+export function unfinishedChangesets(store: StoreReader): JournalRow[] {
+  return store.all(`SELECT ${COLUMNS} FROM changesets WHERE pending IS NOT NULL ORDER BY serial DESC`);
+}
+
+export function loadPending(store: StoreReader, serial: number): Pending {
+  const row = store.get<{ pending: string | null }>('SELECT pending FROM changesets WHERE serial = ?', serial);
+  return JSON.parse(row?.pending ?? '{"copies":[]}');
+}
+
+export interface Edit {
+  readonly path: string;
+  /** A blob's hash, `link TARGET` or `none`. */
+  readonly before: string;
+  readonly after: string;
+}
+
+const contentIn = (side: string) =>
+  `coalesce(value ->> '$.${side}.blob', 'link ' || (value ->> '$.${side}.target'), 'none') AS ${side}`;
+
+/** The applied changes to these paths, oldest first. */
+export function editsOf(store: StoreReader, paths: readonly string[]): Edit[] {
+  return store.all<Edit>(
+    `SELECT value ->> 'path' AS path, ${contentIn('before')}, ${contentIn('after')}
+     FROM changesets, json_each(changes)
+     WHERE state = 'applied' AND value ->> 'path' IN (SELECT value FROM json_each(?)) ORDER BY serial`,
+    JSON.stringify(paths),
+  );
 }
 
 /** Oldest first. */
-export function changesetsOf(store: Store, column: 'id' | 'task', value: string): JournalRow[] {
+export function changesetsOf(store: StoreReader, column: 'id' | 'task', value: string): JournalRow[] {
   return store.all(`SELECT ${COLUMNS} FROM changesets WHERE ${column} = ? ORDER BY serial`, value);
 }
 
-export function lastApplied(store: Store): JournalRow | undefined {
+export function lastApplied(store: StoreReader): JournalRow | undefined {
   return store.get(`SELECT ${COLUMNS} FROM changesets WHERE state = 'applied' ORDER BY serial DESC LIMIT 1`);
 }
 
@@ -94,18 +124,14 @@ export function pruneJournal(store: Store, runningTasks: readonly string[]): voi
     const changesets = store.run(
       `DELETE FROM changesets WHERE serial IN (
          SELECT serial FROM (
-           SELECT serial, time, task, state, row_number() OVER newer AS rank, sum(bytes) OVER newer AS total
+           SELECT serial, time, task, pending, row_number() OVER newer AS rank, sum(bytes) OVER newer AS total
            FROM changesets WINDOW newer AS (ORDER BY serial DESC))
-         WHERE rank > ? AND (time < ? OR total > ?) AND state != 'applying'
+         WHERE rank > ? AND (time < ? OR total > ?) AND pending IS NULL
            AND coalesce(task, '') NOT IN (SELECT value FROM json_each(?)))`,
       ...[RETENTION.newest, Date.now() - RETENTION.days * 86_400_000, RETENTION.bytes, running],
     );
     if (changesets.changes === 0) return;
     store.run('UPDATE task_files SET baseline = NULL WHERE task NOT IN (SELECT value FROM json_each(?))', running);
-    store.run(
-      `DELETE FROM blobs WHERE hash NOT IN (
-         SELECT atom FROM changesets, json_tree(changes) WHERE key = 'blob'
-         UNION SELECT baseline FROM task_files WHERE baseline IS NOT NULL)`,
-    );
+    deleteUnusedBlobs(store);
   });
 }

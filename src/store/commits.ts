@@ -1,4 +1,4 @@
-import type { Store } from './store.ts';
+import type { Store, StoreReader } from './store.ts';
 
 export interface GateCommit {
   readonly sha: string;
@@ -12,6 +12,6 @@ export function recordCommit(store: Store, { sha, id }: Omit<GateCommit, 'time'>
 }
 
 /** The commits made through the gate since `time`, newest first. */
-export function commitsSince(store: Store, time: number): GateCommit[] {
+export function commitsSince(store: StoreReader, time: number): GateCommit[] {
   return store.all('SELECT sha, id, time FROM commits WHERE time >= ? ORDER BY rowid DESC', time);
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { errorMessage } from '../base/problem.ts';
 import { openLock } from './presence.ts';
+import { isBusy } from './sqlite.ts';
 import type { Store } from './store.ts';
 
 /** The last row of the log that a destination has taken. */
@@ -24,7 +24,7 @@ export function holdCursor(store: Store, destination: string): (() => void) | un
     return () => lock?.close();
   } catch (error) {
     lock?.close();
-    if (/locked|busy/i.test(errorMessage(error))) return undefined;
+    if (isBusy(error)) return undefined;
     throw error;
   }
 }

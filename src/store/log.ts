@@ -64,7 +64,11 @@ const headOf = (store: Store) =>
   store.get<{ seq: number; hash: string }>('SELECT seq, hash FROM log_head') ?? { seq: 0, hash: '' };
 
 /** The only way into the log, so every row is masked and chained. */
-export function appendLog(store: Store, { id, role, task, tool, status, ...detail }: LogEntry): void {
+export function appendLog(
+  store: Store,
+  { id, role, task, tool, status, ...detail }: LogEntry,
+  { quietly = false } = {},
+): void {
   store.transaction(() => {
     const head = headOf(store);
     // An agent names the tool, and a name that SQLite would store differently would break the chain.
@@ -82,7 +86,8 @@ export function appendLog(store: Store, { id, role, task, tool, status, ...detai
     const hash = hashOf(head.hash, row);
     store.run('INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)', ...fieldsOf(row), hash);
     store.run('UPDATE log_head SET seq = ?, hash = ?', row.seq, hash);
-    if (status !== 'started') store.announce();
+    if (quietly) store.notifier.notifySoon();
+    else if (status !== 'started') store.announce();
   });
 }
 
@@ -199,4 +204,9 @@ export function verifyLog(store: Store, keptHead?: string): Verification {
       holdsHead ||= head === keptHead;
     }
   }
+}
+
+/** Throws unless a row could be written. It writes none. */
+export function checkLogWritable(store: Store): void {
+  store.transaction(() => store.run('UPDATE log_head SET seq = seq'));
 }

@@ -1,16 +1,20 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { newId } from '../base/ids.ts';
-import { errorMessage } from '../base/problem.ts';
-import { type Database, openDatabase } from './sqlite.ts';
+import { type Database, isBusy, openDatabase } from './sqlite.ts';
 
 // Node has no file locks, but SQLite does, and the system releases them when a process dies.
 // Unlike a process id, a lock is never reused and means the same inside a container.
 
 export function openLock(file: string, patience: number): Database {
   const lock = openDatabase(file, patience);
-  lock.exec('PRAGMA journal_mode = OFF');
-  return lock;
+  try {
+    lock.exec('PRAGMA journal_mode = OFF');
+    return lock;
+  } catch (error) {
+    lock.close();
+    throw error;
+  }
 }
 
 /** Shows other processes that this one is alive. */
@@ -43,7 +47,7 @@ export class Presence {
       // A read takes a shared lock, so two probes never mistake each other for the owner.
       probe.exec('PRAGMA user_version');
     } catch (error) {
-      if (/locked|busy/i.test(errorMessage(error))) return true;
+      if (isBusy(error)) return true;
       throw error;
     } finally {
       probe.close();

@@ -122,4 +122,16 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE stage_entries (file TEXT NOT NULL, stage TEXT NOT NULL, time INTEGER NOT NULL, anyway INTEGER NOT NULL);
   CREATE TABLE test_runs (command TEXT NOT NULL, files TEXT NOT NULL, passed INTEGER NOT NULL, time INTEGER NOT NULL);
   `,
+  `
+  -- JSON: what is being applied besides the changes. Set until the side folders of the change are cleared away.
+  ALTER TABLE changesets ADD COLUMN pending TEXT;
+  UPDATE changesets SET pending = '{"copies":[],"writtenInPlace":true}' WHERE state = 'applying';
+  DROP INDEX changesets_applying;
+  CREATE INDEX changesets_pending ON changesets (serial) WHERE pending IS NOT NULL;
+
+  -- JSON: the hashes of the blobs that a large one is made of. Its own bytes are then empty.
+  ALTER TABLE blobs ADD COLUMN chunks TEXT;
+
+  UPDATE requests SET body = json_set(body, '$.terms.denialKeys', body -> '$.terms.traces') WHERE body IS NOT NULL;
+  `,
 ];

@@ -1,4 +1,6 @@
 import { createRequire } from 'node:module';
+import { setTimeout as pause } from 'node:timers/promises';
+import { errorMessage } from '../base/problem.ts';
 
 export type Value = string | number | null | Uint8Array;
 
@@ -45,4 +47,24 @@ export function openDatabase(file: string, busyMilliseconds: number): Database {
   const database = new (driver as Driver).DatabaseSync(file);
   database.exec(`PRAGMA busy_timeout = ${busyMilliseconds}`);
   return database;
+}
+
+/** Whether another connection holds the lock that was wanted. */
+export function isBusy(error: unknown): boolean {
+  return /is locked|is busy/i.test(errorMessage(error instanceof Error && error.cause ? error.cause : error));
+}
+
+const LONGEST_PAUSE = 20;
+
+/** SQLite's own waiting blocks the event loop, so a server tries without waiting, again and again. */
+export async function retryWhileBusy<T>(attempt: () => T, patience: number, signal?: AbortSignal): Promise<T> {
+  const deadline = performance.now() + patience;
+  for (let tries = 1; ; tries++) {
+    try {
+      return attempt();
+    } catch (error) {
+      if (!isBusy(error) || performance.now() > deadline) throw error;
+    }
+    await pause(Math.min(tries, LONGEST_PAUSE), undefined, { signal });
+  }
 }

@@ -1,11 +1,12 @@
 import { chmodSync, mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorMessage } from '../base/problem.ts';
 import { storeTooNew, storeUnavailable } from '../messages/store.ts';
 import { ChangeNotifier } from './change-notifier.ts';
-import { openLock, Presence } from './presence.ts';
+import { noteError } from './diagnostics.ts';
+import { FilesLock } from './files-lock.ts';
+import { Presence } from './presence.ts';
 import { MIGRATIONS } from './schema.ts';
-import { type Database, openDatabase, type Statement, type Value } from './sqlite.ts';
+import { type Database, isBusy, openDatabase, retryWhileBusy, type Statement, type Value } from './sqlite.ts';
 
 export const STORE_FILE = 'duckgate.db';
 const PATIENCE = 10_000;
@@ -26,7 +27,7 @@ function useWriteAheadLog(database: Database): void {
       database.exec('PRAGMA journal_mode = WAL');
       return;
     } catch (error) {
-      if (attempt === 200 || !/locked|busy/i.test(errorMessage(error))) throw error;
+      if (attempt === 200 || !isBusy(error)) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
     }
   }
@@ -43,6 +44,9 @@ function migrate(database: Database, folder: string): void {
   database.exec(`PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
 }
 
+/** For code that may only look at the records. */
+export type StoreReader = Pick<Store, 'get' | 'all'> & { readonly presence: Pick<Presence, 'isAlive'> };
+
 /**
  * One project's records, shared by all of its processes. It opens on first use and tries again after
  * a failure, so a server outlives a broken disk. Every failure is a `Problem` that says what to do.
@@ -51,11 +55,12 @@ export class Store {
   readonly presence: Presence;
   readonly notifier: ChangeNotifier;
   private connection: Connection | undefined;
-  private filesLock: Database | undefined;
+  private readonly filesLock: FilesLock;
   private inTransaction = false;
   private hasNews = false;
 
   constructor(readonly folder: string) {
+    this.filesLock = new FilesLock(folder);
     this.presence = new Presence(folder);
     this.notifier = new ChangeNotifier(folder);
   }
@@ -101,24 +106,38 @@ export class Store {
     }
   }
 
+  /** Like `transaction`, but the event loop goes on while another process is writing. */
+  transactionWhenFree<T>(work: () => T, options?: { durable?: boolean }): Promise<T> {
+    const attempt = () => {
+      const { database } = this.guarded(() => this.connect());
+      database.exec('PRAGMA busy_timeout = 0');
+      try {
+        return this.transaction(work, options);
+      } finally {
+        database.exec(`PRAGMA busy_timeout = ${PATIENCE}`);
+      }
+    };
+    return retryWhileBusy(attempt, PATIENCE);
+  }
+
+  /** Keeps an error that cannot be told to a caller, for `doctor` and for bug reports. */
+  passOver(doing: string, error: unknown): void {
+    noteError(this.folder, doing, error);
+  }
+
   /** Tells listeners to look again, once what is being written is committed. */
   announce(): void {
     this.hasNews = this.inTransaction;
     if (!this.inTransaction) this.notifier.notify();
   }
 
-  /** Runs `work` while no other process changes the project's files. */
-  withFilesLock<T>(work: () => T): T {
-    const lock = this.guarded(() => {
-      this.connect();
-      this.filesLock ??= openLock(join(this.folder, 'files.lock'), 6 * PATIENCE);
-      this.filesLock.exec('BEGIN EXCLUSIVE');
-      return this.filesLock;
-    });
+  /** Waits until no other call or process is changing the project's files. Returns the way to let them again. */
+  async lockFiles(signal?: AbortSignal): Promise<() => void> {
     try {
-      return work();
-    } finally {
-      lock.exec('COMMIT');
+      this.connect();
+      return await this.filesLock.acquire(signal);
+    } catch (error) {
+      throw storeUnavailable(this.folder, error);
     }
   }
 
@@ -139,11 +158,10 @@ export class Store {
   }
 
   private disconnect(): void {
-    const { connection, filesLock } = this;
+    const { connection } = this;
     this.connection = undefined;
-    this.filesLock = undefined;
     this.guarded(() => {
-      filesLock?.close();
+      this.filesLock.close();
       connection?.database.close();
       this.presence.leave();
     });

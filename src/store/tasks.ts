@@ -1,4 +1,4 @@
-import type { Store } from './store.ts';
+import type { Store, StoreReader } from './store.ts';
 
 /** `open`: waiting to be taken. `active`: taken, or sent back. */
 export type TaskState = 'open' | 'active' | 'reported' | 'accepted' | 'closed';
@@ -38,7 +38,7 @@ export interface Task {
 
 type Stored = Omit<Task, 'brief' | 'report'> & { brief: string; report: string | null };
 
-function parse(store: Store, row: Stored): Task {
+function parse(store: StoreReader, row: Stored): Task {
   const orphaned = row.owner !== null && isRunning(row) && !store.presence.isAlive(row.owner);
   return {
     ...row,
@@ -70,27 +70,27 @@ export function insertTask(store: Store, task: Omit<Task, 'created' | 'report' |
   );
 }
 
-export function findTask(store: Store, id: string): Task | undefined {
+export function findTask(store: StoreReader, id: string): Task | undefined {
   const row = store.get<Stored>('SELECT * FROM tasks WHERE id = ?', id);
   return row && parse(store, row);
 }
 
 /** The task, then each one above it. */
-export function taskChain(store: Store, id: string): Task[] {
+export function taskChain(store: StoreReader, id: string): Task[] {
   const task = findTask(store, id);
   if (!task) return [];
   return task.parent ? [task, ...taskChain(store, task.parent)] : [task];
 }
 
 /** The task and all below it, parents first. */
-export function taskTree(store: Store, id: string): Task[] {
+export function taskTree(store: StoreReader, id: string): Task[] {
   const task = findTask(store, id);
   const children = store.all<{ id: string }>('SELECT id FROM tasks WHERE parent = ? ORDER BY rowid', id);
   return task ? [task, ...children.flatMap((child) => taskTree(store, child.id))] : [];
 }
 
 /** Newest first. */
-export function latestTasks(store: Store, limit: number, { implicit = false } = {}): Task[] {
+export function latestTasks(store: StoreReader, limit: number, { implicit = false } = {}): Task[] {
   const sql = 'SELECT * FROM tasks WHERE ? OR sender IS NOT NULL ORDER BY rowid DESC LIMIT ?';
   return store.all<Stored>(sql, Number(implicit), limit).map((row) => parse(store, row));
 }

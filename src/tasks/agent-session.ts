@@ -31,6 +31,8 @@ export function limitsOf({ id, brief }: Pick<Task, 'id' | 'brief'>): TaskLimits 
   };
 }
 
+export type SessionReader = Pick<AgentSession, 'role' | 'taskId' | 'hasRecords' | 'chain' | 'canReturnTo'>;
+
 /** One connected agent: its role, which it cannot choose, and the task that it is on. */
 export class AgentSession {
   readonly role: string;
@@ -39,7 +41,6 @@ export class AgentSession {
   private readonly everTaken = new Set<string>();
   private registered = false;
   private readonly limits = new Map<string, TaskLimits>();
-  private readonly cleanUps: (() => void | Promise<void>)[] = [];
 
   constructor(
     private readonly project: Project,
@@ -115,16 +116,13 @@ export class AgentSession {
     };
   }
 
-  onLeave(cleanUp: () => void | Promise<void>): void {
-    this.cleanUps.push(cleanUp);
-  }
-
-  async leave(): Promise<void> {
-    await Promise.allSettled(this.cleanUps.splice(0).map(async (cleanUp) => cleanUp()));
+  /** Ends the implicit task. Should that fail, it ends with this process anyway. */
+  leave(): void {
+    const { store } = this.project;
     try {
-      if (this.registered) updateTask(this.project.store, this.implicitTask, { state: 'closed' });
-    } catch {
-      // The task ends with this process anyway.
+      if (this.registered) updateTask(store, this.implicitTask, { state: 'closed' });
+    } catch (error) {
+      store.passOver(`closing the task ${this.implicitTask}`, error);
     }
   }
 

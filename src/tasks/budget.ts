@@ -2,40 +2,18 @@ import { bytesOf, type Changeset, changedFiles, type FileChange } from '../files
 import { countLines } from '../files/diff.ts';
 import { type AuthContext, budgetedTasks, type SpendEffect } from '../policy/effects.ts';
 import { ruleWriting } from '../policy/judge-paths.ts';
-import { loadBlob, saveBlob } from '../store/changesets.ts';
-import type { Store } from '../store/store.ts';
-
-// A task has one row for each file that it changed, with the content that it first found. A move carries the row along.
-
-const keyOf = (path: string) => path.normalize('NFC');
-
-function rowOf(store: Store | undefined, task: string, path: string) {
-  return store?.get<{ baseline: string | null }>(
-    'SELECT baseline FROM task_files WHERE task = ? AND path = ?',
-    task,
-    keyOf(path),
-  );
-}
-
-export function filesChanged(store: Store | undefined, task: string): number {
-  return store?.get<{ count: number }>('SELECT count(*) AS count FROM task_files WHERE task = ?', task)?.count ?? 0;
-}
+import { loadBlob } from '../store/blobs.ts';
+import type { Store, StoreReader } from '../store/store.ts';
+import { addTaskFile, filesChanged, moveTaskFile, taskFile } from '../store/task-files.ts';
 
 /** How many more files may be changed, if anything limits that. */
-export function filesLeft(store: Store, auth: AuthContext): number | undefined {
+export function filesLeft(store: StoreReader, auth: AuthContext): number | undefined {
   const tasks = budgetedTasks(auth);
   const limits = [...tasks, { id: tasks.at(-1)?.id ?? '', maxFiles: auth.policy.accepted.maxFiles?.most }];
   const left = limits.flatMap(({ id, maxFiles }) =>
     maxFiles === undefined ? [] : [maxFiles - filesChanged(store, id)],
   );
   return left.length > 0 ? Math.max(0, Math.min(...left)) : undefined;
-}
-
-/** Each file of the task, with its content before the task touched it. */
-export function baselines(store: Store, task: string): { path: string; bytes: Buffer | undefined }[] {
-  return store
-    .all<{ path: string; baseline: string | null }>('SELECT path, baseline FROM task_files WHERE task = ?', task)
-    .map(({ path, baseline }) => ({ path, bytes: baseline ? loadBlob(store, baseline) : undefined }));
 }
 
 function withSources(changes: Changeset): { change: FileChange; source: FileChange }[] {
@@ -49,8 +27,8 @@ function withSources(changes: Changeset): { change: FileChange; source: FileChan
 // An action is decided more than once, and comparing large files is slow.
 const counted = new WeakMap<FileChange, { baseline: string | null | undefined; count: number }>();
 
-function linesSpent(store: Store | undefined, task: string, change: FileChange, source: FileChange): number {
-  const baseline = rowOf(store, task, source.path)?.baseline;
+function linesSpent(store: StoreReader | undefined, task: string, change: FileChange, source: FileChange): number {
+  const baseline = store && taskFile(store, task, source.path)?.baseline;
   const known = counted.get(change);
   if (known && known.baseline === baseline) return known.count;
   const first =
@@ -62,7 +40,7 @@ function linesSpent(store: Store | undefined, task: string, change: FileChange, 
 
 /** Where the budgets would stand. With no store, the task has spent nothing yet. */
 export function spending(
-  store: Store | undefined,
+  store: StoreReader | undefined,
   auth: AuthContext,
   changes: Changeset,
   byCommand?: readonly string[],
@@ -78,8 +56,10 @@ export function spending(
   };
   return {
     kind: 'spend',
-    files: budgetedTasks(auth).map(
-      ({ id }) => filesChanged(store, id) + files.filter(({ source }) => !rowOf(store, id, source.path)).length,
+    files: budgetedTasks(auth).map(({ id }) =>
+      store
+        ? filesChanged(store, id) + files.filter(({ source }) => !taskFile(store, id, source.path)).length
+        : files.length,
     ),
     lines: (limitsLines ? files.filter(spendsLines) : []).map(({ change, source }) => ({
       path: change.path,
@@ -91,23 +71,8 @@ export function spending(
 export function charge(store: Store, auth: AuthContext, changes: Changeset): void {
   for (const { change, source } of withSources(changes)) {
     for (const { id } of auth.tasks) {
-      const bytes = bytesOf(source.before);
-      if (!rowOf(store, id, source.path)) {
-        store.run(
-          'INSERT INTO task_files VALUES (?, ?, ?)',
-          id,
-          keyOf(source.path),
-          bytes ? saveBlob(store, bytes) : null,
-        );
-      }
-      if (source === change) continue;
-      // Where the destination was counted before, both rows stay: a move never gives budget back.
-      store.run(
-        'UPDATE OR IGNORE task_files SET path = ? WHERE task = ? AND path = ?',
-        keyOf(change.path),
-        id,
-        keyOf(source.path),
-      );
+      if (!taskFile(store, id, source.path)) addTaskFile(store, id, source.path, bytesOf(source.before));
+      if (source !== change) moveTaskFile(store, id, source.path, change.path);
     }
   }
 }

@@ -1,14 +1,12 @@
-import type { Grant } from '../approvals/grants.ts';
 import { Problem } from '../base/problem.ts';
 import { bytesOf } from '../files/change.ts';
 import { countLines } from '../files/diff.ts';
-import { readEntry } from '../files/entries.ts';
-import { relativeTo, resolvePlace } from '../files/paths.ts';
 import { grantTask } from '../messages/outcomes.ts';
 import * as say from '../messages/tasks.ts';
 import { checkPattern } from '../policy/patterns.ts';
-import type { Project } from '../project/project.ts';
-import type { Store } from '../store/store.ts';
+import type { Grant } from '../store/grants.ts';
+import type { Store, StoreReader } from '../store/store.ts';
+import { baselines } from '../store/task-files.ts';
 import {
   type Brief,
   findTask,
@@ -20,15 +18,15 @@ import {
   taskTree,
   updateTask,
 } from '../store/tasks.ts';
+import type { WorkspaceReader } from '../workspace/workspace.ts';
 import { limitsOf } from './agent-session.ts';
-import { baselines } from './budget.ts';
 
 export const PERSON = 'person';
 
 /** The brief with its paths from the root. Throws a `Problem` if a pattern or a command in it cannot be used. */
-export function checkedBrief(root: string, brief: Brief): Brief {
+export function checkedBrief(workspace: Pick<WorkspaceReader, 'relative'>, brief: Brief): Brief {
   const paths = brief.paths?.map((path) => {
-    const inside = relativeTo(root, path);
+    const inside = workspace.relative(path);
     return inside === null ? path : inside || '**';
   });
   for (const path of paths ?? []) checkPattern(path);
@@ -36,7 +34,7 @@ export function checkedBrief(root: string, brief: Brief): Brief {
   return { ...brief, paths };
 }
 
-export function requireTask(store: Store, id: string): Task {
+export function requireTask(store: StoreReader, id: string): Task {
   const task = findTask(store, id);
   if (!task?.sender) throw new Problem('not_found', say.noSuchTask(id.slice(0, 40)));
   return task;
@@ -74,10 +72,10 @@ export function reviewTask(store: Store, id: string, accept: boolean, comment?: 
 }
 
 /** What the task and its subtasks changed through the gate, measured on the files as they are now. */
-export function changesSeen({ root, store }: Project, id: string): Report['files'] {
+export function changesSeen(workspace: WorkspaceReader, store: StoreReader, id: string): Report['files'] {
   return baselines(store, id).map(({ path, bytes }) => {
-    const { real } = resolvePlace(root, `./${path}`, { followLast: false });
-    return { path, ...countLines(bytes, real === null ? undefined : bytesOf(readEntry(root, real))) };
+    const { real } = workspace.resolve(`./${path}`, { followLast: false });
+    return { path, ...countLines(bytes, real === null ? undefined : bytesOf(workspace.read(real))) };
   });
 }
 

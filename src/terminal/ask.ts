@@ -1,10 +1,11 @@
-import { markSeen, type Request } from '../approvals/requests.ts';
+import type { Request } from '../approvals/requests.ts';
 import { Problem } from '../base/problem.ts';
 import type { Answer } from '../base/question.ts';
 import type { Language, Text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 import * as say from '../messages/asking.ts';
 import { leftAsIs, needsYes } from '../messages/cli.ts';
+import { markSeen } from '../store/requests.ts';
 import type { Store } from '../store/store.ts';
 import type { Invocation } from './command.ts';
 import { LEFTOVER, type QUIT, readLine } from './keyboard.ts';

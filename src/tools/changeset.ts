@@ -1,31 +1,52 @@
-import { someOf } from '../base/text.ts';
-import { type Changeset, changedFiles, type Entry, type FileChange } from '../files/change.ts';
-import { parentOf, resolvePlace } from '../files/paths.ts';
-import { type Action, type Context, type Permit, PrepareError, type Result, type Run } from '../gate/action.ts';
+import { LIMITS } from '../base/limits.ts';
+import { lines, someOf } from '../base/text.ts';
+import {
+  type Changeset,
+  changedFiles,
+  type Entry,
+  type FileChange,
+  isFolder,
+  type PathChange,
+  type Update,
+} from '../files/change.ts';
+import { parentOf } from '../files/paths.ts';
+import { type Action, type PrepareContext, PrepareError, type Result } from '../gate/action.ts';
+import type { Permit } from '../gate/permit.ts';
+import type { PerformContext } from '../gate/tool.ts';
 import { changed } from '../messages/files.ts';
-import { changesetTooLarge, LIMITS, tooManyLines } from '../messages/limits.ts';
+import { changesetTooLarge, tooManyLines } from '../messages/limits.ts';
+import { savedBeside } from '../messages/recovery.ts';
+import { outputKept, outputRemoved } from '../messages/running.ts';
 import type { Effect, Place } from '../policy/effects.ts';
 import { POLICY_FILE } from '../policy/names.ts';
 import { protectedThrough } from '../policy/protected.ts';
-import { checkFresh } from '../workspace/apply.ts';
-import { applyPermitted } from '../workspace/journal.ts';
+import type { WorkspaceReader } from '../workspace/workspace.ts';
 
 // A changeset on the route, whoever made it: a file tool, or a command.
 
 const NEWLINE = 0x0a;
+const MOST_LOGGED = 50;
 
 export interface ChangesetOptions {
   /** Judged too, and first: the paths as the agent spelled them. */
   readonly asked?: readonly Effect[];
   /** The words of the command that made it, if its rule's own `write_paths` apply. */
   readonly byCommand?: readonly string[];
+  /** That command's build output. It lands with the changeset, or not at all. */
+  readonly outputs?: readonly PathChange[];
   /** What a refusal calls a path, where the agent may not know its name. */
   labelOf?(path: string): string;
 }
 
 /** Where a new symlink would lead. */
-function linkTarget(root: string, changes: Changeset, path: string, target: string, label: string): Place {
-  const place = { ...resolvePlace(root, target, { from: parentOf(path) }), label: `${label} → ${target}` };
+function linkTarget(
+  workspace: WorkspaceReader,
+  changes: Changeset,
+  path: string,
+  target: string,
+  label: string,
+): Place {
+  const place = { ...workspace.resolve(target, { from: parentOf(path) }), label: `${label} → ${target}` };
   // `link/..` goes wherever `link` does, and the disk cannot tell us that for a link that is yet to be made.
   const climbsBack = /[^./][^/]*\/(.*\/)?\.\.(\/|$)/.test(target);
   const isOtherLink = (other: FileChange) =>
@@ -33,18 +54,23 @@ function linkTarget(root: string, changes: Changeset, path: string, target: stri
   return climbsBack && changes.some(isOtherLink) ? { real: null, label: place.label } : place;
 }
 
+const onlyFolders = ({ before, after }: PathChange) => [before, after].every((entry) => !entry || isFolder(entry));
+
 export function changesetEffects(
-  root: string,
+  workspace: WorkspaceReader,
   changes: Changeset,
   { byCommand, labelOf }: ChangesetOptions = {},
 ): Effect[] {
   return changes.flatMap(({ path, before, after, movedTo }: FileChange) => {
-    const isFolder = [before, after].every((entry) => !entry || entry.type === 'folder');
-    const place = { real: path, label: labelOf?.(path) ?? path, isFolder };
+    const place = { real: path, label: labelOf?.(path) ?? path, isFolder: onlyFolders({ path, before, after }) };
     const effects: Effect[] = [{ kind: 'write', place, byCommand }];
     if (movedTo !== undefined) effects.push({ kind: 'read', place });
     if (after?.type === 'symlink')
-      effects.push({ kind: 'write', place: linkTarget(root, changes, path, after.target, place.label), byCommand });
+      effects.push({
+        kind: 'write',
+        place: linkTarget(workspace, changes, path, after.target, place.label),
+        byCommand,
+      });
     if (before?.type === 'symlink' || after?.type === 'symlink')
       for (const real of protectedThrough(path)) effects.push({ kind: 'write', place: { real, label: real } });
     // Were the project's own folder to go, so would the place to undo it in.
@@ -68,27 +94,72 @@ const pathsOf = (changes: Changeset) => {
   return (files.length > 0 ? files : changes).map(({ path }) => path);
 };
 
-export function changesetAction(
-  { project: { root } }: Context,
-  changes: Changeset,
-  options: ChangesetOptions = {},
-): Action<Changeset> {
-  const effects = [...(options.asked ?? []), ...changesetEffects(root, changes, options)];
-  if (changedFiles(changes).length > LIMITS.changesetFiles) throw changesetTooLarge();
-  const overlong = changes.find(({ before, after }) => [before, after].some(hasTooManyLines));
-  if (overlong) throw new PrepareError(tooManyLines(overlong.path), effects);
+/** The files that output adds or replaces, and what it removes by the outermost folder. */
+function outputPaths(outputs: readonly PathChange[]) {
+  const gone = new Set(outputs.flatMap(({ path, after }) => (after ? [] : path)));
   return {
-    effects,
-    plan: changes,
-    changeset: changes,
-    byCommand: options.byCommand,
-    subject: someOf(pathsOf(changes).map((path) => options.labelOf?.(path) ?? path)).en,
-    describe: async () => (await import('./describe-changes.ts')).describeChanges(root, changes),
-    verify: () => void checkFresh(root, changes),
+    kept: outputs.flatMap(({ path, after }) => (after && !isFolder(after) ? path : [])).sort(),
+    removed: [...gone].filter((path) => !gone.has(parentOf(path))).sort(),
   };
 }
 
-export function performChangeset(permit: Permit<Changeset>, { project }: Run): Result {
-  applyPermitted(project, permit);
-  return { text: changed(pathsOf(permit.plan), permit.id), logged: { files: changedFiles(permit.plan).length } };
+/** An install has thousands of files, so past a few the log gives their number in each folder. */
+function outputsForLog(outputs: readonly PathChange[]) {
+  const named = (paths: readonly string[]) => {
+    if (paths.length <= MOST_LOGGED) return paths;
+    const counts = new Map<string, number>();
+    for (const path of paths) {
+      const top = path.replace(/\/.*/s, '/**');
+      counts.set(top, (counts.get(top) ?? 0) + 1);
+    }
+    return [...counts].map(([top, count]) => (top.endsWith('/**') ? `${top} (${count})` : top));
+  };
+  const { kept, removed } = outputPaths(outputs);
+  return outputs.length > 0 ? { output_kept: named(kept), output_removed: named(removed) } : {};
+}
+
+export function changesetAction(
+  { workspace }: PrepareContext,
+  changes: Changeset,
+  options: ChangesetOptions = {},
+): Action<Update> {
+  const { asked = [], outputs = [], byCommand, labelOf } = options;
+  const keeping = outputs.map((output): Effect => {
+    const place = { real: output.path, label: output.path, isFolder: isFolder(output.after ?? output.before) };
+    return { kind: 'output', place, byCommand };
+  });
+  const effects = [...asked, ...changesetEffects(workspace, changes, options), ...keeping];
+  if (changedFiles(changes).length > LIMITS.changesetFiles) throw changesetTooLarge();
+  const overlong = changes.find(({ before, after }) => [before, after].some(hasTooManyLines));
+  if (overlong) throw new PrepareError(tooManyLines(overlong.path), effects);
+  const paths = changes.length > 0 ? pathsOf(changes) : outputs.map(({ path }) => path);
+  return {
+    effects,
+    plan: { changes, copies: outputs },
+    changeset: changes,
+    byCommand,
+    subject: someOf(paths.map((path) => labelOf?.(path) ?? path)).en,
+    logged: outputsForLog(outputs),
+    describe: async () => (await import('./describe-changes.ts')).describeChanges(workspace, changes),
+    verify: () => workspace.checkFresh(changes),
+  };
+}
+
+export async function performChangeset({ plan, id }: Permit<Update>, { apply }: PerformContext): Promise<Result> {
+  const { changes, copies } = plan;
+  const saved = await apply(plan);
+  const { kept, removed } = outputPaths(copies);
+  return {
+    text: lines(
+      changes.length > 0 && changed(pathsOf(changes), id),
+      kept.length > 0 && outputKept(kept),
+      removed.length > 0 && outputRemoved(removed),
+      saved.length > 0 && savedBeside(saved),
+    ),
+    logged: {
+      files: changedFiles(changes).length,
+      ...outputsForLog(copies),
+      saved: saved.length > 0 ? saved : undefined,
+    },
+  };
 }

@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
-import type { Action, Context, Permit, Result, Run, Tool } from '../gate/action.ts';
+import type { Action, PrepareContext, Result } from '../gate/action.ts';
 import type { ToolDescription } from '../gate/outcome.ts';
+import type { Permit } from '../gate/permit.ts';
+import type { PerformContext, Tool } from '../gate/tool.ts';
 import { badArguments } from '../messages/outcomes.ts';
 import { section } from '../policy/fields.ts';
 import { explainIssue } from '../policy/mistakes.ts';
@@ -25,13 +27,14 @@ interface Declaration<Shape extends z.ZodRawShape> {
 }
 
 interface Definition<Shape extends z.ZodRawShape, Plan> extends Declaration<Shape> {
-  prepare(args: ArgumentsOf<Shape>, context: Context): Action<Plan> | Promise<Action<Plan>>;
-  perform(permit: Permit<Plan>, run: Run): Result | Promise<Result>;
+  readonly writes?: boolean;
+  prepare(args: ArgumentsOf<Shape>, context: PrepareContext): Action<Plan> | Promise<Action<Plan>>;
+  perform(permit: Permit<Plan>, run: PerformContext): Result | Promise<Result>;
 }
 
 export function defineTool<Shape extends z.ZodRawShape, Plan>(definition: Definition<Shape, Plan>): Tool {
-  const { prepare, perform } = definition;
-  return defineToolOfSteps(definition, (args) => ({ prepare: (context) => prepare(args, context), perform }));
+  const { writes, prepare, perform } = definition;
+  return defineToolOfSteps(definition, (args) => ({ writes, prepare: (context) => prepare(args, context), perform }));
 }
 
 /** For a tool with several operations: its arguments choose the step that the route takes. */

@@ -4,9 +4,9 @@ import type { Text } from '../base/text.ts';
 import { type Changeset, changedFiles } from '../files/change.ts';
 import { previewsOf } from '../files/diff.ts';
 import { parentOf } from '../files/paths.ts';
-import { uncommittedPaths } from '../git/uncommitted.ts';
 import * as say from '../messages/changes.ts';
 import { actsLater } from '../policy/protected.ts';
+import type { WorkspaceReader } from '../workspace/workspace.ts';
 
 const MOST_SCANNED = 200;
 
@@ -32,14 +32,14 @@ function summaryOf(changes: Changeset, paths: readonly string[]): Text {
 }
 
 async function risksOf(
-  root: string,
+  workspace: WorkspaceReader,
   changes: Changeset,
   previews: readonly Preview[],
   removed: number,
 ): Promise<Text[]> {
   const files = changedFiles(changes);
   const overwritten = files.filter(({ before }) => before).map(({ path }) => path);
-  const [uncommitted, secrets] = await Promise.all([uncommittedPaths(root, overwritten), filesAddingSecrets(previews)]);
+  const [uncommitted, secrets] = await Promise.all([workspace.uncommitted(overwritten), filesAddingSecrets(previews)]);
   const isExecutable = (entry: (typeof files)[number]['after']) => entry?.type === 'file' && (entry.mode & 0o111) !== 0;
   const executable = files.filter(
     ({ before, after, movedFrom }) => isExecutable(after) && !isExecutable(before) && !movedFrom,
@@ -63,14 +63,14 @@ async function risksOf(
   return risks.length > 0 ? risks : [say.riskNewFile];
 }
 
-export async function describeChanges(root: string, changes: Changeset): Promise<Description> {
+export async function describeChanges(workspace: WorkspaceReader, changes: Changeset): Promise<Description> {
   const previews = previewsOf(changes);
   const paths = previews.map(({ title }) => title);
   const total = (key: 'added' | 'removed') => previews.reduce((sum, preview) => sum + (preview[key] ?? 0), 0);
   const folders = [...new Set(paths.map((path) => `${parentOf(path) || '.'}/`))];
   return {
     summary: summaryOf(changes, paths),
-    risks: await risksOf(root, changes, previews, total('removed')),
+    risks: await risksOf(workspace, changes, previews, total('removed')),
     scope: say.changeScope(changedFiles(changes).length, folders, total('added'), total('removed')),
     previews,
   };

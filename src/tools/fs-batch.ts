@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { LIMITS } from '../messages/limits.ts';
+import { LIMITS } from '../base/limits.ts';
 import { section } from '../policy/fields.ts';
 import { performChangeset } from './changeset.ts';
 import { defineTool, purpose } from './define.ts';
@@ -18,6 +18,7 @@ export const fsBatch = defineTool({
   description: () =>
     'Makes several changes in order, all or nothing, with one question. Prefer it for changes that belong together. Same limits as fs_write.',
   schema: { changes: z.array(change).min(1).max(LIMITS.changesetFiles), purpose },
+  writes: true,
   prepare: ({ changes }, context) => prepareOperations(changes, context),
   perform: performChangeset,
 });

@@ -7,6 +7,7 @@ export const fsDelete = defineTool({
   offeredTo: canWrite,
   description: () => 'Deletes a file, or a folder with all in it. Same limits as fs_write.',
   schema: { ...OPERATIONS.delete, purpose },
+  writes: true,
   prepare: (args, context) => prepareOperations([{ op: 'delete', ...args }], context),
   perform: performChangeset,
 });

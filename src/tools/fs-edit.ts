@@ -7,6 +7,7 @@ export const fsEdit = defineTool({
   offeredTo: canWrite,
   description: () => 'Replaces exact text in a file; its encoding and line endings are kept. Same limits as fs_write.',
   schema: { ...OPERATIONS.edit, purpose },
+  writes: true,
   prepare: (args, context) => prepareOperations([{ op: 'edit', ...args }], context),
   perform: performChangeset,
 });

@@ -1,8 +1,6 @@
-import { join } from 'node:path';
 import * as z from 'zod';
 import { visibleLine } from '../base/visible.ts';
-import { type Listed, listFolder } from '../files/listing.ts';
-import { resolvePlace, statOrNothing } from '../files/paths.ts';
+import type { Listed } from '../files/listing.ts';
 import { askList } from '../messages/changes.ts';
 import * as say from '../messages/files.ts';
 import { decide } from '../policy/decide.ts';
@@ -20,19 +18,21 @@ export const fsList = defineTool({
     depth: z.int().min(1).optional().describe('How many levels. The default is 1.'),
   },
 
-  prepare: ({ path = '.', depth = 1 }, context) => lookAt(context, { kind: 'list', path, ask: askList }, { depth }),
-
-  perform({ plan }, { project: { root }, auth, language }) {
-    if (!plan.isFolder)
-      throw statOrNothing(join(root, plan.path)) ? say.notFolder(plan.label) : say.notFound(plan.label);
+  prepare({ path = '.', depth = 1 }, context) {
+    const { auth, workspace } = context;
     const visible = ({ path, type }: Listed) => {
       if (type === 'symlink')
-        return decide(auth, [{ kind: 'list', place: resolvePlace(root, `./${path}`) }]).verdict !== 'deny';
+        return decide(auth, [{ kind: 'list', place: workspace.resolve(`./${path}`) }]).verdict !== 'deny';
       return type === 'folder' ? mayList(auth, path) : mayRead(auth, path);
     };
+    return lookAt(context, { kind: 'list', path, ask: askList }, { depth, visible });
+  },
+
+  perform({ plan }, { workspace, language }) {
+    if (!plan.isFolder) throw workspace.stat(plan.path) ? say.notFolder(plan.label) : say.notFound(plan.label);
     const reply = new ReplyLines();
     try {
-      for (const { path, type } of listFolder(root, plan.path, plan.depth, visible)) {
+      for (const { path, type } of workspace.list(plan.path, plan.depth, plan.visible)) {
         if (!reply.add(visibleLine(path) + (type === 'folder' ? '/' : ''))) break;
       }
     } catch (error) {

@@ -7,6 +7,7 @@ export const fsMove = defineTool({
   offeredTo: canWrite,
   description: () => 'Moves or renames a file or a folder. Same limits as fs_write, at both ends.',
   schema: { ...OPERATIONS.move, purpose },
+  writes: true,
   prepare: (args, context) => prepareOperations([{ op: 'move', ...args }], context),
   perform: performChangeset,
 });

@@ -1,11 +1,10 @@
 import * as z from 'zod';
 import { valueKey } from '../approvals/refusals.ts';
+import { LIMITS } from '../base/limits.ts';
 import type { Language } from '../base/text.ts';
 import { decodeText } from '../files/encoding.ts';
-import { readEntry } from '../files/entries.ts';
 import { askRead } from '../messages/changes.ts';
 import * as say from '../messages/files.ts';
-import { LIMITS } from '../messages/limits.ts';
 import { defineTool } from './define.ts';
 import { canRead, lookAt, readLimits } from './reading.ts';
 
@@ -68,8 +67,8 @@ export const fsRead = defineTool({
     return { ...action, denialKeys: [valueKey(['read', action.plan.path], action.subject)] };
   },
 
-  perform({ plan }, { project, language }) {
-    const entry = readEntry(project.root, plan.path, plan.label);
+  perform({ plan }, { workspace, language }) {
+    const entry = workspace.read(plan.path, plan.label);
     if (!entry) throw say.notFound(plan.label);
     if (entry.type !== 'file') throw entry.type === 'folder' ? say.isFolder(plan.label) : say.stale(plan.label);
 

@@ -1,8 +1,6 @@
-import { join } from 'node:path';
 import * as z from 'zod';
 import { visibleLine } from '../base/visible.ts';
-import { statOrNothing } from '../files/paths.ts';
-import { type Hit, searchFiles } from '../files/search.ts';
+import type { Hit } from '../files/search.ts';
 import { askSearch } from '../messages/changes.ts';
 import * as say from '../messages/files.ts';
 import { checkPattern, patternSet } from '../policy/patterns.ts';
@@ -44,29 +42,32 @@ export const fsSearch = defineTool({
       const body = search[title];
       return body === undefined ? [] : [{ kind: 'text', title, body } as const];
     });
-    return lookAt(context, { kind: 'list', path, ask: askSearch, previews }, search);
+    const { auth } = context;
+    const action = lookAt(context, { kind: 'list', path, ask: askSearch, previews }, search);
+    const searched = action.plan.path;
+    const askedSeparately = (file: string) =>
+      search.query !== undefined &&
+      file !== searched &&
+      readingIsAlwaysAsked(auth, file) &&
+      !readingIsAlwaysAsked(auth, searched, true);
+    const visible = (file: string) => mayRead(auth, file) && !askedSeparately(file);
+    return { ...action, plan: { ...action.plan, visible } };
   },
 
-  async perform({ plan }, { project: { root }, auth, language, signal }) {
-    const target = statOrNothing(join(root, plan.path));
+  async perform({ plan }, { workspace, language, signal }) {
+    const target = workspace.stat(plan.path);
     if (!target) throw say.notFound(plan.label);
     if (!target.isDirectory() && !target.isFile()) throw say.notRegular(plan.label);
 
     const matchesGlob = globMatcher(plan.glob, plan.path);
-    const askedSeparately = (path: string) =>
-      plan.query !== undefined &&
-      path !== plan.path &&
-      readingIsAlwaysAsked(auth, path) &&
-      !readingIsAlwaysAsked(auth, plan.path, true);
     let last = { path: '', shown: false };
     const reply = new ReplyLines();
     // Hidden hits do not count toward the limit, so not even the cut tells that there are any.
     const take = ({ path, line, text }: Hit) => {
-      if (path !== last.path)
-        last = { path, shown: matchesGlob(path) && mayRead(auth, path) && !askedSeparately(path) };
+      if (path !== last.path) last = { path, shown: matchesGlob(path) && plan.visible(path) };
       return !last.shown || reply.add(line === undefined ? visibleLine(path) : `${visibleLine(path)}:${line}: ${text}`);
     };
-    await searchFiles(root, { ...plan, name: nameHint(plan.glob ?? '') }, signal, take);
+    await workspace.search({ ...plan, name: nameHint(plan.glob ?? '') }, signal, take);
 
     // ripgrep finds files in no fixed order. The sort is stable, so each file's lines stay in theirs.
     const fileOf = (line: string) => (plan.query === undefined ? line : line.slice(0, line.indexOf(':')));

@@ -8,6 +8,7 @@ export const fsWrite = defineTool({
   description: (permissions) =>
     `Creates a file, or replaces all of its content. For a small change use fs_edit.${writeLimits(permissions)}`,
   schema: { ...OPERATIONS.write, purpose },
+  writes: true,
   prepare: (args, context) => prepareOperations([{ op: 'write', ...args }], context),
   perform: performChangeset,
 });

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Step } from '../gate/action.ts';
+import type { Step } from '../gate/tool.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { allowedGitOperations, gitRisk } from '../policy/judge-services.ts';
 import { GIT_OPERATIONS, type GitOperation } from '../policy/names.ts';

@@ -1,5 +1,5 @@
-import type { Tool, ToolSource } from '../gate/action.ts';
 import { Gate } from '../gate/gate.ts';
+import type { Tool, ToolSource } from '../gate/tool.ts';
 import type { Project } from '../project/project.ts';
 import type { SessionOptions } from '../tasks/agent-session.ts';
 import { fsBatch } from './fs-batch.ts';

@@ -1,14 +1,15 @@
 import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
-import type { Changeset } from '../files/change.ts';
+import type { Update } from '../files/change.ts';
 import { ChangesetBuilder } from '../files/changeset-builder.ts';
-import { isInside, resolvePlace } from '../files/paths.ts';
-import { type Action, type Context, PrepareError } from '../gate/action.ts';
+import { isInside } from '../files/paths.ts';
+import { type Action, type PrepareContext, PrepareError } from '../gate/action.ts';
 import { isFolder, nothingToChange, somethingInside, stale } from '../messages/files.ts';
 import { decide } from '../policy/decide.ts';
 import type { Effect, Place } from '../policy/effects.ts';
 import type { Permissions } from '../policy/permissions.ts';
 import { mayRead } from '../policy/visibility.ts';
+import type { WorkspaceReader } from '../workspace/workspace.ts';
 import { changesetAction } from './changeset.ts';
 import { listing } from './define.ts';
 
@@ -47,11 +48,11 @@ export function writeLimits(permissions: Permissions | undefined): string {
 }
 
 /** Writing goes through a symlink to its target. Moving and deleting act on the link itself. */
-function placesOf(root: string, operation: Operation): Place[] {
-  if (operation.op === 'write' || operation.op === 'edit') return [resolvePlace(root, operation.path)];
-  if (operation.op === 'delete') return [resolvePlace(root, operation.path, { followLast: false })];
-  const from = resolvePlace(root, operation.from, { followLast: false });
-  return [from, { ...resolvePlace(root, operation.to, { followLast: false }), isFolder: from.isFolder }];
+function placesOf(workspace: WorkspaceReader, operation: Operation): Place[] {
+  if (operation.op === 'write' || operation.op === 'edit') return [workspace.resolve(operation.path)];
+  if (operation.op === 'delete') return [workspace.resolve(operation.path, { followLast: false })];
+  const from = workspace.resolve(operation.from, { followLast: false });
+  return [from, { ...workspace.resolve(operation.to, { followLast: false }), isFolder: from.isFolder }];
 }
 
 async function addTo(
@@ -69,10 +70,10 @@ async function addTo(
 
 export async function prepareOperations(
   operations: readonly Operation[],
-  context: Context,
-): Promise<Action<Changeset>> {
-  const { project, auth } = context;
-  const places = operations.map((operation) => placesOf(project.root, operation));
+  context: PrepareContext,
+): Promise<Action<Update>> {
+  const { workspace, auth } = context;
+  const places = operations.map((operation) => placesOf(workspace, operation));
   const asked = operations.flatMap((operation, index) => {
     const [source] = places[index] ?? [];
     const writes = (places[index] ?? []).map((place): Effect => ({ kind: 'write', place }));
@@ -88,7 +89,7 @@ export async function prepareOperations(
     return folder && !mayRead(auth, path) ? somethingInside(folder.label) : path;
   };
 
-  const builder = new ChangesetBuilder(project.root, labelOf);
+  const builder = new ChangesetBuilder(workspace, labelOf);
   try {
     // Nothing is opened on the word of a path that will be refused; the route says why it is.
     if (decide(auth, asked).verdict === 'deny') throw new Problem('not_allowed', nothingToChange);
@@ -102,10 +103,10 @@ export async function prepareOperations(
   const action = changesetAction(context, changes, { asked: [...asked, ...sources], labelOf });
   const verify = () => {
     operations.forEach((operation, index) => {
-      const moved = placesOf(project.root, operation).find(({ real }, end) => real !== places[index]?.[end]?.real);
+      const moved = placesOf(workspace, operation).find(({ real }, end) => real !== places[index]?.[end]?.real);
       if (moved) throw stale(moved.label);
     });
-    action.verify?.();
+    action.verify?.(auth);
   };
   if (changes.length === 0) throw new PrepareError(new Problem('no_change', nothingToChange), asked);
   return { ...action, verify };

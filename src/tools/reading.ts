@@ -1,10 +1,9 @@
+import { LIMITS } from '../base/limits.ts';
 import type { Preview } from '../base/question.ts';
 import type { Language, Text } from '../base/text.ts';
-import { resolvePlace } from '../files/paths.ts';
-import type { Action, Context } from '../gate/action.ts';
+import type { Action, PrepareContext } from '../gate/action.ts';
 import { readOnlyScope, seenByModel } from '../messages/changes.ts';
 import { listingCut, stale } from '../messages/files.ts';
-import { LIMITS } from '../messages/limits.ts';
 import type { Place } from '../policy/effects.ts';
 import type { Permissions } from '../policy/permissions.ts';
 import { listing } from './define.ts';
@@ -24,8 +23,8 @@ export interface Looking {
 }
 
 /** An action that only looks. Its plan gains the real `path`, and the `label` to call it by. */
-export function lookAt<Details>({ project }: Context, looking: Looking, details: Details) {
-  const place: Place = resolvePlace(project.root, looking.path);
+export function lookAt<Details>({ workspace }: PrepareContext, looking: Looking, details: Details) {
+  const place: Place = workspace.resolve(looking.path);
   const { label, isFolder } = place;
   const shown = place.real || '.';
   const action: Action<Details & { path: string; label: string; isFolder?: boolean }> = {
@@ -39,7 +38,7 @@ export function lookAt<Details>({ project }: Context, looking: Looking, details:
       previews: looking.previews ?? [],
     }),
     verify() {
-      if (resolvePlace(project.root, looking.path).real !== place.real) throw stale(label);
+      if (workspace.resolve(looking.path).real !== place.real) throw stale(label);
     },
   };
   return action;

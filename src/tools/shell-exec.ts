@@ -3,8 +3,7 @@ import { commandKeys } from '../approvals/refusals.ts';
 import { Problem } from '../base/problem.ts';
 import type { Description } from '../base/question.ts';
 import { holdsSecret } from '../base/secrets.ts';
-import { resolvePlace } from '../files/paths.ts';
-import { type Context, PrepareError } from '../gate/action.ts';
+import { type PrepareContext, PrepareError } from '../gate/action.ts';
 import * as say from '../messages/running.ts';
 import { commandTerms } from '../policy/command-terms.ts';
 import type { CommandEffect, Confinement } from '../policy/effects.ts';
@@ -13,24 +12,29 @@ import type { Backend } from '../sandbox/layer.ts';
 import type { SandboxPlan } from '../sandbox/plan.ts';
 import type { CommandLine } from '../shell/line.ts';
 import { parseCommandLine } from '../shell/parse.ts';
+import type { WorkspaceReader } from '../workspace/workspace.ts';
 import { defineTool, listing, purpose } from './define.ts';
+import { type Evidence, evidenceFrom } from './shell/test-evidence.ts';
 
 export interface CommandPlan {
   readonly effect: CommandEffect;
   readonly sandbox: SandboxPlan;
+  readonly evidence: Evidence;
 }
 
-async function findSandbox({ project, auth }: Context): Promise<{ confinement: Confinement; backend?: Backend }> {
+async function findSandbox({
+  workspace,
+  auth,
+}: PrepareContext): Promise<{ confinement: Confinement; backend?: Backend }> {
   if (auth.policy.settings.sandbox === 'off') return { confinement: { state: 'off' } };
-  const { probeSandbox } = await import('../sandbox/probe.ts');
-  const { backend, advice, summary } = await probeSandbox(project.root, project.store.folder);
+  const { backend, advice, summary } = await workspace.findSandbox();
   if (backend === 'none') return { confinement: { state: 'missing', howToGet: advice ?? summary } };
   return { confinement: { state: 'confined' }, backend };
 }
 
-function placesOf(root: string, line: CommandLine, folder: string) {
-  const cwd = resolvePlace(root, folder);
-  const place = (path: string) => resolvePlace(root, path, { from: cwd.real ?? '' });
+function placesOf(workspace: WorkspaceReader, line: CommandLine, folder: string) {
+  const cwd = workspace.resolve(folder);
+  const place = (path: string) => workspace.resolve(path, { from: cwd.real ?? '' });
   return {
     cwd,
     folders: line.folders.map(place),
@@ -86,17 +90,17 @@ export const shellExec = defineTool({
   description,
 
   async prepare({ command, cwd = '' }, context) {
-    const { root } = context.project;
+    const { workspace, auth } = context;
     const line = parseCommandLine(command);
     const { confinement, backend } = await findSandbox(context);
-    const places = placesOf(root, line, cwd);
+    const places = placesOf(workspace, line, cwd);
     const effect: CommandEffect = { kind: 'command', line, confinement, ...places };
     if (!places.cwd.isFolder)
       throw new PrepareError(new Problem('not_found', say.noSuchFolder(places.cwd.label)), [effect]);
 
-    const { planSandbox } = await import('../sandbox/plan.ts');
     const start = { backend, script: line.script, cwd: places.cwd.real ?? '' };
-    const plan: CommandPlan = { effect, sandbox: planSandbox(root, start, commandTerms(context.auth, effect)) };
+    const sandbox = await workspace.planCommand(start, commandTerms(auth, effect));
+    const plan: CommandPlan = { effect, sandbox, evidence: evidenceFrom(auth.policy.settings, effect) };
     return {
       effects: [effect],
       plan,
@@ -106,9 +110,8 @@ export const shellExec = defineTool({
       verify() {
         const destinations = ({ cwd, folders, redirections }: typeof places) =>
           JSON.stringify([cwd, ...folders, ...redirections.map(({ place }) => place)].map(({ real }) => real));
-        const moved = destinations(placesOf(root, line, cwd)) !== destinations(places);
-        const noLongerOff = confinement.state === 'off' && context.session.auth().policy.settings.sandbox !== 'off';
-        if (moved || noLongerOff) throw new Problem('stale', say.groundShifted);
+        const moved = destinations(placesOf(workspace, line, cwd)) !== destinations(places);
+        if (moved) throw new Problem('stale', say.groundShifted);
       },
     };
   },

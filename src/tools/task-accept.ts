@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { Problem } from '../base/problem.ts';
 import { lines } from '../base/text.ts';
-import { denied } from '../messages/outcomes.ts';
 import { notYours, nowOnTask } from '../messages/tasks.ts';
 import { requireTask, takeTask } from '../tasks/tasks.ts';
 import { bookkeeping } from './bookkeeping.ts';
@@ -14,14 +14,15 @@ export const taskAccept = defineTool({
     'Takes a task that was handed to your role, and shows its goal and limits. task_status lists the open ones.',
   schema: { id: z.string().min(1).max(40) },
 
-  prepare: ({ id }) => bookkeeping(id, id),
+  prepare({ id }, { store, session }) {
+    const { receiver } = requireTask(store, id);
+    if (receiver !== session.role) throw new Problem('not_allowed', notYours(id, receiver));
+    return bookkeeping(id, id);
+  },
 
-  perform({ plan: id }, { project: { store }, session }) {
+  async perform({ plan: id }, { store, session }) {
     const found = requireTask(store, id);
-    const { receiver } = found;
-    if (receiver !== session.role)
-      return { status: 'denied', code: 'not_allowed', text: denied(notYours(id, receiver), undefined) };
-    const task = session.canReturnTo(found) ? found : takeTask(store, id);
+    const task = session.canReturnTo(found) ? found : await store.transactionWhenFree(() => takeTask(store, id));
     session.take(id);
     return { text: lines(nowOnTask(id), taskText(store, task)), task_id: id };
   },

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
 import { lines, verbatim } from '../base/text.ts';
-import type { Run, Tool } from '../gate/action.ts';
+import type { PerformContext, Tool } from '../gate/tool.ts';
 import * as say from '../messages/tasks.ts';
 import { changesetsOf, lastApplied } from '../store/changesets.ts';
 import { isOwn, type Report, type Task, taskTree, updateTask } from '../store/tasks.ts';
@@ -13,7 +13,7 @@ import { reportText } from './task-text.ts';
 const FAILURE_SHOWN = 4000;
 
 /** Each check is the role's own `shell_exec` call: its policy applies, and so do its questions. */
-async function runChecks(shell: Tool, task: Task, run: Run) {
+async function runChecks(shell: Tool, task: Task, run: PerformContext) {
   const purpose = say.acceptancePurpose(task.id)[run.language];
   const checks = [];
   for (const command of task.brief.acceptance ?? []) {
@@ -35,7 +35,7 @@ async function runChecks(shell: Tool, task: Task, run: Run) {
  * A role that runs nothing passes on what the gate saw in its subtasks.
  * It says which checks nobody ran, and which ran before the task's last change.
  */
-function checksBelow(task: Task, { project: { store } }: Run): Report['acceptance'] {
+function checksBelow(task: Task, { store }: PerformContext): Report['acceptance'] {
   const tree = taskTree(store, task.id);
   const changesets = tree.flatMap(({ id }) => changesetsOf(store, 'task', id));
   const seen = tree.flatMap(({ parent, report }) => {
@@ -57,22 +57,21 @@ export const taskReport = (shell: Tool) =>
       'Reports your task as finished. The gate runs its acceptance commands, and attaches their results and what really changed.',
     schema: { summary: z.string().trim().min(1).max(10_000).describe('What you did, and what is left.') },
 
-    prepare({ summary }, { session }) {
+    prepare({ summary }, { session, auth }) {
       const chain = session.chain();
       const task = chain.find((task) => !isOwn(task)) ?? chain[0];
       if (!task) throw new Problem('no_task', say.noTaskToReport);
       requireState(task, 'active');
-      return bookkeeping(task.id, { task, summary });
+      return bookkeeping(task.id, { task, summary, runsChecks: shell.offeredTo(auth.policy.accepted) });
     },
 
-    async perform({ plan: { task, summary } }, run) {
-      const { project, session } = run;
-      const { store } = project;
-      const checks = shell.offeredTo(run.auth.policy.accepted) ? await runChecks(shell, task, run) : undefined;
+    async perform({ plan: { task, summary, runsChecks } }, run) {
+      const { workspace, store, session } = run;
+      const checks = runsChecks ? await runChecks(shell, task, run) : undefined;
       const acceptance = checks?.map(({ failure: _, ...check }) => check) ?? checksBelow(task, run);
       const upTo = lastApplied(store)?.serial ?? 0;
-      const report = { claimed: summary, files: changesSeen(project, task.id), acceptance, upTo };
-      store.transaction(() => {
+      const report = { claimed: summary, files: changesSeen(workspace, store, task.id), acceptance, upTo };
+      await store.transactionWhenFree(() => {
         requireState(requireTask(store, task.id), 'active');
         if (session.taskId !== task.id && session.chain()[0]?.parent === task.id)
           endTask(store, session.taskId, 'closed');

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { denied } from '../messages/outcomes.ts';
+import { Problem } from '../base/problem.ts';
 import { notYours, reviewed } from '../messages/tasks.ts';
 import { isPlanner } from '../policy/names.ts';
 import { requireTask, reviewTask } from '../tasks/tasks.ts';
@@ -17,13 +17,14 @@ export const taskReview = defineTool({
     comment: z.string().max(10_000).optional().describe('What to mend, when you send it back.'),
   },
 
-  prepare: (review) => bookkeeping(review.id, review),
+  prepare(review, { store, session }) {
+    const { sender } = requireTask(store, review.id);
+    if (sender !== session.role) throw new Problem('not_allowed', notYours(review.id, sender ?? ''));
+    return { ...bookkeeping(review.id, review), logged: { accept: review.accept } };
+  },
 
-  perform({ plan: { id, accept, comment } }, { project: { store }, session }) {
-    const { sender } = requireTask(store, id);
-    if (sender !== session.role)
-      return { status: 'denied', code: 'not_allowed', text: denied(notYours(id, sender ?? ''), undefined) };
-    reviewTask(store, id, accept, comment);
+  async perform({ plan: { id, accept, comment } }, { store }) {
+    await store.transactionWhenFree(() => reviewTask(store, id, accept, comment));
     return { text: reviewed(id, accept), task_id: id, logged: { accept } };
   },
 });

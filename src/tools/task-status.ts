@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
 import { lines, type Text } from '../base/text.ts';
-import type { Run } from '../gate/action.ts';
+import type { PrepareContext, Result } from '../gate/action.ts';
 import { editsWouldAllow } from '../messages/policy.ts';
 import * as say from '../messages/tasks.ts';
 import { needsTask, taskEnded } from '../messages/verdicts.ts';
@@ -39,7 +39,7 @@ function permissionsText(permissions: Permissions): Text {
   );
 }
 
-function overview({ project: { store }, session, auth }: Run): Text {
+function overview({ store, session, auth }: PrepareContext): Text {
   const { mode, work } = auth;
   const permissions = auth.policy.accepted;
   const { policy, role } = permissions;
@@ -71,6 +71,15 @@ function overview({ project: { store }, session, auth }: Run): Text {
 
 const indented = ({ en, ja }: Text): Text => ({ en: en.replace(/^/gm, '  '), ja: ja.replace(/^/gm, '  ') });
 
+function statusOf(id: string | undefined, context: PrepareContext): Result {
+  const { store, session } = context;
+  if (id === undefined) return { text: overview(context), task_id: session.chain()[0]?.id };
+  const task = requireTask(store, id);
+  const concerns = isPlanner(session.role) || task.receiver === session.role;
+  if (!concerns) throw new Problem('not_found', say.noSuchTask(id));
+  return { text: taskText(store, task), task_id: id };
+}
+
 export const taskStatus = defineTool({
   name: 'task_status',
   readOnly: true,
@@ -79,14 +88,6 @@ export const taskStatus = defineTool({
     'Shows your role, what you may do, your task and the budget left. With an id, shows that task and its report.',
   schema: { id: z.string().min(1).max(40).optional() },
 
-  prepare: ({ id }) => bookkeeping(id ?? '', id),
-
-  perform({ plan: id }, run) {
-    const { project, session } = run;
-    if (id === undefined) return { text: overview(run), task_id: session.chain()[0]?.id };
-    const task = requireTask(project.store, id);
-    const concerns = isPlanner(session.role) || task.receiver === session.role;
-    if (!concerns) throw new Problem('not_found', say.noSuchTask(id));
-    return { text: taskText(project.store, task), task_id: id };
-  },
+  prepare: ({ id }, context) => bookkeeping(id ?? '', statusOf(id, context)),
+  perform: ({ plan }) => plan,
 });

@@ -1,9 +1,9 @@
 import { compose, lines, type Text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 import * as say from '../messages/tasks.ts';
-import type { Store } from '../store/store.ts';
+import type { StoreReader } from '../store/store.ts';
+import { filesChanged } from '../store/task-files.ts';
 import { type Brief, type Report, type Task, taskTree } from '../store/tasks.ts';
-import { filesChanged } from '../tasks/budget.ts';
 
 // A task in words, for agents and for the person. What an agent wrote stays on one line, so it cannot pose as a field.
 
@@ -41,7 +41,7 @@ export function taskList(label: 'subtasks' | 'yours', tasks: readonly Task[]): T
   );
 }
 
-export function taskText(store: Store, task: Task): Text {
+export function taskText(store: StoreReader, task: Task): Text {
   const { max_files } = task.brief;
   return lines(
     say.field(

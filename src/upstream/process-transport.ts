@@ -2,8 +2,8 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as pause } from 'node:timers/promises';
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
+import { LIMITS } from '../base/limits.ts';
 import { errorMessage } from '../base/problem.ts';
-import { LIMITS } from '../messages/limits.ts';
 import { type Endpoint, launch, signalGroup } from './endpoint.ts';
 
 const GRACE = 1000;

@@ -1,5 +1,6 @@
 import { createHash, createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { Store } from '../store/store.ts';
+import { tokenSeed } from '../store/token-seed.ts';
 
 // The prefix lets `maskSecrets` know a key or token that has been pasted somewhere.
 const spell = (bytes: Buffer) => `duckgate_${bytes.toString('base64url')}`;
@@ -15,15 +16,6 @@ export function bears(header: string | undefined, secret: string): boolean {
 
 /** One token for each role. They outlive a restart, as clients keep them in their settings; none reveals another. */
 export function roleTokens(store: Store, roles: readonly string[], { renew = false } = {}): Map<string, string> {
-  const seed = store.transaction(
-    () => {
-      if (renew) store.run('DELETE FROM token_seed');
-      const kept = store.get<{ seed: string }>('SELECT seed FROM token_seed')?.seed;
-      const seed = kept ?? newKey();
-      if (!kept) store.run('INSERT INTO token_seed VALUES (?)', seed);
-      return seed;
-    },
-    { durable: true },
-  );
+  const seed = tokenSeed(store, newKey(), { renew });
   return new Map(roles.map((role) => [role, spell(createHmac('sha256', seed).update(role).digest())]));
 }

@@ -5,15 +5,13 @@ import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { sha256 } from '../base/ids.ts';
+import { LIMITS } from '../base/limits.ts';
 import { errorCode, errorMessage } from '../base/problem.ts';
-import { McpEndpoint, rpcError } from '../mcp/http.ts';
-import { LIMITS } from '../messages/limits.ts';
 import { cannotListen } from '../messages/up.ts';
 import { BUILT_IN_ROLES, type Mode } from '../policy/names.ts';
 import { InvalidPolicy } from '../policy/parse.ts';
 import { roleNames } from '../policy/permissions.ts';
 import type { Project } from '../project/project.ts';
-import { gateFor } from '../tools/index.ts';
 import { LiveFeed } from './api/live.ts';
 import { apiRoutes } from './api/routes.ts';
 import { assetRoutes } from './assets.ts';
@@ -21,6 +19,17 @@ import { sameOriginOnly, strictHeaders } from './guard.ts';
 import { bears, newKey, roleTokens } from './keys.ts';
 
 const LOOPBACK = '127.0.0.1';
+
+/** MCP over HTTP. That is another face, so whoever starts this server hands it in. */
+export interface McpFace {
+  endpointFor(role: string): Endpoint;
+  refusal(status: number, message: string): Response;
+}
+
+interface Endpoint {
+  fetch(request: Request): Promise<Response>;
+  close(): Promise<void>;
+}
 
 export interface WebOptions {
   /** 0 takes any free one. */
@@ -60,7 +69,7 @@ function standardRequest({ url, method, headers, body, signal }: Request): Reque
   return new Request(url, { method, headers, body, signal, duplex: 'half' } as RequestInit);
 }
 
-function mcpRoutes(tokens: WebServer['tokens'], endpointOf: (role: string) => McpEndpoint) {
+function mcpRoutes(mcp: McpFace, tokens: WebServer['tokens'], endpointOf: (role: string) => Endpoint) {
   return new Hono<{ Variables: { role: string } }>().all(
     '/',
     async (context, next) => {
@@ -69,25 +78,25 @@ function mcpRoutes(tokens: WebServer['tokens'], endpointOf: (role: string) => Mc
         context.set('role', role);
         return next();
       }
-      const refusal = rpcError(401, 'Send the bearer token of a role. `duckgate up` prints them.');
+      const refusal = mcp.refusal(401, 'Send the bearer token of a role. `duckgate up` prints them.');
       refusal.headers.set('www-authenticate', 'Bearer realm="duckgate"');
       return refusal;
     },
-    bodyLimit({ maxSize: LIMITS.messageBytes, onError: () => rpcError(413, 'A message can hold 60 MB at most.') }),
+    bodyLimit({ maxSize: LIMITS.messageBytes, onError: () => mcp.refusal(413, 'A message can hold 60 MB at most.') }),
     (context) => endpointOf(context.get('role')).fetch(context.req.raw),
   );
 }
 
 /** MCP over HTTP and the inbox page, on loopback. */
-export async function startWebServer(project: Project, options: WebOptions = {}): Promise<WebServer> {
+export async function startWebServer(project: Project, mcp: McpFace, options: WebOptions = {}): Promise<WebServer> {
   const roles = rolesOf(project);
   const server = await listen(options.port ?? portOf(project));
   const { port } = server.address() as AddressInfo;
-  const endpoints = new Map<string, McpEndpoint>();
+  const endpoints = new Map<string, Endpoint>();
   const feed = new LiveFeed(project);
 
-  function endpointOf(role: string): McpEndpoint {
-    const endpoint = endpoints.get(role) ?? new McpEndpoint(() => gateFor(project, { role, mode: options.mode }));
+  function endpointOf(role: string): Endpoint {
+    const endpoint = endpoints.get(role) ?? mcp.endpointFor(role);
     endpoints.set(role, endpoint);
     return endpoint;
   }
@@ -105,7 +114,7 @@ export async function startWebServer(project: Project, options: WebOptions = {})
     const pageKey = newKey();
     const app = new Hono()
       .use(strictHeaders, sameOriginOnly(port))
-      .route('/mcp', mcpRoutes(tokens, endpointOf))
+      .route('/mcp', mcpRoutes(mcp, tokens, endpointOf))
       .route('/api', apiRoutes(project, pageKey, feed, options.mode))
       .route('/', assetRoutes());
     const respond = (request: Request, bindings: object) => app.fetch(standardRequest(request), bindings);

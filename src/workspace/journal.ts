@@ -1,92 +1,173 @@
-import type { Changeset } from '../files/change.ts';
-import type { Permit } from '../gate/action.ts';
+import { Problem } from '../base/problem.ts';
+import { sentences } from '../base/text.ts';
+import type { Update } from '../files/change.ts';
+import { checkFresh } from '../files/freshness.ts';
+import * as say from '../messages/recovery.ts';
 import type { Project } from '../project/project.ts';
 import {
   deleteChangeset,
+  finishChangeset,
   insertChangeset,
+  type JournalRow,
   loadChanges,
+  loadPending,
   pruneJournal,
   setChangesetState,
   unfinishedChangesets,
 } from '../store/changesets.ts';
 import { appendLog } from '../store/log.ts';
 import { isRunning, latestTasks } from '../store/tasks.ts';
-import { checkFresh, restore, writeChanges } from './apply.ts';
+import { Writer } from './writer.ts';
+
+// The one way in which the project changes. An update is in the journal before the first file is touched, so
+// whoever next holds the files lock can take back one that a crash left half done. All here needs that lock.
 
 const PRUNE_EVERY = 200;
 
-/** Under the files lock, an entry that is still being applied can only be a dead process's. */
-function rollBackUnfinished({ root, store }: Project): void {
-  for (const { serial, id, task } of unfinishedChangesets(store)) {
-    restore(root, loadChanges(store, serial), `${id}-${serial}`);
-    store.transaction(() => {
-      deleteChangeset(store, serial);
-      appendLog(store, { id, task, role: 'gate', tool: 'recover', status: 'failed', code: 'rolled_back' });
-    });
-  }
-}
+type Row = Pick<JournalRow, 'serial' | 'id' | 'task'>;
 
-/** Takes back any changeset that a crash left half written. */
-export function recover(project: Project): void {
-  if (unfinishedChangesets(project.store).length > 0) project.store.withFilesLock(() => rollBackUnfinished(project));
-}
+const writerFor = ({ root }: Project, { id, serial }: Row, { changes, copies }: Update) =>
+  new Writer(root, [...changes, ...copies], `${id}-${serial}`);
+
+const headOf = () => import('../git/head.ts');
 
 export interface JournalEntry {
   readonly id: string;
   readonly task: string | null;
-  /** Worked out under the files lock. */
-  changes(): Changeset;
-  /** Runs in the transaction that records the changes, before any is made. */
+  /** Runs in the transaction that records the update, before any file changes. */
   begin?(): void;
-  /** Runs in the transaction that marks them complete. */
-  complete(serial: number): void;
+  /** Runs in the transaction that marks it complete. */
+  complete?(serial: number): void;
 }
 
-/** All of the changes, or none: they are on disk in the journal before the first file is touched. */
-export function applyJournaled(project: Project, entry: JournalEntry): void {
+/** The update with the folders that it needs. Those of its changes belong to them, so that undo removes them. */
+function withFolders(root: string, update: Update): Update {
+  const changes = [...update.changes, ...checkFresh(root, update.changes)];
+  if (update.copies.length === 0) return { ...update, changes };
+  const paths = new Set(changes.map(({ path }) => path));
+  const copies = update.copies.filter(({ path }) => !paths.has(path));
+  return { ...update, changes, copies: [...copies, ...checkFresh(root, [...changes, ...copies])] };
+}
+
+/** Applies all of an update, or none. Returns the names of any saves of the person's that had to be set aside. */
+export async function apply(project: Project, entry: JournalEntry, planned: Update): Promise<string[]> {
   const { root, store } = project;
-  const serial = store.withFilesLock(() => {
-    rollBackUnfinished(project);
-    const changes = checkFresh(root, entry.changes());
-    const journal = () => {
-      entry.begin?.();
-      return insertChangeset(store, entry.id, entry.task, changes);
+  const update = withFolders(root, planned);
+  const record = () => {
+    entry.begin?.();
+    return insertChangeset(store, entry.id, entry.task, update);
+  };
+  const row = { ...entry, serial: await store.transactionWhenFree(record, { durable: true }) };
+  const writer = writerFor(project, row, update);
+  try {
+    await writer.write();
+    if (update.branch) await (await headOf()).moveHead(root, update.branch);
+    const complete = () => {
+      setChangesetState(store, row.serial, update.changes.length > 0 ? 'applied' : 'final');
+      entry.complete?.(row.serial);
     };
-    const serial = store.transaction(journal, { durable: true });
-    const tag = `${entry.id}-${serial}`;
-    try {
-      writeChanges(root, changes, tag);
-      // Durable too, or recovery after a power cut would take back a change that was reported as done.
-      store.transaction(() => entry.complete(serial), { durable: true });
-    } catch (error) {
-      // If either step fails too, the entry stays, and recovery finishes the job.
-      restore(root, changes, tag);
-      deleteChangeset(store, serial);
-      throw error;
-    }
-    return serial;
-  });
-  if (serial % PRUNE_EVERY === 0) prune(project);
+    // Durable too, or recovery after a power cut would take back a change that was reported as done.
+    await store.transactionWhenFree(complete, { durable: true });
+  } catch (error) {
+    const { isComplete, saved } = await settle(project, row, update, writer).catch((cause) => {
+      throw say.cannotRollBack(row.id, cause);
+    });
+    if (isComplete) return saved;
+    const isToldWith = saved.length > 0 && error instanceof Problem;
+    throw isToldWith ? new Problem(error.code, sentences(error.text, say.savedBeside(saved))) : error;
+  }
+  if (row.serial % PRUNE_EVERY === 0) await prune(project);
+  return clearUp(project, row, writer);
 }
 
-function prune({ store }: Project): void {
+/** Ends an update that did not reach its end. It is rolled back, unless it is a switch and `HEAD` has moved. */
+async function settle(project: Project, row: Row, { branch }: Update, writer: Writer) {
+  const { root, store } = project;
+  if (branch && (await (await headOf()).settleHead(root, branch)) === 'moved') {
+    await store.transactionWhenFree(() => setChangesetState(store, row.serial, 'final'));
+    return { isComplete: true, saved: await clearUp(project, row, writer) };
+  }
+  await writer.rollBack();
+  const saved = await writer.clearUp('rolled_back');
+  await store.transactionWhenFree(() => deleteChangeset(store, row.serial));
+  return { isComplete: false, saved };
+}
+
+/** The update is complete by now, so a failure here must not be told as its failure. */
+async function clearUp({ store }: Project, { id, serial }: Row, writer: Writer): Promise<string[]> {
+  const passOver = (error: unknown) => {
+    store.passOver(`clearing up after ${id}`, error);
+    return [];
+  };
+  const saved = await writer.clearUp('written').catch(passOver);
+  await store.transactionWhenFree(() => finishChangeset(store, serial)).catch(passOver);
+  return saved;
+}
+
+async function recoverOne(project: Project, row: JournalRow): Promise<void> {
+  const { store } = project;
+  const { id, task, serial, state } = row;
+  const { writtenInPlace, ...pending } = loadPending(store, serial);
+  const update = { ...pending, changes: loadChanges(store, serial) };
+  const writer = writerFor(project, row, update);
+  if (writtenInPlace) await writer.adoptInPlaceWrite();
+  const { isComplete, saved } =
+    state === 'applying'
+      ? await settle(project, row, update, writer)
+      : { isComplete: true, saved: await clearUp(project, row, writer) };
+  if (isComplete && saved.length === 0) return;
+  const ending = isComplete ? ({ status: 'done' } as const) : ({ status: 'failed', code: 'rolled_back' } as const);
+  const entry = { id, task, role: 'gate', tool: 'recover', ...ending, saved: saved.length > 0 ? saved : undefined };
+  await store.transactionWhenFree(() => appendLog(store, entry));
+}
+
+/**
+ * Waits for the files lock, and returns the way to let go of it. Under it, an entry that is unfinished can only
+ * be a dead process's, so those are ended first. If one cannot be, nothing else may change the files.
+ */
+export async function lockAndRecover(project: Project, signal?: AbortSignal): Promise<() => void> {
+  const release = await project.store.lockFiles(signal);
   try {
-    const running = latestTasks(store, -1, { implicit: true }).filter(isRunning);
-    pruneJournal(
-      store,
-      running.map(({ id }) => id),
-    );
-  } catch {
-    // The change itself is complete; the next round can prune.
+    for (const row of unfinishedChangesets(project.store)) {
+      await recoverOne(project, row).catch((cause) => {
+        throw say.cannotRollBack(row.id, cause);
+      });
+    }
+    return release;
+  } catch (error) {
+    release();
+    throw error;
   }
 }
 
-/** How an agent's changeset reaches the disk. */
-export function applyPermitted(project: Project, { id, task, plan }: Permit<Changeset>): void {
-  applyJournaled(project, {
-    id,
-    task,
-    changes: () => plan,
-    complete: (serial) => setChangesetState(project.store, serial, 'applied'),
-  });
+/** Returns once no update is half applied. It takes the lock by itself, and only if one is. */
+export async function recover(project: Project, signal?: AbortSignal): Promise<void> {
+  if (unfinishedChangesets(project.store).length > 0) (await lockAndRecover(project, signal))();
+}
+
+/** The person's way out when recovery cannot finish: the files stay as they are, side folders included. */
+export async function abandonUnfinished({ store }: Project): Promise<string[]> {
+  const release = await store.lockFiles();
+  try {
+    const abandon = ({ id, task, serial, state }: JournalRow) => {
+      (state === 'applying' ? deleteChangeset : finishChangeset)(store, serial);
+      appendLog(store, { id, task, role: 'person', tool: 'recover', status: 'failed', code: 'recovery_failed' });
+      return `${id}-${serial}`;
+    };
+    return store.transaction(() => unfinishedChangesets(store).map(abandon));
+  } finally {
+    release();
+  }
+}
+
+async function prune({ store }: Project): Promise<void> {
+  const running = () => latestTasks(store, -1, { implicit: true }).filter(isRunning);
+  await store
+    .transactionWhenFree(() =>
+      pruneJournal(
+        store,
+        running().map(({ id }) => id),
+      ),
+    )
+    .catch((error) => store.passOver('pruning the journal', error));
 }

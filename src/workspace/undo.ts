@@ -1,15 +1,18 @@
+import { basename } from 'node:path';
 import { fileKeys, remember } from '../approvals/refusals.ts';
 import { newId } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
-import { type Changeset, changedFiles, type FileChange, sameEntry } from '../files/change.ts';
+import { type Changeset, changedFiles, type FileChange, isFolder, sameEntry } from '../files/change.ts';
+import { closedAmong, holds, sparingOccupiedFolders, statsInside } from '../files/freshness.ts';
+import { childOf, parentOf } from '../files/paths.ts';
 import * as say from '../messages/changes.ts';
 import { StalePath } from '../messages/files.ts';
+import { savedName } from '../policy/protected.ts';
 import type { Project } from '../project/project.ts';
 import { changesetsOf, type JournalRow, lastApplied, loadChanges, setChangesetState } from '../store/changesets.ts';
 import { appendLog } from '../store/log.ts';
 import { taskTree } from '../store/tasks.ts';
-import { checkFresh, sparingOccupiedFolders } from './apply.ts';
-import { applyJournaled, recover } from './journal.ts';
+import { apply, lockAndRecover, recover } from './journal.ts';
 
 /** One call's changes, or a task's with all below it. With neither, the last changeset. */
 export interface UndoTarget {
@@ -21,10 +24,11 @@ export interface UndoPlan {
   readonly rows: readonly JournalRow[];
   /** What undoing would do. */
   readonly changes: Changeset;
+  /** The paths that it leaves, as they were changed since. */
+  readonly skipped: readonly string[];
 }
 
 const DEFAULT_MEMORY = 3_600_000;
-const changedSince = (path: string) => new Problem('stale', say.changedSince(path));
 
 function rowsFor({ store }: Project, { id, task }: UndoTarget): JournalRow[] {
   if (id !== undefined) return changesetsOf(store, 'id', id);
@@ -32,66 +36,118 @@ function rowsFor({ store }: Project, { id, task }: UndoTarget): JournalRow[] {
   return [lastApplied(store) ?? []].flat();
 }
 
-function reversal({ root, store }: Project, rows: readonly JournalRow[]): Changeset {
+/** From what the rows left to what they found. `clashes` gains each path that somebody changed in between. */
+function reversed({ store }: Project, rows: readonly JournalRow[], clashes: Set<string>): Changeset {
   const back = new Map<string, FileChange>();
   for (const { serial } of rows) {
     for (const { path, before, after } of loadChanges(store, serial)) {
       const earlier = back.get(path);
-      // Somebody changed the file between two of the task's changes; going back past both would lose that.
-      if (earlier && !sameEntry(earlier.before, before)) throw changedSince(path);
+      if (earlier && !sameEntry(earlier.before, before)) clashes.add(path);
       back.set(path, { path, before: after, after: earlier ? earlier.after : before });
     }
   }
-  const changes = sparingOccupiedFolders(
-    root,
-    [...back.values()].filter(({ before, after }) => !sameEntry(before, after)),
-  );
-  try {
-    checkFresh(root, changes);
-  } catch (error) {
-    throw error instanceof StalePath ? changedSince(error.path) : error;
-  }
-  return changes;
+  return [...back.values()];
 }
 
-/** Changes nothing. Throws a `Problem` if there is nothing to undo, or a file has changed since. */
-export function planUndo(project: Project, target: UndoTarget): UndoPlan {
-  recover(project);
+function planFor(project: Project, rows: readonly JournalRow[], skipChanged: boolean): UndoPlan {
+  const { root } = project;
+  const clashes = new Set<string>();
+  const all = reversed(project, rows, clashes);
+  const isOutOfSight = closedAmong(all);
+  // What is already as it should be is passed over.
+  const due = all.filter(({ path, before, after }) =>
+    isOutOfSight(path)
+      ? !sameEntry(before, after)
+      : !holds(root, path, after) && (clashes.has(path) || !sameEntry(before, after)),
+  );
+  const byPath = new Map(due.map((change) => [change.path, change]));
+
+  /** The outermost thing on the way to `path` that is no folder, and will not become one. */
+  const obstacleTo = (path: string): string | undefined => {
+    const folder = parentOf(path);
+    if (folder === '') return undefined;
+    const planned = byPath.get(folder);
+    const becomesFolder = planned && isFolder(planned.after) && !isClash(planned);
+    return (
+      obstacleTo(folder) ?? (!becomesFolder && statsInside(root, folder)?.isDirectory() === false ? folder : undefined)
+    );
+  };
+  const isClash = ({ path, before, after }: FileChange): boolean =>
+    clashes.has(path) ||
+    (!isOutOfSight(path) && (!holds(root, path, before) || (after !== null && obstacleTo(path) !== undefined)));
+
+  const skipped = due.filter(isClash);
+  const paths = skipped.map(({ path }) => path);
+  if (paths.length > 0 && !skipChanged) throw new Problem('stale', say.changedSince(paths));
+  const saved = skipped.flatMap(({ path, after }, index): FileChange[] => {
+    const name = savedName(basename(path), `${rows[0]?.id}-${index}`);
+    return after && !isFolder(after)
+      ? [{ path: childOf(parentOf(obstacleTo(path) ?? path), name), before: null, after }]
+      : [];
+  });
+  const rest = due.filter((change) => !skipped.includes(change));
+  return { rows, changes: [...sparingOccupiedFolders(root, rest), ...saved], skipped: paths };
+}
+
+/**
+ * Changes nothing. Throws a `Problem` if there is nothing to undo, or a file has changed since.
+ * With `skipChanged` such a file is left as it is, and its old content is saved beside it.
+ */
+export async function planUndo(project: Project, target: UndoTarget, { skipChanged = false } = {}): Promise<UndoPlan> {
+  await recover(project);
   const rows = rowsFor(project, target)
     .filter(({ state }) => state === 'applied')
     .sort((a, b) => a.serial - b.serial);
   const named = target.id ?? target.task;
   if (rows.length === 0) throw new Problem('nothing_to_undo', named ? say.nothingToUndoFor(named) : say.nothingToUndo);
-  return { rows, changes: reversal(project, rows) };
+  return planFor(project, rows, skipChanged);
 }
 
-/** The person's own act: no agent has a tool that leads here. */
-export function undo(project: Project, { rows, changes }: UndoPlan): void {
+/**
+ * Carries out exactly what was previewed. It is the person's own act: no agent has a tool that leads here.
+ * Returns what `apply` does.
+ */
+export async function undo(project: Project, { rows, changes, skipped }: UndoPlan): Promise<string[]> {
   const { store } = project;
-  const subject = changedFiles(changes)
-    .slice(0, 20)
-    .map(({ path }) => path)
-    .join(', ');
-  const entry = { id: newId(), role: 'person', tool: 'undo', subject, undoes: [...new Set(rows.map(({ id }) => id))] };
+  const files = changedFiles(changes);
+  const entry = {
+    id: newId(),
+    role: 'person',
+    tool: 'undo',
+    subject: files
+      .slice(0, 20)
+      .map(({ path }) => path)
+      .join(', '),
+    undoes: [...new Set(rows.map(({ id }) => id))],
+    skipped: skipped.length > 0 ? skipped.slice(0, 20) : undefined,
+  };
   const memory = project.accepted()?.data.approval.remember_denials ?? DEFAULT_MEMORY;
-  applyJournaled(project, {
-    id: entry.id,
-    task: null,
-    changes() {
-      for (const { id, serial } of rows) {
-        const isApplied = changesetsOf(store, 'id', id).some((row) => row.serial === serial && row.state === 'applied');
-        if (!isApplied) throw new Problem('nothing_to_undo', say.nothingToUndoFor(id));
-      }
-      return reversal(project, rows);
-    },
-    begin: () => appendLog(store, { ...entry, status: 'started' }),
-    complete(serial) {
-      setChangesetState(store, serial, 'undoing');
-      for (const row of rows) setChangesetState(store, row.serial, 'undone');
-      const denialKeys = fileKeys(changedFiles(changes)).map(({ subject, label }) => ({ subject, label, effects: [] }));
-      const [last] = rows.slice(-1);
-      remember(store, { id: last?.id ?? entry.id, task: last?.task ?? null, comment: null }, denialKeys, memory);
-      appendLog(store, { ...entry, status: 'done' });
-    },
-  });
+  let hasBegun = false;
+  const begin = () => {
+    for (const { id, serial } of rows) {
+      const isApplied = changesetsOf(store, 'id', id).some((row) => row.serial === serial && row.state === 'applied');
+      if (!isApplied) throw new Problem('nothing_to_undo', say.nothingToUndoFor(id));
+    }
+    appendLog(store, { ...entry, status: 'started' });
+    hasBegun = true;
+  };
+  const complete = (serial: number) => {
+    setChangesetState(store, serial, 'undoing');
+    for (const row of rows) setChangesetState(store, row.serial, 'undone');
+    const denialKeys = fileKeys(files).map(({ subject, label }) => ({ subject, label, effects: [] }));
+    const [last] = rows.slice(-1);
+    remember(store, { id: last?.id ?? entry.id, task: last?.task ?? null, comment: null }, denialKeys, memory);
+    appendLog(store, { ...entry, status: 'done' });
+  };
+
+  const release = await lockAndRecover(project);
+  try {
+    return await apply(project, { id: entry.id, task: null, begin, complete }, { changes, copies: [] });
+  } catch (error) {
+    if (hasBegun)
+      appendLog(store, { ...entry, status: 'failed', code: error instanceof Problem ? error.code : undefined });
+    throw error instanceof StalePath ? new Problem('stale', say.changedSince([error.path])) : error;
+  } finally {
+    release();
+  }
 }

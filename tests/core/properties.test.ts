@@ -85,7 +85,7 @@ test('undo takes any changes back exactly, one by one', async () => {
         if (status === 'done' && !code) history.unshift([id, before]);
       }
       for (const [id, before] of history) {
-        undo(opened, planUndo(opened, { id }));
+        await undo(opened, await planUndo(opened, { id }));
         expect(seen()).toEqual(before);
         undone++;
       }

@@ -2,44 +2,83 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 
-// From the bottom up. A part may import its own layer and those below; the linter rules out cycles.
+// From the bottom up. A folder may import those of lower layers, and of its own layer only the ones named beside it.
 const LAYERS = [
-  ['messages'],
-  ['shell'],
-  ['policy'],
-  ['files', 'sandbox', 'git', 'store', 'upstream'],
-  ['gate'],
-  ['tools'],
-  ['cli', 'mcp', 'web', 'chat', 'clients', 'index.ts', 'library.ts'],
+  { base: [] },
+  { messages: [] },
+  { policy: ['shell'], shell: [] },
+  {
+    files: [],
+    network: [],
+    git: ['files'],
+    store: ['files'],
+    upstream: ['files', 'sandbox'],
+    sandbox: ['files', 'git', 'network', 'store'],
+  },
+  { project: [] },
+  { approvals: [], workspace: ['approvals'], tasks: ['workspace'] },
+  { gate: [] },
+  { tools: [] },
+  { setup: [], stages: [], terminal: ['stages'] },
+  {
+    chat: [],
+    clients: [],
+    mcp: [],
+    web: [],
+    cli: ['chat', 'clients', 'mcp', 'web'],
+    'library.ts': [],
+    'index.ts': ['library.ts'],
+  },
 ];
-const layerOf = (file) => LAYERS.findIndex((parts) => parts.includes(file.split('/')[0]));
+const folderOf = (file) => file.split('/')[0];
+const layerOf = (file) => LAYERS.findIndex((layer) => folderOf(file) in layer);
 
 const sources = readdirSync('src', { recursive: true })
   .filter((file) => /\.tsx?$/.test(file))
   .map((file) => ({ file, text: readFileSync(join('src', file), 'utf8') }));
-const filesWith = (pattern) =>
+const filesWith = (pattern, folder = '') =>
   sources
-    .filter(({ text }) => pattern.test(text))
+    .filter(({ file, text }) => file.startsWith(folder) && pattern.test(text))
     .map(({ file }) => file)
     .sort();
 
-test('imports point down only', () => {
+test('imports point down only, and between the folders of one layer only where the layout says so', () => {
   expect(sources.filter(({ file }) => layerOf(file) < 0).map(({ file }) => file)).toEqual([]);
   const imports = sources.flatMap(({ file, text }) =>
     [...text.matchAll(/(?:from |import\()'(\.[^']+)'/g)].map(([, path]) => [file, join(dirname(file), path)]),
   );
   expect(imports.length).toBeGreaterThan(sources.length);
-  expect(imports.filter(([from, to]) => layerOf(to) > layerOf(from))).toEqual([]);
+  const isAllowed = ([from, to]) =>
+    layerOf(to) < layerOf(from) || [folderOf(from), ...LAYERS[layerOf(from)][folderOf(from)]].includes(folderOf(to));
+  expect(imports.filter((arrow) => !isAllowed(arrow))).toEqual([]);
 });
 
+const INPUT_OR_OUTPUT = /(from |getBuiltinModule\()'node:(fs|child_process|net|http|https|os)\b/;
+
 test('the pure layers do no input or output', () => {
-  const impure = filesWith(/from 'node:(fs|child_process|net|http|https|os)\b/);
-  expect(impure).toContain('workspace/apply.ts');
+  const impure = filesWith(INPUT_OR_OUTPUT);
+  expect(impure).toContain('workspace/writer.ts');
   expect(impure.filter((file) => layerOf(file) <= layerOf('policy'))).toEqual([]);
 });
 
+test('tools and the gate reach the project only through a workspace', () => {
+  for (const folder of ['tools/', 'gate/']) {
+    expect(filesWith(INPUT_OR_OUTPUT, folder)).toEqual([]);
+    // Another server is started in the project's folder.
+    expect(filesWith(/\.root\b|\{ root\b/, folder).filter((file) => !file.startsWith('tools/proxy/'))).toEqual([]);
+  }
+});
+
+test('all SQL is in the store', () => {
+  const withSql = filesWith(/\b(SELECT .* FROM|INSERT (OR \w+ )?INTO|UPDATE \w+ SET|DELETE FROM)\b/);
+  expect(withSql).toContain('store/log.ts');
+  expect(withSql.filter((file) => folderOf(file) !== 'store')).toEqual([]);
+});
+
 test('A6.1 only the route makes a permit and performs, and only the journal writes a changeset', () => {
-  expect(filesWith(/as (unknown as )?Permit\b/)).toEqual(['gate/route.ts']);
+  expect(filesWith(/new Permit\b|as (unknown as )?Permit\b/)).toEqual(['gate/permit.ts']);
+  expect(filesWith(/\bPermit\.commit\(/)).toEqual(['gate/route.ts']);
   expect(filesWith(/\.perform\(/)).toEqual(['gate/route.ts']);
-  expect(filesWith(/\bwriteChanges\(/)).toEqual(['workspace/apply.ts', 'workspace/journal.ts']);
+  expect(filesWith(/\.takeTurn\(/)).toEqual(['gate/route.ts']);
+  expect(filesWith(/\bnew Writer\(/)).toEqual(['workspace/journal.ts']);
 });

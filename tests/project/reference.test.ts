@@ -1,6 +1,8 @@
 // The pages under docs/reference are generated here. `npm run docs` rewrites them; otherwise a drift fails.
+
 import { expect, test } from 'vitest';
 import * as z from 'zod';
+import { OUTCOME_CODES, statusOf } from '../../src/base/codes.ts';
 import { COMMANDS } from '../../src/cli/catalog.ts';
 import { GLOBAL_OPTIONS } from '../../src/cli/options.ts';
 import { policySchema } from '../../src/policy/schema.ts';
@@ -109,4 +111,12 @@ test('the reference of tools is current', async () => {
   const intro =
     'As a model sees them, less the limits that your policy adds. [Tools](../tools.md) explains the outcomes.';
   await expect(page('Tool arguments', [intro, ...blocks])).toMatchFileSnapshot('../../docs/reference/tools.md');
+});
+
+test('the reference of outcome codes is current', async () => {
+  const rows = Object.entries(OUTCOME_CODES).map(([name, [, meaning]]) => [code(name), code(statusOf(name)), meaning]);
+  const intro =
+    'The `code` of an [outcome](../tools.md#outcomes). One that is listed as `denied` comes with `failed` if it arises only while the action is being performed.';
+  const blocks = [intro, ...table(['code', 'status', 'meaning'], rows)];
+  await expect(page('Outcome codes', blocks)).toMatchFileSnapshot('../../docs/reference/codes.md');
 });

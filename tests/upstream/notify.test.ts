@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { markSeen, openRequests, requestRow } from '../../src/approvals/requests.ts';
+import { openRequests } from '../../src/approvals/requests.ts';
+import { markSeen, requestRow } from '../../src/store/requests.ts';
 import { personAt } from '../core/support.ts';
 import { missing } from '../support/programs.ts';
 import { project } from '../support/project.ts';

@@ -1,7 +1,7 @@
 import { request } from 'node:http';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { startWebServer } from '../../src/cli/web.ts';
 import { Project } from '../../src/project/project.ts';
-import { startWebServer } from '../../src/web/server.ts';
 import { missing } from '../support/programs.ts';
 import { choose, project, REVISIONS } from '../support/project.ts';
 import { terminal } from '../support/terminal.ts';

@@ -1,6 +1,6 @@
 import { visibleLine } from '../../base/visible.ts';
-import type { ToolSource } from '../../gate/action.ts';
 import { check } from '../../gate/check.ts';
+import type { ToolSource } from '../../gate/tool.ts';
 import * as say from '../../messages/lint.ts';
 import { formatRule, type Policy } from '../../policy/parse.ts';
 import type { PolicyData } from '../../policy/schema.ts';

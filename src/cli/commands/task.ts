@@ -1,4 +1,3 @@
-import { saveGrant } from '../../approvals/grants.ts';
 import { newId } from '../../base/ids.ts';
 import { Problem } from '../../base/problem.ts';
 import { compose } from '../../base/text.ts';
@@ -6,12 +5,14 @@ import * as words from '../../messages/tasks.ts';
 import { wrongReceiver } from '../../messages/verdicts.ts';
 import { roleNames } from '../../policy/permissions.ts';
 import type { Project } from '../../project/project.ts';
+import { saveGrant } from '../../store/grants.ts';
 import { appendLog } from '../../store/log.ts';
+import { filesChanged } from '../../store/task-files.ts';
 import { insertTask, latestTasks, type Task, taskTree } from '../../store/tasks.ts';
-import { filesChanged } from '../../tasks/budget.ts';
 import { checkedBrief, endTask, PERSON, requireTask, reviewTask, wholeTask } from '../../tasks/tasks.ts';
 import type { Handler } from '../../terminal/command.ts';
 import { taskLine, taskText } from '../../tools/task-text.ts';
+import { liveWorkspace } from '../../workspace/live.ts';
 
 const MOST_LISTED = 200;
 
@@ -62,7 +63,7 @@ export const create: Handler<NewOptions> = ({ args: [goal = ''], options, projec
   if (maxFiles !== undefined && !/^\d{1,9}$/.test(maxFiles))
     throw new Problem('invalid_arguments', words.badMaxFiles(maxFiles));
   const max_files = maxFiles === undefined ? undefined : Number(maxFiles);
-  const brief = checkedBrief(project.root, { goal, paths, commands, acceptance, max_files });
+  const brief = checkedBrief(liveWorkspace(project), { goal, paths, commands, acceptance, max_files });
 
   const id = newId();
   logged(project, 'handoff', id, () => {

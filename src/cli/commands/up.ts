@@ -6,7 +6,8 @@ import * as words from '../../messages/up.ts';
 import type { Handler } from '../../terminal/command.ts';
 import { runInbox } from '../../terminal/inbox.ts';
 import { paint, table } from '../../terminal/style.ts';
-import { startWebServer, type WebServer } from '../../web/server.ts';
+import type { WebServer } from '../../web/server.ts';
+import { startWebServer } from '../web.ts';
 
 function parsePort(given: string | undefined): number | undefined {
   if (given === undefined) return undefined;

@@ -34,9 +34,27 @@ export const REVIEWING: readonly CommandSpec[] = [
     options: [
       { flags: '--task <id>', help: text('undo this task, with its subtasks', 'このタスクをサブタスクごと元に戻す') },
       { flags: '--dry-run', help: text('only show what would change', '何が変わるかを表示するだけにする') },
+      {
+        flags: '--skip-changed',
+        help: text(
+          'leave files that were changed since, and save their old content beside them',
+          'その後に変更されたファイルはそのままにして、元の内容を隣に保存する',
+        ),
+      },
       JSON_OPTION,
     ],
     load: async () => (await import('../../terminal/commands/undo.ts')).undo,
+  },
+  {
+    usage: 'recover',
+    help: text('take back a change that a crash left half applied', '異常終了で途中まで反映された変更を元に戻す'),
+    options: [
+      {
+        flags: '--as-is',
+        help: text('give up, and go on with the files as they are', '元に戻さず、今のファイルのまま続ける'),
+      },
+    ],
+    load: async () => (await import('../commands/recover.ts')).recover,
   },
   {
     usage: 'log',

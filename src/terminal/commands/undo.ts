@@ -1,26 +1,30 @@
 import { Problem } from '../../base/problem.ts';
 import { changedFiles } from '../../files/change.ts';
 import { previewsOf } from '../../files/diff.ts';
+import { undoSkips } from '../../messages/changes.ts';
 import { confirmUndo, idOrTask, undone } from '../../messages/commands.ts';
+import { savedBeside } from '../../messages/recovery.ts';
 import { planUndo, undo as undoChanges } from '../../workspace/undo.ts';
 import { confirm } from '../ask.ts';
 import type { Handler } from '../command.ts';
 import { renderPreviews } from '../question.ts';
 
-export const undo: Handler<{ task?: string; dryRun?: boolean }> = async (invocation) => {
+export const undo: Handler<{ task?: string; dryRun?: boolean; skipChanged?: boolean }> = async (invocation) => {
   const { args, options, project, language, say, json } = invocation;
   const [id] = args;
   if (id !== undefined && options.task !== undefined) throw new Problem('invalid_arguments', idOrTask);
-  const plan = planUndo(project, { id, task: options.task });
+  const plan = await planUndo(project, { id, task: options.task }, { skipChanged: options.skipChanged });
   const files = changedFiles(plan.changes).map(({ path }) => path);
   const ids = [...new Set(plan.rows.map((row) => row.id))];
 
   if (!options.json)
     process.stdout.write(`${renderPreviews(previewsOf(plan.changes), { language, whole: true }).text}\n\n`);
+  if (plan.skipped.length > 0) say(undoSkips(plan.skipped));
   if (!options.dryRun) {
     if (!(await confirm(invocation, confirmUndo))) return 1;
-    undoChanges(project, plan);
+    const saved = await undoChanges(project, plan);
+    if (saved.length > 0) say(savedBeside(saved));
   }
-  if (options.json) json({ ids, files, undone: !options.dryRun });
+  if (options.json) json({ ids, files, skipped: plan.skipped, undone: !options.dryRun });
   else if (!options.dryRun) say(undone(files, ids));
 };

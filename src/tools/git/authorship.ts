@@ -1,17 +1,9 @@
 import { sha256 } from '../../base/ids.ts';
 import { bytesOf, type Changeset, type Entry } from '../../files/change.ts';
-import type { Store } from '../../store/store.ts';
+import { editsOf } from '../../store/changesets.ts';
+import type { StoreReader } from '../../store/store.ts';
 
 export type Author = 'agent' | 'both' | 'other';
-
-interface Edit {
-  readonly path: string;
-  readonly before: string;
-  readonly after: string;
-}
-
-const contentIn = (side: string) =>
-  `coalesce(value ->> '$.${side}.blob', 'link ' || (value ->> '$.${side}.target'), 'none') AS ${side}`;
 
 /** The names that the journal could know this content by. Git may store with LF what is CRLF on disk. */
 function namesOf(entry: Entry | null): string[] {
@@ -21,12 +13,10 @@ function namesOf(entry: Entry | null): string[] {
 }
 
 /** Who made each change. It is the agent's alone if its edits in the journal lead from the old content to the new. */
-export function authorsOf(store: Store, changes: Changeset): Map<string, Author> {
-  const edits = store.all<Edit>(
-    `SELECT value ->> 'path' AS path, ${contentIn('before')}, ${contentIn('after')}
-     FROM changesets, json_each(changes)
-     WHERE state = 'applied' AND value ->> 'path' IN (SELECT value FROM json_each(?)) ORDER BY serial`,
-    JSON.stringify(changes.map(({ path }) => path)),
+export function authorsOf(store: StoreReader, changes: Changeset): Map<string, Author> {
+  const edits = editsOf(
+    store,
+    changes.map(({ path }) => path),
   );
   return new Map(
     changes.map(({ path, before, after }) => {

@@ -1,11 +1,13 @@
+import { fileKeys } from '../../approvals/refusals.ts';
 import type { Description } from '../../base/question.ts';
 import type { Text } from '../../base/text.ts';
+import { lines } from '../../base/text.ts';
 import { previewsOf } from '../../files/diff.ts';
-import type { Step } from '../../gate/action.ts';
-import { type BranchPlan, planBranch, switchBranch } from '../../git/branch.ts';
-import { openRepository } from '../../git/repository.ts';
+import type { Step } from '../../gate/tool.ts';
+import { type BranchPlan, planBranch, runPostCheckout, switchBranch } from '../../git/branch.ts';
 import { riskActsLater, riskEdit } from '../../messages/changes.ts';
 import * as say from '../../messages/git.ts';
+import { savedBeside } from '../../messages/recovery.ts';
 import { actsLater } from '../../policy/protected.ts';
 import { mayRead } from '../../policy/visibility.ts';
 import { changesetEffects } from '../changeset.ts';
@@ -31,27 +33,31 @@ function describe({ name, head, target, changes }: Plan, hooks: readonly Text[])
 
 export function branchStep(name: string): Step<Plan> {
   return {
+    writes: true,
     prepare(context) {
-      const { project, auth } = context;
+      const { workspace, auth } = context;
       const effect = { kind: 'git', operation: 'branch', branch: name } as const;
       return inRepository(context, [effect], async (repository) => {
         requireSafeConfig(repository, auth);
         const planned = await planBranch(repository, name, (path) => mayRead(auth, path));
         const plan = { ...planned, hooks: auth.policy.runsHooks };
         return {
-          effects: [effect, ...changesetEffects(project.root, plan.changes)],
+          effects: [effect, ...changesetEffects(workspace, plan.changes)],
           plan,
           subject: `git branch ${name}`,
-          changeset: plan.changes.length > 0 ? plan.changes : undefined,
+          // No `changeset`: the files come from commits that exist already, so they spend no budget.
+          denialKeys: plan.changes.length > 0 ? fileKeys(plan.changes) : undefined,
           describe: () => describe(plan, hookRisks(repository, 'branch', plan.hooks)),
         };
       });
     },
 
-    async perform({ plan }, { project, auth, signal }) {
-      const hooks = plan.hooks && auth.policy.runsHooks;
-      await switchBranch(await openRepository(project.root), plan, { hooks, signal });
-      return { text: say.nowOnBranch(plan.name, !plan.target && plan.name !== plan.head.branch) };
+    async perform({ plan }, { workspace, apply, signal }) {
+      const repository = await workspace.repository();
+      const saved = await switchBranch(repository, plan, apply);
+      if (plan.hooks) await runPostCheckout(repository, plan, signal);
+      const isNew = !plan.target && plan.name !== plan.head.branch;
+      return { text: lines(say.nowOnBranch(plan.name, isNew), saved.length > 0 && savedBeside(saved)) };
     },
   };
 }

@@ -3,9 +3,9 @@ import { holdsSecret } from '../../base/secrets.ts';
 import { listOf, sentences, type Text } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import { previewsOf } from '../../files/diff.ts';
-import type { Context, Step } from '../../gate/action.ts';
+import type { PrepareContext } from '../../gate/action.ts';
+import type { Step } from '../../gate/tool.ts';
 import { type CommitPlan, makeCommit, planCommit } from '../../git/commit.ts';
-import { openRepository } from '../../git/repository.ts';
 import { riskActsLater, riskSecret } from '../../messages/changes.ts';
 import * as say from '../../messages/git.ts';
 import type { Effect, Place } from '../../policy/effects.ts';
@@ -34,9 +34,9 @@ interface Plan extends CommitPlan {
 
 const AUTHOR_NOTES = { agent: undefined, both: say.notePartlyAgents, other: say.noteNotAgents };
 
-async function describe({ project }: Context, plan: Plan, hooks: Text[]): Promise<Description> {
+async function describe({ store }: PrepareContext, plan: Plan, hooks: Text[]): Promise<Description> {
   const { changes, branch, message, forPerson } = plan;
-  const authors = authorsOf(project.store, changes);
+  const authors = authorsOf(store, changes);
   const paths = changes.map(({ path }) => path);
   const riskOf = (risk: (some: string[]) => Text, some: string[]) => (some.length > 0 ? [risk(some)] : []);
   const files = previewsOf(changes).map((preview) => {
@@ -67,20 +67,20 @@ function tryToRecord(store: Store, sha: string, id: string): boolean {
   try {
     recordCommit(store, { sha, id });
     return true;
-  } catch {
+  } catch (error) {
+    store.passOver(`recording the commit ${sha}`, error);
     return false;
   }
 }
 
-// A commit writes no file, so the rules for writing can forbid it but have no say in whether it is asked about.
-const writing = (place: Place): Effect => ({ kind: 'write', place });
+const committing = (place: Place): Effect => ({ kind: 'commit', place });
 
 export function commitStep(args: GitArguments & { message: string }): Step<Plan> {
   return {
     prepare(context) {
       const { auth } = context;
       const places = placesOf(context, args.paths);
-      const named = places.map((place): Effect => (place.isFolder ? { kind: 'list', place } : writing(place)));
+      const named = places.map((place): Effect => (place.isFolder ? { kind: 'list', place } : committing(place)));
       const operation = { kind: 'git', operation: 'commit' } as const;
       stopIfDenied(auth, [operation, ...named]);
       return inRepository(context, [operation], async (repository) => {
@@ -90,26 +90,25 @@ export function commitStep(args: GitArguments & { message: string }): Step<Plan>
           mayCommit: (path) => mayWrite(auth, path),
           isForPerson: (path) => someCommandMayWrite(auth, path) && !mayWrite(auth, path),
         });
-        const plan = { ...commit, branch, message: args.message, hooks: auth.policy.runsHooks };
-        const files = plan.changes.map(({ path }) => writing({ real: path, label: path }));
+        const leftOut = commit.leftOut.filter((path) => mayRead(auth, path) && !commit.forPerson.includes(path));
+        const plan = { ...commit, leftOut, branch, message: args.message, hooks: auth.policy.runsHooks };
+        const files = plan.changes.map(({ path }) => committing({ real: path, label: path }));
         return {
-          effects: [effect],
+          effects: [effect, ...files],
           plan,
           subject: `git commit ${branch}`,
           denialKeys: denialKeyOf(`git commit ${branch}`, [plan.tree, args.message.trim()]),
           describe: () => describe(context, plan, hookRisks(repository, 'commit', plan.hooks)),
-          verify: () => stopIfDenied(context.session.auth(), files),
         };
       });
     },
 
-    async perform({ plan, id }, { project, auth, signal }) {
-      const repository = await openRepository(project.root);
-      const hooks = plan.hooks && auth.policy.runsHooks;
+    async perform({ plan, id }, { workspace, store, signal }) {
+      const repository = await workspace.repository();
+      const { hooks, leftOut } = plan;
       const { commit, indexUpdated } = await makeCommit(repository, plan, plan.message, { hooks, signal });
-      const recorded = tryToRecord(project.store, commit, id);
+      const recorded = tryToRecord(store, commit, id);
       const paths = plan.changes.map(({ path }) => visibleLine(path));
-      const leftOut = plan.leftOut.filter((path) => mayRead(auth, path) && !plan.forPerson.includes(path));
       return {
         text: sentences(
           say.committed(shortId(commit), plan.branch, paths),

@@ -1,16 +1,14 @@
 import { type DenialKey, fingerprint } from '../../approvals/refusals.ts';
 import { Problem } from '../../base/problem.ts';
 import type { Text } from '../../base/text.ts';
-import { resolvePlace } from '../../files/paths.ts';
-import { type Context, PrepareError } from '../../gate/action.ts';
-import { deniedBy } from '../../gate/results.ts';
+import { type PrepareContext, PrepareError } from '../../gate/action.ts';
 import { installedHooks } from '../../git/hooks.ts';
 import { requireBranchName } from '../../git/names.ts';
 import { knownDefaultBranch, usualRemote } from '../../git/remote.ts';
-import { openRepository, type Repository, readHead } from '../../git/repository.ts';
+import { type Repository, readHead } from '../../git/repository.ts';
 import * as say from '../../messages/git.ts';
 import { gitProblems } from '../../messages/git-problems.ts';
-import { decide, denied } from '../../policy/decide.ts';
+import { decide } from '../../policy/decide.ts';
 import type { AuthContext, Effect, Place } from '../../policy/effects.ts';
 import { mayWrite } from '../../policy/visibility.ts';
 
@@ -22,36 +20,31 @@ export interface GitArguments {
   readonly ref?: string;
 }
 
-// These mean "may not". The other problems of git mean "cannot just now".
-const REFUSALS = ['bad_branch', 'bad_ref', 'switch_out_of_reach', 'git_config_writable'];
-
 export const shortId = (commit: string) => commit.slice(0, 10);
 
-/** Stops the call if the policy denies any of `effects`. It never lets anything through: the route decides that. */
+/** Stops preparing if the policy denies any of `effects`; the route says why. It never lets anything through. */
 export function stopIfDenied(auth: AuthContext, effects: readonly Effect[]): void {
   const verdict = decide(auth, effects);
-  if (verdict.verdict === 'deny') throw deniedBy(verdict, auth);
+  if (verdict.verdict === 'deny') throw new PrepareError(new Problem('not_allowed', verdict.reason), effects);
 }
 
 /** Looks at the repository, but only for a call that the policy could allow. */
 export async function inRepository<Result>(
-  { project, auth }: Context,
+  { workspace, auth }: PrepareContext,
   effects: readonly Effect[],
   look: (repository: Repository) => Promise<Result>,
 ): Promise<Result> {
   stopIfDenied(auth, effects);
   try {
-    return await look(await openRepository(project.root));
+    return await look(await workspace.repository());
   } catch (error) {
-    if (!(error instanceof Problem)) throw error;
-    if (REFUSALS.includes(error.code)) throw deniedBy(denied({ code: error.code, reason: error.text }));
-    throw new PrepareError(error, effects);
+    throw error instanceof Problem && !(error instanceof PrepareError) ? new PrepareError(error, effects) : error;
   }
 }
 
 /** Git stores a symlink itself, so the last name is not followed. */
-export function placesOf({ project }: Context, paths: readonly string[] = []): Place[] {
-  return paths.map((path) => resolvePlace(project.root, path, { followLast: false }));
+export function placesOf({ workspace }: PrepareContext, paths: readonly string[] = []): Place[] {
+  return paths.map((path) => workspace.resolve(path, { followLast: false }));
 }
 
 export function requireSafeConfig(repository: Repository, auth: AuthContext): void {

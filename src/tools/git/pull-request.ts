@@ -1,7 +1,8 @@
 import type { Description } from '../../base/question.ts';
 import { holdsSecret } from '../../base/secrets.ts';
 import { visibleLine } from '../../base/visible.ts';
-import type { Action, Context, Permit, Result } from '../../gate/action.ts';
+import type { Action, PrepareContext, Result } from '../../gate/action.ts';
+import type { Permit } from '../../gate/permit.ts';
 import { type Forge, locateForge } from '../../git/forge/locate.ts';
 import { openPullRequest, type Proposal } from '../../git/forge/pull-request.ts';
 import { requireBranchName } from '../../git/names.ts';
@@ -30,7 +31,7 @@ async function describe({ forge, proposal }: Plan): Promise<Description> {
 /** No token is sent before the yes, so what only the forge knows is checked afterwards. */
 export function preparePullRequest(
   { title, body, base, draft = false }: { title: string; body: string; base?: string; draft?: boolean },
-  context: Context,
+  context: PrepareContext,
 ): Promise<Action<Plan>> {
   const effects = [{ kind: 'pull_request' }] as const;
   return inRepository(context, effects, async (repository) => {

@@ -1,30 +1,29 @@
 import type { Description, Preview } from '../../base/question.ts';
 import { verbatim } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
-import type { Context, Step } from '../../gate/action.ts';
+import type { PrepareContext, Result } from '../../gate/action.ts';
+import { deniedBy } from '../../gate/results.ts';
+import type { Step } from '../../gate/tool.ts';
 import type { Commit } from '../../git/log.ts';
 import { liveDefaultBranches, type PushPlan, planPush, push } from '../../git/push.ts';
 import { requireRemote } from '../../git/remote.ts';
-import { openRepository, projectPath, type Repository } from '../../git/repository.ts';
+import { projectPath, type Repository } from '../../git/repository.ts';
 import * as say from '../../messages/git.ts';
 import { gitProblems } from '../../messages/git-problems.ts';
+import { decide } from '../../policy/decide.ts';
 import { mayRead } from '../../policy/visibility.ts';
 import { commitsSince } from '../../store/commits.ts';
-import {
-  denialKeyOf,
-  type GitArguments,
-  hookRisks,
-  inRepository,
-  shortId,
-  stopIfDenied,
-  writableBranch,
-} from './common.ts';
+import { denialKeyOf, type GitArguments, hookRisks, inRepository, shortId, writableBranch } from './common.ts';
 
-type Plan = PushPlan & { readonly hooks: boolean };
+interface Plan extends PushPlan {
+  readonly hooks: boolean;
+  /** How it ends should the branch turn out to be the remote's default. The remote is asked only after the yes. */
+  readonly ifDefault?: Result;
+}
 
-function describe({ project, auth }: Context, repository: Repository, plan: Plan): Description {
+function describe({ store, auth }: PrepareContext, repository: Repository, plan: Plan): Description {
   const { branch, remote, commits, count } = plan;
-  const throughGate = new Set(commitsSince(project.store, 0).map(({ sha }) => sha));
+  const throughGate = new Set(commitsSince(store, 0).map(({ sha }) => sha));
   const touched = new Set(commits.flatMap(({ changes }) => changes.map(({ fromTop }) => fromTop)));
   const unreadable = [...touched].filter((fromTop) => {
     const path = projectPath(repository, fromTop);
@@ -61,7 +60,9 @@ export function pushStep(args: GitArguments): Step<Plan> {
       return inRepository(context, [{ kind: 'git', operation: 'push' }], async (repository) => {
         const { branch, effect } = await writableBranch(repository, auth, 'push', args);
         const remote = requireRemote(repository, branch, args.remote);
-        const plan = { ...(await planPush(repository, remote, branch)), hooks: auth.policy.runsHooks };
+        const asDefault = decide(auth, [{ ...effect, defaultBranch: branch }]);
+        const ifDefault = asDefault.verdict === 'deny' ? deniedBy(asDefault, auth) : undefined;
+        const plan = { ...(await planPush(repository, remote, branch)), hooks: auth.policy.runsHooks, ifDefault };
         if (plan.lfsFiles.length > 0 && !plan.hooks) throw gitProblems.needsLfsHook();
         return {
           effects: [effect],
@@ -74,13 +75,12 @@ export function pushStep(args: GitArguments): Step<Plan> {
       });
     },
 
-    async perform({ plan }, { project, auth, signal }) {
+    async perform({ plan }, { workspace, signal }) {
       const { branch, remote, commit } = plan;
-      const repository = await openRepository(project.root);
-      for (const defaultBranch of await liveDefaultBranches(repository, plan, signal)) {
-        stopIfDenied(auth, [{ kind: 'git', operation: 'push', branch, defaultBranch }]);
-      }
-      const sent = await push(repository, plan, { hooks: plan.hooks && auth.policy.runsHooks, signal });
+      const repository = await workspace.repository();
+      const defaults = await liveDefaultBranches(repository, plan, signal);
+      if (plan.ifDefault && defaults.some((name) => name.toLowerCase() === branch.toLowerCase())) return plan.ifDefault;
+      const sent = await push(repository, plan, { hooks: plan.hooks, signal });
       return { text: say.pushed(shortId(commit), branch, remote, sent), logged: { commit } };
     },
   };

@@ -1,11 +1,11 @@
 import { lines, type Text, verbatim } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
-import type { Step } from '../../gate/action.ts';
+import type { Step } from '../../gate/tool.ts';
 import { localBranches } from '../../git/branch.ts';
 import { type Reading, readDiff } from '../../git/diff.ts';
 import { type LoggedCommit, readLog } from '../../git/log.ts';
 import { requireCommit } from '../../git/names.ts';
-import { isAmong, openRepository, type Repository, readHead } from '../../git/repository.ts';
+import { isAmong, type Repository, readHead } from '../../git/repository.ts';
 import { isNestedRepository, statusEntries, upstreamOf } from '../../git/status.ts';
 import { seenByModel } from '../../messages/changes.ts';
 import * as say from '../../messages/git.ts';
@@ -64,10 +64,7 @@ async function log(repository: Repository, reading: Reading): Promise<Text> {
 
 const READERS = { status, diff, log };
 
-export function readStep(
-  operation: keyof typeof READERS,
-  { paths, ref }: GitArguments,
-): Step<Omit<Reading, 'mayRead'>> {
+export function readStep(operation: keyof typeof READERS, { paths, ref }: GitArguments): Step<Reading> {
   return {
     async prepare(context) {
       const places = placesOf(context, paths);
@@ -80,10 +77,15 @@ export function readStep(
           ? undefined
           : await inRepository(context, effects, (repository) => requireCommit(repository, ref));
       const subject = ['git', operation, ...(ref ? [ref] : []), ...places.map(({ label }) => label)].join(' ');
+      const { auth } = context;
+      const named = places.flatMap(({ real }) => real ?? []);
+      // A file that is asked about at each read shows its text only when it was named, and so was asked about.
+      const heldBack = (path: string) =>
+        operation === 'diff' && !named.includes(path) && readingIsAlwaysAsked(auth, path);
       return {
         effects,
         subject,
-        plan: { ref: commit, paths: places.flatMap(({ real }) => real ?? []) },
+        plan: { ref: commit, paths: named, mayRead: (path: string) => mayRead(auth, path) && !heldBack(path) },
         describe: () => ({
           summary: say.askToSee(operation),
           risks: [seenByModel],
@@ -93,12 +95,8 @@ export function readStep(
       };
     },
 
-    async perform({ plan }, { project, auth, language }) {
-      // A file that is asked about at each read shows its text only when it was named, and so was asked about.
-      const heldBack = (path: string) =>
-        operation === 'diff' && !plan.paths.includes(path) && readingIsAlwaysAsked(auth, path);
-      const reading = { ...plan, mayRead: (path: string) => mayRead(auth, path) && !heldBack(path) };
-      const whole = await READERS[operation](await openRepository(project.root), reading);
+    async perform({ plan }, { workspace, language }) {
+      const whole = await READERS[operation](await workspace.repository(), plan);
       const reply = new ReplyLines();
       const isWhole = whole[language].split('\n').every((line) => reply.add(line));
       return { text: [...reply.lines, ...(isWhole ? [] : [say.cutShort[language]])].join('\n') };

@@ -1,8 +1,9 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
+import type { Code } from '../../base/codes.ts';
+import { LIMITS } from '../../base/limits.ts';
 import { type Language, lines, type Text, verbatim } from '../../base/text.ts';
 import type { Result } from '../../gate/action.ts';
 import { loggedReason } from '../../gate/results.ts';
-import { LIMITS } from '../../messages/limits.ts';
 import { notDone } from '../../messages/outcomes.ts';
 import * as say from '../../messages/upstream.ts';
 import type { Redactor } from '../../upstream/redactor.ts';
@@ -10,7 +11,7 @@ import type { UpstreamResult } from '../../upstream/session.ts';
 import type { Upstream } from '../../upstream/upstream.ts';
 
 /** The reason is logged too, or the person would find only a code there. */
-const failure = (code: string, text: Text): Result => ({ status: 'failed', code, text, logged: loggedReason(text) });
+const failure = (code: Code, text: Text): Result => ({ status: 'failed', code, text, logged: loggedReason(text) });
 
 const textBlock = (text: string): ContentBlock => ({ type: 'text', text });
 

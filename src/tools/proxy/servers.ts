@@ -1,5 +1,5 @@
 import { fingerprint } from '../../approvals/refusals.ts';
-import type { Tool } from '../../gate/action.ts';
+import type { Tool } from '../../gate/tool.ts';
 import type { Permissions } from '../../policy/permissions.ts';
 import type { Project } from '../../project/project.ts';
 import { GuardedServer } from './guarded-server.ts';

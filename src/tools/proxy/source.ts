@@ -1,4 +1,4 @@
-import type { SourceContext, Tool, ToolSource } from '../../gate/action.ts';
+import type { SourceContext, Tool, ToolSource } from '../../gate/tool.ts';
 import { listedTools } from './listed.ts';
 import type { Servers } from './servers.ts';
 

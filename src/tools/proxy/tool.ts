@@ -1,15 +1,9 @@
 import { fingerprint } from '../../approvals/refusals.ts';
 import { Problem } from '../../base/problem.ts';
 import { maskedJson } from '../../base/secrets.ts';
-import {
-  type Action,
-  type Context,
-  type Permit,
-  PrepareError,
-  type Run,
-  type Step,
-  type Tool,
-} from '../../gate/action.ts';
+import { type Action, type PrepareContext, PrepareError } from '../../gate/action.ts';
+import type { Permit } from '../../gate/permit.ts';
+import type { PerformContext, Step, Tool } from '../../gate/tool.ts';
 import { badArguments } from '../../messages/outcomes.ts';
 import { missingKey } from '../../messages/policy.ts';
 import { serverChanged } from '../../messages/upstream.ts';
@@ -57,7 +51,7 @@ async function effectOf({ server, tool }: Listed, argumentsFor: (schema: Argumen
   };
 }
 
-async function prepare(name: string, given: Arguments, context: Context, server?: GuardedServer) {
+async function prepare(name: string, given: Arguments, context: PrepareContext, server?: GuardedServer) {
   const listed = listing(name, context.auth.policy.accepted);
   const { tool } = listed;
   // Until the server has said whether `purpose` is an argument of its own, the entry's schema is the only witness.
@@ -80,9 +74,9 @@ async function prepare(name: string, given: Arguments, context: Context, server?
     subject: maskedJson(server?.upstream.redactor.json(args) ?? args).slice(0, 1000),
     usesPurpose,
     describe: () => describeCall(listed, args, server?.settings),
-    verify() {
+    verify({ policy }) {
       // A yes to a call on the test database must not reach the one that the policy names by now.
-      const now = context.session.auth().policy.settings.servers?.[listed.server];
+      const now = policy.settings.servers?.[listed.server];
       if (fingerprint(now ?? null) !== fingerprint(server?.settings ?? null))
         throw new Problem('stale', serverChanged(listed.server));
     },
@@ -90,7 +84,7 @@ async function prepare(name: string, given: Arguments, context: Context, server?
   return action;
 }
 
-async function perform({ plan }: Permit<Plan>, run: Run, server?: GuardedServer) {
+async function perform({ plan }: Permit<Plan>, run: PerformContext, server?: GuardedServer) {
   if (!server) throw new Error('no accepted policy lists this server');
   const { upstream, settings } = server;
   // The question may have been open for long. The server can have died, or changed the tool, since.

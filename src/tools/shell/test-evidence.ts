@@ -1,12 +1,11 @@
 import type { Text } from '../../base/text.ts';
-import { relativeTo } from '../../files/paths.ts';
-import type { Context, Result } from '../../gate/action.ts';
+import type { Result } from '../../gate/action.ts';
+import type { PerformContext } from '../../gate/tool.ts';
 import { runNotCounted } from '../../messages/evidence.ts';
 import type { CommandEffect } from '../../policy/effects.ts';
 import { HARMLESS_VARIABLES } from '../../policy/judge-command.ts';
-import { ALLOWED_TOOLS_FILE } from '../../policy/names.ts';
+import type { PolicyData } from '../../policy/schema.ts';
 import { ratesInPlay } from '../../policy/stages.ts';
-import { projectFingerprint } from '../../sandbox/fingerprint.ts';
 import { matchesPattern, parseCommandPattern } from '../../shell/rules.ts';
 import { parseScript } from '../../shell/syntax.ts';
 import { saveTestRun } from '../../store/stages.ts';
@@ -38,30 +37,35 @@ function speaksForItself({ line, cwd }: CommandEffect): boolean {
   return !next && !statement?.background && statement?.command.type === 'Command';
 }
 
-/** Told how the command ended. Returns a note for the agent, if there is one. */
-type Witness = (ending: Pick<Result, 'exit_code' | 'code'>) => Text | undefined;
+export interface Evidence {
+  /** The test commands, of those that a stage goes by, that this line counts as a run of. */
+  readonly commands: readonly string[];
+  /** For the agent, if it runs such tests in a way that does not count. */
+  readonly note?: Text;
+}
 
-/** Called just before a command starts. If it runs tests that a stage goes by, its result becomes evidence. */
-export function witnessTests({ project, auth }: Context, effect: CommandEffect): Witness {
-  const { toGain, toKeep } = ratesInPlay(auth.policy.settings, 'tests');
+export function evidenceFrom(policy: PolicyData, effect: CommandEffect): Evidence {
+  const { toGain, toKeep } = ratesInPlay(policy, 'tests');
   const commands = [...new Set([toGain, toKeep].flatMap((rate) => rate?.command ?? []))].filter((command) =>
     effect.line.commands.some(({ words }) => isRunOf(command, words)),
   );
-  if (commands.length === 0) return () => undefined;
-  if (!speaksForItself(effect))
-    return () => (toGain && commands.includes(toGain.command) ? runNotCounted(toGain.command) : undefined);
+  if (commands.length === 0 || speaksForItself(effect)) return { commands };
+  return {
+    commands: [],
+    note: toGain && commands.includes(toGain.command) ? runNotCounted(toGain.command) : undefined,
+  };
+}
 
-  const { root, store, policyFile } = project;
-  const files = projectFingerprint(root, store.folder, [ALLOWED_TOOLS_FILE, relativeTo(root, policyFile.path) ?? '']);
-  return ({ exit_code, code }) => {
+/** Called just before a command starts. Returns what to call with its end, to record that as evidence. */
+export async function witnessTests({ workspace, store }: PerformContext, { commands }: Evidence) {
+  const files = commands.length > 0 ? await workspace.fingerprint() : '';
+  return async ({ exit_code, code }: Pick<Result, 'exit_code' | 'code'>) => {
     // Tests that hang have failed. A cancel, or a sandbox that did not start, says nothing about them.
-    if (exit_code === undefined && code !== 'timeout') return undefined;
-    if (exit_code === COMMAND_NOT_FOUND) return undefined;
-    try {
-      for (const command of commands) saveTestRun(store, { command, files, passed: exit_code === 0 });
-    } catch {
-      // The output must still reach the agent. The call's last log row meets the same fault, and reports it.
+    if ((exit_code === undefined && code !== 'timeout') || exit_code === COMMAND_NOT_FOUND) return;
+    for (const command of commands) {
+      await store
+        .transactionWhenFree(() => saveTestRun(store, { command, files, passed: exit_code === 0 }))
+        .catch((error) => store.passOver('recording a test run', error));
     }
-    return undefined;
   };
 }

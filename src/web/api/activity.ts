@@ -77,13 +77,13 @@ export function callDetails({ store }: Project, id: string): CallDetails {
   };
 }
 
-export function previewUndo(project: Project, target: UndoTarget): UndoPreview {
-  const { rows, changes } = planUndo(project, target);
+export async function previewUndo(project: Project, target: UndoTarget): Promise<UndoPreview> {
+  const { rows, changes } = await planUndo(project, target);
   return { previews: maskedPreviews(changes), serials: rows.map(({ serial }) => serial) };
 }
 
-export function undoAsPreviewed(project: Project, target: UndoTarget, serials: readonly number[]): void {
-  const plan = planUndo(project, target);
+export async function undoAsPreviewed(project: Project, target: UndoTarget, serials: readonly number[]): Promise<void> {
+  const plan = await planUndo(project, target);
   if (plan.rows.map(({ serial }) => serial).join() !== serials.join()) throw new Problem('stale', undoMovedOn);
-  undo(project, plan);
+  await undo(project, plan);
 }

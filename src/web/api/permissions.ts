@@ -1,5 +1,5 @@
-import { type ActiveGrant, activeGrants } from '../../approvals/grants.ts';
-import { activeRefusals, type Refusal } from '../../approvals/refusals.ts';
+import { activeGrants } from '../../approvals/grants.ts';
+import { activeRefusals } from '../../approvals/refusals.ts';
 import { maskSecrets } from '../../base/secrets.ts';
 import type { Text } from '../../base/text.ts';
 import { editsUnaccepted } from '../../messages/policy.ts';
@@ -7,6 +7,8 @@ import { describeAllowed, describeForbidden } from '../../policy/describe.ts';
 import { BUILT_IN_ROLES, type Mode } from '../../policy/names.ts';
 import { permissionsOf, roleNames, stageIndex } from '../../policy/permissions.ts';
 import type { Project } from '../../project/project.ts';
+import type { StoredGrant } from '../../store/grants.ts';
+import type { Refusal } from '../../store/refusals.ts';
 import { latestTasks } from '../../store/tasks.ts';
 import { PERSON } from '../../tasks/tasks.ts';
 import { textOf } from './live.ts';
@@ -24,7 +26,7 @@ export interface PermissionsView {
     readonly roles: readonly { readonly name: string; readonly allowed: readonly Text[] }[];
     readonly forbidden: readonly Text[];
   };
-  readonly grants: readonly ActiveGrant[];
+  readonly grants: readonly StoredGrant[];
   readonly refusals: readonly Refusal[];
 }
 

@@ -3,7 +3,8 @@ import { bodyLimit } from 'hono/body-limit';
 import { z } from 'zod';
 import { revokeGrant } from '../../approvals/grants.ts';
 import { reopen } from '../../approvals/refusals.ts';
-import { answerRequest, findRequest, markSeen } from '../../approvals/requests.ts';
+import { answerRequest, findRequest } from '../../approvals/requests.ts';
+import type { Code } from '../../base/codes.ts';
 import { Problem } from '../../base/problem.ts';
 import { settledElsewhere } from '../../messages/asking.ts';
 import { noSuchGrant, noSuchRefusal } from '../../messages/commands.ts';
@@ -12,6 +13,7 @@ import type { Mode } from '../../policy/names.ts';
 import type { Project } from '../../project/project.ts';
 import { stageReport } from '../../stages/report.ts';
 import { ENDINGS } from '../../store/log.ts';
+import { markSeen } from '../../store/requests.ts';
 import { bears } from '../keys.ts';
 import { activity, callDetails, previewUndo, undoAsPreviewed } from './activity.ts';
 import { type LiveFeed, textOf } from './live.ts';
@@ -38,7 +40,13 @@ const serialOf = (context: Context) => parse(counter, context.req.param('serial'
 
 function statusOf(error: unknown) {
   if (!(error instanceof Problem)) return 500;
-  return ({ wrong_key: 401, bad_request: 400, too_large: 413, not_found: 404 } as const)[error.code] ?? 409;
+  const statuses: Partial<Record<Code, 400 | 401 | 404 | 413>> = {
+    wrong_key: 401,
+    bad_request: 400,
+    too_large: 413,
+    not_found: 404,
+  };
+  return statuses[error.code] ?? 409;
 }
 
 /** What the page may ask and do. Only the page's key opens it: a role's token does not. */
@@ -73,10 +81,10 @@ export function apiRoutes(project: Project, key: string, feed: LiveFeed, mode: M
     .get('/activity', (context) => context.json(activity(project, parse(filter, context.req.query()))))
     .get('/filters', (context) => context.json(filterChoices(project)))
     .get('/calls/:id', (context) => context.json(callDetails(project, context.req.param('id'))))
-    .get('/undo', (context) => context.json(previewUndo(project, parse(undoTarget, context.req.query()))))
+    .get('/undo', async (context) => context.json(await previewUndo(project, parse(undoTarget, context.req.query()))))
     .post('/undo', async (context) => {
       const { target, serials } = parse(undoOrder, await bodyOf(context));
-      undoAsPreviewed(project, target, serials);
+      await undoAsPreviewed(project, target, serials);
       return context.json({});
     })
     .get('/tasks', (context) => context.json(taskForest(project)))

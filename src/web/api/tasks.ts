@@ -2,8 +2,8 @@ import { maskedJson } from '../../base/secrets.ts';
 import { isPlanner } from '../../policy/names.ts';
 import { permissionsOf, roleNames } from '../../policy/permissions.ts';
 import type { Project } from '../../project/project.ts';
+import { filesChanged } from '../../store/task-files.ts';
 import { isRunning, latestTasks, type Task, taskChain, taskTree } from '../../store/tasks.ts';
-import { filesChanged } from '../../tasks/budget.ts';
 
 const MOST_TASKS = 100;
 // Each start of a server makes one, so those that have ended would soon bury the rest.

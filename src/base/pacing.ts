@@ -1,0 +1,14 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+const SLICE_MS = 10;
+
+/** For a long loop of quick synchronous steps: awaiting the result between steps lets other calls be served. */
+export function pacer(): () => Promise<void> | undefined {
+  let sliceEnds = performance.now() + SLICE_MS;
+  return () => {
+    if (performance.now() < sliceEnds) return undefined;
+    return nextTurn().then(() => {
+      sliceEnds = performance.now() + SLICE_MS;
+    });
+  };
+}

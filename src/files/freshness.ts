@@ -1,0 +1,91 @@
+import { readdirSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import { Problem } from '../base/problem.ts';
+import { notFolder, stale } from '../messages/files.ts';
+import { byPath, type FileChange, isFolder, type PathChange, sameEntry } from './change.ts';
+import { defaultMode, readEntry } from './entries.ts';
+import { childOf, parentOf, statOrNothing } from './paths.ts';
+
+// Whether the disk is still as a list of changes found it.
+
+/** Whether only real folders lead to `path`. Behind a file or a symlink, nothing counts as being there. */
+export function isReachable(root: string, path: string): boolean {
+  const folder = parentOf(path);
+  return folder === '' || (isReachable(root, folder) && statOrNothing(join(root, folder))?.isDirectory() === true);
+}
+
+export function statsInside(root: string, path: string): Stats | undefined {
+  return isReachable(root, path) ? statOrNothing(join(root, path)) : undefined;
+}
+
+/** Whether `expected` is what stands at `path`. Throws if the system will not let us look. */
+export function holds(root: string, path: string, expected: PathChange['before']): boolean {
+  const stats = statsInside(root, path);
+  if (!stats || !expected) return !stats && !expected;
+  if (expected.type === 'stamp') {
+    return stats.isFile() && stats.size === expected.size && Math.abs(stats.mtimeMs - expected.modified) < 1;
+  }
+  if (expected.type === 'file' && stats.size !== expected.bytes.length) return false;
+  try {
+    return sameEntry(readEntry(root, path), expected);
+  } catch (error) {
+    // A pipe, say: then it is not what was expected.
+    if (error instanceof Problem && error.code !== 'io_error') return false;
+    throw error;
+  }
+}
+
+/** Whether the owner may not read this file, or not look into this folder. */
+export function isClosed(entry: PathChange['before']): boolean {
+  if (entry?.type === 'folder') return (entry.mode & 0o500) !== 0o500;
+  return entry?.type === 'file' && (entry.mode & 0o400) === 0;
+}
+
+/** Tells which paths cannot be looked at for their own mode, or a folder's. The writer checks those as it goes. */
+export function closedAmong(changes: readonly PathChange[]): (path: string) => boolean {
+  const closed = new Set(changes.filter(({ before }) => isClosed(before)).map(({ path }) => path));
+  const isBehind = (path: string): boolean => path !== '' && (closed.has(path) || isBehind(parentOf(path)));
+  return (path) => closed.size > 0 && isBehind(path);
+}
+
+/**
+ * Throws `stale` unless every path is as the changes found it, and still leads where it did.
+ * Returns the folders that have to be made for them.
+ */
+export function checkFresh(root: string, changes: readonly PathChange[]): FileChange[] {
+  const all = new Map(changes.map((change) => [change.path, change]));
+  const isOutOfSight = closedAmong(changes);
+  const missing: FileChange[] = [];
+  const checked = new Set(['']);
+  for (const { path, before, after } of changes) {
+    if (isOutOfSight(path)) continue;
+    if (!holds(root, path, before)) throw stale(path);
+    const goesAway = isFolder(before) && !isFolder(after);
+    if (goesAway && readdirSync(join(root, path)).some((name) => !all.has(childOf(path, name)))) throw stale(path);
+
+    for (let folder = parentOf(path); after && !checked.has(folder); folder = parentOf(folder)) {
+      checked.add(folder);
+      const planned = all.get(folder);
+      if (planned && !isFolder(planned.after)) throw notFolder(folder);
+      if (planned) continue;
+      const stats = statsInside(root, folder);
+      if (stats && !stats.isDirectory()) throw stale(folder);
+      if (!stats) missing.push({ path: folder, before: null, after: { type: 'folder', mode: defaultMode('folder') } });
+    }
+  }
+  return missing;
+}
+
+/** Drops the removal of each folder that holds something which the changes do not remove. */
+export function sparingOccupiedFolders<Change extends PathChange>(root: string, changes: readonly Change[]): Change[] {
+  const isOutOfSight = closedAmong(changes);
+  const removed = new Set<string>();
+  const isOccupied = (folder: string) =>
+    !isOutOfSight(folder) &&
+    statsInside(root, folder)?.isDirectory() &&
+    readdirSync(join(root, folder)).some((name) => !removed.has(childOf(folder, name)));
+  return changes
+    .toSorted(byPath)
+    .toReversed()
+    .filter(({ path, before, after }) => after || (!(isFolder(before) && isOccupied(path)) && removed.add(path)));
+}

@@ -1,0 +1,72 @@
+import { grantFor } from '../approvals/grants.ts';
+import { notifyIfUnseen } from '../approvals/notify.ts';
+import { awaitAnswer, createRequest, type NewRequest } from '../approvals/requests.ts';
+import { errorMessage, Problem } from '../base/problem.ts';
+import * as say from '../messages/outcomes.ts';
+import { formatRule } from '../policy/parse.ts';
+import type { Action, Result } from './action.ts';
+import { type Authorization, denialKeysOf } from './authorize.ts';
+import type { Call } from './call.ts';
+import type { CallContext } from './call-context.ts';
+import { cancellation, declinedBy } from './results.ts';
+
+type Needed = Extract<Authorization, { kind: 'ask' }>;
+
+async function requestFor(call: Call, action: Action<unknown>, { auth, session }: CallContext, needed: Needed) {
+  const { verdict, related } = needed;
+  const { approval } = auth.policy.settings;
+  const description = await action.describe();
+  const forTheLike = verdict.grantable ? grantFor(auth, action.effects) : undefined;
+  const grant = auth.mode === 'strict' ? undefined : (action.grant ?? forTheLike);
+  const isCommand = action.effects.some(({ kind }) => kind === 'command');
+  return {
+    id: call.id,
+    role: session.role,
+    tool: call.tool,
+    task: session.taskId,
+    channels: [...approval.channels, 'host'],
+    lasts: approval.expire,
+    question: {
+      ...description,
+      risks: related.length > 0 ? [say.saidNoBefore(related), ...description.risks] : description.risks,
+      risk: verdict.risk,
+      purpose: description.purpose ?? call.purpose,
+      rule: verdict.rule && formatRule(verdict.rule),
+      grant: grant?.label,
+    },
+    terms: {
+      subject: action.subject,
+      denialKeys: denialKeysOf(call, action),
+      rememberFor: approval.remember_denials,
+      grant,
+      confinedIn: isCommand ? auth.tasks.map(({ id }) => id) : undefined,
+    },
+  } satisfies NewRequest;
+}
+
+/** Puts the question to the person, and waits. Returns `approved`, or else how the step ends. */
+export async function ask(call: Call, action: Action<unknown>, context: CallContext, needed: Needed) {
+  const { project, store, session } = context;
+  const details = await requestFor(call, action, context, needed);
+  const request = await store.transactionWhenFree(() => {
+    session.register();
+    return createRequest(store, details);
+  });
+  notifyIfUnseen(project, request);
+
+  const closed = new AbortController();
+  const answered = awaitAnswer(store, request, call.signal);
+  call.advance({ type: 'ask', request, closed: closed.signal });
+  const { state, comment } = await answered
+    .catch((error) => {
+      throw error instanceof Problem ? error : new Problem('approval_failed', say.askingFailed(errorMessage(error)));
+    })
+    .finally(() => {
+      call.advance({ type: 'close' });
+      closed.abort();
+    });
+  if (state === 'approved') return state;
+  if (state === 'declined') return declinedBy({ comment }, action, context);
+  if (state === 'expired') return { status: 'expired', text: say.expired } satisfies Result;
+  throw cancellation(call.signal);
+}

@@ -1,0 +1,48 @@
+import { isGranted } from '../approvals/grants.ts';
+import { fileKeys, recall, valueKey } from '../approvals/refusals.ts';
+import { decide } from '../policy/decide.ts';
+import type { Verdict } from '../policy/effects.ts';
+import { spending } from '../tasks/budget.ts';
+import type { Action, PrepareContext, Result } from './action.ts';
+import type { Call } from './call.ts';
+import { declinedBy, deniedBy } from './results.ts';
+
+export type Authorization =
+  | { readonly kind: 'refused'; readonly result: Result }
+  | { readonly kind: 'allowed'; readonly verdict: Verdict; readonly by: 'policy' | 'grant' | 'person' }
+  /** `related` is what the person has declined or undone before, about the same things. */
+  | { readonly kind: 'ask'; readonly verdict: Verdict; readonly related: readonly string[] };
+
+/** The policy's verdict on an action, budgets included. */
+export function verdictOn(action: Action<unknown>, { auth, store, session }: PrepareContext): Verdict {
+  const verdict = decide(auth, action.effects);
+  if (verdict.verdict === 'deny' || !action.changeset) return verdict;
+  const spend = spending(session.hasRecords ? store : undefined, auth, action.changeset, action.byCommand);
+  const budget = decide(auth, [spend]);
+  return budget.verdict === 'deny' ? budget : verdict;
+}
+
+export function denialKeysOf(call: Call, { denialKeys, changeset, subject }: Action<unknown>) {
+  return denialKeys ?? (changeset ? fileKeys(changeset) : [valueKey(call.fingerprint, subject)]);
+}
+
+/** The verdict first, then the person's earlier noes, then their grants. It changes nothing. */
+export function authorize(
+  call: Call,
+  action: Action<unknown>,
+  context: PrepareContext,
+  approved = false,
+): Authorization {
+  const { auth, store } = context;
+  const verdict = verdictOn(action, context);
+  if (verdict.verdict === 'deny') return { kind: 'refused', result: deniedBy(verdict, auth) };
+  if (approved) return { kind: 'allowed', verdict, by: 'person' };
+
+  const { same, related } = recall(store, denialKeysOf(call, action));
+  if (same)
+    return { kind: 'refused', result: declinedBy({ earlier: same.id, comment: same.comment }, action, context) };
+  if (related.length > 0 && auth.mode !== 'trusted') return { kind: 'ask', verdict, related };
+  if (verdict.verdict === 'allow') return { kind: 'allowed', verdict, by: 'policy' };
+  if (verdict.grantable && isGranted(store, auth, action.effects)) return { kind: 'allowed', verdict, by: 'grant' };
+  return { kind: 'ask', verdict, related };
+}

@@ -1,0 +1,20 @@
+import type { Project } from '../project/project.ts';
+import type { Store } from '../store/store.ts';
+import type { AgentSession } from '../tasks/agent-session.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { PrepareContext } from './action.ts';
+
+/** All that the route works with. A tool gets only a part of it. */
+export interface CallContext extends PrepareContext {
+  readonly project: Project;
+  readonly workspace: Workspace;
+  readonly store: Store;
+  readonly session: AgentSession;
+}
+
+/** The same, with the policy and the task as they are now. */
+export const refreshed = (context: CallContext): CallContext => ({ ...context, auth: context.session.auth() });
+
+export function forPrepare({ auth, workspace, store, session, language, signal }: CallContext): PrepareContext {
+  return { auth, workspace, store, session, language, signal };
+}

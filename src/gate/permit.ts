@@ -1,0 +1,85 @@
+import { Problem } from '../base/problem.ts';
+import { policyMoved } from '../messages/outcomes.ts';
+import type { Effect } from '../policy/effects.ts';
+import { formatRule } from '../policy/parse.ts';
+import { appendLog, type LogEntry } from '../store/log.ts';
+import { charge } from '../tasks/budget.ts';
+import type { Action, Result } from './action.ts';
+import { authorize } from './authorize.ts';
+import type { Call } from './call.ts';
+import { type CallContext, refreshed } from './call-context.ts';
+import { cancellation } from './results.ts';
+
+const onlyOf = (effects: readonly Effect[], ...kinds: Effect['kind'][]) =>
+  effects.every(({ kind }) => kinds.includes(kind));
+
+/** Proof that an action was decided, answered and recorded. `commit` is the only way to make one. */
+export class Permit<Plan> {
+  readonly #plan: Plan;
+
+  private constructor(
+    plan: Plan,
+    /** The call's id. */
+    readonly id: string,
+    readonly task: string,
+  ) {
+    this.#plan = plan;
+  }
+
+  get plan(): Plan {
+    return this.#plan;
+  }
+
+  /**
+   * Decides again on how things stand now, spends the budget and logs the start, in one transaction: no other
+   * process can come in between. `planned` holds the policy that the plan is known to fit.
+   */
+  static async commit<Plan>(
+    call: Call,
+    action: Action<Plan>,
+    planned: CallContext,
+    approved: boolean,
+  ): Promise<Permit<Plan> | Result> {
+    const { store, session } = planned;
+    const { effects, changeset, subject } = action;
+    // An unasked read is prepared without a pause, and its only effect is its reply. So nothing can have changed,
+    // and its two rows can share one commit, before the reply.
+    const isPlainRead = !approved && onlyOf(effects, 'read', 'list');
+
+    const commit = () => {
+      if (call.signal.aborted) throw cancellation(call.signal);
+      const now = isPlainRead ? planned : refreshed(planned);
+      const authorization = authorize(call, action, now, approved);
+      if (authorization.kind === 'refused') return authorization.result;
+      action.verify?.(now.auth);
+      if (authorization.kind === 'ask' || !now.auth.policy.isSame(planned.auth.policy)) {
+        throw new Problem('stale', policyMoved);
+      }
+      const { verdict, by } = authorization;
+      if (verdict.risk === 'high') session.register();
+      if (changeset) charge(store, now.auth, changeset);
+      const started: LogEntry = {
+        id: call.id,
+        role: session.role,
+        task: session.taskId,
+        tool: call.tool,
+        status: 'started',
+        subject,
+        risk: verdict.risk,
+        rule: verdict.rule && formatRule(verdict.rule),
+        by,
+        ...action.logged,
+      };
+      if (isPlainRead) call.unloggedStart = started;
+      else appendLog(store, started);
+      return { permit: new Permit(action.plan, call.id, session.taskId), risk: verdict.risk };
+    };
+
+    // A changeset is made durable with its journal entry, and looking changes nothing.
+    const durable = !changeset && !onlyOf(effects, 'read', 'list', 'bookkeeping');
+    const committed = isPlainRead ? commit() : await store.transactionWhenFree(commit, { durable });
+    if (!('permit' in committed)) return committed;
+    call.advance({ type: 'start', risk: committed.risk });
+    return committed.permit;
+  }
+}

@@ -1,0 +1,58 @@
+import type { Language } from '../base/text.ts';
+import type { Update } from '../files/change.ts';
+import type { Permissions } from '../policy/permissions.ts';
+import type { Project } from '../project/project.ts';
+import type { Store } from '../store/store.ts';
+import type { AgentSession } from '../tasks/agent-session.ts';
+import type { Workspace, WorkspaceReader } from '../workspace/workspace.ts';
+import type { Action, PrepareContext, Result, StepResult } from './action.ts';
+import type { Progress, ToolDescription } from './outcome.ts';
+import type { Permit } from './permit.ts';
+
+/** One trip down the route. Most calls are one step; a command and what it changed are two. */
+export interface Step<Plan> {
+  /** It changes the project's files, so it waits for its turn, and no other step does so in between. */
+  readonly writes?: boolean;
+  prepare(context: PrepareContext): Action<Plan> | Promise<Action<Plan>>;
+  perform(permit: Permit<Plan>, context: PerformContext): Result | Promise<Result>;
+}
+
+/** What `perform` gets. There is no policy in it: whatever the policy had to say is in the plan. */
+export interface PerformContext {
+  readonly workspace: WorkspaceReader & Pick<Workspace, 'run'>;
+  readonly store: Store;
+  readonly session: Omit<AgentSession, 'auth' | 'imaginedAuth'>;
+  readonly language: Language;
+  readonly signal: AbortSignal;
+  progress(progress: Progress): void;
+  /** For a step that `writes`, once. Returns the names of any saves of the person's that had to be set aside. */
+  apply(update: Update): Promise<string[]>;
+  /** Sends a further step of this call down the same route. It never throws. */
+  follow<Plan>(step: Step<Plan>): Promise<StepResult>;
+}
+
+export interface Tool {
+  readonly name: string;
+  /** Whether the role has it at all. */
+  offeredTo(permissions: Permissions): boolean;
+  /** With no permissions, the policy cannot be read just now. */
+  describe(permissions: Permissions | undefined): ToolDescription;
+  /** Binds the agent's arguments. Throws a `Problem` if they do not fit. */
+  bind(args: Record<string, unknown>): Step<unknown> | Promise<Step<unknown>>;
+}
+
+export interface SourceContext {
+  readonly project: Project;
+  readonly session: AgentSession;
+  /** The accepted policy's, if there is one. Nothing may be started on the word of any other. */
+  readonly accepted: Permissions | undefined;
+}
+
+/** Where tools come from: Duckgate's own, or other servers. */
+export interface ToolSource {
+  list(context: SourceContext): readonly Tool[] | Promise<readonly Tool[]>;
+  find(name: string, context: SourceContext): Tool | undefined | Promise<Tool | undefined>;
+  /** Calls `listener` when its tools change for a reason other than the policy. */
+  onChange?(listener: () => void): void;
+  close?(): Promise<void>;
+}

@@ -1,0 +1,48 @@
+import { maskedJson } from '../base/secrets.ts';
+import type { Text } from '../base/text.ts';
+import type { Store, StoreReader } from './store.ts';
+
+/** `writes` and `subtasks` come from a handoff, and reach as far as its task does. */
+export interface GrantPart {
+  readonly kind: 'command' | 'confined' | 'folder' | 'writes' | 'subtasks';
+  readonly scope: string;
+}
+
+/** A yes that also allows the like, for the rest of a task. */
+export interface Grant {
+  readonly task: string;
+  readonly label: Text;
+  readonly parts: readonly GrantPart[];
+}
+
+export interface StoredGrant {
+  /** The id of the call that it was given with. */
+  readonly id: string;
+  readonly task: string;
+  readonly label: Text;
+  readonly created: number;
+}
+
+export function grantPartsOf(store: StoreReader, task: string): GrantPart[] {
+  return store.all('SELECT kind, scope FROM grants WHERE task = ?', task);
+}
+
+export function allGrants(store: StoreReader): StoredGrant[] {
+  const sql = 'SELECT id, task, label, min(created) AS created FROM grants GROUP BY id, task, label ORDER BY created';
+  return store
+    .all<Omit<StoredGrant, 'label'> & { label: string }>(sql)
+    .map((row) => ({ ...row, label: JSON.parse(row.label) }));
+}
+
+export function saveGrant(store: Store, id: string, { task, label, parts }: Grant): void {
+  for (const { kind, scope } of parts) {
+    store.run('INSERT INTO grants VALUES (?, ?, ?, ?, ?, ?)', id, task, kind, scope, maskedJson(label), Date.now());
+  }
+}
+
+export function deleteConfinedGrants(store: Store, task: string): void {
+  store.run("DELETE FROM grants WHERE task = ? AND kind = 'confined'", task);
+}
+
+/** False if there was none. */
+export const deleteGrant = (store: Store, id: string) => store.run('DELETE FROM grants WHERE id = ?', id).changes > 0;

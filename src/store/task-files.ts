@@ -1,0 +1,31 @@
+import { loadBlob, saveBlob } from './blobs.ts';
+import type { Store, StoreReader } from './store.ts';
+
+// A task has one row for each file that it changed, with the content that it first found.
+
+const keyOf = (path: string) => path.normalize('NFC');
+
+/** `baseline` is a blob's hash, or `null` if the task made the file. */
+export function taskFile(store: StoreReader, task: string, path: string): { baseline: string | null } | undefined {
+  return store.get('SELECT baseline FROM task_files WHERE task = ? AND path = ?', task, keyOf(path));
+}
+
+export function filesChanged(store: StoreReader, task: string): number {
+  return store.get<{ count: number }>('SELECT count(*) AS count FROM task_files WHERE task = ?', task)?.count ?? 0;
+}
+
+/** Each file of the task, with its content before the task touched it. */
+export function baselines(store: StoreReader, task: string): { path: string; bytes: Buffer | undefined }[] {
+  return store
+    .all<{ path: string; baseline: string | null }>('SELECT path, baseline FROM task_files WHERE task = ?', task)
+    .map(({ path, baseline }) => ({ path, bytes: baseline ? loadBlob(store, baseline) : undefined }));
+}
+
+export function addTaskFile(store: Store, task: string, path: string, baseline: Buffer | undefined): void {
+  store.run('INSERT INTO task_files VALUES (?, ?, ?)', task, keyOf(path), baseline ? saveBlob(store, baseline) : null);
+}
+
+/** Where the destination was counted before, both rows stay: a move never gives budget back. */
+export function moveTaskFile(store: Store, task: string, from: string, to: string): void {
+  store.run('UPDATE OR IGNORE task_files SET path = ? WHERE task = ? AND path = ?', keyOf(to), task, keyOf(from));
+}

@@ -1,0 +1,71 @@
+import { Problem } from '../../base/problem.ts';
+import { lines, type Text, verbatim } from '../../base/text.ts';
+import type { Result } from '../../gate/action.ts';
+import { resultOfError } from '../../gate/results.ts';
+import type { PerformContext } from '../../gate/tool.ts';
+import * as say from '../../messages/running.ts';
+import { soleCommand } from '../../policy/judge-command.ts';
+import type { FinishedCommand } from '../../workspace/workspace.ts';
+import { changesetAction, performChangeset } from '../changeset.ts';
+import type { CommandPlan } from '../shell-exec.ts';
+import { hiddenNote } from './hidden-note.ts';
+
+/** How a command went, apart from what it printed. */
+export interface Report extends Omit<Result, 'text'> {
+  readonly text?: Text;
+  readonly notes?: readonly (Text | undefined | false)[];
+  readonly respell?: FinishedCommand['respell'];
+}
+
+export function failure(error: unknown): Report {
+  if (!(error instanceof Problem)) throw error;
+  return resultOfError(error, { performing: true });
+}
+
+/** What the command changed and its output go down the route as one step. A failed command's output is not kept. */
+async function keep(
+  finished: FinishedCommand,
+  { effect, sandbox }: CommandPlan,
+  context: PerformContext,
+): Promise<Report> {
+  const { changes, outputs, dropped } = await finished.effects();
+  const succeeded = finished.exitCode === 0;
+  // A manifest must not run ahead of the dependency folder that a failed install did not get to keep.
+  if (!succeeded && changes.some(({ path }) => sandbox.view.claimed(path))) return { notes: [say.failedSoNothingKept] };
+  const notes = [
+    !succeeded && outputs.paths.length > 0 && say.failedSoNoOutput,
+    dropped.length > 0 && say.dropped(dropped),
+  ];
+  const copies = succeeded ? outputs.copies() : [];
+  if (changes.length + copies.length === 0) return { notes };
+
+  const { text, ...result } = await context.follow({
+    writes: true,
+    prepare(preparing) {
+      const action = changesetAction(preparing, changes, { byCommand: soleCommand(effect), outputs: copies });
+      return {
+        ...action,
+        verify(auth) {
+          action.verify?.(auth);
+          if (succeeded) outputs.check();
+        },
+      };
+    },
+    perform: performChangeset,
+  });
+  if (result.status === 'done') return { ...result, text: verbatim(text), notes };
+  const madeUnlistedFiles = result.code === 'not_allowed' && changes.some(({ before }) => !before);
+  const nothingKept = result.code !== 'recovery_failed' && say.ranButNothingKept;
+  return { ...result, text: lines(verbatim(text), nothingKept, madeUnlistedFiles && say.ignoreScratch) };
+}
+
+/** Deals with what a confined command left, and frees its layer. */
+export async function settle(finished: FinishedCommand, plan: CommandPlan, context: PerformContext): Promise<Report> {
+  try {
+    const report = await keep(finished, plan, context).catch(failure);
+    const notes = [...(report.notes ?? []), hiddenNote(plan.sandbox.view, finished.hidden)];
+    return { ...report, notes, exit_code: finished.exitCode, respell: finished.respell };
+  } finally {
+    await finished.release();
+  }
+}

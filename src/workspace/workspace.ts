@@ -1,0 +1,57 @@
+import type { Stats } from 'node:fs';
+import type { Entry, PathChange, Update } from '../files/change.ts';
+import type { Listed } from '../files/listing.ts';
+import type { ResolveOptions } from '../files/paths.ts';
+import type { Hit, Search } from '../files/search.ts';
+import type { Repository } from '../git/repository.ts';
+import type { CommandTerms } from '../policy/command-terms.ts';
+import type { Place } from '../policy/effects.ts';
+import type { SandboxPlan } from '../sandbox/plan.ts';
+import type { SandboxProbe } from '../sandbox/probe.ts';
+import type { Command, Finished } from '../sandbox/task-sandbox.ts';
+
+/** The project as tools see it; they never touch its root themselves. Paths are real ones, from the root. */
+export interface WorkspaceReader {
+  /** Where a path, as an agent spelled it, really leads. */
+  resolve(path: string, options?: ResolveOptions): Place;
+  /** An absolute path from the root, or `null` if it is not one inside the project. */
+  relative(path: string): string | null;
+  stat(path: string): Stats | undefined;
+  /** Errors call it `label`. */
+  read(path: string, label?: string): Entry | null;
+  namesIn(folder: string): string[];
+  list(folder: string, depth: number, visible: (item: Listed) => boolean): Iterable<Listed>;
+  search(search: Search, signal: AbortSignal, take: (hit: Hit) => boolean): Promise<void>;
+  /** Throws `stale` unless every path is as these changes found it. */
+  checkFresh(changes: readonly PathChange[]): void;
+  /** One hash of all that git does not ignore, apart from Duckgate's own files. */
+  fingerprint(): Promise<string>;
+  repository(): Promise<Repository>;
+  /** Those of `paths` whose content git could not bring back. */
+  uncommitted(paths: readonly string[]): Promise<Set<string>>;
+  findSandbox(): Promise<SandboxProbe>;
+  planCommand(start: Pick<SandboxPlan, 'backend' | 'script' | 'cwd'>, terms: CommandTerms): Promise<SandboxPlan>;
+}
+
+export interface FinishedCommand extends Omit<Finished, 'alias'> {
+  /** Turns the path at which the command saw the project into the real one. */
+  respell(output: string): string;
+}
+
+/** One call's turn at changing the files. */
+export interface WriteTurn {
+  /** Returns the names of any saves of the person's that had to be set aside. */
+  apply(by: { id: string; task: string }, update: Update): Promise<string[]>;
+  /** Ends the turn. It may be called more than once. */
+  release(): void;
+}
+
+export interface Workspace extends WorkspaceReader {
+  /** Returns once no update is half applied. */
+  recover(signal?: AbortSignal): Promise<void>;
+  takeTurn(signal: AbortSignal): Promise<WriteTurn>;
+  /** What a confined command wrote is only offered, for `apply`. Without a sandbox, the exit code is all there is. */
+  run(task: string, command: Command): Promise<FinishedCommand | number>;
+  /** Clears away what its commands left. */
+  close(): Promise<void>;
+}
