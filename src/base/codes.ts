@@ -52,6 +52,7 @@ export const OUTCOME_CODES = {
   io_error: ['failed', 'The file system refused.'],
   timeout: ['failed', 'It took too long, and was stopped.'],
   sandbox_failed: ['failed', 'The sandbox did not start.'],
+  port_unavailable: ['failed', 'A port that the command needs is taken.'],
   cwd_hidden: ['failed', 'Commands cannot see that folder.'],
   bad_name: ['failed', 'The command made a name that cannot be handled.'],
   unsafe_output: ['failed', 'The output would lead or land outside what the command saw.'],
@@ -128,8 +129,11 @@ type CommandCode =
   | 'wrong_channel'
   | 'wrong_key';
 
+/** Why a command's connection was not made. The log has these. */
+type ConnectionCode = 'address_local' | 'address_private' | 'unreachable';
+
 export type OutcomeCode = keyof typeof OUTCOME_CODES;
-export type Code = OutcomeCode | CommandCode;
+export type Code = OutcomeCode | CommandCode | ConnectionCode;
 
 export function kindOf(code: Code): CodeKind {
   return Object.hasOwn(OUTCOME_CODES, code) ? OUTCOME_CODES[code as OutcomeCode][0] : 'failed';

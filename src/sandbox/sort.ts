@@ -97,6 +97,11 @@ export function sortTouched(touched: Touched, files: string, view: View, real: L
     else if (!isFolder) ignoredFiles.set(path, cache);
   }
 
+  // An ignored folder that held a tracked file goes with it.
+  for (const path of judged.keys()) {
+    const folder = parentOf(path);
+    if (touched.get(folder) === null && !outputs.has(folder)) judged.set(folder, null);
+  }
   const wasMovedHere = moveDetector(judged, files, view.root, real, isIgnored);
   for (const [path, cache] of ignoredFiles) {
     const stats = touched.get(path);

@@ -175,9 +175,14 @@ export class Writer {
 
   /** False if it is no folder, or not empty. */
   private removeFolder(path: string): boolean {
-    if (!this.isFolder(path) || fs.readdirSync(this.at(path)).length > 0) return false;
-    fs.rmdirSync(this.at(path));
-    return true;
+    try {
+      if (!this.isFolder(path)) return false;
+      fs.rmdirSync(this.at(path));
+      return true;
+    } catch (error) {
+      if (errorCode(error) === 'ENOTEMPTY') return false;
+      throw error;
+    }
   }
 
   /** Moves the file at `path` aside. False if there is none. */
