@@ -17,6 +17,7 @@ const MOST_EXPANSIONS = 100;
 const MOST_STARS_IN_A_NAME = 3;
 const SYNTAX = { dot: true, nobrace: true, nocomment: true, noext: true, nonegate: true, platform: 'linux' } as const;
 const BEYOND_ASCII = /[^ -~]/;
+const BRACE_OR_BEYOND_ASCII = /[^ -z|}~]/;
 export const WILD = /[*?[]/;
 /** Git can match more by these than the `deny` reading does, on any path. */
 const GIT_READS_OTHERWISE = /[?[]|[^/]\*\*/;
@@ -276,7 +277,7 @@ export class PatternIndex<T> {
   private gitTreeFor(path: string): PatternTree<T> | undefined {
     if (this.added.length === 0) return undefined;
     // Git expands no braces, and composes no accents.
-    const isOdd = path.includes('{') || (BEYOND_ASCII.test(path) && path !== path.normalize('NFC'));
+    const isOdd = BRACE_OR_BEYOND_ASCII.test(path) && (path.includes('{') || path !== path.normalize('NFC'));
     if (!isOdd) return this.someAsGit;
     this.allAsGit ??= this.added.reduce(
       (tree, [pattern, value]) => tree.add(pattern, value),

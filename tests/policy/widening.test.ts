@@ -154,3 +154,26 @@ test('a later stage that widens is named, and one that narrows is not', () => {
   expect(told(staged(`${WRITE}, max_files: 1`), staged(WRITE))).toEqual([expect.stringContaining('later stage "b"')]);
   expect(told(staged(WRITE), staged(`${WRITE}, max_files: 1`))).toEqual([]);
 });
+
+// Edits that look like narrowing, and are not.
+const shell = (keys) => `shell_exec, ${keys}`;
+const CLAIMING = shell('allowed_commands: [{command: make, write_paths: ["src/**"]}]');
+const FILTERING = '{command: make, ask: never}, {command: grep *, ask: always}';
+test.each([
+  [tools(`${READ}, ask: always`, RUN), tools(RUN), 'may see more of src/**'],
+  [tools(`${WRITE}, ask: always`, CLAIMING), tools(CLAIMING), 'Possibly widens worker: fs_write ask (src/**)'],
+  [
+    tools(`${RUN}, except_paths: [.env]`),
+    `${tools(`${RUN}, except_paths: [.env]`)}\ndeny_paths: [.env]`,
+    'may see more of .env',
+  ],
+  [
+    tools(shell(`allowed_commands: [${FILTERING}, {command: "*", ask: never}]`)),
+    tools(shell(`allowed_commands: [${FILTERING}]`)),
+    'Possibly widens worker: shell_exec allowed_commands',
+  ],
+  [tools(COMMIT), tools(`${COMMIT}, protected_branches: [main, master]`), "The remote's default branch"],
+  ['mode: trusted', 'mode: standard', 'is asked about instead of denied'],
+])('%s → %s widens', (before, after, words) => {
+  expect(told(before, after)).toEqual([expect.stringContaining(words)]);
+});

@@ -30,18 +30,18 @@ const itemsOf = <Item>(all: readonly Allowed<Item>[]) => all.map(({ item }) => i
 function liftings<Item>({ holds, lifted }: Guard, before: Allowed<Item>[], after: Allowed<Item>[], sets: Sets<Item>) {
   const isGuarded = sets.within(itemsOf(after.filter(holds)));
   const exposed = (allowed: Allowed<Item>) => isGuarded(allowed.item) !== 'yes';
+  const lost = before.filter((old) => holds(old) && exposed(old));
+  if (lost.length === 0) return [];
   const lax = after.filter((allowed) => !holds(allowed) && exposed(allowed));
   const contains = (outer: Allowed<Item>, inner: Allowed<Item>) => sets.within([outer.item])(inner.item) === 'yes';
-  return before
-    .filter((old) => holds(old) && exposed(old))
-    .flatMap((old) =>
-      lax
-        .filter((now) => sets.overlap(old.item, now.item))
-        .map((now): [string, Change] => {
-          const shared = contains(old, now) ? now : contains(now, old) && old;
-          return shared ? [shared.label, widens(lifted(shared.label))] : [now.label, possiblyWidens(now.label)];
-        }),
-    );
+  return lost.flatMap((old) =>
+    lax
+      .filter((now) => sets.overlap(old.item, now.item))
+      .map((now): [string, Change] => {
+        const shared = contains(old, now) ? now : contains(now, old) && old;
+        return shared ? [shared.label, widens(lifted(shared.label))] : [now.label, possiblyWidens(now.label)];
+      }),
+  );
 }
 
 /** Rules that allow something. They widen by allowing more, and by allowing the same with less asking. */
