@@ -54,6 +54,9 @@ export async function planBranch(repository: Repository, name: string, mayRead: 
   }
   const target = await findCommit(repository, `refs/heads/${name}`);
   if (!target) throw gitProblems.notACommit(name);
+  const heldBy = await git(repository, ['for-each-ref', '--format=%(worktreepath)', `refs/heads/${name}`]);
+  if (heldBy && name !== head.branch)
+    throw gitProblems.failed('switch', `'${name}' is checked out in another worktree`);
   const raw = await changesBetween(repository, await treeOf(repository, head.commit), target);
   return { name, head, target, changes: await checkedChanges(repository, name, raw, mayRead) };
 }
@@ -136,7 +139,12 @@ export async function switchBranch(
   }
   const scratch = await mkdtemp(join(tmpdir(), 'duckgate-switch-'));
   try {
-    return await apply(await updateFor(scratch, repository, plan, target));
+    const saved = await apply(await updateFor(scratch, repository, plan, target));
+    // The switch stands without these. The index learns the new files' times, and a sparse checkout stays sparse.
+    await tryGit(repository, ['update-index', '-q', '--refresh']);
+    if (repository.config.get('core.sparsecheckout') === 'true')
+      await tryGit(repository, ['sparse-checkout', 'reapply']);
+    return saved;
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }

@@ -1,7 +1,6 @@
 import type { BranchSwitch } from '../files/change.ts';
-import { gitProblems } from '../messages/git-problems.ts';
 import { openRepository, type Repository, readHead } from './repository.ts';
-import { git, tryGit } from './run.ts';
+import { git } from './run.ts';
 
 // Git's half of a branch switch. The journal has written the files by now, so git writes only its index and `HEAD`.
 
@@ -11,10 +10,16 @@ const moveIndex = (repository: Repository, from: string, to: string) =>
 
 export async function moveHead(root: string, { name, from, to }: BranchSwitch): Promise<void> {
   const repository = await openRepository(root);
+  const { branch = from } = await readHead(repository);
   await moveIndex(repository, from, to);
-  // With the index at the target, this finds no file to write. It checks other worktrees, and keeps the reflog.
-  const { exitCode, stderr } = await tryGit(repository, ['switch', '--quiet', '--no-guess', name]);
-  if (exitCode !== 0) throw gitProblems.failed('switch', stderr);
+  // In git's own words, as `git switch -` reads them from the reflog.
+  await git(repository, [
+    'symbolic-ref',
+    '-m',
+    `checkout: moving from ${branch} to ${name}`,
+    'HEAD',
+    `refs/heads/${name}`,
+  ]);
 }
 
 /** After a switch that was cut short. If `HEAD` has not moved, the index is put back too. */

@@ -185,7 +185,7 @@ export const gitProblems = {
     const some = someOf(paths.map(quoted));
     return problem(
       'uncommitted_work',
-      `Switching to ${quoted(branch)} would overwrite uncommitted work in ${some.en}. Commit it first.`,
+      `Uncommitted work in ${some.en} would be overwritten by switching to ${quoted(branch)}. Commit it first.`,
       `${quoted(branch)} に切り替えると、${some.ja} の未コミットの変更が失われます。先にコミットしてください。`,
     );
   },

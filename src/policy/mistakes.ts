@@ -11,8 +11,17 @@ function guess(word: string, known: readonly string[]): string | undefined {
   return distance(plain, nearest) <= Math.max(2, plain.length / 3) ? nearest : undefined;
 }
 
+/** A program can pass what JSON cannot spell, such as a value that contains itself. */
+function spelled(value: unknown): string {
+  try {
+    return JSON.stringify(value) ?? 'nothing';
+  } catch {
+    return typeof value;
+  }
+}
+
 function shown(value: unknown): string {
-  const json = JSON.stringify(value) ?? 'nothing';
+  const json = spelled(value);
   return json.length > 60 ? `${json.slice(0, 60)}…` : json;
 }
 
@@ -20,7 +29,7 @@ function notOneOf(key: string, value: unknown, options: readonly unknown[]): Tex
   const known = options.map(String);
   return value === undefined
     ? say.missingKey(key)
-    : say.unknownValue(key, shown(value), guess(String(value), known), known);
+    : say.unknownValue(key, shown(value), guess(typeof value === 'string' ? value : spelled(value), known), known);
 }
 
 /** One schema issue in plain words, with the keys that lead to it. Needs `reportInput`. */

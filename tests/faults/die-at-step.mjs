@@ -20,7 +20,8 @@ function count(module, name) {
   };
 }
 
-for (const name of ['writeFile', 'fsync', 'rename', 'unlink', 'mkdir', 'rmdir', 'chmod']) count(fs, `${name}Sync`);
+for (const name of ['writeFile', 'fsync', 'rename', 'link', 'symlink', 'unlink', 'mkdir', 'rmdir', 'chmod'])
+  count(fs, `${name}Sync`);
 count(crypto, 'createHash');
 syncBuiltinESMExports();
 process.on('exit', () => writeSync(2, `took ${steps} steps\n`));

@@ -1,5 +1,3 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -7,11 +5,8 @@ import { answerRequest, openRequests } from '../../src/approvals/requests.ts';
 import { readLog, verifyLog } from '../../src/store/log.ts';
 import { gateFor } from '../../src/tools/index.ts';
 import { batch, edit, move, openProject, policyWith, remove, snapshot, write } from '../core/support.ts';
-import { CLI, project } from '../support/project.ts';
-
-const KILLS = Number(process.env.KILLS ?? 24);
-const SEED = Number(process.env.KILLS_SEED ?? 1);
-const SHIM = new URL('./die-at-step.mjs', import.meta.url).href;
+import { project } from '../support/project.ts';
+import { doomed, KILLS, SEED } from './doomed.ts';
 
 // The project goes through numbered generations, and each changeset leads to the next one.
 const side = (n) => (n % 2 ? 'src/right' : 'src/left');
@@ -40,30 +35,6 @@ function holdsGeneration(root, n) {
     ...Object.fromEntries(folders),
     ...filesOf(n),
   });
-}
-
-/** Runs the real command line until `fate` strikes. With `call`, it is a server, and gets that call. */
-async function doomed({ root, env }, args, fate, call?) {
-  const child = spawn(process.execPath, ['--import', SHIM, CLI, ...args], { cwd: root, env: { ...env, ...fate } });
-  let said = '';
-  child.stderr.on('data', (chunk) => {
-    said += chunk;
-    if (said.includes('kill me')) child.kill('SIGKILL');
-  });
-  const send = (id, method, params) => child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id, method, params })}\n`);
-  child.stdin.on('error', () => {});
-  child.stdout.on('data', (chunk) => chunk.includes('duckgate/outcome') && child.stdin.end());
-  if (call) {
-    send(1, 'initialize', {
-      protocolVersion: '2025-11-25',
-      capabilities: {},
-      clientInfo: { name: 'doomed', version: '1' },
-    });
-    send(2, 'tools/call', { name: call[0], arguments: call[1] });
-  } else child.stdin.end();
-  const [status, signal] = await once(child, 'close');
-  if (!signal) expect(status, said).toBe(0);
-  return { killed: signal === 'SIGKILL', steps: Number(/took (\d+)/.exec(said)?.[1]) };
 }
 
 /** Each takes the project from generation `n` toward `target`, by a process that may be killed. */

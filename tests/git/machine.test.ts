@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { planBranch, switchBranch } from '../../src/git/branch.ts';
 import { makeCommit, planCommit } from '../../src/git/commit.ts';
 import { readDiff } from '../../src/git/diff.ts';
@@ -8,6 +8,8 @@ import { readLog } from '../../src/git/log.ts';
 import { runProgram } from '../../src/git/program.ts';
 import { liveDefaultBranches, planPush, push } from '../../src/git/push.ts';
 import { openRepository, readHead } from '../../src/git/repository.ts';
+import { Project } from '../../src/project/project.ts';
+import { apply } from '../../src/workspace/journal.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
 import { startServer } from './github.ts';
 import { addBareRemote, commitFiles, GIT_ENV, plainGit, startRepository, writeScript } from './repository.ts';
@@ -31,9 +33,17 @@ async function plan(root, paths = []) {
 }
 const commit = async (root, options = noHooks) => (await plan(root)).make(options);
 
+/** A switch writes its files through the journal. */
+function journalOf(root) {
+  vi.stubEnv('DUCKGATE_STATE_DIR', scratch());
+  const project = new Project({ root });
+  onTestFinished(() => project.close());
+  return (update) => apply(project, { id: 'switch', task: null }, update);
+}
+
 async function switchTo(root, name) {
   const repository = await openRepository(root);
-  await switchBranch(repository, await planBranch(repository, name, mayRead), noHooks);
+  await switchBranch(repository, await planBranch(repository, name, mayRead), journalOf(root));
 }
 
 describe('nothing that the agent can write makes git run a program', () => {
@@ -218,7 +228,7 @@ describe('switching', () => {
     const repository = await openRepository(root);
     const planned = await planBranch(repository, 'other', mayRead);
     writeFiles(root, { '.git/info/exclude': 'local.txt\n', 'local.txt': 'mine\n' });
-    await expect(switchBranch(repository, planned, noHooks)).rejects.toThrow('would be overwritten');
+    await expect(switchBranch(repository, planned, journalOf(root))).rejects.toThrow('would be overwritten');
     await expect(switchTo(root, 'other')).rejects.toMatchObject({ code: 'uncommitted_work' });
     expect(readFileSync(join(root, 'local.txt'), 'utf8')).toBe('mine\n');
   });

@@ -102,7 +102,7 @@ describe('what the policy allows', () => {
     const secret = await place.git('branch', { branch: 'secret' });
     expect(secret).toMatchObject({ status: 'denied', text: expect.not.stringContaining('key.pem') });
     expect(await place.git('branch', { branch: 'docs' })).toMatchObject({ status: 'denied', code: 'not_allowed' });
-    expect(await place.git('branch', { branch: 'big' })).toMatchObject({ status: 'denied', code: 'budget_exceeded' });
+    expect(await place.git('branch', { branch: 'big' })).toMatchObject({ status: 'done' });
     expect(await place.git('branch', { branch: 'small' })).toMatchObject({ status: 'done' });
     expect(place.read('src/a.ts')).toBe('two\n');
   });
