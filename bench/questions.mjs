@@ -1,5 +1,6 @@
 // Whether a question costs more for those that came before it, over 5,000 of them in one task of one process.
 import { equal } from 'node:assert/strict';
+import { setImmediate } from 'node:timers/promises';
 import { reportRatio, summarise } from './support/measure.mjs';
 import { makeProject } from './support/servers.mjs';
 
@@ -25,6 +26,8 @@ for (const [choice, status] of [
     const path = `src/${choice === 'no' ? round : round % 10}.ts`;
     const start = process.cpuUsage();
     const outcome = await gate.call('fs_write', { path, content: `export const n = ${round};\n`, purpose: 'Count' });
+    // Work that the call left for the event loop counts too.
+    await setImmediate();
     const { user, system } = process.cpuUsage(start);
     if (round >= WARM_UP) samples.push((user + system) / 1000);
     equal(outcome.status, status, outcome.text);
