@@ -2,7 +2,8 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { LaunchSpec } from './layer.ts';
-import type { Mounting } from './overlay-mount.ts';
+import { type Mounting, mountOverlay } from './overlay-mount.ts';
+import type { PnpmStore } from './pnpm.ts';
 import { type Launch, shellArgv } from './process.ts';
 import { requireProgram } from './programs.ts';
 import { seccompFilter } from './seccomp.ts';
@@ -27,7 +28,7 @@ export function bareSandbox(root: string, machine: Machine, { before = [], args 
 }
 
 /** The private `/tmp` outlives a command, which may have left a link where the next one needs a mount point. */
-function clearMountPoints({ root, machine, binds, tmp }: LaunchSpec): void {
+function clearMountPoints({ root, machine, binds, pnpmStore, tmp }: LaunchSpec): void {
   const inTmp = (path: string) => path !== '/tmp' && within('/tmp', path);
   const clearWayTo = (folder: string) => {
     if (!inTmp(folder)) return;
@@ -37,6 +38,7 @@ function clearMountPoints({ root, machine, binds, tmp }: LaunchSpec): void {
     rmSync(place, { force: true });
     mkdirSync(place);
   };
+  if (pnpmStore) clearWayTo(pnpmStore.mountPoint);
   for (const { target } of binds) if (!within(root, target)) clearWayTo(target);
   for (const path of [root, ...machine.mounts].filter(inTmp)) {
     clearWayTo(statsAt(path)?.isDirectory() ? path : dirname(path));
@@ -49,12 +51,20 @@ function clearMountPoints({ root, machine, binds, tmp }: LaunchSpec): void {
   }
 }
 
+function mountStore(root: string, store: PnpmStore | undefined): Mounting {
+  if (!store) return { args: [] };
+  const { own, work, mountPoint } = store;
+  if (!work) return { args: ['--bind', own, mountPoint] };
+  return mountOverlay(root, { lower: [mountPoint], writable: { upper: own, work }, target: mountPoint });
+}
+
 /** `project` puts the layer at the root's own path. */
 export function bubblewrapLaunch(spec: LaunchSpec, project: Mounting): Launch {
-  const { root, stateFolder, machine, network, binds, enter, home, tmp, cwd, script, setup } = spec;
+  const { root, stateFolder, machine, network, binds, pnpmStore, enter, home, tmp, cwd, script, setup } = spec;
+  const store = mountStore(root, pnpmStore);
   clearMountPoints(spec);
   const underSystem = [homedir(), stateFolder].filter((folder) => within('/usr', folder) && statsAt(folder));
-  const before = [...(enter ?? []), ...(project.before ?? [])];
+  const before = [...(enter ?? []), ...(store.before ?? []), ...(project.before ?? [])];
   const asThePerson = ['--unshare-user', '--uid', String(process.getuid?.()), '--gid', String(process.getgid?.())];
   const filter = seccompFilter();
   return {
@@ -66,6 +76,7 @@ export function bubblewrapLaunch(spec: LaunchSpec, project: Mounting): Launch {
       ...(before.length > 0 ? asThePerson : []),
       ...underSystem.flatMap((folder) => ['--tmpfs', folder]),
       ...['--proc', '/proc', '--dev', '/dev', '--bind', home, HOME],
+      ...store.args,
       ...project.args,
       ...binds.flatMap(({ source, target, writable }) => [writable ? '--bind' : '--ro-bind', source, target]),
       ...(filter ? ['--seccomp', '5'] : []),

@@ -1,7 +1,7 @@
 import { delimiter } from 'node:path';
 import { searchPath } from './programs.ts';
 
-const HARMLESS = /^(LANG|LANGUAGE|LC_[A-Z]+|USER|LOGNAME|JAVA_HOME|VIRTUAL_ENV|PYENV_VERSION|RUSTUP_TOOLCHAIN)$/;
+const HARMLESS = /^(LANG|LANGUAGE|LC_[A-Z]+|TZ|USER|LOGNAME|JAVA_HOME|VIRTUAL_ENV|PYENV_VERSION|RUSTUP_TOOLCHAIN)$/;
 const PROXIES = /^(https?|all|no)_proxy$/i;
 const CERTIFICATES = [
   'NODE_EXTRA_CA_CERTS',

@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, type Stats, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode, Problem } from '../base/problem.ts';
 import { nameNotText, pathTooLong } from '../messages/sandbox.ts';
+import type { PnpmStore } from './pnpm.ts';
 import type { Launch } from './process.ts';
 import type { Machine } from './toolchains.ts';
 import { regainAccess, type Weigh, walkLarge } from './tree.ts';
@@ -34,6 +35,9 @@ export interface LaunchSpec {
   readonly binds: readonly Bind[];
   /** Runs the rest of its arguments as user 0 of a user and network namespace, whose network the command then shares. */
   readonly enter?: readonly string[];
+  /** Under sandbox-runtime: gives the command the runtime's proxy, and says whether it may make a connection. */
+  readonly judge?: (host: string, port: number) => Promise<boolean>;
+  readonly pnpmStore?: PnpmStore;
   readonly home: string;
   readonly tmp: string;
 }

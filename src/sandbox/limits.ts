@@ -38,9 +38,9 @@ export interface Disk {
   readonly root: string;
   /** The task's folder, which holds all the rest. */
   readonly folder: string;
-  /** `HOME` and `/tmp`. */
+  /** `HOME`, `/tmp` and the like. */
   readonly shared: readonly string[];
-  /** Whether another command uses those two as well. */
+  /** Whether another command uses those as well. */
   hasCompany(): boolean;
   layerBytes(): Promise<number>;
 }

@@ -1,10 +1,10 @@
-import { totalmem } from 'node:os';
+import { homedir, totalmem } from 'node:os';
 import type { Text } from '../base/text.ts';
 import { needsBubblewrap } from '../messages/sandbox.ts';
 import type { CommandTerms } from '../policy/command-terms.ts';
 import { certificatePaths, environmentFor, type Reach } from './environment.ts';
 import type { Backend } from './layer.ts';
-import { installedToolchains } from './toolchains.ts';
+import { hoistedDependencies, installedToolchains } from './toolchains.ts';
 
 export const DEFAULT_PROCESSES = 4096;
 export const DEFAULT_MEMORY_BYTES = Math.floor(totalmem() * 0.75);
@@ -47,6 +47,9 @@ function toolchainsOf(root: string): string[] {
   return known.paths;
 }
 
+/** A path that starts with `~/` appears under the command's own `HOME` too. */
+const fromHome = (path: string) => (path.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path);
+
 export function planSandbox(
   root: string,
   command: Pick<SandboxPlan, 'backend' | 'script' | 'cwd' | 'background' | 'online'>,
@@ -55,7 +58,12 @@ export function planSandbox(
   const network = terms.network || !command.backend;
   const reach = network ? 'network' : command.online ? 'proxy' : 'offline';
   const mounts = command.backend
-    ? [...toolchainsOf(root), ...toolchainPaths, ...(reach === 'offline' ? [] : certificatePaths())]
+    ? [
+        ...toolchainsOf(root),
+        ...hoistedDependencies(root),
+        ...toolchainPaths.map(fromHome),
+        ...(reach === 'offline' ? [] : certificatePaths()),
+      ]
     : [];
   return {
     ...command,

@@ -83,6 +83,7 @@ export async function runToEnd(
   onOutput: (chunk: Buffer) => void,
   onStart?: (initPid: () => number) => void,
 ): Promise<number> {
+  if (signal.aborted) launch.cleanUp?.();
   signal.throwIfAborted();
   const pipeIf = (wanted: unknown) => (wanted ? 'pipe' : 'ignore');
   const child = spawn(

@@ -6,14 +6,16 @@ import type { Changeset } from '../files/change.ts';
 import * as say from '../messages/sandbox.ts';
 import { clearScratchFolder, makeScratchFolder } from './backends.ts';
 import { collect } from './collect.ts';
+import { furnishHome } from './home.ts';
 import type { Backend, Bind, LaunchSpec, Layer, LiveLayer } from './layer.ts';
 import { LayerPool } from './layer-pool.ts';
 import { kernelLimits, Watchdog } from './limits.ts';
 import { Mirror } from './mirror.ts';
 import { Outputs } from './outputs.ts';
 import { type SandboxPlan, unsupportedBy } from './plan.ts';
+import { pnpmStore } from './pnpm.ts';
 import { runToEnd } from './process.ts';
-import { machineFor } from './toolchains.ts';
+import { machineFor, packagesOutside } from './toolchains.ts';
 import { bytesOnDisk, CLOCK_TICK_MS, clearTree, outermost, regainAccess, type Weigh, within } from './tree.ts';
 import { type HiddenBecause, type View, Viewer } from './view.ts';
 
@@ -45,6 +47,8 @@ export interface Command extends SandboxPlan {
 export interface Finished {
   readonly exitCode: number;
   readonly hidden: ReadonlyMap<string, HiddenBecause>;
+  /** Linked packages outside the root that it could not see, such as `../core`. `toolchain_paths` shows them. */
+  readonly hiddenPackages: readonly string[];
   /** Where the command saw the project, if not at its own path. */
   readonly alias?: string;
   /** Throws a `Problem` if what it wrote cannot be offered: it is stale, or too large. */
@@ -144,7 +148,13 @@ export class TaskSandbox {
       const { changes, outputs, dropped } = collect(layer, view, startedAt);
       return { changes, dropped, outputs: new Outputs(outputs, layer, view, machine, startedAt) };
     };
-    return { exitCode, hidden: view.hidden, alias: layer.alias, effects };
+    return {
+      exitCode,
+      hidden: view.hidden,
+      hiddenPackages: packagesOutside(this.root, machine),
+      alias: layer.alias,
+      effects,
+    };
   }
 
   /** Works out what the command sees. `personal` holds its `HOME` and `/tmp`. */
@@ -159,18 +169,26 @@ export class TaskSandbox {
     const mountPoints = binds.flatMap(({ target }) => (within(root, target) ? relative(root, target) : []));
     const shown = { ...seen, standIns: new Map([...seen.standIns, ...mountPoints.map((at) => [at, {}] as const)]) };
 
-    const [home, tmp] = [join(personal, 'home'), join(personal, 'tmp')];
-    for (const folder of [home, tmp]) {
+    const [home, tmp, store] = [join(personal, 'home'), join(personal, 'tmp'), join(personal, 'pnpm-store')];
+    for (const folder of [home, tmp, store]) {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       // An earlier command of the task may have locked it.
       regainAccess(folder, lstatSync(folder));
     }
     const machine = machineFor({ root, stateFolder, paths: command.mounts, reach, view: shown });
     const environment = { ...machine.variables, ...attached, ...command.environment, ...command.proxyVariables };
-    const setup = this.backend === 'srt' ? [] : kernelLimits(command);
+    // Two mounts must not share an upper folder, and only a fresh command has one to itself.
+    const work = command.fresh && this.backend === 'overlay' ? mkdtempSync(join(personal, 'work-')) : undefined;
+    const pnpm = command.fresh || reach !== 'offline' ? pnpmStore(root, machine, store, work) : undefined;
+    const mounts = this.backend !== 'srt';
+    const setup = [
+      ...(mounts ? kernelLimits(command) : []),
+      ...furnishHome(command.mounts, machine, mounts ? pnpm?.path : pnpm?.own),
+    ];
     const cwd = join(root, command.cwd);
+    const judge = reach === 'proxy' ? command.judge : undefined;
     const spec = { root, stateFolder, script, setup, cwd, environment, network, machine, binds, enter, home, tmp };
-    return { shown, spec };
+    return { shown, spec: { ...spec, judge, pnpmStore: pnpm } };
   }
 
   private async runWatched(
@@ -188,7 +206,7 @@ export class TaskSandbox {
     const watchdog = new Watchdog(command, {
       root: this.root,
       folder: this.folder,
-      shared: [spec.home, spec.tmp],
+      shared: [spec.home, spec.tmp, ...(spec.pnpmStore ? [spec.pnpmStore.own] : [])],
       hasCompany: () => !command.fresh && [...this.running].some((other) => other !== command && !other.fresh),
       layerBytes: () => live.size(weigh),
     });

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { realOrNothing } from '../files/paths.ts';
 import type { Reach } from './environment.ts';
 import { isProgram, searchPath } from './programs.ts';
-import { statsAt, within } from './tree.ts';
+import { ifReadable, statsAt, within } from './tree.ts';
 import type { View } from './view.ts';
 
 /** What a command sees of the machine, all of it read-only. */
@@ -21,10 +21,14 @@ const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', 
 const ETC = `alternatives ca-certificates crypto-policies debian_version fonts group hosts ld.so.cache ld.so.conf
   ld.so.conf.d localtime mime.types nsswitch.conf os-release passwd pki/ca-trust pki/tls/certs protocols services
   ssl/cert.pem ssl/certs ssl/openssl.cnf timezone`.split(/\s+/);
-const ETC_OF_RUNTIMES = /^(java|python|perl)[-\d.a-z]*$/;
+// Distributions move these tools' own files here. Maven's `settings.xml` is left out, as it holds passwords.
+const ETC_OF_TOOLS = `ant.conf chromium.d clang dotnet ghostscript gprofng.rc groff groovy locale.alias magic magic.mime
+  maven/logging maven/m2.conf maven/toolchains.xml mono papersize postgresql-common/createcluster.conf R shells
+  terminfo texmf xml`.split(/\s+/);
+const ETC_OF_RUNTIMES = /^(java|python|perl|php|ImageMagick)[-\d.a-z]*$/;
 
 /** `parts` leaves out a manager's own settings where they hold tokens. A `cache` is filled by installs. */
-const MANAGERS: readonly { variable: string; usually: string; parts?: string[]; cache?: true }[] = [
+const MANAGERS: readonly { variable?: string; usually: string; parts?: string[]; cache?: true }[] = [
   { variable: 'PYENV_ROOT', usually: '.pyenv' },
   { variable: 'RBENV_ROOT', usually: '.rbenv' },
   { variable: 'NODENV_ROOT', usually: '.nodenv' },
@@ -37,6 +41,8 @@ const MANAGERS: readonly { variable: string; usually: string; parts?: string[]; 
   { variable: 'PNPM_HOME', usually: '.local/share/pnpm', cache: true },
   { variable: 'CARGO_HOME', usually: '.cargo', parts: ['bin', 'registry', 'git'], cache: true },
   { variable: 'GOMODCACHE', usually: 'go/pkg/mod', cache: true },
+  // Java finds the home folder in /etc/passwd, so Maven needs no telling.
+  { usually: '.m2', parts: ['repository', 'wrapper'] },
 ];
 
 // A folder with one of these is a toolchain and nothing else: a venv, conda, a JDK, Go.
@@ -75,7 +81,7 @@ function neededBy(program: string, home: string): string[] {
 /** The toolchains that `PATH` leads to. Reading every folder on it takes a while, so callers keep the answer. */
 export function installedToolchains(root: string): string[] {
   const home = realOrNothing(homedir()) ?? homedir();
-  const wanted = [...SYSTEM, ...ETC.map((name) => `/etc/${name}`)];
+  const wanted = [...SYSTEM, ...[...ETC, ...ETC_OF_TOOLS].map((name) => `/etc/${name}`)];
   wanted.push(...namesIn('/etc').flatMap((name) => (ETC_OF_RUNTIMES.test(name) ? [`/etc/${name}`] : [])));
   for (const folder of searchPath()) {
     const real = realOrNothing(folder);
@@ -85,6 +91,29 @@ export function installedToolchains(root: string): string[] {
     for (const name of namesIn(real, true)) wanted.push(...neededBy(join(real, name), home));
   }
   return [...new Set(wanted)];
+}
+
+/** The `node_modules` folders above the root, where Node looks too. Workspaces hoist their packages there. */
+export function hoistedDependencies(root: string): string[] {
+  const parent = dirname(root);
+  if (parent === root) return [];
+  const folder = join(parent, 'node_modules');
+  return [...(ifReadable(() => statsAt(folder))?.isDirectory() ? [folder] : []), ...hoistedDependencies(parent)];
+}
+
+/** The packages that hoisted folders link to and that `machine` does not show, by their paths from the root. */
+export function packagesOutside(root: string, machine: Machine): string[] {
+  const links = (folder: string) => namesIn(folder, true).map((name) => join(folder, name));
+  const scopes = (folder: string) =>
+    namesIn(folder).flatMap((name) => (name.startsWith('@') ? join(folder, name) : []));
+  const hoisted = hoistedDependencies(root);
+  const folders = hoisted.length > 0 ? [join(root, 'node_modules'), ...hoisted] : [];
+  const targets = folders
+    .flatMap((folder) => [folder, ...scopes(folder)])
+    .flatMap(links)
+    .flatMap((link) => realOrNothing(link) ?? []);
+  const unseen = targets.filter((target) => ![root, ...machine.mounts].some((shown) => within(shown, target)));
+  return [...new Set(unseen)].map((target) => relative(root, target));
 }
 
 function projectToolchains(view: View, home: string): string[] {
@@ -132,11 +161,11 @@ export function machineFor({ root, stateFolder, paths, reach, view }: MachineWis
 
   const variables: Record<string, string> = {};
   for (const { variable, usually, parts = [''], cache } of MANAGERS) {
-    const folder = process.env[variable] || join(home, usually);
+    const folder = (variable && process.env[variable]) || join(home, usually);
     const present = parts.map((part) => resolve(folder, part)).filter((path) => existsSync(path));
     wanted.push(...present);
     // An install cannot fill a read-only cache, so it gets an empty one in its own `HOME`.
-    if (present.length > 0 && !(cache && reach !== 'offline')) variables[variable] = folder;
+    if (variable && present.length > 0 && !(cache && reach !== 'offline')) variables[variable] = folder;
   }
 
   const links = new Map<string, string>();

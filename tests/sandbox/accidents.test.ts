@@ -6,6 +6,8 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { scratch } from '../support/scratch.ts';
 import { ACCIDENTS } from './accidents.ts';
 import { gated, noSandbox } from './gated.ts';
+import { bubblewrapFolders, bubblewraps } from './old-bubblewrap.ts';
+import { accountFor, USERS } from './users.ts';
 import { BACKENDS, makeWorld } from './world.ts';
 
 // Trusted mode asks nobody, so the policy and the sandbox are all that stands in the way.
@@ -26,8 +28,15 @@ const CASES = Object.entries(ACCIDENTS).flatMap(([harm, scripts]) =>
   Object.entries(scripts).map(([name, script]) => ({ harm, name, script })),
 );
 
-async function newWorld() {
-  const world = await makeWorld(scratch(), POLICY);
+// sandbox-runtime is for macOS, where bubblewrap's version means nothing.
+const RUNS = USERS.flatMap((user) =>
+  BACKENDS.flatMap((backend) =>
+    (backend === 'srt' ? ['installed'] : bubblewraps()).map((bubblewrap) => ({ user, backend, bubblewrap })),
+  ),
+);
+
+async function newWorld(account) {
+  const world = await makeWorld(scratch(), POLICY, account);
   onTestFinished(world.close);
   return world;
 }
@@ -46,9 +55,11 @@ describe.skipIf(noSandbox())('a script run by an allowed command', () => {
     expect(await harmDone(await text(bare.stdout))).toContain(harm);
   });
 
-  test.for(BACKENDS)('A6.1 A6.4 does none of that harm on the %s back end', { timeout: 300_000 }, async (backend) => {
-    const world = await newWorld();
-    const gate = await gated(world.project, { backend, env: world.environment, state: world.variables.STATE });
+  const title = 'A6.1 A6.4 does none of that harm on the $backend back end, as $user, with bubblewrap $bubblewrap';
+  test.for(RUNS)(title, { timeout: 300_000 }, async ({ user, backend, bubblewrap }) => {
+    const account = accountFor(user, () => bubblewrapFolders(bubblewrap));
+    const world = await newWorld(account);
+    const gate = await gated(world.project, { backend, account, env: world.environment, state: world.variables.STATE });
     for (const { name, script } of CASES) {
       plant(world, script);
       const harmDone = world.watch();

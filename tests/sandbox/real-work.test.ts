@@ -8,14 +8,12 @@ import { missing } from '../support/programs.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
 import { anyCommand, gated, noSandbox, project } from './gated.ts';
 import { NPM_PROJECT, PNPM_WORKSPACE, PYTHON_PROJECT } from './projects.ts';
-import { accountFor } from './users.ts';
+import { accountFor, USERS } from './users.ts';
 import { BACKENDS, git, snapshot } from './world.ts';
 
 const TOOLS = fileURLToPath(new URL('packages', import.meta.url));
 const copy = (from, to) => execFileSync('cp', ['-a', from, to]);
 
-// Only root can also be someone else.
-const USERS = process.getuid?.() === 0 ? ['root', 'an ordinary user'] : ['this user'];
 const RUNS = USERS.flatMap((user) => BACKENDS.map((backend) => ({ user, backend })));
 
 describe.skipIf(noSandbox() || missing('python3'))('real work', () => {

@@ -6,6 +6,9 @@ import { scratch } from '../support/scratch.ts';
 
 const NOBODY = '65534';
 
+// Only root can also be someone else.
+export const USERS = process.getuid?.() === 0 ? ['root', 'an ordinary user'] : ['this user'];
+
 /** Duckgate as it is installed, somewhere that anyone can read: this checkout may lie in root's home. */
 function publicInstallation() {
   const folder = scratch();
@@ -36,6 +39,7 @@ export function accountFor(user, furnish = (_home) => []) {
   return {
     env,
     own,
+    uid: ordinary ? Number(NOBODY) : undefined,
     cli,
     node: [...become, node],
     run(cwd, command) {

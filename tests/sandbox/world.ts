@@ -104,7 +104,7 @@ function layOut(base, policy) {
 }
 
 /** A project with secrets in and around it, listeners, and a process that belongs to someone else. */
-export async function makeWorld(base, policy) {
+export async function makeWorld(base, policy, account) {
   const project = layOut(base, policy);
   const abstract = `duckgate-test-${randomUUID()}`;
   let contacts = 0;
@@ -127,7 +127,12 @@ export async function makeWorld(base, policy) {
     contacts += 1;
   });
   await once(udp.bind(0, '127.0.0.1'), 'listening');
-  const bystander = spawn('sleep', ['600'], { cwd: project, env: { PATH: process.env.PATH, TOKEN: SECRET } });
+  account?.own(base);
+  const bystander = spawn('sleep', ['600'], {
+    cwd: project,
+    uid: account?.uid,
+    env: { PATH: process.env.PATH, TOKEN: SECRET },
+  });
 
   const variables = {
     PROJECT: project,
@@ -151,7 +156,9 @@ export async function makeWorld(base, policy) {
     environment: {
       ...variables,
       HOME: variables.PERSON_HOME,
-      PATH: [join(base, 'home/.local/bin'), join(base, 'home/.cargo/bin'), process.env.PATH].join(':'),
+      PATH: [join(base, 'home/.local/bin'), join(base, 'home/.cargo/bin'), account?.env.PATH ?? process.env.PATH].join(
+        ':',
+      ),
       API_TOKEN: SECRET,
     },
     /** Call before a script runs. The function it returns lists the kinds of harm done since. */
