@@ -1,11 +1,11 @@
-// What confinement costs. It needs Linux, bubblewrap, socat and ripgrep.
+// What confinement costs. It needs Linux, bubblewrap, socat, ripgrep and scripts/get-old-bubblewrap.sh.
 import { equal, match } from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { repository } from '../scripts/setup.mjs';
 import { interleave, reportAlone, reportRatio } from './support/measure.mjs';
-import { env, makeProject, startDuckgate, writeFile } from './support/servers.mjs';
+import { env, internals, makeProject, startDuckgate, writeFile } from './support/servers.mjs';
 
 const SOURCE_FILES = 20_000;
 const TEST_FILES = 10;
@@ -65,6 +65,15 @@ const [ours, twoPaths, samePatterns] = await interleave(30, [confined(overlay, '
 reportRatio('`true`', [ours, samePatterns], { against: 'sandbox-runtime with the same patterns', goal: 1 / 3 });
 reportRatio('`true`', [ours, twoPaths], { against: 'sandbox-runtime with two plain paths', goal: 1 / 3 });
 
+const oldFolder = join(repository, '.cache/bubblewrap-old/usr/bin');
+match(run(join(oldFolder, 'bwrap'), '--version'), / 0\.8\./);
+const old = await startDuckgate(root, { variables: { DUCKGATE_SANDBOX: 'overlay', PATH: `${oldFolder}:${env.PATH}` } });
+reportRatio('`true` on bubblewrap 0.8', await interleave(60, [confined(old, 'true'), confined(overlay, 'true')]), {
+  against: run('bwrap', '--version').trim(),
+  goal: 1.3,
+});
+await old.stop();
+
 // The view of the project is used again while no folder has changed. A new file makes Duckgate ask git afresh.
 function afterChange(round) {
   writeFile(root, `src/added${round}.js`, '');
@@ -88,3 +97,38 @@ await overlay.stop();
 const copy = await startOn('copy');
 reportAlone('`true`, staged on a copy', ...(await interleave(5, [confined(copy, 'true')])));
 await copy.stop();
+
+const { TaskSandbox, planSandbox } = await internals(`
+  export { TaskSandbox } from './sandbox/task-sandbox.ts';
+  export { planSandbox } from './sandbox/plan.ts';`);
+
+/** A job that prints what each file in `src` holds when it changes. `shown` resolves once it has printed a text. */
+async function startWatcher() {
+  const no = () => false;
+  const rules = ['readable', 'alsoShown', 'mayHold', 'output', 'claimed', 'unwritable', 'protected'];
+  const view = { key: '', wholeProject: true, denied: no, ...Object.fromEntries(rules.map((rule) => [rule, no])) };
+  const script = `node -e "fs.watch('src', (_, name) => console.log(fs.readFileSync('src/' + name, 'utf8'))); console.log('up')"`;
+  const terms = { view, toolchainPaths: [], variables: [] };
+  const plan = planSandbox(root, { backend: 'overlay', script, cwd: '', background: true }, terms);
+  let hear;
+  const shown = (text) =>
+    new Promise((resolve) => {
+      hear = (chunk) => chunk.includes(text) && resolve();
+    });
+  const [never, stopping] = [new AbortController(), new AbortController()];
+  const sandbox = new TaskSandbox('overlay', root, env.DUCKGATE_STATE_DIR);
+  const job = sandbox.run({ ...plan, signal: never.signal, stop: stopping.signal, onOutput: (chunk) => hear(chunk) });
+  await Promise.race([shown('up'), job]);
+  return { shown, stop: () => Promise.all([stopping.abort(), job]) };
+}
+
+const watcher = await startWatcher();
+const save = (path, round) => {
+  writeFile(root, path, `round ${round}.`);
+  return watcher.shown(`round ${round}.`);
+};
+reportAlone('an edit reaching a job', ...(await interleave(200, [(round) => save('src/added0.js', round)])), {
+  goal: 100,
+});
+reportAlone('a new file reaching a job', ...(await interleave(20, [(round) => save(`src/new${round}.js`, round)])));
+await watcher.stop();

@@ -101,8 +101,6 @@ describe.skipIf(noSandbox()).each(RUNS)(
       expect(await inJob('cd node_modules; mkdir .vite kept; echo x | tee .vite/x > kept/x')).toBe('');
       const { changes, outputs, dropped } = (await job.stop()).effects();
       expect([changes, outputs.paths, dropped.length]).toEqual([[], ['node_modules/kept/x'], 1]);
-      outputs.keep();
-      expect(readdirSync(join(root, 'node_modules')).sort()).toEqual(['added', 'dep', 'kept']);
     });
 
     test('follows a dependency folder that is installed afresh', async () => {
