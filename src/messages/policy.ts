@@ -70,6 +70,64 @@ export const badDuration = (value: string) =>
     `${value} は時間として使えません。45s、30m、1h のように単位を付け、24d 以内にしてください。`,
   );
 
+export const badMemory = (value: string) =>
+  text(
+    `"${value}" is not an amount of memory that I can use. Give it a unit, such as 512MB or 8GB, and make it 16MB at least.`,
+    `"${value}" はメモリの量として使えません。512MB、8GB のように単位を付け、16MB 以上にしてください。`,
+  );
+
+export const badPort = (value: string) =>
+  text(
+    `${value} is not a port. List each by its number alone, from 1 to 65535, such as [5432, 6379]. It has the same number inside the sandbox and outside.`,
+    `${value} はポート番号ではありません。[5432, 6379] のように、1〜65535 の番号だけを 1 つずつ書いてください。番号はサンドボックスの内外で同じになります。`,
+  );
+
+export const portTwice = (port: number) =>
+  text(
+    `Port ${port} is in both \`local_ports\` and \`publish_ports\`. Keep it in \`local_ports\` if you run that service, or in \`publish_ports\` if a job does.`,
+    `ポート ${port} が \`local_ports\` と \`publish_ports\` の両方にあります。自分で動かすサービスなら \`local_ports\`、ジョブが動かすなら \`publish_ports\` だけに書いてください。`,
+  );
+
+export const DOMAIN_FIXES = {
+  url: (domain: string) =>
+    text(
+      `Write the host alone, "${domain}": a host is allowed as a whole, with every path on it.`,
+      `"${domain}" のようにホストだけを書いてください。許可はホスト単位で、パスでは絞り込めません。`,
+    ),
+  several: text(
+    'It holds a space or a comma. For several hosts, write a list, such as [a.example.com, b.example.com].',
+    '空白かカンマが含まれています。複数のホストは [a.example.com, b.example.com] のようにリストで書いてください。',
+  ),
+  everything: text(
+    "Name each host. To give one command the whole network, put `network: true` in that command's rule.",
+    'ホストを個別に書いてください。特定のコマンドにネットワーク全体を許可するなら、そのルールに `network: true` を指定します。',
+  ),
+  leadingDot: (domain: string) =>
+    text(`For its subdomains, write "${domain}".`, `サブドメインを許可するには "${domain}" と書いてください。`),
+  loopback: (port = '5432') =>
+    text(
+      `That is this machine. List the service's port instead, as in \`local_ports: [${port}]\`.`,
+      `これはこのマシン自身です。代わりに \`local_ports: [${port}]\` のように、サービスのポートを書いてください。`,
+    ),
+  star: text(
+    'A * can only stand for the subdomains of a name, as in "*.example.com".',
+    '* は "*.example.com" のように、サブドメインを表す位置にだけ書けます。',
+  ),
+  name: text("Write a host's name, such as api.example.com.", 'api.example.com のようなホスト名を書いてください。'),
+  topLevel: (ending: string) =>
+    text(
+      `It covers every site that ends in .${ending}. Name the site, as in "*.example.${ending}".`,
+      `.${ending} で終わるすべてのサイトが対象になってしまいます。"*.example.${ending}" のようにサイト名まで書いてください。`,
+    ),
+  port: text(
+    'After the colon comes one port, from 1 to 65535. Without one, 80 and 443 are meant.',
+    'コロンの後には 1〜65535 のポート番号を 1 つ書いてください。省略すると 80 と 443 になります。',
+  ),
+};
+
+export const badDomain = (domain: string, fix: Text) =>
+  text(`I can't use "${domain}" in \`domains\`. ${fix.en}`, `"${domain}" は \`domains\` に使えません。${fix.ja}`);
+
 export const badName = (name: string) =>
   text(
     `"${name}" cannot be a name. Use up to 32 letters, digits, - and _, starting with a letter.`,

@@ -91,6 +91,24 @@ export const unlistedVariable = (name: string, allowed: readonly string[]) =>
     allowed,
   );
 
+export const unlistedDomain = (domain: string) =>
+  text(
+    `${domain} is not among the hosts that this command may reach. To allow it, the person adds "${domain}" to \`domains\` of shell_exec, or of the command's rule.`,
+    `${domain} は、このコマンドが接続できるホストに含まれていません。必要なら、shell_exec かコマンドのルールの \`domains\` に "${domain}" を追加するようユーザーにお願いしてください。`,
+  );
+
+export const unplannedDomain = (domain: string) =>
+  text(
+    `${domain} was not allowed when this command started. Run the command again.`,
+    `${domain} は、このコマンドの開始時には許可されていませんでした。コマンドを実行し直してください。`,
+  );
+
+export const unlistedPort = (port: number, key: string) =>
+  text(
+    `Port ${port} is not in \`${key}\`. To allow it, the person adds it there, in the shell_exec entry.`,
+    `ポート ${port} は \`${key}\` にありません。必要なら、shell_exec の \`${key}\` に追加するようユーザーにお願いしてください。`,
+  );
+
 export const useGitTool = (call: string) =>
   text(
     `git does not run as a command. Call the \`git\` tool instead: ${call}`,
@@ -152,6 +170,10 @@ export const taskEnded = text(
 
 export const nothingMatches = text('No rule allows this.', 'これを許可するルールがありません。');
 export const allowedLow = text('Allowed, and low in risk.', '許可されていて、リスクも低い操作です。');
+export const allowedWithCommand = text(
+  'The policy lists it, so it is allowed along with the command.',
+  'ポリシーに書かれているため、コマンドと合わせて許可されます。',
+);
 export const allowedByEntry = text(
   'Allowed, and its entry says `ask: never`.',
   '許可されていて、`ask: never` が指定されています。',

@@ -1,4 +1,4 @@
-import { plural, sentences, type Text, text } from '../base/text.ts';
+import { plural, sentences, type Text, text, verbatim } from '../base/text.ts';
 
 // What accepting a policy would change. `what` names a role, a key and its value, as the policy spells them.
 
@@ -57,6 +57,16 @@ export const limitRises = (what: string, from: Text, to: Text) =>
 export const limitGoes = (what: string, from: Text) =>
   text(`Removes the limit ${what}, which was ${from.en}`, `上限がなくなります：${what}（これまでは ${from.ja}）`);
 
+export function memory(bytes: number): Text {
+  const megabytes = Math.round(bytes / 2 ** 20);
+  return verbatim(megabytes % 1024 === 0 ? `${megabytes / 1024}GB` : `${megabytes}MB`);
+}
+
+export const historyShown = (what: string) =>
+  text(
+    `Newly allows ${what}: commands see past commits, with their messages and the old content of the files that they may see.`,
+    `新たに許可：${what}（過去のコミットとそのメッセージ、見えるファイルの以前の内容が、コマンドから読めるようになります）`,
+  );
 export const hooksRun = (what: string) =>
   text(
     `Newly allows ${what}: the repository's hooks will run, outside the sandbox and with your rights.`,

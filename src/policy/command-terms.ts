@@ -1,10 +1,21 @@
+import { DEFAULT_MEMORY_BYTES, DEFAULT_PROCESSES } from '../base/command-limits.ts';
+import type { Text } from '../base/text.ts';
 import { CommandView } from './command-view.ts';
+import { coversDomain } from './domains.ts';
+import type { EffectivePolicy } from './effective.ts';
 import type { AuthContext, CommandEffect } from './effects.ts';
 import { rulesWithExtras } from './judge-command.ts';
 import type { Permissions } from './permissions.ts';
 
+/** What lies outside the sandbox and is within reach all the same. */
+export interface NetworkReach {
+  readonly domains: readonly string[];
+  readonly localPorts: readonly number[];
+  readonly publishPorts: readonly number[];
+}
+
 /** All that the policy gives one command. It goes into the plan, so nothing asks the policy after the yes. */
-export interface CommandTerms {
+export interface CommandTerms extends NetworkReach {
   readonly view: CommandView;
   readonly network: boolean;
   /** Its rule has extras, so it gets a `HOME` and `/tmp` of its own: nothing left by an earlier command can steer it. */
@@ -15,6 +26,32 @@ export interface CommandTerms {
   /** Names of the gate's variables that are passed in. */
   readonly variables: readonly string[];
   readonly timeout: number;
+  readonly gitHistory: boolean;
+  /** Undefined where the policy sets none, as is `maxMemory`, which is in bytes. */
+  readonly maxProcesses?: number;
+  readonly maxMemory?: number;
+  /** Why the line does not get the extras of a rule that names one of its commands, and how to write it so that it does. */
+  readonly withheld: readonly Text[];
+}
+
+function commonDomains(policy: EffectivePolicy, listed: (version: Permissions) => readonly string[]): string[] {
+  const lists = policy.versions.map(listed);
+  return [...new Set(lists.flat())].filter((domain) => lists.every((list) => coversDomain(list, domain)));
+}
+
+/** What every command of the role gets, whatever its rule. */
+export function entryReach(policy: EffectivePolicy): NetworkReach {
+  return {
+    domains: commonDomains(policy, ({ sandbox }) => sandbox.domains),
+    localPorts: policy.common(({ sandbox }) => sandbox.localPorts),
+    publishPorts: policy.common(({ sandbox }) => sandbox.publishPorts),
+  };
+}
+
+/** A version that sets no limit holds the other to the default. */
+function limitOf(policy: EffectivePolicy, key: 'maxProcesses' | 'maxMemory', byDefault: number): number | undefined {
+  if (policy.versions.every(({ sandbox }) => sandbox[key] === undefined)) return undefined;
+  return policy.least(({ sandbox }) => sandbox[key] ?? byDefault);
 }
 
 export function commandTerms(auth: AuthContext, effect: CommandEffect): CommandTerms {
@@ -31,5 +68,13 @@ export function commandTerms(auth: AuthContext, effect: CommandEffect): CommandT
     toolchainPaths: policy.common(({ sandbox }) => sandbox.toolchainPaths),
     variables: policy.common(({ sandbox }) => sandbox.env),
     timeout: policy.least(({ sandbox }) => sandbox.timeout),
+    gitHistory: policy.allAllow(({ sandbox }) => sandbox.gitHistory),
+    ...entryReach(policy),
+    domains: commonDomains(policy, (version) =>
+      [version.sandbox, ...extras(version)].flatMap(({ domains }) => domains),
+    ),
+    maxProcesses: limitOf(policy, 'maxProcesses', DEFAULT_PROCESSES),
+    maxMemory: limitOf(policy, 'maxMemory', DEFAULT_MEMORY_BYTES),
+    withheld: [],
   };
 }

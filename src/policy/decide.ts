@@ -9,6 +9,7 @@ import {
   type Verdict,
 } from './effects.ts';
 import { judgeCommand } from './judge-command.ts';
+import { judgeConnect, judgePort } from './judge-network.ts';
 import { judgeList, judgeOutput, judgeRead, judgeSpend, judgeWrite } from './judge-paths.ts';
 import { gitRisk, judgeGit, judgeHandoff, judgePullRequest, judgeUpstream } from './judge-services.ts';
 import type { Mode, Risk } from './names.ts';
@@ -58,6 +59,10 @@ function judge(auth: AuthContext, permissions: Permissions, effect: Effect): Fin
       return [...judgeSpend(auth, permissions, effect), { risk: 'low' }];
     case 'command':
       return judgeCommand(auth, permissions, effect);
+    case 'connect':
+      return [judgeConnect(permissions, effect)];
+    case 'port':
+      return [judgePort(permissions, effect)];
     case 'git':
       return judgeGit(permissions, effect);
     case 'pull_request':
@@ -82,6 +87,15 @@ function verdictOn(finding: Finding, effect: Effect, { mode, work, policy }: Aut
   if (work === 'ended' && !startsAfresh && finding.risk === 'high') {
     return denied({ code: 'task_ended', reason: say.taskEnded });
   }
+  // The question about the command named its domains and ports, and a running program cannot wait for another.
+  if (effect.kind === 'connect' || effect.kind === 'port')
+    return {
+      verdict: 'allow',
+      risk: finding.risk,
+      rule: finding.rule,
+      reason: say.allowedWithCommand,
+      grantable: true,
+    };
   if (finding.needsPerson && mode === 'trusted') return denied(finding.needsPerson);
 
   const grantable = !finding.noGrant && !finding.needsPerson && finding.ask !== 'always';

@@ -60,6 +60,19 @@ export type Effect =
   | WriteEffect
   | SpendEffect
   | CommandEffect
+  /** A connection that a running command makes through the proxy. */
+  | {
+      readonly kind: 'connect';
+      /** Lower-case ASCII with no trailing dot, or an IP address with no brackets. */
+      readonly host: string;
+      readonly port: number;
+      /** The command's words, if its rule's own `domains` apply. */
+      readonly byCommand?: readonly string[];
+      /** The domains in the command's plan. */
+      readonly planned: readonly string[];
+    }
+  /** `local`: a command reaches the person's port. `publish`: the person reaches a job's. */
+  | { readonly kind: 'port'; readonly direction: 'local' | 'publish'; readonly port: number }
   | {
       readonly kind: 'git';
       readonly operation: GitOperation;

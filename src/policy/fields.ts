@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
 import type { Text } from '../base/text.ts';
-import { badDuration, badName, badVariable } from '../messages/policy.ts';
+import { badDuration, badMemory, badName, badPort, badVariable } from '../messages/policy.ts';
 import { parseCommandPattern, parseDeniedCommand } from '../shell/rules.ts';
+import { canonicalDomain, isPort } from './domains.ts';
 import { checkPattern } from './patterns.ts';
 
 /** Reports a mistake in our own words. */
@@ -48,6 +49,31 @@ export const deniedCommand = checked(parseDeniedCommand);
 export const identifier = matching(/^[A-Za-z][\w-]{0,31}$/, badName);
 export const variableName = matching(/^[A-Za-z_]\w*$/, badVariable);
 export const amount = z.int().min(0);
+
+export const domains = list(checked(canonicalDomain).transform(canonicalDomain));
+
+/** A quoted port is a port too. */
+export const ports = list(
+  z.preprocess((value, context) => {
+    const written = typeof value === 'string' ? value.trim() : JSON.stringify(value);
+    if (isPort(written)) return Number(written);
+    complain(context, badPort(written));
+    return z.NEVER;
+  }, z.int().min(1).max(65535)),
+);
+
+const LEAST_MEMORY = 16 * 2 ** 20;
+
+/** Written with a unit; read as bytes. `8G`, `8GB` and `8 GiB` are the same, as they are to Docker. */
+export const memory = z.preprocess(
+  (value) => (typeof value === 'number' ? String(value) : value),
+  z.string().transform((value, context) => {
+    const [, number, unit = ''] = /^(\d+(?:\.\d+)?) ?([KMGT])(?:I?B?)$/.exec(value.trim().toUpperCase()) ?? [];
+    const bytes = Math.round(Number(number) * 1024 ** ('KMGT'.indexOf(unit) + 1));
+    if (!Number.isSafeInteger(bytes) || bytes < LEAST_MEMORY) complain(context, badMemory(value));
+    return bytes;
+  }),
+);
 
 const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 // A timer set further ahead than this fires at once.

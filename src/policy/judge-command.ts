@@ -11,7 +11,7 @@ import {
   type Finding,
   isDenial,
 } from './effects.ts';
-import { judgeRead, judgeWrite, pathDenial } from './judge-paths.ts';
+import { judgeRead, judgeWrite, pathDenial, rulesOf } from './judge-paths.ts';
 import { allowedGitOperations } from './judge-services.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
 
@@ -32,13 +32,9 @@ export function soleCommand({ line, cwd }: Pick<CommandEffect, 'line' | 'cwd'>):
   return line.single && !line.unknown && cwd.real === '' ? line.commands[0]?.words : undefined;
 }
 
-/** The rules whose own `network`, `write_paths` or `output_paths` apply to this line. */
+/** The rules whose own `network`, `domains`, `write_paths` or `output_paths` apply to this line. */
 export function rulesWithExtras(permissions: Permissions, effect: Pick<CommandEffect, 'line' | 'cwd'>): CommandRule[] {
-  const words = soleCommand(effect);
-  if (!words) return [];
-  return [...permissions.rulesNaming(words), ...permissions.anyBash].filter(
-    ({ network, writePaths, outputPaths }) => network || writePaths.length + outputPaths.length > 0,
-  );
+  return rulesOf(permissions, soleCommand(effect)).filter(({ hasExtras }) => hasExtras);
 }
 
 export const allowsAnyBash = (permissions: Permissions, { confinement }: CommandEffect) =>

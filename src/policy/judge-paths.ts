@@ -71,7 +71,8 @@ function covers(patterns: readonly string[], path: string, isFolder = false): bo
   return set.covers(path, isFolder);
 }
 
-const rulesOf = (permissions: Permissions, words: readonly string[] | undefined) =>
+/** The rules whose extras hold for the command `words`. */
+export const rulesOf = (permissions: Permissions, words: readonly string[] | undefined) =>
   words ? [...permissions.rulesNaming(words), ...permissions.anyBash] : [];
 
 /** The rule, if any, whose own `write_paths` let the command `words` change `path`. */

@@ -46,9 +46,10 @@ export interface CommandRule {
   readonly rule: Rule;
   readonly ask: Ask;
   readonly network: boolean;
+  readonly domains: readonly string[];
   readonly writePaths: readonly string[];
   readonly outputPaths: readonly string[];
-  /** It has `network`, `write_paths` or `output_paths` of its own, so no grant covers it. */
+  /** It has `network`, `domains`, `write_paths` or `output_paths` of its own, so no grant covers it. */
   readonly hasExtras: boolean;
 }
 
@@ -67,6 +68,13 @@ interface SandboxShape {
   readonly toolchainPaths: readonly string[];
   readonly env: readonly string[];
   readonly timeout: number;
+  readonly gitHistory: boolean;
+  readonly domains: readonly string[];
+  readonly localPorts: readonly number[];
+  readonly publishPorts: readonly number[];
+  readonly maxProcesses?: number;
+  /** In bytes. */
+  readonly maxMemory?: number;
 }
 
 /** What one policy lets one role do at its current stage, compiled for quick lookups. */
@@ -176,17 +184,23 @@ function commandRules(policy: Policy, entries: readonly Placed<'shell_exec'>[]):
       rule: policy.ruleAt([...entry.at, 'allowed_commands', index]),
       ask: listed.ask ?? entry.ask,
       network: listed.network ?? false,
+      domains: listed.domains ?? [],
       writePaths: listed.write_paths ?? [],
       outputPaths: listed.output_paths ?? [],
-      hasExtras: Boolean(listed.network || listed.write_paths?.length || listed.output_paths?.length),
+      hasExtras: Boolean(
+        listed.network || listed.domains?.length || listed.write_paths?.length || listed.output_paths?.length,
+      ),
     })),
   );
 }
 
 function sandboxShape(entries: readonly Placed<'shell_exec'>[]): SandboxShape {
-  const all = (key: 'read_paths' | 'except_paths' | 'output_paths' | 'toolchain_paths' | 'env') =>
+  const all = (key: 'read_paths' | 'except_paths' | 'output_paths' | 'toolchain_paths' | 'env' | 'domains') =>
     entries.flatMap((entry) => entry[key] ?? []);
-  const timeouts = entries.flatMap((entry) => entry.timeout ?? []);
+  const smallest = (key: 'timeout' | 'max_processes' | 'max_memory') => {
+    const limits = entries.flatMap((entry) => entry[key] ?? []);
+    return limits.length > 0 ? Math.min(...limits) : undefined;
+  };
   return {
     readProject: entries.some((entry) => entry.read_project),
     readPaths: all('read_paths'),
@@ -194,7 +208,13 @@ function sandboxShape(entries: readonly Placed<'shell_exec'>[]): SandboxShape {
     outputPaths: all('output_paths'),
     toolchainPaths: all('toolchain_paths'),
     env: all('env'),
-    timeout: timeouts.length > 0 ? Math.min(...timeouts) : DEFAULT_TIMEOUT,
+    timeout: smallest('timeout') ?? DEFAULT_TIMEOUT,
+    gitHistory: entries.some((entry) => entry.git_history),
+    domains: all('domains'),
+    localPorts: entries.flatMap((entry) => entry.local_ports ?? []),
+    publishPorts: entries.flatMap((entry) => entry.publish_ports ?? []),
+    maxProcesses: smallest('max_processes'),
+    maxMemory: smallest('max_memory'),
   };
 }
 

@@ -9,10 +9,13 @@ import {
   commandPattern,
   complain,
   deniedCommand,
+  domains,
   duration,
   identifier,
   list,
+  memory,
   pathPatterns,
+  ports,
   section,
   variableName,
 } from './fields.ts';
@@ -49,7 +52,8 @@ const commandRule = z.preprocess(
   section({
     command: commandPattern.describe('Exact words. A final `*` allows further words; `*` alone allows any bash.'),
     ask,
-    network: z.boolean().optional().describe('Lets this command use the network.'),
+    network: z.boolean().optional().describe('Lets this command use the whole network.'),
+    domains: domains.optional().describe('More hosts that this command may reach.'),
     write_paths: pathPatterns.optional().describe('More files that this command may change, denied or not.'),
     output_paths: pathPatterns.optional().describe('More build output that this command may keep.'),
   }),
@@ -65,6 +69,25 @@ const shellEntry = section({
   output_paths: pathPatterns.optional().describe('Git-ignored build output, kept without a second question.'),
   toolchain_paths: list(z.string().min(1)).optional().describe('More folders of the machine to mount read-only.'),
   env: list(variableName).optional().describe('Variables that are passed in, and that a command line may set.'),
+  git_history: z
+    .boolean()
+    .optional()
+    .describe('Commands get the real history, without denied content, and may be git commands that stay local.'),
+  domains: domains
+    .optional()
+    .describe(
+      'Hosts that every command may reach, on ports 80 and 443 or as `host:port`. `*.example.com` covers subdomains.',
+    ),
+  local_ports: ports.optional().describe("Ports on the person's loopback that commands may reach."),
+  publish_ports: ports.optional().describe("A job's ports that the person may open, on loopback."),
+  max_processes: z
+    .int()
+    .min(1)
+    .optional()
+    .describe('The most processes and threads of one command. The default is 4096.'),
+  max_memory: memory
+    .optional()
+    .describe("A command's memory, such as 8GB. The default is three quarters of the machine's."),
   timeout: duration.optional().describe('How long a command may run. The default is 10m.'),
   ask,
 }).describe('Gives `shell_exec`.');
@@ -224,9 +247,26 @@ export function entryLists(data: PolicyData): { at: KeyPath; entries: readonly T
   return owners.map(({ at, owner }) => ({ at: [...at, 'allowed_tools'], entries: owner.allowed_tools ?? [] }));
 }
 
+/** Both keys need the same number on the person's loopback, so one role cannot have a port in both. */
+function checkPorts(context: z.core.ParsePayload<PolicyData>): void {
+  const shells = entryLists(context.value).flatMap(({ at, entries }) =>
+    entries.flatMap((entry, index) =>
+      entry.name === 'shell_exec' ? { ...entry, role: at[0] === 'roles' ? at[1] : 'worker', at: [...at, index] } : [],
+    ),
+  );
+  const local = new Set(
+    shells.flatMap(({ role, local_ports = [] }) => local_ports.map((port) => `${String(role)} ${port}`)),
+  );
+  for (const { role, at, publish_ports = [] } of shells) {
+    const twice = publish_ports.find((port) => local.has(`${String(role)} ${port}`));
+    if (twice) complain(context, say.portTwice(twice), [...at, 'publish_ports']);
+  }
+}
+
 export const policySchema = shape.check((context) => {
   const data = context.value;
   if (data.allow_paths && data.allowed_tools) complain(context, say.strayAllowPaths, ['allow_paths']);
+  checkPorts(context);
 
   const stageNames = (data.stages ?? []).map(({ name }) => name);
   if (data.stage && !stageNames.includes(data.stage))

@@ -42,6 +42,9 @@ const entry = fc.oneof(
     name: fc.constant('shell_exec'),
     allowed_commands: someOf(['npm test', 'npm *', 'make', 'make all *']),
     deny_commands: fc.subarray(['npm', 'make', 'rm'], { maxLength: 1 }),
+    domains: someOf(['example.com', '*.example.com', 'a.example.com:22']),
+    local_ports: someOf([22, 5432]),
+    publish_ports: someOf([5173]),
     ask,
   }),
 );
@@ -62,6 +65,17 @@ export const pathDeed = fc.record(
 const deed = fc.oneof(
   { arbitrary: pathDeed, weight: 3 },
   fc.record({ kind: fc.constant('git'), operation: fc.constantFrom(...OPERATIONS) }),
+  fc.record({
+    kind: fc.constant('connect'),
+    host: fc.constantFrom('example.com', 'a.example.com', 'aexample.com'),
+    port: fc.constantFrom(22, 80, 443),
+    planned: someOf(['example.com', '*.example.com', '*.example.com:22']),
+  }),
+  fc.record({
+    kind: fc.constant('port'),
+    direction: fc.constantFrom('local', 'publish'),
+    port: fc.constantFrom(5173, 5432),
+  }),
   fc.record({
     kind: fc.constant('command'),
     words: fc

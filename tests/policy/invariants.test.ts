@@ -13,8 +13,8 @@ import { covers, naiveDecide } from './naive.ts';
 const STRICTNESS = ['allow', 'ask', 'deny'];
 const parsed = (policy) => parsePolicy(JSON.stringify(policy), 'duckgate.yaml');
 
-function effectOf({ kind, path, asked, operation, words }) {
-  if (kind === 'git') return { kind, operation };
+function effectOf({ kind, path, asked, words, ...rest }) {
+  if (['git', 'connect', 'port'].includes(kind)) return { kind, ...rest };
   if (kind !== 'command') return { kind, place: { real: path, asked, label: path } };
   const line = parseCommandLine(words.join(' '));
   return {
@@ -85,7 +85,7 @@ test('decide agrees with a naive one', () => {
 
 test('G11 no match denies', () => {
   holds(100, any.policy, trials, (policy, trials) => {
-    const allowing = ['paths', 'allowed_operations', 'allowed_commands'];
+    const allowing = ['paths', 'allowed_operations', 'allowed_commands', 'domains', 'local_ports', 'publish_ports'];
     const bare = (entry) => Object.fromEntries(Object.entries(entry).filter(([key]) => !allowing.includes(key)));
     const verdict = judge({ ...policy, allowed_tools: policy.allowed_tools.map(bare) });
     for (const [mode, deeds] of trials) expect(verdict(mode, deeds)).toBe('deny');
@@ -125,6 +125,9 @@ test('the mode only chooses between allowing and asking', () => {
     const verdict = judge(policy);
     for (const deeds of actions) {
       const verdicts = ['trusted', 'standard', 'strict'].map((mode) => verdict(mode, deeds)).join();
+      // Connections and ports come with a command, which is what is asked about.
+      if (verdicts === 'allow,allow,allow' && deeds.every(({ kind }) => kind === 'connect' || kind === 'port'))
+        continue;
       expect(['deny,deny,deny', 'allow,allow,ask', 'allow,ask,ask', 'ask,ask,ask']).toContain(verdicts);
     }
   });

@@ -67,13 +67,27 @@ function onCommand(policy, mode, { words }) {
   return allowing.length === 0 ? ['deny'] : allowing.map(({ ask }) => asking(mode, ask, true));
 }
 
+const shellValues = (policy, key) => policy.allowed_tools.flatMap((entry) => entry[key] ?? []);
+
+function onConnect(policy, _mode, { host, port, planned }) {
+  const labels = host.split('.');
+  const names = [host, ...labels.slice(1).map((_, index) => ['*', ...labels.slice(index + 1)].join('.'))];
+  const spellings = names.flatMap((name) => [`${name}:${port}`, ...(port === 80 || port === 443 ? [name] : [])]);
+  const lists = [shellValues(policy, 'domains'), planned];
+  return [lists.every((list) => spellings.some((spelling) => list.includes(spelling))) ? 'allow' : 'deny'];
+}
+
+function onPort(policy, _mode, { direction, port }) {
+  return [shellValues(policy, `${direction}_ports`).includes(port) ? 'allow' : 'deny'];
+}
+
 function asking(mode, ask, risky) {
   if (mode === 'strict' || ask === 'always') return 'ask';
   return mode === 'standard' && risky && ask !== 'never' ? 'ask' : 'allow';
 }
 
 export function naiveDecide(policy, mode, deeds) {
-  const judges = { read: onPath, write: onPath, git: onGit, command: onCommand };
+  const judges = { read: onPath, write: onPath, git: onGit, command: onCommand, connect: onConnect, port: onPort };
   const verdicts = deeds.flatMap((deed) => judges[deed.kind](policy, mode, deed));
   return ['deny', 'ask', 'allow'].find((verdict) => verdicts.includes(verdict)) ?? 'deny';
 }

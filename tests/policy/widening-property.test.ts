@@ -1,8 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { DEFAULT_MEMORY_BYTES, DEFAULT_PROCESSES } from '../../src/base/command-limits.ts';
 import { commandTerms } from '../../src/policy/command-terms.ts';
 import { decide } from '../../src/policy/decide.ts';
+import { matchDomain } from '../../src/policy/domains.ts';
 import { EffectivePolicy } from '../../src/policy/effective.ts';
+import { soleCommand } from '../../src/policy/judge-command.ts';
 import { GIT_OPERATIONS, MODES } from '../../src/policy/names.ts';
 import { parsePolicy } from '../../src/policy/parse.ts';
 import { permissionsOf, roleNames } from '../../src/policy/permissions.ts';
@@ -29,8 +32,20 @@ const ask = one('always', 'never');
 const allowed = some('**', 'src/**', 'src', 'src/*', 'src/lib/**', '**/*.ts', 'docs/**', '{src,docs}/*.md', '.env');
 const denied = some('.env', '.env*', '*.md', 'lib', 'src/lib', 'src/**', '[[:upper:]]*', '*.{md,ts}', '/docs');
 const paths = { paths: allowed, allow_paths: allowed, deny_paths: denied, except_paths: denied, ask };
-const command = one('*', 'npm *', 'npm test', 'npm test *', 'make', 'grep *', 'rm *');
-const COMMAND = { command, ask, network: fc.boolean(), write_paths: allowed, output_paths: allowed };
+const command = one(
+  '*',
+  'npm *',
+  'npm test',
+  'npm test *',
+  'make',
+  'grep *',
+  'rm *',
+  'git log *',
+  'echo *',
+  'timeout *',
+);
+const domains = some('a.example.com', 'a.example.com:443', 'a.example.com:22', '*.example.com', '*.a.example.com');
+const COMMAND = { command, ask, network: fc.boolean(), domains, write_paths: allowed, output_paths: allowed };
 const commandRule = fc.oneof(mapping({ command, ask }, ['command']), mapping(COMMAND, ['command']));
 const ENTRIES = {
   fs_read: paths,
@@ -44,6 +59,12 @@ const ENTRIES = {
     output_paths: allowed,
     toolchain_paths: some('/opt/a', '/opt/b'),
     env: some('TZ', 'LANG'),
+    git_history: fc.boolean(),
+    domains,
+    local_ports: some(5432, 6379),
+    publish_ports: some(3000, 5173),
+    max_processes: one(10, 100, 100_000),
+    max_memory: one('64MB', '128MB', '100TB'),
     timeout: one('1m', '10m', '1h'),
     ask,
   },
@@ -152,7 +173,13 @@ const LINES = [
   'curl x',
   'npm test | grep x',
   'TZ=x make',
+  'git log',
+  'timeout 9 npm test',
+  'npm test && echo done',
 ].map(parseCommandLine);
+const HOSTS = ['a.example.com', 'b.example.com', 'b.a.example.com'].flatMap((host) =>
+  [22, 80, 443].map((port) => [host, port]),
+);
 const place = (real, isFolder = false) => ({ real, label: real, isFolder });
 const commandEffect = (line, state) => ({
   kind: 'command',
@@ -222,12 +249,20 @@ function observeRole(auth, note) {
     const effect = commandEffect(line, isOff ? 'off' : 'confined');
     if (!judge(source, effect)) continue;
     note(`${source}: unconfined`, isOff);
-    const { view, network, toolchainPaths, variables, timeout } = commandTerms(auth, effect);
+    const { view, network, toolchainPaths, variables, timeout, ...terms } = commandTerms(auth, effect);
+    note(`${source}: history`, terms.gitHistory);
+    note(`${source}: processes`, terms.maxProcesses ?? DEFAULT_PROCESSES);
+    note(`${source}: memory`, terms.maxMemory ?? DEFAULT_MEMORY_BYTES);
+    for (const port of [...terms.localPorts, ...terms.publishPorts]) note(`${source}: port ${port}`, true);
+    for (const [host, port] of HOSTS) {
+      const match = matchDomain(terms.domains, host, port);
+      note(`${source}: ${host}:${port}`, match && (match.wildcard ? 1 : 2));
+    }
     note(`${source}: network`, network);
     note(`${source}: timeout`, timeout);
     note(`${source}: whole project`, view.wholeProject);
     for (const item of [...toolchainPaths, ...variables]) note(`${source}: ${item}`, true);
-    const byCommand = line.single ? line.commands[0].words : undefined;
+    const byCommand = soleCommand(effect);
     for (const path of FILES) {
       const isOpen = !view.denied(path, false);
       note(`${source}: not kept from ${path}`, isOpen);

@@ -57,7 +57,7 @@ export function flag<Subject>(read: (subject: Subject) => boolean, words = say.n
 /** Each new item widens. */
 export function list<Subject>(
   read: (subject: Subject) => readonly (string | number)[],
-  sets: Sets<string> = EXACT,
+  sets: Pick<Sets<string>, 'within'> = EXACT,
 ): Compare<Subject> {
   return (before, after, key) =>
     newItems(read(before).map(String), read(after).map(String), sets, (item) => `${key} ${item}`);
@@ -66,7 +66,7 @@ export function list<Subject>(
 export function newItems(
   before: readonly string[],
   after: readonly string[],
-  sets: Sets<string>,
+  sets: Pick<Sets<string>, 'within'>,
   label: (item: string) => string,
 ): Change[] {
   const wasAllowed = sets.within(before);

@@ -1,10 +1,11 @@
+import { DEFAULT_MEMORY_BYTES, DEFAULT_PROCESSES } from '../../base/command-limits.ts';
 import * as say from '../../messages/widening.ts';
 import type { Policy } from '../parse.ts';
 import type { EntryName, Permissions } from '../permissions.ts';
 import type { PolicyData, ToolEntry } from '../schema.ts';
 import { type Compare, compareKeys, flag, limit, list, neutral, onlyIf, partOf } from './compare.ts';
 import * as rules from './rules.ts';
-import { ALLOW_PATTERNS, DENY_PATTERNS } from './sets.ts';
+import { ALLOW_PATTERNS, DENY_PATTERNS, DOMAINS } from './sets.ts';
 import * as settings from './settings.ts';
 
 type Entry<Name> = Extract<ToolEntry, { name: Name }>;
@@ -68,6 +69,18 @@ export const KEYS: Keys = {
       output_paths: list((p) => p.sandbox.outputPaths, ALLOW_PATTERNS),
       toolchain_paths: list((p) => p.sandbox.toolchainPaths),
       env: list((p) => p.sandbox.env),
+      git_history: flag((p) => p.sandbox.gitHistory, say.historyShown),
+      domains: list((p) => p.sandbox.domains, DOMAINS),
+      local_ports: list((p) => p.sandbox.localPorts),
+      publish_ports: list((p) => p.sandbox.publishPorts),
+      max_processes: onlyIf(
+        runs,
+        limit((p) => p.sandbox.maxProcesses ?? DEFAULT_PROCESSES),
+      ),
+      max_memory: onlyIf(
+        runs,
+        limit((p) => p.sandbox.maxMemory ?? DEFAULT_MEMORY_BYTES, say.memory),
+      ),
       timeout: onlyIf(
         runs,
         limit((p) => p.sandbox.timeout, say.duration),
@@ -94,6 +107,7 @@ export const KEYS: Keys = {
     command: partOf('allowed_commands'),
     ask: partOf('allowed_commands'),
     network: rules.ofEachCommand((rule) => (rule.network ? [''] : [])),
+    domains: rules.ofEachCommand((rule) => rule.domains, DOMAINS),
     write_paths: rules.withUnclaimed(rules.ofEachCommand((rule) => rule.writePaths, ALLOW_PATTERNS)),
     output_paths: rules.ofEachCommand((rule) => rule.outputPaths, ALLOW_PATTERNS),
   },

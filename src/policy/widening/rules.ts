@@ -130,7 +130,10 @@ const rulesCovering = ({ commands }: Permissions, rule: CommandRule) =>
   commands.filter(({ pattern }) => COMMANDS.within([pattern])(rule.pattern) === 'yes');
 
 /** A list that a command's own rule carries. Each item that this command did not have widens. */
-export function ofEachCommand(read: (rule: CommandRule) => readonly string[], sets = EXACT): Compare<Permissions> {
+export function ofEachCommand(
+  read: (rule: CommandRule) => readonly string[],
+  sets: Pick<Sets<string>, 'within'> = EXACT,
+): Compare<Permissions> {
   return (before, after, key) =>
     after.commands
       .filter((rule) => read(rule).length > 0)

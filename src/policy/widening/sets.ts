@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type CommandPattern, type DeniedCommand, matchesPattern } from '../../shell/rules.ts';
+import { coversDomain } from '../domains.ts';
 import { expand, foldCase, namesOf, type PatternSet, type PatternStyle, patternSet, WILD } from '../patterns.ts';
 
 // A rule stands for a set: of paths, of commands, of calls. These compare such sets without listing them.
@@ -19,6 +20,10 @@ export const EXACT: Sets<string> = {
     return (item) => (known.has(item) ? 'yes' : 'no');
   },
   overlap: (a, b) => a === b,
+};
+
+export const DOMAINS: Pick<Sets<string>, 'within'> = {
+  within: (others) => (domain) => (coversDomain(others, domain) ? 'yes' : 'no'),
 };
 
 const startsWith = (whole: readonly string[], start: readonly string[]) =>
