@@ -1,6 +1,9 @@
 import { newId, sha256 } from '../base/ids.ts';
 import { isInside, parentOf } from '../files/paths.ts';
+import { grantReaches } from '../messages/connections.ts';
 import * as say from '../messages/outcomes.ts';
+import { entryReach } from '../policy/command-terms.ts';
+import type { EffectivePolicy } from '../policy/effective.ts';
 import type { AuthContext, CommandEffect, Effect } from '../policy/effects.ts';
 import { allowsAnyBash } from '../policy/judge-command.ts';
 import { allGrants, deleteGrant, type Grant, type GrantPart, grantPartsOf, type StoredGrant } from '../store/grants.ts';
@@ -19,15 +22,31 @@ const folderOf = ({ real, isFolder }: { real: string | null; isFolder?: boolean 
   isFolder ? (real ?? '') : parentOf(real ?? '');
 const inFolder = (folder: string, other: string) => other === folder || (folder !== '' && isInside(folder, other));
 
+type Reach = ReturnType<typeof entryReach>;
+
+const reachScopes = ({ domains, localPorts, publishPorts }: Reach) => [
+  ...domains.map((domain) => `domain ${domain}`),
+  ...localPorts.map((port) => `local ${port}`),
+  ...publishPorts.map((port) => `publish ${port}`),
+];
+
+/** A grant of commands spells out their domains and ports. It covers none that the policy gains later. */
+export function withReach(grant: Grant, policy: EffectivePolicy): Grant {
+  const reach = entryReach(policy);
+  const parts = reachScopes(reach).map((scope) => ({ kind: 'reach', scope }) as const);
+  if (parts.length === 0) return grant;
+  return { ...grant, label: grantReaches(grant.label, reach), parts: [...grant.parts, ...parts] };
+}
+
 /** What `a` would grant for these effects. */
 export function grantFor(auth: AuthContext, effects: readonly Effect[]): Grant | undefined {
   const task = auth.tasks[0]?.id ?? '';
   const command = effects.find((effect) => effect.kind === 'command');
   if (command) {
-    const exact: GrantPart = { kind: 'command', scope: commandScope(command) };
-    if (allowsAnyBash(auth.policy.accepted, command))
-      return { task, label: say.grantConfined, parts: [{ kind: 'confined', scope: '' }] };
-    return { task, label: say.grantCommand(command.line.source), parts: [exact] };
+    const isAny = allowsAnyBash(auth.policy.accepted, command);
+    const part: GrantPart = isAny ? { kind: 'confined', scope: '' } : { kind: 'command', scope: commandScope(command) };
+    const label = isAny ? say.grantConfined : say.grantCommand(command.line.source);
+    return withReach({ task, label, parts: [part] }, auth.policy);
   }
   const touched = [...new Set(effects.flatMap((effect) => (effect.kind === 'write' ? [folderOf(effect.place)] : [])))];
   const folders: string[] = [];
@@ -58,6 +77,8 @@ function covers({ kind, scope }: GrantPart, effect: Effect): boolean {
 
 export function isGranted(store: StoreReader, auth: AuthContext, effects: readonly Effect[]): boolean {
   const grants = auth.tasks.flatMap(({ id }) => grantPartsOf(store, id));
+  const reached = effects.some(({ kind }) => kind === 'command') ? reachScopes(entryReach(auth.policy)) : [];
+  if (!reached.every((wanted) => grants.some(({ kind, scope }) => kind === 'reach' && scope === wanted))) return false;
   // Reading what is moved is part of the move, and output is never asked about.
   const needing = effects.filter(({ kind }) => kind !== 'read' && kind !== 'spend' && kind !== 'output');
   return needing.length > 0 && needing.every((effect) => grants.some((grant) => covers(grant, effect)));

@@ -53,6 +53,7 @@ export const OUTCOME_CODES = {
   timeout: ['failed', 'It took too long, and was stopped.'],
   sandbox_failed: ['failed', 'The sandbox did not start.'],
   port_unavailable: ['failed', 'A port that the command needs is taken.'],
+  too_many_jobs: ['failed', 'As many jobs are running as may.'],
   cwd_hidden: ['failed', 'Commands cannot see that folder.'],
   bad_name: ['failed', 'The command made a name that cannot be handled.'],
   unsafe_output: ['failed', 'The output would lead or land outside what the command saw.'],

@@ -13,6 +13,10 @@ export const LIMITS = {
   replacements: 100_000,
   /** Names in all of a policy's patterns, once braces and aliases are written out. */
   policyNames: 250_000,
+  /** Of one server. */
+  jobs: 8,
+  /** Different hosts and ports that one command may try. */
+  destinations: 200,
   openRequests: 100,
   replyBytes: 30_000,
 } as const;

@@ -8,7 +8,7 @@ import { POLICY } from './specs/policy.ts';
 import { REVIEWING } from './specs/reviewing.ts';
 import { SERVE } from './specs/serve.ts';
 import { STAGE } from './specs/stage.ts';
-import { TASK } from './specs/tasks.ts';
+import { JOBS, TASK } from './specs/tasks.ts';
 import { UP } from './specs/up.ts';
 
 const demo: CommandSpec = {
@@ -40,6 +40,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   ...REVIEWING,
   STAGE,
   TASK,
+  JOBS,
   ...POLICY,
   ...CLIENTS,
   completion,

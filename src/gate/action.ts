@@ -43,6 +43,8 @@ export interface Action<Plan> {
   readonly byCommand?: readonly string[];
   /** What a no is remembered by. The default is the changeset's results, or else the arguments. */
   readonly denialKeys?: readonly DenialKey[];
+  /** Its risk is low, but it can run for long, so a caller that waits for it is told `pending`. */
+  readonly takesLong?: boolean;
   /** `purpose` is an argument that the tool acts on, so a call with another one is no repeat. */
   readonly usesPurpose?: boolean;
   /** What `a` would grant, where that does not follow from the effects. */
@@ -64,6 +66,14 @@ export class PrepareError extends Problem {
   }
 }
 
+/** A call that the gate itself made, for something that another call set going. */
+export interface SpawnedCall {
+  readonly id: string;
+  readonly outcome: Promise<Outcome>;
+  /** A `Problem` as the reason is what its outcome says. */
+  cancel(reason?: unknown): void;
+}
+
 /** How a step ended. The status is `done` unless it says otherwise. */
 export interface Result extends Partial<Omit<Outcome, 'id' | 'text' | 'status' | 'code'>> {
   readonly status?: Exclude<Outcome['status'], 'pending'>;
@@ -71,6 +81,8 @@ export interface Result extends Partial<Omit<Outcome, 'id' | 'text' | 'status' |
   readonly text: Text | string;
   /** A text too long for the reply. `wait` gives it out piece by piece. */
   readonly whole?: string;
+  /** The caller goes on to wait for this call, and gets its questions and its outcome. */
+  readonly continuesIn?: SpawnedCall;
   /** More fields for the call's last log row. They are masked there. */
   readonly logged?: Record<string, unknown>;
 }

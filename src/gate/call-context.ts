@@ -3,6 +3,7 @@ import type { Store } from '../store/store.ts';
 import type { AgentSession } from '../tasks/agent-session.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { PrepareContext } from './action.ts';
+import type { PerformContext } from './tool.ts';
 
 /** All that the route works with. A tool gets only a part of it. */
 export interface CallContext extends PrepareContext {
@@ -10,11 +11,12 @@ export interface CallContext extends PrepareContext {
   readonly workspace: Workspace;
   readonly store: Store;
   readonly session: AgentSession;
+  readonly spawn: PerformContext['spawn'];
 }
 
 /** The same, with the policy and the task as they are now. */
 export const refreshed = (context: CallContext): CallContext => ({ ...context, auth: context.session.auth() });
 
-export function forPrepare({ auth, workspace, store, session, language, signal }: CallContext): PrepareContext {
+export function forPrepare({ auth, workspace, store, session, language, signal }: PrepareContext): PrepareContext {
   return { auth, workspace, store, session, language, signal };
 }

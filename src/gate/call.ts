@@ -1,7 +1,6 @@
 import { fingerprint } from '../approvals/refusals.ts';
 import type { Request } from '../approvals/requests.ts';
 import { newId } from '../base/ids.ts';
-import type { Risk } from '../policy/names.ts';
 import type { LogEntry } from '../store/log.ts';
 import type { Outcome, Progress } from './outcome.ts';
 
@@ -20,7 +19,7 @@ export type CallState =
 type CallEvent =
   | { readonly type: 'ask'; readonly request: Request; readonly closed: AbortSignal }
   | { readonly type: 'close' }
-  | { readonly type: 'start'; readonly risk: Risk }
+  | { readonly type: 'start'; readonly quick: boolean }
   | { readonly type: 'end'; readonly outcome: Outcome };
 
 /** A call of several steps goes round again: it can ask, or start, while it is running. */
@@ -34,7 +33,7 @@ function transition(state: CallState, event: CallEvent): CallState {
     case 'close':
       return { name: 'answered' };
     case 'start':
-      return { name: 'running', quick: event.risk === 'low' && state.name === 'preparing' };
+      return { name: 'running', quick: event.quick && state.name === 'preparing' };
     case 'end':
       return { name: 'ended', outcome: event.outcome };
   }
@@ -57,6 +56,8 @@ export class Call {
   subject: string | undefined;
   /** The start of a read. It is logged with the call's end, and the reply waits for that. */
   unloggedStart: LogEntry | undefined;
+  /** Where its caller goes on waiting once it has ended. */
+  continuesIn: Call | undefined;
   /** Whether a caller has been given the outcome. */
   delivered = false;
 

@@ -24,7 +24,7 @@ export interface Trial extends SessionOptions {
 async function verdictFor(
   sources: readonly ToolSource[],
   { tool: name, args }: Trial,
-  context: CallContext,
+  context: Omit<CallContext, 'spawn'>,
 ): Promise<Verdict> {
   const { project, session, auth } = context;
   if (name === WAIT.name) return decide(auth, [{ kind: 'bookkeeping' }]);

@@ -13,7 +13,7 @@ import { readLog } from '../store/log.ts';
 import { AgentSession, type SessionOptions } from '../tasks/agent-session.ts';
 import { liveWorkspace } from '../workspace/live.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { StepResult } from './action.ts';
+import type { SpawnedCall, StepResult } from './action.ts';
 import { awaitOutcome, type CallOptions, deliverAnswer } from './await-outcome.ts';
 import { Call } from './call.ts';
 import { CallLog } from './call-log.ts';
@@ -21,7 +21,7 @@ import { pieceAt } from './long-text.ts';
 import type { Outcome, ToolDescription } from './outcome.ts';
 import { inLanguage, resultOfError } from './results.ts';
 import { route } from './route.ts';
-import type { SourceContext, ToolSource } from './tool.ts';
+import type { SourceContext, Step, ToolSource } from './tool.ts';
 import { findTool, offeredTools, WAIT } from './toolbox.ts';
 
 const DEFAULT_WAIT = 45_000;
@@ -35,6 +35,7 @@ export class Gate {
   private readonly running = new Set<Call>();
   /** Calls whose caller was told `pending`, for `wait`. */
   private readonly awaited = new Map<string, Call>();
+  private readonly spawned = new WeakMap<SpawnedCall, Call>();
   private readonly longTexts = new Map<string, string>();
   private readonly workspace: Workspace;
   private readonly log: CallLog;
@@ -98,8 +99,6 @@ export class Gate {
     const twin = this.running.size > 0 || this.latest?.delivered === false ? await this.twinOf(call) : undefined;
     if (twin) return this.awaitOutcome(twin, options);
     this.latest = call;
-    this.running.add(call);
-    if (this.closed) call.cancel();
     void this.run(call);
     return this.awaitOutcome(call, options);
   }
@@ -174,10 +173,14 @@ export class Gate {
   private async awaitOutcome(call: Call, options: CallOptions): Promise<Outcome> {
     const policyWait = () => this.acceptedPermissions()?.policy.data.approval.wait ?? DEFAULT_WAIT;
     const outcome = await awaitOutcome(this.project, call, options, policyWait);
-    if (outcome.status !== 'pending') return outcome;
+    if (outcome.status === 'pending') this.keepForWait(call);
+    else if (call.continuesIn) return this.awaitOutcome(call.continuesIn, options);
+    return outcome;
+  }
+
+  private keepForWait(call: Call): void {
     this.awaited.set(call.id, call);
     for (const [id, old] of this.awaited) if (this.awaited.size > OUTCOMES_KEPT && old.outcome) this.awaited.delete(id);
-    return outcome;
   }
 
   private async wait(id: string, options: CallOptions): Promise<Outcome> {
@@ -205,16 +208,31 @@ export class Gate {
     return { id, status: 'done', text: pieceAt(whole, offset, id, language) };
   }
 
-  private async run(call: Call): Promise<void> {
-    const routed = await this.route(call).catch((error) => inLanguage(resultOfError(error), this.project.language()));
-    const { logged: _, whole, ...result } = await this.log.conclude(call, routed, () => this.project.language());
+  private spawn(tool: string, step: Step<unknown>): SpawnedCall {
+    const call = new Call(tool, {});
+    const outcome = this.run(call, step);
+    const spawned = { id: call.id, outcome, cancel: (reason: unknown) => call.cancel(reason) };
+    this.spawned.set(spawned, call);
+    return spawned;
+  }
+
+  /** Without a `step`, the call's tool makes one of its arguments. */
+  private async run(call: Call, step?: Step<unknown>): Promise<Outcome> {
+    this.running.add(call);
+    if (this.closed) call.cancel();
+    const language = () => this.project.language();
+    const routed = await this.route(call, step).catch((error) => inLanguage(resultOfError(error), language()));
+    const { logged: _, whole, continuesIn, ...result } = await this.log.conclude(call, routed, language);
+    call.continuesIn = continuesIn && this.spawned.get(continuesIn);
     if (whole) this.longTexts.set(call.id, whole);
     for (const old of this.longTexts.keys()) if (this.longTexts.size > LONG_TEXTS_KEPT) this.longTexts.delete(old);
     this.running.delete(call);
-    call.advance({ type: 'end', outcome: { ...result, id: call.id } });
+    const outcome = { ...result, id: call.id };
+    call.advance({ type: 'end', outcome });
+    return outcome;
   }
 
-  private async route(call: Call): Promise<StepResult> {
+  private async route(call: Call, given?: Step<unknown>): Promise<StepResult> {
     const { project, session, workspace } = this;
     const { store } = project;
     const { signal } = call;
@@ -222,9 +240,12 @@ export class Gate {
     await this.recover(signal);
     const auth = this.auth();
     const { accepted } = auth.policy;
-    const tool = await findTool(this.sources, this.sourceContext(accepted), accepted, call.tool);
+    const step =
+      given ??
+      (await (await findTool(this.sources, this.sourceContext(accepted), accepted, call.tool)).bind(call.args));
     const language = project.languageOf(accepted.policy);
-    return route(call, await tool.bind(call.args), { project, store, workspace, session, auth, language, signal });
+    const spawn = this.spawn.bind(this);
+    return route(call, step, { project, store, workspace, session, auth, language, signal, spawn });
   }
 
   private auth() {

@@ -10,6 +10,9 @@ export interface Outcome {
   readonly code?: string;
   readonly exit_code?: number;
   readonly task_id?: string;
+  readonly job_id?: string;
+  /** Whether that job still runs. */
+  readonly running?: boolean;
   /** For the model. */
   readonly text: string;
   /** After a no: what could be done instead, in words for the person. */

@@ -79,7 +79,7 @@ export class Permit<Plan> {
     const durable = !changeset && !onlyOf(effects, 'read', 'list', 'bookkeeping');
     const committed = isPlainRead ? commit() : await store.transactionWhenFree(commit, { durable });
     if (!('permit' in committed)) return committed;
-    call.advance({ type: 'start', risk: committed.risk });
+    call.advance({ type: 'start', quick: committed.risk === 'low' && !action.takesLong });
     return committed.permit;
   }
 }

@@ -65,9 +65,9 @@ async function latestFitting<Plan>(step: Step<Plan>, action: Action<Plan>, plann
 }
 
 function forPerform(call: Call, context: CallContext, permit: Permit<unknown>, turn?: WriteTurn): PerformContext {
-  const { workspace, store, session, language, signal } = context;
+  const { workspace, store, session, language, signal, spawn } = context;
   return {
-    ...{ workspace, store, session, language, signal },
+    ...{ workspace, store, session, language, signal, spawn },
     progress: (progress) => call.notify(progress),
     async apply(update) {
       if (!turn) throw new Error('only a step that writes can apply an update');

@@ -5,7 +5,7 @@ import type { Project } from '../project/project.ts';
 import type { Store } from '../store/store.ts';
 import type { AgentSession } from '../tasks/agent-session.ts';
 import type { Workspace, WorkspaceReader } from '../workspace/workspace.ts';
-import type { Action, PrepareContext, Result, StepResult } from './action.ts';
+import type { Action, PrepareContext, Result, SpawnedCall, StepResult } from './action.ts';
 import type { Progress, ToolDescription } from './outcome.ts';
 import type { Permit } from './permit.ts';
 
@@ -29,6 +29,8 @@ export interface PerformContext {
   apply(update: Update): Promise<string[]>;
   /** Sends a further step of this call down the same route. It never throws. */
   follow<Plan>(step: Step<Plan>): Promise<StepResult>;
+  /** Sends a step down the same route as a call of its own, which can outlive this one: a job, or a connection. */
+  spawn<Plan>(tool: string, step: Step<Plan>): SpawnedCall;
 }
 
 export interface Tool {

@@ -26,12 +26,12 @@ function toMcpTool({ name, description, inputSchema, readOnly }: ToolDescription
 }
 
 export function toMcpResult(outcome: Outcome): CallToolResult {
-  const { status, id, code, exit_code, task_id, text, content, structured } = outcome;
+  const { status, id, code, exit_code, task_id, job_id, running, text, content, structured } = outcome;
   return {
     content: (content as CallToolResult['content'] | undefined) ?? [{ type: 'text', text }],
     ...(structured && { structuredContent: structured }),
     isError: isError(outcome),
-    _meta: { [OUTCOME_KEY]: { status, id, code, exit_code, task_id } },
+    _meta: { [OUTCOME_KEY]: { status, id, code, exit_code, task_id, job_id, running } },
   };
 }
 

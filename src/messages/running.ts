@@ -10,11 +10,12 @@ function about(paths: readonly string[], en: (names: string) => string, ja: (nam
   return text(en(names.en), ja(names.ja));
 }
 
-export function mayIRun(command: string): Text {
-  if (command.length > LONGEST_IN_SUMMARY || command.includes('\n')) {
-    return text('May I run the command below?', '下のコマンドを実行してもいいですか？');
-  }
-  return text(`May I run \`${command}\`?`, `\`${command}\` を実行してもいいですか？`);
+export function mayIRun(command: string, background = false): Text {
+  const isLong = command.length > LONGEST_IN_SUMMARY || command.includes('\n');
+  const what = isLong ? text('the command below', '下のコマンド') : text(`\`${command}\``, `\`${command}\` `);
+  if (background)
+    return text(`May I start ${what.en} in the background?`, `${what.ja}をバックグラウンドで起動してもいいですか？`);
+  return text(`May I run ${what.en}?`, `${what.ja}を実行してもいいですか？`);
 }
 
 export const RISKS = {
@@ -55,9 +56,16 @@ export function outputsHaveNoUndo(patterns: readonly string[]): Text {
   );
 }
 
-export function reach(folder: string, confined: boolean, network: boolean): Text {
+/** `network` is the whole of it, or what can be reached. */
+export function reach(folder: string, confined: boolean, network: boolean | Text | undefined): Text {
   const start = folder ? text(folder, `${folder} `) : text('the project root', 'プロジェクトのルート');
   if (!confined) return text(`The whole machine, starting in ${start.en}.`, `マシン全体（${start.ja}で実行）。`);
+  if (typeof network === 'object') {
+    return text(
+      `A sandbox in ${start.en}, which reaches only ${network.en}.`,
+      `サンドボックスの中（${start.ja}で実行、接続できるのは ${network.ja} だけ）。`,
+    );
+  }
   return text(
     `A sandbox in ${start.en}, ${network ? 'with the' : 'with no'} network.`,
     `サンドボックスの中（${start.ja}で実行、ネットワーク${network ? 'あり' : 'なし'}）。`,

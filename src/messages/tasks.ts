@@ -105,6 +105,8 @@ export const FIELDS = {
   claimed: text('The worker claims (not checked)', '担当者の報告（未検証）'),
   sawFiles: text('The gate saw these changes', 'ゲートが確認した変更'),
   sawChecks: text('The gate saw these checks', 'ゲートが確認した実行結果'),
+  domains: text('Commands may reach', 'コマンドの接続先'),
+  jobs: text('Running jobs', '実行中のジョブ'),
   subtasks: text('Subtasks', 'サブタスク'),
   yours: text('Tasks for you', 'あなたに関係するタスク'),
 };

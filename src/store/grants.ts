@@ -2,9 +2,9 @@ import { maskedJson } from '../base/secrets.ts';
 import type { Text } from '../base/text.ts';
 import type { Store, StoreReader } from './store.ts';
 
-/** `writes` and `subtasks` come from a handoff, and reach as far as its task does. */
+/** `writes` and `subtasks` come from a handoff, and reach as far as its task does. `reach` is a domain or a port. */
 export interface GrantPart {
-  readonly kind: 'command' | 'confined' | 'folder' | 'writes' | 'subtasks';
+  readonly kind: 'command' | 'confined' | 'reach' | 'folder' | 'writes' | 'subtasks';
   readonly scope: string;
 }
 

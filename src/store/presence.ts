@@ -17,6 +17,21 @@ export function openLock(file: string, patience: number): Database {
   }
 }
 
+export function isLocked(file: string): boolean {
+  if (!existsSync(file)) return false;
+  const probe = openDatabase(file, 0);
+  try {
+    // A read takes a shared lock, so two probes never mistake each other for the owner.
+    probe.exec('PRAGMA user_version');
+    return false;
+  } catch (error) {
+    if (isBusy(error)) return true;
+    throw error;
+  } finally {
+    probe.close();
+  }
+}
+
 /** Shows other processes that this one is alive. */
 export class Presence {
   private readonly folder: string;
@@ -41,17 +56,7 @@ export class Presence {
   isAlive(owner: string): boolean {
     if (owner === this.held?.name) return true;
     const file = join(this.folder, owner);
-    if (!existsSync(file)) return false;
-    const probe = openDatabase(file, 0);
-    try {
-      // A read takes a shared lock, so two probes never mistake each other for the owner.
-      probe.exec('PRAGMA user_version');
-    } catch (error) {
-      if (isBusy(error)) return true;
-      throw error;
-    } finally {
-      probe.close();
-    }
+    if (isLocked(file)) return true;
     rmSync(file, { force: true });
     return false;
   }

@@ -132,6 +132,18 @@ export const MIGRATIONS: readonly string[] = [
   -- JSON: the hashes of the blobs that a large one is made of. Its own bytes are then empty.
   ALTER TABLE blobs ADD COLUMN chunks TEXT;
 
+  -- Those that run. A row whose owner has died is left over.
+  CREATE TABLE jobs (
+    id TEXT PRIMARY KEY,
+    task TEXT NOT NULL,
+    role TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    command TEXT NOT NULL, -- masked
+    ports TEXT NOT NULL, -- JSON: those that it publishes
+    started INTEGER NOT NULL,
+    stopping INTEGER NOT NULL -- the person has asked it to stop
+  );
+
   UPDATE requests SET body = json_set(body, '$.terms.denialKeys', body -> '$.terms.traces') WHERE body IS NOT NULL;
   `,
 ];

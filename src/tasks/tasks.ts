@@ -1,9 +1,14 @@
+import { withReach } from '../approvals/grants.ts';
 import { Problem } from '../base/problem.ts';
 import { bytesOf } from '../files/change.ts';
 import { countLines } from '../files/diff.ts';
 import { grantTask } from '../messages/outcomes.ts';
 import * as say from '../messages/tasks.ts';
+import { EffectivePolicy } from '../policy/effective.ts';
+import { isPlanner } from '../policy/names.ts';
+import type { Policy } from '../policy/parse.ts';
 import { checkPattern } from '../policy/patterns.ts';
+import { permissionsOf, roleNames } from '../policy/permissions.ts';
 import type { Grant } from '../store/grants.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 import { baselines } from '../store/task-files.ts';
@@ -80,7 +85,12 @@ export function changesSeen(workspace: WorkspaceReader, store: StoreReader, id: 
 }
 
 /** What `a` grants on a handoff. It reaches no further than the task itself. */
-export function wholeTask(task: string, brief: Brief): Grant {
+export function wholeTask(task: string, brief: Brief, policy: Policy, receiver: string): Grant {
   const parts = (['writes', 'confined', 'subtasks'] as const).map((kind) => ({ kind, scope: '' }));
-  return { task, label: grantTask(brief.paths ?? []), parts };
+  // A planner's commands are run by the workers below it.
+  const runner = isPlanner(receiver) || !roleNames(policy.data).includes(receiver) ? 'worker' : receiver;
+  return withReach(
+    { task, label: grantTask(brief.paths ?? []), parts },
+    new EffectivePolicy(permissionsOf(policy, runner)),
+  );
 }

@@ -52,7 +52,7 @@ function handoffStep({ to, ...given }: z.output<z.ZodObject<typeof schema>>): St
   // Chosen once, so that preparing again gives the same plan.
   const id = newId();
   return {
-    prepare({ workspace, store, session }) {
+    prepare({ auth, workspace, store, session }) {
       const brief = checkedBrief(workspace, given);
       const own = to === session.role;
       // A worker's own task renews its budget, and stays within the task that it was handed.
@@ -63,7 +63,7 @@ function handoffStep({ to, ...given }: z.output<z.ZodObject<typeof schema>>): St
         effects: [{ kind: 'handoff', to }],
         plan: { id, to, own, parent, brief },
         subject: `${to}: ${given.goal.slice(0, 200)}`,
-        grant: wholeTask(id, brief),
+        grant: wholeTask(id, brief, auth.policy.accepted.policy, to),
         describe() {
           const above = parent ? taskChain(store, parent).map((task) => task.id) : [];
           const underGrant = activeGrants(store).some(({ task }) => above.includes(task));

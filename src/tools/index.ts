@@ -12,6 +12,8 @@ import { fsSearch } from './fs-search.ts';
 import { fsWrite } from './fs-write.ts';
 import { git } from './git.ts';
 import { handoff } from './handoff.ts';
+import { jobOutput } from './job-output.ts';
+import { jobStop } from './job-stop.ts';
 import { prCreate } from './pr-create.ts';
 import { ProxySource } from './proxy/source.ts';
 import { shellExec } from './shell-exec.ts';
@@ -23,7 +25,8 @@ import { taskStatus } from './task-status.ts';
 const TOOLS: readonly Tool[] = [
   // Files
   ...[fsRead, fsList, fsSearch, fsWrite, fsEdit, fsMove, fsDelete, fsBatch],
-  shellExec,
+  // Commands
+  ...[shellExec, jobOutput, jobStop],
   // Git and pull requests
   ...[git, prCreate],
   // Tasks

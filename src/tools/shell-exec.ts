@@ -1,8 +1,6 @@
 import * as z from 'zod';
 import { commandKeys } from '../approvals/refusals.ts';
 import { Problem } from '../base/problem.ts';
-import type { Description } from '../base/question.ts';
-import { holdsSecret } from '../base/secrets.ts';
 import { type PrepareContext, PrepareError } from '../gate/action.ts';
 import * as say from '../messages/running.ts';
 import { commandTerms } from '../policy/command-terms.ts';
@@ -14,6 +12,7 @@ import type { CommandLine } from '../shell/line.ts';
 import { parseCommandLine } from '../shell/parse.ts';
 import type { WorkspaceReader } from '../workspace/workspace.ts';
 import { defineTool, listing, purpose } from './define.ts';
+import { requireRoomForJob } from './shell/jobs.ts';
 import { type Evidence, evidenceFrom } from './shell/test-evidence.ts';
 
 export interface CommandPlan {
@@ -42,55 +41,49 @@ function placesOf(workspace: WorkspaceReader, line: CommandLine, folder: string)
   };
 }
 
-async function describe({ effect, sandbox }: CommandPlan): Promise<Description> {
-  const { line, cwd, confinement, redirections } = effect;
-  const confined = confinement.state === 'confined';
-  const network = confined && sandbox.network;
-  const [outputs, claimed] = confined ? [sandbox.outputPaths, sandbox.writePaths] : [[], []];
-  const written = [...new Set(redirections.flatMap(({ access, place }) => (access === 'write' ? place.label : [])))];
-  const risks = [
-    !confined && say.RISKS.unconfined,
-    (await holdsSecret(line.source)) && say.RISKS.secret,
-    network && say.RISKS.network,
-    confined && say.RISKS.runsCode,
-    written.length > 0 && say.writesInto(written),
-    claimed.length > 0 && say.mayAlsoChange(claimed),
-    outputs.length > 0 && say.outputsHaveNoUndo(outputs),
-    confinement.state === 'missing' && confinement.howToGet,
-  ];
-  return {
-    summary: say.mayIRun(line.source),
-    risks: risks.filter((risk) => risk !== false),
-    scope: say.reach(cwd.real ?? '', confined, network),
-    previews: [{ kind: 'command', title: cwd.real ? `bash (${cwd.real})` : 'bash', body: line.source }],
-  };
-}
-
 function description(permissions: Permissions | undefined): string {
   const allowed = permissions?.commands.map(({ source }) => source);
   const denied = permissions?.deniedCommands.map(({ source }) => source);
   const syntax = allowed?.includes('*')
     ? ' Any bash is allowed.'
     : ' A trailing * allows further words. Pipes, &&, cd, redirections and filters such as tail or grep are fine; variables and substitutions are not.';
+  const { domains, localPorts, publishPorts, gitHistory } = permissions?.sandbox ?? {};
   const staging =
     permissions?.policy.data.sandbox === 'off'
       ? ''
-      : ' It runs in a sandbox with no network, unless its rule gives one and it is the whole line. Files that it changes are judged like edits.';
-  return `Runs a bash command line, and returns its output and exit code.${staging} Background jobs end with it. Use the git tool for git.${listing('Allowed', allowed)}${syntax}${listing('Never', denied)}`;
+      : ' It runs in a sandbox. It reaches only the hosts and ports listed here, and those that its own rule gives when it is the only command of the line. Files that it changes are judged like edits.';
+  const git = gitHistory
+    ? ' Git commands that only look or change files work here; to commit, switch or push, use the git tool.'
+    : ' Use the git tool for git.';
+  return (
+    `Runs a bash command line, and returns its output and exit code.${staging}${git}` +
+    listing('Allowed', allowed) +
+    syntax +
+    listing('Never', denied) +
+    listing('Hosts', domains) +
+    listing("Ports of the person's localhost", localPorts?.map(String)) +
+    listing("A job's ports that the person can open", publishPorts?.map(String))
+  );
 }
+
+export const canRun = (permissions: Permissions) => permissions.entries('shell_exec').length > 0;
 
 export const shellExec = defineTool({
   name: 'shell_exec',
   schema: {
     command: z.string().min(1),
     cwd: z.string().optional().describe('The folder to start in. The default is the project root.'),
+    background: z
+      .boolean()
+      .optional()
+      .describe('For a server or a watcher: returns a job_id at once. Later commands can reach it on localhost.'),
     purpose,
   },
-  offeredTo: (permissions) => permissions.entries('shell_exec').length > 0,
+  offeredTo: canRun,
   description,
 
-  async prepare({ command, cwd = '' }, context) {
-    const { workspace, auth } = context;
+  async prepare({ command, cwd = '', background = false }, context) {
+    const { workspace, auth, session } = context;
     const line = parseCommandLine(command);
     const { confinement, backend } = await findSandbox(context);
     const places = placesOf(workspace, line, cwd);
@@ -98,15 +91,30 @@ export const shellExec = defineTool({
     if (!places.cwd.isFolder)
       throw new PrepareError(new Problem('not_found', say.noSuchFolder(places.cwd.label)), [effect]);
 
-    const start = { backend, script: line.script, cwd: places.cwd.real ?? '' };
-    const sandbox = await workspace.planCommand(start, commandTerms(auth, effect));
-    const plan: CommandPlan = { effect, sandbox, evidence: evidenceFrom(auth.policy.settings, effect) };
+    const terms = commandTerms(auth, effect);
+    const start = {
+      backend,
+      script: line.script,
+      cwd: places.cwd.real ?? '',
+      background,
+      online: terms.domains.length > 0,
+    };
+    let sandbox: SandboxPlan;
+    try {
+      sandbox = await workspace.planCommand(start, terms);
+      if (background) requireRoomForJob(session);
+    } catch (error) {
+      throw error instanceof Problem ? new PrepareError(error, [effect]) : error;
+    }
+    // A job's files change under it, so its exit code says nothing about any one state of them.
+    const evidence = background ? { commands: [] } : evidenceFrom(auth.policy.settings, effect);
+    const plan: CommandPlan = { effect, sandbox, evidence };
     return {
       effects: [effect],
       plan,
       subject: command,
       denialKeys: commandKeys(line),
-      describe: () => describe(plan),
+      describe: async () => (await import('./shell/describe.ts')).describeCommand(plan),
       verify() {
         const destinations = ({ cwd, folders, redirections }: typeof places) =>
           JSON.stringify([cwd, ...folders, ...redirections.map(({ place }) => place)].map(({ real }) => real));
@@ -116,5 +124,8 @@ export const shellExec = defineTool({
     };
   },
 
-  perform: async (permit, run) => (await import('./shell/run.ts')).runCommand(permit, run),
+  async perform(permit, context) {
+    if (permit.plan.sandbox.background) return (await import('./shell/job.ts')).Job.start(permit, context);
+    return (await import('./shell/run.ts')).runCommand(permit, context);
+  },
 });

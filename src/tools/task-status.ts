@@ -1,13 +1,16 @@
 import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
-import { lines, type Text } from '../base/text.ts';
+import { bullet, lines, type Text } from '../base/text.ts';
 import type { PrepareContext, Result } from '../gate/action.ts';
+import { reachOf } from '../messages/connections.ts';
+import { jobLine } from '../messages/jobs.ts';
 import { editsWouldAllow } from '../messages/policy.ts';
 import * as say from '../messages/tasks.ts';
 import { needsTask, taskEnded } from '../messages/verdicts.ts';
 import { allowedGitOperations } from '../policy/judge-services.ts';
 import { isPlanner } from '../policy/names.ts';
 import { type Permissions, permissionsOf, stageIndex } from '../policy/permissions.ts';
+import { runningJobs } from '../store/jobs.ts';
 import { isRunning, latestTasks } from '../store/tasks.ts';
 import { filesLeft } from '../tasks/budget.ts';
 import { requireTask } from '../tasks/tasks.ts';
@@ -20,6 +23,7 @@ const RECENT_TASKS = 50;
 
 function permissionsText(permissions: Permissions): Text {
   const { read, write, commands, deniedCommands } = permissions;
+  const reached = reachOf(permissions.sandbox);
   const others = [...permissions.entries('pr_create').map(({ name }) => name), ...listedTools(permissions).keys()];
   return lines(
     say.listField('read', read.allowedPatterns),
@@ -34,6 +38,7 @@ function permissionsText(permissions: Permissions): Text {
         'deniedCommands',
         deniedCommands.map(({ source }) => source),
       ),
+    reached && say.field('domains', reached),
     say.listField('git', allowedGitOperations(permissions)),
     others.length > 0 && say.listField('others', others),
   );
@@ -45,6 +50,7 @@ function overview({ store, session, auth }: PrepareContext): Text {
   const { policy, role } = permissions;
   const stage = policy.data.stages?.[stageIndex(policy.data)];
   const [current] = session.chain();
+  const jobs = runningJobs(store).filter(({ task }) => task === session.taskId || isPlanner(role));
   const concerning = latestTasks(store, RECENT_TASKS).filter(
     (task) =>
       task.id !== current?.id &&
@@ -64,6 +70,7 @@ function overview({ store, session, auth }: PrepareContext): Text {
     isPlanner(role)
       ? lines(say.field('others', 'handoff → worker'), indented(permissionsText(permissionsOf(policy, 'worker'))))
       : say.field('budget', say.budgetLeft(filesLeft(store, auth), permissions.maxLines?.most)),
+    jobs.length > 0 && lines(say.field('jobs', ''), ...jobs.map((job) => bullet(jobLine(job)))),
     current && taskText(store, current),
     taskList('yours', concerning),
   );

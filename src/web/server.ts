@@ -12,6 +12,7 @@ import { BUILT_IN_ROLES, type Mode } from '../policy/names.ts';
 import { InvalidPolicy } from '../policy/parse.ts';
 import { roleNames } from '../policy/permissions.ts';
 import type { Project } from '../project/project.ts';
+import { claimPort } from '../store/own-ports.ts';
 import { LiveFeed } from './api/live.ts';
 import { apiRoutes } from './api/routes.ts';
 import { assetRoutes } from './assets.ts';
@@ -110,6 +111,7 @@ export async function startWebServer(project: Project, mcp: McpFace, options: We
 
   try {
     const tokens = roleTokens(project.store, roles, { renew: options.newTokens });
+    server.once('close', claimPort(project.store.folder, port));
     // New on each start: an open page keeps sending it to this port, whoever listens there after us.
     const pageKey = newKey();
     const app = new Hono()

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { Problem } from '../base/problem.ts';
 import { readEntry } from '../files/entries.ts';
 import { checkFresh } from '../files/freshness.ts';
 import { listFolder } from '../files/listing.ts';
@@ -7,6 +8,7 @@ import { relativeTo, resolvePlace, statOrNothing } from '../files/paths.ts';
 import { searchFiles } from '../files/search.ts';
 import { ALLOWED_TOOLS_FILE } from '../policy/names.ts';
 import type { Project } from '../project/project.ts';
+import type { Site } from '../sandbox/run.ts';
 import { apply, lockAndRecover, recover } from './journal.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -31,7 +33,13 @@ export function liveWorkspace(project: Project): Workspace {
     repository: async () => (await import('../git/repository.ts')).openRepository(root),
     uncommitted: async (paths) => (await import('../git/uncommitted.ts')).uncommittedPaths(root, paths),
     findSandbox: async () => (await import('../sandbox/probe.ts')).probeSandbox(root, store.folder),
-    planCommand: async (start, terms) => (await import('../sandbox/plan.ts')).planSandbox(root, start, terms),
+    async planCommand(start, terms) {
+      const { planSandbox, unsupportedBy } = await import('../sandbox/plan.ts');
+      const plan = planSandbox(root, start, terms);
+      const unsupported = unsupportedBy(plan);
+      if (unsupported) throw new Problem('no_sandbox', unsupported);
+      return plan;
+    },
 
     recover: (signal) => recover(project, signal),
     async takeTurn(signal) {
@@ -40,11 +48,8 @@ export function liveWorkspace(project: Project): Workspace {
     },
     async run(task, command) {
       if (!command.backend) return (await import('../sandbox/unconfined.ts')).runUnconfined(root, command);
-      const { sandboxOf } = await import('../sandbox/task-sandbox.ts');
-      const { replacePath } = await import('../sandbox/runtime.ts');
-      const sandbox = sandboxOf(task, command.backend, root, store.folder, (close) => cleanUps.push(close));
-      const { alias, ...finished } = await sandbox.run(command);
-      return { ...finished, respell: (output) => (alias ? replacePath(output, alias, root) : output) };
+      const site: Site = { root, stateFolder: store.folder, onEnd: (close) => cleanUps.push(close) };
+      return (await import('../sandbox/run.ts')).runConfined(site, task, command.backend, command);
     },
     async close() {
       for (const cleanUp of cleanUps.splice(0)) await cleanUp();

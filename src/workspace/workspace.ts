@@ -8,7 +8,7 @@ import type { CommandTerms } from '../policy/command-terms.ts';
 import type { Place } from '../policy/effects.ts';
 import type { SandboxPlan } from '../sandbox/plan.ts';
 import type { SandboxProbe } from '../sandbox/probe.ts';
-import type { Command, Finished } from '../sandbox/task-sandbox.ts';
+import type { FinishedCommand, PlannedCommand } from '../sandbox/run.ts';
 
 /** The project as tools see it; they never touch its root themselves. Paths are real ones, from the root. */
 export interface WorkspaceReader {
@@ -30,12 +30,11 @@ export interface WorkspaceReader {
   /** Those of `paths` whose content git could not bring back. */
   uncommitted(paths: readonly string[]): Promise<Set<string>>;
   findSandbox(): Promise<SandboxProbe>;
-  planCommand(start: Pick<SandboxPlan, 'backend' | 'script' | 'cwd'>, terms: CommandTerms): Promise<SandboxPlan>;
-}
-
-export interface FinishedCommand extends Omit<Finished, 'alias'> {
-  /** Turns the path at which the command saw the project into the real one. */
-  respell(output: string): string;
+  /** Throws `no_sandbox` if the back end cannot give what the terms ask for. */
+  planCommand(
+    start: Pick<SandboxPlan, 'backend' | 'script' | 'cwd' | 'background' | 'online'>,
+    terms: CommandTerms,
+  ): Promise<SandboxPlan>;
 }
 
 /** One call's turn at changing the files. */
@@ -51,7 +50,7 @@ export interface Workspace extends WorkspaceReader {
   recover(signal?: AbortSignal): Promise<void>;
   takeTurn(signal: AbortSignal): Promise<WriteTurn>;
   /** What a confined command wrote is only offered, for `apply`. Without a sandbox, the exit code is all there is. */
-  run(task: string, command: Command): Promise<FinishedCommand | number>;
+  run(task: string, command: PlannedCommand): Promise<FinishedCommand | number>;
   /** Clears away what its commands left. */
   close(): Promise<void>;
 }

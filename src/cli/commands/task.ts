@@ -1,6 +1,7 @@
 import { newId } from '../../base/ids.ts';
 import { Problem } from '../../base/problem.ts';
 import { compose } from '../../base/text.ts';
+import { acknowledge } from '../../messages/commands.ts';
 import * as words from '../../messages/tasks.ts';
 import { wrongReceiver } from '../../messages/verdicts.ts';
 import { roleNames } from '../../policy/permissions.ts';
@@ -66,13 +67,15 @@ export const create: Handler<NewOptions> = ({ args: [goal = ''], options, projec
   const brief = checkedBrief(liveWorkspace(project), { goal, paths, commands, acceptance, max_files });
 
   const id = newId();
+  const grant = options.grant ? wholeTask(id, brief, project.policies().accepted, to) : undefined;
   logged(project, 'handoff', id, () => {
     insertTask(project.store, { id, parent: null, sender: PERSON, receiver: to, owner: null, state: 'open', brief });
-    if (options.grant) saveGrant(project.store, id, wholeTask(id, brief));
+    if (grant) saveGrant(project.store, id, grant);
   });
   if (options.json) return json(toJson(project, requireTask(project.store, id)));
   say(words.handedOffByPerson(id, to));
   say(words.taskScope(paths));
+  if (grant) say(acknowledge('grant', grant.label));
 };
 
 export const list: Handler = ({ options, project, say, json }) => {

@@ -60,3 +60,19 @@ export const TASK: CommandSpec = {
     },
   ],
 };
+
+const jobs = () => import('../commands/jobs.ts');
+
+export const JOBS: CommandSpec = {
+  usage: 'jobs',
+  help: text("show agents' background jobs", 'エージェントのバックグラウンドジョブを表示する'),
+  options: [JSON_OPTION],
+  load: async () => (await jobs()).list,
+  subcommands: [
+    {
+      usage: 'stop <id>',
+      help: text('stop a job; what it changed is then judged', 'ジョブを止める（ジョブによる変更はそのあと確認する）'),
+      load: async () => (await jobs()).stop,
+    },
+  ],
+};

@@ -7,10 +7,14 @@ import { cutInTheMiddle } from '../../gate/long-text.ts';
 import type { Permit } from '../../gate/permit.ts';
 import { cancellation } from '../../gate/results.ts';
 import type { PerformContext } from '../../gate/tool.ts';
+import { killedWithShell } from '../../messages/jobs.ts';
 import * as say from '../../messages/running.ts';
 import { soleCommand } from '../../policy/judge-command.ts';
+import type { Command } from '../../sandbox/task-sandbox.ts';
 import { Transcript } from '../../sandbox/transcript.ts';
 import type { CommandPlan } from '../shell-exec.ts';
+import { Connections } from './connections.ts';
+import { due } from './reminders.ts';
 import { failure, type Report, settle } from './settle.ts';
 import { witnessTests } from './test-evidence.ts';
 
@@ -19,56 +23,62 @@ const LOGGED_CHARACTERS = 500;
 // Beyond this, a timer fires at once.
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** The timeout and the progress reports of one command. */
-function supervise(run: PerformContext, timeout: number, transcript: Transcript) {
-  const stopping = new AbortController();
-  const cancel = () => stopping.abort(cancellation(run.signal));
-  run.signal.addEventListener('abort', cancel);
-  if (run.signal.aborted) cancel();
-  const deadline = setTimeout(
-    () => stopping.abort(new Problem('timeout', say.timedOut(timeout / 1000))),
-    Math.min(timeout, LONGEST_TIMER_MS),
-  );
-  let seconds = 0;
-  const ticker = setInterval(() => {
-    const message = visibleLine(maskSecrets(transcript.lastLine).slice(0, 200));
-    run.progress({ progress: ++seconds, message: message || undefined });
-  }, PROGRESS_EVERY_MS);
-  return {
-    signal: stopping.signal,
-    end() {
-      clearTimeout(deadline);
-      clearInterval(ticker);
-      run.signal.removeEventListener('abort', cancel);
-    },
-  };
+/** Whoever watches over a run: the call itself, or a job. */
+export interface Supervisor extends Pick<Command, 'stop' | 'onStart' | 'onOutput'> {
+  readonly connections: Connections;
+  /** Fires with the `Problem` that ends the run. */
+  readonly deadline?: AbortSignal;
+  /** Its processes have ended. Its changes are still to be judged. */
+  onExit(): void;
+  /** What it printed that nobody has been given yet. */
+  takeOutput(): Transcript;
 }
 
-export async function runCommand(permit: Permit<CommandPlan>, context: PerformContext): Promise<Result> {
+/** Runs the plan to its end, and says how it went. `id` is that of the call whose outcome this becomes. */
+export async function runToReport(
+  permit: Permit<CommandPlan>,
+  id: string,
+  context: PerformContext,
+  supervisor: Supervisor,
+): Promise<Result & { text: string }> {
   const { effect, sandbox, evidence } = permit.plan;
   const { workspace, language } = context;
-  const witness = await witnessTests(context, evidence);
-  const transcript = new Transcript();
-  const { signal, end } = supervise(context, sandbox.timeout, transcript);
-  const { confinement } = effect;
-  const running = workspace
-    .run(permit.task, { ...sandbox, signal, onOutput: (chunk) => transcript.add(chunk) })
-    .finally(end)
-    .then((finished): Report | Promise<Report> => {
-      if (typeof finished !== 'number') return settle(finished, permit.plan, context);
-      return {
-        exit_code: finished,
-        notes: [confinement.state === 'missing' && say.ranUnconfined(confinement.howToGet)],
-      };
-    });
-  const { text, notes = [], respell, ...result } = await running.catch(failure);
-  await witness(result);
+  const { connections, deadline, stop, onStart, onOutput, onExit } = supervisor;
+  const { confinement, line } = effect;
+  const signal = AbortSignal.any([context.signal, ...(deadline ? [deadline] : [])]);
+  const run = async (): Promise<Report> => {
+    const witness = await witnessTests(context, evidence);
+    const report = await workspace
+      .run(permit.task, { ...sandbox, signal, stop, onStart, onOutput, connections })
+      .finally(onExit)
+      .then((finished): Report | Promise<Report> => {
+        if (typeof finished !== 'number') return settle(finished, permit.plan, context);
+        return {
+          exit_code: finished,
+          notes: [confinement.state === 'missing' && say.ranUnconfined(confinement.howToGet)],
+        };
+      })
+      .catch((error) => failure(context.signal.aborted ? cancellation(context.signal) : error));
+    await witness(report);
+    return report;
+  };
+  const { text, notes = [], reminders = [], respell, ...result } = await run().finally(onExit);
 
-  const printed = transcript.text((bytes) => say.bytesLost(bytes)[language]);
+  const printed = supervisor.takeOutput().text((bytes) => say.bytesLost(bytes)[language]);
   const output = respell?.(printed) ?? printed;
-  const { shown, whole } = cutInTheMiddle(output, permit.id, language);
+  const { shown, whole } = cutInTheMiddle(output, id, language);
+  const ranToEnd = result.exit_code !== undefined;
   // Ours comes first, so that nothing a command prints can pass for it.
-  const account = lines(text, ...notes, evidence.note, say.ending(result.exit_code, output !== ''))[language];
+  const account = lines(
+    text,
+    ...sandbox.withheld,
+    ...connections.takeNotes(),
+    ...notes,
+    ...due(context.session, reminders, `${line.source}\n${shown}`),
+    ranToEnd && 'leavesBackground' in line && line.leavesBackground === true && killedWithShell,
+    evidence.note,
+    say.ending(result.exit_code, output !== ''),
+  )[language];
   return {
     ...result,
     text: output === '' ? account : `${account}\n${shown}`,
@@ -80,4 +90,30 @@ export async function runCommand(permit: Permit<CommandPlan>, context: PerformCo
       output: maskSecrets(output.slice(-20 * LOGGED_CHARACTERS)).slice(-LOGGED_CHARACTERS),
     },
   };
+}
+
+/** A command that its caller waits for. It has a timeout, and reports its progress. */
+export function runCommand(permit: Permit<CommandPlan>, context: PerformContext): Promise<Result> {
+  const { timeout } = permit.plan.sandbox;
+  const transcript = new Transcript();
+  const overdue = new AbortController();
+  const timer = setTimeout(
+    () => overdue.abort(new Problem('timeout', say.timedOut(timeout / 1000))),
+    Math.min(timeout, LONGEST_TIMER_MS),
+  );
+  let seconds = 0;
+  const ticker = setInterval(() => {
+    const message = visibleLine(maskSecrets(transcript.lastLine).slice(0, 200));
+    context.progress({ progress: ++seconds, message: message || undefined });
+  }, PROGRESS_EVERY_MS);
+  return runToReport(permit, permit.id, context, {
+    connections: new Connections(permit, context),
+    deadline: overdue.signal,
+    onOutput: (chunk) => transcript.add(chunk),
+    takeOutput: () => transcript,
+    onExit() {
+      clearTimeout(timer);
+      clearInterval(ticker);
+    },
+  });
 }

@@ -5,15 +5,16 @@ import { resultOfError } from '../../gate/results.ts';
 import type { PerformContext } from '../../gate/tool.ts';
 import * as say from '../../messages/running.ts';
 import { soleCommand } from '../../policy/judge-command.ts';
-import type { FinishedCommand } from '../../workspace/workspace.ts';
+import type { FinishedCommand } from '../../sandbox/run.ts';
 import { changesetAction, performChangeset } from '../changeset.ts';
 import type { CommandPlan } from '../shell-exec.ts';
-import { hiddenNote } from './hidden-note.ts';
+import { hiddenReminders, type Reminder } from './reminders.ts';
 
 /** How a command went, apart from what it printed. */
 export interface Report extends Omit<Result, 'text'> {
   readonly text?: Text;
   readonly notes?: readonly (Text | undefined | false)[];
+  readonly reminders?: readonly Reminder[];
   readonly respell?: FinishedCommand['respell'];
 }
 
@@ -63,8 +64,14 @@ async function keep(
 export async function settle(finished: FinishedCommand, plan: CommandPlan, context: PerformContext): Promise<Report> {
   try {
     const report = await keep(finished, plan, context).catch(failure);
-    const notes = [...(report.notes ?? []), hiddenNote(plan.sandbox.view, finished.hidden)];
-    return { ...report, notes, exit_code: finished.exitCode, respell: finished.respell };
+    // A `git stash pop` whose changes were refused must not use the stash up.
+    const gitNotes = (report.status ?? 'done') === 'done' ? await finished.keepGit() : [];
+    const reminders = [
+      ...hiddenReminders(plan.sandbox.view, finished.hidden),
+      ...finished.gitLimits.map((text) => ({ text, cues: ['git'] })),
+    ];
+    const notes = [...(report.notes ?? []), ...gitNotes];
+    return { ...report, notes, reminders, exit_code: finished.exitCode, respell: finished.respell };
   } finally {
     await finished.release();
   }

@@ -2,6 +2,7 @@ import { maskedJson } from '../../base/secrets.ts';
 import { isPlanner } from '../../policy/names.ts';
 import { permissionsOf, roleNames } from '../../policy/permissions.ts';
 import type { Project } from '../../project/project.ts';
+import { type RunningJob, runningJobs } from '../../store/jobs.ts';
 import { filesChanged } from '../../store/task-files.ts';
 import { isRunning, latestTasks, type Task, taskChain, taskTree } from '../../store/tasks.ts';
 
@@ -15,6 +16,7 @@ export interface TaskNode extends Omit<Task, 'owner'> {
   readonly files: number;
   readonly mostFiles?: number;
   readonly mostLines?: number;
+  readonly jobs: readonly RunningJob[];
   readonly children: readonly TaskNode[];
 }
 
@@ -22,6 +24,7 @@ export interface TaskNode extends Omit<Task, 'owner'> {
 export function taskForest(project: Project): TaskNode[] {
   const { store } = project;
   const policy = project.accepted();
+  const jobs = runningJobs(store);
 
   function nodeOf({ owner, ...task }: Task, family: readonly Task[], inherited: number): TaskNode {
     // A planner's budget is spent by the workers below it.
@@ -34,6 +37,7 @@ export function taskForest(project: Project): TaskNode[] {
       files: filesChanged(store, task.id),
       mostFiles: Number.isFinite(most) ? most : undefined,
       mostLines: limits?.maxLines?.most,
+      jobs: jobs.filter((job) => job.task === task.id),
       children: family.filter(({ parent }) => parent === task.id).map((child) => nodeOf(child, family, most)),
     };
   }

@@ -1,4 +1,5 @@
 import { visibleBlock, visibleLine } from '../../base/visible.ts';
+import { jobLine } from '../../messages/jobs.ts';
 import * as say from '../../messages/page.ts';
 import { FIELDS, STATES } from '../../messages/tasks.ts';
 import type { Report, TaskState } from '../../store/tasks.ts';
@@ -87,6 +88,10 @@ function TaskItem({ task }: { task: TaskNode }) {
           </Fact>
           {list('write', brief.paths)}
           {list('commands', brief.commands)}
+          {list(
+            'jobs',
+            task.jobs.map((job) => t(jobLine(job))),
+          )}
           {!report && list('acceptance', brief.acceptance)}
           {report && <ReportFacts report={report} />}
           {comment && (

@@ -1,0 +1,24 @@
+import { isIPv6 } from 'node:net';
+import { errorMessage, Problem } from '../base/problem.ts';
+import { unreachable } from '../messages/network.ts';
+import { checkedAddresses, checkHost } from './addresses.ts';
+import { authorityOf, parseDestination } from './destination.ts';
+import { parentProxyFor } from './parent-proxy.ts';
+import type { ProxyOptions } from './proxy.ts';
+
+/** The checks of our own proxy, for one that only asks yes or no, and then looks the name up again by itself. */
+export async function mayConnect(options: ProxyOptions, given: string, port: number): Promise<boolean> {
+  const destination = parseDestination(`${isIPv6(given) ? `[${given}]` : given}:${port}`);
+  const allowance = destination && (await options.judge(destination.host, port));
+  if (!allowance) return false;
+  try {
+    checkHost(destination.host, allowance);
+    const parent = parentProxyFor(destination, port === 80 ? 'http' : 'https', process.env);
+    if (!parent) await checkedAddresses(destination.host, allowance);
+    return true;
+  } catch (error) {
+    const failure = () => new Problem('unreachable', unreachable(authorityOf(destination), errorMessage(error)));
+    options.onRefused(destination.host, port, error instanceof Problem ? error : failure());
+    return false;
+  }
+}

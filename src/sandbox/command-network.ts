@@ -1,0 +1,87 @@
+import { Problem } from '../base/problem.ts';
+import type { ProxyOptions } from '../network/proxy.ts';
+import type { TaskNetwork } from '../network/task-network.ts';
+import type { SandboxPlan } from './plan.ts';
+import { requireProgram } from './programs.ts';
+
+export type PortDirection = 'local' | 'publish';
+
+/** Answers for one command's connections. */
+export interface ConnectionJudge extends ProxyOptions {
+  /** Whether the port may be forwarded at all. */
+  mayOpen(port: number): boolean;
+  judgePort(direction: PortDirection, port: number): Promise<boolean>;
+  /** Told of each port once it is open, or why it is not. The command runs either way. */
+  onPort(direction: PortDirection, port: number, failure?: Problem): void;
+}
+
+export interface CommandNetwork {
+  /** See `LaunchSpec`. Without it, the sandbox makes a loopback of its own. */
+  readonly enter?: readonly string[];
+  readonly proxyVariables?: Readonly<Record<string, string>>;
+  close(): Promise<void>;
+}
+
+interface Shared {
+  readonly network: Promise<TaskNetwork>;
+  users: number;
+}
+
+/** The private networks of one task. While it has a job, all its commands share one loopback. */
+export class TaskNetworks {
+  private ofJobs: Shared | undefined;
+
+  constructor(private readonly root: string) {}
+
+  async open(plan: SandboxPlan, judge: ConnectionJudge): Promise<CommandNetwork> {
+    const needsOne = plan.background || plan.online || plan.localPorts.length > 0 || this.ofJobs;
+    if (plan.network || plan.backend === 'srt' || !needsOne) return { close: async () => {} };
+
+    const shared = this.ofJobs ?? { network: this.start(), users: 0 };
+    if (plan.background) this.ofJobs = shared;
+    shared.users += 1;
+    const opened: { close(): void }[] = [];
+    const close = async () => {
+      for (const each of opened) each.close();
+      if (--shared.users > 0) return;
+      if (this.ofJobs === shared) this.ofJobs = undefined;
+      await (await shared.network.catch(() => undefined))?.close();
+    };
+    try {
+      const network = await shared.network;
+      // Before the proxy, which takes any port that is free.
+      const ports = { local: plan.localPorts, publish: plan.background ? plan.publishPorts : [] };
+      for (const direction of ['local', 'publish'] as const) {
+        for (const port of ports[direction]) opened.push(...(await forward(network, direction, port, judge)));
+      }
+      const proxy = plan.online ? await network.proxy(judge) : undefined;
+      if (proxy) opened.push(proxy);
+      return { enter: network.enter, proxyVariables: proxy?.environment, close };
+    } catch (error) {
+      await close();
+      throw error;
+    }
+  }
+
+  private async start(): Promise<TaskNetwork> {
+    const { TaskNetwork } = await import('../network/task-network.ts');
+    return TaskNetwork.open({
+      bwrap: requireProgram('bwrap', this.root),
+      nsenter: requireProgram('nsenter', this.root),
+    });
+  }
+}
+
+async function forward(network: TaskNetwork, direction: PortDirection, port: number, judge: ConnectionJudge) {
+  if (!judge.mayOpen(port)) return [];
+  const allowed = () => judge.judgePort(direction, port);
+  try {
+    const lease = await (direction === 'local' ? network.forwardIn(port, allowed) : network.publish(port, allowed));
+    judge.onPort(direction, port);
+    return [lease];
+  } catch (error) {
+    if (!(error instanceof Problem) || error.code !== 'port_unavailable') throw error;
+    judge.onPort(direction, port, error);
+    return [];
+  }
+}

@@ -1,0 +1,44 @@
+import { maskSecrets } from '../base/secrets.ts';
+import type { Store, StoreReader } from './store.ts';
+
+export interface RunningJob {
+  readonly id: string;
+  readonly task: string;
+  readonly role: string;
+  readonly command: string;
+  /** Those that the person can open. */
+  readonly ports: readonly number[];
+  readonly started: number;
+}
+
+type Stored = Omit<RunningJob, 'ports'> & { owner: string; ports: string };
+
+/** Of every server of the project, oldest first. */
+export function runningJobs(store: StoreReader): RunningJob[] {
+  return store
+    .all<Stored>('SELECT id, task, role, owner, command, ports, started FROM jobs ORDER BY rowid')
+    .flatMap(({ owner, ...job }) => (store.presence.isAlive(owner) ? { ...job, ports: JSON.parse(job.ports) } : []));
+}
+
+export function insertJob(store: Store, { id, task, role, command, ports }: Omit<RunningJob, 'started'>): void {
+  const alive = JSON.stringify(runningJobs(store).map((job) => job.id));
+  store.run('DELETE FROM jobs WHERE id NOT IN (SELECT value FROM json_each(?))', alive);
+  const values = [id, task, role, store.presence.owner, maskSecrets(command), JSON.stringify(ports), Date.now()];
+  store.run('INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, 0)', ...values);
+  store.announce();
+}
+
+export function deleteJob(store: Store, id: string): void {
+  store.run('DELETE FROM jobs WHERE id = ?', id);
+  store.announce();
+}
+
+/** Its server sees this, and stops it. */
+export function askJobToStop(store: Store, id: string): void {
+  store.run('UPDATE jobs SET stopping = 1 WHERE id = ?', id);
+  store.announce();
+}
+
+export function isAskedToStop(store: StoreReader, id: string): boolean {
+  return store.get('SELECT 1 FROM jobs WHERE id = ? AND stopping', id) !== undefined;
+}

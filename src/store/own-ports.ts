@@ -1,0 +1,24 @@
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { isLocked, openLock } from './presence.ts';
+
+// The ports on which Duckgate itself listens, for any project. A lock marks each, so a crash frees it.
+
+const lockFile = (stateFolder: string, port: number) => join(stateFolder, 'ports', String(port));
+
+/** Returns the way to give it up. */
+export function claimPort(stateFolder: string, port: number): () => void {
+  const file = lockFile(stateFolder, port);
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  const lock = openLock(file, 1000);
+  lock.exec('BEGIN EXCLUSIVE');
+  return () => {
+    lock.close();
+    rmSync(file, { force: true });
+  };
+}
+
+export function isOwnPort(stateFolder: string, port: number): boolean {
+  const home = dirname(stateFolder);
+  return readdirSync(home).some((project) => isLocked(lockFile(join(home, project), port)));
+}

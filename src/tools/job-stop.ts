@@ -1,0 +1,14 @@
+import * as z from 'zod';
+import { bookkeeping } from './bookkeeping.ts';
+import { defineTool } from './define.ts';
+import { requireJob } from './shell/jobs.ts';
+import { canRun } from './shell-exec.ts';
+
+export const jobStop = defineTool({
+  name: 'job_stop',
+  offeredTo: canRun,
+  description: () => 'Ends a background job, and gives its last output. Files that it changed are judged like edits.',
+  schema: { id: z.string().min(1).max(40).describe('The job_id.') },
+  prepare: ({ id }, { session }) => bookkeeping(id, requireJob(session, id)),
+  perform: ({ plan }) => plan.stop(),
+});

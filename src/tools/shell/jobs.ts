@@ -1,0 +1,27 @@
+import { LIMITS } from '../../base/limits.ts';
+import { Problem } from '../../base/problem.ts';
+import { noSuchJob, tooManyJobs } from '../../messages/jobs.ts';
+import type { SessionReader } from '../../tasks/agent-session.ts';
+import type { Job } from './job.ts';
+
+// The jobs that one agent has started. No other agent can read or stop them.
+
+const ENDED_KEPT = 20;
+const bySession = new WeakMap<SessionReader, readonly Job[]>();
+
+export function requireRoomForJob(session: SessionReader): void {
+  const running = bySession.get(session)?.filter((job) => job.running) ?? [];
+  if (running.length >= LIMITS.jobs) throw new Problem('too_many_jobs', tooManyJobs(LIMITS.jobs));
+}
+
+export function addJob(session: SessionReader, job: Job): void {
+  const jobs = bySession.get(session) ?? [];
+  const ended = jobs.filter(({ running }) => !running).slice(-ENDED_KEPT);
+  bySession.set(session, [...ended, ...jobs.filter(({ running }) => running), job]);
+}
+
+export function requireJob(session: SessionReader, id: string): Job {
+  const job = bySession.get(session)?.find((each) => each.id === id);
+  if (!job) throw new Problem('not_found', noSuchJob(id));
+  return job;
+}

@@ -1,0 +1,52 @@
+import type { Text } from '../../base/text.ts';
+import * as say from '../../messages/running.ts';
+import type { CommandView } from '../../policy/command-view.ts';
+import type { HiddenBecause } from '../../sandbox/view.ts';
+import type { SessionReader } from '../../tasks/agent-session.ts';
+
+/** Something that holds for every command, such as what is hidden from it. */
+export interface Reminder {
+  readonly text: Text;
+  /** It may matter to a command whose line or output has one of these words. */
+  readonly cues: readonly string[];
+}
+
+/** The longest stretch of a pattern or a path's last name that has no wildcard. */
+const cueOf = (name: string) =>
+  (
+    name
+      .replace(/\/[*/]*$/, '')
+      .split('/')
+      .at(-1) ?? ''
+  )
+    .split(/[*?[\]{}]/)
+    .reduce((a, b) => (b.length > a.length ? b : a));
+
+/** What the command could not see. What is denied goes by its pattern, as its name may be a secret too. */
+export function hiddenReminders(view: CommandView, hidden: ReadonlyMap<string, HiddenBecause>): Reminder[] {
+  const because = (reason: HiddenBecause) => [...hidden].flatMap(([path, why]) => (why === reason ? path : [])).sort();
+  const groups = [
+    [because('unlisted'), view.wholeProject ? 'read_paths' : 'read_project: true'],
+    [because('ignored'), 'read_paths'],
+    [[...new Set(because('denied').flatMap((path) => view.patternsHiding(path)))], 'except_paths'],
+  ] as const;
+  const present = groups.filter(([names]) => names.length > 0);
+  const cues = [...new Set(present.flatMap(([names]) => names.map(cueOf)))].filter(Boolean);
+  return present.length > 0 ? [{ text: say.hidden(present), cues }] : [];
+}
+
+const MOST_REMEMBERED = 200;
+const MOST_CUES = 200;
+const told = new WeakMap<SessionReader, Set<string>>();
+
+/** Each is told once in a task, and again whenever `seen`, the line with its output, has one of its cues. */
+export function due(session: SessionReader, reminders: readonly Reminder[], seen: string): Text[] {
+  const known = told.get(session) ?? new Set();
+  told.set(session, known.size < MOST_REMEMBERED ? known : new Set());
+  return reminders.flatMap(({ text, cues }) => {
+    const key = `${session.taskId} ${text.en}`;
+    const isNew = !known.has(key);
+    known.add(key);
+    return isNew || cues.length > MOST_CUES || cues.some((cue) => seen.includes(cue)) ? text : [];
+  });
+}
