@@ -1,6 +1,7 @@
 import { newId, sha256 } from '../base/ids.ts';
 import { maskSecrets } from '../base/secrets.ts';
 import type { Changeset, Entry } from '../files/change.ts';
+import { innermost, type Layer, mainCommands } from '../shell/harmless.ts';
 import type { CommandLine } from '../shell/line.ts';
 import { appendLog } from '../store/log.ts';
 import { deleteRefusal, insertRefusal, latestRefusals, type Refusal, refusalsAbout } from '../store/refusals.ts';
@@ -44,12 +45,19 @@ export function fileKeys(changes: Changeset): DenialKey[] {
   });
 }
 
-/** By the programs and their words, so that a `cd` or a `| tail` does not make it a new question. */
+/** By the programs and their words, so that a `cd`, a `timeout`, a `| tail` or `|| true` does not make it a new question. */
 export function commandKeys(line: CommandLine): DenialKey[] {
-  const programs = line.commands.filter(({ kind, words }) => kind === 'program' && words.length > 0);
-  const spelled = programs.length > 0 ? programs.map(({ words }) => JSON.stringify(words)) : [line.script];
-  const effects = [...new Set(spelled.map((words) => `command ${sha256(words)}`))];
-  return effects.slice(0, 20).map((subject) => ({ subject, effects, label: line.source.slice(0, 200) }));
+  const effectOf = (spelled: string) => `command ${sha256(spelled)}`;
+  const effectsOf = (commands: readonly Layer[]) => commands.map(({ words }) => effectOf(JSON.stringify(words)));
+  const main = effectsOf(mainCommands(line).map(innermost));
+  const effects = main.length > 0 ? [...new Set(main)] : [effectOf(line.script)];
+  // What only rides along here may have been declined by itself, as `echo x > file` can be.
+  const written = line.commands.filter(
+    ({ kind, words }) => (kind === 'program' || kind === 'inert') && words.length > 0,
+  );
+  const all = [...new Set([...effects, ...effectsOf(written)])];
+  const label = line.source.slice(0, 200);
+  return all.slice(0, 20).map((subject) => ({ subject, effects: effects.includes(subject) ? effects : all, label }));
 }
 
 /** The same for equal values, whatever the order of their keys. */

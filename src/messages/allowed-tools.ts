@@ -59,6 +59,11 @@ export const LABELS = {
   run: text('Run', 'コマンドの実行'),
   git: text('git', 'git'),
   commandsRead: text('Commands may also read', 'コマンドからのみ読み取り可'),
+  domains: text('Hosts that commands may reach', 'コマンドが接続できるホスト'),
+  localPorts: text('Ports of this machine that commands may reach', 'コマンドが接続できる、このマシンのポート'),
+  publishPorts: text("A job's ports that open on this machine", 'このマシンから開けるジョブのポート'),
+  maxProcesses: text('The most processes of a command', 'コマンドのプロセス数の上限'),
+  maxMemory: text('The most memory of a command', 'コマンドのメモリの上限'),
   clientTools: text("The client's own tools", 'クライアント自身のツール'),
   noRead: text('Reading or changing', '読み取りと変更'),
   noWrite: text('Changing', '変更'),
@@ -73,6 +78,11 @@ export const readsProject = text(
   'Commands see every file that git does not ignore, unless it is forbidden below',
   'コマンドからは、git が無視しないファイルが見えます（禁止されたものは除く）',
 );
+export const readsHistory = text(
+  "Commands see git's history, without the content of files that they may not see",
+  'コマンドからは git の履歴が見えます（見えないファイルの内容は除く）',
+);
+export const mayReach = (domains: Text) => text(`may reach ${domains.en}`, `${domains.ja} に接続可`);
 export const serverTools = (server: string) => text(`Tools of ${code(server)}`, `${code(server)} のツール`);
 export const ASKED = { always: text('always asks', '毎回確認'), never: text('without asking', '確認なし') };
 export const withNetwork = text('with the network', 'ネットワークあり');
@@ -88,11 +98,16 @@ export const defaultBranches = text(
   '`main`、`master`、リモートの既定ブランチ',
 );
 
-export const alwaysForbidden = (file: string) => [
-  text(
-    'Force pushes and rewriting history. `git` is reached only through the `git` tool',
-    '強制 push と履歴の書き換え（`git` は `git` ツールからのみ使えます）',
-  ),
+export const alwaysForbidden = (file: string, gitHistory: boolean) => [
+  gitHistory
+    ? text(
+        'Force pushes and rewriting history. Commits, branches and pushes are made only through the `git` tool',
+        '強制 push と履歴の書き換え（コミット、ブランチの作成、push は `git` ツールからのみ行えます）',
+      )
+    : text(
+        'Force pushes and rewriting history. `git` is reached only through the `git` tool',
+        '強制 push と履歴の書き換え（`git` は `git` ツールからのみ使えます）',
+      ),
   text(
     `Changing ${code(file)}, \`ai/allowed-tools.md\`, \`.git\` or an agent's own settings`,
     `${code(file)}、\`ai/allowed-tools.md\`、\`.git\`、エージェント自身の設定の変更`,

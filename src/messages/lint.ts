@@ -51,13 +51,33 @@ export const anyWithoutSandbox = text(
 );
 export const needsHistory = (command: string, flag: string) =>
   text(
-    `"${command}" uses ${flag}, but commands see no git history. It would find nothing to check, and pass. Allow the full run instead.`,
-    `"${command}" は ${flag} を使いますが、コマンドからは git の履歴が見えません。対象なしで成功してしまうので、全体を実行するコマンドにしてください。`,
+    `"${command}" uses ${flag}, but commands see no git history. It would find nothing to check, and pass. Set git_history: true, or allow the full run instead.`,
+    `"${command}" は ${flag} を使いますが、コマンドからは git の履歴が見えません。対象なしで成功してしまうので、git_history: true を指定するか、全体を実行するコマンドにしてください。`,
   );
 export const gitIsATool = (command: string) =>
   text(
-    `"${command}" allows nothing: git never runs as a command. Use a git entry with allowed_operations.`,
-    `git はコマンドとしては実行できないため、"${command}" は効果がありません。git の項目の allowed_operations を使ってください。`,
+    `"${command}" allows nothing: that use of git never runs as a command. Use a git entry with allowed_operations.`,
+    `この git の操作はコマンドとしては実行できないため、"${command}" は効果がありません。git の項目の allowed_operations を使ってください。`,
+  );
+export const gitNeedsHistory = (command: string) =>
+  text(
+    `"${command}" allows nothing without git_history: true. Set that, or use a git entry with allowed_operations.`,
+    `git_history: true がないため、"${command}" は効果がありません。これを指定するか、git の項目の allowed_operations を使ってください。`,
+  );
+export const wholeNetwork = (command: string) =>
+  text(
+    `"${command}" has network: true, so it can reach any host, and every service on this machine. List what it needs under domains or local_ports instead.`,
+    `"${command}" は network: true のため、あらゆるホストと、このマシンのすべてのサービスに接続できます。代わりに、必要な接続先だけを domains か local_ports に書いてください。`,
+  );
+export const sharedDomain = (domain: string) =>
+  text(
+    `Anyone can have a host under "${domain}", so commands could send what they see to a stranger. Name the hosts that you need.`,
+    `"${domain}" の下には誰でもホストを作れるため、コマンドから見える内容を第三者に送れてしまいます。必要なホストを個別に書いてください。`,
+  );
+export const riskyPort = (port: number, service: string) =>
+  text(
+    `Port ${port} usually belongs to ${service}, through which a command could act outside the sandbox. Take it out of local_ports, unless something else listens there.`,
+    `ポート ${port} は通常 ${service} のもので、コマンドがサンドボックスの外を操作する経路になります。別の用途でなければ local_ports から外してください。`,
   );
 export const noTestEvidence = (stage: string, before: string, command: string) =>
   text(

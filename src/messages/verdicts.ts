@@ -1,4 +1,4 @@
-import { someOf, type Text, text } from '../base/text.ts';
+import { sentences, someOf, type Text, text } from '../base/text.ts';
 
 type Access = 'read' | 'write';
 const VERBS = { read: text('read', '読み取り'), write: text('changed', '変更') };
@@ -111,14 +111,52 @@ export const unlistedPort = (port: number, key: string) =>
 
 export const useGitTool = (call: string) =>
   text(
-    `git does not run as a command. Call the \`git\` tool instead: ${call}`,
-    `git はコマンドとしては実行できません。代わりに \`git\` ツールを呼んでください：${call}`,
+    `git does not run as a command for this. Call the \`git\` tool instead: ${call}`,
+    `この git の操作はコマンドとしては実行できません。代わりに \`git\` ツールを呼んでください：${call}`,
   );
 
 export const noGitCall = text(
-  'git does not run as a command, and there is no `git` tool call that this role may make for it. Ask the person to run it.',
-  'git はコマンドとしては実行できず、このロールが代わりに使える `git` ツールの操作もありません。ユーザーに実行をお願いしてください。',
+  'git does not run as a command for this, and there is no `git` tool call that this role may make for it. Ask the person to run it.',
+  'この git の操作はコマンドとしては実行できず、このロールが代わりに使える `git` ツールの操作もありません。ユーザーに実行をお願いしてください。',
 );
+
+export const gitNeedsHistory = text(
+  'This needs `git_history: true` in the shell_exec entry, a rule and a sandbox.',
+  'これを実行するには、shell_exec の `git_history: true` と、許可するルール、サンドボックスが必要です。',
+);
+
+export const gitNeedsSandbox = text(
+  '`git_history` works only with a sandbox, and none is in use.',
+  '`git_history` はサンドボックスがあるときだけ有効ですが、今は使われていません。',
+);
+
+export const WITHHELD = {
+  unknown: text('what the line runs cannot be known beforehand', '実行される内容を事前に確定できない'),
+  notAlone: text('the line holds more than that command', 'そのコマンド以外のものが同じ行にある'),
+  wrapped: text('another program starts that command', '別のプログラムを経由して起動している'),
+  elsewhere: text('it does not start at the project root', 'プロジェクトのルート以外で実行している'),
+  unlisted: (name: string) =>
+    text(`it sets ${name}, which \`env\` does not list`, `\`env\` にない ${name} を設定している`),
+  choosesCode: (name: string) =>
+    text(`it sets ${name}, which can change what code runs`, `実行されるコードを変えられる ${name} を設定している`),
+};
+
+export function extrasWithheld(rule: string, keys: readonly string[], cause: Text, command: string | undefined): Text {
+  const names = keys.map((key) => `\`${key}\``);
+  const what = command
+    ? text(`\`${command}\``, `\`${command}\` `)
+    : text('one command, in plain words,', '変数などを使わない 1 つのコマンド');
+  return sentences(
+    text(
+      `This line does not get the ${names.join(', ')} of the rule "${rule}", because ${cause.en}.`,
+      `${cause.ja}ため、ルール "${rule}" の ${names.join('、')} はこの行には適用されません。`,
+    ),
+    text(
+      `For that, run ${what.en} by itself at the project root. Variables that \`env\` lists may come before it, and \`2>&1\` or filters such as \`| tail\` after it.`,
+      `適用するには、${what.ja}をプロジェクトのルートで単独で実行してください。前に \`env\` にある変数、後ろに \`2>&1\` や \`| tail\` などのフィルターを付けるのは構いません。`,
+    ),
+  );
+}
 
 export const anyCommandNeedsSandbox = text(
   'allowed_commands: ["*"] works only with a sandbox, and none is in use. List the command itself, or use a sandbox.',

@@ -161,6 +161,10 @@ export const anyBashStartsWorking = text(
   'The rule "*", which needs a sandbox, starts to allow any command.',
   'サンドボックスが必要なルール "*" が有効になり、任意のコマンドを実行できるようになります。',
 );
+export const gitStartsWorking = text(
+  '`git_history`, which needs a sandbox, starts to let the git commands that a rule allows run.',
+  'サンドボックスが必要な `git_history` が有効になり、ルールで許可された git コマンドを実行できるようになります。',
+);
 
 export const handoffRequired = text(
   'Agents act only on a task that was handed to them.',

@@ -4,7 +4,7 @@ import { CommandView } from './command-view.ts';
 import { coversDomain } from './domains.ts';
 import type { EffectivePolicy } from './effective.ts';
 import type { AuthContext, CommandEffect } from './effects.ts';
-import { rulesWithExtras } from './judge-command.ts';
+import { rulesWithExtras, soleCommand, withheldExtras } from './extras.ts';
 import type { Permissions } from './permissions.ts';
 
 /** What lies outside the sandbox and is within reach all the same. */
@@ -32,6 +32,10 @@ export interface CommandTerms extends NetworkReach {
   readonly maxMemory?: number;
   /** Why the line does not get the extras of a rule that names one of its commands, and how to write it so that it does. */
   readonly withheld: readonly Text[];
+  /** The words of the line's one command, if its rule's extras hold. Its writes and connections are judged with them. */
+  readonly byCommand?: readonly string[];
+  /** Where a rule's extras hold, this runs in place of the line's usual script. */
+  readonly script?: string;
 }
 
 function commonDomains(policy: EffectivePolicy, listed: (version: Permissions) => readonly string[]): string[] {
@@ -58,10 +62,12 @@ export function commandTerms(auth: AuthContext, effect: CommandEffect): CommandT
   const { policy } = auth;
   const extras = (version: Permissions) => rulesWithExtras(version, effect);
   const { accepted } = policy;
+  const { soleScript } = effect.line;
+  const fresh = extras(accepted).length > 0;
   return {
     view: new CommandView(auth, effect),
     network: policy.allAllow((version) => extras(version).some(({ network }) => network)),
-    fresh: extras(accepted).length > 0,
+    fresh,
     // For the question. An edit can only make these two cover less, and `view` has the last word.
     writePaths: extras(accepted).flatMap((rule) => rule.writePaths),
     outputPaths: [accepted.sandbox, ...extras(accepted)].flatMap(({ outputPaths }) => outputPaths),
@@ -75,6 +81,9 @@ export function commandTerms(auth: AuthContext, effect: CommandEffect): CommandT
     ),
     maxProcesses: limitOf(policy, 'maxProcesses', DEFAULT_PROCESSES),
     maxMemory: limitOf(policy, 'maxMemory', DEFAULT_MEMORY_BYTES),
-    withheld: [],
+    // With no sandbox there is nothing to withhold.
+    withheld: effect.confinement.state === 'confined' ? withheldExtras(policy, effect) : [],
+    byCommand: soleCommand(policy, effect),
+    ...(fresh && soleScript && { script: soleScript }),
   };
 }

@@ -1,5 +1,5 @@
 import { type AuthContext, type CommandEffect, isDenial } from './effects.ts';
-import { rulesWithExtras, soleCommand } from './judge-command.ts';
+import { rulesWithExtras, soleCommand } from './extras.ts';
 import { judgeOutput } from './judge-paths.ts';
 import { patternSet } from './patterns.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
@@ -58,7 +58,7 @@ export class CommandView {
 
   constructor(auth: AuthContext, effect: CommandEffect) {
     this.#auth = auth;
-    this.#words = soleCommand(effect);
+    this.#words = soleCommand(auth.policy, effect);
     this.#versions = auth.policy.versions.map((version) => compile(version, rulesWithExtras(version, effect)));
     this.key = [...new Set(this.#versions.map(({ patterns }) => JSON.stringify(patterns)))].join();
     this.wholeProject = auth.policy.allAllow(({ sandbox }) => sandbox.readProject);

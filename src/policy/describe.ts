@@ -1,5 +1,6 @@
 import { bullet, lines, listOf, sentences, type Text, verbatim } from '../base/text.ts';
 import * as say from '../messages/allowed-tools.ts';
+import { memory } from '../messages/widening.ts';
 import { allowedGitOperations } from './judge-services.ts';
 import type { Policy } from './parse.ts';
 import { type Ask, type CommandRule, type Permissions, permissionsOf, stageIndex } from './permissions.ts';
@@ -18,8 +19,9 @@ interface Ability {
   readonly notes: readonly Text[];
 }
 
-function commandAbility({ source, pattern, ask, network, writePaths }: CommandRule): Ability {
+function commandAbility({ source, pattern, ask, network, domains, writePaths }: CommandRule): Ability {
   const notes = [...asked(ask), ...(network ? [say.withNetwork] : [])];
+  if (domains.length > 0) notes.push(say.mayReach(say.codes(domains)));
   if (writePaths.length > 0) notes.push(say.mayChange(say.codes(writePaths)));
   return { label: say.LABELS.run, value: pattern.any ? say.anyCommand : say.codes([source]), notes };
 }
@@ -42,6 +44,12 @@ function abilitiesOf(permissions: Permissions): Ability[] {
     ...permissions.commands.map(commandAbility),
     ...(sandbox.readProject ? [{ label: say.readsProject, notes: [] }] : []),
     ...each(say.LABELS.commandsRead, [...sandbox.readPaths, ...sandbox.exceptPaths, ...sandbox.toolchainPaths]),
+    ...(sandbox.gitHistory ? [{ label: say.readsHistory, notes: [] }] : []),
+    ...each(say.LABELS.domains, sandbox.domains),
+    ...each(say.LABELS.localPorts, sandbox.localPorts.map(String)),
+    ...each(say.LABELS.publishPorts, sandbox.publishPorts.map(String)),
+    ...each(say.LABELS.maxProcesses, sandbox.maxProcesses ? [String(sandbox.maxProcesses)] : []),
+    ...each(say.LABELS.maxMemory, sandbox.maxMemory ? [memory(sandbox.maxMemory).en] : []),
     ...permissions.entries('git').flatMap(({ allowed_operations, ask }) => {
       const allowed = allowed_operations?.filter((operation) => operations.includes(operation));
       return each(say.LABELS.git, allowed, asked(ask));
@@ -104,7 +112,7 @@ export function describeForbidden(permissions: Permissions): Text[] {
       git.flatMap((entry) => entry.deny_operations ?? []),
     ),
     ...branches,
-    ...say.alwaysForbidden(policy.file),
+    ...say.alwaysForbidden(policy.file, permissions.sandbox.gitHistory),
   ];
 }
 

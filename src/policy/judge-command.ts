@@ -1,6 +1,7 @@
 import { sentences } from '../base/text.ts';
 import * as say from '../messages/verdicts.ts';
-import { completeGitToolCall, isGitCommand } from '../shell/git-advice.ts';
+import { completeGitToolCall, isGitCommand, isLocalGitCommand } from '../shell/git-advice.ts';
+import { innermost, type Layer, layersOf, mainCommands } from '../shell/harmless.ts';
 import type { SimpleCommand } from '../shell/line.ts';
 import { matchesPattern, quoteWords } from '../shell/rules.ts';
 import {
@@ -11,11 +12,10 @@ import {
   type Finding,
   isDenial,
 } from './effects.ts';
-import { judgeRead, judgeWrite, pathDenial, rulesOf } from './judge-paths.ts';
+import { rulesWithExtras, settableVariables } from './extras.ts';
+import { judgeRead, judgeWrite, pathDenial } from './judge-paths.ts';
 import { allowedGitOperations } from './judge-services.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
-
-export const HARMLESS_VARIABLES = ['CI', 'NO_COLOR', 'FORCE_COLOR', 'NODE_ENV'];
 
 const FILE_TOOLS: readonly [tool: string, entry: 'fs_read' | 'fs_write', programs: readonly string[]][] = [
   ['fs_read', 'fs_read', ['cat', 'head', 'tail']],
@@ -27,42 +27,49 @@ const FILE_TOOLS: readonly [tool: string, entry: 'fs_read' | 'fs_write', program
 
 const allowance = ({ rule, ask }: CommandRule): Allowance => ({ risk: 'high', rule, ask });
 
-/** The words of a line that is one command at the root: only there do a rule's own extras apply. */
-export function soleCommand({ line, cwd }: Pick<CommandEffect, 'line' | 'cwd'>): readonly string[] | undefined {
-  return line.single && !line.unknown && cwd.real === '' ? line.commands[0]?.words : undefined;
-}
-
-/** The rules whose own `network`, `domains`, `write_paths` or `output_paths` apply to this line. */
-export function rulesWithExtras(permissions: Permissions, effect: Pick<CommandEffect, 'line' | 'cwd'>): CommandRule[] {
-  return rulesOf(permissions, soleCommand(effect)).filter(({ hasExtras }) => hasExtras);
-}
-
 export const allowsAnyBash = (permissions: Permissions, { confinement }: CommandEffect) =>
   confinement.state === 'confined' && permissions.anyBash.length > 0;
 
-function forbidden(
-  permissions: Permissions,
-  { words }: SimpleCommand,
-  line: CommandEffect['line'],
-): Denial | undefined {
-  if (isGitCommand(words)) {
-    const call = completeGitToolCall(
-      words,
-      line.commands.map((command) => command.words),
-    );
-    const works = call && allowedGitOperations(permissions).some((operation) => operation === call.operation);
-    return { code: 'use_git_tool', reason: works ? say.useGitTool(JSON.stringify(call)) : say.noGitCall };
-  }
+/** Git runs only in the sandbox's private repository, where whatever is meant to last would be lost. */
+function gitDenial(permissions: Permissions, words: readonly string[], effect: CommandEffect): Denial | undefined {
+  const { gitHistory } = permissions.sandbox;
+  const isLocal = isLocalGitCommand(words);
+  if (isLocal && gitHistory && effect.confinement.state === 'confined') return undefined;
+  const call = completeGitToolCall(
+    words,
+    effect.line.commands.map((command) => command.words),
+  );
+  const works = call && allowedGitOperations(permissions).some((operation) => operation === call.operation);
+  const advice = works ? say.useGitTool(JSON.stringify(call)) : say.noGitCall;
+  const hint = isLocal && (gitHistory ? say.gitNeedsSandbox : say.gitNeedsHistory);
+  return { code: 'use_git_tool', reason: sentences(hint, advice) };
+}
+
+function forbidden(permissions: Permissions, { words }: SimpleCommand, effect: CommandEffect): Denial | undefined {
+  const git = isGitCommand(words) && gitDenial(permissions, words, effect);
+  if (git) return git;
   const hit = permissions.denialOf(words);
   if (!hit) return undefined;
   const reason = say.deniedCommand(quoteWords(words), hit.source, permissions.commandSources);
   return { code: 'denied_command', reason, rule: hit.rule };
 }
 
-/** The commands that need a rule. `cd` and filters ride along with those, but make no line by themselves. */
 function needingRules({ line }: CommandEffect): readonly SimpleCommand[] {
-  const programs = line.commands.filter(({ kind, words }) => kind === 'program' && words.length > 0);
-  return programs.length > 0 ? programs : line.commands;
+  const main = mainCommands(line);
+  return main.length > 0 ? main : line.commands;
+}
+
+/** The outermost layer that a rule names, or else the command inside all the wrappers. */
+function judgedLayer(permissions: Permissions, command: SimpleCommand): Layer {
+  return layersOf(command).find(({ words }) => permissions.rulesNaming(words).length > 0) ?? innermost(command);
+}
+
+/** The redirections that reach the person's files. In the sandbox, `/tmp` is not the machine's. */
+function realRedirections({ line, redirections, confinement }: CommandEffect) {
+  const isScratch = (index: number) => /^\/tmp\/\w[^/]*$/.test(line.redirections[index]?.path ?? '');
+  return redirections.filter(
+    ({ place }, index) => !(confinement.state === 'confined' && place.real === null && isScratch(index)),
+  );
 }
 
 /** Agents reach for `cat` and `grep` out of habit. */
@@ -76,8 +83,9 @@ function judgeListed(auth: AuthContext, permissions: Permissions, effect: Comman
   const rule = permissions.entries('shell_exec')[0]?.rule;
   if (effect.line.unknown) return [{ code: 'command_unknowable', reason: effect.line.unknown, rule }];
 
-  const settable = [...HARMLESS_VARIABLES, ...permissions.sandbox.env];
-  const variable = effect.line.commands
+  const commands = needingRules(effect).map((command) => judgedLayer(permissions, command));
+  const settable = settableVariables(permissions);
+  const variable = [...effect.line.commands, ...commands]
     .flatMap(({ assignments }) => assignments)
     .find((name) => !settable.includes(name));
   if (variable) return [{ code: 'not_allowed', reason: say.unlistedVariable(variable, settable), rule }];
@@ -85,7 +93,6 @@ function judgeListed(auth: AuthContext, permissions: Permissions, effect: Comman
   const outside = effect.folders.find(({ real }) => real === null);
   if (outside) return [{ code: 'outside_project', reason: say.outsideProject(outside.label) }];
 
-  const commands = needingRules(effect);
   if (commands.length === 0) return [{ code: 'not_allowed', reason: say.nothingMatches, rule }];
   return [
     ...commands.flatMap(({ words }): Finding[] => {
@@ -94,7 +101,11 @@ function judgeListed(auth: AuthContext, permissions: Permissions, effect: Comman
       const unlisted = say.unlistedCommand(quoteWords(words), permissions.commandSources);
       return [{ code: 'not_allowed', reason: sentences(unlisted, fileToolFor(permissions, words)), rule }];
     }),
-    ...effect.redirections.flatMap(({ access, place }) =>
+    // `echo` needs no rule here, but one that names it still says how to ask.
+    ...effect.line.commands
+      .flatMap(({ kind, words }) => (kind === 'inert' ? permissions.rulesNaming(words) : []))
+      .map(allowance),
+    ...realRedirections(effect).flatMap(({ access, place }) =>
       access === 'read' ? judgeRead(auth, permissions, place) : judgeWrite(auth, permissions, place),
     ),
   ];
@@ -112,7 +123,8 @@ function judgeAnyBash(auth: AuthContext, permissions: Permissions, effect: Comma
 function outsideTasks(auth: AuthContext, effect: CommandEffect): Denial[] {
   return auth.tasks.flatMap(({ id, commands, commandPatterns }) => {
     if (!commands || commands.some(({ any }) => any)) return [];
-    const listed = ({ words }: SimpleCommand) => commands.some((pattern) => matchesPattern(pattern, words));
+    const listed = (command: SimpleCommand) =>
+      layersOf(command).some(({ words }) => commands.some((pattern) => matchesPattern(pattern, words)));
     if (!effect.line.unknown && needingRules(effect).every(listed)) return [];
     return [{ code: 'outside_task', reason: say.outsideTask(`\`${effect.line.source}\``, id, commandPatterns ?? []) }];
   });
@@ -133,7 +145,7 @@ function judgeConfinement(permissions: Permissions, { confinement }: CommandEffe
 
 export function judgeCommand(auth: AuthContext, permissions: Permissions, effect: CommandEffect): Finding[] {
   if (effect.cwd.real === null) return [{ code: 'outside_project', reason: say.outsideProject(effect.cwd.label) }];
-  const stopped = effect.line.commands.flatMap((command) => forbidden(permissions, command, effect.line) ?? []);
+  const stopped = effect.line.commands.flatMap((command) => forbidden(permissions, command, effect) ?? []);
   if (stopped.length > 0) return stopped;
 
   const findings = (allowsAnyBash(permissions, effect) ? judgeAnyBash : judgeListed)(auth, permissions, effect);

@@ -5,8 +5,11 @@ export interface SimpleCommand {
   readonly words: readonly string[];
   /** The names of the variables set in front of it. A bare `A=b` is a command with no words. */
   readonly assignments: readonly string[];
-  /** `cd` moves the shell. A `filter` only reads its standard input. Neither needs a rule. */
-  readonly kind: 'program' | 'cd' | 'filter';
+  /**
+   * `cd` moves the shell. A `filter` only reads its standard input. An `inert` one, such as `true` or `echo`, touches
+   * nothing. Beside a `program`, none of these needs a rule.
+   */
+  readonly kind: 'program' | 'cd' | 'filter' | 'inert';
 }
 
 export interface Redirection {
@@ -30,4 +33,8 @@ export interface CommandLine {
   readonly unknown?: Text;
   /** Exactly one simple command, with no operator, redirection, assignment or `&`. */
   readonly single: boolean;
+  /** Set if the line is one command with only assignments and filters around it: what runs if its rule has extras. */
+  readonly soleScript?: string;
+  /** It starts something with `&`, and no `wait` follows. */
+  readonly leavesBackground: boolean;
 }

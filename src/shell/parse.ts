@@ -2,6 +2,7 @@ import type { Command, ParsedScript } from 'unbash';
 import { LOST, START } from './folders.ts';
 import type { CommandLine, SimpleCommand } from './line.ts';
 import { LineReader } from './reader.ts';
+import { soleScript } from './sole.ts';
 import { parseScript, parseTolerantly, refuseLongerThan, withinStack } from './syntax.ts';
 
 /** Quoting can make a script longer than its source, and Linux passes at most 128 KB as one argument. */
@@ -13,15 +14,21 @@ export function onlyCommand({ commands: [first, second] }: ParsedScript): Comman
   return first.command.redirects.length === 0 ? first.command : undefined;
 }
 
+function asArgument(script: string): string {
+  // A leading dash would make `bash -c` read the script as an option.
+  const argument = script.replace(/^[-+]/, ' $&');
+  refuseLongerThan(MAX_SCRIPT_BYTES, argument);
+  return argument;
+}
+
 /** What a bash line would do, as far as its text can tell. Throws `command_syntax` or `too_large`. */
 export function parseCommandLine(source: string): CommandLine {
   const tree = parseScript(source);
   const reader = new LineReader(source, 'refuse');
   const rebuilt = withinStack(() => reader.list(tree.commands, START).script);
   const { commands, unknown } = reader;
-  // A leading dash would make `bash -c` read the script as an option.
-  const script = (unknown ? source : rebuilt).replace(/^[-+]/, ' $&');
-  refuseLongerThan(MAX_SCRIPT_BYTES, script);
+  const script = asArgument(unknown ? source : rebuilt);
+  const sole = unknown ? undefined : soleScript(tree, source);
   return {
     source,
     script,
@@ -30,6 +37,8 @@ export function parseCommandLine(source: string): CommandLine {
     folders: [...reader.folders],
     ...(unknown && { unknown }),
     single: commands.length === 1 && onlyCommand(tree)?.prefix.length === 0,
+    ...(sole && { soleScript: asArgument(sole) }),
+    leavesBackground: reader.leavesBackground,
   };
 }
 

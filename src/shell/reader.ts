@@ -14,6 +14,7 @@ import { type UnknownCause, unknownBecause } from '../messages/shell.ts';
 import { cdTarget, changesShell } from './builtins.ts';
 import { isFilter } from './filters.ts';
 import { either, type Folders, LOST, pathsFrom, tooMany } from './folders.ts';
+import { isInert } from './harmless.ts';
 import type { Redirection, SimpleCommand } from './line.ts';
 import { quoteWord, quoteWords } from './quote.ts';
 import { readRedirection } from './redirections.ts';
@@ -34,6 +35,7 @@ interface ReadPart {
 
 const staying = (script: string, folders: Folders): ReadPart => ({ script, succeeded: folders, failed: folders });
 const spaced = (...pieces: string[]) => pieces.filter(Boolean).join(' ');
+const kindOf = (words: readonly string[]) => (isFilter(words) ? 'filter' : isInert(words) ? 'inert' : 'program');
 
 /** Walks one syntax tree: lists what it would do, and rebuilds it from just what was listed. */
 export class LineReader {
@@ -41,6 +43,7 @@ export class LineReader {
   readonly redirections = new Map<string, Redirection>();
   readonly folders = new Set<string>();
   unknown: Text | undefined;
+  leavesBackground = false;
   private depth = 0;
   private nestedCharacters = 0;
 
@@ -55,6 +58,7 @@ export class LineReader {
       const before = either(last.succeeded, last.failed);
       const step = this.step(statement.command, before);
       last = statement.background ? staying('', before) : step;
+      this.leavesBackground ||= Boolean(statement.background);
       if (statement.background) return `${step.script} &`;
       return index < statements.length - 1 ? `${step.script};` : step.script;
     });
@@ -146,7 +150,8 @@ export class LineReader {
       return { script: spaced('cd -P', quoteWord(path), redirects), succeeded: entered, failed: from };
     }
 
-    this.commands.push({ words, assignments, kind: plain && isFilter(words) ? 'filter' : 'program' });
+    this.commands.push({ words, assignments, kind: plain ? kindOf(words) : 'program' });
+    if (words[0] === 'wait') this.leavesBackground = false;
     if (changesShell(words)) return staying('', this.giveUp('builtin', node));
     return staying(spaced(prefix, quoteWords(words), redirects), from);
   }
@@ -217,6 +222,7 @@ export class LineReader {
     this.deeper(() =>
       forEachChild(node, (child) => (child.type === 'Command' ? this.step(child, LOST) : this.search(child))),
     );
+    if (node.type === 'Statement' && node.background) this.leavesBackground = true;
     this.source = outerSource;
   }
 

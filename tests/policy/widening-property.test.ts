@@ -5,7 +5,6 @@ import { commandTerms } from '../../src/policy/command-terms.ts';
 import { decide } from '../../src/policy/decide.ts';
 import { matchDomain } from '../../src/policy/domains.ts';
 import { EffectivePolicy } from '../../src/policy/effective.ts';
-import { soleCommand } from '../../src/policy/judge-command.ts';
 import { GIT_OPERATIONS, MODES } from '../../src/policy/names.ts';
 import { parsePolicy } from '../../src/policy/parse.ts';
 import { permissionsOf, roleNames } from '../../src/policy/permissions.ts';
@@ -249,7 +248,7 @@ function observeRole(auth, note) {
     const effect = commandEffect(line, isOff ? 'off' : 'confined');
     if (!judge(source, effect)) continue;
     note(`${source}: unconfined`, isOff);
-    const { view, network, toolchainPaths, variables, timeout, ...terms } = commandTerms(auth, effect);
+    const { view, network, toolchainPaths, variables, timeout, byCommand, ...terms } = commandTerms(auth, effect);
     note(`${source}: history`, terms.gitHistory);
     note(`${source}: processes`, terms.maxProcesses ?? DEFAULT_PROCESSES);
     note(`${source}: memory`, terms.maxMemory ?? DEFAULT_MEMORY_BYTES);
@@ -262,7 +261,6 @@ function observeRole(auth, note) {
     note(`${source}: timeout`, timeout);
     note(`${source}: whole project`, view.wholeProject);
     for (const item of [...toolchainPaths, ...variables]) note(`${source}: ${item}`, true);
-    const byCommand = soleCommand(effect);
     for (const path of FILES) {
       const isOpen = !view.denied(path, false);
       note(`${source}: not kept from ${path}`, isOpen);

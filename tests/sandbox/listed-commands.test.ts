@@ -30,6 +30,21 @@ describe.skipIf(noSandbox())('listed commands', () => {
     expect(gate.read('src/notes.txt')).toBe('hi\n');
   });
 
+  test('a wrapper, `|| true` and a file in /tmp need no rule', async () => {
+    const gate = await start();
+    const reply = await gate.run('timeout 60 ls > /tmp/listing || true; grep src < /tmp/listing');
+    expect(reply).toMatchObject({ exit_code: 0, text: expect.stringMatching(/^src$/m) });
+  });
+
+  test("a filter keeps a rule's write_paths, and hides no failed install", async () => {
+    const shell = { allowed_commands: [{ command: 'bash job.sh *', write_paths: ['manifest'] }] };
+    const gate = await start({}, { manifest: 'old\n', 'job.sh': 'seq 99999; echo $1 > manifest; exit $1' }, shell);
+    expect((await gate.run('bash job.sh 3 2>&1 | tail -1')).exit_code).toBe(3);
+    expect(gate.read('manifest')).toBe('old\n');
+    expect((await gate.run('CI=1 bash job.sh 0 | head -1')).exit_code).toBe(0);
+    expect(gate.read('manifest')).toBe('0\n');
+  });
+
   test("a tool's scratch file is refused with advice that works", async () => {
     const gate = await start({}, { 'job.sh': 'mkdir .scratch && echo > .scratch/a && echo b > src/a.txt' });
     expect(await gate.run('bash job.sh')).toMatchObject({

@@ -31,6 +31,20 @@ describe('known lines', () => {
     ]);
   });
 
+  test('a line leaves something in the background if no wait follows its last &', () => {
+    const leaving = ['a &', 'a & b', '(a &); b', 'wait; a &', 'for i in 1 2; do a & done', 'echo $(a &)'];
+    const others = [
+      'a',
+      'a && b',
+      'a &> c',
+      'echo "&"',
+      'a & b & wait',
+      'for i in 1 2; do a & done; wait',
+      'a & wait $!',
+    ];
+    expect([...leaving, ...others].filter((source) => parseCommandLine(source).leavesBackground)).toEqual(leaving);
+  });
+
   test('only one plain command is single', () => {
     const others = ['a &', 'a; b', 'a | b', '! a', '(a)', 'A=1 a', 'a 2>&1', 'a > b', 'time a', 'a $(b)'];
     expect(['a b', 'a;', ...others].filter((source) => parseCommandLine(source).single)).toEqual(['a b', 'a;']);

@@ -1,5 +1,5 @@
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { chmodSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -151,6 +151,20 @@ describe.skipIf(missing('bash'))('against real bash', () => {
     expect(fromSource.filter((path) => path.includes('/')).length).toBeGreaterThan(30);
     expect(fromSource.filter((path) => !listed.has(path))).toEqual([]);
     expect(fromScript).toEqual(fromSource);
+  });
+
+  test.each([
+    [`sh -c 'echo a; echo b; exit 3' 2>&1 | tail -1`, 3, 'b\n'],
+    [`sh -c 'echo a >&2' |& tail -1 | tr a b`, 0, 'b\n'],
+    ['seq 200000 | head -1', 0, '1\n'],
+    [`sh -c 'seq 200000; exit 4' | head -1`, 4, '1\n'],
+    ['seq 3 | grep x', 1, ''],
+  ])("with extras, %s uses the system's filters and exits with %i", (source, status, stdout) => {
+    const folder = scratch({ tail: '#!/bin/sh\necho planted' });
+    chmodSync(join(folder, 'tail'), 0o755);
+    const options = { env: { PATH: `${folder}:${process.env.PATH}` }, encoding: 'utf8' };
+    const ran = spawnSync(findProgram('bash'), ['--norc', '-c', parseCommandLine(source).soleScript], options);
+    expect(ran).toMatchObject({ status, stdout });
   });
 
   test('cd follows symlinks as the kernel does, and ignores CDPATH', () => {

@@ -1,5 +1,5 @@
 import * as say from '../../messages/lint.ts';
-import { isGitCommand } from '../../shell/git-advice.ts';
+import { isGitCommand, isLocalGitCommand } from '../../shell/git-advice.ts';
 import { programName, wordSet } from '../../shell/options.ts';
 import { type CommandPattern, matchesDenied, matchesPattern, parseCommandPattern } from '../../shell/rules.ts';
 import { permissionsOf } from '../permissions.ts';
@@ -35,13 +35,16 @@ export const openEndedCommands: LintRule = function* ({ policy, everyone }) {
       yield { code: 'open_network', line, text: say.anyWithNetwork(source) };
     else if (runsAnything(pattern)) yield { code: 'open_ended_command', line, text: say.runsAnything(source) };
     else if (removesAnything) yield { code: 'open_ended_command', line, text: say.removesAnything(source) };
+    else if (network) yield { code: 'whole_network', line, text: say.wholeNetwork(source) };
   }
 };
 
-/** The sandbox has an empty `.git`, so "test what changed" finds nothing, and passes. */
+/** Without `git_history` the sandbox has one commit, so "test what changed" finds nothing, and passes. */
 export const commandsNeedingHistory: LintRule = function* ({ policy, everyone, scripts }) {
   if (policy.data.sandbox === 'off') return;
-  for (const { source, pattern, rule } of everyone.flatMap(({ commands }) => commands)) {
+  for (const { source, pattern, rule } of everyone.flatMap(({ commands, sandbox }) =>
+    sandbox.gitHistory ? [] : commands,
+  )) {
     const [program = '', second = '', third = ''] = pattern.words;
     const script = /^(npm|pnpm|yarn|bun)$/.test(program) ? scripts.get(second === 'run' ? third : second) : undefined;
     const flag = NEEDS_HISTORY.exec(`${pattern.words.join(' ')} ${script ?? ''}`)?.[1];
@@ -49,13 +52,20 @@ export const commandsNeedingHistory: LintRule = function* ({ policy, everyone, s
   }
 };
 
+function gitConcern(source: string, { words, more }: CommandPattern, gitHistory: boolean) {
+  if (!isGitCommand(words)) return undefined;
+  // Further words can make a local command of `git *`, `git checkout *` or `git config *`.
+  const endings = more ? [[], ['status'], ['--', 'file'], ['--list']] : [[]];
+  if (!endings.some((ending) => isLocalGitCommand([...words, ...ending]))) return say.gitIsATool(source);
+  return gitHistory ? undefined : say.gitNeedsHistory(source);
+}
+
 export const commandsThatNeverRun: LintRule = function* ({ everyone }) {
-  for (const { commands, deniedCommands } of everyone) {
+  for (const { commands, deniedCommands, sandbox } of everyone) {
     for (const { source, pattern, rule } of commands.filter(({ pattern }) => !pattern.any)) {
       const hit = deniedCommands.find(({ denied }) => matchesDenied(denied, pattern.words));
-      const text = isGitCommand(pattern.words)
-        ? say.gitIsATool(source)
-        : hit && say.takenBack(source, hit.source, hit.rule.line);
+      const text =
+        gitConcern(source, pattern, sandbox.gitHistory) ?? (hit && say.takenBack(source, hit.source, hit.rule.line));
       if (text) yield { code: 'allows_nothing', line: rule.line, text };
     }
   }

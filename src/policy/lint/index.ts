@@ -3,6 +3,7 @@ import { permissionsOf, roleNames } from '../permissions.ts';
 import { atStage } from '../stages.ts';
 import { commandsNeedingHistory, commandsThatNeverRun, openEndedCommands, unreachableStages } from './commands.ts';
 import { deniedOperations, emptyEntries, plannersWithTools, sandboxOff, shadowedNever } from './entries.ts';
+import { riskyReach } from './network.ts';
 import { absolutePatterns, anchoredDenials, deniedAllowances, readableSecrets } from './paths.ts';
 import { writablePrograms } from './programs.ts';
 import type { Concern, LintRule, ProjectFacts } from './rule.ts';
@@ -11,6 +12,7 @@ const RULES: readonly LintRule[] = [
   ...[anchoredDenials, absolutePatterns, readableSecrets, deniedAllowances],
   ...[openEndedCommands, commandsNeedingHistory, commandsThatNeverRun, unreachableStages],
   ...[shadowedNever, emptyEntries, deniedOperations, plannersWithTools, sandboxOff],
+  riskyReach,
   writablePrograms,
 ];
 

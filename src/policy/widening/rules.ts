@@ -1,4 +1,5 @@
 import * as say from '../../messages/widening.ts';
+import { mayNeedNoRule } from '../../shell/harmless.ts';
 import { allowedGitOperations, gitRisk } from '../judge-services.ts';
 import type { CommandRule, PathRules, Permissions } from '../permissions.ts';
 import { allowances } from './allowances.ts';
@@ -115,8 +116,28 @@ export const allowedCommands: Compare<Permissions> = (before, after, key) => {
     now.ask !== old.ask && (now.ask === 'never' || old.ask === 'always');
   const filtersMayPass =
     losesAnyBash && after.commands.some((now) => before.commands.some((old) => asksLess(now, old)));
-  return [...listedCommands(before, after, key), ...(filtersMayPass ? [possiblyWidens(key)] : [])];
+  // So is a rule that names `echo` or `timeout`. Once it goes, the rule of the command beside it speaks alone.
+  const ridersMayPass = before.commands.some(
+    (old) =>
+      mayNeedNoRule(old.pattern.words[0]) &&
+      rulesCovering(after, old).length === 0 &&
+      after.commands.some((now) => old.hasExtras || asksLess(now, old)),
+  );
+  // With no sandbox, `*` still has its say about a named command, but only if it has extras.
+  const insists = ({ anyBash }: Permissions) => anyBash.some(({ ask, hasExtras }) => ask === 'always' && hasExtras);
+  const namedMayPass = insists(before) && !insists(after) && after.commands.length > after.anyBash.length;
+  const mayPass = filtersMayPass || ridersMayPass || namedMayPass;
+  return [...listedCommands(before, after, key), ...(mayPass ? [possiblyWidens(key)] : [])];
 };
+
+/** Under `*`, a line that sets a variable which `env` no longer lists loses its rule's extras, so a grant can cover it. */
+export function withExtrasLost(compare: Compare<Permissions>): Compare<Permissions> {
+  return (before, after, key) => {
+    const matters = after.anyBash.length > 0 && before.commands.some(({ hasExtras }) => hasExtras);
+    const lost = matters ? before.sandbox.env.filter((name) => !after.sandbox.env.includes(name)) : [];
+    return [...compare(before, after, key), ...lost.map((name) => possiblyWidens(`${key} ${name}`))];
+  };
+}
 
 export const deniedCommands: Compare<Permissions> = (before, after, key) => {
   const isStillDenied = DENIED_COMMANDS.within(after.deniedCommands.map(({ denied }) => denied));

@@ -21,8 +21,13 @@ export const sandbox: Compare<Policy> = (before, after) => {
   const [from, to] = [before.data.sandbox, after.data.sandbox];
   if (from === to) return [];
   const change = { widens: SANDBOX_LAXNESS[to] > SANDBOX_LAXNESS[from], text: say.sandboxChanges(from, to) };
-  const hasAnyBash = roleNames(after.data).some((role) => permissionsOf(after, role).anyBash.length > 0);
-  return from === 'off' && hasAnyBash ? [change, widens(say.anyBashStartsWorking)] : [change];
+  if (from !== 'off') return [change];
+  const roles = roleNames(after.data).map((role) => permissionsOf(after, role));
+  return [
+    change,
+    ...(roles.some(({ anyBash }) => anyBash.length > 0) ? [widens(say.anyBashStartsWorking)] : []),
+    ...(roles.some(({ sandbox }) => sandbox.gitHistory) ? [widens(say.gitStartsWorking)] : []),
+  ];
 };
 
 export const handoff: Compare<Policy> = ({ data: { require_handoff: from } }, { data: { require_handoff: to } }) => {

@@ -9,7 +9,6 @@ import type { PerformContext } from '../../gate/tool.ts';
 import * as say from '../../messages/connections.ts';
 import { matchDomain } from '../../policy/domains.ts';
 import type { Effect } from '../../policy/effects.ts';
-import { soleCommand } from '../../policy/judge-command.ts';
 import type { ConnectionJudge, PortDirection } from '../../sandbox/command-network.ts';
 import { appendLog } from '../../store/log.ts';
 import { isOwnPort } from '../../store/own-ports.ts';
@@ -32,8 +31,8 @@ export class Connections implements ConnectionJudge {
   ) {}
 
   async judge(host: string, port: number) {
-    const { effect, sandbox } = this.permit.plan;
-    const connect: Effect = { kind: 'connect', host, port, byCommand: soleCommand(effect), planned: sandbox.domains };
+    const { sandbox } = this.permit.plan;
+    const connect: Effect = { kind: 'connect', host, port, byCommand: sandbox.byCommand, planned: sandbox.domains };
     return (await this.allows(`${host}:${port}`, connect)) && matchDomain(sandbox.domains, host, port);
   }
 

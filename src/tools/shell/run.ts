@@ -9,7 +9,6 @@ import { cancellation } from '../../gate/results.ts';
 import type { PerformContext } from '../../gate/tool.ts';
 import { killedWithShell } from '../../messages/jobs.ts';
 import * as say from '../../messages/running.ts';
-import { soleCommand } from '../../policy/judge-command.ts';
 import type { Command } from '../../sandbox/task-sandbox.ts';
 import { Transcript } from '../../sandbox/transcript.ts';
 import type { CommandPlan } from '../shell-exec.ts';
@@ -85,7 +84,7 @@ export async function runToReport(
     whole,
     logged: {
       ...result.logged,
-      words: soleCommand(effect),
+      words: sandbox.byCommand,
       sandbox: sandbox.backend ?? 'none',
       output: maskSecrets(output.slice(-20 * LOGGED_CHARACTERS)).slice(-LOGGED_CHARACTERS),
     },

@@ -4,7 +4,6 @@ import type { Result } from '../../gate/action.ts';
 import { resultOfError } from '../../gate/results.ts';
 import type { PerformContext } from '../../gate/tool.ts';
 import * as say from '../../messages/running.ts';
-import { soleCommand } from '../../policy/judge-command.ts';
 import type { FinishedCommand } from '../../sandbox/run.ts';
 import { changesetAction, performChangeset } from '../changeset.ts';
 import type { CommandPlan } from '../shell-exec.ts';
@@ -24,11 +23,7 @@ export function failure(error: unknown): Report {
 }
 
 /** What the command changed and its output go down the route as one step. A failed command's output is not kept. */
-async function keep(
-  finished: FinishedCommand,
-  { effect, sandbox }: CommandPlan,
-  context: PerformContext,
-): Promise<Report> {
+async function keep(finished: FinishedCommand, { sandbox }: CommandPlan, context: PerformContext): Promise<Report> {
   const { changes, outputs, dropped } = await finished.effects();
   const succeeded = finished.exitCode === 0;
   // A manifest must not run ahead of the dependency folder that a failed install did not get to keep.
@@ -43,7 +38,7 @@ async function keep(
   const { text, ...result } = await context.follow({
     writes: true,
     prepare(preparing) {
-      const action = changesetAction(preparing, changes, { byCommand: soleCommand(effect), outputs: copies });
+      const action = changesetAction(preparing, changes, { byCommand: sandbox.byCommand, outputs: copies });
       return {
         ...action,
         verify(auth) {

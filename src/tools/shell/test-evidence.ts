@@ -3,9 +3,10 @@ import type { Result } from '../../gate/action.ts';
 import type { PerformContext } from '../../gate/tool.ts';
 import { runNotCounted } from '../../messages/evidence.ts';
 import type { CommandEffect } from '../../policy/effects.ts';
-import { HARMLESS_VARIABLES } from '../../policy/judge-command.ts';
+import { HARMLESS_VARIABLES } from '../../policy/extras.ts';
 import type { PolicyData } from '../../policy/schema.ts';
 import { ratesInPlay } from '../../policy/stages.ts';
+import { innermost, layersOf } from '../../shell/harmless.ts';
 import { matchesPattern, parseCommandPattern } from '../../shell/rules.ts';
 import { parseScript } from '../../shell/syntax.ts';
 import { saveTestRun } from '../../store/stages.ts';
@@ -32,7 +33,7 @@ function isRunOf(command: string, words: readonly string[]): boolean {
 function speaksForItself({ line, cwd }: CommandEffect): boolean {
   const [command, another] = line.commands;
   if (!command || another || line.unknown || cwd.real !== '') return false;
-  if (!command.assignments.every((name) => HARMLESS_VARIABLES.includes(name))) return false;
+  if (!innermost(command).assignments.every((name) => HARMLESS_VARIABLES.includes(name))) return false;
   const [statement, next] = parseScript(line.source).commands;
   return !next && !statement?.background && statement?.command.type === 'Command';
 }
@@ -47,7 +48,7 @@ export interface Evidence {
 export function evidenceFrom(policy: PolicyData, effect: CommandEffect): Evidence {
   const { toGain, toKeep } = ratesInPlay(policy, 'tests');
   const commands = [...new Set([toGain, toKeep].flatMap((rate) => rate?.command ?? []))].filter((command) =>
-    effect.line.commands.some(({ words }) => isRunOf(command, words)),
+    effect.line.commands.flatMap(layersOf).some(({ words }) => isRunOf(command, words)),
   );
   if (commands.length === 0 || speaksForItself(effect)) return { commands };
   return {
