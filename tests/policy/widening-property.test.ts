@@ -309,7 +309,8 @@ test('whenever an edit of any key gives any action a laxer verdict or plan, a wi
   const [missed, neverLaxer] = [[], []];
   let unreported = 0;
   for (const [index, [where, key, values]] of EDITS.entries()) {
-    const { seed, numRuns } = runs(24);
+    // Few edits of `stage` move it to one that adds a tool.
+    const { seed, numRuns } = runs(key === 'stage' ? 72 : 24);
     const twins = fc.array(entryNamed(where in ENTRIES ? where : 'shell_exec'), { minLength: 1, maxLength: 2 });
     const edit = fc.tuple(policy, twins, fc.option(values, { nil: undefined, freq: 3 }), fc.nat());
     let laxer = 0;
