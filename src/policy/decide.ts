@@ -114,7 +114,7 @@ function underMode({ risk, ask, needsPerson }: Allowance, mode: Mode) {
   return ['ask', say.askedHigh] as const;
 }
 
-export function denied({ code, reason, rule }: Denial): Verdict {
+function denied({ code, reason, rule }: Denial): Verdict {
   return { verdict: 'deny', risk: 'high', code, reason, rule, grantable: false };
 }
 

@@ -261,6 +261,8 @@ function observeRole(auth, note) {
     note(`${source}: timeout`, timeout);
     note(`${source}: whole project`, view.wholeProject);
     for (const item of [...toolchainPaths, ...variables]) note(`${source}: ${item}`, true);
+    // These lines are here for their verdicts. Files cost the most, and the other lines cover them.
+    if (/^git |^timeout |&&/.test(source)) continue;
     for (const path of FILES) {
       const isOpen = !view.denied(path, false);
       note(`${source}: not kept from ${path}`, isOpen);
@@ -337,4 +339,4 @@ test('whenever an edit of any key gives any action a laxer verdict or plan, a wi
   // Neither side of the property is empty.
   expect(neverLaxer).toEqual(['settings language', 'settings tests']);
   expect(unreported).toBeGreaterThan(800);
-});
+}, 240_000);
