@@ -45,7 +45,8 @@ async function notify(project: Project, request: Request): Promise<void> {
   const reason = await deliver(project.root, settings, notificationOf(project, request));
   const status = reason === undefined ? 'done' : 'failed';
   // Under an id of its own: this row must never be taken for the end of the call.
-  appendLog(project.store, { id: newId(), role: 'gate', tool: 'notify', status, subject: request.id, reason });
+  const entry = { id: newId(), role: 'gate', tool: 'notify', status, subject: request.id, reason } as const;
+  await project.store.transactionWhenFree(() => appendLog(project.store, entry));
 }
 
 /**
@@ -53,10 +54,11 @@ async function notify(project: Project, request: Request): Promise<void> {
  * a request does this, so it happens once. Nothing here can fail, delay or answer the request.
  */
 export function notifyIfUnseen(project: Project, request: Request): void {
+  const passOver = (error: unknown) => project.store.passOver(`notifying of ${request.id}`, error);
   try {
     const settings = settingsOf(project);
-    if (settings) setTimeout(() => notify(project, request).catch(() => {}), settings.after).unref();
-  } catch {
-    // The request meets the same fault, and reports it.
+    if (settings) setTimeout(() => notify(project, request).catch(passOver), settings.after).unref();
+  } catch (error) {
+    passOver(error);
   }
 }

@@ -35,8 +35,9 @@ export class PolicyWatch {
       this.onChange?.();
       if (this.request) closeRequest(project.store, this.request, 'withdrawn');
       this.request = written && requestAcceptance(project, written, this.role);
-    } catch {
-      // The next call meets the same fault, and reports it.
+    } catch (error) {
+      // The next look tries again.
+      project.store.passOver('asking about an edit to the policy', error);
       this.written = undefined;
     }
   }
@@ -58,8 +59,9 @@ export class PolicyWatch {
         'error',
         soon,
       );
-    } catch {
-      // With no watch to be had, edits are noticed at the next call.
+    } catch (error) {
+      // Edits are then noticed at the next call.
+      this.project.store.passOver('watching the policy file', error);
     }
   }
 

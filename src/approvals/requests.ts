@@ -195,6 +195,8 @@ export function awaitAnswer(
         // The agent gets the comment as it was typed. Only masked copies stay.
         if (row.comment) forgetComment(store, row.serial);
       } catch (error) {
+        // The promise may be resolved already, and then nobody else hears of it.
+        store.passOver(`waiting for the answer to ${request.id}`, error);
         reject(error);
       }
       stopListening();

@@ -18,7 +18,7 @@ export function statsInside(root: string, path: string): Stats | undefined {
   return isReachable(root, path) ? statOrNothing(join(root, path)) : undefined;
 }
 
-/** Whether `expected` is what stands at `path`. Throws if the system will not let us look. */
+/** Whether `expected` is what stands at `path`. Throws if a file is there that we may not read. */
 export function holds(root: string, path: string, expected: PathChange['before']): boolean {
   const stats = statsInside(root, path);
   if (!stats || !expected) return !stats && !expected;
@@ -33,6 +33,12 @@ export function holds(root: string, path: string, expected: PathChange['before']
     if (error instanceof Problem && error.code !== 'io_error') return false;
     throw error;
   }
+}
+
+/** Whether `folder` is a folder with something in it besides the `known` paths. */
+export function holdsOthers(root: string, folder: string, known: { has(path: string): boolean }): boolean {
+  if (!statsInside(root, folder)?.isDirectory()) return false;
+  return readdirSync(join(root, folder)).some((name) => !known.has(childOf(folder, name)));
 }
 
 /** Whether the owner may not read this file, or not look into this folder. */
@@ -61,7 +67,7 @@ export function checkFresh(root: string, changes: readonly PathChange[]): FileCh
     if (isOutOfSight(path)) continue;
     if (!holds(root, path, before)) throw stale(path);
     const goesAway = isFolder(before) && !isFolder(after);
-    if (goesAway && readdirSync(join(root, path)).some((name) => !all.has(childOf(path, name)))) throw stale(path);
+    if (goesAway && holdsOthers(root, path, all)) throw stale(path);
 
     for (let folder = parentOf(path); after && !checked.has(folder); folder = parentOf(folder)) {
       checked.add(folder);
@@ -80,10 +86,7 @@ export function checkFresh(root: string, changes: readonly PathChange[]): FileCh
 export function sparingOccupiedFolders<Change extends PathChange>(root: string, changes: readonly Change[]): Change[] {
   const isOutOfSight = closedAmong(changes);
   const removed = new Set<string>();
-  const isOccupied = (folder: string) =>
-    !isOutOfSight(folder) &&
-    statsInside(root, folder)?.isDirectory() &&
-    readdirSync(join(root, folder)).some((name) => !removed.has(childOf(folder, name)));
+  const isOccupied = (folder: string) => !isOutOfSight(folder) && holdsOthers(root, folder, removed);
   return changes
     .toSorted(byPath)
     .toReversed()

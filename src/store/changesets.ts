@@ -9,10 +9,7 @@ import type { Store, StoreReader } from './store.ts';
 export type ChangesetState = 'applying' | 'applied' | 'undone' | 'undoing' | 'final';
 
 /** What recovery needs besides the changes. */
-export interface Pending extends Omit<Update, 'changes'> {
-  /** Left by store version 1, whose writer set no file aside. */
-  readonly writtenInPlace?: boolean;
-}
+type Pending = Omit<Update, 'changes'>;
 
 type StoredEntry = Exclude<Entry, { type: 'file' }> | { type: 'file'; blob: string; mode: number };
 type StoredChange = Omit<FileChange, 'before' | 'after'> & { before: StoredEntry | null; after: StoredEntry | null };

@@ -49,9 +49,9 @@ export function openDatabase(file: string, busyMilliseconds: number): Database {
   return database;
 }
 
-/** Whether another connection holds the lock that was wanted. */
+/** Whether another connection holds the lock that was wanted. Only SQLite's own words count, not a file's name. */
 export function isBusy(error: unknown): boolean {
-  return /is locked|is busy/i.test(errorMessage(error instanceof Error && error.cause ? error.cause : error));
+  return /^database (table |schema )?is locked/.test(errorMessage(error instanceof Error && error.cause ? error.cause : error));
 }
 
 const LONGEST_PAUSE = 20;

@@ -15,7 +15,7 @@ import {
   setChangesetState,
   unfinishedChangesets,
 } from '../store/changesets.ts';
-import { appendLog } from '../store/log.ts';
+import { appendLog, readLog } from '../store/log.ts';
 import { isRunning, latestTasks } from '../store/tasks.ts';
 import { Writer } from './writer.ts';
 
@@ -107,15 +107,16 @@ async function clearUp({ store }: Project, { id, serial }: Row, writer: Writer):
 async function recoverOne(project: Project, row: JournalRow): Promise<void> {
   const { store } = project;
   const { id, task, serial, state } = row;
-  const { writtenInPlace, ...pending } = loadPending(store, serial);
-  const update = { ...pending, changes: loadChanges(store, serial) };
+  const update = { ...loadPending(store, serial), changes: loadChanges(store, serial) };
   const writer = writerFor(project, row, update);
-  if (writtenInPlace) await writer.adoptInPlaceWrite();
+  if (state === 'applying') await writer.restoreSideFolders();
   const { isComplete, saved } =
     state === 'applying'
       ? await settle(project, row, update, writer)
       : { isComplete: true, saved: await clearUp(project, row, writer) };
-  if (isComplete && saved.length === 0) return;
+  // The dead process could not log how its call ended. An undo has, with the update itself.
+  const isLogged = readLog(store, { id, endings: true, limit: 1 }).length > 0;
+  if (isComplete && isLogged && saved.length === 0) return;
   const ending = isComplete ? ({ status: 'done' } as const) : ({ status: 'failed', code: 'rolled_back' } as const);
   const entry = { id, task, role: 'gate', tool: 'recover', ...ending, saved: saved.length > 0 ? saved : undefined };
   await store.transactionWhenFree(() => appendLog(store, entry));

@@ -3,7 +3,7 @@ import { fileKeys, remember } from '../approvals/refusals.ts';
 import { newId } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
 import { type Changeset, changedFiles, type FileChange, isFolder, sameEntry } from '../files/change.ts';
-import { closedAmong, holds, sparingOccupiedFolders, statsInside } from '../files/freshness.ts';
+import { closedAmong, holds, holdsOthers, sparingOccupiedFolders, statsInside } from '../files/freshness.ts';
 import { childOf, parentOf } from '../files/paths.ts';
 import * as say from '../messages/changes.ts';
 import { StalePath } from '../messages/files.ts';
@@ -76,7 +76,16 @@ function planFor(project: Project, rows: readonly JournalRow[], skipChanged: boo
     clashes.has(path) ||
     (!isOutOfSight(path) && (!holds(root, path, before) || (after !== null && obstacleTo(path) !== undefined)));
 
-  const skipped = due.filter(isClash);
+  const clashing = new Set(due.filter(isClash));
+  const possible = sparingOccupiedFolders(
+    root,
+    due.filter((change) => !clashing.has(change)),
+  );
+  // A file cannot come back in the place of a folder that keeps something of the person's.
+  const removed = new Set(possible.flatMap(({ path, after }) => (after ? [] : path)));
+  const isBlocked = ({ path, before, after }: FileChange) =>
+    isFolder(before) && !isFolder(after) && !isOutOfSight(path) && holdsOthers(root, path, removed);
+  const skipped = [...clashing, ...possible.filter(isBlocked)];
   const paths = skipped.map(({ path }) => path);
   if (paths.length > 0 && !skipChanged) throw new Problem('stale', say.changedSince(paths));
   const saved = skipped.flatMap(({ path, after }, index): FileChange[] => {
@@ -85,8 +94,7 @@ function planFor(project: Project, rows: readonly JournalRow[], skipChanged: boo
       ? [{ path: childOf(parentOf(obstacleTo(path) ?? path), name), before: null, after }]
       : [];
   });
-  const rest = due.filter((change) => !skipped.includes(change));
-  return { rows, changes: [...sparingOccupiedFolders(root, rest), ...saved], skipped: paths };
+  return { rows, changes: [...possible.filter((change) => !isBlocked(change)), ...saved], skipped: paths };
 }
 
 /**

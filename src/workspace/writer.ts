@@ -79,7 +79,7 @@ export class Writer {
 
   /** Takes back whatever part was written. A path that somebody has changed since is left as it is. */
   async rollBack(): Promise<void> {
-    await this.each(this.swaps, ({ path, before, after }) => (isFolder(before) || isFolder(after)) && this.open(path));
+    await this.openFolders();
     await this.each(this.swaps.toReversed(), (swap) => {
       const { path, before, after } = swap;
       if (isFolder(after) && !isFolder(before)) this.removeFolder(path);
@@ -111,19 +111,30 @@ export class Writer {
     return saved;
   }
 
-  /** Store version 1 wrote in place. This sets its old files aside after all, so that `rollBack` can serve. */
-  async adoptInPlaceWrite(): Promise<void> {
-    for (const { path } of this.swaps) {
-      const temporary = childOf(parentOf(path), sideFolderName(this.tag));
-      if (statsInside(this.root, temporary)?.isDirectory() === false) fs.unlinkSync(this.at(temporary));
-    }
-    this.makeSideFolders();
+  /**
+   * After a crash, before `rollBack`: makes again, from the journal, each old file that should be in a side folder
+   * and is not. The person may have cleared that folder away, and store version 1 had none.
+   */
+  async restoreSideFolders(): Promise<void> {
+    await this.openFolders();
     await this.each(this.swaps, async ({ path, before, after, staged, displaced }) => {
-      const wasWritten = isFile(after) ? this.is(path, after) : !this.exists(path) || this.isFolder(path);
-      if (!isFile(before) || !wasWritten || this.exists(displaced)) return;
-      fs.rmSync(this.at(staged), { force: true });
-      await stage(this.at(staged), before);
-      fs.renameSync(this.at(staged), this.at(displaced));
+      const side = parentOf(staged);
+      // Throws under a folder that is closed to us, where it would look as if nothing had been written.
+      for (let folder = parentOf(side); folder !== ''; folder = parentOf(folder))
+        if (this.isFolder(folder)) fs.accessSync(this.at(folder), fs.constants.X_OK);
+      // Version 1 gave this name to a half-written file.
+      const leftover = childOf(parentOf(path), sideFolderName(this.tag));
+      if (statsInside(this.root, leftover)?.isDirectory() === false) fs.unlinkSync(this.at(leftover));
+
+      if (this.exists(staged) || this.exists(displaced) || !isReachable(this.root, side)) return;
+      const isGone = isFile(before) && (!this.exists(path) || (isFolder(after) && this.isFolder(path)));
+      if (!isGone && !(isFile(after) && this.is(path, after))) return;
+      this.makeFolder(side);
+      if (!isFile(before) || before.type === 'stamp') return;
+      const partial = this.at(`${displaced}.part`);
+      fs.rmSync(partial, { force: true });
+      await stage(partial, before);
+      fs.renameSync(partial, this.at(displaced));
     });
   }
 
@@ -159,6 +170,10 @@ export class Writer {
         throw fileFault(parentOf(side) || '.', error);
       }
     }
+  }
+
+  private openFolders(): Promise<void> {
+    return this.each(this.swaps, ({ path, before, after }) => (isFolder(before) || isFolder(after)) && this.open(path));
   }
 
   /** Lets us work in a folder, whatever its mode. */

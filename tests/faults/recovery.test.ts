@@ -3,7 +3,11 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { sha256 } from '../../src/base/ids.ts';
 import { openDatabase } from '../../src/store/sqlite.ts';
-import { batch, brief, personAt, policyWith, read, snapshot, write } from '../core/support.ts';
+import { unfinishedChangesets } from '../../src/store/changesets.ts';
+import { readLog } from '../../src/store/log.ts';
+import { recover } from '../../src/workspace/journal.ts';
+import { planUndo, undo } from '../../src/workspace/undo.ts';
+import { batch, brief, openProject, personAt, policyWith, read, remove, snapshot, write } from '../core/support.ts';
 import { anyCommand, gated, noSandbox, project as repository } from '../sandbox/gated.ts';
 import { accountFor } from '../sandbox/users.ts';
 import { project } from '../support/project.ts';
@@ -104,4 +108,30 @@ test('a change that store version 1 left half written is taken back after the up
   await home.cli('recover');
   expect(snapshot(home.root)).toEqual(before);
   expect(existsSync(join(storeFolder(home), 'diagnostics.log'))).toBe(false);
+});
+
+describe('after a kill', () => {
+  const files = { 'src/a': 'a\n', 'src/gone/b': 'b\n', 'src/z': 'z\n' };
+  const change = batch(write('src/a'), remove('src/gone'), write('src/new'), write('src/z'));
+
+  test('at any step, a change is whole or absent and logged as such, though the person cleared its side folder away', async () => {
+    const home = await project({ policy: policyWith({ mode: 'trusted' }), files });
+    const opened = openProject(home);
+    const before = snapshot(home.root, 'src');
+    const endings = new Set();
+    for (let step = 1, killed = true; killed; step += endings.size > 0 ? 2 : 4) {
+      ({ killed } = await doomed(home, ['serve'], { DIE_AT_STEP: String(step) }, change));
+      const [row] = unfinishedChangesets(opened.store);
+      if (row) {
+        rmSync(home.path(`src/.duckgate-${row.id}-${row.serial}.tmp`), { recursive: true, force: true });
+        await recover(opened);
+        const [ending] = readLog(opened.store, { id: row.id, endings: true, limit: 1 });
+        endings.add(ending?.status);
+        if (ending?.status === 'done') await undo(opened, await planUndo(opened, { id: row.id }));
+        expect(snapshot(home.root, 'src'), `step ${step}`).toEqual(before);
+      }
+      if (endings.has('done')) break;
+    }
+    expect(endings).toEqual(new Set(['failed', 'done']));
+  });
 });
