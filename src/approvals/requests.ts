@@ -61,10 +61,10 @@ export function closeRequest(
   if (requestRow(store, serial)?.state !== 'open') return;
   store.transaction(() => {
     const [row, body] = [requestRow(store, serial), bodyOf(store, serial)];
-    if (!row || !body) return;
+    if (row?.state !== 'open') return;
     settleRequest(store, serial, status);
     const { id, role, task, tool } = row;
-    if (code || task === null) appendLog(store, { id, role, task, tool, status, code, subject: body.terms.subject });
+    if (code || task === null) appendLog(store, { id, role, task, tool, status, code, subject: body?.terms.subject });
   });
 }
 
@@ -177,39 +177,45 @@ export function answerRequest(store: Store, serial: number, answer: Answer, chan
 const LOOK_AGAIN = 2000;
 
 /** Resolves once the request is no longer open. `signal` withdraws it. */
-export function awaitAnswer(
+export async function awaitAnswer(
   store: Store,
-  request: Request,
+  { id, serial, created, expires }: Request,
   signal: AbortSignal,
 ): Promise<Pick<RequestRow, 'state' | 'comment'>> {
-  return new Promise((resolve, reject) => {
-    const look = (closeAs?: 'expired' | 'withdrawn') => {
-      try {
-        store.refresh();
-        if (closeAs) closeRequest(store, request.serial, closeAs);
-        const row = requestRow(store, request.serial);
-        // In a store that was replaced, the same serial would be another call's.
-        if (row?.id !== request.id) throw new Error('the request is gone from the store');
-        if (row.state === 'open') return;
-        resolve(row);
+  let wake = () => {};
+  let hasExpired = false;
+  const look = () => wake();
+  // Timers run on a clock that never jumps.
+  const expiry = setTimeout(() => {
+    hasExpired = true;
+    wake();
+  }, expires - created);
+  const patrol = setInterval(look, LOOK_AGAIN);
+  const stopListening = store.notifier.listen(look);
+  signal.addEventListener('abort', look);
+  try {
+    for (;;) {
+      store.refresh();
+      const row = requestRow(store, serial);
+      // In a store that was replaced, the same serial would be another call's.
+      if (row?.id !== id) throw new Error('the request is gone from the store');
+      if (row.state !== 'open') {
         // The agent gets the comment as it was typed. Only masked copies stay.
-        if (row.comment) forgetComment(store, row.serial);
-      } catch (error) {
-        // The promise may be resolved already, and then nobody else hears of it.
-        store.passOver(`waiting for the answer to ${request.id}`, error);
-        reject(error);
+        const passOver = (error: unknown) => store.passOver(`forgetting the comment on ${id}`, error);
+        if (row.comment) await store.transactionWhenFree(() => forgetComment(store, serial)).catch(passOver);
+        return row;
       }
-      stopListening();
-      clearTimeout(expiry);
-      clearInterval(patrol);
-      signal.removeEventListener('abort', withdraw);
-    };
-    const withdraw = () => look('withdrawn');
-    const stopListening = store.notifier.listen(() => look());
-    // Timers run on a clock that never jumps.
-    const expiry = setTimeout(() => look('expired'), request.expires - request.created);
-    const patrol = setInterval(() => look(), LOOK_AGAIN);
-    signal.addEventListener('abort', withdraw);
-    look(signal.aborted ? 'withdrawn' : undefined);
-  });
+      const closeAs = signal.aborted ? 'withdrawn' : hasExpired && 'expired';
+      if (closeAs) await store.transactionWhenFree(() => closeRequest(store, serial, closeAs));
+      else
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+    }
+  } finally {
+    stopListening();
+    clearTimeout(expiry);
+    clearInterval(patrol);
+    signal.removeEventListener('abort', look);
+  }
 }

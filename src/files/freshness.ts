@@ -1,7 +1,7 @@
-import { readdirSync, type Stats } from 'node:fs';
+import { accessSync, constants, readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { Problem } from '../base/problem.ts';
-import { notFolder, stale } from '../messages/files.ts';
+import { fileFault, notFolder, stale } from '../messages/files.ts';
 import { byPath, type FileChange, isFolder, type PathChange, sameEntry } from './change.ts';
 import { defaultMode, readEntry } from './entries.ts';
 import { childOf, parentOf, statOrNothing } from './paths.ts';
@@ -18,6 +18,20 @@ export function statsInside(root: string, path: string): Stats | undefined {
   return isReachable(root, path) ? statOrNothing(join(root, path)) : undefined;
 }
 
+/** Throws if a folder on the way is closed to us: `statsInside` would take that for nothing being there. */
+export function requireOpenWay(root: string, path: string): void {
+  for (let folder = parentOf(path); folder !== ''; folder = parentOf(folder)) {
+    try {
+      if (statsInside(root, folder)?.isDirectory()) accessSync(join(root, folder), constants.X_OK);
+    } catch (error) {
+      throw fileFault(folder, error);
+    }
+  }
+}
+
+const hasMode = (stats: Stats | undefined, entry: PathChange['before']) =>
+  stats !== undefined && entry !== null && 'mode' in entry && (stats.mode & 0o7777) === entry.mode;
+
 /** Whether `expected` is what stands at `path`. Throws if a file is there that we may not read. */
 export function holds(root: string, path: string, expected: PathChange['before']): boolean {
   const stats = statsInside(root, path);
@@ -25,7 +39,7 @@ export function holds(root: string, path: string, expected: PathChange['before']
   if (expected.type === 'stamp') {
     return stats.isFile() && stats.size === expected.size && Math.abs(stats.mtimeMs - expected.modified) < 1;
   }
-  if (expected.type === 'file' && stats.size !== expected.bytes.length) return false;
+  if (expected.type === 'file' && (stats.size !== expected.bytes.length || !hasMode(stats, expected))) return false;
   try {
     return sameEntry(readEntry(root, path), expected);
   } catch (error) {
@@ -42,14 +56,15 @@ export function holdsOthers(root: string, folder: string, known: { has(path: str
 }
 
 /** Whether the owner may not read this file, or not look into this folder. */
-export function isClosed(entry: PathChange['before']): boolean {
+function isClosed(entry: PathChange['before']): boolean {
   if (entry?.type === 'folder') return (entry.mode & 0o500) !== 0o500;
   return entry?.type === 'file' && (entry.mode & 0o400) === 0;
 }
 
 /** Tells which paths cannot be looked at for their own mode, or a folder's. The writer checks those as it goes. */
-export function closedAmong(changes: readonly PathChange[]): (path: string) => boolean {
-  const closed = new Set(changes.filter(({ before }) => isClosed(before)).map(({ path }) => path));
+export function closedAmong(root: string, changes: readonly PathChange[]): (path: string) => boolean {
+  const isStillClosed = ({ path, before }: PathChange) => isClosed(before) && hasMode(statsInside(root, path), before);
+  const closed = new Set(changes.filter(isStillClosed).map(({ path }) => path));
   const isBehind = (path: string): boolean => path !== '' && (closed.has(path) || isBehind(parentOf(path)));
   return (path) => closed.size > 0 && isBehind(path);
 }
@@ -60,7 +75,7 @@ export function closedAmong(changes: readonly PathChange[]): (path: string) => b
  */
 export function checkFresh(root: string, changes: readonly PathChange[]): FileChange[] {
   const all = new Map(changes.map((change) => [change.path, change]));
-  const isOutOfSight = closedAmong(changes);
+  const isOutOfSight = closedAmong(root, changes);
   const missing: FileChange[] = [];
   const checked = new Set(['']);
   for (const { path, before, after } of changes) {
@@ -84,7 +99,7 @@ export function checkFresh(root: string, changes: readonly PathChange[]): FileCh
 
 /** Drops the removal of each folder that holds something which the changes do not remove. */
 export function sparingOccupiedFolders<Change extends PathChange>(root: string, changes: readonly Change[]): Change[] {
-  const isOutOfSight = closedAmong(changes);
+  const isOutOfSight = closedAmong(root, changes);
   const removed = new Set<string>();
   const isOccupied = (folder: string) => !isOutOfSight(folder) && holdsOthers(root, folder, removed);
   return changes

@@ -101,6 +101,9 @@ async function checkOutInto(scratch: string, repository: Repository, target: str
   const source = join(scratch, 'files', repository.prefix);
   mkdirSync(source, { recursive: true });
   await git(repository, ['read-tree', target], { env, settings: ['core.splitIndex=false'] });
+  // The plan knew only this branch's attributes. With filters off, git would write an LFS pointer for the file.
+  const [filtered] = await filtersOf(repository, paths, env.GIT_INDEX_FILE);
+  if (filtered) throw gitProblems.filtered(...filtered);
   const input = joinWithNul(paths.map((path) => repository.prefix + path));
   await git(repository, ['checkout-index', `--prefix=${join(scratch, 'files')}/`, '-z', '--stdin'], { env, input });
   return source;

@@ -1,4 +1,5 @@
 import type { BranchSwitch } from '../files/change.ts';
+import { gitProblems } from '../messages/git-problems.ts';
 import { openRepository, type Repository, readHead } from './repository.ts';
 import { git } from './run.ts';
 
@@ -10,7 +11,9 @@ const moveIndex = (repository: Repository, from: string, to: string) =>
 
 export async function moveHead(root: string, { name, from, to }: BranchSwitch): Promise<void> {
   const repository = await openRepository(root);
-  const { branch = from } = await readHead(repository);
+  const { branch = from, commit = from } = await readHead(repository);
+  // The person has committed or switched while the files were being written.
+  if (commit !== from) throw gitProblems.stale();
   await moveIndex(repository, from, to);
   // In git's own words, as `git switch -` reads them from the reflog.
   await git(repository, [

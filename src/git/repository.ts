@@ -136,15 +136,23 @@ export function requireNothingUnfinished(repository: Repository): void {
   }
 }
 
-/** The name of the filter that git would pass each of `paths` through, for those that have one. */
-export async function filtersOf(repository: Repository, paths: readonly string[]): Promise<Map<string, string>> {
+/**
+ * The name of the filter that git would pass each of `paths` through, for those that have one.
+ * With `index`, the attributes are those in that index file, not those on disk.
+ */
+export async function filtersOf(
+  repository: Repository,
+  paths: readonly string[],
+  index?: string,
+): Promise<Map<string, string>> {
   const configured = sectionNames(repository.config, 'filter');
   const filters = new Map<string, string>();
   if (configured.length === 0 || paths.length === 0) return filters;
   const input = joinWithNul(paths.map((path) => repository.prefix + path));
-  const fields = splitAtNul(await git(repository, ['check-attr', '-z', '--stdin', 'filter'], { input }));
-  paths.forEach((path, index) => {
-    const filter = fields[index * 3 + 2] ?? '';
+  const args = ['check-attr', ...(index ? ['--cached'] : []), '-z', '--stdin', 'filter'];
+  const fields = splitAtNul(await git(repository, args, { input, env: { GIT_INDEX_FILE: index } }));
+  paths.forEach((path, at) => {
+    const filter = fields[at * 3 + 2] ?? '';
     if (configured.includes(filter)) filters.set(path, filter);
   });
   return filters;

@@ -34,6 +34,7 @@ function selfIgnoringFolders(touched: Touched, files: string): Set<string> {
 /**
  * Tells whether an ignored file is one that the changeset removes elsewhere. Were it dropped, the file would be at
  * neither end. It has the same content, or the same name as one that was tracked in spite of an ignore rule.
+ * All empty files have the same content, so those need the same name too.
  */
 function moveDetector(
   judged: Touched,
@@ -43,15 +44,18 @@ function moveDetector(
   isIgnored: (path: string) => boolean,
 ) {
   const names = new Set<string>();
+  const emptyNames = new Set<string>();
   const bySize = new Map<number, string[]>();
   for (const [path, stats] of judged) {
     const before = real(path);
     if (stats || !before || before.isDirectory()) continue;
     if (isIgnored(path) || !before.isFile()) names.add(nameOf(path));
-    if (before.isFile() && before.size > 0) bySize.set(before.size, [...(bySize.get(before.size) ?? []), path]);
+    if (before.size === 0) emptyNames.add(nameOf(path));
+    else if (before.isFile()) bySize.set(before.size, [...(bySize.get(before.size) ?? []), path]);
   }
   return (path: string, stats: Stats) =>
     names.has(nameOf(path)) ||
+    (stats.size === 0 && emptyNames.has(nameOf(path))) ||
     (stats.isFile() && (bySize.get(stats.size) ?? []).some((old) => sameBytes(join(root, old), join(files, path))));
 }
 

@@ -51,7 +51,9 @@ export function openDatabase(file: string, busyMilliseconds: number): Database {
 
 /** Whether another connection holds the lock that was wanted. Only SQLite's own words count, not a file's name. */
 export function isBusy(error: unknown): boolean {
-  return /^database (table |schema )?is locked/.test(errorMessage(error instanceof Error && error.cause ? error.cause : error));
+  return /^database (table |schema )?is locked/.test(
+    errorMessage(error instanceof Error && error.cause ? error.cause : error),
+  );
 }
 
 const LONGEST_PAUSE = 20;

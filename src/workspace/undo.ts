@@ -3,7 +3,14 @@ import { fileKeys, remember } from '../approvals/refusals.ts';
 import { newId } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
 import { type Changeset, changedFiles, type FileChange, isFolder, sameEntry } from '../files/change.ts';
-import { closedAmong, holds, holdsOthers, sparingOccupiedFolders, statsInside } from '../files/freshness.ts';
+import {
+  closedAmong,
+  holds,
+  holdsOthers,
+  requireOpenWay,
+  sparingOccupiedFolders,
+  statsInside,
+} from '../files/freshness.ts';
 import { childOf, parentOf } from '../files/paths.ts';
 import * as say from '../messages/changes.ts';
 import { StalePath } from '../messages/files.ts';
@@ -53,7 +60,8 @@ function planFor(project: Project, rows: readonly JournalRow[], skipChanged: boo
   const { root } = project;
   const clashes = new Set<string>();
   const all = reversed(project, rows, clashes);
-  const isOutOfSight = closedAmong(all);
+  const isOutOfSight = closedAmong(root, all);
+  for (const { path } of all) if (!isOutOfSight(path)) requireOpenWay(root, path);
   // What is already as it should be is passed over.
   const due = all.filter(({ path, before, after }) =>
     isOutOfSight(path)

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { pacer } from '../base/pacing.ts';
 import { errorCode } from '../base/problem.ts';
 import { byPath, isFolder, type PathChange } from '../files/change.ts';
-import { holds, isReachable, statsInside } from '../files/freshness.ts';
+import { holds, isReachable, requireOpenWay, statsInside } from '../files/freshness.ts';
 import { childOf, parentOf, statOrNothing } from '../files/paths.ts';
 import { fileFault, stale } from '../messages/files.ts';
 import { savedName, sideFolderName } from '../policy/protected.ts';
@@ -99,7 +99,9 @@ export class Writer {
   async clearUp(outcome: 'written' | 'rolled_back'): Promise<string[]> {
     const saved: string[] = [];
     await this.each(this.swaps, ({ path, before, after, displaced, withdrawn }) => {
-      const isSpare = () => (outcome === 'written' ? this.is(displaced, before) : this.isSameFile(displaced, path));
+      // After a crash the person may have put the old content back by hand. A build or git can make a stamp again.
+      const isUnwanted = () => outcome === 'written' || before?.type === 'stamp' || this.is(path, before);
+      const isSpare = () => (this.is(displaced, before) && isUnwanted()) || this.isSameFile(displaced, path);
       if (this.exists(displaced) && !isSpare()) saved.push(this.saveBeside(path, displaced));
       if (this.exists(withdrawn) && !this.is(withdrawn, after)) saved.push(this.saveBeside(path, withdrawn));
     });
@@ -119,9 +121,7 @@ export class Writer {
     await this.openFolders();
     await this.each(this.swaps, async ({ path, before, after, staged, displaced }) => {
       const side = parentOf(staged);
-      // Throws under a folder that is closed to us, where it would look as if nothing had been written.
-      for (let folder = parentOf(side); folder !== ''; folder = parentOf(folder))
-        if (this.isFolder(folder)) fs.accessSync(this.at(folder), fs.constants.X_OK);
+      requireOpenWay(this.root, side);
       // Version 1 gave this name to a half-written file.
       const leftover = childOf(parentOf(path), sideFolderName(this.tag));
       if (statsInside(this.root, leftover)?.isDirectory() === false) fs.unlinkSync(this.at(leftover));

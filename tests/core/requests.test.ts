@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { gateFor } from '../../src/tools/index.ts';
 import { choose, project, REVISIONS } from '../support/project.ts';
-import { brief, edit, isAlive, NO_WAIT, personAt, policyWith, write } from './support.ts';
+import { brief, edit, isAlive, NO_WAIT, openProject, personAt, policyWith, write } from './support.ts';
 
 const files = { 'src/a.js': 'count\n' };
 // Carried out twice, this would show.
@@ -161,4 +162,19 @@ test('a 2025 client’s dialog still counts after the call has returned pending'
   answer(choose('yes'));
   expect(brief(await agent.finish('wait', { id }))).toBe('done');
   expect(home.read('src/a.js')).toBe('count+\n');
+});
+
+test('a request that is withdrawn while another process writes the store holds nothing up', async () => {
+  const home = await project({ policy: policyWith({ approval: NO_WAIT }) });
+  const gate = gateFor(openProject(home));
+  const { id } = await gate.call(...write('src/a.js'));
+  const { store, log } = personAt(home);
+  // Were the gate to block on this lock, the line that lets go of it could never run.
+  store.run('BEGIN IMMEDIATE');
+  const closed = gate.close();
+  await new Promise(setImmediate);
+  store.run('COMMIT');
+  await closed;
+  expect(log(id).map(({ status }) => status)).toEqual(['asked', 'withdrawn']);
+  expect(store.get('SELECT state FROM requests').state).toBe('withdrawn');
 });

@@ -74,3 +74,16 @@ test('a file that was undone is asked about again, even under a grant', async ()
   expect(brief(await agent.call(...write('src/a.js')))).toBe('done');
   expect(agent.questions[1].message).toContain('undid something else for src/a.js');
 });
+
+test('a file whose place is now a folder with the person’s work in it can be left out', async () => {
+  const home = await project({ policy: trusted, files: { 'src/a': 'old\n' } });
+  await (await home.connect()).call(...batch(remove('src/a'), write('src/a/x'), write('src/b')));
+  home.write({ 'src/a/mine': 'mine\n' });
+  expect(await home.run(['undo', '--yes'])).toMatchObject(refusal(/src\/a has been changed since/));
+  await home.cli('undo', '--yes', '--skip-changed');
+  expect(Object.entries(snapshot(home.path('src'))).sort()).toEqual([
+    ['a', expect.any(String)],
+    [expect.stringMatching(/^a\.duckgate-.*\.saved$/), expect.stringContaining('old\n')],
+    ['a/mine', expect.stringContaining('mine\n')],
+  ]);
+});

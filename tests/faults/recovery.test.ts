@@ -2,9 +2,9 @@ import { chmodSync, copyFileSync, cpSync, existsSync, lstatSync, readdirSync, re
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { sha256 } from '../../src/base/ids.ts';
-import { openDatabase } from '../../src/store/sqlite.ts';
 import { unfinishedChangesets } from '../../src/store/changesets.ts';
 import { readLog } from '../../src/store/log.ts';
+import { openDatabase } from '../../src/store/sqlite.ts';
 import { recover } from '../../src/workspace/journal.ts';
 import { planUndo, undo } from '../../src/workspace/undo.ts';
 import { batch, brief, openProject, personAt, policyWith, read, remove, snapshot, write } from '../core/support.ts';
@@ -38,6 +38,18 @@ describe.skipIf(noSandbox())('as an ordinary user', () => {
       gate.cli('undo', '--yes');
       expect(snapshot(root, 'src'), script).toEqual(before);
     }
+
+    // What the person has since removed or closed.
+    await gate.run('cd src; echo 2 >> a.ts; mkdir l; echo x | tee l/f f g; chmod 000 l f');
+    account.run(root, 'cd src; chmod 700 l; rm -rf l f; chmod 000 g');
+    gate.cli('undo', '--yes', '--skip-changed');
+    rmSync(join(root, 'src/g'));
+    expect(snapshot(root, 'src')).toEqual(before);
+    await gate.run('echo x > src/open/f');
+    account.run(root, 'chmod 000 src/open');
+    expect(() => gate.cli('undo', '--yes')).toThrow(/could not get at src\/open/);
+    account.run(root, 'chmod 755 src/open');
+    gate.cli('undo', '--yes');
 
     // A folder that the change leaves read-only is respected.
     const refused = await gate.call(...batch(write('src/a.ts'), write('src/ro/b')));
@@ -108,6 +120,12 @@ test('a change that store version 1 left half written is taken back after the up
   await home.cli('recover');
   expect(snapshot(home.root)).toEqual(before);
   expect(existsSync(join(storeFolder(home), 'diagnostics.log'))).toBe(false);
+});
+
+test.skipIf(noSandbox())('a folder that moves to an ignored name keeps its empty files', async () => {
+  const root = repository({ '.gitignore': 'logs/\n', 'src/d/a': 'a\n', 'src/d/empty': '' }, anyCommand());
+  expect(brief(await (await gated(root)).run('mv src/d src/logs'))).toBe('done');
+  expect(readdirSync(join(root, 'src/logs'))).toEqual(['a', 'empty']);
 });
 
 describe('after a kill', () => {

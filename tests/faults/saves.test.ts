@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { stale } from '../../src/messages/files.ts';
 import { gateFor } from '../../src/tools/index.ts';
 import { planUndo, undo } from '../../src/workspace/undo.ts';
 import { batch, brief, openProject, policyWith, read, remove, snapshot, write } from '../core/support.ts';
@@ -112,4 +113,15 @@ test.skipIf(noSandbox())('once the first of 800 files has landed, a line added t
   const expected = status === 'done' ? 'new\n' : 'old\n';
   await expect.poll(() => gate.read(names[799])).toContain(LINE);
   expect(new Set(names.slice(0, -1).map(gate.read))).toEqual(new Set([expected]));
+});
+
+test('a stale file is not taken for a busy store, whatever its name', async () => {
+  const { store } = openProject(await project());
+  let tries = 0;
+  const refuse = () => {
+    tries++;
+    throw stale('src/database is locked');
+  };
+  await expect(store.transactionWhenFree(refuse)).rejects.toMatchObject({ code: 'stale' });
+  expect(tries).toBe(1);
 });

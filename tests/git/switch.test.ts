@@ -1,5 +1,6 @@
 import { lstatSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { moveHead } from '../../src/git/head.ts';
 import { brief, snapshot, write } from '../core/support.ts';
 import { scratch } from '../support/scratch.ts';
 import { commitFiles, writeScript } from './repository.ts';
@@ -58,4 +59,20 @@ test('a sparse checkout stays sparse', async () => {
   expect(brief(await place.git('branch', { branch: 'other' }))).toBe('done');
   expect(['src/near/c.ts', 'src/far'].map(place.exists)).toEqual([true, false]);
   expect(place.own('status', '--porcelain', '--branch')).toBe('## other');
+});
+
+test('a file that only the other branch stores through a filter is left for the person to check out', async () => {
+  const place = await withBranch({ 'src/.gitattributes': '*.bin filter=big\n', 'src/a.bin': 'pointer\n' });
+  place.own('config', 'filter.big.smudge', 'echo content');
+  const { status, text } = await place.git('branch', { branch: 'other' });
+  expect([status, text]).toEqual(['failed', expect.stringContaining('src/a.bin')]);
+  expect(place.own('status', '--porcelain', '--branch')).toBe('## main');
+});
+
+test('HEAD does not move if the person has committed while the files were being written', async () => {
+  const place = await withBranch({ 'src/a.ts': 'two\n' });
+  const [from, to] = [place.own('rev-parse', 'main'), place.own('rev-parse', 'other')];
+  commitFiles(place.root, { 'src/mine.ts': 'mine\n' });
+  await expect(moveHead(place.root, { name: 'other', from, to })).rejects.toMatchObject({ code: 'stale' });
+  expect(place.own('status', '--porcelain', '--branch')).toBe('## main');
 });
