@@ -67,6 +67,13 @@ export class Follower {
     this.keepSweeping().catch((cause) => this.failing.abort(cause));
   }
 
+  /** Stops, and brings everything up to date one last time. */
+  async finish(): Promise<void> {
+    await this.stop();
+    for (const path of await this.following.sweep()) this.add(path);
+    await this.catchUp();
+  }
+
   /** Resolves once no batch is under way. */
   async stop(): Promise<void> {
     this.state = 'stopped';
@@ -74,8 +81,10 @@ export class Follower {
     await this.queue;
   }
 
-  async sweep(): Promise<void> {
+  /** Saves are still handed over while it compares. */
+  private async sweep(): Promise<void> {
     const paths = await this.following.sweep();
+    if (this.state === 'stopped') return;
     for (const path of paths) this.add(path);
     await this.catchUp();
   }
@@ -85,11 +94,8 @@ export class Follower {
       await pause(Math.max(SWEEP_EVERY_MS, took * REST_PER_SWEEP), undefined, { ref: false });
       if (this.state === 'stopped') return;
       const began = performance.now();
-      const paths = await this.following.sweep();
+      await this.sweep();
       took = performance.now() - began;
-      if (this.state !== 'following') return;
-      for (const path of paths) this.add(path);
-      await this.catchUp();
     }
   }
 

@@ -16,6 +16,12 @@ import type { Machine } from './toolchains.ts';
 import { breathe, CLOCK_TICK_MS, ifReadable, nameOf, outermost, permissions, statsAt, type Weigh } from './tree.ts';
 import { dependencyFolderOf, type View, Viewer } from './view.ts';
 
+/** A rename moves the change time. If more than that differs, the job has been at it already. */
+function isStillAsMade(now: Stats, made: Stats): boolean {
+  if (made.isDirectory()) return now.isDirectory();
+  return now.ino === made.ino && now.mtimeMs === made.mtimeMs && now.size === made.size && now.mode === made.mode;
+}
+
 /**
  * A job's layer: a copy of the view that follows the project while the job runs.
  * The job can change this tree at any instant, so once it runs, every write goes through `holding`.
@@ -68,10 +74,9 @@ export class Mirror extends CopyLayer {
 
   /** Catches up for the last time. The job then counts as a command that started just now, on the view returned. */
   async settle(): Promise<{ view: View; startedAt: number }> {
-    await this.stop();
     const startedAt = Date.now() + 1;
     await pause(CLOCK_TICK_MS);
-    await this.follower.sweep();
+    await this.follower.finish();
     return { view: this.view, startedAt };
   }
 
@@ -195,14 +200,8 @@ export class Mirror extends CopyLayer {
       }
       if (stats.isDirectory())
         await holding(folder, nameOf(path), 'folder', (held) => chmodSync(held, permissions(stats)));
-      // The rename moved its change time. If more than that differs, the job has been at it already.
       const now = statsAt(place);
-      const untouched =
-        now &&
-        (stats.isDirectory()
-          ? now.isDirectory()
-          : now.ino === made.ino && now.mtimeMs === made.mtimeMs && now.size === made.size);
-      this.remember(path, untouched ? now : made, stats);
+      this.remember(path, now && isStillAsMade(now, made) ? now : made, stats);
       return true;
     });
     if (statsAt(staged)) await removeIn(this.folder, nameOf(staged));

@@ -1,4 +1,5 @@
-import { homedir, totalmem } from 'node:os';
+import { homedir } from 'node:os';
+import { DEFAULT_MEMORY_BYTES, DEFAULT_PROCESSES } from '../base/command-limits.ts';
 import type { Text } from '../base/text.ts';
 import { needsBubblewrap } from '../messages/sandbox.ts';
 import type { CommandTerms } from '../policy/command-terms.ts';
@@ -6,18 +7,8 @@ import { certificatePaths, environmentFor, type Reach } from './environment.ts';
 import type { Backend } from './layer.ts';
 import { hoistedDependencies, installedToolchains } from './toolchains.ts';
 
-export const DEFAULT_PROCESSES = 4096;
-export const DEFAULT_MEMORY_BYTES = Math.floor(totalmem() * 0.75);
-
-/** What a policy can ask for that not every back end gives. Each is left out or empty unless the policy names it. */
-interface Demands {
-  readonly maxProcesses?: number;
-  readonly maxMemory?: number;
-  readonly localPorts?: readonly unknown[];
-}
-
 /** How one command runs, fixed before the person is asked. Plans are compared, so equal inputs give equal plans. */
-export interface SandboxPlan extends Omit<CommandTerms & Demands, 'toolchainPaths' | 'variables'> {
+export interface SandboxPlan extends Omit<CommandTerms, 'toolchainPaths' | 'variables'> {
   /** Left out where it runs in place, with no sandbox. */
   readonly backend?: Backend;
   readonly script: string;
@@ -53,7 +44,7 @@ const fromHome = (path: string) => (path.startsWith(`${homedir()}/`) ? `~${path.
 export function planSandbox(
   root: string,
   command: Pick<SandboxPlan, 'backend' | 'script' | 'cwd' | 'background' | 'online'>,
-  { toolchainPaths, variables, ...terms }: CommandTerms & Demands,
+  { toolchainPaths, variables, ...terms }: CommandTerms,
 ): SandboxPlan {
   const network = terms.network || !command.backend;
   const reach = network ? 'network' : command.online ? 'proxy' : 'offline';
@@ -85,7 +76,7 @@ export function unsupportedBy(plan: SandboxPlan): Text | undefined {
     background: plan.background,
     domains: plan.online && !backend,
     // With the whole network, every port is within reach already.
-    local_ports: plan.localPorts?.length && !(backend && plan.network),
+    local_ports: plan.localPorts.length > 0 && !(backend && plan.network),
     max_processes: plan.maxProcesses,
     max_memory: plan.maxMemory,
   };

@@ -39,7 +39,7 @@ export async function runConfined(
   const sandbox = sandboxOf(task, backend, root, stateFolder, onEnd);
   const { networks, repository } = companions.get(sandbox) ?? {
     networks: new TaskNetworks(root),
-    repository: new PrivateRepository(root, sandbox['folder'], { mounts: backend !== 'srt' }),
+    repository: new PrivateRepository(root, sandbox.folder, { mounts: backend !== 'srt' }),
   };
   companions.set(sandbox, { networks, repository });
 

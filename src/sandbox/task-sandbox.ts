@@ -20,7 +20,7 @@ import { bytesOnDisk, CLOCK_TICK_MS, clearTree, outermost, regainAccess, type We
 import { type HiddenBecause, type View, Viewer } from './view.ts';
 
 /** Folders of the gate's own that a command is given, with the variables that tell of them. */
-export interface Attachment {
+interface Attachment {
   readonly binds: readonly Bind[];
   readonly environment: Readonly<Record<string, string>>;
 }
@@ -60,14 +60,14 @@ const KILLED = 137;
 
 /** All that one task's commands share: a `HOME`, a `/tmp`, and layers that are used again. */
 export class TaskSandbox {
-  private readonly folder: string;
+  readonly folder: string;
   private readonly stateFolder: string;
   private readonly viewer: Viewer;
   private readonly layers: LayerPool;
   private readonly closing = new AbortController();
   /** The commands whose processes are running. */
   private readonly running = new Set<Command>();
-  /** How many commands have not been released. */
+  /** How many commands have not been released and cleared away. */
   private held = 0;
 
   constructor(
@@ -92,20 +92,30 @@ export class TaskSandbox {
 
   /** Ends its commands. Its folder goes once they have, as a tree that is still changing cannot be cleared safely. */
   close(): void {
+    if (this.closing.signal.aborted) return;
     this.closing.abort(new Problem('sandbox_failed', say.stageLost));
-    if (!this.busy) void clearScratchFolder(this.folder);
+    this.clearIfDone();
+  }
+
+  private clearIfDone(): void {
+    if (this.closing.signal.aborted && !this.busy) void clearScratchFolder(this.folder);
   }
 
   async run(command: Command): Promise<Finished> {
     const unsupported = unsupportedBy(command);
     if (unsupported) throw new Problem('no_sandbox', unsupported);
+    this.closing.signal.throwIfAborted();
     const own = mkdtempSync(join(this.folder, 'command-'));
     this.held += 1;
+    let clearing: Promise<void> | undefined;
     const release = () => {
       // What this cannot remove goes with the task.
-      const clearing = clearTree(own).catch(() => {});
-      this.held -= 1;
-      if (this.closing.signal.aborted) void clearing.then(() => this.close());
+      clearing ??= clearTree(own)
+        .catch(() => {})
+        .then(() => {
+          this.held -= 1;
+          this.clearIfDone();
+        });
     };
     try {
       return { ...(await this.runOnLayer(command, own)), release };

@@ -16,7 +16,7 @@ const VIEW = {
   output: (path) => /^(dist|node_modules\/kept)(\/|$)/.test(path),
   ...{ mayHold: no, claimed: no, unwritable: no, protected: no },
 };
-const TERMS = { view: VIEW, network: false, fresh: false, toolchainPaths: [], variables: [], domains: [] };
+const TERMS = { view: VIEW, network: false, fresh: false, toolchainPaths: [], variables: [], localPorts: [] };
 
 /** A task's real sandbox, without a gate around it. */
 export function directSandbox(root, backend, bubblewrap = 'installed') {

@@ -34,8 +34,11 @@ describe.skipIf(noSandbox())('limits', () => {
     async (bubblewrap) => {
       const root = project({ ...FILES, 'calls.c': CALLS }, '');
       execFileSync('gcc', ['-o', 'calls', 'calls.c'], { cwd: root });
-      const bare = execFileSync('./calls', { cwd: root, encoding: 'utf8' });
-      const { output } = await directSandbox(root, 'overlay', bubblewrap).run('./calls');
+      const bare = execFileSync(join(root, 'calls'), { encoding: 'utf8' });
+      const { run } = directSandbox(root, 'overlay', bubblewrap);
+      // A command may trace the sandbox's first process, so that one must be filtered too.
+      expect((await run('grep Seccomp: /proc/1/status')).output).toBe('Seccomp:\t2\n');
+      const { output } = await run('./calls');
       expect(output).toBe(
         bare.replace(/^(\w+) \d+/gm, (_, name) => `${name} ${/clone3|io_uring/.test(name) ? 38 : 1}`),
       );
@@ -137,7 +140,7 @@ test.for([
   const plan = planSandbox(
     scratch(),
     { backend, script: '', cwd: '', ...command },
-    { toolchainPaths: [], variables: [], ...terms },
+    { toolchainPaths: [], variables: [], localPorts: [], ...terms },
   );
   expect(unsupportedBy(plan)?.en ?? 'none').toMatch(cause);
 });

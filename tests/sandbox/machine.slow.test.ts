@@ -12,7 +12,7 @@ import { findProgram, missing } from '../support/programs.ts';
 import { scratch } from '../support/scratch.ts';
 import { changesOf, directSandbox } from './direct.ts';
 import { anyCommand, gated, noSandbox, project } from './gated.ts';
-import { bubblewraps } from './old-bubblewrap.ts';
+import { bubblewrapFolders, bubblewraps } from './old-bubblewrap.ts';
 import { accountFor, USERS } from './users.ts';
 import { BACKENDS, commitAll, snapshot } from './world.ts';
 
@@ -100,9 +100,14 @@ describe.skipIf(noSandbox()).each(BACKENDS)("the person's machine, on %s", (back
     expect(reply).toMatchObject({ ...DONE, text: expect.stringContaining('+0900\nDuckgate sandbox\nOwn\n') });
   });
 
-  test.for(['installed before', 'never installed'])(
-    "pnpm add leaves the person's store alone and their pnpm working: %s",
-    async (history) => {
+  const histories = [
+    ['installed before', 'installed'],
+    ['never installed', 'installed'],
+  ];
+  if (backend === 'overlay' && bubblewraps().includes('0.8')) histories.push(['installed before', '0.8']);
+  test.for(histories)(
+    "pnpm add leaves the person's store alone and their pnpm working: %s, bubblewrap %s",
+    async ([history, bubblewrap]) => {
       const rule = {
         command: 'pnpm add *',
         network: true,
@@ -116,7 +121,11 @@ describe.skipIf(noSandbox()).each(BACKENDS)("the person's machine, on %s", (back
       };
       const root = project(files, anyCommand({ allowed_commands: [rule] }, { mode: 'standard' }));
       const HOME = scratch();
-      const env = { HOME, PATH: `${TOOLS}/node_modules/.bin:${process.env.PATH}`, npm_config_update_notifier: 'false' };
+      const env = {
+        HOME,
+        PATH: [...bubblewrapFolders(bubblewrap), `${TOOLS}/node_modules/.bin`, process.env.PATH].join(':'),
+        npm_config_update_notifier: 'false',
+      };
       const bare = (script) => promisify(execFile)('bash', ['--norc', '-c', script], { cwd: root, env });
       if (history === 'installed before') await bare('pnpm add one');
       const before = snapshot(HOME);
