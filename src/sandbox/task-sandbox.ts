@@ -6,14 +6,15 @@ import type { Changeset } from '../files/change.ts';
 import * as say from '../messages/sandbox.ts';
 import { clearScratchFolder, makeScratchFolder } from './backends.ts';
 import { collect } from './collect.ts';
-import { furnishHome } from './home.ts';
+import { gitIdentity } from './git-identity.ts';
+import { homeLinks } from './home.ts';
 import type { Backend, Bind, LaunchSpec, Layer, LiveLayer } from './layer.ts';
 import { LayerPool } from './layer-pool.ts';
 import { kernelLimits, Watchdog } from './limits.ts';
 import { Mirror } from './mirror.ts';
 import { Outputs } from './outputs.ts';
 import { type SandboxPlan, unsupportedBy } from './plan.ts';
-import { pnpmStore } from './pnpm.ts';
+import { mayRunPnpm, pnpmStore, storeVariables } from './pnpm.ts';
 import { runToEnd } from './process.ts';
 import { machineFor, packagesOutside } from './toolchains.ts';
 import { bytesOnDisk, CLOCK_TICK_MS, clearTree, outermost, regainAccess, type Weigh, within } from './tree.ts';
@@ -97,6 +98,13 @@ export class TaskSandbox {
     this.clearIfDone();
   }
 
+  private async clearAfter(own: string): Promise<void> {
+    // What this cannot remove goes with the task.
+    await clearTree(own).catch(() => {});
+    this.held -= 1;
+    this.clearIfDone();
+  }
+
   private clearIfDone(): void {
     if (this.closing.signal.aborted && !this.busy) void clearScratchFolder(this.folder);
   }
@@ -107,15 +115,10 @@ export class TaskSandbox {
     this.closing.signal.throwIfAborted();
     const own = mkdtempSync(join(this.folder, 'command-'));
     this.held += 1;
-    let clearing: Promise<void> | undefined;
+    let released = false;
     const release = () => {
-      // What this cannot remove goes with the task.
-      clearing ??= clearTree(own)
-        .catch(() => {})
-        .then(() => {
-          this.held -= 1;
-          this.clearIfDone();
-        });
+      if (!released) void this.clearAfter(own);
+      released = true;
     };
     try {
       return { ...(await this.runOnLayer(command, own)), release };
@@ -174,7 +177,10 @@ export class TaskSandbox {
     const seen = this.viewer.look(command.view);
     const hiddenCwd = outermost(command.cwd, (at) => seen.hidden.has(at));
     if (hiddenCwd) throw new Problem('cwd_hidden', say.folderHidden(hiddenCwd));
-    const { binds = [], environment: attached } = (await command.attach?.(seen)) ?? {};
+    const mounts = this.backend !== 'srt';
+    const identity = gitIdentity(this.folder, mounts);
+    const attached = await command.attach?.(seen);
+    const binds = [identity.bind, ...(attached?.binds ?? [])];
     // A mount needs a folder to stand on, and that folder is none of the command's changes.
     const mountPoints = binds.flatMap(({ target }) => (within(root, target) ? relative(root, target) : []));
     const shown = { ...seen, standIns: new Map([...seen.standIns, ...mountPoints.map((at) => [at, {}] as const)]) };
@@ -186,15 +192,20 @@ export class TaskSandbox {
       regainAccess(folder, lstatSync(folder));
     }
     const machine = machineFor({ root, stateFolder, paths: command.mounts, reach, view: shown });
-    const environment = { ...machine.variables, ...attached, ...command.environment, ...command.proxyVariables };
+    const installs = (command.fresh || reach !== 'offline') && mayRunPnpm(root, script);
     // Two mounts must not share an upper folder, and only a fresh command has one to itself.
-    const work = command.fresh && this.backend === 'overlay' ? mkdtempSync(join(personal, 'work-')) : undefined;
-    const pnpm = command.fresh || reach !== 'offline' ? pnpmStore(root, machine, store, work) : undefined;
-    const mounts = this.backend !== 'srt';
-    const setup = [
-      ...(mounts ? kernelLimits(command) : []),
-      ...furnishHome(command.mounts, machine, mounts ? pnpm?.path : pnpm?.own),
-    ];
+    const work =
+      installs && command.fresh && this.backend === 'overlay' ? mkdtempSync(join(personal, 'work-')) : undefined;
+    const pnpm = installs ? pnpmStore(root, machine, store, work) : undefined;
+    const environment = {
+      ...machine.variables,
+      ...identity.environment,
+      ...attached?.environment,
+      ...command.environment,
+      ...(pnpm && storeVariables(mounts ? pnpm.path : pnpm.own)),
+      ...command.proxyVariables,
+    };
+    const setup = [...(mounts ? kernelLimits(command) : []), ...homeLinks(command.mounts, machine)];
     const cwd = join(root, command.cwd);
     const judge = reach === 'proxy' ? command.judge : undefined;
     const spec = { root, stateFolder, script, setup, cwd, environment, network, machine, binds, enter, home, tmp };
