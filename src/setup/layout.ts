@@ -12,7 +12,7 @@ export interface Layout {
 
 const words = (list: string) => new Set(list.split(' '));
 
-const MANIFESTS = words('package.json pyproject.toml setup.py go.mod Cargo.toml');
+const MANIFESTS = words('package.json pyproject.toml setup.py go.mod Cargo.toml pom.xml');
 const GUIDES = words('README.md README.rst CONTRIBUTING.md AGENTS.md CLAUDE.md GEMINI.md tsconfig.json');
 const SOURCE = /\.([cm]?[jt]sx?|vue|svelte|astro|s?css|pyi?|go|rs|rb|php|java|kt|swift|cs|c|cc|cpp|h|hpp|proto)$/;
 /** Listed whatever they hold. Any other folder has to show that it holds source. */

@@ -137,6 +137,19 @@ const rust: Detector = (tree, packages) => {
   };
 };
 
+const maven: Detector = (tree, packages) => {
+  const folders = holding(tree, packages, 'pom.xml');
+  if (folders.length === 0) return undefined;
+  const mvn = tree.has('mvnw') ? './mvnw' : 'mvn';
+  return {
+    title: 'Maven',
+    suite: folders.includes('') ? `${mvn} test` : undefined,
+    tests: [`${mvn} test`],
+    checks: ['compile', 'package', 'verify'].map((phase) => `${mvn} ${phase}`),
+    outputs: ['target'],
+  };
+};
+
 const make: Detector = (tree) => {
   const makefile = tree.read('Makefile');
   const targets = (...names: string[]) =>
@@ -150,7 +163,7 @@ const make: Detector = (tree) => {
 export function findToolchains(tree: ProjectTree, members: readonly string[]): Toolchain[] {
   const detect = (detector: Detector) => detector(tree, ['', ...members]) ?? [];
   // A package.json is often there for a project's tooling alone, so Node goes last.
-  const found = [rust, go, python, node].flatMap(detect);
+  const found = [rust, go, maven, python, node].flatMap(detect);
   if (!found.some(({ suite }) => suite)) found.push(...[make].flatMap(detect));
   return found.sort((a, b) => Number(!a.suite) - Number(!b.suite));
 }

@@ -82,6 +82,16 @@ test.each([
       lockFiles: ['Cargo.lock', 'package-lock.json', 'pnpm-lock.yaml', 'go.sum'],
     },
   ],
+  [
+    'Maven modules',
+    { '.gitignore': 'target', ...empty('pom.xml', 'mvnw', 'api/pom.xml', 'api/src/main/java/Api.java') },
+    {
+      suite: './mvnw test',
+      writable: ['api/src/**'],
+      readOnly: ['pom.xml', 'api/pom.xml'],
+      outputs: ['target/**', 'api/target/**'],
+    },
+  ],
   ['a Makefile', { Makefile: 'test: all\n\ttrue\n', 'src/a.c': '' }, { suite: 'make test' }],
   ['a token in .npmrc', { '.npmrc': '//host/:_authToken=abc' }, { secrets: expect.arrayContaining(['.npmrc']) }],
 ])('init knows %s', (_, files, expected) => {
