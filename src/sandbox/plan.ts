@@ -5,6 +5,7 @@ import { needsBubblewrap } from '../messages/sandbox.ts';
 import type { CommandTerms } from '../policy/command-terms.ts';
 import { certificatePaths, environmentFor, type Reach } from './environment.ts';
 import type { Backend } from './layer.ts';
+import { npmVariables } from './npm-settings.ts';
 import { hoistedDependencies, installedToolchains } from './toolchains.ts';
 
 /** How one command runs, fixed before the person is asked. Plans are compared, so equal inputs give equal plans. */
@@ -48,12 +49,14 @@ export function planSandbox(
 ): SandboxPlan {
   const network = terms.network || !command.backend;
   const reach = network ? 'network' : command.online ? 'proxy' : 'offline';
+  const npm = reach === 'proxy' ? npmVariables(root, terms.domains) : {};
   const mounts = command.backend
     ? [
         ...toolchainsOf(root),
         ...hoistedDependencies(root),
         ...toolchainPaths.map(fromHome),
         ...(reach === 'offline' ? [] : certificatePaths()),
+        ...(npm.npm_config_cafile ? [npm.npm_config_cafile] : []),
       ]
     : [];
   return {
@@ -64,7 +67,7 @@ export function planSandbox(
     mounts,
     processes: terms.maxProcesses ?? DEFAULT_PROCESSES,
     memoryBytes: terms.maxMemory ?? DEFAULT_MEMORY_BYTES,
-    environment: environmentFor(variables, reach),
+    environment: { ...npm, ...environmentFor(variables, reach) },
   };
 }
 
