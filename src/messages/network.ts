@@ -58,6 +58,16 @@ export function localAddress(host: string, address: string): Text {
   );
 }
 
+export function ownAddress(host: string): Text {
+  return sentences(
+    refused(host),
+    text(
+      'It leads to this machine, which sandbox-runtime does not reach by name. List the address itself under `domains`, and connect to that.',
+      '接続先はこのマシン自身で、sandbox-runtime では名前で接続できません。`domains` に IP アドレスを書いて、そのアドレスに接続してください。',
+    ),
+  );
+}
+
 export function privateAddress(host: string, address: string): Text {
   return sentences(
     refused(host),

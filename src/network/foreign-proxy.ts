@@ -1,10 +1,18 @@
-import { isIPv6 } from 'node:net';
+import type { LookupAddress } from 'node:dns';
+import { isIP, isIPv6 } from 'node:net';
+import { networkInterfaces } from 'node:os';
 import { errorMessage, Problem } from '../base/problem.ts';
-import { unreachable } from '../messages/network.ts';
+import { ownAddress, unreachable } from '../messages/network.ts';
 import { checkedAddresses, checkHost } from './addresses.ts';
 import { authorityOf, parseDestination } from './destination.ts';
 import { parentProxyFor } from './parent-proxy.ts';
 import type { ProxyOptions } from './proxy.ts';
+
+/** sandbox-runtime refuses a name that leads only to this machine, and does not tell us. */
+function checkNotOwn(host: string, addresses: readonly LookupAddress[]): void {
+  const own = Object.values(networkInterfaces()).flatMap((entries = []) => entries.map(({ address }) => address));
+  if (addresses.every(({ address }) => own.includes(address))) throw new Problem('address_local', ownAddress(host));
+}
 
 /** The checks of our own proxy, for one that only asks yes or no, and then looks the name up again by itself. */
 export async function mayConnect(options: ProxyOptions, given: string, port: number): Promise<boolean> {
@@ -14,7 +22,8 @@ export async function mayConnect(options: ProxyOptions, given: string, port: num
   try {
     checkHost(destination.host, allowance);
     const parent = parentProxyFor(destination, port === 80 ? 'http' : 'https', process.env);
-    if (!parent) await checkedAddresses(destination.host, allowance);
+    if (!parent && !isIP(destination.host))
+      checkNotOwn(destination.host, await checkedAddresses(destination.host, allowance));
     return true;
   } catch (error) {
     const failure = () => new Problem('unreachable', unreachable(authorityOf(destination), errorMessage(error)));
