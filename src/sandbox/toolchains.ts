@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
 import { realOrNothing } from '../files/paths.ts';
 import type { Reach } from './environment.ts';
 import { isProgram, searchPath } from './programs.ts';
@@ -40,9 +40,10 @@ const MANAGERS: readonly { variable?: string; usually: string; parts?: string[];
   { variable: 'PYTHONUSERBASE', usually: '.local', parts: ['lib'] },
   { variable: 'PNPM_HOME', usually: '.local/share/pnpm', cache: true },
   { variable: 'CARGO_HOME', usually: '.cargo', parts: ['bin', 'registry', 'git'], cache: true },
-  { variable: 'GOMODCACHE', usually: 'go/pkg/mod', cache: true },
-  // Java finds the home folder in /etc/passwd, so Maven needs no telling.
-  { usually: '.m2', parts: ['repository', 'wrapper'] },
+  { variable: 'GOMODCACHE', usually: join(process.env.GOPATH?.split(delimiter)[0] || 'go', 'pkg/mod'), cache: true },
+  // Java finds the home folder in /etc/passwd, so Maven needs no telling. Its wrapper is a shell script, and does.
+  { usually: '.m2', parts: ['repository'] },
+  { variable: 'MAVEN_USER_HOME', usually: '.m2', parts: ['wrapper'] },
 ];
 
 // A folder with one of these is a toolchain and nothing else: a venv, conda, a JDK, Go.
@@ -161,7 +162,7 @@ export function machineFor({ root, stateFolder, paths, reach, view }: MachineWis
 
   const variables: Record<string, string> = {};
   for (const { variable, usually, parts = [''], cache } of MANAGERS) {
-    const folder = (variable && process.env[variable]) || join(home, usually);
+    const folder = (variable && process.env[variable]) || resolve(home, usually);
     const present = parts.map((part) => resolve(folder, part)).filter((path) => existsSync(path));
     wanted.push(...present);
     // An install cannot fill a read-only cache, so it gets an empty one in its own `HOME`.

@@ -8,7 +8,7 @@ import { edit } from '../core/support.ts';
 import { missing, unavailable } from '../support/programs.ts';
 import { choose, project } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
-import { noSandbox } from './gated.ts';
+import { anyCommand, noSandbox } from './gated.ts';
 import { commitAll, git } from './world.ts';
 
 const condaFolder = (program) => join(repository, '.cache', program, 'bin');
@@ -116,7 +116,8 @@ describe.skipIf(noSandbox())('a project that init set up gives the same results 
     });
     await shop.sameAsBare('mvn test', 0, /Tests run: 1, Failures: 0/);
     await shop.change('src/main/java/Shop.java', 'a + b', 'a * b');
-    await shop.sameAsBare('mvn test', 1, /Tests run: 1, Failures: 1/);
+    // Without a second JVM, whose end Maven waits ten seconds for.
+    await shop.sameAsBare('mvn test -DforkCount=0', 1, /Tests run: 1, Failures: 1/);
   });
 
   test.skipIf(notFromConda('pytest', 'pytest'))('pytest', async () => {
@@ -140,4 +141,12 @@ describe.skipIf(noSandbox())('a project that init set up gives the same results 
     await shop.change('src/shop.js', '1 + 2', '1 +');
     await shop.sameAsBare('make lint', 2, /src\/shop\.js:1.*SyntaxError/s);
   });
+});
+
+test.skipIf(noSandbox())("Maven's wrapper and Go are told where the person's downloads are", async () => {
+  const HOME = scratch({ '.m2/wrapper/maven': 'maven\n', '.m2/settings.xml': '', 'code/pkg/mod/module': 'module\n' });
+  const { connect } = await project({ policy: anyCommand(), env: { HOME, GOPATH: join(HOME, 'code') } });
+  const command = 'cat "$MAVEN_USER_HOME/wrapper/maven" "$GOMODCACHE/module"; ls "$MAVEN_USER_HOME"';
+  const { text } = await (await connect()).finish('shell_exec', { command, purpose: 'Look' });
+  expect(text).toMatch(/\nmaven\nmodule\nwrapper\s*$/);
 });
