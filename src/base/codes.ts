@@ -133,7 +133,7 @@ type CommandCode =
 /** Why a command's connection was not made. The log has these. */
 type ConnectionCode = 'address_local' | 'address_private' | 'unreachable';
 
-export type OutcomeCode = keyof typeof OUTCOME_CODES;
+type OutcomeCode = keyof typeof OUTCOME_CODES;
 export type Code = OutcomeCode | CommandCode | ConnectionCode;
 
 export function kindOf(code: Code): CodeKind {

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-const SLICE_MS = 10;
+const SLICE_MS = 5;
 
 /** For a long loop of quick synchronous steps: awaiting the result between steps lets other calls be served. */
 export function pacer(): () => Promise<void> | undefined {

@@ -1,4 +1,4 @@
-import { DEFAULT_MEMORY_BYTES, DEFAULT_PROCESSES } from '../base/command-limits.ts';
+import { DEFAULT_PROCESSES } from '../base/command-limits.ts';
 import type { Text } from '../base/text.ts';
 import { CommandView } from './command-view.ts';
 import { coversDomain } from './domains.ts';
@@ -80,7 +80,7 @@ export function commandTerms(auth: AuthContext, effect: CommandEffect): CommandT
       [version.sandbox, ...extras(version)].flatMap(({ domains }) => domains),
     ),
     maxProcesses: limitOf(policy, 'maxProcesses', DEFAULT_PROCESSES),
-    maxMemory: limitOf(policy, 'maxMemory', DEFAULT_MEMORY_BYTES),
+    maxMemory: limitOf(policy, 'maxMemory', Infinity),
     // With no sandbox there is nothing to withhold.
     withheld: effect.confinement.state === 'confined' ? withheldExtras(policy, effect) : [],
     byCommand: soleCommand(policy, effect),

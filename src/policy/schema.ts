@@ -87,7 +87,7 @@ const shellEntry = section({
     .describe('The most processes and threads of one command. The default is 4096.'),
   max_memory: memory
     .optional()
-    .describe("A command's memory, such as 8GB. The default is three quarters of the machine's."),
+    .describe("A command's memory, such as 8GB. The default, and the most, is three quarters of the machine's."),
   timeout: duration.optional().describe('How long a command may run. The default is 10m.'),
   ask,
 }).describe('Gives `shell_exec`.');

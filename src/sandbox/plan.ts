@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
-import { DEFAULT_MEMORY_BYTES, DEFAULT_PROCESSES } from '../base/command-limits.ts';
+import { homedir, totalmem } from 'node:os';
+import { DEFAULT_PROCESSES } from '../base/command-limits.ts';
 import type { Text } from '../base/text.ts';
 import { needsBubblewrap } from '../messages/sandbox.ts';
 import type { CommandTerms } from '../policy/command-terms.ts';
@@ -28,6 +28,7 @@ export interface SandboxPlan extends Omit<CommandTerms, 'toolchainPaths' | 'vari
   readonly environment: Readonly<Record<string, string>>;
 }
 
+const LARGEST_MEMORY_SHARE = 0.75;
 const TOOLCHAINS_LAST_MS = 60_000;
 let known: { key: string; at: number; paths: string[] } | undefined;
 
@@ -66,7 +67,7 @@ export function planSandbox(
     reach,
     mounts,
     processes: terms.maxProcesses ?? DEFAULT_PROCESSES,
-    memoryBytes: terms.maxMemory ?? DEFAULT_MEMORY_BYTES,
+    memoryBytes: Math.min(terms.maxMemory ?? Infinity, Math.floor(totalmem() * LARGEST_MEMORY_SHARE)),
     environment: { ...npm, ...environmentFor(variables, reach) },
   };
 }

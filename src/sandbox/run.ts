@@ -42,6 +42,7 @@ export async function runConfined(
     repository: new PrivateRepository(root, sandbox.folder, { mounts: backend !== 'srt' }),
   };
   companions.set(sandbox, { networks, repository });
+  sandbox.holdsWork = () => repository.hasStash;
 
   const { close, ...network } = await networks.open(command, connections);
   let git: CommandRepository | undefined;

@@ -82,6 +82,9 @@ export class TaskSandbox {
     this.layers = new LayerPool(backend, root, this.folder);
   }
 
+  /** Whether its folder has the only copy of some work. It is then not cleared away to make room. */
+  holdsWork = () => false;
+
   get busy(): boolean {
     return this.held > 0;
   }
@@ -289,7 +292,7 @@ export function sandboxOf(
     });
   }
   for (const [oldKey, old] of sandboxes) {
-    if (sandboxes.size < MOST_SANDBOXES || old.busy) continue;
+    if (sandboxes.size < MOST_SANDBOXES || old.busy || old.holdsWork()) continue;
     old.close();
     sandboxes.delete(oldKey);
   }

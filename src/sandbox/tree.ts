@@ -12,7 +12,7 @@ import {
   unlinkSync,
 } from 'node:fs';
 import { unlink } from 'node:fs/promises';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { pacer } from '../base/pacing.ts';
 import { errorCode } from '../base/problem.ts';
 import { childOf, parentOf } from '../files/paths.ts';
 
@@ -67,17 +67,11 @@ export function walk(root: string, folder: string, visit: (path: string, stats: 
   }
 }
 
-const SLICE_MS = 5;
-let sliceEnds = 0;
 /** A file larger than this is copied or removed off the main thread. For a small one that would cost more. */
 export const LARGE_BYTES = 2 ** 20;
 
 /** Long work awaits this at each step. Every few milliseconds it lets the server answer others. */
-export async function breathe(): Promise<void> {
-  if (performance.now() < sliceEnds) return;
-  await nextTurn();
-  sliceEnds = performance.now() + SLICE_MS;
-}
+export const breathe = pacer();
 
 /** What `read` gives, unless its path has gone or is closed to us. */
 export function ifReadable<Value>(read: () => Value): Value | undefined {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DEFAULT_MEMORY_BYTES, DEFAULT_PROCESSES } from '../../src/base/command-limits.ts';
+import { DEFAULT_PROCESSES } from '../../src/base/command-limits.ts';
 import { commandTerms } from '../../src/policy/command-terms.ts';
 import { decide } from '../../src/policy/decide.ts';
 import { matchDomain } from '../../src/policy/domains.ts';
@@ -251,7 +251,7 @@ function observeRole(auth, note) {
     const { view, network, toolchainPaths, variables, timeout, byCommand, ...terms } = commandTerms(auth, effect);
     note(`${source}: history`, terms.gitHistory);
     note(`${source}: processes`, terms.maxProcesses ?? DEFAULT_PROCESSES);
-    note(`${source}: memory`, terms.maxMemory ?? DEFAULT_MEMORY_BYTES);
+    note(`${source}: memory`, terms.maxMemory ?? Number.MAX_SAFE_INTEGER);
     for (const port of [...terms.localPorts, ...terms.publishPorts]) note(`${source}: port ${port}`, true);
     for (const [host, port] of HOSTS) {
       const match = matchDomain(terms.domains, host, port);

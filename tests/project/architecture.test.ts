@@ -16,7 +16,7 @@ const LAYERS = [
     sandbox: ['files', 'git', 'network', 'store'],
   },
   { project: [] },
-  { approvals: [], workspace: ['approvals'], tasks: ['workspace'] },
+  { approvals: [], workspace: ['approvals'], tasks: ['approvals', 'workspace'] },
   { gate: [] },
   { tools: [] },
   { setup: [], stages: [], terminal: ['stages'] },

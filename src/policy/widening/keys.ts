@@ -1,4 +1,4 @@
-import { DEFAULT_MEMORY_BYTES, DEFAULT_PROCESSES } from '../../base/command-limits.ts';
+import { DEFAULT_PROCESSES } from '../../base/command-limits.ts';
 import * as say from '../../messages/widening.ts';
 import type { Policy } from '../parse.ts';
 import type { EntryName, Permissions } from '../permissions.ts';
@@ -79,7 +79,7 @@ export const KEYS: Keys = {
       ),
       max_memory: onlyIf(
         runs,
-        limit((p) => p.sandbox.maxMemory ?? DEFAULT_MEMORY_BYTES, say.memory),
+        limit((p) => p.sandbox.maxMemory, say.memory),
       ),
       timeout: onlyIf(
         runs,
