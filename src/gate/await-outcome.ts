@@ -108,7 +108,7 @@ export function awaitOutcome(
         return;
       }
       const { state } = call;
-      const isQuick = state.name === 'preparing' || (state.name === 'running' && state.quick);
+      const isQuick = (state.name === 'preparing' && !call.isHeldUp) || (state.name === 'running' && state.quick);
       if (isQuick || isSettling(project, call)) return;
 
       if (state.name === 'asking' && ![call.offered, lastOffered].includes(state.request.serial)) {

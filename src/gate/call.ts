@@ -51,6 +51,8 @@ export class Call {
   /** The serial of the last question that a caller's channel took. */
   offered: number | undefined;
   hasAsked = false;
+  /** It has had to wait for the files lock, so its caller may be told `pending`. */
+  isHeldUp = false;
   usesPurpose = false;
   /** What its first action was about, for the log. */
   subject: string | undefined;

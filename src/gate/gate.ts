@@ -165,7 +165,7 @@ export class Gate {
       other.tool === call.tool &&
       (other.usesPurpose ? isDeepStrictEqual(other.args, call.args) : other.fingerprint === call.fingerprint);
     const twin = attempt(() => candidates.find((other) => !other.signal.aborted && isRepeatOf(other)));
-    await twin?.until(() => twin.state.name !== 'preparing');
+    await twin?.until(() => twin.state.name !== 'preparing' || twin.isHeldUp);
     const worthJoining = twin?.outcome?.status !== 'expired' && twin?.outcome?.status !== 'declined';
     return twin?.hasAsked && worthJoining && isRepeatOf(twin) ? twin : undefined;
   }

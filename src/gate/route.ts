@@ -18,7 +18,7 @@ export async function route<Plan>(call: Call, step: Step<Plan>, given: CallConte
   let context = given;
   let turn: WriteTurn | undefined;
   let performing = false;
-  const takeTurn = async () => (step.writes ? context.workspace.takeTurn(call.signal) : undefined);
+  const takeTurn = async () => (step.writes ? queue(call, context.workspace.takeTurn(call.signal)) : undefined);
 
   async function pass(): Promise<Result> {
     turn = await takeTurn();
@@ -51,6 +51,17 @@ export async function route<Plan>(call: Call, step: Step<Plan>, given: CallConte
     })
     .finally(() => turn?.release());
   return inLanguage(result, context.language);
+}
+
+// Parallel edits wait for each other for less than this, and need no `pending`.
+const HELD_UP_AFTER_MS = 2000;
+
+function queue(call: Call, turn: Promise<WriteTurn>): Promise<WriteTurn> {
+  const timer = setTimeout(() => {
+    call.isHeldUp = true;
+    call.notify();
+  }, HELD_UP_AFTER_MS);
+  return turn.finally(() => clearTimeout(timer));
 }
 
 /** The context as it is now, if its policy gives the very same plan. Otherwise the old one, which `commit` finds stale. */

@@ -8,6 +8,7 @@ import {
   brief,
   isAlive,
   NO_WAIT,
+  openProject,
   personAt,
   policyWith,
   read,
@@ -159,4 +160,15 @@ test('A6.3 a store that is removed takes the open question and the acceptance wi
   const again = await agent.call(...change);
   await home.cli('approve', again.id);
   expect(brief(await agent.finish('wait', { id: again.id }))).toBe('done');
+});
+
+test('a change that waits long for the files lock is pending, and lands when the lock is free', async () => {
+  const home = await project({ policy: policyWith({ mode: 'trusted', approval: NO_WAIT }), files });
+  const agent = await home.connect();
+  const release = await openProject(home).store.lockFiles();
+  const { status, id } = await agent.call(...write('src/late.ts'));
+  expect(status).toBe('pending');
+  release();
+  expect((await agent.finish('wait', { id })).status).toBe('done');
+  expect(home.read('src/late.ts')).toBe('new\n');
 });
