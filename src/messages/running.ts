@@ -139,6 +139,28 @@ export const dropped = (paths: readonly string[]) =>
     (names) => `キャッシュや無視対象なので残していません（残すには output_paths）: ${names}。`,
   );
 
+export const riskNotKept = (paths: readonly string[]) =>
+  about(
+    paths,
+    (names) => `The command also wrote ${names}, which will not be kept.`,
+    (names) => `コマンドは ${names} にも書き込みましたが、そちらは残りません。`,
+  );
+
+export const noSuchHost = text(
+  'The sandbox reaches no outside host. If the command needs one, ask the person to list it under `domains`.',
+  'サンドボックスから外部のホストには接続できません。必要なら、`domains` に加えてもらってください。',
+);
+
+export const proxyIgnored = text(
+  'Listed domains are reached only through the proxy in HTTPS_PROXY. Some programs ignore it unless told, such as Java, and fetch in Node 20.',
+  '許可されたドメインへは、HTTPS_PROXY のプロキシ経由でのみ接続できます。Java や Node 20 の fetch などは、設定しないとプロキシを使いません。',
+);
+
+export const ownLoopback = text(
+  "The sandbox has a localhost of its own. A service on the person's machine is reached only if `local_ports` lists its port.",
+  'サンドボックスの localhost はマシンのものとは別です。マシン上のサービスに接続するには、そのポートを `local_ports` に加えてもらってください。',
+);
+
 /** Each group is names, with the key that would show them. */
 export function hidden(groups: readonly (readonly [readonly string[], string])[]): Text {
   const parts = groups.map(([paths, key]) =>

@@ -34,6 +34,8 @@ export interface ChangesetOptions {
   readonly byCommand?: readonly string[];
   /** That command's build output. It lands with the changeset, or not at all. */
   readonly outputs?: readonly PathChange[];
+  /** What else that command wrote, which is not kept. */
+  readonly dropped?: readonly string[];
   /** What a refusal calls a path, where the agent may not know its name. */
   labelOf?(path: string): string;
 }
@@ -123,7 +125,7 @@ export function changesetAction(
   changes: Changeset,
   options: ChangesetOptions = {},
 ): Action<Update> {
-  const { asked = [], outputs = [], byCommand, labelOf } = options;
+  const { asked = [], outputs = [], dropped = [], byCommand, labelOf } = options;
   const keeping = outputs.map((output): Effect => {
     const place = { real: output.path, label: output.path, isFolder: isFolder(output.after ?? output.before) };
     return { kind: 'output', place, byCommand };
@@ -140,7 +142,7 @@ export function changesetAction(
     byCommand,
     subject: someOf(paths.map((path) => labelOf?.(path) ?? path)).en,
     logged: outputsForLog(outputs),
-    describe: async () => (await import('./describe-changes.ts')).describeChanges(workspace, changes),
+    describe: async () => (await import('./describe-changes.ts')).describeChanges(workspace, changes, dropped),
     verify: () => workspace.checkFresh(changes),
   };
 }

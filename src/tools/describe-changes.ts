@@ -5,6 +5,7 @@ import { type Changeset, changedFiles } from '../files/change.ts';
 import { previewsOf } from '../files/diff.ts';
 import { parentOf } from '../files/paths.ts';
 import * as say from '../messages/changes.ts';
+import { riskNotKept } from '../messages/running.ts';
 import { actsLater } from '../policy/protected.ts';
 import type { WorkspaceReader } from '../workspace/workspace.ts';
 
@@ -63,14 +64,20 @@ async function risksOf(
   return risks.length > 0 ? risks : [say.riskNewFile];
 }
 
-export async function describeChanges(workspace: WorkspaceReader, changes: Changeset): Promise<Description> {
+export async function describeChanges(
+  workspace: WorkspaceReader,
+  changes: Changeset,
+  dropped: readonly string[] = [],
+): Promise<Description> {
   const previews = previewsOf(changes);
   const paths = previews.map(({ title }) => title);
   const total = (key: 'added' | 'removed') => previews.reduce((sum, preview) => sum + (preview[key] ?? 0), 0);
   const folders = [...new Set(paths.map((path) => `${parentOf(path) || '.'}/`))];
+  // As with `gzip a` where `*.gz` is ignored: the deletion would be all that is left of it.
+  const halfKept = dropped.length > 0 && changes.some(({ after }) => !after) ? [riskNotKept(dropped)] : [];
   return {
     summary: summaryOf(changes, paths),
-    risks: await risksOf(workspace, changes, previews, total('removed')),
+    risks: [...(await risksOf(workspace, changes, previews, total('removed'))), ...halfKept],
     scope: say.changeScope(changedFiles(changes).length, folders, total('added'), total('removed')),
     previews,
   };

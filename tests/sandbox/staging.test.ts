@@ -73,7 +73,7 @@ describe.skipIf(noSandbox()).each(BACKENDS)('staging on the %s back end', (backe
     const caches = 'touch run.log node_modules/dep/cache; mkdir .tool_cache; echo "*" > .tool_cache/.gitignore';
     const reply = await gate.run(`${build}; ${caches}; mkfifo src/pipe; touch src/a.txt`);
     expect(reply.status).toBe('done');
-    expect(reply.text).toMatch(/\.tool_cache, node_modules, run\.log, src\/pipe/);
+    expect(reply.text).toMatch(/\.tool_cache, node_modules\/dep\/cache, run\.log, src\/pipe/);
     const { 'dist/old.js': _, ...rest } = before;
     expect(work(gate.root)).toEqual({ ...rest, 'dist/new.js': expect.stringContaining('new') });
     expect(git(gate.root, 'status', '--porcelain')).toBe('');
@@ -150,10 +150,10 @@ describe.skipIf(noSandbox()).each(BACKENDS)('staging on the %s back end', (backe
     const policy = anyCommand({ read_project: false, read_paths: ['gen/**'], except_paths: ['.env.test'] });
     const others = ['docs/x.md', 'gen/made.log', 'other.log', '.env', '.env.test', 'config.json'];
     const gate = await start(policy, Object.fromEntries(others.map((path) => [path, ''])));
-    const reply = await gate.run('echo $(LC_ALL=C ls -A . .git gen)');
+    const reply = await gate.run('echo $(LC_ALL=C ls -A . gen)');
     expect(reply.exit_code).toBe(0);
     expect(reply.text).toContain(
-      '.: .env.test .git .gitignore config.json dist duckgate.yaml gen node_modules src .git: gen: made.log\n',
+      '.: .env.test .git .gitignore config.json dist duckgate.yaml gen node_modules src gen: made.log\n',
     );
     expect(reply.text).toMatch(/^.*docs.*read_project.*other\.log.*read_paths.*except_paths.*$/m);
     expect((await gate.run('true', { cwd: 'docs' })).status).not.toBe('done');

@@ -57,7 +57,10 @@ export function branchStep(name: string): Step<Plan> {
       const saved = await switchBranch(repository, plan, apply);
       if (plan.hooks) await runPostCheckout(repository, plan, signal);
       const isNew = !plan.target && plan.name !== plan.head.branch;
-      return { text: lines(say.nowOnBranch(plan.name, isNew), saved.length > 0 && savedBeside(saved)) };
+      return {
+        text: lines(say.nowOnBranch(plan.name, isNew), saved.length > 0 && savedBeside(saved)),
+        logged: saved.length > 0 ? { saved } : undefined,
+      };
     },
   };
 }

@@ -1,6 +1,7 @@
 import type { Text } from '../../base/text.ts';
 import * as say from '../../messages/running.ts';
 import type { CommandView } from '../../policy/command-view.ts';
+import type { SandboxPlan } from '../../sandbox/plan.ts';
 import type { HiddenBecause } from '../../sandbox/view.ts';
 import type { SessionReader } from '../../tasks/agent-session.ts';
 
@@ -23,16 +24,31 @@ const cueOf = (name: string) =>
     .reduce((a, b) => (b.length > a.length ? b : a));
 
 /** What the command could not see. What is denied goes by its pattern, as its name may be a secret too. */
-export function hiddenReminders(view: CommandView, hidden: ReadonlyMap<string, HiddenBecause>): Reminder[] {
+export function hiddenReminders(
+  view: CommandView,
+  hidden: ReadonlyMap<string, HiddenBecause>,
+  packages: readonly string[],
+): Reminder[] {
   const because = (reason: HiddenBecause) => [...hidden].flatMap(([path, why]) => (why === reason ? path : [])).sort();
   const groups = [
     [because('unlisted'), view.wholeProject ? 'read_paths' : 'read_project: true'],
     [because('ignored'), 'read_paths'],
     [[...new Set(because('denied').flatMap((path) => view.patternsHiding(path)))], 'except_paths'],
+    [packages, 'toolchain_paths'],
   ] as const;
   const present = groups.filter(([names]) => names.length > 0);
   const cues = [...new Set(present.flatMap(([names]) => names.map(cueOf)))].filter(Boolean);
   return present.length > 0 ? [{ text: say.hidden(present), cues }] : [];
+}
+
+const NO_ROUTE = /ENETUNREACH|EAI_AGAIN|ENOTFOUND|UnknownHost|resolve host|name resolution|network is unreachable/i;
+const REFUSED = /ECONNREFUSED|connection refused|couldn't connect to server/i;
+
+/** A connection that never comes to the gate fails with no word of the sandbox. This supplies that word. */
+export function networkHint({ reach, backend }: SandboxPlan, output: string): Text | false {
+  if (reach === 'network') return false;
+  if (NO_ROUTE.test(output)) return reach === 'proxy' ? say.proxyIgnored : say.noSuchHost;
+  return backend !== 'srt' && REFUSED.test(output) && say.ownLoopback;
 }
 
 const MOST_REMEMBERED = 200;

@@ -13,7 +13,7 @@ import type { Command } from '../../sandbox/task-sandbox.ts';
 import { Transcript } from '../../sandbox/transcript.ts';
 import type { CommandPlan } from '../shell-exec.ts';
 import { Connections } from './connections.ts';
-import { due } from './reminders.ts';
+import { due, networkHint } from './reminders.ts';
 import { failure, type Report, settle } from './settle.ts';
 import { witnessTests } from './test-evidence.ts';
 
@@ -74,7 +74,8 @@ export async function runToReport(
     ...connections.takeNotes(),
     ...notes,
     ...due(context.session, reminders, `${line.source}\n${shown}`),
-    ranToEnd && 'leavesBackground' in line && line.leavesBackground === true && killedWithShell,
+    ranToEnd && line.leavesBackground && killedWithShell,
+    result.exit_code !== 0 && networkHint(sandbox, shown),
     evidence.note,
     say.ending(result.exit_code, output !== ''),
   )[language];

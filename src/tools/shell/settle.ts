@@ -27,7 +27,10 @@ async function keep(finished: FinishedCommand, { sandbox }: CommandPlan, context
   const { changes, outputs, dropped } = await finished.effects();
   const succeeded = finished.exitCode === 0;
   // A manifest must not run ahead of the dependency folder that a failed install did not get to keep.
-  if (!succeeded && changes.some(({ path }) => sandbox.view.claimed(path))) return { notes: [say.failedSoNothingKept] };
+  const runsAhead = changes.some(({ path }) => sandbox.view.claimed(path));
+  // Nor may a file go if it has perhaps moved into output that is not kept.
+  const mayLoseFile = outputs.paths.length > 0 && changes.some(({ after }) => !after);
+  if (!succeeded && (runsAhead || mayLoseFile)) return { notes: [say.failedSoNothingKept] };
   const notes = [
     !succeeded && outputs.paths.length > 0 && say.failedSoNoOutput,
     dropped.length > 0 && say.dropped(dropped),
@@ -38,7 +41,7 @@ async function keep(finished: FinishedCommand, { sandbox }: CommandPlan, context
   const { text, ...result } = await context.follow({
     writes: true,
     prepare(preparing) {
-      const action = changesetAction(preparing, changes, { byCommand: sandbox.byCommand, outputs: copies });
+      const action = changesetAction(preparing, changes, { byCommand: sandbox.byCommand, outputs: copies, dropped });
       return {
         ...action,
         verify(auth) {
@@ -62,7 +65,7 @@ export async function settle(finished: FinishedCommand, plan: CommandPlan, conte
     // A `git stash pop` whose changes were refused must not use the stash up.
     const gitNotes = (report.status ?? 'done') === 'done' ? await finished.keepGit() : [];
     const reminders = [
-      ...hiddenReminders(plan.sandbox.view, finished.hidden),
+      ...hiddenReminders(plan.sandbox.view, finished.hidden, finished.hiddenPackages),
       ...finished.gitLimits.map((text) => ({ text, cues: ['git'] })),
     ];
     const notes = [...(report.notes ?? []), ...gitNotes];
