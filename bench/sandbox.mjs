@@ -1,13 +1,14 @@
 // What confinement costs. It needs Linux, bubblewrap, socat, ripgrep and scripts/get-old-bubblewrap.sh.
 import { equal, match } from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { realpathSync } from 'node:fs';
+import { readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { repository } from '../scripts/setup.mjs';
 import { interleave, reportAlone, reportRatio } from './support/measure.mjs';
 import { env, internals, makeProject, startDuckgate, writeFile } from './support/servers.mjs';
 
 const SOURCE_FILES = 20_000;
+const COMMITS = 3000;
 const TEST_FILES = 10;
 
 const root = makeProject();
@@ -15,6 +16,18 @@ const bareEnv = { ...env, CLAUDE_CODE_TMPDIR: env.HOME, npm_config_update_notifi
 const run = (program, ...args) =>
   execFileSync(program, args, { cwd: root, stdio: 'pipe', encoding: 'utf8', env: bareEnv });
 const moduleAt = (index) => `src/part${index % 40}/group${index % 1000}/module${index}.js`;
+
+/** Each commit changes one file. */
+function plantHistory() {
+  const branch = run('git', 'symbolic-ref', 'HEAD').trim();
+  const commit = (_, index) =>
+    `commit ${branch}\ncommitter Bench <bench@example.test> ${1e9 + index} +0000\ndata <<END\nChange\nEND\n` +
+    (index === 0 ? `from ${branch}^0\n` : '') +
+    `M 644 inline ${moduleAt(index)}\ndata <<END\nexport default ${index}; // changed\nEND\n`;
+  const input = Array.from({ length: COMMITS - 1 }, commit).join('');
+  execFileSync('git', ['fast-import', '--quiet'], { cwd: root, env, input });
+  run('git', 'reset', '-q', '--hard');
+}
 
 function plantProject() {
   writeFile(root, '.gitignore', 'node_modules\ndist\n.env\n');
@@ -32,6 +45,8 @@ function plantProject() {
   run('cp', '-a', realpathSync(join(repository, 'node_modules')), join(root, 'node_modules'));
   run('git', 'init', '-q');
   run('git', 'add', '-A');
+  run('git', '-c', 'user.name=Bench', '-c', 'user.email=bench@example.test', 'commit', '-qm', 'Start');
+  plantHistory();
   // Otherwise the disk is still busy with all this while we measure.
   run('sync');
 }
@@ -64,6 +79,21 @@ reportAlone("a server's first `true`", ...(await interleave(1, [confined(overlay
 const [ours, twoPaths, samePatterns] = await interleave(30, [confined(overlay, 'true'), literal, patterns]);
 reportRatio('`true`', [ours, samePatterns], { against: 'sandbox-runtime with the same patterns', goal: 1 / 3 });
 reportRatio('`true`', [ours, twoPaths], { against: 'sandbox-runtime with two plain paths', goal: 1 / 3 });
+
+const policy = readFileSync(join(root, 'duckgate.yaml'), 'utf8');
+writeFile(env.HOME, 'history.yaml', policy.replace('"true"]', '"true", git rev-list *]\n    git_history: true'));
+const history = await startDuckgate(root, {
+  flags: ['--policy', join(env.HOME, 'history.yaml'), '--trust-policy'],
+  variables: { DUCKGATE_STATE_DIR: `${env.DUCKGATE_STATE_DIR}-history` },
+});
+reportAlone('the first `true` with git_history', ...(await interleave(1, [confined(history, 'true')], { warmUp: 0 })));
+const sawAllCommits = (text) => match(text, new RegExp(`^${COMMITS}$`, 'm'));
+(await confined(history, 'git rev-list --count HEAD', sawAllCommits)())();
+reportRatio('`true` with git_history', await interleave(60, [confined(history, 'true'), confined(overlay, 'true')]), {
+  against: 'without',
+  goal: 1.2,
+});
+await history.stop();
 
 const oldFolder = join(repository, '.cache/bubblewrap-old/usr/bin');
 match(run(join(oldFolder, 'bwrap'), '--version'), / 0\.8\./);

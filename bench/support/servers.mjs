@@ -102,8 +102,8 @@ async function startServer(args, cwd, variables) {
   };
 }
 
-export const startDuckgate = (root, { nodeFlags = [], variables = {} } = {}) =>
-  startServer([...nodeFlags, CLI, 'serve'], root, variables);
+export const startDuckgate = (root, { nodeFlags = [], variables = {}, flags = [] } = {}) =>
+  startServer([...nodeFlags, CLI, 'serve', ...flags], root, variables);
 export const startPeer = (root) =>
   startServer([peerFile('@modelcontextprotocol/server-filesystem/dist/index.js'), root], root);
 
