@@ -40,6 +40,24 @@ export const ended = (id: string, wasStopped: boolean) =>
     ? text(`Job ${id} was stopped.`, `ジョブ ${id} を止めました。`)
     : text(`Job ${id} has ended.`, `ジョブ ${id} は終了しました。`);
 
+export const policyChanged = (id: string) =>
+  text(
+    `The policy was edited, and I could no longer confirm that job ${id} may run as it was started, so I stopped it. Start it again to run it under the new policy.`,
+    `ポリシーが編集され、ジョブ ${id} を起動時の条件のまま動かしてよいか確認できなくなったため、止めました。新しいポリシーで動かすには、起動し直してください。`,
+  );
+
+export const stillAllowed = text('The job may go on.', 'ジョブはこのまま続けられます。');
+
+export const riskListensOnMachine = text(
+  "It shares your machine's network, so it can listen on any port, where other machines may reach it too.",
+  'このマシンのネットワークをそのまま使うため、どのポートでも待ち受けでき、ほかのマシンから接続されることもあります。',
+);
+
+export const riskSeesHistory = text(
+  'It also sees the git history: messages, authors, and past versions of the files that it may see.',
+  'git の履歴（コミットメッセージ、作者、見てよいファイルの過去の版）も見えます。',
+);
+
 export const endedWithTask = text(
   "The job's task has ended, so I stopped it, and kept nothing that it wrote.",
   'タスクが終わったのでジョブを止めました。ジョブの書き込みは反映していません。',

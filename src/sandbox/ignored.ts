@@ -10,8 +10,9 @@ import { findProgram } from './programs.ts';
 // These only read the index and the ignore files. All by which a repository could start a program is off.
 const INERT = ['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'safe.directory=*'].flatMap((set) => ['-c', set]);
 const LIST_IGNORED = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-// git gets no locale from us, so it says this in English.
-const NO_REPOSITORY = /not a git repository|gitfile|must be run in a work tree/i;
+// git gets no locale from us, so it says this in English. It says the last deep inside a folder that a repository
+// further up ignores.
+const NO_REPOSITORY = /not a git repository|gitfile|must be run in a work tree|directory entry not superset of prefix/i;
 
 /** What git ignores and tracks in the project, nested repositories included. Without git, nothing is either. */
 export class GitKnowledge {

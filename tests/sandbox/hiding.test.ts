@@ -26,6 +26,15 @@ describe.skipIf(noSandbox())('what stays hidden from a command', () => {
     expect((await (await gated(root)).run('cat src/a.txt')).text).toContain('shown');
   });
 
+  test('a project deep in a folder that an outer repository ignores keeps its own ignore rules', async () => {
+    const outer = project({ '.gitignore': 'work/\n' }, '');
+    const root = join(outer, 'work/app');
+    const files = { 'src/a.txt': 'shown', '.gitignore': 'diary.txt\n', 'diary.txt': 'dear diary' };
+    writeFiles(root, { ...files, 'duckgate.yaml': anyCommand() });
+    const { text } = await (await gated(root)).run('cat src/a.txt diary.txt');
+    expect(text).toContain('showncat: diary.txt: No such file');
+  });
+
   test('a file whose every read is asked about is absent, unless except_paths names it', async () => {
     const policy = parse(anyCommand({ except_paths: ['src/people/sample.csv'] }));
     policy.allowed_tools.push({ name: 'fs_read', paths: ['src/people/**'], ask: 'always' });

@@ -109,6 +109,52 @@ describe.skipIf(noSandbox())('a job', () => {
     expect([existsSync(join(gate.root, 'src/lost')), gate.jobs()]).toEqual([false, []]);
   });
 
+  test.for(['echo ready; sleep 1000', 'sleep 1000'])('that is stopped does not read as a crash: %s', async (line) => {
+    const gate = await start();
+    const { job_id: id } = await gate.job(line);
+    const reply = await gate.finish('job_stop', { id });
+    expect([reply.status, reply.exit_code]).toEqual(['done', undefined]);
+    expect(reply.text).toContain('was stopped');
+    expect(reply.text).not.toContain('Exit code');
+  });
+
+  test.for([
+    ['hides more', anyCommand({}, { deny_paths: ['.env*', 'src/page.txt'] })],
+    ['denies its command', anyCommand({ allowed_commands: ['true'] })],
+  ])('is stopped by a policy edit that %s, and its changes still count', async ([, policy]) => {
+    const gate = await start();
+    const save = (text) => writeFileSync(join(gate.root, 'duckgate.yaml'), text);
+    const { job_id: id } = await gate.job('echo kept > src/kept; echo ready; sleep 1000');
+    await gate.output(id, 'ready');
+
+    save(anyCommand({ timeout: '1s' }));
+    const checks = () =>
+      JSON.stringify(
+        personAt(gate)
+          .log()
+          .filter(({ tool }) => tool === 'job_check'),
+      );
+    await expect.poll(checks).toContain('"done"');
+    expect((await gate.output(id)).running).toBe(true);
+
+    save(policy);
+    expect(await gate.output(id, 'never')).toMatchObject({
+      running: false,
+      text: expect.stringContaining('The policy was edited'),
+    });
+    expect(gate.read('src/kept')).toBe('kept\n');
+  });
+
+  test('with the whole network is asked about as one that can listen anywhere, and send the history', async () => {
+    const gate = await start(
+      { git_history: true, allowed_commands: [{ command: 'sleep *', network: true }] },
+      { mode: 'standard', approval: { channels: ['inbox'], wait: '0s' } },
+    );
+    await gate.call('shell_exec', { command: 'sleep 1000', background: true, purpose: 'Try it' });
+    const { question } = await personAt(gate).answer('no');
+    expect(JSON.stringify(question.risks)).toMatch(/git history.*listen on any port/);
+  });
+
   test('is one of a stated number, and a taken port is reported', async () => {
     const { port } = await listening('mine');
     const gate = await start({ publish_ports: [port] });

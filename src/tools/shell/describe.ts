@@ -1,7 +1,7 @@
 import type { Description } from '../../base/question.ts';
 import { holdsSecret } from '../../base/secrets.ts';
 import { reachOf, riskPublishes, riskReaches } from '../../messages/connections.ts';
-import { riskKeepsRunning } from '../../messages/jobs.ts';
+import { riskKeepsRunning, riskListensOnMachine, riskSeesHistory } from '../../messages/jobs.ts';
 import * as say from '../../messages/running.ts';
 import type { CommandPlan } from '../shell-exec.ts';
 
@@ -19,7 +19,9 @@ export async function describeCommand({ effect, sandbox }: CommandPlan): Promise
     (await holdsSecret(line.source)) && say.RISKS.secret,
     network && say.RISKS.network,
     reached && riskReaches(reached),
+    confined && sandbox.gitHistory && (network || reached) && riskSeesHistory,
     background && riskKeepsRunning,
+    background && network && riskListensOnMachine,
     background && publishPorts.length > 0 && riskPublishes(publishPorts),
     confined && say.RISKS.runsCode,
     ...sandbox.withheld,

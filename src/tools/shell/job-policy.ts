@@ -1,0 +1,59 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Problem } from '../../base/problem.ts';
+import type { PrepareContext } from '../../gate/action.ts';
+import type { PerformContext } from '../../gate/tool.ts';
+import * as say from '../../messages/jobs.ts';
+import { commandTerms } from '../../policy/command-terms.ts';
+import { decide } from '../../policy/decide.ts';
+import { bookkeeping } from '../bookkeeping.ts';
+import type { CommandPlan } from '../shell-exec.ts';
+
+const LOOK_EVERY_MS = 250;
+
+/** Whether the policy still allows the command, and would run it in the very same way. A job has no timeout. */
+async function stillFits({ effect, sandbox }: CommandPlan, { auth, workspace }: PrepareContext): Promise<boolean> {
+  if (decide(auth, [effect]).verdict === 'deny') return false;
+  const terms = { ...commandTerms(auth, effect), timeout: sandbox.timeout };
+  const { backend, script, cwd, background } = sandbox;
+  const start = { backend, script, cwd, background, online: terms.domains.length > 0 };
+  return isDeepStrictEqual(await workspace.planCommand(start, terms), sandbox);
+}
+
+/**
+ * An edit to the policy narrows at once, but a job would keep its plan for as long as it runs. So each save of `file`,
+ * named from the root, sends a check down the route. One that cannot be made counts as a misfit.
+ * Returns the way to stop watching.
+ */
+export function watchPolicy(
+  file: string,
+  job: { readonly id: string; readonly plan: CommandPlan },
+  context: PerformContext,
+  onMisfit: () => void,
+): () => void {
+  const check = async () => {
+    const { outcome } = context.spawn('job_check', {
+      async prepare(preparing) {
+        if (!(await stillFits(job.plan, preparing))) throw new Problem('stale', say.policyChanged(job.id));
+        return bookkeeping(job.id, undefined);
+      },
+      perform: () => ({ text: say.stillAllowed }),
+    });
+    if ((await outcome).status !== 'done') onMisfit();
+  };
+  const stampNow = () => {
+    const { workspace } = context;
+    const stats = workspace.stat(workspace.resolve(file).real ?? file);
+    return `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
+  };
+  let stamp = stampNow();
+  const timer = setInterval(() => {
+    const before = stamp;
+    try {
+      stamp = stampNow();
+    } catch {
+      return onMisfit();
+    }
+    if (stamp !== before) void check();
+  }, LOOK_EVERY_MS).unref();
+  return () => clearInterval(timer);
+}
