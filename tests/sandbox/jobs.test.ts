@@ -134,7 +134,7 @@ describe.skipIf(noSandbox())('a job', () => {
           .log()
           .filter(({ tool }) => tool === 'job_check'),
       );
-    await expect.poll(checks).toContain('"done"');
+    await expect.poll(checks, { timeout: 20_000 }).toContain('"done"');
     expect((await gate.output(id)).running).toBe(true);
 
     save(policy);

@@ -46,6 +46,7 @@ export function watchPolicy(
     return `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
   };
   let stamp = stampNow();
+  let checked = stamp;
   const timer = setInterval(() => {
     const before = stamp;
     try {
@@ -53,7 +54,10 @@ export function watchPolicy(
     } catch {
       return onMisfit();
     }
-    if (stamp !== before) void check();
+    // An editor may empty the file before it writes, so the check waits until the file has stood still.
+    if (stamp !== before || stamp === checked) return;
+    checked = stamp;
+    void check();
   }, LOOK_EVERY_MS).unref();
   return () => clearInterval(timer);
 }
