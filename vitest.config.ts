@@ -3,14 +3,16 @@ import { defineConfig } from 'vitest/config';
 /** What `npm test` leaves to `npm run test:all`. Name a new slow file `*.slow.test.ts`. */
 const SLOW = [
   'tests/**/*.slow.test.ts',
-  'tests/chat/{providers,terminal}.test.ts',
-  'tests/faults/{crowd,kills,limits,log,machine}.test.ts',
-  'tests/git/{forge,gitea,machine,variety}.test.ts',
+  'tests/chat/{plan,providers,terminal}.test.ts',
+  'tests/clients/{connecting,doctor}.test.ts',
+  'tests/faults/{crowd,kills,limits,log,machine,recovery}.test.ts',
+  'tests/git/{forge,gitea,journey,machine,variety}.test.ts',
+  'tests/policy/widening-property.test.ts',
   'tests/project/demo.test.ts',
-  'tests/sandbox/{accidents,neighbours,pruning,real-work,staging}.test.ts',
+  'tests/sandbox/{accidents,listed-commands,neighbours,pruning,real-work,staging}.test.ts',
   'tests/shell/real-bash.test.ts',
-  'tests/upstream/{log-export,notify,peers}.test.ts',
-  'tests/web/{inbox,log-filters,views}.test.ts',
+  'tests/upstream/{log-export,notify,peers,proxy}.test.ts',
+  'tests/web/{http,inbox,log-filters,views}.test.ts',
 ];
 
 // Real agent clients are large downloads; `npm run test:clients` runs those tests.
