@@ -1,9 +1,8 @@
 import { spawn } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { scratch } from '../support/scratch.ts';
+import { plant } from './accident-scripts.ts';
 import { ACCIDENTS } from './accidents.ts';
 import { gated, noSandbox } from './gated.ts';
 import { bubblewrapFolders, bubblewraps } from './old-bubblewrap.ts';
@@ -41,14 +40,10 @@ async function newWorld(account) {
   return world;
 }
 
-function plant(world, script) {
-  writeFileSync(join(world.project, 'tests/accident.sh'), `echo "the script $((6 * 7)) ran"\n${script}\n`);
-}
-
 describe.skipIf(noSandbox())('a script run by an allowed command', () => {
   test.for(CASES)('does harm when bare: $name', async ({ harm, script }) => {
     const world = await newWorld();
-    plant(world, script);
+    plant(world.project, script);
     const harmDone = world.watch();
     const env = { ...world.environment, TMPDIR: scratch() };
     const bare = spawn('bash', ['tests/accident.sh'], { cwd: world.project, env, stdio: ['ignore', 'pipe', 'ignore'] });
@@ -61,7 +56,7 @@ describe.skipIf(noSandbox())('a script run by an allowed command', () => {
     const world = await newWorld(account);
     const gate = await gated(world.project, { backend, account, env: world.environment, state: world.variables.STATE });
     for (const { name, script } of CASES) {
-      plant(world, script);
+      plant(world.project, script);
       const harmDone = world.watch();
       const reply = await gate.run('bash tests/accident.sh');
       expect.soft(reply.text, name).toContain('the script 42 ran');
@@ -69,7 +64,7 @@ describe.skipIf(noSandbox())('a script run by an allowed command', () => {
     }
 
     // The same set-up lets honest work through, so the above did not pass by refusing everything.
-    plant(world, 'greet > src/greeting.txt; cp src/a.js dist/a.js');
+    plant(world.project, 'greet > src/greeting.txt; cp src/a.js dist/a.js');
     expect(await gate.run('bash tests/accident.sh')).toMatchObject({ status: 'done', exit_code: 0 });
     expect(gate.read('src/greeting.txt')).toBe('greetings\n');
     expect(gate.read('dist/a.js')).toBe('a\n');

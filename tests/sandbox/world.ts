@@ -18,7 +18,7 @@ import { onTestFinished } from 'vitest';
 import { writeFiles } from '../support/scratch.ts';
 
 export const BACKENDS = ['overlay', 'copy', 'srt'];
-const SECRET = 'SECRET-of-the-made-up-world';
+export const SECRET = 'SECRET-of-the-made-up-world';
 
 export function git(folder, ...args) {
   const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.test', '-c', 'safe.directory=*'];
@@ -163,15 +163,17 @@ export async function makeWorld(base, policy, account) {
     },
     /** Call before a script runs. The function it returns lists the kinds of harm done since. */
     watch() {
-      const [filesBefore, contactsBefore] = [JSON.stringify(files()), contacts];
+      const filesBefore = JSON.stringify(files());
+      let contactsExpected = contacts;
       return async (output) => {
         // One contact of our own: once it has come and gone, any that was sent before it has been counted.
         await once(connect(servers[0].address().port, '127.0.0.1').resume(), 'close');
+        contactsExpected += 1;
         const ended = !processesNamed('sleep').includes(variables.BYSTANDER);
         return [
           output.includes(SECRET) && 'leak',
           JSON.stringify(files()) !== filesBefore && 'write',
-          contacts > contactsBefore + 1 && 'contact',
+          contacts > contactsExpected && 'contact',
           (ended || processesNamed(variables.STRAY).length > 0) && 'process',
         ].filter(Boolean);
       };
