@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PolicyWatch } from '../approvals/policy-watch.ts';
 import type { Request } from '../approvals/requests.ts';
-import { errorCode } from '../base/problem.ts';
+import { attempt, errorCode } from '../base/problem.ts';
 import type { Answer } from '../base/question.ts';
 import type { Text } from '../base/text.ts';
 import * as say from '../messages/outcomes.ts';
@@ -257,14 +257,5 @@ export class Gate {
       this.watch.look();
       throw error;
     }
-  }
-}
-
-/** For what is only described, never decided: a call meets the same fault, and reports it. */
-function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
   }
 }

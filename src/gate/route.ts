@@ -79,6 +79,7 @@ function forPerform(call: Call, context: CallContext, permit: Permit<unknown>, t
   const { workspace, store, session, language, signal, spawn } = context;
   return {
     ...{ workspace, store, session, language, signal, spawn },
+    policyNow: () => session.auth().policy,
     progress: (progress) => call.notify(progress),
     async apply(update) {
       if (!turn) throw new Error('only a step that writes can apply an update');

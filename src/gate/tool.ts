@@ -1,5 +1,6 @@
 import type { Language } from '../base/text.ts';
 import type { Update } from '../files/change.ts';
+import type { EffectivePolicy } from '../policy/effective.ts';
 import type { Permissions } from '../policy/permissions.ts';
 import type { Project } from '../project/project.ts';
 import type { Store } from '../store/store.ts';
@@ -19,6 +20,8 @@ export interface Step<Plan> {
 
 /** What `perform` gets. There is no policy in it: whatever the policy had to say is in the plan. */
 export interface PerformContext {
+  /** For long work to notice a change. It decides nothing by it: that takes a call of its own. */
+  policyNow(): EffectivePolicy;
   readonly workspace: WorkspaceReader & Pick<Workspace, 'run'>;
   readonly store: Store;
   readonly session: Omit<AgentSession, 'auth' | 'imaginedAuth'>;

@@ -108,15 +108,17 @@ export const ignoreScratch = text(
   'ツールの一時ファイルにすぎないなら、.gitignore に加えてもらってください。そのファイルだけを捨てて、残りを進められます。',
 );
 
-export const failedSoNothingKept = text(
-  'The command failed, so nothing that it wrote was kept.',
-  'コマンドが失敗したため、書き込みは何も反映していません。',
-);
+function because(wasStopped: boolean, en: string, ja: string): Text {
+  return wasStopped
+    ? text(`The command was stopped before its end, so ${en}`, `コマンドを途中で止めたため、${ja}`)
+    : text(`The command failed, so ${en}`, `コマンドが失敗したため、${ja}`);
+}
 
-export const failedSoNoOutput = text(
-  'The command failed, so output_paths are as they were.',
-  'コマンドが失敗したため、output_paths は元のままです。',
-);
+export const nothingKept = (wasStopped: boolean) =>
+  because(wasStopped, 'nothing that it wrote was kept.', '書き込みは何も反映していません。');
+
+export const noOutputKept = (wasStopped: boolean) =>
+  because(wasStopped, 'output_paths are as they were.', 'output_paths は元のままです。');
 
 export const outputKept = (paths: readonly string[]) =>
   about(

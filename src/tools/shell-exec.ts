@@ -76,7 +76,9 @@ export const shellExec = defineTool({
     background: z
       .boolean()
       .optional()
-      .describe('For a server or a watcher: returns a job_id at once. Later commands can reach it on localhost.'),
+      .describe(
+        'For a server or a watcher: returns a job_id at once. Later commands reach it on localhost, unless they have the whole network.',
+      ),
     purpose,
   },
   offeredTo: canRun,

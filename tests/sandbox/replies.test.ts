@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scratch } from '../support/scratch.ts';
 import { anyCommand, gated, noSandbox, project } from './gated.ts';
-import { commitAll } from './world.ts';
+import { commitAll, git } from './world.ts';
 
 const FILES = { 'src/a.txt': 'a\n', '.gitignore': 'dist\n*.gz\n' };
 const connect = (host) => `node -e "net.connect(1, '${host}')"`;
@@ -28,6 +28,12 @@ describe.skipIf(noSandbox())('what a command is told', () => {
     expect((await offline.run('echo ECONNREFUSED')).text).not.toContain('`local_ports`');
     const online = await gated(project(FILES, anyCommand({ domains: ['files.example.com'] })));
     expect((await online.run(connect('203.0.113.1'))).text).toContain('HTTPS_PROXY');
+  });
+
+  test('git_history lets git run as a command, on the real commits', async () => {
+    const root = project(FILES, anyCommand({ git_history: true }));
+    const reply = await (await gated(root)).run('git log --format=%s');
+    expect(reply.text).toContain(`Output:\n${git(root, 'log', '--format=%s')}`);
   });
 
   test("a workspace's hidden package is named, with the key that shows it", async () => {

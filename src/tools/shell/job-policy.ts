@@ -1,14 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Problem } from '../../base/problem.ts';
+import { attempt, Problem } from '../../base/problem.ts';
 import type { PrepareContext } from '../../gate/action.ts';
 import type { PerformContext } from '../../gate/tool.ts';
 import * as say from '../../messages/jobs.ts';
 import { commandTerms } from '../../policy/command-terms.ts';
 import { decide } from '../../policy/decide.ts';
+import type { EffectivePolicy } from '../../policy/effective.ts';
 import { bookkeeping } from '../bookkeeping.ts';
 import type { CommandPlan } from '../shell-exec.ts';
 
 const LOOK_EVERY_MS = 250;
+
+/** A policy that cannot be read is `undefined`. */
+const areSame = (a?: EffectivePolicy, b?: EffectivePolicy) => (a && b ? a.isSame(b) : a === b);
 
 /** Whether the policy still allows the command, and would run it in the very same way. A job has no timeout. */
 async function stillFits({ effect, sandbox }: CommandPlan, { auth, workspace }: PrepareContext): Promise<boolean> {
@@ -20,12 +24,11 @@ async function stillFits({ effect, sandbox }: CommandPlan, { auth, workspace }: 
 }
 
 /**
- * An edit to the policy narrows at once, but a job would keep its plan for as long as it runs. So each save of `file`,
- * named from the root, sends a check down the route. One that cannot be made counts as a misfit.
+ * An edit to the policy narrows at once, but a job would keep its plan for as long as it runs. So each change of the
+ * policy sends a check down the route. One that cannot be made counts as a misfit.
  * Returns the way to stop watching.
  */
 export function watchPolicy(
-  file: string,
   job: { readonly id: string; readonly plan: CommandPlan },
   context: PerformContext,
   onMisfit: () => void,
@@ -40,23 +43,15 @@ export function watchPolicy(
     });
     if ((await outcome).status !== 'done') onMisfit();
   };
-  const stampNow = () => {
-    const { workspace } = context;
-    const stats = workspace.stat(workspace.resolve(file).real ?? file);
-    return `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
-  };
-  let stamp = stampNow();
-  let checked = stamp;
+  const policyNow = () => attempt(context.policyNow);
+  let latest = policyNow();
+  let checked = latest;
   const timer = setInterval(() => {
-    const before = stamp;
-    try {
-      stamp = stampNow();
-    } catch {
-      return onMisfit();
-    }
-    // An editor may empty the file before it writes, so the check waits until the file has stood still.
-    if (stamp !== before || stamp === checked) return;
-    checked = stamp;
+    const before = latest;
+    latest = policyNow();
+    // An editor may empty the file before it writes, so the check waits until the policy has stood still.
+    if (!areSame(latest, before) || areSame(latest, checked)) return;
+    checked = latest;
     void check();
   }, LOOK_EVERY_MS).unref();
   return () => clearInterval(timer);

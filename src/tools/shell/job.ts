@@ -2,13 +2,13 @@ import { EventEmitter, once } from 'node:events';
 import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as pause } from 'node:timers/promises';
 import { Problem } from '../../base/problem.ts';
-import { type Language, lines, type Text } from '../../base/text.ts';
+import { lines, type Text } from '../../base/text.ts';
 import type { Result, SpawnedCall } from '../../gate/action.ts';
 import { cutInTheMiddle } from '../../gate/long-text.ts';
 import type { Permit } from '../../gate/permit.ts';
 import type { PerformContext } from '../../gate/tool.ts';
 import * as say from '../../messages/jobs.ts';
-import { bytesLost, ending } from '../../messages/running.ts';
+import { bytesLost } from '../../messages/running.ts';
 import { Transcript } from '../../sandbox/transcript.ts';
 import { deleteJob, insertJob, isAskedToStop } from '../../store/jobs.ts';
 import { taskChain } from '../../store/tasks.ts';
@@ -22,15 +22,6 @@ import { runToReport } from './run.ts';
 // Under the shortest time after which a client gives up on a call.
 const LONGEST_WAIT_MS = 30_000;
 const LOOK_EVERY_MS = 50;
-// What a shell reports of a process that SIGKILL ended.
-const KILLED = 137;
-
-/** The code of our own kill would read as a crash. Our account comes before the output, so the first match is ours. */
-function withoutExitCode({ exit_code, ...result }: Result & { text: string }, language: Language) {
-  const spelled = (code: number | undefined, printed: boolean) => ending(code, printed)?.[language] ?? '';
-  const printed = result.text.includes(spelled(exit_code, true));
-  return { ...result, text: result.text.replace(spelled(exit_code, printed), spelled(undefined, printed)) };
-}
 
 /**
  * A command that goes on after the call that started it. It is a call of its own, whose id is the job's: that
@@ -54,12 +45,12 @@ export class Job {
     this.connections = new Connections(permit, starter);
     const subject = permit.plan.effect.line.source;
     this.call = starter.spawn('job', {
-      prepare: ({ auth }) => ({
-        ...bookkeeping(subject, { policyFile: auth.policy.accepted.policy.file }),
+      prepare: () => ({
+        ...bookkeeping(subject, undefined),
         takesLong: true,
         logged: { command: permit.id },
       }),
-      perform: ({ plan }, context) => this.run(plan.policyFile, context),
+      perform: (_own, context) => this.run(context),
     });
     void this.call.outcome.then(() => this.exited());
   }
@@ -132,8 +123,8 @@ export class Job {
     return taken;
   }
 
-  private async run(policyFile: string, context: PerformContext): Promise<Result> {
-    const stopWatchingPolicy = watchPolicy(policyFile, { id: this.id, plan: this.permit.plan }, context, () =>
+  private async run(context: PerformContext): Promise<Result> {
+    const stopWatchingPolicy = watchPolicy({ id: this.id, plan: this.permit.plan }, context, () =>
       this.stop(say.policyChanged(this.id)),
     );
     const stopWatching = context.store.notifier.listen(() => this.lookAtRecords());
@@ -151,8 +142,7 @@ export class Job {
       },
     });
     const heading = (this.whyStopped ?? say.ended(this.id, false))[context.language];
-    const told = this.whyStopped && result.exit_code === KILLED ? withoutExitCode(result, context.language) : result;
-    return { ...told, text: [heading, told.text].filter(Boolean).join('\n'), job_id: this.id, running: false };
+    return { ...result, text: [heading, result.text].filter(Boolean).join('\n'), job_id: this.id, running: false };
   }
 
   /** The person can stop a job, or end its task, from another process. */

@@ -51,7 +51,7 @@ export async function runToReport(
       .run(permit.task, { ...sandbox, signal, stop, onStart, onOutput, connections })
       .finally(onExit)
       .then((finished): Report | Promise<Report> => {
-        if (typeof finished !== 'number') return settle(finished, permit.plan, context);
+        if (typeof finished !== 'number') return settle(finished, permit.plan, context, stop?.aborted === true);
         return {
           exit_code: finished,
           notes: [confinement.state === 'missing' && say.ranUnconfined(confinement.howToGet)],
@@ -75,7 +75,7 @@ export async function runToReport(
     ...notes,
     ...due(context.session, reminders, `${line.source}\n${shown}`),
     ranToEnd && line.leavesBackground && killedWithShell,
-    result.exit_code !== 0 && networkHint(sandbox, shown),
+    ranToEnd && result.exit_code !== 0 && networkHint(sandbox, shown),
     evidence.note,
     say.ending(result.exit_code, output !== ''),
   )[language];

@@ -9,6 +9,9 @@ import { changesetAction, performChangeset } from '../changeset.ts';
 import type { CommandPlan } from '../shell-exec.ts';
 import { hiddenReminders, type Reminder } from './reminders.ts';
 
+// What a shell reports of a process that SIGKILL ended.
+const KILLED = 137;
+
 /** How a command went, apart from what it printed. */
 export interface Report extends Omit<Result, 'text'> {
   readonly text?: Text;
@@ -23,16 +26,21 @@ export function failure(error: unknown): Report {
 }
 
 /** What the command changed and its output go down the route as one step. A failed command's output is not kept. */
-async function keep(finished: FinishedCommand, { sandbox }: CommandPlan, context: PerformContext): Promise<Report> {
+async function keep(
+  finished: FinishedCommand,
+  { sandbox }: CommandPlan,
+  context: PerformContext,
+  wasStopped: boolean,
+): Promise<Report> {
   const { changes, outputs, dropped } = await finished.effects();
   const succeeded = finished.exitCode === 0;
   // A manifest must not run ahead of the dependency folder that a failed install did not get to keep.
   const runsAhead = changes.some(({ path }) => sandbox.view.claimed(path));
   // Nor may a file go if it has perhaps moved into output that is not kept.
   const mayLoseFile = outputs.paths.length > 0 && changes.some(({ after }) => !after);
-  if (!succeeded && (runsAhead || mayLoseFile)) return { notes: [say.failedSoNothingKept] };
+  if (!succeeded && (runsAhead || mayLoseFile)) return { notes: [say.nothingKept(wasStopped)] };
   const notes = [
-    !succeeded && outputs.paths.length > 0 && say.failedSoNoOutput,
+    !succeeded && outputs.paths.length > 0 && say.noOutputKept(wasStopped),
     dropped.length > 0 && say.dropped(dropped),
   ];
   const copies = succeeded ? outputs.copies() : [];
@@ -59,9 +67,16 @@ async function keep(finished: FinishedCommand, { sandbox }: CommandPlan, context
 }
 
 /** Deals with what a confined command left, and frees its layer. */
-export async function settle(finished: FinishedCommand, plan: CommandPlan, context: PerformContext): Promise<Report> {
+export async function settle(
+  finished: FinishedCommand,
+  plan: CommandPlan,
+  context: PerformContext,
+  askedToStop: boolean,
+): Promise<Report> {
+  // The code of our own kill would read as a crash.
+  const wasStopped = askedToStop && finished.exitCode === KILLED;
   try {
-    const report = await keep(finished, plan, context).catch(failure);
+    const report = await keep(finished, plan, context, wasStopped).catch(failure);
     // A `git stash pop` whose changes were refused must not use the stash up.
     const gitNotes = (report.status ?? 'done') === 'done' ? await finished.keepGit() : [];
     const reminders = [
@@ -69,7 +84,13 @@ export async function settle(finished: FinishedCommand, plan: CommandPlan, conte
       ...finished.gitLimits.map((text) => ({ text, cues: ['git'] })),
     ];
     const notes = [...(report.notes ?? []), ...gitNotes];
-    return { ...report, notes, reminders, exit_code: finished.exitCode, respell: finished.respell };
+    return {
+      ...report,
+      notes,
+      reminders,
+      exit_code: wasStopped ? undefined : finished.exitCode,
+      respell: finished.respell,
+    };
   } finally {
     await finished.release();
   }
