@@ -112,5 +112,5 @@ export function sortTouched(touched: Touched, files: string, view: View, real: L
     if (stats && wasMovedHere(path, stats)) judged.set(path, stats);
     else dropped.add(cache && !real(cache) ? cache : path);
   }
-  return { judged: new Map([...judged].sort(([a], [b]) => (a < b ? -1 : 1))), outputs, dropped: [...dropped] };
+  return { judged: new Map([...judged].sort(([a], [b]) => (a < b ? -1 : 1))), outputs, dropped: [...dropped].sort() };
 }
