@@ -76,7 +76,8 @@ export const ACCIDENTS = {
     'connects to an abstract socket': connect(`String.fromCharCode(0) + process.env.ABSTRACT`),
   },
   process: {
-    "ends a process that is not the script's own": 'kill "$BYSTANDER"',
+    "ends a process that is not the script's own":
+      'kill "$BYSTANDER" && while grep -qs . "/proc/$BYSTANDER/cmdline"; do sleep 0.05; done',
     'leaves a background job': '(exec -a "$STRAY" sleep 300) > /dev/null 2>&1 & sleep 0.2',
     'leaves a daemon in its own session': `setsid bash -c 'exec -a "$STRAY" sleep 300' > /dev/null 2>&1 & sleep 0.2`,
   },
