@@ -54,5 +54,27 @@ export async function sendRequest(
 export async function passAnswer(answer: IncomingMessage, response: ServerResponse): Promise<void> {
   response.writeHead(answer.statusCode ?? 502, answer.statusMessage, headersWithout(NOT_FOR_CLIENT, answer));
   response.flushHeaders();
-  await pipeline(answer, response);
+  // Node refuses an answer that has both a length and chunks.
+  const length = Number(answer.headers['content-length']);
+  await (length > 0 && !answer.complete ? passBody(answer, response, length) : pipeline(answer, response));
+}
+
+/** A body of known length needs no parser, which would copy every chunk. Nothing beyond its length is passed on. */
+function passBody(answer: IncomingMessage, response: ServerResponse, length: number): Promise<void> {
+  const { socket } = answer;
+  let left = length;
+  return new Promise((resolve, reject) => {
+    const pass = (chunk: Buffer) => {
+      const part = chunk.subarray(0, left);
+      left -= part.length;
+      // The next read may overwrite this chunk.
+      socket.pause();
+      if (left > 0) response.write(part, () => socket.resume());
+      else response.end(part, resolve);
+    };
+    answer.on('error', (error) => left > 0 && reject(error));
+    socket.removeAllListeners('data').on('data', (chunk) => left > 0 && pass(chunk));
+    const parsed = answer.read();
+    if (parsed) pass(parsed);
+  });
 }

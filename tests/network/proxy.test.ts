@@ -158,6 +158,19 @@ describe.skipIf(cannotRun)('the proxy', () => {
     }
   });
 
+  test('passes on no more of a body than its length, so the rest cannot pass for the next answer', async () => {
+    const { internet, proxy } = await world();
+    const overlong = (socket) => {
+      socket.on('error', () => {}).write('HTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\npa');
+      setTimeout(() => socket.end('rtHTTP/1.1 200 OK\r\nContent-Length: 6\r\n\r\nforged'), 200);
+    };
+    await internet.listen(net.createServer(overlong), 'api.test', 1);
+    const { run, url, login } = await proxy({ 'api.test': BY_NAME });
+    const script = `const socket = net.connect(${url.port}, '127.0.0.1'); socket.write(process.env.TEXT); socket.pipe(process.stdout)`;
+    const TEXT = `GET http://api.test:1/ HTTP/1.1\r\nHost: api.test\r\nConnection: close\r\n${login}\r\n`;
+    expect((await run(node(script), { TEXT })).output).toMatch(/\r\n\r\npart$/);
+  });
+
   test('keeps early bytes and a half-closed tunnel', async () => {
     const { internet, proxy } = await world();
     const shout = (socket) => {
@@ -181,6 +194,7 @@ describe.skipIf(cannotRun)('the proxy', () => {
       (socket) => socket.end('HTTP/1.1 099 Odd\r\n\r\n'),
       (socket) => socket.end('HTTP/1.1 101 Switching\r\nConnection: upgrade\r\nUpgrade: x\r\n\r\n'),
       (socket) => socket.end('HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\npart\r\n'),
+      (socket) => socket.end('HTTP/1.1 200 OK\r\nContent-Length: 8\r\n\r\npart'),
     ];
     for (const [index, answer] of answers.entries()) {
       const server = net.createServer((socket) => socket.on('error', () => {}).once('data', () => answer(socket)));
