@@ -9,13 +9,12 @@ const CALLS = 5000;
 /** A sample belongs to the first part that has all the functions of one of its lists on the stack. */
 const PARTS = {
   'flushing the file and its folder': [['fsyncSync']],
-  'the undo journal, flushed twice': [['applyJournaled', 'transaction'], ['withFilesLock', 'guarded'], ['prune']],
-  'reading the policy, and deciding': [['standing'], ['verdictOn'], ['decide'], ['findingsOn']],
-  'the log, and the rest of the store': [['appendLog'], ['record'], ['recover'], ['refresh']],
-  'the work itself': [['prepare'], ['perform'], ['performChangeset']],
+  'reading the policy, and deciding': [['auth'], ['authorize'], ['decide'], ['findingsOn']],
+  'the store: the log and the undo journal': [['transaction'], ['transactionWhenFree'], ['guarded'], ['refresh']],
+  'the work itself': [['prepare'], ['perform'], ['performChangeset'], ['stage']],
   'collecting garbage': [['(garbage collector)']],
 };
-const REST = 'the MCP SDK, pipes and Node';
+const REST = 'the MCP SDK, pipes, Node and the rest';
 
 function partOf(stack) {
   const fits = (names) => names.every((name) => stack.includes(name));
