@@ -125,7 +125,7 @@ export const MIGRATIONS: readonly string[] = [
   `
   -- JSON: what is being applied besides the changes. Set until the side folders of the change are cleared away.
   ALTER TABLE changesets ADD COLUMN pending TEXT;
-  UPDATE changesets SET pending = '{"copies":[],"writtenInPlace":true}' WHERE state = 'applying';
+  UPDATE changesets SET pending = '{"copies":[]}' WHERE state = 'applying';
   DROP INDEX changesets_applying;
   CREATE INDEX changesets_pending ON changesets (serial) WHERE pending IS NOT NULL;
 
