@@ -2,6 +2,7 @@ import { sha256 } from '../base/ids.ts';
 import { LIMITS } from '../base/limits.ts';
 import { Problem } from '../base/problem.ts';
 import type { Answer, Question } from '../base/question.ts';
+import { badParts } from '../messages/drafts.ts';
 import { tooManyRequests } from '../messages/limits.ts';
 import * as say from '../messages/outcomes.ts';
 import type { PolicyData } from '../policy/schema.ts';
@@ -19,8 +20,10 @@ import {
   requestRow,
   settleRequest,
 } from '../store/requests.ts';
+import { saveReviewAnswer } from '../store/reviews.ts';
 import type { Store } from '../store/store.ts';
 import { type DenialKey, remember } from './refusals.ts';
+import { checkedAnswer } from './review-answer.ts';
 
 /** `client` is an MCP client's dialog. `host` is the program that the gate runs in, such as the chat. */
 export type ChannelName = 'inbox' | 'client' | 'host';
@@ -44,14 +47,18 @@ interface Terms {
 
 export type NewRequest = Pick<Request, 'id' | 'role' | 'tool' | 'task' | 'channels' | 'question'> & {
   terms: Terms;
-  lasts: number;
+  /** Milliseconds. A review has none: it does not expire, and outlives its server. */
+  lasts?: number;
 };
+
+/** The `expires` of a review. */
+export const NEVER = Date.UTC(9999, 11, 31);
 
 type Body = Pick<NewRequest, 'channels' | 'question' | 'terms'>;
 
 const bodyOf = (store: Store, serial: number) => requestBody<Body>(store, serial);
 
-/** Closes a request that nobody answered. Its call writes the closing row, unless there is none or it has died. */
+/** Closes a request that nobody answered. Its call writes the closing row, unless there is none, it has died, or this is a review. */
 export function closeRequest(
   store: Store,
   serial: number,
@@ -64,14 +71,17 @@ export function closeRequest(
     if (row?.state !== 'open') return;
     settleRequest(store, serial, status);
     const { id, role, task, tool } = row;
-    if (code || task === null) appendLog(store, { id, role, task, tool, status, code, subject: body?.terms.subject });
+    if (code || task === null || row.owner === '')
+      appendLog(store, { id, role, task, tool, status, code, subject: body?.terms.subject });
   });
 }
 
 /** The rows that can still be answered. Those past their time, or whose server has died, are closed on the way. */
 function liveRows(store: Store): RequestRow[] {
   const rows = openRequestRows(store);
-  const dead = new Set([...new Set(rows.map(({ owner }) => owner))].filter((owner) => !store.presence.isAlive(owner)));
+  const dead = new Set(
+    [...new Set(rows.map(({ owner }) => owner))].filter((owner) => owner !== '' && !store.presence.isAlive(owner)),
+  );
   return rows.filter(({ serial, owner, expires }) => {
     if (dead.has(owner)) closeRequest(store, serial, 'withdrawn', 'server_gone');
     else if (expires <= Date.now()) closeRequest(store, serial, 'expired');
@@ -102,8 +112,9 @@ export function createRequest(
   return store.transaction(() => {
     if (liveRows(store).length >= LIMITS.openRequests) throw tooManyRequests();
     const created = Date.now();
-    const row = { id, role, tool, task, created, expires: created + lasts };
-    const serial = insertRequest(store, row, { channels, question, terms });
+    const row = { id, role, tool, task, created, expires: lasts === undefined ? NEVER : created + lasts };
+    const owner = lasts === undefined ? '' : store.presence.owner;
+    const serial = insertRequest(store, { ...row, owner }, { channels, question, terms });
     appendLog(store, {
       id,
       role,
@@ -163,6 +174,8 @@ export function answerRequest(store: Store, serial: number, answer: Answer, chan
 
     const approved = answer.choice === 'yes' || answer.choice === 'grant';
     const comment = answer.comment?.trim().slice(0, 2000) || null;
+    if (body.question.review) saveReviewAnswer(store, serial, checkedAnswer(body.question.review, answer));
+    else if (answer.parts) throw new Problem('invalid_arguments', badParts(id));
     settleRequest(store, serial, approved ? 'approved' : 'declined', { channel, comment });
     carryOut(store, row, terms, approved ? answer.choice : 'no', comment);
     const entry = { id, role, task, tool, subject: terms.subject };
@@ -176,7 +189,7 @@ export function answerRequest(store: Store, serial: number, answer: Answer, chan
 // An answer wakes the asker through the notifier. This interval only catches a wake-up that was lost.
 const LOOK_AGAIN = 2000;
 
-/** Resolves once the request is no longer open. `signal` withdraws it. */
+/** Resolves once the request is no longer open. `signal` withdraws it, but leaves a review open. */
 export async function awaitAnswer(
   store: Store,
   { id, serial, created, expires }: Request,
@@ -186,10 +199,13 @@ export async function awaitAnswer(
   let hasExpired = false;
   const look = () => wake();
   // Timers run on a clock that never jumps.
-  const expiry = setTimeout(() => {
-    hasExpired = true;
-    wake();
-  }, expires - created);
+  const expiry =
+    expires === NEVER
+      ? undefined
+      : setTimeout(() => {
+          hasExpired = true;
+          wake();
+        }, expires - created);
   const patrol = setInterval(look, LOOK_AGAIN);
   const stopListening = store.notifier.listen(look);
   signal.addEventListener('abort', look);
@@ -205,6 +221,7 @@ export async function awaitAnswer(
         if (row.comment) await store.transactionWhenFree(() => forgetComment(store, serial)).catch(passOver);
         return row;
       }
+      if (signal.aborted && expires === NEVER) return row;
       const closeAs = signal.aborted ? 'withdrawn' : hasExpired && 'expired';
       if (closeAs) await store.transactionWhenFree(() => closeRequest(store, serial, closeAs));
       else

@@ -24,7 +24,37 @@ export interface Description {
   readonly previews: readonly Preview[];
 }
 
+export interface ReviewFile {
+  /** The title of its preview. */
+  readonly path: string;
+  readonly kind: 'added' | 'deleted' | 'moved' | 'modified';
+  /** Why it deserves a closer look, if it does. */
+  readonly flags: readonly Text[];
+  /** How many hunks its preview has that can be answered one by one. With 0, it is answered whole. */
+  readonly hunks: number;
+}
+
+export interface ReviewCheck {
+  readonly command: string;
+  /** Missing if it did not run to its end. */
+  readonly exitCode?: number;
+  /** It ran on the draft just as it is shown. */
+  readonly current: boolean;
+}
+
+/** What the review of a draft has besides a question's usual parts. Its `previews` hold the diff. */
+export interface Review {
+  readonly draft: string;
+  readonly files: readonly ReviewFile[];
+  /** The latest run of each command, oldest first. */
+  readonly checks: readonly ReviewCheck[];
+  readonly hosts: readonly string[];
+  /** From the draft as it was at the last answer to the draft as it is. Missing at a first review. */
+  readonly sinceLastLook?: readonly Preview[];
+}
+
 export interface Question extends Description {
+  readonly review?: Review;
   readonly risk: 'low' | 'high';
   /** The agent's own words. */
   readonly purpose: string;
@@ -44,9 +74,23 @@ export const plainLines = ({ risk, summary, purpose, risks, scope, grant }: Ques
   grant: grant && visibleLine(grant[language]),
 });
 
+/** `drop` is remembered as a no. What is left stays in the draft. */
+export type PartChoice = 'land' | 'drop' | 'leave';
+
+export interface LineComment {
+  readonly path: string;
+  /** From 1, in the old file or the new. */
+  readonly line: number;
+  readonly side: 'old' | 'new';
+  readonly text: string;
+}
+
 export interface Answer {
   /** `grant` is a yes that also allows the like for the rest of the task. */
   readonly choice: 'yes' | 'grant' | 'no';
-  /** For the agent, with a no. */
+  /** For the agent, with a no, or with any answer to a review. */
   readonly comment?: string;
+  /** With a yes to a review: a choice for each file, or for each of its hunks. A file that is not named is left. */
+  readonly parts?: Readonly<Record<string, PartChoice | readonly PartChoice[]>>;
+  readonly lineComments?: readonly LineComment[];
 }

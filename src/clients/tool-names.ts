@@ -4,7 +4,7 @@ import { type ClientName, SERVER_NAME } from './names.ts';
 /** The tools that Duckgate has whatever the policy proxies. A test compares this with what the server lists. */
 export const GATE_TOOLS = [
   ...['fs_read', 'fs_list', 'fs_search', 'fs_write', 'fs_edit', 'fs_move', 'fs_delete', 'fs_batch'],
-  ...['shell_exec', 'job_output', 'job_stop', 'git', 'pr_create', 'wait', 'task_status'],
+  ...['shell_exec', 'job_output', 'job_stop', 'submit', 'git', 'pr_create', 'wait', 'task_status'],
   ...['handoff', 'task_accept', 'task_report', 'task_review'],
 ];
 

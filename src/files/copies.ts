@@ -12,10 +12,13 @@ function describe(absolute: string, stats: Stats | null | undefined, modeBits: n
     : { type: 'stamp', size: stats.size, modified: stats.mtimeMs, mode };
 }
 
+/** What stands at `path`, with a file by its size and time. */
+export const stampAt = (root: string, path: string) => describe(join(root, path), statsInside(root, path), 0o7777);
+
 /** What it takes to copy `wanted` from the folder `source` into the project. A `null` asks for a removal. */
 export function copiesFrom(root: string, source: string, wanted: ReadonlyMap<string, Stats | null>): PathChange[] {
   const copies = [...wanted].flatMap(([path, stats]): PathChange[] => {
-    const before = describe(join(root, path), statsInside(root, path), 0o7777);
+    const before = stampAt(root, path);
     const after = describe(join(source, path), stats, 0o777);
     if (before === after || (isFolder(before) && isFolder(after))) return [];
     // A private folder stays private. Its owner must still be able to clear it after the next build.

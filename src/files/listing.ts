@@ -1,6 +1,5 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { childOf } from './paths.ts';
+import { entriesIn, type Tree } from './tree.ts';
 
 export interface Listed {
   readonly path: string;
@@ -9,12 +8,12 @@ export interface Listed {
 
 /** What is in `folder`, by name, down to `depth`. It enters only folders that are `visible`, and follows no symlink. */
 export function* listFolder(
-  root: string,
+  tree: Tree,
   folder: string,
   depth: number,
   visible: (item: Listed) => boolean,
 ): Generator<Listed> {
-  const entries = readdirSync(join(root, folder), { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+  const entries = entriesIn(tree, folder).sort((a, b) => (a.name < b.name ? -1 : 1));
   for (const entry of entries) {
     const type = entry.isDirectory() ? 'folder' : entry.isSymbolicLink() ? 'symlink' : 'file';
     const item = { path: childOf(folder, entry.name), type } as const;
@@ -22,7 +21,7 @@ export function* listFolder(
     yield item;
     if (type !== 'folder' || depth === 1) continue;
     try {
-      yield* listFolder(root, item.path, depth - 1, visible);
+      yield* listFolder(tree, item.path, depth - 1, visible);
     } catch {
       // A folder that cannot be opened is still listed, as empty.
     }

@@ -2,6 +2,7 @@ import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from '
 import { dirname, isAbsolute, join, parse, resolve, sep } from 'node:path';
 import { badPath } from '../messages/files.ts';
 import type { Place } from '../policy/effects.ts';
+import { entriesIn, locate, type Tree } from './tree.ts';
 
 const MOST_LINKS = 40;
 const SEPARATORS = sep === '/' ? '/' : /[\\/]/;
@@ -34,33 +35,52 @@ export function realOrNothing(absolute: string): string | undefined {
   }
 }
 
+/** Where to look for an absolute path. Outside the project, that is the path itself. */
+function placeOf(tree: Tree, absolute: string): string | undefined {
+  const inside = tree.draft ? relativeTo(tree.root, absolute) : null;
+  return inside === null ? absolute : locate(tree, inside);
+}
+
+function statIn(tree: Tree, absolute: string): Stats | undefined {
+  const place = placeOf(tree, absolute);
+  return place === undefined ? undefined : statOrNothing(place);
+}
+
 /** The name as the folder stores it, which may be another Unicode form of the same. */
-function storedName(folder: string, name: string): string {
-  if (!/\P{ASCII}/u.test(name) || statOrNothing(join(folder, name))) return name;
+function storedName(tree: Tree, folder: string, name: string): string {
+  if (!/\P{ASCII}/u.test(name) || statIn(tree, join(folder, name))) return name;
   try {
-    return readdirSync(folder).find((stored) => stored.normalize('NFC') === name.normalize('NFC')) ?? name;
+    const inside = relativeTo(tree.root, folder);
+    const names = inside === null ? readdirSync(folder) : entriesIn(tree, inside).map((entry) => entry.name);
+    return names.find((stored) => stored.normalize('NFC') === name.normalize('NFC')) ?? name;
   } catch {
     return name;
   }
 }
 
 /** Like realpath, but the end of the path need not exist. Nothing, for a loop of links. */
-function follow(start: string, path: string, followLast: boolean): string | undefined {
+function follow(tree: Tree, start: string, path: string, followLast: boolean): string | undefined {
   let current = isAbsolute(path) ? parse(path).root : start;
   const namesOf = (value: string) => value.slice(parse(value).root.length).split(SEPARATORS).filter(Boolean);
   const pending = namesOf(path);
   let links = 0;
   for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
     if (name === '.') continue;
-    const next = name === '..' ? dirname(current) : join(current, storedName(current, name));
-    const stats = statOrNothing(next);
+    const next = name === '..' ? dirname(current) : join(current, storedName(tree, current, name));
+    const stats = statIn(tree, next);
     if (!stats?.isSymbolicLink() || (pending.length === 0 && !followLast)) {
       // Where letter case is ignored, this gives the spelling on disk.
-      current = (stats && !stats.isSymbolicLink() && process.platform !== 'linux' && realOrNothing(next)) || next;
+      current =
+        (stats &&
+          !stats.isSymbolicLink() &&
+          process.platform !== 'linux' &&
+          placeOf(tree, next) === next &&
+          realOrNothing(next)) ||
+        next;
       continue;
     }
     if (++links > MOST_LINKS) return undefined;
-    const target = readlinkSync(next);
+    const target = readlinkSync(placeOf(tree, next) ?? next);
     if (isAbsolute(target)) current = parse(target).root;
     pending.unshift(...namesOf(target));
   }
@@ -90,13 +110,20 @@ export interface ResolveOptions {
 }
 
 /** Where `path` really leads. */
-export function resolvePlace(root: string, path: string, { from = '', followLast = true }: ResolveOptions = {}): Place {
+export function resolvePlace(
+  project: string | Tree,
+  path: string,
+  { from = '', followLast = true }: ResolveOptions = {},
+): Place {
+  const tree = typeof project === 'string' ? { root: project } : project;
+  const { root } = tree;
   checkSpelling(path);
   const label = path === '' ? '.' : path;
   if (path === '~' || path.startsWith('~/')) return { real: null, label };
   const start = from === '' ? root : join(root, from);
-  const existing = followLast ? realOrNothing(isAbsolute(path) ? path : start + sep + path) : undefined;
-  const absolute = existing ?? follow(start, path, followLast);
+  const existing =
+    followLast && !tree.draft?.paths.size ? realOrNothing(isAbsolute(path) ? path : start + sep + path) : undefined;
+  const absolute = existing ?? follow(tree, start, path, followLast);
   const real = absolute === undefined ? null : relativeTo(root, absolute);
   if (absolute === undefined || real === null) return { real: null, label };
   const asked = askedSpelling(root, resolve(start, path));
@@ -104,6 +131,6 @@ export function resolvePlace(root: string, path: string, { from = '', followLast
     real,
     asked: asked === real ? undefined : asked,
     label: asked || label,
-    isFolder: statOrNothing(absolute)?.isDirectory() ?? false,
+    isFolder: statIn(tree, absolute)?.isDirectory() ?? false,
   };
 }

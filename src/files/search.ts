@@ -1,6 +1,9 @@
 import { spawn } from 'node:child_process';
+import { join } from 'node:path';
 import { searchFailed } from '../messages/files.ts';
 import { decodeText, encoderFor } from './encoding.ts';
+import { isInside, statOrNothing } from './paths.ts';
+import { locate, type Tree } from './tree.ts';
 
 export interface Search {
   /** A real path from the root. */
@@ -80,13 +83,33 @@ async function* parseHits(output: AsyncIterable<Buffer>, withText: boolean): Asy
 
 /** Hands each hit to `take`, until that returns false. It skips what git ignores, and follows no symlink. */
 export async function searchFiles(
+  tree: Tree,
+  search: Search,
+  signal: AbortSignal,
+  take: (hit: Hit) => boolean,
+): Promise<void> {
+  const { root, draft } = tree;
+  const { path } = search;
+  if (!draft?.paths.size) return searchIn(root, [path], search, signal, take);
+  const isRegular = (file: string) => statOrNothing(join(draft.folder, file))?.isFile();
+  const drafted = [...draft.edited].filter((file) => (file === path || isInside(path, file)) && isRegular(file));
+  const isPersons = (file: string) => locate(tree, file) === join(root, file);
+  await Promise.all([
+    statOrNothing(join(root, path)) &&
+      searchIn(root, [path], search, signal, (hit) => !isPersons(hit.path) || take(hit)),
+    drafted.length > 0 && searchIn(draft.folder, drafted, search, signal, take),
+  ]);
+}
+
+async function searchIn(
   root: string,
+  paths: readonly string[],
   search: Search,
   signal: AbortSignal,
   take: (hit: Hit) => boolean,
 ): Promise<void> {
   const { rgPath } = await import('@vscode/ripgrep');
-  const args = [...COMMON_FLAGS, ...(await flagsFor(search)), '--', `./${search.path}`];
+  const args = [...COMMON_FLAGS, ...(await flagsFor(search)), '--', ...paths.map((path) => `./${path}`)];
   const child = spawn(rgPath, args, {
     cwd: root,
     env: {},

@@ -43,6 +43,8 @@ export interface Action<Plan> {
   readonly byCommand?: readonly string[];
   /** What a no is remembered by. The default is the changeset's results, or else the arguments. */
   readonly denialKeys?: readonly DenialKey[];
+  /** The serial of a request that the person has said yes to, about just this. It stands in for the question. */
+  readonly answeredBy?: number;
   /** Its risk is low, but it can run for long, so a caller that waits for it is told `pending`. */
   readonly takesLong?: boolean;
   /** `purpose` is an argument that the tool acts on, so a call with another one is no repeat. */
@@ -83,6 +85,8 @@ export interface Result extends Partial<Omit<Outcome, 'id' | 'text' | 'status' |
   readonly whole?: string;
   /** The caller goes on to wait for this call, and gets its questions and its outcome. */
   readonly continuesIn?: SpawnedCall;
+  /** The call's closing row is written by whichever process ends its review. */
+  readonly isLogged?: boolean;
   /** More fields for the call's last log row. They are masked there. */
   readonly logged?: Record<string, unknown>;
 }

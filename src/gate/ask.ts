@@ -1,9 +1,10 @@
 import { grantFor } from '../approvals/grants.ts';
 import { notifyIfUnseen } from '../approvals/notify.ts';
-import { awaitAnswer, createRequest, type NewRequest } from '../approvals/requests.ts';
+import { awaitAnswer, createRequest, type NewRequest, type Request } from '../approvals/requests.ts';
 import { errorMessage, Problem } from '../base/problem.ts';
 import * as say from '../messages/outcomes.ts';
 import { formatRule } from '../policy/parse.ts';
+import type { Store } from '../store/store.ts';
 import type { Action, Result } from './action.ts';
 import { type Authorization, denialKeysOf } from './authorize.ts';
 import type { Call } from './call.ts';
@@ -44,6 +45,21 @@ async function requestFor(call: Call, action: Action<unknown>, { auth, session }
   } satisfies NewRequest;
 }
 
+/** Offers an open request to the call's caller, and waits until it is closed or the call is cancelled. */
+export function waitForAnswer(call: Call, store: Store, request: Request) {
+  const closed = new AbortController();
+  const answered = awaitAnswer(store, request, call.signal);
+  call.advance({ type: 'ask', request, closed: closed.signal });
+  return answered
+    .catch((error) => {
+      throw error instanceof Problem ? error : new Problem('approval_failed', say.askingFailed(errorMessage(error)));
+    })
+    .finally(() => {
+      call.advance({ type: 'close' });
+      closed.abort();
+    });
+}
+
 /** Puts the question to the person, and waits. Returns `approved`, or else how the step ends. */
 export async function ask(call: Call, action: Action<unknown>, context: CallContext, needed: Needed) {
   const { project, store, session } = context;
@@ -54,17 +70,7 @@ export async function ask(call: Call, action: Action<unknown>, context: CallCont
   });
   notifyIfUnseen(project, request);
 
-  const closed = new AbortController();
-  const answered = awaitAnswer(store, request, call.signal);
-  call.advance({ type: 'ask', request, closed: closed.signal });
-  const { state, comment } = await answered
-    .catch((error) => {
-      throw error instanceof Problem ? error : new Problem('approval_failed', say.askingFailed(errorMessage(error)));
-    })
-    .finally(() => {
-      call.advance({ type: 'close' });
-      closed.abort();
-    });
+  const { state, comment } = await waitForAnswer(call, store, request);
   if (state === 'approved') return state;
   if (state === 'declined') return declinedBy({ comment }, action, context);
   if (state === 'expired') return { status: 'expired', text: say.expired } satisfies Result;

@@ -2,6 +2,7 @@ import { isGranted } from '../approvals/grants.ts';
 import { fileKeys, recall, valueKey } from '../approvals/refusals.ts';
 import { decide } from '../policy/decide.ts';
 import type { Verdict } from '../policy/effects.ts';
+import { requestRow } from '../store/requests.ts';
 import { spending } from '../tasks/budget.ts';
 import type { Action, PrepareContext, Result } from './action.ts';
 import type { Call } from './call.ts';
@@ -36,12 +37,15 @@ export function authorize(
   const { auth, store } = context;
   const verdict = verdictOn(action, context);
   if (verdict.verdict === 'deny') return { kind: 'refused', result: deniedBy(verdict, auth) };
-  if (approved) return { kind: 'allowed', verdict, by: 'person' };
+  const isAnswered = action.answeredBy !== undefined && requestRow(store, action.answeredBy)?.state === 'approved';
+  if (approved || isAnswered) return { kind: 'allowed', verdict, by: 'person' };
 
   const { same, related } = recall(store, denialKeysOf(call, action));
   if (same)
     return { kind: 'refused', result: declinedBy({ earlier: same.id, comment: same.comment }, action, context) };
-  if (related.length > 0 && auth.mode !== 'trusted') return { kind: 'ask', verdict, related };
+  // A change to a draft is shown in its review anyway.
+  const goesUnasked = auth.mode === 'trusted' || (auth.mode === 'draft' && action.changeset !== undefined);
+  if (related.length > 0 && !goesUnasked) return { kind: 'ask', verdict, related };
   if (verdict.verdict === 'allow') return { kind: 'allowed', verdict, by: 'policy' };
   if (verdict.grantable && isGranted(store, auth, action.effects)) return { kind: 'allowed', verdict, by: 'grant' };
   return { kind: 'ask', verdict, related };

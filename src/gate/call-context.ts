@@ -15,7 +15,12 @@ export interface CallContext extends PrepareContext {
 }
 
 /** The same, with the policy and the task as they are now. */
-export const refreshed = (context: CallContext): CallContext => ({ ...context, auth: context.session.auth() });
+export function refreshed(context: CallContext): CallContext {
+  const auth = context.session.auth();
+  // Draft mode asks nothing only because nothing real changes. A call that began on the live project is asked about.
+  const isLive = auth.mode === 'draft' && context.workspace.draft === undefined;
+  return { ...context, auth: isLive ? { ...auth, mode: 'standard' } : auth };
+}
 
 export function forPrepare({ auth, workspace, store, session, language, signal }: PrepareContext): PrepareContext {
   return { auth, workspace, store, session, language, signal };

@@ -25,6 +25,7 @@ export class CallLog {
     const { store } = this;
     const { unloggedStart } = call;
     await this.catchUp();
+    if (result.isLogged) return result;
     try {
       await store.transactionWhenFree(() => {
         if (unloggedStart) appendLog(store, unloggedStart);

@@ -41,7 +41,6 @@ function transition(state: CallState, event: CallEvent): CallState {
 
 /** One call of a tool. It lives on after its caller has been told `pending`. */
 export class Call {
-  readonly id = newId();
   readonly purpose: string;
   private readonly controller = new AbortController();
   private readonly watchers = new Set<(progress?: Progress) => void>();
@@ -66,6 +65,7 @@ export class Call {
   constructor(
     readonly tool: string,
     readonly args: Record<string, unknown>,
+    readonly id = newId(),
   ) {
     const purpose = typeof args.purpose === 'string' ? args.purpose : '';
     this.purpose = purpose.length > LONGEST_PURPOSE ? `${purpose.slice(0, LONGEST_PURPOSE)}…` : purpose;

@@ -11,7 +11,6 @@ import { type Permissions, permissionsOf } from '../policy/permissions.ts';
 import type { Project } from '../project/project.ts';
 import { readLog } from '../store/log.ts';
 import { AgentSession, type SessionOptions } from '../tasks/agent-session.ts';
-import { liveWorkspace } from '../workspace/live.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { SpawnedCall, StepResult } from './action.ts';
 import { awaitOutcome, type CallOptions, deliverAnswer } from './await-outcome.ts';
@@ -23,6 +22,7 @@ import { inLanguage, resultOfError } from './results.ts';
 import { route } from './route.ts';
 import type { SourceContext, Step, ToolSource } from './tool.ts';
 import { findTool, offeredTools, WAIT } from './toolbox.ts';
+import { Workspaces } from './workspaces.ts';
 
 const DEFAULT_WAIT = 45_000;
 const OUTCOMES_KEPT = 200;
@@ -37,9 +37,9 @@ export class Gate {
   private readonly awaited = new Map<string, Call>();
   private readonly spawned = new WeakMap<SpawnedCall, Call>();
   private readonly longTexts = new Map<string, string>();
-  private readonly workspace: Workspace;
+  private readonly workspaces: Workspaces;
   private readonly log: CallLog;
-  private readonly firstRecovery: Promise<void>;
+  private firstRecovery: Promise<void>;
   private latest: Call | undefined;
   private closed = false;
 
@@ -50,9 +50,11 @@ export class Gate {
   ) {
     this.session = new AgentSession(project, options);
     this.watch = new PolicyWatch(project, this.session.role);
-    this.workspace = liveWorkspace(project);
+    this.workspaces = new Workspaces(project, this.session);
     this.log = new CallLog(project.store, this.session);
-    this.firstRecovery = this.recover();
+    this.firstRecovery = this.catchUp(this.workspaces.live).catch(() => {
+      // The store has failed, and each call says so.
+    });
   }
 
   /**
@@ -71,6 +73,13 @@ export class Gate {
     const permissions = this.permissions();
     const tools = await offeredTools(this.sources, this.sourceContext(), permissions);
     return [...tools.map((tool) => tool.describe(permissions)), WAIT];
+  }
+
+  /** Runs `work` once, when the gate has recovered from any crash, and before any call. */
+  beforeCalls(work: () => Promise<void>): void {
+    this.firstRecovery = this.firstRecovery.then(work).catch((error) => {
+      if (errorCode(error) !== 'store_unavailable') this.project.store.passOver('starting', error);
+    });
   }
 
   /** Whether a call is waiting for an answer, or running. */
@@ -130,7 +139,7 @@ export class Gate {
     await this.log.catchUp();
     this.session.leave();
     for (const closed of await Promise.allSettled(
-      [this.workspace, ...this.sources].map(async (part) => part.close?.()),
+      [this.workspaces, ...this.sources].map(async (part) => part.close?.()),
     )) {
       if (closed.status === 'rejected') this.project.store.passOver('closing the gate', closed.reason);
     }
@@ -140,11 +149,11 @@ export class Gate {
     return { id: '', status: 'failed', code: 'invalid_arguments', text: say.notDone(mistake)[this.project.language()] };
   }
 
-  /** If it fails, reads go on. A step that writes tries again, and is denied with the cause. */
-  private recover(signal?: AbortSignal): Promise<void> {
-    return this.workspace.recover(signal).catch((error) => {
-      // A failing store is told to every caller.
-      if (errorCode(error) === 'recovery_failed') this.project.store.passOver('recovering', error);
+  /** If a recovery cannot finish, reads go on. A step that writes tries again, and is denied with the cause. */
+  private catchUp(workspace: Workspace, signal?: AbortSignal): Promise<void> {
+    return workspace.catchUp(signal).catch((error) => {
+      if (errorCode(error) !== 'recovery_failed') throw error;
+      this.project.store.passOver('recovering', error);
     });
   }
 
@@ -208,8 +217,9 @@ export class Gate {
     return { id, status: 'done', text: pieceAt(whole, offset, id, language) };
   }
 
-  private spawn(tool: string, step: Step<unknown>): SpawnedCall {
-    const call = new Call(tool, {});
+  /** Sends a step down the route that no agent called for. With an `id`, it goes on with that call's story. */
+  spawn(tool: string, step: Step<unknown>, id?: string): SpawnedCall {
+    const call = new Call(tool, {}, id);
     const outcome = this.run(call, step);
     const spawned = { id: call.id, outcome, cancel: (reason: unknown) => call.cancel(reason) };
     this.spawned.set(spawned, call);
@@ -222,23 +232,29 @@ export class Gate {
     if (this.closed) call.cancel();
     const language = () => this.project.language();
     const routed = await this.route(call, step).catch((error) => inLanguage(resultOfError(error), language()));
-    const { logged: _, whole, continuesIn, ...result } = await this.log.conclude(call, routed, language);
+    const { logged: _, isLogged: __, whole, continuesIn, ...result } = await this.log.conclude(call, routed, language);
     call.continuesIn = continuesIn && this.spawned.get(continuesIn);
     if (whole) this.longTexts.set(call.id, whole);
     for (const old of this.longTexts.keys()) if (this.longTexts.size > LONG_TEXTS_KEPT) this.longTexts.delete(old);
     this.running.delete(call);
-    const outcome = { ...result, id: call.id };
+    const news = step || result.content ? undefined : this.workspaces.takeNews();
+    const outcome = { ...result, id: call.id, ...(news && { text: `${news[language()]}\n${result.text}` }) };
     call.advance({ type: 'end', outcome });
     return outcome;
   }
 
   private async route(call: Call, given?: Step<unknown>): Promise<StepResult> {
-    const { project, session, workspace } = this;
+    const { project, session, workspaces } = this;
     const { store } = project;
     const { signal } = call;
+    await this.firstRecovery;
     store.refresh();
-    await this.recover(signal);
-    const auth = this.auth();
+    const first = this.auth();
+    const task = session.taskId;
+    const workspace = first.mode === 'draft' ? await workspaces.draft() : workspaces.live;
+    await this.catchUp(workspace, signal);
+    // Taking up a draft changes the task.
+    const auth = session.taskId === task ? first : this.auth();
     const { accepted } = auth.policy;
     const step =
       given ??

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { decide } from '../policy/decide.ts';
 import type { WriteTurn } from '../workspace/workspace.ts';
 import { type Action, PrepareError, type Result, type StepResult } from './action.ts';
-import { ask } from './ask.ts';
+import { ask, waitForAnswer } from './ask.ts';
 import { authorize } from './authorize.ts';
 import type { Call } from './call.ts';
 import { type CallContext, forPrepare, refreshed } from './call-context.ts';
@@ -76,14 +76,17 @@ async function latestFitting<Plan>(step: Step<Plan>, action: Action<Plan>, plann
 }
 
 function forPerform(call: Call, context: CallContext, permit: Permit<unknown>, turn?: WriteTurn): PerformContext {
-  const { workspace, store, session, language, signal, spawn } = context;
+  const { project, workspace, store, session, language, signal, spawn } = context;
   return {
-    ...{ workspace, store, session, language, signal, spawn },
+    ...{ project, workspace, store, session, language, signal, spawn },
     policyNow: () => session.auth().policy,
     progress: (progress) => call.notify(progress),
-    async apply(update) {
+    waitForAnswer: (request) => waitForAnswer(call, store, request),
+    async apply(update, more) {
       if (!turn) throw new Error('only a step that writes can apply an update');
-      return turn.apply(permit, update).finally(turn.release);
+      return turn
+        .apply({ ...more, id: permit.id, task: permit.task, role: session.role }, update)
+        .finally(turn.release);
     },
     async follow(next) {
       try {

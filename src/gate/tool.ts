@@ -1,3 +1,4 @@
+import type { Request } from '../approvals/requests.ts';
 import type { Language } from '../base/text.ts';
 import type { Update } from '../files/change.ts';
 import type { EffectivePolicy } from '../policy/effective.ts';
@@ -5,7 +6,7 @@ import type { Permissions } from '../policy/permissions.ts';
 import type { Project } from '../project/project.ts';
 import type { Store } from '../store/store.ts';
 import type { AgentSession } from '../tasks/agent-session.ts';
-import type { Workspace, WorkspaceReader } from '../workspace/workspace.ts';
+import type { Applier, Workspace, WorkspaceReader } from '../workspace/workspace.ts';
 import type { Action, PrepareContext, Result, SpawnedCall, StepResult } from './action.ts';
 import type { Progress, ToolDescription } from './outcome.ts';
 import type { Permit } from './permit.ts';
@@ -23,13 +24,17 @@ export interface PerformContext {
   /** For long work to notice a change. It decides nothing by it: that takes a call of its own. */
   policyNow(): EffectivePolicy;
   readonly workspace: WorkspaceReader & Pick<Workspace, 'run'>;
+  /** For drafts and their reviews, which belong to no one workspace. */
+  readonly project: Project;
   readonly store: Store;
   readonly session: Omit<AgentSession, 'auth' | 'imaginedAuth'>;
   readonly language: Language;
   readonly signal: AbortSignal;
   progress(progress: Progress): void;
   /** For a step that `writes`, once. Returns the names of any saves of the person's that had to be set aside. */
-  apply(update: Update): Promise<string[]>;
+  apply(update: Update, more?: Pick<Applier, 'byCommand' | 'complete'>): Promise<string[]>;
+  /** For a review, which outlives its call: offers it to the caller, until it is closed or the call is cancelled. */
+  waitForAnswer(request: Request): Promise<unknown>;
   /** Sends a further step of this call down the same route. It never throws. */
   follow<Plan>(step: Step<Plan>): Promise<StepResult>;
   /** Sends a step down the same route as a call of its own, which can outlive this one: a job, or a connection. */
@@ -38,6 +43,8 @@ export interface PerformContext {
 
 export interface Tool {
   readonly name: string;
+  /** It exists only in draft mode. */
+  readonly needsDraft?: boolean;
   /** Whether the role has it at all. */
   offeredTo(permissions: Permissions): boolean;
   /** With no permissions, the policy cannot be read just now. */

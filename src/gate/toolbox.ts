@@ -26,13 +26,16 @@ function widest(role: string): Permissions {
   return permissionsOf(policy, role === 'root_planner' || role === 'sub_planner' ? role : 'worker');
 }
 
+const isOffered = (tool: Tool, { session }: SourceContext, permissions: Permissions) =>
+  tool.offeredTo(permissions) && (!tool.needsDraft || session.mode === 'draft');
+
 export async function offeredTools(
   sources: readonly ToolSource[],
   context: SourceContext,
   permissions = widest(context.session.role),
 ): Promise<Tool[]> {
   const lists = await Promise.all(sources.map((source) => source.list(context)));
-  return lists.flat().filter((tool) => tool.offeredTo(permissions));
+  return lists.flat().filter((tool) => isOffered(tool, context, permissions));
 }
 
 /** A tool that the role was not shown does not exist for it, even by name. */
@@ -44,7 +47,7 @@ export async function findTool(
 ): Promise<Tool> {
   for (const source of sources) {
     const tool = await source.find(name, context);
-    if (tool?.offeredTo(permissions)) return tool;
+    if (tool && isOffered(tool, context, permissions)) return tool;
   }
   const names = (await offeredTools(sources, context, permissions)).map((tool) => tool.name);
   throw new Problem('not_allowed', unlistedTool(name.slice(0, 80), names));

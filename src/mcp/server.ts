@@ -19,6 +19,7 @@ import { answerIn, dialogFor } from './dialog.ts';
 import { issueTicket, redeemTicket } from './tickets.ts';
 
 export const OUTCOME_KEY = 'duckgate/outcome';
+const LONGEST_TIMER = 2 ** 31 - 1;
 const INPUT_KEY = 'approval';
 
 function toMcpTool({ name, description, inputSchema, readOnly }: ToolDescription): McpTool {
@@ -47,7 +48,7 @@ function pushChannel(gate: Gate, { mcpReq }: ServerContext): Channel {
     name: 'client',
     async ask(request, closed) {
       const params = dialogFor(request, gate.project.language());
-      const options = { signal: closed, timeout: request.expires - request.created };
+      const options = { signal: closed, timeout: Math.min(request.expires - request.created, LONGEST_TIMER) };
       // A client that fails to ask has not answered. The inbox still can.
       const reply = await mcpReq.send({ method: 'elicitation/create', params }, options).catch(() => undefined);
       return answerIn(reply, request.question.grant !== undefined);

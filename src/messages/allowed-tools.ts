@@ -35,6 +35,10 @@ export const MODE_MEANS = {
     'Mode: `standard`. A person is asked before changes and commands.',
     'モードは `standard` で、変更やコマンドの前に人に確認します。',
   ),
+  draft: text(
+    'Mode: `draft`. Changes and sandboxed commands go into a draft without a question, and the person reviews it once.',
+    'モードは `draft` です。変更とサンドボックス内のコマンドは確認なしで下書きに入り、最後にまとめてレビューします。',
+  ),
   trusted: text(
     'Mode: `trusted`. What is allowed runs without a question.',
     'モードは `trusted` で、許可された操作は確認なしで実行します。',

@@ -9,6 +9,10 @@ export const banner = (model: string, host: string, mode: string) =>
 const PROMISES: Record<string, Text> = {
   strict: text("I'll ask before every step, even reading.", 'ファイルを読むときも含めて、毎回確認しますね。'),
   standard: text("I'll ask before I change or run anything.", '何かを変更したり実行したりする前には、確認しますね。'),
+  draft: text(
+    "I'll work in a draft, and show you the whole change before any of your files is touched.",
+    '下書きの上で作業して、ファイルに反映する前に変更全体をお見せします。',
+  ),
   trusted: text("Within the policy, I'll go ahead without asking.", 'ポリシーの範囲内なら、確認せずに進めますね。'),
 };
 
@@ -141,8 +145,8 @@ export const nothingToRecall = text('No handed-off task is under way.', '引き�
 export const SLASH = {
   status: text('who is working, and what is allowed', '担当と、許可されていることを表示する'),
   mode: text(
-    'show or set when I ask: strict, standard, trusted',
-    '確認の範囲を表示・変更する（strict / standard / trusted）',
+    'show or set when I ask: strict, standard, draft, trusted',
+    '確認の範囲を表示・変更する（strict / standard / draft / trusted）',
   ),
   undo: text('take back the last change, or a given one', '直前の変更（または指定した変更）を元に戻す'),
   reopen: text('lift a no; alone, list them', '見送りを取り消す（ID を省くと一覧）'),

@@ -60,6 +60,10 @@ export const badCall = (detail: string) =>
 const MODES = {
   strict: text('I ask about everything, reads included.', '読み取りも含め、すべて確認します。'),
   standard: text('I ask before anything risky.', 'リスクのある操作の前に確認します。'),
+  draft: text(
+    'I work in a draft without asking, and you review it once. Until then your files do not change.',
+    '確認なしで下書きの上で作業し、最後にまとめてレビューしてもらいます。それまでファイルは変わりません。',
+  ),
   trusted: text('I ask nothing. The policy still holds.', '確認はしません。ポリシーの制限はそのまま有効です。'),
 };
 export const modeIs = (mode: keyof typeof MODES) =>

@@ -19,8 +19,8 @@ export const COMMENTS = {
     'このプロジェクトで AI エージェントにできることの一覧です。書かれていない操作はすべて拒否されます。\n編集したら `duckgate policy accept` を実行してください。',
   ),
   mode: text(
-    'What you are asked about. strict: everything; standard: changes and commands; trusted: nothing.',
-    '確認の範囲です。strict: すべて / standard: 変更とコマンド / trusted: 確認なし',
+    'What you are asked about. strict: everything; standard: changes and commands; draft: one review of the whole change; trusted: nothing.',
+    '確認の範囲です。strict: すべて / standard: 変更とコマンド / draft: 変更全体を 1 回でレビュー / trusted: 確認なし',
   ),
   stage: text(
     'Each stage adds to those before it. `duckgate stage` shows the way to the next.',

@@ -132,6 +132,10 @@ const MODES = {
     'You are asked before changes and commands, but not before reads, unless a rule says otherwise.',
     'ルールに指定がなければ、変更やコマンドの前に確認し、読み取りは確認しません。',
   ),
+  draft: text(
+    'Questions about edits and sandboxed commands stop, connections to their domains and ports included. Changes go into a draft, which you review before it lands.',
+    '編集とサンドボックス内のコマンド（許可したドメインやポートへの接続を含む）は確認しなくなります。変更は下書きに入り、反映する前にレビューできます。',
+  ),
   trusted: text(
     'Questions stop: all that the policy allows runs without asking you, except where it says `ask: always`.',
     '確認がなくなり、ポリシーで許可された操作は `ask: always` のものを除いてそのまま実行されます。',

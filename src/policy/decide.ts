@@ -1,3 +1,5 @@
+import { sentences } from '../base/text.ts';
+import { allowedInDraft, draftNeedsSandbox } from '../messages/drafts.ts';
 import * as say from '../messages/verdicts.ts';
 import {
   type Allowance,
@@ -98,18 +100,26 @@ function verdictOn(finding: Finding, effect: Effect, { mode, work, policy }: Aut
     };
   if (finding.needsPerson && mode === 'trusted') return denied(finding.needsPerson);
 
+  if (mode === 'draft' && effect.kind === 'command' && effect.confinement.state !== 'confined') {
+    const howToGet = effect.confinement.state === 'missing' && effect.confinement.howToGet;
+    return denied({ code: 'no_sandbox', reason: sentences(draftNeedsSandbox, howToGet) });
+  }
+
   const grantable = !finding.noGrant && !finding.needsPerson && finding.ask !== 'always';
-  const [verdict, reason] = underMode(finding, mode);
+  const [verdict, reason] = underMode(finding, effect, mode);
   return { verdict, reason, risk: finding.risk, rule: finding.rule, grantable };
 }
 
 /** The mode only chooses between allowing and asking. */
-function underMode({ risk, ask, needsPerson }: Allowance, mode: Mode) {
+function underMode({ risk, ask, needsPerson, noGrant }: Allowance, { kind }: Effect, mode: Mode) {
   if (needsPerson) return ['ask', say.askedHigh] as const;
   if (ask === 'always') return ['ask', say.askedByEntry] as const;
   if (mode === 'strict') return ['ask', say.askedStrict] as const;
   if (risk === 'low') return ['allow', say.allowedLow] as const;
   if (ask === 'never') return ['allow', say.allowedByEntry] as const;
+  // A command whose rule has extras of its own, such as the network, reaches beyond the draft.
+  if (mode === 'draft' && (kind === 'write' || (kind === 'command' && !noGrant)))
+    return ['allow', allowedInDraft] as const;
   if (mode === 'trusted') return ['allow', say.allowedTrusted] as const;
   return ['ask', say.askedHigh] as const;
 }

@@ -3,7 +3,7 @@
 export const POLICY_FILE = 'duckgate.yaml';
 export const ALLOWED_TOOLS_FILE = 'ai/allowed-tools.md';
 
-export const MODES = ['strict', 'standard', 'trusted'] as const;
+export const MODES = ['strict', 'standard', 'draft', 'trusted'] as const;
 export type Mode = (typeof MODES)[number];
 
 export const BUILT_IN_ROLES = ['root_planner', 'sub_planner', 'worker'] as const;

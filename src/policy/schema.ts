@@ -211,7 +211,9 @@ const policyTest = section({
 const orEmpty = <Schema extends z.ZodType>(schema: Schema) => z.preprocess((value) => value ?? {}, schema);
 
 const shape = section({
-  mode: choice(MODES).default('standard').describe('What is asked: everything, risky actions, or nothing.'),
+  mode: choice(MODES)
+    .default('standard')
+    .describe('What is asked: everything, risky actions, one review of a draft, or nothing.'),
   language: choice(LANGUAGES).optional().describe('`--lang` wins; the default comes from the locale.'),
   deny_paths: pathPatterns.optional().describe('Denied for every tool and role.'),
   allow_paths: pathPatterns.optional().describe('Without `allowed_tools`: short for `fs_read` on these paths.'),

@@ -1,4 +1,5 @@
 import type { Text } from '../base/text.ts';
+import type { Tree } from '../files/tree.ts';
 import { type ConnectionJudge, TaskNetworks } from './command-network.ts';
 import { type CommandRepository, PrivateRepository } from './git/private-repository.ts';
 import type { Backend } from './layer.ts';
@@ -21,7 +22,7 @@ export interface FinishedCommand extends Omit<Finished, 'alias' | 'release'> {
 }
 
 export interface Site {
-  readonly root: string;
+  readonly tree: Tree;
   readonly stateFolder: string;
   /** Takes the way to clear away what the task's commands left. */
   onEnd(close: () => void): void;
@@ -31,11 +32,12 @@ const companions = new WeakMap<TaskSandbox, { networks: TaskNetworks; repository
 
 /** Runs a command in its task's sandbox, with the network and the git repository that its plan gives it. */
 export async function runConfined(
-  { root, stateFolder, onEnd }: Site,
+  { tree, stateFolder, onEnd }: Site,
   task: string,
   backend: Backend,
   { connections, ...command }: PlannedCommand,
 ): Promise<FinishedCommand> {
+  const { root } = tree;
   const sandbox = sandboxOf(task, backend, root, stateFolder, onEnd);
   const { networks, repository } = companions.get(sandbox) ?? {
     networks: new TaskNetworks(root),

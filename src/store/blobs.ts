@@ -48,14 +48,29 @@ export function loadBlob(store: StoreReader, hash: string): Buffer {
   return bytes;
 }
 
-/** Deletes what no changeset and no task's baseline needs any more. */
+/** Deletes what no changeset, draft, review or task's baseline needs any more. */
 export function deleteUnusedBlobs(store: Store): void {
   store.run(
     `WITH used (hash) AS MATERIALIZED (
        SELECT atom FROM changesets, json_tree(changes) WHERE key = 'blob'
+       UNION SELECT atom FROM draft_files, json_tree(change) WHERE key = 'blob'
+       UNION SELECT atom FROM reviews, json_tree(terms) WHERE key = 'blob'
        UNION SELECT baseline FROM task_files WHERE baseline IS NOT NULL)
      DELETE FROM blobs WHERE hash NOT IN (
        SELECT hash FROM used
        UNION SELECT value FROM blobs AS whole, json_each(whole.chunks) WHERE whole.hash IN used)`,
+  );
+}
+
+/** JSON in which each file's `bytes` are a `blob`. */
+export function stringifyWithBlobs(store: Store, value: unknown): string {
+  return JSON.stringify(value, (_key, item) =>
+    item?.type === 'file' && item.bytes ? { type: 'file', blob: saveBlob(store, item.bytes), mode: item.mode } : item,
+  );
+}
+
+export function parseWithBlobs<Value>(store: StoreReader, json: string): Value {
+  return JSON.parse(json, (_key, item) =>
+    item?.type === 'file' && item.blob ? { type: 'file', bytes: loadBlob(store, item.blob), mode: item.mode } : item,
   );
 }

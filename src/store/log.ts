@@ -1,7 +1,7 @@
 import { sha256 } from '../base/ids.ts';
 import { maskedJson } from '../base/secrets.ts';
 import type { Value } from './sqlite.ts';
-import type { Store } from './store.ts';
+import type { Store, StoreReader } from './store.ts';
 
 /** How a call can end in the log. An agent never sees `withdrawn`: it cancelled, or its server is gone. */
 export const ENDINGS = ['done', 'declined', 'expired', 'denied', 'failed', 'withdrawn'] as const;
@@ -106,7 +106,7 @@ export interface LogQuery {
   readonly limit: number;
 }
 
-function select(store: Store, query: LogQuery, index?: string): Stored[] {
+function select(store: StoreReader, query: LogQuery, index?: string): Stored[] {
   const filters: [string, Value | undefined][] = [
     ['id = ?', query.id],
     ['task = ?', query.task],
@@ -125,7 +125,7 @@ function select(store: Store, query: LogQuery, index?: string): Stored[] {
 }
 
 /** It hops through the index from one role to the next. */
-function rolesEnding(store: Store, status: string): string[] {
+function rolesEnding(store: StoreReader, status: string): string[] {
   const sql = `SELECT role FROM log WHERE ${IS_ENDING} AND status = ? AND role > ? ORDER BY role LIMIT 1`;
   const after = (role: string) => store.get<{ role: string }>(sql, status, role)?.role;
   const roles: string[] = [];
@@ -137,7 +137,7 @@ function rolesEnding(store: Store, status: string): string[] {
  * The indexes keep rows in order only within one outcome and role. Merging the first few of each
  * serves any mix of filters without a scan, and without more indexes for every call to write.
  */
-function selectEndings(store: Store, query: LogQuery): Stored[] {
+function selectEndings(store: StoreReader, query: LogQuery): Stored[] {
   const index = query.task === undefined ? 'log_by_outcome' : 'log_by_task';
   const direction = query.after === undefined ? -1 : 1;
   return (query.status === undefined ? ENDINGS : [query.status])
@@ -150,7 +150,7 @@ function selectEndings(store: Store, query: LogQuery): Stored[] {
     .slice(0, query.limit);
 }
 
-export function readLog(store: Store, query: LogQuery): LogRow[] {
+export function readLog(store: StoreReader, query: LogQuery): LogRow[] {
   const isFiltered = (query.task ?? query.role ?? query.status) !== undefined;
   const rows =
     query.endings && isFiltered && query.id === undefined ? selectEndings(store, query) : select(store, query);

@@ -15,7 +15,7 @@ export interface RequestRow {
   readonly expires: number;
   /** When a person's screen first showed it. */
   readonly seen: number | null;
-  /** The process that asked. */
+  /** The process that asked. It is empty for a review, which outlives its process and does not expire. */
   readonly owner: string;
   readonly state: RequestState;
   readonly comment: string | null;
@@ -46,12 +46,12 @@ export function latestSerial(store: StoreReader, id: string, serial?: string): n
 /** Returns its serial. */
 export function insertRequest(
   store: Store,
-  { id, task, role, tool, created, expires }: Pick<RequestRow, 'id' | 'task' | 'role' | 'tool' | 'created' | 'expires'>,
+  { id, task, role, tool, owner, created, expires }: Omit<RequestRow, 'serial' | 'seen' | 'state' | 'comment'>,
   body: unknown,
 ): number {
   const sql = `INSERT INTO requests (id, task, role, tool, owner, state, created, expires, body)
                VALUES (?, ?, ?, ?, ?, 'open', ?, ?, ?)`;
-  return store.run(sql, id, task, role, tool, store.presence.owner, created, expires, JSON.stringify(body)).rowid;
+  return store.run(sql, id, task, role, tool, owner, created, expires, JSON.stringify(body)).rowid;
 }
 
 /** Closes an open request, and drops its question. */

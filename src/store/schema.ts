@@ -144,6 +144,30 @@ export const MIGRATIONS: readonly string[] = [
     stopping INTEGER NOT NULL -- the person has asked it to stop
   );
 
+  CREATE TABLE drafts (
+    id TEXT PRIMARY KEY, -- its task's
+    holder TEXT, -- the process whose agent works in it
+    version INTEGER NOT NULL,
+    updated INTEGER NOT NULL
+  );
+  CREATE TABLE draft_files (
+    draft TEXT NOT NULL,
+    path TEXT NOT NULL,
+    output INTEGER NOT NULL,
+    change TEXT NOT NULL, -- JSON; contents are blobs, but build output lies in the folder "drafts"
+    PRIMARY KEY (draft, path)
+  ) WITHOUT ROWID;
+  CREATE TABLE reviews (
+    serial INTEGER PRIMARY KEY, -- its request's
+    draft TEXT NOT NULL,
+    terms TEXT NOT NULL, -- JSON: what was shown, and what a yes does
+    answer TEXT, -- JSON
+    carrier TEXT, -- the process that is carrying the answer out
+    outcome TEXT -- JSON
+  );
+  CREATE INDEX reviews_by_draft ON reviews (draft);
+  CREATE INDEX reviews_due ON reviews (serial) WHERE answer IS NOT NULL AND outcome IS NULL;
+
   UPDATE requests SET body = json_set(body, '$.terms.denialKeys', body -> '$.terms.traces') WHERE body IS NOT NULL;
   `,
 ];

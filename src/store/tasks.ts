@@ -111,3 +111,9 @@ export function updateTask(
 export function tieToProcess(store: Store, id: string): void {
   store.run('UPDATE tasks SET owner = ? WHERE id = ?', store.presence.owner, id);
 }
+
+/** Takes up a task that ended only because its process did. Its grants were given to that agent, and do not return. */
+export function reviveTask(store: Store, id: string): void {
+  store.run("UPDATE tasks SET state = 'active', owner = ? WHERE id = ?", store.presence.owner, id);
+  store.run('DELETE FROM grants WHERE task = ?', id);
+}

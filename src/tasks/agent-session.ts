@@ -7,13 +7,16 @@ import { permissionsOf } from '../policy/permissions.ts';
 import type { Project } from '../project/project.ts';
 import { parseCommandLine } from '../shell/parse.ts';
 import { parseCommandPattern, quoteWords } from '../shell/rules.ts';
-import { insertTask, isOwn, type Task, taskChain, updateTask } from '../store/tasks.ts';
+import { holdDraft } from '../store/drafts.ts';
+import { insertTask, isOwn, reviveTask, type Task, taskChain, updateTask } from '../store/tasks.ts';
 
 export interface SessionOptions {
   /** The default is `worker`. */
   readonly role?: string;
   /** Overrides the policy's. */
   readonly mode?: Mode;
+  /** It is no agent: it acts for the person on this task's draft, whatever state the task is in. */
+  readonly onDraft?: string;
 }
 
 export function limitsOf({ id, brief }: Pick<Task, 'id' | 'brief'>): TaskLimits {
@@ -31,12 +34,12 @@ export function limitsOf({ id, brief }: Pick<Task, 'id' | 'brief'>): TaskLimits 
   };
 }
 
-export type SessionReader = Pick<AgentSession, 'role' | 'taskId' | 'hasRecords' | 'chain' | 'canReturnTo'>;
+export type SessionReader = Pick<AgentSession, 'role' | 'taskId' | 'draftId' | 'hasRecords' | 'chain' | 'canReturnTo'>;
 
 /** One connected agent: its role, which it cannot choose, and the task that it is on. */
 export class AgentSession {
   readonly role: string;
-  private readonly implicitTask = newId();
+  private implicitTask = newId();
   private takenTask: string | undefined;
   private readonly everTaken = new Set<string>();
   private registered = false;
@@ -47,10 +50,16 @@ export class AgentSession {
     private readonly options: SessionOptions,
   ) {
     this.role = options.role ?? 'worker';
+    this.takenTask = options.onDraft;
   }
 
   get taskId(): string {
     return this.takenTask ?? this.implicitTask;
+  }
+
+  /** A task that it proposed for itself goes on in the draft that it had. */
+  get draftId(): string {
+    return this.chain().find((task) => !isOwn(task))?.id ?? this.implicitTask;
   }
 
   /** Whether the store knows the task. An agent that only reads never needs it to. */
@@ -66,6 +75,19 @@ export class AgentSession {
   take(taskId: string): void {
     this.takenTask = taskId;
     this.everTaken.add(taskId);
+  }
+
+  /** Goes on with the task of a draft that no live server holds, with the budget that it has spent. */
+  resume(task: Task): void {
+    const { store } = this.project;
+    holdDraft(store, task.id, store.presence.owner);
+    if (task.sender !== null) {
+      this.take(task.id);
+      return;
+    }
+    reviveTask(store, task.id);
+    this.implicitTask = task.id;
+    this.registered = true;
   }
 
   /** Whether it took this task earlier and has moved on, though there is work left: nobody else can take it. */
@@ -90,12 +112,23 @@ export class AgentSession {
     this.registered = true;
   }
 
+  /** As far as can be told without throwing. */
+  get mode(): Mode | undefined {
+    try {
+      return this.options.mode ?? this.project.accepted()?.data.mode;
+    } catch {
+      // A call meets the same fault, and reports it.
+      return undefined;
+    }
+  }
+
   auth(): AuthContext {
     const { accepted, edited } = this.project.policies();
     const chain = this.chain();
     const needsHandoff = accepted.data.require_handoff && chain.length === 0;
     // A task that has vanished from the store must not leave its worker unbound.
-    const ended = this.takenTask !== undefined && (chain.length === 0 || chain.some(({ state }) => state !== 'active'));
+    const ended =
+      this.takenTask !== this.options.onDraft && (chain.length === 0 || chain.some(({ state }) => state !== 'active'));
     return {
       policy: new EffectivePolicy(permissionsOf(accepted, this.role), edited && permissionsOf(edited, this.role)),
       mode: this.options.mode ?? accepted.data.mode,
@@ -120,6 +153,8 @@ export class AgentSession {
   leave(): void {
     const { store } = this.project;
     try {
+      if (this.options.onDraft) return;
+      for (const id of [...this.everTaken, ...(this.registered ? [this.implicitTask] : [])]) holdDraft(store, id, null);
       if (this.registered) updateTask(store, this.implicitTask, { state: 'closed' });
     } catch (error) {
       store.passOver(`closing the task ${this.implicitTask}`, error);

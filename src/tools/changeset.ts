@@ -13,6 +13,7 @@ import { parentOf } from '../files/paths.ts';
 import { type Action, type PrepareContext, PrepareError, type Result } from '../gate/action.ts';
 import type { Permit } from '../gate/permit.ts';
 import type { PerformContext } from '../gate/tool.ts';
+import { changedInDraft, finishWithSubmit } from '../messages/drafts.ts';
 import { changed } from '../messages/files.ts';
 import { changesetTooLarge, tooManyLines } from '../messages/limits.ts';
 import { savedBeside } from '../messages/recovery.ts';
@@ -26,6 +27,10 @@ import type { WorkspaceReader } from '../workspace/workspace.ts';
 
 const NEWLINE = 0x0a;
 const MOST_LOGGED = 50;
+
+export interface ChangesetPlan extends Update {
+  readonly byCommand?: readonly string[];
+}
 
 export interface ChangesetOptions {
   /** Judged too, and first: the paths as the agent spelled them. */
@@ -61,9 +66,9 @@ const onlyFolders = ({ before, after }: PathChange) => [before, after].every((en
 export function changesetEffects(
   workspace: WorkspaceReader,
   changes: Changeset,
-  { byCommand, labelOf }: ChangesetOptions = {},
+  { byCommand, labelOf, only }: ChangesetOptions & { only?: FileChange } = {},
 ): Effect[] {
-  return changes.flatMap(({ path, before, after, movedTo }: FileChange) => {
+  return (only ? [only] : changes).flatMap(({ path, before, after, movedTo }: FileChange) => {
     const place = { real: path, label: labelOf?.(path) ?? path, isFolder: onlyFolders({ path, before, after }) };
     const effects: Effect[] = [{ kind: 'write', place, byCommand }];
     if (movedTo !== undefined) effects.push({ kind: 'read', place });
@@ -106,7 +111,7 @@ function outputPaths(outputs: readonly PathChange[]) {
 }
 
 /** An install has thousands of files, so past a few the log gives their number in each folder. */
-function outputsForLog(outputs: readonly PathChange[]) {
+export function outputsForLog(outputs: readonly PathChange[]) {
   const named = (paths: readonly string[]) => {
     if (paths.length <= MOST_LOGGED) return paths;
     const counts = new Map<string, number>();
@@ -124,7 +129,7 @@ export function changesetAction(
   { workspace }: PrepareContext,
   changes: Changeset,
   options: ChangesetOptions = {},
-): Action<Update> {
+): Action<ChangesetPlan> {
   const { asked = [], outputs = [], dropped = [], byCommand, labelOf } = options;
   const keeping = outputs.map((output): Effect => {
     const place = { real: output.path, label: output.path, isFolder: isFolder(output.after ?? output.before) };
@@ -137,7 +142,7 @@ export function changesetAction(
   const paths = changes.length > 0 ? pathsOf(changes) : outputs.map(({ path }) => path);
   return {
     effects,
-    plan: { changes, copies: outputs },
+    plan: { changes, copies: outputs, byCommand },
     changeset: changes,
     byCommand,
     subject: someOf(paths.map((path) => labelOf?.(path) ?? path)).en,
@@ -147,19 +152,25 @@ export function changesetAction(
   };
 }
 
-export async function performChangeset({ plan, id }: Permit<Update>, { apply }: PerformContext): Promise<Result> {
-  const { changes, copies } = plan;
-  const saved = await apply(plan);
+export async function performChangeset(
+  { plan, id }: Permit<ChangesetPlan>,
+  { apply, workspace }: PerformContext,
+): Promise<Result> {
+  const { changes, copies, byCommand } = plan;
+  const saved = await apply({ changes, copies }, { byCommand });
+  const isDraft = workspace.draft !== undefined;
   const { kept, removed } = outputPaths(copies);
   return {
     text: lines(
-      changes.length > 0 && changed(pathsOf(changes), id),
+      changes.length > 0 && (isDraft ? changedInDraft(pathsOf(changes)) : changed(pathsOf(changes), id)),
       kept.length > 0 && outputKept(kept),
       removed.length > 0 && outputRemoved(removed),
       saved.length > 0 && savedBeside(saved),
+      isDraft && finishWithSubmit,
     ),
     logged: {
       files: changedFiles(changes).length,
+      draft: workspace.draft,
       ...outputsForLog(copies),
       saved: saved.length > 0 ? saved : undefined,
     },

@@ -20,6 +20,7 @@ type ArgumentsOf<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 interface Declaration<Shape extends z.ZodRawShape> {
   readonly name: string;
   readonly readOnly?: boolean;
+  readonly needsDraft?: boolean;
   readonly schema: Shape;
   offeredTo(permissions: Permissions): boolean;
   /** For the model, with its limits. With no permissions, the policy cannot be read just now. */
@@ -42,12 +43,13 @@ export function defineToolOfSteps<Shape extends z.ZodRawShape>(
   declaration: Declaration<Shape>,
   stepFor: (args: ArgumentsOf<Shape>) => ReturnType<Tool['bind']>,
 ): Tool {
-  const { name, schema, offeredTo } = declaration;
+  const { name, schema, needsDraft, offeredTo } = declaration;
   // An unknown argument is refused: ignoring `force: true` would do something other than what was meant.
   const parser = section(schema);
   let inputSchema: ToolDescription['inputSchema'] | undefined;
   return {
     name,
+    needsDraft,
     offeredTo,
     describe(permissions) {
       inputSchema ??= jsonSchemaOf(parser);

@@ -5,6 +5,7 @@ import { type Changeset, changedFiles } from '../files/change.ts';
 import { previewsOf } from '../files/diff.ts';
 import { parentOf } from '../files/paths.ts';
 import * as say from '../messages/changes.ts';
+import { scopeInDraft } from '../messages/drafts.ts';
 import { riskNotKept } from '../messages/running.ts';
 import { actsLater } from '../policy/protected.ts';
 import type { WorkspaceReader } from '../workspace/workspace.ts';
@@ -78,7 +79,9 @@ export async function describeChanges(
   return {
     summary: summaryOf(changes, paths),
     risks: [...(await risksOf(workspace, changes, previews, total('removed'))), ...halfKept],
-    scope: say.changeScope(changedFiles(changes).length, folders, total('added'), total('removed')),
+    scope: workspace.draft
+      ? scopeInDraft(changedFiles(changes).length)
+      : say.changeScope(changedFiles(changes).length, folders, total('added'), total('removed')),
     previews,
   };
 }

@@ -1,6 +1,7 @@
 import { Gate } from '../gate/gate.ts';
 import type { Tool, ToolSource } from '../gate/tool.ts';
 import type { Project } from '../project/project.ts';
+import { dueReviews } from '../store/reviews.ts';
 import type { SessionOptions } from '../tasks/agent-session.ts';
 import { fsBatch } from './fs-batch.ts';
 import { fsDelete } from './fs-delete.ts';
@@ -17,6 +18,7 @@ import { jobStop } from './job-stop.ts';
 import { prCreate } from './pr-create.ts';
 import { ProxySource } from './proxy/source.ts';
 import { shellExec } from './shell-exec.ts';
+import { submit } from './submit.ts';
 import { taskAccept } from './task-accept.ts';
 import { taskReport } from './task-report.ts';
 import { taskReview } from './task-review.ts';
@@ -27,6 +29,7 @@ const TOOLS: readonly Tool[] = [
   ...[fsRead, fsList, fsSearch, fsWrite, fsEdit, fsMove, fsDelete, fsBatch],
   // Commands
   ...[shellExec, jobOutput, jobStop],
+  submit,
   // Git and pull requests
   ...[git, prCreate],
   // Tasks
@@ -42,7 +45,14 @@ export function toolSources(): ToolSource[] {
   return [builtIn, new ProxySource()];
 }
 
+/** Carries out the answers that a process took and then died over. */
+async function finishReviews(project: Project): Promise<void> {
+  if (dueReviews(project.store).length > 0) await (await import('./draft/carry-out.ts')).carryOutReviews(project);
+}
+
 /** A gate with every tool behind it. This is how each face gets one. */
 export function gateFor(project: Project, options: SessionOptions = {}): Gate {
-  return new Gate(project, toolSources(), options);
+  const gate = new Gate(project, toolSources(), options);
+  gate.beforeCalls(() => finishReviews(project));
+  return gate;
 }

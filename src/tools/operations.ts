@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
-import type { Update } from '../files/change.ts';
 import { ChangesetBuilder } from '../files/changeset-builder.ts';
 import { isInside } from '../files/paths.ts';
 import { type Action, type PrepareContext, PrepareError } from '../gate/action.ts';
@@ -10,7 +9,7 @@ import type { Effect, Place } from '../policy/effects.ts';
 import type { Permissions } from '../policy/permissions.ts';
 import { mayRead } from '../policy/visibility.ts';
 import type { WorkspaceReader } from '../workspace/workspace.ts';
-import { changesetAction } from './changeset.ts';
+import { type ChangesetPlan, changesetAction } from './changeset.ts';
 import { listing } from './define.ts';
 
 // What the five writing tools share: each is a batch of one or more of these operations.
@@ -71,7 +70,7 @@ async function addTo(
 export async function prepareOperations(
   operations: readonly Operation[],
   context: PrepareContext,
-): Promise<Action<Update>> {
+): Promise<Action<ChangesetPlan>> {
   const { workspace, auth } = context;
   const places = operations.map((operation) => placesOf(workspace, operation));
   const asked = operations.flatMap((operation, index) => {

@@ -1,9 +1,13 @@
 import * as z from 'zod';
+import { newId } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
 import { lines, verbatim } from '../base/text.ts';
 import type { PerformContext, Tool } from '../gate/tool.ts';
 import * as say from '../messages/tasks.ts';
 import { changesetsOf, lastApplied } from '../store/changesets.ts';
+import { draftedFiles } from '../store/drafts.ts';
+import { appendLog } from '../store/log.ts';
+import { currentReview } from '../store/reviews.ts';
 import { isOwn, type Report, type Task, taskTree, updateTask } from '../store/tasks.ts';
 import { changesSeen, endTask, requireState, requireTask } from '../tasks/tasks.ts';
 import { bookkeeping } from './bookkeeping.ts';
@@ -18,7 +22,7 @@ async function runChecks(shell: Tool, task: Task, run: PerformContext) {
   const checks = [];
   for (const command of task.brief.acceptance ?? []) {
     const step = await shell.bind({ command, purpose });
-    const { status, exit_code, text } = await run.follow({
+    const { status, exit_code, text, logged } = await run.follow({
       perform: step.perform,
       async prepare(context) {
         const action = await step.prepare(context);
@@ -26,7 +30,13 @@ async function runChecks(shell: Tool, task: Task, run: PerformContext) {
       },
     });
     run.signal.throwIfAborted();
-    checks.push({ command, status, exit_code, failure: status === 'done' && exit_code === 0 ? undefined : text });
+    checks.push({
+      command,
+      status,
+      exit_code,
+      ran_on: logged?.ran_on,
+      failure: status === 'done' && exit_code === 0 ? undefined : text,
+    });
   }
   return checks;
 }
@@ -81,6 +91,22 @@ export const taskReport = (shell: Tool) =>
       const failures = (checks ?? []).map(
         ({ failure }) => failure !== undefined && verbatim(`\n${failure.slice(-FAILURE_SHOWN)}`),
       );
-      return { text: lines(say.reported, reportText(report), ...failures), task_id: task.id, logged: { acceptance } };
+      const result = { text: lines(say.reported, reportText(report), ...failures), task_id: task.id };
+      if (workspace.draft === undefined || task.parent !== null) return { ...result, logged: { acceptance } };
+
+      // A top task's report submits its draft. The review tells of the checks, so they are put on record first.
+      const row = { id: newId(), role: session.role, task: task.id, tool: 'task_report', subject: task.id, acceptance };
+      await store.transactionWhenFree(() => appendLog(store, { ...row, status: 'done' }));
+      const { submitStep } = await import('./draft/submit-step.ts');
+      const review = await run.follow(submitStep({ summary }));
+      // Unless all of it has landed, there is work left.
+      const reopen = () =>
+        draftedFiles(store, task.id).length > 0 &&
+        !currentReview(store, task.id) &&
+        requireTask(store, task.id).state === 'reported' &&
+        updateTask(store, task.id, { state: 'active' });
+      await store.transactionWhenFree(reopen);
+      const isEmpty = review.code === 'no_change';
+      return { ...(isEmpty ? {} : review), ...result, text: lines(result.text, !isEmpty && verbatim(review.text)) };
     },
   });

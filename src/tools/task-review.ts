@@ -23,8 +23,10 @@ export const taskReview = defineTool({
     return { ...bookkeeping(review.id, review), logged: { accept: review.accept } };
   },
 
-  async perform({ plan: { id, accept, comment } }, { store }) {
-    await store.transactionWhenFree(() => reviewTask(store, id, accept, comment));
+  async perform({ plan: { id, accept, comment } }, { project, store }) {
+    const review = () => reviewTask(store, id, accept, comment);
+    if (accept) await (await import('../workspace/drafts.ts')).landInParent(project, id, review);
+    else await store.transactionWhenFree(review);
     return { text: reviewed(id, accept), task_id: id, logged: { accept } };
   },
 });

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
-import { bullet, lines, type Text } from '../base/text.ts';
+import { bullet, compose, lines, type Text } from '../base/text.ts';
 import type { PrepareContext, Result } from '../gate/action.ts';
 import { reachOf } from '../messages/connections.ts';
+import { draftStatus, lastReview } from '../messages/drafts.ts';
 import { jobLine } from '../messages/jobs.ts';
 import { editsWouldAllow } from '../messages/policy.ts';
 import * as say from '../messages/tasks.ts';
@@ -10,7 +11,10 @@ import { needsTask, taskEnded } from '../messages/verdicts.ts';
 import { allowedGitOperations } from '../policy/judge-services.ts';
 import { isPlanner } from '../policy/names.ts';
 import { type Permissions, permissionsOf, stageIndex } from '../policy/permissions.ts';
+import { draftedFiles } from '../store/drafts.ts';
 import { runningJobs } from '../store/jobs.ts';
+import { lastAnsweredReview } from '../store/reviews.ts';
+import type { StoreReader } from '../store/store.ts';
 import { isRunning, latestTasks } from '../store/tasks.ts';
 import { filesLeft } from '../tasks/budget.ts';
 import { requireTask } from '../tasks/tasks.ts';
@@ -44,7 +48,13 @@ function permissionsText(permissions: Permissions): Text {
   );
 }
 
-function overview({ store, session, auth }: PrepareContext): Text {
+function draftText(store: StoreReader, draft: string): Text {
+  const { text } = lastAnsweredReview(store, draft)?.outcome ?? {};
+  const last = typeof text === 'object' && compose((language) => lastReview(text[language])[language]);
+  return lines(draftStatus(draft, draftedFiles(store, draft)), last);
+}
+
+function overview({ workspace, store, session, auth }: PrepareContext): Text {
   const { mode, work } = auth;
   const permissions = auth.policy.accepted;
   const { policy, role } = permissions;
@@ -70,6 +80,7 @@ function overview({ store, session, auth }: PrepareContext): Text {
     isPlanner(role)
       ? lines(say.field('others', 'handoff → worker'), indented(permissionsText(permissionsOf(policy, 'worker'))))
       : say.field('budget', say.budgetLeft(filesLeft(store, auth), permissions.maxLines?.most)),
+    workspace.draft !== undefined && draftText(store, workspace.draft),
     jobs.length > 0 && lines(say.field('jobs', ''), ...jobs.map((job) => bullet(jobLine(job)))),
     current && taskText(store, current),
     taskList('yours', concerning),

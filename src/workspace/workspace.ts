@@ -1,17 +1,23 @@
 import type { Stats } from 'node:fs';
-import type { Entry, PathChange, Update } from '../files/change.ts';
+import type { Changeset, Entry, Update } from '../files/change.ts';
 import type { Listed } from '../files/listing.ts';
 import type { ResolveOptions } from '../files/paths.ts';
 import type { Hit, Search } from '../files/search.ts';
+import type { Tree } from '../files/tree.ts';
 import type { Repository } from '../git/repository.ts';
 import type { CommandTerms } from '../policy/command-terms.ts';
 import type { Place } from '../policy/effects.ts';
 import type { SandboxPlan } from '../sandbox/plan.ts';
 import type { SandboxProbe } from '../sandbox/probe.ts';
 import type { FinishedCommand, PlannedCommand } from '../sandbox/run.ts';
+import type { Author } from '../store/drafts.ts';
 
 /** The project as tools see it; they never touch its root themselves. Paths are real ones, from the root. */
 export interface WorkspaceReader {
+  /** The id of the draft that it is. The live project has none. */
+  readonly draft?: string;
+  /** For git and the sandbox. */
+  readonly tree: Tree;
   /** Where a path, as an agent spelled it, really leads. */
   resolve(path: string, options?: ResolveOptions): Place;
   /** An absolute path from the root, or `null` if it is not one inside the project. */
@@ -23,7 +29,7 @@ export interface WorkspaceReader {
   list(folder: string, depth: number, visible: (item: Listed) => boolean): Iterable<Listed>;
   search(search: Search, signal: AbortSignal, take: (hit: Hit) => boolean): Promise<void>;
   /** Throws `stale` unless every path is as these changes found it. */
-  checkFresh(changes: readonly PathChange[]): void;
+  checkFresh(changes: Changeset): void;
   /** One hash of all that git does not ignore, apart from Duckgate's own files. */
   fingerprint(): Promise<string>;
   repository(): Promise<Repository>;
@@ -37,17 +43,25 @@ export interface WorkspaceReader {
   ): Promise<SandboxPlan>;
 }
 
+export interface Applier extends Author {
+  /** The call's id. */
+  readonly id: string;
+  readonly task: string;
+  /** Runs in the transaction that marks the update complete. */
+  complete?(): void;
+}
+
 /** One call's turn at changing the files. */
 export interface WriteTurn {
   /** Returns the names of any saves of the person's that had to be set aside. */
-  apply(by: { id: string; task: string }, update: Update): Promise<string[]>;
+  apply(by: Applier, update: Update): Promise<string[]>;
   /** Ends the turn. It may be called more than once. */
   release(): void;
 }
 
 export interface Workspace extends WorkspaceReader {
-  /** Returns once no update is half applied. */
-  recover(signal?: AbortSignal): Promise<void>;
+  /** Returns once no update is half applied, and it shows what other processes have done. */
+  catchUp(signal?: AbortSignal): Promise<void>;
   takeTurn(signal: AbortSignal): Promise<WriteTurn>;
   /** What a confined command wrote is only offered, for `apply`. Without a sandbox, the exit code is all there is. */
   run(task: string, command: PlannedCommand): Promise<FinishedCommand | number>;

@@ -31,7 +31,8 @@ describe.each(REVISIONS)('in revision %s', (revision) => {
     // The agent does not have to be listening.
     await home.cli('approve', id);
     await expect.poll(() => home.read('src/a.js')).toBe('count+\n');
-    expect(await agent.call(...append)).toMatchObject({ id, status: 'done' });
+    // The file is in place a moment before the call has ended.
+    await expect.poll(() => agent.call(...append)).toMatchObject({ id, status: 'done' });
     expect(await agent.call('wait', { id })).toMatchObject({ id, status: 'done' });
     expect(home.read('src/a.js')).toBe('count+\n');
 

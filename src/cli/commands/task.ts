@@ -13,6 +13,7 @@ import { insertTask, latestTasks, type Task, taskTree } from '../../store/tasks.
 import { checkedBrief, endTask, PERSON, requireTask, reviewTask, wholeTask } from '../../tasks/tasks.ts';
 import type { Handler } from '../../terminal/command.ts';
 import { taskLine, taskText } from '../../tools/task-text.ts';
+import { landInParent } from '../../workspace/drafts.ts';
 import { liveWorkspace } from '../../workspace/live.ts';
 
 const MOST_LISTED = 200;
@@ -97,9 +98,12 @@ export const show: Handler = ({ args: [id = ''], options, project, say, json }) 
   else say(taskText(project.store, task));
 };
 
-export const close: Handler = ({ args: [id = ''], project, say }) => {
+export const close: Handler = async ({ args: [id = ''], project, say }) => {
   const accepted = requireTask(project.store, id).state === 'reported';
-  logged(project, 'task_close', id, () => endTask(project.store, id, accepted ? 'accepted' : 'closed'));
+  const end = () =>
+    logged(project, 'task_close', id, () => endTask(project.store, id, accepted ? 'accepted' : 'closed'));
+  if (accepted) await landInParent(project, id, end);
+  else end();
   say(accepted ? words.reviewed(id, true) : words.closed(id));
 };
 

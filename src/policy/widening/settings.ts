@@ -8,7 +8,7 @@ import { type Change, type Compare, neutral, setting, widens } from './compare.t
 
 // Comparisons for the settings. They come from the accepted policy alone, so each change is told, widening or not.
 
-const MODE_LAXNESS: Record<Mode, number> = { strict: 0, standard: 1, trusted: 2 };
+const MODE_LAXNESS: Record<Mode, number> = { strict: 0, standard: 1, draft: 2, trusted: 3 };
 const SANDBOX_LAXNESS: Record<PolicyData['sandbox'], number> = { required: 0, auto: 1, off: 2 };
 
 export const mode: Compare<Policy> = ({ data: { mode: from } }, { data: { mode: to } }) => {

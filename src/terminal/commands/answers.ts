@@ -6,12 +6,16 @@ import type { Answer } from '../../base/question.ts';
 import { compose, verbatim } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import * as words from '../../messages/commands.ts';
+import { reviewOutcome } from '../../tools/draft/carry-out.ts';
 import type { Handler, Invocation } from '../command.ts';
 
-function answer({ args: [id = ''], project: { store }, say }: Invocation, given: Answer): void {
-  const question = answerRequest(store, serialOf(store, id), given, 'inbox');
+async function answer({ args: [id = ''], project, say }: Invocation, given: Answer): Promise<void> {
+  const serial = serialOf(project.store, id);
+  const question = answerRequest(project.store, serial, given, 'inbox');
   say(compose((language) => visibleLine(question.summary[language])));
-  say(words.acknowledge(given.choice, question.grant));
+  if (!question.review) return say(words.acknowledge(given.choice, question.grant));
+  const outcome = await reviewOutcome(project, serial);
+  if (outcome) say(typeof outcome.text === 'string' ? verbatim(outcome.text) : outcome.text);
 }
 
 export const approve: Handler<{ grant?: boolean }> = (invocation) =>

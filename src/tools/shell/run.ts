@@ -11,6 +11,7 @@ import { killedWithShell } from '../../messages/jobs.ts';
 import * as say from '../../messages/running.ts';
 import type { Command } from '../../sandbox/task-sandbox.ts';
 import { Transcript } from '../../sandbox/transcript.ts';
+import { draftDigest } from '../../store/drafts.ts';
 import type { CommandPlan } from '../shell-exec.ts';
 import { Connections } from './connections.ts';
 import { due, networkHint } from './reminders.ts';
@@ -44,6 +45,8 @@ export async function runToReport(
   const { workspace, language } = context;
   const { connections, deadline, stop, onStart, onOutput, onExit } = supervisor;
   const { confinement, line } = effect;
+  // A review says whether a command ran on the very draft that it shows.
+  const ranOn = workspace.draft && !sandbox.background ? draftDigest(context.store, workspace.draft) : undefined;
   const signal = AbortSignal.any([context.signal, ...(deadline ? [deadline] : [])]);
   const run = async (): Promise<Report> => {
     const witness = await witnessTests(context, evidence);
@@ -86,6 +89,7 @@ export async function runToReport(
     logged: {
       ...result.logged,
       words: sandbox.byCommand,
+      ran_on: ranOn,
       sandbox: sandbox.backend ?? 'none',
       output: maskSecrets(output.slice(-20 * LOGGED_CHARACTERS)).slice(-LOGGED_CHARACTERS),
     },

@@ -1,0 +1,29 @@
+import { Problem } from '../base/problem.ts';
+import type { Answer, Review } from '../base/question.ts';
+import { maskSecrets } from '../base/secrets.ts';
+import { badParts } from '../messages/drafts.ts';
+
+const MOST_COMMENTS = 200;
+const LONGEST_COMMENT = 2000;
+
+// A review's comments stay in the store for an agent that comes later, so they are masked.
+const kept = (comment: string) => maskSecrets(comment.trim()).slice(0, LONGEST_COMMENT);
+
+/** The answer as it is stored. Throws unless its parts fit the review: a misread part must not land. */
+export function checkedAnswer({ files }: Review, { choice, comment, parts, lineComments = [] }: Answer): Answer {
+  const hunkCounts = new Map(files.map(({ path, hunks }) => [path, hunks]));
+  for (const [path, part] of Object.entries(parts ?? {})) {
+    const hunks = hunkCounts.get(path);
+    const fits = hunks !== undefined && (!Array.isArray(part) || (hunks > 0 && part.length === hunks));
+    const isKnown = [part].flat().every((each) => ['land', 'drop', 'leave'].includes(each));
+    if (!fits || !isKnown) throw new Problem('invalid_arguments', badParts(path));
+  }
+  const stray = lineComments.find(({ path }, index) => !hunkCounts.has(path) || index >= MOST_COMMENTS);
+  if (stray) throw new Problem('invalid_arguments', badParts(stray.path));
+  return {
+    choice: choice === 'yes' ? 'yes' : 'no',
+    comment: comment && kept(comment),
+    parts,
+    lineComments: lineComments.map(({ path, line, side, text }) => ({ path, line, side, text: kept(text) })),
+  };
+}

@@ -1,0 +1,55 @@
+import type { Text } from '../base/text.ts';
+import type { Project } from '../project/project.ts';
+import type { AgentSession } from '../tasks/agent-session.ts';
+import { liveWorkspace } from '../workspace/live.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+/** The workspaces of one agent: the live project, and a draft for each task that it has worked on in draft mode. */
+export class Workspaces {
+  readonly live: Workspace;
+  private readonly drafts = new Map<string, Workspace>();
+  private resuming: Promise<void> | undefined;
+  private news: Text | undefined;
+
+  constructor(
+    private readonly project: Project,
+    private readonly session: AgentSession,
+  ) {
+    this.live = liveWorkspace(project);
+  }
+
+  /** The draft of its task. An agent that has done nothing yet takes up one that an earlier agent left. */
+  async draft(): Promise<Workspace> {
+    this.resuming ??= this.resume();
+    await this.resuming;
+    const { draftWorkspace } = await import('../workspace/draft.ts');
+    const id = this.session.draftId;
+    const draft = this.drafts.get(id) ?? draftWorkspace(this.project, id);
+    this.drafts.set(id, draft);
+    return draft;
+  }
+
+  /** What the agent must be told with its next reply, once. */
+  takeNews(): Text | undefined {
+    const { news } = this;
+    this.news = undefined;
+    return news;
+  }
+
+  async close(): Promise<void> {
+    for (const workspace of [this.live, ...this.drafts.values()]) await workspace.close();
+  }
+
+  private async resume(): Promise<void> {
+    const { session } = this;
+    const { store } = this.project;
+    if (session.hasRecords) return;
+    const { resumeDraft } = await import('../tasks/drafts.ts');
+    this.news = await store
+      .transactionWhenFree(() => resumeDraft(store, session))
+      .catch((error) => {
+        this.resuming = undefined;
+        throw error;
+      });
+  }
+}

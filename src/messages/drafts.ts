@@ -1,0 +1,232 @@
+import type { LineComment, ReviewCheck } from '../base/question.ts';
+import { bullet, lines, plural, someOf, type Text, text, verbatim } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
+
+// What an agent is told about its draft, and what the person is asked about it.
+
+const named = (paths: readonly string[], most = 10) => someOf(paths.map(visibleLine), most);
+
+export const allowedInDraft = text(
+  'Allowed. It stays in the draft until the person has reviewed that.',
+  '許可されています。レビューで承認されるまでは下書きにとどまります。',
+);
+
+export const draftNeedsSandbox = text(
+  'In draft mode a command needs a sandbox, or it would change the real files.',
+  'draft モードでコマンドを実行するにはサンドボックスが必要です。ないと実際のファイルを書き換えてしまいます。',
+);
+
+export function changedInDraft(paths: readonly string[]): Text {
+  const some = named(paths);
+  return text(`Done, in the draft: changed ${some.en}.`, `下書きの ${some.ja} を変更しました。`);
+}
+
+export const finishWithSubmit = text(
+  "The person's files do not have the draft yet. When the task is finished, call `submit`.",
+  '下書きはまだユーザーのファイルに反映されていません。作業を終えたら `submit` を呼んでください。',
+);
+
+export const scopeInDraft = (files: number) =>
+  text(
+    `${plural(files, 'file')}, in the draft only. Your own files change only if you accept its review.`,
+    `下書きの中の ${files} ファイルだけです。レビューで承認するまで、実際のファイルは変わりません。`,
+  );
+
+export const resumed = (id: string, files: number) =>
+  text(
+    `[I have taken up the draft ${id}, with ${plural(files, 'changed file')}, which an earlier agent left. You see the project with it on top.]`,
+    `[前のエージェントが残した下書き ${id}（変更 ${files} ファイル）を引き継ぎました。見えているのは、それを重ねた状態のプロジェクトです。]`,
+  );
+
+export function waitingForReview(ids: readonly string[]): Text {
+  const some = someOf(ids);
+  return text(
+    `[Waiting for the person's review, and not part of what you see: draft ${some.en}.]`,
+    `[レビュー待ちの下書きがあります（見えている内容には含まれません）: ${some.ja}]`,
+  );
+}
+
+export const draftStatus = (id: string, paths: readonly string[]) => {
+  const some = named(paths, 50);
+  return paths.length === 0
+    ? text(`Draft ${id}: no changes.`, `下書き ${id}: 変更はありません。`)
+    : text(`Draft ${id}: ${some.en}`, `下書き ${id}: ${some.ja}`);
+};
+
+export const lastReview = (outcome: string) => text(`Its last review: ${outcome}`, `前回のレビュー: ${outcome}`);
+
+export const noSuchDraft = (id: string) =>
+  text(
+    `There is no draft ${visibleLine(id.slice(0, 40))} with changes. \`duckgate draft list\` shows those that there are.`,
+    `変更のある下書き ${visibleLine(id.slice(0, 40))} は見つかりません。一覧は \`duckgate draft list\` で確認できます。`,
+  );
+
+export const nothingToSubmit = text(
+  'The draft has no changes, so there is nothing to review.',
+  '下書きに変更がないため、レビューするものはありません。',
+);
+
+export const branchNeedsMessage = text(
+  '`branch` needs a `message` for its commit.',
+  '`branch` を指定するときは、コミット用の `message` も必要です。',
+);
+
+export const subtaskReports = text(
+  "This is a subtask: its draft goes into its parent's when the planner accepts it. Call `task_report` instead.",
+  'これはサブタスクです。下書きは、プランナーが承認したときに親タスクの下書きへ入ります。`task_report` を呼んでください。',
+);
+
+export const askReview = (files: number, added: number, removed: number) =>
+  text(
+    `May I apply my draft: ${plural(files, 'file')}, +${added} −${removed} lines?`,
+    `下書き（${files} ファイル、+${added} −${removed} 行）を反映してもいいですか？`,
+  );
+
+export function reviewScope(draft: string, branch: string | undefined): Text {
+  const whole = `\`duckgate draft show ${draft}\``;
+  return branch === undefined
+    ? text(
+        `Your files change as shown, and \`duckgate undo\` takes that back. ${whole} has all of it.`,
+        `ファイルを表示のとおりに変更します。\`duckgate undo\` で元に戻せます。全体は ${whole} で確認できます。`,
+      )
+    : text(
+        `Only the new branch ${branch}. Your files and your current branch stay as they are. ${whole} has all of it.`,
+        `新しいブランチ ${branch} だけです。手元のファイルと今のブランチは変わりません。全体は ${whole} で確認できます。`,
+      );
+}
+
+export const FLAGS = {
+  actsLater: text('other programs act on it', 'ほかのプログラムが使うファイル'),
+  secret: text('seems to hold a secret', '秘密の情報らしきものを含む'),
+  executable: text('becomes executable', '実行可能になる'),
+  merged: text('merged with your own changes', 'あなたの変更とマージ済み'),
+};
+
+export function riskOutput(folders: readonly string[]): Text {
+  const some = named(folders);
+  return text(
+    `Build output under ${some.en} lands with the whole draft. It is not shown, and cannot be undone.`,
+    `下書き全体を反映すると、${some.ja} の出力も反映されます。差分には表示されず、元にも戻せません。`,
+  );
+}
+
+export function checkLine({ command, exitCode, current }: ReviewCheck): Text {
+  const result =
+    exitCode === undefined ? text('did not finish', '完了せず') : text(`exit ${exitCode}`, `終了コード ${exitCode}`);
+  const when = current ? text('on this very draft', 'この下書きで実行') : text('on older files', '以前の状態で実行');
+  const shown = visibleLine(command);
+  return text(`${shown} → ${result.en} (${when.en})`, `${shown} → ${result.ja}（${when.ja}）`);
+}
+
+export const riskUnchecked = text(
+  'No command has run on the draft as it is now.',
+  '今の状態の下書きでは、コマンドを何も実行していません。',
+);
+
+export function riskFailedChecks(commands: readonly string[]): Text {
+  const some = named(commands, 3);
+  return text(`On this very draft, this failed: ${some.en}.`, `この下書きで失敗しているコマンドがあります: ${some.ja}`);
+}
+
+export function riskReached(hosts: readonly string[]): Text {
+  const some = named(hosts);
+  return text(
+    `Its commands have connected to ${some.en}. A no does not take that back.`,
+    `作業中のコマンドが ${some.ja} に接続しています。断っても、その接続は取り消せません。`,
+  );
+}
+
+export const noteNoLongerChanged = text('no longer changed', '変更を取りやめ');
+export const noteCommit = text('commit message', 'コミットメッセージ');
+
+export const stillInInbox = (draft: string) =>
+  text(
+    `The draft ${draft} stays in the person's inbox, and lands if they say yes.`,
+    `下書き ${draft} は受信箱に残っています。承認されれば反映されます。`,
+  );
+
+export const beingLanded = text(
+  "The person's answer to this draft is being carried out just now. Try again in a moment.",
+  'この下書きへの回答を、いま反映しているところです。少し待ってから、もう一度お試しください。',
+);
+
+export const changedAfterAnswer = text(
+  'The draft changed just after the person answered, so nothing landed. It needs a new review.',
+  '回答の直後に下書きが変わったため、何も反映していません。改めてレビューが必要です。',
+);
+
+export const reviewWithdrawn = text(
+  'The draft has changed since it was submitted, so that review is withdrawn. Call `submit` again when it is ready.',
+  '提出後に下書きが変わったため、そのレビューは取り下げました。準備ができたら、もう一度 `submit` を呼んでください。',
+);
+
+export function landed(paths: readonly string[], id: string): Text {
+  const some = named(paths);
+  return text(
+    `The person said yes. Applied to their files: ${some.en}. They can take it back with \`duckgate undo ${id}\`.`,
+    `承認されたので、${some.ja} を実際のファイルに反映しました。\`duckgate undo ${id}\` で元に戻せます。`,
+  );
+}
+
+export const nothingApplied = text("None of the person's files changed.", 'ユーザーのファイルは何も変わっていません。');
+
+export const notCommitted = (why: Text) =>
+  text(`The commit was not made. ${why.en}`, `コミットは作れませんでした。${why.ja}`);
+
+export const outputLanded = text("The draft's build output has landed.", '下書きのビルド出力を反映しました。');
+export const outputStays = text("The draft's build output stays in it.", 'ビルド出力は下書きに残しています。');
+
+export const landedBeforeCrash = text(
+  'The draft landed. Its process then ended, so a commit that was asked for may be missing.',
+  '下書きは反映済みです。その直後にプロセスが終了したため、依頼されたコミットは作られていない可能性があります。',
+);
+
+export function dropped(paths: readonly string[]): Text {
+  const some = named(paths, 50);
+  return text(
+    `The person dropped changes to ${some.en} from the draft. That is a no: do not make them again.`,
+    `ユーザーは ${some.ja} への変更を下書きから外しました。お断りと同じ意味なので、同じ変更はしないでください。`,
+  );
+}
+
+export function left(paths: readonly string[]): Text {
+  const some = named(paths, 50);
+  return text(`Still in the draft, not applied: ${some.en}.`, `反映せず、下書きに残したもの: ${some.ja}`);
+}
+
+export const reviewDeclined = text(
+  'The person said not yet. That is a choice, not an error. The draft is kept: acknowledge it kindly, change what they ask for, and `submit` again. The same draft is not asked about twice.',
+  'ユーザーは今回は見送ることにしました。エラーではありません。下書きは残っています。気持ちよく受け止めて、指摘された点を直してから、もう一度 `submit` を呼んでください。同じ内容のままでは確認しません。',
+);
+
+export const AFTER_A_NO = [
+  text('Revise the draft, going by your comments', 'コメントに沿って下書きを直す'),
+  text('Explain why I changed what I did', '変更の理由を説明する'),
+  text('Make the draft smaller', '下書きの範囲を小さくする'),
+];
+
+export function comments(comment: string | undefined, onLines: readonly LineComment[] = []): Text | undefined {
+  const place = ({ path, line, side }: LineComment) => `${visibleLine(path)}:${line}${side === 'old' ? ' (old)' : ''}`;
+  const all = [...(comment ? [comment] : []), ...onLines.map((each) => `${place(each)}: ${each.text}`)];
+  if (all.length === 0) return undefined;
+  return lines(text("The person's comments:", 'ユーザーのコメント:'), ...all.map((each) => bullet(verbatim(each))));
+}
+
+export function conflicts(paths: readonly string[]): Text {
+  const some = named(paths, 50);
+  return text(
+    `Nothing landed: ${some.en} changed both in the draft and beneath it, and I could not merge the two. The draft still has its own version. Edit or write each such file so that it holds both changes, which resolves it, and submit or report again.`,
+    `何も反映していません。${some.ja} が下書きとその元の両方で変更されていて、マージできませんでした。下書きには自分の版が残っています。両方の変更を含むようにファイルを編集すれば解決です。そのあと、もう一度提出または報告してください。`,
+  );
+}
+
+export const SIDES = {
+  theirs: text('What changed beneath the draft:', '下書きの元で行われた変更:'),
+  ours: text('What the draft changed:', '下書きで行った変更:'),
+};
+
+export const badParts = (path: string) =>
+  text(
+    `The answer does not fit the review at ${visibleLine(path.slice(0, 200))}: it has no such file, or another number of hunks. Open the review again.`,
+    `回答がレビューの内容と合いません（${visibleLine(path.slice(0, 200))}）。該当するファイルがないか、変更箇所の数が違います。レビューを開き直してください。`,
+  );

@@ -1,0 +1,85 @@
+import type { Code } from '../base/codes.ts';
+import type { Answer } from '../base/question.ts';
+import type { Text } from '../base/text.ts';
+import type { Entry } from '../files/change.ts';
+import type { Hunk } from '../files/hunks.ts';
+import { parseWithBlobs, stringifyWithBlobs } from './blobs.ts';
+import type { Store, StoreReader } from './store.ts';
+
+export interface ReviewTerms {
+  /** The version of the draft that was shown. */
+  readonly version: number;
+  /** One for each preview that can be answered, with what the draft had there. */
+  readonly files: readonly { path: string; movedFrom?: string; after: Entry | null; hunks: readonly Hunk[] }[];
+  readonly message?: string;
+  readonly branch?: string;
+}
+
+export interface ReviewOutcome {
+  readonly status: 'done' | 'declined' | 'denied' | 'failed';
+  readonly code?: Code;
+  readonly text: Text | string;
+  readonly alternatives?: readonly string[];
+}
+
+export interface ReviewRow {
+  readonly serial: number;
+  readonly draft: string;
+  readonly answer?: Answer;
+  readonly carrier: string | null;
+  readonly outcome?: ReviewOutcome;
+}
+
+const SELECT = 'SELECT serial, draft, answer, carrier, outcome FROM reviews';
+
+function select(store: StoreReader, rest: string, ...values: (string | number)[]): ReviewRow[] {
+  type Stored = Omit<ReviewRow, 'answer' | 'outcome'> & { answer: string | null; outcome: string | null };
+  return store.all<Stored>(`${SELECT} ${rest}`, ...values).map((row) => ({
+    ...row,
+    answer: row.answer ? JSON.parse(row.answer) : undefined,
+    outcome: row.outcome ? JSON.parse(row.outcome) : undefined,
+  }));
+}
+
+export const findReview = (store: StoreReader, serial: number) => select(store, 'WHERE serial = ?', serial)[0];
+
+/** The review that the draft is waiting for, or whose answer is yet to be carried out. */
+export const currentReview = (store: StoreReader, draft: string) =>
+  select(store, 'WHERE draft = ? AND outcome IS NULL', draft)[0];
+
+export const lastAnsweredReview = (store: StoreReader, draft: string) =>
+  select(store, 'WHERE draft = ? AND answer IS NOT NULL ORDER BY serial DESC LIMIT 1', draft)[0];
+
+/** Answered, and not yet carried out. */
+export const dueReviews = (store: StoreReader) => select(store, 'WHERE answer IS NOT NULL AND outcome IS NULL');
+
+export function reviewTerms(store: StoreReader, serial: number): ReviewTerms {
+  const row = store.get<{ terms: string }>('SELECT terms FROM reviews WHERE serial = ?', serial);
+  if (!row) throw new Error(`the review ${serial} is gone from the store`);
+  return parseWithBlobs(store, row.terms);
+}
+
+export function insertReview(store: Store, serial: number, draft: string, terms: ReviewTerms): void {
+  store.run('INSERT INTO reviews VALUES (?, ?, ?, NULL, NULL, NULL)', serial, draft, stringifyWithBlobs(store, terms));
+}
+
+export function saveReviewAnswer(store: Store, serial: number, answer: Answer): void {
+  store.run('UPDATE reviews SET answer = ? WHERE serial = ?', JSON.stringify(answer), serial);
+}
+
+/** With `null`, its process has finished with it. */
+export function setReviewCarrier(store: Store, serial: number, carrier: string | null): void {
+  store.run('UPDATE reviews SET carrier = ? WHERE serial = ?', carrier, serial);
+  store.announce();
+}
+
+export function saveReviewOutcome(store: Store, serial: number, outcome: ReviewOutcome): void {
+  store.run('UPDATE reviews SET outcome = ? WHERE serial = ?', JSON.stringify(outcome), serial);
+  store.announce();
+}
+
+/** Only the last look at a draft is compared with the next, so older ones need not keep its contents. */
+export function forgetOlderLooks(store: Store, draft: string, serial: number): void {
+  const sql = "UPDATE reviews SET terms = json_set(terms, '$.files', json('[]')) WHERE draft = ? AND serial < ?";
+  store.run(sql, draft, serial);
+}

@@ -1,0 +1,93 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { Problem } from '../../base/problem.ts';
+import type { Answer } from '../../base/question.ts';
+import { lines, verbatim } from '../../base/text.ts';
+import { Gate } from '../../gate/gate.ts';
+import * as say from '../../messages/drafts.ts';
+import { decide } from '../../policy/decide.ts';
+import type { Project } from '../../project/project.ts';
+import { draftEdits, draftOutputs } from '../../store/drafts.ts';
+import { appendLog } from '../../store/log.ts';
+import { type RequestRow, requestRow } from '../../store/requests.ts';
+import {
+  dueReviews,
+  findReview,
+  type ReviewOutcome,
+  type ReviewRow,
+  saveReviewOutcome,
+  setReviewCarrier,
+} from '../../store/reviews.ts';
+import { AgentSession } from '../../tasks/agent-session.ts';
+import { landStep, type RequireAllowed } from './land.ts';
+import { REVIEW_TOOL } from './review.ts';
+
+// An answer to a review is carried out by whichever process gets to it first: mostly the one that took it.
+
+const LOOK_AGAIN = 20;
+
+async function land(project: Project, review: ReviewRow, answer: Answer, request: RequestRow): Promise<ReviewOutcome> {
+  const { store } = project;
+  const { draft } = review;
+  const [{ role } = request] = [...draftEdits(store, draft), ...draftOutputs(store, draft)];
+  const requireAllowed: RequireAllowed = (other, effects) => {
+    const auth = new AgentSession(project, { role: other, onDraft: draft }).auth();
+    const verdict = decide(auth, effects);
+    if (verdict.verdict === 'deny') throw new Problem(verdict.code ?? 'not_allowed', verdict.reason);
+  };
+  const gate = new Gate(project, [], { role, mode: 'standard', onDraft: draft });
+  const { outcome } = gate.spawn(REVIEW_TOOL, landStep(review, answer, requireAllowed), request.id);
+  const { status, code, text } = await outcome.finally(() => gate.close());
+  return { status, code, text } as ReviewOutcome;
+}
+
+function decline(project: Project, { id, role, task }: RequestRow, draft: string): ReviewOutcome {
+  const language = project.language();
+  appendLog(project.store, { id, role, task, tool: REVIEW_TOOL, status: 'declined', subject: `draft ${draft}` });
+  return { status: 'declined', text: say.reviewDeclined, alternatives: say.AFTER_A_NO.map((each) => each[language]) };
+}
+
+async function carryOut(project: Project, review: ReviewRow): Promise<void> {
+  const { store } = project;
+  const { serial, draft, answer } = review;
+  const request = requestRow(store, serial);
+  if (!answer || !request) return;
+  try {
+    const outcome =
+      answer.choice === 'no' ? decline(project, request, draft) : await land(project, review, answer, request);
+    const text = lines(
+      typeof outcome.text === 'string' ? verbatim(outcome.text) : outcome.text,
+      say.comments(answer.comment, answer.lineComments),
+    );
+    await store.transactionWhenFree(() => saveReviewOutcome(store, serial, { ...outcome, text }));
+  } finally {
+    await store.transactionWhenFree(() => setReviewCarrier(store, serial, null));
+  }
+}
+
+const isCarried = ({ store }: Project, { carrier }: ReviewRow) => carrier !== null && store.presence.isAlive(carrier);
+
+/** Carries out each answer that no live process is carrying out. */
+export async function carryOutReviews(project: Project): Promise<void> {
+  const { store } = project;
+  const claim = () => {
+    const review = dueReviews(store).find((due) => !isCarried(project, due));
+    if (review) setReviewCarrier(store, review.serial, store.presence.owner);
+    return review;
+  };
+  while (dueReviews(store).some((due) => !isCarried(project, due))) {
+    const review = await store.transactionWhenFree(claim);
+    if (review) await carryOut(project, review);
+  }
+}
+
+/** How a review that is no longer open has ended, once it has. Nothing, if the request is no review or is still open. */
+export async function reviewOutcome(project: Project, serial: number): Promise<ReviewOutcome | undefined> {
+  const { store } = project;
+  for (;;) {
+    await carryOutReviews(project);
+    const review = findReview(store, serial);
+    if (!review || (!review.answer && !review.outcome)) return undefined;
+    if (review.outcome && !isCarried(project, review)) return review.outcome;
+    await pause(LOOK_AGAIN);
+  }
+}

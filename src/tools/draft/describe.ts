@@ -1,0 +1,129 @@
+import type { Preview, Question, ReviewCheck, ReviewFile } from '../../base/question.ts';
+import type { Text } from '../../base/text.ts';
+import { type Changeset, type Entry, type FileChange, sameEntry } from '../../files/change.ts';
+import { previewsOf } from '../../files/diff.ts';
+import { hunksOf } from '../../files/hunks.ts';
+import { pairMoves } from '../../files/moves.ts';
+import { riskActsLater, riskExecutable, riskSecret } from '../../messages/changes.ts';
+import * as say from '../../messages/drafts.ts';
+import { actsLater } from '../../policy/protected.ts';
+import { draftDigest, draftEdits, draftOutputs, draftVersion } from '../../store/drafts.ts';
+import { type LogRow, readLog } from '../../store/log.ts';
+import { lastAnsweredReview, type ReviewTerms, reviewTerms } from '../../store/reviews.ts';
+import type { StoreReader } from '../../store/store.ts';
+import { taskTree } from '../../store/tasks.ts';
+import { filesAddingSecrets } from '../describe-changes.ts';
+
+const ROWS_READ = 2000;
+const MOST_CHECKS = 20;
+
+/** What the gate saw of the task's commands, from the log. */
+function whatTheGateSaw(store: StoreReader, draft: string) {
+  const rows = taskTree(store, draft)
+    .flatMap(({ id }) => readLog(store, { task: id, endings: true, limit: ROWS_READ }))
+    .sort((a, b) => a.seq - b.seq);
+  const digest = draftDigest(store, draft);
+  const checks = new Map<string, ReviewCheck>();
+  const ranIn = (row: LogRow) =>
+    row.ran_on ? [row] : ((row.acceptance ?? []) as LogRow[]).filter(({ ran_on }) => ran_on);
+  for (const { subject, command = subject, exit_code: exitCode, ran_on } of rows.flatMap(ranIn)) {
+    const line = String(command).slice(0, 200);
+    checks.delete(line);
+    checks.set(line, { command: line, exitCode, current: ran_on === digest });
+  }
+  const hosts = new Set(
+    rows.flatMap(({ tool, status, subject = '' }) => (tool === 'connect' && status === 'done' ? subject : [])),
+  );
+  return { checks: [...checks.values()].slice(-MOST_CHECKS), hosts: [...hosts] };
+}
+
+function sinceLastLook(store: StoreReader, draft: string, changes: Changeset): Preview[] | undefined {
+  const last = lastAnsweredReview(store, draft);
+  // After a plain yes the draft starts afresh.
+  if (!last || (last.outcome?.status === 'done' && !last.answer?.parts)) return undefined;
+  const now = new Map(changes.map((change) => [change.path, change]));
+  const then = new Map(reviewTerms(store, last.serial).files.map(({ path, after }) => [path, after]));
+  const differences = changes.map(({ path, before, after, movedTo }) => ({
+    path,
+    before: then.has(path) || movedTo !== undefined ? (then.get(path) ?? null) : before,
+    after,
+  }));
+  const withdrawn = [...then.keys()].filter((path) => !now.has(path) && last.answer?.choice === 'no');
+  return [
+    ...previewsOf(
+      differences.filter(
+        ({ before, after }) => !sameEntry(before, after) && ![before, after].some((entry) => entry?.type === 'folder'),
+      ),
+    ),
+    ...withdrawn.map((title) => ({ kind: 'text', title, note: say.noteNoLongerChanged, body: '' }) as const),
+  ];
+}
+
+function kindOf({ before, after, movedFrom }: FileChange): ReviewFile['kind'] {
+  if (movedFrom !== undefined) return 'moved';
+  return before && after ? 'modified' : after ? 'added' : 'deleted';
+}
+
+const isExecutable = (entry: Entry | null) => entry?.type === 'file' && (entry.mode & 0o111) !== 0;
+
+/** A draft as the person is shown it, and what an answer to that refers to. It changes nothing. */
+export async function describeDraft(
+  store: StoreReader,
+  draft: string,
+  branch?: string,
+): Promise<{ question: Omit<Question, 'purpose'>; terms: ReviewTerms }> {
+  const version = draftVersion(store, draft);
+  const edits = draftEdits(store, draft);
+  const merged = new Set(edits.filter((edit) => edit.merged).map(({ path }) => path));
+  const changes = pairMoves(edits);
+  const byPath = new Map(changes.map((change) => [change.path, change]));
+  const previews = previewsOf(changes);
+  const shown = previews.flatMap(({ title, body }) => {
+    const change = byPath.get(title);
+    return change ? { ...change, hunks: hunksOf(change, body) } : [];
+  });
+  const outputs = [...new Set(draftOutputs(store, draft).map(({ path }) => path.replace(/\/.*/s, '/')))];
+  const seen = whatTheGateSaw(store, draft);
+  const earlier = sinceLastLook(store, draft, changes);
+
+  const paths = shown.map(({ path }) => path);
+  const flagged: [string[], Text, ((paths: string[]) => Text)?][] = [
+    [await filesAddingSecrets(previews), say.FLAGS.secret, riskSecret],
+    [paths.filter(actsLater), say.FLAGS.actsLater, riskActsLater],
+    [
+      shown
+        .filter((file) => isExecutable(file.after) && !isExecutable(file.before) && !file.movedFrom)
+        .map(({ path }) => path),
+      say.FLAGS.executable,
+      riskExecutable,
+    ],
+    [[...merged], say.FLAGS.merged],
+  ];
+  const current = seen.checks.filter((check) => check.current);
+  const failed = current.filter(({ exitCode }) => exitCode !== 0).map(({ command }) => command);
+  const risks = [
+    ...flagged.map(([some, , risk]) => some.length > 0 && risk?.(some)),
+    failed.length > 0 && say.riskFailedChecks(failed),
+    current.length === 0 && say.riskUnchecked,
+    outputs.length > 0 && branch === undefined && say.riskOutput(outputs),
+    seen.hosts.length > 0 && say.riskReached(seen.hosts),
+  ];
+  const files = shown.map((file) => ({
+    path: file.path,
+    kind: kindOf(file),
+    flags: flagged.flatMap(([some, flag]) => (some.includes(file.path) ? flag : [])),
+    hunks: file.hunks.length,
+  }));
+  const total = (key: 'added' | 'removed') => previews.reduce((sum, preview) => sum + (preview[key] ?? 0), 0);
+  return {
+    question: {
+      summary: say.askReview(files.length, total('added'), total('removed')),
+      risk: 'high',
+      risks: risks.flatMap((risk) => risk || []),
+      scope: say.reviewScope(draft, branch),
+      previews,
+      review: { draft, files, ...seen, sinceLastLook: earlier },
+    },
+    terms: { version, files: shown.map(({ path, movedFrom, after, hunks }) => ({ path, movedFrom, after, hunks })) },
+  };
+}

@@ -1,0 +1,160 @@
+import { fileKeys, remember } from '../../approvals/refusals.ts';
+import { Problem } from '../../base/problem.ts';
+import type { Answer } from '../../base/question.ts';
+import { lines, someOf } from '../../base/text.ts';
+import { type Changeset, changedFiles, type PathChange } from '../../files/change.ts';
+import { pairMoves } from '../../files/moves.ts';
+import type { PrepareContext } from '../../gate/action.ts';
+import type { Step } from '../../gate/tool.ts';
+import * as say from '../../messages/drafts.ts';
+import { savedBeside } from '../../messages/recovery.ts';
+import type { Effect } from '../../policy/effects.ts';
+import {
+  type Author,
+  type DraftEdit,
+  draftEdits,
+  draftOutputs,
+  draftVersion,
+  updateDraft,
+} from '../../store/drafts.ts';
+import { forgetOlderLooks, type ReviewRow, reviewTerms, saveReviewOutcome } from '../../store/reviews.ts';
+import { clearUnusedOutputs } from '../../workspace/draft-records.ts';
+import { conflictIn, outputCopies } from '../../workspace/drafts.ts';
+import { mergeOnto } from '../../workspace/merge.ts';
+import { bookkeeping } from '../bookkeeping.ts';
+import { changesetEffects, outputsForLog } from '../changeset.ts';
+import { type DraftCommit, makeDraftCommit, planDraftCommit } from './commit.ts';
+import { type Division, divide } from './selection.ts';
+
+interface Plan extends Division {
+  /** `landing`, merged with the person's files as they are now. */
+  readonly changes: Changeset;
+  readonly copies: readonly PathChange[];
+  readonly conflicts: readonly DraftEdit[];
+  /** The paths that leave the draft, or are replaced in it. */
+  readonly settled: readonly string[];
+  readonly outputStays: boolean;
+  readonly commit?: DraftCommit;
+  readonly rememberFor: number;
+}
+
+/** Throws unless the policy lets `role` do these things. A planner's draft holds the work of other roles. */
+export type RequireAllowed = (role: string, effects: readonly Effect[]) => void;
+
+const names = (edits: Changeset) => {
+  const files = changedFiles(edits);
+  return (files.length > 0 ? files : edits).map(({ path }) => path);
+};
+
+async function planLanding(review: ReviewRow, answer: Answer, context: PrepareContext, requireAllowed: RequireAllowed) {
+  const { workspace, store, session, auth } = context;
+  const { draft, serial } = review;
+  const terms = reviewTerms(store, serial);
+  const { version, message, branch } = terms;
+  if (draftVersion(store, draft) !== version) throw new Problem('stale', say.changedAfterAnswer);
+  const [edits, outputs] = [draftEdits(store, draft), draftOutputs(store, draft)];
+  const division = divide(edits, terms, answer.parts);
+  // On a branch, the person's files are not in the way.
+  const merge =
+    branch === undefined ? await mergeOnto(workspace, division.landing) : { edits: division.landing, conflicts: [] };
+  const isWhole = division.left.length + division.dropped.length === 0;
+  const copies = isWhole && branch === undefined ? outputCopies(workspace, merge.edits, outputs) : [];
+
+  const authors = new Map<string, Author>([...outputs, ...edits].map((row) => [row.path, row]));
+  const effectsOf = (change: PathChange, isOutput: boolean): Effect[] => {
+    const { role = session.role, byCommand } = authors.get(change.path) ?? {};
+    const place = {
+      real: change.path,
+      label: change.path,
+      isFolder: (change.after ?? change.before)?.type === 'folder',
+    };
+    const effects: Effect[] = isOutput
+      ? [{ kind: 'output', place, byCommand }]
+      : changesetEffects(workspace, merge.edits, { byCommand, only: change as DraftEdit });
+    if (role === session.role) return effects;
+    requireAllowed(role, effects);
+    return [];
+  };
+  const effects = [
+    ...merge.edits.flatMap((edit) => effectsOf(edit, false)),
+    ...copies.flatMap((copy) => effectsOf(copy, true)),
+  ];
+  const commits = message !== undefined && merge.conflicts.length === 0 && changedFiles(merge.edits).length > 0;
+  const commit = commits ? await planDraftCommit(context, { message, branch }, merge.edits) : undefined;
+  const plan: Plan = {
+    ...division,
+    changes: pairMoves(merge.edits.map(({ path, before, after }) => ({ path, before, after }))),
+    copies,
+    conflicts: merge.conflicts,
+    settled: [...edits, ...(isWhole ? outputs : [])].map(({ path }) => path),
+    outputStays: !isWhole && outputs.length > 0,
+    commit,
+    rememberFor: auth.policy.settings.approval.remember_denials,
+  };
+  return { plan, effects: [...effects, ...(commit?.effects ?? [])], onBranch: branch !== undefined };
+}
+
+/** Carries out a yes. It is decided again like any change, and the recorded answer stands in for the question. */
+export function landStep(
+  review: ReviewRow,
+  answer: Answer,
+  requireAllowed: RequireAllowed,
+): Step<Plan & { onBranch: boolean }> {
+  const { draft, serial } = review;
+  return {
+    writes: true,
+    async prepare(context) {
+      const { plan, effects, onBranch } = await planLanding(review, answer, context, requireAllowed);
+      const action = bookkeeping(plan.changes.length > 0 ? someOf(names(plan.changes)).en : `draft ${draft}`, {
+        ...plan,
+        onBranch,
+      });
+      return {
+        ...action,
+        effects: [...action.effects, ...effects],
+        answeredBy: serial,
+        logged: { draft, ...outputsForLog(plan.copies) },
+      };
+    },
+
+    async perform({ plan, id }, context) {
+      const { store, apply } = context;
+      const { changes, copies, left, dropped, commit, onBranch } = plan;
+      if (plan.conflicts.length > 0) throw await conflictIn(store, draft, plan.conflicts);
+      const complete = () => {
+        updateDraft(store, draft, { settled: plan.settled, edits: left });
+        const keys = fileKeys(changedFiles(dropped));
+        remember(store, { id, task: draft, comment: answer.comment ?? null }, keys, plan.rememberFor);
+        forgetOlderLooks(store, draft, serial);
+        // So that no other process lands it again, should this one die before it has said how it went.
+        saveReviewOutcome(store, serial, { status: 'done', text: say.landedBeforeCrash });
+      };
+
+      const writesFiles = !onBranch && changes.length + copies.length > 0;
+      const onNewBranch = onBranch && commit ? await makeDraftCommit(commit, id, context) : undefined;
+      await clearUnusedOutputs(store);
+      const saved = writesFiles ? await apply({ changes, copies }, { complete }) : [];
+      if (!writesFiles) await store.transactionWhenFree(complete, { durable: true });
+      const committed = onNewBranch ?? (commit && (await makeDraftCommit(commit, id, context).catch(failedCommit)));
+      return {
+        text: lines(
+          writesFiles && changes.length > 0 && say.landed(names(changes), id),
+          copies.length > 0 && say.outputLanded,
+          committed?.text,
+          saved.length > 0 && savedBeside(saved),
+          dropped.length > 0 && say.dropped(names(dropped)),
+          left.length > 0 && say.left(names(left)),
+          plan.outputStays && say.outputStays,
+          !writesFiles && !committed && say.nothingApplied,
+        ),
+        logged: { draft, files: changedFiles(changes).length, commit: committed?.commit, ...outputsForLog(copies) },
+      };
+    },
+  };
+}
+
+/** The files have landed by now, so this is no failure of the whole. */
+function failedCommit(error: unknown) {
+  if (!(error instanceof Problem)) throw error;
+  return { text: say.notCommitted(error.text), commit: undefined };
+}

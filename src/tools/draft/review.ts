@@ -1,0 +1,77 @@
+import { notifyIfUnseen } from '../../approvals/notify.ts';
+import { valueKey } from '../../approvals/refusals.ts';
+import { createRequest, type Request } from '../../approvals/requests.ts';
+import { Problem } from '../../base/problem.ts';
+import type { Preview } from '../../base/question.ts';
+import type { Text } from '../../base/text.ts';
+import * as say from '../../messages/drafts.ts';
+import type { PolicyData } from '../../policy/schema.ts';
+import type { Project } from '../../project/project.ts';
+import { draftDigest, draftRows } from '../../store/drafts.ts';
+import { currentReview, insertReview } from '../../store/reviews.ts';
+import type { StoreReader } from '../../store/store.ts';
+import { withdrawReview } from '../../workspace/draft-records.ts';
+import { onRebased } from '../../workspace/drafts.ts';
+import { describeDraft } from './describe.ts';
+
+export const REVIEW_TOOL = 'submit';
+
+export interface Submission {
+  /** The call's id. */
+  readonly id: string;
+  readonly role: string;
+  readonly draft: string;
+  /** The agent's own words. */
+  readonly summary: string;
+  readonly approval: PolicyData['approval'];
+  readonly message?: string;
+  readonly branch?: string;
+  /** Of the commit. */
+  readonly risks?: readonly Text[];
+}
+
+/** A no to a review is remembered by the draft's content, so only that very draft is declined unasked. */
+export const draftKey = (store: StoreReader, draft: string) =>
+  valueKey(['draft', draft, draftDigest(store, draft)], `draft ${draft}`);
+
+export const hasChanges = (store: StoreReader, draft: string) => draftRows(store).some(({ id }) => id === draft);
+
+/** Merges the person's own edits into a draft, and puts it into the inbox in place of any earlier review of it. */
+export function openReview(project: Project, submission: Submission): Promise<Request> {
+  const { store } = project;
+  const { id, role, draft, summary, approval, message, branch, risks = [] } = submission;
+  return onRebased(project, draft, async () => {
+    if (!hasChanges(store, draft)) throw new Problem('no_change', say.nothingToSubmit);
+    const { question, terms } = await describeDraft(store, draft, branch);
+    const commit: Preview[] =
+      message === undefined
+        ? []
+        : [{ kind: 'text', title: branch ?? 'git commit', note: say.noteCommit, body: message }];
+    const open = () => {
+      withdrawReview(store, draft);
+      // Its answer is being carried out just now.
+      if (currentReview(store, draft)) throw new Problem('stale', say.beingLanded);
+      const request = createRequest(store, {
+        ...{ id, role, tool: REVIEW_TOOL, task: draft },
+        channels: [...approval.channels, 'host'],
+        question: {
+          ...question,
+          purpose: summary,
+          risks: [...question.risks, ...risks],
+          previews: [...commit, ...question.previews],
+        },
+        terms: {
+          subject: `draft ${draft}`,
+          denialKeys: [draftKey(store, draft)],
+          rememberFor: approval.remember_denials,
+        },
+      });
+      insertReview(store, request.serial, draft, { ...terms, message, branch });
+      return request;
+    };
+    // Durable, and with it every change to the draft.
+    const request = await store.transactionWhenFree(open, { durable: true });
+    notifyIfUnseen(project, request);
+    return request;
+  });
+}

@@ -1,0 +1,58 @@
+import type { Answer, PartChoice } from '../../base/question.ts';
+import { type Entry, sameEntry } from '../../files/change.ts';
+import { withHunks } from '../../files/hunks.ts';
+import { parentOf } from '../../files/paths.ts';
+import type { DraftEdit } from '../../store/drafts.ts';
+import type { ReviewTerms } from '../../store/reviews.ts';
+
+/** A draft, divided by the person's answer. */
+export interface Division {
+  readonly landing: readonly DraftEdit[];
+  /** From the state after landing. */
+  readonly left: readonly DraftEdit[];
+  /** Those of which any part was dropped, as they were shown. */
+  readonly dropped: readonly DraftEdit[];
+}
+
+/** A folder has no preview of its own while something in it has, so it goes the way of what it holds. */
+function folderChoice({ after }: DraftEdit, inside: readonly PartChoice[]): PartChoice {
+  if (after) return inside.includes('land') ? 'land' : inside.includes('leave') ? 'leave' : 'drop';
+  return inside.includes('drop') ? 'drop' : inside.includes('leave') ? 'leave' : 'land';
+}
+
+/** `edits` come parents first. Without `parts`, all of it lands. */
+export function divide(
+  edits: readonly DraftEdit[],
+  { files }: Pick<ReviewTerms, 'files'>,
+  parts: Answer['parts'],
+): Division {
+  if (!parts) return { landing: edits, left: [], dropped: [] };
+  const shown = new Map(
+    files.flatMap((file) => [file.path, file.movedFrom ?? file.path].map((path) => [path, file] as const)),
+  );
+  const inside = new Map<string, PartChoice[]>();
+  const division = { landing: [] as DraftEdit[], left: [] as DraftEdit[], dropped: [] as DraftEdit[] };
+
+  for (const edit of edits.toReversed()) {
+    const file = shown.get(edit.path);
+    const part = file
+      ? (Object.hasOwn(parts, file.path) && parts[file.path]) || 'leave'
+      : folderChoice(edit, inside.get(edit.path) ?? []);
+    const choices: readonly PartChoice[] = typeof part === 'string' ? [part] : part;
+    const withOnly = (...wanted: PartChoice[]): Entry | null => {
+      if (choices.every((choice) => wanted.includes(choice))) return edit.after;
+      return withHunks(
+        edit,
+        typeof part === 'string'
+          ? []
+          : (file?.hunks ?? []).filter((_, index) => wanted.includes(choices[index] ?? 'leave')),
+      );
+    };
+    const [landed, kept] = [withOnly('land'), withOnly('land', 'leave')];
+    if (!sameEntry(edit.before, landed)) division.landing.unshift({ ...edit, after: landed });
+    if (!sameEntry(landed, kept)) division.left.unshift({ ...edit, before: landed, after: kept });
+    if (choices.includes('drop')) division.dropped.unshift(edit);
+    inside.set(parentOf(edit.path), [...new Set([...(inside.get(parentOf(edit.path)) ?? []), ...choices])]);
+  }
+  return division;
+}

@@ -1,0 +1,51 @@
+import { Problem } from '../../base/problem.ts';
+import type { Step } from '../../gate/tool.ts';
+import * as say from '../../messages/drafts.ts';
+import { draftEdits } from '../../store/drafts.ts';
+import { draftsBeneath } from '../../workspace/draft-records.ts';
+import { bookkeeping } from '../bookkeeping.ts';
+import { stopIfDenied } from '../git/common.ts';
+import { reviewOutcome } from './carry-out.ts';
+import { planDraftCommit } from './commit.ts';
+import { draftKey, hasChanges, openReview, type Submission } from './review.ts';
+
+type Wish = Pick<Submission, 'summary' | 'message' | 'branch'>;
+
+/** Opens the review, and waits with it. It changes no file itself: the answer is carried out as a step of its own. */
+export function submitStep({ summary, message, branch }: Wish): Step<Omit<Submission, 'id'>> {
+  return {
+    async prepare(context) {
+      const { store, session, auth } = context;
+      const { role, draftId: draft } = session;
+      if (branch !== undefined && message === undefined) throw new Problem('invalid_arguments', say.branchNeedsMessage);
+      if (draftsBeneath(store, draft).length > 0) throw new Problem('task_state', say.subtaskReports);
+      if (!hasChanges(store, draft)) throw new Problem('no_change', say.nothingToSubmit);
+      // So that the person is not asked about a commit that would be denied.
+      const commit =
+        message === undefined
+          ? undefined
+          : await planDraftCommit(context, { message, branch }, draftEdits(store, draft));
+      if (commit) stopIfDenied(auth, commit.effects);
+      const plan = {
+        role,
+        draft,
+        summary,
+        message,
+        branch,
+        risks: commit?.risks,
+        approval: auth.policy.settings.approval,
+      };
+      return { ...bookkeeping(`draft ${draft}`, plan), denialKeys: [draftKey(store, draft)], takesLong: true };
+    },
+
+    async perform({ plan, id }, { project, waitForAnswer }) {
+      const request = await openReview(project, { ...plan, id });
+      await waitForAnswer(request);
+      const outcome = await reviewOutcome(project, request.serial);
+      return {
+        ...(outcome ?? { status: 'failed', code: 'cancelled', text: say.stillInInbox(plan.draft) }),
+        isLogged: true,
+      };
+    },
+  };
+}

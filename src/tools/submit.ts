@@ -1,0 +1,25 @@
+import * as z from 'zod';
+import { defineToolOfSteps } from './define.ts';
+import { canWrite } from './operations.ts';
+import { canRun } from './shell-exec.ts';
+
+export const submit = defineToolOfSteps(
+  {
+    name: 'submit',
+    needsDraft: true,
+    offeredTo: (permissions) => canWrite(permissions) || canRun(permissions),
+    description: () =>
+      'Asks the person to review your draft, and applies it to their files on a yes. Until then, none of your changes has reached them. Call it once, when the task is finished and checked.',
+    schema: {
+      summary: z.string().trim().min(1).max(10_000).describe("What you changed and why, in the person's language."),
+      message: z.string().trim().min(1).max(60_000).optional().describe('Also commits the draft, with this message.'),
+      branch: z
+        .string()
+        .min(1)
+        .max(250)
+        .optional()
+        .describe("With a message: commits to this new branch instead, and leaves the person's files as they are."),
+    },
+  },
+  async (args) => (await import('./draft/submit-step.ts')).submitStep(args),
+);

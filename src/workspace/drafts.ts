@@ -1,0 +1,122 @@
+import { LIMITS } from '../base/limits.ts';
+import { Problem } from '../base/problem.ts';
+import { lines, type Text, verbatim } from '../base/text.ts';
+import { visibleBlock, visibleLine } from '../base/visible.ts';
+import { type Changeset, type Entry, isFolder, type PathChange, sameEntry } from '../files/change.ts';
+import { stampAt } from '../files/copies.ts';
+import { previewsOf } from '../files/diff.ts';
+import { sparingOccupiedFolders } from '../files/freshness.ts';
+import * as say from '../messages/drafts.ts';
+import type { Project } from '../project/project.ts';
+import { type DraftEdit, type DraftOutput, draftEdit, draftEdits, draftOutputs } from '../store/drafts.ts';
+import type { Store } from '../store/store.ts';
+import { draftWorkspace } from './draft.ts';
+import { changeDraft, draftsBeneath } from './draft-records.ts';
+import { lockAndRecover } from './journal.ts';
+import { liveWorkspace } from './live.ts';
+import { type Merge, mergeOnto } from './merge.ts';
+import type { WorkspaceReader } from './workspace.ts';
+
+// What is done to a draft as a whole.
+
+function sides({ path, before, after, theirs = null }: DraftEdit): Text {
+  const side = (heading: Text, result: Entry | null) => {
+    const [{ note, body = '' } = {}] = previewsOf([{ path, before, after: result }]);
+    return lines(heading, note, body !== '' && verbatim(visibleBlock(body).slice(0, LIMITS.replyBytes / 10)));
+  };
+  return lines(verbatim(`\n== ${visibleLine(path)}`), side(say.SIDES.theirs, theirs), side(say.SIDES.ours, after));
+}
+
+const conflictOf = (conflicts: Merge['conflicts']) =>
+  new Problem('conflict', lines(say.conflicts(conflicts.map(({ path }) => path)), ...conflicts.slice(0, 4).map(sides)));
+
+/** Notes in the draft what its conflicts are against, so that the next change to each file resolves it. */
+export async function conflictIn(store: Store, id: string, conflicts: Merge['conflicts']): Promise<Problem> {
+  await store.transactionWhenFree(() => {
+    const edits = conflicts.flatMap(({ path, theirs }) => {
+      const edit = draftEdit(store, id, path);
+      return edit ? { ...edit, theirs } : [];
+    });
+    changeDraft(store, id, { edits });
+  });
+  return conflictOf(conflicts);
+}
+
+async function withLock<Result>(project: Project, work: () => Promise<Result>): Promise<Result> {
+  const release = await lockAndRecover(project);
+  return work().finally(release);
+}
+
+/** Merges into the draft what the person has changed since, so that it is a plain diff of their files. Then runs `next`. */
+export function onRebased<Result>(project: Project, id: string, next: () => Promise<Result>): Promise<Result> {
+  const { store } = project;
+  return withLock(project, async () => {
+    const drafted = draftEdits(store, id);
+    const { edits, conflicts } = await mergeOnto(liveWorkspace(project), drafted);
+    if (conflicts.length > 0) throw await conflictIn(store, id, conflicts);
+    const isAsItWas =
+      edits.length === drafted.length &&
+      edits.every(({ before }, index) => sameEntry(before, drafted[index]?.before ?? null));
+    if (!isAsItWas) {
+      await store.transactionWhenFree(() =>
+        changeDraft(store, id, { settled: drafted.map(({ path }) => path), edits }),
+      );
+    }
+    return next();
+  });
+}
+
+/** Merges `incoming` into a draft, or throws `conflict`. `together` runs in the same transaction. */
+export function mergeInto(
+  project: Project,
+  id: string,
+  incoming: () => { edits: readonly DraftEdit[]; from?: string },
+  together: () => void,
+): Promise<void> {
+  const { store } = project;
+  return withLock(project, async () => {
+    const { edits: offered, from } = incoming();
+    const target = draftWorkspace(project, id);
+    const { edits, conflicts } = await target
+      .layOut()
+      .then(() => mergeOnto(target, offered))
+      .finally(target.close);
+    if (conflicts.length > 0) throw from ? await conflictIn(store, from, conflicts) : conflictOf(conflicts);
+    const joined = edits.map((edit) => ({
+      ...edit,
+      merged: undefined,
+      before: (draftEdit(store, id, edit.path) ?? edit).before,
+    }));
+    const outputs = from ? draftOutputs(store, from) : [];
+    const write = () => {
+      together();
+      changeDraft(store, id, {
+        edits: joined.filter(({ before, after }) => !sameEntry(before, after)),
+        settled: joined.map(({ path }) => path),
+        outputs,
+      });
+      if (from) changeDraft(store, from, { settled: [...offered, ...outputs].map(({ path }) => path) });
+    };
+    await store.transactionWhenFree(write, { durable: true });
+  });
+}
+
+/** Lands a subtask's draft in its parent's, in one transaction with `accept`. */
+export async function landInParent(project: Project, id: string, accept: () => void): Promise<void> {
+  const { store } = project;
+  const parent = draftsBeneath(store, id).at(-1);
+  if (!parent || draftEdits(store, id).length + draftOutputs(store, id).length === 0)
+    return store.transactionWhenFree(accept);
+  return mergeInto(project, parent, () => ({ edits: draftEdits(store, id), from: id }), accept);
+}
+
+/** What it takes to give the person's files a draft's build output. Whatever they have there is replaced. */
+export function outputCopies(live: WorkspaceReader, edits: Changeset, outputs: readonly DraftOutput[]): PathChange[] {
+  const { root } = live.tree;
+  const copies = outputs.flatMap(({ path, after }) => {
+    const before = stampAt(root, path);
+    return before === after || (isFolder(before) && isFolder(after)) ? [] : { path, before, after };
+  });
+  const edited = new Set(edits.map(({ path }) => path));
+  return sparingOccupiedFolders<PathChange>(root, [...edits, ...copies]).filter(({ path }) => !edited.has(path));
+}

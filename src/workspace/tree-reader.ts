@@ -1,0 +1,45 @@
+import { Problem } from '../base/problem.ts';
+import { readEntry } from '../files/entries.ts';
+import { listFolder } from '../files/listing.ts';
+import { relativeTo, resolvePlace, statOrNothing } from '../files/paths.ts';
+import { searchFiles } from '../files/search.ts';
+import { entriesIn, locate, type Tree } from '../files/tree.ts';
+import { ALLOWED_TOOLS_FILE } from '../policy/names.ts';
+import type { Project } from '../project/project.ts';
+import type { WorkspaceReader } from './workspace.ts';
+
+/** What the live project and a draft have in common. Git and the sandbox are loaded only when they are used. */
+export function treeReader(project: Project, tree: Tree): Omit<WorkspaceReader, 'checkFresh' | 'draft'> {
+  const { root, store } = project;
+  return {
+    tree,
+    resolve: (path, options) => resolvePlace(tree, path, options),
+    relative: (path) => relativeTo(root, path),
+    stat(path) {
+      const place = locate(tree, path);
+      return place === undefined ? undefined : statOrNothing(place);
+    },
+    read(path, label = path) {
+      const place = locate(tree, path);
+      return place === undefined ? null : readEntry(place, '', label);
+    },
+    namesIn: (folder) => entriesIn(tree, folder).map(({ name }) => name),
+    list: (folder, depth, visible) => listFolder(tree, folder, depth, visible),
+    search: (search, signal, take) => searchFiles(tree, search, signal, take),
+    async fingerprint() {
+      const { projectFingerprint } = await import('../sandbox/fingerprint.ts');
+      const own = [ALLOWED_TOOLS_FILE, relativeTo(root, project.policyFile.path) ?? ''];
+      return projectFingerprint(root, store.folder, own);
+    },
+    repository: async () => (await import('../git/repository.ts')).openRepository(root),
+    uncommitted: async (paths) => (await import('../git/uncommitted.ts')).uncommittedPaths(root, paths),
+    findSandbox: async () => (await import('../sandbox/probe.ts')).probeSandbox(root, store.folder),
+    async planCommand(start, terms) {
+      const { planSandbox, unsupportedBy } = await import('../sandbox/plan.ts');
+      const plan = planSandbox(root, start, terms);
+      const unsupported = unsupportedBy(plan);
+      if (unsupported) throw new Problem('no_sandbox', unsupported);
+      return plan;
+    },
+  };
+}
