@@ -29,6 +29,8 @@ import { checkedAnswer } from './review-answer.ts';
 export type ChannelName = 'inbox' | 'client' | 'host';
 
 export interface Request extends Omit<RequestRow, 'owner' | 'state' | 'comment'> {
+  /** Who asks, such as `claude-code#3f2a`. Missing for a question of the gate's own. */
+  readonly agent?: string;
   readonly channels: readonly ChannelName[];
   readonly question: Question;
 }
@@ -171,6 +173,7 @@ export function answerRequest(store: Store, serial: number, answer: Answer, chan
     const { terms } = body;
     if (!body.channels.includes(channel)) throw new Problem('wrong_channel', say.wrongChannel(id));
     if (answer.choice === 'grant' && !terms.grant) throw new Problem('no_grant', say.noGrantOffered(id));
+    if (answer.choice === 'save') throw new Problem('no_grant', say.noGrantOffered(id));
 
     const approved = answer.choice === 'yes' || answer.choice === 'grant';
     const comment = answer.comment?.trim().slice(0, 2000) || null;

@@ -62,16 +62,19 @@ export interface Question extends Description {
   readonly rule?: string;
   /** What answering `a` would grant, if that is on offer. */
   readonly grant?: Text;
+  /** What answering `p` would write into the policy file, if that is on offer. Never offer it in a dialog or a hub. */
+  readonly save?: Text;
 }
 
 /** A question's lines in one language, escaped, for a program to show. */
-export const plainLines = ({ risk, summary, purpose, risks, scope, grant }: Question, language: Language) => ({
+export const plainLines = ({ risk, summary, purpose, risks, scope, grant, save }: Question, language: Language) => ({
   risk,
   summary: visibleLine(summary[language]),
   purpose: visibleLine(purpose),
   risks: risks.map((each) => visibleLine(each[language])),
   scope: visibleLine(scope[language]),
   grant: grant && visibleLine(grant[language]),
+  save: save && visibleLine(save[language]),
 });
 
 /** `drop` is remembered as a no. What is left stays in the draft. */
@@ -86,8 +89,8 @@ export interface LineComment {
 }
 
 export interface Answer {
-  /** `grant` is a yes that also allows the like for the rest of the task. */
-  readonly choice: 'yes' | 'grant' | 'no';
+  /** `grant` is a yes that also allows the like for the rest of the task. `save` is one that also enters the policy. */
+  readonly choice: 'yes' | 'grant' | 'save' | 'no';
   /** For the agent, with a no, or with any answer to a review. */
   readonly comment?: string;
   /** With a yes to a review: a choice for each file, or for each of its hunks. A file that is not named is left. */

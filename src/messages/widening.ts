@@ -83,6 +83,13 @@ export const defaultBranchUnprotected = (role: string) =>
     `リモートの既定ブランチは、protected_branches に書かれていなければ ${role} から保護されなくなります。`,
   );
 
+const REQUESTABLE = { paths: 'パス', commands: 'コマンド', domains: 'ドメイン', ports: 'ポート' };
+export const mayRequest = (kind: keyof typeof REQUESTABLE) =>
+  text(
+    `Newly allows may_request ${kind}: an agent may ask you for more ${kind}, and gets them only if you say yes.`,
+    `新たに許可：may_request ${kind}（エージェントが${REQUESTABLE[kind]}の追加をお願いできるようになります。あなたが承認したときだけ広がります）`,
+  );
+
 export const newRole = (role: string) =>
   text(`Adds the role ${role}, which can be given tasks.`, `ロール ${role} が追加され、タスクを渡せるようになります。`);
 export const laterStage = (stage: string, isNew: boolean) =>

@@ -12,6 +12,9 @@ export const isPlanner = (role: string) => role === 'root_planner' || role === '
 export const GIT_OPERATIONS = ['status', 'diff', 'log', 'branch', 'commit', 'push'] as const;
 export type GitOperation = (typeof GIT_OPERATIONS)[number];
 
+export const ACCESS_KINDS = ['paths', 'commands', 'domains', 'ports'] as const;
+export type AccessKind = (typeof ACCESS_KINDS)[number];
+
 export type Risk = 'low' | 'high';
 
 /** Commands see these whole, and what they write there is never part of a changeset. */

@@ -19,7 +19,7 @@ import {
   section,
   variableName,
 } from './fields.ts';
-import { GIT_OPERATIONS, MODES } from './names.ts';
+import { ACCESS_KINDS, GIT_OPERATIONS, MODES } from './names.ts';
 import { upstreamToolName } from './upstream-names.ts';
 
 // The descriptions are the reference: the docs and the JSON Schema for editors are generated from them.
@@ -218,6 +218,9 @@ const shape = section({
   deny_paths: pathPatterns.optional().describe('Denied for every tool and role.'),
   allow_paths: pathPatterns.optional().describe('Without `allowed_tools`: short for `fs_read` on these paths.'),
   allowed_tools: entries.optional().describe("The worker's tools."),
+  may_request: list(choice(ACCESS_KINDS))
+    .optional()
+    .describe('What an agent may ask a person for with `request_access`, to widen a tool that it has.'),
   servers: orEmpty(z.record(identifier, server)).optional().describe('Other MCP servers to stand in front of.'),
   client_tools: list(z.string().min(1)).optional().describe("A client's own tools that the hook lets through."),
   roles: orEmpty(z.record(identifier, orEmpty(section({ allowed_tools: entries.optional().describe('Its tools.') }))))

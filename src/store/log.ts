@@ -16,6 +16,8 @@ export interface LogEntry {
   /** The call's id. */
   readonly id: string;
   readonly role: string;
+  /** The agent that made the call, such as `claude-code#3f2a`. */
+  readonly agent?: string;
   readonly task?: string | null;
   readonly tool: string;
   readonly status: LogStatus;

@@ -17,6 +17,7 @@ const WORDS: Record<Answer['choice'] | 'details', readonly string[]> = {
   no: ['n', 'no', 'いいえ', 'ん'],
   // A Japanese keyboard turns `a` into あ.
   grant: ['a', 'あ'],
+  save: ['p'],
   details: ['d', 'details'],
 };
 

@@ -103,6 +103,7 @@ const SETTINGS = {
   allowed_tools: entries(4),
   servers: fc.record({ a: server, b: server }),
   client_tools: some('Read', 'Bash'),
+  may_request: some('paths', 'commands', 'domains', 'ports'),
   roles: mapping({ sub_planner: role, tester: role }),
   approval: mapping({
     wait: time,
@@ -278,11 +279,11 @@ function observe(policy) {
   const noter = (who) => (what, amount) =>
     amount && seen.set(`${who}: ${what}`, Math.max(amount, seen.get(`${who}: ${what}`) ?? 0));
   for (const role of roleNames(policy.data)) observeRole(authOf(policy, role), noter(role));
-  const { servers = {}, client_tools = [], approval } = policy.data;
+  const { servers = {}, client_tools = [], may_request = [], approval } = policy.data;
   const note = noter('settings');
   for (const [name, { timeout = 120_000, ...start }] of Object.entries(servers))
     note(`${name} ${JSON.stringify(start)}`, timeout);
-  for (const item of [...client_tools, ...approval.channels]) note(item, true);
+  for (const item of [...client_tools, ...may_request, ...approval.channels]) note(item, true);
   note(JSON.stringify(approval.notify), approval.notify !== undefined);
   note('forgets a no', 1 / approval.remember_denials);
   return seen;

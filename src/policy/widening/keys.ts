@@ -117,6 +117,7 @@ export const KEYS: Keys = {
     require_handoff: settings.handoff,
     servers: settings.servers,
     client_tools: list(({ data }) => data.client_tools ?? []),
+    may_request: settings.mayRequest,
     approval: compareKeys(APPROVAL, ({ data }) => [data.approval], 'approval.'),
     language: neutral(({ data }) => data.language, say.languageChanges),
     stage: settings.stage,

@@ -50,6 +50,11 @@ export const channels: Compare<Policy> = (before, after) => {
   ];
 };
 
+export const mayRequest: Compare<Policy> = ({ data: before }, { data: after }) => {
+  const added = (after.may_request ?? []).filter((kind) => !before.may_request?.includes(kind));
+  return added.map((kind) => widens(say.mayRequest(kind)));
+};
+
 /** A program that Duckgate starts, or an address that it calls. Messages name keys only, as values may be secret. */
 function endpoint(name: string, from: object | undefined, to: object | undefined): Change[] {
   if (!to) return from ? [setting(say.endpointGoes(name))] : [];
