@@ -1,5 +1,6 @@
+import { Problem } from '../base/problem.ts';
 import { lines, type Text } from '../base/text.ts';
-import { resumed, waitingForReview } from '../messages/drafts.ts';
+import { noSuchDraft, resumed, waitingForReview } from '../messages/drafts.ts';
 import { draftedFiles, draftRows } from '../store/drafts.ts';
 import { currentReview, lastAnsweredReview } from '../store/reviews.ts';
 import type { Store, StoreReader } from '../store/store.ts';
@@ -31,6 +32,12 @@ export function listDrafts(store: StoreReader): DraftSummary[] {
     const declined = lastAnsweredReview(store, id)?.answer?.choice === 'no';
     return { id, role: task.receiver, state, files: draftedFiles(store, id), updated, task, review, declined };
   });
+}
+
+export function requireDraft(store: StoreReader, id: string): DraftSummary {
+  const draft = listDrafts(store).find((each) => each.id === id);
+  if (!draft) throw new Problem('not_found', noSuchDraft(id));
+  return draft;
 }
 
 /** Has a new agent go on with its role's latest idle draft. Returns what to tell it, if anything. Call it in a transaction. */

@@ -1,6 +1,7 @@
 import { notifyIfUnseen } from '../../approvals/notify.ts';
 import { valueKey } from '../../approvals/refusals.ts';
 import { createRequest, type Request } from '../../approvals/requests.ts';
+import { newId } from '../../base/ids.ts';
 import { Problem } from '../../base/problem.ts';
 import type { Preview } from '../../base/question.ts';
 import type { Text } from '../../base/text.ts';
@@ -10,7 +11,8 @@ import type { Project } from '../../project/project.ts';
 import { draftDigest, draftRows } from '../../store/drafts.ts';
 import { currentReview, insertReview } from '../../store/reviews.ts';
 import type { StoreReader } from '../../store/store.ts';
-import { withdrawReview } from '../../workspace/draft-records.ts';
+import { requireDraft } from '../../tasks/drafts.ts';
+import { draftsBeneath, withdrawReview } from '../../workspace/draft-records.ts';
 import { onRebased } from '../../workspace/drafts.ts';
 import { describeDraft } from './describe.ts';
 
@@ -74,4 +76,14 @@ export function openReview(project: Project, submission: Submission): Promise<Re
     notifyIfUnseen(project, request);
     return request;
   });
+}
+
+/** For a person who does not wait for `submit`: the serial of the draft's review, which is opened if it has none. */
+export async function reviewOf(project: Project, id: string): Promise<number> {
+  const { store } = project;
+  const { role, review } = requireDraft(store, id);
+  if (review !== undefined) return review;
+  if (draftsBeneath(store, id).length > 0) throw new Problem('task_state', say.landsInParent(id));
+  const { approval } = project.policies().accepted.data;
+  return (await openReview(project, { id: newId(), role, draft: id, summary: '', approval })).serial;
 }
