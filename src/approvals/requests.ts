@@ -26,7 +26,7 @@ import { type DenialKey, remember } from './refusals.ts';
 import { checkedAnswer } from './review-answer.ts';
 
 /** `client` is an MCP client's dialog. `host` is the program that the gate runs in, such as the chat. */
-export type ChannelName = 'inbox' | 'client' | 'host';
+export type ChannelName = 'inbox' | 'client' | 'host' | 'hub';
 
 export interface Request extends Omit<RequestRow, 'owner' | 'state' | 'comment'> {
   /** Who asks, such as `claude-code#3f2a`. Missing for a question of the gate's own. */
@@ -162,8 +162,17 @@ function carryOut(
 const digestOf = ({ acceptsPolicy, acceptsDefinitions }: Terms) =>
   sha256(acceptsPolicy?.source ?? acceptsDefinitions?.tools.map(({ definition }) => definition).join('\n') ?? '');
 
-/** The one way in which a person's answer counts. The first answer wins; any later one is a `Problem`. */
-export function answerRequest(store: Store, serial: number, answer: Answer, channel: ChannelName): Question {
+/**
+ * The one way in which a person's answer counts. The first answer wins; any later one is a `Problem`.
+ * Only the hub knows which `person` it was.
+ */
+export function answerRequest(
+  store: Store,
+  serial: number,
+  answer: Answer,
+  channel: ChannelName,
+  person?: string,
+): Question {
   liveRows(store);
   const record = () => {
     const [row, body] = [requestRow(store, serial), bodyOf(store, serial)];
@@ -181,7 +190,7 @@ export function answerRequest(store: Store, serial: number, answer: Answer, chan
     else if (answer.parts) throw new Problem('invalid_arguments', badParts(id));
     settleRequest(store, serial, approved ? 'approved' : 'declined', { channel, comment });
     carryOut(store, row, terms, approved ? answer.choice : 'no', comment);
-    const entry = { id, role, task, tool, subject: terms.subject };
+    const entry = { id, role, task, tool, subject: terms.subject, person };
     appendLog(store, { ...entry, status: 'answered', answer: answer.choice, channel, comment: comment ?? undefined });
     if (task === null) appendLog(store, { ...entry, status: approved ? 'done' : 'declined', sha256: digestOf(terms) });
     return body.question;
