@@ -5,7 +5,7 @@ import { listOf } from '../../base/text.ts';
 import { bytesOf, type Changeset, type Entry, type FileChange } from '../../files/change.ts';
 import { previewsOf } from '../../files/diff.ts';
 import { decodeText } from '../../files/encoding.ts';
-import { noteMasked, undoMovedOn } from '../../messages/page.ts';
+import { noteMasked, undoMovedOn } from '../../messages/page-records.ts';
 import type { Project } from '../../project/project.ts';
 import { type ChangesetState, changesetsOf, loadChanges } from '../../store/changesets.ts';
 import { type LogQuery, type LogRow, readLog } from '../../store/log.ts';

@@ -3,7 +3,8 @@ import { subjectLine } from '../../base/subject.ts';
 import type { Text } from '../../base/text.ts';
 import { visibleBlock, visibleLine } from '../../base/visible.ts';
 import { LABELS } from '../../messages/asking.ts';
-import * as say from '../../messages/page.ts';
+import { ownWords } from '../../messages/page.ts';
+import * as say from '../../messages/page-records.ts';
 import type { LogRow } from '../../store/log.ts';
 import type { ActivityPage, ActivityRow, CallDetails } from '../api/activity.ts';
 import type { FilterChoices } from '../api/permissions.ts';
@@ -42,7 +43,7 @@ function Details({ row }: { row: ActivityRow }) {
         )}
         {purpose && (
           <Fact label={LABELS.purpose}>
-            <q>{visibleLine(purpose)}</q> <small>{t(say.ownWords)}</small>
+            <q>{visibleLine(purpose)}</q> <small>{t(ownWords)}</small>
           </Fact>
         )}
         {typeof comment === 'string' && (

@@ -1,7 +1,7 @@
 import { type Text, verbatim } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import { modeIs, noGrants, noRefusals, reopened, revoked } from '../../messages/commands.ts';
-import * as say from '../../messages/page.ts';
+import * as say from '../../messages/page-records.ts';
 import { isPlanner } from '../../policy/names.ts';
 import type { PermissionsView } from '../api/permissions.ts';
 import { activityLink } from './activity.tsx';

@@ -1,4 +1,4 @@
-import { STAGE } from '../../messages/page.ts';
+import { STAGE } from '../../messages/page-records.ts';
 import * as say from '../../messages/stages.ts';
 import type { Condition, StageReport } from '../../stages/report.ts';
 import { useLoaded } from './client.ts';

@@ -1,6 +1,7 @@
 import { visibleBlock, visibleLine } from '../../base/visible.ts';
 import { jobLine } from '../../messages/jobs.ts';
-import * as say from '../../messages/page.ts';
+import { ownWords } from '../../messages/page.ts';
+import * as say from '../../messages/page-records.ts';
 import { FIELDS, STATES } from '../../messages/tasks.ts';
 import type { Report, TaskState } from '../../store/tasks.ts';
 import type { TaskNode } from '../api/tasks.ts';
@@ -56,7 +57,7 @@ function ReportFacts({ report: { files, acceptance, claimed } }: { report: Repor
         </Fact>
       )}
       <Fact label={say.TASKS.report}>
-        <q class="lines">{visibleBlock(claimed)}</q> <small>{t(say.ownWords)}</small>
+        <q class="lines">{visibleBlock(claimed)}</q> <small>{t(ownWords)}</small>
       </Fact>
     </>
   );

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Text } from '../../base/text.ts';
-import * as say from '../../messages/page.ts';
+import * as say from '../../messages/page-records.ts';
 import type { UndoTarget } from '../../workspace/undo.ts';
 import type { UndoPreview } from '../api/activity.ts';
 import { useArming } from './arming.ts';
