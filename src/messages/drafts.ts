@@ -169,12 +169,12 @@ export const reviewWithdrawn = text(
 export function landed(paths: readonly string[], id: string): Text {
   const some = named(paths);
   return text(
-    `The person said yes. Applied to their files: ${some.en}. They can take it back with \`duckgate undo ${id}\`.`,
+    `Approved, and applied to the real files: ${some.en}. \`duckgate undo ${id}\` takes it back.`,
     `承認されたので、${some.ja} を実際のファイルに反映しました。\`duckgate undo ${id}\` で元に戻せます。`,
   );
 }
 
-export const nothingApplied = text("None of the person's files changed.", 'ユーザーのファイルは何も変わっていません。');
+export const nothingApplied = text('None of the real files changed.', '実際のファイルは何も変わっていません。');
 
 export const notCommitted = (why: Text) =>
   text(`The commit was not made. ${why.en}`, `コミットは作れませんでした。${why.ja}`);
@@ -190,8 +190,8 @@ export const landedBeforeCrash = text(
 export function dropped(paths: readonly string[]): Text {
   const some = named(paths, 50);
   return text(
-    `The person dropped changes to ${some.en} from the draft. That is a no: do not make them again.`,
-    `ユーザーは ${some.ja} への変更を下書きから外しました。お断りと同じ意味なので、同じ変更はしないでください。`,
+    `The review dropped changes to ${some.en} from the draft. That is a no: they are not to be made again.`,
+    `レビューで ${some.ja} への変更を下書きから外しました。見送りと同じ扱いなので、同じ変更は繰り返せません。`,
   );
 }
 
@@ -215,7 +215,7 @@ export function comments(comment: string | undefined, onLines: readonly LineComm
   const place = ({ path, line, side }: LineComment) => `${visibleLine(path)}:${line}${side === 'old' ? ' (old)' : ''}`;
   const all = [...(comment ? [comment] : []), ...onLines.map((each) => `${place(each)}: ${each.text}`)];
   if (all.length === 0) return undefined;
-  return lines(text("The person's comments:", 'ユーザーのコメント:'), ...all.map((each) => bullet(verbatim(each))));
+  return lines(text('Comments from the review:', 'レビューのコメント:'), ...all.map((each) => bullet(verbatim(each))));
 }
 
 export function conflicts(paths: readonly string[]): Text {

@@ -4,8 +4,10 @@ import { nothingPending } from '../../messages/commands.ts';
 import type { Handler } from '../../terminal/command.ts';
 import { renderRequest } from '../../terminal/question.ts';
 import { requestJson } from '../../terminal/request-json.ts';
+import { finishAnswers } from '../../tools/draft/by-person.ts';
 
-export const pending: Handler = ({ project, options, language, say, json }) => {
+export const pending: Handler = async ({ project, options, language, say, json }) => {
+  for (const ending of await finishAnswers(project)) say(ending);
   const requests = openRequests(project.store);
   if (options.json) return json(requests.map((request) => requestJson(request, language)));
   if (requests.length === 0) say(nothingPending);

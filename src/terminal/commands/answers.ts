@@ -6,16 +6,16 @@ import type { Answer } from '../../base/question.ts';
 import { compose, verbatim } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import * as words from '../../messages/commands.ts';
-import { reviewOutcome } from '../../tools/draft/carry-out.ts';
+import { endingOf } from '../../tools/draft/by-person.ts';
 import type { Handler, Invocation } from '../command.ts';
 
-async function answer({ args: [id = ''], project, say }: Invocation, given: Answer): Promise<void> {
+async function answer({ args: [id = ''], project, say }: Invocation, given: Answer): Promise<number> {
   const serial = serialOf(project.store, id);
   const question = answerRequest(project.store, serial, given, 'inbox');
   say(compose((language) => visibleLine(question.summary[language])));
-  if (!question.review) return say(words.acknowledge(given.choice, question.grant));
-  const outcome = await reviewOutcome(project, serial);
-  if (outcome) say(typeof outcome.text === 'string' ? verbatim(outcome.text) : outcome.text);
+  const ending = question.review && (await endingOf(project, serial));
+  say(ending?.text ?? words.acknowledge(given.choice, question.grant));
+  return ending?.failed ? 1 : 0;
 }
 
 export const approve: Handler<{ grant?: boolean }> = (invocation) =>

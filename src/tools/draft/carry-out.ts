@@ -40,9 +40,10 @@ async function land(project: Project, review: ReviewRow, answer: Answer, request
   return { status, code, text } as ReviewOutcome;
 }
 
-function decline(project: Project, { id, role, task }: RequestRow, draft: string): ReviewOutcome {
+function decline(project: Project, { id, role, task }: RequestRow, draft: string, answer: Answer): ReviewOutcome {
   const language = project.language();
-  appendLog(project.store, { id, role, task, tool: REVIEW_TOOL, status: 'declined', subject: `draft ${draft}` });
+  const row = { id, role, task, tool: REVIEW_TOOL, subject: `draft ${draft}` };
+  appendLog(project.store, { ...row, status: 'declined', comment: answer.comment || answer.lineComments?.[0]?.text });
   return { status: 'declined', text: say.reviewDeclined, alternatives: say.AFTER_A_NO.map((each) => each[language]) };
 }
 
@@ -53,7 +54,7 @@ async function carryOut(project: Project, review: ReviewRow): Promise<void> {
   if (!answer || !request) return;
   try {
     const outcome =
-      answer.choice === 'no' ? decline(project, request, draft) : await land(project, review, answer, request);
+      answer.choice === 'no' ? decline(project, request, draft, answer) : await land(project, review, answer, request);
     const text = lines(
       typeof outcome.text === 'string' ? verbatim(outcome.text) : outcome.text,
       say.comments(answer.comment, answer.lineComments),

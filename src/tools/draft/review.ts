@@ -10,7 +10,7 @@ import type { PolicyData } from '../../policy/schema.ts';
 import type { Project } from '../../project/project.ts';
 import { draftDigest, draftRows } from '../../store/drafts.ts';
 import { currentReview, insertReview } from '../../store/reviews.ts';
-import type { StoreReader } from '../../store/store.ts';
+import type { Store, StoreReader } from '../../store/store.ts';
 import { requireDraft } from '../../tasks/drafts.ts';
 import { draftsBeneath, withdrawReview } from '../../workspace/draft-records.ts';
 import { onRebased } from '../../workspace/drafts.ts';
@@ -38,41 +38,47 @@ export const draftKey = (store: StoreReader, draft: string) =>
 
 export const hasChanges = (store: StoreReader, draft: string) => draftRows(store).some(({ id }) => id === draft);
 
-/** Merges the person's own edits into a draft, and puts it into the inbox in place of any earlier review of it. */
+/** Puts a draft, as described, into the inbox in place of any earlier review of it. Call it in a transaction. */
+export function recordReview(
+  store: Store,
+  { id, role, draft, summary, approval, message, branch, risks = [] }: Submission,
+  { question, terms }: Awaited<ReturnType<typeof describeDraft>>,
+): Request {
+  const commit: Preview[] =
+    message === undefined ? [] : [{ kind: 'text', title: branch ?? 'git commit', note: say.noteCommit, body: message }];
+  withdrawReview(store, draft);
+  // Its answer is being carried out just now.
+  if (currentReview(store, draft)) throw new Problem('stale', say.beingLanded);
+  const request = createRequest(store, {
+    ...{ id, role, tool: REVIEW_TOOL, task: draft },
+    channels: [...approval.channels, 'host'],
+    question: {
+      ...question,
+      purpose: summary,
+      risks: [...question.risks, ...risks],
+      previews: [...commit, ...question.previews],
+    },
+    terms: {
+      subject: `draft ${draft}`,
+      denialKeys: [draftKey(store, draft)],
+      rememberFor: approval.remember_denials,
+    },
+  });
+  insertReview(store, request.serial, draft, { ...terms, message, branch });
+  return request;
+}
+
+/** Merges the person's own edits into a draft, and asks them to review it. */
 export function openReview(project: Project, submission: Submission): Promise<Request> {
   const { store } = project;
-  const { id, role, draft, summary, approval, message, branch, risks = [] } = submission;
+  const { draft, branch } = submission;
   return onRebased(project, draft, async () => {
     if (!hasChanges(store, draft)) throw new Problem('no_change', say.nothingToSubmit);
-    const { question, terms } = await describeDraft(store, draft, branch);
-    const commit: Preview[] =
-      message === undefined
-        ? []
-        : [{ kind: 'text', title: branch ?? 'git commit', note: say.noteCommit, body: message }];
-    const open = () => {
-      withdrawReview(store, draft);
-      // Its answer is being carried out just now.
-      if (currentReview(store, draft)) throw new Problem('stale', say.beingLanded);
-      const request = createRequest(store, {
-        ...{ id, role, tool: REVIEW_TOOL, task: draft },
-        channels: [...approval.channels, 'host'],
-        question: {
-          ...question,
-          purpose: summary,
-          risks: [...question.risks, ...risks],
-          previews: [...commit, ...question.previews],
-        },
-        terms: {
-          subject: `draft ${draft}`,
-          denialKeys: [draftKey(store, draft)],
-          rememberFor: approval.remember_denials,
-        },
-      });
-      insertReview(store, request.serial, draft, { ...terms, message, branch });
-      return request;
-    };
+    const described = await describeDraft(store, draft, branch);
     // Durable, and with it every change to the draft.
-    const request = await store.transactionWhenFree(open, { durable: true });
+    const request = await store.transactionWhenFree(() => recordReview(store, submission, described), {
+      durable: true,
+    });
     notifyIfUnseen(project, request);
     return request;
   });
