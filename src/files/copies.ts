@@ -2,6 +2,7 @@ import { readlinkSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { isFolder, type PathChange } from './change.ts';
 import { sparingOccupiedFolders, statsInside } from './freshness.ts';
+import { type Files, placeIn } from './tree.ts';
 
 function describe(absolute: string, stats: Stats | null | undefined, modeBits: number): PathChange['before'] {
   if (!stats) return null;
@@ -13,17 +14,17 @@ function describe(absolute: string, stats: Stats | null | undefined, modeBits: n
 }
 
 /** What stands at `path`, with a file by its size and time. */
-export const stampAt = (root: string, path: string) => describe(join(root, path), statsInside(root, path), 0o7777);
+export const stampAt = (files: Files, path: string) => describe(placeIn(files, path), statsInside(files, path), 0o7777);
 
 /** What it takes to copy `wanted` from the folder `source` into the project. A `null` asks for a removal. */
-export function copiesFrom(root: string, source: string, wanted: ReadonlyMap<string, Stats | null>): PathChange[] {
+export function copiesFrom(files: Files, source: string, wanted: ReadonlyMap<string, Stats | null>): PathChange[] {
   const copies = [...wanted].flatMap(([path, stats]): PathChange[] => {
-    const before = stampAt(root, path);
+    const before = stampAt(files, path);
     const after = describe(join(source, path), stats, 0o777);
     if (before === after || (isFolder(before) && isFolder(after))) return [];
     // A private folder stays private. Its owner must still be able to clear it after the next build.
     if (after?.type === 'folder') return [{ path, before, after: { ...after, mode: after.mode | 0o700 } }];
     return [{ path, before, after: after?.type === 'stamp' ? { ...after, source: join(source, path) } : after }];
   });
-  return sparingOccupiedFolders(root, copies);
+  return sparingOccupiedFolders(files, copies);
 }

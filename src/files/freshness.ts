@@ -1,28 +1,28 @@
-import { accessSync, constants, readdirSync, type Stats } from 'node:fs';
-import { join } from 'node:path';
+import { accessSync, constants, type Stats } from 'node:fs';
 import { Problem } from '../base/problem.ts';
 import { fileFault, notFolder, stale } from '../messages/files.ts';
 import { byPath, type FileChange, isFolder, type PathChange, sameEntry } from './change.ts';
 import { defaultMode, readEntry } from './entries.ts';
 import { childOf, parentOf, statOrNothing } from './paths.ts';
+import { type Files, layerOf, namesIn, placeIn } from './tree.ts';
 
 // Whether the disk is still as a list of changes found it.
 
 /** Whether only real folders lead to `path`. Behind a file or a symlink, nothing counts as being there. */
-export function isReachable(root: string, path: string): boolean {
+export function isReachable(files: Files, path: string): boolean {
   const folder = parentOf(path);
-  return folder === '' || (isReachable(root, folder) && statOrNothing(join(root, folder))?.isDirectory() === true);
+  return folder === '' || (isReachable(files, folder) && statOrNothing(placeIn(files, folder))?.isDirectory() === true);
 }
 
-export function statsInside(root: string, path: string): Stats | undefined {
-  return isReachable(root, path) ? statOrNothing(join(root, path)) : undefined;
+export function statsInside(files: Files, path: string): Stats | undefined {
+  return isReachable(files, path) ? statOrNothing(placeIn(files, path)) : undefined;
 }
 
 /** Throws if a folder on the way is closed to us: `statsInside` would take that for nothing being there. */
-export function requireOpenWay(root: string, path: string): void {
+export function requireOpenWay(files: Files, path: string): void {
   for (let folder = parentOf(path); folder !== ''; folder = parentOf(folder)) {
     try {
-      if (statsInside(root, folder)?.isDirectory()) accessSync(join(root, folder), constants.X_OK);
+      if (statsInside(files, folder)?.isDirectory()) accessSync(placeIn(files, folder), constants.X_OK);
     } catch (error) {
       throw fileFault(folder, error);
     }
@@ -33,15 +33,15 @@ const hasMode = (stats: Stats | undefined, entry: PathChange['before']) =>
   stats !== undefined && entry !== null && 'mode' in entry && (stats.mode & 0o7777) === entry.mode;
 
 /** Whether `expected` is what stands at `path`. Throws if a file is there that we may not read. */
-export function holds(root: string, path: string, expected: PathChange['before']): boolean {
-  const stats = statsInside(root, path);
+export function holds(files: Files, path: string, expected: PathChange['before']): boolean {
+  const stats = statsInside(files, path);
   if (!stats || !expected) return !stats && !expected;
   if (expected.type === 'stamp') {
     return stats.isFile() && stats.size === expected.size && Math.abs(stats.mtimeMs - expected.modified) < 1;
   }
   if (expected.type === 'file' && (stats.size !== expected.bytes.length || !hasMode(stats, expected))) return false;
   try {
-    return sameEntry(readEntry(root, path), expected);
+    return sameEntry(readEntry(layerOf(files, path), path), expected);
   } catch (error) {
     // A pipe, say: then it is not what was expected.
     if (error instanceof Problem && error.code !== 'io_error') return false;
@@ -50,9 +50,9 @@ export function holds(root: string, path: string, expected: PathChange['before']
 }
 
 /** Whether `folder` is a folder with something in it besides the `known` paths. */
-export function holdsOthers(root: string, folder: string, known: { has(path: string): boolean }): boolean {
-  if (!statsInside(root, folder)?.isDirectory()) return false;
-  return readdirSync(join(root, folder)).some((name) => !known.has(childOf(folder, name)));
+export function holdsOthers(files: Files, folder: string, known: { has(path: string): boolean }): boolean {
+  if (!statsInside(files, folder)?.isDirectory()) return false;
+  return namesIn(files, folder).some((name) => !known.has(childOf(folder, name)));
 }
 
 /** Whether the owner may not read this file, or not look into this folder. */
@@ -62,8 +62,8 @@ function isClosed(entry: PathChange['before']): boolean {
 }
 
 /** Tells which paths cannot be looked at for their own mode, or a folder's. The writer checks those as it goes. */
-export function closedAmong(root: string, changes: readonly PathChange[]): (path: string) => boolean {
-  const isStillClosed = ({ path, before }: PathChange) => isClosed(before) && hasMode(statsInside(root, path), before);
+export function closedAmong(files: Files, changes: readonly PathChange[]): (path: string) => boolean {
+  const isStillClosed = ({ path, before }: PathChange) => isClosed(before) && hasMode(statsInside(files, path), before);
   const closed = new Set(changes.filter(isStillClosed).map(({ path }) => path));
   const isBehind = (path: string): boolean => path !== '' && (closed.has(path) || isBehind(parentOf(path)));
   return (path) => closed.size > 0 && isBehind(path);
@@ -73,23 +73,23 @@ export function closedAmong(root: string, changes: readonly PathChange[]): (path
  * Throws `stale` unless every path is as the changes found it, and still leads where it did.
  * Returns the folders that have to be made for them.
  */
-export function checkFresh(root: string, changes: readonly PathChange[]): FileChange[] {
+export function checkFresh(files: Files, changes: readonly PathChange[]): FileChange[] {
   const all = new Map(changes.map((change) => [change.path, change]));
-  const isOutOfSight = closedAmong(root, changes);
+  const isOutOfSight = closedAmong(files, changes);
   const missing: FileChange[] = [];
   const checked = new Set(['']);
   for (const { path, before, after } of changes) {
     if (isOutOfSight(path)) continue;
-    if (!holds(root, path, before)) throw stale(path);
+    if (!holds(files, path, before)) throw stale(path);
     const goesAway = isFolder(before) && !isFolder(after);
-    if (goesAway && holdsOthers(root, path, all)) throw stale(path);
+    if (goesAway && holdsOthers(files, path, all)) throw stale(path);
 
     for (let folder = parentOf(path); after && !checked.has(folder); folder = parentOf(folder)) {
       checked.add(folder);
       const planned = all.get(folder);
       if (planned && !isFolder(planned.after)) throw notFolder(folder);
       if (planned) continue;
-      const stats = statsInside(root, folder);
+      const stats = statsInside(files, folder);
       if (stats && !stats.isDirectory()) throw stale(folder);
       if (!stats) missing.push({ path: folder, before: null, after: { type: 'folder', mode: defaultMode('folder') } });
     }
@@ -98,10 +98,10 @@ export function checkFresh(root: string, changes: readonly PathChange[]): FileCh
 }
 
 /** Drops the removal of each folder that holds something which the changes do not remove. */
-export function sparingOccupiedFolders<Change extends PathChange>(root: string, changes: readonly Change[]): Change[] {
-  const isOutOfSight = closedAmong(root, changes);
+export function sparingOccupiedFolders<Change extends PathChange>(files: Files, changes: readonly Change[]): Change[] {
+  const isOutOfSight = closedAmong(files, changes);
   const removed = new Set<string>();
-  const isOccupied = (folder: string) => !isOutOfSight(folder) && holdsOthers(root, folder, removed);
+  const isOccupied = (folder: string) => !isOutOfSight(folder) && holdsOthers(files, folder, removed);
   return changes
     .toSorted(byPath)
     .toReversed()

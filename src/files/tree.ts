@@ -66,3 +66,22 @@ export function entriesIn(tree: Tree, folder: string): Dirent[] {
   const real = showsThrough(tree, folder) ? read(root).filter(({ name }) => !draft.paths.has(prefix + name)) : [];
   return [...real, ...read(draft.folder)];
 }
+
+/** A tree, or a plain folder by its absolute path. */
+export type Files = Tree | string;
+
+/** The folder on disk that answers for `path`: the draft's, if that has put something there or taken it away. */
+export function layerOf(files: Files, path: string): string {
+  if (typeof files === 'string') return files;
+  const { root, draft } = files;
+  return !draft || draft.paths.size === 0 || locate(files, path) === join(root, path) ? root : draft.folder;
+}
+
+/** Where on disk to look for `path`. */
+export const placeIn = (files: Files, path: string) => `${layerOf(files, path)}/${path}`;
+
+/** The names in a folder, in no order. Throws as `readdir` does. */
+export function namesIn(files: Files, folder: string): string[] {
+  if (typeof files === 'string' || !files.draft) return readdirSync(placeIn(files, folder));
+  return entriesIn(files, folder).map(({ name }) => name);
+}

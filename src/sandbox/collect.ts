@@ -1,4 +1,4 @@
-import { readdirSync, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
 import { Problem } from '../base/problem.ts';
@@ -6,6 +6,7 @@ import { type Changeset, type Entry, type FileChange, sameEntry } from '../files
 import { readEntry } from '../files/entries.ts';
 import { pairMoves } from '../files/moves.ts';
 import { childOf, parentOf } from '../files/paths.ts';
+import { layerOf, namesIn, placeIn } from '../files/tree.ts';
 import { changesetTooLarge } from '../messages/limits.ts';
 import * as say from '../messages/sandbox.ts';
 import type { Layer } from './layer.ts';
@@ -34,7 +35,7 @@ function touchedPaths(layer: Layer, view: View, real: Lookup): Touched {
   const isStandIn = (path: string) => outermost(path, (at) => view.standIns.has(at));
   const removeBelow = (folder: string) => {
     if (!real(folder)?.isDirectory() || outermost(folder, (at) => !wasShown(at))) return;
-    walk(view.root, folder, (path) => wasShown(path) && touched.set(path, null));
+    walk(view, folder, (path) => wasShown(path) && touched.set(path, null));
   };
 
   for (const path of removed) {
@@ -67,7 +68,7 @@ function entryLeft(layer: Layer, view: View, path: string, stats: Stats, before:
 function isUnchanged(layer: Layer, view: View, path: string, before: Stats | undefined, after: Stats | null): boolean {
   if (!before?.isFile() || !after?.isFile()) return false;
   if (before.size !== after.size || permissions(before) !== permissions(after)) return false;
-  return sameBytes(join(view.root, path), join(layer.files, path));
+  return sameBytes(placeIn(view, path), join(layer.files, path));
 }
 
 function readChanges(layer: Layer, view: View, judged: Touched, real: Lookup): FileChange[] {
@@ -80,7 +81,7 @@ function readChanges(layer: Layer, view: View, judged: Touched, real: Lookup): F
       if (wasShown && isUnchanged(layer, view, path, real(path), stats)) continue;
       throw new Problem('too_large', say.fileTooLarge(path));
     }
-    const before = real(path) ? readEntry(view.root, path) : null;
+    const before = real(path) ? readEntry(layerOf(view, path), path) : null;
     const after = stats && entryLeft(layer, view, path, stats, before);
     if (wasShown && sameEntry(before, after)) continue;
     changes.push({ path, before, after });
@@ -98,7 +99,7 @@ function settleFolders(changes: readonly FileChange[], view: View, touched: Touc
   for (const change of changes.toReversed()) {
     const { path, before, after } = change;
     if (before?.type === 'folder' && after?.type !== 'folder') {
-      const emptied = readdirSync(join(view.root, path)).every((name) => kept.get(childOf(path, name))?.after === null);
+      const emptied = namesIn(view, path).every((name) => kept.get(childOf(path, name))?.after === null);
       if (!emptied && after) throw new Problem('not_a_file', say.cannotReplace(path));
       if (!emptied) continue;
     }
@@ -114,7 +115,7 @@ function settleFolders(changes: readonly FileChange[], view: View, touched: Touc
 }
 
 export function collect(layer: Layer, view: View, startedAt: number): Effects {
-  const real = lookupIn(view.root);
+  const real = lookupIn(view);
   const touched = touchedPaths(layer, view, real);
   const { judged, outputs, dropped } = sortTouched(touched, layer.files, view, real);
   const read = readChanges(layer, view, judged, real);

@@ -15,6 +15,7 @@ import { copyFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { errorCode } from '../base/problem.ts';
 import { parentOf } from '../files/paths.ts';
+import { placeIn } from '../files/tree.ts';
 import { bubblewrapLaunch } from './bubblewrap.ts';
 import { type LaunchSpec, type LiveLayer, makeStandIn, type Writes, walkWritten } from './layer.ts';
 import type { Launch } from './process.ts';
@@ -56,13 +57,13 @@ export async function shownEntries(view: View): Promise<Map<string, Stats>> {
       if (view.hidden.has(path) || view.standIns.has(path)) continue;
       add(
         path,
-        ifReadable(() => statsAt(join(view.root, path))),
+        ifReadable(() => statsAt(placeIn(view, path))),
       );
       await breathe();
     }
   }
   for (const folder of view.dependencies) {
-    if (entries.get(folder)?.isDirectory()) await walkLarge(view.root, folder, add);
+    if (entries.get(folder)?.isDirectory()) await walkLarge(view, folder, add);
   }
   return entries;
 }
@@ -119,7 +120,7 @@ export class CopyLayer implements LiveLayer {
       if (this.copied.has(path)) continue;
       const to = join(this.files, path);
       const unsettled = !stats.isDirectory() && touchedAfter(stats, Date.now() - SETTLING_MS);
-      if (await copyEntry(join(view.root, path), to, stats)) this.remember(path, lstatSync(to), stats, unsettled);
+      if (await copyEntry(placeIn(view, path), to, stats)) this.remember(path, lstatSync(to), stats, unsettled);
     }
     for (const [path, { linkedTo }] of view.standIns) {
       makeStandIn(join(this.files, path), linkedTo);

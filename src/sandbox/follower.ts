@@ -2,6 +2,7 @@ import { type FSWatcher, watch } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { childOf } from '../files/paths.ts';
+import type { Tree } from '../files/tree.ts';
 
 // One save makes several events.
 const GATHER_MS = 10;
@@ -23,21 +24,26 @@ export class Follower {
   private readonly failing = new AbortController();
   /** Fires with the cause once the project can no longer be followed. */
   readonly signal = this.failing.signal;
+  private readonly leaveDraft: (() => void) | undefined;
   private waiting = new Map<string, boolean>();
   private queue = Promise.resolve();
   private state: 'new' | 'following' | 'stopped' = 'new';
 
   constructor(
-    private readonly root: string,
+    private readonly tree: Tree,
     private readonly following: Following,
-  ) {}
+  ) {
+    this.leaveDraft = tree.draft?.onChange((paths) => {
+      for (const path of paths) this.add(path, true);
+    });
+  }
 
   /** Watches afresh, as a folder of the same name may be another one by now. */
   watch(folder: string): void {
     this.unwatch(folder);
     if (this.state === 'stopped') return;
     try {
-      const watcher = watch(join(this.root, folder), { persistent: false }, (_, name) => {
+      const watcher = watch(join(this.tree.root, folder), { persistent: false }, (_, name) => {
         if (name) this.add(childOf(folder, name), true);
       });
       this.watchers.set(
@@ -77,6 +83,7 @@ export class Follower {
   /** Resolves once no batch is under way. */
   async stop(): Promise<void> {
     this.state = 'stopped';
+    this.leaveDraft?.();
     for (const folder of this.watchers.keys()) this.unwatch(folder);
     await this.queue;
   }

@@ -16,16 +16,14 @@ const NO_REPOSITORY = /not a git repository|gitfile|must be run in a work tree|d
 
 /** What git ignores and tracks in the project, nested repositories included. Without git, nothing is either. */
 export class GitKnowledge {
-  private readonly git: string | undefined;
   /** The folder of each repository met, with the options that make git answer for it. */
   private readonly repositories = new Map<string, readonly string[]>();
 
   constructor(
     private readonly root: string,
     private readonly scratch: string,
-  ) {
-    this.git = findProgram('git', root);
-  }
+    private readonly git = findProgram('git', root),
+  ) {}
 
   /** The outermost ignored, untracked paths of the repository at `folder`. */
   enter(folder: string): string[] {
@@ -80,6 +78,13 @@ export class GitKnowledge {
       }
     }
     return matched;
+  }
+
+  /** Those of `paths` that the `.gitignore` files in another folder would match, were that the project. */
+  matchingIn(folder: string, paths: readonly string[]): Set<string> {
+    const other = new GitKnowledge(folder, this.scratch, this.git);
+    if (this.git) other.repositories.set('', [`--git-dir=${this.emptyRepository()}`, '--work-tree=.']);
+    return other.matching(paths);
   }
 
   private repositoryOf(path: string): string {

@@ -3,6 +3,7 @@ import { chmodSync, mkdirSync, renameSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { childOf, parentOf } from '../files/paths.ts';
+import type { Tree } from '../files/tree.ts';
 import type { Writes } from './layer.ts';
 import { mountProgram, type Overlay, withOverlays } from './overlay-mount.ts';
 import { overlayWrites } from './overlay-writes.ts';
@@ -21,18 +22,19 @@ export class DependencyOverlays {
   private channel: Writable | undefined;
 
   constructor(
-    private readonly root: string,
+    private readonly tree: Tree,
     private readonly folder: string,
   ) {}
 
   /** Takes on those of `paths` that can be mounted in the mirror at `files`. The rest are for the mirror to copy. */
   async add(files: string, paths: readonly string[]): Promise<void> {
     for (const [index, path] of paths.entries()) {
-      const real = join(this.root, path);
+      if (this.isDrafted(path)) continue;
+      const real = join(this.tree.root, path);
       const writable = { upper: join(this.folder, `upper-${index}`), work: join(this.folder, `work-${index}`) };
       for (const folder of Object.values(writable)) mkdirSync(folder, { recursive: true });
       const overlay = { lower: [real], writable, target: join(files, path), inode: statsAt(real)?.ino };
-      const [program = '', ...args] = withOverlays(this.root, [{ ...overlay, target: real }], 'exit');
+      const [program = '', ...args] = withOverlays(this.tree.root, [{ ...overlay, target: real }], 'exit');
       const failure = await new Promise((done) => execFile(program, args, { env: {} }, done));
       if (!failure) this.mounted.set(path, overlay);
     }
@@ -42,9 +44,13 @@ export class DependencyOverlays {
     return this.mounted.has(path);
   }
 
-  /** Forgets an overlay whose real folder was removed or replaced, as it shows the old one for good. */
+  /** Forgets an overlay whose real folder was removed or replaced, or changed in the draft, as it shows the old one for good. */
   dropIfReplaced(path: string, real: Stats | undefined): boolean {
-    return this.mounted.get(path)?.inode !== real?.ino && this.mounted.delete(path);
+    return (this.mounted.get(path)?.inode !== real?.ino || this.isDrafted(path)) && this.mounted.delete(path);
+  }
+
+  private isDrafted(path: string): boolean {
+    return this.tree.draft?.paths.has(path) === true;
   }
 
   /** Mounts them, and leaves a shell outside the sandbox that `refresh` talks to. */
@@ -54,11 +60,11 @@ export class DependencyOverlays {
     const overlays = [...this.mounted.values()];
     const hold = overlays.map(({ target }, index) => `${10 + index}<${quoted(target)}`);
     const remount = overlays.map(
-      (_, index) => `${mountProgram(this.root)} -o remount overlay /proc/self/fd/${10 + index}`,
+      (_, index) => `${mountProgram(this.tree.root)} -o remount overlay /proc/self/fd/${10 + index}`,
     );
     const listener = `(set +e; while read -ru 6; do ${remount.join('; ')}; done) ${hold.join(' ')} >&- 2>&- 3>&- 4<&- 5<&- &`;
     return {
-      before: withOverlays(this.root, overlays, `${listener}\nexec 6<&-`),
+      before: withOverlays(this.tree.root, overlays, `${listener}\nexec 6<&-`),
       onChannel: (channel) => {
         this.channel = channel;
       },

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { chmodSync, lstatSync, readdirSync, renameSync, type Stats, statSync } from 'node:fs';
+import { chmodSync, lstatSync, renameSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { Problem } from '../base/problem.ts';
 import { childOf, parentOf } from '../files/paths.ts';
+import { layerOf, namesIn, placeIn, type Tree } from '../files/tree.ts';
 import * as say from '../messages/sandbox.ts';
 import { bubblewrapLaunch } from './bubblewrap.ts';
 import { CopyLayer, canCopy, copyEntry, fingerprint, shownEntries } from './copy.ts';
@@ -37,13 +38,13 @@ export class Mirror extends CopyLayer {
 
   constructor(
     folder: string,
-    private readonly root: string,
+    private readonly tree: Tree,
     private readonly canMount: boolean,
   ) {
-    super(folder, root);
-    this.viewer = new Viewer(root, folder);
-    this.overlays = new DependencyOverlays(root, folder);
-    this.follower = new Follower(root, { update: (paths) => this.update(paths), sweep: () => this.differences() });
+    super(folder, tree.root);
+    this.viewer = new Viewer(tree, folder);
+    this.overlays = new DependencyOverlays(tree, folder);
+    this.follower = new Follower(tree, { update: (paths) => this.update(paths), sweep: () => this.differences() });
   }
 
   /** Fires with the cause if the mirror can no longer follow. */
@@ -110,7 +111,7 @@ export class Mirror extends CopyLayer {
   /** What stands at `path` in the project, if the mirror should hold it. */
   private wanted(path: string): Stats | undefined {
     const { folders, dependencies, hidden, standIns } = this.view;
-    const stats = ifReadable(() => statsAt(join(this.root, path)));
+    const stats = ifReadable(() => statsAt(placeIn(this.tree, path)));
     if (!stats || !canCopy(stats) || hidden.has(path) || standIns.has(path)) return undefined;
     const outer = dependencyFolderOf(parentOf(path));
     if (outer) return dependencies.includes(outer) && !this.overlays.has(outer) ? stats : undefined;
@@ -137,7 +138,9 @@ export class Mirror extends CopyLayer {
   private async update(batch: ReadonlyMap<string, boolean>): Promise<void> {
     const paths = [...batch.keys()].filter((path) => !outermost(path, (at) => this.view.standIns.has(at))).sort();
     const inDependencies = paths.flatMap((path) => dependencyFolderOf(parentOf(path)) ?? []);
-    if (inDependencies.some((folder) => this.overlays.has(folder))) this.overlays.refresh();
+    const mounted = [...new Set(inDependencies)].filter((folder) => this.overlays.has(folder));
+    if (mounted.length > 0) this.overlays.refresh();
+    for (const folder of mounted) if (this.tree.draft?.paths.has(folder)) this.follower.add(folder);
 
     // Saves to files that are shown already go first, as judging a new name means asking git.
     const others: string[] = [];
@@ -149,7 +152,7 @@ export class Mirror extends CopyLayer {
     const isNew = (path: string) =>
       !this.view.hidden.has(path) &&
       !dependencyFolderOf(parentOf(path)) &&
-      ifReadable(() => statsAt(join(this.root, path)));
+      ifReadable(() => statsAt(placeIn(this.tree, path)));
     const rulesChanged = paths.some((path) => nameOf(path) === '.gitignore' && batch.get(path));
     if (rulesChanged) for (const path of await this.differences()) this.follower.add(path);
     else if (others.some(isNew)) this.look();
@@ -174,18 +177,18 @@ export class Mirror extends CopyLayer {
     if (!dependencyFolderOf(parentOf(path))) this.follower.watch(path);
     if (this.overlays.has(path)) return;
     // What it got before the watch began made no event.
-    for (const name of ifReadable(() => readdirSync(join(this.root, path))) ?? [])
-      this.follower.add(childOf(path, name));
+    for (const name of ifReadable(() => namesIn(this.tree, path)) ?? []) this.follower.add(childOf(path, name));
     if (named) for (const inner of this.copiedBelow(path)) this.follower.add(inner);
   }
 
   /** Makes the entry where the job cannot reach it, and renames it into place. A rename follows no link. */
   private async install(path: string, stats: Stats): Promise<void> {
     const staged = join(this.folder, randomUUID());
+    const layer = layerOf(this.tree, path);
     // The real one too may have become a link since it was judged, and lead to a denied file.
     const copied = stats.isFile()
-      ? await holding(this.root, path, 'file', (file) => statSync(file).isFile() && copyEntry(file, staged, stats))
-      : await holding(this.root, parentOf(path), 'folder', (at) => copyEntry(`${at}/${nameOf(path)}`, staged, stats));
+      ? await holding(layer, path, 'file', (file) => statSync(file).isFile() && copyEntry(file, staged, stats))
+      : await holding(layer, parentOf(path), 'folder', (at) => copyEntry(`${at}/${nameOf(path)}`, staged, stats));
     if (!copied) return;
     const made = lstatSync(staged);
 

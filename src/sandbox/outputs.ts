@@ -4,6 +4,7 @@ import { Problem } from '../base/problem.ts';
 import type { PathChange } from '../files/change.ts';
 import { copiesFrom } from '../files/copies.ts';
 import { parentOf } from '../files/paths.ts';
+import { placeIn } from '../files/tree.ts';
 import * as say from '../messages/sandbox.ts';
 import type { Layer } from './layer.ts';
 import { replacePath } from './runtime.ts';
@@ -34,7 +35,7 @@ export class Outputs {
     const stale = changedSince(this.view, this.startedAt, this.paths);
     if (stale.length > 0) throw new Problem('stale', say.changedMeanwhile(stale));
 
-    const real = lookupIn(this.view.root);
+    const real = lookupIn(this.view);
     const blocksTheWay = (folder: string) => real(folder)?.isDirectory() === false && !this.entries.has(folder);
     for (const [path, stats] of this.entries) {
       const obstacle = outermost(parentOf(path), blocksTheWay);
@@ -48,7 +49,7 @@ export class Outputs {
   /** For the update that also holds the command's changeset. */
   copies(): PathChange[] {
     this.check();
-    return copiesFrom(this.view.root, this.layer.files, this.entries).map((copy) =>
+    return copiesFrom(this.view, this.layer.files, this.entries).map((copy) =>
       copy.after?.type === 'symlink' ? { ...copy, after: { ...copy.after, target: this.targetOf(copy.path) } } : copy,
     );
   }
@@ -83,8 +84,9 @@ export class Outputs {
       const next = join(reached, name);
       const inner = relative(this.view.root, next);
       const isNew = this.entries.has(inner);
-      if ((isNew ? this.entries.get(inner) : statsAt(next))?.isSymbolicLink()) {
-        const target = isNew ? this.targetOf(inner) : readlinkSync(next);
+      const place = within(this.view.root, next) ? placeIn(this.view, inner) : next;
+      if ((isNew ? this.entries.get(inner) : statsAt(place))?.isSymbolicLink()) {
+        const target = isNew ? this.targetOf(inner) : readlinkSync(place);
         ahead.unshift(...target.split('/'));
         if (target.startsWith('/')) reached = '/';
         hops += 1;

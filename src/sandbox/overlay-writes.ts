@@ -1,8 +1,9 @@
 import { execFile } from 'node:child_process';
-import { readdirSync, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { childOf } from '../files/paths.ts';
+import { namesIn, placeIn } from '../files/tree.ts';
 import { bareSandbox } from './bubblewrap.ts';
 import { type Writes, walkWritten } from './layer.ts';
 import { mountOverlay } from './overlay-mount.ts';
@@ -30,10 +31,10 @@ export async function overlayWrites(
 
   // A folder that was removed and made again is marked only by an attribute that Node cannot read.
   // So we mount the layers once more, and ask which of the things that it held are gone.
-  const real = lookupIn(root);
+  const real = lookupIn(view);
   const heldBefore = (folder: string): Iterable<string> | undefined =>
     dependencyFolderOf(folder)
-      ? ifReadable(() => (real(folder)?.isDirectory() ? readdirSync(join(root, folder)) : []))
+      ? ifReadable(() => (real(folder)?.isDirectory() ? namesIn(view, folder) : []))
       : view.folders.get(folder)?.children.keys();
   const doubtful: string[] = [];
   for (const [folder, stats] of written) {
@@ -53,5 +54,5 @@ export async function overlayWrites(
   asking.child.stdin?.on('error', () => {}).end(doubtful.map((path) => `${path}\0`).join(''));
   const missing = (await asking).stdout.split('\0').filter(Boolean);
   // What the person removed meanwhile is missing too, but not by the command's doing.
-  return { written, removed: [...removed, ...missing.filter((path) => statsAt(join(root, path)))] };
+  return { written, removed: [...removed, ...missing.filter((path) => statsAt(placeIn(view, path)))] };
 }

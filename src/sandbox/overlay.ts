@@ -9,21 +9,33 @@ import { overlayWrites } from './overlay-writes.ts';
 import type { Launch } from './process.ts';
 import { requireProgram } from './programs.ts';
 import type { Machine } from './toolchains.ts';
-import { breathe, clearTree, removeTree, sizeOf, statsAt, type Weigh } from './tree.ts';
-import { folderMode, type View } from './view.ts';
+import { breathe, clearTree, lookupIn, removeTree, sizeOf, statsAt, type Weigh } from './tree.ts';
+import { dependencyFolderOf, folderMode, type View } from './view.ts';
 
 // File systems limit how many names one file can have.
 const LINKS_PER_WHITEOUT = 30_000;
 
+/** The outermost paths that the draft has removed from the folders that are shown. */
+function removedByDraft(view: View): string[] {
+  const [shown, beneath] = [lookupIn(view), lookupIn(view.root)];
+  const isInSight = (folder: string) =>
+    view.folders.has(folder) ||
+    (view.dependencies.includes(dependencyFolderOf(folder) ?? '') && shown(folder)?.isDirectory());
+  return [...(view.draft?.paths ?? [])].flatMap(([path, kind]) =>
+    kind === 'gone' && isInSight(parentOf(path)) && beneath(path) ? path : [],
+  );
+}
+
 /**
- * The project itself is the lowest layer, so nothing is copied. Above it lie a layer of whiteouts,
- * which make hidden paths absent, a layer of stand-ins, and the layer that takes the command's writes.
+ * The project itself is the lowest layer, so nothing is copied. Above it lie the draft, if there is one, a layer of
+ * whiteouts, which make absent what is hidden or what the draft removed, a layer of stand-ins, and the layer that takes the command's writes.
  */
 export class OverlayLayer implements LiveLayer {
   private readonly upper: string;
   private readonly work: string;
   private readonly whiteouts: string;
   private readonly standIns: string;
+  private lower: readonly string[] = [];
   private layersKey: string | undefined;
   private machine: Machine | undefined;
 
@@ -38,11 +50,11 @@ export class OverlayLayer implements LiveLayer {
     await this.renew(this.upper);
     await this.renew(this.work);
     chmodSync(this.upper, folderMode(view, ''));
+    this.lower = [view.root, ...(view.draft ? [view.draft.folder] : []), this.whiteouts, this.standIns];
 
-    const absent: [string, Buffer][] = [...view.hidden.keys(), ...view.standIns.keys()].map((path) => [
-      parentOf(path),
-      Buffer.from(path),
-    ]);
+    const absent: [string, Buffer][] = [
+      ...new Set([...view.hidden.keys(), ...view.standIns.keys(), ...removedByDraft(view)]),
+    ].map((path) => [parentOf(path), Buffer.from(path)]);
     for (const [folder, { unspellable }] of view.folders) {
       for (const name of unspellable) absent.push([folder, Buffer.concat([Buffer.from(childOf(folder, '')), name])]);
     }
@@ -70,7 +82,7 @@ export class OverlayLayer implements LiveLayer {
     const { root } = spec;
     this.machine = spec.machine;
     const writable = { upper: this.upper, work: this.work };
-    return bubblewrapLaunch(spec, mountOverlay(root, { lower: this.lowerLayers(root), writable, target: root }));
+    return bubblewrapLaunch(spec, mountOverlay(root, { lower: this.lower, writable, target: root }));
   }
 
   size(weigh: Weigh): Promise<number> {
@@ -80,11 +92,7 @@ export class OverlayLayer implements LiveLayer {
   async takeWrites(view: View, into: string): Promise<Writes> {
     chmodSync(this.upper, 0o700);
     renameSync(this.upper, into);
-    return overlayWrites(view, '', [...this.lowerLayers(view.root), into], this.machine);
-  }
-
-  private lowerLayers(root: string): string[] {
-    return [root, this.whiteouts, this.standIns];
+    return overlayWrites(view, '', [...this.lower, into], this.machine);
   }
 
   private async buildLayers(

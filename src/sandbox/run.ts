@@ -38,7 +38,7 @@ export async function runConfined(
   { connections, ...command }: PlannedCommand,
 ): Promise<FinishedCommand> {
   const { root } = tree;
-  const sandbox = sandboxOf(task, backend, root, stateFolder, onEnd);
+  const sandbox = sandboxOf(task, backend, tree, stateFolder, onEnd);
   const { networks, repository } = companions.get(sandbox) ?? {
     networks: new TaskNetworks(root),
     repository: new PrivateRepository(root, sandbox.folder, { mounts: backend !== 'srt' }),

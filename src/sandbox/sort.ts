@@ -2,8 +2,9 @@ import { readFileSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { Problem } from '../base/problem.ts';
 import { parentOf } from '../files/paths.ts';
+import { placeIn, type Tree } from '../files/tree.ts';
 import { linkedDependencies } from '../messages/sandbox.ts';
-import { nameOf, outermost, sameBytes } from './tree.ts';
+import { lookupIn, nameOf, outermost, sameBytes } from './tree.ts';
 import { dependencyFolderOf, type View } from './view.ts';
 
 /** Paths with what a command left there, `null` for nothing. Parents come first. */
@@ -36,13 +37,7 @@ function selfIgnoringFolders(touched: Touched, files: string): Set<string> {
  * neither end. It has the same content, or the same name as one that was tracked in spite of an ignore rule.
  * All empty files have the same content, so those need the same name too.
  */
-function moveDetector(
-  judged: Touched,
-  files: string,
-  root: string,
-  real: Lookup,
-  isIgnored: (path: string) => boolean,
-) {
+function moveDetector(judged: Touched, files: string, tree: Tree, real: Lookup, isIgnored: (path: string) => boolean) {
   const names = new Set<string>();
   const emptyNames = new Set<string>();
   const bySize = new Map<number, string[]>();
@@ -56,7 +51,7 @@ function moveDetector(
   return (path: string, stats: Stats) =>
     names.has(nameOf(path)) ||
     (stats.size === 0 && emptyNames.has(nameOf(path))) ||
-    (stats.isFile() && (bySize.get(stats.size) ?? []).some((old) => sameBytes(join(root, old), join(files, path))));
+    (stats.isFile() && (bySize.get(stats.size) ?? []).some((old) => sameBytes(placeIn(tree, old), join(files, path))));
 }
 
 /** Decides for each touched path whether it is part of the changeset, build output, or to be dropped. */
@@ -66,17 +61,23 @@ export function sortTouched(touched: Touched, files: string, view: View, real: L
   const dropped = new Set<string>();
   /** Each with the cache or dependency folder that it lies in. */
   const ignoredFiles = new Map<string, string | undefined>();
-  const { rules, git } = view;
+  const { rules, git, draft } = view;
 
   const selfIgnoring = selfIgnoringFolders(touched, files);
   const isCache = (folder: string) => nameOf(folder) === '__pycache__' || (selfIgnoring.has(folder) && !real(folder));
   const cacheOf = (path: string) => dependencyFolderOf(path) ?? outermost(path, isCache);
   // git refuses to answer for a path beyond a link, so the link answers for all that replaced it.
+  const beneath = draft ? lookupIn(view.root) : real;
   const spelledForGit = (path: string) => {
-    const link = outermost(path, (at) => real(at)?.isSymbolicLink() === true);
+    const link = outermost(path, (at) => [real(at), beneath(at)].some((stats) => stats?.isSymbolicLink()));
     return link ?? ((touched.get(path) ?? real(path))?.isDirectory() ? `${path}/` : path);
   };
-  const matched = git.matching([...touched.keys()].filter((path) => !cacheOf(path)).map(spelledForGit));
+  const asked = [...touched.keys()].filter((path) => !cacheOf(path)).map(spelledForGit);
+  const matched = git.matching(asked);
+  // A draft's rules can ignore more. They cannot ignore less, or an unreviewed edit would show what the person hid.
+  if (draft && [...draft.edited].some((path) => nameOf(path) === '.gitignore')) {
+    for (const path of git.matchingIn(draft.folder, asked)) matched.add(path);
+  }
   const isIgnored = (path: string) => cacheOf(path) !== undefined || matched.has(spelledForGit(path));
   let tracked: Set<string> | undefined;
   const isTracked = (path: string) => {
@@ -106,7 +107,7 @@ export function sortTouched(touched: Touched, files: string, view: View, real: L
     const folder = parentOf(path);
     if (touched.get(folder) === null && !outputs.has(folder)) judged.set(folder, null);
   }
-  const wasMovedHere = moveDetector(judged, files, view.root, real, isIgnored);
+  const wasMovedHere = moveDetector(judged, files, view, real, isIgnored);
   for (const [path, cache] of ignoredFiles) {
     const stats = touched.get(path);
     if (stats && wasMovedHere(path, stats)) judged.set(path, stats);

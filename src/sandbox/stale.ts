@@ -4,7 +4,7 @@ import type { View } from './view.ts';
 
 /** Those of `paths` that someone made, changed, removed or swapped in the real project since `view` was taken. */
 export function changedSince(view: View, startedAt: number, paths: readonly string[]): string[] {
-  const real = lookupIn(view.root);
+  const real = lookupIn(view);
   const wasSwapped = (folder: string) => {
     const before = view.folders.get(folder);
     return before !== undefined && before.stats.ino !== real(folder)?.ino;

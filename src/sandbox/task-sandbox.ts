@@ -3,6 +3,7 @@ import { join, relative } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { Problem } from '../base/problem.ts';
 import type { Changeset } from '../files/change.ts';
+import type { DraftLayer, Tree } from '../files/tree.ts';
 import * as say from '../messages/sandbox.ts';
 import { clearScratchFolder, makeScratchFolder } from './backends.ts';
 import { collect } from './collect.ts';
@@ -75,10 +76,11 @@ export class TaskSandbox {
     private readonly backend: Backend,
     private readonly root: string,
     stateFolder: string,
+    private readonly draft?: DraftLayer,
   ) {
     this.folder = makeScratchFolder(stateFolder);
     this.stateFolder = realpathSync(stateFolder);
-    this.viewer = new Viewer(root, this.folder);
+    this.viewer = new Viewer({ root, draft }, this.folder);
     this.layers = new LayerPool(backend, root, this.folder);
   }
 
@@ -133,7 +135,7 @@ export class TaskSandbox {
 
   private async runOnLayer(command: Command, own: string): Promise<Omit<Finished, 'release'>> {
     const live = command.background
-      ? new Mirror(join(own, 'mirror'), this.root, this.backend === 'overlay')
+      ? new Mirror(join(own, 'mirror'), { root: this.root, draft: this.draft }, this.backend === 'overlay')
       : await this.layers.take(command.signal);
     let overflowed = false;
     try {
@@ -278,13 +280,13 @@ const sandboxes = new Map<string, TaskSandbox>();
 export function sandboxOf(
   task: string,
   backend: Backend,
-  root: string,
+  { root, draft }: Tree,
   stateFolder: string,
   onEnd: (close: () => void) => void,
 ): TaskSandbox {
-  const key = JSON.stringify([task, backend, root, stateFolder]);
+  const key = JSON.stringify([task, backend, root, draft?.folder, stateFolder]);
   if (sandboxes.get(key)?.lost) sandboxes.delete(key);
-  const sandbox = sandboxes.get(key) ?? new TaskSandbox(backend, root, stateFolder);
+  const sandbox = sandboxes.get(key) ?? new TaskSandbox(backend, root, stateFolder, draft);
   if (!sandboxes.delete(key)) {
     onEnd(() => {
       if (sandboxes.get(key) === sandbox) sandboxes.delete(key);

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
 import { realOrNothing } from '../files/paths.ts';
+import { placeIn } from '../files/tree.ts';
 import type { Reach } from './environment.ts';
 import { isProgram, searchPath } from './programs.ts';
 import { ifReadable, statsAt, within } from './tree.ts';
@@ -119,9 +120,11 @@ export function packagesOutside(root: string, machine: Machine): string[] {
 
 function projectToolchains(view: View, home: string): string[] {
   const linked = [...view.standIns.values()].flatMap(({ linkedTo }) => linkedTo ?? []);
-  const folders = [...linked, ...view.dependencies.map((path) => join(view.root, path))];
-  const interpreters = folders.flatMap((folder) => {
-    const python = join(folder, 'bin/python');
+  const candidates = [
+    ...linked.map((folder) => join(folder, 'bin/python')),
+    ...view.dependencies.map((path) => placeIn(view, `${path}/bin/python`)),
+  ];
+  const interpreters = candidates.flatMap((python) => {
     const real = realOrNothing(python);
     // The project says where this leads, so only a real Python installation is believed.
     const believable =
@@ -180,7 +183,7 @@ export function machineFor({ root, stateFolder, paths, reach, view }: MachineWis
   }
   const mounts = [...found].filter((path) => ![...found].some((other) => other !== path && within(other, path)));
   for (const link of links.keys()) {
-    if ([root, ...mounts].some((folder) => within(folder, link))) links.delete(link);
+    if ([root, stateFolder, ...mounts].some((folder) => within(folder, link))) links.delete(link);
   }
   return { mounts, links, variables };
 }

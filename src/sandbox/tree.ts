@@ -15,6 +15,7 @@ import { unlink } from 'node:fs/promises';
 import { pacer } from '../base/pacing.ts';
 import { errorCode } from '../base/problem.ts';
 import { childOf, parentOf } from '../files/paths.ts';
+import { type Files, namesIn, placeIn } from '../files/tree.ts';
 
 /** Whether `path` is `folder` or lies below it. Both are normalised, and both absolute or both relative. */
 export function within(folder: string, path: string): boolean {
@@ -46,24 +47,24 @@ export function statsAt(path: string | Buffer): Stats | undefined {
   }
 }
 
-/** Looks paths up below `root` without following a link on the way. Answers are remembered. */
-export function lookupIn(root: string): (path: string) => Stats | undefined {
+/** Looks paths up without following a link on the way. Answers are remembered. */
+export function lookupIn(files: Files): (path: string) => Stats | undefined {
   const known = new Map<string, Stats | undefined>();
   return function lookup(path): Stats | undefined {
     if (!known.has(path)) {
       const reachable = path === '' || lookup(parentOf(path))?.isDirectory();
-      known.set(path, reachable ? statsAt(`${root}/${path}`) : undefined);
+      known.set(path, reachable ? statsAt(placeIn(files, path)) : undefined);
     }
     return known.get(path);
   };
 }
 
 /** Visits all below `folder`, parents first, following no link. A visit that returns `false` is not entered. */
-export function walk(root: string, folder: string, visit: (path: string, stats: Stats) => unknown): void {
-  for (const name of readdirSync(`${root}/${folder}`)) {
+export function walk(files: Files, folder: string, visit: (path: string, stats: Stats) => unknown): void {
+  for (const name of namesIn(files, folder)) {
     const path = childOf(folder, name);
-    const stats = statsAt(`${root}/${path}`);
-    if (stats && visit(path, stats) !== false && stats.isDirectory()) walk(root, path, visit);
+    const stats = statsAt(placeIn(files, path));
+    if (stats && visit(path, stats) !== false && stats.isDirectory()) walk(files, path, visit);
   }
 }
 
@@ -85,15 +86,15 @@ export function ifReadable<Value>(read: () => Value): Value | undefined {
 
 /** `walk` for a tree of any size. It does not hold up the server, and passes over what it cannot read. */
 export async function walkLarge(
-  root: string,
+  files: Files,
   folder: string,
   visit: (path: string, stats: Stats) => unknown,
 ): Promise<void> {
-  for (const name of ifReadable(() => readdirSync(`${root}/${folder}`)) ?? []) {
+  for (const name of ifReadable(() => namesIn(files, folder)) ?? []) {
     await breathe();
     const path = childOf(folder, name);
-    const stats = ifReadable(() => statsAt(`${root}/${path}`));
-    if (stats && (await visit(path, stats)) !== false && stats.isDirectory()) await walkLarge(root, path, visit);
+    const stats = ifReadable(() => statsAt(placeIn(files, path)));
+    if (stats && (await visit(path, stats)) !== false && stats.isDirectory()) await walkLarge(files, path, visit);
   }
 }
 

@@ -2,6 +2,7 @@ import { type Dirent, existsSync, readdirSync, type Stats } from 'node:fs';
 import { basename } from 'node:path';
 import { errorCode } from '../base/problem.ts';
 import { childOf, parentOf, realOrNothing, statOrNothing } from '../files/paths.ts';
+import { entriesIn, placeIn, type Tree } from '../files/tree.ts';
 import type { CommandView } from '../policy/command-view.ts';
 import { DEPENDENCY_FOLDERS } from '../policy/names.ts';
 import { GitKnowledge } from './ignored.ts';
@@ -28,8 +29,7 @@ export interface Listing {
 }
 
 /** The project as one command sees it, and as it stood when that command started. */
-export interface View {
-  readonly root: string;
+export interface View extends Tree {
   readonly rules: ViewRules;
   readonly git: GitKnowledge;
   /** Every shown folder but the dependency folders, which are shown whole and never read. Parents come last. */
@@ -66,10 +66,12 @@ function linkedDependencies(root: string, path: string): string | undefined {
 /** Works out views of one project. A folder is read and judged again only when it has changed. */
 export class Viewer {
   private settled = new Map<string, Listing>();
-  private last: { view: View; at: number; restsOn: readonly string[]; gitSources?: readonly string[] } | undefined;
+  private last:
+    | { view: View; at: number; version?: number; restsOn: readonly string[]; gitSources?: readonly string[] }
+    | undefined;
 
   constructor(
-    private readonly root: string,
+    private readonly tree: Tree,
     private readonly scratch: string,
   ) {}
 
@@ -80,27 +82,29 @@ export class Viewer {
     const at = Date.now();
     const restsOn: string[] = [];
     const view = this.survey(rules, restsOn);
-    this.last = { view, at, restsOn };
+    this.last = { view, at, version: this.tree.draft?.version, restsOn };
     return view;
   }
 
   /** Asking git is the dearest part of starting a command, and most commands follow one that changed nothing. */
   private lastStillHolds(): boolean {
     const { last } = this;
-    if (!last || Math.abs(Date.now() - last.at) > VIEW_LASTS_MS) return false;
+    if (!last || last.version !== this.tree.draft?.version || Math.abs(Date.now() - last.at) > VIEW_LASTS_MS)
+      return false;
     // What has gone shows in the folder that held it.
     const unchanged = (path: string) => {
       const stats = statOrNothing(path);
       return !stats || !touchedAfter(stats, last.at - SETTLING_MS);
     };
-    if (!last.restsOn.every((path) => unchanged(`${this.root}/${path}`))) return false;
+    if (!last.restsOn.every((path) => unchanged(`${this.tree.root}/${path}`))) return false;
     last.gitSources ??= last.view.git.sources();
     return last.gitSources.every(unchanged);
   }
 
   /** Adds to `restsOn` each path whose change could change the view. */
   private survey(rules: ViewRules, restsOn: string[]): View {
-    const git = new GitKnowledge(this.root, this.scratch);
+    const { root, draft } = this.tree;
+    const git = new GitKnowledge(root, this.scratch);
     const ignoredPaths = new Set<string>();
     const folders = new Map<string, Listing>();
     const dependencies: string[] = [];
@@ -143,7 +147,9 @@ export class Viewer {
       folders.set(self.path, listing);
       const open = !self.denied && (onTheWay || self.alsoShown || (rules.wholeProject && !inIgnored));
       for (const child of fixtures) {
-        const linkedTo = open && child.kind === 'symlink' ? linkedDependencies(this.root, child.path) : undefined;
+        // Only a link of the person's own may lead out of the project.
+        const isOwnLink = child.kind === 'symlink' && !draft?.paths.has(child.path);
+        const linkedTo = open && isOwnLink ? linkedDependencies(root, child.path) : undefined;
         if (child.kind === 'git' || linkedTo) standIns.set(child.path, { linkedTo });
         else if (!open) hidden.set(child.path, self.denied ? 'denied' : 'unlisted');
         else if (child.kind === 'dependencies') dependencies.push(child.path);
@@ -159,23 +165,26 @@ export class Viewer {
     };
 
     visit({ path: '', kind: 'folder', denied: false, readable: false, alsoShown: false }, false);
-    if (!folders.has('')) throw new Error(`Cannot read ${this.root}`);
+    if (!folders.has('')) throw new Error(`Cannot read ${root}`);
     // A folder also counts as ignored for as long as all in it is, and git then lists what it holds too.
     for (const folder of new Set([...ignoredPaths].map(parentOf))) restsOn.push(folder, childOf(folder, '.gitignore'));
-    return { root: this.root, rules, git, folders, dependencies, hidden, standIns };
+    return { root, draft, rules, git, folders, dependencies, hidden, standIns };
   }
 
   private list(folder: string, rules: ViewRules): Listing | undefined {
-    const absolute = `${this.root}/${folder}`;
+    const absolute = placeIn(this.tree, folder);
+    // A folder's time says nothing of what a draft has in it.
+    const { draft } = this.tree;
+    const isDrafted = draft !== undefined && (folder === '' || draft.paths.has(folder));
     try {
       const stats = statsAt(absolute);
       if (!stats?.isDirectory()) return undefined;
-      const known = this.settled.get(folder);
+      const known = isDrafted ? undefined : this.settled.get(folder);
       if (known?.stats.ctimeMs === stats.ctimeMs && known.stats.ino === stats.ino) return known;
 
       const children = new Map<string, Child>();
       let allSpelled = true;
-      for (const entry of readdirSync(absolute, { withFileTypes: true })) {
+      for (const entry of entriesIn(this.tree, folder)) {
         if (entry.name.includes('\ufffd')) {
           allSpelled = false;
           continue;
@@ -186,9 +195,9 @@ export class Viewer {
         const alsoShown = rules.alsoShown(path, entry.isDirectory());
         children.set(entry.name, { path, kind: kindOf(entry), denied, readable, alsoShown });
       }
-      const unspellable = allSpelled ? [] : unspellableNames(absolute);
+      const unspellable = allSpelled ? [] : unspellableNames(`${this.tree.root}/${folder}`);
       const listing = { stats, children, unspellable };
-      if (!touchedAfter(stats, Date.now() - SETTLING_MS)) this.settled.set(folder, listing);
+      if (!isDrafted && !touchedAfter(stats, Date.now() - SETTLING_MS)) this.settled.set(folder, listing);
       return listing;
     } catch (error) {
       // What cannot be listed cannot be judged, so it is hidden.
@@ -203,6 +212,6 @@ export function unspellableNames(folder: string): Buffer[] {
 }
 
 export function folderMode(view: View, folder: string): number {
-  const listing = view.folders.get(folder);
-  return listing ? permissions(listing.stats) : 0o755;
+  const stats = view.folders.get(folder)?.stats ?? statOrNothing(placeIn(view, folder));
+  return stats?.isDirectory() ? permissions(stats) : 0o755;
 }

@@ -1,4 +1,4 @@
-import { chmodSync, linkSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, linkSync, mkdirSync, renameSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pacer } from '../base/pacing.ts';
 import { type Entry, type PathChange, sameEntry } from '../files/change.ts';
@@ -96,6 +96,10 @@ export class LaidOutDraft implements DraftLayer {
     else {
       writeFileSync(staged, after.bytes);
       chmodSync(staged, after.mode);
+      // Git takes two files of the same size and second for the same.
+      const now = Date.now() / 1000;
+      const saved = (statOrNothing(join(this.root, path))?.mtimeMs ?? 0) / 1000;
+      if (Math.abs(now - saved) < 1) utimesSync(staged, now + 1, now + 1);
     }
     renameSync(staged, place);
   }

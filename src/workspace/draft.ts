@@ -1,9 +1,7 @@
 import { join } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
-import { type Changeset, type FileChange, isFolder, sameEntry, type Update } from '../files/change.ts';
-import { defaultMode } from '../files/entries.ts';
-import { childOf, parentOf } from '../files/paths.ts';
-import { stale } from '../messages/files.ts';
+import { sameEntry, type Update } from '../files/change.ts';
+import { checkFresh } from '../files/freshness.ts';
 import { changesetTooLarge } from '../messages/limits.ts';
 import type { Project } from '../project/project.ts';
 import { makeScratchFolder, removeScratchFolder } from '../sandbox/backends.ts';
@@ -21,27 +19,7 @@ import { changeDraft, draftsBeneath, keepOutputs } from './draft-records.ts';
 import { lockAndRecover, recover } from './journal.ts';
 import { commandRunner } from './live.ts';
 import { treeReader } from './tree-reader.ts';
-import type { Applier, Workspace, WorkspaceReader } from './workspace.ts';
-
-/** Throws `stale` unless the changes fit. Returns the folders that have to be made for them. */
-function checkFresh(reader: Pick<WorkspaceReader, 'read' | 'stat' | 'namesIn'>, changes: Changeset): FileChange[] {
-  const planned = new Set(changes.map(({ path }) => path));
-  const missing: FileChange[] = [];
-  for (const { path, before, after } of changes) {
-    const isBelowFolder = parentOf(path) === '' || reader.stat(parentOf(path))?.isDirectory();
-    if (!sameEntry(isBelowFolder ? reader.read(path) : null, before)) throw stale(path);
-    const goesAway = isFolder(before) && !isFolder(after);
-    if (goesAway && reader.namesIn(path).some((name) => !planned.has(childOf(path, name)))) throw stale(path);
-    for (let folder = parentOf(path); after && folder !== '' && !planned.has(folder); folder = parentOf(folder)) {
-      const stats = reader.stat(folder);
-      if (stats && !stats.isDirectory()) throw stale(folder);
-      if (stats) continue;
-      planned.add(folder);
-      missing.push({ path: folder, before: null, after: { type: 'folder', mode: defaultMode('folder') } });
-    }
-  }
-  return missing;
-}
+import type { Applier, Workspace } from './workspace.ts';
 
 /** The project with a task's draft on top, and beneath that the drafts of the tasks above it. */
 export function draftWorkspace(project: Project, id: string): Workspace & { layOut(): Promise<void> } {
@@ -75,7 +53,7 @@ export function draftWorkspace(project: Project, id: string): Workspace & { layO
 
   /** One transaction, so it is whole or absent. The person's files are not touched, so it needs no journal. */
   async function apply({ role, byCommand }: Applier, { changes, copies }: Update): Promise<void> {
-    const edits = [...checkFresh(reader, changes), ...changes].map(({ path, before, after }): DraftEdit => {
+    const edits = [...checkFresh(tree, changes), ...changes].map(({ path, before, after }): DraftEdit => {
       const earlier = draftEdit(store, id, path);
       const base = earlier ? (earlier.theirs === undefined ? earlier.before : earlier.theirs) : before;
       return { path, before: base, after, role, byCommand: byCommand ?? earlier?.byCommand };
@@ -103,7 +81,7 @@ export function draftWorkspace(project: Project, id: string): Workspace & { layO
     draft: id,
     layOut: () => inOrder(layOutAll),
     run: commands.run,
-    checkFresh: (changes) => void checkFresh(reader, changes),
+    checkFresh: (changes) => void checkFresh(tree, changes),
     fingerprint: async () => [await reader.fingerprint(), ...stack.map((draft) => draftDigest(store, draft))].join(),
     catchUp: (signal) => recover(project, signal).finally(() => inOrder(layOutAll)),
     async takeTurn(signal) {

@@ -3,7 +3,7 @@ import { readEntry } from '../files/entries.ts';
 import { listFolder } from '../files/listing.ts';
 import { relativeTo, resolvePlace, statOrNothing } from '../files/paths.ts';
 import { searchFiles } from '../files/search.ts';
-import { entriesIn, locate, type Tree } from '../files/tree.ts';
+import { locate, namesIn, type Tree } from '../files/tree.ts';
 import { ALLOWED_TOOLS_FILE } from '../policy/names.ts';
 import type { Project } from '../project/project.ts';
 import type { WorkspaceReader } from './workspace.ts';
@@ -23,7 +23,7 @@ export function treeReader(project: Project, tree: Tree): Omit<WorkspaceReader, 
       const place = locate(tree, path);
       return place === undefined ? null : readEntry(place, '', label);
     },
-    namesIn: (folder) => entriesIn(tree, folder).map(({ name }) => name),
+    namesIn: (folder) => namesIn(tree, folder),
     list: (folder, depth, visible) => listFolder(tree, folder, depth, visible),
     search: (search, signal, take) => searchFiles(tree, search, signal, take),
     async fingerprint() {

@@ -89,6 +89,7 @@ export async function gated(root, options = {}) {
     cli,
     run,
     runAnswering,
+    willAnswer: (answer) => answers.push(answer),
     runHeld,
     read: (path) => readFileSync(join(root, path), 'utf8'),
   };

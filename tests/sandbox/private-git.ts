@@ -71,7 +71,7 @@ function inBubblewrap(root, files, { binds, environment }, script) {
 /** One task, whose commands run in bubblewrap on a copy of what they may see. */
 export function taskIn(root, { history = false, limits = {}, mounts = true, rules = rulesDenying() } = {}) {
   const folder = scratch();
-  const viewer = new Viewer(root, folder);
+  const viewer = new Viewer({ root }, folder);
   const repository = new PrivateRepository(root, folder, { limits, mounts });
 
   /** `end` applies what the command did, unless it is `refused`. */
