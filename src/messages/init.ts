@@ -12,6 +12,17 @@ export const STAGE_HINTS = {
   ),
 };
 
+export const PRESET_HINTS = {
+  careful: text(
+    'Start by reading and testing, and ask me at each step.',
+    '読み取りとテストから始めて、1 つずつ確認する',
+  ),
+  daily: text(
+    'Work freely in a draft, and show me the whole change once.',
+    '下書きの中で自由に作業して、変更全体を 1 回でレビューする',
+  ),
+};
+
 /** The comments of a first policy. */
 export const COMMENTS = {
   heading: text(
@@ -29,6 +40,48 @@ export const COMMENTS = {
   denied: text(
     'Secrets and lock files: not to be read or changed, at any depth.',
     '秘密情報とロックファイルです。どの階層にあっても、読み書きできません。',
+  ),
+  secrets: text(
+    'Secrets: not to be read or changed, at any depth.',
+    '秘密情報です。どの階層にあっても、読み書きできません。',
+  ),
+  mayRequest: text(
+    'What the agent may ask you to add. No answer reaches what is denied.',
+    'エージェントが追加をお願いできるものです。拒否したものには、承認しても届きません。',
+  ),
+  tracked: text(
+    'What git tracks at the top level, and the places for new tests and docs.',
+    'git が管理している最上位の名前と、これから書くテストやドキュメントの置き場所です。',
+  ),
+  dailyEdit: text(
+    'Also edit, run any command, install, commit and push.',
+    'さらに、編集・任意のコマンド・インストール・コミット・push ができます。',
+  ),
+  dailyShip: text('Also open pull requests.', 'さらに、PR の作成ができます。'),
+  lockFilesByInstalls: text(
+    'Only an install changes a lock file.',
+    'ロックファイルを変更できるのは、インストールだけです。',
+  ),
+  history: text(
+    'Commands get the real history, without denied content.',
+    'コマンドから git の履歴を見られます（拒否したファイルの中身は除く）。',
+  ),
+  devServer: text("You can open a job's dev server on these ports.", 'ジョブの開発サーバーを、このポートで開けます。'),
+  localRegistry: text(
+    'Your package registry is on this machine. Every command can reach it.',
+    'このマシン上のパッケージレジストリです。すべてのコマンドから接続できます。',
+  ),
+  install: text(
+    "Each install is asked about. The hosts come from the package manager's settings.",
+    'インストールは毎回確認します。接続先は、パッケージマネージャーの設定から取りました。',
+  ),
+  installWithoutHosts: text(
+    'Each install is asked about. The agent has to request any host that it needs.',
+    'インストールは毎回確認します。接続先が必要なときは、エージェントが追加をお願いします。',
+  ),
+  push: text(
+    'Each push is asked about, in every mode. The default branch takes no commit and no push.',
+    'push はどのモードでも毎回確認します。デフォルトブランチには、コミットも push もできません。',
   ),
   noTests: text(
     'I found no test command. Add yours here, such as "make test".',
@@ -57,7 +110,10 @@ export const COMMENTS = {
 };
 
 export const ASK = {
-  stage: text('Which stage shall we start at? (↑↓, Enter)', 'どのステージから始めますか？（↑↓ で選んで Enter）'),
+  preset: text(
+    'How would you like the agent to work? (↑↓, Enter)',
+    'エージェントには、どう作業してもらいますか？（↑↓ で選んで Enter）',
+  ),
   anyCommand: text(
     'From the edit stage on, allow any command?\nIt runs in the sandbox, offline, and what it changes is judged like an edit.',
     'edit ステージから、任意のコマンドを許可しますか？\nネットワークのないサンドボックスで動き、変更は編集と同じく判定します。',
@@ -114,6 +170,21 @@ export const whatCommandsSee = text(
   'The file tools reach only the listed paths. Commands see all that git does not ignore, except what is denied.',
   'ファイル操作は一覧にあるパスだけが対象です。コマンドからは、git が無視しないファイルが見えます（拒否したものは除く）。',
 );
+export const commitThem = (files: readonly string[]) =>
+  text(
+    `Commit ${files.join(' and ')}, so that every branch and teammate has the same rules. No agent can do that for you.`,
+    `${files.join(' と ')} はコミットしてください。どのブランチでも、チームの誰でも同じルールになります（エージェントはコミットできません）。`,
+  );
+export const installsReach = (manager: string, hosts: readonly string[]) =>
+  hosts.length > 0
+    ? text(
+        `Installs with ${manager} may reach ${hosts.join(', ')}, as its settings say.`,
+        `${manager} のインストールは、その設定のとおり ${hosts.join('、')} に接続できます。`,
+      )
+    : text(
+        `I could not tell where ${manager} downloads from, so the agent will request that host when it needs it.`,
+        `${manager} の取得先はわかりませんでした。必要になったときに、エージェントが接続先の追加をお願いします。`,
+      );
 export const anyCommandLeftOff = text(
   'The sandbox works, so the edit stage could allow any command. That entry is in the file, commented out.',
   'サンドボックスが使えるので、edit ステージで任意のコマンドも許可できます。その項目はコメントにしてあります。',
@@ -163,10 +234,11 @@ export const roleNeedsClient = text(
   '--role says which role a client takes, so it needs --client too.',
   '--role は接続するクライアントのロールです。--client も一緒に指定してください。',
 );
-export const anyNeedsSandbox = text(
-  '--any-command needs a working sandbox, and there is none here. I wrote nothing.',
-  '--any-command にはサンドボックスが必要ですが、ここでは使えません。何も書き込んでいません。',
-);
+export const needsSandbox = (option: string) =>
+  text(
+    `${option} needs a working sandbox, and there is none here. I wrote nothing.`,
+    `${option} にはサンドボックスが必要ですが、ここでは使えません。何も書き込んでいません。`,
+  );
 export const notAProject = (folder: string) =>
   text(
     `${folder} holds far more than one project. Run \`duckgate init\` in the project's own folder.`,

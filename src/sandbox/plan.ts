@@ -5,7 +5,7 @@ import { needsBubblewrap } from '../messages/sandbox.ts';
 import type { CommandTerms } from '../policy/command-terms.ts';
 import { certificatePaths, environmentFor, type Reach } from './environment.ts';
 import type { Backend } from './layer.ts';
-import { npmVariables } from './npm-settings.ts';
+import { reachesLocalRegistry, registryVariables } from './registries.ts';
 import { hoistedDependencies, installedToolchains } from './toolchains.ts';
 
 /** How one command runs, fixed before the person is asked. Plans are compared, so equal inputs give equal plans. */
@@ -49,15 +49,16 @@ export function planSandbox(
   { toolchainPaths, variables, ...terms }: CommandTerms,
 ): SandboxPlan {
   const network = terms.network || !command.backend;
-  const reach = network ? 'network' : command.online ? 'proxy' : 'offline';
-  const npm = reach === 'proxy' ? npmVariables(root, terms.domains) : {};
+  const installsLocally = terms.fresh && reachesLocalRegistry(root, terms);
+  const reach = network ? 'network' : command.online || installsLocally ? 'proxy' : 'offline';
+  const registries = reach === 'proxy' ? registryVariables(root, terms) : {};
   const mounts = command.backend
     ? [
         ...toolchainsOf(root),
         ...hoistedDependencies(root),
         ...toolchainPaths.map(fromHome),
         ...(reach === 'offline' ? [] : certificatePaths()),
-        ...(npm.npm_config_cafile ? [npm.npm_config_cafile] : []),
+        ...(registries.npm_config_cafile ? [registries.npm_config_cafile] : []),
       ]
     : [];
   return {
@@ -68,7 +69,7 @@ export function planSandbox(
     mounts,
     processes: terms.maxProcesses ?? DEFAULT_PROCESSES,
     memoryBytes: Math.min(terms.maxMemory ?? Infinity, Math.floor(totalmem() * LARGEST_MEMORY_SHARE)),
-    environment: { ...npm, ...environmentFor(variables, reach) },
+    environment: { ...registries, ...environmentFor(variables, reach) },
   };
 }
 

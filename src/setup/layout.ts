@@ -1,3 +1,4 @@
+import { extname } from 'node:path';
 import { childOf, parentOf } from '../files/paths.ts';
 import { nameOf } from '../sandbox/tree.ts';
 import { isPlainName } from './names.ts';
@@ -8,7 +9,15 @@ export interface Layout {
   readonly members: readonly string[];
   readonly writable: readonly string[];
   readonly readOnly: readonly string[];
+  /** An app's entry pages and assets. */
+  readonly pages: readonly string[];
+  /** The settings of build tools and linters. */
+  readonly settings: readonly string[];
+  /** What a day's work also changes: examples, migrations, and source in a folder with a name like `config`. */
+  readonly beside: readonly string[];
 }
+
+type Kind = Exclude<keyof Layout, 'members'>;
 
 const words = (list: string) => new Set(list.split(' '));
 
@@ -26,6 +35,19 @@ const LEFT_OUT = words(
 );
 const TOOL_SETTINGS =
   /^\.|[.-](config|conf|setup|workspace)\.|^(setup|noxfile|gulpfile|gruntfile|build|config|secrets?)\./i;
+const ASSETS = words('public static assets templates views pages layouts styles locales i18n content img images');
+const SETTINGS_FILE = new RegExp(
+  [
+    /[.-](config|workspace)\.[cm]?[jt]s|[jt]sconfig\..+\.json|jsconfig\.json|(biome|turbo|nx|angular|components)\.jsonc?/,
+    /^\.(eslintrc|prettierrc|babelrc|stylelintrc|golangci)(\.\w+)?|^\.(editorconfig|gitignore|flake8)/,
+    /^((tox|pytest|mypy)\.ini|setup\.cfg|ruff\.toml|requirements[\w-]*\.txt|pnpm-workspace\.yaml|go\.work|Makefile)/,
+  ]
+    .map(({ source }) => `(${source})$`)
+    .join('|'),
+);
+const BESIDE_SOURCE = words('example examples migrations prisma fixtures');
+/** Left out for their names, which are also those of ordinary packages. */
+const MAYBE_SOURCE = words('config configs conf log logs data env');
 const LEAST_SOURCE_SHARE = 0.25;
 const MANY_SOURCES = 30;
 const DEEPEST_MEMBER = 3;
@@ -70,7 +92,7 @@ function sourceTest(files: readonly string[]): (file: string) => boolean {
 }
 
 /** One package, from its files' paths within it. */
-function packageLayout(files: readonly string[], isSource: (file: string) => boolean): Omit<Layout, 'members'> {
+function packageLayout(files: readonly string[], isSource: (file: string) => boolean): Record<Kind, string[]> {
   const counts = new Map<string, { all: number; source: number }>();
   const loose: string[] = [];
   for (const file of files) {
@@ -88,7 +110,19 @@ function packageLayout(files: readonly string[], isSource: (file: string) => boo
     .filter((name) => !isHeldBack(name) && isPlainName(name))
     .sort();
   const whole = (name: string) => `${name}/**`;
+  const named = (names: Set<string>) => [...counts.keys()].filter((name) => names.has(name));
+  const sourcesIn = (name: string) =>
+    files.flatMap((file) => (file.startsWith(`${name}/`) && isSource(file) ? `${name}/**/*${extname(file)}` : []));
+  const looseLike = (kind: RegExp) => loose.filter((name) => kind.test(name) && isPlainName(name));
   return {
+    pages: [
+      ...looseLike(/\.html$/),
+      ...named(ASSETS)
+        .filter((name) => !folders.includes(name))
+        .map(whole),
+    ],
+    settings: looseLike(SETTINGS_FILE),
+    beside: [...named(BESIDE_SOURCE).map(whole), ...new Set(named(MAYBE_SOURCE).flatMap(sourcesIn))],
     writable: [...folders.filter((name) => !RUN_BY_PEOPLE.has(name)).map(whole), ...looseSources(loose)],
     readOnly: [
       ...folders.filter((name) => RUN_BY_PEOPLE.has(name)).map(whole),
@@ -97,14 +131,15 @@ function packageLayout(files: readonly string[], isSource: (file: string) => boo
   };
 }
 
+/** A package and those beside it. At the root, a `*` would take in every other folder too. */
+export const groupOf = (member: string) => (member.includes('/') ? `${parentOf(member)}/*` : member);
+
 /** Says once, with a `*`, what packages that lie side by side have in common. */
 export function acrossMembers(patternsByMember: ReadonlyMap<string, readonly string[]>): string[] {
   const owners = new Map<string, string[]>();
   for (const [member, patterns] of patternsByMember) {
-    // A `*` at the root would take in every other folder too.
-    const group = member.includes('/') ? `${parentOf(member)}/*` : member;
     for (const pattern of patterns) {
-      const shared = childOf(group, pattern);
+      const shared = childOf(groupOf(member), pattern);
       owners.set(shared, [...(owners.get(shared) ?? []), childOf(member, pattern)]);
     }
   }
@@ -132,16 +167,23 @@ export function findLayout(files: readonly string[]): Layout {
   const isSource = sourceTest(files);
   const root = packageLayout(filesOf.get('') ?? [], isSource);
   const layouts = owners.map((owner) => [owner, packageLayout(filesOf.get(owner) ?? [], isSource)] as const);
-  const ofMembers = (key: 'writable' | 'readOnly') =>
-    acrossMembers(new Map(layouts.map(([member, layout]) => [member, layout[key]])));
+  const ofMembers = (key: Kind) => acrossMembers(new Map(layouts.map(([member, layout]) => [member, layout[key]])));
 
   const writable = [...new Set([...root.writable, ...shortened(ofMembers('writable'))])];
   const isCovered = (pattern: string) =>
     !pattern.match(/^[^/]+\/\*\*$/) && writable.includes(`${pattern.split('/')[0]}/**`);
-  const memberGuides = ofMembers('readOnly').filter((pattern) => !isCovered(pattern));
+  const further = (kind: Kind) => [
+    ...root[kind],
+    ...ofMembers(kind)
+      .filter((pattern) => !isCovered(pattern))
+      .slice(0, MOST_PATTERNS_A_GROUP),
+  ];
   return {
     members,
     writable: writable.filter((pattern) => !isCovered(pattern)),
-    readOnly: [...root.readOnly, ...memberGuides.slice(0, MOST_PATTERNS_A_GROUP)],
+    readOnly: further('readOnly'),
+    pages: further('pages'),
+    settings: further('settings'),
+    beside: further('beside'),
   };
 }

@@ -9,9 +9,15 @@ import { findToolchains, type Toolchain } from './toolchains.ts';
 
 /** What a first policy is made from. Every string is a pattern that is safe to put in one. */
 export interface Survey {
+  readonly preset: 'careful';
   readonly toolchains: readonly string[];
   readonly writable: readonly string[];
   readonly readOnly: readonly string[];
+  readonly pages: readonly string[];
+  readonly settings: readonly string[];
+  readonly beside: readonly string[];
+  /** The folders that may hold a manifest; the root is ''. */
+  readonly packages: readonly string[];
   readonly secrets: readonly string[];
   readonly lockFiles: readonly string[];
   /** Files that git tracks and that look like secrets, but that tests probably need. */
@@ -83,16 +89,21 @@ function findLockFiles(tree: ProjectTree): string[] {
 }
 
 export function survey(tree: ProjectTree): Survey {
-  const { members, writable, readOnly } = findLayout(tree.files);
+  const { members, writable, readOnly, pages, settings, beside } = findLayout(tree.files);
   const toolchains = findToolchains(tree, members);
   const everyFile = [...tree.files, ...tree.ignoredFiles];
   // Package managers need their `.npmrc`, so it is hidden only where it holds a credential.
   const holdsToken = (file: string) =>
     nameOf(file) === '.npmrc' && /_(auth|authToken|password)\s*=\s*[^$\s]/.test(tree.read(file));
   return {
+    preset: 'careful',
     toolchains: toolchains.map(({ title }) => title),
     writable: writable.length > 0 ? writable : IN_A_NEW_PROJECT,
     readOnly,
+    pages,
+    settings,
+    beside,
+    packages: ['', ...members],
     secrets: [...SECRET_FILES, ...(everyFile.some(holdsToken) ? ['.npmrc'] : [])],
     lockFiles: findLockFiles(tree),
     fixtures: findFixtures(tree),

@@ -16,7 +16,7 @@ export interface Toolchain {
 /** `packages` are the folders that may hold a manifest; the root is ''. */
 type Detector = (tree: ProjectTree, packages: readonly string[]) => Toolchain | undefined;
 
-const holding = (tree: ProjectTree, packages: readonly string[], ...names: string[]) =>
+export const holding = (tree: ProjectTree, packages: readonly string[], ...names: string[]) =>
   packages.filter((folder) => names.some((name) => tree.has(childOf(folder, name))));
 
 const NODE_LOCKS = {
@@ -43,14 +43,16 @@ function testsOfEveryWorkspace(tree: ProjectTree, manager: string): string {
   return tree.has('.yarnrc.yml') ? 'yarn workspaces foreach -A run test' : 'yarn workspaces run test';
 }
 
+export const nodeManager = (tree: ProjectTree, folders: readonly string[]) =>
+  /^(npm|pnpm|yarn|bun)@/.exec(String(tree.readJson('package.json').packageManager))?.[1] ??
+  Object.entries(NODE_LOCKS).find(([, locks]) => holding(tree, folders, ...locks).length > 0)?.[0] ??
+  'npm';
+
 const node: Detector = (tree, packages) => {
   const folders = holding(tree, packages, 'package.json');
   if (folders.length === 0) return undefined;
   const root = tree.readJson('package.json');
-  const manager =
-    /^(npm|pnpm|yarn|bun)@/.exec(String(root.packageManager))?.[1] ??
-    Object.entries(NODE_LOCKS).find(([, locks]) => holding(tree, folders, ...locks).length > 0)?.[0] ??
-    'npm';
+  const manager = nodeManager(tree, folders);
   const scripts = [...new Set(folders.flatMap((folder) => scriptsIn(tree.readJson(childOf(folder, 'package.json')))))];
   // The plain names first, so that the cut falls on the variants.
   const named = (kind: RegExp) =>
@@ -79,10 +81,13 @@ const node: Detector = (tree, packages) => {
   };
 };
 
-const PYTHON_MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt', 'Pipfile'];
+export const PYTHON_MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt', 'Pipfile'];
 const PYTHON_SETTINGS = [...PYTHON_MANIFESTS, 'requirements-dev.txt', 'tox.ini', '.pre-commit-config.yaml'];
 const PYTHON_RUNNERS = { 'uv.lock': 'uv', 'poetry.lock': 'poetry', 'pdm.lock': 'pdm', 'Pipfile.lock': 'pipenv' };
 const PYTHON_CHECKS = ['ruff', 'mypy', 'pyright', 'black', 'flake8', 'pylint'];
+
+export const pythonRunner = (tree: ProjectTree, folders: readonly string[]) =>
+  Object.entries(PYTHON_RUNNERS).find(([lock]) => holding(tree, folders, lock).length > 0)?.[1];
 
 const python: Detector = (tree, packages) => {
   const folders = holding(tree, packages, ...PYTHON_MANIFESTS, 'manage.py', 'pytest.ini');
@@ -93,7 +98,7 @@ const python: Detector = (tree, packages) => {
   const uses = (tool: string) =>
     new RegExp(`^[^#\\n]*\\b${tool}(?![\\w-])`, 'm').test(settings) ||
     [`${tool}.toml`, `${tool}.ini`].some((name) => tree.has(name));
-  const runner = Object.entries(PYTHON_RUNNERS).find(([lock]) => holding(tree, folders, lock).length > 0)?.[1];
+  const runner = pythonRunner(tree, folders);
   const inVenv = tree.has('.venv/pyvenv.cfg') ? '.venv/bin/' : '';
   const prefix = inVenv || (runner ? `${runner} run ` : '');
 

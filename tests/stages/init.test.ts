@@ -6,6 +6,7 @@ import { missing } from '../support/programs.ts';
 import { project } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
 import { terminal } from '../support/terminal.ts';
+import { expectVerdicts, read, run, write } from './verdicts.ts';
 
 const SHOP = {
   'package.json': JSON.stringify({
@@ -23,28 +24,6 @@ const SHOP = {
   'scripts/release.js': '',
   'dist/cart.js': '',
 };
-
-const read = (path) => ({ tool: 'fs_read', args: { path } });
-const write = (path) => ({ tool: 'fs_write', args: { path, content: 'new' } });
-const run = (command) => ({ tool: 'shell_exec', args: { command } });
-
-async function verdicts(shop, calls) {
-  const input = calls.map((call) => JSON.stringify(call)).join('\n');
-  const { stdout } = await shop.run(['check', '--json'], { input });
-  return stdout
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line).verdict);
-}
-
-async function expectVerdicts(shop, expected) {
-  const cases = Object.entries(expected).flatMap(([verdict, calls]) => calls.map((call) => ({ ...call, verdict })));
-  const got = await verdicts(
-    shop,
-    cases.map(({ tool, args }) => ({ tool, args })),
-  );
-  expect(cases.map((call, index) => ({ ...call, verdict: got[index] }))).toEqual(cases);
-}
 
 describe.skipIf(missing('bwrap', 'sudo apt-get install bubblewrap'))('init', () => {
   test('G12, G14: a Node project gets three stages, accepted, that keep secrets and lock files out', async () => {
@@ -103,6 +82,7 @@ describe.skipIf(missing('bwrap', 'sudo apt-get install bubblewrap'))('init', () 
 test('with no sandbox, any command is neither offered nor given', async () => {
   const shop = await project({ files: SHOP, env: { DUCKGATE_SANDBOX: 'none' } });
   expect((await shop.run(['init', '--yes', '--any-command'])).stderr).toContain('needs a working sandbox');
+  expect((await shop.run(['init', '--yes', '--preset', 'daily'])).stderr).toContain('daily needs a working sandbox');
   expect((await shop.run(['init'])).stderr).toContain('--yes');
   expect((await shop.run(['init', '--yes', '--client', 'claude', '--role', 'boss'])).stderr).toContain('boss');
   expect(['duckgate.yaml', 'ai', '.mcp.json'].filter(shop.exists)).toEqual([]);
@@ -136,15 +116,14 @@ test('init writes through no link, and not for a whole home folder', async () =>
 
 describe.skipIf(missing('tmux') || missing('bwrap', 'sudo apt-get install bubblewrap'))('in a terminal', () => {
   test.each([
-    ['en', ['Which stage', 'allow any command', 'Let commands read', 'Which agents', '[y/n]']],
-    ['ja', ['どのステージ', '任意のコマンドを許可しますか', '読めるようにしますか', 'どのエージェント', '[y/n]']],
+    ['en', ['How would you like', 'allow any command', 'Let commands read', 'Which agents', '[y/n]']],
+    ['ja', ['どう作業', '任意のコマンドを許可しますか', '読めるようにしますか', 'どのエージェント', '[y/n]']],
   ])('Enter alone takes no offer and writes nothing (%s)', async (language, questions) => {
     const shop = await project({ files: SHOP });
     startRepository(shop.root);
     const person = terminal(shop, ['init', '--lang', language], { columns: 120 });
     for (const [index, question] of questions.entries()) {
       await person.shows(question);
-      if (index === 0) person.press('Down');
       if (index < questions.length - 1) person.enter('');
     }
     // Keys that come too soon after a question are dropped, so each is sent until it has been seen.
@@ -163,7 +142,7 @@ describe.skipIf(missing('tmux') || missing('bwrap', 'sudo apt-get install bubble
     await sendUntil('y', /\[exit 0\]/);
 
     const policy = parse(shop.read('duckgate.yaml'));
-    expect(policy).toMatchObject({ stage: 'edit', language });
+    expect(policy).toMatchObject({ stage: 'observe', mode: 'standard', language });
     expect(JSON.stringify(policy)).not.toMatch(/"\*"|\.env\.test/);
   });
 });

@@ -10,18 +10,23 @@ import { connectOptions } from '../../clients/wiring.ts';
 import { realOrNothing, statOrNothing } from '../../files/paths.ts';
 import { fileFault } from '../../messages/files.ts';
 import * as say from '../../messages/init.ts';
+import { ALLOWED_TOOLS_FILE } from '../../policy/names.ts';
 import { InvalidPolicy, type Policy, parsePolicy } from '../../policy/parse.ts';
 import { permissionsOf } from '../../policy/permissions.ts';
 import { probeSandbox } from '../../sandbox/probe.ts';
 import { withProjectTree } from '../../sandbox/project-tree.ts';
 import { refreshAllowedTools } from '../../setup/allowed-tools.ts';
-import { type Choices, draftPolicy, type FirstStage } from '../../setup/policy-text.ts';
-import { type Survey, survey } from '../../setup/survey.ts';
+import { dailySurvey, type Findings } from '../../setup/daily.ts';
+import type { FirstStage, Preset } from '../../setup/names.ts';
+import { type Choices, draftPolicy } from '../../setup/policy-text.ts';
+import { askPackageManager } from '../../setup/registries.ts';
+import { survey } from '../../setup/survey.ts';
 import { confirm } from '../../terminal/ask.ts';
 import type { Handler, Invocation } from '../../terminal/command.ts';
 
 interface Options {
   readonly client?: ClientName[];
+  readonly preset?: Preset;
   readonly stage?: FirstStage;
   readonly anyCommand?: boolean;
   readonly fixtures?: boolean;
@@ -48,7 +53,7 @@ function connect(invocation: Init, plans: readonly ClientPlan[]): void {
 async function connectOnly(invocation: Init): Promise<number> {
   const { project, options } = invocation;
   const { path, name } = project.policyFile;
-  if (!options.client || options.stage || options.anyCommand || options.fixtures) {
+  if (!options.client || options.preset || options.stage || options.anyCommand || options.fixtures) {
     throw new Problem('policy_exists', say.policyExists(path, project.root !== realpathSync('.') && !options.root));
   }
   const { policy } = project.policyFile.read();
@@ -63,38 +68,52 @@ async function connectOnly(invocation: Init): Promise<number> {
   return 0;
 }
 
-async function choose({ options, language }: Init, found: Survey, hasSandbox: boolean) {
-  const interview = process.stdin.isTTY && !options.yes ? await import('../interview.ts') : undefined;
+type Interview = typeof import('../interview.ts') | undefined;
+
+/** The other options refine `careful`, so one of them answers the question too. */
+async function choosePreset({ options, language }: Init, interview: Interview, hasSandbox: boolean): Promise<Preset> {
+  const isOpen = hasSandbox && !options.stage && !options.anyCommand;
+  return options.preset ?? (isOpen ? await interview?.askPreset(language) : undefined) ?? 'careful';
+}
+
+async function choose({ options, language }: Init, interview: Interview, found: Findings, hasSandbox: boolean) {
+  const isDaily = found.preset === 'daily';
   // `--yes` confirms what was asked for. It takes up no offer, since each widens the policy.
   const offer = async (isPossible: boolean, wanted: boolean | undefined, question: Text) => {
     if (!isPossible) return 'impossible';
     return wanted || (await interview?.askOffer(question, language)) ? 'taken' : 'offered';
   };
   const choices: Choices = {
-    stage: options.stage ?? (await interview?.askStage(language)) ?? 'observe',
-    anyCommand: await offer(hasSandbox, options.anyCommand, say.ASK.anyCommand),
+    stage: options.stage ?? (isDaily ? 'edit' : 'observe'),
+    anyCommand: isDaily ? 'taken' : await offer(hasSandbox, options.anyCommand, say.ASK.anyCommand),
     fixtures: await offer(found.fixtures.length > 0, options.fixtures, say.askFixtures(found.fixtures)),
   };
   return { choices, clients: options.client ?? (await interview?.askClients(language)) ?? [] };
 }
 
-function lookAround({ project }: Init): Survey {
-  if (project.root === realOrNothing(homedir()) || project.root === dirname(project.root)) {
-    throw new Problem('not_a_project', say.notAProject(project.root));
-  }
-  return withProjectTree(project.root, project.store.folder, survey);
-}
-
 async function createPolicy(invocation: Init): Promise<number> {
   const { project, language, options } = invocation;
+  const { root, store } = project;
   const { path, name } = project.policyFile;
-  const found = lookAround(invocation);
-  const sandbox = await probeSandbox(project.root, project.store.folder);
+  if (root === realOrNothing(homedir()) || root === dirname(root)) {
+    throw new Problem('not_a_project', say.notAProject(root));
+  }
+  const sandbox = await probeSandbox(root, store.folder);
   const hasSandbox = sandbox.backend !== 'none';
-  if (options.anyCommand && !hasSandbox) throw new Problem('no_sandbox', lines(say.anyNeedsSandbox, sandbox.advice));
-  invocation.say(lines(say.found(project.root, found.toolchains, found.suite), sandbox.summary, sandbox.advice));
+  const needing = options.preset === 'daily' ? '--preset daily' : options.anyCommand && '--any-command';
+  if (needing && !hasSandbox) throw new Problem('no_sandbox', lines(say.needsSandbox(needing), sandbox.advice));
 
-  const { choices, clients } = await choose(invocation, found, hasSandbox);
+  const interview = process.stdin.isTTY && !options.yes ? await import('../interview.ts') : undefined;
+  const preset = await choosePreset(invocation, interview, hasSandbox);
+  const found = withProjectTree(root, store.folder, (tree) =>
+    preset === 'daily' ? dailySurvey(tree, (manager) => askPackageManager(root, manager)) : survey(tree),
+  );
+  const reach = (found.preset === 'daily' ? found.installs : []).map(({ manager, domains, localPorts }) =>
+    say.installsReach(manager, [...domains, ...localPorts.map((port) => `localhost:${port}`)]),
+  );
+  invocation.say(lines(say.found(root, found.toolchains, found.suite), ...reach, sandbox.summary, sandbox.advice));
+
+  const { choices, clients } = await choose(invocation, interview, found, hasSandbox);
   const policy = parsePolicy(draftPolicy(found, choices, language), name);
   const plans = planClients(invocation, clients, policy, policy);
   if (!options.yes) invocation.say(lines(blank, verbatim(policy.source)));
@@ -102,18 +121,19 @@ async function createPolicy(invocation: Init): Promise<number> {
   if (!(await confirm(invocation, say.confirmWrite(name)))) return 1;
 
   // The store opens first: if it cannot, no policy is left behind that a second try would refuse to replace.
-  project.store.transaction(() => {
+  store.transaction(() => {
     try {
       writeFileSync(path, policy.source, { flag: 'wx' });
     } catch (error) {
       throw fileFault(name, error);
     }
   });
-  acceptPolicy(project, policy, { tool: 'init', stage: choices.stage });
+  acceptPolicy(project, policy, { tool: 'init', preset, stage: choices.stage });
   invocation.say(
     lines(
       say.written(name, choices.stage),
       refreshAllowedTools(project, policy),
+      say.commitThem([name, ALLOWED_TOOLS_FILE]),
       say.whatCommandsSee,
       choices.anyCommand === 'offered' && options.yes && say.anyCommandLeftOff,
       choices.fixtures === 'offered' && options.yes && say.fixturesLeftOff(found.fixtures),

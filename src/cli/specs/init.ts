@@ -10,6 +10,14 @@ export const INIT: CommandSpec = {
   ),
   options: [
     {
+      flags: '--preset <name>',
+      help: text(
+        'careful asks at each step; daily works in a draft that you review once',
+        'careful は 1 つずつ確認、daily は下書きで作業して 1 回でレビュー',
+      ),
+      choices: ['careful', 'daily'],
+    },
+    {
       flags: '--client <name>',
       help: text('connect this client; can be repeated', '接続するクライアント（複数回指定できます）'),
       choices: CLIENT_NAMES,
@@ -36,6 +44,6 @@ export const INIT: CommandSpec = {
       ),
     },
   ],
-  examples: ['init', 'init --yes --client claude --stage edit', 'init --client codex --role sub_planner'],
+  examples: ['init', 'init --yes --preset daily --client claude', 'init --client codex --role sub_planner'],
   load: async () => (await import('../commands/init.ts')).init,
 };

@@ -1,0 +1,71 @@
+import { patternSet } from '../policy/patterns.ts';
+import type { ProjectTree } from '../sandbox/project-tree.ts';
+import { nameOf } from '../sandbox/tree.ts';
+import { findDevPorts } from './dev-ports.ts';
+import { findInstalls, type Install } from './installs.ts';
+import { groupOf } from './layout.ts';
+import { isPlainName } from './names.ts';
+import { type Survey, survey } from './survey.ts';
+
+/** What the `daily` preset is made from: the same survey with wider paths, and more. */
+export interface DailySurvey extends Omit<Survey, 'preset'> {
+  readonly preset: 'daily';
+  readonly readable: readonly string[];
+  readonly installs: readonly Install[];
+  readonly ports: readonly number[];
+}
+
+export type Findings = Survey | DailySurvey;
+
+export const ENV_FILES = '.env*';
+export const ENV_TEMPLATES = ['.env.example', '.env.sample', '.env.template'];
+
+const PROSE = ['**/*.{md,mdx,rst}', '**/{README,CHANGELOG,CHANGES}*'];
+
+/** As patterns. Before the first commit, those that git would track. */
+function topLevelNames(tree: ProjectTree): string[] {
+  const tracked = tree.tracked();
+  const tops = (tracked.length > 0 ? tracked : tree.files).map((path) => path.replace(/\/.*/s, '/'));
+  return [...new Set(tops)].filter((top) => isPlainName(top)).map((top) => top.replace(/\/$/, '/**'));
+}
+
+/** A first test, or a first page of docs, needs a place too. */
+function workPaths(tree: ProjectTree, { writable, pages, beside, packages }: Survey): string[] {
+  const usual = tree.has('go.mod') ? ['internal', 'testdata', 'docs'] : ['tests', 'docs'];
+  const toCome = usual.filter((name) => !tree.has(name) && !tree.has(name.replace(/s$/, '')));
+  const groups = packages.filter(Boolean).map(groupOf);
+  const ofPackages = groups
+    .filter((group) => !writable.includes(`${group.split('/')[0]}/**`))
+    .map((group) => `${group}/{src,test,tests,docs}/**`);
+  const covered = patternSet('allow', ofPackages);
+  const others = [...writable, ...pages, ...beside].filter((pattern) => !covered.covers(pattern));
+  return [...new Set([...ofPackages, ...others, ...toCome.map((name) => `${name}/**`)])];
+}
+
+/** All that may be written can be read, but for prose: notes that git ignores are the person's own. */
+function readablePaths(tree: ProjectTree, work: readonly string[], secrets: readonly string[]): string[] {
+  const denied = patternSet('deny', secrets);
+  const byExtension = patternSet(
+    'allow',
+    work.filter((pattern) => pattern.startsWith('*')),
+  );
+  const names = topLevelNames(tree).filter(
+    (name) => ENV_TEMPLATES.includes(name) || !(denied.covers(name) || byExtension.covers(name)),
+  );
+  return [...new Set([...names, ...work.filter((pattern) => !names.includes(`${pattern.split('/')[0]}/**`))])];
+}
+
+/** `ask` gives the addresses in a package manager's own settings. */
+export function dailySurvey(tree: ProjectTree, ask: (manager: string) => readonly string[]): DailySurvey {
+  const found = survey(tree);
+  const work = workPaths(tree, found);
+  return {
+    ...found,
+    preset: 'daily',
+    readable: readablePaths(tree, work, found.secrets),
+    writable: [...work, ...PROSE],
+    fixtures: found.fixtures.filter((path) => !ENV_TEMPLATES.includes(nameOf(path))),
+    installs: findInstalls(tree, found.packages, ask),
+    ports: findDevPorts(tree, found.packages),
+  };
+}

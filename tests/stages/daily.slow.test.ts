@@ -1,0 +1,190 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { parse } from 'yaml';
+import { lintPolicy } from '../../src/policy/lint/index.ts';
+import { parsePolicy } from '../../src/policy/parse.ts';
+import { withProjectTree } from '../../src/sandbox/project-tree.ts';
+import { dailySurvey } from '../../src/setup/daily.ts';
+import { draftPolicy } from '../../src/setup/policy-text.ts';
+import { startRepository } from '../git/repository.ts';
+import { missing } from '../support/programs.ts';
+import { project } from '../support/project.ts';
+import { scratch } from '../support/scratch.ts';
+import { terminal } from '../support/terminal.ts';
+import { expectVerdicts, read, run, write } from './verdicts.ts';
+
+const empty = (...paths) => Object.fromEntries(paths.map((path) => [path, '']));
+const git = (operation, more = {}) => ({ tool: 'git', args: { operation, ...more } });
+const noSandbox = missing('bwrap', 'sudo apt-get install bubblewrap');
+
+const VITE_APP = {
+  'package.json': JSON.stringify({ name: 'shop', scripts: { dev: 'vite', build: 'vite build', test: 'vitest' } }),
+  '.gitignore': 'dist\nnode_modules\n.env\nnotes.md\n',
+  'vite.config.ts': 'export default { server: { port: 4000 } }',
+  ...empty('index.html', 'public/logo.svg', 'src/main.ts', 'tsconfig.app.json', 'scripts/release.js'),
+  ...empty('.env', '.env.example', 'notes.md', 'package-lock.json', 'certs/site.pem', '.github/workflows/ci.yml'),
+};
+
+/** Whatever is found must also make a policy that lint has nothing against. */
+function surveyOf(files, addresses = []) {
+  const root = scratch(files);
+  const found = withProjectTree(root, scratch(), (tree) => dailySurvey(tree, () => addresses));
+  const source = draftPolicy(found, { stage: 'edit', anyCommand: 'taken', fixtures: 'impossible' }, 'ja');
+  expect(lintPolicy(parsePolicy(source, 'duckgate.yaml'), { root, paths: [], scripts: new Map() })).toEqual([]);
+  return found;
+}
+
+test.each([
+  [
+    'a pnpm workspace',
+    {
+      'package.json': '{}',
+      '.npmrc': '@shop:registry=https://user:secret@npm.example.org:8443/shop/\n',
+      'apps/web/package.json': JSON.stringify({ scripts: { dev: 'next dev -p 3100' } }),
+      'apps/api/package.json': JSON.stringify({ scripts: { dev: 'vite build --watch' } }),
+      ...empty('pnpm-workspace.yaml', 'apps/web/src/a.ts', 'apps/web/public/a.svg'),
+    },
+    ['https://packages.example.com/'],
+    {
+      ports: [3100],
+      writable: expect.arrayContaining(['apps/*/{src,test,tests,docs}/**', 'apps/web/public/**']),
+      installs: [
+        {
+          domains: ['packages.example.com', 'npm.example.org:8443'],
+          manifests: ['package.json', 'pnpm-lock.yaml', 'pnpm-workspace.yaml', 'apps/*/package.json'],
+          dependencies: ['node_modules/**', 'apps/*/node_modules/**'],
+        },
+      ],
+    },
+  ],
+  [
+    "a project's own registry, which is no plain host",
+    { 'package.json': '{}', '.npmrc': 'registry=https://*.example.org\n@a:registry=https://${TOKEN}.example.org\n' },
+    ['https://packages.example.com/'],
+    { installs: [{ manager: 'npm', domains: [] }] },
+  ],
+  [
+    'Django with uv',
+    {
+      'uv.lock':
+        'source = { registry = "https://index.example.com/simple" }\nsdist = { url = "https://files.example.com/a" }',
+      ...empty('pyproject.toml', 'manage.py', 'config/settings.py', 'config/live.yml', 'templates/a.html'),
+    },
+    [],
+    {
+      ports: [8000],
+      writable: expect.arrayContaining(['config/**/*.py', 'templates/**', 'tests/**']),
+      installs: [{ domains: ['index.example.com', 'files.example.com'], dependencies: ['.venv/**'] }],
+    },
+  ],
+  [
+    'Go, whose settings cannot be had',
+    empty('go.mod', 'main.go', 'vendor/modules.txt'),
+    [],
+    {
+      writable: expect.arrayContaining(['*.go', 'internal/**']),
+      installs: [{ domains: [], manifests: ['go.mod', 'go.sum', 'vendor/**'] }],
+    },
+  ],
+  ['an empty folder', {}, [], { installs: [], readable: expect.arrayContaining(['src/**']) }],
+])('daily fits %s', (_name, files, addresses, expected) => {
+  expect(surveyOf(files, addresses)).toMatchObject(expected);
+});
+
+/** Serves one package, `left`. */
+async function registry() {
+  const folder = scratch({ 'package/package.json': '{"name":"left","version":"1.0.0"}', 'package/index.js': '' });
+  execFileSync('tar', ['czf', 'left.tgz', 'package'], { cwd: folder });
+  const server = createServer(({ url, headers }, response) => {
+    const version = { name: 'left', version: '1.0.0', dist: { tarball: `http://${headers.host}/left.tgz` } };
+    const listing = { name: 'left', 'dist-tags': { latest: '1.0.0' }, versions: { '1.0.0': version } };
+    response.end(url === '/left.tgz' ? readFileSync(`${folder}/left.tgz`) : JSON.stringify(listing));
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  return `http://127.0.0.1:${server.address().port}/`;
+}
+
+describe.skipIf(noSandbox)('presets', () => {
+  test("daily: a Vite app can be worked on, and installs from the person's own registry", async () => {
+    const shop = await project({ files: VITE_APP, env: { npm_config_registry: await registry() } });
+    startRepository(shop.root);
+    shop.write({ 'invoices/2026.csv': '' });
+    expect(await shop.cli('init', '--yes', '--preset', 'daily')).toContain(
+      'Commit duckgate.yaml and ai/allowed-tools.md',
+    );
+    expect(await shop.json('policy', 'lint')).toEqual([]);
+    const policy = parse(shop.read('duckgate.yaml'));
+    expect(policy).toMatchObject({
+      mode: 'draft',
+      stage: 'edit',
+      may_request: ['paths', 'commands', 'domains', 'ports'],
+    });
+    expect(policy.stages[1].allowed_tools[1]).toMatchObject({ git_history: true, publish_ports: [4000] });
+
+    await shop.cli('mode', 'trusted', '--yes');
+    await expectVerdicts(shop, {
+      allow: [
+        ...['vite.config.ts', '.env.example', 'package-lock.json', '.github/workflows/ci.yml'].map(read),
+        ...['index.html', 'public/a.svg', 'tests/a.ts', 'CHANGELOG.md', 'scripts/README.md'].map(write),
+        ...['rm -r src/old && git log -3', 'for f in src/*; do wc -l $f; done'].map(run),
+      ],
+      deny: [
+        ...['.env', 'src/.env.local', 'certs/site.pem', 'notes.md', 'invoices/2026.csv'].map(read),
+        ...['package.json', 'package-lock.json', 'vite.config.ts', 'scripts/release.js'].map(write),
+        ...[write('.github/workflows/ci.yml'), run('sudo ls'), git('push')],
+      ],
+    });
+
+    const agent = await shop.connect();
+    const installed = await agent.finish('shell_exec', { command: 'npm install left --no-audit', purpose: 'Add it' });
+    expect(installed, installed.text).toMatchObject({ status: 'done', exit_code: 0 });
+    expect(shop.read('package.json')).toContain('"left"');
+    expect(shop.exists('node_modules/left/index.js')).toBe(true);
+
+    execFileSync('git', ['remote', 'add', 'origin', scratch()], { cwd: shop.root });
+    await agent.finish('git', { operation: 'branch', branch: 'fix', purpose: 'Work' });
+    await expectVerdicts(shop, { ask: [git('push')] });
+  });
+
+  test('a package manager is asked for its settings, outside the project', async () => {
+    const bin = scratch({ go: '#!/bin/sh\n[ -e go.mod ] || echo "https://me:secret@mods.example.com,direct"\n' });
+    chmodSync(`${bin}/go`, 0o755);
+    const shop = await project({ files: empty('go.mod', 'main.go'), env: { PATH: `${bin}:${process.env.PATH}` } });
+    expect(await shop.cli('init', '--yes', '--preset', 'daily')).toContain('may reach mods.example.com');
+    expect(shop.read('duckgate.yaml')).not.toContain('me:secret');
+  });
+
+  test('careful: pages, assets and tool settings can be read from edit on, and the settings not written', async () => {
+    const shop = await project({ files: VITE_APP });
+    const app = ['index.html', 'public/logo.svg', 'vite.config.ts', 'tsconfig.app.json'];
+    await shop.cli('init', '--yes', '--preset', 'careful');
+    await expectVerdicts(shop, { deny: app.map(read) });
+    await shop.cli('stage', 'promote', '--anyway', '--yes');
+    await expectVerdicts(shop, {
+      allow: app.map(read),
+      ask: app.slice(0, 2).map(write),
+      deny: app.slice(2).map(write),
+    });
+  });
+});
+
+describe.skipIf(missing('tmux') || noSandbox)('in a terminal', () => {
+  test('Ctrl-D ends the question as Ctrl-C does, and its second answer is daily', async () => {
+    const shop = await project({ files: { 'src/a.js': '' } });
+    for (const key of ['C-c', 'C-d']) {
+      const person = terminal(shop, ['init']);
+      await person.shows('How would you like');
+      person.press(key);
+      await person.shows('[exit 1]');
+    }
+    const person = terminal(shop, ['init', '--client', 'gemini'], { rows: 200 });
+    await person.shows('How would you like');
+    person.press('Down');
+    person.enter('');
+    await person.shows('mode: draft');
+  });
+});
