@@ -107,6 +107,13 @@ export function openRequests(store: Store): Request[] {
   return openSerials(store).flatMap((serial) => findRequest(store, serial) ?? []);
 }
 
+/** What tells one proposed change from the next, once its content is gone. */
+function sizeOf(previews: Question['previews']) {
+  const diffs = previews.filter(({ kind }) => kind === 'diff');
+  const total = (key: 'added' | 'removed') => diffs.reduce((sum, diff) => sum + (diff[key] ?? 0), 0);
+  return diffs.length > 0 ? { added: total('added'), removed: total('removed') } : {};
+}
+
 export function createRequest(
   store: Store,
   { id, role, tool, task, channels, question, terms, lasts }: NewRequest,
@@ -126,6 +133,7 @@ export function createRequest(
       subject: terms.subject,
       purpose: question.purpose,
       rule: question.rule,
+      ...sizeOf(question.previews),
     });
     return { ...row, serial, seen: null, channels, question };
   });

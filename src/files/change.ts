@@ -68,3 +68,12 @@ export function changedFiles(changes: Changeset): Changeset {
   const isFile = (entry: Entry | null) => entry !== null && entry.type !== 'folder';
   return changes.filter(({ before, after, movedTo }) => movedTo === undefined && (isFile(before) || isFile(after)));
 }
+
+/** The fields of a log row that name what its call changed. */
+export function changesForLog(changes: Changeset) {
+  const files = changedFiles(changes);
+  if (files.length === 0) return {};
+  const moved = files.flatMap(({ movedFrom, path }) => (movedFrom === undefined ? [] : [[movedFrom, path] as const]));
+  const changed = [...new Set(files.flatMap(({ movedFrom, path }) => [movedFrom ?? path, path]))];
+  return { files: changed.length - moved.length, changed, moved: moved.length > 0 ? moved : undefined };
+}

@@ -1,5 +1,6 @@
 import { errorMessage, Problem } from '../base/problem.ts';
 import { type Language, verbatim } from '../base/text.ts';
+import { changesForLog } from '../files/change.ts';
 import * as say from '../messages/outcomes.ts';
 import { appendLog, type LogEntry } from '../store/log.ts';
 import type { Store } from '../store/store.ts';
@@ -75,6 +76,7 @@ export class CallLog {
       code,
       exit_code,
       ...logged,
+      ...changesForLog(call.changes),
     };
   }
 }

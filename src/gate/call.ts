@@ -1,6 +1,7 @@
 import { fingerprint } from '../approvals/refusals.ts';
 import type { Request } from '../approvals/requests.ts';
 import { newId } from '../base/ids.ts';
+import type { Changeset } from '../files/change.ts';
 import type { LogEntry } from '../store/log.ts';
 import type { Outcome, Progress } from './outcome.ts';
 
@@ -55,6 +56,8 @@ export class Call {
   usesPurpose = false;
   /** What its first action was about, for the log. */
   subject: string | undefined;
+  /** What it has changed, for the log. */
+  changes: Changeset = [];
   /** The start of a read. It is logged with the call's end, and the reply waits for that. */
   unloggedStart: LogEntry | undefined;
   /** Where its caller goes on waiting once it has ended. */

@@ -2,7 +2,7 @@ import { Problem } from '../base/problem.ts';
 import { policyMoved } from '../messages/outcomes.ts';
 import type { Effect } from '../policy/effects.ts';
 import { formatRule } from '../policy/parse.ts';
-import { appendLog, type LogEntry } from '../store/log.ts';
+import { appendStart, type LogEntry } from '../store/log.ts';
 import { charge } from '../tasks/budget.ts';
 import type { Action, Result } from './action.ts';
 import { authorize } from './authorize.ts';
@@ -71,7 +71,7 @@ export class Permit<Plan> {
         ...action.logged,
       };
       if (isPlainRead) call.unloggedStart = started;
-      else appendLog(store, started);
+      else appendStart(store, started);
       return { permit: new Permit(action.plan, call.id, session.taskId), risk: verdict.risk };
     };
 

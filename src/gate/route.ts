@@ -84,9 +84,11 @@ function forPerform(call: Call, context: CallContext, permit: Permit<unknown>, t
     waitForAnswer: (request) => waitForAnswer(call, store, request),
     async apply(update, more) {
       if (!turn) throw new Error('only a step that writes can apply an update');
-      return turn
+      const saved = await turn
         .apply({ ...more, id: permit.id, task: permit.task, role: session.role }, update)
         .finally(turn.release);
+      call.changes = [...call.changes, ...update.changes];
+      return saved;
     },
     async follow(next) {
       try {

@@ -5,14 +5,18 @@ import type { Store, StoreReader } from './store.ts';
 /**
  * `applying` outlives the files lock only if its process died. An undo is kept as `undoing`, and is not undone.
  * `final` is complete and has nothing to undo, as with a branch switch: its row goes once it is cleared up after.
+ * `merged` and `branched` never touched the project: they are drafts that went into a parent's draft, or onto a branch.
  */
-export type ChangesetState = 'applying' | 'applied' | 'undone' | 'undoing' | 'final';
+export type ChangesetState = 'applying' | 'applied' | 'undone' | 'undoing' | 'final' | 'merged' | 'branched';
 
 /** What recovery needs besides the changes. */
 type Pending = Omit<Update, 'changes'>;
 
-type StoredEntry = Exclude<Entry, { type: 'file' }> | { type: 'file'; blob: string; mode: number };
-type StoredChange = Omit<FileChange, 'before' | 'after'> & { before: StoredEntry | null; after: StoredEntry | null };
+export type StoredEntry = Exclude<Entry, { type: 'file' }> | { type: 'file'; blob: string; mode: number };
+export type StoredChange = Omit<FileChange, 'before' | 'after'> & {
+  before: StoredEntry | null;
+  after: StoredEntry | null;
+};
 
 export interface JournalRow {
   readonly serial: number;
@@ -21,9 +25,11 @@ export interface JournalRow {
   readonly task: string | null;
   readonly state: ChangesetState;
   readonly time: number;
+  /** The last row of the log at the time when it came into that state. */
+  readonly seq: number | null;
 }
 
-const COLUMNS = 'serial, id, task, state, time';
+const COLUMNS = 'serial, id, task, state, time, seq';
 
 export function insertChangeset(
   store: Store,
@@ -41,7 +47,7 @@ export function insertChangeset(
     changes.map((change) => ({ ...change, before: save(change.before), after: save(change.after) })),
   );
   return store.run(
-    "INSERT INTO changesets VALUES (NULL, ?, ?, 'applying', ?, ?, ?, ?)",
+    "INSERT INTO changesets VALUES (NULL, ?, ?, 'applying', ?, ?, ?, ?, NULL)",
     id,
     task,
     Date.now(),
@@ -51,16 +57,32 @@ export function insertChangeset(
   ).rowid;
 }
 
-export function loadChanges(store: StoreReader, serial: number): Changeset {
-  const load = (entry: StoredEntry | null): Entry | null =>
-    entry?.type === 'file' ? { type: 'file', bytes: loadBlob(store, entry.blob), mode: entry.mode } : entry;
+/** Puts on record what a task's draft held when it went elsewhere than into the project. Call it in a transaction. */
+export function keepChanges(store: Store, id: string, task: string, state: 'merged' | 'branched', changes: Changeset) {
+  const serial = insertChangeset(store, id, task, { changes, copies: [] });
+  setChangesetState(store, serial, state);
+  finishChangeset(store, serial);
+}
+
+/** Without the files' contents. */
+export function storedChanges(store: StoreReader, serial: number): StoredChange[] {
   const row = store.get<{ changes: string }>('SELECT changes FROM changesets WHERE serial = ?', serial);
-  const stored: StoredChange[] = JSON.parse(row?.changes ?? '[]');
-  return stored.map((change) => ({ ...change, before: load(change.before), after: load(change.after) }));
+  return JSON.parse(row?.changes ?? '[]');
+}
+
+export const loadEntry = (store: StoreReader, entry: StoredEntry | null): Entry | null =>
+  entry?.type === 'file' ? { type: 'file', bytes: loadBlob(store, entry.blob), mode: entry.mode } : entry;
+
+export function loadChanges(store: StoreReader, serial: number): Changeset {
+  return storedChanges(store, serial).map((change) => ({
+    ...change,
+    before: loadEntry(store, change.before),
+    after: loadEntry(store, change.after),
+  }));
 }
 
 export function setChangesetState(store: Store, serial: number, state: ChangesetState): void {
-  store.run('UPDATE changesets SET state = ? WHERE serial = ?', state, serial);
+  store.run('UPDATE changesets SET state = ?, seq = (SELECT seq FROM log_head) WHERE serial = ?', state, serial);
 }
 
 export function deleteChangeset(store: Store, serial: number): void {

@@ -1,4 +1,6 @@
+import { newId } from '../base/ids.ts';
 import { maskSecrets } from '../base/secrets.ts';
+import { appendLog } from './log.ts';
 import type { Store, StoreReader } from './store.ts';
 
 export interface RunningJob {
@@ -24,7 +26,7 @@ export function insertJob(store: Store, { id, task, role, command, ports }: Omit
   const alive = JSON.stringify(runningJobs(store).map((job) => job.id));
   store.run('DELETE FROM jobs WHERE id NOT IN (SELECT value FROM json_each(?))', alive);
   const values = [id, task, role, store.presence.owner, maskSecrets(command), JSON.stringify(ports), Date.now()];
-  store.run('INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, 0)', ...values);
+  store.run("INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, 0, '')", ...values);
   store.announce();
 }
 
@@ -33,10 +35,24 @@ export function deleteJob(store: Store, id: string): void {
   store.announce();
 }
 
-/** Its server sees this, and stops it. */
-export function askJobToStop(store: Store, id: string): void {
-  store.run('UPDATE jobs SET stopping = 1 WHERE id = ?', id);
-  store.announce();
+/** `output` is masked already. */
+export function saveJobOutput(store: Store, id: string, output: string): void {
+  store.run('UPDATE jobs SET output = ? WHERE id = ?', output, id);
+}
+
+export function jobOutput(store: StoreReader, id: string): string {
+  return store.get<{ output: string }>('SELECT output FROM jobs WHERE id = ?', id)?.output ?? '';
+}
+
+/** The person's wish. Its server sees it, and stops the job. False if no such job runs. */
+export function askJobToStop(store: Store, id: string): boolean {
+  return store.transaction(() => {
+    const job = runningJobs(store).find((each) => each.id === id);
+    if (!job) return false;
+    store.run('UPDATE jobs SET stopping = 1 WHERE id = ?', id);
+    appendLog(store, { id: newId(), role: 'person', task: job.task, tool: 'job_stop', status: 'done', subject: id });
+    return true;
+  });
 }
 
 export function isAskedToStop(store: StoreReader, id: string): boolean {

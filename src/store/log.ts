@@ -1,16 +1,9 @@
 import { sha256 } from '../base/ids.ts';
 import { maskedJson } from '../base/secrets.ts';
-import type { Value } from './sqlite.ts';
+import { ENDINGS, type LogQuery, selectRows, selectWork } from './log-queries.ts';
 import type { Store, StoreReader } from './store.ts';
 
-/** How a call can end in the log. An agent never sees `withdrawn`: it cancelled, or its server is gone. */
-export const ENDINGS = ['done', 'declined', 'expired', 'denied', 'failed', 'withdrawn'] as const;
 type LogStatus = (typeof ENDINGS)[number] | 'asked' | 'answered' | 'started';
-
-// Spelled exactly as in the indexes, or SQLite will not use them.
-const IS_ENDING = "status NOT IN ('asked', 'answered', 'started')";
-const IS_UNFINISHED =
-  "status = 'started' AND NOT EXISTS (SELECT 1 FROM log AS later WHERE later.id = log.id AND later.seq > log.seq)";
 
 export interface LogEntry {
   /** The call's id. */
@@ -29,6 +22,11 @@ export interface LogEntry {
   readonly reason?: string;
   readonly reason_ja?: string;
   readonly exit_code?: number;
+  /** How many files it changed. A move counts once. */
+  readonly files?: number;
+  /** Their paths, with both ends of a move. */
+  readonly changed?: readonly string[];
+  readonly moved?: readonly (readonly [from: string, to: string])[];
   readonly [more: string]: unknown;
 }
 
@@ -88,86 +86,38 @@ export function appendLog(
     const hash = hashOf(head.hash, row);
     store.run('INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)', ...fieldsOf(row), hash);
     store.run('UPDATE log_head SET seq = ?, hash = ?', row.seq, hash);
+    if (ENDINGS.some((ending) => ending === status)) store.run('DELETE FROM open_calls WHERE id = ?', id);
     if (quietly) store.notifier.notifySoon();
     else if (status !== 'started') store.announce();
   });
 }
 
-export interface LogQuery {
-  readonly id?: string;
-  readonly task?: string;
-  readonly role?: string;
-  readonly status?: string;
-  /** Only the row that ends each call. */
-  readonly endings?: boolean;
-  /** With `endings`: also the start of each call that has no end, because it still runs or its process died. */
-  readonly unfinished?: boolean;
-  /** Rows after this `seq`, oldest first. Without it, the newest come first. */
-  readonly after?: number;
-  readonly before?: number;
-  readonly limit: number;
+/** Logs a call's start, and notes that this process is carrying it out until it logs the end. */
+export function appendStart(store: Store, entry: LogEntry): void {
+  store.transaction(() => {
+    appendLog(store, entry, { quietly: true });
+    store.run(
+      'INSERT INTO open_calls SELECT ?1, seq, ?2 FROM log_head WHERE true ON CONFLICT DO UPDATE SET owner = ?2',
+      ...[entry.id, store.presence.owner],
+    );
+  });
 }
 
-function select(store: StoreReader, query: LogQuery, index?: string): Stored[] {
-  const filters: [string, Value | undefined][] = [
-    ['id = ?', query.id],
-    ['task = ?', query.task],
-    ['role = ?', query.role],
-    ['status = ?', query.status],
-    ['seq > ?', query.after],
-    ['seq < ?', query.before],
-  ];
-  const used = filters.filter((filter): filter is [string, Value] => filter[1] !== undefined);
-  const ending = query.unfinished ? `(${IS_ENDING} OR ${IS_UNFINISHED})` : IS_ENDING;
-  const conditions = [query.endings ? ending : '1', ...used.map(([condition]) => condition)];
-  const order = query.after === undefined ? 'DESC' : 'ASC';
-  const source = index ? `log INDEXED BY ${index}` : 'log';
-  const sql = `SELECT * FROM ${source} WHERE ${conditions.join(' AND ')} ORDER BY seq ${order} LIMIT ?`;
-  return store.all<Stored>(sql, ...used.map(([, value]) => value), query.limit);
+/** Whether a live process is carrying out a call that has started. */
+export function isCarriedOut(store: StoreReader, id: string): boolean {
+  const owner = store.get<{ owner: string | null }>('SELECT owner FROM open_calls WHERE id = ?', id)?.owner;
+  return !!owner && store.presence.isAlive(owner);
 }
 
-/** It hops through the index from one role to the next. */
-function rolesEnding(store: StoreReader, status: string): string[] {
-  const sql = `SELECT role FROM log WHERE ${IS_ENDING} AND status = ? AND role > ? ORDER BY role LIMIT 1`;
-  const after = (role: string) => store.get<{ role: string }>(sql, status, role)?.role;
-  const roles: string[] = [];
-  for (let role = after(''); role !== undefined; role = after(role)) roles.push(role);
-  return roles;
+function parse({ id, time, role, tool, status, task, seq, detail, hash }: Stored): LogRow {
+  return { id, time: new Date(time).toISOString(), role, tool, status, task, ...JSON.parse(detail), seq, hash };
 }
 
-/**
- * The indexes keep rows in order only within one outcome and role. Merging the first few of each
- * serves any mix of filters without a scan, and without more indexes for every call to write.
- */
-function selectEndings(store: StoreReader, query: LogQuery): Stored[] {
-  const index = query.task === undefined ? 'log_by_outcome' : 'log_by_task';
-  const direction = query.after === undefined ? -1 : 1;
-  return (query.status === undefined ? ENDINGS : [query.status])
-    .flatMap((status) =>
-      (query.role === undefined ? rolesEnding(store, status) : [query.role]).flatMap((role) =>
-        select(store, { ...query, status, role }, index),
-      ),
-    )
-    .sort((a, b) => direction * (a.seq - b.seq))
-    .slice(0, query.limit);
-}
+export const readLog = (store: StoreReader, query: LogQuery): LogRow[] => selectRows<Stored>(store, query).map(parse);
 
-export function readLog(store: StoreReader, query: LogQuery): LogRow[] {
-  const isFiltered = (query.task ?? query.role ?? query.status) !== undefined;
-  const rows =
-    query.endings && isFiltered && query.id === undefined ? selectEndings(store, query) : select(store, query);
-  return rows.map(({ id, time, role, tool, status, task, seq, detail, hash }) => ({
-    id,
-    time: new Date(time).toISOString(),
-    role,
-    tool,
-    status,
-    task,
-    ...JSON.parse(detail),
-    seq,
-    hash,
-  }));
-}
+/** How each call of these tasks ended, apart from reads. Oldest first. */
+export const readWork = (store: StoreReader, tasks: readonly string[]): LogRow[] =>
+  selectWork<Stored>(store, tasks).map(parse);
 
 export interface Verification {
   readonly ok: boolean;

@@ -141,7 +141,8 @@ export const MIGRATIONS: readonly string[] = [
     command TEXT NOT NULL, -- masked
     ports TEXT NOT NULL, -- JSON: those that it publishes
     started INTEGER NOT NULL,
-    stopping INTEGER NOT NULL -- the person has asked it to stop
+    stopping INTEGER NOT NULL, -- the person has asked it to stop
+    output TEXT NOT NULL -- the end of what it has printed, masked
   );
 
   CREATE TABLE drafts (
@@ -167,6 +168,29 @@ export const MIGRATIONS: readonly string[] = [
   );
   CREATE INDEX reviews_by_draft ON reviews (draft);
   CREATE INDEX reviews_due ON reviews (serial) WHERE answer IS NOT NULL AND outcome IS NULL;
+
+  -- The last row of the log at the time when the changeset came into its state.
+  ALTER TABLE changesets ADD COLUMN seq INTEGER;
+
+  -- What a task did, without its reads.
+  CREATE INDEX log_by_work ON log (task)
+    WHERE status NOT IN ('asked', 'answered', 'started') AND tool NOT IN ('fs_read', 'fs_list', 'fs_search');
+  -- A part of a path cannot be looked up, so this is a narrow copy of the log to go through: see log-queries.ts.
+  CREATE INDEX log_to_search ON log (
+    seq, status, role, task, tool,
+    CASE WHEN json_valid(detail) THEN json_extract(detail, '$.files') END,
+    CASE WHEN json_valid(detail) THEN lower(
+      ifnull(json_extract(detail, '$.subject'), '') || ifnull(json_extract(detail, '$.targets.paths'), '') ||
+      ifnull(json_extract(detail, '$.changed'), '')) END
+  ) WHERE status NOT IN ('asked', 'answered', 'started');
+
+  -- Calls that have started, and have no end in the log.
+  CREATE TABLE open_calls (id TEXT PRIMARY KEY, seq INTEGER NOT NULL, owner TEXT) WITHOUT ROWID;
+  INSERT OR IGNORE INTO open_calls SELECT id, seq, NULL FROM log
+    WHERE status = 'started' AND NOT EXISTS (SELECT 1 FROM log AS later WHERE later.id = log.id AND later.seq > log.seq);
+
+  -- Servers that were started in a mode of their own. A row whose owner has died is left over.
+  CREATE TABLE server_modes (owner TEXT NOT NULL, role TEXT NOT NULL, mode TEXT NOT NULL, started INTEGER NOT NULL);
 
   UPDATE requests SET body = json_set(body, '$.terms.denialKeys', body -> '$.terms.traces') WHERE body IS NOT NULL;
   `,

@@ -2,6 +2,7 @@ import { Gate } from '../gate/gate.ts';
 import type { Tool, ToolSource } from '../gate/tool.ts';
 import type { Project } from '../project/project.ts';
 import { dueReviews } from '../store/reviews.ts';
+import { noteServerMode } from '../store/server-modes.ts';
 import type { SessionOptions } from '../tasks/agent-session.ts';
 import { fsBatch } from './fs-batch.ts';
 import { fsDelete } from './fs-delete.ts';
@@ -54,5 +55,8 @@ async function finishReviews(project: Project): Promise<void> {
 export function gateFor(project: Project, options: SessionOptions = {}): Gate {
   const gate = new Gate(project, toolSources(), options);
   gate.beforeCalls(() => finishReviews(project));
+  const { mode } = options;
+  const { store } = project;
+  if (mode) gate.beforeCalls(() => store.transactionWhenFree(() => noteServerMode(store, gate.session.role, mode)));
   return gate;
 }

@@ -1,3 +1,4 @@
+import { newId } from '../base/ids.ts';
 import { LIMITS } from '../base/limits.ts';
 import { Problem } from '../base/problem.ts';
 import { lines, type Text, verbatim } from '../base/text.ts';
@@ -6,8 +7,10 @@ import { type Changeset, type Entry, isFolder, type PathChange, sameEntry } from
 import { stampAt } from '../files/copies.ts';
 import { previewsOf } from '../files/diff.ts';
 import { sparingOccupiedFolders } from '../files/freshness.ts';
+import { pairMoves } from '../files/moves.ts';
 import * as say from '../messages/drafts.ts';
 import type { Project } from '../project/project.ts';
+import { keepChanges } from '../store/changesets.ts';
 import { type DraftEdit, type DraftOutput, draftEdit, draftEdits, draftOutputs } from '../store/drafts.ts';
 import type { Store } from '../store/store.ts';
 import { draftWorkspace } from './draft.ts';
@@ -107,7 +110,11 @@ export async function landInParent(project: Project, id: string, accept: () => v
   const parent = draftsBeneath(store, id).at(-1);
   if (!parent || draftEdits(store, id).length + draftOutputs(store, id).length === 0)
     return store.transactionWhenFree(accept);
-  return mergeInto(project, parent, () => ({ edits: draftEdits(store, id), from: id }), accept);
+  const acceptOnRecord = () => {
+    accept();
+    keepChanges(store, newId(), id, 'merged', pairMoves(draftEdits(store, id)));
+  };
+  return mergeInto(project, parent, () => ({ edits: draftEdits(store, id), from: id }), acceptOnRecord);
 }
 
 /** What it takes to give the person's files a draft's build output. Whatever they have there is replaced. */

@@ -1,9 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { newId } from '../../base/ids.ts';
 import { Problem } from '../../base/problem.ts';
 import * as words from '../../messages/jobs.ts';
 import { askJobToStop, runningJobs } from '../../store/jobs.ts';
-import { appendLog } from '../../store/log.ts';
 import type { Handler } from '../../terminal/command.ts';
 
 const PATIENCE_MS = 10_000;
@@ -17,11 +15,7 @@ export const list: Handler = ({ project: { store }, options, say, json }) => {
 
 export const stop: Handler = async ({ args: [id = ''], project: { store }, say }) => {
   const isRunning = () => runningJobs(store).some((job) => job.id === id);
-  if (!isRunning()) throw new Problem('not_found', words.noSuchJob(id));
-  store.transaction(() => {
-    askJobToStop(store, id);
-    appendLog(store, { id: newId(), role: 'person', tool: 'job_stop', status: 'done', subject: id });
-  });
+  if (!askJobToStop(store, id)) throw new Problem('not_found', words.noSuchJob(id));
   const deadline = performance.now() + PATIENCE_MS;
   while (isRunning()) {
     if (performance.now() > deadline) throw new Problem('timeout', words.stopNotSeen(id));

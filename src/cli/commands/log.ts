@@ -4,7 +4,8 @@ import { subjectLine } from '../../base/subject.ts';
 import type { Language } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import * as words from '../../messages/commands.ts';
-import { type LogQuery, type LogRow, readLog, verifyLog } from '../../store/log.ts';
+import { type LogRow, readLog, verifyLog } from '../../store/log.ts';
+import type { LogQuery } from '../../store/log-queries.ts';
 import type { Handler } from '../../terminal/command.ts';
 import { padEnd, paint, type Style } from '../../terminal/style.ts';
 

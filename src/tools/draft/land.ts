@@ -2,13 +2,14 @@ import { fileKeys, remember } from '../../approvals/refusals.ts';
 import { Problem } from '../../base/problem.ts';
 import type { Answer } from '../../base/question.ts';
 import { lines, someOf } from '../../base/text.ts';
-import { type Changeset, changedFiles, type PathChange } from '../../files/change.ts';
+import { type Changeset, changedFiles, changesForLog, type PathChange } from '../../files/change.ts';
 import { pairMoves } from '../../files/moves.ts';
 import type { PrepareContext } from '../../gate/action.ts';
 import type { Step } from '../../gate/tool.ts';
 import * as say from '../../messages/drafts.ts';
 import { savedBeside } from '../../messages/recovery.ts';
 import type { Effect } from '../../policy/effects.ts';
+import { keepChanges } from '../../store/changesets.ts';
 import {
   type Author,
   type DraftEdit,
@@ -123,6 +124,7 @@ export function landStep(
       if (plan.conflicts.length > 0) throw await conflictIn(store, draft, plan.conflicts);
       const complete = () => {
         updateDraft(store, draft, { settled: plan.settled, edits: left });
+        if (onBranch) keepChanges(store, id, draft, 'branched', changes);
         const keys = fileKeys(changedFiles(dropped));
         remember(store, { id, task: draft, comment: answer.comment ?? null }, keys, plan.rememberFor);
         forgetOlderLooks(store, draft, serial);
@@ -147,7 +149,14 @@ export function landStep(
           plan.outputStays && say.outputStays,
           !writesFiles && !committed && say.nothingApplied,
         ),
-        logged: { draft, files: changedFiles(changes).length, commit: committed?.commit, ...outputsForLog(copies) },
+        logged: {
+          draft,
+          files: changedFiles(changes).length,
+          ...changesForLog(changes),
+          dropped: changedFiles(dropped).length || undefined,
+          commit: committed?.commit,
+          ...outputsForLog(copies),
+        },
       };
     },
   };

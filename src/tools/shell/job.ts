@@ -16,6 +16,7 @@ import { bookkeeping } from '../bookkeeping.ts';
 import type { CommandPlan } from '../shell-exec.ts';
 import { Connections } from './connections.ts';
 import { watchPolicy } from './job-policy.ts';
+import { JobTail } from './job-tail.ts';
 import { addJob, requireRoomForJob } from './jobs.ts';
 import { runToReport } from './run.ts';
 
@@ -128,14 +129,20 @@ export class Job {
       this.stop(say.policyChanged(this.id)),
     );
     const stopWatching = context.store.notifier.listen(() => this.lookAtRecords());
+    const tail = new JobTail(context.store, this.id);
     const result = await runToReport(this.permit, this.id, context, {
       connections: this.connections,
       stop: this.stopping.signal,
       onStart: () => this.events.emit('start', true),
       // Whole characters only, as the output is handed out in pieces.
-      onOutput: (chunk) => this.unread.add(Buffer.from(this.decoder.write(chunk))),
+      onOutput: (chunk) => {
+        const printed = this.decoder.write(chunk);
+        this.unread.add(Buffer.from(printed));
+        tail.add(printed);
+      },
       takeOutput: () => this.takeOutput(),
       onExit: () => {
+        tail.close();
         stopWatching();
         stopWatchingPolicy();
         this.exited();

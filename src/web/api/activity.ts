@@ -8,7 +8,8 @@ import { decodeText } from '../../files/encoding.ts';
 import { noteMasked, undoMovedOn } from '../../messages/page-records.ts';
 import type { Project } from '../../project/project.ts';
 import { type ChangesetState, changesetsOf, loadChanges } from '../../store/changesets.ts';
-import { type LogQuery, type LogRow, readLog } from '../../store/log.ts';
+import { type LogRow, readLog } from '../../store/log.ts';
+import type { LogQuery } from '../../store/log-queries.ts';
 import { planUndo, type UndoTarget, undo } from '../../workspace/undo.ts';
 
 const PAGE = 50;

@@ -7,7 +7,7 @@ import { noSuchGrant, noSuchRefusal } from '../../messages/commands.ts';
 import type { Mode } from '../../policy/names.ts';
 import type { Project } from '../../project/project.ts';
 import { stageReport } from '../../stages/report.ts';
-import { ENDINGS } from '../../store/log.ts';
+import { ENDINGS } from '../../store/log-queries.ts';
 import { activity, callDetails, previewUndo, undoAsPreviewed } from './activity.ts';
 import { bodyOf, counter, parse } from './input.ts';
 import { filterChoices, permissionsView } from './permissions.ts';
