@@ -17,7 +17,11 @@ export async function doomed({ root, env }, args, fate, call?) {
   });
   const send = (id, method, params) => child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id, method, params })}\n`);
   child.stdin.on('error', () => {});
-  child.stdout.on('data', (chunk) => chunk.includes('duckgate/outcome') && child.stdin.end());
+  let answered = false;
+  child.stdout.on('data', (chunk) => {
+    answered ||= chunk.includes('duckgate/outcome');
+    if (answered) child.stdin.end();
+  });
   if (call) {
     send(1, 'initialize', {
       protocolVersion: '2025-11-25',
@@ -28,5 +32,5 @@ export async function doomed({ root, env }, args, fate, call?) {
   } else child.stdin.end();
   const [status, signal] = await once(child, 'close');
   if (!signal) expect(status, said).toBe(0);
-  return { killed: signal === 'SIGKILL', steps: Number(/took (\d+)/.exec(said)?.[1]) };
+  return { killed: signal === 'SIGKILL', answered, steps: Number(/took (\d+)/.exec(said)?.[1]) };
 }
