@@ -13,11 +13,12 @@ export type { Answer } from './base/question.ts';
 export type { Check, Outcome, Progress, Status, ToolDescription } from './gate/outcome.ts';
 export type { CallOptions, Gate, GateOptions, Question } from './library.ts';
 
-function toQuestion({ id, tool, role, question }: Request, language: Language): Question {
+function toQuestion({ id, tool, role, agent, question }: Request, language: Language): Question {
   return {
     id,
     tool,
     role,
+    agent,
     ...plainLines(question, language),
     previews: question.previews.map((preview) => ({
       ...preview,
@@ -32,7 +33,7 @@ function toQuestion({ id, tool, role, question }: Request, language: Language): 
 export function openGate(options: GateOptions = {}): Gate {
   const { role, mode, ask } = options;
   const project = new Project(options);
-  const gate = gateFor(project, { role, mode });
+  const gate = gateFor(project, { role, mode, client: options.client ?? 'library' });
   const channel: Channel | undefined = ask && {
     name: 'host',
     ask: async (request, settled) => ask(toQuestion(request, project.language()), settled),

@@ -10,6 +10,8 @@ export interface Question {
   readonly id: string;
   readonly tool: string;
   readonly role: string;
+  /** Who asks: `client`, and a short id. */
+  readonly agent?: string;
   readonly risk: 'low' | 'high';
   readonly summary: string;
   /** The agent's own words. */
@@ -19,6 +21,8 @@ export interface Question {
   readonly previews: readonly (Omit<Preview, 'note'> & { readonly note?: string })[];
   /** What answering `grant` would allow, if that is on offer. */
   readonly grant?: string;
+  /** What answering `save` would write into the policy file, if that is on offer. */
+  readonly save?: string;
 }
 
 export interface GateOptions {
@@ -27,6 +31,8 @@ export interface GateOptions {
   readonly policy?: string;
   /** The default is `worker`. */
   readonly role?: string;
+  /** Your program's name, for questions and the log. The default is `library`. */
+  readonly client?: string;
   readonly mode?: Mode;
   readonly lang?: Language;
   /** Accepts the policy file as it is now, for this gate only. */

@@ -47,7 +47,7 @@ interface Terms {
   readonly acceptsDefinitions?: ToolDefinitions;
 }
 
-export type NewRequest = Pick<Request, 'id' | 'role' | 'tool' | 'task' | 'channels' | 'question'> & {
+export type NewRequest = Pick<Request, 'id' | 'role' | 'agent' | 'tool' | 'task' | 'channels' | 'question'> & {
   terms: Terms;
   /** Milliseconds. A review has none: it does not expire, and outlives its server. */
   lasts?: number;
@@ -56,7 +56,7 @@ export type NewRequest = Pick<Request, 'id' | 'role' | 'tool' | 'task' | 'channe
 /** The `expires` of a review. */
 export const NEVER = Date.UTC(9999, 11, 31);
 
-type Body = Pick<NewRequest, 'channels' | 'question' | 'terms'>;
+type Body = Pick<NewRequest, 'agent' | 'channels' | 'question' | 'terms'>;
 
 const bodyOf = (store: Store, serial: number) => requestBody<Body>(store, serial);
 
@@ -100,7 +100,8 @@ export function findRequest(store: Store, serial: number): Request | undefined {
   const [row, body] = [requestRow(store, serial), bodyOf(store, serial)];
   if (!row || !body) return undefined;
   const { id, role, tool, task, created, expires, seen } = row;
-  return { id, serial, role, tool, task, created, expires, seen, channels: body.channels, question: body.question };
+  const { agent, channels, question } = body;
+  return { id, serial, role, agent, tool, task, created, expires, seen, channels, question };
 }
 
 export function openRequests(store: Store): Request[] {
@@ -116,17 +117,18 @@ function sizeOf(previews: Question['previews']) {
 
 export function createRequest(
   store: Store,
-  { id, role, tool, task, channels, question, terms, lasts }: NewRequest,
+  { id, role, agent, tool, task, channels, question, terms, lasts }: NewRequest,
 ): Request {
   return store.transaction(() => {
     if (liveRows(store).length >= LIMITS.openRequests) throw tooManyRequests();
     const created = Date.now();
     const row = { id, role, tool, task, created, expires: lasts === undefined ? NEVER : created + lasts };
     const owner = lasts === undefined ? '' : store.presence.owner;
-    const serial = insertRequest(store, { ...row, owner }, { channels, question, terms });
+    const serial = insertRequest(store, { ...row, owner }, { agent, channels, question, terms });
     appendLog(store, {
       id,
       role,
+      agent,
       task,
       tool,
       status: 'asked',
@@ -135,7 +137,7 @@ export function createRequest(
       rule: question.rule,
       ...sizeOf(question.previews),
     });
-    return { ...row, serial, seen: null, channels, question };
+    return { ...row, serial, seen: null, agent, channels, question };
   });
 }
 

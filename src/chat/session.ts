@@ -44,6 +44,7 @@ export class Session {
     const team = new Team(project, screen, plan ? 'root_planner' : 'worker', (role) => {
       const session = {
         role,
+        client: 'chat',
         get mode() {
           return override.mode;
         },

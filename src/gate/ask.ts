@@ -23,6 +23,7 @@ async function requestFor(call: Call, action: Action<unknown>, { auth, session }
   return {
     id: call.id,
     role: session.role,
+    agent: call.agent,
     tool: call.tool,
     task: session.taskId,
     channels: [...approval.channels, 'host'],

@@ -67,6 +67,7 @@ export class CallLog {
     return {
       id,
       role: this.session.role,
+      agent: call.agent,
       task: this.session.taskId,
       tool,
       status: code === 'cancelled' && call.state.name === 'answered' ? 'withdrawn' : status,

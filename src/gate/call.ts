@@ -68,6 +68,8 @@ export class Call {
   constructor(
     readonly tool: string,
     readonly args: Record<string, unknown>,
+    /** As it was named when it called: several clients can share one gate. */
+    readonly agent?: string,
     readonly id = newId(),
   ) {
     const purpose = typeof args.purpose === 'string' ? args.purpose : '';

@@ -104,7 +104,7 @@ export class Gate {
       if (![id, offset].every((value) => ['string', 'number'].includes(typeof value))) return this.misuse(say.badWait);
       return offset ? this.readOn(String(id), Number(offset)) : this.wait(String(id), options);
     }
-    const call = new Call(tool, args);
+    const call = new Call(tool, args, this.session.agent);
     const twin = this.running.size > 0 || this.latest?.delivered === false ? await this.twinOf(call) : undefined;
     if (twin) return this.awaitOutcome(twin, options);
     this.latest = call;
@@ -219,7 +219,7 @@ export class Gate {
 
   /** Sends a step down the route that no agent called for. With an `id`, it goes on with that call's story. */
   spawn(tool: string, step: Step<unknown>, id?: string): SpawnedCall {
-    const call = new Call(tool, {}, id);
+    const call = new Call(tool, {}, this.session.agent, id);
     const outcome = this.run(call, step);
     const spawned = { id: call.id, outcome, cancel: (reason: unknown) => call.cancel(reason) };
     this.spawned.set(spawned, call);

@@ -61,6 +61,7 @@ export class Permit<Plan> {
       const started: LogEntry = {
         id: call.id,
         role: session.role,
+        agent: call.agent,
         task: session.taskId,
         tool: call.tool,
         status: 'started',

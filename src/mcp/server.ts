@@ -1,7 +1,9 @@
 import {
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
   type ClientCapabilities,
+  type Implementation,
   inputRequired,
   type Tool as McpTool,
   ProtocolError,
@@ -109,6 +111,8 @@ export function mcpServerFor(currentGate: () => Gate, era: 'legacy' | 'modern'):
   server.setRequestHandler('tools/list', async () => ({ tools: (await currentGate().tools()).map(toMcpTool) }));
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: args = {} } }, context) => {
     const gate = currentGate();
+    const envelope = context.mcpReq.envelope as Record<string, Implementation | undefined> | undefined;
+    gate.session.introduce((era === 'modern' ? envelope?.[CLIENT_INFO_META_KEY] : server.getClientVersion())?.name);
     const options = { signal: context.mcpReq.signal, onProgress: progressSender(context) };
     if (era === 'modern') return callModern(gate, name, args, context, options);
     const channel = showsForms(server.getClientCapabilities()) ? pushChannel(gate, context) : undefined;

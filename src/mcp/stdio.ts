@@ -15,7 +15,7 @@ function failTooLarge({ project, session }: Gate, tool: string): Outcome {
   const { en: reason, ja: reason_ja } = messageTooLarge;
   const row = { ...ending, role: session.role, task: session.taskId, tool: tool.slice(0, 200), reason, reason_ja };
   try {
-    appendLog(project.store, row);
+    appendLog(project.store, { ...row, agent: session.agent });
   } catch (error) {
     project.store.passOver('logging a call that was too large', error);
   }

@@ -9,7 +9,7 @@ export interface LogEntry {
   /** The call's id. */
   readonly id: string;
   readonly role: string;
-  /** The agent that made the call, such as `claude-code#3f2a`. */
+  /** The agent that made the call, such as `claude-code#k3fa`. A later row of the call need not repeat it. */
   readonly agent?: string;
   readonly task?: string | null;
   readonly tool: string;
@@ -63,6 +63,11 @@ const hashOf = (previous: string, row: Omit<Stored, 'hash'>) => sha256(previous 
 const headOf = (store: Store) =>
   store.get<{ seq: number; hash: string }>('SELECT seq, hash FROM log_head') ?? { seq: 0, hash: '' };
 
+function agentOf(store: Store, id: string, role: string): string | undefined {
+  const sql = "SELECT detail ->> '$.agent' AS agent FROM log WHERE id = ? AND role = ? ORDER BY seq LIMIT 1";
+  return store.get<{ agent: string | null }>(sql, id, role)?.agent ?? undefined;
+}
+
 /** The only way into the log, so every row is masked and chained. */
 export function appendLog(
   store: Store,
@@ -81,7 +86,7 @@ export function appendLog(
       task: task ?? null,
       tool: safeTool,
       status,
-      detail: maskedJson(detail),
+      detail: maskedJson({ ...detail, agent: detail.agent ?? agentOf(store, id, role) }),
     };
     const hash = hashOf(head.hash, row);
     store.run('INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)', ...fieldsOf(row), hash);

@@ -9,8 +9,11 @@ import { parseCommandLine } from '../shell/parse.ts';
 import { parseCommandPattern, quoteWords } from '../shell/rules.ts';
 import { holdDraft } from '../store/drafts.ts';
 import { insertTask, isOwn, reviveTask, type Task, taskChain, updateTask } from '../store/tasks.ts';
+import { agentName } from './agent-name.ts';
 
 export interface SessionOptions {
+  /** The program that the agent runs in. An MCP client says so itself, with each call. */
+  readonly client?: string;
   /** The default is `worker`. */
   readonly role?: string;
   /** Overrides the policy's. */
@@ -34,11 +37,17 @@ export function limitsOf({ id, brief }: Pick<Task, 'id' | 'brief'>): TaskLimits 
   };
 }
 
-export type SessionReader = Pick<AgentSession, 'role' | 'taskId' | 'draftId' | 'hasRecords' | 'chain' | 'canReturnTo'>;
+export type SessionReader = Pick<
+  AgentSession,
+  'role' | 'agent' | 'taskId' | 'draftId' | 'hasRecords' | 'chain' | 'canReturnTo'
+>;
 
 /** One connected agent: its role, which it cannot choose, and the task that it is on. */
 export class AgentSession {
   readonly role: string;
+  /** Its name in questions and in the log. */
+  agent: string | undefined;
+  private readonly shortId = newId().slice(0, 4);
   private implicitTask = newId();
   private takenTask: string | undefined;
   private readonly everTaken = new Set<string>();
@@ -51,6 +60,11 @@ export class AgentSession {
   ) {
     this.role = options.role ?? 'worker';
     this.takenTask = options.onDraft;
+    if (!options.onDraft) this.introduce(options.client);
+  }
+
+  introduce(client: unknown): void {
+    this.agent = agentName(typeof client === 'string' ? client : '', this.shortId);
   }
 
   get taskId(): string {

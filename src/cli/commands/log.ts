@@ -30,7 +30,7 @@ function localTime(iso: string): string {
 }
 
 function lineOf(row: LogRow, language: Language): string {
-  const { time, id, role, tool, status, code, exit_code } = row;
+  const { time, id, role, agent, tool, status, code, exit_code } = row;
   const width = Math.max(...Object.values(words.STATUSES).map((name) => stringWidth(name[language])));
   const outcome = paint(
     COLOURS[status] ?? 'dim',
@@ -42,7 +42,7 @@ function lineOf(row: LogRow, language: Language): string {
     paint('dim', localTime(time)),
     id,
     outcome,
-    padEnd(visibleLine(role), 12),
+    padEnd(visibleLine(agent ? `${role} ${agent}` : role), 24),
     padEnd(visibleLine(tool), 11),
     what,
   ]

@@ -22,6 +22,7 @@ export interface Submission {
   /** The call's id. */
   readonly id: string;
   readonly role: string;
+  readonly agent?: string;
   readonly draft: string;
   /** The agent's own words. */
   readonly summary: string;
@@ -41,7 +42,7 @@ export const hasChanges = (store: StoreReader, draft: string) => draftRows(store
 /** Puts a draft, as described, into the inbox in place of any earlier review of it. Call it in a transaction. */
 export function recordReview(
   store: Store,
-  { id, role, draft, summary, approval, message, branch, risks = [] }: Submission,
+  { id, role, agent, draft, summary, approval, message, branch, risks = [] }: Submission,
   { question, terms }: Awaited<ReturnType<typeof describeDraft>>,
 ): Request {
   const commit: Preview[] =
@@ -50,7 +51,7 @@ export function recordReview(
   // Its answer is being carried out just now.
   if (currentReview(store, draft)) throw new Problem('stale', say.beingLanded);
   const request = createRequest(store, {
-    ...{ id, role, tool: REVIEW_TOOL, task: draft },
+    ...{ id, role, agent, tool: REVIEW_TOOL, task: draft },
     channels: [...approval.channels, 'host'],
     question: {
       ...question,

@@ -38,8 +38,8 @@ export function submitStep({ summary, message, branch }: Wish): Step<Omit<Submis
       return { ...bookkeeping(`draft ${draft}`, plan), denialKeys: [draftKey(store, draft)], takesLong: true };
     },
 
-    async perform({ plan, id }, { project, waitForAnswer }) {
-      const request = await openReview(project, { ...plan, id });
+    async perform({ plan, id }, { project, session, waitForAnswer }) {
+      const request = await openReview(project, { ...plan, id, agent: session.agent });
       await waitForAnswer(request);
       const outcome = await reviewOutcome(project, request.serial);
       return {

@@ -15,7 +15,7 @@ const HEARTBEAT = 10_000;
 const MOST_STREAMS = 4;
 const LONGEST_NOTIFICATION = 200;
 
-export interface Waiting extends Pick<Request, 'id' | 'serial' | 'role' | 'tool' | 'expires'> {
+export interface Waiting extends Pick<Request, 'id' | 'serial' | 'role' | 'agent' | 'tool' | 'expires'> {
   readonly summary: Text;
   /** For a notification, which the system keeps and may show on a locked screen. */
   readonly maskedSummary: Text;
@@ -126,8 +126,8 @@ const encode = (event: LiveEvent) => Buffer.from(`${JSON.stringify(event)}\n`);
 
 function waitingOf(request: Request | undefined): Waiting | undefined {
   if (!request?.channels.includes('inbox')) return undefined;
-  const { id, serial, role, tool, expires, question } = request;
+  const { id, serial, role, agent, tool, expires, question } = request;
   const { summary } = question;
   const maskedSummary = compose((language) => maskSecrets(summary[language]).slice(0, LONGEST_NOTIFICATION));
-  return { id, serial, role, tool, expires, summary, maskedSummary };
+  return { id, serial, role, agent, tool, expires, summary, maskedSummary };
 }
