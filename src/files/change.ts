@@ -35,11 +35,13 @@ export interface PathChange {
   readonly after: Entry | FileStamp | null;
 }
 
-/** `from` and `to` are commits, or the empty tree. */
+/** How `HEAD` moves with the files. `from` and `to` are commits, or the empty tree. */
 export interface BranchSwitch {
   readonly name: string;
   readonly from: string;
   readonly to: string;
+  /** If set, `name` is the current branch, and it advances to `to`. This goes into its reflog. */
+  readonly reason?: string;
 }
 
 /** All that one action does to the project. It is applied whole or not at all. */

@@ -40,22 +40,26 @@ export async function localBranches(repository: Repository): Promise<string[]> {
   return output.split('\n').filter(Boolean);
 }
 
+/** Where the file system ignores case, `Main` would be `main` under another name. */
+export async function requireNoTwin(repository: Repository, name: string): Promise<void> {
+  const branches = await localBranches(repository);
+  const folded = (branch: string) => branch.normalize().toLowerCase();
+  const twin = !branches.includes(name) && branches.find((branch) => folded(branch) === folded(name));
+  if (twin) throw gitProblems.twinBranch(name, twin);
+}
+
+/** The worktree that is on this branch, or an empty string. */
+export const checkedOutAt = (repository: Repository, name: string) =>
+  git(repository, ['for-each-ref', '--format=%(worktreepath)', `refs/heads/${name}`]);
+
 /** Works out what creating the branch `name`, or switching to it, would do. It changes nothing. */
 export async function planBranch(repository: Repository, name: string, mayRead: PathTest): Promise<BranchPlan> {
   await requireBranchName(repository, name);
-  requireNothingUnfinished(repository);
-  const [head, branches] = await Promise.all([readHead(repository), localBranches(repository)]);
-  if (!branches.includes(name)) {
-    // Where the file system ignores case, `Main` would be `main` under another name.
-    const folded = (branch: string) => branch.normalize().toLowerCase();
-    const twin = branches.find((branch) => folded(branch) === folded(name));
-    if (twin) throw gitProblems.twinBranch(name, twin);
-    return { name, head, changes: [] };
-  }
-  const target = await findCommit(repository, `refs/heads/${name}`);
-  if (!target) throw gitProblems.notACommit(name);
-  const heldBy = await git(repository, ['for-each-ref', '--format=%(worktreepath)', `refs/heads/${name}`]);
-  if (heldBy && name !== head.branch)
+  await requireNothingUnfinished(repository);
+  await requireNoTwin(repository, name);
+  const [head, target] = await Promise.all([readHead(repository), findCommit(repository, `refs/heads/${name}`)]);
+  if (!target) return { name, head, changes: [] };
+  if (name !== head.branch && (await checkedOutAt(repository, name)))
     throw gitProblems.failed('switch', `'${name}' is checked out in another worktree`);
   const raw = await changesBetween(repository, await treeOf(repository, head.commit), target);
   return { name, head, target, changes: await checkedChanges(repository, name, raw, mayRead) };

@@ -1,7 +1,5 @@
-import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setTimeout as pause } from 'node:timers/promises';
 import { LIMITS } from '../base/limits.ts';
 import type { Changeset } from '../files/change.ts';
 import { gitProblems } from '../messages/git-problems.ts';
@@ -17,8 +15,9 @@ import {
   requireNothingUnfinished,
   requireSameHead,
 } from './repository.ts';
-import { git, gitLookup, joinWithNul, tryGit } from './run.ts';
-import { isTooLarge, type Snapshot, withSnapshot } from './snapshot.ts';
+import { type GitOptions, git, gitLookup } from './run.ts';
+import { isTooLarge, withSnapshot } from './snapshot.ts';
+import { indexLines, requireIndexFree, updateIndex } from './staging-area.ts';
 import { isInConflict, isNestedRepository, separable, statusEntries } from './status.ts';
 
 export interface CommitPlan {
@@ -39,8 +38,6 @@ export interface CommitRules {
 }
 
 const MOST_FILES = LIMITS.changesetFiles;
-const INDEX_ATTEMPTS = 20;
-const INDEX_PAUSE_MS = 100;
 
 /** Works out a commit of the changed files among `chosen` that pass `mayCommit`. It changes nothing. */
 export async function planCommit(
@@ -49,7 +46,7 @@ export async function planCommit(
   chosen: readonly string[],
   { mayCommit, isForPerson }: CommitRules,
 ): Promise<CommitPlan> {
-  requireNothingUnfinished(repository);
+  await requireNothingUnfinished(repository);
   const entries = (await statusEntries(repository)).filter((entry) => !isNestedRepository(entry));
   const changed = entries.map(({ path }) => path);
   const wanted = separable(changed, (path) => isAmong(path, chosen) && mayCommit(path));
@@ -93,60 +90,58 @@ export async function makeCommit(
   { hooks, signal }: Performing,
 ): Promise<Committed> {
   const { branch, commit: parent } = plan.head;
-  requireNothingUnfinished(repository);
+  await requireNothingUnfinished(repository);
   await requireSameHead(repository, plan.head);
-  if (!(await eventually(async () => !existsSync(join(repository.gitDir, 'index.lock'))))) throw gitProblems.busy();
+  await requireIndexFree(repository);
 
   const base = await treeOf(repository, parent);
   const paths = plan.changes.map(({ path }) => path);
-  const finalMessage = await withSnapshot(repository, { base, paths, keep: true }, async (snapshot) => {
-    if (snapshot.tree !== plan.tree) throw gitProblems.stale();
+  const finalMessage = await withSnapshot(repository, { base, paths, keep: true }, async ({ tree, options }) => {
+    if (tree !== plan.tree) throw gitProblems.stale();
     const whole = `${message.trim()}\n`;
-    return hooks ? await passHooks(repository, snapshot, whole, signal) : whole;
+    if (!hooks) return whole;
+    const passed = await passHooks(repository, whole, { ...options, signal });
+    if (passed.tree !== tree) throw gitProblems.hookChangedFiles();
+    return passed.message;
   });
-  const signed = (await gitLookup(repository, ['config', '--bool', 'commit.gpgsign'])) === 'true';
-  const create = ['commit-tree', ...(signed ? ['-S'] : []), ...(parent ? ['-p', parent] : []), plan.tree];
-  const commit = await git(repository, create, {
-    input: finalMessage,
-    signal,
-    settings: ['i18n.commitEncoding=UTF-8'],
-  });
+  const parents = parent ? [parent] : [];
+  const commit = await createCommit(repository, { tree: plan.tree, parents, message: finalMessage, signal });
 
   // A hook or a signature can take long. Naming the old value makes git refuse if the branch has moved.
   await requireSameHead(repository, plan.head);
-  const reason = `commit: ${finalMessage.split('\n', 1)[0]?.slice(0, 200)}`;
+  const reason = reflogEntry('commit', finalMessage);
   await git(repository, ['update-ref', '-m', reason, `refs/heads/${branch}`, commit, parent ?? '']);
-  const indexUpdated = await updateIndex(repository, plan.raw);
+  const indexUpdated = await updateIndex(repository, indexLines(plan.raw));
   // As in git itself, this hook cannot take the commit back.
   if (hooks) await runHook(repository, 'post-commit', [], { signal }).catch(() => {});
   return { commit, indexUpdated };
 }
 
-/** Hooks may refuse the commit or add to its message, but not change the files that the person saw. */
-async function passHooks(repository: Repository, snapshot: Snapshot, message: string, signal?: AbortSignal) {
-  const options = { ...snapshot.options, signal };
+export const reflogEntry = (operation: string, message: string) =>
+  `${operation}: ${message.split('\n', 1)[0]?.slice(0, 200)}`;
+
+/** Throws, in git's own words, if it does not know who the person is. */
+export async function requireIdentity(repository: Repository): Promise<void> {
+  await git(repository, ['var', 'GIT_COMMITTER_IDENT']);
+}
+
+/** Writes a commit that no branch has yet, signed if the person signs theirs. */
+export async function createCommit(
+  repository: Repository,
+  made: { tree: string; parents: readonly string[]; message: string; signal?: AbortSignal },
+): Promise<string> {
+  const { tree, parents, message, signal } = made;
+  const signed = (await gitLookup(repository, ['config', '--bool', 'commit.gpgsign'])) === 'true';
+  const args = ['commit-tree', ...(signed ? ['-S'] : []), ...parents.flatMap((parent) => ['-p', parent]), tree];
+  return git(repository, args, { input: message, signal, settings: ['i18n.commitEncoding=UTF-8'] });
+}
+
+/** Hooks may refuse the commit or add to its message. Their `tree` must still be the one that the person saw. */
+export async function passHooks(repository: Repository, message: string, options: GitOptions) {
   const file = join(repository.gitDir, 'COMMIT_EDITMSG');
   await runHook(repository, 'pre-commit', [], options);
   await writeFile(file, message);
   await runHook(repository, 'prepare-commit-msg', [file, 'message'], options);
   await runHook(repository, 'commit-msg', [file], options);
-  if ((await git(repository, ['write-tree'], options)) !== snapshot.tree) throw gitProblems.hookChangedFiles();
-  return readFile(file, 'utf8');
-}
-
-/** Touches only the committed paths, so whatever else was staged stays staged. */
-function updateIndex(repository: Repository, changes: readonly RawChange[]): Promise<boolean> {
-  const input = joinWithNul(changes.map(({ after, fromTop }) => `${after.mode} ${after.id}\t${fromTop}`));
-  return eventually(
-    async () => (await tryGit(repository, ['update-index', '-z', '--index-info'], { input })).exitCode === 0,
-  );
-}
-
-/** Editors run git in the background, and hold its lock for a moment each time. */
-async function eventually(attempt: () => Promise<boolean>): Promise<boolean> {
-  for (let count = 0; count < INDEX_ATTEMPTS; count++) {
-    if (await attempt()) return true;
-    await pause(INDEX_PAUSE_MS);
-  }
-  return false;
+  return { tree: await git(repository, ['write-tree'], options), message: await readFile(file, 'utf8') };
 }

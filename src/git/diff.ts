@@ -1,14 +1,16 @@
 import { requireCommit } from './names.ts';
+import type { Overlay } from './overlay.ts';
 import { changesBetween, touchesSubmodule, treeOf } from './raw-diff.ts';
 import { filtersOf, isAmong, type PathTest, projectPath, type Repository, readHead } from './repository.ts';
 import { git } from './run.ts';
 import { isTooLarge, withSnapshot } from './snapshot.ts';
-import { isNestedRepository, separable, statusEntries } from './status.ts';
+import { isNestedRepository, type StatusEntry, separable, statusEntries } from './status.ts';
 
 export interface Reading {
   readonly ref?: string;
   readonly paths: readonly string[];
   readonly mayRead: PathTest;
+  readonly overlay?: Overlay;
 }
 
 export interface Diff {
@@ -19,27 +21,47 @@ export interface Diff {
 
 const MOST_FILES = 500;
 
-/** The files on disk, new ones included, against `ref` or `HEAD`. */
-export async function readDiff(repository: Repository, { ref, paths, mayRead }: Reading): Promise<Diff> {
+/** The files on disk with the overlay on top, new ones included, against `ref` or `HEAD`. */
+export async function readDiff(repository: Repository, reading: Reading): Promise<Diff> {
+  const { ref, paths, mayRead, overlay = new Map() } = reading;
   const [{ commit }, entries] = await Promise.all([readHead(repository), statusEntries(repository)]);
   const head = await treeOf(repository, commit);
   const base = ref === undefined ? head : await requireCommit(repository, ref);
   const committed = base === head ? [] : await changesBetween(repository, base, head);
   const changed = [
     ...entries.filter((entry) => !isNestedRepository(entry)).map(({ path }) => path),
+    ...overlay.keys(),
     ...committed.flatMap((change) => (touchesSubmodule(change) ? [] : (projectPath(repository, change.fromTop) ?? []))),
   ];
   const readable = separable(changed, (path) => isAmong(path, paths) && mayRead(path)).sort();
   const filters = await filtersOf(repository, readable);
-  const showable = readable.filter((path) => !filters.has(path) && !isTooLarge(repository, path));
+  const showable = readable.filter(
+    (path) => !filters.has(path) && (overlay.has(path) || !isTooLarge(repository, path)),
+  );
   const first = new Set(showable.slice(0, MOST_FILES));
   const shown = new Set(separable(readable, (path) => first.has(path)));
   const notShown = readable.filter((path) => !shown.has(path));
   if (shown.size === 0) return { patch: '', notShown };
   // A file that is gone may have been moved somewhere denied, so its old content is left out.
   const flags = ['--patch', '--irreversible-delete', '--find-renames', '--no-ext-diff', '--no-textconv'];
-  const patch = await withSnapshot(repository, { base, paths: [...shown] }, ({ tree, options }) =>
+  const drafted = new Map([...overlay].filter(([path]) => shown.has(path)));
+  const patch = await withSnapshot(repository, { base, paths: [...shown], overlay: drafted }, ({ tree, options }) =>
     git(repository, ['diff-tree', '-r', ...flags, `--relative=${repository.prefix}`, base, tree], options),
   );
   return { patch, notShown };
+}
+
+/** The status as it would be if the overlay's files were on disk. */
+export async function statusWith(repository: Repository, { paths, overlay }: Reading): Promise<StatusEntry[]> {
+  const entries = await statusEntries(repository, paths);
+  if (!overlay?.size) return entries;
+  const base = await treeOf(repository, (await readHead(repository)).commit);
+  const changes = await withSnapshot(repository, { base, overlay }, ({ tree, options }) =>
+    changesBetween(repository, base, tree, options),
+  );
+  const drafted = changes.map(({ letter, fromTop }) => ({
+    path: fromTop.slice(repository.prefix.length),
+    code: letter === 'A' ? '??' : ` ${letter}`,
+  }));
+  return [...entries.filter(({ path }) => !overlay.has(path)), ...drafted].sort((a, b) => (a.path < b.path ? -1 : 1));
 }

@@ -34,6 +34,7 @@ export function installedHooks(repository: Repository, operation: keyof typeof H
 
 export async function runHook(repository: Repository, hook: string, args: readonly string[], options: GitOptions) {
   const command = ['hook', 'run', '--ignore-missing', hook, '--', ...args];
-  const { exitCode, stderr } = await tryGit(repository, command, { ...options, hooks: true });
+  const settings = [...(options.settings ?? []), `core.hooksPath=${repository.hooksDir}`];
+  const { exitCode, stderr } = await tryGit(repository, command, { ...options, hooks: true, settings });
   if (exitCode !== 0) throw gitProblems.hookRefused(hook, stderr);
 }

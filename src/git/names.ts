@@ -5,7 +5,7 @@ import { gitLookup } from './run.ts';
 // An option, a forced refspec, `source:destination` or `commit:file`.
 const MORE_THAN_A_NAME = /^[-+^]|[:\p{Cc}]|^$/u;
 // Valid for git, but read as something else wherever a branch is expected.
-const MISLEADING_BRANCH = /^(HEAD|@)$|^(refs|heads|tags|remotes)\//i;
+const MISLEADING_BRANCH = /^((MERGE_|FETCH_|ORIG_|REVERT_|CHERRY_PICK_)?HEAD|@)$|^(refs|heads|tags|remotes)\//i;
 
 export async function requireBranchName(repository: Repository, name: string): Promise<void> {
   const plain = !MORE_THAN_A_NAME.test(name) && !MISLEADING_BRANCH.test(name);

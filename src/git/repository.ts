@@ -121,18 +121,20 @@ export async function requireSameHead(repository: Repository, previewed: Head): 
   if (now.branch !== previewed.branch || now.commit !== previewed.commit) throw gitProblems.stale();
 }
 
-const UNFINISHED = {
-  MERGE_HEAD: 'merge',
-  'rebase-merge': 'rebase',
-  'rebase-apply': 'rebase',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
-};
+export const isAncestor = async (repository: Repository, commit: string, of: string) =>
+  (await gitLookup(repository, ['merge-base', '--is-ancestor', commit, of])) !== undefined;
+
+// These are files in every repository. The others are refs, which a reftable keeps out of sight.
+const UNFINISHED_FILES = { MERGE_HEAD: 'merge', 'rebase-merge': 'rebase', 'rebase-apply': 'rebase' };
+const UNFINISHED_REFS = { CHERRY_PICK_HEAD: 'cherry-pick', REVERT_HEAD: 'revert' };
 
 /** A commit or a switch in the middle of the person's merge would spoil it. */
-export function requireNothingUnfinished(repository: Repository): void {
-  for (const [file, operation] of Object.entries(UNFINISHED)) {
+export async function requireNothingUnfinished(repository: Repository): Promise<void> {
+  for (const [file, operation] of Object.entries(UNFINISHED_FILES)) {
     if (existsSync(join(repository.gitDir, file))) throw gitProblems.unfinished(operation);
+  }
+  for (const [ref, operation] of Object.entries(UNFINISHED_REFS)) {
+    if (await findCommit(repository, ref)) throw gitProblems.unfinished(operation);
   }
 }
 

@@ -15,6 +15,7 @@ export interface GitOptions {
   readonly input?: string;
   readonly env?: NodeJS.ProcessEnv;
   readonly settings?: readonly string[];
+  /** The policy lets the repository's own programs run: hooks, and with them filters. */
   readonly hooks?: boolean;
   /** It talks to a remote: it gets more time, and credential helpers get the tokens that they may rely on. */
   readonly network?: boolean;
@@ -74,8 +75,9 @@ export function withoutCredentials(value: string): string {
 
 /** Runs git and returns how it ended. Throws only when git is missing or had to be stopped. */
 export async function tryGit(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<Finished> {
-  const hooksOff = options.hooks ? [] : [`core.hooksPath=${devNull}`, ...place.hooksOff];
-  const settings = [...SETTINGS, ...place.filtersOff, ...hooksOff, ...(options.settings ?? [])];
+  // Hooks inherit these settings. With filters off, one that stashes would store a git-crypt file as plain text.
+  const off = options.hooks ? [] : [`core.hooksPath=${devNull}`, ...place.hooksOff, ...place.filtersOff];
+  const settings = [...SETTINGS, ...off, ...(options.settings ?? [])];
   const finished = await runProgram('git', ['--no-pager', ...settings.flatMap((each) => ['-c', each]), ...args], {
     cwd: place.top,
     env: environment(place.root, options),

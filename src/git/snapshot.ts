@@ -4,14 +4,25 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
 import { errorCode } from '../base/problem.ts';
+import { layOut, type Overlay } from './overlay.ts';
 import type { Repository } from './repository.ts';
 import { type GitOptions, git, joinWithNul } from './run.ts';
 
-/** A tree that is `base` plus the chosen files as they are on disk. Nothing else can be in its diff. */
+/** A tree that is `base` plus the chosen files. Nothing else can be in its diff. */
 export interface Snapshot {
   readonly tree: string;
   /** Makes git use the snapshot's index and objects. */
   readonly options: GitOptions;
+  /** Those of the overlay that git would not add. */
+  readonly skipped: readonly string[];
+}
+
+export interface SnapshotContents {
+  readonly base: string;
+  /** As they are on disk. */
+  readonly paths?: readonly string[];
+  readonly overlay?: Overlay;
+  readonly keep?: boolean;
 }
 
 /** What git would store at `path`: nothing for a folder, or for what is only reached through a symlink. */
@@ -36,7 +47,7 @@ export const isTooLarge = (repository: Repository, path: string): boolean =>
  */
 export async function withSnapshot<Result>(
   repository: Repository,
-  { base, paths, keep = false }: { base: string; paths: readonly string[]; keep?: boolean },
+  { base, paths = [], overlay = new Map(), keep = false }: SnapshotContents,
   use: (snapshot: Snapshot) => Promise<Result>,
 ): Promise<Result> {
   const folder = await mkdtemp(join(tmpdir(), 'duckgate-git-'));
@@ -50,16 +61,27 @@ export async function withSnapshot<Result>(
     }
     const options = { env, settings: ['core.splitIndex=false', 'core.sparseCheckout=false', 'index.sparse=false'] };
     // These are exact names, not pathspecs: naming `a` never reaches `a/secret`.
-    const update = async (flag: string, some: readonly string[]) => {
+    const update = async (flag: string, some: readonly string[], top = repository.top, more: GitOptions = options) => {
       const input = joinWithNul(some.map((path) => repository.prefix + path));
-      if (some.length > 0) await git(repository, ['update-index', flag, '-z', '--stdin'], { ...options, input });
+      if (some.length > 0)
+        await git({ ...repository, top }, ['update-index', flag, '-z', '--stdin'], { ...more, input });
     };
-    const present = new Set(paths.filter((path) => storable(repository, path)));
-    const gone = paths.filter((path) => !present.has(path));
+    const onDisk = paths.filter((path) => !overlay.has(path));
+    const present = new Set(onDisk.filter((path) => storable(repository, path)));
+    const gone = [
+      ...onDisk.filter((path) => !present.has(path)),
+      ...[...overlay.keys()].filter((path) => !overlay.get(path)),
+    ];
     await git(repository, ['read-tree', base], options);
     await update('--force-remove', gone);
     await update('--add', [...present]);
-    return await use({ tree: await git(repository, ['write-tree'], options), options });
+
+    const top = join(folder, 'files');
+    const inOverlay = { ...options, env: { ...env, GIT_DIR: repository.gitDir, GIT_WORK_TREE: top } };
+    const skipped = new Set(overlay.size > 0 ? await layOut(repository, overlay, top, inOverlay) : []);
+    const laidOut = [...overlay.keys()].filter((path) => overlay.get(path) && !skipped.has(path));
+    await update('--add', laidOut, top, inOverlay);
+    return await use({ tree: await git(repository, ['write-tree'], options), options, skipped: [...skipped] });
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -37,7 +37,7 @@ export async function statusEntries(
 export const isNestedRepository = (entry: StatusEntry): boolean => entry.path.endsWith('/');
 export const isInConflict = (entry: StatusEntry): boolean => /U|AA|DD/.test(entry.code);
 
-function foldersAbove(path: string): string[] {
+export function foldersAbove(path: string): string[] {
   return [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
 }
 

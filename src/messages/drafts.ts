@@ -143,7 +143,6 @@ export function riskReached(hosts: readonly string[]): Text {
 }
 
 export const noteNoLongerChanged = text('no longer changed', '変更を取りやめ');
-export const noteCommit = text('commit message', 'コミットメッセージ');
 
 export const stillInInbox = (draft: string) =>
   text(
@@ -176,15 +175,12 @@ export function landed(paths: readonly string[], id: string): Text {
 
 export const nothingApplied = text('None of the real files changed.', '実際のファイルは何も変わっていません。');
 
-export const notCommitted = (why: Text) =>
-  text(`The commit was not made. ${why.en}`, `コミットは作れませんでした。${why.ja}`);
-
 export const outputLanded = text("The draft's build output has landed.", '下書きのビルド出力を反映しました。');
 export const outputStays = text("The draft's build output stays in it.", 'ビルド出力は下書きに残しています。');
 
 export const landedBeforeCrash = text(
-  'The draft landed. Its process then ended, so a commit that was asked for may be missing.',
-  '下書きは反映済みです。その直後にプロセスが終了したため、依頼されたコミットは作られていない可能性があります。',
+  'The draft landed, with its commit if one was asked for. Its process then ended before it could say more.',
+  '下書きは反映済みです（コミットの依頼があれば、それも作成済みです）。その直後にプロセスが終了したため、詳細は残っていません。',
 );
 
 export function dropped(paths: readonly string[]): Text {

@@ -15,3 +15,14 @@ export function recordCommit(store: Store, { sha, id }: Omit<GateCommit, 'time'>
 export function commitsSince(store: StoreReader, time: number): GateCommit[] {
   return store.all('SELECT sha, id, time FROM commits WHERE time >= ? ORDER BY rowid DESC', time);
 }
+
+/** The latest that the call `id` made. */
+export function commitOfCall(store: StoreReader, id: string): string | undefined {
+  return store.get<GateCommit>('SELECT sha FROM commits WHERE id = ? ORDER BY rowid DESC', id)?.sha;
+}
+
+/** The task that made it, if it was made through the gate. */
+export function taskOfCommit(store: StoreReader, sha: string): string | undefined {
+  const sql = 'SELECT task FROM commits JOIN log USING (id) WHERE sha = ? AND task IS NOT NULL';
+  return store.get<{ task: string }>(sql, sha)?.task;
+}

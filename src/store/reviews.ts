@@ -13,6 +13,8 @@ export interface ReviewTerms {
   readonly files: readonly { path: string; movedFrom?: string; after: Entry | null; hunks: readonly Hunk[] }[];
   readonly message?: string;
   readonly branch?: string;
+  /** What it said of the commit, beyond the draft itself. */
+  readonly commitFacts?: readonly string[];
 }
 
 export interface ReviewOutcome {

@@ -13,7 +13,7 @@ const USES: Record<GitOperation, string> = {
   log: 'log: recent commits up to ref',
   branch: 'branch: creates the branch at HEAD and switches to it, or switches to an existing one',
   commit: 'commit: commits paths (default: every changed file you may write) with message; no staging step is needed',
-  push: 'push: sends the current branch to remote',
+  push: 'push: sends the current branch, or a branch that submit made, to remote',
 };
 
 const FIELDS: Record<GitOperation, readonly string[]> = {

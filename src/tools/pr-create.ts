@@ -12,6 +12,7 @@ export const prCreate = defineTool({
     title: z.string().trim().min(1).max(250),
     body: z.string().max(60_000).describe('Markdown.'),
     base: z.string().max(250).optional().describe("The branch to merge into. The default is the repository's."),
+    branch: z.string().max(250).optional().describe('A branch that `submit` made, in place of the current one.'),
     draft: z.boolean().optional(),
     purpose,
   },

@@ -16,7 +16,7 @@ import {
 } from '../store/drafts.ts';
 import { type Drafted, LaidOutDraft } from './draft-layer.ts';
 import { changeDraft, draftsBeneath, keepOutputs } from './draft-records.ts';
-import { lockAndRecover, recover } from './journal.ts';
+import { apply as applyToProject, lockAndRecover, recover } from './journal.ts';
 import { commandRunner } from './live.ts';
 import { treeReader } from './tree-reader.ts';
 import type { Applier, Workspace } from './workspace.ts';
@@ -90,7 +90,12 @@ export function draftWorkspace(project: Project, id: string): Workspace & { layO
         release();
         throw error;
       });
-      return { release, apply: (by, update) => inOrder(() => apply(by, update)).then(() => []) };
+      return {
+        release,
+        // A branch switch changes the project beneath the draft, and the draft stays on top.
+        apply: (by, update) =>
+          update.branch ? applyToProject(project, by, update) : inOrder(() => apply(by, update)).then(() => []),
+      };
     },
     async close() {
       await commands.close();

@@ -62,12 +62,7 @@ export async function apply(project: Project, entry: JournalEntry, planned: Upda
   try {
     await writer.write();
     if (update.branch) await (await headOf()).moveHead(root, update.branch);
-    const complete = () => {
-      setChangesetState(store, row.serial, update.changes.length > 0 ? 'applied' : 'final');
-      entry.complete?.(row.serial);
-    };
-    // Durable too, or recovery after a power cut would take back a change that was reported as done.
-    await store.transactionWhenFree(complete, { durable: true });
+    await markComplete(project, row, update);
   } catch (error) {
     const { isComplete, saved } = await settle(project, row, update, writer).catch((cause) => {
       throw say.cannotRollBack(row.id, cause);
@@ -80,11 +75,20 @@ export async function apply(project: Project, entry: JournalEntry, planned: Upda
   return clearUp(project, row, writer);
 }
 
-/** Ends an update that did not reach its end. It is rolled back, unless it is a switch and `HEAD` has moved. */
-async function settle(project: Project, row: Row, { branch }: Update, writer: Writer) {
+function markComplete({ store }: Project, row: Row & Pick<JournalEntry, 'complete'>, { changes }: Update) {
+  const complete = () => {
+    setChangesetState(store, row.serial, changes.length > 0 ? 'applied' : 'final');
+    row.complete?.(row.serial);
+  };
+  // Durable too, or recovery after a power cut would take back a change that was reported as done.
+  return store.transactionWhenFree(complete, { durable: true });
+}
+
+/** Ends an update that did not reach its end. It is rolled back, unless it moves `HEAD` and has done so. */
+async function settle(project: Project, row: Row, update: Update, writer: Writer) {
   const { root, store } = project;
-  if (branch && (await (await headOf()).settleHead(root, branch)) === 'moved') {
-    await store.transactionWhenFree(() => setChangesetState(store, row.serial, 'final'));
+  if (update.branch && (await (await headOf()).settleHead(root, update.branch)) === 'moved') {
+    await markComplete(project, row, update);
     return { isComplete: true, saved: await clearUp(project, row, writer) };
   }
   await writer.rollBack();

@@ -15,7 +15,8 @@ export interface Merge {
 const changedOne = <Value>(base: Value, ours: Value, theirs: Value) =>
   theirs === base || theirs === ours ? ours : ours === base ? theirs : undefined;
 
-async function mergeEntry(root: string, base: Entry | null, ours: Entry | null, theirs: Entry | null) {
+/** `undefined` is a conflict. */
+export async function mergeEntry(root: string, base: Entry | null, ours: Entry | null, theirs: Entry | null) {
   if (sameEntry(theirs, base) || sameEntry(theirs, ours)) return ours;
   // Both made a folder, or it is only a folder's mode that stands against its removal.
   if (isFolder(theirs) && (isFolder(ours) || (isFolder(base) && !ours))) return base ? ours : theirs;

@@ -2,7 +2,7 @@ import { fileKeys, remember } from '../../approvals/refusals.ts';
 import { Problem } from '../../base/problem.ts';
 import type { Answer } from '../../base/question.ts';
 import { lines, someOf } from '../../base/text.ts';
-import { type Changeset, changedFiles, changesForLog, type PathChange } from '../../files/change.ts';
+import { type BranchSwitch, type Changeset, changedFiles, changesForLog, type PathChange } from '../../files/change.ts';
 import { pairMoves } from '../../files/moves.ts';
 import type { PrepareContext } from '../../gate/action.ts';
 import type { Step } from '../../gate/tool.ts';
@@ -24,7 +24,7 @@ import { conflictIn, outputCopies } from '../../workspace/drafts.ts';
 import { mergeOnto } from '../../workspace/merge.ts';
 import { bookkeeping } from '../bookkeeping.ts';
 import { changesetEffects, outputsForLog } from '../changeset.ts';
-import { type DraftCommit, makeDraftCommit, planDraftCommit } from './commit.ts';
+import { type LandingCommit, makeDraftCommit, planLandingCommit } from './commit.ts';
 import { type Division, divide } from './selection.ts';
 
 interface Plan extends Division {
@@ -35,7 +35,7 @@ interface Plan extends Division {
   /** The paths that leave the draft, or are replaced in it. */
   readonly settled: readonly string[];
   readonly outputStays: boolean;
-  readonly commit?: DraftCommit;
+  readonly commit?: LandingCommit;
   readonly rememberFor: number;
 }
 
@@ -80,10 +80,13 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
     ...merge.edits.flatMap((edit) => effectsOf(edit, false)),
     ...copies.flatMap((copy) => effectsOf(copy, true)),
   ];
-  const commits = message !== undefined && merge.conflicts.length === 0 && changedFiles(merge.edits).length > 0;
-  const commit = commits ? await planDraftCommit(context, { message, branch }, merge.edits) : undefined;
+  const commits = message !== undefined && merge.conflicts.length === 0;
+  const commit = commits ? await planLandingCommit(context, review, terms, merge.edits) : undefined;
+  // A branch takes only what git does, and the rest must not be lost.
+  const untaken = branch === undefined ? [] : edits.filter(({ path }) => commit?.skipped.includes(path));
   const plan: Plan = {
     ...division,
+    left: [...division.left, ...untaken],
     changes: pairMoves(merge.edits.map(({ path, before, after }) => ({ path, before, after }))),
     copies,
     conflicts: merge.conflicts,
@@ -133,11 +136,14 @@ export function landStep(
       };
 
       const writesFiles = !onBranch && changes.length + copies.length > 0;
-      const onNewBranch = onBranch && commit ? await makeDraftCommit(commit, id, context) : undefined;
-      await clearUnusedOutputs(store);
-      const saved = writesFiles ? await apply({ changes, copies }, { complete }) : [];
-      if (!writesFiles) await store.transactionWhenFree(complete, { durable: true });
-      const committed = onNewBranch ?? (commit && (await makeDraftCommit(commit, id, context).catch(failedCommit)));
+      let saved: string[] = [];
+      const land = async (branch?: BranchSwitch) => {
+        await clearUnusedOutputs(store);
+        if (writesFiles || branch) saved = await apply({ changes, copies, branch }, { complete });
+        else await store.transactionWhenFree(complete, { durable: true });
+      };
+      const committed = commit?.toMake ? await makeDraftCommit(commit.toMake, id, context, land) : commit?.made;
+      if (!commit?.toMake) await land();
       return {
         text: lines(
           writesFiles && changes.length > 0 && say.landed(names(changes), id),
@@ -160,10 +166,4 @@ export function landStep(
       };
     },
   };
-}
-
-/** The files have landed by now, so this is no failure of the whole. */
-function failedCommit(error: unknown) {
-  if (!(error instanceof Problem)) throw error;
-  return { text: say.notCommitted(error.text), commit: undefined };
 }

@@ -3,8 +3,6 @@ import { valueKey } from '../../approvals/refusals.ts';
 import { createRequest, type Request } from '../../approvals/requests.ts';
 import { newId } from '../../base/ids.ts';
 import { Problem } from '../../base/problem.ts';
-import type { Preview } from '../../base/question.ts';
-import type { Text } from '../../base/text.ts';
 import * as say from '../../messages/drafts.ts';
 import type { PolicyData } from '../../policy/schema.ts';
 import type { Project } from '../../project/project.ts';
@@ -14,6 +12,8 @@ import type { Store, StoreReader } from '../../store/store.ts';
 import { requireDraft } from '../../tasks/drafts.ts';
 import { draftsBeneath, withdrawReview } from '../../workspace/draft-records.ts';
 import { onRebased } from '../../workspace/drafts.ts';
+import { liveWorkspace } from '../../workspace/live.ts';
+import { type CommitWish, describeDraftCommit } from './commit.ts';
 import { describeDraft } from './describe.ts';
 
 export const REVIEW_TOOL = 'submit';
@@ -27,10 +27,7 @@ export interface Submission {
   /** The agent's own words. */
   readonly summary: string;
   readonly approval: PolicyData['approval'];
-  readonly message?: string;
-  readonly branch?: string;
-  /** Of the commit. */
-  readonly risks?: readonly Text[];
+  readonly commit?: CommitWish & { readonly hooks: boolean };
 }
 
 /** A no to a review is remembered by the draft's content, so only that very draft is declined unasked. */
@@ -42,11 +39,10 @@ export const hasChanges = (store: StoreReader, draft: string) => draftRows(store
 /** Puts a draft, as described, into the inbox in place of any earlier review of it. Call it in a transaction. */
 export function recordReview(
   store: Store,
-  { id, role, agent, draft, summary, approval, message, branch, risks = [] }: Submission,
+  { id, role, agent, draft, summary, approval, commit: wish }: Submission,
   { question, terms }: Awaited<ReturnType<typeof describeDraft>>,
+  commit?: Awaited<ReturnType<typeof describeDraftCommit>>,
 ): Request {
-  const commit: Preview[] =
-    message === undefined ? [] : [{ kind: 'text', title: branch ?? 'git commit', note: say.noteCommit, body: message }];
   withdrawReview(store, draft);
   // Its answer is being carried out just now.
   if (currentReview(store, draft)) throw new Problem('stale', say.beingLanded);
@@ -56,8 +52,8 @@ export function recordReview(
     question: {
       ...question,
       purpose: summary,
-      risks: [...question.risks, ...risks],
-      previews: [...commit, ...question.previews],
+      risks: [...(commit?.risks ?? []), ...question.risks],
+      previews: [...(commit?.previews ?? []), ...question.previews],
     },
     terms: {
       subject: `draft ${draft}`,
@@ -65,19 +61,25 @@ export function recordReview(
       rememberFor: approval.remember_denials,
     },
   });
-  insertReview(store, request.serial, draft, { ...terms, message, branch });
+  insertReview(store, request.serial, draft, {
+    ...terms,
+    message: wish?.message,
+    branch: wish?.branch,
+    commitFacts: commit?.facts,
+  });
   return request;
 }
 
 /** Merges the person's own edits into a draft, and asks them to review it. */
 export function openReview(project: Project, submission: Submission): Promise<Request> {
   const { store } = project;
-  const { draft, branch } = submission;
+  const { draft, commit: wish } = submission;
   return onRebased(project, draft, async () => {
     if (!hasChanges(store, draft)) throw new Problem('no_change', say.nothingToSubmit);
-    const described = await describeDraft(store, draft, branch);
+    const described = await describeDraft(store, draft, wish?.branch);
+    const commit = wish && (await describeDraftCommit(await liveWorkspace(project).repository(), store, wish));
     // Durable, and with it every change to the draft.
-    const request = await store.transactionWhenFree(() => recordReview(store, submission, described), {
+    const request = await store.transactionWhenFree(() => recordReview(store, submission, described, commit), {
       durable: true,
     });
     notifyIfUnseen(project, request);

@@ -1,15 +1,17 @@
 import { Problem } from '../../base/problem.ts';
 import type { Step } from '../../gate/tool.ts';
 import * as say from '../../messages/drafts.ts';
-import { draftEdits } from '../../store/drafts.ts';
 import { draftsBeneath } from '../../workspace/draft-records.ts';
 import { bookkeeping } from '../bookkeeping.ts';
-import { stopIfDenied } from '../git/common.ts';
 import { reviewOutcome } from './carry-out.ts';
-import { planDraftCommit } from './commit.ts';
+import { commitEffects } from './commit.ts';
 import { draftKey, hasChanges, openReview, type Submission } from './review.ts';
 
-type Wish = Pick<Submission, 'summary' | 'message' | 'branch'>;
+interface Wish {
+  readonly summary: string;
+  readonly message?: string;
+  readonly branch?: string;
+}
 
 /** Opens the review, and waits with it. It changes no file itself: the answer is carried out as a step of its own. */
 export function submitStep({ summary, message, branch }: Wish): Step<Omit<Submission, 'id'>> {
@@ -20,21 +22,10 @@ export function submitStep({ summary, message, branch }: Wish): Step<Omit<Submis
       if (branch !== undefined && message === undefined) throw new Problem('invalid_arguments', say.branchNeedsMessage);
       if (draftsBeneath(store, draft).length > 0) throw new Problem('task_state', say.subtaskReports);
       if (!hasChanges(store, draft)) throw new Problem('no_change', say.nothingToSubmit);
+      const commit = message === undefined ? undefined : { draft, message, branch, hooks: auth.policy.runsHooks };
       // So that the person is not asked about a commit that would be denied.
-      const commit =
-        message === undefined
-          ? undefined
-          : await planDraftCommit(context, { message, branch }, draftEdits(store, draft));
-      if (commit) stopIfDenied(auth, commit.effects);
-      const plan = {
-        role,
-        draft,
-        summary,
-        message,
-        branch,
-        risks: commit?.risks,
-        approval: auth.policy.settings.approval,
-      };
+      if (commit) await commitEffects(context, commit);
+      const plan = { role, draft, summary, commit, approval: auth.policy.settings.approval };
       return { ...bookkeeping(`draft ${draft}`, plan), denialKeys: [draftKey(store, draft)], takesLong: true };
     },
 

@@ -25,6 +25,7 @@ import {
   stopIfDenied,
   writableBranch,
 } from './common.ts';
+import { draftOverlay, useSubmit } from './draft.ts';
 
 interface Plan extends CommitPlan {
   readonly branch: string;
@@ -77,6 +78,8 @@ const committing = (place: Place): Effect => ({ kind: 'commit', place });
 
 export function commitStep(args: GitArguments & { message: string }): Step<Plan> {
   return {
+    // It reads the files, so it must not see another agent's update half applied, nor have the branch switched under it.
+    writes: true,
     prepare(context) {
       const { auth } = context;
       const places = placesOf(context, args.paths);
@@ -84,7 +87,9 @@ export function commitStep(args: GitArguments & { message: string }): Step<Plan>
       const operation = { kind: 'git', operation: 'commit' } as const;
       stopIfDenied(auth, [operation, ...named]);
       return inRepository(context, [operation], async (repository) => {
-        const { head, branch, effect } = await writableBranch(repository, auth, 'commit', args);
+        // With an empty draft, what is left to commit has landed already.
+        if (draftOverlay(context).size > 0) throw await useSubmit(repository, context, args);
+        const { head, branch, effect } = await writableBranch(repository, context, 'commit', args);
         const chosen = places.flatMap(({ real }) => real ?? []);
         const commit = await planCommit(repository, head, chosen, {
           mayCommit: (path) => mayWrite(auth, path),

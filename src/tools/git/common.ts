@@ -5,12 +5,14 @@ import { type PrepareContext, PrepareError } from '../../gate/action.ts';
 import { installedHooks } from '../../git/hooks.ts';
 import { requireBranchName } from '../../git/names.ts';
 import { knownDefaultBranch, usualRemote } from '../../git/remote.ts';
-import { type Repository, readHead } from '../../git/repository.ts';
+import { findCommit, type Repository, readHead } from '../../git/repository.ts';
 import * as say from '../../messages/git.ts';
 import { gitProblems } from '../../messages/git-problems.ts';
 import { decide } from '../../policy/decide.ts';
 import type { AuthContext, Effect, Place } from '../../policy/effects.ts';
+import type { GitOperation } from '../../policy/names.ts';
 import { mayWrite } from '../../policy/visibility.ts';
+import { taskOfCommit } from '../../store/commits.ts';
 
 export interface GitArguments {
   readonly branch?: string;
@@ -52,22 +54,39 @@ export function requireSafeConfig(repository: Repository, auth: AuthContext): vo
   if (writable) throw gitProblems.writableConfig(writable);
 }
 
+/** The effect of an operation that adds to `branch`, which may be a protected one. */
+export async function onBranch(repository: Repository, operation: GitOperation, branch?: string, remote?: string) {
+  const defaultBranch = await knownDefaultBranch(repository, remote ?? usualRemote(repository, branch));
+  return { kind: 'git', operation, branch, defaultBranch } as const;
+}
+
+/** The current branch, or the one that is `asked` for if the gate made its latest commit, as `submit` does. */
+export async function branchToSend(repository: Repository, { store }: PrepareContext, asked?: string) {
+  const head = await readHead(repository);
+  if (asked === undefined || asked === head.branch) {
+    if (head.branch === undefined) throw gitProblems.detached();
+    return { branch: head.branch, commit: head.commit };
+  }
+  const commit = await findCommit(repository, `refs/heads/${asked}`);
+  if (!commit || !taskOfCommit(store, commit)) throw gitProblems.notCurrentBranch(asked, head.branch ?? 'HEAD');
+  return { branch: asked, commit };
+}
+
 /** The branch that a commit or a push would go to, once it is known not to be protected. */
 export async function writableBranch(
   repository: Repository,
-  auth: AuthContext,
+  context: PrepareContext,
   operation: 'commit' | 'push',
   args: GitArguments,
 ) {
-  requireSafeConfig(repository, auth);
+  requireSafeConfig(repository, context.auth);
   if (args.branch !== undefined) await requireBranchName(repository, args.branch);
   const head = await readHead(repository);
-  const defaultBranch = await knownDefaultBranch(repository, args.remote ?? usualRemote(repository, head.branch));
-  const effect = { kind: 'git', operation, branch: args.branch ?? head.branch, defaultBranch } as const;
-  stopIfDenied(auth, [effect]);
-  if (head.branch === undefined) throw gitProblems.detached();
-  if (effect.branch !== head.branch) throw gitProblems.notCurrentBranch(args.branch ?? '', head.branch);
-  return { head, branch: head.branch, effect };
+  const effect = await onBranch(repository, operation, args.branch ?? head.branch, args.remote);
+  stopIfDenied(context.auth, [effect]);
+  const { branch } = await branchToSend(repository, context, args.branch);
+  if (operation !== 'push' && branch !== head.branch) throw gitProblems.notCurrentBranch(branch, head.branch ?? 'HEAD');
+  return { head, branch, effect };
 }
 
 export function hookRisks(repository: Repository, operation: 'branch' | 'commit' | 'push', run: boolean): Text[] {

@@ -7,15 +7,22 @@ import { type Forge, locateForge } from '../../git/forge/locate.ts';
 import { openPullRequest, type Proposal } from '../../git/forge/pull-request.ts';
 import { requireBranchName } from '../../git/names.ts';
 import { isKnownToLag, knownDefaultBranch, requireRemote } from '../../git/remote.ts';
-import { readHead } from '../../git/repository.ts';
 import { forgeProblems } from '../../messages/forge.ts';
 import * as say from '../../messages/git.ts';
 import { gitProblems } from '../../messages/git-problems.ts';
-import { denialKeyOf, inRepository, requireSafeConfig, shortId } from './common.ts';
+import { branchToSend, denialKeyOf, inRepository, requireSafeConfig, shortId } from './common.ts';
 
 interface Plan {
   readonly forge: Forge;
   readonly proposal: Proposal;
+}
+
+interface Wish {
+  readonly title: string;
+  readonly body: string;
+  readonly base?: string;
+  readonly branch?: string;
+  readonly draft?: boolean;
 }
 
 async function describe({ forge, proposal }: Plan): Promise<Description> {
@@ -30,15 +37,15 @@ async function describe({ forge, proposal }: Plan): Promise<Description> {
 
 /** No token is sent before the yes, so what only the forge knows is checked afterwards. */
 export function preparePullRequest(
-  { title, body, base, draft = false }: { title: string; body: string; base?: string; draft?: boolean },
+  { title, body, base, branch: asked, draft = false }: Wish,
   context: PrepareContext,
 ): Promise<Action<Plan>> {
   const effects = [{ kind: 'pull_request' }] as const;
   return inRepository(context, effects, async (repository) => {
     requireSafeConfig(repository, context.auth);
     if (base) await requireBranchName(repository, base);
-    const { branch, commit } = await readHead(repository);
-    if (branch === undefined) throw gitProblems.detached();
+    if (asked) await requireBranchName(repository, asked);
+    const { branch, commit } = await branchToSend(repository, context, asked || undefined);
     if (commit === undefined) throw gitProblems.noCommitYet();
     const remote = requireRemote(repository, branch);
     if (branch === (base || (await knownDefaultBranch(repository, remote)))) throw forgeProblems.sameBranch(branch);

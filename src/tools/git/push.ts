@@ -58,7 +58,7 @@ export function pushStep(args: GitArguments): Step<Plan> {
     prepare(context) {
       const { auth } = context;
       return inRepository(context, [{ kind: 'git', operation: 'push' }], async (repository) => {
-        const { branch, effect } = await writableBranch(repository, auth, 'push', args);
+        const { branch, effect } = await writableBranch(repository, context, 'push', args);
         const remote = requireRemote(repository, branch, args.remote);
         const asDefault = decide(auth, [{ ...effect, defaultBranch: branch }]);
         const ifDefault = asDefault.verdict === 'deny' ? deniedBy(asDefault, auth) : undefined;

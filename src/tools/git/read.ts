@@ -2,17 +2,19 @@ import { lines, type Text, verbatim } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import type { Step } from '../../gate/tool.ts';
 import { localBranches } from '../../git/branch.ts';
-import { type Reading, readDiff } from '../../git/diff.ts';
+import { type Reading, readDiff, statusWith } from '../../git/diff.ts';
 import { type LoggedCommit, readLog } from '../../git/log.ts';
 import { requireCommit } from '../../git/names.ts';
 import { isAmong, type Repository, readHead } from '../../git/repository.ts';
-import { isNestedRepository, statusEntries, upstreamOf } from '../../git/status.ts';
+import { isNestedRepository, upstreamOf } from '../../git/status.ts';
 import { seenByModel } from '../../messages/changes.ts';
 import * as say from '../../messages/git.ts';
+import { inDraft } from '../../messages/git-drafts.ts';
 import type { Effect } from '../../policy/effects.ts';
 import { mayRead, readingIsAlwaysAsked } from '../../policy/visibility.ts';
 import { ReplyLines } from '../reading.ts';
 import { type GitArguments, inRepository, placesOf, shortId } from './common.ts';
+import { draftOverlay } from './draft.ts';
 
 const COMMITS_SHOWN = 20;
 const FILES_SHOWN = 10;
@@ -21,19 +23,21 @@ const MESSAGE_LINES_SHOWN = 8;
 async function status(repository: Repository, reading: Reading): Promise<Text> {
   const [{ branch, commit }, entries, branches] = await Promise.all([
     readHead(repository),
-    statusEntries(repository, reading.paths),
+    statusWith(repository, reading),
     localBranches(repository),
   ]);
   const others = branches.filter((name) => name !== branch);
   const changed = entries
     .filter((entry) => !isNestedRepository(entry) && isAmong(entry.path, reading.paths) && reading.mayRead(entry.path))
     .map(({ code, path }) => `${code} ${visibleLine(path)}`);
+  const drafted = [...(reading.overlay?.keys() ?? [])].filter(reading.mayRead);
   return lines(
     branch
       ? say.onBranch(branch, commit ? await upstreamOf(repository, branch) : '')
       : say.onNoBranch(shortId(commit ?? '')),
     others.length > 0 && say.otherBranches(others),
     changed.length > 0 ? verbatim(changed.join('\n')) : say.noChanges,
+    drafted.length > 0 && inDraft(drafted),
   );
 }
 
@@ -95,8 +99,9 @@ export function readStep(operation: keyof typeof READERS, { paths, ref }: GitArg
       };
     },
 
-    async perform({ plan }, { workspace, language }) {
-      const whole = await READERS[operation](await workspace.repository(), plan);
+    async perform({ plan }, context) {
+      const { workspace, language } = context;
+      const whole = await READERS[operation](await workspace.repository(), { ...plan, overlay: draftOverlay(context) });
       const reply = new ReplyLines();
       const isWhole = whole[language].split('\n').every((line) => reply.add(line));
       return { text: [...reply.lines, ...(isWhole ? [] : [say.cutShort[language]])].join('\n') };
