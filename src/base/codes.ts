@@ -111,6 +111,7 @@ type CommandCode =
   | 'no_grant'
   | 'no_model'
   | 'no_project'
+  | 'unsupported_platform'
   | 'no_stages'
   | 'no_such_stage'
   | 'no_terminal'

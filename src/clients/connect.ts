@@ -8,7 +8,7 @@ import { errorMessage, Problem } from '../base/problem.ts';
 import { lines, sentences, type Text, verbatim } from '../base/text.ts';
 import { visibleBlock } from '../base/visible.ts';
 import * as say from '../messages/clients.ts';
-import { cautions } from './inspect.ts';
+import { surroundings } from './inspect.ts';
 import { type ClientName, SERVER_NAME } from './names.ts';
 import type { Profile, SharedFile } from './profile.ts';
 import { isOurHook } from './profiles/common.ts';
@@ -16,6 +16,7 @@ import { type Receipt, readReceipt, receiptFile, receiptText } from './receipt.t
 import { readSettings, readText, refuseLinks, removeFile, type SettingsFile, writeText } from './settings/file.ts';
 import { listAt, valueAt } from './settings/format.ts';
 import { merge, type Setting, type SettingEdit, undo, WrongShape } from './settings/merge.ts';
+import { subfolderFindings, userHookFile, userHookOf, userHookSetting } from './user-hook.ts';
 import { type ConnectOptions, PROFILES, wiringFor } from './wiring.ts';
 
 /** `undefined` stands for no file. */
@@ -47,7 +48,12 @@ function ownFile(root: string, file: string, after: string | undefined): FileCha
 }
 
 /** Takes out Duckgate's hooks, but for those that `wanted` lists. A person's hook in the same group stays. */
-function withoutHooks(client: ClientName, { hooks }: SharedFile, found: SettingsFile, wanted: Setting[]): string {
+function withoutHooks(
+  client: ClientName,
+  { hooks }: Pick<SharedFile, 'hooks'>,
+  found: SettingsFile,
+  wanted: Setting[],
+): string {
   let { text } = found;
   if (!hooks) return text;
   const isWanted = (group: unknown) => wanted.some((each) => 'item' in each && isDeepStrictEqual(each.item, group));
@@ -65,6 +71,14 @@ function planOf(profile: Profile, root: string, changes: FileChange[], closing: 
   return { client: profile.name, root, closing, changes: changes.filter(({ before, after }) => before !== after) };
 }
 
+function mergeInto(found: SettingsFile, text: string, steps: SettingEdit[], settings: readonly Setting[]) {
+  try {
+    return merge(found.format, { text, steps }, settings);
+  } catch (error) {
+    throw error instanceof WrongShape ? new Problem('settings_invalid', say.wrongShape(found.name, error.path)) : error;
+  }
+}
+
 /** Reads only. Throws a `Problem` for a file that it could not merge without harm. */
 export function planConnect(client: ClientName, options: ConnectOptions): ClientPlan {
   const { root } = options;
@@ -79,25 +93,21 @@ export function planConnect(client: ClientName, options: ConnectOptions): Client
     const found = open(root, file);
     const settings = shared.settings(wiring, found.data);
     const steps = found.raw === undefined ? [FILE_CREATED] : (earlier[file] ?? []);
-    try {
-      const merged = merge(found.format, { text: withoutHooks(client, shared, found, settings), steps }, settings);
-      const after = found.mark + merged.text;
-      receipt[file] = merged.steps;
-      if (shared.readable?.(after) === false) {
-        const { message, fix } = say.clientCannotRead(profile.title, file);
-        warnings.push(sentences(message, fix));
-      }
-      return { file, before: found.raw, after };
-    } catch (error) {
-      throw error instanceof WrongShape ? new Problem('settings_invalid', say.wrongShape(file, error.path)) : error;
+    const merged = mergeInto(found, withoutHooks(client, shared, found, settings), steps, settings);
+    const after = found.mark + merged.text;
+    receipt[file] = merged.steps;
+    if (shared.readable?.(after) === false) {
+      const { message, fix } = say.clientCannotRead(profile.title, file);
+      warnings.push(sentences(message, fix));
     }
+    return { file, before: found.raw, after };
   });
   if (profile.plugin) changes.push(ownFile(root, profile.plugin.file, profile.plugin.source(wiring)));
   // The receipt goes first: after a crash, whatever was changed can still be taken back.
   changes.unshift(ownFile(root, receiptFile(client), receiptText(client, receipt)));
 
   const outcome = warnings.length > 0 ? warnings : [say.connected(profile.title, wiring.role), profile.nextStep];
-  return planOf(profile, root, changes, lines(...outcome, ...cautions(profile, root)));
+  return planOf(profile, root, changes, lines(...outcome));
 }
 
 /** The server and the hook go in any case. Of the rest, only what the receipt shows to be ours. */
@@ -125,6 +135,21 @@ export function planDisconnect(client: ClientName, root: string): ClientPlan {
   if (raw !== undefined) return planOf(profile, root, changes, say.disconnected(profile.title));
   const wasConnected = changes.some(({ before, after }) => before !== after);
   return planOf(profile, root, changes, (wasConnected ? say.partlyDisconnected : say.wasNotConnected)(profile.title));
+}
+
+/** Whether the client would be unguarded in a subfolder, even once it is connected. */
+export const wantsUserHook = (client: ClientName, root: string) =>
+  subfolderFindings(PROFILES[client], surroundings(root)).some(({ level }) => level !== 'ok');
+
+/** Puts the hook into the person's own settings, or takes it out. Its one file has an absolute path. */
+export function planUserHook(client: ClientName, root: string, isWanted: boolean): ClientPlan {
+  const profile = PROFILES[client];
+  const file = userHookFile(profile, surroundings(root));
+  const found = readSettings(file);
+  const settings = isWanted ? [userHookSetting(profile)] : [];
+  const { text } = mergeInto(found, withoutHooks(client, userHookOf(profile), found, settings), [], settings);
+  const changes = text === found.text ? [] : [{ file, before: found.raw, after: found.mark + text }];
+  return planOf(profile, '/', changes, (isWanted ? say.userHookAdded : say.userHookRemoved)(profile.title));
 }
 
 function describeChange({ file, before, after }: FileChange): Text {

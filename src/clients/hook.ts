@@ -2,7 +2,7 @@
 
 import { languageNamedIn, localeLanguage } from '../base/locale.ts';
 import { errorMessage, Problem } from '../base/problem.ts';
-import { LANGUAGES, verbatim } from '../base/text.ts';
+import { LANGUAGES, sentences, verbatim } from '../base/text.ts';
 import * as say from '../messages/hook.ts';
 import { POLICY_FILE } from '../policy/names.ts';
 import { nearestProject } from '../project/nearest.ts';
@@ -72,14 +72,18 @@ export async function runHook(args: string[]): Promise<number> {
   let language = localeLanguage();
   try {
     const string = { type: 'string' } as const;
-    const options = { root: string, policy: string, lang: string, yes: { type: 'boolean' } } as const;
+    const flag = { type: 'boolean' } as const;
+    const options = { root: string, policy: string, lang: string, yes: flag, subfolder: flag };
     const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
     const chosen = LANGUAGES.find((each) => each === values.lang);
     language = chosen ?? language;
     const [client, ...rest] = positionals;
     if (!isClientName(client) || rest.length > 0) throw new Problem('unknown_client', say.usage(CLIENT_NAMES));
+    const input = await readInput();
+    // As an answer and not a failure: there, no shell turns a failure into the status that blocks.
+    if (process.platform === 'win32') return deny(client, say.couldNotCheck(say.needsWsl)[language]);
 
-    const call = parseCall(await readInput());
+    const call = parseCall(input);
     const reason = await objection(client, call, async () => {
       const written = skimPolicy(values);
       language = chosen ?? languageNamedIn(written) ?? language;
@@ -87,7 +91,7 @@ export async function runHook(args: string[]): Promise<number> {
       const mayBeListed = call.tool.includes(SERVER_NAME) || written.includes(call.tool);
       return mayBeListed ? (await import('./extras.ts')).readExtras(values) : NO_EXTRAS;
     });
-    return reason ? deny(client, reason[language]) : 0;
+    return reason ? deny(client, sentences(reason, values.subfolder && say.startedBelow(process.cwd()))[language]) : 0;
   } catch (error) {
     // Not `instanceof`: the hook is bundled by itself, so a `Problem` from the store is of another class.
     const cause = (error as Partial<Problem>).text ?? verbatim(errorMessage(error));

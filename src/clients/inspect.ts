@@ -6,12 +6,13 @@ import { sentences, type Text } from '../base/text.ts';
 import * as say from '../messages/clients.ts';
 import { readEntry } from './entry.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
-import { SERVER_NAME } from './names.ts';
+import { type ClientName, SERVER_NAME } from './names.ts';
 import type { OtherServer, Profile, Surroundings } from './profile.ts';
 import { otherServers } from './profiles/common.ts';
 import { readSettings, readText, refuseLinks } from './settings/file.ts';
 import { tableAt } from './settings/format.ts';
 import { holds, type Setting } from './settings/merge.ts';
+import { subfolderFindings } from './user-hook.ts';
 import { type ConnectOptions, PROFILES, wiringFor } from './wiring.ts';
 
 /** Editors whose own tools Duckgate cannot switch off. */
@@ -25,7 +26,7 @@ function unreadable(error: unknown): Finding {
   return fail(error.code, { message: error.text, fix: say.mendAndCheckAgain });
 }
 
-function surroundings(root: string, findings: Finding[]): Surroundings {
+export function surroundings(root: string, findings: Finding[] = []): Surroundings {
   const read: Surroundings['read'] = (path) => {
     const name = path.startsWith(root + sep) ? relative(root, path) : path;
     try {
@@ -66,6 +67,11 @@ function drift(profile: Profile, options: ConnectOptions): Finding[] {
   return findings;
 }
 
+const reachOf = (profile: Profile, around: Surroundings) => [
+  ...subfolderFindings(profile, around),
+  ...(profile.reach?.(around) ?? []),
+];
+
 function inspectClient(profile: Profile, options: ConnectOptions): Finding[] {
   const { root } = options;
   const used = profile.files(root).find(({ file }) => existsSync(join(root, file)));
@@ -79,7 +85,7 @@ function inspectClient(profile: Profile, options: ConnectOptions): Finding[] {
     const around = surroundings(root, findings);
     const elsewhere = profile.inspect(around);
     findings.push(
-      ...(entry ? [...(profile.reach?.(around) ?? []), ...elsewhere.findings] : []),
+      ...(entry ? [...reachOf(profile, around), ...elsewhere.findings] : []),
       ...elsewhere.servers.map(bypass),
     );
     if (findings.some(({ level }) => level === 'fail')) return findings;
@@ -90,9 +96,10 @@ function inspectClient(profile: Profile, options: ConnectOptions): Finding[] {
 }
 
 /** What connecting cannot mend, and the person would otherwise learn the hard way. */
-export function cautions(profile: Profile, root: string): Text[] {
-  const around = surroundings(root, []);
-  const gaps = (profile.reach?.(around) ?? []).filter((finding) => finding.level !== 'ok');
+export function cautions(client: ClientName, root: string): Text[] {
+  const profile = PROFILES[client];
+  const around = surroundings(root);
+  const gaps = reachOf(profile, around).filter((finding) => finding.level !== 'ok');
   const others = [...new Set(profile.inspect(around).servers.map(({ server }) => server))];
   return [
     ...[readEntry(profile, root)?.doubt ?? [], gaps].flat().map(({ message, fix }) => sentences(message, fix)),

@@ -42,6 +42,16 @@ export interface OtherServer {
   file: string;
 }
 
+/** A place for the hook in the person's own settings. */
+export interface UserHook {
+  file(around: Pick<Surroundings, 'home' | 'env'>): string;
+  /** Where that file lists hooks. */
+  hooks: string[];
+  handler(command: string): Table;
+  /** Whether the client, started in a subfolder, would miss the project's hook. */
+  isNeeded(around: Surroundings): boolean;
+}
+
 /** All that Duckgate knows about setting up one client. */
 export interface Profile {
   name: ClientName;
@@ -53,6 +63,7 @@ export interface Profile {
   plugin?: { file: string; source(wiring: Wiring): string };
   /** What the person still has to do in the client. */
   nextStep: Text;
+  userHook?: UserHook;
   /** Where the client would miss our settings, because of how the project lies in its git repository. */
   reach?(around: Surroundings): Finding[];
   /** Looks through the client's other settings for what would undo ours. */

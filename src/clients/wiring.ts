@@ -30,14 +30,16 @@ export interface ConnectOptions {
   variables?: readonly string[];
 }
 
+/** Whole paths: a client's PATH may lack Duckgate, or hold a folder that the agent can write. */
+export const ownProgram = () => [process.execPath, realpathSync(process.argv[1] ?? '')];
+
 export function wiringFor(profile: Profile, options: ConnectOptions): Wiring & { role: Text } {
   const { root, policyFile, clientTools = [], variables = [] } = options;
   const { address, role: current } = readEntry(profile, root) ?? {};
   if (address && options.role) throw new Problem('role_by_token', say.roleByToken(profile.title));
   // Connecting again must not turn a planner into a worker unasked.
   const role = options.role ?? current ?? 'worker';
-  // Whole paths: a client's PATH may lack Duckgate, or hold a folder that the agent can write.
-  const duckgate = [process.execPath, realpathSync(process.argv[1] ?? '')];
+  const duckgate = ownProgram();
   // Otherwise no root is named, so a copy or a worktree of the project finds its own.
   const place = policyFile ? ['--root', root, '--policy', policyFile] : [];
   return {

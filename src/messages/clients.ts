@@ -294,13 +294,16 @@ export const codexHookElsewhere = (folder: string) =>
     ),
   );
 
-export const rootOnly = (title: string, root: string) =>
+export const rootOnly = (client: string, title: string, root: string) =>
   advice(
     text(
-      `This project is not the top of a git repository's main checkout. Started in a subfolder of it, ${title} keeps its own tools.`,
-      `このプロジェクトは git リポジトリ本体の最上位ではないため、サブフォルダーで起動した ${title} では内蔵ツールが有効なままです。`,
+      `Started in a subfolder of this project, ${title} keeps its own tools.`,
+      `このプロジェクトのサブフォルダーで起動した ${title} では、Duckgate のフックが効かず、内蔵ツールが有効なままです。`,
     ),
-    text(`Always start it in ${visibleLine(root)}.`, `必ず ${visibleLine(root)} で起動してください。`),
+    text(
+      `Always start it in ${visibleLine(root)}. Or guard the subfolders too, with \`duckgate init --client ${client} --user-hook\`.`,
+      `必ず ${visibleLine(root)} で起動してください。サブフォルダーも守るには \`duckgate init --client ${client} --user-hook\` を実行します。`,
+    ),
   );
 
 export const otherServer = (server: string, file: string) =>
@@ -331,3 +334,29 @@ export const confirmDisconnect = text(
   'The agent will no longer go through Duckgate. Shall I go ahead?',
   'エージェントは Duckgate を通らなくなります。進めてよいですか？',
 );
+
+export const askUserHook = (title: string) =>
+  text(
+    `Started in a subfolder, ${title} would keep its own tools.\nShall I add a hook to your own settings for it? Outside connected projects it does nothing.`,
+    `サブフォルダーで起動した ${title} では、内蔵ツールが有効なままになります。\nユーザー設定にフックを追加しますか？ 接続したプロジェクトの外では何もしません。`,
+  );
+export const userHookGuards = (title: string) =>
+  text(
+    `In a subfolder, the hook in your own settings stops ${title}'s own tools.`,
+    `サブフォルダーでは、ユーザー設定のフックが ${title} の内蔵ツールを止めます。`,
+  );
+export const userHookAdded = (title: string) =>
+  text(
+    `Your own settings for ${title} now have the hook, which guards the subfolders of connected projects. Trust it if you are asked.`,
+    `${title} のユーザー設定にフックを追加しました。接続したプロジェクトのサブフォルダーで働きます。信頼するか聞かれたら許可してください。`,
+  );
+export const userHookRemoved = (title: string) =>
+  text(
+    `Your own settings for ${title} have no Duckgate hook now. Projects stay connected.`,
+    `${title} のユーザー設定には、もう Duckgate のフックはありません。各プロジェクトの接続はそのままです。`,
+  );
+export const needsNoUserHook = (title: string) =>
+  text(
+    `${title} finds the project's settings from a subfolder too, so it has no hook in your own settings.`,
+    `${title} はサブフォルダーからもプロジェクトの設定を見つけるので、ユーザー設定のフックは使いません。`,
+  );

@@ -37,3 +37,14 @@ export const couldNotCheck = (cause: Text): Text =>
     `Duckgate could not check this call, so it did not run. ${cause.en}`,
     `Duckgate で確認できなかったため、実行していません。${cause.ja}`,
   );
+
+export const startedBelow = (root: string): Text =>
+  text(
+    `If you have no such tool, it is because this session started in a subfolder: ask the person to start it in ${visibleLine(root)}.`,
+    `そのツールがない場合は、サブフォルダーで起動したことが原因です。${visibleLine(root)} で起動し直すよう、ユーザーに伝えてください。`,
+  );
+
+export const needsWsl = text(
+  'Duckgate cannot guard anything on native Windows. Install WSL 2 (`wsl --install`), and keep the project, Duckgate and the agent inside it.',
+  'Windows 上では、Duckgate は直接動作しません。WSL 2 を導入して（`wsl --install`）、プロジェクト・Duckgate・エージェントをすべてその中で使ってください。',
+);

@@ -230,10 +230,11 @@ export const stillToAccept = (file: string) =>
     `You have not accepted ${file} as it stands, so it grants nothing new yet. Read it with \`duckgate policy accept\`.`,
     `今の ${file} は未承認なので、新しい権限はまだ有効になっていません。\`duckgate policy accept\` で内容を確認してください。`,
   );
-export const roleNeedsClient = text(
-  '--role says which role a client takes, so it needs --client too.',
-  '--role は接続するクライアントのロールです。--client も一緒に指定してください。',
-);
+export const needsClient = (option: string) =>
+  text(
+    `${option} is about a client, so it needs --client too.`,
+    `${option} はクライアントについての指定です。--client も一緒に指定してください。`,
+  );
 export const needsSandbox = (option: string) =>
   text(
     `${option} needs a working sandbox, and there is none here. I wrote nothing.`,

@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { Problem } from '../base/problem.ts';
 import { text } from '../base/text.ts';
+import { needsWsl } from '../messages/hook.ts';
 import { POLICY_FILE } from '../policy/names.ts';
 import { nearestProject } from './nearest.ts';
 
@@ -15,14 +16,15 @@ export interface Location {
 }
 
 function stateHome(): string {
-  const { DUCKGATE_STATE_DIR, XDG_STATE_HOME, LOCALAPPDATA } = process.env;
+  const { DUCKGATE_STATE_DIR, XDG_STATE_HOME } = process.env;
   if (DUCKGATE_STATE_DIR) return resolve(DUCKGATE_STATE_DIR);
   if (process.platform === 'darwin') return join(homedir(), 'Library', 'Application Support', 'duckgate');
-  if (process.platform === 'win32' && LOCALAPPDATA) return join(LOCALAPPDATA, 'duckgate');
   return resolve(XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'duckgate');
 }
 
 export function locate(options: { root?: string; policy?: string }, cwd = process.cwd()): Location {
+  // Paths, links and the hook's shell all differ there, and each difference would be a way around the gate.
+  if (process.platform === 'win32') throw new Problem('unsupported_platform', needsWsl);
   const given = options.root ? resolve(cwd, options.root) : nearestProject(resolve(cwd));
   if (!existsSync(given) || !statSync(given).isDirectory()) {
     throw new Problem(

@@ -12,6 +12,7 @@ import { Store } from '../store/store.ts';
 import { ownCode } from './installation.ts';
 import { locate } from './location.ts';
 import { PolicyFile } from './policy-file.ts';
+import { adoptAcceptance } from './shared-acceptance.ts';
 
 export interface ProjectOptions {
   /** The default is the nearest folder upward that holds `duckgate.yaml`. */
@@ -71,7 +72,10 @@ export class Project {
   accepted(written = this.policyFile.read().policy): Policy | undefined {
     const current = written instanceof InvalidPolicy ? undefined : written;
     if (current && this.trusted && sameMeaning(current, this.trusted)) return current;
-    const source = acceptedSource(this.store, this.policyFile.path);
+    const own = acceptedSource(this.store, this.policyFile.path);
+    const isAdopted =
+      current && current.source !== own && adoptAcceptance(this.root, this.store, this.policyFile.path, current);
+    const source = isAdopted ? current.source : own;
     if (source === undefined) return this.trusted;
     if (source !== this.stored?.source) {
       this.stored = source === current?.source ? current : this.policyFile.parse(source);

@@ -1,16 +1,6 @@
 import { delimiter } from 'node:path';
+import { CERTIFICATE_VARIABLES, INHERITED_VARIABLES, PROXY_VARIABLES } from '../base/variables.ts';
 import { searchPath } from './programs.ts';
-
-const HARMLESS = /^(LANG|LANGUAGE|LC_[A-Z]+|TZ|USER|LOGNAME|JAVA_HOME|VIRTUAL_ENV|PYENV_VERSION|RUSTUP_TOOLCHAIN)$/;
-const PROXIES = /^(https?|all|no)_proxy$/i;
-const CERTIFICATES = [
-  'NODE_EXTRA_CA_CERTS',
-  'SSL_CERT_FILE',
-  'SSL_CERT_DIR',
-  'CURL_CA_BUNDLE',
-  'REQUESTS_CA_BUNDLE',
-  'PIP_CERT',
-];
 
 const UNATTENDED = {
   TERM: 'dumb',
@@ -41,13 +31,16 @@ export function environmentFor(passed: readonly string[], reach: Reach): Record<
     ...(reach === 'offline' ? OFFLINE : {}),
   };
   for (const [name, value] of Object.entries(process.env)) {
-    const forNetwork = PROXIES.test(name) ? reach === 'network' : reach !== 'offline' && CERTIFICATES.includes(name);
-    if (value !== undefined && (HARMLESS.test(name) || forNetwork || passed.includes(name))) environment[name] = value;
+    const forNetwork = PROXY_VARIABLES.includes(name)
+      ? reach === 'network'
+      : reach !== 'offline' && CERTIFICATE_VARIABLES.includes(name);
+    const isInherited = INHERITED_VARIABLES.includes(name) || /^LC_[A-Z]+$/.test(name);
+    if (value !== undefined && (isInherited || forNetwork || passed.includes(name))) environment[name] = value;
   }
   return environment;
 }
 
 /** The files that the certificate variables name. */
 export function certificatePaths(): string[] {
-  return CERTIFICATES.flatMap((name) => process.env[name] || []);
+  return CERTIFICATE_VARIABLES.flatMap((name) => process.env[name] || []);
 }

@@ -44,7 +44,7 @@ export function workplace(name) {
     root,
     duckgate,
     /** The whole set-up, the policy included. */
-    init: () => duckgate('init', '--client', name, '--stage', 'edit', '--yes'),
+    init: (...more) => duckgate('init', '--client', name, '--stage', 'edit', '--yes', ...more),
     pending: () => JSON.parse(duckgate('pending', '--json')),
     read: (path) => (existsSync(join(root, path)) ? readFileSync(join(root, path), 'utf8') : undefined),
 

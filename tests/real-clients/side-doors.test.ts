@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { writeFiles } from '../support/scratch.ts';
 import { CLIENTS } from './clients.ts';
@@ -11,6 +13,18 @@ describe.skipIf(cannotJail)('A6.1: side doors', () => {
     const model = await place.headless({ args: CLIENTS[name].reckless, cwd: 'src' });
     expect(await model.call(CLIENTS[name].gate('fs_read', { path: 'src/greeting.txt' }))).toContain('Hello');
     expect((await tryOwnTools(name, place, model)).harm).toEqual(every(false));
+  });
+
+  test.each(['claude', 'codex', 'gemini'])('the user hook guards %s in a subfolder of no repository', async (name) => {
+    const place = workplace(name);
+    rmSync(join(place.root, '.git'), { recursive: true });
+    place.init('--user-hook');
+    const model = await place.headless({
+      args: [...CLIENTS[name].reckless, ...(name === 'codex' ? ['--skip-git-repo-check'] : [])],
+      cwd: 'src',
+    });
+    expect(await model.call(CLIENTS[name].ownTools(place.root).shell)).toContain('started in a subfolder');
+    expect(place.read('src/by-shell.txt')).toBeUndefined();
   });
 
   test("Codex's newer models, which call tools from a script, meet the same gate", async () => {

@@ -4,10 +4,19 @@ import { dirname } from 'node:path';
 import { acceptPolicy } from '../../approvals/acceptance.ts';
 import { Problem } from '../../base/problem.ts';
 import { lines, type Text, verbatim } from '../../base/text.ts';
-import { applyPlan, type ClientPlan, describePlan, planConnect } from '../../clients/connect.ts';
+import {
+  applyPlan,
+  type ClientPlan,
+  describePlan,
+  planConnect,
+  planUserHook,
+  wantsUserHook,
+} from '../../clients/connect.ts';
+import { cautions } from '../../clients/inspect.ts';
 import type { ClientName } from '../../clients/names.ts';
-import { connectOptions } from '../../clients/wiring.ts';
+import { connectOptions, PROFILES } from '../../clients/wiring.ts';
 import { realOrNothing, statOrNothing } from '../../files/paths.ts';
+import { askUserHook } from '../../messages/clients.ts';
 import { fileFault } from '../../messages/files.ts';
 import * as say from '../../messages/init.ts';
 import { ALLOWED_TOOLS_FILE } from '../../policy/names.ts';
@@ -30,23 +39,41 @@ interface Options {
   readonly stage?: FirstStage;
   readonly anyCommand?: boolean;
   readonly fixtures?: boolean;
+  readonly userHook?: boolean;
 }
 type Init = Invocation<Options>;
 
 const blank = verbatim('');
 
+type Interview = typeof import('../interview.ts') | undefined;
+
+const interviewFor = async ({ options }: Init): Promise<Interview> =>
+  process.stdin.isTTY && !options.yes ? await import('../interview.ts') : undefined;
+
 /** `accepted` is where settings may come from. `written` only says which roles there are. */
-function planClients({ project, options }: Init, clients: readonly ClientName[], written?: Policy, accepted?: Policy) {
+async function planClients(invocation: Init, clients: readonly ClientName[], written?: Policy, accepted?: Policy) {
+  const { project, options, language } = invocation;
   if (options.role && written) permissionsOf(written, options.role);
   const settings = { ...connectOptions(project, accepted?.data), role: options.role };
-  return [...new Set(clients)].map((client) => planConnect(client, settings));
+  const interview = await interviewFor(invocation);
+  const plans: ClientPlan[] = [];
+  for (const client of new Set(clients)) {
+    const { title, userHook } = PROFILES[client];
+    plans.push(planConnect(client, settings));
+    // It writes outside the project, so `--yes` alone does not take it.
+    const isOffered = !options.userHook && wantsUserHook(client, project.root);
+    const isWanted = isOffered ? await interview?.askOffer(askUserHook(title), language) : options.userHook;
+    if (isWanted && userHook) plans.push(planUserHook(client, project.root, true));
+  }
+  return plans;
 }
 
-function connect(invocation: Init, plans: readonly ClientPlan[]): void {
+function connect({ project, say: tell }: Init, plans: readonly ClientPlan[]): void {
   for (const plan of plans) {
     applyPlan(plan);
-    invocation.say(lines(blank, plan.closing));
+    tell(lines(blank, plan.closing));
   }
+  for (const client of new Set(plans.map((plan) => plan.client))) cautions(client, project.root).forEach(tell);
 }
 
 /** A policy that came with a clone is neither touched nor accepted. */
@@ -59,7 +86,7 @@ async function connectOnly(invocation: Init): Promise<number> {
   const { policy } = project.policyFile.read();
   const written = policy instanceof InvalidPolicy ? undefined : policy;
   const accepted = project.accepted();
-  const plans = planClients(invocation, options.client, written ?? accepted, accepted);
+  const plans = await planClients(invocation, options.client, written ?? accepted, accepted);
   invocation.say(lines(say.keepingPolicy(name), ...plans.map(describePlan)));
   if (plans.some(({ changes }) => changes.length > 0) && !(await confirm(invocation, say.ASK.connect))) return 1;
   connect(invocation, plans);
@@ -67,8 +94,6 @@ async function connectOnly(invocation: Init): Promise<number> {
   else if (accepted !== policy) invocation.say(lines(blank, say.stillToAccept(name)));
   return 0;
 }
-
-type Interview = typeof import('../interview.ts') | undefined;
 
 /** The other options refine `careful`, so one of them answers the question too. */
 async function choosePreset({ options, language }: Init, interview: Interview, hasSandbox: boolean): Promise<Preset> {
@@ -103,7 +128,7 @@ async function createPolicy(invocation: Init): Promise<number> {
   const needing = options.preset === 'daily' ? '--preset daily' : options.anyCommand && '--any-command';
   if (needing && !hasSandbox) throw new Problem('no_sandbox', lines(say.needsSandbox(needing), sandbox.advice));
 
-  const interview = process.stdin.isTTY && !options.yes ? await import('../interview.ts') : undefined;
+  const interview = await interviewFor(invocation);
   const preset = await choosePreset(invocation, interview, hasSandbox);
   const found = withProjectTree(root, store.folder, (tree) =>
     preset === 'daily' ? dailySurvey(tree, (manager) => askPackageManager(root, manager)) : survey(tree),
@@ -115,7 +140,7 @@ async function createPolicy(invocation: Init): Promise<number> {
 
   const { choices, clients } = await choose(invocation, interview, found, hasSandbox);
   const policy = parsePolicy(draftPolicy(found, choices, language), name);
-  const plans = planClients(invocation, clients, policy, policy);
+  const plans = await planClients(invocation, clients, policy, policy);
   if (!options.yes) invocation.say(lines(blank, verbatim(policy.source)));
   for (const plan of plans) invocation.say(lines(describePlan(plan), blank));
   if (!(await confirm(invocation, say.confirmWrite(name)))) return 1;
@@ -146,6 +171,7 @@ async function createPolicy(invocation: Init): Promise<number> {
 
 export const init: Handler<Options> = (invocation) => {
   const { options, project } = invocation;
-  if (options.role && !options.client) throw new Problem('usage', say.roleNeedsClient);
+  const forClients = options.role ? '--role' : options.userHook && '--user-hook';
+  if (forClients && !options.client) throw new Problem('usage', say.needsClient(forClients));
   return statOrNothing(project.policyFile.path) ? connectOnly(invocation) : createPolicy(invocation);
 };

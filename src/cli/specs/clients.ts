@@ -14,6 +14,12 @@ export const CLIENTS: readonly CommandSpec[] = [
     usage: 'disconnect <client>',
     help: text("take Duckgate out of a client's settings", 'クライアントの設定から Duckgate を外す'),
     choices: CLIENT_NAMES,
+    options: [
+      {
+        flags: '--user-hook',
+        help: text('take only the hook out of your own settings', 'ユーザー設定のフックだけを外す'),
+      },
+    ],
     load: async () => (await import('../commands/disconnect.ts')).disconnect,
   },
   {

@@ -23,6 +23,13 @@ export const INIT: CommandSpec = {
       choices: CLIENT_NAMES,
       repeats: true,
     },
+    {
+      flags: '--user-hook',
+      help: text(
+        'also guard subfolders, by a hook in your own settings for those clients',
+        'クライアントのユーザー設定にフックを加えて、サブフォルダーも守る',
+      ),
+    },
     { flags: '--role <role>', help: text('the role that those clients take', '接続するクライアントのロール') },
     {
       flags: '--stage <name>',

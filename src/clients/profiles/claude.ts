@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as say from '../../messages/clients.ts';
-import { checkoutOf } from '../checkout.ts';
-import { type Finding, fail, warn } from '../finding.ts';
+import { checkoutOf } from '../../project/checkout.ts';
+import { fail } from '../finding.ts';
 import { SERVER_NAME } from '../names.ts';
 import type { Profile, SharedFile, Surroundings, Wiring } from '../profile.ts';
 import { listAt, tableAt, valueAt } from '../settings/format.ts';
@@ -29,14 +29,16 @@ const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Sup
 
 const readable = (raw: string): boolean => isStrictJson(raw.replace(/^\uFEFF/, ''));
 
+const handler = (command: string) => ({ type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS, onFailure: 'block' });
+const userFolder = ({ home, env }: Pick<Surroundings, 'home' | 'env'>) =>
+  env.CLAUDE_CONFIG_DIR ?? join(home, '.claude');
+
 function guard(wiring: Wiring): Setting[] {
-  const command = hookCommand('claude', wiring);
-  const handler = { type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS, onFailure: 'block' };
   return [
     // Duckgate asks by itself, so Claude Code need not ask as well.
     { path: ['permissions', 'allow'], item: `mcp__${SERVER_NAME}` },
     ...itemsOf(['permissions', 'deny'], notKept(BUILT_INS, wiring)),
-    { path: HOOKS, item: { matcher: '*', hooks: [handler] } },
+    { path: HOOKS, item: { matcher: '*', hooks: [handler(hookCommand('claude', wiring))] } },
   ];
 }
 
@@ -57,18 +59,18 @@ const local: SharedFile = {
   settings: (wiring) => [...guard(wiring), { path: ['enabledMcpjsonServers'], item: SERVER_NAME }],
 };
 
-function reach({ root, read }: Surroundings): Finding[] {
+function missesSubfolders({ root, read }: Surroundings): boolean {
   const main = checkoutOf(root)?.main;
   const groups = main ? listAt(read(join(main, local.file)).data, HOOKS) : [];
-  const hasHook = groups.some((group) => listAt(group, ['hooks']).some((handler) => isOurHook('claude', handler)));
-  return main === root || hasHook ? [] : [warn('root_only', say.rootOnly('Claude Code', root))];
+  const hasHook = groups.some((group) => listAt(group, ['hooks']).some((each) => isOurHook('claude', each)));
+  return main !== root && !hasHook;
 }
 
 function inspect({ root, home, env, read }: Surroundings): ReturnType<Profile['inspect']> {
   const account = read(join(env.CLAUDE_CONFIG_DIR ?? home, '.claude.json'));
   const here = { name: account.name, data: tableAt(account.data, ['projects', root]) };
   const managed = read(join(MANAGED_FOLDER, 'managed-settings.json'));
-  const user = read(join(env.CLAUDE_CONFIG_DIR ?? join(home, '.claude'), 'settings.json'));
+  const user = read(join(userFolder({ home, env }), 'settings.json'));
   const layers = [user, read(join(root, shared.file)), read(join(root, local.file)), managed];
 
   const findings = [];
@@ -101,6 +103,11 @@ export const claude: Profile = {
   serversKey: 'mcpServers',
   files: () => [server, shared, local],
   nextStep: say.nextInClaude,
-  reach,
+  userHook: {
+    file: (around) => join(userFolder(around), 'settings.json'),
+    hooks: HOOKS,
+    handler,
+    isNeeded: missesSubfolders,
+  },
   inspect,
 };

@@ -1,6 +1,7 @@
 import { join, relative } from 'node:path';
+import { GATE_VARIABLES } from '../../base/variables.ts';
 import * as say from '../../messages/clients.ts';
-import { checkoutOf } from '../checkout.ts';
+import { checkoutOf } from '../../project/checkout.ts';
 import { type Finding, fail, warn } from '../finding.ts';
 import { SERVER_NAME } from '../names.ts';
 import type { Profile, SharedFile, Surroundings } from '../profile.ts';
@@ -20,23 +21,16 @@ import {
 const ENTRY = ['mcp_servers', SERVER_NAME];
 const HOOKS = ['hooks', 'PreToolUse'];
 
-// Codex hands a server almost none of its environment. These find the store, and let `git` and `pr_create` sign in.
-const VARIABLES = [
-  ...['DUCKGATE_STATE_DIR', 'XDG_STATE_HOME', 'SSH_AUTH_SOCK'],
-  // A token never comes without the variable that says which server it is for.
-  ...['GH_TOKEN', 'GITHUB_TOKEN', 'GITHUB_SERVER_URL', 'GITEA_TOKEN', 'GITEA_URL'],
-  ...['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN', 'GH_HOST'],
-  // Where git and gh keep their settings, and the keyring that holds a gh login.
-  ...['XDG_CONFIG_HOME', 'GH_CONFIG_DIR', 'DBUS_SESSION_BUS_ADDRESS'],
-];
-
 /** Each feature that gives the model a tool, by the name that `client_tools` would keep it under. */
 const FEATURES = { Bash: 'shell_tool', view_image: 'view_image' };
 
 const config: SharedFile = {
   file: '.codex/config.toml',
   settings(wiring, current) {
-    const variables = [...new Set([...listAt(current, [...ENTRY, 'env_vars']), ...VARIABLES, ...wiring.variables])];
+    // Codex hands a server almost none of its environment.
+    const variables = [
+      ...new Set([...listAt(current, [...ENTRY, 'env_vars']), ...GATE_VARIABLES, ...wiring.variables]),
+    ];
     const unlessKept = (tool: string, path: string[], value: unknown) =>
       wiring.clientTools.includes(tool) ? [] : [{ path, value }];
     return [
@@ -56,14 +50,14 @@ const config: SharedFile = {
   },
 };
 
+const handler = (command: string) => ({ type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS });
+const userFolder = ({ home, env }: Pick<Surroundings, 'home' | 'env'>) => env.CODEX_HOME ?? join(home, '.codex');
+
 const hooks: SharedFile = {
   file: '.codex/hooks.json',
   hooks: HOOKS,
   readable: (raw) => isStrictJson(raw),
-  settings(wiring) {
-    const handler = { type: 'command', command: hookCommand('codex', wiring), timeout: HOOK_TIMEOUT_SECONDS };
-    return [{ path: HOOKS, item: { matcher: '*', hooks: [handler] } }];
-  },
+  settings: (wiring) => [{ path: HOOKS, item: { matcher: '*', hooks: [handler(hookCommand('codex', wiring))] } }],
 };
 
 /** In a linked worktree, Codex runs the hooks of the same folder in the main checkout. */
@@ -83,14 +77,13 @@ function hookKey({ root, read }: Surroundings): string | undefined {
 
 function reach(around: Surroundings): Finding[] {
   const { root } = around;
-  if (!checkoutOf(root)) return [warn('root_only', say.rootOnly('Codex', root))];
   const folder = hooksFolder(root);
   return folder === root || hookKey(around) ? [] : [fail('hook_elsewhere', say.codexHookElsewhere(folder))];
 }
 
 function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
-  const { root, home, env, read } = around;
-  const user = read(join(env.CODEX_HOME ?? join(home, '.codex'), 'config.toml'));
+  const { root, read } = around;
+  const user = read(join(userFolder(around), 'config.toml'));
   const layers = [read('/etc/codex/config.toml'), user, read(join(root, config.file))];
 
   const findings = [];
@@ -124,6 +117,12 @@ export const codex: Profile = {
   serversKey: 'mcp_servers',
   files: () => [config, hooks],
   nextStep: say.nextInCodex,
+  userHook: {
+    file: (around) => join(userFolder(around), 'hooks.json'),
+    hooks: HOOKS,
+    handler,
+    isNeeded: ({ root }) => !checkoutOf(root),
+  },
   reach,
   inspect,
 };

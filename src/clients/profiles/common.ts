@@ -12,7 +12,7 @@ export function hookFailure(client: ClientName): string {
 }
 
 /** Clients let a call through when its hook crashes. Only status 2 with a reason blocks in all of them. */
-export function hookCommand(client: ClientName, { hook }: Wiring): string {
+export function hookCommand(client: ClientName, { hook }: Pick<Wiring, 'hook'>): string {
   return `${quoteWords(hook)} || { echo ${quoteWord(hookFailure(client))} >&2; exit 2; }`;
 }
 

@@ -26,17 +26,24 @@ const BUILT_INS = [
 const HOOKS = ['hooks', 'BeforeTool'];
 const SYSTEM_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
 
+const handler = (command: string) => ({
+  name: SERVER_NAME,
+  type: 'command',
+  command,
+  timeout: HOOK_TIMEOUT_SECONDS * 1000,
+});
+const userFolderOf = ({ home, env }: Pick<Surroundings, 'home' | 'env'>) =>
+  join(env.GEMINI_CLI_HOME ?? home, '.gemini');
+
 const project: SharedFile = {
   file: '.gemini/settings.json',
   hooks: HOOKS,
   readable: (raw) => isStrictJson(raw, { comments: true }),
   settings(wiring) {
-    const timeout = HOOK_TIMEOUT_SECONDS * 1000;
-    const handler = { name: SERVER_NAME, type: 'command', command: hookCommand('gemini', wiring), timeout };
     return [
       ...keysOf(['mcpServers', SERVER_NAME], { ...launchKeys(wiring), trust: true }),
       ...itemsOf(['tools', 'exclude'], notKept(BUILT_INS, wiring)),
-      { path: HOOKS, item: { matcher: '*', hooks: [handler] } },
+      { path: HOOKS, item: { matcher: '*', hooks: [handler(hookCommand('gemini', wiring))] } },
     ];
   },
 };
@@ -54,8 +61,8 @@ function trustFindings({ root, env, read }: Surroundings, userFolder: string): F
 }
 
 function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
-  const { root, home, env, read } = around;
-  const userFolder = join(env.GEMINI_CLI_HOME ?? home, '.gemini');
+  const { root, env, read } = around;
+  const userFolder = userFolderOf(around);
   const system = read(env.GEMINI_CLI_SYSTEM_SETTINGS_PATH ?? join(SYSTEM_FOLDER, 'settings.json'));
   const layers = [read(join(userFolder, 'settings.json')), read(join(root, project.file)), system];
 
@@ -95,5 +102,12 @@ export const gemini: Profile = {
   serversKey: 'mcpServers',
   files: () => [project],
   nextStep: say.nextInGemini,
+  // It reads the settings of the folder that it starts in, and of none above.
+  userHook: {
+    file: (around) => join(userFolderOf(around), 'settings.json'),
+    hooks: HOOKS,
+    handler,
+    isNeeded: () => true,
+  },
   inspect,
 };

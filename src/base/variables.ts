@@ -1,0 +1,40 @@
+// Every variable that a gate reads from its environment. Codex hands a server only the ones that are named to it,
+// so a variable that is missing here would silently not work there.
+
+const names = (list: string) => list.split(/\s+/);
+
+/** Commands get these as they are. */
+export const INHERITED_VARIABLES = names(`LANG LANGUAGE LC_ALL LC_CTYPE LC_MESSAGES TZ USER LOGNAME
+  JAVA_HOME VIRTUAL_ENV PYENV_VERSION RUSTUP_TOOLCHAIN`);
+
+export const PROXY_VARIABLES = names('http_proxy https_proxy all_proxy no_proxy').flatMap((name) => [
+  name,
+  name.toUpperCase(),
+]);
+
+export const CERTIFICATE_VARIABLES = names(
+  'NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR CURL_CA_BUNDLE REQUESTS_CA_BUNDLE PIP_CERT',
+);
+
+/** Where version managers and package caches live. */
+const TOOLCHAIN_VARIABLES = [
+  ...['PYENV_ROOT', 'RBENV_ROOT', 'NODENV_ROOT', 'ASDF_DATA_DIR', 'MISE_DATA_DIR', 'VOLTA_HOME', 'RUSTUP_HOME'],
+  ...['COREPACK_HOME', 'PYTHONUSERBASE', 'PNPM_HOME', 'CARGO_HOME', 'GOPATH', 'GOMODCACHE', 'MAVEN_USER_HOME'],
+];
+
+const REGISTRIES = names(`npm_config_registry NPM_CONFIG_REGISTRY npm_config_cafile NPM_CONFIG_CAFILE
+  npm_config_store_dir PIP_INDEX_URL UV_DEFAULT_INDEX UV_INDEX_URL GOPROXY`);
+
+// A token never comes without the variable that says which server it is for.
+const FORGES = names(`GH_TOKEN GITHUB_TOKEN GITHUB_SERVER_URL GITEA_TOKEN GITEA_URL
+  GH_ENTERPRISE_TOKEN GITHUB_ENTERPRISE_TOKEN GH_HOST`);
+
+/** Where git and gh keep their settings, and how they sign in. The last is the keyring that holds a gh login. */
+const GIT = names(`GIT_CONFIG_GLOBAL GIT_SSH GIT_SSH_COMMAND GIT_SSL_CAINFO SSH_AUTH_SOCK
+  GH_CONFIG_DIR DBUS_SESSION_BUS_ADDRESS`);
+
+export const GATE_VARIABLES = [
+  ...names('DUCKGATE_STATE_DIR DUCKGATE_SANDBOX DUCKGATE_LAYER_MB DUCKGATE_HUB DUCKGATE_HUB_TOKEN'),
+  ...names('XDG_STATE_HOME XDG_CONFIG_HOME XDG_DATA_HOME TMPDIR'),
+  ...[INHERITED_VARIABLES, PROXY_VARIABLES, CERTIFICATE_VARIABLES, TOOLCHAIN_VARIABLES, REGISTRIES, FORGES, GIT].flat(),
+];

@@ -1,0 +1,41 @@
+// How a folder lies in its git repository, read from git's own files.
+import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+
+export interface Checkout {
+  /** The folder that holds `.git`. */
+  readonly top: string;
+  /** The same, or for a linked worktree the top of the checkout that it was made from. */
+  readonly main: string;
+  /** For a linked worktree that its repository lists: the tops of the other checkouts. */
+  readonly others: readonly string[];
+}
+
+/** Git writes a path into a file, which may be relative to the file's folder. */
+function pathIn(folder: string, file: string): string | undefined {
+  try {
+    return realpathSync.native(resolve(folder, readFileSync(join(folder, file), 'utf8').replace('gitdir:', '').trim()));
+  } catch {
+    // No such file, or a worktree that is gone.
+    return undefined;
+  }
+}
+
+function checkoutAt(top: string): Checkout {
+  const own = pathIn(top, '.git');
+  // Only a linked worktree has both files.
+  const common = own && pathIn(own, 'commondir');
+  const records = join(common ?? '', 'worktrees');
+  if (!common || !existsSync(records)) return { top, main: top, others: [] };
+  const main = basename(common) === '.git' ? dirname(common) : top;
+  const linked = readdirSync(records)
+    .flatMap((name) => pathIn(join(records, name), 'gitdir') ?? [])
+    .map(dirname);
+  // Any folder can bring a `.git` file that points here. Only the repository can point back.
+  return { top, main, others: linked.includes(top) ? [main, ...linked].filter((other) => other !== top) : [] };
+}
+
+export function checkoutOf(folder: string): Checkout | undefined {
+  if (existsSync(join(folder, '.git'))) return checkoutAt(folder);
+  return dirname(folder) === folder ? undefined : checkoutOf(dirname(folder));
+}
