@@ -44,20 +44,17 @@ const microseconds = () => Number(process.hrtime.bigint() / 1000n);
 
 const root = makeProject();
 const file = join(root, 'server.cpuprofile');
-const server = await startDuckgate(root, { nodeFlags: ['--cpu-prof', '--cpu-prof-name=server.cpuprofile'] });
-const spans = [];
-for (const [work, { ours }] of Object.entries(fileWork(root))) {
+for (const [work, { ours, flags }] of Object.entries(fileWork(root))) {
+  const nodeFlags = ['--cpu-prof', '--cpu-prof-name=server.cpuprofile'];
+  const server = await startDuckgate(root, { nodeFlags, flags });
   const call = ours(server);
   for (let round = 0; round < CALLS / 10; round++) (await call(round))();
   const from = microseconds();
   for (let round = 0; round < CALLS; round++) (await call(CALLS / 10 + round))();
-  spans.push([work, from, microseconds()]);
-}
-await server.stop();
+  const to = microseconds();
+  await server.stop();
 
-const profile = JSON.parse(readFileSync(file, 'utf8'));
-for (const [work, from, to] of spans) {
-  const times = timesIn(profile, from, to);
+  const times = timesIn(JSON.parse(readFileSync(file, 'utf8')), from, to);
   const total = times.reduce((sum, [, time]) => sum + time, 0);
   console.log(`${work}: the server is busy for ${(total / CALLS).toFixed(0)} µs a call`);
   for (const [part, time] of times) console.log(`${((100 * time) / total).toFixed(0).padStart(5)}%  ${part}`);

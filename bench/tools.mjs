@@ -24,8 +24,12 @@ const starts = await interleave(30, [starting(startDuckgate, 'fs_read'), startin
 reportRatio('start to first tools/list', starts, { against, goal: 0.7 });
 
 const [ours, theirs] = [await startDuckgate(root), await startPeer(root)];
-for (const [name, calls] of Object.entries(work)) {
-  reportRatio(name, await interleave(2000, [calls.ours(ours), calls.theirs(theirs)]), { against, goal: 1 });
+for (const [name, { flags, ...calls }] of Object.entries(work)) {
+  const server = flags ? await startDuckgate(root, { flags }) : ours;
+  // A live edit waits for the disk, which the peer never does.
+  const goal = name === 'edit 4 KB' ? undefined : 1;
+  reportRatio(name, await interleave(2000, [calls.ours(server), calls.theirs(theirs)]), { against, goal });
+  if (flags) await server.stop();
 }
 
 // The gate answers this from memory, so it shows what is left for the policy, the log and the work.

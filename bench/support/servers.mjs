@@ -28,13 +28,13 @@ export function writeFile(root, path, content) {
 }
 
 /** A project whose policy is accepted, with denials and budgets to check as a real one has. */
-export function makeProject({ mode = 'trusted', mostLines = 200 } = {}) {
+export function makeProject({ mode = 'trusted', mostFiles = 30, mostLines = 200 } = {}) {
   const root = mkdtempSync(join(scratch, 'project-'));
   const policy = `mode: ${mode}
 deny_paths: [".env*", "*.pem", "secrets/"]
 allowed_tools:
   - { name: fs_read, paths: ["src/**", "tests/**"] }
-  - { name: fs_write, paths: ["src/**", "tests/**"], max_files: 30, max_lines_per_file: ${mostLines} }
+  - { name: fs_write, paths: ["src/**", "tests/**"], max_files: ${mostFiles}, max_lines_per_file: ${mostLines} }
   - name: shell_exec
     allowed_commands: [npm test, "true"]
     deny_commands: [rm -rf]

@@ -8,15 +8,17 @@ import * as say from '../messages/policy.ts';
 import { InvalidPolicy, type Policy, parsePolicy } from '../policy/parse.ts';
 import { denialsFromRoot } from './absolute-denials.ts';
 
+const COARSEST_TIME_MS = 2000;
+
 export interface Reading {
   readonly decoded?: Decoded;
   readonly policy: Policy | InvalidPolicy;
 }
 
-/** The policy file as it is right now. It is read on every call, and parsed only when its bytes differ. */
+/** The policy file as it is right now. It is looked at on every call, read when it may have changed, and parsed when it has. */
 export class PolicyFile {
   readonly name: string;
-  private last: { bytes: Buffer; reading: Reading } | undefined;
+  private last: { bytes: Buffer; reading: Reading; stamp?: string } | undefined;
 
   constructor(
     readonly path: string,
@@ -27,16 +29,24 @@ export class PolicyFile {
 
   read(): Reading {
     let bytes: Buffer;
+    let stamp: string | undefined;
     try {
       const stats = statSync(this.path);
       if (!stats.isFile()) return this.unusable(say.fileUnreadable('not a file'));
       if (stats.size > LIMITS.policyBytes) return this.unusable(say.policyTooLarge);
+      // No program can set the change time. It is coarse, though: a new file could change again within it.
+      stamp =
+        Date.now() - stats.ctimeMs > COARSEST_TIME_MS
+          ? `${stats.dev} ${stats.ino} ${stats.ctimeMs} ${stats.size}`
+          : undefined;
+      if (stamp && stamp === this.last?.stamp) return this.last.reading;
       bytes = readFileSync(this.path);
     } catch (error) {
       const code = errorCode(error) ?? 'unknown';
       return this.unusable(code === 'ENOENT' ? say.fileMissing : say.fileUnreadable(code));
     }
     if (!this.last?.bytes.equals(bytes)) this.last = { bytes, reading: this.readingOf(bytes) };
+    this.last.stamp = stamp;
     return this.last.reading;
   }
 

@@ -1,4 +1,14 @@
-import { chmodSync, linkSync, mkdirSync, renameSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  linkSync,
+  mkdirSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  unlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { pacer } from '../base/pacing.ts';
 import { type Entry, type PathChange, sameEntry } from '../files/change.ts';
@@ -28,6 +38,7 @@ export class LaidOutDraft implements DraftLayer {
   readonly paths = new Map<string, DraftedKind>();
   readonly edited = new Set<string>();
   version = 0;
+  private staged = 0;
   private readonly held = new Map<string, Content>();
   /** How many held paths lie directly or indirectly in each folder. */
   private readonly below = new Map<string, number>();
@@ -88,9 +99,8 @@ export class LaidOutDraft implements DraftLayer {
     if (after?.type === 'folder') return this.makeFolder(path, after.mode);
     if (this.below.get(path)) rmSync(place, { recursive: true, force: true });
     if (!after) return;
-    // By a rename, as a command may be reading the old one.
-    const staged = join(this.scratch, 'staged');
-    rmSync(staged, { force: true });
+    // As a new file, since a command may be reading the old one.
+    const staged = join(this.scratch, `staged-${this.staged++}`);
     if (after.type === 'stamp') await linkOrCopy(after, staged);
     else if (after.type === 'symlink') symlinkSync(after.target, staged);
     else {
@@ -101,6 +111,8 @@ export class LaidOutDraft implements DraftLayer {
       const saved = (statOrNothing(join(this.root, path))?.mtimeMs ?? 0) / 1000;
       if (Math.abs(now - saved) < 1) utimesSync(staged, now + 1, now + 1);
     }
+    // Renaming over a file would make ext4 write the new one out at once.
+    if (statOrNothing(place)) unlinkSync(place);
     renameSync(staged, place);
   }
 
