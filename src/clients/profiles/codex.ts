@@ -21,16 +21,17 @@ import {
 const ENTRY = ['mcp_servers', SERVER_NAME];
 const HOOKS = ['hooks', 'PreToolUse'];
 
+/** Codex hands a server these, and of the rest of its environment only what is named. */
+const PASSED_ANYWAY = ['LANG', 'LC_ALL', 'LOGNAME', 'TMPDIR', 'TZ', 'USER'];
+const VARIABLES = GATE_VARIABLES.filter((name) => !PASSED_ANYWAY.includes(name));
+
 /** Each feature that gives the model a tool, by the name that `client_tools` would keep it under. */
 const FEATURES = { Bash: 'shell_tool', view_image: 'view_image' };
 
 const config: SharedFile = {
   file: '.codex/config.toml',
   settings(wiring, current) {
-    // Codex hands a server almost none of its environment.
-    const variables = [
-      ...new Set([...listAt(current, [...ENTRY, 'env_vars']), ...GATE_VARIABLES, ...wiring.variables]),
-    ];
+    const variables = [...new Set([...listAt(current, [...ENTRY, 'env_vars']), ...VARIABLES, ...wiring.variables])];
     const unlessKept = (tool: string, path: string[], value: unknown) =>
       wiring.clientTools.includes(tool) ? [] : [{ path, value }];
     return [
