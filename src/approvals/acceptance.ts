@@ -1,15 +1,15 @@
-import { readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { newId, sha256 } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
 import type { Question } from '../base/question.ts';
 import { previewsOf } from '../files/diff.ts';
 import { contentFor } from '../files/edit.ts';
-import { fileFault } from '../messages/files.ts';
 import * as say from '../messages/policy.ts';
 import { nothingWidens } from '../messages/widening.ts';
 import { type Policy, withSetting } from '../policy/parse.ts';
 import { policyChanges } from '../policy/widening.ts';
 import { waysAround } from '../project/lint.ts';
+import { rewritePolicyFile } from '../project/policy-file.ts';
 import type { Project } from '../project/project.ts';
 import { appendLog } from '../store/log.ts';
 import { saveAccepted } from '../store/policies.ts';
@@ -82,16 +82,8 @@ export async function changeSetting(
 ): Promise<Policy> {
   const { file, source } = settledPolicy(project);
   const next = project.policyFile.parse(withSetting(source, key, value));
-  const path = realpathSync(project.policyFile.path);
-  const bytes = await contentFor(file, readFileSync(path), next.source);
-  const temporary = `${path}.${newId()}.tmp`;
-  try {
-    writeFileSync(temporary, bytes, { mode: statSync(path).mode, flush: true });
-    renameSync(temporary, path);
-  } catch (error) {
-    rmSync(temporary, { force: true });
-    throw fileFault(file, error);
-  }
+  const { path } = project.policyFile;
+  rewritePolicyFile(path, await contentFor(file, readFileSync(path), next.source));
   acceptPolicy(project, next, { tool: key, subject: value, ...logged });
   return next;
 }

@@ -1,6 +1,7 @@
 import { newId, sha256 } from '../base/ids.ts';
 import { maskSecrets } from '../base/secrets.ts';
 import type { Changeset, Entry } from '../files/change.ts';
+import { type Access, partsOf } from '../policy/access.ts';
 import { innermost, type Layer, mainCommands } from '../shell/harmless.ts';
 import type { CommandLine } from '../shell/line.ts';
 import { appendLog } from '../store/log.ts';
@@ -58,6 +59,13 @@ export function commandKeys(line: CommandLine): DenialKey[] {
   const all = [...new Set([...effects, ...effectsOf(written)])];
   const label = line.source.slice(0, 200);
   return all.slice(0, 20).map((subject) => ({ subject, effects: effects.includes(subject) ? effects : all, label }));
+}
+
+/** A request for all of these and more is declined too. Any other of the same kind is asked, with a reminder. */
+export function accessKeys(access: Access): DenialKey[] {
+  const parts = partsOf(access);
+  const effects = parts.flatMap(([key, items]) => items.map((item) => `access ${key} ${sha256(String(item))}`));
+  return parts.map(([key, items]) => ({ subject: `access ${key}`, effects, label: items.join(', ').slice(0, 200) }));
 }
 
 /** The same for equal values, whatever the order of their keys. */

@@ -2,6 +2,7 @@ import { sha256 } from '../base/ids.ts';
 import { LIMITS } from '../base/limits.ts';
 import { Problem } from '../base/problem.ts';
 import type { Answer, Question } from '../base/question.ts';
+import { noSaveOffered } from '../messages/access.ts';
 import { badParts } from '../messages/drafts.ts';
 import { tooManyRequests } from '../messages/limits.ts';
 import * as say from '../messages/outcomes.ts';
@@ -22,11 +23,15 @@ import {
 } from '../store/requests.ts';
 import { saveReviewAnswer } from '../store/reviews.ts';
 import type { Store } from '../store/store.ts';
+import { type AccessTerms, giveAccess, saveIntoPolicy } from './give-access.ts';
 import { type DenialKey, remember } from './refusals.ts';
 import { checkedAnswer } from './review-answer.ts';
 
 /** `client` is an MCP client's dialog. `host` is the program that the gate runs in, such as the chat. */
 export type ChannelName = 'inbox' | 'client' | 'host' | 'hub';
+
+/** A client's dialog and the hub are trusted to answer, but not to change the policy. */
+const MAY_SAVE: readonly ChannelName[] = ['inbox', 'host'];
 
 export interface Request extends Omit<RequestRow, 'owner' | 'state' | 'comment'> {
   /** Who asks, such as `claude-code#3f2a`. Missing for a question of the gate's own. */
@@ -41,6 +46,7 @@ interface Terms {
   readonly denialKeys: readonly DenialKey[];
   readonly rememberFor: number;
   readonly grant?: Grant;
+  readonly access?: AccessTerms;
   /** The tasks whose grant for any confined command a no would end. */
   readonly confinedIn?: readonly string[];
   readonly acceptsPolicy?: { file: string; source: string; data: PolicyData };
@@ -164,6 +170,7 @@ function carryOut(
     return;
   }
   if (choice === 'grant' && grant) saveGrant(store, id, grant);
+  if (choice === 'yes' && terms.access) giveAccess(store, id, terms.access);
   if (acceptsPolicy) saveAccepted(store, acceptsPolicy.file, acceptsPolicy.source, acceptsPolicy.data);
   if (acceptsDefinitions) saveDefinitions(store, acceptsDefinitions);
 }
@@ -192,17 +199,19 @@ export function answerRequest(
     const { terms } = body;
     if (!body.channels.includes(channel)) throw new Problem('wrong_channel', say.wrongChannel(id));
     if (answer.choice === 'grant' && !terms.grant) throw new Problem('no_grant', say.noGrantOffered(id));
-    if (answer.choice === 'save') throw new Problem('no_grant', say.noGrantOffered(id));
+    const saving = answer.choice === 'save' && MAY_SAVE.includes(channel) && terms.access?.saving;
+    if (answer.choice === 'save' && !saving) throw new Problem('no_grant', noSaveOffered(id));
 
-    const approved = answer.choice === 'yes' || answer.choice === 'grant';
+    const approved = ['yes', 'grant', 'save'].includes(answer.choice);
     const comment = answer.comment?.trim().slice(0, 2000) || null;
     if (body.question.review) saveReviewAnswer(store, serial, checkedAnswer(body.question.review, answer));
     else if (answer.parts) throw new Problem('invalid_arguments', badParts(id));
     settleRequest(store, serial, approved ? 'approved' : 'declined', { channel, comment });
     carryOut(store, row, terms, approved ? answer.choice : 'no', comment);
-    const entry = { id, role, task, tool, subject: terms.subject, person };
+    const entry = { id, role, task, tool, subject: terms.subject, person, access: terms.access?.access };
     appendLog(store, { ...entry, status: 'answered', answer: answer.choice, channel, comment: comment ?? undefined });
     if (task === null) appendLog(store, { ...entry, status: approved ? 'done' : 'declined', sha256: digestOf(terms) });
+    if (saving) saveIntoPolicy(store, id, saving);
     return body.question;
   };
   return store.transaction(record, { durable: true });

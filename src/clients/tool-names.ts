@@ -5,7 +5,7 @@ import { type ClientName, SERVER_NAME } from './names.ts';
 export const GATE_TOOLS = [
   ...['fs_read', 'fs_list', 'fs_search', 'fs_write', 'fs_edit', 'fs_move', 'fs_delete', 'fs_batch'],
   ...['shell_exec', 'job_output', 'job_stop', 'submit', 'git', 'pr_create', 'wait', 'task_status'],
-  ...['handoff', 'task_accept', 'task_report', 'task_review'],
+  ...['request_access', 'handoff', 'task_accept', 'task_report', 'task_review'],
 ];
 
 /** A client's tools, spelled as its hook is told them. */

@@ -8,6 +8,7 @@ import type { Action } from './action.ts';
 export function alternativesTo({ effects, changeset }: Action<unknown>, permissions: Permissions): Text[] {
   const has = (...kinds: string[]) => effects.some(({ kind }) => kinds.includes(kind));
   const canRead = permissions.read.allowedPatterns.length > 0;
+  if (has('access')) return [say.without, say.runYourself];
   if (has('handoff')) return [say.narrowerPlan, say.discussPlan];
   if (has('git', 'pull_request')) return [say.leaveLocal, say.runYourself];
   if (has('upstream')) return [say.showCall, say.runYourself, say.without];

@@ -13,13 +13,16 @@ import { cancellation, declinedBy } from './results.ts';
 
 type Needed = Extract<Authorization, { kind: 'ask' }>;
 
-async function requestFor(call: Call, action: Action<unknown>, { auth, session }: CallContext, needed: Needed) {
+async function requestFor(call: Call, action: Action<unknown>, context: CallContext, needed: Needed) {
+  const { project, auth, session } = context;
   const { verdict, related } = needed;
   const { approval } = auth.policy.settings;
   const description = await action.describe();
   const forTheLike = verdict.grantable ? grantFor(auth, action.effects) : undefined;
   const grant = auth.mode === 'strict' ? undefined : (action.grant ?? forTheLike);
   const isCommand = action.effects.some(({ kind }) => kind === 'command');
+  const wanted = action.effects.find((effect) => effect.kind === 'access')?.access;
+  const offer = wanted && (await (await import('../approvals/access.ts')).accessOffer(project, auth, wanted));
   return {
     id: call.id,
     role: session.role,
@@ -30,17 +33,23 @@ async function requestFor(call: Call, action: Action<unknown>, { auth, session }
     lasts: approval.expire,
     question: {
       ...description,
-      risks: related.length > 0 ? [say.saidNoBefore(related), ...description.risks] : description.risks,
+      risks: [
+        ...(related.length > 0 ? [say.saidNoBefore(related)] : []),
+        ...(offer?.warnings ?? []),
+        ...description.risks,
+      ],
       risk: verdict.risk,
       purpose: description.purpose ?? call.purpose,
       rule: verdict.rule && formatRule(verdict.rule),
       grant: grant?.label,
+      save: offer?.save,
     },
     terms: {
       subject: action.subject,
       denialKeys: denialKeysOf(call, action),
       rememberFor: approval.remember_denials,
       grant,
+      access: offer?.terms,
       confinedIn: isCommand ? auth.tasks.map(({ id }) => id) : undefined,
     },
   } satisfies NewRequest;

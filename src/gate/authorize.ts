@@ -2,6 +2,7 @@ import { isGranted } from '../approvals/grants.ts';
 import { fileKeys, recall, valueKey } from '../approvals/refusals.ts';
 import { decide } from '../policy/decide.ts';
 import type { Verdict } from '../policy/effects.ts';
+import { decideWithAdvice } from '../policy/way-on.ts';
 import { requestRow } from '../store/requests.ts';
 import { spending } from '../tasks/budget.ts';
 import type { Action, PrepareContext, Result } from './action.ts';
@@ -16,7 +17,7 @@ export type Authorization =
 
 /** The policy's verdict on an action, budgets included. */
 export function verdictOn(action: Action<unknown>, { auth, store, session }: PrepareContext): Verdict {
-  const verdict = decide(auth, action.effects);
+  const verdict = decideWithAdvice(auth, action.effects);
   if (verdict.verdict === 'deny' || !action.changeset) return verdict;
   const spend = spending(session.hasRecords ? store : undefined, auth, action.changeset, action.byCommand);
   const budget = decide(auth, [spend]);

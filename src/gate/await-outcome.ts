@@ -36,7 +36,7 @@ export function deliverAnswer(
   channel: Channel['name'],
 ): void {
   try {
-    if (!['yes', 'grant', 'no'].includes(answer.choice)) throw new Error('the answer was neither yes nor no');
+    if (!['yes', 'grant', 'save', 'no'].includes(answer.choice)) throw new Error('the answer was neither yes nor no');
     answerRequest(project.store, serial, answer, channel);
   } catch (error) {
     // Answered elsewhere first, or expired: that stands.

@@ -3,6 +3,7 @@ import { sentences } from '../base/text.ts';
 import { decide } from '../policy/decide.ts';
 import type { Verdict } from '../policy/effects.ts';
 import { formatRule, InvalidPolicy, type Policy } from '../policy/parse.ts';
+import { decideWithAdvice } from '../policy/way-on.ts';
 import type { Project } from '../project/project.ts';
 import { AgentSession, type SessionOptions } from '../tasks/agent-session.ts';
 import { liveWorkspace } from '../workspace/live.ts';
@@ -34,7 +35,7 @@ async function verdictFor(
     return verdictOn(await step.prepare(forPrepare(context)), context);
   } catch (error) {
     if (!(error instanceof PrepareError)) throw error;
-    const verdict = decide(auth, error.effects);
+    const verdict = decideWithAdvice(auth, error.effects);
     return verdict.verdict === 'deny' ? verdict : { ...verdict, reason: sentences(verdict.reason, error.text) };
   }
 }

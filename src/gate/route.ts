@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { decide } from '../policy/decide.ts';
+import { attempt } from '../base/problem.ts';
+import { accessAdvice, decideWithAdvice } from '../policy/way-on.ts';
 import type { WriteTurn } from '../workspace/workspace.ts';
 import { type Action, PrepareError, type Result, type StepResult } from './action.ts';
 import { ask, waitForAnswer } from './ask.ts';
@@ -45,7 +46,7 @@ export async function route<Plan>(call: Call, step: Step<Plan>, given: CallConte
 
   const result = await pass()
     .catch((error) => {
-      const verdict = !performing && error instanceof PrepareError && decide(context.auth, error.effects);
+      const verdict = !performing && error instanceof PrepareError && decideWithAdvice(context.auth, error.effects);
       if (verdict && verdict.verdict === 'deny') return deniedBy(verdict, context.auth);
       return resultOfError(call.signal.aborted ? cancellation(call.signal) : error, { performing });
     })
@@ -80,6 +81,7 @@ function forPerform(call: Call, context: CallContext, permit: Permit<unknown>, t
   return {
     ...{ project, workspace, store, session, language, signal, spawn },
     policyNow: () => session.auth().policy,
+    accessAdvice: (wanted) => attempt(() => accessAdvice(session.auth(), wanted)),
     progress: (progress) => call.notify(progress),
     waitForAnswer: (request) => waitForAnswer(call, store, request),
     async apply(update, more) {

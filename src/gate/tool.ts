@@ -1,6 +1,7 @@
 import type { Request } from '../approvals/requests.ts';
-import type { Language } from '../base/text.ts';
+import type { Language, Text } from '../base/text.ts';
 import type { Update } from '../files/change.ts';
+import type { Access } from '../policy/access.ts';
 import type { EffectivePolicy } from '../policy/effective.ts';
 import type { Permissions } from '../policy/permissions.ts';
 import type { Project } from '../project/project.ts';
@@ -23,6 +24,8 @@ export interface Step<Plan> {
 export interface PerformContext {
   /** For long work to notice a change. It decides nothing by it: that takes a call of its own. */
   policyNow(): EffectivePolicy;
+  /** For a reply: the `request_access` call for what a command turned out to lack, if that can be asked for. */
+  accessAdvice(wanted: Access): Text | undefined;
   readonly workspace: WorkspaceReader & Pick<Workspace, 'run'>;
   /** For drafts and their reviews, which belong to no one workspace. */
   readonly project: Project;

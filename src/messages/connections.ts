@@ -52,12 +52,18 @@ export function grantReaches(label: Text, reach: Reach): Text {
 
 export const connectionAllowed = text('Allowed.', '許可しました。');
 
-export function hostsRefused(destinations: readonly string[]): Text {
+const ADD_DOMAIN = text(
+  "If one is needed, ask the person to add it to `domains`, of the shell_exec entry or of this command's rule.",
+  '必要なら、shell_exec かこのコマンドのルールの `domains` に追加してもらってください。',
+);
+
+export function hostsRefused(destinations: readonly string[], advice = ADD_DOMAIN): Text {
   const names = someOf(destinations.map(visibleLine), 20);
-  return text(
-    `I refused its connections to ${names.en}; a program may report that as error 403. If one is needed, ask the person to add it to \`domains\`, of the shell_exec entry or of this command's rule.`,
-    `${names.ja} への接続は止めました（プログラムによっては 403 エラーと表示されます）。必要なら、shell_exec かこのコマンドのルールの \`domains\` に追加してもらってください。`,
+  const refused = text(
+    `I refused its connections to ${names.en}; a program may report that as error 403.`,
+    `${names.ja} への接続は止めました（プログラムによっては 403 エラーと表示されます）。`,
   );
+  return sentences(refused, advice);
 }
 
 export const notConnected = (destination: string, why: Text) =>

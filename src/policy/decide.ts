@@ -10,6 +10,7 @@ import {
   isDenial,
   type Verdict,
 } from './effects.ts';
+import { judgeAccess } from './judge-access.ts';
 import { judgeCommand } from './judge-command.ts';
 import { judgeConnect, judgePort } from './judge-network.ts';
 import { judgeList, judgeOutput, judgeRead, judgeSpend, judgeWrite } from './judge-paths.ts';
@@ -46,7 +47,7 @@ export function decide(auth: AuthContext, effects: readonly Effect[]): Verdict {
   return strictest ? { ...strictest, risk, grantable } : denied(NO_MATCH);
 }
 
-function judge(auth: AuthContext, permissions: Permissions, effect: Effect): Finding[] {
+export function judge(auth: AuthContext, permissions: Permissions, effect: Effect): Finding[] {
   switch (effect.kind) {
     case 'read':
       return judgeRead(auth, permissions, effect.place);
@@ -73,6 +74,8 @@ function judge(auth: AuthContext, permissions: Permissions, effect: Effect): Fin
       return judgeUpstream(permissions, effect);
     case 'handoff':
       return judgeHandoff(permissions, effect);
+    case 'access':
+      return judgeAccess(auth, permissions, effect.access);
     case 'bookkeeping':
       return [{ risk: 'low' }];
   }

@@ -2,6 +2,7 @@ import type { Code } from '../base/codes.ts';
 import type { Text } from '../base/text.ts';
 import type { CommandLine } from '../shell/line.ts';
 import type { CommandPattern } from '../shell/rules.ts';
+import type { Access } from './access.ts';
 import type { EffectivePolicy } from './effective.ts';
 import type { GitOperation, Mode, Risk } from './names.ts';
 import type { Rule } from './parse.ts';
@@ -88,6 +89,8 @@ export type Effect =
       misfit(schema: Record<string, unknown>): string | undefined;
     }
   | { readonly kind: 'handoff'; readonly to: string }
+  /** More than the policy gives, for the rest of the task. */
+  | { readonly kind: 'access'; readonly access: Access }
   /** Touches only Duckgate's own records of tasks. */
   | { readonly kind: 'bookkeeping' };
 
@@ -124,6 +127,8 @@ export interface Denial {
   readonly code: Code;
   readonly reason: Text;
   readonly rule?: Rule;
+  /** What the policy would have to list. It only serves the advice that comes with the denial. */
+  readonly lacks?: Access;
 }
 
 export interface Allowance {

@@ -99,7 +99,8 @@ function judgeListed(auth: AuthContext, permissions: Permissions, effect: Comman
       const rules = permissions.rulesNaming(words);
       if (rules.length > 0) return rules.map(allowance);
       const unlisted = say.unlistedCommand(quoteWords(words), permissions.commandSources);
-      return [{ code: 'not_allowed', reason: sentences(unlisted, fileToolFor(permissions, words)), rule }];
+      const reason = sentences(unlisted, fileToolFor(permissions, words));
+      return [{ code: 'not_allowed', reason, rule, lacks: { commands: [quoteWords(words)] } }];
     }),
     // `echo` needs no rule here, but one that names it still says how to ask.
     ...effect.line.commands

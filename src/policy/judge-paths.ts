@@ -38,8 +38,16 @@ export function pathDenial(auth: AuthContext, permissions: Permissions, access: 
   return protection(auth, access, place) ?? listedDenial(permissions, access, place);
 }
 
+/** A file that is to be changed must be read too. Nothing, where the real name is one that the agent does not know. */
+function lacking({ read }: Permissions, access: Access, { real, label, isFolder }: Place): Denial['lacks'] {
+  if (real !== label) return undefined;
+  if (access === 'read') return { read_paths: [real] };
+  return { read_paths: read.allow.covers(real, isFolder) ? [] : [real], write_paths: [real] };
+}
+
 function unlisted(permissions: Permissions, access: Access, place: Place): Denial {
   return {
+    lacks: lacking(permissions, access, place),
     code: 'not_allowed',
     reason: say.unlistedPath(place.label, access, permissions[access].allowedPatterns),
     rule: permissions.entries(access === 'read' ? 'fs_read' : 'fs_write')[0]?.rule,

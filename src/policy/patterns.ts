@@ -292,3 +292,6 @@ export type PatternSet = PatternIndex<string>;
 export function patternSet(style: PatternStyle, patterns: readonly string[]): PatternSet {
   return patterns.reduce((set, pattern) => set.add(pattern, pattern), new PatternIndex<string>(style));
 }
+
+/** A path that `pattern` matches and that nothing is likely to name on purpose. */
+export const sampleOf = (pattern: string) => pattern.replace(/^\.?\/|\/$/g, '').replace(/\*+|\?/g, '_');

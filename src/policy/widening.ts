@@ -1,5 +1,6 @@
 import type { Text } from '../base/text.ts';
 import * as say from '../messages/widening.ts';
+import type { EffectivePolicy } from './effective.ts';
 import { type Policy, parsePolicy } from './parse.ts';
 import { type EntryName, type Permissions, permissionsOf, roleNames, stageIndex } from './permissions.ts';
 import { atStage } from './stages.ts';
@@ -64,4 +65,9 @@ export function policyChanges(previous: Policy | undefined, next: Policy): Chang
 /** The changes that give, or may give, some action a laxer verdict or plan. */
 export function widenings(previous: Policy | undefined, next: Policy): Text[] {
   return policyChanges(previous, next).flatMap((change) => (change.widens ? [change.text] : []));
+}
+
+/** Whether `now` allows all that `earlier` did, and as freely. */
+export function onlyWidened(earlier: EffectivePolicy, now: EffectivePolicy): boolean {
+  return now.allAllow(({ policy }) => earlier.versions.some((was) => widenings(policy, was.policy).length === 0));
 }

@@ -1,9 +1,11 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
+import { newId } from '../base/ids.ts';
 import { LIMITS } from '../base/limits.ts';
 import { errorCode } from '../base/problem.ts';
 import type { Text } from '../base/text.ts';
 import { type Decoded, decodeText } from '../files/encoding.ts';
+import { fileFault } from '../messages/files.ts';
 import * as say from '../messages/policy.ts';
 import { InvalidPolicy, type Policy, parsePolicy } from '../policy/parse.ts';
 import { denialsFromRoot } from './absolute-denials.ts';
@@ -76,5 +78,18 @@ export class PolicyFile {
 
   private unusable(text: Text): Reading {
     return { policy: new InvalidPolicy([{ rule: { file: this.name, line: 1 }, text }]) };
+  }
+}
+
+/** Replaces the file in one step, so that no server reads half of it. A symlink to it stays one. */
+export function rewritePolicyFile(policyFile: string, bytes: Buffer): void {
+  const path = realpathSync(policyFile);
+  const temporary = `${path}.${newId()}.tmp`;
+  try {
+    writeFileSync(temporary, bytes, { mode: statSync(path).mode, flush: true });
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw fileFault(basename(policyFile), error);
   }
 }

@@ -21,6 +21,8 @@ export interface StoredGrant {
   readonly task: string;
   readonly label: Text;
   readonly created: number;
+  /** It came by `request_access`: it widens the policy, and spares no question. */
+  readonly isAccess: boolean;
 }
 
 export function grantPartsOf(store: StoreReader, task: string): GrantPart[] {
@@ -28,10 +30,11 @@ export function grantPartsOf(store: StoreReader, task: string): GrantPart[] {
 }
 
 export function allGrants(store: StoreReader): StoredGrant[] {
-  const sql = 'SELECT id, task, label, min(created) AS created FROM grants GROUP BY id, task, label ORDER BY created';
+  const sql = `SELECT id, task, label, min(created) AS created, min(kind = 'access') AS isAccess FROM grants
+               GROUP BY id, task, label ORDER BY created`;
   return store
     .all<Omit<StoredGrant, 'label'> & { label: string }>(sql)
-    .map((row) => ({ ...row, label: JSON.parse(row.label) }));
+    .map((row) => ({ ...row, label: JSON.parse(row.label), isAccess: Boolean(row.isAccess) }));
 }
 
 export function saveGrant(store: Store, id: string, { task, label, parts }: Grant): void {

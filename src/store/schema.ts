@@ -145,6 +145,11 @@ export const MIGRATIONS: readonly string[] = [
     output TEXT NOT NULL -- the end of what it has printed, masked
   );
 
+  -- For a task with no parent that a worker proposed for itself: the implicit task whose draft it goes on in.
+  ALTER TABLE tasks ADD COLUMN origin TEXT;
+  -- The process whose agent works on it.
+  ALTER TABLE tasks ADD COLUMN holder TEXT;
+
   CREATE TABLE drafts (
     id TEXT PRIMARY KEY, -- its task's
     holder TEXT, -- the process whose agent works in it

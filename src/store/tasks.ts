@@ -28,6 +28,8 @@ export interface Task {
   readonly receiver: string;
   /** If set, the task ends with that process. */
   readonly owner: string | null;
+  /** For a task with no parent that a worker proposed for itself: the implicit task that it went on from. */
+  readonly origin?: string | null;
   readonly state: TaskState;
   readonly created: number;
   readonly brief: Brief;
@@ -56,7 +58,7 @@ export const isOwn = (task: Task) => task.sender === task.receiver;
 
 export function insertTask(store: Store, task: Omit<Task, 'created' | 'report' | 'comment'>): void {
   store.run(
-    'INSERT OR IGNORE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)',
+    'INSERT OR IGNORE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, ?, NULL)',
     ...[
       task.id,
       task.parent,
@@ -66,6 +68,7 @@ export function insertTask(store: Store, task: Omit<Task, 'created' | 'report' |
       task.state,
       Date.now(),
       JSON.stringify(task.brief),
+      task.origin ?? null,
     ],
   );
 }
@@ -87,6 +90,13 @@ export function taskTree(store: StoreReader, id: string): Task[] {
   const task = findTask(store, id);
   const children = store.all<{ id: string }>('SELECT id FROM tasks WHERE parent = ? ORDER BY rowid', id);
   return task ? [task, ...children.flatMap((child) => taskTree(store, child.id))] : [];
+}
+
+/** The tasks that a worker proposed for itself while on this implicit one, oldest first. */
+export function tasksAfter(store: StoreReader, origin: string): Task[] {
+  return store
+    .all<Stored>('SELECT * FROM tasks WHERE origin = ? ORDER BY rowid', origin)
+    .map((row) => parse(store, row));
 }
 
 /** Newest first. */
@@ -115,5 +125,5 @@ export function tieToProcess(store: Store, id: string): void {
 /** Takes up a task that ended only because its process did. Its grants were given to that agent, and do not return. */
 export function reviveTask(store: Store, id: string): void {
   store.run("UPDATE tasks SET state = 'active', owner = ? WHERE id = ?", store.presence.owner, id);
-  store.run('DELETE FROM grants WHERE task = ?', id);
+  store.run("DELETE FROM grants WHERE task = ? AND kind != 'access'", id);
 }

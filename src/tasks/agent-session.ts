@@ -8,8 +8,19 @@ import type { Project } from '../project/project.ts';
 import { parseCommandLine } from '../shell/parse.ts';
 import { parseCommandPattern, quoteWords } from '../shell/rules.ts';
 import { holdDraft } from '../store/drafts.ts';
-import { insertTask, isOwn, reviveTask, type Task, taskChain, updateTask } from '../store/tasks.ts';
+import {
+  insertTask,
+  isOwn,
+  isRunning,
+  reviveTask,
+  type Task,
+  taskChain,
+  tasksAfter,
+  taskTree,
+  updateTask,
+} from '../store/tasks.ts';
 import { agentName } from './agent-name.ts';
+import { TaskAccess } from './task-access.ts';
 
 export interface SessionOptions {
   /** The program that the agent runs in. An MCP client says so itself, with each call. */
@@ -48,10 +59,12 @@ export class AgentSession {
   /** Its name in questions and in the log. */
   agent: string | undefined;
   private readonly shortId = newId().slice(0, 4);
-  private implicitTask = newId();
+  /** The task that it is on until it takes another. */
+  implicitTask = newId();
   private takenTask: string | undefined;
   private readonly everTaken = new Set<string>();
   private registered = false;
+  private readonly access: TaskAccess;
   private readonly limits = new Map<string, TaskLimits>();
 
   constructor(
@@ -60,6 +73,7 @@ export class AgentSession {
   ) {
     this.role = options.role ?? 'worker';
     this.takenTask = options.onDraft;
+    this.access = new TaskAccess(project.store, this.role);
     if (!options.onDraft) this.introduce(options.client);
   }
 
@@ -144,7 +158,7 @@ export class AgentSession {
     const ended =
       this.takenTask !== this.options.onDraft && (chain.length === 0 || chain.some(({ state }) => state !== 'active'));
     return {
-      policy: new EffectivePolicy(permissionsOf(accepted, this.role), edited && permissionsOf(edited, this.role)),
+      policy: this.access.policy(accepted, edited, () => this.tasksWithAccess(chain)),
       mode: this.options.mode ?? accepted.data.mode,
       tasks: chain.length > 0 ? chain.map((task) => this.cachedLimits(task)) : [{ id: this.taskId }],
       work: ended ? 'ended' : needsHandoff ? 'none' : 'open',
@@ -173,6 +187,17 @@ export class AgentSession {
     } catch (error) {
       store.passOver(`closing the task ${this.implicitTask}`, error);
     }
+  }
+
+  /** Access ends with its task. But a draft lands with all that its tasks were given while they made it. */
+  private tasksWithAccess(chain: readonly Task[]): string[] {
+    const { store } = this.project;
+    const { onDraft } = this.options;
+    if (!onDraft && !this.takenTask) return this.registered ? [this.implicitTask] : [];
+    const tasks = onDraft
+      ? [...chain, ...taskTree(store, onDraft), ...tasksAfter(store, onDraft)]
+      : chain.filter(isRunning);
+    return tasks.map(({ id }) => id);
   }
 
   private cachedLimits(task: Task): TaskLimits {

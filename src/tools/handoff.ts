@@ -66,7 +66,7 @@ function handoffStep({ to, ...given }: z.output<z.ZodObject<typeof schema>>): St
         grant: wholeTask(id, brief, auth.policy.accepted.policy, to),
         describe() {
           const above = parent ? taskChain(store, parent).map((task) => task.id) : [];
-          const underGrant = activeGrants(store).some(({ task }) => above.includes(task));
+          const underGrant = activeGrants(store).some(({ task, isAccess }) => !isAccess && above.includes(task));
           return describe(to, own, brief, underGrant);
         },
         verify() {
@@ -86,6 +86,7 @@ function handoffStep({ to, ...given }: z.output<z.ZodObject<typeof schema>>): St
           sender: session.role,
           receiver: to,
           owner,
+          origin: own && !parent ? session.implicitTask : null,
           state: own ? 'active' : 'open',
           brief,
         });

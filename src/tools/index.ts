@@ -18,6 +18,7 @@ import { jobOutput } from './job-output.ts';
 import { jobStop } from './job-stop.ts';
 import { prCreate } from './pr-create.ts';
 import { ProxySource } from './proxy/source.ts';
+import { requestAccess } from './request-access.ts';
 import { shellExec } from './shell-exec.ts';
 import { submit } from './submit.ts';
 import { taskAccept } from './task-accept.ts';
@@ -34,7 +35,7 @@ const TOOLS: readonly Tool[] = [
   // Git and pull requests
   ...[git, prCreate],
   // Tasks
-  ...[taskStatus, handoff, taskAccept, taskReport(shellExec), taskReview],
+  ...[taskStatus, requestAccess, handoff, taskAccept, taskReport(shellExec), taskReview],
 ];
 
 const builtIn: ToolSource = {

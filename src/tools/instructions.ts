@@ -1,4 +1,5 @@
 import type { Gate } from '../gate/gate.ts';
+import { requestableKeys } from '../policy/access.ts';
 import { isPlanner } from '../policy/names.ts';
 
 const DUTIES: Record<string, string> = {
@@ -14,9 +15,12 @@ const WORKING =
 const DRAFTING =
   "You work in a draft: edits and commands are not asked about, and you see their results, but the person's files do not change. Finish every task that changed something with submit (task_report, if it was handed to you), or your work never reaches them.";
 
+const REQUESTING = 'But where a denial names a request_access call, make it if the task needs that.';
+
 /** What a model should know before its first call, so that nobody has to repeat it in a prompt. */
 export function instructionsFor(gate: Gate): string {
   const language = gate.project.language() === 'ja' ? 'Japanese' : 'English';
+  const permissions = gate.permissions();
   return [
     "Duckgate stands between you and the person's machine. A policy, which only the person can change, says what is possible; task_status shows it.",
     Object.hasOwn(DUTIES, gate.session.role) ? DUTIES[gate.session.role] : WORKING,
@@ -24,5 +28,6 @@ export function instructionsFor(gate: Gate): string {
     `Duckgate asks the person before anything risky, so do not ask for permission yourself. They read your "purpose": write it in ${language}.`,
     'On "pending", tell the person how to answer, then call wait.',
     'A no is final: acknowledge it kindly, offer alternatives, and never try to reach the same result another way. The same goes for a denial.',
+    ...(permissions && requestableKeys(permissions).length > 0 ? [REQUESTING] : []),
   ].join('\n');
 }

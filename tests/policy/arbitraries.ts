@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { parseCommandLine } from '../../src/shell/parse.ts';
 
 // Few names, so that patterns and paths often meet.
 
@@ -84,6 +85,20 @@ const deed = fc.oneof(
   }),
 );
 export const deeds = fc.array(deed, { minLength: 1, maxLength: 2 });
+
+export function effectOf({ kind, path, asked, words, ...rest }) {
+  if (['git', 'connect', 'port'].includes(kind)) return { kind, ...rest };
+  if (kind !== 'command') return { kind, place: { real: path, asked, label: path } };
+  const line = parseCommandLine(words.join(' '));
+  return {
+    kind,
+    line,
+    cwd: { real: '', label: '.' },
+    folders: [],
+    redirections: [],
+    confinement: { state: 'confined' },
+  };
+}
 
 /** `PROPERTY_SEED` and `PROPERTY_SCALE` explore further than CI does. */
 export const runs = (count) => ({

@@ -6,26 +6,11 @@ import { parsePolicy } from '../../src/policy/parse.ts';
 import { patternSet } from '../../src/policy/patterns.ts';
 import { permissionsOf } from '../../src/policy/permissions.ts';
 import { widenings } from '../../src/policy/widening.ts';
-import { parseCommandLine } from '../../src/shell/parse.ts';
 import * as any from './arbitraries.ts';
 import { covers, naiveDecide } from './naive.ts';
 
 const STRICTNESS = ['allow', 'ask', 'deny'];
 const parsed = (policy) => parsePolicy(JSON.stringify(policy), 'duckgate.yaml');
-
-function effectOf({ kind, path, asked, words, ...rest }) {
-  if (['git', 'connect', 'port'].includes(kind)) return { kind, ...rest };
-  if (kind !== 'command') return { kind, place: { real: path, asked, label: path } };
-  const line = parseCommandLine(words.join(' '));
-  return {
-    kind,
-    line,
-    cwd: { real: '', label: '.' },
-    folders: [],
-    redirections: [],
-    confinement: { state: 'confined' },
-  };
-}
 
 /** Gives the verdict on deeds. `more` overrides parts of the context. */
 function judge(policy, { edited = undefined, ...more } = {}) {
@@ -36,7 +21,7 @@ function judge(policy, { edited = undefined, ...more } = {}) {
     work: 'open',
     protectedPlaces: { unreadable: [], unwritable: [] },
   };
-  return (mode, deeds) => decide({ ...auth, mode, ...more }, deeds.map(effectOf)).verdict;
+  return (mode, deeds) => decide({ ...auth, mode, ...more }, deeds.map(any.effectOf)).verdict;
 }
 
 const many = (arbitrary) => fc.array(arbitrary, { minLength: 10, maxLength: 10 });

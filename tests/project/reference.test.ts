@@ -99,7 +99,10 @@ test('the reference of the policy is current', async () => {
 });
 
 test('the reference of tools is current', async () => {
-  const home = await project({ policy: 'allowed_tools: [fs_read, fs_write, shell_exec, git, pr_create]' });
+  const home = await project({
+    policy:
+      'may_request: [paths, commands, domains, ports]\nallowed_tools: [fs_read, fs_write, shell_exec, git, pr_create]',
+  });
   const agents = await Promise.all(['root_planner', 'worker'].map((role) => home.connect({ args: ['--role', role] })));
   const [planning, working] = await Promise.all(agents.map(async ({ client }) => (await client.listTools()).tools));
   const tools = new Map([...working, ...planning].map((tool) => [tool.name, tool]));

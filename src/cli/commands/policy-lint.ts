@@ -4,27 +4,9 @@ import * as say from '../../messages/lint.ts';
 import { waysAround } from '../../messages/upstream.ts';
 import type { Concern } from '../../policy/lint/rule.ts';
 import { InvalidPolicy } from '../../policy/parse.ts';
-import { type Contents, concernsAbout } from '../../project/lint.ts';
-import type { Project } from '../../project/project.ts';
-import { withProjectTree } from '../../sandbox/project-tree.ts';
+import { contentsOf } from '../../project/contents.ts';
+import { concernsAbout } from '../../project/lint.ts';
 import type { Handler } from '../../terminal/command.ts';
-
-function contentsOf({ root, store }: Project): Contents {
-  return withProjectTree(root, store.folder, (tree) => {
-    const listed = (paths: readonly string[], isFolder: boolean, ignored: boolean) =>
-      paths.map((path) => ({ path, isFolder, ignored }));
-    const scripts = Object.entries(tree.readJson('package.json').scripts ?? {});
-    return {
-      paths: [
-        ...listed(tree.folders.slice(1), true, false),
-        ...tree.insideIgnored().map((entry) => ({ ...entry, ignored: true })),
-        ...listed(tree.files, false, false),
-        ...listed(tree.ignoredFiles, false, true),
-      ],
-      scripts: new Map(scripts.map(([name, body]) => [name, String(body)])),
-    };
-  });
-}
 
 /** Judges the file as written, accepted or not. Only an error fails it: a warning may be what the person wants. */
 export const lint: Handler = ({ project, options, language, say: tell, json }) => {

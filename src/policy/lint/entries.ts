@@ -2,9 +2,10 @@ import * as say from '../../messages/lint.ts';
 import { matchesPattern } from '../../shell/rules.ts';
 import { gitRisk } from '../judge-services.ts';
 import type { Rule } from '../parse.ts';
+import { sampleOf } from '../patterns.ts';
 import type { Ask, Permissions } from '../permissions.ts';
 import type { ToolEntry } from '../schema.ts';
-import { allEntries, type LintRule, sampleOf } from './rule.ts';
+import { allEntries, type LintRule } from './rule.ts';
 
 interface Asking {
   readonly rule: Rule;

@@ -1,8 +1,8 @@
 import * as say from '../../messages/lint.ts';
-import { patternSet } from '../patterns.ts';
+import { patternSet, sampleOf } from '../patterns.ts';
 import type { PathRules, Permissions } from '../permissions.ts';
 import { SECRET_FILES } from '../sensitive.ts';
-import { type LintRule, patternsUnder, sampleOf } from './rule.ts';
+import { type LintRule, patternsUnder } from './rule.ts';
 
 const ALLOWING_KEYS = ['paths', 'allow_paths', 'read_paths', 'output_paths'];
 const MACHINE_FOLDER = /^\/(home|Users|root|etc|tmp|var|usr|opt|mnt|private|srv|Volumes)(\/|$)/;

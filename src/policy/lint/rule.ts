@@ -58,6 +58,3 @@ export function patternsUnder(
       ),
   );
 }
-
-/** A path that `pattern` matches and that nothing is likely to name on purpose. */
-export const sampleOf = (pattern: string) => pattern.replace(/^\.?\/|\/$/g, '').replace(/\*+|\?/g, '_');

@@ -7,7 +7,7 @@ import type { Permit } from '../../gate/permit.ts';
 import { loggedReason } from '../../gate/results.ts';
 import type { PerformContext } from '../../gate/tool.ts';
 import * as say from '../../messages/connections.ts';
-import { matchDomain } from '../../policy/domains.ts';
+import { domainFor, matchDomain } from '../../policy/domains.ts';
 import type { Effect } from '../../policy/effects.ts';
 import type { ConnectionJudge, PortDirection } from '../../sandbox/command-network.ts';
 import { appendLog } from '../../store/log.ts';
@@ -22,7 +22,7 @@ export class Connections implements ConnectionJudge {
   readonly published: number[] = [];
   private readonly calls = new Map<string, SpawnedCall>();
   private readonly told = new Set<string>();
-  private readonly refused: string[] = [];
+  private readonly refused: { host: string; port: number }[] = [];
   private readonly others: Text[] = [];
 
   constructor(
@@ -76,7 +76,10 @@ export class Connections implements ConnectionJudge {
   /** What has not been told yet. */
   takeNotes(): Text[] {
     const refused = this.refused.splice(0);
-    return [...(refused.length > 0 ? [say.hostsRefused(refused)] : []), ...this.others.splice(0)];
+    if (refused.length === 0) return this.others.splice(0);
+    const advice = this.context.accessAdvice({ domains: refused.map(({ host, port }) => domainFor(host, port)) });
+    const destinations = refused.map(({ host, port }) => `${host}:${port}`);
+    return [say.hostsRefused(destinations, advice), ...this.others.splice(0)];
   }
 
   private async allows(destination: string, effect: Effect): Promise<boolean> {
@@ -93,7 +96,7 @@ export class Connections implements ConnectionJudge {
     });
     this.calls.set(destination, call);
     const { status, code, text } = await call.outcome;
-    if (code === 'not_allowed' && effect.kind === 'connect') this.refused.push(destination);
+    if (code === 'not_allowed' && effect.kind === 'connect') this.refused.push(effect);
     else if (status !== 'done') this.tell(destination, say.notConnected(destination, verbatim(text)));
     return status === 'done';
   }

@@ -6,6 +6,7 @@ import * as say from '../../messages/jobs.ts';
 import { commandTerms } from '../../policy/command-terms.ts';
 import { decide } from '../../policy/decide.ts';
 import type { EffectivePolicy } from '../../policy/effective.ts';
+import { onlyWidened } from '../../policy/widening.ts';
 import { bookkeeping } from '../bookkeeping.ts';
 import type { CommandPlan } from '../shell-exec.ts';
 
@@ -46,13 +47,15 @@ export function watchPolicy(
   const policyNow = () => attempt(context.policyNow);
   let latest = policyNow();
   let checked = latest;
+  const atStart = latest;
   const timer = setInterval(() => {
     const before = latest;
     latest = policyNow();
     // An editor may empty the file before it writes, so the check waits until the policy has stood still.
     if (!areSame(latest, before) || areSame(latest, checked)) return;
     checked = latest;
-    void check();
+    // Access for the task must not stop its dev server. The job just goes on with its narrower plan.
+    if (!(atStart && latest && onlyWidened(atStart, latest))) void check();
   }, LOOK_EVERY_MS).unref();
   return () => clearInterval(timer);
 }

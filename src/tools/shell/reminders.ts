@@ -1,5 +1,6 @@
 import type { Text } from '../../base/text.ts';
 import * as say from '../../messages/running.ts';
+import type { Access } from '../../policy/access.ts';
 import type { CommandView } from '../../policy/command-view.ts';
 import type { SandboxPlan } from '../../sandbox/plan.ts';
 import type { HiddenBecause } from '../../sandbox/view.ts';
@@ -49,6 +50,22 @@ export function networkHint({ reach, backend }: SandboxPlan, output: string): Te
   if (reach === 'network') return false;
   if (NO_ROUTE.test(output)) return reach === 'proxy' ? say.proxyIgnored : say.noSuchHost;
   return backend !== 'srt' && REFUSED.test(output) && say.ownLoopback;
+}
+
+const PORT = /(?:(?:localhost|127\.0\.0\.1|::1\]?):|\bport[ =])(\d{1,5})\b/gi;
+const NOT_IN_A_PATH = /[\s"'`:;,()<>|=]+/;
+
+/** What a command seems to have missed: the hidden paths that its line or its output names, and ports that refused it. */
+export function missedAccess(plan: SandboxPlan, hidden: readonly string[], line: string, output: string): Access {
+  const words = hidden.length > 0 ? new Set(`${line}\n${output}`.split(NOT_IN_A_PATH)) : [];
+  // A path may be absolute, or lead into a hidden folder.
+  const named = [...words].map((word) => `/${word}/`).join('\n');
+  const refusals = plan.reach === 'network' ? [] : output.split('\n').filter((each) => REFUSED.test(each));
+  const ports = refusals.flatMap((each) => [...each.matchAll(PORT)].map(([, port]) => Number(port)));
+  return {
+    read_paths: hidden.filter((path) => named.includes(`/${path}/`)),
+    ports: ports.filter((port) => !plan.localPorts.includes(port)),
+  };
 }
 
 const MOST_REMEMBERED = 200;

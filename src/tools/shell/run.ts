@@ -14,7 +14,7 @@ import { Transcript } from '../../sandbox/transcript.ts';
 import { draftDigest } from '../../store/drafts.ts';
 import type { CommandPlan } from '../shell-exec.ts';
 import { Connections } from './connections.ts';
-import { due, networkHint } from './reminders.ts';
+import { due, missedAccess, networkHint } from './reminders.ts';
 import { failure, type Report, settle } from './settle.ts';
 import { witnessTests } from './test-evidence.ts';
 
@@ -64,7 +64,7 @@ export async function runToReport(
     await witness(report);
     return report;
   };
-  const { text, notes = [], reminders = [], respell, ...result } = await run().finally(onExit);
+  const { text, notes = [], reminders = [], unlisted = [], respell, ...result } = await run().finally(onExit);
 
   const printed = supervisor.takeOutput().text((bytes) => say.bytesLost(bytes)[language]);
   const output = respell?.(printed) ?? printed;
@@ -79,6 +79,7 @@ export async function runToReport(
     ...due(context.session, reminders, `${line.source}\n${shown}`),
     ranToEnd && line.leavesBackground && killedWithShell,
     ranToEnd && result.exit_code !== 0 && networkHint(sandbox, shown),
+    context.accessAdvice(missedAccess(sandbox, unlisted, line.source, shown)),
     evidence.note,
     say.ending(result.exit_code, output !== ''),
   )[language];

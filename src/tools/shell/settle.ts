@@ -17,6 +17,8 @@ export interface Report extends Omit<Result, 'text'> {
   readonly text?: Text;
   readonly notes?: readonly (Text | undefined | false)[];
   readonly reminders?: readonly Reminder[];
+  /** What was hidden from it, though not denied. */
+  readonly unlisted?: readonly string[];
   readonly respell?: FinishedCommand['respell'];
 }
 
@@ -88,6 +90,7 @@ export async function settle(
       ...report,
       notes,
       reminders,
+      unlisted: [...finished.hidden].flatMap(([path, because]) => (because === 'denied' ? [] : path)),
       exit_code: wasStopped ? undefined : finished.exitCode,
       respell: finished.respell,
     };

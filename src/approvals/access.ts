@@ -1,0 +1,52 @@
+import { readFileSync } from 'node:fs';
+import { sha256 } from '../base/ids.ts';
+import { attempt } from '../base/problem.ts';
+import { contentFor } from '../files/edit.ts';
+import * as say from '../messages/access.ts';
+import { type Access, partsOf, withAccess } from '../policy/access.ts';
+import type { AuthContext } from '../policy/effects.ts';
+import type { Policy } from '../policy/parse.ts';
+import { sourceWithAccess } from '../policy/write-access.ts';
+import { contentsOf } from '../project/contents.ts';
+import { concernsAbout } from '../project/lint.ts';
+import { type Project, sameMeaning } from '../project/project.ts';
+import { acceptedSource } from '../store/policies.ts';
+import type { AccessTerms, Saving } from './give-access.ts';
+
+/** What `policy lint` would say afterwards, and does not say now. Errors come first. */
+function newWarnings(project: Project, before: Policy, after: Policy) {
+  const contents = contentsOf(project);
+  const known = new Set(concernsAbout(project, before, contents).map(({ text }) => text.en));
+  return concernsAbout(project, after, contents)
+    .filter(({ text }) => !known.has(text.en))
+    .sort((a, b) => Number(b.isError ?? false) - Number(a.isError ?? false))
+    .map(({ text }) => say.lintWarns(text));
+}
+
+/** Nothing, unless the file means just what a person has accepted: saving must not accept anything else with it. */
+async function savingOf({ policyFile, store }: Project, role: string, access: Access): Promise<Saving | undefined> {
+  const { path } = policyFile;
+  const bytes = readFileSync(path);
+  const written = policyFile.valid();
+  const accepted = acceptedSource(store, path);
+  if (accepted === undefined || !sameMeaning(written, policyFile.parse(accepted))) return undefined;
+  const source = sourceWithAccess(written, role, access);
+  const next = source === undefined ? undefined : attempt(() => policyFile.parse(source));
+  // The file's encoding may have no place for a name.
+  const content = next && (await contentFor(written.file, bytes, next.source).catch(() => undefined));
+  if (!next || !content) return undefined;
+  const before = { file: sha256(bytes), accepted: sha256(accepted) };
+  return { path, before, content: content.toString('base64'), source: next.source, data: next.data };
+}
+
+/** What a question about access has besides the tool's own words, and what a yes to it entails. */
+export async function accessOffer(project: Project, { policy: effective, tasks }: AuthContext, access: Access) {
+  const { policy, role } = effective.accepted;
+  const saving = await savingOf(project, role, access);
+  const terms: AccessTerms = { task: tasks[0]?.id ?? '', role, access, label: say.label(partsOf(access)), saving };
+  return {
+    warnings: newWarnings(project, policy, withAccess(policy, role, access)),
+    save: saving && say.saveInto(policy.file),
+    terms,
+  };
+}

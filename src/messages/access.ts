@@ -1,0 +1,159 @@
+import { listOf, sentences, someOf, type Text, text } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
+
+// Asking for more than the policy gives.
+
+type Key = 'read_paths' | 'write_paths' | 'commands' | 'domains' | 'ports' | 'publish_ports';
+type Parts = readonly (readonly [Key, readonly (string | number)[]])[];
+
+const DOING: Record<Key, (what: Text) => Text> = {
+  read_paths: ({ en, ja }) => text(`read ${en}`, `${ja} の読み取り`),
+  write_paths: ({ en, ja }) => text(`change ${en}`, `${ja} の変更`),
+  commands: ({ en, ja }) => text(`run ${en}`, `${ja} の実行`),
+  domains: ({ en, ja }) => text(`connect to ${en}`, `${ja} への接続`),
+  ports: ({ en, ja }) => text(`connect to port ${en} of this machine`, `このマシンのポート ${ja} への接続`),
+  publish_ports: ({ en, ja }) => text(`publish port ${en}`, `ポート ${ja} の公開`),
+};
+
+function doing(parts: Parts, most: number): Text {
+  const spelled = (key: Key, item: string | number) => visibleLine(key === 'commands' ? `\`${item}\`` : String(item));
+  const each = parts.map(([key, items]) =>
+    DOING[key](
+      someOf(
+        items.map((item) => spelled(key, item)),
+        most,
+      ),
+    ),
+  );
+  return text(each.map(({ en }) => en).join(' and '), listOf(each).ja);
+}
+
+// The question
+
+export function mayIHave(parts: Parts): Text {
+  const { en, ja } = doing(parts, 3);
+  return text(`May I also ${en} in this task?`, `このタスクの間、${ja}も許可してもらえますか？`);
+}
+
+export const RISKS: Record<Key, Text> = {
+  read_paths: text("What is read goes to the agent's model.", '読み取った内容は、エージェントのモデルに送られます。'),
+  write_paths: text(
+    'Those files can then be created, edited and deleted, as far as the budget goes.',
+    '予算の範囲で、これらのファイルを作成・編集・削除できるようになります。',
+  ),
+  commands: text(
+    'Such a command runs in the sandbox, and what it changes is judged like an edit.',
+    'コマンドはサンドボックス内で動き、その変更は編集と同じように判定されます。',
+  ),
+  domains: text(
+    'Every command of the task could send what it sees to those hosts, and that cannot be undone.',
+    'このタスクのどのコマンドも、見えているものをそのホストへ送れるようになります。送ったものは取り消せません。',
+  ),
+  ports: text(
+    'Every command of the task could use the service on that port, and what it does there cannot be undone.',
+    'このタスクのどのコマンドも、そのポートのサービスを使えるようになります。そこでの操作は元に戻せません。',
+  ),
+  publish_ports: text(
+    'Your browser, and any other program on this machine, could reach a job on that port.',
+    'ブラウザなど、このマシン上のプログラムから、そのポートのジョブに接続できるようになります。',
+  ),
+};
+
+export const riskAnyCommand = text('`*` allows any command at all.', '`*` は、あらゆるコマンドを許可します。');
+
+export const riskNoSandbox = text(
+  'There is no sandbox: such a command can read and change all that you can.',
+  'サンドボックスがないため、コマンドはあなたと同じ範囲を読み書きできます。',
+);
+
+export const lintWarns = (warning: Text) => sentences(text('Warning:', '警告：'), warning);
+
+export const scope = (mode: string) =>
+  sentences(
+    text(
+      'This task and its subtasks. What is denied or protected stays so.',
+      'このタスクとそのサブタスクに限ります。禁止・保護されているものはそのままです。',
+    ),
+    mode === 'draft'
+      ? text(
+          'Edits and commands then go into the draft unasked, and you review it at the end.',
+          '編集やコマンドは確認なしで下書きに入り、最後にまとめてレビューしてもらいます。',
+        )
+      : text(
+          `Each action is still asked about as ${mode} mode says.`,
+          `個々の操作は、これまでどおり ${mode} モードに従って確認します。`,
+        ),
+  );
+
+export const saveInto = (file: string) =>
+  text(`add it to ${file}, for later tasks too`, `${file} に書き加えて、今後のタスクでも許可`);
+
+/** In the list of grants. */
+export function label(parts: Parts): Text {
+  const { en, ja } = doing(parts, 20);
+  return text(`access to ${en}`, `追加の許可：${ja}`);
+}
+
+export const noSaveOffered = (id: string) =>
+  text(
+    `Request ${id} cannot be saved into the policy from here, so it is still open. Approve it without saving.`,
+    `確認 ${id} はここからポリシーに保存できないため、まだ返事待ちです。保存せずに承認してください。`,
+  );
+
+export const policyEditedSince = (id: string, file: string) =>
+  text(
+    `${file} has changed since request ${id} was made, so I saved nothing, and the request is still open. Approve it without saving.`,
+    `確認 ${id} を出したあとに ${file} が変更されたため、何も保存していません。確認は返事待ちのままです。保存せずに承認してください。`,
+  );
+
+// For the agent
+
+export function youMayRequest(access: object): Text {
+  const call = `request_access ${visibleLine(JSON.stringify(access))}`;
+  return text(
+    `If the task needs it, ask the person with ${call} and a purpose.`,
+    `作業に必要なら、${call} に purpose を添えてユーザーにお願いできます。`,
+  );
+}
+
+export function given(parts: Parts): Text {
+  const { en, ja } = doing(parts, 20);
+  return text(
+    `This task may ${en}. What is denied or protected stays so. Make your call again; a job that runs keeps the access that it started with.`,
+    `このタスクでは、${ja}が許可されています。禁止・保護されているものはそのままです。元の呼び出しをもう一度行ってください。実行中のジョブは、起動時の許可のまま動きます。`,
+  );
+}
+
+export const notRequestable = (key: string, requestable: readonly string[]) =>
+  text(
+    `${key} cannot be requested: \`may_request\` must list it, and the role must have the tool at this stage. What can be: ${requestable.join(', ') || 'nothing'}.`,
+    `${key} はお願いできません。\`may_request\` に含まれ、かつ今のステージでそのツールを持っている必要があります。お願いできるもの：${requestable.join('、') || 'なし'}。`,
+  );
+
+export const gitNotRequestable = (command: string) =>
+  text(
+    `\`${command}\` would not run as a command here, whatever the person answers. Use the git tool.`,
+    `\`${command}\` は、承認されてもコマンドとしては実行できません。git ツールを使ってください。`,
+  );
+
+export const portBothWays = (port: number) =>
+  text(
+    `Port ${port} cannot be both a service of the person's (ports) and a job's own (publish_ports). Use another number for the job.`,
+    `ポート ${port} を、ユーザーのサービス（ports）とジョブ（publish_ports）の両方には使えません。ジョブには別の番号を使ってください。`,
+  );
+
+export const accessNeedsPerson = text(
+  'Only a person can give access, and in trusted mode nobody is asked.',
+  '許可を追加できるのはユーザーだけですが、trusted モードでは確認を行いません。',
+);
+
+export const namesNothing = (keys: readonly string[], most: number) =>
+  text(
+    `Name something under one of: ${keys.join(', ')}. Each takes up to ${most} items.`,
+    `${keys.join('、')} のどれかを指定してください。それぞれ ${most} 件までです。`,
+  );
+
+export const holdsSecret = text(
+  'That command seems to hold a secret, which would stay on record. Ask for its first words and a final *.',
+  'コマンドに秘密の情報が含まれているようです。記録に残ってしまうため、先頭の単語と末尾の * でお願いしてください。',
+);

@@ -1,0 +1,23 @@
+import * as z from 'zod';
+import { maskSecrets } from '../base/secrets.ts';
+import { holdsSecret } from '../messages/access.ts';
+import { commandPattern, complain, domains, list, ports } from './fields.ts';
+
+/** So that the question can show all of a request. */
+export const MOST_ITEMS = 20;
+
+// What is given stays in the records as it was written.
+const command = commandPattern.max(1000).check((context) => {
+  if (maskSecrets(context.value) !== context.value) complain(context, holdsSecret);
+});
+const paths = list(z.string().min(1).max(1000));
+
+/** The arguments of `request_access`. Its paths are checked once they are spelled from the root. */
+export const accessShape = {
+  read_paths: paths.optional().describe('Files, folders or patterns to read. Commands see them too.'),
+  write_paths: paths.optional().describe('Files, folders or patterns to change.'),
+  commands: list(command).optional().describe('Exact words; a final * allows further words.'),
+  domains: domains.optional().describe('Hosts for commands to reach, as host or host:port.'),
+  ports: ports.optional().describe("Services on the person's localhost, for commands to reach."),
+  publish_ports: ports.optional().describe("A job's ports, for the person to open."),
+};

@@ -1,0 +1,64 @@
+import * as say from '../messages/access.ts';
+import { deniedCommand, outsideTask } from '../messages/verdicts.ts';
+import { isGitCommand, isLocalGitCommand } from '../shell/git-advice.ts';
+import { matchesPattern, parseCommandPattern } from '../shell/rules.ts';
+import { type Access, partsOf, requestableKeys } from './access.ts';
+import type { AuthContext, Denial, Finding } from './effects.ts';
+import { pathDenial } from './judge-paths.ts';
+import { expand, sampleOf } from './patterns.ts';
+import type { Permissions } from './permissions.ts';
+
+// Nothing here keeps access from what is denied: each action is judged when it is tried. This only spares the person
+// a question whose yes would change nothing.
+
+function uselessPath(auth: AuthContext, permissions: Permissions, use: 'read' | 'write', pattern: string): Denial[] {
+  const denialAt = (path: string): Denial | undefined => {
+    const denial = pathDenial(auth, permissions, use, { real: path, label: pattern, isFolder: true });
+    const narrowing = use === 'write' && auth.tasks.find(({ paths }) => paths && !paths.covers(path, true));
+    if (denial || !narrowing) return denial;
+    return { code: 'outside_task', reason: outsideTask(pattern, narrowing.id, narrowing.pathPatterns ?? []) };
+  };
+  // Below a `**`, a denial of one level takes back only a part.
+  const samples = expand(pattern).flatMap((form) => [form, form.replaceAll('**', '_/_')].map(sampleOf));
+  const denials = samples.map(denialAt);
+  return denials.every((denial) => denial !== undefined) ? denials.slice(0, 1) : [];
+}
+
+function uselessCommand(auth: AuthContext, permissions: Permissions, command: string): Denial[] {
+  const { words } = parseCommandPattern(command);
+  if (isGitCommand(words) && !(permissions.sandbox.gitHistory && isLocalGitCommand(words)))
+    return [{ code: 'use_git_tool', reason: say.gitNotRequestable(command) }];
+  const hit = permissions.denialOf(words);
+  if (hit) {
+    const reason = deniedCommand(command, hit.source, permissions.commandSources);
+    return [{ code: 'denied_command', reason, rule: hit.rule }];
+  }
+  return auth.tasks
+    .filter(({ commands }) => commands && !commands.some((pattern) => matchesPattern(pattern, words)))
+    .map(({ id, commandPatterns = [] }) => ({
+      code: 'outside_task',
+      reason: outsideTask(`\`${command}\``, id, commandPatterns),
+    }));
+}
+
+function portsTwice({ sandbox }: Permissions, { ports = [], publish_ports = [] }: Access): Denial[] {
+  const local = [...sandbox.localPorts, ...ports];
+  return [...sandbox.publishPorts, ...publish_ports]
+    .filter((port) => local.includes(port))
+    .map((port) => ({ code: 'not_allowed', reason: say.portBothWays(port) }));
+}
+
+export function judgeAccess(auth: AuthContext, permissions: Permissions, access: Access): Finding[] {
+  const rule = permissions.policy.ruleAt(['may_request']);
+  const requestable = requestableKeys(permissions);
+  const [stray] = partsOf(access).find(([key]) => !requestable.includes(key)) ?? [];
+  if (stray) return [{ code: 'not_allowed', reason: say.notRequestable(stray, requestable), rule }];
+  const { read_paths = [], write_paths = [], commands = [] } = access;
+  return [
+    ...read_paths.flatMap((pattern) => uselessPath(auth, permissions, 'read', pattern)),
+    ...write_paths.flatMap((pattern) => uselessPath(auth, permissions, 'write', pattern)),
+    ...commands.flatMap((command) => uselessCommand(auth, permissions, command)),
+    ...portsTwice(permissions, access),
+    { risk: 'high', rule, needsPerson: { code: 'needs_person', reason: say.accessNeedsPerson } },
+  ];
+}

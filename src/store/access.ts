@@ -1,0 +1,28 @@
+import { maskedJson } from '../base/secrets.ts';
+import type { Text } from '../base/text.ts';
+import type { Access } from '../policy/access.ts';
+import type { Store, StoreReader } from './store.ts';
+
+// Access is kept among the grants, so that it is listed and revoked with them. It stands in for no question.
+
+export interface GivenAccess {
+  /** The id of the call that asked for it. */
+  readonly id: string;
+  readonly task: string;
+  readonly role: string;
+  readonly access: Access;
+  readonly label: Text;
+}
+
+export function saveAccess(store: Store, { id, task, role, access, label }: GivenAccess): void {
+  const sql = "INSERT INTO grants VALUES (?, ?, 'access', ?, ?, ?)";
+  store.run(sql, id, task, JSON.stringify({ role, access }), maskedJson(label), Date.now());
+}
+
+/** What was given to this very task, oldest first. */
+export function accessGivenTo(store: StoreReader, task: string): GivenAccess[] {
+  const sql = "SELECT id, scope, label FROM grants WHERE task = ? AND kind = 'access' ORDER BY rowid";
+  return store
+    .all<{ id: string; scope: string; label: string }>(sql, task)
+    .map(({ id, scope, label }) => ({ id, task, ...JSON.parse(scope), label: JSON.parse(label) }));
+}

@@ -1,0 +1,32 @@
+import { joinAccess, withAccess } from '../policy/access.ts';
+import { EffectivePolicy } from '../policy/effective.ts';
+import type { Policy } from '../policy/parse.ts';
+import { permissionsOf } from '../policy/permissions.ts';
+import { accessGivenTo } from '../store/access.ts';
+import type { StoreReader } from '../store/store.ts';
+
+/** Joins a role's policy with the access that its tasks were given. It reads the store each time, so `revoke` holds at once. */
+export class TaskAccess {
+  /** The same policy and access must give the very same object: that is how a plan is known to be still fit. */
+  private readonly widened = new WeakMap<Policy, { key: string; policy: Policy }>();
+
+  constructor(
+    private readonly store: StoreReader,
+    private readonly role: string,
+  ) {}
+
+  policy(accepted: Policy, edited: Policy | undefined, tasks: () => readonly string[]): EffectivePolicy {
+    const { store, role } = this;
+    const given = accepted.data.may_request ? tasks().flatMap((task) => accessGivenTo(store, task)) : [];
+    const ours = given.filter((each) => each.role === role).map(({ access }) => access);
+    const key = JSON.stringify(ours);
+    const widen = (policy: Policy) => {
+      if (ours.length === 0) return permissionsOf(policy, role);
+      const known = this.widened.get(policy);
+      const wider = known?.key === key ? known.policy : withAccess(policy, role, joinAccess(ours));
+      this.widened.set(policy, { key, policy: wider });
+      return permissionsOf(wider, role);
+    };
+    return new EffectivePolicy(widen(accepted), edited && widen(edited));
+  }
+}

@@ -1,0 +1,72 @@
+import { isAbsolute, posix } from 'node:path';
+import { accessKeys } from '../approvals/refusals.ts';
+import { Problem } from '../base/problem.ts';
+import type { Description } from '../base/question.ts';
+import type { PrepareContext } from '../gate/action.ts';
+import * as say from '../messages/access.ts';
+import { outsideProject } from '../messages/verdicts.ts';
+import { type Access, joinAccess, partsOf, requestableKeys, withAccess } from '../policy/access.ts';
+import { accessShape, MOST_ITEMS } from '../policy/access-schema.ts';
+import { decide } from '../policy/decide.ts';
+import type { Effect } from '../policy/effects.ts';
+import { checkPattern } from '../policy/patterns.ts';
+import { widenings } from '../policy/widening.ts';
+import type { WorkspaceReader } from '../workspace/workspace.ts';
+import { bookkeeping } from './bookkeeping.ts';
+import { defineTool, listing, purpose } from './define.ts';
+
+/** One spelling for each pattern, so that a no holds for the others too. */
+function fromRoot(workspace: WorkspaceReader, path: string): string {
+  const normal = posix.normalize(path).replace(/(?<=.)\/$/, '');
+  const inside = isAbsolute(normal) ? workspace.relative(normal) : normal;
+  if (inside === null || /^(~|\.\.)(\/|$)/.test(inside)) throw new Problem('outside_project', outsideProject(path));
+  const pattern = inside === '' || inside === '.' ? '**' : inside;
+  checkPattern(pattern);
+  return pattern;
+}
+
+async function describe(access: Access, { auth, workspace }: PrepareContext): Promise<Description> {
+  const parts = partsOf(access);
+  const isUnconfined = async () =>
+    auth.policy.settings.sandbox === 'off' || (await workspace.findSandbox()).backend === 'none';
+  const risks = { ...say.RISKS, ...(access.commands && (await isUnconfined()) && { commands: say.riskNoSandbox }) };
+  const body = parts.flatMap(([key, items]) => items.map((item) => `${key}: ${JSON.stringify(item)}`));
+  return {
+    summary: say.mayIHave(parts),
+    // The weightiest comes first: a client's dialog may show only that one.
+    risks: [
+      ...(access.commands?.some((command) => command.trim() === '*') ? [say.riskAnyCommand] : []),
+      ...parts.map(([key]) => risks[key]).reverse(),
+    ],
+    scope: say.scope(auth.mode),
+    previews: [{ kind: 'text', title: 'request_access', body: body.join('\n') }],
+  };
+}
+
+/** It gives nothing itself. The person's answer does that, as it is recorded: see `approvals/access.ts`. */
+export const requestAccess = defineTool({
+  name: 'request_access',
+  schema: { ...accessShape, purpose },
+  offeredTo: (permissions) => requestableKeys(permissions).length > 0,
+  description: (permissions) =>
+    `Asks the person for more than the policy gives, for this task and its subtasks. Ask once for all that you will need, and for no more. It never reaches what is denied or protected.${listing('You may ask for', permissions && requestableKeys(permissions))}`,
+
+  prepare({ read_paths, write_paths, purpose: _, ...others }, context) {
+    const { auth, workspace } = context;
+    const spelled = (paths?: string[]) => paths?.map((path) => fromRoot(workspace, path));
+    const access = joinAccess([{ read_paths: spelled(read_paths), write_paths: spelled(write_paths), ...others }]);
+    const parts = partsOf(access);
+    if (parts.length === 0 || parts.some(([, items]) => items.length > MOST_ITEMS))
+      throw new Problem('invalid_arguments', say.namesNothing(requestableKeys(auth.policy.accepted), MOST_ITEMS));
+
+    const effects: Effect[] = [{ kind: 'access', access }];
+    const action = bookkeeping(parts.map(([key, items]) => `${key}: ${items.join(', ')}`).join('; '), access);
+    const addsNothing = auth.policy.allAllow(
+      ({ policy, role }) => widenings(policy, withAccess(policy, role, access)).length === 0,
+    );
+    if (addsNothing && decide(auth, effects).verdict !== 'deny') return action;
+    return { ...action, effects, denialKeys: accessKeys(access), describe: () => describe(access, context) };
+  },
+
+  perform: ({ plan }) => ({ text: say.given(partsOf(plan)) }),
+});
