@@ -4,6 +4,7 @@ import { Problem } from '../base/problem.ts';
 import type { Question } from '../base/question.ts';
 import { previewsOf } from '../files/diff.ts';
 import { contentFor } from '../files/edit.ts';
+import { changedMeanwhile } from '../messages/clients.ts';
 import * as say from '../messages/policy.ts';
 import { nothingWidens } from '../messages/widening.ts';
 import { type Policy, withSetting } from '../policy/parse.ts';
@@ -73,6 +74,16 @@ export function settledPolicy(project: Project): Policy {
   return accepted;
 }
 
+/** Puts `source` in the place of `current`, in the file's own encoding. It accepts nothing. */
+export async function rewritePolicy({ policyFile }: Project, current: Policy, source: string): Promise<Policy> {
+  const next = policyFile.parse(source);
+  const bytes = await contentFor(current.file, readFileSync(policyFile.path), next.source);
+  // The person may have saved the file while they were being asked.
+  if (policyFile.valid().source !== current.source) throw new Problem('stale', changedMeanwhile(current.file));
+  rewritePolicyFile(policyFile.path, bytes);
+  return next;
+}
+
 /** Changes one setting in the file, keeping its comments and encoding, and accepts that change alone. */
 export async function changeSetting(
   project: Project,
@@ -80,10 +91,8 @@ export async function changeSetting(
   value: string,
   logged: Record<string, unknown> = {},
 ): Promise<Policy> {
-  const { file, source } = settledPolicy(project);
-  const next = project.policyFile.parse(withSetting(source, key, value));
-  const { path } = project.policyFile;
-  rewritePolicyFile(path, await contentFor(file, readFileSync(path), next.source));
+  const current = settledPolicy(project);
+  const next = await rewritePolicy(project, current, withSetting(current.source, key, value));
   acceptPolicy(project, next, { tool: key, subject: value, ...logged });
   return next;
 }

@@ -209,7 +209,17 @@ export function answerRequest(
     settleRequest(store, serial, approved ? 'approved' : 'declined', { channel, comment });
     carryOut(store, row, terms, approved ? answer.choice : 'no', comment);
     const entry = { id, role, task, tool, subject: terms.subject, person, access: terms.access?.access };
-    appendLog(store, { ...entry, status: 'answered', answer: answer.choice, channel, comment: comment ?? undefined });
+    // For `policy suggest`: what was granted, or turned down. A command is named by the subject.
+    const offered = answer.choice === 'yes' ? undefined : terms.grant?.parts;
+    const grant = offered?.map(({ kind, scope }) => ({ kind, scope: kind === 'command' ? '' : scope }));
+    appendLog(store, {
+      ...entry,
+      status: 'answered',
+      answer: answer.choice,
+      channel,
+      comment: comment ?? undefined,
+      grant,
+    });
     if (task === null) appendLog(store, { ...entry, status: approved ? 'done' : 'declined', sha256: digestOf(terms) });
     if (saving) saveIntoPolicy(store, id, saving);
     return body.question;

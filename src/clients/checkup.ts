@@ -76,5 +76,7 @@ export async function checkup(project: Project): Promise<Record<string, Finding[
   const data = inForce?.data;
   const sandbox = passed(store) ? await attempt(say.thenCheckAgain, () => checkSandbox(project, data)) : [];
   const servers = inForce ? checkEndpoints(project, inForce) : [];
-  return { policy, acceptance, store, sandbox, servers, ...inspectClients(connectOptions(project, data)) };
+  // A denial in the file holds at once, accepted or not.
+  const clients = inspectClients(connectOptions(project, data), isReadable ? project.policyFile.valid() : undefined);
+  return { policy, acceptance, store, sandbox, servers, ...clients };
 }

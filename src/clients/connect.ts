@@ -8,7 +8,7 @@ import { errorMessage, Problem } from '../base/problem.ts';
 import { lines, sentences, type Text, verbatim } from '../base/text.ts';
 import { visibleBlock } from '../base/visible.ts';
 import * as say from '../messages/clients.ts';
-import { surroundings } from './inspect.ts';
+import type { ClientDenial } from './denials/denial.ts';
 import { type ClientName, SERVER_NAME } from './names.ts';
 import type { Profile, SharedFile } from './profile.ts';
 import { isOurHook } from './profiles/common.ts';
@@ -16,6 +16,7 @@ import { type Receipt, readReceipt, receiptFile, receiptText } from './receipt.t
 import { readSettings, readText, refuseLinks, removeFile, type SettingsFile, writeText } from './settings/file.ts';
 import { listAt, valueAt } from './settings/format.ts';
 import { merge, type Setting, type SettingEdit, undo, WrongShape } from './settings/merge.ts';
+import { surroundings } from './surroundings.ts';
 import { subfolderFindings, userHookFile, userHookOf, userHookSetting } from './user-hook.ts';
 import { type ConnectOptions, PROFILES, wiringFor } from './wiring.ts';
 
@@ -181,4 +182,14 @@ export function applyPlan({ root, changes }: ClientPlan): void {
       throw new Problem('settings_unwritable', say.cannotWrite(file, errorMessage(error)));
     }
   }
+}
+
+/** What the person denies to these clients' own tools. The tools that connecting switched off are not among it. */
+export function denialsOf(clients: readonly ClientName[], root: string): ClientDenial[] {
+  return [...new Set(clients)].flatMap((client) => {
+    const { receipt } = readReceipt(root, client);
+    const isOurs = ({ file, rule }: ClientDenial) =>
+      receipt[file]?.some((step) => 'item' in step && step.item === rule);
+    return PROFILES[client].denials(surroundings(root)).filter((denial) => !isOurs(denial));
+  });
 }

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, relative, sep } from 'node:path';
-import { Problem } from '../base/problem.ts';
+import { join } from 'node:path';
 import { sentences, type Text } from '../base/text.ts';
+import { notCarried, unfit } from '../messages/client-denials.ts';
 import * as say from '../messages/clients.ts';
+import type { Policy } from '../policy/parse.ts';
+import { carryDenials } from './denials/carry.ts';
 import { readEntry } from './entry.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
 import { type ClientName, SERVER_NAME } from './names.ts';
@@ -12,6 +13,7 @@ import { otherServers } from './profiles/common.ts';
 import { readSettings, readText, refuseLinks } from './settings/file.ts';
 import { tableAt } from './settings/format.ts';
 import { holds, type Setting } from './settings/merge.ts';
+import { surroundings, unreadable } from './surroundings.ts';
 import { subfolderFindings } from './user-hook.ts';
 import { type ConnectOptions, PROFILES, wiringFor } from './wiring.ts';
 
@@ -20,24 +22,6 @@ const EDITORS = [
   { name: 'cursor', title: 'Cursor', file: '.cursor/mcp.json', serversKey: 'mcpServers' },
   { name: 'vscode', title: 'VS Code', file: '.vscode/mcp.json', serversKey: 'servers' },
 ];
-
-function unreadable(error: unknown): Finding {
-  if (!(error instanceof Problem)) throw error;
-  return fail(error.code, { message: error.text, fix: say.mendAndCheckAgain });
-}
-
-export function surroundings(root: string, findings: Finding[] = []): Surroundings {
-  const read: Surroundings['read'] = (path) => {
-    const name = path.startsWith(root + sep) ? relative(root, path) : path;
-    try {
-      return readSettings(path, name);
-    } catch (error) {
-      findings.push(unreadable(error));
-      return { name, data: {} };
-    }
-  };
-  return { root, home: homedir(), env: process.env, read };
-}
 
 const bypass = ({ server, file }: OtherServer): Finding => fail('other_server', say.otherServer(server, file));
 
@@ -72,7 +56,15 @@ const reachOf = (profile: Profile, around: Surroundings) => [
   ...(profile.reach?.(around) ?? []),
 ];
 
-function inspectClient(profile: Profile, options: ConnectOptions): Finding[] {
+function denialFindings(profile: Profile, around: Surroundings, policy: Policy): Finding[] {
+  const found = carryDenials(policy, profile.denials(around));
+  return [
+    ...(found.added.length > 0 ? [fail('denial_not_carried', notCarried(profile.name, found.added))] : []),
+    ...(found.unfit.length > 0 ? [warn('denial_unfit', unfit(found.unfit))] : []),
+  ];
+}
+
+function inspectClient(profile: Profile, options: ConnectOptions, policy: Policy | undefined): Finding[] {
   const { root } = options;
   const used = profile.files(root).find(({ file }) => existsSync(join(root, file)));
   if (!used) return [];
@@ -84,6 +76,7 @@ function inspectClient(profile: Profile, options: ConnectOptions): Finding[] {
     if (entry?.doubt) findings.push(warn('server_steered', entry.doubt));
     const around = surroundings(root, findings);
     const elsewhere = profile.inspect(around);
+    if (entry && policy) findings.push(...denialFindings(profile, around, policy));
     findings.push(
       ...(entry ? [...reachOf(profile, around), ...elsewhere.findings] : []),
       ...elsewhere.servers.map(bypass),
@@ -115,9 +108,9 @@ function inspectEditor({ title, file, serversKey }: (typeof EDITORS)[number], ro
 }
 
 /** The findings for each client that has settings in this project. */
-export function inspectClients(options: ConnectOptions): Record<string, Finding[]> {
+export function inspectClients(options: ConnectOptions, policy: Policy | undefined): Record<string, Finding[]> {
   const found = [
-    ...Object.values(PROFILES).map((profile) => [profile.name, inspectClient(profile, options)] as const),
+    ...Object.values(PROFILES).map((profile) => [profile.name, inspectClient(profile, options, policy)] as const),
     ...EDITORS.map((editor) => [editor.name, inspectEditor(editor, options.root)] as const),
   ].filter(([, findings]) => findings.length > 0);
   return found.length > 0 ? Object.fromEntries(found) : { clients: [warn('no_client', say.noClient)] };

@@ -1,4 +1,5 @@
 import type { Text } from '../base/text.ts';
+import type { ClientDenial } from './denials/denial.ts';
 import type { Finding } from './finding.ts';
 import type { ClientName } from './names.ts';
 import type { SettingsFile } from './settings/file.ts';
@@ -35,6 +36,9 @@ export interface Surroundings {
   env: NodeJS.ProcessEnv;
   /** An absent file reads as empty; one that cannot be read does too, and is reported. */
   read(path: string): Pick<SettingsFile, 'name' | 'data'>;
+  readText(path: string): { name: string; text: string };
+  /** The paths of a folder's files that end in `extension`. */
+  filesIn(folder: string, extension: string): string[];
 }
 
 export interface OtherServer {
@@ -66,6 +70,8 @@ export interface Profile {
   userHook?: UserHook;
   /** Where the client would miss our settings, because of how the project lies in its git repository. */
   reach?(around: Surroundings): Finding[];
+  /** What the person denies to the client's own tools, at any level of its settings. */
+  denials(around: Surroundings): ClientDenial[];
   /** Looks through the client's other settings for what would undo ours. */
   inspect(around: Surroundings): { findings: Finding[]; servers: OtherServer[] };
 }

@@ -16,8 +16,8 @@ const offering = (reason: Text, allowed: readonly string[]) => {
 
 export const outsideProject = (path: string) =>
   text(
-    `${path} leads outside the project. Use a path inside it.`,
-    `${path} はプロジェクトの外を指しています。プロジェクト内のパスを使ってください。`,
+    `${path} leads outside the project. No call reaches there: use a path inside it.`,
+    `${path} はプロジェクトの外を指しています。そこに届く呼び出しはないので、プロジェクト内のパスを使ってください。`,
   );
 
 export const protectedPath = (path: string, access: Access) =>
@@ -113,6 +113,12 @@ export const useGitTool = (call: string) =>
   text(
     `git does not run as a command for this. Call the \`git\` tool instead: ${call}`,
     `この git の操作はコマンドとしては実行できません。代わりに \`git\` ツールを呼んでください：${call}`,
+  );
+
+export const commitLanded = (call: string) =>
+  text(
+    `For changes that have landed already, call the \`git\` tool: ${call}`,
+    `反映済みの変更は \`git\` ツールでコミットしてください：${call}`,
   );
 
 export const noGitCall = text(

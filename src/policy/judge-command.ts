@@ -1,6 +1,7 @@
-import { sentences } from '../base/text.ts';
+import { lines, sentences, type Text } from '../base/text.ts';
+import { callSubmit, commitsWithSubmit } from '../messages/git-drafts.ts';
 import * as say from '../messages/verdicts.ts';
-import { completeGitToolCall, isGitCommand, isLocalGitCommand } from '../shell/git-advice.ts';
+import { completeGitToolCall, type GitToolCall, isGitCommand, isLocalGitCommand } from '../shell/git-advice.ts';
 import { innermost, type Layer, layersOf, mainCommands } from '../shell/harmless.ts';
 import type { SimpleCommand } from '../shell/line.ts';
 import { matchesPattern, quoteWords } from '../shell/rules.ts';
@@ -15,6 +16,7 @@ import {
 import { rulesWithExtras, settableVariables } from './extras.ts';
 import { judgeRead, judgeWrite, pathDenial } from './judge-paths.ts';
 import { allowedGitOperations } from './judge-services.ts';
+import type { Mode } from './names.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
 
 const FILE_TOOLS: readonly [tool: string, entry: 'fs_read' | 'fs_write', programs: readonly string[]][] = [
@@ -30,8 +32,19 @@ const allowance = ({ rule, ask }: CommandRule): Allowance => ({ risk: 'high', ru
 export const allowsAnyBash = (permissions: Permissions, { confinement }: CommandEffect) =>
   confinement.state === 'confined' && permissions.anyBash.length > 0;
 
+function adviceToCall(mode: Mode, call: GitToolCall): Text {
+  const { operation, message = '' } = call;
+  if (mode !== 'draft' || operation !== 'commit') return say.useGitTool(JSON.stringify(call));
+  return lines(sentences(commitsWithSubmit, callSubmit({ message })), say.commitLanded(JSON.stringify(call)));
+}
+
 /** Git runs only in the sandbox's private repository, where whatever is meant to last would be lost. */
-function gitDenial(permissions: Permissions, words: readonly string[], effect: CommandEffect): Denial | undefined {
+function gitDenial(
+  { mode }: AuthContext,
+  permissions: Permissions,
+  words: readonly string[],
+  effect: CommandEffect,
+): Denial | undefined {
   const { gitHistory } = permissions.sandbox;
   const isLocal = isLocalGitCommand(words);
   if (isLocal && gitHistory && effect.confinement.state === 'confined') return undefined;
@@ -40,13 +53,18 @@ function gitDenial(permissions: Permissions, words: readonly string[], effect: C
     effect.line.commands.map((command) => command.words),
   );
   const works = call && allowedGitOperations(permissions).some((operation) => operation === call.operation);
-  const advice = works ? say.useGitTool(JSON.stringify(call)) : say.noGitCall;
+  const advice = works ? adviceToCall(mode, call) : say.noGitCall;
   const hint = isLocal && (gitHistory ? say.gitNeedsSandbox : say.gitNeedsHistory);
   return { code: 'use_git_tool', reason: sentences(hint, advice) };
 }
 
-function forbidden(permissions: Permissions, { words }: SimpleCommand, effect: CommandEffect): Denial | undefined {
-  const git = isGitCommand(words) && gitDenial(permissions, words, effect);
+function forbidden(
+  auth: AuthContext,
+  permissions: Permissions,
+  { words }: SimpleCommand,
+  effect: CommandEffect,
+): Denial | undefined {
+  const git = isGitCommand(words) && gitDenial(auth, permissions, words, effect);
   if (git) return git;
   const hit = permissions.denialOf(words);
   if (!hit) return undefined;
@@ -146,7 +164,7 @@ function judgeConfinement(permissions: Permissions, { confinement }: CommandEffe
 
 export function judgeCommand(auth: AuthContext, permissions: Permissions, effect: CommandEffect): Finding[] {
   if (effect.cwd.real === null) return [{ code: 'outside_project', reason: say.outsideProject(effect.cwd.label) }];
-  const stopped = effect.line.commands.flatMap((command) => forbidden(permissions, command, effect) ?? []);
+  const stopped = effect.line.commands.flatMap((command) => forbidden(auth, permissions, command, effect) ?? []);
   if (stopped.length > 0) return stopped;
 
   const findings = (allowsAnyBash(permissions, effect) ? judgeAnyBash : judgeListed)(auth, permissions, effect);

@@ -1,5 +1,5 @@
 import type { Policy } from './parse.ts';
-import { stageIndex } from './permissions.ts';
+import { type Permissions, permissionsOf, roleNames, stageIndex } from './permissions.ts';
 import type { PolicyData } from './schema.ts';
 
 export type Stage = NonNullable<PolicyData['stages']>[number];
@@ -7,6 +7,16 @@ export type Stage = NonNullable<PolicyData['stages']>[number];
 /** The same policy as it would be at another stage. Its rules keep their lines. */
 export function atStage(policy: Policy, stage: string | undefined): Policy {
   return { ...policy, data: { ...policy.data, stage } };
+}
+
+/** The worker's permissions at each stage, and every other role's. */
+export function everyoneIn(policy: Policy): Permissions[] {
+  const stages = policy.data.stages?.length ? policy.data.stages.map(({ name }) => atStage(policy, name)) : [policy];
+  const others = roleNames(policy.data).filter((role) => role !== 'worker');
+  return [
+    ...stages.map((staged) => permissionsOf(staged, 'worker')),
+    ...others.map((role) => permissionsOf(policy, role)),
+  ];
 }
 
 type Conditions = NonNullable<Stage['unlock_when']>;

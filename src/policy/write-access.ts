@@ -11,7 +11,7 @@ import type { KeyPath } from './schema.ts';
 const ON_ONE_LINE = { collectionStyle: 'flow', flowCollectionPadding: false, lineWidth: 0 } as const;
 const inline = (value: unknown) => stringify([value], ON_ONE_LINE).trim().slice(1, -1);
 
-function insertInto(source: string, collection: YAMLMap | YAMLSeq, written: readonly string[]): string {
+export function insertInto(source: string, collection: YAMLMap | YAMLSeq, written: readonly string[]): string {
   const insert = (at: number, text: string) => source.slice(0, at) + text + source.slice(at);
   const start = collection.range?.[0] ?? 0;
   const item = collection.items.at(-1);
@@ -29,7 +29,7 @@ function insertInto(source: string, collection: YAMLMap | YAMLSeq, written: read
 }
 
 /** Nothing, unless the new text means just this addition. An alias, for one, would carry it to other places. */
-function withItems(source: string, path: KeyPath, items: readonly unknown[]): string | undefined {
+export function withItems(source: string, path: KeyPath, items: readonly unknown[]): string | undefined {
   const document = parseDocument(source);
   const [list, owner] = [document.getIn(path, true), document.getIn(path.slice(0, -1), true)];
   let next: string;

@@ -150,6 +150,34 @@ describe.skipIf(noSandbox)('presets', () => {
     await expectVerdicts(shop, { ask: [git('push')] });
   });
 
+  test("daily: a day's ordinary calls pass, and each git command that is denied names a call", async () => {
+    const shop = await project({
+      files: {
+        'package.json': JSON.stringify({ workspaces: ['packages/*'] }),
+        ...empty('AGENTS.md', 'packages/core/package.json', 'packages/core/src/a.ts', 'packages/core/src/b.ts'),
+      },
+    });
+    startRepository(shop.root);
+    await shop.cli('init', '--yes', '--preset', 'daily');
+    const source = shop.path('packages/core/src');
+    const lines = [
+      `cd ${shop.root} && npm run check 2>&1 | grep -E "error|warning" | head -5`,
+      `mkdir -p ${source}/util && cp ${source}/a.ts ${source}/util/ && rm ${source}/a.ts`,
+      `cd ${source}\n# Mend the imports\nfor f in *.ts; do sed -i 's|./a|./util/a|' "$f"; done; echo "done"`,
+      'cd packages/core && npx tsx -e "console.log(1)" > /tmp/out 2>/dev/null; wc -l $(find . -name "*.ts")',
+      'git status && git log --oneline -5 && git diff HEAD -- packages && git checkout -- .',
+    ];
+    await expectVerdicts(shop, {
+      allow: [...lines.map(run), ...['AGENTS.md', 'packages/core/docs/plan.txt', 'packages/core/NOTES.md'].map(write)],
+    });
+    const reasonFor = async ({ tool, args }) =>
+      JSON.parse((await shop.run(['check', '--json', tool, JSON.stringify(args)])).stdout).reason;
+    expect(await reasonFor(run('git checkout -b work'))).toContain('{"operation":"branch","branch":"work"');
+    expect(await reasonFor(run('git add -A && git commit -m "Move a"'))).toMatch(/`submit`.*"message":"Move a"/);
+    expect(await reasonFor(run('git rebase main'))).toContain('there is no `git` tool call');
+    expect(await reasonFor(read('/etc/hostname'))).toContain('No call reaches there');
+  });
+
   test('a package manager is asked for its settings, outside the project', async () => {
     const bin = scratch({ go: '#!/bin/sh\n[ -e go.mod ] || echo "https://me:secret@mods.example.com,direct"\n' });
     chmodSync(`${bin}/go`, 0o755);
@@ -185,6 +213,9 @@ describe.skipIf(missing('tmux') || noSandbox)('in a terminal', () => {
     await person.shows('How would you like');
     person.press('Down');
     person.enter('');
+    await person.shows('Shall I add a hook to your own settings');
+    person.enter('');
     await person.shows('mode: draft');
+    expect(person.screen()).not.toContain('--subfolder');
   });
 });

@@ -1,21 +1,24 @@
 import { realpathSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
-import { acceptPolicy } from '../../approvals/acceptance.ts';
+import { acceptPolicy, rewritePolicy } from '../../approvals/acceptance.ts';
 import { Problem } from '../../base/problem.ts';
 import { lines, type Text, verbatim } from '../../base/text.ts';
 import {
   applyPlan,
   type ClientPlan,
+  denialsOf,
   describePlan,
   planConnect,
   planUserHook,
   wantsUserHook,
 } from '../../clients/connect.ts';
+import { carryDenials } from '../../clients/denials/carry.ts';
 import { cautions } from '../../clients/inspect.ts';
 import type { ClientName } from '../../clients/names.ts';
 import { connectOptions, PROFILES } from '../../clients/wiring.ts';
 import { realOrNothing, statOrNothing } from '../../files/paths.ts';
+import * as denied from '../../messages/client-denials.ts';
 import { askUserHook } from '../../messages/clients.ts';
 import { fileFault } from '../../messages/files.ts';
 import * as say from '../../messages/init.ts';
@@ -76,7 +79,18 @@ function connect({ project, say: tell }: Init, plans: readonly ClientPlan[]): vo
   for (const client of new Set(plans.map((plan) => plan.client))) cautions(client, project.root).forEach(tell);
 }
 
-/** A policy that came with a clone is neither touched nor accepted. */
+/** `written`, with what the person denies to these clients' own tools. It tells them what became of each denial. */
+function withDenials({ project, say: tell }: Init, written: Policy, clients: readonly ClientName[]): Policy {
+  const denials = denialsOf(clients, project.root);
+  const { policy, added, unfit } = carryDenials(written, denials);
+  const moot = denials.filter(({ kind }) => kind === 'moot');
+  if (added.length > 0) tell(denied.carried(policy.file, added));
+  if (moot.length > 0) tell(denied.moot(moot));
+  if (unfit.length > 0) tell(lines(...Object.values(denied.unfit(unfit))));
+  return policy;
+}
+
+/** A policy that came with a clone is not accepted, and is changed only to deny more. */
 async function connectOnly(invocation: Init): Promise<number> {
   const { project, options } = invocation;
   const { path, name } = project.policyFile;
@@ -87,8 +101,16 @@ async function connectOnly(invocation: Init): Promise<number> {
   const written = policy instanceof InvalidPolicy ? undefined : policy;
   const accepted = project.accepted();
   const plans = await planClients(invocation, options.client, written ?? accepted, accepted);
-  invocation.say(lines(say.keepingPolicy(name), ...plans.map(describePlan)));
-  if (plans.some(({ changes }) => changes.length > 0) && !(await confirm(invocation, say.ASK.connect))) return 1;
+  const narrowed = written && withDenials(invocation, written, options.client);
+  const narrows = written && narrowed && narrowed !== written;
+  invocation.say(lines(!narrows && say.keepingPolicy(name), ...plans.map(describePlan)));
+  const isChange = narrows || plans.some(({ changes }) => changes.length > 0);
+  if (isChange && !(await confirm(invocation, say.ASK.connect))) return 1;
+  if (narrows) {
+    const next = await rewritePolicy(project, written, narrowed.source);
+    if (accepted === written) acceptPolicy(project, next, { tool: 'init' });
+    invocation.say(refreshAllowedTools(project, next));
+  }
   connect(invocation, plans);
   if (policy instanceof InvalidPolicy) invocation.say(lines(blank, policy.text));
   else if (accepted !== policy) invocation.say(lines(blank, say.stillToAccept(name)));
@@ -139,7 +161,7 @@ async function createPolicy(invocation: Init): Promise<number> {
   invocation.say(lines(say.found(root, found.toolchains, found.suite), ...reach, sandbox.summary, sandbox.advice));
 
   const { choices, clients } = await choose(invocation, interview, found, hasSandbox);
-  const policy = parsePolicy(draftPolicy(found, choices, language), name);
+  const policy = withDenials(invocation, parsePolicy(draftPolicy(found, choices, language), name), clients);
   const plans = await planClients(invocation, clients, policy, policy);
   if (!options.yes) invocation.say(lines(blank, verbatim(policy.source)));
   for (const plan of plans) invocation.say(lines(describePlan(plan), blank));

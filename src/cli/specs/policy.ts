@@ -13,6 +13,15 @@ export const POLICY: readonly CommandSpec[] = [
         load: async () => (await import('../../terminal/commands/policy-accept.ts')).accept,
       },
       {
+        usage: 'suggest',
+        help: text(
+          'propose rules for what you keep allowing, and list unused ones',
+          '何度も許可したものをルールとして提案し、使われていないルールを示す',
+        ),
+        options: [JSON_OPTION],
+        load: async () => (await import('../commands/policy-suggest.ts')).suggest,
+      },
+      {
         usage: 'lint',
         help: text(
           'find mistakes and risky rules; only mistakes fail',

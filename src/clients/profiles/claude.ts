@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as say from '../../messages/clients.ts';
 import { checkoutOf } from '../../project/checkout.ts';
+import { claudeDenials } from '../denials/claude.ts';
 import { fail } from '../finding.ts';
 import { SERVER_NAME } from '../names.ts';
 import type { Profile, SharedFile, Surroundings, Wiring } from '../profile.ts';
@@ -66,12 +67,21 @@ function missesSubfolders({ root, read }: Surroundings): boolean {
   return main !== root && !hasHook;
 }
 
-function inspect({ root, home, env, read }: Surroundings): ReturnType<Profile['inspect']> {
+const MANAGED_FILE = join(MANAGED_FOLDER, 'managed-settings.json');
+
+/** Weakest first. */
+const settingsFiles = (around: Surroundings) => [
+  join(userFolder(around), 'settings.json'),
+  ...[shared, local].map(({ file }) => join(around.root, file)),
+  MANAGED_FILE,
+];
+
+function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
+  const { root, home, env, read } = around;
   const account = read(join(env.CLAUDE_CONFIG_DIR ?? home, '.claude.json'));
   const here = { name: account.name, data: tableAt(account.data, ['projects', root]) };
-  const managed = read(join(MANAGED_FOLDER, 'managed-settings.json'));
-  const user = read(join(userFolder({ home, env }), 'settings.json'));
-  const layers = [user, read(join(root, shared.file)), read(join(root, local.file)), managed];
+  const managed = read(MANAGED_FILE);
+  const layers = settingsFiles(around).map(read);
 
   const findings = [];
   const hookSwitch = lastToSet(layers, ['disableAllHooks']);
@@ -109,5 +119,6 @@ export const claude: Profile = {
     handler,
     isNeeded: missesSubfolders,
   },
+  denials: (around) => claudeDenials(around, settingsFiles(around)),
   inspect,
 };

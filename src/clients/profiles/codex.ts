@@ -2,6 +2,7 @@ import { join, relative } from 'node:path';
 import { GATE_VARIABLES } from '../../base/variables.ts';
 import * as say from '../../messages/clients.ts';
 import { checkoutOf } from '../../project/checkout.ts';
+import { codexDenials } from '../denials/codex.ts';
 import { type Finding, fail, warn } from '../finding.ts';
 import { SERVER_NAME } from '../names.ts';
 import type { Profile, SharedFile, Surroundings } from '../profile.ts';
@@ -125,5 +126,6 @@ export const codex: Profile = {
     isNeeded: ({ root }) => !checkoutOf(root),
   },
   reach,
+  denials: (around) => codexDenials(around, ['/etc/codex', userFolder(around), join(around.root, '.codex')]),
   inspect,
 };

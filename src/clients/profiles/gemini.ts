@@ -1,5 +1,6 @@
 import { dirname, join, sep } from 'node:path';
 import * as say from '../../messages/clients.ts';
+import { geminiDenials } from '../denials/gemini.ts';
 import { type Finding, fail, warn } from '../finding.ts';
 import { SERVER_NAME } from '../names.ts';
 import type { Profile, SharedFile, Surroundings } from '../profile.ts';
@@ -109,5 +110,6 @@ export const gemini: Profile = {
     handler,
     isNeeded: () => true,
   },
+  denials: (around) => geminiDenials(around, [userFolderOf(around), join(around.root, '.gemini'), SYSTEM_FOLDER]),
   inspect,
 };

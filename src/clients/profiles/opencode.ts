@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as say from '../../messages/clients.ts';
+import { opencodeDenials } from '../denials/opencode.ts';
 import { fail } from '../finding.ts';
 import { SERVER_NAME } from '../names.ts';
 import type { Profile, Surroundings, Wiring } from '../profile.ts';
@@ -79,7 +80,8 @@ function agentOverrides(data: Table): string[][] {
   ];
 }
 
-function inspect({ root, home, env, read }: Surroundings): ReturnType<Profile['inspect']> {
+/** Weakest first. The last, `overriding`, win over the file that connecting writes. */
+function settingsOf({ root, home, env, read }: Surroundings) {
   const inFolder = (folder: string) => FILE_NAMES.map((name) => read(join(folder, name)));
   const userFolder = join(env.XDG_CONFIG_HOME ?? join(home, '.config'), 'opencode');
   const overriding = inFolder(join(root, '.opencode'));
@@ -90,7 +92,11 @@ function inspect({ root, home, env, read }: Surroundings): ReturnType<Profile['i
     ...inFolder(root),
     ...overriding,
   ];
+  return { layers, overriding };
+}
 
+function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
+  const { layers, overriding } = settingsOf(around);
   const findings = [];
   for (const layer of layers) {
     const places = agentOverrides(layer.data);
@@ -101,7 +107,7 @@ function inspect({ root, home, env, read }: Surroundings): ReturnType<Profile['i
     if (SERVER_NAME in tableAt(data, ['mcp'])) findings.push(fail('server_shadowed', say.serverShadowed(name)));
   }
   for (const variable of ['OPENCODE_PURE', 'OPENCODE_DISABLE_PROJECT_CONFIG', 'OPENCODE_PERMISSION']) {
-    if (env[variable]) findings.push(fail('overridden', say.variableOverrides(variable)));
+    if (around.env[variable]) findings.push(fail('overridden', say.variableOverrides(variable)));
   }
   return { findings, servers: otherServers(layers, ['mcp']) };
 }
@@ -113,5 +119,6 @@ export const opencode: Profile = {
   files: (root) => [{ file: existsSync(join(root, 'opencode.jsonc')) ? 'opencode.jsonc' : 'opencode.json', settings }],
   plugin: { file: '.opencode/plugins/duckgate.js', source: pluginSource },
   nextStep: say.nextInOpencode,
+  denials: (around) => opencodeDenials(around, settingsOf(around).layers),
   inspect,
 };

@@ -1,6 +1,5 @@
 import type { Policy } from '../parse.ts';
-import { permissionsOf, roleNames } from '../permissions.ts';
-import { atStage } from '../stages.ts';
+import { everyoneIn } from '../stages.ts';
 import { commandsNeedingHistory, commandsThatNeverRun, openEndedCommands, unreachableStages } from './commands.ts';
 import { deniedOperations, emptyEntries, plannersWithTools, sandboxOff, shadowedNever } from './entries.ts';
 import { riskyReach } from './network.ts';
@@ -18,12 +17,7 @@ const RULES: readonly LintRule[] = [
 
 /** What is risky or useless in a valid policy, at any stage, in the order of the file. */
 export function lintPolicy(policy: Policy, facts: ProjectFacts): Concern[] {
-  const stages = policy.data.stages?.length ? policy.data.stages.map(({ name }) => atStage(policy, name)) : [policy];
-  const others = roleNames(policy.data).filter((role) => role !== 'worker');
-  const everyone = [
-    ...stages.map((staged) => permissionsOf(staged, 'worker')),
-    ...others.map((role) => permissionsOf(policy, role)),
-  ];
+  const everyone = everyoneIn(policy);
   const concerns = RULES.flatMap((rule) => [...rule({ ...facts, policy, everyone })]);
   // A rule of one stage is met again in each later one.
   const distinct = new Map(concerns.map((concern) => [`${concern.line} ${concern.text.en}`, concern]));
