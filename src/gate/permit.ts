@@ -22,6 +22,8 @@ export class Permit<Plan> {
     /** The call's id. */
     readonly id: string,
     readonly task: string,
+    /** Gives back the budget that it spent. Call it in a transaction, if none of its changes were made. */
+    readonly refund?: () => void,
   ) {
     this.#plan = plan;
   }
@@ -57,7 +59,7 @@ export class Permit<Plan> {
       }
       const { verdict, by } = authorization;
       if (verdict.risk === 'high') session.register();
-      if (changeset) charge(store, now.auth, changeset);
+      const refund = changeset && charge(store, now.auth, changeset);
       const started: LogEntry = {
         id: call.id,
         role: session.role,
@@ -73,7 +75,7 @@ export class Permit<Plan> {
       };
       if (isPlainRead) call.unloggedStart = started;
       else appendStart(store, started);
-      return { permit: new Permit(action.plan, call.id, session.taskId), risk: verdict.risk };
+      return { permit: new Permit(action.plan, call.id, session.taskId, refund), risk: verdict.risk };
     };
 
     // A changeset is made durable with its journal entry, and looking changes nothing.

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { attempt } from '../base/problem.ts';
+import { attempt, errorCode } from '../base/problem.ts';
 import { accessAdvice, decideWithAdvice } from '../policy/way-on.ts';
 import type { WriteTurn } from '../workspace/workspace.ts';
 import { type Action, PrepareError, type Result, type StepResult } from './action.ts';
@@ -76,6 +76,11 @@ async function latestFitting<Plan>(step: Step<Plan>, action: Action<Plan>, plann
   }
 }
 
+/** A change that was taken back whole has spent nothing. */
+async function refund(store: CallContext['store'], { id, refund }: Permit<unknown>): Promise<void> {
+  if (refund) await store.transactionWhenFree(refund).catch((error) => store.passOver(`refunding ${id}`, error));
+}
+
 function forPerform(call: Call, context: CallContext, permit: Permit<unknown>, turn?: WriteTurn): PerformContext {
   const { project, workspace, store, session, language, signal, spawn } = context;
   return {
@@ -86,8 +91,17 @@ function forPerform(call: Call, context: CallContext, permit: Permit<unknown>, t
     waitForAnswer: (request) => waitForAnswer(call, store, request),
     async apply(update, more) {
       if (!turn) throw new Error('only a step that writes can apply an update');
+      let isComplete = false;
+      const complete = () => {
+        more?.complete?.();
+        isComplete = true;
+      };
       const saved = await turn
-        .apply({ ...more, id: permit.id, task: permit.task, role: session.role }, update)
+        .apply({ ...more, complete, id: permit.id, task: permit.task, role: session.role }, update)
+        .catch(async (error) => {
+          if (!isComplete && errorCode(error) !== 'recovery_failed') await refund(store, permit);
+          throw error;
+        })
         .finally(turn.release);
       call.changes = [...call.changes, ...update.changes];
       return saved;

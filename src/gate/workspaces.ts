@@ -1,6 +1,8 @@
-import type { Text } from '../base/text.ts';
+import { attempt } from '../base/problem.ts';
+import { lines, type Text } from '../base/text.ts';
 import type { Project } from '../project/project.ts';
 import type { AgentSession } from '../tasks/agent-session.ts';
+import { newsOfTasksLeft, resumeDraft } from '../tasks/resume.ts';
 import { liveWorkspace } from '../workspace/live.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -10,6 +12,7 @@ export class Workspaces {
   private readonly drafts = new Map<string, Workspace>();
   private resuming: Promise<void> | undefined;
   private news: Text | undefined;
+  private hasReplied = false;
 
   constructor(
     private readonly project: Project,
@@ -29,11 +32,13 @@ export class Workspaces {
     return draft;
   }
 
-  /** What the agent must be told with its next reply, once. */
+  /** What the agent must be told with its next reply, once. The first names the tasks that it could take up. */
   takeNews(): Text | undefined {
-    const { news } = this;
+    const { news, session, project } = this;
+    const left = this.hasReplied ? undefined : attempt(() => newsOfTasksLeft(project.store, session));
     this.news = undefined;
-    return news;
+    this.hasReplied = true;
+    return news || left ? lines(news, left) : undefined;
   }
 
   async close(): Promise<void> {
@@ -44,7 +49,6 @@ export class Workspaces {
     const { session } = this;
     const { store } = this.project;
     if (session.hasRecords) return;
-    const { resumeDraft } = await import('../tasks/drafts.ts');
     this.news = await store
       .transactionWhenFree(() => resumeDraft(store, session))
       .catch((error) => {

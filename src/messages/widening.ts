@@ -177,6 +177,15 @@ export const gitStartsWorking = text(
   'サンドボックスが必要な `git_history` が有効になり、ルールで許可された git コマンドを実行できるようになります。',
 );
 
+export const scratchStartsWorking = text(
+  "An allowed command may now redirect to and from files in /tmp, which in the sandbox is not the machine's.",
+  '許可されたコマンドで、/tmp のファイルへのリダイレクトが使えるようになります（サンドボックスの /tmp は、マシンのものとは別です）。',
+);
+export const commandsStartWorking = text(
+  'Commands, which in draft mode need a sandbox, start to run.',
+  'draft モードでサンドボックスが必要なコマンドを、実行できるようになります。',
+);
+
 export const handoffRequired = text(
   'Agents act only on a task that was handed to them.',
   'エージェントは、引き継がれたタスクの中でだけ作業するようになります。',

@@ -20,9 +20,15 @@ export function saveAccess(store: Store, { id, task, role, access, label }: Give
 }
 
 /** What was given to this very task, oldest first. */
-export function accessGivenTo(store: StoreReader, task: string): GivenAccess[] {
-  const sql = "SELECT id, scope, label FROM grants WHERE task = ? AND kind = 'access' ORDER BY rowid";
+export function accessGivenTo(store: StoreReader, task: string, { lapsed = false } = {}): GivenAccess[] {
+  const sql = `SELECT id, scope, label FROM grants WHERE task = ? AND (kind = 'access' OR kind = 'lapsed' AND ?)
+               ORDER BY rowid`;
   return store
-    .all<{ id: string; scope: string; label: string }>(sql, task)
+    .all<{ id: string; scope: string; label: string }>(sql, task, Number(lapsed))
     .map(({ id, scope, label }) => ({ id, task, ...JSON.parse(scope), label: JSON.parse(label) }));
+}
+
+/** No agent has it any more. What was drafted with it can still land. */
+export function lapseAccess(store: Store, task: string): void {
+  store.run("UPDATE grants SET kind = 'lapsed' WHERE task = ? AND kind = 'access'", task);
 }

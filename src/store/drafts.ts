@@ -27,7 +27,6 @@ export interface DraftContents {
 
 export interface DraftRow {
   readonly id: string;
-  readonly holder: string | null;
   readonly version: number;
   readonly updated: number;
 }
@@ -80,7 +79,7 @@ export interface DraftUpdate extends Partial<DraftContents> {
 /** Call it in a transaction. */
 export function updateDraft(store: Store, id: string, { edits = [], outputs = [], settled = [] }: DraftUpdate): void {
   store.run(
-    'INSERT INTO drafts VALUES (?1, NULL, 1, ?2) ON CONFLICT DO UPDATE SET version = version + 1, updated = ?2',
+    'INSERT INTO drafts VALUES (?1, 1, ?2) ON CONFLICT DO UPDATE SET version = version + 1, updated = ?2',
     ...[id, Date.now()],
   );
   for (const path of settled) store.run('DELETE FROM draft_files WHERE draft = ? AND path = ?', id, path);
@@ -96,11 +95,6 @@ export function updateDraft(store: Store, id: string, { edits = [], outputs = []
     }
   }
   store.announce();
-}
-
-/** With `null`, any server of its role may take it up. */
-export function holdDraft(store: Store, id: string, holder: string | null): void {
-  store.run('UPDATE drafts SET holder = ?1 WHERE id = ?2 AND holder IS NOT ?1', holder, id);
 }
 
 /** The files of build output that some draft still needs. */

@@ -31,7 +31,7 @@ export function grantPartsOf(store: StoreReader, task: string): GrantPart[] {
 
 export function allGrants(store: StoreReader): StoredGrant[] {
   const sql = `SELECT id, task, label, min(created) AS created, min(kind = 'access') AS isAccess FROM grants
-               GROUP BY id, task, label ORDER BY created`;
+               WHERE kind != 'lapsed' GROUP BY id, task, label ORDER BY created`;
   return store
     .all<Omit<StoredGrant, 'label'> & { label: string }>(sql)
     .map((row) => ({ ...row, label: JSON.parse(row.label), isAccess: Boolean(row.isAccess) }));
@@ -41,6 +41,11 @@ export function saveGrant(store: Store, id: string, { task, label, parts }: Gran
   for (const { kind, scope } of parts) {
     store.run('INSERT INTO grants VALUES (?, ?, ?, ?, ?, ?)', id, task, kind, scope, maskedJson(label), Date.now());
   }
+}
+
+/** Those that stand in for questions. Access stays. */
+export function deleteQuestionGrants(store: Store, task: string): void {
+  store.run("DELETE FROM grants WHERE task = ? AND kind NOT IN ('access', 'lapsed')", task);
 }
 
 export function deleteConfinedGrants(store: Store, task: string): void {

@@ -152,7 +152,6 @@ export const MIGRATIONS: readonly string[] = [
 
   CREATE TABLE drafts (
     id TEXT PRIMARY KEY, -- its task's
-    holder TEXT, -- the process whose agent works in it
     version INTEGER NOT NULL,
     updated INTEGER NOT NULL
   );

@@ -25,7 +25,12 @@ export function addTaskFile(store: Store, task: string, path: string, baseline: 
   store.run('INSERT INTO task_files VALUES (?, ?, ?)', task, keyOf(path), baseline ? saveBlob(store, baseline) : null);
 }
 
-/** Where the destination was counted before, both rows stay: a move never gives budget back. */
-export function moveTaskFile(store: Store, task: string, from: string, to: string): void {
-  store.run('UPDATE OR IGNORE task_files SET path = ? WHERE task = ? AND path = ?', keyOf(to), task, keyOf(from));
+export function removeTaskFile(store: Store, task: string, path: string): void {
+  store.run('DELETE FROM task_files WHERE task = ? AND path = ?', task, keyOf(path));
+}
+
+/** False where the destination was counted before. Both rows then stay: a move never gives budget back. */
+export function moveTaskFile(store: Store, task: string, from: string, to: string): boolean {
+  const sql = 'UPDATE OR IGNORE task_files SET path = ? WHERE task = ? AND path = ?';
+  return store.run(sql, keyOf(to), task, keyOf(from)).changes > 0;
 }

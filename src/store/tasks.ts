@@ -30,6 +30,8 @@ export interface Task {
   readonly owner: string | null;
   /** For a task with no parent that a worker proposed for itself: the implicit task that it went on from. */
   readonly origin?: string | null;
+  /** The process whose agent is on it, or was until that process died. */
+  readonly holder?: string | null;
   readonly state: TaskState;
   readonly created: number;
   readonly brief: Brief;
@@ -58,7 +60,7 @@ export const isOwn = (task: Task) => task.sender === task.receiver;
 
 export function insertTask(store: Store, task: Omit<Task, 'created' | 'report' | 'comment'>): void {
   store.run(
-    'INSERT OR IGNORE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, ?, NULL)',
+    'INSERT OR IGNORE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, ?, ?)',
     ...[
       task.id,
       task.parent,
@@ -69,6 +71,7 @@ export function insertTask(store: Store, task: Omit<Task, 'created' | 'report' |
       Date.now(),
       JSON.stringify(task.brief),
       task.origin ?? null,
+      task.holder ?? null,
     ],
   );
 }
@@ -92,11 +95,28 @@ export function taskTree(store: StoreReader, id: string): Task[] {
   return task ? [task, ...children.flatMap((child) => taskTree(store, child.id))] : [];
 }
 
-/** The tasks that a worker proposed for itself while on this implicit one, oldest first. */
-export function tasksAfter(store: StoreReader, origin: string): Task[] {
-  return store
-    .all<Stored>('SELECT * FROM tasks WHERE origin = ? ORDER BY rowid', origin)
-    .map((row) => parse(store, row));
+/** All the tasks whose work ends up in this one's draft. */
+export function tasksOfDraft(store: StoreReader, id: string): Task[] {
+  const after = store.all<Stored>('SELECT * FROM tasks WHERE origin = ? ORDER BY rowid', id);
+  return [...taskTree(store, id), ...after.map((row) => parse(store, row))];
+}
+
+/** The task that the agent of this one had proposed for itself, unless somebody ended it. */
+export function unfinishedOwnTask(store: StoreReader, id: string): Task | undefined {
+  const sql = `SELECT * FROM tasks WHERE ?1 IN (origin, parent) AND sender = receiver AND state = 'active'
+               ORDER BY rowid DESC LIMIT 1`;
+  const row = store.get<Stored>(sql, id);
+  return row && parse(store, row);
+}
+
+/** A role's latest tasks that were handed to it and taken, and implicit ones that have something to go on with. */
+export function unfinishedTasks(store: StoreReader, role: string): Task[] {
+  const sql = `SELECT * FROM tasks WHERE receiver = ? AND (sender != receiver AND state = 'active' OR sender IS NULL AND (
+                 EXISTS (SELECT 1 FROM task_files WHERE task = tasks.id)
+                 OR EXISTS (SELECT 1 FROM grants WHERE task = tasks.id AND kind = 'access')
+                 OR id IN (SELECT origin FROM tasks WHERE state = 'active')))
+               ORDER BY rowid DESC LIMIT 20`;
+  return store.all<Stored>(sql, role).map((row) => parse(store, row));
 }
 
 /** Newest first. */
@@ -122,8 +142,16 @@ export function tieToProcess(store: Store, id: string): void {
   store.run('UPDATE tasks SET owner = ? WHERE id = ?', store.presence.owner, id);
 }
 
-/** Takes up a task that ended only because its process did. Its grants were given to that agent, and do not return. */
+/** For a task that ended only because its process did. From now on it ends with this one. */
 export function reviveTask(store: Store, id: string): void {
   store.run("UPDATE tasks SET state = 'active', owner = ? WHERE id = ?", store.presence.owner, id);
-  store.run("DELETE FROM grants WHERE task = ? AND kind != 'access'", id);
 }
+
+/** With `null`, another agent of its role may take it up. */
+export function holdTask(store: Store, id: string, holder: string | null): void {
+  store.run('UPDATE tasks SET holder = ? WHERE id = ?', holder, id);
+  store.announce();
+}
+
+/** Whether an agent that still runs is on it. */
+export const isHeld = (store: StoreReader, { holder }: Task) => Boolean(holder && store.presence.isAlive(holder));

@@ -7,16 +7,15 @@ import { permissionsOf } from '../policy/permissions.ts';
 import type { Project } from '../project/project.ts';
 import { parseCommandLine } from '../shell/parse.ts';
 import { parseCommandPattern, quoteWords } from '../shell/rules.ts';
-import { holdDraft } from '../store/drafts.ts';
+import { accessGivenTo, type GivenAccess } from '../store/access.ts';
 import {
+  holdTask,
   insertTask,
   isOwn,
   isRunning,
-  reviveTask,
   type Task,
   taskChain,
-  tasksAfter,
-  taskTree,
+  tasksOfDraft,
   updateTask,
 } from '../store/tasks.ts';
 import { agentName } from './agent-name.ts';
@@ -59,8 +58,7 @@ export class AgentSession {
   /** Its name in questions and in the log. */
   agent: string | undefined;
   private readonly shortId = newId().slice(0, 4);
-  /** The task that it is on until it takes another. */
-  implicitTask = newId();
+  private implicitTask = newId();
   private takenTask: string | undefined;
   private readonly everTaken = new Set<string>();
   private registered = false;
@@ -73,7 +71,7 @@ export class AgentSession {
   ) {
     this.role = options.role ?? 'worker';
     this.takenTask = options.onDraft;
-    this.access = new TaskAccess(project.store, this.role);
+    this.access = new TaskAccess(this.role);
     if (!options.onDraft) this.introduce(options.client);
   }
 
@@ -105,17 +103,20 @@ export class AgentSession {
     this.everTaken.add(taskId);
   }
 
-  /** Goes on with the task of a draft that no live server holds, with the budget that it has spent. */
-  resume(task: Task): void {
-    const { store } = this.project;
-    holdDraft(store, task.id, store.presence.owner);
-    if (task.sender !== null) {
-      this.take(task.id);
-      return;
+  /** Goes on with tasks that it holds by now, outermost first: see `resume.ts`. */
+  resume(tasks: readonly Task[]): void {
+    for (const { id, sender } of tasks) {
+      if (sender !== null) this.take(id);
+      else {
+        this.closeImplicitTask();
+        this.implicitTask = id;
+        this.registered = true;
+      }
     }
-    reviveTask(store, task.id);
-    this.implicitTask = task.id;
-    this.registered = true;
+  }
+
+  hasTaken(taskId: string): boolean {
+    return this.everTaken.has(taskId);
   }
 
   /** Whether it took this task earlier and has moved on, though there is work left: nobody else can take it. */
@@ -125,7 +126,11 @@ export class AgentSession {
 
   /** Puts the implicit task on record, before anything is charged or granted to it. */
   register(): void {
-    if (this.takenTask) return;
+    if (!this.takenTask) this.registerImplicitTask();
+  }
+
+  /** Returns its id. */
+  registerImplicitTask(): string {
     const { store } = this.project;
     const owner = store.presence.owner;
     insertTask(store, {
@@ -134,10 +139,12 @@ export class AgentSession {
       sender: null,
       receiver: this.role,
       owner,
+      holder: owner,
       state: 'active',
       brief: {},
     });
     this.registered = true;
+    return this.implicitTask;
   }
 
   /** As far as can be told without throwing. */
@@ -158,7 +165,7 @@ export class AgentSession {
     const ended =
       this.takenTask !== this.options.onDraft && (chain.length === 0 || chain.some(({ state }) => state !== 'active'));
     return {
-      policy: this.access.policy(accepted, edited, () => this.tasksWithAccess(chain)),
+      policy: this.access.policy(accepted, edited, () => this.accessGiven(chain)),
       mode: this.options.mode ?? accepted.data.mode,
       tasks: chain.length > 0 ? chain.map((task) => this.cachedLimits(task)) : [{ id: this.taskId }],
       work: ended ? 'ended' : needsHandoff ? 'none' : 'open',
@@ -182,22 +189,27 @@ export class AgentSession {
     const { store } = this.project;
     try {
       if (this.options.onDraft) return;
-      for (const id of [...this.everTaken, ...(this.registered ? [this.implicitTask] : [])]) holdDraft(store, id, null);
-      if (this.registered) updateTask(store, this.implicitTask, { state: 'closed' });
+      for (const id of this.everTaken) holdTask(store, id, null);
+      this.closeImplicitTask();
     } catch (error) {
       store.passOver(`closing the task ${this.implicitTask}`, error);
     }
   }
 
-  /** Access ends with its task. But a draft lands with all that its tasks were given while they made it. */
-  private tasksWithAccess(chain: readonly Task[]): string[] {
+  /** Read at each decision, so that a revocation holds at once. It ends with its task. */
+  private accessGiven(chain: readonly Task[]): GivenAccess[] {
     const { store } = this.project;
     const { onDraft } = this.options;
-    if (!onDraft && !this.takenTask) return this.registered ? [this.implicitTask] : [];
-    const tasks = onDraft
-      ? [...chain, ...taskTree(store, onDraft), ...tasksAfter(store, onDraft)]
-      : chain.filter(isRunning);
-    return tasks.map(({ id }) => id);
+    // A draft lands with all that its tasks were given while they made it.
+    if (onDraft) return tasksOfDraft(store, onDraft).flatMap(({ id }) => accessGivenTo(store, id, { lapsed: true }));
+    if (this.takenTask) return chain.filter(isRunning).flatMap(({ id }) => accessGivenTo(store, id));
+    return this.registered ? accessGivenTo(store, this.implicitTask) : [];
+  }
+
+  private closeImplicitTask(): void {
+    if (!this.registered) return;
+    holdTask(this.project.store, this.implicitTask, null);
+    updateTask(this.project.store, this.implicitTask, { state: 'closed' });
   }
 
   private cachedLimits(task: Task): TaskLimits {

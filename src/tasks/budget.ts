@@ -4,7 +4,7 @@ import { type AuthContext, budgetedTasks, type SpendEffect } from '../policy/eff
 import { ruleWriting } from '../policy/judge-paths.ts';
 import { loadBlob } from '../store/blobs.ts';
 import type { Store, StoreReader } from '../store/store.ts';
-import { addTaskFile, filesChanged, moveTaskFile, taskFile } from '../store/task-files.ts';
+import { addTaskFile, filesChanged, moveTaskFile, removeTaskFile, taskFile } from '../store/task-files.ts';
 
 /** How many more files may be changed, if anything limits that. */
 export function filesLeft(store: StoreReader, auth: AuthContext): number | undefined {
@@ -68,11 +68,20 @@ export function spending(
   };
 }
 
-export function charge(store: Store, auth: AuthContext, changes: Changeset): void {
+/** Returns the way to give it back, which holds for as long as the caller has the files lock. */
+export function charge(store: Store, auth: AuthContext, changes: Changeset): () => void {
+  const inverses: (() => unknown)[] = [];
   for (const { change, source } of withSources(changes)) {
     for (const { id } of auth.tasks) {
-      if (!taskFile(store, id, source.path)) addTaskFile(store, id, source.path, bytesOf(source.before));
-      if (source !== change) moveTaskFile(store, id, source.path, change.path);
+      if (!taskFile(store, id, source.path)) {
+        addTaskFile(store, id, source.path, bytesOf(source.before));
+        inverses.push(() => removeTaskFile(store, id, source.path));
+      }
+      if (source !== change && moveTaskFile(store, id, source.path, change.path))
+        inverses.push(() => moveTaskFile(store, id, change.path, source.path));
     }
   }
+  return () => {
+    for (const inverse of inverses.toReversed()) inverse();
+  };
 }

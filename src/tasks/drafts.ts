@@ -1,11 +1,9 @@
 import { Problem } from '../base/problem.ts';
-import { lines, type Text } from '../base/text.ts';
-import { noSuchDraft, resumed, waitingForReview } from '../messages/drafts.ts';
+import { noSuchDraft } from '../messages/drafts.ts';
 import { draftedFiles, draftRows } from '../store/drafts.ts';
 import { currentReview, lastAnsweredReview } from '../store/reviews.ts';
-import type { Store, StoreReader } from '../store/store.ts';
-import { findTask, type Task } from '../store/tasks.ts';
-import type { AgentSession } from './agent-session.ts';
+import type { StoreReader } from '../store/store.ts';
+import { findTask, isHeld, type Task } from '../store/tasks.ts';
 
 export interface DraftSummary {
   /** Its task's. */
@@ -24,11 +22,11 @@ export interface DraftSummary {
 
 /** Every draft that has changes, latest first. */
 export function listDrafts(store: StoreReader): DraftSummary[] {
-  return draftRows(store).flatMap(({ id, holder, updated }) => {
+  return draftRows(store).flatMap(({ id, updated }) => {
     const task = findTask(store, id);
     if (!task) return [];
     const review = currentReview(store, id)?.serial;
-    const state = review ? 'submitted' : holder && store.presence.isAlive(holder) ? 'working' : 'idle';
+    const state = review ? 'submitted' : isHeld(store, task) ? 'working' : 'idle';
     const declined = lastAnsweredReview(store, id)?.answer?.choice === 'no';
     return { id, role: task.receiver, state, files: draftedFiles(store, id), updated, task, review, declined };
   });
@@ -38,14 +36,4 @@ export function requireDraft(store: StoreReader, id: string): DraftSummary {
   const draft = listDrafts(store).find((each) => each.id === id);
   if (!draft) throw new Problem('not_found', noSuchDraft(id));
   return draft;
-}
-
-/** Has a new agent go on with its role's latest idle draft. Returns what to tell it, if anything. Call it in a transaction. */
-export function resumeDraft(store: Store, session: AgentSession): Text | undefined {
-  const drafts = listDrafts(store).filter(({ role }) => role === session.role);
-  const idle = drafts.find(({ state, task }) => state === 'idle' && (task.sender === null || task.state === 'active'));
-  if (idle) session.resume(idle.task);
-  const waiting = drafts.filter(({ state }) => state === 'submitted').map(({ id }) => id);
-  if (!idle && waiting.length === 0) return undefined;
-  return lines(idle && resumed(idle.id, idle.files.length), waiting.length > 0 && waitingForReview(waiting));
 }

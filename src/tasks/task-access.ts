@@ -2,22 +2,18 @@ import { joinAccess, withAccess } from '../policy/access.ts';
 import { EffectivePolicy } from '../policy/effective.ts';
 import type { Policy } from '../policy/parse.ts';
 import { permissionsOf } from '../policy/permissions.ts';
-import { accessGivenTo } from '../store/access.ts';
-import type { StoreReader } from '../store/store.ts';
+import type { GivenAccess } from '../store/access.ts';
 
-/** Joins a role's policy with the access that its tasks were given. It reads the store each time, so `revoke` holds at once. */
+/** Joins a role's policy with the access that its tasks were given. */
 export class TaskAccess {
   /** The same policy and access must give the very same object: that is how a plan is known to be still fit. */
   private readonly widened = new WeakMap<Policy, { key: string; policy: Policy }>();
 
-  constructor(
-    private readonly store: StoreReader,
-    private readonly role: string,
-  ) {}
+  constructor(private readonly role: string) {}
 
-  policy(accepted: Policy, edited: Policy | undefined, tasks: () => readonly string[]): EffectivePolicy {
-    const { store, role } = this;
-    const given = accepted.data.may_request ? tasks().flatMap((task) => accessGivenTo(store, task)) : [];
+  policy(accepted: Policy, edited: Policy | undefined, givenNow: () => readonly GivenAccess[]): EffectivePolicy {
+    const { role } = this;
+    const given = accepted.data.may_request ? givenNow() : [];
     const ours = given.filter((each) => each.role === role).map(({ access }) => access);
     const key = JSON.stringify(ours);
     const widen = (policy: Policy) => {

@@ -15,6 +15,7 @@ import { baselines } from '../store/task-files.ts';
 import {
   type Brief,
   findTask,
+  holdTask,
   isRunning,
   type Report,
   type Task,
@@ -55,6 +56,7 @@ export function takeTask(store: Store, id: string): Task {
     requireState(requireTask(store, id), 'open');
     for (const above of taskChain(store, id).slice(1)) requireState(above, 'active');
     updateTask(store, id, { state: 'active' });
+    holdTask(store, id, store.presence.owner);
     return requireTask(store, id);
   });
 }

@@ -86,7 +86,8 @@ function handoffStep({ to, ...given }: z.output<z.ZodObject<typeof schema>>): St
           sender: session.role,
           receiver: to,
           owner,
-          origin: own && !parent ? session.implicitTask : null,
+          holder: owner,
+          origin: own && !parent ? session.registerImplicitTask() : null,
           state: own ? 'active' : 'open',
           brief,
         });

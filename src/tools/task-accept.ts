@@ -1,29 +1,54 @@
 import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
 import { lines } from '../base/text.ts';
-import { notYours, nowOnTask } from '../messages/tasks.ts';
-import { requireTask, takeTask } from '../tasks/tasks.ts';
+import { noSuchTask, notYours, nowOnTask } from '../messages/tasks.ts';
+import type { StoreReader } from '../store/store.ts';
+import { findTask, isOwn, type Task } from '../store/tasks.ts';
+import { takeUp } from '../tasks/resume.ts';
+import { takeTask } from '../tasks/tasks.ts';
 import { bookkeeping } from './bookkeeping.ts';
 import { defineTool } from './define.ts';
 import { taskText } from './task-text.ts';
+
+/** A task that a worker proposed for itself is taken up along with the one that it went on from. */
+function taskNamed(store: StoreReader, id: string): Task {
+  const task = findTask(store, id);
+  if (!task) throw new Problem('not_found', noSuchTask(id));
+  return isOwn(task) ? taskNamed(store, task.parent ?? task.origin ?? '') : task;
+}
 
 export const taskAccept = defineTool({
   name: 'task_accept',
   offeredTo: ({ role }) => role !== 'root_planner',
   description: () =>
-    'Takes a task that was handed to your role, and shows its goal and limits. task_status lists the open ones.',
+    'Takes a task that was handed to your role, and shows its goal and limits. After a restart, it takes up the task that you were on. task_status lists both kinds.',
   schema: { id: z.string().min(1).max(40) },
 
   prepare({ id }, { store, session }) {
-    const { receiver } = requireTask(store, id);
+    const { receiver } = taskNamed(store, id);
     if (receiver !== session.role) throw new Problem('not_allowed', notYours(id, receiver));
     return bookkeeping(id, id);
   },
 
   async perform({ plan: id }, { store, session }) {
-    const found = requireTask(store, id);
-    const task = session.canReturnTo(found) ? found : await store.transactionWhenFree(() => takeTask(store, id));
-    session.take(id);
-    return { text: lines(nowOnTask(id), taskText(store, task)), task_id: id };
+    const news = await store.transactionWhenFree(() => {
+      const task = taskNamed(store, id);
+      const isBack = session.canReturnTo(task);
+      const isLeft = task.sender === null || (task.state === 'active' && !session.hasTaken(task.id));
+      if (isLeft) return takeUp(store, session, task);
+      if (!isBack) takeTask(store, task.id);
+      session.take(task.id);
+      return nowOnTask(task.id);
+    });
+    return {
+      text: lines(
+        news,
+        ...session
+          .chain()
+          .slice(0, 1)
+          .map((task) => taskText(store, task)),
+      ),
+      task_id: session.taskId,
+    };
   },
 });

@@ -6,6 +6,7 @@ import { reachOf } from '../messages/connections.ts';
 import { draftStatus, lastReview } from '../messages/drafts.ts';
 import { jobLine } from '../messages/jobs.ts';
 import { editsWouldAllow } from '../messages/policy.ts';
+import { tasksLeft as tasksLeftText } from '../messages/resuming.ts';
 import * as say from '../messages/tasks.ts';
 import { needsTask, taskEnded } from '../messages/verdicts.ts';
 import { allowedGitOperations } from '../policy/judge-services.ts';
@@ -17,6 +18,7 @@ import { lastAnsweredReview } from '../store/reviews.ts';
 import type { StoreReader } from '../store/store.ts';
 import { isRunning, latestTasks } from '../store/tasks.ts';
 import { filesLeft } from '../tasks/budget.ts';
+import { tasksLeft } from '../tasks/resume.ts';
 import { requireTask } from '../tasks/tasks.ts';
 import { bookkeeping } from './bookkeeping.ts';
 import { defineTool } from './define.ts';
@@ -61,6 +63,7 @@ function overview({ workspace, store, session, auth }: PrepareContext): Text {
   const stage = policy.data.stages?.[stageIndex(policy.data)];
   const [current] = session.chain();
   const jobs = runningJobs(store).filter(({ task }) => task === session.taskId || isPlanner(role));
+  const left = tasksLeft(store, session).map(({ id }) => id);
   const concerning = latestTasks(store, RECENT_TASKS).filter(
     (task) =>
       task.id !== current?.id &&
@@ -84,6 +87,7 @@ function overview({ workspace, store, session, auth }: PrepareContext): Text {
     jobs.length > 0 && lines(say.field('jobs', ''), ...jobs.map((job) => bullet(jobLine(job)))),
     current && taskText(store, current),
     taskList('yours', concerning),
+    left.length > 0 && tasksLeftText(left),
   );
 }
 

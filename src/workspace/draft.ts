@@ -5,15 +5,7 @@ import { checkFresh } from '../files/freshness.ts';
 import { changesetTooLarge } from '../messages/limits.ts';
 import type { Project } from '../project/project.ts';
 import { makeScratchFolder, removeScratchFolder } from '../sandbox/backends.ts';
-import {
-  type DraftEdit,
-  draftDigest,
-  draftEdit,
-  draftEdits,
-  draftOutputs,
-  draftVersion,
-  holdDraft,
-} from '../store/drafts.ts';
+import { type DraftEdit, draftDigest, draftEdit, draftEdits, draftOutputs, draftVersion } from '../store/drafts.ts';
 import { type Drafted, LaidOutDraft } from './draft-layer.ts';
 import { changeDraft, draftsBeneath, keepOutputs } from './draft-records.ts';
 import { apply as applyToProject, lockAndRecover, recover } from './journal.ts';
@@ -52,7 +44,7 @@ export function draftWorkspace(project: Project, id: string): Workspace & { layO
   }
 
   /** One transaction, so it is whole or absent. The person's files are not touched, so it needs no journal. */
-  async function apply({ role, byCommand }: Applier, { changes, copies }: Update): Promise<void> {
+  async function apply({ role, byCommand, complete }: Applier, { changes, copies }: Update): Promise<void> {
     const edits = [...checkFresh(tree, changes), ...changes].map(({ path, before, after }): DraftEdit => {
       const earlier = draftEdit(store, id, path);
       const base = earlier ? (earlier.theirs === undefined ? earlier.before : earlier.theirs) : before;
@@ -66,7 +58,7 @@ export function draftWorkspace(project: Project, id: string): Workspace & { layO
     const settled = edits.filter(({ before, after }) => sameEntry(before, after)).map(({ path }) => path);
     await store.transactionWhenFree(() => {
       changeDraft(store, id, { edits: differing, outputs, settled });
-      holdDraft(store, id, store.presence.owner);
+      complete?.();
     });
     // What a settled path shows depends on the drafts beneath, so only the plain case is laid out piecemeal.
     if (settled.length > 0) return layOutAll();

@@ -14,9 +14,11 @@ const ownTask = ['handoff', { to: 'worker', goal: 'Next', paths: ['**'] }];
 
 test('a denial gives the call, and a yes to it holds for that task alone, until it is revoked', async () => {
   const { home, agent, answering } = await start(PATHS, FILES);
-  const access = advisedIn(await agent.call(...write('README.md')));
+  const access = advisedIn(await agent.finish(...write('README.md')));
   expect(access).toEqual({ read_paths: ['README.md'], write_paths: ['README.md'] });
-  expect((await home.run(['check', 'fs_read', '{"path":"docs/a.md"}'])).stdout).toContain('{"read_paths":["docs/a.md"]}');
+  expect((await home.run(['check', 'fs_read', '{"path":"docs/a.md"}'])).stdout).toContain(
+    '{"read_paths":["docs/a.md"]}',
+  );
 
   const given = await answering(agent, requesting(access), 'yes');
   expect(given.status).toBe('done');
@@ -53,7 +55,7 @@ test('what no yes could give is refused unasked, and its denial gives no call', 
 
   const { question } = await answering(agent, requesting({ read_paths: ['.'], write_paths: ['**'] }), 'yes');
   expect(question.risks[0].en).toMatch(/^Warning: .*notes\.pem/);
-  const denials = await Promise.all([read('.env'), write('duckgate.yaml')].map((call) => agent.call(...call)));
+  const denials = await Promise.all([read('.env'), write('duckgate.yaml')].map((call) => agent.finish(...call)));
   expect(denials.map(brief)).toEqual(['denied/denied_path', 'denied/protected_path']);
   expect(denials.map(advisedIn)).toEqual([undefined, undefined]);
 
@@ -125,8 +127,8 @@ test('a draft lands with the access of its tasks after its server has ended, but
   const { home, person, answering, agent } = await start({ ...PATHS, mode: 'draft' }, FILES);
   async function submitted(worker, path) {
     await answering(worker, ownTask, 'yes');
-    const { id } = await answering(worker, requesting(advisedIn(await worker.call(...write(path)))), 'yes');
-    expect((await worker.call(...write(path))).status).toBe('done');
+    const { id } = await answering(worker, requesting(advisedIn(await worker.finish(...write(path)))), 'yes');
+    expect((await worker.finish(...write(path))).status).toBe('done');
     await worker.call(...submit());
     const { serial } = await person.next();
     await worker.client.close();

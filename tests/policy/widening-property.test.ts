@@ -176,6 +176,7 @@ const LINES = [
   'git log',
   'timeout 9 npm test',
   'npm test && echo done',
+  'npm test > /tmp/log',
 ].map(parseCommandLine);
 const HOSTS = ['a.example.com', 'b.example.com', 'b.a.example.com'].flatMap((host) =>
   [22, 80, 443].map((port) => [host, port]),
@@ -186,7 +187,7 @@ const commandEffect = (line, state) => ({
   line,
   cwd: place(''),
   folders: [],
-  redirections: [],
+  redirections: line.redirections.map(({ access, path }) => ({ access, place: { real: null, label: path } })),
   confinement: { state },
 });
 const EFFECTS = [
@@ -263,7 +264,7 @@ function observeRole(auth, note) {
     note(`${source}: whole project`, view.wholeProject);
     for (const item of [...toolchainPaths, ...variables]) note(`${source}: ${item}`, true);
     // These lines are here for their verdicts. Files cost the most, and the other lines cover them.
-    if (/^git |^timeout |&&/.test(source)) continue;
+    if (/^git |^timeout |&&|>/.test(source)) continue;
     for (const path of FILES) {
       const isOpen = !view.denied(path, false);
       note(`${source}: not kept from ${path}`, isOpen);

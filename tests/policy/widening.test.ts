@@ -177,3 +177,16 @@ test.each([
 ])('%s → %s widens', (before, after, words) => {
   expect(told(before, after)).toEqual([expect.stringContaining(words)]);
 });
+
+test.each([
+  ['standard', 'redirect to and from files in /tmp'],
+  ['draft', 'start to run'],
+])('in %s mode, turning the sandbox on says what it makes possible', (mode, told) => {
+  const [off, auto] = ['off', 'auto'].map((sandbox) =>
+    parsePolicy(
+      `{ mode: ${mode}, sandbox: ${sandbox}, allowed_tools: [{ name: shell_exec, allowed_commands: [make] }] }`,
+      'p',
+    ),
+  );
+  expect(widenings(off, auto).map(({ en }) => en)).toEqual([expect.stringContaining(told)]);
+});

@@ -23,9 +23,13 @@ export const sandbox: Compare<Policy> = (before, after) => {
   const change = { widens: SANDBOX_LAXNESS[to] > SANDBOX_LAXNESS[from], text: say.sandboxChanges(from, to) };
   if (from !== 'off') return [change];
   const roles = roleNames(after.data).map((role) => permissionsOf(after, role));
+  const runsCommands = roles.some(({ commands }) => commands.length > 0);
   return [
     change,
     ...(roles.some(({ anyBash }) => anyBash.length > 0) ? [widens(say.anyBashStartsWorking)] : []),
+    ...(runsCommands
+      ? [widens(after.data.mode === 'draft' ? say.commandsStartWorking : say.scratchStartsWorking)]
+      : []),
     ...(roles.some(({ sandbox }) => sandbox.gitHistory) ? [widens(say.gitStartsWorking)] : []),
   ];
 };

@@ -11,7 +11,7 @@ import { draftDigest, draftEdits, draftOutputs, draftVersion } from '../../store
 import { type LogRow, readLog } from '../../store/log.ts';
 import { lastAnsweredReview, type ReviewTerms, reviewTerms } from '../../store/reviews.ts';
 import type { StoreReader } from '../../store/store.ts';
-import { taskTree } from '../../store/tasks.ts';
+import { tasksOfDraft } from '../../store/tasks.ts';
 import { filesAddingSecrets } from '../describe-changes.ts';
 
 const ROWS_READ = 2000;
@@ -19,7 +19,7 @@ const MOST_CHECKS = 20;
 
 /** What the gate saw of the task's commands, from the log. */
 function whatTheGateSaw(store: StoreReader, draft: string) {
-  const rows = taskTree(store, draft)
+  const rows = tasksOfDraft(store, draft)
     .flatMap(({ id }) => readLog(store, { task: id, endings: true, limit: ROWS_READ }))
     .sort((a, b) => a.seq - b.seq);
   const digest = draftDigest(store, draft);

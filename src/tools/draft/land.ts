@@ -4,6 +4,7 @@ import type { Answer } from '../../base/question.ts';
 import { lines, someOf } from '../../base/text.ts';
 import { type BranchSwitch, type Changeset, changedFiles, changesForLog, type PathChange } from '../../files/change.ts';
 import { pairMoves } from '../../files/moves.ts';
+import { parentOf } from '../../files/paths.ts';
 import type { PrepareContext } from '../../gate/action.ts';
 import type { Step } from '../../gate/tool.ts';
 import * as say from '../../messages/drafts.ts';
@@ -76,8 +77,11 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
     requireAllowed(role, effects);
     return [];
   };
+  // As outside a draft, a file that may be written brings along the new folders on its way.
+  const parents = new Set([...merge.edits, ...copies].map(({ path }) => parentOf(path)));
+  const isOnTheWay = ({ path, before, after }: PathChange) => !before && after?.type === 'folder' && parents.has(path);
   const effects = [
-    ...merge.edits.flatMap((edit) => effectsOf(edit, false)),
+    ...merge.edits.flatMap((edit) => (isOnTheWay(edit) ? [] : effectsOf(edit, false))),
     ...copies.flatMap((copy) => effectsOf(copy, true)),
   ];
   const commits = message !== undefined && merge.conflicts.length === 0;

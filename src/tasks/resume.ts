@@ -1,0 +1,98 @@
+import { Problem } from '../base/problem.ts';
+import { lines, type Text } from '../base/text.ts';
+import { resumed, waitingForReview } from '../messages/drafts.ts';
+import * as say from '../messages/resuming.ts';
+import { accessGivenTo, lapseAccess } from '../store/access.ts';
+import { deleteQuestionGrants } from '../store/grants.ts';
+import { readLog } from '../store/log.ts';
+import { currentReview } from '../store/reviews.ts';
+import type { Store, StoreReader } from '../store/store.ts';
+import { filesChanged } from '../store/task-files.ts';
+import {
+  holdTask,
+  isHeld,
+  reviveTask,
+  type Task,
+  taskChain,
+  unfinishedOwnTask,
+  unfinishedTasks,
+} from '../store/tasks.ts';
+import type { AgentSession, SessionReader } from './agent-session.ts';
+import { listDrafts } from './drafts.ts';
+
+// Going on with a task whose agent has gone. A task here is one that was handed off, or a server's implicit one.
+// If its agent had since proposed a task for itself, that comes along.
+
+/** After this long without a call, it is another day's work: what the person gave to it does not return. */
+const LAPSES_AFTER_HOURS = 12;
+
+const withOwnTask = (store: StoreReader, task: Task) => [task, unfinishedOwnTask(store, task.id) ?? []].flat();
+
+function hasLapsed(store: StoreReader, task: Task): boolean {
+  const lastCall = ({ id, created }: Task) => {
+    const [row] = readLog(store, { task: id, endings: true, limit: 1 });
+    return row ? Date.parse(row.time) : created;
+  };
+  return Date.now() - Math.max(...withOwnTask(store, task).map(lastCall)) > LAPSES_AFTER_HOURS * 3_600_000;
+}
+
+/** Why this agent cannot go on with the task, if it cannot. */
+function obstacle(store: StoreReader, session: SessionReader, task: Task): Text | undefined {
+  const { id, sender } = task;
+  if (isHeld(store, task)) return say.stillHeld(id);
+  if (currentReview(store, id)) return say.inReview(id);
+  if (sender !== null) return taskChain(store, id).every(({ state }) => state === 'active') ? undefined : say.ended(id);
+  // Or it could leave the limits of its task, or a spent budget, with no question.
+  const hasBegun = session.chain().length > 0 || filesChanged(store, session.taskId) > 0;
+  return hasBegun ? say.begunAnother(id) : undefined;
+}
+
+/** Puts the agent on the task, with the budget that it has spent. Call it in a transaction: two must not both get it. */
+export function takeUp(store: Store, session: Pick<AgentSession, 'resume'> & SessionReader, task: Task): Text {
+  const cause = obstacle(store, session, task);
+  if (cause) throw new Problem('task_state', cause);
+  const tasks = withOwnTask(store, task);
+  const accessOf = () => tasks.flatMap(({ id }) => accessGivenTo(store, id));
+  const lapsed = hasLapsed(store, task);
+  const losesAccess = lapsed && accessOf().length > 0;
+  for (const { id, owner } of tasks) {
+    // The grants of a task that ends with its server were given to that one agent.
+    if (lapsed || owner !== null) deleteQuestionGrants(store, id);
+    if (lapsed) lapseAccess(store, id);
+    if (owner !== null) reviveTask(store, id);
+    holdTask(store, id, store.presence.owner);
+  }
+  session.resume(tasks);
+  const inForce = session.chain().length > 0 ? session.chain() : [task];
+  const access = inForce.flatMap(({ id }) => accessGivenTo(store, id)).map(({ label }) => label);
+  return lines(
+    say.tookUp(session.taskId),
+    access.length > 0 && say.accessHolds(access),
+    losesAccess && say.accessLapsed(LAPSES_AFTER_HOURS),
+  );
+}
+
+/** The tasks that this agent could take up, latest first. An implicit one is worth naming only for a day. */
+export function tasksLeft(store: StoreReader, session: SessionReader): Task[] {
+  return unfinishedTasks(store, session.role).filter(
+    (task) => !obstacle(store, session, task) && (task.sender !== null || !hasLapsed(store, task)),
+  );
+}
+
+/** What a new agent is told unasked. A task that has only spent budget is no loss, and `task_status` names it. */
+export function newsOfTasksLeft(store: StoreReader, session: SessionReader): Text | undefined {
+  if (session.chain().length > 0) return undefined;
+  const wouldBeMissed = (task: Task) =>
+    task.sender !== null || unfinishedOwnTask(store, task.id) || accessGivenTo(store, task.id).length > 0;
+  const missed = tasksLeft(store, session).filter((task) => wouldBeMissed(task) && !hasLapsed(store, task));
+  return missed.length > 0 ? say.tasksLeft(missed.map(({ id }) => id)) : undefined;
+}
+
+/** In draft mode a new agent goes on with its role's latest idle draft by itself. Call it in a transaction. */
+export function resumeDraft(store: Store, session: AgentSession): Text | undefined {
+  const drafts = listDrafts(store).filter(({ role }) => role === session.role);
+  const idle = drafts.find(({ task }) => !obstacle(store, session, task));
+  const waiting = drafts.filter(({ state }) => state === 'submitted').map(({ id }) => id);
+  const news = idle && lines(resumed(idle.id, idle.files.length), takeUp(store, session, idle.task));
+  return waiting.length > 0 ? lines(news, waitingForReview(waiting)) : news;
+}
