@@ -9,7 +9,14 @@ export const calling = (tool, argsOf, check) => (server) => async (round) => {
   return () => check(text, round);
 };
 
-export const hasLines = (count) => (text) => equal(text.trim().split('\n').length, count);
+export const hasLines = (count) => (text) =>
+  equal(
+    text
+      .replace(/\n\[[^\n]*\]$/, '')
+      .trim()
+      .split('\n').length,
+    count,
+  );
 
 export const FOUR_KB = Array.from({ length: 99 }, (_, line) =>
   `const line${line} = 'forty bytes or so, each';\n`.padStart(41),

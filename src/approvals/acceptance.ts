@@ -77,7 +77,7 @@ export function settledPolicy(project: Project): Policy {
 /** Puts `source` in the place of `current`, in the file's own encoding. It accepts nothing. */
 export async function rewritePolicy({ policyFile }: Project, current: Policy, source: string): Promise<Policy> {
   const next = policyFile.parse(source);
-  const bytes = await contentFor(current.file, readFileSync(policyFile.path), next.source);
+  const { bytes } = contentFor(current.file, readFileSync(policyFile.path), next.source);
   // The person may have saved the file while they were being asked.
   if (policyFile.valid().source !== current.source) throw new Problem('stale', changedMeanwhile(current.file));
   rewritePolicyFile(policyFile.path, bytes);

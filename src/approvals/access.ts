@@ -33,7 +33,7 @@ async function savingOf({ policyFile, store }: Project, role: string, access: Ac
   const source = sourceWithAccess(written, role, access);
   const next = source === undefined ? undefined : attempt(() => policyFile.parse(source));
   // The file's encoding may have no place for a name.
-  const content = next && (await contentFor(written.file, bytes, next.source).catch(() => undefined));
+  const content = next && attempt(() => contentFor(written.file, bytes, next.source).bytes);
   if (!next || !content) return undefined;
   const before = { file: sha256(bytes), accepted: sha256(accepted) };
   return { path, before, content: content.toString('base64'), source: next.source, data: next.data };

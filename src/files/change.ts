@@ -13,6 +13,8 @@ export interface FileChange {
   /** The two ends of a move name each other. */
   readonly movedFrom?: string;
   readonly movedTo?: string;
+  /** What a file tool wrote it in, if not UTF-8. Its diff is then read the same way. */
+  readonly encoding?: string;
 }
 
 /** Applied whole or not at all. A folder that goes away lists everything in it too; missing parents are made. */

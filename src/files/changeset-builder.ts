@@ -2,7 +2,7 @@ import { LIMITS } from '../base/limits.ts';
 import * as say from '../messages/files.ts';
 import { changesetTooLarge, fileTooLarge } from '../messages/limits.ts';
 import { type Changeset, type Entry, sameEntry } from './change.ts';
-import { contentFor, type Replacement, replaceIn } from './edit.ts';
+import { contentFor, type Replacement, replaceIn, type Written } from './edit.ts';
 import { defaultMode } from './entries.ts';
 import { childOf, isInside, parentOf } from './paths.ts';
 
@@ -11,6 +11,7 @@ interface Slot {
   after: Entry | null;
   /** Where its content stood before the builder began, if it was moved here. */
   origin?: string;
+  written?: Written;
   /** The paths directly below it that have a slot. */
   readonly children: string[];
 }
@@ -26,15 +27,23 @@ export class ChangesetBuilder {
     private readonly labelOf: (path: string) => string,
   ) {}
 
-  async write(path: string, content: string): Promise<void> {
+  write(path: string, content: string, encoding?: string): void {
     const file = this.fileAt(path);
-    this.put(path, await contentFor(path, file?.bytes, content), file?.mode);
+    this.put(path, contentFor(path, file?.bytes, content, encoding), file?.mode);
   }
 
-  async edit(path: string, replacement: Replacement): Promise<void> {
+  /** `mayQuote` is asked about the path that the content came from. */
+  edit(path: string, replacement: Replacement, mayQuote: (path: string) => boolean): void {
     const file = this.fileAt(path);
     if (!file) throw say.notFound(path);
-    this.put(path, await replaceIn(path, file.bytes, replacement), file.mode);
+    const { origin = path } = this.slot(path);
+    const written = replaceIn(path, file.bytes, replacement, () => mayQuote(origin));
+    this.put(path, written, file.mode);
+  }
+
+  /** Each file that was written in a guessed encoding, with the guess. */
+  guesses(): [path: string, encoding: string][] {
+    return [...this.slots].flatMap(([path, { written }]) => (written?.guessed ? [[path, written.encoding]] : []));
   }
 
   delete(path: string): void {
@@ -79,12 +88,13 @@ export class ChangesetBuilder {
       const source = origin === undefined ? undefined : this.slots.get(origin);
       if (origin !== undefined && after && !before && source?.before && !source.after) destinations.set(origin, path);
     }
-    return changed.map(([path, { before, after, origin }]) => ({
+    return changed.map(([path, { before, after, origin, written }]) => ({
       path,
       before,
       after,
       movedFrom: origin !== undefined && destinations.get(origin) === path ? origin : undefined,
       movedTo: destinations.get(path),
+      ...(written && written.encoding !== 'UTF-8' && { encoding: written.encoding }),
     }));
   }
 
@@ -131,10 +141,12 @@ export class ChangesetBuilder {
     }
   }
 
-  private put(path: string, bytes: Buffer, mode = defaultMode('file')): void {
+  private put(path: string, written: Written, mode = defaultMode('file')): void {
+    const { bytes } = written;
     if (bytes.length > LIMITS.fileBytes) throw fileTooLarge(path);
     this.makeRoomFor(path);
     this.hold(bytes.length);
     this.slot(path).after = { type: 'file', bytes, mode };
+    this.slot(path).written = written;
   }
 }

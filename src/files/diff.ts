@@ -2,6 +2,7 @@ import { diffArrays } from 'diff';
 import type { Preview } from '../base/question.ts';
 import { listOf, type Text } from '../base/text.ts';
 import * as say from '../messages/changes.ts';
+import { noteShownAs } from '../messages/files.ts';
 import { bytesOf, type Changeset, type FileChange } from './change.ts';
 import { type Decoded, decodeText } from './encoding.ts';
 import { parentOf } from './paths.ts';
@@ -76,10 +77,21 @@ function unified(runs: readonly DiffRun[]): string {
   return hunks.join('').replace(/\n$/, '');
 }
 
+/** Two guesses can differ, and lines that nobody touched would then seem changed. So one side follows the other. */
+function decodeSides(before: Buffer | undefined, after: Buffer | undefined, written?: string) {
+  const follow = (bytes: Buffer | undefined, encoding: string | undefined) => {
+    const own = bytes && decodeText(bytes);
+    const follows = bytes && own?.guessed && encoding && !encoding.startsWith('UTF') && !own.encoding.startsWith('UTF');
+    return (follows && decodeText(bytes, encoding)) || own;
+  };
+  const old = follow(before, written);
+  return [old, follow(after, written ?? old?.encoding)] as const;
+}
+
 /** Lines added and removed. Binary content is counted too, or one NUL byte would lift the budget. */
 export function countLines(before: Buffer | undefined, after: Buffer | undefined): { added: number; removed: number } {
-  const textOf = (bytes: Buffer | undefined) => (bytes ? (decodeText(bytes)?.text ?? bytes.toString('latin1')) : '');
-  const runs = compare(textOf(before), textOf(after));
+  const [old, next] = decodeSides(before, after);
+  const runs = compare(old?.text ?? before?.toString('latin1') ?? '', next?.text ?? after?.toString('latin1') ?? '');
   return { added: total(runs, '+'), removed: total(runs, '-') };
 }
 
@@ -89,6 +101,7 @@ function notesOn({ before, after, movedFrom }: FileChange, old: Decoded | undefi
   );
   const [oldBytes, newBytes] = [bytesOf(before), bytesOf(after)];
   const [oldForm, newForm] = [old, next].map((text) => text && text.encoding + (text.mark.length > 0 ? ' (BOM)' : ''));
+  const shown = next ?? old;
   const notes: (Text | false | undefined | null | '')[] = [
     movedFrom !== undefined && say.noteMoved(movedFrom),
     after &&
@@ -100,15 +113,15 @@ function notesOn({ before, after, movedFrom }: FileChange, old: Decoded | undefi
     oldMode && newMode && oldMode !== newMode && say.noteMode(oldMode, newMode),
     ((oldBytes && !old) || (newBytes && !next)) && say.noteBinary(oldBytes?.length ?? 0, newBytes?.length ?? 0),
     oldForm && newForm && oldForm !== newForm && say.noteEncoding(oldForm, newForm),
+    shown && shown.encoding !== 'UTF-8' && shown.mark.length === 0 && noteShownAs(shown.encoding),
   ];
   return notes.filter((note): note is Text => Boolean(note));
 }
 
 function previewOf(change: FileChange): Preview {
   const [oldBytes, newBytes] = [bytesOf(change.before), bytesOf(change.after)];
-  const old = oldBytes && decodeText(oldBytes);
+  const [old, next] = decodeSides(oldBytes, newBytes, change.encoding);
   // Bytes that pass for binary may still run as code, so they are shown if they are mostly text.
-  const next = newBytes && decodeText(newBytes);
   const disguised = newBytes && !next && newBytes.length < 100_000 ? newBytes.toString() : '';
   let texts = [old?.text ?? '', next?.text ?? (disguised.includes('\uFFFD') ? '' : disguised)];
   // CRLF throughout is the file's habit, and no part of the change.

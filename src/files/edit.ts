@@ -1,7 +1,8 @@
 import { LIMITS } from '../base/limits.ts';
-import { doesNotFit, manyMatches, noMatch, notText } from '../messages/files.ts';
+import { doesNotFit, manyMatches, noMatch } from '../messages/files.ts';
 import { fileTooLarge, tooManyMatches } from '../messages/limits.ts';
-import { decodeText, encoderFor } from './encoding.ts';
+import { byteLength, bytesFor, decodeText, textOf } from './encoding.ts';
+import { nearMatch } from './near-match.ts';
 
 const withLf = (text: string) => text.replaceAll('\r\n', '\n');
 
@@ -41,23 +42,34 @@ export interface Replacement {
   readonly old_text: string;
   readonly new_text: string;
   readonly replace_all?: boolean;
+  readonly encoding?: string;
 }
 
-/** The file after an edit. Bytes outside the replaced text are copied, never encoded again. */
-export async function replaceIn(path: string, bytes: Buffer, edit: Replacement): Promise<Buffer> {
-  const decoded = decodeText(bytes);
-  if (!decoded) throw notText(path);
-  const { text, mark, encoding } = decoded;
+export interface Written {
+  readonly bytes: Buffer;
+  readonly encoding: string;
+  readonly guessed: boolean;
+}
+
+/**
+ * The file after an edit. Bytes outside the replaced text are copied, never encoded again.
+ * A miss quotes the file only if `mayQuote`.
+ */
+export function replaceIn(path: string, bytes: Buffer, edit: Replacement, mayQuote: () => boolean): Written {
+  const { text, mark, encoding, guessed } = textOf(path, bytes, edit.encoding);
   const ranges = findRanges(text, edit.old_text, !edit.replace_all);
-  if (ranges.length === 0) throw noMatch(path);
+  if (ranges.length === 0) {
+    const near = mayQuote() ? nearMatch(withLf(text), withLf(edit.old_text)) : undefined;
+    throw noMatch(path, near, guessed ? encoding : undefined);
+  }
   if (ranges.length > 1 && !edit.replace_all) throw manyMatches(path, ranges.length);
 
-  const { encode, measure } = await encoderFor(encoding, path);
+  const measure = (part: string) => byteLength(part, encoding);
   const halfCharacter = /\p{Cs}/u.exec(edit.old_text)?.[0];
   if (halfCharacter || mark.length + measure(text) !== bytes.length)
     throw doesNotFit(path, encoding, halfCharacter ?? '?');
   const plain = withLf(edit.new_text);
-  const [lf, crlf] = [encode(plain), encode(plain.replaceAll('\n', '\r\n'))];
+  const [lf, crlf] = [bytesFor(path, plain, encoding), bytesFor(path, plain.replaceAll('\n', '\r\n'), encoding)];
   if (lf.length * ranges.length > LIMITS.fileBytes) throw fileTooLarge(path);
 
   const usesCrlf = crlfTeller(text);
@@ -69,17 +81,18 @@ export async function replaceIn(path: string, bytes: Buffer, edit: Replacement):
     offset += kept + measure(text.slice(start, end));
     index = end;
   }
-  return Buffer.concat([...parts, bytes.subarray(offset)]);
+  return { bytes: Buffer.concat([...parts, bytes.subarray(offset)]), encoding, guessed };
 }
 
-/** New content for a file, in the encoding and with the line endings that it has. */
-export async function contentFor(path: string, existing: Buffer | undefined, content: string): Promise<Buffer> {
+/** New content for a file, with the line endings that it has, and in its encoding unless another is `given`. */
+export function contentFor(path: string, existing: Buffer | undefined, content: string, given?: string): Written {
   const old = existing && decodeText(existing);
-  const { encode } = await encoderFor(old?.encoding ?? 'UTF-8', path);
-  if (!old) return encode(content);
+  const encoding = given ?? old?.encoding ?? 'UTF-8';
+  if (!old) return { bytes: bytesFor(path, content, encoding), encoding, guessed: false };
   const allCrlf = old.text.includes('\r\n') && !/(?<!\r)\n/.test(old.text);
-  // The same text with other endings can only be meant as a change of endings.
-  const keepCrlf = allCrlf && !content.includes('\r') && content !== withLf(old.text);
+  // The same text with other endings can only be meant as a change of endings, or of encoding.
+  const keepCrlf = allCrlf && !content.includes('\r') && (content !== withLf(old.text) || encoding !== old.encoding);
   const body = keepCrlf ? content.replaceAll('\n', '\r\n') : content;
-  return Buffer.concat([old.mark, encode(old.mark.length > 0 ? body.replace(/^\uFEFF/, '') : body)]);
+  const marked = old.mark.length > 0 && encoding === old.encoding ? body.replace(/^\uFEFF?/, '\uFEFF') : body;
+  return { bytes: bytesFor(path, marked, encoding), encoding, guessed: !given && old.guessed };
 }

@@ -1,81 +1,137 @@
-import { isUtf8 } from 'node:buffer';
-import { doesNotFit } from '../messages/files.ts';
+import { isAscii, isUtf8 } from 'node:buffer';
+import { createRequire } from 'node:module';
+import { doesNotFit, notInEncoding, notText } from '../messages/files.ts';
 
-export type Encoding = 'UTF-8' | 'UTF-16LE' | 'UTF-16BE' | 'Shift_JIS' | 'EUC-JP' | 'Latin-1';
+// Both are large, and few projects need them, so they stay out of the bundles and load on first use.
+const load = createRequire(import.meta.url);
+const iconv = (): typeof import('iconv-lite') => load('iconv-lite');
+const chardet = (): typeof import('jschardet') => load('jschardet');
+
+/** What a guess can give: the detector's name for each, and ours. */
+const GUESSES = new Map([
+  ['CP932', 'Shift_JIS'],
+  ['EUC-JP', 'EUC-JP'],
+  ['GB18030', 'GB18030'],
+  ['CP949', 'EUC-KR'],
+  ['Big5', 'Big5'],
+  ['Windows-1252', 'windows-1252'],
+  ['Windows-1251', 'windows-1251'],
+  ['utf-16-le', 'UTF-16LE'],
+  ['utf-16-be', 'UTF-16BE'],
+]);
+export const LEGACY_ENCODINGS = [...GUESSES.values()].filter((name) => !name.startsWith('UTF'));
 
 export interface Decoded {
   /** Without the byte order mark. */
   readonly text: string;
-  readonly encoding: Encoding;
+  readonly encoding: string;
   readonly mark: Buffer;
+  readonly guessed: boolean;
 }
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what text never holds
 const BINARY_CONTROLS = /[\x00-\x08\x0e-\x19]/;
 const NO_MARK = Buffer.alloc(0);
-const MARKS: readonly [Encoding, Buffer][] = [
+const MARKS: readonly [string, Buffer][] = [
   ['UTF-8', Buffer.from([0xef, 0xbb, 0xbf])],
   ['UTF-16LE', Buffer.from([0xff, 0xfe])],
   ['UTF-16BE', Buffer.from([0xfe, 0xff])],
 ];
+const SAMPLE_BYTES = 4096;
 
-function decodeAs(encoding: Encoding, bytes: Buffer): string | undefined {
+/** Runs of kana, punctuation and everyday kanji, as bytes. After a Latin letter, Shift_JIS is more likely ’s. */
+const EVERYDAY_JAPANESE: readonly [string, RegExp][] = [
+  ['EUC-JP', /(?:[\x8e\xa1-\xa5\xad\xb0-\xcf][\xa1-\xfe])+/g],
+  ['Shift_JIS', /(?<![a-z])(?:[\x81-\x83\x87-\x98][\x40-\xfc]|[\xa6-\xdf]{2,})+/g],
+];
+const SURE_ENOUGH = 0.3;
+
+const plainName = (encoding: string) => encoding.toLowerCase().replace(/[^a-z0-9]/g, '');
+
+/** One spelling of a name that an agent gave. Nothing, if it is unknown, or its bytes depend on what came before. */
+export function encodingNamed(name: string): string | undefined {
+  const known = ['UTF-8', ...GUESSES.values()].find((each) => plainName(each) === plainName(name));
+  if (known || !/^[\w-]+$/.test(name) || /utf|ucs|unicode|cesu|hex|base64/.test(plainName(name))) return known;
+  return iconv().encodingExists(name) ? name : undefined;
+}
+
+function decodeAs(encoding: string, bytes: Buffer): string | undefined {
   if (encoding === 'UTF-8') return isUtf8(bytes) ? bytes.toString() : undefined;
-  if (encoding === 'Latin-1') return bytes.toString('latin1');
-  try {
-    return new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    return undefined;
+  const text = iconv().decode(bytes, encoding, { stripBOM: false });
+  const isDamaged = encoding.startsWith('UTF-16')
+    ? bytes.length % 2 === 1 || /\p{Cs}/u.test(text)
+    : text.includes('\uFFFD');
+  return isDamaged ? undefined : text;
+}
+
+/** The first lines that are not ASCII: only they tell encodings apart, and in source code they can come late. */
+function sampleOf(bytes: Buffer): Buffer {
+  if (bytes.includes(0)) return bytes.subarray(0, SAMPLE_BYTES);
+  const lines: Buffer[] = [];
+  for (let start = 0, size = 0; start < bytes.length && size < SAMPLE_BYTES; ) {
+    const line = bytes.subarray(start, bytes.indexOf('\n', start) + 1 || bytes.length);
+    start += line.length;
+    if (isAscii(line)) continue;
+    lines.push(line);
+    size += line.length;
   }
+  return Buffer.concat(lines);
 }
 
-function candidates(bytes: Buffer): Encoding[] {
-  // EUC-JP goes first: its bytes are often valid Shift_JIS too, and hardly ever the other way round.
-  if (!bytes.includes(0)) return ['UTF-8', 'EUC-JP', 'Shift_JIS', 'Latin-1'];
-  // Without a mark, UTF-16 shows in the zero bytes of its ASCII characters, all on one side.
-  const sample = bytes.subarray(0, 4096);
-  const zeros = (side: number) => sample.filter((byte, index) => byte === 0 && index % 2 === side).length;
-  const [even, odd] = [zeros(0), zeros(1)];
-  if (Math.max(even, odd) < sample.length / 8 || Math.min(even, odd) > Math.max(even, odd) / 10) return [];
-  return [odd > even ? 'UTF-16LE' : 'UTF-16BE'];
+/** The Japanese encodings in which nine tenths of the sample, ASCII apart, is everyday text. */
+function readsAsJapanese(sample: Buffer): string[] {
+  const highBytes = (bytes: string) => bytes.replace(/\p{ASCII}+/gu, '').length;
+  const all = sample.toString('latin1');
+  return EVERYDAY_JAPANESE.flatMap(([name, run]) =>
+    highBytes(all.replace(run, '')) < highBytes(all) / 10 ? name : [],
+  );
 }
 
-/** Nothing, if the bytes are not text. */
-export function decodeText(bytes: Buffer): Decoded | undefined {
-  const marked = MARKS.find(([, mark]) => mark.equals(bytes.subarray(0, mark.length)));
-  const mark = marked?.[1] ?? NO_MARK;
-  for (const encoding of marked ? [marked[0]] : candidates(bytes)) {
+/** The likeliest first. */
+function guessesFor(bytes: Buffer): string[] {
+  const sample = sampleOf(bytes);
+  const results = chardet().detectAll(sample, { detectEncodings: [...GUESSES.keys()], minimumThreshold: 0 });
+  const guesses = results.flatMap(({ encoding }) => GUESSES.get(encoding ?? '') ?? []);
+  if (guesses.length === 0 && sample.includes(0)) return [];
+  // The detector takes kanji without kana for Korean or Chinese, and a policy's paths must keep their meaning.
+  const japanese = (results[0]?.confidence ?? 0) < SURE_ENOUGH ? readsAsJapanese(sample) : [];
+  return [...japanese, ...guesses, 'ISO-8859-1'];
+}
+
+/** Nothing, if the bytes are not text, or not in the encoding `given`. */
+export function decodeText(bytes: Buffer, given?: string): Decoded | undefined {
+  const [marked, mark = NO_MARK] =
+    MARKS.find(([name, mark]) => (given ?? name) === name && mark.equals(bytes.subarray(0, mark.length))) ?? [];
+  const known = given ?? marked ?? (isUtf8(bytes) && !bytes.includes(0) ? 'UTF-8' : undefined);
+  for (const encoding of known ? [known] : guessesFor(bytes)) {
     const text = decodeAs(encoding, bytes.subarray(mark.length));
     if (text === undefined) continue;
-    const guessed = !marked && encoding !== 'UTF-8';
-    const looksBinary = guessed ? BINARY_CONTROLS.test(text) : text.includes('\0');
-    if (!looksBinary) return { text, encoding, mark };
+    const looksBinary = known ? text.includes('\0') : BINARY_CONTROLS.test(text);
+    return looksBinary ? undefined : { text, encoding, mark, guessed: !known };
   }
   return undefined;
 }
 
-export interface Encoder {
-  /** Refuses text that the encoding cannot hold. */
-  encode(text: string): Buffer;
-  /** How many bytes text from the file itself takes up. */
-  measure(text: string): number;
+/** Like `decodeText`, but says why not. */
+export function textOf(path: string, bytes: Buffer, given?: string): Decoded {
+  const decoded = decodeText(bytes, given);
+  if (!decoded) throw given ? notInEncoding(path, given) : notText(path);
+  return decoded;
 }
 
-async function rawEncoder(encoding: Encoding): Promise<(text: string) => Buffer> {
-  if (encoding === 'UTF-8') return (text) => Buffer.from(text);
-  const { default: iconv } = await import('iconv-lite');
-  return (text) => iconv.encode(text, encoding === 'Latin-1' ? 'latin1' : encoding);
+/** Nothing, if the encoding cannot hold the text. */
+export function encodeText(text: string, encoding: string): Buffer | undefined {
+  const bytes = encoding === 'UTF-8' ? Buffer.from(text) : iconv().encode(text, encoding);
+  return decodeAs(encoding, bytes) === text ? bytes : undefined;
 }
 
-export async function encoderFor(encoding: Encoding, path: string): Promise<Encoder> {
-  const raw = await rawEncoder(encoding);
-  const survives = (text: string, bytes = raw(text)) => decodeAs(encoding, bytes) === text;
-  return {
-    measure: (text) => (encoding === 'UTF-8' ? Buffer.byteLength(text) : raw(text).length),
-    encode(text) {
-      const bytes = raw(text);
-      if (survives(text, bytes)) return bytes;
-      throw doesNotFit(path, encoding, [...new Set(text)].find((character) => !survives(character)) ?? '');
-    },
-  };
+/** Like `encodeText`, but names the character that does not fit. */
+export function bytesFor(path: string, text: string, encoding: string): Buffer {
+  const bytes = encodeText(text, encoding);
+  if (!bytes) throw doesNotFit(path, encoding, [...new Set(text)].find((each) => !encodeText(each, encoding)) ?? '');
+  return bytes;
 }
+
+/** How many bytes text from a file takes up there. */
+export const byteLength = (text: string, encoding: string) =>
+  encoding === 'UTF-8' ? Buffer.byteLength(text) : iconv().encode(text, encoding).length;

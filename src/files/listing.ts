@@ -1,3 +1,4 @@
+import type { Dirent } from 'node:fs';
 import { childOf } from './paths.ts';
 import { entriesIn, type Tree } from './tree.ts';
 
@@ -5,6 +6,13 @@ export interface Listed {
   readonly path: string;
   readonly type: 'file' | 'folder' | 'symlink';
 }
+
+const MOST_SURVEYED = 500;
+
+const itemOf = (folder: string, entry: Dirent): Listed => ({
+  path: childOf(folder, entry.name),
+  type: entry.isDirectory() ? 'folder' : entry.isSymbolicLink() ? 'symlink' : 'file',
+});
 
 /** What is in `folder`, by name, down to `depth`. It enters only folders that are `visible`, and follows no symlink. */
 export function* listFolder(
@@ -15,15 +23,33 @@ export function* listFolder(
 ): Generator<Listed> {
   const entries = entriesIn(tree, folder).sort((a, b) => (a.name < b.name ? -1 : 1));
   for (const entry of entries) {
-    const type = entry.isDirectory() ? 'folder' : entry.isSymbolicLink() ? 'symlink' : 'file';
-    const item = { path: childOf(folder, entry.name), type } as const;
+    const item = itemOf(folder, entry);
     if (!visible(item)) continue;
     yield item;
-    if (type !== 'folder' || depth === 1) continue;
+    if (item.type !== 'folder' || depth === 1) continue;
     try {
       yield* listFolder(tree, item.path, depth - 1, visible);
     } catch {
       // A folder that cannot be opened is still listed, as empty.
     }
   }
+}
+
+/** Whether all that is in `folder`, at any depth, is known to be `visible`. A large tree is not walked to find out. */
+export function isAllVisible(tree: Tree, folder: string, visible: (item: Listed) => boolean): boolean {
+  let seen = 0;
+  const folders = [folder];
+  try {
+    for (const each of folders) {
+      for (const entry of entriesIn(tree, each)) {
+        if (entry.name === '.git') continue;
+        const item = itemOf(each, entry);
+        if (++seen > MOST_SURVEYED || !visible(item)) return false;
+        if (item.type === 'folder') folders.push(item.path);
+      }
+    }
+  } catch {
+    return false;
+  }
+  return true;
 }

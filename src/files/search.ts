@@ -1,8 +1,13 @@
-import { spawn } from 'node:child_process';
+import { isUtf8 } from 'node:buffer';
+import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
-import { searchFailed } from '../messages/files.ts';
-import { decodeText, encoderFor } from './encoding.ts';
-import { isInside, statOrNothing } from './paths.ts';
+import { buffer } from 'node:stream/consumers';
+import { LIMITS } from '../base/limits.ts';
+import { DEPENDENCY_FOLDERS } from '../policy/names.ts';
+import { decodeText } from './encoding.ts';
+import { isInside, realOrNothing, statOrNothing } from './paths.ts';
+import { type RipgrepRun, ripgrep } from './ripgrep.ts';
+import { legacyFlags, patternFlags } from './search-pattern.ts';
 import { locate, type Tree } from './tree.ts';
 
 export interface Search {
@@ -10,131 +15,120 @@ export interface Search {
   readonly path: string;
   readonly query?: string;
   readonly regex?: boolean;
+  /** Lines to give before and after each match. */
+  readonly context?: number;
+  readonly includeIgnored?: boolean;
   /** Only a hint that saves work: files whose name does not match this glob can be skipped. */
   readonly name?: string;
+  /** Other files give no hits. */
+  wants(path: string): boolean;
 }
 
 export interface Hit {
   readonly path: string;
   readonly line?: number;
   readonly text?: string;
+  /** It only stands near a match. */
+  readonly isContext?: boolean;
+  /** The file's encoding, where that is a guess. */
+  readonly guessed?: string;
 }
 
-const TIME_LIMIT = 60_000;
-const COMMON_FLAGS = ['--no-config', '--no-messages', '--no-ignore-messages', '--hidden', '--null', '--glob=!.git'];
-const CONTENT_FLAGS = [
-  '--line-number',
-  '--with-filename',
-  '--no-heading',
-  '--max-columns=300',
-  '--max-columns-preview',
-];
+/** A line may come more than once. Returns false to end the search. */
+export type OnHit = (hit: Hit) => boolean;
 
-const asBytes = (bytes: Buffer) => `(?-u:${bytes.toString('hex').replace(/../g, '\\x$&')})`;
+const SHOWN_BYTES = 300;
+const BYTES_BEFORE_MATCH = 100;
 
-/** ripgrep reads UTF-8 and UTF-16. To find Japanese text in older files too, it is given their bytes. */
-async function literalFlags(query: string): Promise<string[]> {
-  if (!/\P{ASCII}/u.test(query)) return ['--fixed-strings', `--regexp=${query}`];
-  const forms: Buffer[] = [Buffer.from(query)];
-  for (const encoding of ['Shift_JIS', 'EUC-JP'] as const) {
-    try {
-      forms.push((await encoderFor(encoding, '')).encode(query));
-    } catch {
-      // No file in that encoding can hold the query.
-    }
+/** A long line, cut down to the part around `column`. */
+function excerptOf(line: Buffer, column: number): string {
+  if (line.length <= SHOWN_BYTES) return line.toString().trimEnd();
+  const start = Math.max(0, Math.min(column - BYTES_BEFORE_MATCH, line.length - SHOWN_BYTES));
+  const end = start + SHOWN_BYTES;
+  const whole = line.toString('utf8', start, end).replace(/^\uFFFD+|\uFFFD+$/g, '');
+  return (start > 0 ? '…' : '') + whole.trimEnd() + (end < line.length ? '…' : '');
+}
+
+/** ripgrep prints `LINE:COLUMN:TEXT` for a match, and `LINE-TEXT` for context. */
+function hitOf(path: string, record: Buffer): Hit {
+  const [prefix = '', line, column] = /^(\d+)(?::(\d+):|-)/.exec(record.toString('latin1', 0, 48)) ?? [];
+  const text = excerptOf(record.subarray(prefix.length), Number(column ?? 0));
+  return { path, line: Number(line), text, isContext: column === undefined };
+}
+
+/** The encoding that `fs_read` would take the file to be in. Nothing, if it is no text or has gone. */
+async function encodingOf(file: string): Promise<string | undefined> {
+  const bytes = await buffer(createReadStream(file, { end: LIMITS.fileBytes })).catch(() => undefined);
+  const isCut = bytes && bytes.length > LIMITS.fileBytes;
+  return bytes && decodeText(isCut ? bytes.subarray(0, bytes.lastIndexOf('\n')) : bytes)?.encoding;
+}
+
+async function searchIn(place: Omit<RipgrepRun, 'withLines'>, search: Search, take: OnHit): Promise<void> {
+  const { query, regex, context = 0, name, wants } = search;
+  const flags = [...place.flags, ...(name ? [`--type-add=wanted:${name}`, '--type=wanted'] : [])];
+  const eachFile = (more: readonly string[], visit: (path: string) => boolean) =>
+    ripgrep({ ...place, flags: [...flags, ...more], withLines: false }, (path) => !wants(path) || visit(path));
+  if (query === undefined) return void (await eachFile(['--files'], (path) => take({ path })));
+
+  // Files in other encodings are put aside, and then searched as what they are.
+  const aside = new Set<string>();
+  const putAside = (path: string) => Boolean(aside.add(path));
+  const matching = [...patternFlags({ query, regex }), `--context=${context}`];
+  const legacy = legacyFlags({ query, regex });
+  const [goesOn] = await Promise.all([
+    ripgrep(
+      { ...place, flags: [...flags, ...matching], withLines: true },
+      (path, record) => !wants(path) || (isUtf8(record) ? take(hitOf(path, record)) : putAside(path)),
+    ),
+    legacy.length > 0 && eachFile(['--files-with-matches', ...legacy], putAside),
+  ]);
+  if (!goesOn) return;
+
+  const byEncoding = new Map<string, string[]>();
+  for (const path of aside) {
+    place.signal.throwIfAborted();
+    const encoding = await encodingOf(join(place.folder, path));
+    if (encoding && !encoding.startsWith('UTF')) byEncoding.set(encoding, [...(byEncoding.get(encoding) ?? []), path]);
   }
-  return forms.map((bytes) => `--regexp=${asBytes(bytes)}`);
-}
-
-async function flagsFor({ query, regex, name }: Search): Promise<string[]> {
-  const narrowing = name ? [`--type-add=wanted:${name}`, '--type=wanted'] : [];
-  if (query === undefined) return ['--files', ...narrowing];
-  return [...CONTENT_FLAGS, ...narrowing, ...(regex ? [`--regexp=${query}`] : await literalFlags(query))];
-}
-
-/** Splits ripgrep's output into hits. Only a NUL ends a name, so a name cannot pose as another file's line. */
-async function* parseHits(output: AsyncIterable<Buffer>, withText: boolean): AsyncGenerator<Hit[]> {
-  let rest: Buffer = Buffer.alloc(0);
-  for await (const chunk of output) {
-    const data = rest.length > 0 ? Buffer.concat([rest, chunk]) : chunk;
-    const hits: Hit[] = [];
-    let start = 0;
-    for (let nul = data.indexOf(0); nul >= 0; nul = data.indexOf(0, start)) {
-      const end = withText ? data.indexOf('\n', nul) : nul;
-      if (end < 0) break;
-      // ripgrep's remark about a binary file has no NUL, and would cling to the next name.
-      const name = data.toString('utf8', start, nul).replace(/^\.\/[\s\S]*binary file [^\n]*\n(?=\.\/)/, '');
-      const path = name.slice('./'.length);
-      const colon = withText ? data.indexOf(':', nul) : -1;
-      const bytes = data.subarray(colon + 1, end);
-      if (!withText) hits.push({ path });
-      else
-        hits.push({
-          path,
-          line: Number(data.toString('latin1', nul + 1, colon)),
-          text: decodeText(bytes)?.text.trimEnd() ?? '',
-        });
-      start = end + 1;
-    }
-    rest = data.subarray(start);
-    yield hits;
+  for (const [guessed, paths] of byEncoding) {
+    const run = { ...place, paths, flags: [...matching, `--encoding=${guessed}`], withLines: true };
+    if (!(await ripgrep(run, (path, record) => take({ ...hitOf(path, record), guessed })))) return;
   }
 }
 
-/** Hands each hit to `take`, until that returns false. It skips what git ignores, and follows no symlink. */
+/** ripgrep follows a symlink that it is given by name, and waits on a pipe. */
+function isPlainFile(folder: string, path: string): boolean {
+  const file = join(folder, path);
+  return statOrNothing(file)?.isFile() === true && realOrNothing(file) === join(realOrNothing(folder) ?? '', path);
+}
+
+/**
+ * Hands each hit to `take`. It skips what git ignores, and follows no symlink. `tracked` gives the files that git
+ * tracks though an ignore rule matches them; outside a repository there is no such thing.
+ */
 export async function searchFiles(
   tree: Tree,
   search: Search,
+  tracked: Promise<readonly string[]> | undefined,
   signal: AbortSignal,
-  take: (hit: Hit) => boolean,
+  take: OnHit,
 ): Promise<void> {
   const { root, draft } = tree;
-  const { path } = search;
-  if (!draft?.paths.size) return searchIn(root, [path], search, signal, take);
-  const isRegular = (file: string) => statOrNothing(join(draft.folder, file))?.isFile();
-  const drafted = [...draft.edited].filter((file) => (file === path || isInside(path, file)) && isRegular(file));
-  const isPersons = (file: string) => locate(tree, file) === join(root, file);
+  const { path, includeIgnored } = search;
+  const withoutGit = ['--no-require-git', ...[...DEPENDENCY_FOLDERS].map((name) => `--glob=!${name}/`)];
+  const flags = includeIgnored ? ['--no-ignore'] : ['--no-ignore-dot', ...(tracked ? [] : withoutGit)];
+  const isPersons = (file: string) => !draft?.paths.size || locate(tree, file) === join(root, file);
+  const persons = { ...search, wants: (file: string) => search.wants(file) && isPersons(file) };
+  const whole = (folder: string, terms: Search) =>
+    statOrNothing(join(folder, path)) && searchIn({ folder, paths: [path], flags, signal }, terms, take);
+  const named = (folder: string, files: Iterable<string>, terms: Search) => {
+    const isWanted = (file: string) => (file === path || isInside(path, file)) && terms.wants(file);
+    const paths = [...files].filter((file) => isWanted(file) && isPlainFile(folder, file));
+    return searchIn({ folder, paths, flags: [], signal }, terms, take);
+  };
   await Promise.all([
-    statOrNothing(join(root, path)) &&
-      searchIn(root, [path], search, signal, (hit) => !isPersons(hit.path) || take(hit)),
-    drafted.length > 0 && searchIn(draft.folder, drafted, search, signal, take),
+    whole(root, persons),
+    tracked?.then((files) => named(root, files, persons)),
+    draft && named(draft.folder, includeIgnored ? draft.paths.keys() : draft.edited, search),
   ]);
-}
-
-async function searchIn(
-  root: string,
-  paths: readonly string[],
-  search: Search,
-  signal: AbortSignal,
-  take: (hit: Hit) => boolean,
-): Promise<void> {
-  const { rgPath } = await import('@vscode/ripgrep');
-  const args = [...COMMON_FLAGS, ...(await flagsFor(search)), '--', ...paths.map((path) => `./${path}`)];
-  const child = spawn(rgPath, args, {
-    cwd: root,
-    env: {},
-    stdio: ['ignore', 'pipe', 'pipe'],
-    signal,
-    timeout: TIME_LIMIT,
-  });
-  let complaint = '';
-  child.stderr.on('data', (chunk) => {
-    complaint += chunk;
-  });
-  const ended = new Promise<number | null>((resolve) => {
-    child.on('close', resolve);
-    child.on('error', (error) => {
-      complaint += error.message;
-      resolve(null);
-    });
-  });
-  try {
-    for await (const hits of parseHits(child.stdout, search.query !== undefined)) if (!hits.every(take)) return;
-    // Status 2 with nothing said means a file that could not be opened, which we keep quiet about.
-    const status = await ended;
-    if (status === null || (status === 2 && /regex|pattern|literal/.test(complaint)))
-      throw searchFailed(complaint.trim());
-  } finally {
-    child.kill();
-  }
 }

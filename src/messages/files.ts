@@ -1,6 +1,7 @@
 import type { Code } from '../base/codes.ts';
 import { errorCode, Problem } from '../base/problem.ts';
-import { plural, someOf, type Text, text } from '../base/text.ts';
+import { plural, sentences, someOf, type Text, text } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
 
 const problem = (code: Code, en: string, ja: string) => new Problem(code, text(en, ja));
 
@@ -42,8 +43,8 @@ export const notRegular = (path: string) =>
 export const notText = (path: string) =>
   problem(
     'binary_file',
-    `${path} is not text, so I can't show or edit it.`,
-    `${path} はテキストではないため、表示も編集もできません。`,
+    `${path} is not text (it holds NUL or other control bytes), so I can't show or edit it.`,
+    `${path} は NUL などの制御文字を含み、テキストではないため、表示も編集もできません。`,
   );
 
 export const alreadyExists = (path: string) =>
@@ -56,11 +57,93 @@ export const alreadyExists = (path: string) =>
 export const intoItself = (path: string) =>
   problem('invalid_arguments', `${path} cannot be moved into itself.`, `${path} をそれ自身の中へは移動できません。`);
 
-export const noMatch = (path: string) =>
+export const notInEncoding = (path: string, encoding: string) =>
   problem(
+    'encoding',
+    `${path} is not text in ${encoding}. Name another \`encoding\`, or leave it out.`,
+    `${path} は ${encoding} のテキストとして読めません。別の \`encoding\` を指定するか、指定を外してください。`,
+  );
+
+export const unknownEncoding = (name: string) =>
+  problem(
+    'invalid_arguments',
+    `I can't use the encoding "${visibleLine(name)}". Give a name such as UTF-8, UTF-16LE, Shift_JIS, EUC-JP, GBK or windows-1252.`,
+    `文字コード「${visibleLine(name)}」は使えません。UTF-8、UTF-16LE、Shift_JIS、EUC-JP、GBK、windows-1252 などの名前で指定してください。`,
+  );
+
+export const encodingsGuessed = (guesses: readonly (readonly [path: string, encoding: string])[]) => {
+  const some = someOf(guesses.map(([path, encoding]) => `${visibleLine(path)} (${encoding})`));
+  return text(
+    `[The encoding is a guess: ${some.en}. If the text looks wrong, give \`encoding\` when you read and edit.]`,
+    `[文字コードは推定です：${some.ja}。文字化けしている場合は、読み書きの際に \`encoding\` を指定してください。]`,
+  );
+};
+
+export const noteShownAs = (encoding: string) => text(`shown as ${encoding}`, `${encoding} として表示`);
+
+const megabytes = (bytes: number) => `${(bytes / 1024 / 1024).toFixed(2)} MB`;
+
+export const imageTooHeavy = (bytes: number, most: number) =>
+  text(
+    `It is ${megabytes(bytes)}, and some models refuse more than ${megabytes(most)}.`,
+    `サイズが ${megabytes(bytes)} あり、${megabytes(most)} を超える画像を受け付けないモデルがあります。`,
+  );
+
+export const imageTooWide = (width: number, height: number, most: number) =>
+  text(
+    `It is ${width}×${height} pixels, and some models refuse more than ${most} a side.`,
+    `${width}×${height} ピクセルあり、一辺が ${most} を超える画像を受け付けないモデルがあります。`,
+  );
+
+export const imageRefused = (path: string, fault: Text) =>
+  new Problem(
+    'too_large',
+    sentences(
+      text(`The image ${path} is too large to send.`, `画像 ${path} は大きすぎて送れません。`),
+      fault,
+      text('Make a smaller copy, and read that.', '縮小したコピーを作って、そちらを読んでください。'),
+    ),
+  );
+
+const DIFFERENCES = {
+  spacing: text('They differ only in spaces or tabs.', '違いは空白やタブだけです。'),
+  spelling: text(
+    'They look alike, but are other Unicode characters.',
+    '見た目は似ていますが、Unicode 上は別の文字です。',
+  ),
+  text: undefined,
+};
+
+interface Nearest {
+  readonly line: number;
+  readonly found: string;
+  readonly wanted: string;
+  readonly difference: keyof typeof DIFFERENCES;
+}
+
+function nearest({ line, found, wanted, difference }: Nearest): Text {
+  // Unusual spaces and combining marks cannot be told apart by eye.
+  const unseen = (character: string) => `\\u{${character.codePointAt(0)?.toString(16)}}`;
+  const [has, given] = [found, wanted].map((part) => visibleLine(part).replace(/[^\S ]|\p{Mn}/gu, unseen));
+  return sentences(
+    text(
+      `The nearest place is line ${line}, which has "${has}" where old_text has "${given}".`,
+      `最も近いのは ${line} 行目で、ファイルは「${has}」、old_text は「${given}」です。`,
+    ),
+    DIFFERENCES[difference],
+  );
+}
+
+export const noMatch = (path: string, near?: Nearest, guessed?: string) =>
+  new Problem(
     'no_match',
-    `old_text does not occur in ${path}. Read the file again, and copy the text exactly.`,
-    `${path} に old_text が見つかりません。ファイルを読み直して、そのまま写してください。`,
+    sentences(
+      text(`old_text does not occur in ${path}.`, `${path} に old_text が見つかりません。`),
+      near
+        ? nearest(near)
+        : text('Read the file again, and copy the text exactly.', 'ファイルを読み直して、そのまま写してください。'),
+      guessed !== undefined && encodingsGuessed([[path, guessed]]),
+    ),
   );
 
 export const manyMatches = (path: string, count: number) =>
@@ -73,8 +156,8 @@ export const manyMatches = (path: string, count: number) =>
 export const doesNotFit = (path: string, encoding: string, character: string) =>
   problem(
     'encoding',
-    `${path} is in ${encoding}, which cannot hold "${character}". Leave that character out, or ask the person to convert the file.`,
-    `${path} の文字コードは ${encoding} で、「${character}」を表せません。別の文字にするか、ユーザーに文字コードの変換をお願いしてください。`,
+    `${path} is in ${encoding}, which cannot hold "${character}". Leave that character out, give the right \`encoding\` if that is not it, or ask the person to convert the file.`,
+    `${path} の文字コードは ${encoding} で、「${character}」を表せません。別の文字にするか、文字コードが違うなら \`encoding\` を指定するか、ユーザーに文字コードの変換をお願いしてください。`,
   );
 
 export class StalePath extends Problem {
@@ -97,6 +180,16 @@ export const searchFailed = (detail: string) =>
     `The search could not run. Check the pattern. ${detail}`,
     `検索できませんでした。パターンを確認してください。${detail}`,
   );
+
+export const searchTimedOut = () =>
+  problem(
+    'too_large',
+    'The search did not end within a minute. Narrow the path or the glob.',
+    '検索が 1 分以内に終わりませんでした。パスか glob を絞り込んでください。',
+  );
+
+export const nulInQuery = () =>
+  problem('invalid_arguments', 'A query cannot hold a NUL character.', '検索語に NUL 文字は使えません。');
 
 const CAUSES: Record<string, Text> = {
   ENOSPC: text(
@@ -141,6 +234,26 @@ export const pastTheEnd = (total: number) =>
   text(`[The file has ${plural(total, 'line')}.]`, `[このファイルは ${total} 行です。]`);
 export const nothingHere = text('[Nothing here that this role may read.]', '[このロールが読めるものはありません。]');
 export const nothingFound = text('[No matches.]', '[一致するものはありません。]');
+
+export const someNotListed = text(
+  '[There is also something here that this role may not read.]',
+  '[このほかに、このロールには読めないものがあります。]',
+);
+
+export const someNotSearched = text(
+  '[Files that this role may not read, or not without asking, were left out.]',
+  '[このロールが読めないファイルと、読むのに確認が必要なファイルは対象外です。]',
+);
+
+export const ignoredWereSkipped = (paths?: readonly string[]) => {
+  const some = paths
+    ? someOf(paths)
+    : text('dependency folders, and what .gitignore names', '依存パッケージのフォルダーと、.gitignore に書かれたもの');
+  return text(
+    `[Skipped as ignored: ${some.en}. To search there too, set include_ignored.]`,
+    `[無視の対象は検索していません：${some.ja}。含めるには include_ignored を指定してください。]`,
+  );
+};
 
 export const listingCut = text(
   '[There is more. Narrow the path, the depth or the pattern to see it.]',

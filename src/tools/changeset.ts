@@ -1,5 +1,5 @@
 import { LIMITS } from '../base/limits.ts';
-import { lines, someOf } from '../base/text.ts';
+import { lines, someOf, type Text } from '../base/text.ts';
 import {
   type Changeset,
   changedFiles,
@@ -30,6 +30,8 @@ const MOST_LOGGED = 50;
 
 export interface ChangesetPlan extends Update {
   readonly byCommand?: readonly string[];
+  /** Said in the reply. */
+  readonly note?: Text;
 }
 
 export interface ChangesetOptions {
@@ -163,6 +165,7 @@ export async function performChangeset(
   return {
     text: lines(
       changes.length > 0 && (isDraft ? changedInDraft(pathsOf(changes)) : changed(pathsOf(changes), id)),
+      plan.note,
       kept.length > 0 && outputKept(kept),
       removed.length > 0 && outputRemoved(removed),
       saved.length > 0 && savedBeside(saved),

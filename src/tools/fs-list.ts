@@ -31,13 +31,20 @@ export const fsList = defineTool({
   perform({ plan }, { workspace, language }) {
     if (!plan.isFolder) throw workspace.stat(plan.path) ? say.notFolder(plan.label) : say.notFound(plan.label);
     const reply = new ReplyLines();
+    let withholds = false;
+    const visible = (item: Listed) => {
+      const isShown = plan.visible(item);
+      // Every repository has a `.git`, so its absence misleads nobody.
+      withholds ||= !isShown && !/(^|\/)\.git$/.test(item.path);
+      return isShown;
+    };
     try {
-      for (const { path, type } of workspace.list(plan.path, plan.depth, plan.visible)) {
+      for (const { path, type } of workspace.list(plan.path, plan.depth, visible)) {
         if (!reply.add(visibleLine(path) + (type === 'folder' ? '/' : ''))) break;
       }
     } catch (error) {
       throw say.fileFault(plan.label, error);
     }
-    return { text: reply.text(language, say.nothingHere) };
+    return { text: reply.text(language, say.nothingHere, [withholds && say.someNotListed]) };
   },
 });

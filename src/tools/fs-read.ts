@@ -2,18 +2,13 @@ import * as z from 'zod';
 import { valueKey } from '../approvals/refusals.ts';
 import { LIMITS } from '../base/limits.ts';
 import type { Language } from '../base/text.ts';
-import { decodeText } from '../files/encoding.ts';
+import { textOf } from '../files/encoding.ts';
+import { imageFault, imageTypeOf } from '../files/image.ts';
 import { askRead } from '../messages/changes.ts';
 import * as say from '../messages/files.ts';
 import { defineTool } from './define.ts';
+import { encoding, knownEncoding } from './encoding-argument.ts';
 import { canRead, lookAt, readLimits } from './reading.ts';
-
-const IMAGE_SIGNATURES: readonly [mimeType: string, start: RegExp][] = [
-  ['image/png', /^89504e470d0a1a0a/],
-  ['image/jpeg', /^ffd8ff/],
-  ['image/gif', /^474946383[79]61/],
-  ['image/webp', /^52494646.{8}57454250/],
-];
 
 interface Window {
   readonly offset?: number;
@@ -59,10 +54,15 @@ export const fsRead = defineTool({
     offset: z.int().min(1).optional().describe('The first line, from 1.'),
     limit: z.int().min(1).optional().describe('How many lines.'),
     column: z.int().min(1).optional().describe('Where to go on in a first line that was cut.'),
+    encoding,
   },
 
   prepare({ path, ...window }, context) {
-    const action = lookAt(context, { kind: 'read', path, ask: askRead }, window);
+    const action = lookAt(
+      context,
+      { kind: 'read', path, ask: askRead },
+      { ...window, encoding: knownEncoding(window.encoding) },
+    );
     // A no to reading a file holds for any part of it, under any spelling.
     return { ...action, denialKeys: [valueKey(['read', action.plan.path], action.subject)] };
   },
@@ -72,16 +72,21 @@ export const fsRead = defineTool({
     if (!entry) throw say.notFound(plan.label);
     if (entry.type !== 'file') throw entry.type === 'folder' ? say.isFolder(plan.label) : say.stale(plan.label);
 
-    const start = entry.bytes.toString('hex', 0, 12);
-    const [mimeType] = IMAGE_SIGNATURES.find(([, signature]) => signature.test(start)) ?? [];
-    if (mimeType)
+    const mimeType = imageTypeOf(entry.bytes);
+    if (mimeType) {
+      const fault = imageFault(entry.bytes);
+      if (fault) throw say.imageRefused(plan.label, fault);
       return {
         text: `[${mimeType}: ${plan.label}]`,
         content: [{ type: 'image', mimeType, data: entry.bytes.toString('base64') }],
       };
+    }
 
-    const decoded = decodeText(entry.bytes);
-    if (!decoded) throw say.notText(plan.label);
-    return { text: excerpt(decoded.text, plan, language) };
+    const decoded = textOf(plan.label, entry.bytes, plan.encoding);
+    const text = excerpt(decoded.text, plan, language);
+    if (!decoded.guessed) return { text };
+    // In a block of its own, so that it is not taken for the file's last line.
+    const note = say.encodingsGuessed([[plan.label, decoded.encoding]])[language];
+    return { text: `${text}\n${note}`, content: [text, note].map((text) => ({ type: 'text', text })) };
   },
 });

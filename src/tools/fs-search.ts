@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { visibleLine } from '../base/visible.ts';
+import { isAllVisible, type Listed } from '../files/listing.ts';
 import type { Hit } from '../files/search.ts';
 import { askSearch } from '../messages/changes.ts';
 import * as say from '../messages/files.ts';
 import { checkPattern, patternSet } from '../policy/patterns.ts';
-import { mayRead, readingIsAlwaysAsked } from '../policy/visibility.ts';
+import { mayList, mayRead, readingIsAlwaysAsked } from '../policy/visibility.ts';
 import { defineTool } from './define.ts';
 import { canRead, lookAt, ReplyLines } from './reading.ts';
 
@@ -22,35 +23,55 @@ function nameHint(glob: string): string | undefined {
   return /^[\w.*-]+$/.test(name) ? name : /\.\w+$/.exec(name)?.[0].replace('.', '*.');
 }
 
+function lineOf({ path, line, text, isContext }: Hit): string {
+  const mark = isContext ? '-' : ':';
+  return line === undefined ? visibleLine(path) : `${visibleLine(path)}${mark}${line}${mark} ${text}`;
+}
+
+const inOrder = (a: Hit, b: Hit) => (a.path === b.path ? (a.line ?? 0) - (b.line ?? 0) : a.path < b.path ? -1 : 1);
+
+/** What git's ignore rules kept from a search that found nothing, as far as the role may know of it. */
+function skippedNote(skipped: readonly string[] | undefined, visible: (item: Listed) => boolean) {
+  if (!skipped) return say.ignoredWereSkipped();
+  const named = skipped.filter((path) =>
+    visible(path.endsWith('/') ? { path: path.slice(0, -1), type: 'folder' } : { path, type: 'file' }),
+  );
+  return named.length > 0 && say.ignoredWereSkipped(named.map(visibleLine));
+}
+
 export const fsSearch = defineTool({
   name: 'fs_search',
   readOnly: true,
   offeredTo: canRead,
   description: () =>
-    'Finds files by name (glob), lines by content (query), or both. It skips what git ignores and what you may not read.',
+    'Finds files by name (glob), lines by content (query), or both. It skips binary files, what git ignores and what you may not read.',
   schema: {
     glob: z.string().min(1).optional().describe('Such as "*.ts" or "src/**/index.*".'),
-    query: z.string().min(1).max(10_000).optional().describe('Text to find, within one line.'),
+    query: z.string().min(1).max(10_000).optional().describe('Text to find. It may span lines.'),
     regex: z.boolean().optional().describe('Take the query as a regular expression; (?i) ignores case.'),
     path: z.string().optional().describe('The folder or file to search. The default is the project root.'),
+    context: z.int().min(0).max(20).optional().describe('Lines to show around each match.'),
+    include_ignored: z.boolean().optional().describe('Also search what git ignores.'),
   },
 
-  prepare({ path = '.', ...search }, context) {
+  prepare({ path = '.', include_ignored: includeIgnored, ...search }, context) {
     if (search.glob === undefined && search.query === undefined) throw say.needsGlobOrQuery();
+    if (search.query?.includes('\0')) throw say.nulInQuery();
     if (search.glob !== undefined) checkPattern(search.glob);
     const previews = (['glob', 'query'] as const).flatMap((title) => {
       const body = search[title];
       return body === undefined ? [] : [{ kind: 'text', title, body } as const];
     });
     const { auth } = context;
-    const action = lookAt(context, { kind: 'list', path, ask: askSearch, previews }, search);
+    const action = lookAt(context, { kind: 'list', path, ask: askSearch, previews }, { ...search, includeIgnored });
     const searched = action.plan.path;
     const askedSeparately = (file: string) =>
       search.query !== undefined &&
       file !== searched &&
       readingIsAlwaysAsked(auth, file) &&
       !readingIsAlwaysAsked(auth, searched, true);
-    const visible = (file: string) => mayRead(auth, file) && !askedSeparately(file);
+    const visible = ({ path, type }: Listed) =>
+      type === 'folder' ? mayList(auth, path) : mayRead(auth, path) && !askedSeparately(path);
     return { ...action, plan: { ...action.plan, visible } };
   },
 
@@ -61,19 +82,34 @@ export const fsSearch = defineTool({
 
     const matchesGlob = globMatcher(plan.glob, plan.path);
     let last = { path: '', shown: false };
-    const reply = new ReplyLines();
     // Hidden hits do not count toward the limit, so not even the cut tells that there are any.
-    const take = ({ path, line, text }: Hit) => {
-      if (path !== last.path) last = { path, shown: matchesGlob(path) && plan.visible(path) };
-      return !last.shown || reply.add(line === undefined ? visibleLine(path) : `${visibleLine(path)}:${line}: ${text}`);
+    const wants = (path: string) => {
+      if (path !== last.path) last = { path, shown: matchesGlob(path) && plan.visible({ path, type: 'file' }) };
+      return last.shown;
     };
-    await workspace.search({ ...plan, name: nameHint(plan.glob ?? '') }, signal, take);
+    const reply = new ReplyLines();
+    const found = new Map<string, Hit>();
+    const take = (hit: Hit) => {
+      const key = `${hit.line}:${hit.path}`;
+      if (!found.has(key) && !reply.add(lineOf(hit))) return false;
+      found.set(key, hit);
+      return true;
+    };
+    await workspace.search({ ...plan, wants, name: nameHint(plan.glob ?? '') }, signal, take);
 
-    // ripgrep finds files in no fixed order. The sort is stable, so each file's lines stay in theirs.
-    const fileOf = (line: string) => (plan.query === undefined ? line : line.slice(0, line.indexOf(':')));
-    reply.lines.sort((a, b) => (fileOf(a) < fileOf(b) ? -1 : Number(fileOf(a) > fileOf(b))));
+    // ripgrep finds files in no fixed order.
+    const hits = [...found.values()].sort(inOrder);
+    reply.lines = hits.map(lineOf);
+    const guesses = new Map(hits.flatMap(({ path, guessed }) => (guessed ? [[path, guessed] as const] : [])));
+    const mayHaveSkipped = hits.length === 0 && target.isDirectory() && !plan.includeIgnored;
+    const notes = [
+      guesses.size > 0 && say.encodingsGuessed([...guesses]),
+      mayHaveSkipped && skippedNote(await workspace.skippedBySearch(plan.path), plan.visible),
+      // Neither the query nor the glob has a say in this, or they could be used to probe what is hidden.
+      target.isDirectory() && !isAllVisible(workspace.tree, plan.path, plan.visible) && say.someNotSearched,
+    ];
     return {
-      text: reply.text(language, say.nothingFound),
+      text: reply.text(language, say.nothingFound, notes),
       logged: { glob: plan.glob, query: plan.query?.slice(0, 200) },
     };
   },

@@ -3,26 +3,28 @@ import { Problem } from '../base/problem.ts';
 import { ChangesetBuilder } from '../files/changeset-builder.ts';
 import { isInside } from '../files/paths.ts';
 import { type Action, type PrepareContext, PrepareError } from '../gate/action.ts';
-import { isFolder, nothingToChange, somethingInside, stale } from '../messages/files.ts';
+import { encodingsGuessed, isFolder, nothingToChange, somethingInside, stale } from '../messages/files.ts';
 import { decide } from '../policy/decide.ts';
-import type { Effect, Place } from '../policy/effects.ts';
+import type { AuthContext, Effect, Place } from '../policy/effects.ts';
 import type { Permissions } from '../policy/permissions.ts';
 import { mayRead } from '../policy/visibility.ts';
 import type { WorkspaceReader } from '../workspace/workspace.ts';
 import { type ChangesetPlan, changesetAction } from './changeset.ts';
 import { listing } from './define.ts';
+import { encoding, knownEncoding } from './encoding-argument.ts';
 
 // What the five writing tools share: each is a batch of one or more of these operations.
 
 const path = z.string().min(1);
 
 export const OPERATIONS = {
-  write: { path, content: z.string() },
+  write: { path, content: z.string(), encoding },
   edit: {
     path,
     old_text: z.string().min(1).describe('Exact text that occurs once.'),
     new_text: z.string(),
     replace_all: z.boolean().optional(),
+    encoding,
   },
   move: { from: path, to: path.describe('The full new path. It must not exist.') },
   delete: { path },
@@ -54,23 +56,26 @@ function placesOf(workspace: WorkspaceReader, operation: Operation): Place[] {
   return [from, { ...workspace.resolve(operation.to, { followLast: false }), isFolder: from.isFolder }];
 }
 
-async function addTo(
-  builder: ChangesetBuilder,
-  operation: Operation,
-  [first, second]: readonly Place[],
-): Promise<void> {
+/** A failed edit quotes only what the role could have read without a question. */
+const readsUnasked = (auth: AuthContext, places: readonly Place[]) =>
+  decide(
+    auth,
+    places.map((place) => ({ kind: 'read', place })),
+  ).verdict === 'allow';
+
+function addTo(builder: ChangesetBuilder, auth: AuthContext, operation: Operation, places: readonly Place[]): void {
+  const [first, second] = places;
   const path = first?.real ?? '';
+  const mayQuote = (real: string) => readsUnasked(auth, [...places, { real, label: real }]);
   if (operation.op === 'write' && operation.path.endsWith('/')) throw isFolder(operation.path);
-  if (operation.op === 'write') await builder.write(path, operation.content);
-  else if (operation.op === 'edit') await builder.edit(path, operation);
+  if (operation.op === 'write') builder.write(path, operation.content, knownEncoding(operation.encoding));
+  else if (operation.op === 'edit')
+    builder.edit(path, { ...operation, encoding: knownEncoding(operation.encoding) }, mayQuote);
   else if (operation.op === 'move') builder.move(path, second?.real ?? '');
   else builder.delete(path);
 }
 
-export async function prepareOperations(
-  operations: readonly Operation[],
-  context: PrepareContext,
-): Promise<Action<ChangesetPlan>> {
+export function prepareOperations(operations: readonly Operation[], context: PrepareContext): Action<ChangesetPlan> {
   const { workspace, auth } = context;
   const places = operations.map((operation) => placesOf(workspace, operation));
   const asked = operations.flatMap((operation, index) => {
@@ -92,7 +97,7 @@ export async function prepareOperations(
   try {
     // Nothing is opened on the word of a path that will be refused; the route says why it is.
     if (decide(auth, asked).verdict === 'deny') throw new Problem('not_allowed', nothingToChange);
-    for (const [index, operation] of operations.entries()) await addTo(builder, operation, places[index] ?? []);
+    for (const [index, operation] of operations.entries()) addTo(builder, auth, operation, places[index] ?? []);
   } catch (error) {
     throw error instanceof Problem ? new PrepareError(error, asked) : error;
   }
@@ -108,5 +113,10 @@ export async function prepareOperations(
     action.verify?.(auth);
   };
   if (changes.length === 0) throw new PrepareError(new Problem('no_change', nothingToChange), asked);
-  return { ...action, verify };
+  const guesses = builder.guesses();
+  return {
+    ...action,
+    plan: { ...action.plan, ...(guesses.length > 0 && { note: encodingsGuessed(guesses) }) },
+    verify,
+  };
 }

@@ -46,7 +46,7 @@ export function lookAt<Details>({ workspace }: PrepareContext, looking: Looking,
 
 /** Gathers the lines of a reply, up to its size limit. */
 export class ReplyLines {
-  readonly lines: string[] = [];
+  lines: string[] = [];
   private bytes = 0;
 
   /** False once it is full. */
@@ -56,8 +56,9 @@ export class ReplyLines {
     return this.bytes <= LIMITS.replyBytes;
   }
 
-  text(language: Language, whenEmpty: Text): string {
-    if (this.bytes > LIMITS.replyBytes) return [...this.lines, listingCut[language]].join('\n');
-    return this.lines.length > 0 ? this.lines.join('\n') : whenEmpty[language];
+  /** `notes` say what the reply leaves out. */
+  text(language: Language, whenEmpty: Text, notes: readonly (Text | false)[] = []): string {
+    const last = this.bytes > LIMITS.replyBytes ? listingCut : this.lines.length === 0 && whenEmpty;
+    return [...this.lines, ...[last, ...notes].flatMap((note) => (note ? note[language] : []))].join('\n');
   }
 }

@@ -2,7 +2,6 @@ import { Problem } from '../base/problem.ts';
 import { readEntry } from '../files/entries.ts';
 import { listFolder } from '../files/listing.ts';
 import { relativeTo, resolvePlace, statOrNothing } from '../files/paths.ts';
-import { searchFiles } from '../files/search.ts';
 import { locate, namesIn, type Tree } from '../files/tree.ts';
 import { ALLOWED_TOOLS_FILE } from '../policy/names.ts';
 import type { Project } from '../project/project.ts';
@@ -25,7 +24,8 @@ export function treeReader(project: Project, tree: Tree): Omit<WorkspaceReader, 
     },
     namesIn: (folder) => namesIn(tree, folder),
     list: (folder, depth, visible) => listFolder(tree, folder, depth, visible),
-    search: (search, signal, take) => searchFiles(tree, search, signal, take),
+    search: async (search, signal, take) => (await import('./search.ts')).searchTree(tree, search, signal, take),
+    skippedBySearch: async (folder) => (await import('./search.ts')).skippedIn(tree, folder),
     async fingerprint() {
       const { projectFingerprint } = await import('../sandbox/fingerprint.ts');
       const own = [ALLOWED_TOOLS_FILE, relativeTo(root, project.policyFile.path) ?? ''];

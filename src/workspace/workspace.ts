@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs';
 import type { Changeset, Entry, Update } from '../files/change.ts';
 import type { Listed } from '../files/listing.ts';
 import type { ResolveOptions } from '../files/paths.ts';
-import type { Hit, Search } from '../files/search.ts';
+import type { OnHit, Search } from '../files/search.ts';
 import type { Tree } from '../files/tree.ts';
 import type { Repository } from '../git/repository.ts';
 import type { CommandTerms } from '../policy/command-terms.ts';
@@ -27,7 +27,9 @@ export interface WorkspaceReader {
   read(path: string, label?: string): Entry | null;
   namesIn(folder: string): string[];
   list(folder: string, depth: number, visible: (item: Listed) => boolean): Iterable<Listed>;
-  search(search: Search, signal: AbortSignal, take: (hit: Hit) => boolean): Promise<void>;
+  search(search: Search, signal: AbortSignal, take: OnHit): Promise<void>;
+  /** The ignored paths in `folder`, if git can name them. A folder ends in `/`. */
+  skippedBySearch(folder: string): Promise<string[] | undefined>;
   /** Throws `stale` unless every path is as these changes found it. */
   checkFresh(changes: Changeset): void;
   /** One hash of all that git does not ignore, apart from Duckgate's own files. */

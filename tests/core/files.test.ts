@@ -47,7 +47,7 @@ test('Shift_JIS, EUC-JP and UTF-16 files are read, searched and written back in 
   );
   for (const form of forms) {
     const path = `src/${form[0]}`;
-    expect((await agent.call(...read(path))).text).toBe(original);
+    expect((await agent.call(...read(path))).result.content[0].text).toBe(original);
     expect(brief(await agent.call(...edit(path, 'ソース', '能力')))).toBe('done');
     expect(home.read(path, 'hex')).toBe(encoded(original.replace('ソース', '能力'), form).toString('hex'));
     expect(brief(await agent.call(...write(path, '全部を書き換えます\n')))).toBe('done');
@@ -155,5 +155,7 @@ test('a search finds a line in a file that is too large to read', async () => {
   const files = { 'src/big.log': `${'nothing here\n'.repeat(1_000_000)}the needle\n` };
   const agent = await (await project({ files, policy: policyWith() })).connect();
   expect((await agent.call('fs_read', { path: 'src/big.log' })).code).toBe('too_large');
-  expect((await agent.call('fs_search', { query: 'needle' })).text).toBe('src/big.log:1000001: the needle');
+  expect((await agent.call('fs_search', { query: 'needle', path: 'src' })).text).toBe(
+    'src/big.log:1000001: the needle',
+  );
 });

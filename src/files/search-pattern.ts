@@ -1,0 +1,46 @@
+import { encodeText, LEGACY_ENCODINGS } from './encoding.ts';
+
+// A query, in ripgrep's terms.
+
+export interface Query {
+  readonly query: string;
+  readonly regex?: boolean;
+}
+
+const LINE_BREAK = String.raw`(?:\r?\n)`;
+/** An escape, a character class or a line break. */
+const TOKEN = /\\.|\[\^?\]?(?:\\.|\[:\^?\w+:\]|[^\]\\])*\]|\r?\n/gs;
+/** Byte sequences that UTF-8 never has. */
+const NOT_UTF8 = [
+  String.raw`(?:^|[\x00-\x7f])[\x80-\xc1\xf5-\xff]`,
+  String.raw`(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf])(?:[^\x80-\xbf]|$)`,
+  String.raw`(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf])[\x80-\xbf]{2}`,
+];
+
+const escaped = (literal: string) => literal.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
+
+/** A line break in the query matches LF and CRLF alike, and so does `$`. */
+export function patternFlags({ query, regex }: Query): string[] {
+  // Text that came from macOS may hold が as two characters.
+  const sources = regex ? [query] : [...new Set([query, query.normalize('NFC'), query.normalize('NFD')])].map(escaped);
+  let spansLines = false;
+  const patterns = sources.map((source) =>
+    source.replace(TOKEN, (token) => {
+      const isBreak = ['\\n', '\n', '\r\n'].includes(token);
+      spansLines ||= isBreak || token === '\\r';
+      return isBreak ? LINE_BREAK : token;
+    }),
+  );
+  return ['--crlf', ...(spansLines ? ['--multiline'] : []), ...patterns.map((pattern) => `--regexp=${pattern}`)];
+}
+
+/**
+ * ripgrep reads UTF-8, and UTF-16 that has a mark. These find the files in other encodings where it might miss a
+ * match. ASCII is the same in all of them, so plain ASCII text needs none.
+ */
+export function legacyFlags({ query, regex }: Query): string[] {
+  if (regex) return NOT_UTF8.map((bytes) => `--regexp=(?-u:${bytes})`);
+  const [word] = /\P{ASCII}+/u.exec(query) ?? [];
+  const forms = word ? LEGACY_ENCODINGS.flatMap((encoding) => encodeText(word, encoding) ?? []) : [];
+  return forms.map((bytes) => `--regexp=(?-u:${bytes.toString('hex').replace(/../g, '\\x$&')})`);
+}

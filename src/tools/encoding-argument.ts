@@ -1,0 +1,12 @@
+import * as z from 'zod';
+import { encodingNamed } from '../files/encoding.ts';
+import { unknownEncoding } from '../messages/files.ts';
+
+export const encoding = z.string().max(40).optional().describe('Overrides a guess, as in "Shift_JIS".');
+
+export function knownEncoding(name: string | undefined): string | undefined {
+  if (!name) return undefined;
+  const known = encodingNamed(name);
+  if (!known) throw unknownEncoding(name);
+  return known;
+}

@@ -1,0 +1,198 @@
+import { execFileSync } from 'node:child_process';
+import { rmSync, symlinkSync } from 'node:fs';
+import iconv from 'iconv-lite';
+import { describe, expect, test } from 'vitest';
+import { decodeText } from '../../src/files/encoding.ts';
+import { reviewed } from '../drafts/support.ts';
+import { project } from '../support/project.ts';
+import { scratch } from '../support/scratch.ts';
+import { batch, brief, edit, move, NO_WAIT, policyWith, read, write } from './support.ts';
+
+const everywhere = { paths: ['**'] };
+
+async function working(mode, files, settings = {}) {
+  const policy = policyWith({ mode, approval: NO_WAIT, reading: everywhere, writing: everywhere, ...settings });
+  const home = await project({ policy, files });
+  const agent = await home.connect();
+  const said = async (...call) => (await agent.finish(...call)).text;
+  const found = async (args) => (await said('fs_search', args)).split('\n').filter((line) => !line.startsWith('['));
+  return { home, agent, said, found };
+}
+
+const SOURCES = [
+  ['latin1', 'windows-1252', 'données', 'été'],
+  ['windows-1252', 'windows-1252', 'it’s €5', '“ok”'],
+  ['gbk', 'GB18030', '计算总数', '数量'],
+  ['big5', 'Big5', '計算總數', '數量'],
+  ['cp949', 'EUC-KR', '합계를 계산합니다', '수량'],
+  ['win1251', 'windows-1251', 'Считаем сумму', 'число'],
+  ['shift_jis', 'Shift_JIS', '表示', '能力'],
+  ['euc-jp', 'EUC-JP', '設定', '数量'],
+];
+
+test('Japanese with few or no kana stays Japanese, however late in the file it comes', () => {
+  for (const encoding of ['Shift_JIS', 'EUC-JP']) {
+    for (const word of [
+      '表示',
+      '設定',
+      '円',
+      '合計金額',
+      'ﾃｽﾄ',
+      'あ',
+      '秘密',
+      '①',
+      '山田太郎,東京都港区,営業部,齋藤花子,大阪府',
+    ]) {
+      const text = `${'let a = 1;\n'.repeat(30_000)}// ${word}\n`;
+      expect.soft(decodeText(iconv.encode(text, encoding)).encoding, word).toBe(encoding);
+    }
+  }
+});
+
+describe.each(['trusted', 'draft'])('in %s mode', (mode) => {
+  test('a file in an older encoding is read, searched and edited as written, and the guess is named', async () => {
+    const source = (words) => `// ${words}\r\nlet total = 1;\r\n`;
+    const files = Object.fromEntries(SOURCES.map(([name, , words]) => [name, iconv.encode(source(words), name)]));
+    const { home, agent, said, found } = await working(mode, { ...files, utf8: '// 鳥 é\n' });
+    for (const [name, guess, words, added] of SOURCES) {
+      const note = `guess: ${name} (${guess})`;
+      const [content, remark] = (await agent.call(...read(name))).result.content;
+      expect.soft([content.text, remark.text]).toEqual([source(words), expect.stringContaining(note)]);
+      expect.soft(await said(...edit(name, words, `${words} ${added}`))).toContain(note);
+      const line = `${name}:1: // ${words} ${added}`;
+      expect.soft(await found({ query: words })).toEqual([line]);
+      expect.soft(await found({ query: `^// ${words.slice(0, -1)}. `, regex: true })).toEqual([line]);
+      expect
+        .soft(await found({ query: 'total', path: name, context: 1 }))
+        .toEqual([`${name}-1- // ${words} ${added}`, `${name}:2: let total = 1;`]);
+    }
+    // In Latin-1 é is the first byte of 鳥, and in Shift_JIS 表 ends in a backslash.
+    expect(await found({ query: 'é' })).toEqual(['latin1:1: // données été', 'utf8:1: // 鳥 é']);
+    expect(await found({ query: '\\' })).toEqual([]);
+    if (mode === 'draft') expect(brief(await reviewed(home, agent))).toBe('done');
+    for (const [name, , words, added] of SOURCES)
+      expect(home.read(name, 'hex')).toBe(iconv.encode(source(`${words} ${added}`), name).toString('hex'));
+  });
+
+  test('an edit that misses names the nearest line, but only to a role that may read it unasked', async () => {
+    const code = 'function sum(list) {\r\n\tlet total = 0;\r\n\treturn "が" +\u00a0total;\r\n}\r\n';
+    const files = { 'src/a.js': code, 'drop/box/a.js': code };
+    const { said } = await working(mode, files, { reading: { paths: ['src/**'] } });
+    const miss = (text, path = 'src/a.js') => said(...edit(path, text, 'x'));
+    expect(await miss('sum(list) {\n    let total = 0;')).toContain(
+      'line 2, which has "\\tlet total = 0;" where old_text has "    let total = 0;". They differ only in spaces or tabs.',
+    );
+    expect(await miss('" + total;')).toMatch(/line 3.*\\u\{a0\}total/);
+    expect(await miss('return "が"'.normalize('NFD'))).toMatch(/line 3.*\\u\{3099\}.*other Unicode/);
+    expect(await miss('function add(list) {\n\tlet total = 0;')).toContain('line 1, which has "function sum(list) {"');
+    expect(await miss('quite another thing')).toContain('Read the file again');
+    expect(await miss('let total = 9', 'drop/box/a.js')).not.toContain('total');
+    expect(await said(...batch(move('drop/box', 'src/box'), edit('src/box/a.js', 'let total = 9', 'x')))).not.toContain(
+      'total',
+    );
+  });
+
+  test('a search goes by what git ignores, and says what it skipped', async () => {
+    const names = ['src/a.js', 'kept.log', 'out.log', 'dist/b.js', 'node_modules/p/c.js', 'linked/d.log', 'hidden.log'];
+    const files = {
+      ...Object.fromEntries(names.map((name) => [name, `needle ${name}\n`])),
+      '.gitignore': '*.log\ndist\n',
+      '.ignore': 'src\n',
+    };
+    const { home, agent, said, found } = await working(mode, files, { deny_paths: ['hidden.log'] });
+    const paths = async (more = {}) => (await found({ query: 'needle', ...more })).map((line) => line.split(':')[0]);
+    expect(await paths()).toEqual(['src/a.js']);
+    expect(await said('fs_search', { query: 'needle dist' })).toMatch(
+      /No matches.*\n.*dependency folders.*include_ignored/,
+    );
+    expect(await paths({ path: 'node_modules' })).toEqual(['node_modules/p/c.js']);
+
+    home.write({ '.gitignore': '*.log\ndist\nnode_modules\n' });
+    for (const args of ['init -q', 'add -f kept.log linked/d.log'])
+      execFileSync('git', args.split(' '), { cwd: home.root, env: home.env });
+    rmSync(home.path('linked'), { recursive: true });
+    symlinkSync(scratch({ 'd.log': 'needle outside\n' }), home.path('linked'));
+    expect(await paths()).toEqual(['kept.log', 'src/a.js']);
+    expect(await found({ glob: '*.log' })).toEqual(['kept.log']);
+    expect(await said('fs_search', { query: 'needle dist' })).toContain('ignored: dist/, node_modules/, out.log. To');
+    expect(await paths({ include_ignored: true })).toEqual([
+      'dist/b.js',
+      'kept.log',
+      'node_modules/p/c.js',
+      'out.log',
+      'src/a.js',
+    ]);
+    await agent.finish(...write('kept.log', 'needle anew\n'));
+    expect(await found({ query: 'needle', glob: '*.log' })).toEqual(['kept.log:1: needle anew']);
+  });
+
+  test('a search crosses line ends of either kind, and shows the text around a hit', async () => {
+    const { agent, said, found } = await working(mode, {});
+    await agent.finish(
+      ...batch(
+        write('crlf', 'one;\r\nlet a;\r\nlet b;\r\nend\r\n'),
+        write('min', `${'あ'.repeat(90_000)}NEEDLE${'b'.repeat(90_000)}`),
+      ),
+    );
+    expect(await found({ query: 'a;$', regex: true })).toEqual(['crlf:2: let a;']);
+    for (const args of [
+      { query: 'a;\nlet' },
+      { query: 'a;\\n[^\\n]+b;$', regex: true },
+      { query: 'a;\\r\\nlet', regex: true },
+    ])
+      expect(await found(args)).toEqual(['crlf:2: let a;', 'crlf:3: let b;']);
+    expect(await found({ query: 'let a', context: 1 })).toEqual(['crlf-1- one;', 'crlf:2: let a;', 'crlf-3- let b;']);
+    expect(await found({ query: 'NEEDLE' })).toEqual([expect.stringMatching(/^min:1: …あ{30,40}NEEDLEb{150,250}…$/)]);
+    expect(await said('fs_search', { query: 'a(?=;)', regex: true })).toMatch(
+      /look-around[^-]*(-ahead and look-behind)?[^-]*$/,
+    );
+  });
+});
+
+test('`encoding` overrides a guess, and the person is shown the text that was meant', async () => {
+  const { home, agent, said } = await working('standard', { 'a.c': iconv.encode('// 数量\nint n;\n', 'gbk') });
+  expect(await said(...read('a.c'))).toContain('guess: a.c (EUC-JP)');
+  expect(await said(...read('a.c', { encoding: 'gbk' }))).toBe('// 数量\nint n;\n');
+  expect(await said(...read('a.c', { encoding: 'utf8' }))).toContain('not text in UTF-8');
+  for (const encoding of ['klingon', 'base64', 'utf-7', '__proto__', 'constructor'])
+    expect(brief(await agent.call(...read('a.c', { encoding }))), encoding).toBe('failed/invalid_arguments');
+
+  const { id } = await agent.call(...edit('a.c', 'int n;', 'int n; // 计算', { encoding: 'gbk' }));
+  const shown = await home.cli('pending', '--json');
+  for (const part of [' // 数量', '+int n; // 计算', 'shown as gbk']) expect(shown).toContain(part);
+  await home.cli('approve', id);
+  expect(brief(await agent.finish('wait', { id }))).toBe('done');
+  expect(home.read('a.c', 'hex')).toBe(iconv.encode('// 数量\nint n; // 计算\n', 'gbk').toString('hex'));
+});
+
+test('a list and a search admit to leaving files out, in words that no query or glob can change', async () => {
+  const files = { 'src/a.js': 'a\n', 'src/deep/.env': 'KEY=hunter2\n', 'docs/b.md': 'b\n' };
+  const { said } = await working('trusted', files, { deny_paths: ['.env'] });
+  expect(await said('fs_list', { path: 'src' })).toBe('src/a.js\nsrc/deep/');
+  expect(await said('fs_list', { path: 'src', depth: 2 })).toMatch(/deep\/\n\[There is also something here that/);
+  expect(await said('fs_search', { path: 'docs', query: 'b' })).toBe('docs/b.md:1: b');
+  const probes = [{ query: 'hunter2' }, { query: 'hunter3' }, { glob: '.en*' }, { glob: '.ex*' }];
+  const replies = new Set(await Promise.all(probes.map((probe) => said('fs_search', { path: 'src', ...probe }))));
+  expect([...replies]).toEqual([expect.stringMatching(/^\[No matches.*may not read/s)]);
+});
+
+test('an image that a provider would reject is refused, with the cause', async () => {
+  const png = (width, bytes) => {
+    const image = Buffer.alloc(bytes);
+    image.write('89504e470d0a1a0a0000000d49484452', 'hex');
+    for (const [value, offset] of [
+      [width, 16],
+      [600, 20],
+    ])
+      image.writeUInt32BE(value, offset);
+    return image;
+  };
+  const { agent, said } = await working('trusted', {
+    'heavy.png': png(800, 7 << 20),
+    'wide.png': png(8001, 99),
+    'fine.png': png(8000, 3 << 20),
+  });
+  expect(await said(...read('heavy.png'))).toMatch(/^Not done.*7\.00 MB.*3\.75 MB.*smaller copy/s);
+  expect(await said(...read('wide.png'))).toContain('8001×600 pixels');
+  expect((await agent.call(...read('fine.png'))).result.content[0].type).toBe('image');
+});
