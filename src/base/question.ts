@@ -1,11 +1,15 @@
 import type { Language, Text } from './text.ts';
 import { visibleLine } from './visible.ts';
 
+export type ChangeKind = 'added' | 'deleted' | 'moved' | 'modified';
+
 /** The exact thing that the person is deciding on. `title` and `body` are raw: whoever shows them escapes them. */
 export interface Preview {
   /** The body of a `diff` is unified hunks: each line starts with `@`, `+`, `-`, `\` or a space. */
   readonly kind: 'diff' | 'command' | 'text';
   readonly title: string;
+  /** Of a `diff`: what becomes of the file. */
+  readonly change?: ChangeKind;
   /** What the body cannot show: "new file", "mode 644 → 755". */
   readonly note?: Text;
   readonly body: string;
@@ -27,7 +31,7 @@ export interface Description {
 export interface ReviewFile {
   /** The title of its preview. */
   readonly path: string;
-  readonly kind: 'added' | 'deleted' | 'moved' | 'modified';
+  readonly kind: ChangeKind;
   /** Why it deserves a closer look, if it does. */
   readonly flags: readonly Text[];
   /** How many hunks its preview has that can be answered one by one. With 0, it is answered whole. */

@@ -1,3 +1,5 @@
+import type { ChangeKind } from '../base/question.ts';
+
 /** What stands at a path. `mode` holds the permission bits alone. */
 export type Entry =
   | { readonly type: 'file'; readonly bytes: Buffer; readonly mode: number }
@@ -66,6 +68,11 @@ export function sameEntry(a: Entry | null, b: Entry | null): boolean {
 }
 
 export const bytesOf = (entry: Entry | null | undefined) => (entry?.type === 'file' ? entry.bytes : undefined);
+
+export function kindOf({ before, after, movedFrom }: FileChange): ChangeKind {
+  if (movedFrom !== undefined) return 'moved';
+  return before && after ? 'modified' : after ? 'added' : 'deleted';
+}
 
 /** The changes that count as a file: no folders, and a move only at its destination. */
 export function changedFiles(changes: Changeset): Changeset {

@@ -3,7 +3,7 @@ import type { Preview } from '../base/question.ts';
 import { listOf, type Text } from '../base/text.ts';
 import * as say from '../messages/changes.ts';
 import { noteShownAs } from '../messages/files.ts';
-import { bytesOf, type Changeset, type FileChange } from './change.ts';
+import { bytesOf, type Changeset, type FileChange, kindOf } from './change.ts';
 import { type Decoded, decodeText } from './encoding.ts';
 import { parentOf } from './paths.ts';
 
@@ -131,6 +131,7 @@ function previewOf(change: FileChange): Preview {
   return {
     kind: 'diff',
     title: change.path,
+    change: kindOf(change),
     note: notes.length > 0 ? listOf(notes) : undefined,
     body: unified(runs),
     added: total(runs, '+'),

@@ -76,12 +76,6 @@ export const subtaskReports = text(
   'これはサブタスクです。下書きは、プランナーが承認したときに親タスクの下書きへ入ります。`task_report` を呼んでください。',
 );
 
-export const landsInParent = (id: string) =>
-  text(
-    `The draft ${id} is a subtask's. It goes into its parent's draft when the planner accepts it, and you review it there.`,
-    `下書き ${id} はサブタスクのものです。プランナーが承認すると親タスクの下書きに入るので、そちらでレビューしてください。`,
-  );
-
 export const askReview = (files: number, added: number, removed: number) =>
   text(
     `May I apply my draft: ${plural(files, 'file')}, +${added} −${removed} lines?`,

@@ -44,6 +44,12 @@ export const INBOX = {
     "When an agent needs your yes, I'll ask you here.",
     '確認したいことができたら、ここでお知らせしますね。',
   ),
+  outOfTouch: text('I cannot tell what is waiting', 'いまの状況がわかりません'),
+  allDenied: text('Every call is denied', 'すべての操作を拒否しています'),
+  allDeniedHint: text(
+    'Agents can go on once the policy is in order.',
+    'ポリシーが整えば、エージェントは作業を再開できます。',
+  ),
   next: text('Show the next', '次の確認へ'),
   move: text('next, previous', '次へ・前へ'),
   thenEnter: text('one letter, then Enter', '1 文字だけ押して Enter'),
@@ -54,6 +60,8 @@ export const INBOX = {
   comment: text('If not, why? (optional)', '見送る理由（任意）'),
   no: text('Decline', '見送る'),
   grant: text('Allow and grant', 'まとめて許可'),
+  save: text('Allow and save to the policy', '許可してポリシーに保存'),
+  beyondThis: text('Beyond this', '今回以降'),
   yes: text('Allow', '許可する'),
 };
 
@@ -61,6 +69,12 @@ export const RISKS = { high: text('High risk', '高リスク'), low: text('Low r
 export const ownWords = text("in the agent's words", 'エージェントの説明');
 export const grantMeans = (grant: Text) =>
   text(`"Allow and grant" also allows ${grant.en}.`, `「まとめて許可」は、${grant.ja}も許可します。`);
+export const saveMeans = (save: Text) => text(`"${INBOX.save.en}": ${save.en}`, `「${INBOX.save.ja}」: ${save.ja}`);
+export const meansWhatIsAbove = (answer: Text) =>
+  text(
+    `"${answer.en}" does more: see "${INBOX.beyondThis.en}" above.`,
+    `「${answer.ja}」の範囲は、上の「${INBOX.beyondThis.ja}」をご覧ください。`,
+  );
 
 export function timeLeft(seconds: number): Text {
   const [minutes, hours, days] = [60, 3600, 86_400].map((unit) => Math.round(seconds / unit));

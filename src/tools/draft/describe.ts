@@ -1,6 +1,6 @@
-import type { Preview, Question, ReviewCheck, ReviewFile } from '../../base/question.ts';
+import type { Preview, Question, ReviewCheck } from '../../base/question.ts';
 import type { Text } from '../../base/text.ts';
-import { type Changeset, type Entry, type FileChange, sameEntry } from '../../files/change.ts';
+import { type Changeset, type Entry, kindOf, sameEntry } from '../../files/change.ts';
 import { previewsOf } from '../../files/diff.ts';
 import { hunksOf } from '../../files/hunks.ts';
 import { pairMoves } from '../../files/moves.ts';
@@ -57,11 +57,6 @@ function sinceLastLook(store: StoreReader, draft: string, changes: Changeset): P
     ),
     ...withdrawn.map((title) => ({ kind: 'text', title, note: say.noteNoLongerChanged, body: '' }) as const),
   ];
-}
-
-function kindOf({ before, after, movedFrom }: FileChange): ReviewFile['kind'] {
-  if (movedFrom !== undefined) return 'moved';
-  return before && after ? 'modified' : after ? 'added' : 'deleted';
 }
 
 const isExecutable = (entry: Entry | null) => entry?.type === 'file' && (entry.mode & 0o111) !== 0;

@@ -1,7 +1,6 @@
 import { notifyIfUnseen } from '../../approvals/notify.ts';
 import { valueKey } from '../../approvals/refusals.ts';
 import { createRequest, type Request } from '../../approvals/requests.ts';
-import { newId } from '../../base/ids.ts';
 import { Problem } from '../../base/problem.ts';
 import * as say from '../../messages/drafts.ts';
 import type { PolicyData } from '../../policy/schema.ts';
@@ -9,8 +8,7 @@ import type { Project } from '../../project/project.ts';
 import { draftDigest, draftRows } from '../../store/drafts.ts';
 import { currentReview, insertReview } from '../../store/reviews.ts';
 import type { Store, StoreReader } from '../../store/store.ts';
-import { requireDraft } from '../../tasks/drafts.ts';
-import { draftsBeneath, withdrawReview } from '../../workspace/draft-records.ts';
+import { withdrawReview } from '../../workspace/draft-records.ts';
 import { onRebased } from '../../workspace/drafts.ts';
 import { liveWorkspace } from '../../workspace/live.ts';
 import { type CommitWish, describeDraftCommit } from './commit.ts';
@@ -85,14 +83,4 @@ export function openReview(project: Project, submission: Submission): Promise<Re
     notifyIfUnseen(project, request);
     return request;
   });
-}
-
-/** For a person who does not wait for `submit`: the serial of the draft's review, which is opened if it has none. */
-export async function reviewOf(project: Project, id: string): Promise<number> {
-  const { store } = project;
-  const { role, review } = requireDraft(store, id);
-  if (review !== undefined) return review;
-  if (draftsBeneath(store, id).length > 0) throw new Problem('task_state', say.landsInParent(id));
-  const { approval } = project.policies().accepted.data;
-  return (await openReview(project, { id: newId(), role, draft: id, summary: '', approval })).serial;
 }

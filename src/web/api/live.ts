@@ -5,6 +5,7 @@ import { maskSecrets } from '../../base/secrets.ts';
 import { compose, type Language, type Text } from '../../base/text.ts';
 import { crashed } from '../../messages/cli.ts';
 import type { Project } from '../../project/project.ts';
+import { type ListedDraft, unsubmittedDrafts } from './drafts.ts';
 
 // A server that is killed rings no bell, and a request can run out of time, so we also look now and then.
 const PATROL = 1000;
@@ -16,6 +17,10 @@ const MOST_STREAMS = 4;
 const LONGEST_NOTIFICATION = 200;
 
 export interface Waiting extends Pick<Request, 'id' | 'serial' | 'role' | 'agent' | 'tool' | 'expires'> {
+  /** Set if it is the review of a draft, which does not expire. */
+  readonly draft?: string;
+  /** Its project and machine, where a page serves several. */
+  readonly origin?: string;
   readonly summary: Text;
   /** For a notification, which the system keeps and may show on a locked screen. */
   readonly maskedSummary: Text;
@@ -24,6 +29,10 @@ export interface Waiting extends Pick<Request, 'id' | 'serial' | 'role' | 'agent
 export interface Snapshot {
   readonly project: { readonly name: string; readonly root: string; readonly language: Language };
   readonly requests: readonly Waiting[];
+  /** Only a server that has the project's own records gives these. It also gives more context, and how answers ended. */
+  readonly drafts?: readonly ListedDraft[];
+  /** Why the policy allows nothing. */
+  readonly policyProblem?: Text;
   /** Changes whenever the other views may have. */
   readonly news: number;
   /** Why the records cannot be read. */
@@ -114,7 +123,9 @@ export class LiveFeed {
           this.known.has(serial) ? this.known.get(serial) : waitingOf(findRequest(store, serial)),
         ]),
       );
-      return { ...common, requests: [...this.known.values()].filter((request) => request !== undefined) };
+      const requests = [...this.known.values()].filter((request) => request !== undefined);
+      const policyProblem = policyProblemOf(this.project, requests);
+      return { ...common, requests, drafts: unsubmittedDrafts(this.project), policyProblem };
     } catch (error) {
       this.known.clear();
       return { ...common, requests: [], problem: textOf(error) };
@@ -124,10 +135,22 @@ export class LiveFeed {
 
 const encode = (event: LiveEvent) => Buffer.from(`${JSON.stringify(event)}\n`);
 
+function policyProblemOf(project: Project, requests: readonly Waiting[]): Text | undefined {
+  try {
+    project.policies();
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    // The question about a new policy says it already.
+    const isAsked = error.code === 'policy_unaccepted' && requests.some(({ tool }) => tool === 'policy');
+    return isAsked ? undefined : error.text;
+  }
+}
+
 function waitingOf(request: Request | undefined): Waiting | undefined {
   if (!request?.channels.includes('inbox')) return undefined;
   const { id, serial, role, agent, tool, expires, question } = request;
   const { summary } = question;
   const maskedSummary = compose((language) => maskSecrets(summary[language]).slice(0, LONGEST_NOTIFICATION));
-  return { id, serial, role, agent, tool, expires, summary, maskedSummary };
+  return { id, serial, role, agent, tool, expires, draft: question.review?.draft, summary, maskedSummary };
 }

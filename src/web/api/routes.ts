@@ -1,6 +1,7 @@
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { z } from 'zod';
+import { answerSchema } from '../../approvals/answer-schema.ts';
 import { answerRequest, findRequest } from '../../approvals/requests.ts';
 import type { Code } from '../../base/codes.ts';
 import { Problem } from '../../base/problem.ts';
@@ -9,14 +10,18 @@ import { badRequest, wrongKey } from '../../messages/page.ts';
 import type { Mode } from '../../policy/names.ts';
 import type { Project } from '../../project/project.ts';
 import { markSeen } from '../../store/requests.ts';
+import { findReview } from '../../store/reviews.ts';
+import { answerUnsubmitted, lookAtDraft } from '../../tools/draft/by-person.ts';
 import { bears } from '../keys.ts';
+import { draftedLines } from './drafts.ts';
 import { bodyOf, counter, parse } from './input.ts';
 import { type LiveFeed, textOf } from './live.ts';
+import { progressOf } from './progress.ts';
 import { recordRoutes } from './records.ts';
 
-const LARGEST_BODY = 256 * 1024;
-
-const answer = z.strictObject({ choice: z.enum(['yes', 'grant', 'no']), comment: z.string().optional() });
+// In kilobytes. The answer to a review names each of its files, and holds comments.
+const LARGEST_BODY = 256;
+const LARGEST_REVIEW = 4096;
 
 const serialOf = (context: Context) => parse(counter, context.req.param('serial'));
 
@@ -34,9 +39,6 @@ function statusOf(error: unknown) {
 /** What the page may ask and do. Only the page's key opens it: a role's token does not. */
 export function apiRoutes(project: Project, key: string, feed: LiveFeed, mode: Mode | undefined) {
   const { store } = project;
-  const tooLarge = () => {
-    throw new Problem('too_large', badRequest('more than 256 KB'));
-  };
   return new Hono()
     .onError((error, context) =>
       context.json({ code: error instanceof Problem ? error.code : 'crashed', text: textOf(error) }, statusOf(error)),
@@ -45,7 +47,15 @@ export function apiRoutes(project: Project, key: string, feed: LiveFeed, mode: M
       if (!bears(context.req.header('authorization'), key)) throw new Problem('wrong_key', wrongKey);
       return next();
     })
-    .use(bodyLimit({ maxSize: LARGEST_BODY, onError: tooLarge }))
+    .use((context, next) => {
+      const [, kind, id] = /\/(requests|drafts)\/(\w+)\/answer$/.exec(context.req.path) ?? [];
+      const isReview = kind === 'drafts' || (kind && findReview(store, Number(id)));
+      const largest = isReview ? LARGEST_REVIEW : LARGEST_BODY;
+      const onError = () => {
+        throw new Problem('too_large', badRequest(`more than ${largest} KB`));
+      };
+      return bodyLimit({ maxSize: largest * 1024, onError })(context, next);
+    })
     .get('/live', (context) => context.body(feed.open(), 200, { 'content-type': 'application/x-ndjson' }))
     .get('/requests/:serial', (context) => {
       const request = findRequest(store, serialOf(context));
@@ -57,8 +67,18 @@ export function apiRoutes(project: Project, key: string, feed: LiveFeed, mode: M
       return context.json({});
     })
     .post('/requests/:serial/answer', async (context) => {
-      answerRequest(store, serialOf(context), parse(answer, await bodyOf(context)), 'inbox');
-      return context.json({});
+      answerRequest(store, serialOf(context), parse(answerSchema, await bodyOf(context)), 'inbox');
+      return context.json(await progressOf(project, serialOf(context)));
+    })
+    .get('/requests/:serial/progress', async (context) => context.json(await progressOf(project, serialOf(context))))
+    .get('/drafts/:id', async (context) => context.json(await lookAtDraft(store, context.req.param('id'))))
+    .get('/drafts/:id/lines', (context) =>
+      context.json(draftedLines(project, context.req.param('id'), parse(z.string(), context.req.query('path')))),
+    )
+    .post('/drafts/:id/answer', async (context) => {
+      const seen = { draft: context.req.param('id'), version: parse(counter, context.req.query('version')) };
+      const serial = await answerUnsubmitted(project, seen, parse(answerSchema, await bodyOf(context)));
+      return context.json({ serial, ...(await progressOf(project, serial)) });
     })
     .route('/', recordRoutes(project, mode));
 }

@@ -41,10 +41,15 @@ export interface Loaded<Data> {
 }
 
 /** Loads `path`, and again when `version` changes, at most once in `pace` ms. What it gives always belongs to this very path. */
-export function useLoaded<Data>(path: string, version?: unknown, pace = USUAL_PACE): Loaded<Data> {
+export function useLoaded<Data>(
+  path: string,
+  version?: unknown,
+  pace = USUAL_PACE,
+): Loaded<Data> & { loading: boolean; reload(): void } {
   const [loaded, setLoaded] = useState<Loaded<Data> & { path?: string }>({});
   const [settled, setSettled] = useState(version);
   const [loading, setLoading] = useState(false);
+  const [attempt, setAttempt] = useState(0);
   const lastLoad = useRef(0);
 
   useEffect(() => {
@@ -66,7 +71,7 @@ export function useLoaded<Data>(path: string, version?: unknown, pace = USUAL_PA
         setLoading(false);
       });
     return () => stop.abort();
-  }, [path, settled]);
+  }, [path, settled, attempt]);
 
-  return loaded.path === path ? loaded : {};
+  return { ...(loaded.path === path && loaded), loading, reload: () => setAttempt((count) => count + 1) };
 }

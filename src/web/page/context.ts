@@ -1,10 +1,12 @@
 import { createContext } from 'preact';
-import { useContext, useEffect, useState } from 'preact/hooks';
+import { useContext, useEffect, useRef, useState } from 'preact/hooks';
 import type { Language, Text } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
+import { isComposing } from './typing.ts';
 
 export const LanguageContext = createContext<Language>('en');
-export const ToastContext = createContext<(message: Text) => void>(() => {});
+/** A `lasting` message stays until it is dismissed, or another comes. */
+export const ToastContext = createContext<(message: Text, options?: { lasting: boolean }) => void>(() => {});
 
 export const useLanguage = () => useContext(LanguageContext);
 export const useToast = () => useContext(ToastContext);
@@ -29,6 +31,24 @@ function useObserved<Value>(target: EventTarget, event: string, read: () => Valu
 
 export const useVisible = () => useObserved(document, 'visibilitychange', () => document.visibilityState === 'visible');
 
+export const useWiderThan = (pixels: number) => useObserved(window, 'resize', () => innerWidth >= pixels);
+
+/** The time of day, anew every `period` ms and when the person comes back to the window. With no period it stands still. */
+export function useClock(period: number | undefined): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    if (period === undefined) return;
+    const tick = () => setNow(Date.now());
+    const timer = setInterval(tick, period);
+    addEventListener('focus', tick);
+    return () => {
+      clearInterval(timer);
+      removeEventListener('focus', tick);
+    };
+  }, [period]);
+  return now;
+}
+
 /** `#activity?role=worker` */
 export function useRoute(): { view: string; parameters: Record<string, string> } {
   const hash = useObserved(window, 'hashchange', () => location.hash);
@@ -46,11 +66,25 @@ export function usePreference<Value extends string>(name: string, choices: reado
   return [value, choose] as const;
 }
 
+/** State that lasts through a visit to another view, and through a reload, until it is forgotten or the tab closes. */
+export function useKept<Value>(name: string, initial: Value) {
+  const [value, setValue] = useState<Value>(() => JSON.parse(sessionStorage.getItem(name) ?? 'null') ?? initial);
+  const latest = useRef(value);
+  const update = (change: (old: Value) => Value) => {
+    latest.current = change(latest.current);
+    setValue(latest.current);
+    sessionStorage.setItem(name, JSON.stringify(latest.current));
+  };
+  return [value, update, () => sessionStorage.removeItem(name)] as const;
+}
+
 /** Single keys, while nothing is being typed and no dialog is open. */
 export function useShortcuts(shortcuts: Readonly<Record<string, (() => void) | undefined>>): void {
   useEffect(() => {
     const hear = (event: KeyboardEvent) => {
-      const isTyping = event.target instanceof Element && event.target.closest('input, select, dialog');
+      const isTyping =
+        isComposing(event) ||
+        (event.target instanceof Element && event.target.closest('input, textarea, select, dialog'));
       const action = Object.hasOwn(shortcuts, event.key) ? shortcuts[event.key] : undefined;
       if (!action || isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();

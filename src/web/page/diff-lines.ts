@@ -1,7 +1,7 @@
 import type { Preview } from '../../base/question.ts';
 
 export interface Line {
-  readonly kind: 'added' | 'removed' | 'same' | 'hunk' | 'remark' | 'plain';
+  readonly kind: 'added' | 'removed' | 'same' | 'remark' | 'plain';
   /** Raw, and without its sign. */
   readonly text: string;
   readonly before?: number;
@@ -29,21 +29,66 @@ function pairUp(lines: readonly Line[]): void {
   }
 }
 
-export function linesOf({ kind, body }: Preview): Line[] {
-  const raw = body === '' ? [] : body.split('\n');
-  if (kind !== 'diff') return raw.map((text) => ({ kind: 'plain', text }));
+export interface Hunk {
+  /** The `@@` line. What is no diff has none. */
+  readonly header?: string;
+  readonly lines: Line[];
+}
+
+export function hunksIn({ kind, body }: Preview): Hunk[] {
+  if (body === '') return [];
+  if (kind !== 'diff') return [{ lines: body.split('\n').map((text) => ({ kind: 'plain', text })) }];
+  const hunks: Hunk[] = [{ lines: [] }];
   let [before, after] = [1, 1];
-  const lines = raw.map((line): Line => {
-    const text = line.slice(1);
-    if (line.startsWith('+')) return { kind: 'added', text, after: after++ };
-    if (line.startsWith('-')) return { kind: 'removed', text, before: before++ };
-    if (line.startsWith(' ')) return { kind: 'same', text, before: before++, after: after++ };
-    const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
-    if (hunk) [before, after] = [Number(hunk[1]), Number(hunk[2])];
-    return { kind: hunk ? 'hunk' : 'remark', text: line };
-  });
-  pairUp(lines);
-  return lines;
+  const lineOf = (raw: string): Line => {
+    const text = raw.slice(1);
+    if (raw.startsWith('+')) return { kind: 'added', text, after: after++ };
+    if (raw.startsWith('-')) return { kind: 'removed', text, before: before++ };
+    if (raw.startsWith(' ')) return { kind: 'same', text, before: before++, after: after++ };
+    return { kind: 'remark', text: raw };
+  };
+  for (const raw of body.split('\n')) {
+    const header = /^@@ -(\d+)\S* \+(\d+)/.exec(raw);
+    if (header) {
+      [before, after] = [Number(header[1]), Number(header[2])];
+      hunks.push({ header: raw, lines: [] });
+    } else hunks.at(-1)?.lines.push(lineOf(raw));
+  }
+  for (const { lines } of hunks) pairUp(lines);
+  return hunks.filter(({ lines }) => lines.length > 0);
+}
+
+/** One line, or the old and the new side by side. */
+export type Row = readonly (Line | undefined)[];
+
+export function sideBySide(lines: readonly Line[]): Row[] {
+  const rows: Row[] = [];
+  let [old, next]: [Line[], Line[]] = [[], []];
+  const closeRun = () => {
+    for (let index = 0; index < Math.max(old.length, next.length); index++) rows.push([old[index], next[index]]);
+    [old, next] = [[], []];
+  };
+  for (const line of lines) {
+    // A remark is about the line above it.
+    if (line.kind === 'added' || (line.kind === 'remark' && next.length > 0)) next.push(line);
+    else if (line.kind === 'removed' || (line.kind === 'remark' && old.length > 0)) old.push(line);
+    else {
+      closeRun();
+      rows.push([line, line]);
+    }
+  }
+  closeRun();
+  return rows;
+}
+
+/** The unchanged lines between two hunks, or between one and the start or end of the file, whose new text is given. */
+export function linesBetween(above: Hunk | undefined, below: Hunk | undefined, file: readonly string[]): Line[] {
+  const isShared = ({ kind }: Line) => kind === 'same';
+  const { before = 0, after = 0 } = above?.lines.findLast(isShared) ?? {};
+  const end = below ? (below.lines.find(isShared)?.after ?? 1) - 1 : file.length;
+  return file
+    .slice(after, end)
+    .map((text, index) => ({ kind: 'same', text, before: before + index + 1, after: after + index + 1 }));
 }
 
 /** A line in three parts, of which the middle differs from its counterpart. Nothing, if they share too little. */

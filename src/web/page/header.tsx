@@ -1,11 +1,10 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { Language } from '../../base/text.ts';
+import type { Language, Text } from '../../base/text.ts';
 import * as say from '../../messages/page.ts';
 import type { Snapshot } from '../api/live.ts';
 import { notificationPermission } from './attention.ts';
 import { useLanguage, usePreference, useShortcuts, useWords } from './context.ts';
 
-export const VIEWS = ['inbox', 'activity', 'tasks', 'permissions'] as const;
 const THEMES = ['auto', 'dark', 'light'] as const;
 
 const ICONS = {
@@ -26,7 +25,7 @@ function IconButton({ icon, label, onClick }: { icon: keyof typeof ICONS; label:
   );
 }
 
-function Settings({ onLanguage }: Pick<Props, 'onLanguage'>) {
+function Settings({ onLanguage }: Pick<HeaderProps, 'onLanguage'>) {
   const t = useWords();
   const other = useLanguage() === 'ja' ? 'en' : 'ja';
   const [theme = 'auto', setTheme] = usePreference('theme', THEMES);
@@ -55,16 +54,20 @@ function Settings({ onLanguage }: Pick<Props, 'onLanguage'>) {
   );
 }
 
-interface Props {
-  readonly view: (typeof VIEWS)[number];
+export interface HeaderProps {
+  /** Each view's label, by its name in the address. */
+  readonly views: Readonly<Record<string, Text>>;
+  readonly view: string;
   readonly snapshot: Snapshot | undefined;
   readonly onLanguage: (language: Language) => void;
 }
 
-export function Header({ view, snapshot, onLanguage }: Props) {
+export function Header({ views, view, snapshot, onLanguage }: HeaderProps) {
   const t = useWords();
   const waiting = snapshot?.requests.length ?? 0;
-  useShortcuts(Object.fromEntries(VIEWS.map((name, index) => [index + 1, () => location.assign(`#${name}`)])));
+  useShortcuts(
+    Object.fromEntries(Object.keys(views).map((name, index) => [index + 1, () => location.assign(`#${name}`)])),
+  );
   return (
     <header class="top">
       <h1 title={snapshot?.project.root}>
@@ -73,14 +76,14 @@ export function Header({ view, snapshot, onLanguage }: Props) {
         <span>{snapshot?.project.name}</span>
       </h1>
       <nav>
-        {VIEWS.map((name, index) => (
+        {Object.entries(views).map(([name, label], index) => (
           <a
             key={name}
             href={`#${name}`}
             aria-current={name === view ? 'page' : undefined}
             aria-keyshortcuts={`${index + 1}`}
           >
-            {t(say.VIEWS[name])}
+            {t(label)}
             {name === 'inbox' && waiting > 0 && <span class="count">{waiting}</span>}
           </a>
         ))}

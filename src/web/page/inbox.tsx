@@ -1,110 +1,131 @@
-import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
-import { settledElsewhere } from '../../messages/asking.ts';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { DRAFTS, ENDED } from '../../messages/inbox.ts';
 import * as say from '../../messages/page.ts';
-import type { Waiting } from '../api/live.ts';
-import { useShortcuts, useVisible, useWords } from './context.ts';
-import { Empty, Quoting } from './parts.tsx';
-import { RequestCard, TimeLeft } from './request.tsx';
+import type { Snapshot } from '../api/live.ts';
+import type { Answered } from './answer-bar.tsx';
+import { useKept, useShortcuts, useVisible, useWords } from './context.ts';
+import { DraftCard } from './draft.tsx';
+import type { Live } from './live.ts';
+import { Empty, Notice } from './parts.tsx';
+import { type Item, Queue } from './queue.tsx';
+import { RequestCard } from './request.tsx';
+import { Settled } from './settled.tsx';
 
 const GAP_LASTS = 3000;
 
-function Queue({
-  requests,
-  shown,
-  onPick,
-}: {
-  requests: readonly Waiting[];
-  shown: number | undefined;
-  onPick: (serial: number) => void;
-}) {
-  const t = useWords();
-  useEffect(() => {
-    document.querySelector('.queue [aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
-  }, [shown]);
-  return (
-    <aside class="queue">
-      <h2>{t(say.INBOX.waiting)}</h2>
-      <ol>
-        {requests.map(({ serial, summary, role, expires }) => (
-          <li key={serial}>
-            <button type="button" aria-current={serial === shown || undefined} onClick={() => onPick(serial)}>
-              <strong>
-                <Quoting message={summary} />
-              </strong>
-              <small>
-                {role} · <TimeLeft until={expires} />
-              </small>
-            </button>
-          </li>
-        ))}
-      </ol>
-      <p class="keys">
-        <span>
-          <kbd>J</kbd> <kbd>K</kbd> {t(say.INBOX.move)}
-        </span>
-        <span>
-          <kbd>Y</kbd> <kbd>A</kbd> <kbd>N</kbd> {t(say.INBOX.thenEnter)}
-        </span>
-      </p>
-    </aside>
-  );
+interface Props extends Pick<Live, 'link' | 'version'> {
+  readonly snapshot: Pick<Snapshot, 'requests' | 'drafts' | 'policyProblem'>;
+  /** The serial of the request to show first. */
+  readonly wanted?: number;
+}
+
+/** It is quiet only if we would have heard otherwise. */
+function NothingWaiting({ link, snapshot }: Props) {
+  if (link !== 'up') return <Empty title={say.INBOX.outOfTouch} hint={say.SHELL[link === 'resting' ? link : 'lost']} />;
+  if (snapshot.policyProblem) return <Empty title={say.INBOX.allDenied} hint={say.INBOX.allDeniedHint} />;
+  return <Empty title={say.INBOX.empty} hint={say.INBOX.emptyHint} />;
 }
 
 /**
  * One request shows at a time, and only the person changes which. If it is settled elsewhere while they read it,
  * a gap takes its place: the next one never slips in under their hand.
  */
-export function Inbox({ requests: open, connected }: { requests: readonly Waiting[]; connected: boolean }) {
+function Requests(props: Props) {
+  const { snapshot, link, version, wanted } = props;
+  const { drafts = [] } = snapshot;
   const t = useWords();
   const visible = useVisible();
-  const [picked, setPicked] = useState<number>();
   // The stream may tell of our own answer before or after its reply does.
-  const [answered, setAnswered] = useState<number>();
-  const [answering, setAnswering] = useState<number>();
-  const requests = open.filter(({ serial }) => serial !== answered);
+  const [own, setOwn] = useState<Answered & { draft?: string }>();
+  const requests = snapshot.requests.filter(({ serial }) => !(serial === own?.serial && own.phase === 'counted'));
+  const items: Item[] = [...requests.map(({ serial }) => serial), ...drafts.map(({ id }) => id)];
   const first = requests[0]?.serial;
-  const position = requests.findIndex(({ serial }) => serial === picked);
-  const shown = requests[position];
-  const isGap = picked !== undefined && !shown;
+
+  const [kept, keep] = useKept<Item | null>('picked', null);
+  const [picked, setPicked] = useState(items.find((item) => item === (wanted ?? kept)));
+  useEffect(() => keep(() => picked ?? null), [picked]);
+
+  const request = requests.find(({ serial }) => serial === picked);
+  // With nothing to answer, a draft shows. It gives way to a request until the person turns to it.
+  const draft = picked === undefined && !first ? drafts[0] : drafts.find(({ id }) => id === picked);
+  const isGap = typeof picked === 'number' && !request;
+  const answered = own?.serial === picked ? own : undefined;
+  const phase = answered?.phase;
+  const lastShown = useRef(request);
+  lastShown.current = request ?? lastShown.current;
+  // How a review ended is worth reading, so its gap stays.
+  const reviewed = isGap ? (answered ?? lastShown.current)?.draft : undefined;
+  const itemOf = (id: string) =>
+    requests.find((each) => each.draft === id)?.serial ?? items.find((item) => item === id);
 
   useLayoutEffect(() => {
-    if (picked === undefined || (isGap && (!visible || picked === answered))) setPicked(first);
-  }, [picked, first, isGap, visible, answered]);
+    if (typeof picked === 'string') setPicked(itemOf(picked));
+    else if (picked === undefined || (isGap && (!visible || (phase === 'counted' && !reviewed)))) setPicked(first);
+  });
 
   useEffect(() => {
-    if (!isGap || first !== undefined) return;
+    if (!isGap || reviewed || first !== undefined) return;
     const timer = setTimeout(() => setPicked(undefined), GAP_LASTS);
     return () => clearTimeout(timer);
-  }, [isGap, first]);
+  }, [isGap, reviewed, first]);
 
-  const step = (by: number) => () => setPicked((shown ? (requests[position + by] ?? shown) : requests[0])?.serial);
+  const shown = request?.serial ?? draft?.id;
+  const step = (by: number) => () =>
+    setPicked(shown === undefined ? first : (items[items.indexOf(shown) + by] ?? shown));
   useShortcuts({ j: step(1), k: step(-1) });
 
-  if (picked === undefined) return <Empty title={say.INBOX.empty} hint={say.INBOX.emptyHint} />;
+  if (picked === undefined && items.length === 0) return <NothingWaiting {...props} />;
+  const [connected, isLocal] = [link === 'up', snapshot.drafts !== undefined];
+  const successor = reviewed && itemOf(reviewed);
   return (
     <div class="inbox">
-      <Queue requests={requests} shown={shown?.serial} onPick={setPicked} />
-      {shown && (
+      <Queue {...{ requests, drafts, shown }} onPick={setPicked} />
+      {request && (
         <RequestCard
-          key={shown.serial}
-          request={shown}
-          connected={connected}
-          onAnswer={(phase) => {
-            setAnswering(phase === 'sent' ? shown.serial : undefined);
-            if (phase === 'counted') setAnswered(shown.serial);
-          }}
+          key={request.serial}
+          {...{ request, connected, isLocal }}
+          onAnswer={(next) => setOwn({ ...next, draft: request.draft })}
         />
       )}
-      {!shown && answering !== picked && (
-        <section class="card gap">
-          <p>{t(settledElsewhere)}</p>
-          {first !== undefined && (
+      {draft && (
+        <DraftCard
+          key={draft.id}
+          {...{ draft, version, connected }}
+          onAnswer={(next) => {
+            setOwn({ ...next, draft: draft.id });
+            if (next.serial) setPicked(next.serial);
+          }}
+          onUse={() => setPicked(draft.id)}
+        />
+      )}
+      {isGap && (phase !== 'sent' || reviewed) && (
+        <Settled
+          key={picked}
+          serial={picked}
+          {...{ version, isLocal }}
+          isOwn={phase !== undefined && phase !== 'refused'}
+        >
+          {(first !== undefined || reviewed) && (
             <button type="button" onClick={() => setPicked(first)}>
-              {t(say.INBOX.next)} <kbd>J</kbd>
+              {t(first === undefined ? ENDED.dismiss : say.INBOX.next)} <kbd>J</kbd>
             </button>
           )}
-        </section>
+          {successor && (
+            <button type="button" onClick={() => setPicked(successor)}>
+              {t(DRAFTS.show)}
+            </button>
+          )}
+        </Settled>
       )}
+    </div>
+  );
+}
+
+export function Inbox(props: Props) {
+  return (
+    <div class="inbox-view">
+      <Notice message={props.snapshot.policyProblem} />
+      <Requests {...props} />
     </div>
   );
 }

@@ -1,9 +1,11 @@
 import type { ComponentChildren } from 'preact';
+import type { ChangeKind } from '../../base/question.ts';
 import type { Text } from '../../base/text.ts';
 import { visibleBlock, visibleLine } from '../../base/visible.ts';
+import { CHANGES } from '../../messages/inbox.ts';
 import { useLanguage, useWords } from './context.ts';
 
-export type Tone = 'good' | 'warning' | 'bad' | 'plain';
+export type Tone = 'good' | 'warning' | 'bad' | 'accent' | 'plain';
 
 /** One of our own messages, with what stands in backticks set as code. */
 export function Prose({ message }: { message: Text }) {
@@ -90,6 +92,53 @@ export function Chips({ items }: { items: readonly string[] }) {
         <code key={item}>{visibleLine(item)}</code>
       ))}
     </span>
+  );
+}
+
+/** Where room is short its folders are cut, and its name stays. With `whole` it wraps instead. */
+export function Path({ path, whole }: { path: string; whole?: boolean }) {
+  const shown = visibleLine(path);
+  const start = shown.lastIndexOf('/', shown.length - 2) + 1;
+  return (
+    <code class={whole ? 'path whole' : 'path'} title={whole ? undefined : shown}>
+      <span>{shown.slice(0, start)}</span>
+      <span>{shown.slice(start)}</span>
+    </code>
+  );
+}
+
+/** A small picture that the style sheet draws, with its meaning in words. */
+export function Sign({ name, label }: { name: string; label: Text }) {
+  const words = useWords()(label);
+  return <span class="sign" data-sign={name} role="img" aria-label={words} title={words} />;
+}
+
+export const ChangeMark = ({ change }: { change: ChangeKind }) => <Sign name={change} label={CHANGES[change]} />;
+
+interface SegmentsProps<Value extends string> {
+  readonly label: Text;
+  readonly options: Readonly<Record<Value, Text>>;
+  readonly value: Value | undefined;
+  readonly onChoose: (value: Value) => void;
+}
+
+/** One choice of a few. They are no radio buttons, whose choice an arrow key meant for scrolling would change. */
+export function Segments<Value extends string>({ label, options, value, onChoose }: SegmentsProps<Value>) {
+  const t = useWords();
+  return (
+    <fieldset class="segments" aria-label={t(label)}>
+      {(Object.keys(options) as Value[]).map((option) => (
+        <button
+          key={option}
+          type="button"
+          value={option}
+          aria-pressed={option === value}
+          onClick={() => onChoose(option)}
+        >
+          {t(options[option])}
+        </button>
+      ))}
+    </fieldset>
   );
 }
 

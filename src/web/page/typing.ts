@@ -9,7 +9,7 @@ export const QUIET = 600;
 const MODIFIER = /^(Shift|Control|Alt|AltGraph|Meta|CapsLock)$/;
 const MOVEMENT = /^(Arrow|Page|Home$|End$| $)/;
 /** `j`, `k` and the digits change what shows. They end a line, but only if the typing stops there. */
-const SHORTCUTS = /^[yan]?[jk1-4\s]+$/;
+const SHORTCUTS = /^[yapn]?[jk1-4\s]+$/;
 // No answer is this long, so the rest of a line need not be kept.
 const LONGEST = 40;
 
@@ -59,7 +59,8 @@ export const followsLone = (key: string) => entered === key;
 export function useStrayEnter(explain: () => void): void {
   useEffect(() => {
     const listener = ({ key, target }: KeyboardEvent) => {
-      const isStray = entered.trim().length > 1 && !entered.endsWith('\t') && !(target instanceof HTMLInputElement);
+      const isInBox = target instanceof Element && target.matches('input, textarea');
+      const isStray = entered.trim().length > 1 && !entered.endsWith('\t') && !isInBox;
       if (key === 'Enter' && isStray) explain();
     };
     addEventListener('keydown', listener);

@@ -1,0 +1,178 @@
+import { listOf, plural, sentences, someOf, type Text, text } from '../base/text.ts';
+
+// The page's words for the review of a draft, and for what became of an answer.
+
+export const CHANGES = {
+  added: text('added', '追加'),
+  deleted: text('deleted', '削除'),
+  moved: text('moved', '移動'),
+  modified: text('modified', '変更'),
+};
+
+export const PARTS = {
+  land: text('Apply', '反映'),
+  leave: text('Leave', '保留'),
+  drop: text('Drop', '破棄'),
+};
+
+export const REVIEW = {
+  badge: text('Review', 'レビュー'),
+  summary: text('Summary', '概要'),
+  checks: text('Checks', '実行結果'),
+  passed: text('Passed', '成功'),
+  unfinished: text('Did not finish', '完了せず'),
+  older: text('ran on older files', '以前の状態で実行'),
+  hosts: text('Hosts', '接続先'),
+  files: text('Files', 'ファイル'),
+  filter: text('Find a file', 'ファイルを探す'),
+  noMatch: text('No file has that in its path.', '該当するファイルはありません。'),
+  everything: text('All changes', 'すべての変更'),
+  sinceHint: text(
+    'This is only what changed since your last answer. Your answer is for the whole draft.',
+    '前回の回答から変わったところだけを表示しています。回答は下書き全体が対象です。',
+  ),
+  nothingSince: text('Nothing has changed since your last answer.', '前回の回答から変わったところはありません。'),
+  changedSince: text('changed since your last look', '前回から変更あり'),
+  layout: text('Layout', '表示方法'),
+  unified: text('Unified', '1 列'),
+  split: text('Side by side', '左右に並べる'),
+  allFiles: text('All files', 'すべてのファイル'),
+  legend: text(
+    "What you leave stays in the draft. What you drop is a no. A line's number opens a comment.",
+    '「保留」は下書きに残り、「破棄」はお断りとして伝わります。行番号を押すとコメントできます。',
+  ),
+  inPart: text('in part', '一部'),
+  moreContext: text('More context', '前後を表示'),
+  lineComment: text('The agent gets this with your answer', '回答と一緒にエージェントへ届きます'),
+  removeComment: text('Remove the comment', 'コメントを削除'),
+  outdated: text(
+    'The draft has changed under these comments, so they are not sent. Copy what still applies.',
+    '次のコメントは、書いたあとで下書きが変わったため送信されません。必要なものは書き写してください。',
+  ),
+  comment: text('A word for the agent (optional)', 'エージェントへひとこと（任意）'),
+  sendBack: text('Send back', '差し戻す'),
+  applyAll: text('Apply all', 'すべて反映する'),
+  applyTicked: text('Apply what is ticked', '選んだ箇所を反映する'),
+  applyNothing: text('Apply nothing', '何も反映しない'),
+  sendBackMeans: text('"Send back" applies and drops nothing.', '「差し戻す」では、反映も破棄もしません。'),
+};
+
+export const fileCount = (count: number) => text(plural(count, 'file'), `${count} ファイル`);
+export const commentCount = (count: number) => text(plural(count, 'comment'), `コメント ${count} 件`);
+export const sinceLastLook = (count: number) => text(`Since your last look (${count})`, `前回からの変更（${count}）`);
+export const hunkOf = (path: string, number: number) => text(`${path}, hunk ${number}`, `${path} の ${number} か所目`);
+
+export const commentOn = (line: number, side: 'old' | 'new') =>
+  side === 'old'
+    ? text(`Comment on old line ${line}`, `変更前の ${line} 行目へのコメント`)
+    : text(`Comment on line ${line}`, `${line} 行目へのコメント`);
+
+export const applySome = (count: number, all: number) =>
+  text(`Apply ${count} of ${plural(all, 'file')}`, `${all} ファイル中 ${count} 件を反映する`);
+
+/** `mixed` counts the files whose hunks go different ways. */
+export const tally = ({ land, mixed, leave, drop }: Record<keyof typeof PARTS | 'mixed', number>, comments: number) =>
+  listOf([
+    land > 0 && text(`${plural(land, 'file')} to apply`, `反映 ${land} ファイル`),
+    mixed > 0 && text(`${mixed} split by hunk`, `箇所ごとに指定 ${mixed} ファイル`),
+    leave > 0 && text(`${leave} to leave`, `保留 ${leave} ファイル`),
+    drop > 0 && text(`${drop} to drop`, `破棄 ${drop} ファイル`),
+    comments > 0 && commentCount(comments),
+  ]);
+
+export const DRAFTS = {
+  title: text('Drafts', '下書き'),
+  working: text('In progress', '作業中'),
+  idle: text('Not submitted', '未提出'),
+  review: text('Review it now', '今の内容をレビューする'),
+  show: text('Show the draft as it is now', '今の下書きを見る'),
+  workingHint: text(
+    'The agent is still at it, and your files are untouched.',
+    'エージェントが作業中です。実際のファイルは変わっていません。',
+  ),
+  overtaken: text(
+    'The draft has changed since you began. Your ticks and comments on unchanged files are kept.',
+    'レビューを始めたあとで下書きが変わりました。変わっていないファイルへの選択とコメントは残ります。',
+  ),
+  idleHint: text(
+    'No agent is working on it, and your files are untouched.',
+    '作業中のエージェントはいません。実際のファイルは変わっていません。',
+  ),
+  movedOn: text(
+    'The draft no longer has this file as it is shown here.',
+    '下書きが変わったため、このファイルの前後は表示できません。',
+  ),
+};
+
+export const draftOf = (role: string) => text(`Draft of ${role}`, `${role} の下書き`);
+
+export const ENDED = {
+  sent: text('Your answer is on its way.', '回答を送りました。'),
+  unknown: text(
+    "I lost the reply to your answer. I'll tell you how it ended once I can reach Duckgate.",
+    '回答への応答が届きませんでした。Duckgate につながりしだい、結果をお知らせします。',
+  ),
+  notArrived: text(
+    'Your answer did not arrive. The question is still waiting.',
+    '回答は届いていませんでした。確認はまだ返事待ちです。',
+  ),
+  sentBack: text('Sent back.', '差し戻しました。'),
+  withdrawn: text(
+    'The draft has changed, so this review is withdrawn. Nothing was applied.',
+    '下書きが変わったため、このレビューは取り下げられました。何も反映していません。',
+  ),
+  notApplied: text('I could not apply the draft.', '下書きを反映できませんでした。'),
+  dismiss: text('Dismiss', '閉じる'),
+};
+
+export const applied = (files: number) =>
+  files === 0
+    ? text('Done. No file of the review was applied.', '完了しました。レビューのファイルは反映していません。')
+    : text(`Applied ${plural(files, 'file')}.`, `${files} ファイルを反映しました。`);
+
+export const committedOn = (branch: string) =>
+  text(
+    `Committed on the new branch ${branch}. Your files are as they were.`,
+    `新しいブランチ ${branch} にコミットしました。手元のファイルは変わっていません。`,
+  );
+
+export const stillRunning = (subject: string) => text(`Going ahead: ${subject}`, `進めています: ${subject}`);
+export const finished = (subject: string, exitCode: number | undefined) =>
+  exitCode
+    ? text(`Ended with exit code ${exitCode}: ${subject}`, `終了コード ${exitCode} で終わりました: ${subject}`)
+    : text(`Done: ${subject}`, `完了しました: ${subject}`);
+export const askedAgain = text(
+  'It ran, and I asked about what it changed.',
+  '実行しました。変更された内容について、続けて確認しています。',
+);
+export const cutOff = (subject: string) =>
+  text(
+    `The agent's server stopped before this was finished: ${subject}`,
+    `終わる前に、エージェントのサーバーが停止しました: ${subject}`,
+  );
+
+const UNDONE = {
+  declined: text('Declined', '見送りました'),
+  expired: text('Expired', '期限が切れました'),
+  withdrawn: text('Withdrawn', '取り下げられました'),
+  denied: text('Not done', '実行しませんでした'),
+  failed: text('Failed', '失敗しました'),
+};
+
+export const unfinished = (status: keyof typeof UNDONE, subject: string, reason?: Text) =>
+  sentences(text(`${UNDONE[status].en}: ${subject}.`, `${UNDONE[status].ja}: ${subject}。`), reason);
+
+export const nowGranted = (grant: Text) => text(`I won't ask about ${grant.en}.`, `${grant.ja}は確認せずに行います。`);
+
+export function changedSinceAsked(paths: readonly string[], isReview: boolean): Text {
+  const some = someOf(paths, 3);
+  return isReview
+    ? text(
+        `${some.en} changed after this was drawn up. A yes merges the draft with that, and applies nothing if the two conflict.`,
+        `このレビューのあとで ${some.ja} が変更されています。反映するとその変更とマージし、競合したときは何も反映しません。`,
+      )
+    : text(
+        `${some.en} changed after I asked, so a yes would do nothing. The agent would be told to look again.`,
+        `確認を出したあとで ${some.ja} が変更されたため、許可しても実行されません。エージェントには読み直すよう伝えます。`,
+      );
+}

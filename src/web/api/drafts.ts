@@ -1,0 +1,36 @@
+import { Problem } from '../../base/problem.ts';
+import { bytesOf } from '../../files/change.ts';
+import { decodeText } from '../../files/encoding.ts';
+import { DRAFTS } from '../../messages/inbox.ts';
+import type { Project } from '../../project/project.ts';
+import { draftEdit, draftVersion } from '../../store/drafts.ts';
+import { listDrafts } from '../../tasks/drafts.ts';
+
+/** A draft that no review is open for. */
+export interface ListedDraft {
+  readonly id: string;
+  readonly role: string;
+  readonly goal?: string;
+  readonly state: 'working' | 'idle';
+  readonly files: number;
+  readonly version: number;
+}
+
+/** Oldest first, so that a busy draft keeps its place. */
+export function unsubmittedDrafts({ store }: Project): ListedDraft[] {
+  return listDrafts(store)
+    .sort((a, b) => a.task.created - b.task.created)
+    .flatMap(({ id, role, state, files, task }) =>
+      state === 'submitted'
+        ? []
+        : { id, role, goal: task.brief.goal, state, files: files.length, version: draftVersion(store, id) },
+    );
+}
+
+/** A file as the draft has it, for the context around its hunks. It gives no file that the draft has not changed. */
+export function draftedLines({ store }: Project, id: string, path: string): string[] {
+  const bytes = bytesOf(draftEdit(store, id, path)?.after);
+  const decoded = bytes && decodeText(bytes);
+  if (!decoded) throw new Problem('not_found', DRAFTS.movedOn);
+  return decoded.text.replace(/\r?\n$/, '').split(/\r?\n/);
+}

@@ -1,0 +1,190 @@
+import { useRef, useState } from 'preact/hooks';
+import { Problem } from '../../base/problem.ts';
+import type { Answer, Question } from '../../base/question.ts';
+import { type Text, text } from '../../base/text.ts';
+import { DIALOG } from '../../messages/asking.ts';
+import { applySome, REVIEW, tally } from '../../messages/inbox.ts';
+import * as say from '../../messages/page.ts';
+import { useArming } from './arming.ts';
+import { post, reasonOf } from './client.ts';
+import { useKept, useShortcuts, useToast, useVisible, useWords } from './context.ts';
+import { Fact, Quoting } from './parts.tsx';
+import type { Notes } from './review-notes.ts';
+import { useFollowUp } from './status.tsx';
+import { beginsLine, deliberateKeys, followsLone, isComposing, useStrayEnter } from './typing.ts';
+
+// Beside the buttons, a longer text would leave no room for the question.
+const LONGEST_BESIDE_BUTTONS = 160;
+
+/** The answers that allow more than this once, with what each would mean. */
+function offersOf({ grant, save }: Question) {
+  return [
+    grant && { choice: 'grant' as const, letter: 'a', label: say.INBOX.grant, means: say.grantMeans(grant) },
+    save && { choice: 'save' as const, letter: 'p', label: say.INBOX.save, means: say.saveMeans(save) },
+  ].flatMap((offer) => (offer ? { ...offer, isLong: offer.means.en.length > LONGEST_BESIDE_BUTTONS } : []));
+}
+
+/** For the list of facts: what does not fit beside the buttons. */
+export function LongOffers({ question }: { question: Question }) {
+  return offersOf(question)
+    .filter(({ isLong }) => isLong)
+    .map(({ choice, means }) => (
+      <Fact key={choice} label={say.INBOX.beyondThis}>
+        <Quoting message={means} />
+      </Fact>
+    ));
+}
+
+/** What the buttons of a review say, going by its ticks. */
+function wordsForReview({ review }: Question, { parts, lineComments }: ReturnType<Notes['answer']>) {
+  const all = review?.files.length ?? 0;
+  const counts = { land: parts ? 0 : all, mixed: 0, leave: 0, drop: 0 };
+  const chosen = Object.values(parts ?? {});
+  for (const part of chosen) counts[typeof part === 'string' ? part : 'mixed']++;
+  const landing = chosen.filter((part) => [part].flat().includes('land')).length;
+  const some = landing === all ? REVIEW.applyTicked : applySome(landing, all);
+  const sum = tally(counts, lineComments.length);
+  return {
+    yes: !parts ? REVIEW.applyAll : landing > 0 ? some : REVIEW.applyNothing,
+    no: REVIEW.sendBack,
+    comment: REVIEW.comment,
+    hint: parts ? text(`${sum.en}. ${REVIEW.sendBackMeans.en}`, `${sum.ja}。${REVIEW.sendBackMeans.ja}`) : sum,
+  };
+}
+
+export interface Answered {
+  /** `lost`: no reply came, so the answer may or may not have counted. */
+  readonly phase: 'sent' | 'counted' | 'refused' | 'lost';
+  /** A draft that was never submitted has none until its answer has counted. */
+  readonly serial?: number;
+}
+
+export interface AnswerProps {
+  readonly connected: boolean;
+  readonly onAnswer: (answered: Answered) => void;
+}
+
+interface Props extends AnswerProps {
+  readonly question: Question;
+  readonly notes?: Notes;
+  readonly target: {
+    readonly path: string;
+    /** What its comment is kept by. */
+    readonly name: string;
+    readonly serial?: number;
+    /** The server can tell how it ends. */
+    readonly isFollowed?: boolean;
+  };
+}
+
+export function AnswerBar({ target, question, notes, connected, onAnswer }: Props) {
+  const t = useWords();
+  const toast = useToast();
+  const followUp = useFollowUp();
+  const [sending, setSending] = useState(false);
+  const [kept, keep, forget] = useKept(`comment ${target.name}`, '');
+  const { armed, accepts } = useArming(useVisible() && connected && !sending);
+  const bar = useRef<HTMLElement>(null);
+  const comment = useRef<HTMLInputElement>(null);
+  // As in the terminal, a letter picks and Enter answers: no single stray key can approve.
+  const picked = useRef<string | undefined>(undefined);
+  const pick = (letter: string) => () => {
+    if (!beginsLine()) return;
+    bar.current?.querySelector<HTMLElement>(`[aria-keyshortcuts="${letter}"]`)?.focus();
+    picked.current = letter;
+  };
+  useShortcuts(armed ? Object.fromEntries([...'yapn'].map((letter) => [letter, pick(letter)])) : {});
+  // A letter counts only while the buttons have been listening ever since.
+  if (!armed) picked.current = undefined;
+  const isPicked = (letter: string) => picked.current === letter && followsLone(letter);
+  const hasComment = () => Boolean(comment.current?.value);
+
+  useStrayEnter(() => toast(say.INBOX.strayKeys));
+
+  const reviewed = notes?.answer();
+  async function answer(choice: Answer['choice']) {
+    if (!accepts()) return;
+    setSending(true);
+    const { path, serial, isFollowed } = target;
+    const grant = choice === 'grant' ? question.grant : undefined;
+    onAnswer({ phase: 'sent', serial });
+    try {
+      const response = await post(path, {
+        choice,
+        comment: choice === 'no' || reviewed ? comment.current?.value : undefined,
+        parts: choice === 'yes' ? reviewed?.parts : undefined,
+        lineComments: reviewed?.lineComments,
+      } satisfies Answer);
+      const reply: { serial?: number; notice?: Text } = await response.json();
+      forget();
+      notes?.forget();
+      if (reply.notice) toast(reply.notice);
+      // How a review ended takes the review's own place.
+      else if (serial && !notes) followUp({ serial, grant });
+      onAnswer({ phase: 'counted', serial: serial ?? reply.serial });
+    } catch (error) {
+      const isLost = !(error instanceof Problem) || error.code === 'unreachable';
+      if (isLost && serial && isFollowed) followUp({ serial, grant, isLost });
+      else toast(reasonOf(error), { lasting: true });
+      setSending(false);
+      onAnswer({ phase: isLost ? 'lost' : 'refused', serial });
+    }
+  }
+
+  function onCommentKey(event: KeyboardEvent) {
+    if (isComposing(event)) return;
+    // A review's comment also goes with a yes. And a Tab in the middle of stray typing can land here too.
+    const declines = notes ? picked.current === 'n' : hasComment() || beginsLine() || isPicked('n');
+    if (event.key === 'Enter' && declines) void answer('no');
+    if (event.key === 'Escape') bar.current?.parentElement?.querySelector<HTMLElement>('.body')?.focus();
+  }
+
+  const words: Record<'yes' | 'no' | 'comment', Text> & { hint?: Text } = reviewed
+    ? wordsForReview(question, reviewed)
+    : say.INBOX;
+  const offers = offersOf(question);
+  const allowing = (choice: Answer['choice'], letter: string) => ({
+    'aria-disabled': !armed,
+    'aria-keyshortcuts': letter,
+    onClick: () => answer(choice),
+    ...deliberateKeys(() => isPicked(letter)),
+  });
+  return (
+    <footer class="answer" ref={bar}>
+      <div class="decline">
+        <input
+          ref={comment}
+          maxLength={2000}
+          defaultValue={kept}
+          aria-label={t(DIALOG.comment)}
+          aria-keyshortcuts="n"
+          placeholder={t(words.comment)}
+          onInput={({ currentTarget: { value } }) => keep(() => value)}
+          onKeyDown={onCommentKey}
+          onPointerDown={() => {
+            picked.current = undefined;
+          }}
+        />
+        <button type="button" aria-disabled={!armed} onClick={() => answer('no')} {...deliberateKeys(hasComment)}>
+          {t(words.no)}
+        </button>
+      </div>
+      <div class="allow">
+        {offers.map(({ choice, letter, label }) => (
+          <button key={choice} type="button" aria-describedby={`means-${choice}`} {...allowing(choice, letter)}>
+            {t(label)}
+          </button>
+        ))}
+        <button type="button" class="primary" {...allowing('yes', 'y')}>
+          {t(words.yes)}
+        </button>
+      </div>
+      {offers.map(({ choice, label, means, isLong }) => (
+        <p key={choice} id={`means-${choice}`}>
+          <Quoting message={isLong ? say.meansWhatIsAbove(label) : means} />
+        </p>
+      ))}
+      {words.hint && <p>{t(words.hint)}</p>}
+    </footer>
+  );
+}

@@ -1,0 +1,88 @@
+import type { ComponentChildren } from 'preact';
+import { useRef } from 'preact/hooks';
+import type { Question, ReviewCheck } from '../../base/question.ts';
+import { visibleBlock, visibleLine } from '../../base/visible.ts';
+import { LABELS } from '../../messages/asking.ts';
+import { REVIEW } from '../../messages/inbox.ts';
+import * as say from '../../messages/page.ts';
+import { exitCode as exitedWith } from '../../messages/page-records.ts';
+import { useWords } from './context.ts';
+import { useScrollFocus } from './focus.ts';
+import { Badge, Chips, Fact, Quoting } from './parts.tsx';
+
+/** The frame of a request or a draft: a part that scrolls, and buttons that stay. Its heading has the id `question`. */
+export function Card({ footer, children }: { footer?: ComponentChildren; children: ComponentChildren }) {
+  const body = useRef<HTMLDivElement>(null);
+  useScrollFocus(body);
+  return (
+    <article class="card request" aria-labelledby="question">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
+      <div class="body" ref={body} tabIndex={0}>
+        {children}
+      </div>
+      {footer}
+    </article>
+  );
+}
+
+function Check({ check: { command, exitCode, current } }: { check: ReviewCheck }) {
+  const label = exitCode === undefined ? REVIEW.unfinished : exitCode === 0 ? REVIEW.passed : exitedWith(exitCode);
+  // A result on older files says nothing of these, so it gets no colour.
+  const tone = !current ? 'plain' : exitCode === 0 ? 'good' : 'bad';
+  return (
+    <li>
+      <Badge tone={tone} label={label} /> <code>{visibleLine(command)}</code>{' '}
+      {!current && <Badge tone="warning" label={REVIEW.older} />}
+    </li>
+  );
+}
+
+/** `children` are further facts. */
+export function Facts({ question, children }: { question: Question; children?: ComponentChildren }) {
+  const { purpose, risks, scope, rule, review } = question;
+  const t = useWords();
+  return (
+    <dl class="facts">
+      {purpose && (
+        <Fact label={review ? REVIEW.summary : LABELS.purpose}>
+          {review ? <blockquote>{visibleBlock(purpose)}</blockquote> : <q>{visibleLine(purpose)}</q>}{' '}
+          <small>{t(say.ownWords)}</small>
+        </Fact>
+      )}
+      {risks.length > 0 && (
+        <Fact label={LABELS.risks}>
+          <ul class="risks">
+            {risks.map((risk, index) => (
+              <li key={index}>
+                <Quoting message={risk} />
+              </li>
+            ))}
+          </ul>
+        </Fact>
+      )}
+      {review && review.checks.length > 0 && (
+        <Fact label={REVIEW.checks}>
+          <ul class="review-checks">
+            {review.checks.map((check) => (
+              <Check key={check.command} check={check} />
+            ))}
+          </ul>
+        </Fact>
+      )}
+      {review && review.hosts.length > 0 && (
+        <Fact label={REVIEW.hosts}>
+          <Chips items={review.hosts} />
+        </Fact>
+      )}
+      <Fact label={LABELS.scope}>
+        <Quoting message={scope} />
+      </Fact>
+      {rule && (
+        <Fact label={LABELS.rule}>
+          <code>{visibleLine(rule)}</code>
+        </Fact>
+      )}
+      {children}
+    </dl>
+  );
+}

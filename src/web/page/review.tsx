@@ -1,0 +1,146 @@
+import type { ComponentChildren } from 'preact';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { Question } from '../../base/question.ts';
+import { visibleBlock, visibleLine } from '../../base/visible.ts';
+import { filesLeftOut } from '../../messages/asking.ts';
+import * as say from '../../messages/inbox.ts';
+import { show } from '../../messages/page.ts';
+import { Card } from './card.tsx';
+import { usePreference, useWiderThan, useWords } from './context.ts';
+import { jumpToFile, shareOf } from './file.tsx';
+import { arrowsAmong } from './focus.ts';
+import { Segments } from './parts.tsx';
+import { Previews } from './previews.tsx';
+import { ReviewedFile } from './review-file.tsx';
+import { common, type Notes, type ShownFile } from './review-notes.ts';
+import { FileTree } from './review-tree.tsx';
+
+// The first screen comes at once, and the other files in steps between frames.
+const FIRST_FILES = 6;
+const STEP = 20;
+const FILES_AT_ONCE = 1000;
+
+const LAYOUTS = { unified: say.REVIEW.unified, split: say.REVIEW.split };
+
+function OutdatedComments({ notes }: { notes: Notes }) {
+  const t = useWords();
+  return (
+    <div class="notice outdated">
+      <p>{t(say.REVIEW.outdated)}</p>
+      {notes.outdated.map((comment, index) => (
+        <p key={index}>
+          <code>{`${visibleLine(comment.path)}:${comment.line}`}</code>
+          <span>{visibleBlock(comment.text)}</span>
+          <button
+            type="button"
+            class="quiet"
+            aria-label={t(say.REVIEW.removeComment)}
+            onClick={() => notes.comment(comment, undefined)}
+          >
+            ✕
+          </button>
+        </p>
+      ))}
+    </div>
+  );
+}
+
+interface Props {
+  readonly question: Question;
+  readonly files: readonly ShownFile[];
+  /** Without them, the draft can only be read. */
+  readonly notes?: Notes;
+  /** Whether the draft's own files can be loaded, for more context. */
+  readonly isLocal: boolean;
+  readonly footer: ComponentChildren;
+  /** What stands above the diffs. */
+  readonly children: ComponentChildren;
+}
+
+/** A draft's tree and its card. All that it shows comes from the question. */
+export function Review({ question: { review, previews }, files, notes, isLocal, footer, children }: Props) {
+  const t = useWords();
+  const list = useRef<HTMLDivElement>(null);
+  const [hasSidebar, hasRoomForTwo] = [useWiderThan(760), useWiderThan(1000)];
+  const [layout = 'unified', setLayout] = usePreference('layout', ['unified', 'split'] as const);
+  const [tab, setTab] = useState<'all' | 'since'>('all');
+  const [most, setMost] = useState(FILES_AT_ONCE);
+  const [drawn, setDrawn] = useState(FIRST_FILES);
+  const [jump, setJump] = useState<{ index: number }>();
+  const share = useMemo(() => shareOf(files.slice(0, FILES_AT_ONCE).map(({ preview }) => preview)), [files]);
+  // What is shown and cannot be ticked, such as a commit's message.
+  const others = useMemo(() => {
+    const own = new Set(files.map(({ preview }) => preview));
+    return previews.filter((preview) => !own.has(preview));
+  }, [previews, files]);
+  const wanted = Math.min(files.length, most);
+  useEffect(() => {
+    if (drawn < wanted) setDrawn((count) => count + STEP);
+  }, [drawn, wanted]);
+  useLayoutEffect(() => jump && jumpToFile(list.current, jump.index), [jump]);
+
+  const onPick = (file: ShownFile) => {
+    const index = files.indexOf(file);
+    setTab('all');
+    for (const set of [setMost, setDrawn]) set((count) => Math.max(count, index + FIRST_FILES));
+    setJump({ index });
+  };
+  const tree = <FileTree {...{ files, notes, list, onPick }} />;
+  const split = layout === 'split' && hasRoomForTwo;
+  const since = review?.sinceLastLook;
+  const source = isLocal ? review?.draft : undefined;
+  return (
+    <>
+      {hasSidebar && tree}
+      <Card footer={footer}>
+        {children}
+        <Previews previews={others} />
+        {notes && notes.outdated.length > 0 && <OutdatedComments notes={notes} />}
+        {!hasSidebar && (
+          <details class="tree-in-card">
+            <summary>{t(say.fileCount(files.length))}</summary>
+            {tree}
+          </details>
+        )}
+        <div class="review-tools">
+          {since && (
+            <Segments
+              label={say.REVIEW.files}
+              options={{ all: say.REVIEW.everything, since: say.sinceLastLook(since.length) }}
+              value={tab}
+              onChoose={setTab}
+            />
+          )}
+          {hasRoomForTwo && (
+            <Segments label={say.REVIEW.layout} options={LAYOUTS} value={layout} onChoose={setLayout} />
+          )}
+          {notes && tab === 'all' && files.length > 1 && (
+            <span class="all-files">
+              <small>{t(say.REVIEW.allFiles)}</small>
+              <Segments
+                label={say.REVIEW.allFiles}
+                options={say.PARTS}
+                value={common(files.flatMap(notes.choicesOf))}
+                onChoose={(choice) => notes.tick(files, () => choice)}
+              />
+            </span>
+          )}
+          {tab === 'all' && notes && <small>{t(say.REVIEW.legend)}</small>}
+          {tab === 'since' && <small>{t(since?.length ? say.REVIEW.sinceHint : say.REVIEW.nothingSince)}</small>}
+        </div>
+        {tab === 'since' && <Previews previews={since ?? []} split={split} />}
+        {/* biome-ignore lint/a11y/noStaticElementInteractions: it only hears the keys of the buttons in it */}
+        <div class="previews drafted" ref={list} hidden={tab === 'since'} onKeyDown={arrowsAmong('.gutter')}>
+          {files.slice(0, Math.min(drawn, wanted)).map((file) => (
+            <ReviewedFile key={file.path} {...{ file, share, split, notes, source }} />
+          ))}
+          {files.length > most && (
+            <button type="button" class="more" onClick={() => setMost(most + FILES_AT_ONCE)}>
+              {t(show(filesLeftOut(files.length - most)))}
+            </button>
+          )}
+        </div>
+      </Card>
+    </>
+  );
+}

@@ -1,0 +1,55 @@
+import type { ComponentChildren } from 'preact';
+import { settledElsewhere } from '../../messages/asking.ts';
+import { ENDED } from '../../messages/inbox.ts';
+import { UNDO } from '../../messages/page-records.ts';
+import { Prose, Quoting } from './parts.tsx';
+import { useProgress } from './status.tsx';
+import { UndoButton } from './undo.tsx';
+
+interface Props {
+  readonly serial: number;
+  readonly version: number;
+  /** It was answered on this page. */
+  readonly isOwn: boolean;
+  /** Whether the server can tell how it ended. */
+  readonly isLocal: boolean;
+  /** The buttons that lead on. */
+  readonly children: ComponentChildren;
+}
+
+function Ending({ serial, version, children }: Props) {
+  const { text, failed, details, undo } = useProgress(serial, version).data ?? {};
+  return (
+    <>
+      {text && (
+        <h2 class={failed ? 'bad' : undefined}>
+          <Quoting message={text} />
+        </h2>
+      )}
+      {details && (
+        <p class="lines">
+          <Prose message={details} />
+        </p>
+      )}
+      <div class="actions">
+        {children}
+        {undo && <UndoButton target={{ id: undo }} label={UNDO.call} />}
+      </div>
+    </>
+  );
+}
+
+/** Stands where a request stood, and says how it ended. */
+export function Settled(props: Props) {
+  const { isOwn, isLocal, children } = props;
+  return (
+    <section class="card gap">
+      {!(isOwn && isLocal) && (
+        <p>
+          <Prose message={isOwn ? ENDED.sent : settledElsewhere} />
+        </p>
+      )}
+      {isLocal ? <Ending {...props} /> : <div class="actions">{children}</div>}
+    </section>
+  );
+}

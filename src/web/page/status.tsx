@@ -1,0 +1,106 @@
+import { type ComponentChildren, createContext } from 'preact';
+import { useContext, useEffect, useState } from 'preact/hooks';
+import { sentences, type Text } from '../../base/text.ts';
+import { ENDED, nowGranted } from '../../messages/inbox.ts';
+import { SHELL } from '../../messages/page.ts';
+import type { Progress } from '../api/progress.ts';
+import { useLoaded } from './client.ts';
+import { ToastContext, useClock, useWords } from './context.ts';
+import type { Live } from './live.ts';
+import { Quoting } from './parts.tsx';
+
+const TOAST_LASTS = 5000;
+// A save in an editor, or a server's death, makes no news.
+const LOOK_AGAIN = 2000;
+
+interface Sent {
+  readonly serial: number;
+  readonly grant?: Text;
+  /** No reply came. */
+  readonly isLost?: boolean;
+}
+
+const FollowUpContext = createContext<(sent: Sent) => void>(() => {});
+
+/** Has the status line say how an answer ends. */
+export const useFollowUp = () => useContext(FollowUpContext);
+
+/** Follows a request until it has ended. */
+export function useProgress(serial: number, version = 0) {
+  const [hasEnded, setEnded] = useState(false);
+  const now = useClock(hasEnded ? undefined : LOOK_AGAIN);
+  const loaded = useLoaded<Progress>(`requests/${serial}/progress`, `${now} ${version}`, 100);
+  useEffect(() => setEnded(loaded.data?.state === 'ended'), [loaded.data?.state]);
+  return loaded;
+}
+
+function useTimeout(isOn: boolean, action: () => void, restartOn?: unknown): void {
+  useEffect(() => {
+    const timer = isOn ? setTimeout(action, TOAST_LASTS) : undefined;
+    return () => clearTimeout(timer);
+  }, [isOn, restartOn]);
+}
+
+/** With `onDismiss`, it is a warning. */
+function Toast({ message, onDismiss }: { message: Text; onDismiss?: () => void }) {
+  const t = useWords();
+  return (
+    <p class={onDismiss ? 'toast warning' : 'toast'}>
+      <span>
+        <Quoting message={message} />
+      </span>
+      {onDismiss && (
+        <button type="button" class="quiet" aria-label={t(ENDED.dismiss)} onClick={onDismiss}>
+          ✕
+        </button>
+      )}
+    </p>
+  );
+}
+
+/** What went well goes away by itself. Anything else stays until the person has seen it. */
+function FollowUp({ sent, version, onClose }: { sent: Sent; version: number; onClose: () => void }) {
+  const { data } = useProgress(sent.serial, version);
+  const isKnown = data !== undefined && data.state !== 'open';
+  const needsAttention = isKnown ? data.failed === true : sent.isLost === true;
+  useTimeout(!needsAttention && data?.state !== 'running', onClose, data?.state);
+  const unknown = !sent.isLost ? ENDED.sent : data ? ENDED.notArrived : ENDED.unknown;
+  const message = isKnown ? sentences(data.text, sent.grant && nowGranted(sent.grant)) : unknown;
+  return <Toast message={message} onDismiss={needsAttention ? onClose : undefined} />;
+}
+
+/** Gives its children the status line, which has a row of its own and so covers nothing. */
+export function WithStatus({ live: { link, version }, children }: { live: Live; children: ComponentChildren }) {
+  const t = useWords();
+  const [toast, setToast] = useState<{ message: Text; lasting?: boolean }>();
+  const [answers, setAnswers] = useState<readonly Sent[]>([]);
+  // These never change, or each toast would draw every file of a review again.
+  const [actions] = useState(() => {
+    const without = (serial: number) => (all: readonly Sent[]) => all.filter((sent) => sent.serial !== serial);
+    return {
+      toast: (message: Text, options?: { lasting: boolean }) => setToast({ message, ...options }),
+      close: (serial: number) => setAnswers(without(serial)),
+      followUp(sent: Sent) {
+        setToast(undefined);
+        setAnswers((all) => [...without(sent.serial)(all), sent]);
+      },
+    };
+  });
+  useTimeout(toast !== undefined && !toast.lasting, () => setToast(undefined), toast);
+  return (
+    <ToastContext.Provider value={actions.toast}>
+      <FollowUpContext.Provider value={actions.followUp}>{children}</FollowUpContext.Provider>
+      <div class="toasts" role="status">
+        {(link === 'lost' || link === 'resting') && <p class="toast warning">{t(SHELL[link])}</p>}
+        {answers.map((sent) => (
+          <FollowUp
+            key={`${sent.serial} ${sent.isLost}`}
+            {...{ sent, version }}
+            onClose={() => actions.close(sent.serial)}
+          />
+        ))}
+        {toast && <Toast message={toast.message} onDismiss={toast.lasting ? () => setToast(undefined) : undefined} />}
+      </div>
+    </ToastContext.Provider>
+  );
+}

@@ -1,0 +1,156 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { snapshot } from '../core/support.ts';
+import { submit } from '../drafts/support.ts';
+import { missing } from '../support/programs.ts';
+import { up } from '../support/up.ts';
+import { armed, browser, button, shows, visit } from './browser.ts';
+import { call, write } from './fixture.ts';
+import { change, FILES, fileOf, fillDraft, LONG, reviewProject, tick } from './review-fixture.ts';
+
+const open = browser();
+
+async function drafting(settings = {}) {
+  const home = await reviewProject(settings);
+  const server = await up(home);
+  const [page, agent] = await Promise.all([open(server.inbox_url), home.connect()]);
+  return { home, server, page, agent };
+}
+
+async function commentOn(page, path, name, text) {
+  await fileOf(page, path).getByRole('button', { name, exact: true }).click();
+  await page.keyboard.type(text);
+}
+
+describe.skipIf(missing('chromium'))('the review of a draft on the page', () => {
+  test('it lands some hunks, drops one and leaves a file, and a comment reaches the agent with its place', async () => {
+    const { home, page, agent } = await drafting();
+    await fillDraft(agent);
+    const outcome = agent.finish(...submit());
+    await shows(page, '#question', 'May I apply my draft: 5 files');
+    await shows(page, '.facts', 'Tidied up');
+    expect(await page.locator('.left').count()).toBe(0);
+    const signs = await page
+      .locator('.file-tree button:has(.sign)')
+      .evaluateAll((rows) =>
+        rows.map((row) => [row.title, ...[...row.querySelectorAll('.sign')].map(({ title }) => title)]),
+      );
+    expect(signs).toEqual([
+      ['src/gone.js', 'deleted'],
+      ['src/kept.py', 'modified'],
+      ['src/lib/name.js', 'moved'],
+      ['src/long.ts', 'modified'],
+      ['src/package.json', 'added', 'other programs act on it'],
+    ]);
+    await shows(page, '.line.added [data-token="string"]', "'changed 45'");
+    await shows(page, '.line.added [data-token="property"]', '"<b>"');
+    expect(await page.locator('main b').count()).toBe(0);
+
+    const long = fileOf(page, 'src/long.ts');
+    await long.getByRole('button', { name: 'More context' }).nth(1).click();
+    await shows(page, '.line[data-before="27"][data-after="27"]', /^export const value27 = 27;$/);
+    const numbers = await long
+      .locator('[data-after]')
+      .evaluateAll((lines) => lines.map(({ dataset }) => +dataset.after));
+    expect(numbers.filter((number) => number < 49)).toEqual(Array.from({ length: 47 }, (_, index) => index + 2));
+
+    await commentOn(page, 'src/long.ts', 'Comment on line 45', 'y\nKeep the number');
+    await button(page, 'Side by side').click();
+    await shows(page, '.pair', "export const value5 = 5;export const value5 = 'changed 5';");
+    await commentOn(page, 'src/gone.js', 'Comment on old line 1', 'Still used?');
+    await tick(page, 'src/long.ts, hunk 2', 'Drop');
+    await tick(page, 'src/long.ts, hunk 3', 'Leave');
+    await tick(page, 'src/gone.js', 'Leave');
+    await page.getByPlaceholder('A word for the agent').fill('Nearly there');
+    await page.keyboard.press('Enter');
+
+    await visit(page, 'Tasks');
+    await visit(page, 'Inbox');
+    await page.reload();
+    await shows(page, '.answer', '3 files to apply, 1 split by hunk, 1 to leave, 2 comments');
+    await button(page, 'Apply 4 of 5 files').click();
+    await shows(page, '.gap', /Applied 4 files\..*dropped changes to src\/long\.ts.*not applied: src\/gone\.js/s);
+    const { status, text } = await outcome;
+    expect(status).toBe('done');
+    for (const said of ['Nearly there', 'src/long.ts:45: y\nKeep the number', 'src/gone.js:1 (old): Still used?'])
+      expect(text).toContain(said);
+    expect(home.read('src/long.ts')).toBe(LONG.replace('= 5;', "= 'changed 5';"));
+    expect(['src/gone.js', 'src/lib/name.js'].map((path) => home.exists(path))).toEqual([true, true]);
+
+    await button(page, 'Show the draft as it is now').click();
+    await shows(page, '.line.added', /^export const value80 = 'changed 80';$/);
+  });
+
+  test('after a no it shows what has changed since, keeps notes through a withdrawal, and admits a conflict', async () => {
+    const { home, page, agent } = await drafting();
+    const start = snapshot(home.root);
+    await fillDraft(agent);
+    const declined = agent.finish(...submit());
+    await button(page, 'Apply all').waitFor();
+    await commentOn(page, 'src/kept.py', 'Comment on line 2', 'Three, please');
+    await button(page, 'Send back').click();
+    await shows(page, '.gap', 'Sent back');
+    expect(await declined).toMatchObject({ status: 'declined', text: expect.stringContaining('src/kept.py:2: Three') });
+    expect(snapshot(home.root)).toEqual(start);
+
+    await change(agent, 'src/kept.py', '2', '3');
+    await agent.call(...submit());
+    await page.getByRole('button', { name: 'Show the next' }).click();
+    await button(page, 'Since your last look (1)').click();
+    await shows(page, '.previews:not(.drafted) .line:not(.same)', /^ {4}return 2\n {4}return 3$/);
+    await button(page, 'All changes').click();
+    await commentOn(page, 'src/kept.py', 'Comment on line 2', 'On three');
+    await commentOn(page, 'src/gone.js', 'Comment on old line 1', 'On gone');
+    await tick(page, 'src/long.ts, hunk 1', 'Drop');
+
+    await change(agent, 'src/kept.py', '3', '4');
+    await change(agent, 'src/long.ts', '= 20;', '= 21;');
+    await shows(page, '.gap', 'this review is withdrawn');
+    const conflicting = agent.finish(...submit());
+    await page.getByRole('button', { name: 'Show the next' }).click();
+    await shows(page, '.outdated', 'src/kept.py:2On three');
+    await shows(page, '.answer', '4 files to apply, 1 to leave, 1 comment');
+
+    writeFileSync(join(home.root, 'src/kept.py'), FILES['src/kept.py'].replace('1', '9'));
+    await button(page, 'Apply 4 of 5 files').click();
+    await shows(page, '.gap', /I could not apply the draft.*your own changes to src\/kept\.py/s);
+    expect(await conflicting).toMatchObject({ status: 'failed', code: 'conflict' });
+    expect(home.exists('src/gone.js')).toBe(true);
+  });
+
+  test('a draft shows as it grows, and lands unsubmitted only as it was seen', async () => {
+    const { home, server, page, agent } = await drafting();
+    const start = snapshot(home.root);
+    await write(agent, 'src/a.js', 'first();\n');
+    await shows(page, '.request', /In progress.*first\(\);/);
+    await write(agent, 'src/b.js', 'second();\n');
+    await shows(page, '.request', 'second();');
+    await button(page, 'Review it now').click();
+    await armed(page);
+    const draft = (await page.locator('.meta .id').textContent()).slice(3);
+    const { version } = (await call(server, `drafts/${draft}`)).body;
+
+    await write(agent, 'src/c.js', 'third();\n');
+    await shows(page, '.request > footer', 'The draft has changed since you began');
+    expect(await page.locator('.request').textContent()).not.toContain('third');
+    const answer = (seen, body) => call(server, `drafts/${draft}/answer?version=${seen}`, body);
+    expect((await answer(version, { choice: 'yes' })).body.code).toBe('stale');
+    const now = (await call(server, `drafts/${draft}`)).body.version;
+    expect((await answer(now, { choice: 'yes', parts: { 'src/a.js': 'keep' } })).status).toBe(400);
+    expect((await answer(now, { choice: 'yes', parts: { 'src/z.js': 'land' } })).body.code).toBe('invalid_arguments');
+    expect((await call(server, `drafts/${draft}/lines?path=src/long.ts`)).status).toBe(404);
+    expect(snapshot(home.root)).toEqual(start);
+
+    await agent.client.close();
+    await shows(page, '.queue', 'Not submitted · 3 files');
+    await button(page, 'Show the draft as it is now').click();
+    await shows(page, '.request', 'third();');
+    await button(page, 'Apply all').click();
+    await shows(page, '.gap', 'Applied 3 files.');
+    expect(home.read('src/c.js')).toBe('third();\n');
+    await button(page, 'Undo…').click();
+    await button(page, 'Undo').click();
+    await expect.poll(() => snapshot(home.root)).toEqual(start);
+  });
+});
