@@ -44,8 +44,10 @@ export function authorize(
   const { same, related } = recall(store, denialKeysOf(call, action));
   if (same)
     return { kind: 'refused', result: declinedBy({ earlier: same.id, comment: same.comment }, action, context) };
-  // A change to a draft is shown in its review anyway.
-  const goesUnasked = auth.mode === 'trusted' || (auth.mode === 'draft' && action.changeset !== undefined);
+  // A change to a draft is shown in its review anyway. One beyond the policy does not get that benefit after a no.
+  const isOffered = action.effects.some((effect) => effect.kind === 'write' && effect.offered);
+  const goesUnasked =
+    auth.mode === 'trusted' || (auth.mode === 'draft' && action.changeset !== undefined && !isOffered);
   if (related.length > 0 && !goesUnasked) return { kind: 'ask', verdict, related };
   if (verdict.verdict === 'allow') return { kind: 'allowed', verdict, by: 'policy' };
   if (verdict.grantable && isGranted(store, auth, action.effects)) return { kind: 'allowed', verdict, by: 'grant' };

@@ -106,6 +106,26 @@ export const policyEditedSince = (id: string, file: string) =>
     `確認 ${id} を出したあとに ${file} が変更されたため、何も保存していません。確認は返事待ちのままです。保存せずに承認してください。`,
   );
 
+// A command's change to a path that could be requested
+
+export function riskOffered(paths: readonly string[]): Text {
+  const { en, ja } = someOf(paths.map(visibleLine));
+  return text(
+    `A command changed ${en}, which the policy does not list for writing. A yes is to this change only.`,
+    `ポリシーで書き込みを許可していない ${ja} を、コマンドが変更しました。承認しても、許可されるのは今回の変更だけです。`,
+  );
+}
+
+export const flagOffered = text('not listed in the policy', 'ポリシーの範囲外');
+
+export function riskOfferedInDraft(paths: readonly string[]): Text {
+  const { en, ja } = someOf(paths.map(visibleLine));
+  return text(
+    `It runs on a draft in which a command changed ${en}. The policy does not list that, and you have not reviewed it yet.`,
+    `下書きには、コマンドによる ${ja} の変更が入っています。ポリシーの範囲外で、まだレビューされていません。`,
+  );
+}
+
 // For the agent
 
 export function youMayRequest(access: object): Text {

@@ -10,7 +10,7 @@ import {
   isDenial,
   type Verdict,
 } from './effects.ts';
-import { judgeAccess } from './judge-access.ts';
+import { judgeAccess, judgeOffered } from './judge-access.ts';
 import { judgeCommand } from './judge-command.ts';
 import { judgeConnect, judgePort } from './judge-network.ts';
 import { judgeList, judgeOutput, judgeRead, judgeSpend, judgeWrite } from './judge-paths.ts';
@@ -55,6 +55,7 @@ export function judge(auth: AuthContext, permissions: Permissions, effect: Effec
       return judgeList(auth, permissions, effect.place);
     case 'write':
     case 'commit':
+      if (effect.offered) return judgeOffered(auth, permissions, effect);
       return judgeWrite(auth, permissions, effect.place, effect.byCommand);
     case 'output':
       return [judgeOutput(auth, permissions, effect.place, effect.byCommand)];

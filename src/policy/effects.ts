@@ -36,7 +36,7 @@ export interface CommandEffect {
   readonly confinement: Confinement;
 }
 
-interface WriteEffect {
+export interface WriteEffect {
   /**
    * `output` is git-ignored build output, which is kept with no diff and no undo. `commit` puts a file into
    * a commit. The rules for writing can forbid these two, but have no say in whether they are asked about.
@@ -45,6 +45,8 @@ interface WriteEffect {
   readonly place: Place;
   /** The words of the command that wrote it, if its rule's own `write_paths` and `output_paths` apply. */
   readonly byCommand?: readonly string[];
+  /** An allowed command wrote it. If the path is unlisted but could be requested, the person may take this one change. */
+  readonly offered?: boolean;
 }
 
 /** What the budgets would stand at after the action. */

@@ -2,14 +2,14 @@ import * as say from '../messages/access.ts';
 import { deniedCommand, outsideTask } from '../messages/verdicts.ts';
 import { isGitCommand, isLocalGitCommand } from '../shell/git-advice.ts';
 import { matchesPattern, parseCommandPattern } from '../shell/rules.ts';
-import { type Access, partsOf, requestableKeys } from './access.ts';
-import type { AuthContext, Denial, Finding } from './effects.ts';
-import { pathDenial } from './judge-paths.ts';
+import { type Access, partsOf, requestableKeys, targetOf } from './access.ts';
+import { type AuthContext, type Denial, type Finding, isDenial, type WriteEffect } from './effects.ts';
+import { judgeWrite, pathDenial } from './judge-paths.ts';
 import { expand, sampleOf } from './patterns.ts';
 import type { Permissions } from './permissions.ts';
+import { actsLater } from './protected.ts';
 
-// Nothing here keeps access from what is denied: each action is judged when it is tried. This only spares the person
-// a question whose yes would change nothing.
+// What `may_request` lets come before the person: a request for access, and a command's change to an unlisted path.
 
 function uselessPath(auth: AuthContext, permissions: Permissions, use: 'read' | 'write', pattern: string): Denial[] {
   const denialAt = (path: string): Denial | undefined => {
@@ -48,6 +48,10 @@ function portsTwice({ sandbox }: Permissions, { ports = [], publish_ports = [] }
     .map((port) => ({ code: 'not_allowed', reason: say.portBothWays(port) }));
 }
 
+/**
+ * Nothing here keeps access from what is denied: each action is judged when it is tried. A denial only spares the
+ * person a question whose yes would change nothing.
+ */
 export function judgeAccess(auth: AuthContext, permissions: Permissions, access: Access): Finding[] {
   const rule = permissions.policy.ruleAt(['may_request']);
   const requestable = requestableKeys(permissions);
@@ -61,4 +65,29 @@ export function judgeAccess(auth: AuthContext, permissions: Permissions, access:
     ...portsTwice(permissions, access),
     { risk: 'high', rule, needsPerson: { code: 'needs_person', reason: say.accessNeedsPerson } },
   ];
+}
+
+/**
+ * Whether a change to an unlisted path can wait in a draft for its review. Not if it could widen anything before then:
+ * `.gitignore` says what commands see, and any file may steer a command that gets its extras unasked.
+ */
+function mayAwaitReview({ commands }: Permissions, path: string): boolean {
+  const isSetting = actsLater(path) || path.split('/').some((name) => name.startsWith('.'));
+  return !isSetting && !commands.some(({ hasExtras, ask }) => hasExtras && ask === 'never');
+}
+
+export function judgeOffered(
+  auth: AuthContext,
+  permissions: Permissions,
+  { place, byCommand }: WriteEffect,
+): Finding[] {
+  const findings = judgeWrite(auth, permissions, place, byCommand);
+  const unlisted = findings.filter(isDenial).find(({ code }) => code === 'not_allowed');
+  const path = place.real ?? '';
+  const isInTask = auth.tasks.every(({ paths }) => !paths || paths.covers(path, place.isFolder));
+  if (!unlisted || !isInTask || !requestableKeys(permissions).includes('write_paths')) return findings;
+  const rule = permissions.policy.ruleAt(['may_request']);
+  if (auth.mode !== 'draft' || !mayAwaitReview(permissions, path))
+    return [{ risk: 'high', rule, needsPerson: unlisted }];
+  return [{ risk: 'high', rule, ask: targetOf(permissions, 'write_paths')?.ask, noGrant: true }];
 }

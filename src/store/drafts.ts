@@ -14,6 +14,8 @@ export interface Author {
 export interface DraftEdit extends Pick<FileChange, 'path' | 'before' | 'after'>, Author {
   /** After a conflict: what lay beneath by then. The next change to the path resolves the conflict against this. */
   readonly theirs?: Entry | null;
+  /** A command made it, on a path that the policy does not list. The review says so, and its yes stands in for a rule. */
+  readonly offered?: boolean;
   /** It holds changes from beneath the draft that were merged in. */
   readonly merged?: boolean;
 }

@@ -32,6 +32,7 @@ export interface ChangesetPlan extends Update {
   readonly byCommand?: readonly string[];
   /** Said in the reply. */
   readonly note?: Text;
+  readonly offered?: readonly string[];
 }
 
 export interface ChangesetOptions {
@@ -39,6 +40,8 @@ export interface ChangesetOptions {
   readonly asked?: readonly Effect[];
   /** The words of the command that made it, if its rule's own `write_paths` apply. */
   readonly byCommand?: readonly string[];
+  /** The paths that the policy does not list, and that are offered to the person. */
+  readonly offered?: readonly string[];
   /** That command's build output. It lands with the changeset, or not at all. */
   readonly outputs?: readonly PathChange[];
   /** What else that command wrote, which is not kept. */
@@ -68,11 +71,11 @@ const onlyFolders = ({ before, after }: PathChange) => [before, after].every((en
 export function changesetEffects(
   workspace: WorkspaceReader,
   changes: Changeset,
-  { byCommand, labelOf, only }: ChangesetOptions & { only?: FileChange } = {},
+  { byCommand, offered, labelOf, only }: ChangesetOptions & { only?: FileChange } = {},
 ): Effect[] {
   return (only ? [only] : changes).flatMap(({ path, before, after, movedTo }: FileChange) => {
     const place = { real: path, label: labelOf?.(path) ?? path, isFolder: onlyFolders({ path, before, after }) };
-    const effects: Effect[] = [{ kind: 'write', place, byCommand }];
+    const effects: Effect[] = [{ kind: 'write', place, byCommand, offered: offered?.includes(path) }];
     if (movedTo !== undefined) effects.push({ kind: 'read', place });
     if (after?.type === 'symlink')
       effects.push({
@@ -132,7 +135,7 @@ export function changesetAction(
   changes: Changeset,
   options: ChangesetOptions = {},
 ): Action<ChangesetPlan> {
-  const { asked = [], outputs = [], dropped = [], byCommand, labelOf } = options;
+  const { asked = [], outputs = [], dropped = [], byCommand, offered, labelOf } = options;
   const keeping = outputs.map((output): Effect => {
     const place = { real: output.path, label: output.path, isFolder: isFolder(output.after ?? output.before) };
     return { kind: 'output', place, byCommand };
@@ -144,7 +147,7 @@ export function changesetAction(
   const paths = changes.length > 0 ? pathsOf(changes) : outputs.map(({ path }) => path);
   return {
     effects,
-    plan: { changes, copies: outputs, byCommand },
+    plan: { changes, copies: outputs, byCommand, offered },
     changeset: changes,
     byCommand,
     subject: someOf(paths.map((path) => labelOf?.(path) ?? path)).en,
@@ -158,8 +161,8 @@ export async function performChangeset(
   { plan, id }: Permit<ChangesetPlan>,
   { apply, workspace }: PerformContext,
 ): Promise<Result> {
-  const { changes, copies, byCommand } = plan;
-  const saved = await apply({ changes, copies }, { byCommand });
+  const { changes, copies, byCommand, offered } = plan;
+  const saved = await apply({ changes, copies }, { byCommand, offered });
   const isDraft = workspace.draft !== undefined;
   const { kept, removed } = outputPaths(copies);
   return {

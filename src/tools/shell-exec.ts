@@ -116,7 +116,11 @@ export const shellExec = defineTool({
       plan,
       subject: command,
       denialKeys: commandKeys(line),
-      describe: async () => (await import('./shell/describe.ts')).describeCommand(plan),
+      async describe() {
+        const description = await (await import('./shell/describe.ts')).describeCommand(plan);
+        const steering = terms.fresh ? (await import('./shell/offer.ts')).risksOfOffered(context) : [];
+        return { ...description, risks: [...steering, ...description.risks] };
+      },
       verify() {
         const destinations = ({ cwd, folders, redirections }: typeof places) =>
           JSON.stringify([cwd, ...folders, ...redirections.map(({ place }) => place)].map(({ real }) => real));

@@ -44,11 +44,18 @@ export function draftWorkspace(project: Project, id: string): Workspace & { layO
   }
 
   /** One transaction, so it is whole or absent. The person's files are not touched, so it needs no journal. */
-  async function apply({ role, byCommand, complete }: Applier, { changes, copies }: Update): Promise<void> {
+  async function apply({ role, byCommand, offered, complete }: Applier, { changes, copies }: Update): Promise<void> {
     const edits = [...checkFresh(tree, changes), ...changes].map(({ path, before, after }): DraftEdit => {
       const earlier = draftEdit(store, id, path);
       const base = earlier ? (earlier.theirs === undefined ? earlier.before : earlier.theirs) : before;
-      return { path, before: base, after, role, byCommand: byCommand ?? earlier?.byCommand };
+      return {
+        path,
+        before: base,
+        after,
+        role,
+        byCommand: byCommand ?? earlier?.byCommand,
+        offered: offered?.includes(path),
+      };
     });
     if (layer.edited.size + changes.filter(({ path }) => !layer.paths.has(path)).length > LIMITS.changesetFiles) {
       throw changesetTooLarge();

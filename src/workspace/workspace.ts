@@ -49,6 +49,8 @@ export interface Applier extends Author {
   /** The call's id. */
   readonly id: string;
   readonly task: string;
+  /** The paths that the policy does not list, and that are offered to the person. */
+  readonly offered?: readonly string[];
   /** Runs in the transaction that marks the update complete. */
   complete?(): void;
 }

@@ -4,6 +4,7 @@ import { type Changeset, type Entry, kindOf, sameEntry } from '../../files/chang
 import { previewsOf } from '../../files/diff.ts';
 import { hunksOf } from '../../files/hunks.ts';
 import { pairMoves } from '../../files/moves.ts';
+import { flagOffered, riskOffered } from '../../messages/access.ts';
 import { riskActsLater, riskExecutable, riskSecret } from '../../messages/changes.ts';
 import * as say from '../../messages/drafts.ts';
 import { actsLater } from '../../policy/protected.ts';
@@ -70,6 +71,7 @@ export async function describeDraft(
   const version = draftVersion(store, draft);
   const edits = draftEdits(store, draft);
   const merged = new Set(edits.filter((edit) => edit.merged).map(({ path }) => path));
+  const offered = new Set(edits.filter((edit) => edit.offered).map(({ path }) => path));
   const changes = pairMoves(edits);
   const byPath = new Map(changes.map((change) => [change.path, change]));
   const previews = previewsOf(changes);
@@ -84,6 +86,7 @@ export async function describeDraft(
   const paths = shown.map(({ path }) => path);
   const flagged: [string[], Text, ((paths: string[]) => Text)?][] = [
     [await filesAddingSecrets(previews), say.FLAGS.secret, riskSecret],
+    [paths.filter((path) => offered.has(path)), flagOffered, riskOffered],
     [paths.filter(actsLater), say.FLAGS.actsLater, riskActsLater],
     [
       shown

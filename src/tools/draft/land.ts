@@ -63,6 +63,7 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
   const copies = isWhole && branch === undefined ? outputCopies(workspace, merge.edits, outputs) : [];
 
   const authors = new Map<string, Author>([...outputs, ...edits].map((row) => [row.path, row]));
+  const offered = edits.flatMap((edit) => (edit.offered ? edit.path : []));
   const effectsOf = (change: PathChange, isOutput: boolean): Effect[] => {
     const { role = session.role, byCommand } = authors.get(change.path) ?? {};
     const place = {
@@ -72,7 +73,7 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
     };
     const effects: Effect[] = isOutput
       ? [{ kind: 'output', place, byCommand }]
-      : changesetEffects(workspace, merge.edits, { byCommand, only: change as DraftEdit });
+      : changesetEffects(workspace, merge.edits, { byCommand, offered, only: change as DraftEdit });
     if (role === session.role) return effects;
     requireAllowed(role, effects);
     return [];

@@ -5,8 +5,9 @@ import { resultOfError } from '../../gate/results.ts';
 import type { PerformContext } from '../../gate/tool.ts';
 import * as say from '../../messages/running.ts';
 import type { FinishedCommand } from '../../sandbox/run.ts';
-import { changesetAction, performChangeset } from '../changeset.ts';
+import { performChangeset } from '../changeset.ts';
 import type { CommandPlan } from '../shell-exec.ts';
+import { commandChangesAction } from './offer.ts';
 import { hiddenReminders, type Reminder } from './reminders.ts';
 
 // What a shell reports of a process that SIGKILL ended.
@@ -51,7 +52,11 @@ async function keep(
   const { text, ...result } = await context.follow({
     writes: true,
     prepare(preparing) {
-      const action = changesetAction(preparing, changes, { byCommand: sandbox.byCommand, outputs: copies, dropped });
+      const action = commandChangesAction(preparing, changes, [...finished.hidden.keys()], {
+        byCommand: sandbox.byCommand,
+        outputs: copies,
+        dropped,
+      });
       return {
         ...action,
         verify(auth) {

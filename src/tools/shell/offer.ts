@@ -1,0 +1,58 @@
+import { accessKeys, fileKeys } from '../../approvals/refusals.ts';
+import { type Changeset, changedFiles } from '../../files/change.ts';
+import { isInside } from '../../files/paths.ts';
+import type { Action, PrepareContext } from '../../gate/action.ts';
+import { riskOffered, riskOfferedInDraft } from '../../messages/access.ts';
+import { decide } from '../../policy/decide.ts';
+import { draftEdits } from '../../store/drafts.ts';
+import { draftsBeneath } from '../../workspace/draft-records.ts';
+import { type ChangesetOptions, type ChangesetPlan, changesetAction } from '../changeset.ts';
+
+// A command often changes a little more than the policy lists. Where that could be requested, the person is offered
+// the diff, and the rest of the command's work is not thrown away. A yes is to that diff alone, and gives no access.
+
+/** The action for what a command changed. It is not offered what it wrote blindly, over something `hidden` from it. */
+export function commandChangesAction(
+  context: PrepareContext,
+  changes: Changeset,
+  hidden: readonly string[],
+  options: ChangesetOptions,
+): Action<ChangesetPlan> {
+  const { auth } = context;
+  const needsOffer = ({ path, before, after }: Changeset[number]) => {
+    const place = { real: path, label: path, isFolder: (after ?? before)?.type === 'folder' };
+    const write = { kind: 'write', place, byCommand: options.byCommand } as const;
+    return (
+      decide(auth, [write]).code === 'not_allowed' &&
+      decide(auth, [{ ...write, offered: true }]).verdict !== 'deny' &&
+      !hidden.some((other) => other === path || isInside(other, path))
+    );
+  };
+  const unlisted = auth.policy.settings.may_request ? changes.filter(needsOffer) : [];
+  if (unlisted.length === 0) return changesetAction(context, changes, options);
+
+  const action = changesetAction(context, changes, { ...options, offered: unlisted.map(({ path }) => path) });
+  const files = changedFiles(unlisted);
+  const paths = (files.length > 0 ? files : unlisted).map(({ path }) => path);
+  const ofFiles = fileKeys(changes);
+  // A no to access must not be got around by a command. But a no to this diff leaves access open to request.
+  const ofAccess = accessKeys({ read_paths: paths, write_paths: paths })
+    .slice(1)
+    .map((key) => ({ ...key, effects: [...key.effects, ...ofFiles.flatMap(({ effects }) => effects)] }));
+  return {
+    ...action,
+    denialKeys: [...ofFiles, ...ofAccess],
+    logged: { ...action.logged, offered: paths.slice(0, 50) },
+    async describe() {
+      const description = await action.describe();
+      return { ...description, risks: [riskOffered(paths), ...description.risks] };
+    },
+  };
+}
+
+/** A command with extras, such as an install, may be steered by offered changes that nobody has reviewed yet. */
+export function risksOfOffered({ store, workspace: { draft } }: PrepareContext) {
+  const drafts = draft === undefined ? [] : [...draftsBeneath(store, draft), draft];
+  const offered = changedFiles(drafts.flatMap((id) => draftEdits(store, id)).filter((edit) => edit.offered));
+  return offered.length > 0 ? [riskOfferedInDraft(offered.map(({ path }) => path))] : [];
+}
