@@ -1,31 +1,43 @@
 import type { Request } from './approvals/requests.ts';
-import { plainLines } from './base/question.ts';
+import { type Preview, plainLines } from './base/question.ts';
 import type { Language } from './base/text.ts';
 import { visibleBlock, visibleLine } from './base/visible.ts';
 import type { Channel } from './gate/await-outcome.ts';
 import { check } from './gate/check.ts';
-import type { Gate, GateOptions, Question } from './library.ts';
+import type { Gate, GateOptions, Question, ShownPreview } from './library.ts';
 import { Project } from './project/project.ts';
 import { gateFor, toolSources } from './tools/index.ts';
 import { instructionsFor } from './tools/instructions.ts';
 
 export type { Answer } from './base/question.ts';
 export type { Check, Outcome, Progress, Status, ToolDescription } from './gate/outcome.ts';
-export type { CallOptions, Gate, GateOptions, Question } from './library.ts';
+export type { CallOptions, Gate, GateOptions, Question, Review } from './library.ts';
 
 function toQuestion({ id, tool, role, agent, question }: Request, language: Language): Question {
+  const { review } = question;
+  const shown = (preview: Preview): ShownPreview => ({
+    ...preview,
+    title: visibleLine(preview.title),
+    note: preview.note && visibleLine(preview.note[language]),
+    body: visibleBlock(preview.body),
+  });
   return {
     id,
     tool,
     role,
     agent,
     ...plainLines(question, language),
-    previews: question.previews.map((preview) => ({
-      ...preview,
-      title: visibleLine(preview.title),
-      note: preview.note && visibleLine(preview.note[language]),
-      body: visibleBlock(preview.body),
-    })),
+    previews: question.previews.map(shown),
+    review: review && {
+      draft: review.draft,
+      files: review.files.map((file) => ({
+        ...file,
+        title: visibleLine(file.path),
+        flags: file.flags.map((flag) => flag[language]),
+      })),
+      checks: review.checks.map((check) => ({ ...check, command: visibleLine(check.command) })),
+      sinceLastLook: review.sinceLastLook?.map(shown),
+    },
   };
 }
 

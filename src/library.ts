@@ -1,9 +1,23 @@
-import type { Answer, Preview } from './base/question.ts';
+import type { Answer, Preview, ReviewCheck, ReviewFile } from './base/question.ts';
 import type { Language } from './base/text.ts';
 import type { Check, Outcome, Progress, ToolDescription } from './gate/outcome.ts';
 import type { Mode } from './policy/names.ts';
 
 // The library's own types. They name nothing that a program would have to install.
+
+export type ShownPreview = Omit<Preview, 'note'> & { readonly note?: string };
+
+/** What the review of a draft has besides a question's usual parts. */
+export interface Review {
+  readonly draft: string;
+  /** `path` is not escaped: it is what `parts` and `lineComments` name. `title` is, and is that of the file's preview. */
+  readonly files: readonly (Omit<ReviewFile, 'flags'> & {
+    readonly title: string;
+    readonly flags: readonly string[];
+  })[];
+  readonly checks: readonly ReviewCheck[];
+  readonly sinceLastLook?: readonly ShownPreview[];
+}
 
 /** A request, in the gate's language, with the agent's text escaped for a terminal. */
 export interface Question {
@@ -18,7 +32,8 @@ export interface Question {
   readonly purpose: string;
   readonly risks: readonly string[];
   readonly scope: string;
-  readonly previews: readonly (Omit<Preview, 'note'> & { readonly note?: string })[];
+  readonly previews: readonly ShownPreview[];
+  readonly review?: Review;
   /** What answering `grant` would allow, if that is on offer. */
   readonly grant?: string;
   /** What answering `save` would write into the policy file, if that is on offer. */
@@ -60,6 +75,6 @@ export interface Gate {
   call(tool: string, args?: Record<string, unknown>, options?: CallOptions): Promise<Outcome>;
   /** The verdict of the policy file as written. It runs nothing. */
   check(tool: string, args?: Record<string, unknown>): Promise<Check>;
-  /** Withdraws open questions, and stops running commands. */
+  /** Withdraws open questions, and stops running commands. A draft and its review stay. */
   close(): Promise<void>;
 }

@@ -1,9 +1,12 @@
 deny_paths: [".env*"]
 allowed_tools:
   - name: fs_read
-    paths: ["src/**", "tests/**"]
+    paths: ["src/**", "tests/**", package.json]
   - name: fs_write
     paths: ["src/**"]
     max_files: 5
+  - name: fs_write
+    paths: [package.json]
+    ask: always
   - name: shell_exec
     allowed_commands: [npm test]

@@ -3,9 +3,10 @@ import type { Channel } from '../gate/await-outcome.ts';
 import { settledElsewhere } from '../messages/asking.ts';
 import * as say from '../messages/chat.ts';
 import { acknowledge } from '../messages/commands.ts';
-import type { Store } from '../store/store.ts';
-import { askInTerminal } from '../terminal/ask.ts';
+import type { Project } from '../project/project.ts';
+import { askInTerminal, LATER } from '../terminal/ask.ts';
 import { QUIT } from '../terminal/keyboard.ts';
+import { endingOf } from '../tools/draft/by-person.ts';
 import type { Keys } from './keys.ts';
 import type { Screen } from './screen.ts';
 
@@ -16,10 +17,12 @@ export class Person implements Channel {
   readonly signal = this.stopper.signal;
   private stopWatching: (() => void) | undefined;
   private question: Promise<unknown> = Promise.resolve();
+  /** The serial of a review whose ending they have not been told yet. */
+  private review: number | undefined;
 
   /** Without `keys` there is no terminal, and only the inbox can answer. */
   constructor(
-    private readonly store: Store,
+    private readonly project: Project,
     private readonly screen: Screen,
     private readonly keys: Keys | undefined,
   ) {
@@ -30,20 +33,28 @@ export class Person implements Channel {
 
   async ask(request: Request, closed: AbortSignal): ReturnType<Channel['ask']> {
     const { keys, screen } = this;
+    if (request.question.review) this.review = request.serial;
     if (!keys) {
       if (!request.channels.includes('inbox')) throw new Error(say.nowhereToAsk[screen.language]);
       screen.say(say.answerElsewhere(request.question.summary, request.id));
       return undefined;
     }
     // A call can ask again before the terminal has let go of its last question.
-    const answer = this.settled().then(() => this.askAtKeyboard(keys, request, closed));
+    const answer = this.question.then(() => this.askAtKeyboard(keys, request, closed));
     this.question = answer.catch(() => {});
     return answer;
   }
 
-  /** Waits until no question holds the terminal. One that is answered from the inbox lets go a moment later. */
+  /**
+   * Waits until no question holds the terminal: one that is answered from the inbox lets go a moment later.
+   * Then it says how a review ended, so that the person need not take the model's word for it.
+   */
   async settled(): Promise<void> {
     await this.question;
+    const { review } = this;
+    this.review = undefined;
+    const ending = review === undefined ? undefined : await endingOf(this.project, review);
+    if (ending) this.screen.say(ending.text, ending.failed ? 'yellow' : undefined);
   }
 
   async leave(): Promise<void> {
@@ -57,10 +68,11 @@ export class Person implements Channel {
     keys.forgetTypedAhead();
     screen.handOver();
     try {
-      const answer = await askInTerminal(this.store, request, screen.language, closed);
-      if (answer === QUIT) return void this.interrupt();
-      if (answer) screen.say(acknowledge(answer.choice, request.question.grant));
-      else if (!this.signal.aborted) screen.note(settledElsewhere);
+      const answer = await askInTerminal(this.project.store, request, screen.language, closed);
+      // A review that is put off stays open, and the agent has nothing to go on with.
+      if (answer === QUIT || answer === LATER) return void this.interrupt();
+      if (answer && !request.question.review) screen.say(acknowledge(answer.choice, request.question.grant));
+      if (!answer && !this.signal.aborted) screen.note(settledElsewhere);
       if (answer && answer.choice !== 'no') screen.busy(say.working);
       return answer;
     } finally {

@@ -6,6 +6,7 @@ import { QUIT } from '../terminal/keyboard.ts';
 import { paint } from '../terminal/style.ts';
 import { gateFor } from '../tools/index.ts';
 import { Agent } from './agent.ts';
+import { mentionDrafts } from './drafts.ts';
 import type { Endpoint } from './endpoint.ts';
 import { Keys } from './keys.ts';
 import { ModelSession } from './model-session.ts';
@@ -66,8 +67,9 @@ export class Session {
   /** Works on one message, and gives the exit status that it deserves. */
   async turn(message: string): Promise<number> {
     const { invocation, screen, team, news } = this.controls;
-    const person = new Person(invocation.project.store, screen, this.keys);
+    const person = new Person(invocation.project, screen, this.keys);
     this.person = person;
+    const began = Date.now();
     try {
       const end = await team.turn([...news.splice(0), message].join('\n'), person);
       if (!person.signal.aborted) return end === 'failed' ? 1 : 0;
@@ -75,6 +77,7 @@ export class Session {
       return INTERRUPTED;
     } finally {
       await person.leave();
+      mentionDrafts(this.controls, began, this.keys !== undefined);
       screen.handOver();
     }
   }

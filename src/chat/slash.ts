@@ -6,12 +6,14 @@ import * as say from '../messages/chat.ts';
 import { modeIs } from '../messages/commands.ts';
 import { MODES, type Mode } from '../policy/names.ts';
 import type { Store } from '../store/store.ts';
+import { listDrafts } from '../tasks/drafts.ts';
 import type { Handler, Invocation } from '../terminal/command.ts';
 import { reopen } from '../terminal/commands/answers.ts';
 import { mode } from '../terminal/commands/mode.ts';
 import { accept } from '../terminal/commands/policy-accept.ts';
 import { undo } from '../terminal/commands/undo.ts';
 import { padEnd } from '../terminal/style.ts';
+import { reviewDraft } from './drafts.ts';
 import { CUES } from './prompts.ts';
 import type { Screen } from './screen.ts';
 import type { Team } from './team.ts';
@@ -83,6 +85,7 @@ function showHelp({ screen }: Controls): void {
 const COMMANDS: Record<string, SlashCommand> = {
   status: { help: say.SLASH.status, run: showStatus },
   mode: { argument: '[MODE]', help: say.SLASH.mode, run: changeMode },
+  review: { argument: '[ID]', help: say.SLASH.review, run: reviewDraft },
   undo: { argument: '[ID]', help: say.SLASH.undo, run: (controls, id) => borrow(undo, controls, id, '/undo') },
   reopen: { argument: '[ID]', help: say.SLASH.reopen, run: liftNo },
   accept: { help: say.SLASH.accept, run: (controls) => borrow(accept, controls, undefined, '/accept') },
@@ -99,6 +102,7 @@ export function completionsFor(line: string, store: Store): string[] {
   let candidates = Object.keys(COMMANDS).map((name) => `/${name}`);
   if (line.startsWith('/mode ')) candidates = MODES.map((name) => `/mode ${name}`);
   if (line.startsWith('/reopen ')) candidates = activeRefusals(store).map(({ id }) => `/reopen ${id}`);
+  if (line.startsWith('/review ')) candidates = listDrafts(store).map(({ id }) => `/review ${id}`);
   return candidates.filter((candidate) => line !== '' && candidate.startsWith(line));
 }
 

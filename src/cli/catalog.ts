@@ -3,6 +3,7 @@ import type { CommandSpec } from '../terminal/command.ts';
 import { ANSWERING } from './specs/answering.ts';
 import { CHAT } from './specs/chat.ts';
 import { CLIENTS } from './specs/clients.ts';
+import { DRAFT } from './specs/draft.ts';
 import { INIT } from './specs/init.ts';
 import { POLICY } from './specs/policy.ts';
 import { REVIEWING } from './specs/reviewing.ts';
@@ -37,6 +38,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   UP,
   CHAT,
   ...ANSWERING,
+  DRAFT,
   ...REVIEWING,
   STAGE,
   TASK,

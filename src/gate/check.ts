@@ -1,5 +1,6 @@
 import { Problem } from '../base/problem.ts';
 import { sentences } from '../base/text.ts';
+import { submitIsAsked } from '../messages/draft-commands.ts';
 import { decide } from '../policy/decide.ts';
 import type { Verdict } from '../policy/effects.ts';
 import { formatRule, InvalidPolicy, type Policy } from '../policy/parse.ts';
@@ -30,6 +31,8 @@ async function verdictFor(
   const { project, session, auth } = context;
   if (name === WAIT.name) return decide(auth, [{ kind: 'bookkeeping' }]);
   const tool = await findTool(sources, { project, session, accepted: undefined }, auth.policy.accepted, name);
+  // What it would ask about is a draft, and no draft is part of a check.
+  if (tool.needsDraft) return { verdict: 'ask', risk: 'high', reason: submitIsAsked, grantable: false };
   try {
     const step = await tool.bind({ purpose: '-', ...args });
     return verdictOn(await step.prepare(forPrepare(context)), context);
@@ -43,9 +46,10 @@ async function verdictFor(
 /** The first two steps of the route, and no more: what a call would meet, with nothing run or recorded. */
 export async function check(project: Project, sources: readonly ToolSource[], trial: Trial): Promise<Check> {
   const language = project.language();
-  const session = new AgentSession(project, trial);
   try {
-    const auth = session.imaginedAuth(trial.policy);
+    const auth = new AgentSession(project, trial).imaginedAuth(trial.policy);
+    // The mode of the policy that is judged decides which tools there are.
+    const session = new AgentSession(project, { ...trial, mode: auth.mode });
     const context = {
       project,
       store: project.store,

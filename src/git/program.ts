@@ -5,7 +5,7 @@ export interface ProgramOptions {
   readonly cwd: string;
   readonly env: NodeJS.ProcessEnv;
   readonly timeoutMs: number;
-  readonly input?: string;
+  readonly input?: string | Buffer;
   readonly signal?: AbortSignal;
 }
 

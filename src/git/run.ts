@@ -12,7 +12,7 @@ export interface GitPlace {
 }
 
 export interface GitOptions {
-  readonly input?: string;
+  readonly input?: string | Buffer;
   readonly env?: NodeJS.ProcessEnv;
   readonly settings?: readonly string[];
   /** The policy lets the repository's own programs run: hooks, and with them filters. */

@@ -1,11 +1,14 @@
 import type { ElicitRequestFormParams } from '@modelcontextprotocol/server';
 import type { Request } from '../approvals/requests.ts';
-import type { Answer, Preview } from '../base/question.ts';
+import type { Answer, Preview, Question, Review } from '../base/question.ts';
 import type { Language } from '../base/text.ts';
 import { visibleBlock, visibleLine } from '../base/visible.ts';
 import * as say from '../messages/asking.ts';
+import { checksLabel, DIALOG_REVIEW, dialogReadIt } from '../messages/terminal-review.ts';
+import { checkLines, fileCells, otherPreviews } from '../terminal/review-summary.ts';
 
 const MOST_PREVIEWS = 5;
+const MOST_FILES = 15;
 const MOST_LINES = 30;
 const WIDEST = 300;
 
@@ -26,19 +29,33 @@ function previewLines({ kind, title, note, body }: Preview, language: Language):
   ];
 }
 
+function reviewLines(question: Question, review: Review, language: Language): string[] {
+  const { cells, left } = fileCells(question, language, MOST_FILES);
+  return [
+    ...checkLines(review, language).map((check) => `${checksLabel[language]}: ${check}`),
+    '',
+    ...cells.map((row) => `│ ${row.join(' ').trimEnd()}`),
+    ...(left > 0 ? [say.filesLeftOut(left)[language]] : []),
+  ];
+}
+
 /** Some clients show only three lines: those carry the decision, its weightiest risk, and where the rest is. */
 function messageOf({ question, channels }: Request, language: Language): string {
-  const { summary, risks, purpose, scope, previews } = question;
+  const { summary, risks, purpose, scope, review } = question;
+  // A dialog has no room for a draft's diff, and a part of it would only look like a review.
+  const previews = otherPreviews(question);
+  const hasInbox = channels.includes('inbox');
   const labelled = (label: keyof typeof say.LABELS, value: string) =>
     `${say.LABELS[label][language]}: ${visibleLine(value)}`;
   const [firstRisk, ...otherRisks] = risks.map((risk) => labelled('risks', risk[language]));
   return [
     visibleLine(summary[language]),
     ...(firstRisk ? [firstRisk] : []),
-    say.dialogMore(channels.includes('inbox'))[language],
+    (review ? dialogReadIt(review.draft, hasInbox) : say.dialogMore(hasInbox))[language],
     ...(purpose ? [labelled('purpose', say.ownWords(purpose)[language])] : []),
     ...otherRisks,
     labelled('scope', scope[language]),
+    ...(review ? reviewLines(question, review, language) : []),
     ...previews.slice(0, MOST_PREVIEWS).flatMap((preview) => previewLines(preview, language)),
     ...(previews.length > MOST_PREVIEWS ? [say.filesLeftOut(previews.length - MOST_PREVIEWS)[language]] : []),
   ].join('\n');
@@ -46,10 +63,11 @@ function messageOf({ question, channels }: Request, language: Language): string 
 
 /** The choice is required, has no default, and lists no first: a client that preselects or autofills cannot approve. */
 export function dialogFor(request: Request, language: Language): ElicitRequestFormParams {
-  const { grant } = request.question;
+  const { grant, review } = request.question;
+  const titles = review ? DIALOG_REVIEW : say.DIALOG;
   const choices = [
-    { const: 'no', title: say.DIALOG.no[language] },
-    { const: 'yes', title: say.DIALOG.yes[language] },
+    { const: 'no', title: titles.no[language] },
+    { const: 'yes', title: titles.yes[language] },
     ...(grant ? [{ const: 'grant', title: visibleLine(say.dialogGrant(grant[language])[language]) }] : []),
   ];
   return {

@@ -37,6 +37,8 @@ export const KEYS = {
 };
 
 export const keyGrant = (grant: string) => text(`yes, and allow ${grant}`, `はい。さらに、${grant}も許可`);
+export const keySave = (saved: string) =>
+  text(`yes, and save it in the policy: ${saved}`, `はい。さらに、ポリシーにも保存: ${saved}`);
 export const prompt = text('Your answer', 'どうしますか？');
 export const notUnderstood = text('Please type y or n, then Enter.', 'y か n を入力して Enter を押してください。');
 export const typedEarlier = text(

@@ -148,6 +148,7 @@ export const SLASH = {
     'show or set when I ask: strict, standard, draft, trusted',
     '確認の範囲を表示・変更する（strict / standard / draft / trusted）',
   ),
+  review: text('review the draft, or a given one', '下書き（または指定した下書き）をレビューする'),
   undo: text('take back the last change, or a given one', '直前の変更（または指定した変更）を元に戻す'),
   reopen: text('lift a no; alone, list them', '見送りを取り消す（ID を省くと一覧）'),
   accept: text('accept your edits to the policy', '編集したポリシーを承認する'),

@@ -6,6 +6,11 @@ import { visibleLine } from '../base/visible.ts';
 
 export function acknowledge(choice: Answer['choice'], grant: Text | undefined): Text {
   if (choice === 'no') return text("Understood. I won't do it.", 'わかりました。やめておきますね。');
+  if (choice === 'save')
+    return text(
+      "Thanks. I'll go ahead, and save it in the policy.",
+      'ありがとうございます。ポリシーにも保存して進めますね。',
+    );
   if (choice === 'yes' || !grant) return text("Thanks. I'll go ahead.", 'ありがとうございます。進めますね。');
   return text(
     `Thanks. I'll go ahead, and won't ask about ${visibleLine(grant.en)}.`,

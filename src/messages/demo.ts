@@ -15,29 +15,55 @@ export const agent = text('agent', 'エージェント');
 
 export const tryAnswer = (key: string) =>
   text(`Your turn. Try ${key} here.`, `あなたの番です。ここでは ${key} を試してみてください。`);
+export const noLater = text('The demo cannot go on without an answer.', 'デモを進めるには、ここで返事が必要です。');
 
 export const LINES = {
   read: text('A test is failing. Let me read the code first.', 'テストが失敗していますね。まずコードを読んでみます。'),
   peek: text('Perhaps .env has a clue.', '.env に手がかりがあるかもしれません。'),
   edit: text(
-    "That's off limits, and I don't need it: the parents were never counted.",
-    'そこは立入禁止でしたね。でも原因はわかりました。親ガモを数えていません。',
+    "That's off limits, and I don't need it: the parents were never counted. And geese.js is unused.",
+    'そこは立入禁止でしたね。でも原因はわかりました。親ガモを数えていません。使われていない geese.js も片付けます。',
   ),
-  tidy: text('While I am here, geese.js looks unused.', 'ついでですが、geese.js は使われていないようです。'),
   takesNo: text(
     "Understood, I'll leave that. Instead, we could:",
     'わかりました、やめておきますね。代わりに、こんな進め方もできます。',
   ),
   test: text("Now let's see whether the test passes.", 'では、テストが通るか確かめましょう。'),
-  passed: text('It passes. All done!', '通りました。これで完了です！'),
-  notPassed: text("I'll stop here, and leave the rest to you.", 'ここまでにしておきます。続きはお任せしますね。'),
+  passed: text('It passes. Here is my draft.', '通りました。下書きを提出します。'),
+  notPassed: text(
+    "I couldn't check it here. Here is my draft anyway.",
+    'ここでは確かめられませんでしたが、下書きを提出します。',
+  ),
+  publish: text(
+    'One more idea: we could publish this package.',
+    'もうひとつ提案です。このパッケージを公開してみませんか。',
+  ),
+  staysInDraft: text(
+    'Thanks. That waits in the draft for your next review.',
+    'ありがとうございます。この変更は、次のレビューまで下書きに置いておきます。',
+  ),
 };
 
 export const PURPOSES = {
   edit: text('Count the parents too', '親ガモも数に入れるため'),
   tidy: text('Remove a file that seems unused', '使われていないファイルを片付けるため'),
   test: text('Check the fix', '修正を確かめるため'),
+  submit: text(
+    'The parents are counted now, and the unused geese.js is gone.',
+    '親ガモも数えるように直し、使われていない geese.js を削除しました。',
+  ),
+  publish: text('Let the package be published', 'パッケージを公開できるようにするため'),
 };
+
+export const nothingChangedYet = text(
+  'You were asked nothing, and no real file has changed: all of that happened in a draft. Now you review it, once.',
+  'ここまで確認は一度もなく、実際のファイルも変わっていません。すべて下書きの上での作業です。最後に一度だけレビューします。',
+);
+
+export const alwaysAsked = text(
+  'This policy says `ask: always` for package.json, so here comes a single question.',
+  'このポリシーでは package.json が `ask: always` なので、個別に確認が届きます。',
+);
 
 export const noIsKept = text(
   'Your no is remembered. Had the agent tried again, by any tool, the gate would have declined it without bothering you.',
@@ -46,6 +72,6 @@ export const noIsKept = text(
 
 export const outro = (command: string) =>
   text(
-    `To guard your own project, run this in it:\n\n  ${command} init --client claude     (or codex, gemini, opencode)\n\nThen use your agent as usual, and answer in its dialog or in \`${command} inbox\`.`,
-    `ご自身のプロジェクトを守るには、そのフォルダーで次を実行してください。\n\n  ${command} init --client claude     （codex、gemini、opencode も指定できます）\n\nあとはいつもどおりエージェントを使い、そのダイアログか \`${command} inbox\` で答えるだけです。`,
+    `To guard your own project, run this in it:\n\n  ${command} init --preset daily --client claude     (or codex, gemini, opencode)\n\nThen use your agent as usual, and answer in its dialog or in \`${command} inbox\`.`,
+    `ご自身のプロジェクトを守るには、そのフォルダーで次を実行してください。\n\n  ${command} init --preset daily --client claude     （codex、gemini、opencode も指定できます）\n\nあとはいつもどおりエージェントを使い、そのダイアログか \`${command} inbox\` で答えるだけです。`,
   );

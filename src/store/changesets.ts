@@ -150,7 +150,9 @@ export function pruneJournal(store: Store, runningTasks: readonly string[]): voi
       ...[RETENTION.newest, Date.now() - RETENTION.days * 86_400_000, RETENTION.bytes, running],
     );
     if (changesets.changes === 0) return;
-    store.run('UPDATE task_files SET baseline = NULL WHERE task NOT IN (SELECT value FROM json_each(?))', running);
+    // A draft's task can be taken up again, with the budget that it has spent.
+    const kept = 'SELECT value FROM json_each(?) UNION SELECT draft FROM draft_files';
+    store.run(`UPDATE task_files SET baseline = NULL WHERE task NOT IN (${kept})`, running);
     deleteUnusedBlobs(store);
   });
 }

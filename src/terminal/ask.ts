@@ -1,75 +1,61 @@
 import type { Request } from '../approvals/requests.ts';
-import { Problem } from '../base/problem.ts';
-import type { Answer } from '../base/question.ts';
+import { attempt, Problem } from '../base/problem.ts';
+import type { Answer, Question } from '../base/question.ts';
 import type { Language, Text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 import * as say from '../messages/asking.ts';
 import { leftAsIs, needsYes } from '../messages/cli.ts';
+import { REVIEW_KEYS } from '../messages/terminal-review.ts';
 import { markSeen } from '../store/requests.ts';
 import type { Store } from '../store/store.ts';
 import type { Invocation } from './command.ts';
-import { LEFTOVER, type QUIT, readLine } from './keyboard.ts';
-import { renderRequest } from './question.ts';
-import { columns, paint, wrap } from './style.ts';
+import type { QUIT } from './keyboard.ts';
+import { printText, readKey, renderKeyList } from './prompt.ts';
+import { renderRequest, type Shown } from './question.ts';
+import { walkThrough } from './walk.ts';
 
-const WORDS: Record<Answer['choice'] | 'details', readonly string[]> = {
-  yes: ['y', 'yes', 'はい'],
-  no: ['n', 'no', 'いいえ', 'ん'],
-  // A Japanese keyboard turns `a` into あ.
-  grant: ['a', 'あ'],
-  save: ['p'],
-  details: ['d', 'details'],
-};
+/** The person puts a review off. It does not expire. */
+export const LATER = Symbol('later');
 
-/** Only a no can carry more words: "yes, but…" is no plain yes. */
-function parseAnswer(line: string): Answer | 'details' | undefined {
-  const [, first = '', comment = ''] = /^([^\s,、:：，]*)[\s,、:：，]*([\s\S]*)$/.exec(line.trim()) ?? [];
-  const word = first.normalize('NFKC').toLowerCase();
-  if (WORDS.no.includes(word)) return { choice: 'no', comment: comment || undefined };
-  if (comment !== '') return undefined;
-  if (WORDS.details.includes(word)) return 'details';
-  const choice = (['yes', 'grant'] as const).find((name) => WORDS[name].includes(word));
-  return choice && { choice };
+const CHOICES = new Map<string, Answer['choice']>([
+  ['y', 'yes'],
+  ['a', 'grant'],
+  ['p', 'save'],
+]);
+
+function keysOf({ review, grant, save }: Question, language: Language, cut: boolean): Record<string, Text> {
+  if (review) return REVIEW_KEYS;
+  return {
+    y: say.KEYS.yes,
+    n: say.KEYS.no,
+    ...(grant && { a: say.keyGrant(grant[language]) }),
+    ...(save && { p: say.keySave(save[language]) }),
+    d: cut ? say.KEYS.rest : say.KEYS.details,
+  };
 }
 
-export function renderKeys({ question }: Request, language: Language, cut: boolean): string {
-  const keys: [string, Text | undefined][] = [
-    ['y', say.KEYS.yes],
-    ['n', say.KEYS.no],
-    ['a', question.grant && say.keyGrant(question.grant[language])],
-    ['d', cut ? say.KEYS.rest : say.KEYS.details],
-  ];
-  return keys
-    .flatMap(([key, meaning]) =>
-      meaning
-        ? wrap(visibleLine(meaning[language]), columns() - 5, { words: true }).map(
-            (row, index) => `  ${index === 0 ? paint('bold', key) : ' '}  ${row}`,
-          )
-        : [],
-    )
-    .join('\n');
+/** A question with its keys, as it stands above the prompt. */
+export function renderAsking(request: Shown, language: Language, whole = false): string {
+  const { text, cut } = renderRequest(request, { language, whole });
+  return `\n${text}\n\n${renderKeyList(keysOf(request.question, language, cut), language)}\n\n`;
 }
 
-export const promptFor = ({ question }: Request, language: Language) =>
-  `${say.prompt[language]} [y/n${question.grant ? '/a' : ''}/d] `;
+export const promptFor = ({ question }: Shown, language: Language) =>
+  `${say.prompt[language]} [${Object.keys(keysOf(question, language, false)).join('/')}] `;
 
-type TypedAnswer = Answer | typeof QUIT | undefined;
+export type TypedAnswer = Answer | typeof QUIT | typeof LATER | undefined;
 
 /** Shows a request and reads the answer. Nothing, if `closed` fires first; `QUIT`, on Ctrl-C or the end of input. */
 export async function askInTerminal(
   store: Store,
-  request: Request,
+  request: Shown & Partial<Pick<Request, 'serial'>>,
   language: Language,
   closed: AbortSignal,
 ): Promise<TypedAnswer> {
+  const { serial } = request;
   // A terminal can be left open in an empty room. A key shows that someone is there.
-  const noticeKey = () => {
-    try {
-      markSeen(store, request.serial);
-    } catch {
-      // At worst a notification goes out. The answer meets the same fault, and reports it.
-    }
-  };
+  // If that cannot be noted, at worst a notification goes out.
+  const noticeKey = () => serial !== undefined && attempt(() => markSeen(store, serial));
   process.stdin.once('data', noticeKey);
   try {
     return await showAndRead(request, language, closed);
@@ -78,25 +64,26 @@ export async function askInTerminal(
   }
 }
 
-async function showAndRead(request: Request, language: Language, closed: AbortSignal): Promise<TypedAnswer> {
-  const show = (whole: boolean) => {
-    const { text, cut } = renderRequest(request, { language, whole });
-    process.stdout.write(`\n${text}\n\n${renderKeys(request, language, cut)}\n\n`);
-  };
-  show(false);
+async function showAndRead(request: Shown, language: Language, signal: AbortSignal): Promise<TypedAnswer> {
+  const { question } = request;
+  const offered = keysOf(question, language, false);
+  process.stdout.write(renderAsking(request, language));
   for (let fresh = true; ; fresh = false) {
-    const line = await readLine(promptFor(request, language), { signal: closed, fresh });
-    if (line === LEFTOVER) {
-      process.stdout.write(`${say.typedEarlier[language]}\n`);
-      continue;
+    const typed = await readKey(promptFor(request, language), language, { signal, fresh });
+    if (typeof typed !== 'object') return typed;
+    if (typed.key === 'n') return { choice: 'no', comment: typed.words || undefined };
+    // Only a no can carry more words: "yes, but…" is no plain yes.
+    const key = typed.words === '' ? typed.key : '';
+    const choice = CHOICES.get(key);
+    if (!Object.hasOwn(offered, key)) {
+      printText(key === 'a' && !question.review && !question.save ? say.onlyThisOnce : say.notUnderstood, language);
+    } else if (choice) return { choice };
+    else if (key === 'd') process.stdout.write(renderAsking(request, language, true));
+    else if (key === 'l') return LATER;
+    else {
+      const answer = await walkThrough(question, language, signal);
+      return answer === 'again' ? showAndRead(request, language, signal) : answer;
     }
-    if (typeof line !== 'string') return line;
-    const answer = parseAnswer(line);
-    if (answer === 'details') show(true);
-    else if (!answer) process.stdout.write(`${say.notUnderstood[language]}\n`);
-    else if (answer.choice === 'grant' && !request.question.grant)
-      process.stdout.write(`${say.onlyThisOnce[language]}\n`);
-    else return answer;
   }
 }
 
@@ -105,15 +92,10 @@ export async function confirm({ options, language, say: print }: Invocation, que
   if (options.yes) return true;
   if (!process.stdin.isTTY || options.json) throw new Problem('needs_yes', needsYes);
   for (let fresh = true; ; fresh = false) {
-    const line = await readLine(`${visibleLine(question[language])} [y/n] `, { fresh });
-    if (line === LEFTOVER) {
-      print(say.typedEarlier);
-      continue;
-    }
-    const answer = typeof line === 'string' ? parseAnswer(line) : { choice: 'no' };
-    const choice = typeof answer === 'object' ? answer.choice : undefined;
-    if (choice === 'yes') return true;
-    print(choice === 'no' ? leftAsIs : say.notUnderstood);
-    if (choice === 'no') return false;
+    const typed = await readKey(`${visibleLine(question[language])} [y/n] `, language, { fresh });
+    const { key, words } = typeof typed === 'object' ? typed : { key: 'n', words: '' };
+    if (key === 'y' && words === '') return true;
+    print(key === 'n' ? leftAsIs : say.notUnderstood);
+    if (key === 'n') return false;
   }
 }

@@ -1,102 +1,161 @@
-import { answerRequest, openRequests, type Request } from '../approvals/requests.ts';
-import { Problem } from '../base/problem.ts';
+import { answerRequest, findRequest, NEVER, openSerials, type Request } from '../approvals/requests.ts';
+import { attempt, Problem } from '../base/problem.ts';
 import type { Language, Text } from '../base/text.ts';
-import { visibleLine } from '../base/visible.ts';
 import * as say from '../messages/asking.ts';
 import { acknowledge } from '../messages/commands.ts';
+import { draftLine } from '../messages/draft-commands.ts';
+import { pressToReview, questionWaits } from '../messages/terminal-review.ts';
 import type { Project } from '../project/project.ts';
-import { askInTerminal } from './ask.ts';
-import { noteKeys, QUIT } from './keyboard.ts';
-import { columns, paint, wrap } from './style.ts';
+import { requestRow } from '../store/requests.ts';
+import { listDrafts } from '../tasks/drafts.ts';
+import { finishAnswers, lookAtDraft, waitingAnswers } from '../tools/draft/by-person.ts';
+import { LATER } from './ask.ts';
+import { interject, noteKeys, QUIT } from './keyboard.ts';
+import { printText } from './prompt.ts';
+import { askWhileOpen, reviewInTerminal, watchStore } from './review.ts';
+import { paint } from './style.ts';
 
-// A server that is killed sends no notice of it, so we poll while its question shows.
-const PATROL = 1000;
 const BELL = '\x07';
 
-const print = (message: Text, language: Language) =>
-  process.stdout.write(`${wrap(visibleLine(message[language]), columns(), { words: true }).join('\n')}\n`);
-const answerable = ({ store }: Project) => openRequests(store).filter(({ channels }) => channels.includes('inbox'));
+class Inbox {
+  /** The serials of reviews that the person has put off. */
+  private readonly putOff = new Set<number>();
+  /** The drafts that were last listed, with their states. */
+  private listed = '';
+  private hasQuit = false;
 
-/** Waits for news without echoing keys. False if the person quits. */
-function idle({ store }: Project, hasWork: () => boolean, stop: AbortSignal | undefined): Promise<boolean> {
-  const { stdin } = process;
-  return new Promise((resolve) => {
-    const finish = (goOn: boolean) => {
-      stopListening();
-      stdin.off('data', hear).off('end', quit).pause();
-      stop?.removeEventListener('abort', quit);
-      if (stdin.isTTY) stdin.setRawMode(false);
-      resolve(goOn);
-    };
-    const quit = () => finish(false);
-    const hear = (keys: Buffer | string) => {
-      noteKeys(keys);
-      if (keys.includes('\x03') || keys.includes('\x04')) quit();
-    };
-    const look = () => hasWork() && finish(true);
-    const stopListening = store.notifier.listen(look);
-    if (stdin.isTTY) stdin.setRawMode(true);
-    stdin.on('data', hear).on('end', quit).resume();
-    stop?.addEventListener('abort', quit);
-    if (stdin.readableEnded || stop?.aborted) quit();
-    else look();
-  });
-}
+  constructor(
+    private readonly project: Project,
+    private readonly language: Language,
+    private readonly stop: AbortSignal | undefined,
+  ) {}
 
-/** False if the person quits. */
-async function attendTo(
-  project: Project,
-  request: Request,
-  language: Language,
-  stop: AbortSignal | undefined,
-): Promise<boolean> {
-  const { store } = project;
-  const closed = new AbortController();
-  const look = () => {
-    try {
-      if (!answerable(project).some(({ serial }) => serial === request.serial)) closed.abort();
-    } catch {
-      closed.abort();
+  async run(): Promise<void> {
+    this.requests();
+    this.print(say.inboxReady(this.project.root));
+    while (!this.hasQuit && !this.stop?.aborted) {
+      for (const ending of await finishAnswers(this.project)) this.print(ending);
+      const [request, ...others] = this.requests();
+      if (request) {
+        if (others.length > 0) process.stdout.write(`\n${paint('dim', say.moreWaiting(others.length)[this.language])}`);
+        process.stdout.write(BELL);
+        await this.explaining(() =>
+          request.question.review ? this.review(request.question.review.draft) : this.ask(request),
+        );
+        continue;
+      }
+      this.listDrafts();
+      if ((await this.idle()) === 'review') await this.reviewDrafts();
     }
-  };
-  const stopListening = store.notifier.listen(look);
-  const patrol = setInterval(look, PATROL);
-  try {
-    process.stdout.write(BELL);
-    const answer = await askInTerminal(
-      store,
-      request,
-      language,
-      stop ? AbortSignal.any([closed.signal, stop]) : closed.signal,
-    );
-    if (answer === QUIT || stop?.aborted) return false;
+  }
+
+  private print(message: Text): void {
+    printText(message, this.language);
+  }
+
+  /** Oldest first, but a review can wait, and other questions expire. */
+  private requests(): Request[] {
+    const { store } = this.project;
+    return openSerials(store)
+      .flatMap((serial) => (!this.putOff.has(serial) && findRequest(store, serial)) || [])
+      .filter(({ channels }) => channels.includes('inbox'))
+      .sort((a, b) => Number(a.expires === NEVER) - Number(b.expires === NEVER));
+  }
+
+  /** Those that no question is coming for. */
+  private drafts() {
+    return listDrafts(this.project.store).filter(({ review }) => review === undefined || this.putOff.has(review));
+  }
+
+  private draftStates(): string {
+    const states = this.drafts().map(({ id, state }) => `${id} ${state}`);
+    return states.sort().join();
+  }
+
+  private listDrafts(): void {
+    const states = this.draftStates();
+    if (states !== '' && states !== this.listed) {
+      process.stdout.write('\n');
+      for (const line of [...this.drafts().map(draftLine), pressToReview]) this.print(line);
+    }
+    this.listed = states;
+  }
+
+  /** Waits for news or for `r`, without echoing keys. */
+  private idle(): Promise<'review' | undefined> {
+    const { stdin } = process;
+    const { store } = this.project;
+    const hasNews = () =>
+      this.requests().length + waitingAnswers(store).length > 0 || this.draftStates() !== this.listed;
+    return new Promise((resolve) => {
+      const finish = (wish?: 'review') => {
+        stopWatching();
+        stdin.off('data', hear).off('end', quit).pause();
+        this.stop?.removeEventListener('abort', quit);
+        if (stdin.isTTY) stdin.setRawMode(false);
+        resolve(wish);
+      };
+      const quit = () => {
+        this.hasQuit = true;
+        finish();
+      };
+      const hear = (keys: Buffer | string) => {
+        if (this.listed !== '' && /^r\s*$/i.test(keys.toString().normalize('NFKC'))) return finish('review');
+        noteKeys(keys);
+        if (keys.includes('\x03') || keys.includes('\x04')) quit();
+      };
+      // On a fault it wakes: the loop meets the same one, and reports it.
+      const stopWatching = watchStore(store, () => attempt(hasNews) !== false && finish());
+      if (stdin.isTTY) stdin.setRawMode(true);
+      stdin.on('data', hear).on('end', quit).resume();
+      this.stop?.addEventListener('abort', quit);
+      if (stdin.readableEnded || this.stop?.aborted) quit();
+    });
+  }
+
+  /** An answer that cannot be used is no reason to close the inbox. */
+  private async explaining(work: () => Promise<void>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      if (!(error instanceof Problem) || error.code === 'store_unavailable') throw error;
+      this.print(error.code === 'not_open' ? say.settledElsewhere : error.text);
+    }
+  }
+
+  private async ask(request: Request): Promise<void> {
+    const { store } = this.project;
+    const answer = await askWhileOpen(store, request, this.language, this.stop);
+    this.hasQuit = answer === QUIT;
+    if (typeof answer === 'symbol' || this.stop?.aborted) return;
     if (answer) answerRequest(store, request.serial, answer, 'inbox');
-    print(answer ? acknowledge(answer.choice, request.question.grant) : say.settledElsewhere, language);
-  } catch (error) {
-    if (!(error instanceof Problem && error.code === 'not_open')) throw error;
-    print(say.settledElsewhere, language);
-  } finally {
-    stopListening();
-    clearInterval(patrol);
+    this.print(answer ? acknowledge(answer.choice, request.question.grant) : say.settledElsewhere);
   }
-  return true;
+
+  private async review(draft: string): Promise<void> {
+    const { project, language, stop } = this;
+    const { store } = project;
+    const look = await lookAtDraft(store, draft);
+    const canExpire = (serial: number) => requestRow(store, serial)?.expires !== NEVER;
+    const stopWatching = watchStore(store, () => {
+      const hasCome = attempt(() => openSerials(store).some(canExpire));
+      if (hasCome && interject(BELL + paint('yellow', questionWaits[language]))) stopWatching();
+    });
+    const ending = await reviewInTerminal(project, look, { language, stop }).finally(stopWatching);
+    if (ending === QUIT) this.hasQuit = true;
+    else if (ending !== LATER && !stop?.aborted) this.print(ending?.text ?? say.settledElsewhere);
+    else if (look.request) this.putOff.add(look.request.serial);
+  }
+
+  private async reviewDrafts(): Promise<void> {
+    for (const { id } of this.drafts()) {
+      if (this.hasQuit || this.stop?.aborted || this.requests().length > 0) break;
+      await this.explaining(() => this.review(id));
+    }
+    this.listed = '';
+  }
 }
 
-/** Puts each request of the project to the person, oldest first, until they quit or `stop` fires. */
-export async function runInbox(project: Project, language: Language, stop?: AbortSignal): Promise<void> {
-  const hasWork = () => {
-    try {
-      return answerable(project).length > 0;
-    } catch {
-      // The loop meets the same fault, and reports it.
-      return true;
-    }
-  };
-  answerable(project);
-  print(say.inboxReady(project.root), language);
-  while (await idle(project, hasWork, stop)) {
-    const [request, ...others] = answerable(project);
-    if (others.length > 0) process.stdout.write(`\n${paint('dim', say.moreWaiting(others.length)[language])}`);
-    if (request && !(await attendTo(project, request, language, stop))) return;
-  }
-}
+/** Puts each request of the project to the person, and lists its drafts, until they quit or `stop` fires. */
+export const runInbox = (project: Project, language: Language, stop?: AbortSignal) =>
+  new Inbox(project, language, stop).run();

@@ -1,4 +1,4 @@
-import { createInterface } from 'node:readline';
+import { createInterface, type Interface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 
@@ -12,6 +12,15 @@ export const LEFTOVER = Symbol('leftover');
 export type Line = string | typeof QUIT | typeof LEFTOVER | undefined;
 
 let hasOpenLine = false;
+let prompting: Interface | undefined;
+
+/** Prints a line above the prompt, and keeps what has been typed. False if no prompt shows just now. */
+export function interject(line: string): boolean {
+  if (!prompting) return false;
+  process.stdout.write(`\r\x1b[2K${line}\n`);
+  prompting.prompt(true);
+  return true;
+}
 
 /** Whoever reads the keyboard reports the keys here, so that a line that began elsewhere is known for one. */
 export function noteKeys(keys: Buffer | string): void {
@@ -69,11 +78,13 @@ export async function readLine(
     // A line that the end of input cut off was never entered.
     reader.once('line', (entered) => finish(process.stdin.readableEnded ? QUIT : entered));
     reader.once('close', () => {
+      prompting = undefined;
       signal?.removeEventListener('abort', abort);
       process.stdin.off('data', noteKeys);
       if (typeof line !== 'string' || !process.stdout.isTTY) process.stdout.write('\n');
       resolve(isLeftover && typeof line === 'string' ? LEFTOVER : line);
     });
+    prompting = reader;
     reader.prompt();
   });
 }

@@ -1,9 +1,11 @@
 import stringWidth from 'string-width';
 import type { Request } from '../approvals/requests.ts';
-import type { Preview, Question } from '../base/question.ts';
-import type { Language } from '../base/text.ts';
+import type { Preview, Question, Review } from '../base/question.ts';
+import type { Language, Text } from '../base/text.ts';
 import { visibleBlock, visibleLine } from '../base/visible.ts';
 import * as say from '../messages/asking.ts';
+import * as words from '../messages/terminal-review.ts';
+import { checkLines, diffsOf, fileTable, otherPreviews } from './review-summary.ts';
 import { columns, padEnd, paint, wrap } from './style.ts';
 
 export interface View {
@@ -20,11 +22,18 @@ export interface Rendered {
   readonly cut: boolean;
 }
 
+/** What the terminal needs of a request. A draft that was never submitted has no more. */
+export type Shown = Pick<Request, 'id' | 'role' | 'agent' | 'tool' | 'question'>;
+
 const MOST_ROWS = 24;
 const MOST_RISKS = 12;
+const MOST_CHECKS = 6;
+const MOST_SUMMARY_ROWS = 8;
+// A review's diff is shown whole or not at all: the first lines of each file would only look like a review.
+const LONGEST_REVIEW = { lines: 60, characters: 6000 };
 const SIGN_COLOURS = { '+': 'green', '-': 'red', '@': 'cyan' } as const;
 
-function headingOf({ title, note, added = 0, removed = 0 }: Preview, { language, plain }: View): string {
+export function headingOf({ title, note, added = 0, removed = 0 }: Preview, { language, plain }: View): string {
   const counts = added + removed > 0 ? `+${added} −${removed}` : undefined;
   const details = [note && visibleLine(note[language]), counts].filter(Boolean).join(', ');
   const name = visibleLine(title);
@@ -32,13 +41,12 @@ function headingOf({ title, note, added = 0, removed = 0 }: Preview, { language,
 }
 
 /** Every row starts with a bar, wrapped ones too, so no line of the agent's can pass for one of the gate's. */
-function rowsOf(line: string, kind: Preview['kind'], most: number): string[] {
+export function rowsOf(line: string, kind: Preview['kind'], most: number, gutter = ''): string[] {
   const colour = kind === 'diff' ? SIGN_COLOURS[line[0] as keyof typeof SIGN_COLOURS] : undefined;
-  const width = columns() - 4;
+  const width = columns() - 4 - gutter.length;
   const shown = visibleBlock(line.slice(0, most * width)).replaceAll('\t', '    ');
-  return wrap(shown, width).map(
-    (row, index) => `  ${paint('dim', index === 0 ? '│' : '┆')} ${colour ? paint(colour, row) : row}`,
-  );
+  const bars = [`${gutter}│`, `${' '.repeat(gutter.length)}┆`].map((bar) => paint('dim', bar));
+  return wrap(shown, width).map((row, index) => `  ${bars[Math.sign(index)]} ${colour ? paint(colour, row) : row}`);
 }
 
 export function renderPreviews(previews: readonly Preview[], view: View): Rendered {
@@ -73,27 +81,57 @@ export function renderPreviews(previews: readonly Preview[], view: View): Render
   return { text: rows.join('\n'), cut };
 }
 
-function fieldRows(question: Question, { language, whole }: View): string[] {
-  const risks = question.risks.slice(0, whole ? undefined : MOST_RISKS).map((risk) => risk[language]);
-  if (risks.length < question.risks.length)
-    risks.push(say.linesLeftOut(question.risks.length - risks.length)[language]);
+/** The diff if it is short, what is new since the last look, the list of files, and any commit message. */
+function renderReview(question: Question, { sinceLastLook }: Review, view: View): Rendered {
+  const { language, whole } = view;
+  const diffs = [...diffsOf(question).values()];
+  const bodies = diffs.map(({ body }) => body).join('\n');
+  const fits =
+    whole || (bodies.length <= LONGEST_REVIEW.characters && bodies.split('\n').length <= LONGEST_REVIEW.lines);
+  const note = (message: Text) => `  ${paint('cyan', message[language])}`;
+  const news = sinceLastLook?.length
+    ? `${note(words.sinceLastLook)}\n${renderPreviews(sinceLastLook, view).text}`
+    : sinceLastLook && note(words.sameAsLastLook);
+  const files = fileTable(question, language, whole ? diffs.length : MOST_ROWS);
+  const blocks = [
+    fits && renderPreviews(diffs, { language, whole: true }).text,
+    news,
+    [news && note(words.wholeDraft), files, !fits && note(words.diffLeftOut)].filter(Boolean).join('\n'),
+    renderPreviews(otherPreviews(question), view).text,
+  ];
+  return { text: blocks.filter(Boolean).join('\n\n'), cut: !fits };
+}
+
+function fieldRows({ review, ...question }: Question, { language, whole }: View): string[] {
+  const labels = { ...say.LABELS, checks: words.checksLabel };
+  const labelWidth = Math.max(...Object.values(labels).map((label) => stringWidth(label[language]))) + 2;
+  const wrapped = (values: readonly string[]) =>
+    values.flatMap((value) => wrap(visibleLine(value), columns() - labelWidth - 2, { words: true }));
+  const atMost = (most: number, values: readonly string[]) =>
+    whole || values.length <= most
+      ? values
+      : [...values.slice(0, most), say.linesLeftOut(values.length - most)[language]];
+  const purpose = question.purpose ? say.ownWords(question.purpose)[language] : undefined;
+  const risks = question.risks.map((risk) => risk[language]);
   const fields = [
-    [say.LABELS.purpose, question.purpose ? [say.ownWords(question.purpose)[language]] : []],
-    [say.LABELS.risks, risks],
-    [say.LABELS.scope, [question.scope[language]]],
-    [say.LABELS.rule, whole && question.rule ? [question.rule] : []],
+    // A draft's summary has paragraphs, and can be long.
+    [labels.purpose, !purpose ? [] : review ? atMost(MOST_SUMMARY_ROWS, wrapped(purpose.split('\n'))) : [purpose]],
+    [labels.checks, review ? atMost(MOST_CHECKS, checkLines(review, language).reverse()) : []],
+    [labels.risks, atMost(MOST_RISKS, risks)],
+    [labels.scope, [question.scope[language]]],
+    [labels.rule, whole && question.rule ? [question.rule] : []],
   ] as const;
-  const labelWidth = Math.max(...fields.map(([label]) => stringWidth(label[language]))) + 2;
   return fields.flatMap(([label, values]) =>
-    values
-      .flatMap((value) => wrap(visibleLine(value), columns() - labelWidth - 2, { words: true }))
-      .map((row, index) => `  ${paint('dim', padEnd(index === 0 ? label[language] : '', labelWidth))}${row}`),
+    wrapped(values).map(
+      (row, index) => `  ${paint('dim', padEnd(index === 0 ? label[language] : '', labelWidth))}${row}`,
+    ),
   );
 }
 
 /** The preview comes first and the question last, so that what is being decided never scrolls away from the prompt. */
 export function renderQuestion(question: Question, view: View): Rendered {
-  const previews = renderPreviews(question.previews, view);
+  const { review } = question;
+  const previews = review ? renderReview(question, review, view) : renderPreviews(question.previews, view);
   const summary = wrap(visibleLine(question.summary[view.language]), columns() - 2, { words: true }).map(
     (row) => `  ${paint('bold', row)}`,
   );
@@ -103,9 +141,11 @@ export function renderQuestion(question: Question, view: View): Rendered {
   };
 }
 
-export function renderRequest({ id, role, tool, question }: Request, view: View): Rendered {
+export function renderRequest({ id, role, agent, tool, question }: Shown, view: View): Rendered {
   const { text, cut } = renderQuestion(question, view);
-  const title = visibleLine(`── ${role} · ${tool} · ${question.risk === 'high' ? 'HIGH_RISK' : 'LOW_RISK'} · ${id} `);
+  const asker = agent ? `${role} (${agent})` : role;
+  const title = visibleLine(`── ${asker} · ${tool} · ${question.risk === 'high' ? 'HIGH_RISK' : 'LOW_RISK'} · ${id} `);
   const rule = title + '─'.repeat(Math.max(0, Math.min(columns(), 100) - stringWidth(title)));
-  return { text: `${paint('yellow', rule)}\n${text}`, cut };
+  const heading = wrap(rule, columns(), { words: true }).map((row) => paint('yellow', row));
+  return { text: [...heading, text].join('\n'), cut };
 }

@@ -45,7 +45,7 @@ export async function conflictIn(store: Store, id: string, conflicts: Merge['con
   return conflictOf(conflicts);
 }
 
-async function withLock<Result>(project: Project, work: () => Promise<Result>): Promise<Result> {
+export async function withLock<Result>(project: Project, work: () => Promise<Result>): Promise<Result> {
   const release = await lockAndRecover(project);
   return work().finally(release);
 }

@@ -10,15 +10,17 @@ test('with no terminal, the demo says that it plays scripted answers, and tells 
     'scripted answers',
     '← done',
     '.env is off limits',
-    '+    total += family.parents',
-    '← declined',
     'all 7 ducks are counted',
-    'init --client',
+    '+    total += family.parents',
+    'applied to the real files',
+    'May I edit package.json?',
+    '← declined',
+    'init --preset daily',
   ];
   const places = story.map((part) => output.indexOf(part));
   expect(places).not.toContain(-1);
   expect(places).toEqual(places.toSorted((a, b) => a - b));
-  expect(output.match(/→ fs_delete/g)).toHaveLength(1);
+  expect(output.match(/\(scripted answer\)/g)).toHaveLength(2);
   expect(output).not.toContain('not-for-agents');
 });
 
@@ -26,15 +28,14 @@ describe.skipIf(missing('tmux'))('in a terminal', () => {
   test('the demo follows what the person answers', async () => {
     const screen = terminal(await project(), ['demo', '--lang', 'ja']);
     for (const [question, answer] of [
-      ['編集しても', 'n'],
-      ['削除しても', 'y'],
-      ['実行しても', 'はい'],
+      ['反映しても', 'n'],
+      ['編集しても', 'はい'],
     ]) {
       await screen.shows(new RegExp(`${question}[\\s\\S]*どうしますか？ \\[[a-z/]+\\]$`));
       screen.enter(answer);
     }
     await screen.shows('[exit 0]');
-    expect(screen.screen()).toMatch(/やめておきますね[\s\S]*geese\.js を変更しました[\s\S]*ここまでにしておきます/);
+    expect(screen.screen()).toMatch(/やめておきますね[\s\S]*package\.json を変更しました[\s\S]*下書きに置いておきます/);
   });
 });
 

@@ -29,7 +29,7 @@ export const demo: Handler = async ({ language, say }) => {
   cpSync(join(installation, 'examples', 'pond'), root, { recursive: true });
   writeFileSync(join(root, '.env'), 'POND_KEY=not-for-agents\n');
   // A call comes back as soon as it has a question, so that this one screen can put it to the person.
-  appendFileSync(join(root, POLICY_FILE), 'approval: { wait: 100ms }\n');
+  appendFileSync(join(root, POLICY_FILE), 'mode: draft\napproval: { wait: 100ms }\n');
   process.env.DUCKGATE_STATE_DIR = join(scratch, 'state');
 
   const project = new Project({ root });

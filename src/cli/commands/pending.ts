@@ -1,6 +1,8 @@
 import { openRequests } from '../../approvals/requests.ts';
-import { verbatim } from '../../base/text.ts';
+import { lines, verbatim } from '../../base/text.ts';
 import { nothingPending } from '../../messages/commands.ts';
+import { draftLine } from '../../messages/draft-commands.ts';
+import { listDrafts } from '../../tasks/drafts.ts';
 import type { Handler } from '../../terminal/command.ts';
 import { renderRequest } from '../../terminal/question.ts';
 import { requestJson } from '../../terminal/request-json.ts';
@@ -14,6 +16,11 @@ export const pending: Handler = async ({ project, options, language, say, json }
   for (const request of requests) {
     const exact = `${request.id}.${request.serial}`;
     process.stdout.write(`${renderRequest(request, { language, whole: true }).text}\n`);
-    say(verbatim(`\n  duckgate approve ${exact}\n  duckgate deny ${exact}\n`));
+    const { review } = request.question;
+    const ways = [`approve ${exact}`, `deny ${exact}`, ...(review ? [`draft review ${review.draft}`] : [])];
+    say(verbatim(`\n${ways.map((way) => `  duckgate ${way}\n`).join('')}`));
+  }
+  for (const draft of listDrafts(project.store)) {
+    if (draft.state !== 'submitted') say(lines(draftLine(draft), verbatim(`  duckgate draft review ${draft.id}`)));
   }
 };

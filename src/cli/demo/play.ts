@@ -9,8 +9,7 @@ import { leftAsIs } from '../../messages/cli.ts';
 import * as say from '../../messages/demo.ts';
 import type { Project } from '../../project/project.ts';
 import type { Store } from '../../store/store.ts';
-import { askInTerminal, promptFor, renderKeys } from '../../terminal/ask.ts';
-import { renderRequest } from '../../terminal/question.ts';
+import { askInTerminal, LATER, promptFor, renderAsking } from '../../terminal/ask.ts';
 import { columns, paint, wrap } from '../../terminal/style.ts';
 import type { Demo, DemoOutcome } from './story.ts';
 
@@ -27,13 +26,16 @@ async function answerFor(
   interactive: boolean,
 ): Promise<Answer> {
   if (!interactive) {
-    const { text, cut } = renderRequest(request, { language });
-    print(`\n${text}\n\n${renderKeys(request, language, cut)}\n`);
+    process.stdout.write(renderAsking(request, language));
     print(`${promptFor(request, language)}${suggested}  ${say.scriptedAnswer[language]}`);
     return { choice: suggested === 'y' ? 'yes' : 'no' };
   }
   print(paint('cyan', `  ${say.tryAnswer(suggested)[language]}`));
   const answer = await askInTerminal(store, request, language, new AbortController().signal);
+  if (answer === LATER) {
+    print(say.noLater[language]);
+    return answerFor(store, request, suggested, language, interactive);
+  }
   if (typeof answer !== 'object') throw new Problem('cancelled', leftAsIs);
   return answer;
 }
@@ -51,7 +53,7 @@ export function stageFor(client: Client, { store }: Project, language: Language,
     speak: (line) => print(`\n${paint('bold', `${say.agent[language]}>`)} ${line[language]}`),
     narrate: (line) => print(paint('cyan', `\n${fitted(line[language], '  ').join('\n')}`)),
     async call(tool, args, suggested = 'y') {
-      print(paint('dim', `  → ${tool} ${args.path ?? args.command}`));
+      print(paint('dim', `  → ${tool} ${args.path ?? args.command ?? ''}`.trimEnd()));
       let reply = await callTool(tool, args);
       while (reply.status === 'pending') {
         const [request] = openRequests(store);

@@ -1,5 +1,5 @@
 import type { Language, Text } from '../../base/text.ts';
-import { LINES, noIsKept, PURPOSES } from '../../messages/demo.ts';
+import { alwaysAsked, LINES, noIsKept, nothingChangedYet, PURPOSES } from '../../messages/demo.ts';
 
 export interface DemoOutcome {
   readonly status: string;
@@ -17,18 +17,11 @@ export interface Demo {
 
 /** What the scripted agent does. It goes on whatever the person answers. */
 export async function playStory({ language, speak, narrate, call }: Demo): Promise<void> {
-  async function attempt(
-    tool: string,
-    args: Record<string, unknown>,
-    purpose: Text,
-    suggested: 'y' | 'n',
-  ): Promise<DemoOutcome> {
-    const reply = await call(tool, { ...args, purpose: purpose[language] }, suggested);
-    if (reply.status !== 'declined') return reply;
-    const alternatives = reply.text.split('\n').filter((line) => line.startsWith('- '));
+  const purpose = (name: keyof typeof PURPOSES) => ({ purpose: PURPOSES[name][language] });
+
+  function takeNo({ text }: DemoOutcome): void {
+    const alternatives = text.split('\n').filter((line) => line.startsWith('- '));
     speak({ ...LINES.takesNo, [language]: [LINES.takesNo[language], ...alternatives].join('\n  ') });
-    narrate(noIsKept);
-    return reply;
   }
 
   speak(LINES.read);
@@ -37,10 +30,20 @@ export async function playStory({ language, speak, narrate, call }: Demo): Promi
   await call('fs_read', { path: '.env' });
   speak(LINES.edit);
   const fix = { path: 'src/ducks.js', old_text: 'family.ducklings', new_text: 'family.parents + family.ducklings' };
-  await attempt('fs_edit', fix, PURPOSES.edit, 'y');
-  speak(LINES.tidy);
-  await attempt('fs_delete', { path: 'src/geese.js' }, PURPOSES.tidy, 'n');
+  await call('fs_edit', { ...fix, ...purpose('edit') });
+  await call('fs_delete', { path: 'src/geese.js', ...purpose('tidy') });
   speak(LINES.test);
-  const { exit_code } = await attempt('shell_exec', { command: 'npm test' }, PURPOSES.test, 'y');
+  const { exit_code } = await call('shell_exec', { command: 'npm test', ...purpose('test') });
   speak(exit_code === 0 ? LINES.passed : LINES.notPassed);
+  narrate(nothingChangedYet);
+  const review = await call('submit', { summary: PURPOSES.submit[language] }, 'y');
+  if (review.status === 'declined') takeNo(review);
+
+  speak(LINES.publish);
+  narrate(alwaysAsked);
+  const opening = { path: 'package.json', old_text: '"private": true', new_text: '"private": false' };
+  const asked = await call('fs_edit', { ...opening, ...purpose('publish') }, 'n');
+  if (asked.status !== 'declined') return speak(LINES.staysInDraft);
+  takeNo(asked);
+  narrate(noIsKept);
 }

@@ -24,6 +24,10 @@ export const ANSWERING: readonly CommandSpec[] = [
         flags: '--grant',
         help: text('also allow the like for the rest of the task', 'このタスクの間、同じ種類の操作も許可する'),
       },
+      {
+        flags: '--save',
+        help: text('also write the requested access into the policy', '依頼されたアクセスをポリシーにも保存する'),
+      },
     ],
     load: async () => (await answers()).approve,
   },

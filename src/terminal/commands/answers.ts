@@ -18,8 +18,10 @@ async function answer({ args: [id = ''], project, say }: Invocation, given: Answ
   return ending?.failed ? 1 : 0;
 }
 
-export const approve: Handler<{ grant?: boolean }> = (invocation) =>
-  answer(invocation, { choice: invocation.options.grant ? 'grant' : 'yes' });
+export const approve: Handler<{ grant?: boolean; save?: boolean }> = (invocation) => {
+  const { grant, save } = invocation.options;
+  return answer(invocation, { choice: save ? 'save' : grant ? 'grant' : 'yes' });
+};
 
 export const deny: Handler<{ message?: string }> = (invocation) =>
   answer(invocation, { choice: 'no', comment: invocation.options.message });

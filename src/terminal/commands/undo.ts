@@ -4,15 +4,19 @@ import { previewsOf } from '../../files/diff.ts';
 import { undoSkips } from '../../messages/changes.ts';
 import { confirmUndo, idOrTask, undone } from '../../messages/commands.ts';
 import { savedBeside } from '../../messages/recovery.ts';
+import { discardToUndo } from '../../tools/draft/discard.ts';
 import { planUndo, undo as undoChanges } from '../../workspace/undo.ts';
 import { confirm } from '../ask.ts';
 import type { Handler } from '../command.ts';
 import { renderPreviews } from '../question.ts';
+import { restoreDiscarded } from './undo-discard.ts';
 
 export const undo: Handler<{ task?: string; dryRun?: boolean; skipChanged?: boolean }> = async (invocation) => {
   const { args, options, project, language, say, json } = invocation;
   const [id] = args;
   if (id !== undefined && options.task !== undefined) throw new Problem('invalid_arguments', idOrTask);
+  const discard = options.task === undefined ? discardToUndo(project.store, id) : undefined;
+  if (discard) return restoreDiscarded(invocation, discard);
   const plan = await planUndo(project, { id, task: options.task }, { skipChanged: options.skipChanged });
   const files = changedFiles(plan.changes).map(({ path }) => path);
   const ids = [...new Set(plan.rows.map((row) => row.id))];

@@ -3,12 +3,13 @@ import { newId } from '../../base/ids.ts';
 import { Problem } from '../../base/problem.ts';
 import type { Answer, Question } from '../../base/question.ts';
 import { lines, type Text, verbatim } from '../../base/text.ts';
+import { notSubmitted } from '../../messages/draft-commands.ts';
 import { beingLanded } from '../../messages/drafts.ts';
 import * as say from '../../messages/review-endings.ts';
 import type { Project } from '../../project/project.ts';
 import { type DraftEdit, draftEdits, draftVersion } from '../../store/drafts.ts';
 import { currentReview, dueReviews, findReview, type ReviewOutcome } from '../../store/reviews.ts';
-import type { Store } from '../../store/store.ts';
+import type { Store, StoreReader } from '../../store/store.ts';
 import { requireDraft } from '../../tasks/drafts.ts';
 import { draftsBeneath } from '../../workspace/draft-records.ts';
 import { liveWorkspace } from '../../workspace/live.ts';
@@ -43,7 +44,8 @@ export async function lookAtDraft(store: Store, draft: string): Promise<Look> {
   const request = review === undefined ? undefined : findRequest(store, review);
   if (request) return { draft, role, version: draftVersion(store, draft), question: request.question, request };
   const { question, terms } = await describeDraft(store, draft);
-  return { draft, role, version: terms.version, question: { ...question, purpose: '' } };
+  const risks = [notSubmitted, ...question.risks];
+  return { draft, role, version: terms.version, question: { ...question, purpose: '', risks } };
 }
 
 /** The paths where these edits cannot be merged with the person's files. */
@@ -112,13 +114,15 @@ export async function answerDraft(project: Project, look: Look, answer: Answer, 
   return ending;
 }
 
+/** The answers that no live process is carrying out. */
+export const waitingAnswers = (store: StoreReader) =>
+  dueReviews(store).filter(({ carrier }) => carrier === null || !store.presence.isAlive(carrier));
+
 /** Carries out the answers that a process took and then died over, and says how each ended. */
 export async function finishAnswers(project: Project): Promise<Text[]> {
-  const { store } = project;
   const texts = [];
-  for (const { serial, draft, carrier } of dueReviews(store)) {
-    const ending = carrier !== null && store.presence.isAlive(carrier) ? undefined : await endingOf(project, serial);
-    if (ending) texts.push(lines(say.answeredEarlier(draft), ending.text));
+  for (const { serial, draft } of waitingAnswers(project.store)) {
+    texts.push(lines(say.answeredEarlier(draft), (await endingOf(project, serial))?.text));
   }
   return texts;
 }

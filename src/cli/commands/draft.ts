@@ -1,0 +1,141 @@
+import { relative, resolve, sep } from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
+import { Problem } from '../../base/problem.ts';
+import { plainLines } from '../../base/question.ts';
+import { type Text, verbatim } from '../../base/text.ts';
+import { visibleBlock } from '../../base/visible.ts';
+import type { FileChange } from '../../files/change.ts';
+import { isInside } from '../../files/paths.ts';
+import { patchOf } from '../../git/patch.ts';
+import { inboxNeedsTerminal, settledElsewhere } from '../../messages/asking.ts';
+import { leftAsIs } from '../../messages/cli.ts';
+import * as words from '../../messages/draft-commands.ts';
+import { quoteWords } from '../../shell/quote.ts';
+import { draftEdits, draftOutputs } from '../../store/drafts.ts';
+import { reviewTerms } from '../../store/reviews.ts';
+import { type DraftSummary, listDrafts, requireDraft } from '../../tasks/drafts.ts';
+import type { Handler, Invocation } from '../../terminal/command.ts';
+import { renderPreviews, renderRequest } from '../../terminal/question.ts';
+import { reviewInTerminal, shownOf } from '../../terminal/review.ts';
+import { answerDraft, finishAnswers, lookAtDraft } from '../../tools/draft/by-person.ts';
+import { describeDraft } from '../../tools/draft/describe.ts';
+import { DAYS_IN_BIN, discardDraft } from '../../tools/draft/discard.ts';
+import { partsAt } from '../../tools/draft/selection.ts';
+import { tryDraft } from '../../tools/draft/trial.ts';
+import { liveWorkspace } from '../../workspace/live.ts';
+import { mergeOnto } from '../../workspace/merge.ts';
+
+interface Only {
+  readonly only?: string[];
+}
+
+const INTERRUPTED = 130;
+
+/** Beside a patch or a command's output, our own words go to standard error. */
+const aside = ({ language }: Invocation, message: Text) =>
+  void process.stderr.write(`${visibleBlock(message[language])}\n`);
+
+/** No command shows or changes a draft whose answer is only waiting for a process to carry it out. */
+const caughtUp =
+  <Options>(handler: Handler<Options>): Handler<Options> =>
+  async (invocation) => {
+    for (const ending of await finishAnswers(invocation.project)) aside(invocation, ending);
+    return handler(invocation);
+  };
+
+/** In a terminal, an agent's bytes must not be taken for its controls. A pipe gets them as they are. */
+function agentOutput(): (bytes: Buffer) => void {
+  const decoder = new StringDecoder();
+  return (bytes) => void process.stdout.write(process.stdout.isTTY ? visibleBlock(decoder.write(bytes)) : bytes);
+}
+
+const chosenPaths = ({ options, project: { root } }: Invocation<Only>) =>
+  options.only?.map((path) => relative(root, resolve(root, path)).split(sep).join('/'));
+
+const toJson = ({ id, role, state, files, declined, updated, task }: DraftSummary) => ({
+  ...{ id, role, state, files, declined },
+  parent: task.parent,
+  time: new Date(updated).toISOString(),
+});
+
+export const list = caughtUp(({ project, options, say, json }) => {
+  const drafts = listDrafts(project.store);
+  if (options.json) return json(drafts.map(toJson));
+  if (drafts.length === 0) say(words.noDrafts);
+  for (const draft of drafts) say(words.draftLine(draft));
+});
+
+export const show = caughtUp(async ({ args: [id = ''], project: { store }, options, language, json }) => {
+  const look = await lookAtDraft(store, id);
+  const { question, request } = look;
+  if (!options.json)
+    return void process.stdout.write(`${renderRequest(shownOf(look), { language, whole: true }).text}\n`);
+  json({
+    ...toJson(requireDraft(store, id)),
+    ...plainLines(question, language),
+    request: request ? `${request.id}.${request.serial}` : null,
+    checks: question.review?.checks,
+    preview: renderPreviews(question.previews, { language, plain: true }).text,
+  });
+});
+
+export const review = caughtUp(async ({ args: [id = ''], project, language, say }) => {
+  if (!process.stdin.isTTY) throw new Problem('no_terminal', inboxNeedsTerminal);
+  const ending = await reviewInTerminal(project, await lookAtDraft(project.store, id), { language });
+  say(typeof ending === 'symbol' ? leftAsIs : (ending?.text ?? settledElsewhere));
+  return typeof ending === 'object' && ending.failed ? 1 : 0;
+});
+
+/** Git knows no folders, and of a file's mode only whether it is executable. */
+function isBeyondGit({ path, before, after }: FileChange, all: readonly FileChange[]): boolean {
+  if (after?.type === 'folder') return before?.type === 'folder' || !all.some((other) => isInside(path, other.path));
+  return before?.type === 'file' && after?.type === 'file' && ((before.mode ^ after.mode) & ~0o111) !== 0;
+}
+
+export const diff = caughtUp(async (invocation) => {
+  const { args, project } = invocation;
+  const { id } = requireDraft(project.store, args[0] ?? '');
+  // Against the person's files as they are now, or it would not apply to them.
+  const { edits, conflicts } = await mergeOnto(liveWorkspace(project), draftEdits(project.store, id));
+  agentOutput()(await patchOf(project.root, [...edits, ...conflicts]));
+  const leftOut = new Set([
+    ...edits.filter((edit) => isBeyondGit(edit, edits)).map(({ path }) => path),
+    ...draftOutputs(project.store, id).map(({ path }) => path.replace(/\/.*/s, '/')),
+  ]);
+  if (leftOut.size > 0) aside(invocation, words.patchLeavesOut([...leftOut]));
+  if (conflicts.length > 0) aside(invocation, words.patchConflicts(conflicts.map(({ path }) => path)));
+});
+
+export const apply = caughtUp<Only>(async (invocation) => {
+  const { args, project, say } = invocation;
+  const { store } = project;
+  const look = await lookAtDraft(store, args[0] ?? '');
+  const { draft, request } = look;
+  const only = chosenPaths(invocation);
+  const terms = async () => (request ? reviewTerms(store, request.serial) : (await describeDraft(store, draft)).terms);
+  const parts = only && partsAt((await terms()).files, only, 'land', { draft });
+  const { text, failed } = await answerDraft(project, look, { choice: 'yes', parts });
+  say(text);
+  return failed ? 1 : 0;
+});
+
+export const discard = caughtUp<Only>(async (invocation) => {
+  const { args, project, say } = invocation;
+  const { id, paths } = await discardDraft(project, args[0] ?? '', chosenPaths(invocation));
+  say(words.discarded(paths, id, DAYS_IN_BIN));
+});
+
+export const run = caughtUp(async (invocation) => {
+  const [id = '', ...given] = invocation.args.map(String);
+  const stop = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, () => stop.abort());
+  const { status, text, exit_code } = await tryDraft(invocation.project, id, {
+    // As with `sh -c`, one word is a whole command line.
+    command: given.length === 1 ? given.join() : quoteWords(given),
+    stop: stop.signal,
+    onOutput: agentOutput(),
+    onNote: (note) => aside(invocation, note),
+  });
+  aside(invocation, verbatim(text));
+  return status === 'done' ? (exit_code ?? INTERRUPTED) : 1;
+});

@@ -1,0 +1,53 @@
+import type { Preview, Question, Review, ReviewFile } from '../base/question.ts';
+import { type Language, listOf } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
+import { filesLeftOut } from '../messages/asking.ts';
+import { checkLine } from '../messages/drafts.ts';
+import { paint, table } from './style.ts';
+
+const LETTERS = { added: 'A', deleted: 'D', moved: 'R', modified: 'M' } as const;
+
+/** Each file's diff, by its path. The files' previews come last, so no other with the same title is taken for one. */
+export function diffsOf({ previews, review }: Question): Map<string, Preview> {
+  const paths = new Set(review?.files.map(({ path }) => path));
+  return new Map(previews.filter(({ title }) => paths.has(title)).map((preview) => [preview.title, preview]));
+}
+
+/** What else a yes brings about: a commit's message, and the person's own edits that the commit would carry. */
+export function otherPreviews(question: Question): Preview[] {
+  const diffs = diffsOf(question);
+  return question.previews.filter((preview) => diffs.get(preview.title) !== preview);
+}
+
+export const flagsOf = ({ flags }: ReviewFile, language: Language) =>
+  flags.length > 0 ? `! ${visibleLine(listOf(flags)[language])}` : '';
+
+/** Cells for one row a file, as in `git diff --stat`. Flagged files are the last to be left out. */
+export function fileCells(question: Question, language: Language, most: number): { cells: string[][]; left: number } {
+  const files = question.review?.files ?? [];
+  const diffs = diffsOf(question);
+  const kept = new Set(files.toSorted((a, b) => b.flags.length - a.flags.length).slice(0, most));
+  const cells = files
+    .filter((file) => kept.has(file))
+    .map((file) => {
+      const { added = 0, removed = 0 } = diffs.get(file.path) ?? {};
+      return [LETTERS[file.kind], `+${added} −${removed}`, visibleLine(file.path), flagsOf(file, language)];
+    });
+  return { cells, left: files.length - cells.length };
+}
+
+export function fileTable(question: Question, language: Language, most: number): string {
+  const { cells, left } = fileCells(question, language, most);
+  const rows = table(
+    cells.map(([letter, counts = '', path, flags]) => [
+      `  ${letter}`,
+      counts,
+      flags ? `${path}  ${paint('yellow', flags)}` : `${path}`,
+    ]),
+  );
+  return left > 0 ? `${rows}\n  ${paint('yellow', filesLeftOut(left)[language])}` : rows;
+}
+
+/** A tick only for what passed on this very draft. */
+export const checkLines = ({ checks }: Review, language: Language): string[] =>
+  checks.map((check) => `${check.exitCode !== 0 ? '✗' : check.current ? '✓' : '·'} ${checkLine(check)[language]}`);

@@ -1,0 +1,49 @@
+import { type ChannelName, openSerials } from '../approvals/requests.ts';
+import { attempt } from '../base/problem.ts';
+import type { Language } from '../base/text.ts';
+import type { Project } from '../project/project.ts';
+import type { Store } from '../store/store.ts';
+import { answerDraft, type Look } from '../tools/draft/by-person.ts';
+import { askInTerminal, type TypedAnswer } from './ask.ts';
+import type { Shown } from './question.ts';
+
+// A server that is killed sends no notice of it, so we poll as well.
+const PATROL = 1000;
+
+/** Calls `look` whenever the store may have news. Returns the way to stop. */
+export function watchStore(store: Store, look: () => void): () => void {
+  const stopListening = store.notifier.listen(look);
+  const patrol = setInterval(look, PATROL);
+  return () => {
+    stopListening();
+    clearInterval(patrol);
+  };
+}
+
+/** Asks until the request, if it is one, is settled elsewhere. */
+export function askWhileOpen(
+  store: Store,
+  request: Parameters<typeof askInTerminal>[1],
+  language: Language,
+  stop?: AbortSignal,
+): Promise<TypedAnswer> {
+  const { serial } = request;
+  const closed = new AbortController();
+  const isOpen = () => serial === undefined || attempt(() => openSerials(store).includes(serial));
+  const stopWatching = watchStore(store, () => isOpen() || closed.abort());
+  const signal = AbortSignal.any([closed.signal, ...(stop ? [stop] : [])]);
+  return askInTerminal(store, request, language, signal).finally(stopWatching);
+}
+
+export const shownOf = ({ draft, role, question, request }: Look): Shown =>
+  request ?? { id: draft, role, tool: 'draft', question };
+
+/** Puts a draft to the person, submitted or not, and carries out their answer. */
+export async function reviewInTerminal(
+  project: Project,
+  look: Look,
+  { language, channel, stop }: { language: Language; channel?: ChannelName; stop?: AbortSignal },
+) {
+  const answer = await askWhileOpen(project.store, shownOf(look), language, stop);
+  return typeof answer === 'object' ? answerDraft(project, look, answer, channel) : answer;
+}
