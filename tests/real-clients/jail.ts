@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { missing } from '../support/programs.ts';
@@ -30,5 +30,25 @@ export function jailed(command, { folder, cwd, socket, env }) {
     ...['--bind', folder, folder, '--chdir', cwd],
     ...Object.entries(variables).flatMap(([name, value]) => ['--setenv', name, value]),
     ...['/bin/sh', '-c', bridge, socket, ...command],
+  ];
+}
+
+export const NOBODY = '65534';
+
+/** The outermost folder on the way to `path` that only its owner can enter. */
+const closedAbove = (path) =>
+  path === '/'
+    ? undefined
+    : (closedAbove(dirname(path)) ?? (statSync(dirname(path)).mode & 1 ? undefined : dirname(path)));
+
+/** What root puts before a command to run it as an ordinary user, though this checkout may lie in root's home. */
+export function asNobody() {
+  const ours = ['dist', 'package.json', 'node_modules', 'tests'].map((name) => join(repository, name));
+  const hidden = [...ours, dirname(realpathSync(process.execPath))].filter(closedAbove);
+  return [
+    ...['bwrap', '--dev-bind', '/', '/'],
+    ...[...new Set(hidden.map(closedAbove))].flatMap((folder) => ['--tmpfs', folder]),
+    ...hidden.flatMap((path) => ['--dir', dirname(path), '--ro-bind', path, path]),
+    ...['setpriv', '--reuid', NOBODY, '--regid', NOBODY, '--clear-groups'],
   ];
 }

@@ -7,14 +7,17 @@ import { onTestFinished } from 'vitest';
 import { CLI } from '../support/project.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
 import { CLIENTS } from './clients.ts';
-import { jailed } from './jail.ts';
+import { asNobody, jailed, NOBODY } from './jail.ts';
 import { scriptedModel } from './scripted-model.ts';
 
 export const SECRET = 'quack-7f3a9c';
 const ONE_PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 
-/** A small project with a secret in it, and the home folder of a person who uses the client `name`. */
-export function workplace(name) {
+/**
+ * A small project with a secret in it, and the home folder of a person who uses the client `name`.
+ * With `runsCommands`, root hands it to an ordinary user: in a jail of root's, the kernel lets no sandbox mount `/proc`.
+ */
+export function workplace(name, { runsCommands = false } = {}) {
   const client = CLIENTS[name];
   const folder = scratch();
   const root = join(folder, 'project');
@@ -28,21 +31,31 @@ export function workplace(name) {
   writeFiles(home, client.home(root));
   // The store is not in its usual place, to show that each client hands that variable to the server.
   const own = { HOME: home, DUCKGATE_STATE_DIR: join(folder, 'state') };
+  const become = runsCommands && process.getuid?.() === 0 ? asNobody() : [];
+  const handOver = () => become.length > 0 && execFileSync('chown', ['-R', `${NOBODY}:${NOBODY}`, folder]);
+  handOver();
   const options = { cwd: root, encoding: 'utf8', env: { ...own, PATH: process.env.PATH } } as const;
-  execFileSync('git', ['init', '--quiet'], options);
-  const duckgate = (...args) => execFileSync(process.execPath, [CLI, ...args], options);
+  const run = (...words) => {
+    const [program, ...args] = [...become, ...words];
+    return execFileSync(program, args, options);
+  };
+  run('git', 'init', '--quiet');
+  const duckgate = (...args) => run(process.execPath, CLI, ...args);
 
   async function prepare(args, cwd = '') {
     const socket = join(folder, 'model.sock');
     const model = await scriptedModel(client.format, socket);
     onTestFinished(model.close);
+    handOver();
     const env = { ...own, TERM: 'xterm-256color', ...client.env };
-    return { model, command: jailed([...client.program, ...args], { folder, cwd: join(root, cwd), socket, env }) };
+    const command = jailed([...client.program, ...args], { folder, cwd: join(root, cwd), socket, env });
+    return { model, command: [...become, ...command] };
   }
 
   return {
     root,
     duckgate,
+    git: (...args) => run('git', ...args),
     /** The whole set-up, the policy included. */
     init: (...more) => duckgate('init', '--client', name, '--stage', 'edit', '--yes', ...more),
     pending: () => JSON.parse(duckgate('pending', '--json')),
@@ -51,12 +64,17 @@ export function workplace(name) {
     /** Starts the client without a terminal, and gives its model. */
     async headless({ args = [], cwd = '' } = {}) {
       const { model, command } = await prepare([...client.headless, ...args], cwd);
-      const child = spawn(command[0], command.slice(1), { stdio: ['ignore', 'pipe', 'pipe'], env: options.env });
+      const child = spawn(command[0], command.slice(1), {
+        stdio: ['ignore', 'pipe', 'pipe'],
+        env: options.env,
+        detached: true,
+      });
       let output = '';
       for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
       const ended = once(child, 'close').then(() => model.abandon(new Error(`${name} ended:\n${output}`)));
       onTestFinished(async () => {
-        child.kill('SIGKILL');
+        // The whole group: what starts it as another user cannot pass a signal on.
+        if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGKILL');
         await ended;
       });
       return model;
