@@ -4,6 +4,7 @@ import type { Language } from './base/text.ts';
 import { visibleBlock, visibleLine } from './base/visible.ts';
 import type { Channel } from './gate/await-outcome.ts';
 import { check } from './gate/check.ts';
+import { openHubChannel } from './hub/link/channel.ts';
 import type { Gate, GateOptions, Question, ShownPreview } from './library.ts';
 import { Project } from './project/project.ts';
 import { gateFor, toolSources } from './tools/index.ts';
@@ -46,6 +47,7 @@ export function openGate(options: GateOptions = {}): Gate {
   const { role, mode, ask } = options;
   const project = new Project(options);
   const gate = gateFor(project, { role, mode, client: options.client ?? 'library' });
+  const closeHubChannel = openHubChannel(project);
   const channel: Channel | undefined = ask && {
     name: 'host',
     ask: async (request, settled) => ask(toQuestion(request, project.language()), settled),
@@ -60,6 +62,7 @@ export function openGate(options: GateOptions = {}): Gate {
     check: (tool, args) => check(project, toolSources(), { tool, args, role, mode }),
     async close() {
       await gate.close();
+      await closeHubChannel();
       project.close();
     },
   };

@@ -1,8 +1,10 @@
 import { basename } from 'node:path';
 import { newId } from '../base/ids.ts';
+import { attempt } from '../base/problem.ts';
 import { maskSecrets } from '../base/secrets.ts';
 import { visibleLine } from '../base/visible.ts';
 import { notice } from '../messages/upstream.ts';
+import { hubMembership } from '../project/hub-membership.ts';
 import type { Project } from '../project/project.ts';
 import { appendLog } from '../store/log.ts';
 import { requestRow } from '../store/requests.ts';
@@ -14,8 +16,16 @@ const LONGEST_SUMMARY = 200;
 const LOOKALIKES: Record<string, string> = { '<': '‹', '>': '›', '&': '＆', '@': '＠', ']': '］' };
 const withoutMarkup = (line: string) => line.replace(/[<>&@]|\](?=\()/g, (mark) => LOOKALIKES[mark] ?? '');
 
+/** Where the hub shows the request. Whoever opens it must still be signed in. */
+function linkTo(request: Request): string | undefined {
+  const hub = request.channels.includes('hub') ? attempt(hubMembership) : undefined;
+  return hub && `${hub.url}/#inbox?request=${request.id}.${request.serial}`;
+}
+
 /** The question's first line and nothing else of it: no preview, no purpose, no key. */
-function notificationOf(project: Project, { id, role, tool, expires, question }: Request) {
+function notificationOf(project: Project, request: Request) {
+  const { id, role, tool, expires, question } = request;
+  const link = linkTo(request);
   const language = project.language();
   // Masked before it is cut: half a token would no longer be recognised.
   const whole = [...visibleLine(maskSecrets(question.summary[language]))];
@@ -23,7 +33,7 @@ function notificationOf(project: Project, { id, role, tool, expires, question }:
   const name = visibleLine(basename(project.root));
   const text = withoutMarkup(notice(name, role, summary)[language]);
   return {
-    text,
+    ...(link ? { text: `${text} ${link}`, link } : { text }),
     summary,
     id,
     project: name,

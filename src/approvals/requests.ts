@@ -33,7 +33,7 @@ export type ChannelName = 'inbox' | 'client' | 'host' | 'hub';
 /** A client's dialog and the hub are trusted to answer, but not to change the policy. */
 const MAY_SAVE: readonly ChannelName[] = ['inbox', 'host'];
 
-export interface Request extends Omit<RequestRow, 'owner' | 'state' | 'comment'> {
+export interface Request extends Omit<RequestRow, 'owner' | 'state' | 'channel' | 'comment'> {
   /** Who asks, such as `claude-code#3f2a`. Missing for a question of the gate's own. */
   readonly agent?: string;
   readonly channels: readonly ChannelName[];

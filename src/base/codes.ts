@@ -96,6 +96,7 @@ export const OUTCOME_CODES = {
 
 /** Codes that only a person's own commands and the page give. */
 type CommandCode =
+  | 'answer_refused'
   | 'bad_key'
   | 'bad_mode'
   | 'bad_port'
@@ -105,6 +106,7 @@ type CommandCode =
   | 'cannot_listen'
   | 'export_failed'
   | 'export_running'
+  | 'hub_refused'
   | 'model_failed'
   | 'needs_yes'
   | 'no_endpoint'

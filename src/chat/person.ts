@@ -1,8 +1,10 @@
+import { waitsElsewhere } from '../approvals/channels.ts';
 import type { Request } from '../approvals/requests.ts';
 import type { Channel } from '../gate/await-outcome.ts';
 import { settledElsewhere } from '../messages/asking.ts';
 import * as say from '../messages/chat.ts';
 import { acknowledge } from '../messages/commands.ts';
+import { answerAtHub } from '../messages/hub-link.ts';
 import type { Project } from '../project/project.ts';
 import { askInTerminal, LATER } from '../terminal/ask.ts';
 import { QUIT } from '../terminal/keyboard.ts';
@@ -35,8 +37,11 @@ export class Person implements Channel {
     const { keys, screen } = this;
     if (request.question.review) this.review = request.serial;
     if (!keys) {
-      if (!request.channels.includes('inbox')) throw new Error(say.nowhereToAsk[screen.language]);
-      screen.say(say.answerElsewhere(request.question.summary, request.id));
+      if (!waitsElsewhere(request)) throw new Error(say.nowhereToAsk[screen.language]);
+      const { id, channels, question } = request;
+      screen.say(
+        channels.includes('inbox') ? say.answerElsewhere(question.summary, id) : answerAtHub(question.summary),
+      );
       return undefined;
     }
     // A call can ask again before the terminal has let go of its last question.

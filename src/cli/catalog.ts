@@ -4,6 +4,7 @@ import { ANSWERING } from './specs/answering.ts';
 import { CHAT } from './specs/chat.ts';
 import { CLIENTS } from './specs/clients.ts';
 import { DRAFT } from './specs/draft.ts';
+import { HUB } from './specs/hub.ts';
 import { INIT } from './specs/init.ts';
 import { POLICY } from './specs/policy.ts';
 import { REVIEWING } from './specs/reviewing.ts';
@@ -37,6 +38,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   SERVE,
   UP,
   CHAT,
+  HUB,
   ...ANSWERING,
   DRAFT,
   ...REVIEWING,

@@ -1,9 +1,10 @@
 import { localeLanguage } from '../base/locale.ts';
 import { errorCode, errorMessage, Problem } from '../base/problem.ts';
 import { visibleBlock } from '../base/visible.ts';
+import { openHubChannel } from '../hub/link/channel.ts';
 import { crashed } from '../messages/cli.ts';
 import { Project } from '../project/project.ts';
-import type { CommonOptions, Handler, Invocation } from '../terminal/command.ts';
+import type { CommandSpec, CommonOptions, Handler, Invocation } from '../terminal/command.ts';
 
 /** JSON leaves direction marks and some controls as they are, and it is often read in a terminal. */
 const jsonLine = (value: unknown) =>
@@ -12,15 +13,23 @@ const jsonLine = (value: unknown) =>
   );
 
 /** Runs one command, and turns whatever it throws into plain words and an exit status. */
-export async function invoke(handler: Handler<never>, args: Invocation['args'], options: CommonOptions): Promise<void> {
+export async function invoke(
+  handler: Handler<never>,
+  args: Invocation['args'],
+  options: CommonOptions,
+  hub?: CommandSpec['hub'],
+): Promise<void> {
   process.stdout.on('error', (error) => {
     // `duckgate log | head` is no fault.
     if (errorCode(error) !== 'EPIPE') process.exitCode = 1;
   });
   let project: Project | undefined;
+  let closeHubChannel: (() => Promise<void>) | undefined;
   try {
     project = new Project(options);
     const language = project.language();
+    if (hub === 'before') await openHubChannel(project)();
+    if (hub === 'during') closeHubChannel = openHubChannel(project);
     const status = await (handler as Handler)({
       args,
       options,
@@ -36,6 +45,7 @@ export async function invoke(handler: Handler<never>, args: Invocation['args'], 
     process.stderr.write(`${visibleBlock(message[project?.language() ?? options.lang ?? localeLanguage()])}\n`);
     process.exitCode = 1;
   } finally {
+    await closeHubChannel?.();
     project?.close();
   }
 }

@@ -39,7 +39,7 @@ function addCommand(parent: Command, spec: CommandSpec, language: Language): voi
   if (!load) return;
   command.action(async () => {
     const [{ invoke }, handler] = await Promise.all([import('./invoke.ts'), load()]);
-    await invoke(handler, command.processedArgs.flat(), command.optsWithGlobals());
+    await invoke(handler, command.processedArgs.flat(), command.optsWithGlobals(), spec.hub);
   });
 }
 

@@ -1,6 +1,8 @@
+import { goesToHub, waitsElsewhere } from '../approvals/channels.ts';
 import { answerRequest, type Request } from '../approvals/requests.ts';
 import { errorMessage, Problem } from '../base/problem.ts';
 import type { Answer } from '../base/question.ts';
+import { pendingAtHub } from '../messages/hub-link.ts';
 import * as say from '../messages/outcomes.ts';
 import type { Project } from '../project/project.ts';
 import { requestRow } from '../store/requests.ts';
@@ -60,9 +62,14 @@ function isSettling({ store }: Project, { state, signal }: Call): boolean {
   }
 }
 
+function whereToAnswer(request: Request) {
+  const hasInbox = request.channels.includes('inbox');
+  return !hasInbox && goesToHub(request) ? pendingAtHub(request.id) : say.pendingAnswer(request.id, hasInbox);
+}
+
 function pending(project: Project, call: Call): Outcome {
   const { id, request } = call;
-  const text = request ? say.pendingAnswer(id, request.channels.includes('inbox')) : say.stillRunning(id);
+  const text = request ? whereToAnswer(request) : say.stillRunning(id);
   return { status: 'pending', id, text: text[project.language()] };
 }
 
@@ -94,7 +101,7 @@ export function awaitOutcome(
         const reply = await channel.ask(request, closed);
         if (reply && reply !== 'leave') return deliverAnswer(project, call, request.serial, reply, channel.name);
         // Where the inbox cannot answer, the next `wait` has to ask here again.
-        if (reply === 'leave' || !request.channels.includes('inbox')) call.offered = undefined;
+        if (reply === 'leave' || !waitsElsewhere(request)) call.offered = undefined;
         if (reply === 'leave' && !left) leave(pending(project, call));
       } catch (error) {
         failAsking(call, request.serial, error);
@@ -116,7 +123,7 @@ export function awaitOutcome(
         const channel =
           options.channel && request.channels.includes(options.channel.name) ? options.channel : undefined;
         if (channel) void offer(request, channel, closed);
-        else if (!request.channels.includes('inbox')) call.cancel(new Problem('approval_failed', say.nobodyToAsk));
+        else if (!waitsElsewhere(request)) call.cancel(new Problem('approval_failed', say.nobodyToAsk));
       }
 
       if (timer && !overdue) return;

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { waitsElsewhere } from '../approvals/channels.ts';
 import { PolicyWatch } from '../approvals/policy-watch.ts';
 import type { Request } from '../approvals/requests.ts';
 import { attempt, errorCode } from '../base/problem.ts';
@@ -117,7 +118,7 @@ export class Gate {
     const call = this.awaited.get(request.id);
     if (call?.request?.serial === request.serial) {
       if (answer) deliverAnswer(this.project, call, request.serial, answer, 'client');
-      else if (call.request.channels.includes('inbox')) call.offered = request.serial;
+      else if (waitsElsewhere(call.request)) call.offered = request.serial;
       else
         return this.awaitOutcome(call, {
           ...options,

@@ -209,12 +209,19 @@ export const languageChanges = (_from: unknown, to: keyof typeof LANGUAGES | und
 const CHANNELS = {
   client: text("the client's dialog", 'クライアントのダイアログ'),
   inbox: text('the inbox', '受信箱'),
+  hub: text('the hub', 'ハブ'),
 };
+const hubOpens = text(
+  'Questions, with their diffs, now leave this machine for the hub that it has joined, and can be answered there.',
+  '確認とその差分が、このマシンの参加しているハブへ送られ、ハブからも回答できるようになります。',
+);
 export const channelOpens = (channel: keyof typeof CHANNELS) =>
-  text(
-    `Requests can now be answered in ${CHANNELS[channel].en}.`,
-    `${CHANNELS[channel].ja}でもリクエストに回答できるようになります。`,
-  );
+  channel === 'hub'
+    ? hubOpens
+    : text(
+        `Requests can now be answered in ${CHANNELS[channel].en}.`,
+        `${CHANNELS[channel].ja}でもリクエストに回答できるようになります。`,
+      );
 export const channelCloses = (channel: keyof typeof CHANNELS) =>
   text(
     `An agent's requests can no longer be answered in ${CHANNELS[channel].en}.`,

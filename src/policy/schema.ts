@@ -193,9 +193,9 @@ const approval = section({
   wait: duration.prefault('45s').describe('How long a call waits before it returns `pending`.'),
   expire: duration.prefault('30m').describe('How long a request stays open.'),
   remember_denials: duration.prefault('1h').describe('The least time for which a no is remembered.'),
-  channels: list(choice(['client', 'inbox']))
+  channels: list(choice(['client', 'inbox', 'hub']))
     .default(['client', 'inbox'])
-    .describe('Where a person may answer.'),
+    .describe('Where a person may answer. With `hub`, questions and their diffs leave the machine.'),
   notify: notify.optional().describe('A command or webhook, called once when a request has waited unseen.'),
 });
 

@@ -15,7 +15,7 @@ export interface Location {
   readonly stateFolder: string;
 }
 
-function stateHome(): string {
+export function stateHome(): string {
   const { DUCKGATE_STATE_DIR, XDG_STATE_HOME } = process.env;
   if (DUCKGATE_STATE_DIR) return resolve(DUCKGATE_STATE_DIR);
   if (process.platform === 'darwin') return join(homedir(), 'Library', 'Application Support', 'duckgate');

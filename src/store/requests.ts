@@ -18,10 +18,12 @@ export interface RequestRow {
   /** The process that asked. It is empty for a review, which outlives its process and does not expire. */
   readonly owner: string;
   readonly state: RequestState;
+  /** Where it was answered. */
+  readonly channel: string | null;
   readonly comment: string | null;
 }
 
-const COLUMNS = 'serial, id, task, role, tool, owner, state, created, expires, seen, comment';
+const COLUMNS = 'serial, id, task, role, tool, owner, state, created, expires, seen, channel, comment';
 
 export function requestRow(store: StoreReader, serial: number): RequestRow | undefined {
   return store.get(`SELECT ${COLUMNS} FROM requests WHERE serial = ?`, serial);
@@ -46,7 +48,15 @@ export function latestSerial(store: StoreReader, id: string, serial?: string): n
 /** Returns its serial. */
 export function insertRequest(
   store: Store,
-  { id, task, role, tool, owner, created, expires }: Omit<RequestRow, 'serial' | 'seen' | 'state' | 'comment'>,
+  {
+    id,
+    task,
+    role,
+    tool,
+    owner,
+    created,
+    expires,
+  }: Omit<RequestRow, 'serial' | 'seen' | 'state' | 'channel' | 'comment'>,
   body: unknown,
 ): number {
   const sql = `INSERT INTO requests (id, task, role, tool, owner, state, created, expires, body)

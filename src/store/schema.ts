@@ -196,6 +196,8 @@ export const MIGRATIONS: readonly string[] = [
   -- Servers that were started in a mode of their own. A row whose owner has died is left over.
   CREATE TABLE server_modes (owner TEXT NOT NULL, role TEXT NOT NULL, mode TEXT NOT NULL, started INTEGER NOT NULL);
 
+  CREATE TABLE hub_source (id TEXT NOT NULL); -- the name of this store at a hub
+
   UPDATE requests SET body = json_set(body, '$.terms.denialKeys', body -> '$.terms.traces') WHERE body IS NOT NULL;
   `,
 ];

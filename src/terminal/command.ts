@@ -50,6 +50,8 @@ export interface CommandSpec {
   readonly choices?: readonly string[];
   readonly examples?: readonly string[];
   readonly subcommands?: readonly CommandSpec[];
+  /** For a project that takes part in a hub: whether it is in touch with it `before` the command, or `during` it. */
+  readonly hub?: 'before' | 'during';
   /** Loads the code only when the command runs. */
   readonly load?: () => Promise<Handler<never>>;
 }

@@ -11,9 +11,15 @@ export interface Notification {
 }
 
 async function post({ url = '', headers }: Endpoint, notification: Notification): Promise<void> {
+  const { link } = notification;
   const response = await fetch(expand(url), {
     method: 'POST',
-    headers: new Headers({ ...expandAll(headers), 'content-type': 'application/json' }),
+    // ntfy opens `x-click` when its notification is tapped.
+    headers: new Headers({
+      ...(link && { 'x-click': link }),
+      ...expandAll(headers),
+      'content-type': 'application/json',
+    }),
     body: JSON.stringify(notification),
     redirect: 'error',
     signal: AbortSignal.timeout(PATIENCE),

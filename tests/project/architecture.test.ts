@@ -25,9 +25,10 @@ const LAYERS = [
     clients: [],
     mcp: [],
     web: [],
-    cli: ['chat', 'clients', 'mcp', 'web'],
+    hub: ['web'],
+    cli: ['chat', 'clients', 'hub', 'mcp', 'web'],
     'library.ts': [],
-    'index.ts': ['library.ts'],
+    'index.ts': ['hub', 'library.ts'],
   },
 ];
 const folderOf = (file) => file.split('/')[0];

@@ -21,19 +21,20 @@ export async function freePort() {
   return port;
 }
 
-/** Starts a server, and gives the match of `ready` in its output. */
+/** Starts a server, and gives the match of `ready` in its output, which also has `stop`. */
 async function start([program, ...args], ready, options = {}) {
   const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'], ...options });
   const ended = once(child, 'exit');
-  onTestFinished(async () => {
-    child.kill('SIGINT');
+  async function stop(signal) {
+    child.kill(signal);
     await ended;
-  });
+  }
+  onTestFinished(() => stop('SIGINT'));
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
   await expect.poll(() => ready.test(output) || child.exitCode !== null, { timeout: 60_000 }).toBe(true);
   expect(output).toMatch(ready);
-  return ready.exec(output);
+  return Object.assign(ready.exec(output), { stop });
 }
 
 // Debian keeps the server's programs off PATH, in a folder for each version.
@@ -44,8 +45,8 @@ const postgresPrograms = (existsSync(POSTGRES) ? readdirSync(POSTGRES) : [])
 
 export const noPostgres = () => unavailable(postgresPrograms, 'PostgreSQL', 'sudo apt-get install postgresql');
 
-/** Gives its port. The user `app` needs no password. */
-export async function startPostgres() {
+/** Gives `{ port, stop, start }`. The user `app` needs no password. */
+export async function runPostgres() {
   const cwd = scratch();
   // It refuses to run as root.
   const user = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
@@ -54,9 +55,18 @@ export async function startPostgres() {
   execFileSync(join(postgresPrograms, 'initdb'), ['-D', 'data', '-U', 'app', '-A', 'trust', '--no-sync'], options);
   const port = await freePort();
   const args = ['-D', 'data', '-h', '127.0.0.1', '-p', String(port), '-k', '', '-F'];
-  await start([join(postgresPrograms, 'postgres'), ...args], /ready to accept connections/, options);
-  return port;
+  const server = {
+    port,
+    async start() {
+      const command = [join(postgresPrograms, 'postgres'), ...args];
+      server.stop = (await start(command, /ready to accept connections/, options)).stop;
+    },
+  };
+  await server.start();
+  return server;
 }
+
+export const startPostgres = async () => (await runPostgres()).port;
 
 export const noVerdaccio = () =>
   unavailable(existsSync(NODE_24), 'Node 24', 'micromamba create -y -p "$PWD/.cache/node" -c conda-forge nodejs=24');

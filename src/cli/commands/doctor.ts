@@ -5,6 +5,7 @@ import type { Finding } from '../../clients/finding.ts';
 import { fixLabel, verdict } from '../../messages/doctor.ts';
 import type { Handler } from '../../terminal/command.ts';
 import { columns, paint, wrap } from '../../terminal/style.ts';
+import { checkHub } from '../hub-checkup.ts';
 
 const MARKS = { ok: ['green', '✓'], warn: ['yellow', '!'], fail: ['red', '✗'] } as const;
 const AREA_WIDTH = 12;
@@ -25,8 +26,8 @@ function render({ area, level, message, fix }: ReturnType<typeof inLanguage>, la
 }
 
 export const doctor: Handler = async ({ project, language, options, say, json }) => {
-  const findings = Object.entries(await checkup(project)).flatMap(([area, found]) =>
-    found.map((finding) => inLanguage(area, finding, language)),
+  const findings = Object.entries({ ...(await checkup(project)), hub: await checkHub(project) }).flatMap(
+    ([area, found]) => found.map((finding) => inLanguage(area, finding, language)),
   );
   const count = (level: Finding['level']) => findings.filter((finding) => finding.level === level).length;
   if (options.json) {

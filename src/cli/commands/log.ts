@@ -36,7 +36,7 @@ function lineOf(row: LogRow, language: Language): string {
     COLOURS[status] ?? 'dim',
     padEnd(words.STATUSES[status]?.[language] ?? visibleLine(status), width),
   );
-  const notes = [code, exit_code ? `exit ${exit_code}` : undefined].filter(Boolean).join(', ');
+  const notes = [code, exit_code ? `exit ${exit_code}` : undefined, row.person].filter(Boolean).join(', ');
   const what = subjectLine(row) + (notes ? visibleLine(` (${notes})`) : '');
   return [
     paint('dim', localTime(time)),

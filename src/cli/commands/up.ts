@@ -5,15 +5,10 @@ import { visibleLine } from '../../base/visible.ts';
 import * as words from '../../messages/up.ts';
 import type { Handler } from '../../terminal/command.ts';
 import { runInbox } from '../../terminal/inbox.ts';
+import { parsePort, stopSignal } from '../../terminal/serving.ts';
 import { paint, table } from '../../terminal/style.ts';
 import type { WebServer } from '../../web/server.ts';
 import { startWebServer } from '../web.ts';
-
-function parsePort(given: string | undefined): number | undefined {
-  if (given === undefined) return undefined;
-  if (!/^\d{1,5}$/.test(given) || Number(given) > 65_535) throw words.badPort(given);
-  return Number(given);
-}
 
 function banner({ inboxUrl, mcpUrl, tokens }: WebServer, language: Language): string {
   const rows = table([
@@ -31,9 +26,8 @@ export const up: Handler<{ port?: string; newTokens?: boolean }> = async ({
   say,
   json,
 }) => {
-  const stop = new AbortController();
-  const stopped = once(stop.signal, 'abort');
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, () => stop.abort());
+  const stop = stopSignal();
+  const stopped = once(stop, 'abort');
 
   const { mode, newTokens } = options;
   const server = await startWebServer(project, { port: parsePort(options.port), mode, newTokens });
@@ -48,7 +42,7 @@ export const up: Handler<{ port?: string; newTokens?: boolean }> = async ({
       if (error instanceof Problem) say(error.text);
     }
     const hasTerminal = process.stdin.isTTY && process.stdout.isTTY && !options.json;
-    await (hasTerminal ? runInbox(project, language, stop.signal) : stopped);
+    await (hasTerminal ? runInbox(project, language, stop) : stopped);
   } finally {
     await server.close();
   }

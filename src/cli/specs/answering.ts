@@ -7,17 +7,20 @@ const answers = () => import('../../terminal/commands/answers.ts');
 export const ANSWERING: readonly CommandSpec[] = [
   {
     usage: 'inbox',
+    hub: 'during',
     help: text("answer the agents' questions in this terminal", 'エージェントからの確認にこのターミナルで答える'),
     load: async () => (await import('../commands/inbox.ts')).inbox,
   },
   {
     usage: 'pending',
+    hub: 'before',
     help: text('show the questions that are waiting', '返事待ちの確認を表示する'),
     options: [JSON_OPTION],
     load: async () => (await import('../commands/pending.ts')).pending,
   },
   {
     usage: 'approve <id>',
+    hub: 'during',
     help: text('say yes to a question', '確認を承認する'),
     options: [
       {
@@ -33,6 +36,7 @@ export const ANSWERING: readonly CommandSpec[] = [
   },
   {
     usage: 'deny <id>',
+    hub: 'during',
     help: text('say no to a question', '確認を見送る'),
     options: [{ flags: '-m, --message <text>', help: text('a word for the agent', 'エージェントへのひとこと') }],
     examples: ['deny k3m9xq2ab -m "Keep that file, please"'],

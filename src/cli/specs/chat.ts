@@ -38,5 +38,6 @@ export const CHAT: CommandSpec = {
     'chat --plan --role-model worker=qwen3-coder',
     'chat -p "What does src/parse.ts do?"',
   ],
+  hub: 'during',
   load: async () => (await import('../commands/chat.ts')).chat,
 };

@@ -21,18 +21,21 @@ export const DRAFT: CommandSpec = {
   subcommands: [
     {
       usage: 'list',
+      hub: 'before',
       help: text('show the drafts that have changes', '変更のある下書きの一覧を表示する'),
       options: [JSON_OPTION],
       load: async () => (await drafts()).list,
     },
     {
       usage: 'show <id>',
+      hub: 'before',
       help: text('show a draft, with its checks and risks', '下書きの差分を、チェック結果やリスクと一緒に表示する'),
       options: [JSON_OPTION],
       load: async () => (await drafts()).show,
     },
     {
       usage: 'review <id>',
+      hub: 'during',
       help: text('answer it here, whole or hunk by hunk', 'このターミナルでレビューする（変更箇所ごとにも選べる）'),
       load: async () => (await drafts()).review,
     },
@@ -43,6 +46,7 @@ export const DRAFT: CommandSpec = {
     },
     {
       usage: 'apply <id>',
+      hub: 'during',
       help: text('say yes to it', '承認して手元のファイルに反映する'),
       options: [ONLY_OPTION],
       examples: ['draft apply k3m9xq2ab --only src/dates tests/dates.test.ts'],
@@ -50,6 +54,7 @@ export const DRAFT: CommandSpec = {
     },
     {
       usage: 'discard <id>',
+      hub: 'during',
       help: text('throw it away; undo brings it back', '破棄する（undo で戻せる）'),
       options: [ONLY_OPTION],
       load: async () => (await drafts()).discard,

@@ -6,5 +6,6 @@ export const SERVE: CommandSpec = {
   usage: 'serve',
   help: HELP.serve,
   options: [ROLE_OPTION, MODE_OPTION, TRUST_OPTION],
+  hub: 'during',
   load: async () => (await import('../commands/serve.ts')).serve,
 };

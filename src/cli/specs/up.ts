@@ -13,5 +13,6 @@ export const UP: CommandSpec = {
     JSON_OPTION,
   ],
   examples: ['up', 'up --port 0 --json'],
+  hub: 'during',
   load: async () => (await import('../commands/up.ts')).up,
 };

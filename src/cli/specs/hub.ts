@@ -1,0 +1,117 @@
+import { text } from '../../base/text.ts';
+import type { CommandSpec, OptionSpec } from '../../terminal/command.ts';
+import { JSON_OPTION } from '../options.ts';
+
+const members = () => import('../../hub/commands/members.ts');
+const joining = () => import('../../hub/commands/join.ts');
+
+const DATABASE: OptionSpec = {
+  flags: '--database <url>',
+  help: text(
+    'PostgreSQL, or DUCKGATE_HUB_DATABASE (default: SQLite in the state folder)',
+    'PostgreSQL の URL。DUCKGATE_HUB_DATABASE でも指定可（既定：状態フォルダーの SQLite）',
+  ),
+};
+const WHO: readonly OptionSpec[] = [
+  { flags: '--person <name>', help: text('someone who answers', '回答する人') },
+  { flags: '--machine <name>', help: text('a machine that asks', '確認を送るマシン') },
+];
+
+const serve: CommandSpec = {
+  usage: 'serve',
+  help: text("serve the hub's page and API", 'ハブのページと API を公開する'),
+  options: [
+    {
+      flags: '--port <number>',
+      help: text('0 takes any free one (default: 8470)', '0 なら空いているポートを使う（既定：8470）'),
+    },
+    {
+      flags: '--listen <host>',
+      help: text('where to listen (default: 127.0.0.1)', '待ち受けるアドレス（既定：127.0.0.1）'),
+    },
+    {
+      flags: '--public-url <url>',
+      help: text('the address that people and machines use', '人とマシンが接続に使うアドレス'),
+    },
+    { flags: '--tls-cert <file>', help: text('a certificate chain, in PEM', '証明書チェーン（PEM）') },
+    { flags: '--tls-key <file>', help: text('its private key', 'その秘密鍵') },
+    {
+      flags: '--oidc-issuer <url>',
+      help: text('an OpenID Connect provider to sign in with', 'サインインに使う OpenID Connect プロバイダー'),
+    },
+    {
+      flags: '--oidc-client <id>',
+      help: text(
+        "the hub's client id there; any secret goes in DUCKGATE_OIDC_SECRET",
+        'そのプロバイダーでのクライアント ID（シークレットは DUCKGATE_OIDC_SECRET で指定）',
+      ),
+    },
+    DATABASE,
+    JSON_OPTION,
+  ],
+  examples: [
+    'hub serve',
+    'hub serve --public-url https://hub.example.com --database postgres://hub@db.example.com/hub',
+  ],
+  load: async () => (await import('../../hub/commands/serve.ts')).serve,
+};
+
+export const HUB: CommandSpec = {
+  usage: 'hub',
+  help: text('one inbox for every project and machine', 'すべてのプロジェクトとマシンの確認を 1 つの受信箱にまとめる'),
+  subcommands: [
+    serve,
+    {
+      usage: 'token',
+      help: text('make a token for a person or a machine', '人またはマシンのトークンを作る'),
+      options: [
+        ...WHO,
+        {
+          flags: '--owner <name>',
+          help: text('only this person answers for the machine', 'このマシンの確認に答えられる人を限定する'),
+        },
+        {
+          flags: '--reviewer <name>',
+          help: text('someone who answers besides the owner', 'オーナーのほかに答えられる人'),
+          repeats: true,
+        },
+        DATABASE,
+        JSON_OPTION,
+      ],
+      examples: ['hub token --person me', 'hub token --machine laptop --owner me'],
+      load: async () => (await members()).token,
+    },
+    {
+      usage: 'allow <email>',
+      help: text('let a person sign in with OpenID Connect', 'OpenID Connect でサインインできる人を追加する'),
+      options: [DATABASE],
+      load: async () => (await members()).allow,
+    },
+    {
+      usage: 'list',
+      help: text("show the hub's people and machines", 'ハブに登録された人とマシンを表示する'),
+      options: [DATABASE, JSON_OPTION],
+      load: async () => (await members()).list,
+    },
+    {
+      usage: 'revoke',
+      help: text('shut a person or a machine out, at once', '人またはマシンの登録をすぐに取り消す'),
+      options: [...WHO, DATABASE],
+      load: async () => (await members()).revoke,
+    },
+    {
+      usage: 'join <url>',
+      help: text(
+        'connect this machine to a hub; its token comes on standard input',
+        'このマシンをハブに参加させる（トークンは標準入力で渡す）',
+      ),
+      examples: ['hub join https://hub.example.com < token.txt'],
+      load: async () => (await joining()).join,
+    },
+    {
+      usage: 'leave',
+      help: text('disconnect this machine from its hub', 'このマシンをハブから外す'),
+      load: async () => (await joining()).leave,
+    },
+  ],
+};

@@ -1,0 +1,34 @@
+import { text as readAll } from 'node:stream/consumers';
+import { attempt } from '../../base/problem.ts';
+import type { Language } from '../../base/text.ts';
+import * as words from '../../messages/hub-commands.ts';
+import * as membership from '../../project/hub-membership.ts';
+import type { Handler } from '../../terminal/command.ts';
+import { HubClient } from '../link/client.ts';
+
+const PATIENCE = 10_000;
+
+/** Never an argument, which any process could read. */
+async function readToken(language: Language): Promise<string> {
+  if (!process.stdin.isTTY) return (await readAll(process.stdin)).trim();
+  const typed = await (await import('@clack/prompts')).password({ message: words.askToken[language] });
+  return typeof typed === 'string' ? typed.trim() : '';
+}
+
+export const join: Handler = async ({ args: [given = ''], language, say }) => {
+  const url = membership.hubOrigin(given);
+  const joined = membership.checkedMembership(url, await readToken(language));
+  const name = await new HubClient(joined, AbortSignal.timeout(PATIENCE)).machineName();
+  membership.saveMembership(joined);
+  say(words.joined(url, name));
+  if (process.env.DUCKGATE_HUB) say(words.environmentWins);
+};
+
+export const leave: Handler = async ({ say }) => {
+  const joined = attempt(membership.savedMembership);
+  // First, or a running gate would send its requests again.
+  say(membership.deleteMembership() ? words.left : words.notJoined);
+  if (joined)
+    await new HubClient(joined, AbortSignal.timeout(PATIENCE)).withdrawAll().catch(() => say(words.leftUnheard));
+  if (process.env.DUCKGATE_HUB) say(words.environmentWins);
+};

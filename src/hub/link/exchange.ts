@@ -1,0 +1,147 @@
+import { basename } from 'node:path';
+import { usesHub } from '../../approvals/channels.ts';
+import { answerRequest, findRequest, openSerials, type Request } from '../../approvals/requests.ts';
+import { newId, sha256 } from '../../base/ids.ts';
+import { Problem } from '../../base/problem.ts';
+import type { Text } from '../../base/text.ts';
+import * as say from '../../messages/hub-link.ts';
+import type { Project } from '../../project/project.ts';
+import { appendLog } from '../../store/log.ts';
+import { requestRow } from '../../store/requests.ts';
+import { reviewOutcome } from '../../tools/draft/carry-out.ts';
+import {
+  type Ending,
+  type Held,
+  HUB_LIMITS,
+  hubAnswer,
+  memberName,
+  referenceOf,
+  type SentRequest,
+} from '../protocol.ts';
+import { type HubClient, Rejection } from './client.ts';
+
+// A hub that keeps sending nonsense must fill neither the log nor the memory.
+const MOST_REMEMBERED = 1000;
+const MOST_REFUSALS_LOGGED = 100;
+
+/** Binds an answer to this question, in this store. */
+const digestOf = (source: string, { id, serial, created, question }: Request) =>
+  sha256(JSON.stringify([source, id, serial, created, question]));
+
+/**
+ * Brings the hub into line with a project's store, and takes its answers. The store is the truth, and each round starts
+ * from what both hold. So any process of the project may run a round at any time, and a round that fails loses nothing.
+ */
+export class Exchange {
+  /** Open requests that the hub will not take. */
+  private readonly rejected = new Set<number>();
+  /** Requests whose ending the hub has confirmed, so that an answer to one can only be a replay. */
+  private readonly ended = new Set<string>();
+  private readonly refusals = new Set<string>();
+
+  constructor(private readonly project: Project) {}
+
+  /** Returns whether any request now waits at the hub. */
+  async round(hub: HubClient, source: string): Promise<boolean> {
+    // The hub's list comes first. Whatever is on it was open here earlier, so if it is not now, it has ended.
+    const held = await hub.held(source);
+    for (const entry of held) {
+      const ending = await this.settle(source, entry);
+      if (!ending) continue;
+      await hub.end(source, entry.reference, ending);
+      if (this.ended.size >= MOST_REMEMBERED) this.ended.clear();
+      this.ended.add(entry.reference);
+    }
+    const waiting = () => openSerials(this.project.store).filter((serial) => !this.rejected.has(serial));
+    let isWaiting = false;
+    for (const request of waiting().flatMap((serial) => this.shared(serial) ?? [])) {
+      const isHeld = held.some(({ reference }) => reference === referenceOf(request));
+      if (isHeld || (await this.send(hub, source, request))) isWaiting = true;
+    }
+    return isWaiting;
+  }
+
+  /** The request, if it is open and the hub may see it. A question of the gate's own never has this channel. */
+  private shared(serial: number): Request | undefined {
+    const request = findRequest(this.project.store, serial);
+    return request?.channels.includes('hub') && usesHub(this.project) ? request : undefined;
+  }
+
+  /** Returns whether the hub now has it. */
+  private async send(hub: HubClient, source: string, request: Request): Promise<boolean> {
+    const { id, serial, role, agent, tool, task, created, expires, question } = request;
+    const sent: SentRequest = {
+      ...{ id, serial, role, agent, tool, task: task ?? '', created, expires, question },
+      digest: digestOf(source, request),
+      project: basename(this.project.root),
+      language: this.project.language(),
+    };
+    try {
+      // Never cut to fit: a person must see all that they answer.
+      if (Buffer.byteLength(JSON.stringify(sent)) > HUB_LIMITS.questionBytes)
+        throw new Rejection('too_large', say.tooLargeForHub);
+      await hub.send(source, sent);
+      this.ended.delete(referenceOf(request));
+      return true;
+    } catch (error) {
+      if (!(error instanceof Rejection)) throw error;
+      this.rejected.add(serial);
+      await this.log('failed', referenceOf(request), error.code, error.text);
+      return false;
+    }
+  }
+
+  /** Takes the answer, if there is one. Gives the request's ending, or nothing while it is to stay at the hub. */
+  private async settle(source: string, held: Held): Promise<Ending | undefined> {
+    const { store } = this.project;
+    const serial = Number(held.reference.split('.')[1]);
+    const row = requestRow(store, serial);
+    if (!row || referenceOf(row) !== held.reference) return this.refuse(held, say.REFUSALS.unknown);
+    const request = this.shared(serial);
+    if (request && held.answered) {
+      const objection = this.record(request, digestOf(source, request), held);
+      if (objection) return this.refuse(held, objection);
+    } else if (request) return undefined;
+
+    const state = requestRow(store, serial)?.state ?? 'withdrawn';
+    if (state === 'open') return this.refuse(held, say.REFUSALS.notShared);
+    const taken = requestRow(store, serial)?.channel === 'hub';
+    if (this.ended.has(held.reference)) await this.refuse(held, say.REFUSALS.replayed);
+    else if (!taken) await this.refuse(held, say.REFUSALS.late);
+    const { status, code } = (await reviewOutcome(this.project, serial)) ?? {};
+    return { state, taken, status, code };
+  }
+
+  /** Records the hub's answer just as a local one is. Returns the objection to it, if there is one. */
+  private record({ serial }: Request, digest: string, held: Held): Text | undefined {
+    const [person, answer] = [memberName.safeParse(held.answered?.person), hubAnswer.safeParse(held.answered?.answer)];
+    if (held.digest !== digest) return say.REFUSALS.digest;
+    if (!person.success || !answer.success) return say.REFUSALS.malformed;
+    try {
+      answerRequest(this.project.store, serial, answer.data, 'hub', person.data);
+    } catch (error) {
+      if (!(error instanceof Problem) || error.code === 'store_unavailable') throw error;
+      // If it has just been closed, that stands.
+      if (error.code !== 'not_open') return error.text;
+    }
+    return undefined;
+  }
+
+  /** Logs the answer, if there is one, as refused. The request here stays as it is. */
+  private async refuse({ reference, answered }: Held, reason: Text): Promise<Ending> {
+    if (!answered) return { state: 'withdrawn', taken: false };
+    const refusal = `${reference} ${reason.en}`;
+    if (!this.refusals.has(refusal) && this.refusals.size < MOST_REFUSALS_LOGGED) {
+      await this.log('denied', reference, 'answer_refused', reason, memberName.safeParse(answered.person).data);
+      this.refusals.add(refusal);
+    }
+    return { state: 'refused', taken: false };
+  }
+
+  /** Under an id of its own: this row must never be taken for the end of a call. */
+  private log(status: 'denied' | 'failed', subject: string, code: string, reason: Text, person?: string) {
+    const { store } = this.project;
+    const entry = { id: newId(), role: 'gate', tool: 'hub', status, subject, code, person };
+    return store.transactionWhenFree(() => appendLog(store, { ...entry, reason: reason.en, reason_ja: reason.ja }));
+  }
+}

@@ -1,0 +1,115 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { usesHub } from '../../approvals/channels.ts';
+import { openSerials } from '../../approvals/requests.ts';
+import { attempt, errorMessage } from '../../base/problem.ts';
+import { hubMembership } from '../../project/hub-membership.ts';
+import type { Project } from '../../project/project.ts';
+import { hubSource } from '../../store/hub-source.ts';
+import { HubClient } from './client.ts';
+import { Exchange } from './exchange.ts';
+
+const FIRST_RETRY = 250;
+const LONGEST_RETRY = 15_000;
+// However much news a hub sends, the gate has time for its own work.
+const BETWEEN_ROUNDS = 10;
+const CLOSING_PATIENCE = 3000;
+
+/**
+ * Decides when to run a round: at the start, when the open requests change, when the hub has news, and after a failure.
+ * It holds a connection only while a request waits at the hub. No call and no local answer ever waits for it.
+ */
+export class HubLink {
+  private readonly exchange: Exchange;
+  private readonly stop = new AbortController();
+  private stream: AbortController | undefined;
+  private working: Promise<void> | undefined;
+  private retry: NodeJS.Timeout | undefined;
+  private isDue = false;
+  private isClosing = false;
+  private failures = 0;
+  private lastState: string | undefined;
+  private lastFault: string | undefined;
+
+  constructor(private readonly project: Project) {
+    this.exchange = new Exchange(project);
+  }
+
+  /** Cheap, unless what the hub should hold has changed. */
+  look(): void {
+    const state = attempt(() => `${usesHub(this.project)} ${openSerials(this.project.store)}`) ?? 'unreadable';
+    if (state !== this.lastState) this.wake();
+    this.lastState = state;
+  }
+
+  /** Tells the hub of the last changes, if it listens soon. An answer that is being carried out is finished. */
+  async close(): Promise<void> {
+    if (this.retry) this.lastState = undefined;
+    this.look();
+    this.isClosing = true;
+    this.stream?.abort();
+    const timer = setTimeout(() => this.stop.abort(), CLOSING_PATIENCE);
+    await this.working;
+    clearTimeout(timer);
+    clearTimeout(this.retry);
+  }
+
+  private wake(): void {
+    if (this.isClosing) return;
+    clearTimeout(this.retry);
+    this.retry = undefined;
+    this.isDue = true;
+    this.working ??= this.work();
+  }
+
+  private async work(): Promise<void> {
+    while (this.isDue) {
+      this.isDue = false;
+      await this.round().catch((error) => this.failed(error));
+      if (this.isDue) await pause(BETWEEN_ROUNDS);
+    }
+    this.working = undefined;
+  }
+
+  private async round(): Promise<void> {
+    const { store } = this.project;
+    // Read each time, so `hub join` and `hub leave` need no restart.
+    const membership = hubMembership();
+    if (!membership) return this.rest();
+    store.refresh();
+    const source = hubSource(store);
+    const isWaiting = await this.exchange.round(new HubClient(membership, this.stop.signal), source);
+    if (!isWaiting || this.isClosing) return this.rest();
+    if (this.stream) return;
+
+    const stream = new AbortController();
+    this.stream = stream;
+    const onLine = (hasNews: boolean) => (hasNews ? this.wake() : this.succeeded());
+    new HubClient(membership, stream.signal).follow(source, onLine).catch((error) => {
+      if (!stream.signal.aborted) this.failed(error);
+    });
+  }
+
+  private rest(): void {
+    this.hangUp();
+    this.succeeded();
+  }
+
+  private hangUp(): void {
+    this.stream?.abort();
+    this.stream = undefined;
+  }
+
+  private succeeded(): void {
+    this.failures = 0;
+    this.lastFault = undefined;
+  }
+
+  private failed(error: unknown): void {
+    this.hangUp();
+    if (errorMessage(error) !== this.lastFault) this.project.store.passOver('talking to the hub', error);
+    this.lastFault = errorMessage(error);
+    // At random, so that a hub which comes back is not met by all of its machines at once.
+    const delay = Math.min(FIRST_RETRY * 2 ** this.failures++, LONGEST_RETRY) * (0.5 + Math.random() / 2);
+    this.retry ??= setTimeout(() => this.wake(), delay).unref();
+  }
+}

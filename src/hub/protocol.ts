@@ -1,0 +1,125 @@
+import { z } from 'zod';
+import { answerSchema } from '../approvals/answer-schema.ts';
+import { NEVER } from '../approvals/requests.ts';
+import type { Preview, Question, Review, ReviewCheck, ReviewFile } from '../base/question.ts';
+import { LANGUAGES } from '../base/text.ts';
+
+// What passes between a gate and the hub. Each side checks all that the other sends.
+
+const KILOBYTE = 1024;
+
+export const HUB_LIMITS = {
+  questionBytes: 4096 * KILOBYTE,
+  answerBytes: 1024 * KILOBYTE,
+  /** Of one machine, over all of its projects. */
+  openRequests: 500,
+  /** Of one gate, in one reply. It has 100 open at most. */
+  heldRequests: 200,
+  /** Open at once on one replica, for one machine or one person. */
+  machineStreams: 500,
+  personStreams: 20,
+  /** Wrong tokens and sign-ins from one address, in a minute, on one replica. */
+  attempts: 30,
+} as const;
+
+/** Milliseconds between the lines that keep a gate's stream open. */
+export const GATE_BEAT = 25_000;
+
+/** A schema for each field, so a field that is added to a question cannot go unshown at the hub unnoticed. */
+type Fields<Shape> = { [Key in keyof Required<Shape>]: z.ZodType<Shape[Key]> };
+const shaped = <Shape>(fields: Fields<Shape>) => z.object(fields) as unknown as z.ZodType<Shape>;
+
+const name = z.string().max(300);
+const count = z.int().nonnegative();
+const words = z.object({ en: z.string(), ja: z.string() });
+const change = z.enum(['added', 'deleted', 'moved', 'modified']);
+const previews = z.array(
+  shaped<Preview>({
+    kind: z.enum(['diff', 'command', 'text']),
+    title: z.string(),
+    change: change.optional(),
+    note: words.optional(),
+    body: z.string(),
+    added: count.optional(),
+    removed: count.optional(),
+  }),
+);
+
+const review = shaped<Review>({
+  draft: name,
+  files: z.array(
+    shaped<ReviewFile>({
+      path: z.string(),
+      kind: change,
+      flags: z.array(words),
+      hunks: count.max(100_000),
+    }),
+  ),
+  checks: z.array(shaped<ReviewCheck>({ command: z.string(), exitCode: z.int().optional(), current: z.boolean() })),
+  hosts: z.array(z.string()),
+  sinceLastLook: previews.optional(),
+});
+
+/** Without `save`: the hub never offers to write a policy. */
+const question = shaped<Omit<Question, 'save'>>({
+  summary: words,
+  purpose: z.string(),
+  risk: z.enum(['low', 'high']),
+  risks: z.array(words),
+  scope: words,
+  previews,
+  review: review.optional(),
+  rule: z.string().optional(),
+  grant: words.optional(),
+});
+
+export const identifier = z.string().regex(/^[a-z0-9]{1,40}$/);
+/** `ID.SERIAL` */
+export const reference = z.string().regex(/^[a-z0-9]{1,40}\.\d{1,15}$/);
+export const referenceOf = ({ id, serial }: { id: string; serial: number }) => `${id}.${serial}`;
+const digest = z.string().regex(/^[0-9a-f]{64}$/);
+const time = count.max(NEVER);
+
+/** A request, as a gate sends it. */
+export const sentRequest = z.object({
+  id: identifier,
+  serial: count.max(1e14),
+  digest,
+  project: name,
+  language: z.enum(LANGUAGES),
+  role: name,
+  agent: name.optional(),
+  tool: name,
+  task: name,
+  created: time,
+  expires: time,
+  question,
+});
+export type SentRequest = z.output<typeof sentRequest>;
+
+/** All that a hub can say. Any other choice or field, such as `save`, is refused. */
+export const hubAnswer = answerSchema.extend({ choice: z.enum(['yes', 'grant', 'no']) });
+
+export const memberName = z.string().regex(/^(?!\s)[^\p{C}\p{Zl}\p{Zp}]{1,200}(?<!\s)$/u);
+
+/** What the hub holds for one gate. An answer is checked on its own, so that a bad one can be refused by name. */
+export const heldList = z
+  .array(z.object({ reference, digest, answered: z.object({ person: z.unknown(), answer: z.unknown() }).optional() }))
+  .max(HUB_LIMITS.heldRequests);
+export type Held = z.output<typeof heldList>[number];
+
+/** How a request ended on its machine. `refused`: the gate would not take the hub's answer. */
+export const ending = z.object({
+  state: z.enum(['approved', 'declined', 'expired', 'withdrawn', 'refused']),
+  /** Whether it was the hub's answer that counted. */
+  taken: z.boolean(),
+  /** For a review: how its landing went. */
+  status: z.enum(['done', 'declined', 'denied', 'failed']).optional(),
+  code: z
+    .string()
+    .regex(/^\w{1,40}$/)
+    .optional(),
+});
+export type Ending = z.output<typeof ending>;
+
+export const identity = z.object({ machine: memberName });

@@ -1,0 +1,67 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { attempt } from '../base/problem.ts';
+import * as say from '../messages/hub-link.ts';
+import { stateHome } from './location.ts';
+
+/** The hub that this machine has joined, for all of its projects. */
+export interface Membership {
+  /** An origin, with no slash at its end. */
+  readonly url: string;
+  readonly token: string;
+}
+
+// No tool and no confined command can read the state folder.
+const membershipFile = () => join(stateHome(), 'hub.json');
+
+export const isLoopback = (host: string) => /^(localhost|127(\.\d+){3}|::1|\[::1\])$/.test(host);
+
+/** Whether what travels to this address is encrypted, or stays on the machine. */
+export const isProtected = ({ protocol, hostname }: URL) =>
+  protocol === 'https:' || (protocol === 'http:' && isLoopback(hostname));
+
+export function hubOrigin(given: string): string {
+  const url = attempt(() => new URL(given));
+  if (!url || !isProtected(url) || url.href !== `${url.origin}/`) throw say.badHubUrl();
+  return url.origin;
+}
+
+export function checkedMembership(url: string, token: string | undefined): Membership {
+  const origin = hubOrigin(url);
+  if (!token || !/^duckgate_[\w-]{43}$/.test(token)) throw say.badHubToken();
+  return { url: origin, token };
+}
+
+export const hasJoinedHub = () => Boolean(process.env.DUCKGATE_HUB) || existsSync(membershipFile());
+
+/** The environment comes first. Throws a `Problem` if what is set cannot be used. */
+export function hubMembership(): Membership | undefined {
+  const { DUCKGATE_HUB, DUCKGATE_HUB_TOKEN } = process.env;
+  return DUCKGATE_HUB ? checkedMembership(DUCKGATE_HUB, DUCKGATE_HUB_TOKEN?.trim()) : savedMembership();
+}
+
+export function savedMembership(): Membership | undefined {
+  const file = membershipFile();
+  if (!existsSync(file)) return undefined;
+  try {
+    const { url, token } = JSON.parse(readFileSync(file, 'utf8'));
+    return checkedMembership(url, token);
+  } catch {
+    throw say.badMembership(file);
+  }
+}
+
+export function saveMembership(membership: Membership): void {
+  const file = membershipFile();
+  const fresh = `${file}.${process.pid}`;
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileSync(fresh, JSON.stringify(membership), { mode: 0o600 });
+  renameSync(fresh, file);
+}
+
+/** Returns whether there was one. */
+export function deleteMembership(): boolean {
+  const wasThere = existsSync(membershipFile());
+  rmSync(membershipFile(), { force: true });
+  return wasThere;
+}

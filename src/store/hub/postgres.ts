@@ -1,0 +1,65 @@
+import { Kysely, PostgresDialect, sql } from 'kysely';
+import { Client, Pool, TypeOverrides, types } from 'pg';
+import { type HubDatabase, migrate, type News } from './database.ts';
+import type { Tables } from './schema.ts';
+
+const CHANNEL = 'duckgate_hub';
+const LISTEN_AGAIN = 500;
+
+/** For any number of replicas. `report` hears of a lost connection, which is then made again. */
+export async function openPostgres(url: string, report: (error: unknown) => void): Promise<HubDatabase> {
+  const numbers = new TypeOverrides();
+  numbers.setTypeParser(types.builtins.INT8, Number);
+  const settings = {
+    connectionString: url,
+    types: numbers,
+    connectionTimeoutMillis: 5000,
+    query_timeout: 15_000,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+  };
+  // A connection that breaks while in use fails its query too, and that is what gets reported.
+  const pool = new Pool(settings).on('error', report).on('connect', (client) => client.on('error', () => {}));
+  const queries = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
+  await migrate(queries, 'postgres').catch(async (error) => {
+    await queries.destroy();
+    throw error;
+  });
+
+  let listening: Client | undefined;
+  let again: NodeJS.Timeout | undefined;
+  let isClosed = false;
+
+  async function listen(listener: (news: News) => void): Promise<void> {
+    const client = new Client(settings);
+    listening = client;
+    client.on('error', report).on('notification', ({ payload = '"all"' }) => listener(JSON.parse(payload)));
+    try {
+      await client.connect();
+      await client.query(`LISTEN ${CHANNEL}`);
+    } catch (error) {
+      report(error);
+      void client.end();
+      return listenLater(listener);
+    }
+    client.once('end', () => listenLater(listener));
+    // Whatever was announced while nobody listened is lost.
+    listener('all');
+  }
+
+  function listenLater(listener: (news: News) => void): void {
+    if (!isClosed) again = setTimeout(listen, LISTEN_AGAIN, listener);
+  }
+
+  return {
+    queries,
+    announce: async (transaction, news) =>
+      void (await sql`select pg_notify(${CHANNEL}, ${JSON.stringify(news)})`.execute(transaction)),
+    listen,
+    async close() {
+      isClosed = true;
+      clearTimeout(again);
+      await Promise.all([listening?.end(), queries.destroy()]);
+    },
+  };
+}

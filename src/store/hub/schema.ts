@@ -1,0 +1,87 @@
+import type { ColumnDefinitionBuilder, Generated, Kysely, Migration } from 'kysely';
+
+/** Times are milliseconds since 1970. Free text from a machine is kept only inside JSON, which any database can hold. */
+export interface Tables {
+  settings: { name: string; value: string };
+  /** Who may enter. */
+  people: { name: string };
+  /** Without an owner, any person answers for it. */
+  machines: { name: string; owner: string | null };
+  reviewers: { machine: string; person: string };
+  tokens: { hash: string; kind: 'person' | 'machine'; name: string; expires: number | null };
+  requests: {
+    serial: Generated<number>;
+    machine: string;
+    /** One project's store on that machine. */
+    source: string;
+    /** The call's id, and the `ID.SERIAL` that names this one question there. */
+    id: string;
+    reference: string;
+    digest: string;
+    expires: number;
+    /** JSON: what a list shows. */
+    heading: string;
+    /** JSON: all that the machine sent. A request is open for as long as it has this. */
+    body: string | null;
+    /** JSON, until the machine has taken it. */
+    answer: string | null;
+    person: string | null;
+    choice: string | null;
+    /** When it stopped being open. */
+    settled: number | null;
+    /** JSON: what the machine made of it. */
+    ending: string | null;
+  };
+}
+
+const required = (column: ColumnDefinitionBuilder) => column.notNull();
+const key = (column: ColumnDefinitionBuilder) => column.notNull().primaryKey();
+
+/** The steps, for both databases, in the order of their names. A released step never changes: add another. */
+export function migrations(engine: 'sqlite' | 'postgres'): Record<string, Migration> {
+  // A serial is never used again, or a yes could land on another request.
+  const counted = (column: ColumnDefinitionBuilder) =>
+    engine === 'sqlite' ? column.primaryKey().autoIncrement() : column.primaryKey().generatedAlwaysAsIdentity();
+
+  async function first({ schema }: Kysely<unknown>): Promise<void> {
+    const steps = [
+      schema.createTable('settings').addColumn('name', 'text', key).addColumn('value', 'text', required),
+      schema.createTable('people').addColumn('name', 'text', key),
+      schema.createTable('machines').addColumn('name', 'text', key).addColumn('owner', 'text'),
+      schema
+        .createTable('reviewers')
+        .addColumn('machine', 'text', required)
+        .addColumn('person', 'text', required)
+        .addPrimaryKeyConstraint('reviewers_key', ['machine', 'person']),
+      schema
+        .createTable('tokens')
+        .addColumn('hash', 'text', key)
+        .addColumn('kind', 'text', required)
+        .addColumn('name', 'text', required)
+        .addColumn('expires', 'bigint'),
+      schema
+        .createTable('requests')
+        .addColumn('serial', engine === 'sqlite' ? 'integer' : 'bigint', counted)
+        .addColumn('machine', 'text', required)
+        .addColumn('source', 'text', required)
+        .addColumn('id', 'text', required)
+        .addColumn('reference', 'text', required)
+        .addColumn('digest', 'text', required)
+        .addColumn('expires', 'bigint', required)
+        .addColumn('heading', 'text', required)
+        .addColumn('answer', 'text')
+        .addColumn('person', 'text')
+        .addColumn('choice', 'text')
+        .addColumn('settled', 'bigint')
+        .addColumn('ending', 'text')
+        .addColumn('body', 'text')
+        .addUniqueConstraint('requests_key', ['machine', 'source', 'reference']),
+      schema.createIndex('requests_by_id').on('requests').column('id'),
+      schema.createIndex('requests_by_state').on('requests').columns(['settled', 'expires']),
+      schema.createIndex('requests_held').on('requests').columns(['machine', 'ending', 'source']),
+    ];
+    for (const step of steps) await step.execute();
+  }
+
+  return { '001': { up: first } };
+}
