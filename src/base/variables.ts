@@ -23,7 +23,7 @@ const TOOLCHAIN_VARIABLES = [
 ];
 
 const REGISTRIES = names(`npm_config_registry NPM_CONFIG_REGISTRY npm_config_cafile NPM_CONFIG_CAFILE
-  npm_config_store_dir PIP_INDEX_URL UV_DEFAULT_INDEX UV_INDEX_URL GOPROXY`);
+  npm_config_store_dir PIP_INDEX_URL UV_DEFAULT_INDEX UV_INDEX_URL GOPROXY GOSUMDB GONOSUMDB`);
 
 // A token never comes without the variable that says which server it is for.
 const FORGES = names(`GH_TOKEN GITHUB_TOKEN GITHUB_SERVER_URL GITEA_TOKEN GITEA_URL

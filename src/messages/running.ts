@@ -148,6 +148,11 @@ export const riskNotKept = (paths: readonly string[]) =>
     (names) => `コマンドは ${names} にも書き込みましたが、そちらは残りません。`,
   );
 
+export const toldOffline = text(
+  "This command was offline. An install reaches its registry under a rule that names it, as the whole line, at the project's root. Any other download needs its host under `domains`: ask for that with request_access, if you have that tool.",
+  'このコマンドはオフラインで実行しました。インストールがレジストリに接続できるのは、ルールにあるコマンドを、プロジェクトのルートで単独の行として実行したときです。それ以外のダウンロードには、接続先を `domains` に加える必要があります。request_access が使えるなら、それでお願いしてください。',
+);
+
 export const noSuchHost = text(
   'The sandbox reaches no outside host. If the command needs one, ask the person to list it under `domains`.',
   'サンドボックスから外部のホストには接続できません。必要なら、`domains` に加えてもらってください。',

@@ -49,8 +49,7 @@ export function planSandbox(
   { toolchainPaths, variables, ...terms }: CommandTerms,
 ): SandboxPlan {
   const network = terms.network || !command.backend;
-  const installsLocally = terms.fresh && reachesLocalRegistry(root, terms);
-  const reach = network ? 'network' : command.online || installsLocally ? 'proxy' : 'offline';
+  const reach = network ? 'network' : command.online || reachesLocalRegistry(root, terms) ? 'proxy' : 'offline';
   const registries = reach === 'proxy' ? registryVariables(root, terms) : {};
   const mounts = command.backend
     ? [

@@ -29,17 +29,19 @@ const GO_SETTINGS = process.platform === 'darwin' ? 'Library/Application Support
 const firstSetting = (files: readonly string[], key: string) =>
   files.map((file) => settingIn(resolve(homedir(), file), key)).find(Boolean);
 
+const goSetting = (name: string) => process.env[name] || firstSetting([GO_SETTINGS], name);
+
 export const portOf = (url: URL) => Number(url.port) || (url.protocol === 'http:' ? 80 : 443);
 export const isLoopback = (url: URL) => ['localhost', '127.0.0.1'].includes(url.hostname);
 
 /** The person's own registries, by the variable that names each to its package manager. */
 function personsRegistries(root: string): [variable: string, url: URL | null][] {
-  const { PIP_INDEX_URL, UV_DEFAULT_INDEX, UV_INDEX_URL, GOPROXY } = process.env;
+  const { PIP_INDEX_URL, UV_DEFAULT_INDEX, UV_INDEX_URL } = process.env;
   return Object.entries({
     npm_config_registry: personsSetting(root, 'registry'),
     PIP_INDEX_URL: PIP_INDEX_URL || firstSetting(PIP_SETTINGS, 'index-url'),
     UV_DEFAULT_INDEX: UV_DEFAULT_INDEX || UV_INDEX_URL,
-    GOPROXY: (GOPROXY || firstSetting([GO_SETTINGS], 'GOPROXY'))?.split(/[,|]/)[0],
+    GOPROXY: goSetting('GOPROXY')?.split(/[,|]/)[0],
   }).map(([variable, address]) => [variable, URL.parse(address ?? '')]);
 }
 
@@ -63,6 +65,11 @@ export function registryVariables(root: string, { domains, localPorts }: Network
   for (const [variable, url] of personsRegistries(root)) {
     // Without the login that the URL may hold.
     if (url && isReached(url)) variables[variable] = url.origin + url.pathname;
+  }
+  // A private proxy's modules are in no public checksum database.
+  for (const name of variables.GOPROXY ? ['GOSUMDB', 'GONOSUMDB'] : []) {
+    const value = goSetting(name);
+    if (value && !value.includes('@')) variables[name] = value;
   }
   return variables;
 }

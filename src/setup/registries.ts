@@ -24,7 +24,7 @@ const QUERIES: Record<string, readonly Query[]> = {
   yarn: [['yarn config get registry'], NPM],
   bun: [NPM],
   pip: [PIP],
-  go: [['go env GOPROXY']],
+  go: [['go env GOPROXY GOSUMDB']],
 };
 
 /** The project's files that name a registry, and how. `main` replaces the person's setting. */
@@ -64,7 +64,9 @@ export function askPackageManager(root: string, manager: string): string[] {
     if (!program) continue;
     const env = { ...process.env, COREPACK_ENABLE_NETWORK: '0', GOTOOLCHAIN: 'local', COLUMNS: '1000' };
     const { stdout } = spawnSync(program, args, { cwd: '/', env, encoding: 'utf8', timeout: PATIENCE });
-    const addresses = part.exec(stdout ?? '')?.[0].match(ADDRESS);
+    // Go names its checksum database without a scheme.
+    const setting = part.exec(stdout ?? '')?.[0].replace(/^(?=[\w-]+\.[\w.-]+$)/gm, 'https://');
+    const addresses = setting?.match(ADDRESS);
     if (addresses) return addresses;
   }
   return [];

@@ -87,7 +87,7 @@ test('Codex is told to pass on every variable that a gate reads', async () => {
   const read = ofGate
     .flatMap((file) => readFileSync(join('src', file), 'utf8').match(reads) ?? [])
     .flatMap((code) => code.match(/\w*_\w+|\b[A-Z]+\b/g) ?? []);
-  expect(read).toEqual(expect.arrayContaining(['DUCKGATE_SANDBOX', 'CARGO_HOME', 'GOPROXY']));
+  expect(read).toEqual(expect.arrayContaining(['DUCKGATE_SANDBOX', 'CARGO_HOME', 'PIP_INDEX_URL']));
   const passed = [...GATE_VARIABLES, 'PATH', 'HOME'];
   expect(
     read.filter((name) => !passed.includes(name)),

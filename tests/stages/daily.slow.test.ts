@@ -12,7 +12,7 @@ import { draftPolicy } from '../../src/setup/policy-text.ts';
 import { startRepository } from '../git/repository.ts';
 import { missing } from '../support/programs.ts';
 import { project } from '../support/project.ts';
-import { scratch } from '../support/scratch.ts';
+import { scratch, writeFiles } from '../support/scratch.ts';
 import { terminal } from '../support/terminal.ts';
 import { expectVerdicts, read, run, write } from './verdicts.ts';
 
@@ -154,7 +154,8 @@ describe.skipIf(noSandbox)('presets', () => {
     const shop = await project({
       files: {
         'package.json': JSON.stringify({ workspaces: ['packages/*'] }),
-        ...empty('AGENTS.md', 'packages/core/package.json', 'packages/core/src/a.ts', 'packages/core/src/b.ts'),
+        'packages/core/package.json': '{}',
+        ...empty('AGENTS.md', 'packages/core/src/a.ts', 'packages/core/src/b.ts'),
       },
     });
     startRepository(shop.root);
@@ -170,6 +171,13 @@ describe.skipIf(noSandbox)('presets', () => {
     await expectVerdicts(shop, {
       allow: [...lines.map(run), ...['AGENTS.md', 'packages/core/docs/plan.txt', 'packages/core/NOTES.md'].map(write)],
     });
+    const agent = await shop.connect();
+    const offline = await agent.finish('shell_exec', {
+      command: 'npm view left | tail -30',
+      purpose: 'Add it',
+    });
+    expect(offline.text).toContain("as the whole line, at the project's root");
+
     const reasonFor = async ({ tool, args }) =>
       JSON.parse((await shop.run(['check', '--json', tool, JSON.stringify(args)])).stdout).reason;
     expect(await reasonFor(run('git checkout -b work'))).toContain('{"operation":"branch","branch":"work"');
@@ -179,11 +187,33 @@ describe.skipIf(noSandbox)('presets', () => {
   });
 
   test('a package manager is asked for its settings, outside the project', async () => {
-    const bin = scratch({ go: '#!/bin/sh\n[ -e go.mod ] || echo "https://me:secret@mods.example.com,direct"\n' });
+    const bin = scratch({
+      go: '#!/bin/sh\n[ -e go.mod ] || echo "https://me:secret@mods.example.com,direct\nsums.example.com"\n',
+    });
     chmodSync(`${bin}/go`, 0o755);
     const shop = await project({ files: empty('go.mod', 'main.go'), env: { PATH: `${bin}:${process.env.PATH}` } });
-    expect(await shop.cli('init', '--yes', '--preset', 'daily')).toContain('may reach mods.example.com');
+    expect(await shop.cli('init', '--yes', '--preset', 'daily')).toContain(
+      'may reach mods.example.com, sums.example.com,',
+    );
     expect(shop.read('duckgate.yaml')).not.toContain('me:secret');
+  });
+
+  test("the person's pip index and Go proxy are passed on without their logins, where they may be reached", async () => {
+    const domains = ['index.example.com', 'mods.example.com'];
+    const shop = await project({
+      policy: { mode: 'trusted', allowed_tools: [{ name: 'shell_exec', allowed_commands: ['env'], domains }] },
+      env: {
+        PIP_INDEX_URL: 'https://me:secret@index.example.com/simple',
+        UV_DEFAULT_INDEX: 'https://other.example.com',
+      },
+    });
+    writeFiles(shop.env.HOME, { '.config/go/env': 'GOPROXY=https://mods.example.com/go,direct\nGOSUMDB=off\n' });
+    const { text } = await (await shop.connect()).finish('shell_exec', { command: 'env', purpose: 'Look' });
+    expect(text.match(/^(PIP_INDEX_URL|UV_DEFAULT_INDEX|GOPROXY|GOSUMDB)=.*/gm).sort()).toEqual([
+      'GOPROXY=https://mods.example.com/go',
+      'GOSUMDB=off',
+      'PIP_INDEX_URL=https://index.example.com/simple',
+    ]);
   });
 
   test('careful: pages, assets and tool settings can be read from edit on, and the settings not written', async () => {

@@ -52,6 +52,13 @@ export function networkHint({ reach, backend }: SandboxPlan, output: string): Te
   return backend !== 'srt' && REFUSED.test(output) && say.ownLoopback;
 }
 
+const TOLD_OFFLINE =
+  /ENOTCACHED|ERR_PNPM_NO_OFFLINE|GOPROXY=off|network was disabled|offline mode|--offline was specified/;
+
+/** A package manager that was told it is offline tries no host, so no refusal names the way on. */
+export const offlineHint = ({ reach }: SandboxPlan, output: string) =>
+  reach === 'offline' && TOLD_OFFLINE.test(output) && say.toldOffline;
+
 const PORT = /(?:(?:localhost|127\.0\.0\.1|::1\]?):|\bport[ =])(\d{1,5})\b/gi;
 const NOT_IN_A_PATH = /[\s"'`:;,()<>|=]+/;
 

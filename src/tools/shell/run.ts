@@ -14,7 +14,7 @@ import { Transcript } from '../../sandbox/transcript.ts';
 import { draftDigest } from '../../store/drafts.ts';
 import type { CommandPlan } from '../shell-exec.ts';
 import { Connections } from './connections.ts';
-import { due, missedAccess, networkHint } from './reminders.ts';
+import { due, missedAccess, networkHint, offlineHint } from './reminders.ts';
 import { failure, type Report, settle } from './settle.ts';
 import { witnessTests } from './test-evidence.ts';
 
@@ -79,6 +79,7 @@ export async function runToReport(
     ...due(context.session, reminders, `${line.source}\n${shown}`),
     ranToEnd && line.leavesBackground && killedWithShell,
     ranToEnd && result.exit_code !== 0 && networkHint(sandbox, shown),
+    offlineHint(sandbox, shown),
     context.accessAdvice(missedAccess(sandbox, unlisted, line.source, shown)),
     evidence.note,
     say.ending(result.exit_code, output !== ''),
