@@ -2,6 +2,7 @@ import { readlinkSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { isFolder, type PathChange } from './change.ts';
 import { sparingOccupiedFolders, statsInside } from './freshness.ts';
+import { tellingApart } from './letter-case.ts';
 import { type Files, placeIn } from './tree.ts';
 
 function describe(absolute: string, stats: Stats | null | undefined, modeBits: number): PathChange['before'] {
@@ -17,7 +18,8 @@ function describe(absolute: string, stats: Stats | null | undefined, modeBits: n
 export const stampAt = (files: Files, path: string) => describe(placeIn(files, path), statsInside(files, path), 0o7777);
 
 /** What it takes to copy `wanted` from the folder `source` into the project. A `null` asks for a removal. */
-export function copiesFrom(files: Files, source: string, wanted: ReadonlyMap<string, Stats | null>): PathChange[] {
+export function copiesFrom(given: Files, source: string, wanted: ReadonlyMap<string, Stats | null>): PathChange[] {
+  const files = tellingApart(given, wanted.keys());
   const copies = [...wanted].flatMap(([path, stats]): PathChange[] => {
     const before = stampAt(files, path);
     const after = describe(join(source, path), stats, 0o777);

@@ -1,8 +1,9 @@
 import { accessSync, constants, type Stats } from 'node:fs';
 import { Problem } from '../base/problem.ts';
-import { fileFault, notFolder, stale } from '../messages/files.ts';
+import { fileFault, notFolder, sameButForCase, stale } from '../messages/files.ts';
 import { byPath, type FileChange, isFolder, type PathChange, sameEntry } from './change.ts';
 import { defaultMode, readEntry } from './entries.ts';
+import { caseTwins, ignoresCase, tellingApart } from './letter-case.ts';
 import { childOf, parentOf, statOrNothing } from './paths.ts';
 import { type Files, layerOf, namesIn, placeIn } from './tree.ts';
 
@@ -73,8 +74,11 @@ export function closedAmong(files: Files, changes: readonly PathChange[]): (path
  * Throws `stale` unless every path is as the changes found it, and still leads where it did.
  * Returns the folders that have to be made for them.
  */
-export function checkFresh(files: Files, changes: readonly PathChange[]): FileChange[] {
+export function checkFresh(given: Files, changes: readonly PathChange[]): FileChange[] {
   const all = new Map(changes.map((change) => [change.path, change]));
+  const files = tellingApart(given, all.keys());
+  const [one, other] = files === given ? [] : caseTwins(changes.flatMap(({ path, after }) => (after ? path : [])));
+  if (one && other && ignoresCase(typeof given === 'string' ? given : given.root)) throw sameButForCase(one, other);
   const isOutOfSight = closedAmong(files, changes);
   const missing: FileChange[] = [];
   const checked = new Set(['']);
@@ -98,7 +102,11 @@ export function checkFresh(files: Files, changes: readonly PathChange[]): FileCh
 }
 
 /** Drops the removal of each folder that holds something which the changes do not remove. */
-export function sparingOccupiedFolders<Change extends PathChange>(files: Files, changes: readonly Change[]): Change[] {
+export function sparingOccupiedFolders<Change extends PathChange>(given: Files, changes: readonly Change[]): Change[] {
+  const files = tellingApart(
+    given,
+    changes.map(({ path }) => path),
+  );
   const isOutOfSight = closedAmong(files, changes);
   const removed = new Set<string>();
   const isOccupied = (folder: string) => !isOutOfSight(folder) && holdsOthers(files, folder, removed);

@@ -2,7 +2,8 @@ import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from '
 import { dirname, isAbsolute, join, parse, resolve, sep } from 'node:path';
 import { badPath } from '../messages/files.ts';
 import type { Place } from '../policy/effects.ts';
-import { entriesIn, locate, type Tree } from './tree.ts';
+import { folded, ignoresCase } from './letter-case.ts';
+import { locate, namesIn, type Tree } from './tree.ts';
 
 const MOST_LINKS = 40;
 const SEPARATORS = sep === '/' ? '/' : /[\\/]/;
@@ -46,13 +47,17 @@ function statIn(tree: Tree, absolute: string): Stats | undefined {
   return place === undefined ? undefined : statOrNothing(place);
 }
 
-/** The name as the folder stores it, which may be another Unicode form of the same. */
+/** The name as the folder stores it, which may be another Unicode form of the same, or in another case. */
 function storedName(tree: Tree, folder: string, name: string): string {
-  if (!/\P{ASCII}/u.test(name) || statIn(tree, join(folder, name))) return name;
+  const inside = relativeTo(tree.root, folder);
+  const anyCase = ignoresCase(tree.root);
+  if (!anyCase && (!/\P{ASCII}/u.test(name) || statIn(tree, join(folder, name)))) return name;
   try {
-    const inside = relativeTo(tree.root, folder);
-    const names = inside === null ? readdirSync(folder) : entriesIn(tree, inside).map((entry) => entry.name);
-    return names.find((stored) => stored.normalize('NFC') === name.normalize('NFC')) ?? name;
+    // Above the root, another file system may tell the names apart.
+    const folds = anyCase && (inside !== null || statOrNothing(join(folder, name)));
+    const plain = folds ? folded : (each: string) => each.normalize('NFC');
+    const names = inside === null ? readdirSync(folder) : namesIn(tree, inside);
+    return names.includes(name) ? name : (names.find((stored) => plain(stored) === plain(name)) ?? name);
   } catch {
     return name;
   }
@@ -69,14 +74,7 @@ function follow(tree: Tree, start: string, path: string, followLast: boolean): s
     const next = name === '..' ? dirname(current) : join(current, storedName(tree, current, name));
     const stats = statIn(tree, next);
     if (!stats?.isSymbolicLink() || (pending.length === 0 && !followLast)) {
-      // Where letter case is ignored, this gives the spelling on disk.
-      current =
-        (stats &&
-          !stats.isSymbolicLink() &&
-          process.platform !== 'linux' &&
-          placeOf(tree, next) === next &&
-          realOrNothing(next)) ||
-        next;
+      current = next;
       continue;
     }
     if (++links > MOST_LINKS) return undefined;
@@ -121,8 +119,8 @@ export function resolvePlace(
   const label = path === '' ? '.' : path;
   if (path === '~' || path.startsWith('~/')) return { real: null, label };
   const start = from === '' ? root : join(root, from);
-  const existing =
-    followLast && !tree.draft?.paths.size ? realOrNothing(isAbsolute(path) ? path : start + sep + path) : undefined;
+  const systemKnows = followLast && !tree.draft?.paths.size && !ignoresCase(root);
+  const existing = systemKnows ? realOrNothing(isAbsolute(path) ? path : start + sep + path) : undefined;
   const absolute = existing ?? follow(tree, start, path, followLast);
   const real = absolute === undefined ? null : relativeTo(root, absolute);
   if (absolute === undefined || real === null) return { real: null, label };

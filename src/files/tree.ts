@@ -1,4 +1,5 @@
 import { type Dirent, lstatSync, readdirSync } from 'node:fs';
+import { devNull } from 'node:os';
 import { join } from 'node:path';
 
 /**
@@ -24,6 +25,8 @@ export interface DraftLayer {
 export interface Tree {
   readonly root: string;
   readonly draft?: DraftLayer;
+  /** The paths to find only as they are spelled, should the file system ignore letter case. That takes a listing. */
+  readonly mustMatchCase?: (path: string) => boolean;
 }
 
 function isRealFolder(absolute: string): boolean {
@@ -35,15 +38,26 @@ function isRealFolder(absolute: string): boolean {
 }
 
 /** Whether the project's own contents of a folder show through the draft. */
-function showsThrough({ root, draft }: Tree, folder: string): boolean {
+function showsThrough(tree: Tree, folder: string): boolean {
+  const { root, draft } = tree;
   for (let end = 0; draft && folder !== '' && end >= 0; ) {
     end = folder.indexOf('/', end + 1);
     const above = end < 0 ? folder : folder.slice(0, end);
     const kind = draft.paths.get(above);
     if (kind === undefined) return true;
-    if (kind === 'file' || kind === 'gone' || !isRealFolder(join(root, above))) return false;
+    if (kind === 'file' || kind === 'gone' || !isRealFolder(join(root, above)) || isMisspelled(tree, above))
+      return false;
   }
   return true;
+}
+
+function isMisspelled(tree: Tree, path: string): boolean {
+  if (!tree.mustMatchCase || path === '') return false;
+  const slash = path.lastIndexOf('/');
+  const [folder, name] = [path.slice(0, Math.max(0, slash)), path.slice(slash + 1).normalize('NFC')];
+  if (isMisspelled(tree, folder)) return true;
+  if (!tree.mustMatchCase(path) || !isRealFolder(join(tree.root, folder))) return false;
+  return !readdirSync(join(tree.root, folder)).some((stored) => stored.normalize('NFC') === name);
 }
 
 /** Where to look for `path`, which is from the root. Nothing, if the draft has taken it away. */
@@ -52,7 +66,8 @@ export function locate(tree: Tree, path: string): string | undefined {
   const kind = draft?.paths.get(path);
   if (kind === 'gone') return undefined;
   if (draft && kind && (kind !== 'parent' || !showsThrough(tree, path))) return join(draft.folder, path);
-  return showsThrough(tree, path.slice(0, Math.max(0, path.lastIndexOf('/')))) ? join(root, path) : undefined;
+  const isShown = showsThrough(tree, path.slice(0, Math.max(0, path.lastIndexOf('/')))) && !isMisspelled(tree, path);
+  return isShown ? join(root, path) : undefined;
 }
 
 /** What a folder holds, in no order. Throws as `readdir` does. */
@@ -70,11 +85,14 @@ export function entriesIn(tree: Tree, folder: string): Dirent[] {
 /** A tree, or a plain folder by its absolute path. */
 export type Files = Tree | string;
 
-/** The folder on disk that answers for `path`: the draft's, if that has put something there or taken it away. */
+/** The folder on disk that answers for `path`. If none does, it is a place that can hold nothing. */
 export function layerOf(files: Files, path: string): string {
   if (typeof files === 'string') return files;
-  const { root, draft } = files;
-  return !draft || draft.paths.size === 0 || locate(files, path) === join(root, path) ? root : draft.folder;
+  const { root, draft, mustMatchCase } = files;
+  if (!draft?.paths.size && !mustMatchCase) return root;
+  const place = locate(files, path);
+  if (place === undefined) return devNull;
+  return draft && place !== join(root, path) ? draft.folder : root;
 }
 
 /** Where on disk to look for `path`. */

@@ -47,6 +47,13 @@ export const notText = (path: string) =>
     `${path} は NUL などの制御文字を含み、テキストではないため、表示も編集もできません。`,
   );
 
+export const sameButForCase = (one: string, other: string) =>
+  problem(
+    'already_exists',
+    `This disk ignores letter case, so ${one} and ${other} cannot both exist. Choose another name for one of them.`,
+    `このディスクは大文字と小文字を区別しないため、${one} と ${other} を両方は置けません。どちらかの名前を変えてください。`,
+  );
+
 export const alreadyExists = (path: string) =>
   problem(
     'already_exists',

@@ -29,6 +29,24 @@ export const getRuntime = text(
   'サンドボックスを使うには、オプションの依存 @anthropic-ai/sandbox-runtime を含めて（`--include=optional`）Duckgate を入れ直してください。',
 );
 
+export const runtimeFailed = (reason: Text | undefined) =>
+  sentences(
+    text(
+      'sandbox-runtime is installed, but its trial run failed.',
+      'sandbox-runtime は入っていますが、試しに動かしたところ失敗しました。',
+    ),
+    reason,
+    text(
+      'It cannot start inside another sandbox, so check that your client does not confine Duckgate.',
+      'ほかのサンドボックスの中では起動できないため、クライアントが Duckgate をサンドボックス内で動かしていないか確認してください。',
+    ),
+  );
+
+export const overlayNeedsCase = text(
+  "The project's disk ignores letter case, so an overlay could not hide a file from another spelling of its name.",
+  'プロジェクトのあるディスクは大文字と小文字を区別しないため、オーバーレイでは、表記を変えた名前からファイルを隠せません。',
+);
+
 export const getLinux = text(
   'To get a sandbox, run Duckgate on Linux (WSL 2 on Windows) with bubblewrap installed.',
   'サンドボックスを使うには、bubblewrap を入れた Linux（Windows なら WSL 2）で Duckgate を動かしてください。',

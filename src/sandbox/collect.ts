@@ -10,7 +10,7 @@ import { layerOf, namesIn, placeIn } from '../files/tree.ts';
 import { changesetTooLarge } from '../messages/limits.ts';
 import * as say from '../messages/sandbox.ts';
 import type { Layer } from './layer.ts';
-import { replacePath } from './runtime.ts';
+import { replacePath } from './relocate.ts';
 import { type Sorted, sortTouched, type Touched } from './sort.ts';
 import { changedSince } from './stale.ts';
 import { lookupIn, outermost, permissions, sameBytes, walk } from './tree.ts';

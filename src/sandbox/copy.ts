@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process';
 import {
   chmodSync,
   chownSync,
@@ -19,6 +20,7 @@ import { placeIn } from '../files/tree.ts';
 import { bubblewrapLaunch } from './bubblewrap.ts';
 import { type LaunchSpec, type LiveLayer, makeStandIn, type Writes, walkWritten } from './layer.ts';
 import type { Launch } from './process.ts';
+import { requireProgram } from './programs.ts';
 import {
   below,
   breathe,
@@ -36,7 +38,7 @@ import {
   walk,
   walkLarge,
 } from './tree.ts';
-import { unspellableNames, type View } from './view.ts';
+import { dependencyFolderOf, unspellableNames, type View } from './view.ts';
 
 /** Changes whenever the entry does. A folder's own time moves with its contents, which are compared one by one. */
 export function fingerprint(stats: Stats): string {
@@ -89,6 +91,17 @@ export async function copyEntry(from: string, to: string, stats: Stats): Promise
   }
 }
 
+// Node's own copy never clones on macOS.
+const CLONING = process.platform === 'darwin' ? ['-cRPp'] : ['-RP', '--reflink=auto', '--preserve=mode,timestamps'];
+
+/** Copies a whole folder of the project, sharing its blocks where the file system can. If it fails, it leaves nothing. */
+async function cloneFolder(root: string, path: string, to: string): Promise<boolean> {
+  const args = [...CLONING, join(root, path), to];
+  const failure = await new Promise((done) => execFile(requireProgram('cp', root), args, { env: {} }, done));
+  if (failure) await clearTree(to);
+  return !failure;
+}
+
 /** An entry as we left it in the copy, and the real one that it was made from. A stand-in has no `source`. */
 interface Copied {
   readonly copy: string;
@@ -115,12 +128,21 @@ export class CopyLayer implements LiveLayer {
   async prepare(view: View): Promise<void> {
     const wanted = await shownEntries(view);
     await this.clearOutdated(wanted);
+    const cloned = new Set<string>();
     for (const [path, stats] of wanted) {
       await breathe();
       if (this.copied.has(path)) continue;
       const to = join(this.files, path);
       const unsettled = !stats.isDirectory() && touchedAfter(stats, Date.now() - SETTLING_MS);
-      if (await copyEntry(placeIn(view, path), to, stats)) this.remember(path, lstatSync(to), stats, unsettled);
+      const isWhole = stats.isDirectory() && view.dependencies.includes(path) && !view.draft?.paths.has(path);
+      if (isWhole && (await cloneFolder(view.root, path, to))) cloned.add(path);
+      const isThere = cloned.has(dependencyFolderOf(path) ?? '') || (await copyEntry(placeIn(view, path), to, stats));
+      const copy = isThere ? ifReadable(() => statsAt(to)) : undefined;
+      if (copy) this.remember(path, copy, stats, unsettled);
+    }
+    // What came between our look and the clone is none of the command's doing.
+    for (const folder of cloned) {
+      await walkLarge(this.files, folder, async (path) => this.copied.has(path) || clearTree(join(this.files, path)));
     }
     for (const [path, { linkedTo }] of view.standIns) {
       makeStandIn(join(this.files, path), linkedTo);

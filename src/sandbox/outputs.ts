@@ -7,7 +7,7 @@ import { parentOf } from '../files/paths.ts';
 import { placeIn } from '../files/tree.ts';
 import * as say from '../messages/sandbox.ts';
 import type { Layer } from './layer.ts';
-import { replacePath } from './runtime.ts';
+import { replacePath } from './relocate.ts';
 import type { Touched } from './sort.ts';
 import { changedSince } from './stale.ts';
 import type { Machine } from './toolchains.ts';

@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, realpathSync, statSync } from 'no
 import { join } from 'node:path';
 import { errorMessage, Problem } from '../base/problem.ts';
 import { type Text, verbatim } from '../base/text.ts';
+import { ignoresCase } from '../files/letter-case.ts';
 import * as say from '../messages/sandbox.ts';
 import { BACKENDS, makeScratchFolder, removeScratchFolder } from './backends.ts';
 import { environmentFor } from './environment.ts';
@@ -10,6 +11,7 @@ import type { Backend } from './layer.ts';
 import { bubblewrapMinor } from './overlay-mount.ts';
 import { runToEnd } from './process.ts';
 import { findProgram, quoted } from './programs.ts';
+import { runtimeEntry } from './runtime.ts';
 import { seccompFilter } from './seccomp.ts';
 import { installedToolchains, machineFor } from './toolchains.ts';
 import { statsAt } from './tree.ts';
@@ -67,6 +69,7 @@ async function probe(root: string, stateFolder: string): Promise<SandboxProbe> {
 
 /** Runs a command that writes, on the real root and state folder. Returns warnings, or throws why it cannot. */
 async function tryBackend(backend: Backend, root: string, stateFolder: string): Promise<Text[]> {
+  if (backend === 'overlay' && ignoresCase(root)) throw new Problem('sandbox_failed', say.overlayNeedsCase);
   const folder = makeScratchFolder(stateFolder);
   try {
     const layer = new BACKENDS[backend](folder, root);
@@ -161,7 +164,9 @@ function appArmorRestricts(): boolean {
 }
 
 function adviceFor(root: string, reason: Text | undefined): Text {
-  if (process.platform === 'darwin') return say.getRuntime;
+  if (process.platform === 'darwin' || process.env.DUCKGATE_SANDBOX === 'srt') {
+    return runtimeEntry() ? say.runtimeFailed(reason) : say.getRuntime;
+  }
   if (process.platform !== 'linux') return say.getLinux;
   const bwrap = findProgram('bwrap', root);
   if (!bwrap) return say.getBubblewrap;

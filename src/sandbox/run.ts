@@ -3,7 +3,7 @@ import type { Tree } from '../files/tree.ts';
 import { type ConnectionJudge, TaskNetworks } from './command-network.ts';
 import { type CommandRepository, PrivateRepository } from './git/private-repository.ts';
 import type { Backend } from './layer.ts';
-import { replacePath } from './runtime.ts';
+import { replacePath } from './relocate.ts';
 import { type Command, type Finished, sandboxOf, type TaskSandbox } from './task-sandbox.ts';
 
 /** A plan, and the caller's hold on its run. */

@@ -1,23 +1,22 @@
-import { lstatSync, readdirSync, readFileSync, type Stats, symlinkSync, writeFileSync } from 'node:fs';
+import { readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { homedir } from 'node:os';
 import { delimiter, dirname, join, relative } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
-import { Problem } from '../base/problem.ts';
+import { attempt, Problem } from '../base/problem.ts';
 import { didNotStart } from '../messages/sandbox.ts';
 import { CopyLayer } from './copy.ts';
 import type { LaunchSpec, Writes } from './layer.ts';
+import { macosSettings } from './macos.ts';
 import { PNPM_RECORD, type PnpmStore } from './pnpm.ts';
 import { type Launch, shellArgv } from './process.ts';
 import { quoted, requireProgram, searchPath } from './programs.ts';
+import { mayNameRoot, relocate, replacePath } from './relocate.ts';
 import { wrapBehindProxy } from './runtime-proxy.ts';
 import { hoistedDependencies } from './toolchains.ts';
-import { lookupIn, removeTree, within } from './tree.ts';
+import { clearTree, removeTree, within } from './tree.ts';
 import type { View } from './view.ts';
 
 const PACKAGE = '@anthropic-ai/sandbox-runtime';
-// macOS programs read all over the system, so there the places that hold people's files are closed instead.
-const PERSONAL_ON_MACOS = ['/Users', '/Volumes', '/private/tmp', '/private/var/folders', '/private/var/root'];
 
 // The runtime names its proxy in `http_proxy`. It would also exempt private addresses, which only the proxy reaches.
 const PROXY_VARIABLES = [
@@ -27,6 +26,9 @@ const PROXY_VARIABLES = [
   ...['no_proxy', 'NO_PROXY'].map((name) => `${name}=localhost,127.0.0.1,::1`),
   'NODE_USE_ENV_PROXY=1',
 ];
+
+// The runtime tells Java of its proxy there, and on macOS to use IPv4, without which loopback is refused.
+const JAVA_OPTIONS = '${JAVA_TOOL_OPTIONS:+"JAVA_TOOL_OPTIONS=$JAVA_TOOL_OPTIONS"}';
 
 /** The runtime takes `/` to mean the folders in it, so the files there are named too. */
 function wholeMachine(): string[] {
@@ -42,22 +44,11 @@ function without(root: string, path: string): string[] {
   return entries.flatMap(({ name }) => without(root, join(path, name)));
 }
 
-/** Replaces a folder's path where it stands whole, not where it is part of another. */
-export function replacePath(content: string, from: string, to: string): string {
-  const pattern = new RegExp(`(?<![\\w.-])${from.replace(/[^\w/]/g, '\\$&')}(?![\\w.-])`, 'g');
-  return content.replace(pattern, () => to);
-}
+/** The runtime's main file, if it is installed. */
+export const runtimeEntry = () => attempt(() => createRequire(import.meta.url).resolve(PACKAGE));
 
-/** Makes pnpm's record in the tree `files` name another store. Returns its stats, if there is one. */
-function rewriteRecord(files: string, from: string, to: string): Stats | undefined {
-  if (!lookupIn(files)(PNPM_RECORD)?.isFile()) return undefined;
-  const place = join(files, PNPM_RECORD);
-  const content = replacePath(readFileSync(place, 'utf8'), from, to);
-  // It may be read-only, or share its content with another name.
-  removeTree(place);
-  writeFileSync(place, content, { flag: 'wx' });
-  return lstatSync(place);
-}
+// Some of the runtime's settings hold for the whole process, so commands are wrapped one at a time.
+let wrapping: Promise<unknown> = Promise.resolve();
 
 /** The copy under sandbox-runtime, which mounts nothing: the command sees the copy at the copy's own path. */
 export class RuntimeLayer extends CopyLayer {
@@ -71,8 +62,12 @@ export class RuntimeLayer extends CopyLayer {
 
   override async takeWrites(view: View, into: string): Promise<Writes> {
     const { written, removed } = await super.takeWrites(view, into);
-    const record = this.pnpmStore && rewriteRecord(into, this.pnpmStore.own, this.pnpmStore.path);
-    return { written: record ? new Map([...written, [PNPM_RECORD, record]]) : written, removed };
+    const { pnpmStore } = this;
+    const restored = [
+      ...relocate(into, [...written.keys()].filter(mayNameRoot), this.files, view.root),
+      ...(pnpmStore ? relocate(into, [PNPM_RECORD], pnpmStore.own, pnpmStore.path) : []),
+    ];
+    return { written: new Map([...written, ...restored]), removed };
   }
 
   override async launch(spec: LaunchSpec): Promise<Launch> {
@@ -89,26 +84,28 @@ export class RuntimeLayer extends CopyLayer {
       symlinkSync(folder, join(above, folder));
     }
     this.pnpmStore = pnpmStore;
-    const record = pnpmStore && rewriteRecord(this.files, pnpmStore.path, pnpmStore.own);
-    if (record) this.remember(PNPM_RECORD, record);
+    const relocated = [
+      ...relocate(this.files, [...this.copied.keys()].filter(mayNameRoot), root, this.files),
+      ...(pnpmStore ? relocate(this.files, [PNPM_RECORD], pnpmStore.path, pnpmStore.own) : []),
+    ];
+    for (const [path, stats] of relocated) this.remember(path, stats);
+    const macos = process.platform === 'darwin' ? macosSettings(spec) : undefined;
 
     // A file, because arguments are public and the runtime adds variables of its own.
     const variables = join(this.folder, 'variables');
-    const assignments = Object.entries({ ...spec.environment, HOME: home, TMPDIR: tmp });
+    const assignments = Object.entries({ ...spec.environment, HOME: home, TMPDIR: tmp, ...macos?.variables });
     const exports = assignments.map(([name, value]) => `export ${quoted(`${name}=${mapped(value)}`)}\n`);
     writeFileSync(variables, exports.join(''), { mode: 0o600 });
     const bash = requireProgram('bash', root);
     const shell = shellArgv(root, mapped(spec.cwd), mapped(spec.script), spec.setup);
     const start = [bash, '--norc', '-c', '. "$0" && exec "$@"', variables, ...shell].map(quoted);
-    const command = ['exec /usr/bin/env -i', ...(judge ? PROXY_VARIABLES : []), ...start].join(' ');
+    const command = ['exec /usr/bin/env -i', JAVA_OPTIONS, ...(judge ? PROXY_VARIABLES : []), ...start].join(' ');
 
     const helpers = join(dirname(createRequire(import.meta.url).resolve(`${PACKAGE}/package.json`)), 'vendor');
-    const closed =
-      process.platform === 'darwin' ? [...PERSONAL_ON_MACOS, homedir(), root, stateFolder] : wholeMachine();
     const toolchains = machine.mounts.flatMap((path) => without(root, path));
-    const own = [this.files, home, tmp, ...(pnpmStore ? [pnpmStore.own] : [])];
+    const own = [this.files, home, macos?.tmp ?? tmp, ...(pnpmStore ? [pnpmStore.own] : [])];
     const filesystem = {
-      denyRead: [...closed, ...[root, stateFolder].filter((path) => within('/usr', path))],
+      denyRead: [...(macos?.closed ?? wholeMachine()), ...[root, stateFolder].filter((path) => within('/usr', path))],
       allowRead: [
         ...toolchains,
         ...machine.links.keys(),
@@ -116,9 +113,14 @@ export class RuntimeLayer extends CopyLayer {
         variables,
         ...hoisted.map((folder) => join(above, folder)),
         ...own,
+        ...(macos?.open ?? []),
         ...binds.map(({ source }) => source),
       ],
-      allowWrite: [...own, ...binds.flatMap(({ source, writable }) => (writable ? source : []))],
+      allowWrite: [
+        ...own,
+        ...(macos?.open ?? []),
+        ...binds.flatMap(({ source, writable }) => (writable ? source : [])),
+      ],
       // The runtime opens these to every sandbox on the machine.
       denyWrite: ['/tmp/claude', '/private/tmp/claude'],
     };
@@ -128,21 +130,28 @@ export class RuntimeLayer extends CopyLayer {
     const launchOf = (wrapped: string, cleanUp: () => void) => ({
       argv: [bash, '--norc', '-c', `exec ${wrapped}`],
       environment: { PATH },
-      cleanUp,
+      cleanUp() {
+        cleanUp();
+        if (macos) void clearTree(macos.tmp).catch(() => {});
+      },
     });
+    // Linux cannot allow sockets by path, and needs not: only the command's own folders are in sight.
+    const sockets = macos ? { allowUnixSockets: own } : { allowAllUnixSockets: true };
+    const local = { allowLocalBinding: true, ...sockets };
     const noDomains = { allowedDomains: [], deniedDomains: [] };
+    const config = { network: local, filesystem, enableWeakerNetworkIsolation: macos?.trustService };
     if (judge) {
-      const config = { network: { ...noDomains, allowLocalBinding: true }, filesystem };
-      const request = { module: createRequire(import.meta.url).resolve(PACKAGE), config, command, shell: bash };
+      const withProxy = { ...config, network: { ...local, ...noDomains } };
+      const request = { module: runtimeEntry() ?? PACKAGE, config: withProxy, command, shell: bash };
       const { wrapped, cleanUp } = await wrapBehindProxy(request, judge, { cwd: this.folder, PATH });
       return launchOf(wrapped, cleanUp);
     }
     // Here the runtime is never initialised, so it starts no proxy: a list of domains cuts the network off whole.
-    SandboxManager.updateConfig({ network: { allowLocalBinding: true }, filesystem } as SandboxRuntimeConfig);
-    const wrapped = await SandboxManager.wrapWithSandbox(command, bash, {
-      filesystem,
-      ...(network ? {} : { network: noDomains }),
+    const wrapped = wrapping.then(() => {
+      SandboxManager.updateConfig(config as SandboxRuntimeConfig);
+      return SandboxManager.wrapWithSandbox(command, bash, { filesystem, ...(network ? {} : { network: noDomains }) });
     });
-    return launchOf(wrapped, () => SandboxManager.cleanupAfterCommand());
+    wrapping = wrapped.catch(() => {});
+    return launchOf(await wrapped, () => SandboxManager.cleanupAfterCommand());
   }
 }

@@ -3,6 +3,7 @@ import { join, relative } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { Problem } from '../base/problem.ts';
 import type { Changeset } from '../files/change.ts';
+import { tellingApart } from '../files/letter-case.ts';
 import type { DraftLayer, Tree } from '../files/tree.ts';
 import * as say from '../messages/sandbox.ts';
 import { clearScratchFolder, makeScratchFolder } from './backends.ts';
@@ -163,8 +164,10 @@ export class TaskSandbox {
     const { machine } = spec;
     const layer = await takeLayer(live, view, join(own, 'writes'));
     const effects = () => {
-      const { changes, outputs, dropped } = collect(layer, view, startedAt);
-      return { changes, dropped, outputs: new Outputs(outputs, layer, view, machine, startedAt) };
+      const { written, removed } = layer.writes(view);
+      const exact = tellingApart(view, [...written.keys(), ...removed]);
+      const { changes, outputs, dropped } = collect(layer, exact, startedAt);
+      return { changes, dropped, outputs: new Outputs(outputs, layer, exact, machine, startedAt) };
     };
     return {
       exitCode,

@@ -1,7 +1,9 @@
+import { basename } from 'node:path';
 import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
 import { ChangesetBuilder } from '../files/changeset-builder.ts';
-import { isInside } from '../files/paths.ts';
+import { folded } from '../files/letter-case.ts';
+import { childOf, isInside, parentOf } from '../files/paths.ts';
 import { type Action, type PrepareContext, PrepareError } from '../gate/action.ts';
 import { encodingsGuessed, isFolder, nothingToChange, somethingInside, stale } from '../messages/files.ts';
 import { decide } from '../policy/decide.ts';
@@ -53,7 +55,11 @@ function placesOf(workspace: WorkspaceReader, operation: Operation): Place[] {
   if (operation.op === 'write' || operation.op === 'edit') return [workspace.resolve(operation.path)];
   if (operation.op === 'delete') return [workspace.resolve(operation.path, { followLast: false })];
   const from = workspace.resolve(operation.from, { followLast: false });
-  return [from, { ...workspace.resolve(operation.to, { followLast: false }), isFolder: from.isFolder }];
+  const to = workspace.resolve(operation.to, { followLast: false });
+  // Where case is ignored, the new spelling of a name leads to the old one.
+  const spelled = childOf(parentOf(to.real ?? ''), basename(operation.to));
+  const changesCase = from.real && to.real === from.real && folded(spelled) === folded(from.real);
+  return [from, { ...to, real: changesCase ? spelled : to.real, isFolder: from.isFolder }];
 }
 
 /** A failed edit quotes only what the role could have read without a question. */

@@ -77,7 +77,9 @@ export class LaidOutDraft implements DraftLayer {
       if (held !== undefined && !isReplacedInOneStep) this.forget(path);
       await pause();
     }
-    for (const path of paths) {
+    // Removals first: where case is ignored, one could take away what was just renamed.
+    const isRemoval = (path: string) => Number(changes.get(path)?.after === null);
+    for (const path of paths.toSorted((a, b) => isRemoval(b) - isRemoval(a))) {
       const drafted = changes.get(path);
       if (drafted) await this.hold(path, drafted);
       await pause();

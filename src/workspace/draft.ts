@@ -10,7 +10,7 @@ import { type Drafted, LaidOutDraft } from './draft-layer.ts';
 import { changeDraft, draftsBeneath, keepOutputs } from './draft-records.ts';
 import { apply as applyToProject, lockAndRecover, recover } from './journal.ts';
 import { commandRunner } from './live.ts';
-import { treeReader } from './tree-reader.ts';
+import { treeOf, treeReader } from './tree-reader.ts';
 import type { Applier, Workspace } from './workspace.ts';
 
 /** The project with a task's draft on top, and beneath that the drafts of the tasks above it. */
@@ -18,7 +18,7 @@ export function draftWorkspace(project: Project, id: string): Workspace & { layO
   const { root, store } = project;
   const scratch = makeScratchFolder(store.folder);
   const layer = new LaidOutDraft(root, join(scratch, 'draft'));
-  const tree = { root, draft: layer };
+  const tree = treeOf(root, layer);
   const reader = treeReader(project, tree);
   const commands = commandRunner(project, tree);
   const stack = [...draftsBeneath(store, id), id];

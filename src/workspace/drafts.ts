@@ -7,6 +7,7 @@ import { type Changeset, type Entry, isFolder, type PathChange, sameEntry } from
 import { stampAt } from '../files/copies.ts';
 import { previewsOf } from '../files/diff.ts';
 import { sparingOccupiedFolders } from '../files/freshness.ts';
+import { tellingApart } from '../files/letter-case.ts';
 import { pairMoves } from '../files/moves.ts';
 import * as say from '../messages/drafts.ts';
 import type { Project } from '../project/project.ts';
@@ -119,11 +120,14 @@ export async function landInParent(project: Project, id: string, accept: () => v
 
 /** What it takes to give the person's files a draft's build output. Whatever they have there is replaced. */
 export function outputCopies(live: WorkspaceReader, edits: Changeset, outputs: readonly DraftOutput[]): PathChange[] {
-  const { root } = live.tree;
+  const files = tellingApart(
+    live.tree,
+    outputs.map(({ path }) => path),
+  );
   const copies = outputs.flatMap(({ path, after }) => {
-    const before = stampAt(root, path);
+    const before = stampAt(files, path);
     return before === after || (isFolder(before) && isFolder(after)) ? [] : { path, before, after };
   });
   const edited = new Set(edits.map(({ path }) => path));
-  return sparingOccupiedFolders<PathChange>(root, [...edits, ...copies]).filter(({ path }) => !edited.has(path));
+  return sparingOccupiedFolders<PathChange>(files, [...edits, ...copies]).filter(({ path }) => !edited.has(path));
 }

@@ -2,7 +2,7 @@ import { checkFresh } from '../files/freshness.ts';
 import type { Tree } from '../files/tree.ts';
 import type { Project } from '../project/project.ts';
 import { apply, lockAndRecover, recover } from './journal.ts';
-import { treeReader } from './tree-reader.ts';
+import { treeOf, treeReader } from './tree-reader.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Runs commands on a tree, and clears up after them. */
@@ -23,11 +23,11 @@ export function commandRunner({ root, store }: Project, tree: Tree): Pick<Worksp
 
 /** The person's own files. */
 export function liveWorkspace(project: Project): Workspace {
-  const tree = { root: project.root };
+  const tree = treeOf(project.root);
   return {
     ...treeReader(project, tree),
     ...commandRunner(project, tree),
-    checkFresh: (changes) => void checkFresh(project.root, changes),
+    checkFresh: (changes) => void checkFresh(tree, changes),
     catchUp: (signal) => recover(project, signal),
     async takeTurn(signal) {
       const release = await lockAndRecover(project, signal);

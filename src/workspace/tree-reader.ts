@@ -1,11 +1,19 @@
 import { Problem } from '../base/problem.ts';
 import { readEntry } from '../files/entries.ts';
+import { ignoresCase } from '../files/letter-case.ts';
 import { listFolder } from '../files/listing.ts';
 import { relativeTo, resolvePlace, statOrNothing } from '../files/paths.ts';
-import { locate, namesIn, type Tree } from '../files/tree.ts';
+import { type DraftLayer, locate, namesIn, type Tree } from '../files/tree.ts';
 import { ALLOWED_TOOLS_FILE } from '../policy/names.ts';
 import type { Project } from '../project/project.ts';
 import type { WorkspaceReader } from './workspace.ts';
+
+/** Tools look at few paths, so where case is ignored, each one is held to its spelling. */
+export const treeOf = (root: string, draft?: DraftLayer): Tree => ({
+  root,
+  draft,
+  mustMatchCase: ignoresCase(root) ? () => true : undefined,
+});
 
 /** What the live project and a draft have in common. Git and the sandbox are loaded only when they are used. */
 export function treeReader(project: Project, tree: Tree): Omit<WorkspaceReader, 'checkFresh' | 'draft'> {

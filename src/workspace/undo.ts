@@ -11,6 +11,7 @@ import {
   sparingOccupiedFolders,
   statsInside,
 } from '../files/freshness.ts';
+import { tellingApart } from '../files/letter-case.ts';
 import { childOf, parentOf } from '../files/paths.ts';
 import * as say from '../messages/changes.ts';
 import { StalePath } from '../messages/files.ts';
@@ -57,16 +58,19 @@ function reversed({ store }: Project, rows: readonly JournalRow[], clashes: Set<
 }
 
 function planFor(project: Project, rows: readonly JournalRow[], skipChanged: boolean): UndoPlan {
-  const { root } = project;
   const clashes = new Set<string>();
   const all = reversed(project, rows, clashes);
-  const isOutOfSight = closedAmong(root, all);
-  for (const { path } of all) if (!isOutOfSight(path)) requireOpenWay(root, path);
+  const files = tellingApart(
+    project.root,
+    all.map(({ path }) => path),
+  );
+  const isOutOfSight = closedAmong(files, all);
+  for (const { path } of all) if (!isOutOfSight(path)) requireOpenWay(files, path);
   // What is already as it should be is passed over.
   const due = all.filter(({ path, before, after }) =>
     isOutOfSight(path)
       ? !sameEntry(before, after)
-      : !holds(root, path, after) && (clashes.has(path) || !sameEntry(before, after)),
+      : !holds(files, path, after) && (clashes.has(path) || !sameEntry(before, after)),
   );
   const byPath = new Map(due.map((change) => [change.path, change]));
 
@@ -77,22 +81,22 @@ function planFor(project: Project, rows: readonly JournalRow[], skipChanged: boo
     const planned = byPath.get(folder);
     const becomesFolder = planned && isFolder(planned.after) && !isClash(planned);
     return (
-      obstacleTo(folder) ?? (!becomesFolder && statsInside(root, folder)?.isDirectory() === false ? folder : undefined)
+      obstacleTo(folder) ?? (!becomesFolder && statsInside(files, folder)?.isDirectory() === false ? folder : undefined)
     );
   };
   const isClash = ({ path, before, after }: FileChange): boolean =>
     clashes.has(path) ||
-    (!isOutOfSight(path) && (!holds(root, path, before) || (after !== null && obstacleTo(path) !== undefined)));
+    (!isOutOfSight(path) && (!holds(files, path, before) || (after !== null && obstacleTo(path) !== undefined)));
 
   const clashing = new Set(due.filter(isClash));
   const possible = sparingOccupiedFolders(
-    root,
+    files,
     due.filter((change) => !clashing.has(change)),
   );
   // A file cannot come back in the place of a folder that keeps something of the person's.
   const removed = new Set(possible.flatMap(({ path, after }) => (after ? [] : path)));
   const isBlocked = ({ path, before, after }: FileChange) =>
-    isFolder(before) && !isFolder(after) && !isOutOfSight(path) && holdsOthers(root, path, removed);
+    isFolder(before) && !isFolder(after) && !isOutOfSight(path) && holdsOthers(files, path, removed);
   const skipped = [...clashing, ...possible.filter(isBlocked)];
   const paths = skipped.map(({ path }) => path);
   if (paths.length > 0 && !skipChanged) throw new Problem('stale', say.changedSince(paths));

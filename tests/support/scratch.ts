@@ -13,7 +13,7 @@ export function writeFiles(folder, files) {
 
 /** A new folder holding `files`, removed when the test ends. */
 export function scratch(files = {}) {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'duckgate-test-')));
+  const folder = realpathSync(mkdtempSync(join(process.env.SCRATCH_FOLDER ?? tmpdir(), 'duckgate-test-')));
   // A server that is still closing may write here. Unlike `rmSync`, a retry of `rm` looks for new files.
   onTestFinished(() => rm(folder, { recursive: true, force: true, maxRetries: 5 }));
   writeFiles(folder, files);

@@ -1,0 +1,50 @@
+import { lstatSync, readdirSync } from 'node:fs';
+import { foldCase } from '../policy/patterns.ts';
+import type { Files, Tree } from './tree.ts';
+
+// macOS, and Windows drives under WSL, answer to `Button.ts` with `button.ts`. Duckgate's paths are spelled as on disk.
+
+/** The same for names that such a file system takes for one. */
+export const folded = (path: string) => foldCase(path.normalize('NFC'));
+
+const known = new Map<string, boolean>();
+
+/** Tries one of the root's own names in another case. */
+export function ignoresCase(root: string): boolean {
+  const answer = known.get(root);
+  if (answer !== undefined) return answer;
+  const names = readdirSync(root);
+  const unlisted = names
+    .flatMap((name) => (/^[ -~]+$/.test(name) ? [name.toUpperCase(), name.toLowerCase()] : []))
+    .find((name) => !names.includes(name));
+  if (unlisted === undefined) return false;
+  known.set(root, lstatSync(`${root}/${unlisted}`, { throwIfNoEntry: false }) !== undefined);
+  return ignoresCase(root);
+}
+
+/** Those of `paths`, and of the folders above them, that differ from another only in case. */
+export function caseTwins(paths: Iterable<string>): Set<string> {
+  const first = new Map<string, string>();
+  const twins = new Set<string>();
+  for (let path of paths) {
+    for (; path !== ''; path = path.slice(0, Math.max(0, path.lastIndexOf('/')))) {
+      const other = first.get(folded(path));
+      if (other === path) break;
+      if (other === undefined) first.set(folded(path), path);
+      else twins.add(other).add(path);
+    }
+  }
+  return twins;
+}
+
+/** `files`, in which the two ends of a rename that changes only case are told apart. */
+export function tellingApart<Given extends Files>(
+  files: Given,
+  paths: Iterable<string>,
+): Given extends string ? Files : Given;
+export function tellingApart(files: Files, paths: Iterable<string>): Files {
+  const twins = caseTwins(paths);
+  if (twins.size === 0) return files;
+  const tree: Tree = typeof files === 'string' ? { root: files } : files;
+  return { ...tree, mustMatchCase: (path) => twins.has(path) };
+}
