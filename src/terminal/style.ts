@@ -27,7 +27,9 @@ export const columns = () => Math.max(30, process.stdout.columns || 100);
 export const padEnd = (text: string, width: number) => text + ' '.repeat(Math.max(0, width - stringWidth(text)));
 
 // Japanese has no spaces; a line may break anywhere but after an opening bracket or before closing punctuation.
-const WORDS = /[「（]*[\x21-\x7e]+[、。」）]* *|[「（]*[^\x21-\x7e][、。」）？！ー]* */gu;
+// A short command in backquotes stays on one row, so that it can be copied.
+const WORDS =
+  /[「（]*(?:`duckgate[ \w-]{1,40}`|[\x21-\x7e])[\x21-\x7e]*[、。」）]* *|[「（]*[^\x21-\x7e][、。」）？！ー]* */gu;
 
 /** Rows no wider than `width`. With `words`, it breaks between words where it can. */
 export function wrap(line: string, width: number, { words = false } = {}): string[] {

@@ -1,5 +1,7 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, cpSync, symlinkSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { answerRequest, openRequests } from '../../src/approvals/requests.ts';
 import { openGate } from '../../src/index.ts';
@@ -192,5 +194,22 @@ describe.skipIf(missing('bwrap', 'sudo apt-get install bubblewrap'))('with comma
     const unconfined = await home.run(['draft', 'run', id, '--', 'touch', 'src/made']);
     expect(unconfined).toMatchObject({ status: 1, stderr: expect.stringContaining('needs a sandbox') });
     expect(home.exists('src/made')).toBe(false);
+  });
+
+  test('run serves a draft at its published port, until Ctrl-C', async () => {
+    const probe = createServer().listen(0, '127.0.0.1');
+    await once(probe, 'listening');
+    const { port } = probe.address() as AddressInfo;
+    await once(probe.close(), 'close');
+    const server = `require('node:http').createServer((_, reply) => reply.end('drafted')).listen(${port}, '127.0.0.1', () => console.log('up'))`;
+    const tools = [{ name: 'shell_exec', allowed_commands: ['npm test'], publish_ports: [port] }];
+    const { home, id } = await drafted({}, [write('src/server.cjs', server)], { tools });
+    const args = [CLI, 'draft', 'run', id, '--', 'node', 'src/server.cjs'];
+    const trial = spawn(process.execPath, args, { cwd: home.root, env: home.env });
+    onTestFinished(() => void trial.kill());
+    await once(trial.stdout, 'data');
+    expect(await (await fetch(`http://127.0.0.1:${port}/`)).text()).toBe('drafted');
+    trial.kill('SIGINT');
+    expect(await once(trial, 'exit')).toEqual([130, null]);
   });
 });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { requesting } from '../access/support.ts';
 import { chatting, POLICY, writing } from '../chat/fixture.ts';
 import { calling } from '../chat/scripted-model.ts';
 import { brief, numberedLines, write } from '../core/support.ts';
@@ -81,6 +82,24 @@ describe.skipIf(missing('tmux'))('a review in a real terminal', () => {
     await at(REVIEW, 'はい');
     await shows(/実際のファイルに反映しました/);
     expect(home.read('src/a.js')).toBe('unseen\n');
+  });
+
+  test('a request for access names its agent, and p or approve --save writes it into the policy', async () => {
+    const { home, agent, at } = await atTheInbox({}, { may_request: ['paths'] });
+    const typed = await agent.call(...requesting({ read_paths: ['docs/**'] }));
+    await at(/worker \(test-agent#\w+\) · request_access[\s\S]*\[y\/n\/p\/d\]$/, 'p');
+    expect(brief(await agent.finish('wait', { id: typed.id }))).toBe('done');
+    const scripted = await agent.call(...requesting({ read_paths: ['notes/**'] }));
+    await home.cli('approve', (await home.request()).id, '--save');
+    expect(brief(await agent.finish('wait', { id: scripted.id }))).toBe('done');
+    expect(home.read('duckgate.yaml')).toMatch(/docs\/\*\*[\s\S]*notes\/\*\*/);
+
+    const asking = calling(...requesting({ read_paths: ['docs/**'] }));
+    const chat = await chatting([asking, 'Thanks.'], { policy: { ...POLICY, may_request: ['paths'] } });
+    await chat.send('read the docs');
+    await chat.enterAt(/\[y\/n\/p\/d\]$/, 'p');
+    expect(await chat.idle()).toContain('Thanks.');
+    expect(chat.read('duckgate.yaml')).toContain('docs/**');
   });
 
   const policy = { ...POLICY, mode: 'draft' };
