@@ -9,6 +9,7 @@ import { lines, sentences, type Text, verbatim } from '../base/text.ts';
 import { visibleBlock } from '../base/visible.ts';
 import * as say from '../messages/clients.ts';
 import type { ClientDenial } from './denials/denial.ts';
+import type { Finding } from './finding.ts';
 import { type ClientName, SERVER_NAME } from './names.ts';
 import type { Profile, SharedFile } from './profile.ts';
 import { isOurHook } from './profiles/common.ts';
@@ -184,12 +185,15 @@ export function applyPlan({ root, changes }: ClientPlan): void {
   }
 }
 
-/** What the person denies to these clients' own tools. The tools that connecting switched off are not among it. */
-export function denialsOf(clients: readonly ClientName[], root: string): ClientDenial[] {
+/**
+ * What the person denies to these clients' own tools, less the tools that connecting switched off.
+ * A file that cannot be read is added to `unread`.
+ */
+export function denialsOf(clients: readonly ClientName[], root: string, unread: Finding[]): ClientDenial[] {
   return [...new Set(clients)].flatMap((client) => {
     const { receipt } = readReceipt(root, client);
     const isOurs = ({ file, rule }: ClientDenial) =>
       receipt[file]?.some((step) => 'item' in step && step.item === rule);
-    return PROFILES[client].denials(surroundings(root)).filter((denial) => !isOurs(denial));
+    return PROFILES[client].denials(surroundings(root, unread)).filter((denial) => !isOurs(denial));
   });
 }

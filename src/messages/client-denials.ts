@@ -54,3 +54,8 @@ export const notCarried = (client: string, denials: readonly Named[]) => ({
     `\`duckgate init --client ${client}\` を実行すると、ポリシーに取り込めます。`,
   ),
 });
+
+export const unread = text(
+  'So I could not carry any denials that it has into the policy.',
+  'そのため、このファイルの拒否ルールはポリシーに取り込めていません。',
+);

@@ -25,7 +25,6 @@ interface Outline {
 }
 
 const RATE = 'runs: 10, pass_rate: 0.9';
-const NEVER_IN_GIT = 'deny_operations: ["push --force", rebase]';
 
 const entry = (name: string, ...lines: readonly string[]) => item([`name: ${name}`, ...lines]);
 
@@ -50,10 +49,13 @@ class Notes {
   }
 }
 
-function testEntries(found: Findings, choices: Choices, notes: Notes): string[] {
+/** The first stage differs only in what may be read. */
+function observe(found: Findings, choices: Choices, notes: Notes, reading: string[]): Outline['stages']['observe'] {
   const isDaily = found.preset === 'daily';
   return [
-    ...entry(
+    STAGE_HINTS.observe,
+    entry('fs_read', ...reading),
+    entry(
       'shell_exec',
       ...(found.tests.length > 0 || isDaily ? [] : notes.of(COMMENTS.noTests)),
       ...list('allowed_commands', found.tests),
@@ -63,7 +65,8 @@ function testEntries(found: Findings, choices: Choices, notes: Notes): string[] 
       ...notes.list(COMMENTS.lockFiles, 'except_paths', isDaily ? [] : found.lockFiles),
       ...notes.list(COMMENTS.outputs, 'output_paths', found.outputs),
     ),
-    ...notes.offer(choices.fixtures, COMMENTS.fixtures, 'except_paths', found.fixtures),
+    notes.offer(choices.fixtures, COMMENTS.fixtures, 'except_paths', found.fixtures),
+    entry('git', 'allowed_operations: [status, diff, log, branch]', 'deny_operations: ["push --force", rebase]'),
   ];
 }
 
@@ -74,12 +77,12 @@ function careful(found: Survey, choices: Choices, notes: Notes): Outline {
     mayRequest: '[paths, commands]',
     denied: notes.list(COMMENTS.denied, 'deny_paths', [...found.secrets, ...found.lockFiles]),
     stages: {
-      observe: [
-        STAGE_HINTS.observe,
-        entry('fs_read', ...list('paths', [...found.writable, ...found.readOnly, ALLOWED_TOOLS_FILE])),
-        testEntries(found, choices, notes),
-        entry('git', 'allowed_operations: [status, diff, log, branch]', NEVER_IN_GIT),
-      ],
+      observe: observe(
+        found,
+        choices,
+        notes,
+        list('paths', [...found.writable, ...found.readOnly, ALLOWED_TOOLS_FILE]),
+      ),
       edit: [
         STAGE_HINTS.edit,
         entry(
@@ -127,17 +130,11 @@ function daily(found: DailySurvey, choices: Choices, notes: Notes): Outline {
       found.secrets.filter((pattern) => pattern !== ENV_FILES),
     ),
     stages: {
-      observe: [
-        STAGE_HINTS.observe,
-        entry(
-          'fs_read',
-          ...notes.list(COMMENTS.tracked, 'paths', [...found.readable, ALLOWED_TOOLS_FILE]),
-          ...list('deny_paths', [ENV_FILES]),
-          ...list('except_paths', ENV_TEMPLATES),
-        ),
-        testEntries(found, choices, notes),
-        entry('git', 'allowed_operations: [status, diff, log, branch]', NEVER_IN_GIT),
-      ],
+      observe: observe(found, choices, notes, [
+        ...notes.list(COMMENTS.tracked, 'paths', [...found.readable, ALLOWED_TOOLS_FILE]),
+        ...list('deny_paths', [ENV_FILES]),
+        ...list('except_paths', ENV_TEMPLATES),
+      ]),
       edit: [
         COMMENTS.dailyEdit,
         entry(

@@ -1,121 +1,36 @@
-import { realpathSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
-import { acceptPolicy, rewritePolicy } from '../../approvals/acceptance.ts';
+import { acceptPolicy } from '../../approvals/acceptance.ts';
 import { Problem } from '../../base/problem.ts';
 import { lines, type Text, verbatim } from '../../base/text.ts';
-import {
-  applyPlan,
-  type ClientPlan,
-  denialsOf,
-  describePlan,
-  planConnect,
-  planUserHook,
-  wantsUserHook,
-} from '../../clients/connect.ts';
-import { carryDenials } from '../../clients/denials/carry.ts';
-import { cautions } from '../../clients/inspect.ts';
-import type { ClientName } from '../../clients/names.ts';
-import { connectOptions, PROFILES } from '../../clients/wiring.ts';
+import { describePlan } from '../../clients/connect.ts';
 import { realOrNothing, statOrNothing } from '../../files/paths.ts';
-import * as denied from '../../messages/client-denials.ts';
-import { askUserHook } from '../../messages/clients.ts';
 import { fileFault } from '../../messages/files.ts';
 import * as say from '../../messages/init.ts';
 import { ALLOWED_TOOLS_FILE } from '../../policy/names.ts';
-import { InvalidPolicy, type Policy, parsePolicy } from '../../policy/parse.ts';
-import { permissionsOf } from '../../policy/permissions.ts';
+import { parsePolicy } from '../../policy/parse.ts';
 import { probeSandbox } from '../../sandbox/probe.ts';
 import { withProjectTree } from '../../sandbox/project-tree.ts';
 import { refreshAllowedTools } from '../../setup/allowed-tools.ts';
 import { dailySurvey, type Findings } from '../../setup/daily.ts';
-import type { FirstStage, Preset } from '../../setup/names.ts';
+import type { Preset } from '../../setup/names.ts';
 import { type Choices, draftPolicy } from '../../setup/policy-text.ts';
 import { askPackageManager } from '../../setup/registries.ts';
 import { survey } from '../../setup/survey.ts';
 import { confirm } from '../../terminal/ask.ts';
-import type { Handler, Invocation } from '../../terminal/command.ts';
-
-interface Options {
-  readonly client?: ClientName[];
-  readonly preset?: Preset;
-  readonly stage?: FirstStage;
-  readonly anyCommand?: boolean;
-  readonly fixtures?: boolean;
-  readonly userHook?: boolean;
-}
-type Init = Invocation<Options>;
-
-const blank = verbatim('');
-
-type Interview = typeof import('../interview.ts') | undefined;
-
-const interviewFor = async ({ options }: Init): Promise<Interview> =>
-  process.stdin.isTTY && !options.yes ? await import('../interview.ts') : undefined;
-
-/** `accepted` is where settings may come from. `written` only says which roles there are. */
-async function planClients(invocation: Init, clients: readonly ClientName[], written?: Policy, accepted?: Policy) {
-  const { project, options, language } = invocation;
-  if (options.role && written) permissionsOf(written, options.role);
-  const settings = { ...connectOptions(project, accepted?.data), role: options.role };
-  const interview = await interviewFor(invocation);
-  const plans: ClientPlan[] = [];
-  for (const client of new Set(clients)) {
-    const { title, userHook } = PROFILES[client];
-    plans.push(planConnect(client, settings));
-    // It writes outside the project, so `--yes` alone does not take it.
-    const isOffered = !options.userHook && wantsUserHook(client, project.root);
-    const isWanted = isOffered ? await interview?.askOffer(askUserHook(title), language) : options.userHook;
-    if (isWanted && userHook) plans.push(planUserHook(client, project.root, true));
-  }
-  return plans;
-}
-
-function connect({ project, say: tell }: Init, plans: readonly ClientPlan[]): void {
-  for (const plan of plans) {
-    applyPlan(plan);
-    tell(lines(blank, plan.closing));
-  }
-  for (const client of new Set(plans.map((plan) => plan.client))) cautions(client, project.root).forEach(tell);
-}
-
-/** `written`, with what the person denies to these clients' own tools. It tells them what became of each denial. */
-function withDenials({ project, say: tell }: Init, written: Policy, clients: readonly ClientName[]): Policy {
-  const denials = denialsOf(clients, project.root);
-  const { policy, added, unfit } = carryDenials(written, denials);
-  const moot = denials.filter(({ kind }) => kind === 'moot');
-  if (added.length > 0) tell(denied.carried(policy.file, added));
-  if (moot.length > 0) tell(denied.moot(moot));
-  if (unfit.length > 0) tell(lines(...Object.values(denied.unfit(unfit))));
-  return policy;
-}
-
-/** A policy that came with a clone is not accepted, and is changed only to deny more. */
-async function connectOnly(invocation: Init): Promise<number> {
-  const { project, options } = invocation;
-  const { path, name } = project.policyFile;
-  if (!options.client || options.preset || options.stage || options.anyCommand || options.fixtures) {
-    throw new Problem('policy_exists', say.policyExists(path, project.root !== realpathSync('.') && !options.root));
-  }
-  const { policy } = project.policyFile.read();
-  const written = policy instanceof InvalidPolicy ? undefined : policy;
-  const accepted = project.accepted();
-  const plans = await planClients(invocation, options.client, written ?? accepted, accepted);
-  const narrowed = written && withDenials(invocation, written, options.client);
-  const narrows = written && narrowed && narrowed !== written;
-  invocation.say(lines(!narrows && say.keepingPolicy(name), ...plans.map(describePlan)));
-  const isChange = narrows || plans.some(({ changes }) => changes.length > 0);
-  if (isChange && !(await confirm(invocation, say.ASK.connect))) return 1;
-  if (narrows) {
-    const next = await rewritePolicy(project, written, narrowed.source);
-    if (accepted === written) acceptPolicy(project, next, { tool: 'init' });
-    invocation.say(refreshAllowedTools(project, next));
-  }
-  connect(invocation, plans);
-  if (policy instanceof InvalidPolicy) invocation.say(lines(blank, policy.text));
-  else if (accepted !== policy) invocation.say(lines(blank, say.stillToAccept(name)));
-  return 0;
-}
+import type { Handler } from '../../terminal/command.ts';
+import {
+  blank,
+  connect,
+  connectOnly,
+  type Init,
+  type Interview,
+  interviewFor,
+  type Options,
+  planClients,
+  withDenials,
+} from './init-clients.ts';
 
 /** The other options refine `careful`, so one of them answers the question too. */
 async function choosePreset({ options, language }: Init, interview: Interview, hasSandbox: boolean): Promise<Preset> {

@@ -108,7 +108,7 @@ export function carryDenials(written: Policy, denials: readonly ClientDenial[]):
       additions = helps ? left : undefined;
     }
     if (!additions) unfit.push(denial);
-    else if (policy !== before) added.push(denial);
+    if (policy !== before) added.push(denial);
   }
   return { policy, added, unfit };
 }
