@@ -32,8 +32,8 @@ export const forgeProblems = {
   forbidden: (host: string, words: string) =>
     problem(
       'forge_forbidden',
-      `${host} does not let this token do that. The person can check its permissions. It said: ${said(words)}`,
-      `このトークンでは ${host} に許可されませんでした。トークンの権限を確認してください。応答: ${said(words)}`,
+      `${host} does not let this token do that. The person can check its permissions; for CI results, a fine-grained one needs to read Actions and Commit statuses. It said: ${said(words)}`,
+      `このトークンでは ${host} に許可されませんでした。トークンの権限を確認してください（fine-grained トークンで CI の結果を読むには、Actions と Commit statuses の読み取り権限が必要です）。応答: ${said(words)}`,
     ),
   notFound: (host: string, name: string, variable: string) =>
     problem(

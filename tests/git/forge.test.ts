@@ -171,6 +171,39 @@ describe('GitHub', () => {
     });
   });
 
+  test('with a fine-grained token, workflow runs count in place of check runs, beside the statuses', async () => {
+    const { state, remote } = await start();
+    const forbidding =
+      (route) =>
+      ({ url }) =>
+        route.test(url.pathname) && [403, { message: 'Resource not accessible by personal access token' }];
+    state.interrupt = forbidding(/check-runs$/);
+    state.commits = {
+      runsOnly: {
+        runs: [
+          [1, 'success'],
+          [2, 'skipped'],
+        ],
+      },
+      statusesOnly: { statuses: ['success'] },
+      failedRun: { runs: [[1, 'failure']], statuses: ['success'] },
+      failedStatus: { runs: [[1, 'success']], statuses: ['failure'] },
+      runAgain: {
+        runs: [
+          [1, 'success'],
+          [1, 'cancelled'],
+        ],
+      },
+      running: { runs: [[1, null]] },
+    };
+    const results = await ciResults(projectAt(remote), [...Object.keys(state.commits), 'notPushed']);
+    expect([...results.values()]).toEqual(['passed', 'passed', 'failed', 'failed', 'passed', 'pending', 'none']);
+
+    // Statuses alone would pass a commit whose workflows failed.
+    state.interrupt = forbidding(/runs$/);
+    await expect(ciResults(projectAt(remote), ['failedRun'])).rejects.toThrow(/Actions and Commit statuses/);
+  });
+
   test('a token that cannot see the repository is not mistaken for a lack of CI', async () => {
     const { remote } = await start();
     vi.stubEnv('GITHUB_TOKEN', undefined);

@@ -93,6 +93,11 @@ export async function startGitHub() {
     }
     const name = decodeURIComponent(/^\/branches\/(.+)$/.exec(route)?.[1] ?? '');
     if (state.branches[name]) return [200, { name, commit: { sha: state.branches[name] } }];
+    if (route === '/actions/runs') {
+      const runs = state.commits[url.searchParams.get('head_sha')]?.runs ?? [];
+      const all = runs.map(([workflow_id, conclusion]) => ({ workflow_id, event: 'push', conclusion }));
+      return paged(url, all, (workflow_runs) => ({ total_count: all.length, workflow_runs }));
+    }
     const [, sha, kind] = /^\/commits\/(\w+)\/(status|check-runs)$/.exec(route) ?? [];
     return sha ? commitReply(state, url, sha, kind) : notFound;
   });

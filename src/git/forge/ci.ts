@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Problem } from '../../base/problem.ts';
 import { requireRemote } from '../remote.ts';
 import { openRepository, readHead } from '../repository.ts';
 import { allPages, bodyOf, type ForgeResponse, repositoryReply } from './api.ts';
@@ -12,6 +13,9 @@ const Statuses = z.object({
   statuses: z.array(z.object({ state: z.string() }).or(z.object({ status: z.string() }))).nullable(),
 });
 const CheckRuns = z.object({ check_runs: z.array(z.object({ conclusion: z.string().nullable() })) });
+const WorkflowRuns = z.object({
+  workflow_runs: z.array(z.object({ workflow_id: z.number(), event: z.string(), conclusion: z.string().nullable() })),
+});
 
 const WITHOUT_VERDICT = ['neutral', 'skipped'];
 const CALLED_OFF = ['cancelled', 'stale'];
@@ -36,11 +40,27 @@ function statusStates(forge: Forge, ref: string): Promise<string[]> {
   });
 }
 
-async function checkRunStates(forge: Forge, ref: string): Promise<string[]> {
-  if (forge.kind === 'gitea') return [];
+function checkRunStates(forge: Forge, ref: string): Promise<string[]> {
   return allPages(forge, '/commits/{ref}/check-runs', { ref, filter: 'latest' }, (reply) => {
     const runs = isUnknownCommit(reply) ? [] : bodyOf(forge, reply, CheckRuns).check_runs;
     return runs.map(({ conclusion }) => conclusion ?? 'pending');
+  });
+}
+
+async function workflowRunStates(forge: Forge, head_sha: string): Promise<string[]> {
+  const runsIn = (reply: ForgeResponse) => bodyOf(forge, reply, WorkflowRuns).workflow_runs;
+  const runs = await allPages(forge, '/actions/runs', { head_sha }, runsIn);
+  // The newest come first. As with check runs, only the latest of each kind counts.
+  const latest = new Map(runs.toReversed().map((run) => [`${run.workflow_id} ${run.event}`, run.conclusion]));
+  return [...latest.values()].map((conclusion) => conclusion ?? 'pending');
+}
+
+/** A fine-grained token cannot read a private repository's check runs. GitHub Actions' own runs then stand in. */
+async function runStates(forge: Forge, commit: string): Promise<string[]> {
+  if (forge.kind === 'gitea') return [];
+  return checkRunStates(forge, commit).catch((error) => {
+    if (error instanceof Problem && error.code === 'forge_forbidden') return workflowRunStates(forge, commit);
+    throw error;
   });
 }
 
@@ -53,7 +73,7 @@ export async function ciResults(root: string, commits: readonly string[]): Promi
   // Otherwise a token that cannot see the repository would look like commits that were never pushed.
   await repositoryReply(forge);
   const look = async (commit: string) => {
-    results.set(commit, overall([...(await statusStates(forge, commit)), ...(await checkRunStates(forge, commit))]));
+    results.set(commit, overall([...(await statusStates(forge, commit)), ...(await runStates(forge, commit))]));
   };
   for (let start = 0; start < commits.length; start += AT_ONCE) {
     await Promise.all(commits.slice(start, start + AT_ONCE).map(look));
