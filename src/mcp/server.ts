@@ -18,6 +18,7 @@ import { isError, type Outcome, type Progress, type ToolDescription } from '../g
 import { version } from '../project/installation.ts';
 import { instructionsFor } from '../tools/instructions.ts';
 import { answerIn, dialogFor } from './dialog.ts';
+import { forRevision } from './dialog-revision.ts';
 import { issueTicket, redeemTicket } from './tickets.ts';
 
 export const OUTCOME_KEY = 'duckgate/outcome';
@@ -45,11 +46,11 @@ function showsForms(capabilities: ClientCapabilities | undefined): boolean {
 }
 
 /** Revision 2025-11-25: we ask the client. Its dialog stays open past `pending`, until the request is settled. */
-function pushChannel(gate: Gate, { mcpReq }: ServerContext): Channel {
+function pushChannel(gate: Gate, { mcpReq }: ServerContext, revision: string | undefined): Channel {
   return {
     name: 'client',
     async ask(request, closed) {
-      const params = dialogFor(request, gate.project.language());
+      const params = forRevision(dialogFor(request, gate.project.language()), revision);
       const options = { signal: closed, timeout: Math.min(request.expires - request.created, LONGEST_TIMER) };
       // A client that fails to ask has not answered. The inbox still can.
       const reply = await mcpReq.send({ method: 'elicitation/create', params }, options).catch(() => undefined);
@@ -115,7 +116,9 @@ export function mcpServerFor(currentGate: () => Gate, era: 'legacy' | 'modern'):
     gate.session.introduce((era === 'modern' ? envelope?.[CLIENT_INFO_META_KEY] : server.getClientVersion())?.name);
     const options = { signal: context.mcpReq.signal, onProgress: progressSender(context) };
     if (era === 'modern') return callModern(gate, name, args, context, options);
-    const channel = showsForms(server.getClientCapabilities()) ? pushChannel(gate, context) : undefined;
+    const channel = showsForms(server.getClientCapabilities())
+      ? pushChannel(gate, context, server.getNegotiatedProtocolVersion())
+      : undefined;
     return toMcpResult(await gate.call(name, args, { ...options, channel }));
   });
   return server;
