@@ -1,5 +1,6 @@
 import { APICallError, InvalidResponseDataError, NoOutputGeneratedError } from 'ai';
-import { errorCode } from '../base/problem.ts';
+import { attempt, errorCode } from '../base/problem.ts';
+import { retryAfterOf } from '../base/retry-after.ts';
 import { maskSecrets } from '../base/secrets.ts';
 import type { Text } from '../base/text.ts';
 import { FAULTS as say } from '../messages/chat-setup.ts';
@@ -20,10 +21,12 @@ const TOO_LONG =
   /context[ _-]?(length|window|size)|prompt is too long|too many tokens|input.{0,20}too long|request.too.large/i;
 const OUT_OF_CREDIT = /insufficient_quota|credit balance/i;
 
-function retryAfterOf(headers: Record<string, string> = {}): number | undefined {
-  const value = headers['retry-after'] ?? '';
-  const delay = /^[\d.]+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
-  return Number.isNaN(delay) ? undefined : Math.max(0, delay);
+/** The HTTP status that an error inside a stream stands for, if waiting could help. The reply began as a 200. */
+function passingStatusIn(error: unknown): number | undefined {
+  const { code, type } = (error ?? {}) as { code?: unknown; type?: unknown };
+  if (/^(429|5\d\d)$/.test(String(code))) return Number(code);
+  if (/rate_limit/.test(`${code} ${type}`)) return 429;
+  return /overloaded|server_error|api_error/.test(`${code} ${type}`) ? 503 : undefined;
 }
 
 /** The provider's own words, short and without the key, which some of them quote. */
@@ -51,8 +54,16 @@ function httpFault(error: APICallError, endpoint: Endpoint): Fault {
   if (status === 404) return { text: say.notFound(host, endpoint.model, detail) };
   if (status === 413 || (status !== 429 && TOO_LONG.test(responseBody)))
     return { text: say.tooLong, remedy: 'shorten' };
-  if (!error.isRetryable) return { text: say.refused(host, detail) };
-  return { text: say.busy(host, status), remedy: 'wait', retryAfter: retryAfterOf(error.responseHeaders) };
+  // The SDK reports an error that opens Anthropic's stream as a 500 not worth retrying.
+  const passing = error.isRetryable
+    ? status
+    : status >= 500 && passingStatusIn(attempt(() => JSON.parse(responseBody)));
+  if (!passing) return { text: say.refused(host, detail) };
+  return {
+    text: say.busy(host, passing),
+    remedy: 'wait',
+    retryAfter: retryAfterOf(error.responseHeaders?.['retry-after']),
+  };
 }
 
 /** Whatever went wrong between here and the model, in plain words. */
@@ -65,6 +76,9 @@ export function faultOf(error: unknown, endpoint: Endpoint): Fault {
     causeCode(error) !== undefined;
   if (endedEarly) return { text: say.broken };
   const detail = detailOf(error, endpoint);
-  if (TOO_LONG.test(detail)) return { text: say.tooLong, remedy: 'shorten' };
-  return { text: say.refused(endpoint.url.host, detail) };
+  const { host } = endpoint.url;
+  const status = passingStatusIn(error);
+  if (OUT_OF_CREDIT.test(`${JSON.stringify(error)}`)) return { text: say.noCredit(host, detail) };
+  if (status !== 429 && TOO_LONG.test(detail)) return { text: say.tooLong, remedy: 'shorten' };
+  return status ? { text: say.busy(host, status), remedy: 'wait' } : { text: say.refused(host, detail) };
 }

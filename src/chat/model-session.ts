@@ -42,14 +42,15 @@ export class ModelSession {
         this.room = fixed + space;
         return reply;
       } catch (error) {
-        // The person has read it, and may refer to it.
-        this.transcript.said(heard.join(''));
-        signal.throwIfAborted();
         const { text, remedy, retryAfter } = faultOf(error, this.endpoint);
         const delay = retryAfter ?? FIRST_WAIT * 2 ** waits;
         const half = tokensIn(messages) / 2;
-        if (heard.length > 0) throw new Problem('model_failed', text);
-        if (remedy === 'wait' && waits++ < MOST_WAITS && delay <= LONGEST_WAIT) {
+        const willWait = remedy === 'wait' && waits++ < MOST_WAITS && delay <= LONGEST_WAIT && !signal.aborted;
+        // The person has read it, and may refer to it. A reply that starts over takes its place.
+        if (!willWait) this.transcript.said(heard.join(''));
+        signal.throwIfAborted();
+        if (heard.length > 0 && !willWait) throw new Problem('model_failed', text);
+        if (willWait) {
           this.screen.note(say.retrying(Math.ceil(delay / 1000)));
           await sleep(delay, undefined, { signal });
         } else if (remedy === 'shorten' && tokensIn(this.transcript.within(half)) < tokensIn(messages)) {

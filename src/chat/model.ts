@@ -11,6 +11,7 @@ import {
 import type { ToolDescription } from '../gate/outcome.ts';
 import type { Endpoint } from './endpoint.ts';
 import { BrokenStream } from './faults.ts';
+import { ReasoningDetails } from './reasoning.ts';
 
 // The SDK would print its warnings into the conversation.
 globalThis.AI_SDK_LOG_WARNINGS = false;
@@ -45,7 +46,8 @@ function connect({ provider, model, url, key }: Endpoint): LanguageModel {
   // Given no key at all, the SDK would take ANTHROPIC_API_KEY, whatever the address.
   if (provider === 'anthropic') return createAnthropic({ ...settings, apiKey: key?.value ?? '' })(model);
   const queryParams = url.search ? Object.fromEntries(url.searchParams) : undefined;
-  return createOpenAICompatible({ ...settings, name: 'endpoint', apiKey: key?.value, queryParams })(model);
+  // The SDK files Gemini's thought signatures under this name, and sends back only those under "google".
+  return createOpenAICompatible({ ...settings, name: 'google', apiKey: key?.value, queryParams })(model);
 }
 
 /** None has an `execute`: the SDK only ever tells us what the model wants. */
@@ -58,10 +60,10 @@ function toolSet(tools: readonly ToolDescription[]): ToolSet {
 const asObject = (value: unknown) =>
   value && typeof value === 'object' && !Array.isArray(value) ? (value as Record<string, unknown>) : undefined;
 
-const wellFormed = (name: string) => name.replace(/[^\w.-]/g, '_') || '_';
+const wellFormed = (name: string) => name.replace(/[^\w-]/g, '_').slice(0, 64) || '_';
 
 /** Providers refuse a history that holds a malformed call or blank text, which would end the conversation for good. */
-function replayable(message: AssistantModelMessage): AssistantModelMessage {
+function replayable(message: AssistantModelMessage, { blocks }: ReasoningDetails): AssistantModelMessage {
   if (typeof message.content === 'string') return message;
   const content = message.content
     .filter((part) => part.type !== 'text' || part.text.trim() !== '')
@@ -70,7 +72,8 @@ function replayable(message: AssistantModelMessage): AssistantModelMessage {
         ? { ...part, toolName: wellFormed(part.toolName), input: asObject(part.input) ?? {} }
         : part,
     );
-  return { ...message, content };
+  const reasoning = blocks.length > 0 && { providerOptions: { openaiCompatible: { reasoning_details: blocks } } };
+  return { ...message, content, ...reasoning };
 }
 
 /** One whole reply. If the stream breaks, this throws, so no call from half a reply is ever made. */
@@ -88,13 +91,16 @@ export async function streamReply(
     abortSignal: signal,
     // The caller retries, so that it can say what it is waiting for.
     maxRetries: 0,
+    includeRawChunks: true,
     onError: () => {},
   });
   const calls: ToolCall[] = [];
+  const reasoning = new ReasoningDetails();
   let text = '';
   let ending: string | undefined;
   for await (const part of result.fullStream) {
     if (part.type === 'error') throw part.error;
+    if (part.type === 'raw') reasoning.add(part.rawValue);
     if (part.type === 'text-delta') {
       text += part.text;
       onText(part.text);
@@ -107,5 +113,10 @@ export async function streamReply(
 
   const message = (await result.response).messages.find((candidate) => candidate.role === 'assistant');
   const isEmpty = calls.length === 0 && text.trim() === '';
-  return { text, calls, message: message && !isEmpty ? replayable(message) : undefined, cut: ending === 'length' };
+  return {
+    text,
+    calls,
+    message: message && !isEmpty ? replayable(message, reasoning) : undefined,
+    cut: ending === 'length',
+  };
 }

@@ -77,7 +77,8 @@ export const calling = (name, args, text = '') => ({ text, calls: [[name, args]]
 
 /**
  * A model on loopback that speaks both wire formats, and gives `replies` in order. A reply is text,
- * `{ text, calls, ends: 'cut' | 'early' | 'never' }`, `{ status, message, headers }`, or a function of the request.
+ * `{ text, calls, ends: 'cut' | 'early' | 'never' }`, `{ status, message, headers }`, the stream's own `{ events }`,
+ * or a function of the request.
  */
 export async function scriptedModel(replies) {
   const requests = [];
@@ -98,6 +99,10 @@ export async function scriptedModel(replies) {
     const request = { ...wire.read(body), model: body.model, headers: incoming.headers, raw: JSON.stringify(body) };
     requests.push(request);
     const reply = await nextReply(request);
+    if (reply.events)
+      return void response
+        .writeHead(200, { 'content-type': 'text/event-stream' })
+        .end(reply.events.map(event).join(''));
     if (reply.status) {
       response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
       return void response.end(
