@@ -88,8 +88,9 @@ export const OUTCOME_CODES = {
   forge_refused: ['failed', 'The forge refused the pull request.'],
   forge_reply: ['failed', "The forge's reply made no sense."],
   forge_unreachable: ['failed', 'The forge could not be reached.'],
-  rate_limited: ['failed', 'The forge asks us to wait.'],
+  rate_limited: ['failed', 'The forge, or another server, asks us to wait.'],
   variable_unset: ['failed', "A variable that a server's settings name is not set."],
+  login_needed: ['failed', 'Another server needs `duckgate login`.'],
   upstream_failed: ['failed', 'Another server did not start, or broke off.'],
   upstream_error: ['failed', "Another server's tool reported an error."],
 } as const satisfies Record<string, readonly [CodeKind, string]>;
@@ -109,6 +110,7 @@ type CommandCode =
   | 'hub_refused'
   | 'model_failed'
   | 'needs_yes'
+  | 'login_failed'
   | 'no_endpoint'
   | 'no_grant'
   | 'no_model'

@@ -6,6 +6,7 @@ import { CLIENTS } from './specs/clients.ts';
 import { DRAFT } from './specs/draft.ts';
 import { HUB } from './specs/hub.ts';
 import { INIT } from './specs/init.ts';
+import { LOGINS } from './specs/login.ts';
 import { POLICY } from './specs/policy.ts';
 import { REVIEWING } from './specs/reviewing.ts';
 import { SERVE } from './specs/serve.ts';
@@ -47,5 +48,6 @@ export const COMMANDS: readonly CommandSpec[] = [
   JOBS,
   ...POLICY,
   ...CLIENTS,
+  ...LOGINS,
   completion,
 ];

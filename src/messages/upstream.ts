@@ -56,8 +56,26 @@ export const unreachable = (server: string, cause: string) =>
 
 export const lacksTool = (server: string, tool: string) =>
   text(
-    `The server "${server}" has no tool "${tool}". Ask the person to check the name in the policy.`,
-    `サーバー "${server}" に "${tool}" というツールはありません。ユーザーにポリシーの名前を確認してもらってください。`,
+    `The server "${server}" has no tool "${tool}", or its definition is not valid MCP. Ask the person to check the name in the policy.`,
+    `サーバー "${server}" に "${tool}" というツールがないか、その定義が MCP の形式に合っていません。ユーザーにポリシーの名前を確認してもらってください。`,
+  );
+
+export const redirected = (server: string, target: string) =>
+  text(
+    `The server "${server}" redirects to ${target}, and I follow no redirect. If that address is right, ask the person to put it in the server's \`url\`.`,
+    `サーバー "${server}" から ${target} へ転送されましたが、転送先には接続しません。正しいアドレスであれば、ユーザーに \`url\` を書き換えてもらってください。`,
+  );
+
+export const keyRefused = (server: string) =>
+  text(
+    `The server "${server}" did not accept the Authorization header (HTTP 401). Ask the person to check the token in its \`headers\`.`,
+    `サーバー "${server}" に Authorization ヘッダーを受け付けてもらえませんでした（HTTP 401）。ユーザーに \`headers\` のトークンを確認してもらってください。`,
+  );
+
+export const busy = (server: string, seconds: number) =>
+  text(
+    `The server "${server}" has had too many requests (HTTP 429). Call again in ${seconds} s.`,
+    `サーバー "${server}" のリクエスト数の上限に達しました（HTTP 429）。${seconds} 秒後に、もう一度呼び出してください。`,
   );
 
 export const serverChanged = (server: string) =>
@@ -111,6 +129,9 @@ export const attachmentWithheld = text(
   '[An attachment is left out: it holds a secret.]',
   '［秘密の値を含むため、添付データを省きました。］',
 );
+
+export const imageLeftOut = (fault: Text) =>
+  text(`[An image is left out. ${fault.en}]`, `［画像を省きました。${fault.ja}］`);
 
 // The question about a call
 

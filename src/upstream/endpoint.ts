@@ -21,6 +21,10 @@ export function endpointsOf({ servers = {}, approval: { notify } }: PolicyData):
   return { ...Object.fromEntries(named), ...(notify && { 'approval.notify': notify }) };
 }
 
+/** Its settings log in for it, so there is no OAuth. */
+export const hasOwnKey = ({ headers = {} }: Endpoint) =>
+  Object.keys(headers).some((name) => /^authorization$/i.test(name));
+
 const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
 
 export function variablesOf({ command, args, env, url, headers }: Endpoint): string[] {

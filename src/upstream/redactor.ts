@@ -19,17 +19,19 @@ function spellingsOf(secret: string): string[] {
   return [secret, inJson(secret), inJson(inJson(secret)), encodeURIComponent(secret), base64];
 }
 
-/** Takes the values that an endpoint got through `${VAR}` out of whatever comes back from it. */
+/** Takes the values that an endpoint got through `${VAR}`, and its login, out of whatever comes back from it. */
 export class Redactor {
-  private readonly spellings: string[];
+  private spellings: string[] = [];
 
   constructor(endpoint: Endpoint) {
-    const secrets = variablesOf(endpoint)
-      .filter((name) => !NOT_SECRET.includes(name))
-      .flatMap((name) => partsOf(String(process.env[name] ?? '')))
-      .filter((secret) => secret.length >= SHORTEST);
+    const names = variablesOf(endpoint).filter((name) => !NOT_SECRET.includes(name));
+    this.add(names.flatMap((name) => partsOf(String(process.env[name] ?? ''))));
+  }
+
+  add(secrets: readonly string[]): void {
+    const more = secrets.filter((secret) => secret.length >= SHORTEST).flatMap(spellingsOf);
     // Longest first, so that masking a part cannot leave the rest of the whole standing.
-    this.spellings = [...new Set(secrets.flatMap(spellingsOf))].sort((a, b) => b.length - a.length);
+    this.spellings = [...new Set([...this.spellings, ...more])].sort((a, b) => b.length - a.length);
   }
 
   text(value: string): string {

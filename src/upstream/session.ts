@@ -1,6 +1,10 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import {
   type CallToolResult,
   Client,
+  type FetchLike,
+  isSpecType,
+  type JSONRPCMessage,
   ProtocolError,
   SdkError,
   SdkErrorCode,
@@ -13,11 +17,14 @@ import { ProcessTransport } from './process-transport.ts';
 
 const TO_CONNECT = 30_000;
 const TO_LIST = 10_000;
+const TO_END = 1000;
 
 export interface SessionOptions {
   readonly root: string;
   readonly version: string;
   readonly signal: AbortSignal;
+  /** For a server with a `url`. */
+  readonly fetch?: FetchLike;
   onToolsChanged(): void;
   onClosed(): void;
 }
@@ -33,6 +40,21 @@ export type UpstreamResult =
   | { readonly kind: 'result'; readonly result: CallToolResult }
   | { readonly kind: 'timeout' | 'wants_input' }
   | { readonly kind: 'broken'; readonly cause: string };
+
+/** The library wraps what its `fetch` throws. */
+function problemIn(error: unknown): Problem | undefined {
+  if (error instanceof Problem) return error;
+  return error instanceof Error ? problemIn(error.cause) : undefined;
+}
+
+/** The library rejects a whole list for one flaw, so it gets only the parts that we use, of the tools that are sound. */
+function withUsableTools(message: JSONRPCMessage): JSONRPCMessage {
+  if (!('result' in message) || !Array.isArray(message.result.tools)) return message;
+  const tools = message.result.tools
+    .map((tool) => ({ name: tool?.name, description: tool?.description ?? undefined, inputSchema: tool?.inputSchema }))
+    .filter((tool) => isSpecType.Tool(tool));
+  return { ...message, result: { ...message.result, tools } };
+}
 
 /** One connection to another MCP server. Nothing that it returns is redacted yet. */
 export class UpstreamSession {
@@ -53,8 +75,8 @@ export class UpstreamSession {
     );
     this.transport = endpoint.url
       ? new StreamableHTTPClientTransport(new URL(expand(endpoint.url)), {
-          // A redirect would take the headers, and the arguments, to a place that the policy does not name.
-          requestInit: { headers: expandAll(endpoint.headers), redirect: 'error' },
+          requestInit: { headers: expandAll(endpoint.headers) },
+          fetch: options.fetch,
         })
       : new ProcessTransport(options.root, endpoint);
   }
@@ -72,11 +94,13 @@ export class UpstreamSession {
     try {
       await session.client.connect(session.transport, { signal: options.signal, timeout: TO_CONNECT });
       session.client.onclose = options.onClosed;
+      const deliver = session.transport.onmessage;
+      session.transport.onmessage = (message) => deliver?.(withUsableTools(message));
       return session;
     } catch (error) {
       await session.close();
       if (mode === 'legacy' && error instanceof ProtocolError) return UpstreamSession.open(endpoint, options, 'auto');
-      throw error instanceof Problem ? error : new Error(session.explain(error));
+      throw problemIn(error) ?? new Error(session.explain(error));
     } finally {
       options.signal.removeEventListener('abort', abort);
     }
@@ -90,7 +114,7 @@ export class UpstreamSession {
     return tools;
   }
 
-  /** Throws only if `signal` fires. */
+  /** Throws if `signal` fires, and a `Problem` if the server turned the call away unseen. */
   async call(name: string, args: Record<string, unknown>, options: CallOptions): Promise<UpstreamResult> {
     const { signal, timeout, onProgress } = options;
     const inputSchema = this.tools.find((tool) => tool.name === name)?.inputSchema ?? { type: 'object' };
@@ -109,6 +133,7 @@ export class UpstreamSession {
       return { kind: 'result', result };
     } catch (error) {
       signal.throwIfAborted();
+      if (error instanceof Problem) throw error;
       if (error instanceof ProtocolError)
         return { kind: 'result', result: { isError: true, content: [{ type: 'text', text: error.message }] } };
       const code = error instanceof SdkError ? error.code : undefined;
@@ -124,6 +149,10 @@ export class UpstreamSession {
 
   async close(): Promise<void> {
     this.client.onclose = undefined;
+    if (this.transport instanceof StreamableHTTPClientTransport) {
+      // Otherwise the server keeps the session until it times out.
+      await Promise.race([this.transport.terminateSession().catch(() => {}), pause(TO_END, undefined, { ref: false })]);
+    }
     await Promise.allSettled([this.client.close(), this.transport.close()]);
   }
 }

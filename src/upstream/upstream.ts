@@ -1,3 +1,4 @@
+import type { FetchLike } from '@modelcontextprotocol/client';
 import { errorMessage, Problem } from '../base/problem.ts';
 import { lacksTool, unreachable } from '../messages/upstream.ts';
 import type { Endpoint } from './endpoint.ts';
@@ -14,6 +15,7 @@ export type Catalog = ReadonlyMap<string, Definition>;
 
 interface Host {
   readonly root: string;
+  readonly stateFolder: string;
   readonly version: string;
   /** Called whenever the server has listed its tools. */
   onCatalog(): void;
@@ -26,6 +28,7 @@ export class Upstream {
   catalog: Catalog | undefined;
   private session: UpstreamSession | undefined;
   private listing: Promise<Catalog> | undefined;
+  private fetch: FetchLike | undefined;
   private isOutdated = false;
   private readonly lifetime = new AbortController();
 
@@ -45,10 +48,13 @@ export class Upstream {
     return this.listing;
   }
 
-  /** The tool as the running server defines it. Throws a `Problem` if there is no such server or tool. */
-  async definitionOf(tool: string, signal: AbortSignal): Promise<Definition> {
+  /**
+   * The tool as the running server defines it. Throws a `Problem` if there is no such server or tool.
+   * `justAsked` says that this very call has asked a moment ago.
+   */
+  async definitionOf(tool: string, signal: AbortSignal, justAsked = false): Promise<Definition> {
     // Over HTTP nothing tells us that the server was replaced, or that our session is gone.
-    const isKnown = this.session && !this.listing && !this.endpoint.url;
+    const isKnown = this.session && !this.listing && (justAsked || !this.endpoint.url);
     const definition = (isKnown ? this.catalog : await unlessAborted(this.refresh(), signal))?.get(tool);
     if (!definition) throw new Problem('upstream_failed', lacksTool(this.name, tool));
     return definition;
@@ -80,20 +86,23 @@ export class Upstream {
     try {
       return await this.fetchCatalog(this.session ?? (await this.connect()));
     } catch (error) {
+      // A refusal, such as a rate limit, is no fault of the session's.
+      if (error instanceof Problem) throw error;
       const cause = this.session?.explain(error) ?? errorMessage(error);
       await this.disconnect();
       if (wasConnected) return this.list();
-      if (error instanceof Problem) throw error;
       throw new Problem('upstream_failed', unreachable(this.name, this.redactor.diagnosis(cause)));
     }
   }
 
   private async connect(): Promise<UpstreamSession> {
     const { UpstreamSession } = await import('./session.ts');
+    if (this.endpoint.url) this.fetch ??= (await import('./http.ts')).serverFetch(this, this.host.stateFolder);
     this.session = await UpstreamSession.open(this.endpoint, {
       root: this.host.root,
       version: this.host.version,
       signal: this.lifetime.signal,
+      fetch: this.fetch,
       onToolsChanged: () => {
         this.isOutdated = true;
         if (this.session) this.refresh().catch(() => {});

@@ -12,7 +12,7 @@ const LAYERS = [
     network: [],
     git: ['files'],
     store: ['files'],
-    upstream: ['files', 'sandbox'],
+    upstream: ['files', 'sandbox', 'store'],
     sandbox: ['files', 'git', 'network', 'store'],
   },
   { project: [] },

@@ -34,6 +34,7 @@ export class GuardedServer {
     this.watch = new DefinitionWatch(project, role, name);
     this.upstream = new Upstream(name, settings, {
       root: project.root,
+      stateFolder: project.store.folder,
       version: version(),
       onCatalog: () => this.lookAtCatalog(),
     });
@@ -63,9 +64,9 @@ export class GuardedServer {
   }
 
   /** The tool's definition, if the server runs and still stands by the accepted one. Otherwise a `Problem`. */
-  async ready(tool: string, signal: AbortSignal): Promise<Definition> {
+  async ready(tool: string, signal: AbortSignal, justAsked = false): Promise<Definition> {
     const { upstream } = this;
-    const definition = await upstream.definitionOf(tool, signal);
+    const definition = await upstream.definitionOf(tool, signal, justAsked);
     const isAccepted = () => fingerprint(this.accepted(tool) ?? null) === fingerprint(definition);
     if (isAccepted()) return definition;
     const declined = this.review().get(tool);

@@ -2,6 +2,7 @@ import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client'
 import type { Code } from '../../base/codes.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { type Language, lines, type Text, verbatim } from '../../base/text.ts';
+import { imageFault } from '../../files/image.ts';
 import type { Result } from '../../gate/action.ts';
 import { loggedReason } from '../../gate/results.ts';
 import { notDone } from '../../messages/outcomes.ts';
@@ -20,6 +21,8 @@ function redacted(block: ContentBlock, redactor: Redactor, language: Language): 
   const withheld = textBlock(say.attachmentWithheld[language]);
   if (block.type === 'image' || block.type === 'audio') {
     const { data } = block;
+    const fault = block.type === 'image' && imageFault(Buffer.from(data, 'base64'));
+    if (fault) return textBlock(say.imageLeftOut(fault)[language]);
     return redactor.isInBase64(data) ? withheld : { ...redactor.json({ ...block, data: '' }), data, type: block.type };
   }
   if (block.type === 'resource' && 'blob' in block.resource) {

@@ -84,11 +84,11 @@ async function prepare(name: string, given: Arguments, context: PrepareContext, 
   return action;
 }
 
-async function perform({ plan }: Permit<Plan>, run: PerformContext, server?: GuardedServer) {
+async function perform({ plan }: Permit<Plan>, run: PerformContext, personWasAsked: boolean, server?: GuardedServer) {
   if (!server) throw new Error('no accepted policy lists this server');
   const { upstream, settings } = server;
-  // The question may have been open for long. The server can have died, or changed the tool, since.
-  await server.ready(plan.tool, run.signal);
+  // A question may have been open for long. The server can have died, or changed the tool, since.
+  await server.ready(plan.tool, run.signal, !personWasAsked);
   const timeout = settings.timeout ?? DEFAULT_TIMEOUT;
   const reply = await upstream.call(plan.tool, plan.args, {
     signal: run.signal,
@@ -97,6 +97,21 @@ async function perform({ plan }: Permit<Plan>, run: PerformContext, server?: Gua
       run.progress({ progress, total, message: message && upstream.redactor.text(message) }),
   });
   return resultOf(reply, upstream, timeout, run.language);
+}
+
+function stepFor(name: string, given: Arguments, server?: GuardedServer): Step<Plan> {
+  let personWasAsked = false;
+  return {
+    async prepare(context) {
+      const action = await prepare(name, given, context, server);
+      const describe = () => {
+        personWasAsked = true;
+        return action.describe();
+      };
+      return { ...action, describe };
+    },
+    perform: (permit, run) => perform(permit, run, personWasAsked, server),
+  };
 }
 
 /** `SERVER__TOOL`. Without a `server` it can be judged, and nothing more. */
@@ -108,9 +123,6 @@ export function proxiedTool(name: string, server?: GuardedServer): Tool {
       const listed = listing(name, permissions);
       return describeTool(listed, server?.accepted(listed.tool));
     },
-    bind: (given): Step<Plan> => ({
-      prepare: (context) => prepare(name, given, context, server),
-      perform: (permit, run) => perform(permit, run, server),
-    }),
+    bind: (given) => stepFor(name, given, server),
   };
 }

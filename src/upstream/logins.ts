@@ -1,0 +1,50 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { OAuthClientInformationMixed, OAuthDiscoveryState, OAuthTokens } from '@modelcontextprotocol/client';
+import { attempt } from '../base/problem.ts';
+import { FilesLock } from '../store/files-lock.ts';
+
+/** All that is needed to call a server as the person, and to renew that. */
+export interface Login {
+  /** Its tokens go to this address alone, whatever the policy calls by the server's name later. */
+  readonly url: string;
+  readonly resource?: string;
+  readonly discovery: OAuthDiscoveryState;
+  readonly client: OAuthClientInformationMixed;
+  readonly tokens: OAuthTokens;
+}
+
+/** One server's login, in the project's state folder, where no tool or command can read. */
+export class LoginFile {
+  private readonly folder: string;
+  private readonly path: string;
+
+  constructor(stateFolder: string, server: string) {
+    this.folder = join(stateFolder, 'logins', createHash('sha256').update(server).digest('hex').slice(0, 32));
+    this.path = join(this.folder, 'login.json');
+  }
+
+  /** A damaged file counts as none: logging in again mends it. */
+  read(): Login | undefined {
+    const login: Login | undefined = attempt(() => JSON.parse(readFileSync(this.path, 'utf8')));
+    return login?.tokens?.access_token ? login : undefined;
+  }
+
+  /** One process at a time: a provider that sees a refresh token twice takes it for stolen, and ends the login. */
+  async update(change: (current: Login | undefined) => Promise<Login | undefined>): Promise<Login | undefined> {
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    const lock = new FilesLock(this.folder);
+    try {
+      await lock.acquire();
+      const next = await change(this.read());
+      if (next) {
+        writeFileSync(`${this.path}.next`, JSON.stringify(next), { mode: 0o600, flush: true });
+        renameSync(`${this.path}.next`, this.path);
+      } else rmSync(this.path, { force: true });
+      return next;
+    } finally {
+      lock.close();
+    }
+  }
+}
