@@ -64,6 +64,7 @@ export const LABELS = {
   git: text('git', 'git'),
   commandsRead: text('Commands may also read', 'コマンドからのみ読み取り可'),
   domains: text('Hosts that commands may reach', 'コマンドが接続できるホスト'),
+  mayRequest: text('Ask you for more, with `request_access`', '`request_access` で追加をお願いできるもの'),
   localPorts: text('Ports of this machine that commands may reach', 'コマンドが接続できる、このマシンのポート'),
   publishPorts: text("A job's ports that open on this machine", 'このマシンから開けるジョブのポート'),
   maxProcesses: text('The most processes of a command', 'コマンドのプロセス数の上限'),

@@ -1,6 +1,7 @@
 import { bullet, lines, listOf, sentences, type Text, verbatim } from '../base/text.ts';
 import * as say from '../messages/allowed-tools.ts';
 import { memory } from '../messages/widening.ts';
+import { requestableKeys } from './access.ts';
 import { allowedGitOperations } from './judge-services.ts';
 import type { Policy } from './parse.ts';
 import { type Ask, type CommandRule, type Permissions, permissionsOf, stageIndex } from './permissions.ts';
@@ -63,6 +64,7 @@ function abilitiesOf(permissions: Permissions): Ability[] {
           ...(entry.arguments ? [say.narrowedArguments] : []),
         ]),
       ),
+    ...each(say.LABELS.mayRequest, requestableKeys(permissions)),
   ];
 }
 

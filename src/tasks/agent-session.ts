@@ -8,6 +8,7 @@ import type { Project } from '../project/project.ts';
 import { parseCommandLine } from '../shell/parse.ts';
 import { parseCommandPattern, quoteWords } from '../shell/rules.ts';
 import { accessGivenTo, type GivenAccess } from '../store/access.ts';
+import { filesChanged } from '../store/task-files.ts';
 import {
   holdTask,
   insertTask,
@@ -49,7 +50,7 @@ export function limitsOf({ id, brief }: Pick<Task, 'id' | 'brief'>): TaskLimits 
 
 export type SessionReader = Pick<
   AgentSession,
-  'role' | 'agent' | 'taskId' | 'draftId' | 'hasRecords' | 'chain' | 'canReturnTo'
+  'role' | 'agent' | 'taskId' | 'draftId' | 'hasRecords' | 'chain' | 'canReturnTo' | 'hasBegun'
 >;
 
 /** One connected agent: its role, which it cannot choose, and the task that it is on. */
@@ -62,6 +63,8 @@ export class AgentSession {
   private takenTask: string | undefined;
   private readonly everTaken = new Set<string>();
   private registered = false;
+  /** The task that it started on, fresh or taken up, and the files that had been changed in it by then. */
+  private start = { task: this.implicitTask, files: 0, isResumed: false };
   private readonly access: TaskAccess;
   private readonly limits = new Map<string, TaskLimits>();
 
@@ -105,14 +108,30 @@ export class AgentSession {
 
   /** Goes on with tasks that it holds by now, outermost first: see `resume.ts`. */
   resume(tasks: readonly Task[]): void {
+    const { store } = this.project;
+    const isFirst = !this.hasBegun();
     for (const { id, sender } of tasks) {
       if (sender !== null) this.take(id);
       else {
-        this.closeImplicitTask();
+        this.letGo();
+        this.everTaken.clear();
+        this.takenTask = undefined;
         this.implicitTask = id;
         this.registered = true;
       }
     }
+    if (isFirst) this.start = { task: this.taskId, files: filesChanged(store, this.taskId), isResumed: true };
+  }
+
+  /** Whether it has moved on from the task that it started on, or has spent budget in that. */
+  hasBegun(): boolean {
+    const { task, files } = this.start;
+    return this.taskId !== task || filesChanged(this.project.store, task) > files;
+  }
+
+  /** Whether it has taken this task up, and is still on it. */
+  hasResumed(taskId: string): boolean {
+    return this.start.isResumed && this.taskId === this.start.task && this.draftId === taskId;
   }
 
   hasTaken(taskId: string): boolean {
@@ -189,8 +208,7 @@ export class AgentSession {
     const { store } = this.project;
     try {
       if (this.options.onDraft) return;
-      for (const id of this.everTaken) holdTask(store, id, null);
-      this.closeImplicitTask();
+      this.letGo();
     } catch (error) {
       store.passOver(`closing the task ${this.implicitTask}`, error);
     }
@@ -206,10 +224,13 @@ export class AgentSession {
     return this.registered ? accessGivenTo(store, this.implicitTask) : [];
   }
 
-  private closeImplicitTask(): void {
+  /** Leaves its tasks for another agent to take up. */
+  private letGo(): void {
+    const { store } = this.project;
+    for (const id of this.everTaken) holdTask(store, id, null);
     if (!this.registered) return;
-    holdTask(this.project.store, this.implicitTask, null);
-    updateTask(this.project.store, this.implicitTask, { state: 'closed' });
+    holdTask(store, this.implicitTask, null);
+    updateTask(store, this.implicitTask, { state: 'closed' });
   }
 
   private cachedLimits(task: Task): TaskLimits {

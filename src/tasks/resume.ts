@@ -7,7 +7,6 @@ import { deleteQuestionGrants } from '../store/grants.ts';
 import { readLog } from '../store/log.ts';
 import { currentReview } from '../store/reviews.ts';
 import type { Store, StoreReader } from '../store/store.ts';
-import { filesChanged } from '../store/task-files.ts';
 import {
   holdTask,
   isHeld,
@@ -43,8 +42,7 @@ function obstacle(store: StoreReader, session: SessionReader, task: Task): Text 
   if (currentReview(store, id)) return say.inReview(id);
   if (sender !== null) return taskChain(store, id).every(({ state }) => state === 'active') ? undefined : say.ended(id);
   // Or it could leave the limits of its task, or a spent budget, with no question.
-  const hasBegun = session.chain().length > 0 || filesChanged(store, session.taskId) > 0;
-  return hasBegun ? say.begunAnother(id) : undefined;
+  return session.hasBegun() ? say.begunAnother(id) : undefined;
 }
 
 /** Puts the agent on the task, with the budget that it has spent. Call it in a transaction: two must not both get it. */

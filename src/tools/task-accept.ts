@@ -33,6 +33,8 @@ export const taskAccept = defineTool({
   async perform({ plan: id }, { store, session }) {
     const news = await store.transactionWhenFree(() => {
       const task = taskNamed(store, id);
+      // In draft mode the server has done so by itself.
+      if (session.hasResumed(task.id)) return nowOnTask(session.taskId);
       const isBack = session.canReturnTo(task);
       const isLeft = task.sender === null || (task.state === 'active' && !session.hasTaken(task.id));
       if (isLeft) return takeUp(store, session, task);

@@ -82,6 +82,21 @@ test("yesterday's draft is taken up without its access, and still lands", async 
   expect(home.read('docs/new/a.md')).toBe('new\n');
 });
 
+test('of two idle drafts, an agent that has changed nothing can choose the older', async () => {
+  const { home, agent } = await start(policyIn('draft'), FILES);
+  const other = await home.connect();
+  await agent.finish(...write('src/older'));
+  await other.finish(...write('src/newer'));
+  await Promise.all([agent, other].map(({ client }) => client.close()));
+  const [newer, older] = await home.json('draft', 'list');
+
+  const heir = await home.connect();
+  expect(await heir.call('task_accept', { id: newer.id })).toMatchObject({ status: 'done', task_id: newer.id });
+  expect(await heir.call('task_accept', { id: older.id })).toMatchObject({ status: 'done', task_id: older.id });
+  expect((await heir.call('fs_list', { path: 'src' })).text).toMatch(/^(?!.*newer).*older/s);
+  expect((await home.json('draft', 'list')).map(({ state }) => state)).toEqual(['idle', 'working']);
+});
+
 test('a change that fails while it is being written spends no budget', async () => {
   const { person, agent } = await start(policyWith({ mode: 'trusted', writing: { max_files: 2 } }), FILES);
   await agent.finish(...write('src/a'));

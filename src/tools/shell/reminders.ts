@@ -60,14 +60,23 @@ export const offlineHint = ({ reach }: SandboxPlan, output: string) =>
   reach === 'offline' && TOLD_OFFLINE.test(output) && say.toldOffline;
 
 const PORT = /(?:(?:localhost|127\.0\.0\.1|::1\]?):|\bport[ =])(\d{1,5})\b/gi;
+const NOT_FOUND = /no such file|ENOENT|not found|not exist|(cannot|could not|unable to) (find|open|resolve)/i;
 const NOT_IN_A_PATH = /[\s"'`:;,()<>|=]+/;
 
 /** What a command seems to have missed: the hidden paths that its line or its output names, and ports that refused it. */
-export function missedAccess(plan: SandboxPlan, hidden: readonly string[], line: string, output: string): Access {
-  const words = hidden.length > 0 ? new Set(`${line}\n${output}`.split(NOT_IN_A_PATH)) : [];
+export function missedAccess(
+  plan: SandboxPlan,
+  hidden: readonly string[],
+  line: string,
+  output: string,
+  failed: boolean,
+): Access {
+  const words = failed || NOT_FOUND.test(output) ? new Set(`${line}\n${output}`.split(NOT_IN_A_PATH)) : [];
   // A path may be absolute, or lead into a hidden folder.
   const named = [...words].map((word) => `/${word}/`).join('\n');
-  const refusals = plan.reach === 'network' ? [] : output.split('\n').filter((each) => REFUSED.test(each));
+  // A name lookup that fails over UDP has missed no service.
+  const refusals =
+    plan.reach === 'network' ? [] : output.split('\n').filter((each) => REFUSED.test(each) && !/\budp\b/.test(each));
   const ports = refusals.flatMap((each) => [...each.matchAll(PORT)].map(([, port]) => Number(port)));
   return {
     read_paths: hidden.filter((path) => named.includes(`/${path}/`)),

@@ -80,7 +80,7 @@ export async function runToReport(
     ranToEnd && line.leavesBackground && killedWithShell,
     ranToEnd && result.exit_code !== 0 && networkHint(sandbox, shown),
     offlineHint(sandbox, shown),
-    context.accessAdvice(missedAccess(sandbox, unlisted, line.source, shown)),
+    context.accessAdvice(missedAccess(sandbox, unlisted, line.source, shown, result.exit_code !== 0)),
     evidence.note,
     say.ending(result.exit_code, output !== ''),
   )[language];
