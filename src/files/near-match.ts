@@ -8,6 +8,8 @@ export interface NearMatch {
 }
 
 const LEAST_SHARED = 6;
+// Enough to find a place by. More could take very long in a repetitive file.
+const MOST_SHARED = 1000;
 const MOST_QUOTED = 200;
 
 const squeezed = (text: string) => text.replace(/\s+/g, '');
@@ -15,7 +17,7 @@ const lineCount = (text: string) => text.split('\n').length;
 
 /** The greatest length up to `most` for which `holds` does. */
 function longest(most: number, holds: (length: number) => boolean): number {
-  let [low, high] = [0, most];
+  let [low, high] = [0, Math.min(most, MOST_SHARED)];
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     if (holds(middle)) low = middle;

@@ -67,7 +67,7 @@ async function runOnce({ folder, paths, flags, withLines, signal }: RipgrepRun, 
     const status = await ended;
     if (status === null && complaint === '') throw searchTimedOut();
     // Status 2 with nothing said means a file that could not be opened, which we keep quiet about.
-    if (status === null || (status === 2 && /regex|pattern|literal/.test(complaint)))
+    if (status === null || (status === 2 && /regex|pattern|literal|encoding/.test(complaint)))
       // What ripgrep then advises is about its own flags, which the tool lacks.
       throw searchFailed(complaint.replace(/^Consider [\s\S]*/m, '').trim());
     return true;

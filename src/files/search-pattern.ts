@@ -38,9 +38,11 @@ export function patternFlags({ query, regex }: Query): string[] {
  * ripgrep reads UTF-8, and UTF-16 that has a mark. These find the files in other encodings where it might miss a
  * match. ASCII is the same in all of them, so plain ASCII text needs none.
  */
-export function legacyFlags({ query, regex }: Query): string[] {
+export function legacyFlags({ query, regex }: Query, given?: string): string[] {
   if (regex) return NOT_UTF8.map((bytes) => `--regexp=(?-u:${bytes})`);
   const [word] = /\P{ASCII}+/u.exec(query) ?? [];
-  const forms = word ? LEGACY_ENCODINGS.flatMap((encoding) => encodeText(word, encoding) ?? []) : [];
+  const forms = word
+    ? (given ? [given] : LEGACY_ENCODINGS).flatMap((encoding) => encodeText(word, encoding) ?? [])
+    : [];
   return forms.map((bytes) => `--regexp=(?-u:${bytes.toString('hex').replace(/../g, '\\x$&')})`);
 }

@@ -17,6 +17,8 @@ export interface Search {
   readonly regex?: boolean;
   /** Lines to give before and after each match. */
   readonly context?: number;
+  /** Of the files that are not Unicode, in place of a guess. */
+  readonly encoding?: string;
   readonly includeIgnored?: boolean;
   /** Only a hint that saves work: files whose name does not match this glob can be skipped. */
   readonly name?: string;
@@ -56,11 +58,12 @@ function hitOf(path: string, record: Buffer): Hit {
   return { path, line: Number(line), text, isContext: column === undefined };
 }
 
-/** The encoding that `fs_read` would take the file to be in. Nothing, if it is no text or has gone. */
-async function encodingOf(file: string): Promise<string | undefined> {
+/** The one `given`, or the guess that `fs_read` would make. Nothing, if the file needs none, is no text or has gone. */
+async function encodingOf(file: string, given: string | undefined): Promise<string | undefined> {
   const bytes = await buffer(createReadStream(file, { end: LIMITS.fileBytes })).catch(() => undefined);
   const isCut = bytes && bytes.length > LIMITS.fileBytes;
-  return bytes && decodeText(isCut ? bytes.subarray(0, bytes.lastIndexOf('\n')) : bytes)?.encoding;
+  const decoded = bytes && decodeText(isCut ? bytes.subarray(0, bytes.lastIndexOf('\n')) : bytes);
+  return decoded?.guessed ? (given ?? decoded.encoding) : undefined;
 }
 
 async function searchIn(place: Omit<RipgrepRun, 'withLines'>, search: Search, take: OnHit): Promise<void> {
@@ -74,7 +77,7 @@ async function searchIn(place: Omit<RipgrepRun, 'withLines'>, search: Search, ta
   const aside = new Set<string>();
   const putAside = (path: string) => Boolean(aside.add(path));
   const matching = [...patternFlags({ query, regex }), `--context=${context}`];
-  const legacy = legacyFlags({ query, regex });
+  const legacy = legacyFlags({ query, regex }, search.encoding);
   const [goesOn] = await Promise.all([
     ripgrep(
       { ...place, flags: [...flags, ...matching], withLines: true },
@@ -87,11 +90,12 @@ async function searchIn(place: Omit<RipgrepRun, 'withLines'>, search: Search, ta
   const byEncoding = new Map<string, string[]>();
   for (const path of aside) {
     place.signal.throwIfAborted();
-    const encoding = await encodingOf(join(place.folder, path));
-    if (encoding && !encoding.startsWith('UTF')) byEncoding.set(encoding, [...(byEncoding.get(encoding) ?? []), path]);
+    const encoding = await encodingOf(join(place.folder, path), search.encoding);
+    if (encoding) byEncoding.set(encoding, [...(byEncoding.get(encoding) ?? []), path]);
   }
-  for (const [guessed, paths] of byEncoding) {
-    const run = { ...place, paths, flags: [...matching, `--encoding=${guessed}`], withLines: true };
+  for (const [encoding, paths] of byEncoding) {
+    const guessed = search.encoding ? undefined : encoding;
+    const run = { ...place, paths, flags: [...matching, `--encoding=${encoding}`], withLines: true };
     if (!(await ripgrep(run, (path, record) => take({ ...hitOf(path, record), guessed })))) return;
   }
 }

@@ -81,8 +81,8 @@ export const unknownEncoding = (name: string) =>
 export const encodingsGuessed = (guesses: readonly (readonly [path: string, encoding: string])[]) => {
   const some = someOf(guesses.map(([path, encoding]) => `${visibleLine(path)} (${encoding})`));
   return text(
-    `[The encoding is a guess: ${some.en}. If the text looks wrong, give \`encoding\` when you read and edit.]`,
-    `[文字コードは推定です：${some.ja}。文字化けしている場合は、読み書きの際に \`encoding\` を指定してください。]`,
+    `[The encoding is a guess: ${some.en}. If the text looks wrong, name the right one in \`encoding\`.]`,
+    `[文字コードは推定です：${some.ja}。文字化けしている場合は、\`encoding\` に正しい文字コードを指定してください。]`,
   );
 };
 
@@ -248,7 +248,7 @@ export const someNotListed = text(
 );
 
 export const someNotSearched = text(
-  '[Files that this role may not read, or not without asking, were left out.]',
+  '[Left out: any files that this role may not read, or not without asking.]',
   '[このロールが読めないファイルと、読むのに確認が必要なファイルは対象外です。]',
 );
 

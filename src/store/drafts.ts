@@ -11,7 +11,7 @@ export interface Author {
 }
 
 /** From what lay beneath the draft when it first touched the path, to what the draft has there. */
-export interface DraftEdit extends Pick<FileChange, 'path' | 'before' | 'after'>, Author {
+export interface DraftEdit extends Pick<FileChange, 'path' | 'before' | 'after' | 'encoding'>, Author {
   /** After a conflict: what lay beneath by then. The next change to the path resolves the conflict against this. */
   readonly theirs?: Entry | null;
   /** A command made it, on a path that the policy does not list. The review says so, and its yes stands in for a rule. */

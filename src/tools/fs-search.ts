@@ -7,6 +7,7 @@ import * as say from '../messages/files.ts';
 import { checkPattern, patternSet } from '../policy/patterns.ts';
 import { mayList, mayRead, readingIsAlwaysAsked } from '../policy/visibility.ts';
 import { defineTool } from './define.ts';
+import { encoding, knownEncoding } from './encoding-argument.ts';
 import { canRead, lookAt, ReplyLines } from './reading.ts';
 
 /** A glob with no `/` matches a name at any depth. One with a `/` starts at the root, or at the folder searched. */
@@ -52,6 +53,7 @@ export const fsSearch = defineTool({
     path: z.string().optional().describe('The folder or file to search. The default is the project root.'),
     context: z.int().min(0).max(20).optional().describe('Lines to show around each match.'),
     include_ignored: z.boolean().optional().describe('Also search what git ignores.'),
+    encoding,
   },
 
   prepare({ path = '.', include_ignored: includeIgnored, ...search }, context) {
@@ -63,7 +65,8 @@ export const fsSearch = defineTool({
       return body === undefined ? [] : [{ kind: 'text', title, body } as const];
     });
     const { auth } = context;
-    const action = lookAt(context, { kind: 'list', path, ask: askSearch, previews }, { ...search, includeIgnored });
+    const terms = { ...search, includeIgnored, encoding: knownEncoding(search.encoding) };
+    const action = lookAt(context, { kind: 'list', path, ask: askSearch, previews }, terms);
     const searched = action.plan.path;
     const askedSeparately = (file: string) =>
       search.query !== undefined &&

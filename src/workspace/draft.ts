@@ -45,13 +45,14 @@ export function draftWorkspace(project: Project, id: string): Workspace & { layO
 
   /** One transaction, so it is whole or absent. The person's files are not touched, so it needs no journal. */
   async function apply({ role, byCommand, offered, complete }: Applier, { changes, copies }: Update): Promise<void> {
-    const edits = [...checkFresh(tree, changes), ...changes].map(({ path, before, after }): DraftEdit => {
+    const edits = [...checkFresh(tree, changes), ...changes].map(({ path, before, after, encoding }): DraftEdit => {
       const earlier = draftEdit(store, id, path);
       const base = earlier ? (earlier.theirs === undefined ? earlier.before : earlier.theirs) : before;
       return {
         path,
         before: base,
         after,
+        encoding,
         role,
         byCommand: byCommand ?? earlier?.byCommand,
         offered: offered?.includes(path),

@@ -3,7 +3,7 @@ import { rmSync, symlinkSync } from 'node:fs';
 import iconv from 'iconv-lite';
 import { describe, expect, test } from 'vitest';
 import { decodeText } from '../../src/files/encoding.ts';
-import { reviewed } from '../drafts/support.ts';
+import { reviewed, submit } from '../drafts/support.ts';
 import { project } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
 import { batch, brief, edit, move, NO_WAIT, policyWith, read, write } from './support.ts';
@@ -149,21 +149,28 @@ describe.each(['trusted', 'draft'])('in %s mode', (mode) => {
   });
 });
 
-test('`encoding` overrides a guess, and the person is shown the text that was meant', async () => {
-  const { home, agent, said } = await working('standard', { 'a.c': iconv.encode('// 数量\nint n;\n', 'gbk') });
-  expect(await said(...read('a.c'))).toContain('guess: a.c (EUC-JP)');
-  expect(await said(...read('a.c', { encoding: 'gbk' }))).toBe('// 数量\nint n;\n');
-  expect(await said(...read('a.c', { encoding: 'utf8' }))).toContain('not text in UTF-8');
-  for (const encoding of ['klingon', 'base64', 'utf-7', '__proto__', 'constructor'])
-    expect(brief(await agent.call(...read('a.c', { encoding }))), encoding).toBe('failed/invalid_arguments');
+test.each(['standard', 'draft'])(
+  '`encoding` overrides a guess, and in %s mode the person sees what was meant',
+  async (mode) => {
+    const { home, agent, said } = await working(mode, { 'a.c': iconv.encode('// 数量\nint n;\n', 'gbk') });
+    expect(await said(...read('a.c'))).toContain('guess: a.c (EUC-JP)');
+    expect(await said(...read('a.c', { encoding: 'gbk' }))).toBe('// 数量\nint n;\n');
+    expect(await said('fs_search', { query: '数量', encoding: 'gbk' })).toBe('a.c:1: // 数量');
+    expect(await said('fs_search', { query: 'int|/', regex: true, encoding: 'cp437' })).toMatch(/^Not done.*cp437/s);
+    expect(await said(...read('a.c', { encoding: 'utf8' }))).toContain('not text in UTF-8');
+    for (const encoding of ['klingon', 'base64', 'utf-7', '__proto__', 'constructor'])
+      expect(brief(await agent.call(...read('a.c', { encoding }))), encoding).toBe('failed/invalid_arguments');
 
-  const { id } = await agent.call(...edit('a.c', 'int n;', 'int n; // 计算', { encoding: 'gbk' }));
-  const shown = await home.cli('pending', '--json');
-  for (const part of [' // 数量', '+int n; // 计算', 'shown as gbk']) expect(shown).toContain(part);
-  await home.cli('approve', id);
-  expect(brief(await agent.finish('wait', { id }))).toBe('done');
-  expect(home.read('a.c', 'hex')).toBe(iconv.encode('// 数量\nint n; // 计算\n', 'gbk').toString('hex'));
-});
+    const change = edit('a.c', 'int n;', 'int n; // 计算', { encoding: 'gbk' });
+    if (mode === 'draft') await agent.finish(...change);
+    const { id } = await agent.call(...(mode === 'draft' ? submit() : change));
+    const request = await home.request();
+    for (const part of [' // 数量', '+int n; // 计算', 'shown as gbk']) expect(JSON.stringify(request)).toContain(part);
+    await home.cli('approve', request.id);
+    expect(brief(await agent.finish('wait', { id }))).toBe('done');
+    expect(home.read('a.c', 'hex')).toBe(iconv.encode('// 数量\nint n; // 计算\n', 'gbk').toString('hex'));
+  },
+);
 
 test('a list and a search admit to leaving files out, in words that no query or glob can change', async () => {
   const files = { 'src/a.js': 'a\n', 'src/deep/.env': 'KEY=hunter2\n', 'docs/b.md': 'b\n' };
