@@ -14,9 +14,10 @@ import { rewritePolicyFile } from '../project/policy-file.ts';
 import type { Project } from '../project/project.ts';
 import { appendLog } from '../store/log.ts';
 import { saveAccepted } from '../store/policies.ts';
+import { openRequestRows } from '../store/requests.ts';
 import { askInInbox } from './inbox-request.ts';
 import { recall, valueKey } from './refusals.ts';
-import { closeRequest, openRequests } from './requests.ts';
+import { closeRequest, openRequests, termsOf } from './requests.ts';
 
 const TOOL = 'policy';
 
@@ -42,6 +43,14 @@ export function acceptanceQuestion(project: Project, previous: Policy | undefine
 
 function withdrawRequests({ store }: Project): void {
   for (const { tool, serial } of openRequests(store)) if (tool === TOOL) closeRequest(store, serial, 'withdrawn');
+}
+
+/** The question outlives the process that asked it, so whichever sees the file change takes it back. */
+export function withdrawOutdated({ store, policyFile }: Project, written: Policy | undefined): void {
+  for (const { tool, serial } of openRequestRows(store)) {
+    const asked = tool === TOOL ? termsOf(store, serial)?.acceptsPolicy : undefined;
+    if (asked?.file === policyFile.path && asked.source !== written?.source) closeRequest(store, serial, 'withdrawn');
+  }
 }
 
 /** Accepts exactly the policy that the person was shown, whatever the file says by now. */
@@ -121,6 +130,6 @@ export function requestAcceptance(project: Project, written: Policy, role: strin
       rememberFor: accepted?.data.approval.remember_denials ?? 0,
       acceptsPolicy,
     };
-    return askInInbox(project, { role, tool: TOOL, question, terms }).serial;
+    return askInInbox(project, { role, tool: TOOL, question, terms, outlives: true }).serial;
   });
 }

@@ -9,7 +9,7 @@ const LASTS = 7 * 86_400_000;
 /** A question of the gate's own, about what it may trust. Never in a client's dialog: four lines cannot show that. */
 export function askInInbox(
   project: Project,
-  details: Pick<NewRequest, 'role' | 'tool' | 'question' | 'terms'>,
+  details: Pick<NewRequest, 'role' | 'tool' | 'question' | 'terms' | 'outlives'>,
 ): Request {
   const request = createRequest(project.store, {
     ...details,

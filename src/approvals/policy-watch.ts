@@ -2,7 +2,7 @@ import { type FSWatcher, watch } from 'node:fs';
 import { dirname } from 'node:path';
 import { InvalidPolicy, type Policy } from '../policy/parse.ts';
 import type { Project } from '../project/project.ts';
-import { requestAcceptance } from './acceptance.ts';
+import { requestAcceptance, withdrawOutdated } from './acceptance.ts';
 import { closeRequest } from './requests.ts';
 
 // Editors save in several steps.
@@ -34,6 +34,7 @@ export class PolicyWatch {
       [this.written, this.accepted] = [written, accepted];
       this.onChange?.();
       if (this.request) closeRequest(project.store, this.request, 'withdrawn');
+      withdrawOutdated(project, written);
       this.request = written && requestAcceptance(project, written, this.role);
     } catch (error) {
       // The next look tries again.

@@ -2,6 +2,7 @@ import { sha256 } from '../base/ids.ts';
 import { LIMITS } from '../base/limits.ts';
 import { Problem } from '../base/problem.ts';
 import type { Answer, Question } from '../base/question.ts';
+import type { Fingerprints } from '../files/fingerprints.ts';
 import { noSaveOffered } from '../messages/access.ts';
 import { badParts } from '../messages/drafts.ts';
 import { tooManyRequests } from '../messages/limits.ts';
@@ -49,6 +50,8 @@ interface Terms {
   readonly access?: AccessTerms;
   /** The tasks whose grant for any confined command a no would end. */
   readonly confinedIn?: readonly string[];
+  /** The person's files that a yes would change, as they were when it was asked. */
+  readonly expects?: Fingerprints;
   readonly acceptsPolicy?: { file: string; source: string; data: PolicyData };
   readonly acceptsDefinitions?: ToolDefinitions;
 }
@@ -57,6 +60,8 @@ export type NewRequest = Pick<Request, 'id' | 'role' | 'agent' | 'tool' | 'task'
   terms: Terms;
   /** Milliseconds. A review has none: it does not expire, and outlives its server. */
   lasts?: number;
+  /** It stays open when the process that asked has ended. */
+  outlives?: boolean;
 };
 
 /** The `expires` of a review. */
@@ -65,6 +70,9 @@ export const NEVER = Date.UTC(9999, 11, 31);
 type Body = Pick<NewRequest, 'agent' | 'channels' | 'question' | 'terms'>;
 
 const bodyOf = (store: Store, serial: number) => requestBody<Body>(store, serial);
+
+/** Nothing, once the request is closed. */
+export const termsOf = (store: Store, serial: number) => bodyOf(store, serial)?.terms;
 
 /** Closes a request that nobody answered. Its call writes the closing row, unless there is none, it has died, or this is a review. */
 export function closeRequest(
@@ -123,13 +131,13 @@ function sizeOf(previews: Question['previews']) {
 
 export function createRequest(
   store: Store,
-  { id, role, agent, tool, task, channels, question, terms, lasts }: NewRequest,
+  { id, role, agent, tool, task, channels, question, terms, lasts, outlives }: NewRequest,
 ): Request {
   return store.transaction(() => {
     if (liveRows(store).length >= LIMITS.openRequests) throw tooManyRequests();
     const created = Date.now();
     const row = { id, role, tool, task, created, expires: lasts === undefined ? NEVER : created + lasts };
-    const owner = lasts === undefined ? '' : store.presence.owner;
+    const owner = outlives || lasts === undefined ? '' : store.presence.owner;
     const serial = insertRequest(store, { ...row, owner }, { agent, channels, question, terms });
     appendLog(store, {
       id,

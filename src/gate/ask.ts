@@ -2,6 +2,7 @@ import { grantFor } from '../approvals/grants.ts';
 import { notifyIfUnseen } from '../approvals/notify.ts';
 import { awaitAnswer, createRequest, type NewRequest, type Request } from '../approvals/requests.ts';
 import { errorMessage, Problem } from '../base/problem.ts';
+import { fingerprintsOf } from '../files/fingerprints.ts';
 import * as say from '../messages/outcomes.ts';
 import { formatRule } from '../policy/parse.ts';
 import type { Store } from '../store/store.ts';
@@ -50,6 +51,7 @@ async function requestFor(call: Call, action: Action<unknown>, context: CallCont
       rememberFor: approval.remember_denials,
       grant,
       access: offer?.terms,
+      expects: context.workspace.draft ? undefined : action.changeset && fingerprintsOf(action.changeset),
       confinedIn: isCommand ? auth.tasks.map(({ id }) => id) : undefined,
     },
   } satisfies NewRequest;

@@ -51,6 +51,13 @@ export const riskGone = text(
   'Whatever refers to the old path will no longer find it.',
   '元のパスを参照している箇所が動かなくなるかもしれません。',
 );
+export function riskDeletes(paths: readonly string[]) {
+  const some = someOf(paths, 10);
+  return text(
+    `Deletes ${some.en}. Whatever refers to ${paths.length === 1 ? 'it' : 'them'} may break.`,
+    `${some.ja} を削除します。参照している箇所が動かなくなるかもしれません。`,
+  );
+}
 export const riskRemovesLines = (count: number) =>
   text(`Deletes ${plural(count, 'line')}.`, `${count} 行を削除します。`);
 

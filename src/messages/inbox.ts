@@ -54,7 +54,7 @@ export const REVIEW = {
   applyAll: text('Apply all', 'すべて反映する'),
   applyTicked: text('Apply what is ticked', '選んだ箇所を反映する'),
   applyNothing: text('Apply nothing', '何も反映しない'),
-  sendBackMeans: text('"Send back" applies and drops nothing.', '「差し戻す」では、反映も破棄もしません。'),
+  sendBackMeans: text('"Send back" ignores the ticks.', '「差し戻す」では、この選択は使いません。'),
 };
 
 export const fileCount = (count: number) => text(plural(count, 'file'), `${count} ファイル`);

@@ -10,13 +10,36 @@ function about(paths: readonly string[], en: (names: string) => string, ja: (nam
   return text(en(names.en), ja(names.ja));
 }
 
+const isLong = (command: string) => command.length > LONGEST_IN_SUMMARY || command.includes('\n');
+
 export function mayIRun(command: string, background = false): Text {
-  const isLong = command.length > LONGEST_IN_SUMMARY || command.includes('\n');
-  const what = isLong ? text('the command below', '下のコマンド') : text(`\`${command}\``, `\`${command}\` `);
+  const what = isLong(command) ? text('the command below', '下のコマンド') : text(`\`${command}\``, `\`${command}\` `);
   if (background)
     return text(`May I start ${what.en} in the background?`, `${what.ja}をバックグラウンドで起動してもいいですか？`);
   return text(`May I run ${what.en}?`, `${what.ja}を実行してもいいですか？`);
 }
+
+export function mayIKeep(command: string, exitCode: number | undefined): Text {
+  const what = isLong(command) ? text('The command', 'コマンド') : text(`\`${command}\``, `\`${command}\` `);
+  const how =
+    exitCode === undefined
+      ? text('was stopped', '途中で停止しました')
+      : text(`failed with exit code ${exitCode}`, `終了コード ${exitCode} で失敗しました`);
+  return text(
+    `${what.en} ${how.en}. May I keep what it changed anyway?`,
+    `${what.ja}は${how.ja}。それでも、変更された内容を残してもいいですか？`,
+  );
+}
+
+export const noteRan = (exitCode: number | undefined) =>
+  exitCode === undefined
+    ? text('has run, and was stopped', '実行済み、途中で停止')
+    : text(`has run, exit ${exitCode}`, `実行済み、終了コード ${exitCode}`);
+export const noteLastLines = text('the last lines', '末尾の数行');
+export const riskHalfDone = text(
+  'The command did not succeed, so these changes may be half done or damaged.',
+  'コマンドが正常に終わらなかったため、変更が途中だったり、壊れていたりするおそれがあります。',
+);
 
 export const RISKS = {
   unconfined: text(

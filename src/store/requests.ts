@@ -15,7 +15,7 @@ export interface RequestRow {
   readonly expires: number;
   /** When a person's screen first showed it. */
   readonly seen: number | null;
-  /** The process that asked. It is empty for a review, which outlives its process and does not expire. */
+  /** The process that asked. It is empty for a review and for a question about the policy, which outlive it. */
   readonly owner: string;
   readonly state: RequestState;
   /** Where it was answered. */

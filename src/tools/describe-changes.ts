@@ -22,6 +22,9 @@ export async function filesAddingSecrets(previews: readonly Preview[]): Promise<
   return found;
 }
 
+export const deletedFiles = (previews: readonly Preview[]) =>
+  previews.filter(({ change }) => change === 'deleted').map(({ title }) => title);
+
 function summaryOf(changes: Changeset, paths: readonly string[]): Text {
   // A folder that is moved or deleted is one thing to the person, however much it holds.
   const all = new Set(changes.map(({ path }) => path));
@@ -58,8 +61,9 @@ async function risksOf(
       executable.map(({ path }) => path),
       say.riskExecutable,
     ),
+    ...about(deletedFiles(previews), say.riskDeletes),
   ];
-  if (changes.some(({ before, after }) => before && !after)) risks.push(say.riskGone);
+  if (changes.some(({ movedTo }) => movedTo !== undefined)) risks.push(say.riskGone);
   if (changes.some(({ before, after }) => before && after)) risks.push(say.riskEdit);
   if (removed > previews.reduce((sum, { added = 0 }) => sum + added, 0)) risks.push(say.riskRemovesLines(removed));
   return risks.length > 0 ? risks : [say.riskNewFile];

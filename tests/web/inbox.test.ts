@@ -327,6 +327,7 @@ describe.skipIf(missing('chromium'))('the inbox page', () => {
       await shows(tab, 'main', 'All quiet');
     }
     await shows(page, '.toasts', 'Paused');
+    await shows(page, 'main', /^I cannot tell what is waiting/);
     const outcome = write(agent, 'src/a.js');
     await page.locator('main').click();
     await button(page, 'Allow').click();

@@ -143,7 +143,7 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
     expect(snapshot(home.root)).toEqual(start);
 
     await agent.client.close();
-    await shows(page, '.queue', 'Not submitted · 3 files');
+    await shows(page, '.queue', 'Not submitted');
     await button(page, 'Show the draft as it is now').click();
     await shows(page, '.request', 'third();');
     await button(page, 'Apply all').click();

@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { Problem } from '../../base/problem.ts';
 import type { Answer } from '../../base/question.ts';
-import { lines, verbatim } from '../../base/text.ts';
+import { lines, type Text, verbatim } from '../../base/text.ts';
 import { Gate } from '../../gate/gate.ts';
 import * as say from '../../messages/drafts.ts';
 import { decide } from '../../policy/decide.ts';
@@ -35,9 +35,14 @@ async function land(project: Project, review: ReviewRow, answer: Answer, request
     if (verdict.verdict === 'deny') throw new Problem(verdict.code ?? 'not_allowed', verdict.reason);
   };
   const gate = new Gate(project, [], { role, mode: 'standard', onDraft: draft });
-  const { outcome } = gate.spawn(REVIEW_TOOL, landStep(review, answer, requireAllowed), request.id);
+  // The gate's outcome is in one language, and the person may read this in the other.
+  let account: Text | undefined;
+  const step = landStep(review, answer, requireAllowed, (text) => {
+    account = text;
+  });
+  const { outcome } = gate.spawn(REVIEW_TOOL, step, request.id);
   const { status, code, text } = await outcome.finally(() => gate.close());
-  return { status, code, text } as ReviewOutcome;
+  return { status, code, text: account ?? text } as ReviewOutcome;
 }
 
 function decline(project: Project, { id, role, task }: RequestRow, draft: string, answer: Answer): ReviewOutcome {

@@ -5,7 +5,7 @@ import { previewsOf } from '../../files/diff.ts';
 import { hunksOf } from '../../files/hunks.ts';
 import { pairMoves } from '../../files/moves.ts';
 import { flagOffered, riskOffered } from '../../messages/access.ts';
-import { riskActsLater, riskExecutable, riskSecret } from '../../messages/changes.ts';
+import { riskActsLater, riskDeletes, riskExecutable, riskSecret } from '../../messages/changes.ts';
 import * as say from '../../messages/drafts.ts';
 import { actsLater } from '../../policy/protected.ts';
 import { draftDigest, draftEdits, draftOutputs, draftVersion } from '../../store/drafts.ts';
@@ -13,7 +13,7 @@ import { type LogRow, readLog } from '../../store/log.ts';
 import { lastAnsweredReview, type ReviewTerms, reviewTerms } from '../../store/reviews.ts';
 import type { StoreReader } from '../../store/store.ts';
 import { tasksOfDraft } from '../../store/tasks.ts';
-import { filesAddingSecrets } from '../describe-changes.ts';
+import { deletedFiles, filesAddingSecrets } from '../describe-changes.ts';
 
 const ROWS_READ = 2000;
 const MOST_CHECKS = 20;
@@ -99,8 +99,10 @@ export async function describeDraft(
   ];
   const current = seen.checks.filter((check) => check.current);
   const failed = current.filter(({ exitCode }) => exitCode !== 0).map(({ command }) => command);
+  const deleted = deletedFiles(previews);
   const risks = [
     ...flagged.map(([some, , risk]) => some.length > 0 && risk?.(some)),
+    deleted.length > 0 && riskDeletes(deleted),
     failed.length > 0 && say.riskFailedChecks(failed),
     current.length === 0 && say.riskUnchecked,
     outputs.length > 0 && branch === undefined && say.riskOutput(outputs),

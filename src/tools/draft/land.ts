@@ -1,7 +1,7 @@
 import { fileKeys, remember } from '../../approvals/refusals.ts';
 import { Problem } from '../../base/problem.ts';
 import type { Answer } from '../../base/question.ts';
-import { lines, someOf } from '../../base/text.ts';
+import { lines, someOf, type Text } from '../../base/text.ts';
 import { type BranchSwitch, type Changeset, changedFiles, changesForLog, type PathChange } from '../../files/change.ts';
 import { pairMoves } from '../../files/moves.ts';
 import { parentOf } from '../../files/paths.ts';
@@ -108,6 +108,7 @@ export function landStep(
   review: ReviewRow,
   answer: Answer,
   requireAllowed: RequireAllowed,
+  onLanded: (account: Text) => void,
 ): Step<Plan & { onBranch: boolean }> {
   const { draft, serial } = review;
   return {
@@ -149,17 +150,19 @@ export function landStep(
       };
       const committed = commit?.toMake ? await makeDraftCommit(commit.toMake, id, context, land) : commit?.made;
       if (!commit?.toMake) await land();
+      const text = lines(
+        writesFiles && changes.length > 0 && say.landed(names(changes), id),
+        copies.length > 0 && say.outputLanded,
+        committed?.text,
+        saved.length > 0 && savedBeside(saved),
+        dropped.length > 0 && say.dropped(names(dropped)),
+        left.length > 0 && say.left(names(left)),
+        plan.outputStays && say.outputStays,
+        !writesFiles && !committed && say.nothingApplied,
+      );
+      onLanded(text);
       return {
-        text: lines(
-          writesFiles && changes.length > 0 && say.landed(names(changes), id),
-          copies.length > 0 && say.outputLanded,
-          committed?.text,
-          saved.length > 0 && savedBeside(saved),
-          dropped.length > 0 && say.dropped(names(dropped)),
-          left.length > 0 && say.left(names(left)),
-          plan.outputStays && say.outputStays,
-          !writesFiles && !committed && say.nothingApplied,
-        ),
+        text,
         logged: {
           draft,
           files: changedFiles(changes).length,

@@ -2,10 +2,12 @@ import { notifyIfUnseen } from '../../approvals/notify.ts';
 import { valueKey } from '../../approvals/refusals.ts';
 import { createRequest, type Request } from '../../approvals/requests.ts';
 import { Problem } from '../../base/problem.ts';
+import { changedFiles } from '../../files/change.ts';
+import { fingerprintsOf } from '../../files/fingerprints.ts';
 import * as say from '../../messages/drafts.ts';
 import type { PolicyData } from '../../policy/schema.ts';
 import type { Project } from '../../project/project.ts';
-import { draftDigest, draftRows } from '../../store/drafts.ts';
+import { draftDigest, draftEdits, draftRows } from '../../store/drafts.ts';
 import { currentReview, insertReview } from '../../store/reviews.ts';
 import type { Store, StoreReader } from '../../store/store.ts';
 import { withdrawReview } from '../../workspace/draft-records.ts';
@@ -57,6 +59,7 @@ export function recordReview(
       subject: `draft ${draft}`,
       denialKeys: [draftKey(store, draft)],
       rememberFor: approval.remember_denials,
+      expects: wish?.branch === undefined ? fingerprintsOf(changedFiles(draftEdits(store, draft))) : undefined,
     },
   });
   insertReview(store, request.serial, draft, {

@@ -1,5 +1,6 @@
-import type { Description } from '../../base/question.ts';
-import { holdsSecret } from '../../base/secrets.ts';
+import { stripVTControlCharacters } from 'node:util';
+import type { Description, Preview } from '../../base/question.ts';
+import { holdsSecret, maskSecrets } from '../../base/secrets.ts';
 import { reachOf, riskPublishes, riskReaches } from '../../messages/connections.ts';
 import { riskKeepsRunning, riskListensOnMachine, riskSeesHistory } from '../../messages/jobs.ts';
 import * as say from '../../messages/running.ts';
@@ -35,5 +36,30 @@ export async function describeCommand({ effect, sandbox }: CommandPlan): Promise
     risks: risks.flatMap((risk) => risk || []),
     scope: say.reach(cwd.real ?? '', confined, network || reached),
     previews: [{ kind: 'command', title: cwd.real ? `bash (${cwd.real})` : 'bash', body: line.source }],
+  };
+}
+
+const LAST_LINES = 8;
+
+export interface Run {
+  readonly command: string;
+  /** Missing if it was stopped. */
+  readonly exitCode?: number;
+  /** The end of what it printed. */
+  readonly printed: string;
+}
+
+/** The question about what a command changed names the command. If it failed, the change may be half done. */
+export function describeAftermath(changes: Description, { command, exitCode, printed }: Run): Description {
+  const ran: Preview = { kind: 'command', title: 'bash', note: say.noteRan(exitCode), body: command };
+  if (exitCode === 0) return { ...changes, previews: [...changes.previews, ran] };
+  const body = maskSecrets(stripVTControlCharacters(printed)).trimEnd().split(/\r?\n/).slice(-LAST_LINES).join('\n');
+  const output: Preview[] =
+    body === '' ? [] : [{ kind: 'text', title: 'stdout, stderr', note: say.noteLastLines, body }];
+  return {
+    ...changes,
+    summary: say.mayIKeep(command, exitCode),
+    risks: [...changes.risks, say.riskHalfDone],
+    previews: [ran, ...output, ...changes.previews],
   };
 }

@@ -20,6 +20,7 @@ import { witnessTests } from './test-evidence.ts';
 
 const PROGRESS_EVERY_MS = 1000;
 const LOGGED_CHARACTERS = 500;
+const TAIL_BYTES = 10_000;
 // Beyond this, a timer fires at once.
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -43,7 +44,13 @@ export async function runToReport(
 ): Promise<Result & { text: string }> {
   const { effect, sandbox, evidence } = permit.plan;
   const { workspace, language } = context;
-  const { connections, deadline, stop, onStart, onOutput, onExit } = supervisor;
+  const { connections, deadline, stop, onStart, onExit } = supervisor;
+  // For the question about its changes, which comes before the output is taken.
+  let tail = Buffer.alloc(0);
+  const onOutput = (chunk: Buffer) => {
+    tail = Buffer.concat([tail, chunk.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
+    supervisor.onOutput?.(chunk);
+  };
   const { confinement, line } = effect;
   // A review says whether a command ran on the very draft that it shows.
   const ranOn = workspace.draft && !sandbox.background ? draftDigest(context.store, workspace.draft) : undefined;
@@ -54,7 +61,8 @@ export async function runToReport(
       .run(permit.task, { ...sandbox, signal, stop, onStart, onOutput, connections })
       .finally(onExit)
       .then((finished): Report | Promise<Report> => {
-        if (typeof finished !== 'number') return settle(finished, permit.plan, context, stop?.aborted === true);
+        if (typeof finished !== 'number')
+          return settle(finished, permit.plan, context, { askedToStop: stop?.aborted === true, printed: String(tail) });
         return {
           exit_code: finished,
           notes: [confinement.state === 'missing' && say.ranUnconfined(confinement.howToGet)],

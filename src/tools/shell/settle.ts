@@ -7,6 +7,7 @@ import * as say from '../../messages/running.ts';
 import type { FinishedCommand } from '../../sandbox/run.ts';
 import { performChangeset } from '../changeset.ts';
 import type { CommandPlan } from '../shell-exec.ts';
+import type { Run } from './describe.ts';
 import { commandChangesAction } from './offer.ts';
 import { hiddenReminders, type Reminder } from './reminders.ts';
 
@@ -33,8 +34,9 @@ async function keep(
   finished: FinishedCommand,
   { sandbox }: CommandPlan,
   context: PerformContext,
-  wasStopped: boolean,
+  run: Run,
 ): Promise<Report> {
+  const wasStopped = run.exitCode === undefined;
   const { changes, outputs, dropped } = await finished.effects();
   const succeeded = finished.exitCode === 0;
   // A manifest must not run ahead of the dependency folder that a failed install did not get to keep.
@@ -59,6 +61,7 @@ async function keep(
       });
       return {
         ...action,
+        describe: async () => (await import('./describe.ts')).describeAftermath(await action.describe(), run),
         verify(auth) {
           action.verify?.(auth);
           if (succeeded) outputs.check();
@@ -78,12 +81,13 @@ export async function settle(
   finished: FinishedCommand,
   plan: CommandPlan,
   context: PerformContext,
-  askedToStop: boolean,
+  { askedToStop, printed }: { askedToStop: boolean; printed: string },
 ): Promise<Report> {
   // The code of our own kill would read as a crash.
-  const wasStopped = askedToStop && finished.exitCode === KILLED;
+  const exitCode = askedToStop && finished.exitCode === KILLED ? undefined : finished.exitCode;
+  const run = { command: plan.effect.line.source, exitCode, printed: finished.respell(printed) };
   try {
-    const report = await keep(finished, plan, context, wasStopped).catch(failure);
+    const report = await keep(finished, plan, context, run).catch(failure);
     // A `git stash pop` whose changes were refused must not use the stash up.
     const gitNotes = (report.status ?? 'done') === 'done' ? await finished.keepGit() : [];
     const reminders = [
@@ -96,7 +100,7 @@ export async function settle(
       notes,
       reminders,
       unlisted: [...finished.hidden].flatMap(([path, because]) => (because === 'denied' ? [] : path)),
-      exit_code: wasStopped ? undefined : finished.exitCode,
+      exit_code: exitCode,
       respell: finished.respell,
     };
   } finally {

@@ -12,7 +12,6 @@ export interface ListedDraft {
   readonly role: string;
   readonly goal?: string;
   readonly state: 'working' | 'idle';
-  readonly files: number;
   readonly version: number;
 }
 
@@ -20,10 +19,8 @@ export interface ListedDraft {
 export function unsubmittedDrafts({ store }: Project): ListedDraft[] {
   return listDrafts(store)
     .sort((a, b) => a.task.created - b.task.created)
-    .flatMap(({ id, role, state, files, task }) =>
-      state === 'submitted'
-        ? []
-        : { id, role, goal: task.brief.goal, state, files: files.length, version: draftVersion(store, id) },
+    .flatMap(({ id, role, state, task }) =>
+      state === 'submitted' ? [] : { id, role, goal: task.brief.goal, state, version: draftVersion(store, id) },
     );
 }
 

@@ -1,5 +1,7 @@
+import { termsOf } from '../../approvals/requests.ts';
 import { Problem } from '../../base/problem.ts';
 import { type Text, text } from '../../base/text.ts';
+import { changedPaths } from '../../files/fingerprints.ts';
 import { settledElsewhere } from '../../messages/asking.ts';
 import * as say from '../../messages/inbox.ts';
 import type { Project } from '../../project/project.ts';
@@ -13,6 +15,7 @@ import { type Ending, endingOf } from '../../tools/draft/by-person.ts';
 /** How far a request has got. It is read from the records, so it is the same whoever answered, and whenever it is asked for. */
 export interface Progress {
   readonly state: 'open' | 'running' | 'ended';
+  /** While it is open: a warning, if the person's own changes have got in the way of a yes. */
   readonly text?: Text;
   /** It is not going as a yes would have it. */
   readonly failed?: boolean;
@@ -59,8 +62,12 @@ export async function progressOf(project: Project, serial: number): Promise<Prog
   const { store } = project;
   const request = requestRow(store, serial);
   if (!request) throw new Problem('not_found', settledElsewhere);
-  if (request.state === 'open') return { state: 'open' };
+  const isReview = findReview(store, serial) !== undefined;
+  if (request.state === 'open') {
+    const changed = changedPaths(project.root, termsOf(store, serial)?.expects ?? []);
+    return { state: 'open', text: changed.length > 0 ? say.changedSinceAsked(changed, isReview) : undefined };
+  }
   const ending = await endingOf(project, serial);
   if (ending) return endOfReview(store, request, ending);
-  return findReview(store, serial) ? { state: 'ended', text: say.ENDED.withdrawn } : progressOfCall(store, request);
+  return isReview ? { state: 'ended', text: say.ENDED.withdrawn } : progressOfCall(store, request);
 }

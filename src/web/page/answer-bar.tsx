@@ -3,7 +3,7 @@ import { Problem } from '../../base/problem.ts';
 import type { Answer, Question } from '../../base/question.ts';
 import { type Text, text } from '../../base/text.ts';
 import { DIALOG } from '../../messages/asking.ts';
-import { applySome, REVIEW, tally } from '../../messages/inbox.ts';
+import { applySome, ENDED, REVIEW, tally } from '../../messages/inbox.ts';
 import * as say from '../../messages/page.ts';
 import { useArming } from './arming.ts';
 import { post, reasonOf } from './client.ts';
@@ -118,10 +118,10 @@ export function AnswerBar({ target, question, notes, connected, onAnswer }: Prop
       const reply: { serial?: number; notice?: Text } = await response.json();
       forget();
       notes?.forget();
-      if (reply.notice) toast(reply.notice);
-      // How a review ended takes the review's own place.
-      else if (serial && !notes) followUp({ serial, grant });
-      onAnswer({ phase: 'counted', serial: serial ?? reply.serial });
+      const counted = serial ?? reply.serial;
+      if (counted && isFollowed) followUp({ serial: counted, grant });
+      else toast(reply.notice ?? ENDED.sent);
+      onAnswer({ phase: 'counted', serial: counted });
     } catch (error) {
       const isLost = !(error instanceof Problem) || error.code === 'unreachable';
       if (isLost && serial && isFollowed) followUp({ serial, grant, isLost });

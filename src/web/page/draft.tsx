@@ -39,7 +39,8 @@ export function DraftCard({ draft, version, onUse, connected, onAnswer }: Props)
       <p class="meta">
         <Badge tone={state === 'working' ? 'accent' : 'plain'} label={DRAFTS[state]} />
         <span>
-          {role} · {t(fileCount(question ? files.length : draft.files))}
+          {role}
+          {question && ` · ${t(fileCount(files.length))}`}
           <span class="id"> · {id}</span>
         </span>
       </p>
@@ -52,7 +53,7 @@ export function DraftCard({ draft, version, onUse, connected, onAnswer }: Props)
       <AnswerBar
         {...{ notes, connected, onAnswer }}
         question={held.question}
-        target={{ path: `drafts/${id}/answer?version=${held.version}`, name: id }}
+        target={{ path: `drafts/${id}/answer?version=${held.version}`, name: id, isFollowed: true }}
       />
     ) : (
       <footer class="unsubmitted">

@@ -59,8 +59,9 @@ function Requests(props: Props) {
     requests.find((each) => each.draft === id)?.serial ?? items.find((item) => item === id);
 
   useLayoutEffect(() => {
+    const movesOn = isGap && (reviewed ? !visible && !answered : !visible || phase === 'counted');
     if (typeof picked === 'string') setPicked(itemOf(picked));
-    else if (picked === undefined || (isGap && (!visible || (phase === 'counted' && !reviewed)))) setPicked(first);
+    else if (picked === undefined || movesOn) setPicked(first);
   });
 
   useEffect(() => {

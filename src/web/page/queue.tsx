@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { compose, type Text } from '../../base/text.ts';
-import { DRAFTS, fileCount, REVIEW } from '../../messages/inbox.ts';
+import { DRAFTS, REVIEW } from '../../messages/inbox.ts';
 import * as say from '../../messages/page.ts';
 import type { ListedDraft } from '../api/drafts.ts';
 import type { Waiting } from '../api/live.ts';
@@ -60,11 +60,7 @@ export function Queue({ requests, drafts, shown, onPick }: Props) {
           )}
         </ol>
         {drafts.length > 0 && <h2>{t(DRAFTS.title)}</h2>}
-        <ol>
-          {drafts.map((draft) =>
-            entry(draft.id, titleOf(draft), `${t(DRAFTS[draft.state])} · ${t(fileCount(draft.files))}`),
-          )}
-        </ol>
+        <ol>{drafts.map((draft) => entry(draft.id, titleOf(draft), `${draft.role} · ${t(DRAFTS[draft.state])}`))}</ol>
       </div>
       <p class="keys">
         <span>

@@ -63,7 +63,7 @@ function FollowUp({ sent, version, onClose }: { sent: Sent; version: number; onC
   const { data } = useProgress(sent.serial, version);
   const isKnown = data !== undefined && data.state !== 'open';
   const needsAttention = isKnown ? data.failed === true : sent.isLost === true;
-  useTimeout(!needsAttention && data?.state !== 'running', onClose, data?.state);
+  useTimeout(!needsAttention && data?.state === 'ended', onClose);
   const unknown = !sent.isLost ? ENDED.sent : data ? ENDED.notArrived : ENDED.unknown;
   const message = isKnown ? sentences(data.text, sent.grant && nowGranted(sent.grant)) : unknown;
   return <Toast message={message} onDismiss={needsAttention ? onClose : undefined} />;
