@@ -99,6 +99,8 @@ export function awaitOutcome(
       [call.offered, lastOffered] = [request.serial, request.serial];
       try {
         const reply = await channel.ask(request, closed);
+        // A review outlives its call. Once that is over, nobody here would carry out an answer, so none counts.
+        if (request.question.review && closed.aborted) return;
         if (reply && reply !== 'leave') return deliverAnswer(project, call, request.serial, reply, channel.name);
         // Where the inbox cannot answer, the next `wait` has to ask here again.
         if (reply === 'leave' || !waitsElsewhere(request)) call.offered = undefined;

@@ -136,6 +136,17 @@ test('the library can answer a review in part; check and mode know drafts', asyn
   });
   await gate.close();
   expect([home.read('src/a.js'), home.read('src/b.js')]).toEqual(['a\n', 'B\n']);
+
+  const stop = new AbortController();
+  async function tooLate(_question, settled) {
+    stop.abort();
+    if (!settled.aborted) await once(settled, 'abort');
+    return { choice: 'yes' as const };
+  }
+  const next = openGate({ root: home.root, ask: tooLate });
+  expect(brief(await next.call(...submit(), { signal: stop.signal }))).toBe('failed/cancelled');
+  await next.close();
+  expect([await home.json('pending'), home.read('src/a.js')]).toMatchObject([[{ tool: 'submit' }], 'a\n']);
   expect(await home.cli('mode', 'standard')).toContain('1 draft with changes will stay');
 });
 
