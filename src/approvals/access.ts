@@ -5,22 +5,37 @@ import { contentFor } from '../files/edit.ts';
 import * as say from '../messages/access.ts';
 import { type Access, partsOf, withAccess } from '../policy/access.ts';
 import type { AuthContext } from '../policy/effects.ts';
+import { pathDenial } from '../policy/judge-paths.ts';
 import type { Policy } from '../policy/parse.ts';
+import { patternSet } from '../policy/patterns.ts';
+import { mayRead } from '../policy/visibility.ts';
 import { sourceWithAccess } from '../policy/write-access.ts';
 import { contentsOf } from '../project/contents.ts';
-import { concernsAbout } from '../project/lint.ts';
+import { type Contents, concernsAbout } from '../project/lint.ts';
 import { type Project, sameMeaning } from '../project/project.ts';
 import { acceptedSource } from '../store/policies.ts';
 import type { AccessTerms, Saving } from './give-access.ts';
 
 /** What `policy lint` would say afterwards, and does not say now. Errors come first. */
-function newWarnings(project: Project, before: Policy, after: Policy) {
-  const contents = contentsOf(project);
+function newWarnings(project: Project, contents: Contents, before: Policy, after: Policy) {
   const known = new Set(concernsAbout(project, before, contents).map(({ text }) => text.en));
   return concernsAbout(project, after, contents)
     .filter(({ text }) => !known.has(text.en))
     .sort((a, b) => Number(b.isError ?? false) - Number(a.isError ?? false))
     .map(({ text }) => say.lintWarns(text));
+}
+
+/** Lint knows only the usual names of secrets, and a pattern such as `**` does not show what else it would open. */
+function ignoredShown(auth: AuthContext, { paths }: Contents, { read_paths = [] }: Access) {
+  const wanted = patternSet('allow', read_paths);
+  const shown = paths.filter(
+    ({ path, isFolder, ignored }) =>
+      ignored &&
+      wanted.covers(path, isFolder) &&
+      !mayRead(auth, path) &&
+      !pathDenial(auth, auth.policy.accepted, 'read', { real: path, label: path, isFolder }),
+  );
+  return shown.length > 0 ? [say.riskIgnoredShown(shown.map(({ path }) => path))] : [];
 }
 
 /** Nothing, unless the file means just what a person has accepted: saving must not accept anything else with it. */
@@ -40,12 +55,16 @@ async function savingOf({ policyFile, store }: Project, role: string, access: Ac
 }
 
 /** What a question about access has besides the tool's own words, and what a yes to it entails. */
-export async function accessOffer(project: Project, { policy: effective, tasks }: AuthContext, access: Access) {
-  const { policy, role } = effective.accepted;
+export async function accessOffer(project: Project, auth: AuthContext, access: Access) {
+  const { policy, role } = auth.policy.accepted;
+  const contents = contentsOf(project);
   const saving = await savingOf(project, role, access);
-  const terms: AccessTerms = { task: tasks[0]?.id ?? '', role, access, label: say.label(partsOf(access)), saving };
+  const terms: AccessTerms = { task: auth.tasks[0]?.id ?? '', role, access, label: say.label(partsOf(access)), saving };
   return {
-    warnings: newWarnings(project, policy, withAccess(policy, role, access)),
+    warnings: [
+      ...newWarnings(project, contents, policy, withAccess(policy, role, access)),
+      ...ignoredShown(auth, contents, access),
+    ],
     save: saving && say.saveInto(policy.file),
     terms,
   };

@@ -3,6 +3,7 @@ import type { Request } from '../approvals/requests.ts';
 import type { Answer, Preview, Question, Review } from '../base/question.ts';
 import type { Language } from '../base/text.ts';
 import { visibleBlock, visibleLine } from '../base/visible.ts';
+import { yesForTask } from '../messages/access.ts';
 import * as say from '../messages/asking.ts';
 import { checksLabel, DIALOG_REVIEW, dialogReadIt } from '../messages/terminal-review.ts';
 import { checkLines, fileCells, otherPreviews } from '../terminal/review-summary.ts';
@@ -65,9 +66,10 @@ function messageOf({ question, channels }: Request, language: Language): string 
 export function dialogFor(request: Request, language: Language): ElicitRequestFormParams {
   const { grant, review } = request.question;
   const titles = review ? DIALOG_REVIEW : say.DIALOG;
+  const yes = request.tool === 'request_access' ? yesForTask : titles.yes;
   const choices = [
     { const: 'no', title: titles.no[language] },
-    { const: 'yes', title: titles.yes[language] },
+    { const: 'yes', title: yes[language] },
     ...(grant ? [{ const: 'grant', title: visibleLine(say.dialogGrant(grant[language])[language]) }] : []),
   ];
   return {

@@ -25,14 +25,14 @@ function doing(parts: Parts, most: number): Text {
       ),
     ),
   );
-  return text(each.map(({ en }) => en).join(' and '), listOf(each).ja);
+  return text(new Intl.ListFormat('en').format(each.map(({ en }) => en)), listOf(each).ja);
 }
 
 // The question
 
 export function mayIHave(parts: Parts): Text {
   const { en, ja } = doing(parts, 3);
-  return text(`May I also ${en} in this task?`, `このタスクの間、${ja}も許可してもらえますか？`);
+  return text(`For this task, may I also ${en}?`, `このタスクの間、${ja}も許可してもらえますか？`);
 }
 
 export const RISKS: Record<Key, Text> = {
@@ -66,6 +66,14 @@ export const riskNoSandbox = text(
   'サンドボックスがないため、コマンドはあなたと同じ範囲を読み書きできます。',
 );
 
+export function riskIgnoredShown(paths: readonly string[]): Text {
+  const { en, ja } = someOf(paths.map(visibleLine));
+  return text(
+    `It could read what git ignores, which is often private: ${en}.`,
+    `git の管理外のものも読めるようになります（非公開の情報を含みがちです）：${ja}`,
+  );
+}
+
 export const lintWarns = (warning: Text) => sentences(text('Warning:', '警告：'), warning);
 
 export const scope = (mode: string) =>
@@ -84,6 +92,8 @@ export const scope = (mode: string) =>
           `個々の操作は、これまでどおり ${mode} モードに従って確認します。`,
         ),
   );
+
+export const yesForTask = text('Yes, for this task', 'はい、このタスクの間は許可する');
 
 export const saveInto = (file: string) =>
   text(`add it to ${file}, for later tasks too`, `${file} に書き加えて、今後のタスクでも許可`);

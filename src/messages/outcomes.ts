@@ -143,8 +143,8 @@ export const wrongChannel = (id: string) =>
 
 export const noGrantOffered = (id: string) =>
   text(
-    `Request ${id} can only be allowed this once, so it is still open. Approve it without a grant.`,
-    `確認 ${id} は今回限りの許可しかできないため、まだ返事待ちです。まとめて許可せずに承認してください。`,
+    `Request ${id} has no grant on offer, so it is still open. Approve it without a grant.`,
+    `確認 ${id} ではまとめての許可を選べないため、まだ返事待ちです。まとめて許可せずに承認してください。`,
   );
 
 export const saidNoBefore = (labels: readonly string[]) => {

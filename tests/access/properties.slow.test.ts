@@ -59,6 +59,27 @@ test('no access reaches what is denied or protected, a tool that the role lacks,
   expect(Math.min(seen.mended, seen.heldFast)).toBeGreaterThan(50);
 });
 
+test("a command's change is offered only where it could be requested, and goes unasked only into a draft", () => {
+  let offered = 0;
+  const modes = fc.constantFrom('strict', 'standard', 'draft', 'trusted');
+  const changes = fc.array(fc.tuple(modes, any.pathDeed), { minLength: 15, maxLength: 15 });
+  const offering = (auth, [effect]) => decide(auth, [{ ...effect, offered: true }]);
+  const property = fc.property(policy, changes, (before, all) => {
+    const widest = withAccess(before, 'worker', { write_paths: ['**'] });
+    for (const [mode, deed] of all) {
+      const deeds = [{ ...deed, kind: 'write' }];
+      const [plain, offer] = [verdictOf(before, mode, deeds), verdictOf(before, mode, deeds, offering)];
+      if (offer.verdict === plain.verdict) continue;
+      offered++;
+      expect([plain.code, offer.grantable]).toEqual(['not_allowed', false]);
+      expect(verdictOf(widest, mode, deeds).verdict).not.toBe('deny');
+      expect(mode).toMatch(offer.verdict === 'allow' ? /draft/ : /strict|standard|draft/);
+    }
+  });
+  fc.assert(property, any.runs(150));
+  expect(offered).toBeGreaterThan(50);
+});
+
 test('the call that a denial gives would be put to the person, and a yes to it mends that denial', () => {
   let advised = 0;
   const property = fc.property(policy, trials, (before, all) => {

@@ -5,7 +5,10 @@ import { answerRequest } from '../../src/approvals/requests.ts';
 import { reviewOutcome } from '../../src/tools/draft/carry-out.ts';
 import { brief, openProject, policyWith, read, write } from '../core/support.ts';
 import { submit } from '../drafts/support.ts';
+import { startRepository } from '../git/repository.ts';
+import { gitPolicy, workplace } from '../git/workplace.ts';
 import { noSandbox } from '../sandbox/gated.ts';
+import { choose } from '../support/project.ts';
 import { ALL_KINDS, advisedIn, requesting, start } from './support.ts';
 
 const FILES = { 'README.md': 'old\n', 'docs/a.md': 'guide\n', '.env': 'KEY=1\n', 'notes.pem': 'x\n' };
@@ -53,8 +56,11 @@ test('what no yes could give is refused unasked, and its denial gives no call', 
     expect(brief(await agent.call(...requesting(access))), JSON.stringify(access)).toBe(expected);
   expect(person.open()).toEqual([]);
 
+  home.write({ '.gitignore': 'local.json\n.env\n', 'local.json': '{}' });
+  startRepository(home.root);
   const { question } = await answering(agent, requesting({ read_paths: ['.'], write_paths: ['**'] }), 'yes');
   expect(question.risks[0].en).toMatch(/^Warning: .*notes\.pem/);
+  expect(question.risks[1].en).toMatch(/what git ignores.*: local\.json\.$/);
   const denials = await Promise.all([read('.env'), write('duckgate.yaml')].map((call) => agent.finish(...call)));
   expect(denials.map(brief)).toEqual(['denied/denied_path', 'denied/protected_path']);
   expect(denials.map(advisedIn)).toEqual([undefined, undefined]);
@@ -84,6 +90,27 @@ test('a no is remembered under any spelling, and a subtask has what its task was
   await answering(agent, requesting({ read_paths: ['notes.pem'] }), 'yes');
   await answering(agent, ownTask, 'yes');
   expect(brief(await agent.call(...read('notes.pem')))).toBe('denied/not_allowed');
+});
+
+test("a client's dialog gives access for the task, which git follows, and cannot save it", async () => {
+  const policy = gitPolicy({ may_request: ['paths'], approval: { wait: '1s' }, git: { protected_branches: [] } });
+  const home = await workplace({ policy, files: FILES });
+  const answers = ['yes', 'yes', 'save'];
+  const agent = await home.connect({ elicit: () => choose(answers.shift()) });
+  home.write({ 'README.md': 'changed\n' });
+  const commit = ['git', { operation: 'commit', paths: ['README.md'], message: 'Mend', purpose: 'Ship it' }];
+
+  expect((await agent.finish(...requesting(advisedIn(await agent.finish(...commit))))).status).toBe('done');
+  const offered = JSON.stringify(agent.questions[0]);
+  expect(offered).toContain('Yes, for this task');
+  expect(offered).not.toMatch(/save|this once/);
+  expect((await agent.finish(...commit)).status).toBe('done');
+  expect(home.own('show', 'HEAD:README.md')).toContain('changed');
+
+  const before = home.read('duckgate.yaml');
+  expect((await agent.call(...requesting({ read_paths: ['LICENSE'] }))).status).toBe('pending');
+  await expect.poll(() => answers).toEqual([]);
+  expect([(await home.json('pending')).length, home.read('duckgate.yaml')]).toEqual([1, before]);
 });
 
 const COMMENTED = `# Ours.

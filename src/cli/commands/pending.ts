@@ -16,8 +16,13 @@ export const pending: Handler = async ({ project, options, language, say, json }
   for (const request of requests) {
     const exact = `${request.id}.${request.serial}`;
     process.stdout.write(`${renderRequest(request, { language, whole: true }).text}\n`);
-    const { review } = request.question;
-    const ways = [`approve ${exact}`, `deny ${exact}`, ...(review ? [`draft review ${review.draft}`] : [])];
+    const { review, save } = request.question;
+    const ways = [
+      `approve ${exact}`,
+      ...(save ? [`approve ${exact} --save`] : []),
+      `deny ${exact}`,
+      ...(review ? [`draft review ${review.draft}`] : []),
+    ];
     say(verbatim(`\n${ways.map((way) => `  duckgate ${way}\n`).join('')}`));
   }
   for (const draft of listDrafts(project.store)) {

@@ -79,7 +79,8 @@ export async function describeDraft(
     const change = byPath.get(title);
     return change ? { ...change, hunks: hunksOf(change, body) } : [];
   });
-  const outputs = [...new Set(draftOutputs(store, draft).map(({ path }) => path.replace(/\/.*/s, '/')))];
+  const tops = new Set(draftOutputs(store, draft).map(({ path }) => path.replace(/\/.*/s, '/')));
+  const outputs = [...tops].filter((top) => !tops.has(`${top}/`));
   const seen = whatTheGateSaw(store, draft);
   const earlier = sinceLastLook(store, draft, changes);
 
