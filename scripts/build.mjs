@@ -10,20 +10,29 @@ import { repository, run } from './setup.mjs';
 process.chdir(repository);
 rmSync('dist', { recursive: true, force: true });
 
-const page = await build({
-  absWorkingDir: repository,
-  entryPoints: ['main.tsx', 'style.css', 'index.html', 'duck.svg'].map((file) => `src/web/page/${file}`),
-  outdir: 'dist/page',
-  bundle: true,
-  minify: true,
-  format: 'esm',
-  target: 'es2023',
-  charset: 'utf8',
-  loader: { '.html': 'copy', '.svg': 'copy' },
-  metafile: true,
-  logLevel: 'warning',
-});
-const packages = bundledPackages([page, ...(await buildProgram())]);
+const buildPage = (outdir, source, more = []) =>
+  build({
+    absWorkingDir: repository,
+    entryPoints: [
+      ...['main.tsx', 'style.css', 'index.html', ...more].map((file) => `${source}/${file}`),
+      'src/web/page/duck.svg',
+    ],
+    entryNames: '[name]',
+    outdir,
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: 'es2023',
+    charset: 'utf8',
+    loader: { '.html': 'copy', '.svg': 'copy', '.png': 'copy', '.webmanifest': 'copy' },
+    metafile: true,
+    logLevel: 'warning',
+  });
+const pages = await Promise.all([
+  buildPage('dist/page', 'src/web/page'),
+  buildPage('dist/hub-page', 'src/hub/page', ['app.webmanifest', 'icon.png']),
+]);
+const packages = bundledPackages([...pages, ...(await buildProgram())]);
 writeNotices(packages);
 await Promise.all([writeSbom(packages), saveCodeCaches()]);
 

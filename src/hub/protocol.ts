@@ -17,7 +17,7 @@ export const HUB_LIMITS = {
   heldRequests: 200,
   /** Open at once on one replica, for one machine or one person. */
   machineStreams: 500,
-  personStreams: 20,
+  personStreams: 50,
   /** Wrong tokens and sign-ins from one address, in a minute, on one replica. */
   attempts: 30,
 } as const;

@@ -31,8 +31,8 @@ export const wrongKey = text(
   '`duckgate up` が表示したリンクを開いてください。リンクは起動のたびに変わります。',
 );
 export const unreachable = text(
-  'I cannot reach Duckgate. Is `duckgate up` still running?',
-  'Duckgate につながりません。`duckgate up` が動いているか確認してください。',
+  'I cannot reach Duckgate. Is the server of this page still running?',
+  'Duckgate につながりません。このページのサーバーが動いているか確認してください。',
 );
 export const badRequest = (detail: string) =>
   text(`I could not read that request (${detail}).`, `リクエストを読み取れませんでした（${detail}）。`);

@@ -1,22 +1,18 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Hono } from 'hono';
+import { getMimeType } from 'hono/utils/mime';
 import { installation } from '../project/installation.ts';
 
-const ASSETS = [
-  ['/', 'index.html', 'text/html'],
-  ['/main.js', 'main.js', 'text/javascript'],
-  ['/style.css', 'style.css', 'text/css'],
-  ['/duck.svg', 'duck.svg', 'image/svg+xml'],
-] as const;
-
-/** The page's own files. They hold nothing about the project, so they need no key. */
-export function assetRoutes(): Hono {
+/** A page's own files. They hold nothing about a project, so they need no key. The page itself is at each of `paths`. */
+export function assetRoutes(page: 'page' | 'hub-page' = 'page', paths = ['/']): Hono {
   const routes = new Hono();
-  for (const [path, file, type] of ASSETS) {
+  const folder = join(installation, 'dist', page);
+  for (const file of readdirSync(folder)) {
     // Read at start, so that the page always fits the running server, even after an upgrade.
-    const content = readFileSync(join(installation, 'dist', 'page', file), 'utf8');
-    routes.get(path, (context) => context.body(content, 200, { 'content-type': `${type}; charset=utf-8` }));
+    const content = readFileSync(join(folder, file));
+    const headers = { 'content-type': getMimeType(file) ?? 'application/octet-stream' };
+    routes.on('GET', file === 'index.html' ? paths : [`/${file}`], () => new Response(content, { headers }));
   }
   return routes;
 }

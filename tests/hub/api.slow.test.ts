@@ -202,10 +202,25 @@ describe.each(Object.keys(ENGINES))('on %s', (engine) => {
     expect(new Set((await ann.open()).map(({ id }) => id)).size).toBe(500);
 
     const pages = [];
-    for (let count = 0; count < 21; count++) pages.push(await follow(url, key, 'live'));
-    expect(pages.slice(-2).map(({ status }) => status)).toEqual([200, 429]);
-    pages[0].leave();
-    await expect.poll(async () => (await follow(url, key, 'live')).status).toBe(200);
+    for (let count = 0; count < 5; count++) pages.push(await follow(url, key, 'live'));
+    await expect.poll(() => [pages[0].lines.at(-1), pages[1].hasEnded()]).toEqual(['rest', false]);
+    const news = () => follow(url, machine, 'v1/gates/s/news');
+    const streams = [];
+    while (streams.length < 500) streams.push(...(await Promise.all(Array.from({ length: 20 }, news))));
+    expect([streams.at(-1).status, (await news()).status]).toEqual([200, 429]);
+    streams[0].leave();
+    await expect.poll(async () => (await news()).status).toBe(200);
+
+    for (let serial = 2; serial <= 106; serial++) await ann.answer(`call${serial}`, 'no');
+    const { entries, next } = (await ann.call('v1/history')).body;
+    const rest = (await ann.call(`v1/history?before=${next}`)).body;
+    expect([entries.length, entries.at(-1).id, rest.entries[0].id, rest.entries.length, rest.next]).toEqual([
+      100,
+      'call7',
+      'call6',
+      5,
+      null,
+    ]);
 
     const stranger = caller(url, `duckgate_${'A'.repeat(43)}`);
     const statuses = await Promise.all(Array.from({ length: 70 }, async () => (await stranger('v1/requests')).status));

@@ -24,7 +24,7 @@ export function personOn(url, token) {
   return {
     call,
     open,
-    history: async () => (await call('v1/history')).body,
+    history: async () => (await call('v1/history')).body.entries,
     answer: (id, choice, more = {}) => call(`v1/requests/${id}/answer`, { choice, ...more }),
     /** Waits until exactly this many are open, and gives them. */
     async sees(count) {

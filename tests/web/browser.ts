@@ -7,7 +7,7 @@ export function browser() {
   let launched;
   afterAll(async () => (await launched)?.close());
 
-  return async function open(url, options = {}) {
+  return async function open(url, { alsoVisits = [], ...options } = {}) {
     launched ??= chromium.launch({ executablePath: findProgram('chromium') });
     const context = await (await launched).newContext({ viewport: { width: 1200, height: 800 }, ...options });
     const faults = [];
@@ -18,7 +18,8 @@ export function browser() {
     );
     context.on(
       'request',
-      (request) => new URL(request.url()).origin !== new URL(url).origin && faults.push(request.url()),
+      (request) =>
+        ![new URL(url).origin, ...alsoVisits].includes(new URL(request.url()).origin) && faults.push(request.url()),
     );
     onTestFinished(async () => {
       await context.close();

@@ -7,6 +7,8 @@ import { type Stream, Streams } from './streams.ts';
 
 const PAGE_BEAT = 10_000;
 const MOST_AT_ONCE = 500;
+// A browser opens six connections to one address. With a stream on each, no answer could get through.
+const MOST_TABS = 4;
 
 /** A page is sent all that is open, and from then on only what changes. */
 export type PageEvent =
@@ -27,6 +29,12 @@ export class PageFeed {
   ) {}
 
   open(caller: Token, gone: AbortSignal): Response {
+    const resting = this.pages
+      .of(caller.name)
+      .filter(({ detail }) => detail.hash === caller.hash)
+      .at(-MOST_TABS);
+    resting?.send('"rest"');
+    resting?.end();
     const page = this.pages.open(caller.name, caller, gone);
     this.stale.add(page);
     void this.work();

@@ -8,7 +8,7 @@ import * as say from '../../messages/hub.ts';
 import { noGrantOffered } from '../../messages/outcomes.ts';
 import type { HubDatabase } from '../../store/hub/database.ts';
 import { deleteToken } from '../../store/hub/members.ts';
-import { openBodies, saveAnswer, settledRequests, type Wanted } from '../../store/hub/requests.ts';
+import { type HubRequestRow, openBodies, saveAnswer, settledRequests, type Wanted } from '../../store/hub/requests.ts';
 import { requestJson } from '../../terminal/request-json.ts';
 import { bodyOf, counter, parse } from '../../web/api/input.ts';
 import { type Ending, HUB_LIMITS, hubAnswer, identifier, reference, type SentRequest } from '../protocol.ts';
@@ -28,11 +28,15 @@ export interface HistoryEntry extends Listed {
   readonly time: string;
   /** Both are `null` if it was answered on its machine. */
   readonly person: string | null;
-  readonly choice: string | null;
+  readonly choice: HubRequestRow['choice'];
   /** `null` until the machine has taken the answer. */
   readonly ending: Ending | null;
-  /** As `?before=`, it gives the entries after this one. */
-  readonly cursor: string;
+}
+
+export interface History {
+  readonly entries: readonly HistoryEntry[];
+  /** As `?before=`, it gives older ones. */
+  readonly next: string | null;
 }
 
 const cursor = z.string().regex(/^\d{1,15}-\d{1,15}$/);
@@ -61,7 +65,8 @@ async function answer(database: HubDatabase, context: Call, wanted: Wanted) {
   if (question.review) checkedAnswer(question.review, given);
   else if (given.parts) throw new Problem('invalid_arguments', badParts(id));
 
-  const isFirst = await saveAnswer(database, request, { person, choice: given.choice, answer: JSON.stringify(given) });
+  const choice = given.choice === 'yes' && given.parts ? 'part' : given.choice;
+  const isFirst = await saveAnswer(database, request, { person, choice, answer: JSON.stringify(given) });
   if (!isFirst) throw new Problem('not_open', settledElsewhere);
   return context.json({ notice: say.passedOn(request.machine) });
 }
@@ -84,17 +89,19 @@ async function openAsJson(database: HubDatabase, person: string): Promise<Readab
   });
 }
 
-async function history(database: HubDatabase, { req, var: { caller } }: Call): Promise<HistoryEntry[]> {
+async function history(database: HubDatabase, { req, var: { caller } }: Call): Promise<History> {
   const before = parse(cursor.optional(), req.query('before'))?.split('-').map(Number);
   const [settled = Number.MAX_SAFE_INTEGER, serial = 0] = before ?? [];
-  return (await settledRequests(database, caller.name, { settled, serial }, HISTORY_PAGE)).map((row) => ({
+  const rows = await settledRequests(database, caller.name, { settled, serial }, HISTORY_PAGE);
+  const last = rows[HISTORY_PAGE - 1];
+  const entries = rows.map((row) => ({
     ...listed(row),
     time: new Date(row.settled).toISOString(),
     person: row.person,
     choice: row.choice,
     ending: JSON.parse(row.ending ?? 'null'),
-    cursor: `${row.settled}-${row.serial}`,
   }));
+  return { entries, next: last ? `${last.settled}-${last.serial}` : null };
 }
 
 /** All that a person's token can do. Under `/v1` it is for programs; the rest is what the inbox page asks of any server. */

@@ -8,13 +8,14 @@ import { errorMessage } from '../../base/problem.ts';
 import { hubCannotListen } from '../../messages/hub.ts';
 import type { HubDatabase } from '../../store/hub/database.ts';
 import { savedUrl, saveUrl } from '../../store/hub/members.ts';
+import { assetRoutes } from '../../web/assets.ts';
 import { strictHeaders } from '../../web/guard.ts';
 import { GateFeed } from './gate-feed.ts';
 import { gateRoutes } from './gate-routes.ts';
 import { PageFeed } from './page-feed.ts';
 import { personRoutes } from './person-routes.ts';
 import { refuseWith } from './refusals.ts';
-import { type Provider, signInRoutes } from './sign-in.ts';
+import { type Provider, SIGNED_IN_PATH, signInRoutes } from './sign-in.ts';
 import { Sweeper } from './sweeper.ts';
 import { attemptCounter, type HubEnvironment, signedIn } from './tokens.ts';
 
@@ -65,11 +66,12 @@ export async function startHub(database: HubDatabase, options: HubOptions): Prom
       await next();
       context.res.headers.set('cache-control', 'no-store');
     })
-    .get('/healthz', async (context) => context.json({ ok: true, url: await savedUrl(database) }))
+    .get('/healthz', (context) => savedUrl(database).then(() => context.json({ ok: true })))
     .route('/api/sign-in', signInRoutes(database, { provider, origin: url, countAttempt }))
     .use('/api/*', signedIn(database, countAttempt))
     .route('/api/v1/gates', gateRoutes(database, gates))
-    .route('/api', personRoutes(database, pages));
+    .route('/api', personRoutes(database, pages))
+    .route('/', assetRoutes('hub-page', ['/', SIGNED_IN_PATH]));
   server.on('request', getRequestListener(app.fetch));
 
   async function close(): Promise<void> {

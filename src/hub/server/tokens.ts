@@ -54,7 +54,7 @@ export function signedIn(database: HubDatabase, countAttempt: CountAttempt): Mid
     const token = /^Bearer +(duckgate_[\w-]{43})$/i.exec(context.req.header('authorization') ?? '')?.[1];
     const caller = token && (await findToken(database, sha256(token)));
     if (!caller) {
-      countAttempt(context);
+      if (token) countAttempt(context);
       throw new Problem('wrong_key', say.wrongToken);
     }
     context.set('caller', caller);

@@ -26,7 +26,8 @@ export interface Tables {
     /** JSON, until the machine has taken it. */
     answer: string | null;
     person: string | null;
-    choice: string | null;
+    /** `part` is a yes to some of a review. */
+    choice: 'yes' | 'part' | 'grant' | 'no' | null;
     /** When it stopped being open. */
     settled: number | null;
     /** JSON: what the machine made of it. */

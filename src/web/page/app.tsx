@@ -1,4 +1,5 @@
 import * as say from '../../messages/page.ts';
+import type { Snapshot } from '../api/live.ts';
 import { Activity } from './activity.tsx';
 import { useRoute } from './context.ts';
 import { Frame } from './frame.tsx';
@@ -25,7 +26,7 @@ function View({ live: { link, snapshot, version }, view }: { live: Live; view: s
 }
 
 export function App() {
-  const live = useLive();
+  const live = useLive((snapshot: Snapshot) => snapshot);
   const route = useRoute();
   const view = Object.hasOwn(say.VIEWS, route.view) ? route.view : 'inbox';
   return (

@@ -1,4 +1,5 @@
 import { useEffect, useRef } from 'preact/hooks';
+import { attempt } from '../../base/problem.ts';
 import type { Snapshot } from '../api/live.ts';
 import { post } from './client.ts';
 import { useWords } from './context.ts';
@@ -24,7 +25,8 @@ export function useAttention(snapshot: Snapshot | undefined): void {
       const isWanted = !document.hasFocus() && notificationPermission() === 'granted';
       // The tag makes several tabs show one.
       const options = { body: t(maskedSummary), tag: `request-${serial}` };
-      const notification = isWanted ? new Notification(name, options) : undefined;
+      // A phone's browser may grant the permission, and still refuse to make one.
+      const notification = isWanted ? attempt(() => new Notification(name, options)) : undefined;
       notification?.addEventListener('click', () => {
         focus();
         location.hash = 'inbox';

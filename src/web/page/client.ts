@@ -7,6 +7,22 @@ const KEY = 'duckgate-key';
 // A busy agent makes news many times a second.
 const USUAL_PACE = 500;
 
+let keys = sessionStorage;
+
+/** For a hub, whose tokens outlast the tab. */
+export function rememberKey(): void {
+  keys = localStorage;
+}
+
+export const setKey = (key: string) => keys.setItem(KEY, key);
+
+/** Removes the key, and gives it. */
+export function takeKey(): string | null {
+  const key = keys.getItem(KEY);
+  keys.removeItem(KEY);
+  return key;
+}
+
 /**
  * Moves the key out of the address bar and the tab's history. Session storage belongs to this origin,
  * port included; a cookie would be sent to every other port of localhost.
@@ -14,14 +30,14 @@ const USUAL_PACE = 500;
 export function takeKeyFromAddress(): boolean {
   const key = /^#key=([\w-]+)/.exec(location.hash)?.[1];
   if (!key) return false;
-  sessionStorage.setItem(KEY, key);
+  setKey(key);
   history.replaceState(null, '', '#inbox');
   return true;
 }
 
 /** Throws a `Problem` unless the server agrees. */
 export async function send(path: string, init: RequestInit = {}): Promise<Response> {
-  const headers = { authorization: `Bearer ${sessionStorage.getItem(KEY)}`, 'content-type': 'application/json' };
+  const headers = { authorization: `Bearer ${keys.getItem(KEY)}`, 'content-type': 'application/json' };
   const response = await fetch(`/api/${path}`, { ...init, headers }).catch(() => undefined);
   if (response?.ok) return response;
   const { code = 'unreachable', text = unreachable } = (await response?.json().catch(() => undefined)) ?? {};

@@ -7,15 +7,15 @@ const RETRY = 1000;
 // Three of the server's heartbeats.
 const SILENCE = 30_000;
 
-export interface Live {
+export interface Live<Shown extends Snapshot = Snapshot> {
   /** `locked`: the key is missing, or is that of an earlier start. `resting`: other tabs have the connections. */
   readonly link: 'connecting' | 'up' | 'lost' | 'locked' | 'resting';
-  readonly snapshot?: Snapshot;
+  readonly snapshot?: Shown;
   /** Changes with each piece of news, and each new connection. */
   readonly version: number;
 }
 
-async function* events(): AsyncGenerator<LiveEvent> {
+async function* events<News>(): AsyncGenerator<News | Exclude<LiveEvent, Snapshot>> {
   const stop = new AbortController();
   let watchdog = setTimeout(() => stop.abort(), SILENCE);
   try {
@@ -35,11 +35,11 @@ async function* events(): AsyncGenerator<LiveEvent> {
   }
 }
 
-async function follow(onSnapshot: (snapshot: Snapshot) => void): Promise<Live['link']> {
+async function follow<News>(onNews: (news: News) => void): Promise<Live['link']> {
   try {
-    for await (const event of events()) {
+    for await (const event of events<News>()) {
       if (event === 'rest') return 'resting';
-      if (event !== 'beat') onSnapshot(event);
+      if (event !== 'beat') onNews(event);
     }
   } catch (error) {
     if (error instanceof Problem && error.code === 'wrong_key') return 'locked';
@@ -52,15 +52,16 @@ const touched = () =>
     for (const name of ['focus', 'pointerdown', 'keydown']) addEventListener(name, resolve, { once: true });
   });
 
-/** Stays connected for as long as the page lives. */
-export function useLive(): Live {
-  const [live, setLive] = useState<Live>({ link: 'connecting', version: 0 });
+/** Stays connected for as long as the page lives. `read` makes a snapshot of each line. */
+export function useLive<News, Shown extends Snapshot>(read: (news: News) => Shown): Live<Shown> {
+  const [live, setLive] = useState<Live<Shown>>({ link: 'connecting', version: 0 });
   useEffect(() => {
     async function stayConnected() {
       for (;;) {
-        const link = await follow((snapshot) =>
-          setLive(({ version }) => ({ link: 'up', snapshot, version: version + 1 })),
-        );
+        const link = await follow((news: News) => {
+          const snapshot = read(news);
+          setLive(({ version }) => ({ link: 'up', snapshot, version: version + 1 }));
+        });
         setLive((old) => ({ ...old, link }));
         if (link === 'locked') return;
         await (link === 'resting' ? touched() : new Promise((resolve) => setTimeout(resolve, RETRY)));

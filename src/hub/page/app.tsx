@@ -1,0 +1,56 @@
+import { useState } from 'preact/hooks';
+import type { Text } from '../../base/text.ts';
+import * as say from '../../messages/hub-page.ts';
+import { useRoute } from '../../web/page/context.ts';
+import { Frame } from '../../web/page/frame.tsx';
+import { Inbox } from '../../web/page/inbox.tsx';
+import type { Live } from '../../web/page/live.ts';
+import { Notice } from '../../web/page/parts.tsx';
+import { History } from './history.tsx';
+import { type HubSnapshot, useHubLive, waitingOf } from './live.ts';
+import { Account, SignIn } from './sign-in.tsx';
+
+interface InboxProps extends Pick<Live, 'link' | 'version'> {
+  readonly snapshot: HubSnapshot;
+  /** The `ID.SERIAL` in a notification's link. */
+  readonly linked: string | undefined;
+}
+
+function HubInbox({ snapshot, linked, ...live }: InboxProps) {
+  const { open, requests: shown } = snapshot;
+  const find = () => [...open.values()].find(({ request }) => request === linked);
+  const [wasOpen] = useState(() => find() !== undefined);
+  const wanted = find();
+  const isLeftOut = wanted && !shown.some(({ serial }) => serial === wanted.serial);
+  const requests = isLeftOut ? [waitingOf(wanted), ...shown] : shown;
+  const older = open.size - requests.length;
+  return (
+    <div class="with-notice">
+      <div class="notices">
+        <Notice message={linked && !wasOpen ? say.linkedIsGone : undefined} />
+        <Notice message={older > 0 ? say.olderWait(older) : undefined} />
+      </div>
+      <Inbox {...live} snapshot={{ requests }} wanted={wanted?.serial} />
+    </div>
+  );
+}
+
+function View({ live: { link, snapshot, version }, view }: { live: Live<HubSnapshot>; view: string }) {
+  const { request: linked } = useRoute().parameters;
+  if (!snapshot) return null;
+  if (view === 'history') return <History version={version} />;
+  if (view === 'account') return <Account person={snapshot.project.name} />;
+  return <HubInbox key={linked} {...{ snapshot, link, version, linked }} />;
+}
+
+export function App({ signInProblem }: { signInProblem: Text | undefined }) {
+  const live = useHubLive();
+  const route = useRoute();
+  const view = Object.hasOwn(say.VIEWS, route.view) ? route.view : 'inbox';
+  const isLocked = live.link === 'locked';
+  return (
+    <Frame live={live} views={isLocked ? {} : say.VIEWS} view={view}>
+      {isLocked ? <SignIn problem={signInProblem} /> : <View live={live} view={view} />}
+    </Frame>
+  );
+}

@@ -1,0 +1,44 @@
+import { useState } from 'preact/hooks';
+import type { Snapshot, Waiting } from '../../web/api/live.ts';
+import { type Live, useLive } from '../../web/page/live.ts';
+import type { Listed } from '../server/headings.ts';
+import type { PageEvent } from '../server/page-feed.ts';
+
+// Nobody reads a queue of thousands, and a phone could not draw it.
+const NEWEST_SHOWN = 100;
+
+export interface HubSnapshot extends Snapshot {
+  /** All that are open. `requests` holds only those that are shown. */
+  readonly open: ReadonlyMap<number, Listed>;
+}
+
+export const originOf = ({ machine, project }: Listed) => `${machine} · ${project}`;
+
+export const waitingOf = (listed: Listed): Waiting => ({
+  ...listed,
+  // The machine comes first, as only that name is the hub's own word.
+  origin: originOf(listed),
+  maskedSummary: listed.summary,
+});
+
+/** Turns the hub's changes into snapshots. A request that has been shown stays until it closes. */
+function snapshots(): (event: PageEvent) => HubSnapshot {
+  const open = new Map<number, Listed>();
+  let shown = new Set<number>();
+  let name = '';
+  return (event) => {
+    if ('person' in event) {
+      name = event.person;
+      open.clear();
+    } else for (const serial of event.closed) open.delete(serial);
+    for (const listed of 'person' in event ? event.requests : event.opened) open.set(listed.serial, listed);
+
+    const newest = [...open.keys()].slice(-NEWEST_SHOWN);
+    shown = new Set([...shown, ...newest].filter((serial) => open.has(serial)).sort((a, b) => a - b));
+    const requests = [...shown].flatMap((serial) => open.get(serial) ?? []).map(waitingOf);
+    const language = navigator.language.startsWith('ja') ? 'ja' : 'en';
+    return { project: { name, root: name, language }, requests, open, news: 0 };
+  };
+}
+
+export const useHubLive = (): Live<HubSnapshot> => useLive(useState(snapshots)[0]);

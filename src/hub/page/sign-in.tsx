@@ -1,0 +1,97 @@
+import { useState } from 'preact/hooks';
+import type { Text } from '../../base/text.ts';
+import { wrongToken } from '../../messages/hub.ts';
+import * as say from '../../messages/hub-page.ts';
+import { post, reasonOf, setKey, takeKey, useLoaded } from '../../web/page/client.ts';
+import { useWords } from '../../web/page/context.ts';
+import { Empty, Notice } from '../../web/page/parts.tsx';
+
+const STARTED = 'sign-in';
+
+async function startSignIn(): Promise<void> {
+  const { url, verifier } = await (await post('sign-in/start')).json();
+  sessionStorage.setItem(STARTED, JSON.stringify({ verifier, hash: location.hash }));
+  location.assign(url);
+}
+
+/** If the provider has just sent this tab back, trades its code for a token. Gives what went wrong, if anything. */
+export async function finishSignIn(): Promise<Text | undefined> {
+  if (location.pathname === '/') return undefined;
+  const { search } = location;
+  const { verifier, hash = '' } = JSON.parse(sessionStorage.getItem(STARTED) ?? '{}');
+  sessionStorage.removeItem(STARTED);
+  history.replaceState(null, '', `/${hash}`);
+  if (!verifier) return say.startedElsewhere;
+  try {
+    setKey((await (await post('sign-in/finish', { search, verifier })).json()).token);
+    return undefined;
+  } catch (error) {
+    return reasonOf(error);
+  }
+}
+
+export function SignIn(props: { problem: Text | undefined }) {
+  const t = useWords();
+  const provider = useLoaded<{ provider: string | null }>('sign-in').data?.provider;
+  // A token that is still here has just been refused.
+  const [problem, setProblem] = useState(() => (takeKey() ? (props.problem ?? wrongToken) : props.problem));
+
+  function withToken(event: SubmitEvent) {
+    event.preventDefault();
+    const typed = String(new FormData(event.currentTarget as HTMLFormElement).get('token'));
+    // A whole pairing link will do too.
+    const token = /duckgate_[\w-]{43}/.exec(typed)?.[0];
+    if (!token) return setProblem(wrongToken);
+    setKey(token);
+    location.reload();
+  }
+
+  return (
+    <div class="sign-in">
+      <Empty title={say.SIGN_IN.title} hint={provider ? say.SIGN_IN.either : say.SIGN_IN.byToken} />
+      <Notice message={problem} />
+      {provider && (
+        <button
+          type="button"
+          class="primary"
+          onClick={() => startSignIn().catch((error) => setProblem(reasonOf(error)))}
+        >
+          {t(say.signInWith(provider))}
+        </button>
+      )}
+      <form onSubmit={withToken}>
+        <input
+          name="token"
+          type="password"
+          required
+          aria-label={t(say.SIGN_IN.token)}
+          placeholder={t(say.SIGN_IN.token)}
+        />
+        <button type="submit">{t(say.SIGN_IN.useToken)}</button>
+      </form>
+    </div>
+  );
+}
+
+export function Account({ person }: { person: string }) {
+  const t = useWords();
+  const [problem, setProblem] = useState<Text>();
+
+  async function signOut() {
+    await post('sign-out');
+    takeKey();
+    // It holds unsent comments.
+    sessionStorage.clear();
+    location.replace('/');
+  }
+
+  return (
+    <div class="sign-in">
+      <Empty title={say.signedInAs(person)} hint={say.SIGN_IN.account} />
+      <Notice message={problem} />
+      <button type="button" onClick={() => signOut().catch((error) => setProblem(reasonOf(error)))}>
+        {t(say.SIGN_IN.signOut)}
+      </button>
+    </div>
+  );
+}
