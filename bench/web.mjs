@@ -17,7 +17,7 @@ const report = (work, times, goal) => reportAlone(work, summarise(times), { goal
 
 /**
  * Rows of the log's shape, without its hash chain, which the page does not read. Most are a worker's finished reads.
- * The rare role, outcome and task are the oldest, so a query that scans has to go through everything.
+ * The rare role, outcome, task, tool and change are the oldest, so a query that scans has to go through everything.
  */
 function fillLog(state) {
   const database = new DatabaseSync(join(state, readdirSync(state)[0], 'duckgate.db'));
@@ -27,10 +27,14 @@ function fillLog(state) {
     SELECT printf('%09x', n), ${Date.now() - ROWS * 1000} + n * 1000,
       CASE WHEN n <= 60 THEN 'root_planner' WHEN n % 10 = 0 THEN 'sub_planner' ELSE 'worker' END,
       CASE WHEN n <= 60 THEN 'rare' WHEN n % 2 = 0 THEN 'huge' ELSE 'task' || (n / 1000) END,
-      'fs_read',
+      CASE WHEN n = 62 THEN 'fs_batch' ELSE 'fs_read' END,
       CASE WHEN n <= 60 THEN 'expired' WHEN n % 50 = 1 THEN 'denied' ELSE 'done' END,
-      json_object('subject', 'src/components/file' || n || '.ts', 'rule', 'duckgate.yaml:1'), hex(randomblob(32))
+      CASE WHEN n = 62 THEN json_object('subject', 'src/first.ts', 'files', 2, 'changed', json_array('src/first.ts', 'src/sixth.ts'))
+        ELSE json_object('subject', 'src/components/file' || n || '.ts', 'rule', 'duckgate.yaml:1') END,
+      hex(randomblob(32))
     FROM numbers;
+    INSERT INTO tasks (id, sender, receiver, state, created, brief)
+    SELECT DISTINCT task, 'person', 'worker', 'closed', 0, json_object('goal', task) FROM log ORDER BY task = 'huge';
     UPDATE log_head SET seq = (SELECT max(seq) FROM log);`);
   database.close();
 }
@@ -99,26 +103,38 @@ async function measureDiff(page, agent) {
   await decline();
 }
 
+/** From the inbox to a view with `selector` drawn. */
+async function open(page, hash, selector) {
+  await page.evaluate(() => location.assign('#inbox'));
+  await page.evaluate(drawn, 'main > .empty');
+  const start = await page.evaluate((to) => {
+    location.assign(to);
+    return Date.now();
+  }, hash);
+  return (await page.evaluate(drawn, selector)) - start;
+}
+
 async function measureActivity(page) {
   const filters = [
     ...['', 'role=worker', 'role=root_planner', 'status=done', 'status=expired', 'task=huge', 'task=rare'],
     ...['role=worker&status=done', 'role=worker&status=expired', 'task=huge&status=denied'],
     ...['task=huge&role=root_planner', 'task=huge&role=worker&status=denied', 'status=done&before=100'],
+    ...['file=components', 'file=file7.ts', 'file=nowhere', 'tool=fs_batch', 'changed=1'],
+    ...['file=sixth.ts&changed=1', 'task=huge&role=worker&status=done&file=nowhere'],
   ];
   console.log(`Activity opens, on a log of ${ROWS.toLocaleString('en')} rows:`);
   for (const filter of filters) {
     const times = [];
-    for (let round = 0; round < 5; round++) {
-      await page.evaluate(() => location.assign('#inbox'));
-      await page.evaluate(drawn, 'main > .empty');
-      const start = await page.evaluate((query) => {
-        location.assign(`#activity?${query}`);
-        return Date.now();
-      }, filter);
-      times.push((await page.evaluate(drawn, '.page .row, .page .empty')) - start);
-    }
+    for (let round = 0; round < 5; round++)
+      times.push(await open(page, `#activity?${filter}`, '.page .row, .page .empty'));
     report(`  ${filter || 'no filter'}`, times, 500);
   }
+}
+
+async function measureTasks(page) {
+  const times = [];
+  for (let round = 0; round < 5; round++) times.push(await open(page, '#tasks', '.task'));
+  report('Tasks opens, with 1,000 tasks of which one has half the log', times, 500);
 }
 
 const cwd = makeProject({ mode: 'standard', mostLines: 10_000 });
@@ -147,6 +163,7 @@ try {
   await measureRequests(page, agent);
   await measureDiff(page, agent);
   await measureActivity(page);
+  await measureTasks(page);
 } finally {
   for (const cleanUp of cleanUps.reverse()) await cleanUp();
 }

@@ -25,13 +25,58 @@ const LABELLED = [
   /(\b(?:Bearer|Authorization: (?:Basic|token)) )[\w.~+/=-]{8,}/gi,
   /(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)/g,
   /((?:^|\s)(?:-u|--user) ["']?[^\s:]{1,200}:)[^\s"']+/g,
-];
+] as const;
 
 /** For whatever is kept or sent on: the log, grants, notifications. It errs toward masking. */
 export function maskSecrets(value: string): string {
   let masked = value.replace(TOKENS, MASK);
   for (const pattern of LABELLED) masked = masked.replace(pattern, `$1${MASK}`);
   return masked;
+}
+
+const SOURCE_FILE =
+  /\.([cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kts?|scala|swift|dart|php|cs|c|h|cc|cpp|hpp|graphql)$/i;
+const IN_STRING_OR_COMMENT = /["'`#]|\/[/*]|^\s*\*/;
+const LONG_STRING_MARK = /`|"""|'''/g;
+/** A string that is assigned after a type, or with `:=`. */
+const DECLARED = new RegExp(String.raw`(${SECRET_NAME}(?: ?:=|: ?[&\w]{1,20} ?=) ?)(?=["'])${VALUE}`, 'gi');
+/** How an expression or a type begins, and a literal secret does not. */
+const EXPRESSION = new RegExp(
+  [
+    String.raw`^[A-Za-z_$][\w$]*(\??\.[A-Za-z_$][\w$]*|::\w+)*[([<]`,
+    String.raw`^[A-Za-z_$]+(\??\.[A-Za-z_$]+)+[)\]}!]*$`,
+    String.raw`^([A-Za-z_$]*${SECRET_NAME}s?|str(ing)?|number|int|bool(ean)?|bytes|any|unknown)[)\]}!?:]*$`,
+    String.raw`^(null|nil|none|undefined|true|false|await|new|async)[)\]}]*$`,
+    '^(=+|>|[([{]+[)}\\]]*)$',
+  ].join('|'),
+  'i',
+);
+
+/**
+ * For a file that the person reads. Every line stays in its place, and source code such as
+ * `password: z.string()` stays as it is. In a string, a comment or another kind of file, that would be masked too.
+ */
+export function maskFile(path: string, content: string): string {
+  const [assignment, ...others] = LABELLED;
+  const isSource = SOURCE_FILE.test(path);
+  let isInLongString = false;
+  const maskLine = (line: string) => {
+    const firstString = isSource && !isInLongString ? line.search(IN_STRING_OR_COMMENT) : 0;
+    if ((line.match(LONG_STRING_MARK)?.length ?? 0) % 2 === 1) isInLongString = !isInLongString;
+    const masked = line.replace(assignment, (match: string, label: string, at: number) => {
+      const isCode = (firstString < 0 || at + label.length < firstString) && EXPRESSION.test(match.slice(label.length));
+      return isCode ? match : label + MASK;
+    });
+    return [...others, ...(isSource ? [DECLARED] : [])].reduce(
+      (rest, pattern) => rest.replace(pattern, `$1${MASK}`),
+      masked,
+    );
+  };
+  return content
+    .replace(TOKENS, (token) => token.replace(/[^\r\n]+/g, MASK))
+    .split('\n')
+    .map(maskLine)
+    .join('\n');
 }
 
 /** Whether a command's word is a secret by the one before it, as after `--password`. */

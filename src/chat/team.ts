@@ -3,10 +3,11 @@ import type { Outcome } from '../gate/outcome.ts';
 import * as say from '../messages/chat.ts';
 import { ALTERNATIVES } from '../messages/outcomes.ts';
 import type { Project } from '../project/project.ts';
+import { policiesOf, workOf } from '../records/task-record.ts';
 import { appendLog } from '../store/log.ts';
 import { findTask, isOwn, isRunning, type Task, tieToProcess } from '../store/tasks.ts';
 import { endTask } from '../tasks/tasks.ts';
-import { reportText, taskText } from '../tools/task-text.ts';
+import { taskText, workText } from '../tools/task-text.ts';
 import type { Agent, StepEnd } from './agent.ts';
 import type { ToolCall } from './model.ts';
 import type { Person } from './person.ts';
@@ -165,10 +166,11 @@ export class Team {
     const report = task?.state === 'reported' ? task.report : null;
 
     screen.heading(say.handsBack(receiver.agent.gate.session.role, sender.gate.session.role, report !== null));
-    if (report) screen.note(reportText(report));
+    const account = report && workText(workOf(this.project.store, receiver.task), report);
+    if (account) screen.note(account);
     const news =
       task && report
-        ? CUES.reported(taskText(this.project.store, task)[screen.language])
+        ? CUES.reported(taskText(this.project.store, task, policiesOf(this.project))[screen.language])
         : CUES.unreported(receiver.agent.lastWords);
     sender.model.transcript.extendResult(receiver.callId, news);
 

@@ -35,6 +35,8 @@ export interface Action<Plan> {
   readonly subject: string;
   /** More fields for the row that records its start. */
   readonly logged?: Record<string, unknown>;
+  /** The id of the command that it belongs to. The log has it however the call ends. */
+  readonly command?: string;
   /** Called only if the person is asked. */
   describe(): Description | Promise<Description>;
   /** The files that it changes. They spend the task's budget. */

@@ -76,6 +76,7 @@ export class CallLog {
       purpose: call.purpose || undefined,
       code,
       exit_code,
+      command: call.command,
       ...logged,
       ...changesForLog(call.changes),
     };

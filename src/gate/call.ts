@@ -56,6 +56,8 @@ export class Call {
   usesPurpose = false;
   /** What its first action was about, for the log. */
   subject: string | undefined;
+  /** The id of the command that it belongs to, for the log. */
+  command: string | undefined;
   /** What it has changed, for the log. */
   changes: Changeset = [];
   /** The start of a read. It is logged with the call's end, and the reply waits for that. */

@@ -26,6 +26,7 @@ export async function route<Plan>(call: Call, step: Step<Plan>, given: CallConte
     if (turn) context = refreshed(context);
     const action = await step.prepare(forPrepare(context));
     call.subject ??= action.subject;
+    call.command ??= action.command;
     call.usesPurpose ||= action.usesPurpose === true;
 
     const authorization = authorize(call, action, context);

@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import { openRepository } from './repository.ts';
 import { statusEntries } from './status.ts';
 
-/** Those of `paths` whose content git could not bring back. Empty when git cannot tell. */
-export async function uncommittedPaths(root: string, paths: readonly string[]): Promise<Set<string>> {
+async function differingPaths(root: string, paths: readonly string[]): Promise<Set<string> | undefined> {
   const present = paths.filter((path) => existsSync(join(root, path)));
   if (present.length === 0) return new Set();
   try {
@@ -18,6 +17,18 @@ export async function uncommittedPaths(root: string, paths: readonly string[]): 
     );
   } catch {
     // This only adds a warning to a question, so it must never stand in the question's way.
-    return new Set();
+    return undefined;
   }
+}
+
+/** Those of `paths` whose content git could not bring back. Empty when git cannot tell. */
+export async function uncommittedPaths(root: string, paths: readonly string[]): Promise<Set<string>> {
+  return (await differingPaths(root, paths)) ?? new Set();
+}
+
+/** Those of `paths` that stand on disk just as the last commit has them. Empty when git cannot tell. */
+export async function committedPaths(root: string, paths: readonly string[]): Promise<string[]> {
+  const present = paths.filter((path) => existsSync(join(root, path)));
+  const differing = await differingPaths(root, present);
+  return differing ? present.filter((path) => !differing.has(path)) : [];
 }

@@ -1,9 +1,6 @@
-import { listOf, plural, type Text, text, verbatim } from '../base/text.ts';
-import { STATUSES } from './commands.ts';
+import { listOf, plural, type Text, text } from '../base/text.ts';
 
 // The words of the page's Activity, Tasks and Permissions.
-
-export const noteMasked = text('possible secrets masked', '秘密情報らしき箇所は伏せています');
 
 export const ACTIVITY = {
   task: text('Task', 'タスク'),
@@ -15,7 +12,25 @@ export const ACTIVITY = {
   reason: text('Reason', '理由'),
   steps: text('Steps', '経過'),
   call: text('Call', '呼び出し'),
-  undone: text('Undone', '元に戻しました'),
+  tool: text('Tool', 'ツール'),
+  file: text('File or command', 'ファイル・コマンド'),
+  fileHint: text('Any part of it', '一部でも検索できます'),
+  changed: text('Only calls that changed files', 'ファイルを変更した操作だけ'),
+  calls: text('Calls', '操作の一覧'),
+  allCalls: text('Show all calls', 'すべての操作を表示'),
+  agent: text('Agent', 'エージェント'),
+  files: text('Changed', '変更'),
+  output: text('End of its output', '出力の末尾'),
+  built: text('Build output', 'ビルドの出力'),
+  earlier: text('See that no', 'そのときの記録を見る'),
+  inDraft: text(
+    "Only the draft changed. Its task's card has the diff.",
+    '変わったのは下書きだけです。差分はタスクの画面で見られます。',
+  ),
+  interrupted: text(
+    'Its server ended before it did, so how it went is not known.',
+    '終わる前にサーバーが止まったため、結果はわかりません。',
+  ),
   newest: text('Back to the newest', '最新に戻る'),
   newer: text('Show newer calls', '新しい記録を表示'),
   older: text('Older', 'さらに前へ'),
@@ -24,31 +39,66 @@ export const ACTIVITY = {
   noMatchHint: text('No call fits these filters.', 'この条件に合う操作はありません。'),
 };
 
-const capitalised = ({ en, ja }: Text) => text(en.charAt(0).toUpperCase() + en.slice(1), ja);
+export const capitalised = ({ en, ja }: Text) => text(en.charAt(0).toUpperCase() + en.slice(1), ja);
 
-export const OUTCOMES = {
-  done: capitalised(STATUSES.done),
-  declined: capitalised(STATUSES.declined),
-  expired: capitalised(STATUSES.expired),
-  denied: capitalised(STATUSES.denied),
-  failed: capitalised(STATUSES.failed),
-  withdrawn: capitalised(STATUSES.withdrawn),
+/** For the codes that are logged with no reason. */
+export const REASONS: Readonly<Record<string, Text>> = {
+  already_declined: text('You had said no to just this before.', '以前に見送った内容と同じでした。'),
+  no_change: text('There was nothing to change.', '変更する内容はありませんでした。'),
+  server_gone: text('Its server ended before it was answered.', '回答の前にサーバーが終了しました。'),
+  rolled_back: text(
+    'Its server died while applying it, so it was taken back.',
+    '反映の途中でサーバーが止まったため、元に戻しました。',
+  ),
+  recovery_failed: text(
+    'A change was half applied, and was left so.',
+    '途中まで反映された変更を、そのままにしました。',
+  ),
+  stale: text('A file had changed in the meantime.', 'その間にファイルが変更されていました。'),
+  cancelled: text('The caller cancelled it.', '呼び出し元が取り消しました。'),
+  upstream_error: text("The other server's tool reported an error.", '接続先のツールがエラーを返しました。'),
 };
 
-export const STEPS = { asked: text('Asked', '確認'), started: capitalised(STATUSES.started) };
+export const askedStep = text('Asked', '確認');
 
-export function answeredStep(answer: string, channel: string): Text {
-  const choice =
-    answer === 'no'
-      ? OUTCOMES.declined
-      : answer === 'grant'
-        ? text('Allowed and granted', 'まとめて許可')
-        : text('Allowed', '許可');
-  const place = channel === 'inbox' ? text('in the inbox', '受信箱') : text('in the client', 'クライアント');
-  return text(`${choice.en} ${place.en}`, `${place.ja}で${choice.ja}`);
+export const STARTED_BY: Readonly<Record<string, Text>> = {
+  policy: text('Started, with no need to ask', '開始（確認不要）'),
+  grant: text('Started unasked, as a grant covers it', '開始（まとめて許可済みのため確認なし）'),
+};
+export const startedStep = text('Started', '開始');
+
+const CHOICES: Readonly<Record<string, Text>> = {
+  no: text('Declined', '見送り'),
+  grant: text('Allowed and granted', 'まとめて許可'),
+  save: text('Allowed and saved', '許可してポリシーに保存'),
+};
+const CHANNELS: Readonly<Record<string, Text>> = {
+  inbox: text('in the inbox', '受信箱'),
+  hub: text('at the hub', 'ハブ'),
+};
+
+export function answeredStep(answer: string, channel: string, person: unknown): Text {
+  const choice = CHOICES[answer] ?? text('Allowed', '許可');
+  const place = CHANNELS[channel] ?? text('in the client', 'クライアント');
+  const who = typeof person === 'string' ? text(` by ${person}`, `（${person}）`) : text('', '');
+  return text(`${choice.en} ${place.en}${who.en}`, `${place.ja}で${choice.ja}${who.ja}`);
 }
 
-export const exitCode = (code: number) => text(`exit ${code}`, `終了コード ${code}`);
+export const MASKING = {
+  reveal: text('Show what is masked', '伏せた箇所を表示'),
+  hide: text('Mask it again', 'もう一度伏せる'),
+};
+
+export const JOB = {
+  stop: text('Stop', '止める'),
+  output: text('Its latest output', '最新の出力'),
+  silent: text('It has printed nothing yet.', 'まだ出力はありません。'),
+};
+export const stopping = (id: string) =>
+  text(
+    `I asked job ${id} to stop. What it changed is judged next.`,
+    `ジョブ ${id} に停止を伝えました。ジョブによる変更は、このあと確かめます。`,
+  );
 
 export const UNDO = {
   call: text('Undo…', '元に戻す…'),
@@ -57,7 +107,7 @@ export const UNDO = {
   hint: text('This is what would change.', '元に戻すと、次のように変わります。'),
   cancel: text('Leave it', 'そのままにする'),
   confirm: text('Undo', '元に戻す'),
-  done: text('Undone. The files are as they were.', 'ファイルを元に戻しました。'),
+  done: text('Undone, as previewed.', 'プレビューのとおり元に戻しました。'),
 };
 export const undoMovedOn = text(
   'More has changed since this preview, so I undid nothing. Open it again to see what would change now.',
@@ -66,7 +116,13 @@ export const undoMovedOn = text(
 
 export const TASKS = {
   budget: text('Budget', '変更の上限'),
-  changed: text('Really changed', '実際の変更'),
+  nothingChanged: text('No file', 'なし'),
+  showDiff: text('Show the diff', '差分を見る'),
+  hideDiff: text('Hide the diff', '差分を閉じる'),
+  review: text('Review it in the inbox', '受信箱でレビューする'),
+  older: text('Show older tasks', '以前のタスクを表示'),
+  draftWaits: text('draft not landed', '下書きが未反映'),
+  passed: text('Passed', '成功'),
   checks: text('Checks', '受け入れ確認'),
   report: text('Report', '報告'),
   activity: text('See its activity', '履歴を見る'),
@@ -76,19 +132,31 @@ export const TASKS = {
     '引き継がれた作業がここに並びます。`duckgate task new` で自分で作ることもできます。',
   ),
 };
-export const ownWork = (role: string) => text(`Work of ${role}, with no handoff`, `${role} の作業（引き継ぎなし）`);
 
-export const budgetUsed = (files: number, mostFiles: number | undefined, mostLines: number | undefined) =>
-  listOf([
-    mostFiles === undefined
-      ? text(`${plural(files, 'file')} changed, of any number`, `${files} ファイルを変更（上限なし）`)
-      : text(`${files} of ${plural(mostFiles, 'file')}`, `${files} / ${mostFiles} ファイル`),
-    mostLines !== undefined && text(`up to ${plural(mostLines, 'line')} in each`, `各 ${mostLines} 行まで`),
+export const PLACES = {
+  project: text('Changed in your files', 'ファイルへの変更'),
+  draft: text('In its draft', '下書きの変更'),
+  merged: text('Handed up to its parent', '親タスクに渡した変更'),
+  branched: text('On its own branch', '専用ブランチの変更'),
+};
+
+export const fileCount = (count: number) => text(plural(count, 'file'), `${count} ファイル`);
+export const inTheDiff = (count: number) =>
+  text(`and ${count} more, in the diff`, `ほか ${count} 件は差分で見られます`);
+
+export function budgetUsed(
+  id: string,
+  files: { task: string; used: number; most: number } | undefined,
+  lines: number | undefined,
+) {
+  const used = files && Math.min(files.used, files.most);
+  return listOf([
+    files
+      ? text(`${used} of ${plural(files.most, 'file')}`, `${used} / ${files.most} ファイル`)
+      : text('any number of files', 'ファイル数の上限なし'),
+    files && files.task !== id && text(`shared with task ${files.task} above`, `親タスク ${files.task} と共通`),
+    lines !== undefined && text(`up to ${plural(lines, 'line')} in each`, `各 ${lines} 行まで`),
   ]);
-
-export function checkResult(status: string, code: number | undefined): Text {
-  if (status === 'done' && code !== undefined) return code === 0 ? text('Passed', '成功') : exitCode(code);
-  return OUTCOMES[status as keyof typeof OUTCOMES] ?? verbatim(status);
 }
 
 export const PERMISSIONS = {
@@ -98,6 +166,11 @@ export const PERMISSIONS = {
     '`duckgate mode` で変更できます。どのモードでも、ポリシーの範囲は広がりません。',
   ),
   grants: text('Grants in force', 'まとめて許可しているもの'),
+  access: text('Access given for a task', 'タスクに追加した権限'),
+  accessHint: text(
+    'It adds to what the roles below may do, until its task ends.',
+    'タスクが終わるまで、下のロールの権限に加えて有効です。',
+  ),
   revoke: text('Revoke', '取り消す'),
   refusals: text('Noes that I remember', '見送り中のもの'),
   lift: text('Lift', '解除する'),
@@ -105,6 +178,24 @@ export const PERMISSIONS = {
   plans: text('Hand work off, and review the reports', '作業の引き継ぎと、報告のレビュー'),
   nothing: text('Nothing is allowed.', '許可されている操作はありません。'),
   forbidden: text('Never', '禁止'),
+  touchesNothing: text('Changing a file, or running a command', 'ファイルの変更とコマンドの実行'),
+  seeCall: text('See the call', '記録を見る'),
+  narrowed: text('Narrowed by an edit that is not accepted yet', '未承認の編集で狭まっているもの'),
+  narrowedHint: text(
+    'Until it is, these hold only as far as both versions agree.',
+    '承認されるまでは、両方の版が許可する範囲だけが有効です。',
+  ),
+  acceptedSays: text('The accepted policy', '承認済みのポリシー'),
+  editedSays: text('The file as it is now', 'いまのファイル'),
+  notListed: text('It has nothing in their place.', '該当する記述はありません。'),
+  handoff: text(
+    'An agent acts only on a task that was handed to it (`require_handoff`).',
+    'エージェントは、引き継がれたタスクの中でだけ作業します（`require_handoff`）。',
+  ),
+  clientTools: text(
+    'These tools of the client itself go around the gate, so nothing here limits or logs them (`client_tools`):',
+    'クライアント自身の次のツールはゲートを通らないため、ここでの制限も記録も及びません（`client_tools`）。',
+  ),
 };
 export const modeOverHttp = (mode: string) =>
   text(
@@ -112,7 +203,14 @@ export const modeOverHttp = (mode: string) =>
     `HTTP で接続するエージェントは、\`--mode\` の指定により ${mode} モードです。`,
   );
 
+export const serverInMode = (role: string, mode: string) =>
+  text(
+    `A server that runs now, as ${role}, is in ${mode} mode, by \`--mode\`.`,
+    `起動中の ${role} のサーバーは、\`--mode\` の指定により ${mode} モードです。`,
+  );
+
 export const STAGE = {
+  asOf: text('The forge was last asked at', 'CI の結果を取得した時刻：'),
   title: text('Stage', 'ステージ'),
   met: text('Met', '達成'),
   notYet: text('Not yet', '未達成'),

@@ -104,6 +104,17 @@ export const FIELDS = {
   review: text('Review comment', 'レビューコメント'),
   claimed: text('The worker claims (not checked)', '担当者の報告（未検証）'),
   sawFiles: text('The gate saw these changes', 'ゲートが確認した変更'),
+  draft: text('In its draft, not landed', '下書きの変更（未反映）'),
+  merged: text('Handed up to the draft of the task above', '親タスクの下書きに渡した変更'),
+  branched: text('Committed on a branch of its own', '専用のブランチにコミットした変更'),
+  ran: text('Commands run', '実行したコマンド'),
+  commits: text('Commits and pushes', 'コミットと push'),
+  reached: text('Hosts reached', '接続したホスト'),
+  refused: text('Hosts refused', '拒否したホスト'),
+  unreached: text('Hosts that did not answer', 'つながらなかったホスト'),
+  access: text('Given', '付与済み'),
+  agents: text('Agents', 'エージェント'),
+  undone: text('The person has undone its changes', 'ユーザーが元に戻した変更'),
   sawChecks: text('The gate saw these checks', 'ゲートが確認した実行結果'),
   domains: text('Commands may reach', 'コマンドの接続先'),
   jobs: text('Running jobs', '実行中のジョブ'),
@@ -118,6 +129,11 @@ export const field = (label: keyof typeof FIELDS, value: Text | string) =>
 
 export const listField = (label: keyof typeof FIELDS, items: readonly string[]) =>
   field(label, items.length > 0 ? someOf(items, 200) : NONE);
+
+export const UNDONE = {
+  all: text('all of them', 'すべて'),
+  some: text('some, which are left out here', '一部（ここには含みません）'),
+};
 
 export const budgetLeft = (files: number | undefined, lines: number | undefined) =>
   files === undefined && lines === undefined

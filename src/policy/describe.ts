@@ -70,15 +70,23 @@ function abilitiesOf(permissions: Permissions): Ability[] {
 
 const keyOf = (...parts: unknown[]) => JSON.stringify(parts);
 
+const identityOf = ({ label, value, notes }: Ability) => keyOf(label, value, notes);
+
 /** What `permissions` allow, one kind a line. With `before`, only what it did not allow in the same way. */
 export function describeAllowed(permissions: Permissions, before?: Permissions): Text[] {
-  const told = new Set(
-    (before ? abilitiesOf(before) : []).map((ability) => keyOf(ability.label, ability.value, ability.notes)),
-  );
+  const known = new Set((before ? abilitiesOf(before) : []).map(identityOf));
+  return inLines(abilitiesOf(permissions).filter((ability) => !known.has(identityOf(ability))));
+}
+
+/** What both allow in the same way. */
+export function describeShared(one: Permissions, other: Permissions): Text[] {
+  const known = new Set(abilitiesOf(other).map(identityOf));
+  return inLines(abilitiesOf(one).filter((ability) => known.has(identityOf(ability))));
+}
+
+function inLines(abilities: readonly Ability[]): Text[] {
   const groups = new Map<string, Ability & { values: Text[] }>();
-  for (const { label, value, notes } of abilitiesOf(permissions)) {
-    if (told.has(keyOf(label, value, notes))) continue;
-    told.add(keyOf(label, value, notes));
+  for (const { label, value, notes } of new Map(abilities.map((each) => [identityOf(each), each])).values()) {
     const group = groups.get(keyOf(label, notes)) ?? { label, notes, values: [] };
     groups.set(keyOf(label, notes), group);
     if (value) group.values.push(value);

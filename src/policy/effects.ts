@@ -120,7 +120,7 @@ export interface AuthContext {
 }
 
 /** The tasks whose budget is being spent. The last is the one that the policy's budget binds. */
-export function budgetedTasks({ tasks }: AuthContext): readonly TaskLimits[] {
+export function budgetedTasks({ tasks }: Pick<AuthContext, 'tasks'>): readonly TaskLimits[] {
   const renewing = tasks.findIndex(({ renewsBudget }) => renewsBudget);
   return renewing < 0 ? tasks : tasks.slice(0, renewing + 1);
 }

@@ -21,6 +21,11 @@ function roleChanges(before: Permissions, after: Permissions): Change[] {
   return [...ofEntries, ...compareKeys(KEYS.command, listedCommands, `${after.role}: shell_exec `)(before, after)];
 }
 
+/** Whether one role may gain by the change. */
+export const mayWidenFor = (before: Permissions, after: Permissions) =>
+  roleChanges(before, after).some((change) => change.widens) ||
+  (before.policy.data.deny_paths ?? []).some((pattern) => !after.policy.data.deny_paths?.includes(pattern));
+
 function changesOfRoles(previous: Policy, next: Policy, empty: Policy): Change[] {
   const known = roleNames(previous.data);
   // By default the sub planner reads what the worker does, which is told already.

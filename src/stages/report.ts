@@ -61,7 +61,7 @@ const ROUNDING = 1e-9;
 const iso = (time: number) => new Date(time).toISOString();
 
 /** CI runs only on the last commit of each push, so it can take more commits than runs. */
-async function ciRuns(project: Project, since: number, wanted: number): Promise<Gathered> {
+export async function ciRuns(project: Project, since: number, wanted: number): Promise<Gathered> {
   const commits = commitsSince(project.store, since).slice(0, Math.max(MOST_COMMITS, wanted));
   const runs: EvidenceRun[] = [];
   try {
@@ -99,7 +99,7 @@ function hasFallen({ runs, passed, needed }: RateCondition): boolean {
 }
 
 /** The stage, the evidence gathered in it, and how it was reached. It asks the forge if a CI rate matters. */
-export async function stageReport(project: Project, { data }: Policy): Promise<StageReport> {
+export async function stageReport(project: Project, { data }: Policy, askForge = ciRuns): Promise<StageReport> {
   const stages = data.stages ?? [];
   const [current, next] = stages.slice(stageIndex(data));
   const entries = stageEntries(project.store, project.policyFile.path);
@@ -109,7 +109,7 @@ export async function stageReport(project: Project, { data }: Policy): Promise<S
   const days = Math.max(0, Date.now() - since) / DAY;
 
   const [tests, ci] = [ratesInPlay(data, 'tests'), ratesInPlay(data, 'ci')];
-  const fromForge = await ciRuns(project, since, Math.max(ci.toGain?.runs ?? 0, ci.toKeep?.runs ?? 0));
+  const fromForge = await askForge(project, since, Math.max(ci.toGain?.runs ?? 0, ci.toKeep?.runs ?? 0));
   const rates = (use: 'toGain' | 'toKeep') => {
     const [testRate, ciRate] = [tests[use], ci[use]];
     const seen = testRate ? testRunsSince(project.store, testRate.command, since, testRate.runs) : [];

@@ -29,6 +29,10 @@ export function grantPartsOf(store: StoreReader, task: string): GrantPart[] {
   return store.all('SELECT kind, scope FROM grants WHERE task = ?', task);
 }
 
+export function partsOfGrant(store: StoreReader, id: string): GrantPart[] {
+  return store.all('SELECT kind, scope FROM grants WHERE id = ?', id);
+}
+
 export function allGrants(store: StoreReader): StoredGrant[] {
   const sql = `SELECT id, task, label, min(created) AS created, min(kind = 'access') AS isAccess FROM grants
                WHERE kind != 'lapsed' GROUP BY id, task, label ORDER BY created`;

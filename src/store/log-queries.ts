@@ -107,3 +107,11 @@ export function selectWork<Stored extends Row>(store: StoreReader, tasks: readon
   const sql = `SELECT * FROM log INDEXED BY log_by_work WHERE ${IS_WORK} AND ${IS_OF_TASKS} ORDER BY seq`;
   return store.all<Stored>(sql, JSON.stringify(tasks));
 }
+
+/** The tools of the latest calls, by name. */
+export function recentTools(store: StoreReader): string[] {
+  const latest = `SELECT tool FROM log INDEXED BY log_to_search WHERE ${IS_ENDING} ORDER BY seq DESC LIMIT 20000`;
+  return store
+    .all<{ tool: string }>(`SELECT DISTINCT tool FROM (${latest}) ORDER BY tool LIMIT 200`)
+    .map(({ tool }) => tool);
+}

@@ -12,9 +12,12 @@ type Stored = ServerMode & { owner: string };
 
 const allRows = (store: StoreReader) => store.all<Stored>('SELECT * FROM server_modes ORDER BY rowid');
 
-/** Oldest first. */
-export function serverModes(store: StoreReader): ServerMode[] {
-  return allRows(store).flatMap(({ owner, ...server }) => (store.presence.isAlive(owner) ? server : []));
+/** Those of other processes, oldest first. */
+export function serverModes(store: Store): ServerMode[] {
+  const { presence } = store;
+  return allRows(store).flatMap(({ owner, ...server }) =>
+    owner !== presence.owner && presence.isAlive(owner) ? server : [],
+  );
 }
 
 export function noteServerMode(store: Store, role: string, mode: Mode): void {

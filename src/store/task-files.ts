@@ -1,4 +1,4 @@
-import { loadBlob, saveBlob } from './blobs.ts';
+import { saveBlob } from './blobs.ts';
 import type { Store, StoreReader } from './store.ts';
 
 // A task has one row for each file that it changed, with the content that it first found.
@@ -12,13 +12,6 @@ export function taskFile(store: StoreReader, task: string, path: string): { base
 
 export function filesChanged(store: StoreReader, task: string): number {
   return store.get<{ count: number }>('SELECT count(*) AS count FROM task_files WHERE task = ?', task)?.count ?? 0;
-}
-
-/** Each file of the task, with its content before the task touched it. */
-export function baselines(store: StoreReader, task: string): { path: string; bytes: Buffer | undefined }[] {
-  return store
-    .all<{ path: string; baseline: string | null }>('SELECT path, baseline FROM task_files WHERE task = ?', task)
-    .map(({ path, baseline }) => ({ path, bytes: baseline ? loadBlob(store, baseline) : undefined }));
 }
 
 export function addTaskFile(store: Store, task: string, path: string, baseline: Buffer | undefined): void {

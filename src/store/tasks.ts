@@ -14,7 +14,7 @@ export interface Brief {
 /** What the worker claims, kept apart from what the gate saw. */
 export interface Report {
   readonly claimed: string;
-  readonly files: readonly { path: string; added: number; removed: number }[];
+  readonly files: readonly { path: string; from?: string; added: number; removed: number }[];
   readonly acceptance: readonly { command: string; status: string; exit_code?: number }[];
   /** The serial of the newest changeset that the checks could see. */
   readonly upTo: number;

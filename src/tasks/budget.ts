@@ -6,16 +6,6 @@ import { loadBlob } from '../store/blobs.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 import { addTaskFile, filesChanged, moveTaskFile, removeTaskFile, taskFile } from '../store/task-files.ts';
 
-/** How many more files may be changed, if anything limits that. */
-export function filesLeft(store: StoreReader, auth: AuthContext): number | undefined {
-  const tasks = budgetedTasks(auth);
-  const limits = [...tasks, { id: tasks.at(-1)?.id ?? '', maxFiles: auth.policy.accepted.maxFiles?.most }];
-  const left = limits.flatMap(({ id, maxFiles }) =>
-    maxFiles === undefined ? [] : [maxFiles - filesChanged(store, id)],
-  );
-  return left.length > 0 ? Math.max(0, Math.min(...left)) : undefined;
-}
-
 function withSources(changes: Changeset): { change: FileChange; source: FileChange }[] {
   const byPath = new Map(changes.map((change) => [change.path, change]));
   return changedFiles(changes).map((change) => ({

@@ -1,7 +1,5 @@
 import { withReach } from '../approvals/grants.ts';
 import { Problem } from '../base/problem.ts';
-import { bytesOf } from '../files/change.ts';
-import { countLines } from '../files/diff.ts';
 import { grantTask } from '../messages/outcomes.ts';
 import * as say from '../messages/tasks.ts';
 import { EffectivePolicy } from '../policy/effective.ts';
@@ -11,13 +9,11 @@ import { checkPattern } from '../policy/patterns.ts';
 import { permissionsOf, roleNames } from '../policy/permissions.ts';
 import type { Grant } from '../store/grants.ts';
 import type { Store, StoreReader } from '../store/store.ts';
-import { baselines } from '../store/task-files.ts';
 import {
   type Brief,
   findTask,
   holdTask,
   isRunning,
-  type Report,
   type Task,
   type TaskState,
   taskChain,
@@ -75,14 +71,6 @@ export function reviewTask(store: Store, id: string, accept: boolean, comment?: 
     requireState(requireTask(store, id), 'reported');
     if (accept) endTask(store, id, 'accepted', comment);
     else updateTask(store, id, { state: 'active', comment });
-  });
-}
-
-/** What the task and its subtasks changed through the gate, measured on the files as they are now. */
-export function changesSeen(workspace: WorkspaceReader, store: StoreReader, id: string): Report['files'] {
-  return baselines(store, id).map(({ path, bytes }) => {
-    const { real } = workspace.resolve(`./${path}`, { followLast: false });
-    return { path, ...countLines(bytes, real === null ? undefined : bytesOf(workspace.read(real))) };
   });
 }
 

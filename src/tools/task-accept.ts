@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
 import { lines } from '../base/text.ts';
 import { noSuchTask, notYours, nowOnTask } from '../messages/tasks.ts';
+import { policiesOf } from '../records/task-record.ts';
 import type { StoreReader } from '../store/store.ts';
 import { findTask, isOwn, type Task } from '../store/tasks.ts';
 import { takeUp } from '../tasks/resume.ts';
@@ -30,7 +31,7 @@ export const taskAccept = defineTool({
     return bookkeeping(id, id);
   },
 
-  async perform({ plan: id }, { store, session }) {
+  async perform({ plan: id }, { project, store, session }) {
     const news = await store.transactionWhenFree(() => {
       const task = taskNamed(store, id);
       // In draft mode the server has done so by itself.
@@ -42,15 +43,7 @@ export const taskAccept = defineTool({
       session.take(task.id);
       return nowOnTask(task.id);
     });
-    return {
-      text: lines(
-        news,
-        ...session
-          .chain()
-          .slice(0, 1)
-          .map((task) => taskText(store, task)),
-      ),
-      task_id: session.taskId,
-    };
+    const task = findTask(store, session.taskId);
+    return { text: lines(news, task && taskText(store, task, policiesOf(project))), task_id: session.taskId };
   },
 });

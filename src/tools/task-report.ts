@@ -4,15 +4,17 @@ import { Problem } from '../base/problem.ts';
 import { lines, verbatim } from '../base/text.ts';
 import type { PerformContext, Tool } from '../gate/tool.ts';
 import * as say from '../messages/tasks.ts';
-import { changesetsOf, lastApplied } from '../store/changesets.ts';
+import { checksOf, historyOf } from '../records/history.ts';
+import { type Work, workOf } from '../records/task-record.ts';
+import { lastApplied } from '../store/changesets.ts';
 import { draftedFiles } from '../store/drafts.ts';
 import { appendLog } from '../store/log.ts';
 import { currentReview } from '../store/reviews.ts';
 import { isOwn, type Report, type Task, taskTree, updateTask } from '../store/tasks.ts';
-import { changesSeen, endTask, requireState, requireTask } from '../tasks/tasks.ts';
+import { endTask, requireState, requireTask } from '../tasks/tasks.ts';
 import { bookkeeping } from './bookkeeping.ts';
 import { defineTool } from './define.ts';
-import { reportText } from './task-text.ts';
+import { workText } from './task-text.ts';
 
 const FAILURE_SHOWN = 4000;
 
@@ -35,6 +37,7 @@ async function runChecks(shell: Tool, task: Task, run: PerformContext) {
       status,
       exit_code,
       ran_on: logged?.ran_on,
+      output: logged?.output,
       failure: status === 'done' && exit_code === 0 ? undefined : text,
     });
   }
@@ -46,17 +49,16 @@ async function runChecks(shell: Tool, task: Task, run: PerformContext) {
  * It says which checks nobody ran, and which ran before the task's last change.
  */
 function checksBelow(task: Task, { store }: PerformContext): Report['acceptance'] {
-  const tree = taskTree(store, task.id);
-  const changesets = tree.flatMap(({ id }) => changesetsOf(store, 'task', id));
-  const seen = tree.flatMap(({ parent, report }) => {
-    if (parent !== task.id || !report) return [];
-    const outdated = changesets.some(({ serial, state }) => state === 'applied' && serial > report.upTo);
-    return report.acceptance.map((check) =>
-      outdated && check.status === 'done' ? { ...check, status: 'outdated' } : check,
-    );
-  });
+  const history = historyOf(store, task.id);
+  const seen = taskTree(store, task.id).flatMap((below) => (below.parent === task.id ? checksOf(below, history) : []));
   const notRun = (task.brief.acceptance ?? []).filter((command) => !seen.some((check) => check.command === command));
   return [...seen, ...notRun.map((command) => ({ command, status: 'not_run' }))];
+}
+
+function reportedFiles({ changes }: Work): Report['files'] {
+  return Object.values(changes)
+    .flat()
+    .map(({ path, from, added, removed }) => ({ path, from, added, removed }));
 }
 
 export const taskReport = (shell: Tool) =>
@@ -78,9 +80,11 @@ export const taskReport = (shell: Tool) =>
     async perform({ plan: { task, summary, runsChecks } }, run) {
       const { workspace, store, session } = run;
       const checks = runsChecks ? await runChecks(shell, task, run) : undefined;
-      const acceptance = checks?.map(({ failure: _, ...check }) => check) ?? checksBelow(task, run);
+      const acceptance = checks?.map(({ failure: _, output: __, ...check }) => check) ?? checksBelow(task, run);
+      const logged = { acceptance, output: checks?.find(({ failure }) => failure !== undefined)?.output };
       const upTo = lastApplied(store)?.serial ?? 0;
-      const report = { claimed: summary, files: changesSeen(workspace, store, task.id), acceptance, upTo };
+      const work = workOf(store, task.id);
+      const report = { claimed: summary, files: reportedFiles(work), acceptance, upTo };
       await store.transactionWhenFree(() => {
         requireState(requireTask(store, task.id), 'active');
         if (session.taskId !== task.id && session.chain()[0]?.parent === task.id)
@@ -91,11 +95,11 @@ export const taskReport = (shell: Tool) =>
       const failures = (checks ?? []).map(
         ({ failure }) => failure !== undefined && verbatim(`\n${failure.slice(-FAILURE_SHOWN)}`),
       );
-      const result = { text: lines(say.reported, reportText(report), ...failures), task_id: task.id };
-      if (workspace.draft === undefined || task.parent !== null) return { ...result, logged: { acceptance } };
+      const result = { text: lines(say.reported, workText(work, report), ...failures), task_id: task.id };
+      if (workspace.draft === undefined || task.parent !== null) return { ...result, logged };
 
       // A top task's report submits its draft. The review tells of the checks, so they are put on record first.
-      const row = { id: newId(), role: session.role, task: task.id, tool: 'task_report', subject: task.id, acceptance };
+      const row = { id: newId(), role: session.role, task: task.id, tool: 'task_report', subject: task.id, ...logged };
       await store.transactionWhenFree(() => appendLog(store, { ...row, status: 'done' }));
       const { submitStep } = await import('./draft/submit-step.ts');
       const review = await run.follow(submitStep({ summary }));

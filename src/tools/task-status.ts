@@ -6,24 +6,29 @@ import { reachOf } from '../messages/connections.ts';
 import { draftStatus, lastReview } from '../messages/drafts.ts';
 import { jobLine } from '../messages/jobs.ts';
 import { editsWouldAllow } from '../messages/policy.ts';
+import { alsoMustFit } from '../messages/records.ts';
 import { tasksLeft as tasksLeftText } from '../messages/resuming.ts';
 import * as say from '../messages/tasks.ts';
 import { needsTask, taskEnded } from '../messages/verdicts.ts';
+import { EffectivePolicy } from '../policy/effective.ts';
+import type { AuthContext } from '../policy/effects.ts';
 import { allowedGitOperations } from '../policy/judge-services.ts';
 import { isPlanner } from '../policy/names.ts';
 import { type Permissions, permissionsOf, stageIndex } from '../policy/permissions.ts';
+import { mayWidenFor } from '../policy/widening.ts';
+import { budgetOf } from '../records/budget.ts';
+import { workOf } from '../records/task-record.ts';
 import { draftedFiles } from '../store/drafts.ts';
 import { runningJobs } from '../store/jobs.ts';
 import { lastAnsweredReview } from '../store/reviews.ts';
 import type { StoreReader } from '../store/store.ts';
 import { isRunning, latestTasks } from '../store/tasks.ts';
-import { filesLeft } from '../tasks/budget.ts';
 import { tasksLeft } from '../tasks/resume.ts';
 import { requireTask } from '../tasks/tasks.ts';
 import { bookkeeping } from './bookkeeping.ts';
 import { defineTool } from './define.ts';
 import { listedTools } from './proxy/listed.ts';
-import { taskList, taskText } from './task-text.ts';
+import { budgetText, taskList, taskText, workText } from './task-text.ts';
 
 const RECENT_TASKS = 50;
 
@@ -50,10 +55,26 @@ function permissionsText(permissions: Permissions): Text {
   );
 }
 
+/** An edit that nobody has accepted narrows at once. What it would widen is not told as if it held. */
+function effectiveText({ accepted, versions: [, edited] }: EffectivePolicy): Text {
+  const narrows = edited && mayWidenFor(edited, accepted);
+  return lines(permissionsText(accepted), narrows && lines(alsoMustFit, indented(permissionsText(edited))));
+}
+
 function draftText(store: StoreReader, draft: string): Text {
   const { text } = lastAnsweredReview(store, draft)?.outcome ?? {};
   const last = typeof text === 'object' && compose((language) => lastReview(text[language])[language]);
   return lines(draftStatus(draft, draftedFiles(store, draft)), last);
+}
+
+const policiesIn = ({ policy }: AuthContext) => policy.versions.map((version) => version.policy);
+
+function ofWorker({ policy: { accepted, versions } }: AuthContext): EffectivePolicy {
+  const [, edited] = versions;
+  return new EffectivePolicy(
+    permissionsOf(accepted.policy, 'worker'),
+    edited && permissionsOf(edited.policy, 'worker'),
+  );
 }
 
 function overview({ workspace, store, session, auth }: PrepareContext): Text {
@@ -78,15 +99,15 @@ function overview({ workspace, store, session, auth }: PrepareContext): Text {
     work === 'none' && needsTask,
     work === 'ended' && taskEnded,
     auth.policy.hasEdits && editsWouldAllow,
-    permissionsText(permissions),
+    effectiveText(auth.policy),
     // A planner needs to know what it can ask for.
     isPlanner(role)
-      ? lines(say.field('others', 'handoff → worker'), indented(permissionsText(permissionsOf(policy, 'worker'))))
-      : say.field('budget', say.budgetLeft(filesLeft(store, auth), permissions.maxLines?.most)),
+      ? lines(say.field('others', 'handoff → worker'), indented(effectiveText(ofWorker(auth))))
+      : !current && budgetText(session.taskId, budgetOf(store, session.taskId, role, policiesIn(auth))),
     workspace.draft !== undefined && draftText(store, workspace.draft),
     jobs.length > 0 && lines(say.field('jobs', ''), ...jobs.map((job) => bullet(jobLine(job)))),
-    current && taskText(store, current),
-    taskList('yours', concerning),
+    current ? taskText(store, current, policiesIn(auth)) : workText(workOf(store, session.taskId)),
+    taskList(store, 'yours', concerning),
     left.length > 0 && tasksLeftText(left),
   );
 }
@@ -99,7 +120,7 @@ function statusOf(id: string | undefined, context: PrepareContext): Result {
   const task = requireTask(store, id);
   const concerns = isPlanner(session.role) || task.receiver === session.role;
   if (!concerns) throw new Problem('not_found', say.noSuchTask(id));
-  return { text: taskText(store, task), task_id: id };
+  return { text: taskText(store, task, policiesIn(context.auth)), task_id: id };
 }
 
 export const taskStatus = defineTool({
@@ -107,7 +128,7 @@ export const taskStatus = defineTool({
   readOnly: true,
   offeredTo: () => true,
   description: () =>
-    'Shows your role, what you may do, your task and the budget left. With an id, shows that task and its report.',
+    'Shows your role, what you may do, your task, the budget left, and what has been done so far: files, commands and commits. With an id, shows that task and its report.',
   schema: { id: z.string().min(1).max(40).optional() },
 
   prepare: ({ id }, context) => bookkeeping(id ?? '', statusOf(id, context)),

@@ -1,16 +1,28 @@
-import { compose, lines, type Text } from '../base/text.ts';
+import { bullet, compose, lines, listOf, someOf, type Text, verbatim } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
+import * as words from '../messages/records.ts';
 import * as say from '../messages/tasks.ts';
+import type { Policy } from '../policy/parse.ts';
+import type { Budget } from '../records/budget.ts';
+import { PLACES } from '../records/changes.ts';
+import { isUnattended, taskRecord, type Work } from '../records/task-record.ts';
 import type { StoreReader } from '../store/store.ts';
-import { filesChanged } from '../store/task-files.ts';
-import { type Brief, type Report, type Task, taskTree } from '../store/tasks.ts';
+import { type Brief, isRunning, type Report, type Task, taskTree } from '../store/tasks.ts';
 
 // A task in words, for agents and for the person. What an agent wrote stays on one line, so it cannot pose as a field.
 
-export const taskLine = ({ id, state, sender, receiver, brief }: Task): Text =>
-  compose(
-    (language) => `${id} (${say.STATES[state][language]}; ${sender} → ${receiver}) ${visibleLine(brief.goal ?? '')}`,
-  );
+const MOST_NAMED = 200;
+
+function heading(store: StoreReader, task: Task): Text {
+  const { id, sender, receiver } = task;
+  const state = isUnattended(store, task) ? words.unattended : say.STATES[task.state];
+  return compose((language) => `${id} (${state[language]}; ${sender ? `${sender} → ` : ''}${receiver})`);
+}
+
+export function taskLine(store: StoreReader, task: Task): Text {
+  const goal = task.sender === null ? words.ownWork(task.receiver) : verbatim(visibleLine(task.brief.goal ?? ''));
+  return compose((language) => `${heading(store, task)[language]} ${goal[language]}`);
+}
 
 export function briefText({ goal, paths, commands, acceptance }: Brief): Text {
   return lines(
@@ -21,39 +33,75 @@ export function briefText({ goal, paths, commands, acceptance }: Brief): Text {
   );
 }
 
-export function reportText({ claimed, files, acceptance }: Report): Text {
-  const result = ({ command, status, exit_code }: Report['acceptance'][number]) =>
-    `${visibleLine(command)} → ${[status !== 'done' && status, exit_code !== undefined && `exit ${exit_code}`].filter(Boolean).join(', ')}`;
-  return lines(
-    say.listField(
-      'sawFiles',
-      files.map(({ path, added, removed }) => `${visibleLine(path)} (+${added} −${removed})`),
-    ),
-    say.listField('sawChecks', acceptance.map(result)),
-    say.field('claimed', visibleLine(claimed)),
+function listed(label: keyof typeof say.FIELDS, items: readonly Text[]): Text | false {
+  const joined = compose(
+    (language) =>
+      someOf(
+        items.map((item) => item[language]),
+        MOST_NAMED,
+      )[language],
   );
+  return items.length > 0 && say.field(label, joined);
 }
 
-export function taskList(label: 'subtasks' | 'yours', tasks: readonly Task[]): Text | false {
-  return (
-    tasks.length > 0 &&
-    lines(say.field(label, ''), ...tasks.map((task) => compose((language) => `- ${taskLine(task)[language]}`)))
+const named = (label: keyof typeof say.FIELDS, items: readonly string[]) =>
+  listed(label, items.map(visibleLine).map(verbatim));
+const runLine = (command: string, result: Text) =>
+  compose((language) => `${visibleLine(command)} → ${result[language]}`);
+
+/** What the gate saw comes first, and apart from what the worker claims. */
+export function workText(work: Work, report?: Report | null): Text | undefined {
+  const { changes, shared, undone, commands, commandsLeftOut, hosts } = work;
+  const files = PLACES.map((place) =>
+    listed(place === 'project' ? 'sawFiles' : place, changes[place].map(words.fileLine)),
   );
+  const checks = (report?.acceptance ?? []).map(({ command, status, exit_code }) =>
+    runLine(command, words.runResult(status, exit_code)),
+  );
+  const runs = commands.map(({ command, outcome, exit_code, outdated }) =>
+    runLine(command, listOf([words.runResult(outcome, exit_code), outdated && words.outOfDate])),
+  );
+  const told = lines(
+    ...files,
+    shared && lines(named('sawFiles', shared.paths), words.sharedDraft(shared.draft)),
+    !!report && !shared && !files.some(Boolean) && say.listField('sawFiles', []),
+    !!report && (listed('sawChecks', checks) || say.listField('sawChecks', [])),
+    undone && say.field('undone', say.UNDONE[undone]),
+    work.pruned && words.pruned,
+    runs.length > 0 && lines(say.field('ran', ''), ...runs.map(bullet)),
+    commandsLeftOut > 0 && bullet(words.commandsLeftOut(commandsLeftOut)),
+    named('commits', work.git.map(words.gitLine)),
+    named('reached', hosts.reached),
+    named('refused', hosts.refused),
+    named('unreached', hosts.failed),
+    !!report && say.field('claimed', visibleLine(report.claimed)),
+  );
+  return told.en === '' ? undefined : told;
 }
 
-export function taskText(store: StoreReader, task: Task): Text {
-  const { max_files } = task.brief;
+export function budgetText(id: string, { files, lines: mostLines }: Budget): Text {
+  const whose = files && files.task !== id && words.limitOfTask(files.task);
+  return say.field('budget', listOf([say.budgetLeft(files?.left, mostLines), whose]));
+}
+
+export function taskList(store: StoreReader, label: 'subtasks' | 'yours', tasks: readonly Task[]): Text | false {
+  return tasks.length > 0 && lines(say.field(label, ''), ...tasks.map((task) => bullet(taskLine(store, task))));
+}
+
+export function taskText(store: StoreReader, task: Task, policies: readonly Policy[]): Text {
+  const record = taskRecord(store, task, policies);
   return lines(
-    say.field(
-      'task',
-      compose((language) => `${task.id} (${say.STATES[task.state][language]}; ${task.sender} → ${task.receiver})`),
-    ),
+    say.field('task', heading(store, task)),
     task.parent !== null && say.field('parent', task.parent),
-    briefText(task.brief),
-    max_files !== undefined &&
-      say.field('budget', say.budgetLeft(Math.max(0, max_files - filesChanged(store, task.id)), undefined)),
-    task.report ? reportText(task.report) : undefined,
+    named('agents', record.agents),
+    task.sender !== null && briefText(task.brief),
+    listed(
+      'access',
+      record.access.map(({ label }) => compose((language) => visibleLine(label[language]))),
+    ),
+    isRunning(task) && budgetText(task.id, record.budget),
+    workText(record, record.report),
     task.comment !== null && say.field('review', visibleLine(task.comment)),
-    taskList('subtasks', taskTree(store, task.id).slice(1)),
+    taskList(store, 'subtasks', taskTree(store, task.id).slice(1)),
   );
 }

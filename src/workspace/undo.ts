@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { fileKeys, remember } from '../approvals/refusals.ts';
 import { newId } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
-import { type Changeset, changedFiles, type FileChange, isFolder, sameEntry } from '../files/change.ts';
+import { type Changeset, changedFiles, changesForLog, type FileChange, isFolder, sameEntry } from '../files/change.ts';
 import {
   closedAmong,
   holds,
@@ -12,6 +12,7 @@ import {
   statsInside,
 } from '../files/freshness.ts';
 import { tellingApart } from '../files/letter-case.ts';
+import { pairMoves } from '../files/moves.ts';
 import { childOf, parentOf } from '../files/paths.ts';
 import * as say from '../messages/changes.ts';
 import { StalePath } from '../messages/files.ts';
@@ -30,6 +31,8 @@ export interface UndoTarget {
 
 export interface UndoPlan {
   readonly rows: readonly JournalRow[];
+  /** The task that the undo is logged under. */
+  readonly task?: string | null;
   /** What undoing would do. */
   readonly changes: Changeset;
   /** The paths that it leaves, as they were changed since. */
@@ -120,19 +123,20 @@ export async function planUndo(project: Project, target: UndoTarget, { skipChang
     .sort((a, b) => a.serial - b.serial);
   const named = target.id ?? target.task;
   if (rows.length === 0) throw new Problem('nothing_to_undo', named ? say.nothingToUndoFor(named) : say.nothingToUndo);
-  return planFor(project, rows, skipChanged);
+  return { ...planFor(project, rows, skipChanged), task: target.task ?? rows[0]?.task };
 }
 
 /**
  * Carries out exactly what was previewed. It is the person's own act: no agent has a tool that leads here.
  * Returns what `apply` does.
  */
-export async function undo(project: Project, { rows, changes, skipped }: UndoPlan): Promise<string[]> {
+export async function undo(project: Project, { rows, task, changes, skipped }: UndoPlan): Promise<string[]> {
   const { store } = project;
   const files = changedFiles(changes);
   const entry = {
     id: newId(),
     role: 'person',
+    task,
     tool: 'undo',
     subject: files
       .slice(0, 20)
@@ -157,7 +161,7 @@ export async function undo(project: Project, { rows, changes, skipped }: UndoPla
     const denialKeys = fileKeys(files).map(({ subject, label }) => ({ subject, label, effects: [] }));
     const [last] = rows.slice(-1);
     remember(store, { id: last?.id ?? entry.id, task: last?.task ?? null, comment: null }, denialKeys, memory);
-    appendLog(store, { ...entry, status: 'done' });
+    appendLog(store, { ...entry, ...changesForLog(pairMoves(changes)), status: 'done' });
   };
 
   const release = await lockAndRecover(project);

@@ -17,7 +17,7 @@ const LAYERS = [
   },
   { project: [] },
   { approvals: [], workspace: ['approvals'], tasks: ['approvals', 'workspace'] },
-  { gate: [] },
+  { gate: [], records: [] },
   { tools: [] },
   { setup: [], stages: [], terminal: ['stages'] },
   {

@@ -40,7 +40,7 @@ describe.skipIf(missing('chromium'))('the other views', () => {
     await button(page, 'English').click();
     await page.getByLabel('Outcome').selectOption('All');
     await page.getByLabel('Role').selectOption('All');
-    await page.getByLabel('Task').selectOption({ index: 1 });
+    await page.getByRole('combobox', { name: 'Task' }).selectOption({ index: 1 });
     await expect.poll(() => page.locator('.row').count()).toBe(3);
 
     await page.locator('.row').first().click();
@@ -128,7 +128,7 @@ describe.skipIf(missing('chromium'))('the other views', () => {
     expect(await Promise.all(marks)).toEqual([1, 1, 3]);
 
     const [{ task }] = await home.json('grants');
-    expect(await page.locator('.standing a').getAttribute('href')).toBe(`#activity?task=${task}`);
+    expect(await page.locator('.standing a').first().getAttribute('href')).toBe(`#activity?task=${task}`);
     await button(page, 'Revoke').click();
     await shows(page, 'main', 'No grant is in force');
     await button(page, 'Lift').click();

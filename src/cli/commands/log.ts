@@ -1,9 +1,11 @@
 import stringWidth from 'string-width';
 import { Problem } from '../../base/problem.ts';
-import { subjectLine } from '../../base/subject.ts';
-import type { Language } from '../../base/text.ts';
+import { type Language, listOf, verbatim } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import * as words from '../../messages/commands.ts';
+import { byGrant, exitCode, OUTCOMES, subjectOf, wasUndone } from '../../messages/records.ts';
+import { type CallRecord, callRecord } from '../../records/calls.ts';
+import { taskAndSubtasks } from '../../records/history.ts';
 import { type LogRow, readLog, verifyLog } from '../../store/log.ts';
 import type { LogQuery } from '../../store/log-queries.ts';
 import type { Handler } from '../../terminal/command.ts';
@@ -11,14 +13,20 @@ import { padEnd, paint, type Style } from '../../terminal/style.ts';
 
 const PAGE = 1000;
 const SHOWN_BY_DEFAULT = 50;
-const COLOURS: Partial<Record<LogRow['status'], Style>> = {
+const STEPS = ['asked', 'answered', 'started'];
+const LABELS = { ...words.STATUSES, ...OUTCOMES };
+const COLOURS: Partial<Record<keyof typeof LABELS, Style>> = {
   done: 'green',
   denied: 'red',
   failed: 'red',
+  error_exit: 'red',
+  check_failed: 'red',
   declined: 'yellow',
+  unchecked: 'yellow',
+  interrupted: 'yellow',
 };
 
-interface Options extends Pick<LogQuery, 'id' | 'task' | 'role' | 'status'> {
+interface Options extends Pick<LogQuery, 'id' | 'task' | 'role' | 'status' | 'tool' | 'file' | 'changed'> {
   readonly limit?: string;
   readonly steps?: boolean;
   readonly follow?: boolean;
@@ -29,15 +37,20 @@ function localTime(iso: string): string {
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(5, 19).replace('T', ' ');
 }
 
-function lineOf(row: LogRow, language: Language): string {
-  const { time, id, role, agent, tool, status, code, exit_code } = row;
-  const width = Math.max(...Object.values(words.STATUSES).map((name) => stringWidth(name[language])));
-  const outcome = paint(
-    COLOURS[status] ?? 'dim',
-    padEnd(words.STATUSES[status]?.[language] ?? visibleLine(status), width),
-  );
-  const notes = [code, exit_code ? `exit ${exit_code}` : undefined, row.person].filter(Boolean).join(', ');
-  const what = subjectLine(row) + (notes ? visibleLine(` (${notes})`) : '');
+/** A step on the way has no `outcome`. */
+function lineOf(row: LogRow & Partial<CallRecord>, language: Language): string {
+  const { time, id, role, agent, tool, code, exit_code, granted, changes } = row;
+  const status = row.outcome ?? row.status;
+  const width = Math.max(...Object.values(LABELS).map((name) => stringWidth(name[language])));
+  const outcome = paint(COLOURS[status] ?? 'dim', padEnd(LABELS[status]?.[language] ?? visibleLine(status), width));
+  const notes = listOf([
+    !!code && verbatim(code),
+    !!exit_code && exitCode(exit_code),
+    typeof row.person === 'string' && verbatim(row.person),
+    granted && byGrant,
+    changes === 'undone' && wasUndone,
+  ])[language];
+  const what = subjectOf(row)[language] + (notes ? visibleLine(` (${notes})`) : '');
   return [
     paint('dim', localTime(time)),
     id,
@@ -51,14 +64,14 @@ function lineOf(row: LogRow, language: Language): string {
 }
 
 export const log: Handler<Options> = async ({ options, project: { store }, language, say, json }) => {
-  const { id, task, role, status, limit } = options;
+  const { id, task, role, status, tool, file, changed, limit } = options;
   if (limit !== undefined && !/^[1-9]\d{0,8}$/.test(limit))
     throw new Problem('invalid_arguments', words.badLimit(limit));
   // A person mostly wants to know how each call ended. A program gets every row.
-  const endings =
-    !options.json && !options.steps && id === undefined && !['asked', 'answered', 'started'].includes(status ?? '');
-  // A task's rows have an index of their own, which holds endings only.
-  const filter = { id, task, role, status, endings, unfinished: !options.follow && !task && !status };
+  const endings = !options.json && !options.steps && id === undefined && !STEPS.includes(status ?? '');
+  const tasks = task === undefined ? undefined : taskAndSubtasks(store, task);
+  const filter = { id, tasks, role, status, tool, file, changed, endings, unfinished: !options.follow };
+  const recordOf = (row: LogRow) => (endings || !STEPS.includes(row.status) ? callRecord(store, row) : row);
   const most = limit === undefined ? (options.json ? undefined : SHOWN_BY_DEFAULT) : Number(limit);
   const newest = most === undefined ? [] : readLog(store, { ...filter, limit: most });
   let after = (newest.at(-1)?.seq ?? 1) - 1;
@@ -71,7 +84,7 @@ export const log: Handler<Options> = async ({ options, project: { store }, langu
     ) {
       for (const row of rows) {
         if (options.json) json(row);
-        else process.stdout.write(`${lineOf(row, language)}\n`);
+        else process.stdout.write(`${lineOf(recordOf(row), language)}\n`);
         after = row.seq;
       }
       // A slow reader must not make a million rows pile up in memory.

@@ -2,14 +2,16 @@ import { newId } from '../../base/ids.ts';
 import { Problem } from '../../base/problem.ts';
 import { compose } from '../../base/text.ts';
 import { acknowledge } from '../../messages/commands.ts';
+import { partlyUndone, wasUndone } from '../../messages/records.ts';
 import * as words from '../../messages/tasks.ts';
 import { wrongReceiver } from '../../messages/verdicts.ts';
 import { roleNames } from '../../policy/permissions.ts';
 import type { Project } from '../../project/project.ts';
+import { policiesOf, taskRecord, workOf } from '../../records/task-record.ts';
 import { saveGrant } from '../../store/grants.ts';
 import { appendLog } from '../../store/log.ts';
 import { filesChanged } from '../../store/task-files.ts';
-import { insertTask, latestTasks, type Task, taskTree } from '../../store/tasks.ts';
+import { findTask, insertTask, latestTasks, type Task, taskTree } from '../../store/tasks.ts';
 import { checkedBrief, endTask, PERSON, requireTask, reviewTask, wholeTask } from '../../tasks/tasks.ts';
 import type { Handler } from '../../terminal/command.ts';
 import { taskLine, taskText } from '../../tools/task-text.ts';
@@ -18,7 +20,10 @@ import { liveWorkspace } from '../../workspace/live.ts';
 
 const MOST_LISTED = 200;
 
-function toJson({ store }: Project, { id, parent, sender, receiver, state, created, brief, report, comment }: Task) {
+function toJson(project: Project, task: Task) {
+  const { store } = project;
+  const { id, parent, sender, receiver, state, created, brief, comment } = task;
+  const { report, commands, commandsLeftOut, ...record } = taskRecord(store, task, policiesOf(project));
   const time = new Date(created).toISOString();
   return {
     id,
@@ -31,6 +36,10 @@ function toJson({ store }: Project, { id, parent, sender, receiver, state, creat
     files_changed: filesChanged(store, id),
     report: report && { claimed: report.claimed, files: report.files, acceptance: report.acceptance },
     comment,
+    ...record,
+    // `commands` are those that the task may run.
+    runs: commands,
+    runs_left_out: commandsLeftOut,
   };
 }
 
@@ -79,8 +88,10 @@ export const create: Handler<NewOptions> = ({ args: [goal = ''], options, projec
   if (grant) say(acknowledge('grant', grant.label));
 };
 
-export const list: Handler = ({ options, project, say, json }) => {
-  const tops = latestTasks(project.store, MOST_LISTED).filter(({ parent }) => parent === null);
+export const list: Handler<{ all?: boolean }> = ({ options, project, say, json }) => {
+  const tops = latestTasks(project.store, MOST_LISTED, { implicit: options.all }).filter(
+    ({ parent }) => parent === null,
+  );
   const tasks = tops.reverse().flatMap(({ id }) => taskTree(project.store, id));
   if (options.json) return json(tasks.map((task) => toJson(project, task)));
   if (tasks.length === 0) say(words.noTasks);
@@ -88,14 +99,22 @@ export const list: Handler = ({ options, project, say, json }) => {
   for (const task of tasks) {
     const depth = (depths.get(task.parent) ?? 0) + 1;
     depths.set(task.id, depth);
-    say(compose((language) => '  '.repeat(depth) + taskLine(task)[language]));
+    const { undone } = workOf(project.store, task.id);
+    const mark = undone && { all: wasUndone, some: partlyUndone }[undone];
+    say(
+      compose(
+        (language) =>
+          '  '.repeat(depth) + taskLine(project.store, task)[language] + (mark ? ` [${mark[language]}]` : ''),
+      ),
+    );
   }
 };
 
 export const show: Handler = ({ args: [id = ''], options, project, say, json }) => {
-  const task = requireTask(project.store, id);
+  // An implicit task can be shown too, though nothing else can be done with it.
+  const task = findTask(project.store, id) ?? requireTask(project.store, id);
   if (options.json) json(toJson(project, task));
-  else say(taskText(project.store, task));
+  else say(taskText(project.store, task, policiesOf(project)));
 };
 
 export const close: Handler = async ({ args: [id = ''], project, say }) => {

@@ -38,12 +38,15 @@ export const TASK: CommandSpec = {
     {
       usage: 'list',
       help: text('show the tasks', 'タスクの一覧を表示する'),
-      options: [JSON_OPTION],
+      options: [
+        { flags: '--all', help: text('also the work of agents that had no handoff', '引き継ぎなしの作業も表示する') },
+        JSON_OPTION,
+      ],
       load: async () => (await tasks()).list,
     },
     {
       usage: 'show <id>',
-      help: text('show a task and its report', 'タスクと報告を表示する'),
+      help: text('show a task, what it has done, and its report', 'タスクの内容、行ったこと、報告を表示する'),
       options: [JSON_OPTION],
       load: async () => (await tasks()).show,
     },

@@ -1,4 +1,4 @@
-import { activeGrants, revokeGrant } from '../../approvals/grants.ts';
+import { activeGrants } from '../../approvals/grants.ts';
 import { activeRefusals, reopen as liftRefusal } from '../../approvals/refusals.ts';
 import { answerRequest, serialOf } from '../../approvals/requests.ts';
 import { Problem } from '../../base/problem.ts';
@@ -6,6 +6,7 @@ import type { Answer } from '../../base/question.ts';
 import { compose, verbatim } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import * as words from '../../messages/commands.ts';
+import { revokeAndTell } from '../../records/grants.ts';
 import { endingOf } from '../../tools/draft/by-person.ts';
 import type { Handler, Invocation } from '../command.ts';
 
@@ -55,6 +56,5 @@ export const grants: Handler = ({ project: { store }, options, language, say, js
 };
 
 export const revoke: Handler = ({ args: [id = ''], project: { store }, say }) => {
-  if (!revokeGrant(store, id)) throw new Problem('not_found', words.noSuchGrant(id));
-  say(words.revoked(id));
+  say(revokeAndTell(store, id));
 };

@@ -1,9 +1,12 @@
 import { Problem } from '../../base/problem.ts';
+import { bullet, lines } from '../../base/text.ts';
 import { changedFiles } from '../../files/change.ts';
 import { previewsOf } from '../../files/diff.ts';
 import { undoSkips } from '../../messages/changes.ts';
 import { confirmUndo, idOrTask, undone } from '../../messages/commands.ts';
 import { savedBeside } from '../../messages/recovery.ts';
+import { willStay } from '../../messages/undo-leftovers.ts';
+import { leftovers } from '../../records/leftovers.ts';
 import { discardToUndo } from '../../tools/draft/discard.ts';
 import { planUndo, undo as undoChanges } from '../../workspace/undo.ts';
 import { confirm } from '../ask.ts';
@@ -24,11 +27,14 @@ export const undo: Handler<{ task?: string; dryRun?: boolean; skipChanged?: bool
   if (!options.json)
     process.stdout.write(`${renderPreviews(previewsOf(plan.changes), { language, whole: true }).text}\n\n`);
   if (plan.skipped.length > 0) say(undoSkips(plan.skipped));
+  const stays = await leftovers(project, { id, task: options.task }, plan);
+  if (stays.length > 0 && !options.json) say(lines(willStay, ...stays.map(bullet)));
   if (!options.dryRun) {
     if (!(await confirm(invocation, confirmUndo))) return 1;
     const saved = await undoChanges(project, plan);
     if (saved.length > 0) say(savedBeside(saved));
   }
-  if (options.json) json({ ids, files, skipped: plan.skipped, undone: !options.dryRun });
+  if (options.json)
+    json({ ids, files, skipped: plan.skipped, stays: stays.map((each) => each[language]), undone: !options.dryRun });
   else if (!options.dryRun) say(undone(files, ids));
 };

@@ -169,6 +169,7 @@ export function landStep(
           ...changesForLog(changes),
           dropped: changedFiles(dropped).length || undefined,
           commit: committed?.commit,
+          branch: commit?.toMake?.branch,
           ...outputsForLog(copies),
         },
       };

@@ -89,10 +89,10 @@ export class Connections implements ConnectionJudge {
       this.tell('too many', say.tooManyHosts(LIMITS.destinations));
       return false;
     }
-    const logged = { command: this.permit.id };
+    const command = this.permit.id;
     const call = this.context.spawn(TOOL, {
-      prepare: () => ({ ...bookkeeping(destination, undefined), effects: [effect], logged }),
-      perform: () => ({ text: say.connectionAllowed, logged }),
+      prepare: () => ({ ...bookkeeping(destination, undefined), effects: [effect], command, logged: { command } }),
+      perform: () => ({ text: say.connectionAllowed }),
     });
     this.calls.set(destination, call);
     const { status, code, text } = await call.outcome;

@@ -49,6 +49,7 @@ export class Job {
       prepare: () => ({
         ...bookkeeping(subject, undefined),
         takesLong: true,
+        command: permit.id,
         logged: { command: permit.id },
       }),
       perform: (_own, context) => this.run(context),

@@ -1,86 +1,65 @@
 import { Problem } from '../../base/problem.ts';
-import type { Preview } from '../../base/question.ts';
-import { maskSecrets } from '../../base/secrets.ts';
-import { listOf } from '../../base/text.ts';
-import { bytesOf, type Changeset, type Entry, type FileChange } from '../../files/change.ts';
-import { previewsOf } from '../../files/diff.ts';
-import { decodeText } from '../../files/encoding.ts';
-import { noteMasked, undoMovedOn } from '../../messages/page-records.ts';
+import type { Text } from '../../base/text.ts';
+import { pairMoves } from '../../files/moves.ts';
+import { undoMovedOn } from '../../messages/page-records.ts';
 import type { Project } from '../../project/project.ts';
-import { type ChangesetState, changesetsOf, loadChanges } from '../../store/changesets.ts';
+import { type CallRecord, MOST_STEPS, readCalls } from '../../records/calls.ts';
+import { type Hosts, hostsOf } from '../../records/deeds.ts';
+import { connectionsOf, taskAndSubtasks } from '../../records/history.ts';
+import { leftovers } from '../../records/leftovers.ts';
+import { type Diff, diffOf } from '../../records/masked-diff.ts';
+import { changesetsOf, loadChanges } from '../../store/changesets.ts';
 import { type LogRow, readLog } from '../../store/log.ts';
 import type { LogQuery } from '../../store/log-queries.ts';
 import { planUndo, type UndoTarget, undo } from '../../workspace/undo.ts';
+import { type JobView, jobViews } from './tasks.ts';
 
 const PAGE = 50;
-const MOST_STEPS = 100;
-
-export interface ActivityRow extends LogRow {
-  /** Of the files that the call changed, while the journal keeps them. */
-  readonly changes?: ChangesetState;
-}
 
 export interface ActivityPage {
-  readonly rows: readonly ActivityRow[];
+  readonly rows: readonly CallRecord[];
   readonly hasOlder: boolean;
 }
 
-export interface CallDetails {
+export interface CallDetails extends Diff {
   /** Oldest first. */
   readonly steps: readonly LogRow[];
-  readonly previews: readonly Preview[];
+  readonly hosts: Hosts;
+  /** While the job that it is, or that it started, runs. */
+  readonly job?: JobView;
 }
 
-export interface UndoPreview {
-  readonly previews: readonly Preview[];
+export interface UndoPreview extends Diff {
   /** Names what was previewed, so that an undo never takes back more. */
   readonly serials: readonly number[];
+  /** What it will not take back. */
+  readonly stays: readonly Text[];
 }
 
-export function activity(
-  { store }: Project,
-  filter: Pick<LogQuery, 'task' | 'role' | 'status' | 'before'>,
-): ActivityPage {
-  const rows = readLog(store, { ...filter, endings: true, limit: PAGE + 1 });
+export function activity({ store }: Project, { task, ...filter }: Omit<LogQuery, 'limit'>): ActivityPage {
+  const tasks = task === undefined ? undefined : taskAndSubtasks(store, task);
+  const rows = readCalls(store, { ...filter, tasks, limit: PAGE + 1 });
+  return { rows: rows.slice(0, PAGE), hasOlder: rows.length > PAGE };
+}
+
+export function callDetails({ store }: Project, id: string, reveal: boolean): CallDetails {
+  const steps = readLog(store, { id, after: 0, limit: MOST_STEPS });
+  const changesets = changesetsOf(store, 'id', id).map(({ serial }) => loadChanges(store, serial));
   return {
-    rows: rows.slice(0, PAGE).map((row) => ({ ...row, changes: changesetsOf(store, 'id', row.id).at(-1)?.state })),
-    hasOlder: rows.length > PAGE,
+    steps,
+    ...diffOf(changesets, reveal),
+    hosts: hostsOf(connectionsOf(store, steps)),
+    job: jobViews(store).find((job) => job.id === id || steps.some(({ job_id }) => job_id === job.id)),
   };
 }
 
-function maskedEntry(entry: Entry | null): Entry | null {
-  if (entry?.type !== 'file') return entry;
-  const decoded = decodeText(entry.bytes)?.text;
-  const content = decoded ?? entry.bytes.toString('latin1');
-  const masked = maskSecrets(content);
-  return masked === content
-    ? entry
-    : { ...entry, bytes: Buffer.from(masked, decoded === undefined ? 'latin1' : 'utf8') };
-}
-
-/** Whole files are masked before they are compared: a hunk from the middle of a private key would not look like one. */
-function maskedPreviews(changes: Changeset): Preview[] {
-  const masked = new Set<string>();
-  const mask = (change: FileChange): FileChange => {
-    const [before, after] = [maskedEntry(change.before), maskedEntry(change.after)];
-    if (bytesOf(before) !== bytesOf(change.before) || bytesOf(after) !== bytesOf(change.after)) masked.add(change.path);
-    return { ...change, before, after };
-  };
-  return previewsOf(changes.map(mask)).map((preview) =>
-    masked.has(preview.title) ? { ...preview, note: listOf([preview.note, noteMasked]) } : preview,
-  );
-}
-
-export function callDetails({ store }: Project, id: string): CallDetails {
+export async function previewUndo(project: Project, target: UndoTarget, reveal: boolean): Promise<UndoPreview> {
+  const plan = await planUndo(project, target);
   return {
-    steps: readLog(store, { id, after: 0, limit: MOST_STEPS }),
-    previews: changesetsOf(store, 'id', id).flatMap(({ serial }) => maskedPreviews(loadChanges(store, serial))),
+    ...diffOf([pairMoves(plan.changes)], reveal),
+    serials: plan.rows.map(({ serial }) => serial),
+    stays: await leftovers(project, target, plan),
   };
-}
-
-export async function previewUndo(project: Project, target: UndoTarget): Promise<UndoPreview> {
-  const { rows, changes } = await planUndo(project, target);
-  return { previews: maskedPreviews(changes), serials: rows.map(({ serial }) => serial) };
 }
 
 export async function undoAsPreviewed(project: Project, target: UndoTarget, serials: readonly number[]): Promise<void> {

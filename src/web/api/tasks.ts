@@ -1,56 +1,104 @@
+import { sha256 } from '../../base/ids.ts';
 import { maskedJson } from '../../base/secrets.ts';
 import { isPlanner } from '../../policy/names.ts';
-import { permissionsOf, roleNames } from '../../policy/permissions.ts';
 import type { Project } from '../../project/project.ts';
-import { type RunningJob, runningJobs } from '../../store/jobs.ts';
+import { type FileRecord, type Place, spansIn } from '../../records/changes.ts';
+import { journalOf, taskAndSubtasks } from '../../records/history.ts';
+import { type Diff, diffOf } from '../../records/masked-diff.ts';
+import { changesetOf } from '../../records/spans.ts';
+import { policiesOf, type TaskRecord, taskRecord } from '../../records/task-record.ts';
+import { draftRows, draftVersion } from '../../store/drafts.ts';
+import { jobOutput, type RunningJob, runningJobs } from '../../store/jobs.ts';
+import type { StoreReader } from '../../store/store.ts';
 import { filesChanged } from '../../store/task-files.ts';
-import { isRunning, latestTasks, type Task, taskChain, taskTree } from '../../store/tasks.ts';
+import { isRunning, latestTasks, type Task } from '../../store/tasks.ts';
 
-const MOST_TASKS = 100;
-// Each start of a server makes one, so those that have ended would soon bury the rest.
-const MOST_ENDED_IMPLICIT = 5;
+const MOST_FILES = 12;
 
-export interface TaskNode extends Omit<Task, 'owner'> {
+export interface JobView extends RunningJob {
+  /** The end of it, masked. */
+  readonly output: string;
+}
+
+/** The totals are of all files, though only the first are listed. */
+export interface FileList {
+  readonly place: Place;
+  readonly files: readonly FileRecord[];
+  readonly count: number;
+  readonly added: number;
+  readonly removed: number;
+}
+
+export interface TaskNode extends Omit<Task, 'owner' | 'holder'>, Omit<TaskRecord, 'changes'> {
   readonly running: boolean;
-  /** Its subtasks' files count too. */
+  /** Those that its budget has been charged with. Its subtasks' files count too. */
   readonly files: number;
+  /** What `files` can reach under the limit that binds. */
   readonly mostFiles?: number;
   readonly mostLines?: number;
-  readonly jobs: readonly RunningJob[];
+  /** One for each place that has any. */
+  readonly changes: readonly FileList[];
+  /** It changes whenever one of its diffs does. */
+  readonly version: string;
+  readonly jobs: readonly JobView[];
   readonly children: readonly TaskNode[];
 }
 
-/** The latest tasks with all that belong to them. Those that still run come first. */
-export function taskForest(project: Project): TaskNode[] {
-  const { store } = project;
-  const policy = project.accepted();
-  const jobs = runningJobs(store);
+export const jobViews = (store: StoreReader): JobView[] =>
+  runningJobs(store).map((job) => ({ ...job, output: jobOutput(store, job.id) }));
 
-  function nodeOf({ owner, ...task }: Task, family: readonly Task[], inherited: number): TaskNode {
-    // A planner's budget is spent by the workers below it.
-    const role = isPlanner(task.receiver) ? 'worker' : task.receiver;
-    const limits = policy && roleNames(policy.data).includes(role) ? permissionsOf(policy, role) : undefined;
-    const most = Math.min(inherited, task.brief.max_files ?? inherited, limits?.maxFiles?.most ?? inherited);
+function listsOf(changes: TaskRecord['changes']): FileList[] {
+  return (Object.keys(changes) as Place[]).flatMap((place) => {
+    const files = changes[place];
+    const total = (key: 'added' | 'removed') => files.reduce((sum, file) => sum + file[key], 0);
+    const totals = { count: files.length, added: total('added'), removed: total('removed') };
+    return files.length > 0 ? { place, files: files.slice(0, MOST_FILES), ...totals } : [];
+  });
+}
+
+function versionOf(store: StoreReader, task: string): string {
+  const states = journalOf(store, taskAndSubtasks(store, task)).map(({ serial, state }) => serial + state);
+  return sha256(`${draftVersion(store, task)} ${states}`);
+}
+
+/** The tasks that still run or hold a draft, then the latest `mostEnded` others, each with all below it. */
+export function taskForest(project: Project, mostEnded: number): TaskNode[] {
+  const { store } = project;
+  const policies = policiesOf(project);
+  const jobs = jobViews(store);
+  const tasks = latestTasks(store, -1, { implicit: true });
+
+  function nodeOf(whole: Task): TaskNode {
+    const { owner: _, holder: __, ...task } = whole;
+    const { report, changes, ...record } = taskRecord(store, whole, policies);
+    const files = filesChanged(store, task.id);
+    const { budget } = record;
+    const children = tasks.filter(({ parent }) => parent === task.id).reverse();
     return {
-      ...task,
+      // What agents wrote is kept as they wrote it. The rest comes from the log, and is masked already.
+      ...(JSON.parse(maskedJson({ ...task, report })) as typeof task),
+      ...record,
       running: isRunning(task),
-      files: filesChanged(store, task.id),
-      mostFiles: Number.isFinite(most) ? most : undefined,
-      mostLines: limits?.maxLines?.most,
+      files,
+      mostFiles: budget.files && files + budget.files.left,
+      mostLines: budget.lines,
+      changes: listsOf(changes),
+      version: versionOf(store, task.id),
       jobs: jobs.filter((job) => job.task === task.id),
-      children: family.filter(({ parent }) => parent === task.id).map((child) => nodeOf(child, family, most)),
+      children: children.map(nodeOf),
     };
   }
 
-  const implicit = latestTasks(store, MOST_TASKS, { implicit: true }).filter(({ sender }) => sender === null);
-  const ended = implicit.filter((task) => !isRunning(task) && filesChanged(store, task.id) > 0);
-  const tops = [
-    ...latestTasks(store, MOST_TASKS).flatMap(({ id }) => taskChain(store, id).slice(-1)),
-    ...implicit.filter((task) => isRunning(task) && !isPlanner(task.receiver)),
-    ...ended.slice(0, MOST_ENDED_IMPLICIT),
-  ];
-  const forest = [...new Map(tops.map((task) => [task.id, task])).values()]
-    .map((top) => nodeOf(top, taskTree(store, top.id), Number.POSITIVE_INFINITY))
-    .sort((a, b) => Number(b.running) - Number(a.running) || b.created - a.created);
-  return JSON.parse(maskedJson(forest));
+  const drafts = new Set(draftRows(store).map(({ id }) => id));
+  const isCurrent = (task: Task) => isRunning(task) || drafts.has(task.id);
+  // All that a planner does outside a task is to hand one off, and that has its own card.
+  const tops = tasks.filter(
+    ({ parent, sender, receiver }) => parent === null && !(sender === null && isPlanner(receiver)),
+  );
+  return [...tops.filter(isCurrent), ...tops.filter((task) => !isCurrent(task)).slice(0, mostEnded)].map(nodeOf);
+}
+
+export function taskDiff({ store }: Project, task: string, place: Place, reveal: boolean): Diff {
+  const journal = journalOf(store, taskAndSubtasks(store, task));
+  return diffOf(spansIn(store, { task, journal }, place).map(changesetOf), reveal);
 }

@@ -1,112 +1,41 @@
-import { useState } from 'preact/hooks';
-import { subjectLine } from '../../base/subject.ts';
-import type { Text } from '../../base/text.ts';
-import { visibleBlock, visibleLine } from '../../base/visible.ts';
-import { LABELS } from '../../messages/asking.ts';
-import { ownWords } from '../../messages/page.ts';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { visibleLine } from '../../base/visible.ts';
 import * as say from '../../messages/page-records.ts';
-import type { LogRow } from '../../store/log.ts';
-import type { ActivityPage, ActivityRow, CallDetails } from '../api/activity.ts';
+import { byGrant, exitCode, inDraft, OUTCOMES, ownWork, subjectOf, wasUndone } from '../../messages/records.ts';
+import type { CallRecord } from '../../records/calls.ts';
+import { ENDINGS } from '../../store/log-queries.ts';
+import type { ActivityPage } from '../api/activity.ts';
 import type { FilterChoices } from '../api/permissions.ts';
+import { Details } from './call-details.tsx';
 import { query, useLoaded } from './client.ts';
-import { useLanguage, useWords } from './context.ts';
-import { Badge, Empty, Fact, Notice, Time, type Tone } from './parts.tsx';
-import { Previews } from './previews.tsx';
-import { UndoButton } from './undo.tsx';
+import { useWords } from './context.ts';
+import { Badge, Empty, Notice, Time } from './parts.tsx';
+import { activityLink, type Filter, Outcome, useTicking } from './record-parts.tsx';
 
-type Filter = Readonly<Record<string, string | undefined>>;
-type Ending = keyof typeof say.OUTCOMES;
+// A command can be a whole script. Its details have all of it.
+const LONGEST_SUBJECT = 300;
+const TYPING_PAUSE = 250;
 
-const TONES: Partial<Record<Ending, Tone>> = { done: 'good', declined: 'warning', denied: 'bad', failed: 'bad' };
-
-export const activityLink = (filter: Filter) => `#activity?${query(filter)}`;
-
-function stepLabel({ status, answer, channel }: LogRow): Text {
-  if (status === 'answered') return say.answeredStep(String(answer), String(channel));
-  return status === 'asked' || status === 'started' ? say.STEPS[status] : say.OUTCOMES[status];
-}
-
-function Details({ row }: { row: ActivityRow }) {
-  const t = useWords();
-  const { data, problem } = useLoaded<CallDetails>(`calls/${encodeURIComponent(row.id)}`);
-  const { id, task, subject, purpose, comment, code } = row;
-  const reason = (useLanguage() === 'ja' && row.reason_ja) || row.reason;
-  const rule = data?.steps.find((step) => step.rule)?.rule;
-  if (!data) return <Notice message={problem} />;
-  return (
-    <div class="details">
-      <dl class="facts">
-        {subject && (
-          <Fact label={say.ACTIVITY.subject}>
-            <code>{subjectLine(row)}</code>
-          </Fact>
-        )}
-        {purpose && (
-          <Fact label={LABELS.purpose}>
-            <q>{visibleLine(purpose)}</q> <small>{t(ownWords)}</small>
-          </Fact>
-        )}
-        {typeof comment === 'string' && (
-          <Fact label={say.ACTIVITY.comment}>
-            <q>{visibleLine(comment)}</q>
-          </Fact>
-        )}
-        {(reason || code) && (
-          <Fact label={say.ACTIVITY.reason}>
-            <span class="lines">{visibleBlock(reason ?? code ?? '')}</span>
-          </Fact>
-        )}
-        {rule && (
-          <Fact label={LABELS.rule}>
-            <code>{visibleLine(rule)}</code>
-          </Fact>
-        )}
-        <Fact label={say.ACTIVITY.steps}>
-          <ol class="steps">
-            {data.steps.map((step) => (
-              <li key={step.seq}>
-                <Time at={step.time} /> {t(stepLabel(step))}
-              </li>
-            ))}
-          </ol>
-        </Fact>
-        <Fact label={say.ACTIVITY.call}>
-          <code>{id}</code>
-        </Fact>
-        {task && (
-          <Fact label={say.ACTIVITY.task}>
-            <a href={activityLink({ task })}>
-              <code>{task}</code>
-            </a>
-          </Fact>
-        )}
-      </dl>
-      {data.previews.length > 0 && <Previews previews={data.previews} />}
-      {row.changes === 'applied' && (
-        <div class="actions">
-          <UndoButton target={{ id }} label={say.UNDO.call} />
-        </div>
-      )}
-    </div>
-  );
-}
-
-function Row({ row, open, onToggle }: { row: ActivityRow; open: boolean; onToggle: () => void }) {
-  const status = row.status as Ending;
+function Row({ row, open, onToggle }: { row: CallRecord; open: boolean; onToggle: () => void }) {
+  const subject = useWords()(subjectOf(row));
   return (
     <li>
       <button type="button" class="row" aria-expanded={open} onClick={onToggle}>
         <Time at={row.time} />
         <span class="outcome">
-          <Badge tone={TONES[status]} label={say.OUTCOMES[status]} />
+          <Outcome outcome={row.outcome} />
         </span>
         <span class="tool">{row.tool}</span>
         <span class="subject">
-          <code>{subjectLine(row)}</code>
-          {row.changes === 'undone' && <Badge label={say.ACTIVITY.undone} />}
-          {!!row.exit_code && <Badge tone="bad" label={say.exitCode(row.exit_code)} />}
+          <code>{subject.length > LONGEST_SUBJECT ? `${subject.slice(0, LONGEST_SUBJECT)}…` : subject}</code>
+          {!!row.exit_code && <Badge tone="bad" label={exitCode(row.exit_code)} />}
+          {row.granted && <Badge label={byGrant} />}
+          {row.draft !== undefined && row.tool !== 'submit' && <Badge label={inDraft} />}
+          {row.changes === 'undone' && <Badge label={say.capitalised(wasUndone)} />}
         </span>
-        <span class="role">{row.role}</span>
+        <span class="role">
+          <span>{row.role}</span> {row.agent && <span>{row.agent}</span>}
+        </span>
       </button>
       {open && <Details row={row} />}
     </li>
@@ -114,23 +43,31 @@ function Row({ row, open, onToggle }: { row: ActivityRow; open: boolean; onToggl
 }
 
 /** While a row is open the list stands still, so that a busy agent cannot push away what is being read. */
-function Log({ rows }: { rows: readonly ActivityRow[] }) {
+function Log({ rows, openAtFirst }: { rows: readonly CallRecord[]; openAtFirst: boolean }) {
   const t = useWords();
-  const [held, setHeld] = useState<{ rows: readonly ActivityRow[]; open: readonly number[] }>();
-  const shown = held?.rows.map((row) => rows.find(({ seq }) => seq === row.seq) ?? row) ?? rows;
+  const [held, setHeld] = useState(openAtFirst ? { rows, open: rows.map(({ seq }) => seq) } : undefined);
+  const places = held?.rows ?? rows;
+  // A call that ends meanwhile keeps its place, and shows how it ended.
+  const latestOf = ({ seq, id, status }: CallRecord) =>
+    rows.find((row) => row.seq === seq || (status === 'started' && row.id === id));
   const opened = held?.open ?? [];
   function toggle(seq: number) {
     const open = opened.includes(seq) ? opened.filter((other) => other !== seq) : [...opened, seq];
-    setHeld(open.length > 0 ? { rows: shown, open } : undefined);
+    setHeld(open.length > 0 ? { rows: places, open } : undefined);
   }
   return (
     <>
       <ol class="card log">
-        {shown.map((row) => (
-          <Row key={row.seq} row={row} open={opened.includes(row.seq)} onToggle={() => toggle(row.seq)} />
+        {places.map((place) => (
+          <Row
+            key={place.seq}
+            row={latestOf(place) ?? place}
+            open={opened.includes(place.seq)}
+            onToggle={() => toggle(place.seq)}
+          />
         ))}
       </ol>
-      {shown[0]?.seq !== rows[0]?.seq && (
+      {!places.some(({ id }) => id === rows[0]?.id) && (
         <button type="button" class="newer" onClick={() => setHeld(undefined)}>
           {t(say.ACTIVITY.newer)}
         </button>
@@ -139,21 +76,43 @@ function Log({ rows }: { rows: readonly ActivityRow[] }) {
   );
 }
 
+function FileFilter({ value, onChange }: { value: string; onChange: (value: string) => void }) {
+  const t = useWords();
+  const [typed, setTyped] = useState<string>();
+  useEffect(() => setTyped((old) => (old?.trim() === value ? old : undefined)), [value]);
+  const latest = useRef(onChange);
+  latest.current = onChange;
+  useEffect(() => {
+    const timer = typed === undefined ? undefined : setTimeout(() => latest.current(typed.trim()), TYPING_PAUSE);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  return (
+    <label class="wide">
+      {t(say.ACTIVITY.file)}
+      <input
+        type="search"
+        value={typed ?? value}
+        placeholder={t(say.ACTIVITY.fileHint)}
+        autocapitalize="off"
+        spellcheck={false}
+        onInput={({ currentTarget }) => setTyped(currentTarget.value)}
+      />
+    </label>
+  );
+}
+
 function Filters({ filter, version }: { filter: Filter; version: number }) {
   const t = useWords();
   const { data } = useLoaded<FilterChoices>('filters', version);
-  const select = (name: 'task' | 'role' | 'status', known: readonly (readonly [string, string])[] = []) => {
+  const linkWith = (name: string, value: string) =>
+    activityLink({ ...filter, before: undefined, id: undefined, [name]: value });
+  const select = (name: 'task' | 'role' | 'tool' | 'status', known: readonly (readonly [string, string])[] = []) => {
     const value = filter[name] ?? '';
     const choices = value === '' || known.some(([choice]) => choice === value) ? known : [[value, value], ...known];
     return (
-      <label>
+      <label class={name === 'task' ? 'wide' : undefined}>
         {t(say.ACTIVITY[name])}
-        <select
-          value={value}
-          onChange={({ currentTarget }) =>
-            location.assign(activityLink({ ...filter, before: undefined, [name]: currentTarget.value }))
-          }
-        >
+        <select value={value} onChange={({ currentTarget }) => location.assign(linkWith(name, currentTarget.value))}>
           <option value="">{t(say.ACTIVITY.all)}</option>
           {choices.map(([choice, label]) => (
             <option key={choice} value={choice}>
@@ -164,20 +123,28 @@ function Filters({ filter, version }: { filter: Filter; version: number }) {
       </label>
     );
   };
+  const plain = (names: readonly string[] = []) => names.map((name) => [name, name] as const);
   return (
     <div class="filters">
+      <FileFilter value={filter.file ?? ''} onChange={(file) => location.replace(linkWith('file', file))} />
       {select(
         'task',
-        data?.tasks.map(({ id, receiver, goal }) => [id, `${goal ?? t(say.ownWork(receiver))} (${id})`]),
+        data?.tasks.map(({ id, receiver, goal }) => [id, `${goal ?? t(ownWork(receiver))} (${id})`]),
       )}
-      {select(
-        'role',
-        data?.roles.map((role) => [role, role]),
-      )}
+      {select('role', plain(data?.roles))}
+      {select('tool', plain(data?.tools))}
       {select(
         'status',
-        Object.entries(say.OUTCOMES).map(([status, label]) => [status, t(label)]),
+        ENDINGS.map((status) => [status, t(say.capitalised(OUTCOMES[status]))]),
       )}
+      <label class="tick-box">
+        <input
+          type="checkbox"
+          checked={filter.changed !== undefined}
+          onChange={({ currentTarget }) => location.assign(linkWith('changed', currentTarget.checked ? '1' : ''))}
+        />
+        {t(say.ACTIVITY.changed)}
+      </label>
     </div>
   );
 }
@@ -185,18 +152,37 @@ function Filters({ filter, version }: { filter: Filter; version: number }) {
 export function Activity({ filter, version }: { filter: Filter; version: number }) {
   const t = useWords();
   const path = `activity?${query(filter)}`;
-  const { data, problem } = useLoaded<ActivityPage>(path, version);
+  const [isUnderWay, setUnderWay] = useState(false);
+  const { data, problem } = useLoaded<ActivityPage>(path, useTicking(version, isUnderWay));
+  useEffect(
+    () => setUnderWay(!!data?.rows.some(({ outcome }) => outcome === 'running' || outcome === 'waiting')),
+    [data],
+  );
+  const list = useRef<HTMLElement>(null);
+  // The link that was pressed goes away, and the next page is read from its top.
+  const toTheTop = () => {
+    list.current?.focus({ preventScroll: true });
+    list.current?.closest('main')?.scrollTo(0, 0);
+  };
+  const pageLink = (change: Filter, label: keyof typeof say.ACTIVITY) => (
+    <a href={activityLink({ ...filter, ...change })} onClick={toTheTop}>
+      {t(say.ACTIVITY[label])}
+    </a>
+  );
   const last = data?.rows.at(-1);
   const hint = Object.keys(filter).length > 0 ? say.ACTIVITY.noMatchHint : say.ACTIVITY.emptyHint;
   return (
     <div class="page">
       <Filters filter={filter} version={version} />
       <Notice message={problem} />
-      {data && !last && <Empty title={say.ACTIVITY.empty} hint={hint} />}
-      {data && last && <Log key={path} rows={data.rows} />}
+      <section class="calls" ref={list} tabIndex={-1} aria-label={t(say.ACTIVITY.calls)}>
+        {data && !last && <Empty title={say.ACTIVITY.empty} hint={hint} />}
+        {data && last && <Log key={path} rows={data.rows} openAtFirst={filter.id !== undefined} />}
+      </section>
       <p class="pager">
-        {data && filter.before && <a href={activityLink({ ...filter, before: undefined })}>{t(say.ACTIVITY.newest)}</a>}
-        {data?.hasOlder && <a href={activityLink({ ...filter, before: String(last?.seq) })}>{t(say.ACTIVITY.older)}</a>}
+        {data && filter.id && pageLink({ id: undefined }, 'allCalls')}
+        {data && filter.before && pageLink({ before: undefined }, 'newest')}
+        {data?.hasOlder && pageLink({ before: String(last?.seq) }, 'older')}
       </p>
     </div>
   );

@@ -5,7 +5,7 @@ import { visibleBlock, visibleLine } from '../../base/visible.ts';
 import { LABELS } from '../../messages/asking.ts';
 import { REVIEW } from '../../messages/inbox.ts';
 import * as say from '../../messages/page.ts';
-import { exitCode as exitedWith } from '../../messages/page-records.ts';
+import { exitCode as exitedWith } from '../../messages/records.ts';
 import { useWords } from './context.ts';
 import { useScrollFocus } from './focus.ts';
 import { Badge, Chips, Fact, Quoting } from './parts.tsx';

@@ -1,68 +1,74 @@
-import { type Text, verbatim } from '../../base/text.ts';
+import type { ComponentChildren } from 'preact';
+import type { Text } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
-import { modeIs, noGrants, noRefusals, reopened, revoked } from '../../messages/commands.ts';
+import { modeIs, noGrants, noRefusals } from '../../messages/commands.ts';
 import * as say from '../../messages/page-records.ts';
 import { isPlanner } from '../../policy/names.ts';
-import type { PermissionsView } from '../api/permissions.ts';
-import { activityLink } from './activity.tsx';
-import { post, reasonOf, useLoaded } from './client.ts';
-import { useToast, useWords } from './context.ts';
-import { Notice, Panel, Prose, Quoting, Time } from './parts.tsx';
+import type { StoredGrant } from '../../store/grants.ts';
+import type { PermissionsView, RefusalView, RoleView } from '../api/permissions.ts';
+import { useLoaded } from './client.ts';
+import { useWords } from './context.ts';
+import { Chips, Counts, Notice, Panel, Prose, Quoting, Time } from './parts.tsx';
+import { activityLink, EndButton, useTicking } from './record-parts.tsx';
 import { Stage } from './stage.tsx';
 
-interface Standing {
-  readonly id: string;
-  readonly label: Text;
-  /** The task that a grant ends with. */
-  readonly task?: string;
-  readonly comment?: string | null;
-  readonly created: number;
-}
+const { PERMISSIONS } = say;
 
-/** Grants or noes, each with the button that ends it. */
-function StandingList(props: {
-  items: readonly Standing[];
-  none: Text;
-  verb: Text;
-  path: (id: string) => string;
-  done: (id: string) => Text;
-}) {
+function Grant({ grant: { id, task, label, created } }: { grant: StoredGrant }) {
   const t = useWords();
-  const toast = useToast();
-  function end(id: string, { detail: clicks }: MouseEvent) {
-    // The second half of a double click would land on the row that has moved up.
-    if (clicks < 2)
-      post(props.path(id))
-        .then(() => props.done(id), reasonOf)
-        .then(toast);
-  }
-  if (props.items.length === 0) return <p class="muted">{t(props.none)}</p>;
   return (
-    <ul class="standing">
-      {props.items.map(({ id, label, task, comment, created }) => (
-        <li key={id}>
-          <span id={`standing-${id}`}>
-            <Quoting message={label} /> {comment && <q class="muted">{visibleLine(comment)}</q>}
-            <small>
-              {id} · <Time at={created} />
-              {task && ' · '}
-              {task && (
-                <a href={activityLink({ task })}>
-                  {t(say.ACTIVITY.task)} {task}
-                </a>
-              )}
-            </small>
-          </span>
-          <button type="button" aria-describedby={`standing-${id}`} onClick={(event) => end(id, event)}>
-            {t(props.verb)}
-          </button>
-        </li>
-      ))}
-    </ul>
+    <li>
+      <span id={`standing-${id}`}>
+        <Quoting message={label} />
+        <small>
+          {id} · <Time at={created} /> ·{' '}
+          <a href={activityLink({ task })}>
+            {t(say.ACTIVITY.task)} {task}
+          </a>
+        </small>
+      </span>
+      <EndButton path={`grants/${id}/revoke`} about={`standing-${id}`}>
+        {t(PERMISSIONS.revoke)}
+      </EndButton>
+    </li>
   );
 }
 
-function Rules({ kind, items }: { kind: 'allowed' | 'forbidden'; items: readonly Text[] }) {
+function No({ refusal }: { refusal: RefusalView }) {
+  const t = useWords();
+  const { id, about, tool, agent, purpose, comment, created } = refusal;
+  return (
+    <li>
+      <span id={`standing-${id}`}>
+        <code>{t(about)}</code> <Counts {...refusal} />
+        {purpose && <q>{visibleLine(purpose)}</q>}
+        {comment && (
+          <span class="said">
+            {t(say.ACTIVITY.comment)}: {visibleLine(comment)}
+          </span>
+        )}
+        <small>
+          {[tool, agent, id].filter(Boolean).join(' · ')} · <Time at={created} /> ·{' '}
+          <a href={activityLink({ id })}>{t(PERMISSIONS.seeCall)}</a>
+        </small>
+      </span>
+      <EndButton path={`refusals/${id}/lift`} about={`standing-${id}`}>
+        {t(PERMISSIONS.lift)}
+      </EndButton>
+    </li>
+  );
+}
+
+function Standing({ title, none, children }: { title: Text; none: Text; children: ComponentChildren[] }) {
+  const t = useWords();
+  return (
+    <Panel title={title}>
+      {children.length > 0 ? <ul class="standing">{children}</ul> : <p class="muted">{t(none)}</p>}
+    </Panel>
+  );
+}
+
+function Rules({ kind, items }: { kind: 'allowed' | 'forbidden' | 'doubtful'; items: readonly Text[] }) {
   return (
     <ul class={`rules ${kind}`}>
       {items.map((item) => (
@@ -74,71 +80,104 @@ function Rules({ kind, items }: { kind: 'allowed' | 'forbidden'; items: readonly
   );
 }
 
-function Roles({ policy: { roles, forbidden } }: { policy: NonNullable<PermissionsView['policy']> }) {
+function Role({ role: { name, allowed, forbidden, narrowed } }: { role: RoleView }) {
   const t = useWords();
-  const workerFirst = roles.toSorted((a, b) => Number(b.name === 'worker') - Number(a.name === 'worker'));
+  const plans = isPlanner(name);
   return (
-    <Panel title={say.PERMISSIONS.roles}>
-      {workerFirst.map(({ name, allowed }) => (
-        <div key={name} class="role">
-          <h3>{name}</h3>
-          <div>
-            <Rules kind="allowed" items={isPlanner(name) ? [say.PERMISSIONS.plans, ...allowed] : allowed} />
-            {!isPlanner(name) && allowed.length === 0 && <p class="muted">{t(say.PERMISSIONS.nothing)}</p>}
-            {name === 'worker' && <h4>{t(say.PERMISSIONS.forbidden)}</h4>}
-            {name === 'worker' && <Rules kind="forbidden" items={forbidden} />}
+    <div class="role">
+      <h3>{name}</h3>
+      <div>
+        <Rules kind="allowed" items={plans ? [PERMISSIONS.plans, ...allowed] : allowed} />
+        {!plans && !narrowed && allowed.length === 0 && <p class="muted">{t(PERMISSIONS.nothing)}</p>}
+        {narrowed && (
+          <div class="narrowed">
+            <strong>{t(PERMISSIONS.narrowed)}</strong>
+            <p>{t(PERMISSIONS.narrowedHint)}</p>
+            <h4>{t(PERMISSIONS.acceptedSays)}</h4>
+            <Rules kind="doubtful" items={narrowed.accepted} />
+            <h4>{t(PERMISSIONS.editedSays)}</h4>
+            <Rules kind="doubtful" items={narrowed.edited.length > 0 ? narrowed.edited : [PERMISSIONS.notListed]} />
           </div>
-        </div>
+        )}
+        <h4>{t(PERMISSIONS.forbidden)}</h4>
+        <Rules kind="forbidden" items={plans ? [PERMISSIONS.touchesNothing, ...forbidden] : forbidden} />
+      </div>
+    </div>
+  );
+}
+
+function Mode({ policy }: { policy: NonNullable<PermissionsView['policy']> }) {
+  const t = useWords();
+  const { mode, modeOverHttp, servers, requireHandoff, clientTools } = policy;
+  return (
+    <Panel title={PERMISSIONS.mode}>
+      <p>{t(modeIs(mode))}</p>
+      <p class="muted">
+        <Prose message={PERMISSIONS.changeMode} />
+      </p>
+      {modeOverHttp && <Notice message={say.modeOverHttp(modeOverHttp)} />}
+      {servers.map((server, index) => (
+        <Notice key={index} message={say.serverInMode(server.role, server.mode)} />
       ))}
+      {requireHandoff && (
+        <p>
+          <Prose message={PERMISSIONS.handoff} />
+        </p>
+      )}
+      {clientTools.length > 0 && (
+        <p>
+          <Prose message={PERMISSIONS.clientTools} /> <Chips items={clientTools} />
+        </p>
+      )}
     </Panel>
   );
 }
 
-export function Permissions({ version }: { version: number }) {
+export function Permissions({ version: news }: { version: number }) {
   const t = useWords();
+  const version = useTicking(news);
   const { data, problem } = useLoaded<PermissionsView>('permissions', version);
   const policy = data?.policy;
+  const access = data?.grants.filter(({ isAccess }) => isAccess) ?? [];
+  const workerFirst = policy?.roles.toSorted((a, b) => Number(b.name === 'worker') - Number(a.name === 'worker'));
   return (
     <div class="page">
       <Notice message={problem ?? data?.notice} />
-      {policy && (
-        <Panel title={say.PERMISSIONS.mode}>
-          <p>{t(modeIs(policy.mode))}</p>
-          {policy.modeOverHttp && <Notice message={say.modeOverHttp(policy.modeOverHttp)} />}
-          <p class="muted">
-            <Prose message={say.PERMISSIONS.changeMode} />
-          </p>
-        </Panel>
-      )}
+      {policy && <Mode policy={policy} />}
       {data && (
         <div class="pair">
-          <Panel title={say.PERMISSIONS.grants}>
-            <StandingList
-              items={data.grants}
-              none={noGrants}
-              verb={say.PERMISSIONS.revoke}
-              path={(id) => `grants/${id}/revoke`}
-              done={revoked}
-            />
-          </Panel>
-          <Panel title={say.PERMISSIONS.refusals}>
-            <StandingList
-              items={data.refusals.map(({ id, label, comment, created }) => ({
-                id,
-                label: verbatim(label),
-                comment,
-                created,
-              }))}
-              none={noRefusals}
-              verb={say.PERMISSIONS.lift}
-              path={(id) => `refusals/${id}/lift`}
-              done={reopened}
-            />
-          </Panel>
+          <Standing title={PERMISSIONS.grants} none={noGrants}>
+            {data.grants
+              .filter(({ isAccess }) => !isAccess)
+              .map((grant) => (
+                <Grant key={grant.id} grant={grant} />
+              ))}
+          </Standing>
+          <Standing title={PERMISSIONS.refusals} none={noRefusals}>
+            {data.refusals.map((refusal) => (
+              <No key={refusal.id} refusal={refusal} />
+            ))}
+          </Standing>
         </div>
       )}
+      {access.length > 0 && (
+        <Panel title={PERMISSIONS.access}>
+          <p class="muted">{t(PERMISSIONS.accessHint)}</p>
+          <ul class="standing">
+            {access.map((grant) => (
+              <Grant key={grant.id} grant={grant} />
+            ))}
+          </ul>
+        </Panel>
+      )}
       {policy?.stage && <Stage key={policy.stage} version={version} />}
-      {policy && <Roles policy={policy} />}
+      {workerFirst && (
+        <Panel title={PERMISSIONS.roles}>
+          {workerFirst.map((role) => (
+            <Role key={role.name} role={role} />
+          ))}
+        </Panel>
+      )}
     </div>
   );
 }

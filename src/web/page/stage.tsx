@@ -1,15 +1,13 @@
 import { STAGE } from '../../messages/page-records.ts';
 import * as say from '../../messages/stages.ts';
-import type { Condition, StageReport } from '../../stages/report.ts';
+import type { Condition } from '../../stages/report.ts';
+import type { StageView } from '../api/permissions.ts';
 import { useLoaded } from './client.ts';
 import { useWords } from './context.ts';
-import { Badge, Meter, Notice, Panel, Prose } from './parts.tsx';
+import { Badge, Meter, Notice, Panel, Prose, Time } from './parts.tsx';
 import { RatePlot } from './plot.tsx';
 
-// Each load may ask the forge about CI.
-const PACE = 30_000;
-
-function Evidence({ condition, isGoal }: { condition: Condition; isGoal: boolean }) {
+function Evidence({ condition, isGoal, ciAsOf }: { condition: Condition; isGoal: boolean; ciAsOf: number }) {
   const t = useWords();
   const isDays = condition.kind === 'days';
   const label = t(
@@ -33,18 +31,25 @@ function Evidence({ condition, isGoal }: { condition: Condition; isGoal: boolean
           </small>
         </p>
       )}
+      {condition.kind === 'ci' && (
+        <p class="as-of">
+          <small>
+            {t(STAGE.asOf)} <Time at={ciAsOf} />
+          </small>
+        </p>
+      )}
       {!isDays && condition.unavailable && <Notice message={say.forgeUnavailable(condition.unavailable)} />}
     </figure>
   );
 }
 
-function Report({ report: { stage, stages, days, next, keeping, advice } }: { report: StageReport }) {
+function Report({ report: { stage, stages, days, next, keeping, advice, ciAsOf } }: { report: StageView }) {
   const t = useWords();
   const current = stage ?? '';
   const evidence = (conditions: readonly Condition[], isGoal: boolean) => (
     <div class="plots">
       {conditions.map((condition) => (
-        <Evidence key={condition.kind} condition={condition} isGoal={isGoal} />
+        <Evidence key={condition.kind} condition={condition} isGoal={isGoal} ciAsOf={ciAsOf} />
       ))}
     </div>
   );
@@ -69,8 +74,8 @@ function Report({ report: { stage, stages, days, next, keeping, advice } }: { re
   );
 }
 
-export function Stage({ version }: { version: number }) {
-  const { data, problem } = useLoaded<StageReport>('stage', version, PACE);
+export function Stage({ version }: { version: unknown }) {
+  const { data, problem } = useLoaded<StageView>('stage', version);
   return (
     <Panel title={STAGE.title}>
       <Notice message={problem} />

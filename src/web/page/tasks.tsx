@@ -1,100 +1,103 @@
+import { useRef, useState } from 'preact/hooks';
 import { visibleBlock, visibleLine } from '../../base/visible.ts';
-import { jobLine } from '../../messages/jobs.ts';
 import { ownWords } from '../../messages/page.ts';
 import * as say from '../../messages/page-records.ts';
+import { ownWork, partlyUndone, unattended, wasUndone } from '../../messages/records.ts';
 import { FIELDS, STATES } from '../../messages/tasks.ts';
-import type { Report, TaskState } from '../../store/tasks.ts';
+import type { TaskState } from '../../store/tasks.ts';
 import type { TaskNode } from '../api/tasks.ts';
-import { activityLink } from './activity.tsx';
 import { useLoaded } from './client.ts';
 import { useWords } from './context.ts';
-import { Badge, Chips, Counts, Empty, Fact, Meter, Notice, Time, type Tone } from './parts.tsx';
+import { Badge, Empty, Fact, Meter, Notice, Quoting, Time, type Tone } from './parts.tsx';
+import { activityLink, Checks, ChipsFact, useTicking } from './record-parts.tsx';
+import { Changes, Deeds } from './task-work.tsx';
 import { UndoButton } from './undo.tsx';
 
+const ENDED_AT_ONCE = 20;
 const TONES: Partial<Record<TaskState, Tone>> = { active: 'good', reported: 'warning' };
 
-function Budget({ task: { files, mostFiles, mostLines } }: { task: TaskNode }) {
-  const label = useWords()(say.budgetUsed(files, mostFiles, mostLines));
+const hasDraft = ({ changes }: TaskNode) => changes.some(({ place }) => place === 'draft');
+const isCurrent = (task: TaskNode) => task.running || hasDraft(task);
+
+function Budget({ task: { id, budget } }: { task: TaskNode }) {
+  const { files, lines } = budget;
+  const label = useWords()(say.budgetUsed(id, files, lines));
   return (
-    <span class="measured">
-      {mostFiles !== undefined && (
-        <Meter value={files} most={mostFiles} label={label} tone={files < mostFiles ? 'good' : 'warning'} />
-      )}
-      {label}
-    </span>
+    <Fact label={say.TASKS.budget}>
+      <span class="measured">
+        {files && (
+          <Meter value={files.used} most={files.most} label={label} tone={files.left > 0 ? 'good' : 'warning'} />
+        )}
+        {label}
+      </span>
+    </Fact>
+  );
+}
+
+function Heading({ task }: { task: TaskNode }) {
+  const t = useWords();
+  const { id, sender, receiver, state, created, brief, purpose, agents, undone } = task;
+  const whose = sender ? `${sender} → ${receiver}` : purpose && t(ownWork(receiver));
+  const files = task.changes.reduce((sum, { count }) => sum + count, 0);
+  return (
+    <summary>
+      <strong>
+        {brief.goal ? visibleLine(brief.goal) : purpose ? <q>{visibleLine(purpose)}</q> : t(ownWork(receiver))}
+      </strong>
+      <span class="states">
+        {task.unattended ? (
+          <Badge tone="warning" label={unattended} />
+        ) : (
+          <Badge tone={TONES[state]} label={STATES[state]} />
+        )}
+        {hasDraft(task) && !task.running && <Badge tone="warning" label={say.TASKS.draftWaits} />}
+        {undone && <Badge tone="warning" label={undone === 'all' ? wasUndone : partlyUndone} />}
+      </span>
+      <small>
+        {[whose, ...agents, id, files > 0 && t(say.fileCount(files))].filter(Boolean).join(' · ')} ·{' '}
+        <Time at={created} />
+      </small>
+    </summary>
   );
 }
 
 /** What the gate saw comes first, and apart from what the agent claims. */
-function ReportFacts({ report: { files, acceptance, claimed } }: { report: Report }) {
-  const t = useWords();
-  return (
-    <>
-      {files.length > 0 && (
-        <Fact label={say.TASKS.changed}>
-          <ul>
-            {files.map((file) => (
-              <li key={file.path}>
-                <code>{visibleLine(file.path)}</code> <Counts {...file} />
-              </li>
-            ))}
-          </ul>
-        </Fact>
-      )}
-      {acceptance.length > 0 && (
-        <Fact label={say.TASKS.checks}>
-          <ul>
-            {acceptance.map(({ command, status, exit_code }) => (
-              <li key={command}>
-                <code>{visibleLine(command)}</code>{' '}
-                <Badge
-                  tone={status === 'done' && exit_code === 0 ? 'good' : 'bad'}
-                  label={say.checkResult(status, exit_code)}
-                />
-              </li>
-            ))}
-          </ul>
-        </Fact>
-      )}
-      <Fact label={say.TASKS.report}>
-        <q class="lines">{visibleBlock(claimed)}</q> <small>{t(ownWords)}</small>
-      </Fact>
-    </>
-  );
-}
-
 function TaskItem({ task }: { task: TaskNode }) {
   const t = useWords();
-  const { id, sender, receiver, state, created, brief, report, comment, children } = task;
-  const list = (label: keyof typeof FIELDS, items: readonly string[] = []) =>
-    items.length > 0 && (
-      <Fact label={FIELDS[label]}>
-        <Chips items={items} />
-      </Fact>
-    );
+  const { id, brief, report, comment, children } = task;
+  // A card that is being read must not fold up because its task ends.
+  const [openAtFirst] = useState(isCurrent(task));
   return (
     <li>
-      <details class="card task" open={task.running}>
-        <summary>
-          <strong>{brief.goal ? visibleLine(brief.goal) : t(say.ownWork(receiver))}</strong>
-          <Badge tone={TONES[state]} label={STATES[state]} />
-          <small>
-            {sender && `${sender} → ${receiver} · `}
-            {id} · <Time at={created} />
-          </small>
-        </summary>
+      <details class="card task" open={openAtFirst}>
+        <Heading task={task} />
         <dl class="facts">
-          <Fact label={say.TASKS.budget}>
-            <Budget task={task} />
-          </Fact>
-          {list('write', brief.paths)}
-          {list('commands', brief.commands)}
-          {list(
-            'jobs',
-            task.jobs.map((job) => t(jobLine(job))),
+          {task.running && <Budget task={task} />}
+          <ChipsFact label={FIELDS.write} items={brief.paths} />
+          <ChipsFact label={FIELDS.commands} items={brief.commands} />
+          {task.access.length > 0 && (
+            <Fact label={FIELDS.access}>
+              <ul>
+                {task.access.map(({ id, label }) => (
+                  <li key={id}>
+                    <Quoting message={label} />
+                  </li>
+                ))}
+              </ul>
+            </Fact>
           )}
-          {!report && list('acceptance', brief.acceptance)}
-          {report && <ReportFacts report={report} />}
+          <Changes task={task} />
+          {report ? (
+            <Checks checks={report.acceptance} />
+          ) : (
+            <ChipsFact label={FIELDS.acceptance} items={brief.acceptance} />
+          )}
+          <Deeds task={task} />
+          {report && (
+            <Fact label={say.TASKS.report}>
+              <q class="lines">{visibleBlock(report.claimed)}</q> <small>{t(ownWords)}</small>
+            </Fact>
+          )}
           {comment && (
             <Fact label={FIELDS.review}>
               <q>{visibleLine(comment)}</q>
@@ -102,8 +105,11 @@ function TaskItem({ task }: { task: TaskNode }) {
           )}
         </dl>
         <div class="actions">
+          {hasDraft(task) && <a href="#inbox">{t(say.TASKS.review)}</a>}
           <a href={activityLink({ task: id })}>{t(say.TASKS.activity)}</a>
-          {task.files > 0 && <UndoButton target={{ task: id }} label={say.UNDO.task} />}
+          {task.changes.some(({ place }) => place === 'project') && (
+            <UndoButton target={{ task: id }} label={say.UNDO.task} />
+          )}
         </div>
       </details>
       {children.length > 0 && <Tree tasks={children} />}
@@ -122,12 +128,26 @@ function Tree({ tasks }: { tasks: readonly TaskNode[] }) {
 }
 
 export function Tasks({ version }: { version: number }) {
-  const { data, problem } = useLoaded<TaskNode[]>('tasks', version);
-  if (data?.length === 0) return <Empty title={say.TASKS.empty} hint={say.TASKS.emptyHint} />;
+  const t = useWords();
+  const [most, setMost] = useState(ENDED_AT_ONCE);
+  // One more than is shown, to learn whether there are more.
+  const { data, problem } = useLoaded<TaskNode[]>(`tasks?ended=${most + 1}`, useTicking(version));
+  const latest = useRef(data);
+  latest.current = data ?? latest.current;
+  const tasks = latest.current;
+  if (tasks?.length === 0) return <Empty title={say.TASKS.empty} hint={say.TASKS.emptyHint} />;
+  const shown = (tasks?.filter(isCurrent).length ?? 0) + most;
   return (
     <div class="page">
       <Notice message={problem} />
-      {data && <Tree tasks={data} />}
+      {tasks && <Tree tasks={tasks.slice(0, shown)} />}
+      <p class="pager">
+        {tasks && (tasks.length > shown || !data) && (
+          <button type="button" onClick={() => setMost(most + ENDED_AT_ONCE)}>
+            {t(say.TASKS.older)}
+          </button>
+        )}
+      </p>
     </div>
   );
 }

@@ -1,20 +1,21 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Text } from '../../base/text.ts';
 import * as say from '../../messages/page-records.ts';
+import { willStay } from '../../messages/undo-leftovers.ts';
 import type { UndoTarget } from '../../workspace/undo.ts';
 import type { UndoPreview } from '../api/activity.ts';
 import { useArming } from './arming.ts';
-import { post, query, reasonOf, useLoaded } from './client.ts';
+import { post, reasonOf } from './client.ts';
 import { useToast, useWords } from './context.ts';
 import { Notice } from './parts.tsx';
-import { Previews } from './previews.tsx';
+import { useDiff } from './record-parts.tsx';
 import { deliberateKeys } from './typing.ts';
 
 function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => void }) {
   const t = useWords();
   const toast = useToast();
   const dialog = useRef<HTMLDialogElement>(null);
-  const { data, problem } = useLoaded<UndoPreview>(`undo?${query({ ...target })}`);
+  const { data, problem, diff } = useDiff<UndoPreview>('undo', { ...target });
   const [sent, setSent] = useState(false);
   const [failure, setFailure] = useState<Text>();
   const { armed, accepts } = useArming(data !== undefined && !sent);
@@ -38,8 +39,18 @@ function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => vo
       <div class="body" tabIndex={0}>
         <h2 id="undo">{t(say.UNDO.question)}</h2>
         <Notice message={failure ?? problem} />
+        {data && !failure && data.stays.length > 0 && (
+          <div class="notice stays">
+            <strong>{t(willStay)}</strong>
+            <ul>
+              {data.stays.map((item) => (
+                <li key={item.en}>{t(item)}</li>
+              ))}
+            </ul>
+          </div>
+        )}
         {data && !failure && <p class="muted">{t(say.UNDO.hint)}</p>}
-        {data && !failure && <Previews previews={data.previews} />}
+        {!failure && diff}
       </div>
       <footer>
         <button type="button" onClick={() => dialog.current?.close()}>

@@ -1,0 +1,140 @@
+import { compose, listOf, plural, someOf, type Text, text, verbatim } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
+import { STATUSES } from './commands.ts';
+
+// What was done, in the words that the page, the terminal and `task_status` share.
+
+export const OUTCOMES = {
+  done: STATUSES.done,
+  declined: STATUSES.declined,
+  expired: STATUSES.expired,
+  denied: STATUSES.denied,
+  failed: STATUSES.failed,
+  withdrawn: STATUSES.withdrawn,
+  error_exit: text('error exit', 'エラー終了'),
+  check_failed: text('check failed', '確認で失敗'),
+  unchecked: text('unchecked', '未確認'),
+  running: text('running', '実行中'),
+  waiting: text('waiting', '返事待ち'),
+  interrupted: text('interrupted', '中断'),
+};
+
+export const exitCode = (code: number) => text(`exit ${code}`, `終了コード ${code}`);
+export const byGrant = text('by a grant', 'まとめて許可済み');
+export const wasUndone = text('undone', '元に戻し済み');
+export const partlyUndone = text('partly undone', '一部を元に戻し済み');
+export const unattended = text('no agent on it', '担当者不在');
+export const inDraft = text('in a draft', '下書き');
+export const noteMasked = text('possible secrets masked', '秘密情報らしき箇所は伏せています');
+export const outOfDate = text('out of date', '変更前の結果');
+
+interface Call {
+  readonly tool: string;
+  readonly subject?: string;
+  readonly changed?: readonly string[];
+  readonly moved?: readonly (readonly [string, string])[];
+  readonly [field: string]: unknown;
+}
+
+/** Each file that a call changed, with a move as one. */
+export function changedNames({ changed = [], moved = [] }: Call): string[] {
+  const ends = new Set(moved.flat());
+  return [...changed.filter((path) => !ends.has(path)), ...moved.map((move) => move.join(' → '))];
+}
+
+/** The log keeps a subject in English. */
+function translated({ tool, subject = '', targets }: Call): Text {
+  const [from, to] = (targets as { paths?: string[] } | undefined)?.paths ?? [];
+  if (tool === 'fs_move' && to !== undefined) return verbatim(`${from} → ${to}`);
+  if (tool === 'connect') return text(subject, subject.replace(/^published (.*)/, '$1 を公開'));
+  if (tool === 'shell_exec' || tool === 'job') return verbatim(subject);
+  return text(subject, subject.replace(/ and (\d+) more$/, ' ほか $1 件').replace(/^draft (\w+)$/, '下書き $1'));
+}
+
+/** What a logged call was about, escaped. A search's subject is only where it looked, so what it sought is added. */
+export function subjectOf(call: Call): Text {
+  const namesFiles = call.changed && !['shell_exec', 'job', 'task_report', 'fs_move'].includes(call.tool);
+  const subject = namesFiles ? someOf(changedNames(call)) : translated(call);
+  const query = typeof call.query === 'string' ? JSON.stringify(call.query) : undefined;
+  return compose((language) => visibleLine([subject[language], call.glob, query].filter(Boolean).join('  ')));
+}
+
+export const CHANGES = {
+  added: text('new', '新規'),
+  deleted: text('deleted', '削除'),
+  moved: text('moved', '移動'),
+  modified: text('edited', '編集'),
+};
+
+export function fileLine(file: {
+  path: string;
+  from?: string;
+  change: keyof typeof CHANGES;
+  added: number;
+  removed: number;
+}) {
+  const { path, from, change, added, removed } = file;
+  const counts =
+    change !== 'deleted' && (change !== 'moved' || added + removed > 0) && verbatim(`+${added} −${removed}`);
+  const notes = listOf([change !== 'modified' && CHANGES[change], counts]);
+  return compose((language) => `${visibleLine(from === undefined ? path : `${from} → ${path}`)} (${notes[language]})`);
+}
+
+const CHECK_STATES: Readonly<Record<string, Text>> = {
+  ...OUTCOMES,
+  outdated: outOfDate,
+  not_run: text('not run', '未実行'),
+};
+
+/** `status` is a check's, or a call's outcome. */
+export function runResult(status: string, code: number | undefined): Text {
+  const ranToEnd = code !== undefined && (status === 'done' || status === 'error_exit');
+  return listOf([code !== undefined && exitCode(code), !ranToEnd && (CHECK_STATES[status] ?? OUTCOMES.failed)]);
+}
+
+export const gitLine = ({ subject, commit, url }: { subject: string; commit?: string; url?: string }) =>
+  `${subject} (${url ?? commit?.slice(0, 7)})`;
+
+export const commandsLeftOut = (count: number) =>
+  text(`and ${plural(count, 'earlier command')}`, `ほかに、以前のコマンドが ${count} 件`);
+
+export const sharedDraft = (draft: string) =>
+  text(
+    `It works in the draft of task ${draft}, and its changes land with that.`,
+    `タスク ${draft} の下書きの上で作業しているため、変更はそのタスクと一緒に反映されます。`,
+  );
+
+export const pruned = text(
+  'Some of its changes are too old for the journal, and are missing here. The log still names their files.',
+  '保存期間を過ぎた変更は、ここには含まれません。ファイル名は履歴に残っています。',
+);
+
+export const limitOfTask = (task: string) => text(`the limit of task ${task}`, `タスク ${task} の上限`);
+export const ownWork = (role: string) => text(`Work of ${role}, with no handoff`, `${role} の作業（引き継ぎなし）`);
+
+export function revokedButCovered(id: string, others: readonly { id: string; label: Text }[]): Text {
+  const named = listOf(
+    others.map((other) => compose((language) => `${visibleLine(other.label[language])} (${other.id})`)),
+  );
+  return text(
+    `Grant ${id} is revoked, but I still won't ask about what another grant covers: ${named.en}.`,
+    `${id} の許可を取り消しました。ただし、別の許可が残っているため、${named.ja} は引き続き確認なしで行います。`,
+  );
+}
+
+export const accessRevoked = (id: string) =>
+  text(
+    `Access ${id} is revoked. What it allowed is denied again, unless the policy or other access allows it.`,
+    `${id} で追加した権限を取り消しました。ポリシーやほかの追加分で許可されていない操作は、再び拒否します。`,
+  );
+
+export const editsWait = (file: string) =>
+  text(
+    `${file} has edits that are not accepted yet. What they narrow holds now; the rest waits for \`duckgate policy accept\`.`,
+    `${file} に未承認の編集があります。権限を狭める部分はすでに有効で、それ以外は \`duckgate policy accept\` で承認すると有効になります。`,
+  );
+
+export const alsoMustFit = text(
+  'An edit of the policy narrows that already, so an action must also fit this:',
+  'ポリシーの編集で権限が狭まっているため、操作は次の範囲にも収まる必要があります。',
+);

@@ -1,0 +1,56 @@
+import { type ChangesetState, changesetsOf } from '../store/changesets.ts';
+import { isCarriedOut, type LogRow, readLog } from '../store/log.ts';
+import type { ENDINGS, LogQuery } from '../store/log-queries.ts';
+import { openRequestRows } from '../store/requests.ts';
+import type { StoreReader } from '../store/store.ts';
+import type { Report } from '../store/tasks.ts';
+
+/**
+ * How a call went, as a person would put it. The log's `done` only says that the gate carried it out: a command
+ * may have exited with an error, and a report's checks may have failed, or not have run.
+ */
+export type CallOutcome =
+  (typeof ENDINGS)[number] | 'error_exit' | 'check_failed' | 'unchecked' | 'running' | 'waiting' | 'interrupted';
+
+export interface CallRecord extends LogRow {
+  readonly outcome: CallOutcome;
+  /** Of the files that the call changed, while the journal keeps them. */
+  readonly changes?: ChangesetState;
+  /** A grant stood in for a question. */
+  readonly granted: boolean;
+  /** Of a report. */
+  readonly acceptance?: Report['acceptance'];
+}
+
+export const MOST_STEPS = 100;
+
+/** `row` is a call's end, or the start of one that has none. */
+export function outcomeOf(store: StoreReader, row: LogRow): CallOutcome {
+  const { id, status, exit_code } = row;
+  if (status === 'started' || status === 'asked' || status === 'answered') {
+    if (openRequestRows(store).some((open) => open.id === id && (!open.owner || store.presence.isAlive(open.owner))))
+      return 'waiting';
+    return isCarriedOut(store, id) ? 'running' : 'interrupted';
+  }
+  if (status !== 'done') return status;
+  const checks = (row.acceptance ?? []) as Report['acceptance'];
+  if (checks.some((check) => check.status === 'failed' || (check.status === 'done' && check.exit_code !== 0)))
+    return 'check_failed';
+  if (checks.some((check) => check.status !== 'done')) return 'unchecked';
+  return exit_code ? 'error_exit' : 'done';
+}
+
+export function callRecord(store: StoreReader, row: LogRow): CallRecord {
+  const starts = readLog(store, { id: row.id, status: 'started', limit: MOST_STEPS });
+  return {
+    ...row,
+    outcome: outcomeOf(store, row),
+    changes: changesetsOf(store, 'id', row.id).at(-1)?.state,
+    granted: starts.some(({ by }) => by === 'grant'),
+  };
+}
+
+/** One record for each call, whether or not it has ended. */
+export function readCalls(store: StoreReader, query: LogQuery): CallRecord[] {
+  return readLog(store, { ...query, endings: true, unfinished: true }).map((row) => callRecord(store, row));
+}

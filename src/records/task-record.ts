@@ -1,0 +1,129 @@
+import { attempt } from '../base/problem.ts';
+import type { Policy } from '../policy/parse.ts';
+import type { Project } from '../project/project.ts';
+import { accessGivenTo, type GivenAccess } from '../store/access.ts';
+import { type LogRow, readLog } from '../store/log.ts';
+import type { StoreReader } from '../store/store.ts';
+import { isHeld, type Report, type Task } from '../store/tasks.ts';
+import { type Budget, budgetOf } from './budget.ts';
+import { type CallOutcome, outcomeOf } from './calls.ts';
+import { type FileRecord, filesIn, type Place } from './changes.ts';
+import { type GitRecord, gitRecords, type Hosts, hostsOf } from './deeds.ts';
+import { changedSince, checksOf, type History, historyOf } from './history.ts';
+
+// The one account of a task. The page, `duckgate task`, `task_status` and reports all tell this.
+
+const MOST_COMMANDS = 20;
+
+export interface CommandRecord {
+  /** The call's. */
+  readonly id: string;
+  readonly command: string;
+  readonly outcome: CallOutcome;
+  readonly exit_code?: number;
+  /** The task has changed files since it ran. */
+  readonly outdated: boolean;
+}
+
+/** What a task and its subtasks have done. */
+export interface Work {
+  readonly changes: Readonly<Record<Place, readonly FileRecord[]>>;
+  /** A task that a worker proposed for itself has no draft of its own. These are the files that it changed in another's. */
+  readonly shared?: { readonly draft: string; readonly paths: readonly string[] };
+  /** How much of what it changed in the project the person has taken back. */
+  readonly undone?: 'all' | 'some';
+  /** The journal has let go of some of its changes, so they are missing here. */
+  readonly pruned: boolean;
+  /** The latest run of each command line, oldest first. */
+  readonly commands: readonly CommandRecord[];
+  readonly commandsLeftOut: number;
+  readonly git: readonly GitRecord[];
+  readonly hosts: Hosts;
+  /** The agents that worked on the task itself, by their names. */
+  readonly agents: readonly string[];
+  /** The first that an agent gave, in its own words. It tells apart tasks that have no goal. */
+  readonly purpose?: string;
+}
+
+export interface TaskRecord extends Work {
+  readonly unattended: boolean;
+  readonly budget: Budget;
+  /** What the person gave it beyond the policy, by `request_access`. */
+  readonly access: readonly Pick<GivenAccess, 'id' | 'label'>[];
+  /** As it was handed in, but for the checks that are `outdated` by now. */
+  readonly report: Report | null;
+}
+
+function commandsOf(store: StoreReader, history: History): CommandRecord[] {
+  const unfinished = { tasks: history.ids, status: 'started', endings: true, unfinished: true, after: 0 };
+  const runs = [
+    ...history.calls.filter(({ sandbox }) => sandbox !== undefined),
+    ...readLog(store, { ...unfinished, limit: MOST_COMMANDS }).filter(({ tool }) =>
+      ['shell_exec', 'job'].includes(tool),
+    ),
+  ];
+  const latest = new Map<string, LogRow>(runs.sort((a, b) => a.seq - b.seq).map((row) => [row.subject ?? '', row]));
+  return [...latest]
+    .sort(([, a], [, b]) => a.seq - b.seq)
+    .map(([command, row]) => ({
+      id: row.id,
+      command: command.slice(0, 200),
+      outcome: outcomeOf(store, row),
+      exit_code: row.exit_code,
+      outdated: row.exit_code !== undefined && changedSince(history, row.seq, row.task),
+    }));
+}
+
+function sharedOf({ ids, calls }: History): Work['shared'] {
+  const rows = calls.filter(({ draft, changed }) => typeof draft === 'string' && !ids.includes(draft) && changed);
+  const paths = [...new Set(rows.flatMap(({ changed = [] }) => changed))].sort();
+  return rows[0] && { draft: String(rows[0].draft), paths };
+}
+
+function isPruned({ calls, journal }: History): boolean {
+  const kept = new Set(journal.map(({ id }) => id));
+  const wasJournaled = ({ role, tool, files, draft }: LogRow) =>
+    files && role !== 'person' && (tool === 'submit' || (draft === undefined && tool !== 'task_report'));
+  return calls.some((row) => wasJournaled(row) && !kept.has(row.id));
+}
+
+function workIn(store: StoreReader, history: History): Work {
+  const { task, journal, calls } = history;
+  const files = (place: Place) => filesIn(store, history, place);
+  const has = (wanted: string) => journal.some(({ state }) => state === wanted);
+  const commands = commandsOf(store, history);
+  return {
+    changes: { project: files('project'), draft: files('draft'), merged: files('merged'), branched: files('branched') },
+    shared: sharedOf(history),
+    undone: has('undone') ? (has('applied') ? 'some' : 'all') : undefined,
+    pruned: isPruned(history),
+    commands: commands.slice(-MOST_COMMANDS),
+    commandsLeftOut: Math.max(0, commands.length - MOST_COMMANDS),
+    git: gitRecords(calls),
+    hosts: hostsOf(calls),
+    purpose: calls.find(({ purpose }) => purpose)?.purpose?.slice(0, 200),
+    agents: [...new Set(calls.flatMap((row) => (row.task === task && row.agent) || []))],
+  };
+}
+
+export const workOf = (store: StoreReader, task: string): Work => workIn(store, historyOf(store, task));
+
+/** The versions of the policy that bind. While the file is unusable, the accepted one. */
+export function policiesOf(project: Project): Policy[] {
+  const { accepted = project.accepted(), edited } = attempt(() => project.policies()) ?? {};
+  return [accepted, edited].filter((policy) => policy !== undefined);
+}
+
+/** Its agent has gone, and another may take it up. */
+export const isUnattended = (store: StoreReader, task: Task) => task.state === 'active' && !isHeld(store, task);
+
+export function taskRecord(store: StoreReader, task: Task, policies: readonly Policy[]): TaskRecord {
+  const history = historyOf(store, task.id);
+  return {
+    ...workIn(store, history),
+    unattended: isUnattended(store, task),
+    budget: budgetOf(store, task.id, task.receiver, policies),
+    access: accessGivenTo(store, task.id).map(({ id, label }) => ({ id, label })),
+    report: task.report && { ...task.report, acceptance: checksOf(task, history) },
+  };
+}

@@ -1,0 +1,121 @@
+import { useState } from 'preact/hooks';
+import { visibleLine } from '../../base/visible.ts';
+import * as say from '../../messages/page-records.ts';
+import { CHANGES, commandsLeftOut, gitLine, pruned, sharedDraft } from '../../messages/records.ts';
+import { FIELDS } from '../../messages/tasks.ts';
+import type { FileRecord } from '../../records/changes.ts';
+import type { FileList, TaskNode } from '../api/tasks.ts';
+import { useWords } from './context.ts';
+import { Badge, Chips, Counts, Fact, Notice, Path, type Tone } from './parts.tsx';
+import { activityLink, ChipsFact, HostFacts, Job, RunResult, useDiff } from './record-parts.tsx';
+
+// What a task has done, as terms of its card's list of facts.
+
+const TONES: Readonly<Record<FileRecord['change'], Tone>> = {
+  added: 'good',
+  deleted: 'bad',
+  moved: 'accent',
+  modified: 'plain',
+};
+
+function FileItem({ file }: { file: FileRecord }) {
+  const { path, from, change } = file;
+  return (
+    <li>
+      <span>
+        {from !== undefined && <Path path={from} whole />}
+        {from !== undefined && ' → '}
+        <Path path={path} whole />
+      </span>{' '}
+      {change !== 'modified' && <Badge tone={TONES[change]} label={CHANGES[change]} />}{' '}
+      {change !== 'deleted' && <Counts {...file} />}
+    </li>
+  );
+}
+
+function TaskDiff({ task: { id, version }, list: { place } }: { task: TaskNode; list: FileList }) {
+  const { diff, problem } = useDiff(`tasks/${id}/diff`, { place }, version);
+  return <dd class="whole">{diff || <Notice message={problem} />}</dd>;
+}
+
+function Files({ task, list }: { task: TaskNode; list: FileList }) {
+  const t = useWords();
+  const [open, setOpen] = useState(false);
+  const { place, files, count } = list;
+  return (
+    <>
+      <Fact label={say.PLACES[place]}>
+        <ul class={`changed ${place}`}>
+          {files.map((file, index) => (
+            <FileItem key={index} file={file} />
+          ))}
+          {count > files.length && <li class="muted">{t(say.inTheDiff(count - files.length))}</li>}
+        </ul>
+        <p class="totals">
+          <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
+            {t(open ? say.TASKS.hideDiff : say.TASKS.showDiff)}
+          </button>
+          {count > 1 && <small>{t(say.fileCount(count))}</small>}
+          {count > 1 && <Counts {...list} />}
+        </p>
+      </Fact>
+      {open && <TaskDiff task={task} list={list} />}
+    </>
+  );
+}
+
+export function Changes({ task }: { task: TaskNode }) {
+  const { changes, shared, pruned: isPruned } = task;
+  const t = useWords();
+  return (
+    <>
+      {changes.map((list) => (
+        <Files key={list.place} task={task} list={list} />
+      ))}
+      {shared && (
+        <Fact label={say.ACTIVITY.files}>
+          <Chips items={shared.paths} />
+          <p class="muted">{t(sharedDraft(shared.draft))}</p>
+        </Fact>
+      )}
+      {(isPruned || (changes.length === 0 && !shared)) && (
+        <Fact label={say.ACTIVITY.files}>
+          <span class="muted">{t(isPruned ? pruned : say.TASKS.nothingChanged)}</span>
+        </Fact>
+      )}
+    </>
+  );
+}
+
+export function Deeds({ task }: { task: TaskNode }) {
+  const t = useWords();
+  const commands = task.commands.filter(({ id }) => !task.jobs.some((job) => job.id === id));
+  return (
+    <>
+      {commands.length > 0 && (
+        <Fact label={FIELDS.ran}>
+          <ul class="runs">
+            {commands.map(({ id, command, outcome, exit_code, outdated }) => (
+              <li key={id}>
+                <a href={activityLink({ id })}>
+                  <code>{visibleLine(command)}</code>
+                </a>{' '}
+                <RunResult status={outcome} code={exit_code} outdated={outdated} />
+              </li>
+            ))}
+            {task.commandsLeftOut > 0 && <li class="muted">{t(commandsLeftOut(task.commandsLeftOut))}</li>}
+          </ul>
+        </Fact>
+      )}
+      {task.jobs.length > 0 && (
+        <Fact label={FIELDS.jobs}>
+          {task.jobs.map((job) => (
+            <Job key={job.id} job={job} />
+          ))}
+        </Fact>
+      )}
+      <ChipsFact label={FIELDS.commits} items={task.git.map(gitLine)} />
+      <HostFacts hosts={task.hosts} />
+    </>
+  );
+}

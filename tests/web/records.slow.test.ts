@@ -1,0 +1,350 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { gateFor } from '../../src/tools/index.ts';
+import { requesting } from '../access/support.ts';
+import { batch, edit, move, openProject, policyWith, read, remove, write } from '../core/support.ts';
+import { GIT_ENV, startRepository } from '../git/repository.ts';
+import { noSandbox } from '../sandbox/gated.ts';
+import { missing } from '../support/programs.ts';
+import { choose, project } from '../support/project.ts';
+import { up } from '../support/up.ts';
+import { browser, button, shows, visit } from './browser.ts';
+import { call } from './fixture.ts';
+
+const open = browser();
+const PHONE = { viewport: { width: 375, height: 740 }, hasTouch: true, isMobile: true };
+const RAW_WORDS = /not_run|outdated|already_declined|error_exit|check_failed|and \d+ more/;
+
+const run = (command, more = {}) => ['shell_exec', { command, purpose: 'Try it', ...more }];
+const card = (title) => `.task:has(> summary:has-text("${title}"))`;
+const row = (page, hasText) => page.locator('.row', { hasText }).first();
+const focused = (page) => page.evaluate(() => document.activeElement.tagName);
+
+function withTools(settings, ...tools) {
+  const policy = policyWith(settings);
+  return { ...policy, allowed_tools: [...policy.allowed_tools, ...tools] };
+}
+
+async function handOff(planner, receiver, goal, brief = {}) {
+  const { task_id: id } = await planner.finish('handoff', { to: 'worker', goal, paths: ['src/**'], ...brief });
+  await receiver.finish('task_accept', { id });
+  return id;
+}
+
+describe.skipIf(missing('chromium'))('the record on the page', () => {
+  test('a card shows what its task did and no more, live, under the limit that binds', async () => {
+    const files = { 'src/shared.js': 'start\n', 'src/old.js': 'old\n', 'src/gone.js': 'gone\n' };
+    const home = await project({ policy: policyWith({ mode: 'trusted', writing: { max_files: 5 } }), files });
+    const server = await up(home);
+    const [page, root, sub, a, b] = await Promise.all([
+      open(server.inbox_url),
+      ...['root_planner', 'sub_planner', 'worker'].map((role) => server.connect({ role })),
+      home.connect(),
+    ]);
+    await visit(page, 'Tasks');
+    const plan = await handOff(root, sub, 'The plan', { to: 'sub_planner', max_files: 4 });
+    const first = await handOff(sub, a, 'Part A', { max_files: 5 });
+    await handOff(sub, b, 'Part B');
+    await a.finish(...edit('src/shared.js', 'start\n', 'start\nby A\n'));
+    await b.finish(...edit('src/shared.js', 'by A\n', 'by A\nB1\nB2\nB3\n'));
+    home.write({ 'src/shared.js': `${home.read('src/shared.js')}mine\n` });
+    await a.finish(...batch(move('src/old.js', 'src/new.js'), remove('src/gone.js')));
+    await b.finish(...write('src/b.js'));
+
+    await shows(
+      page,
+      `${card('Part A')} .changed li`,
+      /^src\/gone.js deleted *\nsrc\/old.js → src\/new.js moved *\nsrc\/shared.js +\+1$/,
+    );
+    await shows(page, `${card('Part B')} .changed li`, /^src\/b.js new \+1\nsrc\/shared.js +\+3$/);
+    await shows(page, `${card('The plan')} .changed li`, /shared.js +\+4$/);
+    await shows(page, `${card('Part A')} summary`, /test-agent#\w+/);
+    await button(page.locator(card('Part A')), 'Show the diff').click();
+    await shows(page, '.line.added', /^by A$/);
+    await a.finish(...edit('src/shared.js', 'start\n', 'begin\n'));
+    await shows(page, '.line.added', /^by A\nbegin$/);
+
+    await shows(page, card('Part A'), `4 of 4 files, shared with task ${plan} above`);
+    expect((await a.finish(...write('src/more.js'))).code).toBe('budget_exceeded');
+    const account = `0 more files, the limit of task ${plan}\nThe gate saw these changes: src/gone.js (deleted), src/old.js → src/new.js (moved), src/shared.js (+2 −1)`;
+    expect((await a.call('task_status')).text).toContain(account);
+    expect(await home.cli('task', 'show', first)).toContain(account);
+
+    await page.locator(card('The plan')).getByRole('link', { name: 'See its activity' }).click();
+    await shows(
+      page,
+      '.row',
+      /fs_write.*src\/b\.js.*worker test-agent#.*fs_batch.*src\/gone.js, src\/old.js → src\/new.js/s,
+    );
+    expect(await home.cli('log', '--task', plan, '--changed')).toMatch(
+      /fs_batch +src\/gone.js, src\/old.js → src\/new.js/,
+    );
+
+    await visit(page, 'Tasks');
+    await shows(page, `${card('Part B')} .states`, /^in progress$/);
+    process.kill(b.transport.pid, 'SIGKILL');
+    await shows(page, `${card('Part B')} .states`, /^no agent on it$/);
+  });
+
+  test("all work without a handoff is listed and told apart, and a worker's own task has its own budget", async () => {
+    const home = await project({ policy: policyWith({ writing: { ask: 'never' } }) });
+    const opened = openProject(home);
+    for (let count = 1; count <= 22; count++) {
+      const gate = gateFor(opened);
+      await gate.call('fs_write', { path: `src/${count}.js`, content: 'x\n', purpose: `Chore ${count}.` });
+      await gate.close();
+    }
+    const server = await up(home);
+    const [page, agent] = await Promise.all([open(server.inbox_url), home.connect({ elicit: () => choose('yes') })]);
+    await visit(page, 'Tasks');
+    await shows(page, '.task summary', /^Chore 22\.closedWork of worker, with no handoff/);
+    expect(await page.locator('.task').count()).toBe(20);
+    await button(page, 'Show older tasks').click();
+    await shows(page, '.task strong', /Chore 1\.$/);
+    expect(await focused(page)).not.toBe('BODY');
+
+    const { id } = await home.json('task', 'new', 'Just one', '--paths', 'src/**', '--max-files', '1');
+    await agent.finish('task_accept', { id });
+    await agent.finish('handoff', { to: 'worker', goal: 'Go on', paths: ['src/**'], max_files: 6 });
+    await agent.finish(...batch(...['a', 'b', 'c', 'd'].map((name) => write(`src/${name}`))));
+    await shows(page, `${card('Go on')} .measured`, /^4 of 6 files$/);
+    await shows(page, `${card('Just one')} .measured`, /^1 of 1 file$/);
+    process.kill(agent.transport.pid, 'SIGKILL');
+    await shows(page, `${card('Go on')} .states`, /^closed$/);
+  });
+
+  test('Activity finds any file, shows code and masks secrets until asked, on a phone and in Japanese', async () => {
+    const deep = 'src/features/authentication/components/forms/validation/schema.ts';
+    const schema = (least, secret) => `password: z.string().min(${least}),\napiKey: '${secret}',\n`;
+    const home = await project({ policy: policyWith(), files: { [deep]: schema(12, 'OLDSECRET'), 'src/a.js': 'a\n' } });
+    const server = await up(home);
+    const answers = ['no', 'grant'];
+    const [page, agent] = await Promise.all([
+      open(server.inbox_url, PHONE),
+      server.connect({ elicit: () => choose(answers.shift()) }),
+    ]);
+    const seven = (name) => batch(...[1, 2, 3, 4, 5, 6, 7].map((number) => write(`src/${name}${number}.js`)));
+    for (const each of [seven('no'), seven('no'), seven('file'), move('src/a.js', 'src/b.js')])
+      await agent.finish(...each);
+    const changed = await agent.finish(...write(deep, schema(4, 'NEWSECRET')));
+    for (let count = 0; count < 50; count++) await agent.call(...read('src/b.js'));
+
+    await visit(page, 'Activity');
+    await visit(page, 'Older');
+    await shows(page, '.row', /fs_move.*src\/a.js → src\/b.js.*by a grant/);
+    expect(await focused(page)).toBe('SECTION');
+    await page.getByLabel('File or command').pressSequentially('FILE6');
+    await shows(page, '.row .subject', /^src\/file1.js, .* and 2 more$/);
+    expect(await focused(page)).toBe('INPUT');
+    await page.getByLabel('File or command').fill('');
+    await shows(page, '.row', 'fs_read');
+    await page.getByRole('combobox', { name: 'Tool' }).selectOption('fs_batch');
+    await expect.poll(() => page.locator('.row').count()).toBe(3);
+    await button(page, '日本語').click();
+    await page.locator('.row').nth(1).click();
+    await shows(page, '.log', /ほか 2 件.*以前に見送った/);
+    expect(await page.locator('main').textContent()).not.toMatch(RAW_WORDS);
+    await button(page, 'English').click();
+    await page.getByRole('combobox', { name: 'Tool' }).selectOption('All');
+    await shows(page, '.row', 'fs_read');
+    await page.getByLabel('Only calls that changed files').click();
+    await shows(page, '.row .tool', /^fs_write\nfs_move\nfs_batch$/);
+
+    const isCut = (element) => element.scrollWidth > element.clientWidth;
+    expect(await row(page, deep).locator('code').evaluate(isCut)).toBe(false);
+    expect(await page.locator('main').evaluate(isCut)).toBe(false);
+    await row(page, deep).click();
+    await shows(page, '.steps', 'as a grant covers it');
+    await shows(page, '.line.removed', 'password: z.string().min(12),\napiKey: [masked],');
+    await shows(page, '.line.added', 'password: z.string().min(4),\napiKey: [masked],');
+    const sizes = await page
+      .locator('main :is(button, a, select, [type=search], .tick-box)')
+      .evaluateAll((all) => all.map((each) => each.getBoundingClientRect().height));
+    expect(Math.min(...sizes)).toBeGreaterThanOrEqual(44);
+
+    const asAgent = { authorization: `Bearer ${server.tokens.worker}` };
+    expect((await call(server, `calls/${changed.id}?reveal=1`, undefined, asAgent)).status).toBe(401);
+    const unasked = [`calls/${changed.id}`, `undo?id=${changed.id}`, 'tasks', 'activity?changed=1'];
+    for (const path of unasked) expect(JSON.stringify(await call(server, path))).not.toContain('SECRET');
+    await button(page, 'Show what is masked').click();
+    await shows(page, '.line.added', 'NEWSECRET');
+    await button(page, 'Mask it again').click();
+    await button(page, 'Undo…').click();
+    await shows(page, 'dialog .line.added', 'password: z.string().min(12),\napiKey: [masked],');
+    await button(page.locator('dialog'), 'Show what is masked').click();
+    await shows(page, 'dialog .line.added', 'OLDSECRET');
+    expect((await home.cli('log', '--json')) + (await agent.call('task_status')).text).not.toContain('SECRET');
+  });
+
+  test('Permissions shows what binds each role now, and says what a revoke leaves in force', async () => {
+    const roles = {
+      docs: { allowed_tools: [{ name: 'fs_write', paths: ['docs/**'], deny_paths: ['docs/legal/**'] }] },
+    };
+    const settings = { roles, require_handoff: true, client_tools: ['WebSearch'], may_request: ['paths'] };
+    const home = await project({ policy: policyWith({ ...settings, writing: { paths: ['src/**', 'lib/**'] } }) });
+    const server = await up(home);
+    const answers = ['no', 'no', 'grant', 'grant', 'yes'];
+    const [page, agent, trusted] = await Promise.all([
+      open(server.inbox_url),
+      server.connect({ elicit: () => choose(answers.shift()) }),
+      home.connect({ args: ['--mode', 'trusted', '--role', 'docs'] }),
+    ]);
+    await agent.finish(
+      'task_accept',
+      await home.json('task', 'new', 'Tidy', '--paths', '**').then(({ id }) => ({ id })),
+    );
+    await agent.finish('fs_write', { path: 'src/a.js', content: '1\n', purpose: 'A short one' });
+    await agent.finish('fs_write', { path: 'src/a.js', content: '1\n2\n', purpose: 'A longer one' });
+    await agent.finish(...write('src/inner/b.js'));
+    await agent.finish(...write('src/c.js'));
+    await agent.finish(...requesting({ write_paths: ['notes/**'] }));
+    expect(answers).toEqual([]);
+
+    await visit(page, 'Tasks');
+    await shows(page, card('Tidy'), /Givenaccess.*notes\/\*\*/);
+    await visit(page, 'Permissions');
+    await shows(page, '.standing li', /src\/a.js \+2A longer one.*\nsrc\/a.js \+1A short one/);
+    await shows(
+      page,
+      '.panel:first-of-type',
+      /as docs, is in trusted mode.*handed to it.*go around the gate.*WebSearch/,
+    );
+    const role = (name) => `.role:has(h3:text-is("${name}"))`;
+    await shows(page, `${role('docs')} .forbidden`, 'docs/legal/**');
+    await shows(page, `${role('root_planner')} .forbidden`, 'running a command');
+    process.kill(trusted.transport.pid, 'SIGKILL');
+    await expect.poll(() => page.locator('.notice').count()).toBe(0);
+
+    const revoke = (hasText) => button(page.locator('.standing li', { hasText }), 'Revoke').click();
+    await revoke('src/inner');
+    await shows(page, '.toasts', /still won't ask.*src\//);
+    await expect.poll(() => page.getByText('src/inner').count()).toBe(0);
+    expect(await focused(page)).not.toBe('BODY');
+    await revoke('src/');
+    await shows(page, '.toasts', "I'll ask again");
+    await revoke('notes/');
+    await shows(page, '.toasts', 'denied again');
+    await button(page, 'Lift').first().click();
+    await expect.poll(() => button(page, 'Lift').count()).toBe(1);
+    expect(await focused(page)).not.toBe('BODY');
+
+    await home.setPolicy(policyWith({ ...settings, writing: { paths: ['src/**', 'lib/**', 'more/**'] } }), {
+      accept: false,
+    });
+    await shows(page, '.notice', 'duckgate.yaml');
+    await shows(page, `${role('worker')} .allowed`, /delete: src\/\*\*, lib\/\*\*$/);
+    expect(await page.locator('.narrowed').count()).toBe(0);
+    await home.setPolicy(policyWith({ ...settings, client_tools: [], deny_paths: ['*.key'] }), { accept: false });
+    await shows(page, `${role('worker')} .narrowed`, /not accepted yet.*lib\/\*\*/);
+    await shows(page, `${role('worker')} .allowed`, /delete: src\/\*\*$/);
+    await shows(page, `${role('docs')} .forbidden`, '*.key');
+    expect((await agent.call('task_status')).text).toMatch(
+      /must also fit.*\n {2}May change: src\/\*\*\n {2}Denied paths: \*.key/s,
+    );
+    expect(await page.locator('main').textContent()).not.toContain('WebSearch');
+  });
+});
+
+describe.skipIf(missing('chromium') || missing('git') || missing('curl') || noSandbox())('commands on the page', () => {
+  const shell = { name: 'shell_exec', allowed_commands: ['*'], output_paths: ['dist/**'] };
+
+  test('a check goes out of date, a failure shows its output, and an undo names what stays', async () => {
+    const check = 'grep good src/a.txt || { echo "expected good"; exit 3; }';
+    const tests = { command: 'grep good src/a.txt', runs: 5, pass_rate: 0.8 };
+    const settings = { mode: 'trusted', stages: [{ name: 'first' }, { name: 'next', unlock_when: { tests } }] };
+    const home = await project({
+      policy: withTools(settings, shell, { name: 'git', allowed_operations: ['branch', 'commit'] }),
+      files: { 'src/a.txt': 'old\n', 'src/b.txt': 'b\n', '.gitignore': 'dist\n' },
+      env: GIT_ENV,
+    });
+    startRepository(home.root);
+    const server = await up(home);
+    const [page, root, agent] = await Promise.all([
+      open(server.inbox_url),
+      server.connect({ role: 'root_planner' }),
+      server.connect(),
+    ]);
+    const id = await handOff(root, agent, 'Make it good', { acceptance: [check] });
+    const sendBack = () => root.finish('task_review', { id, accept: false });
+    await agent.finish('task_report', { summary: 'All tests pass' });
+    await sendBack();
+    await agent.finish(...write('src/a.txt', 'good\n'));
+
+    await visit(page, 'Permissions');
+    await shows(page, '.plot', '0 of 5 runs');
+    let loads = 0;
+    page.on('response', (response) => response.url().endsWith('/stage') && loads++);
+    await agent.finish(...run(tests.command));
+    await shows(page, '.plot', '1 of 5 runs');
+    await expect.poll(() => loads, { timeout: 15_000 }).toBeGreaterThan(1);
+
+    await agent.finish('task_report', { summary: 'Now they do' });
+    await visit(page, 'Tasks');
+    await shows(page, '.checks .badge.good', 'Passed');
+    await sendBack();
+    await agent.finish(...run('mkdir dist && echo built > dist/out.js && echo bad > src/a.txt && rm src/b.txt'));
+    await agent.finish(...run(check));
+    await agent.finish('git', { operation: 'branch', branch: 'topic', purpose: 'Ship it' });
+    await agent.finish('git', { operation: 'commit', message: 'Change it', purpose: 'Ship it' });
+    expect((await agent.call('task_status')).text).toMatch(
+      /checks: .* → exit 0, out of date\n.*exit 3\nCommits.*git commit topic/s,
+    );
+    await home.cli('task', 'close', id);
+    await shows(page, '.task', /closed.*src\/b.txt deleted.*exit 0, out of date.*exit 3.*git commit topic/);
+    expect(await page.locator('.checks .good').count()).toBe(0);
+    await button(page, '日本語').click();
+    await shows(page, '.checks', '変更前の結果');
+    expect(await page.locator('main').textContent()).not.toMatch(RAW_WORDS);
+    await button(page, 'English').click();
+
+    expect(await home.cli('undo', '--task', id, '--dry-run')).toMatch(/will stay.*\n- Build output.*dist\/out.js/);
+    await button(page, 'Undo the task…').click();
+    await shows(page, '.stays li', /dist\/out.js\nCommits.*git commit topic.*\nThe commits that hold.*src\/a.txt$/);
+    await page.locator('.primary[aria-disabled="false"]').click();
+    await shows(page, '.task .states', /^closedundone$/);
+    await shows(page, '.task', 'No file');
+    expect(await focused(page)).not.toBe('BODY');
+    expect([home.read('src/a.txt'), home.exists('dist/out.js')]).toEqual(['old\n', true]);
+    expect(await home.cli('task', 'list')).toContain('[undone]');
+
+    await page.locator('.runs a', { hasText: 'expected good' }).click();
+    await shows(page, '.log', /^.*Error exit.*exit 3.*End of its outputexpected good/);
+    await visit(page, 'Show all calls');
+    await row(page, 'Check failed').click();
+    await shows(page, '.details', /exit 3End of its outputexpected good/);
+    expect(await home.cli('log', '--tool', 'task_report')).toMatch(/check failed.*\n.* done /);
+  });
+
+  test('a job shows its output and can be stopped, hosts are named, and a running or killed command is listed', async () => {
+    // The gate leaves every lookup and connection to this stand-in for the person's own proxy.
+    const proxy = createServer((_, reply) => reply.end('hello\n')).listen(0, '127.0.0.1');
+    await once(proxy, 'listening');
+    onTestFinished(() => void proxy.close());
+    const home = await project({
+      policy: withTools({ mode: 'trusted', approval: { wait: '0s' } }, { ...shell, domains: ['allowed.test'] }),
+      files: { 'src/a.txt': 'a\n' },
+      env: { http_proxy: `http://127.0.0.1:${proxy.address().port}` },
+    });
+    const server = await up(home);
+    const [page, agent] = await Promise.all([open(server.inbox_url), home.connect()]);
+    await visit(page, 'Tasks');
+    await agent.finish(...run('curl -s http://allowed.test/; curl -s http://other.test/'));
+    await agent.finish(...run('echo "ready <b>on" "token=ab"cd; sleep 600', { background: true }));
+    await shows(page, '.task', /Hosts reachedallowed.test:80Hosts refusedother.test:80/);
+    await shows(page, '.job .output', /^ready <b>on token=\[masked\]$/);
+    await button(page, 'Stop').click();
+    await expect.poll(() => page.locator('.job').count()).toBe(0);
+    expect(await home.json('jobs')).toEqual([]);
+
+    await agent.call(...run('sleep 601'));
+    await shows(page, '.runs', 'sleep 601 running');
+    await visit(page, 'See its activity');
+    await row(page, 'curl').click();
+    await shows(page, '.details', /Hosts reachedallowed.test:80Hosts refusedother.test:80/);
+    await shows(page, '.log li:first-child', /Running.*sleep 601/);
+    process.kill(agent.transport.pid, 'SIGKILL');
+    await shows(page, '.log li:first-child', /Interrupted.*sleep 601/);
+    expect(await home.cli('log')).toMatch(/interrupted.*sleep 601/);
+  });
+});
