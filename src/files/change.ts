@@ -46,6 +46,8 @@ export interface BranchSwitch {
   readonly to: string;
   /** If set, `name` is the current branch, and it advances to `to`. This goes into its reflog. */
   readonly reason?: string;
+  /** If set, `HEAD` stays: a merge stops at these conflicts, and `to` is the tree with their markers. */
+  readonly conflict?: { readonly theirs: string; readonly message: string; readonly stages: readonly string[] };
 }
 
 /** All that one action does to the project. It is applied whole or not at all. */

@@ -35,7 +35,7 @@ export interface PerformContext {
   readonly signal: AbortSignal;
   progress(progress: Progress): void;
   /** For a step that `writes`, once. Returns the names of any saves of the person's that had to be set aside. */
-  apply(update: Update, more?: Pick<Applier, 'byCommand' | 'offered' | 'complete'>): Promise<string[]>;
+  apply(update: Update, more?: Pick<Applier, 'byCommand' | 'byMerge' | 'offered' | 'complete'>): Promise<string[]>;
   /** For a review, which outlives its call: offers it to the caller, until it is closed or the call is cancelled. */
   waitForAnswer(request: Request): Promise<unknown>;
   /** Sends a further step of this call down the same route. It never throws. */

@@ -6,7 +6,7 @@ import { type GitOptions, gitBytes } from './run.ts';
 
 const SYMLINK_MODE = '120000';
 
-async function readBlobs(repository: Repository, versions: readonly Version[], options?: GitOptions) {
+export async function readBlobs(repository: Repository, versions: readonly Version[], options?: GitOptions) {
   const ids = [...new Set(versions.filter(({ mode }) => Number(mode) !== 0).map(({ id }) => id))];
   const blobs = new Map<string, Buffer>();
   if (ids.length === 0) return blobs;

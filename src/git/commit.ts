@@ -1,80 +1,113 @@
-import { readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
+import type { Text } from '../base/text.ts';
 import type { Changeset } from '../files/change.ts';
+import { readEntry } from '../files/entries.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { changesetOf } from './blobs.ts';
+import { createCommit, passHooks, reflogEntry } from './create-commit.ts';
 import { type Performing, runHook } from './hooks.ts';
+import { hasConflictMarkers, mergeTrees, mergeUnderWay } from './merge.ts';
+import { nestedChanges } from './nested.ts';
 import { changesBetween, type RawChange, treeOf } from './raw-diff.ts';
 import {
   filtersOf,
   type Head,
   isAmong,
   type PathTest,
+  projectPath,
   type Repository,
   requireNothingUnfinished,
   requireSameHead,
 } from './repository.ts';
-import { type GitOptions, git, gitLookup } from './run.ts';
+import { git, splitAtNul, tryGit } from './run.ts';
 import { isTooLarge, withSnapshot } from './snapshot.ts';
-import { indexLines, requireIndexFree, updateIndex } from './staging-area.ts';
-import { isInConflict, isNestedRepository, separable, statusEntries } from './status.ts';
+import { indexLines, removalLine, requireIndexFree, updateIndex } from './staging-area.ts';
+import { isInConflict, isNestedRepository, type StatusEntry, separable, statusEntries } from './status.ts';
 
 export interface CommitPlan {
   readonly head: Head;
+  /** What `changes` start from: `HEAD`, or git's own merge, with its conflict markers. */
+  readonly base: string;
   /** Names the exact content: the commit is made only if the files still give this tree. */
   readonly tree: string;
   readonly changes: Changeset;
   readonly raw: readonly RawChange[];
-  /** Changed files that were asked for, and that the role may not commit. */
-  readonly leftOut: readonly string[];
-  /** Changed files that go with the agent's work, asked for or not, but that only the person may commit. */
-  readonly forPerson: readonly string[];
+  /** The changed files that it does not take. */
+  readonly rest: readonly StatusEntry[];
+  /** Changed files inside submodules and nested repositories. */
+  readonly nested: readonly string[];
+  /** The merge that it finishes. */
+  readonly merge?: { readonly theirs: string; readonly conflicts: readonly string[] };
 }
 
 export interface CommitRules {
   readonly mayCommit: PathTest;
-  readonly isForPerson: PathTest;
+  readonly mayFinishMerge?: boolean;
+  /** What to add to the refusal of a commit that would be empty. */
+  explain?(plan: CommitPlan): Text[];
 }
 
 const MOST_FILES = LIMITS.changesetFiles;
 
-/** Works out a commit of the changed files among `chosen` that pass `mayCommit`. It changes nothing. */
+/** In a merge, the index holds what the merge brought. What counts as changed is what differs from git's own result. */
+async function mergeToFinish(repository: Repository, head: Head, entries: readonly StatusEntry[]) {
+  const theirs = await mergeUnderWay(repository);
+  if (!theirs || !head.commit) return undefined;
+  const { tree, conflicts } = await mergeTrees(repository, head.commit, theirs);
+  const staged = splitAtNul(await git(repository, ['diff-index', '--cached', '--name-only', '-z', tree, '--']));
+  const onDisk = entries.filter(({ code }) => code[1] !== ' ');
+  const others = [...conflicts, ...staged.flatMap((fromTop) => projectPath(repository, fromTop) ?? [])];
+  return { tree, theirs, conflicts, entries: [...onDisk, ...others.map((path) => ({ path, code: 'M ' }))] };
+}
+
+/** Works out a commit of the changed files among `chosen` that pass `mayCommit`. It changes no file, index or ref. */
 export async function planCommit(
   repository: Repository,
   head: Head,
   chosen: readonly string[],
-  { mayCommit, isForPerson }: CommitRules,
+  { mayCommit, mayFinishMerge, explain = () => [] }: CommitRules,
 ): Promise<CommitPlan> {
-  await requireNothingUnfinished(repository);
-  const entries = (await statusEntries(repository)).filter((entry) => !isNestedRepository(entry));
-  const changed = entries.map(({ path }) => path);
-  const wanted = separable(changed, (path) => isAmong(path, chosen) && mayCommit(path));
-  const isWanted = new Set(wanted);
-  const forPerson = [...new Set(changed)].filter(isForPerson);
-  const unmatched = chosen.find((each) => !wanted.some((path) => isAmong(path, [each])));
-  if (unmatched) throw gitProblems.nothingToCommitAt(unmatched);
+  const status = await statusEntries(repository);
+  const merge = mayFinishMerge ? await mergeToFinish(repository, head, status) : undefined;
+  await requireNothingUnfinished(repository, merge && 'merge');
+  const conflicts = merge?.conflicts ?? [];
+  const entries: StatusEntry[] = (merge?.entries ?? status).filter((entry) => !isNestedRepository(entry));
+  const twins = new Map(entries.map(({ path, twin = path }) => [path, twin]));
+  const isWanted = (path: string) => {
+    const names = [path, twins.get(path) ?? path];
+    return (conflicts.includes(path) || names.some((name) => isAmong(name, chosen))) && names.every(mayCommit);
+  };
+  const wanted = separable([...twins.keys()], isWanted);
+  const taken = new Set(wanted);
   if (wanted.length > MOST_FILES) throw gitProblems.tooManyFiles(wanted.length, MOST_FILES);
-  const conflict = entries.find((entry) => isInConflict(entry) && isWanted.has(entry.path));
-  if (conflict) throw gitProblems.conflict(conflict.path);
+  if (!conflicts.every((path) => taken.has(path))) throw gitProblems.conflictNotYours();
+  const marked = conflicts.filter((path) => hasConflictMarkers(readEntry(repository.root, path)));
+  if (marked.length > 0) throw gitProblems.markersLeft(marked);
+  const foreign = entries.find(
+    (entry) => isInConflict(entry) && taken.has(entry.path) && !conflicts.includes(entry.path),
+  );
+  if (foreign) throw gitProblems.conflict(foreign.path);
   const tooLarge = wanted.find((path) => isTooLarge(repository, path));
   if (tooLarge) throw gitProblems.tooLarge(tooLarge);
   const [filtered] = await filtersOf(repository, wanted);
   if (filtered) throw gitProblems.filtered(...filtered);
 
-  const base = await treeOf(repository, head.commit);
-  return withSnapshot(repository, { base, paths: wanted }, async (snapshot) => {
-    const raw = await changesBetween(repository, base, snapshot.tree, snapshot.options);
-    if (raw.length === 0) throw gitProblems.nothingToCommit(forPerson);
+  const base = merge?.tree ?? (await treeOf(repository, head.commit));
+  const nested = await nestedChanges(repository, status);
+  const plan = await withSnapshot(repository, { base, paths: wanted }, async ({ tree, options }) => {
+    const raw = await changesBetween(repository, base, tree, options);
     return {
-      head,
-      tree: snapshot.tree,
-      changes: await changesetOf(repository, raw, snapshot.options),
-      raw,
-      leftOut: [...new Set(changed)].filter((path) => isAmong(path, chosen) && !isWanted.has(path)),
-      forPerson,
+      ...{ head, base, tree, raw, nested },
+      changes: await changesetOf(repository, raw, options),
+      rest: entries.filter(({ path }) => !taken.has(path)),
+      merge: merge && { theirs: merge.theirs, conflicts },
     };
   });
+  if (merge) return plan;
+  const unmatched = chosen.find((each) => !wanted.some((path) => isAmong(path, [each])));
+  if (unmatched) throw gitProblems.nothingToCommitAt(unmatched, explain(plan));
+  if (plan.changes.length === 0) throw gitProblems.nothingToCommit(explain(plan));
+  return plan;
 }
 
 export interface Committed {
@@ -83,18 +116,26 @@ export interface Committed {
   readonly indexUpdated: boolean;
 }
 
+/** Index lines that mark each conflict as resolved, with what `tree` has there. */
+async function resolutions(repository: Repository, tree: string, conflicts: readonly string[]): Promise<string[]> {
+  if (conflicts.length === 0) return [];
+  const fromTop = conflicts.map((path) => repository.prefix + path);
+  const entries = splitAtNul(await git(repository, ['ls-tree', '-z', tree, '--', ...fromTop]));
+  return [...fromTop.map((path) => removalLine(path, tree)), ...entries.filter((line) => !line.startsWith('040000'))];
+}
+
 export async function makeCommit(
   repository: Repository,
   plan: CommitPlan,
   message: string,
   { hooks, signal }: Performing,
 ): Promise<Committed> {
-  const { branch, commit: parent } = plan.head;
-  await requireNothingUnfinished(repository);
-  await requireSameHead(repository, plan.head);
+  const { head, base, merge } = plan;
+  if (merge && (await mergeUnderWay(repository)) !== merge.theirs) throw gitProblems.stale();
+  await requireNothingUnfinished(repository, merge && 'merge');
+  await requireSameHead(repository, head);
   await requireIndexFree(repository);
 
-  const base = await treeOf(repository, parent);
   const paths = plan.changes.map(({ path }) => path);
   const finalMessage = await withSnapshot(repository, { base, paths, keep: true }, async ({ tree, options }) => {
     if (tree !== plan.tree) throw gitProblems.stale();
@@ -104,44 +145,17 @@ export async function makeCommit(
     if (passed.tree !== tree) throw gitProblems.hookChangedFiles();
     return passed.message;
   });
-  const parents = parent ? [parent] : [];
+  const parents = [head.commit, merge?.theirs].flatMap((parent) => parent ?? []);
   const commit = await createCommit(repository, { tree: plan.tree, parents, message: finalMessage, signal });
+  const resolved = await resolutions(repository, plan.tree, merge?.conflicts ?? []);
 
   // A hook or a signature can take long. Naming the old value makes git refuse if the branch has moved.
-  await requireSameHead(repository, plan.head);
+  await requireSameHead(repository, head);
   const reason = reflogEntry('commit', finalMessage);
-  await git(repository, ['update-ref', '-m', reason, `refs/heads/${branch}`, commit, parent ?? '']);
-  const indexUpdated = await updateIndex(repository, indexLines(plan.raw));
+  await git(repository, ['update-ref', '-m', reason, `refs/heads/${head.branch}`, commit, head.commit ?? '']);
+  if (merge) await tryGit(repository, ['merge', '--quit']);
+  const indexUpdated = await updateIndex(repository, [...resolved, ...indexLines(plan.raw)]);
   // As in git itself, this hook cannot take the commit back.
   if (hooks) await runHook(repository, 'post-commit', [], { signal }).catch(() => {});
   return { commit, indexUpdated };
-}
-
-export const reflogEntry = (operation: string, message: string) =>
-  `${operation}: ${message.split('\n', 1)[0]?.slice(0, 200)}`;
-
-/** Throws, in git's own words, if it does not know who the person is. */
-export async function requireIdentity(repository: Repository): Promise<void> {
-  await git(repository, ['var', 'GIT_COMMITTER_IDENT']);
-}
-
-/** Writes a commit that no branch has yet, signed if the person signs theirs. */
-export async function createCommit(
-  repository: Repository,
-  made: { tree: string; parents: readonly string[]; message: string; signal?: AbortSignal },
-): Promise<string> {
-  const { tree, parents, message, signal } = made;
-  const signed = (await gitLookup(repository, ['config', '--bool', 'commit.gpgsign'])) === 'true';
-  const args = ['commit-tree', ...(signed ? ['-S'] : []), ...parents.flatMap((parent) => ['-p', parent]), tree];
-  return git(repository, args, { input: message, signal, settings: ['i18n.commitEncoding=UTF-8'] });
-}
-
-/** Hooks may refuse the commit or add to its message. Their `tree` must still be the one that the person saw. */
-export async function passHooks(repository: Repository, message: string, options: GitOptions) {
-  const file = join(repository.gitDir, 'COMMIT_EDITMSG');
-  await runHook(repository, 'pre-commit', [], options);
-  await writeFile(file, message);
-  await runHook(repository, 'prepare-commit-msg', [file, 'message'], options);
-  await runHook(repository, 'commit-msg', [file], options);
-  return { tree: await git(repository, ['write-tree'], options), message: await readFile(file, 'utf8') };
 }

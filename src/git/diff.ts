@@ -3,7 +3,7 @@ import type { Overlay } from './overlay.ts';
 import { changesBetween, touchesSubmodule, treeOf } from './raw-diff.ts';
 import { filtersOf, isAmong, type PathTest, projectPath, type Repository, readHead } from './repository.ts';
 import { git } from './run.ts';
-import { isTooLarge, withSnapshot } from './snapshot.ts';
+import { isTooLarge, type Snapshot, withSnapshot } from './snapshot.ts';
 import { isNestedRepository, type StatusEntry, separable, statusEntries } from './status.ts';
 
 export interface Reading {
@@ -17,19 +17,32 @@ export interface Diff {
   readonly patch: string;
   /** Readable files that differ, but are too large, too many, or stored through a filter. */
   readonly notShown: readonly string[];
+  /** All that differ, whether they may be read or not. */
+  readonly changed: readonly string[];
+  readonly entries: readonly StatusEntry[];
 }
 
-const MOST_FILES = 500;
+export const MOST_FILES_IN_DIFF = 500;
+
+export function patchOf(repository: Repository, base: string, { tree, options }: Snapshot): Promise<string> {
+  // A file that is gone may have been moved somewhere denied, so its old content is left out.
+  const flags = ['--patch', '--irreversible-delete', '--find-renames', '--no-ext-diff', '--no-textconv'];
+  return git(repository, ['diff-tree', '-r', ...flags, `--relative=${repository.prefix}`, base, tree], options);
+}
 
 /** The files on disk with the overlay on top, new ones included, against `ref` or `HEAD`. */
-export async function readDiff(repository: Repository, reading: Reading): Promise<Diff> {
+export async function readDiff(
+  repository: Repository,
+  reading: Reading,
+  isLeftOut = (_entry: StatusEntry) => false,
+): Promise<Diff> {
   const { ref, paths, mayRead, overlay = new Map() } = reading;
   const [{ commit }, entries] = await Promise.all([readHead(repository), statusEntries(repository)]);
   const head = await treeOf(repository, commit);
   const base = ref === undefined ? head : await requireCommit(repository, ref);
   const committed = base === head ? [] : await changesBetween(repository, base, head);
   const changed = [
-    ...entries.filter((entry) => !isNestedRepository(entry)).map(({ path }) => path),
+    ...entries.filter((entry) => !isNestedRepository(entry) && !isLeftOut(entry)).map(({ path }) => path),
     ...overlay.keys(),
     ...committed.flatMap((change) => (touchesSubmodule(change) ? [] : (projectPath(repository, change.fromTop) ?? []))),
   ];
@@ -38,17 +51,14 @@ export async function readDiff(repository: Repository, reading: Reading): Promis
   const showable = readable.filter(
     (path) => !filters.has(path) && (overlay.has(path) || !isTooLarge(repository, path)),
   );
-  const first = new Set(showable.slice(0, MOST_FILES));
+  const first = new Set(showable.slice(0, MOST_FILES_IN_DIFF));
   const shown = new Set(separable(readable, (path) => first.has(path)));
   const notShown = readable.filter((path) => !shown.has(path));
-  if (shown.size === 0) return { patch: '', notShown };
-  // A file that is gone may have been moved somewhere denied, so its old content is left out.
-  const flags = ['--patch', '--irreversible-delete', '--find-renames', '--no-ext-diff', '--no-textconv'];
+  if (shown.size === 0) return { patch: '', notShown, changed, entries };
   const drafted = new Map([...overlay].filter(([path]) => shown.has(path)));
-  const patch = await withSnapshot(repository, { base, paths: [...shown], overlay: drafted }, ({ tree, options }) =>
-    git(repository, ['diff-tree', '-r', ...flags, `--relative=${repository.prefix}`, base, tree], options),
-  );
-  return { patch, notShown };
+  const contents = { base, paths: [...shown], overlay: drafted };
+  const patch = await withSnapshot(repository, contents, (snapshot) => patchOf(repository, base, snapshot));
+  return { patch, notShown, changed, entries };
 }
 
 /** The status as it would be if the overlay's files were on disk. */

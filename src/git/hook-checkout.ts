@@ -27,7 +27,7 @@ export async function inHookCheckout<Result>(
       // It fails where the commit has no folder for it, or a file of that name.
       await symlink(join(repository.top, path), join(folder, path)).catch(() => {});
     }
-    return await use({ ...(await openRepository(folder)), root: repository.root, hooksDir: repository.hooksDir });
+    return await use({ ...(await openRepository(folder, repository.root)), hooksDir: repository.hooksDir });
   } finally {
     await clear();
   }

@@ -7,6 +7,9 @@ import { type GitOptions, tryGit } from './run.ts';
 const HOOKS = {
   branch: ['post-checkout'],
   commit: ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'],
+  merge: ['post-merge'],
+  /** The gate makes the commit of a clean merge before any file is written, so these never run for it. */
+  mergeCommit: ['pre-merge-commit', 'prepare-commit-msg', 'commit-msg'],
   push: ['pre-push'],
 };
 

@@ -30,6 +30,9 @@ export function parseRaw(output: string): RawChange[] {
 export const touchesSubmodule = ({ before, after }: RawChange): boolean =>
   before.mode === SUBMODULE_MODE || after.mode === SUBMODULE_MODE;
 
+export const isSubmoduleUpdate = ({ before, after }: RawChange): boolean =>
+  before.mode === SUBMODULE_MODE && after.mode === SUBMODULE_MODE;
+
 /** `commit`, or the empty tree where there is none yet. */
 export async function treeOf(repository: Repository, commit: string | undefined): Promise<string> {
   return commit ?? (await git(repository, ['hash-object', '-t', 'tree', '--stdin']));

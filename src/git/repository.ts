@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { gitProblems } from '../messages/git-problems.ts';
 import { isInside } from './program.ts';
-import { type GitPlace, git, gitLookup, joinWithNul, splitAtNul, tryGit } from './run.ts';
+import { type GitOptions, type GitPlace, git, gitLookup, joinWithNul, splitAtNul, tryGit } from './run.ts';
 
 /** Paths "from the top" are git's own; all others in this folder are from the project root. */
 export interface Repository extends GitPlace {
@@ -35,8 +35,11 @@ const WHERE = [
   'hooks',
 ];
 
-export async function openRepository(root: string): Promise<Repository> {
-  const place = { root, top: root, filtersOff: [], hooksOff: [] };
+const FILTER_OFF = ['clean=', 'smudge=', 'process=', 'required=false'];
+const PLAIN_MERGE = 'git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B';
+
+export async function openRepository(root: string, outermost = root): Promise<Repository> {
+  const place = { root, outermost, top: root, filtersOff: [], hooksOff: [] };
   // Neither command runs a hook, and both must see where the hooks really are.
   const [where, listed] = await Promise.all([
     tryGit(place, ['rev-parse', ...WHERE], { hooks: true }),
@@ -52,6 +55,7 @@ export async function openRepository(root: string): Promise<Repository> {
   const { config, files } = parseConfig(listed.stdout.toString());
   return {
     root,
+    outermost,
     top,
     prefix,
     gitDir,
@@ -63,10 +67,11 @@ export async function openRepository(root: string): Promise<Repository> {
       .filter((file) => isInside(root, file))
       .map((file) => relative(root, file).replaceAll(sep, '/'))
       .filter((path) => !path.startsWith('.git/')),
-    // The agent may write `.gitattributes`, and a filter often runs a script of the project.
-    filtersOff: sectionNames(config, 'filter').flatMap((name) =>
-      ['clean=', 'smudge=', 'process=', 'required=false'].map((setting) => `filter.${name}.${setting}`),
-    ),
+    // The agent may write `.gitattributes`, and a filter or a merge driver often runs a script of the project.
+    filtersOff: [
+      ...sectionNames(config, 'filter').flatMap((name) => FILTER_OFF.map((setting) => `filter.${name}.${setting}`)),
+      ...sectionNames(config, 'merge').map((name) => `merge.${name}.driver=${PLAIN_MERGE}`),
+    ],
     hooksOff: sectionNames(config, 'hook').map((name) => `hook.${name}.enabled=false`),
   };
 }
@@ -129,9 +134,9 @@ const UNFINISHED_FILES = { MERGE_HEAD: 'merge', 'rebase-merge': 'rebase', 'rebas
 const UNFINISHED_REFS = { CHERRY_PICK_HEAD: 'cherry-pick', REVERT_HEAD: 'revert' };
 
 /** A commit or a switch in the middle of the person's merge would spoil it. */
-export async function requireNothingUnfinished(repository: Repository): Promise<void> {
+export async function requireNothingUnfinished(repository: Repository, except?: 'merge'): Promise<void> {
   for (const [file, operation] of Object.entries(UNFINISHED_FILES)) {
-    if (existsSync(join(repository.gitDir, file))) throw gitProblems.unfinished(operation);
+    if (operation !== except && existsSync(join(repository.gitDir, file))) throw gitProblems.unfinished(operation);
   }
   for (const [ref, operation] of Object.entries(UNFINISHED_REFS)) {
     if (await findCommit(repository, ref)) throw gitProblems.unfinished(operation);
@@ -140,19 +145,19 @@ export async function requireNothingUnfinished(repository: Repository): Promise<
 
 /**
  * The name of the filter that git would pass each of `paths` through, for those that have one.
- * With `index`, the attributes are those in that index file, not those on disk.
+ * With `index`, the attributes are those in the index that it selects, not those on disk.
  */
 export async function filtersOf(
   repository: Repository,
   paths: readonly string[],
-  index?: string,
+  index?: GitOptions,
 ): Promise<Map<string, string>> {
   const configured = sectionNames(repository.config, 'filter');
   const filters = new Map<string, string>();
   if (configured.length === 0 || paths.length === 0) return filters;
   const input = joinWithNul(paths.map((path) => repository.prefix + path));
   const args = ['check-attr', ...(index ? ['--cached'] : []), '-z', '--stdin', 'filter'];
-  const fields = splitAtNul(await git(repository, args, { input, env: { GIT_INDEX_FILE: index } }));
+  const fields = splitAtNul(await git(repository, args, { ...index, input }));
   paths.forEach((path, at) => {
     const filter = fields[at * 3 + 2] ?? '';
     if (configured.includes(filter)) filters.set(path, filter);

@@ -7,6 +7,9 @@ import { type Finished, pathOutside, runProgram } from './program.ts';
 export interface GitPlace {
   readonly root: string;
   readonly top: string;
+  /** For a repository inside the project: the project's root. No program is taken from there either. */
+  readonly outermost?: string;
+  /** Filters and merge drivers. */
   readonly filtersOff: readonly string[];
   readonly hooksOff: readonly string[];
 }
@@ -80,7 +83,7 @@ export async function tryGit(place: GitPlace, args: readonly string[], options: 
   const settings = [...SETTINGS, ...off, ...(options.settings ?? [])];
   const finished = await runProgram('git', ['--no-pager', ...settings.flatMap((each) => ['-c', each]), ...args], {
     cwd: place.top,
-    env: environment(place.root, options),
+    env: environment(place.outermost ?? place.root, options),
     input: options.input,
     signal: options.signal,
     timeoutMs: options.network || options.hooks ? LONG_TIMEOUT_MS : LOCAL_TIMEOUT_MS,

@@ -4,9 +4,12 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
 import { errorCode } from '../base/problem.ts';
+import { spellingTest } from './letter-case.ts';
 import { layOut, type Overlay } from './overlay.ts';
+import type { RawChange } from './raw-diff.ts';
 import type { Repository } from './repository.ts';
 import { type GitOptions, git, joinWithNul } from './run.ts';
+import { indexLines } from './staging-area.ts';
 
 /** A tree that is `base` plus the chosen files. Nothing else can be in its diff. */
 export interface Snapshot {
@@ -22,6 +25,8 @@ export interface SnapshotContents {
   /** As they are on disk. */
   readonly paths?: readonly string[];
   readonly overlay?: Overlay;
+  /** Versions that git has stored already. The others go on top of these. */
+  readonly stored?: readonly Pick<RawChange, 'fromTop' | 'after'>[];
   readonly keep?: boolean;
 }
 
@@ -47,7 +52,7 @@ export const isTooLarge = (repository: Repository, path: string): boolean =>
  */
 export async function withSnapshot<Result>(
   repository: Repository,
-  { base, paths = [], overlay = new Map(), keep = false }: SnapshotContents,
+  { base, paths = [], overlay = new Map(), stored = [], keep = false }: SnapshotContents,
   use: (snapshot: Snapshot) => Promise<Result>,
 ): Promise<Result> {
   const folder = await mkdtemp(join(tmpdir(), 'duckgate-git-'));
@@ -67,12 +72,18 @@ export async function withSnapshot<Result>(
         await git({ ...repository, top }, ['update-index', flag, '-z', '--stdin'], { ...more, input });
     };
     const onDisk = paths.filter((path) => !overlay.has(path));
-    const present = new Set(onDisk.filter((path) => storable(repository, path)));
+    const isSpelled = spellingTest(repository.root);
+    const present = new Set(onDisk.filter((path) => storable(repository, path) && isSpelled(path)));
     const gone = [
       ...onDisk.filter((path) => !present.has(path)),
       ...[...overlay.keys()].filter((path) => !overlay.get(path)),
     ];
     await git(repository, ['read-tree', base], options);
+    if (stored.length > 0)
+      await git(repository, ['update-index', '-z', '--index-info'], {
+        ...options,
+        input: joinWithNul(indexLines(stored)),
+      });
     await update('--force-remove', gone);
     await update('--add', [...present]);
 

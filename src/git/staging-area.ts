@@ -25,8 +25,11 @@ export async function requireIndexFree({ gitDir }: Repository): Promise<void> {
 }
 
 /** What `git update-index --index-info` takes. */
-export const indexLines = (changes: readonly RawChange[]) =>
+export const indexLines = (changes: readonly Pick<RawChange, 'fromTop' | 'after'>[]) =>
   changes.map(({ after, fromTop }) => `${after.mode} ${after.id}\t${fromTop}`);
+
+/** The line that takes a path out of the index, with all sides of a conflict. `id` is any object's, for its length. */
+export const removalLine = (fromTop: string, id: string) => `0 ${'0'.repeat(id.length)}\t${fromTop}`;
 
 /** Touches only those paths, so whatever else was staged stays staged. False if another git would not let go. */
 export function updateIndex(repository: Repository, lines: readonly string[]): Promise<boolean> {

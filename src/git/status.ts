@@ -1,3 +1,5 @@
+import { caseRenames } from './letter-case.ts';
+import { unchangedLfsFiles } from './lfs.ts';
 import { type PathTest, pathspecs, projectPath, type Repository } from './repository.ts';
 import { git, splitAtNul } from './run.ts';
 
@@ -6,11 +8,13 @@ export interface StatusEntry {
   readonly path: string;
   /** Git's two letters: the index, then the work tree. */
   readonly code: string;
+  /** The other end of a rename that changes only letter case. A commit takes both ends, or it would hold two names. */
+  readonly twin?: string;
 }
 
 const MOST_PATHSPECS = 200;
 
-/** What differs from `HEAD` in the project. Given many `paths`, it may report others too. */
+/** What differs from `HEAD` in the project. Given `paths`, it may report others too. */
 export async function statusEntries(
   repository: Repository,
   paths: readonly string[] = [],
@@ -28,10 +32,22 @@ export async function statusEntries(
     '--',
     ...pathspecs(repository, paths.length > MOST_PATHSPECS ? [] : paths),
   ]);
-  return splitAtNul(output).flatMap((line) => {
+  const entries = splitAtNul(output).flatMap((line) => {
     const path = projectPath(repository, line.slice(3));
     return path ? [{ path, code: line.slice(0, 2) }] : [];
   });
+  const modified = entries.filter(({ code }) => code[1] === 'M').map(({ path }) => path);
+  const [unchanged, renames] = await Promise.all([unchangedLfsFiles(repository, modified), caseRenames(repository)]);
+  const renamed = new Set([...renames].flat());
+  return [
+    ...entries
+      .map(({ path, code }) => ({ path, code: unchanged.has(path) ? `${code[0]} ` : code }))
+      .filter(({ path, code }) => code !== '  ' && !renamed.has(path)),
+    ...[...renames].flatMap(([from, to]) => [
+      { path: from, code: ' D', twin: to },
+      { path: to, code: '??', twin: from },
+    ]),
+  ];
 }
 
 export const isNestedRepository = (entry: StatusEntry): boolean => entry.path.endsWith('/');

@@ -75,8 +75,18 @@ export function onlyOnBranch(branch: string): Text {
   );
 }
 
-export const committedEarlier = (commit: string, branch: string) =>
-  text(`Committed ${commit} to ${branch}.`, `${branch} にコミットしました（${commit}）。`);
+export const draftStaysOnTop = (paths: readonly string[]) => {
+  const some = named(paths, 10);
+  return text(
+    `Your draft stays on top. You still see its version of ${some.en}, which \`submit\` merges with this branch's.`,
+    `下書きはそのまま重なっています。${some.ja} は下書きの版が見えていて、\`submit\` のときにこのブランチの内容とマージされます。`,
+  );
+};
+
+export const branchesWithSubmit = text(
+  'In a draft you need no branch while you work: `submit` makes it, with the same yes as the review.',
+  '下書きでは、作業中にブランチを作る必要はありません。レビューの承認と同時に `submit` が作ります。',
+);
 
 export const draftProblems = {
   useSubmit: (commit: { message: string; branch?: string }) =>
@@ -115,6 +125,30 @@ export const draftProblems = {
       'nothing_to_commit',
       'The draft would change nothing in git: its files are ignored, in a nested repository, or committed already. Call `submit` without "message" and "branch".',
       'この下書きには、git に記録する変更がありません（無視されるファイル、入れ子のリポジトリ、またはコミット済みの内容です）。"message" と "branch" を外して `submit` を呼び出してください。',
+    ),
+  holdsMerge: (ref: string) =>
+    problem(
+      'git_unfinished',
+      `The draft holds a merge of ${quoted(ref)}. Finish that first, with \`submit\`.`,
+      `下書きには ${quoted(ref)} のマージが入っています。先に \`submit\` で完了してください。`,
+    ),
+  mergeInSubtask: () =>
+    problem(
+      'task_state',
+      "A subtask's draft goes into its parent's, which cannot take a merge. No call can do this here: say so in your report.",
+      'サブタスクの下書きは親タスクの下書きに入るため、マージはできません。ここでは代わりの方法がないので、報告にその旨を書いてください。',
+    ),
+  mergeLandsWhole: (ref: string, draft: string) =>
+    problem(
+      'git_unfinished',
+      `The draft holds a merge of ${quoted(ref)}, which can only land whole, with the commit that the agent submits. Nothing landed. \`duckgate draft discard ${draft}\` drops it.`,
+      `この下書きには ${quoted(ref)} のマージが入っているため、エージェントが提出するコミットと一緒に、全体でしか反映できません。何も反映していません。取りやめる場合は \`duckgate draft discard ${draft}\` を実行してください。`,
+    ),
+  mergeElsewhere: (ref: string) =>
+    problem(
+      'stale',
+      `The draft's merge of ${quoted(ref)} does not fit the branch that is checked out now. Switch back to where it was made, or ask the person to discard the draft.`,
+      `下書きに入っている ${quoted(ref)} のマージは、いまのブランチには合いません。マージしたときのブランチに戻るか、ユーザーに下書きの破棄をお願いしてください。`,
     ),
   commitDiffers: () =>
     problem(

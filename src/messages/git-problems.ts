@@ -1,13 +1,22 @@
 import type { Code } from '../base/codes.ts';
 import { Problem } from '../base/problem.ts';
-import { lines, plural, someOf, text, verbatim } from '../base/text.ts';
+import { lines, plural, someOf, type Text, text, verbatim } from '../base/text.ts';
 import { visibleBlock, visibleLine } from '../base/visible.ts';
-import { leftForPerson } from './git.ts';
 
 const MOST_QUOTED = 4_000;
 
 export const problem = (code: Code, en: string, ja: string) => new Problem(code, text(en, ja));
 export const quoted = (name: string) => `"${visibleLine(name.slice(0, 200))}"`;
+
+/** It names files that git came upon, which the role may have no right to know of. */
+export class FileProblem extends Problem {
+  constructor(
+    { code, text: message }: Problem,
+    readonly paths: readonly string[],
+  ) {
+    super(code, message);
+  }
+}
 
 /** A problem, followed by the end of what git or a hook printed. */
 function withOutput(code: Code, en: string, ja: string, output: string): Problem {
@@ -109,22 +118,27 @@ export const gitProblems = {
       'This branch has no commit yet. Commit first.',
       'このブランチにはまだコミットがありません。先にコミットしてください。',
     ),
-  nothingToCommit: (forPerson: readonly string[]) =>
+  nothingToCommit: (notes: readonly Text[]) =>
     new Problem(
       'nothing_to_commit',
       lines(
         text(
-          'There is nothing to commit: no file that this role may write has changed.',
-          'コミットするものがありません。このロールで書き込めるファイルに変更はありませんでした。',
+          'There is nothing to commit: no file that is yours to commit has changed.',
+          'コミットするものがありません。このタスクでコミットできるファイルに変更はありませんでした。',
         ),
-        forPerson.length > 0 && leftForPerson(forPerson.map(visibleLine)),
+        ...notes,
       ),
     ),
-  nothingToCommitAt: (path: string) =>
-    problem(
+  nothingToCommitAt: (path: string, notes: readonly Text[]) =>
+    new Problem(
       'nothing_to_commit',
-      `There is nothing to commit at ${quoted(path)}. Ignored files and nested repositories are never added; "status" lists what has changed.`,
-      `${quoted(path)} にはコミットできる変更がありません。無視されているファイルと入れ子のリポジトリは対象外です。変更は "status" で確認できます。`,
+      lines(
+        text(
+          `There is nothing to commit at ${quoted(path)}. Ignored files and nested repositories are never added; "status" lists what has changed.`,
+          `${quoted(path)} にはコミットできる変更がありません。無視されているファイルと入れ子のリポジトリは対象外です。変更は "status" で確認できます。`,
+        ),
+        ...notes,
+      ),
     ),
   tooManyFiles: (count: number, most: number) =>
     problem(
@@ -144,11 +158,46 @@ export const gitProblems = {
       `${quoted(path)} has a conflict that is not marked as resolved. The person can mark it with \`git add\`.`,
       `${quoted(path)} のコンフリクトが未解決のままです。解決したら \`git add\` を実行してください。`,
     ),
-  filtered: (path: string, filter: string) =>
+  conflictNotYours: () =>
     problem(
-      'git_filter',
-      `${quoted(path)} is stored through the git filter ${quoted(filter)}, a program that I do not run. Leave this file to the person.`,
-      `${quoted(path)} は git のフィルター ${quoted(filter)} を通して保存されるファイルです。フィルターは実行しないため、このファイルは直接 git で操作してください。`,
+      'git_unfinished',
+      'The merge has a conflict in a file that this role cannot commit. If it is a lock file, run the install again, which rewrites it. Otherwise the person needs to finish or abort the merge.',
+      'このロールではコミットできないファイルにコンフリクトがあります。ロックファイルなら、インストールをやり直すと解決します。それ以外の場合は、ユーザーにマージの完了か中止をお願いしてください。',
+    ),
+  conflictOutOfReach: () =>
+    problem(
+      'switch_out_of_reach',
+      "This merge has a conflict beyond this role's reach: in a file that it may not read or that is protected, outside the project, or between moved folders. No call can resolve that, so ask the person to merge.",
+      'このマージには、このロールでは解決できないコンフリクトがあります（読めないファイル、保護されたファイル、プロジェクトの外、またはフォルダーの移動どうし）。ユーザーにマージをお願いしてください。',
+    ),
+  markersLeft: (paths: readonly string[]) => {
+    const some = someOf(paths.map(quoted), 20);
+    return problem(
+      'git_unfinished',
+      `There are still conflict markers in ${some.en}. Resolve them, and call again.`,
+      `${some.ja} にコンフリクトマーカーが残っています。解決してから、もう一度呼び出してください。`,
+    );
+  },
+  stagedWork: () =>
+    problem(
+      'uncommitted_work',
+      'This merge has conflicts, and work is staged in git, which aborting the merge would lose. Commit that first, or ask the person to unstage it.',
+      'このマージではコンフリクトが起きますが、ステージ済みの変更があり、マージを中止すると失われてしまいます。先にコミットするか、ユーザーにステージの解除をお願いしてください。',
+    ),
+  branchSwitched: (seen: string, current: string) =>
+    problem(
+      'stale',
+      `This task last saw the branch ${quoted(seen)}, but someone has switched to ${quoted(current)}, so I did nothing. To go back, use the "branch" operation with ${quoted(seen)}. To go on here, call "status" first.`,
+      `このタスクが最後に見たブランチは ${quoted(seen)} ですが、いまは ${quoted(current)} に切り替わっているため、何もしていません。戻るには "branch" 操作で ${quoted(seen)} を指定してください。このまま続けるなら、先に "status" を呼び出してください。`,
+    ),
+  filtered: (path: string, filter: string) =>
+    new FileProblem(
+      problem(
+        'git_filter',
+        `${quoted(path)} is stored through the git filter ${quoted(filter)}, a program that I do not run. Leave this file to the person.`,
+        `${quoted(path)} は git のフィルター ${quoted(filter)} を通して保存されるファイルです。フィルターは実行しないため、このファイルは直接 git で操作してください。`,
+      ),
+      [path],
     ),
   needsLfsHook: () =>
     problem(
@@ -175,20 +224,30 @@ export const gitProblems = {
       'A hook changed what would be committed, so I made no commit. Call again to commit the files as they are now.',
       'フックがコミットの内容を変更したため、コミットしていません。もう一度呼び出すと、いまの内容でコミットできます。',
     ),
-  switchOutOfReach: (branch: string, count: number) =>
+  outOfReach: (ref: string, count: number) =>
     problem(
       'switch_out_of_reach',
-      `Switching to ${quoted(branch)} would change ${plural(count, 'file')} beyond this role's reach. The person can switch, or you can make a new branch here.`,
-      `${quoted(branch)} に切り替えると、このロールでは扱えないファイルが ${count} 件変わります。直接切り替えていただくか、ここから新しいブランチを作ってください。`,
+      `Bringing in ${quoted(ref)} would change ${plural(count, 'path')} outside the project, or add or remove a submodule. No call can do that, so ask the person, or make a new branch here.`,
+      `${quoted(ref)} を取り込むと、プロジェクトの外のファイルやサブモジュールの増減など、扱えない変更が ${count} 件あります。ユーザーに操作をお願いするか、ここから新しいブランチを作ってください。`,
     ),
-  switchWouldOverwrite: (branch: string, paths: readonly string[]) => {
+  wouldOverwrite: (ref: string, paths: readonly string[]) => {
     const some = someOf(paths.map(quoted));
-    return problem(
-      'uncommitted_work',
-      `Uncommitted work in ${some.en} would be overwritten by switching to ${quoted(branch)}. Commit it first.`,
-      `${quoted(branch)} に切り替えると、${some.ja} の未コミットの変更が失われます。先にコミットしてください。`,
+    return new FileProblem(
+      problem(
+        'uncommitted_work',
+        `Uncommitted work in ${some.en} would be overwritten by the files of ${quoted(ref)}. Commit it first.`,
+        `${quoted(ref)} の内容で、${some.ja} の未コミットの変更が上書きされてしまいます。先にコミットしてください。`,
+      ),
+      paths,
     );
   },
+  fetchFailed: (remote: string, output: string) =>
+    withOutput(
+      'fetch_failed',
+      `I could not fetch from ${quoted(remote)}. If it needs a login, the person can set up a credential helper or an SSH agent: I cannot type a password. Git said:`,
+      `${quoted(remote)} から取得できませんでした。パスワードは入力できないため、ログインが必要な場合は credential helper か SSH エージェントを設定してください。`,
+      output,
+    ),
   unknownRemote: (asked: string | undefined, names: readonly string[]) => {
     if (names.length === 0) {
       return problem(
@@ -207,8 +266,8 @@ export const gitProblems = {
   behind: (remote: string, branch: string) =>
     problem(
       'push_rejected',
-      `${quoted(branch)} on ${quoted(remote)} has commits that are not here, and I never force a push. The person can pull first, or you can push a new branch.`,
-      `${quoted(remote)} の ${quoted(branch)} に、手元にないコミットがあります。強制プッシュはしないので、先に pull していただくか、新しいブランチでプッシュしてください。`,
+      `${quoted(branch)} on ${quoted(remote)} has commits that are not here, and I never force a push. Use "fetch", and then "merge" with ref ${quoted(`${remote}/${branch}`)}, if this role has them. Otherwise the person can pull, or you can push a new branch.`,
+      `${quoted(remote)} の ${quoted(branch)} に、手元にないコミットがあります。強制プッシュはしません。このロールで使えるなら、"fetch" のあと ref に ${quoted(`${remote}/${branch}`)} を指定して "merge" してください。使えなければ、ユーザーに pull をお願いするか、新しいブランチでプッシュしてください。`,
     ),
   remoteFailed: (remote: string, output: string) =>
     withOutput(

@@ -6,6 +6,7 @@ const READINGS = {
   status: text('which files have changed', '変更のあるファイル'),
   diff: text('the diff', '差分'),
   log: text('the recent commits', '最近のコミット'),
+  show: text('a commit', 'コミットの内容'),
 };
 
 export const askToSee = (operation: keyof typeof READINGS) =>
@@ -27,6 +28,24 @@ export const otherBranches = (names: readonly string[]) => {
   return text(`Other branches: ${some.en}.`, `ほかのブランチ: ${some.ja}`);
 };
 export const noChanges = text('No file that you may read has changed.', '読めるファイルに変更はありません。');
+export const othersNotShown = text(
+  'Files that this role may not read are left out.',
+  'このロールでは読めないファイルは省いています。',
+);
+export const changedInNested = (paths: readonly string[]) => {
+  const some = someOf(paths, 10);
+  return text(
+    `Changed inside a submodule or a nested repository, where only the person can commit: ${some.en}.`,
+    `サブモジュールまたは入れ子のリポジトリの中に変更があります（コミットはユーザーにお願いしてください）: ${some.ja}`,
+  );
+};
+export const contentNotShown = (paths: readonly string[]) => {
+  const some = someOf(paths, 20);
+  return text(
+    `Changed, but not shown (too many, or perhaps moved since to a place that this role may not read): ${some.en}.`,
+    `変更はありますが表示していません（多すぎる、またはその後に読めない場所へ移動された可能性があります）: ${some.ja}`,
+  );
+};
 export const notShown = (paths: readonly string[]) => {
   const some = someOf(paths, 20);
   return text(
@@ -100,6 +119,8 @@ export const commitScope = (branch: string) =>
   );
 export const committed = (commit: string, branch: string, paths: readonly string[]) => {
   const some = someOf(paths, 20);
+  if (paths.length === 0)
+    return text(`Committed ${commit} to ${branch}.`, `${branch} にコミットしました（${commit}）。`);
   return text(
     `Committed ${commit} to ${branch}: ${some.en}.`,
     `${branch} にコミットしました（${commit}）: ${some.ja}。`,
@@ -115,15 +136,29 @@ export const leftUncommitted = (paths: readonly string[]) => {
 export const riskLeftForYou = (paths: readonly string[]) => {
   const some = someOf(paths, 5);
   return text(
-    `Leaves out ${some.en}, which only a command may change. If it belongs with this work, as a lock file does with its manifest, please commit it yourself before a push.`,
-    `${some.ja} にも変更がありますが、コマンド経由でしか変更できないファイルのため、このコミットには入りません。ロックファイルなど、この変更と一緒に必要なものは、プッシュの前にご自身でコミットしてください。`,
+    `Leaves out ${some.en}, which only a command may change, and none of the agent's did. If it belongs with this work, as a lock file does with its manifest, please commit it yourself before a push.`,
+    `${some.ja} にも変更がありますが、コマンド経由でしか変更できないファイルで、エージェントのコマンドによる変更でもないため、このコミットには入りません。ロックファイルなど、この変更と一緒に必要なものは、プッシュの前にご自身でコミットしてください。`,
   );
 };
 export const leftForPerson = (paths: readonly string[]) => {
   const some = someOf(paths, 10);
   return text(
-    `Left for the person to commit, as only a command may change them: ${some.en}. Tell them before you push.`,
-    `次のファイルはコマンド経由でしか変更できないため、コミットしていません: ${some.ja}。プッシュの前に、ユーザーにコミットをお願いしてください。`,
+    `Left for the person to commit, as only a command may change them, and none of yours did: ${some.en}. Tell them before you push.`,
+    `次のファイルはコマンド経由でしか変更できず、あなたのコマンドによる変更でもないため、コミットしていません: ${some.ja}。プッシュの前に、ユーザーにコミットをお願いしてください。`,
+  );
+};
+export const leftForOtherTask = (paths: readonly string[]) => {
+  const some = someOf(paths, 10);
+  return text(
+    `Left out, as another task that is still running changed them: ${some.en}.`,
+    `実行中の別のタスクが変更したため、次のファイルはコミットに入れていません: ${some.ja}。`,
+  );
+};
+export const installNotChosen = (paths: readonly string[]) => {
+  const some = someOf(paths, 10);
+  return text(
+    `Not among the paths, and still uncommitted after an install: ${some.en}.`,
+    `インストールで変わった次のファイルは、指定されていないため未コミットのままです: ${some.ja}。`,
   );
 };
 export const indexBehind = text(
@@ -149,6 +184,18 @@ export const riskPublished = text(
   'Others will be able to see this, and it may start CI. I cannot take it back.',
   'ほかの人から見えるようになり、CI が動くこともあります。あとから取り消すことはできません。',
 );
+export const notInPush = (paths: readonly string[], inDraft: boolean) => {
+  const some = someOf(paths, 5);
+  return inDraft
+    ? text(
+        `This task's changes to ${some.en} are still in its draft, so they are not part of this push.`,
+        `${some.ja} へのこのタスクの変更はまだ下書きの中にあるため、このプッシュには含まれません。`,
+      )
+    : text(
+        `This task's changes to ${some.en} are not committed, so they are not part of this push.`,
+        `${some.ja} へのこのタスクの変更はコミットされていないため、このプッシュには含まれません。`,
+      );
+};
 export const riskUnreadableFiles = (count: number) =>
   text(
     `These commits also touch ${plural(count, 'file')} that the agent may not read. Please check that nothing secret goes out.`,

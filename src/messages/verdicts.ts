@@ -109,10 +109,10 @@ export const unlistedPort = (port: number, key: string) =>
     `ポート ${port} は \`${key}\` にありません。必要なら、shell_exec の \`${key}\` に追加するようユーザーにお願いしてください。`,
   );
 
-export const useGitTool = (call: string) =>
+export const useGitTool = (calls: readonly string[]) =>
   text(
-    `git does not run as a command for this. Call the \`git\` tool instead: ${call}`,
-    `この git の操作はコマンドとしては実行できません。代わりに \`git\` ツールを呼んでください：${call}`,
+    `git does not run as a command for this. Call the \`git\` tool instead: ${calls.join(', and then ')}`,
+    `この git の操作はコマンドとしては実行できません。代わりに \`git\` ツールを呼んでください：${calls.join('、続けて ')}`,
   );
 
 export const commitLanded = (call: string) =>
@@ -184,8 +184,8 @@ export const deniedOperation = (operation: string, allowed: readonly string[]) =
 
 export const protectedBranch = (branch: string) =>
   text(
-    `${branch} is a protected branch, and takes no commit or push. Make a branch first (operation "branch").`,
-    `${branch} は保護されたブランチなので、コミットもプッシュもできません。先に operation "branch" でブランチを作ってください。`,
+    `${branch} is a protected branch, and takes no commit, merge or push. Make a branch first (operation "branch").`,
+    `${branch} は保護されたブランチなので、コミット、マージ、プッシュはできません。先に operation "branch" でブランチを作ってください。`,
   );
 
 export const unlistedTool = (tool: string, allowed: readonly string[]) =>

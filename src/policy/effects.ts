@@ -81,6 +81,8 @@ export type Effect =
       readonly operation: GitOperation;
       readonly branch?: string;
       readonly defaultBranch?: string;
+      /** A switch or a merge that changes a file which `deny_paths` keeps from the role. */
+      readonly bringsDenied?: boolean;
     }
   | { readonly kind: 'pull_request' }
   | {

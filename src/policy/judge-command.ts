@@ -1,7 +1,6 @@
-import { lines, sentences, type Text } from '../base/text.ts';
-import { callSubmit, commitsWithSubmit } from '../messages/git-drafts.ts';
+import { sentences } from '../base/text.ts';
 import * as say from '../messages/verdicts.ts';
-import { completeGitToolCall, type GitToolCall, isGitCommand, isLocalGitCommand } from '../shell/git-advice.ts';
+import { isGitCommand } from '../shell/git-advice.ts';
 import { innermost, type Layer, layersOf, mainCommands } from '../shell/harmless.ts';
 import type { SimpleCommand } from '../shell/line.ts';
 import { matchesPattern, quoteWords } from '../shell/rules.ts';
@@ -14,9 +13,8 @@ import {
   isDenial,
 } from './effects.ts';
 import { rulesWithExtras, settableVariables } from './extras.ts';
+import { gitDenial } from './judge-git-command.ts';
 import { judgeRead, judgeWrite, pathDenial } from './judge-paths.ts';
-import { allowedGitOperations } from './judge-services.ts';
-import type { Mode } from './names.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
 
 const FILE_TOOLS: readonly [tool: string, entry: 'fs_read' | 'fs_write', programs: readonly string[]][] = [
@@ -31,32 +29,6 @@ const allowance = ({ rule, ask }: CommandRule): Allowance => ({ risk: 'high', ru
 
 export const allowsAnyBash = (permissions: Permissions, { confinement }: CommandEffect) =>
   confinement.state === 'confined' && permissions.anyBash.length > 0;
-
-function adviceToCall(mode: Mode, call: GitToolCall): Text {
-  const { operation, message = '' } = call;
-  if (mode !== 'draft' || operation !== 'commit') return say.useGitTool(JSON.stringify(call));
-  return lines(sentences(commitsWithSubmit, callSubmit({ message })), say.commitLanded(JSON.stringify(call)));
-}
-
-/** Git runs only in the sandbox's private repository, where whatever is meant to last would be lost. */
-function gitDenial(
-  { mode }: AuthContext,
-  permissions: Permissions,
-  words: readonly string[],
-  effect: CommandEffect,
-): Denial | undefined {
-  const { gitHistory } = permissions.sandbox;
-  const isLocal = isLocalGitCommand(words);
-  if (isLocal && gitHistory && effect.confinement.state === 'confined') return undefined;
-  const call = completeGitToolCall(
-    words,
-    effect.line.commands.map((command) => command.words),
-  );
-  const works = call && allowedGitOperations(permissions).some((operation) => operation === call.operation);
-  const advice = works ? adviceToCall(mode, call) : say.noGitCall;
-  const hint = isLocal && (gitHistory ? say.gitNeedsSandbox : say.gitNeedsHistory);
-  return { code: 'use_git_tool', reason: sentences(hint, advice) };
-}
 
 function forbidden(
   auth: AuthContext,

@@ -1,3 +1,4 @@
+import { deniedFilesNeedPerson } from '../messages/git-merge.ts';
 import * as say from '../messages/verdicts.ts';
 import type { Effect, Finding } from './effects.ts';
 import { GIT_OPERATIONS, type GitOperation, isPlanner } from './names.ts';
@@ -6,7 +7,12 @@ import { type Permissions, roleNames } from './permissions.ts';
 
 type Of<Kind> = Extract<Effect, { kind: Kind }>;
 
-export const gitRisk = (operation: GitOperation) => (['status', 'diff', 'log'].includes(operation) ? 'low' : 'high');
+/** `fetch` changes only git's record of a remote that the person configured, and sends it nothing of the agent's. */
+export const gitRisk = (operation: GitOperation) =>
+  ['status', 'diff', 'log', 'show', 'fetch'].includes(operation) ? 'low' : 'high';
+
+/** Whether a protected branch refuses it. */
+export const addsToBranch = (operation: GitOperation) => ['commit', 'merge', 'push'].includes(operation);
 
 export function allowedGitOperations(permissions: Permissions): GitOperation[] {
   const entries = permissions.entries('git');
@@ -41,11 +47,14 @@ export function judgeGit(permissions: Permissions, effect: Of<'git'>): Finding[]
     const rule = denying ? permissions.policy.ruleAt([...denying.at, 'deny_operations']) : entries[0]?.rule;
     return [{ code: 'not_allowed', reason: say.deniedOperation(operation, allowed), rule }];
   }
-  const protection = (operation === 'commit' || operation === 'push') && branchProtection(permissions, effect);
+  const protection = addsToBranch(operation) && branchProtection(permissions, effect);
   if (protection) return [protection];
+  const needsPerson = effect.bringsDenied
+    ? ({ code: 'switch_out_of_reach', reason: deniedFilesNeedPerson } as const)
+    : undefined;
   return entries
     .filter((entry) => entry.allowed_operations?.includes(operation))
-    .map(({ rule, ask }) => ({ risk: gitRisk(operation), rule, ask, noGrant: true }));
+    .map(({ rule, ask }) => ({ risk: gitRisk(operation), rule, ask, needsPerson, noGrant: true }));
 }
 
 export function judgePullRequest(permissions: Permissions): Finding[] {

@@ -9,7 +9,7 @@ export type Mode = (typeof MODES)[number];
 export const BUILT_IN_ROLES = ['root_planner', 'sub_planner', 'worker'] as const;
 export const isPlanner = (role: string) => role === 'root_planner' || role === 'sub_planner';
 
-export const GIT_OPERATIONS = ['status', 'diff', 'log', 'branch', 'commit', 'push'] as const;
+export const GIT_OPERATIONS = ['status', 'diff', 'log', 'show', 'fetch', 'branch', 'commit', 'merge', 'push'] as const;
 export type GitOperation = (typeof GIT_OPERATIONS)[number];
 
 export const ACCESS_KINDS = ['paths', 'commands', 'domains', 'ports'] as const;

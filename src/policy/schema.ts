@@ -95,7 +95,7 @@ const shellEntry = section({
 // The git tool cannot spell these, so denying them changes nothing. Listing them still catches a typing mistake.
 const IMPOSSIBLE_OPERATIONS = [
   ...['push --force', 'push -f', 'push --force-with-lease', 'push --mirror', 'push --delete', 'force-push'],
-  ...['rebase', 'reset', 'reset --hard', 'clean', 'merge', 'pull', 'stash', 'tag', 'cherry-pick', 'filter-branch'],
+  ...['rebase', 'reset', 'reset --hard', 'clean', 'pull', 'stash', 'tag', 'cherry-pick', 'filter-branch'],
   ...['commit --amend', 'branch -d'],
 ];
 
@@ -109,7 +109,7 @@ const gitEntry = section({
   protected_branches: z
     .preprocess((value) => value ?? undefined, pathPatterns.optional())
     .optional()
-    .describe("Branches that take no commit and no push. The default is `main`, `master` and the remote's default."),
+    .describe("Branches that take no commit, merge or push. The default is `main`, `master` and the remote's default."),
   hooks: choice(['skip', 'run']).optional().describe('Git hooks run unconfined, so the default is `skip`.'),
   ask,
 }).describe('Gives `git`.');

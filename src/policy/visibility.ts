@@ -1,7 +1,7 @@
 import { type AuthContext, type Finding, isDenial, type Place } from './effects.ts';
 import { judgeList, judgeRead, judgeWrite } from './judge-paths.ts';
 import { patternSet } from './patterns.ts';
-import type { Permissions } from './permissions.ts';
+import type { CommandRule, Permissions } from './permissions.ts';
 
 // For leaving things out of lists, searches and diffs. Paths are real ones, from the root.
 
@@ -19,11 +19,16 @@ export const mayList = (auth: AuthContext, folder: string) => !findingsOn(judgeL
 
 export const mayWrite = (auth: AuthContext, path: string) => !findingsOn(judgeWrite, auth, path, false).some(isDenial);
 
-/** Whether some command's own `write_paths` cover `path`. Such a command sees the file, so its name is no secret. */
-export const someCommandMayWrite = ({ policy }: AuthContext, path: string) =>
-  policy.allAllow(({ commands }) =>
-    commands.some(({ writePaths }) => writePaths.length > 0 && patternSet('allow', writePaths).covers(path)),
-  );
+/** The words of a command whose rule's own `write_paths` cover `path`. */
+export function commandWriting({ policy }: AuthContext, path: string): readonly string[] | undefined {
+  const covers = ({ writePaths }: CommandRule) => writePaths.length > 0 && patternSet('allow', writePaths).covers(path);
+  return policy.allAllow(({ commands }) => commands.some(covers))
+    ? policy.accepted.commands.find(covers)?.pattern.words
+    : undefined;
+}
+
+/** Such a command sees the file, so its name is no secret. */
+export const someCommandMayWrite = (auth: AuthContext, path: string) => commandWriting(auth, path) !== undefined;
 
 /** Whether an entry wants a question before each read of `path`. A search must not show its text unasked. */
 export const readingIsAlwaysAsked = (auth: AuthContext, path: string, isFolder = false) =>

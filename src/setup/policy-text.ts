@@ -66,7 +66,11 @@ function observe(found: Findings, choices: Choices, notes: Notes, reading: strin
       ...notes.list(COMMENTS.outputs, 'output_paths', found.outputs),
     ),
     notes.offer(choices.fixtures, COMMENTS.fixtures, 'except_paths', found.fixtures),
-    entry('git', 'allowed_operations: [status, diff, log, branch]', 'deny_operations: ["push --force", rebase]'),
+    entry(
+      'git',
+      `allowed_operations: [status, diff, log, ${isDaily ? 'show, fetch, ' : ''}branch]`,
+      'deny_operations: ["push --force", rebase]',
+    ),
   ];
 }
 
@@ -161,7 +165,7 @@ function daily(found: DailySurvey, choices: Choices, notes: Notes): Outline {
             ...found.installs.flatMap((install) => installRules(install, notes)),
           ]),
         ),
-        entry('git', 'allowed_operations: [commit]'),
+        entry('git', 'allowed_operations: [commit, merge]'),
         [...notes.of(COMMENTS.push), ...entry('git', 'allowed_operations: [push]', 'ask: always')],
       ],
       ship: [COMMENTS.dailyShip, entry('pr_create')],

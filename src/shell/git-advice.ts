@@ -3,12 +3,13 @@ import { invocations } from './wrappers.ts';
 
 /** Arguments for the `git` tool, all but `purpose`. */
 export interface GitToolCall {
-  readonly operation: 'status' | 'diff' | 'log' | 'branch' | 'commit' | 'push';
+  readonly operation: 'status' | 'diff' | 'log' | 'show' | 'fetch' | 'branch' | 'commit' | 'merge' | 'push';
   readonly branch?: string;
   readonly message?: string;
   readonly paths?: readonly string[];
   readonly remote?: string;
   readonly ref?: string;
+  readonly isPull?: boolean;
 }
 
 type Translate = (args: readonly string[]) => GitToolCall | undefined;
@@ -38,7 +39,7 @@ function looksLikePath(word: string): boolean {
 
 const HISTORY_VALUED = wordSet('-n -S -G -L --max-count --skip --author --grep --since --until --after --before');
 
-function history(operation: 'diff' | 'log'): Translate {
+function history(operation: 'diff' | 'log' | 'show'): Translate {
   return (args) => {
     const { operands, dashesAt } = readArguments(args, HISTORY_VALUED, 'mixed');
     const firstPath = dashesAt ?? operands.findIndex(looksLikePath);
@@ -47,8 +48,8 @@ function history(operation: 'diff' | 'log'): Translate {
     const [from, to = 'HEAD', extra] = refs.flatMap((ref) => ref.split(/\.{2,3}/)).map((ref) => ref || 'HEAD');
     if (extra !== undefined || operands.some((operand) => /^[^:]+:/.test(operand))) return undefined;
     if (from === undefined) return withPaths({ operation }, paths);
-    // The tool takes one commit: where a log ends, or what the files are compared with.
-    if (operation === 'log') return withPaths({ operation, ref: refs[0] === from ? from : to }, paths);
+    // The tool takes one commit: where a log ends, the one to show, or what the files are compared with.
+    if (operation !== 'diff') return withPaths({ operation, ref: refs[0] === from ? from : to }, paths);
     return to === 'HEAD' ? withPaths({ operation, ref: from }, paths) : undefined;
   };
 }
@@ -86,19 +87,50 @@ const commit: Translate = (args) => {
   return withPaths({ operation: 'commit', ...(message && { message }) }, given.operands);
 };
 
+const isRemoteName = (word = '') => !/[:/]/.test(word);
+
 const push: Translate = (args) => {
   const given = readOnly(args, '-u --set-upstream --no-verify');
   if (!given) return undefined;
   const [remote, refspec = '', extra] = given.operands;
-  if (extra !== undefined || /^\+|:/.test(refspec) || /[:/]/.test(remote ?? '')) return undefined;
-  return { operation: 'push', ...(remote && { remote }) };
+  if (extra !== undefined || /^\+|:/.test(refspec) || !isRemoteName(remote)) return undefined;
+  return { operation: 'push', ...(remote && { remote }), ...(refspec && refspec !== 'HEAD' && { branch: refspec }) };
+};
+
+const fetch: Translate = (args) => {
+  const [remote, ...refspecs] = readOnly(args, '--all -p --prune --no-tags')?.operands ?? [':'];
+  if (!isRemoteName(remote) || refspecs.some((refspec) => /^\+|:/.test(refspec))) return undefined;
+  return { operation: 'fetch', ...(remote && { remote }) };
+};
+
+const MERGE_FLAGS = '--no-edit --ff --no-rebase --no-verify';
+
+const merge: Translate = (args) => {
+  if (args.join() === '--continue') return { operation: 'commit' };
+  const [ref, extra] = readOnly(args, `${MERGE_FLAGS} --no-ff --ff-only`, '-m --message')?.operands ?? [];
+  return ref && extra === undefined ? { operation: 'merge', ref } : undefined;
+};
+
+/** Its second half. The fetch before it is added by `gitToolCalls`. */
+const pull: Translate = (args) => {
+  const [remote, branch, extra] = readOnly(args, `${MERGE_FLAGS} --ff-only`)?.operands ?? [':'];
+  if (!isRemoteName(remote) || extra !== undefined || /^\+|:/.test(branch ?? '')) return undefined;
+  return {
+    operation: 'merge',
+    ref: branch ? `${remote}/${branch}` : '@{upstream}',
+    ...(remote && { remote }),
+    isPull: true,
+  };
 };
 
 const SUBCOMMANDS = new Map<string, Translate>([
   ['status', () => ({ operation: 'status' })],
   ['diff', history('diff')],
   ['log', history('log')],
-  ['show', history('log')],
+  ['show', history('show')],
+  ['fetch', fetch],
+  ['merge', merge],
+  ['pull', pull],
   ['checkout', switching('-b', true)],
   ['switch', switching('-c --create', false)],
   ['branch', branch],
@@ -120,18 +152,28 @@ export function gitToolCall(words: readonly string[]): GitToolCall | undefined {
   return { ...call, paths: call.paths.map((path) => (path.startsWith('/') ? path : `${folder}/${path}`)) };
 }
 
-/** The same, with all that the tool requires. `git add` and the `git commit` later in its `line` are one call. */
-export function completeGitToolCall(words: readonly string[], line: readonly (readonly string[])[]) {
+/** The calls to make in turn, with all that the tool requires. `git add` and the `git commit` later in its `line` are one. */
+export function gitToolCalls(
+  words: readonly string[],
+  line: readonly (readonly string[])[],
+): (GitToolCall & { purpose?: string })[] {
   const call = gitToolCall(words);
-  if (!call || ['status', 'diff', 'log'].includes(call.operation)) return call;
+  if (!call) return [];
+  const { operation, remote, ref, isPull } = call;
   const purpose = '<why>';
-  if (call.operation !== 'commit') return { ...call, purpose };
+  if (isPull)
+    return [
+      { operation: 'fetch', remote },
+      { operation, ref, purpose },
+    ];
+  if (['branch', 'merge', 'push'].includes(operation)) return [{ ...call, purpose }];
+  if (operation !== 'commit') return [call];
   const parts = line.map(gitToolCall).filter((part) => part?.operation === 'commit');
   const commitAt = parts.findIndex((part) => part?.message);
   const added = parts.slice(0, commitAt < 0 ? undefined : commitAt);
   const own = parts[commitAt]?.paths;
   const paths = own ?? (added.every((part) => part?.paths) ? added.flatMap((part) => part?.paths ?? []) : []);
-  return { ...withPaths({ operation: 'commit', message: parts[commitAt]?.message ?? '<message>' }, paths), purpose };
+  return [{ ...withPaths({ operation: 'commit', message: parts[commitAt]?.message ?? '<message>' }, paths), purpose }];
 }
 
 type IsLocal = (args: readonly string[]) => boolean;
@@ -216,4 +258,13 @@ function isLocal(git: readonly string[]): boolean {
 export function isLocalGitCommand(words: readonly string[]): boolean {
   const gits = invocations(words).filter(isGit);
   return gits.length > 0 && gits.every(isLocal);
+}
+
+/** The branch that the command would create. */
+export function createdBranch(words: readonly string[]): string | undefined {
+  const call = gitToolCall(words);
+  const creates = invocations(words)
+    .find(isGit)
+    ?.some((word) => ['-b', '-c', '--create', 'branch'].includes(word));
+  return call?.operation === 'branch' && creates ? call.branch : undefined;
 }

@@ -105,6 +105,7 @@ export function loadPending(store: StoreReader, serial: number): Pending {
 }
 
 export interface Edit {
+  readonly task: string | null;
   readonly path: string;
   /** A blob's hash, `link TARGET` or `none`. */
   readonly before: string;
@@ -117,7 +118,7 @@ const contentIn = (side: string) =>
 /** The applied changes to these paths, oldest first. */
 export function editsOf(store: StoreReader, paths: readonly string[]): Edit[] {
   return store.all<Edit>(
-    `SELECT value ->> 'path' AS path, ${contentIn('before')}, ${contentIn('after')}
+    `SELECT task, value ->> 'path' AS path, ${contentIn('before')}, ${contentIn('after')}
      FROM changesets, json_each(changes)
      WHERE state = 'applied' AND value ->> 'path' IN (SELECT value FROM json_each(?)) ORDER BY serial`,
     JSON.stringify(paths),

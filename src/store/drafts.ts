@@ -8,6 +8,8 @@ export interface Author {
   readonly role: string;
   /** The words of the command, if its rule's own `write_paths` or `output_paths` applied. */
   readonly byCommand?: readonly string[];
+  /** It is as `git merge` left it, which needs no rule for writing. */
+  readonly byMerge?: boolean;
 }
 
 /** From what lay beneath the draft when it first touched the path, to what the draft has there. */
@@ -40,7 +42,8 @@ export function draftVersion(store: StoreReader, id: string): number {
 /** Those that have changes, latest first. */
 export function draftRows(store: StoreReader): DraftRow[] {
   return store.all(
-    'SELECT * FROM drafts WHERE EXISTS (SELECT 1 FROM draft_files WHERE draft = id) ORDER BY updated DESC',
+    `SELECT * FROM drafts WHERE EXISTS (SELECT 1 FROM draft_files WHERE draft = id)
+       OR id IN (SELECT draft FROM draft_merges) ORDER BY updated DESC`,
   );
 }
 

@@ -170,6 +170,8 @@ export const MIGRATIONS: readonly string[] = [
     carrier TEXT, -- the process that is carrying the answer out
     outcome TEXT -- JSON
   );
+  CREATE TABLE draft_merges (draft TEXT PRIMARY KEY, merge TEXT NOT NULL) WITHOUT ROWID; -- JSON
+  CREATE TABLE seen_branches (task TEXT PRIMARY KEY, branch TEXT NOT NULL) WITHOUT ROWID; -- the last, by git
   CREATE INDEX reviews_by_draft ON reviews (draft);
   CREATE INDEX reviews_due ON reviews (serial) WHERE answer IS NOT NULL AND outcome IS NULL;
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Step } from '../gate/tool.ts';
 import { gitProblems } from '../messages/git-problems.ts';
-import { allowedGitOperations, gitRisk } from '../policy/judge-services.ts';
+import { addsToBranch, allowedGitOperations, gitRisk } from '../policy/judge-services.ts';
 import { GIT_OPERATIONS, type GitOperation } from '../policy/names.ts';
 import type { Permissions } from '../policy/permissions.ts';
 import { defineToolOfSteps, listing, purpose } from './define.ts';
@@ -11,6 +11,9 @@ const USES: Record<GitOperation, string> = {
   status: 'status: the branch and the changed files',
   diff: 'diff: the files on disk, new ones too, against ref (default HEAD)',
   log: 'log: recent commits up to ref',
+  show: 'show: the message and the patch of the commit ref (default HEAD)',
+  fetch: "fetch: learns remote's new commits, for refs such as origin/main",
+  merge: 'merge: merges ref into the current branch; after conflicts, edit the files and commit',
   branch: 'branch: creates the branch at HEAD and switches to it, or switches to an existing one',
   commit: 'commit: commits paths (default: every changed file you may write) with message; no staging step is needed',
   push: 'push: sends the current branch, or a branch that submit made, to remote',
@@ -20,25 +23,31 @@ const FIELDS: Record<GitOperation, readonly string[]> = {
   status: ['paths'],
   diff: ['ref', 'paths'],
   log: ['ref', 'paths'],
+  show: ['ref', 'paths'],
+  fetch: ['remote'],
+  merge: ['ref'],
   branch: ['branch'],
   commit: ['message', 'paths', 'branch'],
   push: ['remote', 'branch'],
 };
 
+const IN_A_DRAFT = ' In a draft, `submit` makes the commit and its branch, and finishes a merge.';
+
 function description(permissions: Permissions | undefined): string {
   const operations = permissions ? allowedGitOperations(permissions) : GIT_OPERATIONS;
   const listed = permissions?.entries('git').flatMap((entry) => entry.protected_branches ?? []) ?? [];
   const protectedBranches = listed.length > 0 ? listed : ['main', 'master', "the remote's default"];
-  const writes = operations.includes('commit') || operations.includes('push');
+  const writes = operations.some(addsToBranch);
   return (
     `Uses git; shell_exec cannot. Operations you may use:\n${operations.map((name) => `- ${USES[name]}\n`).join('')}` +
-    'There is no other: no force, rebase, merge, reset, stash or pull. All but status, diff and log need a purpose.' +
-    listing('No commit or push on', writes ? protectedBranches : [])
+    'There is no other: no force, rebase, reset or stash. Those that change something need a purpose.' +
+    (permissions?.policy.data.mode === 'draft' && writes ? IN_A_DRAFT : '') +
+    listing('Protected branches', writes ? protectedBranches : [])
   );
 }
 
 async function stepFor(operation: GitOperation, args: GitArguments): Promise<Step<unknown>> {
-  const { branch, message } = args;
+  const { branch, message, ref } = args;
   if (operation === 'branch') {
     if (!branch) throw gitProblems.needsField(operation, 'branch');
     return (await import('./git/branch.ts')).branchStep(branch);
@@ -47,6 +56,11 @@ async function stepFor(operation: GitOperation, args: GitArguments): Promise<Ste
     if (!message) throw gitProblems.needsField(operation, 'message');
     return (await import('./git/commit.ts')).commitStep({ ...args, message });
   }
+  if (operation === 'merge') {
+    if (!ref) throw gitProblems.needsField(operation, 'ref');
+    return (await import('./git/merge.ts')).mergeStep(ref);
+  }
+  if (operation === 'fetch') return (await import('./git/fetch.ts')).fetchStep(args);
   if (operation === 'push') return (await import('./git/push.ts')).pushStep(args);
   return (await import('./git/read.ts')).readStep(operation, args);
 }

@@ -44,7 +44,10 @@ export function draftWorkspace(project: Project, id: string): Workspace & { layO
   }
 
   /** One transaction, so it is whole or absent. The person's files are not touched, so it needs no journal. */
-  async function apply({ role, byCommand, offered, complete }: Applier, { changes, copies }: Update): Promise<void> {
+  async function apply(
+    { role, byCommand, byMerge, offered, complete }: Applier,
+    { changes, copies }: Update,
+  ): Promise<void> {
     const edits = [...checkFresh(tree, changes), ...changes].map(({ path, before, after, encoding }): DraftEdit => {
       const earlier = draftEdit(store, id, path);
       const base = earlier ? (earlier.theirs === undefined ? earlier.before : earlier.theirs) : before;
@@ -55,6 +58,7 @@ export function draftWorkspace(project: Project, id: string): Workspace & { layO
         encoding,
         role,
         byCommand: byCommand ?? earlier?.byCommand,
+        byMerge,
         offered: offered?.includes(path),
       };
     });

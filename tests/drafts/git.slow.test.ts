@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { brief, edit, move, snapshot, write } from '../core/support.ts';
+import { brief, edit, move, read, snapshot, write } from '../core/support.ts';
 import { startGitHub } from '../git/github.ts';
-import { addBareRemote, commitFiles, plainGit, writeScript } from '../git/repository.ts';
+import { addBareRemote, commitFiles, commitOnBranch, plainGit, writeScript } from '../git/repository.ts';
 import { findProgram } from '../support/programs.ts';
 import { scratch } from '../support/scratch.ts';
 import { draftRepository, TEN } from './git-support.ts';
@@ -180,4 +180,80 @@ test.each([{}, { branch: 'new' }])('a kill just before or after the branch moves
   expect([home.read('src/a.js'), home.own('status', '--porcelain')]).toEqual([where.branch ? 'a\n' : 'b\n', '']);
   expect((await home.jsonLines('log')).findLast((row) => row.tool === 'submit')).toMatchObject({ status: 'done' });
   expect(await (await home.connect()).call(...submit())).toMatchObject({ code: 'no_change' });
+});
+
+test.each([{}, { branch: 'fix' }])(
+  'a merge with conflicts stays in the draft until its one review: %o',
+  async (where) => {
+    const files = { 'src/a.js': TEN, 'src/old/b.js': 'b\n', 'src/key.pem': 'SECRET 1\n', '.gitignore': '*.log\n' };
+    const home = await draftRepository(files, { deny_paths: ['*.pem'], writing: { max_files: 1 } });
+    if (!where.branch) home.own('switch', '--quiet', '--create', 'work');
+    const theirs = { 'src/a.js': TEN.replace('line 5', 'theirs'), 'src/old/b.js': null, 'src/new/c.log': 'c\n' };
+    commitOnBranch(home.root, 'upstream', {
+      ...theirs,
+      'src/key.pem': 'SECRET 2\n',
+      'tox.ini': 'x\n',
+      '.mcp.json': '{}\n',
+    });
+    const [before, start] = [desk(home), home.own('rev-parse', 'HEAD')];
+    const { agent, git } = home;
+    await agent.call(...edit('src/a.js', 'line 5', 'ours'));
+
+    const merged = await home.asked(git('merge', { ref: 'upstream' }));
+    expect(merged.shown).toMatch(/into my draft.*conflicts in src\/a\.js.*\.mcp\.json.*key\.pem.*tox\.ini/);
+    expect(merged.text).toMatch(/Conflicts: src\/a\.js.*`submit`/s);
+    const conflicted = (await agent.call(...read('src/a.js'))).text;
+    expect(conflicted).toMatch(/<<<<<<<.*ours.*=======.*theirs.*>>>>>>>/s);
+    expect(desk(home)).toEqual(before);
+    const early = await agent.finish(...submit(where));
+    expect(early).toMatchObject({ code: 'git_unfinished', text: expect.stringContaining('markers in "src/a.js"') });
+    await agent.call(...write('src/a.js', TEN.replace('line 5', 'both')));
+
+    const [{ id }] = await home.json('draft', 'list');
+    await home.cli('draft', 'discard', id, '--yes');
+    expect((await git('status')).text).not.toContain('merge');
+    await home.cli('undo', '--yes');
+
+    // A new server goes on with the draft, and so with its merge.
+    await agent.client.close();
+    const next = await home.connect();
+    const told = [await next.call('git', { operation: 'status' }), await next.call('task_status')];
+    expect(told[0].text).toContain('holds a merge of upstream');
+    const partly = next.finish(...submit(where));
+    await home.answerInPart({ 'src/a.js': 'land' });
+    expect([brief(await partly), desk(home)]).toEqual(['failed/git_unfinished', before]);
+    const landed = await home.asked(next.finish(...submit(where)));
+    expect(landed).toMatchObject({ status: 'done', shown: expect.stringContaining('finishes a merge of upstream') });
+    expect([merged, ...told, landed].map(({ text }) => text).join()).not.toMatch(/key\.pem|SECRET|tox/);
+    expect(merged.shown + landed.shown).not.toContain('SECRET');
+
+    const result = where.branch ?? 'work';
+    expect(home.own('log', '-1', '--format=%s %P', result)).toBe(
+      `Merge upstream ${start} ${home.own('rev-parse', 'upstream')}`,
+    );
+    expect(home.own('diff', '--unified=0', 'upstream', result)).toMatch(
+      /^diff --git a\/src\/a.js[^@]*@@.*\n-theirs\n\+both$/,
+    );
+    if (where.branch) expect(desk(home)).toEqual(before);
+    else
+      expect([home.own('status', '--porcelain'), home.read('src/key.pem'), home.exists('src/old')]).toEqual([
+        ' D .mcp.json',
+        'SECRET 2\n',
+        false,
+      ]);
+    expect(await next.finish(...submit())).toMatchObject({ code: 'no_change' });
+  },
+);
+
+test('a switch goes beneath the draft, and a push says what is still in it', async () => {
+  const home = await draftRepository({ 'src/a.js': TEN });
+  addBareRemote(home.root);
+  commitOnBranch(home.root, 'other', { 'src/a.js': TEN.replace('line 1\n', 'theirs\n'), 'src/b.js': 'b\n' });
+  await home.agent.call(...edit('src/a.js', 'line 9', 'ours'));
+  expect((await home.asked(home.git('branch', { branch: 'other' }))).text).toMatch(/stays on top.*src\/a\.js/);
+  expect([brief(await home.agent.call(...read('src/b.js'))), home.own('status', '--porcelain')]).toEqual(['done', '']);
+  const pushed = await home.asked(home.git('push'));
+  for (const words of [pushed.shown, pushed.text]) expect(words).toContain('src/a.js are still in its draft');
+  expect(brief(await reviewed(home, home.agent, { message: 'Ours' }))).toBe('done');
+  expect(home.own('show', 'other:src/a.js')).toMatch(/^theirs.*ours/s);
 });

@@ -25,10 +25,7 @@ const diff = async (root, more = {}) => readDiff(await openRepository(root), { p
 
 async function plan(root, paths = []) {
   const repository = await openRepository(root);
-  const planned = await planCommit(repository, await readHead(repository), paths, {
-    mayCommit: mayRead,
-    isForPerson: () => false,
-  });
+  const planned = await planCommit(repository, await readHead(repository), paths, { mayCommit: mayRead });
   return { ...planned, make: (options = noHooks) => makeCommit(repository, planned, 'Work', options) };
 }
 const commit = async (root, options = noHooks) => (await plan(root)).make(options);

@@ -48,3 +48,14 @@ export function writeScript(folder, path, body) {
   chmodSync(join(folder, path), 0o755);
   return join(folder, path);
 }
+
+/** Commits `files` to a branch that starts at `HEAD`, and comes back. `null` deletes a file. */
+export function commitOnBranch(folder, branch, files, message = 'Their work') {
+  plainGit(folder, 'switch', '--quiet', '--create', branch);
+  for (const [path, content] of Object.entries(files)) if (content === null) plainGit(folder, 'rm', '--quiet', path);
+  const written = Object.entries(files).filter(([, content]) => content !== null);
+  writeFiles(folder, Object.fromEntries(written));
+  if (written.length > 0) plainGit(folder, 'add', '--force', '--', ...written.map(([path]) => path));
+  plainGit(folder, 'commit', '--quiet', '--message', message);
+  plainGit(folder, 'switch', '--quiet', '-');
+}

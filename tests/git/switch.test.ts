@@ -76,3 +76,15 @@ test('HEAD does not move if the person has committed while the files were being 
   await expect(moveHead(place.root, { name: 'other', from, to })).rejects.toMatchObject({ code: 'stale' });
   expect(place.own('status', '--porcelain', '--branch')).toBe('## main');
 });
+
+test('a switch across a rename that changes only letter case leaves one name', async () => {
+  const place = await workplace({ policy: gitPolicy({ mode: 'trusted' }), files: { 'src/lib/a.ts': 'one\n' } });
+  place.own('switch', '--quiet', '--create', 'other');
+  place.own('mv', 'src/lib/a.ts', 'src/lib/A.ts');
+  commitFiles(place.root, {});
+  expect(brief(await place.git('branch', { branch: 'main' }))).toBe('done');
+  expect([Object.keys(snapshot(place.root, 'src/lib')), place.own('status', '--porcelain')]).toEqual([
+    ['src/lib/a.ts'],
+    '',
+  ]);
+});

@@ -86,7 +86,7 @@ describe('what the policy allows', () => {
     expect(place.own('diff', '--cached', '--name-only')).toBe('src/key.pem');
   });
 
-  test('G10: a switch is judged by the files that it would change', async () => {
+  test('G10: a switch needs no rule for its files, but a denied one takes a person', async () => {
     const place = await workplace({ policy: trusted({ write: { max_files: 1 } }) });
     const branches = {
       secret: { 'src/key.pem': '1' },
@@ -101,7 +101,7 @@ describe('what the policy allows', () => {
     }
     const secret = await place.git('branch', { branch: 'secret' });
     expect(secret).toMatchObject({ status: 'denied', text: expect.not.stringContaining('key.pem') });
-    expect(await place.git('branch', { branch: 'docs' })).toMatchObject({ status: 'denied', code: 'not_allowed' });
+    expect(await place.git('branch', { branch: 'docs' })).toMatchObject({ status: 'done' });
     expect(await place.git('branch', { branch: 'big' })).toMatchObject({ status: 'done' });
     expect(await place.git('branch', { branch: 'small' })).toMatchObject({ status: 'done' });
     expect(place.read('src/a.ts')).toBe('two\n');

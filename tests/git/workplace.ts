@@ -1,8 +1,7 @@
 import { expect } from 'vitest';
+import { GIT_OPERATIONS } from '../../src/policy/names.ts';
 import { project } from '../support/project.ts';
 import { GIT_ENV, plainGit, startRepository } from './repository.ts';
-
-const EVERY_OPERATION = ['status', 'diff', 'log', 'branch', 'commit', 'push'];
 
 export function gitPolicy({ git = {}, write = {}, ...settings } = {}) {
   return {
@@ -10,7 +9,7 @@ export function gitPolicy({ git = {}, write = {}, ...settings } = {}) {
     allowed_tools: [
       { name: 'fs_read', paths: ['src/**', 'docs/**'] },
       { name: 'fs_write', paths: ['src/**'], ...write },
-      { name: 'git', allowed_operations: EVERY_OPERATION, ...git },
+      { name: 'git', allowed_operations: GIT_OPERATIONS, ...git },
       { name: 'pr_create' },
     ],
     ...settings,
@@ -24,7 +23,7 @@ export function gitCalls(place, agent) {
   async function asked(call, { answer = 'approve', meanwhile = () => {} } = {}) {
     const question = await Promise.race([place.request(), call.then(({ text }) => expect.unreachable(text))]);
     await meanwhile();
-    await place.cli(answer, question.id);
+    await place.run([answer, question.id]);
     return { ...(await call), question, shown: JSON.stringify(question) };
   }
   return { git, asked };

@@ -120,7 +120,10 @@ describe('git as a command', () => {
     ['git diff origin/main...HEAD', { operation: 'diff', ref: 'origin/main' }],
     ['env git log --oneline -n 5', { operation: 'log' }],
     ['git log main..topic', { operation: 'log', ref: 'topic' }],
-    ['git show v1.2', { operation: 'log', ref: 'v1.2' }],
+    ['git show HEAD~3', { operation: 'show', ref: 'HEAD~3' }],
+    ['git fetch --prune origin main', { operation: 'fetch', remote: 'origin' }],
+    ['git merge --no-edit origin/main', { operation: 'merge', ref: 'origin/main' }],
+    ['git push -u origin fix/a', { operation: 'push', remote: 'origin', branch: 'fix/a' }],
     ['git push -u origin HEAD', { operation: 'push', remote: 'origin' }],
   ])('%j has a tool call', (source, call) => {
     expect(gitToolCall(parseCommandLine(source).commands.find(({ words }) => isGitCommand(words)).words)).toEqual(call);
@@ -132,6 +135,7 @@ describe('git as a command', () => {
       ...['git push --force', 'git push -uf', 'git push origin +a', 'git push origin :a', 'git add -p'],
       ...['git checkout -- a', 'git checkout .', 'git checkout a.ts', 'git checkout -b a main', 'git switch -'],
       ...['git show HEAD:a', 'git show HEAD:lib/a.ts', 'git diff a b'],
+      ...['git merge --abort', 'git merge a b', 'git pull --rebase', 'git fetch origin a:main', 'git fetch ../other'],
     ];
     expect(sources.filter((source) => gitToolCall(wordsOf(source)))).toEqual([]);
   });

@@ -1,6 +1,6 @@
 import * as say from '../../messages/widening.ts';
 import { mayNeedNoRule } from '../../shell/harmless.ts';
-import { allowedGitOperations, gitRisk } from '../judge-services.ts';
+import { addsToBranch, allowedGitOperations, gitRisk } from '../judge-services.ts';
 import type { CommandRule, PathRules, Permissions } from '../permissions.ts';
 import { allowances } from './allowances.ts';
 import { type Change, type Compare, newItems, possiblyWidens, unlessWithin, widens } from './compare.ts';
@@ -194,7 +194,7 @@ export const gitOperations = allowances((permissions, key) => {
 }, EXACT);
 
 export const protectedBranches: Compare<Permissions> = (before, after, key) => {
-  if (!allowedGitOperations(after).some((operation) => operation === 'commit' || operation === 'push')) return [];
+  if (!allowedGitOperations(after).some(addsToBranch)) return [];
   const [old, now] = [before, after].map(({ entries }) => {
     const lists = entries('git').flatMap(({ protected_branches }) => (protected_branches ? [protected_branches] : []));
     return lists.length > 0 ? lists.flat() : undefined;

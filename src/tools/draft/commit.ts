@@ -5,12 +5,13 @@ import type { Preview } from '../../base/question.ts';
 import { holdsSecret } from '../../base/secrets.ts';
 import { lines, sentences, type Text } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
-import type { BranchSwitch, Changeset } from '../../files/change.ts';
+import type { BranchSwitch, Changeset, PathChange } from '../../files/change.ts';
 import { previewsOf } from '../../files/diff.ts';
 import type { PrepareContext } from '../../gate/action.ts';
 import type { PerformContext } from '../../gate/tool.ts';
 import { checkedOutAt, requireNoTwin } from '../../git/branch.ts';
-import { createCommit, passHooks, reflogEntry, requireIdentity } from '../../git/commit.ts';
+import { checkOut } from '../../git/checkout.ts';
+import { createCommit, passHooks, reflogEntry, requireIdentity } from '../../git/create-commit.ts';
 import { inHookCheckout } from '../../git/hook-checkout.ts';
 import { installedHooks, runHook } from '../../git/hooks.ts';
 import { requireBranchName } from '../../git/names.ts';
@@ -32,12 +33,16 @@ import { decide } from '../../policy/decide.ts';
 import type { Effect } from '../../policy/effects.ts';
 import { commitOfCall, recordCommit, taskOfCommit } from '../../store/commits.ts';
 import { draftEdits } from '../../store/drafts.ts';
+import { type DraftMerge, draftMerge } from '../../store/git-state.ts';
 import { requestRow } from '../../store/requests.ts';
 import type { ReviewRow, ReviewTerms } from '../../store/reviews.ts';
 import type { StoreReader } from '../../store/store.ts';
 import { type CommitContent, commitContent } from '../../workspace/commit-content.ts';
 import { filesAddingSecrets } from '../describe-changes.ts';
 import { hookRisks, inRepository, onBranch, requireSafeConfig, shortId, stopIfDenied } from '../git/common.ts';
+import { withoutNames } from '../git/incoming.ts';
+import { requireSeenBranch } from '../git/seen-branch.ts';
+import { filesOf, requireFinishable, risksOfMerge, storedBy } from './held-merge.ts';
 
 // The commit that `submit { message }` asks for. It is made before anything lands, and its branch moves with the files.
 
@@ -61,6 +66,8 @@ interface DraftCommit extends Destination {
   readonly message: string;
   readonly hooks: boolean;
   readonly content: CommitContent;
+  /** The merge that it finishes. */
+  readonly merge?: DraftMerge;
 }
 
 async function destinationOf(repository: Repository, store: StoreReader, wish: CommitWish): Promise<Destination> {
@@ -84,10 +91,13 @@ export function commitEffects(context: PrepareContext, wish: CommitWish): Promis
   const { auth } = context;
   const operations: Effect[] = [{ kind: 'git', operation: 'commit' }];
   if (wish.branch !== undefined) operations.push({ kind: 'git', operation: 'branch' });
+  if (draftMerge(context.store, wish.draft)) operations.push({ kind: 'git', operation: 'merge' });
   return inRepository(context, operations, async (repository) => {
     requireSafeConfig(repository, auth);
     if (wish.branch !== undefined) await requireBranchName(repository, wish.branch);
-    const effect = await onBranch(repository, 'commit', wish.branch ?? (await readHead(repository)).branch);
+    const { branch: current } = await readHead(repository);
+    if (wish.branch === undefined) requireSeenBranch(context, current);
+    const effect = await onBranch(repository, 'commit', wish.branch ?? current);
     if (decide(auth, [effect]).code === 'protected_branch')
       throw draftProblems.needsNewBranch(effect.branch, wish.message);
     stopIfDenied(auth, [effect]);
@@ -104,12 +114,15 @@ async function planDraftCommit(
   edits: Changeset,
 ): Promise<DraftCommit> {
   const destination = await destinationOf(repository, store, wish);
-  const content = await commitContent(repository, await treeOf(repository, destination.parent), edits);
+  const base = await treeOf(repository, destination.parent);
+  const merge = draftMerge(store, wish.draft);
+  if (merge) await requireFinishable(repository, merge, base, edits);
+  const content = await commitContent(repository, base, edits, merge && storedBy(repository, merge, edits));
   const hooks = wish.hooks && installedHooks(repository, 'commit').length > 0;
-  return { ...destination, message: wish.message, hooks, content };
+  return { ...destination, message: wish.message, hooks, content, merge };
 }
 
-const isEmpty = ({ content }: DraftCommit) => content.paths.length === 0;
+const isEmpty = ({ content, merge }: DraftCommit) => content.paths.length === 0 && !merge;
 
 /** What a review says of the commit beyond the draft itself. A yes holds for a commit that needs no more than these. */
 const factsOf = ({ head, hooks, content }: DraftCommit): string[] => [
@@ -124,7 +137,8 @@ export async function describeDraftCommit(
   store: StoreReader,
   wish: CommitWish & { hooks: boolean },
 ) {
-  const plan = await planDraftCommit(repository, store, wish, draftEdits(store, wish.draft));
+  const edits = draftEdits(store, wish.draft);
+  const plan = await planDraftCommit(repository, store, wish, edits);
   if (isEmpty(plan)) throw draftProblems.nothingToCommit();
   const { head, branch, tip, message, hooks, content } = plan;
   const entangled = previewsOf(content.entangled);
@@ -135,6 +149,7 @@ export async function describeDraftCommit(
     secrets.length > 0 && riskSecret(secrets),
     (await holdsSecret(message)) && gitSay.riskSecretInText,
     entangled.length > 0 && say.riskEntangled(entangled.map(({ title }) => title)),
+    ...(plan.merge ? risksOfMerge(plan.merge, edits) : []),
     content.skipped.length > 0 && say.notAdded(content.skipped),
     ...hookRisks(repository, 'commit', hooks),
     branch === head.branch ? say.riskCommitsTo(branch) : elsewhere,
@@ -158,16 +173,22 @@ async function madeAlready(repository: Repository, store: StoreReader, id: strin
   const branch = wish.branch ?? (await readHead(repository)).branch;
   if (!commit || !branch || !(await isAncestor(repository, commit, `refs/heads/${branch}`))) return undefined;
   const text = lines(
-    say.committedEarlier(shortId(commit), branch),
+    gitSay.committed(shortId(commit), branch, []),
     wish.branch !== undefined && say.onlyOnBranch(branch),
   );
-  return { commit, text };
+  return { commit, branch, text };
+}
+
+interface MadeCommit {
+  readonly text: Text;
+  readonly commit: string;
+  readonly branch: string;
 }
 
 export interface LandingCommit {
   readonly effects: readonly Effect[];
   readonly toMake?: DraftCommit;
-  readonly made?: { readonly text: Text; readonly commit: string };
+  readonly made?: MadeCommit;
   /** The paths that no commit takes. */
   readonly skipped: readonly string[];
 }
@@ -214,20 +235,25 @@ export async function makeDraftCommit(
   plan: DraftCommit,
   id: string,
   context: PerformContext,
-  land: (move?: BranchSwitch) => Promise<void>,
-): Promise<{ text: Text; commit: string }> {
+  land: (move?: BranchSwitch, copies?: readonly PathChange[]) => Promise<void>,
+): Promise<MadeCommit> {
   const { workspace, store, signal } = context;
-  const { head, branch, tip, parent, content } = plan;
+  const { head, branch, tip, parent, content, merge } = plan;
   const repository = await workspace.repository();
   const base = await treeOf(repository, parent);
   const tree = await withSnapshot(
     repository,
-    { base, overlay: content.overlay, keep: true },
+    { base, overlay: content.overlay, stored: content.stored, keep: true },
     async (made) => made.tree,
   );
   const create = async (message: string) => ({
     reason: reflogEntry('commit', message),
-    commit: await createCommit(repository, { tree, parents: parent ? [parent] : [], message, signal }),
+    commit: await createCommit(repository, {
+      tree,
+      parents: [parent, merge?.theirs].flatMap((each) => each ?? []),
+      message,
+      signal,
+    }),
   });
   const { commit, reason } = await checkedMessage(repository, plan, tree, context)
     .then(create)
@@ -238,8 +264,14 @@ export async function makeDraftCommit(
   await store.transactionWhenFree(() => recordCommit(store, { sha: commit, id }), { durable: true });
 
   const isCurrent = branch === head.branch;
-  if (!isCurrent) await git(repository, ['update-ref', '-m', reason, `refs/heads/${branch}`, commit, tip ?? '']);
-  await land(isCurrent ? { name: branch, from: base, to: commit, reason } : undefined);
+  if (isCurrent) {
+    const move = { name: branch, from: base, to: commit, reason };
+    const unseen = { name: merge?.ref ?? '', tree, paths: merge ? filesOf(merge, 'landing') : [] };
+    await checkOut(repository, unseen, (copies) => land(move, copies)).catch(withoutNames);
+  } else {
+    await git(repository, ['update-ref', '-m', reason, `refs/heads/${branch}`, commit, tip ?? '']);
+    await land();
+  }
   // It would take the person's `HEAD` for the new commit. As in git, it cannot take the commit back.
   if (plan.hooks && isCurrent) await runHook(repository, 'post-commit', [], { signal }).catch(() => {});
   const text = sentences(
@@ -247,5 +279,5 @@ export async function makeDraftCommit(
     content.skipped.length > 0 && say.notAdded(content.skipped),
     !isCurrent && say.onlyOnBranch(branch),
   );
-  return { text, commit };
+  return { text, commit, branch };
 }

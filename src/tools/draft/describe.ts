@@ -7,6 +7,7 @@ import { pairMoves } from '../../files/moves.ts';
 import { flagOffered, riskOffered } from '../../messages/access.ts';
 import { riskActsLater, riskDeletes, riskExecutable, riskSecret } from '../../messages/changes.ts';
 import * as say from '../../messages/drafts.ts';
+import { flagFromMerge } from '../../messages/git-merge.ts';
 import { actsLater } from '../../policy/protected.ts';
 import { draftDigest, draftEdits, draftOutputs, draftVersion } from '../../store/drafts.ts';
 import { type LogRow, readLog } from '../../store/log.ts';
@@ -97,6 +98,7 @@ export async function describeDraft(
       riskExecutable,
     ],
     [[...merged], say.FLAGS.merged],
+    [edits.filter(({ byMerge }) => byMerge).map(({ path }) => path), flagFromMerge],
   ];
   const current = seen.checks.filter((check) => check.current);
   const failed = current.filter(({ exitCode }) => exitCode !== 0).map(({ command }) => command);

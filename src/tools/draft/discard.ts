@@ -7,6 +7,7 @@ import { beingLanded } from '../../messages/drafts.ts';
 import type { Project } from '../../project/project.ts';
 import { lastApplied } from '../../store/changesets.ts';
 import { type DraftContents, draftEdits, draftOutputs, draftRows, updateDraft } from '../../store/drafts.ts';
+import { draftMerge, saveDraftMerge } from '../../store/git-state.ts';
 import { appendLog } from '../../store/log.ts';
 import { currentReview, saveReviewOutcome } from '../../store/reviews.ts';
 import type { Store, StoreReader } from '../../store/store.ts';
@@ -33,7 +34,18 @@ const contentsOf = (store: StoreReader, id: string) => ({
   outputs: draftOutputs(store, id),
 });
 const pathsOf = ({ edits, outputs }: DraftContents) => [...edits, ...outputs].map(({ path }) => path);
-const empty = (store: Store, bin: string) => updateDraft(store, bin, { settled: pathsOf(contentsOf(store, bin)) });
+
+function empty(store: Store, bin: string): void {
+  updateDraft(store, bin, { settled: pathsOf(contentsOf(store, bin)) });
+  saveDraftMerge(store, bin, undefined);
+}
+
+/** A merge that a draft holds goes where all of its files go. */
+function moveMerge(store: Store, from: string, to: string): void {
+  const merge = draftMerge(store, from);
+  if (merge) saveDraftMerge(store, to, merge);
+  saveDraftMerge(store, from, undefined);
+}
 
 /** Latest first. */
 function discards(store: StoreReader): Discard[] {
@@ -78,6 +90,7 @@ export function discardDraft(project: Project, draft: string, only?: readonly st
       for (const { bin, time } of discards(store)) if (time < Date.now() - DAYS_IN_BIN * 86_400_000) empty(store, bin);
       updateDraft(store, `discarded ${id} ${draft}`, contents);
       changeDraft(store, draft, { settled: pathsOf(contents) });
+      if (!only) moveMerge(store, draft, `discarded ${id} ${draft}`);
       if (review) saveReviewOutcome(store, review.serial, { status: 'declined', text: say.discardedInReview(paths) });
       logChange(store, id, 'draft_discard', draft, contents);
     };
@@ -96,6 +109,8 @@ export function discardToUndo(store: StoreReader, id: string | undefined): Disca
 export async function undoDiscard(project: Project, { draft, bin }: Discard): Promise<void> {
   const { store } = project;
   const contents = contentsOf(store, bin);
+  // A draft holds one merge at most.
+  if (draftMerge(store, bin) && draftMerge(store, draft)) throw new Problem('conflict', say.cannotRestore(draft));
   const log = () => logChange(store, newId(), 'draft_restore', draft, contents);
   const isInTheWay = () =>
     draftEdits(store, draft).some((now) =>
@@ -109,6 +124,7 @@ export async function undoDiscard(project: Project, { draft, bin }: Discard): Pr
   const putBack = () => {
     if (isInTheWay()) return false;
     changeDraft(store, draft, contentsOf(store, bin));
+    moveMerge(store, bin, draft);
     empty(store, bin);
     log();
     return true;
@@ -116,6 +132,7 @@ export async function undoDiscard(project: Project, { draft, bin }: Discard): Pr
   if (await withLock(project, () => store.transactionWhenFree(putBack, { durable: true }))) return;
   const together = () => {
     updateDraft(store, draft, { outputs: contents.outputs });
+    moveMerge(store, bin, draft);
     empty(store, bin);
     log();
   };

@@ -8,8 +8,10 @@ import { parentOf } from '../../files/paths.ts';
 import type { PrepareContext } from '../../gate/action.ts';
 import type { Step } from '../../gate/tool.ts';
 import * as say from '../../messages/drafts.ts';
+import { draftProblems } from '../../messages/git-drafts.ts';
 import { savedBeside } from '../../messages/recovery.ts';
 import type { Effect } from '../../policy/effects.ts';
+import { isProtected } from '../../policy/protected.ts';
 import { keepChanges } from '../../store/changesets.ts';
 import {
   type Author,
@@ -19,6 +21,7 @@ import {
   draftVersion,
   updateDraft,
 } from '../../store/drafts.ts';
+import { draftMerge, saveDraftMerge } from '../../store/git-state.ts';
 import { forgetOlderLooks, type ReviewRow, reviewTerms, saveReviewOutcome } from '../../store/reviews.ts';
 import { clearUnusedOutputs } from '../../workspace/draft-records.ts';
 import { conflictIn, outputCopies } from '../../workspace/drafts.ts';
@@ -60,12 +63,16 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
   const merge =
     branch === undefined ? await mergeOnto(workspace, division.landing) : { edits: division.landing, conflicts: [] };
   const isWhole = division.left.length + division.dropped.length === 0;
+  const held = draftMerge(store, draft);
+  if (held && (!isWhole || message === undefined)) throw draftProblems.mergeLandsWhole(held.ref, draft);
   const copies = isWhole && branch === undefined ? outputCopies(workspace, merge.edits, outputs) : [];
 
   const authors = new Map<string, Author>([...outputs, ...edits].map((row) => [row.path, row]));
   const offered = edits.flatMap((edit) => (edit.offered ? edit.path : []));
   const effectsOf = (change: PathChange, isOutput: boolean): Effect[] => {
-    const { role = session.role, byCommand } = authors.get(change.path) ?? {};
+    const { role = session.role, byCommand, byMerge } = authors.get(change.path) ?? {};
+    // Its commit exists already. The merge is judged with the draft's commit.
+    if (held && byMerge && !isProtected(auth.protectedPlaces, 'write', change.path)) return [];
     const place = {
       real: change.path,
       label: change.path,
@@ -133,6 +140,7 @@ export function landStep(
       if (plan.conflicts.length > 0) throw await conflictIn(store, draft, plan.conflicts);
       const complete = () => {
         updateDraft(store, draft, { settled: plan.settled, edits: left });
+        saveDraftMerge(store, draft, undefined);
         if (onBranch) keepChanges(store, id, draft, 'branched', changes);
         const keys = fileKeys(changedFiles(dropped));
         remember(store, { id, task: draft, comment: answer.comment ?? null }, keys, plan.rememberFor);
@@ -143,9 +151,10 @@ export function landStep(
 
       const writesFiles = !onBranch && changes.length + copies.length > 0;
       let saved: string[] = [];
-      const land = async (branch?: BranchSwitch) => {
+      const land = async (branch?: BranchSwitch, merged: readonly PathChange[] = []) => {
         await clearUnusedOutputs(store);
-        if (writesFiles || branch) saved = await apply({ changes, copies, branch }, { complete });
+        if (writesFiles || branch)
+          saved = await apply({ changes, copies: [...copies, ...merged], branch }, { complete });
         else await store.transactionWhenFree(complete, { durable: true });
       };
       const committed = commit?.toMake ? await makeDraftCommit(commit.toMake, id, context, land) : commit?.made;
@@ -169,7 +178,7 @@ export function landStep(
           ...changesForLog(changes),
           dropped: changedFiles(dropped).length || undefined,
           commit: committed?.commit,
-          branch: commit?.toMake?.branch,
+          branch: committed?.branch,
           ...outputsForLog(copies),
         },
       };

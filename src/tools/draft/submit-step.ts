@@ -1,6 +1,7 @@
 import { Problem } from '../../base/problem.ts';
 import type { Step } from '../../gate/tool.ts';
 import * as say from '../../messages/drafts.ts';
+import { draftMerge } from '../../store/git-state.ts';
 import { draftsBeneath } from '../../workspace/draft-records.ts';
 import { bookkeeping } from '../bookkeeping.ts';
 import { reviewOutcome } from './carry-out.ts';
@@ -14,11 +15,13 @@ interface Wish {
 }
 
 /** Opens the review, and waits with it. It changes no file itself: the answer is carried out as a step of its own. */
-export function submitStep({ summary, message, branch }: Wish): Step<Omit<Submission, 'id'>> {
+export function submitStep({ summary, message: given, branch }: Wish): Step<Omit<Submission, 'id'>> {
   return {
     async prepare(context) {
       const { store, session, auth } = context;
       const { role, draftId: draft } = session;
+      // A merge lands only as a commit.
+      const message = given ?? draftMerge(store, draft)?.message;
       if (branch !== undefined && message === undefined) throw new Problem('invalid_arguments', say.branchNeedsMessage);
       if (draftsBeneath(store, draft).length > 0) throw new Problem('task_state', say.subtaskReports);
       if (!hasChanges(store, draft)) throw new Problem('no_change', say.nothingToSubmit);

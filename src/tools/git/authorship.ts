@@ -1,7 +1,10 @@
 import { sha256 } from '../../base/ids.ts';
+import { attempt } from '../../base/problem.ts';
 import { bytesOf, type Changeset, type Entry } from '../../files/change.ts';
+import type { PrepareContext } from '../../gate/action.ts';
 import { editsOf } from '../../store/changesets.ts';
 import type { StoreReader } from '../../store/store.ts';
+import { findTask, isRunning, tasksOfDraft } from '../../store/tasks.ts';
 
 export type Author = 'agent' | 'both' | 'other';
 
@@ -29,4 +32,21 @@ export function authorsOf(store: StoreReader, changes: Changeset): Map<string, A
       return [path, tookPart ? 'both' : 'other'];
     }),
   );
+}
+
+/** For each of `paths`: another running task that has changed it, or else the task that left it as it is on disk. */
+export function lastWriters({ store, session, workspace }: PrepareContext, paths: readonly string[]) {
+  // A planner commits the work of the tasks below it.
+  const own = new Set(
+    [...session.chain(), ...tasksOfDraft(store, session.draftId), { id: session.draftId }].map(({ id }) => id),
+  );
+  const edits = editsOf(store, paths);
+  const touched = new Set(edits.filter(({ task }) => task !== null && own.has(task)).map(({ path }) => path));
+  const isOnDisk = (path: string, content: string) => attempt(() => namesOf(workspace.read(path)))?.includes(content);
+  const writers = new Map<string, 'this task' | 'running task' | 'ended task'>();
+  for (const { path, task, after } of new Map(edits.map((edit) => [edit.path, edit])).values()) {
+    if (!touched.has(path) && task !== null && isRunning(findTask(store, task))) writers.set(path, 'running task');
+    else if (isOnDisk(path, after)) writers.set(path, touched.has(path) ? 'this task' : 'ended task');
+  }
+  return writers;
 }

@@ -2,32 +2,35 @@ import { fileKeys } from '../../approvals/refusals.ts';
 import type { Description } from '../../base/question.ts';
 import type { Text } from '../../base/text.ts';
 import { lines } from '../../base/text.ts';
-import { previewsOf } from '../../files/diff.ts';
 import type { Step } from '../../gate/tool.ts';
 import { type BranchPlan, planBranch, runPostCheckout, switchBranch } from '../../git/branch.ts';
-import { riskActsLater, riskEdit } from '../../messages/changes.ts';
+import { isAncestor } from '../../git/repository.ts';
+import { riskEdit } from '../../messages/changes.ts';
 import * as say from '../../messages/git.ts';
+import { draftProblems, draftStaysOnTop } from '../../messages/git-drafts.ts';
 import { savedBeside } from '../../messages/recovery.ts';
-import { actsLater } from '../../policy/protected.ts';
-import { mayRead } from '../../policy/visibility.ts';
-import { changesetEffects } from '../changeset.ts';
+import type { AuthContext } from '../../policy/effects.ts';
+import { draftMerge } from '../../store/git-state.ts';
 import { hookRisks, inRepository, requireSafeConfig, shortId } from './common.ts';
+import { draftOverlay } from './draft.ts';
+import { bringsDenied, describeIncoming, leftAloneNotice, mayTouch, withoutHiddenNames } from './incoming.ts';
+import { noteSeenBranch } from './seen-branch.ts';
 
-type Plan = BranchPlan & { readonly hooks: boolean };
+interface Plan extends BranchPlan {
+  readonly hooks: boolean;
+  /** What the reply says of files that do not look as the branch has them. */
+  readonly notices: readonly Text[];
+}
 
-function describe({ name, head, target, changes }: Plan, hooks: readonly Text[]): Description {
+function describe(auth: AuthContext, plan: Plan, hooks: readonly Text[]): Description {
+  const { name, head, target, changes } = plan;
   const from = head.branch ?? shortId(head.commit ?? '');
-  const actingLater = changes.map(({ path }) => path).filter(actsLater);
+  const { risks, previews } = describeIncoming(auth, plan);
   return {
     summary: target ? say.askSwitch(name) : say.askNewBranch(name),
-    risks: [
-      ...(actingLater.length > 0 ? [riskActsLater(actingLater)] : []),
-      ...hooks,
-      ...(changes.length > 0 ? [riskEdit] : []),
-      say.riskYourBranch(name),
-    ],
+    risks: [...risks, ...hooks, ...(changes.length > 0 ? [riskEdit] : []), say.riskYourBranch(name)],
     scope: say.branchScope(changes.length, from),
-    previews: changes.length > 0 ? previewsOf(changes) : [{ kind: 'text', title: name, body: `${from} → ${name}` }],
+    previews: previews.length > 0 ? previews : [{ kind: 'text', title: name, body: `${from} → ${name}` }],
   };
 }
 
@@ -35,30 +38,41 @@ export function branchStep(name: string): Step<Plan> {
   return {
     writes: true,
     prepare(context) {
-      const { workspace, auth } = context;
+      const { workspace, auth, store } = context;
       const effect = { kind: 'git', operation: 'branch', branch: name } as const;
       return inRepository(context, [effect], async (repository) => {
         requireSafeConfig(repository, auth);
-        const planned = await planBranch(repository, name, (path) => mayRead(auth, path));
-        const plan = { ...planned, hooks: auth.policy.runsHooks };
+        const planned = await planBranch(repository, name, mayTouch(auth, repository)).catch(withoutHiddenNames(auth));
+        const merge = workspace.draft === undefined ? undefined : draftMerge(store, workspace.draft);
+        if (merge && planned.target && !(await isAncestor(repository, merge.ours, planned.target)))
+          throw draftProblems.holdsMerge(merge.ref);
+        const overlay = draftOverlay(context);
+        const beneathDraft = planned.changes.map(({ path }) => path).filter((path) => overlay.has(path));
+        const notices = [
+          leftAloneNotice(auth, planned) ?? [],
+          beneathDraft.length > 0 ? draftStaysOnTop(beneathDraft) : [],
+        ];
+        const plan = { ...planned, hooks: auth.policy.runsHooks, notices: notices.flat() };
         return {
-          effects: [effect, ...changesetEffects(workspace, plan.changes)],
+          effects: [{ ...effect, bringsDenied: bringsDenied(auth, plan) }],
           plan,
           subject: `git branch ${name}`,
           // No `changeset`: the files come from commits that exist already, so they spend no budget.
           denialKeys: plan.changes.length > 0 ? fileKeys(plan.changes) : undefined,
-          describe: () => describe(plan, hookRisks(repository, 'branch', plan.hooks)),
+          describe: () => describe(auth, plan, hookRisks(repository, 'branch', plan.hooks)),
         };
       });
     },
 
-    async perform({ plan }, { workspace, apply, signal }) {
+    async perform({ plan }, context) {
+      const { workspace, apply, signal } = context;
       const repository = await workspace.repository();
       const saved = await switchBranch(repository, plan, apply);
       if (plan.hooks) await runPostCheckout(repository, plan, signal);
+      await noteSeenBranch(context, plan.name);
       const isNew = !plan.target && plan.name !== plan.head.branch;
       return {
-        text: lines(say.nowOnBranch(plan.name, isNew), saved.length > 0 && savedBeside(saved)),
+        text: lines(say.nowOnBranch(plan.name, isNew), ...plan.notices, saved.length > 0 && savedBeside(saved)),
         logged: saved.length > 0 ? { saved } : undefined,
       };
     },

@@ -1,4 +1,4 @@
-import type { Description } from '../../base/question.ts';
+import type { Description, Preview } from '../../base/question.ts';
 import { holdsSecret } from '../../base/secrets.ts';
 import { listOf, sentences, type Text } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
@@ -6,40 +6,66 @@ import { previewsOf } from '../../files/diff.ts';
 import type { PrepareContext } from '../../gate/action.ts';
 import type { Step } from '../../gate/tool.ts';
 import { type CommitPlan, makeCommit, planCommit } from '../../git/commit.ts';
+import { changesBetween } from '../../git/raw-diff.ts';
+import { isAmong, type Repository } from '../../git/repository.ts';
+import { statusEntries } from '../../git/status.ts';
 import { riskActsLater, riskSecret } from '../../messages/changes.ts';
 import * as say from '../../messages/git.ts';
+import { noteMergeBrings, riskFinishesMerge } from '../../messages/git-merge.ts';
+import { decide } from '../../policy/decide.ts';
 import type { Effect, Place } from '../../policy/effects.ts';
 import { actsLater } from '../../policy/protected.ts';
-import { mayRead, mayWrite, someCommandMayWrite } from '../../policy/visibility.ts';
-import { recordCommit } from '../../store/commits.ts';
-import type { Store } from '../../store/store.ts';
+import { commandWriting, mayRead, mayWrite, someCommandMayWrite } from '../../policy/visibility.ts';
 import { filesAddingSecrets } from '../describe-changes.ts';
-import { authorsOf } from './authorship.ts';
+import { authorsOf, lastWriters } from './authorship.ts';
 import {
   denialKeyOf,
   type GitArguments,
   hookRisks,
   inRepository,
+  isOwnSetup,
   placesOf,
   shortId,
   stopIfDenied,
+  tryToRecord,
   writableBranch,
 } from './common.ts';
-import { draftOverlay, useSubmit } from './draft.ts';
+import { hasDraft, useSubmit } from './draft.ts';
+import { noteSeenBranch } from './seen-branch.ts';
+
+/** The changed files that a commit does not take, by why. The role may know each of these names. */
+type LeftOut = Record<'unwritable' | 'forPerson' | 'otherTask' | 'installed' | 'nested', string[]>;
 
 interface Plan extends CommitPlan {
   readonly branch: string;
   readonly message: string;
   readonly hooks: boolean;
+  readonly leftOut: LeftOut;
 }
 
 const AUTHOR_NOTES = { agent: undefined, both: say.notePartlyAgents, other: say.noteNotAgents };
 
-async function describe({ store }: PrepareContext, plan: Plan, hooks: Text[]): Promise<Description> {
-  const { changes, branch, message, forPerson } = plan;
+const about = (paths: readonly string[], sentence: (some: string[]) => Text) =>
+  paths.length > 0 ? [sentence(paths.map(visibleLine))] : [];
+
+const notesOn = (leftOut: LeftOut) => [
+  ...about(leftOut.unwritable, say.leftUncommitted),
+  ...about(leftOut.forPerson, say.leftForPerson),
+  ...about(leftOut.otherTask, say.leftForOtherTask),
+  ...about(leftOut.installed, say.installNotChosen),
+  ...about(leftOut.nested, say.changedInNested),
+];
+
+async function mergePreview(repository: Repository, { head, base }: Plan): Promise<Preview> {
+  const brought = await changesBetween(repository, head.commit ?? '', base);
+  const body = brought.map(({ letter, fromTop }) => `${letter} ${visibleLine(fromTop)}`).join('\n');
+  return { kind: 'text', title: 'git merge', note: noteMergeBrings, body };
+}
+
+async function describe({ store }: PrepareContext, repository: Repository, plan: Plan): Promise<Description> {
+  const { changes, branch, message, leftOut, merge } = plan;
   const authors = authorsOf(store, changes);
   const paths = changes.map(({ path }) => path);
-  const riskOf = (risk: (some: string[]) => Text, some: string[]) => (some.length > 0 ? [risk(some)] : []);
   const files = previewsOf(changes).map((preview) => {
     const mark = AUTHOR_NOTES[authors.get(preview.title) ?? 'other'];
     return mark ? { ...preview, note: listOf([mark, preview.note]) } : preview;
@@ -47,34 +73,59 @@ async function describe({ store }: PrepareContext, plan: Plan, hooks: Text[]): P
   return {
     summary: say.askCommit(changes.length, branch),
     risks: [
-      ...riskOf(riskSecret, await filesAddingSecrets(files)),
+      ...about(await filesAddingSecrets(files), riskSecret),
       ...((await holdsSecret(message)) ? [say.riskSecretInText] : []),
-      ...riskOf(
-        say.riskNotAgents,
+      ...(merge ? [riskFinishesMerge(shortId(merge.theirs), merge.conflicts)] : []),
+      ...about(
         paths.filter((path) => authors.get(path) !== 'agent'),
+        say.riskNotAgents,
       ),
-      ...riskOf(say.riskLeftForYou, [...forPerson]),
-      ...riskOf(riskActsLater, paths.filter(actsLater)),
-      ...hooks,
+      ...about(leftOut.forPerson, say.riskLeftForYou),
+      ...about(leftOut.installed, say.installNotChosen),
+      ...about(paths.filter(actsLater), riskActsLater),
+      ...hookRisks(repository, 'commit', plan.hooks),
       say.riskHistory,
     ],
     scope: say.commitScope(branch),
-    previews: [{ kind: 'text', title: branch, note: say.noteMessage, body: message }, ...files],
+    previews: [
+      { kind: 'text', title: branch, note: say.noteMessage, body: message },
+      ...(merge ? [await mergePreview(repository, plan)] : []),
+      ...files,
+    ],
   };
 }
 
-/** The commit exists by now, so a failure here must not be told as a failure to commit. */
-function tryToRecord(store: Store, sha: string, id: string): boolean {
-  try {
-    recordCommit(store, { sha, id });
-    return true;
-  } catch (error) {
-    store.passOver(`recording the commit ${sha}`, error);
-    return false;
-  }
-}
+/** Whose changes the changed files hold, as far as that decides what a commit of `chosen` takes. */
+async function rulesFor(repository: Repository, context: PrepareContext, chosen: readonly string[]) {
+  const { auth } = context;
+  const changed = (await statusEntries(repository)).map(({ path }) => path);
+  const writers = lastWriters(context, changed);
+  // A manifest or a lock file is the role's to commit only as its install left it.
+  const isInstalled = (path: string) =>
+    writers.has(path) && writers.get(path) !== 'running task' && someCommandMayWrite(auth, path);
+  const isOtherTasks = (path: string) => chosen.length === 0 && writers.get(path) === 'running task';
 
-const committing = (place: Place): Effect => ({ kind: 'commit', place });
+  function reasonFor(path: string): keyof LeftOut | undefined {
+    if (!mayRead(auth, path) && !someCommandMayWrite(auth, path)) return undefined;
+    if (isOtherTasks(path)) return 'otherTask';
+    if (mayWrite(auth, path)) return undefined;
+    if (someCommandMayWrite(auth, path)) return isInstalled(path) ? 'installed' : 'forPerson';
+    return isAmong(path, chosen) ? 'unwritable' : undefined;
+  }
+
+  return {
+    mayCommit: (path: string) => (mayWrite(auth, path) || isInstalled(path)) && !isOtherTasks(path),
+    leftOutOf({ rest, nested }: CommitPlan): LeftOut {
+      const readable = nested.filter((path) => mayRead(auth, path));
+      const leftOut: LeftOut = { unwritable: [], forPerson: [], otherTask: [], installed: [], nested: readable };
+      for (const path of new Set(rest.filter((entry) => !isOwnSetup(auth, entry)).map(({ path }) => path))) {
+        const reason = reasonFor(path);
+        if (reason) leftOut[reason].push(path);
+      }
+      return leftOut;
+    },
+  };
+}
 
 export function commitStep(args: GitArguments & { message: string }): Step<Plan> {
   return {
@@ -82,47 +133,59 @@ export function commitStep(args: GitArguments & { message: string }): Step<Plan>
     writes: true,
     prepare(context) {
       const { auth } = context;
+      const committing = (place: Place): Effect => {
+        const path = place.real ?? '';
+        return { kind: 'commit', place, byCommand: mayWrite(auth, path) ? undefined : commandWriting(auth, path) };
+      };
       const places = placesOf(context, args.paths);
       const named = places.map((place): Effect => (place.isFolder ? { kind: 'list', place } : committing(place)));
       const operation = { kind: 'git', operation: 'commit' } as const;
       stopIfDenied(auth, [operation, ...named]);
       return inRepository(context, [operation], async (repository) => {
         // With an empty draft, what is left to commit has landed already.
-        if (draftOverlay(context).size > 0) throw await useSubmit(repository, context, args);
+        if (hasDraft(context)) throw await useSubmit(repository, context, args);
         const { head, branch, effect } = await writableBranch(repository, context, 'commit', args);
         const chosen = places.flatMap(({ real }) => real ?? []);
-        const commit = await planCommit(repository, head, chosen, {
-          mayCommit: (path) => mayWrite(auth, path),
-          isForPerson: (path) => someCommandMayWrite(auth, path) && !mayWrite(auth, path),
-        });
-        const leftOut = commit.leftOut.filter((path) => mayRead(auth, path) && !commit.forPerson.includes(path));
+        const { mayCommit, leftOutOf } = await rulesFor(repository, context, chosen);
+        const merging = { ...effect, operation: 'merge' } as const;
+        const mayFinishMerge = decide(auth, [merging]).verdict !== 'deny';
+        const explain = (empty: CommitPlan) => notesOn(leftOutOf(empty));
+        const commit = await planCommit(repository, head, chosen, { mayCommit, mayFinishMerge, explain });
+        const { changes, merge } = commit;
+        const leftOut = leftOutOf(commit);
         const plan = { ...commit, leftOut, branch, message: args.message, hooks: auth.policy.runsHooks };
-        const files = plan.changes.map(({ path }) => committing({ real: path, label: path }));
         return {
-          effects: [effect, ...files],
+          effects: [
+            effect,
+            ...(merge ? [merging] : []),
+            ...changes.map(({ path }) => committing({ real: path, label: path })),
+          ],
           plan,
           subject: `git commit ${branch}`,
           denialKeys: denialKeyOf(`git commit ${branch}`, [plan.tree, args.message.trim()]),
-          describe: () => describe(context, plan, hookRisks(repository, 'commit', plan.hooks)),
+          describe: () => describe(context, repository, plan),
         };
       });
     },
 
-    async perform({ plan, id }, { workspace, store, signal }) {
-      const repository = await workspace.repository();
-      const { hooks, leftOut } = plan;
-      const { commit, indexUpdated } = await makeCommit(repository, plan, plan.message, { hooks, signal });
+    async perform({ plan, id }, context) {
+      const { workspace, store, signal } = context;
+      const { hooks, branch } = plan;
+      const { commit, indexUpdated } = await makeCommit(await workspace.repository(), plan, plan.message, {
+        hooks,
+        signal,
+      });
       const recorded = tryToRecord(store, commit, id);
+      await noteSeenBranch(context, branch);
       const paths = plan.changes.map(({ path }) => visibleLine(path));
       return {
         text: sentences(
-          say.committed(shortId(commit), plan.branch, paths),
-          leftOut.length > 0 && say.leftUncommitted(leftOut.map(visibleLine)),
-          plan.forPerson.length > 0 && say.leftForPerson(plan.forPerson.map(visibleLine)),
+          say.committed(shortId(commit), branch, paths),
+          ...notesOn(plan.leftOut),
           !indexUpdated && say.indexBehind,
           !recorded && say.commitNotRecorded,
         ),
-        logged: { commit },
+        logged: { commit, branch },
       };
     },
   };

@@ -6,13 +6,17 @@ import { installedHooks } from '../../git/hooks.ts';
 import { requireBranchName } from '../../git/names.ts';
 import { knownDefaultBranch, usualRemote } from '../../git/remote.ts';
 import { findCommit, type Repository, readHead } from '../../git/repository.ts';
+import type { StatusEntry } from '../../git/status.ts';
 import * as say from '../../messages/git.ts';
 import { gitProblems } from '../../messages/git-problems.ts';
 import { decide } from '../../policy/decide.ts';
 import type { AuthContext, Effect, Place } from '../../policy/effects.ts';
 import type { GitOperation } from '../../policy/names.ts';
+import { isProtected } from '../../policy/protected.ts';
 import { mayWrite } from '../../policy/visibility.ts';
-import { taskOfCommit } from '../../store/commits.ts';
+import { recordCommit, taskOfCommit } from '../../store/commits.ts';
+import type { Store } from '../../store/store.ts';
+import { requireSeenBranch } from './seen-branch.ts';
 
 export interface GitArguments {
   readonly branch?: string;
@@ -61,14 +65,15 @@ export async function onBranch(repository: Repository, operation: GitOperation, 
 }
 
 /** The current branch, or the one that is `asked` for if the gate made its latest commit, as `submit` does. */
-export async function branchToSend(repository: Repository, { store }: PrepareContext, asked?: string) {
+export async function branchToSend(repository: Repository, context: PrepareContext, asked?: string) {
   const head = await readHead(repository);
+  if (asked === undefined) requireSeenBranch(context, head.branch);
   if (asked === undefined || asked === head.branch) {
     if (head.branch === undefined) throw gitProblems.detached();
     return { branch: head.branch, commit: head.commit };
   }
   const commit = await findCommit(repository, `refs/heads/${asked}`);
-  if (!commit || !taskOfCommit(store, commit)) throw gitProblems.notCurrentBranch(asked, head.branch ?? 'HEAD');
+  if (!commit || !taskOfCommit(context.store, commit)) throw gitProblems.notCurrentBranch(asked, head.branch ?? 'HEAD');
   return { branch: asked, commit };
 }
 
@@ -82,6 +87,8 @@ export async function writableBranch(
   requireSafeConfig(repository, context.auth);
   if (args.branch !== undefined) await requireBranchName(repository, args.branch);
   const head = await readHead(repository);
+  // First, as the branch that someone else has switched to may be a protected one.
+  if (args.branch === undefined) requireSeenBranch(context, head.branch);
   const effect = await onBranch(repository, operation, args.branch ?? head.branch, args.remote);
   stopIfDenied(context.auth, [effect]);
   const { branch } = await branchToSend(repository, context, args.branch);
@@ -89,7 +96,11 @@ export async function writableBranch(
   return { head, branch, effect };
 }
 
-export function hookRisks(repository: Repository, operation: 'branch' | 'commit' | 'push', run: boolean): Text[] {
+export function hookRisks(
+  repository: Repository,
+  operation: 'branch' | 'commit' | 'merge' | 'push',
+  run: boolean,
+): Text[] {
   const hooks = installedHooks(repository, operation);
   return hooks.length > 0 ? [say.riskHooks(hooks, run)] : [];
 }
@@ -101,3 +112,18 @@ export function hookRisks(repository: Repository, operation: 'branch' | 'commit'
 export function denialKeyOf(label: string, content: unknown): DenialKey[] {
   return [{ subject: label, effects: [`${label} ${fingerprint(content)}`], label }];
 }
+
+/** The commit exists by now, so a failure here must not be told as a failure to commit. */
+export function tryToRecord(store: Store, sha: string, id: string): boolean {
+  try {
+    recordCommit(store, { sha, id });
+    return true;
+  } catch (error) {
+    store.passOver(`recording the commit ${sha}`, error);
+    return false;
+  }
+}
+
+/** Such as the files that `init` writes: the person commits them, and until then they are no news to the agent. */
+export const isOwnSetup = ({ protectedPlaces }: AuthContext, { path, code }: StatusEntry) =>
+  /^[?A]/.test(code) && isProtected(protectedPlaces, 'write', path);

@@ -6,6 +6,7 @@ import { subtaskReports } from '../../messages/drafts.ts';
 import { draftProblems } from '../../messages/git-drafts.ts';
 import { decide } from '../../policy/decide.ts';
 import { draftEdits } from '../../store/drafts.ts';
+import { draftMerge } from '../../store/git-state.ts';
 import { draftsBeneath } from '../../workspace/draft-records.ts';
 import { onBranch } from './common.ts';
 
@@ -14,6 +15,10 @@ export function draftOverlay({ store, workspace: { draft } }: Pick<PrepareContex
   const stack = draft === undefined ? [] : [...draftsBeneath(store, draft), draft];
   return overlayOf(stack.flatMap((id) => draftEdits(store, id)));
 }
+
+/** Whether there is anything that only `submit` can commit. */
+export const hasDraft = (context: PrepareContext) =>
+  draftOverlay(context).size > 0 || draftMerge(context.store, context.workspace.draft ?? '') !== undefined;
 
 /** Points to the `submit` that makes this commit. */
 export async function useSubmit(

@@ -1,5 +1,5 @@
 import type { Description, Preview } from '../../base/question.ts';
-import { verbatim } from '../../base/text.ts';
+import { sentences, type Text, verbatim } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import type { PrepareContext, Result } from '../../gate/action.ts';
 import { deniedBy } from '../../gate/results.ts';
@@ -8,15 +8,20 @@ import type { Commit } from '../../git/log.ts';
 import { liveDefaultBranches, type PushPlan, planPush, push } from '../../git/push.ts';
 import { requireRemote } from '../../git/remote.ts';
 import { projectPath, type Repository } from '../../git/repository.ts';
+import { statusEntries } from '../../git/status.ts';
 import * as say from '../../messages/git.ts';
 import { gitProblems } from '../../messages/git-problems.ts';
 import { decide } from '../../policy/decide.ts';
 import { mayRead } from '../../policy/visibility.ts';
 import { commitsSince } from '../../store/commits.ts';
+import { lastWriters } from './authorship.ts';
 import { denialKeyOf, type GitArguments, hookRisks, inRepository, shortId, writableBranch } from './common.ts';
+import { draftOverlay } from './draft.ts';
+import { maySee } from './incoming.ts';
 
 interface Plan extends PushPlan {
   readonly hooks: boolean;
+  readonly warnings: readonly Text[];
   /** How it ends should the branch turn out to be the remote's default. The remote is asked only after the yes. */
   readonly ifDefault?: Result;
 }
@@ -45,12 +50,25 @@ function describe({ store, auth }: PrepareContext, repository: Repository, plan:
     summary: say.askPush(count, branch, remote),
     risks: [
       ...(unreadable.length > 0 ? [say.riskUnreadableFiles(unreadable.length)] : []),
+      ...plan.warnings,
       ...hookRisks(repository, 'push', plan.hooks),
       say.riskPublished,
     ],
     scope: say.pushScope(branch, plan.isNewBranch, plan.urls),
     previews,
   };
+}
+
+/** What the task has changed and the push lacks. The person may take a push for the end of the work. */
+async function workLeftBehind(repository: Repository, context: PrepareContext): Promise<Text[]> {
+  const { auth } = context;
+  const overlay = draftOverlay(context);
+  const changed = (await statusEntries(repository)).map(({ path }) => path).filter((path) => !overlay.has(path));
+  const uncommitted = [...lastWriters(context, changed)].flatMap(([path, by]) => (by === 'this task' ? path : []));
+  return [uncommitted, [...overlay.keys()]].flatMap((paths, index) => {
+    const names = paths.filter((path) => maySee(auth, path)).map(visibleLine);
+    return names.length > 0 ? say.notInPush(names, index === 1) : [];
+  });
 }
 
 export function pushStep(args: GitArguments): Step<Plan> {
@@ -62,7 +80,13 @@ export function pushStep(args: GitArguments): Step<Plan> {
         const remote = requireRemote(repository, branch, args.remote);
         const asDefault = decide(auth, [{ ...effect, defaultBranch: branch }]);
         const ifDefault = asDefault.verdict === 'deny' ? deniedBy(asDefault, auth) : undefined;
-        const plan = { ...(await planPush(repository, remote, branch)), hooks: auth.policy.runsHooks, ifDefault };
+        const warnings = await workLeftBehind(repository, context);
+        const plan = {
+          ...(await planPush(repository, remote, branch)),
+          hooks: auth.policy.runsHooks,
+          warnings,
+          ifDefault,
+        };
         if (plan.lfsFiles.length > 0 && !plan.hooks) throw gitProblems.needsLfsHook();
         return {
           effects: [effect],
@@ -81,7 +105,10 @@ export function pushStep(args: GitArguments): Step<Plan> {
       const defaults = await liveDefaultBranches(repository, plan, signal);
       if (plan.ifDefault && defaults.some((name) => name.toLowerCase() === branch.toLowerCase())) return plan.ifDefault;
       const sent = await push(repository, plan, { hooks: plan.hooks, signal });
-      return { text: say.pushed(shortId(commit), branch, remote, sent), logged: { commit } };
+      return {
+        text: sentences(say.pushed(shortId(commit), branch, remote, sent), ...plan.warnings),
+        logged: { commit, branch },
+      };
     },
   };
 }

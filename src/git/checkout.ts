@@ -1,0 +1,143 @@
+import { mkdirSync, type Stats } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { LIMITS } from '../base/limits.ts';
+import type { Changeset, PathChange } from '../files/change.ts';
+import { copiesFrom } from '../files/copies.ts';
+import { statsInside } from '../files/freshness.ts';
+import { tellingApart } from '../files/letter-case.ts';
+import { gitProblems } from '../messages/git-problems.ts';
+import { changesetOf } from './blobs.ts';
+import { changesBetween, isSubmoduleUpdate, type RawChange, touchesSubmodule } from './raw-diff.ts';
+import { filtersOf, type PathTest, projectPath, type Repository } from './repository.ts';
+import { type GitOptions, git, joinWithNul, splitAtNul, tryGit } from './run.ts';
+import { foldersAbove, statusEntries } from './status.ts';
+
+// Bringing the files of another commit into the project, for a switch or a merge. Git writes them into a scratch
+// folder, and the journal puts them in their place.
+
+export interface Checkout {
+  readonly raw: readonly RawChange[];
+  /** The files that get written, as git stores them. */
+  readonly changes: Changeset;
+  /** They differ too, but stay as they are on disk: what may not be touched, and submodules. */
+  readonly leftAlone: readonly string[];
+}
+
+export interface CheckoutRules {
+  /** The branch or the ref, for errors. */
+  readonly name: string;
+  readonly mayTouch: PathTest;
+  /** What is on disk there does not matter, because a draft has the file. */
+  readonly isDrafted?: PathTest;
+}
+
+async function inScratch<Result>(use: (scratch: string) => Promise<Result>): Promise<Result> {
+  const scratch = await mkdtemp(join(tmpdir(), 'duckgate-checkout-'));
+  return use(scratch).finally(() => rm(scratch, { recursive: true, force: true }));
+}
+
+async function indexOf(repository: Repository, tree: string, scratch: string, options: GitOptions = {}) {
+  const env = { ...options.env, GIT_INDEX_FILE: join(scratch, 'index') };
+  await git(repository, ['read-tree', tree], { env, settings: ['core.splitIndex=false'] });
+  return { env };
+}
+
+/** Works out what going from one tree to another would do to the files. It changes nothing. */
+export async function planCheckout(
+  repository: Repository,
+  { from, to, options }: { from: string; to: string; options?: GitOptions },
+  { name, mayTouch, isDrafted }: CheckoutRules,
+): Promise<Checkout> {
+  const raw = await changesBetween(repository, from, to, options);
+  const pathOf = ({ fromTop }: RawChange) => fromTop.slice(repository.prefix.length);
+  const beyond = raw.filter(
+    (change) => !projectPath(repository, change.fromTop) || (touchesSubmodule(change) && !isSubmoduleUpdate(change)),
+  );
+  if (beyond.length > 0) throw gitProblems.outOfReach(name, beyond.length);
+  if (raw.length > LIMITS.changesetFiles) throw gitProblems.tooManyFiles(raw.length, LIMITS.changesetFiles);
+  const isWritten = (change: RawChange) => !touchesSubmodule(change) && mayTouch(pathOf(change));
+  const written = raw.filter(isWritten);
+  const paths = written.map(pathOf);
+
+  // By the attributes on both sides. With filters off, git would write an LFS pointer in place of the file.
+  const [filtered] = [
+    ...(await filtersOf(repository, paths)),
+    ...(await inScratch(async (scratch) =>
+      filtersOf(repository, paths, await indexOf(repository, to, scratch, options)),
+    )),
+  ];
+  if (filtered) throw gitProblems.filtered(...filtered);
+  await requireNothingInTheWay(
+    repository,
+    name,
+    paths.filter((path) => !isDrafted?.(path)),
+  );
+  const leftAlone = raw.filter((change) => !isWritten(change)).map(pathOf);
+  return { raw, changes: await changesetOf(repository, written, options), leftAlone };
+}
+
+/** Throws if writing one of `paths` would lose work. */
+async function requireNothingInTheWay(repository: Repository, name: string, paths: readonly string[]): Promise<void> {
+  const files = tellingApart(repository.root, paths);
+  const present = new Set(paths.filter((path) => statsInside(files, path)?.isDirectory() === false));
+  if (present.size === 0) return;
+  const [changed, index] = await Promise.all([
+    statusEntries(repository, [...present], { ignored: true }),
+    git(repository, ['ls-files', '-v', '-z']),
+  ]);
+  // `H` is an ordinary tracked file. Git does not look at one that is marked `assume-unchanged` or `skip-worktree`.
+  const tracked = new Set(
+    splitAtNul(index).flatMap((line) => (line.startsWith('H ') ? line.slice(2).normalize() : [])),
+  );
+  const dirty = new Set(changed.map(({ path }) => path.normalize()));
+  const inTheWay = [...present].filter(
+    (path) => dirty.has(path.normalize()) || !tracked.has((repository.prefix + path).normalize()),
+  );
+  if (inTheWay.length > 0) throw gitProblems.wouldOverwrite(name, inTheWay);
+}
+
+/** `paths`, and the folders on the way: git makes those that it needs, and removes those that it leaves empty. */
+export const withFoldersAbove = (paths: readonly string[]) => [...new Set([...paths, ...paths.flatMap(foldersAbove)])];
+
+/** Gives `use` a folder with these files of `tree` as git would write them: its attributes set their line endings. */
+export function withFilesOf<Result>(
+  repository: Repository,
+  { tree, paths, options }: { tree: string; paths: readonly string[]; options?: GitOptions },
+  use: (source: string) => Result | Promise<Result>,
+): Promise<Result> {
+  return inScratch(async (scratch) => {
+    const top = join(scratch, 'files');
+    const source = join(top, repository.prefix);
+    mkdirSync(source, { recursive: true });
+    const index = await indexOf(repository, tree, scratch, options);
+    const held = new Set(splitAtNul(await git(repository, ['ls-files', '-z'], index)));
+    const input = joinWithNul(paths.map((path) => repository.prefix + path).filter((path) => held.has(path)));
+    await git(repository, ['checkout-index', `--prefix=${top}/`, '-z', '--stdin'], { ...index, input });
+    return use(source);
+  });
+}
+
+/** Gives `apply` what it takes to make `paths` on disk as they are in `tree`. `apply` is the journal's. */
+export async function checkOut<Result>(
+  repository: Repository,
+  { name, tree, paths }: { name: string; tree: string; paths: readonly string[] },
+  apply: (copies: PathChange[]) => Promise<Result>,
+): Promise<Result> {
+  if (paths.length === 0) return apply([]);
+  const result = await withFilesOf(repository, { tree, paths }, async (source) => {
+    const wanted = new Map<string, Stats | null>();
+    const written = tellingApart(source, paths);
+    for (const path of withFoldersAbove(paths)) wanted.set(path, statsInside(written, path) ?? null);
+    const copies = copiesFrom(repository.root, source, wanted);
+    // After the files were stamped, so that a save is caught either here or by the writer.
+    const displaced = copies.filter(({ before }) => before).map(({ path }) => path);
+    await requireNothingInTheWay(repository, name, displaced);
+    return apply(copies);
+  });
+  // The update stands without these. The index learns the new files' times, and a sparse checkout stays sparse.
+  await tryGit(repository, ['update-index', '-q', '--refresh']);
+  if (repository.config.get('core.sparsecheckout') === 'true') await tryGit(repository, ['sparse-checkout', 'reapply']);
+  return result;
+}

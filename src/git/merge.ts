@@ -1,0 +1,83 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Entry, Update } from '../files/change.ts';
+import { gitProblems } from '../messages/git-problems.ts';
+import { type Checkout, checkOut } from './checkout.ts';
+import { createCommit } from './create-commit.ts';
+import { type Head, isAncestor, type Repository, requireNothingUnfinished, requireSameHead } from './repository.ts';
+import { type GitOptions, git, splitAtNul, tryGit } from './run.ts';
+
+export interface MergedTree {
+  /** With git's conflict markers in it, where there are conflicts. */
+  readonly tree: string;
+  readonly conflicts: readonly string[];
+  /** The index entries of the conflicts' sides, as `git update-index --index-info` takes them. */
+  readonly stages: readonly string[];
+}
+
+/** Git's merge of two commits. It touches neither the files nor the index. */
+export async function mergeTrees(
+  repository: Repository,
+  ours: string,
+  theirs: string,
+  options?: GitOptions,
+): Promise<MergedTree> {
+  const args = ['merge-tree', '--write-tree', '-z', '--no-messages', ours, theirs];
+  const { exitCode, stdout, stderr } = await tryGit(repository, args, options);
+  const [tree, ...stages] = splitAtNul(stdout.toString());
+  if (!tree || (exitCode !== 0 && exitCode !== 1)) throw gitProblems.failed('merge-tree', stderr);
+  const fromTop = new Set(stages.map((line) => line.slice(line.indexOf('\t') + 1)));
+  const outside = [...fromTop].filter((path) => !path.startsWith(repository.prefix));
+  // Git can also see a conflict in how folders were moved, which belongs to no file.
+  if (outside.length > 0 || (exitCode === 1 && fromTop.size === 0)) throw gitProblems.conflictOutOfReach();
+  return { tree, stages, conflicts: [...fromTop].map((path) => path.slice(repository.prefix.length)) };
+}
+
+export const hasConflictMarkers = (entry: Entry | null | undefined) =>
+  entry?.type === 'file' && /^(<{7,}|>{7,}) /m.test(entry.bytes.toString('latin1'));
+
+/** The commit that is being merged in, if a merge of just one is under way. `MERGE_HEAD` is always a file. */
+export async function mergeUnderWay({ gitDir }: Repository): Promise<string | undefined> {
+  const content = await readFile(join(gitDir, 'MERGE_HEAD'), 'utf8').catch(() => '');
+  return /^([0-9a-f]+)\n?$/.exec(content)?.[1];
+}
+
+export interface MergePlan extends MergedTree, Checkout {
+  readonly head: Required<Head>;
+  /** As the agent named it. */
+  readonly ref: string;
+  readonly theirs: string;
+  readonly message: string;
+}
+
+/** `git merge --abort` would throw away what was staged, so git starts no merge over it either. */
+export async function requireNothingStaged(repository: Repository): Promise<void> {
+  if (await git(repository, ['diff-index', '--cached', '--name-only', 'HEAD', '--'])) throw gitProblems.stagedWork();
+}
+
+/** Leaves the repository as `git merge` would. Returns the commit that the branch has moved to, if it has. */
+export async function makeMerge(
+  repository: Repository,
+  plan: MergePlan,
+  apply: (update: Update) => Promise<string[]>,
+  signal: AbortSignal,
+): Promise<{ saved: string[]; commit?: string; isNew: boolean }> {
+  const { head, ref, theirs, message, stages } = plan;
+  await requireNothingUnfinished(repository);
+  await requireSameHead(repository, head);
+  // The plan's objects were thrown away.
+  const { tree } = await mergeTrees(repository, head.commit, theirs);
+  if (tree !== plan.tree) throw gitProblems.stale();
+  const isClean = stages.length === 0;
+  if (!isClean) await requireNothingStaged(repository);
+  const isNew = isClean && !(await isAncestor(repository, head.commit, theirs));
+  const parents = [head.commit, theirs];
+  const commit = isNew ? await createCommit(repository, { tree, parents, message: `${message}\n`, signal }) : theirs;
+  const move = isClean ? { to: commit, reason: `merge ${ref}` } : { to: tree, conflict: { theirs, message, stages } };
+  const branch = { name: head.branch, from: head.commit, ...move };
+  const paths = plan.changes.map(({ path }) => path);
+  const saved = await checkOut(repository, { name: ref, tree, paths }, (copies) =>
+    apply({ changes: [], copies, branch }),
+  );
+  return { saved, commit: isClean ? commit : undefined, isNew };
+}

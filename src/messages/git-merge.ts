@@ -1,0 +1,163 @@
+import { plural, sentences, someOf, type Text, text } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
+
+// Fetching and merging, and the files that a merge or a switch brings in.
+
+const named = (paths: readonly string[], most = 5) => someOf(paths.map(visibleLine), most);
+
+export const askFetch = (remote: string) =>
+  text(`May I fetch what is new on ${remote}?`, `${remote} の最新の状態を取得（fetch）してもいいですか？`);
+export const riskLogsIn = text(
+  'Git connects with your login, as it does for you.',
+  'いつもと同じように、あなたの認証情報で git が接続します。',
+);
+export const fetchScope = (url: string) =>
+  text(
+    `Only git's record of the branches at ${url}. Your files and your own branches stay as they are.`,
+    `更新するのは ${url} のリモート追跡ブランチだけです。手元のファイルとブランチは変わりません。`,
+  );
+export function fetched(remote: string, moved: readonly string[]): Text {
+  const some = named(moved, 20);
+  return moved.length === 0
+    ? text(`Fetched ${remote}. Nothing is new.`, `${remote} を取得しました。新しいコミットはありません。`)
+    : text(
+        `Fetched ${remote}. New commits on: ${some.en}.`,
+        `${remote} を取得しました。更新されたブランチ: ${some.ja}`,
+      );
+}
+export function remoteBranches(names: readonly string[]): Text {
+  const some = named(names, 20);
+  return text(`Its branches, for "ref": ${some.en}.`, `"ref" に指定できるブランチ: ${some.ja}`);
+}
+
+export function riskLeftAlone(paths: readonly string[]): Text {
+  const some = named(paths);
+  return text(
+    `${some.en} would change too, but I leave protected files and submodules to you. Git will show them as changed; \`git restore\` or \`git submodule update\` takes the new version.`,
+    `${some.ja} にも差分がありますが、保護されたファイルとサブモジュールは書き換えません。git では変更ありと表示されます。新しい内容にするには \`git restore\` か \`git submodule update\` を実行してください。`,
+  );
+}
+export function riskDeniedFiles(paths: readonly string[]): Text {
+  const some = named(paths);
+  return text(
+    `It also changes ${some.en}, which the agent may not read.`,
+    `エージェントには読めないファイル（${some.ja}）も変わります。`,
+  );
+}
+export const noteLeftAlone = text('stays as it is; left to you', '書き換えません（ご自身で更新してください）');
+export const noteDenied = text('changes; denied, so not shown', '変更あり（禁止されたファイルのため内容は非表示）');
+export function leftAlone(count: number, readable: readonly string[]): Text {
+  const some = named(readable);
+  const which = readable.length > 0 ? text(` (${some.en})`, `（${some.ja}）`) : text('', '');
+  return text(
+    `Left as it was on disk, for the person to update: ${plural(count, 'protected file or submodule')}${which.en}.`,
+    `保護されたファイルやサブモジュール ${count} 件${which.ja}は書き換えていません。更新はユーザーにお願いしてください。`,
+  );
+}
+export const hiddenFileInTheWay = text(
+  'A file that this role may not read is in the way: it has uncommitted work, or needs a git filter. No call can mend that, so ask the person to do this in git.',
+  'このロールでは読めないファイルに、未コミットの変更があるか、git のフィルターが必要です。ツールでは解決できないため、ユーザーに git での操作をお願いしてください。',
+);
+export const deniedFilesNeedPerson = text(
+  'This would change files that the policy denies, which takes a yes from the person, and nobody is asked in this mode.',
+  'ポリシーで禁止されたファイルも変わるため、ユーザーの承認が必要です。このモードでは確認できません。',
+);
+
+export const askMerge = (ref: string, branch: string) =>
+  text(`May I merge ${ref} into ${branch}?`, `${ref} を ${branch} にマージしてもいいですか？`);
+export const askMergeIntoDraft = (ref: string) =>
+  text(`May I merge ${ref} into my draft?`, `${ref} を下書きにマージしてもいいですか？`);
+export const noteCommits = text('the commits that it brings', '取り込むコミット');
+export function riskConflicts(paths: readonly string[]): Text {
+  const some = named(paths);
+  return text(
+    `There are conflicts in ${some.en}. The agent will resolve them.`,
+    `${some.ja} でコンフリクトが起きます。解決はエージェントが行います。`,
+  );
+}
+export const riskStopsHalfway = text(
+  'Your files hold conflict markers until that is committed. `git merge --abort` takes the merge back.',
+  'コミットされるまで、ファイルにコンフリクトマーカーが残ります。`git merge --abort` で取り消せます。',
+);
+export const riskRunsInDraft = text(
+  "The agent's commands will run the code that it brings, in the sandbox.",
+  '取り込んだコードは、エージェントのコマンドからサンドボックス内で実行されます。',
+);
+export const mergeScope = (files: number, inDraft: boolean) =>
+  inDraft
+    ? text(
+        `${plural(files, 'file')}, in the draft only. Your files and branches change only if you accept its review.`,
+        `下書きの中の ${files} ファイルだけです。レビューで承認するまで、手元のファイルとブランチは変わりません。`,
+      )
+    : text(
+        `${plural(files, 'file')} and the current branch, on this machine only. \`duckgate undo\` does not cover it.`,
+        `このマシンの ${files} ファイルと今のブランチが変わります。\`duckgate undo\` では戻せません。`,
+      );
+
+export const mergedAlready = (ref: string, branch: string) =>
+  text(`${branch} has all of ${ref} already.`, `${ref} の内容は、すでに ${branch} に入っています。`);
+export const merged = (ref: string, branch: string, commit: string) =>
+  text(
+    `Merged ${ref}. ${branch} is now at ${commit}.`,
+    `${ref} をマージしました。${branch} は ${commit} になりました。`,
+  );
+export const mergeBegun = (ref: string) =>
+  text(`The merge of ${ref} is under way.`, `${ref} のマージを始めました。まだ完了していません。`);
+export const mergedIntoDraft = (ref: string) =>
+  text(`Merged ${ref}, in the draft.`, `${ref} を下書きにマージしました。`);
+export const someComeWithLanding = text(
+  'It also changes files that this role may not read. They are not in the draft, and change when it lands.',
+  'このロールでは読めないファイルにも変更があります。それらは下書きには入らず、反映するときに更新されます。',
+);
+export function resolveConflicts(paths: readonly string[]): Text {
+  const some = named(paths, 50);
+  return text(
+    `Conflicts: ${some.en}. Edit each until it is right; between the markers, your side comes first. A file with no markers is binary, or one side moved or deleted it: keep, change or delete it.`,
+    `コンフリクト: ${some.ja}。それぞれ正しい内容に編集してください（マーカーの前半が自分側です）。マーカーのないファイルは、バイナリか、片方で移動または削除されたものです。残す、書き換える、削除する、のいずれかを選んでください。`,
+  );
+}
+export function commitFinishesMerge(message: string): Text {
+  const call = JSON.stringify({ operation: 'commit', message, purpose: '<why>' });
+  return text(
+    `To finish the merge, call \`git\` with ${call}`,
+    `マージを完了するには、\`git\` を ${call} で呼び出してください。`,
+  );
+}
+export const submitFinishesMerge = text(
+  '`submit` makes the merge commit. If the current branch is protected, also give it a new "branch".',
+  'マージコミットは `submit` が作ります。今のブランチが保護されている場合は、新しい "branch" も指定してください。',
+);
+export const mergeUnderWay = (ref: string) => text(`A merge of ${ref} is under way.`, `${ref} のマージの途中です。`);
+export const draftHoldsMerge = (ref: string) =>
+  text(
+    `The draft holds a merge of ${ref}, which \`submit\` commits.`,
+    `下書きには ${ref} のマージが入っています。\`submit\` でコミットされます。`,
+  );
+
+export function riskFinishesMerge(ref: string, conflicts: readonly string[]): Text {
+  const some = named(conflicts);
+  return sentences(
+    text(`The commit finishes a merge of ${ref}.`, `このコミットで ${ref} のマージが完了します。`),
+    conflicts.length > 0 &&
+      text(
+        `Please look at how the conflicts in ${some.en} were resolved.`,
+        `${some.ja} のコンフリクトの解決内容を確認してください。`,
+      ),
+  );
+}
+export function riskUndoesMerged(paths: readonly string[]): Text {
+  const some = named(paths);
+  return text(
+    `The merge changed ${some.en}, but the draft no longer does. Git will count those changes as merged and rejected.`,
+    `${some.ja} へのマージによる変更が、下書きに残っていません。git ではマージ済み（不採用）として扱われます。`,
+  );
+}
+export function riskUnseenInMerge(paths: readonly string[]): Text {
+  const some = named(paths);
+  return text(
+    `The merge also brings ${some.en}, which the agent may not read, so the draft does not show them.`,
+    `マージでは ${some.ja} も変わります。エージェントには読めないため、下書きには表示されません。`,
+  );
+}
+export const noteMergeBrings = text('all that the merge changes', 'マージで変わるファイル');
+export const flagFromMerge = text('as the merge brought it', 'マージで取り込んだまま');

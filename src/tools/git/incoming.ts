@@ -1,0 +1,73 @@
+import { Problem } from '../../base/problem.ts';
+import type { Preview } from '../../base/question.ts';
+import type { Text } from '../../base/text.ts';
+import { previewsOf } from '../../files/diff.ts';
+import type { Checkout } from '../../git/checkout.ts';
+import type { PathTest, Repository } from '../../git/repository.ts';
+import { riskActsLater } from '../../messages/changes.ts';
+import * as say from '../../messages/git-merge.ts';
+import { FileProblem } from '../../messages/git-problems.ts';
+import { decide } from '../../policy/decide.ts';
+import type { AuthContext } from '../../policy/effects.ts';
+import { actsLater, isProtected, protectedThrough } from '../../policy/protected.ts';
+import { mayRead, someCommandMayWrite } from '../../policy/visibility.ts';
+
+// The files that a switch or a merge brings in. Their commits exist already, so they need no rule for writing.
+
+/** The gate writes no protected file, nor a link that could supply one, nor a file that configures git. */
+export const mayTouch =
+  ({ protectedPlaces }: AuthContext, { includedConfig }: Repository): PathTest =>
+  (path) =>
+    !isProtected(protectedPlaces, 'write', path) &&
+    protectedThrough(path).length === 0 &&
+    !includedConfig.includes(path);
+
+/** Whether the agent could come to see the file, through a file tool or the command that may change it. */
+export const maySee = (auth: AuthContext, path: string) => mayRead(auth, path) || someCommandMayWrite(auth, path);
+
+const isDenied = (auth: AuthContext, path: string) =>
+  !maySee(auth, path) && decide(auth, [{ kind: 'read', place: { real: path, label: path } }]).code === 'denied_path';
+
+export const bringsDenied = (auth: AuthContext, { changes }: Checkout) =>
+  changes.some(({ path }) => isDenied(auth, path));
+
+/** For `catch`: the refusal, without the names of its files. */
+export function withoutNames(error: unknown): never {
+  throw error instanceof FileProblem ? new Problem(error.code, say.hiddenFileInTheWay) : error;
+}
+
+/** The same, unless the agent may see them all. */
+export const withoutHiddenNames = (auth: AuthContext) => (error: unknown) => {
+  if (error instanceof FileProblem && error.paths.every((path) => maySee(auth, path))) throw error;
+  return withoutNames(error);
+};
+
+/** Only the person sees a question, so it names every file. The content of a denied one stays out of the store. */
+export function describeIncoming(auth: AuthContext, { changes, leftAlone }: Checkout) {
+  const paths = changes.map(({ path }) => path);
+  const denied = new Set(paths.filter((path) => isDenied(auth, path)));
+  const actingLater = paths.filter(actsLater);
+  const named =
+    (note: Text) =>
+    (title: string): Preview => ({ kind: 'text', title, note, body: '' });
+  return {
+    risks: [
+      ...(leftAlone.length > 0 ? [say.riskLeftAlone(leftAlone)] : []),
+      ...(denied.size > 0 ? [say.riskDeniedFiles([...denied])] : []),
+      ...(actingLater.length > 0 ? [riskActsLater(actingLater)] : []),
+    ],
+    previews: [
+      ...leftAlone.map(named(say.noteLeftAlone)),
+      ...[...denied].map(named(say.noteDenied)),
+      ...previewsOf(changes.filter(({ path }) => !denied.has(path))),
+    ],
+  };
+}
+
+export const leftAloneNotice = (auth: AuthContext, { leftAlone }: Checkout): Text | undefined =>
+  leftAlone.length > 0
+    ? say.leftAlone(
+        leftAlone.length,
+        leftAlone.filter((path) => mayRead(auth, path)),
+      )
+    : undefined;
