@@ -37,6 +37,7 @@ const MARKS: readonly [string, Buffer][] = [
   ['UTF-16LE', Buffer.from([0xff, 0xfe])],
   ['UTF-16BE', Buffer.from([0xfe, 0xff])],
 ];
+const ESCAPE = 0x1b;
 const SAMPLE_BYTES = 4096;
 
 /** Runs of kana, punctuation and everyday kanji, as bytes. After a Latin letter, Shift_JIS is more likely ’s. */
@@ -75,7 +76,8 @@ function sampleOf(bytes: Buffer): Buffer {
     lines.push(line);
     size += line.length;
   }
-  return Buffer.concat(lines);
+  // The detector would take the colour codes in a log for a sign of binary data.
+  return Buffer.from(Buffer.concat(lines).filter((byte) => byte !== ESCAPE));
 }
 
 /** The Japanese encodings in which nine tenths of the sample, ASCII apart, is everyday text. */

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { LIMITS } from '../base/limits.ts';
 import { DEPENDENCY_FOLDERS } from '../policy/names.ts';
-import { decodeText } from './encoding.ts';
+import { decodeText, LEGACY_ENCODINGS } from './encoding.ts';
 import { isInside, realOrNothing, statOrNothing } from './paths.ts';
 import { type RipgrepRun, ripgrep } from './ripgrep.ts';
 import { legacyFlags, patternFlags } from './search-pattern.ts';
@@ -39,6 +39,7 @@ export interface Hit {
 /** A line may come more than once. Returns false to end the search. */
 export type OnHit = (hit: Hit) => boolean;
 
+const MOST_GUESSED_BLINDLY = 20;
 const SHOWN_BYTES = 300;
 const BYTES_BEFORE_MATCH = 100;
 
@@ -87,6 +88,15 @@ async function searchIn(place: Omit<RipgrepRun, 'withLines'>, search: Search, ta
   ]);
   if (!goesOn) return;
 
+  // A guess costs far more than a search, so of many files only those that match in some encoding get one.
+  if (aside.size > MOST_GUESSED_BLINDLY) {
+    const paths = [...aside];
+    aside.clear();
+    for (const encoding of search.encoding ? [search.encoding] : LEGACY_ENCODINGS) {
+      const narrowing = ['--files-with-matches', ...matching, `--encoding=${encoding}`];
+      await ripgrep({ ...place, paths, flags: narrowing, withLines: false }, putAside);
+    }
+  }
   const byEncoding = new Map<string, string[]>();
   for (const path of aside) {
     place.signal.throwIfAborted();

@@ -113,7 +113,7 @@ export const imageRefused = (path: string, fault: Text) =>
   );
 
 const DIFFERENCES = {
-  spacing: text('They differ only in spaces or tabs.', '違いは空白やタブだけです。'),
+  spacing: text('They differ only in spaces, tabs or line ends.', '違いは空白・タブ・改行だけです。'),
   spelling: text(
     'They look alike, but are other Unicode characters.',
     '見た目は似ていますが、Unicode 上は別の文字です。',

@@ -41,6 +41,7 @@ test('Japanese with few or no kana stays Japanese, however late in the file it c
       'あ',
       '秘密',
       '①',
+      '\x1b[31m表示\x1b[0m',
       '山田太郎,東京都港区,営業部,齋藤花子,大阪府',
     ]) {
       const text = `${'let a = 1;\n'.repeat(30_000)}// ${word}\n`;
@@ -80,7 +81,7 @@ describe.each(['trusted', 'draft'])('in %s mode', (mode) => {
     const { said } = await working(mode, files, { reading: { paths: ['src/**'] } });
     const miss = (text, path = 'src/a.js') => said(...edit(path, text, 'x'));
     expect(await miss('sum(list) {\n    let total = 0;')).toContain(
-      'line 2, which has "\\tlet total = 0;" where old_text has "    let total = 0;". They differ only in spaces or tabs.',
+      'line 2, which has "\\tlet total = 0;" where old_text has "    let total = 0;". They differ only in spaces, tabs or line ends.',
     );
     expect(await miss('" + total;')).toMatch(/line 3.*\\u\{a0\}total/);
     expect(await miss('return "が"'.normalize('NFD'))).toMatch(/line 3.*\\u\{3099\}.*other Unicode/);
@@ -171,6 +172,15 @@ test.each(['standard', 'draft'])(
     expect(home.read('a.c', 'hex')).toBe(iconv.encode('// 数量\nint n; // 计算\n', 'gbk').toString('hex'));
   },
 );
+
+test('among many files in an older encoding, a pattern finds the one', async () => {
+  const lines = [...Array(30).fill('// 合計を計算する\n'), '// 税額を計算する\n'];
+  const { found } = await working(
+    'trusted',
+    Object.fromEntries(lines.map((line, index) => [`${index}.c`, iconv.encode(line, 'shift_jis')])),
+  );
+  expect(await found({ query: '税.を', regex: true })).toEqual(['30.c:1: // 税額を計算する']);
+});
 
 test('a list and a search admit to leaving files out, in words that no query or glob can change', async () => {
   const files = { 'src/a.js': 'a\n', 'src/deep/.env': 'KEY=hunter2\n', 'docs/b.md': 'b\n' };
