@@ -54,8 +54,8 @@ export const COMMENTS = {
     'git が管理している最上位の名前と、これから書くテストやドキュメントの置き場所です。',
   ),
   dailyEdit: text(
-    'Also edit, run any command, install, commit and push.',
-    'さらに、編集・任意のコマンド・インストール・コミット・push ができます。',
+    'Also edit, run any command, install, commit, merge and push.',
+    'さらに、編集・任意のコマンド・インストール・コミット・マージ・push ができます。',
   ),
   dailyShip: text('Also open pull requests.', 'さらに、PR の作成ができます。'),
   lockFilesByInstalls: text(

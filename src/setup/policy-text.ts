@@ -98,7 +98,7 @@ function careful(found: Survey, choices: Choices, notes: Notes): Outline {
         readLater.length > 0 ? entry('fs_read', ...list('paths', readLater)) : [],
         found.checks.length > 0 ? entry('shell_exec', ...list('allowed_commands', found.checks)) : [],
         notes.offer(choices.anyCommand, COMMENTS.anyCommand, 'allowed_commands', ['*']),
-        entry('git', 'allowed_operations: [commit]'),
+        entry('git', 'allowed_operations: [show, commit]'),
       ],
       ship: [STAGE_HINTS.ship, entry('git', 'allowed_operations: [push]'), entry('pr_create')],
     },

@@ -81,7 +81,7 @@ test('on native Windows init and serve stop, and the hook answers no', async () 
 test('Codex is told to pass on every variable that a gate reads', async () => {
   // Faces that a client does not start read their own.
   const ofGate = readdirSync('src', { recursive: true }).filter((file) =>
-    /^(?!(cli|chat|clients|terminal|messages|setup)\/).*\.ts$/.test(file),
+    /^(?!(cli|chat|clients|terminal|messages|setup|hub\/commands)\/).*\.ts$/.test(file),
   );
   const reads = /process\.env\.\w+|\{[\w, ]+\} = process\.env|variable: '[A-Z_]+'|'DUCKGATE_\w+'/g;
   const read = ofGate

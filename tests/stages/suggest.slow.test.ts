@@ -50,7 +50,10 @@ test('it proposes what was allowed again and again, lists unused rules, and writ
 
   await home.cli('policy', 'suggest', '--yes');
   expect(home.read('duckgate.yaml')).toMatch(/# Ours.*# Code.*# Harmless/s);
-  expect(await first.call('fs_write', { path: 'src/b.js', content: '1', purpose })).toMatchObject({ status: 'done' });
+  const ungranted = await home.connect();
+  expect(await ungranted.finish('fs_write', { path: 'src/b.js', content: '1', purpose })).toMatchObject({
+    status: 'done',
+  });
   await expectVerdicts(home, {
     allow: [read('notes/a.md'), run('node --version'), write('src/c.js')],
     ask: [write('tests/unit/c.js'), run('npm publish')],
