@@ -77,6 +77,7 @@ export class CallLog {
       code,
       exit_code,
       command: call.command,
+      draft: call.draft,
       ...logged,
       ...changesForLog(call.changes),
     };

@@ -60,6 +60,8 @@ export class Call {
   command: string | undefined;
   /** What it has changed, for the log. */
   changes: Changeset = [];
+  /** The draft that those changes went into, if any. */
+  draft: string | undefined;
   /** The start of a read. It is logged with the call's end, and the reply waits for that. */
   unloggedStart: LogEntry | undefined;
   /** Where its caller goes on waiting once it has ended. */

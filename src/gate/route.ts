@@ -105,6 +105,7 @@ function forPerform(call: Call, context: CallContext, permit: Permit<unknown>, t
         })
         .finally(turn.release);
       call.changes = [...call.changes, ...update.changes];
+      call.draft = workspace.draft;
       return saved;
     },
     async follow(next) {

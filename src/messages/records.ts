@@ -138,3 +138,9 @@ export const alsoMustFit = text(
   'An edit of the policy narrows that already, so an action must also fit this:',
   'ポリシーの編集で権限が狭まっているため、操作は次の範囲にも収まる必要があります。',
 );
+
+export function refusalLine(no: { id: string; about: Text; added?: number; removed?: number; purpose?: string }): Text {
+  const { id, about, added, removed, purpose } = no;
+  const rest = [added !== undefined && `+${added} −${removed}`, purpose && `"${visibleLine(purpose.slice(0, 200))}"`];
+  return compose((language) => [id, about[language], ...rest].filter(Boolean).join('  '));
+}

@@ -9,7 +9,7 @@ import { type Budget, budgetOf } from './budget.ts';
 import { type CallOutcome, outcomeOf } from './calls.ts';
 import { type FileRecord, filesIn, type Place } from './changes.ts';
 import { type GitRecord, gitRecords, type Hosts, hostsOf } from './deeds.ts';
-import { changedSince, checksOf, type History, historyOf } from './history.ts';
+import { changedSince, type History, historyOf, reportOf, undoneIn } from './history.ts';
 
 // The one account of a task. The page, `duckgate task`, `task_status` and reports all tell this.
 
@@ -83,19 +83,18 @@ function sharedOf({ ids, calls }: History): Work['shared'] {
 function isPruned({ calls, journal }: History): boolean {
   const kept = new Set(journal.map(({ id }) => id));
   const wasJournaled = ({ role, tool, files, draft }: LogRow) =>
-    files && role !== 'person' && (tool === 'submit' || (draft === undefined && tool !== 'task_report'));
+    files && role !== 'person' && (tool === 'submit' || draft === undefined);
   return calls.some((row) => wasJournaled(row) && !kept.has(row.id));
 }
 
 function workIn(store: StoreReader, history: History): Work {
-  const { task, journal, calls } = history;
+  const { task, calls } = history;
   const files = (place: Place) => filesIn(store, history, place);
-  const has = (wanted: string) => journal.some(({ state }) => state === wanted);
   const commands = commandsOf(store, history);
   return {
     changes: { project: files('project'), draft: files('draft'), merged: files('merged'), branched: files('branched') },
     shared: sharedOf(history),
-    undone: has('undone') ? (has('applied') ? 'some' : 'all') : undefined,
+    undone: undoneIn(history),
     pruned: isPruned(history),
     commands: commands.slice(-MOST_COMMANDS),
     commandsLeftOut: Math.max(0, commands.length - MOST_COMMANDS),
@@ -124,6 +123,6 @@ export function taskRecord(store: StoreReader, task: Task, policies: readonly Po
     unattended: isUnattended(store, task),
     budget: budgetOf(store, task.id, task.receiver, policies),
     access: accessGivenTo(store, task.id).map(({ id, label }) => ({ id, label })),
-    report: task.report && { ...task.report, acceptance: checksOf(task, history) },
+    report: reportOf(task, history),
   };
 }

@@ -176,7 +176,6 @@ export async function performChangeset(
     ),
     logged: {
       files: changedFiles(changes).length,
-      draft: workspace.draft,
       ...outputsForLog(copies),
       saved: saved.length > 0 ? saved : undefined,
     },

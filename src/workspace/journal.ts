@@ -1,6 +1,6 @@
 import { Problem } from '../base/problem.ts';
 import { sentences } from '../base/text.ts';
-import type { Update } from '../files/change.ts';
+import { changesForLog, type Update } from '../files/change.ts';
 import { checkFresh } from '../files/freshness.ts';
 import * as say from '../messages/recovery.ts';
 import type { Project } from '../project/project.ts';
@@ -121,7 +121,9 @@ async function recoverOne(project: Project, row: JournalRow): Promise<void> {
   // The dead process could not log how its call ended. An undo has, with the update itself.
   const isLogged = readLog(store, { id, endings: true, limit: 1 }).length > 0;
   if (isComplete && isLogged && saved.length === 0) return;
-  const ending = isComplete ? ({ status: 'done' } as const) : ({ status: 'failed', code: 'rolled_back' } as const);
+  const ending = isComplete
+    ? ({ status: 'done', ...changesForLog(update.changes) } as const)
+    : ({ status: 'failed', code: 'rolled_back' } as const);
   const entry = { id, task, role: 'gate', tool: 'recover', ...ending, saved: saved.length > 0 ? saved : undefined };
   await store.transactionWhenFree(() => appendLog(store, entry));
 }

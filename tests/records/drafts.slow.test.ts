@@ -85,7 +85,8 @@ describe.skipIf(missing('git'))('with git', () => {
     const { agent } = home;
     await agent.call(...edit('src/a', 'line 1\n', 'first\n'));
     expect((await reviewed(home, agent, { message: 'First', branch: 'topic' })).status).toBe('done');
-    const [task] = await home.json('task', 'list', '--all');
+    const [{ id }] = await home.json('task', 'list', '--all');
+    const task = await home.json('task', 'show', id);
     expect(task.changes).toMatchObject({ project: [], draft: [], branched: [{ path: 'src/a', added: 1, removed: 1 }] });
     expect(task.pruned).toBe(false);
     const commit = new RegExp(`git commit topic \\(${task.git[0].commit.slice(0, 7)}\\)`);

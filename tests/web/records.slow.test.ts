@@ -210,6 +210,7 @@ describe.skipIf(missing('chromium'))('the record on the page', () => {
       '.panel:first-of-type',
       /as docs, is in trusted mode.*handed to it.*go around the gate.*WebSearch/,
     );
+    expect(await home.cli('reopen')).toMatch(/\+2 −0 +"A longer one"\n.*\+1 −0 +"A short one"/);
     const role = (name) => `.role:has(h3:text-is("${name}"))`;
     await shows(page, `${role('docs')} .forbidden`, 'docs/legal/**');
     await shows(page, `${role('root_planner')} .forbidden`, 'running a command');
@@ -233,11 +234,11 @@ describe.skipIf(missing('chromium'))('the record on the page', () => {
       accept: false,
     });
     await shows(page, '.notice', 'duckgate.yaml');
-    await shows(page, `${role('worker')} .allowed`, /delete: src\/\*\*, lib\/\*\*$/);
+    await shows(page, `${role('worker')} .allowed`, /delete: src\/\*\*, lib\/\*\*Ask/);
     expect(await page.locator('.narrowed').count()).toBe(0);
     await home.setPolicy(policyWith({ ...settings, client_tools: [], deny_paths: ['*.key'] }), { accept: false });
     await shows(page, `${role('worker')} .narrowed`, /not accepted yet.*lib\/\*\*/);
-    await shows(page, `${role('worker')} .allowed`, /delete: src\/\*\*$/);
+    await shows(page, `${role('worker')} .allowed`, /delete: src\/\*\*Ask/);
     await shows(page, `${role('docs')} .forbidden`, '*.key');
     expect((await agent.call('task_status')).text).toMatch(
       /must also fit.*\n {2}May change: src\/\*\*\n {2}Denied paths: \*.key/s,
@@ -252,7 +253,10 @@ describe.skipIf(missing('chromium') || missing('git') || missing('curl') || noSa
   test('a check goes out of date, a failure shows its output, and an undo names what stays', async () => {
     const check = 'grep good src/a.txt || { echo "expected good"; exit 3; }';
     const tests = { command: 'grep good src/a.txt', runs: 5, pass_rate: 0.8 };
-    const settings = { mode: 'trusted', stages: [{ name: 'first' }, { name: 'next', unlock_when: { tests } }] };
+    const settings = {
+      mode: 'trusted',
+      stages: [{ name: 'first' }, { name: 'next', unlock_when: { tests, ci: { runs: 3, pass_rate: 1 } } }],
+    };
     const home = await project({
       policy: withTools(settings, shell, { name: 'git', allowed_operations: ['branch', 'commit'] }),
       files: { 'src/a.txt': 'old\n', 'src/b.txt': 'b\n', '.gitignore': 'dist\n' },
@@ -273,6 +277,9 @@ describe.skipIf(missing('chromium') || missing('git') || missing('curl') || noSa
 
     await visit(page, 'Permissions');
     await shows(page, '.plot', '0 of 5 runs');
+    await shows(page, '.as-of', /last asked at \d/);
+    const askedAt = async () => (await call(server, 'stage')).body.ciAsOf;
+    expect(new Set([await askedAt(), await askedAt(), await askedAt()]).size).toBeLessThan(3);
     let loads = 0;
     page.on('response', (response) => response.url().endsWith('/stage') && loads++);
     await agent.finish(...run(tests.command));

@@ -7,7 +7,8 @@ import * as words from '../../messages/tasks.ts';
 import { wrongReceiver } from '../../messages/verdicts.ts';
 import { roleNames } from '../../policy/permissions.ts';
 import type { Project } from '../../project/project.ts';
-import { policiesOf, taskRecord, workOf } from '../../records/task-record.ts';
+import { historyOf, reportOf, undoneIn } from '../../records/history.ts';
+import { isUnattended, policiesOf, taskRecord } from '../../records/task-record.ts';
 import { saveGrant } from '../../store/grants.ts';
 import { appendLog } from '../../store/log.ts';
 import { filesChanged } from '../../store/task-files.ts';
@@ -23,7 +24,8 @@ const MOST_LISTED = 200;
 function toJson(project: Project, task: Task) {
   const { store } = project;
   const { id, parent, sender, receiver, state, created, brief, comment } = task;
-  const { report, commands, commandsLeftOut, ...record } = taskRecord(store, task, policiesOf(project));
+  const history = historyOf(store, id);
+  const report = reportOf(task, history);
   const time = new Date(created).toISOString();
   return {
     id,
@@ -36,11 +38,16 @@ function toJson(project: Project, task: Task) {
     files_changed: filesChanged(store, id),
     report: report && { claimed: report.claimed, files: report.files, acceptance: report.acceptance },
     comment,
-    ...record,
-    // `commands` are those that the task may run.
-    runs: commands,
-    runs_left_out: commandsLeftOut,
+    undone: undoneIn(history),
+    unattended: isUnattended(store, task),
   };
+}
+
+/** With its diffs counted, which would be slow for a whole list. */
+function withWork(project: Project, task: Task) {
+  const { commands, commandsLeftOut, ...record } = taskRecord(project.store, task, policiesOf(project));
+  // `commands` are those that the task may run.
+  return { ...record, ...toJson(project, task), runs: commands, runs_left_out: commandsLeftOut };
 }
 
 /** The person's own changes to tasks are logged with the change itself. */
@@ -99,7 +106,7 @@ export const list: Handler<{ all?: boolean }> = ({ options, project, say, json }
   for (const task of tasks) {
     const depth = (depths.get(task.parent) ?? 0) + 1;
     depths.set(task.id, depth);
-    const { undone } = workOf(project.store, task.id);
+    const undone = undoneIn(historyOf(project.store, task.id));
     const mark = undone && { all: wasUndone, some: partlyUndone }[undone];
     say(
       compose(
@@ -113,7 +120,7 @@ export const list: Handler<{ all?: boolean }> = ({ options, project, say, json }
 export const show: Handler = ({ args: [id = ''], options, project, say, json }) => {
   // An implicit task can be shown too, though nothing else can be done with it.
   const task = findTask(project.store, id) ?? requireTask(project.store, id);
-  if (options.json) json(toJson(project, task));
+  if (options.json) json(withWork(project, task));
   else say(taskText(project.store, task, policiesOf(project)));
 };
 

@@ -1,12 +1,14 @@
 import { activeGrants } from '../../approvals/grants.ts';
-import { activeRefusals, reopen as liftRefusal } from '../../approvals/refusals.ts';
+import { reopen as liftRefusal } from '../../approvals/refusals.ts';
 import { answerRequest, serialOf } from '../../approvals/requests.ts';
 import { Problem } from '../../base/problem.ts';
 import type { Answer } from '../../base/question.ts';
 import { compose, verbatim } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import * as words from '../../messages/commands.ts';
+import { refusalLine } from '../../messages/records.ts';
 import { revokeAndTell } from '../../records/grants.ts';
+import { refusalRecords } from '../../records/refusals.ts';
 import { endingOf } from '../../tools/draft/by-person.ts';
 import type { Handler, Invocation } from '../command.ts';
 
@@ -32,11 +34,11 @@ export const reopen: Handler = ({ args: [id], project: { store }, options, say, 
     if (!liftRefusal(store, id)) throw new Problem('not_found', words.noSuchRefusal(id));
     return say(words.reopened(id));
   }
-  const refusals = activeRefusals(store);
+  const refusals = refusalRecords(store);
   if (options.json)
     return json(refusals.map(({ id, task, label, comment }) => ({ id, task, subject: label, comment })));
   if (refusals.length === 0) say(words.noRefusals);
-  for (const { id, label } of refusals) say(verbatim(`${id}  ${visibleLine(label)}`));
+  for (const refusal of refusals) say(refusalLine(refusal));
 };
 
 export const grants: Handler = ({ project: { store }, options, language, say, json }) => {

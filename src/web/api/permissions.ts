@@ -1,21 +1,18 @@
 import { activeGrants } from '../../approvals/grants.ts';
-import { activeRefusals } from '../../approvals/refusals.ts';
 import { attempt } from '../../base/problem.ts';
 import { maskSecrets } from '../../base/secrets.ts';
 import type { Text } from '../../base/text.ts';
-import { editsWait, subjectOf } from '../../messages/records.ts';
+import { editsWait } from '../../messages/records.ts';
 import { describeAllowed, describeForbidden, describeShared } from '../../policy/describe.ts';
 import { BUILT_IN_ROLES, type Mode } from '../../policy/names.ts';
 import { permissionsOf, roleNames, stageIndex } from '../../policy/permissions.ts';
 import { mayWidenFor } from '../../policy/widening.ts';
 import type { PoliciesInForce, Project } from '../../project/project.ts';
+import { type RefusalRecord, refusalRecords } from '../../records/refusals.ts';
 import { ciRuns, type StageReport, stageReport } from '../../stages/report.ts';
 import type { StoredGrant } from '../../store/grants.ts';
-import { readLog } from '../../store/log.ts';
 import { recentTools } from '../../store/log-queries.ts';
-import type { Refusal } from '../../store/refusals.ts';
 import { type ServerMode, serverModes } from '../../store/server-modes.ts';
-import type { StoreReader } from '../../store/store.ts';
 import { latestTasks } from '../../store/tasks.ts';
 import { PERSON } from '../../tasks/tasks.ts';
 import { textOf } from './live.ts';
@@ -29,16 +26,6 @@ export interface RoleView {
   readonly forbidden: readonly Text[];
   /** Where an edit that nobody has accepted takes something away: an action needs both versions to allow it. */
   readonly narrowed?: { readonly accepted: readonly Text[]; readonly edited: readonly Text[] };
-}
-
-/** A no, with what tells it from another about the same file. */
-export interface RefusalView extends Refusal {
-  readonly about: Text;
-  readonly tool?: string;
-  readonly agent?: string;
-  readonly purpose?: string;
-  readonly added?: number;
-  readonly removed?: number;
 }
 
 export interface PermissionsView {
@@ -58,7 +45,7 @@ export interface PermissionsView {
     readonly forbidden: readonly Text[];
   };
   readonly grants: readonly StoredGrant[];
-  readonly refusals: readonly RefusalView[];
+  readonly refusals: readonly RefusalRecord[];
 }
 
 export interface FilterChoices {
@@ -111,24 +98,9 @@ function policyView(project: Project, override: Mode | undefined): Pick<Permissi
   }
 }
 
-function refusalView(store: StoreReader, refusal: Refusal): RefusalView {
-  const [asked] = readLog(store, { id: refusal.id, status: 'asked', limit: 1 });
-  const { tool, agent, purpose, added, removed } = (asked ?? {}) as Partial<RefusalView>;
-  return {
-    ...refusal,
-    about: subjectOf({ tool: tool ?? '', subject: refusal.label }),
-    tool,
-    agent,
-    purpose,
-    added,
-    removed,
-  };
-}
-
 export function permissionsView(project: Project, override: Mode | undefined): PermissionsView {
   const { store } = project;
-  const refusals = activeRefusals(store).map((refusal) => refusalView(store, refusal));
-  return { ...policyView(project, override), grants: activeGrants(store), refusals };
+  return { ...policyView(project, override), grants: activeGrants(store), refusals: refusalRecords(store) };
 }
 
 export interface StageView extends StageReport {

@@ -4,8 +4,9 @@ import { visibleLine } from '../../base/visible.ts';
 import { modeIs, noGrants, noRefusals } from '../../messages/commands.ts';
 import * as say from '../../messages/page-records.ts';
 import { isPlanner } from '../../policy/names.ts';
+import type { RefusalRecord } from '../../records/refusals.ts';
 import type { StoredGrant } from '../../store/grants.ts';
-import type { PermissionsView, RefusalView, RoleView } from '../api/permissions.ts';
+import type { PermissionsView, RoleView } from '../api/permissions.ts';
 import { useLoaded } from './client.ts';
 import { useWords } from './context.ts';
 import { Chips, Counts, Notice, Panel, Prose, Quoting, Time } from './parts.tsx';
@@ -34,7 +35,7 @@ function Grant({ grant: { id, task, label, created } }: { grant: StoredGrant }) 
   );
 }
 
-function No({ refusal }: { refusal: RefusalView }) {
+function No({ refusal }: { refusal: RefusalRecord }) {
   const t = useWords();
   const { id, about, tool, agent, purpose, comment, created } = refusal;
   return (
