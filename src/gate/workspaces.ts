@@ -11,7 +11,8 @@ export class Workspaces {
   readonly live: Workspace;
   private readonly drafts = new Map<string, Workspace>();
   private resuming: Promise<void> | undefined;
-  private news: Text | undefined;
+  /** True for as long as the agent is in this draft. */
+  private news: { text: Text | undefined; draft: string } | undefined;
   private hasReplied = false;
 
   constructor(
@@ -34,7 +35,8 @@ export class Workspaces {
 
   /** What the agent must be told with its next reply, once. The first names the tasks that it could take up. */
   takeNews(): Text | undefined {
-    const { news, session, project } = this;
+    const { session, project } = this;
+    const news = this.news && this.news.draft === attempt(() => session.draftId) ? this.news.text : undefined;
     const left = this.hasReplied ? undefined : attempt(() => newsOfTasksLeft(project.store, session));
     this.news = undefined;
     this.hasReplied = true;
@@ -49,8 +51,12 @@ export class Workspaces {
     const { session } = this;
     const { store } = this.project;
     if (session.hasRecords) return;
+    const { withdrawStrandedReviews } = await import('../workspace/draft-records.ts');
     this.news = await store
-      .transactionWhenFree(() => resumeDraft(store, session))
+      .transactionWhenFree(() => {
+        withdrawStrandedReviews(store);
+        return { text: resumeDraft(store, session), draft: session.draftId };
+      })
       .catch((error) => {
         this.resuming = undefined;
         throw error;

@@ -102,6 +102,14 @@ export const FLAGS = {
   merged: text('merged with your own changes', 'あなたの変更とマージ済み'),
 };
 
+export function outputsStayInDraft(patterns: readonly string[]): Text {
+  const some = named(patterns, patterns.length);
+  return text(
+    `Its changes, and its output under ${some.en}, stay in the draft until you accept that.`,
+    `変更と ${some.ja} への出力は、レビューで承認するまで下書きの中にとどまります。`,
+  );
+}
+
 export function riskOutput(folders: readonly string[]): Text {
   const some = named(folders);
   return text(
@@ -211,8 +219,8 @@ export function comments(comment: string | undefined, onLines: readonly LineComm
 export function conflicts(paths: readonly string[]): Text {
   const some = named(paths, 50);
   return text(
-    `Nothing landed: ${some.en} changed both in the draft and beneath it, and I could not merge the two. The draft still has its own version. Edit or write each such file so that it holds both changes, which resolves it, and submit or report again.`,
-    `何も反映していません。${some.ja} が下書きとその元の両方で変更されていて、マージできませんでした。下書きには自分の版が残っています。両方の変更を含むようにファイルを編集すれば解決です。そのあと、もう一度提出または報告してください。`,
+    `Nothing landed: ${some.en} changed both in the draft and beneath it, and I could not merge the two. The draft still has its own version. Edit or write each such file so that it holds both changes, which resolves it, and submit or report again. To delete one all the same, write it and then delete it.`,
+    `何も反映していません。${some.ja} が下書きとその元の両方で変更されていて、マージできませんでした。下書きには自分の版が残っています。両方の変更を含むようにファイルを編集すれば解決です。そのあと、もう一度提出または報告してください。それでも削除したいファイルは、いったん書き込んでから削除してください。`,
   );
 }
 

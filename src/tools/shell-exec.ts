@@ -117,7 +117,10 @@ export const shellExec = defineTool({
       subject: command,
       denialKeys: commandKeys(line),
       async describe() {
-        const description = await (await import('./shell/describe.ts')).describeCommand(plan);
+        const description = await (await import('./shell/describe.ts')).describeCommand(
+          plan,
+          workspace.draft !== undefined,
+        );
         const steering = terms.fresh ? (await import('./shell/offer.ts')).risksOfOffered(context) : [];
         return { ...description, risks: [...steering, ...description.risks] };
       },

@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { closeRequest } from '../approvals/requests.ts';
+import { waitsElsewhere } from '../approvals/channels.ts';
+import { closeRequest, findRequest } from '../approvals/requests.ts';
 import type { PathChange } from '../files/change.ts';
 import { reviewWithdrawn } from '../messages/drafts.ts';
-import { type DraftUpdate, keptOutputFiles, updateDraft } from '../store/drafts.ts';
+import { type DraftUpdate, draftRows, keptOutputFiles, updateDraft } from '../store/drafts.ts';
 import { currentReview, saveReviewOutcome } from '../store/reviews.ts';
 import type { Store, StoreReader } from '../store/store.ts';
-import { isOwn, taskChain } from '../store/tasks.ts';
+import { findTask, isHeld, isOwn, taskChain } from '../store/tasks.ts';
 import { stage } from './staging.ts';
 
 /** The drafts that a task's draft lies on, lowest first. A task that a worker proposed for itself has none of its own. */
@@ -25,6 +26,15 @@ export function withdrawReview(store: Store, draft: string): void {
   if (!review || review.answer) return;
   closeRequest(store, review.serial, 'withdrawn');
   saveReviewOutcome(store, review.serial, { status: 'failed', code: 'stale', text: reviewWithdrawn });
+}
+
+/** A review that only its own client could answer is withdrawn once that has gone, so that the draft can go on. */
+export function withdrawStrandedReviews(store: Store): void {
+  for (const { id } of draftRows(store)) {
+    const [review, task] = [currentReview(store, id), findTask(store, id)];
+    const request = review && findRequest(store, review.serial);
+    if (request && task && !waitsElsewhere(request) && !isHeld(store, task)) withdrawReview(store, id);
+  }
 }
 
 /** The one way to change a draft. Call it in a transaction, with the files lock held. */

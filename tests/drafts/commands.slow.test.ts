@@ -139,6 +139,18 @@ describe.skipIf(noSandbox())('commands in a draft', () => {
     expect(gate.files()).toEqual(before);
   });
 
+  test("a job's refused port gives the call to ask for it, and the review tells of long commands by both ends", async () => {
+    const gate = await gated(project(FILES, anyCommand({}, { mode: 'draft', may_request: ['ports'] })));
+    const { job_id: id } = await gate.run('echo connect ECONNREFUSED 127.0.0.1:5432; sleep 60', { background: true });
+    expect((await gate.finish('job_output', { id, wait_for: '5432' })).text).toMatch(
+      /request_access.*"ports":\[5432\]/,
+    );
+    await gate.run(`echo ${'long '.repeat(60)} > src/a.txt; false || true`);
+    expect(gate.cli('draft', 'show', JSON.parse(gate.cli('draft', 'list', '--json'))[0].id)).toMatch(
+      /…[^→]*false\s+\|\|\s+true\s+→/,
+    );
+  });
+
   test('without a sandbox a command is denied, and edits go on', async () => {
     const gate = await gated(
       project(FILES, anyCommand({ allowed_commands: ['touch src/x'] }, { mode: 'draft', sandbox: 'off' })),

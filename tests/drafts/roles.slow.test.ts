@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { brief, edit, numberedLines, personAt, read, snapshot, write } from '../core/support.ts';
+import { brief, edit, isAlive, numberedLines, personAt, read, snapshot, write } from '../core/support.ts';
+import { choose } from '../support/project.ts';
 import { draftProject, reviewed } from './support.ts';
 
 const TEXT = numberedLines(20);
@@ -114,4 +115,19 @@ test('a yes is decided again: what the policy has stopped allowing does not land
   await home.run(['approve', id]);
   expect((await agent.finish('wait', { id })).status).toBe('denied');
   expect(home.exists('src')).toBe(false);
+});
+
+test('a review that only a client could answer goes with that client, and the next agent has the draft', async () => {
+  const home = await draftProject({}, { approval: { channels: ['client'] } });
+  const person = personAt(home);
+  const first = await home.connect({ elicit: () => new Promise(() => {}) });
+  await first.call(...write('src/a.js'));
+  first.call('submit', { summary: 'One file' }).catch(() => {});
+  await person.next();
+  process.kill(first.transport.pid, 'SIGKILL');
+  await expect.poll(() => isAlive(first.transport.pid ?? 2 ** 30)).toBe(false);
+
+  const second = await home.connect({ elicit: () => choose('yes') });
+  expect(await second.finish('submit', { summary: 'One file' })).toMatchObject({ status: 'done' });
+  expect(home.exists('src/a.js')).toBe(true);
 });

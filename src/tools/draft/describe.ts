@@ -29,12 +29,15 @@ function whatTheGateSaw(store: StoreReader, draft: string) {
   const ranIn = (row: LogRow) =>
     row.ran_on ? [row] : ((row.acceptance ?? []) as LogRow[]).filter(({ ran_on }) => ran_on);
   for (const { subject, command = subject, exit_code: exitCode, ran_on } of rows.flatMap(ranIn)) {
-    const line = String(command).slice(0, 200);
+    // Cut in the middle, as its end decides what its exit code means.
+    const line = String(command).replace(/^(.{120}).{4,}(.{80})$/su, '$1 … $2');
     checks.delete(line);
     checks.set(line, { command: line, exitCode, current: ran_on === digest });
   }
   const hosts = new Set(
-    rows.flatMap(({ tool, status, subject = '' }) => (tool === 'connect' && status === 'done' ? subject : [])),
+    rows.flatMap(({ tool, status, subject = '' }) =>
+      tool === 'connect' && status === 'done' && !subject.startsWith('published ') ? subject : [],
+    ),
   );
   return { checks: [...checks.values()].slice(-MOST_CHECKS), hosts: [...hosts] };
 }

@@ -18,6 +18,7 @@ import { Connections } from './connections.ts';
 import { watchPolicy } from './job-policy.ts';
 import { JobTail } from './job-tail.ts';
 import { addJob, requireRoomForJob } from './jobs.ts';
+import { missedAccess } from './reminders.ts';
 import { runToReport } from './run.ts';
 
 // Under the shortest time after which a client gives up on a call.
@@ -100,7 +101,8 @@ export class Job {
   }
 
   /** What is new. With `waitFor`, it first waits for that text, or for the end. */
-  async read(waitFor: string | undefined, replyId: string, { language, signal }: PerformContext): Promise<Result> {
+  async read(waitFor: string | undefined, replyId: string, context: PerformContext): Promise<Result> {
+    const { language, signal } = context;
     const textOf = (transcript: Transcript) => transcript.text((bytes) => bytesLost(bytes)[language]);
     const isThere = () => waitFor === undefined || textOf(this.unread).includes(waitFor);
     const deadline = performance.now() + LONGEST_WAIT_MS;
@@ -111,7 +113,10 @@ export class Job {
     const missed = !isThere() && say.notSeen(LONGEST_WAIT_MS / 1000);
     const output = textOf(this.takeOutput());
     const { shown, whole } = cutInTheMiddle(output, replyId, language);
-    const account = lines(missed, ...this.connections.takeNotes(), say.stillRuns(this.id, output !== ''))[language];
+    const advice = context.accessAdvice(missedAccess(this.permit.plan.sandbox, [], '', shown, false));
+    const account = lines(missed, ...this.connections.takeNotes(), advice, say.stillRuns(this.id, output !== ''))[
+      language
+    ];
     return { text: output === '' ? account : `${account}\n${shown}`, whole, job_id: this.id, running: true };
   }
 
