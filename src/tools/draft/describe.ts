@@ -10,20 +10,22 @@ import * as say from '../../messages/drafts.ts';
 import { flagFromMerge } from '../../messages/git-merge.ts';
 import { actsLater } from '../../policy/protected.ts';
 import { draftDigest, draftEdits, draftOutputs, draftVersion } from '../../store/drafts.ts';
-import { type LogRow, readLog } from '../../store/log.ts';
+import { type LogRow, readWork } from '../../store/log.ts';
 import { lastAnsweredReview, type ReviewTerms, reviewTerms } from '../../store/reviews.ts';
 import type { StoreReader } from '../../store/store.ts';
 import { tasksOfDraft } from '../../store/tasks.ts';
 import { deletedFiles, filesAddingSecrets } from '../describe-changes.ts';
 
-const ROWS_READ = 2000;
 const MOST_CHECKS = 20;
 
 /** What the gate saw of the task's commands, from the log. */
 function whatTheGateSaw(store: StoreReader, draft: string) {
-  const rows = tasksOfDraft(store, draft)
-    .flatMap(({ id }) => readLog(store, { task: id, endings: true, limit: ROWS_READ }))
-    .sort((a, b) => a.seq - b.seq);
+  const work = readWork(
+    store,
+    tasksOfDraft(store, draft).map(({ id }) => id),
+  );
+  // After a landing that left nothing, the draft starts afresh.
+  const rows = work.slice(work.findLastIndex(({ status, left }) => status === 'done' && left === 0) + 1);
   const digest = draftDigest(store, draft);
   const checks = new Map<string, ReviewCheck>();
   const ranIn = (row: LogRow) =>

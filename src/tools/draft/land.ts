@@ -174,6 +174,7 @@ export function landStep(
         text,
         logged: {
           draft,
+          left: left.length,
           files: changedFiles(changes).length,
           ...changesForLog(changes),
           dropped: changedFiles(dropped).length || undefined,
