@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { request } from 'node:http';
 import { basename, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { brief, edit, numberedLines, personAt, write } from '../core/support.ts';
@@ -146,7 +148,12 @@ describe.each(Object.keys(ENGINES))('on %s', (engine) => {
     expect((await desk('v1/gates/s/requests')).body).toMatchObject([{ answered: { person: 'cy' } }]);
     expect([(await ann.history()).length, (await bob.history()).length]).toEqual([0, 1]);
 
+    // This answer is still on its way when its person is revoked.
+    const headers = { authorization: `Bearer ${cyKey}`, 'content-length': 16 };
+    const slow = request(`${url}/api/v1/requests/call2/answer`, { method: 'POST', headers });
+    slow.write('{"choice":');
     await admin.cli('hub', 'revoke', '--person', 'cy');
+    expect((await once(slow.end('"yes"}'), 'response'))[0].resume().statusCode).toBe(401);
     expect((await cy.call('v1/requests')).status).toBe(401);
     await expect.poll(cyPage.hasEnded).toBe(true);
     expect((await desk('v1/gates/s/requests')).body).toEqual([]);

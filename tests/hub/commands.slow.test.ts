@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { isOwnPort } from '../../src/store/own-ports.ts';
 import { brief, NO_WAIT, policyWith, write } from '../core/support.ts';
 import { freePort } from '../sandbox/servers.ts';
 import { missing, unavailable } from '../support/programs.ts';
@@ -36,6 +37,7 @@ test('a mistake on the command line names its cause', async () => {
 test('a machine joins and leaves, and a policy may have no channel but the hub', async () => {
   const admin = await operator();
   const { url } = await admin.serve();
+  expect(isOwnPort(join(admin.state, 'a-project'), Number(new URL(url).port))).toBe(true);
   const key = await admin.token('--person', 'ann');
   const ann = personOn(url, key);
   const home = await project({ policy: policyWith({ approval: { ...NO_WAIT, channels: ['hub'] } }) });

@@ -11,6 +11,8 @@ import type { Handler, Invocation } from '../../terminal/command.ts';
 
 const causeOf = (error: unknown) => visibleLine(maskSecrets(errorMessage(error) || (errorCode(error) ?? '')));
 
+export const hubFolder = () => join(stateHome(), 'hub');
+
 let last = { cause: '', time: 0 };
 
 /** One line on standard error. A database that is down fails every call alike, so that is said once a minute. */
@@ -28,7 +30,7 @@ export function withDatabase<Options>(
   return async (invocation) => {
     const url = invocation.options.database ?? (process.env.DUCKGATE_HUB_DATABASE || undefined);
     if (url !== undefined && !/^postgres(ql)?:\/\//.test(url)) throw say.badDatabase();
-    const database = await (url ? openPostgres(url, report) : openSqlite(join(stateHome(), 'hub'))).catch((error) => {
+    const database = await (url ? openPostgres(url, report) : openSqlite(hubFolder())).catch((error) => {
       throw say.cannotOpenDatabase(causeOf(error));
     });
     await work(database, invocation).finally(() => database.close());

@@ -1,4 +1,4 @@
-import { renderANSI } from 'uqr';
+import { renderUnicodeCompact } from 'uqr';
 import { verbatim } from '../../base/text.ts';
 import * as words from '../../messages/hub-commands.ts';
 import { isLoopback } from '../../project/hub-membership.ts';
@@ -8,6 +8,9 @@ import type { Invocation } from '../../terminal/command.ts';
 import { table } from '../../terminal/style.ts';
 import { checkedName, issueToken } from '../server/tokens.ts';
 import { withDatabase } from './database.ts';
+
+// A camera needs these, whatever the terminal's own colours are.
+const WHITE_ON_BLACK = '\x1b[97;40m$&\x1b[0m';
 
 interface Who {
   readonly person?: string;
@@ -36,7 +39,7 @@ async function enrol(database: HubDatabase, { kind, name }: members.Member, { ow
 function showLink(url: string, token: string, { say }: Invocation): void {
   const link = `${url}/#key=${token}`;
   const isLocal = isLoopback(new URL(url).hostname);
-  if (!isLocal) process.stdout.write(`${renderANSI(link, { border: 2 })}\n`);
+  if (!isLocal) process.stdout.write(`${renderUnicodeCompact(link, { border: 2 }).replace(/.+/g, WHITE_ON_BLACK)}\n`);
   say(isLocal ? words.openHere : words.scanOrOpen);
   say(verbatim(link));
 }
@@ -49,7 +52,9 @@ export const token = withDatabase<Who>(async (database, invocation) => {
   if (options.json) return json({ token });
 
   // In a pipe only the token goes on, so that `hub join` can read it.
-  const url = await members.savedUrl(database);
+  const served = await members.savedUrl(database);
+  // A hub that listens on every address, with no --public-url, has none that a link could name.
+  const url = served && !/\/\/(0\.0\.0\.0|\[::\]):/.test(served) ? served : undefined;
   if (member.kind === 'person' && url && process.stdout.isTTY) showLink(url, token, invocation);
   else say(verbatim(token));
   const machine = (await members.listMembers(database)).machines.find(({ name }) => name === member.name);

@@ -3,9 +3,10 @@ import { readFileSync } from 'node:fs';
 import { attempt, errorMessage } from '../../base/problem.ts';
 import * as words from '../../messages/hub-commands.ts';
 import { hubOrigin, isLoopback, isProtected } from '../../project/hub-membership.ts';
+import { claimPort } from '../../store/own-ports.ts';
 import { parsePort, stopSignal } from '../../terminal/serving.ts';
 import { type HubOptions, startHub } from '../server/server.ts';
-import { report, withDatabase } from './database.ts';
+import { hubFolder, report, withDatabase } from './database.ts';
 
 const USUAL_PORT = 8470;
 
@@ -44,8 +45,11 @@ function optionsOf(flags: Flags): HubOptions {
 export const serve = withDatabase<Flags>(async (database, { options, say, json }) => {
   const stopped = once(stopSignal(), 'abort');
   const { url, listening, close } = await startHub(database, optionsOf(options));
+  // So that no confined command is forwarded to it. A replica with no state folder has no such commands beside it.
+  const releasePort = attempt(() => claimPort(hubFolder(), Number(new URL(listening).port)));
   if (options.json) json({ url, listening });
   else say(words.hubIsUp(url));
   await stopped;
   await close();
+  releasePort?.();
 });

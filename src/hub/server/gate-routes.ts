@@ -9,7 +9,7 @@ import { ending, type Held, HUB_LIMITS, identifier, reference, referenceOf, sent
 import type { GateFeed } from './gate-feed.ts';
 import { headingOf } from './headings.ts';
 import { atMost } from './refusals.ts';
-import { type HubEnvironment, only } from './tokens.ts';
+import { type HubEnvironment, only, signedBody } from './tokens.ts';
 
 /** The machine is the token's, never one that the caller names. */
 const originOf = (context: Context<HubEnvironment>): Origin => ({
@@ -31,7 +31,7 @@ export function gateRoutes(database: HubDatabase, feed: GateFeed) {
       return context.json(held);
     })
     .post('/:source/requests', atMost(HUB_LIMITS.questionBytes), async (context) => {
-      const sent = parse(sentRequest, await bodyOf(context));
+      const sent = parse(sentRequest, await signedBody(database, context));
       const { id, digest, expires } = sent;
       const row = {
         id,

@@ -10,12 +10,12 @@ import type { HubDatabase } from '../../store/hub/database.ts';
 import { deleteToken } from '../../store/hub/members.ts';
 import { type HubRequestRow, openBodies, saveAnswer, settledRequests, type Wanted } from '../../store/hub/requests.ts';
 import { requestJson } from '../../terminal/request-json.ts';
-import { bodyOf, counter, parse } from '../../web/api/input.ts';
+import { counter, parse } from '../../web/api/input.ts';
 import { type Ending, HUB_LIMITS, hubAnswer, identifier, reference, type SentRequest } from '../protocol.ts';
 import { type Listed, listed } from './headings.ts';
 import type { PageFeed } from './page-feed.ts';
 import { atMost } from './refusals.ts';
-import { type HubEnvironment, only } from './tokens.ts';
+import { type HubEnvironment, only, signedBody } from './tokens.ts';
 
 // A question can be megabytes, so the list is read and sent a few at a time.
 const BODIES_AT_ONCE = 10;
@@ -57,7 +57,7 @@ async function requireOpen(database: HubDatabase, person: string, wanted: Wanted
 
 async function answer(database: HubDatabase, context: Call, wanted: Wanted) {
   const person = context.var.caller.name;
-  const given = parse(hubAnswer, await bodyOf(context));
+  const given = parse(hubAnswer, await signedBody(database, context));
   const request = await requireOpen(database, person, wanted);
   // The gate checks all this itself. Here a mistake can still be put right, as the request stays open.
   const { id, question } = request.sent;

@@ -5,6 +5,7 @@ import { Problem } from '../../base/problem.ts';
 import * as say from '../../messages/hub.ts';
 import type { HubDatabase } from '../../store/hub/database.ts';
 import { findToken, type Member, saveToken, type Token } from '../../store/hub/members.ts';
+import { bodyOf } from '../../web/api/input.ts';
 import { newKey } from '../../web/keys.ts';
 import { HUB_LIMITS, memberName } from '../protocol.ts';
 
@@ -60,6 +61,13 @@ export function signedIn(database: HubDatabase, countAttempt: CountAttempt): Mid
     context.set('caller', caller);
     await next();
   };
+}
+
+/** A body can take a minute to come, so its sender must still be signed in when it has. */
+export async function signedBody(database: HubDatabase, context: Context<HubEnvironment>): Promise<unknown> {
+  const body = await bodyOf(context);
+  if (!(await findToken(database, context.var.caller.hash))) throw new Problem('wrong_key', say.wrongToken);
+  return body;
 }
 
 export const only =
