@@ -13,7 +13,7 @@ import { waysAround } from '../project/lint.ts';
 import { rewritePolicyFile } from '../project/policy-file.ts';
 import type { Project } from '../project/project.ts';
 import { appendLog } from '../store/log.ts';
-import { saveAccepted } from '../store/policies.ts';
+import { acceptedSource, saveAccepted } from '../store/policies.ts';
 import { openRequestRows } from '../store/requests.ts';
 import { askInInbox } from './inbox-request.ts';
 import { recall, valueKey } from './refusals.ts';
@@ -49,7 +49,10 @@ function withdrawRequests({ store }: Project): void {
 export function withdrawOutdated({ store, policyFile }: Project, written: Policy | undefined): void {
   for (const { tool, serial } of openRequestRows(store)) {
     const asked = tool === TOOL ? termsOf(store, serial)?.acceptsPolicy : undefined;
-    if (asked?.file === policyFile.path && asked.source !== written?.source) closeRequest(store, serial, 'withdrawn');
+    if (asked?.file !== policyFile.path) continue;
+    // A linked worktree takes over its repository's acceptance, with no answer here.
+    if (asked.source !== written?.source || asked.source === acceptedSource(store, asked.file))
+      closeRequest(store, serial, 'withdrawn');
   }
 }
 

@@ -1,6 +1,8 @@
 import { attempt } from '../base/problem.ts';
 import { lines, type Text } from '../base/text.ts';
+import { answeredMeanwhile } from '../messages/drafts.ts';
 import type { Project } from '../project/project.ts';
+import { lastAnsweredReview, reviewTerms } from '../store/reviews.ts';
 import type { AgentSession } from '../tasks/agent-session.ts';
 import { newsOfTasksLeft, resumeDraft } from '../tasks/resume.ts';
 import { liveWorkspace } from '../workspace/live.ts';
@@ -10,6 +12,8 @@ import type { Workspace } from '../workspace/workspace.ts';
 export class Workspaces {
   readonly live: Workspace;
   private readonly drafts = new Map<string, Workspace>();
+  /** For each draft, the serial of the latest answer that its agent knows of. */
+  private readonly heard = new Map<string, number>();
   private resuming: Promise<void> | undefined;
   /** True for as long as the agent is in this draft. */
   private news: { text: Text | undefined; draft: string } | undefined;
@@ -40,11 +44,25 @@ export class Workspaces {
     const left = this.hasReplied ? undefined : attempt(() => newsOfTasksLeft(project.store, session));
     this.news = undefined;
     this.hasReplied = true;
-    return news || left ? lines(news, left) : undefined;
+    const answer = this.drafts.size > 0 ? attempt(() => this.takeAnswer()) : undefined;
+    return news || left || answer ? lines(news, left, answer) : undefined;
   }
 
   async close(): Promise<void> {
     for (const workspace of [this.live, ...this.drafts.values()]) await workspace.close();
+  }
+
+  /** An answer that no `submit` of this agent brings: one to a draft that was not submitted, or was an earlier agent's. */
+  private takeAnswer(): Text | undefined {
+    const { store } = this.project;
+    const id = this.session.draftId;
+    const heard = this.heard.get(id);
+    this.heard.set(id, heard ?? 0);
+    const review = lastAnsweredReview(store, id, heard);
+    const told = review?.outcome?.text;
+    if (!review || review.carrier !== null || typeof told !== 'object') return undefined;
+    this.heard.set(id, review.serial);
+    return heard === undefined || reviewTerms(store, review.serial).unsubmitted ? answeredMeanwhile(told) : undefined;
   }
 
   private async resume(): Promise<void> {

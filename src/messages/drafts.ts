@@ -53,6 +53,9 @@ export const draftStatus = (id: string, paths: readonly string[]) => {
     : text(`Draft ${id}: ${some.en}`, `下書き ${id}: ${some.ja}`);
 };
 
+export const answeredMeanwhile = (outcome: Text) =>
+  text(`[The person has reviewed this draft. ${outcome.en}]`, `[この下書きへのレビューがありました。${outcome.ja}]`);
+
 export const lastReview = (outcome: string) => text(`Its last review: ${outcome}`, `前回のレビュー: ${outcome}`);
 
 export const noSuchDraft = (id: string) =>

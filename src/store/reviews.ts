@@ -11,6 +11,8 @@ export interface ReviewTerms {
   readonly version: number;
   /** One for each preview that can be answered, with what the draft had there. */
   readonly files: readonly { path: string; movedFrom?: string; after: Entry | null; hunks: readonly Hunk[] }[];
+  /** The person answered without a `submit`, so no call of the agent's waits for the outcome. */
+  readonly unsubmitted?: boolean;
   readonly message?: string;
   readonly branch?: string;
   /** What it said of the commit, beyond the draft itself. */
@@ -49,8 +51,8 @@ export const findReview = (store: StoreReader, serial: number) => select(store, 
 export const currentReview = (store: StoreReader, draft: string) =>
   select(store, 'WHERE draft = ? AND outcome IS NULL', draft)[0];
 
-export const lastAnsweredReview = (store: StoreReader, draft: string) =>
-  select(store, 'WHERE draft = ? AND answer IS NOT NULL ORDER BY serial DESC LIMIT 1', draft)[0];
+export const lastAnsweredReview = (store: StoreReader, draft: string, after = 0) =>
+  select(store, 'WHERE draft = ? AND serial > ? AND answer IS NOT NULL ORDER BY serial DESC LIMIT 1', draft, after)[0];
 
 /** Answered, and not yet carried out. */
 export const dueReviews = (store: StoreReader) => select(store, 'WHERE answer IS NOT NULL AND outcome IS NULL');

@@ -142,6 +142,13 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
     expect((await call(server, `drafts/${draft}/lines?path=src/long.ts`)).status).toBe(404);
     expect(snapshot(home.root)).toEqual(start);
 
+    // No `submit` waits for this answer, so it comes with the agent's next reply, once.
+    const lineComments = [{ path: 'src/a.js', line: 1, side: 'new', text: 'Why first?' }];
+    expect((await answer(now, { choice: 'no', lineComments })).body.state).toBe('ended');
+    const read = async () => (await agent.call('fs_read', { path: 'src/a.js' })).text;
+    expect(await read()).toContain('src/a.js:1: Why first?');
+    expect(await read()).not.toContain('Why first?');
+
     await agent.client.close();
     await shows(page, '.queue', 'Not submitted');
     await button(page, 'Show the draft as it is now').click();

@@ -83,7 +83,8 @@ export async function answerUnsubmitted(
   const submission = { id: newId(), role, draft, summary: '', approval: project.policies().accepted.data.approval };
   const record = () => {
     requireAsSeen();
-    const { serial } = recordReview(store, submission, described);
+    const terms = { ...described.terms, unsubmitted: true };
+    const { serial } = recordReview(store, submission, { ...described, terms });
     answerRequest(store, serial, answer, channel);
     return serial;
   };

@@ -79,7 +79,7 @@ function Requests(props: Props) {
   const [connected, isLocal] = [link === 'up', snapshot.drafts !== undefined];
   const successor = reviewed && itemOf(reviewed);
   return (
-    <div class="inbox">
+    <div class={request?.draft || draft ? 'inbox reviewing' : 'inbox'} data-items={items.length}>
       <Queue {...{ requests, drafts, shown }} onPick={setPicked} />
       {request && (
         <RequestCard

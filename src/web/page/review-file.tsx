@@ -103,7 +103,7 @@ function useComments({ path, digest, preview }: ShownFile, notes: Notes | undefi
   };
 }
 
-interface Props {
+export interface ReviewedFileProps {
   readonly file: ShownFile;
   readonly share: number;
   readonly split: boolean;
@@ -114,7 +114,7 @@ interface Props {
 }
 
 /** A file of a draft, with its ticks and comments. It is drawn again only when they change, as there may be a thousand. */
-export function ReviewedFile({ file, share, split, notes, source }: Props) {
+export function ReviewedFile({ file, share, split, notes, source }: ReviewedFileProps) {
   const { path, preview, flags, hunks, changedSince } = file;
   const annotations = useComments(file, notes);
   const choices = notes?.choicesOf(file) ?? [];

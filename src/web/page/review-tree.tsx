@@ -109,7 +109,7 @@ export function FileTree({ files, list, ...props }: Props) {
       {members.map((node) => {
         if (!('folder' in node))
           return (
-            <li key={node.path}>
+            <li key={node.path} class="leaf">
               <Leaf file={node} isCurrent={node === current} {...props} />
             </li>
           );

@@ -1,4 +1,4 @@
-import type { ComponentChildren } from 'preact';
+import type { ComponentChildren, RefObject } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Question } from '../../base/question.ts';
 import { visibleBlock, visibleLine } from '../../base/visible.ts';
@@ -11,13 +11,13 @@ import { jumpToFile, shareOf } from './file.tsx';
 import { arrowsAmong } from './focus.ts';
 import { Segments } from './parts.tsx';
 import { Previews } from './previews.tsx';
-import { ReviewedFile } from './review-file.tsx';
+import { ReviewedFile, type ReviewedFileProps } from './review-file.tsx';
 import { common, type Notes, type ShownFile } from './review-notes.ts';
 import { FileTree } from './review-tree.tsx';
 
 // The first screen comes at once, and the other files in steps between frames.
-const FIRST_FILES = 6;
-const STEP = 20;
+const FIRST_FILES = 4;
+const STEP = 8;
 const FILES_AT_ONCE = 1000;
 
 const LAYOUTS = { unified: say.REVIEW.unified, split: say.REVIEW.split };
@@ -45,6 +45,38 @@ function OutdatedComments({ notes }: { notes: Notes }) {
   );
 }
 
+interface DiffsProps extends Pick<Props, 'files' | 'notes'>, Pick<ReviewedFileProps, 'split' | 'source'> {
+  readonly list: RefObject<HTMLDivElement | null>;
+  /** The file that was last picked in the tree. */
+  readonly jump?: { index: number };
+  readonly hidden: boolean;
+}
+
+function Diffs({ files, list, jump, hidden, ...props }: DiffsProps) {
+  const t = useWords();
+  const share = useMemo(() => shareOf(files.slice(0, FILES_AT_ONCE).map(({ preview }) => preview)), [files]);
+  const [most, setMost] = useState(FILES_AT_ONCE);
+  const [drawn, setDrawn] = useState(0);
+  const count = Math.min(files.length, Math.max(drawn, (jump?.index ?? 0) + FIRST_FILES));
+  useEffect(() => {
+    setDrawn(Math.max(count, Math.min(count + STEP, most)));
+  }, [count, most]);
+  useLayoutEffect(() => jump && jumpToFile(list.current, jump.index), [jump]);
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears the keys of the buttons in it
+    <div class="previews drafted" ref={list} hidden={hidden} onKeyDown={arrowsAmong('.gutter')}>
+      {files.slice(0, count).map((file) => (
+        <ReviewedFile key={file.path} {...{ file, share }} {...props} />
+      ))}
+      {count >= most && files.length > count && (
+        <button type="button" class="more" onClick={() => setMost(count + FILES_AT_ONCE)}>
+          {t(show(filesLeftOut(files.length - count)))}
+        </button>
+      )}
+    </div>
+  );
+}
+
 interface Props {
   readonly question: Question;
   readonly files: readonly ShownFile[];
@@ -64,26 +96,16 @@ export function Review({ question: { review, previews }, files, notes, isLocal, 
   const [hasSidebar, hasRoomForTwo] = [useWiderThan(760), useWiderThan(1000)];
   const [layout = 'unified', setLayout] = usePreference('layout', ['unified', 'split'] as const);
   const [tab, setTab] = useState<'all' | 'since'>('all');
-  const [most, setMost] = useState(FILES_AT_ONCE);
-  const [drawn, setDrawn] = useState(FIRST_FILES);
   const [jump, setJump] = useState<{ index: number }>();
-  const share = useMemo(() => shareOf(files.slice(0, FILES_AT_ONCE).map(({ preview }) => preview)), [files]);
   // What is shown and cannot be ticked, such as a commit's message.
   const others = useMemo(() => {
     const own = new Set(files.map(({ preview }) => preview));
     return previews.filter((preview) => !own.has(preview));
   }, [previews, files]);
-  const wanted = Math.min(files.length, most);
-  useEffect(() => {
-    if (drawn < wanted) setDrawn((count) => count + STEP);
-  }, [drawn, wanted]);
-  useLayoutEffect(() => jump && jumpToFile(list.current, jump.index), [jump]);
 
   const onPick = (file: ShownFile) => {
-    const index = files.indexOf(file);
     setTab('all');
-    for (const set of [setMost, setDrawn]) set((count) => Math.max(count, index + FIRST_FILES));
-    setJump({ index });
+    setJump({ index: files.indexOf(file) });
   };
   const tree = <FileTree {...{ files, notes, list, onPick }} />;
   const split = layout === 'split' && hasRoomForTwo;
@@ -129,17 +151,7 @@ export function Review({ question: { review, previews }, files, notes, isLocal, 
           {tab === 'since' && <small>{t(since?.length ? say.REVIEW.sinceHint : say.REVIEW.nothingSince)}</small>}
         </div>
         {tab === 'since' && <Previews previews={since ?? []} split={split} />}
-        {/* biome-ignore lint/a11y/noStaticElementInteractions: it only hears the keys of the buttons in it */}
-        <div class="previews drafted" ref={list} hidden={tab === 'since'} onKeyDown={arrowsAmong('.gutter')}>
-          {files.slice(0, Math.min(drawn, wanted)).map((file) => (
-            <ReviewedFile key={file.path} {...{ file, share, split, notes, source }} />
-          ))}
-          {files.length > most && (
-            <button type="button" class="more" onClick={() => setMost(most + FILES_AT_ONCE)}>
-              {t(show(filesLeftOut(files.length - most)))}
-            </button>
-          )}
-        </div>
+        <Diffs {...{ files, notes, split, source, list, jump }} hidden={tab === 'since'} />
       </Card>
     </>
   );
