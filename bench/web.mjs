@@ -1,13 +1,11 @@
 // The inbox page, in the system's Chromium against a real gate.
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { DatabaseSync } from '@photostructure/sqlite';
-import { chromium } from 'playwright-core';
 import { reportAlone, summarise } from './support/measure.mjs';
-import { CLI, env, makeProject, startDuckgate } from './support/servers.mjs';
+import { drawn, withPage } from './support/page.mjs';
+import { measureReview } from './support/review.mjs';
+import { env, makeProject } from './support/servers.mjs';
 
 const ROWS = 1_000_000;
 // A frame comes every 16.7 ms, and a dropped one would double that.
@@ -37,20 +35,6 @@ function fillLog(state) {
     SELECT DISTINCT task, 'person', 'worker', 'closed', 0, json_object('goal', task) FROM log ORDER BY task = 'huge';
     UPDATE log_head SET seq = (SELECT max(seq) FROM log);`);
   database.close();
-}
-
-/** In the page: resolves with the time of day once `selector` is there and a frame has been drawn. */
-function drawn(selector) {
-  return new Promise((resolve) => {
-    const look = () => {
-      if (!document.querySelector(selector)) return;
-      observer.disconnect();
-      requestAnimationFrame(() => setTimeout(() => resolve(Date.now())));
-    };
-    const observer = new MutationObserver(look);
-    observer.observe(document, { childList: true, subtree: true });
-    look();
-  });
 }
 
 /** In the page: scrolls the request by `step` pixels a frame, and gives the time that each frame took. */
@@ -106,7 +90,7 @@ async function measureDiff(page, agent) {
 /** From the inbox to a view with `selector` drawn. */
 async function open(page, hash, selector) {
   await page.evaluate(() => location.assign('#inbox'));
-  await page.evaluate(drawn, 'main > .empty');
+  await page.evaluate(drawn, '.inbox-view > .empty');
   const start = await page.evaluate((to) => {
     location.assign(to);
     return Date.now();
@@ -139,31 +123,10 @@ async function measureTasks(page) {
 
 const cwd = makeProject({ mode: 'standard', mostLines: 10_000 });
 fillLog(env.DUCKGATE_STATE_DIR);
-const cleanUps = [];
-try {
-  const server = spawn(process.execPath, [CLI, 'up', '--port', '0', '--json'], {
-    cwd,
-    env,
-    stdio: ['ignore', 'pipe', 'inherit'],
-  });
-  const exited = once(server, 'exit');
-  cleanUps.push(() => server.kill() && exited);
-  const [line] = await once(createInterface(server.stdout), 'line');
-
-  const agent = await startDuckgate(cwd);
-  cleanUps.push(agent.stop);
-
-  const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
-  const browser = await chromium.launch({ executablePath });
-  cleanUps.push(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-  await page.goto(JSON.parse(line).inbox_url);
-  await page.locator('.empty').waitFor();
-
+await withPage(cwd, async (page, agent) => {
   await measureRequests(page, agent);
   await measureDiff(page, agent);
   await measureActivity(page);
   await measureTasks(page);
-} finally {
-  for (const cleanUp of cleanUps.reverse()) await cleanUp();
-}
+});
+await measureReview();

@@ -78,6 +78,12 @@ export const riskSecret = about(
   (some) => `${some} に鍵やトークンらしきものが含まれています。公開されてしまうおそれがあります。`,
 );
 
+export const riskUnscanned = (count: number) =>
+  text(
+    `I looked for secrets in the first ${count} files only.`,
+    `秘密の情報が含まれていないかは、最初の ${count} ファイルだけ調べました。`,
+  );
+
 export const noteNew = text('new file', '新規');
 export const noteDeleted = text('deleted', '削除');
 export const noteNewFolder = text('new folder', '新しいフォルダー');

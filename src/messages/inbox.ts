@@ -1,4 +1,4 @@
-import { listOf, plural, sentences, someOf, type Text, text } from '../base/text.ts';
+import { listOf, plural, someOf, type Text, text } from '../base/text.ts';
 
 // The page's words for the review of a draft, and for what became of an answer.
 
@@ -136,22 +136,29 @@ export const committedOn = (branch: string) =>
     `新しいブランチ ${branch} にコミットしました。手元のファイルは変わっていません。`,
   );
 
-export const stillRunning = (subject: string) => text(`Going ahead: ${subject}`, `進めています: ${subject}`);
-export const finished = (subject: string, exitCode: number | undefined) =>
-  exitCode
-    ? text(`Ended with exit code ${exitCode}: ${subject}`, `終了コード ${exitCode} で終わりました: ${subject}`)
-    : text(`Done: ${subject}`, `完了しました: ${subject}`);
+const about = (what: Text, subject: Text) => text(`${what.en}: ${subject.en}`, `${what.ja}: ${subject.ja}`);
+const andThen = (first: Text, next: Text | undefined) =>
+  next ? text(`${first.en.replace(/\.$/, '')}. ${next.en}`, `${first.ja.replace(/。$/, '')}。${next.ja}`) : first;
+
+export const stillRunning = (subject: Text) => about(text('Going ahead', '進めています'), subject);
+export const finished = (subject: Text, exitCode: number | undefined) =>
+  about(
+    exitCode
+      ? text(`Ended with exit code ${exitCode}`, `終了コード ${exitCode} で終わりました`)
+      : text('Done', '完了しました'),
+    subject,
+  );
 export const askedAgain = text(
   'It ran, and I asked about what it changed.',
   '実行しました。変更された内容について、続けて確認しています。',
 );
-export const cutOff = (subject: string) =>
-  text(
-    `The agent's server stopped before this was finished: ${subject}`,
-    `終わる前に、エージェントのサーバーが停止しました: ${subject}`,
+export const cutOff = (subject: Text) =>
+  about(
+    text("The agent's server stopped before this was finished", '終わる前に、エージェントのサーバーが停止しました'),
+    subject,
   );
 
-const UNDONE = {
+const UNFINISHED = {
   declined: text('Declined', '見送りました'),
   expired: text('Expired', '期限が切れました'),
   withdrawn: text('Withdrawn', '取り下げられました'),
@@ -159,10 +166,11 @@ const UNDONE = {
   failed: text('Failed', '失敗しました'),
 };
 
-export const unfinished = (status: keyof typeof UNDONE, subject: string, reason?: Text) =>
-  sentences(text(`${UNDONE[status].en}: ${subject}.`, `${UNDONE[status].ja}: ${subject}。`), reason);
+export const unfinished = (status: keyof typeof UNFINISHED, subject: Text, reason?: Text) =>
+  andThen(about(UNFINISHED[status], subject), reason);
 
-export const nowGranted = (grant: Text) => text(`I won't ask about ${grant.en}.`, `${grant.ja}は確認せずに行います。`);
+export const withGrant = (ending: Text, grant: Text | undefined) =>
+  andThen(ending, grant && text(`I won't ask about ${grant.en}.`, `${grant.ja}は確認せずに行います。`));
 
 export function changedSinceAsked(paths: readonly string[], isReview: boolean): Text {
   const some = someOf(paths, 3);

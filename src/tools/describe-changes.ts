@@ -22,6 +22,9 @@ export async function filesAddingSecrets(previews: readonly Preview[]): Promise<
   return found;
 }
 
+export const unscanned = (previews: readonly Preview[]) =>
+  previews.length > MOST_SCANNED ? [say.riskUnscanned(MOST_SCANNED)] : [];
+
 export const deletedFiles = (previews: readonly Preview[]) =>
   previews.filter(({ change }) => change === 'deleted').map(({ title }) => title);
 
@@ -62,6 +65,7 @@ async function risksOf(
       say.riskExecutable,
     ),
     ...about(deletedFiles(previews), say.riskDeletes),
+    ...unscanned(previews),
   ];
   if (changes.some(({ movedTo }) => movedTo !== undefined)) risks.push(say.riskGone);
   if (changes.some(({ before, after }) => before && after)) risks.push(say.riskEdit);

@@ -33,7 +33,9 @@ async function seriousFaults(page) {
   const faults = [];
   for (const colorScheme of ['light', 'dark']) {
     await page.emulateMedia({ colorScheme });
-    const { violations, passes } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'], preload: false }));
+    const { violations, passes } = await page.evaluate(() =>
+      window.axe.run({ resultTypes: ['violations'], preload: false }),
+    );
     expect(passes.map(({ id }) => id)).toContain('color-contrast');
     for (const { id, impact, nodes } of violations) {
       if (['serious', 'critical'].includes(impact))
@@ -57,6 +59,9 @@ async function walk({ home, page, ask }, inspect) {
   const found = {};
   const at = async (name, selector) => {
     await page.locator(selector).first().waitFor();
+    // A button that is fading in has no colour to judge yet.
+    await page.locator('.primary[aria-disabled="true"]').waitFor({ state: 'detached' });
+    await page.evaluate(() => Promise.allSettled(document.getAnimations().map(({ finished }) => finished)));
     const faults = await inspect(page);
     if (faults.length > 0) found[name] = faults;
   };
@@ -123,7 +128,14 @@ describe.skipIf(missing('chromium'))('every view', () => {
     expect(toast.y + toast.height).toBeLessThanOrEqual(main.y + 1);
 
     const tooWide = () =>
-      page.locator('main').evaluate((view) => (view.scrollWidth > view.clientWidth ? ['too wide'] : []));
+      page.locator('main').evaluate((view) => {
+        const stickOut = [...view.querySelectorAll('*')].filter(
+          (each) => each.getBoundingClientRect().right > innerWidth,
+        );
+        return view.scrollWidth > view.clientWidth
+          ? ['too wide', ...stickOut.map(({ outerHTML }) => outerHTML.slice(0, 100))]
+          : [];
+      });
     expect(await walk(busy, async () => [...(await smallTargets(page)), ...(await tooWide())])).toEqual({});
   });
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { snapshot } from '../core/support.ts';
 import { submit } from '../drafts/support.ts';
+import { noSandbox } from '../sandbox/gated.ts';
 import { missing } from '../support/programs.ts';
 import { up } from '../support/up.ts';
 import { armed, browser, button, shows, visit } from './browser.ts';
@@ -117,6 +118,25 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
     await shows(page, '.gap', /I could not apply the draft.*your own changes to src\/kept\.py/s);
     expect(await conflicting).toMatchObject({ status: 'failed', code: 'conflict' });
     expect(home.exists('src/gone.js')).toBe(true);
+  });
+
+  test.skipIf(noSandbox())('it marks a check on older files, and finds a file among 300', async () => {
+    const tools = [{ name: 'shell_exec', allowed_commands: ['*'], read_project: true }];
+    const { page, agent } = await drafting({ tools, writing: { max_files: 300 } });
+    const run = (command) => agent.finish('shell_exec', { command, purpose: 'Try it' });
+    await run('for n in $(seq 100 399); do echo "line $n" > src/f$n.txt; done');
+    await run('test -f src/missing');
+    await agent.call(...submit());
+    await button(page, 'Apply all').waitFor();
+    await shows(page, '.review-checks li', /^Passed for n in .* ran on older files\nexit 1 test -f src\/missing $/);
+    await shows(page, '.risks', 'I looked for secrets in the first 200 files only');
+
+    await page.getByPlaceholder('Find a file').fill('F39');
+    await expect.poll(() => page.locator('.leaf').count()).toBe(10);
+    await page.getByTitle('src/f391.txt').click();
+    const isOnScreen = (file) => file.getBoundingClientRect().top > 0 && file.getBoundingClientRect().bottom < 700;
+    await expect.poll(() => fileOf(page, 'src/f391.txt').evaluate(isOnScreen)).toBe(true);
+    await shows(page, '.drafted > :last-child', 'line 399');
   });
 
   test('a draft shows as it grows, and lands unsubmitted only as it was seen', async () => {

@@ -117,12 +117,16 @@ describe.skipIf(missing('chromium'))('the inbox tells the truth', () => {
     await shows(page, '.file:not(.diff)', /has run, exit 2bash src\/format\.sh.*SyntaxError: line 3/s);
     await shows(page, '.contents button:has([aria-label="deleted"])', /^src\/components\/widgets\/file-21\.js−1$/);
     expect(await home.cli('pending')).toMatch(/exit 2.*SyntaxError: line 3.*failed with exit code 2.*Deletes /s);
-
-    // The Japanese page says in Japanese what was declined, too.
-    await button(page, '日本語').click();
-    await button(page, '見送る').click();
-    await shows(page, '.toasts', /^見送りました/);
-    expect(await page.locator('.toasts').textContent()).not.toMatch(/and \d+ more/);
+    await button(page, 'Decline').click();
     expect(await outcome).toMatchObject({ status: 'declined' });
+
+    // The log has this subject in English.
+    await button(page, '日本語').click();
+    const changes = paths.slice(0, 7).map((path) => ({ op: 'delete', path }));
+    const batch = agent.finish('fs_batch', { changes, purpose: 'Unused' });
+    await shows(page, '#question', '7 個のファイル');
+    await button(page, '見送る').click();
+    await shows(page, '.toasts', /見送りました: [^:]* ほか 2 件$/);
+    await batch;
   });
 });

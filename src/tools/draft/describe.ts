@@ -14,7 +14,7 @@ import { type LogRow, readWork } from '../../store/log.ts';
 import { lastAnsweredReview, type ReviewTerms, reviewTerms } from '../../store/reviews.ts';
 import type { StoreReader } from '../../store/store.ts';
 import { tasksOfDraft } from '../../store/tasks.ts';
-import { deletedFiles, filesAddingSecrets } from '../describe-changes.ts';
+import { deletedFiles, filesAddingSecrets, unscanned } from '../describe-changes.ts';
 
 const MOST_CHECKS = 20;
 
@@ -114,6 +114,7 @@ export async function describeDraft(
     failed.length > 0 && say.riskFailedChecks(failed),
     current.length === 0 && say.riskUnchecked,
     outputs.length > 0 && branch === undefined && say.riskOutput(outputs),
+    ...unscanned(previews),
     seen.hosts.length > 0 && say.riskReached(seen.hosts),
   ];
   const files = shown.map((file) => ({

@@ -4,6 +4,7 @@ import { type Text, text } from '../../base/text.ts';
 import { changedPaths } from '../../files/fingerprints.ts';
 import { settledElsewhere } from '../../messages/asking.ts';
 import * as say from '../../messages/inbox.ts';
+import { subjectOf } from '../../messages/records.ts';
 import type { Project } from '../../project/project.ts';
 import { changesetsOf } from '../../store/changesets.ts';
 import { readLog } from '../../store/log.ts';
@@ -40,11 +41,10 @@ function endOfReview(store: Store, { id, serial }: RequestRow, { status, failed,
   };
 }
 
-function progressOfCall(store: Store, { id, owner, state }: RequestRow): Progress {
-  const [{ status, subject = id, reason, reason_ja, exit_code } = { status: 'answered' as const }] = readLog(store, {
-    id,
-    limit: 1,
-  });
+function progressOfCall(store: Store, { id, tool, owner, state }: RequestRow): Progress {
+  const [last] = readLog(store, { id, limit: 1 });
+  const { status = 'answered', reason, reason_ja, exit_code } = last ?? {};
+  const subject = subjectOf(last ?? { tool, subject: id });
   if (state !== 'approved' && state !== 'open') return { state: 'ended', text: say.unfinished(state, subject) };
   if (status === 'done') return { state: 'ended', text: say.finished(subject, exit_code) };
   if (status === 'asked') return { state: 'ended', text: say.askedAgain };

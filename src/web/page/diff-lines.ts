@@ -83,9 +83,9 @@ export function sideBySide(lines: readonly Line[]): Row[] {
 
 /** The unchanged lines between two hunks, or between one and the start or end of the file, whose new text is given. */
 export function linesBetween(above: Hunk | undefined, below: Hunk | undefined, file: readonly string[]): Line[] {
-  const isShared = ({ kind }: Line) => kind === 'same';
-  const { before = 0, after = 0 } = above?.lines.findLast(isShared) ?? {};
-  const end = below ? (below.lines.find(isShared)?.after ?? 1) - 1 : file.length;
+  const lastOf = (side: 'before' | 'after') => above?.lines.findLast((line) => line[side])?.[side] ?? 0;
+  const [before, after] = [lastOf('before'), lastOf('after')];
+  const end = below ? (below.lines.find((line) => line.after)?.after ?? 1) - 1 : file.length;
   return file
     .slice(after, end)
     .map((text, index) => ({ kind: 'same', text, before: before + index + 1, after: after + index + 1 }));

@@ -10,7 +10,7 @@ export interface ShownFile extends ReviewFile {
 }
 
 export type Place = Pick<LineComment, 'path' | 'side' | 'line'> & { readonly digest: number };
-export type Comment = Place & LineComment;
+type Comment = Place & LineComment;
 
 /** A person's ticks and comments on one draft. They last through a reload, and through a review that is withdrawn. */
 interface Stored {

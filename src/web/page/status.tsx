@@ -1,7 +1,7 @@
 import { type ComponentChildren, createContext } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
-import { sentences, type Text } from '../../base/text.ts';
-import { ENDED, nowGranted } from '../../messages/inbox.ts';
+import type { Text } from '../../base/text.ts';
+import { ENDED, withGrant } from '../../messages/inbox.ts';
 import { SHELL } from '../../messages/page.ts';
 import type { Progress } from '../api/progress.ts';
 import { useLoaded } from './client.ts';
@@ -65,7 +65,7 @@ function FollowUp({ sent, version, onClose }: { sent: Sent; version: number; onC
   const needsAttention = isKnown ? data.failed === true : sent.isLost === true;
   useTimeout(!needsAttention && data?.state === 'ended', onClose);
   const unknown = !sent.isLost ? ENDED.sent : data ? ENDED.notArrived : ENDED.unknown;
-  const message = isKnown ? sentences(data.text, sent.grant && nowGranted(sent.grant)) : unknown;
+  const message = isKnown ? withGrant(data.text ?? ENDED.sent, sent.grant) : unknown;
   return <Toast message={message} onDismiss={needsAttention ? onClose : undefined} />;
 }
 
