@@ -7,7 +7,7 @@ import type { StoreReader } from '../store/store.ts';
 import { filesChanged } from '../store/task-files.ts';
 import { isOwn, taskChain } from '../store/tasks.ts';
 
-export interface FileLimit {
+interface FileLimit {
   /** Whose budget it is: the task's own, or that of one above it. */
   readonly task: string;
   /** It can pass `most`, as a task that a worker proposed for itself counts here too, on a budget of its own. */

@@ -15,7 +15,7 @@ import { changedSince, type History, historyOf, reportOf, undoneIn } from './his
 
 const MOST_COMMANDS = 20;
 
-export interface CommandRecord {
+interface CommandRecord {
   /** The call's. */
   readonly id: string;
   readonly command: string;
