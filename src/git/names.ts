@@ -19,3 +19,8 @@ export async function requireCommit(repository: Repository, ref: string): Promis
   if (!commit || !/^[0-9a-f]+$/.test(commit)) throw gitProblems.notACommit(ref);
   return commit;
 }
+
+/** `origin/main` for `@{upstream}`, so that the person knows what is meant. `ref` has passed `requireCommit`. */
+export async function plainName(repository: Repository, ref: string): Promise<string> {
+  return (await gitLookup(repository, ['rev-parse', '--abbrev-ref', ref])) || ref;
+}

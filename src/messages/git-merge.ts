@@ -33,8 +33,8 @@ export function remoteBranches(names: readonly string[]): Text {
 export function riskLeftAlone(paths: readonly string[]): Text {
   const some = named(paths);
   return text(
-    `${some.en} would change too, but I leave protected files and submodules to you. Git will show them as changed; \`git restore\` or \`git submodule update\` takes the new version.`,
-    `${some.ja} にも差分がありますが、保護されたファイルとサブモジュールは書き換えません。git では変更ありと表示されます。新しい内容にするには \`git restore\` か \`git submodule update\` を実行してください。`,
+    `${some.en} changes in git too, but on disk I leave protected files and submodules to you. \`git restore\` or \`git submodule update\` then takes the new version.`,
+    `${some.ja} も git の上では変わりますが、保護されたファイルとサブモジュールは、手元では書き換えません。新しい内容にするには、あとで \`git restore\` か \`git submodule update\` を実行してください。`,
   );
 }
 export function riskDeniedFiles(paths: readonly string[]): Text {
@@ -44,8 +44,8 @@ export function riskDeniedFiles(paths: readonly string[]): Text {
     `エージェントには読めないファイル（${some.ja}）も変わります。`,
   );
 }
-export const noteLeftAlone = text('stays as it is; left to you', '書き換えません（ご自身で更新してください）');
-export const noteDenied = text('changes; denied, so not shown', '変更あり（禁止されたファイルのため内容は非表示）');
+export const noteLeftAlone = text('stays as it is; left to you', '手元では書き換えません');
+export const noteDenied = text('changes; denied, so not shown', '変更あり。禁止されたファイルのため内容は非表示');
 export function leftAlone(count: number, readable: readonly string[]): Text {
   const some = named(readable);
   const which = readable.length > 0 ? text(` (${some.en})`, `（${some.ja}）`) : text('', '');
@@ -123,10 +123,7 @@ export function commitFinishesMerge(message: string): Text {
     `マージを完了するには、\`git\` を ${call} で呼び出してください。`,
   );
 }
-export const submitFinishesMerge = text(
-  '`submit` makes the merge commit. If the current branch is protected, also give it a new "branch".',
-  'マージコミットは `submit` が作ります。今のブランチが保護されている場合は、新しい "branch" も指定してください。',
-);
+export const submitFinishesMerge = text('`submit` makes the merge commit.', 'マージコミットは `submit` が作ります。');
 export const mergeUnderWay = (ref: string) => text(`A merge of ${ref} is under way.`, `${ref} のマージの途中です。`);
 export const draftHoldsMerge = (ref: string) =>
   text(

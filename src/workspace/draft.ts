@@ -58,8 +58,8 @@ export function draftWorkspace(project: Project, id: string): Workspace & { layO
         encoding,
         role,
         byCommand: byCommand ?? earlier?.byCommand,
-        byMerge,
-        offered: offered?.includes(path),
+        byMerge: byMerge?.includes(path),
+        offered: byMerge ? earlier?.offered : offered?.includes(path),
       };
     });
     if (layer.edited.size + changes.filter(({ path }) => !layer.paths.has(path)).length > LIMITS.changesetFiles) {

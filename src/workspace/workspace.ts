@@ -45,12 +45,14 @@ export interface WorkspaceReader {
   ): Promise<SandboxPlan>;
 }
 
-export interface Applier extends Author {
+export interface Applier extends Omit<Author, 'byMerge'> {
   /** The call's id. */
   readonly id: string;
   readonly task: string;
   /** The paths that the policy does not list, and that are offered to the person. */
   readonly offered?: readonly string[];
+  /** The paths that are just as `git merge` makes them, with nothing of the agent's in them. */
+  readonly byMerge?: readonly string[];
   /** Runs in the transaction that marks the update complete. */
   complete?(): void;
 }

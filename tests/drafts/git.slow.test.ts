@@ -1,10 +1,20 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { brief, edit, move, read, snapshot, write } from '../core/support.ts';
+import { brief, edit, move, personAt, read, snapshot, write } from '../core/support.ts';
 import { startGitHub } from '../git/github.ts';
-import { addBareRemote, commitFiles, commitOnBranch, plainGit, writeScript } from '../git/repository.ts';
+import {
+  addBareRemote,
+  commitFiles,
+  commitOnBranch,
+  GIT_ENV,
+  plainGit,
+  startRepository,
+  writeScript,
+} from '../git/repository.ts';
+import { noSandbox } from '../sandbox/gated.ts';
 import { findProgram } from '../support/programs.ts';
+import { choose, project } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
 import { draftRepository, TEN } from './git-support.ts';
 import { reviewed, submit } from './support.ts';
@@ -14,7 +24,7 @@ const filesOf = (home, commit) => home.own('show', '--format=', '--name-status',
 const desk = (home) => [
   snapshot(home.root, 'src'),
   readFileSync(home.path('.git/index')).toString('hex'),
-  home.own('rev-parse', '--symbolic-full-name', 'HEAD', 'HEAD^0'),
+  plainGit(home.root, 'rev-parse', '--symbolic-full-name', 'HEAD', 'HEAD^0'),
 ];
 
 test('git shows the draft on top, and points to the submit that commits exactly what lands', async () => {
@@ -101,13 +111,17 @@ test("the person's uncommitted edits go into a commit only as the review showed 
   home.write({ 'src/a.js': TEN.replace('line 5', 'my secret plan'), 'src/b.js': 'b\nmy note\n' });
   await home.agent.call(...edit('src/a.js', 'plan', 'scheme'));
   await home.agent.call(...move('src/b.js', 'src/c.js'));
-  const submitting = () => home.agent.finish(...submit({ message: 'Rename', branch: 'work' }));
+  const submitting = () =>
+    home.agent.finish(
+      ...submit({ message: `Rename, with ghp_${'wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx'}`, branch: 'work' }),
+    );
 
   const later = TEN.replace('line 5', 'my secret plan');
   const moved = await home.asked(submitting(), { meanwhile: () => commitFiles(home.root, { 'src/b.js': 'other\n' }) });
   expect(moved.shown).toMatch(
     /holds more than the draft in src\/a\.js, src\/c\.js.*-line 5\\n\+my secret scheme.*\+my note/,
   );
+  expect(moved.shown).toContain('seems to hold a secret');
   expect([brief(moved), home.own('branch', '--list', 'work')]).toEqual(['failed/stale', '']);
 
   home.own('reset', '--quiet', 'HEAD~1');
@@ -202,6 +216,7 @@ test.each([{}, { branch: 'fix' }])(
     const merged = await home.asked(git('merge', { ref: 'upstream' }));
     expect(merged.shown).toMatch(/into my draft.*conflicts in src\/a\.js.*\.mcp\.json.*key\.pem.*tox\.ini/);
     expect(merged.text).toMatch(/Conflicts: src\/a\.js.*`submit`/s);
+    expect(merged.text.includes('<new branch>')).toBe('branch' in where);
     const conflicted = (await agent.call(...read('src/a.js'))).text;
     expect(conflicted).toMatch(/<<<<<<<.*ours.*=======.*theirs.*>>>>>>>/s);
     expect(desk(home)).toEqual(before);
@@ -257,3 +272,54 @@ test('a switch goes beneath the draft, and a push says what is still in it', asy
   expect(brief(await reviewed(home, home.agent, { message: 'Ours' }))).toBe('done');
   expect(home.own('show', 'other:src/a.js')).toMatch(/^theirs.*ours/s);
 });
+
+test("a merge does not pass the draft's edits off as its own, nor carry them to where the role may not write", async () => {
+  const home = await draftRepository({ 'src/a.js': TEN }, { reading: { paths: ['**'] } });
+  commitOnBranch(home.root, 'outside', { 'src/a.js': null, 'tools/a.js': TEN });
+  commitOnBranch(home.root, 'inside', { 'src/a.js': null, 'src/b.js': TEN, 'src/c.js': 'c\n' });
+  await home.agent.call(...edit('src/a.js', 'line 5', 'ours'));
+  expect(await home.git('merge', { ref: 'outside' })).toMatchObject({
+    code: 'not_allowed',
+    text: expect.stringContaining('tools/a.js'),
+  });
+  await home.asked(home.git('merge', { ref: 'inside' }));
+  await home.agent.call(...submit({ branch: 'work' }));
+  const { files } = (await personAt(home).next()).question.review;
+  expect(files.filter(({ flags }) => flags.length > 0).map(({ path }) => path)).toEqual(['src/a.js', 'src/c.js']);
+});
+
+test.skipIf(noSandbox())(
+  'under daily, a fix that needs blame and a merge with a conflict takes two questions',
+  async () => {
+    const app = (price) => `${TEN}price = ${price}\n`;
+    const upstream = startRepository(scratch(), {
+      'pyproject.toml': '[project]\nname = "shop"\n',
+      'src/app.py': app(1),
+      'tox.ini': '',
+    });
+    const home = await project({ env: GIT_ENV });
+    plainGit(home.root, 'clone', '--quiet', upstream, '.');
+    commitFiles(upstream, { 'src/app.py': app(2), 'tox.ini': '[tox]\n' }, 'Raise the price');
+    await home.cli('init', '--yes', '--preset', 'daily');
+    const before = desk(home);
+    const agent = await home.connect({ elicit: () => choose('yes') });
+    const run = async (command) => (await agent.finish('shell_exec', { command, purpose: 'Look' })).text;
+    const callsIn = (text) => text.match(/\{".*?"\}/g).map((call) => JSON.parse(call));
+
+    expect(await run('git blame src/app.py')).toMatch(/Hana.*price = 1/);
+    await agent.finish(...edit('src/app.py', 'price = 1', 'price = 1 + tax'));
+    for (const call of callsIn(await run('git pull'))) expect(brief(await agent.finish('git', call))).toBe('done');
+    expect((await agent.finish('git', { operation: 'show', ref: 'origin/main' })).text).toContain('+price = 2');
+    expect(agent.questions[0].message).toContain('merge origin/main into my draft');
+    expect(await run('cat tox.ini src/app.py')).toMatch(/\[tox\].*<<<<<<</s);
+    await agent.finish(...write('src/app.py', app('2 + tax')));
+    const [args] = callsIn(await run('git switch -c tax && git commit -am "Add the tax"'));
+    expect(brief(await agent.finish(...submit(args)))).toBe('done');
+
+    expect([agent.questions.length, desk(home)]).toEqual([2, before]);
+    expect(plainGit(home.root, 'log', '--format=%s', '--topo-order', 'tax')).toBe(
+      'Add the tax\nRaise the price\nStart',
+    );
+    expect(plainGit(home.root, 'diff', '--name-only', 'origin/main', 'tax')).toBe('src/app.py');
+  },
+);

@@ -1,6 +1,7 @@
 import { readdirSync, renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { brief, edit, read, write } from '../core/support.ts';
+import { findProgram } from '../support/programs.ts';
 import { scratch } from '../support/scratch.ts';
 import { addBareRemote, commitFiles, commitOnBranch, plainGit, writeScript } from './repository.ts';
 import { gitCalls, gitPolicy, workplace } from './workplace.ts';
@@ -107,7 +108,7 @@ test('a switch is asked with its files, and leaves protected ones to the person'
   const place = await workplace({ files: { 'tox.ini': 'old\n', '.mcp.json': '{}\n' } });
   commitOnBranch(place.root, 'other', { 'tox.ini': 'new\n', '.mcp.json': '{ "new": 1 }\n' });
   const { status, shown, text } = await place.asked(place.git('branch', { branch: 'other' }));
-  expect(shown).toMatch(/\.mcp\.json would change too, but I leave protected files.*tox\.ini.*\+new/);
+  expect(shown).toMatch(/\.mcp\.json changes in git too, but on disk I leave protected files.*tox\.ini.*\+new/);
   expect([status, text]).toEqual(['done', expect.stringContaining('1 protected file')]);
   expect([place.read('tox.ini'), place.read('.mcp.json')]).toEqual(['new\n', '{}\n']);
   expect(place.own('status', '--porcelain', '--branch')).toBe('## other\n M .mcp.json');
@@ -146,4 +147,22 @@ test("replies admit that files are left out, but the guard's own new files are n
   place.write({ 'src/key.pem': 'SECRET\n' });
   for (const { text } of [await place.git('status'), await place.git('diff')])
     expect([text.includes('may not read are left out'), text.includes('pem')]).toEqual([true, false]);
+});
+
+test('a merge with conflicts whose server is killed halfway is taken back, index and all', async () => {
+  const place = await workplace({ policy: trusted() });
+  place.own('switch', '--quiet', '--create', 'work');
+  commitOnBranch(place.root, 'other', { 'src/a.ts': 'theirs\n', 'src/b.ts': 'b\n' });
+  commitFiles(place.root, { 'src/a.ts': 'ours\n' });
+  const bin = scratch();
+  writeScript(
+    bin,
+    'git',
+    `${findProgram('git')} "$@"; code=$?\ncase "$*" in *--index-info*) kill -9 $PPID;; esac\nexit $code`,
+  );
+  const doomed = await place.connect({ env: { PATH: `${bin}:${process.env.PATH}` } });
+  await expect(gitCalls(place, doomed).git('merge', { ref: 'other' })).rejects.toThrow();
+  expect(place.own('status', '--porcelain')).toContain('UU src/a.ts\nA  src/b.ts');
+  expect((await place.git('status')).text).toContain('No file that you may read has changed');
+  expect([place.own('status', '--porcelain'), place.read('src/a.ts')]).toEqual(['', 'ours\n']);
 });

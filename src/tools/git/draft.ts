@@ -5,6 +5,7 @@ import { type Repository, readHead } from '../../git/repository.ts';
 import { subtaskReports } from '../../messages/drafts.ts';
 import { draftProblems } from '../../messages/git-drafts.ts';
 import { decide } from '../../policy/decide.ts';
+import type { AuthContext } from '../../policy/effects.ts';
 import { draftEdits } from '../../store/drafts.ts';
 import { draftMerge } from '../../store/git-state.ts';
 import { draftsBeneath } from '../../workspace/draft-records.ts';
@@ -29,8 +30,15 @@ export async function useSubmit(
   const { store, workspace, auth } = context;
   if (draftsBeneath(store, workspace.draft ?? '').length > 0) return new Problem('use_submit', subtaskReports);
   const { branch: current } = await readHead(repository);
+  const branch =
+    wish.branch !== undefined && wish.branch !== current
+      ? wish.branch
+      : await branchForSubmit(repository, auth, current);
+  return draftProblems.useSubmit({ message: wish.message, branch });
+}
+
+/** What advice gives as the `branch` of `submit`: nothing, if the current one takes a commit. */
+export async function branchForSubmit(repository: Repository, auth: AuthContext, current: string | undefined) {
   const effect = await onBranch(repository, 'commit', current);
-  const canStay = current !== undefined && decide(auth, [effect]).verdict !== 'deny';
-  const other = wish.branch === current ? undefined : wish.branch;
-  return draftProblems.useSubmit({ message: wish.message, branch: other ?? (canStay ? undefined : '<new branch>') });
+  return current !== undefined && decide(auth, [effect]).verdict !== 'deny' ? undefined : '<new branch>';
 }

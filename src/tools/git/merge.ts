@@ -10,8 +10,9 @@ import { requireIdentity, scratchCommit } from '../../git/create-commit.ts';
 import { installedHooks, runHook } from '../../git/hooks.ts';
 import { listCommits } from '../../git/log.ts';
 import { type MergePlan, makeMerge, mergeTrees, requireNothingStaged } from '../../git/merge.ts';
-import { requireCommit } from '../../git/names.ts';
+import { plainName, requireCommit } from '../../git/names.ts';
 import type { Overlay } from '../../git/overlay.ts';
+import { changesBetween } from '../../git/raw-diff.ts';
 import {
   type Head,
   isAncestor,
@@ -41,7 +42,7 @@ import {
   stopIfDenied,
   tryToRecord,
 } from './common.ts';
-import { draftOverlay } from './draft.ts';
+import { branchForSubmit, draftOverlay } from './draft.ts';
 import { bringsDenied, describeIncoming, leftAloneNotice, maySee, mayTouch, withoutHiddenNames } from './incoming.ts';
 import { noteSeenBranch, requireSeenBranch } from './seen-branch.ts';
 
@@ -52,7 +53,12 @@ interface Plan extends MergePlan {
   /** What the reply says of files that it does not write. */
   readonly notice?: Text;
   /** In a draft, the merge is of the draft's own files too, and all of it stays there until `submit`. */
-  readonly inDraft?: { readonly changes: Changeset; readonly merge: DraftMerge };
+  readonly inDraft?: {
+    readonly changes: Changeset;
+    readonly byMerge: readonly string[];
+    readonly merge: DraftMerge;
+    readonly nextCall: Text;
+  };
 }
 
 /** Merges `theirs` into `HEAD` with `overlay` on top. Unless `keep` is set, the result lasts only during `use`. */
@@ -67,7 +73,7 @@ function withMerged<Value>(
   });
 }
 
-/** A merge that the agent could not finish is not begun. */
+/** A merge is not begun if it needs the agent's hand in a file that the agent may not write. */
 function requireResolvable(auth: AuthContext, repository: Repository, conflicts: readonly string[]): void {
   if (!conflicts.every((path) => maySee(auth, path) && mayTouch(auth, repository)(path)))
     throw gitProblems.conflictOutOfReach();
@@ -97,10 +103,21 @@ function planMerge(repository: Repository, context: PrepareContext, start: Pick<
       const written = checkout.leftAlone.includes(path) ? 'never' : maySee(auth, path) ? 'draft' : 'landing';
       return { path, after, written } as const;
     });
+    // The merge can carry the draft's edits to other paths, after a rename. Those are still the agent's edits.
+    const plain = overlay.size > 0 ? await mergeTrees(repository, head.commit, theirs, options) : merged;
+    const differing = await changesBetween(repository, plain.tree, tree, options);
+    const own = new Set(differing.map(({ fromTop }) => fromTop.slice(repository.prefix.length)));
+    requireResolvable(
+      auth,
+      repository,
+      files.flatMap(({ path }) => (own.has(path) && !overlay.has(path) ? path : [])),
+    );
     const paths = files.filter(({ written }) => written === 'draft').map(({ path }) => path);
     const changes = await changesToMatch(workspace, repository, { tree, paths, options });
+    const byMerge = changes.map(({ path }) => path).filter((path) => !own.has(path));
+    const nextCall = callSubmit({ message, branch: await branchForSubmit(repository, auth, head.branch) });
     const merge = { ref, ours: head.commit, theirs, message, conflicts, files };
-    return { ...plan, hooks: false, inDraft: { changes, merge } };
+    return { ...plan, hooks: false, inDraft: { changes, byMerge, merge, nextCall } };
   });
 }
 
@@ -133,7 +150,11 @@ async function describe(repository: Repository, auth: AuthContext, plan: Plan): 
   };
 }
 
-async function mergeIntoDraft(plan: Plan, { changes, merge }: NonNullable<Plan['inDraft']>, context: PerformContext) {
+async function mergeIntoDraft(
+  plan: Plan,
+  { changes, byMerge, merge, nextCall }: NonNullable<Plan['inDraft']>,
+  context: PerformContext,
+) {
   const { workspace, store, session, apply } = context;
   const repository = await workspace.repository();
   await requireSameHead(repository, plan.head);
@@ -141,17 +162,14 @@ async function mergeIntoDraft(plan: Plan, { changes, merge }: NonNullable<Plan['
   const again = { ...plan, overlay: draftOverlay(context), keep: true };
   if ((await withMerged(repository, again, async ({ tree }) => tree)) !== plan.tree) throw gitProblems.stale();
   if (draftMerge(store, session.draftId)) throw draftProblems.holdsMerge(merge.ref);
-  await apply(
-    { changes, copies: [] },
-    { byMerge: true, complete: () => saveDraftMerge(store, session.draftId, merge) },
-  );
+  await apply({ changes, copies: [] }, { byMerge, complete: () => saveDraftMerge(store, session.draftId, merge) });
   return lines(
     say.mergedIntoDraft(plan.ref),
     merge.files.some(({ written }) => written === 'landing') && say.someComeWithLanding,
     plan.notice,
     plan.conflicts.length > 0 && say.resolveConflicts(plan.conflicts),
     say.submitFinishesMerge,
-    callSubmit({ message: plan.message }),
+    nextCall,
   );
 }
 
@@ -177,7 +195,7 @@ async function mergeIntoProject(
   };
 }
 
-export function mergeStep(ref: string): Step<Plan> {
+export function mergeStep(given: string): Step<Plan> {
   return {
     writes: true,
     prepare(context) {
@@ -197,7 +215,8 @@ export function mergeStep(ref: string): Step<Plan> {
         const held = draft !== undefined && draftMerge(store, draft);
         if (held) throw draftProblems.holdsMerge(held.ref);
         await requireNothingUnfinished(repository);
-        const theirs = await requireCommit(repository, ref);
+        const theirs = await requireCommit(repository, given);
+        const ref = await plainName(repository, given);
         if (await isAncestor(repository, theirs, commit))
           throw new Problem('no_change', say.mergedAlready(ref, branch));
         await requireIdentity(repository);
