@@ -60,13 +60,13 @@ export const tokenRefused = (url: string) =>
 
 export const hubRejected = (url: string, status: number) =>
   text(
-    `The hub at ${url} would not take this (HTTP ${status}). Answer it on this machine.`,
-    `ハブ（${url}）に受け付けてもらえませんでした（HTTP ${status}）。このマシンで答えてください。`,
+    `The hub at ${url} would not take this (HTTP ${status}). Only the policy's other channels can answer it.`,
+    `ハブ（${url}）に受け付けてもらえませんでした（HTTP ${status}）。ポリシーにあるほかのチャネルからしか答えられません。`,
   );
 
 export const tooLargeForHub = text(
-  'This question is larger than the 4 MB that a hub takes, so it was not sent. Answer it on this machine.',
-  'この確認はハブの上限（4 MB）を超えるため、送りませんでした。このマシンで答えてください。',
+  "This question is larger than the 4 MB that a hub takes, so it was not sent. Only the policy's other channels can answer it.",
+  'この確認はハブの上限（4 MB）を超えるため、送りませんでした。ポリシーにあるほかのチャネルからしか答えられません。',
 );
 
 /** Why an answer from the hub did not count. */

@@ -1,7 +1,8 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { isOwnPort } from '../../src/store/own-ports.ts';
 import { brief, NO_WAIT, policyWith, write } from '../core/support.ts';
@@ -63,6 +64,36 @@ test('a machine joins and leaves, and a policy may have no channel but the hub',
   await ann.sees(1);
   await home.cli('hub', 'leave');
   expect([await ann.open(), existsSync(file)]).toEqual([[], false]);
+});
+
+test("a program's own agent is answered at the hub, and the program can then end", async () => {
+  const admin = await operator();
+  const { url } = await admin.serve();
+  const ann = personOn(url, await admin.token('--person', 'ann'));
+  const home = await joinedProject(url, await admin.token('--machine', 'runner'));
+  const program = `
+    import { openGate } from ${JSON.stringify(resolve('dist/index.mjs'))};
+    const gate = openGate();
+    const { status } = await gate.call('fs_write', { path: 'src/a', content: '', purpose: 'Add' }, { wait: Infinity });
+    await gate.close();
+    console.log(status);`;
+  const ran = promisify(execFile)(process.execPath, ['--input-type=module', '-e', program], {
+    cwd: home.root,
+    env: home.env,
+  });
+  onTestFinished(() => void ran.child.kill());
+  await ann.answer((await ann.sees(1))[0].id, 'grant');
+  expect((await ran).stdout).toBe('done\n');
+  expect(await ann.history()).toMatchObject([{ choice: 'grant', ending: { taken: true } }]);
+});
+
+test('behind a proxy, sign-ins are counted by the address that the proxy gives', async () => {
+  const { listening } = await (await operator()).serve('--public-url', 'https://hub.example.com');
+  const attempt = async (from) =>
+    (await fetch(`${listening}/api/sign-in/start`, { method: 'POST', headers: { 'x-forwarded-for': from } })).status;
+  // The caller writes all of the header but its last entry.
+  const statuses = await Promise.all(Array.from({ length: 70 }, (_, index) => attempt(`claim${index}, 192.0.2.1`)));
+  expect([statuses.includes(429), await attempt('192.0.2.2')]).toEqual([true, 404]);
 });
 
 test.skipIf(missing('openssl'))('a hub serves TLS, and a machine checks its certificate', async () => {

@@ -143,3 +143,10 @@ test('a project sends nothing until a policy with `hub` is accepted, and never a
   await home.setPolicy(policyWith({ approval: NO_WAIT }));
   await expect.poll(() => hub.endings[0]).toEqual({ state: 'withdrawn', taken: false });
 });
+
+test('`doctor` notices a proxy that holds the stream back', async () => {
+  const hub = await faultyHub();
+  hub.fault = (response) => response.req.url.endsWith('/news') || response.end('{"machine":"laptop"}');
+  const home = await joinedProject(hub.url, TOKEN);
+  expect((await home.run(['doctor', '--json'])).stdout).toContain('hub_no_news');
+});

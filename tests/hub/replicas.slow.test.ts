@@ -33,6 +33,8 @@ test.skipIf(noPostgres())(
         return { home, local: personAt(home), agent: await home.connect() };
       }),
     );
+    // Two servers of one project both hear of each answer.
+    await gates[0].home.connect();
     const askAll = (file) => Promise.all(gates.map(({ agent }) => agent.call(...write(`src/${file}`))));
     const outcomes = (asked) =>
       Promise.all(gates.map(async ({ agent }, at) => brief(await outcomeOf(agent, asked[at]))));

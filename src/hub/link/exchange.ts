@@ -85,6 +85,8 @@ export class Exchange {
       return true;
     } catch (error) {
       if (!(error instanceof Rejection)) throw error;
+      // Another process has seen it through meanwhile.
+      if (!this.shared(serial)) return false;
       this.rejected.add(serial);
       await this.log('failed', referenceOf(request), error.code, error.text);
       return false;
