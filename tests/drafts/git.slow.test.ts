@@ -323,3 +323,15 @@ test.skipIf(noSandbox())(
     expect(plainGit(home.root, 'diff', '--name-only', 'origin/main', 'tax')).toBe('src/app.py');
   },
 );
+
+test('a merge that is resolved to what the branch had leaves no file in the draft, and is still committed', async () => {
+  const home = await draftRepository({ 'src/a.js': 'one\n' });
+  home.own('switch', '--quiet', '--create', 'work');
+  commitOnBranch(home.root, 'other', { 'src/a.js': 'theirs\n' });
+  commitFiles(home.root, { 'src/a.js': 'ours\n' });
+  await home.asked(home.git('merge', { ref: 'other' }));
+  await home.agent.call(...write('src/a.js', 'ours\n'));
+  expect(brief(await reviewed(home, home.agent))).toBe('done');
+  expect(home.own('rev-parse', 'HEAD^2')).toBe(home.own('rev-parse', 'other'));
+  expect([home.own('diff', 'HEAD^'), home.own('status', '--porcelain')]).toEqual(['', '']);
+});

@@ -101,7 +101,12 @@ test('a clean merge ends as git would end it, and one that the agent could not f
 
   expect(brief(await merge('ours'))).toBe('done');
   place.own('merge', '--abort');
-  expect([place.own('status', '--porcelain'), place.read('src/a.ts')]).toEqual(['', 'mine\n']);
+  await place.setPolicy(trusted({ git: { allowed_operations: ['merge'] } }));
+  expect(await merge('ours')).toMatchObject({
+    status: 'denied',
+    text: expect.stringContaining('git commit is not allowed'),
+  });
+  expect([place.own('status', '--porcelain', 'src'), place.read('src/a.ts')]).toEqual(['', 'mine\n']);
 });
 
 test('a switch is asked with its files, and leaves protected ones to the person', async () => {

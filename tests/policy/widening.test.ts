@@ -82,6 +82,12 @@ test.each([
     tools(`${COMMIT}, protected_branches: [main]`),
     'No longer protects the branch next from commits and pushes by worker',
   ],
+  [
+    tools('git, allowed_operations: [merge], protected_branches: [main, next]'),
+    tools('git, allowed_operations: [merge], protected_branches: [main]'),
+    'No longer protects the branch next',
+  ],
+  [tools(COMMIT), tools('git, allowed_operations: [commit, fetch]'), 'allowed_operations fetch'],
   [tools(), tools('pr_create'), 'Newly allows worker: pr_create'],
   [tools(`${MCP}, arguments: {required: [x]}`) + SERVER, tools(MCP) + SERVER, 'Newly allows worker: mcp tools a/get'],
   ['', SERVER, 'Lets Duckgate start the program of servers.a, outside the sandbox and with your rights.'],

@@ -87,6 +87,9 @@ function planMerge(repository: Repository, context: PrepareContext, start: Pick<
   const overlay = draftOverlay(context);
   return withMerged(repository, { ...start, overlay }, async (merged, { tree: from, options }): Promise<Plan> => {
     const { tree, conflicts } = merged;
+    // Only a commit can finish these.
+    if (conflicts.length > 0 || workspace.draft !== undefined)
+      stopIfDenied(auth, [{ kind: 'git', operation: 'commit' }]);
     requireResolvable(auth, repository, conflicts);
     const rules = { name: ref, mayTouch: mayTouch(auth, repository), isDrafted: (path: string) => overlay.has(path) };
     const checkout = await planCheckout(repository, { from, to: tree, options }, rules).catch(withoutHiddenNames(auth));
