@@ -85,9 +85,13 @@ test.each([
   [
     tools('git, allowed_operations: [merge], protected_branches: [main, next]'),
     tools('git, allowed_operations: [merge], protected_branches: [main]'),
-    'No longer protects the branch next',
+    'No longer protects the branch next from commits and pushes by worker',
   ],
-  [tools(COMMIT), tools('git, allowed_operations: [commit, fetch]'), 'allowed_operations fetch'],
+  [
+    tools(COMMIT),
+    tools('git, allowed_operations: [commit, fetch]'),
+    'Newly allows worker: git allowed_operations fetch',
+  ],
   [tools(), tools('pr_create'), 'Newly allows worker: pr_create'],
   [tools(`${MCP}, arguments: {required: [x]}`) + SERVER, tools(MCP) + SERVER, 'Newly allows worker: mcp tools a/get'],
   ['', SERVER, 'Lets Duckgate start the program of servers.a, outside the sandbox and with your rights.'],

@@ -96,11 +96,11 @@ export function commitEffects(context: PrepareContext, wish: CommitWish): Promis
     requireSafeConfig(repository, auth);
     if (wish.branch !== undefined) await requireBranchName(repository, wish.branch);
     const { branch: current } = await readHead(repository);
-    if (wish.branch === undefined) requireSeenBranch(context, current);
     const effect = await onBranch(repository, 'commit', wish.branch ?? current);
     if (decide(auth, [effect]).code === 'protected_branch')
       throw draftProblems.needsNewBranch(effect.branch, wish.message);
     stopIfDenied(auth, [effect]);
+    if (wish.branch === undefined) requireSeenBranch(context, current);
     await requireIdentity(repository);
     return [...operations, effect];
   });

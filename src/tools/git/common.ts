@@ -87,8 +87,6 @@ export async function writableBranch(
   requireSafeConfig(repository, context.auth);
   if (args.branch !== undefined) await requireBranchName(repository, args.branch);
   const head = await readHead(repository);
-  // First, as the branch that someone else has switched to may be a protected one.
-  if (args.branch === undefined) requireSeenBranch(context, head.branch);
   const effect = await onBranch(repository, operation, args.branch ?? head.branch, args.remote);
   stopIfDenied(context.auth, [effect]);
   const { branch } = await branchToSend(repository, context, args.branch);
