@@ -102,6 +102,11 @@ async function cloneFolder(root: string, path: string, to: string): Promise<bool
   return !failure;
 }
 
+/** A walk cannot see names that are not UTF-8, and they would fail every command. */
+async function clearUnspellable(folder: string): Promise<void> {
+  for (const name of unspellableNames(folder)) await clearTree(below(folder, name));
+}
+
 /** An entry as we left it in the copy, and the real one that it was made from. A stand-in has no `source`. */
 interface Copied {
   readonly copy: string;
@@ -142,7 +147,11 @@ export class CopyLayer implements LiveLayer {
     }
     // What came between our look and the clone is none of the command's doing.
     for (const folder of cloned) {
-      await walkLarge(this.files, folder, async (path) => this.copied.has(path) || clearTree(join(this.files, path)));
+      await clearUnspellable(join(this.files, folder));
+      await walkLarge(this.files, folder, async (path, stats) => {
+        if (!this.copied.has(path)) return clearTree(join(this.files, path));
+        if (stats.isDirectory()) await clearUnspellable(join(this.files, path));
+      });
     }
     for (const [path, { linkedTo }] of view.standIns) {
       makeStandIn(join(this.files, path), linkedTo);
@@ -215,10 +224,6 @@ export class CopyLayer implements LiveLayer {
     const previous = new Map(this.copied);
     this.copied.clear();
     this.openUp();
-    // A walk cannot see these, and they would fail every later command.
-    const clearUnspellable = async (folder: string) => {
-      for (const name of unspellableNames(folder)) await clearTree(below(folder, name));
-    };
     await clearUnspellable(this.files);
     await walkLarge(this.files, '', async (path, stats) => {
       const source = wanted.get(path);

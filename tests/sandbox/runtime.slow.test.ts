@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { RuntimeLayer } from '../../src/sandbox/runtime.ts';
@@ -52,6 +52,13 @@ describe.skipIf(!onMacOS && noSandbox())('under sandbox-runtime', () => {
       'file=$(mktemp) && cat > "$file" <<END && cat "$file" && node src/listen.js\nkept\nEND',
     );
     expect(text).toContain('kept\nheard');
+  });
+
+  test.skipIf(onMacOS)('a package that holds a name which is not UTF-8 fails no command', async () => {
+    const root = project({ '.gitignore': 'node_modules\n', 'node_modules/dep/index.js': 'dep\n' }, anyCommand());
+    writeFileSync(Buffer.from(`${root}/node_modules/dep/caf\xe9`, 'latin1'), '');
+    const gate = await gated(root, { backend: 'srt' });
+    expect(await gate.run('cat node_modules/dep/index.js')).toMatchObject({ status: 'done', exit_code: 0 });
   });
 
   test.skipIf(onMacOS)('a trial run that fails gives its own cause, not a missing package', async () => {
