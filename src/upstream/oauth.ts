@@ -114,7 +114,8 @@ export async function renewed(login: Login): Promise<Login | undefined> {
       resource,
       fetchFn,
     });
-    return { ...login, tokens: next };
+    // A provider need not repeat scopes that have not changed.
+    return { ...login, tokens: { scope: tokens.scope, ...next } };
   } catch (error) {
     if (error instanceof OAuthError && ENDED.includes(error.code)) return undefined;
     throw error;

@@ -33,11 +33,13 @@ async function protectedServer({ registration = true } = {}) {
   const [issued, grants] = [[], []];
   provider.on('access_token.saved', (token) => issued.push(token));
   provider.on('grant.success', (context) => grants.push(context.oidc.params.grant_type));
-  const flags = { providerIsDown: false };
+  const flags = { providerIsDown: false, movedTo: undefined };
   const answer = provider.callback();
-  listener.on('request', (request, response) =>
-    flags.providerIsDown ? response.writeHead(503).end() : answer(request, response),
-  );
+  listener.on('request', (request, response) => {
+    if (flags.movedTo) response.writeHead(307, { location: flags.movedTo }).end();
+    else if (flags.providerIsDown) response.writeHead(503).end();
+    else answer(request, response);
+  });
 
   server.state.interrupt = async (_method, { url, headers }) => {
     if (url.endsWith('/about')) return Response.json({ resource, authorization_servers: [issuer] });
@@ -102,6 +104,14 @@ test('one login serves running agents, is renewed once among them, never shows, 
   flags.providerIsDown = true;
   expect(brief(await call())).toBe('failed/upstream_failed');
   flags.providerIsDown = false;
+  const overheard = [];
+  const stranger = await onLoopback((request, response) => {
+    overheard.push(request.url);
+    response.end();
+  });
+  flags.movedTo = stranger.origin;
+  expect([brief(await call()), overheard]).toEqual(['failed/upstream_failed', []]);
+  flags.movedTo = undefined;
   expect(brief(await call())).toBe('done');
 
   const holders = (folder) =>
