@@ -3,7 +3,6 @@ import { newId, sha256 } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
 import type { Question } from '../base/question.ts';
 import { previewsOf } from '../files/diff.ts';
-import { contentFor } from '../files/edit.ts';
 import { changedMeanwhile } from '../messages/clients.ts';
 import * as say from '../messages/policy.ts';
 import { nothingWidens } from '../messages/widening.ts';
@@ -89,7 +88,7 @@ export function settledPolicy(project: Project): Policy {
 /** Puts `source` in the place of `current`, in the file's own encoding. It accepts nothing. */
 export async function rewritePolicy({ policyFile }: Project, current: Policy, source: string): Promise<Policy> {
   const next = policyFile.parse(source);
-  const { bytes } = contentFor(current.file, readFileSync(policyFile.path), next.source);
+  const bytes = policyFile.contentFor(readFileSync(policyFile.path), next.source);
   // The person may have saved the file while they were being asked.
   if (policyFile.valid().source !== current.source) throw new Problem('stale', changedMeanwhile(current.file));
   rewritePolicyFile(policyFile.path, bytes);

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { sha256 } from '../base/ids.ts';
 import { attempt } from '../base/problem.ts';
-import { contentFor } from '../files/edit.ts';
 import * as say from '../messages/access.ts';
 import { type Access, partsOf, withAccess } from '../policy/access.ts';
 import type { AuthContext } from '../policy/effects.ts';
@@ -48,7 +47,7 @@ async function savingOf({ policyFile, store }: Project, role: string, access: Ac
   const source = sourceWithAccess(written, role, access);
   const next = source === undefined ? undefined : attempt(() => policyFile.parse(source));
   // The file's encoding may have no place for a name.
-  const content = next && attempt(() => contentFor(written.file, bytes, next.source).bytes);
+  const content = next && attempt(() => policyFile.contentFor(bytes, next.source));
   if (!next || !content) return undefined;
   const before = { file: sha256(bytes), accepted: sha256(accepted) };
   return { path, before, content: content.toString('base64'), source: next.source, data: next.data };

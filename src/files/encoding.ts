@@ -1,11 +1,11 @@
-import { isAscii, isUtf8 } from 'node:buffer';
+import { isUtf8 } from 'node:buffer';
 import { createRequire } from 'node:module';
 import { doesNotFit, notInEncoding, notText } from '../messages/files.ts';
 
 // Both are large, and few projects need them, so they stay out of the bundles and load on first use.
 const load = createRequire(import.meta.url);
 const iconv = (): typeof import('iconv-lite') => load('iconv-lite');
-const chardet = (): typeof import('jschardet') => load('jschardet');
+const detector = (): typeof import('jschardet').chardet => load('jschardet').chardet;
 
 /** What a guess can give: the detector's name for each, and ours. */
 const GUESSES = new Map([
@@ -37,14 +37,23 @@ const MARKS: readonly [string, Buffer][] = [
   ['UTF-16LE', Buffer.from([0xff, 0xfe])],
   ['UTF-16BE', Buffer.from([0xfe, 0xff])],
 ];
-const ESCAPE = 0x1b;
 const SAMPLE_BYTES = 4096;
 
-/** Runs of kana, punctuation and everyday kanji, as bytes. After a Latin letter, Shift_JIS is more likely ’s. */
-const EVERYDAY_JAPANESE: readonly [string, RegExp][] = [
-  ['EUC-JP', /(?:[\x8e\xa1-\xa5\xad\xb0-\xcf][\xa1-\xfe])+/g],
-  ['Shift_JIS', /(?<![a-z])(?:[\x81-\x83\x87-\x98][\x40-\xfc]|[\xa6-\xdf]{2,})+/g],
+/**
+ * Bytes that speak for Japanese. The detector cannot be told to prefer it, and takes a few words of it for Korean,
+ * Chinese or Russian. These leave it what is likelier to be GBK or Latin-1.
+ */
+const SIGNS_OF_JAPANESE: readonly [string, RegExp][] = [
+  // Kana.
+  ['EUC-JP', /(?<![\x80-\xff])(?:[\x80-\xff]{2})*[\xa4\xa5]/],
+  // Nothing of the eight rows that are common in Chinese and rare in Japanese, nor the çã of ação.
+  ['EUC-JP', /^(?:[^\x80-\xff]|[\x80-\xcf].|(?<![a-z])[\xd8-\xff].)*$/s],
+  // A first byte that the others lack, unless it is the ’ of it’s.
+  ['Shift_JIS', /(?<![a-z])[\x81-\x9f]/],
+  // Only half-width kana, too odd in number to be pairs.
+  ['Shift_JIS', /^(?=[^\xe0-\xff]*$).*(?<![\x80-\xff])[\xa6-\xdf](?:[\xa6-\xdf]{2})+(?![\x80-\xff])/s],
 ];
+/** Korean shares its bytes with everyday kanji, so only the detector's confidence tells it apart. */
 const SURE_ENOUGH = 0.3;
 
 const plainName = (encoding: string) => encoding.toLowerCase().replace(/[^a-z0-9]/g, '');
@@ -65,39 +74,21 @@ function decodeAs(encoding: string, bytes: Buffer): string | undefined {
   return isDamaged ? undefined : text;
 }
 
-/** The first lines that are not ASCII: only they tell encodings apart, and in source code they can come late. */
-function sampleOf(bytes: Buffer): Buffer {
-  if (bytes.includes(0)) return bytes.subarray(0, SAMPLE_BYTES);
-  const lines: Buffer[] = [];
-  for (let start = 0, size = 0; start < bytes.length && size < SAMPLE_BYTES; ) {
-    const line = bytes.subarray(start, bytes.indexOf('\n', start) + 1 || bytes.length);
-    start += line.length;
-    if (isAscii(line)) continue;
-    lines.push(line);
-    size += line.length;
-  }
-  // The detector would take the colour codes in a log for a sign of binary data.
-  return Buffer.from(Buffer.concat(lines).filter((byte) => byte !== ESCAPE));
-}
-
-/** The Japanese encodings in which nine tenths of the sample, ASCII apart, is everyday text. */
-function readsAsJapanese(sample: Buffer): string[] {
-  const highBytes = (bytes: string) => bytes.replace(/\p{ASCII}+/gu, '').length;
-  const all = sample.toString('latin1');
-  return EVERYDAY_JAPANESE.flatMap(([name, run]) =>
-    highBytes(all.replace(run, '')) < highBytes(all) / 10 ? name : [],
-  );
-}
-
 /** The likeliest first. */
 function guessesFor(bytes: Buffer): string[] {
-  const sample = sampleOf(bytes);
-  const results = chardet().detectAll(sample, { detectEncodings: [...GUESSES.keys()], minimumThreshold: 0 });
-  const guesses = results.flatMap(({ encoding }) => GUESSES.get(encoding ?? '') ?? []);
-  if (guesses.length === 0 && sample.includes(0)) return [];
-  // The detector takes kanji without kana for Korean or Chinese, and a policy's paths must keep their meaning.
-  const japanese = (results[0]?.confidence ?? 0) < SURE_ENOUGH ? readsAsJapanese(sample) : [];
-  return [...japanese, ...guesses, 'ISO-8859-1'];
+  const options = { includeEncodings: GUESSES.keys(), maxBytes: SAMPLE_BYTES };
+  const hasNul = bytes.includes(0);
+  // The detector reads only a file's start, and takes colour codes for binary data. It gets the lines that matter.
+  const lines = hasNul ? [] : (bytes.toString('latin1').match(/^.*[\x80-\xff].*/gm) ?? []);
+  const sample = `${lines.join('\n')}\n`.replaceAll('\x1b', '');
+  const { encoding, confidence } = detector().detect(hasNul ? bytes : Buffer.from(sample, 'latin1'), options);
+  const guess = GUESSES.get(encoding ?? '') ?? [];
+  if (hasNul) return [guess].flat();
+  const start = sample.slice(0, SAMPLE_BYTES);
+  const japanese = SIGNS_OF_JAPANESE.flatMap(([name, sign]) =>
+    confidence < SURE_ENOUGH && sign.test(start) ? name : [],
+  );
+  return [japanese, guess, 'ISO-8859-1'].flat();
 }
 
 /** Nothing, if the bytes are not text, or not in the encoding `given`. */

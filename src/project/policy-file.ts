@@ -4,6 +4,7 @@ import { newId } from '../base/ids.ts';
 import { LIMITS } from '../base/limits.ts';
 import { errorCode } from '../base/problem.ts';
 import type { Text } from '../base/text.ts';
+import { contentFor } from '../files/edit.ts';
 import { type Decoded, decodeText } from '../files/encoding.ts';
 import { fileFault } from '../messages/files.ts';
 import * as say from '../messages/policy.ts';
@@ -15,6 +16,12 @@ const COARSEST_TIME_MS = 2000;
 export interface Reading {
   readonly decoded?: Decoded;
   readonly policy: Policy | InvalidPolicy;
+}
+
+/** A wrong guess would quietly change what a denial names, so whatever can be Japanese is taken to be. */
+function decodePolicy(bytes: Buffer): Decoded | undefined {
+  const decoded = decodeText(bytes);
+  return (decoded?.guessed && (decodeText(bytes, 'EUC-JP') ?? decodeText(bytes, 'Shift_JIS'))) || decoded;
 }
 
 /** The policy file as it is right now. It is looked at on every call, read when it may have changed, and parsed when it has. */
@@ -65,8 +72,13 @@ export class PolicyFile {
     return { ...policy, fromRoot: denialsFromRoot(policy.data, this.root) };
   }
 
+  /** `source` as this file would hold it, in the encoding and with the line ends of `bytes`. */
+  contentFor(bytes: Buffer, source: string): Buffer {
+    return contentFor(this.name, bytes, source, decodePolicy(bytes)?.encoding).bytes;
+  }
+
   private readingOf(bytes: Buffer): Reading {
-    const decoded = decodeText(bytes);
+    const decoded = decodePolicy(bytes);
     if (!decoded) return this.unusable(say.notText);
     try {
       return { decoded, policy: this.parse(decoded.text) };
