@@ -7,7 +7,7 @@ export interface Listed {
   readonly type: 'file' | 'folder' | 'symlink';
 }
 
-const MOST_SURVEYED = 500;
+const MOST_SURVEYED = 200;
 
 const itemOf = (folder: string, entry: Dirent): Listed => ({
   path: childOf(folder, entry.name),
@@ -37,19 +37,20 @@ export function* listFolder(
 
 /** Whether all that is in `folder`, at any depth, is known to be `visible`. A large tree is not walked to find out. */
 export function isAllVisible(tree: Tree, folder: string, visible: (item: Listed) => boolean): boolean {
-  let seen = 0;
+  const items: Listed[] = [];
   const folders = [folder];
   try {
+    // Counting costs far less than judging, so it comes first.
     for (const each of folders) {
-      for (const entry of entriesIn(tree, each)) {
-        if (entry.name === '.git') continue;
-        const item = itemOf(each, entry);
-        if (++seen > MOST_SURVEYED || !visible(item)) return false;
+      const entries = entriesIn(tree, each).filter(({ name }) => name !== '.git');
+      if (items.length + entries.length > MOST_SURVEYED) return false;
+      for (const item of entries.map((entry) => itemOf(each, entry))) {
+        items.push(item);
         if (item.type === 'folder') folders.push(item.path);
       }
     }
   } catch {
     return false;
   }
-  return true;
+  return items.every(visible);
 }

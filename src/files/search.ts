@@ -75,7 +75,9 @@ async function searchIn(place: Omit<RipgrepRun, 'withLines'>, search: Search, ta
   if (query === undefined) return void (await eachFile(['--files'], (path) => take({ path })));
 
   // Files in other encodings are put aside, and then searched as what they are.
-  const aside = new Set<string>();
+  // ripgrep takes UTF-16 with no mark for binary data, so a file that was asked for by name always gets a guess.
+  const isNamed = (path: string) => path === search.path && wants(path) && isPlainFile(place.folder, path);
+  const aside = new Set(place.paths.filter(isNamed));
   const putAside = (path: string) => Boolean(aside.add(path));
   const matching = [...patternFlags({ query, regex }), `--context=${context}`];
   const legacy = legacyFlags({ query, regex }, search.encoding);

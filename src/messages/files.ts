@@ -242,6 +242,11 @@ export const pastTheEnd = (total: number) =>
 export const nothingHere = text('[Nothing here that this role may read.]', '[このロールが読めるものはありません。]');
 export const nothingFound = text('[No matches.]', '[一致するものはありません。]');
 
+export const binaryWereSkipped = text(
+  '[Binary files are skipped. So is UTF-16 with no byte order mark, unless `path` names the file.]',
+  '[バイナリファイルは対象外です。BOM のない UTF-16 は、`path` でそのファイルを指定した場合だけ検索します。]',
+);
+
 export const someNotListed = text(
   '[There is also something here that this role may not read.]',
   '[このほかに、このロールには読めないものがあります。]',

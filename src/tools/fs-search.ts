@@ -45,7 +45,7 @@ export const fsSearch = defineTool({
   readOnly: true,
   offeredTo: canRead,
   description: () =>
-    'Finds files by name (glob), lines by content (query), or both. It skips binary files, what git ignores and what you may not read.',
+    'Finds files by name (glob), lines by content (query), or both. It skips binary files (in a folder, also UTF-16 with no BOM), what git ignores and what you may not read.',
   schema: {
     glob: z.string().min(1).optional().describe('Such as "*.ts" or "src/**/index.*".'),
     query: z.string().min(1).max(10_000).optional().describe('Text to find. It may span lines.'),
@@ -104,10 +104,11 @@ export const fsSearch = defineTool({
     const hits = [...found.values()].sort(inOrder);
     reply.lines = hits.map(lineOf);
     const guesses = new Map(hits.flatMap(({ path, guessed }) => (guessed ? [[path, guessed] as const] : [])));
-    const mayHaveSkipped = hits.length === 0 && target.isDirectory() && !plan.includeIgnored;
+    const inVain = hits.length === 0 && target.isDirectory();
     const notes = [
       guesses.size > 0 && say.encodingsGuessed([...guesses]),
-      mayHaveSkipped && skippedNote(await workspace.skippedBySearch(plan.path), plan.visible),
+      inVain && !plan.includeIgnored && skippedNote(await workspace.skippedBySearch(plan.path), plan.visible),
+      inVain && plan.query !== undefined && say.binaryWereSkipped,
       // Neither the query nor the glob has a say in this, or they could be used to probe what is hidden.
       target.isDirectory() && !isAllVisible(workspace.tree, plan.path, plan.visible) && say.someNotSearched,
     ];

@@ -41,6 +41,10 @@ test('Japanese with few or no kana stays Japanese, however late in the file it c
       'あ',
       '秘密',
       '①',
+      '齋藤',
+      '餃子',
+      'αβ',
+      'が見つかりません',
       '\x1b[31m表示\x1b[0m',
       '山田太郎,東京都港区,営業部,齋藤花子,大阪府',
     ]) {
@@ -48,6 +52,31 @@ test('Japanese with few or no kana stays Japanese, however late in the file it c
       expect.soft(decodeText(iconv.encode(text, encoding)).encoding, word).toBe(encoding);
     }
   }
+});
+
+test('Latin-1 and GBK stay themselves, even where their bytes are also Japanese', () => {
+  const words = { cp1252: ['données', 'configuração', 'it’s', 'größer', '© 2020'], gbk: ['计算总数', '这是一个测试'] };
+  for (const [encoding, some] of Object.entries(words))
+    for (const word of some) expect.soft(decodeText(iconv.encode(`// ${word}\n`, encoding)).text).toBe(`// ${word}\n`);
+});
+
+test("a policy's denial keeps its meaning, though a guess would take its name for Chinese", async () => {
+  const home = await project({ files: { '哺乳/a.txt': 'private\n' } });
+  const policy = 'mode: trusted\ndeny_paths: [哺乳]\nallowed_tools:\n  - { name: fs_read, paths: ["**"] }\n';
+  const bytes = iconv.encode(policy, 'euc-jp');
+  expect(decodeText(bytes).text).not.toBe(policy);
+  home.write({ 'duckgate.yaml': bytes });
+  await home.cli('policy', 'accept', '--yes');
+  expect(brief(await (await home.connect()).call(...read('哺乳/a.txt')))).toBe('denied/denied_path');
+});
+
+test('UTF-16 with no mark is searched when it is named, and a search of its folder admits to skipping it', async () => {
+  const { said, found } = await working('trusted', {
+    'sql/a.sql': iconv.encode('-- 集計\r\nSELECT 1;\r\n', 'utf16le'),
+  });
+  expect(await said('fs_search', { query: 'SELECT', path: 'sql' })).toMatch(/No matches.*UTF-16.*`path`/s);
+  expect(await found({ query: 'SELECT', path: 'sql/a.sql' })).toEqual(['sql/a.sql:2: SELECT 1;']);
+  expect(await found({ query: '集.$', regex: true, path: 'sql/a.sql' })).toEqual(['sql/a.sql:1: -- 集計']);
 });
 
 describe.each(['trusted', 'draft'])('in %s mode', (mode) => {
@@ -189,8 +218,9 @@ test('a list and a search admit to leaving files out, in words that no query or 
   expect(await said('fs_list', { path: 'src', depth: 2 })).toMatch(/deep\/\n\[There is also something here that/);
   expect(await said('fs_search', { path: 'docs', query: 'b' })).toBe('docs/b.md:1: b');
   const probes = [{ query: 'hunter2' }, { query: 'hunter3' }, { glob: '.en*' }, { glob: '.ex*' }];
-  const replies = new Set(await Promise.all(probes.map((probe) => said('fs_search', { path: 'src', ...probe }))));
-  expect([...replies]).toEqual([expect.stringMatching(/^\[No matches.*may not read/s)]);
+  const replies = await Promise.all(probes.map((probe) => said('fs_search', { path: 'src', ...probe })));
+  expect([replies[0], replies[2]]).toEqual([replies[1], replies[3]]);
+  for (const reply of replies) expect(reply).toMatch(/^\[No matches.*may not read/s);
 });
 
 test('an image that a provider would reject is refused, with the cause', async () => {
