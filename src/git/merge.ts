@@ -4,7 +4,15 @@ import type { Entry, Update } from '../files/change.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { type Checkout, checkOut } from './checkout.ts';
 import { createCommit } from './create-commit.ts';
-import { type Head, isAncestor, type Repository, requireNothingUnfinished, requireSameHead } from './repository.ts';
+import { changesBetween } from './raw-diff.ts';
+import {
+  type Head,
+  isAncestor,
+  projectPath,
+  type Repository,
+  requireNothingUnfinished,
+  requireSameHead,
+} from './repository.ts';
 import { type GitOptions, git, splitAtNul, tryGit } from './run.ts';
 
 export interface MergedTree {
@@ -31,6 +39,27 @@ export async function mergeTrees(
   // Git can also see a conflict in how folders were moved, which belongs to no file.
   if (outside.length > 0 || (exitCode === 1 && fromTop.size === 0)) throw gitProblems.conflictOutOfReach();
   return { tree, stages, conflicts: [...fromTop].map((path) => path.slice(repository.prefix.length)) };
+}
+
+/**
+ * Files that one side added or changed, and whose content the merge has put elsewhere, following the other's rename.
+ * One outside the project is `undefined`.
+ */
+export async function carriedAway(
+  repository: Repository,
+  sides: readonly [string, string],
+  tree: string,
+  options?: GitOptions,
+) {
+  const bases = (await git(repository, ['merge-base', '--all', ...sides])).split('\n');
+  const carried: string[] = [];
+  for (const side of sides) {
+    const sinceBases = await Promise.all(bases.map((base) => changesBetween(repository, base, side)));
+    const written = new Set(sinceBases.flat().map(({ fromTop }) => fromTop));
+    for (const { letter, fromTop } of await changesBetween(repository, side, tree, options))
+      if (letter === 'D' && written.has(fromTop)) carried.push(fromTop);
+  }
+  return carried.map((fromTop) => projectPath(repository, fromTop));
 }
 
 export const hasConflictMarkers = (entry: Entry | null | undefined) =>

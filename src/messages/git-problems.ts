@@ -164,6 +164,12 @@ export const gitProblems = {
       'The merge has a conflict in a file that this role cannot commit. If it is a lock file, run the install again, which rewrites it. Otherwise the person needs to finish or abort the merge.',
       'このロールではコミットできないファイルにコンフリクトがあります。ロックファイルなら、インストールをやり直すと解決します。それ以外の場合は、ユーザーにマージの完了か中止をお願いしてください。',
     ),
+  carriesHidden: () =>
+    problem(
+      'switch_out_of_reach',
+      'One side has renamed a file or a folder, so this merge would move content that this role may not read to another path. No call can do that, so ask the person to merge.',
+      '片方でファイルかフォルダーの名前が変わっているため、このマージでは、このロールが読めない内容が別のパスへ移ります。どの呼び出しでも実行できないので、ユーザーにマージをお願いしてください。',
+    ),
   conflictOutOfReach: () =>
     problem(
       'switch_out_of_reach',

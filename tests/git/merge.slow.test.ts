@@ -1,6 +1,6 @@
 import { readdirSync, renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { brief, edit, read, write } from '../core/support.ts';
+import { brief, edit, move, read, write } from '../core/support.ts';
 import { findProgram } from '../support/programs.ts';
 import { scratch } from '../support/scratch.ts';
 import { addBareRemote, commitFiles, commitOnBranch, plainGit, writeScript } from './repository.ts';
@@ -170,4 +170,40 @@ test('a merge with conflicts whose server is killed halfway is taken back, index
   expect(place.own('status', '--porcelain')).toContain('UU src/a.ts\nA  src/b.ts');
   expect((await place.git('status')).text).toContain('No file that you may read has changed');
   expect([place.own('status', '--porcelain'), place.read('src/a.ts')]).toEqual(['', 'ours\n']);
+});
+
+test.each(['trusted', 'draft'])('in %s mode, no merge follows a rename with denied content', async (mode) => {
+  const old = 'one\ntwo\nthree\nfour\n';
+  const files = { 'src/old/a.ts': 'a\n', 'src/live.yml': old };
+  const policy = gitPolicy({ mode, deny_paths: ['src/old/live.yml', 'src/live.yml'] });
+  const place = await workplace({ policy, files });
+  place.own('switch', '--quiet', '--create', 'work');
+  commitOnBranch(place.root, 'adds', { 'src/old/live.yml': 'SECRET\n' });
+  commitOnBranch(place.root, 'renames', { 'src/live.yml': null, 'src/sample.yml': old });
+  commitFiles(place.root, { 'src/live.yml': `${old}SECRET\n` });
+  expect(brief(await place.agent.finish(...move('src/old', 'src/new')))).toBe('done');
+  if (mode !== 'draft') commitFiles(place.root, {});
+
+  for (const ref of ['adds', 'renames']) {
+    const refused = await place.agent.call('git', { operation: 'merge', ref, purpose: 'Catch up' });
+    expect(brief(refused), ref).toBe('denied/switch_out_of_reach');
+    expect(refused.text).not.toContain('live');
+  }
+});
+
+test('a hook that a merge or a switch brings in does not run for that very call', async () => {
+  const place = await workplace({ policy: trusted({ git: { hooks: 'run' } }) });
+  const traces = scratch();
+  place.own('switch', '--quiet', '--create', 'hooked');
+  for (const hook of ['post-merge', 'post-checkout'])
+    writeScript(place.root, `hooks/${hook}`, `touch ${traces}/${hook}`);
+  commitFiles(place.root, {});
+  place.own('switch', '--quiet', '--create', 'work', 'HEAD~');
+  place.own('config', 'core.hooksPath', 'hooks');
+
+  const calls = [await place.git('branch', { branch: 'hooked' }), await place.git('branch', { branch: 'work' })];
+  calls.push(await place.git('merge', { ref: 'hooked' }));
+  expect([calls.map(brief), readdirSync(traces)]).toEqual([['done', 'done', 'done'], []]);
+  await place.git('branch', { branch: 'hooked' });
+  expect(readdirSync(traces)).toEqual(['post-checkout']);
 });

@@ -11,7 +11,7 @@ import { draftProblems, draftStaysOnTop } from '../../messages/git-drafts.ts';
 import { savedBeside } from '../../messages/recovery.ts';
 import type { AuthContext } from '../../policy/effects.ts';
 import { draftMerge } from '../../store/git-state.ts';
-import { hookRisks, inRepository, requireSafeConfig, shortId } from './common.ts';
+import { hookRisks, inRepository, requireSafeConfig, runsHookAfter, shortId } from './common.ts';
 import { draftOverlay } from './draft.ts';
 import { bringsDenied, describeIncoming, leftAloneNotice, mayTouch, withoutHiddenNames } from './incoming.ts';
 import { noteSeenBranch } from './seen-branch.ts';
@@ -52,7 +52,7 @@ export function branchStep(name: string): Step<Plan> {
           leftAloneNotice(auth, planned) ?? [],
           beneathDraft.length > 0 ? draftStaysOnTop(beneathDraft) : [],
         ];
-        const plan = { ...planned, hooks: auth.policy.runsHooks, notices: notices.flat() };
+        const plan = { ...planned, hooks: runsHookAfter(auth, repository, 'branch'), notices: notices.flat() };
         return {
           effects: [{ ...effect, bringsDenied: bringsDenied(auth, plan) }],
           plan,

@@ -94,6 +94,10 @@ export async function writableBranch(
   return { head, branch, effect };
 }
 
+/** Not a hook that only comes with the new files: the question could not say that it would run. */
+export const runsHookAfter = ({ policy }: AuthContext, repository: Repository, operation: 'branch' | 'merge') =>
+  policy.runsHooks && installedHooks(repository, operation).length > 0;
+
 export function hookRisks(
   repository: Repository,
   operation: 'branch' | 'commit' | 'merge' | 'push',

@@ -9,7 +9,7 @@ import { planCheckout } from '../../git/checkout.ts';
 import { requireIdentity, scratchCommit } from '../../git/create-commit.ts';
 import { installedHooks, runHook } from '../../git/hooks.ts';
 import { listCommits } from '../../git/log.ts';
-import { type MergePlan, makeMerge, mergeTrees, requireNothingStaged } from '../../git/merge.ts';
+import { carriedAway, type MergePlan, makeMerge, mergeTrees, requireNothingStaged } from '../../git/merge.ts';
 import { plainName, requireCommit } from '../../git/names.ts';
 import type { Overlay } from '../../git/overlay.ts';
 import { changesBetween } from '../../git/raw-diff.ts';
@@ -38,6 +38,7 @@ import {
   inRepository,
   onBranch,
   requireSafeConfig,
+  runsHookAfter,
   shortId,
   stopIfDenied,
   tryToRecord,
@@ -91,6 +92,8 @@ function planMerge(repository: Repository, context: PrepareContext, start: Pick<
     if (conflicts.length > 0 || workspace.draft !== undefined)
       stopIfDenied(auth, [{ kind: 'git', operation: 'commit' }]);
     requireResolvable(auth, repository, conflicts);
+    const carried = await carriedAway(repository, [head.commit, theirs], tree, options);
+    if (carried.some((path) => path === undefined || !maySee(auth, path))) throw gitProblems.carriesHidden();
     const rules = { name: ref, mayTouch: mayTouch(auth, repository), isDrafted: (path: string) => overlay.has(path) };
     const checkout = await planCheckout(repository, { from, to: tree, options }, rules).catch(withoutHiddenNames(auth));
     if (conflicts.some((path) => checkout.leftAlone.includes(path))) throw gitProblems.conflictOutOfReach();
@@ -98,7 +101,7 @@ function planMerge(repository: Repository, context: PrepareContext, start: Pick<
     const plan = { ...start, ...merged, ...checkout, message, notice: leftAloneNotice(auth, checkout) };
     if (workspace.draft === undefined) {
       if (conflicts.length > 0) await requireNothingStaged(repository);
-      return { ...plan, hooks: auth.policy.runsHooks };
+      return { ...plan, hooks: runsHookAfter(auth, repository, 'merge') };
     }
 
     const files = checkout.raw.map(({ fromTop, after }) => {
