@@ -6,10 +6,9 @@ import { entryReach } from '../policy/command-terms.ts';
 import type { EffectivePolicy } from '../policy/effective.ts';
 import type { AuthContext, CommandEffect, Effect } from '../policy/effects.ts';
 import { allowsAnyBash } from '../policy/judge-command.ts';
-import { allGrants, deleteGrant, type Grant, type GrantPart, grantPartsOf, type StoredGrant } from '../store/grants.ts';
+import { deleteGrant, type Grant, type GrantPart, grantPartsOf } from '../store/grants.ts';
 import { appendLog } from '../store/log.ts';
 import type { Store, StoreReader } from '../store/store.ts';
-import { findTask, isRunning } from '../store/tasks.ts';
 
 // A grant only ever stands in for a question: `decide` has spoken before it is looked at.
 
@@ -82,10 +81,6 @@ export function isGranted(store: StoreReader, auth: AuthContext, effects: readon
   // Reading what is moved is part of the move, and output is never asked about.
   const needing = effects.filter(({ kind }) => kind !== 'read' && kind !== 'spend' && kind !== 'output');
   return needing.length > 0 && needing.every((effect) => grants.some((grant) => covers(grant, effect)));
-}
-
-export function activeGrants(store: StoreReader): StoredGrant[] {
-  return allGrants(store).filter(({ task }) => isRunning(findTask(store, task)));
 }
 
 /** False if there was no such grant. */

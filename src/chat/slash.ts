@@ -1,4 +1,3 @@
-import { activeGrants } from '../approvals/grants.ts';
 import { activeRefusals } from '../approvals/refusals.ts';
 import { Problem } from '../base/problem.ts';
 import { compose, lines, type Text, verbatim } from '../base/text.ts';
@@ -6,6 +5,7 @@ import * as say from '../messages/chat.ts';
 import { modeIs } from '../messages/commands.ts';
 import { MODES, type Mode } from '../policy/names.ts';
 import type { Store } from '../store/store.ts';
+import { activeGrants } from '../tasks/active-grants.ts';
 import { listDrafts } from '../tasks/drafts.ts';
 import type { Handler, Invocation } from '../terminal/command.ts';
 import { reopen } from '../terminal/commands/answers.ts';

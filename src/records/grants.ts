@@ -1,4 +1,4 @@
-import { activeGrants, revokeGrant } from '../approvals/grants.ts';
+import { revokeGrant } from '../approvals/grants.ts';
 import { Problem } from '../base/problem.ts';
 import type { Text } from '../base/text.ts';
 import { isInside } from '../files/paths.ts';
@@ -7,6 +7,7 @@ import { accessRevoked, revokedButCovered } from '../messages/records.ts';
 import { type GrantPart, partsOfGrant, type StoredGrant } from '../store/grants.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 import { taskChain, taskTree } from '../store/tasks.ts';
+import { activeGrants } from '../tasks/active-grants.ts';
 
 /** Whether `a` allows all that `b` does. */
 function includes(a: GrantPart, b: GrantPart): boolean {

@@ -3,13 +3,17 @@ import { lines, type Text } from '../base/text.ts';
 import { resumed, waitingForReview } from '../messages/drafts.ts';
 import * as say from '../messages/resuming.ts';
 import { accessGivenTo, lapseAccess } from '../store/access.ts';
+import { draftedFiles } from '../store/drafts.ts';
 import { deleteQuestionGrants } from '../store/grants.ts';
 import { readLog } from '../store/log.ts';
-import { currentReview } from '../store/reviews.ts';
+import { currentReview, lastAnsweredReview } from '../store/reviews.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 import {
+  findTask,
   holdTask,
   isHeld,
+  isOwn,
+  isRunning,
   reviveTask,
   type Task,
   taskChain,
@@ -35,6 +39,21 @@ function hasLapsed(store: StoreReader, task: Task): boolean {
   return Date.now() - Math.max(...withOwnTask(store, task).map(lastCall)) > LAPSES_AFTER_HOURS * 3_600_000;
 }
 
+/** All that it drafted has landed, so whoever takes it up comes with other work. */
+function hasLanded(store: StoreReader, { id, sender }: Task): boolean {
+  const landed = sender === null && lastAnsweredReview(store, id)?.outcome?.status === 'done';
+  return landed && draftedFiles(store, id).length === 0;
+}
+
+const keepsAccess = (store: StoreReader, task: Task) => !hasLapsed(store, task) && !hasLanded(store, task);
+
+/** For a task that has ended: whether an agent could still take it up, and so get its access. */
+export function mayRegainAccess(store: StoreReader, task: Task): boolean {
+  const taken = isOwn(task) ? findTask(store, task.parent ?? task.origin ?? '') : task;
+  if (!taken || (taken.sender !== null && !isRunning(taken))) return false;
+  return withOwnTask(store, taken).some(({ id }) => id === task.id) && keepsAccess(store, taken);
+}
+
 /** Why this agent cannot go on with the task, if it cannot. */
 function obstacle(store: StoreReader, session: SessionReader, task: Task): Text | undefined {
   const { id, sender } = task;
@@ -52,11 +71,11 @@ export function takeUp(store: Store, session: Pick<AgentSession, 'resume'> & Ses
   const tasks = withOwnTask(store, task);
   const accessOf = () => tasks.flatMap(({ id }) => accessGivenTo(store, id));
   const lapsed = hasLapsed(store, task);
-  const losesAccess = lapsed && accessOf().length > 0;
+  const losesAccess = !keepsAccess(store, task) && accessOf().length > 0;
   for (const { id, owner } of tasks) {
     // The grants of a task that ends with its server were given to that one agent.
     if (lapsed || owner !== null) deleteQuestionGrants(store, id);
-    if (lapsed) lapseAccess(store, id);
+    if (losesAccess) lapseAccess(store, id);
     if (owner !== null) reviveTask(store, id);
     holdTask(store, id, store.presence.owner);
   }
@@ -66,7 +85,7 @@ export function takeUp(store: Store, session: Pick<AgentSession, 'resume'> & Ses
   return lines(
     say.tookUp(session.taskId),
     access.length > 0 && say.accessHolds(access),
-    losesAccess && say.accessLapsed(LAPSES_AFTER_HOURS),
+    losesAccess && (lapsed ? say.accessLapsed(LAPSES_AFTER_HOURS) : say.accessEndedWithWork),
   );
 }
 
@@ -82,7 +101,7 @@ export function newsOfTasksLeft(store: StoreReader, session: SessionReader): Tex
   if (session.chain().length > 0) return undefined;
   const wouldBeMissed = (task: Task) =>
     task.sender !== null || unfinishedOwnTask(store, task.id) || accessGivenTo(store, task.id).length > 0;
-  const missed = tasksLeft(store, session).filter((task) => wouldBeMissed(task) && !hasLapsed(store, task));
+  const missed = tasksLeft(store, session).filter((task) => wouldBeMissed(task) && keepsAccess(store, task));
   return missed.length > 0 ? say.tasksLeft(missed.map(({ id }) => id)) : undefined;
 }
 

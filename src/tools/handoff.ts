@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { activeGrants } from '../approvals/grants.ts';
 import { newId } from '../base/ids.ts';
 import type { Description } from '../base/question.ts';
 import { lines } from '../base/text.ts';
@@ -9,6 +8,7 @@ import * as say from '../messages/tasks.ts';
 import { receiversOf } from '../policy/judge-services.ts';
 import { isPlanner } from '../policy/names.ts';
 import { type Brief, insertTask, isOwn, taskChain } from '../store/tasks.ts';
+import { activeGrants } from '../tasks/active-grants.ts';
 import { checkedBrief, endTask, wholeTask } from '../tasks/tasks.ts';
 import { defineToolOfSteps, listing } from './define.ts';
 import { briefText } from './task-text.ts';

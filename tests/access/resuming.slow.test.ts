@@ -41,6 +41,7 @@ test('an implicit task returns only on request, with its own task and access, an
   await answering(agent, requesting(README), 'yes');
   expect((await agent.finish(...write('README.md'))).status).toBe('done');
   await kill(agent, person, own.task_id);
+  expect((await home.json('grants')).map(({ scope }) => scope)).toEqual([expect.stringMatching(/^access to/)]);
 
   const fresh = await home.connect();
   const first = await fresh.call(...read('README.md'));
@@ -80,6 +81,21 @@ test("yesterday's draft is taken up without its access, and still lands", async 
   expect((await tomorrow.finish(...write('src/b'))).text).toContain('handoff');
   expect(brief(await answering(tomorrow, submit(), 'yes'))).toBe('done');
   expect(home.read('docs/new/a.md')).toBe('new\n');
+});
+
+test('the access of a draft that has landed goes to no later agent', async () => {
+  const { home, answering, agent } = await start(policyIn('draft'), FILES);
+  await answering(agent, requesting(README), 'yes');
+  await agent.finish(...write('README.md'));
+  await answering(agent, submit(), 'yes');
+  const [{ task }] = await home.json('grants');
+  await agent.client.close();
+  expect(await home.json('grants')).toEqual([]);
+
+  const later = await home.connect();
+  expect((await later.call(...read('src/x'))).text).not.toContain('left task');
+  expect((await later.call('task_accept', { id: task })).text).toContain('its access has ended');
+  expect(brief(await later.call(...read('README.md')))).toBe('denied/not_allowed');
 });
 
 test('of two idle drafts, an agent that has changed nothing can choose the older', async () => {

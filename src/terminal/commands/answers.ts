@@ -1,4 +1,3 @@
-import { activeGrants } from '../../approvals/grants.ts';
 import { reopen as liftRefusal } from '../../approvals/refusals.ts';
 import { answerRequest, serialOf } from '../../approvals/requests.ts';
 import { Problem } from '../../base/problem.ts';
@@ -9,6 +8,7 @@ import * as words from '../../messages/commands.ts';
 import { refusalLine } from '../../messages/records.ts';
 import { revokeAndTell } from '../../records/grants.ts';
 import { refusalRecords } from '../../records/refusals.ts';
+import { activeGrants } from '../../tasks/active-grants.ts';
 import { endingOf } from '../../tools/draft/by-person.ts';
 import type { Handler, Invocation } from '../command.ts';
 

@@ -1,4 +1,3 @@
-import { activeGrants } from '../../approvals/grants.ts';
 import { attempt } from '../../base/problem.ts';
 import { maskSecrets } from '../../base/secrets.ts';
 import type { Text } from '../../base/text.ts';
@@ -14,6 +13,7 @@ import type { StoredGrant } from '../../store/grants.ts';
 import { recentTools } from '../../store/log-queries.ts';
 import { type ServerMode, serverModes } from '../../store/server-modes.ts';
 import { latestTasks } from '../../store/tasks.ts';
+import { activeGrants } from '../../tasks/active-grants.ts';
 import { PERSON } from '../../tasks/tasks.ts';
 import { textOf } from './live.ts';
 
