@@ -20,7 +20,8 @@ export type Findings = Survey | DailySurvey;
 export const ENV_FILES = '.env*';
 export const ENV_TEMPLATES = ['.env.example', '.env.sample', '.env.template'];
 
-const PROSE = ['**/*.{md,mdx,rst}', '**/{README,CHANGELOG,CHANGES}*'];
+// Not `README*`, which would also be a workflow named `CHANGELOG.yml`, or a script.
+const PROSE = ['**/*.{md,mdx,rst}', '**/{README,CHANGELOG,CHANGES}{,.txt,.adoc,.markdown}'];
 
 /** As patterns. Before the first commit, those that git would track. */
 function topLevelNames(tree: ProjectTree): string[] {

@@ -129,13 +129,13 @@ describe.skipIf(noSandbox)('presets', () => {
     await expectVerdicts(shop, {
       allow: [
         ...['vite.config.ts', '.env.example', 'package-lock.json', '.github/workflows/ci.yml'].map(read),
-        ...['index.html', 'public/a.svg', 'tests/a.ts', 'CHANGELOG.md', 'scripts/README.md'].map(write),
+        ...['index.html', 'public/a.svg', 'tests/a.ts', 'CHANGELOG.md', 'scripts/README', 'CHANGES.txt'].map(write),
         ...['rm -r src/old && git log -3', 'for f in src/*; do wc -l $f; done'].map(run),
       ],
       deny: [
         ...['.env', 'src/.env.local', 'certs/site.pem', 'notes.md', 'invoices/2026.csv'].map(read),
         ...['package.json', 'package-lock.json', 'vite.config.ts', 'scripts/release.js'].map(write),
-        ...[write('.github/workflows/ci.yml'), run('sudo ls'), git('push')],
+        ...[write('.github/workflows/ci.yml'), write('.github/workflows/CHANGELOG.yml'), run('sudo ls'), git('push')],
       ],
     });
 
