@@ -13,9 +13,9 @@ const MOST_FILES = 15;
 const MOST_LINES = 30;
 const WIDEST = 300;
 
-function previewLines({ kind, title, note, body }: Preview, language: Language): string[] {
-  // What a command does can hang on its last word, so it is never cut.
-  const [mostLines, widest] = kind === 'command' ? [body.length, body.length] : [MOST_LINES, WIDEST];
+function previewLines({ kind, title, note, body }: Preview, language: Language, isAccess: boolean): string[] {
+  // What a command does can hang on its last word, so it is never cut. Nor is the list of what a yes would allow.
+  const [mostLines, widest] = kind === 'command' || isAccess ? [body.length, body.length] : [MOST_LINES, WIDEST];
   const lines = body === '' ? [] : body.split('\n');
   // The bar keeps the agent's lines from passing for the gate's own.
   const shown = lines
@@ -41,7 +41,7 @@ function reviewLines(question: Question, review: Review, language: Language): st
 }
 
 /** Some clients show only three lines: those carry the decision, its weightiest risk, and where the rest is. */
-function messageOf({ question, channels }: Request, language: Language): string {
+function messageOf({ question, channels, role, agent, tool }: Request, language: Language): string {
   const { summary, risks, purpose, scope, review } = question;
   // A dialog has no room for a draft's diff, and a part of it would only look like a review.
   const previews = otherPreviews(question);
@@ -53,11 +53,14 @@ function messageOf({ question, channels }: Request, language: Language): string 
     visibleLine(summary[language]),
     ...(firstRisk ? [firstRisk] : []),
     (review ? dialogReadIt(review.draft, hasInbox) : say.dialogMore(hasInbox))[language],
+    say.askedBy(agent ? `${role} (${agent})` : role)[language],
     ...(purpose ? [labelled('purpose', say.ownWords(purpose)[language])] : []),
     ...otherRisks,
     labelled('scope', scope[language]),
     ...(review ? reviewLines(question, review, language) : []),
-    ...previews.slice(0, MOST_PREVIEWS).flatMap((preview) => previewLines(preview, language)),
+    ...previews
+      .slice(0, MOST_PREVIEWS)
+      .flatMap((preview) => previewLines(preview, language, tool === 'request_access')),
     ...(previews.length > MOST_PREVIEWS ? [say.filesLeftOut(previews.length - MOST_PREVIEWS)[language]] : []),
   ].join('\n');
 }

@@ -61,6 +61,27 @@ export const RISKS: Record<Key, Text> = {
 
 export const riskAnyCommand = text('`*` allows any command at all.', '`*` は、あらゆるコマンドを許可します。');
 
+export function riskNamesNothing(patterns: readonly string[]): Text {
+  const { en, ja } = someOf(patterns);
+  return text(
+    `${en} names no one file or folder: it reaches across the whole project.`,
+    `${ja} は特定のファイルやフォルダーではなく、プロジェクト全体にかかる指定です。`,
+  );
+}
+
+export function riskActingLater(patterns: readonly string[]): Text {
+  const { en, ja } = someOf(patterns.map(visibleLine));
+  return text(
+    `Other programs act on ${en} later, outside any sandbox.`,
+    `${ja} は、あとで別のプログラムがサンドボックスの外で使うファイルです。`,
+  );
+}
+
+export const riskNeighbours = text(
+  'Commands also see the files directly in each folder on the way, unless they are denied or git ignores them.',
+  'コマンドからは、途中の各フォルダー直下のファイルも見えるようになります（禁止されたものと git の管理外のものは除きます）。',
+);
+
 export const riskNoSandbox = text(
   'There is no sandbox: such a command can read and change all that you can.',
   'サンドボックスがないため、コマンドはあなたと同じ範囲を読み書きできます。',
@@ -79,8 +100,8 @@ export const lintWarns = (warning: Text) => sentences(text('Warning:', '警告�
 export const scope = (mode: string) =>
   sentences(
     text(
-      'This task and its subtasks. What is denied or protected stays so.',
-      'このタスクとそのサブタスクに限ります。禁止・保護されているものはそのままです。',
+      'This task and its subtasks, also if an agent takes it up after a restart. What is denied or protected stays so.',
+      'このタスクとそのサブタスクに限ります（再起動後に引き継いだ場合も含みます）。禁止・保護されているものはそのままです。',
     ),
     mode === 'draft'
       ? text(
@@ -136,7 +157,20 @@ export function riskOfferedInDraft(paths: readonly string[]): Text {
   );
 }
 
+export const riskReachesExtras = text(
+  'A command that has more than the others, such as the network, is running and would see this change at once.',
+  'ネットワークなどの追加の権限を持つコマンドが実行中で、この変更はすぐにそのコマンドから見えます。',
+);
+
 // For the agent
+
+export function offeredSince(paths: readonly string[]): Text {
+  const { en, ja } = someOf(paths.map(visibleLine));
+  return text(
+    `Another command has changed ${en} since the person was asked, so this one did not run. Make the call again.`,
+    `確認を出したあとに別のコマンドが ${ja} を変更したため、このコマンドは実行していません。もう一度呼び出してください。`,
+  );
+}
 
 export function youMayRequest(access: object): Text {
   const call = `request_access ${visibleLine(JSON.stringify(access))}`;

@@ -12,6 +12,8 @@ export const LABELS = {
 export const ownWords = (purpose: string) =>
   text(`"${purpose}" (the agent's words)`, `「${purpose}」（エージェントの説明）`);
 
+export const askedBy = (asker: string) => text(`Asked by: ${asker}`, `依頼元: ${asker}`);
+
 export const dialogMore = (inbox: boolean) =>
   inbox
     ? text('More below. See all of it with: duckgate inbox', '続きがあります。全文は duckgate inbox で見られます')

@@ -47,6 +47,8 @@ export interface WriteEffect {
   readonly byCommand?: readonly string[];
   /** An allowed command wrote it. If the path is unlisted but could be requested, the person may take this one change. */
   readonly offered?: boolean;
+  /** A command with extras is running, and would see the offered change at once. */
+  readonly reachesExtras?: boolean;
 }
 
 /** What the budgets would stand at after the action. */

@@ -79,7 +79,7 @@ function mayAwaitReview({ commands }: Permissions, path: string): boolean {
 export function judgeOffered(
   auth: AuthContext,
   permissions: Permissions,
-  { place, byCommand }: WriteEffect,
+  { place, byCommand, reachesExtras }: WriteEffect,
 ): Finding[] {
   const findings = judgeWrite(auth, permissions, place, byCommand);
   const unlisted = findings.filter(isDenial).find(({ code }) => code === 'not_allowed');
@@ -87,7 +87,7 @@ export function judgeOffered(
   const isInTask = auth.tasks.every(({ paths }) => !paths || paths.covers(path, place.isFolder));
   if (!unlisted || !isInTask || !requestableKeys(permissions).includes('write_paths')) return findings;
   const rule = permissions.policy.ruleAt(['may_request']);
-  if (auth.mode !== 'draft' || !mayAwaitReview(permissions, path))
+  if (auth.mode !== 'draft' || reachesExtras || !mayAwaitReview(permissions, path))
     return [{ risk: 'high', rule, needsPerson: unlisted }];
   return [{ risk: 'high', rule, ask: targetOf(permissions, 'write_paths')?.ask, noGrant: true }];
 }

@@ -2,18 +2,22 @@ import { isAbsolute, posix } from 'node:path';
 import { accessKeys } from '../approvals/refusals.ts';
 import { Problem } from '../base/problem.ts';
 import type { Description } from '../base/question.ts';
+import type { Text } from '../base/text.ts';
 import type { PrepareContext } from '../gate/action.ts';
 import * as say from '../messages/access.ts';
 import { outsideProject } from '../messages/verdicts.ts';
 import { type Access, joinAccess, partsOf, requestableKeys, withAccess } from '../policy/access.ts';
 import { accessShape, MOST_ITEMS } from '../policy/access-schema.ts';
 import { decide } from '../policy/decide.ts';
+import type { EffectivePolicy } from '../policy/effective.ts';
 import type { Effect } from '../policy/effects.ts';
-import { checkPattern } from '../policy/patterns.ts';
+import { checkPattern, expand, sampleOf } from '../policy/patterns.ts';
+import { actsLater } from '../policy/protected.ts';
 import { widenings } from '../policy/widening.ts';
 import type { WorkspaceReader } from '../workspace/workspace.ts';
 import { bookkeeping } from './bookkeeping.ts';
 import { defineTool, listing, purpose } from './define.ts';
+import { canRun } from './shell-exec.ts';
 
 /** One spelling for each pattern, so that a no holds for the others too. */
 function fromRoot(workspace: WorkspaceReader, path: string): string {
@@ -23,6 +27,22 @@ function fromRoot(workspace: WorkspaceReader, path: string): string {
   const pattern = inside === '' || inside === '.' ? '**' : inside;
   checkPattern(pattern);
   return pattern;
+}
+
+/** Braces are spelled out, as `{README.md,.}` would look like one file and mean all. */
+const patternsOf = (workspace: WorkspaceReader, path: string) =>
+  expand(fromRoot(workspace, path)).map((form) => fromRoot(workspace, form));
+
+/** What the paths open, beyond what their spelling shows. */
+function pathRisks({ read_paths = [], write_paths = [] }: Access, { accepted }: EffectivePolicy): Text[] {
+  const wide = [...new Set([...read_paths, ...write_paths])].filter((pattern) => /^[*?/]+$/.test(pattern));
+  const actingLater = write_paths.filter((pattern) => actsLater(sampleOf(pattern)));
+  const opensNeighbours = canRun(accepted) && !accepted.sandbox.readProject;
+  return [
+    ...(wide.length > 0 ? [say.riskNamesNothing(wide)] : []),
+    ...(actingLater.length > 0 ? [say.riskActingLater(actingLater)] : []),
+    ...(opensNeighbours && read_paths.some((pattern) => pattern.includes('/')) ? [say.riskNeighbours] : []),
+  ];
 }
 
 async function describe(access: Access, { auth, workspace }: PrepareContext): Promise<Description> {
@@ -36,6 +56,7 @@ async function describe(access: Access, { auth, workspace }: PrepareContext): Pr
     // The weightiest comes first: a client's dialog may show only that one.
     risks: [
       ...(access.commands?.some((command) => command.trim() === '*') ? [say.riskAnyCommand] : []),
+      ...pathRisks(access, auth.policy),
       ...parts.map(([key]) => risks[key]).reverse(),
     ],
     scope: say.scope(auth.mode),
@@ -53,7 +74,7 @@ export const requestAccess = defineTool({
 
   prepare({ read_paths, write_paths, purpose: _, ...others }, context) {
     const { auth, workspace } = context;
-    const spelled = (paths?: string[]) => paths?.map((path) => fromRoot(workspace, path));
+    const spelled = (paths?: string[]) => paths?.flatMap((path) => patternsOf(workspace, path));
     const access = joinAccess([{ read_paths: spelled(read_paths), write_paths: spelled(write_paths), ...others }]);
     const parts = partsOf(access);
     if (parts.length === 0 || parts.some(([, items]) => items.length > MOST_ITEMS))

@@ -111,6 +111,7 @@ export const shellExec = defineTool({
     // A job's files change under it, so its exit code says nothing about any one state of them.
     const evidence = background ? { commands: [] } : evidenceFrom(auth.policy.settings, effect);
     const plan: CommandPlan = { effect, sandbox, evidence };
+    const offers = terms.fresh ? (await import('./shell/offer.ts')).unreviewedOffers(context) : undefined;
     return {
       effects: [effect],
       plan,
@@ -121,14 +122,14 @@ export const shellExec = defineTool({
           plan,
           workspace.draft !== undefined,
         );
-        const steering = terms.fresh ? (await import('./shell/offer.ts')).risksOfOffered(context) : [];
-        return { ...description, risks: [...steering, ...description.risks] };
+        return { ...description, risks: [...(offers?.risks ?? []), ...description.risks] };
       },
       verify() {
         const destinations = ({ cwd, folders, redirections }: typeof places) =>
           JSON.stringify([cwd, ...folders, ...redirections.map(({ place }) => place)].map(({ real }) => real));
         const moved = destinations(placesOf(workspace, line, cwd)) !== destinations(places);
         if (moved) throw new Problem('stale', say.groundShifted);
+        offers?.verify();
       },
     };
   },

@@ -11,7 +11,7 @@ const build = (word) => running(`mkdir -p dist; echo ${word} | tee dist/out READ
 
 async function startIn(mode, shell = {}) {
   const policy = policyWith({ mode, may_request: ['paths'], deny_paths: ['.env*'] });
-  const allowed_commands = ['*', { command: 'true', domains: ['packages.test'] }];
+  const allowed_commands = ['*', ...['true', 'sleep *'].map((command) => ({ command, domains: ['packages.test'] }))];
   policy.allowed_tools.push({ name: 'shell_exec', allowed_commands, output_paths: ['dist/**'], ...shell });
   const started = await start(policy, FILES);
   commitAll(started.home.root);
@@ -62,5 +62,23 @@ describe.skipIf(noSandbox())('a command that also changes a path which could be 
     expect((await answering(agent, running('cp src/a LICENSE'), 'yes')).status).toBe('done');
     for (const { id } of await home.json('reopen')) await home.cli('reopen', id);
     expect((await answering(agent, running('echo > .gitignore'), 'no')).status).toBe('declined');
+  });
+
+  test('steers no command with extras unseen: neither one that waits for its yes, nor one that runs', async () => {
+    const { agent, person, answering } = await startIn('draft');
+    const { id } = await agent.call(...running('true'));
+    expect(brief(await agent.finish(...build('one')))).toBe('done');
+    await person.answer('yes');
+    expect(await agent.finish('wait', { id })).toMatchObject({
+      code: 'stale',
+      text: expect.stringContaining('README.md'),
+    });
+
+    const job = ['shell_exec', { command: 'sleep 300', background: true, purpose: 'Serve' }];
+    const { job_id } = await answering(agent, job, 'yes');
+    const asked = await answering(agent, build('two'), 'yes');
+    expect(JSON.stringify(asked.question.risks)).toContain('would see this change at once');
+    await agent.finish('job_stop', { id: job_id });
+    expect(brief(await agent.finish(...build('three')))).toBe('done');
   });
 });

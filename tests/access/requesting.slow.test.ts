@@ -58,9 +58,18 @@ test('what no yes could give is refused unasked, and its denial gives no call', 
 
   home.write({ '.gitignore': 'local.json\n.env\n', 'local.json': '{}' });
   startRepository(home.root);
-  const { question } = await answering(agent, requesting({ read_paths: ['.'], write_paths: ['**'] }), 'yes');
+  const { question } = await answering(
+    agent,
+    requesting({ read_paths: ['{README.md,.}'], write_paths: ['**', 'Makefile'] }),
+    'yes',
+  );
   expect(question.risks[0].en).toMatch(/^Warning: .*notes\.pem/);
   expect(question.risks[1].en).toMatch(/what git ignores.*: local\.json\.$/);
+  expect(question.summary.en).toContain('read README.md, **');
+  expect(question.risks.slice(2, 4).map(({ en }) => en)).toEqual([
+    expect.stringMatching(/^\*\* .*the whole project/),
+    expect.stringMatching(/^Other programs act on Makefile/),
+  ]);
   const denials = await Promise.all([read('.env'), write('duckgate.yaml')].map((call) => agent.finish(...call)));
   expect(denials.map(brief)).toEqual(['denied/denied_path', 'denied/protected_path']);
   expect(denials.map(advisedIn)).toEqual([undefined, undefined]);
@@ -79,7 +88,7 @@ test('a no is remembered under any spelling, and a subtask has what its task was
   expect(brief(await agent.call(...requesting({ write_paths: ['README.md'] })))).toBe('denied/outside_task');
 
   expect((await answering(agent, requesting({ read_paths: ['README.md'] }), 'no')).status).toBe('declined');
-  const more = await agent.call(...requesting({ read_paths: ['docs', './README.md'] }));
+  const more = await agent.call(...requesting({ read_paths: ['{docs,./README.md}'] }));
   expect(brief(more)).toBe('declined/already_declined');
   const other = await answering(agent, requesting({ read_paths: ['docs'] }), 'yes');
   expect(other.question.risks[0].en).toContain('README.md');
@@ -103,13 +112,16 @@ test("a client's dialog gives access for the task, which git follows, and cannot
   expect((await agent.finish(...requesting(advisedIn(await agent.finish(...commit))))).status).toBe('done');
   const offered = JSON.stringify(agent.questions[0]);
   expect(offered).toContain('Yes, for this task');
+  expect(offered).toMatch(/Asked by: worker \(test-agent#\w{4}\)/);
   expect(offered).not.toMatch(/save|this once/);
   expect((await agent.finish(...commit)).status).toBe('done');
   expect(home.own('show', 'HEAD:README.md')).toContain('changed');
 
   const before = home.read('duckgate.yaml');
-  expect((await agent.call(...requesting({ read_paths: ['LICENSE'] }))).status).toBe('pending');
+  const many = Array.from({ length: 20 }, (_, index) => `notes/${index}`);
+  expect((await agent.call(...requesting({ read_paths: many, write_paths: many }))).status).toBe('pending');
   await expect.poll(() => answers).toEqual([]);
+  expect(JSON.stringify(agent.questions.at(-1))).toContain('write_paths: \\"notes/19');
   expect([(await home.json('pending')).length, home.read('duckgate.yaml')]).toEqual([1, before]);
 });
 
@@ -203,6 +215,8 @@ describe.skipIf(noSandbox())('commands', () => {
       expect(allowed.text).toContain(output);
       expect(allowed.text).not.toMatch(/request_access|KEY=1/);
     }
+    const deep = await answering(agent, requesting({ read_paths: ['config/a.json'] }), 'no');
+    expect(JSON.stringify(deep.question.risks)).toContain('each folder on the way');
     expect(brief(await agent.call(...requesting({ commands: ['rm *'] })))).toBe('denied/denied_command');
     expect(brief(await agent.call(...requesting({ commands: ['git push'] })))).toBe('denied/use_git_tool');
     expect(brief(await agent.call(...requesting({ publish_ports: [port] })))).toBe('denied/not_allowed');

@@ -2,6 +2,7 @@ import type { Text } from '../../base/text.ts';
 import * as say from '../../messages/running.ts';
 import type { Access } from '../../policy/access.ts';
 import type { CommandView } from '../../policy/command-view.ts';
+import type { EffectivePolicy } from '../../policy/effective.ts';
 import type { SandboxPlan } from '../../sandbox/plan.ts';
 import type { HiddenBecause } from '../../sandbox/view.ts';
 import type { SessionReader } from '../../tasks/agent-session.ts';
@@ -52,12 +53,30 @@ export function networkHint({ reach, backend }: SandboxPlan, output: string): Te
   return backend !== 'srt' && REFUSED.test(output) && say.ownLoopback;
 }
 
-const TOLD_OFFLINE =
-  /ENOTCACHED|ERR_PNPM_NO_OFFLINE|GOPROXY=off|network was disabled|offline mode|--offline was specified/;
+const TOLD_OFFLINE = /ENOTCACHED|ERR_PNPM_NO_OFFLINE|network was disabled|offline mode/;
+const LACKS_MODULE = {
+  // With the person's cache, Go fails at that before it sees that it is offline.
+  go: /GOPROXY=off|\/cache\/download\/\S+: read-only file system/,
+  cargo: /--offline was specified|offline mode \(--offline\)/,
+};
+const programsLacking = (output: string) =>
+  Object.entries(LACKS_MODULE).flatMap(([program, sign]) => (sign.test(output) ? program : []));
 
 /** A package manager that was told it is offline tries no host, so no refusal names the way on. */
 export const offlineHint = ({ reach }: SandboxPlan, output: string) =>
-  reach === 'offline' && TOLD_OFFLINE.test(output) && say.toldOffline;
+  reach === 'offline' &&
+  (programsLacking(output).length > 0 ? say.moduleNotCached : TOLD_OFFLINE.test(output) && say.toldOffline);
+
+/** Go and cargo keep what an install fetched in its own `HOME`, so a later build has to fetch that again. */
+export function missedRegistries(
+  { reach }: SandboxPlan,
+  policy: EffectivePolicy | undefined,
+  output: string,
+): string[] {
+  const programs = programsLacking(output);
+  const installs = (policy?.accepted.commands ?? []).filter(({ pattern }) => programs.includes(pattern.words[0] ?? ''));
+  return reach === 'offline' ? installs.flatMap(({ domains }) => domains) : [];
+}
 
 const PORT = /(?:(?:localhost|127\.0\.0\.1|::1\]?):|\bport[ =])(\d{1,5})\b/gi;
 const NOT_FOUND = /no such file|ENOENT|not found|not exist|(cannot|could not|unable to) (find|open|resolve)/i;

@@ -1,4 +1,4 @@
-import { Problem } from '../../base/problem.ts';
+import { attempt, Problem } from '../../base/problem.ts';
 import { maskSecrets } from '../../base/secrets.ts';
 import { lines } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
@@ -14,7 +14,8 @@ import { Transcript } from '../../sandbox/transcript.ts';
 import { draftDigest } from '../../store/drafts.ts';
 import type { CommandPlan } from '../shell-exec.ts';
 import { Connections } from './connections.ts';
-import { due, missedAccess, networkHint, offlineHint } from './reminders.ts';
+import { whileHoldingExtras } from './offer.ts';
+import { due, missedAccess, missedRegistries, networkHint, offlineHint } from './reminders.ts';
 import { failure, type Report, settle } from './settle.ts';
 import { witnessTests } from './test-evidence.ts';
 
@@ -57,8 +58,8 @@ export async function runToReport(
   const signal = AbortSignal.any([context.signal, ...(deadline ? [deadline] : [])]);
   const run = async (): Promise<Report> => {
     const witness = await witnessTests(context, evidence);
-    const report = await workspace
-      .run(permit.task, { ...sandbox, signal, stop, onStart, onOutput, connections })
+    const start = () => workspace.run(permit.task, { ...sandbox, signal, stop, onStart, onOutput, connections });
+    const report = await (sandbox.fresh ? whileHoldingExtras(context.session, start) : start())
       .finally(onExit)
       .then((finished): Report | Promise<Report> => {
         if (typeof finished !== 'number')
@@ -88,7 +89,10 @@ export async function runToReport(
     ranToEnd && line.leavesBackground && killedWithShell,
     ranToEnd && result.exit_code !== 0 && networkHint(sandbox, shown),
     offlineHint(sandbox, shown),
-    context.accessAdvice(missedAccess(sandbox, unlisted, line.source, shown, result.exit_code !== 0)),
+    context.accessAdvice({
+      ...missedAccess(sandbox, unlisted, line.source, shown, result.exit_code !== 0),
+      domains: missedRegistries(sandbox, attempt(context.policyNow), shown),
+    }),
     evidence.note,
     say.ending(result.exit_code, output !== ''),
   )[language];
