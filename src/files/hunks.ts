@@ -4,7 +4,8 @@ import { decodeText } from './encoding.ts';
 /** Lines of the old file and those that replace them, each as a start from 0 and a count. */
 export type Hunk = readonly [oldStart: number, oldCount: number, newStart: number, newCount: number];
 
-const HEADER = /^@@ -(\d+),(\d+) \+(\d+),(\d+) @@$/gm;
+// Not `^`: it also matches after a carriage return or U+2028, so a line of the file could pass for a header.
+const HEADER = /(?<![^\n])@@ -(\d+),(\d+) \+(\d+),(\d+) @@/g;
 
 /** The hunks of a preview's body, if they can be taken one by one. Otherwise the file goes whole, and there are none. */
 export function hunksOf({ before, after }: FileChange, body: string): Hunk[] {
