@@ -81,9 +81,20 @@ export class LaidOutDraft implements DraftLayer {
     const isRemoval = (path: string) => Number(changes.get(path)?.after === null);
     for (const path of paths.toSorted((a, b) => isRemoval(b) - isRemoval(a))) {
       const drafted = changes.get(path);
-      if (drafted) await this.hold(path, drafted);
+      try {
+        if (drafted) await this.hold(path, drafted);
+      } catch (error) {
+        // As on a full disk. Were it still noted as held, no later try would lay it out.
+        this.forget(path);
+        this.announce(paths);
+        throw error;
+      }
       await pause();
     }
+    this.announce(paths);
+  }
+
+  private announce(paths: readonly string[]): void {
     this.version += 1;
     for (const listener of this.listeners) listener(paths);
   }
