@@ -31,7 +31,8 @@ const FIELDS: Record<GitOperation, readonly string[]> = {
   push: ['remote', 'branch'],
 };
 
-const IN_A_DRAFT = ' In a draft, `submit` makes the commit and its branch, and finishes a merge.';
+const IN_A_DRAFT =
+  " In a draft, `submit` makes the commit, and finishes a merge. For a new branch, give `submit` its `branch`: that needs no further question, while the branch operation does, and switches the person's own checkout.";
 
 function description(permissions: Permissions | undefined): string {
   const operations = permissions ? allowedGitOperations(permissions) : GIT_OPERATIONS;
