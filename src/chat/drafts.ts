@@ -36,6 +36,6 @@ export async function reviewDraft(
   if (typeof ending === 'symbol') return;
   if (!ending) return screen.note(settledElsewhere);
   screen.say(ending.text, ending.failed ? 'yellow' : undefined);
-  const told = lastAnsweredReview(project.store, id)?.outcome?.text ?? '';
-  news.push(CUES.command(`/review ${id}`, typeof told === 'string' ? told : told.en));
+  const told = lastAnsweredReview(project.store, id)?.outcome?.text.en ?? '';
+  news.push(CUES.command(`/review ${id}`, told));
 }

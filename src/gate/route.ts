@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { attempt, errorCode } from '../base/problem.ts';
+import { mayQuote } from '../policy/visibility.ts';
 import { accessAdvice, decideWithAdvice } from '../policy/way-on.ts';
 import type { WriteTurn } from '../workspace/workspace.ts';
 import { type Action, PrepareError, type Result, type StepResult } from './action.ts';
@@ -87,6 +88,7 @@ function forPerform(call: Call, context: CallContext, permit: Permit<unknown>, t
   return {
     ...{ project, workspace, store, session, language, signal, spawn },
     policyNow: () => session.auth().policy,
+    mayQuote: (path) => mayQuote(session.auth(), path),
     accessAdvice: (wanted) => attempt(() => accessAdvice(session.auth(), wanted)),
     progress: (progress) => call.notify(progress),
     waitForAnswer: (request) => waitForAnswer(call, store, request),

@@ -24,6 +24,8 @@ export interface Step<Plan> {
 export interface PerformContext {
   /** For long work to notice a change. It decides nothing by it: that takes a call of its own. */
   policyNow(): EffectivePolicy;
+  /** For a reply: whether it may show this file's text. */
+  mayQuote(path: string): boolean;
   /** For a reply: the `request_access` call for what a command turned out to lack, if that can be asked for. */
   accessAdvice(wanted: Access): Text | undefined;
   readonly workspace: WorkspaceReader & Pick<Workspace, 'run'>;

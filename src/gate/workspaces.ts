@@ -1,7 +1,8 @@
 import { attempt } from '../base/problem.ts';
 import { lines, type Text } from '../base/text.ts';
-import { answeredMeanwhile } from '../messages/drafts.ts';
+import { answeredMeanwhile, leftDraftMode } from '../messages/drafts.ts';
 import type { Project } from '../project/project.ts';
+import { holdsWork } from '../store/drafts.ts';
 import { lastAnsweredReview, reviewTerms } from '../store/reviews.ts';
 import type { AgentSession } from '../tasks/agent-session.ts';
 import { newsOfTasksLeft, resumeDraft } from '../tasks/resume.ts';
@@ -18,6 +19,8 @@ export class Workspaces {
   /** True for as long as the agent is in this draft. */
   private news: { text: Text | undefined; draft: string } | undefined;
   private hasReplied = false;
+  /** The agent has been told that the mode is no longer draft. */
+  private knowsItIsLive = false;
 
   constructor(
     private readonly project: Project,
@@ -28,6 +31,7 @@ export class Workspaces {
 
   /** The draft of its task. An agent that has done nothing yet takes up one that an earlier agent left. */
   async draft(): Promise<Workspace> {
+    this.knowsItIsLive = false;
     this.resuming ??= this.resume();
     await this.resuming;
     const { draftWorkspace } = await import('../workspace/draft.ts');
@@ -45,7 +49,8 @@ export class Workspaces {
     this.news = undefined;
     this.hasReplied = true;
     const answer = this.drafts.size > 0 ? attempt(() => this.takeAnswer()) : undefined;
-    return news || left || answer ? lines(news, left, answer) : undefined;
+    const mode = this.drafts.size > 0 ? attempt(() => this.takeModeChange()) : undefined;
+    return news || left || answer || mode ? lines(news, left, answer, mode) : undefined;
   }
 
   async close(): Promise<void> {
@@ -60,9 +65,18 @@ export class Workspaces {
     this.heard.set(id, heard ?? 0);
     const review = lastAnsweredReview(store, id, heard);
     const told = review?.outcome?.text;
-    if (!review || review.carrier !== null || typeof told !== 'object') return undefined;
+    if (!review || review.carrier !== null || !told) return undefined;
     this.heard.set(id, review.serial);
     return heard === undefined || reviewTerms(store, review.serial).unsubmitted ? answeredMeanwhile(told) : undefined;
+  }
+
+  /** Or its changes would seem to have vanished, and it would make them again. */
+  private takeModeChange(): Text | undefined {
+    const { mode } = this.session;
+    if (this.knowsItIsLive || mode === 'draft' || mode === undefined) return undefined;
+    this.knowsItIsLive = true;
+    const id = this.session.draftId;
+    return holdsWork(this.project.store, id) ? leftDraftMode(id) : undefined;
   }
 
   private async resume(): Promise<void> {

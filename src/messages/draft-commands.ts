@@ -20,13 +20,20 @@ interface Listed {
   readonly state: keyof typeof STATES;
   readonly declined: boolean;
   readonly files: readonly string[];
+  readonly onlyOutput: boolean;
 }
 
-export function draftLine({ id, role, state, declined, files }: Listed): Text {
+export function draftLine({ id, role, state, declined, files, onlyOutput }: Listed): Text {
   const [shown, some] = [STATES[declined && state !== 'submitted' ? 'declined' : state], named(files, 3)];
+  const holds = onlyOutput
+    ? text('only build output', 'ビルド出力のみ')
+    : text(
+        `${plural(files.length, 'file')}${some.en && `: ${some.en}`}`,
+        `${files.length} ファイル${some.ja && `: ${some.ja}`}`,
+      );
   return text(
-    `Draft ${id} · ${visibleLine(role)} · ${shown.en} · ${plural(files.length, 'file')}${some.en && `: ${some.en}`}`,
-    `下書き ${id} · ${visibleLine(role)} · ${shown.ja} · ${files.length} ファイル${some.ja && `: ${some.ja}`}`,
+    `Draft ${id} · ${visibleLine(role)} · ${shown.en} · ${holds.en}`,
+    `下書き ${id} · ${visibleLine(role)} · ${shown.ja} · ${holds.ja}`,
   );
 }
 

@@ -26,6 +26,17 @@ export const finishWithSubmit = text(
   '下書きはまだユーザーのファイルに反映されていません。作業を終えたら `submit` を呼んでください。',
 );
 
+export const outputIsInDraft = text(
+  'The build output is only in the draft, and lands with it. By itself it needs no `submit`, unless the person asked for it.',
+  'ビルド出力は下書きの中だけにあり、下書きと一緒に反映されます。出力だけなら、ユーザーに頼まれた場合を除いて `submit` は不要です。',
+);
+
+export const leftDraftMode = (draft: string) =>
+  text(
+    `[The mode is no longer draft, so you now see and change the person's own files. Your earlier changes are not in them: they stay in the draft ${draft}, which the person can apply with \`duckgate draft review ${draft}\`.]`,
+    `[draft モードではなくなったため、これからはユーザーの実際のファイルを読み書きします。これまでの変更はそこには入っておらず、下書き ${draft} に残っています。ユーザーは \`duckgate draft review ${draft}\` で反映できます。]`,
+  );
+
 export const scopeInDraft = (files: number) =>
   text(
     `${plural(files, 'file')}, in the draft only. Your own files change only if you accept its review.`,
@@ -170,6 +181,11 @@ export const reviewWithdrawn = text(
   '提出後に下書きが変わったため、そのレビューは取り下げました。準備ができたら、もう一度 `submit` を呼んでください。',
 );
 
+export const reviewReplaced = text(
+  'The draft was submitted again, and the new review has taken the place of this one.',
+  '下書きが再提出されたため、このレビューは新しいものに置き換わりました。',
+);
+
 export function landed(paths: readonly string[], id: string): Text {
   const some = named(paths);
   return text(
@@ -227,7 +243,21 @@ export function conflicts(paths: readonly string[]): Text {
   );
 }
 
+export const moreConflicts = (count: number) =>
+  text(
+    `${count} of them are not shown. Resolve those below first; the next try shows more.`,
+    `このうち ${count} 件は表示していません。先に下のものを解決すると、次の提出や報告で続きを表示します。`,
+  );
+
 export const SIDES = {
+  withheld: text(
+    'Not shown, as you may not read this file unasked. Changing it again would undo the other side: ask the person first.',
+    '確認なしには読めないファイルなので、内容は表示しません。もう一度変更すると相手側の変更が失われるため、先にユーザーに相談してください。',
+  ),
+  cut: text(
+    '[Cut here. A resolution may undo what is not shown: say so in your summary.]',
+    '[長いため、ここで省略しました。表示していない変更が解決時に失われるおそれがあるので、その旨を要約に書いてください。]',
+  ),
   theirs: text('What changed beneath the draft:', '下書きの元で行われた変更:'),
   ours: text('What the draft changed:', '下書きで行った変更:'),
 };

@@ -67,11 +67,17 @@ export function notAdded(paths: readonly string[]): Text {
   );
 }
 
-export function onlyOnBranch(branch: string): Text {
+export const onlyOnBranch = (branch: string) =>
+  text(
+    `The changes are only on ${visibleLine(branch)}: the working tree and the current branch are as they were.`,
+    `変更は ${visibleLine(branch)} にだけ入っています。作業ツリーと今のブランチはそのままです。`,
+  );
+
+export function goOnFromBranch(branch: string): Text {
   const name = JSON.stringify(branch);
   return text(
-    `The person's files and current branch are as they were, so you no longer see these changes. \`git\` push and \`pr_create\` take "branch": ${name}, and so does \`submit\` for a further commit.`,
-    `ユーザーのファイルと今のブランチはそのままなので、この変更は手元には見えなくなります。\`git\` の push と \`pr_create\`、続きをコミットする \`submit\` には "branch": ${name} を指定してください。`,
+    `You no longer see what was committed. \`git\` push and \`pr_create\` take "branch": ${name}, and so does \`submit\` for a further commit.`,
+    `コミットした変更は手元には見えなくなります。\`git\` の push と \`pr_create\`、続きをコミットする \`submit\` には "branch": ${name} を指定してください。`,
   );
 }
 

@@ -34,3 +34,9 @@ export const liesOnAnother = (draft: string, base: string) =>
 
 export const answeredEarlier = (draft: string) =>
   text(`The draft ${draft} had an answer waiting to be carried out.`, `下書き ${draft} に、未処理の回答がありました。`);
+
+export const discardDenied = (draft: string) =>
+  text(
+    `To apply the rest, first take out what is denied: \`duckgate draft discard ${draft} --only PATH\`.`,
+    `残りを反映するには、先に \`duckgate draft discard ${draft} --only PATH\` で、拒否されたファイルを外してください。`,
+  );

@@ -30,6 +30,9 @@ export function commandWriting({ policy }: AuthContext, path: string): readonly 
 /** Such a command sees the file, so its name is no secret. */
 export const someCommandMayWrite = (auth: AuthContext, path: string) => commandWriting(auth, path) !== undefined;
 
+/** Whether a reply may show the file's text, though the agent has not asked to read it. */
+export const mayQuote = (auth: AuthContext, path: string) => mayRead(auth, path) && !readingIsAlwaysAsked(auth, path);
+
 /** Whether an entry wants a question before each read of `path`. A search must not show its text unasked. */
 export const readingIsAlwaysAsked = (auth: AuthContext, path: string, isFolder = false) =>
   findingsOn(judgeRead, auth, path, isFolder).some((finding) => !isDenial(finding) && finding.ask === 'always');

@@ -53,15 +53,25 @@ function rowsOf<Row>(store: StoreReader, id: string, output: 0 | 1): Row[] {
     .map(({ change }) => parseWithBlobs<Row>(store, change));
 }
 
+/** Whether it has more than build output, which any run of the tests can leave. */
+export function holdsWork(store: StoreReader, id: string): boolean {
+  const sql = `SELECT 1 FROM draft_files WHERE draft = ?1 AND NOT output
+               UNION ALL SELECT 1 FROM draft_merges WHERE draft = ?1 LIMIT 1`;
+  return store.get(sql, id) !== undefined;
+}
+
 /** Parents come first. */
 export const draftEdits = (store: StoreReader, id: string) => rowsOf<DraftEdit>(store, id, 0);
 export const draftOutputs = (store: StoreReader, id: string) => rowsOf<DraftOutput>(store, id, 1);
 
-export function draftEdit(store: StoreReader, id: string, path: string): DraftEdit | undefined {
-  const sql = 'SELECT change FROM draft_files WHERE draft = ? AND path = ? AND NOT output';
-  const row = store.get<{ change: string }>(sql, id, path);
+function rowAt<Row>(store: StoreReader, id: string, path: string, output: 0 | 1): Row | undefined {
+  const sql = 'SELECT change FROM draft_files WHERE draft = ? AND path = ? AND output = ?';
+  const row = store.get<{ change: string }>(sql, id, path, output);
   return row && parseWithBlobs(store, row.change);
 }
+
+export const draftEdit = (store: StoreReader, id: string, path: string) => rowAt<DraftEdit>(store, id, path, 0);
+export const draftOutput = (store: StoreReader, id: string, path: string) => rowAt<DraftOutput>(store, id, path, 1);
 
 /** The files that it changes, without reading them. */
 export function draftedFiles(store: StoreReader, id: string): string[] {

@@ -22,7 +22,7 @@ export interface ReviewTerms {
 export interface ReviewOutcome {
   readonly status: 'done' | 'declined' | 'denied' | 'failed';
   readonly code?: Code;
-  readonly text: Text | string;
+  readonly text: Text;
   readonly alternatives?: readonly string[];
 }
 
@@ -82,7 +82,7 @@ export function saveReviewOutcome(store: Store, serial: number, outcome: ReviewO
   store.announce();
 }
 
-/** Only the last look at a draft is compared with the next, so older ones need not keep its contents. */
+/** Empties the looks before `serial`. Only the last one is compared with the next, and only while something is left. */
 export function forgetOlderLooks(store: Store, draft: string, serial: number): void {
   const sql = "UPDATE reviews SET terms = json_set(terms, '$.files', json('[]')) WHERE draft = ? AND serial < ?";
   store.run(sql, draft, serial);

@@ -13,7 +13,7 @@ import { parentOf } from '../files/paths.ts';
 import { type Action, type PrepareContext, PrepareError, type Result } from '../gate/action.ts';
 import type { Permit } from '../gate/permit.ts';
 import type { PerformContext } from '../gate/tool.ts';
-import { changedInDraft, finishWithSubmit } from '../messages/drafts.ts';
+import { changedInDraft, finishWithSubmit, outputIsInDraft } from '../messages/drafts.ts';
 import { changed } from '../messages/files.ts';
 import { changesetTooLarge, tooManyLines } from '../messages/limits.ts';
 import { savedBeside } from '../messages/recovery.ts';
@@ -172,7 +172,7 @@ export async function performChangeset(
       kept.length > 0 && outputKept(kept),
       removed.length > 0 && outputRemoved(removed),
       saved.length > 0 && savedBeside(saved),
-      isDraft && finishWithSubmit,
+      isDraft && (changes.length > 0 ? finishWithSubmit : outputIsInDraft),
     ),
     logged: {
       files: changedFiles(changes).length,

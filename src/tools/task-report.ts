@@ -3,11 +3,12 @@ import { newId } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
 import { lines, verbatim } from '../base/text.ts';
 import type { PerformContext, Tool } from '../gate/tool.ts';
+import { outputIsInDraft, stillInInbox } from '../messages/drafts.ts';
 import * as say from '../messages/tasks.ts';
 import { checksOf, historyOf } from '../records/history.ts';
 import { type Work, workOf } from '../records/task-record.ts';
 import { lastApplied } from '../store/changesets.ts';
-import { draftedFiles } from '../store/drafts.ts';
+import { draftOutputs, holdsWork } from '../store/drafts.ts';
 import { appendLog } from '../store/log.ts';
 import { currentReview } from '../store/reviews.ts';
 import { isOwn, type Report, type Task, taskTree, updateTask } from '../store/tasks.ts';
@@ -98,18 +99,23 @@ export const taskReport = (shell: Tool) =>
       const result = { text: lines(say.reported, workText(work, report), ...failures), task_id: task.id };
       if (workspace.draft === undefined || task.parent !== null) return { ...result, logged };
 
-      // A top task's report submits its draft. The review tells of the checks, so they are put on record first.
+      // A top task's report submits its draft. An open review stays: it may hold a commit, and be half read.
+      const isOpen = currentReview(store, task.id) !== undefined;
+      if (isOpen || !holdsWork(store, task.id)) {
+        const hasOutput = draftOutputs(store, task.id).length > 0;
+        return {
+          ...result,
+          text: lines(result.text, isOpen ? stillInInbox(task.id) : hasOutput && outputIsInDraft),
+          logged,
+        };
+      }
+      // The review tells of the checks, so they are put on record first.
       const row = { id: newId(), role: session.role, task: task.id, tool: 'task_report', subject: task.id, ...logged };
       await store.transactionWhenFree(() => appendLog(store, { ...row, status: 'done' }));
       const { submitStep } = await import('./draft/submit-step.ts');
+      const { reopenIfUnfinished } = await import('../workspace/draft-records.ts');
       const review = await run.follow(submitStep({ summary }));
-      // Unless all of it has landed, there is work left.
-      const reopen = () =>
-        draftedFiles(store, task.id).length > 0 &&
-        !currentReview(store, task.id) &&
-        requireTask(store, task.id).state === 'reported' &&
-        updateTask(store, task.id, { state: 'active' });
-      await store.transactionWhenFree(reopen);
+      await store.transactionWhenFree(() => reopenIfUnfinished(store, task.id));
       const isEmpty = review.code === 'no_change';
       return { ...(isEmpty ? {} : review), ...result, text: lines(result.text, !isEmpty && verbatim(review.text)) };
     },

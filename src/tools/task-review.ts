@@ -23,9 +23,9 @@ export const taskReview = defineTool({
     return { ...bookkeeping(review.id, review), logged: { accept: review.accept } };
   },
 
-  async perform({ plan: { id, accept, comment } }, { project, store }) {
+  async perform({ plan: { id, accept, comment } }, { project, store, mayQuote }) {
     const review = () => reviewTask(store, id, accept, comment);
-    if (accept) await (await import('../workspace/drafts.ts')).landInParent(project, id, review);
+    if (accept) await (await import('../workspace/drafts.ts')).landInParent(project, id, mayQuote, review);
     else await store.transactionWhenFree(review);
     return { text: reviewed(id, accept), task_id: id, logged: { accept } };
   },

@@ -63,7 +63,7 @@ function effectiveText({ accepted, versions: [, edited] }: EffectivePolicy): Tex
 
 function draftText(store: StoreReader, draft: string): Text {
   const { text } = lastAnsweredReview(store, draft)?.outcome ?? {};
-  const last = typeof text === 'object' && compose((language) => lastReview(text[language])[language]);
+  const last = text && compose((language) => lastReview(text[language])[language]);
   return lines(draftStatus(draft, draftedFiles(store, draft)), last);
 }
 

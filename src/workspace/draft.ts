@@ -7,7 +7,7 @@ import type { Project } from '../project/project.ts';
 import { makeScratchFolder, removeScratchFolder } from '../sandbox/backends.ts';
 import { type DraftEdit, draftDigest, draftEdit, draftEdits, draftOutputs, draftVersion } from '../store/drafts.ts';
 import { type Drafted, LaidOutDraft } from './draft-layer.ts';
-import { changeDraft, draftsBeneath, keepOutputs } from './draft-records.ts';
+import { baseOf, changeDraft, draftsBeneath, keepOutputs } from './draft-records.ts';
 import { apply as applyToProject, lockAndRecover, recover } from './journal.ts';
 import { commandRunner } from './live.ts';
 import { treeOf, treeReader } from './tree-reader.ts';
@@ -48,12 +48,12 @@ export function draftWorkspace(project: Project, id: string): Workspace & { layO
     { role, byCommand, byMerge, offered, complete }: Applier,
     { changes, copies }: Update,
   ): Promise<void> {
-    const edits = [...checkFresh(tree, changes), ...changes].map(({ path, before, after, encoding }): DraftEdit => {
+    const edits = [...checkFresh(tree, changes), ...changes].map((change): DraftEdit => {
+      const { path, after, encoding } = change;
       const earlier = draftEdit(store, id, path);
-      const base = earlier ? (earlier.theirs === undefined ? earlier.before : earlier.theirs) : before;
       return {
         path,
-        before: base,
+        before: baseOf(project, id, change),
         after,
         encoding,
         role,

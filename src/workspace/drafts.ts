@@ -1,50 +1,23 @@
 import { newId } from '../base/ids.ts';
-import { LIMITS } from '../base/limits.ts';
 import { Problem } from '../base/problem.ts';
-import { lines, type Text, verbatim } from '../base/text.ts';
-import { visibleBlock, visibleLine } from '../base/visible.ts';
-import { type Changeset, type Entry, isFolder, type PathChange, sameEntry } from '../files/change.ts';
+import { type Changeset, isFolder, type PathChange, sameEntry } from '../files/change.ts';
 import { stampAt } from '../files/copies.ts';
-import { previewsOf } from '../files/diff.ts';
 import { sparingOccupiedFolders } from '../files/freshness.ts';
 import { tellingApart } from '../files/letter-case.ts';
 import { pairMoves } from '../files/moves.ts';
 import * as say from '../messages/drafts.ts';
 import type { Project } from '../project/project.ts';
 import { keepChanges } from '../store/changesets.ts';
-import { type DraftEdit, type DraftOutput, draftEdit, draftEdits, draftOutputs } from '../store/drafts.ts';
-import type { Store } from '../store/store.ts';
+import { type DraftEdit, type DraftOutput, draftEdits, draftOutputs } from '../store/drafts.ts';
+import { conflictIn, type MayQuote } from './conflicts.ts';
 import { draftWorkspace } from './draft.ts';
-import { changeDraft, draftsBeneath } from './draft-records.ts';
+import { baseOf, changeDraft, draftsBeneath } from './draft-records.ts';
 import { lockAndRecover } from './journal.ts';
 import { liveWorkspace } from './live.ts';
-import { type Merge, mergeOnto } from './merge.ts';
+import { mergeOnto } from './merge.ts';
 import type { WorkspaceReader } from './workspace.ts';
 
 // What is done to a draft as a whole.
-
-function sides({ path, before, after, theirs = null }: DraftEdit): Text {
-  const side = (heading: Text, result: Entry | null) => {
-    const [{ note, body = '' } = {}] = previewsOf([{ path, before, after: result }]);
-    return lines(heading, note, body !== '' && verbatim(visibleBlock(body).slice(0, LIMITS.replyBytes / 10)));
-  };
-  return lines(verbatim(`\n== ${visibleLine(path)}`), side(say.SIDES.theirs, theirs), side(say.SIDES.ours, after));
-}
-
-const conflictOf = (conflicts: Merge['conflicts']) =>
-  new Problem('conflict', lines(say.conflicts(conflicts.map(({ path }) => path)), ...conflicts.slice(0, 4).map(sides)));
-
-/** Notes in the draft what its conflicts are against, so that the next change to each file resolves it. */
-export async function conflictIn(store: Store, id: string, conflicts: Merge['conflicts']): Promise<Problem> {
-  await store.transactionWhenFree(() => {
-    const edits = conflicts.flatMap(({ path, theirs }) => {
-      const edit = draftEdit(store, id, path);
-      return edit ? { ...edit, theirs } : [];
-    });
-    changeDraft(store, id, { edits });
-  });
-  return conflictOf(conflicts);
-}
 
 export async function withLock<Result>(project: Project, work: () => Promise<Result>): Promise<Result> {
   const release = await lockAndRecover(project);
@@ -52,14 +25,20 @@ export async function withLock<Result>(project: Project, work: () => Promise<Res
 }
 
 /** Merges into the draft what the person has changed since, so that it is a plain diff of their files. Then runs `next`. */
-export function onRebased<Result>(project: Project, id: string, next: () => Promise<Result>): Promise<Result> {
+export function onRebased<Result>(
+  project: Project,
+  id: string,
+  mayQuote: MayQuote,
+  next: () => Promise<Result>,
+): Promise<Result> {
   const { store } = project;
   return withLock(project, async () => {
     const drafted = draftEdits(store, id);
     const { edits, conflicts } = await mergeOnto(liveWorkspace(project), drafted);
-    if (conflicts.length > 0) throw await conflictIn(store, id, conflicts);
+    if (conflicts.length > 0) throw await conflictIn(store, id, conflicts, mayQuote);
     const isAsItWas =
       edits.length === drafted.length &&
+      drafted.every(({ theirs }) => theirs === undefined) &&
       edits.every(({ before }, index) => sameEntry(before, drafted[index]?.before ?? null));
     if (!isAsItWas) {
       await store.transactionWhenFree(() =>
@@ -74,7 +53,7 @@ export function onRebased<Result>(project: Project, id: string, next: () => Prom
 export function mergeInto(
   project: Project,
   id: string,
-  incoming: () => { edits: readonly DraftEdit[]; from?: string },
+  incoming: () => { edits: readonly DraftEdit[]; from?: { id: string; mayQuote: MayQuote } },
   together: () => void,
 ): Promise<void> {
   const { store } = project;
@@ -85,13 +64,14 @@ export function mergeInto(
       .layOut()
       .then(() => mergeOnto(target, offered))
       .finally(target.close);
-    if (conflicts.length > 0) throw from ? await conflictIn(store, from, conflicts) : conflictOf(conflicts);
+    if (conflicts.length > 0 && from) throw await conflictIn(store, from.id, conflicts, from.mayQuote);
+    if (conflicts.length > 0) throw new Problem('conflict', say.conflicts(conflicts.map(({ path }) => path)));
     const joined = edits.map((edit) => ({
       ...edit,
       merged: undefined,
-      before: (draftEdit(store, id, edit.path) ?? edit).before,
+      before: baseOf(project, id, edit),
     }));
-    const outputs = from ? draftOutputs(store, from) : [];
+    const outputs = from ? draftOutputs(store, from.id) : [];
     const write = () => {
       together();
       changeDraft(store, id, {
@@ -99,14 +79,19 @@ export function mergeInto(
         settled: joined.map(({ path }) => path),
         outputs,
       });
-      if (from) changeDraft(store, from, { settled: [...offered, ...outputs].map(({ path }) => path) });
+      if (from) changeDraft(store, from.id, { settled: [...offered, ...outputs].map(({ path }) => path) });
     };
     await store.transactionWhenFree(write, { durable: true });
   });
 }
 
 /** Lands a subtask's draft in its parent's, in one transaction with `accept`. */
-export async function landInParent(project: Project, id: string, accept: () => void): Promise<void> {
+export async function landInParent(
+  project: Project,
+  id: string,
+  mayQuote: MayQuote,
+  accept: () => void,
+): Promise<void> {
   const { store } = project;
   const parent = draftsBeneath(store, id).at(-1);
   if (!parent || draftEdits(store, id).length + draftOutputs(store, id).length === 0)
@@ -115,7 +100,7 @@ export async function landInParent(project: Project, id: string, accept: () => v
     accept();
     keepChanges(store, newId(), id, 'merged', pairMoves(draftEdits(store, id)));
   };
-  return mergeInto(project, parent, () => ({ edits: draftEdits(store, id), from: id }), acceptOnRecord);
+  return mergeInto(project, parent, () => ({ edits: draftEdits(store, id), from: { id, mayQuote } }), acceptOnRecord);
 }
 
 /** What it takes to give the person's files a draft's build output. Whatever they have there is replaced. */

@@ -13,7 +13,7 @@ import * as words from '../../messages/draft-commands.ts';
 import { quoteWords } from '../../shell/quote.ts';
 import { draftEdits, draftOutputs } from '../../store/drafts.ts';
 import { reviewTerms } from '../../store/reviews.ts';
-import { type DraftSummary, listDrafts, requireDraft } from '../../tasks/drafts.ts';
+import { allDrafts, type DraftSummary, requireDraft } from '../../tasks/drafts.ts';
 import type { Handler, Invocation } from '../../terminal/command.ts';
 import { renderPreviews, renderRequest } from '../../terminal/question.ts';
 import { reviewInTerminal, shownOf } from '../../terminal/review.ts';
@@ -59,7 +59,7 @@ const toJson = ({ id, role, state, files, declined, updated, task }: DraftSummar
 });
 
 export const list = caughtUp(({ project, options, say, json }) => {
-  const drafts = listDrafts(project.store);
+  const drafts = allDrafts(project.store);
   if (options.json) return json(drafts.map(toJson));
   if (drafts.length === 0) say(words.noDrafts);
   for (const draft of drafts) say(words.draftLine(draft));

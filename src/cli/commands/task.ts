@@ -128,7 +128,7 @@ export const close: Handler = async ({ args: [id = ''], project, say }) => {
   const accepted = requireTask(project.store, id).state === 'reported';
   const end = () =>
     logged(project, 'task_close', id, () => endTask(project.store, id, accepted ? 'accepted' : 'closed'));
-  if (accepted) await landInParent(project, id, end);
+  if (accepted) await landInParent(project, id, () => true, end);
   else end();
   say(accepted ? words.reviewed(id, true) : words.closed(id));
 };

@@ -2,12 +2,12 @@ import { answerRequest, type ChannelName, findRequest, type Request } from '../.
 import { newId } from '../../base/ids.ts';
 import { Problem } from '../../base/problem.ts';
 import type { Answer, Question } from '../../base/question.ts';
-import { lines, type Text, verbatim } from '../../base/text.ts';
+import { lines, type Text } from '../../base/text.ts';
 import { notSubmitted } from '../../messages/draft-commands.ts';
 import { beingLanded } from '../../messages/drafts.ts';
 import * as say from '../../messages/review-endings.ts';
 import type { Project } from '../../project/project.ts';
-import { type DraftEdit, draftEdits, draftVersion } from '../../store/drafts.ts';
+import { type DraftEdit, draftEdits, draftVersion, holdsWork } from '../../store/drafts.ts';
 import { currentReview, dueReviews, findReview, type ReviewOutcome } from '../../store/reviews.ts';
 import type { Store, StoreReader } from '../../store/store.ts';
 import { requireDraft } from '../../tasks/drafts.ts';
@@ -16,7 +16,7 @@ import { liveWorkspace } from '../../workspace/live.ts';
 import { mergeOnto } from '../../workspace/merge.ts';
 import { reviewOutcome } from './carry-out.ts';
 import { describeDraft } from './describe.ts';
-import { hasChanges, recordReview } from './review.ts';
+import { recordReview } from './review.ts';
 import { divide } from './selection.ts';
 
 // The person's side of a review: looking at any draft, answering it, and hearing how that ended.
@@ -73,7 +73,7 @@ export async function answerUnsubmitted(
   requireAsSeen();
   const described = await describeDraft(store, draft);
   if (answer.choice !== 'no') {
-    const base = draftsBeneath(store, draft).findLast((id) => hasChanges(store, id));
+    const base = draftsBeneath(store, draft).findLast((id) => holdsWork(store, id));
     if (base) throw new Problem('task_state', say.liesOnAnother(draft, base));
     // A landing would leave the conflict for the agent to resolve, and no agent is listening.
     const { landing } = divide(draftEdits(store, draft), described.terms, answer.parts);
@@ -97,12 +97,14 @@ export async function endingOf(project: Project, serial: number): Promise<Ending
   const outcome = await reviewOutcome(project, serial);
   const { draft, answer } = findReview(store, serial) ?? {};
   if (!outcome || !draft || !answer) return undefined;
-  const { status, code } = outcome;
+  const { status, code, text: told } = outcome;
   if (answer.choice === 'no') return { status, code, failed: false, text: say.keptForNow(draft) };
-  const told = typeof outcome.text === 'string' ? verbatim(outcome.text) : outcome.text;
   if (status === 'done') return { status, code, failed: false, text: told };
   const conflicts = code === 'conflict' ? await conflictsWithFiles(project, draftEdits(store, draft)) : [];
-  const text = conflicts.length > 0 ? say.conflictsWithYours(draft, conflicts) : lines(told, say.notLanded(draft));
+  const text =
+    conflicts.length > 0
+      ? say.conflictsWithYours(draft, conflicts)
+      : lines(told, say.notLanded(draft), status === 'denied' && say.discardDenied(draft));
   return { status, code, failed: true, text };
 }
 

@@ -1,10 +1,8 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { Problem } from '../../base/problem.ts';
 import type { Answer } from '../../base/question.ts';
 import { lines, type Text, verbatim } from '../../base/text.ts';
 import { Gate } from '../../gate/gate.ts';
 import * as say from '../../messages/drafts.ts';
-import { decide } from '../../policy/decide.ts';
 import type { Project } from '../../project/project.ts';
 import { draftEdits, draftOutputs } from '../../store/drafts.ts';
 import { appendLog } from '../../store/log.ts';
@@ -18,7 +16,9 @@ import {
   setReviewCarrier,
 } from '../../store/reviews.ts';
 import { AgentSession } from '../../tasks/agent-session.ts';
-import { landStep, type RequireAllowed } from './land.ts';
+import { clearUnusedOutputs, reopenIfUnfinished } from '../../workspace/draft-records.ts';
+import { withLock } from '../../workspace/drafts.ts';
+import { landStep } from './land.ts';
 import { REVIEW_TOOL } from './review.ts';
 
 // An answer to a review is carried out by whichever process gets to it first: mostly the one that took it.
@@ -29,20 +29,19 @@ async function land(project: Project, review: ReviewRow, answer: Answer, request
   const { store } = project;
   const { draft } = review;
   const [{ role } = request] = [...draftEdits(store, draft), ...draftOutputs(store, draft)];
-  const requireAllowed: RequireAllowed = (other, effects) => {
-    const auth = new AgentSession(project, { role: other, onDraft: draft }).auth();
-    const verdict = decide(auth, effects);
-    if (verdict.verdict === 'deny') throw new Problem(verdict.code ?? 'not_allowed', verdict.reason);
-  };
+  const authOf = (other: string) => new AgentSession(project, { role: other, onDraft: draft }).auth();
   const gate = new Gate(project, [], { role, mode: 'standard', onDraft: draft });
   // The gate's outcome is in one language, and the person may read this in the other.
   let account: Text | undefined;
-  const step = landStep(review, answer, requireAllowed, (text) => {
+  const step = landStep(review, answer, { submitter: request.role, authOf }, (text) => {
     account = text;
   });
   const { outcome } = gate.spawn(REVIEW_TOOL, step, request.id);
   const { status, code, text } = await outcome.finally(() => gate.close());
-  return { status, code, text: account ?? text } as ReviewOutcome;
+  await withLock(project, () => clearUnusedOutputs(store)).catch((error) =>
+    store.passOver('clearing build output', error),
+  );
+  return { status, code, text: account ?? verbatim(text) } as ReviewOutcome;
 }
 
 function decline(project: Project, { id, role, task }: RequestRow, draft: string, answer: Answer): ReviewOutcome {
@@ -60,11 +59,11 @@ async function carryOut(project: Project, review: ReviewRow): Promise<void> {
   try {
     const outcome =
       answer.choice === 'no' ? decline(project, request, draft, answer) : await land(project, review, answer, request);
-    const text = lines(
-      typeof outcome.text === 'string' ? verbatim(outcome.text) : outcome.text,
-      say.comments(answer.comment, answer.lineComments),
-    );
-    await store.transactionWhenFree(() => saveReviewOutcome(store, serial, { ...outcome, text }));
+    const text = lines(outcome.text, say.comments(answer.comment, answer.lineComments));
+    await store.transactionWhenFree(() => {
+      saveReviewOutcome(store, serial, { ...outcome, text });
+      reopenIfUnfinished(store, draft);
+    });
   } finally {
     await store.transactionWhenFree(() => setReviewCarrier(store, serial, null));
   }

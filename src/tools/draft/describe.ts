@@ -46,10 +46,11 @@ function whatTheGateSaw(store: StoreReader, draft: string) {
 
 function sinceLastLook(store: StoreReader, draft: string, changes: Changeset): Preview[] | undefined {
   const last = lastAnsweredReview(store, draft);
-  // After a plain yes the draft starts afresh.
-  if (!last || (last.outcome?.status === 'done' && !last.answer?.parts)) return undefined;
+  const seen = last ? reviewTerms(store, last.serial).files : [];
+  // After a landing that left nothing, the draft starts afresh.
+  if (!last || seen.length === 0) return undefined;
   const now = new Map(changes.map((change) => [change.path, change]));
-  const then = new Map(reviewTerms(store, last.serial).files.map(({ path, after }) => [path, after]));
+  const then = new Map(seen.map(({ path, after }) => [path, after]));
   const differences = changes.map(({ path, before, after, movedTo }) => ({
     path,
     before: then.has(path) || movedTo !== undefined ? (then.get(path) ?? null) : before,
@@ -90,7 +91,8 @@ export async function describeDraft(
   const seen = whatTheGateSaw(store, draft);
   const earlier = sinceLastLook(store, draft, changes);
 
-  const paths = shown.map(({ path }) => path);
+  // A move takes a file away from its old place too.
+  const paths = shown.flatMap(({ path, movedFrom }) => [movedFrom ?? [], path].flat());
   const flagged: [string[], Text, ((paths: string[]) => Text)?][] = [
     [await filesAddingSecrets(previews), say.FLAGS.secret, riskSecret],
     [paths.filter((path) => offered.has(path)), flagOffered, riskOffered],
@@ -120,7 +122,9 @@ export async function describeDraft(
   const files = shown.map((file) => ({
     path: file.path,
     kind: kindOf(file),
-    flags: flagged.flatMap(([some, flag]) => (some.includes(file.path) ? flag : [])),
+    flags: flagged.flatMap(([some, flag]) =>
+      some.includes(file.path) || some.includes(file.movedFrom ?? file.path) ? flag : [],
+    ),
     hunks: file.hunks.length,
   }));
   const total = (key: 'added' | 'removed') => previews.reduce((sum, preview) => sum + (preview[key] ?? 0), 0);

@@ -13,7 +13,7 @@ import { currentReview, saveReviewOutcome } from '../../store/reviews.ts';
 import type { Store, StoreReader } from '../../store/store.ts';
 import { requireDraft } from '../../tasks/drafts.ts';
 import { PERSON } from '../../tasks/tasks.ts';
-import { changeDraft } from '../../workspace/draft-records.ts';
+import { changeDraft, reopenIfUnfinished } from '../../workspace/draft-records.ts';
 import { mergeInto, withLock } from '../../workspace/drafts.ts';
 import { describeDraft } from './describe.ts';
 import { divide, isAtOrBelow, partsAt } from './selection.ts';
@@ -92,6 +92,7 @@ export function discardDraft(project: Project, draft: string, only?: readonly st
       changeDraft(store, draft, { settled: pathsOf(contents) });
       if (!only) moveMerge(store, draft, `discarded ${id} ${draft}`);
       if (review) saveReviewOutcome(store, review.serial, { status: 'declined', text: say.discardedInReview(paths) });
+      reopenIfUnfinished(store, draft);
       logChange(store, id, 'draft_discard', draft, contents);
     };
     await store.transactionWhenFree(move, { durable: true });

@@ -10,8 +10,10 @@ import type { Step } from '../../gate/tool.ts';
 import * as say from '../../messages/drafts.ts';
 import { draftProblems } from '../../messages/git-drafts.ts';
 import { savedBeside } from '../../messages/recovery.ts';
-import type { Effect } from '../../policy/effects.ts';
+import { decide } from '../../policy/decide.ts';
+import type { AuthContext, Effect } from '../../policy/effects.ts';
 import { isProtected } from '../../policy/protected.ts';
+import { mayQuote } from '../../policy/visibility.ts';
 import { keepChanges } from '../../store/changesets.ts';
 import {
   type Author,
@@ -23,8 +25,8 @@ import {
 } from '../../store/drafts.ts';
 import { draftMerge, saveDraftMerge } from '../../store/git-state.ts';
 import { forgetOlderLooks, type ReviewRow, reviewTerms, saveReviewOutcome } from '../../store/reviews.ts';
-import { clearUnusedOutputs } from '../../workspace/draft-records.ts';
-import { conflictIn, outputCopies } from '../../workspace/drafts.ts';
+import { conflictIn } from '../../workspace/conflicts.ts';
+import { outputCopies } from '../../workspace/drafts.ts';
 import { mergeOnto } from '../../workspace/merge.ts';
 import { bookkeeping } from '../bookkeeping.ts';
 import { changesetEffects, outputsForLog } from '../changeset.ts';
@@ -43,15 +45,19 @@ interface Plan extends Division {
   readonly rememberFor: number;
 }
 
-/** Throws unless the policy lets `role` do these things. A planner's draft holds the work of other roles. */
-export type RequireAllowed = (role: string, effects: readonly Effect[]) => void;
+/** A planner's draft holds the work of other roles, and each is judged by its own rules. */
+interface Roles {
+  /** Who is told how it ended. */
+  readonly submitter: string;
+  authOf(role: string): AuthContext;
+}
 
 const names = (edits: Changeset) => {
   const files = changedFiles(edits);
   return (files.length > 0 ? files : edits).map(({ path }) => path);
 };
 
-async function planLanding(review: ReviewRow, answer: Answer, context: PrepareContext, requireAllowed: RequireAllowed) {
+async function planLanding(review: ReviewRow, answer: Answer, context: PrepareContext, roles: Roles) {
   const { workspace, store, session, auth } = context;
   const { draft, serial } = review;
   const terms = reviewTerms(store, serial);
@@ -82,7 +88,8 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
       ? [{ kind: 'output', place, byCommand }]
       : changesetEffects(workspace, merge.edits, { byCommand, offered, only: change as DraftEdit });
     if (role === session.role) return effects;
-    requireAllowed(role, effects);
+    const verdict = decide(roles.authOf(role), effects);
+    if (verdict.verdict === 'deny') throw new Problem(verdict.code ?? 'not_allowed', verdict.reason);
     return [];
   };
   // As outside a draft, a file that may be written brings along the new folders on its way.
@@ -114,14 +121,14 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
 export function landStep(
   review: ReviewRow,
   answer: Answer,
-  requireAllowed: RequireAllowed,
+  roles: Roles,
   onLanded: (account: Text) => void,
 ): Step<Plan & { onBranch: boolean }> {
   const { draft, serial } = review;
   return {
     writes: true,
     async prepare(context) {
-      const { plan, effects, onBranch } = await planLanding(review, answer, context, requireAllowed);
+      const { plan, effects, onBranch } = await planLanding(review, answer, context, roles);
       const action = bookkeeping(plan.changes.length > 0 ? someOf(names(plan.changes)).en : `draft ${draft}`, {
         ...plan,
         onBranch,
@@ -137,14 +144,15 @@ export function landStep(
     async perform({ plan, id }, context) {
       const { store, apply } = context;
       const { changes, copies, left, dropped, commit, onBranch } = plan;
-      if (plan.conflicts.length > 0) throw await conflictIn(store, draft, plan.conflicts);
+      const isQuotable = (path: string) => mayQuote(roles.authOf(roles.submitter), path);
+      if (plan.conflicts.length > 0) throw await conflictIn(store, draft, plan.conflicts, isQuotable);
       const complete = () => {
         updateDraft(store, draft, { settled: plan.settled, edits: left });
         saveDraftMerge(store, draft, undefined);
         if (onBranch) keepChanges(store, id, draft, 'branched', changes);
         const keys = fileKeys(changedFiles(dropped));
         remember(store, { id, task: draft, comment: answer.comment ?? null }, keys, plan.rememberFor);
-        forgetOlderLooks(store, draft, serial);
+        forgetOlderLooks(store, draft, left.length > 0 ? serial : serial + 1);
         // So that no other process lands it again, should this one die before it has said how it went.
         saveReviewOutcome(store, serial, { status: 'done', text: say.landedBeforeCrash });
       };
@@ -152,7 +160,6 @@ export function landStep(
       const writesFiles = !onBranch && changes.length + copies.length > 0;
       let saved: string[] = [];
       const land = async (branch?: BranchSwitch, merged: readonly PathChange[] = []) => {
-        await clearUnusedOutputs(store);
         if (writesFiles || branch)
           saved = await apply({ changes, copies: [...copies, ...merged], branch }, { complete });
         else await store.transactionWhenFree(complete, { durable: true });

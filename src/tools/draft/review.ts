@@ -10,6 +10,7 @@ import type { Project } from '../../project/project.ts';
 import { draftDigest, draftEdits, draftRows } from '../../store/drafts.ts';
 import { currentReview, insertReview } from '../../store/reviews.ts';
 import type { Store, StoreReader } from '../../store/store.ts';
+import type { MayQuote } from '../../workspace/conflicts.ts';
 import { withdrawReview } from '../../workspace/draft-records.ts';
 import { onRebased } from '../../workspace/drafts.ts';
 import { liveWorkspace } from '../../workspace/live.ts';
@@ -34,6 +35,7 @@ export interface Submission {
 export const draftKey = (store: StoreReader, draft: string) =>
   valueKey(['draft', draft, draftDigest(store, draft)], `draft ${draft}`);
 
+/** Build output counts. */
 export const hasChanges = (store: StoreReader, draft: string) => draftRows(store).some(({ id }) => id === draft);
 
 /** Puts a draft, as described, into the inbox in place of any earlier review of it. Call it in a transaction. */
@@ -43,7 +45,7 @@ export function recordReview(
   { question, terms }: Awaited<ReturnType<typeof describeDraft>>,
   commit?: Awaited<ReturnType<typeof describeDraftCommit>>,
 ): Request {
-  withdrawReview(store, draft);
+  withdrawReview(store, draft, say.reviewReplaced);
   // Its answer is being carried out just now.
   if (currentReview(store, draft)) throw new Problem('stale', say.beingLanded);
   const request = createRequest(store, {
@@ -72,10 +74,10 @@ export function recordReview(
 }
 
 /** Merges the person's own edits into a draft, and asks them to review it. */
-export function openReview(project: Project, submission: Submission): Promise<Request> {
+export function openReview(project: Project, submission: Submission, mayQuote: MayQuote): Promise<Request> {
   const { store } = project;
   const { draft, commit: wish } = submission;
-  return onRebased(project, draft, async () => {
+  return onRebased(project, draft, mayQuote, async () => {
     if (!hasChanges(store, draft)) throw new Problem('no_change', say.nothingToSubmit);
     const described = await describeDraft(store, draft, wish?.branch);
     const commit = wish && (await describeDraftCommit(await liveWorkspace(project).repository(), store, wish));

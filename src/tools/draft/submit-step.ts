@@ -1,6 +1,9 @@
 import { Problem } from '../../base/problem.ts';
+import { lines } from '../../base/text.ts';
 import type { Step } from '../../gate/tool.ts';
 import * as say from '../../messages/drafts.ts';
+import { goOnFromBranch } from '../../messages/git-drafts.ts';
+import { commitOfCall } from '../../store/commits.ts';
 import { draftMerge } from '../../store/git-state.ts';
 import { draftsBeneath } from '../../workspace/draft-records.ts';
 import { bookkeeping } from '../bookkeeping.ts';
@@ -32,14 +35,15 @@ export function submitStep({ summary, message: given, branch }: Wish): Step<Omit
       return { ...bookkeeping(`draft ${draft}`, plan), denialKeys: [draftKey(store, draft)], takesLong: true };
     },
 
-    async perform({ plan, id }, { project, session, waitForAnswer }) {
-      const request = await openReview(project, { ...plan, id, agent: session.agent });
+    async perform({ plan, id }, { project, store, session, mayQuote, waitForAnswer }) {
+      const request = await openReview(project, { ...plan, id, agent: session.agent }, mayQuote);
       await waitForAnswer(request);
       const outcome = await reviewOutcome(project, request.serial);
-      return {
-        ...(outcome ?? { status: 'failed', code: 'cancelled', text: say.stillInInbox(plan.draft) }),
-        isLogged: true,
-      };
+      if (!outcome) return { status: 'failed', code: 'cancelled', text: say.stillInInbox(plan.draft), isLogged: true };
+      // The person reads the outcome too, so what only the agent needs is added here.
+      const wayOn =
+        branch !== undefined && outcome.status === 'done' && commitOfCall(store, id) && goOnFromBranch(branch);
+      return { ...outcome, text: lines(outcome.text, wayOn || undefined), isLogged: true };
     },
   };
 }
