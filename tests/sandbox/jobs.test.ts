@@ -79,7 +79,7 @@ describe.skipIf(noSandbox())('a job', () => {
     expect(JSON.stringify(question.risks)).toContain(`localhost:${port}`);
     const { job_id: id } = await starting;
 
-    expect((await person.next()).question.summary.en).toBe('May I create src/made.txt?');
+    expect((await person.next()).question.summary.en).toMatch(/exit code 3. May I keep what it changed/);
     expect(await gate.call('job_output', { id })).toMatchObject({ status: 'pending', id });
     expect(existsSync(join(gate.root, 'src/made.txt'))).toBe(false);
     await person.answer('yes');
