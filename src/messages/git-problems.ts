@@ -200,8 +200,8 @@ export const gitProblems = {
     new FileProblem(
       problem(
         'git_filter',
-        `${quoted(path)} is stored through the git filter ${quoted(filter)}, a program that I do not run. Leave this file to the person.`,
-        `${quoted(path)} は git のフィルター ${quoted(filter)} を通して保存されるファイルです。フィルターは実行しないため、このファイルは直接 git で操作してください。`,
+        `${quoted(path)} is stored through the git filter ${quoted(filter)}, a program that I do not run. Leave this file to the person. The "commit" operation can name the other files in "paths".`,
+        `${quoted(path)} は git のフィルター ${quoted(filter)} を通して保存されるファイルです。フィルターは実行しないため、このファイルは直接 git で操作してください。ほかのファイルは、"commit" 操作の "paths" で指定すればコミットできます。`,
       ),
       [path],
     ),

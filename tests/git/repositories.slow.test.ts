@@ -32,7 +32,10 @@ describe.skipIf(missing('git-lfs'))('Git LFS', () => {
     expect(place.own('show', '--format=', '--name-only')).toBe('src/a.ts');
     place.write({ 'src/logo.bin': 'the same lengths\n' });
     expect((await place.git('status')).text).toContain(' M src/logo.bin');
-    expect(brief(await place.git('commit', { message: 'Logo' }))).toBe('failed/git_filter');
+    await place.agent.call(...write('src/b.ts'));
+    const refusal = await place.git('commit', { message: 'Logo' });
+    expect([brief(refusal), refusal.text]).toEqual(['failed/git_filter', expect.stringContaining('"paths"')]);
+    expect(brief(await place.git('commit', { message: 'The rest', paths: ['src/b.ts'] }))).toBe('done');
   });
 
   test('a switch or a merge that adds it is refused, and leaves no pointer', async () => {
