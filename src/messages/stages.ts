@@ -71,7 +71,11 @@ export const CHANGES = {
   gained: (stage: string) => text(`At ${stage}, this becomes possible:`, `${stage} でできるようになること:`),
   lost: (stage: string) => text(`At ${stage}, this ends:`, `${stage} では適用されなくなる許可:`),
   imposed: (stage: string) => text(`At ${stage}, this is forbidden:`, `${stage} で禁止されること:`),
-  lifted: (stage: string) => text(`At ${stage}, this is no longer forbidden:`, `${stage} では外れる禁止事項:`),
+  lifted: (stage: string) =>
+    text(
+      `At ${stage}, these denials are dropped. What is not allowed there stays impossible:`,
+      `${stage} では外れる禁止事項（許可されていない操作は、引き続きできません）:`,
+    ),
 };
 export const replayHeading = (count: number) =>
   text(
