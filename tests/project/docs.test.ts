@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { minimatch } from 'minimatch';
 import { expect, test } from 'vitest';
 import { parsePolicy } from '../../src/policy/parse.ts';
 
@@ -22,4 +23,12 @@ test('every policy in the docs is valid', () => {
   );
   expect(policies.length).toBeGreaterThan(5);
   for (const { page, text } of policies) expect(() => parsePolicy(text, page)).not.toThrow();
+});
+
+test('each file that the trusted core lists exists', () => {
+  const [core] = /## The trusted core[\s\S]*?\n## /.exec(readFileSync('docs/architecture.md', 'utf8'));
+  const named = [...core.matchAll(/`(\w+\/[^`]*)`/g)].map(([, path]) => path).filter((path) => path !== 'src/');
+  const sources = readdirSync('src', { recursive: true });
+  expect(named.length).toBeGreaterThan(30);
+  expect(named.filter((path) => !sources.some((file) => minimatch(file, path.replace(/\/$/, ''))))).toEqual([]);
 });
