@@ -151,13 +151,21 @@ test('a report leaves an open review alone, and a no after its server has gone l
   });
 });
 
-test('a landing on a branch tells the person where it is, and only the agent how to go on', async () => {
+test('after a no, a draft can be offered for a branch; its landing tells only the agent how to go on', async () => {
   const home = start({ 'src/a': 'one\n' }, { tools: [{ name: 'git', allowed_operations: ['commit', 'branch'] }] });
   commitAll(home.root);
   git(home.root, 'config', 'user.name', 'Person');
   git(home.root, 'config', 'user.email', 'person@example.com');
   const worker = home.agent();
   await worker.call(...write('src/a'));
+  for (const where of [{}, { message: 'Tidy up', branch: 'first' }]) {
+    const { outcome } = await worker.ask(...submit(where));
+    await home.answer('no');
+    expect(brief(await outcome)).toBe('declined');
+  }
+  expect(brief(await worker.call(...submit({ message: 'Other', branch: 'other' })))).toBe('declined/already_declined');
+
+  await worker.call(...write('src/a', 'revised\n'));
   const { outcome } = await worker.ask(...submit({ message: 'Tidy up', branch: 'tidy' }));
   const { text } = await home.answer('yes');
   expect(text.en).toContain('only on tidy');

@@ -31,9 +31,12 @@ export interface Submission {
   readonly commit?: CommitWish & { readonly hooks: boolean };
 }
 
-/** A no to a review is remembered by the draft's content, so only that very draft is declined unasked. */
-export const draftKey = (store: StoreReader, draft: string) =>
-  valueKey(['draft', draft, draftDigest(store, draft)], `draft ${draft}`);
+/**
+ * A no to a review is remembered by the draft's content, so only that very draft is declined unasked. A branch and
+ * the person's files are two questions: a no can mean "not there". Another name or message makes no third.
+ */
+export const draftKey = (store: StoreReader, draft: string, branch: string | undefined) =>
+  valueKey(['draft', draft, draftDigest(store, draft), branch !== undefined], `draft ${draft}`);
 
 /** Build output counts. */
 export const hasChanges = (store: StoreReader, draft: string) => draftRows(store).some(({ id }) => id === draft);
@@ -59,7 +62,7 @@ export function recordReview(
     },
     terms: {
       subject: `draft ${draft}`,
-      denialKeys: [draftKey(store, draft)],
+      denialKeys: [draftKey(store, draft, wish?.branch)],
       rememberFor: approval.remember_denials,
       expects: wish?.branch === undefined ? fingerprintsOf(changedFiles(draftEdits(store, draft))) : undefined,
     },

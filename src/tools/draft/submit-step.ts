@@ -32,7 +32,7 @@ export function submitStep({ summary, message: given, branch }: Wish): Step<Omit
       // So that the person is not asked about a commit that would be denied.
       if (commit) await commitEffects(context, commit);
       const plan = { role, draft, summary, commit, approval: auth.policy.settings.approval };
-      return { ...bookkeeping(`draft ${draft}`, plan), denialKeys: [draftKey(store, draft)], takesLong: true };
+      return { ...bookkeeping(`draft ${draft}`, plan), denialKeys: [draftKey(store, draft, branch)], takesLong: true };
     },
 
     async perform({ plan, id }, { project, store, session, mayQuote, waitForAnswer }) {
