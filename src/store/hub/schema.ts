@@ -78,7 +78,8 @@ export function migrations(engine: 'sqlite' | 'postgres'): Record<string, Migrat
         .addColumn('body', 'text')
         .addUniqueConstraint('requests_key', ['machine', 'source', 'reference']),
       schema.createIndex('requests_by_id').on('requests').column('id'),
-      schema.createIndex('requests_by_state').on('requests').columns(['settled', 'expires']),
+      schema.createIndex('requests_in_order').on('requests').columns(['settled', 'serial']),
+      schema.createIndex('requests_by_expiry').on('requests').columns(['settled', 'expires']),
       schema.createIndex('requests_held').on('requests').columns(['machine', 'ending', 'source']),
     ];
     for (const step of steps) await step.execute();
