@@ -14,8 +14,8 @@ import { CLI, env, makeProject, startDuckgate } from './support/servers.mjs';
 const [MACHINES, OPEN_EACH] = [1000, 5];
 const [ROUNDS, ROUNDS_A_SECOND] = [1000, 25];
 const REAL_ROUNDS = 200;
-// Two beats of each stream.
-const IDLE_SECONDS = 50;
+// Longer than a stream's beat.
+const IDLE_SECONDS = 30;
 const GOAL = { milliseconds: 250, megabytes: 300 };
 
 const verdict = (value, goal) => `goal ${goal}: ${value < goal ? 'met' : 'MISSED'}`;

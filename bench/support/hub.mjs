@@ -104,7 +104,7 @@ function requestOf(id, serial) {
 export async function joinCrowd(url, tokens, open) {
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
-  const heard = new EventEmitter();
+  const heard = new EventEmitter().setMaxListeners(0);
   let [serial, calls] = [0, 0];
   const unlessLeft = (error) => {
     if (!stop.signal.aborted) throw error;
@@ -140,7 +140,7 @@ export async function followPage(url, key) {
   const { body } = await fetch(`${url}/api/live`, { headers: { authorization: `Bearer ${key}` } });
   const input = Readable.fromWeb(body);
   const lines = createInterface({ input });
-  const shown = new EventEmitter();
+  const shown = new EventEmitter().setMaxListeners(0);
   const [first] = await once(lines, 'line');
   lines.on('line', (line) => {
     for (const { id } of JSON.parse(line).opened ?? []) shown.emit(id);

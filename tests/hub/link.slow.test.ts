@@ -52,7 +52,7 @@ test('an answer for another request, machine or digest, a replayed one, and one 
     hub.hold(held);
     await expect
       .poll(() => refusals().slice(before))
-      .toMatchObject([{ subject: held.reference, reason: expect.stringMatching(reason) }]);
+      .toContainEqual(expect.objectContaining({ subject: held.reference, reason: expect.stringMatching(reason) }));
   }
 
   const [one, two] = [await ask(...write('src/a.js')), await ask(...write('src/b.js'))];

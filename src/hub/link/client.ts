@@ -1,5 +1,8 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import https from 'node:https';
 import type { z } from 'zod';
-import { attempt, errorMessage, Problem } from '../../base/problem.ts';
+import { attempt, errorCode, errorMessage, Problem } from '../../base/problem.ts';
 import * as say from '../../messages/hub-link.ts';
 import type { Membership } from '../../project/hub-membership.ts';
 import { type Ending, GATE_BEAT, heldList, identity, type SentRequest } from '../protocol.ts';
@@ -29,7 +32,7 @@ export class HubClient {
     return this.within(3 * GATE_BEAT, async (signal, timer) => {
       for await (const chunk of await this.open('GET', `gates/${source}/news`, signal)) {
         timer.refresh();
-        onLine(Buffer.from(chunk).includes('!'));
+        onLine(chunk.includes('!'));
       }
       throw new Error('the connection ended');
     });
@@ -58,10 +61,18 @@ export class HubClient {
   private async open(method: string, path: string, signal: AbortSignal, body?: unknown) {
     const { url, token } = this.membership;
     const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-    const init = { method, headers, body: JSON.stringify(body), signal, redirect: 'error' } as const;
-    const { ok, status, body: reply } = await fetch(`${url}/api/v1/${path}`, init);
-    if (ok) return (reply ?? []) as AsyncIterable<Uint8Array>;
-    await reply?.cancel();
+    // Not `fetch`: aborting that could leave a stream open, and the process with it.
+    const request = (url.startsWith('https:') ? https : http).request(`${url}/api/v1/${path}`, {
+      method,
+      headers,
+      signal,
+    });
+    // An error after the reply has begun shows on the reply.
+    request.on('error', () => {}).end(JSON.stringify(body));
+    const [reply] = (await once(request, 'response')) as [http.IncomingMessage];
+    const { statusCode: status = 0 } = reply;
+    if (status === 200) return reply as AsyncIterable<Buffer>;
+    reply.destroy();
     if (status === 401 || status === 403) throw say.tokenRefused(url);
     if ([400, 409, 413].includes(status)) throw new Rejection('hub_refused', say.hubRejected(url, status));
     throw new Error(`HTTP ${status}`);
@@ -78,7 +89,10 @@ export class HubClient {
       return await work(stop.signal, timer);
     } catch (error) {
       if (error instanceof Problem) throw error;
-      throw say.hubUnreachable(this.membership.url, errorMessage((error as Error).cause ?? error));
+      throw say.hubUnreachable(
+        this.membership.url,
+        errorMessage((error as Error).cause ?? error) || (errorCode(error) ?? ''),
+      );
     } finally {
       clearTimeout(timer);
       this.signal.removeEventListener('abort', giveUp);
