@@ -1,7 +1,7 @@
 import { Problem } from '../base/problem.ts';
 import type { Answer, Review } from '../base/question.ts';
 import { maskSecrets } from '../base/secrets.ts';
-import { badParts } from '../messages/drafts.ts';
+import { badParts, tooManyComments } from '../messages/drafts.ts';
 
 const MOST_COMMENTS = 200;
 const LONGEST_COMMENT = 2000;
@@ -18,7 +18,9 @@ export function checkedAnswer({ files }: Review, { choice, comment, parts, lineC
     const isKnown = [part].flat().every((each) => ['land', 'drop', 'leave'].includes(each));
     if (!fits || !isKnown) throw new Problem('invalid_arguments', badParts(path));
   }
-  const stray = lineComments.find(({ path }, index) => !hunkCounts.has(path) || index >= MOST_COMMENTS);
+  if (lineComments.length > MOST_COMMENTS)
+    throw new Problem('invalid_arguments', tooManyComments(lineComments.length, MOST_COMMENTS));
+  const stray = lineComments.find(({ path }) => !hunkCounts.has(path));
   if (stray) throw new Problem('invalid_arguments', badParts(stray.path));
   return {
     choice: choice === 'yes' ? 'yes' : 'no',

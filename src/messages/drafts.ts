@@ -262,6 +262,12 @@ export const SIDES = {
   ours: text('What the draft changed:', '下書きで行った変更:'),
 };
 
+export const tooManyComments = (count: number, most: number) =>
+  text(
+    `The answer has ${count} comments on lines, and can hold ${most}. Nothing was sent. Remove or join some, and answer again.`,
+    `行へのコメントが ${count} 件ありますが、送れるのは ${most} 件までです。まだ何も送っていません。いくつか削除するかまとめてから、もう一度回答してください。`,
+  );
+
 export const badParts = (path: string) =>
   text(
     `The answer does not fit the review at ${visibleLine(path.slice(0, 200))}: it has no such file, or another number of hunks. Open the review again.`,

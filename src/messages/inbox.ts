@@ -60,6 +60,13 @@ export const REVIEW = {
 export const fileCount = (count: number) => text(plural(count, 'file'), `${count} ファイル`);
 export const commentCount = (count: number) => text(plural(count, 'comment'), `コメント ${count} 件`);
 export const sinceLastLook = (count: number) => text(`Since your last look (${count})`, `前回からの変更（${count}）`);
+export function changedSinceTicked(paths: readonly string[]): Text {
+  const { en, ja } = someOf(paths);
+  return text(
+    `New or changed since you ticked, and so set to "Leave": ${en}`,
+    `選んだあとで追加・変更されたため、「保留」にしてあります: ${ja}`,
+  );
+}
 export const hunkOf = (path: string, number: number) => text(`${path}, hunk ${number}`, `${path} の ${number} か所目`);
 
 export const commentOn = (line: number, side: 'old' | 'new') =>

@@ -111,13 +111,41 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
     const conflicting = agent.finish(...submit());
     await page.getByRole('button', { name: 'Show the next' }).click();
     await shows(page, '.outdated', 'src/kept.py:2On three');
-    await shows(page, '.answer', '4 files to apply, 1 to leave, 1 comment');
+    await shows(page, '.answer', '3 files to apply, 2 to leave, 1 comment');
+    await tick(page, 'src/kept.py', 'Apply');
 
     writeFileSync(join(home.root, 'src/kept.py'), FILES['src/kept.py'].replace('1', '9'));
     await button(page, 'Apply 4 of 5 files').click();
     await shows(page, '.gap', /I could not apply the draft.*your own changes to src\/kept\.py/s);
     expect(await conflicting).toMatchObject({ status: 'failed', code: 'conflict' });
     expect(home.exists('src/gone.js')).toBe(true);
+  });
+
+  test('a tick or a fold never covers a change that came after it', async () => {
+    const { home, page, agent } = await drafting();
+    // `Aa` and `BB` are the same to the best-known hash of strings.
+    for (const name of ['applied', 'dropped', 'same']) await write(agent, `src/${name}.js`, 'Aa\n');
+    await shows(page, '.request', 'same.js');
+    await button(page, 'Review it now').click();
+    await tick(page, 'src/applied.js', 'Apply');
+    await tick(page, 'src/dropped.js', 'Drop');
+    await fileOf(page, 'src/applied.js').locator('.fold').click();
+    await shows(page, '.line.added', /^Aa\nAa$/);
+
+    for (const name of ['applied', 'dropped', 'late']) await write(agent, `src/${name}.js`, 'BB\n');
+    await expect
+      .poll(async () => {
+        const again = button(page, 'Show the draft as it is now');
+        if (await again.isVisible()) await again.click();
+        return page.locator('.overtaken').allTextContents();
+      })
+      .toEqual([expect.stringContaining('"Leave": src/applied.js, src/dropped.js, src/late.js')]);
+    await shows(page, '.line.added', /^BB\nBB\nBB\nAa$/);
+    await tick(page, 'src/late.js', 'Apply');
+    await shows(page, '.overtaken', /src\/dropped.js$/);
+    await button(page, 'Apply 2 of 4 files').click();
+    await shows(page, '.gap', /Applied 2 files.*not applied: src\/applied.js, src\/dropped.js/s);
+    expect(['applied', 'late', 'same'].map((name) => home.exists(`src/${name}.js`))).toEqual([false, true, true]);
   });
 
   test.skipIf(noSandbox())('it marks a check on older files, and finds a file among 300', async () => {
@@ -159,6 +187,8 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
     const now = (await call(server, `drafts/${draft}`)).body.version;
     expect((await answer(now, { choice: 'yes', parts: { 'src/a.js': 'keep' } })).status).toBe(400);
     expect((await answer(now, { choice: 'yes', parts: { 'src/z.js': 'land' } })).body.code).toBe('invalid_arguments');
+    const many = Array(201).fill({ path: 'src/a.js', line: 1, side: 'new', text: 'Hm' });
+    expect((await answer(now, { choice: 'no', lineComments: many })).body.text.en).toMatch(/201 comments.*200/);
     expect((await call(server, `drafts/${draft}/lines?path=src/long.ts`)).status).toBe(404);
     expect(snapshot(home.root)).toEqual(start);
 

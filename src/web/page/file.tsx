@@ -141,11 +141,13 @@ function Hunks({ preview, share, annotations, hunkControls, hunkState, ...props 
 export function File(props: FileProps) {
   const { preview, badges, controls } = props;
   const t = useWords();
-  const [open, setOpen] = useState(true);
+  // What was folded away is one diff. Another that takes its place shows.
+  const [folded, fold] = useState<string>();
+  const open = folded !== preview.body;
   return (
     <section class={`file ${preview.kind}`}>
       <header>
-        <button type="button" class="fold" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <button type="button" class="fold" aria-expanded={open} onClick={() => fold(open ? preview.body : undefined)}>
           {preview.change && <ChangeMark change={preview.change} />}
           {preview.kind === 'diff' ? <Path path={preview.title} whole /> : <code>{visibleLine(preview.title)}</code>}
         </button>

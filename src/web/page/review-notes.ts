@@ -4,26 +4,36 @@ import { useKept } from './context.ts';
 
 export interface ShownFile extends ReviewFile {
   readonly preview: Preview;
-  /** Tells whether a tick or a comment was made on this very diff. */
-  readonly digest: number;
+  /** Tells whether a tick or a comment was made on this very change. */
+  readonly digest: string;
   readonly changedSince: boolean;
 }
 
-export type Place = Pick<LineComment, 'path' | 'side' | 'line'> & { readonly digest: number };
+export type Place = Pick<LineComment, 'path' | 'side' | 'line'> & { readonly digest: string };
 type Comment = Place & LineComment;
 
 /** A person's ticks and comments on one draft. They last through a reload, and through a review that is withdrawn. */
 interface Stored {
-  readonly ticks: readonly (readonly [path: string, { digest: number; choices: readonly PartChoice[] }])[];
+  /** From the first tick on, it has every file that was on show, ticked or not. */
+  readonly ticks: readonly (readonly [path: string, { digest: string; choices: readonly PartChoice[] }])[];
   readonly comments: readonly Comment[];
 }
 
 const NOTHING: Stored = { ticks: [], comments: [] };
 
-function digestOf(text: string): number {
-  let hash = 0;
-  for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + text.charCodeAt(index)) | 0;
-  return hash;
+// Only this tab knows it, so an agent cannot write a second diff with the digest of the first.
+const SALT = Number(sessionStorage.getItem('salt') ?? crypto.getRandomValues(new Uint32Array(1))[0]);
+sessionStorage.setItem('salt', String(SALT));
+
+/** A mode, a link's target and a binary file's size are only in the note. */
+function digestOf({ body, note }: Preview): string {
+  const text = `${note?.en}\n${body}`;
+  let hash = SALT;
+  for (let index = 0; index < text.length; index++) {
+    hash = Math.imul(hash ^ text.charCodeAt(index), 0x5bd1e995);
+    hash ^= hash >>> 15;
+  }
+  return `${text.length} ${hash}`;
 }
 
 export function filesOf({ review, previews }: Question): ShownFile[] {
@@ -31,7 +41,7 @@ export function filesOf({ review, previews }: Question): ShownFile[] {
   const changed = new Set(review?.sinceLastLook?.map(({ title }) => title));
   return (review?.files ?? []).map((file) => {
     const preview = diffs.get(file.path) ?? { kind: 'diff', title: file.path, body: '' };
-    return { ...file, preview, digest: digestOf(preview.body), changedSince: changed.has(file.path) };
+    return { ...file, preview, digest: digestOf(preview), changedSince: changed.has(file.path) };
   });
 }
 
@@ -40,6 +50,14 @@ export const common = (choices: readonly PartChoice[]) => (new Set(choices).size
 
 const isAt = (a: Place) => (b: Place) =>
   a.path === b.path && a.side === b.side && a.line === b.line && a.digest === b.digest;
+
+type Ticks = ReadonlyMap<string, Stored['ticks'][number][1]>;
+
+/** One for each hunk. What is new or different since the ticks were made is neither applied nor dropped by them. */
+function choicesIn(ticks: Ticks, { path, hunks, digest }: ShownFile): readonly PartChoice[] {
+  const ticked = ticks.get(path);
+  return ticked?.digest === digest ? ticked.choices : Array(hunks || 1).fill(ticks.size > 0 ? 'leave' : 'land');
+}
 
 export type Notes = ReturnType<typeof useNotes>;
 
@@ -50,15 +68,12 @@ export function useNotes(draft: string | undefined, files: readonly ShownFile[])
   const isCurrent = ({ path, digest }: Place) => digests.get(path) === digest;
   const comments = stored.comments.filter(isCurrent);
 
-  /** One for each hunk. A tick on an earlier diff never turns into a yes. */
-  function choicesOf({ path, hunks, digest }: ShownFile): readonly PartChoice[] {
-    const ticked = ticks.get(path);
-    if (ticked?.digest === digest) return ticked.choices;
-    return Array(hunks || 1).fill(ticked ? (common(ticked.choices) ?? 'leave') : 'land');
-  }
+  const choicesOf = (file: ShownFile) => choicesIn(ticks, file);
 
   return {
     choicesOf,
+    /** The files that are left because they changed after the ticks were made. */
+    overtaken: files.filter(({ path, digest }) => ticks.size > 0 && ticks.get(path)?.digest !== digest),
     comments,
     outdated: stored.comments.filter((comment) => !isCurrent(comment) && comment.text !== ''),
     forget,
@@ -67,7 +82,10 @@ export function useNotes(draft: string | undefined, files: readonly ShownFile[])
         ({ path, digest, hunks }) =>
           [path, { digest, choices: Array.from({ length: hunks || 1 }, (_, hunk) => choiceFor(hunk)) }] as const,
       );
-      update((old) => ({ ...old, ticks: [...new Map([...old.ticks, ...next])] }));
+      const untouched = files.map(
+        (file) => [file.path, { digest: file.digest, choices: choicesIn(new Map(), file) }] as const,
+      );
+      update((old) => ({ ...old, ticks: [...new Map([...(old.ticks.length > 0 ? old.ticks : untouched), ...next])] }));
     },
     /** With no text, it is removed. */
     comment(place: Place, text: string | undefined) {

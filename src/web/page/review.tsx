@@ -9,7 +9,7 @@ import { Card } from './card.tsx';
 import { usePreference, useWiderThan, useWords } from './context.ts';
 import { jumpToFile, shareOf } from './file.tsx';
 import { arrowsAmong } from './focus.ts';
-import { Segments } from './parts.tsx';
+import { Quoting, Segments } from './parts.tsx';
 import { Previews } from './previews.tsx';
 import { ReviewedFile, type ReviewedFileProps } from './review-file.tsx';
 import { common, type Notes, type ShownFile } from './review-notes.ts';
@@ -117,6 +117,11 @@ export function Review({ question: { review, previews }, files, notes, isLocal, 
       <Card footer={footer}>
         {children}
         <Previews previews={others} />
+        {notes && notes.overtaken.length > 0 && (
+          <p class="notice overtaken">
+            <Quoting message={say.changedSinceTicked(notes.overtaken.map(({ path }) => path))} />
+          </p>
+        )}
         {notes && notes.outdated.length > 0 && <OutdatedComments notes={notes} />}
         {!hasSidebar && (
           <details class="tree-in-card">
