@@ -7,6 +7,7 @@ export const ACTIVITY = {
   role: text('Role', 'ロール'),
   status: text('Outcome', '結果'),
   all: text('All', 'すべて'),
+  wentBadly: text('Error exit, or check not passed', 'エラー終了・確認が未通過'),
   subject: text('About', '対象'),
   comment: text('Comment', 'コメント'),
   reason: text('Reason', '理由'),

@@ -21,8 +21,7 @@ export const OUTCOMES = {
 
 export const exitCode = (code: number) => text(`exit ${code}`, `終了コード ${code}`);
 export const byGrant = text('by a grant', 'まとめて許可済み');
-export const wasUndone = text('undone', '元に戻し済み');
-export const partlyUndone = text('partly undone', '一部を元に戻し済み');
+export const UNDONE_MARKS = { all: text('undone', '元に戻し済み'), some: text('partly undone', '一部を元に戻し済み') };
 export const unattended = text('no agent on it', '担当者不在');
 export const inDraft = text('in a draft', '下書き');
 export const noteMasked = text('possible secrets masked', '秘密情報らしき箇所は伏せています');

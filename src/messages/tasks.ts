@@ -115,6 +115,7 @@ export const FIELDS = {
   access: text('Given', '付与済み'),
   agents: text('Agents', 'エージェント'),
   undone: text('The person has undone its changes', 'ユーザーが元に戻した変更'),
+  notUndone: text('Not undone, as they were changed since', 'あとから変更されたため、元に戻していないファイル'),
   sawChecks: text('The gate saw these checks', 'ゲートが確認した実行結果'),
   domains: text('Commands may reach', 'コマンドの接続先'),
   jobs: text('Running jobs', '実行中のジョブ'),

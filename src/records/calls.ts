@@ -4,6 +4,7 @@ import type { ENDINGS, LogQuery } from '../store/log-queries.ts';
 import { openRequestRows } from '../store/requests.ts';
 import type { StoreReader } from '../store/store.ts';
 import type { Report } from '../store/tasks.ts';
+import { type Undoing, undoingOf } from './undone.ts';
 
 /**
  * How a call went, as a person would put it. The log's `done` only says that the gate carried it out: a command
@@ -16,6 +17,7 @@ export interface CallRecord extends LogRow {
   readonly outcome: CallOutcome;
   /** Of the files that the call changed, while the journal keeps them. */
   readonly changes?: ChangesetState;
+  readonly undone?: Undoing['undone'];
   /** A grant stood in for a question. */
   readonly granted: boolean;
   /** Of a report. */
@@ -42,10 +44,12 @@ export function outcomeOf(store: StoreReader, row: LogRow): CallOutcome {
 
 export function callRecord(store: StoreReader, row: LogRow): CallRecord {
   const starts = readLog(store, { id: row.id, status: 'started', limit: MOST_STEPS });
+  const journal = changesetsOf(store, 'id', row.id);
   return {
     ...row,
     outcome: outcomeOf(store, row),
-    changes: changesetsOf(store, 'id', row.id).at(-1)?.state,
+    changes: journal.at(-1)?.state,
+    undone: undoingOf(store, journal).undone,
     granted: starts.some(({ by }) => by === 'grant'),
   };
 }

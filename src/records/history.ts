@@ -56,12 +56,6 @@ export function checksOf({ id, report }: Task, history: History): Report['accept
 export const reportOf = (task: Task, history: History): Report | null =>
   task.report && { ...task.report, acceptance: checksOf(task, history) };
 
-/** How much of what was changed in the project the person has taken back. */
-export function undoneIn({ journal }: History): 'all' | 'some' | undefined {
-  const has = (wanted: JournalRow['state']) => journal.some(({ state }) => state === wanted);
-  return has('undone') ? (has('applied') ? 'some' : 'all') : undefined;
-}
-
 /** The connections that the commands of these rows tried. A job's are logged under the call that started it. */
 export function connectionsOf(store: StoreReader, rows: readonly LogRow[]): LogRow[] {
   const runs = rows.filter(({ tool }) => ['shell_exec', 'job', 'task_report'].includes(tool));

@@ -9,7 +9,8 @@ import { type Budget, budgetOf } from './budget.ts';
 import { type CallOutcome, outcomeOf } from './calls.ts';
 import { type FileRecord, filesIn, type Place } from './changes.ts';
 import { type GitRecord, gitRecords, type Hosts, hostsOf } from './deeds.ts';
-import { changedSince, type History, historyOf, reportOf, undoneIn } from './history.ts';
+import { changedSince, type History, historyOf, reportOf } from './history.ts';
+import { type Undoing, undoingOf } from './undone.ts';
 
 // The one account of a task. The page, `duckgate task`, `task_status` and reports all tell this.
 
@@ -26,12 +27,10 @@ interface CommandRecord {
 }
 
 /** What a task and its subtasks have done. */
-export interface Work {
+export interface Work extends Undoing {
   readonly changes: Readonly<Record<Place, readonly FileRecord[]>>;
   /** A task that a worker proposed for itself has no draft of its own. These are the files that it changed in another's. */
   readonly shared?: { readonly draft: string; readonly paths: readonly string[] };
-  /** How much of what it changed in the project the person has taken back. */
-  readonly undone?: 'all' | 'some';
   /** The journal has let go of some of its changes, so they are missing here. */
   readonly pruned: boolean;
   /** The latest run of each command line, oldest first. */
@@ -94,7 +93,7 @@ function workIn(store: StoreReader, history: History): Work {
   return {
     changes: { project: files('project'), draft: files('draft'), merged: files('merged'), branched: files('branched') },
     shared: sharedOf(history),
-    undone: undoneIn(history),
+    ...undoingOf(store, history.journal),
     pruned: isPruned(history),
     commands: commands.slice(-MOST_COMMANDS),
     commandsLeftOut: Math.max(0, commands.length - MOST_COMMANDS),

@@ -13,6 +13,11 @@ const FILES_CHANGED = "CASE WHEN json_valid(detail) THEN json_extract(detail, '$
 const NAMES = `CASE WHEN json_valid(detail) THEN lower(
   ifnull(json_extract(detail, '$.subject'), '') || ifnull(json_extract(detail, '$.targets.paths'), '') ||
   ifnull(json_extract(detail, '$.changed'), '')) END`;
+// A command's exit code, and a report's checks. The tool comes first, so that most rows are judged by the index alone.
+const WENT_BADLY = `CASE WHEN tool NOT GLOB 'fs_*' AND json_valid(detail) THEN
+  ifnull(detail ->> '$.exit_code', 0) != 0 OR EXISTS (
+    SELECT 1 FROM json_each(detail, '$.acceptance') WHERE value ->> 'status' != 'done' OR value ->> 'exit_code' IS NOT 0)
+  ELSE 0 END`;
 
 const IS_OPEN = 'seq IN (SELECT seq FROM open_calls)';
 const IS_OF_TASKS = 'task IN (SELECT value FROM json_each(?))';
@@ -29,6 +34,8 @@ export interface LogQuery {
   readonly file?: string;
   /** Only calls that changed files. */
   readonly changed?: boolean;
+  /** Whether a command exited with an error, or a report's check did not pass. Such a call is `done` all the same. */
+  readonly wentBadly?: boolean;
   /** Only the row that ends each call. */
   readonly endings?: boolean;
   /** With `endings`: also the start of each call that has no end, because it still runs or its process died. */
@@ -54,6 +61,7 @@ function select(store: StoreReader, query: LogQuery, kind: string, index?: strin
     ['tool = ?', query.tool],
     [`${FILES_CHANGED} > ?`, query.changed ? 0 : undefined],
     [`instr(${NAMES}, lower(?))`, query.file],
+    [`${WENT_BADLY} = ?`, query.wentBadly === undefined ? undefined : Number(query.wentBadly)],
     ['seq > ?', query.after],
     ['seq < ?', query.before],
   ];
@@ -79,9 +87,9 @@ function rolesEnding(store: StoreReader, status: string): string[] {
  * these filters without a scan. The other filters go through a third, which holds only what they look at.
  */
 function selectEndings(store: StoreReader, query: LogQuery): number[] {
-  const { id, task, tasks, role, status, tool, file, changed } = query;
+  const { id, task, tasks, role, status, tool, file, changed, wentBadly } = query;
   if (id !== undefined) return select(store, query, IS_ENDING, 'log_by_id');
-  const isSearch = changed || (tool ?? file) !== undefined;
+  const isSearch = changed || (tool ?? file ?? wentBadly) !== undefined;
   if (isSearch || (task ?? tasks ?? role ?? status) === undefined)
     return select(store, query, IS_ENDING, 'log_to_search');
   const index = (task ?? tasks) === undefined ? 'log_by_outcome' : 'log_by_task';

@@ -67,6 +67,7 @@ export function workText(work: Work, report?: Report | null): Text | undefined {
     !!report && !shared && !files.some(Boolean) && say.listField('sawFiles', []),
     !!report && (listed('sawChecks', checks) || say.listField('sawChecks', [])),
     undone && say.field('undone', say.UNDONE[undone]),
+    named('notUndone', work.notUndone),
     work.pruned && words.pruned,
     runs.length > 0 && lines(say.field('ran', ''), ...runs.map(bullet)),
     commandsLeftOut > 0 && bullet(words.commandsLeftOut(commandsLeftOut)),

@@ -143,7 +143,7 @@ export async function undo(project: Project, { rows, task, changes, skipped }: U
       .map(({ path }) => path)
       .join(', '),
     undoes: [...new Set(rows.map(({ id }) => id))],
-    skipped: skipped.length > 0 ? skipped.slice(0, 20) : undefined,
+    skipped: skipped.length > 0 ? skipped : undefined,
   };
   const memory = project.accepted()?.data.approval.remember_denials ?? DEFAULT_MEMORY;
   let hasBegun = false;

@@ -85,6 +85,17 @@ describe.skipIf(missing('chromium'))('the record on the page', () => {
     await shows(page, `${card('Part B')} .states`, /^in progress$/);
     process.kill(b.transport.pid, 'SIGKILL');
     await shows(page, `${card('Part B')} .states`, /^no agent on it$/);
+
+    // The person has typed in the shared file, so it stays. The undo is logged under the parent.
+    await home.cli('undo', '--task', plan, '--skip-changed', '--yes');
+    await shows(page, `${card('Part A')} .states`, /partly undone$/);
+    await shows(page, card('Part A'), /Not undone, as they were changed sincesrc\/shared.js/);
+    expect(await page.locator(card('Part A')).textContent()).not.toMatch(/No file|gone.js/);
+    expect((await a.call('task_status')).text).toContain('changed since: src/shared.js');
+    expect(await home.cli('task', 'list')).not.toContain('[undone]');
+    await visit(page, /^Activity/);
+    await shows(page, '.row:has-text("fs_edit")', 'Partly undone');
+    await shows(page, '.row:has-text("fs_batch")', 'Undone');
   });
 
   test("all work without a handoff is listed and told apart, and a worker's own task has its own budget", async () => {
@@ -321,6 +332,15 @@ describe.skipIf(missing('chromium') || missing('git') || missing('curl') || noSa
     await row(page, 'Check failed').click();
     await shows(page, '.details', /exit 3End of its outputexpected good/);
     expect(await home.cli('log', '--tool', 'task_report')).toMatch(/check failed.*\n.* done /);
+
+    await page.getByLabel('Outcome').selectOption('Error exit, or check not passed');
+    await shows(page, '.row .outcome', /^Error exit\nCheck failed$/);
+    await page.getByLabel('Outcome').selectOption('Done');
+    await shows(page, '.row .outcome', /^Done(\nDone)+$/);
+    await shows(page, '.row .tool', /task_report.*shell_exec/s);
+    expect((await call(server, 'activity?status=done')).body.rows.map(({ outcome }) => outcome)).toContain(
+      'error_exit',
+    );
   });
 
   test('a job shows its output and can be stopped, hosts are named, and a running or killed command is listed', async () => {

@@ -3,7 +3,7 @@ import { Problem } from '../../base/problem.ts';
 import { type Language, listOf, verbatim } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import * as words from '../../messages/commands.ts';
-import { byGrant, exitCode, OUTCOMES, subjectOf, wasUndone } from '../../messages/records.ts';
+import { byGrant, exitCode, OUTCOMES, subjectOf, UNDONE_MARKS } from '../../messages/records.ts';
 import { type CallRecord, callRecord } from '../../records/calls.ts';
 import { taskAndSubtasks } from '../../records/history.ts';
 import { type LogRow, readLog, verifyLog } from '../../store/log.ts';
@@ -39,7 +39,7 @@ function localTime(iso: string): string {
 
 /** A step on the way has no `outcome`. */
 function lineOf(row: LogRow & Partial<CallRecord>, language: Language): string {
-  const { time, id, role, agent, tool, code, exit_code, granted, changes } = row;
+  const { time, id, role, agent, tool, code, exit_code, granted, undone } = row;
   const status = row.outcome ?? row.status;
   const width = Math.max(...Object.values(LABELS).map((name) => stringWidth(name[language])));
   const outcome = paint(COLOURS[status] ?? 'dim', padEnd(LABELS[status]?.[language] ?? visibleLine(status), width));
@@ -48,7 +48,7 @@ function lineOf(row: LogRow & Partial<CallRecord>, language: Language): string {
     !!exit_code && exitCode(exit_code),
     typeof row.person === 'string' && verbatim(row.person),
     granted && byGrant,
-    changes === 'undone' && wasUndone,
+    undone && UNDONE_MARKS[undone],
   ])[language];
   const what = subjectOf(row)[language] + (notes ? visibleLine(` (${notes})`) : '');
   return [

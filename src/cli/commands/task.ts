@@ -2,13 +2,14 @@ import { newId } from '../../base/ids.ts';
 import { Problem } from '../../base/problem.ts';
 import { compose } from '../../base/text.ts';
 import { acknowledge } from '../../messages/commands.ts';
-import { partlyUndone, wasUndone } from '../../messages/records.ts';
+import { UNDONE_MARKS } from '../../messages/records.ts';
 import * as words from '../../messages/tasks.ts';
 import { wrongReceiver } from '../../messages/verdicts.ts';
 import { roleNames } from '../../policy/permissions.ts';
 import type { Project } from '../../project/project.ts';
-import { historyOf, reportOf, undoneIn } from '../../records/history.ts';
+import { historyOf, reportOf } from '../../records/history.ts';
 import { isUnattended, policiesOf, taskRecord } from '../../records/task-record.ts';
+import { undoingOf } from '../../records/undone.ts';
 import { saveGrant } from '../../store/grants.ts';
 import { appendLog } from '../../store/log.ts';
 import { filesChanged } from '../../store/task-files.ts';
@@ -38,7 +39,7 @@ function toJson(project: Project, task: Task) {
     files_changed: filesChanged(store, id),
     report: report && { claimed: report.claimed, files: report.files, acceptance: report.acceptance },
     comment,
-    undone: undoneIn(history),
+    undone: undoingOf(store, history.journal).undone,
     unattended: isUnattended(store, task),
   };
 }
@@ -106,8 +107,8 @@ export const list: Handler<{ all?: boolean }> = ({ options, project, say, json }
   for (const task of tasks) {
     const depth = (depths.get(task.parent) ?? 0) + 1;
     depths.set(task.id, depth);
-    const undone = undoneIn(historyOf(project.store, task.id));
-    const mark = undone && { all: wasUndone, some: partlyUndone }[undone];
+    const { undone } = undoingOf(project.store, historyOf(project.store, task.id).journal);
+    const mark = undone && UNDONE_MARKS[undone];
     say(
       compose(
         (language) =>

@@ -38,7 +38,10 @@ export interface UndoPreview extends Diff {
 
 export function activity({ store }: Project, { task, ...filter }: Omit<LogQuery, 'limit'>): ActivityPage {
   const tasks = task === undefined ? undefined : taskAndSubtasks(store, task);
-  const rows = readCalls(store, { ...filter, tasks, limit: PAGE + 1 });
+  // The log's `done` holds both of these, and the page tells them apart.
+  const isPartOfDone = filter.status === 'went_well' || filter.status === 'went_badly';
+  const part = isPartOfDone && { status: 'done', wentBadly: filter.status === 'went_badly' };
+  const rows = readCalls(store, { ...filter, ...part, tasks, limit: PAGE + 1 });
   return { rows: rows.slice(0, PAGE), hasOlder: rows.length > PAGE };
 }
 

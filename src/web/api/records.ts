@@ -20,7 +20,7 @@ const name = z.string().min(1).max(200);
 const flag = z.stringbool().default(false);
 const filter = z
   .object({
-    ...{ id: name, task: name, role: name, tool: name, status: z.enum(ENDINGS) },
+    ...{ id: name, task: name, role: name, tool: name, status: z.enum([...ENDINGS, 'went_well', 'went_badly']) },
     ...{ file: z.string().min(1).max(4096), changed: flag, before: counter },
   })
   .partial();

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { visibleLine } from '../../base/visible.ts';
 import * as say from '../../messages/page-records.ts';
-import { byGrant, exitCode, inDraft, OUTCOMES, ownWork, subjectOf, wasUndone } from '../../messages/records.ts';
+import { byGrant, exitCode, inDraft, OUTCOMES, ownWork, subjectOf, UNDONE_MARKS } from '../../messages/records.ts';
 import type { CallRecord } from '../../records/calls.ts';
 import { ENDINGS } from '../../store/log-queries.ts';
 import type { ActivityPage } from '../api/activity.ts';
@@ -15,6 +15,12 @@ import { activityLink, type Filter, Outcome, useTicking } from './record-parts.t
 // A command can be a whole script. Its details have all of it.
 const LONGEST_SUBJECT = 300;
 const TYPING_PAUSE = 250;
+
+const STATUSES = [
+  ['went_well', OUTCOMES.done],
+  ['went_badly', say.ACTIVITY.wentBadly],
+  ...ENDINGS.filter((status) => status !== 'done').map((status) => [status, OUTCOMES[status]] as const),
+] as const;
 
 function Row({ row, open, onToggle }: { row: CallRecord; open: boolean; onToggle: () => void }) {
   const subject = useWords()(subjectOf(row));
@@ -31,7 +37,7 @@ function Row({ row, open, onToggle }: { row: CallRecord; open: boolean; onToggle
           {!!row.exit_code && <Badge tone="bad" label={exitCode(row.exit_code)} />}
           {row.granted && <Badge label={byGrant} />}
           {row.draft !== undefined && row.tool !== 'submit' && <Badge label={inDraft} />}
-          {row.changes === 'undone' && <Badge label={say.capitalised(wasUndone)} />}
+          {row.undone && <Badge label={say.capitalised(UNDONE_MARKS[row.undone])} />}
         </span>
         <span class="role">
           <span>{row.role}</span> {row.agent && <span>{row.agent}</span>}
@@ -135,7 +141,7 @@ function Filters({ filter, version }: { filter: Filter; version: number }) {
       {select('tool', plain(data?.tools))}
       {select(
         'status',
-        ENDINGS.map((status) => [status, t(say.capitalised(OUTCOMES[status]))]),
+        STATUSES.map(([status, label]) => [status, t(say.capitalised(label))]),
       )}
       <label class="tick-box">
         <input

@@ -65,7 +65,7 @@ function Files({ task, list }: { task: TaskNode; list: FileList }) {
 }
 
 export function Changes({ task }: { task: TaskNode }) {
-  const { changes, shared, pruned: isPruned } = task;
+  const { changes, shared, notUndone, pruned: isPruned } = task;
   const t = useWords();
   return (
     <>
@@ -78,7 +78,8 @@ export function Changes({ task }: { task: TaskNode }) {
           <p class="muted">{t(sharedDraft(shared.draft))}</p>
         </Fact>
       )}
-      {(isPruned || (changes.length === 0 && !shared)) && (
+      <ChipsFact label={FIELDS.notUndone} items={notUndone} />
+      {(isPruned || (changes.length + notUndone.length === 0 && !shared)) && (
         <Fact label={say.ACTIVITY.files}>
           <span class="muted">{t(isPruned ? pruned : say.TASKS.nothingChanged)}</span>
         </Fact>

@@ -2,7 +2,7 @@ import { useRef, useState } from 'preact/hooks';
 import { visibleBlock, visibleLine } from '../../base/visible.ts';
 import { ownWords } from '../../messages/page.ts';
 import * as say from '../../messages/page-records.ts';
-import { ownWork, partlyUndone, unattended, wasUndone } from '../../messages/records.ts';
+import { ownWork, UNDONE_MARKS, unattended } from '../../messages/records.ts';
 import { FIELDS, STATES } from '../../messages/tasks.ts';
 import type { TaskState } from '../../store/tasks.ts';
 import type { TaskNode } from '../api/tasks.ts';
@@ -51,7 +51,7 @@ function Heading({ task }: { task: TaskNode }) {
           <Badge tone={TONES[state]} label={STATES[state]} />
         )}
         {hasDraft(task) && !task.running && <Badge tone="warning" label={say.TASKS.draftWaits} />}
-        {undone && <Badge tone="warning" label={undone === 'all' ? wasUndone : partlyUndone} />}
+        {undone && <Badge tone="warning" label={UNDONE_MARKS[undone]} />}
       </span>
       <small>
         {[whose, ...agents, id, files > 0 && t(say.fileCount(files))].filter(Boolean).join(' · ')} ·{' '}
