@@ -16,10 +16,10 @@ export interface HubEnvironment {
   Variables: { caller: Token };
 }
 
-/** An e-mail address names the same person in any case. */
+/** An e-mail address names the same person in any case. Only A to Z are folded: Unicode would turn the Kelvin sign into `k`. */
 export function checkedName(given: string): string {
   if (!memberName.safeParse(given).success) throw say.badName(given);
-  return given.includes('@') ? given.toLowerCase() : given;
+  return given.includes('@') ? given.replace(/[A-Z]/g, (letter) => letter.toLowerCase()) : given;
 }
 
 /** A token is 256 random bits, so a plain hash is all that needs keeping. */
