@@ -101,10 +101,11 @@ export const left = text(
   'This machine has left the hub. Its token works until `duckgate hub revoke` is run there.',
   'このマシンはハブから抜けました。トークンは、ハブ側で `duckgate hub revoke` を実行するまで有効です。',
 );
-export const leftUnheard = text(
-  'I could not tell the hub, so it may still show open requests of this machine. Revoking the machine deletes them.',
-  'ハブには伝えられなかったため、このマシンの確認が残っているかもしれません。マシンの登録を取り消すと削除されます。',
-);
+export const leftUnheard = (url: string) =>
+  text(
+    `I could not tell the hub at ${url}, so it may still show open requests of this machine. Revoking the machine there deletes them.`,
+    `ハブ（${url}）には伝えられなかったため、このマシンの確認が残っているかもしれません。そのハブでマシンの登録を取り消すと削除されます。`,
+  );
 export const notJoined = text('This machine has not joined a hub.', 'このマシンはハブに参加していません。');
 export const environmentWins = text(
   'DUCKGATE_HUB is set. Wherever it is, that hub is the one in use.',

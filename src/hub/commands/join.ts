@@ -3,7 +3,7 @@ import { attempt } from '../../base/problem.ts';
 import type { Language } from '../../base/text.ts';
 import * as words from '../../messages/hub-commands.ts';
 import * as membership from '../../project/hub-membership.ts';
-import type { Handler } from '../../terminal/command.ts';
+import type { Handler, Invocation } from '../../terminal/command.ts';
 import { HubClient } from '../link/client.ts';
 
 const PATIENCE = 10_000;
@@ -15,12 +15,18 @@ async function readToken(language: Language): Promise<string> {
   return typeof typed === 'string' ? typed.trim() : '';
 }
 
+/** A review never expires, so its diff would stay at a hub that is not told. */
+const withdrawFrom = (hub: membership.Membership, say: Invocation['say']) =>
+  new HubClient(hub, AbortSignal.timeout(PATIENCE)).withdrawAll().catch(() => say(words.leftUnheard(hub.url)));
+
 export const join: Handler = async ({ args: [given = ''], language, say }) => {
   const url = membership.hubOrigin(given);
   const joined = membership.checkedMembership(url, await readToken(language));
   const name = await new HubClient(joined, AbortSignal.timeout(PATIENCE)).machineName();
+  const former = attempt(membership.savedMembership);
   membership.saveMembership(joined);
   say(words.joined(url, name));
+  if (former && former.url !== url) await withdrawFrom(former, say);
   if (process.env.DUCKGATE_HUB) say(words.environmentWins);
 };
 
@@ -28,7 +34,6 @@ export const leave: Handler = async ({ say }) => {
   const joined = attempt(membership.savedMembership);
   // First, or a running gate would send its requests again.
   say(membership.deleteMembership() ? words.left : words.notJoined);
-  if (joined)
-    await new HubClient(joined, AbortSignal.timeout(PATIENCE)).withdrawAll().catch(() => say(words.leftUnheard));
+  if (joined) await withdrawFrom(joined, say);
   if (process.env.DUCKGATE_HUB) say(words.environmentWins);
 };

@@ -26,6 +26,8 @@ export class HubLink {
   private retry: NodeJS.Timeout | undefined;
   private isDue = false;
   private isClosing = false;
+  /** The project has opted out, and the hub holds nothing more of it. */
+  private hasWithdrawn = false;
   private failures = 0;
   private lastState: string | undefined;
   private lastFault: string | undefined;
@@ -76,8 +78,12 @@ export class HubLink {
     const membership = hubMembership();
     if (!membership) return this.rest();
     store.refresh();
+    const takesPart = usesHub(this.project);
+    if (takesPart) this.hasWithdrawn = false;
+    if (this.hasWithdrawn) return this.rest();
     const source = hubSource(store);
     const isWaiting = await this.exchange.round(new HubClient(membership, this.stop.signal), source);
+    this.hasWithdrawn = !takesPart && !isWaiting;
     if (!isWaiting || this.isClosing) return this.rest();
     if (this.stream) return;
 
