@@ -94,7 +94,7 @@ function requestOf(id, serial) {
   const words = { en: `May I write src/${id}.ts?`, ja: `src/${id}.ts を書いてもいいですか？` };
   const previews = [{ kind: 'diff', title: `src/${id}.ts`, body: DIFF }];
   return {
-    ...{ id, serial, digest: '0'.repeat(64), project: 'project', language: 'en', role: 'worker', tool: 'fs_write' },
+    ...{ id, serial, project: 'project', language: 'en', role: 'worker', tool: 'fs_write' },
     ...{ task: 'task', created: Date.now(), expires: Date.now() + 1_800_000 },
     question: { summary: words, purpose: 'Measure', risk: 'high', risks: [words], scope: words, previews },
   };

@@ -7,6 +7,8 @@ import { LANGUAGES } from '../base/text.ts';
 // What passes between a gate and the hub. Each side checks all that the other sends.
 
 const KILOBYTE = 1024;
+// The page keeps a choice for each, so a machine that claimed millions would freeze everyone's inbox.
+const MOST_HUNKS = 100_000;
 
 export const HUB_LIMITS = {
   questionBytes: 4096 * KILOBYTE,
@@ -47,14 +49,9 @@ const previews = z.array(
 
 const review = shaped<Review>({
   draft: name,
-  files: z.array(
-    shaped<ReviewFile>({
-      path: z.string(),
-      kind: change,
-      flags: z.array(words),
-      hunks: count.max(100_000),
-    }),
-  ),
+  files: z
+    .array(shaped<ReviewFile>({ path: z.string(), kind: change, flags: z.array(words), hunks: count }))
+    .refine((files) => files.reduce((sum, { hunks }) => sum + hunks, 0) <= MOST_HUNKS, 'too many hunks'),
   checks: z.array(shaped<ReviewCheck>({ command: z.string(), exitCode: z.int().optional(), current: z.boolean() })),
   hosts: z.array(z.string()),
   sinceLastLook: previews.optional(),
@@ -84,7 +81,6 @@ const time = count.max(NEVER);
 export const sentRequest = z.object({
   id: identifier,
   serial: count.max(1e14),
-  digest,
   project: name,
   language: z.enum(LANGUAGES),
   role: name,

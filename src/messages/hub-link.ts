@@ -69,6 +69,11 @@ export const tooLargeForHub = text(
   'この確認はハブの上限（4 MB）を超えるため、送りませんでした。ポリシーにあるほかのチャネルからしか答えられません。',
 );
 
+export const unfitForHub = text(
+  "This question has a name too long, or too many hunks, for a hub, so it was not sent. Only the policy's other channels can answer it.",
+  'この確認は名前が長すぎるか変更箇所が多すぎるため、ハブには送りませんでした。ポリシーにあるほかのチャネルからしか答えられません。',
+);
+
 /** Why an answer from the hub did not count. */
 export const REFUSALS = {
   unknown: text('The answer is for no request of this project.', 'このプロジェクトにない確認への回答です。'),

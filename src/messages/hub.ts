@@ -34,6 +34,10 @@ export const machineIsFull = (most: number) =>
     `This machine has ${most} requests open at the hub already. Answer some.`,
     `このマシンの確認がすでに ${most} 件たまっています。先にいくつか答えてください。`,
   );
+export const unknownFields = text(
+  'This question has parts that the hub cannot show. Update Duckgate at the hub.',
+  'この確認には、ハブで表示できない項目があります。ハブ側の Duckgate を更新してください。',
+);
 export const ambiguousId = text(
   'More than one open request has that id. Name it by its `request` field, or answer it on the page.',
   '同じ ID の確認が複数あります。`request` の値で指定するか、ページから答えてください。',

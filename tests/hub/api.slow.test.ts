@@ -157,7 +157,12 @@ describe.each(Object.keys(ENGINES))('on %s', (engine) => {
     expect((await cy.call('v1/requests')).status).toBe(401);
     await expect.poll(cyPage.hasEnded).toBe(true);
     expect((await desk('v1/gates/s/requests')).body).toEqual([]);
+    const [laptopNews, deskNews] = await Promise.all(
+      [machine, owned].map((each) => follow(url, each, 'v1/gates/s/news')),
+    );
     await admin.cli('hub', 'revoke', '--machine', 'laptop');
+    await expect.poll(laptopNews.hasEnded).toBe(true);
+    expect(deskNews.hasEnded()).toBe(false);
     expect((await laptop('v1/gates/s/requests')).status).toBe(401);
     await expect.poll(() => annPage.lines.at(-1)).toEqual({ person: 'ann', requests: [] });
     expect(await admin.run(['hub', 'revoke', '--machine', 'laptop'])).toMatchObject({
@@ -170,12 +175,16 @@ describe.each(Object.keys(ENGINES))('on %s', (engine) => {
     const { hub, url, key, machine, ann } = await setUp();
     const laptop = caller(url, machine);
     const send = async (request, source = 's') => (await laptop(`v1/gates/${source}/requests`, request)).status;
+    const hugeFile = { path: 'a', kind: 'modified', flags: [], hunks: 100_000 };
     for (const bad of [
       '{',
       '[]',
       sample(1, { expires: 1e18 }),
       sample(1, { id: "';--" }),
       sample(1, { question: { risks: [1] } }),
+      sample(1, { question: { save: { en: 'Save', ja: '保存' } } }),
+      sample(1, { question: { previews: [{ kind: 'diff', title: 'a', body: '', warningOfLaterVersion: 'Mind' }] } }),
+      sample(1, { question: { review: { draft: 'd', files: [hugeFile, hugeFile], checks: [], hosts: [] } } }),
     ])
       expect(await send(bad)).toBe(400);
     expect(await send(sample(1), 'a%00b')).toBe(400);
@@ -183,7 +192,7 @@ describe.each(Object.keys(ENGINES))('on %s', (engine) => {
     expect([413, 'closed']).toContain(await send(sample(1, { body: 'x'.repeat(5e6) })).catch(() => 'closed'));
 
     const odd = "'); DROP TABLE requests; --\u0000\ud800\u001b[2J";
-    const request = sample(1, { summary: odd, project: odd, question: { save: { en: 'Save', ja: '保存' } } });
+    const request = sample(1, { summary: odd, project: odd });
     expect([await send(request), await send(request)]).toEqual([200, 200]);
     expect(await ann.open()).toMatchObject([
       { project: odd, save: null, summary: expect.stringMatching(/--\\u\{0\}\\u\{d800\}\\e/) },

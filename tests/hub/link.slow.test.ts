@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
+import { digestOf } from '../../src/hub/digest.ts';
 import { brief, NO_WAIT, personAt, policyWith, write } from '../core/support.ts';
 import { joinedProject, outcomeOf, WITH_HUB } from './support.ts';
 
@@ -17,7 +18,8 @@ async function faultyHub() {
     const body = await text(request).catch(() => '');
     if (hub.fault) return hub.fault(response);
     if (url.endsWith('/news')) return streams.add(response) && response.write('"!"\n');
-    if (method === 'POST') hub.sent.push(JSON.parse(body));
+    const withDigest = (sent) => ({ ...sent, digest: digestOf(url.split('/')[4], sent) });
+    if (method === 'POST') hub.sent.push(withDigest(JSON.parse(body)));
     if (method === 'PUT') hub.endings.push(JSON.parse(body));
     response.end(JSON.stringify(method === 'GET' ? hub.held : {}));
   }).listen(0, '127.0.0.1');
@@ -142,6 +144,11 @@ test('a project sends nothing until a policy with `hub` is accepted, and never a
   // Opting out takes back what is there.
   await home.setPolicy(policyWith({ approval: NO_WAIT }));
   await expect.poll(() => hub.endings[0]).toEqual({ state: 'withdrawn', taken: false });
+  await pause(500);
+  const lastCall = hub.calls.length;
+  await agent.call(...write('src/private.js'));
+  await agent.client.close();
+  expect(hub.calls.slice(lastCall)).toEqual([]);
 });
 
 test('`doctor` notices a proxy that holds the stream back', async () => {

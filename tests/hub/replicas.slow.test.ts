@@ -91,5 +91,11 @@ test.skipIf(noPostgres())(
     expect((await fetch(`${two.url}/healthz`)).status).toBe(200);
     await expect.poll(async () => (await ann.history()).filter(({ ending }) => ending?.taken).length).toBe(15);
     for (const { local } of gates) expect(local.log().filter(({ tool }) => tool === 'hub')).toEqual([]);
+
+    // A replica still hears of a revocation after its database has been away.
+    const bobPage = await follow(two.url, bobKey, 'live');
+    await expect.poll(() => bobPage.lines.length).toBeGreaterThan(0);
+    await admin.cli('hub', 'revoke', '--person', 'bob');
+    await expect.poll(bobPage.hasEnded).toBe(true);
   },
 );

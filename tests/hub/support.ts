@@ -81,7 +81,7 @@ const both = (words) => ({ en: words, ja: words });
 /** A request as a gate sends it, for tests of the hub alone. */
 export function sample(serial, { summary = 'May I?', body = '+new', question = {}, ...more } = {}) {
   return {
-    ...{ id: `call${serial}`, serial, digest: 'a'.repeat(64), project: 'pond', language: 'en' },
+    ...{ id: `call${serial}`, serial, project: 'pond', language: 'en' },
     ...{ role: 'worker', tool: 'fs_write', task: 'task', created: Date.now(), expires: Date.now() + 600_000 },
     question: {
       ...{ summary: both(summary), purpose: 'Tidy up', risk: 'high', risks: [], scope: both('One file') },

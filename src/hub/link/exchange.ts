@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { usesHub } from '../../approvals/channels.ts';
 import { answerRequest, findRequest, openSerials, type Request } from '../../approvals/requests.ts';
-import { newId, sha256 } from '../../base/ids.ts';
+import { newId } from '../../base/ids.ts';
 import { Problem } from '../../base/problem.ts';
 import type { Text } from '../../base/text.ts';
 import * as say from '../../messages/hub-link.ts';
@@ -9,6 +9,7 @@ import type { Project } from '../../project/project.ts';
 import { appendLog } from '../../store/log.ts';
 import { requestRow } from '../../store/requests.ts';
 import { reviewOutcome } from '../../tools/draft/carry-out.ts';
+import { digestOf } from '../digest.ts';
 import {
   type Ending,
   type Held,
@@ -17,16 +18,13 @@ import {
   memberName,
   referenceOf,
   type SentRequest,
+  sentRequest,
 } from '../protocol.ts';
 import { type HubClient, Rejection } from './client.ts';
 
 // A hub that keeps sending nonsense must fill neither the log nor the memory.
 const MOST_REMEMBERED = 1000;
 const MOST_REFUSALS_LOGGED = 100;
-
-/** Binds an answer to this question, in this store. */
-const digestOf = (source: string, { id, serial, created, question }: Request) =>
-  sha256(JSON.stringify([source, id, serial, created, question]));
 
 /**
  * Brings the hub into line with a project's store, and takes its answers. The store is the truth, and each round starts
@@ -67,16 +65,18 @@ export class Exchange {
     return request?.channels.includes('hub') && usesHub(this.project) ? request : undefined;
   }
 
+  /** Only the fields that the protocol names. Nothing, if they do not fit it. */
+  private asSent(request: Request): SentRequest | undefined {
+    const from = { project: basename(this.project.root), language: this.project.language() };
+    return sentRequest.safeParse({ ...request, task: request.task ?? '', ...from }).data;
+  }
+
   /** Returns whether the hub now has it. */
   private async send(hub: HubClient, source: string, request: Request): Promise<boolean> {
-    const { id, serial, role, agent, tool, task, created, expires, question } = request;
-    const sent: SentRequest = {
-      ...{ id, serial, role, agent, tool, task: task ?? '', created, expires, question },
-      digest: digestOf(source, request),
-      project: basename(this.project.root),
-      language: this.project.language(),
-    };
+    const { serial } = request;
+    const sent = this.asSent(request);
     try {
+      if (!sent) throw new Rejection('too_large', say.unfitForHub);
       // Never cut to fit: a person must see all that they answer.
       if (Buffer.byteLength(JSON.stringify(sent)) > HUB_LIMITS.questionBytes)
         throw new Rejection('too_large', say.tooLargeForHub);
@@ -101,7 +101,7 @@ export class Exchange {
     if (!row || referenceOf(row) !== held.reference) return this.refuse(held, say.REFUSALS.unknown);
     const request = this.shared(serial);
     if (request && held.answered) {
-      const objection = this.record(request, digestOf(source, request), held);
+      const objection = this.record(source, request, held);
       if (objection) return this.refuse(held, objection);
     } else if (request) return undefined;
 
@@ -115,12 +115,13 @@ export class Exchange {
   }
 
   /** Records the hub's answer just as a local one is. Returns the objection to it, if there is one. */
-  private record({ serial }: Request, digest: string, held: Held): Text | undefined {
+  private record(source: string, request: Request, held: Held): Text | undefined {
     const [person, answer] = [memberName.safeParse(held.answered?.person), hubAnswer.safeParse(held.answered?.answer)];
-    if (held.digest !== digest) return say.REFUSALS.digest;
+    const sent = this.asSent(request);
+    if (!sent || held.digest !== digestOf(source, sent)) return say.REFUSALS.digest;
     if (!person.success || !answer.success) return say.REFUSALS.malformed;
     try {
-      answerRequest(this.project.store, serial, answer.data, 'hub', person.data);
+      answerRequest(this.project.store, request.serial, answer.data, 'hub', person.data);
     } catch (error) {
       if (!(error instanceof Problem) || error.code === 'store_unavailable') throw error;
       // If it has just been closed, that stands.

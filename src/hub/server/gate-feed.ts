@@ -1,5 +1,5 @@
-import type { News } from '../../store/hub/database.ts';
-import type { Origin } from '../../store/hub/requests.ts';
+import type { HubDatabase, News } from '../../store/hub/database.ts';
+import { machineTokenHashes, type Token } from '../../store/hub/members.ts';
 import { GATE_BEAT, HUB_LIMITS } from '../protocol.ts';
 import { Streams } from './streams.ts';
 
@@ -7,10 +7,19 @@ const NEWS = '"!"';
 
 /** Tells the gates on this replica when to fetch their answers. It says nothing else, so it can give nothing away. */
 export class GateFeed {
-  private readonly gates = new Streams<string>({ most: HUB_LIMITS.machineStreams, beat: '"beat"', every: GATE_BEAT });
+  private readonly gates = new Streams<{ source: string; hash: string }>({
+    most: HUB_LIMITS.machineStreams,
+    beat: '"beat"',
+    every: GATE_BEAT,
+  });
 
-  open({ machine, source }: Origin, gone: AbortSignal): Response {
-    const gate = this.gates.open(machine, source, gone);
+  constructor(
+    private readonly database: HubDatabase,
+    private readonly report: (error: unknown) => void,
+  ) {}
+
+  open({ name, hash }: Token, source: string, gone: AbortSignal): Response {
+    const gate = this.gates.open(name, { source, hash }, gone);
     // An answer may have come since the gate last looked.
     gate.send(NEWS);
     return gate.response;
@@ -19,8 +28,19 @@ export class GateFeed {
   hear(news: News): void {
     if (news === 'access') return;
     const woken =
-      news === 'all' ? this.gates.all() : this.gates.of(news.machine).filter(({ detail }) => detail === news.wakes);
+      news === 'all'
+        ? this.gates.all()
+        : this.gates.of(news.machine).filter(({ detail }) => detail.source === news.wakes);
     for (const gate of woken) gate.send(NEWS);
+    if (news === 'all') this.endRevoked().catch(this.report);
+  }
+
+  /** A revoked token could otherwise hold all of its machine's streams, and keep the new token out. */
+  private async endRevoked(): Promise<void> {
+    const gates = this.gates.all();
+    if (gates.length === 0) return;
+    const valid = await machineTokenHashes(this.database);
+    for (const gate of gates) if (!valid.has(gate.detail.hash)) gate.end();
   }
 
   close(): void {

@@ -1,11 +1,22 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Context, Hono } from 'hono';
 import { Problem } from '../../base/problem.ts';
 import { settledElsewhere } from '../../messages/asking.ts';
-import { machineIsFull } from '../../messages/hub.ts';
+import { machineIsFull, unknownFields } from '../../messages/hub.ts';
 import type { HubDatabase } from '../../store/hub/database.ts';
 import { endRequest, heldRequests, type Origin, openRequest, withdrawRequests } from '../../store/hub/requests.ts';
 import { bodyOf, parse } from '../../web/api/input.ts';
-import { ending, type Held, HUB_LIMITS, identifier, reference, referenceOf, sentRequest } from '../protocol.ts';
+import { digestOf } from '../digest.ts';
+import {
+  ending,
+  type Held,
+  HUB_LIMITS,
+  identifier,
+  reference,
+  referenceOf,
+  type SentRequest,
+  sentRequest,
+} from '../protocol.ts';
 import type { GateFeed } from './gate-feed.ts';
 import { headingOf } from './headings.ts';
 import { atMost } from './refusals.ts';
@@ -22,7 +33,7 @@ export function gateRoutes(database: HubDatabase, feed: GateFeed) {
   return new Hono<HubEnvironment>()
     .use(only('machine'))
     .get('/', (context) => context.json({ machine: context.var.caller.name }))
-    .get('/:source/news', (context) => feed.open(originOf(context), context.req.raw.signal))
+    .get('/:source/news', (context) => feed.open(context.var.caller, originOf(context).source, context.req.raw.signal))
     .get('/:source/requests', async (context) => {
       const rows = await heldRequests(database, originOf(context), HUB_LIMITS.heldRequests);
       const held = rows.map(({ answer, person, ...row }): Held => {
@@ -31,11 +42,15 @@ export function gateRoutes(database: HubDatabase, feed: GateFeed) {
       return context.json(held);
     })
     .post('/:source/requests', atMost(HUB_LIMITS.questionBytes), async (context) => {
-      const sent = parse(sentRequest, await signedBody(database, context));
-      const { id, digest, expires } = sent;
+      const given = await signedBody(database, context);
+      const sent = parse(sentRequest, given);
+      // A newer gate's question may hold a warning that this hub would leave out.
+      if (!isDeepStrictEqual(sent.question, (given as SentRequest).question))
+        throw new Problem('bad_request', unknownFields);
+      const { id, expires } = sent;
       const row = {
         id,
-        digest,
+        digest: digestOf(originOf(context).source, sent),
         expires,
         reference: referenceOf(sent),
         heading: headingOf(sent),

@@ -53,7 +53,7 @@ async function listen({ host, port, tls }: HubOptions) {
 /** One replica. All that lasts is in the database, so any number can share one, and any may be killed. */
 export async function startHub(database: HubDatabase, options: HubOptions): Promise<Hub> {
   const { publicUrl, tls, provider, report } = options;
-  const [gates, pages] = [new GateFeed(), new PageFeed(database, report)];
+  const [gates, pages] = [new GateFeed(database, report), new PageFeed(database, report)];
   const listeners = [gates, pages, new Sweeper(database, report)];
   const { server, listening } = await listen(options);
   const url = publicUrl ?? listening;

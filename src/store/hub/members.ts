@@ -46,6 +46,11 @@ export function findToken({ queries }: HubDatabase, hash: string): Promise<Token
     .executeTakeFirst();
 }
 
+export async function machineTokenHashes({ queries }: HubDatabase): Promise<Set<string>> {
+  const rows = await queries.selectFrom('tokens').select('hash').where('kind', '=', 'machine').execute();
+  return new Set(rows.map(({ hash }) => hash));
+}
+
 export async function saveToken({ queries }: HubDatabase, token: Token): Promise<void> {
   await queries.deleteFrom('tokens').where('expires', '<', Date.now()).execute();
   await queries.insertInto('tokens').values(token).execute();
@@ -88,10 +93,12 @@ export function saveMachine(database: HubDatabase, { name, owner, reviewers }: M
 }
 
 async function removePerson(transaction: Queries, name: string): Promise<boolean> {
+  // First, as this waits for any answer of theirs that is being saved.
+  const removed = await transaction.deleteFrom('people').where('name', '=', name).returning('name').execute();
   await transaction.deleteFrom('reviewers').where('person', '=', name).execute();
   // Answers of theirs that no machine has taken yet must not count. Each gate then sends its question again.
   await transaction.deleteFrom('requests').where('person', '=', name).where('ending', 'is', null).execute();
-  return (await transaction.deleteFrom('people').where('name', '=', name).returning('name').execute()).length > 0;
+  return removed.length > 0;
 }
 
 /** Returns whether there was such a member. A machine's history stays, and so does its owner. */

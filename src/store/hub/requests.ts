@@ -116,13 +116,16 @@ export function openBodies(database: HubDatabase, person: string, { after = 0, .
     .execute();
 }
 
-/** Returns whether this answer was the first. The question is dropped at once. */
+/** Returns whether it counts: it was the first, and its person is still listed. The question is dropped at once. */
 export function saveAnswer(
   database: HubDatabase,
   { serial, machine, source }: Pick<HubRequestRow, 'serial'> & Origin,
-  answer: Pick<HubRequestRow, 'person' | 'choice' | 'answer'>,
+  answer: Pick<HubRequestRow, 'choice' | 'answer'> & { person: string },
 ): Promise<boolean> {
   return database.queries.transaction().execute(async (transaction) => {
+    // A write that changes nothing locks the row in either database, so no answer slips past a revocation.
+    const person = transaction.updateTable('people').set({ name: answer.person }).where('name', '=', answer.person);
+    if (!(await person.returning('name').executeTakeFirst())) return false;
     const changed = await transaction
       .updateTable('requests')
       .set({ ...answer, body: null, settled: Date.now() })
