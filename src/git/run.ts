@@ -56,6 +56,8 @@ function environment(root: string, options: GitOptions): NodeJS.ProcessEnv {
   const inherited = Object.entries({ ...(options.network ? process.env : {}), ...environmentWithoutTokens(root) });
   return {
     ...Object.fromEntries(inherited.filter(([name]) => !name.startsWith('GIT_') || KEPT_GIT_VARIABLE.test(name))),
+    // A hook may run what an agent wrote, and with this it could ask in the machine's name.
+    DUCKGATE_HUB_TOKEN: undefined,
     LANGUAGE: 'en',
     GIT_TERMINAL_PROMPT: '0',
     GIT_ASKPASS: '',

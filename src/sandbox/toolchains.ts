@@ -174,9 +174,11 @@ export function machineFor({ root, stateFolder, paths, reach, view }: MachineWis
 
   const links = new Map<string, string>();
   const found = new Set<string>();
+  // Beside this project's state lie the machine's token for a hub, and a hub's database.
+  const hidden = [root, stateFolder, ...['hub.json', 'hub'].map((name) => join(stateFolder, '..', name))];
   for (const path of wanted) {
     const real = realOrNothing(path);
-    if (!real || within(root, real) || within(stateFolder, real)) continue;
+    if (!real || hidden.some((folder) => within(folder, real))) continue;
     const opensTooMuch = [home, stateFolder, '/tmp'].some((folder) => within(real, folder));
     if (opensTooMuch && !SYSTEM.includes(real)) continue;
     found.add(real === path ? real : noteLinks(path, links));

@@ -204,13 +204,14 @@ describe('commit', () => {
   test('a hook may refuse or add to the message, but cannot add a file or see a token', async () => {
     const root = startRepository(scratch());
     vi.stubEnv('GH_TOKEN', 'dummy');
+    vi.stubEnv('DUCKGATE_HUB_TOKEN', 'dummy');
     writeFiles(root, { 'a.txt': '1\n', 'key.pem': 'SECRET\n' });
     writeScript(root, '.git/hooks/pre-commit', 'echo lint failed; exit 1');
     await expect(commit(root, { hooks: true })).rejects.toThrow('lint failed');
     writeScript(root, '.git/hooks/pre-commit', 'git add --all');
     await expect(commit(root, { hooks: true })).rejects.toThrow('A hook changed');
     writeScript(root, '.git/hooks/pre-commit', 'git diff --cached --name-only -- "*.txt" | grep a.txt');
-    writeScript(root, '.git/hooks/commit-msg', 'printf "\\nToken: [$GH_TOKEN]\\n" >> "$1"');
+    writeScript(root, '.git/hooks/commit-msg', 'printf "\\nToken: [$GH_TOKEN$DUCKGATE_HUB_TOKEN]\\n" >> "$1"');
     await commit(root, { hooks: true });
     expect(plainGit(root, 'show', '--format=%B', '--name-only')).toMatch(/^Work\n\nToken: \[\]\s+a.txt$/);
   });

@@ -1,4 +1,7 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { environmentFor } from '../../src/sandbox/environment.ts';
+import { machineFor } from '../../src/sandbox/toolchains.ts';
 import { allowPerson, findToken, revokeMember, saveMachine, saveToken } from '../../src/store/hub/members.ts';
 import { heldRequests, openBodies, openRequest, saveAnswer, sweepRequests } from '../../src/store/hub/requests.ts';
 import { openSqlite } from '../../src/store/hub/sqlite.ts';
@@ -28,4 +31,25 @@ test('a sign-in expires, a revoked person saves no answer, and old history goes'
   expect(await heldRequests(database, origin, 1)).toMatchObject([{ person: 'ann' }]);
   await sweepRequests(database, Date.now() + 1);
   expect(await heldRequests(database, origin, 1)).toEqual([]);
+});
+
+test("a command is given neither the machine's token nor the hub's database, even if the policy names their paths", () => {
+  const folder = scratch({
+    'state/hub.json': '',
+    'state/hub/hub.db': '',
+    'state/pond/a': '',
+    'pond/a': '',
+    'sdk/a': '',
+  });
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv('DUCKGATE_HUB_TOKEN', 'dummy');
+  const paths = ['state', 'state/hub.json', 'state/hub', 'sdk'].map((path) => join(folder, path));
+  const { mounts } = machineFor({
+    root: join(folder, 'pond'),
+    stateFolder: join(folder, 'state/pond'),
+    paths,
+    reach: 'offline',
+  });
+  expect(mounts.filter((path) => path.startsWith(folder))).toEqual([join(folder, 'sdk')]);
+  expect(environmentFor([], 'network')).not.toHaveProperty('DUCKGATE_HUB_TOKEN');
 });
