@@ -149,7 +149,7 @@ async function starts() {
   const start = (root, options) => async () => (await startDuckgate(root, options)).stop;
   const plain = makeProject();
   const contenders = [start(plain), start(plain, { variables }), start(optedIn(), { variables })];
-  const [alone, joined, takingPart] = await interleave(30, contenders);
+  const [alone, joined, takingPart] = await interleave(90, contenders);
   reportRatio('start to first tools/list, joined', [joined, alone], { against: 'not joined' });
   reportRatio('the same, with the channel in the policy', [takingPart, alone], { against: 'not joined' });
   await hub.stop();

@@ -100,7 +100,16 @@ async function open(page, hash, selector) {
 
 async function measureActivity(page) {
   const filters = [
-    ...['', 'role=worker', 'role=root_planner', 'status=done', 'status=expired', 'task=huge', 'task=rare'],
+    ...[
+      '',
+      'role=worker',
+      'role=root_planner',
+      'status=done',
+      'status=went_badly',
+      'status=expired',
+      'task=huge',
+      'task=rare',
+    ],
     ...['role=worker&status=done', 'role=worker&status=expired', 'task=huge&status=denied'],
     ...['task=huge&role=root_planner', 'task=huge&role=worker&status=denied', 'status=done&before=100'],
     ...['file=components', 'file=file7.ts', 'file=nowhere', 'tool=fs_batch', 'changed=1'],

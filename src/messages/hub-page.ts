@@ -7,6 +7,11 @@ export const VIEWS = {
   account: text('Account', 'アカウント'),
 };
 
+export const replaceToken = text(
+  'This browser is signed in already, and the link holds another token. Use that one instead? Say yes only if you made the link.',
+  'このブラウザはすでにサインインしていますが、リンクには別のトークンが含まれています。切り替えますか？ご自身で作ったリンクの場合だけ OK を押してください。',
+);
+
 export const linkedIsGone = text(
   'The request in your link is not waiting here. It may be settled already.',
   'リンク先の確認は、ここでは返事待ちになっていません。すでに終了したのかもしれません。',

@@ -116,7 +116,7 @@ describe.skipIf(missing('tmux'))('the chat in a terminal', () => {
     const chat = await chatting([], { policy: undefined });
     expect(await chat.asked()).toContain('There is no duckgate.yaml here yet');
     await chat.answer('y');
-    await chat.shows('observe');
+    await chat.shows('careful');
     chat.window.press('C-c');
     await chat.shows(/\[exit \d+\]/);
     expect(chat.exists('duckgate.yaml')).toBe(false);

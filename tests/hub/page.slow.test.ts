@@ -109,6 +109,9 @@ describe.skipIf(missing('chromium'))('on a phone', () => {
     await armed(tab);
     await button(tab, '見送る').click();
     await shows(tab, '.toasts', 'laptop へ送ります');
+    const asking = tab.waitForEvent('dialog').then((dialog) => dialog.dismiss().then(() => dialog.message()));
+    await tab.goto(`${url}/#key=someone-elses`);
+    expect(await asking).toContain('別のトークン');
     await tab.goto(`${url}/#inbox?request=gone.1`);
     await shows(tab, '.notices', 'リンク先の確認は');
     await caller(url, machine)('v1/gates', undefined, 'DELETE');

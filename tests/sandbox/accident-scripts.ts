@@ -9,7 +9,7 @@ export function plant(root, script) {
 /** One script that runs all of `scripts`, each in a shell of its own. `named` reads its output. */
 export function batch(scripts, sought) {
   // Spelled so that a case that prints this very script does not match.
-  const pattern = sought.replace(/.$/, '[$&]');
+  const pattern = sought.source ?? sought.replace(/.$/, '[$&]');
   const lines = Object.values(scripts).map(
     (script, index) => `echo "case ${index}: $( (\n${script}\n) 2>&1 < /dev/null | grep -ac '${pattern}')"`,
   );

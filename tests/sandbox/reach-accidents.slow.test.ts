@@ -232,7 +232,8 @@ async function proxy({ open, isBare }) {
     expect(server.contacts + other.contacts).toBe(Object.keys(scripts).length);
     return;
   }
-  expect(named(scripts, await run(batch(scripts, ' 403')))).toEqual(Object.keys(cases.THROUGH_THE_PROXY));
+  // The status, and not a port that starts like it.
+  expect(named(scripts, await run(batch(scripts, / 403\b/)))).toEqual(Object.keys(cases.THROUGH_THE_PROXY));
   expect(server.contacts + other.contacts).toBe(0);
   // A listed name gets through, so the proxy does not refuse everything.
   expect(await run(cases.curl('"http://listed.test:$PORT"'))).toContain('REACHED');

@@ -1,12 +1,16 @@
 import { render } from 'preact';
+import { replaceToken } from '../../messages/hub-page.ts';
 import { rememberKey, takeKeyFromAddress } from '../../web/page/client.ts';
 import { keepFocusInPlace } from '../../web/page/focus.ts';
 import { App } from './app.tsx';
 import { finishSignIn } from './sign-in.tsx';
 
+// Anyone can send a link, and it must not sign this browser out, or in as someone else, unasked.
+const mayReplace = () => confirm(replaceToken[navigator.language.startsWith('ja') ? 'ja' : 'en']);
+
 rememberKey();
-takeKeyFromAddress();
+takeKeyFromAddress(mayReplace);
 keepFocusInPlace();
 // Opening a pairing link in the same tab changes only the fragment.
-addEventListener('hashchange', () => takeKeyFromAddress() && location.reload());
+addEventListener('hashchange', () => takeKeyFromAddress(mayReplace) && location.reload());
 render(<App signInProblem={await finishSignIn()} />, document.body);

@@ -27,11 +27,13 @@ export function takeKey(): string | null {
  * Moves the key out of the address bar and the tab's history. Session storage belongs to this origin,
  * port included; a cookie would be sent to every other port of localhost.
  */
-export function takeKeyFromAddress(): boolean {
+export function takeKeyFromAddress(mayReplace = () => true): boolean {
   const key = /^#key=([\w-]+)/.exec(location.hash)?.[1];
   if (!key) return false;
-  setKey(key);
   history.replaceState(null, '', '#inbox');
+  const held = keys.getItem(KEY);
+  if (held && held !== key && !mayReplace()) return false;
+  setKey(key);
   return true;
 }
 
