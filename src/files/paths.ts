@@ -100,6 +100,16 @@ function checkSpelling(path: string): void {
   if (tooLong || /[\0\p{Cs}]/u.test(path)) throw badPath();
 }
 
+/** The system's own answer, which is quicker than `follow`, where it is sure to be the tree's too. */
+function resolvedBySystem(tree: Tree, spelled: string): string | undefined {
+  const real = ignoresCase(tree.root) ? undefined : realOrNothing(spelled);
+  if (!tree.draft?.paths.size) return real;
+  // With no link and no `..` on the way, only the draft could still put something else there.
+  let path = real === spelled ? relativeTo(tree.root, real) : null;
+  for (; path; path = parentOf(path)) if (['file', 'gone'].includes(tree.draft.paths.get(path) ?? '')) return undefined;
+  return path === '' ? real : undefined;
+}
+
 export interface ResolveOptions {
   /** The folder of the project that a relative path starts in. */
   readonly from?: string;
@@ -119,8 +129,7 @@ export function resolvePlace(
   const label = path === '' ? '.' : path;
   if (path === '~' || path.startsWith('~/')) return { real: null, label };
   const start = from === '' ? root : join(root, from);
-  const systemKnows = followLast && !tree.draft?.paths.size && !ignoresCase(root);
-  const existing = systemKnows ? realOrNothing(isAbsolute(path) ? path : start + sep + path) : undefined;
+  const existing = followLast ? resolvedBySystem(tree, isAbsolute(path) ? path : start + sep + path) : undefined;
   const absolute = existing ?? follow(tree, start, path, followLast);
   const real = absolute === undefined ? null : relativeTo(root, absolute);
   if (absolute === undefined || real === null) return { real: null, label };

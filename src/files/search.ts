@@ -8,7 +8,7 @@ import { decodeText, LEGACY_ENCODINGS } from './encoding.ts';
 import { isInside, realOrNothing, statOrNothing } from './paths.ts';
 import { type RipgrepRun, ripgrep } from './ripgrep.ts';
 import { legacyFlags, patternFlags } from './search-pattern.ts';
-import { locate, type Tree } from './tree.ts';
+import { type DraftLayer, locate, type Tree } from './tree.ts';
 
 export interface Search {
   /** A real path from the root. */
@@ -118,6 +118,8 @@ function isPlainFile(folder: string, path: string): boolean {
   return statOrNothing(file)?.isFile() === true && realOrNothing(file) === join(realOrNothing(folder) ?? '', path);
 }
 
+const laidOut = ({ paths }: DraftLayer) => [...paths].flatMap(([path, kind]) => (kind === 'file' ? path : []));
+
 /**
  * Hands each hit to `take`. It skips what git ignores, and follows no symlink. `tracked` gives the files that git
  * tracks though an ignore rule matches them; outside a repository there is no such thing.
@@ -139,12 +141,15 @@ export async function searchFiles(
     statOrNothing(join(folder, path)) && searchIn({ folder, paths: [path], flags, signal }, terms, take);
   const named = (folder: string, files: Iterable<string>, terms: Search) => {
     const isWanted = (file: string) => (file === path || isInside(path, file)) && terms.wants(file);
-    const paths = [...files].filter((file) => isWanted(file) && isPlainFile(folder, file));
+    // In a draft's own folder no link is on the way, and to find that out for each file would be slow.
+    const isPlain = (file: string) =>
+      folder === root ? isPlainFile(root, file) : statOrNothing(`${folder}/${file}`)?.isFile();
+    const paths = [...files].filter((file) => isWanted(file) && isPlain(file));
     return searchIn({ folder, paths, flags: [], signal }, terms, take);
   };
   await Promise.all([
     whole(root, persons),
     tracked?.then((files) => named(root, files, persons)),
-    draft && named(draft.folder, includeIgnored ? draft.paths.keys() : draft.edited, search),
+    draft && named(draft.folder, includeIgnored ? laidOut(draft) : draft.edited, search),
   ]);
 }

@@ -21,6 +21,8 @@ export class Workspaces {
   private hasReplied = false;
   /** The agent has been told that the mode is no longer draft. */
   private knowsItIsLive = false;
+  /** A call since the last reply was in draft mode. */
+  private wasInDraft = false;
 
   constructor(
     private readonly project: Project,
@@ -32,6 +34,7 @@ export class Workspaces {
   /** The draft of its task. An agent that has done nothing yet takes up one that an earlier agent left. */
   async draft(): Promise<Workspace> {
     this.knowsItIsLive = false;
+    this.wasInDraft = true;
     this.resuming ??= this.resume();
     await this.resuming;
     const { draftWorkspace } = await import('../workspace/draft.ts');
@@ -49,7 +52,8 @@ export class Workspaces {
     this.news = undefined;
     this.hasReplied = true;
     const answer = this.drafts.size > 0 ? attempt(() => this.takeAnswer()) : undefined;
-    const mode = this.drafts.size > 0 ? attempt(() => this.takeModeChange()) : undefined;
+    const mode = this.drafts.size > 0 && !this.wasInDraft ? attempt(() => this.takeModeChange()) : undefined;
+    this.wasInDraft = false;
     return news || left || answer || mode ? lines(news, left, answer, mode) : undefined;
   }
 

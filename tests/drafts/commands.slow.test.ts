@@ -90,7 +90,7 @@ describe.skipIf(noSandbox())('commands in a draft', () => {
   });
 
   test('git inside shows the draft as uncommitted changes', async () => {
-    const gate = await start('overlay', USERS[0], { git_history: true });
+    const gate = await start('', USERS[0], { git_history: true });
     await gate.call(...edit('src/a.txt', 'one', 'two'));
     await gate.call(...remove('src/gone.txt'));
     await gate.call(...write('src/b.txt'));
@@ -109,7 +109,7 @@ describe.skipIf(noSandbox())('commands in a draft', () => {
   });
 
   test('an edit made while a command runs is not overwritten by it', async () => {
-    const gate = await start('overlay');
+    const gate = await start('');
     const held = await gate.runHeld('echo command > src/a.txt');
     await gate.call(...write('src/a.txt', 'edit\n'));
     expect(brief(await held.finish())).toBe('failed/stale');
