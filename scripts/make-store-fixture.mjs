@@ -28,6 +28,12 @@ await gate.call('fs_write', { path: 'src/ducks.txt', content: '7 羽\n', purpose
 await gate.call('task_report', { summary: 'Counted' });
 await gate.close();
 
+// A draft that waits for its review.
+const drafting = openGate({ root, lang: 'en', mode: 'draft' });
+await drafting.call('fs_write', { path: 'src/swans.txt', content: '2 羽\n', purpose: 'Count' });
+await drafting.call('submit', { summary: 'Counted the swans' }, { wait: 2000 });
+await drafting.close();
+
 const [folder] = readdirSync(state);
 const database = new DatabaseSync(join(state, folder, 'duckgate.db'));
 const { user_version: version } = database.prepare('PRAGMA user_version').get();

@@ -22,8 +22,8 @@ async function projectWithStore(version, change = '') {
 
 test.each(MIGRATIONS.map((_, index) => index + 1))('a store of version %i opens whole', async (version) => {
   const home = await projectWithStore(version);
-  expect(await home.json('log', 'verify')).toMatchObject({ ok: true, rows: 14 });
-  const [task] = await home.json('task', 'list');
+  expect(await home.json('log', 'verify')).toMatchObject({ ok: true, rows: version === 1 ? 14 : 18 });
+  const task = (await home.json('task', 'list')).find(({ goal }) => goal === 'カモを数える');
   expect(task).toMatchObject({
     goal: 'カモを数える',
     state: 'reported',
@@ -41,6 +41,17 @@ test.each(MIGRATIONS.map((_, index) => index + 1))('a store of version %i opens 
   expect(home.read('src/ducks.txt')).toBe('5 羽\n');
   expect((await home.json('log', 'verify')).ok).toBe(true);
 });
+
+test.each(MIGRATIONS.slice(1).map((_, index) => index + 2))(
+  'a draft in a store of version %i still lands',
+  async (version) => {
+    const home = await projectWithStore(version);
+    const [review] = await home.json('pending');
+    expect(review).toMatchObject({ tool: 'submit', purpose: 'Counted the swans' });
+    await home.cli('approve', review.id);
+    expect(home.read('src/swans.txt')).toBe('2 羽\n');
+  },
+);
 
 test('a store from a later version is refused, with the way forward', async () => {
   const home = await projectWithStore(1, `PRAGMA user_version = ${MIGRATIONS.length + 1}`);
