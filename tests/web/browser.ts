@@ -35,4 +35,5 @@ export const button = (page, name) => page.getByRole('button', { name, exact: tr
 export const shows = (page, selector, wanted) =>
   expect.poll(async () => (await page.locator(selector).allTextContents()).join('\n')).toMatch(wanted);
 export const armed = (page) => page.locator('.primary[aria-disabled="false"]').waitFor();
-export const visit = (page, name) => page.getByRole('link', { name }).click();
+// The header's tab comes first. A task's card links to the inbox too, once it has loaded.
+export const visit = (page, name) => page.getByRole('link', { name }).first().click();
