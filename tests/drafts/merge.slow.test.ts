@@ -153,3 +153,17 @@ test('a branch switch under the draft is merged, or is a conflict that passes wi
     TEXT.replace('line 19.', 'far').replace('line 2.', 'agent'),
   );
 });
+
+test.for([
+  ['a file becomes a folder', 'src/binary', 'src/binary/a'],
+  ['a folder becomes a file', 'src/dir', 'src/dir'],
+])('where %s, the new part alone stays in the draft, and lands with the rest', async ([, old, added]) => {
+  const { root, call, review } = start(FILES);
+  const before = snapshot(root, 'src');
+  await call(...remove(old));
+  await call(...write(added));
+  const outcome = await review(() => ({ choice: 'yes', parts: { [added]: 'land' } }));
+  expect([brief(outcome), snapshot(root, 'src')]).toEqual(['done', before]);
+  expect(outcome.text).toMatch(new RegExp(`Still in the draft.*${added}`));
+  expect([brief(await review()), snapshot(root, 'src')[added]]).toEqual(['done', '644 new\n']);
+});

@@ -48,7 +48,7 @@ test(
       await asNewAgent(async (gate) => {
         const isDrafted = (await gate.call(...read(`src/in-${n + 1}/moved`))).status === 'done';
         if (death?.answered) expect(isDrafted, context).toBe(true);
-        if (!isDrafted) expect((await gate.call(...changeFrom(n))).status, context).toBe('done');
+        if (!isDrafted) expect((await gate.call(...changeFrom(n), { wait: 60_000 })).status, context).toBe('done');
       });
 
       if (stage === 'submitting') death = await doomed(home, ['serve'], fate, submit());

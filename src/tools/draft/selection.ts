@@ -1,6 +1,6 @@
 import { Problem } from '../../base/problem.ts';
 import type { Answer, PartChoice } from '../../base/question.ts';
-import { type Entry, sameEntry } from '../../files/change.ts';
+import { byPath, type Entry, isFolder, sameEntry } from '../../files/change.ts';
 import { withHunks } from '../../files/hunks.ts';
 import { isInside, parentOf } from '../../files/paths.ts';
 import { notInDraft } from '../../messages/draft-commands.ts';
@@ -56,7 +56,23 @@ export function divide(
     if (choices.includes('drop')) division.dropped.unshift(edit);
     inside.set(parentOf(edit.path), [...new Set([...(inside.get(parentOf(edit.path)) ?? []), ...choices])]);
   }
-  return division;
+  return withoutBlocked(division, edits);
+}
+
+/** Where a file and a folder change places, neither can land while the other stays. So it stays in the draft too. */
+function withoutBlocked({ landing, left, dropped }: Division, edits: readonly DraftEdit[]): Division {
+  const lands = new Set(landing.map(({ path }) => path));
+  const staying = edits.filter(({ path }) => !lands.has(path));
+  const files = staying.filter(({ before }) => before && !isFolder(before));
+  const isBlocked = ({ path, before, after }: DraftEdit) =>
+    after !== null &&
+    (files.some((file) => isInside(file.path, path)) ||
+      (isFolder(before) && !isFolder(after) && staying.some((other) => isInside(path, other.path))));
+  return {
+    landing: landing.filter((edit) => !isBlocked(edit)),
+    left: [...left, ...landing.filter(isBlocked)].sort(byPath),
+    dropped,
+  };
 }
 
 export const isAtOrBelow = (place: string, path: string) => path === place || isInside(place, path);
