@@ -1,11 +1,9 @@
 import { lstatSync, readdirSync } from 'node:fs';
-import { foldCase } from '../policy/patterns.ts';
+import { folded } from '../policy/patterns.ts';
+import { parentOf } from './parent.ts';
 import type { Files, Tree } from './tree.ts';
 
 // macOS, and Windows drives under WSL, answer to `Button.ts` with `button.ts`. Duckgate's paths are spelled as on disk.
-
-/** The same for names that such a file system takes for one. */
-export const folded = (path: string) => foldCase(path.normalize('NFC'));
 
 const known = new Map<string, boolean>();
 
@@ -27,7 +25,7 @@ export function caseTwins(paths: Iterable<string>): Set<string> {
   const first = new Map<string, string>();
   const twins = new Set<string>();
   for (let path of paths) {
-    for (; path !== ''; path = path.slice(0, Math.max(0, path.lastIndexOf('/')))) {
+    for (; path !== ''; path = parentOf(path)) {
       const other = first.get(folded(path));
       if (other === path) break;
       if (other === undefined) first.set(folded(path), path);

@@ -2,7 +2,9 @@ import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from '
 import { dirname, isAbsolute, join, parse, resolve, sep } from 'node:path';
 import { badPath } from '../messages/files.ts';
 import type { Place } from '../policy/effects.ts';
-import { folded, ignoresCase } from './letter-case.ts';
+import { folded } from '../policy/patterns.ts';
+import { ignoresCase } from './letter-case.ts';
+import { parentOf } from './parent.ts';
 import { locate, namesIn, type Tree } from './tree.ts';
 
 const MOST_LINKS = 40;
@@ -15,7 +17,7 @@ export function relativeTo(root: string, absolute: string): string | null {
   return absolute.startsWith(prefix) ? absolute.slice(prefix.length).replaceAll(sep, '/') : null;
 }
 
-export const parentOf = (path: string) => path.slice(0, Math.max(0, path.lastIndexOf('/')));
+export { parentOf };
 export const childOf = (folder: string, name: string) => (folder === '' ? name : `${folder}/${name}`);
 export const isInside = (folder: string, path: string) => folder === '' || path.startsWith(`${folder}/`);
 

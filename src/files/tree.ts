@@ -1,6 +1,7 @@
 import { type Dirent, lstatSync, readdirSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
+import { parentOf } from './parent.ts';
 
 /**
  * What a draft has at a path. `gone` lists a removed folder's contents too. `parent` is a folder on the way to
@@ -66,7 +67,7 @@ export function locate(tree: Tree, path: string): string | undefined {
   const kind = draft?.paths.get(path);
   if (kind === 'gone') return undefined;
   if (draft && kind && (kind !== 'parent' || !showsThrough(tree, path))) return join(draft.folder, path);
-  const isShown = showsThrough(tree, path.slice(0, Math.max(0, path.lastIndexOf('/')))) && !isMisspelled(tree, path);
+  const isShown = showsThrough(tree, parentOf(path)) && !isMisspelled(tree, path);
   return isShown ? join(root, path) : undefined;
 }
 

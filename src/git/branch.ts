@@ -1,6 +1,6 @@
 import type { Update } from '../files/change.ts';
-import { folded } from '../files/letter-case.ts';
 import { gitProblems } from '../messages/git-problems.ts';
+import { folded } from '../policy/patterns.ts';
 import { type Checkout, checkOut, planCheckout } from './checkout.ts';
 import { requireBranchName } from './names.ts';
 import { treeOf } from './raw-diff.ts';

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { folded, ignoresCase } from '../files/letter-case.ts';
+import { ignoresCase } from '../files/letter-case.ts';
+import { folded } from '../policy/patterns.ts';
 import { pathspecs, projectPath, type Repository } from './repository.ts';
 import { git, splitAtNul } from './run.ts';
 

@@ -64,6 +64,9 @@ export function namesIn(text: string): number {
 // A final sigma depends on what follows it, which differs between a pattern and a name.
 export const foldCase = (value: string) => value.toUpperCase().toLowerCase().replaceAll('ς', 'σ');
 
+/** The same for paths that a file system which ignores case takes for one. */
+export const folded = (path: string) => foldCase(path.normalize('NFC'));
+
 /** The names that a pattern without braces asks for, from the root. */
 export function namesOf(reading: Reading, pattern: string): string[] {
   const names = (reading === 'git' ? gitNames(pattern) : pattern.split('/')).filter((name) => name && name !== '.');

@@ -1,5 +1,5 @@
 import { ALLOWED_TOOLS_FILE, POLICY_FILE } from './names.ts';
-import { foldCase, patternSet } from './patterns.ts';
+import { foldCase, folded, patternSet } from './patterns.ts';
 
 /** Whoever writes these can switch the guard off. */
 export const PROTECTED_NAMES = [
@@ -51,8 +51,8 @@ export interface ProtectedPlaces {
 
 function within(places: readonly string[], path: string): boolean {
   if (places.length === 0) return false;
-  const folded = `${foldCase(path.normalize('NFC'))}/`;
-  return places.some((place) => place === '' || folded.startsWith(`${foldCase(place.normalize('NFC'))}/`));
+  const inner = `${folded(path)}/`;
+  return places.some((place) => place === '' || inner.startsWith(`${folded(place)}/`));
 }
 
 export function isProtected(places: ProtectedPlaces, access: 'read' | 'write', path: string): boolean {
