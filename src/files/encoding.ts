@@ -29,32 +29,12 @@ export interface Decoded {
   readonly guessed: boolean;
 }
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what text never holds
-const BINARY_CONTROLS = /[\x00-\x08\x0e-\x19]/;
 const NO_MARK = Buffer.alloc(0);
 const MARKS: readonly [string, Buffer][] = [
   ['UTF-8', Buffer.from([0xef, 0xbb, 0xbf])],
   ['UTF-16LE', Buffer.from([0xff, 0xfe])],
   ['UTF-16BE', Buffer.from([0xfe, 0xff])],
 ];
-const SAMPLE_BYTES = 4096;
-
-/**
- * Bytes that speak for Japanese. The detector cannot be told to prefer it, and takes a few words of it for Korean,
- * Chinese or Russian. These leave it what is likelier to be GBK or Latin-1.
- */
-const SIGNS_OF_JAPANESE: readonly [string, RegExp][] = [
-  // Kana.
-  ['EUC-JP', /(?<![\x80-\xff])(?:[\x80-\xff]{2})*[\xa4\xa5]/],
-  // Nothing of the eight rows that are common in Chinese and rare in Japanese, nor the çã of ação.
-  ['EUC-JP', /^(?:[^\x80-\xff]|[\x80-\xcf].|(?<![a-z])[\xd8-\xff].)*$/s],
-  // A first byte that the others lack, unless it is the ’ of it’s.
-  ['Shift_JIS', /(?<![a-z])[\x81-\x9f]/],
-  // Only half-width kana, too odd in number to be pairs.
-  ['Shift_JIS', /^(?=[^\xe0-\xff]*$).*(?<![\x80-\xff])[\xa6-\xdf](?:[\xa6-\xdf]{2})+(?![\x80-\xff])/s],
-];
-/** Korean shares its bytes with everyday kanji, so only the detector's confidence tells it apart. */
-const SURE_ENOUGH = 0.3;
 
 const plainName = (encoding: string) => encoding.toLowerCase().replace(/[^a-z0-9]/g, '');
 
@@ -74,35 +54,18 @@ function decodeAs(encoding: string, bytes: Buffer): string | undefined {
   return isDamaged ? undefined : text;
 }
 
-/** The likeliest first. */
-function guessesFor(bytes: Buffer): string[] {
-  const options = { includeEncodings: GUESSES.keys(), maxBytes: SAMPLE_BYTES };
-  const hasNul = bytes.includes(0);
-  // The detector reads only a file's start, and takes colour codes for binary data. It gets the lines that matter.
-  const lines = hasNul ? [] : (bytes.toString('latin1').match(/^.*[\x80-\xff].*/gm) ?? []);
-  const sample = `${lines.join('\n')}\n`.replaceAll('\x1b', '');
-  const { encoding, confidence } = detector().detect(hasNul ? bytes : Buffer.from(sample, 'latin1'), options);
-  const guess = GUESSES.get(encoding ?? '') ?? [];
-  if (hasNul) return [guess].flat();
-  const start = sample.slice(0, SAMPLE_BYTES);
-  const japanese = SIGNS_OF_JAPANESE.flatMap(([name, sign]) =>
-    confidence < SURE_ENOUGH && sign.test(start) ? name : [],
-  );
-  return [japanese, guess, 'ISO-8859-1'].flat();
-}
+const guessFor = (bytes: Buffer) =>
+  GUESSES.get(detector().detect(bytes, { includeEncodings: GUESSES.keys() }).encoding ?? '');
 
 /** Nothing, if the bytes are not text, or not in the encoding `given`. */
 export function decodeText(bytes: Buffer, given?: string): Decoded | undefined {
   const [marked, mark = NO_MARK] =
     MARKS.find(([name, mark]) => (given ?? name) === name && mark.equals(bytes.subarray(0, mark.length))) ?? [];
   const known = given ?? marked ?? (isUtf8(bytes) && !bytes.includes(0) ? 'UTF-8' : undefined);
-  for (const encoding of known ? [known] : guessesFor(bytes)) {
-    const text = decodeAs(encoding, bytes.subarray(mark.length));
-    if (text === undefined) continue;
-    const looksBinary = known ? text.includes('\0') : BINARY_CONTROLS.test(text);
-    return looksBinary ? undefined : { text, encoding, mark, guessed: !known };
-  }
-  return undefined;
+  const encoding = known ?? guessFor(bytes);
+  if (!encoding) return undefined;
+  const text = decodeAs(encoding, bytes.subarray(mark.length));
+  return text === undefined || text.includes('\0') ? undefined : { text, encoding, mark, guessed: !known };
 }
 
 /** Like `decodeText`, but says why not. */

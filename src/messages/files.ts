@@ -43,8 +43,8 @@ export const notRegular = (path: string) =>
 export const notText = (path: string) =>
   problem(
     'binary_file',
-    `${path} is not text (it holds NUL or other control bytes), so I can't show or edit it.`,
-    `${path} は NUL などの制御文字を含み、テキストではないため、表示も編集もできません。`,
+    `${path} is not text in any encoding that I could guess, so I can't show or edit it. If it is text, name its \`encoding\`.`,
+    `${path} はテキストとして判別できないため、表示も編集もできません。テキストであれば \`encoding\` を指定してください。`,
   );
 
 export const sameButForCase = (one: string, other: string) =>
@@ -245,6 +245,16 @@ export const nothingFound = text('[No matches.]', '[一致するものはあり�
 export const binaryWereSkipped = text(
   '[Binary files are skipped. So is UTF-16 with no byte order mark, unless `path` names the file.]',
   '[バイナリファイルは対象外です。BOM のない UTF-16 は、`path` でそのファイルを指定した場合だけ検索します。]',
+);
+
+export const guessMayMiss = text(
+  '[If a file is not in UTF-8, a wrong guess at its encoding can hide a match. To be sure, name it in `encoding`.]',
+  '[UTF-8 以外のファイルでは、文字コードの推定が外れて見落とすことがあります。確実に探すには `encoding` を指定してください。]',
+);
+
+export const beyondLimit = text(
+  '[There is more. Raise `limit`, or narrow the search.]',
+  '[続きがあります。`limit` を増やすか、条件を絞ってください。]',
 );
 
 export const someNotListed = text(

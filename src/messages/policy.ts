@@ -221,6 +221,11 @@ export const policyTooLarge = text(
   'ポリシーが 1 MB を超えています。パターンを使って短くしてください。',
 );
 
+export const notUtf8 = text(
+  'The policy is not in UTF-8, so I could misread this line. Save it as UTF-8.',
+  'ポリシーが UTF-8 ではないため、この行を読み違えるおそれがあります。UTF-8 で保存し直してください。',
+);
+
 export const notText = text(
   'The policy is not text that I can read. Save it as UTF-8.',
   'ポリシーをテキストとして読めません。UTF-8 で保存し直してください。',

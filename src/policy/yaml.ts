@@ -1,4 +1,4 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type Node, visit } from 'yaml';
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, Lexer, type Node, visit } from 'yaml';
 import { LIMITS } from '../base/limits.ts';
 import type { Text } from '../base/text.ts';
 import * as say from '../messages/policy.ts';
@@ -46,6 +46,13 @@ function slipIn(document: Document, source: string): Flaw | undefined {
 /** Asked before parsing, which takes about a kilobyte for each item. */
 export const hasTooManyItems = (source: string) =>
   source.split(/[[{,]|[-:?]\s/, LIMITS.policyItems + 1).length > LIMITS.policyItems;
+
+/** The first line that has anything but ASCII outside a comment. */
+export function firstLineBeyondAscii(source: string): number | undefined {
+  const tokens = [...new Lexer().lex(source.replace(/\r\n?/g, '\n'))];
+  const rules = tokens.filter((token) => !token.startsWith('#')).join('');
+  return rules.split('\n').findIndex((line) => /\P{ASCII}/u.test(line)) + 1 || undefined;
+}
 
 function isTooLarge(value: unknown): boolean {
   let [names, characters] = [0, 0];

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { newId } from '../base/ids.ts';
@@ -9,6 +10,7 @@ import { type Decoded, decodeText } from '../files/encoding.ts';
 import { fileFault } from '../messages/files.ts';
 import * as say from '../messages/policy.ts';
 import { InvalidPolicy, type Policy, parsePolicy } from '../policy/parse.ts';
+import { firstLineBeyondAscii } from '../policy/yaml.ts';
 import { denialsFromRoot } from './absolute-denials.ts';
 
 const COARSEST_TIME_MS = 2000;
@@ -18,10 +20,13 @@ export interface Reading {
   readonly policy: Policy | InvalidPolicy;
 }
 
-/** A wrong guess would quietly change what a denial names, so whatever can be Japanese is taken to be. */
+/**
+ * Where the file does not say its encoding, Latin-1 stands in: it keeps every byte of a comment, whatever that is
+ * written in. A NUL is a sign of UTF-16.
+ */
 function decodePolicy(bytes: Buffer): Decoded | undefined {
-  const decoded = decodeText(bytes);
-  return (decoded?.guessed && (decodeText(bytes, 'EUC-JP') ?? decodeText(bytes, 'Shift_JIS'))) || decoded;
+  if (isUtf8(bytes) || bytes.includes(0)) return decodeText(bytes);
+  return { text: bytes.toString('latin1'), encoding: 'ISO-8859-1', mark: Buffer.alloc(0), guessed: true };
 }
 
 /** The policy file as it is right now. It is looked at on every call, read when it may have changed, and parsed when it has. */
@@ -74,13 +79,22 @@ export class PolicyFile {
 
   /** `source` as this file would hold it, in the encoding and with the line ends of `bytes`. */
   contentFor(bytes: Buffer, source: string): Buffer {
-    return contentFor(this.name, bytes, source, decodePolicy(bytes)?.encoding).bytes;
+    const decoded = decodePolicy(bytes);
+    if (decoded?.guessed) this.requireAscii(source);
+    return contentFor(this.name, bytes, source, decoded?.encoding).bytes;
+  }
+
+  /** A wrong guess would quietly change what a rule names, so only comments may depend on one. */
+  private requireAscii(source: string): void {
+    const line = firstLineBeyondAscii(source);
+    if (line) throw new InvalidPolicy([{ rule: { file: this.name, line }, text: say.notUtf8 }]);
   }
 
   private readingOf(bytes: Buffer): Reading {
     const decoded = decodePolicy(bytes);
     if (!decoded) return this.unusable(say.notText);
     try {
+      if (decoded.guessed) this.requireAscii(decoded.text);
       return { decoded, policy: this.parse(decoded.text) };
     } catch (error) {
       if (error instanceof InvalidPolicy) return { decoded, policy: error };

@@ -52,6 +52,8 @@ export const fsSearch = defineTool({
     regex: z.boolean().optional().describe('Take the query as a regular expression; (?i) ignores case.'),
     path: z.string().optional().describe('The folder or file to search. The default is the project root.'),
     context: z.int().min(0).max(20).optional().describe('Lines to show around each match.'),
+    files_only: z.boolean().optional().describe('Only name the files that match.'),
+    limit: z.int().min(1).optional().describe('The most lines to return.'),
     include_ignored: z.boolean().optional().describe('Also search what git ignores.'),
     encoding,
   },
@@ -92,7 +94,8 @@ export const fsSearch = defineTool({
     };
     const reply = new ReplyLines();
     const found = new Map<string, Hit>();
-    const take = (hit: Hit) => {
+    const take = (match: Hit) => {
+      const hit = plan.files_only ? { path: match.path, guessed: match.guessed } : match;
       const key = `${hit.line}:${hit.path}`;
       if (!found.has(key) && !reply.add(lineOf(hit))) return false;
       found.set(key, hit);
@@ -102,13 +105,15 @@ export const fsSearch = defineTool({
 
     // ripgrep finds files in no fixed order.
     const hits = [...found.values()].sort(inOrder);
-    reply.lines = hits.map(lineOf);
+    reply.lines = hits.slice(0, plan.limit).map(lineOf);
     const guesses = new Map(hits.flatMap(({ path, guessed }) => (guessed ? [[path, guessed] as const] : [])));
     const inVain = hits.length === 0 && target.isDirectory();
     const notes = [
+      hits.length > reply.lines.length && say.beyondLimit,
       guesses.size > 0 && say.encodingsGuessed([...guesses]),
       inVain && !plan.includeIgnored && skippedNote(await workspace.skippedBySearch(plan.path), plan.visible),
       inVain && plan.query !== undefined && say.binaryWereSkipped,
+      hits.length === 0 && !plan.encoding && /\P{ASCII}/u.test(plan.query ?? '') && say.guessMayMiss,
       // Neither the query nor the glob has a say in this, or they could be used to probe what is hidden.
       target.isDirectory() && !isAllVisible(workspace.tree, plan.path, plan.visible) && say.someNotSearched,
     ];

@@ -26,48 +26,29 @@ const SOURCES = [
   ['big5', 'Big5', '計算總數', '數量'],
   ['cp949', 'EUC-KR', '합계를 계산합니다', '수량'],
   ['win1251', 'windows-1251', 'Считаем сумму', 'число'],
-  ['shift_jis', 'Shift_JIS', '表示', '能力'],
-  ['euc-jp', 'EUC-JP', '設定', '数量'],
+  ['shift_jis', 'Shift_JIS', '合計を表示する', '能力'],
+  ['euc-jp', 'EUC-JP', '設定を読み込みます', '数量'],
 ];
 
-test('Japanese with few or no kana stays Japanese, however late in the file it comes', () => {
-  for (const encoding of ['Shift_JIS', 'EUC-JP']) {
-    for (const word of [
-      '表示',
-      '設定',
-      '円',
-      '合計金額',
-      'ﾃｽﾄ',
-      'あ',
-      '秘密',
-      '①',
-      '齋藤',
-      '餃子',
-      'αβ',
-      'が見つかりません',
-      '\x1b[31m表示\x1b[0m',
-      '山田太郎,東京都港区,営業部,齋藤花子,大阪府',
-    ]) {
-      const text = `${'let a = 1;\n'.repeat(30_000)}// ${word}\n`;
-      expect.soft(decodeText(iconv.encode(text, encoding)).encoding, word).toBe(encoding);
-    }
-  }
-});
-
 test('Latin-1 and GBK stay themselves, even where their bytes are also Japanese', () => {
-  const words = { cp1252: ['données', 'configuração', 'it’s', 'größer', '© 2020'], gbk: ['计算总数', '这是一个测试'] };
+  const words = {
+    cp1252: ['données', 'configuração', 'it’s', 'größer', '© 2020'],
+    gbk: ['计算总数', '这是一个测试', '数量', '用户名', '初始化', '返回结果'],
+  };
   for (const [encoding, some] of Object.entries(words))
     for (const word of some) expect.soft(decodeText(iconv.encode(`// ${word}\n`, encoding)).text).toBe(`// ${word}\n`);
 });
 
-test("a policy's denial keeps its meaning, though a guess would take its name for Chinese", async () => {
-  const home = await project({ files: { '哺乳/a.txt': 'private\n' } });
-  const policy = 'mode: trusted\ndeny_paths: [哺乳]\nallowed_tools:\n  - { name: fs_read, paths: ["**"] }\n';
-  const bytes = iconv.encode(policy, 'euc-jp');
-  expect(decodeText(bytes).text).not.toBe(policy);
-  home.write({ 'duckgate.yaml': bytes });
-  await home.cli('policy', 'accept', '--yes');
-  expect(brief(await (await home.connect()).call(...read('哺乳/a.txt')))).toBe('denied/denied_path');
+test('under a wrong guess an edit leaves every other byte alone, and a search admits that it may miss', async () => {
+  const source = (value) => iconv.encode(`// 表示\r\nlet total = ${value};\r\n`, 'shift_jis');
+  const log = iconv.encode('\x1b[31m表示\x1b[0m\n', 'shift_jis');
+  const { home, said, found } = await working('trusted', { 'a.js': source(1), log });
+  expect(await said(...edit('a.js', '1', '2'))).toContain('guess: a.js (windows-1252)');
+  expect(home.read('a.js', 'hex')).toBe(source(2).toString('hex'));
+  expect(await said('fs_search', { query: '表示', path: 'a.js' })).toMatch(/No matches.*guess.*`encoding`/s);
+  expect(await found({ query: '表示', path: 'a.js', encoding: 'shift_jis' })).toEqual(['a.js:1: // 表示']);
+  expect(await said(...read('log'))).toMatch(/^Not done.*name its `encoding`/);
+  expect(await said(...read('log', { encoding: 'shift_jis' }))).toContain('表示');
 });
 
 test('UTF-16 with no mark is searched when it is named, and a search of its folder admits to skipping it', async () => {
@@ -182,10 +163,10 @@ describe.each(['trusted', 'draft'])('in %s mode', (mode) => {
 test.each(['standard', 'draft'])(
   '`encoding` overrides a guess, and in %s mode the person sees what was meant',
   async (mode) => {
-    const { home, agent, said } = await working(mode, { 'a.c': iconv.encode('// 数量\nint n;\n', 'gbk') });
-    expect(await said(...read('a.c'))).toContain('guess: a.c (EUC-JP)');
-    expect(await said(...read('a.c', { encoding: 'gbk' }))).toBe('// 数量\nint n;\n');
-    expect(await said('fs_search', { query: '数量', encoding: 'gbk' })).toBe('a.c:1: // 数量');
+    const { home, agent, said } = await working(mode, { 'a.c': iconv.encode('// 错误处理\nint n;\n', 'gbk') });
+    expect(await said(...read('a.c'))).toContain('guess: a.c (EUC-KR)');
+    expect(await said(...read('a.c', { encoding: 'gbk' }))).toBe('// 错误处理\nint n;\n');
+    expect(await said('fs_search', { query: '错误处理', encoding: 'gbk' })).toBe('a.c:1: // 错误处理');
     expect(await said('fs_search', { query: 'int|/', regex: true, encoding: 'cp437' })).toMatch(/^Not done.*cp437/s);
     expect(await said(...read('a.c', { encoding: 'utf8' }))).toContain('not text in UTF-8');
     for (const encoding of ['klingon', 'base64', 'utf-7', '__proto__', 'constructor'])
@@ -195,10 +176,11 @@ test.each(['standard', 'draft'])(
     if (mode === 'draft') await agent.finish(...change);
     const { id } = await agent.call(...(mode === 'draft' ? submit() : change));
     const request = await home.request();
-    for (const part of [' // 数量', '+int n; // 计算', 'shown as gbk']) expect(JSON.stringify(request)).toContain(part);
+    for (const part of [' // 错误处理', '+int n; // 计算', 'shown as gbk'])
+      expect(JSON.stringify(request)).toContain(part);
     await home.cli('approve', request.id);
     expect(brief(await agent.finish('wait', { id }))).toBe('done');
-    expect(home.read('a.c', 'hex')).toBe(iconv.encode('// 数量\nint n; // 计算\n', 'gbk').toString('hex'));
+    expect(home.read('a.c', 'hex')).toBe(iconv.encode('// 错误处理\nint n; // 计算\n', 'gbk').toString('hex'));
   },
 );
 
@@ -242,4 +224,24 @@ test('an image that a provider would reject is refused, with the cause', async (
   expect(await said(...read('heavy.png'))).toMatch(/^Not done.*7\.00 MB.*3\.75 MB.*smaller copy/s);
   expect(await said(...read('wide.png'))).toContain('8001×600 pixels');
   expect((await agent.call(...read('fine.png'))).result.content[0].type).toBe('image');
+});
+
+test('a read numbers its lines on request, also across the parts of a long line', async () => {
+  const long = Array.from({ length: 30_000 }, (_, index) => index).join();
+  const { said } = await working('trusted', { a: 'one\r\n\r\nthree\r\n', long });
+  expect(await said(...read('a', { line_numbers: true }))).toBe('1\tone\r\n2\t\r\n3\tthree\r\n');
+  expect(await said(...read('a', { line_numbers: true, offset: 3 }))).toBe('3\tthree\r\n');
+  const [start, note] = (await said(...read('long', { line_numbers: true }))).split('\n');
+  const [rest] = (await said(...read('long', { column: Number(/column (\d+)/.exec(note)[1]) }))).split('\n');
+  expect(start + rest).toBe(`1\t${long}`.slice(0, start.length + rest.length));
+});
+
+test('a search can name only files, and keeps to a limit that hidden files have no part in', async () => {
+  const files = { 'src/a': 'hit\nhit\n', 'src/b': 'miss\n', 'src/c': 'hit\n', 'src/d': 'hit\n' };
+  const { said, found } = await working('trusted', files, { deny_paths: ['src/d'] });
+  const search = { query: 'hit', path: 'src' };
+  expect(await found({ ...search, files_only: true, context: 1 })).toEqual(['src/a', 'src/c']);
+  expect(await said('fs_search', { ...search, limit: 2 })).toMatch(/^src\/a:1: hit\nsrc\/a:2: hit\n\[There is more/);
+  expect(await said('fs_search', { ...search, files_only: true, limit: 2 })).not.toContain('There is more');
+  expect(await found({ glob: 'src/*', limit: 1 })).toEqual(['src/a']);
 });

@@ -51,6 +51,11 @@ test('a policy gives the same verdicts however it was saved', async () => {
     'UTF-16 with no BOM': iconv.encode(CLEAN, 'utf16le'),
     Shift_JIS: iconv.encode(JAPANESE, 'shift_jis'),
     'EUC-JP': iconv.encode(JAPANESE, 'euc-jp'),
+    'Windows-1252': iconv.encode(`# données … privées\n${CLEAN}`, 'cp1252'),
+    'comments in several encodings': Buffer.concat([
+      ...['shift_jis', 'gbk', 'utf8'].map((encoding) => iconv.encode('# 表示\n', encoding)),
+      Buffer.from(`${CLEAN.replace('\n', ' # \x81\n')}# \xff\x85 mode: strict`, 'latin1'),
+    ]),
     'one value for a list': CLEAN.replaceAll('["src/**"]', 'src/**'),
     'other spellings of a folder': CLEAN.replace('"src/**"', './src/').replace('"src/**"', '/src'),
     'another letter case': CLEAN.replace('trusted', 'Trusted'),
@@ -101,19 +106,37 @@ test('G13 a slip that would silently drop a denial denies everything, and names 
   }
 });
 
-test('`mode` changes that one word, in the file’s own encoding, and not over unaccepted edits', async () => {
-  const saved = (text) => iconv.encode(text.replaceAll('\n', '\r\n'), 'utf16le', { addBOM: true });
-  const home = await project({ policy: saved(JAPANESE) });
-  expect(await home.json('mode', 'strict')).toEqual({ mode: 'strict' });
-  expect(home.read('duckgate.yaml', 'hex')).toBe(saved(JAPANESE.replace('trusted', 'strict')).toString('hex'));
-  expect(await home.json('check', 'fs_read', '{"path":"src/a.js"}')).toMatchObject({
-    verdict: 'ask',
-    rule: 'duckgate.yaml:8',
-  });
-
-  await home.setPolicy(CLEAN.replace('max_files: 1', 'max_files: 9'), { accept: false });
-  expect(await home.run(['mode', 'standard'])).toMatchObject({
-    status: 1,
-    stderr: expect.stringMatching(/not accepted/),
-  });
+test('a guess at the encoding never decides a rule', async () => {
+  const resultsUnder = await checker();
+  for (const [name, encoding] of [
+    ['données/', 'cp1252'],
+    ['"a #é"', 'cp1252'],
+    ['[ボ', 'shift_jis'],
+    ['哺乳', 'euc-jp'],
+    ['秘密', 'utf16le'],
+  ]) {
+    const [result] = await resultsUnder(iconv.encode(`# a note\n${CLEAN.replace('secrets', name)}`, encoding));
+    expect.soft(result, name).toMatchObject({ verdict: 'deny', code: 'policy_invalid', rule: 'duckgate.yaml:5' });
+    expect.soft(result.reason, name).toContain('Save it as UTF-8');
+  }
 });
+
+test.each(['utf16le', 'shift_jis'])(
+  '`mode` changes one word in %s, and not over unaccepted edits',
+  async (encoding) => {
+    const saved = (text) => iconv.encode(text.replaceAll('\n', '\r\n'), encoding, { addBOM: true });
+    const home = await project({ policy: saved(JAPANESE) });
+    expect(await home.json('mode', 'strict')).toEqual({ mode: 'strict' });
+    expect(home.read('duckgate.yaml', 'hex')).toBe(saved(JAPANESE.replace('trusted', 'strict')).toString('hex'));
+    expect(await home.json('check', 'fs_read', '{"path":"src/a.js"}')).toMatchObject({
+      verdict: 'ask',
+      rule: 'duckgate.yaml:8',
+    });
+
+    await home.setPolicy(CLEAN.replace('max_files: 1', 'max_files: 9'), { accept: false });
+    expect(await home.run(['mode', 'standard'])).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/not accepted/),
+    });
+  },
+);
