@@ -2,6 +2,18 @@ import { stripVTControlCharacters } from 'node:util';
 
 const KEPT_AT_EACH_END = 2 * 2 ** 20;
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: both take the cursor back to the start of its line
+const REDRAW = /\r(?!$)|\x1b\[[01]?G/;
+
+/** Output as a terminal leaves it: without colours, and of a line that was drawn over and over, the last frame. */
+function lastFrames(output: string): string {
+  const lastFrame = (line: string) => {
+    const frames = line.split(REDRAW).map(stripVTControlCharacters);
+    return frames.findLast((frame) => frame.trim() !== '') ?? frames.at(-1);
+  };
+  return output.split('\n').map(lastFrame).join('\n');
+}
+
 /** What a command prints. However much that is, only its beginning and its end take up memory. */
 export class Transcript {
   private readonly head: Buffer[] = [];
@@ -32,9 +44,9 @@ export class Transcript {
     return lines.slice(0, -1).findLast((line) => line.trim() !== '') ?? '';
   }
 
-  /** Without colours, which only cost a model tokens. `gap` words what is missing from the middle. */
+  /** Colours and earlier frames only cost a model tokens. `gap` words what is missing from the middle. */
   text(gap: (bytes: number) => string): string {
     const middle = this.lostBytes > 0 ? [Buffer.from(`\n${gap(this.lostBytes)}\n`)] : [];
-    return stripVTControlCharacters(Buffer.concat([...this.head, ...middle, ...this.tail]).toString());
+    return lastFrames(Buffer.concat([...this.head, ...middle, ...this.tail]).toString());
   }
 }

@@ -14,30 +14,33 @@ interface Window {
   readonly offset?: number;
   readonly limit?: number;
   readonly column?: number;
+  readonly line_numbers?: boolean;
 }
 
 function excerpt(
   text: string,
-  { offset = 1, limit = Number.POSITIVE_INFINITY, column = 1 }: Window,
+  { offset = 1, limit = Number.POSITIVE_INFINITY, column = 1, line_numbers }: Window,
   language: Language,
 ): string {
-  const whole = offset === 1 && column === 1 && limit === Number.POSITIVE_INFINITY;
+  const whole = offset === 1 && column === 1 && limit === Number.POSITIVE_INFINITY && !line_numbers;
   if (whole && Buffer.byteLength(text) <= LIMITS.replyBytes) return text;
   const lines = text.match(/[^\n]*\n|[^\n]+/g) ?? [];
   const [first, ...rest] = lines.slice(offset - 1, offset - 1 + limit);
   if (first === undefined) return say.pastTheEnd(lines.length)[language];
 
-  let shown = first.slice(column - 1);
+  const label = (line: number) => (line_numbers ? `${line}\t` : '');
+  let shown = label(offset) + first.slice(column - 1);
   let bytes = Buffer.byteLength(shown);
   if (bytes > LIMITS.replyBytes) {
     const fits = new TextEncoder().encodeInto(shown, new Uint8Array(LIMITS.replyBytes)).read;
-    return `${shown.slice(0, fits)}\n${say.longLine(offset, column + fits)[language]}`;
+    return `${shown.slice(0, fits)}\n${say.longLine(offset, column + fits - label(offset).length)[language]}`;
   }
   let last = offset;
   for (const line of rest) {
-    bytes += Buffer.byteLength(line);
+    const next = label(last + 1) + line;
+    bytes += Buffer.byteLength(next);
     if (bytes > LIMITS.replyBytes) break;
-    shown += line;
+    shown += next;
     last++;
   }
   return last < lines.length ? shown + say.moreLines(offset, last, lines.length)[language] : shown;
@@ -54,6 +57,7 @@ export const fsRead = defineTool({
     offset: z.int().min(1).optional().describe('The first line, from 1.'),
     limit: z.int().min(1).optional().describe('How many lines.'),
     column: z.int().min(1).optional().describe('Where to go on in a first line that was cut.'),
+    line_numbers: z.boolean().optional().describe('Start each line with its number and a tab.'),
     encoding,
   },
 
