@@ -1,5 +1,5 @@
 import { APICallError, InvalidResponseDataError, NoOutputGeneratedError } from 'ai';
-import { attempt, errorCode } from '../base/problem.ts';
+import { attempt, errorCode, Problem } from '../base/problem.ts';
 import { retryAfterOf } from '../base/retry-after.ts';
 import { maskSecrets } from '../base/secrets.ts';
 import type { Text } from '../base/text.ts';
@@ -38,6 +38,7 @@ function detailOf(error: unknown, { key }: Endpoint): string {
 }
 
 function causeCode(error: unknown): string | undefined {
+  if (error instanceof Problem) return error.message;
   return error instanceof Error ? (errorCode(error) ?? causeCode(error.cause)) : undefined;
 }
 

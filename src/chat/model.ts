@@ -9,6 +9,7 @@ import {
   type ToolSet,
 } from 'ai';
 import type { ToolDescription } from '../gate/outcome.ts';
+import { fetchOut } from '../network/way-out.ts';
 import type { Endpoint } from './endpoint.ts';
 import { BrokenStream } from './faults.ts';
 import { ReasoningDetails } from './reasoning.ts';
@@ -39,7 +40,7 @@ export interface ModelReply {
 }
 
 /** A redirect could carry the key, and the conversation, to an address that the person never chose. */
-const fetchHereOnly: typeof fetch = (input, init) => fetch(input, { ...init, redirect: 'manual' });
+const fetchHereOnly: typeof fetch = (input, init) => fetchOut(input, { ...init, redirect: 'manual' });
 
 function connect({ provider, model, url, key }: Endpoint): LanguageModel {
   const settings = { baseURL: url.origin + url.pathname, fetch: fetchHereOnly };

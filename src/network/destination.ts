@@ -20,6 +20,8 @@ export function parseDestination(authority: string, defaultPort?: number): Desti
   return NAME.test(host) ? { host, port } : undefined;
 }
 
+export const isLoopback = (host: string) => /^(localhost|127(\.\d+){3}|::1|\[::1\])$/.test(host);
+
 export const isPort = (port: number): boolean => Number.isInteger(port) && port >= 1 && port <= 65535;
 
 export function authorityOf({ host, port }: Destination, defaultPort?: number): string {

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync 
 import { dirname, join } from 'node:path';
 import { attempt } from '../base/problem.ts';
 import * as say from '../messages/hub-link.ts';
+import { isLoopback } from '../network/destination.ts';
 import { stateHome } from './location.ts';
 
 /** The hub that this machine has joined, for all of its projects. */
@@ -13,8 +14,6 @@ export interface Membership {
 
 // No tool and no confined command can read the state folder.
 const membershipFile = () => join(stateHome(), 'hub.json');
-
-export const isLoopback = (host: string) => /^(localhost|127(\.\d+){3}|::1|\[::1\])$/.test(host);
 
 /** Whether what travels to this address is encrypted, or stays on the machine. */
 export const isProtected = ({ protocol, hostname }: URL) =>

@@ -4,6 +4,7 @@ import { Problem } from '../base/problem.ts';
 import { retryAfterOf } from '../base/retry-after.ts';
 import { loginNeeded, scopeNeeded } from '../messages/login.ts';
 import * as say from '../messages/upstream.ts';
+import { fetchOut } from '../network/way-out.ts';
 import { type Endpoint, expand, hasOwnKey } from './endpoint.ts';
 import { type Login, LoginFile } from './logins.ts';
 import { renewed } from './oauth.ts';
@@ -43,7 +44,7 @@ export function serverFetch({ name, endpoint, redactor }: Server, stateFolder: s
     const headers = new Headers(init?.headers);
     if (login) headers.set('authorization', `Bearer ${login.tokens.access_token}`);
     // A redirect would take the headers, and the arguments, to a place that the policy does not name.
-    return fetch(url, { ...init, headers, redirect: 'manual' });
+    return fetchOut(url, { ...init, headers, redirect: 'manual' });
   }
 
   async function sendAsThePerson(url: string | URL, init: RequestInit | undefined): Promise<Response> {

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { fetchOut } from '../network/way-out.ts';
 import { causeOf, type Endpoint, expand, expandAll, launch, signalGroup } from './endpoint.ts';
 import { Redactor } from './redactor.ts';
 
@@ -12,7 +13,7 @@ export interface Notification {
 
 async function post({ url = '', headers }: Endpoint, notification: Notification): Promise<void> {
   const { link } = notification;
-  const response = await fetch(expand(url), {
+  const response = await fetchOut(expand(url), {
     method: 'POST',
     // ntfy opens `x-click` when its notification is tapped.
     headers: new Headers({

@@ -11,6 +11,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { attempt, Problem } from '../base/problem.ts';
 import * as say from '../messages/login.ts';
+import { fetchOut } from '../network/way-out.ts';
 import { type Endpoint, expand, expandAll } from './endpoint.ts';
 import type { Login } from './logins.ts';
 
@@ -23,7 +24,7 @@ const ENDED: readonly string[] = [
   OAuthErrorCode.UnauthorizedClient,
 ];
 
-const fetchFn: FetchLike = (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(PATIENCE) });
+const fetchFn: FetchLike = (url, init) => fetchOut(url, { ...init, signal: AbortSignal.timeout(PATIENCE) });
 
 /** Only HTTPS, or HTTP on loopback. */
 function requireSecure(url: URL): void {

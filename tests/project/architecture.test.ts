@@ -10,9 +10,9 @@ const LAYERS = [
   {
     files: [],
     network: [],
-    git: ['files'],
+    git: ['files', 'network'],
     store: ['files'],
-    upstream: ['files', 'sandbox', 'store'],
+    upstream: ['files', 'network', 'sandbox', 'store'],
     sandbox: ['files', 'git', 'network', 'store'],
   },
   { project: [] },
@@ -68,6 +68,12 @@ test('tools and the gate reach the project only through a workspace', () => {
     // Another server is started in the project's folder.
     expect(filesWith(/\.root\b|\{ root\b/, folder).filter((file) => !file.startsWith('tools/proxy/'))).toEqual([]);
   }
+});
+
+test("the gate's own requests have one way out", () => {
+  const ownWay = /(?<![\w.]|async |^ {2})fetch\(|from 'undici'|\brequest\b.* from 'node:https?'/m;
+  // The first is a command's way out, and the last runs in a browser.
+  expect(filesWith(ownWay)).toEqual(['network/outbound.ts', 'network/way-out.ts', 'web/page/client.ts']);
 });
 
 test('all SQL is in the store', () => {

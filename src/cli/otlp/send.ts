@@ -1,9 +1,11 @@
-import { type IncomingMessage, request as overHttp } from 'node:http';
-import { request as overHttps } from 'node:https';
+import { unescape as percentDecode } from 'node:querystring';
 import { gzipSync } from 'node:zlib';
 import { errorCode, errorMessage } from '../../base/problem.ts';
+import { retryAfterOf } from '../../base/retry-after.ts';
 import { maskSecrets } from '../../base/secrets.ts';
 import { visibleLine } from '../../base/visible.ts';
+import { basicAuthorization } from '../../network/parent-proxy.ts';
+import { wayOut } from '../../network/way-out.ts';
 import type { Collector } from './settings.ts';
 
 export type Receipt =
@@ -17,22 +19,34 @@ const LONGEST_REPLY = 64_000;
 const LONGEST_PAUSE = 3_600_000;
 
 async function post({ url, headers, timeout, gzip, tls }: Collector, json: string) {
-  const body = gzip ? gzipSync(json) : Buffer.from(json);
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const options = {
-      ...tls,
+  const signal = timeout > 0 ? AbortSignal.timeout(timeout) : undefined;
+  const login = percentDecode(`${url.username}:${url.password}`);
+  const way = await wayOut({ ...tls, signal });
+  try {
+    const reply = await way.request({
+      origin: url.origin,
+      path: url.pathname + url.search,
       method: 'POST',
-      headers: { ...headers, 'content-type': 'application/json', ...(gzip && { 'content-encoding': 'gzip' }) },
-      signal: timeout > 0 ? AbortSignal.timeout(timeout) : undefined,
-    };
-    (url.protocol === 'https:' ? overHttps : overHttp)(url, options, resolve).on('error', reject).end(body);
-  });
-  let text = '';
-  for await (const chunk of response.setEncoding('utf8')) {
-    text += chunk;
-    if (text.length > LONGEST_REPLY) break;
+      headers: {
+        ...(login !== ':' && { authorization: basicAuthorization(login) }),
+        ...headers,
+        'content-type': 'application/json',
+        ...(gzip && { 'content-encoding': 'gzip' }),
+      },
+      body: gzip ? gzipSync(json) : json,
+      signal,
+    });
+    let text = '';
+    for await (const chunk of reply.body.setEncoding('utf8')) {
+      text += chunk;
+      if (text.length > LONGEST_REPLY) break;
+    }
+    return { status: reply.statusCode, headers: reply.headers, text };
+  } catch (error) {
+    throw signal?.aborted ? new Error('timeout') : error;
+  } finally {
+    await way.destroy();
   }
-  return { status: response.statusCode ?? 0, headers: response.headers, text };
 }
 
 function parsed(text: string): { message?: unknown; partialSuccess?: Record<string, unknown> | null } {
@@ -43,12 +57,6 @@ function parsed(text: string): { message?: unknown; partialSuccess?: Record<stri
   }
 }
 
-/** `Retry-After` is seconds or a date. */
-function pauseOf(retryAfter = ''): number | undefined {
-  const pause = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
-  return Number.isNaN(pause) ? undefined : Math.min(Math.max(pause, 0), LONGEST_PAUSE);
-}
-
 const quoted = (remark: unknown) => (typeof remark === 'string' ? visibleLine(maskSecrets(remark).slice(0, 300)) : '');
 
 /** One attempt. It follows no redirect, so the headers stay with the address that they were given for. */
@@ -57,7 +65,8 @@ export async function send(collector: Collector, json: string): Promise<Receipt>
     const { status, headers, text } = await post(collector, json);
     const { message, partialSuccess } = parsed(text);
     const cause = `HTTP ${status} ${quoted(message)}`.trim();
-    if (PASSING.includes(status)) return { kind: 'later', cause, pause: pauseOf(headers['retry-after']) };
+    const asked = retryAfterOf(headers['retry-after']?.toString());
+    if (PASSING.includes(status)) return { kind: 'later', cause, pause: asked && Math.min(asked, LONGEST_PAUSE) };
     if (status === 413) return { kind: 'too_large', cause };
     if (status < 200 || status > 299) return { kind: 'refused', cause };
     // A login page says 200 too, and has taken nothing.
@@ -65,7 +74,6 @@ export async function send(collector: Collector, json: string): Promise<Receipt>
     const rejected = Number(partialSuccess?.rejectedLogRecords) || 0;
     return { kind: 'taken', rejected, remark: quoted(partialSuccess?.errorMessage) };
   } catch (error) {
-    const code = errorCode(error);
-    return { kind: 'later', cause: code === 'ABORT_ERR' ? 'timeout' : (code ?? quoted(errorMessage(error))) };
+    return { kind: 'later', cause: quoted(errorMessage(error) || errorCode(error)) };
   }
 }

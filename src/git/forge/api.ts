@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { errorMessage } from '../../base/problem.ts';
 import { forgeProblems } from '../../messages/forge.ts';
+import { fetchOut } from '../../network/way-out.ts';
 import type { Forge } from './locate.ts';
 
 export interface ForgeResponse {
@@ -52,7 +53,7 @@ async function send(forge: Forge, method: string, path: string, parameters: Para
       owner: forge.owner,
       repo: forge.repo,
       headers: { 'user-agent': 'duckgate', ...(token ? { authorization: `token ${token}` } : {}) },
-      request: { redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) },
+      request: { fetch: fetchOut, redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) },
     });
   } catch (error) {
     const { response } = error as { response?: ForgeResponse };

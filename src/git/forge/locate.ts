@@ -1,4 +1,5 @@
 import { forgeProblems } from '../../messages/forge.ts';
+import { fetchOut } from '../../network/way-out.ts';
 import { runProgram } from '../program.ts';
 import { remoteUrls } from '../remote.ts';
 import type { Repository } from '../repository.ts';
@@ -60,7 +61,7 @@ function namedServer(name: string, { origin, hostname }: Address): string | unde
 async function answersAsGitea(server: string): Promise<boolean> {
   try {
     const signal = AbortSignal.timeout(HELPER_TIMEOUT_MS);
-    const reply = await fetch(`${server}/api/v1/version`, { redirect: 'manual', signal });
+    const reply = await fetchOut(`${server}/api/v1/version`, { redirect: 'manual', signal });
     return typeof (await reply.json()).version === 'string';
   } catch {
     return false;

@@ -1,7 +1,7 @@
 import { renderUnicodeCompact } from 'uqr';
 import { verbatim } from '../../base/text.ts';
 import * as words from '../../messages/hub-commands.ts';
-import { isLoopback } from '../../project/hub-membership.ts';
+import { isLoopback } from '../../network/destination.ts';
 import type { HubDatabase } from '../../store/hub/database.ts';
 import * as members from '../../store/hub/members.ts';
 import type { Invocation } from '../../terminal/command.ts';

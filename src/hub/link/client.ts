@@ -1,9 +1,7 @@
-import { once } from 'node:events';
-import http from 'node:http';
-import https from 'node:https';
 import type { z } from 'zod';
 import { attempt, errorCode, errorMessage, Problem } from '../../base/problem.ts';
 import * as say from '../../messages/hub-link.ts';
+import { wayOut } from '../../network/way-out.ts';
 import type { Membership } from '../../project/hub-membership.ts';
 import { type Ending, GATE_BEAT, heldList, identity, type SentRequest } from '../protocol.ts';
 
@@ -18,6 +16,7 @@ export class HubClient {
   constructor(
     private readonly membership: Membership,
     private readonly signal: AbortSignal,
+    private readonly way = wayOut({ signal }),
   ) {}
 
   machineName = async () => (await this.read(identity, 'gates')).machine;
@@ -62,17 +61,10 @@ export class HubClient {
     const { url, token } = this.membership;
     const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
     // Not `fetch`: aborting that could leave a stream open, and the process with it.
-    const request = (url.startsWith('https:') ? https : http).request(`${url}/api/v1/${path}`, {
-      method,
-      headers,
-      signal,
-    });
-    // An error after the reply has begun shows on the reply.
-    request.on('error', () => {}).end(JSON.stringify(body));
-    const [reply] = (await once(request, 'response')) as [http.IncomingMessage];
-    const { statusCode: status = 0 } = reply;
+    const options = { origin: url, path: `/api/v1/${path}`, method, headers, body: JSON.stringify(body), signal };
+    const { statusCode: status, body: reply } = await (await this.way).request(options);
     if (status === 200) return reply as AsyncIterable<Buffer>;
-    reply.destroy();
+    reply.on('error', () => {}).destroy();
     if (status === 401 || status === 403) throw say.tokenRefused(url);
     if ([400, 409, 413].includes(status)) throw new Rejection('hub_refused', say.hubRejected(url, status));
     throw new Error(`HTTP ${status}`);

@@ -2,6 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { usesHub } from '../../approvals/channels.ts';
 import { openSerials } from '../../approvals/requests.ts';
 import { attempt, errorMessage } from '../../base/problem.ts';
+import { wayOut } from '../../network/way-out.ts';
 import { hubMembership } from '../../project/hub-membership.ts';
 import type { Project } from '../../project/project.ts';
 import { hubSource } from '../../store/hub-source.ts';
@@ -21,6 +22,7 @@ const CLOSING_PATIENCE = 3000;
 export class HubLink {
   private readonly exchange: Exchange;
   private readonly stop = new AbortController();
+  private readonly way = wayOut({ signal: this.stop.signal });
   private stream: AbortController | undefined;
   private working: Promise<void> | undefined;
   private retry: NodeJS.Timeout | undefined;
@@ -51,6 +53,7 @@ export class HubLink {
     this.stream?.abort();
     const timer = setTimeout(() => this.stop.abort(), CLOSING_PATIENCE);
     await this.working;
+    this.stop.abort();
     clearTimeout(timer);
     clearTimeout(this.retry);
   }
@@ -82,7 +85,7 @@ export class HubLink {
     if (takesPart) this.hasWithdrawn = false;
     if (this.hasWithdrawn) return this.rest();
     const source = hubSource(store);
-    const isWaiting = await this.exchange.round(new HubClient(membership, this.stop.signal), source);
+    const isWaiting = await this.exchange.round(new HubClient(membership, this.stop.signal, this.way), source);
     this.hasWithdrawn = !takesPart && !isWaiting;
     if (!isWaiting || this.isClosing) return this.rest();
     if (this.stream) return;
@@ -90,7 +93,7 @@ export class HubLink {
     const stream = new AbortController();
     this.stream = stream;
     const onLine = (hasNews: boolean) => (hasNews ? this.wake() : this.succeeded());
-    new HubClient(membership, stream.signal).follow(source, onLine).catch((error) => {
+    new HubClient(membership, stream.signal, this.way).follow(source, onLine).catch((error) => {
       if (!stream.signal.aborted) this.failed(error);
     });
   }

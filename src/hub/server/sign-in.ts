@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { sha256 } from '../../base/ids.ts';
 import { errorMessage, Problem } from '../../base/problem.ts';
 import * as say from '../../messages/hub.ts';
+import { fetchOut } from '../../network/way-out.ts';
 import type { HubDatabase } from '../../store/hub/database.ts';
 import { isAllowed } from '../../store/hub/members.ts';
 import { bodyOf, parse } from '../../web/api/input.ts';
@@ -29,7 +30,11 @@ const checksOf = (verifier: string) => ({ state: sha256(`state ${verifier}`), no
 function discover({ issuer, client, secret }: Provider): Promise<oidc.Configuration> {
   // Plain HTTP has been checked to be on loopback.
   const execute = issuer.protocol === 'http:' ? [oidc.allowInsecureRequests] : [];
-  return oidc.discovery(issuer, client, secret, undefined, { execute, timeout: PATIENCE_SECONDS });
+  return oidc.discovery(issuer, client, secret, undefined, {
+    execute,
+    timeout: PATIENCE_SECONDS,
+    [oidc.customFetch]: fetchOut as oidc.CustomFetch,
+  });
 }
 
 /** Only an address that the provider has verified names a person. */
