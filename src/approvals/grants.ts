@@ -6,7 +6,7 @@ import { entryReach } from '../policy/command-terms.ts';
 import type { EffectivePolicy } from '../policy/effective.ts';
 import type { AuthContext, CommandEffect, Effect } from '../policy/effects.ts';
 import { allowsAnyBash } from '../policy/judge-command.ts';
-import { deleteGrant, type Grant, type GrantPart, grantPartsOf } from '../store/grants.ts';
+import { allGrants, deleteGrant, type Grant, type GrantPart, grantPartsOf } from '../store/grants.ts';
 import { appendLog } from '../store/log.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 
@@ -86,8 +86,9 @@ export function isGranted(store: StoreReader, auth: AuthContext, effects: readon
 /** False if there was no such grant. */
 export function revokeGrant(store: Store, id: string): boolean {
   return store.transaction(() => {
+    const about = allGrants(store).find((grant) => grant.id === id)?.label;
     if (!deleteGrant(store, id)) return false;
-    appendLog(store, { id: newId(), role: 'person', tool: 'revoke', status: 'done', subject: id });
+    appendLog(store, { id: newId(), role: 'person', tool: 'revoke', status: 'done', subject: id, about });
     return true;
   });
 }

@@ -1,5 +1,6 @@
 import { newId, sha256 } from '../base/ids.ts';
 import { maskSecrets } from '../base/secrets.ts';
+import { verbatim } from '../base/text.ts';
 import type { Changeset, Entry } from '../files/change.ts';
 import { type Access, partsOf } from '../policy/access.ts';
 import { innermost, type Layer, mainCommands } from '../shell/harmless.ts';
@@ -125,8 +126,10 @@ export function activeRefusals(store: Store): Refusal[] {
 /** Lifts a no. False if there was none. */
 export function reopen(store: Store, id: string): boolean {
   return store.transaction(() => {
+    const label = latestRefusals(store).find((refusal) => refusal.id === id)?.label;
     if (!deleteRefusal(store, id)) return false;
-    appendLog(store, { id: newId(), role: 'person', tool: 'reopen', status: 'done', subject: id });
+    const about = label && verbatim(label);
+    appendLog(store, { id: newId(), role: 'person', tool: 'reopen', status: 'done', subject: id, about });
     return true;
   });
 }

@@ -104,11 +104,12 @@ export const nothingToUndoFor = (id: string) =>
     `${id} には元に戻せる変更がありません（変更なし・取り消し済み・保存期間切れのいずれかです）。ID は \`duckgate log\` で確認できます。`,
   );
 
-export function changedSince(paths: readonly string[]) {
+/** `target` is what follows `duckgate undo`. */
+export function changedSince(paths: readonly string[], target: string) {
   const some = someOf(paths);
   return text(
-    `${some.en} ${paths.length === 1 ? 'has' : 'have'} been changed since, so I left everything as it is. Undo later changes first, or undo the rest with \`duckgate undo --skip-changed\`, which saves the old content beside each such file.`,
-    `${some.ja} はその後に変更されているため、何も戻していません。あとの変更から順に戻すか、\`duckgate undo --skip-changed\` でほかのファイルだけを戻してください（変更されたファイルの元の内容は、その隣に保存します）。`,
+    `${some.en} ${paths.length === 1 ? 'has' : 'have'} been changed since, so I left everything as it is. Undo later changes first, or undo the rest with \`duckgate undo ${target} --skip-changed\`, which saves the old content beside each such file.`,
+    `${some.ja} はその後に変更されているため、何も戻していません。あとの変更から順に戻すか、\`duckgate undo ${target} --skip-changed\` でほかのファイルだけを戻してください（変更されたファイルの元の内容は、その隣に保存します）。`,
   );
 }
 

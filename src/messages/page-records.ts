@@ -1,4 +1,4 @@
-import { listOf, plural, type Text, text } from '../base/text.ts';
+import { compose, listOf, plural, someOf, type Text, text } from '../base/text.ts';
 
 // The words of the page's Activity, Tasks and Permissions.
 
@@ -108,12 +108,16 @@ export const UNDO = {
   hint: text('This is what would change.', '元に戻すと、次のように変わります。'),
   cancel: text('Leave it', 'そのままにする'),
   confirm: text('Undo', '元に戻す'),
+  confirmRest: text('Undo the rest', 'ほかのファイルを元に戻す'),
   done: text('Undone, as previewed.', 'プレビューのとおり元に戻しました。'),
 };
-export const undoMovedOn = text(
-  'More has changed since this preview, so I undid nothing. Open it again to see what would change now.',
-  'プレビューのあとに変更があったため、何も戻していません。開き直して、最新の内容を確認してください。',
-);
+export function undoMovedOn(paths: readonly string[]): Text {
+  const { en, ja } = compose((language) => (paths.length > 0 ? ` (${someOf(paths)[language]})` : ''));
+  return text(
+    `More has changed since this preview${en}, so I undid nothing. Open it again to see what would change now.`,
+    `プレビューのあとに変更があったため${ja}、何も戻していません。開き直して、最新の内容を確認してください。`,
+  );
+}
 
 export const TASKS = {
   budget: text('Budget', '変更の上限'),

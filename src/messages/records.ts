@@ -42,7 +42,9 @@ export function changedNames({ changed = [], moved = [] }: Call): string[] {
 }
 
 /** The log keeps a subject in English. */
-function translated({ tool, subject = '', targets }: Call): Text {
+function translated({ tool, subject = '', targets, about }: Call): Text {
+  // The subject of `revoke` and `reopen` is an id.
+  if (about) return compose((language) => `${(about as Text)[language]} (${subject})`);
   const [from, to] = (targets as { paths?: string[] } | undefined)?.paths ?? [];
   if (tool === 'fs_move' && to !== undefined) return verbatim(`${from} → ${to}`);
   if (tool === 'connect') return text(subject, subject.replace(/^published (.*)/, '$1 を公開'));

@@ -60,7 +60,11 @@ function reversed({ store }: Project, rows: readonly JournalRow[], clashes: Set<
   return [...back.values()];
 }
 
-function planFor(project: Project, rows: readonly JournalRow[], skipChanged: boolean): UndoPlan {
+/** Names these rows to `duckgate undo`. Those of several calls are a task's. */
+const targetOf = (rows: readonly JournalRow[], task: UndoPlan['task']) =>
+  rows.every(({ id }) => id === rows[0]?.id) ? `${rows[0]?.id}` : `--task ${task}`;
+
+function planFor(project: Project, rows: readonly JournalRow[], skipChanged: boolean, task?: string): UndoPlan {
   const clashes = new Set<string>();
   const all = reversed(project, rows, clashes);
   const files = tellingApart(
@@ -102,7 +106,7 @@ function planFor(project: Project, rows: readonly JournalRow[], skipChanged: boo
     isFolder(before) && !isFolder(after) && !isOutOfSight(path) && holdsOthers(files, path, removed);
   const skipped = [...clashing, ...possible.filter(isBlocked)];
   const paths = skipped.map(({ path }) => path);
-  if (paths.length > 0 && !skipChanged) throw new Problem('stale', say.changedSince(paths));
+  if (paths.length > 0 && !skipChanged) throw new Problem('stale', say.changedSince(paths, targetOf(rows, task)));
   const saved = skipped.flatMap(({ path, after }, index): FileChange[] => {
     const name = savedName(basename(path), `${rows[0]?.id}-${index}`);
     return after && !isFolder(after)
@@ -123,7 +127,7 @@ export async function planUndo(project: Project, target: UndoTarget, { skipChang
     .sort((a, b) => a.serial - b.serial);
   const named = target.id ?? target.task;
   if (rows.length === 0) throw new Problem('nothing_to_undo', named ? say.nothingToUndoFor(named) : say.nothingToUndo);
-  return { ...planFor(project, rows, skipChanged), task: target.task ?? rows[0]?.task };
+  return { ...planFor(project, rows, skipChanged, target.task), task: target.task ?? rows[0]?.task };
 }
 
 /**
@@ -170,7 +174,9 @@ export async function undo(project: Project, { rows, task, changes, skipped }: U
   } catch (error) {
     if (hasBegun)
       appendLog(store, { ...entry, status: 'failed', code: error instanceof Problem ? error.code : undefined });
-    throw error instanceof StalePath ? new Problem('stale', say.changedSince([error.path])) : error;
+    throw error instanceof StalePath
+      ? new Problem('stale', say.changedSince([error.path], targetOf(rows, task)))
+      : error;
   } finally {
     release();
   }

@@ -87,3 +87,23 @@ test('a file whose place is now a folder with the person’s work in it can be l
     ['a/mine', expect.stringContaining('mine\n')],
   ]);
 });
+
+test.each(['en', 'ja'])('the undo that a message suggests works as printed, in %s', async (language) => {
+  const home = await project({ policy: { ...trusted, language }, files: { 'src/kept': '' } });
+  const [agent, other] = [await home.connect(), await home.connect()];
+  const suggested = (message) => [.../`duckgate (undo[^`]*)`/.exec(message)[1].split(' '), '--yes'];
+  const left = () => Object.keys(snapshot(home.path('src'))).sort();
+  const first = await agent.call(...write('src/a'));
+  const second = await agent.call(...batch(write('src/b'), write('src/mine')));
+  await agent.call(...write('src/c'));
+  await agent.call(...batch(write('src/d'), write('src/ours')));
+  await other.call(...write('src/last'));
+  home.write({ 'src/mine': 'mine\n', 'src/ours': 'mine\n' });
+
+  await home.cli(...suggested(first.text));
+  await home.cli(...suggested((await home.run(suggested(second.text))).stderr));
+  expect(left()).toEqual(['c', 'd', 'kept', 'last', 'mine', 'ours']);
+  const { task } = (await home.jsonLines('log')).find(({ id }) => id === first.id);
+  await home.cli(...suggested((await home.run(['undo', '--task', task, '--yes'])).stderr));
+  expect(left()).toEqual(['kept', 'last', 'mine', 'ours']);
+});

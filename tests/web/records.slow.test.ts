@@ -188,6 +188,27 @@ describe.skipIf(missing('chromium'))('the record on the page', () => {
     expect((await home.cli('log', '--json')) + (await agent.call('task_status')).text).not.toContain('SECRET');
   });
 
+  test('where a file has changed since, the dialog undoes the rest of that very call, and only as previewed', async () => {
+    const home = await project({ policy: policyWith({ mode: 'trusted' }) });
+    const [page, agent] = await Promise.all([open((await up(home)).inbox_url), home.connect()]);
+    await agent.finish(...batch(...['a', 'b', 'c'].map((name) => write(`src/${name}.js`))));
+    await agent.finish(...write('src/later.js'));
+    home.write({ 'src/a.js': 'mine\n' });
+    await visit(page, 'Activity');
+    await row(page, 'fs_batch').click();
+    await button(page, 'Undo…').click();
+    await shows(page, 'dialog .notice', /changed afterwards: src\/a\.js\. /);
+    home.write({ 'src/b.js': 'mine too\n' });
+    await button(page, 'Undo the rest').click();
+    await shows(page, 'dialog .notice', 'I undid nothing');
+    await button(page, 'Leave it').click();
+    await button(page, 'Undo…').click();
+    await shows(page, 'dialog .notice', 'src/a.js, src/b.js');
+    await button(page, 'Undo the rest').click();
+    await shows(page, '.row:has-text("fs_batch")', 'Partly undone');
+    expect(['a', 'b', 'c', 'later'].filter((name) => home.exists(`src/${name}.js`))).toEqual(['a', 'b', 'later']);
+  });
+
   test('Permissions shows what binds each role now, and says what a revoke leaves in force', async () => {
     const roles = {
       docs: { allowed_tools: [{ name: 'fs_write', paths: ['docs/**'], deny_paths: ['docs/legal/**'] }] },

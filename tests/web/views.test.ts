@@ -135,6 +135,11 @@ describe.skipIf(missing('chromium'))('the other views', () => {
     await shows(page, 'main', 'No refusal is in force');
     expect(await write(agent, 'src/no.js')).toMatchObject({ status: 'done' });
     expect(answers).toEqual([]);
+    await visit(page, 'Activity');
+    await shows(page, '.row:has-text("reopen") .subject', /^src\/no\.js \(\w+\)$/);
+    await shows(page, '.row:has-text("revoke") .subject', /src\/.* \(\w+\)$/);
+    expect(await home.cli('log', '--lang', 'ja')).toMatch(/revoke +.*src\/.*[ぁ-ん]/);
+    await visit(page, 'Permissions');
 
     await home.setPolicy('allowed_tols: []', { accept: false });
     await page.reload();

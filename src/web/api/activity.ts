@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Problem } from '../../base/problem.ts';
 import type { Text } from '../../base/text.ts';
 import { pairMoves } from '../../files/moves.ts';
@@ -32,6 +33,8 @@ export interface CallDetails extends Diff {
 export interface UndoPreview extends Diff {
   /** Names what was previewed, so that an undo never takes back more. */
   readonly serials: readonly number[];
+  /** The files that it leaves, as they were changed since. */
+  readonly skipped: readonly string[];
   /** What it will not take back. */
   readonly stays: readonly Text[];
 }
@@ -57,16 +60,23 @@ export function callDetails({ store }: Project, id: string, reveal: boolean): Ca
 }
 
 export async function previewUndo(project: Project, target: UndoTarget, reveal: boolean): Promise<UndoPreview> {
-  const plan = await planUndo(project, target);
+  const plan = await planUndo(project, target, { skipChanged: true });
   return {
     ...diffOf([pairMoves(plan.changes)], reveal),
     serials: plan.rows.map(({ serial }) => serial),
+    skipped: plan.skipped,
     stays: await leftovers(project, target, plan),
   };
 }
 
-export async function undoAsPreviewed(project: Project, target: UndoTarget, serials: readonly number[]): Promise<void> {
-  const plan = await planUndo(project, target);
-  if (plan.rows.map(({ serial }) => serial).join() !== serials.join()) throw new Problem('stale', undoMovedOn);
+export async function undoAsPreviewed(
+  project: Project,
+  target: UndoTarget,
+  seen: Pick<UndoPreview, 'serials' | 'skipped'>,
+) {
+  const plan = await planUndo(project, target, { skipChanged: true });
+  const now = { serials: plan.rows.map(({ serial }) => serial), skipped: plan.skipped };
+  if (!isDeepStrictEqual(now, seen))
+    throw new Problem('stale', undoMovedOn(plan.skipped.filter((path) => !seen.skipped.includes(path))));
   await undo(project, plan);
 }

@@ -25,7 +25,11 @@ const filter = z
   })
   .partial();
 const undoTarget = z.union([z.strictObject({ id: name }), z.strictObject({ task: name })]);
-const undoOrder = z.strictObject({ target: undoTarget, serials: z.array(z.int()) });
+const undoOrder = z.strictObject({
+  target: undoTarget,
+  serials: z.array(z.int()),
+  skipped: z.array(z.string()).default([]),
+});
 
 const reveals = (context: Context) => parse(flag, context.req.query('reveal'));
 
@@ -42,8 +46,8 @@ export function recordRoutes(project: Project, mode: Mode | undefined) {
       return context.json(await previewUndo(project, parse(undoTarget, target), reveals(context)));
     })
     .post('/undo', async (context) => {
-      const { target, serials } = parse(undoOrder, await bodyOf(context));
-      await undoAsPreviewed(project, target, serials);
+      const { target, ...seen } = parse(undoOrder, await bodyOf(context));
+      await undoAsPreviewed(project, target, seen);
       return context.json({});
     })
     .get('/tasks', (context) =>

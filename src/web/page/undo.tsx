@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Text } from '../../base/text.ts';
+import { undoSkips } from '../../messages/changes.ts';
 import * as say from '../../messages/page-records.ts';
 import { willStay } from '../../messages/undo-leftovers.ts';
 import type { UndoTarget } from '../../workspace/undo.ts';
@@ -16,6 +17,7 @@ function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => vo
   const toast = useToast();
   const dialog = useRef<HTMLDialogElement>(null);
   const { data, problem, diff } = useDiff<UndoPreview>('undo', { ...target });
+  const skipped = data?.skipped ?? [];
   const [sent, setSent] = useState(false);
   const [failure, setFailure] = useState<Text>();
   const { armed, accepts } = useArming(data !== undefined && !sent);
@@ -25,7 +27,7 @@ function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => vo
     if (!accepts()) return;
     setSent(true);
     try {
-      await post('undo', { target, serials: data?.serials });
+      await post('undo', { target, serials: data?.serials, skipped });
       toast(say.UNDO.done);
       dialog.current?.close();
     } catch (error) {
@@ -39,6 +41,7 @@ function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => vo
       <div class="body" tabIndex={0}>
         <h2 id="undo">{t(say.UNDO.question)}</h2>
         <Notice message={failure ?? problem} />
+        {!failure && skipped.length > 0 && <p class="notice">{t(undoSkips(skipped))}</p>}
         {data && !failure && data.stays.length > 0 && (
           <div class="notice stays">
             <strong>{t(willStay)}</strong>
@@ -57,7 +60,7 @@ function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => vo
           {t(say.UNDO.cancel)}
         </button>
         <button type="button" class="primary" aria-disabled={!armed} onClick={confirm} {...deliberateKeys()}>
-          {t(say.UNDO.confirm)}
+          {t(skipped.length > 0 ? say.UNDO.confirmRest : say.UNDO.confirm)}
         </button>
       </footer>
     </dialog>
