@@ -16,8 +16,9 @@ export type { CallOptions, Gate, GateOptions, Question, Review } from './library
 
 function toQuestion({ id, tool, role, agent, question }: Request, language: Language): Question {
   const { review } = question;
-  const shown = (preview: Preview): ShownPreview => ({
+  const shown = ({ folded, ...preview }: Preview): ShownPreview => ({
     ...preview,
+    ...(folded && { folded: [...folded.warnings, ...folded.lines].map((line) => visibleLine(line[language])) }),
     title: visibleLine(preview.title),
     note: preview.note && visibleLine(preview.note[language]),
     body: visibleBlock(preview.body),

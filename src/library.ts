@@ -5,7 +5,11 @@ import type { Mode } from './policy/names.ts';
 
 // The library's own types. They name nothing that a program would have to install.
 
-export type ShownPreview = Omit<Preview, 'note'> & { readonly note?: string };
+export type ShownPreview = Omit<Preview, 'note' | 'folded'> & {
+  readonly note?: string;
+  /** What can stand for the diff of a lock file or a generated file. */
+  readonly folded?: readonly string[];
+};
 
 /** What the review of a draft has besides a question's usual parts. */
 export interface Review {

@@ -3,6 +3,12 @@ import { visibleLine } from './visible.ts';
 
 export type ChangeKind = 'added' | 'deleted' | 'moved' | 'modified';
 
+/** What is shown of a lock file or a generated file until the person asks for its diff. */
+export interface Folded {
+  readonly warnings: readonly Text[];
+  readonly lines: readonly Text[];
+}
+
 /** The exact thing that the person is deciding on. `title` and `body` are raw: whoever shows them escapes them. */
 export interface Preview {
   /** The body of a `diff` is unified hunks: each line starts with `@`, `+`, `-`, `\` or a space. */
@@ -15,6 +21,7 @@ export interface Preview {
   readonly body: string;
   readonly added?: number;
   readonly removed?: number;
+  readonly folded?: Folded;
 }
 
 /** An action in words. The texts may quote the agent, so they are escaped where they are shown, too. */
@@ -49,6 +56,9 @@ export interface ReviewCheck {
 /** What the review of a draft has besides a question's usual parts. Its `previews` hold the diff. */
 export interface Review {
   readonly draft: string;
+  /** Changes with each answer to the draft, and stays while it is only revised. */
+  readonly round?: number;
+  /** In the order of reading. */
   readonly files: readonly ReviewFile[];
   /** The latest run of each command, oldest first. */
   readonly checks: readonly ReviewCheck[];

@@ -5,6 +5,7 @@ import * as say from '../messages/changes.ts';
 import { noteShownAs } from '../messages/files.ts';
 import { bytesOf, type Changeset, type FileChange, kindOf } from './change.ts';
 import { type Decoded, decodeText } from './encoding.ts';
+import { foldingOf } from './folding.ts';
 import { parentOf } from './paths.ts';
 
 const CONTEXT = 3;
@@ -136,6 +137,7 @@ function previewOf(change: FileChange): Preview {
     body: unified(runs),
     added: total(runs, '+'),
     removed: total(runs, '-'),
+    folded: foldingOf(change.path, texts[0] ?? '', texts[1] ?? ''),
   };
 }
 

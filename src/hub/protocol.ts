@@ -44,11 +44,13 @@ const previews = z.array(
     body: z.string(),
     added: count.optional(),
     removed: count.optional(),
+    folded: z.object({ warnings: z.array(words), lines: z.array(words) }).optional(),
   }),
 );
 
 const review = shaped<Review>({
   draft: name,
+  round: count.optional(),
   files: z
     .array(shaped<ReviewFile>({ path: z.string(), kind: change, flags: z.array(words), hunks: count }))
     .refine((files) => files.reduce((sum, { hunks }) => sum + hunks, 0) <= MOST_HUNKS, 'too many hunks'),

@@ -36,6 +36,13 @@ export const REVIEW = {
   layout: text('Layout', '表示方法'),
   unified: text('Unified', '1 列'),
   split: text('Side by side', '左右に並べる'),
+  hideSpacing: text('Hide whitespace', '空白の変更を隠す'),
+  spacingHidden: text(
+    'Changes of whitespace are hidden. They are applied with the rest.',
+    '空白の変更を隠しています。反映するときは、それらも含まれます。',
+  ),
+  onlySpacing: text('Only whitespace changes here.', 'ここは空白の変更だけです。'),
+  unfold: text('Show its diff', '差分を表示'),
   allFiles: text('All files', 'すべてのファイル'),
   legend: text(
     "What you leave stays in the draft. What you drop is a no. A line's number opens a comment.",
@@ -50,6 +57,10 @@ export const REVIEW = {
     '次のコメントは、書いたあとで下書きが変わったため送信されません。必要なものは書き写してください。',
   ),
   comment: text('A word for the agent (optional)', 'エージェントへひとこと（任意）'),
+  movedOn: text(
+    'This review is no longer current. You can finish your comment, and I move on when you leave its box.',
+    'このレビューは最新ではなくなりました。コメントはそのまま書き続けられます。入力欄を離れると表示を更新します。',
+  ),
   sendBack: text('Send back', '差し戻す'),
   applyAll: text('Apply all', 'すべて反映する'),
   applyTicked: text('Apply what is ticked', '選んだ箇所を反映する'),
@@ -128,9 +139,17 @@ export const ENDED = {
     'The draft has changed, so this review is withdrawn. Nothing was applied.',
     '下書きが変わったため、このレビューは取り下げられました。何も反映していません。',
   ),
-  notApplied: text('I could not apply the draft.', '下書きを反映できませんでした。'),
+  undone: text('You undid this.', 'この反映は元に戻しました。'),
+  partlyUndone: text(
+    'You undid this, but for the files that had changed since.',
+    'この反映は、あとから変更されたファイルを除いて元に戻しました。',
+  ),
+  saved: text('I saved it in the policy.', 'ポリシーにも保存しました。'),
   dismiss: text('Dismiss', '閉じる'),
 };
+
+export const notApplied = (draft: string, role: string) =>
+  text(`I could not apply the draft ${draft} of ${role}.`, `${role} の下書き ${draft} を反映できませんでした。`);
 
 export const applied = (files: number) =>
   files === 0
@@ -144,7 +163,7 @@ export const committedOn = (branch: string) =>
   );
 
 const about = (what: Text, subject: Text) => text(`${what.en}: ${subject.en}`, `${what.ja}: ${subject.ja}`);
-const andThen = (first: Text, next: Text | undefined) =>
+export const andThen = (first: Text, next: Text | undefined) =>
   next ? text(`${first.en.replace(/\.$/, '')}. ${next.en}`, `${first.ja.replace(/。$/, '')}。${next.ja}`) : first;
 
 export const stillRunning = (subject: Text) => about(text('Going ahead', '進めています'), subject);

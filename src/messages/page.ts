@@ -54,8 +54,8 @@ export const INBOX = {
   move: text('next, previous', '次へ・前へ'),
   thenEnter: text('one letter, then Enter', '1 文字だけ押して Enter'),
   strayKeys: text(
-    "I didn't take that as an answer. Press Y or A alone and then Enter, or N to write a comment.",
-    'いまの入力は回答として扱っていません。Y か A を 1 文字だけ押して Enter、コメントを書くなら N を押してください。',
+    "I didn't take that as an answer. Press Y or A alone and then Enter, or N and a space to write a comment.",
+    'いまの入力は回答として扱っていません。Y か A を 1 文字だけ押して Enter、コメントを書くなら N に続けてスペースを押してください。',
   ),
   comment: text('If not, why? (optional)', '見送る理由（任意）'),
   no: text('Decline', '見送る'),

@@ -51,6 +51,7 @@ export const position = (file: number, files: number, hunk: number, hunks: numbe
 
 export const moreOfHunk = (count: number) =>
   text(`… ${plural(count, 'more line')}: m shows them`, `… あと ${count} 行（m で続きを表示）`);
+export const diffFolded = text('m shows its diff.', '差分は m で表示できます。');
 export const noted = (place: string) => text(`Noted, on ${place}.`, `${place} にコメントを付けました。`);
 export const noSuchLine = text('This hunk has no such line.', 'この箇所にその行はありません。');
 

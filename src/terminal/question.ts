@@ -49,6 +49,13 @@ export function rowsOf(line: string, kind: Preview['kind'], most: number, gutter
   return wrap(shown, width).map((row, index) => `  ${bars[Math.sign(index)]} ${colour ? paint(colour, row) : row}`);
 }
 
+/** What stands for a folded diff. It names packages, so it is barred like the agent's lines. */
+export const foldedRows = ({ folded }: Preview, language: Language): string[] =>
+  [
+    ...(folded?.warnings ?? []).map((warning) => `! ${warning[language]}`),
+    ...(folded?.lines ?? []).map((line) => line[language]),
+  ].flatMap((line) => rowsOf(visibleLine(line), 'text', Number.POSITIVE_INFINITY));
+
 export function renderPreviews(previews: readonly Preview[], view: View): Rendered {
   if (view.plain) {
     return {
@@ -62,10 +69,11 @@ export function renderPreviews(previews: readonly Preview[], view: View): Render
   for (const preview of shown) {
     // The rows are shared out, so that one long file cannot push the others out of sight.
     const unlimited = view.whole || preview.kind === 'command';
-    const most = unlimited ? Number.POSITIVE_INFINITY : Math.floor(MOST_ROWS / shown.length);
+    const share = preview.folded ? 0 : Math.floor(MOST_ROWS / shown.length);
+    const most = unlimited ? Number.POSITIVE_INFINITY : share;
     const lines = preview.body === '' ? [] : preview.body.split('\n');
     let [used, left] = [0, lines.length];
-    rows.push(`  ${headingOf(preview, view)}`);
+    rows.push(`  ${headingOf(preview, view)}`, ...foldedRows(preview, view.language));
     for (const line of lines) {
       const wrapped = rowsOf(line, preview.kind, most + 1);
       for (const row of wrapped.slice(0, most - used)) rows.push(row);
@@ -85,7 +93,8 @@ export function renderPreviews(previews: readonly Preview[], view: View): Render
 function renderReview(question: Question, { sinceLastLook }: Review, view: View): Rendered {
   const { language, whole } = view;
   const diffs = [...diffsOf(question).values()];
-  const bodies = diffs.map(({ body }) => body).join('\n');
+  const [open, folded] = [diffs.filter((diff) => !diff.folded), diffs.filter((diff) => diff.folded)];
+  const bodies = open.map(({ body }) => body).join('\n');
   const fits =
     whole || (bodies.length <= LONGEST_REVIEW.characters && bodies.split('\n').length <= LONGEST_REVIEW.lines);
   const note = (message: Text) => `  ${paint('cyan', message[language])}`;
@@ -94,12 +103,13 @@ function renderReview(question: Question, { sinceLastLook }: Review, view: View)
     : sinceLastLook && note(words.sameAsLastLook);
   const files = fileTable(question, language, whole ? diffs.length : MOST_ROWS);
   const blocks = [
-    fits && renderPreviews(diffs, { language, whole: true }).text,
+    fits && renderPreviews(open, { language, whole: true }).text,
+    renderPreviews(folded, { language, whole }).text,
     news,
     [news && note(words.wholeDraft), files, !fits && note(words.diffLeftOut)].filter(Boolean).join('\n'),
     renderPreviews(otherPreviews(question), view).text,
   ];
-  return { text: blocks.filter(Boolean).join('\n\n'), cut: !fits };
+  return { text: blocks.filter(Boolean).join('\n\n'), cut: !fits || (!whole && folded.length > 0) };
 }
 
 function fieldRows({ review, ...question }: Question, { language, whole }: View): string[] {

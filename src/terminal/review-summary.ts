@@ -7,10 +7,10 @@ import { paint, table } from './style.ts';
 
 const LETTERS = { added: 'A', deleted: 'D', moved: 'R', modified: 'M' } as const;
 
-/** Each file's diff, by its path. The files' previews come last, so no other with the same title is taken for one. */
+/** Each file's diff, by its path and in its order. The files' previews come last, so no other with the same title is taken for one. */
 export function diffsOf({ previews, review }: Question): Map<string, Preview> {
-  const paths = new Set(review?.files.map(({ path }) => path));
-  return new Map(previews.filter(({ title }) => paths.has(title)).map((preview) => [preview.title, preview]));
+  const byTitle = new Map(previews.map((preview) => [preview.title, preview]));
+  return new Map(review?.files.flatMap(({ path }) => byTitle.get(path) ?? []).map((diff) => [diff.title, diff]));
 }
 
 /** What else a yes brings about: a commit's message, and the person's own edits that the commit would carry. */
@@ -22,17 +22,14 @@ export function otherPreviews(question: Question): Preview[] {
 export const flagsOf = ({ flags }: ReviewFile, language: Language) =>
   flags.length > 0 ? `! ${visibleLine(listOf(flags)[language])}` : '';
 
-/** Cells for one row a file, as in `git diff --stat`. Flagged files are the last to be left out. */
+/** Cells for one row a file, as in `git diff --stat`. */
 export function fileCells(question: Question, language: Language, most: number): { cells: string[][]; left: number } {
   const files = question.review?.files ?? [];
   const diffs = diffsOf(question);
-  const kept = new Set(files.toSorted((a, b) => b.flags.length - a.flags.length).slice(0, most));
-  const cells = files
-    .filter((file) => kept.has(file))
-    .map((file) => {
-      const { added = 0, removed = 0 } = diffs.get(file.path) ?? {};
-      return [LETTERS[file.kind], `+${added} −${removed}`, visibleLine(file.path), flagsOf(file, language)];
-    });
+  const cells = files.slice(0, most).map((file) => {
+    const { added = 0, removed = 0 } = diffs.get(file.path) ?? {};
+    return [LETTERS[file.kind], `+${added} −${removed}`, visibleLine(file.path), flagsOf(file, language)];
+  });
   return { cells, left: files.length - cells.length };
 }
 

@@ -5,7 +5,7 @@ import * as say from '../messages/terminal-review.ts';
 import type { QUIT } from './keyboard.ts';
 import { answerOf, choicesByFile, numberedLines, type Piece, piecesOf, placeIn } from './pieces.ts';
 import { printText, readKey, renderKeyList } from './prompt.ts';
-import { headingOf, rowsOf } from './question.ts';
+import { foldedRows, headingOf, rowsOf } from './question.ts';
 import { flagsOf } from './review-summary.ts';
 import { paint, table } from './style.ts';
 
@@ -85,7 +85,8 @@ class Walk {
       const { value } = pages.next();
       if (value) print(value);
     };
-    showPage();
+    if (preview.folded) print([...foldedRows(preview, language), `  ${say.diffFolded[language]}`].join('\n'));
+    else showPage();
 
     const prompt = `${say.hunkPrompt(file.hunks > 1)[language]} [${Object.keys(say.HUNK_KEYS).join('/')}/?] `;
     for (;;) {

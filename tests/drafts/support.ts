@@ -20,3 +20,12 @@ export async function reviewed(home, agent, { answer = ['approve'], ...more } = 
   while (outcome.status === 'pending') outcome = await agent.call('wait', { id: outcome.id });
   return outcome;
 }
+
+/** A `package-lock.json`. Each package has what it does not name as one from the registry would. */
+export function npmLock(packages) {
+  const entries = Object.entries(packages).map(([name, { version = '1.0.0', ...more }]) => [
+    `node_modules/${name}`,
+    { version, resolved: `https://registry.test/${name}/-/${name}-${version}.tgz`, integrity: 'sha512-a', ...more },
+  ]);
+  return JSON.stringify({ lockfileVersion: 3, packages: { '': {}, ...Object.fromEntries(entries) } }, null, 2);
+}

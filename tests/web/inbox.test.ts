@@ -124,6 +124,15 @@ describe.skipIf(missing('chromium'))('the inbox page', () => {
     for (const line of ['try something else', 'yes', 'y ', 'a b', 'okay', 'why not', 'yy', 'ja', 'again', 'ls\t', ''])
       await press(...[...line].map((key) => (key === '\t' ? 'Tab' : key)), 'Enter', 'Escape');
     await shows(page, '.toasts', "I didn't take that as an answer");
+    for (const line of ['npm test', 'no', 'node .']) await press(...line, 'Enter');
+    expect(await page.getByRole('textbox').inputValue()).toBe('');
+    // As if to complete a word in a shell.
+    await page.getByRole('textbox').focus();
+    await press('Escape', 'l', 's');
+    for (let tabs = 0; tabs < 2; tabs++) await press('Tab');
+    await press('x', 'Enter');
+    expect(await page.getByRole('textbox').inputValue()).toBe('x');
+    await press('Backspace', 'Escape');
     for (const key of ['t', 'r', 'y', 'Enter']) {
       await page.clock.runFor(5000);
       await press(key);
@@ -156,7 +165,7 @@ describe.skipIf(missing('chromium'))('the inbox page', () => {
     const { id } = await home.request();
     const second = write(agent, 'src/b.js');
     await shows(page, '.queue', 'src/b.js');
-    await page.keyboard.type('ndo it to');
+    await page.keyboard.type('n do it to');
     await home.cli('deny', id);
     await shows(page, '.gap', 'That one is settled');
     // The `j` shows the next request, and the pause lets its buttons listen.
@@ -236,8 +245,11 @@ describe.skipIf(missing('chromium'))('the inbox page', () => {
     expect(await page.locator('main :is(img, b, script)').count()).toBe(0);
     await button(page, 'Allow').click();
     await outcome;
+    write(agent, 'src/a`b`.js').catch(() => {});
+    await shows(page, '#question', 'src/a`b`.js');
+    await button(page, 'Allow').click();
     await page.keyboard.press('2');
-    await page.locator('.row').first().click();
+    await page.locator('.row', { hasText: 'bold' }).click();
     await shows(page, '.details .line.added', '<script>alert(2)</script>');
     expect(await page.locator('main :is(img, b, script)').count()).toBe(0);
   });

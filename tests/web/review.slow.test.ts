@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { snapshot } from '../core/support.ts';
-import { submit } from '../drafts/support.ts';
+import { draftProject, npmLock, reviewed, submit } from '../drafts/support.ts';
 import { noSandbox } from '../sandbox/gated.ts';
 import { missing } from '../support/programs.ts';
 import { up } from '../support/up.ts';
@@ -38,11 +38,11 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
         rows.map((row) => [row.title, ...[...row.querySelectorAll('.sign')].map(({ title }) => title)]),
       );
     expect(signs).toEqual([
+      ['src/package.json', 'added', 'other programs act on it'],
       ['src/gone.js', 'deleted'],
       ['src/kept.py', 'modified'],
       ['src/lib/name.js', 'moved'],
       ['src/long.ts', 'modified'],
-      ['src/package.json', 'added', 'other programs act on it'],
     ]);
     await shows(page, '.line.added [data-token="string"]', "'changed 45'");
     await shows(page, '.line.added [data-token="property"]', '"<b>"');
@@ -209,5 +209,99 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
     await button(page, 'Undo…').click();
     await button(page, 'Undo').click();
     await expect.poll(() => snapshot(home.root)).toEqual(start);
+    await shows(page, '.gap', /^You undid this\.(?!.*[aA]pplied)/s);
+  });
+
+  test('notes outlive a restart of `up`, and end with an answer that is given elsewhere', async () => {
+    const { home, server, page, agent } = await drafting();
+    for (const name of ['a', 'b']) await write(agent, `src/${name}.js`);
+    const { id } = await agent.call(...submit());
+    await tick(page, 'src/a.js', 'Drop');
+    await commentOn(page, 'src/b.js', 'Comment on line 1', 'On b');
+    await page.getByPlaceholder('A word for the agent').fill('Overall');
+
+    await server.stop();
+    const again = await up(home, ['--port', new URL(server.origin).port]);
+    const tab = await page.context().newPage();
+    await tab.goto(again.inbox_url);
+    await shows(tab, '.answer', '1 file to apply, 1 to drop, 1 comment');
+    expect(await tab.getByPlaceholder('A word for the agent').inputValue()).toBe('Overall');
+
+    await home.cli('deny', id);
+    await agent.finish('wait', { id });
+    await write(agent, 'src/c.js');
+    await agent.call(...submit());
+    await tab.getByRole('button', { name: 'Show the next' }).click();
+    await shows(tab, '.answer', /Apply all3 files to apply$/);
+    expect(await tab.getByPlaceholder('A word for the agent').inputValue()).toBe('');
+  });
+
+  test('a comment can be finished while the draft is revised or submitted, and no key of it is a shortcut', async () => {
+    const { page, agent } = await drafting();
+    await write(agent, 'src/a.js');
+    await button(page, 'Review it now').click();
+    await commentOn(page, 'src/a.js', 'Comment on line 1', 'Use');
+    await agent.call(...submit());
+    await shows(page, '.inbox-view > .notice', 'no longer current');
+    await page.keyboard.type(' 2 keys');
+    await page.keyboard.press('Escape');
+    await shows(page, '#question', 'May I apply');
+
+    await page.locator('.line-comment textarea').click();
+    await write(agent, 'src/b.js');
+    await shows(page, '.inbox-view > .notice', 'no longer current');
+    expect(await button(page, 'Apply all').isDisabled()).toBe(true);
+    await page.keyboard.type(', just 3');
+    await page.keyboard.press('Escape');
+    await shows(page, '.gap', 'this review is withdrawn');
+    const outcome = agent.finish(...submit());
+    await page.getByRole('button', { name: 'Show the next' }).click();
+    await armed(page);
+    await page.keyboard.type('npm test\n');
+    await shows(page, '.toasts', "I didn't take that as an answer");
+    await page.keyboard.type('n Thanks\n');
+    expect((await outcome).text).toMatch(/Thanks.*Use 2 keys, just 3/s);
+    await shows(page, '.gap', 'Sent back');
+  });
+
+  test('a failure names its draft, and goes once that draft is answered again', async () => {
+    const { home, page, agent } = await drafting();
+    await change(agent, 'src/kept.py', '1', '2');
+    const failing = agent.finish(...submit());
+    await armed(page);
+    home.write({ 'src/kept.py': 'mine\n' });
+    await button(page, 'Apply all').click();
+    await shows(page, '.toast.warning', /^I could not apply the draft \w+ of worker\./);
+    await failing;
+    await write(agent, 'src/kept.py', 'ours\n');
+    await reviewed(home, agent);
+    expect(home.read('src/kept.py')).toBe('ours\n');
+    await shows(page, '.toasts', /^$/);
+  });
+
+  test('code comes first, a lock file as its packages, and whitespace can be hidden', async () => {
+    const code = (indent, last) => `${indent}a();\n${LONG}${indent}b();\n${last}\n`;
+    const home = await draftProject({ 'src/z.js': code('', 'rm(a);'), 'src/a/package-lock.json': npmLock({ ms: {} }) });
+    const [page, agent] = await Promise.all([open((await up(home)).inbox_url), home.connect()]);
+    await write(agent, 'src/a/package-lock.json', npmLock({ ms: { version: '2.0.0' }, '<b>': {} }));
+    await write(agent, 'src/b.md');
+    await write(agent, 'src/z.js', code('  ', 'r m(a);'));
+    const outcome = agent.finish(...submit({ summary: 'Call `b()` later' }));
+    await shows(page, '.facts blockquote', /^Call b\(\) later$/);
+    await shows(page, '.facts code', /^b\(\)\nduckgate undo/);
+    await shows(page, '.drafted .fold', /^src\/z.js\nsrc\/b.md\nsrc\/a\/package-lock.json$/);
+    await shows(page, '.folded li', /^Added: <b> 1.0.0\nChanged: ms 1.0.0 → 2.0.0$/);
+    const lock = fileOf(page, 'package-lock.json');
+    expect(await lock.locator('.line').count()).toBe(0);
+    await button(page, 'Show its diff').click();
+    await shows(lock, '.line.added', '"2.0.0"');
+
+    await page.getByLabel('Hide whitespace').check();
+    await shows(fileOf(page, 'src/z.js'), '.line:not(.same)', /^Only whitespace changes here.\nrm\(a\);\nr m\(a\);$/);
+    await shows(page, '.line[data-before="92"][data-after="92"]', 'b();');
+    await tick(page, 'src/z.js, hunk 1', 'Leave');
+    await button(page, 'Apply what is ticked').click();
+    await outcome;
+    expect(home.read('src/z.js')).toBe(code('  ', 'r m(a);').trimStart());
   });
 });

@@ -28,7 +28,10 @@ describe.skipIf(missing('chromium'))('the inbox tells the truth', () => {
     await button(page, 'Allow').click();
     await shows(page, '.toast.warning', /^(Failed|Not done): src\/a\.js\. .*changed/);
     expect(await overtaken).toMatchObject({ code: 'stale' });
-    await button(page, 'Dismiss').click();
+    const again = write(agent, 'src/a.js', 'two\n');
+    await button(page, 'Allow').click();
+    await again;
+    await shows(page, '.toast', /^Done: src\/a\.js$/);
 
     // The first load of a question fails, then an answer is lost on its way, and then the reply to one.
     await page.route(/requests\/\d+$/, (route) => route.abort(), { times: 1 });
@@ -88,7 +91,7 @@ describe.skipIf(missing('chromium'))('the inbox tells the truth', () => {
     await page.keyboard.type('p\n');
     expect(await asked).toMatchObject({ status: 'done' });
     expect(home.read('duckgate.yaml')).toContain('docs/**');
-    await shows(page, '.toasts', /^Done/);
+    await shows(page, '.toasts', /^Done.*I saved it in the policy/);
   });
 
   test.skipIf(noSandbox())('a failed command and its deletions are named, and a question stays readable', async () => {

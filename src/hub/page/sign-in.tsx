@@ -4,6 +4,7 @@ import { wrongToken } from '../../messages/hub.ts';
 import * as say from '../../messages/hub-page.ts';
 import { post, reasonOf, setKey, takeKey, useLoaded } from '../../web/page/client.ts';
 import { useWords } from '../../web/page/context.ts';
+import { forgetKept } from '../../web/page/kept.ts';
 import { Empty, Notice } from '../../web/page/parts.tsx';
 
 const STARTED = 'sign-in';
@@ -81,7 +82,7 @@ export function Account({ person }: { person: string }) {
     await post('sign-out');
     takeKey();
     // It holds unsent comments.
-    sessionStorage.clear();
+    forgetKept();
     location.replace('/');
   }
 

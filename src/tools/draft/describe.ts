@@ -4,6 +4,7 @@ import { type Changeset, type Entry, kindOf, sameEntry } from '../../files/chang
 import { previewsOf } from '../../files/diff.ts';
 import { hunksOf } from '../../files/hunks.ts';
 import { pairMoves } from '../../files/moves.ts';
+import { inReadingOrder } from '../../files/reading-order.ts';
 import { flagOffered, riskOffered } from '../../messages/access.ts';
 import { riskActsLater, riskDeletes, riskExecutable, riskSecret } from '../../messages/changes.ts';
 import * as say from '../../messages/drafts.ts';
@@ -128,6 +129,7 @@ export async function describeDraft(
     hunks: file.hunks.length,
   }));
   const total = (key: 'added' | 'removed') => previews.reduce((sum, preview) => sum + (preview[key] ?? 0), 0);
+  const round = lastAnsweredReview(store, draft)?.serial;
   return {
     question: {
       summary: say.askReview(files.length, total('added'), total('removed')),
@@ -135,7 +137,7 @@ export async function describeDraft(
       risks: risks.flatMap((risk) => risk || []),
       scope: say.reviewScope(draft, branch),
       previews,
-      review: { draft, files, ...seen, sinceLastLook: earlier },
+      review: { draft, round, files: inReadingOrder(files, previews), ...seen, sinceLastLook: earlier },
     },
     terms: { version, files: shown.map(({ path, movedFrom, after, hunks }) => ({ path, movedFrom, after, hunks })) },
   };

@@ -7,11 +7,12 @@ import { applySome, ENDED, REVIEW, tally } from '../../messages/inbox.ts';
 import * as say from '../../messages/page.ts';
 import { useArming } from './arming.ts';
 import { post, reasonOf } from './client.ts';
-import { useKept, useShortcuts, useToast, useVisible, useWords } from './context.ts';
+import { useShortcuts, useToast, useVisible, useWords } from './context.ts';
+import { useKept } from './kept.ts';
 import { Fact, Quoting } from './parts.tsx';
 import type { Notes } from './review-notes.ts';
 import { useFollowUp } from './status.tsx';
-import { beginsLine, deliberateKeys, followsLone, isComposing, useStrayEnter } from './typing.ts';
+import { beginsLine, deliberateKeys, followsLone, isComposing, tabbedMidLine, useStrayEnter } from './typing.ts';
 
 // Beside the buttons, a longer text would leave no room for the question.
 const LONGEST_BESIDE_BUTTONS = 160;
@@ -98,6 +99,7 @@ export function AnswerBar({ target, question, notes, connected, onAnswer }: Prop
   if (!armed) picked.current = undefined;
   const isPicked = (letter: string) => picked.current === letter && followsLone(letter);
   const hasComment = () => Boolean(comment.current?.value);
+  const leaveComment = () => bar.current?.parentElement?.querySelector<HTMLElement>('.body')?.focus();
 
   useStrayEnter(() => toast(say.INBOX.strayKeys));
 
@@ -105,13 +107,15 @@ export function AnswerBar({ target, question, notes, connected, onAnswer }: Prop
   async function answer(choice: Answer['choice']) {
     if (!accepts()) return;
     setSending(true);
+    // The inbox holds a review on screen while its comment has the focus.
+    leaveComment();
     const { path, serial, isFollowed } = target;
     const grant = choice === 'grant' ? question.grant : undefined;
     onAnswer({ phase: 'sent', serial });
     try {
       const response = await post(path, {
         choice,
-        comment: choice === 'no' || reviewed ? comment.current?.value : undefined,
+        comment: choice === 'no' || reviewed ? comment.current?.value.trim() : undefined,
         parts: choice === 'yes' ? reviewed?.parts : undefined,
         lineComments: reviewed?.lineComments,
       } satisfies Answer);
@@ -134,9 +138,14 @@ export function AnswerBar({ target, question, notes, connected, onAnswer }: Prop
   function onCommentKey(event: KeyboardEvent) {
     if (isComposing(event)) return;
     // A review's comment also goes with a yes. And a Tab in the middle of stray typing can land here too.
-    const declines = notes ? picked.current === 'n' : hasComment() || beginsLine() || isPicked('n');
+    const declines = notes ? picked.current === 'n' : !tabbedMidLine();
     if (event.key === 'Enter' && declines) void answer('no');
-    if (event.key === 'Escape') bar.current?.parentElement?.querySelector<HTMLElement>('.body')?.focus();
+    // As in the terminal, a space comes between the `n` and its comment. Without one it began a word, such as `npm`.
+    const isWord = isPicked('n') && /^\S$/u.test(event.key) && !event.ctrlKey && !event.metaKey;
+    if (!isWord && event.key !== 'Escape') return;
+    event.preventDefault();
+    picked.current = undefined;
+    leaveComment();
   }
 
   const words: Record<'yes' | 'no' | 'comment', Text> & { hint?: Text } = reviewed

@@ -1,14 +1,15 @@
 import type { ComponentChildren } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { Question, ReviewCheck } from '../../base/question.ts';
-import { visibleBlock, visibleLine } from '../../base/visible.ts';
+import { verbatim } from '../../base/text.ts';
+import { visibleLine } from '../../base/visible.ts';
 import { LABELS } from '../../messages/asking.ts';
 import { REVIEW } from '../../messages/inbox.ts';
 import * as say from '../../messages/page.ts';
 import { exitCode as exitedWith } from '../../messages/records.ts';
 import { useWords } from './context.ts';
 import { useScrollFocus } from './focus.ts';
-import { Badge, Chips, Fact, Quoting } from './parts.tsx';
+import { Badge, Chips, Fact, Prose, Quoting } from './parts.tsx';
 
 /** The frame of a request or a draft: a part that scrolls, and buttons that stay. Its heading has the id `question`. */
 export function Card({ footer, children }: { footer?: ComponentChildren; children: ComponentChildren }) {
@@ -45,7 +46,15 @@ export function Facts({ question, children }: { question: Question; children?: C
     <dl class="facts">
       {purpose && (
         <Fact label={review ? REVIEW.summary : LABELS.purpose}>
-          {review ? <blockquote>{visibleBlock(purpose)}</blockquote> : <q>{visibleLine(purpose)}</q>}{' '}
+          {review ? (
+            <blockquote>
+              <Prose message={verbatim(purpose)} />
+            </blockquote>
+          ) : (
+            <q>
+              <Quoting message={verbatim(purpose)} />
+            </q>
+          )}{' '}
           <small>{t(say.ownWords)}</small>
         </Fact>
       )}

@@ -1,5 +1,5 @@
 import { createContext } from 'preact';
-import { useContext, useEffect, useRef, useState } from 'preact/hooks';
+import { useContext, useEffect, useState } from 'preact/hooks';
 import type { Language, Text } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import { isComposing } from './typing.ts';
@@ -64,18 +64,6 @@ export function usePreference<Value extends string>(name: string, choices: reado
     setValue(next);
   };
   return [value, choose] as const;
-}
-
-/** State that lasts through a visit to another view, and through a reload, until it is forgotten or the tab closes. */
-export function useKept<Value>(name: string, initial: Value) {
-  const [value, setValue] = useState<Value>(() => JSON.parse(sessionStorage.getItem(name) ?? 'null') ?? initial);
-  const latest = useRef(value);
-  const update = (change: (old: Value) => Value) => {
-    latest.current = change(latest.current);
-    setValue(latest.current);
-    sessionStorage.setItem(name, JSON.stringify(latest.current));
-  };
-  return [value, update, () => sessionStorage.removeItem(name)] as const;
 }
 
 /** Single keys, while nothing is being typed and no dialog is open. */

@@ -1,3 +1,4 @@
+import { diffArrays } from 'diff';
 import type { Preview } from '../../base/question.ts';
 
 export interface Line {
@@ -29,13 +30,32 @@ function pairUp(lines: readonly Line[]): void {
   }
 }
 
+const LONGEST_COMPARISON_MS = 200;
+
+/** Indentation and the width of a gap do not count. A gap that comes or goes within a line does. */
+const squeezed = ({ text }: Line) => text.replace(/[ \t\r]+/g, ' ').replace(/^ | $/g, '');
+
+/** A hunk in which a line that differs only in its spacing is unchanged. If that leaves no change, only `remark`. */
+function withoutSpacing(lines: Line[], remark: string): Line[] {
+  const [old, next] = [lines.filter((line) => line.before), lines.filter((line) => line.after)];
+  const parts = diffArrays(old.map(squeezed), next.map(squeezed), { timeout: LONGEST_COMPARISON_MS });
+  const left = parts?.flatMap(({ added, removed, count }): Line[] => {
+    const gone = added ? [] : old.splice(0, count);
+    if (removed) return gone.map(({ text, before }) => ({ kind: 'removed', text, before }));
+    const kind = added ? 'added' : 'same';
+    return next.splice(0, count).map(({ text, after }, index) => ({ kind, text, after, before: gone[index]?.before }));
+  });
+  return left?.every(({ kind }) => kind === 'same') ? [{ kind: 'remark', text: remark }] : (left ?? lines);
+}
+
 export interface Hunk {
   /** The `@@` line. What is no diff has none. */
   readonly header?: string;
-  readonly lines: Line[];
+  lines: Line[];
 }
 
-export function hunksIn({ kind, body }: Preview): Hunk[] {
+/** With `spacingRemark`, changes of spacing are hidden. The hunks stay the same in number, as ticks go by that. */
+export function hunksIn({ kind, body }: Preview, spacingRemark?: string): Hunk[] {
   if (body === '') return [];
   if (kind !== 'diff') return [{ lines: body.split('\n').map((text) => ({ kind: 'plain', text })) }];
   const hunks: Hunk[] = [{ lines: [] }];
@@ -54,7 +74,10 @@ export function hunksIn({ kind, body }: Preview): Hunk[] {
       hunks.push({ header: raw, lines: [] });
     } else hunks.at(-1)?.lines.push(lineOf(raw));
   }
-  for (const { lines } of hunks) pairUp(lines);
+  for (const hunk of hunks) {
+    if (spacingRemark && hunk.header) hunk.lines = withoutSpacing(hunk.lines, spacingRemark);
+    pairUp(hunk.lines);
+  }
   return hunks.filter(({ lines }) => lines.length > 0);
 }
 

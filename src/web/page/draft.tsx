@@ -32,7 +32,7 @@ export function DraftCard({ draft, version, onUse, connected, onAnswer }: Props)
   const question = (held ?? latest)?.question;
   const files = useMemo(() => (question ? filesOf(question) : []), [question]);
   const isFresh = latest?.version === draft.version;
-  const notes = useNotes(id, files);
+  const notes = useNotes(question?.review, files);
 
   const heading = (
     <>
@@ -53,7 +53,7 @@ export function DraftCard({ draft, version, onUse, connected, onAnswer }: Props)
       <AnswerBar
         {...{ notes, connected, onAnswer }}
         question={held.question}
-        target={{ path: `drafts/${id}/answer?version=${held.version}`, name: id, isFollowed: true }}
+        target={{ path: `drafts/${id}/answer?version=${held.version}`, name: notes.name, isFollowed: true }}
       />
     ) : (
       <footer class="unsubmitted">

@@ -29,10 +29,14 @@ export function shareOf(previews: readonly Preview[]): number {
   return LINES_AT_ONCE;
 }
 
-export interface FileProps {
+export interface Layout {
+  readonly split?: boolean;
+  readonly hidesSpacing?: boolean;
+}
+
+export interface FileProps extends Layout {
   readonly preview: Preview;
   readonly share: number;
-  readonly split?: boolean;
   /** For its heading. */
   readonly badges?: ComponentChildren;
   readonly controls?: ComponentChildren;
@@ -94,9 +98,10 @@ function Gap({ preview, split, loadLines, above, below, children }: GapProps) {
   );
 }
 
-function Hunks({ preview, share, annotations, hunkControls, hunkState, ...props }: FileProps) {
+function Hunks({ preview, share, hidesSpacing, annotations, hunkControls, hunkState, ...props }: FileProps) {
   const t = useWords();
-  const hunks = useMemo(() => hunksIn(preview), [preview.body]);
+  const remark = hidesSpacing ? t(REVIEW.onlySpacing) : undefined;
+  const hunks = useMemo(() => hunksIn(preview, remark), [preview.body, remark]);
   const total = hunks.reduce((sum, { lines }) => sum + lines.length, 0);
   const [extra, setExtra] = useState(0);
   const wanted = preview.kind === 'command' ? total : Math.min(total, share + extra);
@@ -107,7 +112,7 @@ function Hunks({ preview, share, annotations, hunkControls, hunkState, ...props 
 
   // A file that is all new or all gone has only one side.
   const split = props.split && preview.change === 'modified';
-  const gap = { preview, split, loadLines: props.loadLines };
+  const gap = { preview, split, loadLines: hidesSpacing ? undefined : props.loadLines };
   let rest = Math.min(drawn, wanted);
   return (
     <>
@@ -141,13 +146,15 @@ function Hunks({ preview, share, annotations, hunkControls, hunkState, ...props 
 export function File(props: FileProps) {
   const { preview, badges, controls } = props;
   const t = useWords();
-  // What was folded away is one diff. Another that takes its place shows.
-  const [folded, fold] = useState<string>();
-  const open = folded !== preview.body;
+  const { body, folded } = preview;
+  // What was folded or unfolded is one diff. Another that takes its place starts afresh.
+  const [turned, turn] = useState<string>();
+  const open = (turned === body) === (folded !== undefined);
+  const toggle = () => turn(turned === body ? undefined : body);
   return (
     <section class={`file ${preview.kind}`}>
       <header>
-        <button type="button" class="fold" aria-expanded={open} onClick={() => fold(open ? preview.body : undefined)}>
+        <button type="button" class="fold" aria-expanded={open} onClick={toggle}>
           {preview.change && <ChangeMark change={preview.change} />}
           {preview.kind === 'diff' ? <Path path={preview.title} whole /> : <code>{visibleLine(preview.title)}</code>}
         </button>
@@ -158,8 +165,22 @@ export function File(props: FileProps) {
         <Counts added={preview.added} removed={preview.removed} />
         {controls}
       </header>
+      {folded && (
+        <ul class="folded">
+          {[...folded.warnings, ...folded.lines].map((line, index) => (
+            <li key={index} class={index < folded.warnings.length ? 'warning' : undefined}>
+              {t(line)}
+            </li>
+          ))}
+        </ul>
+      )}
+      {folded && !open && (
+        <button type="button" class="more" onClick={toggle}>
+          {t(REVIEW.unfold)}
+        </button>
+      )}
       {/* Context that was loaded for another diff would not fit this one. */}
-      {open && <Hunks key={preview.body} {...props} />}
+      {open && <Hunks key={`${props.hidesSpacing} ${body}`} {...props} />}
     </section>
   );
 }

@@ -1,10 +1,11 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { DRAFTS, ENDED } from '../../messages/inbox.ts';
+import { DRAFTS, ENDED, REVIEW } from '../../messages/inbox.ts';
 import * as say from '../../messages/page.ts';
 import type { Snapshot } from '../api/live.ts';
 import type { Answered } from './answer-bar.tsx';
-import { useKept, useShortcuts, useVisible, useWords } from './context.ts';
+import { useShortcuts, useVisible, useWords } from './context.ts';
 import { DraftCard } from './draft.tsx';
+import { useKept } from './kept.ts';
 import type { Live } from './live.ts';
 import { Empty, Notice } from './parts.tsx';
 import { type Item, Queue } from './queue.tsx';
@@ -19,6 +20,11 @@ interface Props extends Pick<Live, 'link' | 'version'> {
   readonly wanted?: number;
 }
 
+const itemsIn = ({ requests, drafts = [] }: Props['snapshot']): Item[] => [
+  ...requests.map(({ serial }) => serial),
+  ...drafts.map(({ id }) => id),
+];
+
 /** It is quiet only if we would have heard otherwise. */
 function NothingWaiting({ link, snapshot }: Props) {
   if (link !== 'up') return <Empty title={say.INBOX.outOfTouch} hint={say.SHELL[link === 'resting' ? link : 'lost']} />;
@@ -27,23 +33,43 @@ function NothingWaiting({ link, snapshot }: Props) {
 }
 
 /**
+ * While a comment on a review is being typed, that review stays as it is shown. Were its box to go, the rest of the
+ * comment would be lost, and taken for shortcuts.
+ */
+function useHeldWhileTyping(latest: Props['snapshot'], picked: Item | undefined) {
+  const shown = useRef(latest);
+  const [, redraw] = useState({});
+  const stateIn = ({ requests, drafts }: Props['snapshot']) =>
+    requests.find(({ serial }) => serial === picked)?.serial ?? drafts?.find(({ id }) => id === picked)?.version;
+  const isTyping = document.activeElement?.matches('.reviewing :is(.line-comment textarea, .decline input)');
+  const isHeld = isTyping === true && stateIn(shown.current) !== stateIn(latest);
+  if (!isHeld) shown.current = latest;
+  // The notice about it takes room.
+  useLayoutEffect(() => {
+    if (isHeld) document.activeElement?.scrollIntoView({ block: 'nearest' });
+  }, [isHeld]);
+  return { snapshot: shown.current, isHeld, onFocusOut: () => isHeld && redraw({}) };
+}
+
+/**
  * One request shows at a time, and only the person changes which. If it is settled elsewhere while they read it,
  * a gap takes its place: the next one never slips in under their hand.
  */
 function Requests(props: Props) {
-  const { snapshot, link, version, wanted } = props;
+  const { link, version, wanted } = props;
+  const [kept, keep] = useKept<Item | null>('picked', null, sessionStorage);
+  const [picked, setPicked] = useState(itemsIn(props.snapshot).find((item) => item === (wanted ?? kept)));
+  useEffect(() => keep(() => picked ?? null), [picked]);
+
+  const { snapshot, isHeld, onFocusOut } = useHeldWhileTyping(props.snapshot, picked);
   const { drafts = [] } = snapshot;
   const t = useWords();
   const visible = useVisible();
   // The stream may tell of our own answer before or after its reply does.
   const [own, setOwn] = useState<Answered & { draft?: string }>();
   const requests = snapshot.requests.filter(({ serial }) => !(serial === own?.serial && own.phase === 'counted'));
-  const items: Item[] = [...requests.map(({ serial }) => serial), ...drafts.map(({ id }) => id)];
+  const items = itemsIn({ requests, drafts });
   const first = requests[0]?.serial;
-
-  const [kept, keep] = useKept<Item | null>('picked', null);
-  const [picked, setPicked] = useState(items.find((item) => item === (wanted ?? kept)));
-  useEffect(() => keep(() => picked ?? null), [picked]);
 
   const request = requests.find(({ serial }) => serial === picked);
   // With nothing to answer, a draft shows. It gives way to a request until the person turns to it.
@@ -76,49 +102,56 @@ function Requests(props: Props) {
   useShortcuts({ j: step(1), k: step(-1) });
 
   if (picked === undefined && items.length === 0) return <NothingWaiting {...props} />;
-  const [connected, isLocal] = [link === 'up', snapshot.drafts !== undefined];
+  const [connected, isLocal] = [link === 'up' && !isHeld, snapshot.drafts !== undefined];
   const successor = reviewed && itemOf(reviewed);
   return (
-    <div class={request?.draft || draft ? 'inbox reviewing' : 'inbox'} data-items={items.length}>
-      <Queue {...{ requests, drafts, shown }} onPick={setPicked} />
-      {request && (
-        <RequestCard
-          key={request.serial}
-          {...{ request, connected, isLocal }}
-          onAnswer={(next) => setOwn({ ...next, draft: request.draft })}
-        />
-      )}
-      {draft && (
-        <DraftCard
-          key={draft.id}
-          {...{ draft, version, connected }}
-          onAnswer={(next) => {
-            setOwn({ ...next, draft: draft.id });
-            if (next.serial) setPicked(next.serial);
-          }}
-          onUse={() => setPicked(draft.id)}
-        />
-      )}
-      {isGap && (phase !== 'sent' || reviewed) && (
-        <Settled
-          key={picked}
-          serial={picked}
-          {...{ version, isLocal }}
-          isOwn={phase !== undefined && phase !== 'refused'}
-        >
-          {(first !== undefined || reviewed) && (
-            <button type="button" onClick={() => setPicked(first)}>
-              {t(first === undefined ? ENDED.dismiss : say.INBOX.next)} <kbd>J</kbd>
-            </button>
-          )}
-          {successor && (
-            <button type="button" onClick={() => setPicked(successor)}>
-              {t(DRAFTS.show)}
-            </button>
-          )}
-        </Settled>
-      )}
-    </div>
+    <>
+      <Notice message={isHeld ? REVIEW.movedOn : undefined} />
+      <div
+        class={request?.draft || draft ? 'inbox reviewing' : 'inbox'}
+        data-items={items.length}
+        onFocusOut={onFocusOut}
+      >
+        <Queue {...{ requests, drafts, shown }} onPick={setPicked} />
+        {request && (
+          <RequestCard
+            key={request.serial}
+            {...{ request, connected, isLocal }}
+            onAnswer={(next) => setOwn({ ...next, draft: request.draft })}
+          />
+        )}
+        {draft && (
+          <DraftCard
+            key={draft.id}
+            {...{ draft, version, connected }}
+            onAnswer={(next) => {
+              setOwn({ ...next, draft: draft.id });
+              if (next.serial) setPicked(next.serial);
+            }}
+            onUse={() => setPicked(draft.id)}
+          />
+        )}
+        {isGap && (phase !== 'sent' || reviewed) && (
+          <Settled
+            key={picked}
+            serial={picked}
+            {...{ version, isLocal }}
+            isOwn={phase !== undefined && phase !== 'refused'}
+          >
+            {(first !== undefined || reviewed) && (
+              <button type="button" onClick={() => setPicked(first)}>
+                {t(first === undefined ? ENDED.dismiss : say.INBOX.next)} <kbd>J</kbd>
+              </button>
+            )}
+            {successor && (
+              <button type="button" onClick={() => setPicked(successor)}>
+                {t(DRAFTS.show)}
+              </button>
+            )}
+          </Settled>
+        )}
+      </div>
+    </>
   );
 }
 

@@ -7,39 +7,19 @@ import { useLanguage, useWords } from './context.ts';
 
 export type Tone = 'good' | 'warning' | 'bad' | 'accent' | 'plain';
 
-/** One of our own messages, with what stands in backticks set as code. */
-export function Prose({ message }: { message: Text }) {
+/** A backtick within a word, or one without its partner, may be part of a path or a command. Then all of them show. */
+function withCode(words: string) {
   // Splitting gives plain words, a fence, the code inside it, and so on.
-  const pieces = visibleBlock(message[useLanguage()]).split(/(`+)(?!`)(.+?)(?<!`)\1(?!`)/);
-  return (
-    <>
-      {pieces.map((piece, index) =>
-        index % 3 === 2 ? <code key={index}>{piece.trim()}</code> : index % 3 === 0 && piece,
-      )}
-    </>
-  );
+  const pieces = words.split(/(?<![\w`/=$])(`{1,3})([^`\n]+)\1(?![\w`/])/);
+  if (pieces.some((piece, index) => index % 3 === 0 && piece.includes('`'))) return words;
+  return pieces.map((piece, index) => (index % 3 === 2 ? <code key={index}>{piece}</code> : index % 3 === 0 && piece));
 }
 
-/** A message that quotes the agent. Its backticks only fade, as any of them may be part of a path or a command. */
-export function Quoting({ message }: { message: Text }) {
-  const pieces = useWords()(message).split(/`([^`]+)`/);
-  const tick = <span class="tick">`</span>;
-  return (
-    <>
-      {pieces.map((piece, index) =>
-        index % 2 === 1 ? (
-          <span key={index} class="quoted">
-            {tick}
-            {piece}
-            {tick}
-          </span>
-        ) : (
-          piece
-        ),
-      )}
-    </>
-  );
-}
+/** A message of several lines, with what stands in backticks set as code. */
+export const Prose = ({ message }: { message: Text }) => <>{withCode(visibleBlock(message[useLanguage()]))}</>;
+
+/** The same for one that quotes the agent, whose line breaks are spelled out. */
+export const Quoting = ({ message }: { message: Text }) => <>{withCode(useWords()(message))}</>;
 
 export function Empty({ title, hint }: { title: Text; hint: Text }) {
   const t = useWords();

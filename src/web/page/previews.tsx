@@ -3,13 +3,13 @@ import type { Preview } from '../../base/question.ts';
 import { filesLeftOut } from '../../messages/asking.ts';
 import * as say from '../../messages/page.ts';
 import { useWords } from './context.ts';
-import { File, jumpToFile, shareOf } from './file.tsx';
+import { File, jumpToFile, type Layout, shareOf } from './file.tsx';
 import { ChangeMark, Counts, Path } from './parts.tsx';
 
 const FILES_AT_ONCE = 200;
 
 /** Every file is named at the top, so that a long one cannot push another out of mind. */
-export function Previews({ previews, split }: { previews: readonly Preview[]; split?: boolean }) {
+export function Previews({ previews, ...layout }: Layout & { previews: readonly Preview[] }) {
   const t = useWords();
   const [most, setMost] = useState(FILES_AT_ONCE);
   const list = useRef<HTMLDivElement>(null);
@@ -35,7 +35,7 @@ export function Previews({ previews, split }: { previews: readonly Preview[]; sp
         </div>
       )}
       {shown.map((preview, index) => (
-        <File key={index} preview={preview} share={share} split={split} />
+        <File key={index} preview={preview} share={share} {...layout} />
       ))}
       {more}
     </div>

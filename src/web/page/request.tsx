@@ -41,7 +41,7 @@ export function RequestCard({
   const visible = useVisible();
   const { data: question, problem, loading, reload } = useLoaded<Question>(`requests/${serial}`);
   const files = useMemo(() => (question ? filesOf(question) : []), [question]);
-  const notes = useNotes(draft, files);
+  const notes = useNotes(question?.review, files);
   useMarkSeen(serial, visible && question !== undefined);
   useEffect(() => {
     const timer = problem && !loading ? setTimeout(reload, RETRY) : undefined;
@@ -72,7 +72,12 @@ export function RequestCard({
       {isLocal && connected && visible && <Overtaken serial={serial} />}
       <AnswerBar
         {...{ question, connected, onAnswer }}
-        target={{ path: `requests/${serial}/answer`, name: draft ?? `${id}.${serial}`, serial, isFollowed: isLocal }}
+        target={{
+          path: `requests/${serial}/answer`,
+          name: draft ? notes.name : `${id}.${serial}`,
+          serial,
+          isFollowed: isLocal,
+        }}
         notes={question.review && notes}
       />
     </>

@@ -5,7 +5,7 @@ import * as say from '../../messages/inbox.ts';
 import { query, send } from './client.ts';
 import { useLanguage, useWords } from './context.ts';
 import type { Line } from './diff-lines.ts';
-import { File } from './file.tsx';
+import { File, type Layout } from './file.tsx';
 import type { Annotations } from './lines.tsx';
 import { Badge, Segments } from './parts.tsx';
 import { common, type Notes, type Place, type ShownFile } from './review-notes.ts';
@@ -103,10 +103,9 @@ function useComments({ path, digest, preview }: ShownFile, notes: Notes | undefi
   };
 }
 
-export interface ReviewedFileProps {
+export interface ReviewedFileProps extends Layout {
   readonly file: ShownFile;
   readonly share: number;
-  readonly split: boolean;
   /** Without them, it can only be read. */
   readonly notes?: Notes;
   /** The draft's id, if its files can be loaded. */
@@ -114,7 +113,7 @@ export interface ReviewedFileProps {
 }
 
 /** A file of a draft, with its ticks and comments. It is drawn again only when they change, as there may be a thousand. */
-export function ReviewedFile({ file, share, split, notes, source }: ReviewedFileProps) {
+export function ReviewedFile({ file, share, split, hidesSpacing, notes, source }: ReviewedFileProps) {
   const { path, preview, flags, hunks, changedSince } = file;
   const annotations = useComments(file, notes);
   const choices = notes?.choicesOf(file) ?? [];
@@ -125,7 +124,7 @@ export function ReviewedFile({ file, share, split, notes, source }: ReviewedFile
   return useMemo(
     () => (
       <File
-        {...{ preview, share, split, annotations }}
+        {...{ preview, share, split, hidesSpacing, annotations }}
         loadLines={source !== undefined && hunks > 0 ? loadLines : undefined}
         badges={[
           ...flags.map((flag) => <Badge key={flag.en} tone="warning" label={flag} />),
@@ -154,6 +153,6 @@ export function ReviewedFile({ file, share, split, notes, source }: ReviewedFile
         }
       />
     ),
-    [file, share, split, source, choices.join(), annotations?.version],
+    [file, share, split, hidesSpacing, source, choices.join(), annotations?.version],
   );
 }

@@ -1,6 +1,6 @@
 import { useMemo } from 'preact/hooks';
-import type { Answer, LineComment, PartChoice, Preview, Question, ReviewFile } from '../../base/question.ts';
-import { useKept } from './context.ts';
+import type { Answer, LineComment, PartChoice, Preview, Question, Review, ReviewFile } from '../../base/question.ts';
+import { useKept } from './kept.ts';
 
 export interface ShownFile extends ReviewFile {
   readonly preview: Preview;
@@ -12,7 +12,7 @@ export interface ShownFile extends ReviewFile {
 export type Place = Pick<LineComment, 'path' | 'side' | 'line'> & { readonly digest: string };
 type Comment = Place & LineComment;
 
-/** A person's ticks and comments on one draft. They last through a reload, and through a review that is withdrawn. */
+/** A person's ticks and comments on one review. They last while the draft is revised, until it is answered anywhere. */
 interface Stored {
   /** From the first tick on, it has every file that was on show, ticked or not. */
   readonly ticks: readonly (readonly [path: string, { digest: string; choices: readonly PartChoice[] }])[];
@@ -21,9 +21,9 @@ interface Stored {
 
 const NOTHING: Stored = { ticks: [], comments: [] };
 
-// Only this tab knows it, so an agent cannot write a second diff with the digest of the first.
-const SALT = Number(sessionStorage.getItem('salt') ?? crypto.getRandomValues(new Uint32Array(1))[0]);
-sessionStorage.setItem('salt', String(SALT));
+// Only this browser knows it, so an agent cannot write a second diff with the digest of the first.
+const SALT = Number(localStorage.getItem('salt') ?? crypto.getRandomValues(new Uint32Array(1))[0]);
+localStorage.setItem('salt', String(SALT));
 
 /** A mode, a link's target and a binary file's size are only in the note. */
 function digestOf({ body, note }: Preview): string {
@@ -61,16 +61,20 @@ function choicesIn(ticks: Ticks, { path, hunks, digest }: ShownFile): readonly P
 
 export type Notes = ReturnType<typeof useNotes>;
 
-export function useNotes(draft: string | undefined, files: readonly ShownFile[]) {
-  const [stored, update, forget] = useKept(`notes ${draft}`, NOTHING);
-  const ticks = useMemo(() => new Map(stored.ticks), [stored.ticks]);
+export function useNotes(review: Review | undefined, files: readonly ShownFile[]) {
+  const name = `${review?.draft} ${review?.round}`;
+  const [stored, update, forget] = useKept(`notes ${name}`, NOTHING);
   const digests = useMemo(() => new Map(files.map(({ path, digest }) => [path, digest])), [files]);
+  // Once every file that was on show has left the draft, this is other work.
+  const standing = ({ ticks }: Stored) => (ticks.some(([path]) => digests.has(path)) ? ticks : undefined);
+  const ticks = useMemo(() => new Map(standing(stored)), [stored.ticks, digests]);
   const isCurrent = ({ path, digest }: Place) => digests.get(path) === digest;
   const comments = stored.comments.filter(isCurrent);
 
   const choicesOf = (file: ShownFile) => choicesIn(ticks, file);
 
   return {
+    name,
     choicesOf,
     /** The files that are left because they changed after the ticks were made. */
     overtaken: files.filter(({ path, digest }) => ticks.size > 0 && ticks.get(path)?.digest !== digest),
@@ -85,7 +89,7 @@ export function useNotes(draft: string | undefined, files: readonly ShownFile[])
       const untouched = files.map(
         (file) => [file.path, { digest: file.digest, choices: choicesIn(new Map(), file) }] as const,
       );
-      update((old) => ({ ...old, ticks: [...new Map([...(old.ticks.length > 0 ? old.ticks : untouched), ...next])] }));
+      update((old) => ({ ...old, ticks: [...new Map([...(standing(old) ?? untouched), ...next])] }));
     },
     /** With no text, it is removed. */
     comment(place: Place, text: string | undefined) {

@@ -45,7 +45,7 @@ function OutdatedComments({ notes }: { notes: Notes }) {
   );
 }
 
-interface DiffsProps extends Pick<Props, 'files' | 'notes'>, Pick<ReviewedFileProps, 'split' | 'source'> {
+interface DiffsProps extends Pick<Props, 'files'>, Omit<ReviewedFileProps, 'file' | 'share'> {
   readonly list: RefObject<HTMLDivElement | null>;
   /** The file that was last picked in the tree. */
   readonly jump?: { index: number };
@@ -96,6 +96,8 @@ export function Review({ question: { review, previews }, files, notes, isLocal, 
   const [hasSidebar, hasRoomForTwo] = [useWiderThan(760), useWiderThan(1000)];
   const [layout = 'unified', setLayout] = usePreference('layout', ['unified', 'split'] as const);
   const [tab, setTab] = useState<'all' | 'since'>('all');
+  // It is not remembered: in some languages, indentation is meaning.
+  const [hidesSpacing, hideSpacing] = useState(false);
   const [jump, setJump] = useState<{ index: number }>();
   // What is shown and cannot be ticked, such as a commit's message.
   const others = useMemo(() => {
@@ -141,6 +143,10 @@ export function Review({ question: { review, previews }, files, notes, isLocal, 
           {hasRoomForTwo && (
             <Segments label={say.REVIEW.layout} options={LAYOUTS} value={layout} onChoose={setLayout} />
           )}
+          <label class="tick-box">
+            <input type="checkbox" checked={hidesSpacing} onChange={() => hideSpacing(!hidesSpacing)} />
+            {t(say.REVIEW.hideSpacing)}
+          </label>
           {notes && tab === 'all' && files.length > 1 && (
             <span class="all-files">
               <small>{t(say.REVIEW.allFiles)}</small>
@@ -152,11 +158,12 @@ export function Review({ question: { review, previews }, files, notes, isLocal, 
               />
             </span>
           )}
+          {hidesSpacing && <small class="warning">{t(say.REVIEW.spacingHidden)}</small>}
           {tab === 'all' && notes && <small>{t(say.REVIEW.legend)}</small>}
           {tab === 'since' && <small>{t(since?.length ? say.REVIEW.sinceHint : say.REVIEW.nothingSince)}</small>}
         </div>
-        {tab === 'since' && <Previews previews={since ?? []} split={split} />}
-        <Diffs {...{ files, notes, split, source, list, jump }} hidden={tab === 'since'} />
+        {tab === 'since' && <Previews previews={since ?? []} {...{ split, hidesSpacing }} />}
+        <Diffs {...{ files, notes, split, hidesSpacing, source, list, jump }} hidden={tab === 'since'} />
       </Card>
     </>
   );

@@ -58,12 +58,15 @@ function Toast({ message, onDismiss }: { message: Text; onDismiss?: () => void }
   );
 }
 
-/** What went well goes away by itself. Anything else stays until the person has seen it. */
+/** What went well goes away by itself. Anything else stays until the person has seen it, or it is out of date. */
 function FollowUp({ sent, version, onClose }: { sent: Sent; version: number; onClose: () => void }) {
   const { data } = useProgress(sent.serial, version);
   const isKnown = data !== undefined && data.state !== 'open';
   const needsAttention = isKnown ? data.failed === true : sent.isLost === true;
   useTimeout(!needsAttention && data?.state === 'ended', onClose);
+  useEffect(() => {
+    if (data?.failed && data.outdated) onClose();
+  }, [data?.outdated]);
   const unknown = !sent.isLost ? ENDED.sent : data ? ENDED.notArrived : ENDED.unknown;
   const message = isKnown ? withGrant(data.text ?? ENDED.sent, sent.grant) : unknown;
   return <Toast message={message} onDismiss={needsAttention ? onClose : undefined} />;

@@ -37,7 +37,7 @@ function hear(event: KeyboardEvent): void {
   entered = line;
   if (endsLine) line = '';
   else if (line.trim() === '') line = characterOf(event);
-  else if (line.length < LONGEST) line += characterOf(event);
+  else if (line.length < LONGEST || event.key === 'Tab') line += characterOf(event);
 }
 
 addEventListener('keydown', hear, { capture: true });
@@ -54,6 +54,9 @@ export const beginsLine = () => entered.trim() === '';
 
 /** Whether the key that is being handled comes directly after `key`, with nothing else typed on the line. */
 export const followsLone = (key: string) => entered === key;
+
+/** Whether a Tab came after other typing on this line, and so moved the focus by accident. */
+export const tabbedMidLine = () => /\S\s*\t/.test(entered);
 
 /** Calls `explain` when Enter ends a line that was typed outside any text box, and is more than one letter. */
 export function useStrayEnter(explain: () => void): void {
