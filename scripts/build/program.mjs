@@ -5,6 +5,15 @@ import { repository } from '../setup.mjs';
 
 const manifest = JSON.parse(readFileSync(join(repository, 'package.json'), 'utf8'));
 
+/** Not an alias, which would also reach the packages that bring an undici of their own. */
+const undiciParts = {
+  name: 'undici-parts',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^undici$/ }, ({ importer }) =>
+      importer.endsWith('way-out.ts') ? { path: join(repository, 'scripts/build/undici-parts.mjs') } : undefined,
+    ),
+};
+
 const forNode = {
   absWorkingDir: repository,
   outdir: 'dist',
@@ -18,6 +27,7 @@ const forNode = {
     '@modelcontextprotocol/server/_shims': './scripts/build/sdk-shims.mjs',
     '@secretlint/profiler': './scripts/build/no-profiler.mjs',
   },
+  plugins: [undiciParts],
   metafile: true,
   logLevel: 'warning',
 };

@@ -35,8 +35,7 @@ function blamingProxy(pool: Dispatcher): Dispatcher {
 
 /** The way out for all of the gate's own requests. It reads the proxy variables just as a command's connections do. */
 export async function wayOut(settings: Settings = {}): Promise<Dispatcher> {
-  // In the library's build, a CommonJS package has no named exports.
-  const { Agent, Pool, ProxyAgent } = (await import('undici')).default;
+  const { Agent, Pool, ProxyAgent } = await import('undici');
   const limits = { keepAliveMaxTimeout: LONGEST_IDLE };
   return new Agent({
     factory(origin) {
