@@ -124,7 +124,7 @@ export async function joinCrowd(url, tokens, open) {
     const send = (id) => client.send('source', requestOf(id, serial));
     for (let count = 0; count < open; count++) await send(nextId());
     await new Promise((resolve) => {
-      client.follow('source', (hasNews) => hasNews && round().then(resolve, unlessLeft)).catch(unlessLeft);
+      client.follow('source', () => round().then(resolve, unlessLeft)).catch(unlessLeft);
     });
     return { nextId, ask: (id) => round().then(() => send(id)), hears: (id) => once(heard, id) };
   }

@@ -17,6 +17,8 @@ export const HUB_LIMITS = {
   openRequests: 500,
   /** Of one gate, in one reply. It has 100 open at most. */
   heldRequests: 200,
+  /** Of one machine: answers given at the hub, and again answers given on the machine. */
+  history: 5000,
   /** Open at once on one replica, for one machine or one person. */
   machineStreams: 500,
   personStreams: 50,
@@ -24,7 +26,7 @@ export const HUB_LIMITS = {
   attempts: 30,
 } as const;
 
-/** Milliseconds between the lines that keep a gate's stream open. */
+/** Milliseconds between the lines that keep a gate's stream open. It replies to each with a round. */
 export const GATE_BEAT = 25_000;
 
 /** A schema for each field, so a field that is added to a question cannot go unshown at the hub unnoticed. */
@@ -111,7 +113,9 @@ export const ending = z.object({
   state: z.enum(['approved', 'declined', 'expired', 'withdrawn', 'refused']),
   /** Whether it was the hub's answer that counted. */
   taken: z.boolean(),
-  /** For a review: how its landing went. */
+  /** Its call has not ended, so another ending will follow. */
+  running: z.boolean().optional(),
+  /** How its call, or the landing of a review, went. */
   status: z.enum(['done', 'declined', 'denied', 'failed']).optional(),
   code: z
     .string()

@@ -1,5 +1,6 @@
 import { Problem } from '../base/problem.ts';
-import { type Text, text } from '../base/text.ts';
+import { compose, type Text, text } from '../base/text.ts';
+import { dateAndTime } from './hub.ts';
 
 const usage = (message: Text) => new Problem('usage', message);
 
@@ -34,6 +35,43 @@ export const cannotOpenDatabase = (cause: string) =>
     text(
       `I cannot open the hub's database (${cause}). Check that it is running, and that no newer Duckgate has used it.`,
       `ハブのデータベースを開けません（${cause}）。データベースが動いているか、より新しい Duckgate で使ったものでないかを確認してください。`,
+    ),
+  );
+export const databaseTls = (cause: string, address: string) =>
+  new Problem(
+    'store_unavailable',
+    text(
+      `I cannot open the hub's database (${cause}). Use the URL that fits, with your password and other parameters:
+  ${address}?sslmode=verify-full&sslrootcert=FILE  checks the server against its authority's certificate, or \`system\` for a public one
+  ${address}?sslmode=verify-ca&sslrootcert=FILE  does too, where the certificate names another host
+  ${address}?sslmode=no-verify  encrypts, and does not check who answers
+  ${address}?sslmode=disable  is for a server without TLS`,
+      `ハブのデータベースを開けません（${cause}）。次のうち合う URL に、パスワードやほかのパラメーターを加えて使ってください。
+  ${address}?sslmode=verify-full&sslrootcert=FILE  認証局の証明書でサーバーを検証します（公的な認証局なら \`system\`）
+  ${address}?sslmode=verify-ca&sslrootcert=FILE  証明書のホスト名が異なる場合に使います
+  ${address}?sslmode=no-verify  暗号化のみで、接続先は検証しません
+  ${address}?sslmode=disable  TLS のないサーバー用です`,
+    ),
+  );
+export const oneToRevoke = () =>
+  usage(
+    text(
+      'Give one of --person NAME, --machine NAME and --token ID.',
+      '--person 名前、--machine 名前、--token ID のどれか 1 つを指定してください。',
+    ),
+  );
+export const badAccount = () =>
+  usage(
+    text(
+      '--account takes ISSUER#SUBJECT. The page shows it to a person whose sign-in is refused.',
+      '--account は ISSUER#SUBJECT の形で指定してください。サインインできなかった人の画面に表示されます。',
+    ),
+  );
+export const accountTaken = (name: string) =>
+  usage(
+    text(
+      `That account already signs in as ${name}. Revoke that person first, to give it another name.`,
+      `そのアカウントはすでに ${name} として登録されています。別の名前にするには、先にその登録を取り消してください。`,
     ),
   );
 export const personOrMachine = () =>
@@ -77,6 +115,16 @@ export const revoked = (name: string) =>
     `${name} is revoked. No token in that name works any more.`,
     `${name} の登録を取り消しました。トークンはもう使えません。`,
   );
+export const revokeWith = (id: string) =>
+  text(
+    `\`duckgate hub revoke --token ${id}\` ends it.`,
+    `取り消すには \`duckgate hub revoke --token ${id}\` を実行します。`,
+  );
+export const tokenRevoked = (id: string, name: string) =>
+  text(
+    `The token ${id} of ${name} is revoked. Any others in that name still work.`,
+    `${name} のトークン ${id} を取り消しました。ほかのトークンがあれば、引き続き使えます。`,
+  );
 export const noSuchMember = (name: string) =>
   new Problem(
     'not_found',
@@ -89,7 +137,26 @@ export const noMembers = text(
   'Nobody is in yet. Start with `duckgate hub token --person NAME`.',
   'まだ誰も登録されていません。まず `duckgate hub token --person 名前` を実行してください。',
 );
-export const KINDS = { person: text('person', '人'), machine: text('machine', 'マシン') };
+export const KINDS = {
+  person: text('person', '人'),
+  machine: text('machine', 'マシン'),
+  token: text('token', 'トークン'),
+};
+
+const TOKEN_TIMES = {
+  created: text('made', '作成'),
+  used: text('last used', '最終使用'),
+  expires: text('ends', '期限'),
+};
+type Times = Record<keyof typeof TOKEN_TIMES, number | null>;
+export const tokenFacts = (token: Times & { label: string | null }) =>
+  compose((language) => {
+    const times = Object.entries(TOKEN_TIMES).map(([field, word]) => {
+      const time = token[field as keyof Times];
+      return time && `${word[language]} ${dateAndTime(time)[language]}`;
+    });
+    return [token.label, ...times].filter(Boolean).join(' · ');
+  });
 
 export const askToken = text("The machine's token", 'マシン用のトークン');
 export const joined = (url: string, name: string) =>

@@ -1,4 +1,5 @@
-import { plural, text } from '../base/text.ts';
+import { plural, type Text, text } from '../base/text.ts';
+import { dateAndTime } from './hub.ts';
 import { VIEWS as LOCAL_VIEWS } from './page.ts';
 
 export const VIEWS = {
@@ -21,6 +22,15 @@ export const olderWait = (count: number) =>
     `Not shown yet: ${plural(count, 'older request')}. They come in as these are answered.`,
     `古い確認があと ${count} 件あります。表示中のものに答えると、順に表示されます。`,
   );
+
+export const unconfirmed = text('May have ended', '終了済みの可能性あり');
+export function outOfTouch(machine: string, heard: string | null) {
+  const when = heard && dateAndTime(heard);
+  return text(
+    `${when ? `This project on ${machine} was last heard from on ${when.en}` : `${machine} is out of touch`}. The request may have ended there since, and then an answer does not count.`,
+    `${when ? `${machine} のこのプロジェクトから最後に連絡があったのは ${when.ja} です` : `${machine} と連絡が取れていません`}。この確認はマシン側ですでに終わっているかもしれず、その場合は回答しても無効になります。`,
+  );
+}
 
 export const SIGN_IN = {
   title: text('Sign in to answer', 'サインインしてください'),
@@ -46,10 +56,17 @@ export const startedElsewhere = text(
 
 export const HISTORY = {
   empty: text('No answers yet', 'まだ回答はありません'),
-  emptyHint: text('Who answered what stays here for 90 days.', '誰が何に答えたかが、90 日間ここに残ります。'),
+  emptyHint: text(
+    'Who answered what stays here for up to 90 days.',
+    '誰が何に答えたかが、最長 90 日間ここに残ります。',
+  ),
   older: text('Older answers', 'さらに前の回答'),
 };
 export const onTheMachine = text('Someone at the machine', 'マシン側で回答');
+export const noAnswerCounted = text('No answer counted', '有効な回答なし');
+export const notCountedYet = (choice: Text) => text(`${choice.en}, not counted yet`, `${choice.ja}（未確定）`);
+export const didNotCount = (person: string, choice: Text) =>
+  text(`The answer from ${person} (${choice.en}) did not count.`, `${person} の回答（${choice.ja}）は無効でした。`);
 export const CHOICES = {
   yes: text('allowed', '許可'),
   part: text('answered part by part', '箇所ごとに回答'),
@@ -59,10 +76,14 @@ export const CHOICES = {
 export const RESULTS = {
   waiting: text('Waiting for the machine', 'マシンの受け取り待ち'),
   taken: text('Delivered', '受け取り済み'),
-  landed: text('Carried out', '処理済み'),
+  running: text('Under way', '実行中'),
+  unheard: text('Delivered, and no word since', '受け取り済み（その後の連絡なし）'),
+  done: text('Carried out', '処理済み'),
+  denied: text('Not applied: denied', '許可されず未反映'),
+  failed: text('Failed', '失敗'),
   conflict: text('Not applied: conflict', '競合のため未反映'),
-  notLanded: text('Not applied', '未反映'),
-  overtaken: text('Answered there first', 'マシン側の回答が先'),
+  stale: text('Not applied: things had changed', '状況が変わったため未反映'),
+  server_gone: text('Cut off: its server ended', 'サーバー終了により中断'),
   expired: text('Too late: expired', '期限切れで無効'),
   withdrawn: text('Too late: withdrawn', '取り下げ済みで無効'),
   refused: text('Refused by the machine', 'マシンが拒否'),

@@ -1,5 +1,5 @@
 import { Problem } from '../base/problem.ts';
-import { text } from '../base/text.ts';
+import { compose, text } from '../base/text.ts';
 
 // What the hub's server says to its callers, and to whoever starts it.
 
@@ -19,8 +19,8 @@ export const tooManyAttempts = text(
 );
 export const ONLY_FOR = {
   person: text(
-    "This takes a person's token. A machine's can only ask.",
-    'ここでは人のトークンが必要です。マシン用のトークンは、確認を送ることにしか使えません。',
+    "This takes a person's token. A machine's can only ask. Make one with `duckgate hub token --person NAME`.",
+    'ここでは人のトークンが必要です。マシン用のトークンは、確認を送ることにしか使えません。`duckgate hub token --person 名前` で作ってください。',
   ),
   machine: text("This takes a machine's token.", 'ここではマシン用のトークンが必要です。'),
 };
@@ -47,6 +47,15 @@ export const passedOn = (machine: string) =>
     `Your answer is on its way to ${machine}. History shows what came of it.`,
     `回答を ${machine} へ送ります。結果は「履歴」で確認できます。`,
   );
+export const keptFor = (machine: string) =>
+  text(
+    `Your answer waits here for ${machine}, and counts only if the request is still open there. History will say.`,
+    `${machine} がつながるまで回答を預かります。そのとき確認がまだ返事待ちなら有効になります。結果は「履歴」で確認できます。`,
+  );
+export const dateAndTime = (time: number | string) =>
+  compose((language) =>
+    new Date(time).toLocaleString(language, { dateStyle: 'medium', timeStyle: 'short', hourCycle: 'h23' }),
+  );
 
 export const noProvider = text(
   'This hub has no sign-in provider. Use a token.',
@@ -62,10 +71,16 @@ export const signInFailed = (cause: string) =>
     `Signing in did not work (${cause}). Please start again.`,
     `サインインできませんでした（${cause}）。最初からやり直してください。`,
   );
-export const emailUnverified = text(
-  'The provider gave no verified e-mail address for you. Verify yours there, or use a token.',
-  'プロバイダーから確認済みのメールアドレスを受け取れませんでした。プロバイダー側で確認を済ませるか、トークンを使ってください。',
-);
+export const emailUnverified = (account: string) =>
+  text(
+    `The provider gave no verified e-mail address for you. Whoever runs the hub can let you in with \`duckgate hub allow EMAIL --account ${account}\`. With Microsoft Entra, they can add the optional claims \`email\` and \`xms_edov\` to the ID token instead.`,
+    `プロバイダーから確認済みのメールアドレスを受け取れませんでした。ハブの管理者に \`duckgate hub allow EMAIL --account ${account}\` で追加してもらってください。Microsoft Entra の場合は、ID トークンにオプションのクレーム \`email\` と \`xms_edov\` を追加してもらう方法もあります。`,
+  );
+export const otherAccount = (name: string, account: string) =>
+  text(
+    `${name} belongs to another account on this hub. If both are yours, whoever runs the hub can move it with \`duckgate hub allow ${name} --account ${account}\`.`,
+    `このハブでは、${name} は別のアカウントに結び付けられています。どちらもご自身のものなら、ハブの管理者に \`duckgate hub allow ${name} --account ${account}\` で切り替えてもらってください。`,
+  );
 export const notListed = (name: string) =>
   text(
     `${name} is not on this hub's list. Whoever runs the hub can add you with \`duckgate hub allow\`.`,

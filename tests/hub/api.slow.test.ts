@@ -2,7 +2,9 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { basename, join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { openPostgres } from '../../src/store/hub/postgres.ts';
+import { openSqlite } from '../../src/store/hub/sqlite.ts';
 import { brief, edit, numberedLines, personAt, write } from '../core/support.ts';
 import { submit } from '../drafts/support.ts';
 import { noPostgres, startPostgres } from '../sandbox/servers.ts';
@@ -33,7 +35,9 @@ describe.each(Object.keys(ENGINES))('on %s', (engine) => {
 
     const first = await agent.call(...write('src/a.js', 'unmistakable content\n'));
     const [pending] = await home.json('pending');
-    expect(await ann.sees(1)).toEqual([{ ...pending, project: basename(home.root), machine: 'laptop' }]);
+    expect(await ann.sees(1)).toEqual([
+      { ...pending, project: basename(home.root), machine: 'laptop', heard: expect.any(String), current: true },
+    ]);
     expect((await ann.answer(first.id, 'yes')).status).toBe(200);
     expect(brief(await outcomeOf(agent, first))).toBe('done');
     expect(home.read('src/a.js')).toBe('unmistakable content\n');
@@ -101,7 +105,7 @@ describe.each(Object.keys(ENGINES))('on %s', (engine) => {
     ]);
     // A new token does not open the machine to everyone.
     await admin.token('--machine', 'desk');
-    expect(await admin.json('hub', 'list')).toEqual({
+    expect(await admin.json('hub', 'list')).toMatchObject({
       people: ['ann', 'bob@example.com', 'cy'],
       machines: [
         { name: 'desk', owner: 'bob@example.com', reviewers: ['cy'] },
@@ -169,6 +173,82 @@ describe.each(Object.keys(ENGINES))('on %s', (engine) => {
       status: 1,
       stderr: expect.stringContaining('hub list'),
     });
+  });
+
+  test('tokens are told apart, and revoked one by one', async () => {
+    const { admin, url, machine, ann } = await setUp();
+    const phone = await admin.json('hub', 'token', '--person', 'ann', '--label', 'phone');
+    const { stdout, stderr } = await admin.run(['hub', 'token', '--machine', 'laptop', '--label', '予備']);
+    const [spare, onPhone] = [caller(url, stdout.trim()), personOn(url, phone.token)];
+    for (const serial of [1, 2]) await spare('v1/gates/s/requests', sample(serial));
+    await onPhone.answer('call1', 'yes');
+    const { tokens } = await admin.json('hub', 'list');
+    expect(tokens.map(({ used }) => used !== null)).toEqual([false, false, true, true]);
+    expect(tokens[2]).toMatchObject({ id: phone.id, kind: 'person', name: 'ann', label: 'phone', expires: null });
+    expect(await admin.cli('hub', 'list')).toMatch(new RegExp(`token +${phone.id} +phone · made .* · last used `));
+
+    // What a lost phone has said is taken back with it.
+    const page = await follow(url, phone.token, 'live');
+    await admin.cli('hub', 'revoke', '--token', phone.id);
+    await expect.poll(page.hasEnded).toBe(true);
+    expect((await onPhone.call('v1/requests')).status).toBe(401);
+    expect((await spare('v1/gates/s/requests')).body).toMatchObject([{ reference: 'call2.2' }]);
+
+    await admin.cli(.../`duckgate (hub revoke .*)`/.exec(stderr)[1].split(' '));
+    expect([(await spare('v1/gates')).status, (await ann.open()).length]).toEqual([401, 1]);
+    expect(await admin.cli('hub', 'revoke', '--token', machine)).not.toContain(machine);
+    expect(await ann.open()).toEqual([]);
+    for (const id of [phone.id, '%', ''])
+      expect((await admin.run(['hub', 'revoke', '--token', id])).stderr).toContain('hub list');
+    expect((await admin.json('hub', 'list')).tokens).toMatchObject([{ name: 'ann', label: null }]);
+  });
+
+  test("a machine's history is bounded, and its own answers cannot push out a person's", async () => {
+    const { admin, url, machine, ann } = await setUp();
+    const laptop = caller(url, machine);
+    const { DUCKGATE_HUB_DATABASE: postgres } = admin.env;
+    const { queries, close } = await (postgres
+      ? openPostgres(postgres, () => {})
+      : openSqlite(join(admin.state, 'hub')));
+    onTestFinished(close);
+    const start = Date.now() - 600_000;
+    const row = { source: 'old', id: 'old', digest: '', expires: 0, heading: '{}', ending: '{}', final: 1 };
+    const kinds = [
+      ['laptop', 'ann'],
+      ['laptop', null],
+      ['desk', null],
+    ];
+    for (const [machine, person] of kinds) {
+      const rows = Array.from({ length: 5000 }, (_, at) => ({
+        ...row,
+        machine,
+        person,
+        reference: `${person}.${at}`,
+        settled: start + at,
+      }));
+      while (rows.length > 0) await queries.insertInto('requests').values(rows.splice(0, 1000)).execute();
+    }
+    async function kept() {
+      const rows = await queries
+        .selectFrom('requests')
+        .selectAll()
+        .where('settled', '>', 0)
+        .orderBy('settled')
+        .execute();
+      const ofKinds = kinds.map(([machine, person]) =>
+        rows.filter((row) => row.machine === machine && row.person === person),
+      );
+      return ofKinds.map((each) => `${each.length} from ${each[0].settled - start}`);
+    }
+    const end = (serial, more) =>
+      laptop(`v1/gates/s/requests/call${serial}.${serial}/ending`, { state: 'approved', ...more }, 'PUT');
+    for (const serial of [1, 2, 3]) await laptop('v1/gates/s/requests', sample(serial));
+    await end(1, { taken: false });
+    await end(2, { taken: false, running: true });
+    expect(await kept()).toEqual(['5000 from 0', '5000 from 2', '5000 from 0']);
+    await ann.answer('call3', 'yes');
+    await end(3, { taken: true });
+    expect(await kept()).toEqual(['5000 from 1', '5000 from 2', '5000 from 0']);
   });
 
   test('bad input and too much of it are refused, and what a machine sends stays text', async () => {

@@ -26,13 +26,15 @@ test('a mistake on the command line names its cause', async () => {
     ['serve --database mysql://db', 'postgres://'],
     ['token --person ann --machine laptop', 'either --person'],
     ['token --machine laptop --reviewer ann', '--reviewer needs --owner'],
+    ['revoke --token 0123 --person ann', 'one of --person'],
+    ['allow ann@example.com --account 00u1', 'ISSUER#SUBJECT'],
     ['join http://hub.example.com', 'https://HOST'],
   ])
     expect(await admin.run(['hub', ...line.split(' ')]), line).toMatchObject({
       status: 1,
       stderr: expect.stringContaining(cause),
     });
-  expect(await admin.json('hub', 'list')).toEqual({ people: [], machines: [] });
+  expect(await admin.json('hub', 'list')).toEqual({ people: [], machines: [], accounts: [], tokens: [] });
 });
 
 test('a machine joins and leaves, and a policy may have no channel but the hub', async () => {

@@ -16,7 +16,7 @@ describe.skipIf(missing('chromium'))('on a phone', () => {
   test('a listed person signs in with OpenID Connect, and lands part of a draft from another machine', {
     timeout: 180_000,
   }, async () => {
-    const provider = await startProvider();
+    const provider = await startProvider('okta');
     const admin = await operator({ env: { DUCKGATE_OIDC_SECRET: CLIENT.secret } });
     const { url } = await admin.serve('--oidc-issuer', provider.issuer, '--oidc-client', CLIENT.id);
     provider.admit(url);
@@ -125,7 +125,7 @@ describe.skipIf(missing('chromium'))('on a phone', () => {
     await tab.locator('.primary').click();
     expect((await outcomeOf(agent, asked)).status).toBe('done');
     await visit(tab, '履歴');
-    await shows(tab, '.history', /受け取り済み.*マシンの受け取り待ち/);
+    await shows(tab, '.history', /処理済み.*見送り（未確定）.*マシンの受け取り待ち/);
     expect(await fitsWidth(tab)).toBe(true);
 
     await visit(tab, 'アカウント');
@@ -133,5 +133,62 @@ describe.skipIf(missing('chromium'))('on a phone', () => {
     await tab.getByLabel('トークン').fill(key);
     await button(tab, 'サインイン').click();
     await shows(tab, '.notice', 'このトークンは使えません');
+  });
+
+  test("a machine's token is turned away with the reason, and a person's then works", async () => {
+    const admin = await operator();
+    const { url } = await admin.serve();
+    const [key, machine] = [await admin.token('--person', 'ann'), await admin.token('--machine', 'laptop')];
+    const page = await open(`${url}/#key=${machine}`, PHONE);
+    await shows(page, '.sign-in .notice', "takes a person's token");
+    async function useToken(token) {
+      await page.getByLabel('Token').fill(token);
+      await Promise.all([page.waitForEvent('load'), button(page, 'Use token').click()]);
+    }
+    await useToken(machine);
+    await shows(page, '.sign-in .notice', "takes a person's token");
+    await useToken(key);
+    await visit(page, 'Account');
+    await shows(page, 'main', 'Signed in as ann');
+  });
+
+  test('what was answered while the hub was down is not offered as current, and History says what happened', async () => {
+    const admin = await operator();
+    const hub = await admin.serve();
+    const { url } = hub;
+    const home = await joinedProject(url, await admin.token('--machine', 'laptop'));
+    const page = await open(`${url}/#key=${await admin.token('--person', 'ann')}`, PHONE);
+    const drafter = await home.connect({ args: ['--mode', 'draft'] });
+    await drafter.call(...write('src/a.js'));
+    const review = await drafter.call(...submit());
+    await armed(page);
+    expect(await page.locator('main').textContent()).not.toMatch(/may have ended/i);
+
+    await hub.stop('SIGKILL');
+    await personAt(home).answer('no');
+    expect((await outcomeOf(drafter, review)).status).toBe('declined');
+    await drafter.client.close();
+    await admin.serve('--port', new URL(url).port);
+    await shows(page, '.request .notice', /laptop was last heard from on \w+ \d+.*may have ended/);
+    await shows(page, '.queue', 'May have ended');
+    expect(await fitsWidth(page)).toBe(true);
+    await armed(page);
+    await page.locator('.primary').click();
+    await shows(page, '.toasts', 'counts only if the request is still open');
+    await visit(page, 'History');
+    await shows(page, '.history', /annallowed, not counted yet.*Waiting for the machine.*last heard from/);
+
+    await home.cli('pending');
+    await shows(page, '.history', /^Someone at the machinedeclined.*The answer from ann \(allowed\) did not count/);
+    expect(home.exists('src/a.js')).toBe(false);
+
+    // A yes that counts can still come to nothing.
+    await (await home.connect()).call(...write('src/b.js'));
+    await visit(page, 'Inbox');
+    await armed(page);
+    home.write({ 'src/b.js': 'Saved meanwhile' });
+    await page.locator('.primary').click();
+    await visit(page, 'History');
+    await shows(page, '.history li:first-child', /^annallowed\d.*Not applied: things had changed/);
   });
 });

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { environmentFor } from '../../src/sandbox/environment.ts';
 import { machineFor } from '../../src/sandbox/toolchains.ts';
-import { allowPerson, findToken, revokeMember, saveMachine, saveToken } from '../../src/store/hub/members.ts';
+import { allowPerson, findToken, revoke, saveMachine, saveToken } from '../../src/store/hub/members.ts';
 import { heldRequests, openBodies, openRequest, saveAnswer, sweepRequests } from '../../src/store/hub/requests.ts';
 import { openSqlite } from '../../src/store/hub/sqlite.ts';
 import { scratch } from '../support/scratch.ts';
@@ -23,9 +23,10 @@ test('a sign-in expires, a revoked person saves no answer, and old history goes'
   const row = { id: 'a', reference: 'a.1', digest: '', expires: Date.now() + 600_000, heading: '{}', body: '{}' };
   await openRequest(database, { ...origin, ...row }, 1);
   const [request] = await openBodies(database, 'bob', {}, 1);
-  await revokeMember(database, { kind: 'person', name: 'bob' });
-  const answer = (person) => saveAnswer(database, request, { person, choice: 'yes', answer: '{}' });
-  expect([await answer('bob'), await answer('ann')]).toEqual([false, true]);
+  await saveToken(database, { hash: 'bobs', kind: 'person', name: 'bob' });
+  await revoke(database, { kind: 'person', name: 'bob' });
+  const answer = (name, hash) => saveAnswer(database, request, { name, hash }, { choice: 'yes', answer: '{}' });
+  expect([await answer('bob', 'bobs'), await answer('ann', 'live')]).toEqual([false, true]);
 
   await sweepRequests(database, Date.now() - 600_000);
   expect(await heldRequests(database, origin, 1)).toMatchObject([{ person: 'ann' }]);

@@ -5,18 +5,10 @@ import { describe, expect, test } from 'vitest';
 import { openPostgres } from '../../src/store/hub/postgres.ts';
 import { openSqlite } from '../../src/store/hub/sqlite.ts';
 import { noPostgres, startPostgres } from '../sandbox/servers.ts';
-import { scratch } from '../support/scratch.ts';
-import { caller, operator, personOn, sample } from './support.ts';
+import { caller, operator, personOn, sample, shiftedClock } from './support.ts';
 
 // `scripts/make-hub-fixture.mjs` makes these.
 const FIXTURES = readdirSync('tests/fixtures').filter((name) => name.startsWith('hub-'));
-
-/** History ages, so the hub's clock is put back to when the fixture was made. */
-function clockAt(time) {
-  const file = join(scratch({ shift: String(time - Date.now()) }), 'shift');
-  const preload = new URL('../faults/shifted-clock.mjs', import.meta.url);
-  return { CLOCK_SHIFT_FILE: file, NODE_OPTIONS: `--import ${preload}` };
-}
 
 const RESTORE = {
   async sqlite(fixture, env) {
@@ -35,7 +27,8 @@ describe.each(FIXTURES)('%s', (name) => {
   test.each(noPostgres() ? ['sqlite'] : ['sqlite', 'postgres'])('opens whole on %s', async (engine) => {
     const fixture = join('tests/fixtures', name);
     const { made, tokens, members, requests, history } = JSON.parse(readFileSync(join(fixture, `${engine}.json`)));
-    const { admin, open } = await RESTORE[engine](fixture, clockAt(made));
+    // History ages, so the hub's clock is put back to when the fixture was made.
+    const { admin, open } = await RESTORE[engine](fixture, shiftedClock(made - Date.now()).env);
     // Together, as several processes may be the first to meet the old database.
     const [hub, listed] = await Promise.all([admin.serve(), admin.json('hub', 'list')]);
     expect(listed).toMatchObject(members);
@@ -43,6 +36,7 @@ describe.each(FIXTURES)('%s', (name) => {
     const [ann, phone, outsider] = [tokens.ann, tokens.annsPhone, tokens.outsider].map((key) => personOn(hub.url, key));
     expect([requests.length, history.length]).toEqual([1, 4]);
     expect(await ann.open()).toMatchObject(requests);
+    expect(await ann.open()).toMatchObject([{ current: false }]);
     expect(await phone.history()).toMatchObject(history);
     expect([await outsider.open(), await outsider.history()]).toEqual([[], []]);
 
@@ -60,6 +54,10 @@ describe.each(FIXTURES)('%s', (name) => {
     await caller(hub.url, tokens.runner)('v1/gates/s/requests', sample(1, { expires: made + 3_600_000 }));
     await outsider.answer('call1', 'yes');
     expect((await outsider.history())[0].serial).toBeGreaterThan(answered.serial);
+
+    const { id } = listed.tokens.find((token) => token.name === '鴨田');
+    await admin.cli('hub', 'revoke', '--token', id);
+    expect([listed.tokens.length, (await outsider.call('v1/history')).status]).toEqual([5, 401]);
     expect(hub.errors()).toBe('');
   });
 });

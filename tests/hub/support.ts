@@ -1,9 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished } from 'vitest';
 import { NO_WAIT, policyWith } from '../core/support.ts';
 import { CLI, project } from '../support/project.ts';
+import { scratch } from '../support/scratch.ts';
 
 export const WITH_HUB = { ...NO_WAIT, channels: ['inbox', 'hub'] };
 
@@ -32,6 +35,15 @@ export function personOn(url, token) {
       return open();
     },
   };
+}
+
+/** The `env` for a process whose wall clock is off, and the way to `shift` it again. */
+export function shiftedClock(milliseconds = 0) {
+  const file = join(scratch(), 'shift');
+  const shift = (by) => writeFileSync(file, String(by));
+  shift(milliseconds);
+  const preload = new URL('../faults/shifted-clock.mjs', import.meta.url);
+  return { shift, env: { CLOCK_SHIFT_FILE: file, NODE_OPTIONS: `--import ${preload}` } };
 }
 
 /** The account that runs a hub. With a `database`, that is PostgreSQL. */

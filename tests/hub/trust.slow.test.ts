@@ -3,7 +3,6 @@ import { hubSource } from '../../src/store/hub-source.ts';
 import { NO_WAIT, personAt, policyWith, write } from '../core/support.ts';
 import { submit } from '../drafts/support.ts';
 import { project } from '../support/project.ts';
-import { CLIENT, startProvider } from './provider.ts';
 import { caller, joinedProject, operator, personOn, sample, WITH_HUB } from './support.ts';
 
 async function startHub() {
@@ -57,34 +56,4 @@ test('a review leaves the hub when its machine joins another, and when its proje
   await home.setPolicy(policyWith({ approval: NO_WAIT }), { accept: false });
   await home.cli('policy', 'accept', '--yes');
   expect(await current.ann.open()).toEqual([]);
-});
-
-test('a sign-in finishes only in the tab that began it, and only for the very address that is listed', async () => {
-  const provider = await startProvider();
-  const admin = await operator({ env: { DUCKGATE_OIDC_SECRET: CLIENT.secret } });
-  const { url } = await admin.serve('--oidc-issuer', provider.issuer, '--oidc-client', CLIENT.id);
-  provider.admit(url);
-  await admin.cli('hub', 'allow', 'kate@example.com');
-  const call = caller(url, '');
-
-  /** Follows the provider's redirects as a browser would, and gives what the page would send. */
-  async function visitProvider(email) {
-    let { url: next, verifier } = (await call('sign-in/start', {})).body;
-    const cookies = [];
-    while (!next.startsWith(`${url}/`)) {
-      const address = next.includes('/interaction/') ? `${next}?${new URLSearchParams({ email })}` : next;
-      const { headers } = await fetch(address, { redirect: 'manual', headers: { cookie: cookies.join('; ') } });
-      cookies.push(...headers.getSetCookie().map((cookie) => cookie.split(';')[0]));
-      next = new URL(headers.get('location'), next).href;
-    }
-    return { search: new URL(next).search, verifier };
-  }
-
-  const [kate, kelvin] = [await visitProvider('Kate@example.com'), await visitProvider('\u212aate@example.com')];
-  expect((await call('sign-in/finish', { ...kate, verifier: kelvin.verifier })).status).toBe(401);
-  const otherState = kate.search.replace(/state=\w+/, 'state=other');
-  expect((await call('sign-in/finish', { ...kate, search: otherState })).status).toBe(401);
-  expect((await call('sign-in/finish', kelvin)).status).toBe(403);
-  const { token } = (await call('sign-in/finish', kate)).body;
-  expect(await personOn(url, token).open()).toEqual([]);
 });

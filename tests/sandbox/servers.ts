@@ -1,7 +1,7 @@
 // Real servers for the tests of jobs, ports and domains. Each ends with its test.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, existsSync, readdirSync } from 'node:fs';
+import { chownSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
@@ -45,14 +45,18 @@ const postgresPrograms = (existsSync(POSTGRES) ? readdirSync(POSTGRES) : [])
 
 export const noPostgres = () => unavailable(postgresPrograms, 'PostgreSQL', 'sudo apt-get install postgresql');
 
-/** Gives `{ port, stop, start }`. The user `app` needs no password. */
-export async function runPostgres() {
+/** Gives `{ port, stop, start }`. The user `app` needs no password. `files` go into its data folder. */
+export async function runPostgres(files = {}) {
   const cwd = scratch();
   // It refuses to run as root.
   const user = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
   if (user.uid) chownSync(cwd, NOBODY, NOBODY);
   const options = { cwd, env: {}, ...user };
   execFileSync(join(postgresPrograms, 'initdb'), ['-D', 'data', '-U', 'app', '-A', 'trust', '--no-sync'], options);
+  for (const [name, content] of Object.entries(files)) {
+    writeFileSync(join(cwd, 'data', name), content, { mode: 0o600 });
+    if (user.uid) chownSync(join(cwd, 'data', name), NOBODY, NOBODY);
+  }
   const port = await freePort();
   const args = ['-D', 'data', '-h', '127.0.0.1', '-p', String(port), '-k', '', '-F'];
   const server = {

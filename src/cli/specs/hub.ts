@@ -75,28 +75,51 @@ export const HUB: CommandSpec = {
           help: text('someone who answers besides the owner', 'オーナーのほかに答えられる人'),
           repeats: true,
         },
+        {
+          flags: '--label <text>',
+          help: text('tells this token apart in `hub list`', '`hub list` でトークンを見分けるためのラベル'),
+        },
         DATABASE,
         JSON_OPTION,
       ],
-      examples: ['hub token --person me', 'hub token --machine laptop --owner me'],
+      examples: ['hub token --person me --label phone', 'hub token --machine laptop --owner me'],
       load: async () => (await members()).token,
     },
     {
       usage: 'allow <email>',
       help: text('let a person sign in with OpenID Connect', 'OpenID Connect でサインインできる人を追加する'),
-      options: [DATABASE],
+      options: [
+        {
+          flags: '--account <id>',
+          help: text(
+            "the provider's account for this name, as a refused sign-in shows it",
+            'この名前でサインインするアカウント（サインインできなかったときに表示されます）',
+          ),
+        },
+        DATABASE,
+      ],
       load: async () => (await members()).allow,
     },
     {
       usage: 'list',
-      help: text("show the hub's people and machines", 'ハブに登録された人とマシンを表示する'),
+      help: text("show the hub's people, machines and tokens", 'ハブに登録された人、マシン、トークンを表示する'),
       options: [DATABASE, JSON_OPTION],
       load: async () => (await members()).list,
     },
     {
       usage: 'revoke',
-      help: text('shut a person or a machine out, at once', '人またはマシンの登録をすぐに取り消す'),
-      options: [...WHO, DATABASE],
+      help: text(
+        'shut a person, a machine or one token out, at once',
+        '人やマシンの登録、またはトークン 1 つをすぐに取り消す',
+      ),
+      options: [
+        ...WHO,
+        {
+          flags: '--token <id>',
+          help: text('one token, by its id in `hub list`', '取り消すトークンの ID（`hub list` で確認）'),
+        },
+        DATABASE,
+      ],
       load: async () => (await members()).revoke,
     },
     {

@@ -23,6 +23,13 @@ export function report(error: unknown): void {
   process.stderr.write(`${new Date().toISOString()} ${cause}\n`);
 }
 
+function notOpened(cause: string, url = ''): Error {
+  const parsed = URL.parse(url);
+  if (!parsed || !/\b(ssl\w*|tls|encryption)\b|certificate|, open '/i.test(cause)) return say.cannotOpenDatabase(cause);
+  // Its parameters may hold a password too.
+  return say.databaseTls(cause, Object.assign(parsed, { password: '', search: '' }).href);
+}
+
 /** A command that works on the hub's database. Whoever can open that runs the hub. */
 export function withDatabase<Options>(
   work: (database: HubDatabase, invocation: Invocation<Options>) => Promise<void>,
@@ -31,7 +38,7 @@ export function withDatabase<Options>(
     const url = invocation.options.database ?? (process.env.DUCKGATE_HUB_DATABASE || undefined);
     if (url !== undefined && !/^postgres(ql)?:\/\//.test(url)) throw say.badDatabase();
     const database = await (url ? openPostgres(url, report) : openSqlite(hubFolder())).catch((error) => {
-      throw say.cannotOpenDatabase(causeOf(error));
+      throw notOpened(causeOf(error), url);
     });
     await work(database, invocation).finally(() => database.close());
   };

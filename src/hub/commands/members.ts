@@ -1,11 +1,14 @@
 import { renderUnicodeCompact } from 'uqr';
+import { sha256 } from '../../base/ids.ts';
 import { verbatim } from '../../base/text.ts';
+import { visibleLine } from '../../base/visible.ts';
 import * as words from '../../messages/hub-commands.ts';
 import { isLoopback } from '../../network/destination.ts';
 import type { HubDatabase } from '../../store/hub/database.ts';
 import * as members from '../../store/hub/members.ts';
 import type { Invocation } from '../../terminal/command.ts';
 import { table } from '../../terminal/style.ts';
+import { isoTime } from '../server/headings.ts';
 import { checkedName, issueToken } from '../server/tokens.ts';
 import { withDatabase } from './database.ts';
 
@@ -44,12 +47,14 @@ function showLink(url: string, token: string, { say }: Invocation): void {
   say(verbatim(link));
 }
 
-export const token = withDatabase<Who>(async (database, invocation) => {
+export const token = withDatabase<Who & { label?: string }>(async (database, invocation) => {
   const { options, language, say, json } = invocation;
   const member = memberOf(options);
+  const label = options.label === undefined ? undefined : checkedName(options.label);
   await enrol(database, member, options);
-  const token = await issueToken(database, member);
-  if (options.json) return json({ token });
+  const token = await issueToken(database, { ...member, label });
+  const id = members.tokenId(sha256(token));
+  if (options.json) return json({ token, id });
 
   // In a pipe only the token goes on, so that `hub join` can read it.
   const served = await members.savedUrl(database);
@@ -62,31 +67,55 @@ export const token = withDatabase<Who>(async (database, invocation) => {
     member.kind === 'machine' && machine
       ? words.machineToken(member.name, answerersOf(machine), url ?? 'URL')
       : words.personToken(member.name);
-  process.stderr.write(`${advice[language]}\n`);
+  process.stderr.write(`${advice[language]}\n${words.revokeWith(id)[language]}\n`);
 });
 
-export const allow = withDatabase(async (database, { args: [email = ''], say }) => {
-  const name = checkedName(email);
-  await members.allowPerson(database, name);
+export const allow = withDatabase<{ account?: string }>(async (database, { args: [email = ''], options, say }) => {
+  const [name, { account }] = [checkedName(email), options];
+  if (account !== undefined && !/^https?:\/\/[^\s#]+#./.test(account)) throw words.badAccount();
+  const holder = account && (await members.findPerson(database, 'account', account))?.name;
+  if (holder && holder !== name) throw words.accountTaken(holder);
+  await members.allowPerson(database, name, account);
   say(words.allowed(name));
 });
 
+const tokenJson = ({ hash, created, used, expires, ...token }: members.Token) => ({
+  id: members.tokenId(hash),
+  ...token,
+  created: isoTime(created),
+  used: isoTime(used),
+  expires: isoTime(expires),
+});
+
 export const list = withDatabase(async (database, { options, language, say, json }) => {
-  const { people, machines } = await members.listMembers(database);
-  if (options.json) return json({ people, machines });
+  const { people, machines, tokens } = await members.listMembers(database);
+  const accounts = people.filter(({ account }) => account !== null);
+  if (options.json)
+    return json({ people: people.map(({ name }) => name), machines, accounts, tokens: tokens.map(tokenJson) });
+  const rowsOf = (kind: members.Member['kind'], name: string, note: string) => [
+    [words.KINDS[kind][language], name, note],
+    ...tokens
+      .filter((token) => token.kind === kind && token.name === name)
+      .map((token) => [
+        `  ${words.KINDS.token[language]}`,
+        members.tokenId(token.hash),
+        words.tokenFacts(token)[language],
+      ]),
+  ];
   const rows = [
-    ...people.map((name) => [words.KINDS.person[language], name, '']),
-    ...machines.map((each) => [
-      words.KINDS.machine[language],
-      each.name,
-      words.answeredBy(answerersOf(each))[language],
-    ]),
+    ...people.flatMap(({ name, account }) => rowsOf('person', name, visibleLine(account ?? ''))),
+    ...machines.flatMap((each) => rowsOf('machine', each.name, words.answeredBy(answerersOf(each))[language])),
   ];
   say(rows.length === 0 ? words.noMembers : verbatim(table(rows)));
 });
 
-export const revoke = withDatabase<Who>(async (database, { options, say }) => {
-  const member = memberOf(options);
-  if (!(await members.revokeMember(database, member))) throw words.noSuchMember(member.name);
-  say(words.revoked(member.name));
+export const revoke = withDatabase<Who & { token?: string }>(async (database, { options, say }) => {
+  const { person, machine, token: id } = options;
+  if ([person, machine, id].filter((given) => given !== undefined).length !== 1) throw words.oneToRevoke();
+  // The token itself will do too, as when one has leaked.
+  const what =
+    id === undefined ? memberOf(options) : { id: id.startsWith('duckgate_') ? members.tokenId(sha256(id)) : id };
+  const member = await members.revoke(database, what);
+  if (!member) throw words.noSuchMember('id' in what ? what.id : what.name);
+  say('id' in what ? words.tokenRevoked(what.id, member.name) : words.revoked(member.name));
 });

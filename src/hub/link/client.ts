@@ -27,11 +27,11 @@ export class HubClient {
   withdrawAll = () => this.exchange('DELETE', 'gates');
 
   /** Calls `onLine` at once, then for each line of the gate's stream. It never returns: a stream that ends has failed. */
-  follow(source: string, onLine: (hasNews: boolean) => void): Promise<never> {
+  follow(source: string, onLine: (isBeat: boolean) => void): Promise<never> {
     return this.within(3 * GATE_BEAT, async (signal, timer) => {
       for await (const chunk of await this.open('GET', `gates/${source}/news`, signal)) {
         timer.refresh();
-        onLine(chunk.includes('!'));
+        onLine(chunk.includes('beat'));
       }
       throw new Error('the connection ended');
     });

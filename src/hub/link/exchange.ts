@@ -7,7 +7,7 @@ import type { Text } from '../../base/text.ts';
 import * as say from '../../messages/hub-link.ts';
 import type { Project } from '../../project/project.ts';
 import { appendLog } from '../../store/log.ts';
-import { requestRow } from '../../store/requests.ts';
+import { type RequestRow, requestRow } from '../../store/requests.ts';
 import { reviewOutcome } from '../../tools/draft/carry-out.ts';
 import { digestOf } from '../digest.ts';
 import {
@@ -21,6 +21,7 @@ import {
   sentRequest,
 } from '../protocol.ts';
 import { type HubClient, Rejection } from './client.ts';
+import { callOutcome } from './outcome.ts';
 
 // A hub that keeps sending nonsense must fill neither the log nor the memory.
 const MOST_REMEMBERED = 1000;
@@ -36,11 +37,17 @@ export class Exchange {
   /** Requests whose ending the hub has confirmed, so that an answer to one can only be a replay. */
   private readonly ended = new Set<string>();
   private readonly refusals = new Set<string>();
+  /** Approved requests whose calls were running in the last round. */
+  private running: RequestRow[] = [];
 
   constructor(private readonly project: Project) {}
 
-  /** Returns whether any request now waits at the hub. */
+  /** Whether a call has ended that the hub takes to be running. */
+  hasOutcome = () => this.running.some((request) => !callOutcome(this.project.store, request).running);
+
+  /** Returns whether the hub still holds any request. */
   async round(hub: HubClient, source: string): Promise<boolean> {
+    this.running = [];
     // The hub's list comes first. Whatever is on it was open here earlier, so if it is not now, it has ended.
     const held = await hub.held(source);
     for (const entry of held) {
@@ -51,7 +58,7 @@ export class Exchange {
       this.ended.add(entry.reference);
     }
     const waiting = () => openSerials(this.project.store).filter((serial) => !this.rejected.has(serial));
-    let isWaiting = false;
+    let isWaiting = this.running.length > 0;
     for (const request of waiting().flatMap((serial) => this.shared(serial) ?? [])) {
       const isHeld = held.some(({ reference }) => reference === referenceOf(request));
       if (isHeld || (await this.send(hub, source, request))) isWaiting = true;
@@ -110,8 +117,11 @@ export class Exchange {
     const taken = requestRow(store, serial)?.channel === 'hub';
     if (this.ended.has(held.reference)) await this.refuse(held, say.REFUSALS.replayed);
     else if (!taken) await this.refuse(held, say.REFUSALS.late);
-    const { status, code } = (await reviewOutcome(this.project, serial)) ?? {};
-    return { state, taken, status, code };
+    const review = await reviewOutcome(this.project, serial);
+    if (review || state !== 'approved') return { state, taken, status: review?.status, code: review?.code };
+    const outcome = callOutcome(store, row);
+    if (outcome.running) this.running.push(row);
+    return { state, taken, ...outcome };
   }
 
   /** Records the hub's answer just as a local one is. Returns the objection to it, if there is one. */

@@ -16,8 +16,8 @@ const BETWEEN_ROUNDS = 10;
 const CLOSING_PATIENCE = 3000;
 
 /**
- * Decides when to run a round: at the start, when the open requests change, when the hub has news, and after a failure.
- * It holds a connection only while a request waits at the hub. No call and no local answer ever waits for it.
+ * Decides when to run a round: at the start, when a request opens or its call ends, at each line from the hub, and after
+ * a failure. It holds a connection only while the hub holds a request. No call and no local answer ever waits for it.
  */
 export class HubLink {
   private readonly exchange: Exchange;
@@ -41,7 +41,7 @@ export class HubLink {
   /** Cheap, unless what the hub should hold has changed. */
   look(): void {
     const state = attempt(() => `${usesHub(this.project)} ${openSerials(this.project.store)}`) ?? 'unreadable';
-    if (state !== this.lastState) this.wake();
+    if (state !== this.lastState || attempt(() => this.exchange.hasOutcome())) this.wake();
     this.lastState = state;
   }
 
@@ -92,7 +92,10 @@ export class HubLink {
 
     const stream = new AbortController();
     this.stream = stream;
-    const onLine = (hasNews: boolean) => (hasNews ? this.wake() : this.succeeded());
+    const onLine = (isBeat: boolean) => {
+      if (isBeat) this.succeeded();
+      this.wake();
+    };
     new HubClient(membership, stream.signal, this.way).follow(source, onLine).catch((error) => {
       if (!stream.signal.aborted) this.failed(error);
     });

@@ -50,7 +50,7 @@ export function App({ signInProblem }: { signInProblem: Text | undefined }) {
   const isLocked = live.link === 'locked';
   return (
     <Frame live={live} views={isLocked ? {} : say.VIEWS} view={view}>
-      {isLocked ? <SignIn problem={signInProblem} /> : <View live={live} view={view} />}
+      {isLocked ? <SignIn problem={signInProblem} refusal={live.refusal} /> : <View live={live} view={view} />}
     </Frame>
   );
 }

@@ -1,4 +1,4 @@
-import type { Text } from '../../base/text.ts';
+import { type Text, verbatim } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import * as say from '../../messages/hub-page.ts';
 import { query, useLoaded } from '../../web/page/client.ts';
@@ -7,26 +7,37 @@ import { Badge, Empty, Notice, Quoting, Time, type Tone } from '../../web/page/p
 import type { History as Entries, HistoryEntry } from '../server/person-routes.ts';
 import { originOf } from './live.ts';
 
-/** What came of an answer. Only a review says how its work went: any other action runs after its request has ended. */
-function resultOf({ person, ending }: HistoryEntry): [Tone, Text] | undefined {
+/** What became of the request, whoever answered it. */
+function resultOf({ ending, current }: HistoryEntry): [Tone, Text] | undefined {
   if (!ending) return ['warning', say.RESULTS.waiting];
-  if (ending.code === 'conflict') return ['bad', say.RESULTS.conflict];
-  if (ending.taken && (ending.status === 'failed' || ending.status === 'denied')) return ['bad', say.RESULTS.notLanded];
-  if (ending.taken) return ['good', say.RESULTS[ending.status === 'done' ? 'landed' : 'taken']];
-  if (person === null) return undefined;
-  return ['bad', say.RESULTS[ending.state === 'approved' || ending.state === 'declined' ? 'overtaken' : ending.state]];
+  const { state, taken, running, status, code } = ending;
+  if (state !== 'approved' && state !== 'declined') return ['bad', say.RESULTS[state]];
+  if (running) return current ? ['accent', say.RESULTS.running] : ['warning', say.RESULTS.unheard];
+  if (code === 'conflict' || code === 'stale' || code === 'server_gone') return ['bad', say.RESULTS[code]];
+  if (status && status !== 'declined') return [status === 'done' ? 'good' : 'bad', say.RESULTS[status]];
+  return taken ? ['good', say.RESULTS.taken] : undefined;
+}
+
+/** Whose answer counted, and what it was. Only the machine can say that one did. */
+function creditOf({ person, choice, ending }: HistoryEntry): [Text, Text?] {
+  if (person !== null && choice !== null) {
+    if (!ending) return [verbatim(person), say.notCountedYet(say.CHOICES[choice])];
+    if (ending.taken) return [verbatim(person), say.CHOICES[choice]];
+  }
+  if (ending?.state === 'approved') return [say.onTheMachine, say.CHOICES.yes];
+  return ending?.state === 'declined' ? [say.onTheMachine, say.CHOICES.no] : [say.noAnswerCounted];
 }
 
 function Entry({ entry }: { entry: HistoryEntry }) {
   const t = useWords();
-  const { person, ending, summary, time, role } = entry;
-  const choice = entry.choice ?? (ending?.state === 'approved' ? 'yes' : 'no');
+  const { person, choice, ending, summary, time, role, machine, heard, current } = entry;
+  const [who, what] = creditOf(entry);
   const result = resultOf(entry);
   return (
     <li>
       <p class="meta">
-        <strong>{person === null ? t(say.onTheMachine) : visibleLine(person)}</strong>
-        <span>{t(say.CHOICES[choice])}</span>
+        <strong>{t(who)}</strong>
+        {what && <span>{t(what)}</span>}
         <Time at={time} />
       </p>
       <p>
@@ -36,6 +47,10 @@ function Entry({ entry }: { entry: HistoryEntry }) {
         {result && <Badge tone={result[0]} label={result[1]} />}
         <span>{visibleLine(`${originOf(entry)} · ${role}`)}</span>
       </p>
+      {person && choice && ending?.taken === false && (
+        <p class="meta">{t(say.didNotCount(person, say.CHOICES[choice]))}</p>
+      )}
+      {!ending && !current && <p class="meta">{t(say.outOfTouch(machine, heard))}</p>}
     </li>
   );
 }

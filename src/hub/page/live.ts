@@ -1,4 +1,5 @@
 import { useState } from 'preact/hooks';
+import { outOfTouch, unconfirmed } from '../../messages/hub-page.ts';
 import type { Snapshot, Waiting } from '../../web/api/live.ts';
 import { type Live, useLive } from '../../web/page/live.ts';
 import type { Listed } from '../server/headings.ts';
@@ -19,6 +20,7 @@ export const waitingOf = (listed: Listed): Waiting => ({
   // The machine comes first, as only that name is the hub's own word.
   origin: originOf(listed),
   maskedSummary: listed.summary,
+  doubt: listed.current ? undefined : { label: unconfirmed, reason: outOfTouch(listed.machine, listed.heard) },
 });
 
 /** Turns the hub's changes into snapshots. A request that has been shown stays until it closes. */

@@ -31,11 +31,11 @@ export async function finishSignIn(): Promise<Text | undefined> {
   }
 }
 
-export function SignIn(props: { problem: Text | undefined }) {
+export function SignIn(props: Record<'problem' | 'refusal', Text | undefined>) {
   const t = useWords();
   const provider = useLoaded<{ provider: string | null }>('sign-in').data?.provider;
   // A token that is still here has just been refused.
-  const [problem, setProblem] = useState(() => (takeKey() ? (props.problem ?? wrongToken) : props.problem));
+  const [problem, setProblem] = useState(() => (takeKey() ? (props.problem ?? props.refusal) : props.problem));
 
   function withToken(event: SubmitEvent) {
     event.preventDefault();

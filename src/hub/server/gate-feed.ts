@@ -1,4 +1,5 @@
 import type { HubDatabase, News } from '../../store/hub/database.ts';
+import { loseTouch } from '../../store/hub/gates.ts';
 import { machineTokenHashes, type Token } from '../../store/hub/members.ts';
 import { GATE_BEAT, HUB_LIMITS } from '../protocol.ts';
 import { Streams } from './streams.ts';
@@ -9,9 +10,14 @@ const NEWS = '"!"';
 export class GateFeed {
   private readonly gates = new Streams<{ source: string; hash: string }>({
     most: HUB_LIMITS.machineStreams,
-    beat: '"beat"',
+    // A gate of any version takes a `!` as its cue for a round, which shows that it is still there.
+    beat: '"beat!"',
     every: GATE_BEAT,
+    onEnd: ({ name: machine, detail: { source } }) => {
+      if (!this.isClosed) loseTouch(this.database, { machine, source }).catch(this.report);
+    },
   });
+  private isClosed = false;
 
   constructor(
     private readonly database: HubDatabase,
@@ -44,6 +50,7 @@ export class GateFeed {
   }
 
   close(): void {
+    this.isClosed = true;
     for (const gate of this.gates.all()) gate.end();
   }
 }

@@ -4,7 +4,8 @@ import { Problem } from '../../base/problem.ts';
 import { settledElsewhere } from '../../messages/asking.ts';
 import { machineIsFull, unknownFields } from '../../messages/hub.ts';
 import type { HubDatabase } from '../../store/hub/database.ts';
-import { endRequest, heldRequests, type Origin, openRequest, withdrawRequests } from '../../store/hub/requests.ts';
+import { hearFrom, type Origin } from '../../store/hub/gates.ts';
+import { endRequest, heldRequests, openRequest, trimHistory, withdrawRequests } from '../../store/hub/requests.ts';
 import { bodyOf, parse } from '../../web/api/input.ts';
 import { digestOf } from '../digest.ts';
 import {
@@ -36,6 +37,7 @@ export function gateRoutes(database: HubDatabase, feed: GateFeed) {
     .get('/:source/news', (context) => feed.open(context.var.caller, originOf(context).source, context.req.raw.signal))
     .get('/:source/requests', async (context) => {
       const rows = await heldRequests(database, originOf(context), HUB_LIMITS.heldRequests);
+      if (rows.length > 0) await hearFrom(database, originOf(context));
       const held = rows.map(({ answer, person, ...row }): Held => {
         return answer === null ? row : { ...row, answered: { person, answer: JSON.parse(answer) } };
       });
@@ -56,6 +58,7 @@ export function gateRoutes(database: HubDatabase, feed: GateFeed) {
         heading: headingOf(sent),
         body: JSON.stringify(sent),
       };
+      await hearFrom(database, originOf(context));
       const result = await openRequest(database, { ...originOf(context), ...row }, HUB_LIMITS.openRequests);
       if (result === 'full') throw new Problem('too_many_requests', machineIsFull(HUB_LIMITS.openRequests));
       if (result === 'ended') throw new Problem('not_open', settledElsewhere);
@@ -64,7 +67,9 @@ export function gateRoutes(database: HubDatabase, feed: GateFeed) {
     .put('/:source/requests/:reference/ending', atMost(1024), async (context) => {
       const request = { ...originOf(context), reference: parse(reference, context.req.param('reference')) };
       const told = parse(ending, await bodyOf(context));
-      await endRequest(database, request, JSON.stringify(told), told.state === 'approved' || told.state === 'declined');
+      const wasAnswered = told.state === 'approved' || told.state === 'declined';
+      await endRequest(database, request, { ending: JSON.stringify(told), final: told.running ? 0 : 1 }, wasAnswered);
+      await trimHistory(database, request.machine, HUB_LIMITS.history);
       return context.json({});
     })
     .delete('/', async (context) => {

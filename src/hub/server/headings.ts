@@ -13,8 +13,17 @@ interface Heading extends Pick<SentRequest, 'id' | 'project' | 'role' | 'agent' 
   readonly draft?: string;
 }
 
+interface Contact {
+  /** When its gate was last heard from, in ISO 8601. */
+  readonly heard: string | null;
+  /** Its gate is in touch. Otherwise it may have ended on its machine. */
+  readonly current: boolean;
+}
+
 /** `serial` is the hub's own. */
-export type Listed = Heading & Pick<HubRequestRow, 'serial' | 'machine'>;
+export type Listed = Heading & Contact & Pick<HubRequestRow, 'serial' | 'machine'>;
+
+type Row = Pick<HubRequestRow, 'serial' | 'machine' | 'heading'> & Record<'heard' | 'until', number | null>;
 
 function shortened(summary: string): string {
   // Masked before it is cut: half a token would no longer be recognised.
@@ -29,12 +38,16 @@ export function headingOf(sent: SentRequest): string {
   return JSON.stringify({ ...heading, draft: question.review?.draft } satisfies Heading);
 }
 
-export const listed = ({
-  serial,
-  machine,
-  heading,
-}: Pick<HubRequestRow, 'serial' | 'machine' | 'heading'>): Listed => ({
-  ...JSON.parse(heading),
-  serial,
-  machine,
+export const isoTime = (time: number | null) => (time === null ? null : new Date(time).toISOString());
+
+export const contactOf = ({ heard, until }: Row): Contact => ({
+  heard: isoTime(heard),
+  current: (until ?? 0) > Date.now(),
+});
+
+export const listed = (row: Row): Listed => ({
+  ...JSON.parse(row.heading),
+  ...contactOf(row),
+  serial: row.serial,
+  machine: row.machine,
 });

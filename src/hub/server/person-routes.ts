@@ -12,7 +12,7 @@ import { type HubRequestRow, openBodies, saveAnswer, settledRequests, type Wante
 import { requestJson } from '../../terminal/request-json.ts';
 import { counter, parse } from '../../web/api/input.ts';
 import { type Ending, HUB_LIMITS, hubAnswer, identifier, reference, type SentRequest } from '../protocol.ts';
-import { type Listed, listed } from './headings.ts';
+import { contactOf, type Listed, listed } from './headings.ts';
 import type { PageFeed } from './page-feed.ts';
 import { atMost } from './refusals.ts';
 import { type HubEnvironment, only, signedBody } from './tokens.ts';
@@ -26,7 +26,7 @@ type Call = Context<HubEnvironment>;
 export interface HistoryEntry extends Listed {
   /** ISO 8601. */
   readonly time: string;
-  /** Both are `null` if it was answered on its machine. */
+  /** The answer that was given here, if any. It counted only if `ending.taken`. */
   readonly person: string | null;
   readonly choice: HubRequestRow['choice'];
   /** `null` until the machine has taken the answer. */
@@ -56,9 +56,9 @@ async function requireOpen(database: HubDatabase, person: string, wanted: Wanted
 }
 
 async function answer(database: HubDatabase, context: Call, wanted: Wanted) {
-  const person = context.var.caller.name;
+  const { caller } = context.var;
   const given = parse(hubAnswer, await signedBody(database, context));
-  const request = await requireOpen(database, person, wanted);
+  const request = await requireOpen(database, caller.name, wanted);
   // The gate checks all this itself. Here a mistake can still be put right, as the request stays open.
   const { id, question } = request.sent;
   if (given.choice === 'grant' && !question.grant) throw new Problem('no_grant', noGrantOffered(id));
@@ -66,9 +66,9 @@ async function answer(database: HubDatabase, context: Call, wanted: Wanted) {
   else if (given.parts) throw new Problem('invalid_arguments', badParts(id));
 
   const choice = given.choice === 'yes' && given.parts ? 'part' : given.choice;
-  const isFirst = await saveAnswer(database, request, { person, choice, answer: JSON.stringify(given) });
+  const isFirst = await saveAnswer(database, request, caller, { choice, answer: JSON.stringify(given) });
   if (!isFirst) throw new Problem('not_open', settledElsewhere);
-  return context.json({ notice: say.passedOn(request.machine) });
+  return context.json({ notice: (contactOf(request).current ? say.passedOn : say.keptFor)(request.machine) });
 }
 
 async function openAsJson(database: HubDatabase, person: string): Promise<ReadableStream<Uint8Array>> {
@@ -77,9 +77,10 @@ async function openAsJson(database: HubDatabase, person: string): Promise<Readab
   let lead = '[';
   return new ReadableStream({
     async pull(controller) {
-      const items = rows.map(({ body, machine }) => {
-        const sent: SentRequest = JSON.parse(body);
-        return JSON.stringify({ ...requestJson(sent, sent.language), project: sent.project, machine });
+      const items = rows.map((row) => {
+        const sent: SentRequest = JSON.parse(row.body);
+        const from = { project: sent.project, machine: row.machine, ...contactOf(row) };
+        return JSON.stringify({ ...requestJson(sent, sent.language), ...from });
       });
       rows = rows.length < BODIES_AT_ONCE ? [] : await next(rows.at(-1)?.serial);
       controller.enqueue(Buffer.from(`${lead}${items}${rows.length > 0 ? '' : ']'}`));

@@ -7,6 +7,7 @@ import { Hono } from 'hono';
 import { errorMessage } from '../../base/problem.ts';
 import { hubCannotListen } from '../../messages/hub.ts';
 import type { HubDatabase } from '../../store/hub/database.ts';
+import { loseTouch } from '../../store/hub/gates.ts';
 import { savedUrl, saveUrl } from '../../store/hub/members.ts';
 import { assetRoutes } from '../../web/assets.ts';
 import { strictHeaders } from '../../web/guard.ts';
@@ -55,6 +56,8 @@ export async function startHub(database: HubDatabase, options: HubOptions): Prom
   const { publicUrl, tls, provider, report } = options;
   const [gates, pages] = [new GateFeed(database, report), new PageFeed(database, report)];
   const listeners = [gates, pages, new Sweeper(database, report)];
+  // Anything may have happened on a machine while no hub could be told.
+  await loseTouch(database);
   const { server, listening } = await listen(options);
   const url = publicUrl ?? listening;
   const countAttempt = attemptCounter(publicUrl !== undefined && !tls);

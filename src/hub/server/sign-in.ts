@@ -5,8 +5,9 @@ import { sha256 } from '../../base/ids.ts';
 import { errorMessage, Problem } from '../../base/problem.ts';
 import * as say from '../../messages/hub.ts';
 import { fetchOut } from '../../network/way-out.ts';
+import { quoteWord } from '../../shell/quote.ts';
 import type { HubDatabase } from '../../store/hub/database.ts';
-import { isAllowed } from '../../store/hub/members.ts';
+import { claimPerson, findPerson } from '../../store/hub/members.ts';
 import { bodyOf, parse } from '../../web/api/input.ts';
 import { atMost } from './refusals.ts';
 import { type CountAttempt, checkedName, type HubEnvironment, issueToken } from './tokens.ts';
@@ -37,16 +38,44 @@ function discover({ issuer, client, secret }: Provider): Promise<oidc.Configurat
   });
 }
 
-/** Only an address that the provider has verified names a person. */
-async function verifiedEmail(configuration: oidc.Configuration, url: URL, verifier: string) {
+/** Some providers give the word for the value. */
+const isTrue = (claim: unknown) => ['true', '1'].includes(String(claim).toLowerCase());
+
+/** Who has signed in, and the way to get their address, which gives none unless the provider vouches for it. */
+async function signedInAt(configuration: oidc.Configuration, url: URL, verifier: string) {
   const { state, nonce } = checksOf(verifier);
   const checks = { pkceCodeVerifier: verifier, expectedState: state, expectedNonce: nonce };
   const tokens = await oidc.authorizationCodeGrant(configuration, url, checks);
-  const claims = tokens.claims();
-  const { email, email_verified: isVerified } = claims?.email
-    ? claims
-    : await oidc.fetchUserInfo(configuration, tokens.access_token, claims?.sub ?? '');
-  return isVerified === true && typeof email === 'string' && email.includes('@') ? email : undefined;
+  // Expecting a nonce makes the library insist on an ID token.
+  const claims = tokens.claims() as oidc.IDToken;
+
+  async function verifiedEmail(): Promise<string | undefined> {
+    // Microsoft Entra has a claim of its own for this, and Okta gives the usual one only in userinfo.
+    const verdict = claims.email_verified ?? claims.xms_edov;
+    const isKnown = (claims.email && verdict !== undefined) || !configuration.serverMetadata().userinfo_endpoint;
+    const { email, email_verified: isVerified } = isKnown
+      ? { email: claims.email, email_verified: verdict }
+      : await oidc.fetchUserInfo(configuration, tokens.access_token, claims.sub);
+    return isTrue(isVerified) && typeof email === 'string' && email.includes('@') ? email : undefined;
+  }
+  return { account: `${claims.iss}#${claims.sub}`, verifiedEmail };
+}
+
+function refuseSignIn(error: unknown): never {
+  const cause = error instanceof oidc.ResponseBodyError || error instanceof oidc.AuthorizationResponseError;
+  throw new Problem('wrong_key', say.signInFailed(cause ? error.error.slice(0, 100) : errorMessage(error)));
+}
+
+/** An address can change, or pass to someone else, so it names a person only at their first sign-in. */
+async function nameAtFirstSignIn(database: HubDatabase, account: string, email: string | undefined): Promise<string> {
+  if (!email) throw new Problem('not_allowed', say.emailUnverified(quoteWord(account)));
+  const name = checkedName(email);
+  await claimPerson(database, name, account);
+  const person = await findPerson(database, 'name', name);
+  if (!person) throw new Problem('not_allowed', say.notListed(name));
+  if (person.account !== account)
+    throw new Problem('not_allowed', say.otherAccount(quoteWord(name), quoteWord(account)));
+  return name;
 }
 
 interface Options {
@@ -86,13 +115,12 @@ export function signInRoutes(database: HubDatabase, { provider, origin, countAtt
     .post('/finish', atMost(16 * 1024), async (context) => {
       countAttempt(context);
       const { search, verifier } = parse(returned, await bodyOf(context));
-      const email = await verifiedEmail(await configuration(), new URL(returnUrl + search), verifier).catch((error) => {
-        const cause = error instanceof oidc.ResponseBodyError || error instanceof oidc.AuthorizationResponseError;
-        throw new Problem('wrong_key', say.signInFailed(cause ? error.error.slice(0, 100) : errorMessage(error)));
-      });
-      if (!email) throw new Problem('not_allowed', say.emailUnverified);
-      const name = checkedName(email);
-      if (!(await isAllowed(database, name))) throw new Problem('not_allowed', say.notListed(name));
-      return context.json({ token: await issueToken(database, { kind: 'person', name }, SESSION_LASTS) });
+      const url = new URL(returnUrl + search);
+      const { account, verifiedEmail } = await signedInAt(await configuration(), url, verifier).catch(refuseSignIn);
+      const name =
+        (await findPerson(database, 'account', account))?.name ??
+        (await nameAtFirstSignIn(database, account, await verifiedEmail().catch(refuseSignIn)));
+      const token = await issueToken(database, { kind: 'person', name, label: provider?.issuer.host }, SESSION_LASTS);
+      return context.json({ token });
     });
 }

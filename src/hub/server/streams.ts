@@ -16,7 +16,9 @@ export interface Stream<Detail> {
 export class Streams<Detail> {
   private readonly byName = new Map<string, Set<Stream<Detail>>>();
 
-  constructor(private readonly settings: { most: number; beat: string; every: number }) {}
+  constructor(
+    private readonly settings: { most: number; beat: string; every: number; onEnd?(stream: Stream<Detail>): void },
+  ) {}
 
   of = (name: string) => [...(this.byName.get(name) ?? [])];
   all = () => [...this.byName.values()].flatMap((streams) => [...streams]);
@@ -33,6 +35,7 @@ export class Streams<Detail> {
       clearInterval(heartbeat);
       const wasOpen = siblings.delete(stream);
       if (wasOpen && siblings.size === 0) this.byName.delete(name);
+      if (wasOpen) this.settings.onEnd?.(stream);
       return wasOpen;
     };
     const body = new ReadableStream<Uint8Array>({

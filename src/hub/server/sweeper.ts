@@ -1,11 +1,12 @@
 import type { HubDatabase, News } from '../../store/hub/database.ts';
+import { sweepGates, TOUCH_LASTS } from '../../store/hub/gates.ts';
 import { sweepRequests } from '../../store/hub/requests.ts';
 
 const DAY = 86_400_000;
 const HISTORY_LASTS = 90 * DAY;
 const LEAST_PAUSE = 1000;
 
-/** Deletes a question when it expires, as its machine may be gone. It sleeps until then, or for a day. */
+/** Deletes a question when it expires, and notices a gate that has fallen silent. It sleeps until then, or for a day. */
 export class Sweeper {
   private timer: NodeJS.Timeout | undefined;
   private due = Number.POSITIVE_INFINITY;
@@ -17,7 +18,8 @@ export class Sweeper {
 
   hear(news: News): void {
     if (news === 'all') this.sweepBy(0);
-    else if (news !== 'access' && news.expires !== undefined) this.sweepBy(news.expires);
+    else if (news !== 'access')
+      this.sweepBy(Math.min(news.expires ?? Number.POSITIVE_INFINITY, Date.now() + TOUCH_LASTS));
   }
 
   close(): void {
@@ -36,7 +38,8 @@ export class Sweeper {
   private async sweep(): Promise<void> {
     this.due = Number.POSITIVE_INFINITY;
     try {
-      this.sweepBy((await sweepRequests(this.database, Date.now() - HISTORY_LASTS)) ?? Number.POSITIVE_INFINITY);
+      const times = [await sweepRequests(this.database, Date.now() - HISTORY_LASTS), await sweepGates(this.database)];
+      this.sweepBy(Math.min(...times.filter((time) => time !== null)));
     } catch (error) {
       this.report(error);
       this.sweepBy(0);

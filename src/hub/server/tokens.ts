@@ -4,7 +4,7 @@ import { sha256 } from '../../base/ids.ts';
 import { Problem } from '../../base/problem.ts';
 import * as say from '../../messages/hub.ts';
 import type { HubDatabase } from '../../store/hub/database.ts';
-import { findToken, type Member, saveToken, type Token } from '../../store/hub/members.ts';
+import { findToken, type Member, markUsed, saveToken, type Token } from '../../store/hub/members.ts';
 import { bodyOf } from '../../web/api/input.ts';
 import { newKey } from '../../web/keys.ts';
 import { HUB_LIMITS, memberName } from '../protocol.ts';
@@ -23,9 +23,14 @@ export function checkedName(given: string): string {
 }
 
 /** A token is 256 random bits, so a plain hash is all that needs keeping. */
-export async function issueToken(database: HubDatabase, member: Member, lasts?: number): Promise<string> {
+export async function issueToken(
+  database: HubDatabase,
+  member: Member & { label?: string },
+  lasts?: number,
+): Promise<string> {
   const token = newKey();
-  await saveToken(database, { ...member, hash: sha256(token), expires: lasts ? Date.now() + lasts : null });
+  const created = Date.now();
+  await saveToken(database, { ...member, hash: sha256(token), created, expires: lasts ? created + lasts : null });
   return token;
 }
 
@@ -58,6 +63,7 @@ export function signedIn(database: HubDatabase, countAttempt: CountAttempt): Mid
       if (token) countAttempt(context);
       throw new Problem('wrong_key', say.wrongToken);
     }
+    if (Date.now() - (caller.used ?? 0) > MINUTE) await markUsed(database, caller.hash);
     context.set('caller', caller);
     await next();
   };

@@ -1,9 +1,14 @@
-import { type Expression, expressionBuilder } from 'kysely';
-import type { HubDatabase, Queries } from './database.ts';
+import { type Expression, expressionBuilder, type Insertable, sql } from 'kysely';
+import type { HubDatabase } from './database.ts';
 import type { Tables } from './schema.ts';
 
 export type Token = Tables['tokens'];
 export type Member = Pick<Token, 'kind' | 'name'>;
+
+const ID_LENGTH = 12;
+
+/** Names a token in public. It is the start of the hash, so it gives nothing away. */
+export const tokenId = (hash: string) => hash.slice(0, ID_LENGTH);
 
 export interface Machine {
   readonly name: string;
@@ -33,13 +38,15 @@ export function whoAnswers({ queries }: HubDatabase, people: string[], machines:
     .execute();
 }
 
+const isUnexpired = () => expressionBuilder<Tables, 'tokens'>()('expires', 'is', null).or('expires', '>', Date.now());
+
 /** A person's token counts only while they are listed, even if it was made just as they were revoked. */
 export function findToken({ queries }: HubDatabase, hash: string): Promise<Token | undefined> {
   return queries
     .selectFrom('tokens')
     .selectAll()
     .where('hash', '=', hash)
-    .where((where) => where.or([where('expires', 'is', null), where('expires', '>', Date.now())]))
+    .where(isUnexpired())
     .where((where) =>
       where.or([where('kind', '=', 'machine'), where('name', 'in', where.selectFrom('people').select('people.name'))]),
     )
@@ -51,9 +58,13 @@ export async function machineTokenHashes({ queries }: HubDatabase): Promise<Set<
   return new Set(rows.map(({ hash }) => hash));
 }
 
-export async function saveToken({ queries }: HubDatabase, token: Token): Promise<void> {
+export async function saveToken({ queries }: HubDatabase, token: Insertable<Token>): Promise<void> {
   await queries.deleteFrom('tokens').where('expires', '<', Date.now()).execute();
   await queries.insertInto('tokens').values(token).execute();
+}
+
+export async function markUsed({ queries }: HubDatabase, hash: string): Promise<void> {
+  await queries.updateTable('tokens').set({ used: Date.now() }).where('hash', '=', hash).execute();
 }
 
 export function deleteToken(database: HubDatabase, hash: string): Promise<void> {
@@ -63,16 +74,22 @@ export function deleteToken(database: HubDatabase, hash: string): Promise<void> 
   });
 }
 
-export async function allowPerson({ queries }: HubDatabase, name: string): Promise<void> {
+/** Without an `account`, a person who is known keeps theirs. */
+export async function allowPerson({ queries }: HubDatabase, name: string, account?: string): Promise<void> {
   await queries
     .insertInto('people')
-    .values({ name })
-    .onConflict((conflict) => conflict.doNothing())
+    .values({ name, account })
+    .onConflict((conflict) => (account ? conflict.column('name').doUpdateSet({ account }) : conflict.doNothing()))
     .execute();
 }
 
-export const isAllowed = async ({ queries }: HubDatabase, name: string) =>
-  (await queries.selectFrom('people').select('name').where('name', '=', name).execute()).length > 0;
+export const findPerson = ({ queries }: HubDatabase, by: 'name' | 'account', value: string) =>
+  queries.selectFrom('people').selectAll().where(by, '=', value).executeTakeFirst();
+
+/** Only the first account to sign in under a name gets it. */
+export async function claimPerson({ queries }: HubDatabase, name: string, account: string): Promise<void> {
+  await queries.updateTable('people').set({ account }).where('name', '=', name).where('account', 'is', null).execute();
+}
 
 /** Without an `owner`, a machine that is known keeps its owner and reviewers: a new token must not open it to all. */
 export function saveMachine(database: HubDatabase, { name, owner, reviewers }: Machine): Promise<void> {
@@ -92,31 +109,46 @@ export function saveMachine(database: HubDatabase, { name, owner, reviewers }: M
   });
 }
 
-async function removePerson(transaction: Queries, name: string): Promise<boolean> {
-  // First, as this waits for any answer of theirs that is being saved.
-  const removed = await transaction.deleteFrom('people').where('name', '=', name).returning('name').execute();
-  await transaction.deleteFrom('reviewers').where('person', '=', name).execute();
-  // Answers of theirs that no machine has taken yet must not count. Each gate then sends its question again.
-  await transaction.deleteFrom('requests').where('person', '=', name).where('ending', 'is', null).execute();
-  return removed.length > 0;
-}
-
-/** Returns whether there was such a member. A machine's history stays, and so does its owner. */
-export function revokeMember(database: HubDatabase, { kind, name }: Member): Promise<boolean> {
+/** Ends one token, or a member with all of theirs. Gives the member, if there was one. History and owners stay. */
+export function revoke(database: HubDatabase, what: Member | { id: string }): Promise<Member | undefined> {
   return database.queries.transaction().execute(async (transaction) => {
-    const tokens = transaction.deleteFrom('tokens').where('kind', '=', kind).where('name', '=', name);
-    const hadTokens = (await tokens.returning('hash').execute()).length > 0;
-    const wasListed = kind === 'person' && (await removePerson(transaction, name));
-    if (kind === 'machine')
-      await transaction.deleteFrom('requests').where('machine', '=', name).where('ending', 'is', null).execute();
+    // First, as this waits for any answer that is being saved with one of them.
+    let [member] = await transaction
+      .deleteFrom('tokens')
+      .where((where) =>
+        'id' in what ? where(sql`substr(hash, 1, ${sql.lit(ID_LENGTH)})`, '=', what.id) : where.and(what),
+      )
+      .returning(['kind', 'name'])
+      .execute();
+    if ('kind' in what && what.kind === 'person') {
+      const person = transaction.deleteFrom('people').where('name', '=', what.name);
+      if (await person.returning('name').executeTakeFirst()) member = what;
+      await transaction.deleteFrom('reviewers').where('person', '=', what.name).execute();
+    }
+    if (!member) return undefined;
+    const { kind, name } = member;
+    const anyLeft = transaction.selectFrom('tokens').select('hash').where('kind', '=', kind).where('name', '=', name);
+    // A person's answers that no machine has taken yet must not count. Each gate then sends its question again.
+    await transaction
+      .deleteFrom('requests')
+      .where(kind, '=', name)
+      .where('ending', 'is', null)
+      .$if(kind === 'machine', (requests) => requests.where(({ not, exists }) => not(exists(anyLeft))))
+      .execute();
     await database.announce(transaction, 'all');
-    return hadTokens || wasListed;
+    return member;
   });
 }
 
-/** Everyone who may enter, and each machine that has a token. */
-export async function listMembers({ queries }: HubDatabase): Promise<{ people: string[]; machines: Machine[] }> {
-  const people = await queries.selectFrom('people').select('name').orderBy('name').execute();
+/** Everyone who may enter, each machine that has a token, and the tokens that work, oldest first. */
+export async function listMembers({ queries }: HubDatabase) {
+  const people = await queries.selectFrom('people').selectAll().orderBy('name').execute();
+  const tokens = await queries
+    .selectFrom('tokens')
+    .selectAll()
+    .where(isUnexpired())
+    .orderBy(({ fn, lit }) => fn.coalesce('created', lit(0)))
+    .execute();
   const rows = await queries
     .selectFrom('machines')
     .leftJoin('reviewers', 'reviewers.machine', 'machines.name')
@@ -128,7 +160,7 @@ export async function listMembers({ queries }: HubDatabase): Promise<{ people: s
   const machines = new Map<string, Machine>();
   for (const { name, owner, person } of rows)
     machines.set(name, { name, owner, reviewers: (machines.get(name)?.reviewers ?? []).concat(person ?? []) });
-  return { people: people.map(({ name }) => name), machines: [...machines.values()] };
+  return { people, machines: [...machines.values()], tokens };
 }
 
 /** Where the hub was last served, for the links that `hub token` prints. */

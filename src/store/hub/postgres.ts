@@ -1,23 +1,49 @@
 import { Kysely, PostgresDialect, sql } from 'kysely';
-import { Client, Pool, TypeOverrides, types } from 'pg';
+import { Client, type ClientConfig, Pool, TypeOverrides, types } from 'pg';
+import { errorCode, errorMessage } from '../../base/problem.ts';
 import { type HubDatabase, migrate, type News } from './database.ts';
+import { waysToConnect } from './postgres-tls.ts';
 import type { Tables } from './schema.ts';
 
 const CHANNEL = 'duckgate_hub';
 const LISTEN_AGAIN = 500;
+const LIMITS = {
+  connectionTimeoutMillis: 5000,
+  query_timeout: 15_000,
+  keepAlive: true,
+  keepAliveInitialDelayMillis: 10_000,
+};
+const NO_TLS = 'The server does not support SSL connections';
+// What `pg_hba.conf` gives a connection that lacks TLS, or has it.
+const NOT_ADMITTED = '28000';
+
+/** The first way in that works. If none does, the error has each one's cause, as in `psql`. */
+async function workingSettings(url: string): Promise<ClientConfig> {
+  const numbers = new TypeOverrides();
+  numbers.setTypeParser(types.builtins.INT8, Number);
+  const causes = new Set<string | undefined>();
+  const ways = waysToConnect(url);
+  for (const way of ways) {
+    const settings = { ...way, ...LIMITS, types: numbers };
+    const probe = new Client(settings).on('error', () => {});
+    try {
+      await probe.connect();
+      return settings;
+    } catch (error) {
+      const cause = errorMessage(error) || errorCode(error);
+      if (cause !== NO_TLS || ways.length === 1) causes.add(cause);
+      // A passing fault, or a certificate that is wrong, must not leave the hub without TLS for as long as it runs.
+      if (cause !== NO_TLS && errorCode(error) !== NOT_ADMITTED) break;
+    } finally {
+      await probe.end();
+    }
+  }
+  throw new Error([...causes].join('; '));
+}
 
 /** For any number of replicas. `report` hears of a lost connection, which is then made again. */
 export async function openPostgres(url: string, report: (error: unknown) => void): Promise<HubDatabase> {
-  const numbers = new TypeOverrides();
-  numbers.setTypeParser(types.builtins.INT8, Number);
-  const settings = {
-    connectionString: url,
-    types: numbers,
-    connectionTimeoutMillis: 5000,
-    query_timeout: 15_000,
-    keepAlive: true,
-    keepAliveInitialDelayMillis: 10_000,
-  };
+  const settings = await workingSettings(url);
   // A connection that breaks while in use fails its query too, and that is what gets reported.
   const pool = new Pool(settings).on('error', report).on('connect', (client) => client.on('error', () => {}));
   const queries = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });

@@ -1,30 +1,35 @@
 import { expressionBuilder, type Insertable, type Selectable } from 'kysely';
 import type { HubDatabase } from './database.ts';
-import { isAnsweredBy } from './members.ts';
+import type { Origin } from './gates.ts';
+import { isAnsweredBy, type Token } from './members.ts';
 import type { Tables } from './schema.ts';
 
 export type HubRequestRow = Selectable<Tables['requests']>;
 
-/** One project's store on one machine. A machine's token reaches no rows but those of its own name. */
-export type Origin = Pick<HubRequestRow, 'machine' | 'source'>;
+const LISTED = ['serial', 'requests.machine', 'heading', 'heard', 'until'] as const;
 
-const LISTED = ['serial', 'machine', 'heading'] as const;
+const withGates = ({ queries }: HubDatabase) =>
+  queries
+    .selectFrom('requests')
+    .leftJoin('gates', (join) =>
+      join.onRef('gates.machine', '=', 'requests.machine').onRef('gates.source', '=', 'requests.source'),
+    );
 
-const visibleTo = ({ queries }: HubDatabase, person: string) =>
-  queries.selectFrom('requests').innerJoin('machines', 'machines.name', 'machine').where(isAnsweredBy(person));
+const visibleTo = (database: HubDatabase, person: string) =>
+  withGates(database).innerJoin('machines', 'machines.name', 'requests.machine').where(isAnsweredBy(person));
 
 const openFor = (database: HubDatabase, person: string) =>
   visibleTo(database, person).where('settled', 'is', null).where('expires', '>', Date.now());
 
 // For machines
 
-/** What the hub still holds of a gate's: open requests, and answers that wait to be taken. */
+/** What the hub still holds of a gate's: open requests, answers that wait to be taken, and calls that still run. */
 export function heldRequests({ queries }: HubDatabase, { machine, source }: Origin, most: number) {
   return queries
     .selectFrom('requests')
     .select(['reference', 'digest', 'answer', 'person'])
     .where((where) => where.and({ machine, source }))
-    .where('ending', 'is', null)
+    .where('final', '=', 0)
     .orderBy('serial')
     .limit(most)
     .execute();
@@ -42,7 +47,7 @@ export function openRequest(database: HubDatabase, row: Insertable<Tables['reque
     if (known) return known.ending === null ? 'held' : 'ended';
     const { count } = await own
       .select(({ fn }) => fn.countAll<number>().as('count'))
-      .where('ending', 'is', null)
+      .where('final', '=', 0)
       .where('body', 'is not', null)
       .executeTakeFirstOrThrow();
     if (count >= most) return 'full';
@@ -61,21 +66,37 @@ export function openRequest(database: HubDatabase, row: Insertable<Tables['reque
 export function endRequest(
   database: HubDatabase,
   request: Origin & Pick<HubRequestRow, 'reference'>,
-  ending: string,
+  told: Pick<HubRequestRow, 'ending' | 'final'>,
   wasAnswered: boolean,
 ): Promise<void> {
-  const isIt = expressionBuilder<Tables, 'requests'>().and(request);
+  const isIt = expressionBuilder<Tables, 'requests'>().and({ ...request, final: 0 });
   return database.queries.transaction().execute(async (transaction) => {
     const unanswered = transaction.deleteFrom('requests').where(isIt).where('settled', 'is', null).returning('serial');
     const ended = transaction
       .updateTable('requests')
-      .set(({ fn, val }) => ({ ending, body: null, answer: null, settled: fn.coalesce('settled', val(Date.now())) }))
+      .set(({ fn, val }) => ({ ...told, body: null, answer: null, settled: fn.coalesce('settled', val(Date.now())) }))
       .where(isIt)
-      .where('ending', 'is', null)
       .returning('serial');
     const changed = (!wasAnswered && (await unanswered.executeTakeFirst())) || (await ended.executeTakeFirst());
     if (changed) await database.announce(transaction, { serial: changed.serial, machine: request.machine });
   });
+}
+
+/** Keeps the newest `most` answers given here, and as many given on the machine: it cannot push out who said what. */
+export async function trimHistory({ queries }: HubDatabase, machine: string, most: number): Promise<void> {
+  const where = expressionBuilder<Tables, 'requests'>();
+  for (const given of ['is', 'is not'] as const) {
+    const isOfKind = where('machine', '=', machine).and('person', given, null).and('settled', 'is not', null);
+    const oldestKept = queries
+      .selectFrom('requests')
+      .select('settled')
+      .where(isOfKind)
+      .orderBy('settled', 'desc')
+      .limit(1)
+      .offset(most - 1);
+    const older = queries.deleteFrom('requests').where(isOfKind).where('settled', '<', oldestKept);
+    await older.where('answer', 'is', null).execute();
+  }
 }
 
 /** Deletes all of a machine's open requests. */
@@ -93,8 +114,8 @@ export const openHeadings = (database: HubDatabase, person: string) =>
   openFor(database, person).select(LISTED).orderBy('serial').execute();
 
 /** Those of them that are open, whoever may see them. */
-export const headingsOf = ({ queries }: HubDatabase, serials: number[]) =>
-  queries.selectFrom('requests').select(LISTED).where('serial', 'in', serials).where('settled', 'is', null).execute();
+export const headingsOf = (database: HubDatabase, serials: number[]) =>
+  withGates(database).select(LISTED).where('serial', 'in', serials).where('settled', 'is', null).execute();
 
 export interface Wanted {
   readonly serial?: number;
@@ -107,7 +128,7 @@ export interface Wanted {
 /** Open requests with their questions, oldest first. */
 export function openBodies(database: HubDatabase, person: string, { after = 0, ...exact }: Wanted, most: number) {
   return openFor(database, person)
-    .select([...LISTED, 'source', 'body'])
+    .select([...LISTED, 'requests.source', 'body'])
     .$narrowType<{ body: string }>()
     .where((where) => where.and(exact))
     .where('serial', '>', after)
@@ -116,19 +137,20 @@ export function openBodies(database: HubDatabase, person: string, { after = 0, .
     .execute();
 }
 
-/** Returns whether it counts: it was the first, and its person is still listed. The question is dropped at once. */
+/** Returns whether it counts: it was the first, and its token still stands. The question is dropped at once. */
 export function saveAnswer(
   database: HubDatabase,
   { serial, machine, source }: Pick<HubRequestRow, 'serial'> & Origin,
-  answer: Pick<HubRequestRow, 'choice' | 'answer'> & { person: string },
+  { hash, name: person }: Pick<Token, 'hash' | 'name'>,
+  answer: Pick<HubRequestRow, 'choice' | 'answer'>,
 ): Promise<boolean> {
   return database.queries.transaction().execute(async (transaction) => {
-    // A write that changes nothing locks the row in either database, so no answer slips past a revocation.
-    const person = transaction.updateTable('people').set({ name: answer.person }).where('name', '=', answer.person);
-    if (!(await person.returning('name').executeTakeFirst())) return false;
+    // A write locks the row in either database, so no answer slips past a revocation.
+    const token = transaction.updateTable('tokens').set({ used: Date.now() }).where('hash', '=', hash);
+    if (!(await token.returning('hash').executeTakeFirst())) return false;
     const changed = await transaction
       .updateTable('requests')
-      .set({ ...answer, body: null, settled: Date.now() })
+      .set({ ...answer, person, body: null, settled: Date.now() })
       .where('serial', '=', serial)
       .where('settled', 'is', null)
       .returning('serial')

@@ -3,12 +3,23 @@ import type { ColumnDefinitionBuilder, Generated, Kysely, Migration } from 'kyse
 /** Times are milliseconds since 1970. Free text from a machine is kept only inside JSON, which any database can hold. */
 export interface Tables {
   settings: { name: string; value: string };
-  /** Who may enter. */
-  people: { name: string };
+  /** Who may enter. `account` is the `ISSUER#SUBJECT` that signs in under this name. */
+  people: { name: string; account: string | null };
   /** Without an owner, any person answers for it. */
   machines: { name: string; owner: string | null };
   reviewers: { machine: string; person: string };
-  tokens: { hash: string; kind: 'person' | 'machine'; name: string; expires: number | null };
+  tokens: {
+    hash: string;
+    kind: 'person' | 'machine';
+    name: string;
+    label: string | null;
+    created: number | null;
+    /** To the minute. */
+    used: number | null;
+    expires: number | null;
+  };
+  /** When each gate was last heard from, and until when its requests count as current. */
+  gates: { machine: string; source: string; heard: number; until: number | null };
   requests: {
     serial: Generated<number>;
     machine: string;
@@ -32,6 +43,8 @@ export interface Tables {
     settled: number | null;
     /** JSON: what the machine made of it. */
     ending: string | null;
+    /** 1 once the machine has no more to tell of it. */
+    final: Generated<0 | 1>;
   };
 }
 
@@ -85,5 +98,29 @@ export function migrations(engine: 'sqlite' | 'postgres'): Record<string, Migrat
     for (const step of steps) await step.execute();
   }
 
-  return { '001': { up: first } };
+  async function second(queries: Kysely<Tables>): Promise<void> {
+    const { schema } = queries;
+    const steps = [
+      schema.alterTable('people').addColumn('account', 'text'),
+      schema.createIndex('people_by_account').on('people').column('account').unique(),
+      schema.alterTable('tokens').addColumn('label', 'text'),
+      schema.alterTable('tokens').addColumn('created', 'bigint'),
+      schema.alterTable('tokens').addColumn('used', 'bigint'),
+      schema
+        .createTable('gates')
+        .addColumn('machine', 'text', required)
+        .addColumn('source', 'text', required)
+        .addColumn('heard', 'bigint', required)
+        .addColumn('until', 'bigint')
+        .addPrimaryKeyConstraint('gates_key', ['machine', 'source']),
+      schema.alterTable('requests').addColumn('final', 'integer', (column) => column.notNull().defaultTo(0)),
+      queries.updateTable('requests').set({ final: 1 }).where('ending', 'is not', null),
+      schema.dropIndex('requests_held'),
+      schema.createIndex('requests_held').on('requests').columns(['machine', 'final', 'source']),
+      schema.createIndex('requests_of_machine').on('requests').columns(['machine', 'settled', 'person']),
+    ];
+    for (const step of steps) await step.execute();
+  }
+
+  return { '001': { up: first }, '002': { up: second } };
 }

@@ -21,6 +21,8 @@ export interface Waiting extends Pick<Request, 'id' | 'serial' | 'role' | 'agent
   readonly draft?: string;
   /** Its project and machine, where a page serves several. */
   readonly origin?: string;
+  /** Set if it may have ended without this server's knowing. */
+  readonly doubt?: { readonly label: Text; readonly reason: Text };
   readonly summary: Text;
   /** For a notification, which the system keeps and may show on a locked screen. */
   readonly maskedSummary: Text;

@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import { Problem } from '../../base/problem.ts';
+import type { Text } from '../../base/text.ts';
 import type { LiveEvent, Snapshot } from '../api/live.ts';
 import { send } from './client.ts';
 
@@ -8,8 +9,10 @@ const RETRY = 1000;
 const SILENCE = 30_000;
 
 export interface Live<Shown extends Snapshot = Snapshot> {
-  /** `locked`: the key is missing, or is that of an earlier start. `resting`: other tabs have the connections. */
+  /** `locked`: the server will not take the key. `resting`: other tabs have the connections. */
   readonly link: 'connecting' | 'up' | 'lost' | 'locked' | 'resting';
+  /** Why it is `locked`. */
+  readonly refusal?: Text;
   readonly snapshot?: Shown;
   /** Changes with each piece of news, and each new connection. */
   readonly version: number;
@@ -35,16 +38,17 @@ async function* events<News>(): AsyncGenerator<News | Exclude<LiveEvent, Snapsho
   }
 }
 
-async function follow<News>(onNews: (news: News) => void): Promise<Live['link']> {
+async function follow<News>(onNews: (news: News) => void): Promise<Pick<Live, 'link' | 'refusal'>> {
   try {
     for await (const event of events<News>()) {
-      if (event === 'rest') return 'resting';
+      if (event === 'rest') return { link: 'resting' };
       if (event !== 'beat') onNews(event);
     }
   } catch (error) {
-    if (error instanceof Problem && error.code === 'wrong_key') return 'locked';
+    if (error instanceof Problem && ['wrong_key', 'not_allowed'].includes(error.code))
+      return { link: 'locked', refusal: error.text };
   }
-  return 'lost';
+  return { link: 'lost' };
 }
 
 const touched = () =>
@@ -58,11 +62,11 @@ export function useLive<News, Shown extends Snapshot>(read: (news: News) => Show
   useEffect(() => {
     async function stayConnected() {
       for (;;) {
-        const link = await follow((news: News) => {
+        const { link, refusal } = await follow((news: News) => {
           const snapshot = read(news);
           setLive(({ version }) => ({ link: 'up', snapshot, version: version + 1 }));
         });
-        setLive((old) => ({ ...old, link }));
+        setLive((old) => ({ ...old, link, refusal }));
         if (link === 'locked') return;
         await (link === 'resting' ? touched() : new Promise((resolve) => setTimeout(resolve, RETRY)));
       }

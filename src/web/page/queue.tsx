@@ -54,6 +54,7 @@ export function Queue({ requests, drafts, shown, onPick }: Props) {
               request.serial,
               request.summary,
               <>
+                {request.doubt && `${t(request.doubt.label)} · `}
                 {askerOf(request)} · {request.draft ? t(REVIEW.badge) : <TimeLeft until={request.expires} />}
               </>,
             ),

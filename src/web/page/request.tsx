@@ -37,7 +37,7 @@ export function RequestCard({
   connected,
   onAnswer,
 }: AnswerProps & { request: Waiting; isLocal: boolean }) {
-  const { serial, id, tool, expires, summary, draft } = request;
+  const { serial, id, tool, expires, summary, draft, doubt } = request;
   const visible = useVisible();
   const { data: question, problem, loading, reload } = useLoaded<Question>(`requests/${serial}`);
   const files = useMemo(() => (question ? filesOf(question) : []), [question]);
@@ -60,11 +60,12 @@ export function RequestCard({
           {!draft && ` · ${visibleLine(tool)}`}
           <span class="id"> · {id}</span>
         </span>
-        {!draft && <TimeLeft until={expires} />}
+        {!draft && !doubt && <TimeLeft until={expires} />}
       </p>
       <h2 id="question">
         <Quoting message={question?.summary ?? summary} />
       </h2>
+      <Notice message={doubt?.reason} />
     </>
   );
   const footer = question && (

@@ -1,0 +1,79 @@
+import type { HubDatabase, Queries } from './database.ts';
+import type { Tables } from './schema.ts';
+
+// A request can end on its machine without the hub being told. So it is current only while its gate keeps in touch.
+
+/** One project's store on one machine. A machine's token reaches no rows but those of its own name. */
+export type Origin = Pick<Tables['gates'], 'machine' | 'source'>;
+
+/** Two of a gate's beats, and some time to spare. */
+export const TOUCH_LASTS = 60_000;
+// A round is several calls, and each write is flushed to disk.
+const LEAST_BETWEEN_WRITES = 10_000;
+
+async function announceHeld(database: HubDatabase, transaction: Queries, origin: Origin, wakes?: string) {
+  const held = transaction.selectFrom('requests').select(['serial', 'machine']);
+  for (const news of await held.where((where) => where.and({ ...origin, final: 0 })).execute())
+    await database.announce(transaction, { ...news, wakes });
+}
+
+export async function hearFrom(database: HubDatabase, origin: Origin): Promise<void> {
+  const heard = Date.now();
+  const touch = { heard, until: heard + TOUCH_LASTS };
+  const known = database.queries.selectFrom('gates').select('until');
+  const { until } = (await known.where((where) => where.and(origin)).executeTakeFirst()) ?? {};
+  if (until && touch.until - until < LEAST_BETWEEN_WRITES) return;
+  const renewed = await database.queries
+    .updateTable('gates')
+    .set(touch)
+    .where((where) => where.and(origin))
+    .where('until', '>', heard)
+    .returning('source')
+    .executeTakeFirst();
+  if (renewed) return;
+  await database.queries.transaction().execute(async (transaction) => {
+    await transaction
+      .insertInto('gates')
+      .values({ ...origin, ...touch })
+      .onConflict((conflict) => conflict.columns(['machine', 'source']).doUpdateSet(touch))
+      .execute();
+    await announceHeld(database, transaction, origin);
+  });
+}
+
+const losing = (transaction: Queries) =>
+  transaction.updateTable('gates').set({ until: null }).where('until', 'is not', null).returning(['machine', 'source']);
+
+/** With one gate, or with all. Any process of theirs that still listens is woken, and so is heard from again. */
+export function loseTouch(database: HubDatabase, origin?: Origin): Promise<void> {
+  return database.queries.transaction().execute(async (transaction) => {
+    const lost = await losing(transaction)
+      .where((where) => where.and(origin ?? {}))
+      .execute();
+    if (lost.length === 0) return;
+    await (origin ? announceHeld(database, transaction, origin, origin.source) : database.announce(transaction, 'all'));
+  });
+}
+
+/** Loses touch with silent gates, and forgets those that have nothing here. Returns when the next would be lost. */
+export function sweepGates(database: HubDatabase): Promise<number | null> {
+  return database.queries.transaction().execute(async (transaction) => {
+    for (const origin of await losing(transaction).where('until', '<=', Date.now()).execute())
+      await announceHeld(database, transaction, origin);
+    await transaction
+      .deleteFrom('gates')
+      .where('until', 'is', null)
+      .where(({ not, exists, selectFrom }) => {
+        const own = selectFrom('requests')
+          .whereRef('requests.machine', '=', 'gates.machine')
+          .whereRef('requests.source', '=', 'gates.source');
+        return not(exists(own.select('serial').where('final', '=', 0)));
+      })
+      .execute();
+    const { next } = await transaction
+      .selectFrom('gates')
+      .select(({ fn }) => fn.min<number | null>('until').as('next'))
+      .executeTakeFirstOrThrow();
+    return next;
+  });
+}
