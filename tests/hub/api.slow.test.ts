@@ -182,9 +182,17 @@ describe.each(Object.keys(ENGINES))('on %s', (engine) => {
     const [spare, onPhone] = [caller(url, stdout.trim()), personOn(url, phone.token)];
     for (const serial of [1, 2]) await spare('v1/gates/s/requests', sample(serial));
     await onPhone.answer('call1', 'yes');
-    const { tokens } = await admin.json('hub', 'list');
-    expect(tokens.map(({ used }) => used !== null)).toEqual([false, false, true, true]);
-    expect(tokens[2]).toMatchObject({ id: phone.id, kind: 'person', name: 'ann', label: 'phone', expires: null });
+    const tokens = async () => (await admin.json('hub', 'list')).tokens;
+    await expect
+      .poll(async () => (await tokens()).map(({ used }) => used !== null))
+      .toEqual([false, false, true, true]);
+    expect((await tokens())[2]).toMatchObject({
+      id: phone.id,
+      kind: 'person',
+      name: 'ann',
+      label: 'phone',
+      expires: null,
+    });
     expect(await admin.cli('hub', 'list')).toMatch(new RegExp(`token +${phone.id} +phone · made .* · last used `));
 
     // What a lost phone has said is taken back with it.
@@ -200,7 +208,7 @@ describe.each(Object.keys(ENGINES))('on %s', (engine) => {
     expect(await ann.open()).toEqual([]);
     for (const id of [phone.id, '%', ''])
       expect((await admin.run(['hub', 'revoke', '--token', id])).stderr).toContain('hub list');
-    expect((await admin.json('hub', 'list')).tokens).toMatchObject([{ name: 'ann', label: null }]);
+    expect(await tokens()).toMatchObject([{ name: 'ann', label: null }]);
   });
 
   test("a machine's history is bounded, and its own answers cannot push out a person's", async () => {

@@ -16,11 +16,13 @@ export interface RequestNews {
 /** `access`: who may see what has changed. `all`: anything may have, as news was missed. */
 export type News = RequestNews | 'access' | 'all';
 
-/** The hub's records, in SQLite or PostgreSQL. The two differ only in how they connect and how news travels. */
+/** The hub's records, in SQLite or PostgreSQL. The two differ only in how they connect, flush, and pass on news. */
 export interface HubDatabase {
   readonly queries: Queries;
   /** Every replica hears it once `transaction` is committed. */
   announce(transaction: Queries, news: News): Promise<void>;
+  /** For a frequent write that may come a second late, or be lost. */
+  soon(write: (queries: Queries) => Promise<unknown>): Promise<unknown>;
   /** The first news is `all`. */
   listen(listener: (news: News) => void): Promise<void>;
   close(): Promise<void>;

@@ -1,3 +1,4 @@
+import { expressionBuilder } from 'kysely';
 import type { HubDatabase, Queries } from './database.ts';
 import type { Tables } from './schema.ts';
 
@@ -8,8 +9,6 @@ export type Origin = Pick<Tables['gates'], 'machine' | 'source'>;
 
 /** Two of a gate's beats, and some time to spare. */
 export const TOUCH_LASTS = 60_000;
-// A round is several calls, and each write is flushed to disk.
-const LEAST_BETWEEN_WRITES = 10_000;
 
 async function announceHeld(database: HubDatabase, transaction: Queries, origin: Origin, wakes?: string) {
   const held = transaction.selectFrom('requests').select(['serial', 'machine']);
@@ -20,17 +19,11 @@ async function announceHeld(database: HubDatabase, transaction: Queries, origin:
 export async function hearFrom(database: HubDatabase, origin: Origin): Promise<void> {
   const heard = Date.now();
   const touch = { heard, until: heard + TOUCH_LASTS };
-  const known = database.queries.selectFrom('gates').select('until');
-  const { until } = (await known.where((where) => where.and(origin)).executeTakeFirst()) ?? {};
-  if (until && touch.until - until < LEAST_BETWEEN_WRITES) return;
-  const renewed = await database.queries
-    .updateTable('gates')
-    .set(touch)
-    .where((where) => where.and(origin))
-    .where('until', '>', heard)
-    .returning('source')
-    .executeTakeFirst();
-  if (renewed) return;
+  const isInTouch = expressionBuilder<Tables, 'gates'>().and(origin).and('until', '>', heard);
+  if (await database.queries.selectFrom('gates').select('until').where(isInTouch).executeTakeFirst()) {
+    await database.soon((queries) => queries.updateTable('gates').set(touch).where(isInTouch).execute());
+    return;
+  }
   await database.queries.transaction().execute(async (transaction) => {
     await transaction
       .insertInto('gates')

@@ -63,9 +63,8 @@ export async function saveToken({ queries }: HubDatabase, token: Insertable<Toke
   await queries.insertInto('tokens').values(token).execute();
 }
 
-export async function markUsed({ queries }: HubDatabase, hash: string): Promise<void> {
-  await queries.updateTable('tokens').set({ used: Date.now() }).where('hash', '=', hash).execute();
-}
+export const markUsed = ({ soon }: HubDatabase, hash: string) =>
+  soon((queries) => queries.updateTable('tokens').set({ used: Date.now() }).where('hash', '=', hash).execute());
 
 export function deleteToken(database: HubDatabase, hash: string): Promise<void> {
   return database.queries.transaction().execute(async (transaction) => {

@@ -81,6 +81,7 @@ export async function openPostgres(url: string, report: (error: unknown) => void
     queries,
     announce: async (transaction, news) =>
       void (await sql`select pg_notify(${CHANNEL}, ${JSON.stringify(news)})`.execute(transaction)),
+    soon: (write) => write(queries),
     listen,
     async close() {
       isClosed = true;

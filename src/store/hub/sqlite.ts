@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { Kysely, type SqliteDatabase, SqliteDialect } from 'kysely';
 import { ChangeNotifier } from '../change-notifier.ts';
 import { type Database, openDatabase, type Value } from '../sqlite.ts';
-import { type HubDatabase, migrate, type News } from './database.ts';
+import { type HubDatabase, migrate, type News, type Queries } from './database.ts';
 import type { Tables } from './schema.ts';
 
 const PATIENCE = 10_000;
+const GATHER = 1000;
 
 /** Our driver in the shape that Kysely expects. Every statement gives rows, so a write that wants to know says `returning`. */
 function adapt(database: Database): SqliteDatabase {
@@ -28,12 +29,29 @@ export async function openSqlite(folder: string): Promise<HubDatabase> {
   await migrate(queries, 'sqlite');
   database.exec('COMMIT');
 
+  // Each commit blocks until it is on disk, so these share one.
+  const due: Parameters<HubDatabase['soon']>[0][] = [];
+  async function flush(): Promise<void> {
+    const writes = due.splice(0);
+    const writeAll = async (transaction: Queries) => {
+      for (const write of writes) await write(transaction);
+    };
+    if (writes.length > 0)
+      await queries
+        .transaction()
+        .execute(writeAll)
+        .catch(() => {});
+  }
+
   const notifier = new ChangeNotifier(folder);
   let tell: (news: News) => void = () => notifier.notify();
   return {
     queries,
     // SQLite waits for nothing, so the transaction has ended by the next turn of the event loop.
     announce: async (_transaction, news) => void setImmediate(() => tell(news)),
+    async soon(write) {
+      if (due.push(write) === 1) setTimeout(flush, GATHER).unref();
+    },
     async listen(listener) {
       tell = listener;
       notifier.listen(() => listener('all'));
@@ -41,6 +59,7 @@ export async function openSqlite(folder: string): Promise<HubDatabase> {
     },
     async close() {
       notifier.close();
+      await flush();
       await queries.destroy();
     },
   };
