@@ -4,11 +4,11 @@ import type { Language } from './base/text.ts';
 import { visibleBlock, visibleLine } from './base/visible.ts';
 import type { Channel } from './gate/await-outcome.ts';
 import { check } from './gate/check.ts';
+import { instructionsFor } from './gate/instructions.ts';
 import { openHubChannel } from './hub/link/channel.ts';
 import type { Gate, GateOptions, Question, ShownPreview } from './library.ts';
 import { Project } from './project/project.ts';
 import { gateFor, toolSources } from './tools/index.ts';
-import { instructionsFor } from './tools/instructions.ts';
 
 export type { Answer } from './base/question.ts';
 export type { Check, Outcome, Progress, Status, ToolDescription } from './gate/outcome.ts';

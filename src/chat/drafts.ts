@@ -3,10 +3,10 @@ import { lines } from '../base/text.ts';
 import { settledElsewhere } from '../messages/asking.ts';
 import { draftLine, noDrafts } from '../messages/draft-commands.ts';
 import { stillInDraft } from '../messages/terminal-review.ts';
+import { lookAtDraft } from '../review/by-person.ts';
 import { lastAnsweredReview } from '../store/reviews.ts';
 import { listDrafts } from '../tasks/drafts.ts';
 import { reviewInTerminal } from '../terminal/review.ts';
-import { lookAtDraft } from '../tools/draft/by-person.ts';
 import { CUES } from './prompts.ts';
 import type { Controls } from './slash.ts';
 

@@ -6,9 +6,9 @@ import * as say from '../messages/chat.ts';
 import { acknowledge } from '../messages/commands.ts';
 import { answerAtHub } from '../messages/hub-link.ts';
 import type { Project } from '../project/project.ts';
+import { endingOf } from '../review/by-person.ts';
 import { askInTerminal, LATER } from '../terminal/ask.ts';
 import { QUIT } from '../terminal/keyboard.ts';
-import { endingOf } from '../tools/draft/by-person.ts';
 import type { Keys } from './keys.ts';
 import type { Screen } from './screen.ts';
 

@@ -1,5 +1,5 @@
 import type { Gate } from '../gate/gate.ts';
-import { instructionsFor } from '../tools/instructions.ts';
+import { instructionsFor } from '../gate/instructions.ts';
 
 // What the chat tells a model. The person does not read these.
 

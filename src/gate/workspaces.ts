@@ -37,7 +37,7 @@ export class Workspaces {
     this.wasInDraft = true;
     this.resuming ??= this.resume();
     await this.resuming;
-    const { draftWorkspace } = await import('../workspace/draft.ts');
+    const { draftWorkspace } = await import('../draft/workspace.ts');
     const id = this.session.draftId;
     const draft = this.drafts.get(id) ?? draftWorkspace(this.project, id);
     this.drafts.set(id, draft);
@@ -87,7 +87,7 @@ export class Workspaces {
     const { session } = this;
     const { store } = this.project;
     if (session.hasRecords) return;
-    const { withdrawStrandedReviews } = await import('../workspace/draft-records.ts');
+    const { withdrawStrandedReviews } = await import('../draft/records.ts');
     this.news = await store
       .transactionWhenFree(() => {
         withdrawStrandedReviews(store);

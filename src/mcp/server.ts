@@ -14,9 +14,9 @@ import {
 import type { Request } from '../approvals/requests.ts';
 import type { CallOptions, Channel } from '../gate/await-outcome.ts';
 import type { Gate } from '../gate/gate.ts';
+import { instructionsFor } from '../gate/instructions.ts';
 import { isError, type Outcome, type Progress, type ToolDescription } from '../gate/outcome.ts';
 import { version } from '../project/installation.ts';
-import { instructionsFor } from '../tools/instructions.ts';
 import { answerIn, dialogFor } from './dialog.ts';
 import { forRevision } from './dialog-revision.ts';
 import { issueTicket, redeemTicket } from './tickets.ts';

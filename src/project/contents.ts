@@ -1,4 +1,4 @@
-import { withProjectTree } from '../sandbox/project-tree.ts';
+import { withProjectTree } from '../git/project-tree.ts';
 import type { Contents } from './lint.ts';
 import type { Project } from './project.ts';
 

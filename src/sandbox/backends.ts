@@ -2,12 +2,12 @@ import { mkdirSync, readdirSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { sha256 } from '../base/ids.ts';
+import { clearTree, removeTree } from '../files/walk.ts';
 import { Presence } from '../store/presence.ts';
 import { CopyLayer } from './copy.ts';
-import type { Backend, LiveLayer } from './layer.ts';
+import type { Backend, LiveLayer } from './launch.ts';
 import { OverlayLayer } from './overlay.ts';
 import { RuntimeLayer } from './runtime.ts';
-import { clearTree, removeTree } from './tree.ts';
 
 export const BACKENDS: Readonly<Record<Backend, new (folder: string, root: string) => LiveLayer>> = {
   overlay: OverlayLayer,

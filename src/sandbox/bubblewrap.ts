@@ -1,14 +1,14 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { LaunchSpec } from './layer.ts';
+import { requireProgram } from '../files/programs.ts';
+import { removeTree, statsAt, within } from '../files/walk.ts';
+import type { LaunchSpec } from './launch.ts';
 import { type Mounting, mountOverlay } from './overlay-mount.ts';
 import type { PnpmStore } from './pnpm.ts';
 import { type Launch, shellArgv } from './process.ts';
-import { requireProgram } from './programs.ts';
 import { seccompFilter } from './seccomp.ts';
 import type { Machine } from './toolchains.ts';
-import { removeTree, statsAt, within } from './tree.ts';
 
 // Not the real home's path: toolchains are mounted there, and a command must not own the folders above a mount.
 const HOME = '/run/duckgate/home';

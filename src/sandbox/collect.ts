@@ -7,14 +7,14 @@ import { readEntry } from '../files/entries.ts';
 import { pairMoves } from '../files/moves.ts';
 import { childOf, parentOf } from '../files/paths.ts';
 import { layerOf, namesIn, placeIn } from '../files/tree.ts';
+import { lookupIn, outermost, permissions, sameBytes, walk } from '../files/walk.ts';
 import { changesetTooLarge } from '../messages/limits.ts';
 import * as say from '../messages/sandbox.ts';
-import type { Layer } from './layer.ts';
+import type { View } from '../working-copy/view.ts';
+import type { Layer } from './launch.ts';
 import { replacePath } from './relocate.ts';
 import { type Sorted, sortTouched, type Touched } from './sort.ts';
 import { changedSince } from './stale.ts';
-import { lookupIn, outermost, permissions, sameBytes, walk } from './tree.ts';
-import type { View } from './view.ts';
 
 // Folders and both ends of a move count here. The exact limit is checked on the finished changeset.
 const MOST_ENTRIES = 3 * LIMITS.changesetFiles;

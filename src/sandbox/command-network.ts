@@ -1,8 +1,8 @@
 import { Problem } from '../base/problem.ts';
+import { requireProgram } from '../files/programs.ts';
 import type { ProxyOptions } from '../network/proxy.ts';
 import type { TaskNetwork } from '../network/task-network.ts';
 import type { SandboxPlan } from './plan.ts';
-import { requireProgram } from './programs.ts';
 
 export type PortDirection = 'local' | 'publish';
 

@@ -16,11 +16,8 @@ import { copyFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { errorCode } from '../base/problem.ts';
 import { parentOf } from '../files/paths.ts';
+import { requireProgram } from '../files/programs.ts';
 import { placeIn } from '../files/tree.ts';
-import { bubblewrapLaunch } from './bubblewrap.ts';
-import { type LaunchSpec, type LiveLayer, makeStandIn, type Writes, walkWritten } from './layer.ts';
-import type { Launch } from './process.ts';
-import { requireProgram } from './programs.ts';
 import {
   below,
   breathe,
@@ -37,8 +34,11 @@ import {
   type Weigh,
   walk,
   walkLarge,
-} from './tree.ts';
-import { dependencyFolderOf, unspellableNames, type View } from './view.ts';
+} from '../files/walk.ts';
+import { dependencyFolderOf, unspellableNames, type View } from '../working-copy/view.ts';
+import { bubblewrapLaunch } from './bubblewrap.ts';
+import { type LaunchSpec, type LiveLayer, makeStandIn, type Writes, walkWritten } from './launch.ts';
+import type { Launch } from './process.ts';
 
 /** Changes whenever the entry does. A folder's own time moves with its contents, which are compared one by one. */
 export function fingerprint(stats: Stats): string {

@@ -1,6 +1,6 @@
 import { delimiter } from 'node:path';
 import { CERTIFICATE_VARIABLES, INHERITED_VARIABLES, PROXY_VARIABLES } from '../base/variables.ts';
-import { searchPath } from './programs.ts';
+import { searchPath } from '../files/programs.ts';
 
 const UNATTENDED = {
   TERM: 'dumb',

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Bind } from './layer.ts';
+import type { Bind } from './launch.ts';
 
 const SETTINGS = '[user]\n\tname = Duckgate sandbox\n\temail = sandbox@duckgate.invalid\n';
 

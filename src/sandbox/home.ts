@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { realOrNothing } from '../files/paths.ts';
-import { quoted } from './programs.ts';
+import { quoted } from '../files/programs.ts';
+import { within } from '../files/walk.ts';
 import type { Machine } from './toolchains.ts';
-import { within } from './tree.ts';
 
 const inHome = (path: string) => `~/${quoted(path)}`;
 

@@ -1,9 +1,9 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
+import { clearTree } from '../files/walk.ts';
 import { BACKENDS } from './backends.ts';
-import type { Backend, LiveLayer } from './layer.ts';
-import { clearTree } from './tree.ts';
+import type { Backend, LiveLayer } from './launch.ts';
 
 // A command that runs this long may never end, or may be waiting for the very command that waits for it.
 const PATIENCE_MS = 10_000;

@@ -5,10 +5,10 @@ import { release } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { Problem } from '../base/problem.ts';
+import { requireProgram } from '../files/programs.ts';
+import { bytesOnDisk, ifReadable, sizeOf, statsAt } from '../files/walk.ts';
 import * as say from '../messages/sandbox.ts';
 import type { SandboxPlan } from './plan.ts';
-import { requireProgram } from './programs.ts';
-import { bytesOnDisk, ifReadable, sizeOf, statsAt } from './tree.ts';
 import { Usage } from './usage.ts';
 
 const MEGABYTE = 2 ** 20;

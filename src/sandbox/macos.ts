@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
-import type { LaunchSpec } from './layer.ts';
-import { requireProgram } from './programs.ts';
+import { requireProgram } from '../files/programs.ts';
+import type { LaunchSpec } from './launch.ts';
 
 // macOS programs read all over the system, so there the places that hold people's files are closed instead.
 const PERSONAL = ['/Users', '/Volumes', '/private/tmp', '/private/var/folders', '/private/var/root'];

@@ -3,15 +3,15 @@ import { chmodSync, mkdirSync, renameSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { childOf, parentOf } from '../files/paths.ts';
+import { quoted } from '../files/programs.ts';
 import type { Tree } from '../files/tree.ts';
-import type { Writes } from './layer.ts';
+import { removeTree, sizeOf, statsAt, type Weigh } from '../files/walk.ts';
+import type { View } from '../working-copy/view.ts';
+import type { Writes } from './launch.ts';
 import { mountProgram, type Overlay, withOverlays } from './overlay-mount.ts';
 import { overlayWrites } from './overlay-writes.ts';
-import { quoted } from './programs.ts';
 import { changedSince } from './stale.ts';
 import type { Machine } from './toolchains.ts';
-import { removeTree, sizeOf, statsAt, type Weigh } from './tree.ts';
-import type { View } from './view.ts';
 
 type Mounted = Required<Overlay> & { readonly inode: number | undefined };
 

@@ -3,19 +3,28 @@ import { chmodSync, lstatSync, renameSync, type Stats, statSync } from 'node:fs'
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { Problem } from '../base/problem.ts';
+import { holding, removeIn } from '../files/held.ts';
 import { childOf, parentOf } from '../files/paths.ts';
 import { layerOf, namesIn, placeIn, type Tree } from '../files/tree.ts';
+import {
+  breathe,
+  CLOCK_TICK_MS,
+  ifReadable,
+  nameOf,
+  outermost,
+  permissions,
+  statsAt,
+  type Weigh,
+} from '../files/walk.ts';
 import * as say from '../messages/sandbox.ts';
+import { dependencyFolderOf, type View, Viewer } from '../working-copy/view.ts';
 import { bubblewrapLaunch } from './bubblewrap.ts';
 import { CopyLayer, canCopy, copyEntry, fingerprint, shownEntries } from './copy.ts';
 import { Follower } from './follower.ts';
-import { holding, removeIn } from './held-folder.ts';
-import type { LaunchSpec, Writes } from './layer.ts';
+import type { LaunchSpec, Writes } from './launch.ts';
 import { DependencyOverlays } from './mirror-dependencies.ts';
 import type { Launch } from './process.ts';
 import type { Machine } from './toolchains.ts';
-import { breathe, CLOCK_TICK_MS, ifReadable, nameOf, outermost, permissions, statsAt, type Weigh } from './tree.ts';
-import { dependencyFolderOf, type View, Viewer } from './view.ts';
 
 /** A rename moves the change time. If more than that differs, the job has been at it already. */
 function isStillAsMade(now: Stats, made: Stats): boolean {

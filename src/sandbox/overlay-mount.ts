@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { quoted, requireProgram } from './programs.ts';
+import { quoted, requireProgram } from '../files/programs.ts';
 
 export interface Overlay {
   /** Lowest first. */

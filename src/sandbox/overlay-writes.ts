@@ -3,14 +3,14 @@ import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { childOf } from '../files/paths.ts';
+import { requireProgram } from '../files/programs.ts';
 import { namesIn, placeIn } from '../files/tree.ts';
+import { breathe, ifReadable, lookupIn, statsAt } from '../files/walk.ts';
+import { dependencyFolderOf, type View } from '../working-copy/view.ts';
 import { bareSandbox } from './bubblewrap.ts';
-import { type Writes, walkWritten } from './layer.ts';
+import { type Writes, walkWritten } from './launch.ts';
 import { mountOverlay } from './overlay-mount.ts';
-import { requireProgram } from './programs.ts';
 import type { Machine } from './toolchains.ts';
-import { breathe, ifReadable, lookupIn, statsAt } from './tree.ts';
-import { dependencyFolderOf, type View } from './view.ts';
 
 const PRINT_MISSING = `while IFS= read -r -d '' p; do [[ -e $0/$p || -L $0/$p ]] || printf '%s\\0' "$p"; done`;
 

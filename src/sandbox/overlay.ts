@@ -2,15 +2,15 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, linkSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { childOf, parentOf } from '../files/paths.ts';
+import { requireProgram } from '../files/programs.ts';
+import { breathe, clearTree, lookupIn, removeTree, sizeOf, statsAt, type Weigh } from '../files/walk.ts';
+import { dependencyFolderOf, folderMode, type View } from '../working-copy/view.ts';
 import { bubblewrapLaunch } from './bubblewrap.ts';
-import { type LaunchSpec, type LiveLayer, makeStandIn, type Writes } from './layer.ts';
+import { type LaunchSpec, type LiveLayer, makeStandIn, type Writes } from './launch.ts';
 import { mountOverlay } from './overlay-mount.ts';
 import { overlayWrites } from './overlay-writes.ts';
 import type { Launch } from './process.ts';
-import { requireProgram } from './programs.ts';
 import type { Machine } from './toolchains.ts';
-import { breathe, clearTree, lookupIn, removeTree, sizeOf, statsAt, type Weigh } from './tree.ts';
-import { dependencyFolderOf, folderMode, type View } from './view.ts';
 
 // File systems limit how many names one file can have.
 const LINKS_PER_WHITEOUT = 30_000;

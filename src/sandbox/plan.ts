@@ -4,7 +4,7 @@ import type { Text } from '../base/text.ts';
 import { needsBubblewrap } from '../messages/sandbox.ts';
 import type { CommandTerms } from '../policy/command-terms.ts';
 import { certificatePaths, environmentFor, type Reach } from './environment.ts';
-import type { Backend } from './layer.ts';
+import type { Backend } from './launch.ts';
 import { reachesLocalRegistry, registryVariables } from './registries.ts';
 import { hoistedDependencies, installedToolchains } from './toolchains.ts';
 

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { realOrNothing } from '../files/paths.ts';
+import { ifReadable, lookupIn, statsAt, within } from '../files/walk.ts';
 import type { Machine } from './toolchains.ts';
-import { ifReadable, lookupIn, statsAt, within } from './tree.ts';
 
 /**
  * pnpm records its store's path in `node_modules`, and refuses to install with any other.

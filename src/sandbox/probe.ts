@@ -3,19 +3,19 @@ import { join } from 'node:path';
 import { errorMessage, Problem } from '../base/problem.ts';
 import { type Text, verbatim } from '../base/text.ts';
 import { ignoresCase } from '../files/letter-case.ts';
+import { findProgram, quoted } from '../files/programs.ts';
+import { statsAt } from '../files/walk.ts';
+import { GitKnowledge } from '../git/ignore-rules.ts';
 import * as say from '../messages/sandbox.ts';
+import type { View } from '../working-copy/view.ts';
 import { BACKENDS, makeScratchFolder, removeScratchFolder } from './backends.ts';
 import { environmentFor } from './environment.ts';
-import { GitKnowledge } from './ignored.ts';
-import type { Backend } from './layer.ts';
+import type { Backend } from './launch.ts';
 import { bubblewrapMinor } from './overlay-mount.ts';
 import { runToEnd } from './process.ts';
-import { findProgram, quoted } from './programs.ts';
 import { runtimeEntry } from './runtime.ts';
 import { seccompFilter } from './seccomp.ts';
 import { installedToolchains, machineFor } from './toolchains.ts';
-import { statsAt } from './tree.ts';
-import type { View } from './view.ts';
 
 export interface SandboxProbe {
   readonly backend: Backend | 'none';

@@ -4,8 +4,8 @@ import { constants } from 'node:os';
 import type { Writable } from 'node:stream';
 import { setTimeout as pause } from 'node:timers/promises';
 import { Problem } from '../base/problem.ts';
+import { quoted, requireProgram } from '../files/programs.ts';
 import { didNotStart } from '../messages/sandbox.ts';
-import { quoted, requireProgram } from './programs.ts';
 
 export interface Launch {
   readonly argv: readonly string[];

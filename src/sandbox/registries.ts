@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
+import { ifReadable, statsAt } from '../files/walk.ts';
 import type { NetworkReach } from '../policy/command-terms.ts';
 import { matchDomain } from '../policy/domains.ts';
-import { ifReadable, statsAt } from './tree.ts';
 
 function settingIn(file: string, key: string): string | undefined {
   const content = ifReadable(() => readFileSync(file, 'utf8')) ?? '';

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { lstatSync, readFileSync, type Stats, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { lookupIn, permissions, removeTree } from './tree.ts';
+import { lookupIn, permissions, removeTree } from '../files/walk.ts';
 
 // Installers write absolute paths into what they install. A copy that is seen at another path needs them changed.
 

@@ -1,8 +1,8 @@
 import type { Text } from '../base/text.ts';
 import type { Tree } from '../files/tree.ts';
+import { type CommandRepository, PrivateRepository } from '../git/private/private-repository.ts';
 import { type ConnectionJudge, TaskNetworks } from './command-network.ts';
-import { type CommandRepository, PrivateRepository } from './git/private-repository.ts';
-import type { Backend } from './layer.ts';
+import type { Backend } from './launch.ts';
 import { replacePath } from './relocate.ts';
 import { type Command, type Finished, sandboxOf, type TaskSandbox } from './task-sandbox.ts';
 

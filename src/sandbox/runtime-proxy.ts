@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { Problem } from '../base/problem.ts';
 import { didNotStart } from '../messages/sandbox.ts';
-import type { LaunchSpec } from './layer.ts';
+import type { LaunchSpec } from './launch.ts';
 
 // The runtime has one proxy in a process, and does not say which command a connection is from.
 // So each command gets a process, which ends when the gate lets go of it.

@@ -3,18 +3,18 @@ import { createRequire } from 'node:module';
 import { delimiter, dirname, join, relative } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { attempt, Problem } from '../base/problem.ts';
+import { quoted, requireProgram, searchPath } from '../files/programs.ts';
+import { clearTree, removeTree, within } from '../files/walk.ts';
 import { didNotStart } from '../messages/sandbox.ts';
+import type { View } from '../working-copy/view.ts';
 import { CopyLayer } from './copy.ts';
-import type { LaunchSpec, Writes } from './layer.ts';
+import type { LaunchSpec, Writes } from './launch.ts';
 import { macosSettings } from './macos.ts';
 import { PNPM_RECORD, type PnpmStore } from './pnpm.ts';
 import { type Launch, shellArgv } from './process.ts';
-import { quoted, requireProgram, searchPath } from './programs.ts';
 import { mayNameRoot, relocate, replacePath } from './relocate.ts';
 import { wrapBehindProxy } from './runtime-proxy.ts';
 import { hoistedDependencies } from './toolchains.ts';
-import { clearTree, removeTree, within } from './tree.ts';
-import type { View } from './view.ts';
 
 const PACKAGE = '@anthropic-ai/sandbox-runtime';
 

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { Problem } from '../base/problem.ts';
 import { parentOf } from '../files/paths.ts';
 import { placeIn, type Tree } from '../files/tree.ts';
+import { lookupIn, nameOf, outermost, sameBytes } from '../files/walk.ts';
 import { linkedDependencies } from '../messages/sandbox.ts';
-import { lookupIn, nameOf, outermost, sameBytes } from './tree.ts';
-import { dependencyFolderOf, type View } from './view.ts';
+import { dependencyFolderOf, type View } from '../working-copy/view.ts';
 
 /** Paths with what a command left there, `null` for nothing. Parents come first. */
 export type Touched = ReadonlyMap<string, Stats | null>;

@@ -1,6 +1,6 @@
 import { parentOf } from '../files/paths.ts';
-import { lookupIn, nameOf, outermost, touchedAfter } from './tree.ts';
-import type { View } from './view.ts';
+import { lookupIn, nameOf, outermost, touchedAfter } from '../files/walk.ts';
+import type { View } from '../working-copy/view.ts';
 
 /** Those of `paths` that someone made, changed, removed or swapped in the real project since `view` was taken. */
 export function changedSince(view: View, startedAt: number, paths: readonly string[]): string[] {

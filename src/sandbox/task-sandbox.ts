@@ -5,22 +5,22 @@ import { Problem } from '../base/problem.ts';
 import type { Changeset } from '../files/change.ts';
 import { tellingApart } from '../files/letter-case.ts';
 import type { DraftLayer, Tree } from '../files/tree.ts';
+import { bytesOnDisk, CLOCK_TICK_MS, clearTree, outermost, regainAccess, type Weigh, within } from '../files/walk.ts';
 import * as say from '../messages/sandbox.ts';
+import { Outputs } from '../working-copy/outputs.ts';
+import { type HiddenBecause, type View, Viewer } from '../working-copy/view.ts';
 import { clearScratchFolder, makeScratchFolder } from './backends.ts';
 import { collect } from './collect.ts';
 import { gitIdentity } from './git-identity.ts';
 import { homeLinks } from './home.ts';
-import type { Backend, Bind, LaunchSpec, Layer, LiveLayer } from './layer.ts';
+import type { Backend, Bind, LaunchSpec, Layer, LiveLayer } from './launch.ts';
 import { LayerPool } from './layer-pool.ts';
 import { kernelLimits, Watchdog } from './limits.ts';
 import { Mirror } from './mirror.ts';
-import { Outputs } from './outputs.ts';
 import { type SandboxPlan, unsupportedBy } from './plan.ts';
 import { mayRunPnpm, pnpmStore, storeVariables } from './pnpm.ts';
 import { runToEnd } from './process.ts';
 import { machineFor, packagesOutside } from './toolchains.ts';
-import { bytesOnDisk, CLOCK_TICK_MS, clearTree, outermost, regainAccess, type Weigh, within } from './tree.ts';
-import { type HiddenBecause, type View, Viewer } from './view.ts';
 
 /** Folders of the gate's own that a command is given, with the variables that tell of them. */
 interface Attachment {

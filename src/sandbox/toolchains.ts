@@ -2,11 +2,11 @@ import { existsSync, readdirSync, readlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
 import { realOrNothing } from '../files/paths.ts';
+import { isProgram, searchPath } from '../files/programs.ts';
 import { placeIn } from '../files/tree.ts';
+import { ifReadable, statsAt, within } from '../files/walk.ts';
+import type { View } from '../working-copy/view.ts';
 import type { Reach } from './environment.ts';
-import { isProgram, searchPath } from './programs.ts';
-import { ifReadable, statsAt, within } from './tree.ts';
-import type { View } from './view.ts';
 
 /** What a command sees of the machine, all of it read-only. */
 export interface Machine {

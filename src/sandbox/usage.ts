@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, statfsSync, statSync } from 'node:fs';
-import { breathe, bytesOnDisk } from './tree.ts';
+import { breathe, bytesOnDisk } from '../files/walk.ts';
 
 /** Processes come and go while they are read. One that has gone uses nothing. */
 function orNothing<Value>(read: () => Value): Value | undefined {

@@ -1,6 +1,6 @@
+import { nameOf } from '../files/walk.ts';
+import type { ProjectTree } from '../git/project-tree.ts';
 import { patternSet } from '../policy/patterns.ts';
-import type { ProjectTree } from '../sandbox/project-tree.ts';
-import { nameOf } from '../sandbox/tree.ts';
 import { findDevPorts } from './dev-ports.ts';
 import { findInstalls, type Install } from './installs.ts';
 import { groupOf } from './layout.ts';

@@ -1,7 +1,7 @@
 import { childOf, parentOf } from '../files/paths.ts';
+import { nameOf } from '../files/walk.ts';
+import type { ProjectTree } from '../git/project-tree.ts';
 import { isPort } from '../policy/domains.ts';
-import type { ProjectTree } from '../sandbox/project-tree.ts';
-import { nameOf } from '../sandbox/tree.ts';
 import { PYTHON_MANIFESTS } from './toolchains.ts';
 
 const MOST_PORTS = 4;

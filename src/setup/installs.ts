@@ -1,5 +1,5 @@
 import { childOf } from '../files/paths.ts';
-import type { ProjectTree } from '../sandbox/project-tree.ts';
+import type { ProjectTree } from '../git/project-tree.ts';
 import { acrossMembers } from './layout.ts';
 import { reachOf } from './registries.ts';
 import { holding, nodeManager, PYTHON_MANIFESTS, pythonRunner } from './toolchains.ts';

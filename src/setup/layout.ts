@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import { childOf, parentOf } from '../files/paths.ts';
-import { nameOf } from '../sandbox/tree.ts';
+import { nameOf } from '../files/walk.ts';
 import { isPlainName } from './names.ts';
 
 /** Where a project keeps its work, as patterns. */

@@ -2,9 +2,9 @@
 import { spawnSync } from 'node:child_process';
 import { Problem } from '../base/problem.ts';
 import { childOf } from '../files/paths.ts';
+import { findProgram } from '../files/programs.ts';
+import type { ProjectTree } from '../git/project-tree.ts';
 import { canonicalDomain, domainFor } from '../policy/domains.ts';
-import { findProgram } from '../sandbox/programs.ts';
-import type { ProjectTree } from '../sandbox/project-tree.ts';
 import { isLoopback, portOf } from '../sandbox/registries.ts';
 
 const ADDRESS = /https?:\/\/[^\s"',|)]+/g;

@@ -1,8 +1,8 @@
 import { childOf } from '../files/paths.ts';
+import { nameOf } from '../files/walk.ts';
+import type { ProjectTree } from '../git/project-tree.ts';
 import { patternSet } from '../policy/patterns.ts';
 import { LOCK_FILES, SECRET_FILES } from '../policy/sensitive.ts';
-import type { ProjectTree } from '../sandbox/project-tree.ts';
-import { nameOf } from '../sandbox/tree.ts';
 import { acrossMembers, findLayout } from './layout.ts';
 import { isPlainName } from './names.ts';
 import { findToolchains, type Toolchain } from './toolchains.ts';

@@ -1,5 +1,5 @@
 import { childOf } from '../files/paths.ts';
-import type { ProjectTree } from '../sandbox/project-tree.ts';
+import type { ProjectTree } from '../git/project-tree.ts';
 
 /** How one language's tools are run in this project. Commands are given without their final `*`. */
 export interface Toolchain {

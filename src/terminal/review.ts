@@ -2,8 +2,8 @@ import { type ChannelName, openSerials } from '../approvals/requests.ts';
 import { attempt } from '../base/problem.ts';
 import type { Language } from '../base/text.ts';
 import type { Project } from '../project/project.ts';
+import { answerDraft, type Look } from '../review/by-person.ts';
 import type { Store } from '../store/store.ts';
-import { answerDraft, type Look } from '../tools/draft/by-person.ts';
 import { askInTerminal, type TypedAnswer } from './ask.ts';
 import type { Shown } from './question.ts';
 

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { LIMITS } from '../base/limits.ts';
+import { defineTool, purpose } from '../gate/define-tool.ts';
 import { section } from '../policy/fields.ts';
-import { performChangeset } from './changeset.ts';
-import { defineTool, purpose } from './define.ts';
-import { canWrite, OPERATIONS, prepareOperations } from './operations.ts';
+import { performChangeset } from '../steps/changeset.ts';
+import { canWrite, OPERATIONS, prepareOperations } from '../steps/operations.ts';
 
 const change = z.discriminatedUnion('op', [
   section({ op: z.enum(['write']), ...OPERATIONS.write }),

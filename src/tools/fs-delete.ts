@@ -1,6 +1,6 @@
-import { performChangeset } from './changeset.ts';
-import { defineTool, purpose } from './define.ts';
-import { canWrite, OPERATIONS, prepareOperations } from './operations.ts';
+import { defineTool, purpose } from '../gate/define-tool.ts';
+import { performChangeset } from '../steps/changeset.ts';
+import { canWrite, OPERATIONS, prepareOperations } from '../steps/operations.ts';
 
 export const fsDelete = defineTool({
   name: 'fs_delete',

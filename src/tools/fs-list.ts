@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { visibleLine } from '../base/visible.ts';
 import type { Listed } from '../files/listing.ts';
+import { defineTool } from '../gate/define-tool.ts';
 import { askList } from '../messages/changes.ts';
 import * as say from '../messages/files.ts';
 import { decide } from '../policy/decide.ts';
 import { mayList, mayRead } from '../policy/visibility.ts';
-import { defineTool } from './define.ts';
-import { canRead, lookAt, ReplyLines } from './reading.ts';
+import { canRead, lookAt, ReplyLines } from '../steps/reading.ts';
 
 export const fsList = defineTool({
   name: 'fs_list',

@@ -4,11 +4,11 @@ import { LIMITS } from '../base/limits.ts';
 import type { Language } from '../base/text.ts';
 import { textOf } from '../files/encoding.ts';
 import { imageFault, imageTypeOf } from '../files/image.ts';
+import { defineTool } from '../gate/define-tool.ts';
 import { askRead } from '../messages/changes.ts';
 import * as say from '../messages/files.ts';
-import { defineTool } from './define.ts';
-import { encoding, knownEncoding } from './encoding-argument.ts';
-import { canRead, lookAt, readLimits } from './reading.ts';
+import { encoding, knownEncoding } from '../steps/encoding-argument.ts';
+import { canRead, lookAt, readLimits } from '../steps/reading.ts';
 
 interface Window {
   readonly offset?: number;

@@ -2,13 +2,13 @@ import * as z from 'zod';
 import { visibleLine } from '../base/visible.ts';
 import { isAllVisible, type Listed } from '../files/listing.ts';
 import type { Hit } from '../files/search.ts';
+import { defineTool } from '../gate/define-tool.ts';
 import { askSearch } from '../messages/changes.ts';
 import * as say from '../messages/files.ts';
 import { checkPattern, patternSet } from '../policy/patterns.ts';
 import { mayList, mayRead, readingIsAlwaysAsked } from '../policy/visibility.ts';
-import { defineTool } from './define.ts';
-import { encoding, knownEncoding } from './encoding-argument.ts';
-import { canRead, lookAt, ReplyLines } from './reading.ts';
+import { encoding, knownEncoding } from '../steps/encoding-argument.ts';
+import { canRead, lookAt, ReplyLines } from '../steps/reading.ts';
 
 /** A glob with no `/` matches a name at any depth. One with a `/` starts at the root, or at the folder searched. */
 function globMatcher(glob: string | undefined, folder: string): (path: string) => boolean {

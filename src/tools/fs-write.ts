@@ -1,6 +1,6 @@
-import { performChangeset } from './changeset.ts';
-import { defineTool, purpose } from './define.ts';
-import { canWrite, OPERATIONS, prepareOperations, writeLimits } from './operations.ts';
+import { defineTool, purpose } from '../gate/define-tool.ts';
+import { performChangeset } from '../steps/changeset.ts';
+import { canWrite, OPERATIONS, prepareOperations, writeLimits } from '../steps/operations.ts';
 
 export const fsWrite = defineTool({
   name: 'fs_write',

@@ -1,11 +1,11 @@
 import * as z from 'zod';
+import { defineToolOfSteps, listing, purpose } from '../gate/define-tool.ts';
 import type { Step } from '../gate/tool.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { addsToBranch, allowedGitOperations, gitRisk } from '../policy/judge-services.ts';
 import { GIT_OPERATIONS, type GitOperation } from '../policy/names.ts';
 import type { Permissions } from '../policy/permissions.ts';
-import { defineToolOfSteps, listing, purpose } from './define.ts';
-import type { GitArguments } from './git/common.ts';
+import type { GitArguments } from '../steps/git/common.ts';
 
 const USES: Record<GitOperation, string> = {
   status: 'status: the branch and the changed files',
@@ -51,19 +51,19 @@ async function stepFor(operation: GitOperation, args: GitArguments): Promise<Ste
   const { branch, message, ref } = args;
   if (operation === 'branch') {
     if (!branch) throw gitProblems.needsField(operation, 'branch');
-    return (await import('./git/branch.ts')).branchStep(branch);
+    return (await import('../steps/git/branch.ts')).branchStep(branch);
   }
   if (operation === 'commit') {
     if (!message) throw gitProblems.needsField(operation, 'message');
-    return (await import('./git/commit.ts')).commitStep({ ...args, message });
+    return (await import('../steps/git/commit.ts')).commitStep({ ...args, message });
   }
   if (operation === 'merge') {
     if (!ref) throw gitProblems.needsField(operation, 'ref');
-    return (await import('./git/merge.ts')).mergeStep(ref);
+    return (await import('../steps/git/merge.ts')).mergeStep(ref);
   }
-  if (operation === 'fetch') return (await import('./git/fetch.ts')).fetchStep(args);
-  if (operation === 'push') return (await import('./git/push.ts')).pushStep(args);
-  return (await import('./git/read.ts')).readStep(operation, args);
+  if (operation === 'fetch') return (await import('../steps/git/fetch.ts')).fetchStep(args);
+  if (operation === 'push') return (await import('../steps/git/push.ts')).pushStep(args);
+  return (await import('../steps/git/read.ts')).readStep(operation, args);
 }
 
 const name = z.string().max(250).optional();

@@ -2,16 +2,16 @@ import * as z from 'zod';
 import { newId } from '../base/ids.ts';
 import type { Description } from '../base/question.ts';
 import { lines } from '../base/text.ts';
+import { defineToolOfSteps, listing } from '../gate/define-tool.ts';
 import type { Step } from '../gate/tool.ts';
 import { stale } from '../messages/files.ts';
 import * as say from '../messages/tasks.ts';
 import { receiversOf } from '../policy/judge-services.ts';
 import { isPlanner } from '../policy/names.ts';
+import { briefText } from '../steps/task-text.ts';
 import { type Brief, insertTask, isOwn, taskChain } from '../store/tasks.ts';
 import { activeGrants } from '../tasks/active-grants.ts';
 import { checkedBrief, endTask, wholeTask } from '../tasks/tasks.ts';
-import { defineToolOfSteps, listing } from './define.ts';
-import { briefText } from './task-text.ts';
 
 const SUMMARY_LENGTH = 100;
 

@@ -49,7 +49,7 @@ export function toolSources(): ToolSource[] {
 
 /** Carries out the answers that a process took and then died over. */
 async function finishReviews(project: Project): Promise<void> {
-  if (dueReviews(project.store).length > 0) await (await import('./draft/carry-out.ts')).carryOutReviews(project);
+  if (dueReviews(project.store).length > 0) await (await import('../review/carry-out.ts')).carryOutReviews(project);
 }
 
 /** A gate with every tool behind it. This is how each face gets one. */

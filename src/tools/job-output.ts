@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { bookkeeping } from './bookkeeping.ts';
-import { defineTool } from './define.ts';
-import { requireJob } from './shell/jobs.ts';
+import { defineTool } from '../gate/define-tool.ts';
+import { bookkeeping } from '../steps/bookkeeping.ts';
+import { requireJob } from '../steps/shell/jobs.ts';
 import { canRun } from './shell-exec.ts';
 
 export const jobOutput = defineTool({

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { defineTool, purpose } from './define.ts';
+import { defineTool, purpose } from '../gate/define-tool.ts';
 
-const load = () => import('./git/pull-request.ts');
+const load = () => import('../steps/git/pull-request.ts');
 
 export const prCreate = defineTool({
   name: 'pr_create',

@@ -4,6 +4,7 @@ import { Problem } from '../base/problem.ts';
 import type { Description } from '../base/question.ts';
 import type { Text } from '../base/text.ts';
 import type { PrepareContext } from '../gate/action.ts';
+import { defineTool, listing, purpose } from '../gate/define-tool.ts';
 import * as say from '../messages/access.ts';
 import { outsideProject } from '../messages/verdicts.ts';
 import { type Access, joinAccess, partsOf, requestableKeys, withAccess } from '../policy/access.ts';
@@ -14,9 +15,8 @@ import type { Effect } from '../policy/effects.ts';
 import { checkPattern, expand, sampleOf } from '../policy/patterns.ts';
 import { actsLater } from '../policy/protected.ts';
 import { widenings } from '../policy/widening.ts';
+import { bookkeeping } from '../steps/bookkeeping.ts';
 import type { WorkspaceReader } from '../workspace/workspace.ts';
-import { bookkeeping } from './bookkeeping.ts';
-import { defineTool, listing, purpose } from './define.ts';
 import { canRun } from './shell-exec.ts';
 
 /** One spelling for each pattern, so that a no holds for the others too. */

@@ -2,18 +2,18 @@ import * as z from 'zod';
 import { commandKeys } from '../approvals/refusals.ts';
 import { Problem } from '../base/problem.ts';
 import { type PrepareContext, PrepareError } from '../gate/action.ts';
+import { defineTool, listing, purpose } from '../gate/define-tool.ts';
 import * as say from '../messages/running.ts';
 import { commandTerms } from '../policy/command-terms.ts';
 import type { CommandEffect, Confinement } from '../policy/effects.ts';
 import type { Permissions } from '../policy/permissions.ts';
-import type { Backend } from '../sandbox/layer.ts';
+import type { Backend } from '../sandbox/launch.ts';
 import type { SandboxPlan } from '../sandbox/plan.ts';
 import type { CommandLine } from '../shell/line.ts';
 import { parseCommandLine } from '../shell/parse.ts';
+import { requireRoomForJob } from '../steps/shell/jobs.ts';
+import { type Evidence, evidenceFrom } from '../steps/shell/test-evidence.ts';
 import type { WorkspaceReader } from '../workspace/workspace.ts';
-import { defineTool, listing, purpose } from './define.ts';
-import { requireRoomForJob } from './shell/jobs.ts';
-import { type Evidence, evidenceFrom } from './shell/test-evidence.ts';
 
 export interface CommandPlan {
   readonly effect: CommandEffect;
@@ -111,14 +111,14 @@ export const shellExec = defineTool({
     // A job's files change under it, so its exit code says nothing about any one state of them.
     const evidence = background ? { commands: [] } : evidenceFrom(auth.policy.settings, effect);
     const plan: CommandPlan = { effect, sandbox, evidence };
-    const offers = terms.fresh ? (await import('./shell/offer.ts')).unreviewedOffers(context) : undefined;
+    const offers = terms.fresh ? (await import('../steps/shell/offer.ts')).unreviewedOffers(context) : undefined;
     return {
       effects: [effect],
       plan,
       subject: command,
       denialKeys: commandKeys(line),
       async describe() {
-        const description = await (await import('./shell/describe.ts')).describeCommand(
+        const description = await (await import('../steps/shell/describe.ts')).describeCommand(
           plan,
           workspace.draft !== undefined,
         );
@@ -135,7 +135,7 @@ export const shellExec = defineTool({
   },
 
   async perform(permit, context) {
-    if (permit.plan.sandbox.background) return (await import('./shell/job.ts')).Job.start(permit, context);
-    return (await import('./shell/run.ts')).runCommand(permit, context);
+    if (permit.plan.sandbox.background) return (await import('../steps/shell/job.ts')).Job.start(permit, context);
+    return (await import('../steps/shell/run.ts')).runCommand(permit, context);
   },
 });

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { defineToolOfSteps } from './define.ts';
-import { canWrite } from './operations.ts';
+import { defineToolOfSteps } from '../gate/define-tool.ts';
+import { canWrite } from '../steps/operations.ts';
 import { canRun } from './shell-exec.ts';
 
 export const submit = defineToolOfSteps(
@@ -21,5 +21,5 @@ export const submit = defineToolOfSteps(
         .describe("With a message: commits to this new branch instead, and leaves the person's files as they are."),
     },
   },
-  async (args) => (await import('./draft/submit-step.ts')).submitStep(args),
+  async (args) => (await import('../review/submit-step.ts')).submitStep(args),
 );

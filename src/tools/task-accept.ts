@@ -1,15 +1,15 @@
 import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
 import { lines } from '../base/text.ts';
+import { defineTool } from '../gate/define-tool.ts';
 import { noSuchTask, notYours, nowOnTask } from '../messages/tasks.ts';
 import { policiesOf } from '../records/task-record.ts';
+import { bookkeeping } from '../steps/bookkeeping.ts';
+import { taskText } from '../steps/task-text.ts';
 import type { StoreReader } from '../store/store.ts';
 import { findTask, isOwn, type Task } from '../store/tasks.ts';
 import { takeUp } from '../tasks/resume.ts';
 import { takeTask } from '../tasks/tasks.ts';
-import { bookkeeping } from './bookkeeping.ts';
-import { defineTool } from './define.ts';
-import { taskText } from './task-text.ts';
 
 /** A task that a worker proposed for itself is taken up along with the one that it went on from. */
 function taskNamed(store: StoreReader, id: string): Task {

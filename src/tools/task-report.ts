@@ -2,20 +2,20 @@ import * as z from 'zod';
 import { newId } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
 import { lines, verbatim } from '../base/text.ts';
+import { defineTool } from '../gate/define-tool.ts';
 import type { PerformContext, Tool } from '../gate/tool.ts';
 import { outputIsInDraft, stillInInbox } from '../messages/drafts.ts';
 import * as say from '../messages/tasks.ts';
 import { checksOf, historyOf } from '../records/history.ts';
 import { type Work, workOf } from '../records/task-record.ts';
+import { bookkeeping } from '../steps/bookkeeping.ts';
+import { workText } from '../steps/task-text.ts';
 import { lastApplied } from '../store/changesets.ts';
 import { draftOutputs, holdsWork } from '../store/drafts.ts';
 import { appendLog } from '../store/log.ts';
 import { currentReview } from '../store/reviews.ts';
 import { isOwn, type Report, type Task, taskTree, updateTask } from '../store/tasks.ts';
 import { endTask, requireState, requireTask } from '../tasks/tasks.ts';
-import { bookkeeping } from './bookkeeping.ts';
-import { defineTool } from './define.ts';
-import { workText } from './task-text.ts';
 
 const FAILURE_SHOWN = 4000;
 
@@ -112,8 +112,8 @@ export const taskReport = (shell: Tool) =>
       // The review tells of the checks, so they are put on record first.
       const row = { id: newId(), role: session.role, task: task.id, tool: 'task_report', subject: task.id, ...logged };
       await store.transactionWhenFree(() => appendLog(store, { ...row, status: 'done' }));
-      const { submitStep } = await import('./draft/submit-step.ts');
-      const { reopenIfUnfinished } = await import('../workspace/draft-records.ts');
+      const { submitStep } = await import('../review/submit-step.ts');
+      const { reopenIfUnfinished } = await import('../draft/records.ts');
       const review = await run.follow(submitStep({ summary }));
       await store.transactionWhenFree(() => reopenIfUnfinished(store, task.id));
       const isEmpty = review.code === 'no_change';

@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
+import { defineTool } from '../gate/define-tool.ts';
 import { notYours, reviewed } from '../messages/tasks.ts';
 import { isPlanner } from '../policy/names.ts';
+import { bookkeeping } from '../steps/bookkeeping.ts';
 import { requireTask, reviewTask } from '../tasks/tasks.ts';
-import { bookkeeping } from './bookkeeping.ts';
-import { defineTool } from './define.ts';
 
 export const taskReview = defineTool({
   name: 'task_review',
@@ -25,7 +25,7 @@ export const taskReview = defineTool({
 
   async perform({ plan: { id, accept, comment } }, { project, store, mayQuote }) {
     const review = () => reviewTask(store, id, accept, comment);
-    if (accept) await (await import('../workspace/drafts.ts')).landInParent(project, id, mayQuote, review);
+    if (accept) await (await import('../draft/whole.ts')).landInParent(project, id, mayQuote, review);
     else await store.transactionWhenFree(review);
     return { text: reviewed(id, accept), task_id: id, logged: { accept } };
   },

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
 import { bullet, compose, lines, type Text } from '../base/text.ts';
 import type { PrepareContext, Result } from '../gate/action.ts';
+import { defineTool } from '../gate/define-tool.ts';
 import { reachOf } from '../messages/connections.ts';
 import { draftStatus, lastReview } from '../messages/drafts.ts';
 import { jobLine } from '../messages/jobs.ts';
@@ -18,6 +19,8 @@ import { type Permissions, permissionsOf, stageIndex } from '../policy/permissio
 import { mayWidenFor } from '../policy/widening.ts';
 import { budgetOf } from '../records/budget.ts';
 import { workOf } from '../records/task-record.ts';
+import { bookkeeping } from '../steps/bookkeeping.ts';
+import { budgetText, taskList, taskText, workText } from '../steps/task-text.ts';
 import { draftedFiles } from '../store/drafts.ts';
 import { runningJobs } from '../store/jobs.ts';
 import { lastAnsweredReview } from '../store/reviews.ts';
@@ -25,10 +28,7 @@ import type { StoreReader } from '../store/store.ts';
 import { isRunning, latestTasks } from '../store/tasks.ts';
 import { tasksLeft } from '../tasks/resume.ts';
 import { requireTask } from '../tasks/tasks.ts';
-import { bookkeeping } from './bookkeeping.ts';
-import { defineTool } from './define.ts';
 import { listedTools } from './proxy/listed.ts';
-import { budgetText, taskList, taskText, workText } from './task-text.ts';
 
 const RECENT_TASKS = 50;
 

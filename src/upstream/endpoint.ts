@@ -2,9 +2,9 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { delimiter, resolve } from 'node:path';
 import { errorMessage, Problem } from '../base/problem.ts';
 import { realOrNothing, relativeTo } from '../files/paths.ts';
+import { isProgram, searchPath } from '../files/programs.ts';
 import { variableUnset } from '../messages/upstream.ts';
 import type { PolicyData } from '../policy/schema.ts';
-import { isProgram, searchPath } from '../sandbox/programs.ts';
 
 /** A program or an address that the policy names: another MCP server, or where notifications go. */
 export interface Endpoint {

@@ -35,7 +35,7 @@ export function treeReader(project: Project, tree: Tree): Omit<WorkspaceReader, 
     search: async (search, signal, take) => (await import('./search.ts')).searchTree(tree, search, signal, take),
     skippedBySearch: async (folder) => (await import('./search.ts')).skippedIn(tree, folder),
     async fingerprint() {
-      const { projectFingerprint } = await import('../sandbox/fingerprint.ts');
+      const { projectFingerprint } = await import('../git/fingerprint.ts');
       const own = [ALLOWED_TOOLS_FILE, relativeTo(root, project.policyFile.path) ?? ''];
       return projectFingerprint(root, store.folder, own);
     },

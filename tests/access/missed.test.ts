@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { missedAccess } from '../../src/tools/shell/reminders.ts';
+import { missedAccess } from '../../src/steps/shell/reminders.ts';
 
 const missed = (line, output, failed = true) =>
   missedAccess({ reach: 'proxy', localPorts: [6379] }, ['build', 'data/fixtures'], line, output, failed);

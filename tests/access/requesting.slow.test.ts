@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { answerRequest } from '../../src/approvals/requests.ts';
-import { reviewOutcome } from '../../src/tools/draft/carry-out.ts';
+import { reviewOutcome } from '../../src/review/carry-out.ts';
 import { brief, openProject, policyWith, read, write } from '../core/support.ts';
 import { submit } from '../drafts/support.ts';
 import { startRepository } from '../git/repository.ts';

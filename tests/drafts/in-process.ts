@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { answerRequest, openRequests } from '../../src/approvals/requests.ts';
-import { reviewOutcome } from '../../src/tools/draft/carry-out.ts';
+import { reviewOutcome } from '../../src/review/carry-out.ts';
 import { gateFor } from '../../src/tools/index.ts';
 import { openProject } from '../core/support.ts';
 import { scratch } from '../support/scratch.ts';

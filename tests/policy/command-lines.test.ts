@@ -6,7 +6,7 @@ import { parsePolicy } from '../../src/policy/parse.ts';
 import { widenings } from '../../src/policy/widening.ts';
 import { parseCommandLine } from '../../src/shell/parse.ts';
 import { parseCommandPattern } from '../../src/shell/rules.ts';
-import { evidenceFrom } from '../../src/tools/shell/test-evidence.ts';
+import { evidenceFrom } from '../../src/steps/shell/test-evidence.ts';
 import { effectOf, policyWith, termsOf, verdictOf } from './shell-entry.ts';
 
 describe('around an allowed command', () => {

@@ -2,9 +2,9 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { PrivateRepository } from '../../src/sandbox/git/private-repository.ts';
-import { SETTLING_MS } from '../../src/sandbox/tree.ts';
-import { Viewer } from '../../src/sandbox/view.ts';
+import { SETTLING_MS } from '../../src/files/walk.ts';
+import { PrivateRepository } from '../../src/git/private/private-repository.ts';
+import { Viewer } from '../../src/working-copy/view.ts';
 import { findProgram } from '../support/programs.ts';
 import { scratch } from '../support/scratch.ts';
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { withProjectTree } from '../../src/git/project-tree.ts';
 import { lintPolicy } from '../../src/policy/lint/index.ts';
 import { parsePolicy } from '../../src/policy/parse.ts';
-import { withProjectTree } from '../../src/sandbox/project-tree.ts';
 import { draftPolicy } from '../../src/setup/policy-text.ts';
 import { survey } from '../../src/setup/survey.ts';
 import { scratch } from '../support/scratch.ts';

@@ -4,12 +4,18 @@ import { Problem } from '../../base/problem.ts';
 import { plainLines } from '../../base/question.ts';
 import { type Text, verbatim } from '../../base/text.ts';
 import { visibleBlock } from '../../base/visible.ts';
+import { mergeOnto } from '../../draft/merge.ts';
 import type { FileChange } from '../../files/change.ts';
 import { isInside } from '../../files/paths.ts';
 import { patchOf } from '../../git/patch.ts';
 import { inboxNeedsTerminal, settledElsewhere } from '../../messages/asking.ts';
 import { leftAsIs } from '../../messages/cli.ts';
 import * as words from '../../messages/draft-commands.ts';
+import { answerDraft, finishAnswers, lookAtDraft } from '../../review/by-person.ts';
+import { describeDraft } from '../../review/describe.ts';
+import { DAYS_IN_BIN, discardDraft } from '../../review/discard.ts';
+import { partsAt } from '../../review/selection.ts';
+import { tryDraft } from '../../review/trial.ts';
 import { quoteWords } from '../../shell/quote.ts';
 import { draftEdits, draftOutputs } from '../../store/drafts.ts';
 import { reviewTerms } from '../../store/reviews.ts';
@@ -17,13 +23,7 @@ import { allDrafts, type DraftSummary, requireDraft } from '../../tasks/drafts.t
 import type { Handler, Invocation } from '../../terminal/command.ts';
 import { renderPreviews, renderRequest } from '../../terminal/question.ts';
 import { reviewInTerminal, shownOf } from '../../terminal/review.ts';
-import { answerDraft, finishAnswers, lookAtDraft } from '../../tools/draft/by-person.ts';
-import { describeDraft } from '../../tools/draft/describe.ts';
-import { DAYS_IN_BIN, discardDraft } from '../../tools/draft/discard.ts';
-import { partsAt } from '../../tools/draft/selection.ts';
-import { tryDraft } from '../../tools/draft/trial.ts';
 import { liveWorkspace } from '../../workspace/live.ts';
-import { mergeOnto } from '../../workspace/merge.ts';
 
 interface Only {
   readonly only?: string[];

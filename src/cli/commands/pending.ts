@@ -2,11 +2,11 @@ import { openRequests } from '../../approvals/requests.ts';
 import { lines, verbatim } from '../../base/text.ts';
 import { nothingPending } from '../../messages/commands.ts';
 import { draftLine } from '../../messages/draft-commands.ts';
+import { finishAnswers } from '../../review/by-person.ts';
 import { listDrafts } from '../../tasks/drafts.ts';
 import type { Handler } from '../../terminal/command.ts';
 import { renderRequest } from '../../terminal/question.ts';
 import { requestJson } from '../../terminal/request-json.ts';
-import { finishAnswers } from '../../tools/draft/by-person.ts';
 
 export const pending: Handler = async ({ project, options, language, say, json }) => {
   for (const ending of await finishAnswers(project)) say(ending);

@@ -1,6 +1,7 @@
 import { newId } from '../../base/ids.ts';
 import { Problem } from '../../base/problem.ts';
 import { compose } from '../../base/text.ts';
+import { landInParent } from '../../draft/whole.ts';
 import { acknowledge } from '../../messages/commands.ts';
 import { UNDONE_MARKS } from '../../messages/records.ts';
 import * as words from '../../messages/tasks.ts';
@@ -10,14 +11,13 @@ import type { Project } from '../../project/project.ts';
 import { historyOf, reportOf } from '../../records/history.ts';
 import { isUnattended, policiesOf, taskRecord } from '../../records/task-record.ts';
 import { undoingOf } from '../../records/undone.ts';
+import { taskLine, taskText } from '../../steps/task-text.ts';
 import { saveGrant } from '../../store/grants.ts';
 import { appendLog } from '../../store/log.ts';
 import { filesChanged } from '../../store/task-files.ts';
 import { findTask, insertTask, latestTasks, type Task, taskTree } from '../../store/tasks.ts';
 import { checkedBrief, endTask, PERSON, requireTask, reviewTask, wholeTask } from '../../tasks/tasks.ts';
 import type { Handler } from '../../terminal/command.ts';
-import { taskLine, taskText } from '../../tools/task-text.ts';
-import { landInParent } from '../../workspace/drafts.ts';
 import { liveWorkspace } from '../../workspace/live.ts';
 
 const MOST_LISTED = 200;

@@ -6,9 +6,9 @@ import { Problem } from '../../base/problem.ts';
 import type { Text } from '../../base/text.ts';
 import * as say from '../../messages/hub-link.ts';
 import type { Project } from '../../project/project.ts';
+import { reviewOutcome } from '../../review/carry-out.ts';
 import { appendLog } from '../../store/log.ts';
 import { type RequestRow, requestRow } from '../../store/requests.ts';
-import { reviewOutcome } from '../../tools/draft/carry-out.ts';
 import { digestOf } from '../digest.ts';
 import {
   type Ending,

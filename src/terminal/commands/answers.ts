@@ -8,8 +8,8 @@ import * as words from '../../messages/commands.ts';
 import { refusalLine } from '../../messages/records.ts';
 import { revokeAndTell } from '../../records/grants.ts';
 import { refusalRecords } from '../../records/refusals.ts';
+import { endingOf } from '../../review/by-person.ts';
 import { activeGrants } from '../../tasks/active-grants.ts';
-import { endingOf } from '../../tools/draft/by-person.ts';
 import type { Handler, Invocation } from '../command.ts';
 
 async function answer({ args: [id = ''], project, say }: Invocation, given: Answer): Promise<number> {

@@ -1,8 +1,8 @@
 import { changedFiles } from '../../files/change.ts';
 import { previewsOf } from '../../files/diff.ts';
 import { confirmRestore, restored } from '../../messages/draft-commands.ts';
+import { type Discard, undoDiscard } from '../../review/discard.ts';
 import { draftEdits } from '../../store/drafts.ts';
-import { type Discard, undoDiscard } from '../../tools/draft/discard.ts';
 import { confirm } from '../ask.ts';
 import type { Invocation } from '../command.ts';
 import { renderPreviews } from '../question.ts';

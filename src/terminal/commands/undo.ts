@@ -7,7 +7,7 @@ import { confirmUndo, idOrTask, undone } from '../../messages/commands.ts';
 import { savedBeside } from '../../messages/recovery.ts';
 import { willStay } from '../../messages/undo-leftovers.ts';
 import { leftovers } from '../../records/leftovers.ts';
-import { discardToUndo } from '../../tools/draft/discard.ts';
+import { discardToUndo } from '../../review/discard.ts';
 import { planUndo, undo as undoChanges } from '../../workspace/undo.ts';
 import { confirm } from '../ask.ts';
 import type { Handler } from '../command.ts';

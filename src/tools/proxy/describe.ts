@@ -1,10 +1,10 @@
 import type { Description } from '../../base/question.ts';
 import { holdsSecret } from '../../base/secrets.ts';
+import { purpose } from '../../gate/define-tool.ts';
 import type { ToolDescription } from '../../gate/outcome.ts';
 import * as say from '../../messages/upstream.ts';
 import type { Endpoint } from '../../upstream/endpoint.ts';
 import type { Definition } from '../../upstream/upstream.ts';
-import { purpose } from '../define.ts';
 import type { Listed } from './listed.ts';
 
 export const declaresPurpose = ({ properties }: { properties?: unknown }) => Object.hasOwn(properties ?? {}, 'purpose');

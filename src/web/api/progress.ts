@@ -7,12 +7,12 @@ import * as say from '../../messages/inbox.ts';
 import { subjectOf } from '../../messages/records.ts';
 import type { Project } from '../../project/project.ts';
 import { undoingOf } from '../../records/undone.ts';
+import { type Ending, endingOf } from '../../review/by-person.ts';
 import { changesetsOf } from '../../store/changesets.ts';
 import { readLog } from '../../store/log.ts';
 import { type RequestRow, requestRow } from '../../store/requests.ts';
 import { findReview, lastAnsweredReview, reviewTerms } from '../../store/reviews.ts';
 import type { Store } from '../../store/store.ts';
-import { type Ending, endingOf } from '../../tools/draft/by-person.ts';
 
 /** How far a request has got. It is read from the records, so it is the same whoever answered, and whenever it is asked for. */
 export interface Progress {

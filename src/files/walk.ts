@@ -1,0 +1,197 @@
+import { randomUUID } from 'node:crypto';
+import {
+  chmodSync,
+  closeSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readSync,
+  renameSync,
+  rmdirSync,
+  type Stats,
+  unlinkSync,
+} from 'node:fs';
+import { unlink } from 'node:fs/promises';
+import { pacer } from '../base/pacing.ts';
+import { errorCode } from '../base/problem.ts';
+import { childOf, parentOf } from './paths.ts';
+import { type Files, namesIn, placeIn } from './tree.ts';
+
+/** Whether `path` is `folder` or lies below it. Both are normalised, and both absolute or both relative. */
+export function within(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}
+
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+export const permissions = (stats: Stats): number => stats.mode & 0o777;
+
+/** For names that are not UTF-8, which no string can spell. */
+export function below(folder: string | Buffer, name: Buffer): Buffer {
+  return Buffer.concat([Buffer.from(folder), Buffer.from('/'), name]);
+}
+
+/** The outermost of `path` and the folders above it that passes `test`. */
+export function outermost(path: string, test: (path: string) => boolean): string | undefined {
+  for (let end = path.indexOf('/'); end !== -1; end = path.indexOf('/', end + 1)) {
+    if (test(path.slice(0, end))) return path.slice(0, end);
+  }
+  return test(path) ? path : undefined;
+}
+
+export function statsAt(path: string | Buffer): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (errorCode(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+/** Looks paths up without following a link on the way. Answers are remembered. */
+export function lookupIn(files: Files): (path: string) => Stats | undefined {
+  const known = new Map<string, Stats | undefined>();
+  return function lookup(path): Stats | undefined {
+    if (!known.has(path)) {
+      const reachable = path === '' || lookup(parentOf(path))?.isDirectory();
+      known.set(path, reachable ? statsAt(placeIn(files, path)) : undefined);
+    }
+    return known.get(path);
+  };
+}
+
+/** Visits all below `folder`, parents first, following no link. A visit that returns `false` is not entered. */
+export function walk(files: Files, folder: string, visit: (path: string, stats: Stats) => unknown): void {
+  for (const name of namesIn(files, folder)) {
+    const path = childOf(folder, name);
+    const stats = statsAt(placeIn(files, path));
+    if (stats && visit(path, stats) !== false && stats.isDirectory()) walk(files, path, visit);
+  }
+}
+
+/** A file larger than this is copied or removed off the main thread. For a small one that would cost more. */
+export const LARGE_BYTES = 2 ** 20;
+
+/** Long work awaits this at each step. Every few milliseconds it lets the server answer others. */
+export const breathe = pacer();
+
+/** What `read` gives, unless its path has gone or is closed to us. */
+export function ifReadable<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM'].includes(errorCode(error) ?? '')) return undefined;
+    throw error;
+  }
+}
+
+/** `walk` for a tree of any size. It does not hold up the server, and passes over what it cannot read. */
+export async function walkLarge(
+  files: Files,
+  folder: string,
+  visit: (path: string, stats: Stats) => unknown,
+): Promise<void> {
+  for (const name of ifReadable(() => namesIn(files, folder)) ?? []) {
+    await breathe();
+    const path = childOf(folder, name);
+    const stats = ifReadable(() => statsAt(placeIn(files, path)));
+    if (stats && (await visit(path, stats)) !== false && stats.isDirectory()) await walkLarge(files, path, visit);
+  }
+}
+
+/** A command can take our own access to its files away. `stats` still tells the mode that it left. */
+export function regainAccess(path: string | Buffer, stats: Stats): void {
+  const needed = stats.isDirectory() ? 0o700 : 0o400;
+  if (!stats.isSymbolicLink() && (stats.mode & needed) !== needed) chmodSync(path, permissions(stats) | needed);
+}
+
+// Leaves room for the state folder's own path and one more name, within the 1,024 bytes of macOS.
+const DEEPEST_BYTES = 256;
+
+/** All that `path` holds and then itself, each for the caller to remove before it asks for the next. */
+function* forRemoval(path: string | Buffer): Generator<[Buffer, Stats]> {
+  const top = Buffer.from(path);
+  const waiting: Buffer[] = [];
+  function* visit(place: Buffer): Generator<[Buffer, Stats]> {
+    const stats = statsAt(place);
+    if (!stats) return;
+    if (stats.isDirectory()) {
+      regainAccess(place, stats);
+      if (place.length > top.length + DEEPEST_BYTES) {
+        // No call takes a path past the system's limit, so what lies deeper is brought up first.
+        const nearer = below(top, Buffer.from(randomUUID()));
+        renameSync(place, nearer);
+        waiting.push(nearer);
+        return;
+      }
+      for (const name of readdirSync(place, { encoding: 'buffer' })) yield* visit(below(place, name));
+      if (place === top) for (const folder of waiting) yield* visit(folder);
+    }
+    yield [place, stats];
+  }
+  yield* visit(top);
+}
+
+/** Removes something of Duckgate's own, whatever modes, names and depth a command left in it. */
+export function removeTree(path: string | Buffer): void {
+  for (const [place, stats] of forRemoval(path)) (stats.isDirectory() ? rmdirSync : unlinkSync)(place);
+}
+
+/** `removeTree` for a tree of any size. It does not hold up the server. */
+export async function clearTree(path: string | Buffer): Promise<void> {
+  for (const [place, stats] of forRemoval(path)) {
+    if (stats.isDirectory()) rmdirSync(place);
+    else if (stats.size > LARGE_BYTES) await unlink(place);
+    else unlinkSync(place);
+    await breathe();
+  }
+}
+
+/** Compares two files piece by piece, as they may be too large to hold. */
+export function sameBytes(one: string, other: string): boolean {
+  const PIECE_BYTES = 2 ** 20;
+  const open: number[] = [];
+  try {
+    for (const path of [one, other]) open.push(openSync(path, 'r'));
+    const readers = open.map((file) => {
+      const piece = Buffer.alloc(PIECE_BYTES);
+      return () => piece.subarray(0, readSync(file, piece));
+    });
+    for (;;) {
+      const [ours, theirs] = readers.map((next) => next());
+      if (!ours || !theirs?.equals(ours)) return false;
+      if (ours.length === 0) return true;
+    }
+  } finally {
+    for (const file of open) closeSync(file);
+  }
+}
+
+const SMALLEST_ON_DISK = 4096;
+// What lies in a folder with a longer path may be too long to open.
+const LONGEST_FOLDER_BYTES = (process.platform === 'linux' ? 4096 : 1024) - 258;
+
+/** The holes in a sparse file take no room. */
+export const bytesOnDisk = (stats: Stats): number => Math.max(stats.blocks * 512, SMALLEST_ON_DISK);
+
+/** How many bytes an entry counts for. */
+export type Weigh = (path: string, stats: Stats) => number;
+
+/** What a folder holds, in bytes. It may be changing, so what cannot be read is passed over. */
+export async function sizeOf(folder: string, weigh: Weigh = (_, stats) => bytesOnDisk(stats)): Promise<number> {
+  let bytes = 0;
+  await walkLarge(folder, '', (path, stats) => {
+    bytes += weigh(path, stats);
+    return Buffer.byteLength(folder + path) < LONGEST_FOLDER_BYTES;
+  });
+  return bytes;
+}
+
+/** The change time, which no program can set back. Some file systems keep only whole seconds. */
+export function touchedAfter(stats: Stats, time: number): boolean {
+  return stats.ctimeMs % 1000 === 0 ? stats.ctimeMs > time - 1000 : stats.ctimeMs > time;
+}
+
+/** File times lag the clock by up to a tick, so what changed this recently could change again unnoticed. */
+export const SETTLING_MS = 50;
+/** One such tick, at the longest. */
+export const CLOCK_TICK_MS = 12;

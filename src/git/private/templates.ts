@@ -1,0 +1,121 @@
+import { errorMessage } from '../../base/problem.ts';
+import type { Text } from '../../base/text.ts';
+import { parentOf } from '../../files/paths.ts';
+import * as say from '../../messages/private-git.ts';
+import type { View } from '../../working-copy/view.ts';
+import { History } from './history.ts';
+import { RealRepository } from './real-repository.ts';
+import { Snapshot } from './snapshot.ts';
+import { type Limits, Store, type Template } from './store.ts';
+import { sameNames, Visibility } from './visibility.ts';
+
+/** What commands get for now. Without `repository`, they get none. */
+export interface Current {
+  readonly repository?: { readonly top: string; readonly template: Template; readonly excluded: readonly string[] };
+  readonly notes: readonly Text[];
+}
+
+/** A history that is too large is tried again with a quarter of the commits, and at last with one. */
+const fewerThan = (commits: number) => Math.min(commits - 1, Math.ceil(commits / 4));
+
+const asPattern = (path: string) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}`;
+
+/** Patterns for what commands see although git ignores it: the rule may stand in a file that they do not see. */
+async function excludedPatterns(real: RealRepository, visibility: Visibility): Promise<string[]> {
+  const ignored = await real.ignored();
+  // Git also lists a folder that merely holds nothing else, and then lists its contents too.
+  const holders = new Set(ignored.map(parentOf));
+  const shown = ignored.filter(
+    (path) => !holders.has(path) && (visibility.kindAt(path) || visibility.view.standIns.has(path)),
+  );
+  // Dependencies may be mounted above the project.
+  return [...(real.prefix ? ['node_modules'] : []), ...shown.map((path) => asPattern(real.prefix + path))];
+}
+
+/** Keeps a template up to date with the project. Calls must not overlap. */
+export class Templates {
+  private snapshot: Snapshot | undefined;
+  private history: History | undefined;
+  private last: { view: View; history: boolean; sameRefs: () => boolean; current: Current } | undefined;
+  /** Why there is no history. It is tried again only when the refs have changed. */
+  private historyFailure: Text | undefined;
+  private real: RealRepository | undefined;
+
+  constructor(
+    private readonly root: string,
+    private readonly folder: string,
+    private readonly limits: Limits,
+    /** Whether the sandbox can put a `.git` above the project root. */
+    private readonly reachesAbove: boolean,
+  ) {}
+
+  /** The stores that a later command may get. */
+  get stores(): Store[] {
+    return [this.snapshot, this.history].flatMap((builder) => builder?.store ?? []);
+  }
+
+  async current(view: View, history: boolean): Promise<Current> {
+    const { last } = this;
+    const sameRefs = last?.sameRefs() ?? false;
+    if (last && sameRefs && last.history === history && sameNames(view, last.view)) {
+      last.view = view;
+      return last.current;
+    }
+    this.last = undefined;
+    if (!sameRefs) this.historyFailure = undefined;
+    if (!sameRefs || !this.real) await this.findRepository();
+    const { real } = this;
+    const watch = (await real?.watchRefs()) ?? (() => true);
+    try {
+      const current = real ? await this.build(real, await Visibility.of(view, real), history) : { notes: [] };
+      this.last = { view, history, sameRefs: watch, current };
+      return current;
+    } catch (error) {
+      // Most commands need no git, so they still run. The cause may pass, so the next one tries again.
+      this.snapshot = undefined;
+      return { notes: [say.noRepository(errorMessage(error))] };
+    }
+  }
+
+  private async findRepository(): Promise<void> {
+    const found = await RealRepository.find(this.root, this.reachesAbove);
+    const identity = (real?: RealRepository) => `${real?.top}\0${real?.commonDir}\0${real?.objectFormat}`;
+    if (identity(found) !== identity(this.real)) this.snapshot = this.history = undefined;
+    this.real = found;
+  }
+
+  private async build(real: RealRepository, visibility: Visibility, history: boolean): Promise<Current> {
+    const excluded = await excludedPatterns(real, visibility);
+    if (real.hasTopMoved) this.historyFailure = say.historyAboveProject;
+    const withHistory = history && !this.historyFailure ? await this.tryHistory(real, visibility) : undefined;
+    const template = withHistory ?? (await this.updateSnapshot(real, visibility));
+    const failure = history && this.historyFailure ? [this.historyFailure] : [];
+    return { repository: { top: real.top, template, excluded }, notes: [...failure, ...template.notes] };
+  }
+
+  private async updateSnapshot(real: RealRepository, visibility: Visibility): Promise<Template> {
+    for (;;) {
+      this.snapshot ??= new Snapshot(await Store.create(this.folder, real), real, this.limits);
+      const template = await this.snapshot.update(visibility);
+      if (template !== 'outdated') return template;
+      this.snapshot = undefined;
+    }
+  }
+
+  private async tryHistory(real: RealRepository, visibility: Visibility): Promise<Template | undefined> {
+    try {
+      for (let { commits } = this.limits; commits > 0; ) {
+        this.history ??= new History(await Store.create(this.folder, real), real, { ...this.limits, commits });
+        const template = await this.history.update(visibility);
+        if (typeof template !== 'string') return template;
+        if (template === 'too large') commits = fewerThan(this.history.commitCount);
+        this.history = undefined;
+      }
+      this.historyFailure = say.historyTooLarge(this.limits.bytes / 2 ** 20);
+    } catch (error) {
+      this.history = undefined;
+      this.historyFailure = say.historyUnreadable(errorMessage(error));
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,103 @@
+import { type Dirent, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { childOf, statOrNothing } from '../files/paths.ts';
+import { makeScratchFolder, removeScratchFolder } from '../sandbox/backends.ts';
+import { GitKnowledge } from './ignore-rules.ts';
+
+const MOST_FILES = 200_000;
+const MOST_IGNORED = 20_000;
+const LARGEST_MANIFEST = 2 ** 20;
+const NEVER_ENTERED = new Set(['.git', 'node_modules', '.venv', '__pycache__']);
+
+/** A project's files, looked at once. No link is followed and nothing of the project is run. */
+export class ProjectTree {
+  /** All that git does not ignore, shallowest first. */
+  readonly files: string[] = [];
+  readonly ignoredFiles: string[] = [];
+  private readonly ignoredFolders: string[] = [];
+  readonly folders: string[] = [''];
+  private readonly git: GitKnowledge;
+
+  constructor(
+    private readonly root: string,
+    scratch: string,
+  ) {
+    this.git = new GitKnowledge(root, scratch);
+    const ignored = new Set(this.git.enter(''));
+    for (const folder of this.folders) {
+      if (this.files.length > MOST_FILES) break;
+      for (const entry of this.list(folder)) {
+        const path = childOf(folder, entry.name);
+        if (entry.isFile()) (ignored.has(path) ? this.ignoredFiles : this.files).push(path);
+        if (!entry.isDirectory() || NEVER_ENTERED.has(entry.name)) continue;
+        (ignored.has(path) ? this.ignoredFolders : this.folders).push(path);
+      }
+    }
+  }
+
+  has(path: string): boolean {
+    return statOrNothing(join(this.root, path)) !== undefined;
+  }
+
+  /** A small file's text, or nothing. */
+  read(path: string): string {
+    const stats = statOrNothing(join(this.root, path));
+    if (!stats?.isFile() || stats.size > LARGEST_MANIFEST) return '';
+    try {
+      return readFileSync(join(this.root, path), 'utf8').replace(/^\uFEFF/, '');
+    } catch {
+      return '';
+    }
+  }
+
+  /** A manifest's keys, or none if it is missing or broken. */
+  readJson(path: string): Record<string, unknown> {
+    try {
+      return { ...JSON.parse(this.read(path)) };
+    } catch {
+      return {};
+    }
+  }
+
+  /** What the ignored folders hold, shallowest first. Build output can be vast, so it is only the start. */
+  insideIgnored(): { path: string; isFolder: boolean }[] {
+    const found = this.ignoredFolders.map((path) => ({ path, isFolder: true }));
+    for (const { path, isFolder } of found) {
+      if (found.length > MOST_IGNORED) break;
+      for (const entry of isFolder ? this.list(path) : []) {
+        if (!NEVER_ENTERED.has(entry.name))
+          found.push({ path: childOf(path, entry.name), isFolder: entry.isDirectory() });
+      }
+    }
+    return found;
+  }
+
+  tracked(): string[] {
+    return [...this.git.tracked()];
+  }
+
+  /** Those of `folders` that git would ignore. They need not exist. */
+  ignoredAmong(folders: readonly string[]): string[] {
+    // git refuses to answer for a path beyond a link.
+    const real = folders.filter((folder) => statOrNothing(join(this.root, folder))?.isDirectory() !== false);
+    const matched = this.git.matching(real.map((folder) => `${folder}/`));
+    return real.filter((folder) => matched.has(`${folder}/`));
+  }
+
+  private list(folder: string): Dirent[] {
+    try {
+      return readdirSync(join(this.root, folder), { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+    } catch {
+      return [];
+    }
+  }
+}
+
+export function withProjectTree<Result>(root: string, stateFolder: string, use: (tree: ProjectTree) => Result): Result {
+  const scratch = makeScratchFolder(stateFolder);
+  try {
+    return use(new ProjectTree(root, scratch));
+  } finally {
+    removeScratchFolder(scratch);
+  }
+}

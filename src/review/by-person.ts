@@ -1,0 +1,131 @@
+import { answerRequest, type ChannelName, findRequest, type Request } from '../approvals/requests.ts';
+import { newId } from '../base/ids.ts';
+import { Problem } from '../base/problem.ts';
+import type { Answer, Question } from '../base/question.ts';
+import { lines, type Text } from '../base/text.ts';
+import { mergeOnto } from '../draft/merge.ts';
+import { draftsBeneath } from '../draft/records.ts';
+import { notSubmitted } from '../messages/draft-commands.ts';
+import { beingLanded } from '../messages/drafts.ts';
+import * as say from '../messages/review-endings.ts';
+import type { Project } from '../project/project.ts';
+import { type DraftEdit, draftEdits, draftVersion, holdsWork } from '../store/drafts.ts';
+import { currentReview, dueReviews, findReview, type ReviewOutcome } from '../store/reviews.ts';
+import type { Store, StoreReader } from '../store/store.ts';
+import { requireDraft } from '../tasks/drafts.ts';
+import { liveWorkspace } from '../workspace/live.ts';
+import { reviewOutcome } from './carry-out.ts';
+import { describeDraft } from './describe.ts';
+import { recordReview } from './review.ts';
+import { divide } from './selection.ts';
+
+// The person's side of a review: looking at any draft, answering it, and hearing how that ended.
+
+/** A draft as the person sees it. An answer counts only for this very version. */
+export interface Look {
+  readonly draft: string;
+  readonly role: string;
+  readonly version: number;
+  readonly question: Question;
+  /** Its open review, if it was submitted. */
+  readonly request?: Request;
+}
+
+/** How an answer ended, in words for the person. */
+export interface Ending extends Pick<ReviewOutcome, 'status' | 'code'> {
+  readonly text: Text;
+  /** They said yes, and it did not land. */
+  readonly failed: boolean;
+}
+
+/** It changes nothing, so an agent that works in the draft is not disturbed. */
+export async function lookAtDraft(store: Store, draft: string): Promise<Look> {
+  const { role, review } = requireDraft(store, draft);
+  const request = review === undefined ? undefined : findRequest(store, review);
+  if (request) return { draft, role, version: draftVersion(store, draft), question: request.question, request };
+  const { question, terms } = await describeDraft(store, draft);
+  const risks = [notSubmitted, ...question.risks];
+  return { draft, role, version: terms.version, question: { ...question, purpose: '', risks } };
+}
+
+/** The paths where these edits cannot be merged with the person's files. */
+async function conflictsWithFiles(project: Project, edits: readonly DraftEdit[]): Promise<string[]> {
+  return (await mergeOnto(liveWorkspace(project), edits)).conflicts.map(({ path }) => path);
+}
+
+/**
+ * Opens a review of a draft that was never submitted and answers it, in one transaction. Throws `stale` unless the
+ * draft is still the version that was seen. Returns the serial, for `endingOf`.
+ */
+export async function answerUnsubmitted(
+  project: Project,
+  { draft, version }: Pick<Look, 'draft' | 'version'>,
+  answer: Answer,
+  channel: ChannelName = 'inbox',
+): Promise<number> {
+  const { store } = project;
+  const { role } = requireDraft(store, draft);
+  const requireAsSeen = () => {
+    if (currentReview(store, draft)?.answer) throw new Problem('stale', beingLanded);
+    if (currentReview(store, draft) || draftVersion(store, draft) !== version)
+      throw new Problem('stale', say.changedWhileLooking);
+  };
+  requireAsSeen();
+  const described = await describeDraft(store, draft);
+  if (answer.choice !== 'no') {
+    const base = draftsBeneath(store, draft).findLast((id) => holdsWork(store, id));
+    if (base) throw new Problem('task_state', say.liesOnAnother(draft, base));
+    // A landing would leave the conflict for the agent to resolve, and no agent is listening.
+    const { landing } = divide(draftEdits(store, draft), described.terms, answer.parts);
+    const conflicts = await conflictsWithFiles(project, landing);
+    if (conflicts.length > 0) throw new Problem('conflict', say.conflictsWithYours(draft, conflicts));
+  }
+  const submission = { id: newId(), role, draft, summary: '', approval: project.policies().accepted.data.approval };
+  const record = () => {
+    requireAsSeen();
+    const terms = { ...described.terms, unsubmitted: true };
+    const { serial } = recordReview(store, submission, { ...described, terms });
+    answerRequest(store, serial, answer, channel);
+    return serial;
+  };
+  return store.transactionWhenFree(record, { durable: true });
+}
+
+/** Carries out the answer to a review, unless another process does. Nothing, if it has no answer. */
+export async function endingOf(project: Project, serial: number): Promise<Ending | undefined> {
+  const { store } = project;
+  const outcome = await reviewOutcome(project, serial);
+  const { draft, answer } = findReview(store, serial) ?? {};
+  if (!outcome || !draft || !answer) return undefined;
+  const { status, code, text: told } = outcome;
+  if (answer.choice === 'no') return { status, code, failed: false, text: say.keptForNow(draft) };
+  if (status === 'done') return { status, code, failed: false, text: told };
+  const conflicts = code === 'conflict' ? await conflictsWithFiles(project, draftEdits(store, draft)) : [];
+  const text =
+    conflicts.length > 0
+      ? say.conflictsWithYours(draft, conflicts)
+      : lines(told, say.notLanded(draft), status === 'denied' && say.discardDenied(draft));
+  return { status, code, failed: true, text };
+}
+
+/** Answers a draft, submitted or not, and says how that ended. */
+export async function answerDraft(project: Project, look: Look, answer: Answer, channel: ChannelName = 'inbox') {
+  const serial = look.request?.serial ?? (await answerUnsubmitted(project, look, answer, channel));
+  if (look.request) answerRequest(project.store, serial, answer, channel);
+  const ending = await endingOf(project, serial);
+  if (!ending) throw new Error(`the answer to the review ${serial} is gone from the store`);
+  return ending;
+}
+
+/** The answers that no live process is carrying out. */
+export const waitingAnswers = (store: StoreReader) =>
+  dueReviews(store).filter(({ carrier }) => carrier === null || !store.presence.isAlive(carrier));
+
+/** Carries out the answers that a process took and then died over, and says how each ended. */
+export async function finishAnswers(project: Project): Promise<Text[]> {
+  const texts = [];
+  for (const { serial, draft } of waitingAnswers(project.store)) {
+    texts.push(lines(say.answeredEarlier(draft), (await endingOf(project, serial))?.text));
+  }
+  return texts;
+}

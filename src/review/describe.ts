@@ -1,0 +1,144 @@
+import type { Preview, Question, ReviewCheck } from '../base/question.ts';
+import type { Text } from '../base/text.ts';
+import { type Changeset, type Entry, kindOf, sameEntry } from '../files/change.ts';
+import { previewsOf } from '../files/diff.ts';
+import { hunksOf } from '../files/hunks.ts';
+import { pairMoves } from '../files/moves.ts';
+import { inReadingOrder } from '../files/reading-order.ts';
+import { flagOffered, riskOffered } from '../messages/access.ts';
+import { riskActsLater, riskDeletes, riskExecutable, riskSecret } from '../messages/changes.ts';
+import * as say from '../messages/drafts.ts';
+import { flagFromMerge } from '../messages/git-merge.ts';
+import { actsLater } from '../policy/protected.ts';
+import { deletedFiles, filesAddingSecrets, unscanned } from '../steps/describe-changes.ts';
+import { draftDigest, draftEdits, draftOutputs, draftVersion } from '../store/drafts.ts';
+import { type LogRow, readWork } from '../store/log.ts';
+import { lastAnsweredReview, type ReviewTerms, reviewTerms } from '../store/reviews.ts';
+import type { StoreReader } from '../store/store.ts';
+import { tasksOfDraft } from '../store/tasks.ts';
+
+const MOST_CHECKS = 20;
+
+/** What the gate saw of the task's commands, from the log. */
+function whatTheGateSaw(store: StoreReader, draft: string) {
+  const work = readWork(
+    store,
+    tasksOfDraft(store, draft).map(({ id }) => id),
+  );
+  // After a landing that left nothing, the draft starts afresh.
+  const rows = work.slice(work.findLastIndex(({ status, left }) => status === 'done' && left === 0) + 1);
+  const digest = draftDigest(store, draft);
+  const checks = new Map<string, ReviewCheck>();
+  const ranIn = (row: LogRow) =>
+    row.ran_on ? [row] : ((row.acceptance ?? []) as LogRow[]).filter(({ ran_on }) => ran_on);
+  for (const { subject, command = subject, exit_code: exitCode, ran_on } of rows.flatMap(ranIn)) {
+    // Cut in the middle, as its end decides what its exit code means.
+    const line = String(command).replace(/^(.{120}).{4,}(.{80})$/su, '$1 … $2');
+    checks.delete(line);
+    checks.set(line, { command: line, exitCode, current: ran_on === digest });
+  }
+  const hosts = new Set(
+    rows.flatMap(({ tool, status, subject = '' }) =>
+      tool === 'connect' && status === 'done' && !subject.startsWith('published ') ? subject : [],
+    ),
+  );
+  return { checks: [...checks.values()].slice(-MOST_CHECKS), hosts: [...hosts] };
+}
+
+function sinceLastLook(store: StoreReader, draft: string, changes: Changeset): Preview[] | undefined {
+  const last = lastAnsweredReview(store, draft);
+  const seen = last ? reviewTerms(store, last.serial).files : [];
+  // After a landing that left nothing, the draft starts afresh.
+  if (!last || seen.length === 0) return undefined;
+  const now = new Map(changes.map((change) => [change.path, change]));
+  const then = new Map(seen.map(({ path, after }) => [path, after]));
+  const differences = changes.map(({ path, before, after, movedTo }) => ({
+    path,
+    before: then.has(path) || movedTo !== undefined ? (then.get(path) ?? null) : before,
+    after,
+  }));
+  const withdrawn = [...then.keys()].filter((path) => !now.has(path) && last.answer?.choice === 'no');
+  return [
+    ...previewsOf(
+      differences.filter(
+        ({ before, after }) => !sameEntry(before, after) && ![before, after].some((entry) => entry?.type === 'folder'),
+      ),
+    ),
+    ...withdrawn.map((title) => ({ kind: 'text', title, note: say.noteNoLongerChanged, body: '' }) as const),
+  ];
+}
+
+const isExecutable = (entry: Entry | null) => entry?.type === 'file' && (entry.mode & 0o111) !== 0;
+
+/** A draft as the person is shown it, and what an answer to that refers to. It changes nothing. */
+export async function describeDraft(
+  store: StoreReader,
+  draft: string,
+  branch?: string,
+): Promise<{ question: Omit<Question, 'purpose'>; terms: ReviewTerms }> {
+  const version = draftVersion(store, draft);
+  const edits = draftEdits(store, draft);
+  const merged = new Set(edits.filter((edit) => edit.merged).map(({ path }) => path));
+  const offered = new Set(edits.filter((edit) => edit.offered).map(({ path }) => path));
+  const changes = pairMoves(edits);
+  const byPath = new Map(changes.map((change) => [change.path, change]));
+  const previews = previewsOf(changes);
+  const shown = previews.flatMap(({ title, body }) => {
+    const change = byPath.get(title);
+    return change ? { ...change, hunks: hunksOf(change, body) } : [];
+  });
+  const tops = new Set(draftOutputs(store, draft).map(({ path }) => path.replace(/\/.*/s, '/')));
+  const outputs = [...tops].filter((top) => !tops.has(`${top}/`));
+  const seen = whatTheGateSaw(store, draft);
+  const earlier = sinceLastLook(store, draft, changes);
+
+  // A move takes a file away from its old place too.
+  const paths = shown.flatMap(({ path, movedFrom }) => [movedFrom ?? [], path].flat());
+  const flagged: [string[], Text, ((paths: string[]) => Text)?][] = [
+    [await filesAddingSecrets(previews), say.FLAGS.secret, riskSecret],
+    [paths.filter((path) => offered.has(path)), flagOffered, riskOffered],
+    [paths.filter(actsLater), say.FLAGS.actsLater, riskActsLater],
+    [
+      shown
+        .filter((file) => isExecutable(file.after) && !isExecutable(file.before) && !file.movedFrom)
+        .map(({ path }) => path),
+      say.FLAGS.executable,
+      riskExecutable,
+    ],
+    [[...merged], say.FLAGS.merged],
+    [edits.filter(({ byMerge }) => byMerge).map(({ path }) => path), flagFromMerge],
+  ];
+  const current = seen.checks.filter((check) => check.current);
+  const failed = current.filter(({ exitCode }) => exitCode !== 0).map(({ command }) => command);
+  const deleted = deletedFiles(previews);
+  const risks = [
+    ...flagged.map(([some, , risk]) => some.length > 0 && risk?.(some)),
+    deleted.length > 0 && riskDeletes(deleted),
+    failed.length > 0 && say.riskFailedChecks(failed),
+    current.length === 0 && say.riskUnchecked,
+    outputs.length > 0 && branch === undefined && say.riskOutput(outputs),
+    ...unscanned(previews),
+    seen.hosts.length > 0 && say.riskReached(seen.hosts),
+  ];
+  const files = shown.map((file) => ({
+    path: file.path,
+    kind: kindOf(file),
+    flags: flagged.flatMap(([some, flag]) =>
+      some.includes(file.path) || some.includes(file.movedFrom ?? file.path) ? flag : [],
+    ),
+    hunks: file.hunks.length,
+  }));
+  const total = (key: 'added' | 'removed') => previews.reduce((sum, preview) => sum + (preview[key] ?? 0), 0);
+  const round = lastAnsweredReview(store, draft)?.serial;
+  return {
+    question: {
+      summary: say.askReview(files.length, total('added'), total('removed')),
+      risk: 'high',
+      risks: risks.flatMap((risk) => risk || []),
+      scope: say.reviewScope(draft, branch),
+      previews,
+      review: { draft, round, files: inReadingOrder(files, previews), ...seen, sinceLastLook: earlier },
+    },
+    terms: { version, files: shown.map(({ path, movedFrom, after, hunks }) => ({ path, movedFrom, after, hunks })) },
+  };
+}

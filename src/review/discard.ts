@@ -1,0 +1,145 @@
+import { newId } from '../base/ids.ts';
+import { Problem } from '../base/problem.ts';
+import { changeDraft, reopenIfUnfinished } from '../draft/records.ts';
+import { mergeInto, withLock } from '../draft/whole.ts';
+import { changedFiles, isFolder } from '../files/change.ts';
+import { isInside } from '../files/paths.ts';
+import * as say from '../messages/draft-commands.ts';
+import { beingLanded } from '../messages/drafts.ts';
+import type { Project } from '../project/project.ts';
+import { lastApplied } from '../store/changesets.ts';
+import { type DraftContents, draftEdits, draftOutputs, draftRows, updateDraft } from '../store/drafts.ts';
+import { draftMerge, saveDraftMerge } from '../store/git-state.ts';
+import { appendLog } from '../store/log.ts';
+import { currentReview, saveReviewOutcome } from '../store/reviews.ts';
+import type { Store, StoreReader } from '../store/store.ts';
+import { requireDraft } from '../tasks/drafts.ts';
+import { PERSON } from '../tasks/tasks.ts';
+import { describeDraft } from './describe.ts';
+import { divide, isAtOrBelow, partsAt } from './selection.ts';
+
+// Discarded changes move to a bin: a draft that has no task, so nobody sees it, and its contents are kept like any other's.
+
+export const DAYS_IN_BIN = 30;
+
+export interface Discard {
+  readonly id: string;
+  readonly draft: string;
+  readonly bin: string;
+  readonly time: number;
+}
+
+const contentsOf = (store: StoreReader, id: string) => ({
+  edits: draftEdits(store, id),
+  outputs: draftOutputs(store, id),
+});
+const pathsOf = ({ edits, outputs }: DraftContents) => [...edits, ...outputs].map(({ path }) => path);
+
+function empty(store: Store, bin: string): void {
+  updateDraft(store, bin, { settled: pathsOf(contentsOf(store, bin)) });
+  saveDraftMerge(store, bin, undefined);
+}
+
+/** A merge that a draft holds goes where all of its files go. */
+function moveMerge(store: Store, from: string, to: string): void {
+  const merge = draftMerge(store, from);
+  if (merge) saveDraftMerge(store, to, merge);
+  saveDraftMerge(store, from, undefined);
+}
+
+/** Latest first. */
+function discards(store: StoreReader): Discard[] {
+  return draftRows(store).flatMap(({ id: bin, updated: time }) => {
+    const [, id, draft] = /^discarded (\S+) (\S+)$/.exec(bin) ?? [];
+    return id && draft ? { id, draft, bin, time } : [];
+  });
+}
+
+/** Files by their paths, and build output by its top folders. */
+function namesOf({ edits, outputs }: DraftContents): string[] {
+  const files = changedFiles(edits);
+  const folders = new Set(outputs.map(({ path }) => path.replace(/\/.*/s, '/')));
+  return [...(files.length > 0 ? files : edits).map(({ path }) => path), ...folders];
+}
+
+function logChange(store: Store, id: string, tool: string, draft: string, { edits }: DraftContents): void {
+  const files = changedFiles(edits).length;
+  appendLog(store, { id, role: PERSON, task: draft, tool, status: 'done', subject: `draft ${draft}`, files });
+}
+
+async function contentsAt(store: StoreReader, draft: string, paths: readonly string[]): Promise<DraftContents> {
+  const { edits, outputs } = contentsOf(store, draft);
+  const { terms } = await describeDraft(store, draft);
+  const isOutput = (path: string) => outputs.some((output) => isAtOrBelow(path, output.path));
+  return {
+    edits: divide(edits, terms, partsAt(terms.files, paths, 'drop', { draft, isOutput })).dropped,
+    outputs: outputs.filter((output) => paths.some((path) => isAtOrBelow(path, output.path))),
+  };
+}
+
+/** Takes everything, or what is at or below `only`, out of a draft. Its review, if it has one, ends as declined. */
+export function discardDraft(project: Project, draft: string, only?: readonly string[]) {
+  const { store } = project;
+  return withLock(project, async () => {
+    requireDraft(store, draft);
+    const contents = only ? await contentsAt(store, draft, only) : contentsOf(store, draft);
+    const [id, paths] = [newId(), namesOf(contents)];
+    const move = () => {
+      const review = currentReview(store, draft);
+      if (review?.answer) throw new Problem('stale', beingLanded);
+      for (const { bin, time } of discards(store)) if (time < Date.now() - DAYS_IN_BIN * 86_400_000) empty(store, bin);
+      updateDraft(store, `discarded ${id} ${draft}`, contents);
+      changeDraft(store, draft, { settled: pathsOf(contents) });
+      if (!only) moveMerge(store, draft, `discarded ${id} ${draft}`);
+      if (review) saveReviewOutcome(store, review.serial, { status: 'declined', text: say.discardedInReview(paths) });
+      reopenIfUnfinished(store, draft);
+      logChange(store, id, 'draft_discard', draft, contents);
+    };
+    await store.transactionWhenFree(move, { durable: true });
+    return { id, paths };
+  });
+}
+
+/** The discard with this id. With none, the latest, if no file has been changed since. */
+export function discardToUndo(store: StoreReader, id: string | undefined): Discard | undefined {
+  const since = lastApplied(store)?.time ?? 0;
+  return discards(store).find((discard) => (id === undefined ? discard.time > since : discard.id === id));
+}
+
+/** Puts discarded changes back as they were, or merges them with what the draft has since made of those files. */
+export async function undoDiscard(project: Project, { draft, bin }: Discard): Promise<void> {
+  const { store } = project;
+  const contents = contentsOf(store, bin);
+  // A draft holds one merge at most.
+  if (draftMerge(store, bin) && draftMerge(store, draft)) throw new Problem('conflict', say.cannotRestore(draft));
+  const log = () => logChange(store, newId(), 'draft_restore', draft, contents);
+  const isInTheWay = () =>
+    draftEdits(store, draft).some((now) =>
+      contents.edits.some(
+        (old) =>
+          now.path === old.path ||
+          (isInside(now.path, old.path) && !isFolder(now.after)) ||
+          (isInside(old.path, now.path) && !isFolder(old.after)),
+      ),
+    );
+  const putBack = () => {
+    if (isInTheWay()) return false;
+    changeDraft(store, draft, contentsOf(store, bin));
+    moveMerge(store, bin, draft);
+    empty(store, bin);
+    log();
+    return true;
+  };
+  if (await withLock(project, () => store.transactionWhenFree(putBack, { durable: true }))) return;
+  const together = () => {
+    updateDraft(store, draft, { outputs: contents.outputs });
+    moveMerge(store, bin, draft);
+    empty(store, bin);
+    log();
+  };
+  await mergeInto(project, draft, () => contentsOf(store, bin), together).catch((error) => {
+    throw error instanceof Problem && error.code === 'conflict'
+      ? new Problem('conflict', say.cannotRestore(draft))
+      : error;
+  });
+}

@@ -1,0 +1,94 @@
+import { notifyIfUnseen } from '../approvals/notify.ts';
+import { valueKey } from '../approvals/refusals.ts';
+import { createRequest, type Request } from '../approvals/requests.ts';
+import { Problem } from '../base/problem.ts';
+import type { MayQuote } from '../draft/conflicts.ts';
+import { withdrawReview } from '../draft/records.ts';
+import { onRebased } from '../draft/whole.ts';
+import { changedFiles } from '../files/change.ts';
+import { fingerprintsOf } from '../files/fingerprints.ts';
+import * as say from '../messages/drafts.ts';
+import type { PolicyData } from '../policy/schema.ts';
+import type { Project } from '../project/project.ts';
+import { draftDigest, draftEdits, draftRows } from '../store/drafts.ts';
+import { currentReview, insertReview } from '../store/reviews.ts';
+import type { Store, StoreReader } from '../store/store.ts';
+import { liveWorkspace } from '../workspace/live.ts';
+import { type CommitWish, describeDraftCommit } from './commit.ts';
+import { describeDraft } from './describe.ts';
+
+export const REVIEW_TOOL = 'submit';
+
+export interface Submission {
+  /** The call's id. */
+  readonly id: string;
+  readonly role: string;
+  readonly agent?: string;
+  readonly draft: string;
+  /** The agent's own words. */
+  readonly summary: string;
+  readonly approval: PolicyData['approval'];
+  readonly commit?: CommitWish & { readonly hooks: boolean };
+}
+
+/**
+ * A no to a review is remembered by the draft's content, so only that very draft is declined unasked. A branch and
+ * the person's files are two questions: a no can mean "not there". Another name or message makes no third.
+ */
+export const draftKey = (store: StoreReader, draft: string, branch: string | undefined) =>
+  valueKey(['draft', draft, draftDigest(store, draft), branch !== undefined], `draft ${draft}`);
+
+/** Build output counts. */
+export const hasChanges = (store: StoreReader, draft: string) => draftRows(store).some(({ id }) => id === draft);
+
+/** Puts a draft, as described, into the inbox in place of any earlier review of it. Call it in a transaction. */
+export function recordReview(
+  store: Store,
+  { id, role, agent, draft, summary, approval, commit: wish }: Submission,
+  { question, terms }: Awaited<ReturnType<typeof describeDraft>>,
+  commit?: Awaited<ReturnType<typeof describeDraftCommit>>,
+): Request {
+  withdrawReview(store, draft, say.reviewReplaced);
+  // Its answer is being carried out just now.
+  if (currentReview(store, draft)) throw new Problem('stale', say.beingLanded);
+  const request = createRequest(store, {
+    ...{ id, role, agent, tool: REVIEW_TOOL, task: draft },
+    channels: [...approval.channels, 'host'],
+    question: {
+      ...question,
+      purpose: summary,
+      risks: [...(commit?.risks ?? []), ...question.risks],
+      previews: [...(commit?.previews ?? []), ...question.previews],
+    },
+    terms: {
+      subject: `draft ${draft}`,
+      denialKeys: [draftKey(store, draft, wish?.branch)],
+      rememberFor: approval.remember_denials,
+      expects: wish?.branch === undefined ? fingerprintsOf(changedFiles(draftEdits(store, draft))) : undefined,
+    },
+  });
+  insertReview(store, request.serial, draft, {
+    ...terms,
+    message: wish?.message,
+    branch: wish?.branch,
+    commitFacts: commit?.facts,
+  });
+  return request;
+}
+
+/** Merges the person's own edits into a draft, and asks them to review it. */
+export function openReview(project: Project, submission: Submission, mayQuote: MayQuote): Promise<Request> {
+  const { store } = project;
+  const { draft, commit: wish } = submission;
+  return onRebased(project, draft, mayQuote, async () => {
+    if (!hasChanges(store, draft)) throw new Problem('no_change', say.nothingToSubmit);
+    const described = await describeDraft(store, draft, wish?.branch);
+    const commit = wish && (await describeDraftCommit(await liveWorkspace(project).repository(), store, wish));
+    // Durable, and with it every change to the draft.
+    const request = await store.transactionWhenFree(() => recordReview(store, submission, described, commit), {
+      durable: true,
+    });
+    notifyIfUnseen(project, request);
+    return request;
+  });
+}

@@ -1,0 +1,49 @@
+import { Problem } from '../base/problem.ts';
+import { lines } from '../base/text.ts';
+import { draftsBeneath } from '../draft/records.ts';
+import type { Step } from '../gate/tool.ts';
+import * as say from '../messages/drafts.ts';
+import { goOnFromBranch } from '../messages/git-drafts.ts';
+import { bookkeeping } from '../steps/bookkeeping.ts';
+import { commitOfCall } from '../store/commits.ts';
+import { draftMerge } from '../store/git-state.ts';
+import { reviewOutcome } from './carry-out.ts';
+import { commitEffects } from './commit.ts';
+import { draftKey, hasChanges, openReview, type Submission } from './review.ts';
+
+interface Wish {
+  readonly summary: string;
+  readonly message?: string;
+  readonly branch?: string;
+}
+
+/** Opens the review, and waits with it. It changes no file itself: the answer is carried out as a step of its own. */
+export function submitStep({ summary, message: given, branch }: Wish): Step<Omit<Submission, 'id'>> {
+  return {
+    async prepare(context) {
+      const { store, session, auth } = context;
+      const { role, draftId: draft } = session;
+      // A merge lands only as a commit.
+      const message = given ?? draftMerge(store, draft)?.message;
+      if (branch !== undefined && message === undefined) throw new Problem('invalid_arguments', say.branchNeedsMessage);
+      if (draftsBeneath(store, draft).length > 0) throw new Problem('task_state', say.subtaskReports);
+      if (!hasChanges(store, draft)) throw new Problem('no_change', say.nothingToSubmit);
+      const commit = message === undefined ? undefined : { draft, message, branch, hooks: auth.policy.runsHooks };
+      // So that the person is not asked about a commit that would be denied.
+      if (commit) await commitEffects(context, commit);
+      const plan = { role, draft, summary, commit, approval: auth.policy.settings.approval };
+      return { ...bookkeeping(`draft ${draft}`, plan), denialKeys: [draftKey(store, draft, branch)], takesLong: true };
+    },
+
+    async perform({ plan, id }, { project, store, session, mayQuote, waitForAnswer }) {
+      const request = await openReview(project, { ...plan, id, agent: session.agent }, mayQuote);
+      await waitForAnswer(request);
+      const outcome = await reviewOutcome(project, request.serial);
+      if (!outcome) return { status: 'failed', code: 'cancelled', text: say.stillInInbox(plan.draft), isLogged: true };
+      // The person reads the outcome too, so what only the agent needs is added here.
+      const wayOn =
+        branch !== undefined && outcome.status === 'done' && commitOfCall(store, id) && goOnFromBranch(branch);
+      return { ...outcome, text: lines(outcome.text, wayOn || undefined), isLogged: true };
+    },
+  };
+}

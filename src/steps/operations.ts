@@ -1,0 +1,128 @@
+import { basename } from 'node:path';
+import * as z from 'zod';
+import { Problem } from '../base/problem.ts';
+import { ChangesetBuilder } from '../files/changeset-builder.ts';
+import { childOf, isInside, parentOf } from '../files/paths.ts';
+import { type Action, type PrepareContext, PrepareError } from '../gate/action.ts';
+import { listing } from '../gate/define-tool.ts';
+import { encodingsGuessed, isFolder, nothingToChange, somethingInside, stale } from '../messages/files.ts';
+import { decide } from '../policy/decide.ts';
+import type { AuthContext, Effect, Place } from '../policy/effects.ts';
+import { folded } from '../policy/patterns.ts';
+import type { Permissions } from '../policy/permissions.ts';
+import { mayRead } from '../policy/visibility.ts';
+import type { WorkspaceReader } from '../workspace/workspace.ts';
+import { type ChangesetPlan, changesetAction } from './changeset.ts';
+import { encoding, knownEncoding } from './encoding-argument.ts';
+
+// What the five writing tools share: each is a batch of one or more of these operations.
+
+const path = z.string().min(1);
+
+export const OPERATIONS = {
+  write: { path, content: z.string(), encoding },
+  edit: {
+    path,
+    old_text: z.string().min(1).describe('Exact text that occurs once.'),
+    new_text: z.string(),
+    replace_all: z.boolean().optional(),
+    encoding,
+  },
+  move: { from: path, to: path.describe('The full new path. It must not exist.') },
+  delete: { path },
+};
+
+export type Operation = {
+  [Op in keyof typeof OPERATIONS]: { op: Op } & z.output<z.ZodObject<(typeof OPERATIONS)[Op]>>;
+}[keyof typeof OPERATIONS];
+
+export const canWrite = (permissions: Permissions) => permissions.entries('fs_write').length > 0;
+
+export function writeLimits(permissions: Permissions | undefined): string {
+  const budgets = [
+    permissions?.maxFiles && `${permissions.maxFiles.most} files`,
+    permissions?.maxLines && `${permissions.maxLines.most} changed lines per file`,
+  ].filter((budget) => typeof budget === 'string');
+  return (
+    listing('Allowed', permissions?.write.allowedPatterns) +
+    listing('Denied', permissions?.write.deniedPatterns) +
+    listing('Budget per task', budgets)
+  );
+}
+
+/** Writing goes through a symlink to its target. Moving and deleting act on the link itself. */
+function placesOf(workspace: WorkspaceReader, operation: Operation): Place[] {
+  if (operation.op === 'write' || operation.op === 'edit') return [workspace.resolve(operation.path)];
+  if (operation.op === 'delete') return [workspace.resolve(operation.path, { followLast: false })];
+  const from = workspace.resolve(operation.from, { followLast: false });
+  const to = workspace.resolve(operation.to, { followLast: false });
+  // Where case is ignored, the new spelling of a name leads to the old one.
+  const spelled = childOf(parentOf(to.real ?? ''), basename(operation.to));
+  const changesCase = from.real && to.real === from.real && folded(spelled) === folded(from.real);
+  return [from, { ...to, real: changesCase ? spelled : to.real, isFolder: from.isFolder }];
+}
+
+/** A failed edit quotes only what the role could have read without a question. */
+const readsUnasked = (auth: AuthContext, places: readonly Place[]) =>
+  decide(
+    auth,
+    places.map((place) => ({ kind: 'read', place })),
+  ).verdict === 'allow';
+
+function addTo(builder: ChangesetBuilder, auth: AuthContext, operation: Operation, places: readonly Place[]): void {
+  const [first, second] = places;
+  const path = first?.real ?? '';
+  const mayQuote = (real: string) => readsUnasked(auth, [...places, { real, label: real }]);
+  if (operation.op === 'write' && operation.path.endsWith('/')) throw isFolder(operation.path);
+  if (operation.op === 'write') builder.write(path, operation.content, knownEncoding(operation.encoding));
+  else if (operation.op === 'edit')
+    builder.edit(path, { ...operation, encoding: knownEncoding(operation.encoding) }, mayQuote);
+  else if (operation.op === 'move') builder.move(path, second?.real ?? '');
+  else builder.delete(path);
+}
+
+export function prepareOperations(operations: readonly Operation[], context: PrepareContext): Action<ChangesetPlan> {
+  const { workspace, auth } = context;
+  const places = operations.map((operation) => placesOf(workspace, operation));
+  const asked = operations.flatMap((operation, index) => {
+    const [source] = places[index] ?? [];
+    const writes = (places[index] ?? []).map((place): Effect => ({ kind: 'write', place }));
+    return operation.op === 'move' && source && !source.isFolder
+      ? [...writes, { kind: 'read', place: source } as const]
+      : writes;
+  });
+
+  // A folder may hold files that the role cannot see, and a refusal must not name them.
+  const folders = places.flat().filter((place) => place.isFolder);
+  const labelOf = (path: string) => {
+    const folder = folders.find(({ real }) => isInside(real ?? '', path));
+    return folder && !mayRead(auth, path) ? somethingInside(folder.label) : path;
+  };
+
+  const builder = new ChangesetBuilder(workspace, labelOf);
+  try {
+    // Nothing is opened on the word of a path that will be refused; the route says why it is.
+    if (decide(auth, asked).verdict === 'deny') throw new Problem('not_allowed', nothingToChange);
+    for (const [index, operation] of operations.entries()) addTo(builder, auth, operation, places[index] ?? []);
+  } catch (error) {
+    throw error instanceof Problem ? new PrepareError(error, asked) : error;
+  }
+
+  const changes = builder.changes();
+  const sources = builder.movedAway().map((real): Effect => ({ kind: 'read', place: { real, label: labelOf(real) } }));
+  const action = changesetAction(context, changes, { asked: [...asked, ...sources], labelOf });
+  const verify = () => {
+    operations.forEach((operation, index) => {
+      const moved = placesOf(workspace, operation).find(({ real }, end) => real !== places[index]?.[end]?.real);
+      if (moved) throw stale(moved.label);
+    });
+    action.verify?.(auth);
+  };
+  if (changes.length === 0) throw new PrepareError(new Problem('no_change', nothingToChange), asked);
+  const guesses = builder.guesses();
+  return {
+    ...action,
+    plan: { ...action.plan, ...(guesses.length > 0 && { note: encodingsGuessed(guesses) }) },
+    verify,
+  };
+}

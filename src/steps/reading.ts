@@ -1,0 +1,64 @@
+import { LIMITS } from '../base/limits.ts';
+import type { Preview } from '../base/question.ts';
+import type { Language, Text } from '../base/text.ts';
+import type { Action, PrepareContext } from '../gate/action.ts';
+import { listing } from '../gate/define-tool.ts';
+import { readOnlyScope, seenByModel } from '../messages/changes.ts';
+import { listingCut, stale } from '../messages/files.ts';
+import type { Place } from '../policy/effects.ts';
+import type { Permissions } from '../policy/permissions.ts';
+
+// What `fs_read`, `fs_list` and `fs_search` share.
+
+export const canRead = (permissions: Permissions) => permissions.entries('fs_read').length > 0;
+
+export const readLimits = (permissions: Permissions | undefined) =>
+  listing('Allowed', permissions?.read.allowedPatterns) + listing('Denied', permissions?.read.deniedPatterns);
+
+export interface Looking {
+  readonly kind: 'read' | 'list';
+  readonly path: string;
+  ask(path: string): Text;
+  readonly previews?: readonly Preview[];
+}
+
+/** An action that only looks. Its plan gains the real `path`, and the `label` to call it by. */
+export function lookAt<Details>({ workspace }: PrepareContext, looking: Looking, details: Details) {
+  const place: Place = workspace.resolve(looking.path);
+  const { label, isFolder } = place;
+  const shown = place.real || '.';
+  const action: Action<Details & { path: string; label: string; isFolder?: boolean }> = {
+    effects: [{ kind: looking.kind, place }],
+    plan: { ...details, path: place.real ?? '', label, isFolder },
+    subject: label,
+    describe: () => ({
+      summary: looking.ask(shown),
+      risks: [seenByModel],
+      scope: readOnlyScope(shown),
+      previews: looking.previews ?? [],
+    }),
+    verify() {
+      if (workspace.resolve(looking.path).real !== place.real) throw stale(label);
+    },
+  };
+  return action;
+}
+
+/** Gathers the lines of a reply, up to its size limit. */
+export class ReplyLines {
+  lines: string[] = [];
+  private bytes = 0;
+
+  /** False once it is full. */
+  add(line: string): boolean {
+    this.bytes += Buffer.byteLength(line) + 1;
+    if (this.bytes <= LIMITS.replyBytes) this.lines.push(line);
+    return this.bytes <= LIMITS.replyBytes;
+  }
+
+  /** `notes` say what the reply leaves out. */
+  text(language: Language, whenEmpty: Text, notes: readonly (Text | false)[] = []): string {
+    const last = this.bytes > LIMITS.replyBytes ? listingCut : this.lines.length === 0 && whenEmpty;
+    return [...this.lines, ...[last, ...notes].flatMap((note) => (note ? note[language] : []))].join('\n');
+  }
+}

@@ -1,0 +1,111 @@
+import { newId } from '../../base/ids.ts';
+import { LIMITS } from '../../base/limits.ts';
+import type { Problem } from '../../base/problem.ts';
+import { type Text, verbatim } from '../../base/text.ts';
+import type { SpawnedCall } from '../../gate/action.ts';
+import type { Permit } from '../../gate/permit.ts';
+import { loggedReason } from '../../gate/results.ts';
+import type { PerformContext } from '../../gate/tool.ts';
+import * as say from '../../messages/connections.ts';
+import { domainFor, matchDomain } from '../../policy/domains.ts';
+import type { Effect } from '../../policy/effects.ts';
+import type { ConnectionJudge, PortDirection } from '../../sandbox/command-network.ts';
+import { appendLog } from '../../store/log.ts';
+import { isOwnPort } from '../../store/own-ports.ts';
+import type { CommandPlan } from '../../tools/shell-exec.ts';
+import { bookkeeping } from '../bookkeeping.ts';
+
+const TOOL = 'connect';
+
+/** Sends each destination of one command down the route, once, and keeps what its reply must say of them. */
+export class Connections implements ConnectionJudge {
+  readonly published: number[] = [];
+  private readonly calls = new Map<string, SpawnedCall>();
+  private readonly told = new Set<string>();
+  private readonly refused: { host: string; port: number }[] = [];
+  private readonly others: Text[] = [];
+
+  constructor(
+    private readonly permit: Permit<CommandPlan>,
+    private readonly context: PerformContext,
+  ) {}
+
+  async judge(host: string, port: number) {
+    const { sandbox } = this.permit.plan;
+    const connect: Effect = { kind: 'connect', host, port, byCommand: sandbox.byCommand, planned: sandbox.domains };
+    return (await this.allows(`${host}:${port}`, connect)) && matchDomain(sandbox.domains, host, port);
+  }
+
+  async judgePort(direction: PortDirection, port: number): Promise<boolean> {
+    const destination = direction === 'local' ? `localhost:${port}` : `published localhost:${port}`;
+    return this.mayOpen(port) && this.allows(destination, { kind: 'port', direction, port });
+  }
+
+  /** Asked again for each connection, as Duckgate may start to listen there later. */
+  mayOpen(port: number): boolean {
+    if (!isOwnPort(this.context.store.folder, port)) return true;
+    this.tell(`own ${port}`, say.ownPort(port));
+    return false;
+  }
+
+  onPort(direction: PortDirection, port: number, failure?: Problem): void {
+    if (failure) this.tell(`port ${port}`, failure.text);
+    else if (direction === 'publish') this.published.push(port);
+  }
+
+  /** The policy's own refusals are on record already. This is for one that it allowed, and that then failed. */
+  onRefused(host: string, port: number, reason: Problem): void {
+    const destination = `${host}:${port}`;
+    const id = this.calls.get(destination)?.id;
+    if (reason.code === 'not_allowed' || !this.tell(destination, say.notConnected(destination, reason.text))) return;
+    const { store, session } = this.context;
+    const row = {
+      role: session.role,
+      task: this.permit.task,
+      tool: TOOL,
+      subject: destination,
+      command: this.permit.id,
+    };
+    const status = reason.code === 'unreachable' ? 'failed' : 'denied';
+    const entry = { ...row, id: id ?? newId(), status, code: reason.code, ...loggedReason(reason.text) } as const;
+    store
+      .transactionWhenFree(() => appendLog(store, entry))
+      .catch((error) => store.passOver(`logging ${destination}`, error));
+  }
+
+  /** What has not been told yet. */
+  takeNotes(): Text[] {
+    const refused = this.refused.splice(0);
+    if (refused.length === 0) return this.others.splice(0);
+    const advice = this.context.accessAdvice({ domains: refused.map(({ host, port }) => domainFor(host, port)) });
+    const destinations = refused.map(({ host, port }) => `${host}:${port}`);
+    return [say.hostsRefused(destinations, advice), ...this.others.splice(0)];
+  }
+
+  private async allows(destination: string, effect: Effect): Promise<boolean> {
+    const known = this.calls.get(destination);
+    if (known) return (await known.outcome).status === 'done';
+    if (this.calls.size >= LIMITS.destinations) {
+      this.tell('too many', say.tooManyHosts(LIMITS.destinations));
+      return false;
+    }
+    const command = this.permit.id;
+    const call = this.context.spawn(TOOL, {
+      prepare: () => ({ ...bookkeeping(destination, undefined), effects: [effect], command, logged: { command } }),
+      perform: () => ({ text: say.connectionAllowed }),
+    });
+    this.calls.set(destination, call);
+    const { status, code, text } = await call.outcome;
+    if (code === 'not_allowed' && effect.kind === 'connect') this.refused.push(effect);
+    else if (status !== 'done') this.tell(destination, say.notConnected(destination, verbatim(text)));
+    return status === 'done';
+  }
+
+  /** False if that has been told before. */
+  private tell(key: string, note: Text): boolean {
+    if (this.told.has(key)) return false;
+    this.told.add(key);
+    this.others.push(note);
+    return true;
+  }
+}

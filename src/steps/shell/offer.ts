@@ -1,0 +1,87 @@
+import { accessKeys, fileKeys } from '../../approvals/refusals.ts';
+import { Problem } from '../../base/problem.ts';
+import { draftsBeneath } from '../../draft/records.ts';
+import { type Changeset, changedFiles } from '../../files/change.ts';
+import { isInside } from '../../files/paths.ts';
+import type { Action, PrepareContext } from '../../gate/action.ts';
+import { offeredSince, riskOffered, riskOfferedInDraft, riskReachesExtras } from '../../messages/access.ts';
+import { decide } from '../../policy/decide.ts';
+import { draftEdits } from '../../store/drafts.ts';
+import type { SessionReader } from '../../tasks/agent-session.ts';
+import { type ChangesetOptions, type ChangesetPlan, changesetAction } from '../changeset.ts';
+
+// A command often changes a little more than the policy lists. Where that could be requested, the person is offered
+// the diff, and the rest of the command's work is not thrown away. A yes is to that diff alone, and gives no access.
+
+const runningWithExtras = new WeakMap<SessionReader, number>();
+
+/** For as long as `run` lasts, an offered change is asked about at once: it could steer that command. */
+export async function whileHoldingExtras<Value>(session: SessionReader, run: () => Promise<Value>): Promise<Value> {
+  const count = (more: number) => runningWithExtras.set(session, (runningWithExtras.get(session) ?? 0) + more);
+  count(1);
+  try {
+    return await run();
+  } finally {
+    count(-1);
+  }
+}
+
+/** The action for what a command changed. It is not offered what it wrote blindly, over something `hidden` from it. */
+export function commandChangesAction(
+  context: PrepareContext,
+  changes: Changeset,
+  hidden: readonly string[],
+  options: ChangesetOptions,
+): Action<ChangesetPlan> {
+  const { auth } = context;
+  const needsOffer = ({ path, before, after }: Changeset[number]) => {
+    const place = { real: path, label: path, isFolder: (after ?? before)?.type === 'folder' };
+    const write = { kind: 'write', place, byCommand: options.byCommand } as const;
+    return (
+      decide(auth, [write]).code === 'not_allowed' &&
+      decide(auth, [{ ...write, offered: true }]).verdict !== 'deny' &&
+      !hidden.some((other) => other === path || isInside(other, path))
+    );
+  };
+  const unlisted = auth.policy.settings.may_request ? changes.filter(needsOffer) : [];
+  if (unlisted.length === 0) return changesetAction(context, changes, options);
+
+  const action = changesetAction(context, changes, { ...options, offered: unlisted.map(({ path }) => path) });
+  const files = changedFiles(unlisted);
+  const paths = (files.length > 0 ? files : unlisted).map(({ path }) => path);
+  const ofFiles = fileKeys(changes);
+  // A no to access must not be got around by a command. But a no to this diff leaves access open to request.
+  const ofAccess = accessKeys({ read_paths: paths, write_paths: paths })
+    .slice(1)
+    .map((key) => ({ ...key, effects: [...key.effects, ...ofFiles.flatMap(({ effects }) => effects)] }));
+  const reachesExtras = Boolean(runningWithExtras.get(context.session));
+  const risks = [riskOffered(paths), ...(reachesExtras ? [riskReachesExtras] : [])];
+  return {
+    ...action,
+    effects: action.effects.map((effect) => (effect.kind === 'write' ? { ...effect, reachesExtras } : effect)),
+    denialKeys: [...ofFiles, ...ofAccess],
+    logged: { ...action.logged, offered: paths.slice(0, 50) },
+    async describe() {
+      const description = await action.describe();
+      return { ...description, risks: [...risks, ...description.risks] };
+    },
+  };
+}
+
+/** A command with extras, such as an install, may be steered by offered changes that nobody has reviewed yet. */
+export function unreviewedOffers({ store, workspace: { draft } }: PrepareContext) {
+  const pathsNow = () => {
+    const drafts = draft === undefined ? [] : [...draftsBeneath(store, draft), draft];
+    const offered = drafts.flatMap((id) => draftEdits(store, id)).filter((edit) => edit.offered);
+    return changedFiles(offered).map(({ path }) => path);
+  };
+  const named = pathsNow();
+  return {
+    risks: named.length > 0 ? [riskOfferedInDraft(named)] : [],
+    /** A yes holds only for those that its question named. */
+    verify() {
+      const later = pathsNow().filter((path) => !named.includes(path));
+      if (later.length > 0) throw new Problem('stale', offeredSince(later));
+    },
+  };
+}

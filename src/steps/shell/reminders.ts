@@ -1,0 +1,120 @@
+import type { Text } from '../../base/text.ts';
+import * as say from '../../messages/running.ts';
+import type { Access } from '../../policy/access.ts';
+import type { CommandView } from '../../policy/command-view.ts';
+import type { EffectivePolicy } from '../../policy/effective.ts';
+import type { SandboxPlan } from '../../sandbox/plan.ts';
+import type { SessionReader } from '../../tasks/agent-session.ts';
+import type { HiddenBecause } from '../../working-copy/view.ts';
+
+/** Something that holds for every command, such as what is hidden from it. */
+export interface Reminder {
+  readonly text: Text;
+  /** It may matter to a command whose line or output has one of these words. */
+  readonly cues: readonly string[];
+}
+
+/** The longest stretch of a pattern or a path's last name that has no wildcard. */
+const cueOf = (name: string) =>
+  (
+    name
+      .replace(/\/[*/]*$/, '')
+      .split('/')
+      .at(-1) ?? ''
+  )
+    .split(/[*?[\]{}]/)
+    .reduce((a, b) => (b.length > a.length ? b : a));
+
+/** What the command could not see. What is denied goes by its pattern, as its name may be a secret too. */
+export function hiddenReminders(
+  view: CommandView,
+  hidden: ReadonlyMap<string, HiddenBecause>,
+  packages: readonly string[],
+): Reminder[] {
+  const because = (reason: HiddenBecause) => [...hidden].flatMap(([path, why]) => (why === reason ? path : [])).sort();
+  const groups = [
+    [because('unlisted'), view.wholeProject ? 'read_paths' : 'read_project: true'],
+    [because('ignored'), 'read_paths'],
+    [[...new Set(because('denied').flatMap((path) => view.patternsHiding(path)))], 'except_paths'],
+    [packages, 'toolchain_paths'],
+  ] as const;
+  const present = groups.filter(([names]) => names.length > 0);
+  const cues = [...new Set(present.flatMap(([names]) => names.map(cueOf)))].filter(Boolean);
+  return present.length > 0 ? [{ text: say.hidden(present), cues }] : [];
+}
+
+const NO_ROUTE = /ENETUNREACH|EAI_AGAIN|ENOTFOUND|UnknownHost|resolve host|name resolution|network is unreachable/i;
+const REFUSED = /ECONNREFUSED|connection refused|couldn't connect to server/i;
+
+/** A connection that never comes to the gate fails with no word of the sandbox. This supplies that word. */
+export function networkHint({ reach, backend }: SandboxPlan, output: string): Text | false {
+  if (reach === 'network') return false;
+  if (NO_ROUTE.test(output)) return reach === 'proxy' ? say.proxyIgnored : say.noSuchHost;
+  return backend !== 'srt' && REFUSED.test(output) && say.ownLoopback;
+}
+
+const TOLD_OFFLINE = /ENOTCACHED|ERR_PNPM_NO_OFFLINE|network was disabled|offline mode/;
+const LACKS_MODULE = {
+  // With the person's cache, Go fails at that before it sees that it is offline.
+  go: /GOPROXY=off|\/cache\/download\/\S+: read-only file system/,
+  cargo: /--offline was specified|offline mode \(--offline\)/,
+};
+const programsLacking = (output: string) =>
+  Object.entries(LACKS_MODULE).flatMap(([program, sign]) => (sign.test(output) ? program : []));
+
+/** A package manager that was told it is offline tries no host, so no refusal names the way on. */
+export const offlineHint = ({ reach }: SandboxPlan, output: string) =>
+  reach === 'offline' &&
+  (programsLacking(output).length > 0 ? say.moduleNotCached : TOLD_OFFLINE.test(output) && say.toldOffline);
+
+/** Go and cargo keep what an install fetched in its own `HOME`, so a later build has to fetch that again. */
+export function missedRegistries(
+  { reach }: SandboxPlan,
+  policy: EffectivePolicy | undefined,
+  output: string,
+): string[] {
+  const programs = programsLacking(output);
+  const installs = (policy?.accepted.commands ?? []).filter(({ pattern }) => programs.includes(pattern.words[0] ?? ''));
+  return reach === 'offline' ? installs.flatMap(({ domains }) => domains) : [];
+}
+
+const PORT = /(?:(?:localhost|127\.0\.0\.1|::1\]?):|\bport[ =])(\d{1,5})\b/gi;
+const NOT_FOUND = /no such file|ENOENT|not found|not exist|(cannot|could not|unable to) (find|open|resolve)/i;
+const NOT_IN_A_PATH = /[\s"'`:;,()<>|=]+/;
+
+/** What a command seems to have missed: the hidden paths that its line or its output names, and ports that refused it. */
+export function missedAccess(
+  plan: SandboxPlan,
+  hidden: readonly string[],
+  line: string,
+  output: string,
+  failed: boolean,
+): Access {
+  const words = failed || NOT_FOUND.test(output) ? new Set(`${line}\n${output}`.split(NOT_IN_A_PATH)) : [];
+  // A path may be absolute, or lead into a hidden folder.
+  const named = [...words].map((word) => `/${word}/`).join('\n');
+  // A name lookup that fails over UDP has missed no service.
+  const refusals =
+    plan.reach === 'network' ? [] : output.split('\n').filter((each) => REFUSED.test(each) && !/\budp\b/.test(each));
+  const ports = refusals.flatMap((each) => [...each.matchAll(PORT)].map(([, port]) => Number(port)));
+  return {
+    read_paths: hidden.filter((path) => named.includes(`/${path}/`)),
+    ports: ports.filter((port) => !plan.localPorts.includes(port)),
+  };
+}
+
+const MOST_REMEMBERED = 200;
+const MOST_CUES = 200;
+const told = new WeakMap<SessionReader, Set<string>>();
+
+/** Each is told once in a task, and again whenever `seen`, the line with its output, has one of its cues. */
+export function due(session: SessionReader, reminders: readonly Reminder[], seen: string): Text[] {
+  const known = told.get(session) ?? new Set();
+  told.set(session, known.size < MOST_REMEMBERED ? known : new Set());
+  return reminders.flatMap(({ text, cues }) => {
+    const key = `${session.taskId} ${text.en}`;
+    const isNew = !known.has(key);
+    known.add(key);
+    return isNew || cues.length > MOST_CUES || cues.some((cue) => seen.includes(cue)) ? text : [];
+  });
+}

@@ -1,0 +1,137 @@
+import { attempt, Problem } from '../../base/problem.ts';
+import { maskSecrets } from '../../base/secrets.ts';
+import { lines } from '../../base/text.ts';
+import { visibleLine } from '../../base/visible.ts';
+import type { Result } from '../../gate/action.ts';
+import { cutInTheMiddle } from '../../gate/long-text.ts';
+import type { Permit } from '../../gate/permit.ts';
+import { cancellation } from '../../gate/results.ts';
+import type { PerformContext } from '../../gate/tool.ts';
+import { killedWithShell } from '../../messages/jobs.ts';
+import * as say from '../../messages/running.ts';
+import type { Command } from '../../sandbox/task-sandbox.ts';
+import { Transcript } from '../../sandbox/transcript.ts';
+import { draftDigest } from '../../store/drafts.ts';
+import type { CommandPlan } from '../../tools/shell-exec.ts';
+import { Connections } from './connections.ts';
+import { whileHoldingExtras } from './offer.ts';
+import { due, missedAccess, missedRegistries, networkHint, offlineHint } from './reminders.ts';
+import { failure, type Report, settle } from './settle.ts';
+import { witnessTests } from './test-evidence.ts';
+
+const PROGRESS_EVERY_MS = 1000;
+const LOGGED_CHARACTERS = 500;
+const TAIL_BYTES = 10_000;
+// Beyond this, a timer fires at once.
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Whoever watches over a run: the call itself, or a job. */
+export interface Supervisor extends Pick<Command, 'stop' | 'onStart' | 'onOutput'> {
+  readonly connections: Connections;
+  /** Fires with the `Problem` that ends the run. */
+  readonly deadline?: AbortSignal;
+  /** Its processes have ended. Its changes are still to be judged. */
+  onExit(): void;
+  /** What it printed that nobody has been given yet. */
+  takeOutput(): Transcript;
+}
+
+/** Runs the plan to its end, and says how it went. `id` is that of the call whose outcome this becomes. */
+export async function runToReport(
+  permit: Permit<CommandPlan>,
+  id: string,
+  context: PerformContext,
+  supervisor: Supervisor,
+): Promise<Result & { text: string }> {
+  const { effect, sandbox, evidence } = permit.plan;
+  const { workspace, language } = context;
+  const { connections, deadline, stop, onStart, onExit } = supervisor;
+  // For the question about its changes, which comes before the output is taken.
+  let tail = Buffer.alloc(0);
+  const onOutput = (chunk: Buffer) => {
+    tail = Buffer.concat([tail, chunk.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
+    supervisor.onOutput?.(chunk);
+  };
+  const { confinement, line } = effect;
+  // A review says whether a command ran on the very draft that it shows.
+  const ranOn = workspace.draft && !sandbox.background ? draftDigest(context.store, workspace.draft) : undefined;
+  const signal = AbortSignal.any([context.signal, ...(deadline ? [deadline] : [])]);
+  const run = async (): Promise<Report> => {
+    const witness = await witnessTests(context, evidence);
+    const start = () => workspace.run(permit.task, { ...sandbox, signal, stop, onStart, onOutput, connections });
+    const report = await (sandbox.fresh ? whileHoldingExtras(context.session, start) : start())
+      .finally(onExit)
+      .then((finished): Report | Promise<Report> => {
+        if (typeof finished !== 'number')
+          return settle(finished, permit.plan, context, { askedToStop: stop?.aborted === true, printed: String(tail) });
+        return {
+          exit_code: finished,
+          notes: [confinement.state === 'missing' && say.ranUnconfined(confinement.howToGet)],
+        };
+      })
+      .catch((error) => failure(context.signal.aborted ? cancellation(context.signal) : error));
+    await witness(report);
+    return report;
+  };
+  const { text, notes = [], reminders = [], unlisted = [], respell, ...result } = await run().finally(onExit);
+
+  const printed = supervisor.takeOutput().text((bytes) => say.bytesLost(bytes)[language]);
+  const output = respell?.(printed) ?? printed;
+  const { shown, whole } = cutInTheMiddle(output, id, language);
+  const ranToEnd = result.exit_code !== undefined;
+  // Ours comes first, so that nothing a command prints can pass for it.
+  const account = lines(
+    text,
+    ...sandbox.withheld,
+    ...connections.takeNotes(),
+    ...notes,
+    ...due(context.session, reminders, `${line.source}\n${shown}`),
+    ranToEnd && line.leavesBackground && killedWithShell,
+    ranToEnd && result.exit_code !== 0 && networkHint(sandbox, shown),
+    offlineHint(sandbox, shown),
+    context.accessAdvice({
+      ...missedAccess(sandbox, unlisted, line.source, shown, result.exit_code !== 0),
+      domains: missedRegistries(sandbox, attempt(context.policyNow), shown),
+    }),
+    evidence.note,
+    say.ending(result.exit_code, output !== ''),
+  )[language];
+  return {
+    ...result,
+    text: output === '' ? account : `${account}\n${shown}`,
+    whole,
+    logged: {
+      ...result.logged,
+      words: sandbox.byCommand,
+      ran_on: ranOn,
+      sandbox: sandbox.backend ?? 'none',
+      output: maskSecrets(output.slice(-20 * LOGGED_CHARACTERS)).slice(-LOGGED_CHARACTERS),
+    },
+  };
+}
+
+/** A command that its caller waits for. It has a timeout, and reports its progress. */
+export function runCommand(permit: Permit<CommandPlan>, context: PerformContext): Promise<Result> {
+  const { timeout } = permit.plan.sandbox;
+  const transcript = new Transcript();
+  const overdue = new AbortController();
+  const timer = setTimeout(
+    () => overdue.abort(new Problem('timeout', say.timedOut(timeout / 1000))),
+    Math.min(timeout, LONGEST_TIMER_MS),
+  );
+  let seconds = 0;
+  const ticker = setInterval(() => {
+    const message = visibleLine(maskSecrets(transcript.lastLine).slice(0, 200));
+    context.progress({ progress: ++seconds, message: message || undefined });
+  }, PROGRESS_EVERY_MS);
+  return runToReport(permit, permit.id, context, {
+    connections: new Connections(permit, context),
+    deadline: overdue.signal,
+    onOutput: (chunk) => transcript.add(chunk),
+    takeOutput: () => transcript,
+    onExit() {
+      clearTimeout(timer);
+      clearInterval(ticker);
+    },
+  });
+}
