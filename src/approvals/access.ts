@@ -56,7 +56,7 @@ async function savingOf({ policyFile, store }: Project, role: string, access: Ac
 /** What a question about access has besides the tool's own words, and what a yes to it entails. */
 export async function accessOffer(project: Project, auth: AuthContext, access: Access) {
   const { policy, role } = auth.policy.accepted;
-  const contents = contentsOf(project);
+  const contents = await contentsOf(project);
   const saving = await savingOf(project, role, access);
   const terms: AccessTerms = { task: auth.tasks[0]?.id ?? '', role, access, label: say.label(partsOf(access)), saving };
   return {

@@ -32,7 +32,7 @@ export async function reviewDraft(
   const ids = listDrafts(project.store).map(({ id }) => id);
   const id = given ?? ids.find((each) => each === team.listener.gate.session.draftId) ?? ids[0];
   if (id === undefined) return screen.note(noDrafts);
-  const ending = await reviewInTerminal(project, await lookAtDraft(project.store, id), { language, channel: 'host' });
+  const ending = await reviewInTerminal(project, await lookAtDraft(project, id), { language, channel: 'host' });
   if (typeof ending === 'symbol') return;
   if (!ending) return screen.note(settledElsewhere);
   screen.say(ending.text, ending.failed ? 'yellow' : undefined);

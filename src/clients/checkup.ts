@@ -1,13 +1,15 @@
 import { Problem } from '../base/problem.ts';
-import { compose, lines, type Text } from '../base/text.ts';
+import { lines, type Text } from '../base/text.ts';
 import { statOrNothing } from '../files/paths.ts';
 import * as say from '../messages/doctor.ts';
 import { errorsNoted, wayOut } from '../messages/recovery.ts';
+import { copiesTake } from '../messages/working-copy.ts';
 import { entryLists, type PolicyData } from '../policy/schema.ts';
 import type { Project } from '../project/project.ts';
 import { probeSandbox } from '../sandbox/probe.ts';
 import { diagnosticsFile } from '../store/diagnostics.ts';
 import { checkLogWritable, verifyLog } from '../store/log.ts';
+import { measureCopies } from '../working-copy/spares.ts';
 import { recover } from '../workspace/journal.ts';
 import { checkEndpoints } from './endpoints.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
@@ -52,16 +54,16 @@ function checkStore({ store }: Project): Finding[] {
 
 async function checkSandbox({ root, store }: Project, data: PolicyData | undefined): Promise<Finding[]> {
   if (data?.sandbox === 'off') return [warn('sandbox_off', say.sandboxOff)];
-  const { summary, advice, failures, warnings } = await probeSandbox(root, store.folder);
-  const reasons = failures.map(({ backend, reason }) => compose((language) => `${backend}: ${reason[language]}`));
+  const { summary, advice, warnings } = await probeSandbox(root, store.folder);
   if (!advice) {
     const doubts = warnings.map((message) => warn('sandbox_doubt', { message, fix: say.thenCheckAgain }));
-    return [ok('sandbox_works', lines(summary, ...reasons)), ...doubts];
+    const copies = await measureCopies(store.folder);
+    return [ok('sandbox_works', lines(summary, copies.count > 0 && copiesTake(copies))), ...doubts];
   }
   const entries = data ? entryLists(data).flatMap((list) => list.entries) : [];
   // An unconfined command could answer its own requests. Where none may run, none can.
   const level = entries.some(({ name }) => name === 'shell_exec') ? fail : warn;
-  return [level('no_sandbox', { message: lines(summary, ...reasons), fix: advice })];
+  return [level('no_sandbox', { message: summary, fix: advice })];
 }
 
 /** Every finding, by area. A check is left out when one that it builds on has failed. */

@@ -1,49 +1,55 @@
-import { LIMITS } from '../base/limits.ts';
 import { Problem } from '../base/problem.ts';
-import { lines, type Text, verbatim } from '../base/text.ts';
-import { visibleBlock, visibleLine } from '../base/visible.ts';
-import type { Entry } from '../files/change.ts';
-import { previewsOf } from '../files/diff.ts';
-import * as say from '../messages/drafts.ts';
-import { type DraftEdit, draftEdit } from '../store/drafts.ts';
-import type { Store } from '../store/store.ts';
+import { bullet, lines } from '../base/text.ts';
+import { bytesOf, type Entry, type FileChange } from '../files/change.ts';
+import { mergeFile } from '../git/merge-file.ts';
+import * as say from '../messages/conflicts.ts';
+import type { Project } from '../project/project.ts';
+import { draftEdit } from '../store/drafts.ts';
+import type { Conflict } from './merge.ts';
 import { changeDraft } from './records.ts';
 
-const MOST_SHOWN = 4;
-const LONGEST_SIDE = LIMITS.replyBytes / 10;
+const MOST_NAMED = 50;
+// The labels tell our markers from any that a file holds in its own right.
+const LABELS = ['-L', 'the draft', '-L', 'base', '-L', 'beneath the draft'];
+const MARKER = /^(<{7} the draft|>{7} beneath the draft)\r?$/gm;
 
 /** Whether the one who is told of a conflict may see that file. A role can write files that it may not read. */
 export type MayQuote = (path: string) => boolean;
 
-function sides({ path, before, after, theirs = null }: DraftEdit): Text {
-  const side = (heading: Text, result: Entry | null) => {
-    const [{ note, body = '' } = {}] = previewsOf([{ path, before, after: result }]);
-    const diff = visibleBlock(body);
-    const shown = diff !== '' && verbatim(diff.slice(0, LONGEST_SIDE));
-    return lines(heading, note, shown, diff.length > LONGEST_SIDE && say.SIDES.cut);
-  };
-  return lines(side(say.SIDES.theirs, theirs), side(say.SIDES.ours, after));
+const markersIn = (entry: Entry | null) => bytesOf(entry)?.toString('latin1').match(MARKER)?.length ?? 0;
+
+/** Throws if a change would bring a conflict's marker along. */
+export function requireResolved(changes: readonly FileChange[]): void {
+  const marked = changes.filter(({ before, after }) => markersIn(after) > markersIn(before));
+  if (marked.length > 0) throw new Problem('conflict', say.markersStand(marked.map(({ path }) => path)));
 }
 
-/**
- * Tells of the first few conflicts, and notes in the draft what those are against, so that the next change to each
- * file resolves it. The others get no such note: a change would undo edits that the agent has never seen.
- */
-export async function conflictIn(store: Store, id: string, conflicts: readonly DraftEdit[], mayQuote: MayQuote) {
-  const shown = conflicts.slice(0, MOST_SHOWN);
-  await store.transactionWhenFree(() => {
-    const edits = shown.flatMap(({ path, theirs }) => {
-      const edit = draftEdit(store, id, path);
-      return edit ? { ...edit, theirs } : [];
-    });
-    changeDraft(store, id, { edits });
-  });
-  const details = shown.map((conflict) =>
-    lines(
-      verbatim(`\n== ${visibleLine(conflict.path)}`),
-      mayQuote(conflict.path) ? sides(conflict) : say.SIDES.withheld,
-    ),
-  );
-  const more = conflicts.length > shown.length && say.moreConflicts(conflicts.length - shown.length);
-  return new Problem('conflict', lines(say.conflicts(conflicts.map(({ path }) => path)), more, ...details));
+/** What the agent is to see at a conflict: all that merges, merged, so that only the rest is its to resolve. */
+async function mark(root: string, { before, after, theirs }: Conflict, isQuotable: boolean) {
+  if (!after && theirs?.type === 'file' && isQuotable) return { marked: theirs, kind: 'changed' } as const;
+  if (after?.type !== 'file' || theirs?.type !== 'file')
+    return { marked: after, kind: theirs ? 'replaced' : 'deleted' } as const;
+  const versions = { base: bytesOf(before) ?? Buffer.alloc(0), ours: after.bytes, theirs: theirs.bytes };
+  const merged = isQuotable ? await mergeFile(root, versions, LABELS) : undefined;
+  if (!merged) return { marked: after, kind: isQuotable ? 'binary' : 'withheld' } as const;
+  return { marked: { ...after, bytes: merged.bytes }, kind: merged.isClean ? 'mode' : 'marked' } as const;
+}
+
+/** Notes conflicts in the draft, so that the next change to each file resolves it, and says what they are. */
+export async function conflictIn(
+  { root, store }: Project,
+  id: string,
+  conflicts: readonly Conflict[],
+  mayQuote: MayQuote,
+) {
+  const all: (Conflict & Awaited<ReturnType<typeof mark>>)[] = [];
+  for (const conflict of conflicts) {
+    // A partial answer conflicts with only a part of the edit, and the agent must not lose the rest.
+    const whole = { ...conflict, ...draftEdit(store, id, conflict.path) };
+    all.push({ ...whole, ...(await mark(root, whole, mayQuote(conflict.path))) });
+  }
+  const edits = all.map(({ theirs, marked, kind: _, ...edit }) => ({ ...edit, conflict: { theirs, marked } }));
+  await store.transactionWhenFree(() => changeDraft(store, id, { edits }));
+  const details = all.slice(0, MOST_NAMED).map(({ path, kind }) => bullet(say.conflictAt(path, kind)));
+  return new Problem('conflict', lines(say.conflicts(all.map(({ path }) => path)), ...details));
 }

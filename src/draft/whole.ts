@@ -1,21 +1,18 @@
 import { newId } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
-import { type Changeset, isFolder, type PathChange, sameEntry } from '../files/change.ts';
-import { stampAt } from '../files/copies.ts';
-import { sparingOccupiedFolders } from '../files/freshness.ts';
-import { tellingApart } from '../files/letter-case.ts';
+import { plainChange, sameEntry } from '../files/change.ts';
 import { pairMoves } from '../files/moves.ts';
-import * as say from '../messages/drafts.ts';
+import { isAtOrBelow } from '../files/paths.ts';
+import * as say from '../messages/conflicts.ts';
 import type { Project } from '../project/project.ts';
 import { keepChanges } from '../store/changesets.ts';
-import { type DraftEdit, type DraftOutput, draftEdits, draftOutputs } from '../store/drafts.ts';
+import { type DraftEdit, draftEdit, draftEdits, draftPaths, idleEdits } from '../store/drafts.ts';
 import { lockAndRecover } from '../workspace/journal.ts';
-import { liveWorkspace } from '../workspace/live.ts';
-import type { WorkspaceReader } from '../workspace/workspace.ts';
-import { conflictIn, type MayQuote } from './conflicts.ts';
-import { mergeOnto } from './merge.ts';
-import { baseOf, changeDraft, draftsBeneath } from './records.ts';
-import { draftWorkspace } from './workspace.ts';
+import { treeOf } from '../workspace/parts.ts';
+import { conflictIn, type MayQuote, requireResolved } from './conflicts.ts';
+import { StoredLayer } from './layer.ts';
+import { mergeEntry, mergeOnto } from './merge.ts';
+import { changeDraft, draftsBeneath, editAfter } from './records.ts';
 
 // What is done to a draft as a whole.
 
@@ -24,29 +21,41 @@ export async function withLock<Result>(project: Project, work: () => Promise<Res
   return work().finally(release);
 }
 
-/** Merges into the draft what the person has changed since, so that it is a plain diff of their files. Then runs `next`. */
-export function onRebased<Result>(
-  project: Project,
-  id: string,
-  mayQuote: MayQuote,
-  next: () => Promise<Result>,
-): Promise<Result> {
+/** Makes the reverts at or below `paths` ordinary changes, which undo the person's uncommitted work. */
+export function includeReverts(project: Project, id: string, paths: readonly string[]): Promise<void> {
   const { store } = project;
   return withLock(project, async () => {
-    const drafted = draftEdits(store, id);
-    const { edits, conflicts } = await mergeOnto(liveWorkspace(project), drafted);
-    if (conflicts.length > 0) throw await conflictIn(store, id, conflicts, mayQuote);
-    const isAsItWas =
-      edits.length === drafted.length &&
-      drafted.every(({ theirs }) => theirs === undefined) &&
-      edits.every(({ before }, index) => sameEntry(before, drafted[index]?.before ?? null));
-    if (!isAsItWas) {
-      await store.transactionWhenFree(() =>
-        changeDraft(store, id, { settled: drafted.map(({ path }) => path), edits }),
-      );
-    }
-    return next();
+    const edits = [...idleEdits(store, id), ...draftEdits(store, id)].flatMap(({ reverted, ...edit }) =>
+      reverted !== undefined && paths.some((path) => isAtOrBelow(path, edit.path)) ? { ...edit, before: reverted } : [],
+    );
+    if (edits.length > 0) await store.transactionWhenFree(() => changeDraft(store, id, { edits }));
   });
+}
+
+/** The agent was shown the person's version in place of its deletion, and has left it so. */
+const isGivenUp = ({ conflict }: DraftEdit) => conflict?.marked && sameEntry(conflict.marked, conflict.theirs);
+
+/** Merges into the draft what the person has changed since, or throws `conflict`. Needs the files lock. */
+export async function rebase(project: Project, id: string, mayQuote: MayQuote): Promise<void> {
+  const { root, store } = project;
+  const all = draftEdits(store, id);
+  const drafted = all.filter((edit) => !isGivenUp(edit));
+  requireResolved(drafted);
+  const merge = await mergeOnto(treeOf(root), drafted);
+  if (merge.conflicts.length > 0) throw await conflictIn(project, id, merge.conflicts, mayQuote);
+  const merged = new Map(merge.edits.map((edit) => [edit.path, edit]));
+  const edits: DraftEdit[] = [];
+  for (const edit of drafted) {
+    const next = merged.get(edit.path);
+    if (!edit.conflict && (!next || sameEntry(next.before, edit.before))) continue;
+    // Where the person has a part of the edit already, it must not leave the draft: they may take it back again.
+    const taken = next && (await mergeEntry(root, next.before, next.after, edit.before));
+    const isWhole = next && taken !== undefined && sameEntry(taken, edit.after);
+    if (isWhole || edit.conflict) edits.push(isWhole ? next : { ...edit, conflict: undefined });
+  }
+  const settled = all.filter(isGivenUp).map(({ path }) => path);
+  if (edits.length + settled.length > 0)
+    await store.transactionWhenFree(() => changeDraft(store, id, { edits, settled }));
 }
 
 /** Merges `incoming` into a draft, or throws `conflict`. `together` runs in the same transaction. */
@@ -56,30 +65,24 @@ export function mergeInto(
   incoming: () => { edits: readonly DraftEdit[]; from?: { id: string; mayQuote: MayQuote } },
   together: () => void,
 ): Promise<void> {
-  const { store } = project;
+  const { root, store } = project;
   return withLock(project, async () => {
     const { edits: offered, from } = incoming();
-    const target = draftWorkspace(project, id);
-    const { edits, conflicts } = await target
-      .layOut()
-      .then(() => mergeOnto(target, offered))
-      .finally(target.close);
-    if (conflicts.length > 0 && from) throw await conflictIn(store, from.id, conflicts, from.mayQuote);
+    const layer = new StoredLayer(store, [...draftsBeneath(store, id), id]);
+    layer.refresh();
+    const { edits, conflicts } = await mergeOnto(treeOf(root, layer), offered);
+    if (conflicts.length > 0 && from) throw await conflictIn(project, from.id, conflicts, from.mayQuote);
     if (conflicts.length > 0) throw new Problem('conflict', say.conflicts(conflicts.map(({ path }) => path)));
     const joined = edits.map((edit) => ({
       ...edit,
       merged: undefined,
-      before: baseOf(project, id, edit),
+      ...editAfter(draftEdit(store, id, edit.path), edit),
     }));
-    const outputs = from ? draftOutputs(store, from.id) : [];
     const write = () => {
       together();
-      changeDraft(store, id, {
-        edits: joined.filter(({ before, after }) => !sameEntry(before, after)),
-        settled: joined.map(({ path }) => path),
-        outputs,
-      });
-      if (from) changeDraft(store, from.id, { settled: [...offered, ...outputs].map(({ path }) => path) });
+      const differing = joined.filter(({ before, after, reverted = before }) => !sameEntry(reverted, after));
+      changeDraft(store, id, { edits: differing, settled: joined.map(({ path }) => path) });
+      if (from) changeDraft(store, from.id, { settled: draftPaths(store, from.id) });
     };
     await store.transactionWhenFree(write, { durable: true });
   });
@@ -94,25 +97,15 @@ export async function landInParent(
 ): Promise<void> {
   const { store } = project;
   const parent = draftsBeneath(store, id).at(-1);
-  if (!parent || draftEdits(store, id).length + draftOutputs(store, id).length === 0)
-    return store.transactionWhenFree(accept);
+  if (!parent || draftEdits(store, id).length === 0) return store.transactionWhenFree(accept);
   const acceptOnRecord = () => {
     accept();
-    keepChanges(store, newId(), id, 'merged', pairMoves(draftEdits(store, id)));
+    keepChanges(store, newId(), id, 'merged', pairMoves(draftEdits(store, id).map(plainChange)));
   };
-  return mergeInto(project, parent, () => ({ edits: draftEdits(store, id), from: { id, mayQuote } }), acceptOnRecord);
-}
-
-/** What it takes to give the person's files a draft's build output. Whatever they have there is replaced. */
-export function outputCopies(live: WorkspaceReader, edits: Changeset, outputs: readonly DraftOutput[]): PathChange[] {
-  const files = tellingApart(
-    live.tree,
-    outputs.map(({ path }) => path),
-  );
-  const copies = outputs.flatMap(({ path, after }) => {
-    const before = stampAt(files, path);
-    return before === after || (isFolder(before) && isFolder(after)) ? [] : { path, before, after };
-  });
-  const edited = new Set(edits.map(({ path }) => path));
-  return sparingOccupiedFolders<PathChange>(files, [...edits, ...copies]).filter(({ path }) => !edited.has(path));
+  const incoming = () => {
+    const edits = draftEdits(store, id).filter((edit) => !isGivenUp(edit));
+    requireResolved(edits);
+    return { edits, from: { id, mayQuote } };
+  };
+  return mergeInto(project, parent, incoming, acceptOnRecord);
 }

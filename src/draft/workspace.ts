@@ -1,109 +1,94 @@
-import { join } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
-import { sameEntry, type Update } from '../files/change.ts';
-import { checkFresh } from '../files/freshness.ts';
+import { type Changeset, changedFiles, type FileChange, sameEntry } from '../files/change.ts';
+import { defaultMode } from '../files/entries.ts';
+import { statsInside } from '../files/freshness.ts';
+import type { Tree } from '../files/tree.ts';
+import { foldersAbove } from '../git/status.ts';
 import { changesetTooLarge } from '../messages/limits.ts';
 import type { Project } from '../project/project.ts';
-import { makeScratchFolder, removeScratchFolder } from '../sandbox/backends.ts';
-import { type DraftEdit, draftDigest, draftEdit, draftEdits, draftOutputs, draftVersion } from '../store/drafts.ts';
-import { type Drafted, LaidOutDraft } from '../workspace/draft-layer.ts';
+import { type DraftEdit, draftDigest, draftEdit, draftedFiles } from '../store/drafts.ts';
 import { apply as applyToProject, lockAndRecover, recover } from '../workspace/journal.ts';
-import { commandRunner } from '../workspace/live.ts';
-import { treeOf, treeReader } from '../workspace/tree-reader.ts';
+import { workspaceParts } from '../workspace/parts.ts';
 import type { Applier, Workspace } from '../workspace/workspace.ts';
-import { baseOf, changeDraft, draftsBeneath, keepOutputs } from './records.ts';
+import { StoredLayer, shownOf } from './layer.ts';
+import { mergeEntry } from './merge.ts';
+import { changeDraft, draftsBeneath, editAfter } from './records.ts';
 
-/** The project with a task's draft on top, and beneath that the drafts of the tasks above it. */
-export function draftWorkspace(project: Project, id: string): Workspace & { layOut(): Promise<void> } {
+function missingFolders(tree: Tree, changes: Changeset): FileChange[] {
+  const changed = new Set(changes.map(({ path }) => path));
+  const needed = new Set(changes.flatMap(({ path, after }) => (after ? foldersAbove(path) : [])));
+  return [...needed]
+    .filter((path) => !changed.has(path) && !statsInside(tree, path))
+    .map((path) => ({ path, before: null, after: { type: 'folder', mode: defaultMode('folder') } }));
+}
+
+/**
+ * The project with a task's draft on top, and beneath that the drafts of the tasks above it.
+ * With `isTrial`, what its commands leave is for nobody else.
+ */
+export function draftWorkspace(project: Project, id: string, { isTrial = false } = {}): Workspace {
   const { root, store } = project;
-  const scratch = makeScratchFolder(store.folder);
-  const layer = new LaidOutDraft(root, join(scratch, 'draft'));
-  const tree = treeOf(root, layer);
-  const reader = treeReader(project, tree);
-  const commands = commandRunner(project, tree);
   const stack = [...draftsBeneath(store, id), id];
-  const versionsNow = () => stack.map((draft) => draftVersion(store, draft)).join();
-  let laidOut = '';
-  let work: Promise<unknown> = Promise.resolve();
-  const inOrder = (step: () => Promise<void>) => {
-    const done = work.then(step);
-    work = done.catch(() => {});
-    return done;
-  };
+  const layer = new StoredLayer(store, stack);
+  const { parts, commands } = workspaceParts(project, { id: isTrial ? undefined : id, layer });
 
-  async function layOutAll(): Promise<void> {
-    const versions = versionsNow();
-    if (versions === laidOut) return;
-    const wanted = new Map<string, Drafted>();
-    for (const draft of stack) {
-      for (const { path, after } of draftEdits(store, draft)) wanted.set(path, { after, isOutput: false });
-      for (const { path, after } of draftOutputs(store, draft)) wanted.set(path, { after, isOutput: true });
-    }
-    await layer.replace(wanted);
-    laidOut = versions;
+  async function editFor({ role, marks, reverts }: Applier, change: FileChange): Promise<DraftEdit> {
+    const { path, before, after } = change;
+    const earlier = draftEdit(store, id, path);
+    const own = marks?.get(path);
+    const authored = {
+      role,
+      ...own,
+      byCommand: own?.byCommand ?? earlier?.byCommand,
+      offered: own?.byMerge ? earlier?.offered : own?.offered,
+    };
+    if (reverts?.has(path)) return { path, before: after, after, ...authored, reverted: reverts.get(path) };
+    if (!earlier || sameEntry(shownOf(earlier), before)) return { ...editAfter(earlier, change), ...authored };
+    // The draft has changed here since a job wrote this. Where the two do not merge, the later stands, on its own base.
+    const merged = await mergeEntry(root, before, after, shownOf(earlier));
+    if (merged !== undefined) return { ...editAfter(earlier, { ...change, after: merged }), ...authored };
+    return { path, before: earlier.origin === undefined ? earlier.before : earlier.origin, after, ...authored };
   }
 
   /** One transaction, so it is whole or absent. The person's files are not touched, so it needs no journal. */
-  async function apply(
-    { role, byCommand, byMerge, offered, complete }: Applier,
-    { changes, copies }: Update,
-  ): Promise<void> {
-    const edits = [...checkFresh(tree, changes), ...changes].map((change): DraftEdit => {
-      const { path, after, encoding } = change;
-      const earlier = draftEdit(store, id, path);
-      return {
-        path,
-        before: baseOf(project, id, change),
-        after,
-        encoding,
-        role,
-        byCommand: byCommand ?? earlier?.byCommand,
-        byMerge: byMerge?.includes(path),
-        offered: byMerge ? earlier?.offered : offered?.includes(path),
-      };
-    });
-    if (layer.edited.size + changes.filter(({ path }) => !layer.paths.has(path)).length > LIMITS.changesetFiles) {
-      throw changesetTooLarge();
-    }
-    const outputs = (await keepOutputs(store, copies)).map((output) => ({ ...output, role, byCommand }));
-    const differing = edits.filter(({ before, after }) => !sameEntry(before, after));
-    const settled = edits.filter(({ before, after }) => sameEntry(before, after)).map(({ path }) => path);
+  async function apply(by: Applier, changes: Changeset): Promise<string[]> {
+    const added = changedFiles(changes).filter(({ path }) => !layer.paths.get(path)).length;
+    if (added > 0 && draftedFiles(store, id).length + added > LIMITS.changesetFiles) throw changesetTooLarge();
+    const all: DraftEdit[] = [];
+    for (const change of [...missingFolders(parts.beneath, changes), ...changes]) all.push(await editFor(by, change));
+    // An edit that is back where it began is none, and neither is a revert that has been taken back.
+    const edits = all.filter(({ before, after, reverted = before }) => !sameEntry(reverted, after));
+    const paths = all.map(({ path }) => path);
     await store.transactionWhenFree(() => {
-      changeDraft(store, id, { edits: differing, outputs, settled });
-      complete?.();
+      if (paths.length > 0 || by.complete) changeDraft(store, id, { edits, settled: paths });
+      by.complete?.();
     });
-    // What a settled path shows depends on the drafts beneath, so only the plain case is laid out piecemeal.
-    if (settled.length > 0) return layOutAll();
-    const drafted = (rows: readonly Pick<Drafted & { path: string }, 'path' | 'after'>[], isOutput: boolean) =>
-      rows.map(({ path, after }) => [path, { after, isOutput }] as const);
-    await layer.update(new Map([...drafted(differing, false), ...drafted(outputs, true)]));
-    laidOut = versionsNow();
+    const changed = layer.refresh(paths);
+    await commands()?.settle(by.touches, changed);
+    return [];
+  }
+
+  async function catchUp(): Promise<void> {
+    const changed = layer.refresh();
+    await commands()?.catchUp(changed);
   }
 
   return {
-    ...reader,
+    ...parts,
     draft: id,
-    layOut: () => inOrder(layOutAll),
-    run: commands.run,
-    checkFresh: (changes) => void checkFresh(tree, changes),
-    fingerprint: async () => [await reader.fingerprint(), ...stack.map((draft) => draftDigest(store, draft))].join(),
-    catchUp: (signal) => recover(project, signal).finally(() => inOrder(layOutAll)),
+    fingerprint: async () => [await parts.fingerprint(), ...stack.map((draft) => draftDigest(store, draft))].join(),
+    catchUp: (signal) => recover(project, signal).finally(catchUp),
     async takeTurn(signal) {
       const release = await lockAndRecover(project, signal);
-      await inOrder(layOutAll).catch((error) => {
+      await catchUp().catch((error) => {
         release();
         throw error;
       });
+      // A branch switch changes the project beneath the draft, and the draft stays on top.
       return {
         release,
-        // A branch switch changes the project beneath the draft, and the draft stays on top.
-        apply: (by, update) =>
-          update.branch ? applyToProject(project, by, update) : inOrder(() => apply(by, update)).then(() => []),
+        apply: (by, update) => (update.branch ? applyToProject(project, by, update) : apply(by, update.changes)),
       };
-    },
-    async close() {
-      await commands.close();
-      removeScratchFolder(scratch);
     },
   };
 }

@@ -69,6 +69,9 @@ export function sameEntry(a: Entry | null, b: Entry | null): boolean {
   return a === b;
 }
 
+/** Without whatever else a record of it holds. */
+export const plainChange = ({ path, before, after }: FileChange): FileChange => ({ path, before, after });
+
 export const bytesOf = (entry: Entry | null | undefined) => (entry?.type === 'file' ? entry.bytes : undefined);
 
 export function kindOf({ before, after, movedFrom }: FileChange): ChangeKind {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isFolder, type PathChange } from './change.ts';
 import { sparingOccupiedFolders, statsInside } from './freshness.ts';
 import { tellingApart } from './letter-case.ts';
-import { type Files, placeIn } from './tree.ts';
+import { type Files, rootOf } from './tree.ts';
 
 function describe(absolute: string, stats: Stats | null | undefined, modeBits: number): PathChange['before'] {
   if (!stats) return null;
@@ -15,7 +15,7 @@ function describe(absolute: string, stats: Stats | null | undefined, modeBits: n
 }
 
 /** What stands at `path`, with a file by its size and time. */
-export const stampAt = (files: Files, path: string) => describe(placeIn(files, path), statsInside(files, path), 0o7777);
+const stampAt = (files: Files, path: string) => describe(join(rootOf(files), path), statsInside(files, path), 0o7777);
 
 /** What it takes to copy `wanted` from the folder `source` into the project. A `null` asks for a removal. */
 export function copiesFrom(given: Files, source: string, wanted: ReadonlyMap<string, Stats | null>): PathChange[] {

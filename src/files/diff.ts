@@ -42,6 +42,24 @@ function compare(oldText: string, newText: string): DiffRun[] {
   return runs.filter(({ lines }) => lines.length > 0);
 }
 
+type Span = readonly [start: number, end: number];
+
+/** Each stretch of lines that differs, counted from 0 in either text. */
+export function changedSpans(oldText: string, newText: string): { before: Span; after: Span }[] {
+  const spans: { before: Span; after: Span }[] = [];
+  let [oldLine, newLine, isOpen] = [0, 0, false];
+  for (const { sign, lines } of compare(oldText, newText)) {
+    const [oldStart, newStart] = [oldLine, newLine];
+    if (sign !== '+') oldLine += lines.length;
+    if (sign !== '-') newLine += lines.length;
+    const open = isOpen && sign !== ' ' ? spans.pop() : undefined;
+    isOpen = sign !== ' ';
+    if (isOpen)
+      spans.push({ before: [open?.before[0] ?? oldStart, oldLine], after: [open?.after[0] ?? newStart, newLine] });
+  }
+  return spans;
+}
+
 const total = (runs: readonly DiffRun[], sign: DiffRun['sign']) =>
   runs.reduce((sum, run) => sum + (run.sign === sign ? run.lines.length : 0), 0);
 

@@ -1,4 +1,4 @@
-import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync, readlinkSync } from 'node:fs';
+import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
 import { errorCode } from '../base/problem.ts';
@@ -7,6 +7,15 @@ import { fileTooLarge } from '../messages/limits.ts';
 import type { Entry } from './change.ts';
 
 const PERMISSION_BITS = 0o7777;
+
+/** What is at `absolute` itself. Any failure counts as nothing, so an error cannot tell on a denied path. */
+export function statOrNothing(absolute: string): Stats | undefined {
+  try {
+    return lstatSync(absolute, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
 
 function readFile(absolute: string, label: string): Entry {
   // Whatever has taken the file's place since we looked, this neither follows it nor waits on it.

@@ -2,28 +2,29 @@ import { accessSync, constants, type Stats } from 'node:fs';
 import { Problem } from '../base/problem.ts';
 import { fileFault, notFolder, sameButForCase, stale } from '../messages/files.ts';
 import { byPath, type FileChange, isFolder, type PathChange, sameEntry } from './change.ts';
-import { defaultMode, readEntry } from './entries.ts';
+import { defaultMode } from './entries.ts';
 import { caseTwins, ignoresCase, tellingApart } from './letter-case.ts';
-import { childOf, parentOf, statOrNothing } from './paths.ts';
-import { type Files, layerOf, namesIn, placeIn } from './tree.ts';
+import { childOf, parentOf } from './paths.ts';
+import { entryIn, type Files, layerAt, namesIn, rootOf, statIn } from './tree.ts';
 
 // Whether the disk is still as a list of changes found it.
 
 /** Whether only real folders lead to `path`. Behind a file or a symlink, nothing counts as being there. */
 export function isReachable(files: Files, path: string): boolean {
   const folder = parentOf(path);
-  return folder === '' || (isReachable(files, folder) && statOrNothing(placeIn(files, folder))?.isDirectory() === true);
+  return folder === '' || (isReachable(files, folder) && statIn(files, folder)?.isDirectory() === true);
 }
 
 export function statsInside(files: Files, path: string): Stats | undefined {
-  return isReachable(files, path) ? statOrNothing(placeIn(files, path)) : undefined;
+  return isReachable(files, path) ? statIn(files, path) : undefined;
 }
 
 /** Throws if a folder on the way is closed to us: `statsInside` would take that for nothing being there. */
 export function requireOpenWay(files: Files, path: string): void {
   for (let folder = parentOf(path); folder !== ''; folder = parentOf(folder)) {
     try {
-      if (statsInside(files, folder)?.isDirectory()) accessSync(placeIn(files, folder), constants.X_OK);
+      const isOnDisk = statsInside(files, folder)?.isDirectory() && !layerAt(files, folder);
+      if (isOnDisk) accessSync(`${rootOf(files)}/${folder}`, constants.X_OK);
     } catch (error) {
       throw fileFault(folder, error);
     }
@@ -42,7 +43,7 @@ export function holds(files: Files, path: string, expected: PathChange['before']
   }
   if (expected.type === 'file' && (stats.size !== expected.bytes.length || !hasMode(stats, expected))) return false;
   try {
-    return sameEntry(readEntry(layerOf(files, path), path), expected);
+    return sameEntry(entryIn(files, path), expected);
   } catch (error) {
     // A pipe, say: then it is not what was expected.
     if (error instanceof Problem && error.code !== 'io_error') return false;
@@ -78,7 +79,7 @@ export function checkFresh(given: Files, changes: readonly PathChange[]): FileCh
   const all = new Map(changes.map((change) => [change.path, change]));
   const files = tellingApart(given, all.keys());
   const [one, other] = files === given ? [] : caseTwins(changes.flatMap(({ path, after }) => (after ? path : [])));
-  if (one && other && ignoresCase(typeof given === 'string' ? given : given.root)) throw sameButForCase(one, other);
+  if (one && other && ignoresCase(rootOf(given))) throw sameButForCase(one, other);
   const isOutOfSight = closedAmong(files, changes);
   const missing: FileChange[] = [];
   const checked = new Set(['']);

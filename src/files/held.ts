@@ -1,47 +1,76 @@
-import { closeSync, constants, openSync } from 'node:fs';
-import { rmdir, unlink } from 'node:fs/promises';
+import { chmodSync, closeSync, constants, fstatSync, lstatSync, openSync, type Stats } from 'node:fs';
 import { errorCode } from '../base/problem.ts';
-import { statsAt } from './walk.ts';
 
-const { O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, O_RDONLY } = constants;
+// Reaches into a tree that a command can change at any instant, without ever following one of its links.
+
+/** Only Linux can name an open descriptor. Elsewhere, a tree may be touched only while no command runs in it. */
+export const CAN_HOLD = process.platform === 'linux';
+
+// Opens anything, whatever its mode, and waits on no pipe.
+const O_PATH = 0o10000000;
 // What a call gives when something else has been put in its way.
-const OUT_OF_REACH = ['ENOENT', 'ENOTDIR', 'EISDIR', 'ENOTEMPTY', 'ELOOP', 'EACCES', 'ENXIO'];
+const OUT_OF_REACH = ['ENOENT', 'ENOTDIR', 'EISDIR', 'ENOTEMPTY', 'EEXIST', 'ELOOP', 'EACCES', 'EINVAL'];
 
-/**
- * Opens `path` below `root` one name at a time, following no link, and gives `use` a path to the open descriptor.
- * That path leads to the same place whatever is renamed or swapped for a link meanwhile. Linux only.
- * Returns nothing if the way is closed.
- */
-export async function holding<Result>(
-  root: string,
-  path: string,
-  kind: 'file' | 'folder',
-  use: (held: string) => Result | Promise<Result>,
-): Promise<Result | undefined> {
-  const descriptors: number[] = [];
+export const isOutOfReach = (error: unknown) => OUT_OF_REACH.includes(errorCode(error) ?? '');
+
+export interface Held {
+  /** Leads to the same file or folder, whatever is renamed or swapped for a link meanwhile. */
+  readonly place: string;
+  readonly stats: Stats;
+  release(): void;
+}
+
+/** The owner's rights that each use needs. A command can take them away, so they are lent for as long as it is held. */
+const NEEDED = { read: 0o400, list: 0o500, change: 0o700, chmod: 0 };
+export type Use = keyof typeof NEEDED;
+
+/** Opens `path` below `root` one name at a time: a file to read, or else a folder. Nothing, if the way is closed. */
+export function hold(root: string, path: string, use: Use): Held | undefined {
+  const undoings: (() => void)[] = [];
+  const release = () => {
+    for (const undo of undoings.splice(0).reverse()) undo();
+  };
+  const open = (name: string, purpose: Use): Held | undefined => {
+    const descriptor = CAN_HOLD ? openSync(name, O_PATH | constants.O_NOFOLLOW) : undefined;
+    if (descriptor !== undefined) undoings.push(() => closeSync(descriptor));
+    const place = descriptor === undefined ? name : `/proc/self/fd/${descriptor}`;
+    const stats = descriptor === undefined ? lstatSync(name) : fstatSync(descriptor);
+    if (!(purpose === 'read' ? stats.isFile() : stats.isDirectory())) return undefined;
+    if ((stats.mode & NEEDED[purpose]) !== NEEDED[purpose] && process.getuid?.() !== 0) {
+      chmodSync(place, stats.mode | NEEDED[purpose]);
+      undoings.push(() => chmodSync(place, stats.mode));
+    }
+    return { place, stats, release };
+  };
   const names = path === '' ? [] : path.split('/');
   try {
-    let held = root;
-    for (const [index, name] of ['.', ...names].entries()) {
-      // A file may have become a FIFO, which would wait for a writer.
-      const last = index === names.length && kind === 'file';
-      descriptors.push(openSync(`${held}/${name}`, O_RDONLY | O_NOFOLLOW | (last ? O_NONBLOCK : O_DIRECTORY)));
-      held = `/proc/self/fd/${descriptors.at(-1)}`;
+    let held = open(root, names.length === 0 ? use : 'list');
+    for (const [index, name] of names.entries()) {
+      held = held && open(`${held.place}/${name}`, index === names.length - 1 ? use : 'list');
     }
-    return await use(held);
+    if (!held) release();
+    return held;
   } catch (error) {
-    if (OUT_OF_REACH.includes(errorCode(error) ?? '')) return undefined;
+    release();
+    if (isOutOfReach(error)) return undefined;
     throw error;
-  } finally {
-    for (const descriptor of descriptors) closeSync(descriptor);
   }
 }
 
-/** Removes a file, a link or an empty folder from a held folder. Returns whether the name is free now. */
-export function removeIn(folder: string, name: string): Promise<boolean> {
-  const place = `${folder}/${name}`;
-  return (statsAt(place)?.isDirectory() ? rmdir : unlink)(place).then(
-    () => true,
-    (error) => errorCode(error) === 'ENOENT',
-  );
+/** Holds `path` for as long as `work` takes. Returns nothing if the way is closed. */
+export async function holding<Result>(
+  root: string,
+  path: string,
+  use: Use,
+  work: (place: string) => Result | Promise<Result>,
+): Promise<Result | undefined> {
+  const held = hold(root, path, use);
+  try {
+    return held && (await work(held.place));
+  } catch (error) {
+    if (isOutOfReach(error)) return undefined;
+    throw error;
+  } finally {
+    held?.release();
+  }
 }

@@ -1,4 +1,4 @@
-import type { Dirent } from 'node:fs';
+import type { Dirent, Stats } from 'node:fs';
 import { childOf } from './paths.ts';
 import { entriesIn, type Tree } from './tree.ts';
 
@@ -9,8 +9,8 @@ export interface Listed {
 
 const MOST_SURVEYED = 200;
 
-const itemOf = (folder: string, entry: Dirent): Listed => ({
-  path: childOf(folder, entry.name),
+const itemOf = (folder: string, [name, entry]: [string, Dirent | Stats]): Listed => ({
+  path: childOf(folder, name),
   type: entry.isDirectory() ? 'folder' : entry.isSymbolicLink() ? 'symlink' : 'file',
 });
 
@@ -21,7 +21,7 @@ export function* listFolder(
   depth: number,
   visible: (item: Listed) => boolean,
 ): Generator<Listed> {
-  const entries = entriesIn(tree, folder).sort((a, b) => (a.name < b.name ? -1 : 1));
+  const entries = [...entriesIn(tree, folder)].sort(([a], [b]) => (a < b ? -1 : 1));
   for (const entry of entries) {
     const item = itemOf(folder, entry);
     if (!visible(item)) continue;
@@ -42,7 +42,7 @@ export function isAllVisible(tree: Tree, folder: string, visible: (item: Listed)
   try {
     // Counting costs far less than judging, so it comes first.
     for (const each of folders) {
-      const entries = entriesIn(tree, each).filter(({ name }) => name !== '.git');
+      const entries = [...entriesIn(tree, each)].filter(([name]) => name !== '.git');
       if (items.length + entries.length > MOST_SURVEYED) return false;
       for (const item of entries.map((entry) => itemOf(each, entry))) {
         items.push(item);

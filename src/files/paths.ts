@@ -1,11 +1,12 @@
-import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { readdirSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import { dirname, isAbsolute, join, parse, resolve, sep } from 'node:path';
 import { badPath } from '../messages/files.ts';
 import type { Place } from '../policy/effects.ts';
 import { folded } from '../policy/patterns.ts';
+import { statOrNothing } from './entries.ts';
 import { ignoresCase } from './letter-case.ts';
 import { parentOf } from './parent.ts';
-import { locate, namesIn, type Tree } from './tree.ts';
+import { entryIn, layerAt, namesIn, statIn, type Tree } from './tree.ts';
 
 const MOST_LINKS = 40;
 const SEPARATORS = sep === '/' ? '/' : /[\\/]/;
@@ -17,18 +18,11 @@ export function relativeTo(root: string, absolute: string): string | null {
   return absolute.startsWith(prefix) ? absolute.slice(prefix.length).replaceAll(sep, '/') : null;
 }
 
-export { parentOf };
+export { parentOf, statOrNothing };
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 export const childOf = (folder: string, name: string) => (folder === '' ? name : `${folder}/${name}`);
 export const isInside = (folder: string, path: string) => folder === '' || path.startsWith(`${folder}/`);
-
-/** What is at `absolute` itself. Any failure counts as nothing, so an error cannot tell on a denied path. */
-export function statOrNothing(absolute: string): Stats | undefined {
-  try {
-    return lstatSync(absolute, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
+export const isAtOrBelow = (place: string, path: string) => path === place || isInside(place, path);
 
 export function realOrNothing(absolute: string): string | undefined {
   try {
@@ -38,22 +32,24 @@ export function realOrNothing(absolute: string): string | undefined {
   }
 }
 
-/** Where to look for an absolute path. Outside the project, that is the path itself. */
-function placeOf(tree: Tree, absolute: string): string | undefined {
-  const inside = tree.draft ? relativeTo(tree.root, absolute) : null;
-  return inside === null ? absolute : locate(tree, inside);
+/** Outside the project, there are no layers. */
+function statAt(tree: Tree, absolute: string): Stats | undefined {
+  const inside = tree.layers?.length ? relativeTo(tree.root, absolute) : null;
+  return inside === null ? statOrNothing(absolute) : statIn(tree, inside);
 }
 
-function statIn(tree: Tree, absolute: string): Stats | undefined {
-  const place = placeOf(tree, absolute);
-  return place === undefined ? undefined : statOrNothing(place);
+function targetOf(tree: Tree, link: string): string | undefined {
+  const inside = relativeTo(tree.root, link);
+  if (inside === null || !layerAt(tree, inside)) return readlinkSync(link);
+  const entry = entryIn(tree, inside);
+  return entry?.type === 'symlink' ? entry.target : undefined;
 }
 
 /** The name as the folder stores it, which may be another Unicode form of the same, or in another case. */
 function storedName(tree: Tree, folder: string, name: string): string {
   const inside = relativeTo(tree.root, folder);
   const anyCase = ignoresCase(tree.root);
-  if (!anyCase && (!/\P{ASCII}/u.test(name) || statIn(tree, join(folder, name)))) return name;
+  if (!anyCase && (!/\P{ASCII}/u.test(name) || statAt(tree, join(folder, name)))) return name;
   try {
     // Above the root, another file system may tell the names apart.
     const folds = anyCase && (inside !== null || statOrNothing(join(folder, name)));
@@ -74,13 +70,13 @@ function follow(tree: Tree, start: string, path: string, followLast: boolean): s
   for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
     if (name === '.') continue;
     const next = name === '..' ? dirname(current) : join(current, storedName(tree, current, name));
-    const stats = statIn(tree, next);
+    const stats = statAt(tree, next);
     if (!stats?.isSymbolicLink() || (pending.length === 0 && !followLast)) {
       current = next;
       continue;
     }
-    if (++links > MOST_LINKS) return undefined;
-    const target = readlinkSync(placeOf(tree, next) ?? next);
+    const target = ++links > MOST_LINKS ? undefined : targetOf(tree, next);
+    if (target === undefined) return undefined;
     if (isAbsolute(target)) current = parse(target).root;
     pending.unshift(...namesOf(target));
   }
@@ -105,11 +101,10 @@ function checkSpelling(path: string): void {
 /** The system's own answer, which is quicker than `follow`, where it is sure to be the tree's too. */
 function resolvedBySystem(tree: Tree, spelled: string): string | undefined {
   const real = ignoresCase(tree.root) ? undefined : realOrNothing(spelled);
-  if (!tree.draft?.paths.size) return real;
-  // With no link and no `..` on the way, only the draft could still put something else there.
-  let path = real === spelled ? relativeTo(tree.root, real) : null;
-  for (; path; path = parentOf(path)) if (['file', 'gone'].includes(tree.draft.paths.get(path) ?? '')) return undefined;
-  return path === '' ? real : undefined;
+  if (!tree.layers?.length) return real;
+  // With no link and no `..` on the way, only a layer could still put something else there.
+  const path = real === spelled ? relativeTo(tree.root, real) : null;
+  return path === null || layerAt(tree, path) ? undefined : real;
 }
 
 export interface ResolveOptions {
@@ -140,6 +135,6 @@ export function resolvePlace(
     real,
     asked: asked === real ? undefined : asked,
     label: asked || label,
-    isFolder: statIn(tree, absolute)?.isDirectory() ?? false,
+    isFolder: statAt(tree, absolute)?.isDirectory() ?? false,
   };
 }

@@ -1,14 +1,15 @@
 import { isUtf8 } from 'node:buffer';
-import { createReadStream } from 'node:fs';
+import { createReadStream, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { LIMITS } from '../base/limits.ts';
 import { DEPENDENCY_FOLDERS } from '../policy/names.ts';
 import { decodeText, LEGACY_ENCODINGS } from './encoding.ts';
-import { isInside, realOrNothing, statOrNothing } from './paths.ts';
+import { isInside, parentOf, realOrNothing, statOrNothing } from './paths.ts';
 import { type RipgrepRun, ripgrep } from './ripgrep.ts';
+import { inScratch } from './scratch.ts';
 import { legacyFlags, patternFlags } from './search-pattern.ts';
-import { type DraftLayer, locate, type Tree } from './tree.ts';
+import { type Layer, layerAt, statIn, type Tree } from './tree.ts';
 
 export interface Search {
   /** A real path from the root. */
@@ -118,7 +119,20 @@ function isPlainFile(folder: string, path: string): boolean {
   return statOrNothing(file)?.isFile() === true && realOrNothing(file) === join(realOrNothing(folder) ?? '', path);
 }
 
-const laidOut = ({ paths }: DraftLayer) => [...paths].flatMap(([path, kind]) => (kind === 'file' ? path : []));
+/** Searches the files that a layer answers for. ripgrep gets copies, as a command could put links in its way. */
+async function searchLayer(tree: Tree, layer: Layer, search: Search, signal: AbortSignal, take: OnHit): Promise<void> {
+  const { path, query, includeIgnored, wants } = search;
+  const paths = layer.paths.entries(path).flatMap(([file, { stats, ignoredAt }]) => {
+    const isSkipped = !includeIgnored && ignoredAt !== undefined && isInside(path, ignoredAt);
+    return stats?.isFile() && !isSkipped && wants(file) && layerAt(tree, file) === layer ? file : [];
+  });
+  if (query === undefined || paths.length === 0) return void paths.every((file) => take({ path: file }));
+  await inScratch(async (folder) => {
+    for (const parent of new Set(paths.map(parentOf))) mkdirSync(join(folder, parent), { recursive: true });
+    for (const file of paths) await layer.save(file, join(folder, file));
+    await searchIn({ folder, paths, flags: [], signal }, search, take);
+  });
+}
 
 /**
  * Hands each hit to `take`. It skips what git ignores, and follows no symlink. `tracked` gives the files that git
@@ -131,25 +145,20 @@ export async function searchFiles(
   signal: AbortSignal,
   take: OnHit,
 ): Promise<void> {
-  const { root, draft } = tree;
+  const { root, layers = [] } = tree;
   const { path, includeIgnored } = search;
   const withoutGit = ['--no-require-git', ...[...DEPENDENCY_FOLDERS].map((name) => `--glob=!${name}/`)];
   const flags = includeIgnored ? ['--no-ignore'] : ['--no-ignore-dot', ...(tracked ? [] : withoutGit)];
-  const isPersons = (file: string) => !draft?.paths.size || locate(tree, file) === join(root, file);
+  const isPersons = (file: string) => layers.length === 0 || (!layerAt(tree, file) && statIn(tree, file) !== undefined);
   const persons = { ...search, wants: (file: string) => search.wants(file) && isPersons(file) };
-  const whole = (folder: string, terms: Search) =>
-    statOrNothing(join(folder, path)) && searchIn({ folder, paths: [path], flags, signal }, terms, take);
-  const named = (folder: string, files: Iterable<string>, terms: Search) => {
-    const isWanted = (file: string) => (file === path || isInside(path, file)) && terms.wants(file);
-    // In a draft's own folder no link is on the way, and to find that out for each file would be slow.
-    const isPlain = (file: string) =>
-      folder === root ? isPlainFile(root, file) : statOrNothing(`${folder}/${file}`)?.isFile();
-    const paths = [...files].filter((file) => isWanted(file) && isPlain(file));
-    return searchIn({ folder, paths, flags: [], signal }, terms, take);
+  const searchNamed = (files: readonly string[]) => {
+    const isWanted = (file: string) => (file === path || isInside(path, file)) && persons.wants(file);
+    const paths = files.filter((file) => isWanted(file) && isPlainFile(root, file));
+    return searchIn({ folder: root, paths, flags: [], signal }, persons, take);
   };
   await Promise.all([
-    whole(root, persons),
-    tracked?.then((files) => named(root, files, persons)),
-    draft && named(draft.folder, includeIgnored ? laidOut(draft) : draft.edited, search),
+    statOrNothing(join(root, path)) && searchIn({ folder: root, paths: [path], flags, signal }, persons, take),
+    tracked?.then(searchNamed),
+    ...layers.map((layer) => searchLayer(tree, layer, search, signal, take)),
   ]);
 }

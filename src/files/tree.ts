@@ -1,106 +1,121 @@
-import { type Dirent, lstatSync, readdirSync } from 'node:fs';
-import { devNull } from 'node:os';
-import { join } from 'node:path';
+import { constants, type Dirent, readdirSync, Stats } from 'node:fs';
+import type { Entry } from './change.ts';
+import { defaultMode, readEntry, statOrNothing } from './entries.ts';
 import { parentOf } from './parent.ts';
+import type { PathMap } from './path-map.ts';
 
-/**
- * What a draft has at a path. `gone` lists a removed folder's contents too. `parent` is a folder on the way to
- * something of the draft's: the project's own counts if there is one.
- */
-export type DraftedKind = 'file' | 'folder' | 'parent' | 'gone';
-
-/** A draft's files on disk, kept up to date by its owner. Only the gate writes there. */
-export interface DraftLayer {
-  /** Holds each `file` (or symlink), `folder` and `parent` at its path from the root. */
-  readonly folder: string;
-  readonly paths: ReadonlyMap<string, DraftedKind>;
-  /** The files among them that are not build output. */
-  readonly edited: ReadonlySet<string>;
-  /** Rises with each change. */
-  readonly version: number;
-  /** Tells of each change, once it is on disk. Returns the way to stop. */
-  onChange(listener: (paths: readonly string[]) => void): () => void;
+/** Changes that lie over the person's files: a draft's, or those that commands left in a working copy. */
+export interface Layer {
+  readonly paths: PathMap<{
+    /** `null` takes away what lies beneath. */
+    readonly stats: Stats | null;
+    /** The outermost path above it, or itself, that is ignored. */
+    readonly ignoredAt?: string;
+  }>;
+  /** Errors call the path `label`. */
+  read(path: string, label: string): Entry | null;
+  /** Writes the content of one of its files to a new file at `place`. */
+  save(path: string, place: string): unknown;
 }
 
-/** The project as an agent sees it: the person's files, with a draft on top if there is one. */
+/** The project as an agent sees it: the person's files, with any layers on top. */
 export interface Tree {
   readonly root: string;
-  readonly draft?: DraftLayer;
+  /** Topmost first. */
+  readonly layers?: readonly Layer[];
   /** The paths to find only as they are spelled, should the file system ignore letter case. That takes a listing. */
   readonly mustMatchCase?: (path: string) => boolean;
-}
-
-function isRealFolder(absolute: string): boolean {
-  try {
-    return lstatSync(absolute, { throwIfNoEntry: false })?.isDirectory() === true;
-  } catch {
-    return false;
-  }
-}
-
-/** Whether the project's own contents of a folder show through the draft. */
-function showsThrough(tree: Tree, folder: string): boolean {
-  const { root, draft } = tree;
-  for (let end = 0; draft && folder !== '' && end >= 0; ) {
-    end = folder.indexOf('/', end + 1);
-    const above = end < 0 ? folder : folder.slice(0, end);
-    const kind = draft.paths.get(above);
-    if (kind === undefined) return true;
-    if (kind === 'file' || kind === 'gone' || !isRealFolder(join(root, above)) || isMisspelled(tree, above))
-      return false;
-  }
-  return true;
-}
-
-function isMisspelled(tree: Tree, path: string): boolean {
-  if (!tree.mustMatchCase || path === '') return false;
-  const slash = path.lastIndexOf('/');
-  const [folder, name] = [path.slice(0, Math.max(0, slash)), path.slice(slash + 1).normalize('NFC')];
-  if (isMisspelled(tree, folder)) return true;
-  if (!tree.mustMatchCase(path) || !isRealFolder(join(tree.root, folder))) return false;
-  return !readdirSync(join(tree.root, folder)).some((stored) => stored.normalize('NFC') === name);
-}
-
-/** Where to look for `path`, which is from the root. Nothing, if the draft has taken it away. */
-export function locate(tree: Tree, path: string): string | undefined {
-  const { root, draft } = tree;
-  const kind = draft?.paths.get(path);
-  if (kind === 'gone') return undefined;
-  if (draft && kind && (kind !== 'parent' || !showsThrough(tree, path))) return join(draft.folder, path);
-  const isShown = showsThrough(tree, parentOf(path)) && !isMisspelled(tree, path);
-  return isShown ? join(root, path) : undefined;
-}
-
-/** What a folder holds, in no order. Throws as `readdir` does. */
-export function entriesIn(tree: Tree, folder: string): Dirent[] {
-  const { root, draft } = tree;
-  const read = (base: string) => readdirSync(join(base, folder), { withFileTypes: true });
-  const kind = draft?.paths.get(folder);
-  if (!draft || (folder !== '' && !kind && showsThrough(tree, folder))) return read(root);
-  if (draft.paths.size === 0) return read(root);
-  const prefix = folder === '' ? '' : `${folder}/`;
-  const real = showsThrough(tree, folder) ? read(root).filter(({ name }) => !draft.paths.has(prefix + name)) : [];
-  return [...real, ...read(draft.folder)];
 }
 
 /** A tree, or a plain folder by its absolute path. */
 export type Files = Tree | string;
 
-/** The folder on disk that answers for `path`. If none does, it is a place that can hold nothing. */
-export function layerOf(files: Files, path: string): string {
-  if (typeof files === 'string') return files;
-  const { root, draft, mustMatchCase } = files;
-  if (!draft?.paths.size && !mustMatchCase) return root;
-  const place = locate(files, path);
-  if (place === undefined) return devNull;
-  return draft && place !== join(root, path) ? draft.folder : root;
+const TYPE_BITS = { file: constants.S_IFREG, folder: constants.S_IFDIR, symlink: constants.S_IFLNK };
+
+/** What `lstat` would say of an entry that is held in memory. */
+export function statsOf(entry: Entry): Stats {
+  const mode = TYPE_BITS[entry.type] | (entry.type === 'symlink' ? 0o777 : entry.mode);
+  return Object.assign(Object.create(Stats.prototype), { mode, size: entry.type === 'file' ? entry.bytes.length : 0 });
 }
 
-/** Where on disk to look for `path`. */
-export const placeIn = (files: Files, path: string) => `${layerOf(files, path)}/${path}`;
+const treeOf = (files: Files): Tree => (typeof files === 'string' ? { root: files } : files);
+export const rootOf = (files: Files) => treeOf(files).root;
+const isRealFolder = (root: string, path: string) => statOrNothing(`${root}/${path}`)?.isDirectory() === true;
+const closesFolder = ({ paths }: Layer, folder: string) =>
+  paths.along(folder).some(({ stats }) => !stats?.isDirectory());
 
-/** The names in a folder, in no order. Throws as `readdir` does. */
-export function namesIn(files: Files, folder: string): string[] {
-  if (typeof files === 'string' || !files.draft) return readdirSync(placeIn(files, folder));
-  return entriesIn(files, folder).map(({ name }) => name);
+function isMisspelled(tree: Tree, path: string): boolean {
+  if (!tree.mustMatchCase || path === '') return false;
+  const [folder, name] = [parentOf(path), path.slice(path.lastIndexOf('/') + 1).normalize('NFC')];
+  if (isMisspelled(tree, folder)) return true;
+  if (!tree.mustMatchCase(path) || !isRealFolder(tree.root, folder)) return false;
+  return !readdirSync(`${tree.root}/${folder}`).some((stored) => stored.normalize('NFC') === name);
 }
+
+/** Whether the person's own contents of a folder show through the layers. Where a layer has a folder, they may have a link. */
+function showsThrough(tree: Tree, folder: string): boolean {
+  const { root, layers = [] } = tree;
+  if (layers.some((layer) => closesFolder(layer, folder))) return false;
+  for (let above = folder; above !== ''; above = parentOf(above)) {
+    if (layers.some(({ paths }) => paths.at(above)) && !isRealFolder(root, above)) return false;
+  }
+  return !isMisspelled(tree, folder);
+}
+
+/** The layer that answers for `path`. Nothing, if the person's files do. */
+export function layerAt(files: Files, path: string): Layer | undefined {
+  return treeOf(files).layers?.find((layer) => layer.paths.get(path) || closesFolder(layer, parentOf(path)));
+}
+
+function statWithoutParents(tree: Tree, path: string): Stats | undefined {
+  const layer = layerAt(tree, path);
+  if (layer) return layer.paths.get(path)?.stats ?? undefined;
+  const isShown = showsThrough(tree, parentOf(path)) && !isMisspelled(tree, path);
+  return isShown ? statOrNothing(`${tree.root}/${path}`) : undefined;
+}
+
+/** Whether `path` is a folder only because a layer has something in it, as when the person has removed theirs. */
+function isImplied(tree: Tree, path: string, found: Stats | undefined): boolean {
+  if (found?.isDirectory()) return false;
+  const answering = layerAt(tree, path);
+  for (const layer of tree.layers ?? []) {
+    if (layer === answering) break;
+    if (layer.paths.entries(path).some(([, { stats }]) => stats)) return true;
+  }
+  return false;
+}
+
+const impliedFolder = (): Entry => ({ type: 'folder', mode: defaultMode('folder') });
+
+/** What stands at `path` itself. Any failure counts as nothing. */
+export function statIn(files: Files, path: string): Stats | undefined {
+  const tree = treeOf(files);
+  const found = statWithoutParents(tree, path);
+  return isImplied(tree, path, found) ? statsOf(impliedFolder()) : found;
+}
+
+/** What stands at `path`, with its content. Errors call it `label`. */
+export function entryIn(files: Files, path: string, label = path): Entry | null {
+  const tree = treeOf(files);
+  if (!tree.layers?.length && !tree.mustMatchCase) return readEntry(tree.root, path, label);
+  const found = statWithoutParents(tree, path);
+  if (isImplied(tree, path, found)) return impliedFolder();
+  const layer = layerAt(tree, path);
+  if (layer) return found ? layer.read(path, label) : null;
+  return showsThrough(tree, parentOf(path)) && !isMisspelled(tree, path) ? readEntry(tree.root, path, label) : null;
+}
+
+/** What a folder holds, by name and in no order. Throws as `readdir` does. */
+export function entriesIn(files: Files, folder: string): Map<string, Dirent | Stats> {
+  const tree = treeOf(files);
+  const listed = showsThrough(tree, folder) ? readdirSync(`${tree.root}/${folder}`, { withFileTypes: true }) : [];
+  const entries = new Map<string, Dirent | Stats>(listed.map((entry) => [entry.name, entry]));
+  for (const name of tree.layers?.flatMap(({ paths }) => paths.namesIn(folder)) ?? []) {
+    const stats = statIn(tree, folder === '' ? name : `${folder}/${name}`);
+    if (stats) entries.set(name, stats);
+    else entries.delete(name);
+  }
+  return entries;
+}
+
+export const namesIn = (files: Files, folder: string): string[] => [...entriesIn(files, folder).keys()];

@@ -12,17 +12,16 @@ import {
   unlinkSync,
 } from 'node:fs';
 import { unlink } from 'node:fs/promises';
+import { setTimeout as pause } from 'node:timers/promises';
 import { pacer } from '../base/pacing.ts';
 import { errorCode } from '../base/problem.ts';
-import { childOf, parentOf } from './paths.ts';
-import { type Files, namesIn, placeIn } from './tree.ts';
+import { parentOf } from './paths.ts';
 
 /** Whether `path` is `folder` or lies below it. Both are normalised, and both absolute or both relative. */
 export function within(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 }
 
-export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 export const permissions = (stats: Stats): number => stats.mode & 0o777;
 
 /** For names that are not UTF-8, which no string can spell. */
@@ -48,24 +47,15 @@ export function statsAt(path: string | Buffer): Stats | undefined {
 }
 
 /** Looks paths up without following a link on the way. Answers are remembered. */
-export function lookupIn(files: Files): (path: string) => Stats | undefined {
+export function lookupIn(root: string): (path: string) => Stats | undefined {
   const known = new Map<string, Stats | undefined>();
   return function lookup(path): Stats | undefined {
     if (!known.has(path)) {
       const reachable = path === '' || lookup(parentOf(path))?.isDirectory();
-      known.set(path, reachable ? statsAt(placeIn(files, path)) : undefined);
+      known.set(path, reachable ? statsAt(`${root}/${path}`) : undefined);
     }
     return known.get(path);
   };
-}
-
-/** Visits all below `folder`, parents first, following no link. A visit that returns `false` is not entered. */
-export function walk(files: Files, folder: string, visit: (path: string, stats: Stats) => unknown): void {
-  for (const name of namesIn(files, folder)) {
-    const path = childOf(folder, name);
-    const stats = statsAt(placeIn(files, path));
-    if (stats && visit(path, stats) !== false && stats.isDirectory()) walk(files, path, visit);
-  }
 }
 
 /** A file larger than this is copied or removed off the main thread. For a small one that would cost more. */
@@ -81,20 +71,6 @@ export function ifReadable<Value>(read: () => Value): Value | undefined {
   } catch (error) {
     if (['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM'].includes(errorCode(error) ?? '')) return undefined;
     throw error;
-  }
-}
-
-/** `walk` for a tree of any size. It does not hold up the server, and passes over what it cannot read. */
-export async function walkLarge(
-  files: Files,
-  folder: string,
-  visit: (path: string, stats: Stats) => unknown,
-): Promise<void> {
-  for (const name of ifReadable(() => namesIn(files, folder)) ?? []) {
-    await breathe();
-    const path = childOf(folder, name);
-    const stats = ifReadable(() => statsAt(placeIn(files, path)));
-    if (stats && (await visit(path, stats)) !== false && stats.isDirectory()) await walkLarge(files, path, visit);
   }
 }
 
@@ -168,21 +144,21 @@ export function sameBytes(one: string, other: string): boolean {
 
 const SMALLEST_ON_DISK = 4096;
 // What lies in a folder with a longer path may be too long to open.
-const LONGEST_FOLDER_BYTES = (process.platform === 'linux' ? 4096 : 1024) - 258;
+export const LONGEST_FOLDER_BYTES = (process.platform === 'linux' ? 4096 : 1024) - 258;
 
 /** The holes in a sparse file take no room. */
 export const bytesOnDisk = (stats: Stats): number => Math.max(stats.blocks * 512, SMALLEST_ON_DISK);
 
-/** How many bytes an entry counts for. */
-export type Weigh = (path: string, stats: Stats) => number;
-
 /** What a folder holds, in bytes. It may be changing, so what cannot be read is passed over. */
-export async function sizeOf(folder: string, weigh: Weigh = (_, stats) => bytesOnDisk(stats)): Promise<number> {
+export async function sizeOf(folder: string): Promise<number> {
   let bytes = 0;
-  await walkLarge(folder, '', (path, stats) => {
-    bytes += weigh(path, stats);
-    return Buffer.byteLength(folder + path) < LONGEST_FOLDER_BYTES;
-  });
+  for (const name of ifReadable(() => readdirSync(folder)) ?? []) {
+    await breathe();
+    const place = `${folder}/${name}`;
+    const stats = ifReadable(() => statsAt(place));
+    if (stats) bytes += bytesOnDisk(stats);
+    if (stats?.isDirectory() && Buffer.byteLength(place) < LONGEST_FOLDER_BYTES) bytes += await sizeOf(place);
+  }
   return bytes;
 }
 
@@ -194,4 +170,11 @@ export function touchedAfter(stats: Stats, time: number): boolean {
 /** File times lag the clock by up to a tick, so what changed this recently could change again unnoticed. */
 export const SETTLING_MS = 50;
 /** One such tick, at the longest. */
-export const CLOCK_TICK_MS = 12;
+const CLOCK_TICK_MS = 12;
+
+/** Waits until any further write to this file is sure to give it another change time. */
+export function outlastTick({ ctimeMs }: Stats): Promise<void> | undefined {
+  const tick = ctimeMs % 1000 === 0 ? 1000 : CLOCK_TICK_MS;
+  const left = ctimeMs + tick - Date.now();
+  return left > 0 && left <= 2 * tick ? pause(left) : undefined;
+}

@@ -5,6 +5,7 @@ import type { Description } from '../base/question.ts';
 import type { Language, Text } from '../base/text.ts';
 import type { Changeset } from '../files/change.ts';
 import type { AuthContext, Effect } from '../policy/effects.ts';
+import type { Marks } from '../store/drafts.ts';
 import type { Grant } from '../store/grants.ts';
 import type { StoreReader } from '../store/store.ts';
 import type { SessionReader } from '../tasks/agent-session.ts';
@@ -41,8 +42,10 @@ export interface Action<Plan> {
   describe(): Description | Promise<Description>;
   /** The files that it changes. They spend the task's budget. */
   readonly changeset?: Changeset;
-  /** The words of the command that made the changeset, if its rule's own `write_paths` apply. */
-  readonly byCommand?: readonly string[];
+  /** How those came about. */
+  readonly marks?: ReadonlyMap<string, Marks>;
+  /** The changes are made already, so they count even beyond the budget. A review will ask for the excess. */
+  readonly mayOverspend?: boolean;
   /** What a no is remembered by. The default is the changeset's results, or else the arguments. */
   readonly denialKeys?: readonly DenialKey[];
   /** The serial of a request that the person has said yes to, about just this. It stands in for the question. */
@@ -73,7 +76,7 @@ export class PrepareError extends Problem {
 /** A call that the gate itself made, for something that another call set going. */
 export interface SpawnedCall {
   readonly id: string;
-  readonly outcome: Promise<Outcome>;
+  readonly outcome: Promise<StepResult>;
   /** A `Problem` as the reason is what its outcome says. */
   cancel(reason?: unknown): void;
 }

@@ -18,19 +18,19 @@ export type Authorization =
 /** The policy's verdict on an action, budgets included. */
 export function verdictOn(action: Action<unknown>, { auth, store, session }: PrepareContext): Verdict {
   const verdict = decideWithAdvice(auth, action.effects);
-  if (verdict.verdict === 'deny' || !action.changeset) return verdict;
-  const spend = spending(session.hasRecords ? store : undefined, auth, action.changeset, action.byCommand);
+  if (verdict.verdict === 'deny' || !action.changeset || action.mayOverspend) return verdict;
+  const spend = spending(session.hasRecords ? store : undefined, auth, action.changeset, action.marks);
   const budget = decide(auth, [spend]);
   return budget.verdict === 'deny' ? budget : verdict;
 }
 
-export function denialKeysOf(call: Call, { denialKeys, changeset, subject }: Action<unknown>) {
+export function denialKeysOf(call: Pick<Call, 'fingerprint'>, { denialKeys, changeset, subject }: Action<unknown>) {
   return denialKeys ?? (changeset ? fileKeys(changeset) : [valueKey(call.fingerprint, subject)]);
 }
 
 /** The verdict first, then the person's earlier noes, then their grants. It changes nothing. */
 export function authorize(
-  call: Call,
+  call: Pick<Call, 'fingerprint'>,
   action: Action<unknown>,
   context: PrepareContext,
   approved = false,

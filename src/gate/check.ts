@@ -34,7 +34,7 @@ async function verdictFor(
   // What it would ask about is a draft, and no draft is part of a check.
   if (tool.needsDraft) return { verdict: 'ask', risk: 'high', reason: submitIsAsked, grantable: false };
   try {
-    const step = await tool.bind({ purpose: '-', ...args });
+    const step = await tool.bind({ purpose: '-', ...args }, project);
     return verdictOn(await step.prepare(forPrepare(context)), context);
   } catch (error) {
     if (!(error instanceof PrepareError)) throw error;

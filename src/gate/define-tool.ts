@@ -4,6 +4,7 @@ import { badArguments } from '../messages/outcomes.ts';
 import { section } from '../policy/fields.ts';
 import { explainIssue } from '../policy/mistakes.ts';
 import type { Permissions } from '../policy/permissions.ts';
+import type { Project } from '../project/project.ts';
 import type { Action, PrepareContext, Result } from './action.ts';
 import type { ToolDescription } from './outcome.ts';
 import type { Permit } from './permit.ts';
@@ -41,7 +42,7 @@ export function defineTool<Shape extends z.ZodRawShape, Plan>(definition: Defini
 /** For a tool with several operations: its arguments choose the step that the route takes. */
 export function defineToolOfSteps<Shape extends z.ZodRawShape>(
   declaration: Declaration<Shape>,
-  stepFor: (args: ArgumentsOf<Shape>) => ReturnType<Tool['bind']>,
+  stepFor: (args: ArgumentsOf<Shape>, project: Project) => ReturnType<Tool['bind']>,
 ): Tool {
   const { name, schema, needsDraft, offeredTo } = declaration;
   // An unknown argument is refused: ignoring `force: true` would do something other than what was meant.
@@ -60,13 +61,13 @@ export function defineToolOfSteps<Shape extends z.ZodRawShape>(
         readOnly: declaration.readOnly ?? false,
       };
     },
-    bind(given) {
+    bind(given, project) {
       // Models send null for what they leave out, and a purpose where none is needed.
       const present = Object.entries(given).filter(
         ([key, value]) => value !== null && (key !== 'purpose' || key in schema),
       );
       const parsed = parser.safeParse(Object.fromEntries(present), { reportInput: true });
-      if (parsed.success) return stepFor(parsed.data as ArgumentsOf<Shape>);
+      if (parsed.success) return stepFor(parsed.data as ArgumentsOf<Shape>, project);
       const mistakes = parsed.error.issues.slice(0, 10).flatMap((issue) => explainIssue(issue, name));
       throw new Problem('invalid_arguments', badArguments(mistakes.map(({ text }) => text)));
     },

@@ -12,6 +12,7 @@ import { type Permissions, permissionsOf } from '../policy/permissions.ts';
 import type { Project } from '../project/project.ts';
 import { readLog } from '../store/log.ts';
 import { AgentSession, type SessionOptions } from '../tasks/agent-session.ts';
+import { liveWorkspace } from '../workspace/live.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { SpawnedCall, StepResult } from './action.ts';
 import { awaitOutcome, type CallOptions, deliverAnswer } from './await-outcome.ts';
@@ -53,7 +54,7 @@ export class Gate {
     this.watch = new PolicyWatch(project, this.session.role);
     this.workspaces = new Workspaces(project, this.session);
     this.log = new CallLog(project.store, this.session);
-    this.firstRecovery = this.catchUp(this.workspaces.live).catch(() => {
+    this.firstRecovery = this.catchUp(liveWorkspace(project)).catch(() => {
       // The store has failed, and each call says so.
     });
   }
@@ -218,9 +219,9 @@ export class Gate {
     return { id, status: 'done', text: pieceAt(whole, offset, id, language) };
   }
 
-  /** Sends a step down the route that no agent called for. With an `id`, it goes on with that call's story. */
-  spawn(tool: string, step: Step<unknown>, id?: string): SpawnedCall {
-    const call = new Call(tool, {}, this.session.agent, id);
+  /** Sends a step down the route that no agent called for. */
+  private spawn(tool: string, step: Step<unknown>): SpawnedCall {
+    const call = new Call(tool, {}, this.session.agent);
     const outcome = this.run(call, step);
     const spawned = { id: call.id, outcome, cancel: (reason: unknown) => call.cancel(reason) };
     this.spawned.set(spawned, call);
@@ -228,9 +229,10 @@ export class Gate {
   }
 
   /** Without a `step`, the call's tool makes one of its arguments. */
-  private async run(call: Call, step?: Step<unknown>): Promise<Outcome> {
+  private async run(call: Call, step?: Step<unknown>): Promise<Outcome & StepResult> {
     this.running.add(call);
-    if (this.closed) call.cancel();
+    // A command that the closing ends still has its changes taken into the draft.
+    if (this.closed && !step?.writes) call.cancel();
     const language = () => this.project.language();
     const routed = await this.route(call, step).catch((error) => inLanguage(resultOfError(error), language()));
     const { logged: _, isLogged: __, whole, continuesIn, ...result } = await this.log.conclude(call, routed, language);
@@ -252,14 +254,16 @@ export class Gate {
     store.refresh();
     const first = this.auth();
     const task = session.taskId;
-    const workspace = first.mode === 'draft' ? await workspaces.draft() : workspaces.live;
+    const workspace = first.mode === 'draft' ? await workspaces.draft() : workspaces.live();
     await this.catchUp(workspace, signal);
     // Taking up a draft changes the task.
     const auth = session.taskId === task ? first : this.auth();
     const { accepted } = auth.policy;
     const step =
       given ??
-      (await (await findTool(this.sources, this.sourceContext(accepted), accepted, call.tool)).bind(call.args));
+      (await (
+        await findTool(this.sources, this.sourceContext(accepted), accepted, call.tool)
+      ).bind(call.args, project));
     const language = project.languageOf(accepted.policy);
     const spawn = this.spawn.bind(this);
     return route(call, step, { project, store, workspace, session, auth, language, signal, spawn });

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { attempt, errorCode } from '../base/problem.ts';
+import type { Text } from '../base/text.ts';
 import { mayQuote } from '../policy/visibility.ts';
 import { accessAdvice, decideWithAdvice } from '../policy/way-on.ts';
 import type { WriteTurn } from '../workspace/workspace.ts';
@@ -8,6 +9,7 @@ import { ask, waitForAnswer } from './ask.ts';
 import { authorize } from './authorize.ts';
 import type { Call } from './call.ts';
 import { type CallContext, forPrepare, refreshed } from './call-context.ts';
+import { watchNarrowing } from './narrowing.ts';
 import { Permit } from './permit.ts';
 import { cancellation, deniedBy, inLanguage, resultOfError } from './results.ts';
 import type { PerformContext, Step } from './tool.ts';
@@ -20,11 +22,13 @@ export async function route<Plan>(call: Call, step: Step<Plan>, given: CallConte
   let context = given;
   let turn: WriteTurn | undefined;
   let performing = false;
+  let news: Text | undefined;
   const takeTurn = async () => (step.writes ? queue(call, context.workspace.takeTurn(call.signal)) : undefined);
 
   async function pass(): Promise<Result> {
+    if (step.first) news = await step.first({ ...context, follow: (next) => follow(call, next, context) });
     turn = await takeTurn();
-    if (turn) context = refreshed(context);
+    if (turn || step.first) context = refreshed(context);
     const action = await step.prepare(forPrepare(context));
     call.subject ??= action.subject;
     call.command ??= action.command;
@@ -53,7 +57,8 @@ export async function route<Plan>(call: Call, step: Step<Plan>, given: CallConte
       return resultOfError(call.signal.aborted ? cancellation(call.signal) : error, { performing });
     })
     .finally(() => turn?.release());
-  return inLanguage(result, context.language);
+  const told = inLanguage(result, context.language);
+  return news ? { ...told, text: `${news[context.language]}\n${told.text}` } : told;
 }
 
 // Parallel edits wait for each other for less than this, and need no `pending`.
@@ -84,10 +89,10 @@ async function refund(store: CallContext['store'], { id, refund }: Permit<unknow
 }
 
 function forPerform(call: Call, context: CallContext, permit: Permit<unknown>, turn?: WriteTurn): PerformContext {
-  const { project, workspace, store, session, language, signal, spawn } = context;
+  const { workspace, store, session, language, signal, spawn } = context;
   return {
-    ...{ project, workspace, store, session, language, signal, spawn },
-    policyNow: () => session.auth().policy,
+    ...{ workspace, store, session, language, signal, spawn },
+    onPolicyNarrowed: (listener) => watchNarrowing(() => session.auth().policy, listener),
     mayQuote: (path) => mayQuote(session.auth(), path),
     accessAdvice: (wanted) => attempt(() => accessAdvice(session.auth(), wanted)),
     progress: (progress) => call.notify(progress),
@@ -110,12 +115,14 @@ function forPerform(call: Call, context: CallContext, permit: Permit<unknown>, t
       call.draft = workspace.draft;
       return saved;
     },
-    async follow(next) {
-      try {
-        return await route(call, next, refreshed(context));
-      } catch (error) {
-        return inLanguage(resultOfError(error), language);
-      }
-    },
+    follow: (next) => follow(call, next, context),
   };
+}
+
+async function follow<Plan>(call: Call, step: Step<Plan>, context: CallContext): Promise<StepResult> {
+  try {
+    return await route(call, step, refreshed(context));
+  } catch (error) {
+    return inLanguage(resultOfError(error), context.language);
+  }
 }

@@ -2,7 +2,6 @@ import type { Request } from '../approvals/requests.ts';
 import type { Language, Text } from '../base/text.ts';
 import type { Update } from '../files/change.ts';
 import type { Access } from '../policy/access.ts';
-import type { EffectivePolicy } from '../policy/effective.ts';
 import type { Permissions } from '../policy/permissions.ts';
 import type { Project } from '../project/project.ts';
 import type { Store } from '../store/store.ts';
@@ -16,28 +15,30 @@ import type { Permit } from './permit.ts';
 export interface Step<Plan> {
   /** It changes the project's files, so it waits for its turn, and no other step does so in between. */
   readonly writes?: boolean;
+  /** Takes the steps that must come before it. The reply starts with what it returns. */
+  first?(context: FirstContext): Promise<Text | undefined>;
   prepare(context: PrepareContext): Action<Plan> | Promise<Action<Plan>>;
   perform(permit: Permit<Plan>, context: PerformContext): Result | Promise<Result>;
 }
 
+export type FirstContext = Pick<PerformContext, 'workspace' | 'store' | 'session' | 'follow'>;
+
 /** What `perform` gets. There is no policy in it: whatever the policy had to say is in the plan. */
 export interface PerformContext {
-  /** For long work to notice a change. It decides nothing by it: that takes a call of its own. */
-  policyNow(): EffectivePolicy;
+  /** For long work: calls `listener` when the policy has changed, other than by widening. Returns the way to stop. */
+  onPolicyNarrowed(listener: () => void): () => void;
   /** For a reply: whether it may show this file's text. */
   mayQuote(path: string): boolean;
   /** For a reply: the `request_access` call for what a command turned out to lack, if that can be asked for. */
   accessAdvice(wanted: Access): Text | undefined;
   readonly workspace: WorkspaceReader & Pick<Workspace, 'run'>;
-  /** For drafts and their reviews, which belong to no one workspace. */
-  readonly project: Project;
   readonly store: Store;
   readonly session: Omit<AgentSession, 'auth' | 'imaginedAuth'>;
   readonly language: Language;
   readonly signal: AbortSignal;
   progress(progress: Progress): void;
   /** For a step that `writes`, once. Returns the names of any saves of the person's that had to be set aside. */
-  apply(update: Update, more?: Pick<Applier, 'byCommand' | 'byMerge' | 'offered' | 'complete'>): Promise<string[]>;
+  apply(update: Update, more?: Omit<Applier, 'id' | 'task' | 'role'>): Promise<string[]>;
   /** For a review, which outlives its call: offers it to the caller, until it is closed or the call is cancelled. */
   waitForAnswer(request: Request): Promise<unknown>;
   /** Sends a further step of this call down the same route. It never throws. */
@@ -55,7 +56,7 @@ export interface Tool {
   /** With no permissions, the policy cannot be read just now. */
   describe(permissions: Permissions | undefined): ToolDescription;
   /** Binds the agent's arguments. Throws a `Problem` if they do not fit. */
-  bind(args: Record<string, unknown>): Step<unknown> | Promise<Step<unknown>>;
+  bind(args: Record<string, unknown>, project: Project): Step<unknown> | Promise<Step<unknown>>;
 }
 
 export interface SourceContext {

@@ -9,10 +9,14 @@ import { newsOfTasksLeft, resumeDraft } from '../tasks/resume.ts';
 import { liveWorkspace } from '../workspace/live.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
-/** The workspaces of one agent: the live project, and a draft for each task that it has worked on in draft mode. */
+// Each may hold a working copy.
+const MOST_OPEN = 4;
+
+/** The workspaces of one agent. For each task that it has worked on, there is the live project, a draft, or both. */
 export class Workspaces {
-  readonly live: Workspace;
-  private readonly drafts = new Map<string, Workspace>();
+  /** The latest used last. */
+  private readonly all = new Map<string, Workspace>();
+  private hasDrafted = false;
   /** For each draft, the serial of the latest answer that its agent knows of. */
   private readonly heard = new Map<string, number>();
   private resuming: Promise<void> | undefined;
@@ -27,8 +31,10 @@ export class Workspaces {
   constructor(
     private readonly project: Project,
     private readonly session: AgentSession,
-  ) {
-    this.live = liveWorkspace(project);
+  ) {}
+
+  live(): Workspace {
+    return this.use(`live ${this.session.draftId}`, () => liveWorkspace(this.project));
   }
 
   /** The draft of its task. An agent that has done nothing yet takes up one that an earlier agent left. */
@@ -39,9 +45,8 @@ export class Workspaces {
     await this.resuming;
     const { draftWorkspace } = await import('../draft/workspace.ts');
     const id = this.session.draftId;
-    const draft = this.drafts.get(id) ?? draftWorkspace(this.project, id);
-    this.drafts.set(id, draft);
-    return draft;
+    this.hasDrafted = true;
+    return this.use(id, () => draftWorkspace(this.project, id));
   }
 
   /** What the agent must be told with its next reply, once. The first names the tasks that it could take up. */
@@ -51,14 +56,25 @@ export class Workspaces {
     const left = this.hasReplied ? undefined : attempt(() => newsOfTasksLeft(project.store, session));
     this.news = undefined;
     this.hasReplied = true;
-    const answer = this.drafts.size > 0 ? attempt(() => this.takeAnswer()) : undefined;
-    const mode = this.drafts.size > 0 && !this.wasInDraft ? attempt(() => this.takeModeChange()) : undefined;
+    const answer = this.hasDrafted ? attempt(() => this.takeAnswer()) : undefined;
+    const mode = this.hasDrafted && !this.wasInDraft ? attempt(() => this.takeModeChange()) : undefined;
     this.wasInDraft = false;
     return news || left || answer || mode ? lines(news, left, answer, mode) : undefined;
   }
 
   async close(): Promise<void> {
-    for (const workspace of [this.live, ...this.drafts.values()]) await workspace.close();
+    for (const workspace of this.all.values()) await workspace.close();
+  }
+
+  private use(key: string, make: () => Workspace): Workspace {
+    const workspace = this.all.get(key) ?? make();
+    this.all.delete(key);
+    this.all.set(key, workspace);
+    for (const old of [...this.all.values()].slice(0, -MOST_OPEN)) {
+      if (old.copy() && !old.isBusy())
+        old.close().catch((error) => this.project.store.passOver('leaving a working copy', error));
+    }
+    return workspace;
   }
 
   /** An answer that no `submit` of this agent brings: one to a draft that was not submitted, or was an earlier agent's. */

@@ -2,11 +2,11 @@ import type { Changeset, Entry } from '../files/change.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import type { RawChange, Version } from './raw-diff.ts';
 import type { Repository } from './repository.ts';
-import { type GitOptions, gitBytes } from './run.ts';
+import { type GitOptions, type GitPlace, gitBytes } from './run.ts';
 
 const SYMLINK_MODE = '120000';
 
-export async function readBlobs(repository: Repository, versions: readonly Version[], options?: GitOptions) {
+export async function readBlobs(repository: GitPlace, versions: readonly Version[], options?: GitOptions) {
   const ids = [...new Set(versions.filter(({ mode }) => Number(mode) !== 0).map(({ id }) => id))];
   const blobs = new Map<string, Buffer>();
   if (ids.length === 0) return blobs;

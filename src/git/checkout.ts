@@ -1,12 +1,11 @@
 import { mkdirSync, type Stats } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
 import type { Changeset, PathChange } from '../files/change.ts';
 import { copiesFrom } from '../files/copies.ts';
 import { statsInside } from '../files/freshness.ts';
 import { tellingApart } from '../files/letter-case.ts';
+import { inScratch } from '../files/scratch.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { changesetOf } from './blobs.ts';
 import { changesBetween, isSubmoduleUpdate, type RawChange, touchesSubmodule } from './raw-diff.ts';
@@ -31,11 +30,6 @@ export interface CheckoutRules {
   readonly mayTouch: PathTest;
   /** What is on disk there does not matter, because a draft has the file. */
   readonly isDrafted?: PathTest;
-}
-
-async function inScratch<Result>(use: (scratch: string) => Promise<Result>): Promise<Result> {
-  const scratch = await mkdtemp(join(tmpdir(), 'duckgate-checkout-'));
-  return use(scratch).finally(() => rm(scratch, { recursive: true, force: true }));
 }
 
 async function indexOf(repository: Repository, tree: string, scratch: string, options: GitOptions = {}) {

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { statsAt } from '../files/walk.ts';
-import { withProjectTree } from './project-tree.ts';
+import { ProjectTree } from './project-tree.ts';
 
 // Beyond these, size and time stand in for the content, so that a huge project does not hold up its tests.
 const LARGEST_READ = 2 ** 20;
@@ -26,9 +26,9 @@ function contentHash(path: string, stats: Stats): string {
 }
 
 /** One hash of all that git does not ignore. A save, a commit or an edit that is taken back leaves it the same. */
-export function projectFingerprint(root: string, stateFolder: string, leftOut: readonly string[]): string {
+export async function projectFingerprint(root: string, leftOut: readonly string[]): Promise<string> {
   const whole = createHash('sha256');
-  const files = withProjectTree(root, stateFolder, (tree) => tree.files).filter((file) => !leftOut.includes(file));
+  const files = (await ProjectTree.read(root)).files.filter((file) => !leftOut.includes(file));
   for (const [index, file] of files.entries()) {
     const path = join(root, file);
     const stats = statsAt(path);

@@ -1,11 +1,12 @@
-import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { Problem } from '../base/problem.ts';
 import { childOf, parentOf, realOrNothing } from '../files/paths.ts';
 import { findProgram } from '../files/programs.ts';
+import { inScratch } from '../files/scratch.ts';
 import { ignoreRulesUnreadable } from '../messages/sandbox.ts';
+import { runProgram } from './program.ts';
 
 // These only read the index and the ignore files. All by which a repository could start a program is off.
 const INERT = ['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'safe.directory=*'].flatMap((set) => ['-c', set]);
@@ -13,78 +14,114 @@ const LIST_IGNORED = ['ls-files', '-z', '--others', '--ignored', '--exclude-stan
 // git gets no locale from us, so it says this in English. It says the last deep inside a folder that a repository
 // further up ignores.
 const NO_REPOSITORY = /not a git repository|gitfile|must be run in a work tree|directory entry not superset of prefix/i;
+const MOST_PATHSPECS = 200;
+const TIMEOUT_MS = 60_000;
 
-/** What git ignores and tracks in the project, nested repositories included. Without git, nothing is either. */
-export class GitKnowledge {
-  /** The folder of each repository met, with the options that make git answer for it. */
-  private readonly repositories = new Map<string, readonly string[]>();
+/** Tells what git ignores and tracks in a project, nested repositories included. Without git, nothing is either. */
+export class IgnoreRules {
+  /** The folder of each repository met. `false` is one that only has `.gitignore` files. */
+  private readonly repositories = new Map<string, boolean>();
+  private readonly git: string | undefined;
 
   constructor(
     private readonly root: string,
-    private readonly scratch: string,
-    private readonly git = findProgram('git', root),
-  ) {}
+    project = root,
+  ) {
+    this.git = findProgram('git', project);
+  }
+
+  /** Those of `paths` that these `.gitignore` files, each by its folder, would match in the project at `root`. */
+  static matchingUnder(
+    root: string,
+    files: ReadonlyMap<string, Buffer>,
+    paths: readonly string[],
+  ): Promise<Set<string>> {
+    return inScratch((scratch) => {
+      for (const [folder, bytes] of files) {
+        mkdirSync(join(scratch, folder), { recursive: true });
+        writeFileSync(join(scratch, folder, '.gitignore'), bytes);
+      }
+      const rules = new IgnoreRules(scratch, root);
+      if (rules.git) rules.repositories.set('', false);
+      return rules.matching(paths);
+    });
+  }
+
+  get folders(): string[] {
+    return [...this.repositories.keys()];
+  }
 
   /** The outermost ignored, untracked paths of the repository at `folder`. */
-  enter(folder: string): string[] {
+  async enter(folder: string): Promise<string[]> {
     if (!this.git) return [];
-    this.repositories.set(folder, []);
-    let listed = this.attempt(folder, LIST_IGNORED);
+    this.repositories.set(folder, true);
+    const listed = await this.attempt(folder, LIST_IGNORED);
+    if (Array.isArray(listed) && !listed.includes('./')) return outermostOf(folder, listed);
     // A damaged repository has rules of its own, and going on without them would show what they hide.
-    if (!Array.isArray(listed) && !NO_REPOSITORY.test(listed.failure)) {
-      throw new Problem('sandbox_failed', ignoreRulesUnreadable(listed.failure));
-    }
-    if (!Array.isArray(listed) || listed.includes('./')) {
-      // No repository, or one further up that ignores the whole project: the `.gitignore` files still count.
-      this.repositories.set(folder, [`--git-dir=${this.emptyRepository()}`, '--work-tree=.']);
-      listed = this.ask(folder, LIST_IGNORED);
-    }
-    return listed.map((path) => childOf(folder, path.replace(/\/$/, '')));
+    if (!Array.isArray(listed) && !NO_REPOSITORY.test(listed.failure)) throw unreadable(listed.failure);
+    // No repository, or one further up that ignores the whole project: the `.gitignore` files still count.
+    this.repositories.set(folder, false);
+    return outermostOf(folder, await this.ask(folder, LIST_IGNORED));
+  }
+
+  /** The same for what is at or below `paths`, none of which lies in an ignored folder. It may give others too. */
+  ignoredAt(paths: readonly string[]): Promise<string[]> {
+    return this.inEachRepository(paths, async (folder, own) => {
+      const pathspecs = own.length > MOST_PATHSPECS ? [] : own.map((path) => `:(literal)${path}`);
+      return outermostOf(folder, await this.ask(folder, [...LIST_IGNORED, '--', ...pathspecs]));
+    });
+  }
+
+  /** Those of `paths` that an ignore rule matches. They need not exist; a folder ends in `/`. */
+  async matching(paths: readonly string[]): Promise<Set<string>> {
+    const matched = await this.inEachRepository(paths, async (folder, own) => {
+      // `./` keeps a leading colon from being read as pathspec magic.
+      const input = own.map((path) => `./${path}\0`).join('');
+      const listed = await this.ask(folder, ['check-ignore', '--no-index', '--stdin', '-z'], input);
+      return listed.map((path) => childOf(folder, path.slice(2)));
+    });
+    return new Set(matched);
+  }
+
+  async tracked(): Promise<Set<string>> {
+    const listing = async (folder: string) =>
+      (await this.ask(folder, ['ls-files', '-z'])).map((at) => childOf(folder, at));
+    return new Set((await Promise.all(this.folders.map(listing))).flat());
   }
 
   /** The files, apart from the project's own `.gitignore`s, that these answers rest on. They need not exist. */
-  sources(): string[] {
+  async sources(): Promise<string[]> {
     const configHome = process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
     const files = [join(homedir(), '.gitconfig'), join(configHome, 'git/config'), join(configHome, 'git/ignore')];
     for (let above = this.root; above !== dirname(above); above = dirname(above)) {
       files.push(join(dirname(above), '.gitignore'));
     }
-    for (const folder of this.repositories.keys()) {
-      const own = ['index', 'config', 'info/exclude'].flatMap((name) => ['--git-path', name]);
-      const named = [
-        ...this.ask(folder, ['rev-parse', ...own]).flatMap((lines) => lines.trimEnd().split('\n')),
-        ...this.ask(folder, ['config', '-z', '--path', 'core.excludesFile']),
-      ];
-      files.push(...named.map((path) => resolve(this.root, folder, path)));
+    const own = ['index', 'config', 'info/exclude'].flatMap((name) => ['--git-path', name]);
+    for (const folder of this.folders) {
+      const [[inRepository = ''], excludes] = await Promise.all([
+        this.ask(folder, ['rev-parse', ...own]),
+        this.ask(folder, ['config', '-z', '--path', 'core.excludesFile']),
+      ]);
+      files.push(
+        ...[...inRepository.trimEnd().split('\n'), ...excludes].map((path) => resolve(this.root, folder, path)),
+      );
     }
     return files.map((file) => realOrNothing(file) ?? file);
   }
 
-  tracked(): Set<string> {
-    const folders = [...this.repositories.keys()];
-    return new Set(folders.flatMap((folder) => this.ask(folder, ['ls-files', '-z']).map((at) => childOf(folder, at))));
-  }
-
-  /** Those of `paths` that an ignore rule matches. They need not exist; a folder ends in `/`. */
-  matching(paths: readonly string[]): Set<string> {
-    const matched = new Set<string>();
-    for (const folder of this.repositories.keys()) {
+  /** Asks each repository about those of `paths` that are its own, spelled from its folder. */
+  private async inEachRepository(paths: readonly string[], ask: (folder: string, own: string[]) => Promise<string[]>) {
+    const asking = this.folders.map((folder) => {
       const own = paths.filter((path) => this.repositoryOf(path) === folder);
-      if (own.length === 0) continue;
-      // `./` keeps a leading colon from being read as pathspec magic.
-      const input = own.map((path) => `./${path.slice(folder ? folder.length + 1 : 0)}\0`).join('');
-      for (const path of this.ask(folder, ['check-ignore', '--no-index', '--stdin', '-z'], input)) {
-        matched.add(childOf(folder, path.slice(2)));
-      }
-    }
-    return matched;
-  }
-
-  /** Those of `paths` that the `.gitignore` files in another folder would match, were that the project. */
-  matchingIn(folder: string, paths: readonly string[]): Set<string> {
-    const other = new GitKnowledge(folder, this.scratch, this.git);
-    if (this.git) other.repositories.set('', [`--git-dir=${this.emptyRepository()}`, '--work-tree=.']);
-    return other.matching(paths);
+      const start = folder === '' ? 0 : folder.length + 1;
+      return own.length === 0
+        ? []
+        : ask(
+            folder,
+            own.map((path) => path.slice(start)),
+          );
+    });
+    return (await Promise.all(asking)).flat();
   }
 
   private repositoryOf(path: string): string {
@@ -93,31 +130,45 @@ export class GitKnowledge {
     return folder;
   }
 
-  private emptyRepository(): string {
-    const folder = join(this.scratch, 'empty.git');
-    for (const name of ['objects', 'refs']) mkdirSync(join(folder, name), { recursive: true });
-    writeFileSync(join(folder, 'HEAD'), 'ref: refs/heads/main\n');
-    return folder;
-  }
-
-  private ask(folder: string, args: readonly string[], input?: string): string[] {
-    const answer = this.attempt(folder, args, input);
+  private async ask(folder: string, args: readonly string[], input?: string): Promise<string[]> {
+    const answer = await this.attempt(folder, args, input);
     if (Array.isArray(answer)) return answer;
-    throw new Problem('sandbox_failed', ignoreRulesUnreadable(answer.failure));
+    throw unreadable(answer.failure);
   }
 
-  private attempt(folder: string, args: readonly string[], input?: string): string[] | { failure: string } {
+  private async attempt(
+    folder: string,
+    args: readonly string[],
+    input?: string,
+  ): Promise<string[] | { failure: string }> {
     const { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL } = process.env;
-    const result = spawnSync(this.git ?? 'git', [...INERT, ...(this.repositories.get(folder) ?? []), ...args], {
-      cwd: join(this.root, folder),
-      env: { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL, GIT_ALLOW_PROTOCOL: '', GIT_NO_LAZY_FETCH: '1' },
-      input,
-      encoding: 'utf8',
-      maxBuffer: 2 ** 29,
-      timeout: 60_000,
-    });
+    const env = { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL, GIT_ALLOW_PROTOCOL: '', GIT_NO_LAZY_FETCH: '1' };
+    const run = (...place: string[]) =>
+      runProgram(this.git ?? 'git', [...INERT, ...place, ...args], {
+        cwd: join(this.root, folder),
+        env,
+        input,
+        timeoutMs: TIMEOUT_MS,
+      });
+    const inEmptyRepository = (scratch: string) => {
+      for (const name of ['objects', 'refs']) mkdirSync(join(scratch, name));
+      writeFileSync(join(scratch, 'HEAD'), 'ref: refs/heads/main\n');
+      return run(`--git-dir=${scratch}`, '--work-tree=.');
+    };
+    const { exitCode, stdout, stderr, stopped } = await (this.repositories.get(folder)
+      ? run()
+      : inScratch(inEmptyRepository));
     // `check-ignore` exits 1 when nothing matches.
-    if (result.status === 0 || result.status === 1) return result.stdout.split('\0').filter(Boolean);
-    return { failure: result.error?.message ?? result.stderr.trim() };
+    if (exitCode === 0 || exitCode === 1) return stdout.toString().split('\0').filter(Boolean);
+    return { failure: stopped ?? stderr.trim() };
   }
+}
+
+const unreadable = (cause: string) => new Problem('sandbox_failed', ignoreRulesUnreadable(cause));
+
+/** Git also lists a folder that merely holds nothing but ignored files, and then lists those too. */
+function outermostOf(folder: string, listed: readonly string[]): string[] {
+  const paths = listed.map((path) => childOf(folder, path.replace(/\/$/, '')));
+  const holders = new Set(paths.map(parentOf));
+  return paths.filter((path) => !holders.has(path));
 }

@@ -1,21 +1,28 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Problem } from '../base/problem.ts';
+import { inScratch } from '../files/scratch.ts';
 import { tryGit } from './run.ts';
 
-/** Git's three-way merge of a file's bytes. Nothing if they conflict, are binary, or git is not installed. */
-export async function mergeFile(root: string, versions: { base: Buffer; ours: Buffer; theirs: Buffer }) {
-  const scratch = await mkdtemp(join(tmpdir(), 'duckgate-merge-'));
-  try {
+// Git exits with the number of conflicts, up to this. Anything higher is an error.
+const MOST_CONFLICTS = 127;
+
+/**
+ * Merges a file's bytes three ways, as git does. `flags` are those of `git merge-file`.
+ * Nothing if the file is binary, or git is not installed.
+ */
+export function mergeFile(
+  root: string,
+  versions: Record<'base' | 'ours' | 'theirs', Buffer>,
+  flags: readonly string[] = [],
+) {
+  return inScratch(async (scratch) => {
     for (const [name, bytes] of Object.entries(versions)) await writeFile(join(scratch, name), bytes);
     const place = { root, top: scratch, filtersOff: [], hooksOff: [] };
-    const { exitCode, stdout } = await tryGit(place, ['merge-file', '--stdout', 'ours', 'base', 'theirs']);
-    return exitCode === 0 ? stdout : undefined;
-  } catch (error) {
+    const { exitCode, stdout } = await tryGit(place, ['merge-file', '--stdout', ...flags, 'ours', 'base', 'theirs']);
+    return exitCode !== null && exitCode <= MOST_CONFLICTS ? { bytes: stdout, isClean: exitCode === 0 } : undefined;
+  }).catch((error) => {
     if (error instanceof Problem && error.code === 'git_missing') return undefined;
     throw error;
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+  });
 }

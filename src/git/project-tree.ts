@@ -1,8 +1,7 @@
 import { type Dirent, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { childOf, statOrNothing } from '../files/paths.ts';
-import { makeScratchFolder, removeScratchFolder } from '../sandbox/backends.ts';
-import { GitKnowledge } from './ignore-rules.ts';
+import { IgnoreRules } from './ignore-rules.ts';
 
 const MOST_FILES = 200_000;
 const MOST_IGNORED = 20_000;
@@ -16,14 +15,17 @@ export class ProjectTree {
   readonly ignoredFiles: string[] = [];
   private readonly ignoredFolders: string[] = [];
   readonly folders: string[] = [''];
-  private readonly git: GitKnowledge;
 
-  constructor(
+  static async read(root: string): Promise<ProjectTree> {
+    const rules = new IgnoreRules(root);
+    return new ProjectTree(root, rules, new Set(await rules.enter('')));
+  }
+
+  private constructor(
     private readonly root: string,
-    scratch: string,
+    private readonly rules: IgnoreRules,
+    ignored: ReadonlySet<string>,
   ) {
-    this.git = new GitKnowledge(root, scratch);
-    const ignored = new Set(this.git.enter(''));
     for (const folder of this.folders) {
       if (this.files.length > MOST_FILES) break;
       for (const entry of this.list(folder)) {
@@ -72,15 +74,15 @@ export class ProjectTree {
     return found;
   }
 
-  tracked(): string[] {
-    return [...this.git.tracked()];
+  async tracked(): Promise<string[]> {
+    return [...(await this.rules.tracked())];
   }
 
   /** Those of `folders` that git would ignore. They need not exist. */
-  ignoredAmong(folders: readonly string[]): string[] {
+  async ignoredAmong(folders: readonly string[]): Promise<string[]> {
     // git refuses to answer for a path beyond a link.
     const real = folders.filter((folder) => statOrNothing(join(this.root, folder))?.isDirectory() !== false);
-    const matched = this.git.matching(real.map((folder) => `${folder}/`));
+    const matched = await this.rules.matching(real.map((folder) => `${folder}/`));
     return real.filter((folder) => matched.has(`${folder}/`));
   }
 
@@ -90,14 +92,5 @@ export class ProjectTree {
     } catch {
       return [];
     }
-  }
-}
-
-export function withProjectTree<Result>(root: string, stateFolder: string, use: (tree: ProjectTree) => Result): Result {
-  const scratch = makeScratchFolder(stateFolder);
-  try {
-    return use(new ProjectTree(root, scratch));
-  } finally {
-    removeScratchFolder(scratch);
   }
 }

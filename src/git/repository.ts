@@ -130,17 +130,28 @@ export const isAncestor = async (repository: Repository, commit: string, of: str
   (await gitLookup(repository, ['merge-base', '--is-ancestor', commit, of])) !== undefined;
 
 // These are files in every repository. The others are refs, which a reftable keeps out of sight.
-const UNFINISHED_FILES = { MERGE_HEAD: 'merge', 'rebase-merge': 'rebase', 'rebase-apply': 'rebase' };
+const UNFINISHED_FILES = {
+  MERGE_HEAD: 'merge',
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  BISECT_START: 'bisect',
+};
 const UNFINISHED_REFS = { CHERRY_PICK_HEAD: 'cherry-pick', REVERT_HEAD: 'revert' };
+
+/** The operation that the person is in the middle of. */
+export async function unfinishedIn(repository: Repository, except?: 'merge'): Promise<string | undefined> {
+  for (const [file, operation] of Object.entries(UNFINISHED_FILES)) {
+    if (operation !== except && existsSync(join(repository.gitDir, file))) return operation;
+  }
+  for (const [ref, operation] of Object.entries(UNFINISHED_REFS))
+    if (await findCommit(repository, ref)) return operation;
+  return undefined;
+}
 
 /** A commit or a switch in the middle of the person's merge would spoil it. */
 export async function requireNothingUnfinished(repository: Repository, except?: 'merge'): Promise<void> {
-  for (const [file, operation] of Object.entries(UNFINISHED_FILES)) {
-    if (operation !== except && existsSync(join(repository.gitDir, file))) throw gitProblems.unfinished(operation);
-  }
-  for (const [ref, operation] of Object.entries(UNFINISHED_REFS)) {
-    if (await findCommit(repository, ref)) throw gitProblems.unfinished(operation);
-  }
+  const operation = await unfinishedIn(repository, except);
+  if (operation) throw gitProblems.unfinished(operation);
 }
 
 /**

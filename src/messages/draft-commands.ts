@@ -20,17 +20,14 @@ interface Listed {
   readonly state: keyof typeof STATES;
   readonly declined: boolean;
   readonly files: readonly string[];
-  readonly onlyOutput: boolean;
 }
 
-export function draftLine({ id, role, state, declined, files, onlyOutput }: Listed): Text {
+export function draftLine({ id, role, state, declined, files }: Listed): Text {
   const [shown, some] = [STATES[declined && state !== 'submitted' ? 'declined' : state], named(files, 3)];
-  const holds = onlyOutput
-    ? text('only build output', 'ビルド出力のみ')
-    : text(
-        `${plural(files.length, 'file')}${some.en && `: ${some.en}`}`,
-        `${files.length} ファイル${some.ja && `: ${some.ja}`}`,
-      );
+  const holds = text(
+    `${plural(files.length, 'file')}${some.en && `: ${some.en}`}`,
+    `${files.length} ファイル${some.ja && `: ${some.ja}`}`,
+  );
   return text(
     `Draft ${id} · ${visibleLine(role)} · ${shown.en} · ${holds.en}`,
     `下書き ${id} · ${visibleLine(role)} · ${shown.ja} · ${holds.ja}`,
@@ -70,8 +67,8 @@ export function patchConflicts(paths: readonly string[]): Text {
 export function patchLeavesOut(paths: readonly string[]): Text {
   const some = named(paths);
   return text(
-    `A patch holds no build output, empty folder, or mode other than the executable bit. That leaves out something of ${some.en}.`,
-    `パッチには、ビルド出力・空のフォルダー・実行権限以外のモードを含められません。${some.ja} のその部分は省いています。`,
+    `A patch holds no empty folder, and no mode other than the executable bit. That leaves out something of ${some.en}.`,
+    `パッチには、空のフォルダーや、実行権限以外のモードを含められません。${some.ja} のその部分は省いています。`,
   );
 }
 

@@ -26,11 +26,6 @@ export const finishWithSubmit = text(
   '下書きはまだユーザーのファイルに反映されていません。作業を終えたら `submit` を呼んでください。',
 );
 
-export const outputIsInDraft = text(
-  'The build output is only in the draft, and lands with it. By itself it needs no `submit`, unless the person asked for it.',
-  'ビルド出力は下書きの中だけにあり、下書きと一緒に反映されます。出力だけなら、ユーザーに頼まれた場合を除いて `submit` は不要です。',
-);
-
 export const leftDraftMode = (draft: string) =>
   text(
     `[The mode is no longer draft, so you now see and change the person's own files. Your earlier changes are not in them: they stay in the draft ${draft}, which the person can apply with \`duckgate draft review ${draft}\`.]`,
@@ -45,8 +40,8 @@ export const scopeInDraft = (files: number) =>
 
 export const resumed = (id: string, files: number) =>
   text(
-    `[I have taken up the draft ${id}, with ${plural(files, 'changed file')}, which an earlier agent left. You see the project with it on top.]`,
-    `[前のエージェントが残した下書き ${id}（変更 ${files} ファイル）を引き継ぎました。見えているのは、それを重ねた状態のプロジェクトです。]`,
+    `[I have taken up the draft ${id}, with ${plural(files, 'changed file')}, which an earlier agent left. You see the project with it on top. What its commands built or installed may be gone.]`,
+    `[前のエージェントが残した下書き ${id}（変更 ${files} ファイル）を引き継ぎました。見えているのは、それを重ねた状態のプロジェクトです。コマンドでビルドやインストールしたものは、残っていない場合があります。]`,
   );
 
 export function waitingForReview(ids: readonly string[]): Text {
@@ -54,6 +49,14 @@ export function waitingForReview(ids: readonly string[]): Text {
   return text(
     `[Waiting for the person's review, and not part of what you see: draft ${some.en}.]`,
     `[レビュー待ちの下書きがあります（見えている内容には含まれません）: ${some.ja}]`,
+  );
+}
+
+export function declinedDrafts(ids: readonly string[]): Text {
+  const some = someOf(ids);
+  return text(
+    `[Declined by the person, and not part of what you see: draft ${some.en}. If they want one revised, call \`task_accept\` with its id before you change anything.]`,
+    `[ユーザーが見送った下書きがあります（見えている内容には含まれません）: ${some.ja}。修正を頼まれた場合は、何かを変更する前に、その ID で \`task_accept\` を呼んでください。]`,
   );
 }
 
@@ -73,6 +76,12 @@ export const noSuchDraft = (id: string) =>
   text(
     `There is no draft ${visibleLine(id.slice(0, 40))} with changes. \`duckgate draft list\` shows those that there are.`,
     `変更のある下書き ${visibleLine(id.slice(0, 40))} は見つかりません。一覧は \`duckgate draft list\` で確認できます。`,
+  );
+
+export const includeUnknown = (path: string) =>
+  text(
+    `\`include\` names ${visibleLine(path.slice(0, 200))}, where the draft and its commands have changed nothing that can land. Dependency folders never do.`,
+    `\`include\` の ${visibleLine(path.slice(0, 200))} には、反映できる変更がありません。依存パッケージのフォルダーは指定できません。`,
   );
 
 export const nothingToSubmit = text(
@@ -114,23 +123,87 @@ export const FLAGS = {
   secret: text('seems to hold a secret', '秘密の情報らしきものを含む'),
   executable: text('becomes executable', '実行可能になる'),
   merged: text('merged with your own changes', 'あなたの変更とマージ済み'),
+  inherited: text('left by an earlier agent', '前のエージェントが残した変更'),
+  present: text('your files have this already', '手元のファイルに反映済み'),
 };
 
-export function outputsStayInDraft(patterns: readonly string[]): Text {
-  const some = named(patterns, patterns.length);
+export function flagUndoes(lines: readonly number[]): Text {
+  const some = someOf(lines.map(String));
   return text(
-    `Its changes, and its output under ${some.en}, stay in the draft until you accept that.`,
-    `変更と ${some.ja} への出力は、レビューで承認するまで下書きの中にとどまります。`,
+    `undoes your uncommitted or later work, from line ${some.en}`,
+    `未コミットまたはその後のあなたの作業を書き換える（${some.ja} 行目から）`,
   );
 }
 
-export function riskOutput(folders: readonly string[]): Text {
-  const some = named(folders);
+export function riskUndoes(paths: readonly string[]): Text {
+  const some = named(paths);
   return text(
-    `Build output under ${some.en} lands with the whole draft. It is not shown, and cannot be undone.`,
-    `下書き全体を反映すると、${some.ja} の出力も反映されます。差分には表示されず、元にも戻せません。`,
+    `It changes lines of ${some.en} that you have not committed, or changed after the draft began.`,
+    `${some.ja} の、未コミットの行や下書きの開始後にあなたが変更した行を書き換えます。`,
   );
 }
+
+export function riskInherited(paths: readonly string[]): Text {
+  const some = named(paths);
+  return text(
+    `An earlier agent left changes to ${some.en}, and they land too.`,
+    `前のエージェントが残した ${some.ja} への変更も、一緒に反映されます。`,
+  );
+}
+
+const commands = (lines: readonly string[]) => someOf(lines.map((line) => `\`${visibleLine(line)}\``));
+
+export function riskInstalls(lines: readonly string[]): Text {
+  const some = commands(lines);
+  return text(
+    `It changes your dependencies. Where the policy has a rule for it, a yes also runs ${some.en} in the sandbox, and keeps only the dependency folders. That cannot be undone.`,
+    `依存パッケージが変わります。ポリシーにルールがあれば、承認後にサンドボックスで ${some.ja} を実行し、依存パッケージのフォルダーだけを反映します。これは元に戻せません。`,
+  );
+}
+
+export const installed = (line: string) =>
+  text(
+    `I ran ${commands([line]).en}, so the dependencies are in step.`,
+    `${commands([line]).ja} を実行し、依存パッケージをそろえました。`,
+  );
+
+export function installYourself(lines: readonly string[]): Text {
+  const some = commands(lines);
+  return text(
+    `The installed dependencies are as they were. To bring them in step, the person runs ${some.en} in the project.`,
+    `インストール済みの依存パッケージは元のままです。そろえるには、お手元のプロジェクトで ${some.ja} を実行してください。`,
+  );
+}
+
+export const installsFirst = (line: string) =>
+  text(
+    `The draft changes dependencies, so ${commands([line]).en} runs first.`,
+    `下書きで依存パッケージが変わるため、先に ${commands([line]).ja} を実行します。`,
+  );
+
+export const noInstallRule = text(
+  'The policy has no rule that lets it fill a dependency folder.',
+  '依存パッケージのフォルダーへの書き込みを認めるルールが、ポリシーにありません。',
+);
+
+export const changesStayInDraft = text(
+  'Its changes stay in the draft until you accept that.',
+  '変更は、レビューで承認するまで下書きの中にとどまります。',
+);
+
+export const headMoved = (shown: string, now: string) =>
+  text(
+    `The draft was shown on ${visibleLine(shown)}, and the project is on ${visibleLine(now)} now.`,
+    `下書きを表示したときは ${visibleLine(shown)} でしたが、今は ${visibleLine(now)} に切り替わっています。`,
+  );
+
+export const riskAskedAgain = (why: Text) =>
+  text(`Your last yes did not land. ${why.en}`, `前回の承認は反映していません。${why.ja}`);
+
+export const shownAnew = text(
+  'Nothing landed, and the review waits in the inbox anew. An agent can wait for it by calling `submit` again.',
+  '何も反映していません。レビューは改めて受信箱に入っています。エージェントは、もう一度 `submit` を呼べば回答を待てます。',
+);
 
 export function checkLine({ command, exitCode, current }: ReviewCheck): Text {
   const result =
@@ -196,9 +269,6 @@ export function landed(paths: readonly string[], id: string): Text {
 
 export const nothingApplied = text('None of the real files changed.', '実際のファイルは何も変わっていません。');
 
-export const outputLanded = text("The draft's build output has landed.", '下書きのビルド出力を反映しました。');
-export const outputStays = text("The draft's build output stays in it.", 'ビルド出力は下書きに残しています。');
-
 export const landedBeforeCrash = text(
   'The draft landed, with its commit if one was asked for. Its process then ended before it could say more.',
   '下書きは反映済みです（コミットの依頼があれば、それも作成済みです）。その直後にプロセスが終了したため、詳細は残っていません。',
@@ -234,33 +304,6 @@ export function comments(comment: string | undefined, onLines: readonly LineComm
   if (all.length === 0) return undefined;
   return lines(text('Comments from the review:', 'レビューのコメント:'), ...all.map((each) => bullet(verbatim(each))));
 }
-
-export function conflicts(paths: readonly string[]): Text {
-  const some = named(paths, 50);
-  return text(
-    `Nothing landed: ${some.en} changed both in the draft and beneath it, and I could not merge the two. The draft still has its own version. Edit or write each such file so that it holds both changes, which resolves it, and submit or report again. To delete one all the same, write it and then delete it.`,
-    `何も反映していません。${some.ja} が下書きとその元の両方で変更されていて、マージできませんでした。下書きには自分の版が残っています。両方の変更を含むようにファイルを編集すれば解決です。そのあと、もう一度提出または報告してください。それでも削除したいファイルは、いったん書き込んでから削除してください。`,
-  );
-}
-
-export const moreConflicts = (count: number) =>
-  text(
-    `${count} of them are not shown. Resolve those below first; the next try shows more.`,
-    `このうち ${count} 件は表示していません。先に下のものを解決すると、次の提出や報告で続きを表示します。`,
-  );
-
-export const SIDES = {
-  withheld: text(
-    'Not shown, as you may not read this file unasked. Changing it again would undo the other side: ask the person first.',
-    '確認なしには読めないファイルなので、内容は表示しません。もう一度変更すると相手側の変更が失われるため、先にユーザーに相談してください。',
-  ),
-  cut: text(
-    '[Cut here. A resolution may undo what is not shown: say so in your summary.]',
-    '[長いため、ここで省略しました。表示していない変更が解決時に失われるおそれがあるので、その旨を要約に書いてください。]',
-  ),
-  theirs: text('What changed beneath the draft:', '下書きの元で行われた変更:'),
-  ours: text('What the draft changed:', '下書きで行った変更:'),
-};
 
 export const tooManyComments = (count: number, most: number) =>
   text(

@@ -27,11 +27,6 @@ export const accessLapsed = (hours: number) =>
     `[${hours} 時間以上動きがなかったため、追加の許可は失効しました。まだ必要なものは、改めてお願いしてください。]`,
   );
 
-export const accessEndedWithWork = text(
-  '[Its draft has landed, so its access has ended. Request again what you still need.]',
-  '[下書きは反映済みのため、追加の許可は終了しています。まだ必要なものは、改めてお願いしてください。]',
-);
-
 export const stillHeld = (id: string) =>
   text(
     `Another agent, which still runs, is on task ${id}. Take another task, or have the person end that agent first.`,

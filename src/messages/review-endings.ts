@@ -26,6 +26,20 @@ export const changedWhileLooking = text(
   'ご覧になっている間に下書きが変更または提出されたため、今の回答は使っていません。もう一度確認してください。',
 );
 
+export function changedSinceShown(draft: string, paths: readonly string[]): Text {
+  const some = someOf(paths.map(visibleLine), 50);
+  return text(
+    `Nothing landed: since you were last shown this draft, it has changed at ${some.en}. Look at it again with \`duckgate draft show ${draft}\`.`,
+    `何も反映していません。最後に表示したあと、下書きの ${some.ja} が変わっています。\`duckgate draft show ${draft}\` でもう一度確認してください。`,
+  );
+}
+
+export const lookAgain = (draft: string) =>
+  text(
+    `Nothing landed. Look at it again with \`duckgate draft show ${draft}\`.`,
+    `何も反映していません。\`duckgate draft show ${draft}\` でもう一度確認してください。`,
+  );
+
 export const liesOnAnother = (draft: string, base: string) =>
   text(
     `The draft ${draft} is a subtask's, and builds on the draft ${base}. Apply that one first, or let the planner accept this one into it.`,

@@ -127,7 +127,7 @@ export const ranButNothingKept = text(
 );
 
 export const ignoreScratch = text(
-  "If that is only a tool's scratch file, ask the person to add it to .gitignore; it is then dropped, and the rest goes on.",
+  "If that is only a tool's scratch file, ask the person to add it to .gitignore; it then stays out, and the rest goes on.",
   'ツールの一時ファイルにすぎないなら、.gitignore に加えてもらってください。そのファイルだけを捨てて、残りを進められます。',
 );
 
@@ -155,13 +155,6 @@ export const outputRemoved = (paths: readonly string[]) =>
     paths,
     (names) => `Output removed: ${names}.`,
     (names) => `削除した出力: ${names}。`,
-  );
-
-export const dropped = (paths: readonly string[]) =>
-  about(
-    paths,
-    (names) => `Dropped, as caches or ignored files (output_paths keeps them): ${names}.`,
-    (names) => `キャッシュや無視対象なので残していません（残すには output_paths）: ${names}。`,
   );
 
 export const riskNotKept = (paths: readonly string[]) =>

@@ -1,18 +1,14 @@
-import { sentences, someOf, type Text, text } from '../base/text.ts';
+import { sentences, type Text, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 
 const IN_USE = {
-  overlay: text(
-    'Commands run in bubblewrap, on an overlay of the project.',
-    'コマンドは bubblewrap の中で、プロジェクトに重ねた使い捨ての層の上で動きます。',
-  ),
   copy: text(
-    'Commands run in bubblewrap, on a copy of the project.',
-    'コマンドは bubblewrap の中で、プロジェクトのコピーの上で動きます。',
+    'Commands run in bubblewrap, on a working copy of the project.',
+    'コマンドは bubblewrap の中で、プロジェクトの作業コピーの上で動きます。',
   ),
   srt: text(
-    'Commands run in sandbox-runtime, on a copy of the project.',
-    'コマンドは sandbox-runtime の中で、プロジェクトのコピーの上で動きます。',
+    'Commands run in sandbox-runtime, on a working copy of the project.',
+    'コマンドは sandbox-runtime の中で、プロジェクトの作業コピーの上で動きます。',
   ),
   none: text('No sandbox works here.', 'この環境では、使えるサンドボックスが見つかりませんでした。'),
 };
@@ -42,23 +38,15 @@ export const runtimeFailed = (reason: Text | undefined) =>
     ),
   );
 
-export const overlayNeedsCase = text(
-  "The project's disk ignores letter case, so an overlay could not hide a file from another spelling of its name.",
-  'プロジェクトのあるディスクは大文字と小文字を区別しないため、オーバーレイでは、表記を変えた名前からファイルを隠せません。',
-);
-
 export const getLinux = text(
   'To get a sandbox, run Duckgate on Linux (WSL 2 on Windows) with bubblewrap installed.',
   'サンドボックスを使うには、bubblewrap を入れた Linux（Windows なら WSL 2）で Duckgate を動かしてください。',
 );
 
-export function chosenByVariable(value: string): Text {
-  const setting = `DUCKGATE_SANDBOX=${visibleLine(value)}`;
-  return text(
-    `${setting} picks no sandbox. To get one, unset it (or use overlay, copy or srt); Linux needs bubblewrap: \`sudo apt-get install bubblewrap\`.`,
-    `${setting} のため、サンドボックスを使っていません。使うには、この変数を外すか overlay・copy・srt のどれかにしてください。Linux では bubblewrap が必要です: \`sudo apt-get install bubblewrap\``,
-  );
-}
+export const switchedOffByVariable = text(
+  'DUCKGATE_SANDBOX=none switches the sandbox off. To get one, unset it; Linux needs bubblewrap: `sudo apt-get install bubblewrap`.',
+  'DUCKGATE_SANDBOX=none のため、サンドボックスを使っていません。使うには、この変数を外してください。Linux では bubblewrap が必要です: `sudo apt-get install bubblewrap`',
+);
 
 export function allowInAppArmor(bwrap: string): Text {
   const profile = `profile bwrap ${bwrap} flags=(unconfined) { userns, }`;
@@ -109,11 +97,6 @@ export function didNotStart(cause: string): Text {
   );
 }
 
-export const stageLost = text(
-  'The sandbox’s working folder was removed while the command ran, so I kept nothing. Please run it again.',
-  'コマンドの実行中にサンドボックスの作業フォルダーが削除されたため、何も反映していません。もう一度実行してください。',
-);
-
 export function ignoreRulesUnreadable(cause: string): Text {
   const shown = visibleLine(cause);
   return text(
@@ -122,46 +105,7 @@ export function ignoreRulesUnreadable(cause: string): Text {
   );
 }
 
-export function nameNotText(folder: string): Text {
-  const shown = visibleLine(folder);
-  return text(
-    `The command made a file in ${shown} whose name is not UTF-8, so I kept nothing. Please use another name.`,
-    `コマンドが ${shown} に UTF-8 でない名前のファイルを作ったため、何も反映していません。別の名前にしてください。`,
-  );
-}
-
-export const pathTooLong = text(
-  'The command made a path that is too long to open, so I kept nothing. Please check whether it copies a folder into itself.',
-  'コマンドが長すぎて開けないパスを作ったため、何も反映していません。フォルダーをそれ自身の中へコピーしていないか確かめてください。',
-);
-
-const names = (paths: readonly string[]) => someOf(paths.map(visibleLine));
-
-export function changedMeanwhile(paths: readonly string[]): Text {
-  const { en, ja } = names(paths);
-  return text(
-    `${en} changed after the command started, so I kept nothing of what it wrote. Please run it again.`,
-    `コマンドの開始後に ${ja} が変わったため、書き込みは何も反映していません。もう一度実行してください。`,
-  );
-}
-
-export function cannotReplace(path: string): Text {
-  const shown = visibleLine(path);
-  return text(
-    `The command replaced ${shown}, where something stands that it may not remove, so I kept nothing. Please use another path.`,
-    `コマンドが ${shown} を置き換えましたが、そこには消せないものがあるため、何も反映していません。別のパスを使ってください。`,
-  );
-}
-
-export function fileTooLarge(path: string): Text {
-  const shown = visibleLine(path);
-  return text(
-    `The command changed ${shown}, which is over 10 MB, so I kept nothing. If it is build output, have git ignore it and add it to output_paths.`,
-    `コマンドが変更した ${shown} は 10 MB を超えるため、何も反映していません。ビルド成果物なら、git の無視対象にして output_paths に加えてください。`,
-  );
-}
-
-export function layerFull(megabytes: number): Text {
+export function wroteTooMuch(megabytes: number): Text {
   return text(
     `The command wrote more than ${megabytes} MB, so I stopped it and kept nothing. DUCKGATE_LAYER_MB sets this limit, up to half of the free disk.`,
     `コマンドの書き込みが ${megabytes} MB を超えたため、止めて何も反映していません。上限は DUCKGATE_LAYER_MB で変えられます（空き容量の半分まで）。`,
@@ -170,15 +114,15 @@ export function layerFull(megabytes: number): Text {
 
 export function tooManyProcesses(limit: number): Text {
   return text(
-    `The command reached ${limit} processes and threads, so I stopped it and kept nothing. Run less at once, or ask the person to raise max_processes.`,
-    `コマンドのプロセスとスレッドが ${limit} 個に達したため、止めて何も反映していません。同時に動かす数を減らすか、max_processes を増やしてもらってください。`,
+    `The command reached ${limit} processes and threads, so I stopped it. Run less at once, or ask the person to raise max_processes.`,
+    `コマンドのプロセスとスレッドが ${limit} 個に達したため、止めました。同時に動かす数を減らすか、max_processes を増やしてもらってください。`,
   );
 }
 
 export function tooMuchMemory(megabytes: number): Text {
   return text(
-    `The command used more than ${megabytes} MB of memory, so I stopped it and kept nothing. Run less at once, or ask the person to raise max_memory.`,
-    `コマンドのメモリ使用量が ${megabytes} MB を超えたため、止めて何も反映していません。同時に動かす数を減らすか、max_memory を増やしてもらってください。`,
+    `The command used more than ${megabytes} MB of memory, so I stopped it. Run less at once, or ask the person to raise max_memory.`,
+    `コマンドのメモリ使用量が ${megabytes} MB を超えたため、止めました。同時に動かす数を減らすか、max_memory を増やしてもらってください。`,
   );
 }
 
@@ -199,22 +143,6 @@ export function needsBubblewrap(keys: readonly string[], sandboxed: boolean): Te
       'Leave that out of the call or the policy, or run Duckgate on Linux with bubblewrap.',
       '呼び出しやポリシーから外すか、bubblewrap のある Linux で Duckgate を動かしてください。',
     ),
-  );
-}
-
-export function linkedDependencies(path: string): Text {
-  const shown = visibleLine(path);
-  return text(
-    `${shown} is a link to a folder outside the project, where I do not write, so I kept nothing. Please run this one yourself.`,
-    `${shown} はプロジェクトの外へのリンクで、そこには書き込めないため、何も反映していません。このコマンドはお手元で実行してください。`,
-  );
-}
-
-export function outputLinksOut(path: string): Text {
-  const shown = visibleLine(path);
-  return text(
-    `The output ${shown} is a link to something that commands may not see, so I kept nothing. Please have the build copy what it needs.`,
-    `成果物の ${shown} が、コマンドからは見えない場所へのリンクになっているため、何も反映していません。必要なものはコピーするようにしてください。`,
   );
 }
 

@@ -11,6 +11,12 @@ export const output = naming(
   text('Build output and installed packages: ', 'ビルドの出力やインストールしたパッケージ：'),
 );
 export const outputRemoved = naming(text('Build output that was removed: ', '削除されたビルドの出力：'));
+export const installs = naming(
+  text(
+    'The installed dependencies. To bring them in step, run: ',
+    'インストール済みの依存パッケージ。そろえるには、次を実行してください：',
+  ),
+);
 export const git = naming(text('Commits, pushes and pull requests: ', 'コミット、push、プルリクエスト：'));
 export const committed = naming(
   text(

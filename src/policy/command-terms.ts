@@ -20,6 +20,8 @@ export interface CommandTerms extends NetworkReach {
   readonly network: boolean;
   /** Its rule has extras, so it gets a `HOME` and `/tmp` of its own: nothing left by an earlier command can steer it. */
   readonly fresh: boolean;
+  /** Its rule has `write_paths` or `output_paths` of its own. */
+  readonly writesMore: boolean;
   readonly writePaths: readonly string[];
   readonly outputPaths: readonly string[];
   readonly toolchainPaths: readonly string[];
@@ -68,6 +70,7 @@ export function commandTerms(auth: AuthContext, effect: CommandEffect): CommandT
     view: new CommandView(auth, effect),
     network: policy.allAllow((version) => extras(version).some(({ network }) => network)),
     fresh,
+    writesMore: extras(accepted).some((rule) => rule.writePaths.length + rule.outputPaths.length > 0),
     // For the question. An edit can only make these two cover less, and `view` has the last word.
     writePaths: extras(accepted).flatMap((rule) => rule.writePaths),
     outputPaths: [accepted.sandbox, ...extras(accepted)].flatMap(({ outputPaths }) => outputPaths),

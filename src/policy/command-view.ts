@@ -11,12 +11,13 @@ const askingAbout = ({ read }: Permissions, file: string) =>
 
 /** One version of the policy, as it bears on one command. */
 function compile(permissions: Permissions, extras: readonly CommandRule[]) {
-  const { read, sandbox } = permissions;
-  const outputPaths = [...sandbox.outputPaths, ...extras.flatMap((rule) => rule.outputPaths)];
+  const { read, sandbox, commands } = permissions;
+  // A role's commands share one working copy, so all of them see what any of their rules may write.
+  const written = [...sandbox.outputPaths, ...commands.flatMap((rule) => [...rule.outputPaths, ...rule.writePaths])];
   const writePaths = extras.flatMap((rule) => rule.writePaths);
   const readPaths = patternSet('allow', sandbox.readPaths);
   const exceptions = patternSet('deny', sandbox.exceptPaths);
-  const outputs = patternSet('allow', outputPaths);
+  const outputs = patternSet('allow', written);
   const claims = patternSet('allow', writePaths);
   const listedAsDenied = (path: string, isFolder: boolean) =>
     read.deny.matching(path, isFolder).some(({ except }) => !except?.covers(path, isFolder));
@@ -27,19 +28,17 @@ function compile(permissions: Permissions, extras: readonly CommandRule[]) {
     /** All that the answers below rest on. */
     patterns: [
       permissions.entries('fs_read').map(({ at, rule, layer, ...entry }) => entry),
-      permissions.entries('fs_write').map(({ deny_paths, except_paths }) => [deny_paths, except_paths]),
-      [read.deniedPatterns, sandbox.readProject, sandbox.readPaths, sandbox.exceptPaths, outputPaths, writePaths],
+      [read.deniedPatterns, sandbox.readProject, sandbox.readPaths, sandbox.exceptPaths, written, writePaths],
     ],
     claims,
+    writePaths,
     denied: (path: string, isFolder: boolean) =>
       isWithheld(path, isFolder) && !exceptions.covers(path, isFolder) && !claims.covers(path),
     readable: (path: string, isFolder: boolean) =>
       read.allow.covers(path, isFolder) || readPaths.covers(path, isFolder),
     alsoShown: (path: string, isFolder: boolean) =>
-      outputs.covers(path, isFolder) ||
-      claims.covers(path) ||
-      (exceptions.covers(path, isFolder) && listedAsDenied(path, isFolder)),
-    mayHold: (folder: string) => [read.allow, readPaths, outputs, claims].some((paths) => paths.reachesInto(folder)),
+      outputs.covers(path, isFolder) || (exceptions.covers(path, isFolder) && listedAsDenied(path, isFolder)),
+    mayHold: (folder: string) => [read.allow, readPaths, outputs].some((paths) => paths.reachesInto(folder)),
   };
 }
 
@@ -53,15 +52,26 @@ export class CommandView {
   /** All that git does not ignore is shown. */
   readonly wholeProject: boolean;
   readonly #auth: AuthContext;
+  #shared: CommandView | undefined;
   readonly #words: readonly string[] | undefined;
   readonly #versions: readonly ReturnType<typeof compile>[];
 
-  constructor(auth: AuthContext, effect: CommandEffect) {
+  /** Without an `effect`, it is the view of a command whose rule has no extras. */
+  constructor(auth: AuthContext, effect?: CommandEffect) {
     this.#auth = auth;
-    this.#words = soleCommand(auth.policy, effect);
-    this.#versions = auth.policy.versions.map((version) => compile(version, rulesWithExtras(version, effect)));
+    this.#words = effect && soleCommand(auth.policy, effect);
+    this.#versions = auth.policy.versions.map((version) =>
+      compile(version, effect ? rulesWithExtras(version, effect) : []),
+    );
     this.key = [...new Set(this.#versions.map(({ patterns }) => JSON.stringify(patterns)))].join();
     this.wholeProject = auth.policy.allAllow(({ sandbox }) => sandbox.readProject);
+  }
+
+  /** What the role's other commands see. It lacks only the denied files that this one's rule may write. */
+  get shared(): CommandView {
+    const hasClaims = this.#versions.some(({ writePaths }) => writePaths.length > 0);
+    this.#shared ??= hasClaims ? new CommandView(this.#auth) : this;
+    return this.#shared;
   }
 
   denied(path: string, isFolder: boolean): boolean {
@@ -84,9 +94,17 @@ export class CommandView {
     return this.#versions.every((version) => version.mayHold(folder));
   }
 
-  /** Named by the `write_paths` of the command's own rule, so it belongs in the changeset even if git ignores it. */
+  /** Named by the `write_paths` of the command's own rule, so it is a change even if git ignores it. */
   claimed(path: string): boolean {
     return this.#versions.every(({ claims }) => claims.covers(path));
+  }
+
+  /** Whether those name the path, or something in a folder of that name that they spell out. */
+  mayClaim(path: string): boolean {
+    return (
+      this.claimed(path) ||
+      this.#versions.every(({ writePaths }) => writePaths.some((each) => each.startsWith(`${path}/`)))
+    );
   }
 
   /** Whether `decide` would let it be kept as build output. */

@@ -33,10 +33,11 @@ export function decide(auth: AuthContext, effects: readonly Effect[]): Verdict {
   let grantable = auth.mode !== 'strict';
 
   for (const effect of effects) {
-    for (const permissions of auth.policy.versions) {
-      const findings = judge(auth, permissions, effect);
+    const own = ('role' in effect && effect.role !== undefined && auth.forRole?.(effect.role)) || auth;
+    for (const permissions of own.policy.versions) {
+      const findings = judge(own, permissions, effect);
       for (const finding of findings.length > 0 ? findings : [NO_MATCH]) {
-        const verdict = verdictOn(finding, effect, auth);
+        const verdict = verdictOn(finding, effect, own);
         if (verdict.verdict === 'deny') return { ...verdict, risk: effects.some(isRisky) ? 'high' : 'low' };
         if (!strictest || STRICTNESS[verdict.verdict] > STRICTNESS[strictest.verdict]) strictest = verdict;
         if (verdict.risk === 'high') risk = 'high';

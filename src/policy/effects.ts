@@ -19,6 +19,8 @@ export interface Place {
   /** What a refusal calls it. It never tells the agent a name that it did not know. */
   readonly label: string;
   readonly isFolder?: boolean;
+  /** The agent's own commands made it, so it needs no rule to be read. A denial still holds. */
+  readonly isOwn?: boolean;
 }
 
 /** `missing`: no sandbox works here, and `howToGet` says how to get one. */
@@ -47,6 +49,8 @@ export interface WriteEffect {
   readonly byCommand?: readonly string[];
   /** An allowed command wrote it. If the path is unlisted but could be requested, the person may take this one change. */
   readonly offered?: boolean;
+  /** Who made the change, if not the role that acts: a planner's draft holds the work of others. */
+  readonly role?: string;
   /** A command with extras is running, and would see the offered change at once. */
   readonly reachesExtras?: boolean;
 }
@@ -121,6 +125,8 @@ export interface AuthContext {
   /** `none`: a handoff is required and there is none. `ended`: the task is reported or closed. */
   readonly work: 'open' | 'none' | 'ended';
   readonly protectedPlaces: ProtectedPlaces;
+  /** In a landing: the same for another role. */
+  forRole?(role: string): AuthContext;
 }
 
 /** The tasks whose budget is being spent. The last is the one that the policy's budget binds. */

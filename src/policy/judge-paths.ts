@@ -58,7 +58,7 @@ export function judgeRead(auth: AuthContext, permissions: Permissions, place: Pl
   const denial = pathDenial(auth, permissions, 'read', place);
   if (denial) return [denial];
   const allowing = permissions.read.allow.matching(place.real ?? '', place.isFolder);
-  if (allowing.length === 0) return [unlisted(permissions, 'read', place)];
+  if (allowing.length === 0) return [place.isOwn ? { risk: 'low' } : unlisted(permissions, 'read', place)];
   return allowing.map(({ rule, ask }) => ({ risk: 'low', rule, ask }));
 }
 

@@ -19,3 +19,6 @@ export type Risk = 'low' | 'high';
 
 /** Commands see these whole, and what they write there is never part of a changeset. */
 export const DEPENDENCY_FOLDERS: ReadonlySet<string> = new Set(['node_modules', '.venv']);
+
+/** The outermost dependency folder that `path` is, or lies in. */
+export const dependencyFolderOf = (path: string) => /^(?:.*?\/)??(?:node_modules|\.venv)(?=\/|$)/s.exec(path)?.[0];

@@ -1,21 +1,20 @@
-import { withProjectTree } from '../git/project-tree.ts';
+import { ProjectTree } from '../git/project-tree.ts';
 import type { Contents } from './lint.ts';
 import type { Project } from './project.ts';
 
 /** What lint needs to know of the project's files. It takes a walk of the tree. */
-export function contentsOf({ root, store }: Project): Contents {
-  return withProjectTree(root, store.folder, (tree) => {
-    const listed = (paths: readonly string[], isFolder: boolean, ignored: boolean) =>
-      paths.map((path) => ({ path, isFolder, ignored }));
-    const scripts = Object.entries(tree.readJson('package.json').scripts ?? {});
-    return {
-      paths: [
-        ...listed(tree.folders.slice(1), true, false),
-        ...tree.insideIgnored().map((entry) => ({ ...entry, ignored: true })),
-        ...listed(tree.files, false, false),
-        ...listed(tree.ignoredFiles, false, true),
-      ],
-      scripts: new Map(scripts.map(([name, body]) => [name, String(body)])),
-    };
-  });
+export async function contentsOf({ root }: Project): Promise<Contents> {
+  const tree = await ProjectTree.read(root);
+  const listed = (paths: readonly string[], isFolder: boolean, ignored: boolean) =>
+    paths.map((path) => ({ path, isFolder, ignored }));
+  const scripts = Object.entries(tree.readJson('package.json').scripts ?? {});
+  return {
+    paths: [
+      ...listed(tree.folders.slice(1), true, false),
+      ...tree.insideIgnored().map((entry) => ({ ...entry, ignored: true })),
+      ...listed(tree.files, false, false),
+      ...listed(tree.ignoredFiles, false, true),
+    ],
+    scripts: new Map(scripts.map(([name, body]) => [name, String(body)])),
+  };
 }

@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { Problem } from '../base/problem.ts';
 import { text } from '../base/text.ts';
+import { realOrNothing } from '../files/paths.ts';
 import { needsWsl } from '../messages/hook.ts';
 import { POLICY_FILE } from '../policy/names.ts';
 import { nearestProject } from './nearest.ts';
@@ -11,6 +12,8 @@ import { nearestProject } from './nearest.ts';
 export interface Location {
   /** The project, with no symlink in its path. */
   readonly root: string;
+  /** The path that the person gave for it, if that leads through a link. */
+  readonly linkedRoot?: string;
   readonly policyFile: string;
   readonly stateFolder: string;
 }
@@ -46,5 +49,7 @@ export function locate(options: { root?: string; policy?: string }, cwd = proces
     basename(root)
       .replace(/[^\w-]/g, '')
       .slice(0, 20) || 'project';
-  return { root, policyFile, stateFolder: join(stateHome(), `${name}-${key}`) };
+  // A shell keeps the spelling by which it came to a folder, and its agent uses that.
+  const linkedRoot = [given, process.env.PWD].find((path) => path && path !== root && realOrNothing(path) === root);
+  return { root, linkedRoot, policyFile, stateFolder: join(stateHome(), `${name}-${key}`) };
 }

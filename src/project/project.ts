@@ -52,6 +52,7 @@ function linksIn(root: string, folder: string): string[] {
 /** One project: where it is, its policy, and its records. */
 export class Project {
   readonly root: string;
+  readonly linkedRoot: string | undefined;
   readonly policyFile: PolicyFile;
   readonly store: Store;
   private trusted: Policy | undefined;
@@ -60,8 +61,9 @@ export class Project {
   private ownPlaces: string[] | undefined;
 
   constructor(private readonly options: ProjectOptions = {}) {
-    const { root, policyFile, stateFolder } = locate(options);
+    const { root, linkedRoot, policyFile, stateFolder } = locate(options);
     this.root = root;
+    this.linkedRoot = linkedRoot;
     this.policyFile = new PolicyFile(policyFile, root);
     this.store = new Store(stateFolder);
     const atStart = options.trustPolicy ? this.policyFile.read().policy : undefined;

@@ -8,6 +8,7 @@ import { draftedFiles } from '../store/drafts.ts';
 import { runningJobs } from '../store/jobs.ts';
 import { type LogRow, readLog } from '../store/log.ts';
 import type { StoreReader } from '../store/store.ts';
+import { installsFor } from '../workspace/installs.ts';
 import type { UndoPlan, UndoTarget } from '../workspace/undo.ts';
 import { gitRecords, hostsOf } from './deeds.ts';
 import { connectionsOf, historyOf, taskAndSubtasks } from './history.ts';
@@ -27,6 +28,7 @@ export async function leftovers({ root, store }: Project, target: UndoTarget, pl
   const kinds: [readonly string[], (items: Text) => Text][] = [
     [listed('output_kept'), say.output],
     [listed('output_removed'), say.outputRemoved],
+    [installsFor(root, plan.changes), say.installs],
     [gitRecords(calls).map(gitLine), say.git],
     [await committedPaths(root, standing), say.committed],
     [hostsOf(calls).reached, say.hosts],

@@ -11,11 +11,12 @@ import * as say from '../messages/review-endings.ts';
 import type { Project } from '../project/project.ts';
 import { type DraftEdit, draftEdits, draftVersion, holdsWork } from '../store/drafts.ts';
 import { currentReview, dueReviews, findReview, type ReviewOutcome } from '../store/reviews.ts';
-import type { Store, StoreReader } from '../store/store.ts';
+import type { StoreReader } from '../store/store.ts';
 import { requireDraft } from '../tasks/drafts.ts';
-import { liveWorkspace } from '../workspace/live.ts';
+import { treeOf } from '../workspace/parts.ts';
 import { reviewOutcome } from './carry-out.ts';
 import { describeDraft } from './describe.ts';
+import { groundMoved } from './ground.ts';
 import { recordReview } from './review.ts';
 import { divide } from './selection.ts';
 
@@ -26,6 +27,8 @@ export interface Look {
   readonly draft: string;
   readonly role: string;
   readonly version: number;
+  /** The branch or commit that the person was on. */
+  readonly head?: string;
   readonly question: Question;
   /** Its open review, if it was submitted. */
   readonly request?: Request;
@@ -39,18 +42,19 @@ export interface Ending extends Pick<ReviewOutcome, 'status' | 'code'> {
 }
 
 /** It changes nothing, so an agent that works in the draft is not disturbed. */
-export async function lookAtDraft(store: Store, draft: string): Promise<Look> {
+export async function lookAtDraft(project: Project, draft: string): Promise<Look> {
+  const { store } = project;
   const { role, review } = requireDraft(store, draft);
   const request = review === undefined ? undefined : findRequest(store, review);
   if (request) return { draft, role, version: draftVersion(store, draft), question: request.question, request };
-  const { question, terms } = await describeDraft(store, draft);
+  const { question, terms } = await describeDraft(project, draft);
   const risks = [notSubmitted, ...question.risks];
-  return { draft, role, version: terms.version, question: { ...question, purpose: '', risks } };
+  return { draft, role, version: terms.version, head: terms.head, question: { ...question, purpose: '', risks } };
 }
 
 /** The paths where these edits cannot be merged with the person's files. */
 async function conflictsWithFiles(project: Project, edits: readonly DraftEdit[]): Promise<string[]> {
-  return (await mergeOnto(liveWorkspace(project), edits)).conflicts.map(({ path }) => path);
+  return (await mergeOnto(treeOf(project.root), edits)).conflicts.map(({ path }) => path);
 }
 
 /**
@@ -59,7 +63,7 @@ async function conflictsWithFiles(project: Project, edits: readonly DraftEdit[])
  */
 export async function answerUnsubmitted(
   project: Project,
-  { draft, version }: Pick<Look, 'draft' | 'version'>,
+  { draft, version, head }: Pick<Look, 'draft' | 'version' | 'head'>,
   answer: Answer,
   channel: ChannelName = 'inbox',
 ): Promise<number> {
@@ -71,10 +75,12 @@ export async function answerUnsubmitted(
       throw new Problem('stale', say.changedWhileLooking);
   };
   requireAsSeen();
-  const described = await describeDraft(store, draft);
+  const described = await describeDraft(project, draft);
   if (answer.choice !== 'no') {
     const base = draftsBeneath(store, draft).findLast((id) => holdsWork(store, id));
     if (base) throw new Problem('task_state', say.liesOnAnother(draft, base));
+    const moved = await groundMoved(project, head);
+    if (moved) throw new Problem('stale', lines(moved, say.lookAgain(draft)));
     // A landing would leave the conflict for the agent to resolve, and no agent is listening.
     const { landing } = divide(draftEdits(store, draft), described.terms, answer.parts);
     const conflicts = await conflictsWithFiles(project, landing);

@@ -1,12 +1,13 @@
 import { setTimeout as pause } from 'node:timers/promises';
+import { newId } from '../base/ids.ts';
+import { Problem } from '../base/problem.ts';
 import type { Answer } from '../base/question.ts';
 import { lines, type Text, verbatim } from '../base/text.ts';
-import { clearUnusedOutputs, reopenIfUnfinished } from '../draft/records.ts';
-import { withLock } from '../draft/whole.ts';
-import { Gate } from '../gate/gate.ts';
+import { reopenIfUnfinished } from '../draft/records.ts';
+import { forPerson } from '../gate/for-person.ts';
 import * as say from '../messages/drafts.ts';
+import { mayQuote } from '../policy/visibility.ts';
 import type { Project } from '../project/project.ts';
-import { draftEdits, draftOutputs } from '../store/drafts.ts';
 import { appendLog } from '../store/log.ts';
 import { type RequestRow, requestRow } from '../store/requests.ts';
 import {
@@ -14,34 +15,82 @@ import {
   findReview,
   type ReviewOutcome,
   type ReviewRow,
+  reviewTerms,
   saveReviewOutcome,
   setReviewCarrier,
 } from '../store/reviews.ts';
 import { AgentSession } from '../tasks/agent-session.ts';
-import { landStep } from './land.ts';
-import { REVIEW_TOOL } from './review.ts';
+import { liveWorkspace } from '../workspace/live.ts';
+import { groundMoved } from './ground.ts';
+import { installAfterLanding } from './install.ts';
+import { type Landed, landStep } from './land.ts';
+import { openReview, REVIEW_TOOL } from './review.ts';
 
 // An answer to a review is carried out by whichever process gets to it first: mostly the one that took it.
 
 const LOOK_AGAIN = 20;
 
-async function land(project: Project, review: ReviewRow, answer: Answer, request: RequestRow): Promise<ReviewOutcome> {
-  const { store } = project;
-  const { draft } = review;
-  const [{ role } = request] = [...draftEdits(store, draft), ...draftOutputs(store, draft)];
-  const authOf = (other: string) => new AgentSession(project, { role: other, onDraft: draft }).auth();
-  const gate = new Gate(project, [], { role, mode: 'standard', onDraft: draft });
-  // The gate's outcome is in one language, and the person may read this in the other.
-  let account: Text | undefined;
-  const step = landStep(review, answer, { submitter: request.role, authOf }, (text) => {
-    account = text;
+function land(project: Project, review: ReviewRow, answer: Answer, { id, role }: RequestRow): Promise<ReviewOutcome> {
+  const { draft, serial } = review;
+  const shown = reviewTerms(project.store, serial).installs ?? [];
+  return forPerson(project, liveWorkspace(project), { role, mode: 'standard', onDraft: draft }, async (send) => {
+    // A step's result is in one language, and the person may read this in the other.
+    let landed: Landed | undefined;
+    const { status, code, text } = await send(
+      REVIEW_TOOL,
+      landStep(project, review, answer, (it) => (landed = it)),
+      id,
+    );
+    if (!landed) return { status, code, text: verbatim(text) } as ReviewOutcome;
+    return {
+      status: 'done',
+      text: lines(landed.text, await installAfterLanding(send, serial, landed.installs, shown)),
+    };
   });
-  const { outcome } = gate.spawn(REVIEW_TOOL, step, request.id);
-  const { status, code, text } = await outcome.finally(() => gate.close());
-  await withLock(project, () => clearUnusedOutputs(store)).catch((error) =>
-    store.passOver('clearing build output', error),
-  );
-  return { status, code, text: account ?? verbatim(text) } as ReviewOutcome;
+}
+
+/** A yes that cannot land as things stand is put off: the draft goes before the person again. */
+async function putOff(project: Project, review: ReviewRow, request: RequestRow, why: Text): Promise<ReviewOutcome> {
+  const { store } = project;
+  const outcome = { status: 'failed', code: 'stale', text: why } as const;
+  await store.transactionWhenFree(() => {
+    const { id, role, task } = request;
+    appendLog(store, {
+      id,
+      role,
+      task,
+      tool: REVIEW_TOOL,
+      subject: `draft ${review.draft}`,
+      status: 'failed',
+      code: 'stale',
+      reason: why.en,
+    });
+    saveReviewOutcome(store, review.serial, outcome);
+  });
+  return { ...outcome, text: lines(why, await showAnew(project, review, request, why)) };
+}
+
+async function showAnew(project: Project, { draft, serial }: ReviewRow, { role }: RequestRow, why: Text) {
+  const { summary, message, branch } = reviewTerms(project.store, serial);
+  if (summary === undefined) return undefined;
+  try {
+    const auth = new AgentSession(project, { role, onDraft: draft }).auth();
+    const commit = message === undefined ? undefined : { draft, message, branch, hooks: auth.policy.runsHooks };
+    const submission = {
+      id: newId(),
+      role,
+      draft,
+      summary,
+      commit,
+      approval: auth.policy.settings.approval,
+      againBecause: why,
+    };
+    await openReview(project, submission, (path) => mayQuote(auth, path));
+    return say.shownAnew;
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    return error.text;
+  }
 }
 
 function decline(project: Project, { id, role, task }: RequestRow, draft: string, answer: Answer): ReviewOutcome {
@@ -57,8 +106,12 @@ async function carryOut(project: Project, review: ReviewRow): Promise<void> {
   const request = requestRow(store, serial);
   if (!answer || !request) return;
   try {
-    const outcome =
-      answer.choice === 'no' ? decline(project, request, draft, answer) : await land(project, review, answer, request);
+    const moved = answer.choice !== 'no' && (await groundMoved(project, reviewTerms(store, serial).head));
+    const outcome: ReviewOutcome = moved
+      ? await putOff(project, review, request, moved)
+      : answer.choice === 'no'
+        ? decline(project, request, draft, answer)
+        : await land(project, review, answer, request);
     const text = lines(outcome.text, say.comments(answer.comment, answer.lineComments));
     await store.transactionWhenFree(() => {
       saveReviewOutcome(store, serial, { ...outcome, text });

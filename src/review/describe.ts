@@ -1,21 +1,29 @@
 import type { Preview, Question, ReviewCheck } from '../base/question.ts';
 import type { Text } from '../base/text.ts';
-import { type Changeset, type Entry, kindOf, sameEntry } from '../files/change.ts';
+import { mergeOnto } from '../draft/merge.ts';
+import { undoneBy } from '../draft/undoing.ts';
+import { type Changeset, changedFiles, type Entry, kindOf, sameEntry } from '../files/change.ts';
 import { previewsOf } from '../files/diff.ts';
 import { hunksOf } from '../files/hunks.ts';
 import { pairMoves } from '../files/moves.ts';
 import { inReadingOrder } from '../files/reading-order.ts';
+import { standingOf } from '../git/standing.ts';
 import { flagOffered, riskOffered } from '../messages/access.ts';
 import { riskActsLater, riskDeletes, riskExecutable, riskSecret } from '../messages/changes.ts';
 import * as say from '../messages/drafts.ts';
 import { flagFromMerge } from '../messages/git-merge.ts';
+import { riskIgnoredByDraft, riskOverBudget, riskRefused, riskReverts } from '../messages/working-copy.ts';
 import { actsLater } from '../policy/protected.ts';
+import type { Project } from '../project/project.ts';
 import { deletedFiles, filesAddingSecrets, unscanned } from '../steps/describe-changes.ts';
-import { draftDigest, draftEdits, draftOutputs, draftVersion } from '../store/drafts.ts';
+import { draftDigest, draftEdits, draftNotes, draftVersion, idleEdits } from '../store/drafts.ts';
 import { type LogRow, readWork } from '../store/log.ts';
+import { requestRow } from '../store/requests.ts';
 import { lastAnsweredReview, type ReviewTerms, reviewTerms } from '../store/reviews.ts';
 import type { StoreReader } from '../store/store.ts';
-import { tasksOfDraft } from '../store/tasks.ts';
+import { findTask, tasksOfDraft } from '../store/tasks.ts';
+import { installsFor } from '../workspace/installs.ts';
+import { treeOf } from '../workspace/parts.ts';
 
 const MOST_CHECKS = 20;
 
@@ -68,11 +76,18 @@ function sinceLastLook(store: StoreReader, draft: string, changes: Changeset): P
   ];
 }
 
+/** When its present work began. */
+function startOf(store: StoreReader, draft: string): number {
+  const last = lastAnsweredReview(store, draft);
+  const landed = last?.outcome?.status === 'done' ? requestRow(store, last.serial) : undefined;
+  return (landed ?? findTask(store, draft))?.created ?? Date.now();
+}
+
 const isExecutable = (entry: Entry | null) => entry?.type === 'file' && (entry.mode & 0o111) !== 0;
 
 /** A draft as the person is shown it, and what an answer to that refers to. It changes nothing. */
 export async function describeDraft(
-  store: StoreReader,
+  { root, store }: Project,
   draft: string,
   branch?: string,
 ): Promise<{ question: Omit<Question, 'purpose'>; terms: ReviewTerms }> {
@@ -87,14 +102,19 @@ export async function describeDraft(
     const change = byPath.get(title);
     return change ? { ...change, hunks: hunksOf(change, body) } : [];
   });
-  const tops = new Set(draftOutputs(store, draft).map(({ path }) => path.replace(/\/.*/s, '/')));
-  const outputs = [...tops].filter((top) => !tops.has(`${top}/`));
+  const { edits: landing, conflicts } = await mergeOnto(treeOf(root), edits);
+  const [{ head }, undone] = await Promise.all([standingOf(root), undoneBy(root, landing, startOf(store, draft))]);
+  const differs = new Set([...landing, ...conflicts].map(({ path }) => path));
+  const installs = branch === undefined ? installsFor(root, landing) : [];
+  const { refused = [], ignoredByDraft = [], overBudget } = draftNotes(store, draft);
+  const reverted = changedFiles(idleEdits(store, draft).map((edit) => ({ ...edit, before: edit.reverted ?? null })));
   const seen = whatTheGateSaw(store, draft);
   const earlier = sinceLastLook(store, draft, changes);
 
   // A move takes a file away from its old place too.
   const paths = shown.flatMap(({ path, movedFrom }) => [movedFrom ?? [], path].flat());
   const flagged: [string[], Text, ((paths: string[]) => Text)?][] = [
+    ...[...undone].map(([path, lines]): [string[], Text] => [[path], say.flagUndoes(lines)]),
     [await filesAddingSecrets(previews), say.FLAGS.secret, riskSecret],
     [paths.filter((path) => offered.has(path)), flagOffered, riskOffered],
     [paths.filter(actsLater), say.FLAGS.actsLater, riskActsLater],
@@ -106,17 +126,28 @@ export async function describeDraft(
       riskExecutable,
     ],
     [[...merged], say.FLAGS.merged],
+    [paths.filter((path) => !differs.has(path)), say.FLAGS.present],
+    [
+      changedFiles(edits.filter(({ inherited }) => inherited)).map(({ path }) => path),
+      say.FLAGS.inherited,
+      say.riskInherited,
+    ],
     [edits.filter(({ byMerge }) => byMerge).map(({ path }) => path), flagFromMerge],
   ];
   const current = seen.checks.filter((check) => check.current);
   const failed = current.filter(({ exitCode }) => exitCode !== 0).map(({ command }) => command);
   const deleted = deletedFiles(previews);
   const risks = [
+    undone.size > 0 && say.riskUndoes([...undone.keys()]),
     ...flagged.map(([some, , risk]) => some.length > 0 && risk?.(some)),
     deleted.length > 0 && riskDeletes(deleted),
     failed.length > 0 && say.riskFailedChecks(failed),
     current.length === 0 && say.riskUnchecked,
-    outputs.length > 0 && branch === undefined && say.riskOutput(outputs),
+    installs.length > 0 && say.riskInstalls(installs),
+    overBudget && riskOverBudget(overBudget),
+    refused.length > 0 && riskRefused(refused),
+    ignoredByDraft.length > 0 && riskIgnoredByDraft(ignoredByDraft),
+    reverted.length > 0 && riskReverts(reverted.map(({ path }) => path)),
     ...unscanned(previews),
     seen.hosts.length > 0 && say.riskReached(seen.hosts),
   ];
@@ -139,6 +170,11 @@ export async function describeDraft(
       previews,
       review: { draft, round, files: inReadingOrder(files, previews), ...seen, sinceLastLook: earlier },
     },
-    terms: { version, files: shown.map(({ path, movedFrom, after, hunks }) => ({ path, movedFrom, after, hunks })) },
+    terms: {
+      version,
+      head,
+      installs,
+      files: shown.map(({ path, movedFrom, after, hunks }) => ({ path, movedFrom, after, hunks })),
+    },
   };
 }

@@ -2,13 +2,13 @@ import { newId } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
 import { changeDraft, reopenIfUnfinished } from '../draft/records.ts';
 import { mergeInto, withLock } from '../draft/whole.ts';
-import { changedFiles, isFolder } from '../files/change.ts';
+import { byPath, type Changeset, changedFiles, isFolder, sameEntry } from '../files/change.ts';
 import { isInside } from '../files/paths.ts';
 import * as say from '../messages/draft-commands.ts';
 import { beingLanded } from '../messages/drafts.ts';
 import type { Project } from '../project/project.ts';
 import { lastApplied } from '../store/changesets.ts';
-import { type DraftContents, draftEdits, draftOutputs, draftRows, updateDraft } from '../store/drafts.ts';
+import { type DraftEdit, draftEdits, draftPaths, draftRows, idleEdits, updateDraft } from '../store/drafts.ts';
 import { draftMerge, saveDraftMerge } from '../store/git-state.ts';
 import { appendLog } from '../store/log.ts';
 import { currentReview, saveReviewOutcome } from '../store/reviews.ts';
@@ -16,7 +16,7 @@ import type { Store, StoreReader } from '../store/store.ts';
 import { requireDraft } from '../tasks/drafts.ts';
 import { PERSON } from '../tasks/tasks.ts';
 import { describeDraft } from './describe.ts';
-import { divide, isAtOrBelow, partsAt } from './selection.ts';
+import { divide, partsAt } from './selection.ts';
 
 // Discarded changes move to a bin: a draft that has no task, so nobody sees it, and its contents are kept like any other's.
 
@@ -29,14 +29,11 @@ export interface Discard {
   readonly time: number;
 }
 
-const contentsOf = (store: StoreReader, id: string) => ({
-  edits: draftEdits(store, id),
-  outputs: draftOutputs(store, id),
-});
-const pathsOf = ({ edits, outputs }: DraftContents) => [...edits, ...outputs].map(({ path }) => path);
+const contentsOf = (store: StoreReader, id: string) => [...draftEdits(store, id), ...idleEdits(store, id)].sort(byPath);
+const pathsOf = (edits: Changeset) => edits.map(({ path }) => path);
 
 function empty(store: Store, bin: string): void {
-  updateDraft(store, bin, { settled: pathsOf(contentsOf(store, bin)) });
+  updateDraft(store, bin, { settled: draftPaths(store, bin) });
   saveDraftMerge(store, bin, undefined);
 }
 
@@ -55,26 +52,17 @@ function discards(store: StoreReader): Discard[] {
   });
 }
 
-/** Files by their paths, and build output by its top folders. */
-function namesOf({ edits, outputs }: DraftContents): string[] {
-  const files = changedFiles(edits);
-  const folders = new Set(outputs.map(({ path }) => path.replace(/\/.*/s, '/')));
-  return [...(files.length > 0 ? files : edits).map(({ path }) => path), ...folders];
-}
+const filesIn = (edits: readonly DraftEdit[]) =>
+  changedFiles(edits.filter(({ before, after }) => !sameEntry(before, after)));
 
-function logChange(store: Store, id: string, tool: string, draft: string, { edits }: DraftContents): void {
-  const files = changedFiles(edits).length;
+function logChange(store: Store, id: string, tool: string, draft: string, edits: readonly DraftEdit[]): void {
+  const files = filesIn(edits).length;
   appendLog(store, { id, role: PERSON, task: draft, tool, status: 'done', subject: `draft ${draft}`, files });
 }
 
-async function contentsAt(store: StoreReader, draft: string, paths: readonly string[]): Promise<DraftContents> {
-  const { edits, outputs } = contentsOf(store, draft);
-  const { terms } = await describeDraft(store, draft);
-  const isOutput = (path: string) => outputs.some((output) => isAtOrBelow(path, output.path));
-  return {
-    edits: divide(edits, terms, partsAt(terms.files, paths, 'drop', { draft, isOutput })).dropped,
-    outputs: outputs.filter((output) => paths.some((path) => isAtOrBelow(path, output.path))),
-  };
+async function contentsAt(project: Project, draft: string, paths: readonly string[]): Promise<readonly DraftEdit[]> {
+  const { terms } = await describeDraft(project, draft);
+  return divide(draftEdits(project.store, draft), terms, partsAt(terms.files, paths, 'drop', draft)).dropped;
 }
 
 /** Takes everything, or what is at or below `only`, out of a draft. Its review, if it has one, ends as declined. */
@@ -82,13 +70,13 @@ export function discardDraft(project: Project, draft: string, only?: readonly st
   const { store } = project;
   return withLock(project, async () => {
     requireDraft(store, draft);
-    const contents = only ? await contentsAt(store, draft, only) : contentsOf(store, draft);
-    const [id, paths] = [newId(), namesOf(contents)];
+    const contents = only ? await contentsAt(project, draft, only) : contentsOf(store, draft);
+    const [id, paths] = [newId(), pathsOf(filesIn(contents).length > 0 ? filesIn(contents) : contents)];
     const move = () => {
       const review = currentReview(store, draft);
       if (review?.answer) throw new Problem('stale', beingLanded);
       for (const { bin, time } of discards(store)) if (time < Date.now() - DAYS_IN_BIN * 86_400_000) empty(store, bin);
-      updateDraft(store, `discarded ${id} ${draft}`, contents);
+      updateDraft(store, `discarded ${id} ${draft}`, { edits: contents });
       changeDraft(store, draft, { settled: pathsOf(contents) });
       if (!only) moveMerge(store, draft, `discarded ${id} ${draft}`);
       if (review) saveReviewOutcome(store, review.serial, { status: 'declined', text: say.discardedInReview(paths) });
@@ -114,8 +102,8 @@ export async function undoDiscard(project: Project, { draft, bin }: Discard): Pr
   if (draftMerge(store, bin) && draftMerge(store, draft)) throw new Problem('conflict', say.cannotRestore(draft));
   const log = () => logChange(store, newId(), 'draft_restore', draft, contents);
   const isInTheWay = () =>
-    draftEdits(store, draft).some((now) =>
-      contents.edits.some(
+    contentsOf(store, draft).some((now) =>
+      contents.some(
         (old) =>
           now.path === old.path ||
           (isInside(now.path, old.path) && !isFolder(now.after)) ||
@@ -124,7 +112,7 @@ export async function undoDiscard(project: Project, { draft, bin }: Discard): Pr
     );
   const putBack = () => {
     if (isInTheWay()) return false;
-    changeDraft(store, draft, contentsOf(store, bin));
+    changeDraft(store, draft, { edits: contentsOf(store, bin) });
     moveMerge(store, bin, draft);
     empty(store, bin);
     log();
@@ -132,12 +120,11 @@ export async function undoDiscard(project: Project, { draft, bin }: Discard): Pr
   };
   if (await withLock(project, () => store.transactionWhenFree(putBack, { durable: true }))) return;
   const together = () => {
-    updateDraft(store, draft, { outputs: contents.outputs });
     moveMerge(store, bin, draft);
     empty(store, bin);
     log();
   };
-  await mergeInto(project, draft, () => contentsOf(store, bin), together).catch((error) => {
+  await mergeInto(project, draft, () => ({ edits: draftEdits(store, bin) }), together).catch((error) => {
     throw error instanceof Problem && error.code === 'conflict'
       ? new Problem('conflict', say.cannotRestore(draft))
       : error;

@@ -2,15 +2,17 @@ import { notifyIfUnseen } from '../approvals/notify.ts';
 import { valueKey } from '../approvals/refusals.ts';
 import { createRequest, type Request } from '../approvals/requests.ts';
 import { Problem } from '../base/problem.ts';
+import type { Text } from '../base/text.ts';
 import type { MayQuote } from '../draft/conflicts.ts';
 import { withdrawReview } from '../draft/records.ts';
-import { onRebased } from '../draft/whole.ts';
+import { rebase, withLock } from '../draft/whole.ts';
 import { changedFiles } from '../files/change.ts';
 import { fingerprintsOf } from '../files/fingerprints.ts';
+import { standingOf } from '../git/standing.ts';
 import * as say from '../messages/drafts.ts';
 import type { PolicyData } from '../policy/schema.ts';
 import type { Project } from '../project/project.ts';
-import { draftDigest, draftEdits, draftRows } from '../store/drafts.ts';
+import { draftDigest, draftEdits, holdsWork } from '../store/drafts.ts';
 import { currentReview, insertReview } from '../store/reviews.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 import { liveWorkspace } from '../workspace/live.ts';
@@ -27,6 +29,8 @@ export interface Submission {
   readonly draft: string;
   /** The agent's own words. */
   readonly summary: string;
+  /** Why an earlier yes did not land. No call waits for such a review. */
+  readonly againBecause?: Text;
   readonly approval: PolicyData['approval'];
   readonly commit?: CommitWish & { readonly hooks: boolean };
 }
@@ -38,13 +42,10 @@ export interface Submission {
 export const draftKey = (store: StoreReader, draft: string, branch: string | undefined) =>
   valueKey(['draft', draft, draftDigest(store, draft), branch !== undefined], `draft ${draft}`);
 
-/** Build output counts. */
-export const hasChanges = (store: StoreReader, draft: string) => draftRows(store).some(({ id }) => id === draft);
-
 /** Puts a draft, as described, into the inbox in place of any earlier review of it. Call it in a transaction. */
 export function recordReview(
   store: Store,
-  { id, role, agent, draft, summary, approval, commit: wish }: Submission,
+  { id, role, agent, draft, summary, approval, againBecause, commit: wish }: Submission,
   { question, terms }: Awaited<ReturnType<typeof describeDraft>>,
   commit?: Awaited<ReturnType<typeof describeDraftCommit>>,
 ): Request {
@@ -57,7 +58,7 @@ export function recordReview(
     question: {
       ...question,
       purpose: summary,
-      risks: [...(commit?.risks ?? []), ...question.risks],
+      risks: [...(againBecause ? [say.riskAskedAgain(againBecause)] : []), ...(commit?.risks ?? []), ...question.risks],
       previews: [...(commit?.previews ?? []), ...question.previews],
     },
     terms: {
@@ -69,6 +70,8 @@ export function recordReview(
   });
   insertReview(store, request.serial, draft, {
     ...terms,
+    unsubmitted: terms.unsubmitted ?? (againBecause && true),
+    summary: terms.unsubmitted ? undefined : summary,
     message: wish?.message,
     branch: wish?.branch,
     commitFacts: commit?.facts,
@@ -80,9 +83,11 @@ export function recordReview(
 export function openReview(project: Project, submission: Submission, mayQuote: MayQuote): Promise<Request> {
   const { store } = project;
   const { draft, commit: wish } = submission;
-  return onRebased(project, draft, mayQuote, async () => {
-    if (!hasChanges(store, draft)) throw new Problem('no_change', say.nothingToSubmit);
-    const described = await describeDraft(store, draft, wish?.branch);
+  return withLock(project, async () => {
+    // In the middle of a rebase, the person's files are not what the draft will land on.
+    if (!(await standingOf(project.root)).unfinished) await rebase(project, draft, mayQuote);
+    if (!holdsWork(store, draft)) throw new Problem('no_change', say.nothingToSubmit);
+    const described = await describeDraft(project, draft, wish?.branch);
     const commit = wish && (await describeDraftCommit(await liveWorkspace(project).repository(), store, wish));
     // Durable, and with it every change to the draft.
     const request = await store.transactionWhenFree(() => recordReview(store, submission, described, commit), {

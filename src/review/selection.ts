@@ -2,7 +2,7 @@ import { Problem } from '../base/problem.ts';
 import type { Answer, PartChoice } from '../base/question.ts';
 import { byPath, type Entry, isFolder, sameEntry } from '../files/change.ts';
 import { withHunks } from '../files/hunks.ts';
-import { isInside, parentOf } from '../files/paths.ts';
+import { isAtOrBelow, isInside, parentOf } from '../files/paths.ts';
 import { notInDraft } from '../messages/draft-commands.ts';
 import type { DraftEdit } from '../store/drafts.ts';
 import type { ReviewTerms } from '../store/reviews.ts';
@@ -75,20 +75,18 @@ function withoutBlocked({ landing, left, dropped }: Division, edits: readonly Dr
   };
 }
 
-export const isAtOrBelow = (place: string, path: string) => path === place || isInside(place, path);
-
 /** The parts that make `choice` for each file at or below one of `paths`. A move goes whole, by either of its names. */
 export function partsAt(
   files: ReviewTerms['files'],
   paths: readonly string[],
   choice: PartChoice,
-  { draft, isOutput }: { draft: string; isOutput?(path: string): boolean },
+  draft: string,
 ): Answer['parts'] {
   const chosen = paths.flatMap((place) => {
     const found = files.filter(
       ({ path, movedFrom = path }) => isAtOrBelow(place, path) || isAtOrBelow(place, movedFrom),
     );
-    if (found.length === 0 && !isOutput?.(place)) throw new Problem('not_found', notInDraft(place, draft));
+    if (found.length === 0) throw new Problem('not_found', notInDraft(place, draft));
     return found;
   });
   return Object.fromEntries(chosen.map(({ path }) => [path, choice]));

@@ -1,18 +1,21 @@
 import { Problem } from '../base/problem.ts';
-import { lines, sentences, type Text } from '../base/text.ts';
-import { Gate } from '../gate/gate.ts';
-import type { Outcome } from '../gate/outcome.ts';
+import { lines, sentences, type Text, verbatim } from '../base/text.ts';
+import { draftWorkspace } from '../draft/workspace.ts';
+import type { StepResult } from '../gate/action.ts';
+import { forPerson } from '../gate/for-person.ts';
 import type { Step } from '../gate/tool.ts';
 import { trialNotKept } from '../messages/draft-commands.ts';
-import { draftNeedsSandbox } from '../messages/drafts.ts';
+import { draftNeedsSandbox, installsFirst, noInstallRule } from '../messages/drafts.ts';
 import { published } from '../messages/jobs.ts';
 import { entryReach } from '../policy/command-terms.ts';
 import type { Project } from '../project/project.ts';
 import { bookkeeping } from '../steps/bookkeeping.ts';
 import { Connections } from '../steps/shell/connections.ts';
-import { draftDigest } from '../store/drafts.ts';
+import type { CommandPlan } from '../steps/shell/plan.ts';
+import { prepareCommand } from '../steps/shell/prepare.ts';
+import { draftDigest, draftEdits } from '../store/drafts.ts';
 import { requireDraft } from '../tasks/drafts.ts';
-import { type CommandPlan, shellExec } from '../tools/shell-exec.ts';
+import { installsFor } from '../workspace/installs.ts';
 
 export interface Trial {
   readonly command: string;
@@ -25,13 +28,13 @@ export interface Trial {
  * The person's own command, so it needs no rule and has no timeout. The code that it runs is the agent's, so it is
  * confined as the agent's commands are, and each connection is judged. Nothing that it writes is offered.
  */
-function trialStep(draft: string, { command, stop, onOutput, onNote }: Trial): Step<CommandPlan> {
+function trialStep(draft: string, { command, stop, onOutput, onNote }: Trial, isInstall = false): Step<CommandPlan> {
   return {
     async prepare(context) {
       // Only a job's ports are published.
-      const background = entryReach(context.auth.policy).publishPorts.length > 0;
-      const step = (await shellExec.bind({ command, background, purpose: '-' })) as Step<CommandPlan>;
-      const { plan } = await step.prepare(context);
+      const background = !isInstall && entryReach(context.auth.policy).publishPorts.length > 0;
+      const { plan } = await prepareCommand({ command, background }, context);
+      if (isInstall && !plan.sandbox.fresh) throw new Problem('not_allowed', noInstallRule);
       const { confinement } = plan.effect;
       if (confinement.state !== 'confined') {
         const howToGet = confinement.state === 'missing' && confinement.howToGet;
@@ -46,14 +49,15 @@ function trialStep(draft: string, { command, stop, onOutput, onNote }: Trial): S
       const onStart = () => connections.published.length > 0 && onNote(published(connections.published));
       const before = draftDigest(store, draft);
       const run = { ...permit.plan.sandbox, signal, stop, onStart, onOutput, connections };
-      const finished = await workspace.run(permit.task, run);
+      const finished = await workspace.run(run);
       if (typeof finished === 'number') throw new Error('a trial ran without a sandbox');
       await finished.release();
+      if (typeof finished.ending !== 'number') throw finished.ending.error;
       // A later review lists it among the checks, if it ran to its end on one state of the draft.
       const isCheck = !stop.aborted && draftDigest(store, draft) === before;
       return {
         text: lines(...connections.takeNotes(), trialNotKept),
-        exit_code: stop.aborted ? undefined : finished.exitCode,
+        exit_code: stop.aborted ? undefined : finished.ending,
         logged: { ran_on: isCheck ? before : undefined },
       };
     },
@@ -61,8 +65,17 @@ function trialStep(draft: string, { command, stop, onOutput, onNote }: Trial): S
 }
 
 /** Runs a command on a draft, for the person. */
-export function tryDraft(project: Project, draft: string, trial: Trial): Promise<Outcome> {
-  const { role } = requireDraft(project.store, draft);
-  const gate = new Gate(project, [], { role, mode: 'draft', onDraft: draft });
-  return gate.spawn('draft_run', trialStep(draft, trial)).outcome.finally(() => gate.close());
+export function tryDraft(project: Project, draft: string, trial: Trial): Promise<StepResult> {
+  const { root, store } = project;
+  const { role } = requireDraft(store, draft);
+  const workspace = draftWorkspace(project, draft, { isTrial: true });
+  return forPerson(project, workspace, { role, mode: 'draft', onDraft: draft }, async (send) => {
+    // What the agent installed is in its own working copy.
+    for (const command of installsFor(root, draftEdits(store, draft))) {
+      trial.onNote(installsFirst(command));
+      const { status, text } = await send('draft_run', trialStep(draft, { ...trial, command }, true));
+      if (status !== 'done') trial.onNote(verbatim(text));
+    }
+    return send('draft_run', trialStep(draft, trial));
+  });
 }

@@ -4,28 +4,11 @@ import { dirname, join } from 'node:path';
 import { requireProgram } from '../files/programs.ts';
 import { removeTree, statsAt, within } from '../files/walk.ts';
 import type { LaunchSpec } from './launch.ts';
-import { type Mounting, mountOverlay } from './overlay-mount.ts';
-import type { PnpmStore } from './pnpm.ts';
 import { type Launch, shellArgv } from './process.ts';
 import { seccompFilter } from './seccomp.ts';
-import type { Machine } from './toolchains.ts';
 
 // Not the real home's path: toolchains are mounted there, and a command must not own the folders above a mount.
 const HOME = '/run/duckgate/home';
-
-function isolationArgs(machine: Machine, before: readonly string[] = []): string[] {
-  return [
-    ...['--unshare-all', '--cap-drop', 'ALL', '--die-with-parent', '--new-session'],
-    ...before,
-    ...machine.mounts.flatMap((path) => ['--ro-bind', path, path]),
-    ...[...machine.links].flatMap(([path, target]) => ['--symlink', target, path]),
-  ];
-}
-
-/** A sandbox for a fixed script of our own, which sees `mounting` and the toolchains. */
-export function bareSandbox(root: string, machine: Machine, { before = [], args }: Mounting): string[] {
-  return [...before, requireProgram('bwrap', root), ...isolationArgs(machine), ...args];
-}
 
 /** The private `/tmp` outlives a command, which may have left a link where the next one needs a mount point. */
 function clearMountPoints({ root, machine, binds, pnpmStore, tmp }: LaunchSpec): void {
@@ -51,36 +34,29 @@ function clearMountPoints({ root, machine, binds, pnpmStore, tmp }: LaunchSpec):
   }
 }
 
-function mountStore(root: string, store: PnpmStore | undefined): Mounting {
-  if (!store) return { args: [] };
-  const { own, work, mountPoint } = store;
-  if (!work) return { args: ['--bind', own, mountPoint] };
-  return mountOverlay(root, { lower: [mountPoint], writable: { upper: own, work }, target: mountPoint });
-}
-
-/** `project` puts the layer at the root's own path. */
-export function bubblewrapLaunch(spec: LaunchSpec, project: Mounting): Launch {
-  const { root, stateFolder, machine, network, binds, pnpmStore, enter, home, tmp, cwd, script, setup } = spec;
-  const store = mountStore(root, pnpmStore);
+/** Starts a command under bubblewrap, with the working copy at the root's own path. */
+export function bubblewrapLaunch(spec: LaunchSpec): Launch {
+  const { root, files, stateFolder, machine, network, binds, pnpmStore, enter, home, tmp, cwd, script, setup } = spec;
   clearMountPoints(spec);
   const underSystem = [homedir(), stateFolder].filter((folder) => within('/usr', folder) && statsAt(folder));
-  const before = [...(enter ?? []), ...(store.before ?? []), ...(project.before ?? [])];
   const asThePerson = ['--unshare-user', '--uid', String(process.getuid?.()), '--gid', String(process.getgid?.())];
   const filter = seccompFilter();
   return {
     argv: [
-      ...before,
+      ...(enter ?? []),
       requireProgram('bwrap', root),
-      ...isolationArgs(machine, ['--bind', tmp, '/tmp']),
+      ...['--unshare-all', '--cap-drop', 'ALL', '--die-with-parent', '--new-session', '--bind', tmp, '/tmp'],
+      ...machine.mounts.flatMap((path) => ['--ro-bind', path, path]),
+      ...[...machine.links].flatMap(([path, target]) => ['--symlink', target, path]),
       ...(network || enter ? ['--share-net'] : []),
-      ...(before.length > 0 ? asThePerson : []),
+      ...(enter ? asThePerson : []),
       ...underSystem.flatMap((folder) => ['--tmpfs', folder]),
       ...['--proc', '/proc', '--dev', '/dev', '--bind', home, HOME],
-      ...store.args,
-      ...project.args,
+      ...(pnpmStore ? ['--bind', pnpmStore.own, pnpmStore.mountPoint] : []),
+      ...['--bind', files, root],
       ...binds.flatMap(({ source, target, writable }) => [writable ? '--bind' : '--ro-bind', source, target]),
       ...(filter ? ['--seccomp', '5'] : []),
-      ...['--remount-ro', '/', '--info-fd', '3', '--block-fd', '4', '--'],
+      ...['--remount-ro', '/', '--info-fd', '3', '--'],
       ...shellArgv(root, cwd, script, setup),
     ],
     // Not `--setenv`: anyone on the machine can read a process's arguments.

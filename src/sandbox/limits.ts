@@ -33,16 +33,20 @@ export function kernelLimits({ processes, maxMemory }: SandboxPlan): string[] {
   ];
 }
 
+/** A command has written more than it may. What it wrote has to go, in every mode. */
+export class Overflow extends Problem {}
+
 /** Where a command can write. */
 export interface Disk {
   readonly root: string;
-  /** The task's folder, which holds all the rest. */
+  /** The working copy's folder, which holds all the rest. */
   readonly folder: string;
   /** `HOME`, `/tmp` and the like. */
   readonly shared: readonly string[];
   /** Whether another command uses those as well. */
   hasCompany(): boolean;
-  layerBytes(): Promise<number>;
+  /** What the command has written to the working copy. */
+  bytesWritten(): Promise<number>;
 }
 
 /** Watches one command's processes, memory and writes. `signal` fires with the reason to stop it. */
@@ -104,14 +108,12 @@ export class Watchdog {
   }
 
   private async checkDisk(usage?: Usage): Promise<void> {
-    const own = ((await usage?.unlinkedBytes()) ?? 0) + (await this.disk.layerBytes());
+    const own = ((await usage?.unlinkedBytes()) ?? 0) + (await this.disk.bytesWritten());
     let shared = 0;
     for (const folder of this.disk.shared) shared += await sizeOf(folder);
     // A command is not stopped for what its neighbour wrote.
     if (usage && this.disk.hasCompany()) shared = Math.min(shared, await usage.bytesWritten());
-    // A copy that has vanished would read as a command that deleted every file.
-    if (!existsSync(this.disk.folder)) throw new Problem('sandbox_failed', say.stageLost);
-    if (own + shared > this.capBytes) throw new Problem('too_large', say.layerFull(megabytes(this.capBytes)));
+    if (own + shared > this.capBytes) throw new Overflow('too_large', say.wroteTooMuch(megabytes(this.capBytes)));
   }
 
   /** Clears the largest things from `HOME` and `/tmp` until half of the cap is free. Other commands need the rest. */
@@ -126,9 +128,9 @@ export class Watchdog {
     let total = entries.reduce((sum, { bytes }) => sum + bytes, 0);
     for (const { place, bytes } of entries.sort((a, b) => b.bytes - a.bytes)) {
       if (total <= this.capBytes / 2) return;
-      const away = join(this.disk.folder, `overflow-${randomUUID()}`);
+      const away = join(this.disk.folder, 'trash', randomUUID());
       ifReadable(() => renameSync(place, away));
-      // A running command may still be in there, and `rm` cannot be led along a link. What it leaves goes with the task.
+      // A running command may still be in there, and `rm` cannot be led along a link. What it leaves goes later.
       await new Promise((done) => execFile(requireProgram('rm', this.disk.root), ['-rf', away], { env: {} }, done));
       total -= bytes;
     }

@@ -15,7 +15,7 @@ export interface SandboxPlan extends Omit<CommandTerms, 'toolchainPaths' | 'vari
   readonly script: string;
   /** From the root. */
   readonly cwd: string;
-  /** It is a job: it runs on a mirror of its own, which follows the project. */
+  /** It is a job: while it runs, the working copy follows the project by events. */
   readonly background?: boolean;
   /** The policy lists domains for it, which a proxy lets through. */
   readonly online?: boolean;
@@ -75,7 +75,7 @@ export function planSandbox(
 /** Why the plan's back end cannot run it as planned, if it cannot. */
 export function unsupportedBy(plan: SandboxPlan): Text | undefined {
   const { backend } = plan;
-  if (backend === 'overlay' || backend === 'copy') return undefined;
+  if (backend === 'copy') return undefined;
   const demands = {
     background: plan.background,
     domains: plan.online && !backend,

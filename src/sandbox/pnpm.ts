@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { realOrNothing } from '../files/paths.ts';
-import { ifReadable, lookupIn, statsAt, within } from '../files/walk.ts';
+import { ifReadable, lookupIn, within } from '../files/walk.ts';
 import type { Machine } from './toolchains.ts';
 
 /**
@@ -15,8 +15,6 @@ export interface PnpmStore {
   /** That path with the sandbox's links followed. */
   readonly mountPoint: string;
   readonly own: string;
-  /** An overlay's work folder. With it `own` lies over the person's store, and without it starts empty. */
-  readonly work?: string;
 }
 
 export const PNPM_RECORD = 'node_modules/.modules.yaml';
@@ -53,7 +51,7 @@ export function mayRunPnpm(root: string, script: string): boolean {
 export const storeVariables = (path: string) => ({ npm_config_store_dir: path, pnpm_config_store_dir: path });
 
 /** Nothing if the store lies in the project, or if a mount at its path would fail or cover something. */
-export function pnpmStore(root: string, machine: Machine, own: string, work?: string): PnpmStore | undefined {
+export function pnpmStore(root: string, machine: Machine, own: string): PnpmStore | undefined {
   const named = recordedStore(root) ?? configuredStore();
   const path = resolve(named);
   const mountPoint = [...machine.links.keys()].some((link) => within(link, path)) ? realOrNothing(path) : path;
@@ -70,11 +68,5 @@ export function pnpmStore(root: string, machine: Machine, own: string, work?: st
   const cannotBeMade =
     machine.mounts.some((mount) => within(mount, mountPoint)) && realOrNothing(mountPoint) !== mountPoint;
   if (covers || cannotBeMade) return undefined;
-  // An install script can write the record, so only the person's settings decide what is shown.
-  // On the project's file system an overlay is known to work.
-  const canOverlay =
-    path === resolve(configuredStore()) &&
-    realOrNothing(mountPoint) === mountPoint &&
-    statsAt(mountPoint)?.dev === statsAt(root)?.dev;
-  return { path, mountPoint, own, work: canOverlay ? work : undefined };
+  return { path, mountPoint, own };
 }

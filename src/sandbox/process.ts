@@ -10,17 +10,10 @@ import { didNotStart } from '../messages/sandbox.ts';
 export interface Launch {
   readonly argv: readonly string[];
   readonly environment: Readonly<Record<string, string | undefined>>;
-  /**
-   * It tells on descriptor 3 which process is the first of its namespace, as bubblewrap does,
-   * and holds the shell back until descriptor 4 closes.
-   */
+  /** It tells on descriptor 3 which process is the first of its namespace, as bubblewrap does. */
   readonly reportsInit?: boolean;
-  /** With `reportsInit`: the sandbox is set up at once, but the shell waits for this. */
-  readonly ready?: Promise<unknown>;
   /** Can be read from descriptor 5. */
   readonly input?: Buffer;
-  /** Called for descriptor 6, which the launch then reads from. */
-  readonly onChannel?: (channel: Writable) => void;
   readonly cleanUp?: () => void;
 }
 
@@ -60,10 +53,10 @@ function isRunning(pid: number): boolean {
 }
 
 /** Runs outside the sandbox: starts two helpers, and then becomes the launch itself. */
-function starterScript(root: string, { reportsInit, input, onChannel }: Launch): string {
+function starterScript(root: string, { reportsInit, input }: Launch): string {
   return [
     // What our own parent left open would be a way past every mount.
-    `for fd in /dev/fd/*; do fd=\${fd##*/}; [[ $fd -le ${onChannel ? 6 : input ? 5 : 4} ]] || eval "exec $fd<&-"; done`,
+    `for fd in /dev/fd/*; do fd=\${fd##*/}; [[ $fd -le ${input ? 5 : 4} ]] || eval "exec $fd<&-"; done`,
     // The helpers must be deaf to this from their first instant, as the command may be over before they are up.
     `trap '' TERM`,
     // Descriptor 4 closes when this process dies, however it dies. bubblewrap watches for that by itself.
@@ -92,15 +85,7 @@ export async function runToEnd(
     {
       cwd: '/',
       env: launch.environment,
-      stdio: [
-        'ignore',
-        'pipe',
-        'pipe',
-        pipeIf(launch.reportsInit),
-        'pipe',
-        pipeIf(launch.input),
-        pipeIf(launch.onChannel),
-      ],
+      stdio: ['ignore', 'pipe', 'pipe', pipeIf(launch.reportsInit), pipeIf(!launch.reportsInit), pipeIf(launch.input)],
       detached: true,
     },
   );
@@ -130,10 +115,9 @@ export async function runToEnd(
   const group = child.pid;
   if (group === undefined) return exited;
 
-  const [input, channel] = child.stdio.slice(5) as (Writable | null)[];
+  const [input] = child.stdio.slice(5) as (Writable | null)[];
   // A launch that fails closes these unread, and its own complaint says more.
   input?.on('error', () => {}).end(launch.input);
-  if (channel) launch.onChannel?.(channel.on('error', () => {}));
 
   const stop = () => {
     if (initPid()) kill(initPid());
@@ -141,7 +125,6 @@ export async function runToEnd(
   };
   runningGroups.add(group);
   signal.addEventListener('abort', stop);
-  if (launch.reportsInit) void Promise.resolve(launch.ready).then(() => child.stdio[4]?.destroy());
   try {
     const exitCode = await exited;
     signal.removeEventListener('abort', stop);

@@ -1,74 +1,136 @@
-import type { Text } from '../base/text.ts';
-import type { Tree } from '../files/tree.ts';
-import { type CommandRepository, PrivateRepository } from '../git/private/private-repository.ts';
+import { lstatSync, mkdirSync, mkdtempSync } from 'node:fs';
+import { join } from 'node:path';
+import { clearTree, regainAccess } from '../files/walk.ts';
+import { bubblewrapLaunch } from './bubblewrap.ts';
 import { type ConnectionJudge, TaskNetworks } from './command-network.ts';
-import type { Backend } from './launch.ts';
-import { replacePath } from './relocate.ts';
-import { type Command, type Finished, sandboxOf, type TaskSandbox } from './task-sandbox.ts';
+import { gitIdentity } from './git-identity.ts';
+import { homeLinks } from './home.ts';
+import type { Backend, LaunchSpec } from './launch.ts';
+import { kernelLimits, Watchdog } from './limits.ts';
+import type { SandboxPlan } from './plan.ts';
+import { mayRunPnpm, pnpmStore, storeVariables } from './pnpm.ts';
+import { type Launch, runToEnd } from './process.ts';
+import { runtimeLaunch } from './runtime.ts';
+import type { Machine } from './toolchains.ts';
+
+export const LAUNCHERS: Readonly<Record<Backend, (spec: LaunchSpec) => Launch | Promise<Launch>>> = {
+  copy: bubblewrapLaunch,
+  srt: runtimeLaunch,
+};
+
+/** What a shell reports of a process that SIGKILL ended. */
+export const KILLED = 137;
 
 /** A plan, and the caller's hold on its run. */
-export interface PlannedCommand extends Omit<Command, 'enter' | 'proxyVariables' | 'judge' | 'attach'> {
+export interface Command extends SandboxPlan {
+  /** Ends the command. Its reason is what `run` then throws. */
+  readonly signal: AbortSignal;
+  /** Ends the command too, but as if it had been killed: `run` returns. */
+  readonly stop?: AbortSignal;
   readonly connections: ConnectionJudge;
+  /** Called once the shell runs. */
+  onStart?(): void;
+  onOutput(chunk: Buffer): void;
 }
 
-export interface FinishedCommand extends Omit<Finished, 'alias' | 'release'> {
-  /** What its git repository leaves out. */
-  readonly gitLimits: readonly Text[];
-  /** Lets the task's later commands have the stash and the index that it left. Returns notes for the reply. */
-  keepGit(): Promise<readonly Text[]>;
-  /** Turns the path at which the command saw the project into the real one. */
-  respell(output: string): string;
-  release(): Promise<void>;
+/** What one command gets of the project and the machine. */
+export interface Site
+  extends Pick<LaunchSpec, 'linkedRoot' | 'files' | 'dependencies' | 'stateFolder' | 'binds' | 'environment'> {
+  readonly machine: Machine;
+  /** What the command has written to the working copy so far. */
+  bytesWritten(): Promise<number>;
 }
 
-export interface Site {
-  readonly tree: Tree;
-  readonly stateFolder: string;
-  /** Takes the way to clear away what the task's commands left. */
-  onEnd(close: () => void): void;
-}
+/** Launches one task's commands. They share a `HOME`, a `/tmp` and, while one is a job, a loopback. */
+export class Sandbox {
+  private readonly networks: TaskNetworks;
+  private readonly running = new Set<Command>();
 
-const companions = new WeakMap<TaskSandbox, { networks: TaskNetworks; repository: PrivateRepository }>();
+  /** `folder` is for what it keeps. Only its `task` outlasts a command. */
+  constructor(
+    private readonly root: string,
+    private readonly folder: string,
+  ) {
+    this.networks = new TaskNetworks(root);
+  }
 
-/** Runs a command in its task's sandbox, with the network and the git repository that its plan gives it. */
-export async function runConfined(
-  { tree, stateFolder, onEnd }: Site,
-  task: string,
-  backend: Backend,
-  { connections, ...command }: PlannedCommand,
-): Promise<FinishedCommand> {
-  const { root } = tree;
-  const sandbox = sandboxOf(task, backend, tree, stateFolder, onEnd);
-  const { networks, repository } = companions.get(sandbox) ?? {
-    networks: new TaskNetworks(root),
-    repository: new PrivateRepository(root, sandbox.folder, { mounts: backend !== 'srt' }),
-  };
-  companions.set(sandbox, { networks, repository });
-  sandbox.holdsWork = () => repository.hasStash;
+  /** Returns the exit code, once every process of the command has ended. */
+  async run(backend: Backend, command: Command, site: Site): Promise<number> {
+    const { close, enter, proxyVariables } = await this.networks.open(command, command.connections);
+    mkdirSync(join(this.folder, 'task'), { recursive: true });
+    const scratch = mkdtempSync(join(this.folder, 'task', 'command-'));
+    try {
+      const spec = this.specFor(backend, command, site, scratch);
+      return await this.runWatched(backend, command, site, {
+        ...spec,
+        enter,
+        environment: { ...spec.environment, ...proxyVariables },
+      });
+    } finally {
+      await close();
+      // What this cannot remove goes with the task.
+      await clearTree(scratch).catch(() => {});
+    }
+  }
 
-  const { close, ...network } = await networks.open(command, connections);
-  let git: CommandRepository | undefined;
-  try {
-    const { alias, ...finished } = await sandbox.run({
-      ...command,
-      ...network,
-      judge: async (host, port) => (await import('../network/foreign-proxy.ts')).mayConnect(connections, host, port),
-      async attach(view) {
-        git = await repository.prepare(view, { history: command.gitHistory, fresh: command.fresh });
-        return git;
-      },
-    });
+  private specFor(backend: Backend, command: Command, site: Site, scratch: string): LaunchSpec {
+    const { root } = this;
+    const { script, network, reach, connections } = command;
+    const { machine } = site;
+    const mounts = backend !== 'srt';
+    const identity = gitIdentity(this.folder, mounts);
+    const personal = command.fresh ? scratch : join(this.folder, 'task');
+    const [home, tmp, store] = [join(personal, 'home'), join(personal, 'tmp'), join(personal, 'pnpm-store')];
+    for (const folder of [home, tmp, store]) {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      // An earlier command of the task may have locked it.
+      regainAccess(folder, lstatSync(folder));
+    }
+    const installs = (command.fresh || reach !== 'offline') && mayRunPnpm(root, script);
+    const pnpm = installs ? pnpmStore(root, machine, store) : undefined;
+    const judge = async (host: string, port: number) =>
+      (await import('../network/foreign-proxy.ts')).mayConnect(connections, host, port);
     return {
-      ...finished,
-      gitLimits: git?.notes ?? [],
-      keepGit: async () => (await git?.keep()) ?? [],
-      respell: (output) => (alias ? replacePath(output, alias, root) : output),
-      release: async () => git?.release().finally(finished.release) ?? finished.release(),
+      ...site,
+      ...{ root, scratch, script, network, home, tmp },
+      cwd: join(root, command.cwd),
+      setup: [...(mounts ? kernelLimits(command) : []), ...homeLinks(command.mounts, machine)],
+      binds: [identity.bind, ...site.binds],
+      judge: reach === 'proxy' ? judge : undefined,
+      pnpmStore: pnpm,
+      environment: {
+        ...machine.variables,
+        ...identity.environment,
+        ...site.environment,
+        ...command.environment,
+        ...(pnpm && storeVariables(mounts ? pnpm.path : pnpm.own)),
+      },
     };
-  } catch (error) {
-    await git?.release();
-    throw error;
-  } finally {
-    await close();
+  }
+
+  private async runWatched(backend: Backend, command: Command, site: Site, spec: LaunchSpec): Promise<number> {
+    const watchdog = new Watchdog(command, {
+      root: this.root,
+      folder: this.folder,
+      shared: [spec.home, spec.tmp, ...(spec.pnpmStore ? [spec.pnpmStore.own] : [])],
+      hasCompany: () => !command.fresh && [...this.running].some((other) => other !== command && !other.fresh),
+      bytesWritten: site.bytesWritten,
+    });
+    const onStart = (initPid: () => number) => {
+      void watchdog.watch(initPid);
+      command.onStart?.();
+    };
+    const launch = await LAUNCHERS[backend](spec);
+    const ending = AbortSignal.any([command.signal, command.stop ?? [], watchdog.signal].flat());
+    this.running.add(command);
+    try {
+      return await runToEnd(this.root, launch, ending, command.onOutput, onStart);
+    } catch (error) {
+      if (command.stop?.aborted && error === command.stop.reason) return KILLED;
+      throw error;
+    } finally {
+      this.running.delete(command);
+      await watchdog.finish();
+    }
   }
 }

@@ -1,18 +1,16 @@
-import { readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, dirname, join, relative } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { attempt, Problem } from '../base/problem.ts';
 import { quoted, requireProgram, searchPath } from '../files/programs.ts';
-import { clearTree, removeTree, within } from '../files/walk.ts';
+import { clearTree, removeTree, statsAt, within } from '../files/walk.ts';
 import { didNotStart } from '../messages/sandbox.ts';
-import type { View } from '../working-copy/view.ts';
-import { CopyLayer } from './copy.ts';
-import type { LaunchSpec, Writes } from './launch.ts';
+import type { LaunchSpec } from './launch.ts';
 import { macosSettings } from './macos.ts';
-import { PNPM_RECORD, type PnpmStore } from './pnpm.ts';
+import { PNPM_RECORD } from './pnpm.ts';
 import { type Launch, shellArgv } from './process.ts';
-import { mayNameRoot, relocate, replacePath } from './relocate.ts';
+import { filesNamingRoot, relocate, replacePath } from './relocate.ts';
 import { wrapBehindProxy } from './runtime-proxy.ts';
 import { hoistedDependencies } from './toolchains.ts';
 
@@ -50,108 +48,126 @@ export const runtimeEntry = () => attempt(() => createRequire(import.meta.url).r
 // Some of the runtime's settings hold for the whole process, so commands are wrapped one at a time.
 let wrapping: Promise<unknown> = Promise.resolve();
 
-/** The copy under sandbox-runtime, which mounts nothing: the command sees the copy at the copy's own path. */
-export class RuntimeLayer extends CopyLayer {
-  readonly alias = this.files;
-  private pnpmStore: PnpmStore | undefined;
-
-  /** The copy lies as deep as the project, so that relative paths to what is above it can be made to work. */
-  constructor(folder: string, root: string) {
-    super(folder, root, hoistedDependencies(root).length > 0 ? root : undefined);
+/**
+ * Makes the working copy work at its own path, as nothing is mounted here. Returns the way to change it back.
+ * Commands take turns under this back end, so none is running meanwhile.
+ */
+function adapt({ root, files, dependencies, binds, pnpmStore }: LaunchSpec): () => void {
+  const links = binds.flatMap(({ source, target }) =>
+    within(root, target) ? [[source, join(files, relative(root, target))] as const] : [],
+  );
+  const modes = links.map(([, place]) => statsAt(place)?.mode);
+  // A command can make an environment too.
+  const scripts = () => [...new Set(['.venv', ...dependencies])].flatMap((folder) => filesNamingRoot(files, folder));
+  for (const [source, place] of links) {
+    removeTree(place);
+    symlinkSync(source, place);
   }
-
-  override async takeWrites(view: View, into: string): Promise<Writes> {
-    const { written, removed } = await super.takeWrites(view, into);
-    const { pnpmStore } = this;
-    const restored = [
-      ...relocate(into, [...written.keys()].filter(mayNameRoot), this.files, view.root),
-      ...(pnpmStore ? relocate(into, [PNPM_RECORD], pnpmStore.own, pnpmStore.path) : []),
-    ];
-    return { written: new Map([...written, ...restored]), removed };
-  }
-
-  override async launch(spec: LaunchSpec): Promise<Launch> {
-    const { root, stateFolder, machine, network, binds, judge, pnpmStore, home, tmp } = spec;
-    const { SandboxManager } = await import('@anthropic-ai/sandbox-runtime').catch((cause) => {
-      throw new Problem('sandbox_failed', didNotStart(`${PACKAGE} is not installed`), { cause });
-    });
-    const mapped = (content: string) => replacePath(content, root, this.files);
-    for (const { source, target } of binds) if (within(root, target)) this.link(relative(root, target), source);
-    const above = join(this.folder, 'copy');
-    const hoisted = this.files === join(above, root) ? hoistedDependencies(root) : [];
-    for (const folder of hoisted) {
-      removeTree(join(above, folder));
-      symlinkSync(folder, join(above, folder));
+  relocate(files, scripts(), root, files);
+  if (pnpmStore) relocate(files, [PNPM_RECORD], pnpmStore.path, pnpmStore.own);
+  return () => {
+    for (const [index, [, place]] of links.entries()) {
+      removeTree(place);
+      if (modes[index]) mkdirSync(place, modes[index]);
     }
-    this.pnpmStore = pnpmStore;
-    const relocated = [
-      ...relocate(this.files, [...this.copied.keys()].filter(mayNameRoot), root, this.files),
-      ...(pnpmStore ? relocate(this.files, [PNPM_RECORD], pnpmStore.path, pnpmStore.own) : []),
-    ];
-    for (const [path, stats] of relocated) this.remember(path, stats);
-    const macos = process.platform === 'darwin' ? macosSettings(spec) : undefined;
+    relocate(files, scripts(), files, root);
+    if (pnpmStore) relocate(files, [PNPM_RECORD], pnpmStore.own, pnpmStore.path);
+  };
+}
 
-    // A file, because arguments are public and the runtime adds variables of its own.
-    const variables = join(this.folder, 'variables');
-    const assignments = Object.entries({ ...spec.environment, HOME: home, TMPDIR: tmp, ...macos?.variables });
-    const exports = assignments.map(([name, value]) => `export ${quoted(`${name}=${mapped(value)}`)}\n`);
-    writeFileSync(variables, exports.join(''), { mode: 0o600 });
-    const bash = requireProgram('bash', root);
-    const shell = shellArgv(root, mapped(spec.cwd), mapped(spec.script), spec.setup);
-    const start = [bash, '--norc', '-c', '. "$0" && exec "$@"', variables, ...shell].map(quoted);
-    const command = ['exec /usr/bin/env -i', JAVA_OPTIONS, ...(judge ? PROXY_VARIABLES : []), ...start].join(' ');
+/** Links the `node_modules` above the project in above the copy, if that lies as deep. Returns the links. */
+function linkHoisted({ root, files }: LaunchSpec): string[] {
+  return (files.endsWith(root) ? hoistedDependencies(root) : []).map((folder) => {
+    const link = join(files.slice(0, -root.length), folder);
+    removeTree(link);
+    symlinkSync(folder, link);
+    return link;
+  });
+}
 
-    const helpers = join(dirname(createRequire(import.meta.url).resolve(`${PACKAGE}/package.json`)), 'vendor');
-    const toolchains = machine.mounts.flatMap((path) => without(root, path));
-    const own = [this.files, home, macos?.tmp ?? tmp, ...(pnpmStore ? [pnpmStore.own] : [])];
-    const filesystem = {
-      denyRead: [...(macos?.closed ?? wholeMachine()), ...[root, stateFolder].filter((path) => within('/usr', path))],
-      allowRead: [
-        ...toolchains,
-        ...machine.links.keys(),
-        helpers,
-        variables,
-        ...hoisted.map((folder) => join(above, folder)),
-        ...own,
-        ...(macos?.open ?? []),
-        ...binds.map(({ source }) => source),
-      ],
-      allowWrite: [
-        ...own,
-        ...(macos?.open ?? []),
-        ...binds.flatMap(({ source, writable }) => (writable ? source : [])),
-      ],
-      // The runtime opens these to every sandbox on the machine.
-      denyWrite: ['/tmp/claude', '/private/tmp/claude'],
-    };
-    const PATH = searchPath()
-      .filter((folder) => !within(root, folder))
-      .join(delimiter);
-    const launchOf = (wrapped: string, cleanUp: () => void) => ({
+/** Starts a command under sandbox-runtime, where it sees the working copy at the copy's own path. */
+export async function runtimeLaunch(spec: LaunchSpec): Promise<Launch> {
+  const {
+    root,
+    linkedRoot = root,
+    files,
+    scratch,
+    stateFolder,
+    machine,
+    network,
+    binds,
+    judge,
+    pnpmStore,
+    home,
+    tmp,
+  } = spec;
+  const { SandboxManager } = await import('@anthropic-ai/sandbox-runtime').catch((cause) => {
+    throw new Problem('sandbox_failed', didNotStart(`${PACKAGE} is not installed`), { cause });
+  });
+  const mapped = (content: string) => replacePath(replacePath(content, linkedRoot, root), root, files);
+  const macos = process.platform === 'darwin' ? macosSettings(spec) : undefined;
+
+  // A file, because arguments are public and the runtime adds variables of its own.
+  const variables = join(scratch, 'variables');
+  const assignments = Object.entries({ ...spec.environment, HOME: home, TMPDIR: tmp, ...macos?.variables });
+  const exports = assignments.map(([name, value]) => `export ${quoted(`${name}=${mapped(value)}`)}\n`);
+  writeFileSync(variables, exports.join(''), { mode: 0o600 });
+  const bash = requireProgram('bash', root);
+  const shell = shellArgv(root, mapped(spec.cwd), mapped(spec.script), spec.setup);
+  const start = [bash, '--norc', '-c', '. "$0" && exec "$@"', variables, ...shell].map(quoted);
+  const command = ['exec /usr/bin/env -i', JAVA_OPTIONS, ...(judge ? PROXY_VARIABLES : []), ...start].join(' ');
+
+  const helpers = join(dirname(createRequire(import.meta.url).resolve(`${PACKAGE}/package.json`)), 'vendor');
+  const toolchains = machine.mounts.flatMap((path) => without(root, path));
+  const own = [files, home, macos?.tmp ?? tmp, ...(pnpmStore ? [pnpmStore.own] : [])];
+  const filesystem = {
+    denyRead: [...(macos?.closed ?? wholeMachine()), ...[root, stateFolder].filter((path) => within('/usr', path))],
+    allowRead: [
+      ...toolchains,
+      ...machine.links.keys(),
+      helpers,
+      variables,
+      ...linkHoisted(spec),
+      ...own,
+      ...(macos?.open ?? []),
+      ...binds.map(({ source }) => source),
+    ],
+    allowWrite: [...own, ...(macos?.open ?? []), ...binds.flatMap(({ source, writable }) => (writable ? source : []))],
+    // The runtime opens these to every sandbox on the machine.
+    denyWrite: ['/tmp/claude', '/private/tmp/claude'],
+  };
+  const PATH = searchPath()
+    .filter((folder) => !within(root, folder))
+    .join(delimiter);
+  const launchOf = (wrapped: string, cleanUp: () => void) => {
+    const changeBack = adapt(spec);
+    return {
       argv: [bash, '--norc', '-c', `exec ${wrapped}`],
       environment: { PATH },
       cleanUp() {
         cleanUp();
+        // The command may have closed its copy to us, and the next scan tells what it left.
+        attempt(changeBack);
         if (macos) void clearTree(macos.tmp).catch(() => {});
       },
-    });
-    // Linux cannot allow sockets by path, and needs not: only the command's own folders are in sight.
-    const sockets = macos ? { allowUnixSockets: own } : { allowAllUnixSockets: true };
-    const local = { allowLocalBinding: true, ...sockets };
-    const noDomains = { allowedDomains: [], deniedDomains: [] };
-    const config = { network: local, filesystem, enableWeakerNetworkIsolation: macos?.trustService };
-    if (judge) {
-      const withProxy = { ...config, network: { ...local, ...noDomains } };
-      const request = { module: runtimeEntry() ?? PACKAGE, config: withProxy, command, shell: bash };
-      const { wrapped, cleanUp } = await wrapBehindProxy(request, judge, { cwd: this.folder, PATH });
-      return launchOf(wrapped, cleanUp);
-    }
-    // Here the runtime is never initialised, so it starts no proxy: a list of domains cuts the network off whole.
-    const wrapped = wrapping.then(() => {
-      SandboxManager.updateConfig(config as SandboxRuntimeConfig);
-      return SandboxManager.wrapWithSandbox(command, bash, { filesystem, ...(network ? {} : { network: noDomains }) });
-    });
-    wrapping = wrapped.catch(() => {});
-    return launchOf(await wrapped, () => SandboxManager.cleanupAfterCommand());
+    };
+  };
+  // Linux cannot allow sockets by path, and needs not: only the command's own folders are in sight.
+  const sockets = macos ? { allowUnixSockets: own } : { allowAllUnixSockets: true };
+  const local = { allowLocalBinding: true, ...sockets };
+  const noDomains = { allowedDomains: [], deniedDomains: [] };
+  const config = { network: local, filesystem, enableWeakerNetworkIsolation: macos?.trustService };
+  if (judge) {
+    const withProxy = { ...config, network: { ...local, ...noDomains } };
+    const request = { module: runtimeEntry() ?? PACKAGE, config: withProxy, command, shell: bash };
+    const { wrapped, cleanUp } = await wrapBehindProxy(request, judge, { cwd: scratch, PATH });
+    return launchOf(wrapped, cleanUp);
   }
+  // Here the runtime is never initialised, so it starts no proxy: a list of domains cuts the network off whole.
+  const wrapped = wrapping.then(() => {
+    SandboxManager.updateConfig(config as SandboxRuntimeConfig);
+    return SandboxManager.wrapWithSandbox(command, bash, { filesystem, ...(network ? {} : { network: noDomains }) });
+  });
+  wrapping = wrapped.catch(() => {});
+  return launchOf(await wrapped, () => SandboxManager.cleanupAfterCommand());
 }

@@ -3,9 +3,7 @@ import { homedir } from 'node:os';
 import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
 import { realOrNothing } from '../files/paths.ts';
 import { isProgram, searchPath } from '../files/programs.ts';
-import { placeIn } from '../files/tree.ts';
 import { ifReadable, statsAt, within } from '../files/walk.ts';
-import type { View } from '../working-copy/view.ts';
 import type { Reach } from './environment.ts';
 
 /** What a command sees of the machine, all of it read-only. */
@@ -118,13 +116,9 @@ export function packagesOutside(root: string, machine: Machine): string[] {
   return [...new Set(unseen)].map((target) => relative(root, target));
 }
 
-function projectToolchains(view: View, home: string): string[] {
-  const linked = [...view.standIns.values()].flatMap(({ linkedTo }) => linkedTo ?? []);
-  const candidates = [
-    ...linked.map((folder) => join(folder, 'bin/python')),
-    ...view.dependencies.map((path) => placeIn(view, `${path}/bin/python`)),
-  ];
-  const interpreters = candidates.flatMap((python) => {
+function projectToolchains(dependencies: readonly string[], home: string): string[] {
+  const candidates = dependencies.map((folder) => join(folder, 'bin/python'));
+  return candidates.flatMap((python) => {
     const real = realOrNothing(python);
     // The project says where this leads, so only a real Python installation is believed.
     const believable =
@@ -133,7 +127,6 @@ function projectToolchains(view: View, home: string): string[] {
       namesIn(join(real, '../../lib')).some((name) => /^(python|pypy)\d/.test(name));
     return believable ? neededBy(python, home) : [];
   });
-  return [...linked, ...interpreters];
 }
 
 /** Notes each link that is followed on the way to `path`, which is known to resolve. */
@@ -154,13 +147,15 @@ export interface MachineWishes {
   readonly stateFolder: string;
   readonly paths: readonly string[];
   readonly reach: Reach;
-  readonly view?: View;
+  /** The person's dependency folders, by their absolute paths. */
+  readonly dependencies?: readonly string[];
+  readonly linkedRoot?: string;
 }
 
-export function machineFor({ root, stateFolder, paths, reach, view }: MachineWishes): Machine {
+export function machineFor({ root, stateFolder, paths, reach, dependencies = [], linkedRoot }: MachineWishes): Machine {
   const home = realOrNothing(homedir()) ?? homedir();
   const wanted = paths.map((path) => resolve(root, path.replace(/^~(?=\/|$)/, home)));
-  if (view) wanted.push(...projectToolchains(view, home));
+  wanted.push(...projectToolchains(dependencies, home));
   if (reach === 'network') wanted.push('/etc/resolv.conf');
 
   const variables: Record<string, string> = {};
@@ -183,6 +178,7 @@ export function machineFor({ root, stateFolder, paths, reach, view }: MachineWis
     if (opensTooMuch && !SYSTEM.includes(real)) continue;
     found.add(real === path ? real : noteLinks(path, links));
   }
+  if (linkedRoot && realOrNothing(linkedRoot) === root) noteLinks(linkedRoot, links);
   const mounts = [...found].filter((path) => ![...found].some((other) => other !== path && within(other, path)));
   for (const link of links.keys()) {
     if ([root, stateFolder, ...mounts].some((folder) => within(folder, link))) links.delete(link);

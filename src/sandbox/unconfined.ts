@@ -1,7 +1,7 @@
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { runToEnd, shellArgv } from './process.ts';
-import type { Command } from './task-sandbox.ts';
+import type { Command } from './run.ts';
 
 /** With no sandbox, a command runs in place. It still gets rebuilt variables, and its process group still ends. */
 export function runUnconfined(

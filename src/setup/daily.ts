@@ -1,4 +1,4 @@
-import { nameOf } from '../files/walk.ts';
+import { nameOf } from '../files/paths.ts';
 import type { ProjectTree } from '../git/project-tree.ts';
 import { patternSet } from '../policy/patterns.ts';
 import { findDevPorts } from './dev-ports.ts';
@@ -24,8 +24,8 @@ export const ENV_TEMPLATES = ['.env.example', '.env.sample', '.env.template'];
 const PROSE = ['**/*.{md,mdx,rst}', '**/{README,CHANGELOG,CHANGES}{,.txt,.adoc,.markdown}'];
 
 /** As patterns. Before the first commit, those that git would track. */
-function topLevelNames(tree: ProjectTree): string[] {
-  const tracked = tree.tracked();
+async function topLevelNames(tree: ProjectTree): Promise<string[]> {
+  const tracked = await tree.tracked();
   const tops = (tracked.length > 0 ? tracked : tree.files).map((path) => path.replace(/\/.*/s, '/'));
   return [...new Set(tops)].filter((top) => isPlainName(top)).map((top) => top.replace(/\/$/, '/**'));
 }
@@ -44,26 +44,29 @@ function workPaths(tree: ProjectTree, { writable, pages, beside, packages }: Sur
 }
 
 /** All that may be written can be read, but for prose: notes that git ignores are the person's own. */
-function readablePaths(tree: ProjectTree, work: readonly string[], secrets: readonly string[]): string[] {
+function readablePaths(tops: readonly string[], work: readonly string[], secrets: readonly string[]): string[] {
   const denied = patternSet('deny', secrets);
   const byExtension = patternSet(
     'allow',
     work.filter((pattern) => pattern.startsWith('*')),
   );
-  const names = topLevelNames(tree).filter(
+  const names = tops.filter(
     (name) => ENV_TEMPLATES.includes(name) || !(denied.covers(name) || byExtension.covers(name)),
   );
   return [...new Set([...names, ...work.filter((pattern) => !names.includes(`${pattern.split('/')[0]}/**`))])];
 }
 
 /** `ask` gives the addresses in a package manager's own settings. */
-export function dailySurvey(tree: ProjectTree, ask: (manager: string) => readonly string[]): DailySurvey {
-  const found = survey(tree);
+export async function dailySurvey(
+  tree: ProjectTree,
+  ask: (manager: string) => readonly string[],
+): Promise<DailySurvey> {
+  const found = await survey(tree);
   const work = workPaths(tree, found);
   return {
     ...found,
     preset: 'daily',
-    readable: readablePaths(tree, work, found.secrets),
+    readable: readablePaths(await topLevelNames(tree), work, found.secrets),
     writable: [...work, ...PROSE],
     fixtures: found.fixtures.filter((path) => !ENV_TEMPLATES.includes(nameOf(path))),
     installs: findInstalls(tree, found.packages, ask),

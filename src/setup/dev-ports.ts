@@ -1,5 +1,4 @@
-import { childOf, parentOf } from '../files/paths.ts';
-import { nameOf } from '../files/walk.ts';
+import { childOf, nameOf, parentOf } from '../files/paths.ts';
 import type { ProjectTree } from '../git/project-tree.ts';
 import { isPort } from '../policy/domains.ts';
 import { PYTHON_MANIFESTS } from './toolchains.ts';

@@ -1,5 +1,6 @@
 import { childOf } from '../files/paths.ts';
 import type { ProjectTree } from '../git/project-tree.ts';
+import { MANAGERS, type Manager } from '../toolchains/managers.ts';
 import { acrossMembers } from './layout.ts';
 import { reachOf } from './registries.ts';
 import { holding, nodeManager, PYTHON_MANIFESTS, pythonRunner } from './toolchains.ts';
@@ -16,40 +17,6 @@ export interface Install {
   /** Of a registry on this machine. */
   readonly localPorts: readonly number[];
 }
-
-interface Manager {
-  readonly verbs: readonly string[];
-  readonly manifest: string;
-  /** The first is written even where there is none yet. */
-  readonly locks: readonly string[];
-  readonly folders: readonly string[];
-}
-
-const node = (verbs: string, ...locks: string[]): Manager => ({
-  verbs: verbs.split(' '),
-  manifest: 'package.json',
-  locks,
-  folders: ['node_modules'],
-});
-const python = (verbs: string, lock: string, manifest = 'pyproject.toml'): Manager => ({
-  verbs: verbs.split(' '),
-  manifest,
-  locks: [lock],
-  folders: ['.venv'],
-});
-
-const MANAGERS: Record<string, Manager> = {
-  npm: node('install i ci uninstall update', 'package-lock.json', 'npm-shrinkwrap.json'),
-  pnpm: node('add install i remove update', 'pnpm-lock.yaml', 'pnpm-workspace.yaml'),
-  yarn: node('add install remove', 'yarn.lock'),
-  bun: node('add install remove update', 'bun.lock', 'bun.lockb'),
-  uv: python('add sync remove lock', 'uv.lock'),
-  poetry: python('add install remove lock', 'poetry.lock'),
-  pdm: python('add install remove lock', 'pdm.lock'),
-  pipenv: python('install uninstall lock', 'Pipfile.lock', 'Pipfile'),
-  go: { verbs: ['get', 'mod tidy', 'mod download'], manifest: 'go.mod', locks: ['go.sum', 'go.work.sum'], folders: [] },
-  cargo: { verbs: ['add', 'remove', 'update'], manifest: 'Cargo.toml', locks: ['Cargo.lock'], folders: [] },
-};
 
 type Needs = Pick<Install, 'commands' | 'manifests' | 'dependencies'>;
 

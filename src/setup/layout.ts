@@ -1,6 +1,5 @@
 import { extname } from 'node:path';
-import { childOf, parentOf } from '../files/paths.ts';
-import { nameOf } from '../files/walk.ts';
+import { childOf, nameOf, parentOf } from '../files/paths.ts';
 import { isPlainName } from './names.ts';
 
 /** Where a project keeps its work, as patterns. */

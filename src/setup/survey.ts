@@ -1,5 +1,4 @@
-import { childOf } from '../files/paths.ts';
-import { nameOf } from '../files/walk.ts';
+import { childOf, nameOf } from '../files/paths.ts';
 import type { ProjectTree } from '../git/project-tree.ts';
 import { patternSet } from '../policy/patterns.ts';
 import { LOCK_FILES, SECRET_FILES } from '../policy/sensitive.ts';
@@ -43,7 +42,7 @@ function commandPatterns(commands: readonly string[]): string[] {
     .map((command) => `${command} *`);
 }
 
-function findOutputs(tree: ProjectTree, members: readonly string[], toolchains: readonly Toolchain[]): string[] {
+async function findOutputs(tree: ProjectTree, members: readonly string[], toolchains: readonly Toolchain[]) {
   const names = [...new Set(toolchains.flatMap(({ outputs }) => outputs))];
   const isLikely = (folder: string, name: string) =>
     tree.has(childOf(folder, name)) ||
@@ -54,7 +53,7 @@ function findOutputs(tree: ProjectTree, members: readonly string[], toolchains: 
     );
   const likely = ['', ...members].map((folder) => [folder, names.filter((name) => isLikely(folder, name))] as const);
   const ignored = new Set(
-    tree.ignoredAmong(likely.flatMap(([folder, own]) => own.map((name) => childOf(folder, name)))),
+    await tree.ignoredAmong(likely.flatMap(([folder, own]) => own.map((name) => childOf(folder, name)))),
   );
   const patterns = likely.map(
     ([folder, own]) =>
@@ -66,11 +65,10 @@ function findOutputs(tree: ProjectTree, members: readonly string[], toolchains: 
   return isTypeScript && outputs.length > 0 ? [...outputs, '**/*.tsbuildinfo'] : outputs;
 }
 
-function findFixtures(tree: ProjectTree): string[] {
+function findFixtures(tracked: readonly string[]): string[] {
   const secrets = patternSet('deny', SECRET_FILES);
   return (
-    tree
-      .tracked()
+    tracked
       .filter((path) => secrets.covers(path) && (nameOf(path).startsWith('.env') || AMONG_TESTS.test(path)))
       .filter((path) => isPlainName(path) && nameOf(path) !== '.envrc')
       .slice(0, MOST_FIXTURES)
@@ -88,7 +86,7 @@ function findLockFiles(tree: ProjectTree): string[] {
   return [...named, ...patterns.filter((pattern) => pattern !== '*.lock')];
 }
 
-export function survey(tree: ProjectTree): Survey {
+export async function survey(tree: ProjectTree): Promise<Survey> {
   const { members, writable, readOnly, pages, settings, beside } = findLayout(tree.files);
   const toolchains = findToolchains(tree, members);
   const everyFile = [...tree.files, ...tree.ignoredFiles];
@@ -106,8 +104,8 @@ export function survey(tree: ProjectTree): Survey {
     packages: ['', ...members],
     secrets: [...SECRET_FILES, ...(everyFile.some(holdsToken) ? ['.npmrc'] : [])],
     lockFiles: findLockFiles(tree),
-    fixtures: findFixtures(tree),
-    outputs: findOutputs(tree, members, toolchains),
+    fixtures: findFixtures(await tree.tracked()),
+    outputs: await findOutputs(tree, members, toolchains),
     suite: toolchains[0]?.suite,
     tests: commandPatterns(toolchains.flatMap(({ suite, tests }) => (suite ? [suite, ...tests] : tests))),
     checks: commandPatterns(toolchains.flatMap(({ checks }) => checks)),

@@ -13,7 +13,7 @@ import { parentOf } from '../files/paths.ts';
 import { type Action, type PrepareContext, PrepareError, type Result } from '../gate/action.ts';
 import type { Permit } from '../gate/permit.ts';
 import type { PerformContext } from '../gate/tool.ts';
-import { changedInDraft, finishWithSubmit, outputIsInDraft } from '../messages/drafts.ts';
+import { changedInDraft, finishWithSubmit } from '../messages/drafts.ts';
 import { changed } from '../messages/files.ts';
 import { changesetTooLarge, tooManyLines } from '../messages/limits.ts';
 import { savedBeside } from '../messages/recovery.ts';
@@ -21,31 +21,29 @@ import { outputKept, outputRemoved } from '../messages/running.ts';
 import type { Effect, Place } from '../policy/effects.ts';
 import { POLICY_FILE } from '../policy/names.ts';
 import { protectedThrough } from '../policy/protected.ts';
-import type { WorkspaceReader } from '../workspace/workspace.ts';
+import type { Applier, WorkspaceReader } from '../workspace/workspace.ts';
 
 // A changeset on the route, whoever made it: a file tool, or a command.
 
 const NEWLINE = 0x0a;
 const MOST_LOGGED = 50;
 
-export interface ChangesetPlan extends Update {
-  readonly byCommand?: readonly string[];
+export interface ChangesetPlan extends Update, Pick<Applier, 'marks' | 'reverts' | 'touches'> {
   /** Said in the reply. */
   readonly note?: Text;
-  readonly offered?: readonly string[];
+  /** The files whose whole content the agent gave. */
+  readonly written?: readonly string[];
 }
 
-export interface ChangesetOptions {
+export interface ChangesetOptions extends Pick<Applier, 'marks' | 'reverts' | 'touches'> {
   /** Judged too, and first: the paths as the agent spelled them. */
   readonly asked?: readonly Effect[];
-  /** The words of the command that made it, if its rule's own `write_paths` apply. */
-  readonly byCommand?: readonly string[];
-  /** The paths that the policy does not list, and that are offered to the person. */
-  readonly offered?: readonly string[];
-  /** That command's build output. It lands with the changeset, or not at all. */
-  readonly outputs?: readonly PathChange[];
-  /** What else that command wrote, which is not kept. */
-  readonly dropped?: readonly string[];
+  /** A command's build output, and its words if its rule's own `output_paths` apply. It lands with the changeset, or not at all. */
+  readonly outputs?: { readonly copies: readonly PathChange[]; readonly byCommand?: readonly string[] };
+  /** What else that command wrote, which stays in the working copy. */
+  readonly ignored?: readonly string[];
+  /** The changes that these are a part of. */
+  readonly among?: Changeset;
   /** What a refusal calls a path, where the agent may not know its name. */
   labelOf?(path: string): string;
 }
@@ -71,16 +69,17 @@ const onlyFolders = ({ before, after }: PathChange) => [before, after].every((en
 export function changesetEffects(
   workspace: WorkspaceReader,
   changes: Changeset,
-  { byCommand, offered, labelOf, only }: ChangesetOptions & { only?: FileChange } = {},
+  { marks, labelOf, among = changes }: ChangesetOptions = {},
 ): Effect[] {
-  return (only ? [only] : changes).flatMap(({ path, before, after, movedTo }: FileChange) => {
+  return changes.flatMap(({ path, before, after, movedTo }: FileChange) => {
     const place = { real: path, label: labelOf?.(path) ?? path, isFolder: onlyFolders({ path, before, after }) };
-    const effects: Effect[] = [{ kind: 'write', place, byCommand, offered: offered?.includes(path) }];
+    const { byCommand, offered } = marks?.get(path) ?? {};
+    const effects: Effect[] = [{ kind: 'write', place, byCommand, offered }];
     if (movedTo !== undefined) effects.push({ kind: 'read', place });
     if (after?.type === 'symlink')
       effects.push({
         kind: 'write',
-        place: linkTarget(workspace, changes, path, after.target, place.label),
+        place: linkTarget(workspace, among, path, after.target, place.label),
         byCommand,
       });
     if (before?.type === 'symlink' || after?.type === 'symlink')
@@ -135,7 +134,8 @@ export function changesetAction(
   changes: Changeset,
   options: ChangesetOptions = {},
 ): Action<ChangesetPlan> {
-  const { asked = [], outputs = [], dropped = [], byCommand, offered, labelOf } = options;
+  const { asked = [], ignored = [], marks, reverts, touches, labelOf } = options;
+  const { copies: outputs = [], byCommand } = options.outputs ?? {};
   const keeping = outputs.map((output): Effect => {
     const place = { real: output.path, label: output.path, isFolder: isFolder(output.after ?? output.before) };
     return { kind: 'output', place, byCommand };
@@ -144,25 +144,30 @@ export function changesetAction(
   if (changedFiles(changes).length > LIMITS.changesetFiles) throw changesetTooLarge();
   const overlong = changes.find(({ before, after }) => [before, after].some(hasTooManyLines));
   if (overlong) throw new PrepareError(tooManyLines(overlong.path), effects);
-  const paths = changes.length > 0 ? pathsOf(changes) : outputs.map(({ path }) => path);
+  const paths =
+    changes.length > 0
+      ? pathsOf(changes)
+      : [...outputs.map(({ path }) => path), ...(outputs.length > 0 ? [] : (touches?.keys() ?? []))];
   return {
     effects,
-    plan: { changes, copies: outputs, byCommand, offered },
-    changeset: changes,
-    byCommand,
+    plan: { changes, copies: outputs, marks, reverts, touches },
+    changeset: reverts ? changes.filter(({ path }) => !reverts.has(path)) : changes,
+    marks,
     subject: someOf(paths.map((path) => labelOf?.(path) ?? path)).en,
     logged: outputsForLog(outputs),
-    describe: async () => (await import('./describe-changes.ts')).describeChanges(workspace, changes, dropped),
+    describe: async () => (await import('./describe-changes.ts')).describeChanges(workspace, changes, ignored),
     verify: () => workspace.checkFresh(changes),
   };
 }
 
 export async function performChangeset(
   { plan, id }: Permit<ChangesetPlan>,
-  { apply, workspace }: PerformContext,
+  { apply, workspace, session }: PerformContext,
 ): Promise<Result> {
-  const { changes, copies, byCommand, offered } = plan;
-  const saved = await apply({ changes, copies }, { byCommand, offered });
+  const { changes: all, copies, marks, reverts, touches } = plan;
+  const saved = await apply({ changes: all, copies }, { marks, reverts, touches });
+  session.seen.noteChanges(all, plan.written);
+  const changes = all.filter(({ path }) => !reverts?.has(path));
   const isDraft = workspace.draft !== undefined;
   const { kept, removed } = outputPaths(copies);
   return {
@@ -172,7 +177,7 @@ export async function performChangeset(
       kept.length > 0 && outputKept(kept),
       removed.length > 0 && outputRemoved(removed),
       saved.length > 0 && savedBeside(saved),
-      isDraft && (changes.length > 0 ? finishWithSubmit : outputIsInDraft),
+      isDraft && changes.length > 0 && finishWithSubmit,
     ),
     logged: {
       files: changedFiles(changes).length,

@@ -1,11 +1,14 @@
 import { basename } from 'node:path';
 import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
+import type { Changeset } from '../files/change.ts';
 import { ChangesetBuilder } from '../files/changeset-builder.ts';
+import { checkFresh } from '../files/freshness.ts';
 import { childOf, isInside, parentOf } from '../files/paths.ts';
 import { type Action, type PrepareContext, PrepareError } from '../gate/action.ts';
 import { listing } from '../gate/define-tool.ts';
 import { encodingsGuessed, isFolder, nothingToChange, somethingInside, stale } from '../messages/files.ts';
+import { ownFilesChanged } from '../messages/working-copy.ts';
 import { decide } from '../policy/decide.ts';
 import type { AuthContext, Effect, Place } from '../policy/effects.ts';
 import { folded } from '../policy/patterns.ts';
@@ -81,6 +84,19 @@ function addTo(builder: ChangesetBuilder, auth: AuthContext, operation: Operatio
   else builder.delete(path);
 }
 
+/** Replacing or deleting a file whole would undo a save that came after the agent read it. An edit goes round that. */
+function requireSeen(
+  { auth, session, workspace }: PrepareContext,
+  changes: Changeset,
+  written: readonly string[],
+): void {
+  for (const { path, before, after, movedTo } of changes) {
+    const isReplaced = written.includes(path) || (!after && movedTo === undefined);
+    if (!isReplaced || before?.type !== 'file' || workspace.isOwn(path)) continue;
+    if (session.seen.isOutdated(path, before.bytes) && mayRead(auth, path)) throw stale(path);
+  }
+}
+
 export function prepareOperations(operations: readonly Operation[], context: PrepareContext): Action<ChangesetPlan> {
   const { workspace, auth } = context;
   const places = operations.map((operation) => placesOf(workspace, operation));
@@ -96,33 +112,40 @@ export function prepareOperations(operations: readonly Operation[], context: Pre
   const folders = places.flat().filter((place) => place.isFolder);
   const labelOf = (path: string) => {
     const folder = folders.find(({ real }) => isInside(real ?? '', path));
-    return folder && !mayRead(auth, path) ? somethingInside(folder.label) : path;
+    return folder && !mayRead(auth, path, workspace.isOwn(path)) ? somethingInside(folder.label) : path;
   };
 
   const builder = new ChangesetBuilder(workspace, labelOf);
+  const written = operations.flatMap(({ op }, index) => (op === 'write' ? (places[index]?.[0]?.real ?? []) : []));
+  let taken: ReturnType<WorkspaceReader['takeOver']>;
   try {
     // Nothing is opened on the word of a path that will be refused; the route says why it is.
     if (decide(auth, asked).verdict === 'deny') throw new Problem('not_allowed', nothingToChange);
     for (const [index, operation] of operations.entries()) addTo(builder, auth, operation, places[index] ?? []);
+    requireSeen(context, builder.changes(), written);
+    taken = workspace.takeOver(builder.changes());
   } catch (error) {
     throw error instanceof Problem ? new PrepareError(error, asked) : error;
   }
 
-  const changes = builder.changes();
+  const { changes, touches } = taken;
   const sources = builder.movedAway().map((real): Effect => ({ kind: 'read', place: { real, label: labelOf(real) } }));
-  const action = changesetAction(context, changes, { asked: [...asked, ...sources], labelOf });
+  const action = changesetAction(context, changes, { asked: [...asked, ...sources], labelOf, touches });
   const verify = () => {
     operations.forEach((operation, index) => {
       const moved = placesOf(workspace, operation).find(({ real }, end) => real !== places[index]?.[end]?.real);
       if (moved) throw stale(moved.label);
     });
-    action.verify?.(auth);
+    checkFresh(workspace.tree, builder.changes());
   };
-  if (changes.length === 0) throw new PrepareError(new Problem('no_change', nothingToChange), asked);
+  if (changes.length + touches.size === 0) throw new PrepareError(new Problem('no_change', nothingToChange), asked);
   const guesses = builder.guesses();
+  // They were never the person's, so nothing else tells of them.
+  const note =
+    changes.length === 0 ? ownFilesChanged([...touches.keys()]) : guesses.length > 0 && encodingsGuessed(guesses);
   return {
     ...action,
-    plan: { ...action.plan, ...(guesses.length > 0 && { note: encodingsGuessed(guesses) }) },
+    plan: { ...action.plan, written, ...(note && { note }) },
     verify,
   };
 }

@@ -25,11 +25,11 @@ export interface Looking {
 /** An action that only looks. Its plan gains the real `path`, and the `label` to call it by. */
 export function lookAt<Details>({ workspace }: PrepareContext, looking: Looking, details: Details) {
   const place: Place = workspace.resolve(looking.path);
-  const { label, isFolder } = place;
+  const { label, isFolder, isOwn } = place;
   const shown = place.real || '.';
-  const action: Action<Details & { path: string; label: string; isFolder?: boolean }> = {
+  const action: Action<Details & { path: string; label: string; isFolder?: boolean; isOwn?: boolean }> = {
     effects: [{ kind: looking.kind, place }],
-    plan: { ...details, path: place.real ?? '', label, isFolder },
+    plan: { ...details, path: place.real ?? '', label, isFolder, isOwn },
     subject: label,
     describe: () => ({
       summary: looking.ask(shown),

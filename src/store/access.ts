@@ -32,3 +32,7 @@ export function accessGivenTo(store: StoreReader, task: string, { lapsed = false
 export function lapseAccess(store: Store, task: string): void {
   store.run("UPDATE grants SET kind = 'lapsed' WHERE task = ? AND kind = 'access'", task);
 }
+
+export function deleteAccess(store: Store, task: string): void {
+  store.run("DELETE FROM grants WHERE task = ? AND kind IN ('access', 'lapsed')", task);
+}

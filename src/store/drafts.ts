@@ -1,32 +1,46 @@
 import { sha256 } from '../base/ids.ts';
-import type { Entry, FileChange, PathChange } from '../files/change.ts';
+import type { Text } from '../base/text.ts';
+import { type Entry, type FileChange, sameEntry } from '../files/change.ts';
 import { parseWithBlobs, stringifyWithBlobs } from './blobs.ts';
 import type { Store, StoreReader } from './store.ts';
 
-/** Who made a change. It is decided again for them when it lands. */
-export interface Author {
-  readonly role: string;
-  /** The words of the command, if its rule's own `write_paths` or `output_paths` applied. */
+/** How a change came about. It is decided again by these when it lands. */
+export interface Marks {
+  /** The words of a command whose rule's own `write_paths` apply. */
   readonly byCommand?: readonly string[];
   /** It is as `git merge` left it, which needs no rule for writing. */
   readonly byMerge?: boolean;
+  /** A command made it, on a path that the policy does not list. The review says so, and its yes stands in for a rule. */
+  readonly offered?: boolean;
 }
 
 /** From what lay beneath the draft when it first touched the path, to what the draft has there. */
-export interface DraftEdit extends Pick<FileChange, 'path' | 'before' | 'after' | 'encoding'>, Author {
-  /** After a conflict: what lay beneath by then. The next change to the path resolves the conflict against this. */
-  readonly theirs?: Entry | null;
-  /** A command made it, on a path that the policy does not list. The review says so, and its yes stands in for a rule. */
-  readonly offered?: boolean;
+export interface DraftEdit extends Pick<FileChange, 'path' | 'before' | 'after' | 'encoding'>, Marks {
+  readonly role: string;
+  /** What lay beneath at a conflict, and what the agent sees until it resolves that with its next change to the path. */
+  readonly conflict?: { readonly theirs: Entry | null; readonly marked: Entry | null };
   /** It holds changes from beneath the draft that were merged in. */
   readonly merged?: boolean;
+  /** Its first `before`, once a merge has replaced that. */
+  readonly origin?: Entry | null;
+  /**
+   * The person's uncommitted version, which a command put back to `HEAD`. `before` is then as `HEAD` has it, so the
+   * edit by itself changes nothing of theirs.
+   */
+  readonly reverted?: Entry | null;
+  /** An earlier agent left it. */
+  readonly inherited?: boolean;
 }
 
-export interface DraftOutput extends Pick<PathChange, 'path' | 'after'>, Author {}
-
-export interface DraftContents {
-  readonly edits: readonly DraftEdit[];
-  readonly outputs: readonly DraftOutput[];
+/** What a review says beyond the edits. A whole landing clears it. */
+export interface DraftNotes {
+  /** What commands wrote and may not land. */
+  readonly refused?: readonly string[];
+  /** What stays out only because of the draft's own ignore rules. */
+  readonly ignoredByDraft?: readonly string[];
+  readonly overBudget?: Text;
+  /** What the person was last shown with no question: their branch, and a hash of each change. */
+  readonly seen?: { readonly head?: string; readonly files: Readonly<Record<string, string>> };
 }
 
 export interface DraftRow {
@@ -39,81 +53,93 @@ export function draftVersion(store: StoreReader, id: string): number {
   return store.get<{ version: number }>('SELECT version FROM drafts WHERE id = ?', id)?.version ?? 0;
 }
 
-/** Those that have changes, latest first. */
+const HOLDS_WORK = `(EXISTS (SELECT 1 FROM draft_files WHERE draft = id AND NOT idle)
+                     OR id IN (SELECT draft FROM draft_merges))`;
+
+/** Those that have changes or wait in a review, latest first. */
 export function draftRows(store: StoreReader): DraftRow[] {
   return store.all(
-    `SELECT * FROM drafts WHERE EXISTS (SELECT 1 FROM draft_files WHERE draft = id)
-       OR id IN (SELECT draft FROM draft_merges) ORDER BY updated DESC`,
+    `SELECT id, version, updated FROM drafts WHERE ${HOLDS_WORK}
+       OR id IN (SELECT draft FROM reviews WHERE outcome IS NULL) ORDER BY updated DESC`,
   );
 }
 
-function rowsOf<Row>(store: StoreReader, id: string, output: 0 | 1): Row[] {
+export const holdsWork = (store: StoreReader, id: string) =>
+  store.get(`SELECT 1 FROM drafts WHERE id = ? AND ${HOLDS_WORK}`, id) !== undefined;
+
+function select(store: StoreReader, id: string, condition: string, ...values: string[]): DraftEdit[] {
   return store
-    .all<{ change: string }>('SELECT change FROM draft_files WHERE draft = ? AND output = ? ORDER BY path', id, output)
-    .map(({ change }) => parseWithBlobs<Row>(store, change));
+    .all<{ change: string }>(
+      `SELECT change FROM draft_files WHERE draft = ? AND ${condition} ORDER BY path`,
+      id,
+      ...values,
+    )
+    .map(({ change }) => parseWithBlobs<DraftEdit>(store, change));
 }
 
-/** Whether it has more than build output, which any run of the tests can leave. */
-export function holdsWork(store: StoreReader, id: string): boolean {
-  const sql = `SELECT 1 FROM draft_files WHERE draft = ?1 AND NOT output
-               UNION ALL SELECT 1 FROM draft_merges WHERE draft = ?1 LIMIT 1`;
-  return store.get(sql, id) !== undefined;
-}
+/** What would land. Parents come first. */
+export const draftEdits = (store: StoreReader, id: string) => select(store, id, 'NOT idle');
+/** The edits that are nothing but a revert. The agent sees them, and they do not land. */
+export const idleEdits = (store: StoreReader, id: string) => select(store, id, 'idle');
+export const draftEdit = (store: StoreReader, id: string, path: string) => select(store, id, 'path = ?', path)[0];
 
-/** Parents come first. */
-export const draftEdits = (store: StoreReader, id: string) => rowsOf<DraftEdit>(store, id, 0);
-export const draftOutputs = (store: StoreReader, id: string) => rowsOf<DraftOutput>(store, id, 1);
-
-function rowAt<Row>(store: StoreReader, id: string, path: string, output: 0 | 1): Row | undefined {
-  const sql = 'SELECT change FROM draft_files WHERE draft = ? AND path = ? AND output = ?';
-  const row = store.get<{ change: string }>(sql, id, path, output);
-  return row && parseWithBlobs(store, row.change);
-}
-
-export const draftEdit = (store: StoreReader, id: string, path: string) => rowAt<DraftEdit>(store, id, path, 0);
-export const draftOutput = (store: StoreReader, id: string, path: string) => rowAt<DraftOutput>(store, id, path, 1);
+/** Every path that it holds an edit for, idle or not. */
+export const draftPaths = (store: StoreReader, id: string) =>
+  store.all<{ path: string }>('SELECT path FROM draft_files WHERE draft = ?', id).map(({ path }) => path);
 
 /** The files that it changes, without reading them. */
 export function draftedFiles(store: StoreReader, id: string): string[] {
-  const sql = `SELECT path FROM draft_files WHERE draft = ? AND NOT output
+  const sql = `SELECT path FROM draft_files WHERE draft = ? AND NOT idle
                AND (change ->> '$.before.type' != 'folder' OR change ->> '$.after.type' != 'folder') ORDER BY path`;
   return store.all<{ path: string }>(sql, id).map(({ path }) => path);
 }
 
-/** The same for the same edits, whatever they were made on. Build output is no part of it. */
-export function draftDigest(store: StoreReader, id: string): string {
-  const sql = "SELECT path, change -> '$.after' AS after FROM draft_files WHERE draft = ? AND NOT output ORDER BY path";
-  return sha256(JSON.stringify(store.all(sql, id)));
-}
+const RESULTS = "SELECT path, change -> '$.after' AS after FROM draft_files WHERE draft = ? AND NOT idle ORDER BY path";
 
-export interface DraftUpdate extends Partial<DraftContents> {
+/** The same for the same edits, whatever they were made on. */
+export const draftDigest = (store: StoreReader, id: string) => sha256(JSON.stringify(store.all(RESULTS, id)));
+
+/** The same, path by path. */
+export const draftHashes = (store: StoreReader, id: string) =>
+  Object.fromEntries(
+    store.all<{ path: string; after: string }>(RESULTS, id).map(({ path, after }) => [path, sha256(after)]),
+  );
+
+export interface DraftUpdate {
+  readonly edits?: readonly DraftEdit[];
   /** Paths where the draft no longer differs. They are removed first. */
   readonly settled?: readonly string[];
 }
 
 /** Call it in a transaction. */
-export function updateDraft(store: Store, id: string, { edits = [], outputs = [], settled = [] }: DraftUpdate): void {
+export function updateDraft(store: Store, id: string, { edits = [], settled = [] }: DraftUpdate): void {
   store.run(
-    'INSERT INTO drafts VALUES (?1, 1, ?2) ON CONFLICT DO UPDATE SET version = version + 1, updated = ?2',
+    "INSERT INTO drafts VALUES (?1, 1, ?2, '{}') ON CONFLICT DO UPDATE SET version = version + 1, updated = ?2",
     ...[id, Date.now()],
   );
   for (const path of settled) store.run('DELETE FROM draft_files WHERE draft = ? AND path = ?', id, path);
-  for (const [output, rows] of [edits, outputs].entries()) {
-    for (const row of rows) {
-      store.run(
-        'INSERT OR REPLACE INTO draft_files VALUES (?, ?, ?, ?)',
-        id,
-        row.path,
-        output,
-        stringifyWithBlobs(store, row),
-      );
-    }
+  for (const edit of edits) {
+    const idle = Number(sameEntry(edit.before, edit.after));
+    store.run(
+      'INSERT OR REPLACE INTO draft_files VALUES (?, ?, ?, ?)',
+      id,
+      edit.path,
+      idle,
+      stringifyWithBlobs(store, edit),
+    );
   }
   store.announce();
 }
 
-/** The files of build output that some draft still needs. */
-export function keptOutputFiles(store: StoreReader): Set<string> {
-  const sql = "SELECT change ->> '$.after.source' AS source FROM draft_files WHERE output";
-  return new Set(store.all<{ source: string | null }>(sql).flatMap(({ source }) => source ?? []));
+export function markInherited(store: Store, id: string): void {
+  store.run("UPDATE draft_files SET change = json_set(change, '$.inherited', json('true')) WHERE draft = ?", id);
+}
+
+export const draftNotes = (store: StoreReader, id: string): DraftNotes =>
+  JSON.parse(store.get<{ notes: string }>('SELECT notes FROM drafts WHERE id = ?', id)?.notes ?? '{}');
+
+/** Notes are no change to the draft, so its version stays. Call it in a transaction. */
+export function saveDraftNotes(store: Store, id: string, notes: DraftNotes): void {
+  const sql = 'INSERT INTO drafts VALUES (?1, 0, ?2, ?3) ON CONFLICT DO UPDATE SET notes = ?3';
+  store.run(sql, id, Date.now(), JSON.stringify(notes));
 }

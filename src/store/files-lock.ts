@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { Turns } from '../base/turns.ts';
 import { openLock } from './presence.ts';
 import { type Database, retryWhileBusy } from './sqlite.ts';
 
@@ -8,18 +9,13 @@ const PATIENCE = 5 * 60_000;
 /** Lets one call at a time change a project's files. The calls of one process take their turns in order. */
 export class FilesLock {
   private database: Database | undefined;
-  private lastTurn: Promise<void> = Promise.resolve();
+  private readonly turns = new Turns();
 
   constructor(private readonly stateFolder: string) {}
 
   /** Returns the way to let go, which may be called more than once. */
   async acquire(signal?: AbortSignal): Promise<() => void> {
-    const previous = this.lastTurn;
-    let endTurn = () => {};
-    this.lastTurn = new Promise((resolve) => {
-      endTurn = resolve;
-    });
-    await previous;
+    const endTurn = await this.turns.take();
     try {
       let held: Database | undefined = await retryWhileBusy(() => this.take(), PATIENCE, signal);
       return () => {

@@ -11,8 +11,14 @@ export interface ReviewTerms {
   readonly version: number;
   /** One for each preview that can be answered, with what the draft had there. */
   readonly files: readonly { path: string; movedFrom?: string; after: Entry | null; hunks: readonly Hunk[] }[];
-  /** The person answered without a `submit`, so no call of the agent's waits for the outcome. */
+  /** No `submit` opened it, so no call of the agent's waits for the outcome. */
   readonly unsubmitted?: boolean;
+  /** The agent's, if it submitted. */
+  readonly summary?: string;
+  /** The branch or commit that the person was on. */
+  readonly head?: string;
+  /** The command lines that a yes runs afterwards. */
+  readonly installs?: readonly string[];
   readonly message?: string;
   readonly branch?: string;
   /** What it said of the commit, beyond the draft itself. */

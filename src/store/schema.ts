@@ -202,4 +202,22 @@ export const MIGRATIONS: readonly string[] = [
 
   UPDATE requests SET body = json_set(body, '$.terms.denialKeys', body -> '$.terms.traces') WHERE body IS NOT NULL;
   `,
+  `
+  -- Build output stays in the working copy, and no longer lands. A review that promised some now says so.
+  UPDATE requests SET body = json_set(body, '$.question.risks', (
+    SELECT json_group_array(CASE WHEN value ->> '$.en' LIKE 'Build output under %' THEN json_object(
+      'en', 'An earlier Duckgate kept build output and installed packages for this draft. They do not land: build or install again.',
+      'ja', '以前の Duckgate がこの下書き用に保存していたビルド出力とインストール済みパッケージは、反映されません。ビルドやインストールをやり直してください。'
+    ) ELSE json(value) END) FROM json_each(body, '$.question.risks')
+  )) WHERE body IS NOT NULL AND serial IN (SELECT serial FROM reviews);
+  UPDATE reviews SET terms = json_set(terms, '$.summary', (
+    SELECT body ->> '$.question.purpose' FROM requests WHERE requests.serial = reviews.serial
+  )) WHERE serial IN (SELECT serial FROM requests WHERE body IS NOT NULL);
+  DELETE FROM draft_files WHERE output;
+  -- It changes nothing by itself: see DraftEdit.reverted.
+  ALTER TABLE draft_files RENAME COLUMN output TO idle;
+  -- The next submit finds such a conflict again, and marks it.
+  UPDATE draft_files SET change = json_remove(change, '$.theirs');
+  ALTER TABLE drafts ADD COLUMN notes TEXT NOT NULL DEFAULT '{}'; -- JSON
+  `,
 ];

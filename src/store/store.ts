@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, statSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { storeTooNew, storeUnavailable } from '../messages/store.ts';
 import { ChangeNotifier } from './change-notifier.ts';
@@ -42,6 +42,8 @@ function migrate(database: Database, folder: string): void {
   // Read again: another process may have been quicker.
   for (const step of MIGRATIONS.slice(versionOf(database))) database.exec(step);
   database.exec(`PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
+  // Version 2 kept build output there.
+  if (version === 2) rmSync(join(folder, 'drafts'), { recursive: true, force: true });
 }
 
 /** For code that may only look at the records. */

@@ -27,3 +27,7 @@ export function moveTaskFile(store: Store, task: string, from: string, to: strin
   const sql = 'UPDATE OR IGNORE task_files SET path = ? WHERE task = ? AND path = ?';
   return store.run(sql, keyOf(to), task, keyOf(from)).changes > 0;
 }
+
+export function clearTaskFiles(store: Store, task: string): void {
+  store.run('DELETE FROM task_files WHERE task = ?', task);
+}

@@ -20,6 +20,7 @@ import {
   updateTask,
 } from '../store/tasks.ts';
 import { agentName } from './agent-name.ts';
+import { SeenFiles } from './seen-files.ts';
 import { TaskAccess } from './task-access.ts';
 
 export interface SessionOptions {
@@ -50,7 +51,7 @@ export function limitsOf({ id, brief }: Pick<Task, 'id' | 'brief'>): TaskLimits 
 
 export type SessionReader = Pick<
   AgentSession,
-  'role' | 'agent' | 'taskId' | 'draftId' | 'hasRecords' | 'chain' | 'canReturnTo' | 'hasBegun'
+  'role' | 'agent' | 'taskId' | 'draftId' | 'hasRecords' | 'chain' | 'canReturnTo' | 'hasBegun' | 'seen'
 >;
 
 /** One connected agent: its role, which it cannot choose, and the task that it is on. */
@@ -58,6 +59,7 @@ export class AgentSession {
   readonly role: string;
   /** Its name in questions and in the log. */
   agent: string | undefined;
+  readonly seen = new SeenFiles();
   private readonly shortId = newId().slice(0, 4);
   private implicitTask = newId();
   private takenTask: string | undefined;
@@ -189,6 +191,7 @@ export class AgentSession {
       tasks: chain.length > 0 ? chain.map((task) => this.cachedLimits(task)) : [{ id: this.taskId }],
       work: ended ? 'ended' : needsHandoff ? 'none' : 'open',
       protectedPlaces: this.project.protectedPlaces(),
+      ...(this.options.onDraft && { forRole: this.otherRoles() }),
     };
   }
 
@@ -212,6 +215,15 @@ export class AgentSession {
     } catch (error) {
       store.passOver(`closing the task ${this.implicitTask}`, error);
     }
+  }
+
+  private otherRoles(): (role: string) => AuthContext {
+    const known = new Map<string, AuthContext>();
+    return (role) => {
+      const auth = known.get(role) ?? new AgentSession(this.project, { ...this.options, role }).auth();
+      known.set(role, auth);
+      return auth;
+    };
   }
 
   /** Read at each decision, so that a revocation holds at once. It ends with its task. */

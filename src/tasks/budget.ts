@@ -3,6 +3,7 @@ import { countLines } from '../files/diff.ts';
 import { type AuthContext, budgetedTasks, type SpendEffect } from '../policy/effects.ts';
 import { ruleWriting } from '../policy/judge-paths.ts';
 import { loadBlob } from '../store/blobs.ts';
+import type { Marks } from '../store/drafts.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 import { addTaskFile, filesChanged, moveTaskFile, removeTaskFile, taskFile } from '../store/task-files.ts';
 
@@ -33,7 +34,7 @@ export function spending(
   store: StoreReader | undefined,
   auth: AuthContext,
   changes: Changeset,
-  byCommand?: readonly string[],
+  marks?: ReadonlyMap<string, Marks>,
 ): SpendEffect {
   const files = withSources(changes);
   const topTask = budgetedTasks(auth).at(-1)?.id ?? '';
@@ -41,16 +42,18 @@ export function spending(
   const spendsLines = ({ change, source }: (typeof files)[number]) => {
     const bytes = bytesOf(change.after);
     return (
-      bytes && !bytesOf(source.before)?.equals(bytes) && !ruleWriting(auth.policy.accepted, byCommand, change.path)
+      bytes &&
+      !bytesOf(source.before)?.equals(bytes) &&
+      !ruleWriting(auth.policy.accepted, marks?.get(change.path)?.byCommand, change.path)
     );
   };
   return {
     kind: 'spend',
-    files: budgetedTasks(auth).map(({ id }) =>
-      store
-        ? filesChanged(store, id) + files.filter(({ source }) => !taskFile(store, id, source.path)).length
-        : files.length,
-    ),
+    files: budgetedTasks(auth).map(({ id }) => {
+      const more = files.filter(({ source }) => !store || !taskFile(store, id, source.path)).length;
+      // Where commands have overspent, the files that count already can still be mended.
+      return store && more > 0 ? filesChanged(store, id) + more : more;
+    }),
     lines: (limitsLines ? files.filter(spendsLines) : []).map(({ change, source }) => ({
       path: change.path,
       count: linesSpent(store, topTask, change, source),

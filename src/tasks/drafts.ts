@@ -1,6 +1,6 @@
 import { Problem } from '../base/problem.ts';
 import { noSuchDraft } from '../messages/drafts.ts';
-import { draftedFiles, draftRows, holdsWork } from '../store/drafts.ts';
+import { draftedFiles, draftRows } from '../store/drafts.ts';
 import { currentReview, lastAnsweredReview } from '../store/reviews.ts';
 import type { StoreReader } from '../store/store.ts';
 import { findTask, isHeld, type Task } from '../store/tasks.ts';
@@ -12,8 +12,6 @@ export interface DraftSummary {
   /** `working`: a live server holds it. `idle`: none does, and the next of its role takes it up. */
   readonly state: 'working' | 'idle' | 'submitted';
   readonly files: readonly string[];
-  /** It holds nothing but build output. */
-  readonly onlyOutput: boolean;
   readonly updated: number;
   readonly task: Task;
   /** The serial of its open review. */
@@ -22,25 +20,20 @@ export interface DraftSummary {
   readonly declined: boolean;
 }
 
-/** Every draft that has changes or build output, latest first. */
-export function allDrafts(store: StoreReader): DraftSummary[] {
+/** Every draft that has changes, latest first. */
+export function listDrafts(store: StoreReader): DraftSummary[] {
   return draftRows(store).flatMap(({ id, updated }) => {
     const task = findTask(store, id);
     if (!task) return [];
     const review = currentReview(store, id)?.serial;
     const state = review ? 'submitted' : isHeld(store, task) ? 'working' : 'idle';
     const declined = lastAnsweredReview(store, id)?.answer?.choice === 'no';
-    const [files, onlyOutput] = [draftedFiles(store, id), !holdsWork(store, id)];
-    return { id, role: task.receiver, state, files, onlyOutput, updated, task, review, declined };
+    return { id, role: task.receiver, state, files: draftedFiles(store, id), updated, task, review, declined };
   });
 }
 
-/** Those worth a person's attention, or a new agent's. Build output alone is not, unless it was submitted. */
-export const listDrafts = (store: StoreReader) =>
-  allDrafts(store).filter(({ onlyOutput, state }) => !onlyOutput || state === 'submitted');
-
 export function requireDraft(store: StoreReader, id: string): DraftSummary {
-  const draft = allDrafts(store).find((each) => each.id === id);
+  const draft = listDrafts(store).find((each) => each.id === id);
   if (!draft) throw new Problem('not_found', noSuchDraft(id));
   return draft;
 }

@@ -1,12 +1,12 @@
 import { Problem } from '../base/problem.ts';
 import { lines, type Text } from '../base/text.ts';
-import { resumed, waitingForReview } from '../messages/drafts.ts';
+import { declinedDrafts, resumed, waitingForReview } from '../messages/drafts.ts';
 import * as say from '../messages/resuming.ts';
 import { accessGivenTo, lapseAccess } from '../store/access.ts';
-import { draftedFiles } from '../store/drafts.ts';
+import { markInherited } from '../store/drafts.ts';
 import { deleteQuestionGrants } from '../store/grants.ts';
 import { readLog } from '../store/log.ts';
-import { currentReview, lastAnsweredReview } from '../store/reviews.ts';
+import { currentReview } from '../store/reviews.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 import {
   findTask,
@@ -39,19 +39,11 @@ function hasLapsed(store: StoreReader, task: Task): boolean {
   return Date.now() - Math.max(...withOwnTask(store, task).map(lastCall)) > LAPSES_AFTER_HOURS * 3_600_000;
 }
 
-/** All that it drafted has landed, so whoever takes it up comes with other work. */
-function hasLanded(store: StoreReader, { id, sender }: Task): boolean {
-  const landed = sender === null && lastAnsweredReview(store, id)?.outcome?.status === 'done';
-  return landed && draftedFiles(store, id).length === 0;
-}
-
-const keepsAccess = (store: StoreReader, task: Task) => !hasLapsed(store, task) && !hasLanded(store, task);
-
 /** For a task that has ended: whether an agent could still take it up, and so get its access. */
 export function mayRegainAccess(store: StoreReader, task: Task): boolean {
   const taken = isOwn(task) ? findTask(store, task.parent ?? task.origin ?? '') : task;
   if (!taken || (taken.sender !== null && !isRunning(taken))) return false;
-  return withOwnTask(store, taken).some(({ id }) => id === task.id) && keepsAccess(store, taken);
+  return withOwnTask(store, taken).some(({ id }) => id === task.id) && !hasLapsed(store, taken);
 }
 
 /** Why this agent cannot go on with the task, if it cannot. */
@@ -71,7 +63,7 @@ export function takeUp(store: Store, session: Pick<AgentSession, 'resume'> & Ses
   const tasks = withOwnTask(store, task);
   const accessOf = () => tasks.flatMap(({ id }) => accessGivenTo(store, id));
   const lapsed = hasLapsed(store, task);
-  const losesAccess = !keepsAccess(store, task) && accessOf().length > 0;
+  const losesAccess = lapsed && accessOf().length > 0;
   for (const { id, owner } of tasks) {
     // The grants of a task that ends with its server were given to that one agent.
     if (lapsed || owner !== null) deleteQuestionGrants(store, id);
@@ -79,13 +71,14 @@ export function takeUp(store: Store, session: Pick<AgentSession, 'resume'> & Ses
     if (owner !== null) reviveTask(store, id);
     holdTask(store, id, store.presence.owner);
   }
+  markInherited(store, task.id);
   session.resume(tasks);
   const inForce = session.chain().length > 0 ? session.chain() : [task];
   const access = inForce.flatMap(({ id }) => accessGivenTo(store, id)).map(({ label }) => label);
   return lines(
     say.tookUp(session.taskId),
     access.length > 0 && say.accessHolds(access),
-    losesAccess && (lapsed ? say.accessLapsed(LAPSES_AFTER_HOURS) : say.accessEndedWithWork),
+    losesAccess && say.accessLapsed(LAPSES_AFTER_HOURS),
   );
 }
 
@@ -101,15 +94,18 @@ export function newsOfTasksLeft(store: StoreReader, session: SessionReader): Tex
   if (session.chain().length > 0) return undefined;
   const wouldBeMissed = (task: Task) =>
     task.sender !== null || unfinishedOwnTask(store, task.id) || accessGivenTo(store, task.id).length > 0;
-  const missed = tasksLeft(store, session).filter((task) => wouldBeMissed(task) && keepsAccess(store, task));
+  const missed = tasksLeft(store, session).filter((task) => wouldBeMissed(task) && !hasLapsed(store, task));
   return missed.length > 0 ? say.tasksLeft(missed.map(({ id }) => id)) : undefined;
 }
 
 /** In draft mode a new agent goes on with its role's latest idle draft by itself. Call it in a transaction. */
 export function resumeDraft(store: Store, session: AgentSession): Text | undefined {
   const drafts = listDrafts(store).filter(({ role }) => role === session.role);
-  const idle = drafts.find(({ task }) => !obstacle(store, session, task));
+  const idle = drafts.find(({ task, declined }) => !declined && !obstacle(store, session, task));
   const waiting = drafts.filter(({ state }) => state === 'submitted').map(({ id }) => id);
   const news = idle && lines(resumed(idle.id, idle.files.length), takeUp(store, session, idle.task));
-  return waiting.length > 0 ? lines(news, waitingForReview(waiting)) : news;
+  // What the person said no to must not ride along with other work.
+  const declined = drafts.filter(({ declined, state }) => declined && state === 'idle').map(({ id }) => id);
+  const others = [waiting.length > 0 && waitingForReview(waiting), declined.length > 0 && declinedDrafts(declined)];
+  return others.some(Boolean) ? lines(news, ...others) : news;
 }

@@ -135,7 +135,7 @@ class Inbox {
   private async review(draft: string): Promise<void> {
     const { project, language, stop } = this;
     const { store } = project;
-    const look = await lookAtDraft(store, draft);
+    const look = await lookAtDraft(project, draft);
     const canExpire = (serial: number) => requestRow(store, serial)?.expires !== NEVER;
     const stopWatching = watchStore(store, () => {
       const hasCome = attempt(() => openSerials(store).some(canExpire));

@@ -23,7 +23,9 @@ export const fsList = defineTool({
     const visible = ({ path, type }: Listed) => {
       if (type === 'symlink')
         return decide(auth, [{ kind: 'list', place: workspace.resolve(`./${path}`) }]).verdict !== 'deny';
-      return type === 'folder' ? mayList(auth, path) : mayRead(auth, path);
+      return type === 'folder'
+        ? mayList(auth, path, workspace.isOwn(path))
+        : mayRead(auth, path, workspace.isOwn(path));
     };
     return lookAt(context, { kind: 'list', path, ask: askList }, { depth, visible });
   },

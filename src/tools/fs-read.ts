@@ -71,10 +71,13 @@ export const fsRead = defineTool({
     return { ...action, denialKeys: [valueKey(['read', action.plan.path], action.subject)] };
   },
 
-  perform({ plan }, { workspace, language }) {
+  perform({ plan }, { workspace, session, language }) {
+    // A hidden file of the person's may lie behind it.
+    if (plan.isOwn && !workspace.isOwn(plan.path)) throw say.stale(plan.label);
     const entry = workspace.read(plan.path, plan.label);
     if (!entry) throw say.notFound(plan.label);
     if (entry.type !== 'file') throw entry.type === 'folder' ? say.isFolder(plan.label) : say.stale(plan.label);
+    session.seen.note(plan.path, entry.bytes);
 
     const mimeType = imageTypeOf(entry.bytes);
     if (mimeType) {

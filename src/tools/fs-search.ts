@@ -66,7 +66,7 @@ export const fsSearch = defineTool({
       const body = search[title];
       return body === undefined ? [] : [{ kind: 'text', title, body } as const];
     });
-    const { auth } = context;
+    const { auth, workspace } = context;
     const terms = { ...search, includeIgnored, encoding: knownEncoding(search.encoding) };
     const action = lookAt(context, { kind: 'list', path, ask: askSearch, previews }, terms);
     const searched = action.plan.path;
@@ -76,7 +76,9 @@ export const fsSearch = defineTool({
       readingIsAlwaysAsked(auth, file) &&
       !readingIsAlwaysAsked(auth, searched, true);
     const visible = ({ path, type }: Listed) =>
-      type === 'folder' ? mayList(auth, path) : mayRead(auth, path) && !askedSeparately(path);
+      type === 'folder'
+        ? mayList(auth, path, workspace.isOwn(path))
+        : mayRead(auth, path, workspace.isOwn(path)) && !askedSeparately(path);
     return { ...action, plan: { ...action.plan, visible } };
   },
 

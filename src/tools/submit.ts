@@ -13,6 +13,13 @@ export const submit = defineToolOfSteps(
     schema: {
       summary: z.string().trim().min(1).max(10_000).describe("What you changed and why, in the person's language."),
       message: z.string().trim().min(1).max(60_000).optional().describe('Also commits the draft, with this message.'),
+      include: z
+        .array(z.string().min(1))
+        .max(100)
+        .optional()
+        .describe(
+          "Paths that must land though they would not: ignored files that commands made, or reverts of the person's uncommitted work.",
+        ),
       branch: z
         .string()
         .min(1)
@@ -21,5 +28,5 @@ export const submit = defineToolOfSteps(
         .describe("With a message: commits to this new branch instead, and leaves the person's files as they are."),
     },
   },
-  async (args) => (await import('../review/submit-step.ts')).submitStep(args),
+  async (args, project) => (await import('../review/submit-step.ts')).submitStep(project, args),
 );

@@ -1,77 +1,89 @@
-import { readlinkSync } from 'node:fs';
+import { mkdirSync, readlinkSync, type Stats, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { Problem } from '../base/problem.ts';
 import type { PathChange } from '../files/change.ts';
 import { copiesFrom } from '../files/copies.ts';
-import { parentOf } from '../files/paths.ts';
-import { placeIn } from '../files/tree.ts';
-import { lookupIn, outermost, statsAt, within } from '../files/walk.ts';
-import * as say from '../messages/sandbox.ts';
-import type { Layer } from '../sandbox/launch.ts';
-import { replacePath } from '../sandbox/relocate.ts';
-import type { Touched } from '../sandbox/sort.ts';
-import { changedSince } from '../sandbox/stale.ts';
+import { statsInside } from '../files/freshness.ts';
+import { nameOf, parentOf } from '../files/paths.ts';
+import { breathe, outermost, statsAt, within } from '../files/walk.ts';
+import * as say from '../messages/working-copy.ts';
+import { dependencyFolderOf } from '../policy/names.ts';
 import type { Machine } from '../sandbox/toolchains.ts';
-import { dependencyFolderOf, type View } from './view.ts';
+import { stampOf } from './ledger.ts';
+import type { Touches } from './sort.ts';
+import { isGit } from './view.ts';
+import type { WorkingCopy } from './working-copy.ts';
 
 const MOST_HOPS = 40;
 
-/** Build output that waits on a layer. It goes into the project unasked, so each path is checked here once more. */
+/** Build output on its way into the person's files. Nobody is asked about it, so each path is checked here once more. */
 export class Outputs {
+  private readonly staged = new Map<string, Stats | null>();
+
+  /** `staging` is a new folder that no command can reach. */
   constructor(
-    private readonly entries: Touched,
-    private readonly layer: Layer,
-    private readonly view: View,
+    private readonly copy: WorkingCopy,
+    private readonly touches: Touches,
     private readonly machine: Machine,
-    private readonly startedAt: number,
+    private readonly staging: string,
   ) {}
 
   get paths(): string[] {
-    return [...this.entries].flatMap(([path, stats]) => (stats?.isDirectory() ? [] : path));
+    return [...this.touches].flatMap(([path, { stats }]) => (stats?.isDirectory() ? [] : path));
+  }
+
+  /** Takes it out of a job's reach, and gives what it takes to apply it. Throws as `check` does. */
+  async copies(): Promise<PathChange[]> {
+    const { copy, staging } = this;
+    for (const [path, { stats }] of this.touches) {
+      const link = outermost(path, (at) => copy.view.linked.has(at));
+      if (link) throw new Problem('linked_dependencies', say.linkedDependencies(link));
+      const place = join(staging, path);
+      // Below a link that was staged just now, as a job can arrange, it would be written to wherever that leads.
+      const isBlocked = outermost(parentOf(path), (at) => this.staged.get(at)?.isDirectory() === false);
+      if (stats && isBlocked) continue;
+      if (stats) mkdirSync(stats.isDirectory() ? place : join(staging, parentOf(path)), { recursive: true });
+      const entry = stats?.isSymbolicLink() ? copy.read(path) : undefined;
+      if (entry?.type === 'symlink') symlinkSync(entry.target, place);
+      if (stats?.isFile()) await copy.save(path, place);
+      const made = stats && (stats.isDirectory() ? stats : statsAt(place));
+      if (made !== undefined) this.staged.set(path, made);
+      await breathe();
+    }
+    this.check();
+    return copiesFrom(copy.root, staging, this.staged);
   }
 
   /** Throws unless all of it can be kept. Changes nothing. */
   check(): void {
-    const stale = changedSince(this.view, this.startedAt, this.paths);
+    const { root, ledger } = this.copy;
+    const isAsFollowed = (path: string) => stampOf(statsInside(root, path)) === ledger.placed.get(path)?.source;
+    const stale = this.paths.filter((path) => !isAsFollowed(path));
     if (stale.length > 0) throw new Problem('stale', say.changedMeanwhile(stale));
 
-    const real = lookupIn(this.view);
-    const blocksTheWay = (folder: string) => real(folder)?.isDirectory() === false && !this.entries.has(folder);
-    for (const [path, stats] of this.entries) {
+    const blocksTheWay = (folder: string) =>
+      statsInside(root, folder)?.isDirectory() === false && !this.staged.has(folder);
+    for (const [path, stats] of this.staged) {
       const obstacle = outermost(parentOf(path), blocksTheWay);
       if (obstacle) throw new Problem('unsafe_output', say.cannotReplace(obstacle));
-      if (stats?.isSymbolicLink() && !this.isHarmlessLink(path)) {
+      if (stats?.isSymbolicLink() && !this.isHarmlessLink(path))
         throw new Problem('unsafe_output', say.outputLinksOut(path));
-      }
     }
-  }
-
-  /** For the update that also holds the command's changeset. */
-  copies(): PathChange[] {
-    this.check();
-    return copiesFrom(this.view, this.layer.files, this.entries).map((copy) =>
-      copy.after?.type === 'symlink' ? { ...copy, after: { ...copy.after, target: this.targetOf(copy.path) } } : copy,
-    );
-  }
-
-  private targetOf(path: string): string {
-    const target = readlinkSync(join(this.layer.files, path));
-    return this.layer.alias ? replacePath(target, this.layer.alias, this.view.root) : target;
   }
 
   /** Whoever later serves or packs the output follows its links, so they lead only to what the command could see. */
   private isHarmlessLink(path: string): boolean {
-    const { root, hidden, standIns } = this.view;
+    const { root, view, ledger } = this.copy;
     const place = this.destinationOf(join(root, path));
     if (!place) return false;
     const inDependencies = dependencyFolderOf(path) !== undefined;
     if (!within(root, place)) return inDependencies && this.machine.mounts.some((mount) => within(mount, place));
 
     const inner = relative(root, place);
-    const absent = (at: string) => hidden.has(at) || standIns.has(at);
-    if (outermost(inner, absent)) return false;
+    if (view.isHidden(inner) || inner.split('/').some(isGit)) return false;
     // A workspace links its packages' whole folders. Anywhere else, that would be a way to the hidden files in them.
-    return inDependencies || ![...hidden.keys(), ...standIns.keys()].some((at) => within(place, join(root, at)));
+    const holdsGit = () => ledger.placed.entries(inner).some(([at]) => isGit(nameOf(at)));
+    return inDependencies || !(view.hidden.entries(inner).length > 0 || holdsGit());
   }
 
   /** Where a path will lead once the output is in place, or nothing if its links go round in circles. */
@@ -82,11 +94,10 @@ export class Outputs {
       const name = ahead.shift();
       if (name === undefined) return reached;
       const next = join(reached, name);
-      const inner = relative(this.view.root, next);
-      const isNew = this.entries.has(inner);
-      const place = within(this.view.root, next) ? placeIn(this.view, inner) : next;
-      if ((isNew ? this.entries.get(inner) : statsAt(place))?.isSymbolicLink()) {
-        const target = isNew ? this.targetOf(inner) : readlinkSync(place);
+      const inner = relative(this.copy.root, next);
+      const isNew = this.staged.has(inner);
+      if ((isNew ? this.staged.get(inner) : statsAt(next))?.isSymbolicLink()) {
+        const target = readlinkSync(isNew ? join(this.staging, inner) : next);
         ahead.unshift(...target.split('/'));
         if (target.startsWith('/')) reached = '/';
         hops += 1;

@@ -1,217 +1,223 @@
-import { type Dirent, existsSync, readdirSync, type Stats } from 'node:fs';
-import { basename } from 'node:path';
-import { errorCode } from '../base/problem.ts';
-import { childOf, parentOf, realOrNothing, statOrNothing } from '../files/paths.ts';
-import { entriesIn, placeIn, type Tree } from '../files/tree.ts';
-import { nameOf, outermost, permissions, SETTLING_MS, statsAt, touchedAfter, within } from '../files/walk.ts';
-import { GitKnowledge } from '../git/ignore-rules.ts';
+import { existsSync, readdirSync, Stats } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Entry } from '../files/change.ts';
+import { defaultMode } from '../files/entries.ts';
+import { statsInside } from '../files/freshness.ts';
+import { PathMap } from '../files/path-map.ts';
+import { childOf, nameOf, parentOf, realOrNothing, statOrNothing } from '../files/paths.ts';
+import { entriesIn, type Layer, statsOf, type Tree } from '../files/tree.ts';
+import { ifReadable, SETTLING_MS, touchedAfter, within } from '../files/walk.ts';
 import type { CommandView } from '../policy/command-view.ts';
-import { DEPENDENCY_FOLDERS } from '../policy/names.ts';
+import { DEPENDENCY_FOLDERS, dependencyFolderOf } from '../policy/names.ts';
+import { IgnoredPaths } from './ignored.ts';
 
 /** What the policy says about each path. */
 export type ViewRules = Omit<CommandView, 'patternsHiding'>;
 
 export type HiddenBecause = 'denied' | 'ignored' | 'unlisted';
 
-interface Child {
-  readonly path: string;
-  readonly kind: 'file' | 'symlink' | 'folder' | 'special' | 'git' | 'dependencies';
-  readonly denied: boolean;
-  readonly readable: boolean;
-  readonly alsoShown: boolean;
-}
-
-export interface Listing {
+/** What a working copy is to hold at a path: a file of the person's, or an `entry` that is held in memory. */
+export interface Original {
   readonly stats: Stats;
-  readonly children: ReadonlyMap<string, Child>;
-  /** Names that are not UTF-8. No pattern can be trusted to match them, so they are always hidden. */
-  readonly unspellable: readonly Buffer[];
+  readonly entry?: Entry;
 }
 
-/** The project as one command sees it, and as it stood when that command started. */
-export interface View extends Tree {
-  readonly rules: ViewRules;
-  readonly git: GitKnowledge;
-  /** Every shown folder but the dependency folders, which are shown whole and never read. Parents come last. */
-  readonly folders: ReadonlyMap<string, Listing>;
-  readonly dependencies: readonly string[];
+/** A draft's changes, as a layer. */
+export interface DraftLayer extends Layer {
+  /** `isNew`: it holds nothing of the person's. */
+  readonly paths: PathMap<{ readonly stats: Stats | null; readonly entry: Entry | null; readonly isNew: boolean }>;
+}
+
+/** What a folder is to commands: nothing, a place for something shown, or the way to something readable. */
+type Standing = 'none' | 'shown' | 'on the way';
+
+// Tools write these, so they must not be links into a read-only folder.
+const DEPENDENCY_CACHES = new Set(['.cache', '.tmp', '.vite', '.vite-temp']);
+
+export const isGit = (name: string) => name.toLowerCase() === '.git';
+export const canCopy = (stats: Stats) => stats.isFile() || stats.isDirectory() || stats.isSymbolicLink();
+/** No pattern can be trusted to match a name that is not UTF-8. */
+export const isUnspellable = (name: string) => name.includes('\ufffd');
+
+const madeUp = (entry: Entry): Original => ({ stats: statsOf(entry), entry });
+
+/** Decides which of the person's files, and of the draft's, a role's commands see. */
+export class View {
   /** The outermost paths that are absent. */
-  readonly hidden: ReadonlyMap<string, HiddenBecause>;
-  /** Folders made up in place of the real entry: an empty `.git`, or one of links into a linked dependency folder. */
-  readonly standIns: ReadonlyMap<string, { readonly linkedTo?: string }>;
-}
+  readonly hidden = new PathMap<HiddenBecause>();
+  /** Each dependency folder that is a link out of the project, with its target. The copy gets a folder of links. */
+  readonly linked = new Map<string, string>();
+  /** The dependency folders that it has shown. */
+  readonly dependencies = new Set<string>();
+  readonly ignored: IgnoredPaths;
+  /** The person's files with the draft on top. */
+  readonly tree: Tree;
+  /** Rises when what is hidden changes. */
+  version = 0;
+  private standings = new Map<string, Standing>();
+  private startedAt = 0;
 
-// git's settings can come from more places than we watch, so no view is used for longer than this.
-const VIEW_LASTS_MS = 60_000;
+  /** `onList` is told of each folder before it is listed. */
+  constructor(
+    readonly root: string,
+    private readonly draft: DraftLayer | undefined,
+    public rules: ViewRules,
+    private readonly onList: (folder: string) => void,
+  ) {
+    this.ignored = new IgnoredPaths(root);
+    this.tree = { root, layers: draft ? [draft] : [] };
+  }
 
-export function dependencyFolderOf(path: string): string | undefined {
-  return outermost(path, (folder) => DEPENDENCY_FOLDERS.has(nameOf(folder)));
-}
+  /** Forgets what it worked out for the last round of questions. */
+  begin(rules: ViewRules): void {
+    if (rules.key !== this.rules.key) this.version += 1;
+    [this.rules, this.standings, this.startedAt] = [rules, new Map(), Date.now()];
+  }
 
-function kindOf(entry: Dirent): Child['kind'] {
-  if (entry.name.toLowerCase() === '.git') return 'git';
-  if (entry.isDirectory()) return DEPENDENCY_FOLDERS.has(entry.name) ? 'dependencies' : 'folder';
-  if (entry.isSymbolicLink()) return 'symlink';
-  return entry.isFile() ? 'file' : 'special';
+  isHidden(path: string): boolean {
+    return this.hidden.along(path).length > 0;
+  }
+
+  /** Whether the draft has a change at or below `path`. */
+  isDrafted(path: string): boolean {
+    return this.draft?.paths.at(path) !== undefined;
+  }
+
+  isOnTheWay(folder: string): boolean {
+    return folder === '' || this.standingOf(folder) === 'on the way';
+  }
+
+  /**
+   * What commands see in a shown folder, by name: all of it, or just those `named`. `isKnown` tells the files that
+   * were shown before, about which git need not be asked again.
+   */
+  async shownIn(folder: string, named: readonly string[] | undefined, isKnown: (path: string) => boolean) {
+    const target = this.linked.get(folder);
+    if (target) return linksInto(target);
+    if (isGit(nameOf(folder))) return new Map<string, Original>();
+    const found = this.originalsIn(folder, named);
+    if (dependencyFolderOf(folder)) return new Map([...found].filter(([, { stats }]) => canCopy(stats)));
+
+    if (found.has('.git')) await this.ignored.enter(folder);
+    const mayBeIgnored = ([name, { stats, entry }]: [string, Original]) => {
+      const path = childOf(folder, name);
+      // What came after git was last asked is not in its answer.
+      if (!named && !touchedAfter(stats, this.startedAt - SETTLING_MS)) return false;
+      if (entry && !statOrNothing(join(this.root, path))) return false;
+      return !isGit(name) && (!isKnown(path) || (named !== undefined && stats.isDirectory()));
+    };
+    await this.ignored.learn([...found].filter(mayBeIgnored).map(([name]) => childOf(folder, name)));
+
+    const shown = new Map<string, Original>();
+    for (const name of named ?? new Set([...found.keys(), ...this.hidden.namesIn(folder)])) {
+      const [path, original] = [childOf(folder, name), found.get(name)];
+      const because = original && this.hiddenBecause(path, original.stats);
+      if (because !== this.hidden.get(path)) this.version += 1;
+      this.hidden.delete(path, { below: because !== undefined || !original?.stats.isDirectory() });
+      this.linked.delete(path);
+      if (original && !because && DEPENDENCY_FOLDERS.has(name)) this.dependencies.add(path);
+      if (because) this.hidden.set(path, because);
+      else if (original) shown.set(name, this.standInFor(path, original) ?? original);
+    }
+    return shown;
+  }
+
+  /** Whether something at `path` would be shown, were its folder. */
+  wouldShow(path: string): boolean {
+    const stats = statsInside(this.tree, path);
+    return stats !== undefined && !this.hiddenBecause(path, stats);
+  }
+
+  private originalsIn(folder: string, named?: readonly string[]): Map<string, Original> {
+    if (!named) this.onList(folder);
+    const listed = named?.map((name) => [name, statsInside(this.tree, childOf(folder, name))] as const);
+    const drafted = this.draft?.paths.at(folder);
+    const originals = new Map<string, Original>();
+    // What cannot be listed cannot be judged, so it is absent.
+    for (const [name, found] of listed ?? ifReadable(() => entriesIn(this.tree, folder)) ?? []) {
+      const stats = !found || found instanceof Stats ? found : statOrNothing(`${this.root}/${childOf(folder, name)}`);
+      if (stats && !isUnspellable(name)) originals.set(name, { stats, entry: drafted?.get(name)?.entry ?? undefined });
+    }
+    return originals;
+  }
+
+  /** The real `.git` stays out, and so does whatever a link named like a dependency folder would lead to. */
+  private standInFor(path: string, { stats, entry }: Original): Original | undefined {
+    // Only a link of the person's own may lead out of the project.
+    const target = stats.isSymbolicLink() && !entry ? linkedDependencies(this.root, path) : undefined;
+    if (target) this.linked.set(path, target);
+    return target || isGit(nameOf(path)) ? madeUp({ type: 'folder', mode: defaultMode('folder') }) : undefined;
+  }
+
+  private hiddenBecause(path: string, stats: Stats): HiddenBecause | undefined {
+    const { rules } = this;
+    const [folder, name] = [parentOf(path), nameOf(path)];
+    if (isGit(name)) return undefined;
+    if (DEPENDENCY_FOLDERS.has(name) && (stats.isDirectory() || stats.isSymbolicLink())) {
+      if (folder !== '' && rules.denied(folder, true)) return 'denied';
+      return this.isShownWhole(folder) || rules.alsoShown(folder, true) || this.isOnTheWay(folder)
+        ? undefined
+        : 'unlisted';
+    }
+    const isDenied = !canCopy(stats) || rules.denied(path, stats.isDirectory());
+    if (!isDenied && this.isShownWhole(path)) return undefined;
+    const standing = stats.isDirectory() ? this.standingOf(path) : isDenied ? 'none' : this.standingOfFile(path);
+    if (standing !== 'none') return undefined;
+    if (isDenied) return 'denied';
+    if (this.ignored.at(path)) return 'ignored';
+    // Manifests and configs stand directly in the folders on the way, and tools look for them there.
+    return !stats.isDirectory() && this.isOnTheWay(folder) ? undefined : 'unlisted';
+  }
+
+  private isShownWhole(path: string): boolean {
+    return this.rules.wholeProject && this.ignored.at(path) === undefined;
+  }
+
+  private standingOfFile(path: string): Standing {
+    if (this.rules.readable(path, false)) return 'on the way';
+    const isAgents = this.draft?.paths.get(path)?.isNew && !statOrNothing(join(this.root, path));
+    return isAgents || this.rules.alsoShown(path, false) ? 'shown' : 'none';
+  }
+
+  private standingOf(folder: string): Standing {
+    const standing = this.standings.get(folder) ?? this.survey(folder);
+    this.standings.set(folder, standing);
+    return standing;
+  }
+
+  /** Looks into a folder until it is known to lead to something readable. */
+  private survey(folder: string): Standing {
+    const { rules } = this;
+    const isDenied = rules.denied(folder, true);
+    if (!isDenied && rules.readable(folder, true)) return 'on the way';
+    const isNamed = rules.alsoShown(folder, true) || this.draft?.paths.get(folder)?.isNew;
+    let standing: Standing = isNamed && !isDenied ? 'shown' : 'none';
+    const isWorthEntering = isNamed || this.isShownWhole(folder) || rules.mayHold(folder) || this.isDrafted(folder);
+    for (const [name, { stats }] of isWorthEntering ? this.originalsIn(folder) : []) {
+      const path = childOf(folder, name);
+      if (isGit(name) || DEPENDENCY_FOLDERS.has(name) || !canCopy(stats)) continue;
+      const inner = stats.isDirectory()
+        ? this.standingOf(path)
+        : rules.denied(path, false)
+          ? 'none'
+          : this.standingOfFile(path);
+      if (inner === 'on the way') return inner;
+      if (inner === 'shown') standing = inner;
+    }
+    return standing;
+  }
 }
 
 /** A link called `node_modules` could lead anywhere, so its target must be a dependency folder in its own right. */
 function linkedDependencies(root: string, path: string): string | undefined {
   if (!DEPENDENCY_FOLDERS.has(nameOf(path))) return undefined;
   const target = realOrNothing(`${root}/${path}`);
-  if (!target || within(root, target) || within(target, root) || !statsAt(target)?.isDirectory()) return undefined;
+  if (!target || within(root, target) || within(target, root) || !statOrNothing(target)?.isDirectory())
+    return undefined;
   return basename(target) === 'node_modules' || existsSync(`${target}/pyvenv.cfg`) ? target : undefined;
 }
 
-/** Works out views of one project. A folder is read and judged again only when it has changed. */
-export class Viewer {
-  private settled = new Map<string, Listing>();
-  private last:
-    | { view: View; at: number; version?: number; restsOn: readonly string[]; gitSources?: readonly string[] }
-    | undefined;
-
-  constructor(
-    private readonly tree: Tree,
-    private readonly scratch: string,
-  ) {}
-
-  look(rules: ViewRules): View {
-    if (rules.key !== this.last?.view.rules.key) this.settled = new Map();
-    else if (this.lastStillHolds()) return this.last.view;
-    this.last = undefined;
-    const at = Date.now();
-    const restsOn: string[] = [];
-    const view = this.survey(rules, restsOn);
-    this.last = { view, at, version: this.tree.draft?.version, restsOn };
-    return view;
-  }
-
-  /** Asking git is the dearest part of starting a command, and most commands follow one that changed nothing. */
-  private lastStillHolds(): boolean {
-    const { last } = this;
-    if (!last || last.version !== this.tree.draft?.version || Math.abs(Date.now() - last.at) > VIEW_LASTS_MS)
-      return false;
-    // What has gone shows in the folder that held it.
-    const unchanged = (path: string) => {
-      const stats = statOrNothing(path);
-      return !stats || !touchedAfter(stats, last.at - SETTLING_MS);
-    };
-    if (!last.restsOn.every((path) => unchanged(`${this.tree.root}/${path}`))) return false;
-    last.gitSources ??= last.view.git.sources();
-    return last.gitSources.every(unchanged);
-  }
-
-  /** Adds to `restsOn` each path whose change could change the view. */
-  private survey(rules: ViewRules, restsOn: string[]): View {
-    const { root, draft } = this.tree;
-    const git = new GitKnowledge(root, this.scratch);
-    const ignoredPaths = new Set<string>();
-    const folders = new Map<string, Listing>();
-    const dependencies: string[] = [];
-    const hidden = new Map<string, HiddenBecause>();
-    const standIns = new Map<string, { linkedTo?: string }>();
-
-    /** Returns whether the folder is shown, and whether it is on the way to something readable. */
-    const visit = (self: Child, inIgnored: boolean): { shown: boolean; onTheWay: boolean } => {
-      const listing = this.list(self.path, rules);
-      restsOn.push(self.path);
-      if (!listing) return { shown: false, onTheWay: false };
-      if (listing.children.has('.gitignore')) restsOn.push(childOf(self.path, '.gitignore'));
-      if (self.path === '' || listing.children.has('.git')) {
-        for (const path of git.enter(self.path)) ignoredPaths.add(path);
-      }
-      const isIgnored = (child: Child) => inIgnored || ignoredPaths.has(child.path);
-      const absent: Child[] = [];
-      const fixtures: Child[] = [];
-      let onTheWay = self.path === '' || (self.readable && !self.denied);
-      let shown = !self.denied && (self.alsoShown || (rules.wholeProject && !inIgnored));
-
-      for (const child of listing.children.values()) {
-        if (child.kind === 'folder') {
-          const ignored = isIgnored(child);
-          const worthEntering =
-            (rules.wholeProject && !ignored) || child.readable || child.alsoShown || rules.mayHold(child.path);
-          const found = worthEntering ? visit(child, ignored) : undefined;
-          if (found?.shown) shown = true;
-          else absent.push(child);
-          if (found?.onTheWay) onTheWay = true;
-        } else if (child.kind === 'git' || child.kind === 'dependencies') fixtures.push(child);
-        else if (child.kind === 'symlink' && DEPENDENCY_FOLDERS.has(nameOf(child.path))) fixtures.push(child);
-        else if (child.denied || child.kind === 'special') absent.push(child);
-        else if (child.readable) onTheWay = true;
-        else if (child.alsoShown) shown = true;
-        else if (!rules.wholeProject || isIgnored(child)) absent.push(child);
-      }
-      if (!shown && !onTheWay) return { shown: false, onTheWay: false };
-
-      folders.set(self.path, listing);
-      const open = !self.denied && (onTheWay || self.alsoShown || (rules.wholeProject && !inIgnored));
-      for (const child of fixtures) {
-        // Only a link of the person's own may lead out of the project.
-        const isOwnLink = child.kind === 'symlink' && !draft?.paths.has(child.path);
-        const linkedTo = open && isOwnLink ? linkedDependencies(root, child.path) : undefined;
-        if (child.kind === 'git' || linkedTo) standIns.set(child.path, { linkedTo });
-        else if (!open) hidden.set(child.path, self.denied ? 'denied' : 'unlisted');
-        else if (child.kind === 'dependencies') dependencies.push(child.path);
-      }
-      for (const child of absent) {
-        const isPlain = child.kind === 'file' || child.kind === 'symlink';
-        if (child.denied || child.kind === 'special') hidden.set(child.path, 'denied');
-        else if (isIgnored(child)) hidden.set(child.path, 'ignored');
-        // Manifests and configs stand directly in the folders on the way, and tools look for them there.
-        else if (!(isPlain && onTheWay)) hidden.set(child.path, 'unlisted');
-      }
-      return { shown: true, onTheWay };
-    };
-
-    visit({ path: '', kind: 'folder', denied: false, readable: false, alsoShown: false }, false);
-    if (!folders.has('')) throw new Error(`Cannot read ${root}`);
-    // A folder also counts as ignored for as long as all in it is, and git then lists what it holds too.
-    for (const folder of new Set([...ignoredPaths].map(parentOf))) restsOn.push(folder, childOf(folder, '.gitignore'));
-    return { root, draft, rules, git, folders, dependencies, hidden, standIns };
-  }
-
-  private list(folder: string, rules: ViewRules): Listing | undefined {
-    const absolute = placeIn(this.tree, folder);
-    // A folder's time says nothing of what a draft has in it.
-    const { draft } = this.tree;
-    const isDrafted = draft !== undefined && (folder === '' || draft.paths.has(folder));
-    try {
-      const stats = statsAt(absolute);
-      if (!stats?.isDirectory()) return undefined;
-      const known = isDrafted ? undefined : this.settled.get(folder);
-      if (known?.stats.ctimeMs === stats.ctimeMs && known.stats.ino === stats.ino) return known;
-
-      const children = new Map<string, Child>();
-      let allSpelled = true;
-      for (const entry of entriesIn(this.tree, folder)) {
-        if (entry.name.includes('\ufffd')) {
-          allSpelled = false;
-          continue;
-        }
-        const path = childOf(folder, entry.name);
-        const denied = rules.denied(path, entry.isDirectory());
-        const readable = rules.readable(path, entry.isDirectory());
-        const alsoShown = rules.alsoShown(path, entry.isDirectory());
-        children.set(entry.name, { path, kind: kindOf(entry), denied, readable, alsoShown });
-      }
-      const unspellable = allSpelled ? [] : unspellableNames(`${this.tree.root}/${folder}`);
-      const listing = { stats, children, unspellable };
-      if (!isDrafted && !touchedAfter(stats, Date.now() - SETTLING_MS)) this.settled.set(folder, listing);
-      return listing;
-    } catch (error) {
-      // What cannot be listed cannot be judged, so it is hidden.
-      if (['EACCES', 'EPERM', 'ENOENT'].includes(errorCode(error) ?? '')) return undefined;
-      throw error;
-    }
-  }
-}
-
-export function unspellableNames(folder: string): Buffer[] {
-  return readdirSync(folder, { encoding: 'buffer' }).filter((name) => name.toString().includes('\ufffd'));
-}
-
-export function folderMode(view: View, folder: string): number {
-  const stats = view.folders.get(folder)?.stats ?? statOrNothing(placeIn(view, folder));
-  return stats?.isDirectory() ? permissions(stats) : 0o755;
+function linksInto(folder: string): Map<string, Original> {
+  const names = (ifReadable(() => readdirSync(folder)) ?? []).filter((name) => !DEPENDENCY_CACHES.has(name));
+  return new Map(names.map((name) => [name, madeUp({ type: 'symlink', target: join(folder, name) })]));
 }

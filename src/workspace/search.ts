@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { isInside, statOrNothing } from '../files/paths.ts';
 import { type OnHit, type Search, searchFiles } from '../files/search.ts';
-import { locate, type Tree } from '../files/tree.ts';
+import { layerAt, statIn, type Tree } from '../files/tree.ts';
 import { ignoredPaths, trackedDespiteRules } from '../git/ignored.ts';
 
 function isInRepository(folder: string): boolean {
@@ -17,10 +17,15 @@ export function searchTree(tree: Tree, search: Search, signal: AbortSignal, take
 
 /** What a search of `folder` skips as ignored; a folder ends in `/`. Outside a repository there is nobody to ask. */
 export async function skippedIn(tree: Tree, folder: string): Promise<string[] | undefined> {
-  const { root, draft } = tree;
+  const { root, layers = [] } = tree;
   if (!isInRepository(root)) return undefined;
-  const isSearched = (path: string) => path === `${folder}/` || draft?.edited.has(path);
-  const persons = (await ignoredPaths(root, folder)).filter((path) => locate(tree, path.replace(/\/$/, '')));
-  const output = [...(draft?.paths ?? [])].flatMap(([path, kind]) => (kind === 'file' ? path : []));
-  return [...new Set([...persons, ...output])].filter((path) => isInside(folder, path) && !isSearched(path));
+  const persons = (await ignoredPaths(root, folder)).filter((path) => {
+    const plain = path.replace(/\/$/, '');
+    return statIn(tree, plain) && (path.endsWith('/') || !layerAt(tree, plain));
+  });
+  const made = layers
+    .flatMap(({ paths }) => paths.entries(folder))
+    .flatMap(([, { stats, ignoredAt }]) => (stats && ignoredAt) || []);
+  const spelled = [...new Set(made)].map((path) => (statIn(tree, path)?.isDirectory() ? `${path}/` : path));
+  return [...new Set([...persons, ...spelled])].filter((path) => isInside(folder, path) && path !== `${folder}/`);
 }

@@ -9,15 +9,25 @@ import type { CommandTerms } from '../policy/command-terms.ts';
 import type { Place } from '../policy/effects.ts';
 import type { SandboxPlan } from '../sandbox/plan.ts';
 import type { SandboxProbe } from '../sandbox/probe.ts';
-import type { FinishedCommand, PlannedCommand } from '../sandbox/run.ts';
-import type { Author } from '../store/drafts.ts';
+import type { Marks } from '../store/drafts.ts';
+import type { FinishedCommand, PlannedCommand } from '../working-copy/commands.ts';
+import type { Touches } from '../working-copy/sort.ts';
+import type { WorkingCopy } from '../working-copy/working-copy.ts';
 
 /** The project as tools see it; they never touch its root themselves. Paths are real ones, from the root. */
 export interface WorkspaceReader {
   /** The id of the draft that it is. The live project has none. */
   readonly draft?: string;
-  /** For git and the sandbox. */
+  /** As the agent sees it, with what its commands have left in their working copy on top. */
   readonly tree: Tree;
+  /** The same without that. Changes are applied to this. */
+  readonly beneath: Tree;
+  /** There is none before the first command. */
+  copy(): WorkingCopy | undefined;
+  /** Whether the agent's commands made it. */
+  isOwn(path: string): boolean;
+  /** Makes changes to `tree` into changes to `beneath`, and gives the touches that they replace. */
+  takeOver(changes: Changeset): { changes: Changeset; touches: Touches };
   /** Where a path, as an agent spelled it, really leads. */
   resolve(path: string, options?: ResolveOptions): Place;
   /** An absolute path from the root, or `null` if it is not one inside the project. */
@@ -30,7 +40,7 @@ export interface WorkspaceReader {
   search(search: Search, signal: AbortSignal, take: OnHit): Promise<void>;
   /** The ignored paths in `folder`, if git can name them. A folder ends in `/`. */
   skippedBySearch(folder: string): Promise<string[] | undefined>;
-  /** Throws `stale` unless every path is as these changes found it. */
+  /** Throws `stale` unless every path of `beneath` is as these changes found it. */
   checkFresh(changes: Changeset): void;
   /** One hash of all that git does not ignore, apart from Duckgate's own files. */
   fingerprint(): Promise<string>;
@@ -45,14 +55,17 @@ export interface WorkspaceReader {
   ): Promise<SandboxPlan>;
 }
 
-export interface Applier extends Omit<Author, 'byMerge'> {
+export interface Applier {
   /** The call's id. */
   readonly id: string;
   readonly task: string;
-  /** The paths that the policy does not list, and that are offered to the person. */
-  readonly offered?: readonly string[];
-  /** The paths that are just as `git merge` makes them, with nothing of the agent's in them. */
-  readonly byMerge?: readonly string[];
+  readonly role: string;
+  /** By path. */
+  readonly marks?: ReadonlyMap<string, Marks>;
+  /** In a draft: the paths that only go back to `HEAD`, each with the person's version. */
+  readonly reverts?: ReadonlyMap<string, Entry | null>;
+  /** What commands left at those paths of the working copy. */
+  readonly touches?: Touches;
   /** Runs in the transaction that marks the update complete. */
   complete?(): void;
 }
@@ -70,7 +83,9 @@ export interface Workspace extends WorkspaceReader {
   catchUp(signal?: AbortSignal): Promise<void>;
   takeTurn(signal: AbortSignal): Promise<WriteTurn>;
   /** What a confined command wrote is only offered, for `apply`. Without a sandbox, the exit code is all there is. */
-  run(task: string, command: PlannedCommand): Promise<FinishedCommand | number>;
-  /** Clears away what its commands left. */
+  run(command: PlannedCommand): Promise<FinishedCommand | number>;
+  /** Whether closing it would end a command, or lose a stash. */
+  isBusy(): boolean;
+  /** Lets go of its working copy. */
   close(): Promise<void>;
 }

@@ -14,16 +14,17 @@ import * as words from '../../messages/draft-commands.ts';
 import { answerDraft, finishAnswers, lookAtDraft } from '../../review/by-person.ts';
 import { describeDraft } from '../../review/describe.ts';
 import { DAYS_IN_BIN, discardDraft } from '../../review/discard.ts';
+import { requireAsShown, whatIsShown } from '../../review/ground.ts';
 import { partsAt } from '../../review/selection.ts';
 import { tryDraft } from '../../review/trial.ts';
 import { quoteWords } from '../../shell/quote.ts';
-import { draftEdits, draftOutputs } from '../../store/drafts.ts';
+import { draftEdits } from '../../store/drafts.ts';
 import { reviewTerms } from '../../store/reviews.ts';
-import { allDrafts, type DraftSummary, requireDraft } from '../../tasks/drafts.ts';
+import { type DraftSummary, listDrafts, requireDraft } from '../../tasks/drafts.ts';
 import type { Handler, Invocation } from '../../terminal/command.ts';
 import { renderPreviews, renderRequest } from '../../terminal/question.ts';
 import { reviewInTerminal, shownOf } from '../../terminal/review.ts';
-import { liveWorkspace } from '../../workspace/live.ts';
+import { treeOf } from '../../workspace/parts.ts';
 
 interface Only {
   readonly only?: string[];
@@ -59,15 +60,18 @@ const toJson = ({ id, role, state, files, declined, updated, task }: DraftSummar
 });
 
 export const list = caughtUp(({ project, options, say, json }) => {
-  const drafts = allDrafts(project.store);
+  const drafts = listDrafts(project.store);
   if (options.json) return json(drafts.map(toJson));
   if (drafts.length === 0) say(words.noDrafts);
   for (const draft of drafts) say(words.draftLine(draft));
 });
 
-export const show = caughtUp(async ({ args: [id = ''], project: { store }, options, language, json }) => {
-  const look = await lookAtDraft(store, id);
+export const show = caughtUp(async ({ args: [id = ''], project, options, language, json }) => {
+  const { store } = project;
+  const seen = await whatIsShown(project, id);
+  const look = await lookAtDraft(project, id);
   const { question, request } = look;
+  await seen.record();
   if (!options.json)
     return void process.stdout.write(`${renderRequest(shownOf(look), { language, whole: true }).text}\n`);
   json({
@@ -81,7 +85,7 @@ export const show = caughtUp(async ({ args: [id = ''], project: { store }, optio
 
 export const review = caughtUp(async ({ args: [id = ''], project, language, say }) => {
   if (!process.stdin.isTTY) throw new Problem('no_terminal', inboxNeedsTerminal);
-  const ending = await reviewInTerminal(project, await lookAtDraft(project.store, id), { language });
+  const ending = await reviewInTerminal(project, await lookAtDraft(project, id), { language });
   say(typeof ending === 'symbol' ? leftAsIs : (ending?.text ?? settledElsewhere));
   return typeof ending === 'object' && ending.failed ? 1 : 0;
 });
@@ -95,13 +99,12 @@ function isBeyondGit({ path, before, after }: FileChange, all: readonly FileChan
 export const diff = caughtUp(async (invocation) => {
   const { args, project } = invocation;
   const { id } = requireDraft(project.store, args[0] ?? '');
+  const seen = await whatIsShown(project, id);
   // Against the person's files as they are now, or it would not apply to them.
-  const { edits, conflicts } = await mergeOnto(liveWorkspace(project), draftEdits(project.store, id));
+  const { edits, conflicts } = await mergeOnto(treeOf(project.root), draftEdits(project.store, id));
   agentOutput()(await patchOf(project.root, [...edits, ...conflicts]));
-  const leftOut = new Set([
-    ...edits.filter((edit) => isBeyondGit(edit, edits)).map(({ path }) => path),
-    ...draftOutputs(project.store, id).map(({ path }) => path.replace(/\/.*/s, '/')),
-  ]);
+  await seen.record();
+  const leftOut = new Set(edits.filter((edit) => isBeyondGit(edit, edits)).map(({ path }) => path));
   if (leftOut.size > 0) aside(invocation, words.patchLeavesOut([...leftOut]));
   if (conflicts.length > 0) aside(invocation, words.patchConflicts(conflicts.map(({ path }) => path)));
 });
@@ -109,11 +112,13 @@ export const diff = caughtUp(async (invocation) => {
 export const apply = caughtUp<Only>(async (invocation) => {
   const { args, project, say } = invocation;
   const { store } = project;
-  const look = await lookAtDraft(store, args[0] ?? '');
+  const look = await lookAtDraft(project, args[0] ?? '');
   const { draft, request } = look;
   const only = chosenPaths(invocation);
-  const terms = async () => (request ? reviewTerms(store, request.serial) : (await describeDraft(store, draft)).terms);
-  const parts = only && partsAt((await terms()).files, only, 'land', { draft });
+  const terms = async () =>
+    request ? reviewTerms(store, request.serial) : (await describeDraft(project, draft)).terms;
+  const parts = only && partsAt((await terms()).files, only, 'land', draft);
+  await requireAsShown(project, draft, only);
   const { text, failed } = await answerDraft(project, look, { choice: 'yes', parts });
   say(text);
   return failed ? 1 : 0;

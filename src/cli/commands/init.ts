@@ -6,7 +6,7 @@ import { Problem } from '../../base/problem.ts';
 import { lines, type Text, verbatim } from '../../base/text.ts';
 import { describePlan } from '../../clients/connect.ts';
 import { realOrNothing, statOrNothing } from '../../files/paths.ts';
-import { withProjectTree } from '../../git/project-tree.ts';
+import { ProjectTree } from '../../git/project-tree.ts';
 import { fileFault } from '../../messages/files.ts';
 import * as say from '../../messages/init.ts';
 import { ALLOWED_TOOLS_FILE } from '../../policy/names.ts';
@@ -67,9 +67,10 @@ async function createPolicy(invocation: Init): Promise<number> {
 
   const interview = await interviewFor(invocation);
   const preset = await choosePreset(invocation, interview, hasSandbox);
-  const found = withProjectTree(root, store.folder, (tree) =>
-    preset === 'daily' ? dailySurvey(tree, (manager) => askPackageManager(root, manager)) : survey(tree),
-  );
+  const tree = await ProjectTree.read(root);
+  const found = await (preset === 'daily'
+    ? dailySurvey(tree, (manager) => askPackageManager(root, manager))
+    : survey(tree));
   const reach = (found.preset === 'daily' ? found.installs : []).map(({ manager, domains, localPorts }) =>
     say.installsReach(manager, [...domains, ...localPorts.map((port) => `localhost:${port}`)]),
   );

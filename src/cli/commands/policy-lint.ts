@@ -9,13 +9,13 @@ import { concernsAbout } from '../../project/lint.ts';
 import type { Handler } from '../../terminal/command.ts';
 
 /** Judges the file as written, accepted or not. Only an error fails it: a warning may be what the person wants. */
-export const lint: Handler = ({ project, options, language, say: tell, json }) => {
+export const lint: Handler = async ({ project, options, language, say: tell, json }) => {
   const { policy } = project.policyFile.read();
   const file = project.policyFile.name;
   const concerns: Concern[] =
     policy instanceof InvalidPolicy
       ? policy.mistakes.map(({ rule, text }) => ({ code: policy.code, line: rule.line, text, isError: true }))
-      : concernsAbout(project, policy, contentsOf(project));
+      : concernsAbout(project, policy, await contentsOf(project));
   const levelled = concerns.map((concern) => ({ ...concern, level: concern.isError ? 'error' : 'warning' }) as const);
   const errors = concerns.filter(({ isError }) => isError).length;
 

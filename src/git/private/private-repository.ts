@@ -3,18 +3,18 @@ import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { errorMessage } from '../../base/problem.ts';
 import type { Text } from '../../base/text.ts';
+import { Turns } from '../../base/turns.ts';
 import { removeTree } from '../../files/walk.ts';
 import * as say from '../../messages/private-git.ts';
-import type { Bind } from '../../sandbox/launch.ts';
-import type { View } from '../../working-copy/view.ts';
 import { GitDirectory, type Start, stashId } from './git-directory.ts';
 import type { Index, Limits, Template } from './store.ts';
 import { Templates } from './templates.ts';
+import type { Shown } from './visibility.ts';
 
 /** One command's repository. Without binds, it gets none. */
 export interface CommandRepository {
   /** To be mounted after the project. The only writable one is `.git`. */
-  readonly binds: readonly Bind[];
+  readonly binds: readonly { source: string; target: string; writable: boolean }[];
   readonly environment: Readonly<Record<string, string>>;
   /** What this repository leaves out. */
   readonly notes: readonly Text[];
@@ -60,7 +60,7 @@ export class PrivateRepository {
   private stash: readonly string[] = [];
   /** The index that a command left. It holds for as long as the template has the one that it grew from. */
   private staged: { readonly index: Index; readonly from: Index } | undefined;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns();
 
   /** `root` is real and absolute. All is kept below `scratchFolder`, which the caller removes. */
   constructor(
@@ -78,8 +78,8 @@ export class PrivateRepository {
     return this.stash.length > 0;
   }
 
-  prepare(view: View, { history, fresh = false }: GitWishes): Promise<CommandRepository> {
-    return this.inTurn(async () => {
+  prepare(view: Shown, { history, fresh = false }: GitWishes): Promise<CommandRepository> {
+    return this.turns.run(async () => {
       mkdirSync(this.keptObjects, { recursive: true });
       const { repository, notes } = await this.templates.current(view, history);
       if (!repository) return { binds: [], environment: {}, notes, keep: async () => [], release: () => this.tidy() };
@@ -104,7 +104,7 @@ export class PrivateRepository {
         // A project below the top of its repository is a mount of its own, at which git would stop looking.
         environment: (top === view.root ? {} : { GIT_DISCOVERY_ACROSS_FILESYSTEM: '1' }) as Record<string, string>,
         notes,
-        keep: () => this.inTurn(() => this.keep(directory)),
+        keep: () => this.turns.run(() => this.keep(directory)),
         release: () => this.release(directory),
       };
     });
@@ -151,7 +151,7 @@ export class PrivateRepository {
 
   /** Removes the directories and stores that no command has, or will get. */
   private tidy(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.turns.run(async () => {
       const directories = [...this.inUse, ...(this.idle ? [this.idle] : [])];
       const stores = [...this.templates.stores, ...directories.map(({ start }) => start.template.store)];
       const needed = new Set([this.keptObjects, ...[...directories, ...stores].map(({ folder }) => folder)]);
@@ -162,11 +162,5 @@ export class PrivateRepository {
         if (!needed.has(path)) await rm(path, { recursive: true }).catch(() => removeTree(path));
       }
     });
-  }
-
-  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(work);
-    this.queue = result.catch(() => {});
-    return result;
   }
 }

@@ -139,12 +139,6 @@ export class RealRepository {
     return linesOf(await this.git(['ls-files', ...(this.prefix ? ['--full-name'] : []), ...options]));
   }
 
-  /** The outermost ignored paths, from the project root. */
-  async ignored(): Promise<string[]> {
-    const listed = await this.git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
-    return splitAtNul(listed).map((path) => path.replace(/\/$/, ''));
-  }
-
   /** Those of `paths`, from the project root, that an ignore rule matches. They need not exist. */
   async ignoredAmong(paths: readonly string[]): Promise<string[]> {
     if (paths.length === 0) return [];

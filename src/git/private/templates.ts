@@ -1,13 +1,11 @@
 import { errorMessage } from '../../base/problem.ts';
 import type { Text } from '../../base/text.ts';
-import { parentOf } from '../../files/paths.ts';
 import * as say from '../../messages/private-git.ts';
-import type { View } from '../../working-copy/view.ts';
 import { History } from './history.ts';
 import { RealRepository } from './real-repository.ts';
 import { Snapshot } from './snapshot.ts';
 import { type Limits, Store, type Template } from './store.ts';
-import { sameNames, Visibility } from './visibility.ts';
+import { type Shown, Visibility } from './visibility.ts';
 
 /** What commands get for now. Without `repository`, they get none. */
 export interface Current {
@@ -21,13 +19,8 @@ const fewerThan = (commits: number) => Math.min(commits - 1, Math.ceil(commits /
 const asPattern = (path: string) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}`;
 
 /** Patterns for what commands see although git ignores it: the rule may stand in a file that they do not see. */
-async function excludedPatterns(real: RealRepository, visibility: Visibility): Promise<string[]> {
-  const ignored = await real.ignored();
-  // Git also lists a folder that merely holds nothing else, and then lists its contents too.
-  const holders = new Set(ignored.map(parentOf));
-  const shown = ignored.filter(
-    (path) => !holders.has(path) && (visibility.kindAt(path) || visibility.view.standIns.has(path)),
-  );
+function excludedPatterns(real: RealRepository, view: Shown): string[] {
+  const shown = view.ignoredPaths().filter((path) => view.kindAt(path));
   // Dependencies may be mounted above the project.
   return [...(real.prefix ? ['node_modules'] : []), ...shown.map((path) => asPattern(real.prefix + path))];
 }
@@ -36,7 +29,7 @@ async function excludedPatterns(real: RealRepository, visibility: Visibility): P
 export class Templates {
   private snapshot: Snapshot | undefined;
   private history: History | undefined;
-  private last: { view: View; history: boolean; sameRefs: () => boolean; current: Current } | undefined;
+  private last: { version: string; sameRefs: () => boolean; current: Current } | undefined;
   /** Why there is no history. It is tried again only when the refs have changed. */
   private historyFailure: Text | undefined;
   private real: RealRepository | undefined;
@@ -54,21 +47,20 @@ export class Templates {
     return [this.snapshot, this.history].flatMap((builder) => builder?.store ?? []);
   }
 
-  async current(view: View, history: boolean): Promise<Current> {
+  async current(view: Shown, history: boolean): Promise<Current> {
     const { last } = this;
     const sameRefs = last?.sameRefs() ?? false;
-    if (last && sameRefs && last.history === history && sameNames(view, last.view)) {
-      last.view = view;
-      return last.current;
-    }
+    // Only the index of the single commit follows the names.
+    const version = `${view.version} ${history} ${history && !this.historyFailure ? '' : view.namesVersion}`;
+    if (last && sameRefs && last.version === version) return last.current;
     this.last = undefined;
     if (!sameRefs) this.historyFailure = undefined;
     if (!sameRefs || !this.real) await this.findRepository();
     const { real } = this;
     const watch = (await real?.watchRefs()) ?? (() => true);
     try {
-      const current = real ? await this.build(real, await Visibility.of(view, real), history) : { notes: [] };
-      this.last = { view, history, sameRefs: watch, current };
+      const current = real ? await this.build(real, new Visibility(view, real), history) : { notes: [] };
+      this.last = { version, sameRefs: watch, current };
       return current;
     } catch (error) {
       // Most commands need no git, so they still run. The cause may pass, so the next one tries again.
@@ -85,7 +77,7 @@ export class Templates {
   }
 
   private async build(real: RealRepository, visibility: Visibility, history: boolean): Promise<Current> {
-    const excluded = await excludedPatterns(real, visibility);
+    const excluded = excludedPatterns(real, visibility.view);
     if (real.hasTopMoved) this.historyFailure = say.historyAboveProject;
     const withHistory = history && !this.historyFailure ? await this.tryHistory(real, visibility) : undefined;
     const template = withHistory ?? (await this.updateSnapshot(real, visibility));

@@ -1,62 +1,40 @@
 import { parentOf } from '../../files/paths.ts';
 import { outermost } from '../../files/walk.ts';
-import { dependencyFolderOf, type View } from '../../working-copy/view.ts';
+import type { CommandView } from '../../policy/command-view.ts';
+import { dependencyFolderOf } from '../../policy/names.ts';
 import type { RealRepository } from './real-repository.ts';
 import { inSlices } from './slices.ts';
 
 type Verdict = 'shown' | 'hidden' | 'shown unless ignored';
 
-function sameKeys(one: ReadonlyMap<string, unknown>, other: ReadonlyMap<string, unknown> | undefined): boolean {
-  return one === other || (one.size === other?.size && [...one.keys()].every((key) => other.has(key)));
+/** What a working copy shows of the project. Paths are from the project root. */
+export interface Shown {
+  readonly root: string;
+  readonly rules: Pick<CommandView, 'key' | 'wholeProject' | 'denied' | 'readable' | 'alsoShown'>;
+  /** Changes whenever what is hidden or ignored does. */
+  readonly version: string;
+  /** Changes whenever a name comes or goes. */
+  readonly namesVersion: number;
+  kindAt(path: string): 'file' | 'symlink' | 'folder' | undefined;
+  isHidden(path: string): boolean;
+  /** Whether the folder leads to something readable, so that the files directly in it are shown. */
+  isOnTheWay(folder: string): boolean;
+  /** The outermost paths that git ignores. */
+  ignoredPaths(): string[];
 }
 
-/** Whether two views show the same names by the same rules, as they do before and after most edits. */
-export function sameNames(one: View, other: View): boolean {
-  if (one === other) return true;
-  if (one.rules.key !== other.rules.key || one.folders.size !== other.folders.size) return false;
-  if (!sameKeys(one.hidden, other.hidden)) return false;
-  return [...one.folders].every(([folder, { children }]) => sameKeys(children, other.folders.get(folder)?.children));
-}
-
-/** Says which of git's paths a view shows, or would show if they existed. Paths are spelled as git does. */
+/** Says which of git's paths commands see, or would see if they existed. Paths are spelled as git does. */
 export class Visibility {
-  /** The files and links that commands see, from the project root. */
-  private readonly present = new Map<string, 'file' | 'symlink'>();
-  /** The folders that lead to something readable. The view shows the files that stand directly in them. */
-  private readonly onTheWay = new Set(['']);
-
-  private constructor(
-    readonly view: View,
+  constructor(
+    readonly view: Shown,
     private readonly real: RealRepository,
   ) {}
 
-  static async of(view: View, real: RealRepository): Promise<Visibility> {
-    const visibility = new Visibility(view, real);
-    const { present, onTheWay } = visibility;
-    await inSlices(view.folders, ([folder, { children }]) => {
-      for (const { path, kind, readable } of children.values()) {
-        if (view.hidden.has(path) || view.standIns.has(path)) continue;
-        if (kind === 'file' || kind === 'symlink') present.set(path, kind);
-        if (onTheWay.has(path) || (readable && kind === 'file')) onTheWay.add(folder);
-      }
-    });
-    return visibility;
-  }
-
-  /** What commands find there now, if anything. Dependency folders are shown whole, so they are not looked into. */
-  kindOf(spelled: string): 'file' | 'symlink' | 'folder' | 'dependency' | undefined {
+  /** What commands find there now, if anything. */
+  kindOf(spelled: string): ReturnType<Shown['kindAt']> {
     const path = this.real.projectPath(spelled);
-    return path === undefined ? undefined : this.kindAt(path);
-  }
-
-  /** The same for a path from the project root. */
-  kindAt(path: string): ReturnType<Visibility['kindOf']> {
-    const { folders, dependencies, rules } = this.view;
-    const kind = this.present.get(path) ?? (folders.has(path) ? 'folder' : undefined);
-    if (kind) return kind;
-    return dependencies.includes(dependencyFolderOf(path) ?? '') && !rules.denied(path, false)
-      ? 'dependency'
-      : undefined;
+    if (path === undefined || (dependencyFolderOf(path) && this.view.rules.denied(path, false))) return undefined;
+    return this.view.kindAt(path);
   }
 
   /** Those of the files that commands may not see. They need not exist. */
@@ -75,15 +53,17 @@ export class Visibility {
   }
 
   private judge(path: string): Verdict {
-    if (this.present.has(path)) return 'shown';
-    const { rules, hidden, standIns } = this.view;
-    if (outermost(path, (at) => hidden.has(at) || standIns.has(at)) || rules.denied(path, false)) return 'hidden';
+    const { view } = this;
+    const { rules } = view;
+    const isDependency = dependencyFolderOf(path) !== undefined;
+    if (!isDependency && ['file', 'symlink'].includes(view.kindAt(path) ?? '')) return 'shown';
+    if (view.isHidden(path) || rules.denied(path, false)) return 'hidden';
     if (rules.alsoShown(path, false)) return 'shown';
     const folder = parentOf(path);
     if (folder && outermost(folder, (at) => rules.denied(at, true))) return 'hidden';
-    if (rules.readable(path, false) || this.kindAt(path) === 'dependency') return 'shown';
+    if (rules.readable(path, false) || (isDependency && view.kindAt(dependencyFolderOf(path) ?? ''))) return 'shown';
     // Git refuses to say whether it ignores a path beyond a link.
-    if (outermost(folder, (at) => this.present.get(at) === 'symlink')) return 'hidden';
-    return rules.wholeProject || this.onTheWay.has(folder) ? 'shown unless ignored' : 'hidden';
+    if (outermost(folder, (at) => view.kindAt(at) === 'symlink')) return 'hidden';
+    return rules.wholeProject || view.isOnTheWay(folder) ? 'shown unless ignored' : 'hidden';
   }
 }

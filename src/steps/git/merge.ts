@@ -168,7 +168,8 @@ async function mergeIntoDraft(
   const again = { ...plan, overlay: draftOverlay(context), keep: true };
   if ((await withMerged(repository, again, async ({ tree }) => tree)) !== plan.tree) throw gitProblems.stale();
   if (draftMerge(store, session.draftId)) throw draftProblems.holdsMerge(merge.ref);
-  await apply({ changes, copies: [] }, { byMerge, complete: () => saveDraftMerge(store, session.draftId, merge) });
+  const marks = new Map(byMerge.map((path) => [path, { byMerge: true }]));
+  await apply({ changes, copies: [] }, { marks, complete: () => saveDraftMerge(store, session.draftId, merge) });
   return lines(
     say.mergedIntoDraft(plan.ref),
     merge.files.some(({ written }) => written === 'landing') && say.someComeWithLanding,

@@ -12,8 +12,8 @@ import type { Effect } from '../../policy/effects.ts';
 import type { ConnectionJudge, PortDirection } from '../../sandbox/command-network.ts';
 import { appendLog } from '../../store/log.ts';
 import { isOwnPort } from '../../store/own-ports.ts';
-import type { CommandPlan } from '../../tools/shell-exec.ts';
 import { bookkeeping } from '../bookkeeping.ts';
+import type { CommandPlan } from './plan.ts';
 
 const TOOL = 'connect';
 

@@ -2,10 +2,10 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Description, Preview } from '../../base/question.ts';
 import { holdsSecret, maskSecrets } from '../../base/secrets.ts';
 import { reachOf, riskPublishes, riskReaches } from '../../messages/connections.ts';
-import { outputsStayInDraft } from '../../messages/drafts.ts';
+import { changesStayInDraft } from '../../messages/drafts.ts';
 import { riskKeepsRunning, riskListensOnMachine, riskSeesHistory } from '../../messages/jobs.ts';
 import * as say from '../../messages/running.ts';
-import type { CommandPlan } from '../../tools/shell-exec.ts';
+import type { CommandPlan } from './plan.ts';
 
 /** The question about a command. It is drawn from the plan alone, so it says what will run. */
 export async function describeCommand({ effect, sandbox }: CommandPlan, inDraft: boolean): Promise<Description> {
@@ -29,7 +29,7 @@ export async function describeCommand({ effect, sandbox }: CommandPlan, inDraft:
     ...sandbox.withheld,
     written.length > 0 && say.writesInto(written),
     claimed.length > 0 && say.mayAlsoChange(claimed),
-    outputs.length > 0 && (inDraft ? outputsStayInDraft : say.outputsHaveNoUndo)(outputs),
+    inDraft ? changesStayInDraft : outputs.length > 0 && say.outputsHaveNoUndo(outputs),
     confinement.state === 'missing' && confinement.howToGet,
   ];
   return {

@@ -1,19 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { attempt, Problem } from '../../base/problem.ts';
+import { Problem } from '../../base/problem.ts';
 import type { PrepareContext } from '../../gate/action.ts';
 import type { PerformContext } from '../../gate/tool.ts';
 import * as say from '../../messages/jobs.ts';
 import { commandTerms } from '../../policy/command-terms.ts';
 import { decide } from '../../policy/decide.ts';
-import type { EffectivePolicy } from '../../policy/effective.ts';
-import { onlyWidened } from '../../policy/widening.ts';
-import type { CommandPlan } from '../../tools/shell-exec.ts';
 import { bookkeeping } from '../bookkeeping.ts';
-
-const LOOK_EVERY_MS = 250;
-
-/** A policy that cannot be read is `undefined`. */
-const areSame = (a?: EffectivePolicy, b?: EffectivePolicy) => (a && b ? a.isSame(b) : a === b);
+import type { CommandPlan } from './plan.ts';
 
 /** Whether the policy still allows the command, and would run it in the very same way. A job has no timeout. */
 async function stillFits({ effect, sandbox }: CommandPlan, { auth, workspace }: PrepareContext): Promise<boolean> {
@@ -44,18 +37,5 @@ export function watchPolicy(
     });
     if ((await outcome).status !== 'done') onMisfit();
   };
-  const policyNow = () => attempt(context.policyNow);
-  let latest = policyNow();
-  let checked = latest;
-  const atStart = latest;
-  const timer = setInterval(() => {
-    const before = latest;
-    latest = policyNow();
-    // An editor may empty the file before it writes, so the check waits until the policy has stood still.
-    if (!areSame(latest, before) || areSame(latest, checked)) return;
-    checked = latest;
-    // Access for the task must not stop its dev server. The job just goes on with its narrower plan.
-    if (!(atStart && latest && onlyWidened(atStart, latest))) void check();
-  }, LOOK_EVERY_MS).unref();
-  return () => clearInterval(timer);
+  return context.onPolicyNarrowed(() => void check());
 }

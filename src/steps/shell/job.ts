@@ -12,12 +12,12 @@ import { bytesLost } from '../../messages/running.ts';
 import { Transcript } from '../../sandbox/transcript.ts';
 import { deleteJob, insertJob, isAskedToStop } from '../../store/jobs.ts';
 import { taskChain } from '../../store/tasks.ts';
-import type { CommandPlan } from '../../tools/shell-exec.ts';
 import { bookkeeping } from '../bookkeeping.ts';
 import { Connections } from './connections.ts';
 import { watchPolicy } from './job-policy.ts';
 import { JobTail } from './job-tail.ts';
 import { addJob, requireRoomForJob } from './jobs.ts';
+import type { CommandPlan } from './plan.ts';
 import { missedAccess } from './reminders.ts';
 import { runToReport } from './run.ts';
 

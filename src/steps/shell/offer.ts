@@ -1,12 +1,11 @@
 import { accessKeys, fileKeys } from '../../approvals/refusals.ts';
 import { Problem } from '../../base/problem.ts';
 import { draftsBeneath } from '../../draft/records.ts';
-import { type Changeset, changedFiles } from '../../files/change.ts';
-import { isInside } from '../../files/paths.ts';
+import { type Changeset, changedFiles, type FileChange } from '../../files/change.ts';
 import type { Action, PrepareContext } from '../../gate/action.ts';
 import { offeredSince, riskOffered, riskOfferedInDraft, riskReachesExtras } from '../../messages/access.ts';
 import { decide } from '../../policy/decide.ts';
-import { draftEdits } from '../../store/drafts.ts';
+import { draftEdits, type Marks } from '../../store/drafts.ts';
 import type { SessionReader } from '../../tasks/agent-session.ts';
 import { type ChangesetOptions, type ChangesetPlan, changesetAction } from '../changeset.ts';
 
@@ -26,27 +25,35 @@ export async function whileHoldingExtras<Value>(session: SessionReader, run: () 
   }
 }
 
-/** The action for what a command changed. It is not offered what it wrote blindly, over something `hidden` from it. */
+/** How each of a command's changes is to be judged. It is not offered what it wrote blindly, over something hidden from it. */
+export function marksFor(
+  { auth, workspace }: PrepareContext,
+  changes: Changeset,
+  byCommandAt: (path: string) => Marks['byCommand'],
+) {
+  const marksOf = ({ path, before, after }: FileChange): Marks => {
+    const place = { real: path, label: path, isFolder: (after ?? before)?.type === 'folder' };
+    const write = { kind: 'write', place, byCommand: byCommandAt(path) } as const;
+    const offered =
+      auth.policy.settings.may_request &&
+      decide(auth, [write]).code === 'not_allowed' &&
+      decide(auth, [{ ...write, offered: true }]).verdict !== 'deny' &&
+      !workspace.copy()?.view.isHidden(path);
+    return { byCommand: write.byCommand, offered: offered || undefined };
+  };
+  return new Map(changes.map((change) => [change.path, marksOf(change)]));
+}
+
+/** The action for what a command changed. */
 export function commandChangesAction(
   context: PrepareContext,
   changes: Changeset,
-  hidden: readonly string[],
   options: ChangesetOptions,
 ): Action<ChangesetPlan> {
-  const { auth } = context;
-  const needsOffer = ({ path, before, after }: Changeset[number]) => {
-    const place = { real: path, label: path, isFolder: (after ?? before)?.type === 'folder' };
-    const write = { kind: 'write', place, byCommand: options.byCommand } as const;
-    return (
-      decide(auth, [write]).code === 'not_allowed' &&
-      decide(auth, [{ ...write, offered: true }]).verdict !== 'deny' &&
-      !hidden.some((other) => other === path || isInside(other, path))
-    );
-  };
-  const unlisted = auth.policy.settings.may_request ? changes.filter(needsOffer) : [];
-  if (unlisted.length === 0) return changesetAction(context, changes, options);
+  const action = changesetAction(context, changes, options);
+  const unlisted = changes.filter(({ path }) => options.marks?.get(path)?.offered);
+  if (unlisted.length === 0) return action;
 
-  const action = changesetAction(context, changes, { ...options, offered: unlisted.map(({ path }) => path) });
   const files = changedFiles(unlisted);
   const paths = (files.length > 0 ? files : unlisted).map(({ path }) => path);
   const ofFiles = fileKeys(changes);

@@ -2,10 +2,10 @@ import type { Text } from '../../base/text.ts';
 import * as say from '../../messages/running.ts';
 import type { Access } from '../../policy/access.ts';
 import type { CommandView } from '../../policy/command-view.ts';
-import type { EffectivePolicy } from '../../policy/effective.ts';
 import type { SandboxPlan } from '../../sandbox/plan.ts';
 import type { SessionReader } from '../../tasks/agent-session.ts';
 import type { HiddenBecause } from '../../working-copy/view.ts';
+import type { CommandPlan } from './plan.ts';
 
 /** Something that holds for every command, such as what is hidden from it. */
 export interface Reminder {
@@ -68,14 +68,9 @@ export const offlineHint = ({ reach }: SandboxPlan, output: string) =>
   (programsLacking(output).length > 0 ? say.moduleNotCached : TOLD_OFFLINE.test(output) && say.toldOffline);
 
 /** Go and cargo keep what an install fetched in its own `HOME`, so a later build has to fetch that again. */
-export function missedRegistries(
-  { reach }: SandboxPlan,
-  policy: EffectivePolicy | undefined,
-  output: string,
-): string[] {
-  const programs = programsLacking(output);
-  const installs = (policy?.accepted.commands ?? []).filter(({ pattern }) => programs.includes(pattern.words[0] ?? ''));
-  return reach === 'offline' ? installs.flatMap(({ domains }) => domains) : [];
+export function missedRegistries({ sandbox, registries }: CommandPlan, output: string): string[] {
+  const programs = sandbox.reach === 'offline' ? programsLacking(output) : [];
+  return registries.flatMap(({ program, domains }) => (programs.includes(program) ? domains : []));
 }
 
 const PORT = /(?:(?:localhost|127\.0\.0\.1|::1\]?):|\bport[ =])(\d{1,5})\b/gi;

@@ -1,4 +1,4 @@
-import { attempt, Problem } from '../../base/problem.ts';
+import { Problem } from '../../base/problem.ts';
 import { maskSecrets } from '../../base/secrets.ts';
 import { lines } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
@@ -9,12 +9,13 @@ import { cancellation } from '../../gate/results.ts';
 import type { PerformContext } from '../../gate/tool.ts';
 import { killedWithShell } from '../../messages/jobs.ts';
 import * as say from '../../messages/running.ts';
-import type { Command } from '../../sandbox/task-sandbox.ts';
+import { copying } from '../../messages/working-copy.ts';
 import { Transcript } from '../../sandbox/transcript.ts';
 import { draftDigest } from '../../store/drafts.ts';
-import type { CommandPlan } from '../../tools/shell-exec.ts';
+import type { PlannedCommand } from '../../working-copy/commands.ts';
 import { Connections } from './connections.ts';
 import { whileHoldingExtras } from './offer.ts';
+import type { CommandPlan } from './plan.ts';
 import { due, missedAccess, missedRegistries, networkHint, offlineHint } from './reminders.ts';
 import { failure, type Report, settle } from './settle.ts';
 import { witnessTests } from './test-evidence.ts';
@@ -26,7 +27,7 @@ const TAIL_BYTES = 10_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Whoever watches over a run: the call itself, or a job. */
-export interface Supervisor extends Pick<Command, 'stop' | 'onStart' | 'onOutput'> {
+export interface Supervisor extends Pick<PlannedCommand, 'stop' | 'onStart' | 'onOutput' | 'onCopied'> {
   readonly connections: Connections;
   /** Fires with the `Problem` that ends the run. */
   readonly deadline?: AbortSignal;
@@ -43,9 +44,9 @@ export async function runToReport(
   context: PerformContext,
   supervisor: Supervisor,
 ): Promise<Result & { text: string }> {
-  const { effect, sandbox, evidence } = permit.plan;
+  const { effect, sandbox, evidence, onlyDependencies } = permit.plan;
   const { workspace, language } = context;
-  const { connections, deadline, stop, onStart, onExit } = supervisor;
+  const { connections, deadline, stop, onStart, onCopied, onExit } = supervisor;
   // For the question about its changes, which comes before the output is taken.
   let tail = Buffer.alloc(0);
   const onOutput = (chunk: Buffer) => {
@@ -58,7 +59,8 @@ export async function runToReport(
   const signal = AbortSignal.any([context.signal, ...(deadline ? [deadline] : [])]);
   const run = async (): Promise<Report> => {
     const witness = await witnessTests(context, evidence);
-    const start = () => workspace.run(permit.task, { ...sandbox, signal, stop, onStart, onOutput, connections });
+    const start = () =>
+      workspace.run({ ...sandbox, signal, stop, onStart, onCopied, onOutput, connections, onlyDependencies });
     const report = await (sandbox.fresh ? whileHoldingExtras(context.session, start) : start())
       .finally(onExit)
       .then((finished): Report | Promise<Report> => {
@@ -91,7 +93,7 @@ export async function runToReport(
     offlineHint(sandbox, shown),
     context.accessAdvice({
       ...missedAccess(sandbox, unlisted, line.source, shown, result.exit_code !== 0),
-      domains: missedRegistries(sandbox, attempt(context.policyNow), shown),
+      domains: missedRegistries(permit.plan, shown),
     }),
     evidence.note,
     say.ending(result.exit_code, output !== ''),
@@ -115,18 +117,26 @@ export function runCommand(permit: Permit<CommandPlan>, context: PerformContext)
   const { timeout } = permit.plan.sandbox;
   const transcript = new Transcript();
   const overdue = new AbortController();
-  const timer = setTimeout(
-    () => overdue.abort(new Problem('timeout', say.timedOut(timeout / 1000))),
-    Math.min(timeout, LONGEST_TIMER_MS),
-  );
-  let seconds = 0;
+  let timer: NodeJS.Timeout | undefined;
+  let [seconds, copied] = [0, 0];
   const ticker = setInterval(() => {
-    const message = visibleLine(maskSecrets(transcript.lastLine).slice(0, 200));
+    const isCopying = !timer && copied > 0;
+    const message = isCopying
+      ? copying(copied)[context.language]
+      : visibleLine(maskSecrets(transcript.lastLine).slice(0, 200));
     context.progress({ progress: ++seconds, message: message || undefined });
   }, PROGRESS_EVERY_MS);
   return runToReport(permit, permit.id, context, {
     connections: new Connections(permit, context),
     deadline: overdue.signal,
+    onCopied: () => copied++,
+    // Making the working copy is no part of its time.
+    onStart() {
+      timer ??= setTimeout(
+        () => overdue.abort(new Problem('timeout', say.timedOut(timeout / 1000))),
+        Math.min(timeout, LONGEST_TIMER_MS),
+      );
+    },
     onOutput: (chunk) => transcript.add(chunk),
     takeOutput: () => transcript,
     onExit() {

@@ -1,18 +1,20 @@
 import { Problem } from '../../base/problem.ts';
-import { lines, type Text, verbatim } from '../../base/text.ts';
-import type { Result } from '../../gate/action.ts';
-import { resultOfError } from '../../gate/results.ts';
-import type { PerformContext } from '../../gate/tool.ts';
+import { lines, sentences, type Text, verbatim } from '../../base/text.ts';
+import { holds } from '../../files/freshness.ts';
+import { PrepareError, type Result } from '../../gate/action.ts';
+import { cancellation, resultOfError } from '../../gate/results.ts';
+import type { PerformContext, Step } from '../../gate/tool.ts';
 import * as say from '../../messages/running.ts';
-import type { FinishedCommand } from '../../sandbox/run.ts';
-import type { CommandPlan } from '../../tools/shell-exec.ts';
-import { performChangeset } from '../changeset.ts';
-import type { Run } from './describe.ts';
-import { commandChangesAction } from './offer.ts';
+import { changedMeanwhile, includeToLand, putBack, staysInCopy } from '../../messages/working-copy.ts';
+import { KILLED } from '../../sandbox/run.ts';
+import type { FinishedCommand } from '../../working-copy/commands.ts';
+import { divide } from '../../working-copy/divide.ts';
+import { type ChangesetPlan, performChangeset } from '../changeset.ts';
+import { describeAftermath, type Run } from './describe.ts';
+import { commandChangesAction, marksFor } from './offer.ts';
+import type { CommandPlan } from './plan.ts';
 import { hiddenReminders, type Reminder } from './reminders.ts';
-
-// What a shell reports of a process that SIGKILL ended.
-const KILLED = 137;
+import { snapshotIntoDraft } from './snapshot.ts';
 
 /** How a command went, apart from what it printed. */
 export interface Report extends Omit<Result, 'text'> {
@@ -29,72 +31,105 @@ export function failure(error: unknown): Report {
   return resultOfError(error, { performing: true });
 }
 
-/** What the command changed and its output go down the route as one step. A failed command's output is not kept. */
-async function keep(
-  finished: FinishedCommand,
-  { sandbox }: CommandPlan,
-  context: PerformContext,
-  run: Run,
-): Promise<Report> {
+/** Outside a draft, what the command changed and its output go down the route as one step. A failed command's output is not kept. */
+async function keep(finished: FinishedCommand, plan: CommandPlan, context: PerformContext, run: Run): Promise<Report> {
+  const { view, byCommand } = plan.sandbox;
   const wasStopped = run.exitCode === undefined;
-  const { changes, outputs, dropped } = await finished.effects();
-  const succeeded = finished.exitCode === 0;
+  const { problems, kept: outputs, ignored, touches, ...snapshot } = await finished.writes();
+  const { changes, refused } = divide(finished.copy, plan.onlyDependencies ? [] : snapshot.changes, () => undefined);
+  const [problem] = plan.onlyDependencies ? [] : [...problems.values(), ...refused.values()];
+  const succeeded = run.exitCode === 0;
   // A manifest must not run ahead of the dependency folder that a failed install did not get to keep.
-  const runsAhead = changes.some(({ path }) => sandbox.view.claimed(path));
+  const runsAhead = changes.some(({ path }) => view.claimed(path));
   // Nor may a file go if it has perhaps moved into output that is not kept.
   const mayLoseFile = outputs.paths.length > 0 && changes.some(({ after }) => !after);
   if (!succeeded && (runsAhead || mayLoseFile)) return { notes: [say.nothingKept(wasStopped)] };
-  const notes = [
-    !succeeded && outputs.paths.length > 0 && say.noOutputKept(wasStopped),
-    dropped.length > 0 && say.dropped(dropped),
-  ];
-  const copies = succeeded ? outputs.copies() : [];
-  if (changes.length + copies.length === 0) return { notes };
+  const notes = [!succeeded && outputs.paths.length > 0 && say.noOutputKept(wasStopped)];
+  const reminders = ignoredReminders(ignored, false);
+  const copies = succeeded && !problem ? await outputs.copies() : [];
+  if (changes.length + copies.length === 0 && !problem) return { notes, reminders };
 
   const { text, ...result } = await context.follow({
     writes: true,
     prepare(preparing) {
-      const action = commandChangesAction(preparing, changes, [...finished.hidden.keys()], {
-        byCommand: sandbox.byCommand,
-        outputs: copies,
-        dropped,
+      const marks = marksFor(preparing, changes, () => byCommand);
+      const action = commandChangesAction(preparing, changes, {
+        marks,
+        touches,
+        outputs: { copies, byCommand },
+        ignored,
       });
-      return {
-        ...action,
-        describe: async () => (await import('./describe.ts')).describeAftermath(await action.describe(), run),
-        verify(auth) {
-          action.verify?.(auth);
-          if (succeeded) outputs.check();
-        },
+      if (problem) throw new PrepareError(problem, action.effects);
+      const { beneath } = preparing.workspace;
+      const verify = () => {
+        const stale = changes.filter(({ path, before }) => !holds(beneath, path, before)).map(({ path }) => path);
+        if (stale.length > 0) throw new Problem('stale', changedMeanwhile(stale));
+        if (succeeded) outputs.check();
       };
+      try {
+        verify();
+      } catch (error) {
+        throw error instanceof Problem ? new PrepareError(error, action.effects) : error;
+      }
+      return { ...action, verify, describe: async () => describeAftermath(await action.describe(), run) };
     },
     perform: performChangeset,
   });
-  if (result.status === 'done') return { ...result, text: verbatim(text), notes };
+  if (result.status === 'done') return { ...result, text: verbatim(text), notes, reminders };
   const madeUnlistedFiles = result.code === 'not_allowed' && changes.some(({ before }) => !before);
   const nothingKept = result.code !== 'recovery_failed' && say.ranButNothingKept;
   return { ...result, text: lines(verbatim(text), nothingKept, madeUnlistedFiles && say.ignoreScratch) };
 }
 
-/** Deals with what a confined command left, and frees its layer. */
+/** Told once, as every build writes them again. */
+const ignoredReminders = (paths: readonly string[], inDraft: boolean): Reminder[] =>
+  paths.length > 0 ? [{ text: sentences(staysInCopy(paths), inDraft && includeToLand), cues: [] }] : [];
+
+async function keepInDraft(
+  { copy }: FinishedCommand,
+  plan: CommandPlan,
+  context: PerformContext,
+  run: Run,
+): Promise<Report> {
+  // What a cancelled command wrote stays, as it would bare. Nobody is left to put a question to.
+  const isCancelled = context.signal.aborted;
+  const send = isCancelled ? (step: Step<ChangesetPlan>) => context.spawn('snapshot', step).outcome : context.follow;
+  const { view, byCommand } = plan.sandbox;
+  const terms = { byCommand, isClaimed: (path: string) => view.claimed(path), run, mayAsk: !isCancelled };
+  const { ignored, ...report } = await snapshotIntoDraft(copy, terms, { ...context, follow: send });
+  return { ...report, reminders: ignoredReminders(ignored, true) };
+}
+
+/** Deals with what a confined command left. */
 export async function settle(
   finished: FinishedCommand,
   plan: CommandPlan,
   context: PerformContext,
   { askedToStop, printed }: { askedToStop: boolean; printed: string },
 ): Promise<Report> {
+  const { ending } = finished;
   // The code of our own kill would read as a crash.
-  const exitCode = askedToStop && finished.exitCode === KILLED ? undefined : finished.exitCode;
+  const exitCode = typeof ending !== 'number' || (askedToStop && ending === KILLED) ? undefined : ending;
   const run = { command: plan.effect.line.source, exitCode, printed: finished.respell(printed) };
   try {
-    const report = await keep(finished, plan, context, run).catch(failure);
+    const inDraft = context.workspace.draft !== undefined;
+    const isPutBack = !inDraft && typeof ending !== 'number';
+    const kept: Report = isPutBack
+      ? {}
+      : await (inDraft ? keepInDraft : keep)(finished, plan, context, run).catch(failure);
+    const ended =
+      typeof ending === 'number'
+        ? undefined
+        : failure(context.signal.aborted ? cancellation(context.signal) : ending.error);
+    const report = ended ? { ...kept, ...ended, text: lines(ended.text, kept.text) } : kept;
     // A `git stash pop` whose changes were refused must not use the stash up.
-    const gitNotes = (report.status ?? 'done') === 'done' ? await finished.keepGit() : [];
+    const gitNotes = inDraft || (report.status ?? 'done') === 'done' ? await finished.keepGit() : [];
     const reminders = [
+      ...(report.reminders ?? []),
       ...hiddenReminders(plan.sandbox.view, finished.hidden, finished.hiddenPackages),
       ...finished.gitLimits.map((text) => ({ text, cues: ['git'] })),
     ];
-    const notes = [...(report.notes ?? []), ...gitNotes];
+    const notes = [finished.putBack.length > 0 && putBack(finished.putBack), ...(report.notes ?? []), ...gitNotes];
     return {
       ...report,
       notes,

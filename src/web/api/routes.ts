@@ -71,12 +71,13 @@ export function apiRoutes(project: Project, key: string, feed: LiveFeed, mode: M
       return context.json(await progressOf(project, serialOf(context)));
     })
     .get('/requests/:serial/progress', async (context) => context.json(await progressOf(project, serialOf(context))))
-    .get('/drafts/:id', async (context) => context.json(await lookAtDraft(store, context.req.param('id'))))
+    .get('/drafts/:id', async (context) => context.json(await lookAtDraft(project, context.req.param('id'))))
     .get('/drafts/:id/lines', (context) =>
       context.json(draftedLines(project, context.req.param('id'), parse(z.string(), context.req.query('path')))),
     )
     .post('/drafts/:id/answer', async (context) => {
-      const seen = { draft: context.req.param('id'), version: parse(counter, context.req.query('version')) };
+      const { version, head } = context.req.query();
+      const seen = { draft: context.req.param('id'), version: parse(counter, version), head };
       const serial = await answerUnsubmitted(project, seen, parse(answerSchema, await bodyOf(context)));
       return context.json({ serial, ...(await progressOf(project, serial)) });
     })

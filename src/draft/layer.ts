@@ -1,0 +1,52 @@
+import { writeFileSync } from 'node:fs';
+import { bytesOf, type Entry } from '../files/change.ts';
+import { PathMap } from '../files/path-map.ts';
+import { statsOf } from '../files/tree.ts';
+import { type DraftEdit, draftEdit, draftPaths, draftVersion } from '../store/drafts.ts';
+import type { StoreReader } from '../store/store.ts';
+import type { DraftLayer } from '../working-copy/view.ts';
+
+/** What the agent sees at an edit's path. */
+export const shownOf = ({ conflict, after }: DraftEdit) => (conflict ? conflict.marked : after);
+
+/** A draft and those beneath it, held in memory. The store is the draft; this is one process's view of it. */
+export class StoredLayer implements DraftLayer {
+  readonly paths: DraftLayer['paths'] = new PathMap();
+  private versions = '';
+
+  /** `stack` has the lowest draft first. */
+  constructor(
+    private readonly store: StoreReader,
+    private readonly stack: readonly string[],
+  ) {}
+
+  read(path: string): Entry | null {
+    return this.paths.get(path)?.entry ?? null;
+  }
+
+  save(path: string, place: string): void {
+    writeFileSync(place, bytesOf(this.read(path)) ?? '');
+  }
+
+  /** Reads what has changed in the store, which is `only` these paths if the caller knows. Returns the paths that it read. */
+  refresh(only?: readonly string[]): readonly string[] {
+    const { store, stack } = this;
+    const versions = stack.map((draft) => draftVersion(store, draft)).join();
+    if (versions === this.versions) return [];
+    const paths = only ?? [
+      ...new Set([
+        ...this.paths.entries().map(([path]) => path),
+        ...stack.flatMap((draft) => draftPaths(store, draft)),
+      ]),
+    ];
+    for (const path of paths) {
+      const edits = stack.flatMap((draft) => draftEdit(store, draft, path) ?? []);
+      const [lowest, top] = [edits[0], edits.at(-1)];
+      const entry = top && shownOf(top);
+      if (entry === undefined) this.paths.delete(path);
+      else this.paths.set(path, { entry, stats: entry && statsOf(entry), isNew: !lowest?.before && !top?.conflict });
+    }
+    this.versions = versions;
+    return paths;
+  }
+}

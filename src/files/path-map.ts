@@ -1,0 +1,73 @@
+/** A map from paths to values that also knows what lies in each folder. Each node is the map of what is below it. */
+export class PathMap<Value> {
+  value: Value | undefined;
+  private children: Map<string, PathMap<Value>> | undefined;
+
+  get isEmpty(): boolean {
+    return this.value === undefined && !this.children?.size;
+  }
+
+  /** The node of a path that has a value, or lies on the way to one. */
+  at(path: string): PathMap<Value> | undefined {
+    let node: PathMap<Value> | undefined = this;
+    for (const name of namesOf(path)) node = node?.children?.get(name);
+    return node;
+  }
+
+  get(path: string): Value | undefined {
+    return this.at(path)?.value;
+  }
+
+  /** The values of the folders above `path` and of itself, outermost first. */
+  along(path: string): Value[] {
+    const values: Value[] = [];
+    let node: PathMap<Value> | undefined = this;
+    for (const name of namesOf(path)) {
+      node = node?.children?.get(name);
+      if (node?.value !== undefined) values.push(node.value);
+    }
+    return values;
+  }
+
+  namesIn(folder: string): string[] {
+    return [...(this.at(folder)?.children?.keys() ?? [])];
+  }
+
+  set(path: string, value: Value): void {
+    let node: PathMap<Value> = this;
+    for (const name of namesOf(path)) {
+      node.children ??= new Map();
+      const child = node.children.get(name) ?? new PathMap();
+      node.children.set(name, child);
+      node = child;
+    }
+    node.value = value;
+  }
+
+  /** Removes the value of `path`, and with `below` also all that lies in it. */
+  delete(path: string, { below = false } = {}): void {
+    if (path === '') {
+      this.value = undefined;
+      if (below) this.children = undefined;
+      return;
+    }
+    const [name = '', ...rest] = namesOf(path);
+    const child = this.children?.get(name);
+    child?.delete(rest.join('/'), { below });
+    if (child?.isEmpty) this.children?.delete(name);
+  }
+
+  /** All that is at or below `path`, parents first. */
+  entries(path = ''): [path: string, value: Value][] {
+    const found: [string, Value][] = [];
+    const visit = (node: PathMap<Value>, at: string) => {
+      if (node.value !== undefined) found.push([at, node.value]);
+      for (const [name, child] of node.children ?? []) visit(child, at === '' ? name : `${at}/${name}`);
+    };
+    const top = this.at(path);
+    if (top) visit(top, path);
+    return found;
+  }
+}
+
+const namesOf = (path: string) => (path === '' ? [] : path.split('/'));

@@ -1,0 +1,24 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { attempt, Problem } from '../base/problem.ts';
+import { openRepository, readHead, unfinishedIn } from './repository.ts';
+
+/** The branch or commit that the person is on, and what they are in the middle of. Outside a repository, nothing. */
+export async function standingOf(root: string): Promise<{ head?: string; unfinished?: string }> {
+  try {
+    const repository = await openRepository(root);
+    const [{ branch, commit }, unfinished] = await Promise.all([readHead(repository), unfinishedIn(repository)]);
+    // A rebase or a bisect leaves the branch only for a while.
+    const start = unfinished && !branch ? startOf(repository.gitDir) : undefined;
+    return { head: branch ?? start ?? commit?.slice(0, 12), unfinished };
+  } catch (error) {
+    if (error instanceof Problem && ['git_missing', 'not_a_repository'].includes(error.code)) return {};
+    throw error;
+  }
+}
+
+function startOf(gitDir: string): string | undefined {
+  const names = ['rebase-merge/head-name', 'rebase-apply/head-name', 'BISECT_START'];
+  const [name] = names.flatMap((file) => attempt(() => readFileSync(join(gitDir, file), 'utf8')) ?? []);
+  return name?.trim().replace(/^refs\/heads\//, '');
+}

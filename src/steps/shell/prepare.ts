@@ -1,0 +1,95 @@
+import { commandKeys } from '../../approvals/refusals.ts';
+import { Problem } from '../../base/problem.ts';
+import { type Action, type PrepareContext, PrepareError } from '../../gate/action.ts';
+import * as say from '../../messages/running.ts';
+import { commandTerms } from '../../policy/command-terms.ts';
+import type { AuthContext, CommandEffect, Confinement } from '../../policy/effects.ts';
+import type { Backend } from '../../sandbox/launch.ts';
+import type { SandboxPlan } from '../../sandbox/plan.ts';
+import type { CommandLine } from '../../shell/line.ts';
+import { parseCommandLine } from '../../shell/parse.ts';
+import type { WorkspaceReader } from '../../workspace/workspace.ts';
+import { requireRoomForJob } from './jobs.ts';
+import type { CommandPlan } from './plan.ts';
+import { evidenceFrom } from './test-evidence.ts';
+
+export interface CommandWish {
+  readonly command: string;
+  readonly cwd?: string;
+  readonly background?: boolean;
+}
+
+async function findSandbox({
+  workspace,
+  auth,
+}: PrepareContext): Promise<{ confinement: Confinement; backend?: Backend }> {
+  if (auth.policy.settings.sandbox === 'off') return { confinement: { state: 'off' } };
+  const { backend, advice, summary } = await workspace.findSandbox();
+  if (backend === 'none') return { confinement: { state: 'missing', howToGet: advice ?? summary } };
+  return { confinement: { state: 'confined' }, backend };
+}
+
+function placesOf(workspace: WorkspaceReader, line: CommandLine, folder: string) {
+  const cwd = workspace.resolve(folder);
+  const place = (path: string) => workspace.resolve(path, { from: cwd.real ?? '' });
+  return {
+    cwd,
+    folders: line.folders.map(place),
+    redirections: line.redirections.map(({ access, path }) => ({ access, place: place(path) })),
+  };
+}
+
+const registriesOf = ({ policy }: AuthContext) =>
+  policy.accepted.commands.flatMap(({ pattern, domains }) =>
+    domains.length > 0 ? { program: pattern.words[0] ?? '', domains } : [],
+  );
+
+export async function prepareCommand(
+  { command, cwd = '', background = false }: CommandWish,
+  context: PrepareContext,
+): Promise<Action<CommandPlan>> {
+  const { workspace, auth, session } = context;
+  const line = parseCommandLine(command);
+  const { confinement, backend } = await findSandbox(context);
+  const places = placesOf(workspace, line, cwd);
+  const effect: CommandEffect = { kind: 'command', line, confinement, ...places };
+  if (!places.cwd.isFolder)
+    throw new PrepareError(new Problem('not_found', say.noSuchFolder(places.cwd.label)), [effect]);
+
+  const terms = commandTerms(auth, effect);
+  const start = {
+    backend,
+    script: line.script,
+    cwd: places.cwd.real ?? '',
+    background,
+    online: terms.domains.length > 0,
+  };
+  let sandbox: SandboxPlan;
+  try {
+    sandbox = await workspace.planCommand(start, terms);
+    if (background) requireRoomForJob(session);
+  } catch (error) {
+    throw error instanceof Problem ? new PrepareError(error, [effect]) : error;
+  }
+  // A job's files change under it, so its exit code says nothing about any one state of them.
+  const evidence = background ? { commands: [] } : evidenceFrom(auth.policy.settings, effect);
+  const plan: CommandPlan = { effect, sandbox, evidence, registries: registriesOf(auth) };
+  const offers = terms.fresh ? (await import('./offer.ts')).unreviewedOffers(context) : undefined;
+  return {
+    effects: [effect],
+    plan,
+    subject: command,
+    denialKeys: commandKeys(line),
+    async describe() {
+      const description = await (await import('./describe.ts')).describeCommand(plan, workspace.draft !== undefined);
+      return { ...description, risks: [...(offers?.risks ?? []), ...description.risks] };
+    },
+    verify() {
+      const destinations = ({ cwd, folders, redirections }: typeof places) =>
+        JSON.stringify([cwd, ...folders, ...redirections.map(({ place }) => place)].map(({ real }) => real));
+      const moved = destinations(placesOf(workspace, line, cwd)) !== destinations(places);
+      if (moved) throw new Problem('stale', say.groundShifted);
+      offers?.verify();
+    },
+  };
+}

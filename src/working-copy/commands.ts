@@ -1,0 +1,313 @@
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import { newId } from '../base/ids.ts';
+import { errorCode, Problem } from '../base/problem.ts';
+import type { Text } from '../base/text.ts';
+import { Turns } from '../base/turns.ts';
+import { CAN_HOLD } from '../files/held.ts';
+import { bytesOnDisk, clearTree } from '../files/walk.ts';
+import { PrivateRepository } from '../git/private/private-repository.ts';
+import type { Shown } from '../git/private/visibility.ts';
+import { fileFault } from '../messages/files.ts';
+import { folderHidden } from '../messages/sandbox.ts';
+import * as say from '../messages/working-copy.ts';
+import { dependencyFolderOf } from '../policy/names.ts';
+import { actsLater } from '../policy/protected.ts';
+import type { Backend } from '../sandbox/launch.ts';
+import { Overflow } from '../sandbox/limits.ts';
+import { replacePath } from '../sandbox/relocate.ts';
+import { type Command, Sandbox } from '../sandbox/run.ts';
+import { machineFor, packagesOutside } from '../sandbox/toolchains.ts';
+import { kindOf, type Touch } from './ledger.ts';
+import { Outputs } from './outputs.ts';
+import { type Snapshot, takeSnapshot } from './snapshot.ts';
+import type { Touches } from './sort.ts';
+import { takeBerth } from './spares.ts';
+import type { DraftLayer, HiddenBecause } from './view.ts';
+import { WorkingCopy } from './working-copy.ts';
+
+// Where there are no events, comparing takes a twentieth of the time at most.
+const SWEEP_EVERY_MS = 2000;
+const REST_PER_SWEEP = 20;
+
+/** Whose commands they are. */
+export interface Owner {
+  readonly root: string;
+  readonly linkedRoot?: string;
+  readonly stateFolder: string;
+  /** In a draft, what commands write stays in the copy until a snapshot takes it. Without an `id`, the copy is a spare. */
+  readonly draft?: { readonly id?: string; readonly layer: DraftLayer };
+  /** Whether a draft still waits for someone to go on with it. */
+  isAlive(draft: string): boolean;
+}
+
+export interface PlannedCommand extends Command {
+  /** Called for each file that is copied before it can start. */
+  onCopied?(): void;
+  /** Of its build output, only dependency folders are kept. */
+  readonly onlyDependencies?: boolean;
+}
+
+/** A command that has ended. Call `release` when its changes have been dealt with. */
+export interface FinishedCommand {
+  readonly copy: WorkingCopy;
+  /** Its exit code, or what ended it. */
+  readonly ending: number | { readonly error: unknown };
+  readonly hidden: ReadonlyMap<string, HiddenBecause>;
+  /** Linked packages outside the root that it could not see, such as `../core`. `toolchain_paths` shows them. */
+  readonly hiddenPackages: readonly string[];
+  /** What its git repository leaves out. */
+  readonly gitLimits: readonly Text[];
+  /** What was put back before it started, so that nothing unreviewed could steer it. */
+  readonly putBack: readonly string[];
+  /** Outside a draft: all that it changed, and its build output. `release` puts back what is not applied by then. */
+  writes(): Promise<Snapshot & { readonly kept: Outputs }>;
+  /** Lets the task's later commands have the stash and the index that it left. Returns notes for the reply. */
+  keepGit(): Promise<readonly Text[]>;
+  /** Turns the path at which the command saw the project into the real one. */
+  respell(output: string): string;
+  release(): Promise<void>;
+}
+
+interface Parts {
+  readonly copy: WorkingCopy;
+  readonly sandbox: Sandbox;
+  readonly repository: PrivateRepository;
+}
+
+function shownBy({ root, view, ledger }: WorkingCopy): Shown {
+  return {
+    root,
+    rules: view.rules,
+    version: `${view.version} ${view.ignored.version}`,
+    namesVersion: ledger.namesVersion,
+    kindAt: (path) => kindOf(ledger.placed.get(path)),
+    isHidden: (path) => view.isHidden(path),
+    isOnTheWay: (folder) => view.isOnTheWay(folder),
+    ignoredPaths: () => view.ignored.paths,
+  };
+}
+
+/** Runs one task's commands and jobs, all in the same working copy. */
+export class Commands {
+  private parts: Parts | undefined;
+  private readonly turns = new Turns();
+  private readonly running = new Set<Command>();
+  /** How many commands have not been released. */
+  private held = 0;
+
+  /** With `isAside`, it runs one command apart from the task's others. */
+  constructor(
+    private readonly owner: Owner,
+    private readonly isAside = false,
+  ) {}
+
+  /** The working copy, once there is one and it is safe to look into. */
+  get copy(): WorkingCopy | undefined {
+    return CAN_HOLD || this.running.size === 0 ? this.parts?.copy : undefined;
+  }
+
+  /** Whether closing it now would end a command, or lose a stash. */
+  get isBusy(): boolean {
+    return this.held > 0 || this.parts?.repository.hasStash === true;
+  }
+
+  /** Finds what the running commands have written by now, and shows them what has changed at the `drafted` paths. */
+  async catchUp(drafted: readonly string[] = []): Promise<void> {
+    this.parts?.copy.draftChanged(drafted);
+    // Later commands see to it themselves. A round that fails leaves its paths in doubt for the next.
+    if (this.running.size > 0) await (drafted.length > 0 ? this.copy?.follow() : this.copy?.scan())?.catch(() => {});
+  }
+
+  /** After a change: these touches are dealt with, and the copy is to have what lies beneath them. */
+  async settle(touches: Touches = new Map(), drafted: readonly string[] = []): Promise<void> {
+    const copy = this.parts?.copy;
+    if (touches.size > 0) await copy?.inTurn(async () => copy.settle(touches));
+    copy?.draftChanged(drafted);
+    if (this.running.size > 0) await this.copy?.follow().catch(() => {});
+  }
+
+  async run(backend: Backend, command: PlannedCommand): Promise<FinishedCommand> {
+    const isLive = !this.owner.draft;
+    let endTurn = await this.turns.take(command.signal);
+    // A job could add to what an install leaves, and that goes into the person's files unseen.
+    if (isLive && command.writesMore && (this.running.size > 0 || command.background) && !this.isAside) {
+      endTurn();
+      return this.runAside(backend, command);
+    }
+    this.held += 1;
+    const leave = () => {
+      this.held -= 1;
+      endTurn();
+    };
+    try {
+      const parts = await this.open(backend, command);
+      const { putBack, reveals } = await this.prepare(parts.copy, command);
+      // Outside a draft a changeset is one command's, so those take turns. A job only waits for its turn to end.
+      const runsAlone = reveals || backend === 'srt' || (isLive && !command.background);
+      const finished = await this.launch(backend, command, parts, () => runsAlone || endTurn());
+      if (isLive && !runsAlone) endTurn = await this.turns.take();
+      return { ...finished, putBack, release: () => finished.release().finally(leave) };
+    } catch (error) {
+      leave();
+      throw errorCode(error) === 'ENOSPC' || errorCode(error) === 'EDQUOT'
+        ? fileFault(this.owner.stateFolder, error)
+        : error;
+    }
+  }
+
+  /** Leaves the copy for whoever goes on with the draft, or as a spare. */
+  async close(): Promise<void> {
+    const [copy, id] = [this.parts?.copy, this.owner.draft?.id];
+    this.parts = undefined;
+    await copy?.close(id !== undefined && this.owner.isAlive(id) ? id : undefined);
+  }
+
+  private async runAside(backend: Backend, command: PlannedCommand): Promise<FinishedCommand> {
+    const aside = new Commands(this.owner, true);
+    const finished = await aside.run(backend, command).catch(async (error) => {
+      await aside.close();
+      throw error;
+    });
+    return { ...finished, release: () => finished.release().finally(() => aside.close()) };
+  }
+
+  private async open(backend: Backend, { view }: Command): Promise<Parts> {
+    if (this.parts?.copy.isLost) await this.close();
+    if (this.parts) return this.parts;
+    const { root, stateFolder, draft, isAlive } = this.owner;
+    const berth = takeBerth(
+      stateFolder,
+      draft?.id === undefined ? undefined : { draft: draft.id, view: view.shared.key },
+      isAlive,
+    );
+    const copy = new WorkingCopy(root, berth, draft?.layer, view.shared);
+    const repository = new PrivateRepository(root, berth.folder, { mounts: backend !== 'srt' });
+    this.parts = { copy, repository, sandbox: new Sandbox(root, berth.folder) };
+    return this.parts;
+  }
+
+  /** Brings the copy up to date for a command. */
+  private async prepare(copy: WorkingCopy, { view, fresh, background, cwd, onCopied }: PlannedCommand) {
+    const { touched } = copy.ledger;
+    await copy.follow(view.shared, { onCopied });
+    // A rule's extras are not for what nobody will review: refused files, ignored settings, or output that is kept.
+    const couldSteer = (path: string, { refusal, ignoredAt, stats }: Touch) =>
+      refusal ||
+      (ignoredAt && !dependencyFolderOf(path) && actsLater(path)) ||
+      (ignoredAt && !this.owner.draft && view.output(path, stats?.isDirectory() ?? true));
+    const unwanted = fresh ? touched.entries().filter(([path, touch]) => couldSteer(path, touch)) : [];
+    // The private repository is mounted there.
+    const mountPoint = copy.ledger.placed.get('.git') && touched.get('.git') ? touched.entries('.git') : [];
+    copy.settle([...unwanted, ...mountPoint]);
+
+    const isRevealed = ([path, because]: [string, HiddenBecause]) => because === 'denied' && view.mayClaim(path);
+    const reveals = view.shared !== view && copy.view.hidden.entries().some(isRevealed);
+    if (reveals && (this.running.size > 0 || (background && !this.isAside)))
+      throw new Problem('task_state', say.mustRunAlone);
+    if (reveals || unwanted.length + mountPoint.length > 0) await copy.follow(reveals ? view : view.shared);
+    if (copy.view.isHidden(cwd) && !touched.get(cwd)?.stats) throw new Problem('cwd_hidden', folderHidden(cwd));
+    const named = unwanted.flatMap(([path, { ignoredAt }]) => (dependencyFolderOf(path) ? [] : (ignoredAt ?? path)));
+    return { putBack: [...new Set(named)], reveals };
+  }
+
+  private async launch(
+    backend: Backend,
+    command: PlannedCommand,
+    { copy, sandbox, repository }: Parts,
+    onStart: () => unknown,
+  ) {
+    const { root, linkedRoot, draft } = this.owner;
+    const { view, ledger, files } = copy;
+    const stateFolder = realpathSync(this.owner.stateFolder);
+    const dependencies = [...view.dependencies];
+    const machine = machineFor({
+      ...{ root, linkedRoot, stateFolder, reach: command.reach },
+      paths: [...command.mounts, ...view.linked.values()],
+      dependencies: dependencies.map((path) => join(root, path)),
+    });
+    const git = await repository.prepare(shownBy(copy), { history: command.gitHistory, fresh: command.fresh });
+    const since = ++ledger.clock;
+    const written = () => ledger.touched.entries().filter(([, { at }]) => at >= since);
+    // Output is copied into the project with its holes filled in.
+    const weigh = ([path, { stats }]: [string, Touch]) =>
+      stats
+        ? Math.max(
+            bytesOnDisk(stats),
+            !draft && stats.size > bytesOnDisk(stats) && command.view.output(path, false) ? stats.size : 0,
+          )
+        : 0;
+    const bytesWritten = () => copy.scan().then(() => written().reduce((sum, touch) => sum + weigh(touch), 0));
+
+    const site = { ...git, linkedRoot, files, dependencies, stateFolder, machine, bytesWritten };
+    const started = () => {
+      command.onStart?.();
+      onStart();
+    };
+    const ending = await this.whileFollowing(copy, command, () =>
+      sandbox.run(backend, { ...command, onStart: started }, site),
+    );
+    onStart();
+    if (typeof ending !== 'number' && ending.error instanceof Overflow) copy.settle(written());
+
+    const staging = join(copy.berth.folder, 'trash', newId());
+    let taken: Promise<Snapshot> | undefined;
+    const snapshot = () =>
+      (taken ??= takeSnapshot(copy, {
+        since: command.background ? 0 : since,
+        thorough: true,
+        isClaimed: (path) => command.view.claimed(path),
+        isOutput: (path, isFolder) =>
+          command.view.output(path, isFolder) && (!command.onlyDependencies || dependencyFolderOf(path) !== undefined),
+      }));
+    return {
+      copy,
+      ending,
+      hidden: new Map(view.hidden.entries().filter(([path]) => !ledger.touched.get(path)?.stats)),
+      hiddenPackages: packagesOutside(root, machine),
+      gitLimits: git.notes,
+      writes: () => snapshot().then((all) => ({ ...all, kept: new Outputs(copy, all.outputs, machine, staging) })),
+      keepGit: git.keep,
+      respell: (output: string) => (backend === 'srt' ? replacePath(output, files, root) : output),
+      release: async () => {
+        await git.release();
+        if (copy.isLost) return;
+        const rest = draft ? undefined : await snapshot().catch(() => undefined);
+        if (rest) copy.settle([...rest.touches, ...rest.outputs]);
+        const hasOverflowed = typeof ending !== 'number' && ending.error instanceof Overflow;
+        if (hasOverflowed || this.running.size > 0) await copy.follow().catch(() => {});
+        await (this.held === 1 ? copy.emptyTrash() : clearTree(staging)).catch(() => {});
+      },
+    };
+  }
+
+  /** While a command runs, what it replaces is noted in time for a merge. A job also sees each save. */
+  private async whileFollowing(copy: WorkingCopy, command: Command, run: () => Promise<number>) {
+    const keepUp = () => {
+      if (!CAN_HOLD) return undefined;
+      const hasJob = [...this.running].some(({ background }) => background);
+      // A round that fails leaves its paths in doubt for the next.
+      return (hasJob ? copy.follow() : copy.scan()).catch(() => {});
+    };
+    const sweep = async () => {
+      for (let took = 0; this.running.has(command); ) {
+        await pause(Math.max(SWEEP_EVERY_MS, took * REST_PER_SWEEP), undefined, { ref: false });
+        const began = performance.now();
+        if (copy.isBlind && this.running.has(command)) await keepUp();
+        took = performance.now() - began;
+      }
+    };
+    this.running.add(command);
+    copy.onChange = keepUp;
+    void sweep();
+    try {
+      return await run();
+    } catch (error) {
+      return { error };
+    } finally {
+      this.running.delete(command);
+      if (this.running.size === 0) copy.onChange = undefined;
+    }
+  }
+}

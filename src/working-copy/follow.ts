@@ -1,0 +1,179 @@
+import * as fs from 'node:fs';
+import { copyFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { errorCode } from '../base/problem.ts';
+import { sameEntry } from '../files/change.ts';
+import { holding, isOutOfReach } from '../files/held.ts';
+import { childOf, nameOf, parentOf, statOrNothing } from '../files/paths.ts';
+import { breathe, LARGE_BYTES, outlastTick, permissions, sameBytes, statsAt } from '../files/walk.ts';
+import { dependencyFolderOf } from '../policy/names.ts';
+import { kindOf, type Ledger, type Placed, stampOf } from './ledger.ts';
+import type { Original, View } from './view.ts';
+import type { Watch } from './watch.ts';
+
+/** One round of bringing the person's files, and the draft's, into a working copy. */
+export interface Round {
+  /** The copy's top folder. */
+  readonly files: string;
+  /** A name that no command can reach, on the copy's file system. */
+  readonly staged: string;
+  readonly ledger: Ledger;
+  readonly view: View;
+  readonly copyWatch: Watch;
+  /** No command has run in the copy for this task yet, so nothing was built from what it holds. */
+  readonly isUnused: boolean;
+  onCopied(): void;
+}
+
+const sourceOf = ({ stats, entry }: Original) => (entry && entry.type !== 'folder' ? entry : stampOf(stats));
+
+function isCurrent(placed: Placed | undefined, original: Original | undefined): boolean {
+  if (!placed || !original) return !placed && !original;
+  const [old, now] = [placed.source, sourceOf(original)];
+  return typeof old === 'string' || typeof now === 'string' ? old === now : sameEntry(old, now);
+}
+
+/** Brings these paths of the copy up to date, each with all that it holds. What a command has changed is left alone. */
+export async function bringPaths(round: Round, paths: readonly string[]): Promise<void> {
+  const { ledger, view } = round;
+  if (paths.includes('')) return bring(round, '');
+  const isPlacedFolder = (folder: string) => folder === '' || kindOf(ledger.placed.get(folder)) === 'folder';
+  const byFolder = new Map<string, Set<string>>();
+  for (let path of paths) {
+    // Something that is shown brings the hidden folders on its way.
+    if (!isPlacedFolder(parentOf(path)) && !view.wouldShow(path)) continue;
+    while (!isPlacedFolder(parentOf(path))) path = parentOf(path);
+    byFolder.set(parentOf(path), (byFolder.get(parentOf(path)) ?? new Set<string>()).add(nameOf(path)));
+  }
+  for (const [folder, names] of byFolder) if (isPlacedFolder(folder)) await bring(round, folder, [...names]);
+}
+
+async function bring(round: Round, folder: string, named?: readonly string[]): Promise<void> {
+  const { files, ledger, view } = round;
+  const placed = ledger.placed.at(folder);
+  const shown = await view.shownIn(folder, named, (path) => placed?.get(nameOf(path)) !== undefined);
+  const names = named ?? [...new Set([...shown.keys(), ...ledger.placed.namesIn(folder)])];
+  const outdated = names.filter((name) => !isCurrent(placed?.get(name), shown.get(name)) || !shown.has(name));
+
+  // Removals first: where case is ignored, one could take away what was just renamed.
+  for (const name of outdated) {
+    const isFolder = shown.get(name)?.stats.isDirectory();
+    const goes = isFolder === undefined || isFolder !== (kindOf(placed?.get(name)) === 'folder');
+    if (goes && placed?.at(name)) await remove(round, childOf(folder, name));
+  }
+  await holding(files, folder, outdated.length > 0 ? 'change' : 'list', async (held) => {
+    for (const name of outdated) {
+      const original = shown.get(name);
+      if (original) await put(round, childOf(folder, name), `${held}/${name}`, original).catch(skipIfOutOfReach);
+      await breathe();
+    }
+    // Only now, so that filling it makes no events.
+    if (round.isUnused) round.copyWatch.add(folder, held);
+  });
+  for (const [name, { stats }] of shown) {
+    const path = childOf(folder, name);
+    if (stats.isDirectory() && kindOf(ledger.placed.get(path)) === 'folder') await bring(round, path);
+  }
+  await breathe();
+}
+
+/** The person's file has gone or is closed to us, or a command has put something in the way. */
+function skipIfOutOfReach(error: unknown): void {
+  if (!isOutOfReach(error)) throw error;
+}
+
+/** In a dependency folder the later version stands, whoever made it. Elsewhere a command's does. */
+const mayReplace = ({ ledger }: Round, path: string, present: fs.Stats | undefined) =>
+  stampOf(present) === ledger.placed.get(path)?.copy || dependencyFolderOf(path) !== undefined;
+
+function record({ ledger, copyWatch, isUnused }: Round, path: string, placed: Placed | undefined): void {
+  if (!placed || !ledger.placed.get(path)) ledger.namesVersion += 1;
+  if (placed) ledger.placed.set(path, placed);
+  else ledger.placed.delete(path);
+  if (isUnused && !ledger.touched.get(path)) return;
+  ledger.touched.delete(path);
+  copyWatch.mark(path);
+}
+
+async function remove(round: Round, path: string): Promise<void> {
+  const { files, ledger, view } = round;
+  for (const name of ledger.placed.namesIn(path)) await remove(round, childOf(path, name));
+  if (!ledger.placed.get(path)) return;
+  await holding(files, parentOf(path), 'change', (held) => {
+    const place = `${held}/${nameOf(path)}`;
+    const present = statsAt(place);
+    if (present && !mayReplace(round, path, present) && !view.isHidden(path)) return;
+    try {
+      if (present) (present.isDirectory() ? fs.rmdirSync : fs.unlinkSync)(place);
+    } catch (error) {
+      // It holds something of a command's, and is the command's from now on.
+      if (errorCode(error) !== 'ENOTEMPTY') throw error;
+      round.copyWatch.mark(path);
+    }
+    round.copyWatch.unwatch(path);
+    ledger.hasNarrowed ||= !round.isUnused && view.isHidden(path);
+    record(round, path, undefined);
+  });
+  await breathe();
+}
+
+async function put(round: Round, path: string, place: string, original: Original): Promise<void> {
+  const { files, staged, isUnused } = round;
+  const { stats } = original;
+  const present = statsAt(place);
+  const isReplaceable = mayReplace(round, path, present);
+  if (stats.isDirectory()) {
+    if (!present?.isDirectory() && !isReplaceable) return;
+    if (!present) fs.mkdirSync(place, permissions(stats));
+    if (isReplaceable && stampOf(statsAt(place)) !== stampOf(stats))
+      await holding(files, path, 'chmod', (held) => fs.chmodSync(held, permissions(stats)));
+    return record(round, path, { copy: stampOf(stats), source: stampOf(stats) });
+  }
+  if (!isReplaceable) return;
+  // A save within the same tick of the clock would otherwise have the stamp that is recorded here.
+  if (!original.entry) await outlastTick(stats);
+  const source = sourceOf(original);
+  // As after a landing. Writing it again would make every watcher and build start over.
+  if (present && !isUnused && (await holdsSame(round, path, present, original)))
+    return record(round, path, { copy: stampOf(present), source });
+
+  // Once a command may be running, the file is made where it cannot be reached. A rename follows no link.
+  const made = isUnused && !present ? place : staged;
+  if (made === staged) fs.rmSync(staged, { force: true });
+  await make(round, path, made, original, present);
+  if (made === staged && !mayReplace(round, path, statsAt(place))) return;
+  if (made === staged) fs.renameSync(staged, place);
+  record(round, path, { copy: stampOf(fs.lstatSync(place)), source });
+  round.onCopied();
+}
+
+async function holdsSame({ files, view }: Round, path: string, present: fs.Stats, { stats, entry }: Original) {
+  if (!present.isFile() || !stats.isFile()) return false;
+  if (present.size !== stats.size || permissions(present) !== permissions(stats)) return false;
+  return holding(files, path, 'read', (held) =>
+    entry?.type === 'file' ? fs.readFileSync(held).equals(entry.bytes) : sameBytes(held, join(view.root, path)),
+  );
+}
+
+async function make(round: Round, path: string, place: string, { stats, entry }: Original, replaced?: fs.Stats) {
+  const real = `${round.view.root}/${path}`;
+  if (stats.isSymbolicLink())
+    return fs.symlinkSync(entry?.type === 'symlink' ? entry.target : fs.readlinkSync(real), place);
+  if (entry?.type === 'file') {
+    fs.writeFileSync(place, entry.bytes, { flag: 'wx' });
+    fs.chmodSync(place, permissions(stats));
+    // Git takes two files of the same size and second for the same.
+    const [saved, second] = [statOrNothing(real), Math.floor(Date.now() / 1000)];
+    if (saved?.size === stats.size && Math.floor(saved.mtimeMs / 1000) === second)
+      fs.utimesSync(place, second + 1, second + 1);
+    return;
+  }
+  const flags = fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL;
+  if (stats.size > LARGE_BYTES) await copyFile(real, place, flags);
+  else fs.copyFileSync(real, place, flags);
+  // Under root, newer Nodes copy the owner too. A command has none of root's powers, and could not write it.
+  if (stats.uid !== 0 && process.getuid?.() === 0) fs.chownSync(place, 0, 0);
+  // Build tools compare these times. An older file that replaces a newer one must count as changed.
+  const goesBack = replaced && !round.isUnused && stats.mtimeMs < replaced.mtimeMs;
+  if (!goesBack) fs.utimesSync(place, stats.atimeMs / 1000, stats.mtimeMs / 1000);
+}

@@ -1,0 +1,169 @@
+import { join } from 'node:path';
+import { LIMITS } from '../base/limits.ts';
+import { attempt, Problem } from '../base/problem.ts';
+import { bytesOf, type Entry, type FileChange, isFolder, sameEntry } from '../files/change.ts';
+import { statsInside } from '../files/freshness.ts';
+import { holding } from '../files/held.ts';
+import { isAtOrBelow, nameOf } from '../files/paths.ts';
+import { breathe, outlastTick, permissions, sameBytes } from '../files/walk.ts';
+import { changesetTooLarge } from '../messages/limits.ts';
+import * as say from '../messages/working-copy.ts';
+import { dependencyFolderOf } from '../policy/names.ts';
+import { stampOf, type Touch } from './ledger.ts';
+import { baseOf, isTooDeep } from './scan.ts';
+import { markIgnored, type Touches } from './sort.ts';
+import type { WorkingCopy } from './working-copy.ts';
+
+// Folders and both ends of a move count here. The exact limit is checked on the finished changeset.
+const MOST_ENTRIES = 3 * LIMITS.changesetFiles;
+const UNREAD: Entry = { type: 'file', bytes: Buffer.alloc(0), mode: 0 };
+
+export interface SnapshotTerms {
+  /** Only what was touched since the copy's clock stood here. */
+  readonly since?: number;
+  /** It compares every file that is not ignored, and does not rely on events. */
+  readonly thorough?: boolean;
+  /** What stayed in the copy earlier is sorted anew. */
+  readonly again?: boolean;
+  /** What is at or below these is a change even if it is ignored. */
+  readonly include?: readonly string[];
+  /** So is what the draft changes already, or the command's own rule names. */
+  isClaimed(path: string): boolean;
+  /** Outside a draft: whether an ignored path is kept as build output. */
+  isOutput?(path: string, isFolder: boolean): boolean;
+}
+
+/** What commands have done to a working copy. Nothing of it has gone anywhere yet. */
+export interface Snapshot {
+  /** Parents first, and every folder among them. Each starts from what the command found there. */
+  readonly changes: readonly FileChange[];
+  /** The paths that could not land under any policy, and why. */
+  readonly problems: ReadonlyMap<string, Problem>;
+  /** The touch behind each change. */
+  readonly touches: Touches;
+  readonly outputs: Touches;
+  /** The outermost ignored paths that were written. They stay in the copy. */
+  readonly ignored: readonly string[];
+}
+
+export function takeSnapshot(copy: WorkingCopy, terms: SnapshotTerms): Promise<Snapshot> {
+  const { since = 0, thorough, again, include = [], isClaimed, isOutput } = terms;
+  const { view, ledger } = copy;
+  const isIgnored = (folder: string) =>
+    dependencyFolderOf(folder) ?? view.ignored.at(folder) ?? ledger.touched.get(folder)?.ignoredAt;
+  const skips = (folder: string) =>
+    isIgnored(folder) !== undefined && !isOutput?.(folder, true) && !view.isDrafted(folder);
+  const isIncluded = (path: string) => !dependencyFolderOf(path) && include.some((top) => isAtOrBelow(top, path));
+
+  async function take(): Promise<Snapshot> {
+    const isDue = ({ at, ignoredAt, refusal, isHolder }: Touch) =>
+      at >= since && (again || !(ignoredAt || refusal || isHolder));
+    const due: Touches = new Map(ledger.touched.entries().filter(([, touch]) => isDue(touch)));
+    const trackedDespiteRules = await markIgnored(copy, due, isClaimed);
+    const [touches, outputs, ignored]: [Touches, Touches, Touches] = [new Map(), new Map(), new Map()];
+    for (const [path, touch] of due) {
+      const isFolder = touch.stats
+        ? touch.stats.isDirectory()
+        : ledger.placed.get(path)?.copy.startsWith('folder') === true;
+      const isSpecial = touch.stats && !touch.stats.isFile() && !isFolder && !touch.stats.isSymbolicLink();
+      if (!isSpecial && (!touch.ignoredAt || isClaimed(path) || isIncluded(path))) touches.set(path, touch);
+      else (!isSpecial && isOutput?.(path, isFolder) ? outputs : ignored).set(path, touch);
+    }
+    for (const [path, touch] of movedIn(copy, touches, ignored, trackedDespiteRules)) {
+      touches.set(path, touch);
+      ignored.delete(path);
+    }
+    for (const touch of [...touches.values(), ...outputs.values()]) {
+      Object.assign(touch, { ignoredAt: undefined, isIgnoredByDraft: false, refusal: undefined, isHolder: false });
+    }
+    const problems = await straysAmong(copy, isIgnored);
+    const changes = await readChanges(copy, touches, problems);
+    const written = [...ignored.values()].flatMap(({ stats, ignoredAt }) => (stats && ignoredAt) || []);
+    return { changes, problems, touches, outputs, ignored: [...new Set(written)].sort() };
+  }
+  return copy.scan(thorough ? { skips } : undefined).then(() => copy.inTurn(take));
+}
+
+/** Clears away what no path can name. In an ignored folder it does no harm. */
+async function straysAmong(copy: WorkingCopy, isIgnored: (folder: string) => unknown): Promise<Map<string, Problem>> {
+  const folders = [...copy.ledger.strays].filter((folder) => !isIgnored(folder));
+  await copy.clearStrays(folders);
+  const why = (folder: string) => (isTooDeep(copy.root, folder) ? say.pathTooLong : say.nameNotText(folder || '.'));
+  return new Map(
+    folders.map((folder) => [`${folder}/\ufffd`.replace(/^\//, ''), new Problem('bad_name', why(folder))]),
+  );
+}
+
+/**
+ * Finds the ignored files that a change removes elsewhere. Were one left in the copy, the file would be at neither
+ * end. It has the same content, or the same name as one that was tracked in spite of an ignore rule.
+ */
+function movedIn(copy: WorkingCopy, touches: Touches, ignored: Touches, trackedDespiteRules: readonly string[]) {
+  const removed = [...touches].flatMap(([path, { stats, base }]) =>
+    !stats && base && !isFolder(base) ? { path, base } : [],
+  );
+  if (removed.length === 0) return [];
+  // All empty files have the same content, so those go by their name too.
+  const unreadable = removed.filter(({ base }) => !bytesOf(base)?.length).map(({ path }) => path);
+  const names = new Set([...trackedDespiteRules, ...unreadable].map(nameOf));
+  const sizes = new Set(removed.map(({ base }) => bytesOf(base)?.length || -1));
+  const hasTwin = (bytes?: Buffer) => bytes !== undefined && removed.some(({ base }) => bytesOf(base)?.equals(bytes));
+  return [...ignored].filter(([path, { stats, base }]) => {
+    if (!stats || base !== null || stats.isDirectory() || dependencyFolderOf(path)) return false;
+    return names.has(nameOf(path)) || (sizes.has(stats.size) && hasTwin(bytesOf(attempt(() => copy.read(path)))));
+  });
+}
+
+/** Opening a file for writing is enough to touch it, as tests do with a database that they only read. */
+async function isLargeAndUnchanged(copy: WorkingCopy, path: string, { stats }: Touch): Promise<boolean> {
+  const real = statsInside(copy.root, path);
+  if (!stats?.isFile() || !real || stats.size <= LIMITS.fileBytes) return false;
+  if (stampOf(real) !== copy.ledger.placed.get(path)?.source || permissions(real) !== permissions(stats)) return false;
+  return (await holding(copy.files, path, 'read', (held) => sameBytes(held, join(copy.root, path)))) === true;
+}
+
+async function readChange(copy: WorkingCopy, path: string, touch: Touch): Promise<FileChange> {
+  const { stats } = touch;
+  const beneath = statsInside(copy.view.tree, path);
+  if (Math.max(stats?.size ?? 0, beneath?.size ?? 0) > LIMITS.fileBytes)
+    throw new Problem('too_large', say.fileTooLarge(path));
+  if (beneath && touch.base === null && copy.view.isHidden(path) && !(beneath.isDirectory() && stats?.isDirectory())) {
+    throw new Problem('not_allowed', say.replacesHidden(path));
+  }
+  // A job could otherwise change it again within the tick, and leave its stamp the same.
+  if (stats) await outlastTick(stats);
+  const entry = stats && copy.read(path);
+  // Where the person saved at the very same moment, both versions count as new, and so conflict.
+  const before = touch.base === undefined ? (baseOf(copy, path) ?? null) : touch.base;
+  // A command can neither set nor clear the set-id and sticky bits: the question would not make that plain.
+  const special = before && before.type === entry?.type && before.type !== 'symlink' ? before.mode & ~0o777 : 0;
+  touch.entry = entry && entry.type !== 'symlink' ? { ...entry, mode: entry.mode | special } : entry;
+  return { path, before, after: touch.entry };
+}
+
+/** Touches that change nothing are settled on the way. */
+async function readChanges(copy: WorkingCopy, touches: Touches, problems: Map<string, Problem>): Promise<FileChange[]> {
+  const changes: FileChange[] = [];
+  let bytes = 0;
+  const isOverfull = () => touches.size > MOST_ENTRIES || bytes > LIMITS.changesetBytes;
+  for (const [path, touch] of [...touches].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    await breathe();
+    try {
+      if (isOverfull()) throw changesetTooLarge();
+      const change = (await isLargeAndUnchanged(copy, path, touch)) ? undefined : await readChange(copy, path, touch);
+      if (change && !sameEntry(change.before, change.after)) {
+        changes.push(change);
+        bytes += (bytesOf(change.before)?.length ?? 0) + (bytesOf(change.after)?.length ?? 0);
+      } else {
+        touches.delete(path);
+        copy.settle([[path, touch]]);
+      }
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      problems.set(path, error);
+      changes.push({ path, before: null, after: touch.stats ? UNREAD : null });
+    }
+  }
+  if (isOverfull()) for (const { path } of changes) problems.set(path, changesetTooLarge());
+  return changes;
+}

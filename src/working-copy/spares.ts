@@ -1,0 +1,119 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { deserialize, serialize } from 'node:v8';
+import { newId, sha256 } from '../base/ids.ts';
+import { attempt } from '../base/problem.ts';
+import { statOrNothing } from '../files/paths.ts';
+import { clearTree, sizeOf } from '../files/walk.ts';
+import { isLocked, openLock } from '../store/presence.ts';
+import type { Database } from '../store/sqlite.ts';
+import type { Placed } from './ledger.ts';
+
+// Where working copies live. One that no process holds is a spare, and serves the next task at the cost of what differs.
+
+const MOST_SPARES = 2;
+const SPARE_LASTS_MS = 7 * 86_400_000;
+const [LOCK, LEDGER, PARKED_FOR] = ['lock', 'ledger', 'parked-for'];
+
+/** The draft that a copy is kept for, and the key of the rules that it was made under. */
+export interface Claim {
+  readonly draft: string;
+  readonly view: string;
+}
+
+const spelled = ({ draft, view }: Claim) => `${draft} ${sha256(view)}`;
+
+/** A working copy's folder, held by this process. */
+export interface Berth {
+  readonly folder: string;
+  /** What the gate placed there. It may be out of date, which the stamps then show. */
+  readonly placed: readonly (readonly [path: string, placed: Placed])[];
+  /** It was parked for this very claim, so what its commands left is still theirs. */
+  readonly isResumed: boolean;
+  save(placed: Berth['placed']): void;
+  /** Lets go of it. With a claim, it is kept as it is for whoever takes that draft up. */
+  leave(claim?: Claim): void;
+}
+
+/** On macOS a copy's path goes into command lines, and the state folder's has a space. The temporary one is private there. */
+const copiesFolder = (stateFolder: string) =>
+  process.platform === 'darwin'
+    ? join(tmpdir(), `duckgate-${sha256(stateFolder).slice(0, 12)}`)
+    : join(stateFolder, 'copies');
+
+/** A process id would not do as a sign of life: a container that shares the state folder cannot see ours. */
+function tryLock(folder: string): Database | undefined {
+  const lock = attempt(() => openLock(join(folder, LOCK), 0));
+  if (attempt(() => lock?.exec('BEGIN EXCLUSIVE') ?? true) && lock && existsSync(join(folder, LOCK))) return lock;
+  lock?.close();
+  return undefined;
+}
+
+/** The latest used first. */
+function copiesIn(stateFolder: string) {
+  const parent = copiesFolder(stateFolder);
+  const copies = (attempt(() => readdirSync(parent)) ?? []).map((name) => {
+    const folder = join(realpathSync(parent), name);
+    const parkedFor = attempt(() => readFileSync(join(folder, PARKED_FOR), 'utf8'));
+    return { folder, parkedFor, used: (statOrNothing(join(folder, LEDGER)) ?? statOrNothing(folder))?.mtimeMs ?? 0 };
+  });
+  return copies.sort((a, b) => b.used - a.used);
+}
+
+/** Takes the copy that was parked for `claim`, or else a spare or a new folder. `isAlive` tells the drafts that still wait. */
+export function takeBerth(stateFolder: string, claim: Claim | undefined, isAlive: (draft: string) => boolean): Berth {
+  mkdirSync(copiesFolder(stateFolder), { recursive: true, mode: 0o700 });
+  const copies = copiesIn(stateFolder);
+  const own = copies.filter(({ parkedFor }) => claim && parkedFor === spelled(claim));
+  const isAwaited = ([draft]: readonly string[] = []) => draft && draft !== claim?.draft && isAlive(draft);
+  const spares = copies.filter((copy) => !own.includes(copy) && !isAwaited(copy.parkedFor?.split(' ')));
+  let berth: Berth | undefined;
+  let kept = 0;
+  for (const copy of [...own, ...spares]) {
+    const lock = tryLock(copy.folder);
+    if (!lock) continue;
+    if (!berth) berth = berthAt(copy.folder, lock, own.includes(copy));
+    else if (++kept <= MOST_SPARES && copy.used > Date.now() - SPARE_LASTS_MS) lock.close();
+    // What this cannot remove, the next one tries again.
+    else
+      void clearTree(copy.folder)
+        .catch(() => {})
+        .finally(() => lock.close());
+  }
+  while (!berth) {
+    const folder = join(realpathSync(copiesFolder(stateFolder)), newId());
+    mkdirSync(folder, { mode: 0o700 });
+    writeFileSync(join(folder, LOCK), '');
+    // Another process can take it first.
+    const lock = tryLock(folder);
+    if (lock) berth = berthAt(folder, lock, false);
+    else if (!isLocked(join(folder, LOCK))) throw new Error(`cannot lock ${folder}`);
+  }
+  return berth;
+}
+
+function berthAt(folder: string, lock: Database, isParked: boolean): Berth {
+  const placed: Berth['placed'] | undefined = attempt(() => deserialize(readFileSync(join(folder, LEDGER))));
+  // After a kill the ledger is behind, and what the gate placed would pass for the agent's work.
+  if (existsSync(join(folder, PARKED_FOR))) writeFileSync(join(folder, PARKED_FOR), '');
+  return {
+    folder,
+    placed: placed ?? [],
+    isResumed: isParked && placed !== undefined,
+    save(entries) {
+      writeFileSync(join(folder, `${LEDGER}.new`), serialize(entries));
+      renameSync(join(folder, `${LEDGER}.new`), join(folder, LEDGER));
+    },
+    leave(claim) {
+      if (claim) attempt(() => writeFileSync(join(folder, PARKED_FOR), spelled(claim)));
+      lock.close();
+    },
+  };
+}
+
+/** How many working copies a project has, where, and how much room they take. */
+export async function measureCopies(stateFolder: string) {
+  const folder = copiesFolder(stateFolder);
+  return { folder, count: copiesIn(stateFolder).length, bytes: await sizeOf(folder) };
+}

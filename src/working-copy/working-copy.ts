@@ -1,0 +1,233 @@
+import { constants, mkdirSync, readdirSync, readFileSync, readlinkSync, renameSync, utimesSync } from 'node:fs';
+import { copyFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import { newId } from '../base/ids.ts';
+import { LIMITS } from '../base/limits.ts';
+import { Problem } from '../base/problem.ts';
+import { Turns } from '../base/turns.ts';
+import type { Entry } from '../files/change.ts';
+import { hold, holding, isOutOfReach } from '../files/held.ts';
+import { nameOf, parentOf } from '../files/paths.ts';
+import type { Layer } from '../files/tree.ts';
+import { below, clearTree, permissions, statsAt } from '../files/walk.ts';
+import { notRegular } from '../messages/files.ts';
+import { fileTooLarge } from '../messages/limits.ts';
+import { copyLost } from '../messages/working-copy.ts';
+import { replacePath } from '../sandbox/relocate.ts';
+import { hoistedDependencies } from '../sandbox/toolchains.ts';
+import { bringPaths } from './follow.ts';
+import { Ledger, stampOf, type Touch } from './ledger.ts';
+import { isTooDeep, type Scan, scanPaths } from './scan.ts';
+import type { Berth } from './spares.ts';
+import { type DraftLayer, isGit, isUnspellable, View, type ViewRules } from './view.ts';
+import { Watch } from './watch.ts';
+
+// One save makes several events.
+const GATHER_MS = 10;
+// Beyond this, one answer from git about everything is quicker than one about each folder.
+const MOST_NAMED = 200;
+
+/**
+ * A plain copy of what a role may see, in which its commands run. The agent can change it at any instant, so the
+ * gate follows no link in it. As a layer, it holds what commands have left there.
+ */
+export class WorkingCopy implements Layer {
+  /** The copy's top folder. */
+  readonly files: string;
+  readonly ledger = new Ledger();
+  readonly paths = this.ledger.touched;
+  readonly view: View;
+  /** Called a moment after either tree has changed. */
+  onChange: (() => void) | undefined;
+  private readonly sourceWatch: Watch;
+  private readonly copyWatch: Watch;
+  private isUnused: boolean;
+  private isGathering = false;
+  private readonly turns = new Turns();
+
+  constructor(
+    readonly root: string,
+    readonly berth: Berth,
+    draft: DraftLayer | undefined,
+    rules: ViewRules,
+  ) {
+    // Some tools name things after their folder. Where the copy is seen at its own path, what lies above must fit too.
+    this.files = join(berth.folder, 'files', hoistedDependencies(root).length > 0 ? root : basename(root));
+    for (const folder of [this.files, this.trash]) mkdirSync(folder, { recursive: true });
+    // Nothing of an earlier task's `HOME` or `/tmp` is for this one, and the private repository is built anew.
+    for (const name of berth.isResumed ? ['git'] : ['git', 'task']) {
+      if (statsAt(join(berth.folder, name))) renameSync(join(berth.folder, name), join(this.trash, newId()));
+    }
+    for (const [path, placed] of berth.placed) this.ledger.placed.set(path, placed);
+    this.isUnused = !berth.isResumed;
+    this.sourceWatch = new Watch(root, () => this.gather());
+    this.copyWatch = new Watch(this.files, () => this.gather());
+    this.view = new View(root, draft, rules, (folder) => this.sourceWatch.add(folder, join(root, folder)));
+  }
+
+  /** Whether changes make no events here, so that only a full comparison finds them. */
+  get isBlind(): boolean {
+    return this.sourceWatch.isBlind || this.copyWatch.isBlind;
+  }
+
+  /** Someone has cleared its folder away. */
+  get isLost(): boolean {
+    return !statsAt(this.files)?.isDirectory();
+  }
+
+  private get trash(): string {
+    return join(this.berth.folder, 'trash');
+  }
+
+  /** Runs `work` while nothing else changes the ledger. */
+  inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.turns.run(work);
+  }
+
+  /** Finds what commands have done. A `thorough` scan also finds what makes no event, in all but the folders that it skips. */
+  scan(thorough?: Pick<Scan, 'skips'>): Promise<void> {
+    return this.inTurn(() => this.scanNow(thorough));
+  }
+
+  /** Makes each path that no command has changed as the draft has it, or else as the person does. */
+  follow(rules = this.view.rules, { thorough = false, onCopied = () => {} } = {}): Promise<void> {
+    return this.inTurn(async () => {
+      const { files, ledger, view, sourceWatch, copyWatch, isUnused } = this;
+      await this.scanNow();
+      // What a spare holds of an earlier task is put back.
+      if (isUnused) this.settle(ledger.touched.entries());
+      if (isUnused) await this.clearStrays([...ledger.strays]);
+      let paths = await sourceWatch.take();
+      const isRuleFile = (path: string) => nameOf(path) === '.gitignore' || isGit(nameOf(path));
+      // Where only some paths are listed, a new name can open the folders on its way.
+      let isWhole = thorough || rules.key !== view.rules.key || paths.length > (rules.wholeProject ? MOST_NAMED : 0);
+      isWhole ||= paths.includes('');
+      view.begin(rules);
+      try {
+        if (isWhole || paths.some(isRuleFile) || view.ignored.isOld)
+          isWhole = (await view.ignored.refresh()) || isWhole;
+        if (isWhole) paths = [''];
+        else paths.push(...view.linked.keys());
+        const staged = join(this.berth.folder, 'staged');
+        await bringPaths({ files, staged, ledger, view, copyWatch, isUnused, onCopied }, paths);
+      } catch (error) {
+        sourceWatch.mark('');
+        throw error;
+      }
+      if (isUnused) await copyWatch.forget();
+      // So that it can serve as a spare even after a kill.
+      if (isUnused && this.berth.placed.length === 0) this.berth.save(ledger.placed.entries());
+      this.isUnused = false;
+    });
+  }
+
+  /** Notes that the draft has changed at these paths. */
+  draftChanged(paths: Iterable<string>): void {
+    for (const path of paths) this.sourceWatch.mark(path);
+  }
+
+  /**
+   * Takes these touches out of the commands' hands. The next `follow` makes each path as its source has it, which
+   * keeps a change that was applied, and puts back one that was not.
+   */
+  settle(touches: Iterable<readonly [path: string, touch: Touch]>): void {
+    const { placed, touched } = this.ledger;
+    for (const [path, { stats, entry }] of touches) {
+      if (stats) placed.set(path, { copy: stampOf(stats), source: (!stats.isDirectory() && entry) || '' });
+      else placed.delete(path);
+      touched.delete(path);
+      this.sourceWatch.mark(path);
+      // A command may have changed it again since.
+      if (!this.isUnused) this.copyWatch.mark(path);
+      const folder = touched.get(parentOf(path));
+      if (folder?.stats?.isDirectory() && !placed.get(parentOf(path))) this.settle([[parentOf(path), folder]]);
+    }
+  }
+
+  /** Removes from these folders what cannot be handled by its path. */
+  async clearStrays(folders: readonly string[]): Promise<void> {
+    for (const folder of folders) {
+      this.ledger.strays.delete(folder);
+      await holding(this.files, folder, 'change', (held) => {
+        for (const name of readdirSync(held, { encoding: 'buffer' })) {
+          const isStray = isUnspellable(name.toString()) || isTooDeep(this.root, folder);
+          if (isStray) renameSync(below(held, name), join(this.trash, newId()));
+        }
+      });
+    }
+  }
+
+  /** Call it only while no command runs, as one could still be inside what was cleared away. */
+  async emptyTrash(): Promise<void> {
+    for (const name of readdirSync(this.trash)) await clearTree(join(this.trash, name));
+  }
+
+  read(path: string, label = path): Entry | null {
+    const file = hold(this.files, path, 'read');
+    const held = file ?? hold(this.files, parentOf(path), 'list');
+    try {
+      if (file && file.stats.size > LIMITS.fileBytes) throw fileTooLarge(label);
+      if (file) return { type: 'file', bytes: readFileSync(file.place), mode: permissions(file.stats) };
+      const place = `${held?.place}/${nameOf(path)}`;
+      const stats = held && statsAt(place);
+      if (!stats) return null;
+      if (stats.isDirectory()) return { type: 'folder', mode: permissions(stats) };
+      if (!stats.isSymbolicLink()) throw notRegular(label);
+      return { type: 'symlink', target: replacePath(readlinkSync(place), this.files, this.root) };
+    } catch (error) {
+      // A command has put something else there just now.
+      throw isOutOfReach(error) ? notRegular(label) : error;
+    } finally {
+      held?.release();
+    }
+  }
+
+  /** Returns whether there was a file to save. */
+  async save(path: string, place: string): Promise<boolean> {
+    const held = hold(this.files, path, 'read');
+    if (!held) return false;
+    await copyFile(held.place, place, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL).finally(held.release);
+    utimesSync(place, held.stats.atimeMs / 1000, held.stats.mtimeMs / 1000);
+    return true;
+  }
+
+  /** Leaves it as a spare, or with `draft`, for whoever takes that draft up. */
+  close(draft?: string): Promise<void> {
+    return this.inTurn(async () => {
+      for (const watch of [this.sourceWatch, this.copyWatch]) watch.close();
+      let isSaved = false;
+      try {
+        if (!this.isLost) this.berth.save(this.ledger.placed.entries());
+        isSaved = !this.isLost && !this.isUnused && !this.ledger.hasNarrowed;
+      } finally {
+        this.berth.leave(isSaved && draft ? { draft, view: this.view.rules.key } : undefined);
+      }
+    });
+  }
+
+  private async scanNow(thorough?: Pick<Scan, 'skips'>): Promise<void> {
+    const { files, ledger, view, copyWatch } = this;
+    const paths = await copyWatch.take();
+    // A copy that has vanished would read as a command that deleted every file.
+    if (this.isLost) throw new Problem('sandbox_failed', copyLost);
+    const scan = { files, ledger, view, copyWatch, bytesLeft: this.isUnused ? -1 : LIMITS.changesetBytes };
+    try {
+      await scanPaths(scan, paths);
+      if (thorough && !paths.includes('')) await scanPaths({ ...scan, ...thorough }, ['']);
+    } catch (error) {
+      copyWatch.mark('');
+      throw error;
+    }
+    if (this.isLost) throw new Problem('sandbox_failed', copyLost);
+  }
+
+  private gather(): void {
+    if (this.isGathering || !this.onChange) return;
+    this.isGathering = true;
+    void pause(GATHER_MS).then(() => {
+      this.isGathering = false;
+      this.onChange?.();
+    });
+  }
+}

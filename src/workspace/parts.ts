@@ -1,0 +1,118 @@
+import { Problem } from '../base/problem.ts';
+import { type Changeset, isFolder, sameEntry } from '../files/change.ts';
+import { checkFresh, statsInside } from '../files/freshness.ts';
+import { ignoresCase } from '../files/letter-case.ts';
+import { listFolder } from '../files/listing.ts';
+import { relativeTo, resolvePlace } from '../files/paths.ts';
+import { entryIn, type Layer, namesIn, statIn, type Tree } from '../files/tree.ts';
+import { replacesHidden } from '../messages/working-copy.ts';
+import { ALLOWED_TOOLS_FILE } from '../policy/names.ts';
+import type { Project } from '../project/project.ts';
+import { holdsWork } from '../store/drafts.ts';
+import type { Commands, Owner } from '../working-copy/commands.ts';
+import type { Touches } from '../working-copy/sort.ts';
+import type { Workspace, WorkspaceReader } from './workspace.ts';
+
+/** Tools look at few paths, so where case is ignored, each one is held to its spelling. */
+export const treeOf = (root: string, draft?: Layer): Tree => ({
+  root,
+  layers: draft ? [draft] : [],
+  mustMatchCase: ignoresCase(root) ? () => true : undefined,
+});
+
+/** What the live project and a draft have in common. Git and the sandbox are loaded only when they are used. */
+export function workspaceParts(project: Project, draft?: Owner['draft']) {
+  const { root, linkedRoot, store } = project;
+  let commands: Commands | undefined;
+  const beneath = treeOf(root, draft?.layer);
+  const tree: Tree = {
+    ...beneath,
+    get layers() {
+      const copy = commands?.copy;
+      return copy && !copy.paths.isEmpty ? [copy, ...(beneath.layers ?? [])] : beneath.layers;
+    },
+  };
+
+  function isOwn(path: string): boolean {
+    const touch = commands?.copy?.paths.get(path);
+    return Boolean(touch?.stats && (touch.ignoredAt || touch.base === null));
+  }
+
+  function takeOver(seen: Changeset) {
+    const copy = commands?.copy;
+    const touches: Touches = new Map();
+    const changes = seen.flatMap((change) => {
+      const { path, after } = change;
+      const touch = copy?.paths.get(path);
+      if (!touch) return change;
+      touches.set(path, { ...touch, entry: undefined });
+      const found = statsInside(beneath, path) ? entryIn(beneath, path) : null;
+      // The agent's own file only stands in front of this one, which it has never seen.
+      const isHidden = touch.base === null && copy?.view.isHidden(path);
+      if (isHidden && found && after && !isFolder(found)) throw new Problem('not_allowed', replacesHidden(path));
+      const before = touch.base === undefined ? found : touch.base;
+      return sameEntry(before, after) ? [] : { path, before, after, encoding: change.encoding };
+    });
+    // A move needs both of its ends.
+    const isWhole = (end?: string) => end === undefined || !touches.has(end);
+    const paired = changes.map((change) =>
+      isWhole(change.movedFrom) && isWhole(change.movedTo)
+        ? change
+        : { ...change, movedFrom: undefined, movedTo: undefined },
+    );
+    return { changes: paired, touches };
+  }
+
+  const reader: Omit<WorkspaceReader, 'draft'> = {
+    tree,
+    beneath,
+    copy: () => commands?.copy,
+    isOwn,
+    takeOver,
+    resolve(path, options) {
+      const place = resolvePlace(tree, path, options);
+      return place.real !== null && isOwn(place.real) ? { ...place, isOwn: true } : place;
+    },
+    relative: (path) => relativeTo(root, path),
+    stat: (path) => statIn(tree, path),
+    read: (path, label) => entryIn(tree, path, label),
+    namesIn: (folder) => namesIn(tree, folder),
+    list: (folder, depth, visible) => listFolder(tree, folder, depth, visible),
+    search: async (search, signal, take) => (await import('./search.ts')).searchTree(tree, search, signal, take),
+    skippedBySearch: async (folder) => (await import('./search.ts')).skippedIn(tree, folder),
+    checkFresh: (changes) => void checkFresh(beneath, changes),
+    async fingerprint() {
+      const { projectFingerprint } = await import('../git/fingerprint.ts');
+      return projectFingerprint(root, [ALLOWED_TOOLS_FILE, relativeTo(root, project.policyFile.path) ?? '']);
+    },
+    repository: async () => (await import('../git/repository.ts')).openRepository(root),
+    uncommitted: async (paths) => (await import('../git/uncommitted.ts')).uncommittedPaths(root, paths),
+    findSandbox: async () => (await import('../sandbox/probe.ts')).probeSandbox(root, store.folder),
+    async planCommand(start, terms) {
+      const { planSandbox, unsupportedBy } = await import('../sandbox/plan.ts');
+      const plan = planSandbox(root, start, terms);
+      const unsupported = unsupportedBy(plan);
+      if (unsupported) throw new Problem('no_sandbox', unsupported);
+      return plan;
+    },
+  };
+
+  const runner: Pick<Workspace, 'run' | 'close' | 'isBusy'> = {
+    async run(command) {
+      if (!command.backend && draft) throw new Error('a command cannot run on a draft without a sandbox');
+      if (!command.backend) return (await import('../sandbox/unconfined.ts')).runUnconfined(root, command);
+      const { Commands } = await import('../working-copy/commands.ts');
+      commands ??= new Commands({
+        root,
+        linkedRoot,
+        stateFolder: store.folder,
+        draft,
+        isAlive: (id) => holdsWork(store, id),
+      });
+      return commands.run(command.backend, command);
+    },
+    isBusy: () => commands?.isBusy === true,
+    close: async () => commands?.close(),
+  };
+  return { parts: { ...reader, ...runner }, commands: () => commands };
+}
