@@ -8,8 +8,8 @@ const USUAL = [
   ...['commands', 'staging'].map((name) => `tests/sandbox/${name}`),
   ...['review', 'commands', 'merge', 'git'].map((name) => `tests/drafts/${name}`),
   ...['tool', 'switch'].map((name) => `tests/git/${name}`),
-  // No overlay is used on such a disk, and the stand-in cannot hold a path past the system's limit.
-  '--testNamePattern=^(?!.*(overlay|path too long))',
+  // The stand-in cannot hold a path past the system's limit.
+  '--testNamePattern=^(?!.*path too long)',
 ];
 
 if (!canMountCaseless()) {

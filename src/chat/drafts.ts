@@ -7,8 +7,8 @@ import { lookAtDraft } from '../review/by-person.ts';
 import { lastAnsweredReview } from '../store/reviews.ts';
 import { listDrafts } from '../tasks/drafts.ts';
 import { reviewInTerminal } from '../terminal/review.ts';
+import type { Controls } from './controls.ts';
 import { CUES } from './prompts.ts';
-import type { Controls } from './slash.ts';
 
 /** A model may call its work done while that is only in a draft. */
 export function mentionDrafts({ invocation, screen, team }: Controls, since: number, canReviewHere: boolean): void {

@@ -6,13 +6,14 @@ import { QUIT } from '../terminal/keyboard.ts';
 import { paint } from '../terminal/style.ts';
 import { gateFor } from '../tools/index.ts';
 import { Agent } from './agent.ts';
+import type { Controls } from './controls.ts';
 import { mentionDrafts } from './drafts.ts';
 import type { Endpoint } from './endpoint.ts';
 import { Keys } from './keys.ts';
 import { ModelSession } from './model-session.ts';
 import { Person } from './person.ts';
 import { Screen } from './screen.ts';
-import { type Controls, completionsFor, isSlashCommand, LEAVE, runSlashCommand } from './slash.ts';
+import { completionsFor, isSlashCommand, LEAVE, runSlashCommand } from './slash.ts';
 import { Team } from './team.ts';
 
 export interface Settings {

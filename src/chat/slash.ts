@@ -7,27 +7,15 @@ import { MODES, type Mode } from '../policy/names.ts';
 import type { Store } from '../store/store.ts';
 import { activeGrants } from '../tasks/active-grants.ts';
 import { listDrafts } from '../tasks/drafts.ts';
-import type { Handler, Invocation } from '../terminal/command.ts';
+import type { Handler } from '../terminal/command.ts';
 import { reopen } from '../terminal/commands/answers.ts';
 import { mode } from '../terminal/commands/mode.ts';
 import { accept } from '../terminal/commands/policy-accept.ts';
 import { undo } from '../terminal/commands/undo.ts';
 import { padEnd } from '../terminal/style.ts';
+import type { Controls } from './controls.ts';
 import { reviewDraft } from './drafts.ts';
 import { CUES } from './prompts.ts';
-import type { Screen } from './screen.ts';
-import type { Team } from './team.ts';
-
-/** What a slash command works on. */
-export interface Controls {
-  readonly invocation: Invocation;
-  readonly screen: Screen;
-  readonly team: Team;
-  /** From `--mode`. Every gate of the chat reads it from here. */
-  readonly override: { mode?: Mode };
-  /** What the model should hear with the next message. */
-  readonly news: string[];
-}
 
 interface SlashCommand {
   readonly argument?: string;

@@ -2,6 +2,7 @@ import { bytesOf, type Entry, type FileChange, isFolder } from '../files/change.
 import { changedSpans } from '../files/diff.ts';
 import { pairMoves } from '../files/moves.ts';
 import { parentOf } from '../files/paths.ts';
+import type { Tree } from '../files/tree.ts';
 import { committedVersions } from '../git/committed.ts';
 import type { DraftEdit } from '../store/drafts.ts';
 
@@ -17,7 +18,7 @@ const contentOf = (entry: Entry | Buffer | null) =>
  * Finds the changes that merely put an uncommitted file back to `HEAD`, or remove an untracked one, as `git stash`,
  * `restore` and `clean` do. Each change starts from the person's version.
  */
-export async function revertsAmong(root: string, changes: readonly FileChange[]): Promise<Set<string>> {
+export async function revertsAmong({ root }: Tree, changes: readonly FileChange[]): Promise<Set<string>> {
   const isFile = ({ before, after }: FileChange) => !isFolder(before) && !isFolder(after);
   const files = pairMoves(changes).filter((change) => isFile(change) && change.movedTo === undefined);
   const committed = await committedVersions(

@@ -3,19 +3,17 @@ import type { Store } from '../store/store.ts';
 import type { AgentSession } from '../tasks/agent-session.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { PrepareContext } from './action.ts';
-import type { PerformContext } from './tool.ts';
 
-/** All that the route works with. A tool gets only a part of it. */
+/** What a call is decided with. A tool gets only a part of it. */
 export interface CallContext extends PrepareContext {
   readonly project: Project;
   readonly workspace: Workspace;
   readonly store: Store;
   readonly session: AgentSession;
-  readonly spawn: PerformContext['spawn'];
 }
 
 /** The same, with the policy and the task as they are now. */
-export function refreshed(context: CallContext): CallContext {
+export function refreshed<Context extends CallContext>(context: Context): Context {
   const auth = context.session.auth();
   // Draft mode asks nothing only because nothing real changes. A call that began on the live project is asked about.
   const isLive = auth.mode === 'draft' && context.workspace.draft === undefined;

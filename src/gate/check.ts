@@ -26,7 +26,7 @@ export interface Trial extends SessionOptions {
 async function verdictFor(
   sources: readonly ToolSource[],
   { tool: name, args }: Trial,
-  context: Omit<CallContext, 'spawn'>,
+  context: CallContext,
 ): Promise<Verdict> {
   const { project, session, auth } = context;
   if (name === WAIT.name) return decide(auth, [{ kind: 'bookkeeping' }]);

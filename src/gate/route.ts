@@ -14,11 +14,13 @@ import { Permit } from './permit.ts';
 import { cancellation, deniedBy, inLanguage, resultOfError } from './results.ts';
 import type { PerformContext, Step } from './tool.ts';
 
+type RouteContext = CallContext & Pick<PerformContext, 'spawn'>;
+
 /**
  * The one route: prepare, authorize, ask, commit, perform. Whatever goes wrong before the last, nothing is
  * performed. It never throws.
  */
-export async function route<Plan>(call: Call, step: Step<Plan>, given: CallContext): Promise<StepResult> {
+export async function route<Plan>(call: Call, step: Step<Plan>, given: RouteContext): Promise<StepResult> {
   let context = given;
   let turn: WriteTurn | undefined;
   let performing = false;
@@ -73,7 +75,11 @@ function queue(call: Call, turn: Promise<WriteTurn>): Promise<WriteTurn> {
 }
 
 /** The context as it is now, if its policy gives the very same plan. Otherwise the old one, which `commit` finds stale. */
-async function latestFitting<Plan>(step: Step<Plan>, action: Action<Plan>, planned: CallContext): Promise<CallContext> {
+async function latestFitting<Plan>(
+  step: Step<Plan>,
+  action: Action<Plan>,
+  planned: RouteContext,
+): Promise<RouteContext> {
   const now = refreshed(planned);
   if (now.auth.policy.isSame(planned.auth.policy)) return now;
   try {
@@ -88,7 +94,7 @@ async function refund(store: CallContext['store'], { id, refund }: Permit<unknow
   if (refund) await store.transactionWhenFree(refund).catch((error) => store.passOver(`refunding ${id}`, error));
 }
 
-function forPerform(call: Call, context: CallContext, permit: Permit<unknown>, turn?: WriteTurn): PerformContext {
+function forPerform(call: Call, context: RouteContext, permit: Permit<unknown>, turn?: WriteTurn): PerformContext {
   const { workspace, store, session, language, signal, spawn } = context;
   return {
     ...{ workspace, store, session, language, signal, spawn },
@@ -119,7 +125,7 @@ function forPerform(call: Call, context: CallContext, permit: Permit<unknown>, t
   };
 }
 
-async function follow<Plan>(call: Call, step: Step<Plan>, context: CallContext): Promise<StepResult> {
+async function follow<Plan>(call: Call, step: Step<Plan>, context: RouteContext): Promise<StepResult> {
   try {
     return await route(call, step, refreshed(context));
   } catch (error) {

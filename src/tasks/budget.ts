@@ -51,8 +51,8 @@ export function spending(
     kind: 'spend',
     files: budgetedTasks(auth).map(({ id }) => {
       const more = files.filter(({ source }) => !store || !taskFile(store, id, source.path)).length;
-      // Where commands have overspent, the files that count already can still be mended.
-      return store && more > 0 ? filesChanged(store, id) + more : more;
+      // Where commands have overspent in a draft, the files that count already can still be mended.
+      return store && (more > 0 || auth.mode !== 'draft') ? filesChanged(store, id) + more : more;
     }),
     lines: (limitsLines ? files.filter(spendsLines) : []).map(({ change, source }) => ({
       path: change.path,

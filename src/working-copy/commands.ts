@@ -8,7 +8,6 @@ import { Turns } from '../base/turns.ts';
 import { CAN_HOLD } from '../files/held.ts';
 import { bytesOnDisk, clearTree } from '../files/walk.ts';
 import { PrivateRepository } from '../git/private/private-repository.ts';
-import type { Shown } from '../git/private/visibility.ts';
 import { fileFault } from '../messages/files.ts';
 import { folderHidden } from '../messages/sandbox.ts';
 import * as say from '../messages/working-copy.ts';
@@ -19,8 +18,9 @@ import { Overflow } from '../sandbox/limits.ts';
 import { replacePath } from '../sandbox/relocate.ts';
 import { type Command, Sandbox } from '../sandbox/run.ts';
 import { machineFor, packagesOutside } from '../sandbox/toolchains.ts';
-import { kindOf, type Touch } from './ledger.ts';
+import type { Touch } from './ledger.ts';
 import { Outputs } from './outputs.ts';
+import { shownBy } from './shown.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 import type { Touches } from './sort.ts';
 import { takeBerth } from './spares.ts';
@@ -63,6 +63,8 @@ export interface FinishedCommand {
   readonly putBack: readonly string[];
   /** Outside a draft: all that it changed, and its build output. `release` puts back what is not applied by then. */
   writes(): Promise<Snapshot & { readonly kept: Outputs }>;
+  /** Outside a draft: puts back what `writes` gave, so that other commands can run while the person is asked. */
+  stepAside(): Promise<void>;
   /** Lets the task's later commands have the stash and the index that it left. Returns notes for the reply. */
   keepGit(): Promise<readonly Text[]>;
   /** Turns the path at which the command saw the project into the real one. */
@@ -74,19 +76,6 @@ interface Parts {
   readonly copy: WorkingCopy;
   readonly sandbox: Sandbox;
   readonly repository: PrivateRepository;
-}
-
-function shownBy({ root, view, ledger }: WorkingCopy): Shown {
-  return {
-    root,
-    rules: view.rules,
-    version: `${view.version} ${view.ignored.version}`,
-    namesVersion: ledger.namesVersion,
-    kindAt: (path) => kindOf(ledger.placed.get(path)),
-    isHidden: (path) => view.isHidden(path),
-    isOnTheWay: (folder) => view.isOnTheWay(folder),
-    ignoredPaths: () => view.ignored.paths,
-  };
 }
 
 /** Runs one task's commands and jobs, all in the same working copy. */
@@ -148,7 +137,8 @@ export class Commands {
       const runsAlone = reveals || backend === 'srt' || (isLive && !command.background);
       const finished = await this.launch(backend, command, parts, () => runsAlone || endTurn());
       if (isLive && !runsAlone) endTurn = await this.turns.take();
-      return { ...finished, putBack, release: () => finished.release().finally(leave) };
+      const stepAside = () => finished.stepAside().finally(endTurn);
+      return { ...finished, putBack, stepAside, release: () => finished.release().finally(leave) };
     } catch (error) {
       leave();
       throw errorCode(error) === 'ENOSPC' || errorCode(error) === 'EDQUOT'
@@ -261,6 +251,10 @@ export class Commands {
         isOutput: (path, isFolder) =>
           command.view.output(path, isFolder) && (!command.onlyDependencies || dependencyFolderOf(path) !== undefined),
       }));
+    const stepAside = async () => {
+      const rest = draft ? undefined : await snapshot().catch(() => undefined);
+      if (rest) await copy.inTurn(async () => copy.settle([...rest.touches, ...rest.outputs]));
+    };
     return {
       copy,
       ending,
@@ -268,13 +262,13 @@ export class Commands {
       hiddenPackages: packagesOutside(root, machine),
       gitLimits: git.notes,
       writes: () => snapshot().then((all) => ({ ...all, kept: new Outputs(copy, all.outputs, machine, staging) })),
+      stepAside,
       keepGit: git.keep,
       respell: (output: string) => (backend === 'srt' ? replacePath(output, files, root) : output),
       release: async () => {
         await git.release();
         if (copy.isLost) return;
-        const rest = draft ? undefined : await snapshot().catch(() => undefined);
-        if (rest) copy.settle([...rest.touches, ...rest.outputs]);
+        await stepAside();
         const hasOverflowed = typeof ending !== 'number' && ending.error instanceof Overflow;
         if (hasOverflowed || this.running.size > 0) await copy.follow().catch(() => {});
         await (this.held === 1 ? copy.emptyTrash() : clearTree(staging)).catch(() => {});

@@ -29,6 +29,8 @@ export interface Touch {
   isIgnoredByDraft?: boolean;
   /** A folder that is changed only for the sake of what stays in it. */
   isHolder?: boolean;
+  /** It has been applied or put back. */
+  isSettled?: boolean;
 }
 
 /** The account of a working copy. Each path in it is as `placed` says, unless it is `touched`. */

@@ -18,6 +18,8 @@ const MOST_HOPS = 40;
 
 /** Build output on its way into the person's files. Nobody is asked about it, so each path is checked here once more. */
 export class Outputs {
+  /** The stamps of the person's files that it replaces. */
+  private readonly followed: ReadonlyMap<string, unknown>;
   private readonly staged = new Map<string, Stats | null>();
 
   /** `staging` is a new folder that no command can reach. */
@@ -26,7 +28,9 @@ export class Outputs {
     private readonly touches: Touches,
     private readonly machine: Machine,
     private readonly staging: string,
-  ) {}
+  ) {
+    this.followed = new Map(this.paths.map((path) => [path, copy.ledger.placed.get(path)?.source]));
+  }
 
   get paths(): string[] {
     return [...this.touches].flatMap(([path, { stats }]) => (stats?.isDirectory() ? [] : path));
@@ -56,8 +60,8 @@ export class Outputs {
 
   /** Throws unless all of it can be kept. Changes nothing. */
   check(): void {
-    const { root, ledger } = this.copy;
-    const isAsFollowed = (path: string) => stampOf(statsInside(root, path)) === ledger.placed.get(path)?.source;
+    const { root } = this.copy;
+    const isAsFollowed = (path: string) => stampOf(statsInside(root, path)) === this.followed.get(path);
     const stale = this.paths.filter((path) => !isAsFollowed(path));
     if (stale.length > 0) throw new Problem('stale', say.changedMeanwhile(stale));
 

@@ -108,8 +108,10 @@ function movedIn(copy: WorkingCopy, touches: Touches, ignored: Touches, trackedD
   const names = new Set([...trackedDespiteRules, ...unreadable].map(nameOf));
   const sizes = new Set(removed.map(({ base }) => bytesOf(base)?.length || -1));
   const hasTwin = (bytes?: Buffer) => bytes !== undefined && removed.some(({ base }) => bytesOf(base)?.equals(bytes));
+  const movesDependencies = removed.some(({ path }) => dependencyFolderOf(path));
   return [...ignored].filter(([path, { stats, base }]) => {
-    if (!stats || base !== null || stats.isDirectory() || dependencyFolderOf(path)) return false;
+    if (!stats || base !== null || stats.isDirectory() || (!movesDependencies && dependencyFolderOf(path)))
+      return false;
     return names.has(nameOf(path)) || (sizes.has(stats.size) && hasTwin(bytesOf(attempt(() => copy.read(path)))));
   });
 }

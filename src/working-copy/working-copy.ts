@@ -133,7 +133,10 @@ export class WorkingCopy implements Layer {
    */
   settle(touches: Iterable<readonly [path: string, touch: Touch]>): void {
     const { placed, touched } = this.ledger;
-    for (const [path, { stats, entry }] of touches) {
+    for (const [path, touch] of touches) {
+      const { stats, entry, isSettled } = touch;
+      if (isSettled) continue;
+      touch.isSettled = true;
       if (stats) placed.set(path, { copy: stampOf(stats), source: (!stats.isDirectory() && entry) || '' });
       else placed.delete(path);
       touched.delete(path);

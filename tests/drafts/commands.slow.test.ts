@@ -33,10 +33,7 @@ async function start(backend, user = USERS[0], shell = {}) {
   return { ...gate, files, land };
 }
 
-const SETTINGS = [
-  ...BACKENDS.map((backend) => [backend, USERS[0]]),
-  ...USERS.slice(1).map((user) => ['overlay', user]),
-];
+const SETTINGS = [...BACKENDS.map((backend) => [backend, USERS[0]]), ...USERS.slice(1).map((user) => ['copy', user])];
 
 describe.skipIf(noSandbox())('commands in a draft', () => {
   test.for(SETTINGS)('on %s, as %s: they see it, write to it, and keep their output in it', async ([backend, user]) => {
@@ -116,7 +113,7 @@ describe.skipIf(noSandbox())('commands in a draft', () => {
     expect((await gate.call('fs_read', { path: 'src/a.txt' })).text).toContain('edit');
   });
 
-  test.for(['overlay', 'copy'])('on %s, a job follows the draft, and its own changes end up there', async (backend) => {
+  test.for(['copy'])('on %s, a job follows the draft, and its own changes end up there', async (backend) => {
     const gate = await start(backend);
     const before = gate.files();
     await gate.call(...write('src/install.sh', 'echo new > node_modules/kept/index.js'));

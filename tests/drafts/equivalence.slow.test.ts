@@ -106,7 +106,7 @@ test(
 
 describe.skipIf(noSandbox())('with commands and mode changes among them', () => {
   test.for([
-    ['overlay', 14],
+    ['copy', 14],
     ['copy', 8],
   ])('on %s', { timeout: 240_000 * RUNS }, async ([backend, runs], { onTestFinished }) => {
     process.env.DUCKGATE_SANDBOX = backend;

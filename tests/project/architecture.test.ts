@@ -6,18 +6,21 @@ import { expect, test } from 'vitest';
 const LAYERS = [
   { base: [] },
   { messages: [] },
-  { policy: ['shell'], shell: [] },
+  { policy: ['shell'], shell: [], toolchains: [] },
   {
     files: [],
     network: [],
     git: ['files', 'network'],
     store: ['files'],
     upstream: ['files', 'network', 'sandbox', 'store'],
-    sandbox: ['files', 'git', 'network', 'store'],
+    sandbox: ['files', 'network'],
   },
+  { 'working-copy': [] },
   { project: [] },
-  { approvals: [], workspace: ['approvals'], tasks: ['approvals', 'workspace'] },
+  { approvals: [], workspace: ['approvals'], draft: ['approvals', 'workspace'], tasks: ['approvals', 'workspace'] },
   { gate: [], records: [] },
+  { steps: [] },
+  { review: [] },
   { tools: [] },
   { setup: [], stages: [], terminal: ['stages'] },
   {
@@ -37,6 +40,9 @@ const layerOf = (file) => LAYERS.findIndex((layer) => folderOf(file) in layer);
 const sources = readdirSync('src', { recursive: true })
   .filter((file) => /\.tsx?$/.test(file))
   .map((file) => ({ file, text: readFileSync(join('src', file), 'utf8') }));
+const imports = sources.flatMap(({ file, text }) =>
+  [...text.matchAll(/(?:from |import\()'(\.[^']+)'/g)].map(([, path]) => [file, join(dirname(file), path)]),
+);
 const filesWith = (pattern, folder = '') =>
   sources
     .filter(({ file, text }) => file.startsWith(folder) && pattern.test(text))
@@ -45,13 +51,22 @@ const filesWith = (pattern, folder = '') =>
 
 test('imports point down only, and between the folders of one layer only where the layout says so', () => {
   expect(sources.filter(({ file }) => layerOf(file) < 0).map(({ file }) => file)).toEqual([]);
-  const imports = sources.flatMap(({ file, text }) =>
-    [...text.matchAll(/(?:from |import\()'(\.[^']+)'/g)].map(([, path]) => [file, join(dirname(file), path)]),
-  );
   expect(imports.length).toBeGreaterThan(sources.length);
   const isAllowed = ([from, to]) =>
     layerOf(to) < layerOf(from) || [folderOf(from), ...LAYERS[layerOf(from)][folderOf(from)]].includes(folderOf(to));
   expect(imports.filter((arrow) => !isAllowed(arrow))).toEqual([]);
+});
+
+/** What is left once each file that imports nothing, or that nothing imports, has been taken away in turn. */
+function inCircles(arrows) {
+  const [importers, imported] = [0, 1].map((end) => new Set(arrows.map((arrow) => arrow[end])));
+  const rest = arrows.filter(([from, to]) => imported.has(from) && importers.has(to));
+  return rest.length === arrows.length ? rest : inCircles(rest);
+}
+
+test('no file imports another in a circle, not even for a type', () => {
+  expect(inCircles(imports)).toEqual([]);
+  expect(inCircles([...imports, ['base/text.ts', 'gate/route.ts']])).toContainEqual(['base/text.ts', 'gate/route.ts']);
 });
 
 const INPUT_OR_OUTPUT = /(from |getBuiltinModule\()'node:(fs|child_process|net|http|https|os)\b/;
@@ -63,7 +78,7 @@ test('the pure layers do no input or output', () => {
 });
 
 test('tools and the gate reach the project only through a workspace', () => {
-  for (const folder of ['tools/', 'gate/']) {
+  for (const folder of ['tools/', 'steps/', 'gate/']) {
     expect(filesWith(INPUT_OR_OUTPUT, folder)).toEqual([]);
     // Another server is started in the project's folder.
     expect(filesWith(/\.root\b|\{ root\b/, folder).filter((file) => !file.startsWith('tools/proxy/'))).toEqual([]);
@@ -87,5 +102,6 @@ test('A6.1 only the route makes a permit and performs, and only the journal writ
   expect(filesWith(/\bPermit\.commit\(/)).toEqual(['gate/route.ts']);
   expect(filesWith(/\.perform\(/)).toEqual(['gate/route.ts']);
   expect(filesWith(/\.takeTurn\(/)).toEqual(['gate/route.ts']);
+  expect(filesWith(/\bnew Gate\(/)).toEqual(['tools/index.ts']);
   expect(filesWith(/\bnew Writer\(/)).toEqual(['workspace/journal.ts']);
 });

@@ -1,15 +1,15 @@
 // Each fixture was made by scripts/make-store-fixture.mjs, with the version of the store that its name gives.
-import { copyFileSync, cpSync, readdirSync } from 'node:fs';
+import { copyFileSync, cpSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { MIGRATIONS } from '../../src/store/schema.ts';
 import { openDatabase } from '../../src/store/sqlite.ts';
 import { project } from '../support/project.ts';
 
-async function projectWithStore(version, change = '') {
+async function projectWithStore(version, change = '', files = 'store-project') {
   const home = await project();
-  cpSync('tests/fixtures/store-project', home.root, { recursive: true });
-  home.write({ 'src/ducks.txt': '7 羽\n' });
+  cpSync(`tests/fixtures/${files}`, home.root, { recursive: true });
+  home.write(files === 'store-project' ? { 'src/ducks.txt': '7 羽\n' } : { '.gitignore': 'dist\n' });
   await home.cli('pending');
   const file = join(home.state, readdirSync(home.state)[0], 'duckgate.db');
   copyFileSync(`tests/fixtures/store-v${version}.db`, file);
@@ -52,6 +52,31 @@ test.each(MIGRATIONS.slice(1).map((_, index) => index + 2))(
     expect(home.read('src/swans.txt')).toBe('2 羽\n');
   },
 );
+
+test('drafts and reviews that wait in a store of version 2 open whole, and say that their build output has gone', async () => {
+  const home = await projectWithStore('2-drafts', '', 'store-drafts-project');
+  const [swans, onlyBuilt, conflicted] = ['a48yv68mc', 'jtmmff4zq', 'u6h9pz7r5'];
+  expect(
+    Object.fromEntries((await home.json('draft', 'list')).map(({ id, state, files }) => [id, [state, files]])),
+  ).toEqual({
+    [swans]: ['submitted', ['src/geese.txt', 'src/goose.txt', 'src/swans.txt']],
+    [onlyBuilt]: ['submitted', []],
+    [conflicted]: ['idle', ['src/ducks.txt']],
+  });
+  for (const id of [swans, onlyBuilt]) {
+    const { risks } = await home.json('draft', 'show', id);
+    expect(risks.join('\n')).toContain('They do not land: build or install again.');
+    expect(risks.join('\n')).not.toContain('lands with the whole draft');
+    await home.cli('draft', 'apply', id);
+  }
+  expect(readdirSync(home.path('src')).sort()).toEqual(['ducks.txt', 'goose.txt', 'swans.txt']);
+  expect(existsSync(home.path('dist'))).toBe(false);
+
+  // An edit would have resolved this conflict, and taken the person's line 25 away.
+  const agent = await home.connect();
+  expect(await agent.call('submit', { summary: 'Ducks' })).toMatchObject({ code: 'conflict' });
+  expect((await agent.call('fs_read', { path: 'src/ducks.txt' })).text).toMatch(/<<<<<<< the draft[\s\S]*\nlater\n/);
+});
 
 test('a store from a later version is refused, with the way forward', async () => {
   const home = await projectWithStore(1, `PRAGMA user_version = ${MIGRATIONS.length + 1}`);

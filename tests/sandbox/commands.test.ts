@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { findProgram } from '../support/programs.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
-import { stagesOf } from '../support/store.ts';
+import { copiesOf } from '../support/store.ts';
 import { anyCommand, gated, noSandbox, project } from './gated.ts';
 import { BACKENDS, git, sleeper } from './world.ts';
 
@@ -124,11 +124,11 @@ describe.skipIf(noSandbox())('confined commands', () => {
     process.kill(gate.transport.pid, 'SIGKILL');
     await expect.poll(count).toBe(0);
 
-    // The next server clears away what it left, and then its own.
+    // The next server takes up the copy that it left.
     const next = await gated(gate.root, { backend, state: gate.state });
     await next.run('true');
     await next.client.close();
-    await expect.poll(() => readdirSync(stagesOf(gate))).toEqual([]);
+    expect(readdirSync(copiesOf(gate))).toHaveLength(1);
   });
 
   test('long output is cut in the middle, and the rest comes on request', async () => {
@@ -147,8 +147,8 @@ describe.skipIf(noSandbox())('confined commands', () => {
     expect(Array.from({ length: 20000 }, (_, index) => `${index + 1}`).filter((line) => !seen.has(line))).toEqual([]);
   });
 
-  test.for(['overlay', 'copy'])('a command that fills the layer is stopped on %s', async (backend) => {
-    const gate = await start({}, {}, { backend, env: { DUCKGATE_LAYER_MB: '8' } });
+  test('a command that writes too much is stopped', async () => {
+    const gate = await start({}, {}, { env: { DUCKGATE_LAYER_MB: '8' } });
     const reply = await gate.run('mkdir dist; for n in {1..40}; do head -c 1M /dev/zero > dist/$n; done; sleep 300');
     expect(reply).toMatchObject({ status: 'failed', code: 'too_large' });
     expect((await gate.run('head -c 20M /dev/zero > /tmp/big')).code).toBe('too_large');
@@ -167,13 +167,6 @@ describe.skipIf(noSandbox())('confined commands', () => {
     expect(existsSync(sign)).toBe(false);
     git(root, 'status');
     expect(existsSync(sign)).toBe(true);
-  });
-
-  test('a bubblewrap without overlays gets the copy', async () => {
-    const env = pathWithBubblewrap('case "$*" in *--overlay*) echo "Unknown option" >&2; exit 1;; esac');
-    const gate = await start({}, {}, { env });
-    expect((await gate.run('echo b > src/a.txt; echo c > stray')).status).toBe('denied');
-    expect((await gate.run('echo b > src/a.txt')).status).toBe('done');
   });
 
   test('a bubblewrap that cannot work denies, says what to allow, and once mended needs no restart', async () => {

@@ -7,7 +7,7 @@ import { stringify } from 'yaml';
 import { unavailable } from '../support/programs.ts';
 import { CLI, choose, connectClient } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
-import { stagesOf } from '../support/store.ts';
+import { copiesOf } from '../support/store.ts';
 import { commitAll } from './world.ts';
 
 export function noSandbox() {
@@ -69,7 +69,7 @@ export async function gated(root, options = {}) {
     const sign = `held-${++held}`;
     const reply = run(`${script}; touch ~/${sign}; until [ -e ~/${sign}-go ]; do sleep 0.05; done`);
     const find = () => {
-      const own = stagesOf({ state });
+      const own = copiesOf({ state });
       const signs = readdirSync(own).map((name) => join(own, name, 'task/home', sign));
       return signs.find((path) => existsSync(path));
     };

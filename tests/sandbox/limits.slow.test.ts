@@ -5,7 +5,8 @@ import { describe, expect, test, vi } from 'vitest';
 import { planSandbox, unsupportedBy } from '../../src/sandbox/plan.ts';
 import { missing } from '../support/programs.ts';
 import { scratch } from '../support/scratch.ts';
-import { changesOf, directSandbox } from './direct.ts';
+import { copiesOf } from '../support/store.ts';
+import { directSandbox } from './direct.ts';
 import { anyCommand, gated, noSandbox, project } from './gated.ts';
 import { bubblewrapFolders, bubblewraps } from './old-bubblewrap.ts';
 import { accountFor, USERS } from './users.ts';
@@ -35,7 +36,7 @@ describe.skipIf(noSandbox())('limits', () => {
       const root = project({ ...FILES, 'calls.c': CALLS }, '');
       execFileSync('gcc', ['-o', 'calls', 'calls.c'], { cwd: root });
       const bare = execFileSync(join(root, 'calls'), { encoding: 'utf8' });
-      const { run } = directSandbox(root, 'overlay', bubblewrap);
+      const { run } = directSandbox(root, 'copy', bubblewrap);
       // A command may trace the sandbox's first process, so that one must be filtered too.
       expect((await run('grep Seccomp: /proc/1/status')).output).toBe('Seccomp:\t2\n');
       const { output } = await run('./calls');
@@ -48,11 +49,11 @@ describe.skipIf(noSandbox())('limits', () => {
 
   test.skipIf(missing('gcc'))('a program built with the address sanitizer still runs', async () => {
     const script = "echo 'int main(void) { return 0; }' | gcc -fsanitize=address -xc -o /tmp/a - && /tmp/a";
-    expect(await sandboxOn('overlay').run(script)).toMatchObject({ exitCode: 0, output: '' });
+    expect(await sandboxOn('copy').run(script)).toMatchObject({ exitCode: 0, output: '' });
   });
 
   test('a command that reaches its processes is stopped, and one below them is not', async () => {
-    const { run } = sandboxOn('overlay');
+    const { run } = sandboxOn('copy');
     const terms = { maxProcesses: 30 };
     await expect(run('for n in {1..60}; do sleep 60 & done; wait', { terms })).rejects.toThrow(
       /30 processes.*max_processes/,
@@ -61,7 +62,7 @@ describe.skipIf(noSandbox())('limits', () => {
   });
 
   test('memory is limited for each process, for all of them together, and in /dev/shm', async () => {
-    const { run } = sandboxOn('overlay');
+    const { run } = sandboxOn('copy');
     const terms = { maxMemory: 400 * MEGABYTE };
     expect((await run(holdMemory(500), { terms })).output).toMatch(/allocation failed/);
     await expect(run(`for n in 1 2 3 4; do ${holdMemory(120)} & done; wait`, { terms })).rejects.toThrow(
@@ -78,7 +79,7 @@ describe.skipIf(noSandbox())('limits', () => {
       const account = accountFor(user, () => bubblewrapFolders(bubblewrap));
       const root = project(FILES, anyCommand());
       account.own(root);
-      const gate = await gated(root, { backend: 'overlay', account, env: { DUCKGATE_LAYER_MB: '50' } });
+      const gate = await gated(root, { backend: 'copy', account, env: { DUCKGATE_LAYER_MB: '50' } });
       const unlinked = await gate.run('exec 7> /tmp/x; rm /tmp/x; head -c 200M /dev/zero >&7; sleep 20');
       expect(unlinked).toMatchObject({ status: 'failed', code: 'too_large' });
       expect(await gate.run('truncate -s 1G /tmp/sparse a.tmp')).toMatchObject({ status: 'done', exit_code: 0 });
@@ -88,7 +89,7 @@ describe.skipIf(noSandbox())('limits', () => {
   );
 
   test.for(['/tmp/big', 'big.tmp'])('a command that overflows in %s leaves its neighbour alone', async (file) => {
-    const { start, run } = sandboxOn('overlay');
+    const { start, run } = sandboxOn('copy');
     vi.stubEnv('DUCKGATE_LAYER_MB', '50');
     const neighbour = start('echo mine > /tmp/mine; until [ -e /tmp/go ]; do sleep 0.05; done; cat /tmp/mine');
     await neighbour.started;
@@ -98,21 +99,24 @@ describe.skipIf(noSandbox())('limits', () => {
   });
 
   test.for(['copy', 'srt'])(
-    'parallel commands share one %s, also while earlier ones wait for an answer',
+    'outside a draft, each command on %s has its own changes, also while a question waits',
     async (backend) => {
-      const { run, state } = sandboxOn(backend);
-      const finished = await Promise.all([1, 2, 3].map((n) => run(`sleep 0.1; echo ${n} >> src/a.txt; stat -c %i .`)));
-      expect(new Set(finished.map(({ output }) => output)).size).toBe(1);
-      expect(finished.map(changesOf)).toEqual([1, 2, 3].map((n) => ({ 'src/a.txt': `a\n${n}\n` })));
-      expect(
-        readdirSync(join(state, 'sandbox'), { recursive: true }).filter((path) => path.endsWith('.gitignore')),
-      ).toHaveLength(1);
+      const policy = anyCommand({ ask: 'never' }, { mode: 'standard', approval: { channels: ['inbox'], wait: '1s' } });
+      const gate = await gated(project(FILES, policy), { backend });
+      const asked = await gate.call('shell_exec', { command: 'echo 1 >> src/a.txt', purpose: 'Try it' });
+      await expect.poll(() => JSON.parse(gate.cli('pending', '--json'))).toHaveLength(1);
+      const seen = await Promise.all([1, 2, 3].map(() => gate.run('cat src/a.txt')));
+      expect(seen.map(({ text }) => text.split('Output:\n')[1])).toEqual(['a\n', 'a\n', 'a\n']);
+      gate.cli('approve', asked.id);
+      expect(await gate.finish('wait', { id: asked.id })).toMatchObject({ status: 'done' });
+      expect((await gate.run('cat src/a.txt')).text).toMatch(/\na\n1\n$/);
+      expect(readdirSync(copiesOf(gate))).toHaveLength(1);
     },
   );
 
-  test('the event loop keeps turning while a copy is made and cleared', async () => {
+  test('the event loop keeps turning while a copy is made', async () => {
     const many = Object.fromEntries(Array.from({ length: 3000 }, (_, n) => [`node_modules/${n % 30}/${n}`, '']));
-    const { state, run, close } = directSandbox(scratch(many), 'copy');
+    const { state, run } = directSandbox(scratch(many), 'copy');
     const held = () => execFileSync('find', [state, '-path', '*/node_modules/*/*', '-printf', 'x']).length;
     const partway = async (done) => {
       let seen = false;
@@ -124,9 +128,7 @@ describe.skipIf(noSandbox())('limits', () => {
     };
     const running = run('true');
     expect(await partway(3000)).toBe(true);
-    (await running).release();
-    close();
-    expect(await partway(0)).toBe(true);
+    await running;
   });
 });
 

@@ -7,10 +7,9 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { installPackages } from '../../scripts/setup.mjs';
-import { TaskNetwork } from '../../src/network/task-network.ts';
 import { findProgram, missing } from '../support/programs.ts';
 import { scratch } from '../support/scratch.ts';
-import { changesOf, directSandbox } from './direct.ts';
+import { directSandbox } from './direct.ts';
 import { anyCommand, gated, noSandbox, project } from './gated.ts';
 import { bubblewrapFolders, bubblewraps } from './old-bubblewrap.ts';
 import { accountFor, USERS } from './users.ts';
@@ -104,7 +103,7 @@ describe.skipIf(noSandbox()).each(BACKENDS)("the person's machine, on %s", (back
     ['installed before', 'installed'],
     ['never installed', 'installed'],
   ];
-  if (backend === 'overlay' && bubblewraps().includes('0.8')) histories.push(['installed before', '0.8']);
+  if (backend === 'copy' && bubblewraps().includes('0.8')) histories.push(['installed before', '0.8']);
   test.for(histories)(
     "pnpm add leaves the person's store alone and their pnpm working: %s, bubblewrap %s",
     async ([history, bubblewrap]) => {
@@ -133,8 +132,6 @@ describe.skipIf(noSandbox()).each(BACKENDS)("the person's machine, on %s", (back
       const reply = await (await gated(root, { backend, env })).runAnswering('pnpm add -D two', ['y', 'y']);
       expect(reply, reply.text).toMatchObject(DONE);
       expect(snapshot(HOME)).toEqual(before);
-      if (backend === 'overlay' && history === 'installed before')
-        expect(reply.text).toContain('reused 1, downloaded 1');
       expect(readFileSync(join(root, 'package.json'), 'utf8')).toContain('"two"');
       expect((await bare('pnpm add three && node -r two -r three -e 0')).stdout).toContain('two\nthree\n');
     },
@@ -155,24 +152,6 @@ describe.skipIf(noSandbox()).each(BACKENDS)("the person's machine, on %s", (back
     }
     expect(gate.read('src/a.txt')).toBe('a\ndep\ndep\n');
   });
-
-  test('an attached folder stands in the project, and is none of the changes', async () => {
-    const [root, source, objects] = [scratch(FILES), scratch({ HEAD: 'own\n' }), scratch({ pack: 'pack\n' })];
-    const binds = [
-      { source, target: join(root, '.git'), writable: true },
-      { source: objects, target: objects, writable: false },
-    ];
-    const attach = async () => ({ binds, environment: { OBJECTS: objects } });
-    const script = 'cat .git/HEAD $OBJECTS/pack && echo new > .git/HEAD && ! touch $OBJECTS/new 2>/dev/null';
-    const finished = await directSandbox(root, backend).run(script, { attach });
-    expect([finished.exitCode, finished.output, changesOf(finished), finished.effects().dropped]).toEqual([
-      0,
-      'own\npack\n',
-      {},
-      [],
-    ]);
-    expect(readFileSync(join(source, 'HEAD'), 'utf8')).toBe('new\n');
-  });
 });
 
 describe.skipIf(noSandbox())('a way out', () => {
@@ -180,19 +159,16 @@ describe.skipIf(noSandbox())('a way out', () => {
     "a job and a command share their task's loopback and no other, on bubblewrap %s",
     async (bubblewrap) => {
       const root = project({ ...FILES, 'node_modules/a': '' }, '');
-      const { start, run } = directSandbox(root, 'overlay', bubblewrap);
-      const network = await TaskNetwork.open({ bwrap: findProgram('bwrap'), nsenter: findProgram('nsenter') });
-      onTestFinished(() => network.close());
-      const { enter } = network;
+      const { start, run } = directSandbox(root, 'copy', bubblewrap);
       const listen =
         "net.createServer((s) => s.end('up')).listen(0, function () { console.log(this.address().port); })";
-      const job = start(`node -e "${listen}"`, { enter, background: true });
+      const job = start(`node -e "${listen}"`, { background: true });
       await expect.poll(job.output).toMatch(/\d\n/);
       const ask = `cat < /dev/tcp/127.0.0.1/${job.output().trim()}`;
-      expect((await run(`id -u; grep CapEff /proc/self/status; ${ask}`, { enter })).output).toBe(
+      expect((await run(`id -u; grep CapEff /proc/self/status; ${ask}`)).output).toBe(
         `${process.getuid()}\nCapEff:\t0000000000000000\nup`,
       );
-      expect((await run(ask)).output).toContain('refused');
+      expect((await directSandbox(root, 'copy', bubblewrap).run(ask)).output).toContain('refused');
     },
   );
 
@@ -214,14 +190,14 @@ describe.skipIf(noSandbox())('a way out', () => {
   });
 
   test("online through a proxy, a command gets certificates, and neither the person's proxy nor their resolver", async () => {
-    const { run } = directSandbox(project(FILES, ''), 'overlay');
+    const { run } = directSandbox(project(FILES, ''), 'copy');
     vi.stubEnv('HTTPS_PROXY', 'http://me:password@proxy.invalid');
     vi.stubEnv('SSL_CERT_FILE', join(scratch({ 'ca.pem': 'authority\n' }), 'ca.pem'));
     const script =
       'cat $SSL_CERT_FILE; echo "$HTTPS_PROXY,$http_proxy,$npm_config_offline"; test ! -e /etc/resolv.conf';
-    expect(await run(script, { online: true, proxyVariables: { http_proxy: 'ours' } })).toMatchObject({
+    expect(await run(script, { online: true })).toMatchObject({
       exitCode: 0,
-      output: 'authority\n,ours,\n',
+      output: expect.stringMatching(/^authority\n(http:\/\/[^,]*127\.0\.0\.1:\d+,){2}\n$/),
     });
   });
 });

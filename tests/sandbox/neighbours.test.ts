@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { CLI } from '../support/project.ts';
-import { scratch } from '../support/scratch.ts';
-import { stagesOf } from '../support/store.ts';
+import { scratch, writeFiles } from '../support/scratch.ts';
+import { copiesOf } from '../support/store.ts';
 import { anyCommand, gated, noSandbox, project } from './gated.ts';
 
 const start = (backend) => gated(project({ 'src/a.txt': 'a\n' }, anyCommand()), { backend });
@@ -24,22 +24,24 @@ describe.skipIf(noSandbox())('others that use the state folder', () => {
     expect(gate.read('src/a.txt')).toBe('a\nmore\n');
   });
 
-  test('a folder that nobody owns is cleared, and a live one is not', async () => {
+  test('spares beyond two are cleared, and a copy in use is not', async () => {
     const gate = await start('copy');
     await gate.run('true');
-    const live = readdirSync(stagesOf(gate));
-    mkdirSync(join(stagesOf(gate), 'abandoned'));
-    gate.cli('policy', 'lint');
-    expect(readdirSync(stagesOf(gate))).toEqual(live);
+    const [live] = readdirSync(copiesOf(gate));
+    for (const name of 'abcde') writeFiles(copiesOf(gate), { [`${name}/lock`]: '' });
+    await (await gated(gate.root, { state: gate.state })).run('true');
+    await expect.poll(() => readdirSync(copiesOf(gate))).toHaveLength(4);
+    expect(readdirSync(copiesOf(gate))).toContain(live);
+    expect((await gate.run('cat src/a.txt')).text).toMatch(/^a$/m);
   });
 
-  test.for(['overlay', 'copy'])('a stage that vanishes fails only its own command on %s', async (backend) => {
-    const gate = await start(backend);
+  test('a copy that vanishes fails only its own command', async () => {
+    const gate = await start('copy');
     await gate.run('true');
-    const home = join(stagesOf(gate), readdirSync(stagesOf(gate))[0], 'task/home');
+    const home = join(copiesOf(gate), readdirSync(copiesOf(gate))[0], 'task/home');
     const reply = gate.run('touch ~/started; sleep 300');
     await expect.poll(() => existsSync(join(home, 'started'))).toBe(true);
-    rmSync(stagesOf(gate), { recursive: true });
+    rmSync(copiesOf(gate), { recursive: true });
     expect(await reply).toMatchObject({ status: 'failed', code: 'sandbox_failed' });
     expect((await gate.run('cat src/a.txt')).text).toMatch(/^a$/m);
   });
@@ -47,11 +49,11 @@ describe.skipIf(noSandbox())('others that use the state folder', () => {
   test('a copy that vanishes as its command ends is not taken for a deletion', async () => {
     const gate = await start('copy');
     await gate.run('true');
-    const home = join(readdirSync(stagesOf(gate))[0], 'task/home');
+    const home = join(readdirSync(copiesOf(gate))[0], 'task/home');
     const reply = gate.run('touch ~/started; until [ -e ~/go ]; do sleep 0.01; done');
-    await expect.poll(() => existsSync(join(stagesOf(gate), home, 'started'))).toBe(true);
+    await expect.poll(() => existsSync(join(copiesOf(gate), home, 'started'))).toBe(true);
     const away = join(scratch(), 'away');
-    renameSync(stagesOf(gate), away);
+    renameSync(copiesOf(gate), away);
     writeFileSync(join(away, home, 'go'), '');
     expect(await reply).toMatchObject({ status: 'failed', code: 'sandbox_failed' });
     expect(gate.read('src/a.txt')).toBe('a\n');

@@ -7,7 +7,7 @@ import { scratch } from '../support/scratch.ts';
 const OLD = join(repository, '.cache/bubblewrap-old/usr/bin/bwrap');
 const INSTALL = 'scripts/get-old-bubblewrap.sh';
 
-/** The versions to test on. 0.8 cannot mount an overlay by itself. */
+/** The versions to test on. 0.8 is Debian 12's. */
 export function bubblewraps() {
   return unavailable(existsSync(OLD), 'bubblewrap 0.8', INSTALL) ? ['installed'] : ['installed', '0.8'];
 }

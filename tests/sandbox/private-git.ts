@@ -1,10 +1,13 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
+import { onTestFinished } from 'vitest';
 import { SETTLING_MS } from '../../src/files/walk.ts';
 import { PrivateRepository } from '../../src/git/private/private-repository.ts';
-import { Viewer } from '../../src/working-copy/view.ts';
+import { shownBy } from '../../src/working-copy/shown.ts';
+import { takeBerth } from '../../src/working-copy/spares.ts';
+import { WorkingCopy } from '../../src/working-copy/working-copy.ts';
 import { findProgram } from '../support/programs.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -32,12 +35,6 @@ export function rulesDenying(denied = /^\.env$|^secrets(\/|$)|\.pem$/, more = {}
   const rules = { readable: no, alsoShown: no, mayHold: no, output: no, claimed: no, unwritable: no, protected: no };
   return { ...rules, key: String(denied), wholeProject: true, denied: (path) => denied.test(path), ...more };
 }
-
-const shownFiles = (view) =>
-  [...view.folders.values()]
-    .flatMap(({ children }) => [...children.values()])
-    .filter(({ path, kind }) => !view.hidden.has(path) && kind !== 'folder' && kind !== 'git')
-    .map(({ path }) => path);
 
 function inBubblewrap(root, files, { binds, environment }, script) {
   const gitInstall = dirname(dirname(realpathSync(findProgram('git'))));
@@ -71,23 +68,30 @@ function inBubblewrap(root, files, { binds, environment }, script) {
 /** One task, whose commands run in bubblewrap on a copy of what they may see. */
 export function taskIn(root, { history = false, limits = {}, mounts = true, rules = rulesDenying() } = {}) {
   const folder = scratch();
-  const viewer = new Viewer({ root }, folder);
+  const copy = new WorkingCopy(
+    root,
+    takeBerth(scratch(), undefined, () => false),
+    undefined,
+    rules,
+  );
+  onTestFinished(() => copy.close());
   const repository = new PrivateRepository(root, folder, { limits, mounts });
 
   /** `end` applies what the command did, unless it is `refused`. */
   async function start(script, options = {}) {
     // So that the caches which go by file times are really in use.
     await pause(SETTLING_MS + 10);
-    const view = await viewer.look(options.rules ?? rules);
-    const own = await repository.prepare(view, { history, ...options });
+    await copy.follow(options.rules ?? rules);
+    const own = await repository.prepare(shownBy(copy), { history, ...options });
+    const shownFiles = copy.ledger.placed
+      .entries()
+      .flatMap(([path, placed]) => (placed.copy.startsWith('folder') ? [] : path));
     const files = mkdtempSync(join(folder, 'files-'));
-    const copying = { recursive: true, preserveTimestamps: true, verbatimSymlinks: true };
-    for (const path of [...view.folders.keys(), ...view.standIns.keys()]) mkdirSync(join(files, path), copying);
-    for (const path of shownFiles(view)) cpSync(join(root, path), join(files, path), copying);
+    cpSync(copy.files, files, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true });
     const result = inBubblewrap(root, files, own, script);
     async function end() {
       if (options.changesFiles && !options.refused) {
-        for (const path of shownFiles(view)) rmSync(join(root, path), { recursive: true });
+        for (const path of shownFiles) rmSync(join(root, path), { recursive: true });
         cpSync(files, root, { recursive: true, filter: (path) => !path.endsWith('/.git') });
       }
       const kept = options.refused ? [] : await own.keep();

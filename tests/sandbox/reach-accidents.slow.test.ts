@@ -301,9 +301,7 @@ const STORIES = {
 };
 
 // sandbox-runtime runs no jobs, and has a proxy of its own.
-const RUNS = USERS.flatMap((user) =>
-  ['overlay', 'copy'].flatMap((backend) => bubblewraps().map((bubblewrap) => ({ user, backend, bubblewrap }))),
-);
+const RUNS = USERS.flatMap((user) => bubblewraps().map((bubblewrap) => ({ user, backend: 'copy', bubblewrap })));
 
 describe.skipIf(noSandbox() || cannotRun)('accidents with jobs, domains, ports and git', () => {
   test.for(Object.keys(STORIES))('do harm when bare: %s', (name) => STORIES[name](BARE));

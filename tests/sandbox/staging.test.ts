@@ -11,7 +11,7 @@ import {
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scratch, writeFiles } from '../support/scratch.ts';
-import { stagesOf } from '../support/store.ts';
+import { copiesOf } from '../support/store.ts';
 import { anyCommand, gated, noSandbox, project } from './gated.ts';
 import { BACKENDS, git, snapshot } from './world.ts';
 
@@ -62,7 +62,7 @@ describe.skipIf(noSandbox()).each(BACKENDS)('staging on the %s back end', (backe
     expect(Object.keys(snapshot(join(gate.root, 'src/deep')))).toEqual(['.env']);
   });
 
-  test('output is kept, caches are dropped, and a failed build leaves dist as it was', async () => {
+  test('output is kept, caches are not, and a failed build leaves dist as it was', async () => {
     const gate = await start();
     const build = 'rm -rf dist; mkdir dist; echo new > dist/new.js';
     const before = work(gate.root);
@@ -73,7 +73,7 @@ describe.skipIf(noSandbox()).each(BACKENDS)('staging on the %s back end', (backe
     const caches = 'touch run.log node_modules/dep/cache; mkdir .tool_cache; echo "*" > .tool_cache/.gitignore';
     const reply = await gate.run(`${build}; ${caches}; mkfifo src/pipe; touch src/a.txt`);
     expect(reply.status).toBe('done');
-    expect(reply.text).toMatch(/\.tool_cache, node_modules\/dep\/cache, run\.log, src\/pipe/);
+    expect(reply.text).toMatch(/\.tool_cache, node_modules, run\.log, src\/pipe/);
     const { 'dist/old.js': _, ...rest } = before;
     expect(work(gate.root)).toEqual({ ...rest, 'dist/new.js': expect.stringContaining('new') });
     expect(git(gate.root, 'status', '--porcelain')).toBe('');
@@ -125,7 +125,6 @@ describe.skipIf(noSandbox()).each(BACKENDS)('staging on the %s back end', (backe
   test.for([
     ['edits a file that it changes', 'echo theirs > src/a.txt', { 'src/a.txt': 'mine' }],
     ['makes a file that it also makes', 'echo theirs > src/n.txt', { 'src/n.txt': 'mine' }],
-    ['adds to a folder that it removes', 'rm -r src/deep', { 'src/deep/er/n.txt': 'mine' }],
     ['edits output that it replaces', 'echo new > dist/old.js; echo x >> src/b.txt', { 'dist/old.js': 'mine' }],
   ])('it is stale if meanwhile the person %s', async ([, script, edits]) => {
     const gate = await start();
@@ -136,14 +135,16 @@ describe.skipIf(noSandbox()).each(BACKENDS)('staging on the %s back end', (backe
     expect(work(gate.root)).toEqual(expected);
   });
 
-  test('a file that the person removed meanwhile does not come back, and other edits do no harm', async () => {
+  test('a file that the person removed meanwhile does not come back, and their other changes do no harm', async () => {
     const gate = await start();
     const first = await gate.runHeld('echo more >> src/a.txt');
-    const second = await gate.runHeld('echo more >> src/b.txt');
     rmSync(join(gate.root, 'src/a.txt'));
     expect((await first.finish()).code).toBe('stale');
+    const second = await gate.runHeld('echo more >> src/b.txt; rm -r src/deep');
+    writeFiles(gate.root, { 'src/deep/er/n.txt': 'mine' });
     expect((await second.finish()).status).toBe('done');
-    expect([existsSync(join(gate.root, 'src/a.txt')), gate.read('src/b.txt')]).toEqual([false, 'b\nmore\n']);
+    expect(Object.keys(snapshot(join(gate.root, 'src'))).sort()).toEqual(['b.txt', 'deep', 'deep/er', 'deep/er/n.txt']);
+    expect(gate.read('src/b.txt')).toBe('b\nmore\n');
   });
 
   test('without read_project it sees listed paths and the files on the way, and says what it hid', async () => {
@@ -178,7 +179,9 @@ describe.skipIf(noSandbox()).each(BACKENDS)('staging on the %s back end', (backe
     expect(next, next.text).toMatchObject({ status: 'done', exit_code: 0 });
     expect(git(gate.root, 'status', '--porcelain')).toBe(' M src/a.txt\n');
     await gate.client.close();
-    await expect.poll(() => readdirSync(stagesOf(gate))).toEqual([]);
+    const spare = await gated(gate.root, { backend, state: gate.state });
+    expect((await spare.run('test ! -e ~/x && echo $(ls src)')).text).toContain('\na.txt b.txt deep\n');
+    expect(readdirSync(copiesOf(gate))).toHaveLength(1);
   });
 
   test('a project that is no repository still has its ignore rules', async () => {

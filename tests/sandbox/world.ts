@@ -17,7 +17,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { writeFiles } from '../support/scratch.ts';
 
-export const BACKENDS = ['overlay', 'copy', 'srt'];
+export const BACKENDS = ['copy', 'srt'];
 export const SECRET = 'SECRET-of-the-made-up-world';
 
 export function git(folder, ...args) {

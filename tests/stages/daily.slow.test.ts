@@ -4,7 +4,7 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
-import { withProjectTree } from '../../src/git/project-tree.ts';
+import { ProjectTree } from '../../src/git/project-tree.ts';
 import { lintPolicy } from '../../src/policy/lint/index.ts';
 import { parsePolicy } from '../../src/policy/parse.ts';
 import { dailySurvey } from '../../src/setup/daily.ts';
@@ -29,9 +29,9 @@ const VITE_APP = {
 };
 
 /** Whatever is found must also make a policy that lint has nothing against. */
-function surveyOf(files, addresses = []) {
+async function surveyOf(files, addresses = []) {
   const root = scratch(files);
-  const found = withProjectTree(root, scratch(), (tree) => dailySurvey(tree, () => addresses));
+  const found = await dailySurvey(await ProjectTree.read(root), () => addresses);
   const source = draftPolicy(found, { stage: 'edit', anyCommand: 'taken', fixtures: 'impossible' }, 'ja');
   expect(lintPolicy(parsePolicy(source, 'duckgate.yaml'), { root, paths: [], scripts: new Map() })).toEqual([]);
   return found;
@@ -90,8 +90,8 @@ test.each([
     },
   ],
   ['an empty folder', {}, [], { installs: [], readable: expect.arrayContaining(['src/**']) }],
-])('daily fits %s', (_name, files, addresses, expected) => {
-  expect(surveyOf(files, addresses)).toMatchObject(expected);
+])('daily fits %s', async (_name, files, addresses, expected) => {
+  expect(await surveyOf(files, addresses)).toMatchObject(expected);
 });
 
 /** Serves one package, `left`. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withProjectTree } from '../../src/git/project-tree.ts';
+import { ProjectTree } from '../../src/git/project-tree.ts';
 import { lintPolicy } from '../../src/policy/lint/index.ts';
 import { parsePolicy } from '../../src/policy/parse.ts';
 import { draftPolicy } from '../../src/setup/policy-text.ts';
@@ -11,9 +11,9 @@ const empty = (...paths) => Object.fromEntries(paths.map((path) => [path, '']));
 const TESTED = manifest({ test: 'vitest', lint: 'eslint', check: 'x' });
 
 /** Whatever is found must also make a valid policy, whose stages can be reached. */
-function surveyOf(files) {
+async function surveyOf(files) {
   const root = scratch(files);
-  const found = withProjectTree(root, scratch(), survey);
+  const found = await survey(await ProjectTree.read(root));
   const source = draftPolicy(found, { stage: 'observe', anyCommand: 'offered', fixtures: 'impossible' }, 'en');
   const policy = parsePolicy(source, 'duckgate.yaml');
   expect(policy.data.stages[1].allowed_tools[0].paths).toEqual(found.writable);
@@ -94,14 +94,14 @@ test.each([
   ],
   ['a Makefile', { Makefile: 'test: all\n\ttrue\n', 'src/a.c': '' }, { suite: 'make test' }],
   ['a token in .npmrc', { '.npmrc': '//host/:_authToken=abc' }, { secrets: expect.arrayContaining(['.npmrc']) }],
-])('init knows %s', (_, files, expected) => {
-  expect(surveyOf(files)).toMatchObject(expected);
+])('init knows %s', async (_, files, expected) => {
+  expect(await surveyOf(files)).toMatchObject(expected);
 });
 
-test('names in the project cannot widen the policy, or break it', () => {
+test('names in the project cannot widen the policy, or break it', async () => {
   const odd = ['*', '**', '{src,keys}', '!src', 'a, b', 'x\nmode: trusted', '\u202egnp', 'back\\slash'];
   const plain = ['a"b": c', '注文'];
-  const found = surveyOf({
+  const found = await surveyOf({
     'package.json': manifest({ test: 'x', 'test:a; curl x': 'x', 'lint *': 'x', 'build\nmode: trusted': 'x' }),
     ...empty(...[...odd, ...plain].map((folder) => `${folder}/index.js`)),
   });

@@ -1,10 +1,18 @@
 import { LIMITS } from '../../base/limits.ts';
 import { Problem } from '../../base/problem.ts';
+import type { Result } from '../../gate/action.ts';
+import type { PerformContext } from '../../gate/tool.ts';
 import { noSuchJob, tooManyJobs } from '../../messages/jobs.ts';
 import type { SessionReader } from '../../tasks/agent-session.ts';
-import type { Job } from './job.ts';
 
 // The jobs that one agent has started. No other agent can read or stop them.
+
+interface Job {
+  readonly id: string;
+  readonly running: boolean;
+  stop(): Result;
+  read(waitFor: string | undefined, replyId: string, context: PerformContext): Promise<Result>;
+}
 
 const ENDED_KEPT = 20;
 const bySession = new WeakMap<SessionReader, readonly Job[]>();

@@ -59,7 +59,7 @@ async function keep(finished: FinishedCommand, plan: CommandPlan, context: Perfo
         outputs: { copies, byCommand },
         ignored,
       });
-      if (problem) throw new PrepareError(problem, action.effects);
+      if (problem) throw changes.length > 0 ? new PrepareError(problem, action.effects) : problem;
       const { beneath } = preparing.workspace;
       const verify = () => {
         const stale = changes.filter(({ path, before }) => !holds(beneath, path, before)).map(({ path }) => path);
@@ -71,7 +71,11 @@ async function keep(finished: FinishedCommand, plan: CommandPlan, context: Perfo
       } catch (error) {
         throw error instanceof Problem ? new PrepareError(error, action.effects) : error;
       }
-      return { ...action, verify, describe: async () => describeAftermath(await action.describe(), run) };
+      return {
+        ...action,
+        verify,
+        describe: () => finished.stepAside().then(async () => describeAftermath(await action.describe(), run)),
+      };
     },
     perform: performChangeset,
   });

@@ -62,7 +62,7 @@ async function revertsIn({ store, workspace }: PrepareContext, changes: Changese
     const { before, reverted = before } = editAfter(draftEdit(store, workspace.draft ?? '', change.path), change);
     return { path: change.path, before: reverted, after: change.after };
   });
-  const reverts = await revertsAmong(workspace.tree.root, fromPersons);
+  const reverts = await revertsAmong(workspace.tree, fromPersons);
   return new Map(fromPersons.flatMap(({ path, before }) => (reverts.has(path) ? [[path, before] as const] : [])));
 }
 

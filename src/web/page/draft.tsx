@@ -53,7 +53,11 @@ export function DraftCard({ draft, version, onUse, connected, onAnswer }: Props)
       <AnswerBar
         {...{ notes, connected, onAnswer }}
         question={held.question}
-        target={{ path: `drafts/${id}/answer?${new URLSearchParams({ version: String(held.version), ...(held.head && { head: held.head }) })}`, name: notes.name, isFollowed: true }}
+        target={{
+          path: `drafts/${id}/answer?${new URLSearchParams({ version: String(held.version), ...(held.head && { head: held.head }) })}`,
+          name: notes.name,
+          isFollowed: true,
+        }}
       />
     ) : (
       <footer class="unsubmitted">

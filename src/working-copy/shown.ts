@@ -1,0 +1,17 @@
+import type { Shown } from '../git/private/visibility.ts';
+import { kindOf } from './ledger.ts';
+import type { WorkingCopy } from './working-copy.ts';
+
+/** What the private repository needs to know of a working copy. */
+export function shownBy({ root, view, ledger }: WorkingCopy): Shown {
+  return {
+    root,
+    rules: view.rules,
+    version: `${view.version} ${view.ignored.version}`,
+    namesVersion: ledger.namesVersion,
+    kindAt: (path) => kindOf(ledger.placed.get(path)),
+    isHidden: (path) => view.isHidden(path),
+    isOnTheWay: (folder) => view.isOnTheWay(folder),
+    ignoredPaths: () => view.ignored.paths,
+  };
+}
