@@ -43,7 +43,7 @@ export interface Disk {
   readonly folder: string;
   /** `HOME`, `/tmp` and the like. */
   readonly shared: readonly string[];
-  /** Whether another command uses those as well. */
+  /** Whether another command runs in the working copy. */
   hasCompany(): boolean;
   /** What the command has written to the working copy. */
   bytesWritten(): Promise<number>;
@@ -108,8 +108,8 @@ export class Watchdog {
   }
 
   private async checkDisk(usage?: Usage): Promise<void> {
-    const own = ((await usage?.unlinkedBytes()) ?? 0) + (await this.disk.bytesWritten());
-    let shared = 0;
+    const own = (await usage?.unlinkedBytes()) ?? 0;
+    let shared = await this.disk.bytesWritten();
     for (const folder of this.disk.shared) shared += await sizeOf(folder);
     // A command is not stopped for what its neighbour wrote.
     if (usage && this.disk.hasCompany()) shared = Math.min(shared, await usage.bytesWritten());

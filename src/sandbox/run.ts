@@ -113,7 +113,7 @@ export class Sandbox {
       root: this.root,
       folder: this.folder,
       shared: [spec.home, spec.tmp, ...(spec.pnpmStore ? [spec.pnpmStore.own] : [])],
-      hasCompany: () => !command.fresh && [...this.running].some((other) => other !== command && !other.fresh),
+      hasCompany: () => this.running.size > 1,
       bytesWritten: site.bytesWritten,
     });
     const onStart = (initPid: () => number) => {

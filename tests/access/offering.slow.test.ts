@@ -55,7 +55,7 @@ describe.skipIf(noSandbox())('a command that also changes a path which could be 
     expect(landed.question.review.files).toMatchObject([
       { path: 'README.md', flags: [{ en: 'not listed in the policy' }] },
     ]);
-    expect([home.read('README.md'), home.read('dist/out')]).toEqual(['one\n', 'one\n']);
+    expect([home.read('README.md'), home.exists('dist/out')]).toEqual(['one\n', false]);
 
     await answering(agent, requesting({ write_paths: ['README.md'] }), 'no');
     expect(brief(await agent.finish(...build('two')))).toBe('declined/already_declined');

@@ -83,18 +83,19 @@ test("yesterday's draft is taken up without its access, and still lands", async 
   expect(home.read('docs/new/a.md')).toBe('new\n');
 });
 
-test('the access of a draft that has landed goes to no later agent', async () => {
+test('access ends at a whole landing, for this agent and any that takes up its later edits', async () => {
   const { home, answering, agent } = await start(policyIn('draft'), FILES);
   await answering(agent, requesting(README), 'yes');
   await agent.finish(...write('README.md'));
+  expect(await home.json('grants')).toHaveLength(1);
   await answering(agent, submit(), 'yes');
-  const [{ task }] = await home.json('grants');
-  await agent.client.close();
   expect(await home.json('grants')).toEqual([]);
+  expect(brief(await agent.call(...read('README.md')))).toBe('denied/not_allowed');
+  await agent.finish(...write('src/more'));
+  await agent.client.close();
 
   const later = await home.connect();
-  expect((await later.call(...read('src/x'))).text).not.toContain('left task');
-  expect((await later.call('task_accept', { id: task })).text).toContain('its access has ended');
+  expect((await later.call(...read('src/more'))).text).toContain('taken up the draft');
   expect(brief(await later.call(...read('README.md')))).toBe('denied/not_allowed');
 });
 

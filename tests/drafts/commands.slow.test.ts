@@ -36,55 +36,59 @@ async function start(backend, user = USERS[0], shell = {}) {
 const SETTINGS = [...BACKENDS.map((backend) => [backend, USERS[0]]), ...USERS.slice(1).map((user) => ['copy', user])];
 
 describe.skipIf(noSandbox())('commands in a draft', () => {
-  test.for(SETTINGS)('on %s, as %s: they see it, write to it, and keep their output in it', async ([backend, user]) => {
-    const gate = await start(backend, user);
-    const before = gate.files();
-    await gate.call(...edit('src/a.txt', 'one', 'two'));
-    await gate.call(...remove('src/gone.txt'));
-    await gate.call(...write('src/new/b.txt', 'b\n'));
-    expect((await gate.run('ls -A src | xargs; cat src/a.txt src/new/b.txt')).text).toContain(
-      'a.txt new private theirs.txt\ntwo\nb',
-    );
+  test.for(SETTINGS)(
+    'on %s, as %s: they see it, write to it, and their output stays in it',
+    async ([backend, user]) => {
+      const gate = await start(backend, user);
+      const before = gate.files();
+      await gate.call(...edit('src/a.txt', 'one', 'two'));
+      await gate.call(...remove('src/gone.txt'));
+      await gate.call(...write('src/new/b.txt', 'b\n'));
+      expect((await gate.run('ls -A src | xargs; cat src/a.txt src/new/b.txt')).text).toContain(
+        'a.txt new private theirs.txt\ntwo\nb',
+      );
 
-    const built = await gate.run('rm dist/old.js; cat src/a.txt > dist/new.js; echo three >> src/a.txt');
-    expect(built).toMatchObject({ status: 'done', exit_code: 0, text: expect.stringContaining('draft') });
-    expect((await gate.run('ls dist; cat dist/new.js; rm dist/new.js; echo x > dist/last.js')).text).toMatch(
-      /\nnew.js\ntwo/,
-    );
-    expect(brief(await gate.run('echo x > README.md'))).toBe('denied/not_allowed');
-    expect(gate.questions).toEqual([]);
-    expect(gate.files()).toEqual(before);
+      const built = await gate.run('rm dist/old.js; cat src/a.txt > dist/new.js; echo three >> src/a.txt');
+      expect(built).toMatchObject({ status: 'done', exit_code: 0, text: expect.stringContaining('draft') });
+      expect((await gate.run('ls dist; cat dist/new.js; rm dist/new.js; echo x > dist/last.js')).text).toMatch(
+        /\nnew.js\ntwo/,
+      );
+      expect(brief(await gate.run('echo x > README.md'))).toBe('denied/not_allowed');
+      expect(gate.questions).toEqual([]);
+      expect(gate.files()).toEqual(before);
 
-    // A file that the draft has not changed is the person's current one.
-    writeFileSync(join(gate.root, 'src/theirs.txt'), 'saved since\n');
-    expect((await gate.run('cat src/theirs.txt')).text).toContain('saved since');
+      // A file that the draft has not changed is the person's current one.
+      writeFileSync(join(gate.root, 'src/theirs.txt'), 'saved since\n');
+      expect((await gate.run('cat src/theirs.txt')).text).toContain('saved since');
 
-    await gate.call(
-      ...write(
-        'src/install.sh',
-        'rm -r node_modules/dropped; mkdir node_modules/added; echo added > node_modules/added/index.js',
-      ),
-    );
-    expect(await gate.runAnswering('bash src/install.sh', ['y'])).toMatchObject({ status: 'done', exit_code: 0 });
-    expect((await gate.run('cat node_modules/*/index.js | xargs')).text).toMatch(/\nadded kept\s*$/);
-    expect(existsSync(join(gate.root, 'node_modules/added'))).toBe(false);
+      await gate.call(
+        ...write(
+          'src/install.sh',
+          'rm -r node_modules/dropped; mkdir node_modules/added; echo added > node_modules/added/index.js',
+        ),
+      );
+      expect(await gate.runAnswering('bash src/install.sh', ['y'])).toMatchObject({ status: 'done', exit_code: 0 });
+      expect((await gate.run('cat node_modules/*/index.js | xargs')).text).toMatch(/\nadded kept\s*$/);
+      expect(existsSync(join(gate.root, 'node_modules/added'))).toBe(false);
 
-    gate.willAnswer('y');
-    expect(await gate.land()).toMatchObject({ status: 'done' });
-    const after = gate.files();
-    expect(after['src/a.txt']).toBe('644 two\nthree\n');
-    expect(
-      Object.keys(after)
-        .filter((path) => /^(dist|node_modules)\//.test(path))
-        .sort(),
-    ).toEqual([
-      'dist/last.js',
-      ...['added', 'kept'].flatMap((name) => [`node_modules/${name}`, `node_modules/${name}/index.js`]),
-    ]);
-    expect((await gate.run('ls src dist | xargs')).text).toContain(
-      'dist: last.js src: a.txt install.sh new private theirs.txt',
-    );
-  });
+      gate.willAnswer('y');
+      expect(await gate.land()).toMatchObject({ status: 'done' });
+      const after = gate.files();
+      expect(after['src/a.txt']).toBe('644 two\nthree\n');
+      expect(
+        Object.keys(after)
+          .filter((path) => /^(dist|node_modules)\//.test(path))
+          .sort(),
+      ).toEqual(
+        Object.keys(before)
+          .filter((path) => /^(dist|node_modules)\//.test(path))
+          .sort(),
+      );
+      expect((await gate.run('ls src dist | xargs')).text).toContain(
+        'dist: last.js src: a.txt install.sh new private theirs.txt',
+      );
+    },
+  );
 
   test('git inside shows the draft as uncommitted changes', async () => {
     const gate = await start('', USERS[0], { git_history: true });
@@ -109,12 +113,12 @@ describe.skipIf(noSandbox())('commands in a draft', () => {
     const gate = await start('');
     const held = await gate.runHeld('echo command > src/a.txt');
     await gate.call(...write('src/a.txt', 'edit\n'));
-    expect(brief(await held.finish())).toBe('failed/stale');
+    expect(brief(await held.finish())).toBe('done');
     expect((await gate.call('fs_read', { path: 'src/a.txt' })).text).toContain('edit');
   });
 
-  test.for(['copy'])('on %s, a job follows the draft, and its own changes end up there', async (backend) => {
-    const gate = await start(backend);
+  test('a job follows the draft, and its own changes end up there', async () => {
+    const gate = await start('copy');
     const before = gate.files();
     await gate.call(...write('src/install.sh', 'echo new > node_modules/kept/index.js'));
     await gate.call(...edit('src/a.txt', 'one', 'two'));

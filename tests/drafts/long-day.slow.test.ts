@@ -1,16 +1,13 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { changeSetting } from '../../src/approvals/acceptance.ts';
 import { answerRequest, openRequests } from '../../src/approvals/requests.ts';
 import { endingOf } from '../../src/review/by-person.ts';
 import { listDrafts } from '../../src/tasks/drafts.ts';
 import { gateFor } from '../../src/tools/index.ts';
-import { LaidOutDraft } from '../../src/workspace/draft-layer.ts';
 import { brief, edit, move, numberedLines, read, snapshot, write } from '../core/support.ts';
 import { noSandbox } from '../sandbox/gated.ts';
 import { commitAll, git } from '../sandbox/world.ts';
-import { scratch, writeFiles } from '../support/scratch.ts';
+import { writeFiles } from '../support/scratch.ts';
 import { gateOn } from './in-process.ts';
 import { draftPolicy, submit } from './support.ts';
 
@@ -181,18 +178,6 @@ test('an agent is told once that the mode has changed under its draft', async ()
   expect((await home.call(...read('src/a'))).text).not.toContain('draft');
 });
 
-test('a file that could not be laid out is laid out by the next try', async () => {
-  const source = join(scratch(), 'built');
-  const layer = new LaidOutDraft(scratch(), scratch());
-  const wanted = new Map([
-    ['dist/a', { after: { type: 'stamp', size: 1, modified: 0, mode: 0o644, source }, isOutput: true }],
-  ]);
-  await expect(layer.replace(wanted)).rejects.toThrow();
-  writeFileSync(source, 'x');
-  await layer.replace(wanted);
-  expect(readFileSync(join(layer.folder, 'dist/a'), 'utf8')).toBe('x');
-});
-
 describe.skipIf(noSandbox())('build output', () => {
   function building() {
     const shell = { name: 'shell_exec', allowed_commands: ['*'], output_paths: ['dist/**'] };
@@ -204,10 +189,10 @@ describe.skipIf(noSandbox())('build output', () => {
       expect(outcome).toMatchObject({ status: 'done', exit_code: 0 });
       return outcome;
     };
-    return { ...home, build, kept: () => readdirSync(join(home.opened.store.folder, 'drafts')) };
+    return { ...home, build };
   }
 
-  test("an edit of it is shown against the person's file, and no copy stays after it has landed", async () => {
+  test("an edit of it is shown against the person's file, and lands without the rest", async () => {
     const home = building();
     writeFiles(home.root, { 'dist/a': 'older\n' });
     await home.build(home);
@@ -217,28 +202,18 @@ describe.skipIf(noSandbox())('build output', () => {
     expect(snapshot(home.root, 'dist')).toEqual({
       'dist/a': '644 mended\n',
       'dist/b': '644 mended\n',
-      'dist/c': '644 built\n',
     });
-    expect(home.kept()).toEqual([]);
   });
 
-  test('by itself it is not reported for review, listed or resumed, and goes after a day', async () => {
+  test('by itself it is not reported for review, listed or resumed', async () => {
     const home = building();
     const worker = await home.handOff(home.agent('root_planner'), 'worker');
-    expect((await home.build(worker)).text).toContain('needs no `submit`');
+    expect((await home.build(worker)).text).toContain('not for the person: dist');
     expect(brief(await worker.call('task_report', { summary: 'The tests pass' }))).toBe('done');
     const earlier = home.agent();
     await home.build(earlier);
     for (const { gate } of [worker, earlier]) await gate.close();
     expect([home.open(), listDrafts(home.opened.store)]).toEqual([[], []]);
     expect(brief(await home.call(...read('dist/a')))).toBe('failed/not_found');
-
-    await home.call(...write('src/a'));
-    await home.build(home);
-    expect(home.kept()).toHaveLength(9);
-    home.opened.store.run('UPDATE drafts SET updated = updated - 25 * 3600000');
-    await home.build(home.agent());
-    // Those of the draft with an edit, and the new ones.
-    expect(home.kept()).toHaveLength(6);
   });
 });

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
+import { draftEdits } from '../../src/store/drafts.ts';
 import { brief, edit, move, numberedLines, read, remove, snapshot, write } from '../core/support.ts';
 import { commitAll, git } from '../sandbox/world.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
@@ -68,7 +69,10 @@ test('a conflict lands nothing, shows the agent both sides, and is resolved by i
   const before = snapshot(root);
   const outcome = await review();
   expect([brief(outcome), snapshot(root)]).toEqual(['failed/conflict', before]);
-  expect(outcome.text).toMatch(/\+person.*\+agent/s);
+  expect(brief(await call(...write('src/a', 'unread\n')))).toBe('failed/stale');
+  expect((await call(...read('src/a'))).text).toBe(
+    '<<<<<<< the draft\nagent\n=======\nperson\n>>>>>>> beneath the draft\n',
+  );
   expect(brief(await review())).toBe('failed/conflict');
 
   await call(...write('src/a', 'person and agent\n'));
@@ -109,14 +113,14 @@ test.for([
     (root) => mkdirSync(join(root, 'src/new/inner'), { recursive: true }),
   ],
 ])('%s: a conflict, and neither side is lost', async ([, step, meanwhile]) => {
-  const { root, call, review } = start(FILES);
+  const { root, call, review, opened, gate } = start(FILES);
   expect(brief(await call(...step))).toBe('done');
-  const look = async () => (await call(...read(step[1].to ?? step[1].path))).text;
-  const drafted = await look();
+  const look = () => draftEdits(opened.store, gate.session.draftId).map(({ path, after }) => [path, after]);
+  const drafted = look();
   meanwhile(root);
   const theirs = snapshot(root);
   expect(brief(await review())).toBe('failed/conflict');
-  expect([snapshot(root), await look()]).toEqual([theirs, drafted]);
+  expect([snapshot(root), look()]).toEqual([theirs, drafted]);
 });
 
 test("the person's change of mode, and their new file in a folder that the draft removes, are kept", async () => {

@@ -45,6 +45,7 @@ test('two workers under one planner change the same file in their own drafts, an
 
   await planner.call('task_review', { id: tasks[2], accept: false, comment: 'Keep both' });
   const merged = TEXT.replace('line 2.', 'worker 0, worker 2').replace('line 19.', 'worker 1');
+  expect((await workers[2].call(...read('src/a.js'))).text).toMatch(/<<<<<<<.*worker 2.*worker 0.*>>>>>>>.*worker 1/s);
   expect(brief(await workers[2].call(...write('src/a.js', merged)))).toBe('done');
   await workers[2].finish('task_report', { summary: 'Both' });
   expect(brief(await accept(tasks[2]))).toBe('done');

@@ -52,10 +52,10 @@ export function directSandbox(root, backend, bubblewrap = 'installed') {
     };
     const finished = commands
       .run(backend, { ...plan, ...signals, onStart, onOutput, connections })
-      .then(async ({ ending, release }) => {
+      .then(async ({ ending, release, hiddenPackages }) => {
         await release();
         if (ending.error) throw ending.error;
-        return { exitCode: ending, output };
+        return { exitCode: ending, output, hiddenPackages };
       });
     finished.catch(() => {});
     const stop = () => {

@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { installPackages } from '../../scripts/setup.mjs';
-import { findProgram, missing } from '../support/programs.ts';
+import { missing } from '../support/programs.ts';
 import { scratch } from '../support/scratch.ts';
 import { directSandbox } from './direct.ts';
 import { anyCommand, gated, noSandbox, project } from './gated.ts';
@@ -184,7 +184,8 @@ describe.skipIf(noSandbox())('a way out', () => {
     // The runtime's relay starts beside the command.
     const get = (to) => `curl -sS --retry 5 --retry-connrefused --noproxy '' http://127.0.0.1:${to}/`;
     const { output } = await run(`${get(port)}; ${get(other)}`, { online: true, judge });
-    expect([output.includes('reached'), output.includes('other')], output).toEqual([true, false]);
+    // Even the one that is allowed leads back to this machine.
+    expect(output).not.toMatch(/reached|other/);
     expect(asked).toEqual([`127.0.0.1:${port}`, `127.0.0.1:${other}`]);
     expect((await run(`curl -s --noproxy '' http://127.0.0.1:${port}/`, { judge })).output).toBe('');
   });

@@ -116,7 +116,10 @@ describe.skipIf(noSandbox() || missing('python3'))('real work', () => {
     const gate = await gated(root, { backend, account });
     const locking = await gate.run('mkdir -p cache/in; touch cache/in/x; chmod 0 cache/in/x cache/in cache');
     expect(locking, locking.text).toMatchObject({ status: 'done', exit_code: 0 });
-    expect(await gate.run('test ! -e cache && cat src/a.txt')).toMatchObject({ status: 'done', exit_code: 0 });
+    expect(await gate.run('test -e cache && cat src/a.txt')).toMatchObject({ status: 'done', exit_code: 0 });
+    await gate.client.close();
+    const next = await gated(root, { backend, account, state: gate.state });
+    expect(await next.run('test ! -e cache && cat src/a.txt')).toMatchObject({ status: 'done', exit_code: 0 });
   });
 
   test("this repository's own lint and type check give the same answers as bare", async () => {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { RuntimeLayer } from '../../src/sandbox/runtime.ts';
+import { runtimeLaunch } from '../../src/sandbox/runtime.ts';
 import { missing } from '../support/programs.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
 import { anyCommand, gated, noSandbox, project } from './gated.ts';
@@ -97,7 +97,15 @@ test.skipIf(onMacOS)('what is handed to the sandbox of macOS, as far as it can b
     binds: [],
   };
   const launch = (network) =>
-    new RuntimeLayer(folder, root).launch({ ...spec, network, home: scratch(), tmp: scratch() });
+    runtimeLaunch({
+      ...spec,
+      files: scratch(),
+      scratch: folder,
+      dependencies: [],
+      network,
+      home: scratch(),
+      tmp: scratch(),
+    });
 
   const offline = await launch(false);
   const [profile, [tmp]] = [offline.argv.at(-1), readdirSync(system)];

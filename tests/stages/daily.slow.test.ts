@@ -1,8 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
-import { chmodSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { chmodSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { ProjectTree } from '../../src/git/project-tree.ts';
 import { lintPolicy } from '../../src/policy/lint/index.ts';
@@ -12,6 +10,7 @@ import { draftPolicy } from '../../src/setup/policy-text.ts';
 import { startRepository } from '../git/repository.ts';
 import { missing } from '../support/programs.ts';
 import { project } from '../support/project.ts';
+import { npmRegistry } from '../support/registry.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
 import { terminal } from '../support/terminal.ts';
 import { expectVerdicts, read, run, write } from './verdicts.ts';
@@ -94,23 +93,9 @@ test.each([
   expect(await surveyOf(files, addresses)).toMatchObject(expected);
 });
 
-/** Serves one package, `left`. */
-async function registry() {
-  const folder = scratch({ 'package/package.json': '{"name":"left","version":"1.0.0"}', 'package/index.js': '' });
-  execFileSync('tar', ['czf', 'left.tgz', 'package'], { cwd: folder });
-  const server = createServer(({ url, headers }, response) => {
-    const version = { name: 'left', version: '1.0.0', dist: { tarball: `http://${headers.host}/left.tgz` } };
-    const listing = { name: 'left', 'dist-tags': { latest: '1.0.0' }, versions: { '1.0.0': version } };
-    response.end(url === '/left.tgz' ? readFileSync(`${folder}/left.tgz`) : JSON.stringify(listing));
-  }).listen(0, '127.0.0.1');
-  onTestFinished(() => void server.close());
-  await once(server, 'listening');
-  return `http://127.0.0.1:${server.address().port}/`;
-}
-
 describe.skipIf(noSandbox)('presets', () => {
   test("daily: a Vite app can be worked on, and installs from the person's own registry", async () => {
-    const shop = await project({ files: VITE_APP, env: { npm_config_registry: await registry() } });
+    const shop = await project({ files: VITE_APP, env: { npm_config_registry: await npmRegistry() } });
     startRepository(shop.root);
     shop.write({ 'invoices/2026.csv': '' });
     expect(await shop.cli('init', '--yes', '--preset', 'daily')).toContain(

@@ -50,8 +50,8 @@ export class Templates {
   async current(view: Shown, history: boolean): Promise<Current> {
     const { last } = this;
     const sameRefs = last?.sameRefs() ?? false;
-    // Only the index of the single commit follows the names.
-    const version = `${view.version} ${history} ${history && !this.historyFailure ? '' : view.namesVersion}`;
+    // Only the index of the single commit follows the names. A `.git` that comes is one of them.
+    const version = `${view.version} ${history} ${history && this.real && !this.historyFailure ? '' : view.namesVersion}`;
     if (last && sameRefs && last.version === version) return last.current;
     this.last = undefined;
     if (!sameRefs) this.historyFailure = undefined;
