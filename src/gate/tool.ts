@@ -21,7 +21,7 @@ export interface Step<Plan> {
   perform(permit: Permit<Plan>, context: PerformContext): Result | Promise<Result>;
 }
 
-export type FirstContext = Pick<PerformContext, 'workspace' | 'store' | 'session' | 'follow'>;
+type FirstContext = Pick<PerformContext, 'workspace' | 'store' | 'session' | 'follow'>;
 
 /** What `perform` gets. There is no policy in it: whatever the policy had to say is in the plan. */
 export interface PerformContext {

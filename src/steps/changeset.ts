@@ -115,7 +115,7 @@ function outputPaths(outputs: readonly PathChange[]) {
 }
 
 /** An install has thousands of files, so past a few the log gives their number in each folder. */
-export function outputsForLog(outputs: readonly PathChange[]) {
+function outputsForLog(outputs: readonly PathChange[]) {
   const named = (paths: readonly string[]) => {
     if (paths.length <= MOST_LOGGED) return paths;
     const counts = new Map<string, number>();

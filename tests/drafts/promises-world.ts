@@ -7,7 +7,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { Problem } from '../../src/base/problem.ts';
-import * as draftCommands from '../../src/cli/commands/draft.ts';
+import { apply, show } from '../../src/cli/commands/draft.ts';
 import { draftEdits } from '../../src/store/drafts.ts';
 import { listDrafts } from '../../src/tasks/drafts.ts';
 import { gateFor } from '../../src/tools/index.ts';
@@ -75,7 +75,7 @@ export function world(isReal) {
   async function draftCommand(name, id) {
     let printed;
     const invocation = { project: opened, args: [id], options: { json: true }, language: 'en', say() {} };
-    const status = await draftCommands[name]({ ...invocation, json: (value) => (printed = value) }).catch((error) => {
+    const status = await { apply, show }[name]({ ...invocation, json: (value) => (printed = value) }).catch((error) => {
       if (!(error instanceof Problem)) throw error;
       return 1;
     });
