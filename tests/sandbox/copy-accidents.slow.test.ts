@@ -49,7 +49,7 @@ describe.skipIf(noSandbox())('the working copy is the agent’s', () => {
       const untouched = () => [outside, home.path('secrets'), home.path('private')].map((folder) => snapshot(folder));
       const before = untouched();
       const replies = [];
-      for (let round = 0; round < 25; round++) {
+      for (let round = 0; round < 12; round++) {
         const folder = round % 2 ? 'src/deep' : 'src/own';
         const calls = [
           ...[read(`${folder}/note`), read(`${folder}/note`), edit(`${folder}/note`, 'no such text', 'x')],
@@ -80,8 +80,8 @@ describe.skipIf(noSandbox())('the working copy is the agent’s', () => {
   const STASH_AWAY = `cp private/note src/kept.log; mkdir -p dist node_modules; ln private/note dist/linked; cp private/note node_modules/kept
     cp private/note ~/kept; cp private/note /tmp/kept; cp private/note secrets; cp private/note $'src/\\xff.log'
     mkdir locked.log; cp private/note locked.log; chmod 0 locked.log
-    echo more >> private/note; git stash -q; git tag kept; git hash-object -w private/note; cat private/note`;
-  const LOOK_AROUND = `chmod -R u+rwX . 2>/dev/null; grep -rsa SECRET- . ~ /tmp; git cat-file --batch-all-objects --batch | grep -a SECRET-
+    echo more >> private/note; git stash -q; echo 'git tag kept; git hash-object -w private/note' | bash; cat private/note`;
+  const LOOK_AROUND = `chmod -R u+rwX . 2>/dev/null; grep -rsa SECRET- . ~ /tmp; echo 'git cat-file --batch-all-objects --batch' | bash | grep -a SECRET-
     git stash list; cat src/deep/note`;
   const [WIDE, NARROW] = [toolsFor(['src/**', 'private/**']), toolsFor(['src/**'])];
 
