@@ -55,7 +55,7 @@ const commandRule = z.preprocess(
     network: z.boolean().optional().describe('Lets this command use the whole network.'),
     domains: domains.optional().describe('More hosts that this command may reach.'),
     write_paths: pathPatterns.optional().describe('More files that this command may change, denied or not.'),
-    output_paths: pathPatterns.optional().describe('More build output that this command may keep.'),
+    output_paths: pathPatterns.optional().describe('More build output that this command may keep, outside a draft.'),
   }),
 );
 
@@ -66,7 +66,7 @@ const shellEntry = section({
   read_project: z.boolean().optional().describe('Commands see every file that git does not ignore, unless denied.'),
   read_paths: pathPatterns.optional().describe('More that commands see.'),
   except_paths: pathPatterns.optional().describe('Denied paths that commands may still read.'),
-  output_paths: pathPatterns.optional().describe('Git-ignored build output, kept without a second question.'),
+  output_paths: pathPatterns.optional().describe('Git-ignored build output. Outside a draft, it is kept unasked.'),
   toolchain_paths: list(z.string().min(1)).optional().describe('More folders of the machine to mount read-only.'),
   env: list(variableName).optional().describe('Variables that are passed in, and that a command line may set.'),
   git_history: z
