@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { parsePolicy } from '../../src/policy/parse.ts';
 
 const pages = [
-  ...['README.md', 'README.ja.md', 'CONTRIBUTING.md'],
+  ...['README.md', 'README.ja.md', 'CONTRIBUTING.md', 'CHANGELOG.md'],
   ...readdirSync('docs', { recursive: true }).flatMap((file) => (file.endsWith('.md') ? [join('docs', file)] : [])),
 ];
 const found = (pattern) =>
@@ -25,10 +25,22 @@ test('every policy in the docs is valid', () => {
   for (const { page, text } of policies) expect(() => parsePolicy(text, page)).not.toThrow();
 });
 
+const [core] = /## The trusted core[\s\S]*?\n## /.exec(readFileSync('docs/architecture.md', 'utf8'));
+const sources = readdirSync('src', { recursive: true }).filter((file) => /\.tsx?$/.test(file));
+const pathsIn = (text) => [...text.matchAll(/`([^`]+)`/g)].map(([, path]) => path).filter((path) => path !== 'src/');
+const filesAt = (path) => sources.filter((file) => minimatch(file, path.replace(/\/$/, '/**')));
+
 test('each file that the trusted core lists exists', () => {
-  const [core] = /## The trusted core[\s\S]*?\n## /.exec(readFileSync('docs/architecture.md', 'utf8'));
-  const named = [...core.matchAll(/`(\w+\/[^`]*)`/g)].map(([, path]) => path).filter((path) => path !== 'src/');
-  const sources = readdirSync('src', { recursive: true });
-  expect(named.length).toBeGreaterThan(30);
-  expect(named.filter((path) => !sources.some((file) => minimatch(file, path.replace(/\/$/, ''))))).toEqual([]);
+  expect(pathsIn(core).length).toBeGreaterThan(30);
+  expect(pathsIn(core).filter((path) => filesAt(path).length === 0)).toEqual([]);
+});
+
+test('the stated size of the trusted core is within 3% of the files in its table', () => {
+  const files = new Set(pathsIn(core.match(/^\|.*/gm).join('\n')).flatMap(filesAt));
+  const lines = [...files].reduce(
+    (sum, file) => sum + readFileSync(join('src', file), 'utf8').split('\n').length - 1,
+    0,
+  );
+  const stated = Number(/([\d,]+) lines/.exec(core)[1].replaceAll(',', ''));
+  expect(Math.abs(stated - lines) / lines, `it has ${lines} lines: update docs/architecture.md`).toBeLessThan(0.03);
 });
