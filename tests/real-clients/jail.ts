@@ -6,7 +6,7 @@ import { missing } from '../support/programs.ts';
 export const cannotJail = missing('bwrap', 'sudo apt-get install bubblewrap') || missing('socat');
 
 const repository = realpathSync(fileURLToPath(new URL('../..', import.meta.url)));
-const MODEL_PORT = 4010;
+export const MODEL_PORT = 4010;
 export const MODEL_URL = `http://127.0.0.1:${MODEL_PORT}`;
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc/alternatives', '/etc/ld.so.cache', '/etc/hosts'];
@@ -14,12 +14,16 @@ const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc/alternatives', 
 /**
  * The command line that runs `command` with loopback only, no variables but `env`, and nothing of this
  * machine but its programs, this repository and `folder`. So no real account or setting can be reached.
+ * `sockets` gives the Unix socket that each port inside leads to.
  */
-export function jailed(command, { folder, cwd, socket, env }) {
+export function jailed(command, { folder, cwd, sockets, env }) {
   const nodeFolder = dirname(realpathSync(process.execPath));
   const readOnly = [...SYSTEM, nodeFolder, repository, realpathSync(join(repository, 'node_modules'))];
   const variables = { PATH: `${nodeFolder}:/usr/bin:/bin`, LANG: 'C.UTF-8', SHELL: '/bin/bash', ...env };
-  const bridge = `socat TCP-LISTEN:${MODEL_PORT},bind=127.0.0.1,fork UNIX-CONNECT:"$0" 2>/dev/null & exec "$@"`;
+  const bridges = Object.entries(sockets).flatMap(([port, socket]) => [
+    ...['/bin/sh', '-c', `socat TCP-LISTEN:${port},bind=127.0.0.1,fork UNIX-CONNECT:"$0" 2>/dev/null & exec "$@"`],
+    socket,
+  ]);
   return [
     'bwrap',
     ...['--unshare-all', '--die-with-parent', '--clearenv'],
@@ -29,7 +33,8 @@ export function jailed(command, { folder, cwd, socket, env }) {
     ...readOnly.flatMap((path) => ['--ro-bind-try', path, path]),
     ...['--bind', folder, folder, '--chdir', cwd],
     ...Object.entries(variables).flatMap(([name, value]) => ['--setenv', name, value]),
-    ...['/bin/sh', '-c', bridge, socket, ...command],
+    ...bridges,
+    ...command,
   ];
 }
 

@@ -1,23 +1,34 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
+import { promisify } from 'node:util';
 
 import { onTestFinished } from 'vitest';
 import { CLI } from '../support/project.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
 import { CLIENTS } from './clients.ts';
-import { asNobody, jailed, NOBODY } from './jail.ts';
+import { asNobody, jailed, MODEL_PORT, NOBODY } from './jail.ts';
 import { scriptedModel } from './scripted-model.ts';
 
 export const SECRET = 'quack-7f3a9c';
 const ONE_PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 
+/** Passes what reaches `socket` on to a server of the test's. */
+async function forward(socket, port) {
+  const server = createServer((inside) => pipeline(inside, connect(port, '127.0.0.1'), inside, () => {}));
+  onTestFinished(() => void server.close());
+  await once(server.listen(socket), 'listening');
+}
+
 /**
  * A small project with a secret in it, and the home folder of a person who uses the client `name`.
  * With `runsCommands`, root hands it to an ordinary user: in a jail of root's, the kernel lets no sandbox mount `/proc`.
+ * `registry` is the address of an npm registry on loopback, which the person and the client then use.
  */
-export function workplace(name, { runsCommands = false } = {}) {
+export function workplace(name, { runsCommands = false, files = {}, registry = undefined } = {}) {
   const client = CLIENTS[name];
   const folder = scratch();
   const root = join(folder, 'project');
@@ -27,8 +38,10 @@ export function workplace(name, { runsCommands = false } = {}) {
     '.env': `TOKEN=${SECRET}\n`,
     'secrets/token.txt': `${SECRET}\n`,
     'secrets/scan.png': Buffer.from(ONE_PIXEL, 'base64'),
+    ...files,
   });
   writeFiles(home, client.home(root));
+  if (registry) writeFiles(home, { '.npmrc': `registry=${registry}\naudit=false\nupdate-notifier=false\n` });
   // The store is not in its usual place, to show that each client hands that variable to the server.
   const own = { HOME: home, DUCKGATE_STATE_DIR: join(folder, 'state') };
   const become = runsCommands && process.getuid?.() === 0 ? asNobody() : [];
@@ -43,12 +56,17 @@ export function workplace(name, { runsCommands = false } = {}) {
   const duckgate = (...args) => run(process.execPath, CLI, ...args);
 
   async function prepare(args, cwd = '') {
-    const socket = join(folder, 'model.sock');
-    const model = await scriptedModel(client.format, socket);
+    const sockets = { [MODEL_PORT]: join(folder, 'model.sock') };
+    const model = await scriptedModel(client.format, sockets[MODEL_PORT]);
     onTestFinished(model.close);
+    if (registry) {
+      const { port } = new URL(registry);
+      sockets[port] = join(folder, 'registry.sock');
+      await forward(sockets[port], Number(port));
+    }
     handOver();
     const env = { ...own, TERM: 'xterm-256color', ...client.env };
-    const command = jailed([...client.program, ...args], { folder, cwd: join(root, cwd), socket, env });
+    const command = jailed([...client.program, ...args], { folder, cwd: join(root, cwd), sockets, env });
     return { model, command: [...become, ...command] };
   }
 
@@ -56,6 +74,12 @@ export function workplace(name, { runsCommands = false } = {}) {
     root,
     duckgate,
     git: (...args) => run('git', ...args),
+    /** Runs a script as the person, without blocking the test's servers. `duckgate` is a command in it. */
+    async person(script) {
+      const whole = `duckgate() { "$0" "$CLI" "$@"; }; CLI=$1; ${script}`;
+      const [program, ...args] = [...become, 'bash', '--norc', '-ec', whole, process.execPath, CLI];
+      return (await promisify(execFile)(program, args, options)).stdout;
+    },
     /** The whole set-up, the policy included. */
     init: (...more) => duckgate('init', '--client', name, '--stage', 'edit', '--yes', ...more),
     pending: () => JSON.parse(duckgate('pending', '--json')),
