@@ -36,7 +36,7 @@ allowed_tools:
   - { name: fs_read, paths: ["src/**", "tests/**"] }
   - { name: fs_write, paths: ["src/**", "tests/**"], max_files: ${mostFiles}, max_lines_per_file: ${mostLines} }
   - name: shell_exec
-    allowed_commands: [npm test, "true"]
+    allowed_commands: [npm test, make *, "true"]
     deny_commands: [rm -rf]
     read_project: true
     output_paths: ["dist/**"]
@@ -94,7 +94,8 @@ async function startServer(args, cwd, variables) {
       equal(Boolean(isError), false, content[0]?.text);
       return { text: content[0].text, ..._meta?.['duckgate/outcome'] };
     },
-    megabytes: () => Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))[1]) / 1024,
+    megabytes: (field = 'VmRSS') =>
+      Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))[1]) / 1024,
     async stop() {
       child.stdin.end();
       await once(child, 'exit');
@@ -102,8 +103,8 @@ async function startServer(args, cwd, variables) {
   };
 }
 
-export const startDuckgate = (root, { nodeFlags = [], variables = {}, flags = [] } = {}) =>
-  startServer([...nodeFlags, CLI, 'serve', ...flags], root, variables);
+export const startDuckgate = (root, { nodeFlags = [], variables = {}, flags = [], cli = CLI } = {}) =>
+  startServer([...nodeFlags, cli, 'serve', ...flags], root, variables);
 export const startPeer = (root) =>
   startServer([peerFile('@modelcontextprotocol/server-filesystem/dist/index.js'), root], root);
 

@@ -77,6 +77,11 @@ export function draftWorkspace(project: Project, id: string, { isTrial = false }
     ...parts,
     draft: id,
     fingerprint: async () => [await parts.fingerprint(), ...stack.map((draft) => draftDigest(store, draft))].join(),
+    run(command) {
+      // A job must not go on seeing what the person has landed or discarded.
+      const stop = command.background ? store.notifier.listen(() => void catchUp().catch(() => {})) : undefined;
+      return parts.run(command).finally(stop);
+    },
     catchUp: (signal) => recover(project, signal).finally(catchUp),
     async takeTurn(signal) {
       const release = await lockAndRecover(project, signal);
