@@ -5,6 +5,7 @@ import * as say from '../messages/access.ts';
 import { type Access, partsOf, withAccess } from '../policy/access.ts';
 import type { AuthContext } from '../policy/effects.ts';
 import { pathDenial } from '../policy/judge-paths.ts';
+import { namesIgnored } from '../policy/naming.ts';
 import type { Policy } from '../policy/parse.ts';
 import { patternSet } from '../policy/patterns.ts';
 import { mayRead } from '../policy/visibility.ts';
@@ -24,13 +25,13 @@ function newWarnings(project: Project, contents: Contents, before: Policy, after
     .map(({ text }) => say.lintWarns(text));
 }
 
-/** Lint knows only the usual names of secrets, and a pattern such as `**` does not show what else it would open. */
+/** Lint knows only the usual names of secrets. */
 function ignoredShown(auth: AuthContext, { paths }: Contents, { read_paths = [] }: Access) {
   const wanted = patternSet('allow', read_paths);
   const shown = paths.filter(
     ({ path, isFolder, ignored }) =>
       ignored &&
-      wanted.covers(path, isFolder) &&
+      namesIgnored(wanted, path, auth.ignoredAt?.(path) ?? path, isFolder) &&
       !mayRead(auth, path) &&
       !pathDenial(auth, auth.policy.accepted, 'read', { real: path, label: path, isFolder }),
   );
@@ -57,6 +58,7 @@ async function savingOf({ policyFile, store }: Project, role: string, access: Ac
 export async function accessOffer(project: Project, auth: AuthContext, access: Access) {
   const { policy, role } = auth.policy.accepted;
   const contents = await contentsOf(project);
+  await project.ignored.lookUp([], { anew: true });
   const saving = await savingOf(project, role, access);
   const terms: AccessTerms = { task: auth.tasks[0]?.id ?? '', role, access, label: say.label(partsOf(access)), saving };
   return {

@@ -22,6 +22,8 @@ export { parentOf, statOrNothing };
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 export const childOf = (folder: string, name: string) => (folder === '' ? name : `${folder}/${name}`);
 export const isInside = (folder: string, path: string) => folder === '' || path.startsWith(`${folder}/`);
+/** Outermost first, without the root. */
+export const foldersAbove = (path: string) => [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
 export const isAtOrBelow = (place: string, path: string) => path === place || isInside(place, path);
 
 export function realOrNothing(absolute: string): string | undefined {

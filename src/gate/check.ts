@@ -11,6 +11,7 @@ import { liveWorkspace } from '../workspace/live.ts';
 import { PrepareError } from './action.ts';
 import { verdictOn } from './authorize.ts';
 import { type CallContext, forPrepare } from './call-context.ts';
+import { learnIgnored } from './learn-ignored.ts';
 import type { Check } from './outcome.ts';
 import { resultOfError } from './results.ts';
 import type { ToolSource } from './tool.ts';
@@ -35,9 +36,12 @@ async function verdictFor(
   if (tool.needsDraft) return { verdict: 'ask', risk: 'high', reason: submitIsAsked, grantable: false };
   try {
     const step = await tool.bind({ purpose: '-', ...args }, project);
-    return verdictOn(await step.prepare(forPrepare(context)), context);
+    const action = await step.prepare(forPrepare(context));
+    await learnIgnored(project, action.effects);
+    return verdictOn(action, context);
   } catch (error) {
     if (!(error instanceof PrepareError)) throw error;
+    await learnIgnored(project, error.effects);
     const verdict = decideWithAdvice(auth, error.effects);
     return verdict.verdict === 'deny' ? verdict : { ...verdict, reason: sentences(verdict.reason, error.text) };
   }

@@ -9,6 +9,7 @@ import { ask, waitForAnswer } from './ask.ts';
 import { authorize } from './authorize.ts';
 import type { Call } from './call.ts';
 import { type CallContext, forPrepare, refreshed } from './call-context.ts';
+import { learnIgnored } from './learn-ignored.ts';
 import { watchNarrowing } from './narrowing.ts';
 import { Permit } from './permit.ts';
 import { cancellation, deniedBy, inLanguage, resultOfError } from './results.ts';
@@ -31,7 +32,12 @@ export async function route<Plan>(call: Call, step: Step<Plan>, given: RouteCont
     if (step.first) news = await step.first({ ...context, follow: (next) => follow(call, next, context) });
     turn = await takeTurn();
     if (turn || step.first) context = refreshed(context);
-    const action = await step.prepare(forPrepare(context));
+    const { ignored } = context.project;
+    const { version } = ignored;
+    let action = await step.prepare(forPrepare(context));
+    if (await learnIgnored(context.project, action.effects)) context = refreshed(context);
+    // Its plan may hold what has turned out to be hidden.
+    if (ignored.version !== version) action = await step.prepare(forPrepare(context));
     call.subject ??= action.subject;
     call.command ??= action.command;
     call.usesPurpose ||= action.usesPurpose === true;
@@ -53,6 +59,10 @@ export async function route<Plan>(call: Call, step: Step<Plan>, given: RouteCont
   }
 
   const result = await pass()
+    .catch(async (error) => {
+      if (!performing && error instanceof PrepareError) await learnIgnored(context.project, error.effects);
+      throw error;
+    })
     .catch((error) => {
       const verdict = !performing && error instanceof PrepareError && decideWithAdvice(context.auth, error.effects);
       if (verdict && verdict.verdict === 'deny') return deniedBy(verdict, context.auth);

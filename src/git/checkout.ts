@@ -5,13 +5,14 @@ import type { Changeset, PathChange } from '../files/change.ts';
 import { copiesFrom } from '../files/copies.ts';
 import { statsInside } from '../files/freshness.ts';
 import { tellingApart } from '../files/letter-case.ts';
+import { foldersAbove } from '../files/paths.ts';
 import { inScratch } from '../files/scratch.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { changesetOf } from './blobs.ts';
 import { changesBetween, isSubmoduleUpdate, type RawChange, touchesSubmodule } from './raw-diff.ts';
 import { filtersOf, type PathTest, projectPath, type Repository } from './repository.ts';
 import { type GitOptions, git, joinWithNul, splitAtNul, tryGit } from './run.ts';
-import { foldersAbove, statusEntries } from './status.ts';
+import { statusEntries } from './status.ts';
 
 // Bringing the files of another commit into the project, for a switch or a merge. Git writes them into a scratch
 // folder, and the journal puts them in their place.

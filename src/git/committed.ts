@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { foldersAbove } from '../files/paths.ts';
 import { readBlobs } from './blobs.ts';
 import { git, splitAtNul } from './run.ts';
-import { foldersAbove } from './status.ts';
 
 const MOST_PATHSPECS = 200;
 // A partial clone would download what it lacks.

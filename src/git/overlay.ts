@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Changeset, Entry } from '../files/change.ts';
+import { foldersAbove } from '../files/paths.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import type { Repository } from './repository.ts';
 import { type GitOptions, joinWithNul, splitAtNul, tryGit } from './run.ts';
-import { foldersAbove } from './status.ts';
 
 /** Files that git is to take in place of those on disk, as a draft has them. `null` is no file. */
 export type Overlay = ReadonlyMap<string, Exclude<Entry, { type: 'folder' }> | null>;

@@ -13,7 +13,7 @@ export class ProjectTree {
   /** All that git does not ignore, shallowest first. */
   readonly files: string[] = [];
   readonly ignoredFiles: string[] = [];
-  private readonly ignoredFolders: string[] = [];
+  readonly ignoredFolders: string[] = [];
   readonly folders: string[] = [''];
 
   static async read(root: string): Promise<ProjectTree> {

@@ -1,3 +1,4 @@
+import { foldersAbove } from '../files/paths.ts';
 import { caseRenames } from './letter-case.ts';
 import { unchangedLfsFiles } from './lfs.ts';
 import { type PathTest, pathspecs, projectPath, type Repository } from './repository.ts';
@@ -52,10 +53,6 @@ export async function statusEntries(
 
 export const isNestedRepository = (entry: StatusEntry): boolean => entry.path.endsWith('/');
 export const isInConflict = (entry: StatusEntry): boolean => /U|AA|DD/.test(entry.code);
-
-export function foldersAbove(path: string): string[] {
-  return [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
-}
 
 /** Those of the changed paths that pass `test`, and do not take the place of one that fails it. */
 export function separable(changed: readonly string[], test: PathTest): string[] {

@@ -44,6 +44,12 @@ export const unlistedPath = (path: string, access: Access, allowed: readonly str
     allowed,
   );
 
+export const ignoredPath = (path: string) =>
+  text(
+    `Git ignores ${path}, or did, so it is hidden until a pattern names it or git tracks it.`,
+    `${path} は git の無視対象（または以前そうだったもの）です。パターンで名指しされるか、git の管理下に入るまでは隠します。`,
+  );
+
 export const outsideTask = (what: string, task: string, allowed: readonly string[]) =>
   offering(text(`${what} is outside task ${task}.`, `${what} はタスク ${task} の範囲外です。`), allowed);
 

@@ -1,6 +1,7 @@
 import { type AuthContext, type CommandEffect, isDenial } from './effects.ts';
 import { rulesWithExtras, soleCommand } from './extras.ts';
 import { judgeOutput } from './judge-paths.ts';
+import { hidesIgnored, mayNameInside } from './naming.ts';
 import { patternSet } from './patterns.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
 import { isProtected } from './protected.ts';
@@ -27,6 +28,7 @@ function compile(permissions: Permissions, extras: readonly CommandRule[]) {
   return {
     /** All that the answers below rest on. */
     patterns: [
+      permissions.write.allowedPatterns,
       permissions.entries('fs_read').map(({ at, rule, layer, ...entry }) => entry),
       [read.deniedPatterns, sandbox.readProject, sandbox.readPaths, sandbox.exceptPaths, written, writePaths],
     ],
@@ -79,8 +81,10 @@ export class CommandView {
     return this.#versions.some((version) => version.denied(path, isFolder));
   }
 
-  /** Shown even if git ignores it, along with the files in each folder on the way. */
-  readable(path: string, isFolder: boolean): boolean {
+  /** Shown, along with the files in each folder on the way. If it is or lies in `ignoredAt`, a pattern must name that. */
+  readable(path: string, isFolder: boolean, ignoredAt?: string): boolean {
+    if (ignoredAt && this.#auth.policy.versions.some((each) => hidesIgnored(each, path, ignoredAt, isFolder)))
+      return false;
     return this.#versions.every((version) => version.readable(path, isFolder));
   }
 
@@ -90,7 +94,8 @@ export class CommandView {
   }
 
   /** Whether something of those two kinds could lie below this folder. */
-  mayHold(folder: string): boolean {
+  mayHold(folder: string, ignoredAt?: string): boolean {
+    if (ignoredAt && !this.#auth.policy.allAllow((each) => mayNameInside(each, folder, ignoredAt))) return false;
     return this.#versions.every((version) => version.mayHold(folder));
   }
 

@@ -125,6 +125,8 @@ export interface AuthContext {
   /** `none`: a handoff is required and there is none. `ended`: the task is reported or closed. */
   readonly work: 'open' | 'none' | 'ended';
   readonly protectedPlaces: ProtectedPlaces;
+  /** If the person has something at `path` that git ignores: the outermost ignored path that it is or lies in. */
+  ignoredAt?(path: string): string | undefined;
   /** In a landing: the same for another role. */
   forRole?(role: string): AuthContext;
 }

@@ -9,6 +9,7 @@ import {
   type SpendEffect,
 } from './effects.ts';
 import { DEPENDENCY_FOLDERS } from './names.ts';
+import { hidesIgnored } from './naming.ts';
 import { type PatternSet, patternSet } from './patterns.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
 import { actsLater, isProtected } from './protected.ts';
@@ -54,12 +55,28 @@ function unlisted(permissions: Permissions, access: Access, place: Place): Denia
   };
 }
 
+function ignoredDenial(
+  auth: AuthContext,
+  permissions: Permissions,
+  { real, label, isFolder, isOwn }: Place,
+): Denial | undefined {
+  const ignoredAt = real === null || isOwn ? undefined : auth.ignoredAt?.(real);
+  if (real === null || ignoredAt === undefined || !hidesIgnored(permissions, real, ignoredAt, isFolder))
+    return undefined;
+  return {
+    code: 'not_allowed',
+    reason: say.ignoredPath(label),
+    lacks: real === label ? { read_paths: [real] } : undefined,
+  };
+}
+
 export function judgeRead(auth: AuthContext, permissions: Permissions, place: Place): Finding[] {
   const denial = pathDenial(auth, permissions, 'read', place);
   if (denial) return [denial];
   const allowing = permissions.read.allow.matching(place.real ?? '', place.isFolder);
   if (allowing.length === 0) return [place.isOwn ? { risk: 'low' } : unlisted(permissions, 'read', place)];
-  return allowing.map(({ rule, ask }) => ({ risk: 'low', rule, ask }));
+  const ignored = ignoredDenial(auth, permissions, place);
+  return ignored ? [ignored] : allowing.map(({ rule, ask }) => ({ risk: 'low', rule, ask }));
 }
 
 /** A folder on the way to an allowed path can be listed; the listing leaves out the rest. */
@@ -119,6 +136,9 @@ export function judgeWrite(
   const allowing: Pick<CommandRule, 'rule' | 'ask'>[] = permissions.write.allow.matching(path, place.isFolder);
   if (commandRule) allowing.push({ rule: commandRule.rule, ask: undefined });
   if (allowing.length === 0) return [unlisted(permissions, 'write', place)];
+  // What the agent cannot see, it must not replace. A folder changes only with what it holds.
+  const ignored = !place.isFolder && ignoredDenial(auth, permissions, place);
+  if (ignored) return [ignored];
 
   const narrowing = auth.tasks.find(({ paths }) => paths && !paths.covers(path, place.isFolder));
   if (narrowing) {

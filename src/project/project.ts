@@ -9,6 +9,7 @@ import { InvalidPolicy, type Policy } from '../policy/parse.ts';
 import { PROTECTED_NAMES, type ProtectedPlaces } from '../policy/protected.ts';
 import { acceptedSource } from '../store/policies.ts';
 import { Store } from '../store/store.ts';
+import { IgnoredPaths } from '../working-copy/ignored.ts';
 import { ownCode } from './installation.ts';
 import { locate } from './location.ts';
 import { PolicyFile } from './policy-file.ts';
@@ -55,6 +56,7 @@ export class Project {
   readonly linkedRoot: string | undefined;
   readonly policyFile: PolicyFile;
   readonly store: Store;
+  readonly ignored: IgnoredPaths;
   private trusted: Policy | undefined;
   private stored: Policy | undefined;
   private statePlaces: string[] | undefined;
@@ -66,6 +68,7 @@ export class Project {
     this.linkedRoot = linkedRoot;
     this.policyFile = new PolicyFile(policyFile, root);
     this.store = new Store(stateFolder);
+    this.ignored = new IgnoredPaths(root, stateFolder);
     const atStart = options.trustPolicy ? this.policyFile.read().policy : undefined;
     if (!(atStart instanceof InvalidPolicy)) this.trusted = atStart;
   }

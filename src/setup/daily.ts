@@ -5,7 +5,7 @@ import { findDevPorts } from './dev-ports.ts';
 import { findInstalls, type Install } from './installs.ts';
 import { groupOf } from './layout.ts';
 import { isPlainName } from './names.ts';
-import { type Survey, survey } from './survey.ts';
+import { findGenerated, type Survey, survey } from './survey.ts';
 
 /** What the `daily` preset is made from: the same survey with wider paths, and more. */
 export interface DailySurvey extends Omit<Survey, 'preset'> {
@@ -66,7 +66,7 @@ export async function dailySurvey(
   return {
     ...found,
     preset: 'daily',
-    readable: readablePaths(await topLevelNames(tree), work, found.secrets),
+    readable: [...readablePaths(await topLevelNames(tree), work, found.secrets), ...findGenerated(tree)],
     writable: [...work, ...PROSE],
     fixtures: found.fixtures.filter((path) => !ENV_TEMPLATES.includes(nameOf(path))),
     installs: findInstalls(tree, found.packages, ask),

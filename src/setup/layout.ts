@@ -22,7 +22,8 @@ const words = (list: string) => new Set(list.split(' '));
 
 const MANIFESTS = words('package.json pyproject.toml setup.py go.mod Cargo.toml pom.xml');
 const GUIDES = words('README.md README.rst CONTRIBUTING.md AGENTS.md CLAUDE.md GEMINI.md tsconfig.json');
-const SOURCE = /\.([cm]?[jt]sx?|vue|svelte|astro|s?css|pyi?|go|rs|rb|php|java|kt|swift|cs|c|cc|cpp|h|hpp|proto)$/;
+export const SOURCE =
+  /\.([cm]?[jt]sx?|vue|svelte|astro|s?css|pyi?|go|rs|rb|php|java|kt|swift|cs|c|cc|cpp|h|hpp|proto)$/;
 /** Listed whatever they hold. Any other folder has to show that it holds source. */
 const USUAL = words('src lib test tests __tests__ spec specs e2e testdata benches doc docs documentation');
 /** People run these themselves, outside any sandbox. */

@@ -2,7 +2,7 @@ import { childOf, nameOf } from '../files/paths.ts';
 import type { ProjectTree } from '../git/project-tree.ts';
 import { patternSet } from '../policy/patterns.ts';
 import { LOCK_FILES, SECRET_FILES } from '../policy/sensitive.ts';
-import { acrossMembers, findLayout } from './layout.ts';
+import { acrossMembers, findLayout, SOURCE } from './layout.ts';
 import { isPlainName } from './names.ts';
 import { findToolchains, type Toolchain } from './toolchains.ts';
 
@@ -33,6 +33,9 @@ const RARE_LOCK_FILES = ['bun.lockb', 'npm-shrinkwrap.json', 'go.work.sum'];
 const EXPECTED_OUTPUT = ['dist', 'target'];
 const AMONG_TESTS = /(^|\/)(tests?|__tests__|specs?|e2e|testdata|(__)?fixtures(__)?)\//;
 const MOST_FIXTURES = 40;
+const GENERATED =
+  /(^|[._-])(gen|generated|codegen|pb2?)([._-]|$)|^_version\.py$|-env\.d\.ts$|^\.(svelte-kit|nuxt|astro|react-router)$/;
+const MOST_GENERATED = 40;
 
 /** Each allows further words, and none repeats what a shorter one allows. */
 function commandPatterns(commands: readonly string[]): string[] {
@@ -77,6 +80,15 @@ function findFixtures(tracked: readonly string[]): string[] {
   );
 }
 
+/** Generated source, which a build needs though git ignores it. Only a pattern that names it shows it. */
+export function findGenerated({ ignoredFolders, ignoredFiles }: ProjectTree): string[] {
+  const isGenerated = (path: string) => GENERATED.test(nameOf(path)) && isPlainName(path);
+  return [
+    ...ignoredFolders.filter(isGenerated).map((folder) => `${folder}/**`),
+    ...ignoredFiles.filter((file) => isGenerated(file) && SOURCE.test(file)),
+  ].slice(0, MOST_GENERATED);
+}
+
 function findLockFiles(tree: ProjectTree): string[] {
   const patterns = [...LOCK_FILES, ...RARE_LOCK_FILES.filter((name) => tree.has(name))];
   const names = tree.files.map(nameOf);
@@ -97,7 +109,7 @@ export async function survey(tree: ProjectTree): Promise<Survey> {
     preset: 'careful',
     toolchains: toolchains.map(({ title }) => title),
     writable: writable.length > 0 ? writable : IN_A_NEW_PROJECT,
-    readOnly,
+    readOnly: [...readOnly, ...findGenerated(tree)],
     pages,
     settings,
     beside,

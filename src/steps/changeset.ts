@@ -166,7 +166,7 @@ export async function performChangeset(
 ): Promise<Result> {
   const { changes: all, copies, marks, reverts, touches } = plan;
   const saved = await apply({ changes: all, copies }, { marks, reverts, touches });
-  session.seen.noteChanges(all, plan.written);
+  session.seen.noteChanges(all, plan.written, workspace.draft !== undefined);
   const changes = all.filter(({ path }) => !reverts?.has(path));
   const isDraft = workspace.draft !== undefined;
   const { kept, removed } = outputPaths(copies);

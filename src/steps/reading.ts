@@ -1,12 +1,14 @@
 import { LIMITS } from '../base/limits.ts';
 import type { Preview } from '../base/question.ts';
 import type { Language, Text } from '../base/text.ts';
+import type { Listed } from '../files/listing.ts';
 import type { Action, PrepareContext } from '../gate/action.ts';
 import { listing } from '../gate/define-tool.ts';
 import { readOnlyScope, seenByModel } from '../messages/changes.ts';
 import { listingCut, stale } from '../messages/files.ts';
-import type { Place } from '../policy/effects.ts';
+import type { AuthContext, Place } from '../policy/effects.ts';
 import type { Permissions } from '../policy/permissions.ts';
+import { mayList, mayRead } from '../policy/visibility.ts';
 
 // What `fs_read`, `fs_list` and `fs_search` share.
 
@@ -42,6 +44,19 @@ export function lookAt<Details>({ workspace }: PrepareContext, looking: Looking,
     },
   };
   return action;
+}
+
+/** Tells what a list or a search may show, and which of the rest is hidden only because git ignores it. */
+export function sight({ auth, workspace }: PrepareContext) {
+  const judge = (by: AuthContext, { path, type }: Listed) =>
+    (type === 'folder' ? mayList : mayRead)(by, path, workspace.isOwn(path));
+  return {
+    shows: (item: Listed) => judge(auth, item),
+    isOnlyIgnored: (item: Listed) =>
+      auth.ignoredAt?.(item.path) !== undefined &&
+      !mayRead(auth, item.path, workspace.isOwn(item.path)) &&
+      judge({ ...auth, ignoredAt: undefined }, item),
+  };
 }
 
 /** Gathers the lines of a reply, up to its size limit. */

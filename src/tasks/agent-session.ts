@@ -1,4 +1,5 @@
 import { newId } from '../base/ids.ts';
+import { statsInside } from '../files/freshness.ts';
 import { EffectivePolicy } from '../policy/effective.ts';
 import type { AuthContext, TaskLimits } from '../policy/effects.ts';
 import type { Mode } from '../policy/names.ts';
@@ -191,6 +192,7 @@ export class AgentSession {
       tasks: chain.length > 0 ? chain.map((task) => this.cachedLimits(task)) : [{ id: this.taskId }],
       work: ended ? 'ended' : needsHandoff ? 'none' : 'open',
       protectedPlaces: this.project.protectedPlaces(),
+      ignoredAt: this.ignoredAt,
       ...(this.options.onDraft && { forRole: this.otherRoles() }),
     };
   }
@@ -203,6 +205,7 @@ export class AgentSession {
       tasks: [{ id: this.taskId }],
       work: 'open',
       protectedPlaces: this.project.protectedPlaces(),
+      ignoredAt: this.ignoredAt,
     };
   }
 
@@ -216,6 +219,12 @@ export class AgentSession {
       store.passOver(`closing the task ${this.implicitTask}`, error);
     }
   }
+
+  private readonly ignoredAt = (path: string) => {
+    const ignoredAt = this.project.ignored.at(path);
+    const isPersons = ignoredAt !== undefined && !this.seen.made.has(path) && statsInside(this.project.root, path);
+    return isPersons ? ignoredAt : undefined;
+  };
 
   private otherRoles(): (role: string) => AuthContext {
     const known = new Map<string, AuthContext>();

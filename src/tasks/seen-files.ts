@@ -3,6 +3,8 @@ import { bytesOf, type Changeset } from '../files/change.ts';
 
 /** The files as an agent last had them, so that it does not replace a save that it has never seen. */
 export class SeenFiles {
+  /** The paths at which it made something new. Git may ignore those, and they are still no secret from it. */
+  readonly made = new Set<string>();
   private readonly hashes = new Map<string, readonly string[]>();
 
   note(path: string, ...versions: Buffer[]): void {
@@ -14,9 +16,11 @@ export class SeenFiles {
   }
 
   /** Its own change leaves it as up to date as it was: an edit that went round a save has not seen that. */
-  noteChanges(changes: Changeset, written: readonly string[] = []): void {
+  noteChanges(changes: Changeset, written: readonly string[] = [], inDraft = false): void {
     for (const { path, before, after } of changes) {
       const [old, next] = [bytesOf(before), bytesOf(after)];
+      if (!after) this.made.delete(path);
+      else if (!before && !inDraft) this.made.add(path);
       const known = this.hashes.get(path);
       if (!next) this.hashes.delete(path);
       // What it was allowed to replace unread, it may replace again.

@@ -5,8 +5,7 @@ import { defineTool } from '../gate/define-tool.ts';
 import { askList } from '../messages/changes.ts';
 import * as say from '../messages/files.ts';
 import { decide } from '../policy/decide.ts';
-import { mayList, mayRead } from '../policy/visibility.ts';
-import { canRead, lookAt, ReplyLines } from '../steps/reading.ts';
+import { canRead, lookAt, ReplyLines, sight } from '../steps/reading.ts';
 
 export const fsList = defineTool({
   name: 'fs_list',
@@ -20,33 +19,39 @@ export const fsList = defineTool({
 
   prepare({ path = '.', depth = 1 }, context) {
     const { auth, workspace } = context;
-    const visible = ({ path, type }: Listed) => {
-      if (type === 'symlink')
-        return decide(auth, [{ kind: 'list', place: workspace.resolve(`./${path}`) }]).verdict !== 'deny';
-      return type === 'folder'
-        ? mayList(auth, path, workspace.isOwn(path))
-        : mayRead(auth, path, workspace.isOwn(path));
-    };
-    return lookAt(context, { kind: 'list', path, ask: askList }, { depth, visible });
+    const { shows, isOnlyIgnored } = sight(context);
+    const visible = (item: Listed) =>
+      item.type === 'symlink'
+        ? decide(auth, [{ kind: 'list', place: workspace.resolve(`./${item.path}`) }]).verdict !== 'deny'
+        : shows(item);
+    return lookAt(context, { kind: 'list', path, ask: askList }, { depth, visible, isOnlyIgnored });
   },
 
-  perform({ plan }, { workspace, language }) {
+  async perform({ plan }, { workspace, language, accessAdvice }) {
     if (!plan.isFolder) throw workspace.stat(plan.path) ? say.notFolder(plan.label) : say.notFound(plan.label);
-    const reply = new ReplyLines();
-    let withholds = false;
-    const visible = (item: Listed) => {
-      const isShown = plan.visible(item);
-      // Every repository has a `.git`, so its absence misleads nobody.
-      withholds ||= !isShown && !/(^|\/)\.git$/.test(item.path);
-      return isShown;
-    };
-    try {
-      for (const { path, type } of workspace.list(plan.path, plan.depth, visible)) {
-        if (!reply.add(visibleLine(path) + (type === 'folder' ? '/' : ''))) break;
+    for (;;) {
+      const reply = new ReplyLines();
+      const [shown, withheld]: [string[], Listed[]] = [[], []];
+      const visible = (item: Listed) => {
+        const isShown = plan.visible(item);
+        // Every repository has a `.git`, so its absence misleads nobody.
+        if (!isShown && !/(^|\/)\.git$/.test(item.path)) withheld.push(item);
+        return isShown;
+      };
+      try {
+        for (const { path, type } of workspace.list(plan.path, plan.depth, visible)) {
+          shown.push(path);
+          if (!reply.add(visibleLine(path) + (type === 'folder' ? '/' : ''))) break;
+        }
+      } catch (error) {
+        throw say.fileFault(plan.label, error);
       }
-    } catch (error) {
-      throw say.fileFault(plan.label, error);
+      if (await workspace.learnIgnored(shown)) continue;
+      const ignored = withheld.filter(plan.isOnlyIgnored).map(({ path }) => path);
+      const advice = ignored.length > 0 && accessAdvice({ read_paths: ignored });
+      return {
+        text: reply.text(language, say.nothingHere, [withheld.length > 0 && say.someNotListed, advice ?? false]),
+      };
     }
-    return { text: reply.text(language, say.nothingHere, [withholds && say.someNotListed]) };
   },
 });

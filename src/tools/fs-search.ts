@@ -6,9 +6,9 @@ import { defineTool } from '../gate/define-tool.ts';
 import { askSearch } from '../messages/changes.ts';
 import * as say from '../messages/files.ts';
 import { checkPattern, patternSet } from '../policy/patterns.ts';
-import { mayList, mayRead, readingIsAlwaysAsked } from '../policy/visibility.ts';
+import { readingIsAlwaysAsked } from '../policy/visibility.ts';
 import { encoding, knownEncoding } from '../steps/encoding-argument.ts';
-import { canRead, lookAt, ReplyLines } from '../steps/reading.ts';
+import { canRead, lookAt, ReplyLines, sight } from '../steps/reading.ts';
 
 /** A glob with no `/` matches a name at any depth. One with a `/` starts at the root, or at the folder searched. */
 function globMatcher(glob: string | undefined, folder: string): (path: string) => boolean {
@@ -31,14 +31,7 @@ function lineOf({ path, line, text, isContext }: Hit): string {
 
 const inOrder = (a: Hit, b: Hit) => (a.path === b.path ? (a.line ?? 0) - (b.line ?? 0) : a.path < b.path ? -1 : 1);
 
-/** What git's ignore rules kept from a search that found nothing, as far as the role may know of it. */
-function skippedNote(skipped: readonly string[] | undefined, visible: (item: Listed) => boolean) {
-  if (!skipped) return say.ignoredWereSkipped();
-  const named = skipped.filter((path) =>
-    visible(path.endsWith('/') ? { path: path.slice(0, -1), type: 'folder' } : { path, type: 'file' }),
-  );
-  return named.length > 0 && say.ignoredWereSkipped(named.map(visibleLine));
-}
+const spelled = ({ path, type }: Listed) => visibleLine(path) + (type === 'folder' ? '/' : '');
 
 export const fsSearch = defineTool({
   name: 'fs_search',
@@ -66,7 +59,7 @@ export const fsSearch = defineTool({
       const body = search[title];
       return body === undefined ? [] : [{ kind: 'text', title, body } as const];
     });
-    const { auth, workspace } = context;
+    const { auth } = context;
     const terms = { ...search, includeIgnored, encoding: knownEncoding(search.encoding) };
     const action = lookAt(context, { kind: 'list', path, ask: askSearch, previews }, terms);
     const searched = action.plan.path;
@@ -75,14 +68,12 @@ export const fsSearch = defineTool({
       file !== searched &&
       readingIsAlwaysAsked(auth, file) &&
       !readingIsAlwaysAsked(auth, searched, true);
-    const visible = ({ path, type }: Listed) =>
-      type === 'folder'
-        ? mayList(auth, path, workspace.isOwn(path))
-        : mayRead(auth, path, workspace.isOwn(path)) && !askedSeparately(path);
-    return { ...action, plan: { ...action.plan, visible } };
+    const { shows, isOnlyIgnored } = sight(context);
+    const visible = (item: Listed) => shows(item) && (item.type === 'folder' || !askedSeparately(item.path));
+    return { ...action, plan: { ...action.plan, visible, isOnlyIgnored } };
   },
 
-  async perform({ plan }, { workspace, language, signal }) {
+  async perform({ plan }, { workspace, language, signal, accessAdvice }) {
     const target = workspace.stat(plan.path);
     if (!target) throw say.notFound(plan.label);
     if (!target.isDirectory() && !target.isFile()) throw say.notRegular(plan.label);
@@ -94,26 +85,43 @@ export const fsSearch = defineTool({
       if (path !== last.path) last = { path, shown: matchesGlob(path) && plan.visible({ path, type: 'file' }) };
       return last.shown;
     };
-    const reply = new ReplyLines();
+    let reply = new ReplyLines();
     const found = new Map<string, Hit>();
+    const met = new Set<string>();
     const take = (match: Hit) => {
       const hit = plan.files_only ? { path: match.path, guessed: match.guessed } : match;
       const key = `${hit.line}:${hit.path}`;
+      met.add(hit.path);
       if (!found.has(key) && !reply.add(lineOf(hit))) return false;
       found.set(key, hit);
       return true;
     };
-    await workspace.search({ ...plan, wants, name: nameHint(plan.glob ?? '') }, signal, take);
+    do {
+      [reply, last] = [new ReplyLines(), { path: '', shown: false }];
+      found.clear();
+      await workspace.search({ ...plan, wants, name: nameHint(plan.glob ?? '') }, signal, take);
+    } while (await workspace.learnIgnored([...met]));
 
     // ripgrep finds files in no fixed order.
     const hits = [...found.values()].sort(inOrder);
     reply.lines = hits.slice(0, plan.limit).map(lineOf);
     const guesses = new Map(hits.flatMap(({ path, guessed }) => (guessed ? [[path, guessed] as const] : [])));
     const inVain = hits.length === 0 && target.isDirectory();
+    // It does not depend on the query, or it could be used to probe what is hidden.
+    const skipped = inVain ? await workspace.skippedBySearch(plan.path) : [];
+    const items = (skipped ?? []).map(
+      (path): Listed => ({ path: path.replace(/\/$/, ''), type: path.endsWith('/') ? 'folder' : 'file' }),
+    );
+    await workspace.learnIgnored(items.map(({ path }) => path));
+    const ignored = items.filter(plan.isOnlyIgnored).map(({ path }) => path);
+    const named = items.filter((item) => plan.visible(item) && !ignored.includes(item.path));
     const notes = [
       hits.length > reply.lines.length && say.beyondLimit,
       guesses.size > 0 && say.encodingsGuessed([...guesses]),
-      inVain && !plan.includeIgnored && skippedNote(await workspace.skippedBySearch(plan.path), plan.visible),
+      inVain &&
+        !plan.includeIgnored &&
+        (skipped ? named.length > 0 && say.ignoredWereSkipped(named.map(spelled)) : say.ignoredWereSkipped()),
+      (ignored.length > 0 && accessAdvice({ read_paths: ignored })) ?? false,
       inVain && plan.query !== undefined && say.binaryWereSkipped,
       hits.length === 0 && !plan.encoding && /\P{ASCII}/u.test(plan.query ?? '') && say.guessMayMiss,
       // Neither the query nor the glob has a say in this, or they could be used to probe what is hidden.

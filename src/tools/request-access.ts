@@ -14,6 +14,7 @@ import type { EffectivePolicy } from '../policy/effective.ts';
 import type { Effect } from '../policy/effects.ts';
 import { checkPattern, expand, sampleOf } from '../policy/patterns.ts';
 import { actsLater } from '../policy/protected.ts';
+import { mayRead } from '../policy/visibility.ts';
 import { widenings } from '../policy/widening.ts';
 import { bookkeeping } from '../steps/bookkeeping.ts';
 import type { WorkspaceReader } from '../workspace/workspace.ts';
@@ -72,7 +73,7 @@ export const requestAccess = defineTool({
   description: (permissions) =>
     `Asks the person for more than the policy gives, for this task and its subtasks. Ask once for all that you will need, and for no more. It never reaches what is denied or protected.${listing('You may ask for', permissions && requestableKeys(permissions))}`,
 
-  prepare({ read_paths, write_paths, purpose: _, ...others }, context) {
+  async prepare({ read_paths, write_paths, purpose: _, ...others }, context) {
     const { auth, workspace } = context;
     const spelled = (paths?: string[]) => paths?.flatMap((path) => patternsOf(workspace, path));
     const access = joinAccess([{ read_paths: spelled(read_paths), write_paths: spelled(write_paths), ...others }]);
@@ -85,7 +86,11 @@ export const requestAccess = defineTool({
     const addsNothing = auth.policy.allAllow(
       ({ policy, role }) => widenings(policy, withAccess(policy, role, access)).length === 0,
     );
-    if (addsNothing && decide(auth, effects).verdict !== 'deny') return action;
+    // A pattern that another covers still adds something if it names what git ignores.
+    const named = (access.read_paths ?? []).map((pattern) => pattern.replace(/(^|\/)[^/]*[*?].*/, ''));
+    await workspace.learnIgnored(named);
+    const opensIgnored = named.some((path) => auth.ignoredAt?.(path) !== undefined && !mayRead(auth, path));
+    if (addsNothing && !opensIgnored && decide(auth, effects).verdict !== 'deny') return action;
     return { ...action, effects, denialKeys: accessKeys(access), describe: () => describe(access, context) };
   },
 

@@ -1,12 +1,17 @@
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { newId } from '../base/ids.ts';
+import { attempt } from '../base/problem.ts';
+import { Turns } from '../base/turns.ts';
 import { PathMap } from '../files/path-map.ts';
-import { statOrNothing } from '../files/paths.ts';
+import { childOf, foldersAbove, statOrNothing } from '../files/paths.ts';
 import { SETTLING_MS, touchedAfter } from '../files/walk.ts';
 import { IgnoreRules } from '../git/ignore-rules.ts';
 
 // git's settings can come from more places than we watch, so no list is used for longer than this.
 const LIST_LASTS_MS = 60_000;
+const SAVED_LIST = 'ignored.json';
 
 /** Keeps track of which of the person's files git ignores, asking git as little as it can. */
 export class IgnoredPaths {
@@ -16,8 +21,15 @@ export class IgnoredPaths {
   private outermost = new PathMap<string>();
   private listedAt = 0;
   private sources: readonly string[] = [];
+  /** The paths that `lookUp` has asked about since the list was made. */
+  private known = new Set<string>();
+  private readonly turns = new Turns();
 
-  constructor(private readonly root: string) {
+  /** The list is also kept in `stateFolder`, for `stillHidden`. */
+  constructor(
+    private readonly root: string,
+    private readonly stateFolder: string,
+  ) {
     this.rules = new IgnoreRules(root);
   }
 
@@ -32,11 +44,32 @@ export class IgnoredPaths {
 
   /** Whether the index or git's settings may have changed since the list was made. */
   get isOld(): boolean {
-    const hasChanged = (file: string) => {
-      const stats = statOrNothing(file);
-      return stats !== undefined && touchedAfter(stats, this.listedAt - SETTLING_MS);
-    };
-    return Math.abs(Date.now() - this.listedAt) > LIST_LASTS_MS || this.sources.some(hasChanged);
+    return Math.abs(Date.now() - this.listedAt) > LIST_LASTS_MS || this.sources.some((file) => this.hasChanged(file));
+  }
+
+  /** Whether `at` is sure to be right about these paths. */
+  knows(paths: readonly string[]): boolean {
+    return (
+      paths.length === 0 ||
+      (paths.every((path) => this.known.has(path) || !statOrNothing(join(this.root, path))) && !this.isOldFor(paths))
+    );
+  }
+
+  /** Makes it so. Returns whether one of them has turned out to be ignored. */
+  lookUp(paths: readonly string[], { anew = false } = {}): Promise<boolean> {
+    return this.turns.run(async () => {
+      const shown = paths.filter((path) => this.at(path) === undefined);
+      if (anew || (paths.length > 0 && this.isOldFor(paths))) await this.refresh();
+      const present = paths.filter(
+        (path) => path !== '' && !this.known.has(path) && statOrNothing(join(this.root, path)),
+      );
+      for (const folder of [...new Set(present.flatMap(foldersAbove))].sort()) {
+        if (this.at(folder) === undefined && statOrNothing(join(this.root, folder, '.git'))) await this.enter(folder);
+      }
+      await this.learn(present);
+      for (const path of ['', ...present]) this.known.add(path);
+      return shown.some((path) => this.at(path) !== undefined);
+    });
   }
 
   /** Makes the whole list anew. Returns whether it has changed. */
@@ -46,12 +79,14 @@ export class IgnoredPaths {
       (folder) => folder !== '' && statOrNothing(join(this.root, folder, '.git')),
     );
     const rules = new IgnoreRules(this.root);
-    const listed = (await Promise.all(['', ...nested].map((folder) => rules.enter(folder)))).flat();
+    const ignored = (await Promise.all(['', ...nested].map((folder) => rules.enter(folder)))).flat();
+    const listed = [...ignored, ...(await this.stillHidden(rules, ignored))];
     this.sources = await rules.sources();
-    [this.rules, this.listedAt, this.outermost] = [rules, startedAt, new PathMap()];
+    [this.rules, this.listedAt, this.outermost, this.known] = [rules, startedAt, new PathMap(), new Set()];
     for (const path of listed) this.outermost.set(path, path);
     const hasChanged = !isDeepStrictEqual(new Set(before), new Set(listed));
     if (hasChanged) this.version += 1;
+    if (hasChanged) this.save();
     return hasChanged;
   }
 
@@ -68,10 +103,42 @@ export class IgnoredPaths {
     if (unknown.length > 0) this.add(await this.rules.ignoredAt(unknown));
   }
 
+  private hasChanged(file: string): boolean {
+    const stats = statOrNothing(file);
+    return stats !== undefined && touchedAfter(stats, this.listedAt - SETTLING_MS);
+  }
+
+  private isOldFor(paths: readonly string[]): boolean {
+    const folders = new Set(['', ...paths.flatMap(foldersAbove)]);
+    return this.isOld || [...folders].some((folder) => this.hasChanged(join(this.root, childOf(folder, '.gitignore'))));
+  }
+
+  /** What was ignored stays so when a rule goes, as on a switch of branch, until it is removed or git tracks it. */
+  private async stillHidden(rules: IgnoreRules, ignored: readonly string[]): Promise<string[]> {
+    const saved: string[] = attempt(() => JSON.parse(readFileSync(join(this.stateFolder, SAVED_LIST), 'utf8'))) ?? [];
+    const now = new Set(ignored);
+    const isLoosened = (path: string) =>
+      ![...foldersAbove(path), path].some((at) => now.has(at)) && statOrNothing(join(this.root, path));
+    const loosened = [...new Set([...saved, ...this.paths])].filter(isLoosened);
+    const tracked = new Set(
+      loosened.length > 0 ? [...(await rules.tracked())].flatMap((path) => [path, ...foldersAbove(path)]) : [],
+    );
+    return loosened.filter((path) => !tracked.has(path));
+  }
+
+  /** A project that has no state folder yet has hidden nothing from anyone. */
+  private save(): void {
+    const staged = join(this.stateFolder, `${SAVED_LIST}.${newId()}`);
+    attempt(() => writeFileSync(staged, JSON.stringify(this.paths), { mode: 0o600 }));
+    attempt(() => renameSync(staged, join(this.stateFolder, SAVED_LIST)));
+  }
+
   private add(paths: readonly string[]): void {
+    const { version } = this;
     for (const path of paths.filter((each) => this.at(each) === undefined)) {
       this.outermost.set(path, path);
       this.version += 1;
     }
+    if (this.version !== version) this.save();
   }
 }

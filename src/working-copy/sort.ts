@@ -1,10 +1,9 @@
 import { attempt } from '../base/problem.ts';
 import { bytesOf } from '../files/change.ts';
 import { statsInside } from '../files/freshness.ts';
-import { childOf, isInside, nameOf, parentOf } from '../files/paths.ts';
+import { childOf, foldersAbove, isInside, nameOf, parentOf } from '../files/paths.ts';
 import { outermost } from '../files/walk.ts';
 import { IgnoreRules } from '../git/ignore-rules.ts';
-import { foldersAbove } from '../git/status.ts';
 import { dependencyFolderOf } from '../policy/names.ts';
 import type { Touch } from './ledger.ts';
 import { canCopy, isGit } from './view.ts';

@@ -26,6 +26,7 @@ const spelled = ({ draft, view }: Claim) => `${draft} ${sha256(view)}`;
 
 /** A working copy's folder, held by this process. */
 export interface Berth {
+  readonly stateFolder: string;
   readonly folder: string;
   /** What the gate placed there. It may be out of date, which the stamps then show. */
   readonly placed: readonly (readonly [path: string, placed: Placed])[];
@@ -73,7 +74,7 @@ export function takeBerth(stateFolder: string, claim: Claim | undefined, isAlive
   for (const copy of [...own, ...spares]) {
     const lock = tryLock(copy.folder);
     if (!lock) continue;
-    if (!berth) berth = berthAt(copy.folder, lock, own.includes(copy));
+    if (!berth) berth = berthAt(stateFolder, copy.folder, lock, own.includes(copy));
     else if (++kept <= MOST_SPARES && copy.used > Date.now() - SPARE_LASTS_MS) lock.close();
     // What this cannot remove, the next one tries again.
     else
@@ -87,17 +88,18 @@ export function takeBerth(stateFolder: string, claim: Claim | undefined, isAlive
     writeFileSync(join(folder, LOCK), '');
     // Another process can take it first.
     const lock = tryLock(folder);
-    if (lock) berth = berthAt(folder, lock, false);
+    if (lock) berth = berthAt(stateFolder, folder, lock, false);
     else if (!isLocked(join(folder, LOCK))) throw new Error(`cannot lock ${folder}`);
   }
   return berth;
 }
 
-function berthAt(folder: string, lock: Database, isParked: boolean): Berth {
+function berthAt(stateFolder: string, folder: string, lock: Database, isParked: boolean): Berth {
   const placed: Berth['placed'] | undefined = attempt(() => deserialize(readFileSync(join(folder, LEDGER))));
   // After a kill the ledger is behind, and what the gate placed would pass for the agent's work.
   if (existsSync(join(folder, PARKED_FOR))) writeFileSync(join(folder, PARKED_FOR), '');
   return {
+    stateFolder,
     folder,
     placed: placed ?? [],
     isResumed: isParked && placed !== undefined,

@@ -63,8 +63,9 @@ export class View {
     private readonly draft: DraftLayer | undefined,
     public rules: ViewRules,
     private readonly onList: (folder: string) => void,
+    stateFolder: string,
   ) {
-    this.ignored = new IgnoredPaths(root);
+    this.ignored = new IgnoredPaths(root, stateFolder);
     this.tree = { root, layers: draft ? [draft] : [] };
   }
 
@@ -174,7 +175,7 @@ export class View {
   }
 
   private standingOfFile(path: string): Standing {
-    if (this.rules.readable(path, false)) return 'on the way';
+    if (this.rules.readable(path, false, this.ignored.at(path))) return 'on the way';
     const isAgents = this.draft?.paths.get(path)?.isNew && !statOrNothing(join(this.root, path));
     return isAgents || this.rules.alsoShown(path, false) ? 'shown' : 'none';
   }
@@ -189,10 +190,11 @@ export class View {
   private survey(folder: string): Standing {
     const { rules } = this;
     const isDenied = rules.denied(folder, true);
-    if (!isDenied && rules.readable(folder, true)) return 'on the way';
+    if (!isDenied && rules.readable(folder, true, this.ignored.at(folder))) return 'on the way';
     const isNamed = rules.alsoShown(folder, true) || this.draft?.paths.get(folder)?.isNew;
     let standing: Standing = isNamed && !isDenied ? 'shown' : 'none';
-    const isWorthEntering = isNamed || this.isShownWhole(folder) || rules.mayHold(folder) || this.isDrafted(folder);
+    const isWorthEntering =
+      isNamed || this.isShownWhole(folder) || rules.mayHold(folder, this.ignored.at(folder)) || this.isDrafted(folder);
     for (const [name, { stats }] of isWorthEntering ? this.originalsIn(folder) : []) {
       const path = childOf(folder, name);
       if (isGit(name) || DEPENDENCY_FOLDERS.has(name) || !canCopy(stats)) continue;

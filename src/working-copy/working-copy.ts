@@ -63,7 +63,13 @@ export class WorkingCopy implements Layer {
     this.isUnused = !berth.isResumed;
     this.sourceWatch = new Watch(root, () => this.gather());
     this.copyWatch = new Watch(this.files, () => this.gather());
-    this.view = new View(root, draft, rules, (folder) => this.sourceWatch.add(folder, join(root, folder)));
+    this.view = new View(
+      root,
+      draft,
+      rules,
+      (folder) => this.sourceWatch.add(folder, join(root, folder)),
+      berth.stateFolder,
+    );
   }
 
   /** Whether changes make no events here, so that only a full comparison finds them. */

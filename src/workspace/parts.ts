@@ -68,6 +68,7 @@ export function workspaceParts(project: Project, draft?: Owner['draft']) {
     beneath,
     copy: () => commands?.copy,
     isOwn,
+    learnIgnored: async (paths) => !project.ignored.knows(paths) && project.ignored.lookUp(paths),
     takeOver,
     resolve(path, options) {
       const place = resolvePlace(tree, path, options);

@@ -24,6 +24,8 @@ export interface WorkspaceReader {
   readonly beneath: Tree;
   /** There is none before the first command. */
   copy(): WorkingCopy | undefined;
+  /** Asks git about paths that no effect named. Returns whether one has turned out to be ignored, and must be judged again. */
+  learnIgnored(paths: readonly string[]): Promise<boolean>;
   /** Whether the agent's commands made it. */
   isOwn(path: string): boolean;
   /** Makes changes to `tree` into changes to `beneath`, and gives the touches that they replace. */

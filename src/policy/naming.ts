@@ -1,0 +1,53 @@
+import { dependencyFolderOf } from './names.ts';
+import { type PatternSet, patternSet } from './patterns.ts';
+import type { Permissions } from './permissions.ts';
+
+// What git ignores is often private, so it is hidden unless a pattern names it: `src/generated/**` does, `src/**` does not.
+
+/** These are in every folder, and would keep it from being moved. */
+const HARMLESS = /(^|\/)(__pycache__|\.DS_Store)$/;
+
+/** `path` as it would be, had the ignored file or folder another name. It keeps its extension, so `*.json` names nothing. */
+const disguised = (path: string, ignoredAt: string) =>
+  ignoredAt.replace(/[^/]+?(\.[^./]+)?$/, '\u0001$1') + path.slice(ignoredAt.length);
+
+/** Whether one of `patterns` matches `path` for the name of `ignoredAt`, which is the ignored path that it is or lies in. */
+export function namesIgnored(patterns: PatternSet, path: string, ignoredAt: string, isFolder = false): boolean {
+  const anyway = patterns.matching(disguised(path, ignoredAt), isFolder);
+  return patterns.matching(path, isFolder).some((pattern) => !anyway.includes(pattern));
+}
+
+const compiled = new WeakMap<Permissions, { each: readonly PatternSet[]; sets: readonly PatternSet[] }>();
+
+function patternsOf(permissions: Permissions) {
+  const known = compiled.get(permissions);
+  if (known) return known;
+  const { read, write, sandbox, commands } = permissions;
+  const written = [sandbox, ...commands].flatMap(({ outputPaths }) => outputPaths);
+  const listed = [
+    ...read.allowedPatterns,
+    ...write.allowedPatterns,
+    ...sandbox.readPaths,
+    ...written,
+    ...commands.flatMap(({ writePaths }) => writePaths),
+  ];
+  const exceptions = permissions.entries('fs_read').flatMap(({ except_paths = [] }) => except_paths);
+  const patterns = {
+    each: listed.map((pattern) => patternSet('allow', [pattern])),
+    sets: [patternSet('allow', listed), patternSet('deny', exceptions)],
+  };
+  compiled.set(permissions, patterns);
+  return patterns;
+}
+
+/** Whether git's ignoring `ignoredAt` keeps `path` from the role. */
+export function hidesIgnored(permissions: Permissions, path: string, ignoredAt: string, isFolder = false): boolean {
+  if (HARMLESS.test(ignoredAt) || dependencyFolderOf(path)) return false;
+  return !patternsOf(permissions).sets.some((patterns) => namesIgnored(patterns, path, ignoredAt, isFolder));
+}
+
+/** Whether a pattern could name something in an ignored folder. */
+export function mayNameInside(permissions: Permissions, folder: string, ignoredAt: string): boolean {
+  const other = disguised(folder, ignoredAt);
+  return patternsOf(permissions).each.some((pattern) => pattern.reachesInto(folder) && !pattern.reachesInto(other));
+}
