@@ -59,8 +59,8 @@ export const riskSeesHistory = text(
 );
 
 export const endedWithTask = text(
-  "The job's task has ended, so I stopped it, and kept nothing that it wrote.",
-  'タスクが終わったのでジョブを止めました。ジョブの書き込みは反映していません。',
+  "The job's task has ended, so I stopped it. What it wrote since the last command reaches neither the draft nor the project.",
+  'タスクが終わったのでジョブを止めました。最後のコマンド以降のジョブの書き込みは、下書きにもプロジェクトにも反映していません。',
 );
 
 export const noSuchJob = (id: string) =>

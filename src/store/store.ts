@@ -1,5 +1,6 @@
 import { chmodSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../base/problem.ts';
 import { storeTooNew, storeUnavailable } from '../messages/store.ts';
 import { ChangeNotifier } from './change-notifier.ts';
 import { noteError } from './diagnostics.ts';
@@ -42,8 +43,8 @@ function migrate(database: Database, folder: string): void {
   // Read again: another process may have been quicker.
   for (const step of MIGRATIONS.slice(versionOf(database))) database.exec(step);
   database.exec(`PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
-  // Version 2 kept build output there.
-  if (version === 2) rmSync(join(folder, 'drafts'), { recursive: true, force: true });
+  // Version 2 kept build output and commands' layers there.
+  for (const name of version === 2 ? ['drafts', 'sandbox'] : []) attempt(() => rmSync(join(folder, name), { recursive: true }));
 }
 
 /** For code that may only look at the records. */

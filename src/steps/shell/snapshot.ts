@@ -8,6 +8,7 @@ import type { PrepareContext, Result } from '../../gate/action.ts';
 import { authorize, verdictOn } from '../../gate/authorize.ts';
 import { deniedBy, resultOfError } from '../../gate/results.ts';
 import type { PerformContext, Step } from '../../gate/tool.ts';
+import { cancelled } from '../../messages/outcomes.ts';
 import * as say from '../../messages/working-copy.ts';
 import { commandWriting } from '../../policy/visibility.ts';
 import { draftEdit, draftNotes, type Marks, saveDraftNotes } from '../../store/drafts.ts';
@@ -78,6 +79,8 @@ function stepFor(copy: WorkingCopy, snapshot: Snapshot, terms: Terms, asks: bool
     writes: true,
     async prepare(context) {
       const { auth } = context;
+      // The agent has gone on to another task, whose draft this is.
+      if (context.workspace.copy() !== copy) throw new Problem('cancelled', cancelled);
       // Another step may have taken it meanwhile.
       const isDue = (path: string, touch = copy.paths.get(path)) =>
         touch && !touch.refusal && touch.base === snapshot.touches.get(path)?.base;
