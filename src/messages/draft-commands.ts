@@ -88,6 +88,11 @@ export function discardedInReview(paths: readonly string[]): Text {
   );
 }
 
+export function restOfReview(paths: readonly string[]): Text {
+  const some = named(paths);
+  return text(`This is what is left after you discarded ${some.en}.`, `${some.ja} を破棄したあとの、残りの変更です。`);
+}
+
 export const confirmRestore = (draft: string) =>
   text(
     `You discarded this from the draft ${draft}. Shall I put it back into that draft?`,

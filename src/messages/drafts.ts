@@ -288,8 +288,8 @@ export function left(paths: readonly string[]): Text {
 }
 
 export const reviewDeclined = text(
-  'The person said not yet. That is a choice, not an error. The draft is kept: acknowledge it kindly, change what they ask for, and `submit` again. The same draft is not asked about twice, except once with a `branch` and once without.',
-  'ユーザーは今回は見送ることにしました。エラーではありません。下書きは残っています。気持ちよく受け止めて、指摘された点を直してから、もう一度 `submit` を呼んでください。同じ内容のままでは確認しません（`branch` の有無を変えたときだけは、もう一度確認します）。',
+  'The person said not yet. That is a choice, not an error. The draft is kept: acknowledge it kindly, change what they ask for, and `submit` again. The same draft is not asked about twice, except with another `message`, or once with a `branch` and once without.',
+  'ユーザーは今回は見送ることにしました。エラーではありません。下書きは残っています。気持ちよく受け止めて、指摘された点を直してから、もう一度 `submit` を呼んでください。同じ内容のままでは確認しません（`message` や `branch` の有無を変えたときだけは、もう一度確認します）。',
 );
 
 export const AFTER_A_NO = [

@@ -95,7 +95,10 @@ export const COMMENTS = {
     'Package managers need to read their lock files.',
     'ロックファイルは、コマンドからの読み取りだけ許可します。',
   ),
-  outputs: text('Build output. Commands see it, and outside a draft it is kept without a second question.', 'ビルドの出力です。コマンドから見えるようにし、draft モード以外では追加の確認なしで保存します。'),
+  outputs: text(
+    'Build output. Commands see it, and outside a draft it is kept without a second question.',
+    'ビルドの出力です。コマンドから見えるようにし、draft モード以外では追加の確認なしで保存します。',
+  ),
   fixtures: text(
     'Lets commands read these files, which git tracks. Make sure that they hold no real secret.',
     'git 管理下の次のファイルを、コマンドから読めるようにします。本物の秘密情報がないか確かめてください。',

@@ -1,12 +1,9 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { newId } from '../base/ids.ts';
-import { Problem } from '../base/problem.ts';
 import type { Answer } from '../base/question.ts';
 import { lines, type Text, verbatim } from '../base/text.ts';
 import { reopenIfUnfinished } from '../draft/records.ts';
 import { forPerson } from '../gate/for-person.ts';
 import * as say from '../messages/drafts.ts';
-import { mayQuote } from '../policy/visibility.ts';
 import type { Project } from '../project/project.ts';
 import { appendLog } from '../store/log.ts';
 import { type RequestRow, requestRow } from '../store/requests.ts';
@@ -19,12 +16,11 @@ import {
   saveReviewOutcome,
   setReviewCarrier,
 } from '../store/reviews.ts';
-import { AgentSession } from '../tasks/agent-session.ts';
 import { liveWorkspace } from '../workspace/live.ts';
 import { groundMoved } from './ground.ts';
 import { installAfterLanding } from './install.ts';
 import { type Landed, landStep } from './land.ts';
-import { openReview, REVIEW_TOOL } from './review.ts';
+import { REVIEW_TOOL, showAnew } from './review.ts';
 
 // An answer to a review is carried out by whichever process gets to it first: mostly the one that took it.
 
@@ -67,30 +63,7 @@ async function putOff(project: Project, review: ReviewRow, request: RequestRow, 
     });
     saveReviewOutcome(store, review.serial, outcome);
   });
-  return { ...outcome, text: lines(why, await showAnew(project, review, request, why)) };
-}
-
-async function showAnew(project: Project, { draft, serial }: ReviewRow, { role }: RequestRow, why: Text) {
-  const { summary, message, branch } = reviewTerms(project.store, serial);
-  if (summary === undefined) return undefined;
-  try {
-    const auth = new AgentSession(project, { role, onDraft: draft }).auth();
-    const commit = message === undefined ? undefined : { draft, message, branch, hooks: auth.policy.runsHooks };
-    const submission = {
-      id: newId(),
-      role,
-      draft,
-      summary,
-      commit,
-      approval: auth.policy.settings.approval,
-      againBecause: why,
-    };
-    await openReview(project, submission, (path) => mayQuote(auth, path));
-    return say.shownAnew;
-  } catch (error) {
-    if (!(error instanceof Problem)) throw error;
-    return error.text;
-  }
+  return { ...outcome, text: lines(why, await showAnew(project, review, say.riskAskedAgain(why))) };
 }
 
 function decline(project: Project, { id, role, task }: RequestRow, draft: string, answer: Answer): ReviewOutcome {

@@ -8,14 +8,23 @@ import * as say from '../messages/draft-commands.ts';
 import { beingLanded } from '../messages/drafts.ts';
 import type { Project } from '../project/project.ts';
 import { lastApplied } from '../store/changesets.ts';
-import { type DraftEdit, draftEdits, draftPaths, draftRows, idleEdits, updateDraft } from '../store/drafts.ts';
+import {
+  type DraftEdit,
+  draftEdits,
+  draftPaths,
+  draftRows,
+  holdsWork,
+  idleEdits,
+  updateDraft,
+} from '../store/drafts.ts';
 import { draftMerge, saveDraftMerge } from '../store/git-state.ts';
 import { appendLog } from '../store/log.ts';
-import { currentReview, saveReviewOutcome } from '../store/reviews.ts';
+import { currentReview, reviewTerms, saveReviewOutcome } from '../store/reviews.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 import { requireDraft } from '../tasks/drafts.ts';
 import { PERSON } from '../tasks/tasks.ts';
 import { describeDraft } from './describe.ts';
+import { showAnew } from './review.ts';
 import { divide, partsAt } from './selection.ts';
 
 // Discarded changes move to a bin: a draft that has no task, so nobody sees it, and its contents are kept like any other's.
@@ -66,9 +75,10 @@ async function contentsAt(project: Project, draft: string, paths: readonly strin
 }
 
 /** Takes everything, or what is at or below `only`, out of a draft. Its review, if it has one, ends as declined. */
-export function discardDraft(project: Project, draft: string, only?: readonly string[]) {
+export async function discardDraft(project: Project, draft: string, only?: readonly string[]) {
   const { store } = project;
-  return withLock(project, async () => {
+  const open = currentReview(store, draft);
+  const discarded = await withLock(project, async () => {
     requireDraft(store, draft);
     const contents = only ? await contentsAt(project, draft, only) : contentsOf(store, draft);
     const [id, paths] = [newId(), pathsOf(filesIn(contents).length > 0 ? filesIn(contents) : contents)];
@@ -86,6 +96,10 @@ export function discardDraft(project: Project, draft: string, only?: readonly st
     await store.transactionWhenFree(move, { durable: true });
     return { id, paths };
   });
+  // Without its review, the rest would go into the person's files, and into no commit.
+  const hasDestination = open && holdsWork(store, draft) && reviewTerms(store, open.serial).message !== undefined;
+  if (hasDestination) await showAnew(project, open, say.restOfReview(discarded.paths));
+  return discarded;
 }
 
 /** The discard with this id. With none, the latest, if no file has been changed since. */

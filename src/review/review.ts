@@ -1,6 +1,7 @@
 import { notifyIfUnseen } from '../approvals/notify.ts';
 import { valueKey } from '../approvals/refusals.ts';
 import { createRequest, type Request } from '../approvals/requests.ts';
+import { newId } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
 import type { Text } from '../base/text.ts';
 import type { MayQuote } from '../draft/conflicts.ts';
@@ -11,10 +12,13 @@ import { fingerprintsOf } from '../files/fingerprints.ts';
 import { standingOf } from '../git/standing.ts';
 import * as say from '../messages/drafts.ts';
 import type { PolicyData } from '../policy/schema.ts';
+import { mayQuote } from '../policy/visibility.ts';
 import type { Project } from '../project/project.ts';
 import { draftDigest, draftEdits, holdsWork } from '../store/drafts.ts';
-import { currentReview, insertReview } from '../store/reviews.ts';
+import { requestRow } from '../store/requests.ts';
+import { currentReview, insertReview, type ReviewRow, reviewTerms } from '../store/reviews.ts';
 import type { Store, StoreReader } from '../store/store.ts';
+import { AgentSession } from '../tasks/agent-session.ts';
 import { liveWorkspace } from '../workspace/live.ts';
 import { type CommitWish, describeDraftCommit } from './commit.ts';
 import { describeDraft } from './describe.ts';
@@ -29,7 +33,7 @@ export interface Submission {
   readonly draft: string;
   /** The agent's own words. */
   readonly summary: string;
-  /** Why an earlier yes did not land. No call waits for such a review. */
+  /** Why it is shown once more. No call waits for such a review. */
   readonly againBecause?: Text;
   readonly approval: PolicyData['approval'];
   readonly commit?: CommitWish & { readonly hooks: boolean };
@@ -37,10 +41,13 @@ export interface Submission {
 
 /**
  * A no to a review is remembered by the draft's content, so only that very draft is declined unasked. A branch and
- * the person's files are two questions: a no can mean "not there". Another name or message makes no third.
+ * the person's files are two questions: a no can mean "not there". So is another message, but not another name for the branch.
  */
-export const draftKey = (store: StoreReader, draft: string, branch: string | undefined) =>
-  valueKey(['draft', draft, draftDigest(store, draft), branch !== undefined], `draft ${draft}`);
+export const draftKey = (store: StoreReader, draft: string, wish: CommitWish | undefined) =>
+  valueKey(
+    ['draft', draft, draftDigest(store, draft), wish?.branch !== undefined, ...(wish ? [wish.message] : [])],
+    `draft ${draft}`,
+  );
 
 /** Puts a draft, as described, into the inbox in place of any earlier review of it. Call it in a transaction. */
 export function recordReview(
@@ -58,12 +65,12 @@ export function recordReview(
     question: {
       ...question,
       purpose: summary,
-      risks: [...(againBecause ? [say.riskAskedAgain(againBecause)] : []), ...(commit?.risks ?? []), ...question.risks],
+      risks: [...(againBecause ? [againBecause] : []), ...(commit?.risks ?? []), ...question.risks],
       previews: [...(commit?.previews ?? []), ...question.previews],
     },
     terms: {
       subject: `draft ${draft}`,
-      denialKeys: [draftKey(store, draft, wish?.branch)],
+      denialKeys: [draftKey(store, draft, wish)],
       rememberFor: approval.remember_denials,
       expects: wish?.branch === undefined ? fingerprintsOf(changedFiles(draftEdits(store, draft))) : undefined,
     },
@@ -96,4 +103,33 @@ export function openReview(project: Project, submission: Submission, mayQuote: M
     notifyIfUnseen(project, request);
     return request;
   });
+}
+
+/** Puts a draft before the person again, as it was submitted and as things stand now. Returns how that went. */
+export async function showAnew(
+  project: Project,
+  { draft, serial }: ReviewRow,
+  againBecause: Text,
+): Promise<Text | undefined> {
+  const { summary, message, branch } = reviewTerms(project.store, serial);
+  const role = requestRow(project.store, serial)?.role;
+  if (summary === undefined || role === undefined) return undefined;
+  try {
+    const auth = new AgentSession(project, { role, onDraft: draft }).auth();
+    const commit = message === undefined ? undefined : { draft, message, branch, hooks: auth.policy.runsHooks };
+    const submission = {
+      id: newId(),
+      role,
+      draft,
+      summary,
+      commit,
+      approval: auth.policy.settings.approval,
+      againBecause,
+    };
+    await openReview(project, submission, (path) => mayQuote(auth, path));
+    return say.shownAnew;
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    return error.text;
+  }
 }

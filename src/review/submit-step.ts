@@ -53,7 +53,7 @@ export function submitStep(
       // So that the person is not asked about a commit that would be denied.
       if (commit) await commitEffects(context, commit);
       const plan = { role, draft, summary, commit, approval: auth.policy.settings.approval };
-      return { ...bookkeeping(`draft ${draft}`, plan), denialKeys: [draftKey(store, draft, branch)], takesLong: true };
+      return { ...bookkeeping(`draft ${draft}`, plan), denialKeys: [draftKey(store, draft, commit)], takesLong: true };
     },
 
     async perform({ plan, id }, { store, session, mayQuote, waitForAnswer }) {

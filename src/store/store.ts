@@ -44,7 +44,8 @@ function migrate(database: Database, folder: string): void {
   for (const step of MIGRATIONS.slice(versionOf(database))) database.exec(step);
   database.exec(`PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
   // Version 2 kept build output and commands' layers there.
-  for (const name of version === 2 ? ['drafts', 'sandbox'] : []) attempt(() => rmSync(join(folder, name), { recursive: true }));
+  for (const name of version === 2 ? ['drafts', 'sandbox'] : [])
+    attempt(() => rmSync(join(folder, name), { recursive: true }));
 }
 
 /** For code that may only look at the records. */

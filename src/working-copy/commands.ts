@@ -190,13 +190,17 @@ export class Commands {
     const unwanted = fresh ? touched.entries().filter(([path, touch]) => couldSteer(path, touch)) : [];
     // The private repository is mounted there.
     const mountPoint = copy.ledger.placed.get('.git') && touched.get('.git') ? touched.entries('.git') : [];
-    copy.settle([...unwanted, ...mountPoint]);
+    // Outside a draft, nothing but ignored files outlasts its command.
+    const leftOver =
+      this.owner.draft || this.held > 1 ? [] : touched.entries().filter(([, { ignoredAt }]) => !ignoredAt);
+    const toSettle = [...unwanted, ...mountPoint, ...leftOver];
+    await copy.inTurn(async () => copy.settle(toSettle));
 
     const isRevealed = ([path, because]: [string, HiddenBecause]) => because === 'denied' && view.mayClaim(path);
     const reveals = view.shared !== view && copy.view.hidden.entries().some(isRevealed);
     if (reveals && (this.running.size > 0 || (background && !this.isAside)))
       throw new Problem('task_state', say.mustRunAlone);
-    if (reveals || unwanted.length + mountPoint.length > 0) await copy.follow(reveals ? view : view.shared);
+    if (reveals || toSettle.length > 0) await copy.follow(reveals ? view : view.shared);
     if (copy.view.isHidden(cwd) && !touched.get(cwd)?.stats) throw new Problem('cwd_hidden', folderHidden(cwd));
     const named = unwanted.flatMap(([path, { ignoredAt }]) => (dependencyFolderOf(path) ? [] : (ignoredAt ?? path)));
     return { putBack: [...new Set(named)], reveals };

@@ -4,6 +4,7 @@ import { Problem } from '../base/problem.ts';
 import type { PathChange } from '../files/change.ts';
 import { copiesFrom } from '../files/copies.ts';
 import { statsInside } from '../files/freshness.ts';
+import { tellingApart } from '../files/letter-case.ts';
 import { nameOf, parentOf } from '../files/paths.ts';
 import { breathe, outermost, statsAt, within } from '../files/walk.ts';
 import * as say from '../messages/working-copy.ts';
@@ -61,7 +62,8 @@ export class Outputs {
   /** Throws unless all of it can be kept. Changes nothing. */
   check(): void {
     const { root } = this.copy;
-    const isAsFollowed = (path: string) => stampOf(statsInside(root, path)) === this.followed.get(path);
+    const files = tellingApart(root, this.touches.keys());
+    const isAsFollowed = (path: string) => stampOf(statsInside(files, path)) === this.followed.get(path);
     const stale = this.paths.filter((path) => !isAsFollowed(path));
     if (stale.length > 0) throw new Problem('stale', say.changedMeanwhile(stale));
 

@@ -47,19 +47,21 @@ export async function scanPaths(scan: Scan, paths: readonly string[]): Promise<v
   for (const [folder, names] of byFolder) await scanFolder(scan, folder, names.some(isUnspellable) ? undefined : names);
 }
 
-async function scanFolder(scan: Scan, folder: string, named?: readonly string[]): Promise<void> {
+async function scanFolder(scan: Scan, folder: string, named?: readonly string[], isGone = false): Promise<void> {
   const { files, ledger, view, copyWatch } = scan;
   const found = new Map<string, Stats>();
-  await holding(files, folder, 'list', async (held) => {
-    if (!named) copyWatch.add(folder, held);
-    for (const name of named ?? readdirSync(held)) {
-      const isStray = isUnspellable(name) || isTooDeep(view.root, folder);
-      const stats = isStray ? undefined : statsAt(`${held}/${name}`);
-      if (isStray) ledger.strays.add(folder);
-      if (stats) found.set(name, stats);
-      await breathe();
-    }
-  });
+  // Where case is ignored, its name may still lead to a folder that is spelled otherwise now.
+  if (!isGone)
+    await holding(files, folder, 'list', async (held) => {
+      if (!named) copyWatch.add(folder, held);
+      for (const name of named ?? readdirSync(held)) {
+        const isStray = isUnspellable(name) || isTooDeep(view.root, folder);
+        const stats = isStray ? undefined : statsAt(`${held}/${name}`);
+        if (isStray) ledger.strays.add(folder);
+        if (stats) found.set(name, stats);
+        await breathe();
+      }
+    });
   const [placed, touched] = [ledger.placed.at(folder), ledger.touched.at(folder)];
   for (const name of named ??
     new Set([...found.keys(), ...ledger.placed.namesIn(folder), ...ledger.touched.namesIn(folder)])) {
@@ -77,7 +79,8 @@ async function scanFolder(scan: Scan, folder: string, named?: readonly string[])
     }
     // What a folder held has gone with it.
     const heldSome = ledger.placed.namesIn(path).length + ledger.touched.namesIn(path).length > 0;
-    if (stats?.isDirectory() ? !scan.skips?.(path) : heldSome) await scanFolder(scan, path);
+    if (stats?.isDirectory() ? !scan.skips?.(path) : heldSome)
+      await scanFolder(scan, path, undefined, !stats?.isDirectory());
   }
 }
 

@@ -91,7 +91,7 @@ describe.skipIf(noSandbox() || unavailable(canMountCaseless(), 'FUSE', INSTALL_F
           'src/Lib': '755',
           'src/Lib/a.ts': '644 a\n',
         });
-        expect(readdirSync(`${gate.root}/dist`)).toEqual([way === 'fs_move' ? 'app.js' : 'App.js']);
+        expect(readdirSync(`${gate.root}/dist`)).toEqual([way === 'fs_move' || mode === 'draft' ? 'app.js' : 'App.js']);
         expect(git(gate.root, 'ls-tree', '-r', '--name-only', 'HEAD', 'src'), committed.text).toBe(
           'src/Button.ts\nsrc/Lib/a.ts\n',
         );

@@ -102,6 +102,22 @@ describe.skipIf(noSandbox())('the person loses nothing', () => {
     },
   );
 
+  test.for(['skip-worktree', 'assume-unchanged'])(
+    'a commit leaves their %s flag, and what it keeps out of git',
+    async (flag) => {
+      const { agent, ...home } = await daily();
+      await home.person(`git switch -qc work; git update-index --${flag} src/a.js`);
+      home.write({ 'src/a.js': withLines({ 25: 'LOCAL KEY' }) });
+      await agent.finish(...edit('src/a.js', 'line 2.', 'agent'));
+      await agent.land({ message: 'Mend line 2' });
+      await home.person('git commit -qa --allow-empty -m Next');
+      expect([await home.person('git show HEAD:src/a.js'), home.read('src/a.js')]).toEqual([
+        withLines({ 2: 'agent' }),
+        withLines({ 2: 'agent', 25: 'LOCAL KEY' }),
+      ]);
+    },
+  );
+
   const installed = (home) => home.person('cat node_modules/*/index.js | cut -d "\'" -f 2');
 
   test('their upgrade stands, whatever the agent had installed', async () => {
@@ -291,6 +307,22 @@ describe.skipIf(noSandbox())('a yes means what was shown', () => {
     await home.cli('draft', look, id);
     await home.cli('draft', 'apply', id);
     expect(home.exists('src/b.js')).toBe(false);
+  });
+
+  test('the destination stands when a file is discarded, and a mended message is asked about', async () => {
+    const { agent, ...home } = await daily();
+    for (const path of ['src/a.js', 'src/b.js']) await agent.finish(...edit(path, 'line 2.', 'agent'));
+    const first = await agent.submit({ message: 'wip', branch: 'fix' });
+    await home.cli('deny', first.request.id, '-m', 'The code is fine; fix the message');
+    await first.told();
+    expect((await agent.finish('submit', { summary: 'Again', message: 'wip', branch: 'other' })).code).toBe(
+      'already_declined',
+    );
+    await agent.submit({ message: 'Mend line 2', branch: 'fix' });
+    const id = await home.draftId();
+    await home.cli('draft', 'discard', id, '--only', 'src/b.js');
+    await home.cli('draft', 'apply', id);
+    expect(await home.person('git status -s; git show --format=%s --name-only fix')).toBe('Mend line 2\n\nsrc/a.js\n');
   });
 
   test('a declined change rides along with nothing, and is marked once it is taken up on purpose', async () => {
