@@ -156,8 +156,8 @@ const commands = (lines: readonly string[]) => someOf(lines.map((line) => `\`${v
 export function riskInstalls(lines: readonly string[]): Text {
   const some = commands(lines);
   return text(
-    `It changes your dependencies. Where the policy has a rule for it, a yes also runs ${some.en} in the sandbox, and keeps only the dependency folders. That cannot be undone.`,
-    `依存パッケージが変わります。ポリシーにルールがあれば、承認後にサンドボックスで ${some.ja} を実行し、依存パッケージのフォルダーだけを反映します。これは元に戻せません。`,
+    `It changes your dependencies. Where the policy has a rule for it, a yes also runs ${some.en} in the sandbox, and keeps only the dependency folders. That may remove what you have linked or patched there, and cannot be undone.`,
+    `依存パッケージが変わります。ポリシーにルールがあれば、承認後にサンドボックスで ${some.ja} を実行し、依存パッケージのフォルダーだけを反映します。そこでリンクやパッチをしたものは消える場合があり、元には戻せません。`,
   );
 }
 

@@ -19,8 +19,8 @@ export interface Place {
   /** What a refusal calls it. It never tells the agent a name that it did not know. */
   readonly label: string;
   readonly isFolder?: boolean;
-  /** The agent's own commands made it, so it needs no rule to be read. A denial still holds. */
-  readonly isOwn?: boolean;
+  /** The agent's commands made it, or changed something ignored there, so it needs no rule to be read. A denial still holds. */
+  readonly own?: 'made' | 'changed';
 }
 
 /** `missing`: no sandbox works here, and `howToGet` says how to get one. */

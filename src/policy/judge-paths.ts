@@ -58,9 +58,9 @@ function unlisted(permissions: Permissions, access: Access, place: Place): Denia
 function ignoredDenial(
   auth: AuthContext,
   permissions: Permissions,
-  { real, label, isFolder, isOwn }: Place,
+  { real, label, isFolder, own }: Place,
 ): Denial | undefined {
-  const ignoredAt = real === null || isOwn ? undefined : auth.ignoredAt?.(real);
+  const ignoredAt = real === null || own === 'made' ? undefined : auth.ignoredAt?.(real);
   if (real === null || ignoredAt === undefined || !hidesIgnored(permissions, real, ignoredAt, isFolder))
     return undefined;
   return {
@@ -74,9 +74,10 @@ export function judgeRead(auth: AuthContext, permissions: Permissions, place: Pl
   const denial = pathDenial(auth, permissions, 'read', place);
   if (denial) return [denial];
   const allowing = permissions.read.allow.matching(place.real ?? '', place.isFolder);
-  if (allowing.length === 0) return [place.isOwn ? { risk: 'low' } : unlisted(permissions, 'read', place)];
+  if (allowing.length === 0 && !place.own) return [unlisted(permissions, 'read', place)];
   const ignored = ignoredDenial(auth, permissions, place);
-  return ignored ? [ignored] : allowing.map(({ rule, ask }) => ({ risk: 'low', rule, ask }));
+  if (ignored) return [ignored];
+  return allowing.length > 0 ? allowing.map(({ rule, ask }) => ({ risk: 'low', rule, ask })) : [{ risk: 'low' }];
 }
 
 /** A folder on the way to an allowed path can be listed; the listing leaves out the rest. */

@@ -7,17 +7,17 @@ import type { CommandRule, Permissions } from './permissions.ts';
 
 type Judge = (auth: AuthContext, permissions: Permissions, place: Place) => Finding[];
 
-function findingsOn(judge: Judge, auth: AuthContext, path: string, isFolder: boolean, isOwn = false): Finding[] {
-  const place = { real: path, label: path, isFolder, isOwn };
+function findingsOn(judge: Judge, auth: AuthContext, path: string, isFolder: boolean, own?: Place['own']): Finding[] {
+  const place = { real: path, label: path, isFolder, own };
   const { versions, accepted } = auth.policy;
   return versions.length === 1 ? judge(auth, accepted, place) : versions.flatMap((each) => judge(auth, each, place));
 }
 
-export const mayRead = (auth: AuthContext, path: string, isOwn?: boolean) =>
-  !findingsOn(judgeRead, auth, path, false, isOwn).some(isDenial);
+export const mayRead = (auth: AuthContext, path: string, own?: Place['own']) =>
+  !findingsOn(judgeRead, auth, path, false, own).some(isDenial);
 
-export const mayList = (auth: AuthContext, folder: string, isOwn?: boolean) =>
-  !findingsOn(judgeList, auth, folder, true, isOwn).some(isDenial);
+export const mayList = (auth: AuthContext, folder: string, own?: Place['own']) =>
+  !findingsOn(judgeList, auth, folder, true, own).some(isDenial);
 
 export const mayWrite = (auth: AuthContext, path: string) => !findingsOn(judgeWrite, auth, path, false).some(isDenial);
 

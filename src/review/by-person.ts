@@ -5,6 +5,7 @@ import type { Answer, Question } from '../base/question.ts';
 import { lines, type Text } from '../base/text.ts';
 import { mergeOnto } from '../draft/merge.ts';
 import { draftsBeneath } from '../draft/records.ts';
+import { popAbandonedStashes } from '../draft/stashed.ts';
 import { notSubmitted } from '../messages/draft-commands.ts';
 import { beingLanded } from '../messages/drafts.ts';
 import * as say from '../messages/review-endings.ts';
@@ -129,6 +130,7 @@ export const waitingAnswers = (store: StoreReader) =>
 
 /** Carries out the answers that a process took and then died over, and says how each ended. */
 export async function finishAnswers(project: Project): Promise<Text[]> {
+  await popAbandonedStashes(project);
   const texts = [];
   for (const { serial, draft } of waitingAnswers(project.store)) {
     texts.push(lines(say.answeredEarlier(draft), (await endingOf(project, serial))?.text));

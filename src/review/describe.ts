@@ -1,6 +1,7 @@
 import type { Preview, Question, ReviewCheck } from '../base/question.ts';
 import type { Text } from '../base/text.ts';
 import { mergeOnto } from '../draft/merge.ts';
+import { stashedEdits } from '../draft/stashed.ts';
 import { undoneBy } from '../draft/undoing.ts';
 import { type Changeset, changedFiles, type Entry, kindOf, sameEntry } from '../files/change.ts';
 import { previewsOf } from '../files/diff.ts';
@@ -12,7 +13,7 @@ import { flagOffered, riskOffered } from '../messages/access.ts';
 import { riskActsLater, riskDeletes, riskExecutable, riskSecret } from '../messages/changes.ts';
 import * as say from '../messages/drafts.ts';
 import { flagFromMerge } from '../messages/git-merge.ts';
-import { riskIgnoredByDraft, riskOverBudget, riskRefused, riskReverts } from '../messages/working-copy.ts';
+import { riskIgnoredByDraft, riskOverBudget, riskRefused, riskReverts, riskStashed } from '../messages/working-copy.ts';
 import { actsLater } from '../policy/protected.ts';
 import type { Project } from '../project/project.ts';
 import { deletedFiles, filesAddingSecrets, unscanned } from '../steps/describe-changes.ts';
@@ -107,6 +108,7 @@ export async function describeDraft(
   const differs = new Set([...landing, ...conflicts].map(({ path }) => path));
   const installs = branch === undefined ? installsFor(root, landing) : [];
   const { refused = [], ignoredByDraft = [], overBudget } = draftNotes(store, draft);
+  const stashed = changedFiles(stashedEdits(store, draft)).map(({ path }) => path);
   const reverted = changedFiles(idleEdits(store, draft).map((edit) => ({ ...edit, before: edit.reverted ?? null })));
   const seen = whatTheGateSaw(store, draft);
   const earlier = sinceLastLook(store, draft, changes);
@@ -144,6 +146,7 @@ export async function describeDraft(
     failed.length > 0 && say.riskFailedChecks(failed),
     current.length === 0 && say.riskUnchecked,
     installs.length > 0 && say.riskInstalls(installs),
+    stashed.length > 0 && riskStashed(stashed),
     overBudget && riskOverBudget(overBudget),
     refused.length > 0 && riskRefused(refused),
     ignoredByDraft.length > 0 && riskIgnoredByDraft(ignoredByDraft),

@@ -24,6 +24,7 @@ import type { Store, StoreReader } from '../store/store.ts';
 import { requireDraft } from '../tasks/drafts.ts';
 import { PERSON } from '../tasks/tasks.ts';
 import { describeDraft } from './describe.ts';
+import { forgetShown } from './ground.ts';
 import { showAnew } from './review.ts';
 import { divide, partsAt } from './selection.ts';
 
@@ -88,6 +89,7 @@ export async function discardDraft(project: Project, draft: string, only?: reado
       for (const { bin, time } of discards(store)) if (time < Date.now() - DAYS_IN_BIN * 86_400_000) empty(store, bin);
       updateDraft(store, `discarded ${id} ${draft}`, { edits: contents });
       changeDraft(store, draft, { settled: pathsOf(contents) });
+      forgetShown(store, draft, contents);
       if (!only) moveMerge(store, draft, `discarded ${id} ${draft}`);
       if (review) saveReviewOutcome(store, review.serial, { status: 'declined', text: say.discardedInReview(paths) });
       reopenIfUnfinished(store, draft);

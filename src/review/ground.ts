@@ -1,5 +1,6 @@
 import { Problem } from '../base/problem.ts';
 import { lines, type Text } from '../base/text.ts';
+import type { Changeset } from '../files/change.ts';
 import { isAtOrBelow } from '../files/paths.ts';
 import { standingOf } from '../git/standing.ts';
 import { headMoved } from '../messages/drafts.ts';
@@ -7,6 +8,7 @@ import { gitProblems } from '../messages/git-problems.ts';
 import { changedSinceShown, lookAgain } from '../messages/review-endings.ts';
 import type { Project } from '../project/project.ts';
 import { draftHashes, draftNotes, saveDraftNotes } from '../store/drafts.ts';
+import type { Store } from '../store/store.ts';
 
 // A yes means what was shown: this content, on this branch.
 
@@ -30,10 +32,18 @@ export async function whatIsShown({ root, store }: Project, draft: string) {
 export async function requireAsShown(project: Project, draft: string, only: readonly string[] = ['']): Promise<void> {
   const { seen } = draftNotes(project.store, draft);
   if (!seen) return;
-  const unseen = Object.entries(draftHashes(project.store, draft)).flatMap(([path, hash]) =>
-    seen.files[path] !== hash && only.some((top) => isAtOrBelow(top, path)) ? path : [],
-  );
+  const now = draftHashes(project.store, draft);
+  const differs = (path: string) => seen.files[path] !== now[path] && only.some((top) => isAtOrBelow(top, path));
+  const unseen = Object.keys({ ...seen.files, ...now }).filter(differs);
   if (unseen.length > 0) throw new Problem('stale', changedSinceShown(draft, unseen));
   const moved = await groundMoved(project, seen.head);
   if (moved) throw new Problem('stale', lines(moved, lookAgain(draft)));
+}
+
+/** The person's own landing or discard is no news to them. Call it in a transaction. */
+export function forgetShown(store: Store, draft: string, changes: Changeset): void {
+  const { seen, ...notes } = draftNotes(store, draft);
+  const gone = new Set(changes.map(({ path }) => path));
+  const files = Object.fromEntries(Object.entries(seen?.files ?? {}).filter(([path]) => !gone.has(path)));
+  if (seen) saveDraftNotes(store, draft, { ...notes, seen: { ...seen, files } });
 }

@@ -33,6 +33,7 @@ import { clearTaskFiles } from '../store/task-files.ts';
 import { findTask } from '../store/tasks.ts';
 import { installsFor } from '../workspace/installs.ts';
 import { type LandingCommit, makeDraftCommit, planLandingCommit } from './commit.ts';
+import { forgetShown } from './ground.ts';
 import { type Division, divide } from './selection.ts';
 
 interface Plan extends Division {
@@ -137,6 +138,7 @@ export function landStep(
         const keys = fileKeys(changedFiles(dropped));
         remember(store, { id, task: draft, comment: answer.comment ?? null }, keys, plan.rememberFor);
         forgetOlderLooks(store, draft, left.length > 0 ? serial : serial + 1);
+        forgetShown(store, draft, [...plan.landing, ...dropped]);
         if (left.length === 0) startAfresh(store, draft);
         // So that no other process lands it again, should this one die before it has said how it went.
         saveReviewOutcome(store, serial, {

@@ -92,7 +92,7 @@ function requireSeen(
 ): void {
   for (const { path, before, after, movedTo } of changes) {
     const isReplaced = written.includes(path) || (!after && movedTo === undefined);
-    if (!isReplaced || before?.type !== 'file' || workspace.isOwn(path)) continue;
+    if (!isReplaced || before?.type !== 'file' || workspace.ownership(path)) continue;
     if (session.seen.isOutdated(path, before.bytes) && mayRead(auth, path)) throw stale(path);
   }
 }
@@ -112,7 +112,7 @@ export function prepareOperations(operations: readonly Operation[], context: Pre
   const folders = places.flat().filter((place) => place.isFolder);
   const labelOf = (path: string) => {
     const folder = folders.find(({ real }) => isInside(real ?? '', path));
-    return folder && !mayRead(auth, path, workspace.isOwn(path)) ? somethingInside(folder.label) : path;
+    return folder && !mayRead(auth, path, workspace.ownership(path)) ? somethingInside(folder.label) : path;
   };
 
   const builder = new ChangesetBuilder(workspace, labelOf);

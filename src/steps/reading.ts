@@ -27,11 +27,11 @@ export interface Looking {
 /** An action that only looks. Its plan gains the real `path`, and the `label` to call it by. */
 export function lookAt<Details>({ workspace }: PrepareContext, looking: Looking, details: Details) {
   const place: Place = workspace.resolve(looking.path);
-  const { label, isFolder, isOwn } = place;
+  const { label, isFolder, own } = place;
   const shown = place.real || '.';
-  const action: Action<Details & { path: string; label: string; isFolder?: boolean; isOwn?: boolean }> = {
+  const action: Action<Details & { path: string; label: string; isFolder?: boolean; own?: Place['own'] }> = {
     effects: [{ kind: looking.kind, place }],
-    plan: { ...details, path: place.real ?? '', label, isFolder, isOwn },
+    plan: { ...details, path: place.real ?? '', label, isFolder, own },
     subject: label,
     describe: () => ({
       summary: looking.ask(shown),
@@ -49,12 +49,12 @@ export function lookAt<Details>({ workspace }: PrepareContext, looking: Looking,
 /** Tells what a list or a search may show, and which of the rest is hidden only because git ignores it. */
 export function sight({ auth, workspace }: PrepareContext) {
   const judge = (by: AuthContext, { path, type }: Listed) =>
-    (type === 'folder' ? mayList : mayRead)(by, path, workspace.isOwn(path));
+    (type === 'folder' ? mayList : mayRead)(by, path, workspace.ownership(path));
   return {
     shows: (item: Listed) => judge(auth, item),
     isOnlyIgnored: (item: Listed) =>
       auth.ignoredAt?.(item.path) !== undefined &&
-      !mayRead(auth, item.path, workspace.isOwn(item.path)) &&
+      !mayRead(auth, item.path, workspace.ownership(item.path)) &&
       judge({ ...auth, ignoredAt: undefined }, item),
   };
 }

@@ -73,7 +73,7 @@ export const fsRead = defineTool({
 
   perform({ plan }, { workspace, session, language }) {
     // A hidden file of the person's may lie behind it.
-    if (plan.isOwn && !workspace.isOwn(plan.path)) throw say.stale(plan.label);
+    if (plan.own && plan.own !== workspace.ownership(plan.path)) throw say.stale(plan.label);
     const entry = workspace.read(plan.path, plan.label);
     if (!entry) throw say.notFound(plan.label);
     if (entry.type !== 'file') throw entry.type === 'folder' ? say.isFolder(plan.label) : say.stale(plan.label);

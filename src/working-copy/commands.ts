@@ -65,6 +65,8 @@ export interface FinishedCommand {
   writes(): Promise<Snapshot & { readonly kept: Outputs }>;
   /** Outside a draft: puts back what `writes` gave, so that other commands can run while the person is asked. */
   stepAside(): Promise<void>;
+  /** How many stashes the task has. */
+  stashes(): number;
   /** Lets the task's later commands have the stash and the index that it left. Returns notes for the reply. */
   keepGit(): Promise<readonly Text[]>;
   /** Turns the path at which the command saw the project into the real one. */
@@ -99,14 +101,14 @@ export class Commands {
 
   /** Whether closing it now would end a command, or lose a stash. */
   get isBusy(): boolean {
-    return this.held > 0 || this.parts?.repository.hasStash === true;
+    return this.held > 0 || Boolean(this.parts?.repository.stashes);
   }
 
   /** Finds what the running commands have written by now, and shows them what has changed at the `drafted` paths. */
   async catchUp(drafted: readonly string[] = []): Promise<void> {
     this.parts?.copy.draftChanged(drafted);
     // Later commands see to it themselves. A round that fails leaves its paths in doubt for the next.
-    if (this.running.size > 0) await (drafted.length > 0 ? this.copy?.follow() : this.copy?.scan())?.catch(() => {});
+    if (this.running.size > 0) await this.copy?.follow().catch(() => {});
   }
 
   /** After a change: these touches are dealt with, and the copy is to have what lies beneath them. */
@@ -267,6 +269,7 @@ export class Commands {
       gitLimits: git.notes,
       writes: () => snapshot().then((all) => ({ ...all, kept: new Outputs(copy, all.outputs, machine, staging) })),
       stepAside,
+      stashes: () => repository.stashes,
       keepGit: git.keep,
       respell: (output: string) => (backend === 'srt' ? replacePath(output, files, root) : output),
       release: async () => {
@@ -280,14 +283,10 @@ export class Commands {
     };
   }
 
-  /** While a command runs, what it replaces is noted in time for a merge. A job also sees each save. */
+  /** A running command sees each save, as it would bare, and what it replaces is noted in time for a merge. */
   private async whileFollowing(copy: WorkingCopy, command: Command, run: () => Promise<number>) {
-    const keepUp = () => {
-      if (!CAN_HOLD) return undefined;
-      const hasJob = [...this.running].some(({ background }) => background);
-      // A round that fails leaves its paths in doubt for the next.
-      return (hasJob ? copy.follow() : copy.scan()).catch(() => {});
-    };
+    // A round that fails leaves its paths in doubt for the next.
+    const keepUp = () => (CAN_HOLD ? copy.follow().catch(() => {}) : undefined);
     const sweep = async () => {
       for (let took = 0; this.running.has(command); ) {
         await pause(Math.max(SWEEP_EVERY_MS, took * REST_PER_SWEEP), undefined, { ref: false });

@@ -1,13 +1,14 @@
 import * as fs from 'node:fs';
 import { copyFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { errorCode } from '../base/problem.ts';
 import { sameEntry } from '../files/change.ts';
 import { holding, isOutOfReach } from '../files/held.ts';
 import { childOf, nameOf, parentOf, statOrNothing } from '../files/paths.ts';
-import { breathe, LARGE_BYTES, outlastTick, permissions, sameBytes, statsAt } from '../files/walk.ts';
+import { breathe, LARGE_BYTES, outlastTick, permissions, statsAt } from '../files/walk.ts';
 import { dependencyFolderOf } from '../policy/names.ts';
+import { MANAGERS } from '../toolchains/managers.ts';
 import { kindOf, type Ledger, type Placed, stampOf } from './ledger.ts';
+import { isAsPersons } from './scan.ts';
 import type { Original, View } from './view.ts';
 import type { Watch } from './watch.ts';
 
@@ -24,6 +25,8 @@ export interface Round {
   readonly isUnused: boolean;
   onCopied(): void;
 }
+
+const MANIFESTS = [...new Set(Object.values(MANAGERS).flatMap(({ manifest, locks }) => [manifest, ...locks]))];
 
 const sourceOf = ({ stats, entry }: Original) => (entry && entry.type !== 'folder' ? entry : stampOf(stats));
 
@@ -82,9 +85,21 @@ function skipIfOutOfReach(error: unknown): void {
   if (!isOutOfReach(error)) throw error;
 }
 
-/** In a dependency folder the later version stands, whoever made it. Elsewhere a command's does. */
-const mayReplace = ({ ledger }: Round, path: string, present: fs.Stats | undefined) =>
-  stampOf(present) === ledger.placed.get(path)?.copy || dependencyFolderOf(path) !== undefined;
+/** A command's version stands, with two exceptions that no review would ever settle. */
+function mayReplace({ ledger, view }: Round, path: string, present: fs.Stats | undefined, isRemoval = false): boolean {
+  if (stampOf(present) === ledger.placed.get(path)?.copy) return true;
+  const folder = dependencyFolderOf(path);
+  // Among dependencies the later one does, unless the draft asks for others than the person has.
+  if (folder) return !MANIFESTS.some((name) => view.isDrafted(name) || view.isDrafted(childOf(parentOf(folder), name)));
+  if (isRemoval) return false;
+  // It counted as ignored, and git tracks the person's file by now.
+  return (
+    ledger.touched.get(path)?.ignoredAt !== undefined &&
+    view.ignored.at(path) === undefined &&
+    !view.isDrafted(path) &&
+    !present?.isDirectory()
+  );
+}
 
 function record({ ledger, copyWatch, isUnused }: Round, path: string, placed: Placed | undefined): void {
   if (!placed || !ledger.placed.get(path)) ledger.namesVersion += 1;
@@ -102,7 +117,7 @@ async function remove(round: Round, path: string): Promise<void> {
   await holding(files, parentOf(path), 'change', (held) => {
     const place = `${held}/${nameOf(path)}`;
     const present = statsAt(place);
-    if (present && !mayReplace(round, path, present) && !view.isHidden(path)) return;
+    if (present && !mayReplace(round, path, present, true) && !view.isHidden(path)) return;
     try {
       if (present) (present.isDirectory() ? fs.rmdirSync : fs.unlinkSync)(place);
     } catch (error) {
@@ -147,12 +162,10 @@ async function put(round: Round, path: string, place: string, original: Original
   round.onCopied();
 }
 
-async function holdsSame({ files, view }: Round, path: string, present: fs.Stats, { stats, entry }: Original) {
-  if (!present.isFile() || !stats.isFile()) return false;
-  if (present.size !== stats.size || permissions(present) !== permissions(stats)) return false;
-  return holding(files, path, 'read', (held) =>
-    entry?.type === 'file' ? fs.readFileSync(held).equals(entry.bytes) : sameBytes(held, join(view.root, path)),
-  );
+async function holdsSame(round: Round, path: string, present: fs.Stats, { stats, entry }: Original) {
+  if (entry?.type !== 'file') return !entry && isAsPersons(round, path, present);
+  if (!present.isFile() || present.size !== stats.size || permissions(present) !== permissions(stats)) return false;
+  return holding(round.files, path, 'read', (held) => fs.readFileSync(held).equals(entry.bytes));
 }
 
 async function make(round: Round, path: string, place: string, { stats, entry }: Original, replaced?: fs.Stats) {

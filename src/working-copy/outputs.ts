@@ -11,6 +11,7 @@ import * as say from '../messages/working-copy.ts';
 import { dependencyFolderOf } from '../policy/names.ts';
 import type { Machine } from '../sandbox/toolchains.ts';
 import { stampOf } from './ledger.ts';
+import { isAsPersons } from './scan.ts';
 import type { Touches } from './sort.ts';
 import { isGit } from './view.ts';
 import type { WorkingCopy } from './working-copy.ts';
@@ -43,6 +44,8 @@ export class Outputs {
     for (const [path, { stats }] of this.touches) {
       const link = outermost(path, (at) => copy.view.linked.has(at));
       if (link) throw new Problem('linked_dependencies', say.linkedDependencies(link));
+      // An install writes thousands of files again as they were.
+      if (dependencyFolderOf(path) && (await isAsPersons(copy, path, stats))) continue;
       const place = join(staging, path);
       // Below a link that was staged just now, as a job can arrange, it would be written to wherever that leads.
       const isBlocked = outermost(parentOf(path), (at) => this.staged.get(at)?.isDirectory() === false);

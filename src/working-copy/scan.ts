@@ -5,7 +5,7 @@ import { statsInside } from '../files/freshness.ts';
 import { holding } from '../files/held.ts';
 import { childOf, nameOf, parentOf } from '../files/paths.ts';
 import { entryIn } from '../files/tree.ts';
-import { breathe, LONGEST_FOLDER_BYTES, statsAt } from '../files/walk.ts';
+import { breathe, LONGEST_FOLDER_BYTES, permissions, sameBytes, statsAt } from '../files/walk.ts';
 import { dependencyFolderOf } from '../policy/names.ts';
 import { type Ledger, stampOf } from './ledger.ts';
 import { isUnspellable, type View } from './view.ts';
@@ -33,6 +33,13 @@ export function baseOf({ ledger, view }: Pick<Scan, 'ledger' | 'view'>, path: st
   const entry = attempt(() => entryIn(view.tree, path));
   // After the reading, so that a save between the two is caught as well.
   return stampOf(statsInside(view.tree, path)) === source ? entry : undefined;
+}
+
+/** Whether the copy's file, which has these `stats`, is just like the person's. */
+export async function isAsPersons({ files, view }: Pick<Scan, 'files' | 'view'>, path: string, stats: Stats | null) {
+  const real = stats?.isFile() ? statsInside(view.root, path) : undefined;
+  if (!stats || !real?.isFile() || real.size !== stats.size || permissions(real) !== permissions(stats)) return false;
+  return (await holding(files, path, 'read', (held) => sameBytes(held, `${view.root}/${path}`))) === true;
 }
 
 /** Brings the ledger's touches up to date for these paths, each with all that it holds. */

@@ -1,16 +1,14 @@
-import { join } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
 import { attempt, Problem } from '../base/problem.ts';
 import { bytesOf, type Entry, type FileChange, isFolder, sameEntry } from '../files/change.ts';
 import { statsInside } from '../files/freshness.ts';
-import { holding } from '../files/held.ts';
 import { isAtOrBelow, nameOf } from '../files/paths.ts';
-import { breathe, outlastTick, permissions, sameBytes } from '../files/walk.ts';
+import { breathe, outlastTick } from '../files/walk.ts';
 import { changesetTooLarge } from '../messages/limits.ts';
 import * as say from '../messages/working-copy.ts';
 import { dependencyFolderOf } from '../policy/names.ts';
-import { stampOf, type Touch } from './ledger.ts';
-import { baseOf, isTooDeep } from './scan.ts';
+import type { Touch } from './ledger.ts';
+import { baseOf, isAsPersons, isTooDeep } from './scan.ts';
 import { markIgnored, type Touches } from './sort.ts';
 import type { WorkingCopy } from './working-copy.ts';
 
@@ -99,7 +97,7 @@ async function straysAmong(copy: WorkingCopy, isIgnored: (folder: string) => unk
  * end. It has the same content, or the same name as one that was tracked in spite of an ignore rule.
  */
 function movedIn(copy: WorkingCopy, touches: Touches, ignored: Touches, trackedDespiteRules: readonly string[]) {
-  const removed = [...touches].flatMap(([path, { stats, base }]) =>
+  const removed = [...touches].flatMap(([path, { stats, base = stats ? null : baseOf(copy, path) }]) =>
     !stats && base && !isFolder(base) ? { path, base } : [],
   );
   if (removed.length === 0) return [];
@@ -116,14 +114,6 @@ function movedIn(copy: WorkingCopy, touches: Touches, ignored: Touches, trackedD
   });
 }
 
-/** Opening a file for writing is enough to touch it, as tests do with a database that they only read. */
-async function isLargeAndUnchanged(copy: WorkingCopy, path: string, { stats }: Touch): Promise<boolean> {
-  const real = statsInside(copy.root, path);
-  if (!stats?.isFile() || !real || stats.size <= LIMITS.fileBytes) return false;
-  if (stampOf(real) !== copy.ledger.placed.get(path)?.source || permissions(real) !== permissions(stats)) return false;
-  return (await holding(copy.files, path, 'read', (held) => sameBytes(held, join(copy.root, path)))) === true;
-}
-
 async function readChange(copy: WorkingCopy, path: string, touch: Touch): Promise<FileChange> {
   const { stats } = touch;
   const beneath = statsInside(copy.view.tree, path);
@@ -136,7 +126,9 @@ async function readChange(copy: WorkingCopy, path: string, touch: Touch): Promis
   if (stats) await outlastTick(stats);
   const entry = stats && copy.read(path);
   // Where the person saved at the very same moment, both versions count as new, and so conflict.
-  const before = touch.base === undefined ? (baseOf(copy, path) ?? null) : touch.base;
+  const base = touch.base === undefined ? baseOf(copy, path) : touch.base;
+  if (base === undefined && !stats && beneath) throw new Problem('stale', say.changedMeanwhile(path));
+  const before = base ?? null;
   // A command can neither set nor clear the set-id and sticky bits: the question would not make that plain.
   const special = before && before.type === entry?.type && before.type !== 'symlink' ? before.mode & ~0o777 : 0;
   touch.entry = entry && entry.type !== 'symlink' ? { ...entry, mode: entry.mode | special } : entry;
@@ -152,7 +144,10 @@ async function readChanges(copy: WorkingCopy, touches: Touches, problems: Map<st
     await breathe();
     try {
       if (isOverfull()) throw changesetTooLarge();
-      const change = (await isLargeAndUnchanged(copy, path, touch)) ? undefined : await readChange(copy, path, touch);
+      // Opening a file for writing is enough to touch it, as tests do with a database that they only read.
+      const isLarge = (touch.stats?.size ?? 0) > LIMITS.fileBytes;
+      const change =
+        isLarge && (await isAsPersons(copy, path, touch.stats)) ? undefined : await readChange(copy, path, touch);
       if (change && !sameEntry(change.before, change.after)) {
         changes.push(change);
         bytes += (bytesOf(change.before)?.length ?? 0) + (bytesOf(change.after)?.length ?? 0);

@@ -1,4 +1,14 @@
-import { constants, mkdirSync, readdirSync, readFileSync, readlinkSync, renameSync, utimesSync } from 'node:fs';
+import {
+  chmodSync,
+  constants,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  statSync,
+  utimesSync,
+} from 'node:fs';
 import { copyFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
@@ -55,6 +65,8 @@ export class WorkingCopy implements Layer {
     // Some tools name things after their folder. Where the copy is seen at its own path, what lies above must fit too.
     this.files = join(berth.folder, 'files', hoistedDependencies(root).length > 0 ? root : basename(root));
     for (const folder of [this.files, this.trash]) mkdirSync(folder, { recursive: true });
+    // The ledger does not cover it, and a command may have closed it.
+    chmodSync(this.files, permissions(statSync(root)) | 0o700);
     // Nothing of an earlier task's `HOME` or `/tmp` is for this one, and the private repository is built anew.
     for (const name of berth.isResumed ? ['git'] : ['git', 'task']) {
       if (statsAt(join(berth.folder, name))) renameSync(join(berth.folder, name), join(this.trash, newId()));

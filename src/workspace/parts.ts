@@ -5,11 +5,14 @@ import { ignoresCase } from '../files/letter-case.ts';
 import { listFolder } from '../files/listing.ts';
 import { relativeTo, resolvePlace } from '../files/paths.ts';
 import { entryIn, type Layer, namesIn, statIn, type Tree } from '../files/tree.ts';
+import { stale } from '../messages/files.ts';
 import { replacesHidden } from '../messages/working-copy.ts';
+import type { Place } from '../policy/effects.ts';
 import { ALLOWED_TOOLS_FILE } from '../policy/names.ts';
 import type { Project } from '../project/project.ts';
 import { holdsWork } from '../store/drafts.ts';
 import type { Commands, Owner } from '../working-copy/commands.ts';
+import { baseOf } from '../working-copy/scan.ts';
 import type { Touches } from '../working-copy/sort.ts';
 import type { Workspace, WorkspaceReader } from './workspace.ts';
 
@@ -33,9 +36,12 @@ export function workspaceParts(project: Project, draft?: Owner['draft']) {
     },
   };
 
-  function isOwn(path: string): boolean {
-    const touch = commands?.copy?.paths.get(path);
-    return Boolean(touch?.stats && (touch.ignoredAt || touch.base === null));
+  function ownership(path: string): Place['own'] {
+    const below = commands?.copy?.paths.at(path);
+    const touch = below?.value;
+    if (touch)
+      return touch.stats && touch.base === null ? 'made' : touch.stats && touch.ignoredAt ? 'changed' : undefined;
+    return below && commands?.copy?.view.ignored.at(path) ? 'changed' : undefined;
   }
 
   function takeOver(seen: Changeset) {
@@ -44,13 +50,18 @@ export function workspaceParts(project: Project, draft?: Owner['draft']) {
     const changes = seen.flatMap((change) => {
       const { path, after } = change;
       const touch = copy?.paths.get(path);
-      if (!touch) return change;
+      if (!copy || !touch) return change;
       touches.set(path, { ...touch, entry: undefined });
       const found = statsInside(beneath, path) ? entryIn(beneath, path) : null;
       // The agent's own file only stands in front of this one, which it has never seen.
-      const isHidden = touch.base === null && copy?.view.isHidden(path);
+      const isHidden = touch.base === null && copy.view.isHidden(path);
       if (isHidden && found && after && !isFolder(found)) throw new Problem('not_allowed', replacesHidden(path));
-      const before = touch.base === undefined ? found : touch.base;
+      const before = touch.base === undefined ? baseOf(copy, path) : touch.base;
+      // The person has saved it since, and no review would merge an ignored file. So theirs takes its place.
+      const isOvertaken =
+        before === undefined || (touch.ignoredAt && !isHidden && !isFolder(found) && !sameEntry(before, found));
+      if (isOvertaken) copy.settle([[path, touch]]);
+      if (isOvertaken) throw stale(path);
       return sameEntry(before, after) ? [] : { path, before, after, encoding: change.encoding };
     });
     // A move needs both of its ends.
@@ -67,12 +78,13 @@ export function workspaceParts(project: Project, draft?: Owner['draft']) {
     tree,
     beneath,
     copy: () => commands?.copy,
-    isOwn,
+    ownership,
     learnIgnored: async (paths) => !project.ignored.knows(paths) && project.ignored.lookUp(paths),
     takeOver,
     resolve(path, options) {
       const place = resolvePlace(tree, path, options);
-      return place.real !== null && isOwn(place.real) ? { ...place, isOwn: true } : place;
+      const own = place.real === null ? undefined : ownership(place.real);
+      return own ? { ...place, own } : place;
     },
     relative: (path) => relativeTo(root, path),
     stat: (path) => statIn(tree, path),

@@ -26,8 +26,7 @@ export interface WorkspaceReader {
   copy(): WorkingCopy | undefined;
   /** Asks git about paths that no effect named. Returns whether one has turned out to be ignored, and must be judged again. */
   learnIgnored(paths: readonly string[]): Promise<boolean>;
-  /** Whether the agent's commands made it. */
-  isOwn(path: string): boolean;
+  ownership(path: string): Place['own'];
   /** Makes changes to `tree` into changes to `beneath`, and gives the touches that they replace. */
   takeOver(changes: Changeset): { changes: Changeset; touches: Touches };
   /** Where a path, as an agent spelled it, really leads. */

@@ -120,6 +120,16 @@ describe.skipIf(noSandbox())('the working copy of a draft', () => {
     expect(home.read('src/a.js')).toBe(TEXT);
   });
 
+  test("its build can be listed beside the person's, and a file that they commit takes the place of an ignored one", async () => {
+    const { agent, ...home } = await daily({ files: { 'dist/theirs.js': '' } });
+    await agent.run('echo built > dist/mine.js; echo agent > src/seed.db');
+    expect((await agent.finish('fs_list', { path: 'dist' })).text).toMatch(/^dist\/mine\.js\n\[/);
+    await home.person('echo person > src/seed.db; git add -f src/seed.db');
+    expect(printed(await agent.run('cat src/seed.db; chmod a-w .'))).toBe('person\n');
+    await agent.client.close();
+    expect(await (await home.connect()).run('mkdir my.db')).toMatchObject(DONE);
+  });
+
   test('a full disk is named as the cause', async () => {
     const home = await daily({ files: { 'src/large.bin': Buffer.alloc(8 * 2 ** 20, 1) } });
     const small = scratch();

@@ -118,6 +118,21 @@ describe.skipIf(noSandbox())('the person loses nothing', () => {
     },
   );
 
+  test.for(['draft', 'trusted'])(
+    'in %s mode, their save of an ignored file is not undone by way of a command',
+    async (mode) => {
+      const path = 'src/generated/g.js';
+      const { agent, ...home } = await daily({ mode, files: { [path]: TEXT } });
+      await agent.run(`sed -i "s/line 2\\./command/" ${path}`);
+      home.write({ [path]: withLines({ 25: 'saved' }) });
+      expect(brief(await agent.finish(...edit(path, 'line 3.', 'edit')))).toBe('failed/stale');
+      expect(await agent.text(path)).toBe(withLines({ 25: 'saved' }));
+      expect(brief(await agent.finish(...edit(path, 'line 3.', 'edit')))).toBe('done');
+      if (mode === 'draft') await agent.land();
+      expect(home.read(path)).toBe(withLines({ 3: 'edit', 25: 'saved' }));
+    },
+  );
+
   const installed = (home) => home.person('cat node_modules/*/index.js | cut -d "\'" -f 2');
 
   test('their upgrade stands, whatever the agent had installed', async () => {
@@ -194,6 +209,39 @@ describe.skipIf(noSandbox())('the agent loses nothing', () => {
     ]);
     expect(brief(await agent.finish('job_stop', { id }))).toBe('done');
     expect(await home.json('draft', 'list')).toEqual([]);
+  });
+
+  test.for(['closed', 'killed'])('what it stashed is back in the draft once its server is %s', async (end) => {
+    const { agent, ...home } = await daily();
+    await agent.finish(...edit('src/a.js', 'line 2.', 'stashed'));
+    expect((await agent.run('git stash -q && false && git stash pop')).exit_code).toBe(1);
+    await agent.finish(...edit('src/a.js', 'line 20.', 'later'));
+    const { request, told } = await agent.submit();
+    expect(request.risks.join()).toContain('changes to src/a.js in a stash');
+    await home.cli('approve', request.id).then(told);
+    if (end === 'killed') process.kill(agent.transport.pid, 'SIGKILL');
+    await agent.client.close();
+    await (await home.connect()).land();
+    expect(home.read('src/a.js')).toBe(withLines({ 2: 'stashed', 20: 'later' }));
+  });
+
+  test('a save in the middle of a command is there for the rest of it', async () => {
+    const { agent, ...home } = await daily();
+    const command =
+      'touch src/started.db; until grep -q saved src/a.js; do sleep 0.05; done; sed -i "s/line 2\\./agent/" src/a.js; rm src/b.js';
+    const running = agent.run(command);
+    await expect.poll(() => agent.text('src/started.db')).toBe('');
+    home.write({ 'src/b.js': 'saved\n', 'src/a.js': withLines({ 25: 'saved' }) });
+    expect(await running).toMatchObject(DONE);
+    expect((await agent.land()).risks).toContain('It changes lines of src/b.js');
+    expect([home.read('src/a.js'), home.exists('src/b.js')]).toEqual([withLines({ 2: 'agent', 25: 'saved' }), false]);
+  });
+
+  test('its upgrade stands when the person installs again', async () => {
+    const { agent, ...home } = await daily({ prepare: 'npm i aa' });
+    await agent.install('npm install aa@2');
+    await home.person('npm ci');
+    expect((await agent.run('node -p "require(\'aa\')"')).text).toContain('aa 2.0.0');
   });
 
   test('only a refused file stays out, with the other end of its move', async () => {
@@ -307,6 +355,22 @@ describe.skipIf(noSandbox())('a yes means what was shown', () => {
     await home.cli('draft', look, id);
     await home.cli('draft', 'apply', id);
     expect(home.exists('src/b.js')).toBe(false);
+  });
+
+  test('`draft apply` refuses when the agent has taken a part back, but not when the person has', async () => {
+    const { agent, ...home } = await daily();
+    for (const call of [remove('src/a.js'), write('src/c.js'), write('src/d.js')]) await agent.finish(...call);
+    const id = await home.draftId();
+    await home.cli('draft', 'show', id);
+    await agent.finish(...remove('src/c.js'));
+    expect(await home.run(['draft', 'apply', id])).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('src/c.js'),
+    });
+    await home.cli('draft', 'show', id);
+    await home.cli('draft', 'discard', id, '--only', 'src/a.js');
+    await home.cli('draft', 'apply', id);
+    expect(['src/a.js', 'src/d.js'].map(home.exists)).toEqual([true, true]);
   });
 
   test('the destination stands when a file is discarded, and a mended message is asked about', async () => {

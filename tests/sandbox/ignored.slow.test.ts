@@ -54,6 +54,16 @@ describe.skipIf(noSandbox())('what git ignores', () => {
     expect((await agent.run('grep -Rl PRIVATE .')).text).toMatch(/Output:\n\.\/config\/secrets\.yml\n$/);
   });
 
+  test('is hidden again when access ends, though a command has changed it', async () => {
+    const { agent } = await daily({ files: FILES });
+    await agent.approved('request_access', { read_paths: ['config/secrets.yml'], purpose: 'See it' });
+    await agent.run('echo more | tee -a config/secrets.yml src/a.js');
+    expect(await agent.text('config/secrets.yml')).toBe('PRIVATE\nmore\n');
+    await agent.land();
+    expect(brief(await agent.finish(...read('config/secrets.yml')))).toBe('denied/not_allowed');
+    expect((await agent.run('grep -Rs PRIVATE .')).exit_code).toBe(1);
+  });
+
   test('can be read back by the agent that wrote it', async () => {
     const { agent } = await daily({ files: FILES, mode: 'trusted' });
     expect(

@@ -74,8 +74,8 @@ export class PrivateRepository {
   }
 
   /** A stash may be the only copy of some work, and it goes with the scratch folder. */
-  get hasStash(): boolean {
-    return this.stash.length > 0;
+  get stashes(): number {
+    return this.stash.length;
   }
 
   prepare(view: Shown, { history, fresh = false }: GitWishes): Promise<CommandRepository> {

@@ -1,11 +1,13 @@
 import { Problem } from '../../base/problem.ts';
 import { lines, sentences, type Text, verbatim } from '../../base/text.ts';
+import { keepingStashed } from '../../draft/stashed.ts';
 import { holds } from '../../files/freshness.ts';
 import { PrepareError, type Result } from '../../gate/action.ts';
 import { cancellation, resultOfError } from '../../gate/results.ts';
 import type { PerformContext, Step } from '../../gate/tool.ts';
 import * as say from '../../messages/running.ts';
 import { changedMeanwhile, includeToLand, putBack, staysInCopy } from '../../messages/working-copy.ts';
+import { dependencyFolderOf } from '../../policy/names.ts';
 import { KILLED } from '../../sandbox/run.ts';
 import type { FinishedCommand } from '../../working-copy/commands.ts';
 import { divide } from '../../working-copy/divide.ts';
@@ -87,10 +89,12 @@ async function keep(finished: FinishedCommand, plan: CommandPlan, context: Perfo
 
 /** Told once, as every build writes them again. */
 const ignoredReminders = (paths: readonly string[], inDraft: boolean): Reminder[] =>
-  paths.length > 0 ? [{ text: sentences(staysInCopy(paths), inDraft && includeToLand), cues: [] }] : [];
+  paths.length > 0
+    ? [{ text: sentences(staysInCopy(paths), inDraft && !paths.every(dependencyFolderOf) && includeToLand), cues: [] }]
+    : [];
 
 async function keepInDraft(
-  { copy }: FinishedCommand,
+  finished: FinishedCommand,
   plan: CommandPlan,
   context: PerformContext,
   run: Run,
@@ -100,8 +104,10 @@ async function keepInDraft(
   const send = isCancelled ? (step: Step<ChangesetPlan>) => context.spawn('snapshot', step).outcome : context.follow;
   const { view, byCommand } = plan.sandbox;
   const terms = { byCommand, isClaimed: (path: string) => view.claimed(path), run, mayAsk: !isCancelled };
-  const { ignored, ...report } = await snapshotIntoDraft(copy, terms, { ...context, follow: send });
-  return { ...report, reminders: ignoredReminders(ignored, true) };
+  const stashes = { before: finished.stashes(), notes: await finished.keepGit(), after: finished.stashes() };
+  const snapshot = () => snapshotIntoDraft(finished.copy, terms, { ...context, follow: send });
+  const { ignored, ...report } = await keepingStashed(context.store, context.workspace.draft ?? '', stashes, snapshot);
+  return { ...report, notes: stashes.notes, reminders: ignoredReminders(ignored, true) };
 }
 
 /** Deals with what a confined command left. */
@@ -127,7 +133,7 @@ export async function settle(
         : failure(context.signal.aborted ? cancellation(context.signal) : ending.error);
     const report = ended ? { ...kept, ...ended, text: lines(ended.text, kept.text) } : kept;
     // A `git stash pop` whose changes were refused must not use the stash up.
-    const gitNotes = inDraft || (report.status ?? 'done') === 'done' ? await finished.keepGit() : [];
+    const gitNotes = !inDraft && (report.status ?? 'done') === 'done' ? await finished.keepGit() : [];
     const reminders = [
       ...(report.reminders ?? []),
       ...hiddenReminders(plan.sandbox.view, finished.hidden, finished.hiddenPackages),
