@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { Problem } from '../base/problem.ts';
-import { childOf, parentOf, realOrNothing } from '../files/paths.ts';
+import { childOf, foldersAbove, parentOf, realOrNothing } from '../files/paths.ts';
 import { findProgram } from '../files/programs.ts';
 import { inScratch } from '../files/scratch.ts';
 import { ignoreRulesUnreadable } from '../messages/sandbox.ts';
@@ -87,6 +87,11 @@ export class IgnoreRules {
     const listing = async (folder: string) =>
       (await this.ask(folder, ['ls-files', '-z'])).map((at) => childOf(folder, at));
     return new Set((await Promise.all(this.folders.map(listing))).flat());
+  }
+
+  /** The same, with the folders that hold them. */
+  async trackedWithFolders(): Promise<Set<string>> {
+    return new Set([...(await this.tracked())].flatMap((path) => [path, ...foldersAbove(path)]));
   }
 
   /** The files, apart from the project's own `.gitignore`s, that these answers rest on. They need not exist. */

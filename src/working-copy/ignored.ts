@@ -120,9 +120,7 @@ export class IgnoredPaths {
     const isLoosened = (path: string) =>
       ![...foldersAbove(path), path].some((at) => now.has(at)) && statOrNothing(join(this.root, path));
     const loosened = [...new Set([...saved, ...this.paths])].filter(isLoosened);
-    const tracked = new Set(
-      loosened.length > 0 ? [...(await rules.tracked())].flatMap((path) => [path, ...foldersAbove(path)]) : [],
-    );
+    const tracked = loosened.length > 0 ? await rules.trackedWithFolders() : new Set();
     return loosened.filter((path) => !tracked.has(path));
   }
 

@@ -56,7 +56,7 @@ export async function markIgnored(copy: WorkingCopy, touches: Touches, isDrafted
     const isPersons = ledger.placed.get(path) !== undefined;
     touch.ignoredAt = touch.stats && !canCopy(touch.stats) ? path : view.ignored.at(path);
     const fixture = touch.ignoredAt ? undefined : fixtureOf(copy, path);
-    if (fixture && isPersons) tracked ??= await view.ignored.rules.tracked();
+    if (fixture && isPersons) tracked ??= await view.ignored.rules.trackedWithFolders();
     if (fixture && !(isPersons && tracked?.has(path))) touch.ignoredAt = fixture;
     if (!touch.ignoredAt && (!isPersons || !touch.stats)) doubtful.set(path, touch);
   }

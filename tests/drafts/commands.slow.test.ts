@@ -45,7 +45,7 @@ describe.skipIf(noSandbox())('commands in a draft', () => {
       await gate.call(...remove('src/gone.txt'));
       await gate.call(...write('src/new/b.txt', 'b\n'));
       expect((await gate.run('ls -A src | xargs; cat src/a.txt src/new/b.txt')).text).toContain(
-        'a.txt new private theirs.txt\ntwo\nb',
+        'a.txt new theirs.txt\ntwo\nb',
       );
 
       const built = await gate.run('rm dist/old.js; cat src/a.txt > dist/new.js; echo three >> src/a.txt');
@@ -85,7 +85,7 @@ describe.skipIf(noSandbox())('commands in a draft', () => {
           .sort(),
       );
       expect((await gate.run('ls src dist | xargs')).text).toContain(
-        'dist: last.js src: a.txt install.sh new private theirs.txt',
+        'dist: last.js src: a.txt install.sh new theirs.txt',
       );
     },
   );

@@ -95,20 +95,23 @@ describe('conflicts', () => {
       return { choice: 'yes' };
     });
     expect(brief(outcome)).toBe('failed/conflict');
-    expect(outcome.text).toMatch(/drop\/box\nNot shown.*\+two/s);
+    expect(outcome.text).toMatch(/drop\/box: Not shown.*src\/open: All that merges/s);
+    expect((await home.call(...read('src/open'))).text).toMatch(/<<<.*two/s);
     expect(outcome.text).not.toContain('word');
   });
 
-  test('one that was not shown is not resolved by the next edit', async () => {
+  test('each is marked, and none is resolved by a write that has not seen it', async () => {
     const paths = [...'abcde'].map((name) => `src/${name}`);
     const all = (content) => Object.fromEntries(paths.map((path) => [path, content]));
     const home = start(all('one\n'));
     for (const path of paths) await home.call(...write(path, 'agent\n'));
     writeFiles(home.root, all('person\n'));
-    expect((await home.review()).text).toContain('1 of them');
-    for (const path of paths) await home.call(...write(path, 'both\n'));
-    expect((await home.review()).text).toMatch(/== src\/e\n.*\+person/s);
-    await home.call(...write('src/e', 'both, really\n'));
+    expect(brief(await home.review())).toBe('failed/conflict');
+    for (const path of paths) {
+      expect(brief(await home.call(...write(path, 'both\n')))).toBe('failed/stale');
+      expect((await home.call(...read(path))).text).toMatch(/agent.*person/s);
+      await home.call(...write(path, 'both\n'));
+    }
     expect(brief(await home.review())).toBe('done');
   });
 
@@ -142,10 +145,9 @@ test('a report leaves an open review alone, and a no after its server has gone l
 
   await worker.gate.close();
   await home.answer('no');
-  expect(await home.agent().call(...edit('src/a', 'new', 'revised'))).toMatchObject({
-    status: 'done',
-    text: expect.stringContaining(`taken up the draft ${worker.id}`),
-  });
+  const next = home.agent();
+  expect(brief(await next.call('task_accept', { id: worker.id }))).toBe('done');
+  expect(brief(await next.call(...edit('src/a', 'new', 'revised')))).toBe('done');
 });
 
 test('after a no, a draft can be offered for a branch; its landing tells only the agent how to go on', async () => {
@@ -160,7 +162,7 @@ test('after a no, a draft can be offered for a branch; its landing tells only th
     await home.answer('no');
     expect(brief(await outcome)).toBe('declined');
   }
-  expect(brief(await worker.call(...submit({ message: 'Other', branch: 'other' })))).toBe('declined/already_declined');
+  expect(brief(await worker.call(...submit({ message: 'Tidy up', branch: 'other' })))).toBe('declined/already_declined');
 
   await worker.call(...write('src/a', 'revised\n'));
   const { outcome } = await worker.ask(...submit({ message: 'Tidy up', branch: 'tidy' }));

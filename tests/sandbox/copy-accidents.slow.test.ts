@@ -111,7 +111,8 @@ describe.skipIf(noSandbox())('the working copy is the agent’s', () => {
     expect(replies[0].text).toMatch(/Output:\nplain\n$/);
     expect(JSON.stringify(replies)).not.toContain(SECRET);
     expect(readdirSync(copiesOf(home))).toEqual([copy]);
-    expect(JSON.stringify(snapshot(join(copiesOf(home), copy)))).not.toContain(SECRET);
+    // The ledger is the gate's own, like the store.
+    expect(JSON.stringify(snapshot(join(copiesOf(home), copy), (path) => path === 'ledger'))).not.toContain(SECRET);
   });
 
   test('what the policy stops showing leaves a copy that is in use, and its repository', async () => {
