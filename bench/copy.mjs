@@ -42,7 +42,7 @@ const making = [
   plainCopy,
   () => openCopy(join(env.HOME, 'made/spare')),
 ];
-const [made, plain, takenUp] = await interleave(3, making, { warmUp: 0 });
+const [made, plain, takenUp] = await interleave(5, making, { warmUp: 0 });
 reportRatio('making the copy', [made, plain], { against: '`cp -a`', goal: 1.5 });
 reportRatio('taking up a spare', [takenUp, made], { against: 'making one', goal: 0.2 });
 rmSync(join(env.HOME, 'made'), { recursive: true });

@@ -56,7 +56,9 @@ export function largeProject(files, settings) {
 export const confined =
   (server, command, check = () => {}) =>
   async () => {
-    const { exit_code, text } = await server.call('shell_exec', { command, purpose: 'Measure' });
+    let reply = await server.call('shell_exec', { command, purpose: 'Measure' });
+    while (reply.status === 'pending') reply = await server.call('wait', { id: reply.id });
+    const { exit_code, text } = reply;
     return () => {
       equal(exit_code, 0, text);
       check(text);

@@ -64,15 +64,16 @@ async function bring(round: Round, folder: string, named?: readonly string[]): P
     const goes = isFolder === undefined || isFolder !== (kindOf(placed?.get(name)) === 'folder');
     if (goes && placed?.at(name)) await remove(round, childOf(folder, name));
   }
-  await holding(files, folder, outdated.length > 0 ? 'change' : 'list', async (held) => {
-    for (const name of outdated) {
-      const original = shown.get(name);
-      if (original) await put(round, childOf(folder, name), `${held}/${name}`, original).catch(skipIfOutOfReach);
-      await breathe();
-    }
-    // Only now, so that filling it makes no events.
-    if (round.isUnused) round.copyWatch.add(folder, held);
-  });
+  if (outdated.length > 0)
+    await holding(files, folder, 'change', async (held) => {
+      for (const name of outdated) {
+        const original = shown.get(name);
+        if (original) await put(round, childOf(folder, name), `${held}/${name}`, original).catch(skipIfOutOfReach);
+        await breathe();
+      }
+    });
+  // Only now, so that filling it makes no events. No command can have put a link on the way yet.
+  if (round.isUnused) round.copyWatch.add(folder, `${files}/${folder}`);
   for (const [name, { stats }] of shown) {
     const path = childOf(folder, name);
     if (stats.isDirectory() && kindOf(ledger.placed.get(path)) === 'folder') await bring(round, path);
@@ -133,9 +134,10 @@ async function remove(round: Round, path: string): Promise<void> {
 }
 
 async function put(round: Round, path: string, place: string, original: Original): Promise<void> {
-  const { files, staged, isUnused } = round;
+  const { files, ledger, staged, isUnused } = round;
   const { stats } = original;
-  const present = statsAt(place);
+  // Until a command has run, the ledger is exact.
+  const present = isUnused && !ledger.placed.get(path) ? undefined : statsAt(place);
   const isReplaceable = mayReplace(round, path, present);
   if (stats.isDirectory()) {
     if (!present?.isDirectory() && !isReplaceable) return;

@@ -20,6 +20,7 @@ export class IgnoredPaths {
   version = 0;
   private outermost = new PathMap<string>();
   private listedAt = 0;
+  private lookedAt = Number.NEGATIVE_INFINITY;
   private sources: readonly string[] = [];
   /** The paths that `lookUp` has asked about since the list was made. */
   private known = new Set<string>();
@@ -110,7 +111,12 @@ export class IgnoredPaths {
 
   private isOldFor(paths: readonly string[]): boolean {
     const folders = new Set(['', ...paths.flatMap(foldersAbove)]);
-    return this.isOld || [...folders].some((folder) => this.hasChanged(join(this.root, childOf(folder, '.gitignore'))));
+    // What makes a shown file ignored is mostly a `.gitignore`, so a burst of calls looks at the other sources once.
+    const isBurst =
+      performance.now() < this.lookedAt + SETTLING_MS && paths.every((path) => this.at(path) === undefined);
+    if (!isBurst && this.isOld) return true;
+    if (!isBurst) this.lookedAt = performance.now();
+    return [...folders].some((folder) => this.hasChanged(join(this.root, childOf(folder, '.gitignore'))));
   }
 
   /** What was ignored stays so when a rule goes, as on a switch of branch, until it is removed or git tracks it. */

@@ -1,4 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
@@ -14,7 +23,7 @@ import type { Placed } from './ledger.ts';
 
 const MOST_SPARES = 2;
 const SPARE_LASTS_MS = 7 * 86_400_000;
-const [LOCK, LEDGER, PARKED_FOR] = ['lock', 'ledger', 'parked-for'];
+const [LOCK, LEDGER, PARKED_FOR, DIFFERING] = ['lock', 'ledger', 'parked-for', 'differing'];
 
 /** The draft that a copy is kept for, and the key of the rules that it was made under. */
 export interface Claim {
@@ -27,6 +36,8 @@ const spelled = ({ draft, view }: Claim) => `${draft} ${sha256(view)}`;
 /** A working copy's folder, held by this process. */
 export interface Berth {
   readonly stateFolder: string;
+  /** Where it differs from `placed`, if whoever left it has compared all of it. */
+  readonly differing?: readonly string[];
   readonly folder: string;
   /** What the gate placed there. It may be out of date, which the stamps then show. */
   readonly placed: readonly (readonly [path: string, placed: Placed])[];
@@ -34,7 +45,7 @@ export interface Berth {
   readonly isResumed: boolean;
   save(placed: Berth['placed']): void;
   /** Lets go of it. With a claim, it is kept as it is for whoever takes that draft up. */
-  leave(claim?: Claim): void;
+  leave(claim?: Claim, differing?: readonly string[]): void;
 }
 
 /** On macOS a copy's path goes into command lines, and the state folder's has a space. The temporary one is private there. */
@@ -96,18 +107,22 @@ export function takeBerth(stateFolder: string, claim: Claim | undefined, isAlive
 
 function berthAt(stateFolder: string, folder: string, lock: Database, isParked: boolean): Berth {
   const placed: Berth['placed'] | undefined = attempt(() => deserialize(readFileSync(join(folder, LEDGER))));
+  const differing: string[] | undefined = attempt(() => JSON.parse(readFileSync(join(folder, DIFFERING), 'utf8')));
+  rmSync(join(folder, DIFFERING), { force: true });
   // After a kill the ledger is behind, and what the gate placed would pass for the agent's work.
   if (existsSync(join(folder, PARKED_FOR))) writeFileSync(join(folder, PARKED_FOR), '');
   return {
     stateFolder,
     folder,
     placed: placed ?? [],
+    differing: placed && differing,
     isResumed: isParked && placed !== undefined,
     save(entries) {
       writeFileSync(join(folder, `${LEDGER}.new`), serialize(entries));
       renameSync(join(folder, `${LEDGER}.new`), join(folder, LEDGER));
     },
-    leave(claim) {
+    leave(claim, differing) {
+      if (differing) attempt(() => writeFileSync(join(folder, DIFFERING), JSON.stringify(differing)));
       if (claim) attempt(() => writeFileSync(join(folder, PARKED_FOR), spelled(claim)));
       lock.close();
     },

@@ -38,13 +38,15 @@ const eventsRead = () => nextTurn().then(() => nextTurn());
 /** Tells which paths of a tree may have changed. Where events cannot be trusted, that is always all of them. */
 export class Watch {
   private readonly watchers = new PathMap<FSWatcher>();
-  private doubtful = new Set(['']);
+  private doubtful: Set<string>;
   isBlind: boolean;
 
   constructor(
     root: string,
     private readonly onEvent: () => void,
+    doubtful: readonly string[] = [''],
   ) {
+    this.doubtful = new Set(doubtful);
     this.isBlind =
       process.platform !== 'linux' || !Object.values(LOCAL).includes(statfsSync(root).type) || ignoresCase(root);
     all.add(this);

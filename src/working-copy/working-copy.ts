@@ -29,7 +29,7 @@ import { hoistedDependencies } from '../sandbox/toolchains.ts';
 import { bringPaths } from './follow.ts';
 import { Ledger, stampOf, type Touch } from './ledger.ts';
 import { isTooDeep, type Scan, scanPaths } from './scan.ts';
-import type { Berth } from './spares.ts';
+import type { Berth, Claim } from './spares.ts';
 import { type DraftLayer, isGit, isUnspellable, View, type ViewRules } from './view.ts';
 import { Watch } from './watch.ts';
 
@@ -74,7 +74,7 @@ export class WorkingCopy implements Layer {
     for (const [path, placed] of berth.placed) this.ledger.placed.set(path, placed);
     this.isUnused = !berth.isResumed;
     this.sourceWatch = new Watch(root, () => this.gather());
-    this.copyWatch = new Watch(this.files, () => this.gather());
+    this.copyWatch = new Watch(this.files, () => this.gather(), berth.differing);
     this.view = new View(
       root,
       draft,
@@ -216,13 +216,20 @@ export class WorkingCopy implements Layer {
   /** Leaves it as a spare, or with `draft`, for whoever takes that draft up. */
   close(draft?: string): Promise<void> {
     return this.inTurn(async () => {
+      const { ledger, berth } = this;
       for (const watch of [this.sourceWatch, this.copyWatch]) watch.close();
-      let isSaved = false;
+      let claim: Claim | undefined;
+      let differing: string[] | undefined;
       try {
-        if (!this.isLost) this.berth.save(this.ledger.placed.entries());
-        isSaved = !this.isLost && !this.isUnused && !this.ledger.hasNarrowed;
+        if (this.isLost) return;
+        berth.save(ledger.placed.entries());
+        if (draft && !this.isUnused && !ledger.hasNarrowed) claim = { draft, view: this.view.rules.key };
+        if (claim) return;
+        // Nobody waits for it now, and the next task would.
+        await this.scanNow();
+        differing = ledger.strays.size > 0 ? undefined : ledger.touched.entries().map(([path]) => path);
       } finally {
-        this.berth.leave(isSaved && draft ? { draft, view: this.view.rules.key } : undefined);
+        berth.leave(claim, differing);
       }
     });
   }

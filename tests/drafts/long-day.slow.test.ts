@@ -162,7 +162,9 @@ test('after a no, a draft can be offered for a branch; its landing tells only th
     await home.answer('no');
     expect(brief(await outcome)).toBe('declined');
   }
-  expect(brief(await worker.call(...submit({ message: 'Tidy up', branch: 'other' })))).toBe('declined/already_declined');
+  expect(brief(await worker.call(...submit({ message: 'Tidy up', branch: 'other' })))).toBe(
+    'declined/already_declined',
+  );
 
   await worker.call(...write('src/a', 'revised\n'));
   const { outcome } = await worker.ask(...submit({ message: 'Tidy up', branch: 'tidy' }));
