@@ -137,6 +137,6 @@ export function resolvePlace(
     real,
     asked: asked === real ? undefined : asked,
     label: asked || label,
-    isFolder: statAt(tree, absolute)?.isDirectory() ?? false,
+    isFolder: (existing ? statOrNothing(existing) : statAt(tree, absolute))?.isDirectory() ?? false,
   };
 }

@@ -97,11 +97,10 @@ export function statIn(files: Files, path: string): Stats | undefined {
 /** What stands at `path`, with its content. Errors call it `label`. */
 export function entryIn(files: Files, path: string, label = path): Entry | null {
   const tree = treeOf(files);
-  if (!tree.layers?.length && !tree.mustMatchCase) return readEntry(tree.root, path, label);
-  const found = statWithoutParents(tree, path);
-  if (isImplied(tree, path, found)) return impliedFolder();
   const layer = layerAt(tree, path);
-  if (layer) return found ? layer.read(path, label) : null;
+  const mayBeImplied = tree.layers?.some(({ paths }) => paths.at(path));
+  if (mayBeImplied && isImplied(tree, path, statWithoutParents(tree, path))) return impliedFolder();
+  if (layer) return layer.paths.get(path)?.stats ? layer.read(path, label) : null;
   return showsThrough(tree, parentOf(path)) && !isMisspelled(tree, path) ? readEntry(tree.root, path, label) : null;
 }
 

@@ -53,7 +53,7 @@ export class Permit<Plan> {
       const now = isPlainRead ? planned : refreshed(planned);
       const authorization = authorize(call, action, now, approved);
       if (authorization.kind === 'refused') return authorization.result;
-      action.verify?.(now.auth);
+      if (!isPlainRead) action.verify?.(now.auth);
       if (authorization.kind === 'ask' || !now.auth.policy.isSame(planned.auth.policy)) {
         throw new Problem('stale', policyMoved);
       }

@@ -35,9 +35,11 @@ export async function route<Plan>(call: Call, step: Step<Plan>, given: RouteCont
     const { ignored } = context.project;
     const { version } = ignored;
     let action = await step.prepare(forPrepare(context));
-    if (await learnIgnored(context.project, action.effects)) context = refreshed(context);
-    // Its plan may hold what has turned out to be hidden.
-    if (ignored.version !== version) action = await step.prepare(forPrepare(context));
+    if (await learnIgnored(context.project, action.effects)) {
+      context = refreshed(context);
+      // Its plan may hold what has turned out to be hidden. And a plain read must be prepared without a pause.
+      if (ignored.version !== version || !step.writes) action = await step.prepare(forPrepare(context));
+    }
     call.subject ??= action.subject;
     call.command ??= action.command;
     call.usesPurpose ||= action.usesPurpose === true;

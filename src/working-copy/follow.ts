@@ -23,6 +23,8 @@ export interface Round {
   readonly copyWatch: Watch;
   /** No command has run in the copy for this task yet, so nothing was built from what it holds. */
   readonly isUnused: boolean;
+  /** The file system may be able to share a file's blocks with its copy. */
+  readonly canClone: boolean;
   onCopied(): void;
 }
 
@@ -64,11 +66,18 @@ async function bring(round: Round, folder: string, named?: readonly string[]): P
     const goes = isFolder === undefined || isFolder !== (kindOf(placed?.get(name)) === 'folder');
     if (goes && placed?.at(name)) await remove(round, childOf(folder, name));
   }
+  // The plain path is quicker, and is safe until a command has run.
   if (outdated.length > 0)
     await holding(files, folder, 'change', async (held) => {
       for (const name of outdated) {
         const original = shown.get(name);
-        if (original) await put(round, childOf(folder, name), `${held}/${name}`, original).catch(skipIfOutOfReach);
+        if (original)
+          await put(
+            round,
+            childOf(folder, name),
+            `${round.isUnused ? `${files}/${folder}` : held}/${name}`,
+            original,
+          ).catch(skipIfOutOfReach);
         await breathe();
       }
     });
@@ -184,11 +193,24 @@ async function make(round: Round, path: string, place: string, { stats, entry }:
     return;
   }
   const flags = fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL;
+  // Build tools compare these times. An older file that replaces a newer one must count as changed.
+  const goesBack = replaced && !round.isUnused && stats.mtimeMs < replaced.mtimeMs;
+  const [accessed, modified] = goesBack ? [new Date(), new Date()] : [stats.atimeMs / 1000, stats.mtimeMs / 1000];
+  if (stats.size <= LARGE_BYTES && !round.canClone) {
+    // `copyFile` truncates first, which makes ext4 write each file out at once.
+    const bytes = fs.readFileSync(real);
+    const descriptor = fs.openSync(place, 'wx');
+    try {
+      fs.writeFileSync(descriptor, bytes);
+      fs.fchmodSync(descriptor, permissions(stats));
+      return fs.futimesSync(descriptor, accessed, modified);
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  }
   if (stats.size > LARGE_BYTES) await copyFile(real, place, flags);
   else fs.copyFileSync(real, place, flags);
   // Under root, newer Nodes copy the owner too. A command has none of root's powers, and could not write it.
   if (stats.uid !== 0 && process.getuid?.() === 0) fs.chownSync(place, 0, 0);
-  // Build tools compare these times. An older file that replaces a newer one must count as changed.
-  const goesBack = replaced && !round.isUnused && stats.mtimeMs < replaced.mtimeMs;
-  if (!goesBack) fs.utimesSync(place, stats.atimeMs / 1000, stats.mtimeMs / 1000);
+  fs.utimesSync(place, accessed, modified);
 }

@@ -6,6 +6,7 @@ import {
   readFileSync,
   readlinkSync,
   renameSync,
+  statfsSync,
   statSync,
   utimesSync,
 } from 'node:fs';
@@ -31,7 +32,7 @@ import { Ledger, stampOf, type Touch } from './ledger.ts';
 import { isTooDeep, type Scan, scanPaths } from './scan.ts';
 import type { Berth, Claim } from './spares.ts';
 import { type DraftLayer, isGit, isUnspellable, View, type ViewRules } from './view.ts';
-import { Watch } from './watch.ts';
+import { EXT4, Watch } from './watch.ts';
 
 // One save makes several events.
 const GATHER_MS = 10;
@@ -127,8 +128,9 @@ export class WorkingCopy implements Layer {
           isWhole = (await view.ignored.refresh()) || isWhole;
         if (isWhole) paths = [''];
         else paths.push(...view.linked.keys());
+        const canClone = statfsSync(files).type !== EXT4;
         const staged = join(this.berth.folder, 'staged');
-        await bringPaths({ files, staged, ledger, view, copyWatch, isUnused, onCopied }, paths);
+        await bringPaths({ files, staged, ledger, view, copyWatch, isUnused, canClone, onCopied }, paths);
       } catch (error) {
         sourceWatch.mark('');
         throw error;
