@@ -1,0 +1,123 @@
+import { Problem } from '../../base/problem.ts';
+import { type Text, verbatim } from '../../base/text.ts';
+import { editAfter } from '../../draft/records.ts';
+import { revertsAmong } from '../../draft/undoing.ts';
+import { type Changeset, changedFiles, type FileChange } from '../../files/change.ts';
+import type { PrepareContext, Result } from '../../gate/action.ts';
+import { authorize, verdictOn } from '../../gate/authorize.ts';
+import { deniedBy } from '../../gate/results.ts';
+import type { Step } from '../../gate/tool.ts';
+import { cancelled } from '../../messages/outcomes.ts';
+import * as say from '../../messages/working-copy.ts';
+import { commandWriting } from '../../policy/visibility.ts';
+import { draftEdit, type Marks } from '../../store/drafts.ts';
+import { divide } from '../../working-copy/divide.ts';
+import type { Snapshot, SnapshotTerms } from '../../working-copy/snapshot.ts';
+import type { WorkingCopy } from '../../working-copy/working-copy.ts';
+import { type ChangesetPlan, performChangeset } from '../changeset.ts';
+import { describeAftermath, type Run } from './describe.ts';
+import { commandChangesAction, marksFor } from './offer.ts';
+
+// The step that takes a snapshot's changes into the draft. Each path is judged by itself.
+
+export interface Terms extends Partial<SnapshotTerms> {
+  /** The words of the command that has just ended, if its rule's extras hold. */
+  readonly byCommand?: readonly string[];
+  readonly run?: Run;
+  readonly mayAsk: boolean;
+}
+
+/** Why a change stays out, with how its call then ends. */
+export class Refusal extends Problem {
+  constructor(
+    reason: Text,
+    readonly result: Omit<Result, 'text'>,
+  ) {
+    super(result.code ?? 'not_allowed', reason);
+  }
+}
+
+/** In place of a refusal, for a change that needs a question. */
+export const NEEDS_ANSWER = new Problem('needs_person', verbatim(''));
+
+function refusalOf(context: PrepareContext, change: FileChange, among: Changeset, marks: Map<string, Marks>) {
+  const action = { ...commandChangesAction(context, [change], { marks, among }), mayOverspend: true };
+  const authorization = authorize({ fingerprint: '' }, action, context);
+  if (authorization.kind !== 'refused') return authorization.kind === 'ask' ? NEEDS_ANSWER : undefined;
+  const { result } = authorization;
+  if (result.status === 'declined') return new Refusal(say.declinedEarlier(change.path), result);
+  const verdict = verdictOn(action, context);
+  return new Refusal(verdict.reason, deniedBy(verdict, context.auth));
+}
+
+/** The paths that only go back to `HEAD`, each with the person's version. */
+async function revertsIn({ store, workspace }: PrepareContext, changes: Changeset) {
+  const fromPersons = changes.map((change) => {
+    const { before, reverted = before } = editAfter(draftEdit(store, workspace.draft ?? '', change.path), change);
+    return { path: change.path, before: reverted, after: change.after };
+  });
+  const reverts = await revertsAmong(workspace.tree, fromPersons);
+  return new Map(fromPersons.flatMap(({ path, before }) => (reverts.has(path) ? [[path, before] as const] : [])));
+}
+
+/** One step for those changes that are still to be taken. Unless it `asks`, it leaves out what needs a question. */
+export function stepFor(copy: WorkingCopy, snapshot: Snapshot, terms: Terms, asks: boolean) {
+  // What its `prepare` has made of them.
+  const found = {
+    changes: snapshot.changes,
+    refused: new Map<string, Problem>(),
+    reverted: [] as string[],
+    overBudget: undefined as Text | undefined,
+  };
+  const step: Step<ChangesetPlan> = {
+    writes: true,
+    async prepare(context) {
+      const { auth } = context;
+      // The agent has gone on to another task, whose draft this is.
+      if (context.workspace.copy() !== copy) throw new Problem('cancelled', cancelled);
+      // Another step may have taken it meanwhile.
+      const isDue = (path: string, touch = copy.paths.get(path)) =>
+        touch && !touch.refusal && touch.base === snapshot.touches.get(path)?.base;
+      const due = snapshot.changes.filter(({ path }) => isDue(path));
+      // A lock file may come from any command, unless it could steer one that gets its extras unasked.
+      const isOpen = auth.policy.allAllow(
+        ({ commands }) => !commands.some(({ hasExtras, ask }) => hasExtras && ask === 'never'),
+      );
+      const marks = marksFor(context, due, (path) =>
+        terms.isClaimed?.(path) || !isOpen ? terms.byCommand : commandWriting(auth, path),
+      );
+      const { changes, refused } = divide(copy, due, (change, among) => {
+        try {
+          const refusal = refusalOf(context, change, among, marks);
+          const problem = snapshot.problems.get(change.path);
+          return refusal === NEEDS_ANSWER ? (problem ?? (asks ? undefined : refusal)) : (refusal ?? problem);
+        } catch (error) {
+          if (error instanceof Problem) return error;
+          throw error;
+        }
+      });
+      const reverts = await revertsIn(context, changes);
+      const taken = new Set(changes.map(({ path }) => path));
+      const touches = new Map([...snapshot.touches].filter(([path]) => taken.has(path)));
+      const action = commandChangesAction(context, changes, { marks, reverts, touches });
+      const budget = changes.length > 0 ? verdictOn(action, context) : undefined;
+      const reverted = changedFiles(changes.filter(({ path }) => reverts.has(path))).map(({ path }) => path);
+      Object.assign(found, {
+        changes,
+        refused,
+        reverted,
+        overBudget: budget?.code === 'budget_exceeded' ? budget.reason : undefined,
+      });
+      return {
+        ...action,
+        effects: changes.length > 0 ? action.effects : [{ kind: 'bookkeeping' }],
+        mayOverspend: true,
+        // Each starts from what its command found, and is merged with whatever has come since.
+        verify: undefined,
+        describe: async () => (terms.run ? describeAftermath(await action.describe(), terms.run) : action.describe()),
+      };
+    },
+    perform: performChangeset,
+  };
+  return { step, found };
+}
