@@ -7,7 +7,7 @@ import { COMMITS, confined, largeProject, runIn, TEST_FILES, WHOLE_VIEW } from '
 import { interleave, reportAlone, reportRatio } from './support/measure.mjs';
 import { env, internals, startDuckgate, writeFile } from './support/servers.mjs';
 
-const root = largeProject(20_000);
+const root = largeProject(20_000, { mode: 'draft' });
 const run = runIn(root);
 
 /** sandbox-runtime's own command, running `true` with `denyRead` hidden. */
@@ -50,6 +50,12 @@ reportRatio('`true` on bubblewrap 0.8', await interleave(60, [confined(old, 'tru
   goal: 1.3,
 });
 await old.stop();
+
+const live = await startDuckgate(root, { flags: ['--mode', 'trusted'] });
+reportRatio('`true` outside a draft', await interleave(20, [confined(live, 'true'), confined(server, 'true')]), {
+  against: 'in one',
+});
+await live.stop();
 
 const allPassed = (output) => match(output, new RegExp(`${TEST_FILES * 10} passed`));
 function bareTests() {

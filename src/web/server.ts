@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { setTimeout as pause } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
@@ -65,6 +66,8 @@ async function listen(port: number): Promise<Server> {
   return server;
 }
 
+const DRAIN_MS = 3000;
+
 /** The adapter's stand-in for a `Request` cannot be copied, as `bodyLimit` does when no length is given. */
 function standardRequest({ url, method, headers, body, signal }: Request): Request {
   return new Request(url, { method, headers, body, signal, duplex: 'half' } as RequestInit);
@@ -83,7 +86,17 @@ function mcpRoutes(mcp: McpFace, tokens: WebServer['tokens'], endpointOf: (role:
       refusal.headers.set('www-authenticate', 'Bearer realm="duckgate"');
       return refusal;
     },
-    bodyLimit({ maxSize: LIMITS.messageBytes, onError: () => mcp.refusal(413, 'A message can hold 60 MB at most.') }),
+    bodyLimit({
+      maxSize: LIMITS.messageBytes,
+      async onError({ req }) {
+        // A client that is cut off while it still sends may never read why.
+        await Promise.race([
+          req.raw.body?.pipeTo(new WritableStream()).catch(() => {}),
+          pause(DRAIN_MS, undefined, { ref: false }),
+        ]);
+        return mcp.refusal(413, 'A message can hold 60 MB at most.');
+      },
+    }),
     (context) => endpointOf(context.get('role')).fetch(context.req.raw),
   );
 }
