@@ -127,7 +127,8 @@ async function readChange(copy: WorkingCopy, path: string, touch: Touch): Promis
   const entry = stats && copy.read(path);
   // Where the person saved at the very same moment, both versions count as new, and so conflict.
   const base = touch.base === undefined ? baseOf(copy, path) : touch.base;
-  if (base === undefined && !stats && beneath) throw new Problem('stale', say.changedMeanwhile(path));
+  // And if one of them has removed it, neither can be told from a change of the other's.
+  if (base === undefined && Boolean(stats) !== Boolean(beneath)) throw new Problem('stale', say.changedMeanwhile(path));
   const before = base ?? null;
   // A command can neither set nor clear the set-id and sticky bits: the question would not make that plain.
   const special = before && before.type === entry?.type && before.type !== 'symlink' ? before.mode & ~0o777 : 0;
@@ -158,7 +159,9 @@ async function readChanges(copy: WorkingCopy, touches: Touches, problems: Map<st
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       problems.set(path, error);
-      changes.push({ path, before: null, after: touch.stats ? UNREAD : null });
+      // It is put back, so that the command can be run again.
+      if (error.code === 'stale' && touches.delete(path)) copy.settle([[path, touch]]);
+      else changes.push({ path, before: null, after: touch.stats ? UNREAD : null });
     }
   }
   if (isOverfull()) for (const { path } of changes) problems.set(path, changesetTooLarge());

@@ -56,11 +56,11 @@ test('what no yes could give is refused unasked, and its denial gives no call', 
     expect(brief(await agent.call(...requesting(access))), JSON.stringify(access)).toBe(expected);
   expect(person.open()).toEqual([]);
 
-  home.write({ '.gitignore': 'local.json\n.env\n', 'local.json': '{}' });
+  home.write({ '.gitignore': '*.json\n.env\n', 'local.json': '{}', 'unnamed.json': '{}' });
   startRepository(home.root);
   const { question } = await answering(
     agent,
-    requesting({ read_paths: ['{README.md,.}'], write_paths: ['**', 'Makefile'] }),
+    requesting({ read_paths: ['{README.md,.}', 'local.json'], write_paths: ['**', 'Makefile'] }),
     'yes',
   );
   expect(question.risks[0].en).toMatch(/^Warning: .*notes\.pem/);

@@ -110,7 +110,10 @@ describe.each(['trusted', 'draft'])('in %s mode', (mode) => {
       '.gitignore': '*.log\ndist\n',
       '.ignore': 'src\n',
     };
-    const { home, agent, said, found } = await working(mode, files, { deny_paths: ['hidden.log'] });
+    const { home, agent, said, found } = await working(mode, files, {
+      deny_paths: ['hidden.log'],
+      reading: { paths: ['**', 'dist/**', 'out.log'] },
+    });
     const paths = async (more = {}) => (await found({ query: 'needle', ...more })).map((line) => line.split(':')[0]);
     expect(await paths()).toEqual(['src/a.js']);
     expect(await said('fs_search', { query: 'needle dist' })).toMatch(

@@ -336,13 +336,35 @@ const step = fc.record({
   slot: fc.constantFrom(...SLOTS),
   chance: fc.nat(99),
 });
+// Chance alone seldom brings these together, so each day has one of them, with other steps here and there between.
+const MOTIFS = [
+  'read save write',
+  'edit show apply',
+  'edit show sed apply',
+  'edit tryOut submit tryOut yes',
+  'edit submit no restart sed submit',
+  'save clean edit',
+  'edit submit switch yes',
+  'build install sed',
+].map((names) => names.split(' '));
+
+function stepsOf(seed) {
+  const random = fc.sample(fc.noBias(step), { seed, numRuns: 2 * STEPS });
+  const [first] = random.splice(0, 1);
+  const motif = MOTIFS[seed % MOTIFS.length].flatMap((name) => [
+    { ...first, name, slot: name === 'save' ? 2 : 0 },
+    ...random.splice(0, 1).filter(({ chance }) => chance < 25),
+  ]);
+  return random.slice(0, STEPS - motif.length).toSpliced(first.chance % 8, 0, ...motif);
+}
+
 // Each day ends with the work brought home, so that whatever has gone wrong in the draft shows.
 const EVENING = ['submit', 'yes', 'resolve', 'submit', 'yes'].map((name) => ({ name, slot: 1, chance: 99 }));
 
 test.skipIf(noSandbox()).for(Array.from({ length: SEQUENCES }, (_, index) => SEED + index))('day %i', async (seed) => {
   const day = new Day(seed % 10 === 0);
   const taken = [];
-  for (const choices of [...fc.sample(fc.noBias(step), { seed, numRuns: STEPS }), ...EVENING]) {
+  for (const choices of [...stepsOf(seed), ...EVENING]) {
     const { name } = choices;
     taken.push(Object.values(choices).join(' '));
     try {

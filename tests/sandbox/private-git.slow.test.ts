@@ -216,7 +216,7 @@ describe.skipIf(noSandbox())('the private git repository', () => {
       writeFiles(root, { 'src/a.js': 'my work\n', 'src/new.js': 'new\n' });
       expect((await task.run('git stash -u', { changesFiles })).notes).toContain('git stash pop');
       expect(bare(root, `${STATUS}; git stash list`)).toBe('');
-      expect(task.repository.hasStash).toBe(true);
+      expect(task.repository.stashes).toBe(1);
       expect((await task.run('git stash pop', { refused: true })).status).toBe(0);
       expect(await task.output('git stash list', { fresh: true })).toBe('');
       bare(root, `echo more >> src/b.js; ${COMMIT}`);
@@ -224,7 +224,7 @@ describe.skipIf(noSandbox())('the private git repository', () => {
       expect((await task.run('git stash pop', { changesFiles, rules })).status).toBe(0);
       expect(readFileSync(join(root, 'src/a.js'), 'utf8')).toBe('my work\n');
       expect(await task.output(`${STATUS}; git stash list`)).toBe(' M src/a.js\n?? src/new.js\n');
-      expect(task.repository.hasStash).toBe(false);
+      expect(task.repository.stashes).toBe(0);
     });
 
     test('the stashes of parallel commands are all kept', async () => {

@@ -148,7 +148,7 @@ describe.skipIf(noSandbox()).each(BACKENDS)('staging on the %s back end', (backe
   });
 
   test('without read_project it sees listed paths and the files on the way, and says what it hid', async () => {
-    const policy = anyCommand({ read_project: false, read_paths: ['gen/**'], except_paths: ['.env.test'] });
+    const policy = anyCommand({ read_project: false, read_paths: ['gen/made.*'], except_paths: ['.env.test'] });
     const others = ['docs/x.md', 'gen/made.log', 'other.log', '.env', '.env.test', 'config.json'];
     const gate = await start(policy, Object.fromEntries(others.map((path) => [path, ''])));
     const reply = await gate.run('echo $(LC_ALL=C ls -A . gen)');
