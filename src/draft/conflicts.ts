@@ -16,7 +16,7 @@ const MARKER = /^(<{7} the draft|>{7} beneath the draft)\r?$/gm;
 /** Whether the one who is told of a conflict may see that file. A role can write files that it may not read. */
 export type MayQuote = (path: string) => boolean;
 
-const markersIn = (entry: Entry | null) => bytesOf(entry)?.toString('latin1').match(MARKER)?.length ?? 0;
+export const markersIn = (entry: Entry | null) => bytesOf(entry)?.toString('latin1').match(MARKER)?.length ?? 0;
 
 /** Throws if a change would bring a conflict's marker along. */
 export function requireResolved(changes: readonly FileChange[]): void {

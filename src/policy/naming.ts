@@ -43,6 +43,7 @@ function patternsOf(permissions: Permissions) {
 /** Whether git's ignoring `ignoredAt` keeps `path` from the role. */
 export function hidesIgnored(permissions: Permissions, path: string, ignoredAt: string, isFolder = false): boolean {
   if (HARMLESS.test(ignoredAt) || dependencyFolderOf(path)) return false;
+  if (isFolder && mayNameInside(permissions, path, ignoredAt)) return false;
   return !patternsOf(permissions).sets.some((patterns) => namesIgnored(patterns, path, ignoredAt, isFolder));
 }
 

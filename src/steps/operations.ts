@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
+import { markersIn } from '../draft/conflicts.ts';
 import type { Changeset } from '../files/change.ts';
 import { ChangesetBuilder } from '../files/changeset-builder.ts';
 import { checkFresh } from '../files/freshness.ts';
@@ -93,7 +94,7 @@ function requireSeen(
   for (const { path, before, after, movedTo } of changes) {
     const isReplaced = written.includes(path) || (!after && movedTo === undefined);
     if (!isReplaced || before?.type !== 'file' || workspace.ownership(path)) continue;
-    if (session.seen.isOutdated(path, before.bytes) && mayRead(auth, path)) throw stale(path);
+    if (session.seen.isOutdated(path, before.bytes, markersIn(before) > 0) && mayRead(auth, path)) throw stale(path);
   }
 }
 

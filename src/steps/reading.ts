@@ -7,6 +7,7 @@ import { listing } from '../gate/define-tool.ts';
 import { readOnlyScope, seenByModel } from '../messages/changes.ts';
 import { listingCut, stale } from '../messages/files.ts';
 import type { AuthContext, Place } from '../policy/effects.ts';
+import { hidesIgnored } from '../policy/naming.ts';
 import type { Permissions } from '../policy/permissions.ts';
 import { mayList, mayRead } from '../policy/visibility.ts';
 
@@ -52,10 +53,13 @@ export function sight({ auth, workspace }: PrepareContext) {
     (type === 'folder' ? mayList : mayRead)(by, path, workspace.ownership(path));
   return {
     shows: (item: Listed) => judge(auth, item),
-    isOnlyIgnored: (item: Listed) =>
-      auth.ignoredAt?.(item.path) !== undefined &&
-      !mayRead(auth, item.path, workspace.ownership(item.path)) &&
-      judge({ ...auth, ignoredAt: undefined }, item),
+    isOnlyIgnored(item: Listed) {
+      const { path, type } = item;
+      const ignoredAt = workspace.ownership(path) === 'made' ? undefined : auth.ignoredAt?.(path);
+      const isHidden =
+        ignoredAt !== undefined && hidesIgnored(auth.policy.accepted, path, ignoredAt, type === 'folder');
+      return isHidden && judge({ ...auth, ignoredAt: undefined }, item);
+    },
   };
 }
 

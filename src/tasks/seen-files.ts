@@ -11,8 +11,9 @@ export class SeenFiles {
     this.hashes.set(path, versions.map(sha256));
   }
 
-  isOutdated(path: string, bytes: Buffer): boolean {
-    return this.hashes.get(path)?.includes(sha256(bytes)) === false;
+  /** A file that it has never had counts only with `mustHaveRead`. */
+  isOutdated(path: string, bytes: Buffer, mustHaveRead = false): boolean {
+    return !(this.hashes.get(path)?.includes(sha256(bytes)) ?? !mustHaveRead);
   }
 
   /** Its own change leaves it as up to date as it was: an edit that went round a save has not seen that. */
