@@ -8,8 +8,8 @@ const USUAL = [
   ...['commands', 'staging'].map((name) => `tests/sandbox/${name}`),
   ...['review', 'commands', 'merge', 'git'].map((name) => `tests/drafts/${name}`),
   ...['tool', 'switch'].map((name) => `tests/git/${name}`),
-  // The stand-in cannot hold a path past the system's limit.
-  '--testNamePattern=^(?!.*path too long)',
+  // The stand-in cannot hold a path past the system's limit, and only the user who mounted it can enter it.
+  '--testNamePattern=^(?!.*(path too long|an ordinary user))',
 ];
 
 if (!canMountCaseless()) {

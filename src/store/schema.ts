@@ -204,12 +204,12 @@ export const MIGRATIONS: readonly string[] = [
   `,
   `
   -- Build output stays in the working copy, and no longer lands. A review that promised some now says so.
-  UPDATE requests SET body = json_set(body, '$.question.risks', (
-    SELECT json_group_array(CASE WHEN value ->> '$.en' LIKE 'Build output under %' THEN json_object(
+  UPDATE requests SET body = json_set(body, '$.question.risks', json((
+    SELECT json_group_array(json(CASE WHEN value ->> '$.en' LIKE 'Build output under %' THEN json_object(
       'en', 'An earlier Duckgate kept build output and installed packages for this draft. They do not land: build or install again.',
       'ja', '以前の Duckgate がこの下書き用に保存していたビルド出力とインストール済みパッケージは、反映されません。ビルドやインストールをやり直してください。'
-    ) ELSE json(value) END) FROM json_each(body, '$.question.risks')
-  )) WHERE body IS NOT NULL AND serial IN (SELECT serial FROM reviews);
+    ) ELSE value END)) FROM json_each(body, '$.question.risks')
+  ))) WHERE body IS NOT NULL AND serial IN (SELECT serial FROM reviews);
   UPDATE reviews SET terms = json_set(terms, '$.summary', (
     SELECT body ->> '$.question.purpose' FROM requests WHERE requests.serial = reviews.serial
   )) WHERE serial IN (SELECT serial FROM requests WHERE body IS NOT NULL);

@@ -41,7 +41,7 @@ class Day {
   declined = new Set();
   /** The text of each file as the agent last read it. */
   memory = new Map();
-  /** The person's branch when each review was opened. */
+  /** The person's branch and tokens when each review was opened. */
   shownOn = new Map();
 
   constructor(isReal) {
@@ -74,7 +74,7 @@ class Day {
 
   noteReviews() {
     for (const { serial } of openRequests(this.opened.store))
-      if (!this.shownOn.has(serial)) this.shownOn.set(serial, this.branch());
+      if (!this.shownOn.has(serial)) this.shownOn.set(serial, { branch: this.branch(), had: this.tokens() });
   }
 
   /** Checks what `act` does to the person's files. It returns what they were shown and chose, if they said yes and that landed. */
@@ -92,7 +92,9 @@ class Day {
       if (after.has(token)) continue;
       expect(this.replaced.has(token), `${token} is lost, and the agent never changed that line`).toBe(true);
       count(committed.has(token) ? 'replaced' : 'flagged');
-      if (!committed.has(token)) expect(yes.isFlagged(path), `the uncommitted ${token} went with no flag`).toBe(true);
+      // A line that they put back only after the review, as by `git apply -R`, was shown there as replaced.
+      if (!committed.has(token) && yes.had.has(token))
+        expect(yes.isFlagged(path), `the uncommitted ${token} went with no flag`).toBe(true);
     }
     for (const [token, path] of after) {
       if (!before.has(token))
@@ -129,7 +131,7 @@ async function answer(day, reply, lifetime = undefined) {
   if (outcome?.status !== 'done') return undefined;
   return {
     drafted,
-    branch: day.shownOn.get(serial),
+    ...day.shownOn.get(serial),
     shown: addedIn(question.previews.map(({ body }) => body).join('\n')),
     choice: (path) => given.parts?.[path] ?? 'land',
     isFlagged: (path) =>
@@ -307,13 +309,13 @@ const WATCHED = {
     2,
     async (day) => {
       const [draft] = day.drafts();
-      day.look = draft && { ...(await day.draftCommand('show', draft.id)), branch: day.branch() };
+      day.look = draft && { ...(await day.draftCommand('show', draft.id)), branch: day.branch(), had: day.tokens() };
     },
   ],
   apply: [
     3,
     async (day) => {
-      const { id, preview, risks, branch } = day.look ?? {};
+      const { id, preview, risks, branch, had } = day.look ?? {};
       if (!day.drafts().some((draft) => draft.id === id)) return undefined;
       const drafted = day.drafted(id);
       const status = await day.draftCommand('apply', id);
@@ -321,7 +323,7 @@ const WATCHED = {
       if (status !== 0) return undefined;
       day.look = undefined;
       const isFlagged = (path) => risks.some((risk) => risk.startsWith('It changes lines') && risk.includes(path));
-      return { drafted, branch, shown: addedIn(preview), choice: () => 'land', isFlagged };
+      return { drafted, branch, had, shown: addedIn(preview), choice: () => 'land', isFlagged };
     },
   ],
 };
