@@ -120,6 +120,7 @@ describe('conflicts', () => {
     const planner = await home.handOff(home.agent('root_planner'), 'sub_planner');
     async function haveWritten(content) {
       const worker = await home.handOff(planner, 'worker');
+      await worker.call(...read('src/a'));
       await worker.call(...write('src/a', content));
       await worker.call('task_report', { summary: 'Done' });
       expect(brief(await planner.call('task_review', { id: worker.id, accept: true }))).toBe('done');
