@@ -273,6 +273,7 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
     await button(page, 'Apply all').click();
     await shows(page, '.toast.warning', /^I could not apply the draft \w+ of worker\./);
     await failing;
+    await agent.finish('fs_read', { path: 'src/kept.py' });
     await write(agent, 'src/kept.py', 'ours\n');
     await reviewed(home, agent);
     expect(home.read('src/kept.py')).toBe('ours\n');
