@@ -2,7 +2,16 @@ import { newId } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
 import { changeDraft, reopenIfUnfinished } from '../draft/records.ts';
 import { mergeInto, withLock } from '../draft/whole.ts';
-import { byPath, type Changeset, changedFiles, isFolder, sameEntry } from '../files/change.ts';
+import {
+  byPath,
+  type Changeset,
+  changedFiles,
+  changesForLog,
+  isFolder,
+  plainChange,
+  sameEntry,
+} from '../files/change.ts';
+import { pairMoves } from '../files/moves.ts';
 import { isInside } from '../files/paths.ts';
 import * as say from '../messages/draft-commands.ts';
 import { beingLanded } from '../messages/drafts.ts';
@@ -62,12 +71,16 @@ function discards(store: StoreReader): Discard[] {
   });
 }
 
-const filesIn = (edits: readonly DraftEdit[]) =>
-  changedFiles(edits.filter(({ before, after }) => !sameEntry(before, after)));
+const filesIn = (edits: Changeset) => changedFiles(edits.filter(({ before, after }) => !sameEntry(before, after)));
 
-function logChange(store: Store, id: string, tool: string, draft: string, edits: readonly DraftEdit[]): void {
-  const files = filesIn(edits).length;
-  appendLog(store, { id, role: PERSON, task: draft, tool, status: 'done', subject: `draft ${draft}`, files });
+function logChange(
+  store: Store,
+  row: { id: string; tool: string; undoes?: string[] },
+  draft: string,
+  edits: Changeset,
+) {
+  const named = { files: 0, ...changesForLog(pairMoves(filesIn(edits).map(plainChange))) };
+  appendLog(store, { ...row, role: PERSON, task: draft, draft, status: 'done', subject: `draft ${draft}`, ...named });
 }
 
 async function contentsAt(project: Project, draft: string, paths: readonly string[]): Promise<readonly DraftEdit[]> {
@@ -93,7 +106,7 @@ export async function discardDraft(project: Project, draft: string, only?: reado
       if (!only) moveMerge(store, draft, `discarded ${id} ${draft}`);
       if (review) saveReviewOutcome(store, review.serial, { status: 'declined', text: say.discardedInReview(paths) });
       reopenIfUnfinished(store, draft);
-      logChange(store, id, 'draft_discard', draft, contents);
+      logChange(store, { id, tool: 'draft_discard' }, draft, contents);
     };
     await store.transactionWhenFree(move, { durable: true });
     return { id, paths };
@@ -111,12 +124,12 @@ export function discardToUndo(store: StoreReader, id: string | undefined): Disca
 }
 
 /** Puts discarded changes back as they were, or merges them with what the draft has since made of those files. */
-export async function undoDiscard(project: Project, { draft, bin }: Discard): Promise<void> {
+export async function undoDiscard(project: Project, { id, draft, bin }: Discard): Promise<void> {
   const { store } = project;
   const contents = contentsOf(store, bin);
   // A draft holds one merge at most.
   if (draftMerge(store, bin) && draftMerge(store, draft)) throw new Problem('conflict', say.cannotRestore(draft));
-  const log = () => logChange(store, newId(), 'draft_restore', draft, contents);
+  const log = () => logChange(store, { id: newId(), tool: 'draft_restore', undoes: [id] }, draft, contents);
   const isInTheWay = () =>
     contentsOf(store, draft).some((now) =>
       contents.some(

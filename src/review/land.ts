@@ -172,6 +172,8 @@ export function landStep(
           files: changedFiles(changes).length,
           ...changesForLog(changes),
           dropped: changedFiles(dropped).length || undefined,
+          dropped_paths: changesForLog(dropped).changed,
+          left_paths: changesForLog(left).changed,
           commit: committed?.commit,
           branch: committed?.branch,
         },
