@@ -56,6 +56,7 @@ export const OUTCOME_CODES = {
   port_unavailable: ['failed', 'A port that the command needs is taken.'],
   too_many_jobs: ['failed', 'As many jobs are running as may.'],
   conflict: ['failed', 'The draft and the project changed the same lines or files. Nothing landed.'],
+  check_failed: ['failed', "One of the policy's `checks` failed, so the person was not asked."],
   cwd_hidden: ['failed', 'Commands cannot see that folder.'],
   bad_name: ['failed', 'The command made a name that cannot be handled.'],
   unsafe_output: ['failed', 'The output would lead or land outside what the command saw.'],

@@ -49,8 +49,10 @@ export interface ReviewCheck {
   readonly command: string;
   /** Missing if it did not run to its end. */
   readonly exitCode?: number;
-  /** It ran on the draft just as it is shown. */
+  /** It ran on the draft just as it is shown, and on the person's files as they were then. */
   readonly current: boolean;
+  /** The end of what it printed, if it failed. */
+  readonly output?: string;
 }
 
 /** What the review of a draft has besides a question's usual parts. Its `previews` hold the diff. */
@@ -60,8 +62,10 @@ export interface Review {
   readonly round?: number;
   /** In the order of reading. */
   readonly files: readonly ReviewFile[];
-  /** The latest run of each command, oldest first. */
+  /** The latest run of each check, oldest first. */
   readonly checks: readonly ReviewCheck[];
+  /** The other commands that ran, with the exit code of those that failed. */
+  readonly commands?: readonly Pick<ReviewCheck, 'command' | 'exitCode'>[];
   readonly hosts: readonly string[];
   /** From the draft as it was at the last answer to the draft as it is. Missing at a first review. */
   readonly sinceLastLook?: readonly Preview[];

@@ -50,13 +50,15 @@ const previews = z.array(
   }),
 );
 
+const ran = { command: z.string(), exitCode: z.int().optional() };
 const review = shaped<Review>({
   draft: name,
   round: count.optional(),
   files: z
     .array(shaped<ReviewFile>({ path: z.string(), kind: change, flags: z.array(words), hunks: count }))
     .refine((files) => files.reduce((sum, { hunks }) => sum + hunks, 0) <= MOST_HUNKS, 'too many hunks'),
-  checks: z.array(shaped<ReviewCheck>({ command: z.string(), exitCode: z.int().optional(), current: z.boolean() })),
+  checks: z.array(shaped<ReviewCheck>({ ...ran, current: z.boolean(), output: z.string().optional() })),
+  commands: z.array(z.object(ran)).optional(),
   hosts: z.array(z.string()),
   sinceLastLook: previews.optional(),
 });

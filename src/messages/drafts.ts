@@ -1,4 +1,4 @@
-import type { LineComment, ReviewCheck } from '../base/question.ts';
+import type { LineComment } from '../base/question.ts';
 import { bullet, lines, plural, someOf, type Text, text, verbatim } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 
@@ -204,24 +204,6 @@ export const shownAnew = text(
   'Nothing landed, and the review waits in the inbox anew. An agent can wait for it by calling `submit` again.',
   '何も反映していません。レビューは改めて受信箱に入っています。エージェントは、もう一度 `submit` を呼べば回答を待てます。',
 );
-
-export function checkLine({ command, exitCode, current }: ReviewCheck): Text {
-  const result =
-    exitCode === undefined ? text('did not finish', '完了せず') : text(`exit ${exitCode}`, `終了コード ${exitCode}`);
-  const when = current ? text('on this very draft', 'この下書きで実行') : text('on older files', '以前の状態で実行');
-  const shown = visibleLine(command);
-  return text(`${shown} → ${result.en} (${when.en})`, `${shown} → ${result.ja}（${when.ja}）`);
-}
-
-export const riskUnchecked = text(
-  'No command has run on the draft as it is now.',
-  '今の状態の下書きでは、コマンドを何も実行していません。',
-);
-
-export function riskFailedChecks(commands: readonly string[]): Text {
-  const some = named(commands, 3);
-  return text(`On this very draft, this failed: ${some.en}.`, `この下書きで失敗しているコマンドがあります: ${some.ja}`);
-}
 
 export function riskReached(hosts: readonly string[]): Text {
   const some = named(hosts);

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
 import type { Text } from '../base/text.ts';
 import { badDuration, badMemory, badName, badPort, badVariable } from '../messages/policy.ts';
+import { parseCommandLine } from '../shell/parse.ts';
 import { parseCommandPattern, parseDeniedCommand } from '../shell/rules.ts';
 import { canonicalDomain, isPort } from './domains.ts';
 import { checkPattern } from './patterns.ts';
@@ -45,6 +46,7 @@ function matching(pattern: RegExp, mistake: (value: string) => Text) {
 
 export const pathPatterns = list(checked(checkPattern));
 export const commandPattern = checked(parseCommandPattern);
+export const commandLine = checked(parseCommandLine).trim().min(1);
 export const deniedCommand = checked(parseDeniedCommand);
 export const identifier = matching(/^[A-Za-z][\w-]{0,31}$/, badName);
 export const variableName = matching(/^[A-Za-z_]\w*$/, badVariable);

@@ -6,6 +6,7 @@ import { argumentsSchema } from './arguments-schema.ts';
 import {
   amount,
   choice,
+  commandLine,
   commandPattern,
   complain,
   deniedCommand,
@@ -221,6 +222,7 @@ const shape = section({
   may_request: list(choice(ACCESS_KINDS))
     .optional()
     .describe('What an agent may ask a person for with `request_access`, to widen a tool that it has.'),
+  checks: list(commandLine).optional().describe('Command lines that run on a draft before its review.'),
   servers: orEmpty(z.record(identifier, server)).optional().describe('Other MCP servers to stand in front of.'),
   client_tools: list(z.string().min(1)).optional().describe("A client's own tools that the hook lets through."),
   roles: orEmpty(z.record(identifier, orEmpty(section({ allowed_tools: entries.optional().describe('Its tools.') }))))

@@ -1,4 +1,4 @@
-import type { Preview, Question, ReviewCheck } from '../base/question.ts';
+import type { Preview, Question } from '../base/question.ts';
 import type { Text } from '../base/text.ts';
 import { mergeOnto } from '../draft/merge.ts';
 import { stashedEdits } from '../draft/stashed.ts';
@@ -11,48 +11,21 @@ import { inReadingOrder } from '../files/reading-order.ts';
 import { standingOf } from '../git/standing.ts';
 import { flagOffered, riskOffered } from '../messages/access.ts';
 import { riskActsLater, riskDeletes, riskExecutable, riskSecret } from '../messages/changes.ts';
+import { riskFailedChecks, riskNoChecks, riskNotRun } from '../messages/checks.ts';
 import * as say from '../messages/drafts.ts';
 import { flagFromMerge } from '../messages/git-merge.ts';
 import { riskIgnoredByDraft, riskOverBudget, riskRefused, riskReverts, riskStashed } from '../messages/working-copy.ts';
 import { actsLater } from '../policy/protected.ts';
 import type { Project } from '../project/project.ts';
 import { deletedFiles, filesAddingSecrets, unscanned } from '../steps/describe-changes.ts';
-import { draftDigest, draftEdits, draftNotes, draftVersion, idleEdits } from '../store/drafts.ts';
-import { type LogRow, readWork } from '../store/log.ts';
+import { draftEdits, draftNotes, draftVersion, idleEdits } from '../store/drafts.ts';
 import { requestRow } from '../store/requests.ts';
 import { lastAnsweredReview, type ReviewTerms, reviewTerms } from '../store/reviews.ts';
 import type { StoreReader } from '../store/store.ts';
-import { findTask, tasksOfDraft } from '../store/tasks.ts';
+import { findTask } from '../store/tasks.ts';
 import { installsFor } from '../workspace/installs.ts';
 import { treeOf } from '../workspace/parts.ts';
-
-const MOST_CHECKS = 20;
-
-/** What the gate saw of the task's commands, from the log. */
-function whatTheGateSaw(store: StoreReader, draft: string) {
-  const work = readWork(
-    store,
-    tasksOfDraft(store, draft).map(({ id }) => id),
-  );
-  // After a landing that left nothing, the draft starts afresh.
-  const rows = work.slice(work.findLastIndex(({ status, left }) => status === 'done' && left === 0) + 1);
-  const digest = draftDigest(store, draft);
-  const checks = new Map<string, ReviewCheck>();
-  const ranIn = (row: LogRow) =>
-    row.ran_on ? [row] : ((row.acceptance ?? []) as LogRow[]).filter(({ ran_on }) => ran_on);
-  for (const { subject, command = subject, exit_code: exitCode, ran_on } of rows.flatMap(ranIn)) {
-    // Cut in the middle, as its end decides what its exit code means.
-    const line = String(command).replace(/^(.{120}).{4,}(.{80})$/su, '$1 … $2');
-    checks.delete(line);
-    checks.set(line, { command: line, exitCode, current: ran_on === digest });
-  }
-  const hosts = new Set(
-    rows.flatMap(({ tool, status, subject = '' }) =>
-      tool === 'connect' && status === 'done' && !subject.startsWith('published ') ? subject : [],
-    ),
-  );
-  return { checks: [...checks.values()].slice(-MOST_CHECKS), hosts: [...hosts] };
-}
+import { whatTheGateSaw } from './seen.ts';
 
 function sinceLastLook(store: StoreReader, draft: string, changes: Changeset): Preview[] | undefined {
   const last = lastAnsweredReview(store, draft);
@@ -88,10 +61,11 @@ const isExecutable = (entry: Entry | null) => entry?.type === 'file' && (entry.m
 
 /** A draft as the person is shown it, and what an answer to that refers to. It changes nothing. */
 export async function describeDraft(
-  { root, store }: Project,
+  project: Project,
   draft: string,
   branch?: string,
 ): Promise<{ question: Omit<Question, 'purpose'>; terms: ReviewTerms }> {
+  const { root, store } = project;
   const version = draftVersion(store, draft);
   const edits = draftEdits(store, draft);
   const merged = new Set(edits.filter((edit) => edit.merged).map(({ path }) => path));
@@ -110,7 +84,11 @@ export async function describeDraft(
   const { refused = [], ignoredByDraft = [], overBudget } = draftNotes(store, draft);
   const stashed = changedFiles(stashedEdits(store, draft)).map(({ path }) => path);
   const reverted = changedFiles(idleEdits(store, draft).map((edit) => ({ ...edit, before: edit.reverted ?? null })));
-  const seen = whatTheGateSaw(store, draft);
+  // A check has not seen what a landing would still have to merge in.
+  const isMerged =
+    conflicts.length === 0 && landing.every(({ path, after }) => sameEntry(after, byPath.get(path)?.after ?? null));
+  const seen = await whatTheGateSaw(project, draft);
+  const checks = seen.checks.map((check) => ({ ...check, current: check.current && isMerged }));
   const earlier = sinceLastLook(store, draft, changes);
 
   // A move takes a file away from its old place too.
@@ -136,15 +114,18 @@ export async function describeDraft(
     ],
     [edits.filter(({ byMerge }) => byMerge).map(({ path }) => path), flagFromMerge],
   ];
-  const current = seen.checks.filter((check) => check.current);
+  const current = checks.filter((check) => check.current);
+  const { checks: listed = [] } = project.policies().accepted.data;
+  const notRun = listed.filter((line) => !current.some(({ command }) => command === line));
   const failed = current.filter(({ exitCode }) => exitCode !== 0).map(({ command }) => command);
   const deleted = deletedFiles(previews);
   const risks = [
+    failed.length > 0 && riskFailedChecks(failed),
     undone.size > 0 && say.riskUndoes([...undone.keys()]),
     ...flagged.map(([some, , risk]) => some.length > 0 && risk?.(some)),
     deleted.length > 0 && riskDeletes(deleted),
-    failed.length > 0 && say.riskFailedChecks(failed),
-    current.length === 0 && say.riskUnchecked,
+    notRun.length > 0 && riskNotRun(notRun),
+    listed.length + current.length === 0 && riskNoChecks,
     installs.length > 0 && say.riskInstalls(installs),
     stashed.length > 0 && riskStashed(stashed),
     overBudget && riskOverBudget(overBudget),
@@ -171,7 +152,7 @@ export async function describeDraft(
       risks: risks.flatMap((risk) => risk || []),
       scope: say.reviewScope(draft, branch),
       previews,
-      review: { draft, round, files: inReadingOrder(files, previews), ...seen, sinceLastLook: earlier },
+      review: { draft, round, files: inReadingOrder(files, previews), ...seen, checks, sinceLastLook: earlier },
     },
     terms: {
       version,

@@ -86,13 +86,19 @@ export function recordReview(
   return request;
 }
 
-/** Merges the person's own edits into a draft, and asks them to review it. */
-export function openReview(project: Project, submission: Submission, mayQuote: MayQuote): Promise<Request> {
-  const { store } = project;
-  const { draft, commit: wish } = submission;
-  return withLock(project, async () => {
+/** Merges the person's own edits into a draft, or throws `conflict`. */
+export const mergePersonsEdits = (project: Project, draft: string, mayQuote: MayQuote) =>
+  withLock(project, async () => {
     // In the middle of a rebase, the person's files are not what the draft will land on.
     if (!(await standingOf(project.root)).unfinished) await rebase(project, draft, mayQuote);
+  });
+
+/** Merges the person's own edits into a draft, and asks them to review it. */
+export async function openReview(project: Project, submission: Submission, mayQuote: MayQuote): Promise<Request> {
+  const { store } = project;
+  const { draft, commit: wish } = submission;
+  await mergePersonsEdits(project, draft, mayQuote);
+  return withLock(project, async () => {
     if (!holdsWork(store, draft)) throw new Problem('no_change', say.nothingToSubmit);
     const described = await describeDraft(project, draft, wish?.branch);
     const commit = wish && (await describeDraftCommit(await liveWorkspace(project).repository(), store, wish));

@@ -13,6 +13,7 @@ import { commitOfCall } from '../store/commits.ts';
 import { draftPaths, holdsWork } from '../store/drafts.ts';
 import { draftMerge } from '../store/git-state.ts';
 import { reviewOutcome } from './carry-out.ts';
+import { runChecks } from './checks.ts';
 import { commitEffects } from './commit.ts';
 import { draftKey, openReview, type Submission } from './review.ts';
 
@@ -21,12 +22,13 @@ interface Wish {
   readonly message?: string;
   readonly branch?: string;
   readonly include?: readonly string[];
+  readonly despite_checks?: boolean;
 }
 
 /** Opens the review, and waits with it. It changes no file itself: the answer is carried out as a step of its own. */
 export function submitStep(
   project: Project,
-  { summary, message: given, branch, include = [] }: Wish,
+  { summary, message: given, branch, include = [], despite_checks }: Wish,
 ): Step<Omit<Submission, 'id'>> {
   return {
     async first(context) {
@@ -56,7 +58,9 @@ export function submitStep(
       return { ...bookkeeping(`draft ${draft}`, plan), denialKeys: [draftKey(store, draft, commit)], takesLong: true };
     },
 
-    async perform({ plan, id }, { store, session, mayQuote, waitForAnswer }) {
+    async perform({ plan, id }, run) {
+      const { store, session, mayQuote, waitForAnswer } = run;
+      await runChecks(project, plan.draft, run, despite_checks);
       const request = await openReview(project, { ...plan, id, agent: session.agent }, mayQuote);
       await waitForAnswer(request);
       const outcome = await reviewOutcome(project, request.serial);

@@ -11,9 +11,10 @@ import { entryReach } from '../policy/command-terms.ts';
 import type { Project } from '../project/project.ts';
 import { bookkeeping } from '../steps/bookkeeping.ts';
 import { Connections } from '../steps/shell/connections.ts';
+import { witness } from '../steps/shell/evidence.ts';
 import type { CommandPlan } from '../steps/shell/plan.ts';
 import { prepareCommand } from '../steps/shell/prepare.ts';
-import { draftDigest, draftEdits } from '../store/drafts.ts';
+import { draftEdits } from '../store/drafts.ts';
 import { requireDraft } from '../tasks/drafts.ts';
 import { installsFor } from '../workspace/installs.ts';
 
@@ -28,7 +29,7 @@ export interface Trial {
  * The person's own command, so it needs no rule and has no timeout. The code that it runs is the agent's, so it is
  * confined as the agent's commands are, and each connection is judged. Nothing that it writes is offered.
  */
-function trialStep(draft: string, { command, stop, onOutput, onNote }: Trial, isInstall = false): Step<CommandPlan> {
+function trialStep({ command, stop, onOutput, onNote }: Trial, isInstall = false): Step<CommandPlan> {
   return {
     async prepare(context) {
       // Only a job's ports are published.
@@ -40,26 +41,24 @@ function trialStep(draft: string, { command, stop, onOutput, onNote }: Trial, is
         const howToGet = confinement.state === 'missing' && confinement.howToGet;
         throw new Problem('no_sandbox', sentences(draftNeedsSandbox, howToGet));
       }
-      return { ...bookkeeping(command, plan), takesLong: true };
+      // What the person runs is no evidence for a stage.
+      const evidence = { check: plan.evidence.check, commands: [] };
+      return { ...bookkeeping(command, { ...plan, evidence }), takesLong: true };
     },
 
     async perform(permit, context) {
-      const { workspace, store, signal } = context;
+      const { workspace, signal } = context;
       const connections = new Connections(permit, context);
       const onStart = () => connections.published.length > 0 && onNote(published(connections.published));
-      const before = draftDigest(store, draft);
+      const witnessed = await witness(context, permit.plan.evidence);
       const run = { ...permit.plan.sandbox, signal, stop, onStart, onOutput, connections };
       const finished = await workspace.run(run);
       if (typeof finished === 'number') throw new Error('a trial ran without a sandbox');
       await finished.release();
       if (typeof finished.ending !== 'number') throw finished.ending.error;
-      // A later review lists it among the checks, if it ran to its end on one state of the draft.
-      const isCheck = !stop.aborted && draftDigest(store, draft) === before;
-      return {
-        text: lines(...connections.takeNotes(), trialNotKept),
-        exit_code: stop.aborted ? undefined : finished.ending,
-        logged: { ran_on: isCheck ? before : undefined },
-      };
+      const exit_code = stop.aborted ? undefined : finished.ending;
+      const logged = { ...(await witnessed({ exit_code })), sandbox: run.backend };
+      return { text: lines(...connections.takeNotes(), trialNotKept), exit_code, logged };
     },
   };
 }
@@ -73,9 +72,9 @@ export function tryDraft(project: Project, draft: string, trial: Trial): Promise
     // What the agent installed is in its own working copy.
     for (const command of installsFor(root, draftEdits(store, draft))) {
       trial.onNote(installsFirst(command));
-      const { status, text } = await send('draft_run', trialStep(draft, { ...trial, command }, true));
+      const { status, text } = await send('draft_run', trialStep({ ...trial, command }, true));
       if (status !== 'done') trial.onNote(verbatim(text));
     }
-    return send('draft_run', trialStep(draft, trial));
+    return send('draft_run', trialStep(trial));
   });
 }

@@ -2,7 +2,7 @@ import type { Preview, Question, Review, ReviewFile } from '../base/question.ts'
 import { type Language, listOf } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 import { filesLeftOut } from '../messages/asking.ts';
-import { checkLine } from '../messages/drafts.ts';
+import { checkLine } from '../messages/checks.ts';
 import { paint, table } from './style.ts';
 
 const LETTERS = { added: 'A', deleted: 'D', moved: 'R', modified: 'M' } as const;

@@ -9,10 +9,14 @@ export const submit = defineToolOfSteps(
     needsDraft: true,
     offeredTo: (permissions) => canWrite(permissions) || canRun(permissions),
     description: () =>
-      'Asks the person to review your draft, and applies it to their files on a yes. Until then, none of your changes has reached them. Call it once, when the task is finished and checked.',
+      "Runs the project's checks, asks the person to review your draft, and applies it to their files on a yes. Until then, none of your changes has reached them. Call it once, when the task is finished.",
     schema: {
       summary: z.string().trim().min(1).max(10_000).describe("What you changed and why, in the person's language."),
       message: z.string().trim().min(1).max(60_000).optional().describe('Also commits the draft, with this message.'),
+      despite_checks: z
+        .boolean()
+        .optional()
+        .describe('Asks the person though a check fails. They are shown its output.'),
       include: z
         .array(z.string().min(1))
         .max(100)

@@ -1,4 +1,5 @@
 import { DEFAULT_PROCESSES } from '../../base/command-limits.ts';
+import { checksChange } from '../../messages/checks.ts';
 import * as say from '../../messages/widening.ts';
 import type { Policy } from '../parse.ts';
 import type { EntryName, Permissions } from '../permissions.ts';
@@ -120,6 +121,7 @@ export const KEYS: Keys = {
     may_request: settings.mayRequest,
     approval: compareKeys(APPROVAL, ({ data }) => [data.approval], 'approval.'),
     language: neutral(({ data }) => data.language, say.languageChanges),
+    checks: neutral(({ data }) => data.checks?.join(', '), checksChange),
     stage: settings.stage,
     deny_paths: partOf('entries'),
     allow_paths: partOf('entries'),

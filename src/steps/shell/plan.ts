@@ -1,6 +1,6 @@
 import type { CommandEffect } from '../../policy/effects.ts';
 import type { SandboxPlan } from '../../sandbox/plan.ts';
-import type { Evidence } from './test-evidence.ts';
+import type { Evidence } from './evidence.ts';
 
 export interface CommandPlan {
   readonly effect: CommandEffect;

@@ -9,9 +9,9 @@ import type { SandboxPlan } from '../../sandbox/plan.ts';
 import type { CommandLine } from '../../shell/line.ts';
 import { parseCommandLine } from '../../shell/parse.ts';
 import type { WorkspaceReader } from '../../workspace/workspace.ts';
+import { type Evidence, evidenceFrom } from './evidence.ts';
 import { requireRoomForJob } from './jobs.ts';
 import type { CommandPlan } from './plan.ts';
-import { evidenceFrom } from './test-evidence.ts';
 
 export interface CommandWish {
   readonly command: string;
@@ -71,8 +71,14 @@ export async function prepareCommand(
   } catch (error) {
     throw error instanceof Problem ? new PrepareError(error, [effect]) : error;
   }
+  const { settings } = auth.policy;
+  const checks = [...(settings.checks ?? []), ...session.chain().flatMap(({ brief }) => brief.acceptance ?? [])];
   // A job's files change under it, so its exit code says nothing about any one state of them.
-  const evidence = background ? { commands: [] } : evidenceFrom(auth.policy.settings, effect);
+  const evidence: Evidence = background
+    ? { commands: [] }
+    : evidenceFrom(settings, workspace.draft ? checks : [], effect);
+  // A check has failed if any part of its line has.
+  if (evidence.check) sandbox = { ...sandbox, script: `set -eo pipefail; ${sandbox.script}` };
   const plan: CommandPlan = { effect, sandbox, evidence, registries: registriesOf(auth) };
   const offers = terms.fresh ? (await import('./offer.ts')).unreviewedOffers(context) : undefined;
   return {

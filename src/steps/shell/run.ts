@@ -11,17 +11,17 @@ import { killedWithShell } from '../../messages/jobs.ts';
 import * as say from '../../messages/running.ts';
 import { copying } from '../../messages/working-copy.ts';
 import { Transcript } from '../../sandbox/transcript.ts';
-import { draftDigest } from '../../store/drafts.ts';
 import type { PlannedCommand } from '../../working-copy/commands.ts';
 import { Connections } from './connections.ts';
+import { witness } from './evidence.ts';
 import { whileHoldingExtras } from './offer.ts';
 import type { CommandPlan } from './plan.ts';
 import { due, missedAccess, missedRegistries, networkHint, offlineHint } from './reminders.ts';
 import { failure, type Report, settle } from './settle.ts';
-import { witnessTests } from './test-evidence.ts';
 
 const PROGRESS_EVERY_MS = 1000;
 const LOGGED_CHARACTERS = 500;
+const LOGGED_OF_A_CHECK = 3000;
 const TAIL_BYTES = 10_000;
 // Beyond this, a timer fires at once.
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -54,11 +54,9 @@ export async function runToReport(
     supervisor.onOutput?.(chunk);
   };
   const { confinement, line } = effect;
-  // A review says whether a command ran on the very draft that it shows.
-  const ranOn = workspace.draft && !sandbox.background ? draftDigest(context.store, workspace.draft) : undefined;
   const signal = AbortSignal.any([context.signal, ...(deadline ? [deadline] : [])]);
   const run = async (): Promise<Report> => {
-    const witness = await witnessTests(context, evidence);
+    const witnessed = await witness(context, evidence);
     const start = () =>
       workspace.run({ ...sandbox, signal, stop, onStart, onCopied, onOutput, connections, onlyDependencies });
     const report = await (sandbox.fresh ? whileHoldingExtras(context.session, start) : start())
@@ -72,8 +70,7 @@ export async function runToReport(
         };
       })
       .catch((error) => failure(context.signal.aborted ? cancellation(context.signal) : error));
-    await witness(report);
-    return report;
+    return { ...report, logged: { ...report.logged, ...(await witnessed(report)) } };
   };
   const { text, notes = [], reminders = [], unlisted = [], respell, ...result } = await run().finally(onExit);
 
@@ -105,9 +102,8 @@ export async function runToReport(
     logged: {
       ...result.logged,
       words: sandbox.byCommand,
-      ran_on: ranOn,
       sandbox: sandbox.backend ?? 'none',
-      output: maskSecrets(output.slice(-20 * LOGGED_CHARACTERS)).slice(-LOGGED_CHARACTERS),
+      output: maskSecrets(output.slice(-TAIL_BYTES)).slice(evidence.check ? -LOGGED_OF_A_CHECK : -LOGGED_CHARACTERS),
     },
   };
 }

@@ -1,15 +1,19 @@
 import type { Text } from '../../base/text.ts';
 import type { Result } from '../../gate/action.ts';
 import type { PerformContext } from '../../gate/tool.ts';
-import { runNotCounted } from '../../messages/evidence.ts';
+import { runNotCounted } from '../../messages/checks.ts';
 import type { CommandEffect } from '../../policy/effects.ts';
 import { HARMLESS_VARIABLES } from '../../policy/extras.ts';
 import type { PolicyData } from '../../policy/schema.ts';
 import { ratesInPlay } from '../../policy/stages.ts';
 import { innermost, layersOf } from '../../shell/harmless.ts';
-import { matchesPattern, parseCommandPattern } from '../../shell/rules.ts';
+import type { CommandLine } from '../../shell/line.ts';
+import { parseCommandLine } from '../../shell/parse.ts';
+import { type CommandPattern, matchesPattern, parseCommandPattern } from '../../shell/rules.ts';
 import { parseScript } from '../../shell/syntax.ts';
 import { saveTestRun } from '../../store/stages.ts';
+
+// Which runs count as a check of a draft, or as a test run that a stage goes by.
 
 /** The runner is not installed yet. Installing it changes no file that counts, so the failure would stay. */
 const COMMAND_NOT_FOUND = 127;
@@ -21,10 +25,8 @@ function usualSpelling(words: readonly string[]): readonly string[] {
   return /^python3?$/.test(program) && second === '-m' && third === 'pytest' ? words.slice(2) : words;
 }
 
-function isRunOf(command: string, words: readonly string[]): boolean {
-  const pattern = parseCommandPattern(command);
-  return matchesPattern({ ...pattern, words: usualSpelling(pattern.words) }, usualSpelling(words));
-}
+const isRunOf = (pattern: CommandPattern, words: readonly string[]) =>
+  matchesPattern({ ...pattern, words: usualSpelling(pattern.words) }, usualSpelling(words));
 
 /**
  * Whether the line's exit code is that of its one command, run plainly at the root. After a pipe, `|| true` or `!`
@@ -39,34 +41,48 @@ function speaksForItself({ line, cwd }: CommandEffect): boolean {
 }
 
 export interface Evidence {
+  /** The check that this line is a run of. */
+  readonly check?: string;
   /** The test commands, of those that a stage goes by, that this line counts as a run of. */
   readonly commands: readonly string[];
   /** For the agent, if it runs such tests in a way that does not count. */
   readonly note?: Text;
 }
 
-export function evidenceFrom(policy: PolicyData, effect: CommandEffect): Evidence {
-  const { toGain, toKeep } = ratesInPlay(policy, 'tests');
-  const commands = [...new Set([toGain, toKeep].flatMap((rate) => rate?.command ?? []))].filter((command) =>
-    effect.line.commands.flatMap(layersOf).some(({ words }) => isRunOf(command, words)),
-  );
-  if (commands.length === 0 || speaksForItself(effect)) return { commands };
-  return {
-    commands: [],
-    note: toGain && commands.includes(toGain.command) ? runNotCounted(toGain.command) : undefined,
-  };
+/** A check counts if the line is that very text, or a plain run of the same words. */
+function checkOf(checks: readonly string[], effect: CommandEffect): string | undefined {
+  const { line, cwd } = effect;
+  const spelled = ({ commands }: CommandLine) => JSON.stringify(commands.map(({ words }) => usualSpelling(words)));
+  const isPlain = speaksForItself(effect);
+  return checks.find((check) => {
+    if (check === line.source) return cwd.real === '';
+    const listed = isPlain ? parseCommandLine(check) : undefined;
+    return listed?.single && spelled(listed) === spelled(line);
+  });
 }
 
-/** Called just before a command starts. Returns what to call with its end, to record that as evidence. */
-export async function witnessTests({ workspace, store }: PerformContext, { commands }: Evidence) {
-  const files = commands.length > 0 ? await workspace.fingerprint() : '';
+export function evidenceFrom(policy: PolicyData, checks: readonly string[], effect: CommandEffect): Evidence {
+  const check = checkOf(checks, effect);
+  const { toGain, toKeep } = ratesInPlay(policy, 'tests');
+  const commands = [...new Set([toGain, toKeep].flatMap((rate) => rate?.command ?? []))].filter((command) =>
+    effect.line.commands.flatMap(layersOf).some(({ words }) => isRunOf(parseCommandPattern(command), words)),
+  );
+  if (commands.length === 0 || speaksForItself(effect)) return { check, commands };
+  const note = toGain && commands.includes(toGain.command) ? runNotCounted(toGain.command) : undefined;
+  return { check, commands: [], note };
+}
+
+/** Call it just before a command starts. Returns what to call with its end, which gives the fields for its log row. */
+export async function witness({ workspace, store }: PerformContext, { check, commands }: Evidence) {
+  const files = check || commands.length > 0 ? await workspace.fingerprint() : '';
   return async ({ exit_code, code }: Pick<Result, 'exit_code' | 'code'>) => {
     // Tests that hang have failed. A cancel, or a sandbox that did not start, says nothing about them.
-    if ((exit_code === undefined && code !== 'timeout') || exit_code === COMMAND_NOT_FOUND) return;
-    for (const command of commands) {
+    if (exit_code === undefined && code !== 'timeout') return {};
+    for (const command of exit_code === COMMAND_NOT_FOUND ? [] : commands) {
       await store
         .transactionWhenFree(() => saveTestRun(store, { command, files, passed: exit_code === 0 }))
         .catch((error) => store.passOver('recording a test run', error));
     }
+    return check ? { check, ran_on: files } : {};
   };
 }

@@ -1,0 +1,52 @@
+import type { ReviewCheck } from '../base/question.ts';
+import { someOf, type Text, text } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
+
+// What the agent and the person are told of checks, and of the test runs that a stage goes by.
+
+const named = (commands: readonly string[]) => someOf(commands.map((line) => `\`${visibleLine(line)}\``));
+
+export const wouldAsk = text(
+  'The policy asks about this command, so it is not run as a check.',
+  'このコマンドはポリシーで確認が必要なため、チェックとしては実行しません。',
+);
+
+export const mendOrSubmitDespite = text(
+  'A check failed, so the person was not asked. Mend it and `submit` again. If it cannot or should not pass, submit with `despite_checks: true` and say why in the summary.',
+  'チェックが失敗したため、ユーザーにはまだ確認していません。直してから、もう一度 `submit` を呼んでください。通せない場合や通す必要がない場合は、理由を summary に書き、`despite_checks: true` を付けて提出してください。',
+);
+
+export function checkLine({ command, exitCode, current }: ReviewCheck): Text {
+  const result =
+    exitCode === undefined ? text('did not finish', '完了せず') : text(`exit ${exitCode}`, `終了コード ${exitCode}`);
+  const when = current ? text('on this very draft', 'この下書きで実行') : text('out of date', '以前の状態で実行');
+  const shown = visibleLine(command);
+  return text(`${shown} → ${result.en} (${when.en})`, `${shown} → ${result.ja}（${when.ja}）`);
+}
+
+export const riskNoChecks = text(
+  'No check has run on the draft as it is now. The policy lists none under `checks`.',
+  '今の状態の下書きでは、チェックを実行していません。ポリシーの `checks` に指定がありません。',
+);
+
+export function riskNotRun(commands: readonly string[]): Text {
+  const some = named(commands);
+  return text(`Not run on the draft as it is now: ${some.en}.`, `今の状態の下書きでは実行していません: ${some.ja}`);
+}
+
+export function riskFailedChecks(commands: readonly string[]): Text {
+  const some = named(commands);
+  return text(`On this very draft, this failed: ${some.en}.`, `この下書きで失敗しているチェックがあります: ${some.ja}`);
+}
+
+export const checksChange = (_from: unknown, to = '') =>
+  text(
+    `The checks become: ${visibleLine(to) || 'none'}.`,
+    `チェックが次のようになります: ${visibleLine(to) || 'なし'}`,
+  );
+
+export const runNotCounted = (command: string) =>
+  text(
+    `This run is no evidence for the next stage. Only \`${command}\` alone at the project root counts: no pipe, && or ||.`,
+    `この実行は、次のステージの実績には数えません。数えるのは、ルートで \`${command}\` を単独で（パイプや &&、|| なしで）実行した場合だけです。`,
+  );

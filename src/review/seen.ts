@@ -1,0 +1,50 @@
+import type { Review, ReviewCheck } from '../base/question.ts';
+import { draftWorkspace } from '../draft/workspace.ts';
+import type { Project } from '../project/project.ts';
+import { type LogRow, readWork } from '../store/log.ts';
+import { tasksOfDraft } from '../store/tasks.ts';
+
+const MOST_COMMANDS = 20;
+
+/** Cuts a long line in the middle, as both its ends say what it does. */
+const shortened = (line = '') => line.replace(/^(.{120}).{4,}(.{80})$/su, '$1 … $2');
+
+/** What the log has of a draft's commands: its checks, the other commands, and the hosts that they reached. */
+export async function whatTheGateSaw(
+  project: Project,
+  draft: string,
+): Promise<Pick<Review, 'checks' | 'commands' | 'hosts'>> {
+  const { store } = project;
+  const work = readWork(
+    store,
+    tasksOfDraft(store, draft).map(({ id }) => id),
+  );
+  // After a landing that left nothing, the draft starts afresh.
+  const rows = work.slice(work.findLastIndex(({ status, left }) => status === 'done' && left === 0) + 1);
+  const runs = rows.flatMap((row) => (row.acceptance as LogRow[] | undefined) ?? row);
+  const files = runs.some(({ ran_on }) => ran_on) && (await draftWorkspace(project, draft).fingerprint());
+
+  const checks = new Map<string, ReviewCheck>();
+  const commands = new Map<string, { command: string; exitCode?: number }>();
+  for (const { subject, check, command: named, exit_code: exitCode, ran_on, output, sandbox } of runs) {
+    if (ran_on) {
+      const command = String(check ?? named ?? subject);
+      const failure = exitCode !== 0 && typeof output === 'string' && { output };
+      checks.delete(command);
+      checks.set(command, { command, exitCode, current: ran_on === files, ...failure });
+    } else if (sandbox) {
+      const command = shortened(subject);
+      commands.delete(command);
+      // A line can end with 0 though a part of it failed, so only a failure is passed on.
+      commands.set(command, { command, exitCode: exitCode || undefined });
+    }
+  }
+  const hosts = rows.flatMap(({ tool, status, subject = '' }) =>
+    tool === 'connect' && status === 'done' && !subject.startsWith('published ') ? subject : [],
+  );
+  return {
+    checks: [...checks.values()],
+    commands: [...commands.values()].slice(-MOST_COMMANDS),
+    hosts: [...new Set(hosts)],
+  };
+}

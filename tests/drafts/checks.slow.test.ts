@@ -1,0 +1,110 @@
+import { describe, expect, test } from 'vitest';
+import { write } from '../core/support.ts';
+import { noSandbox } from '../sandbox/support.ts';
+import { draftProject, submit } from './support.ts';
+
+const CHECK = 'node src/check.js';
+const FILES = {
+  'src/check.js': "require('node:assert').equal(require('./a.js') + require('./b.js'), 3, 'The sum is wrong');\n",
+  'src/a.js': 'module.exports = 0;\n',
+  'src/b.js': 'module.exports = 2;\n',
+};
+
+async function checked(checks = [CHECK], allowed_commands = ['*']) {
+  const home = await draftProject(FILES, { checks, tools: [{ name: 'shell_exec', allowed_commands }] });
+  const agent = await home.connect();
+  const run = (command) => agent.finish('shell_exec', { command, purpose: 'Look' });
+  const setA = (value) => agent.call(...write('src/a.js', `module.exports = ${value};\n`));
+  /** Submits, and gives the open review, or else the reply. */
+  async function submitted(more = {}) {
+    for (let reply = await agent.call(...submit(more)); ; reply = await agent.call('wait', { id: reply.id })) {
+      if (reply.status !== 'pending') return reply;
+      const request = (await home.json('pending')).find(({ id }) => id.startsWith(reply.id));
+      if (request) return request;
+    }
+  }
+  const runsOf = async (command) =>
+    (await home.jsonLines('log')).filter((row) => row.subject === command && row.status === 'done').length;
+  return { ...home, agent, exec: run, setA, submitted, runsOf };
+}
+
+describe.skipIf(noSandbox())('checks', () => {
+  test('a failure goes to the agent first, and a piped run or a probe earns no tick', async () => {
+    const home = await checked();
+    await home.setA(5);
+    expect(await home.exec(`${CHECK} 2>&1 | tail -3`)).toMatchObject({ exit_code: 0 });
+    await home.exec('ls src');
+    await home.exec('test -f src/missing');
+    const refused = await home.submitted();
+    expect(refused).toMatchObject({ status: 'failed', code: 'check_failed' });
+    expect(refused.text).toMatch(/despite_checks.*The sum is wrong/s);
+    expect(await home.json('pending')).toEqual([]);
+
+    const review = await home.submitted({ despite_checks: true });
+    expect(await home.runsOf(CHECK)).toBe(1);
+    expect(review.checks).toEqual([
+      { command: CHECK, exitCode: 1, current: true, output: expect.stringContaining('The sum is wrong') },
+    ]);
+    expect(review.commands).toEqual([
+      { command: `${CHECK} 2>&1 | tail -3` },
+      { command: 'ls src' },
+      { command: 'test -f src/missing', exitCode: 1 },
+    ]);
+    expect(review.risks).toEqual([`On this very draft, this failed: \`${CHECK}\`.`]);
+    const shown = await home.cli('show', review.id);
+    expect(shown).toContain('The sum is wrong');
+    expect(shown).not.toContain('✓');
+  });
+
+  test("a pass is not repeated, until the person's edit outdates it", async () => {
+    const home = await checked();
+    await home.setA(1);
+    await home.exec(`CI=1 ${CHECK} 2>&1`);
+    const review = await home.submitted();
+    expect(review).toMatchObject({ checks: [{ command: CHECK, exitCode: 0, current: true }], risks: [] });
+    expect(await home.runsOf(CHECK)).toBe(0);
+    expect(await home.cli('show', review.id)).toContain(`✓ ${CHECK}`);
+
+    home.write({ 'src/b.js': 'module.exports = 7;\n' });
+    const shown = await home.cli('show', review.id);
+    expect(shown).toContain(`· ${CHECK} → exit 0 (out of date)`);
+    expect(shown).not.toContain('✓');
+    expect(await home.submitted({ summary: 'Again' })).toMatchObject({ code: 'check_failed' });
+  });
+
+  test("it runs with the person's edit to the same file merged in", async () => {
+    const home = await checked();
+    const text = (first, last) => `let a = ${first};\n\n\n\n\n\nmodule.exports = a + ${last};\n`;
+    home.write({ 'src/a.js': text(0, 0) });
+    await home.agent.call(...write('src/a.js', text(1, 0)));
+    expect(await home.exec(CHECK)).toMatchObject({ exit_code: 0 });
+    home.write({ 'src/a.js': text(0, 1) });
+    expect(await home.submitted()).toMatchObject({ code: 'check_failed' });
+  });
+
+  test.for([`${CHECK} | tail -3`, `${CHECK}; true`])('`%s` fails with its part', async (line) => {
+    const home = await checked([line]);
+    await home.setA(5);
+    expect(await home.submitted()).toMatchObject({ code: 'check_failed' });
+  });
+
+  test("a formatter's changes join the draft, and the checks before it run again", async () => {
+    const format = "sed -i 's/ = /=/' src/a.js";
+    const home = await checked([CHECK, format]);
+    await home.setA(1);
+    const review = await home.submitted();
+    expect(review.checks).toMatchObject([CHECK, format].map((command) => ({ command, exitCode: 0, current: true })));
+    await home.cli('approve', review.id);
+    expect(home.read('src/a.js')).toBe('module.exports=1;\n');
+  });
+
+  test('one that the role may not run, or that would ask, is named as not run', async () => {
+    const home = await checked([CHECK, 'make'], [{ command: CHECK, ask: 'always' }]);
+    await home.setA(5);
+    expect(await home.submitted()).toMatchObject({
+      tool: 'submit',
+      checks: [],
+      risks: [`Not run on the draft as it is now: \`${CHECK}\`, \`make\`.`],
+    });
+  });
+});
