@@ -1,3 +1,4 @@
+import type { Server } from 'node:net';
 import { errorCode, errorMessage, Problem } from '../base/problem.ts';
 import * as say from '../messages/network.ts';
 import { isPort } from './destination.ts';
@@ -60,6 +61,11 @@ export class TaskNetwork {
     this.#proxies.add(proxy);
     this.#requireAlive(close);
     return { environment: proxy.environment, close };
+  }
+
+  /** Makes a server of the gate's listen inside. */
+  listen(server: Server, port: number): Promise<void> {
+    return this.#keeper.listen(server, '127.0.0.1', port);
   }
 
   /** Makes a port of the person's loopback appear inside, at the same number. */

@@ -45,7 +45,9 @@ export function bubblewrapLaunch(spec: LaunchSpec): Launch {
     argv: [
       ...(enter ?? []),
       requireProgram('bwrap', root),
-      ...['--unshare-all', '--cap-drop', 'ALL', '--die-with-parent', '--new-session', '--bind', tmp, '/tmp'],
+      ...['--unshare-all', '--cap-drop', 'ALL', '--die-with-parent', '--bind', tmp, '/tmp'],
+      // The filter keeps an agent that has the terminal from typing into it.
+      ...(spec.streams === 'terminal' && filter ? [] : ['--new-session']),
       ...machine.mounts.flatMap((path) => ['--ro-bind', path, path]),
       ...[...machine.links].flatMap(([path, target]) => ['--symlink', target, path]),
       ...(network || enter ? ['--share-net'] : []),
@@ -63,5 +65,6 @@ export function bubblewrapLaunch(spec: LaunchSpec): Launch {
     environment: { ...spec.environment, HOME, TMPDIR: '/tmp' },
     reportsInit: true,
     input: filter,
+    streams: spec.streams,
   };
 }

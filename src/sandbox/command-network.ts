@@ -8,6 +8,8 @@ export type PortDirection = 'local' | 'publish';
 
 /** Answers for one command's connections. */
 export interface ConnectionJudge extends ProxyOptions {
+  /** Called before a job starts, for one that is served something more inside its network. */
+  onNetwork?(network: TaskNetwork): Promise<void>;
   /** Whether the port may be forwarded at all. */
   mayOpen(port: number): boolean;
   judgePort(direction: PortDirection, port: number): Promise<boolean>;
@@ -49,6 +51,7 @@ export class TaskNetworks {
     };
     try {
       const network = await shared.network;
+      await judge.onNetwork?.(network);
       // Before the proxy, which takes any port that is free.
       const ports = { local: plan.localPorts, publish: plan.background ? plan.publishPorts : [] };
       for (const direction of ['local', 'publish'] as const) {
@@ -72,7 +75,7 @@ export class TaskNetworks {
   }
 }
 
-async function forward(network: TaskNetwork, direction: PortDirection, port: number, judge: ConnectionJudge) {
+export async function forward(network: TaskNetwork, direction: PortDirection, port: number, judge: ConnectionJudge) {
   if (!judge.mayOpen(port)) return [];
   const allowed = () => judge.judgePort(direction, port);
   try {

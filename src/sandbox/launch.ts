@@ -1,4 +1,5 @@
 import type { PnpmStore } from './pnpm.ts';
+import type { Streams } from './terminal.ts';
 import type { Machine } from './toolchains.ts';
 
 /** `copy` is bubblewrap, which mounts the working copy at the project's own path. `srt` is sandbox-runtime. */
@@ -39,6 +40,7 @@ export interface LaunchSpec {
   /** Under sandbox-runtime: gives the command the runtime's proxy, and says whether it may make a connection. */
   readonly judge?: (host: string, port: number) => Promise<boolean>;
   readonly pnpmStore?: PnpmStore;
+  readonly streams?: Streams;
   readonly home: string;
   readonly tmp: string;
 }

@@ -47,6 +47,8 @@ export interface Disk {
   hasCompany(): boolean;
   /** What the command has written to the working copy. */
   bytesWritten(): Promise<number>;
+  /** A whole agent runs many commands, so only the disk's room limits it. It is mostly idle, so it is watched less. */
+  readonly lastsAllDay?: boolean;
 }
 
 /** Watches one command's processes, memory and writes. `signal` fires with the reason to stop it. */
@@ -63,14 +65,14 @@ export class Watchdog {
   ) {
     this.freeBefore = freeBytes(disk.folder);
     const wanted = (Number(process.env.DUCKGATE_LAYER_MB) || DEFAULT_CAP_MB) * MEGABYTE;
-    this.capBytes = Math.min(wanted, this.freeBefore / 2);
+    this.capBytes = Math.min(disk.lastsAllDay ? Infinity : wanted, this.freeBefore / 2);
   }
 
   /** Call it once the shell runs. Without a first process, as under sandbox-runtime, only named files are watched. */
   async watch(init: () => number): Promise<void> {
     try {
       for (;;) {
-        await pause(WATCH_EVERY_MS, undefined, { ref: false });
+        await pause(WATCH_EVERY_MS * (this.disk.lastsAllDay ? 10 : 1), undefined, { ref: false });
         if (!this.watching) return;
         const usage = init() ? new Usage(init()) : undefined;
         if (usage) await this.checkProcesses(usage);

@@ -6,6 +6,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { Problem } from '../base/problem.ts';
 import { quoted, requireProgram } from '../files/programs.ts';
 import { didNotStart } from '../messages/sandbox.ts';
+import { foregroundScript, SET_STREAMS_ASIDE, type Streams } from './terminal.ts';
 
 export interface Launch {
   readonly argv: readonly string[];
@@ -14,6 +15,7 @@ export interface Launch {
   readonly reportsInit?: boolean;
   /** Can be read from descriptor 5. */
   readonly input?: Buffer;
+  readonly streams?: Streams;
   readonly cleanUp?: () => void;
 }
 
@@ -53,10 +55,15 @@ function isRunning(pid: number): boolean {
 }
 
 /** Runs outside the sandbox: starts two helpers, and then becomes the launch itself. */
-function starterScript(root: string, { reportsInit, input }: Launch): string {
-  return [
+function starterScript(root: string, { reportsInit, input, streams }: Launch): string {
+  const opening = [
     // What our own parent left open would be a way past every mount.
-    `for fd in /dev/fd/*; do fd=\${fd##*/}; [[ $fd -le ${input ? 5 : 4} ]] || eval "exec $fd<&-"; done`,
+    `for fd in /dev/fd/*; do fd=\${fd##*/}; [[ $fd -le ${streams ? 7 : input ? 5 : 4} ]] || eval "exec $fd<&-"; done`,
+    streams ? SET_STREAMS_ASIDE : '',
+  ];
+  if (streams === 'terminal') return [...opening, foregroundScript(root)].join('\n');
+  return [
+    ...opening,
     // The helpers must be deaf to this from their first instant, as the command may be over before they are up.
     `trap '' TERM`,
     // Descriptor 4 closes when this process dies, however it dies. bubblewrap watches for that by itself.
@@ -79,26 +86,33 @@ export async function runToEnd(
   if (signal.aborted) launch.cleanUp?.();
   signal.throwIfAborted();
   const pipeIf = (wanted: unknown) => (wanted ? 'pipe' : 'ignore');
+  const hasTerminal = launch.streams === 'terminal';
+  const helpers = [
+    pipeIf(launch.reportsInit),
+    pipeIf(hasTerminal || !launch.reportsInit),
+    pipeIf(launch.input),
+  ] as const;
   const child = spawn(
     requireProgram('bash', root),
     ['--norc', '-p', '-c', starterScript(root, launch), 'bash', ...launch.argv],
     {
       cwd: '/',
       env: launch.environment,
-      stdio: ['ignore', 'pipe', 'pipe', pipeIf(launch.reportsInit), pipeIf(!launch.reportsInit), pipeIf(launch.input)],
-      detached: true,
+      stdio: launch.streams ? [0, 1, 2, ...helpers, 'pipe', 'pipe'] : ['ignore', 'pipe', 'pipe', ...helpers],
+      detached: !hasTerminal,
     },
   );
+  const [stdout, stderr] = child.stdio.slice(launch.streams ? 6 : 1);
   let started = false;
   let complaint = '';
   let report = '';
-  child.stdout?.on('data', (chunk: Buffer) => {
+  stdout?.on('data', (chunk: Buffer) => {
     const first = !started && chunk.toString('latin1', 0, 1) === STARTED;
     started ||= first;
     if (first) onStart?.(initPid);
     onOutput(first ? chunk.subarray(1) : chunk);
   });
-  child.stderr?.on('data', (chunk) => {
+  stderr?.on('data', (chunk) => {
     complaint = (complaint + chunk).slice(0, 2000);
   });
   child.stdio[3]?.on('data', (chunk) => {
@@ -106,7 +120,7 @@ export async function runToEnd(
   });
   const initPid = () => Number(/"child-pid": *(\d+)/.exec(report)?.[1]);
   const closed = Promise.all(
-    child.stdio.slice(1, 4).map((stream) => stream && new Promise((resolve) => stream.once('close', resolve))),
+    [stdout, stderr, child.stdio[3]].map((stream) => stream && new Promise((resolve) => stream.once('close', resolve))),
   );
   const exited = new Promise<number>((resolve, reject) => {
     child.once('error', (error) => reject(new Problem('sandbox_failed', didNotStart(error.message))));
@@ -120,7 +134,7 @@ export async function runToEnd(
   input?.on('error', () => {}).end(launch.input);
 
   const stop = () => {
-    if (initPid()) kill(initPid());
+    kill(initPid() || group);
     kill(-group);
   };
   runningGroups.add(group);

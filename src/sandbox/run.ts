@@ -5,12 +5,13 @@ import { bubblewrapLaunch } from './bubblewrap.ts';
 import { type ConnectionJudge, TaskNetworks } from './command-network.ts';
 import { gitIdentity } from './git-identity.ts';
 import { homeLinks } from './home.ts';
-import type { Backend, LaunchSpec } from './launch.ts';
+import type { Backend, Bind, LaunchSpec } from './launch.ts';
 import { kernelLimits, Watchdog } from './limits.ts';
 import type { SandboxPlan } from './plan.ts';
 import { mayRunPnpm, pnpmStore, storeVariables } from './pnpm.ts';
 import { type Launch, runToEnd } from './process.ts';
 import { runtimeLaunch } from './runtime.ts';
+import type { Streams } from './terminal.ts';
 import type { Machine } from './toolchains.ts';
 
 export const LAUNCHERS: Readonly<Record<Backend, (spec: LaunchSpec) => Launch | Promise<Launch>>> = {
@@ -28,6 +29,8 @@ export interface Command extends SandboxPlan {
   /** Ends the command too, but as if it had been killed: `run` returns. */
   readonly stop?: AbortSignal;
   readonly connections: ConnectionJudge;
+  /** It is a whole agent, with a `HOME` that lasts. `binds` is given the working copy's folder. */
+  readonly agent?: { readonly streams: Streams; readonly home: string; binds(files: string): readonly Bind[] };
   /** Called once the shell runs. */
   onStart?(): void;
   onOutput(chunk: Buffer): void;
@@ -80,7 +83,8 @@ export class Sandbox {
     const mounts = backend !== 'srt';
     const identity = gitIdentity(this.folder, mounts);
     const personal = command.fresh ? scratch : join(this.folder, 'task');
-    const [home, tmp, store] = [join(personal, 'home'), join(personal, 'tmp'), join(personal, 'pnpm-store')];
+    const home = command.agent?.home ?? join(personal, 'home');
+    const [tmp, store] = [join(personal, 'tmp'), join(personal, 'pnpm-store')];
     for (const folder of [home, tmp, store]) {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       // An earlier command of the task may have locked it.
@@ -95,7 +99,8 @@ export class Sandbox {
       ...{ root, scratch, script, network, home, tmp },
       cwd: join(root, command.cwd),
       setup: [...(mounts ? kernelLimits(command) : []), ...homeLinks(command.mounts, machine)],
-      binds: [identity.bind, ...site.binds],
+      binds: [identity.bind, ...site.binds, ...(command.agent?.binds(site.files) ?? [])],
+      streams: command.agent?.streams,
       judge: reach === 'proxy' ? judge : undefined,
       pnpmStore: pnpm,
       environment: {
@@ -115,6 +120,7 @@ export class Sandbox {
       shared: [spec.home, spec.tmp, ...(spec.pnpmStore ? [spec.pnpmStore.own] : [])],
       hasCompany: () => this.running.size > 1,
       bytesWritten: site.bytesWritten,
+      lastsAllDay: command.agent !== undefined,
     });
     const onStart = (initPid: () => number) => {
       void watchdog.watch(initPid);

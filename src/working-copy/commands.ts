@@ -45,6 +45,8 @@ export interface Owner {
 export interface PlannedCommand extends Command {
   /** Called for each file that is copied before it can start. */
   onCopied?(): void;
+  /** Called after each round of following while it runs, which has also found what it has written. */
+  onFollowed?(): void;
   /** Of its build output, only dependency folders are kept. */
   readonly onlyDependencies?: boolean;
 }
@@ -84,7 +86,7 @@ interface Parts {
 export class Commands {
   private parts: Parts | undefined;
   private readonly turns = new Turns();
-  private readonly running = new Set<Command>();
+  private readonly running = new Set<PlannedCommand>();
   /** How many commands have not been released. */
   private held = 0;
 
@@ -286,7 +288,10 @@ export class Commands {
   /** A running command sees each save, as it would bare, and what it replaces is noted in time for a merge. */
   private async whileFollowing(copy: WorkingCopy, command: Command, run: () => Promise<number>) {
     // A round that fails leaves its paths in doubt for the next.
-    const keepUp = () => (CAN_HOLD ? copy.follow().catch(() => {}) : undefined);
+    const keepUp = async () => {
+      if (CAN_HOLD) await copy.follow().catch(() => {});
+      for (const each of this.running) each.onFollowed?.();
+    };
     const sweep = async () => {
       for (let took = 0; this.running.has(command); ) {
         await pause(Math.max(SWEEP_EVERY_MS, took * REST_PER_SWEEP), undefined, { ref: false });
