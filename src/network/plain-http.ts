@@ -21,8 +21,8 @@ export function parsePlainTarget({ method, url = '' }: IncomingMessage): PlainTa
 }
 
 // Headers that concern one hop only. A request keeps those that frame its body, or the body could pass for a request.
-const NOT_FOR_SERVER = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade|expect|host)$/i;
-const NOT_FOR_CLIENT = /^(connection|keep-alive|proxy-.*|trailer|upgrade|transfer-encoding)$/i;
+export const NOT_FOR_SERVER = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade|expect|host)$/i;
+export const NOT_FOR_CLIENT = /^(connection|keep-alive|proxy-.*|trailer|upgrade|transfer-encoding)$/i;
 
 function headersWithout(dropped: RegExp, { rawHeaders }: IncomingMessage): string[] {
   return rawHeaders.filter((_, index) => !dropped.test(rawHeaders[index - (index % 2)] ?? ''));

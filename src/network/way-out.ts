@@ -5,6 +5,8 @@ import { parentProxyRefused, parentProxyUnreachable } from '../messages/network.
 import { authorityOf, isLoopback, parseDestination } from './destination.ts';
 import { parentProxyFor } from './parent-proxy.ts';
 
+export type { Dispatcher };
+
 const TUNNEL_PATIENCE = 10_000;
 // A server may offer to keep an idle connection for minutes.
 const LONGEST_IDLE = 5000;
