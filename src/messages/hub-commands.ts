@@ -165,8 +165,8 @@ export const joined = (url: string, name: string) =>
     `このマシンは ${name} として ${url} に参加しました。確認（差分を含む）をハブへ送るのは、承認済みポリシーの \`approval.channels\` に \`hub\` があるプロジェクトだけです。`,
   );
 export const left = text(
-  'This machine has left the hub. Its token works until `duckgate hub revoke` is run there.',
-  'このマシンはハブから抜けました。トークンは、ハブ側で `duckgate hub revoke` を実行するまで有効です。',
+  'This machine has left the hub. Its token works until `duckgate hub revoke --machine NAME` is run there.',
+  'このマシンはハブから抜けました。トークンは、ハブ側で `duckgate hub revoke --machine 名前` を実行するまで有効です。',
 );
 export const leftUnheard = (url: string) =>
   text(

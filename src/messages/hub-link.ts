@@ -26,8 +26,8 @@ export const badMembership = (file: string) =>
   new Problem(
     'settings_invalid',
     text(
-      `I cannot read ${file}. Run \`duckgate hub join\` again, or \`duckgate hub leave\`.`,
-      `${file} を読み取れません。\`duckgate hub join\` をやり直すか、\`duckgate hub leave\` を実行してください。`,
+      `I cannot read ${file}. Run \`duckgate hub join URL\` again, or \`duckgate hub leave\`.`,
+      `${file} を読み取れません。\`duckgate hub join URL\` をやり直すか、\`duckgate hub leave\` を実行してください。`,
     ),
   );
 

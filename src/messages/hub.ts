@@ -81,10 +81,10 @@ export const otherAccount = (name: string, account: string) =>
     `${name} belongs to another account on this hub. If both are yours, whoever runs the hub can move it with \`duckgate hub allow ${name} --account ${account}\`.`,
     `このハブでは、${name} は別のアカウントに結び付けられています。どちらもご自身のものなら、ハブの管理者に \`duckgate hub allow ${name} --account ${account}\` で切り替えてもらってください。`,
   );
-export const notListed = (name: string) =>
+export const notListed = (name: string, quoted: string) =>
   text(
-    `${name} is not on this hub's list. Whoever runs the hub can add you with \`duckgate hub allow\`.`,
-    `${name} はこのハブに登録されていません。ハブの管理者に \`duckgate hub allow\` で追加してもらってください。`,
+    `${name} is not on this hub's list. Whoever runs the hub can add you with \`duckgate hub allow ${quoted}\`.`,
+    `${name} はこのハブに登録されていません。ハブの管理者に \`duckgate hub allow ${quoted}\` で追加してもらってください。`,
   );
 
 export const badName = (given: string) =>

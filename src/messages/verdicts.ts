@@ -204,8 +204,8 @@ export const wrongReceiver = (to: string, allowed: readonly string[]) =>
   offering(text(`This role cannot hand work to "${to}".`, `このロールから "${to}" には引き継げません。`), allowed);
 
 export const ownTaskNeedsPerson = text(
-  "A task that a worker proposes for itself needs a person's yes, and trusted mode asks nobody. The person can run `duckgate task new`.",
-  'ワーカー自身が提案したタスクには承認が必要ですが、trusted モードでは確認を行いません。ユーザーに `duckgate task new` をお願いしてください。',
+  "A task that a worker proposes for itself needs a person's yes, and trusted mode asks nobody. The person can run `duckgate task new GOAL`.",
+  'ワーカー自身が提案したタスクには承認が必要ですが、trusted モードでは確認を行いません。ユーザーに `duckgate task new GOAL` をお願いしてください。',
 );
 
 export const needsTask = text(

@@ -64,10 +64,13 @@ test('a sign-in finishes only in the tab that began it, and only for the very ad
 });
 
 test.each(['google', 'cognito', 'okta', 'entra'])('%s lets in only an address that it vouches for', async (shape) => {
-  const { signIn } = await hubWith(shape, 'ann@example.com', 'unverified@example.com');
+  const { signIn, obey } = await hubWith(shape, 'ann@example.com', 'unverified@example.com');
   expect(await signIn('00u1 Ann@example.com')).toBe('ann@example.com');
   expect(await signIn('00u2 unverified@example.com')).toContain('no verified e-mail address');
-  expect(await signIn('00u3 eve@example.com')).toContain("eve@example.com is not on this hub's list");
+  const refusal = await signIn('00u3 eve@example.com');
+  expect(refusal).toContain("eve@example.com is not on this hub's list");
+  obey(refusal);
+  expect(await signIn('00u3 eve@example.com')).toBe('eve@example.com');
 });
 
 test("userinfo's word for one address does not vouch for the ID token's", async () => {

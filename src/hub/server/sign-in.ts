@@ -72,7 +72,7 @@ async function nameAtFirstSignIn(database: HubDatabase, account: string, email: 
   const name = checkedName(email);
   await claimPerson(database, name, account);
   const person = await findPerson(database, 'name', name);
-  if (!person) throw new Problem('not_allowed', say.notListed(name));
+  if (!person) throw new Problem('not_allowed', say.notListed(name, quoteWord(name)));
   if (person.account !== account)
     throw new Problem('not_allowed', say.otherAccount(quoteWord(name), quoteWord(account)));
   return name;
