@@ -24,10 +24,8 @@ export const ACTIVITY = {
   output: text('End of its output', '出力の末尾'),
   built: text('Build output', 'ビルドの出力'),
   earlier: text('See that no', 'そのときの記録を見る'),
-  inDraft: text(
-    "Only the draft changed. Its task's card has the diff.",
-    '変わったのは下書きだけです。差分はタスクの画面で見られます。',
-  ),
+  dropped: text('Dropped', '見送り'),
+  left: text('Left in the draft', '下書きに残す'),
   interrupted: text(
     'Its server ended before it did, so how it went is not known.',
     '終わる前にサーバーが止まったため、結果はわかりません。',
@@ -133,14 +131,14 @@ export const TASKS = {
   activity: text('See its activity', '履歴を見る'),
   empty: text('No tasks yet', 'タスクはまだありません'),
   emptyHint: text(
-    'Work that is handed off appears here. You can start some with `duckgate task new`.',
-    '引き継がれた作業がここに並びます。`duckgate task new` で自分で作ることもできます。',
+    'Work that is handed off appears here. You can start some with `duckgate task new GOAL`.',
+    '引き継がれた作業がここに並びます。`duckgate task new GOAL` で自分で作ることもできます。',
   ),
 };
 
 export const PLACES = {
   project: text('Changed in your files', 'ファイルへの変更'),
-  draft: text('In its draft', '下書きの変更'),
+  draft: text('In a draft', '下書きの変更'),
   merged: text('Handed up to its parent', '親タスクに渡した変更'),
   branched: text('On its own branch', '専用ブランチの変更'),
 };

@@ -20,12 +20,49 @@ export const OUTCOMES = {
 };
 
 export const exitCode = (code: number) => text(`exit ${code}`, `終了コード ${code}`);
-export const byGrant = text('by a grant', 'まとめて許可済み');
+const byGrant = text('by a grant', 'まとめて許可済み');
 export const UNDONE_MARKS = { all: text('undone', '元に戻し済み'), some: text('partly undone', '一部を元に戻し済み') };
 export const unattended = text('no agent on it', '担当者不在');
-export const inDraft = text('in a draft', '下書き');
 export const noteMasked = text('possible secrets masked', '秘密情報らしき箇所は伏せています');
 export const outOfDate = text('out of date', '変更前の結果');
+
+const FATES = {
+  waiting: text('waiting in a draft', '下書きで反映待ち'),
+  landed: text('landed', '反映済み'),
+  undone: UNDONE_MARKS.all,
+  dropped: text('dropped', '見送り済み'),
+  discarded: text('discarded', '破棄済み'),
+  gone: text('no longer in the draft', '下書きに残っていません'),
+};
+type Fate = keyof typeof FATES;
+
+/** What became of changes to a draft. Where they went different ways, each way is told as a part. */
+export function fateMarks(fates: readonly Fate[] = []): Text[] {
+  const ways = [...new Set(fates)]
+    .filter((fate, _, all) => fate !== 'gone' || all.length === 1)
+    .map((fate) => FATES[fate]);
+  return ways.length > 1 ? ways.map(({ en, ja }) => text(`partly ${en}`, `一部は${ja}`)) : ways;
+}
+
+interface Marked {
+  readonly granted?: boolean;
+  readonly undone?: keyof typeof UNDONE_MARKS;
+  readonly fates?: readonly (readonly [string, readonly Fate[]])[];
+  readonly dropped_paths?: readonly string[];
+  readonly left_paths?: readonly string[];
+}
+
+/** What a call's row says after its subject: how it was allowed, what a review left out, and what became of it. */
+export function marksOf({ granted, undone, fates = [], dropped_paths, left_paths }: Marked): Text[] {
+  const [dropped, left] = [dropped_paths, left_paths].map((paths) => paths && someOf(paths, 3));
+  return [
+    granted && byGrant,
+    dropped && text(`dropped: ${dropped.en}`, `見送り：${dropped.ja}`),
+    left && text(`left in the draft: ${left.en}`, `下書きに残す：${left.ja}`),
+    ...fateMarks(fates.flatMap(([, ofFile]) => ofFile)),
+    undone && UNDONE_MARKS[undone],
+  ].filter((mark) => !!mark);
+}
 
 interface Call {
   readonly tool: string;
@@ -73,11 +110,12 @@ export function fileLine(file: {
   change: keyof typeof CHANGES;
   added: number;
   removed: number;
+  fates?: readonly Fate[];
 }) {
-  const { path, from, change, added, removed } = file;
+  const { path, from, change, added, removed, fates } = file;
   const counts =
     change !== 'deleted' && (change !== 'moved' || added + removed > 0) && verbatim(`+${added} −${removed}`);
-  const notes = listOf([change !== 'modified' && CHANGES[change], counts]);
+  const notes = listOf([change !== 'modified' && CHANGES[change], counts, ...fateMarks(fates)]);
   return compose((language) => `${visibleLine(from === undefined ? path : `${from} → ${path}`)} (${notes[language]})`);
 }
 

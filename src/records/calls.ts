@@ -1,9 +1,11 @@
 import { type ChangesetState, changesetsOf } from '../store/changesets.ts';
 import { isCarriedOut, type LogRow, readLog } from '../store/log.ts';
 import type { ENDINGS, LogQuery } from '../store/log-queries.ts';
-import { openRequestRows } from '../store/requests.ts';
+import { latestSerial, openRequestRows } from '../store/requests.ts';
+import { findReview } from '../store/reviews.ts';
 import type { StoreReader } from '../store/store.ts';
 import type { Report } from '../store/tasks.ts';
+import { type Fate, Fates, fatesByPath } from './fates.ts';
 import { type Undoing, undoingOf } from './undone.ts';
 
 /**
@@ -18,6 +20,10 @@ export interface CallRecord extends LogRow {
   /** Of the files that the call changed, while the journal keeps them. */
   readonly changes?: ChangesetState;
   readonly undone?: Undoing['undone'];
+  /** What became of each file that it changed in a draft. */
+  readonly fates: readonly (readonly [path: string, fates: readonly Fate[]])[];
+  /** What the person wrote with their answer. One on a line starts with its place. */
+  readonly comments: readonly string[];
   /** A grant stood in for a question. */
   readonly granted: boolean;
   /** Of a report. */
@@ -42,19 +48,30 @@ export function outcomeOf(store: StoreReader, row: LogRow): CallOutcome {
   return exit_code ? 'error_exit' : 'done';
 }
 
-export function callRecord(store: StoreReader, row: LogRow): CallRecord {
+function commentsOn(store: StoreReader, { id, tool, comment }: LogRow): string[] {
+  const answer = tool === 'submit' ? findReview(store, latestSerial(store, id) ?? 0)?.answer : undefined;
+  if (!answer) return typeof comment === 'string' ? [comment] : [];
+  const onLines = (answer.lineComments ?? []).map(({ path, line, text }) => `${path}:${line}: ${text}`);
+  return answer.comment ? [answer.comment, ...onLines] : onLines;
+}
+
+export function callRecord(store: StoreReader, row: LogRow, fates: Fates): CallRecord {
   const starts = readLog(store, { id: row.id, status: 'started', limit: MOST_STEPS });
   const journal = changesetsOf(store, 'id', row.id);
+  const isRestored = row.tool === 'draft_discard' && fates.restoreOf(row);
   return {
     ...row,
     outcome: outcomeOf(store, row),
     changes: journal.at(-1)?.state,
-    undone: undoingOf(store, journal).undone,
+    undone: isRestored ? 'all' : undoingOf(store, journal).undone,
+    fates: [...fatesByPath(fates.ofCall(row))],
+    comments: commentsOn(store, row),
     granted: starts.some(({ by }) => by === 'grant'),
   };
 }
 
 /** One record for each call, whether or not it has ended. */
 export function readCalls(store: StoreReader, query: LogQuery): CallRecord[] {
-  return readLog(store, { ...query, endings: true, unfinished: true }).map((row) => callRecord(store, row));
+  const fates = new Fates(store);
+  return readLog(store, { ...query, endings: true, unfinished: true }).map((row) => callRecord(store, row, fates));
 }

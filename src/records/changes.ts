@@ -5,11 +5,13 @@ import { pairMoves } from '../files/moves.ts';
 import { type JournalRow, loadEntry, storedChanges } from '../store/changesets.ts';
 import { draftEdits, draftVersion } from '../store/drafts.ts';
 import type { StoreReader } from '../store/store.ts';
+import { type Fate, fatesByPath, stands } from './fates.ts';
+import type { History } from './history.ts';
 import { type Span, spansOf } from './spans.ts';
 
 // What a task changed, from the journal and its draft. The files on disk are never looked at: others change them too.
 
-/** Where changes are: in the person's files, in the task's draft, in its parent's draft, or on a branch. */
+/** Where changes are: in the person's files, in a draft of the task or of one below it, in its parent's draft, or on a branch. */
 export const PLACES = ['project', 'draft', 'merged', 'branched'] as const;
 export type Place = (typeof PLACES)[number];
 
@@ -20,28 +22,35 @@ export interface FileRecord {
   readonly from?: string;
   readonly added: number;
   readonly removed: number;
+  /** Of what was handed up: what has become of it since. */
+  readonly fates?: readonly Fate[];
 }
 
-/** `journal` holds the changesets of the task and of all below it, oldest first. */
-interface Source {
-  readonly task: string;
-  readonly journal: readonly JournalRow[];
-}
-
-function serialsIn({ task, journal }: Source, place: Place): number[] {
+function serialsIn({ task, journal }: History, place: Place): number[] {
   // What a subtask handed up is in this task's draft, and would count twice.
   const isThere = (row: JournalRow) =>
     place === 'project' ? row.state === 'applied' : row.state === place && row.task === task;
   return journal.filter(isThere).map(({ serial }) => serial);
 }
 
-export function spansIn(store: StoreReader, source: Source, place: Place): Span[] {
-  if (place === 'draft') return spansOf([pairMoves(draftEdits(store, source.task))]);
-  return spansOf(serialsIn(source, place).map((serial) => storedChanges(store, serial))).map((span) => ({
-    ...span,
-    before: loadEntry(store, span.before),
-    after: loadEntry(store, span.after),
-  }));
+/** The files of which the person has taken back all that the task handed up. */
+function lostIn({ fates }: History, place: Place): string[] {
+  const isLost = (ofFile: Fate[]) => !stands(ofFile) && ofFile.some((fate) => fate !== 'gone');
+  return place === 'merged' ? [...fatesByPath(fates)].flatMap(([path, ofFile]) => (isLost(ofFile) ? path : [])) : [];
+}
+
+export function spansIn(store: StoreReader, history: History, place: Place): Span[] {
+  if (place === 'draft') return spansOf(history.ids.map((id) => pairMoves(draftEdits(store, id))));
+  const lost = new Set(lostIn(history, place));
+  return spansOf(serialsIn(history, place).map((serial) => storedChanges(store, serial)))
+    .filter(({ path }) => !lost.has(path))
+    .map((span) => ({ ...span, before: loadEntry(store, span.before), after: loadEntry(store, span.after) }));
+}
+
+/** Changes whenever the spans in that place do. */
+export function versionIn(store: StoreReader, history: History, place: Place): string {
+  if (place === 'draft') return history.ids.map((id) => draftVersion(store, id)).join();
+  return [...serialsIn(history, place), ...lostIn(history, place)].join();
 }
 
 /** `spans` are in the order of their paths. Those of one file add up, but each move keeps a record of its own. */
@@ -66,11 +75,13 @@ function filesOf(spans: readonly Span[]): FileRecord[] {
 // The page asks twice a second, and comparing files is slow.
 const counted = new WeakMap<StoreReader, Map<string, { version: string; files: FileRecord[] }>>();
 
-export function filesIn(store: StoreReader, source: Source, place: Place): FileRecord[] {
+export function filesIn(store: StoreReader, history: History, place: Place): FileRecord[] {
   const known = counted.get(store) ?? new Map();
   counted.set(store, known);
-  const key = `${source.task} ${place}`;
-  const version = String(place === 'draft' ? draftVersion(store, source.task) : serialsIn(source, place));
-  if (known.get(key)?.version !== version) known.set(key, { version, files: filesOf(spansIn(store, source, place)) });
-  return known.get(key).files;
+  const key = `${history.task} ${place}`;
+  const version = versionIn(store, history, place);
+  if (known.get(key)?.version !== version) known.set(key, { version, files: filesOf(spansIn(store, history, place)) });
+  const files: FileRecord[] = known.get(key).files;
+  const fates = place === 'merged' && fatesByPath(history.fates);
+  return fates ? files.map((file) => ({ ...file, fates: fates.get(file.path) })) : files;
 }

@@ -2,6 +2,7 @@ import { changesetsOf, type JournalRow } from '../store/changesets.ts';
 import { type LogRow, readWork } from '../store/log.ts';
 import type { StoreReader } from '../store/store.ts';
 import { type Report, type Task, tasksOfDraft, taskTree } from '../store/tasks.ts';
+import { Fates, type FileFate } from './fates.ts';
 
 /** All that the store holds of what a task and its subtasks did. Each list is oldest first. */
 export interface History {
@@ -11,6 +12,8 @@ export interface History {
   readonly journal: readonly JournalRow[];
   /** How each call ended, apart from reads. */
   readonly calls: readonly LogRow[];
+  /** What became of the changes that those calls made in drafts. */
+  readonly fates: readonly FileFate[];
 }
 
 export const taskAndSubtasks = (store: StoreReader, task: string) => [
@@ -20,26 +23,26 @@ export const taskAndSubtasks = (store: StoreReader, task: string) => [
     .map(({ id }) => id),
 ];
 
-export function journalOf(store: StoreReader, ids: readonly string[]): JournalRow[] {
-  return ids.flatMap((id) => changesetsOf(store, 'task', id)).sort((a, b) => a.serial - b.serial);
-}
-
 export function historyOf(store: StoreReader, task: string): History {
   const ids = taskAndSubtasks(store, task);
   // A task that its agent went on to propose for itself is no subtask, but changes the same draft.
   const sharing = tasksOfDraft(store, task).map(({ id }) => id);
   const calls = readWork(store, [task, ...sharing]).filter((row) => ids.includes(row.task ?? '') || row.draft === task);
-  return { task, ids, journal: journalOf(store, ids), calls };
+  const journal = ids.flatMap((id) => changesetsOf(store, 'task', id)).sort((a, b) => a.serial - b.serial);
+  const fates = new Fates(store);
+  return { task, ids, journal, calls, fates: calls.flatMap((row) => fates.ofCall(row)) };
 }
 
 /** A landing only moves a draft's changes into the project, unless the person dropped some. */
 const changesFiles = ({ tool, files, dropped }: LogRow) => Boolean(tool === 'submit' ? dropped : files);
 
 /** Whether the files that `seenBy` worked on have changed since a row of the log, by anything in this history. */
-export function changedSince({ journal, calls }: History, seq: number, seenBy: string | null | undefined): boolean {
+export function changedSince(history: History, seq: number, seenBy: string | null | undefined): boolean {
+  const { journal, calls, fates } = history;
   const cameLater = ({ state, task, seq: since }: JournalRow) =>
     (state === 'undone' || (state === 'merged' && task !== seenBy)) && since !== null && since >= seq;
-  return (calls.findLast(changesFiles)?.seq ?? 0) > seq || journal.some(cameLater);
+  const isTakenBack = fates.some(({ takenBack = 0 }) => takenBack > seq);
+  return (calls.findLast(changesFiles)?.seq ?? 0) > seq || journal.some(cameLater) || isTakenBack;
 }
 
 /** The checks of a task's report. One that ran before the last change in `history` is `outdated`. */

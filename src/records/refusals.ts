@@ -18,14 +18,15 @@ export interface RefusalRecord extends Refusal {
 function recordOf(store: StoreReader, refusal: Refusal): RefusalRecord {
   const [asked] = readLog(store, { id: refusal.id, status: 'asked', limit: 1 });
   const { tool, agent, purpose, added, removed } = (asked ?? {}) as Partial<RefusalRecord>;
+  // The counts of a review are the whole draft's, and say nothing of the files that were dropped from it.
+  const isPart = tool === 'submit' && asked?.subject !== refusal.label;
   return {
     ...refusal,
     about: subjectOf({ tool: tool ?? '', subject: refusal.label }),
     tool,
     agent,
     purpose,
-    added,
-    removed,
+    ...(!isPart && { added, removed }),
   };
 }
 

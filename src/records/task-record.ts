@@ -9,6 +9,7 @@ import { type Budget, budgetOf } from './budget.ts';
 import { type CallOutcome, outcomeOf } from './calls.ts';
 import { type FileRecord, filesIn, type Place } from './changes.ts';
 import { type GitRecord, gitRecords, type Hosts, hostsOf } from './deeds.ts';
+import { type Fate, fatesByPath, stands } from './fates.ts';
 import { changedSince, type History, historyOf, reportOf } from './history.ts';
 import { type Undoing, undoingOf } from './undone.ts';
 
@@ -31,6 +32,9 @@ export interface Work extends Undoing {
   readonly changes: Readonly<Record<Place, readonly FileRecord[]>>;
   /** A task that a worker proposed for itself has no draft of its own. These are the files that it changed in another's. */
   readonly shared?: { readonly draft: string; readonly paths: readonly string[] };
+  /** The files of which the person dropped or discarded a change in a draft. */
+  readonly dropped: readonly string[];
+  readonly discarded: readonly string[];
   /** The journal has let go of some of its changes, so they are missing here. */
   readonly pruned: boolean;
   /** The latest run of each command line, oldest first. */
@@ -73,10 +77,21 @@ function commandsOf(store: StoreReader, history: History): CommandRecord[] {
     }));
 }
 
-function sharedOf({ ids, calls }: History): Work['shared'] {
+function sharedOf({ ids, calls, fates }: History): Work['shared'] {
   const rows = calls.filter(({ draft, changed }) => typeof draft === 'string' && !ids.includes(draft) && changed);
-  const paths = [...new Set(rows.flatMap(({ changed = [] }) => changed))].sort();
-  return rows[0] && { draft: String(rows[0].draft), paths };
+  const byPath = fatesByPath(fates);
+  const paths = [...new Set(rows.flatMap(({ changed = [] }) => changed))].filter((path) =>
+    stands(byPath.get(path) ?? []),
+  );
+  return rows[0] && paths.length > 0 ? { draft: String(rows[0].draft), paths: paths.sort() } : undefined;
+}
+
+/** A landing is on the journal of the task whose draft it was. Of the others, only their changes' fates tell. */
+export function undoingIn(store: StoreReader, { journal, fates }: History): Undoing {
+  const own = undoingOf(store, journal);
+  const all = fates.map(({ fate }) => fate);
+  if (!own.undone && !all.includes('undone')) return own;
+  return { ...own, undone: own.undone === 'some' || stands(all) ? 'some' : 'all' };
 }
 
 function isPruned({ calls, journal }: History): boolean {
@@ -90,10 +105,14 @@ function workIn(store: StoreReader, history: History): Work {
   const { task, calls } = history;
   const files = (place: Place) => filesIn(store, history, place);
   const commands = commandsOf(store, history);
+  const pathsWith = (wanted: Fate) =>
+    [...new Set(history.fates.flatMap(({ path, fate }) => (fate === wanted ? path : [])))].sort();
   return {
     changes: { project: files('project'), draft: files('draft'), merged: files('merged'), branched: files('branched') },
     shared: sharedOf(history),
-    ...undoingOf(store, history.journal),
+    ...undoingIn(store, history),
+    dropped: pathsWith('dropped'),
+    discarded: pathsWith('discarded'),
     pruned: isPruned(history),
     commands: commands.slice(-MOST_COMMANDS),
     commandsLeftOut: Math.max(0, commands.length - MOST_COMMANDS),
@@ -115,8 +134,12 @@ export function policiesOf(project: Project): Policy[] {
 /** Its agent has gone, and another may take it up. */
 export const isUnattended = (store: StoreReader, task: Task) => task.state === 'active' && !isHeld(store, task);
 
-export function taskRecord(store: StoreReader, task: Task, policies: readonly Policy[]): TaskRecord {
-  const history = historyOf(store, task.id);
+export function taskRecord(
+  store: StoreReader,
+  task: Task,
+  policies: readonly Policy[],
+  history = historyOf(store, task.id),
+): TaskRecord {
   return {
     ...workIn(store, history),
     unattended: isUnattended(store, task),

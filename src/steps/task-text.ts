@@ -68,6 +68,8 @@ export function workText(work: Work, report?: Report | null): Text | undefined {
     !!report && (listed('sawChecks', checks) || say.listField('sawChecks', [])),
     undone && say.field('undone', say.UNDONE[undone]),
     named('notUndone', work.notUndone),
+    named('dropped', work.dropped),
+    named('discarded', work.discarded),
     work.pruned && words.pruned,
     runs.length > 0 && lines(say.field('ran', ''), ...runs.map(bullet)),
     commandsLeftOut > 0 && bullet(words.commandsLeftOut(commandsLeftOut)),

@@ -27,6 +27,9 @@ export interface LogEntry {
   /** Their paths, with both ends of a move. */
   readonly changed?: readonly string[];
   readonly moved?: readonly (readonly [from: string, to: string])[];
+  /** Of a landing: the files of which the person dropped some or all, and those of which some is left in the draft. */
+  readonly dropped_paths?: readonly string[];
+  readonly left_paths?: readonly string[];
   readonly [more: string]: unknown;
 }
 

@@ -37,7 +37,7 @@ test("a card tells what is in the draft from what has landed, and the person's o
   await review(() => ({ choice: 'yes', parts: { 'src/a': 'land' } }));
   expect(told(card())).toEqual(['project: src/a +1 -1', 'draft: src/new +0 -0']);
   expect((await call('task_status')).text).toMatch(
-    /changes: src\/a \(\+1 −1\)\nIn its draft, not landed: src\/old → src\/new \(moved\)/,
+    /changes: src\/a \(\+1 −1\)\nIn a draft, not landed: src\/old → src\/new \(moved\)/,
   );
 });
 
@@ -56,7 +56,7 @@ test("a subtask keeps its own work on record when its parent's draft takes it in
   };
   await workers[0].call(...edit('src/a', 'line 1\n', 'first\n'));
   await workers[1].call(...edit('src/a', 'line 10\n', 'last\nlaster\n'));
-  expect(cards()).toEqual([[], ['draft: src/a +1 -1'], ['draft: src/a +2 -1']]);
+  expect(cards()).toEqual([['draft: src/a +3 -2'], ['draft: src/a +1 -1'], ['draft: src/a +2 -1']]);
 
   for (const worker of workers) {
     await worker.call('task_report', { summary: 'Done' });

@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { gateFor } from '../../src/tools/index.ts';
 import { requesting } from '../access/support.ts';
 import { batch, edit, move, openProject, policyWith, read, remove, write } from '../core/support.ts';
+import { draftProject, submit } from '../drafts/support.ts';
 import { GIT_ENV, startRepository } from '../git/repository.ts';
 import { noSandbox } from '../sandbox/gated.ts';
 import { missing } from '../support/programs.ts';
@@ -15,6 +16,7 @@ import { call } from './fixture.ts';
 const open = browser();
 const PHONE = { viewport: { width: 375, height: 740 }, hasTouch: true, isMobile: true };
 const RAW_WORDS = /not_run|outdated|already_declined|error_exit|check_failed|and \d+ more/;
+const TWENTY = Array.from({ length: 20 }, (_, index) => `line ${index + 1}\n`).join('');
 
 const run = (command, more = {}) => ['shell_exec', { command, purpose: 'Try it', ...more }];
 const card = (title) => `.task:has(> summary:has-text("${title}"))`;
@@ -143,7 +145,7 @@ describe.skipIf(missing('chromium'))('the record on the page', () => {
 
     await visit(page, 'Activity');
     await visit(page, 'Older');
-    await shows(page, '.row', /fs_move.*src\/a.js → src\/b.js.*by a grant/);
+    await shows(page, '.row', /fs_move.*src\/a.js → src\/b.js.*By a grant/);
     expect(await focused(page)).toBe('SECTION');
     await page.getByLabel('File or command').pressSequentially('FILE6');
     await shows(page, '.row .subject', /^src\/file1.js, .* and 2 more$/);
@@ -208,6 +210,115 @@ describe.skipIf(missing('chromium'))('the record on the page', () => {
     await shows(page, '.row:has-text("fs_batch")', 'Partly undone');
     expect(['a', 'b', 'c', 'later'].filter((name) => home.exists(`src/${name}.js`))).toEqual(['a', 'b', 'later']);
   });
+
+  test('each edit in a draft says what became of it, a review what was chosen, and a discard can be undone', async () => {
+    const home = await draftProject({ 'src/both.js': TWENTY });
+    const server = await up(home);
+    const [page, agent] = await Promise.all([open(server.inbox_url, PHONE), home.connect()]);
+    const marks = (name) => `.row:has(.tool:text-is("fs_write")):has-text("src/${name}.js") .subject .badge`;
+    for (const name of ['kept', 'dropped', 'binned', 'later'])
+      await agent.finish(...write(`src/${name}.js`, `${name}\n`));
+    await agent.finish(...write('src/both.js', TWENTY.replace('line 1\n', 'first\n').replace('line 20\n', 'last\n')));
+    await visit(page, 'Activity');
+    await shows(page, marks('kept'), /^Waiting in a draft$/);
+
+    const [{ id: draft }] = await home.json('draft', 'list');
+    await home.cli('draft', 'discard', draft, '--only', 'src/binned.js', '--yes');
+    const { id } = await agent.call(...submit());
+    const parts = { 'src/kept.js': 'land', 'src/dropped.js': 'drop', 'src/both.js': ['land', 'drop'] };
+    const lineComments = [{ path: 'src/later.js', line: 1, side: 'new', text: 'Why <b>this?' }];
+    const answer = { choice: 'yes', parts, comment: 'Nearly', lineComments };
+    await call(server, `requests/${(await home.request()).request.split('.')[1]}/answer`, answer);
+    await shows(page, marks('kept'), /^Landed$/);
+    await shows(page, marks('dropped'), /^Dropped$/);
+    await shows(page, marks('binned'), /^Discarded$/);
+    await shows(page, marks('later'), /^Waiting in a draft$/);
+    await shows(page, marks('both'), /^Partly landed\nPartly dropped$/);
+    await row(page, 'submit').click();
+    await shows(
+      page,
+      '.details',
+      /CommentNearlysrc\/later.js:1: Why <b>this\?Droppedsrc\/both.jssrc\/dropped.jsLeft in the draftsrc\/later.js/,
+    );
+    expect(await page.locator('main').evaluate((main) => main.scrollWidth > main.clientWidth)).toBe(false);
+    await row(page, 'submit').click();
+    expect(await home.cli('log')).toMatch(
+      /kept.js \(landed\)\n.*\(dropped\)\n.*\(discarded\)\n.*\(waiting in a draft\)\n[\s\S]*dropped: src\/both.js, src\/dropped.js, left in the draft: src\/later.js, "Nearly", "src\/later.js:1: Why/,
+    );
+    expect((await agent.call('task_status')).text).toContain(
+      'Dropped by the person: src/both.js, src/dropped.js\nDiscarded by the person: src/binned.js',
+    );
+    expect(await home.cli('reopen')).toMatch(/src\/dropped.js\S* +"Tidied up"/);
+
+    await home.cli('undo', id, '--yes');
+    await shows(page, marks('kept'), /^Undone$/);
+    await page.getByLabel('File or command').fill('binned');
+    await shows(page, '.row .tool', /^draft_discard\nfs_write$/);
+    await row(page, 'draft_discard').click();
+    await button(page, 'Undo…').click();
+    await shows(page, 'dialog .line.added', 'binned');
+    await page.locator('.primary[aria-disabled="false"]').click();
+    await shows(page, marks('binned'), /^Waiting in a draft$/);
+    await shows(page, '.row:has-text("draft_discard") .subject .badge', /^Undone$/);
+    expect((await agent.call(...read('src/binned.js'))).text).toContain('binned');
+  });
+
+  test.skipIf(noSandbox())(
+    "in draft mode a planner's card has its workers' files, and a worker's loses what the person takes back",
+    async () => {
+      const home = await draftProject(
+        { 'src/a.js': TWENTY },
+        { tools: [{ name: 'shell_exec', allowed_commands: ['true'] }] },
+      );
+      const server = await up(home);
+      const elicit = () => choose('yes');
+      const [page, root, sub, a, b] = await Promise.all([
+        open(server.inbox_url),
+        ...['root_planner', 'sub_planner', 'worker'].map((role) => server.connect({ role, elicit })),
+        home.connect({ elicit }),
+      ]);
+      const plan = await handOff(root, sub, 'The plan', { to: 'sub_planner' });
+      const parts = [];
+      for (const [worker, goal] of [
+        [a, 'Part A'],
+        [b, 'Part B'],
+      ])
+        parts.push(await handOff(sub, worker, goal, { acceptance: ['true'] }));
+      await a.finish(...write('src/a.js', TWENTY.replace('line 1\n', 'first\n').replace('line 20\n', 'last\n')));
+      await b.finish(...write('src/b.js'));
+      await visit(page, 'Tasks');
+      await shows(page, `${card('The plan')} .changed li`, /^src\/a.js +\+2−2\nsrc\/b.js new \+1$/);
+      expect(await page.locator(card('The plan')).getByRole('link', { name: 'Review it' }).count()).toBe(0);
+      for (const [goal, file] of [
+        ['Part A', /a\.js/],
+        ['Part B', /b\.js/],
+      ]) {
+        await page.locator(card(goal)).getByRole('link', { name: 'Review it' }).click();
+        await shows(page, '#question', goal);
+        await shows(page, '.drafted', file);
+        await visit(page, 'Tasks');
+      }
+
+      for (const [index, worker] of [a, b].entries()) {
+        await worker.finish('task_report', { summary: 'Done' });
+        await sub.finish('task_review', { id: parts[index], accept: true });
+      }
+      const { version } = (await call(server, `drafts/${plan}`)).body;
+      const answer = { choice: 'yes', parts: { 'src/a.js': ['land', 'leave'], 'src/b.js': 'drop' } };
+      await call(server, `drafts/${plan}/answer?version=${version}`, answer);
+      await shows(page, `${card('The plan')} summary`, / 1 file /);
+      await shows(page, `${card('Part A')} .changed li`, /Partly landedPartly waiting/);
+      await shows(page, `${card('Part A')} .checks`, 'Passed');
+      await shows(page, card('Part B'), /Dropped by the personsrc\/b.js.*No file.*out of date/);
+
+      await home.cli('undo', '--yes');
+      await home.cli('draft', 'discard', plan, '--yes');
+      await shows(page, card('Part A'), /undone.*Discarded by the personsrc\/a.js.*No file.*out of date/);
+      expect(await home.cli('task', 'show', parts[0])).toMatch(
+        /changes: none\n.*out of date\n.*undone its changes: all/,
+      );
+    },
+  );
 
   test('Permissions shows what binds each role now, and says what a revoke leaves in force', async () => {
     const roles = {

@@ -3,8 +3,9 @@ import { Problem } from '../../base/problem.ts';
 import { type Language, listOf, verbatim } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import * as words from '../../messages/commands.ts';
-import { byGrant, exitCode, OUTCOMES, subjectOf, UNDONE_MARKS } from '../../messages/records.ts';
+import { exitCode, marksOf, OUTCOMES, subjectOf } from '../../messages/records.ts';
 import { type CallRecord, callRecord } from '../../records/calls.ts';
+import { Fates } from '../../records/fates.ts';
 import { taskAndSubtasks } from '../../records/history.ts';
 import { type LogRow, readLog, verifyLog } from '../../store/log.ts';
 import type { LogQuery } from '../../store/log-queries.ts';
@@ -39,7 +40,7 @@ function localTime(iso: string): string {
 
 /** A step on the way has no `outcome`. */
 function lineOf(row: LogRow & Partial<CallRecord>, language: Language): string {
-  const { time, id, role, agent, tool, code, exit_code, granted, undone } = row;
+  const { time, id, role, agent, tool, code, exit_code, comments = [] } = row;
   const status = row.outcome ?? row.status;
   const width = Math.max(...Object.values(LABELS).map((name) => stringWidth(name[language])));
   const outcome = paint(COLOURS[status] ?? 'dim', padEnd(LABELS[status]?.[language] ?? visibleLine(status), width));
@@ -47,8 +48,8 @@ function lineOf(row: LogRow & Partial<CallRecord>, language: Language): string {
     !!code && verbatim(code),
     !!exit_code && exitCode(exit_code),
     typeof row.person === 'string' && verbatim(row.person),
-    granted && byGrant,
-    undone && UNDONE_MARKS[undone],
+    ...marksOf(row),
+    ...comments.map((comment) => verbatim(`"${comment}"`)),
   ])[language];
   const what = subjectOf(row)[language] + (notes ? visibleLine(` (${notes})`) : '');
   return [
@@ -71,7 +72,8 @@ export const log: Handler<Options> = async ({ options, project: { store }, langu
   const endings = !options.json && !options.steps && id === undefined && !STEPS.includes(status ?? '');
   const tasks = task === undefined ? undefined : taskAndSubtasks(store, task);
   const filter = { id, tasks, role, status, tool, file, changed, endings, unfinished: !options.follow };
-  const recordOf = (row: LogRow) => (endings || !STEPS.includes(row.status) ? callRecord(store, row) : row);
+  const recordOf = (row: LogRow, fates: Fates) =>
+    endings || !STEPS.includes(row.status) ? callRecord(store, row, fates) : row;
   const most = limit === undefined ? (options.json ? undefined : SHOWN_BY_DEFAULT) : Number(limit);
   const newest = most === undefined ? [] : readLog(store, { ...filter, limit: most });
   let after = (newest.at(-1)?.seq ?? 1) - 1;
@@ -82,9 +84,10 @@ export const log: Handler<Options> = async ({ options, project: { store }, langu
       rows.length > 0;
       rows = readLog(store, { ...filter, after, limit: PAGE })
     ) {
+      const fates = new Fates(store);
       for (const row of rows) {
         if (options.json) json(row);
-        else process.stdout.write(`${lineOf(recordOf(row), language)}\n`);
+        else process.stdout.write(`${lineOf(recordOf(row, fates), language)}\n`);
         after = row.seq;
       }
       // A slow reader must not make a million rows pile up in memory.

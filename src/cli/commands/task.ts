@@ -9,8 +9,7 @@ import { wrongReceiver } from '../../messages/verdicts.ts';
 import { roleNames } from '../../policy/permissions.ts';
 import type { Project } from '../../project/project.ts';
 import { historyOf, reportOf } from '../../records/history.ts';
-import { isUnattended, policiesOf, taskRecord } from '../../records/task-record.ts';
-import { undoingOf } from '../../records/undone.ts';
+import { isUnattended, policiesOf, taskRecord, undoingIn } from '../../records/task-record.ts';
 import { taskLine, taskText } from '../../steps/task-text.ts';
 import { saveGrant } from '../../store/grants.ts';
 import { appendLog } from '../../store/log.ts';
@@ -39,7 +38,7 @@ function toJson(project: Project, task: Task) {
     files_changed: filesChanged(store, id),
     report: report && { claimed: report.claimed, files: report.files, acceptance: report.acceptance },
     comment,
-    undone: undoingOf(store, history.journal).undone,
+    undone: undoingIn(store, history).undone,
     unattended: isUnattended(store, task),
   };
 }
@@ -107,7 +106,7 @@ export const list: Handler<{ all?: boolean }> = ({ options, project, say, json }
   for (const task of tasks) {
     const depth = (depths.get(task.parent) ?? 0) + 1;
     depths.set(task.id, depth);
-    const { undone } = undoingOf(project.store, historyOf(project.store, task.id).journal);
+    const { undone } = undoingIn(project.store, historyOf(project.store, task.id));
     const mark = undone && UNDONE_MARKS[undone];
     say(
       compose(

@@ -1,18 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Problem } from '../../base/problem.ts';
-import type { Text } from '../../base/text.ts';
 import { pairMoves } from '../../files/moves.ts';
 import { undoMovedOn } from '../../messages/page-records.ts';
 import type { Project } from '../../project/project.ts';
 import { type CallRecord, MOST_STEPS, readCalls } from '../../records/calls.ts';
 import { type Hosts, hostsOf } from '../../records/deeds.ts';
 import { connectionsOf, taskAndSubtasks } from '../../records/history.ts';
-import { leftovers } from '../../records/leftovers.ts';
 import { type Diff, diffOf } from '../../records/masked-diff.ts';
+import { type OfferedUndo, offerUndo } from '../../review/undo.ts';
 import { changesetsOf, loadChanges } from '../../store/changesets.ts';
 import { type LogRow, readLog } from '../../store/log.ts';
 import type { LogQuery } from '../../store/log-queries.ts';
-import { planUndo, type UndoTarget, undo } from '../../workspace/undo.ts';
+import type { UndoTarget } from '../../workspace/undo.ts';
 import { type JobView, jobViews } from './tasks.ts';
 
 const PAGE = 50;
@@ -30,14 +29,8 @@ export interface CallDetails extends Diff {
   readonly job?: JobView;
 }
 
-export interface UndoPreview extends Diff {
-  /** Names what was previewed, so that an undo never takes back more. */
-  readonly serials: readonly number[];
-  /** The files that it leaves, as they were changed since. */
-  readonly skipped: readonly string[];
-  /** What it will not take back. */
-  readonly stays: readonly Text[];
-}
+/** `serials` name what was previewed, so that an undo never takes back more. */
+export type UndoPreview = Diff & Pick<OfferedUndo, 'serials' | 'skipped' | 'stays' | 'draft'>;
 
 export function activity({ store }: Project, { task, ...filter }: Omit<LogQuery, 'limit'>): ActivityPage {
   const tasks = task === undefined ? undefined : taskAndSubtasks(store, task);
@@ -60,13 +53,8 @@ export function callDetails({ store }: Project, id: string, reveal: boolean): Ca
 }
 
 export async function previewUndo(project: Project, target: UndoTarget, reveal: boolean): Promise<UndoPreview> {
-  const plan = await planUndo(project, target, { skipChanged: true });
-  return {
-    ...diffOf([pairMoves(plan.changes)], reveal),
-    serials: plan.rows.map(({ serial }) => serial),
-    skipped: plan.skipped,
-    stays: await leftovers(project, target, plan),
-  };
+  const { changes, serials, skipped, stays, draft } = await offerUndo(project, target, true);
+  return { ...diffOf([pairMoves(changes)], reveal), serials, skipped, stays, draft };
 }
 
 export async function undoAsPreviewed(
@@ -74,9 +62,8 @@ export async function undoAsPreviewed(
   target: UndoTarget,
   seen: Pick<UndoPreview, 'serials' | 'skipped'>,
 ) {
-  const plan = await planUndo(project, target, { skipChanged: true });
-  const now = { serials: plan.rows.map(({ serial }) => serial), skipped: plan.skipped };
-  if (!isDeepStrictEqual(now, seen))
-    throw new Problem('stale', undoMovedOn(plan.skipped.filter((path) => !seen.skipped.includes(path))));
-  await undo(project, plan);
+  const { serials, skipped, carryOut } = await offerUndo(project, target, true);
+  if (!isDeepStrictEqual({ serials, skipped }, seen))
+    throw new Problem('stale', undoMovedOn(skipped.filter((path) => !seen.skipped.includes(path))));
+  await carryOut();
 }

@@ -2,12 +2,12 @@ import { sha256 } from '../../base/ids.ts';
 import { maskedJson } from '../../base/secrets.ts';
 import { isPlanner } from '../../policy/names.ts';
 import type { Project } from '../../project/project.ts';
-import { type FileRecord, type Place, spansIn } from '../../records/changes.ts';
-import { journalOf, taskAndSubtasks } from '../../records/history.ts';
+import { type FileRecord, PLACES, type Place, spansIn, versionIn } from '../../records/changes.ts';
+import { historyOf } from '../../records/history.ts';
 import { type Diff, diffOf } from '../../records/masked-diff.ts';
 import { changesetOf } from '../../records/spans.ts';
 import { policiesOf, type TaskRecord, taskRecord } from '../../records/task-record.ts';
-import { draftRows, draftVersion } from '../../store/drafts.ts';
+import { draftRows } from '../../store/drafts.ts';
 import { jobOutput, type RunningJob, runningJobs } from '../../store/jobs.ts';
 import type { StoreReader } from '../../store/store.ts';
 import { filesChanged } from '../../store/task-files.ts';
@@ -36,6 +36,10 @@ export interface TaskNode extends Omit<Task, 'owner' | 'holder'>, Omit<TaskRecor
   /** What `files` can reach under the limit that binds. */
   readonly mostFiles?: number;
   readonly mostLines?: number;
+  /** Those in `changes`. One that is in two places counts once. */
+  readonly fileCount: number;
+  /** It has a draft of its own that the inbox lists. */
+  readonly hasDraft: boolean;
   /** One for each place that has any. */
   readonly changes: readonly FileList[];
   /** It changes whenever one of its diffs does. */
@@ -48,7 +52,7 @@ export const jobViews = (store: StoreReader): JobView[] =>
   runningJobs(store).map((job) => ({ ...job, output: jobOutput(store, job.id) }));
 
 function listsOf(changes: TaskRecord['changes']): FileList[] {
-  return (Object.keys(changes) as Place[]).flatMap((place) => {
+  return PLACES.flatMap((place) => {
     const files = changes[place];
     const total = (key: 'added' | 'removed') => files.reduce((sum, file) => sum + file[key], 0);
     const totals = { count: files.length, added: total('added'), removed: total('removed') };
@@ -56,21 +60,18 @@ function listsOf(changes: TaskRecord['changes']): FileList[] {
   });
 }
 
-function versionOf(store: StoreReader, task: string): string {
-  const states = journalOf(store, taskAndSubtasks(store, task)).map(({ serial, state }) => serial + state);
-  return sha256(`${draftVersion(store, task)} ${states}`);
-}
-
 /** The tasks that still run or hold a draft, then the latest `mostEnded` others, each with all below it. */
 export function taskForest(project: Project, mostEnded: number): TaskNode[] {
   const { store } = project;
   const policies = policiesOf(project);
   const jobs = jobViews(store);
+  const drafts = new Set(draftRows(store).map(({ id }) => id));
   const tasks = latestTasks(store, -1, { implicit: true });
 
   function nodeOf(whole: Task): TaskNode {
     const { owner: _, holder: __, ...task } = whole;
-    const { report, changes, ...record } = taskRecord(store, whole, policies);
+    const history = historyOf(store, task.id);
+    const { report, changes, ...record } = taskRecord(store, whole, policies, history);
     const files = filesChanged(store, task.id);
     const { budget } = record;
     const children = tasks.filter(({ parent }) => parent === task.id).reverse();
@@ -83,13 +84,14 @@ export function taskForest(project: Project, mostEnded: number): TaskNode[] {
       mostFiles: budget.files && files + budget.files.left,
       mostLines: budget.lines,
       changes: listsOf(changes),
-      version: versionOf(store, task.id),
+      fileCount: new Set(PLACES.flatMap((place) => changes[place].map(({ path }) => path))).size,
+      hasDraft: drafts.has(task.id),
+      version: sha256(PLACES.map((place) => versionIn(store, history, place)).join(' ')),
       jobs: jobs.filter((job) => job.task === task.id),
       children: children.map(nodeOf),
     };
   }
 
-  const drafts = new Set(draftRows(store).map(({ id }) => id));
   const isCurrent = (task: Task) => isRunning(task) || drafts.has(task.id);
   // All that a planner does outside a task is to hand one off, and that has its own card.
   const tops = tasks.filter(
@@ -99,6 +101,5 @@ export function taskForest(project: Project, mostEnded: number): TaskNode[] {
 }
 
 export function taskDiff({ store }: Project, task: string, place: Place, reveal: boolean): Diff {
-  const journal = journalOf(store, taskAndSubtasks(store, task));
-  return diffOf(spansIn(store, { task, journal }, place).map(changesetOf), reveal);
+  return diffOf(spansIn(store, historyOf(store, task), place).map(changesetOf), reveal);
 }

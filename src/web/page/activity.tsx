@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { visibleLine } from '../../base/visible.ts';
 import * as say from '../../messages/page-records.ts';
-import { byGrant, exitCode, inDraft, OUTCOMES, ownWork, subjectOf, UNDONE_MARKS } from '../../messages/records.ts';
+import { exitCode, marksOf, OUTCOMES, ownWork, subjectOf } from '../../messages/records.ts';
 import type { CallRecord } from '../../records/calls.ts';
 import { ENDINGS } from '../../store/log-queries.ts';
 import type { ActivityPage } from '../api/activity.ts';
@@ -10,7 +10,7 @@ import { Details } from './call-details.tsx';
 import { query, useLoaded } from './client.ts';
 import { useWords } from './context.ts';
 import { Badge, Empty, Notice, Time } from './parts.tsx';
-import { activityLink, type Filter, Outcome, useTicking } from './record-parts.tsx';
+import { activityLink, type Filter, Marks, Outcome, useTicking } from './record-parts.tsx';
 
 // A command can be a whole script. Its details have all of it.
 const LONGEST_SUBJECT = 300;
@@ -35,9 +35,7 @@ function Row({ row, open, onToggle }: { row: CallRecord; open: boolean; onToggle
         <span class="subject">
           <code>{subject.length > LONGEST_SUBJECT ? `${subject.slice(0, LONGEST_SUBJECT)}…` : subject}</code>
           {!!row.exit_code && <Badge tone="bad" label={exitCode(row.exit_code)} />}
-          {row.granted && <Badge label={byGrant} />}
-          {row.draft !== undefined && row.tool !== 'submit' && <Badge label={inDraft} />}
-          {row.undone && <Badge label={say.capitalised(UNDONE_MARKS[row.undone])} />}
+          <Marks labels={marksOf(row)} />
         </span>
         <span class="role">
           <span>{row.role}</span> {row.agent && <span>{row.agent}</span>}

@@ -22,7 +22,7 @@ function View({ live: { link, snapshot, version }, view }: { live: Live; view: s
   if (view === 'activity') return <Activity filter={parameters} version={version} />;
   if (view === 'tasks') return <Tasks version={version} />;
   if (view === 'permissions') return <Permissions version={version} />;
-  return <Inbox {...{ snapshot, link, version }} />;
+  return <Inbox {...{ snapshot, link, version }} wanted={parameters.draft} />;
 }
 
 export function App() {

@@ -3,13 +3,23 @@ import { visibleBlock, visibleLine } from '../../base/visible.ts';
 import { LABELS } from '../../messages/asking.ts';
 import { ownWords } from '../../messages/page.ts';
 import * as say from '../../messages/page-records.ts';
-import { changedNames, OUTCOMES, subjectOf } from '../../messages/records.ts';
+import { changedNames, fateMarks, OUTCOMES, subjectOf } from '../../messages/records.ts';
 import type { CallRecord } from '../../records/calls.ts';
 import type { LogRow } from '../../store/log.ts';
 import type { CallDetails } from '../api/activity.ts';
 import { useLanguage, useWords } from './context.ts';
-import { Fact, Notice, Time } from './parts.tsx';
-import { activityLink, Checks, ChipsFact, HostFacts, Job, Output, useDiff, useTicking } from './record-parts.tsx';
+import { Fact, Notice, Path, Time } from './parts.tsx';
+import {
+  activityLink,
+  Checks,
+  ChipsFact,
+  HostFacts,
+  Job,
+  Marks,
+  Output,
+  useDiff,
+  useTicking,
+} from './record-parts.tsx';
 import { UndoButton } from './undo.tsx';
 
 const MOST_NAMED = 200;
@@ -29,7 +39,7 @@ function reasonOf({ reason, reason_ja, code, outcome }: CallRecord): Text | unde
 export function Details({ row }: { row: CallRecord }) {
   const t = useWords();
   const language = useLanguage();
-  const { id, task, role, agent, subject, comment, earlier, output } = row;
+  const { id, task, role, agent, subject, comments, fates, earlier, output } = row;
   const isUnderWay = row.outcome === 'running' || row.outcome === 'waiting' || row.job_id !== undefined;
   const version = useTicking(row.seq, isUnderWay);
   const { data, problem, diff } = useDiff<CallDetails>(`calls/${encodeURIComponent(id)}`, {}, version);
@@ -50,9 +60,13 @@ export function Details({ row }: { row: CallRecord }) {
             <q>{visibleLine(purpose)}</q> <small>{t(ownWords)}</small>
           </Fact>
         )}
-        {typeof comment === 'string' && (
+        {comments.length > 0 && (
           <Fact label={say.ACTIVITY.comment}>
-            <q>{visibleLine(comment)}</q>
+            {comments.map((comment) => (
+              <p key={comment}>
+                <q>{visibleLine(comment)}</q>
+              </p>
+            ))}
           </Fact>
         )}
         {reason && (
@@ -69,10 +83,19 @@ export function Details({ row }: { row: CallRecord }) {
         )}
         {row.changed && !diff && (
           <Fact label={say.ACTIVITY.files}>
-            <code>{t(someOf(changedNames(row), MOST_NAMED))}</code>
-            {row.draft !== undefined && <p class="muted">{t(say.ACTIVITY.inDraft)}</p>}
+            {fates.length === 0 && <code>{t(someOf(changedNames(row), MOST_NAMED))}</code>}
+            <ul class="changed">
+              {fates.slice(0, MOST_NAMED).map(([path, ofFile]) => (
+                <li key={path}>
+                  <Path path={path} whole /> <Marks labels={fateMarks(ofFile)} />
+                </li>
+              ))}
+              {fates.length > MOST_NAMED && <li class="muted">+{fates.length - MOST_NAMED}</li>}
+            </ul>
           </Fact>
         )}
+        <ChipsFact label={say.ACTIVITY.dropped} items={row.dropped_paths} />
+        <ChipsFact label={say.ACTIVITY.left} items={row.left_paths} />
         <ChipsFact label={say.ACTIVITY.built} items={row.output_kept as string[] | undefined} />
         <HostFacts hosts={data.hosts} />
         {rule && (
@@ -102,7 +125,7 @@ export function Details({ row }: { row: CallRecord }) {
       </dl>
       {data.job && <Job job={data.job} />}
       {diff}
-      {row.changes === 'applied' && (
+      {(row.changes === 'applied' || (row.tool === 'draft_discard' && !row.undone)) && (
         <div class="actions">
           <UndoButton target={{ id }} label={say.UNDO.call} />
         </div>

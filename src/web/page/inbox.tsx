@@ -16,8 +16,8 @@ const GAP_LASTS = 3000;
 
 interface Props extends Pick<Live, 'link' | 'version'> {
   readonly snapshot: Pick<Snapshot, 'requests' | 'drafts' | 'policyProblem'>;
-  /** The serial of the request to show first. */
-  readonly wanted?: number;
+  /** The request or the draft to show first. */
+  readonly wanted?: Item;
 }
 
 const itemsIn = ({ requests, drafts = [] }: Props['snapshot']): Item[] => [
@@ -58,7 +58,7 @@ function useHeldWhileTyping(latest: Props['snapshot'], picked: Item | undefined)
 function Requests(props: Props) {
   const { link, version, wanted } = props;
   const [kept, keep] = useKept<Item | null>('picked', null, sessionStorage);
-  const [picked, setPicked] = useState(itemsIn(props.snapshot).find((item) => item === (wanted ?? kept)));
+  const [picked, setPicked] = useState(wanted ?? itemsIn(props.snapshot).find((item) => item === kept));
   useEffect(() => keep(() => picked ?? null), [picked]);
 
   const { snapshot, isHeld, onFocusOut } = useHeldWhileTyping(props.snapshot, picked);

@@ -36,6 +36,9 @@ export const Outcome = ({ outcome }: { outcome: CallOutcome }) => (
   <Badge tone={TONES[outcome]} label={say.capitalised(OUTCOMES[outcome])} />
 );
 
+export const Marks = ({ labels }: { labels: readonly Text[] }) =>
+  labels.map((label) => <Badge key={label.en} label={say.capitalised(label)} />);
+
 /** How a command or a check went. Only a success on the files as they are now is green. */
 export function RunResult(props: { status: string; code?: number; outdated?: boolean; success?: Text }) {
   const { status, code, outdated, success } = props;

@@ -1,13 +1,13 @@
 import { useState } from 'preact/hooks';
 import { visibleLine } from '../../base/visible.ts';
 import * as say from '../../messages/page-records.ts';
-import { CHANGES, commandsLeftOut, gitLine, pruned, sharedDraft } from '../../messages/records.ts';
+import { CHANGES, commandsLeftOut, fateMarks, gitLine, pruned, sharedDraft } from '../../messages/records.ts';
 import { FIELDS } from '../../messages/tasks.ts';
 import type { FileRecord } from '../../records/changes.ts';
 import type { FileList, TaskNode } from '../api/tasks.ts';
 import { useWords } from './context.ts';
 import { Badge, Chips, Counts, Fact, Notice, Path, type Tone } from './parts.tsx';
-import { activityLink, ChipsFact, HostFacts, Job, RunResult, useDiff } from './record-parts.tsx';
+import { activityLink, ChipsFact, HostFacts, Job, Marks, RunResult, useDiff } from './record-parts.tsx';
 
 // What a task has done, as terms of its card's list of facts.
 
@@ -29,6 +29,7 @@ function FileItem({ file }: { file: FileRecord }) {
       </span>{' '}
       {change !== 'modified' && <Badge tone={TONES[change]} label={CHANGES[change]} />}{' '}
       {change !== 'deleted' && <Counts {...file} />}
+      <Marks labels={fateMarks(file.fates)} />
     </li>
   );
 }
@@ -79,6 +80,8 @@ export function Changes({ task }: { task: TaskNode }) {
         </Fact>
       )}
       <ChipsFact label={FIELDS.notUndone} items={notUndone} />
+      <ChipsFact label={FIELDS.dropped} items={task.dropped} />
+      <ChipsFact label={FIELDS.discarded} items={task.discarded} />
       {(isPruned || (changes.length + notUndone.length === 0 && !shared)) && (
         <Fact label={say.ACTIVITY.files}>
           <span class="muted">{t(isPruned ? pruned : say.TASKS.nothingChanged)}</span>

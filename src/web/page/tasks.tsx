@@ -16,8 +16,7 @@ import { UndoButton } from './undo.tsx';
 const ENDED_AT_ONCE = 20;
 const TONES: Partial<Record<TaskState, Tone>> = { active: 'good', reported: 'warning' };
 
-const hasDraft = ({ changes }: TaskNode) => changes.some(({ place }) => place === 'draft');
-const isCurrent = (task: TaskNode) => task.running || hasDraft(task);
+const isCurrent = (task: TaskNode) => task.running || task.hasDraft;
 
 function Budget({ task: { id, budget } }: { task: TaskNode }) {
   const { files, lines } = budget;
@@ -36,9 +35,8 @@ function Budget({ task: { id, budget } }: { task: TaskNode }) {
 
 function Heading({ task }: { task: TaskNode }) {
   const t = useWords();
-  const { id, sender, receiver, state, created, brief, purpose, agents, undone } = task;
+  const { id, sender, receiver, state, created, brief, purpose, agents, undone, fileCount: files } = task;
   const whose = sender ? `${sender} → ${receiver}` : purpose && t(ownWork(receiver));
-  const files = task.changes.reduce((sum, { count }) => sum + count, 0);
   return (
     <summary>
       <strong>
@@ -50,7 +48,7 @@ function Heading({ task }: { task: TaskNode }) {
         ) : (
           <Badge tone={TONES[state]} label={STATES[state]} />
         )}
-        {hasDraft(task) && !task.running && <Badge tone="warning" label={say.TASKS.draftWaits} />}
+        {task.hasDraft && !task.running && <Badge tone="warning" label={say.TASKS.draftWaits} />}
         {undone && <Badge tone="warning" label={UNDONE_MARKS[undone]} />}
       </span>
       <small>
@@ -105,7 +103,7 @@ function TaskItem({ task }: { task: TaskNode }) {
           )}
         </dl>
         <div class="actions">
-          {hasDraft(task) && <a href="#inbox">{t(say.TASKS.review)}</a>}
+          {task.hasDraft && <a href={`#inbox?draft=${id}`}>{t(say.TASKS.review)}</a>}
           <a href={activityLink({ task: id })}>{t(say.TASKS.activity)}</a>
           {task.changes.some(({ place }) => place === 'project') && (
             <UndoButton target={{ task: id }} label={say.UNDO.task} />

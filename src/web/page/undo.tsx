@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Text } from '../../base/text.ts';
 import { undoSkips } from '../../messages/changes.ts';
+import { confirmRestore } from '../../messages/draft-commands.ts';
 import * as say from '../../messages/page-records.ts';
 import { willStay } from '../../messages/undo-leftovers.ts';
 import type { UndoTarget } from '../../workspace/undo.ts';
@@ -39,7 +40,7 @@ function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => vo
     <dialog ref={dialog} class="card" aria-labelledby="undo" onClose={onClose}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
       <div class="body" tabIndex={0}>
-        <h2 id="undo">{t(say.UNDO.question)}</h2>
+        <h2 id="undo">{t(data?.draft ? confirmRestore(data.draft) : say.UNDO.question)}</h2>
         <Notice message={failure ?? problem} />
         {!failure && skipped.length > 0 && <p class="notice">{t(undoSkips(skipped))}</p>}
         {data && !failure && data.stays.length > 0 && (

@@ -1,0 +1,42 @@
+import type { Text } from '../base/text.ts';
+import type { Changeset } from '../files/change.ts';
+import type { Project } from '../project/project.ts';
+import { leftovers } from '../records/leftovers.ts';
+import { draftEdits } from '../store/drafts.ts';
+import { planUndo, type UndoTarget, undo } from '../workspace/undo.ts';
+import { discardToUndo, undoDiscard } from './discard.ts';
+
+/** An undo as the page and the terminal show it, before the person agrees. */
+export interface OfferedUndo {
+  /** The calls that it takes back, and their changesets. */
+  readonly ids: readonly string[];
+  readonly serials: readonly number[];
+  readonly changes: Changeset;
+  /** The files that it leaves, as they were changed since. */
+  readonly skipped: readonly string[];
+  /** What it will not take back. */
+  readonly stays: readonly Text[];
+  /** Set if it undoes a discard. The changes then go back into this draft. */
+  readonly draft?: string;
+  /** Returns the names of any saves of the person's that had to be set aside. */
+  carryOut(): Promise<string[]>;
+}
+
+/** Plans the undo of a change to the project, or of a discard. It changes nothing. */
+export async function offerUndo(project: Project, target: UndoTarget, skipChanged?: boolean): Promise<OfferedUndo> {
+  const discard = target.task === undefined ? discardToUndo(project.store, target.id) : undefined;
+  if (discard) {
+    const { id, draft, bin } = discard;
+    const carryOut = () => undoDiscard(project, discard).then(() => []);
+    return { ids: [id], serials: [], changes: draftEdits(project.store, bin), skipped: [], stays: [], draft, carryOut };
+  }
+  const plan = await planUndo(project, target, { skipChanged });
+  return {
+    ids: [...new Set(plan.rows.map(({ id }) => id))],
+    serials: plan.rows.map(({ serial }) => serial),
+    changes: plan.changes,
+    skipped: plan.skipped,
+    stays: await leftovers(project, target, plan),
+    carryOut: () => undo(project, plan),
+  };
+}
