@@ -37,7 +37,12 @@ function toQuestion({ id, tool, role, agent, question }: Request, language: Lang
         title: visibleLine(file.path),
         flags: file.flags.map((flag) => flag[language]),
       })),
-      checks: review.checks.map((check) => ({ ...check, command: visibleLine(check.command) })),
+      checks: review.checks.map((check) => ({
+        ...check,
+        command: visibleLine(check.command),
+        output: check.output && visibleBlock(check.output),
+      })),
+      commands: (review.commands ?? []).map((each) => ({ ...each, command: visibleLine(each.command) })),
       sinceLastLook: review.sinceLastLook?.map(shown),
     },
   };

@@ -20,6 +20,8 @@ export interface Review {
     readonly flags: readonly string[];
   })[];
   readonly checks: readonly ReviewCheck[];
+  /** The other commands that ran, with the exit code of those that failed. */
+  readonly commands: readonly Pick<ReviewCheck, 'command' | 'exitCode'>[];
   readonly sinceLastLook?: readonly ShownPreview[];
 }
 

@@ -1,3 +1,4 @@
+import { sha256 } from '../base/ids.ts';
 import { LIMITS } from '../base/limits.ts';
 import { type Changeset, changedFiles, type FileChange, sameEntry } from '../files/change.ts';
 import { defaultMode } from '../files/entries.ts';
@@ -6,7 +7,7 @@ import { foldersAbove } from '../files/paths.ts';
 import type { Tree } from '../files/tree.ts';
 import { changesetTooLarge } from '../messages/limits.ts';
 import type { Project } from '../project/project.ts';
-import { type DraftEdit, draftDigest, draftEdit, draftedFiles } from '../store/drafts.ts';
+import { type DraftEdit, draftEdit, draftedFiles, draftHashes } from '../store/drafts.ts';
 import { apply as applyToProject, lockAndRecover, recover } from '../workspace/journal.ts';
 import { workspaceParts } from '../workspace/parts.ts';
 import type { Applier, Workspace } from '../workspace/workspace.ts';
@@ -76,7 +77,11 @@ export function draftWorkspace(project: Project, id: string, { isTrial = false }
   return {
     ...parts,
     draft: id,
-    fingerprint: async () => [await parts.fingerprint(), ...stack.map((draft) => draftDigest(store, draft))].join(),
+    // It is the same once a subtask's draft has gone into its parent's.
+    async fingerprint() {
+      const drafted = Object.entries(Object.assign({}, ...stack.map((draft) => draftHashes(store, draft)))).sort();
+      return sha256(JSON.stringify([await parts.fingerprint(), drafted]));
+    },
     run(command) {
       // A job must not go on seeing what the person has landed or discarded.
       const stop = command.background ? store.notifier.listen(() => void catchUp().catch(() => {})) : undefined;

@@ -6,11 +6,12 @@ import { visibleBlock, visibleLine } from '../base/visible.ts';
 import { yesForTask } from '../messages/access.ts';
 import * as say from '../messages/asking.ts';
 import { checksLabel, DIALOG_REVIEW, dialogReadIt } from '../messages/terminal-review.ts';
-import { checkLines, fileCells, otherPreviews } from '../terminal/review-summary.ts';
+import { checkLines, failureOutputs, fileCells, otherPreviews } from '../terminal/review-summary.ts';
 
 const MOST_PREVIEWS = 5;
 const MOST_FILES = 15;
 const MOST_LINES = 30;
+const FAILURE_LINES = 12;
 const WIDEST = 300;
 
 function previewLines({ kind, title, note, body }: Preview, language: Language, isAccess: boolean): string[] {
@@ -44,7 +45,7 @@ function reviewLines(question: Question, review: Review, language: Language): st
 function messageOf({ question, channels, role, agent, tool }: Request, language: Language): string {
   const { summary, risks, purpose, scope, review } = question;
   // A dialog has no room for a draft's diff, and a part of it would only look like a review.
-  const previews = otherPreviews(question);
+  const previews = [...(review ? failureOutputs(review, FAILURE_LINES) : []), ...otherPreviews(question)];
   const hasInbox = channels.includes('inbox');
   const labelled = (label: keyof typeof say.LABELS, value: string) =>
     `${say.LABELS[label][language]}: ${visibleLine(value)}`;

@@ -1,5 +1,5 @@
 import type { ReviewCheck } from '../base/question.ts';
-import { someOf, type Text, text } from '../base/text.ts';
+import { plural, someOf, type Text, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 
 // What the agent and the person are told of checks, and of the test runs that a stage goes by.
@@ -38,6 +38,22 @@ export function riskFailedChecks(commands: readonly string[]): Text {
   const some = named(commands);
   return text(`On this very draft, this failed: ${some.en}.`, `この下書きで失敗しているチェックがあります: ${some.ja}`);
 }
+
+export function riskPatched(folders: readonly string[]): Text {
+  const some = someOf(folders.map(visibleLine), 3);
+  return text(
+    `In the working copy, a command that has no install rule changed ${some.en}. That does not land, so a check may end otherwise on your files.`,
+    `作業コピーの ${some.ja} を、インストール用のルールがないコマンドが変更しています。この変更は反映されないため、お手元ではチェックの結果が変わる場合があります。`,
+  );
+}
+
+export const checkedWhole = text(
+  'The checks ran on the whole draft, not on this part of it.',
+  'チェックは下書き全体に対して実行したもので、選んだ部分だけでは確かめていません。',
+);
+
+export const otherCommands = (count: number) =>
+  text(`${plural(count, 'other command')}`, `チェック以外のコマンド ${count} 件`);
 
 export const checksChange = (_from: unknown, to = '') =>
   text(

@@ -122,7 +122,8 @@ export const FLAGS = {
   actsLater: text('other programs act on it', 'ほかのプログラムが使うファイル'),
   secret: text('seems to hold a secret', '秘密の情報らしきものを含む'),
   executable: text('becomes executable', '実行可能になる'),
-  merged: text('merged with your own changes', 'あなたの変更とマージ済み'),
+  merged: text('merged with later changes to your file', '手元でのその後の変更とマージ済み'),
+  refusedBefore: text('you dropped or undid a change to it before', '以前に破棄または取り消しをしたファイル'),
   inherited: text('left by an earlier agent', '前のエージェントが残した変更'),
   present: text('your files have this already', '手元のファイルに反映済み'),
 };
@@ -140,6 +141,14 @@ export function riskUndoes(paths: readonly string[]): Text {
   return text(
     `It changes lines of ${some.en} that you have not committed, or changed after the draft began.`,
     `${some.ja} の、未コミットの行や下書きの開始後にあなたが変更した行を書き換えます。`,
+  );
+}
+
+export function riskRefusedBefore(paths: readonly string[]): Text {
+  const some = named(paths);
+  return text(
+    `It changes ${some.en}, where you dropped or undid a change before.`,
+    `以前に変更を破棄または取り消した ${some.ja} を変更します。`,
   );
 }
 
@@ -280,9 +289,20 @@ export const AFTER_A_NO = [
   text('Make the draft smaller', '下書きの範囲を小さくする'),
 ];
 
-export function comments(comment: string | undefined, onLines: readonly LineComment[] = []): Text | undefined {
-  const place = ({ path, line, side }: LineComment) => `${visibleLine(path)}:${line}${side === 'old' ? ' (old)' : ''}`;
-  const all = [...(comment ? [comment] : []), ...onLines.map((each) => `${place(each)}: ${each.text}`)];
+const quoted = (line: string) => line && ` \`${visibleLine(line)}\``;
+
+export const hunkDropped = (path: string, from: number, to: number, line: string) =>
+  text(
+    `Dropped from ${visibleLine(path)}: the hunk at lines ${from}-${to} as reviewed${quoted(line)}`,
+    `${visibleLine(path)} から外した箇所: レビュー時の ${from}〜${to} 行目${quoted(line)}`,
+  );
+
+export function comments(comment: string | undefined, onLines: readonly (LineComment & { quote: string })[]) {
+  const placed = onLines.map(
+    ({ path, line, side, quote, text }) =>
+      `${visibleLine(path)}:${line}${side === 'old' ? ' (old)' : ''}${quoted(quote)}: ${text}`,
+  );
+  const all = [...(comment ? [comment] : []), ...placed];
   if (all.length === 0) return undefined;
   return lines(text('Comments from the review:', 'レビューのコメント:'), ...all.map((each) => bullet(verbatim(each))));
 }

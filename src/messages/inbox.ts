@@ -18,10 +18,10 @@ export const PARTS = {
 export const REVIEW = {
   badge: text('Review', 'レビュー'),
   summary: text('Summary', '概要'),
-  checks: text('Checks', '実行結果'),
+  checks: text('Checks', 'チェック'),
   passed: text('Passed', '成功'),
   unfinished: text('Did not finish', '完了せず'),
-  older: text('ran on older files', '以前の状態で実行'),
+  older: text('out of date', '以前の状態で実行'),
   hosts: text('Hosts', '接続先'),
   files: text('Files', 'ファイル'),
   filter: text('Find a file', 'ファイルを探す'),

@@ -49,10 +49,11 @@ export const COMMENTS = {
     'What the agent may ask you to add. No answer reaches what is denied.',
     'エージェントが追加をお願いできるものです。拒否したものには、承認しても届きません。',
   ),
-  tracked: text(
-    'What git tracks at the top level, and the places for new tests and docs.',
-    'git が管理している最上位の名前と、これから書くテストやドキュメントの置き場所です。',
+  everything: text(
+    'All that git does not ignore, unless it is denied.',
+    'git が無視していないものすべてです（拒否したものを除きます）。',
   ),
+  checks: text('These run on a draft before you are asked to review it.', '下書きのレビューの前に実行します。'),
   dailyEdit: text(
     'Also edit, run any command, install, commit, merge and push.',
     'さらに、編集・任意のコマンド・インストール・コミット・マージ・push ができます。',

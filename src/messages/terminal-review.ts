@@ -3,6 +3,7 @@ import { listOf, plural, type Text, text } from '../base/text.ts';
 // Reviewing a draft in a terminal or a client's dialog.
 
 export const checksLabel = text('Checks', 'チェック');
+export const commandsLabel = text('Also ran', 'ほかの実行');
 export const sinceLastLook = text('Changed since your last look:', '前回のレビューからの変更:');
 export const sameAsLastLook = text(
   'Nothing in it is new since your last look.',

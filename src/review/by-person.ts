@@ -19,6 +19,7 @@ import { reviewOutcome } from './carry-out.ts';
 import { describeDraft } from './describe.ts';
 import { groundMoved } from './ground.ts';
 import { recordReview } from './review.ts';
+import { asItStands } from './seen.ts';
 import { divide } from './selection.ts';
 
 // The person's side of a review: looking at any draft, answering it, and hearing how that ended.
@@ -46,8 +47,10 @@ export interface Ending extends Pick<ReviewOutcome, 'status' | 'code'> {
 export async function lookAtDraft(project: Project, draft: string): Promise<Look> {
   const { store } = project;
   const { role, review } = requireDraft(store, draft);
-  const request = review === undefined ? undefined : findRequest(store, review);
-  if (request) return { draft, role, version: draftVersion(store, draft), question: request.question, request };
+  const version = draftVersion(store, draft);
+  const open = review === undefined ? undefined : findRequest(store, review);
+  const request = open && (await asItStands(project, open));
+  if (request) return { draft, role, version, question: request.question, request };
   const { question, terms } = await describeDraft(project, draft);
   const risks = [notSubmitted, ...question.risks];
   return { draft, role, version: terms.version, head: terms.head, question: { ...question, purpose: '', risks } };

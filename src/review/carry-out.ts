@@ -2,6 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { Answer } from '../base/question.ts';
 import { lines, type Text, verbatim } from '../base/text.ts';
 import { reopenIfUnfinished } from '../draft/records.ts';
+import { withLock } from '../draft/whole.ts';
 import { forPerson } from '../gate/for-person.ts';
 import * as say from '../messages/drafts.ts';
 import type { Project } from '../project/project.ts';
@@ -17,6 +18,7 @@ import {
   setReviewCarrier,
 } from '../store/reviews.ts';
 import { liveWorkspace } from '../workspace/live.ts';
+import { choicesTold, keepDrops } from './choices.ts';
 import { groundMoved } from './ground.ts';
 import { installAfterLanding } from './install.ts';
 import { type Landed, landStep } from './land.ts';
@@ -49,6 +51,7 @@ function land(project: Project, review: ReviewRow, answer: Answer, { id, role }:
 async function putOff(project: Project, review: ReviewRow, request: RequestRow, why: Text): Promise<ReviewOutcome> {
   const { store } = project;
   const outcome = { status: 'failed', code: 'stale', text: why } as const;
+  await withLock(project, () => keepDrops(project, review));
   await store.transactionWhenFree(() => {
     const { id, role, task } = request;
     appendLog(store, {
@@ -79,13 +82,15 @@ async function carryOut(project: Project, review: ReviewRow): Promise<void> {
   const request = requestRow(store, serial);
   if (!answer || !request) return;
   try {
+    const told = choicesTold(project, review, request.role);
     const moved = answer.choice !== 'no' && (await groundMoved(project, reviewTerms(store, serial).head));
     const outcome: ReviewOutcome = moved
       ? await putOff(project, review, request, moved)
       : answer.choice === 'no'
         ? decline(project, request, draft, answer)
         : await land(project, review, answer, request);
-    const text = lines(outcome.text, say.comments(answer.comment, answer.lineComments));
+    if (answer.parts && outcome.status !== 'done') await withLock(project, () => keepDrops(project, review));
+    const text = lines(outcome.text, told(outcome.status === 'done'));
     await store.transactionWhenFree(() => {
       saveReviewOutcome(store, serial, { ...outcome, text });
       reopenIfUnfinished(store, draft);

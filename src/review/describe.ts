@@ -1,9 +1,10 @@
-import type { Preview, Question } from '../base/question.ts';
+import { fileKeys, recall } from '../approvals/refusals.ts';
+import type { Question } from '../base/question.ts';
 import type { Text } from '../base/text.ts';
 import { mergeOnto } from '../draft/merge.ts';
 import { stashedEdits } from '../draft/stashed.ts';
 import { undoneBy } from '../draft/undoing.ts';
-import { type Changeset, changedFiles, type Entry, kindOf, sameEntry } from '../files/change.ts';
+import { changedFiles, type Entry, kindOf, sameEntry } from '../files/change.ts';
 import { previewsOf } from '../files/diff.ts';
 import { hunksOf } from '../files/hunks.ts';
 import { pairMoves } from '../files/moves.ts';
@@ -11,7 +12,7 @@ import { inReadingOrder } from '../files/reading-order.ts';
 import { standingOf } from '../git/standing.ts';
 import { flagOffered, riskOffered } from '../messages/access.ts';
 import { riskActsLater, riskDeletes, riskExecutable, riskSecret } from '../messages/changes.ts';
-import { riskFailedChecks, riskNoChecks, riskNotRun } from '../messages/checks.ts';
+import { riskFailedChecks, riskNoChecks, riskNotRun, riskPatched } from '../messages/checks.ts';
 import * as say from '../messages/drafts.ts';
 import { flagFromMerge } from '../messages/git-merge.ts';
 import { riskIgnoredByDraft, riskOverBudget, riskRefused, riskReverts, riskStashed } from '../messages/working-copy.ts';
@@ -20,35 +21,13 @@ import type { Project } from '../project/project.ts';
 import { deletedFiles, filesAddingSecrets, unscanned } from '../steps/describe-changes.ts';
 import { draftEdits, draftNotes, draftVersion, idleEdits } from '../store/drafts.ts';
 import { requestRow } from '../store/requests.ts';
-import { lastAnsweredReview, type ReviewTerms, reviewTerms } from '../store/reviews.ts';
+import { lastAnsweredReview, type ReviewTerms } from '../store/reviews.ts';
 import type { StoreReader } from '../store/store.ts';
 import { findTask } from '../store/tasks.ts';
 import { installsFor } from '../workspace/installs.ts';
 import { treeOf } from '../workspace/parts.ts';
+import { sinceLastLook } from './last-look.ts';
 import { whatTheGateSaw } from './seen.ts';
-
-function sinceLastLook(store: StoreReader, draft: string, changes: Changeset): Preview[] | undefined {
-  const last = lastAnsweredReview(store, draft);
-  const seen = last ? reviewTerms(store, last.serial).files : [];
-  // After a landing that left nothing, the draft starts afresh.
-  if (!last || seen.length === 0) return undefined;
-  const now = new Map(changes.map((change) => [change.path, change]));
-  const then = new Map(seen.map(({ path, after }) => [path, after]));
-  const differences = changes.map(({ path, before, after, movedTo }) => ({
-    path,
-    before: then.has(path) || movedTo !== undefined ? (then.get(path) ?? null) : before,
-    after,
-  }));
-  const withdrawn = [...then.keys()].filter((path) => !now.has(path) && last.answer?.choice === 'no');
-  return [
-    ...previewsOf(
-      differences.filter(
-        ({ before, after }) => !sameEntry(before, after) && ![before, after].some((entry) => entry?.type === 'folder'),
-      ),
-    ),
-    ...withdrawn.map((title) => ({ kind: 'text', title, note: say.noteNoLongerChanged, body: '' }) as const),
-  ];
-}
 
 /** When its present work began. */
 function startOf(store: StoreReader, draft: string): number {
@@ -81,7 +60,7 @@ export async function describeDraft(
   const [{ head }, undone] = await Promise.all([standingOf(root), undoneBy(root, landing, startOf(store, draft))]);
   const differs = new Set([...landing, ...conflicts].map(({ path }) => path));
   const installs = branch === undefined ? installsFor(root, landing) : [];
-  const { refused = [], ignoredByDraft = [], overBudget } = draftNotes(store, draft);
+  const { refused = [], ignoredByDraft = [], patched = [], overBudget } = draftNotes(store, draft);
   const stashed = changedFiles(stashedEdits(store, draft)).map(({ path }) => path);
   const reverted = changedFiles(idleEdits(store, draft).map((edit) => ({ ...edit, before: edit.reverted ?? null })));
   // A check has not seen what a landing would still have to merge in.
@@ -89,13 +68,18 @@ export async function describeDraft(
     conflicts.length === 0 && landing.every(({ path, after }) => sameEntry(after, byPath.get(path)?.after ?? null));
   const seen = await whatTheGateSaw(project, draft);
   const checks = seen.checks.map((check) => ({ ...check, current: check.current && isMerged }));
-  const earlier = sinceLastLook(store, draft, changes);
+  const earlier = await sinceLastLook(project, draft, changes);
 
   // A move takes a file away from its old place too.
   const paths = shown.flatMap(({ path, movedFrom }) => [movedFrom ?? [], path].flat());
   const flagged: [string[], Text, ((paths: string[]) => Text)?][] = [
     ...[...undone].map(([path, lines]): [string[], Text] => [[path], say.flagUndoes(lines)]),
     [await filesAddingSecrets(previews), say.FLAGS.secret, riskSecret],
+    [
+      shown.filter((file) => recall(store, fileKeys([file])).related.length > 0).map(({ path }) => path),
+      say.FLAGS.refusedBefore,
+      say.riskRefusedBefore,
+    ],
     [paths.filter((path) => offered.has(path)), flagOffered, riskOffered],
     [paths.filter(actsLater), say.FLAGS.actsLater, riskActsLater],
     [
@@ -130,6 +114,7 @@ export async function describeDraft(
     stashed.length > 0 && riskStashed(stashed),
     overBudget && riskOverBudget(overBudget),
     refused.length > 0 && riskRefused(refused),
+    patched.length > 0 && riskPatched(patched),
     ignoredByDraft.length > 0 && riskIgnoredByDraft(ignoredByDraft),
     reverted.length > 0 && riskReverts(reverted.map(({ path }) => path)),
     ...unscanned(previews),
@@ -158,7 +143,7 @@ export async function describeDraft(
       version,
       head,
       installs,
-      files: shown.map(({ path, movedFrom, after, hunks }) => ({ path, movedFrom, after, hunks })),
+      files: shown.map(({ path, movedFrom, before, after, hunks }) => ({ path, movedFrom, before, after, hunks })),
     },
   };
 }

@@ -32,6 +32,7 @@ import type { Store } from '../store/store.ts';
 import { clearTaskFiles } from '../store/task-files.ts';
 import { findTask } from '../store/tasks.ts';
 import { installsFor } from '../workspace/installs.ts';
+import { keepDrops } from './choices.ts';
 import { type LandingCommit, makeDraftCommit, planLandingCommit } from './commit.ts';
 import { forgetShown } from './ground.ts';
 import { type Division, divide } from './selection.ts';
@@ -130,7 +131,11 @@ export function landStep(
     async perform({ plan, id }, context) {
       const { store, apply, mayQuote } = context;
       const { changes, left, dropped, commit, onBranch, installs } = plan;
-      if (plan.conflicts.length > 0) throw await conflictIn(project, draft, plan.conflicts, mayQuote);
+      if (plan.conflicts.length > 0) {
+        // First, so that what was dropped is not among what the agent is given to resolve.
+        await keepDrops(project, review);
+        throw await conflictIn(project, draft, plan.conflicts, mayQuote);
+      }
       const complete = () => {
         updateDraft(store, draft, { settled: plan.settled, edits: left });
         saveDraftMerge(store, draft, undefined);

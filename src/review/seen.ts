@@ -1,3 +1,4 @@
+import type { Request } from '../approvals/requests.ts';
 import type { Review, ReviewCheck } from '../base/question.ts';
 import { draftWorkspace } from '../draft/workspace.ts';
 import type { Project } from '../project/project.ts';
@@ -47,4 +48,16 @@ export async function whatTheGateSaw(
     commands: [...commands.values()].slice(-MOST_COMMANDS),
     hosts: [...new Set(hosts)],
   };
+}
+
+/** An open review with its checks as they stand now: the person's save or commit since outdates them. */
+export async function asItStands(project: Project, request: Request): Promise<Request> {
+  const { question } = request;
+  const { review } = question;
+  if (!review?.checks.some(({ current }) => current)) return request;
+  const now = (await whatTheGateSaw(project, review.draft)).checks.filter(({ current }) => current);
+  const stands = (check: ReviewCheck) =>
+    now.some(({ command, exitCode }) => command === check.command && exitCode === check.exitCode);
+  const checks = review.checks.map((check) => ({ ...check, current: check.current && stands(check) }));
+  return { ...request, question: { ...question, review: { ...review, checks } } };
 }

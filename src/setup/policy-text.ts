@@ -135,7 +135,7 @@ function daily(found: DailySurvey, choices: Choices, notes: Notes): Outline {
     ),
     stages: {
       observe: observe(found, choices, notes, [
-        ...notes.list(COMMENTS.tracked, 'paths', [...found.readable, ALLOWED_TOOLS_FILE]),
+        ...notes.list(COMMENTS.everything, 'paths', found.readable),
         ...list('deny_paths', [ENV_FILES]),
         ...list('except_paths', ENV_TEMPLATES),
       ]),
@@ -181,6 +181,7 @@ export function draftPolicy(found: Findings, choices: Choices, language: Languag
     const [hint, ...entries] = outline.stages[name];
     return [...notes.of(hint), ...entry(name, ...conditions, 'allowed_tools:', ...indented(entries.flat()))];
   };
+  const checks = [...(found.suite ? [found.suite] : []), ...(found.preset === 'daily' ? found.linters : [])];
   const tests = found.suite ? `, tests: { command: ${JSON.stringify(found.suite)}, ${RATE} }` : '';
 
   return [
@@ -193,6 +194,7 @@ export function draftPolicy(found: Findings, choices: Choices, language: Languag
     `stage: ${choices.stage}`,
     ...notes.of(COMMENTS.mayRequest),
     `may_request: ${outline.mayRequest}`,
+    ...notes.list(COMMENTS.checks, 'checks', checks),
     '',
     ...outline.denied,
     '',

@@ -38,6 +38,8 @@ export interface DraftNotes {
   readonly refused?: readonly string[];
   /** What stays out only because of the draft's own ignore rules. */
   readonly ignoredByDraft?: readonly string[];
+  /** The dependencies that something other than an install has changed in the working copy. */
+  readonly patched?: readonly string[];
   readonly overBudget?: Text;
   /** What the person was last shown with no question: their branch, and a hash of each change. */
   readonly seen?: { readonly head?: string; readonly files: Readonly<Record<string, string>> };

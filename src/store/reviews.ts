@@ -10,7 +10,13 @@ export interface ReviewTerms {
   /** The version of the draft that was shown. */
   readonly version: number;
   /** One for each preview that can be answered, with what the draft had there. */
-  readonly files: readonly { path: string; movedFrom?: string; after: Entry | null; hunks: readonly Hunk[] }[];
+  readonly files: readonly {
+    path: string;
+    movedFrom?: string;
+    before?: Entry | null;
+    after: Entry | null;
+    hunks: readonly Hunk[];
+  }[];
   /** No `submit` opened it, so no call of the agent's waits for the outcome. */
   readonly unsubmitted?: boolean;
   /** The agent's, if it submitted. */

@@ -5,7 +5,7 @@ import type { Language, Text } from '../base/text.ts';
 import { visibleBlock, visibleLine } from '../base/visible.ts';
 import * as say from '../messages/asking.ts';
 import * as words from '../messages/terminal-review.ts';
-import { checkLines, diffsOf, fileTable, otherPreviews } from './review-summary.ts';
+import { checkLines, commandLines, diffsOf, failureOutputs, fileTable, otherPreviews } from './review-summary.ts';
 import { columns, padEnd, paint, wrap } from './style.ts';
 
 export interface View {
@@ -27,7 +27,8 @@ export type Shown = Pick<Request, 'id' | 'role' | 'agent' | 'tool' | 'question'>
 
 const MOST_ROWS = 24;
 const MOST_RISKS = 12;
-const MOST_CHECKS = 6;
+const MOST_COMMANDS = 3;
+const FAILURE_LINES = 12;
 const MOST_SUMMARY_ROWS = 8;
 // A review's diff is shown whole or not at all: the first lines of each file would only look like a review.
 const LONGEST_REVIEW = { lines: 60, characters: 6000 };
@@ -90,7 +91,8 @@ export function renderPreviews(previews: readonly Preview[], view: View): Render
 }
 
 /** The diff if it is short, what is new since the last look, the list of files, and any commit message. */
-function renderReview(question: Question, { sinceLastLook }: Review, view: View): Rendered {
+function renderReview(question: Question, review: Review, view: View): Rendered {
+  const { sinceLastLook } = review;
   const { language, whole } = view;
   const diffs = [...diffsOf(question).values()];
   const [open, folded] = [diffs.filter((diff) => !diff.folded), diffs.filter((diff) => diff.folded)];
@@ -108,12 +110,15 @@ function renderReview(question: Question, { sinceLastLook }: Review, view: View)
     news,
     [news && note(words.wholeDraft), files, !fits && note(words.diffLeftOut)].filter(Boolean).join('\n'),
     renderPreviews(otherPreviews(question), view).text,
+    // Last, and so next to the question.
+    renderPreviews(failureOutputs(review, whole ? Number.POSITIVE_INFINITY : FAILURE_LINES), { language, whole: true })
+      .text,
   ];
   return { text: blocks.filter(Boolean).join('\n\n'), cut: !fits || (!whole && folded.length > 0) };
 }
 
 function fieldRows({ review, ...question }: Question, { language, whole }: View): string[] {
-  const labels = { ...say.LABELS, checks: words.checksLabel };
+  const labels = { ...say.LABELS, checks: words.checksLabel, commands: words.commandsLabel };
   const labelWidth = Math.max(...Object.values(labels).map((label) => stringWidth(label[language]))) + 2;
   const wrapped = (values: readonly string[]) =>
     values.flatMap((value) => wrap(visibleLine(value), columns() - labelWidth - 2, { words: true }));
@@ -126,8 +131,9 @@ function fieldRows({ review, ...question }: Question, { language, whole }: View)
   const fields = [
     // A draft's summary has paragraphs, and can be long.
     [labels.purpose, !purpose ? [] : review ? atMost(MOST_SUMMARY_ROWS, wrapped(purpose.split('\n'))) : [purpose]],
-    [labels.checks, review ? atMost(MOST_CHECKS, checkLines(review, language).reverse()) : []],
+    [labels.checks, review ? checkLines(review, language) : []],
     [labels.risks, atMost(MOST_RISKS, risks)],
+    [labels.commands, review ? atMost(MOST_COMMANDS, commandLines(review, language)) : []],
     [labels.scope, [question.scope[language]]],
     [labels.rule, whole && question.rule ? [question.rule] : []],
   ] as const;

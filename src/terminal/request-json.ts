@@ -21,6 +21,11 @@ export function requestJson(request: Omit<Request, 'channels' | 'seen'>, languag
     save,
     rule: question.rule ?? null,
     expires: expires === NEVER ? null : new Date(expires).toISOString(),
-    ...(review && { draft: review.draft, files: review.files.map(({ path }) => path), checks: review.checks }),
+    ...(review && {
+      draft: review.draft,
+      files: review.files.map(({ path }) => path),
+      checks: review.checks,
+      commands: review.commands,
+    }),
   };
 }

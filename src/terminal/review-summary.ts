@@ -3,6 +3,8 @@ import { type Language, listOf } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 import { filesLeftOut } from '../messages/asking.ts';
 import { checkLine } from '../messages/checks.ts';
+import { exitCode } from '../messages/records.ts';
+import { noteLastLines } from '../messages/running.ts';
 import { paint, table } from './style.ts';
 
 const LETTERS = { added: 'A', deleted: 'D', moved: 'R', modified: 'M' } as const;
@@ -48,3 +50,22 @@ export function fileTable(question: Question, language: Language, most: number):
 /** A tick only for what passed on this very draft. */
 export const checkLines = ({ checks }: Review, language: Language): string[] =>
   checks.map((check) => `${check.exitCode !== 0 ? '✗' : check.current ? '✓' : '·'} ${checkLine(check)[language]}`);
+
+/** The end of what each failed check printed on this very draft. */
+export const failureOutputs = ({ checks }: Review, most: number): Preview[] =>
+  checks.flatMap(({ command, current, output }) =>
+    current && output?.trim()
+      ? {
+          kind: 'text',
+          title: `✗ ${command}`,
+          note: noteLastLines,
+          body: output.trimEnd().split('\n').slice(-most).join('\n'),
+        }
+      : [],
+  );
+
+/** The latest first. */
+export const commandLines = ({ commands = [] }: Review, language: Language): string[] =>
+  commands
+    .map(({ command, exitCode: code }) => (code ? `${command} → ${exitCode(code)[language]}` : command))
+    .reverse();

@@ -1,6 +1,7 @@
 import type { Answer, LineComment, PartChoice, Question } from '../base/question.ts';
 import type { Language } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
+import { checkedWhole } from '../messages/checks.ts';
 import * as say from '../messages/terminal-review.ts';
 import type { QUIT } from './keyboard.ts';
 import { answerOf, choicesByFile, numberedLines, type Piece, piecesOf, placeIn } from './pieces.ts';
@@ -137,6 +138,7 @@ class Walk {
     });
     print(`\n${table(rows)}`);
     if (lineComments.length > 0) print(`  ${say.commentCount(lineComments.length)[language]}`);
+    if (answer.parts && this.question.review?.checks.length) print(`  ${checkedWhole[language]}`);
     const keys = renderKeyList(say.FINISH_KEYS, language);
     print(`\n${keys}\n`);
 

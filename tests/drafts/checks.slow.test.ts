@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { write } from '../core/support.ts';
-import { noSandbox } from '../sandbox/support.ts';
+import { noSandbox } from '../sandbox/gated.ts';
 import { draftProject, submit } from './support.ts';
 
 const CHECK = 'node src/check.js';
@@ -11,7 +11,10 @@ const FILES = {
 };
 
 async function checked(checks = [CHECK], allowed_commands = ['*']) {
-  const home = await draftProject(FILES, { checks, tools: [{ name: 'shell_exec', allowed_commands }] });
+  const home = await draftProject(FILES, {
+    checks,
+    tools: [{ name: 'shell_exec', allowed_commands, read_project: true }],
+  });
   const agent = await home.connect();
   const run = (command) => agent.finish('shell_exec', { command, purpose: 'Look' });
   const setA = (value) => agent.call(...write('src/a.js', `module.exports = ${value};\n`));
@@ -51,7 +54,7 @@ describe.skipIf(noSandbox())('checks', () => {
       { command: 'test -f src/missing', exitCode: 1 },
     ]);
     expect(review.risks).toEqual([`On this very draft, this failed: \`${CHECK}\`.`]);
-    const shown = await home.cli('show', review.id);
+    const shown = await home.cli('draft', 'show', review.draft);
     expect(shown).toContain('The sum is wrong');
     expect(shown).not.toContain('✓');
   });
@@ -63,10 +66,10 @@ describe.skipIf(noSandbox())('checks', () => {
     const review = await home.submitted();
     expect(review).toMatchObject({ checks: [{ command: CHECK, exitCode: 0, current: true }], risks: [] });
     expect(await home.runsOf(CHECK)).toBe(0);
-    expect(await home.cli('show', review.id)).toContain(`✓ ${CHECK}`);
+    expect(await home.cli('draft', 'show', review.draft)).toContain(`✓ ${CHECK}`);
 
     home.write({ 'src/b.js': 'module.exports = 7;\n' });
-    const shown = await home.cli('show', review.id);
+    const shown = await home.cli('draft', 'show', review.draft);
     expect(shown).toContain(`· ${CHECK} → exit 0 (out of date)`);
     expect(shown).not.toContain('✓');
     expect(await home.submitted({ summary: 'Again' })).toMatchObject({ code: 'check_failed' });
@@ -96,6 +99,18 @@ describe.skipIf(noSandbox())('checks', () => {
     expect(review.checks).toMatchObject([CHECK, format].map((command) => ({ command, exitCode: 0, current: true })));
     await home.cli('approve', review.id);
     expect(home.read('src/a.js')).toBe('module.exports=1;\n');
+  });
+
+  test('a dependency that a command patched is named, and a cache among the dependencies is not', async () => {
+    const home = await checked();
+    home.write({ '.gitignore': 'node_modules\n', 'node_modules/pond/index.js': 'one\n' });
+    await home.setA(1);
+    await home.exec('mkdir node_modules/.cache; echo x > node_modules/.cache/x');
+    expect((await home.submitted()).risks).toEqual([]);
+    await home.exec('sed -i s/one/two/ node_modules/pond/index.js');
+    expect((await home.submitted({ summary: 'Again' })).risks).toEqual([
+      expect.stringContaining('changed node_modules/pond.'),
+    ]);
   });
 
   test('one that the role may not run, or that would ask, is named as not run', async () => {

@@ -196,9 +196,9 @@ describe.skipIf(missing('bwrap', 'sudo apt-get install bubblewrap'))('with comma
     expect(failing).toMatchObject({ status: 3, stderr: expect.stringContaining('not kept') });
     expect(failing.stdout).not.toContain('secret');
     expect([snapshot(home.root), await files()]).toEqual([before, ['src/a.js']]);
-    expect((await home.json('draft', 'show', id)).checks).toMatchObject([
-      { exitCode: 0 },
-      { exitCode: 3, current: true },
+    expect((await home.json('draft', 'show', id)).commands).toEqual([
+      { command: 'cat -n src/a.js' },
+      { command: 'cat .env; echo x > src/b.js; exit 3', exitCode: 3 },
     ]);
 
     await home.setPolicy(draftPolicy({ ...settings, sandbox: 'off' }));

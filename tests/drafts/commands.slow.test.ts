@@ -148,7 +148,7 @@ describe.skipIf(noSandbox())('commands in a draft', () => {
     );
     await gate.run(`echo ${'long '.repeat(60)} > src/a.txt; false || true`);
     expect(gate.cli('draft', 'show', JSON.parse(gate.cli('draft', 'list', '--json'))[0].id)).toMatch(
-      /…[^→]*false\s+\|\|\s+true\s+→/,
+      /….*false\s+\|\|\s+true\n/s,
     );
   });
 

@@ -46,7 +46,7 @@ describe.skipIf(missing('tmux'))('a review in a real terminal', () => {
     await shows(/applied to the real files: src\/a\.js[\s\S]*not applied: src\/a\.js, src\/long\.js/);
     expect([home.read('src/a.js'), home.exists('src/long.js')]).toEqual([changed(2), false]);
     const told = await agent.finish('wait', { id: first.id });
-    expect(told.text).toMatch(/src\/a\.js:20 \(old\): why not this\?\n.*src\/a\.js:38: name it better/);
+    expect(told.text).toMatch(/src\/a\.js:20 \(old\) `line 20.`: why not this\?\n.*:38 `changed 38`: name it better/);
 
     await agent.call(...write('src/long.js', `${numberedLines(100)}the end\n`));
     const second = await agent.call(...submit());

@@ -88,7 +88,7 @@ test.each([
       installs: [{ domains: [], manifests: ['go.mod', 'go.sum', 'vendor/**'] }],
     },
   ],
-  ['an empty folder', {}, [], { installs: [], readable: expect.arrayContaining(['src/**']) }],
+  ['an empty folder', {}, [], { installs: [], readable: ['**'] }],
 ])('daily fits %s', async (_name, files, addresses, expected) => {
   expect(await surveyOf(files, addresses)).toMatchObject(expected);
 });
@@ -97,7 +97,7 @@ describe.skipIf(noSandbox)('presets', () => {
   test("daily: a Vite app can be worked on, and installs from the person's own registry", async () => {
     const shop = await project({ files: VITE_APP, env: { npm_config_registry: await npmRegistry() } });
     startRepository(shop.root);
-    shop.write({ 'invoices/2026.csv': '' });
+    shop.write({ 'untracked.csv': '' });
     expect(await shop.cli('init', '--yes', '--preset', 'daily')).toContain(
       'Commit duckgate.yaml and ai/allowed-tools.md',
     );
@@ -113,12 +113,14 @@ describe.skipIf(noSandbox)('presets', () => {
     await shop.cli('mode', 'trusted', '--yes');
     await expectVerdicts(shop, {
       allow: [
-        ...['vite.config.ts', '.env.example', 'package-lock.json', '.github/workflows/ci.yml'].map(read),
+        ...['vite.config.ts', '.env.example', 'package-lock.json', '.github/workflows/ci.yml', 'untracked.csv'].map(
+          read,
+        ),
         ...['index.html', 'public/a.svg', 'tests/a.ts', 'CHANGELOG.md', 'scripts/README', 'CHANGES.txt'].map(write),
         ...['rm -r src/old && git log -3', 'for f in src/*; do wc -l $f; done'].map(run),
       ],
       deny: [
-        ...['.env', 'src/.env.local', 'certs/site.pem', 'notes.md', 'invoices/2026.csv'].map(read),
+        ...['.env', 'src/.env.local', 'certs/site.pem', 'notes.md'].map(read),
         ...['package.json', 'package-lock.json', 'vite.config.ts', 'scripts/release.js'].map(write),
         ...[write('.github/workflows/ci.yml'), write('.github/workflows/CHANGELOG.yml'), run('sudo ls'), git('push')],
       ],

@@ -74,7 +74,11 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
     await shows(page, '.gap', /Applied 4 files\..*dropped changes to src\/long\.ts.*not applied: src\/gone\.js/s);
     const { status, text } = await outcome;
     expect(status).toBe('done');
-    for (const said of ['Nearly there', 'src/long.ts:45: y\nKeep the number', 'src/gone.js:1 (old): Still used?'])
+    for (const said of [
+      'Nearly there',
+      "src/long.ts:45 `export const value45 = 'changed 45';`: y\nKeep the number",
+      'src/gone.js:1 (old) `gone();`: Still used?',
+    ])
       expect(text).toContain(said);
     expect(home.read('src/long.ts')).toBe(LONG.replace('= 5;', "= 'changed 5';"));
     expect(['src/gone.js', 'src/lib/name.js'].map((path) => home.exists(path))).toEqual([true, true]);
@@ -92,7 +96,10 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
     await commentOn(page, 'src/kept.py', 'Comment on line 2', 'Three, please');
     await button(page, 'Send back').click();
     await shows(page, '.gap', 'Sent back');
-    expect(await declined).toMatchObject({ status: 'declined', text: expect.stringContaining('src/kept.py:2: Three') });
+    expect(await declined).toMatchObject({
+      status: 'declined',
+      text: expect.stringContaining('src/kept.py:2 `return 2`: Three'),
+    });
     expect(snapshot(home.root)).toEqual(start);
 
     await change(agent, 'src/kept.py', '2', '3');
@@ -148,24 +155,30 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
     expect(['applied', 'late', 'same'].map((name) => home.exists(`src/${name}.js`))).toEqual([false, true, true]);
   });
 
-  test.skipIf(noSandbox())('it marks a check on older files, and finds a file among 300', async () => {
-    const tools = [{ name: 'shell_exec', allowed_commands: ['*'], read_project: true }];
-    const { page, agent } = await drafting({ tools, writing: { max_files: 300 } });
-    const run = (command) => agent.finish('shell_exec', { command, purpose: 'Try it' });
-    await run('for n in $(seq 100 399); do echo "line $n" > src/f$n.txt; done');
-    await run('test -f src/missing');
-    await agent.call(...submit());
-    await button(page, 'Apply all').waitFor();
-    await shows(page, '.review-checks li', /^Passed for n in .* ran on older files\nexit 1 test -f src\/missing $/);
-    await shows(page, '.risks', 'I looked for secrets in the first 200 files only');
+  test.skipIf(noSandbox())(
+    'it leads with a failed check, outdates one on a save, and finds a file among 300',
+    async () => {
+      const tools = [{ name: 'shell_exec', allowed_commands: ['*'], read_project: true }];
+      const checks = ['true', 'echo "<b>It broke"; false'];
+      const { home, page, agent } = await drafting({ tools, checks, writing: { max_files: 300 } });
+      const run = (command) => agent.finish('shell_exec', { command, purpose: 'Try it' });
+      await run('for n in $(seq 100 399); do echo "line $n" > src/f$n.txt; done');
+      await run('test -f src/missing');
+      await agent.call(...submit({ despite_checks: true }));
+      await shows(page, '.facts > :nth-child(2)', /^Passed true exit 1 echo .* <b>It broke$/);
+      await shows(page, '.review-commands', /^2 other commandsfor n in .*done test -f src\/missing exit 1$/);
+      home.write({ 'src/kept.py': 'saved\n' });
+      await shows(page, '.review-checks li', /^Passed true out of date\nexit 1 .* out of date$/);
+      await shows(page, '.risks', 'I looked for secrets in the first 200 files only');
 
-    await page.getByPlaceholder('Find a file').fill('F39');
-    await expect.poll(() => page.locator('.leaf').count()).toBe(10);
-    await page.getByTitle('src/f391.txt').click();
-    const isOnScreen = (file) => file.getBoundingClientRect().top > 0 && file.getBoundingClientRect().bottom < 700;
-    await expect.poll(() => fileOf(page, 'src/f391.txt').evaluate(isOnScreen)).toBe(true);
-    await shows(page, '.drafted > :last-child', 'line 399');
-  });
+      await page.getByPlaceholder('Find a file').fill('F39');
+      await expect.poll(() => page.locator('.leaf').count()).toBe(10);
+      await page.getByTitle('src/f391.txt').click();
+      const isOnScreen = (file) => file.getBoundingClientRect().top > 0 && file.getBoundingClientRect().bottom < 700;
+      await expect.poll(() => fileOf(page, 'src/f391.txt').evaluate(isOnScreen)).toBe(true);
+      await shows(page, '.drafted > :last-child', 'line 399');
+    },
+  );
 
   test('a draft shows as it grows, and lands unsubmitted only as it was seen', async () => {
     const { home, server, page, agent } = await drafting();
@@ -196,7 +209,7 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
     const lineComments = [{ path: 'src/a.js', line: 1, side: 'new', text: 'Why first?' }];
     expect((await answer(now, { choice: 'no', lineComments })).body.state).toBe('ended');
     const read = async () => (await agent.call('fs_read', { path: 'src/a.js' })).text;
-    expect(await read()).toContain('src/a.js:1: Why first?');
+    expect(await read()).toContain('src/a.js:1 `first();`: Why first?');
     expect(await read()).not.toContain('Why first?');
 
     await agent.client.close();
@@ -289,7 +302,7 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
     await write(agent, 'src/z.js', code('  ', 'r m(a);'));
     const outcome = agent.finish(...submit({ summary: 'Call `b()` later' }));
     await shows(page, '.facts blockquote', /^Call b\(\) later$/);
-    await shows(page, '.facts code', /^b\(\)\nnpm ci .*\nduckgate undo/);
+    await shows(page, '.facts code', /^b\(\)\nchecks\nnpm ci .*\nduckgate undo/);
     await shows(page, '.drafted .fold', /^src\/z.js\nsrc\/b.md\nsrc\/a\/package-lock.json$/);
     await shows(page, '.folded li', /^Added: <b> 1.0.0\nChanged: ms 1.0.0 → 2.0.0$/);
     const lock = fileOf(page, 'package-lock.json');

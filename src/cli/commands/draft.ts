@@ -79,6 +79,7 @@ export const show = caughtUp(async ({ args: [id = ''], project, options, languag
     ...plainLines(question, language),
     request: request ? `${request.id}.${request.serial}` : null,
     checks: question.review?.checks,
+    commands: question.review?.commands,
     preview: renderPreviews(question.previews, { language, plain: true }).text,
   });
 });

@@ -3,6 +3,7 @@ import { lines, verbatim } from '../../base/text.ts';
 import { nothingPending } from '../../messages/commands.ts';
 import { draftLine } from '../../messages/draft-commands.ts';
 import { finishAnswers } from '../../review/by-person.ts';
+import { asItStands } from '../../review/seen.ts';
 import { listDrafts } from '../../tasks/drafts.ts';
 import type { Handler } from '../../terminal/command.ts';
 import { renderRequest } from '../../terminal/question.ts';
@@ -10,7 +11,7 @@ import { requestJson } from '../../terminal/request-json.ts';
 
 export const pending: Handler = async ({ project, options, language, say, json }) => {
   for (const ending of await finishAnswers(project)) say(ending);
-  const requests = openRequests(project.store);
+  const requests = await Promise.all(openRequests(project.store).map((request) => asItStands(project, request)));
   if (options.json) return json(requests.map((request) => requestJson(request, language)));
   if (requests.length === 0) say(nothingPending);
   for (const request of requests) {

@@ -102,8 +102,8 @@ async function keepInDraft(
   // What a cancelled command wrote stays, as it would bare. Nobody is left to put a question to.
   const isCancelled = context.signal.aborted;
   const send = isCancelled ? (step: Step<ChangesetPlan>) => context.spawn('snapshot', step).outcome : context.follow;
-  const { view, byCommand } = plan.sandbox;
-  const terms = { byCommand, isClaimed: (path: string) => view.claimed(path), run, mayAsk: !isCancelled };
+  const { view, byCommand, writesMore: isInstall } = plan.sandbox;
+  const terms = { byCommand, isInstall, isClaimed: (path: string) => view.claimed(path), run, mayAsk: !isCancelled };
   const stashes = { before: finished.stashes(), notes: await finished.keepGit(), after: finished.stashes() };
   const snapshot = () => snapshotIntoDraft(finished.copy, terms, { ...context, follow: send });
   const { ignored, ...report } = await keepingStashed(context.store, context.workspace.draft ?? '', stashes, snapshot);

@@ -23,6 +23,8 @@ import { commandChangesAction, marksFor } from './offer.ts';
 export interface Terms extends Partial<SnapshotTerms> {
   /** The words of the command that has just ended, if its rule's extras hold. */
   readonly byCommand?: readonly string[];
+  /** That command's rule lets it fill a dependency folder. */
+  readonly isInstall?: boolean;
   readonly run?: Run;
   readonly mayAsk: boolean;
 }

@@ -1,11 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { lines, type Text, verbatim } from '../../base/text.ts';
+import { parentOf } from '../../files/paths.ts';
 import type { PrepareContext, Result } from '../../gate/action.ts';
 import { resultOfError } from '../../gate/results.ts';
 import type { PerformContext, Step } from '../../gate/tool.ts';
 import * as say from '../../messages/working-copy.ts';
+import { dependencyFolderOf } from '../../policy/names.ts';
 import { draftNotes, saveDraftNotes } from '../../store/drafts.ts';
 import { divide } from '../../working-copy/divide.ts';
+import type { Touch } from '../../working-copy/ledger.ts';
 import { takeSnapshot } from '../../working-copy/snapshot.ts';
 import type { WorkingCopy } from '../../working-copy/working-copy.ts';
 import type { ChangesetPlan } from '../changeset.ts';
@@ -21,18 +24,35 @@ type Context = Pick<PerformContext, 'store'> & {
   follow(step: Step<ChangesetPlan>): Promise<Result & { readonly text: string }>;
 };
 
+// Tools keep their caches among the dependencies.
+const CACHE = /\/(\.[^/]+|__pycache__)\//;
+const patchedBy = new WeakMap<Touch, string | undefined>();
+
+/** The package that a touch changes, unless an install made it. That is settled by the first snapshot that meets it. */
+function patchOf(path: string, touch: Touch, isInstall = false): string | undefined {
+  if (patchedBy.has(touch)) return patchedBy.get(touch);
+  // At 0, an earlier server left it.
+  const folder = !isInstall && touch.at > 0 && !touch.stats?.isDirectory() && dependencyFolderOf(path);
+  const isPatch = folder && touch.ignoredAt && !CACHE.test(`${path.slice(folder.length)}/`);
+  patchedBy.set(touch, isPatch ? parentOf(path) : undefined);
+  return patchedBy.get(touch);
+}
+
 /** Puts on record what a review must say of the copy. */
-async function saveNotes({ paths }: WorkingCopy, { store, workspace }: Context, overBudget: Text | undefined) {
+async function saveNotes({ paths }: WorkingCopy, { store, workspace }: Context, terms: Terms, overBudget?: Text) {
   const { draft = '' } = workspace;
   const touches = paths.entries();
-  const refused = touches.flatMap(([path, { refusal, stats }]) => (refusal && !stats?.isDirectory() ? path : []));
-  const ignoredByDraft = [
-    ...new Set(touches.flatMap(([, { isIgnoredByDraft, ignoredAt }]) => (isIgnoredByDraft && ignoredAt) || [])),
+  const listed = (pick: (path: string, touch: Touch) => string | false | undefined) => [
+    ...new Set(touches.flatMap(([path, touch]) => pick(path, touch) || [])),
   ];
-  const old = draftNotes(store, draft);
-  if (!overBudget && isDeepStrictEqual([refused, ignoredByDraft], [old.refused ?? [], old.ignoredByDraft ?? []]))
-    return;
-  const notes = { refused, ignoredByDraft, ...(overBudget && { overBudget }) };
+  const notes = {
+    refused: listed((path, { refusal, stats }) => refusal && !stats?.isDirectory() && path),
+    ignoredByDraft: listed((_, { isIgnoredByDraft, ignoredAt }) => isIgnoredByDraft && ignoredAt),
+    patched: listed((path, touch) => patchOf(path, touch, terms.isInstall)),
+    ...(overBudget && { overBudget }),
+  };
+  const old = { refused: [], ignoredByDraft: [], patched: [], ...draftNotes(store, draft) };
+  if (isDeepStrictEqual(old, { ...old, ...notes })) return;
   await store.transactionWhenFree(() => saveDraftNotes(store, draft, { ...draftNotes(store, draft), ...notes }));
 }
 
@@ -74,7 +94,7 @@ export async function snapshotIntoDraft(copy: WorkingCopy, terms: Terms, context
     }
   }
   for (const [path, touch] of snapshot.touches) touch.isHolder = !waiting.has(path) && !refused.has(path);
-  await saveNotes(copy, context, overBudget);
+  await saveNotes(copy, context, terms, overBudget);
 
   const [first] = refused.values();
   if (first) {

@@ -10,6 +10,7 @@ import { badRequest, wrongKey } from '../../messages/page.ts';
 import type { Mode } from '../../policy/names.ts';
 import type { Project } from '../../project/project.ts';
 import { answerUnsubmitted, lookAtDraft } from '../../review/by-person.ts';
+import { asItStands } from '../../review/seen.ts';
 import { markSeen } from '../../store/requests.ts';
 import { findReview } from '../../store/reviews.ts';
 import { bears } from '../keys.ts';
@@ -61,6 +62,10 @@ export function apiRoutes(project: Project, key: string, feed: LiveFeed, mode: M
       const request = findRequest(store, serialOf(context));
       if (!request) throw new Problem('not_open', settledElsewhere);
       return context.json(request.question);
+    })
+    .get('/requests/:serial/checks', async (context) => {
+      const request = findRequest(store, serialOf(context));
+      return context.json((request && (await asItStands(project, request)).question.review?.checks) ?? null);
     })
     .post('/requests/:serial/seen', (context) => {
       markSeen(store, serialOf(context));

@@ -1,9 +1,10 @@
 import { useRef, useState } from 'preact/hooks';
 import { Problem } from '../../base/problem.ts';
 import type { Answer, Question } from '../../base/question.ts';
-import { type Text, text } from '../../base/text.ts';
+import type { Text } from '../../base/text.ts';
 import { DIALOG } from '../../messages/asking.ts';
-import { applySome, ENDED, REVIEW, tally } from '../../messages/inbox.ts';
+import { checkedWhole } from '../../messages/checks.ts';
+import { andThen, applySome, ENDED, REVIEW, tally } from '../../messages/inbox.ts';
 import * as say from '../../messages/page.ts';
 import { useArming } from './arming.ts';
 import { post, reasonOf } from './client.ts';
@@ -49,7 +50,7 @@ function wordsForReview({ review }: Question, { parts, lineComments }: ReturnTyp
     yes: !parts ? REVIEW.applyAll : landing > 0 ? some : REVIEW.applyNothing,
     no: REVIEW.sendBack,
     comment: REVIEW.comment,
-    hint: parts ? text(`${sum.en}. ${REVIEW.sendBackMeans.en}`, `${sum.ja}。${REVIEW.sendBackMeans.ja}`) : sum,
+    hint: parts ? andThen(andThen(sum, review?.checks.length ? checkedWhole : undefined), REVIEW.sendBackMeans) : sum,
   };
 }
 

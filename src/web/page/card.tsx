@@ -1,12 +1,14 @@
 import type { ComponentChildren } from 'preact';
 import { useRef } from 'preact/hooks';
-import type { Question, ReviewCheck } from '../../base/question.ts';
+import type { Question, Review, ReviewCheck } from '../../base/question.ts';
 import { verbatim } from '../../base/text.ts';
-import { visibleLine } from '../../base/visible.ts';
+import { visibleBlock, visibleLine } from '../../base/visible.ts';
 import { LABELS } from '../../messages/asking.ts';
+import { otherCommands } from '../../messages/checks.ts';
 import { REVIEW } from '../../messages/inbox.ts';
 import * as say from '../../messages/page.ts';
 import { exitCode as exitedWith } from '../../messages/records.ts';
+import { commandsLabel } from '../../messages/terminal-review.ts';
 import { useWords } from './context.ts';
 import { useScrollFocus } from './focus.ts';
 import { Badge, Chips, Fact, Prose, Quoting } from './parts.tsx';
@@ -26,7 +28,7 @@ export function Card({ footer, children }: { footer?: ComponentChildren; childre
   );
 }
 
-function Check({ check: { command, exitCode, current } }: { check: ReviewCheck }) {
+function Check({ check: { command, exitCode, current, output } }: { check: ReviewCheck }) {
   const label = exitCode === undefined ? REVIEW.unfinished : exitCode === 0 ? REVIEW.passed : exitedWith(exitCode);
   // A result on older files says nothing of these, so it gets no colour.
   const tone = !current ? 'plain' : exitCode === 0 ? 'good' : 'bad';
@@ -34,7 +36,27 @@ function Check({ check: { command, exitCode, current } }: { check: ReviewCheck }
     <li>
       <Badge tone={tone} label={label} /> <code>{visibleLine(command)}</code>{' '}
       {!current && <Badge tone="warning" label={REVIEW.older} />}
+      {current && output && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+        <pre tabIndex={0}>{visibleBlock(output.trimEnd())}</pre>
+      )}
     </li>
+  );
+}
+
+function OtherCommands({ commands }: Required<Pick<Review, 'commands'>>) {
+  const t = useWords();
+  return (
+    <details class="review-commands">
+      <summary>{t(otherCommands(commands.length))}</summary>
+      <ul>
+        {commands.map(({ command, exitCode }) => (
+          <li key={command}>
+            <code>{visibleLine(command)}</code> {exitCode && <Badge tone="plain" label={exitedWith(exitCode)} />}
+          </li>
+        ))}
+      </ul>
+    </details>
   );
 }
 
@@ -44,6 +66,15 @@ export function Facts({ question, children }: { question: Question; children?: C
   const t = useWords();
   return (
     <dl class="facts">
+      {review && review.checks.length > 0 && (
+        <Fact label={REVIEW.checks}>
+          <ul class="review-checks">
+            {review.checks.map((check) => (
+              <Check key={check.command} check={check} />
+            ))}
+          </ul>
+        </Fact>
+      )}
       {purpose && (
         <Fact label={review ? REVIEW.summary : LABELS.purpose}>
           {review ? (
@@ -69,13 +100,9 @@ export function Facts({ question, children }: { question: Question; children?: C
           </ul>
         </Fact>
       )}
-      {review && review.checks.length > 0 && (
-        <Fact label={REVIEW.checks}>
-          <ul class="review-checks">
-            {review.checks.map((check) => (
-              <Check key={check.command} check={check} />
-            ))}
-          </ul>
+      {review?.commands && review.commands.length > 0 && (
+        <Fact label={commandsLabel}>
+          <OtherCommands commands={review.commands} />
         </Fact>
       )}
       {review && review.hosts.length > 0 && (

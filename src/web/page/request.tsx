@@ -1,5 +1,5 @@
 import { useEffect, useMemo } from 'preact/hooks';
-import type { Question } from '../../base/question.ts';
+import type { Question, ReviewCheck } from '../../base/question.ts';
 import { visibleLine } from '../../base/visible.ts';
 import { REVIEW } from '../../messages/inbox.ts';
 import * as say from '../../messages/page.ts';
@@ -16,6 +16,8 @@ import { filesOf, useNotes } from './review-notes.ts';
 import { useProgress } from './status.tsx';
 
 const RETRY = 1000;
+// Each look compares the whole project.
+const LOOK_AT_CHECKS = 5000;
 
 export function TimeLeft({ until }: { until: number }) {
   const seconds = Math.max(0, Math.round((until - useClock(1000)) / 1000));
@@ -29,6 +31,14 @@ export const askerOf = ({ origin, role, agent }: Waiting) =>
 function Overtaken({ serial }: { serial: number }) {
   const { data } = useProgress(serial);
   return <Notice message={data?.state === 'open' ? data.text : undefined} />;
+}
+
+/** Keeps looking whether the person's saves have outdated a check. */
+function ReviewFacts({ question, serial }: { question: Question; serial: number }) {
+  const { review } = question;
+  const now = useClock(review?.checks.length ? LOOK_AT_CHECKS : undefined);
+  const { data: checks } = useLoaded<ReviewCheck[] | null>(`requests/${serial}/checks`, now);
+  return <Facts question={review && checks ? { ...question, review: { ...review, checks } } : question} />;
 }
 
 export function RequestCard({
@@ -87,7 +97,7 @@ export function RequestCard({
     return (
       <Review {...{ question, files, notes, isLocal, footer }}>
         {heading}
-        <Facts question={question} />
+        {isLocal && visible ? <ReviewFacts {...{ question, serial }} /> : <Facts question={question} />}
       </Review>
     );
   }

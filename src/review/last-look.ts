@@ -1,0 +1,56 @@
+import type { Preview } from '../base/question.ts';
+import { mergeEntry } from '../draft/merge.ts';
+import { type Changeset, type FileChange, isFolder, sameEntry } from '../files/change.ts';
+import { previewsOf } from '../files/diff.ts';
+import { pairMoves } from '../files/moves.ts';
+import { noteNoLongerChanged } from '../messages/drafts.ts';
+import type { Project } from '../project/project.ts';
+import { draftPaths, draftRows } from '../store/drafts.ts';
+import { requestRow } from '../store/requests.ts';
+import { lastAnsweredReview, type ReviewRow, reviewTerms } from '../store/reviews.ts';
+import type { StoreReader } from '../store/store.ts';
+import { withoutDropped } from './choices.ts';
+import { divide } from './selection.ts';
+
+/** What the person saw at a review, and has neither landed, dropped nor discarded. Nothing, once the draft starts afresh. */
+function leftOver(store: StoreReader, { serial, draft, answer, outcome }: ReviewRow): Changeset | undefined {
+  const terms = reviewTerms(store, serial);
+  if (terms.files.length === 0) return undefined;
+  // A review that an older version stored has no `before`. Its files are shown whole.
+  const seen = terms.files.flatMap(({ path, movedFrom, before, after }) => [
+    ...(before === undefined ? [] : [{ path, before, after, role: '' }]),
+    ...(movedFrom === undefined ? [] : [{ path: movedFrom, before: after, after: null, role: '' }]),
+  ]);
+  const parts = answer?.choice === 'no' ? {} : answer?.parts;
+  const { left } = divide(seen, terms, outcome?.status === 'done' ? parts : withoutDropped(parts));
+  const shownAt = requestRow(store, serial)?.created ?? 0;
+  const bins = draftRows(store).filter(({ id, updated }) => id.endsWith(` ${draft}`) && updated >= shownAt);
+  const discarded = bins.flatMap(({ id }) => draftPaths(store, id));
+  return left.filter(({ path }) => !discarded.includes(path));
+}
+
+/** What the agent has done since the last answer: from the draft as that answer left it, with the person's saves, to now. */
+export async function sinceLastLook(
+  { root, store }: Project,
+  draft: string,
+  changes: Changeset,
+): Promise<Preview[] | undefined> {
+  const last = lastAnsweredReview(store, draft);
+  const left = last && leftOver(store, last);
+  if (!left) return undefined;
+  const then = new Map(left.map((change) => [change.path, change]));
+  const differences: FileChange[] = [];
+  for (const change of changes) {
+    const { path, before, after } = change;
+    const old = then.get(path);
+    then.delete(path);
+    // Where the two do not merge, the whole change is shown.
+    const untouched = old && (await mergeEntry(root, old.before, old.after, before));
+    const from = untouched === undefined ? before : untouched;
+    if (!sameEntry(from, after) && !isFolder(from) && !isFolder(after)) differences.push({ path, before: from, after });
+  }
+  const withdrawn = [...then.keys()].map(
+    (title): Preview => ({ kind: 'text', title, note: noteNoLongerChanged, body: '' }),
+  );
+  return [...previewsOf(pairMoves(differences)), ...withdrawn];
+}
