@@ -78,6 +78,8 @@ async function startWatcher() {
   const terms = {
     view: { ...WHOLE_VIEW, shared: WHOLE_VIEW },
     toolchainPaths: [],
+    installs: [],
+    domains: [],
     variables: [],
     localPorts: [],
     publishPorts: [],

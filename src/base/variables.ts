@@ -1,4 +1,4 @@
-// Every variable that a gate reads from its environment. Codex hands a server only the ones that are named to it,
+// Every variable that a gate reads, besides those of the table of toolchains. Codex hands a server only the ones that are named to it,
 // so a variable that is missing here would silently not work there.
 
 const names = (list: string) => list.split(/\s+/);
@@ -16,15 +16,6 @@ export const CERTIFICATE_VARIABLES = names(
   'NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR CURL_CA_BUNDLE REQUESTS_CA_BUNDLE PIP_CERT',
 );
 
-/** Where version managers and package caches live. */
-const TOOLCHAIN_VARIABLES = [
-  ...['PYENV_ROOT', 'RBENV_ROOT', 'NODENV_ROOT', 'ASDF_DATA_DIR', 'MISE_DATA_DIR', 'VOLTA_HOME', 'RUSTUP_HOME'],
-  ...['COREPACK_HOME', 'PYTHONUSERBASE', 'PNPM_HOME', 'CARGO_HOME', 'GOPATH', 'GOMODCACHE', 'MAVEN_USER_HOME'],
-];
-
-const REGISTRIES = names(`npm_config_registry NPM_CONFIG_REGISTRY npm_config_cafile NPM_CONFIG_CAFILE
-  npm_config_store_dir PIP_INDEX_URL UV_DEFAULT_INDEX UV_INDEX_URL GOPROXY GOSUMDB GONOSUMDB`);
-
 // A token never comes without the variable that says which server it is for.
 const FORGES = names(`GH_TOKEN GITHUB_TOKEN GITHUB_SERVER_URL GITEA_TOKEN GITEA_URL
   GH_ENTERPRISE_TOKEN GITHUB_ENTERPRISE_TOKEN GH_HOST`);
@@ -35,6 +26,6 @@ const GIT = names(`GIT_CONFIG_GLOBAL GIT_SSH GIT_SSH_COMMAND GIT_SSL_CAINFO SSH_
 
 export const GATE_VARIABLES = [
   ...names('DUCKGATE_STATE_DIR DUCKGATE_SANDBOX DUCKGATE_LAYER_MB DUCKGATE_HUB DUCKGATE_HUB_TOKEN'),
-  ...names('XDG_STATE_HOME XDG_CONFIG_HOME XDG_DATA_HOME TMPDIR PWD'),
-  ...[INHERITED_VARIABLES, PROXY_VARIABLES, CERTIFICATE_VARIABLES, TOOLCHAIN_VARIABLES, REGISTRIES, FORGES, GIT].flat(),
+  ...names('XDG_STATE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME TMPDIR PWD'),
+  ...[INHERITED_VARIABLES, PROXY_VARIABLES, CERTIFICATE_VARIABLES, FORGES, GIT].flat(),
 ];

@@ -169,18 +169,13 @@ export const toldOffline = text(
   'このコマンドはオフラインで実行しました。インストールがレジストリに接続できるのは、ルールにあるコマンドを、プロジェクトのルートで単独の行として実行したときです。それ以外のダウンロードには、接続先を `domains` に加える必要があります。request_access が使えるなら、それでお願いしてください。',
 );
 
-export const moduleNotCached = text(
-  "This command was offline, and needs a module that the person's cache lacks. What an install fetched is not kept for it, so installing again will not help: it needs the registry's host under `domains`.",
-  'このコマンドはオフラインで実行しましたが、ユーザーのキャッシュにないモジュールが必要です。インストールで取得したものは引き継がれないため、インストールし直しても解決しません。レジストリのホストを `domains` に加える必要があります。',
-);
-
 export const noSuchHost = text(
   'The sandbox reaches no outside host. If the command needs one, ask the person to list it under `domains`.',
   'サンドボックスから外部のホストには接続できません。必要なら、`domains` に加えてもらってください。',
 );
 
 export const proxyIgnored = text(
-  'Listed domains are reached only through the proxy in HTTPS_PROXY. Some programs ignore it unless told, such as Java, and fetch in Node 20.',
+  'Listed domains are reached only through the proxy in HTTPS_PROXY. Some programs ignore it unless told, such as Java programs and fetch in Node 20.',
   '許可されたドメインへは、HTTPS_PROXY のプロキシ経由でのみ接続できます。Java や Node 20 の fetch などは、設定しないとプロキシを使いません。',
 );
 

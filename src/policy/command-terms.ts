@@ -4,7 +4,7 @@ import { CommandView } from './command-view.ts';
 import { coversDomain } from './domains.ts';
 import type { EffectivePolicy } from './effective.ts';
 import type { AuthContext, CommandEffect } from './effects.ts';
-import { rulesWithExtras, soleCommand, withheldExtras } from './extras.ts';
+import { managerOf, rulesWithExtras, soleCommand, withheldExtras } from './extras.ts';
 import type { Permissions } from './permissions.ts';
 
 /** What lies outside the sandbox and is within reach all the same. */
@@ -12,6 +12,12 @@ export interface NetworkReach {
   readonly domains: readonly string[];
   readonly localPorts: readonly number[];
   readonly publishPorts: readonly number[];
+}
+
+/** What the policy's install rules give one package manager. */
+export interface InstallTerms {
+  readonly program: string;
+  readonly domains: readonly string[];
 }
 
 /** All that the policy gives one command. It goes into the plan, so nothing asks the policy after the yes. */
@@ -24,6 +30,8 @@ export interface CommandTerms extends NetworkReach {
   readonly writesMore: boolean;
   readonly writePaths: readonly string[];
   readonly outputPaths: readonly string[];
+  /** Of all the role's rules, whichever names this command. */
+  readonly installs: readonly InstallTerms[];
   readonly toolchainPaths: readonly string[];
   /** Names of the gate's variables that are passed in. */
   readonly variables: readonly string[];
@@ -54,6 +62,17 @@ export function entryReach(policy: EffectivePolicy): NetworkReach {
   };
 }
 
+function installsOf(policy: EffectivePolicy): InstallTerms[] {
+  const rulesOf = ({ commands }: Permissions, program: string) =>
+    commands.filter((rule) => managerOf(rule) === program);
+  return policy
+    .common(({ commands }) => [...new Set(commands.flatMap((rule) => managerOf(rule) ?? []))])
+    .map((program) => ({
+      program,
+      domains: commonDomains(policy, (version) => rulesOf(version, program).flatMap(({ domains }) => domains)),
+    }));
+}
+
 /** A version that sets no limit holds the other to the default. */
 function limitOf(policy: EffectivePolicy, key: 'maxProcesses' | 'maxMemory', byDefault: number): number | undefined {
   if (policy.versions.every(({ sandbox }) => sandbox[key] === undefined)) return undefined;
@@ -74,6 +93,7 @@ export function commandTerms(auth: AuthContext, effect: CommandEffect): CommandT
     // For the question. An edit can only make these two cover less, and `view` has the last word.
     writePaths: extras(accepted).flatMap((rule) => rule.writePaths),
     outputPaths: [accepted.sandbox, ...extras(accepted)].flatMap(({ outputPaths }) => outputPaths),
+    installs: installsOf(policy),
     toolchainPaths: policy.common(({ sandbox }) => sandbox.toolchainPaths),
     variables: policy.common(({ sandbox }) => sandbox.env),
     timeout: policy.least(({ sandbox }) => sandbox.timeout),

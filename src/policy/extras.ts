@@ -2,6 +2,7 @@ import type { Text } from '../base/text.ts';
 import * as say from '../messages/verdicts.ts';
 import { layersOf } from '../shell/harmless.ts';
 import { quoteWords } from '../shell/rules.ts';
+import { toolchainsNamed } from '../toolchains/table.ts';
 import type { EffectivePolicy } from './effective.ts';
 import type { CommandEffect } from './effects.ts';
 import { rulesOf } from './judge-paths.ts';
@@ -41,6 +42,12 @@ const withExtras = (permissions: Permissions, words: readonly string[] | undefin
 /** The rules whose extras hold for this line. */
 export function rulesWithExtras(permissions: Permissions, effect: Line): CommandRule[] {
   return obstacle(permissions, effect) ? [] : withExtras(permissions, effect.line.commands[0]?.words);
+}
+
+/** An install rule names a package manager, lets it change dependencies, and keeps it from the whole network. */
+export function managerOf({ pattern, network, writePaths, outputPaths }: CommandRule): string | undefined {
+  if (network || writePaths.length + outputPaths.length === 0) return undefined;
+  return toolchainsNamed(pattern.words).find(({ install }) => install)?.programs[0];
 }
 
 function extraKeys({ network, domains, writePaths, outputPaths }: CommandRule): string[] {

@@ -3,15 +3,13 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { requireProgram } from '../files/programs.ts';
 import { removeTree, statsAt, within } from '../files/walk.ts';
-import type { LaunchSpec } from './launch.ts';
+import { HOME } from './home.ts';
+import type { Bind, LaunchSpec } from './launch.ts';
 import { type Launch, shellArgv } from './process.ts';
 import { seccompFilter } from './seccomp.ts';
 
-// Not the real home's path: toolchains are mounted there, and a command must not own the folders above a mount.
-const HOME = '/run/duckgate/home';
-
 /** The private `/tmp` outlives a command, which may have left a link where the next one needs a mount point. */
-function clearMountPoints({ root, machine, binds, pnpmStore, tmp }: LaunchSpec): void {
+function clearMountPoints({ root, machine, binds, tmp }: LaunchSpec): void {
   const inTmp = (path: string) => path !== '/tmp' && within('/tmp', path);
   const clearWayTo = (folder: string) => {
     if (!inTmp(folder)) return;
@@ -21,10 +19,9 @@ function clearMountPoints({ root, machine, binds, pnpmStore, tmp }: LaunchSpec):
     rmSync(place, { force: true });
     mkdirSync(place);
   };
-  if (pnpmStore) clearWayTo(pnpmStore.mountPoint);
-  for (const { target } of binds) if (!within(root, target)) clearWayTo(target);
-  for (const path of [root, ...machine.mounts].filter(inTmp)) {
-    clearWayTo(statsAt(path)?.isDirectory() ? path : dirname(path));
+  const outside = binds.map(({ target }) => target).filter((target) => !within(root, target));
+  for (const path of [root, ...machine.mounts, ...outside].filter(inTmp)) {
+    clearWayTo(statsAt(path)?.isFile() ? dirname(path) : path);
     const place = join(tmp, path.slice('/tmp'.length));
     if (statsAt(place)?.isSymbolicLink()) rmSync(place);
   }
@@ -34,9 +31,14 @@ function clearMountPoints({ root, machine, binds, pnpmStore, tmp }: LaunchSpec):
   }
 }
 
+const mountOptions = ({ source, target, writable, overlay }: Bind) =>
+  overlay
+    ? ['--overlay-src', overlay.lower, '--overlay', source, overlay.work, target]
+    : [writable ? '--bind' : '--ro-bind', source, target];
+
 /** Starts a command under bubblewrap, with the working copy at the root's own path. */
 export function bubblewrapLaunch(spec: LaunchSpec): Launch {
-  const { root, files, stateFolder, machine, network, binds, pnpmStore, enter, home, tmp, cwd, script, setup } = spec;
+  const { root, files, stateFolder, machine, network, binds, enter, home, tmp, cwd, script, setup } = spec;
   clearMountPoints(spec);
   const underSystem = [homedir(), stateFolder].filter((folder) => within('/usr', folder) && statsAt(folder));
   const asThePerson = ['--unshare-user', '--uid', String(process.getuid?.()), '--gid', String(process.getgid?.())];
@@ -54,9 +56,8 @@ export function bubblewrapLaunch(spec: LaunchSpec): Launch {
       ...(enter ? asThePerson : []),
       ...underSystem.flatMap((folder) => ['--tmpfs', folder]),
       ...['--proc', '/proc', '--dev', '/dev', '--bind', home, HOME],
-      ...(pnpmStore ? ['--bind', pnpmStore.own, pnpmStore.mountPoint] : []),
       ...['--bind', files, root],
-      ...binds.flatMap(({ source, target, writable }) => [writable ? '--bind' : '--ro-bind', source, target]),
+      ...binds.flatMap(mountOptions),
       ...(filter ? ['--seccomp', '5'] : []),
       ...['--remount-ro', '/', '--info-fd', '3', '--'],
       ...shellArgv(root, cwd, script, setup),

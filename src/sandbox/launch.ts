@@ -1,18 +1,19 @@
-import type { PnpmStore } from './pnpm.ts';
+import type { Machine } from './machine.ts';
 import type { Streams } from './terminal.ts';
-import type { Machine } from './toolchains.ts';
 
 /** `copy` is bubblewrap, which mounts the working copy at the project's own path. `srt` is sandbox-runtime. */
 export type Backend = 'copy' | 'srt';
 
 /**
- * A folder of the gate's own that a command sees at `target`. Both paths are absolute, and no target lies in another.
+ * A folder or file that a command sees at `target`. Both paths are absolute, and no target lies in another.
  * sandbox-runtime mounts nothing, so there a target outside the project must be the source itself.
  */
 export interface Bind {
   readonly source: string;
   readonly target: string;
   readonly writable: boolean;
+  /** Makes `source` a layer over the folder `lower`. `work` is an empty folder on the same disk. */
+  readonly overlay?: { readonly lower: string; readonly work: string };
 }
 
 /** One command, and all that it may reach besides the project. Paths are real and absolute. */
@@ -39,7 +40,8 @@ export interface LaunchSpec {
   readonly enter?: readonly string[];
   /** Under sandbox-runtime: gives the command the runtime's proxy, and says whether it may make a connection. */
   readonly judge?: (host: string, port: number) => Promise<boolean>;
-  readonly pnpmStore?: PnpmStore;
+  /** Under sandbox-runtime: files of the project that name a folder, which the command finds at another path. */
+  readonly moved?: readonly { readonly file: string; readonly from: string; readonly to: string }[];
   readonly streams?: Streams;
   readonly home: string;
   readonly tmp: string;

@@ -5,8 +5,8 @@ import { needsBubblewrap } from '../messages/sandbox.ts';
 import type { CommandTerms } from '../policy/command-terms.ts';
 import { certificatePaths, environmentFor, type Reach } from './environment.ts';
 import type { Backend } from './launch.ts';
-import { reachesLocalRegistry, registryVariables } from './registries.ts';
-import { hoistedDependencies, installedToolchains } from './toolchains.ts';
+import { hoistedDependencies, installedToolchains } from './machine.ts';
+import { type PlannedToolchains, planToolchains } from './toolchains.ts';
 
 /** How one command runs, fixed before the person is asked. Plans are compared, so equal inputs give equal plans. */
 export interface SandboxPlan extends Omit<CommandTerms, 'toolchainPaths' | 'variables'> {
@@ -17,7 +17,7 @@ export interface SandboxPlan extends Omit<CommandTerms, 'toolchainPaths' | 'vari
   readonly cwd: string;
   /** It is a job: while it runs, the working copy follows the project by events. */
   readonly background?: boolean;
-  /** The policy lists domains for it, which a proxy lets through. */
+  /** It gets a proxy: the policy lists domains for it, or it may ask for an install's. */
   readonly online?: boolean;
   readonly reach: Reach;
   /** The most processes and threads at once. Like `memoryBytes`, it holds under bubblewrap only. */
@@ -25,6 +25,7 @@ export interface SandboxPlan extends Omit<CommandTerms, 'toolchainPaths' | 'vari
   readonly memoryBytes: number;
   /** What it sees of the machine, read-only. The folders that the project's dependencies link to come on top. */
   readonly mounts: readonly string[];
+  readonly toolchains: PlannedToolchains;
   readonly environment: Readonly<Record<string, string>>;
 }
 
@@ -49,15 +50,13 @@ export function planSandbox(
   { toolchainPaths, variables, ...terms }: CommandTerms,
 ): SandboxPlan {
   const network = terms.network || !command.backend;
-  const reach = network ? 'network' : command.online || reachesLocalRegistry(root, terms) ? 'proxy' : 'offline';
-  const registries = reach === 'proxy' ? registryVariables(root, terms) : {};
+  const { reach, certificates, ...toolchains } = planToolchains(root, { ...command, ...terms, network });
   const mounts = command.backend
     ? [
         ...toolchainsOf(root),
         ...hoistedDependencies(root),
         ...toolchainPaths.map(fromHome),
-        ...(reach === 'offline' ? [] : certificatePaths()),
-        ...(registries.npm_config_cafile ? [registries.npm_config_cafile] : []),
+        ...(reach === 'offline' ? [] : [...certificatePaths(), ...certificates]),
       ]
     : [];
   return {
@@ -68,7 +67,8 @@ export function planSandbox(
     mounts,
     processes: terms.maxProcesses ?? DEFAULT_PROCESSES,
     memoryBytes: Math.min(terms.maxMemory ?? Infinity, Math.floor(totalmem() * LARGEST_MEMORY_SHARE)),
-    environment: { ...registries, ...environmentFor(variables, reach) },
+    toolchains,
+    environment: environmentFor(variables, reach),
   };
 }
 

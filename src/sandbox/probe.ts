@@ -10,11 +10,11 @@ import { fileFault } from '../messages/files.ts';
 import * as say from '../messages/sandbox.ts';
 import { environmentFor } from './environment.ts';
 import type { Backend } from './launch.ts';
+import { installedToolchains, machineFor } from './machine.ts';
 import { runToEnd } from './process.ts';
 import { LAUNCHERS } from './run.ts';
 import { runtimeEntry } from './runtime.ts';
 import { seccompFilter } from './seccomp.ts';
-import { installedToolchains, machineFor } from './toolchains.ts';
 
 export interface SandboxProbe {
   readonly backend: Backend | 'none';

@@ -2,17 +2,17 @@ import { lstatSync, mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { clearTree, regainAccess } from '../files/walk.ts';
 import { bubblewrapLaunch } from './bubblewrap.ts';
-import { type ConnectionJudge, TaskNetworks } from './command-network.ts';
+import { Caches, type MountedCache } from './caches.ts';
+import { type CommandNetwork, type ConnectionJudge, TaskNetworks } from './command-network.ts';
 import { gitIdentity } from './git-identity.ts';
-import { homeLinks } from './home.ts';
+import { furnishHome } from './home.ts';
 import type { Backend, Bind, LaunchSpec } from './launch.ts';
 import { kernelLimits, Watchdog } from './limits.ts';
+import type { Machine } from './machine.ts';
 import type { SandboxPlan } from './plan.ts';
-import { mayRunPnpm, pnpmStore, storeVariables } from './pnpm.ts';
 import { type Launch, runToEnd } from './process.ts';
 import { runtimeLaunch } from './runtime.ts';
 import type { Streams } from './terminal.ts';
-import type { Machine } from './toolchains.ts';
 
 export const LAUNCHERS: Readonly<Record<Backend, (spec: LaunchSpec) => Launch | Promise<Launch>>> = {
   copy: bubblewrapLaunch,
@@ -47,6 +47,7 @@ export interface Site
 /** Launches one task's commands. They share a `HOME`, a `/tmp` and, while one is a job, a loopback. */
 export class Sandbox {
   private readonly networks: TaskNetworks;
+  private readonly caches: Caches;
   private readonly running = new Set<Command>();
 
   /** `folder` is for what it keeps. Only its `task` outlasts a command. */
@@ -55,60 +56,69 @@ export class Sandbox {
     private readonly folder: string,
   ) {
     this.networks = new TaskNetworks(root);
+    this.caches = new Caches(root, join(folder, 'task'));
   }
 
   /** Returns the exit code, once every process of the command has ended. */
   async run(backend: Backend, command: Command, site: Site): Promise<number> {
-    const { close, enter, proxyVariables } = await this.networks.open(command, command.connections);
+    const network = await this.networks.open(command, command.connections);
     mkdirSync(join(this.folder, 'task'), { recursive: true });
     const scratch = mkdtempSync(join(this.folder, 'task', 'command-'));
     try {
-      const spec = this.specFor(backend, command, site, scratch);
-      return await this.runWatched(backend, command, site, {
-        ...spec,
-        enter,
-        environment: { ...spec.environment, ...proxyVariables },
-      });
+      const caches = this.caches.mount(command, site.machine, scratch);
+      const spec = this.specFor(command, site, scratch, network, caches);
+      const exitCode = await this.runWatched(backend, command, site, spec);
+      if (exitCode === 0 && command.writesMore) await this.caches.adopt(scratch, this.running.size > 0);
+      return exitCode;
     } finally {
-      await close();
+      await network.close();
       // What this cannot remove goes with the task.
       await clearTree(scratch).catch(() => {});
     }
   }
 
-  private specFor(backend: Backend, command: Command, site: Site, scratch: string): LaunchSpec {
+  private specFor(
+    command: Command,
+    site: Site,
+    scratch: string,
+    { enter, proxyVariables }: CommandNetwork,
+    caches: readonly MountedCache[],
+  ): LaunchSpec {
     const { root } = this;
     const { script, network, reach, connections } = command;
     const { machine } = site;
-    const mounts = backend !== 'srt';
+    const mounts = command.backend !== 'srt';
     const identity = gitIdentity(this.folder, mounts);
     const personal = command.fresh ? scratch : join(this.folder, 'task');
     const home = command.agent?.home ?? join(personal, 'home');
-    const [tmp, store] = [join(personal, 'tmp'), join(personal, 'pnpm-store')];
-    for (const folder of [home, tmp, store]) {
+    const tmp = join(personal, 'tmp');
+    for (const folder of [home, tmp]) {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       // An earlier command of the task may have locked it.
       regainAccess(folder, lstatSync(folder));
     }
-    const installs = (command.fresh || reach !== 'offline') && mayRunPnpm(root, script);
-    const pnpm = installs ? pnpmStore(root, machine, store) : undefined;
+    const furnished = furnishHome(command, { machine, caches, scratch, home, proxy: proxyVariables?.https_proxy });
     const judge = async (host: string, port: number) =>
       (await import('../network/foreign-proxy.ts')).mayConnect(connections, host, port);
     return {
       ...site,
-      ...{ root, scratch, script, network, home, tmp },
+      ...{ root, scratch, script, network, home, tmp, enter },
       cwd: join(root, command.cwd),
-      setup: [...(mounts ? kernelLimits(command) : []), ...homeLinks(command.mounts, machine)],
-      binds: [identity.bind, ...site.binds, ...(command.agent?.binds(site.files) ?? [])],
+      setup: [...(mounts ? kernelLimits(command) : []), ...furnished.setup],
+      binds: [identity.bind, ...furnished.binds, ...site.binds, ...(command.agent?.binds(site.files) ?? [])],
       streams: command.agent?.streams,
       judge: reach === 'proxy' ? judge : undefined,
-      pnpmStore: pnpm,
+      moved: caches.flatMap(({ cache, path, seenAt }) =>
+        reach === 'offline' && !command.fresh
+          ? []
+          : (cache.recorded ?? []).slice(0, 1).map(([file]) => ({ file, from: path, to: seenAt })),
+      ),
       environment: {
-        ...machine.variables,
+        ...furnished.environment,
         ...identity.environment,
         ...site.environment,
         ...command.environment,
-        ...(pnpm && storeVariables(mounts ? pnpm.path : pnpm.own)),
+        ...proxyVariables,
       },
     };
   }
@@ -117,7 +127,7 @@ export class Sandbox {
     const watchdog = new Watchdog(command, {
       root: this.root,
       folder: this.folder,
-      shared: [spec.home, spec.tmp, ...(spec.pnpmStore ? [spec.pnpmStore.own] : [])],
+      shared: [spec.home, spec.tmp, this.caches.folderFor(command, spec.scratch), join(spec.scratch, 'settings')],
       hasCompany: () => this.running.size > 1,
       bytesWritten: site.bytesWritten,
       lastsAllDay: command.agent !== undefined,

@@ -6,13 +6,13 @@ import { attempt, Problem } from '../base/problem.ts';
 import { quoted, requireProgram, searchPath } from '../files/programs.ts';
 import { clearTree, removeTree, statsAt, within } from '../files/walk.ts';
 import { didNotStart } from '../messages/sandbox.ts';
+import { ENVIRONMENTS } from '../toolchains/python.ts';
 import type { LaunchSpec } from './launch.ts';
+import { hoistedDependencies } from './machine.ts';
 import { macosSettings } from './macos.ts';
-import { PNPM_RECORD } from './pnpm.ts';
 import { type Launch, shellArgv } from './process.ts';
 import { filesNamingRoot, relocate, replacePath } from './relocate.ts';
 import { wrapBehindProxy } from './runtime-proxy.ts';
-import { hoistedDependencies } from './toolchains.ts';
 
 const PACKAGE = '@anthropic-ai/sandbox-runtime';
 
@@ -52,26 +52,27 @@ let wrapping: Promise<unknown> = Promise.resolve();
  * Makes the working copy work at its own path, as nothing is mounted here. Returns the way to change it back.
  * Commands take turns under this back end, so none is running meanwhile.
  */
-function adapt({ root, files, dependencies, binds, pnpmStore }: LaunchSpec): () => void {
+function adapt({ root, files, dependencies, binds, moved = [] }: LaunchSpec): () => void {
   const links = binds.flatMap(({ source, target }) =>
     within(root, target) ? [[source, join(files, relative(root, target))] as const] : [],
   );
   const modes = links.map(([, place]) => statsAt(place)?.mode);
   // A command can make an environment too.
-  const scripts = () => [...new Set(['.venv', ...dependencies])].flatMap((folder) => filesNamingRoot(files, folder));
+  const scripts = () =>
+    [...new Set([...ENVIRONMENTS, ...dependencies])].flatMap((folder) => filesNamingRoot(files, folder));
   for (const [source, place] of links) {
     removeTree(place);
     symlinkSync(source, place);
   }
   relocate(files, scripts(), root, files);
-  if (pnpmStore) relocate(files, [PNPM_RECORD], pnpmStore.path, pnpmStore.own);
+  for (const { file, from, to } of moved) relocate(files, [file], from, to);
   return () => {
     for (const [index, [, place]] of links.entries()) {
       removeTree(place);
       if (modes[index]) mkdirSync(place, modes[index]);
     }
     relocate(files, scripts(), files, root);
-    if (pnpmStore) relocate(files, [PNPM_RECORD], pnpmStore.own, pnpmStore.path);
+    for (const { file, from, to } of moved) relocate(files, [file], to, from);
   };
 }
 
@@ -87,20 +88,7 @@ function linkHoisted({ root, files }: LaunchSpec): string[] {
 
 /** Starts a command under sandbox-runtime, where it sees the working copy at the copy's own path. */
 export async function runtimeLaunch(spec: LaunchSpec): Promise<Launch> {
-  const {
-    root,
-    linkedRoot = root,
-    files,
-    scratch,
-    stateFolder,
-    machine,
-    network,
-    binds,
-    judge,
-    pnpmStore,
-    home,
-    tmp,
-  } = spec;
+  const { root, linkedRoot = root, files, scratch, stateFolder, machine, network, binds, judge, home, tmp } = spec;
   const { SandboxManager } = await import('@anthropic-ai/sandbox-runtime').catch((cause) => {
     throw new Problem('sandbox_failed', didNotStart(`${PACKAGE} is not installed`), { cause });
   });
@@ -119,7 +107,7 @@ export async function runtimeLaunch(spec: LaunchSpec): Promise<Launch> {
 
   const helpers = join(dirname(createRequire(import.meta.url).resolve(`${PACKAGE}/package.json`)), 'vendor');
   const toolchains = machine.mounts.flatMap((path) => without(root, path));
-  const own = [files, home, macos?.tmp ?? tmp, ...(pnpmStore ? [pnpmStore.own] : [])];
+  const own = [files, home, macos?.tmp ?? tmp];
   const filesystem = {
     denyRead: [...(macos?.closed ?? wholeMachine()), ...[root, stateFolder].filter((path) => within('/usr', path))],
     allowRead: [

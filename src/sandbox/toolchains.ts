@@ -1,187 +1,96 @@
-import { existsSync, readdirSync, readlinkSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
-import { realOrNothing } from '../files/paths.ts';
-import { isProgram, searchPath } from '../files/programs.ts';
-import { ifReadable, statsAt, within } from '../files/walk.ts';
+import { isAbsolute, resolve } from 'node:path';
+import type { CommandTerms } from '../policy/command-terms.ts';
+import { coversDomain, matchDomain } from '../policy/domains.ts';
+import type { Cache, Settings, Toolchain } from '../toolchains/row.ts';
+import { addressesIn, isLoopback, portOf, rewritten, withoutLogins } from '../toolchains/settings.ts';
+import { TOOLCHAINS, toolchainsIn, toolchainsNamed } from '../toolchains/table.ts';
 import type { Reach } from './environment.ts';
+import { expandHome, filesIn, inHome, pathsOf, personsSettings } from './persons.ts';
 
-/** What a command sees of the machine, all of it read-only. */
-export interface Machine {
-  /** Real paths, none inside another. */
-  readonly mounts: readonly string[];
-  /** Links outside the mounts by which programs reach them, such as `/bin`. */
-  readonly links: ReadonlyMap<string, string>;
-  /** Tell version managers where they live, as `HOME` no longer does. */
-  readonly variables: Readonly<Record<string, string>>;
+export interface PlannedCache {
+  readonly cache: Cache;
+  /** Where the person's tools look for it. */
+  readonly path: string;
+  /** The person's own settings lead there. What lies at a path that only the project names is never shown. */
+  readonly isPersons: boolean;
+  /** The project or the command uses its toolchain. */
+  readonly isUsed: boolean;
+  /** The command may reach its registry. */
+  readonly isOpen: boolean;
 }
 
-const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/nix/store'];
-const ETC = `alternatives ca-certificates crypto-policies debian_version fonts group hosts ld.so.cache ld.so.conf
-  ld.so.conf.d localtime mime.types nsswitch.conf os-release passwd pki/ca-trust pki/tls/certs protocols services
-  ssl/cert.pem ssl/certs ssl/openssl.cnf timezone`.split(/\s+/);
-// Distributions move these tools' own files here. Maven's `settings.xml` is left out, as it holds passwords.
-const ETC_OF_TOOLS = `ant.conf chromium.d clang dotnet ghostscript gprofng.rc groff groovy locale.alias magic magic.mime
-  maven/logging maven/m2.conf maven/toolchains.xml mono papersize postgresql-common/createcluster.conf R shells
-  terminfo texmf xml`.split(/\s+/);
-const ETC_OF_RUNTIMES = /^(java|python|perl|php|ImageMagick)[-\d.a-z]*$/;
+export interface PlannedSettings {
+  readonly settings: Settings;
+  readonly path?: string;
+  readonly text: string;
+}
 
-/** `parts` leaves out a manager's own settings where they hold tokens. A `cache` is filled by installs. */
-const MANAGERS: readonly { variable?: string; usually: string; parts?: string[]; cache?: true }[] = [
-  { variable: 'PYENV_ROOT', usually: '.pyenv' },
-  { variable: 'RBENV_ROOT', usually: '.rbenv' },
-  { variable: 'NODENV_ROOT', usually: '.nodenv' },
-  { variable: 'ASDF_DATA_DIR', usually: '.asdf' },
-  { variable: 'MISE_DATA_DIR', usually: '.local/share/mise' },
-  { variable: 'VOLTA_HOME', usually: '.volta' },
-  { variable: 'RUSTUP_HOME', usually: '.rustup' },
-  { variable: 'COREPACK_HOME', usually: '.cache/node/corepack' },
-  { variable: 'PYTHONUSERBASE', usually: '.local', parts: ['lib'] },
-  { variable: 'PNPM_HOME', usually: '.local/share/pnpm', cache: true },
-  { variable: 'CARGO_HOME', usually: '.cargo', parts: ['bin', 'registry', 'git'], cache: true },
-  { variable: 'GOMODCACHE', usually: join(process.env.GOPATH?.split(delimiter)[0] || 'go', 'pkg/mod'), cache: true },
-  // Java finds the home folder in /etc/passwd, so Maven needs no telling. Its wrapper is a shell script, and does.
-  { usually: '.m2', parts: ['repository'] },
-  { variable: 'MAVEN_USER_HOME', usually: '.m2', parts: ['wrapper'] },
-];
+export interface PlannedToolchains {
+  /** `$HOME` stands for the command's own. */
+  readonly environment: Readonly<Record<string, string>>;
+  readonly settings: readonly PlannedSettings[];
+  readonly caches: readonly PlannedCache[];
+}
 
-// A folder with one of these is a toolchain and nothing else: a venv, conda, a JDK, Go.
-const WHOLE_INSTALL = ['pyvenv.cfg', 'conda-meta', 'lib/jvm.cfg', 'pkg/tool'];
-const PREFIX_PARTS = ['bin', 'lib', 'lib64', 'libexec', 'include', 'Cellar', 'opt'];
+interface Wish extends Pick<CommandTerms, 'domains' | 'localPorts' | 'network' | 'fresh' | 'installs'> {
+  readonly script: string;
+  readonly cwd: string;
+  readonly online?: boolean;
+}
 
-function namesIn(folder: string, onlyLinks = false): string[] {
-  try {
-    const entries = readdirSync(folder, { withFileTypes: true });
-    return entries.filter((entry) => !onlyLinks || entry.isSymbolicLink()).map((entry) => entry.name);
-  } catch {
-    return [];
+const NAMES_CERTIFICATES = /(cafile(path)?|cainfo|^cert)$/i;
+
+/** Works out from the table what one command gets of each toolchain, and how far it reaches. */
+export function planToolchains(root: string, wish: Wish) {
+  const { domains, localPorts, network, installs } = wish;
+  const project = filesIn(root);
+  const named = toolchainsNamed(wish.script.split(/[^\w.-]+/));
+  const found = [[''], [wish.cwd]].flatMap((folders) => toolchainsIn(project, folders)).map(({ row }) => row);
+  const rulesOf = (row: Toolchain) => installs.filter(({ program }) => row.programs.includes(program));
+  const rows = TOOLCHAINS.map((row) => ({ row, ...personsSettings(row) }));
+
+  const isLocal = (url: URL) => isLoopback(url) && localPorts.includes(portOf(url));
+  const hasLocalRegistry = ({ row, values }: (typeof rows)[number]) =>
+    localPorts.length > 0 &&
+    [...values.values(), ...(row.sources ?? []).flatMap(({ file, line }) => project.read(file).match(line) ?? [])]
+      .flatMap(addressesIn)
+      .some(isLocal);
+  const local = rows.filter(hasLocalRegistry);
+  const reach: Reach = network ? 'network' : wish.online || local.length > 0 ? 'proxy' : 'offline';
+  const isOffline = reach === 'offline';
+  // A yes can open an install's hosts while the command runs.
+  const hosts = isOffline ? [] : [...domains, ...installs.flatMap((install) => install.domains)];
+
+  const environment: Record<string, string> = {};
+  const settings = new Map<Settings, PlannedSettings>();
+  const caches: PlannedCache[] = [];
+  const certificates = new Set<string>();
+  for (const each of rows) {
+    const { row, files, variables, values } = each;
+    const isUsed = named.includes(row) || found.includes(row) || rulesOf(row).length > 0;
+    const hasHosts =
+      domains.length > 0 && rulesOf(row).every((rule) => rule.domains.every((host) => coversDomain(domains, host)));
+    const isOpen = network || wish.fresh || hasHosts || local.includes(each);
+    const isNeeded = (url: URL) =>
+      Boolean(row.tiesCacheToMirror || network || isLocal(url) || matchDomain(hosts, url.hostname, portOf(url)));
+    const clean = (key: string, value: string) => {
+      if (NAMES_CERTIFICATES.test(key) && isAbsolute(expandHome(value))) certificates.add(value);
+      return withoutLogins(value, isNeeded);
+    };
+
+    for (const { settings: file, path, text } of files) {
+      const kept = rewritten(inHome(file), text, (key, value) => (file.keep.test(key) ? clean(key, value) : undefined));
+      if (kept || (isUsed && file.amend)) settings.set(file, { settings: file, path, text: kept });
+    }
+    const passed = variables.map(([name, value]) => [name, clean(name, value)] as const);
+    for (const [name, value] of [...passed, ...Object.entries(row.variables?.({ isOffline, isOpen, project }) ?? {})])
+      if (value) environment[name] = value;
+    for (const cache of row.caches ?? []) {
+      const [persons = ''] = pathsOf(cache, values);
+      const recorded = cache.recorded?.map(([file, pattern]) => pattern.exec(project.read(file))?.[1]).find(Boolean);
+      const path = recorded ? resolve(root, expandHome(recorded)) : persons;
+      caches.push({ cache, path, isPersons: path === persons, isUsed, isOpen });
+    }
   }
-}
-
-/** What programs in `folder` need in order to run, if it is laid out like an installation. */
-function installationOf(folder: string, home: string): string[] {
-  const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder);
-  if (packages) return [packages[0]];
-  const prefix = dirname(folder);
-  if (basename(folder) !== 'bin' || prefix === home || prefix === '/') return [];
-  if (WHOLE_INSTALL.some((sign) => existsSync(join(prefix, sign)))) return [prefix];
-  // `~/.local/share` is where applications keep a person's data.
-  const parts = basename(prefix) === '.local' ? ['bin', 'lib'] : [...PREFIX_PARTS, 'share'];
-  return parts.map((part) => join(prefix, part));
-}
-
-const isSystem = (path: string) => SYSTEM.some((folder) => within(folder, path));
-
-function neededBy(program: string, home: string): string[] {
-  const real = realOrNothing(program);
-  if (!real || isSystem(real) || !isProgram(real)) return [];
-  return [program, ...installationOf(dirname(real), home)];
-}
-
-/** The toolchains that `PATH` leads to. Reading every folder on it takes a while, so callers keep the answer. */
-export function installedToolchains(root: string): string[] {
-  const home = realOrNothing(homedir()) ?? homedir();
-  const wanted = [...SYSTEM, ...[...ETC, ...ETC_OF_TOOLS].map((name) => `/etc/${name}`)];
-  wanted.push(...namesIn('/etc').flatMap((name) => (ETC_OF_RUNTIMES.test(name) ? [`/etc/${name}`] : [])));
-  for (const folder of searchPath()) {
-    const real = realOrNothing(folder);
-    // Links in the project are not followed: whoever can write there would choose what is shown.
-    if (!real || within(root, real) || within(root, folder)) continue;
-    wanted.push(folder, ...installationOf(real, home));
-    for (const name of namesIn(real, true)) wanted.push(...neededBy(join(real, name), home));
-  }
-  return [...new Set(wanted)];
-}
-
-/** The `node_modules` folders above the root, where Node looks too. Workspaces hoist their packages there. */
-export function hoistedDependencies(root: string): string[] {
-  const parent = dirname(root);
-  if (parent === root) return [];
-  const folder = join(parent, 'node_modules');
-  return [...(ifReadable(() => statsAt(folder))?.isDirectory() ? [folder] : []), ...hoistedDependencies(parent)];
-}
-
-/** The packages that hoisted folders link to and that `machine` does not show, by their paths from the root. */
-export function packagesOutside(root: string, machine: Machine): string[] {
-  const links = (folder: string) => namesIn(folder, true).map((name) => join(folder, name));
-  const scopes = (folder: string) =>
-    namesIn(folder).flatMap((name) => (name.startsWith('@') ? join(folder, name) : []));
-  const hoisted = hoistedDependencies(root);
-  const folders = hoisted.length > 0 ? [join(root, 'node_modules'), ...hoisted] : [];
-  const targets = folders
-    .flatMap((folder) => [folder, ...scopes(folder)])
-    .flatMap(links)
-    .flatMap((link) => realOrNothing(link) ?? []);
-  const unseen = targets.filter((target) => ![root, ...machine.mounts].some((shown) => within(shown, target)));
-  return [...new Set(unseen)].map((target) => relative(root, target));
-}
-
-function projectToolchains(dependencies: readonly string[], home: string): string[] {
-  const candidates = dependencies.map((folder) => join(folder, 'bin/python'));
-  return candidates.flatMap((python) => {
-    const real = realOrNothing(python);
-    // The project says where this leads, so only a real Python installation is believed.
-    const believable =
-      real &&
-      /^(python|pypy)[\d.]*t?$/.test(basename(real)) &&
-      namesIn(join(real, '../../lib')).some((name) => /^(python|pypy)\d/.test(name));
-    return believable ? neededBy(python, home) : [];
-  });
-}
-
-/** Notes each link that is followed on the way to `path`, which is known to resolve. */
-function noteLinks(path: string, links: Map<string, string>): string {
-  let reached = '/';
-  for (const name of path.split('/')) {
-    reached = join(reached, name);
-    if (!statsAt(reached)?.isSymbolicLink()) continue;
-    const target = readlinkSync(reached);
-    links.set(reached, target);
-    reached = noteLinks(target.startsWith('/') ? target : `${dirname(reached)}/${target}`, links);
-  }
-  return reached;
-}
-
-export interface MachineWishes {
-  readonly root: string;
-  readonly stateFolder: string;
-  readonly paths: readonly string[];
-  readonly reach: Reach;
-  /** The person's dependency folders, by their absolute paths. */
-  readonly dependencies?: readonly string[];
-  readonly linkedRoot?: string;
-}
-
-export function machineFor({ root, stateFolder, paths, reach, dependencies = [], linkedRoot }: MachineWishes): Machine {
-  const home = realOrNothing(homedir()) ?? homedir();
-  const wanted = paths.map((path) => resolve(root, path.replace(/^~(?=\/|$)/, home)));
-  wanted.push(...projectToolchains(dependencies, home));
-  if (reach === 'network') wanted.push('/etc/resolv.conf');
-
-  const variables: Record<string, string> = {};
-  for (const { variable, usually, parts = [''], cache } of MANAGERS) {
-    const folder = (variable && process.env[variable]) || resolve(home, usually);
-    const present = parts.map((part) => resolve(folder, part)).filter((path) => existsSync(path));
-    wanted.push(...present);
-    // An install cannot fill a read-only cache, so it gets an empty one in its own `HOME`.
-    if (variable && present.length > 0 && !(cache && reach !== 'offline')) variables[variable] = folder;
-  }
-
-  const links = new Map<string, string>();
-  const found = new Set<string>();
-  // Beside this project's state lie the machine's token for a hub, and a hub's database.
-  const hidden = [root, stateFolder, ...['hub.json', 'hub'].map((name) => join(stateFolder, '..', name))];
-  for (const path of wanted) {
-    const real = realOrNothing(path);
-    if (!real || hidden.some((folder) => within(folder, real))) continue;
-    const opensTooMuch = [home, stateFolder, '/tmp'].some((folder) => within(real, folder));
-    if (opensTooMuch && !SYSTEM.includes(real)) continue;
-    found.add(real === path ? real : noteLinks(path, links));
-  }
-  if (linkedRoot && realOrNothing(linkedRoot) === root) noteLinks(linkedRoot, links);
-  const mounts = [...found].filter((path) => ![...found].some((other) => other !== path && within(other, path)));
-  for (const link of links.keys()) {
-    if ([root, stateFolder, ...mounts].some((folder) => within(folder, link))) links.delete(link);
-  }
-  return { mounts, links, variables };
+  return { reach, environment, settings: [...settings.values()], caches, certificates: [...certificates] };
 }

@@ -2,7 +2,7 @@ import { nameOf } from '../files/paths.ts';
 import type { ProjectTree } from '../git/project-tree.ts';
 import { patternSet } from '../policy/patterns.ts';
 import { findDevPorts } from './dev-ports.ts';
-import { findInstalls, type Install } from './installs.ts';
+import { type AskRegistry, findInstalls, type Install } from './installs.ts';
 import { groupOf } from './layout.ts';
 import { findGenerated, type Survey, survey } from './survey.ts';
 
@@ -46,11 +46,7 @@ function findLinters(tree: ProjectTree, { checks }: Survey): string[] {
     .filter((line) => scripts.some((name) => line.endsWith(` ${name}`)));
 }
 
-/** `ask` gives the addresses in a package manager's own settings. */
-export async function dailySurvey(
-  tree: ProjectTree,
-  ask: (manager: string) => readonly string[],
-): Promise<DailySurvey> {
+export async function dailySurvey(tree: ProjectTree, ask: AskRegistry): Promise<DailySurvey> {
   const found = await survey(tree);
   return {
     ...found,

@@ -1,7 +1,7 @@
 import { childOf, nameOf, parentOf } from '../files/paths.ts';
 import type { ProjectTree } from '../git/project-tree.ts';
 import { isPort } from '../policy/domains.ts';
-import { PYTHON_MANIFESTS } from './toolchains.ts';
+import { PYTHON_MANIFESTS } from '../toolchains/python.ts';
 
 const MOST_PORTS = 4;
 const SERVING_SCRIPT = /^(\w+:)?(dev|start|serve)(:\w+)?$/;

@@ -1,9 +1,15 @@
+import { spawnSync } from 'node:child_process';
+import { attempt } from '../base/problem.ts';
 import { childOf } from '../files/paths.ts';
+import { findProgram } from '../files/programs.ts';
 import type { ProjectTree } from '../git/project-tree.ts';
-import { MANAGERS, type Manager } from '../toolchains/managers.ts';
+import { canonicalDomain, domainFor } from '../policy/domains.ts';
+import { patternSet } from '../policy/patterns.ts';
+import { personsSettings } from '../sandbox/persons.ts';
+import { holding, type Project, type Source, type Toolchain } from '../toolchains/row.ts';
+import { addressesIn, isLoopback, portOf } from '../toolchains/settings.ts';
+import { toolchainsIn } from '../toolchains/table.ts';
 import { acrossMembers } from './layout.ts';
-import { reachOf } from './registries.ts';
-import { holding, nodeManager, PYTHON_MANIFESTS, pythonRunner } from './toolchains.ts';
 
 /** What one package manager needs in order to add a dependency. */
 export interface Install {
@@ -18,52 +24,76 @@ export interface Install {
   readonly localPorts: readonly number[];
 }
 
-type Needs = Pick<Install, 'commands' | 'manifests' | 'dependencies'>;
+/** Gives the addresses of the person's own registry for a toolchain. `isReplaced`: the project names another. */
+export type AskRegistry = (row: Toolchain, project: Project, isReplaced: boolean) => readonly string[];
 
-/** pip writes no manifest, and must not install into the machine's Python. */
-const PIP: Needs = {
-  commands: ['.venv/bin/pip install *', '.venv/bin/python -m pip install *', 'python3 -m venv .venv'],
-  manifests: [],
-  dependencies: ['.venv/**'],
-};
+const PATIENCE = 15_000;
+const MAIN_REGISTRY =
+  /(^|\.|config_|^yarn_)(npm_?)?registry(_?server|\.url)?$|(?<!extra.)index.url$|default_index|mirror\.url/i;
+const PLAIN_MEMBER = /^\w[\w.-]*(\/([\w-][\w.-]*\*?|\*\*?))*$/;
 
-function needsOf(tree: ProjectTree, name: string, manager: Manager, packages: readonly string[]): Needs {
-  const { verbs, manifest, locks, folders } = manager;
-  const owners = holding(tree, packages, manifest);
-  const inEach = (namesIn: (folder: string) => readonly string[]) =>
-    acrossMembers(new Map(owners.map((folder) => [folder, namesIn(folder)])));
-  // A workspace has one lock file, at its root. Each Go module has its own.
-  const ownsLock = (folder: string) => name === 'go' || folder === '' || !owners.includes('');
-  const locksIn = (folder: string) =>
-    locks.filter((lock, index) => tree.has(childOf(folder, lock)) || (index === 0 && ownsLock(folder)));
-  const isVendored = name === 'go' && tree.has('vendor/modules.txt');
-  return {
-    commands: [...verbs, ...(isVendored ? ['mod vendor'] : [])].map((verb) => `${name} ${verb} *`),
-    manifests: [...inEach((folder) => [manifest, ...locksIn(folder)]), ...(isVendored ? ['vendor/**'] : [])],
-    dependencies: inEach(() => folders.map((folder) => `${folder}/**`)),
-  };
+/**
+ * No host is known here. Each comes from the person's settings, or else from the package manager. That runs outside
+ * the project, whose files could make it run code, or download another.
+ */
+export function askRegistry(root: string, ...[row, project, isReplaced]: Parameters<AskRegistry>): string[] {
+  const values = isReplaced ? [] : [...personsSettings(row).values];
+  const named = values.flatMap(([key, value]) => (MAIN_REGISTRY.test(key) ? value : []));
+  const queries = (row.queries?.(project) ?? []).filter(({ always }) => always || (!isReplaced && named.length === 0));
+  const answers = queries.map(({ argv: [name = '', ...args], part = /.*/s }) => {
+    const program = findProgram(name, root);
+    const env = { ...process.env, COREPACK_ENABLE_NETWORK: '0', GOTOOLCHAIN: 'local' };
+    const printed = program && spawnSync(program, args, { cwd: '/', env, encoding: 'utf8', timeout: PATIENCE }).stdout;
+    // Go names its checksum database without a scheme.
+    return part.exec(printed ?? '')?.[0].replace(/^(?=[\w-]+\.[\w.-]+$)/gm, 'https://') ?? '';
+  });
+  return [...named, ...answers];
 }
 
-/** `ask` gives the addresses in a package manager's own settings. */
-export function findInstalls(
-  tree: ProjectTree,
-  packages: readonly string[],
-  ask: (manager: string) => readonly string[],
-): Install[] {
-  const having = (...manifests: string[]) => holding(tree, packages, ...manifests);
-  const [nodeFolders, pythonFolders] = [having('package.json'), having(...PYTHON_MANIFESTS)];
-  const names = [
-    nodeFolders.length > 0 && nodeManager(tree, nodeFolders),
-    pythonFolders.length > 0 && (pythonRunner(tree, pythonFolders) ?? 'pip'),
-    having('go.mod').length > 0 && 'go',
-    having('Cargo.toml').length > 0 && 'cargo',
-  ].filter((name) => name !== false);
-  return names.map((name) => {
-    const manager = MANAGERS[name];
+function reachOf(row: Toolchain, project: Project, ask: AskRegistry): Pick<Install, 'domains' | 'localPorts'> {
+  const { sources = [] } = row;
+  const linesOf = ({ file, line }: Source, folder: string) => project.read(childOf(folder, file)).match(line) ?? [];
+  const isReplaced = sources.some((source) => source.main && addressesIn(linesOf(source, '').join(' ')).length > 0);
+  const folders = [...new Set(['', ...project.folders])];
+  const own = sources.flatMap((source) => folders.flatMap((folder) => linesOf(source, folder)));
+  const urls = [...ask(row, project, isReplaced), ...own].flatMap(addressesIn);
+  // A wildcard is no host, nor is a variable that the package manager would fill in.
+  const domains = urls
+    .filter(({ hostname }) => !hostname.includes('*'))
+    .flatMap((url) => attempt(() => canonicalDomain(domainFor(url.hostname, portOf(url)))) ?? []);
+  return { domains: [...new Set(domains)], localPorts: [...new Set(urls.filter(isLoopback).map(portOf))] };
+}
+
+export function findInstalls(tree: ProjectTree, packages: readonly string[], ask: AskRegistry): Install[] {
+  return toolchainsIn(tree, packages).flatMap(({ row, project }) => {
+    const install = row.install?.(project);
+    if (!install) return [];
+    const { programs, manifests = [], locks = [], locksEach } = row;
+    const { commands, writes = manifests.slice(0, 1), fills = [], fillsAtRoot = [], members = [] } = install;
+    const owners = holding(tree, project.folders, writes);
+    const declared = members.map((each) => each.replace(/^\.\/|\/$/g, '')).filter((each) => PLAIN_MEMBER.test(each));
+    const inEach = (namesIn: (folder: string) => readonly string[], ofMember: readonly string[]) => [
+      ...new Set([
+        ...acrossMembers(new Map(owners.map((folder) => [folder, namesIn(folder)]))),
+        ...declared.flatMap((member) => ofMember.map((name) => `${member}/${name}`)),
+      ]),
+    ];
+    // A workspace has one lock file, at its root.
+    const ownsLock = (folder: string) => locksEach || folder === '' || !owners.includes('');
+    const filesIn = (folder: string) =>
+      [...writes, ...locks].filter(
+        (name) => tree.has(childOf(folder, name)) || (name === locks[0] && ownsLock(folder)),
+      );
+    // What git does not ignore is a change like any other, such as a `vendor` folder.
+    const isTracked = (pattern: string, paths = patternSet('allow', [pattern])) =>
+      tree.files.some((file) => paths.covers(file));
+    const tracked = fillsAtRoot.filter((pattern) => isTracked(pattern));
     return {
-      manager: name,
-      ...(manager ? needsOf(tree, name, manager, packages) : PIP),
-      ...reachOf(tree, packages, name, ask),
+      manager: programs[0],
+      commands,
+      manifests: [...inEach(filesIn, writes), ...tracked],
+      dependencies: [...inEach(() => fills, fills), ...fillsAtRoot.filter((pattern) => !tracked.includes(pattern))],
+      ...reachOf(row, project, ask),
     };
   });
 }

@@ -1,10 +1,12 @@
 import { childOf, nameOf } from '../files/paths.ts';
 import type { ProjectTree } from '../git/project-tree.ts';
+import { dependencyFolderOf } from '../policy/names.ts';
 import { patternSet } from '../policy/patterns.ts';
 import { LOCK_FILES, SECRET_FILES } from '../policy/sensitive.ts';
+import type { Commands } from '../toolchains/row.ts';
+import { toolchainsIn } from '../toolchains/table.ts';
 import { acrossMembers, findLayout, SOURCE } from './layout.ts';
 import { isPlainName } from './names.ts';
-import { findToolchains, type Toolchain } from './toolchains.ts';
 
 /** What a first policy is made from. Every string is a pattern that is safe to put in one. */
 export interface Survey {
@@ -45,10 +47,24 @@ function commandPatterns(commands: readonly string[]): string[] {
     .map((command) => `${command} *`);
 }
 
-async function findOutputs(tree: ProjectTree, members: readonly string[], toolchains: readonly Toolchain[]) {
+/** Those that can test the project from its root come first. Make counts only where no other can. */
+function findToolchains(tree: ProjectTree, members: readonly string[]): Commands[] {
+  const found = toolchainsIn(tree, ['', ...members]).flatMap(({ row, project }) => row.commands?.(project) ?? []);
+  const sorted = found.sort((a, b) => Number(!a.suite) - Number(!b.suite));
+  return sorted.filter(({ title }, index) => title !== 'Make' || index === 0);
+}
+
+/** What is installed outside the usual dependency folders, such as a `venv`. Only a pattern that names it shows it. */
+function findInstalled(tree: ProjectTree): string[] {
+  const filled = toolchainsIn(tree, ['']).flatMap(({ row, project }) => row.install?.(project).fillsAtRoot ?? []);
+  return filled.filter((pattern) => !dependencyFolderOf(pattern) && tree.has(pattern.replace('/**', '')));
+}
+
+async function findOutputs(tree: ProjectTree, members: readonly string[], toolchains: readonly Commands[]) {
   const names = [...new Set(toolchains.flatMap(({ outputs }) => outputs))];
   const isLikely = (folder: string, name: string) =>
     tree.has(childOf(folder, name)) ||
+    (name === 'build' && !tree.has(childOf(folder, 'package.json'))) ||
     (EXPECTED_OUTPUT.includes(name) && (name !== 'target' || folder === '' || !tree.has('Cargo.toml'))) ||
     new RegExp(`["/ ]${name.replaceAll('.', '\\.')}["/]`).test(
       tree.read(childOf(folder, 'package.json')).replace(/"[^"]*"\s*:/g, '') +
@@ -109,7 +125,7 @@ export async function survey(tree: ProjectTree): Promise<Survey> {
     preset: 'careful',
     toolchains: toolchains.map(({ title }) => title),
     writable: writable.length > 0 ? writable : IN_A_NEW_PROJECT,
-    readOnly: [...readOnly, ...findGenerated(tree)],
+    readOnly: [...readOnly, ...findGenerated(tree), ...findInstalled(tree)],
     pages,
     settings,
     beside,

@@ -6,7 +6,7 @@ import { holding, isOutOfReach } from '../files/held.ts';
 import { childOf, nameOf, parentOf, statOrNothing } from '../files/paths.ts';
 import { breathe, LARGE_BYTES, outlastTick, permissions, statsAt } from '../files/walk.ts';
 import { dependencyFolderOf } from '../policy/names.ts';
-import { MANAGERS } from '../toolchains/managers.ts';
+import { DEPENDENCY_FILES } from '../toolchains/table.ts';
 import { kindOf, type Ledger, type Placed, stampOf } from './ledger.ts';
 import { isAsPersons } from './scan.ts';
 import type { Original, View } from './view.ts';
@@ -27,8 +27,6 @@ export interface Round {
   readonly canClone: boolean;
   onCopied(): void;
 }
-
-const MANIFESTS = [...new Set(Object.values(MANAGERS).flatMap(({ manifest, locks }) => [manifest, ...locks]))];
 
 const sourceOf = ({ stats, entry }: Original) => (entry && entry.type !== 'folder' ? entry : stampOf(stats));
 
@@ -100,7 +98,8 @@ function mayReplace({ ledger, view }: Round, path: string, present: fs.Stats | u
   if (stampOf(present) === ledger.placed.get(path)?.copy) return true;
   const folder = dependencyFolderOf(path);
   // Among dependencies the later one does, unless the draft asks for others than the person has.
-  if (folder) return !MANIFESTS.some((name) => view.isDrafted(name) || view.isDrafted(childOf(parentOf(folder), name)));
+  if (folder)
+    return !DEPENDENCY_FILES.some((name) => view.isDrafted(name) || view.isDrafted(childOf(parentOf(folder), name)));
   if (isRemoval) return false;
   // It counted as ignored, and git tracks the person's file by now.
   return (

@@ -9,7 +9,7 @@ import { nameOf, parentOf } from '../files/paths.ts';
 import { breathe, outermost, statsAt, within } from '../files/walk.ts';
 import * as say from '../messages/working-copy.ts';
 import { dependencyFolderOf } from '../policy/names.ts';
-import type { Machine } from '../sandbox/toolchains.ts';
+import type { Machine } from '../sandbox/machine.ts';
 import { stampOf } from './ledger.ts';
 import { isAsPersons } from './scan.ts';
 import type { Touches } from './sort.ts';

@@ -87,7 +87,7 @@ test('Codex is told to pass on every variable that a gate reads', async () => {
   const read = ofGate
     .flatMap((file) => readFileSync(join('src', file), 'utf8').match(reads) ?? [])
     .flatMap((code) => code.match(/\w*_\w+|\b[A-Z]+\b/g) ?? []);
-  expect(read).toEqual(expect.arrayContaining(['DUCKGATE_SANDBOX', 'CARGO_HOME', 'PIP_INDEX_URL']));
+  expect(read).toEqual(expect.arrayContaining(['DUCKGATE_SANDBOX']));
   const passed = [...GATE_VARIABLES, 'PATH', 'HOME'];
   expect(
     read.filter((name) => !passed.includes(name)),
@@ -96,7 +96,15 @@ test('Codex is told to pass on every variable that a gate reads', async () => {
 
   const here = await project({ policy });
   await here.cli('init', '--yes', '--client', 'codex');
-  for (const name of ['HTTPS_PROXY', 'no_proxy', 'SSL_CERT_FILE', 'PYENV_ROOT', 'DUCKGATE_SANDBOX']) {
+  for (const name of [
+    'HTTPS_PROXY',
+    'no_proxy',
+    'SSL_CERT_FILE',
+    'PYENV_ROOT',
+    'CARGO_HOME',
+    'PIP_INDEX_URL',
+    'DUCKGATE_SANDBOX',
+  ]) {
     expect(here.read('.codex/config.toml')).toContain(`"${name}"`);
   }
 });

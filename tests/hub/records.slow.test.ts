@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { environmentFor } from '../../src/sandbox/environment.ts';
-import { machineFor } from '../../src/sandbox/toolchains.ts';
+import { machineFor } from '../../src/sandbox/machine.ts';
 import { allowPerson, findToken, revoke, saveMachine, saveToken } from '../../src/store/hub/members.ts';
 import { heldRequests, openBodies, openRequest, saveAnswer, sweepRequests } from '../../src/store/hub/requests.ts';
 import { openSqlite } from '../../src/store/hub/sqlite.ts';

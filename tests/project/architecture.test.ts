@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 const LAYERS = [
   { base: [] },
   { messages: [] },
-  { policy: ['shell'], shell: [], toolchains: [] },
+  { policy: ['shell', 'toolchains'], shell: [], toolchains: [] },
   {
     files: [],
     network: [],

@@ -19,7 +19,15 @@ const VIEW = {
     return this;
   },
 };
-const TERMS = { view: VIEW, toolchainPaths: [], variables: [], localPorts: [], publishPorts: [] };
+const TERMS = {
+  view: VIEW,
+  toolchainPaths: [],
+  installs: [],
+  domains: [],
+  variables: [],
+  localPorts: [],
+  publishPorts: [],
+};
 
 /** A task's real working copy and sandbox, as in an empty draft, without a gate around them. */
 export function directSandbox(root, backend, bubblewrap = 'installed') {

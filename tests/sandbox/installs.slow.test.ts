@@ -130,15 +130,15 @@ describe.skipIf(noSandbox() || cannotRun || noVerdaccio())('domains', () => {
     expect((await gate.run(all)).text).toContain('one,two,three,four');
   });
 
-  test("the person's registry is passed on without its login, where domains cover it and the project names none", async () => {
+  test("the person's registry is passed on without its login, and with its path only where domains cover it", async () => {
     const HOME = scratch({ '.npmrc': 'registry = "https://me:hunter2@mirror.test/npm/"\n' });
     async function registryIn(files, domains) {
       const gate = await gated(project({ ...APP, ...files }, anyCommand({ domains })), { env: { HOME } });
-      return /<(.*)>/.exec((await gate.run('echo "<$npm_config_registry>"')).text)[1];
+      return /<(.*)>/.exec((await gate.run('echo "<$(npm config get registry)>"')).text)[1];
     }
     expect(await registryIn({}, ['mirror.test'])).toBe('https://mirror.test/npm/');
-    expect(await registryIn({}, ['api.test'])).toBe('');
-    expect(await registryIn({ '.npmrc': 'registry=https://own.test/\n' }, ['mirror.test'])).toBe('');
+    expect(await registryIn({}, ['api.test'])).toBe('https://mirror.test');
+    expect(await registryIn({ '.npmrc': 'registry=https://own.test/\n' }, ['mirror.test'])).toBe('https://own.test/');
   });
 
   test('sandbox-runtime reaches an allowed name, and neither another nor one that leads back to this machine', async () => {

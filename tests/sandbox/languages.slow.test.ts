@@ -1,12 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { once } from 'node:events';
-import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { repository } from '../../scripts/setup.mjs';
-import { advisedIn, requesting } from '../access/support.ts';
 import { edit } from '../core/support.ts';
 import { missing, unavailable } from '../support/programs.ts';
 import { choose, project } from '../support/project.ts';
@@ -67,52 +64,6 @@ async function initialised(files, variables = {}) {
 const onPath = (program) => ({ PATH: `${condaFolder(program)}:${process.env.PATH}` });
 const plugin = (name, version) =>
   `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`;
-
-/** The person's own proxy, which answers as a Go module proxy with one module. */
-async function moduleProxy() {
-  const source = scratch({ 'go.mod': 'module x.test/dep\n', 'dep.go': 'package dep\n' });
-  commitAll(source);
-  git(source, 'archive', '--prefix=x.test/dep@v1.0.0/', '--output=dep.zip', 'HEAD');
-  const files = {
-    info: '{"Version":"v1.0.0"}',
-    mod: 'module x.test/dep\n',
-    zip: readFileSync(join(source, 'dep.zip')),
-  };
-  const server = createServer(({ url }, response) => {
-    const body = files[url.split('/x.test/dep/@v/v1.0.0.')[1]];
-    response.writeHead(body ? 200 : 404).end(body);
-  });
-  onTestFinished(() => void server.close().closeAllConnections());
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return `http://127.0.0.1:${server.address().port}`;
-}
-
-test.skipIf(noSandbox() || notFromConda('go', 'go-nocgo'))(
-  'under daily, a build that lacks the module of a `go get` names the call that mends it',
-  async () => {
-    const settings = {
-      GOPROXY: 'http://modules.test',
-      GOSUMDB: 'off',
-      GOMODCACHE: scratch({ 'cache/download/x': '' }),
-    };
-    const { root, cli, connect } = await project({
-      files: { 'go.mod': 'module x.test/shop\n\ngo 1.21\n', 'shop.go': 'package shop\n\nimport _ "x.test/dep"\n' },
-      env: { ...onPath('go'), ...settings, http_proxy: await moduleProxy() },
-    });
-    commitAll(root);
-    await cli('init', '--yes', '--preset', 'daily');
-    const agent = await connect({ elicit: () => choose('yes') });
-    const run = (command) => agent.finish('shell_exec', { command, purpose: 'Use it' });
-    const added = await run('go get x.test/dep@v1.0.0');
-    expect(added.exit_code, added.text).toBe(0);
-
-    const failed = await run('go build ./...');
-    expect(advisedIn(failed), failed.text).toEqual({ domains: ['modules.test'] });
-    await agent.finish(...requesting(advisedIn(failed)));
-    const built = await run('go build ./...');
-    expect(built.exit_code, built.text).toBe(0);
-  },
-);
 
 describe.skipIf(noSandbox())('a project that init set up gives the same results as bare', () => {
   test.skipIf(notFromConda('go', 'go-nocgo'))('Go', async () => {
@@ -195,7 +146,7 @@ describe.skipIf(noSandbox())('a project that init set up gives the same results 
 test.skipIf(noSandbox())("Maven's wrapper and Go are told where the person's downloads are", async () => {
   const HOME = scratch({ '.m2/wrapper/maven': 'maven\n', '.m2/settings.xml': '', 'code/pkg/mod/module': 'module\n' });
   const { connect } = await project({ policy: anyCommand(), env: { HOME, GOPATH: join(HOME, 'code') } });
-  const command = 'cat "$MAVEN_USER_HOME/wrapper/maven" "$GOMODCACHE/module"; ls "$MAVEN_USER_HOME"';
+  const command = 'cat ~/.m2/wrapper/maven "$GOMODCACHE/module"; ls ~/.m2';
   const { text } = await (await connect()).finish('shell_exec', { command, purpose: 'Look' });
   expect(text).toMatch(/\nmaven\nmodule\nwrapper\s*$/);
 });

@@ -30,7 +30,9 @@ const VITE_APP = {
 /** Whatever is found must also make a policy that lint has nothing against. */
 async function surveyOf(files, addresses = []) {
   const root = scratch(files);
-  const found = await dailySurvey(await ProjectTree.read(root), () => addresses);
+  const found = await dailySurvey(await ProjectTree.read(root), (_row, _project, isReplaced) =>
+    isReplaced ? [] : addresses,
+  );
   const source = draftPolicy(found, { stage: 'edit', anyCommand: 'taken', fixtures: 'impossible' }, 'ja');
   expect(lintPolicy(parsePolicy(source, 'duckgate.yaml'), { root, paths: [], scripts: new Map() })).toEqual([]);
   return found;
@@ -185,21 +187,25 @@ describe.skipIf(noSandbox)('presets', () => {
     expect(shop.read('duckgate.yaml')).not.toContain('me:secret');
   });
 
-  test("the person's pip index and Go proxy are passed on without their logins, where they may be reached", async () => {
+  test("the person's pip index and Go proxy are passed on without their logins, and whole only where they may be reached", async () => {
     const domains = ['index.example.com', 'mods.example.com'];
     const shop = await project({
-      policy: { mode: 'trusted', allowed_tools: [{ name: 'shell_exec', allowed_commands: ['env'], domains }] },
+      policy: { mode: 'trusted', allowed_tools: [{ name: 'shell_exec', allowed_commands: ['env', 'cat *'], domains }] },
       env: {
         PIP_INDEX_URL: 'https://me:secret@index.example.com/simple',
-        UV_DEFAULT_INDEX: 'https://other.example.com',
+        UV_DEFAULT_INDEX: 'https://other.example.com/token/simple',
       },
     });
     writeFiles(shop.env.HOME, { '.config/go/env': 'GOPROXY=https://mods.example.com/go,direct\nGOSUMDB=off\n' });
-    const { text } = await (await shop.connect()).finish('shell_exec', { command: 'env', purpose: 'Look' });
+    const { text } = await (await shop.connect()).finish('shell_exec', {
+      command: 'env; cat /run/duckgate/home/.config/go/env',
+      purpose: 'Look',
+    });
     expect(text.match(/^(PIP_INDEX_URL|UV_DEFAULT_INDEX|GOPROXY|GOSUMDB)=.*/gm).sort()).toEqual([
-      'GOPROXY=https://mods.example.com/go',
+      'GOPROXY=https://mods.example.com/go,direct',
       'GOSUMDB=off',
       'PIP_INDEX_URL=https://index.example.com/simple',
+      'UV_DEFAULT_INDEX=https://other.example.com',
     ]);
   });
 

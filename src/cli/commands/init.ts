@@ -14,9 +14,9 @@ import { parsePolicy } from '../../policy/parse.ts';
 import { probeSandbox } from '../../sandbox/probe.ts';
 import { refreshAllowedTools } from '../../setup/allowed-tools.ts';
 import { dailySurvey, type Findings } from '../../setup/daily.ts';
+import { askRegistry } from '../../setup/installs.ts';
 import type { Preset } from '../../setup/names.ts';
 import { type Choices, draftPolicy } from '../../setup/policy-text.ts';
-import { askPackageManager } from '../../setup/registries.ts';
 import { survey } from '../../setup/survey.ts';
 import { confirm } from '../../terminal/ask.ts';
 import type { Handler } from '../../terminal/command.ts';
@@ -69,7 +69,7 @@ async function createPolicy(invocation: Init): Promise<number> {
   const preset = await choosePreset(invocation, interview, hasSandbox);
   const tree = await ProjectTree.read(root);
   const found = await (preset === 'daily'
-    ? dailySurvey(tree, (manager) => askPackageManager(root, manager))
+    ? dailySurvey(tree, (...question) => askRegistry(root, ...question))
     : survey(tree));
   const reach = (found.preset === 'daily' ? found.installs : []).map(({ manager, domains, localPorts }) =>
     say.installsReach(manager, [...domains, ...localPorts.map((port) => `localhost:${port}`)]),

@@ -2,6 +2,7 @@ import { join, relative } from 'node:path';
 import { GATE_VARIABLES } from '../../base/variables.ts';
 import * as say from '../../messages/clients.ts';
 import { checkoutOf } from '../../project/checkout.ts';
+import { TOOLCHAIN_VARIABLES } from '../../toolchains/table.ts';
 import { codexDenials } from '../denials/codex.ts';
 import { type Finding, fail, warn } from '../finding.ts';
 import { SERVER_NAME } from '../names.ts';
@@ -24,7 +25,9 @@ const HOOKS = ['hooks', 'PreToolUse'];
 
 /** Codex hands a server these, and of the rest of its environment only what is named. */
 const PASSED_ANYWAY = ['LANG', 'LC_ALL', 'LOGNAME', 'TMPDIR', 'TZ', 'USER'];
-const VARIABLES = GATE_VARIABLES.filter((name) => !PASSED_ANYWAY.includes(name));
+const VARIABLES = [...new Set([...GATE_VARIABLES, ...TOOLCHAIN_VARIABLES])].filter(
+  (name) => !PASSED_ANYWAY.includes(name),
+);
 
 /** Each feature that gives the model a tool, by the name that `client_tools` would keep it under. */
 const FEATURES = { Bash: 'shell_tool', view_image: 'view_image' };

@@ -6,8 +6,6 @@ export interface CommandPlan {
   readonly effect: CommandEffect;
   readonly sandbox: SandboxPlan;
   readonly evidence: Evidence;
-  /** The hosts that other rules give, for advice on what a command lacked. */
-  readonly registries: readonly { readonly program: string; readonly domains: readonly string[] }[];
   /** It follows a landing. Only what it does to dependency folders is kept. */
   readonly onlyDependencies?: boolean;
 }

@@ -3,7 +3,7 @@ import { Problem } from '../../base/problem.ts';
 import { type Action, type PrepareContext, PrepareError } from '../../gate/action.ts';
 import * as say from '../../messages/running.ts';
 import { commandTerms } from '../../policy/command-terms.ts';
-import type { AuthContext, CommandEffect, Confinement } from '../../policy/effects.ts';
+import type { CommandEffect, Confinement } from '../../policy/effects.ts';
 import type { Backend } from '../../sandbox/launch.ts';
 import type { SandboxPlan } from '../../sandbox/plan.ts';
 import type { CommandLine } from '../../shell/line.ts';
@@ -38,11 +38,6 @@ function placesOf(workspace: WorkspaceReader, line: CommandLine, folder: string)
     redirections: line.redirections.map(({ access, path }) => ({ access, place: place(path) })),
   };
 }
-
-const registriesOf = ({ policy }: AuthContext) =>
-  policy.accepted.commands.flatMap(({ pattern, domains }) =>
-    domains.length > 0 ? { program: pattern.words[0] ?? '', domains } : [],
-  );
 
 export async function prepareCommand(
   { command, cwd = '', background = false }: CommandWish,
@@ -79,7 +74,7 @@ export async function prepareCommand(
     : evidenceFrom(settings, workspace.draft ? checks : [], effect);
   // A check has failed if any part of its line has.
   if (evidence.check) sandbox = { ...sandbox, script: `set -eo pipefail; ${sandbox.script}` };
-  const plan: CommandPlan = { effect, sandbox, evidence, registries: registriesOf(auth) };
+  const plan: CommandPlan = { effect, sandbox, evidence };
   const offers = terms.fresh ? (await import('./offer.ts')).unreviewedOffers(context) : undefined;
   return {
     effects: [effect],

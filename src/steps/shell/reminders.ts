@@ -4,8 +4,8 @@ import type { Access } from '../../policy/access.ts';
 import type { CommandView } from '../../policy/command-view.ts';
 import type { SandboxPlan } from '../../sandbox/plan.ts';
 import type { SessionReader } from '../../tasks/agent-session.ts';
+import { TOOLCHAINS } from '../../toolchains/table.ts';
 import type { HiddenBecause } from '../../working-copy/view.ts';
-import type { CommandPlan } from './plan.ts';
 
 /** Something that holds for every command, such as what is hidden from it. */
 export interface Reminder {
@@ -53,24 +53,19 @@ export function networkHint({ reach, backend }: SandboxPlan, output: string): Te
   return backend !== 'srt' && REFUSED.test(output) && say.ownLoopback;
 }
 
-const TOLD_OFFLINE = /ENOTCACHED|ERR_PNPM_NO_OFFLINE|network was disabled|offline mode/;
-const LACKS_MODULE = {
-  // With the person's cache, Go fails at that before it sees that it is offline.
-  go: /GOPROXY=off|\/cache\/download\/\S+: read-only file system/,
-  cargo: /--offline was specified|offline mode \(--offline\)/,
-};
-const programsLacking = (output: string) =>
-  Object.entries(LACKS_MODULE).flatMap(([program, sign]) => (sign.test(output) ? program : []));
+/** The package managers that needed a download, and tried no host. So no refusal names the way on. */
+const managersLacking = ({ reach, fresh }: SandboxPlan, output: string) =>
+  reach === 'network' || (fresh && reach === 'proxy')
+    ? []
+    : TOOLCHAINS.filter(({ lacksDownload }) => lacksDownload?.test(output));
 
-/** A package manager that was told it is offline tries no host, so no refusal names the way on. */
-export const offlineHint = ({ reach }: SandboxPlan, output: string) =>
-  reach === 'offline' &&
-  (programsLacking(output).length > 0 ? say.moduleNotCached : TOLD_OFFLINE.test(output) && say.toldOffline);
+export const offlineHint = (plan: SandboxPlan, output: string) =>
+  plan.reach === 'offline' && managersLacking(plan, output).length > 0 && say.toldOffline;
 
-/** Go and cargo keep what an install fetched in its own `HOME`, so a later build has to fetch that again. */
-export function missedRegistries({ sandbox, registries }: CommandPlan, output: string): string[] {
-  const programs = sandbox.reach === 'offline' ? programsLacking(output) : [];
-  return registries.flatMap(({ program, domains }) => (programs.includes(program) ? domains : []));
+export function missedRegistries(plan: SandboxPlan, output: string): string[] {
+  const programs = managersLacking(plan, output).flatMap(({ programs }) => programs);
+  const hosts = plan.installs.flatMap(({ program, domains }) => (programs.includes(program) ? domains : []));
+  return hosts.filter((host) => !plan.domains.includes(host));
 }
 
 const PORT = /(?:(?:localhost|127\.0\.0\.1|::1\]?):|\bport[ =])(\d{1,5})\b/gi;

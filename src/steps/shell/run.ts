@@ -90,7 +90,7 @@ export async function runToReport(
     offlineHint(sandbox, shown),
     context.accessAdvice({
       ...missedAccess(sandbox, unlisted, line.source, shown, result.exit_code !== 0),
-      domains: missedRegistries(permit.plan, shown),
+      domains: missedRegistries(sandbox, shown),
     }),
     evidence.note,
     say.ending(result.exit_code, output !== ''),

@@ -1,0 +1,105 @@
+import { spawnSync } from 'node:child_process';
+import { lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { newId, sha256 } from '../base/ids.ts';
+import { attempt } from '../base/problem.ts';
+import { realOrNothing } from '../files/paths.ts';
+import { requireProgram } from '../files/programs.ts';
+import { clearTree, regainAccess, within } from '../files/walk.ts';
+import type { Bind } from './launch.ts';
+import type { Machine } from './machine.ts';
+import { inHome } from './persons.ts';
+import type { SandboxPlan } from './plan.ts';
+import type { PlannedCache } from './toolchains.ts';
+
+/** A cache as one command gets it. */
+export interface MountedCache extends PlannedCache {
+  readonly bind: Bind;
+  /** The path by which the command reaches it. */
+  readonly seenAt: string;
+}
+
+const isFilled = (folder: string) => Boolean(attempt(() => readdirSync(folder))?.length);
+
+/** One task's caches. Each is a layer over the person's, at the same path, so theirs is never written. */
+export class Caches {
+  /** Holds what the task's commands have added to each. */
+  private readonly folder: string;
+  private hasOverlays: boolean | undefined;
+
+  constructor(
+    private readonly root: string,
+    task: string,
+  ) {
+    this.folder = join(task, 'caches');
+  }
+
+  /** A command with extras starts without the task's layers, so that no other command can steer it. */
+  folderFor({ fresh }: SandboxPlan, scratch: string): string {
+    return fresh ? join(scratch, 'caches') : this.folder;
+  }
+
+  /** sandbox-runtime mounts nothing, so there each cache is seen where it lies. */
+  mount(plan: SandboxPlan, machine: Machine, scratch: string): MountedCache[] {
+    const { fresh } = plan;
+    const mounts = plan.backend !== 'srt';
+    return plan.toolchains.caches.flatMap((each) => {
+      const { cache, path, isUsed, isOpen } = each;
+      // Every command may read downloads, as a script may start any compiler.
+      if (!isUsed && (isOpen || cache.kind !== 'downloads')) return [];
+      const real = each.isPersons ? realOrNothing(path) : undefined;
+      const persons = real && machine.mayShow(real) && isFilled(real) ? real : undefined;
+      const target = this.mountPointOf(each, machine);
+      const name = sha256(inHome(cache)).slice(0, 12);
+      const own = join(this.folderFor(plan, scratch), name);
+      const seen = (source: string, more: Omit<Bind, 'source' | 'target'>) => {
+        const bind = { source, target: (mounts && target) || source, ...more };
+        return [{ ...each, bind, seenAt: mounts && target ? path : source }];
+      };
+      // One that lies in the project serves as it is.
+      if (within(this.root, path) || (!isUsed && !persons) || (mounts && !target)) return [];
+
+      const lower = isUsed && mounts && persons && this.canOverlay(scratch) ? persons : undefined;
+      const needsOwn = fresh || cache.kind === 'locked' || (cache.kind === 'downloads' && isOpen) || isFilled(own);
+      if (persons && !lower && !(isUsed && needsOwn)) return seen(persons, { writable: false });
+      const work = join(scratch, `work-${name}`);
+      for (const folder of lower ? [own, work] : [own]) mkdirSync(folder, { recursive: true });
+      regainAccess(own, lstatSync(own));
+      return seen(own, { writable: true, overlay: lower ? { lower, work } : undefined });
+    });
+  }
+
+  /** Gives the task what an install has fetched. The layers that this replaces stay while another command may use them. */
+  async adopt(scratch: string, hasCompany: boolean): Promise<void> {
+    const fetched = join(scratch, 'caches');
+    const names = (attempt(() => readdirSync(fetched)) ?? []).filter((name) => isFilled(join(fetched, name)));
+    for (const name of names) {
+      const [place, replaced] = [join(this.folder, name), join(this.folder, `replaced-${newId()}`)];
+      mkdirSync(place, { recursive: true });
+      renameSync(place, replaced);
+      renameSync(join(fetched, name), place);
+      if (!hasCompany) await clearTree(replaced).catch(() => {});
+    }
+  }
+
+  /** Nothing, if a mount at that path would fail or cover something. */
+  private mountPointOf({ path, isPersons }: PlannedCache, machine: Machine): string | undefined {
+    const point = [...machine.links.keys()].some((link) => within(link, path)) ? realOrNothing(path) : path;
+    const overlaps = (at: string) => !point || within(at, point) || within(point, at);
+    if (!point || point === '/tmp' || ['/proc', '/dev', '/run/duckgate', this.root].some(overlaps)) return undefined;
+    // An environment that is on `PATH` is shown already. Only the person's own cache shows it too.
+    if (!isPersons && machine.mounts.some((mount) => mount !== point && within(point, mount))) return undefined;
+    return machine.mounts.some((mount) => within(mount, point)) && realOrNothing(point) !== point ? undefined : point;
+  }
+
+  /** It takes bubblewrap 0.11, Linux 5.11 and a disk that can hold a layer. */
+  private canOverlay(scratch: string): boolean {
+    if (this.hasOverlays !== undefined) return this.hasOverlays;
+    const [lower = '', upper = '', work = ''] = ['lower', 'upper', 'work'].map((name) => join(scratch, name));
+    for (const folder of [lower, upper, work]) mkdirSync(folder);
+    const trial = ['--unshare-all', '--ro-bind', '/', '/', '--overlay-src', lower, '--overlay', upper, work, lower];
+    const [bwrap = '', succeed = ''] = ['bwrap', 'true'].map((name) => requireProgram(name, this.root));
+    this.hasOverlays = spawnSync(bwrap, [...trial, succeed], { env: {}, stdio: 'ignore' }).status === 0;
+    return this.hasOverlays;
+  }
+}

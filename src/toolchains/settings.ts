@@ -1,0 +1,75 @@
+import * as toml from 'smol-toml';
+import * as yaml from 'yaml';
+import { attempt } from '../base/problem.ts';
+import { maskSecrets } from '../base/secrets.ts';
+
+// A settings file is never shown as it is. A copy is built from the values that are asked for, and has no comments.
+
+/** Gives the value to write for a key such as `install.registry`, or nothing to leave it out. */
+type Rewrite = (key: string, value: string) => string | undefined;
+
+function inTree(node: unknown, key: string, rewrite: Rewrite): unknown {
+  if (typeof node === 'string') return rewrite(key, node);
+  if (typeof node !== 'object' || !node) return rewrite(key, String(node)) === undefined ? undefined : node;
+  const isList = Array.isArray(node);
+  const kept = Object.entries(node)
+    .map(([name, value]) => [name, inTree(value, isList ? key : key ? `${key}.${name}` : name, rewrite)])
+    .filter(([, value]) => value !== undefined);
+  if (kept.length === 0) return undefined;
+  return isList ? kept.map(([, value]) => value) : Object.fromEntries(kept);
+}
+
+function inXml(text: string, key: string, rewrite: Rewrite): string {
+  const elements = [...text.matchAll(/<([\w.-]+)(?:\s[^>]*)?(?<!\/)>(.*?)<\/\1\s*>/gs)];
+  const kept = elements.map(([, name = '', inner = '']) => {
+    const path = key ? `${key}.${name}` : name;
+    const value = inner.includes('<') ? inXml(inner, path, rewrite) : rewrite(path, inner.trim());
+    return value ? `<${name}>${value}</${name}>` : '';
+  });
+  return kept.join('');
+}
+
+function inLine(line: string, rewrite: Rewrite): string {
+  if (/^\[[\w-]+\]\s*$/.test(line)) return `${line}\n`;
+  const [, start, , key = '', quote = '', value = ''] =
+    /^\s*(("?)([^\s="]+?)\2(?:\s*=\s*|:?\s+))(["']?)(.*?)\4(\s+[#;].*)?\s*$/.exec(line) ?? [];
+  const kept = start && rewrite(key, value);
+  return kept ? `${start}${quote}${kept}${quote}\n` : '';
+}
+
+/** The text of the file `name`, with each value rewritten. One that cannot be parsed gives nothing. */
+export function rewritten(name: string, source: string, rewrite: Rewrite): string {
+  const text = source.replace(/^\uFEFF/, '');
+  if (name.endsWith('.xml')) return inXml(text.replace(/<!--.*?-->|<!\[CDATA\[|\]\]>/gs, ''), '', rewrite);
+  const format = name.endsWith('.toml') ? toml : /\.ya?ml$/.test(name) ? yaml : undefined;
+  if (!format) return text.replace(/[^\r\n]*(\r\n?|\n|$)/g, (line) => inLine(line.trimEnd(), rewrite));
+  // The parsers' warnings would quote the file.
+  const parsed = attempt(() => (format === yaml ? yaml.parse(text, { logLevel: 'error' }) : toml.parse(text)));
+  const tree = parsed && inTree(parsed, '', rewrite);
+  return tree ? format.stringify(tree) : '';
+}
+
+const ADDRESS = /https?:\/\/[^\s"',|)<]+/g;
+
+/** The web addresses in a text, without their logins. */
+export const addressesIn = (text: string) =>
+  (withoutUsers(text).match(ADDRESS) ?? []).flatMap((address) => URL.parse(address) ?? []);
+
+const withoutUsers = (text: string) => text.replace(/(?<=:\/\/)[^\s/]*@/g, '');
+
+export const portOf = (url: URL) => Number(url.port) || (url.protocol === 'http:' ? 80 : 443);
+export const isLoopback = (url: URL) => ['localhost', '127.0.0.1'].includes(url.hostname);
+
+/**
+ * A value with no login or query in its addresses. A path can hold a token too, so only those that `isNeeded` keep
+ * theirs. Nothing, if it names a variable or still looks like a secret.
+ */
+export function withoutLogins(value: string, isNeeded: (url: URL) => boolean): string | undefined {
+  const bare = withoutUsers(value);
+  if (bare.includes('${') || bare.match(ADDRESS)?.some((address) => !URL.canParse(address))) return undefined;
+  const clean = bare.replace(ADDRESS, (address) => {
+    const url = new URL(address);
+    return isNeeded(url) ? address.replace(/[?#].*/, '') : url.origin;
+  });
+  return maskSecrets(clean) === clean ? clean : undefined;
+}
