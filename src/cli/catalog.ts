@@ -9,6 +9,7 @@ import { INIT } from './specs/init.ts';
 import { LOGINS } from './specs/login.ts';
 import { POLICY } from './specs/policy.ts';
 import { REVIEWING } from './specs/reviewing.ts';
+import { RUN } from './specs/run.ts';
 import { SERVE } from './specs/serve.ts';
 import { STAGE } from './specs/stage.ts';
 import { JOBS, TASK } from './specs/tasks.ts';
@@ -35,6 +36,7 @@ const completion: CommandSpec = {
 /** In the order of the help. */
 export const COMMANDS: readonly CommandSpec[] = [
   demo,
+  RUN,
   INIT,
   SERVE,
   UP,

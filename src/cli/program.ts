@@ -43,6 +43,17 @@ function addCommand(parent: Command, spec: CommandSpec, language: Language): voi
   });
 }
 
+/** Puts `--` before the program that a command passes its arguments on to, so that they are not read as ours. */
+function withOwnOptionsEnded(argv: readonly string[], commands: readonly CommandSpec[]): readonly string[] {
+  const passing = commands.find(({ passesOn }) => passesOn);
+  const flags = [...GLOBAL_OPTIONS, ...(passing?.options ?? [])].map((option) => option.flags);
+  const isValue = (index: number) => flags.some((each) => each.startsWith(`${argv[index - 1]} <`));
+  const [command = 0, program] = [...argv.keys()].filter((at) => at > 1 && !/^-./.test(argv[at] ?? '') && !isValue(at));
+  const isPassedOn =
+    program && passing?.usage.startsWith(`${argv[command]} `) && !argv.slice(0, program).includes('--');
+  return isPassedOn ? [...argv.slice(0, program), '--', ...argv.slice(program)] : argv;
+}
+
 export async function runProgram(argv: readonly string[], commands: readonly CommandSpec[]): Promise<void> {
   const language = helpLanguage(argv);
   const program = new Command('duckgate')
@@ -78,5 +89,5 @@ export async function runProgram(argv: readonly string[], commands: readonly Com
     });
   for (const option of GLOBAL_OPTIONS) program.addOption(toOption(option, language));
   for (const spec of commands) addCommand(program, spec, language);
-  await program.parseAsync(argv);
+  await program.parseAsync(withOwnOptionsEnded(argv, commands));
 }

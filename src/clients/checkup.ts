@@ -13,7 +13,8 @@ import { measureCopies } from '../working-copy/spares.ts';
 import { recover } from '../workspace/journal.ts';
 import { checkEndpoints } from './endpoints.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
-import { inspectClients } from './inspect.ts';
+import { hasBeenConnected, inspectClients } from './inspect.ts';
+import { CLIENT_NAMES } from './names.ts';
 import { connectOptions } from './wiring.ts';
 
 const DAY = 86_400_000;
@@ -67,7 +68,7 @@ async function checkSandbox({ root, store }: Project, data: PolicyData | undefin
 }
 
 /** Every finding, by area. A check is left out when one that it builds on has failed. */
-export async function checkup(project: Project): Promise<Record<string, Finding[]>> {
+export async function checkup(project: Project, canRun: boolean): Promise<Record<string, Finding[]>> {
   const passed = (findings: Finding[]) => findings.every(({ level }) => level !== 'fail');
   const policy = await attempt(say.mendPolicy, () => checkPolicy(project));
   const store = await attempt(say.thenCheckAgain, () => checkStore(project));
@@ -79,6 +80,9 @@ export async function checkup(project: Project): Promise<Record<string, Finding[
   const sandbox = passed(store) ? await attempt(say.thenCheckAgain, () => checkSandbox(project, data)) : [];
   const servers = inForce ? checkEndpoints(project, inForce) : [];
   // A denial in the file holds at once, accepted or not.
-  const clients = inspectClients(connectOptions(project, data), isReadable ? project.policyFile.valid() : undefined);
+  const written = isReadable ? project.policyFile.valid() : undefined;
+  // Under `run` no client setting is part of the boundary.
+  const onlyRuns = canRun && !CLIENT_NAMES.some((name) => hasBeenConnected(name, project.root));
+  const clients = onlyRuns ? {} : inspectClients(connectOptions(project, data), written);
   return { policy, acceptance, store, sandbox, servers, ...clients };
 }

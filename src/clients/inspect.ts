@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../base/problem.ts';
 import { sentences, type Text } from '../base/text.ts';
 import { notCarried, unfit } from '../messages/client-denials.ts';
 import * as say from '../messages/clients.ts';
@@ -10,6 +11,7 @@ import { type Finding, fail, ok, warn } from './finding.ts';
 import { type ClientName, SERVER_NAME } from './names.ts';
 import type { OtherServer, Profile, Surroundings } from './profile.ts';
 import { otherServers } from './profiles/common.ts';
+import { receiptFile } from './receipt.ts';
 import { readSettings, readText, refuseLinks } from './settings/file.ts';
 import { tableAt } from './settings/format.ts';
 import { holds, type Setting } from './settings/merge.ts';
@@ -87,6 +89,10 @@ function inspectClient(profile: Profile, options: ConnectOptions, policy: Policy
     return [unreadable(error)];
   }
 }
+
+export const hasBeenConnected = (client: ClientName, root: string) =>
+  existsSync(join(root, receiptFile(client))) ||
+  attempt(() => readEntry(PROFILES[client], root) === undefined) !== true;
 
 /** What connecting cannot mend, and the person would otherwise learn the hard way. */
 export function cautions(client: ClientName, root: string): Text[] {

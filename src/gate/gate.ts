@@ -220,7 +220,7 @@ export class Gate {
   }
 
   /** Sends a step down the route that no agent called for. */
-  private spawn(tool: string, step: Step<unknown>): SpawnedCall {
+  spawn(tool: string, step: Step<unknown>): SpawnedCall {
     const call = new Call(tool, {}, this.session.agent);
     const outcome = this.run(call, step);
     const spawned = { id: call.id, outcome, cancel: (reason: unknown) => call.cancel(reason) };

@@ -9,7 +9,7 @@ import {
 } from '@modelcontextprotocol/server';
 import type { Gate } from '../gate/gate.ts';
 import { isRunning } from '../store/tasks.ts';
-import { mcpServerFor } from './server.ts';
+import { type Inside, mcpServerFor } from './server.ts';
 
 const IDLE = 30 * 60_000;
 const PATROL = 30_000;
@@ -28,8 +28,11 @@ export class McpEndpoint {
   private readonly patrol: NodeJS.Timeout;
   private lastCall: number | undefined;
 
-  constructor(private readonly makeGate: () => Gate) {
-    this.modern = createMcpHandler(() => mcpServerFor(() => this.gate, 'modern'), { legacy: 'reject' });
+  constructor(
+    private readonly makeGate: () => Gate,
+    private readonly inside?: Inside,
+  ) {
+    this.modern = createMcpHandler(() => mcpServerFor(() => this.gate, 'modern', inside), { legacy: 'reject' });
     this.gate = this.openGate();
     this.patrol = setInterval(() => this.endIdleTask(), PATROL).unref();
   }
@@ -75,7 +78,7 @@ export class McpEndpoint {
   }
 
   private async openSession(): Promise<SessionTransport> {
-    const server = mcpServerFor(() => this.gate, 'legacy');
+    const server = mcpServerFor(() => this.gate, 'legacy', this.inside);
     const transport: SessionTransport = new SessionTransport({
       sessionIdGenerator: randomUUID,
       onsessioninitialized: (id) => {

@@ -103,18 +103,28 @@ async function callModern(
   });
 }
 
+/** For an agent that runs in the sandbox. Its own commands can pose as its client, so that is never asked a question. */
+export interface Inside {
+  readonly instructions: string;
+  afterCall(outcome: Outcome): Promise<Outcome>;
+}
+
 /** The MCP face of a gate, for one connection or, over stateless HTTP, one request. A session can outlive its gate. */
-export function mcpServerFor(currentGate: () => Gate, era: 'legacy' | 'modern'): Server {
+export function mcpServerFor(currentGate: () => Gate, era: 'legacy' | 'modern', inside?: Inside): Server {
   const server = new Server(
     { name: 'duckgate', version: version() },
-    { capabilities: { tools: { listChanged: true } }, instructions: instructionsFor(currentGate()) },
+    {
+      capabilities: { tools: { listChanged: true } },
+      instructions: inside?.instructions ?? instructionsFor(currentGate()),
+    },
   );
   server.setRequestHandler('tools/list', async () => ({ tools: (await currentGate().tools()).map(toMcpTool) }));
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: args = {} } }, context) => {
     const gate = currentGate();
+    const options = { signal: context.mcpReq.signal, onProgress: progressSender(context) };
+    if (inside) return toMcpResult(await inside.afterCall(await gate.call(name, args, options)));
     const envelope = context.mcpReq.envelope as Record<string, Implementation | undefined> | undefined;
     gate.session.introduce((era === 'modern' ? envelope?.[CLIENT_INFO_META_KEY] : server.getClientVersion())?.name);
-    const options = { signal: context.mcpReq.signal, onProgress: progressSender(context) };
     if (era === 'modern') return callModern(gate, name, args, context, options);
     const channel = showsForms(server.getClientCapabilities())
       ? pushChannel(gate, context, server.getNegotiatedProtocolVersion())

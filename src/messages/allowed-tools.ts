@@ -69,6 +69,7 @@ export const LABELS = {
   publishPorts: text("A job's ports that open on this machine", 'このマシンから開けるジョブのポート'),
   maxProcesses: text('The most processes of a command', 'コマンドのプロセス数の上限'),
   maxMemory: text('The most memory of a command', 'コマンドのメモリの上限'),
+  modelTools: text("The model provider's own tools", 'モデルのプロバイダー側のツール'),
   clientTools: text("The client's own tools", 'クライアント自身のツール'),
   noRead: text('Reading or changing', '読み取りと変更'),
   noWrite: text('Changing', '変更'),

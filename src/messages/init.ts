@@ -199,9 +199,15 @@ export const fixturesLeftOff = (fixtures: readonly string[]) =>
     `${shown(fixtures).ja} はコマンドから見えません。テストに必要なら、ポリシーの該当項目のコメントを外してください。`,
   );
 
-export const nextSteps = (connected: boolean) =>
+export const nextSteps = (connected: boolean, canRun: boolean) =>
   lines(
     text('Next:', '次はこちらです:'),
+    canRun &&
+      !connected &&
+      text(
+        '  duckgate run NAME            starts an agent inside a draft',
+        '  duckgate run NAME            エージェントを下書きの中で起動します',
+      ),
     connected
       ? text('  duckgate doctor              proves the set-up', '  duckgate doctor              設定を点検します')
       : text(

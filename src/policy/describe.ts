@@ -154,6 +154,7 @@ export function describePolicy(policy: Policy): Text {
     ),
     ...section(say.HEADINGS.allowed, [
       ...describeAllowed(worker),
+      ...line(say.LABELS.modelTools, data.model_tools ?? []),
       ...line(say.LABELS.clientTools, data.client_tools ?? []),
     ]),
     ...section(say.HEADINGS.forbidden, describeForbidden(worker)),

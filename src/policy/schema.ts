@@ -224,6 +224,9 @@ const shape = section({
     .describe('What an agent may ask a person for with `request_access`, to widen a tool that it has.'),
   checks: list(commandLine).optional().describe('Command lines that run on a draft before its review.'),
   servers: orEmpty(z.record(identifier, server)).optional().describe('Other MCP servers to stand in front of.'),
+  model_tools: list(z.string().min(1))
+    .optional()
+    .describe("Under `run`: the provider's own tools that a model may use, such as `web_search`, and `url_sources`."),
   client_tools: list(z.string().min(1)).optional().describe("A client's own tools that the hook lets through."),
   roles: orEmpty(z.record(identifier, orEmpty(section({ allowed_tools: entries.optional().describe('Its tools.') }))))
     .optional()

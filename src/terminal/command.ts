@@ -52,6 +52,8 @@ export interface CommandSpec {
   readonly subcommands?: readonly CommandSpec[];
   /** For a project that takes part in a hub: whether it is in touch with it `before` the command, or `during` it. */
   readonly hub?: 'before' | 'during';
+  /** Its first argument is a program, and all that follows is that program's, options too. */
+  readonly passesOn?: boolean;
   /** Loads the code only when the command runs. */
   readonly load?: () => Promise<Handler<never>>;
 }

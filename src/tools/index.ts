@@ -53,8 +53,8 @@ async function finishReviews(project: Project): Promise<void> {
 }
 
 /** A gate with every tool behind it. This is how each face gets one. */
-export function gateFor(project: Project, options: SessionOptions = {}): Gate {
-  const gate = new Gate(project, toolSources(), options);
+export function gateFor(project: Project, options: SessionOptions = {}, sources = toolSources()): Gate {
+  const gate = new Gate(project, sources, options);
   gate.beforeCalls(() => finishReviews(project));
   const { mode } = options;
   const { store } = project;

@@ -1,8 +1,13 @@
+import { attempt } from '../../base/problem.ts';
 import type { Language } from '../../base/text.ts';
 import { visibleBlock } from '../../base/visible.ts';
 import { checkup } from '../../clients/checkup.ts';
-import type { Finding } from '../../clients/finding.ts';
+import { type Finding, ok } from '../../clients/finding.ts';
 import { fixLabel, verdict } from '../../messages/doctor.ts';
+import { works } from '../../messages/run.ts';
+import type { Project } from '../../project/project.ts';
+import { obstacleToRun } from '../../run/agent.ts';
+import { AgentSession } from '../../tasks/agent-session.ts';
 import type { Handler } from '../../terminal/command.ts';
 import { columns, paint, wrap } from '../../terminal/style.ts';
 import { checkHub } from '../hub-checkup.ts';
@@ -25,8 +30,18 @@ function render({ area, level, message, fix }: ReturnType<typeof inLanguage>, la
   return `${paint(colour, mark)} ${area.padEnd(AREA_WIDTH)}${rows.join(`\n${INDENT}`)}\n`;
 }
 
+/** A project that is guarded through MCP needs no `run`, so an obstacle is no fault. */
+async function checkRun(project: Project): Promise<Finding[]> {
+  const auth = attempt(() => new AgentSession(project, {}).auth());
+  if (!auth) return [];
+  const obstacle = await obstacleToRun(project, auth);
+  return [obstacle ? ok('run_unavailable', obstacle) : ok('run_works', works)];
+}
+
 export const doctor: Handler = async ({ project, language, options, say, json }) => {
-  const findings = Object.entries({ ...(await checkup(project)), hub: await checkHub(project) }).flatMap(
+  const run = await checkRun(project);
+  const canRun = run.some(({ code }) => code === 'run_works');
+  const findings = Object.entries({ ...(await checkup(project, canRun)), run, hub: await checkHub(project) }).flatMap(
     ([area, found]) => found.map((finding) => inLanguage(area, finding, language)),
   );
   const count = (level: Finding['level']) => findings.filter((finding) => finding.level === level).length;

@@ -5,6 +5,7 @@ import { acceptPolicy } from '../../approvals/acceptance.ts';
 import { Problem } from '../../base/problem.ts';
 import { lines, type Text, verbatim } from '../../base/text.ts';
 import { describePlan } from '../../clients/connect.ts';
+import { isClientName } from '../../clients/names.ts';
 import { realOrNothing, statOrNothing } from '../../files/paths.ts';
 import { ProjectTree } from '../../git/project-tree.ts';
 import { fileFault } from '../../messages/files.ts';
@@ -53,7 +54,8 @@ async function choose({ options, language }: Init, interview: Interview, found: 
   return { choices, clients: options.client ?? (await interview?.askClients(language)) ?? [] };
 }
 
-async function createPolicy(invocation: Init): Promise<number> {
+/** With an `agent` that is about to run, it asks only whether to write the policy, and connects no client. */
+export async function createPolicy(invocation: Init, agent?: string): Promise<number> {
   const { project, language, options } = invocation;
   const { root, store } = project;
   const { path, name } = project.policyFile;
@@ -65,7 +67,7 @@ async function createPolicy(invocation: Init): Promise<number> {
   const needing = options.preset === 'daily' ? '--preset daily' : options.anyCommand && '--any-command';
   if (needing && !hasSandbox) throw new Problem('no_sandbox', lines(say.needsSandbox(needing), sandbox.advice));
 
-  const interview = await interviewFor(invocation);
+  const interview = agent ? undefined : await interviewFor(invocation);
   const preset = await choosePreset(invocation, interview, hasSandbox);
   const tree = await ProjectTree.read(root);
   const found = await (preset === 'daily'
@@ -77,7 +79,8 @@ async function createPolicy(invocation: Init): Promise<number> {
   invocation.say(lines(say.found(root, found.toolchains, found.suite), ...reach, sandbox.summary, sandbox.advice));
 
   const { choices, clients } = await choose(invocation, interview, found, hasSandbox);
-  const policy = withDenials(invocation, parsePolicy(draftPolicy(found, choices, language), name), clients);
+  const denying = isClientName(agent) ? [agent] : clients;
+  const policy = withDenials(invocation, parsePolicy(draftPolicy(found, choices, language), name), denying);
   const plans = await planClients(invocation, clients, policy, policy);
   if (!options.yes) invocation.say(lines(blank, verbatim(policy.source)));
   for (const plan of plans) invocation.say(lines(describePlan(plan), blank));
@@ -103,7 +106,7 @@ async function createPolicy(invocation: Init): Promise<number> {
     ),
   );
   connect(invocation, plans);
-  invocation.say(lines(blank, say.nextSteps(plans.length > 0)));
+  if (!agent) invocation.say(lines(blank, say.nextSteps(plans.length > 0, preset === 'daily')));
   return 0;
 }
 

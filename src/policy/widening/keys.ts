@@ -117,6 +117,7 @@ export const KEYS: Keys = {
     sandbox: settings.sandbox,
     require_handoff: settings.handoff,
     servers: settings.servers,
+    model_tools: list(({ data }) => data.model_tools ?? []),
     client_tools: list(({ data }) => data.client_tools ?? []),
     may_request: settings.mayRequest,
     approval: compareKeys(APPROVAL, ({ data }) => [data.approval], 'approval.'),

@@ -1,0 +1,74 @@
+import { isTable } from '../clients/settings/format.ts';
+
+/** The three model APIs: where each is by default, which routes only talk to a model, and how it takes a key. */
+export const APIS = {
+  anthropic: {
+    url: 'https://api.anthropic.com',
+    routes: /^(\/v1)?\/messages(\/count_tokens)?(\?beta=true)?$/,
+    header: 'x-api-key',
+  },
+  openai: {
+    url: 'https://api.openai.com/v1',
+    routes: /^\/(responses(\/compact)?|chat\/completions)$/,
+    header: 'authorization',
+  },
+  google: {
+    url: 'https://generativelanguage.googleapis.com',
+    routes: /^(\/v1(beta)?)?\/models\/\w[\w.-]*:(generateContent|streamGenerateContent|countTokens)(\?alt=sse)?$/,
+    header: 'x-goog-api-key',
+  },
+};
+
+/** A provider that the person has a key for. */
+export interface Provider {
+  readonly routes: RegExp;
+  readonly url: string;
+  readonly header: string;
+  readonly key: string;
+}
+
+/** The tools that the client runs by itself, or that only pick among those. */
+const CLIENT_TOOL =
+  /^(function|function_declarations|custom|namespace|local_shell|apply_patch|tool_search.*|bash|text_editor|computer|memory)$/;
+/** These hold a schema or a tool's arguments, which no provider acts on. */
+const FREE_FORM =
+  /^(input_schema|output_schema|schema|parameters|parameters_json_schema|response_json_schema|args|response)$/;
+/** The fields that have the provider reach out, by their name in `model_tools`. */
+const REACHING_FIELDS = new Map([
+  ['mcp_servers', 'mcp'],
+  ['container', 'code_execution'],
+  ['web_search_options', 'web_search'],
+  ['search_parameters', 'web_search'],
+  ['plugins', 'plugins'],
+  ['prompt', 'prompt'],
+]);
+const ADDRESS = /^(\w+_)?ur[il]$/;
+
+const snakeCase = (name: string) => name.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase();
+
+function toolNames(tool: unknown): string[] {
+  if (!isTable(tool)) return [];
+  // Google names a tool by its key. The others give a type, which a client's own tool may leave out.
+  const names = 'type' in tool || 'name' in tool ? [String(tool.type ?? 'custom')] : Object.keys(tool);
+  return names.map((name) => snakeCase(name).replace(/(_preview)?(_\d+)*$/, ''));
+}
+
+/** What a request would have the provider do beyond answering: its own tools, and `url_sources` for a file to fetch. */
+export function serverSideUses(value: unknown): string[] {
+  if (Array.isArray(value)) return value.flatMap(serverSideUses);
+  if (!isTable(value)) return [];
+  return Object.entries(value).flatMap(([spelled, inner]) => {
+    const key = snakeCase(spelled);
+    if (FREE_FORM.test(key) || (key === 'input' && value.type === 'tool_use') || inner === null) return [];
+    const isSource = ADDRESS.test(key) && typeof inner === 'string' && !inner.startsWith('data:');
+    // An earlier search's results name their addresses too.
+    const isCited = /search_result|citation|open_page|find_in_page/.test(String(value.type));
+    return [
+      ...(key === 'tools' ? [inner].flat().flatMap(toolNames) : []).filter((name) => !CLIENT_TOOL.test(name)),
+      ...(key === 'model' && /search|:online|sonar/i.test(String(inner)) ? ['web_search'] : []),
+      ...(isSource && !isCited ? ['url_sources'] : []),
+      ...[REACHING_FIELDS.get(key) ?? []].flat(),
+      ...serverSideUses(inner),
+    ];
+  });
+}
