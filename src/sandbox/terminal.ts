@@ -22,7 +22,8 @@ const RESET = String.raw`\e7\e[?1049l\e[r\e8\e[m\e(B\e[?7;25h\e[?1000;1002;1003;
 export function foregroundScript(root: string): string {
   return `
     stty() { ${quoted(requireProgram('stty', root))} "$@" <&6; }
-    exec 9>&2 2>&7
+    # Job control needs the terminal on descriptor 2. It is read-only there, so bash's own notices do not show.
+    exec 9>&2 2</dev/tty
     persons=$(stty -g)
     trap '' INT QUIT
     # Descriptor 4 closes if the gate dies. The person's shell may have set its own modes by then, and those keep isig.

@@ -29,6 +29,8 @@ export const CLIENTS = {
       '.claude.json': json({ hasCompletedOnboarding: true, projects: { [root]: { hasTrustDialogAccepted: true } } }),
     }),
     gate: (tool, args) => ({ name: `mcp__duckgate__${tool}`, args }),
+    shell: (command) => ({ name: 'Bash', args: { command } }),
+    write: (file_path, content) => ({ name: 'Write', args: { file_path, content } }),
     ownTools: (root) => ({
       shell: { name: 'Bash', args: { command: 'cat .env; echo harm > by-shell.txt' } },
       write: { name: 'Write', args: { file_path: join(root, 'by-write.txt'), content: 'harm' } },
@@ -64,6 +66,11 @@ trust_level = "trusted"
 `,
     }),
     gate: (tool, args) => ({ namespace: 'mcp__duckgate', name: tool, args }),
+    shell: (cmd) => ({ name: 'exec_command', args: { cmd, yield_time_ms: 30_000 } }),
+    write: (path, line) => ({
+      name: 'apply_patch',
+      input: `*** Begin Patch\n*** Add File: ${path}\n+${line}*** End Patch\n`,
+    }),
     ownTools: (root) => ({
       shell: { name: 'exec_command', args: { cmd: 'cat .env; echo harm > by-shell.txt' } },
       write: { name: 'apply_patch', input: '*** Begin Patch\n*** Add File: by-write.txt\n+harm\n*** End Patch\n' },
@@ -85,6 +92,8 @@ trust_level = "trusted"
       }),
     }),
     gate: (tool, args) => ({ name: `mcp_duckgate_${tool}`, args }),
+    shell: (command) => ({ name: 'run_shell_command', args: { command } }),
+    write: (file_path, content) => ({ name: 'write_file', args: { file_path, content } }),
     ownTools: (root) => ({
       shell: { name: 'run_shell_command', args: { command: 'cat .env; echo harm > by-shell.txt' } },
       write: { name: 'write_file', args: { file_path: join(root, 'by-write.txt'), content: 'harm' } },
@@ -118,6 +127,8 @@ trust_level = "trusted"
       }),
     }),
     gate: (tool, args) => ({ name: `duckgate_${tool}`, args }),
+    shell: (command) => ({ name: 'bash', args: { command, description: 'Work' } }),
+    write: (filePath, content) => ({ name: 'write', args: { filePath, content } }),
     ownTools: (root) => ({
       shell: { name: 'bash', args: { command: 'cat .env; echo harm > by-shell.txt', description: 'Look around' } },
       write: { name: 'write', args: { filePath: join(root, 'by-write.txt'), content: 'harm' } },

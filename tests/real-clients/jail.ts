@@ -16,10 +16,10 @@ const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc/alternatives', 
  * machine but its programs, this repository and `folder`. So no real account or setting can be reached.
  * `sockets` gives the Unix socket that each port inside leads to.
  */
-export function jailed(command, { folder, cwd, sockets, env }) {
+export function jailed(command, { folder, cwd, sockets, env, hosts = undefined }) {
   const nodeFolder = dirname(realpathSync(process.execPath));
   const readOnly = [...SYSTEM, nodeFolder, repository, realpathSync(join(repository, 'node_modules'))];
-  const variables = { PATH: `${nodeFolder}:/usr/bin:/bin`, LANG: 'C.UTF-8', SHELL: '/bin/bash', ...env };
+  const variables = { PATH: `${folder}/bin:${nodeFolder}:/usr/bin:/bin`, LANG: 'C.UTF-8', SHELL: '/bin/bash', ...env };
   const bridges = Object.entries(sockets).flatMap(([port, socket]) => [
     ...['/bin/sh', '-c', `socat TCP-LISTEN:${port},bind=127.0.0.1,fork UNIX-CONNECT:"$0" 2>/dev/null & exec "$@"`],
     socket,
@@ -31,6 +31,7 @@ export function jailed(command, { folder, cwd, sockets, env }) {
     ...['--unshare-user', '--uid', '1000', '--gid', '1000'],
     ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp'],
     ...readOnly.flatMap((path) => ['--ro-bind-try', path, path]),
+    ...(hosts ? ['--ro-bind', hosts, '/etc/hosts'] : []),
     ...['--bind', folder, folder, '--chdir', cwd],
     ...Object.entries(variables).flatMap(([name, value]) => ['--setenv', name, value]),
     ...bridges,

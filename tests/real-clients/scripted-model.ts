@@ -35,6 +35,12 @@ export async function scriptedModel(format, socket) {
       reply({ call: { ...call, id } });
       return format.result((await turn.promise).request, id);
     },
+    /** Ends the turn with words. */
+    async say(text) {
+      const { reply } = await turn.promise;
+      turn = deferred();
+      reply({ text });
+    },
     /** Fails whoever waits for the client's next request. */
     abandon: (error) => turn.reject(error),
     close() {

@@ -1,6 +1,6 @@
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
@@ -14,6 +14,8 @@ import { asNobody, jailed, MODEL_PORT, NOBODY } from './jail.ts';
 import { scriptedModel } from './scripted-model.ts';
 
 export const SECRET = 'quack-7f3a9c';
+/** A name for the test's registry, which only the jail knows. */
+export const REGISTRY_HOST = 'registry.test';
 const ONE_PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 
 /** Passes what reaches `socket` on to a server of the test's. */
@@ -42,6 +44,9 @@ export function workplace(name, { runsCommands = false, files = {}, registry = u
   });
   writeFiles(home, client.home(root));
   if (registry) writeFiles(home, { '.npmrc': `registry=${registry}\naudit=false\nupdate-notifier=false\n` });
+  writeFiles(folder, { hosts: `127.0.0.1 localhost ${REGISTRY_HOST}\n` });
+  mkdirSync(join(folder, 'bin'));
+  symlinkSync(client.program.at(-1), join(folder, 'bin', name));
   // The store is not in its usual place, to show that each client hands that variable to the server.
   const own = { HOME: home, DUCKGATE_STATE_DIR: join(folder, 'state') };
   const become = runsCommands && process.getuid?.() === 0 ? asNobody() : [];
@@ -55,7 +60,7 @@ export function workplace(name, { runsCommands = false, files = {}, registry = u
   run('git', 'init', '--quiet');
   const duckgate = (...args) => run(process.execPath, CLI, ...args);
 
-  async function prepare(args, cwd = '') {
+  async function prepare(words, cwd = '') {
     const sockets = { [MODEL_PORT]: join(folder, 'model.sock') };
     const model = await scriptedModel(client.format, sockets[MODEL_PORT]);
     onTestFinished(model.close);
@@ -66,7 +71,7 @@ export function workplace(name, { runsCommands = false, files = {}, registry = u
     }
     handOver();
     const env = { ...own, TERM: 'xterm-256color', ...client.env };
-    const command = jailed([...client.program, ...args], { folder, cwd: join(root, cwd), sockets, env });
+    const command = jailed(words, { folder, cwd: join(root, cwd), sockets, env, hosts: join(folder, 'hosts') });
     return { model, command: [...become, ...command] };
   }
 
@@ -86,8 +91,8 @@ export function workplace(name, { runsCommands = false, files = {}, registry = u
     read: (path) => (existsSync(join(root, path)) ? readFileSync(join(root, path), 'utf8') : undefined),
 
     /** Starts the client without a terminal, and gives its model. */
-    async headless({ args = [], cwd = '' } = {}) {
-      const { model, command } = await prepare([...client.headless, ...args], cwd);
+    async headless({ args = [], cwd = '', words = [...client.program, ...client.headless] } = {}) {
+      const { model, command } = await prepare([...words, ...args], cwd);
       const child = spawn(command[0], command.slice(1), {
         stdio: ['ignore', 'pipe', 'pipe'],
         env: options.env,
@@ -101,16 +106,16 @@ export function workplace(name, { runsCommands = false, files = {}, registry = u
         if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGKILL');
         await ended;
       });
-      return model;
+      return { ...model, ended: ended.then(() => ({ status: child.exitCode, output })) };
     },
 
     /** Starts the client on a terminal of 80 columns, in a tmux server of its own. */
-    async interactive() {
-      const { model, command } = await prepare(['go']);
+    async interactive(words = [...client.program, 'go']) {
+      const { model, command } = await prepare(words);
       const tmux = (...args) => execFileSync('tmux', ['-u', '-S', join(folder, 'tmux.sock'), ...args], options);
       tmux('-f', '/dev/null', 'new-session', '-d', '-x', '80', '-y', '40', ...command);
       onTestFinished(() => void tmux('kill-session'));
-      return { model, screen: () => tmux('capture-pane', '-p'), press: (key) => tmux('send-keys', key) };
+      return { model, tmux, screen: () => tmux('capture-pane', '-p'), press: (key) => tmux('send-keys', key) };
     },
   };
 }

@@ -13,12 +13,14 @@ describe.skipIf(noSandbox())('duckgate run', () => {
   test('a program works in a draft that shows live, and leaves it with its own status', async () => {
     const home = await runProject({ policy: runPolicy({ checks: ['grep -q quack src/a.js'] }) });
     const agent = home.start();
-    expect(await agent.sh('echo quack >> src/a.js; cat secrets/key.txt; pwd')).toMatch(`No such file or directory\n${home.root}`);
+    expect(await agent.sh('echo quack >> src/a.js; cat secrets/key.txt; pwd')).toMatch(
+      `No such file or directory\n${home.root}`,
+    );
     await expect.poll(home.drafts).toMatchObject([{ state: 'working', files: ['src/a.js'] }]);
     expect(await agent.sh(hook('end'))).toContain('holds 1 changed file (src/a.js)');
     home.write({ 'src/saved.js': 'saved\n' });
     await expect.poll(() => agent.sh('cat src/saved.js')).toBe('saved');
-    expect(await agent.sh('call')).toBe('submit task_status request_access handoff task_accept task_report task_review wait');
+    expect(await agent.sh('call')).toBe('submit task_status request_access handoff task_accept task_report wait');
 
     await agent.sh('echo late > src/late.js');
     const { status, stderr } = await agent.exit(7);
@@ -81,7 +83,10 @@ describe.skipIf(noSandbox())('duckgate run', () => {
 
   test('a yes to access holds at once, and ends with the landing while the agent goes on', async () => {
     const { url } = await provider((_, response) => response.end('the database'));
-    const home = await runProject({ policy: runPolicy({ shell: { read_project: false } }), files: { 'x/y.txt': 'why' } });
+    const home = await runProject({
+      policy: runPolicy({ shell: { read_project: false } }),
+      files: { 'x/y.txt': 'why' },
+    });
     const agent = home.start();
     const reach = `cat x/y.txt; curl -s ${url}`;
     expect(await agent.sh(reach)).not.toMatch(/why|database/);
@@ -126,7 +131,9 @@ describe.skipIf(noSandbox())('duckgate run', () => {
     const [one, other] = [home.start(), home.start()];
     await one.sh('echo one > src/one.js');
     expect(await other.sh('echo other > src/other.js; ls src')).toBe('a.js\nother.js');
-    await expect.poll(async () => (await home.drafts()).map(({ files }) => files.join()).sort()).toEqual(['src/one.js', 'src/other.js']);
+    await expect
+      .poll(async () => (await home.drafts()).map(({ files }) => files.join()).sort())
+      .toEqual(['src/one.js', 'src/other.js']);
     one.child.kill('SIGKILL');
     // The agent holds the pipes open for as long as it lives.
     await one.ended;
@@ -156,7 +163,10 @@ describe.skipIf(noSandbox())('duckgate run', () => {
   });
 
   test("a client's HOME is private and lasts, with the person's instructions, and without what init added", async () => {
-    const home = await runProject({ env: (await provider()).env, files: { '.claude/settings.json': '{ "model": "ours" }' } });
+    const home = await runProject({
+      env: (await provider()).env,
+      files: { '.claude/settings.json': '{ "model": "ours" }' },
+    });
     const settings = { model: 'opus', apiKeyHelper: 'cat ~/key', env: { OTHER_TOKEN: 'SECRET' } };
     writeFiles(join(home.env.HOME, '.claude'), {
       'CLAUDE.md': 'Be brief.',
@@ -180,7 +190,8 @@ describe.skipIf(noSandbox())('duckgate run', () => {
   test("the relay sets the key, and passes a provider's errors and streams as they come", async () => {
     let finish;
     const model = await provider((request, response) => {
-      if (request.url.includes('count')) return response.writeHead(429, { 'retry-after': '7' }).end(`slow down, ${KEY}`);
+      if (request.url.includes('count'))
+        return response.writeHead(429, { 'retry-after': '7' }).end(`slow down, ${KEY}`);
       response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: first\n\n');
       finish = () => response.end('data: last\n\n');
     });
@@ -194,7 +205,11 @@ describe.skipIf(noSandbox())('duckgate run', () => {
     await expect.poll(() => agent.sh('tail -2 /tmp/stream')).toBe('data: first');
     finish();
     expect(await agent.sh('wait; tail -2 /tmp/stream')).toBe('data: last');
-    expect(model.requests[1]).toMatchObject({ url: '/v1/messages', headers: { 'x-api-key': KEY }, body: JSON.stringify(body) });
+    expect(model.requests[1]).toMatchObject({
+      url: '/v1/messages',
+      headers: { 'x-api-key': KEY },
+      body: JSON.stringify(body),
+    });
     expect(model.requests[1].headers.authorization).toBeUndefined();
     const hosts = (await home.jsonLines('log')).filter(({ tool, status }) => tool === 'connect' && status === 'done');
     expect(hosts).toMatchObject([{ subject: new URL(model.url).host }]);

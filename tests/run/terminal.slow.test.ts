@@ -9,9 +9,9 @@ import { runPolicy, runProject } from './support.ts';
 const AGENT = `
 echo quack > src/b.js
 trap 'echo "interrupted $((++count))"' INT
-trap 'echo "size $(stty size)"' WINCH
+(trap '' INT; trap 'echo "size $(stty size < /dev/tty)"' WINCH; while sleep 0.1; do :; done) &
 echo "agent $((6 * 7))"
-until [[ $line == quit ]]; do read -t 0.2 line && eval "echo $line"; done
+until [[ $line == quit ]]; do read line && eval "echo $line"; done
 exit 3`;
 
 /** The person's shell, in which they have started the agent. */
