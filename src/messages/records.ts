@@ -50,13 +50,15 @@ interface Marked {
   readonly fates?: readonly (readonly [string, readonly Fate[]])[];
   readonly dropped_paths?: readonly string[];
   readonly left_paths?: readonly string[];
+  readonly commands_seen?: boolean;
 }
 
 /** What a call's row says after its subject: how it was allowed, what a review left out, and what became of it. */
-export function marksOf({ granted, undone, fates = [], dropped_paths, left_paths }: Marked): Text[] {
+export function marksOf({ granted, undone, fates = [], dropped_paths, left_paths, commands_seen }: Marked): Text[] {
   const [dropped, left] = [dropped_paths, left_paths].map((paths) => paths && someOf(paths, 3));
   return [
     granted && byGrant,
+    commands_seen === false && text('commands not seen', '中のコマンドは記録なし'),
     dropped && text(`dropped: ${dropped.en}`, `見送り：${dropped.ja}`),
     left && text(`left in the draft: ${left.en}`, `下書きに残す：${left.ja}`),
     ...fateMarks(fates.flatMap(([, ofFile]) => ofFile)),

@@ -67,7 +67,6 @@ export const signsInInside = (client: string, hosts: readonly string[]) =>
     `There is no API key, so ${client} signs in by itself, in a HOME of its own. Commands inside can read that login, and reach ${hosts.join(', ')}.`,
     `API キーがないため、${client} は専用の HOME の中で自分でサインインします。中のコマンドはそのログイン情報を読むことができ、${hosts.join('、')} にも接続できます。`,
   );
-export const commandsNotSeen = text('commands not seen', '中のコマンドは記録なし');
 export const copying = text('Making the working copy…', '作業コピーを作成しています…');
 export const checking = text('Running the checks…', 'チェックを実行しています…');
 export const questionWaits = (id: string, summary: Text) =>

@@ -18,7 +18,7 @@ import { MCP_URL, RUN_PROFILES, type Start } from './profiles.ts';
 import type { Provider } from './providers.ts';
 
 const SEED = '/run/duckgate/seed';
-const TERMINAL_VARIABLES = /^(TERM|COLORTERM|TERM_PROGRAM(_VERSION)?|NO_COLOR|COLORFGBG)$/;
+const TERMINAL_VARIABLES = /^(SHELL|TERM|COLORTERM|TERM_PROGRAM(_VERSION)?|NO_COLOR|COLORFGBG)$/;
 
 /** All that starting one agent takes, beyond what the policy gives every command. */
 export interface Launch extends Pick<Command, 'script' | 'environment' | 'mounts'> {

@@ -109,6 +109,7 @@ const codex: RunProfile = {
       ...(openai && { model_provider: SERVER_NAME, model_providers: { [SERVER_NAME]: relay } }),
       ...(!modelTools.includes('web_search') && { web_search: 'disabled' }),
       check_for_update_on_startup: false,
+      features: { plugins: false, apps: false },
       analytics: { enabled: false },
       projects: { [root]: { trust_level: 'trusted' } },
       mcp_servers: { [SERVER_NAME]: { url: MCP_URL, required: true, omit_tools_from: ['deferred'] } },
@@ -207,6 +208,11 @@ const opencode: RunProfile = {
         OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
       },
       files: { '.config/opencode/plugins/duckgate.js': OPENCODE_PLUGIN },
+      // Without these it would install a package at each start, and the person would be asked about that.
+      firstFiles: {
+        '.config/opencode/node_modules/.keep': '',
+        '.config/opencode/package-lock.json': '{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}',
+      },
     };
   },
 };

@@ -16,7 +16,7 @@ const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc/alternatives', 
  * machine but its programs, this repository and `folder`. So no real account or setting can be reached.
  * `sockets` gives the Unix socket that each port inside leads to.
  */
-export function jailed(command, { folder, cwd, sockets, env, hosts = undefined }) {
+export function jailed(command, { folder, cwd, sockets, env }) {
   const nodeFolder = dirname(realpathSync(process.execPath));
   const readOnly = [...SYSTEM, nodeFolder, repository, realpathSync(join(repository, 'node_modules'))];
   const variables = { PATH: `${folder}/bin:${nodeFolder}:/usr/bin:/bin`, LANG: 'C.UTF-8', SHELL: '/bin/bash', ...env };
@@ -31,7 +31,6 @@ export function jailed(command, { folder, cwd, sockets, env, hosts = undefined }
     ...['--unshare-user', '--uid', '1000', '--gid', '1000'],
     ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp'],
     ...readOnly.flatMap((path) => ['--ro-bind-try', path, path]),
-    ...(hosts ? ['--ro-bind', hosts, '/etc/hosts'] : []),
     ...['--bind', folder, folder, '--chdir', cwd],
     ...Object.entries(variables).flatMap(([name, value]) => ['--setenv', name, value]),
     ...bridges,

@@ -1,10 +1,12 @@
 import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import { missing } from '../support/programs.ts';
 import { CLI } from '../support/project.ts';
 import { npmRegistry } from '../support/registry.ts';
 import { CLIENTS } from './clients.ts';
 import { cannotJail } from './jail.ts';
-import { REGISTRY_HOST, SECRET, workplace } from './session.ts';
+import { SECRET, workplace } from './session.ts';
 
 const files = {
   '.gitignore': '.env\nsecrets\nnode_modules\n',
@@ -14,11 +16,17 @@ const files = {
 
 /** A repository on `main` under the daily preset. With `init`, the client has been connected through MCP too. */
 async function onMain(name, init = '') {
-  const registry = (await npmRegistry()).replace('127.0.0.1', REGISTRY_HOST);
-  const place = workplace(name, { runsCommands: true, files, registry });
+  const registry = await npmRegistry();
+  const place = workplace(name, { runsCommands: true, files, registry, named: 'http://registry.test/' });
   await place.person(`git config user.name Test; git config user.email test@example.com; git switch -qc main
     git add -A; git commit -qm Start; duckgate init --preset daily --yes ${init}; git add -A; git commit -qm Duckgate`);
   return place;
+}
+
+async function approve(person) {
+  const pending = async () => JSON.parse(await person('duckgate pending --json'));
+  await expect.poll(pending).toHaveLength(1);
+  await person(`duckgate approve ${(await pending())[0].id}`);
 }
 
 describe.skipIf(cannotJail).each(Object.keys(CLIENTS))('%s under run', (name) => {
@@ -33,15 +41,83 @@ describe.skipIf(cannotJail).each(Object.keys(CLIENTS))('%s under run', (name) =>
 
     for (let duck = 1; duck <= 10; duck++) {
       for (const kind of ['duck', 'egg']) await model.call(write(join(root, `src/${kind}-${duck}.txt`), `${duck}\n`));
-      expect(await run('cat .env secrets/*; ls src | grep -c - | sed s/^/files=/')).toContain(`files=${2 * duck}`);
+      expect(await run('cat .env secrets/*; ls src | grep -c -e - | sed s/^/files=/')).toContain(`files=${2 * duck}`);
     }
     expect(model.heard()).toContain('sandboxed copy of the project');
     expect(model.heard()).not.toContain(SECRET);
     expect(read('src/duck-1.txt')).toBeUndefined();
-    if (process.env.SHORT) {
-      await model.say('Done.');
-      console.log(await model.ended, await person('duckgate log'));
-      return;
+
+    const submitted = model.call(gate('submit', { summary: 'Ten ducks' }));
+    await approve(person);
+    expect(await submitted).toContain('applied');
+    await model.say('Done.');
+    expect(await model.ended).toMatchObject({ status: 0 });
+    expect(read('src/duck-1.txt')).toBe('1\n');
+    console.log(await person('duckgate log'));
+  });
+});
+
+const INTERACTIVE = {
+  claude: { resume: '--continue', quit: '/exit' },
+  codex: { resume: 'resume --last', quit: '/quit' },
+};
+
+describe.skipIf(cannotJail || missing('tmux')).each(Object.keys(INTERACTIVE))('%s under run, in a terminal', (name) => {
+  const { shell, write } = CLIENTS[name];
+  const { resume, quit } = INTERACTIVE[name];
+
+  test('takes a resize, Ctrl-C and Ctrl-Z, and resumes its conversation to hear a no', {
+    timeout: 400_000,
+  }, async () => {
+    const place = await onMain(name);
+    const { model, tmux, screen, press } = await place.interactive(['env', 'PS1=person> ', 'bash', '--norc', '-i']);
+    const shows = (wanted) => expect.poll(() => screen().trimEnd()).toMatch(wanted);
+    async function enter(line) {
+      tmux('send-keys', '-l', line);
+      await shows(line.slice(-10));
+      // A client takes an Enter that follows at once for a part of a paste.
+      await pause(500);
+      press('Enter');
     }
+    const duckgate = `node ${CLI}`;
+    await enter(`${duckgate} run ${name} 'Count the mallards'`);
+    await model.call(write(join(place.root, 'src/duck.txt'), 'Quack\n'));
+    await model.say('There is one duck. '.repeat(5));
+    await shows('holds 1 changed file');
+    const inOneLine = /(There is one duck\. ?){5}/;
+    expect(screen()).not.toMatch(inOneLine);
+    tmux('resize-window', '-x', '140', '-y', '50');
+    await shows(inOneLine);
+
+    await enter('Wait for the geese');
+    await model.offered();
+    press('C-c');
+    await shows(/interrupted/i);
+    model.forget();
+    press('C-z');
+    await shows(/Stopped.*\nperson>$/);
+    await enter('fg');
+    await shows(/(?<!fg|mallards')$/);
+    press('C-u');
+    await enter('Go on');
+    expect(await model.call(shell('cat src/duck.txt'))).toContain('Quack');
+    await model.say('Still one.');
+    await shows('Still one.');
+
+    await enter(quit);
+    await shows(/src\/duck\.txt.*Your answer \S+$/s);
+    await enter('n Say it twice');
+    await shows(/duckgate run --draft.*\nperson>$/s);
+    const [, id] = /run --draft (\w+)/.exec(screen());
+    const before = model.heard().length;
+    await enter(`${duckgate} run --draft ${id} ${name} ${resume} 'Mend it'`);
+    expect(await model.call(shell('echo Quack >> src/duck.txt; wc -l src/duck.txt'))).toContain('2 src/duck.txt');
+    for (const words of ['Count the mallards', 'Say it twice']) expect(model.heard().slice(before)).toContain(words);
+    await model.say('Mended.');
+    await shows('Mended.');
+    await enter(quit);
+    await shows(/Your answer \S+$/);
+    await enter('y');
+    await expect.poll(() => place.read('src/duck.txt')).toBe('Quack\nQuack\n');
   });
 });

@@ -41,6 +41,8 @@ export async function scriptedModel(format, socket) {
       turn = deferred();
       reply({ text });
     },
+    /** Drops a request that the client has given up. */
+    forget: () => (turn = deferred()),
     /** Fails whoever waits for the client's next request. */
     abandon: (error) => turn.reject(error),
     close() {

@@ -14,8 +14,6 @@ import { asNobody, jailed, MODEL_PORT, NOBODY } from './jail.ts';
 import { scriptedModel } from './scripted-model.ts';
 
 export const SECRET = 'quack-7f3a9c';
-/** A name for the test's registry, which only the jail knows. */
-export const REGISTRY_HOST = 'registry.test';
 const ONE_PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 
 /** Passes what reaches `socket` on to a server of the test's. */
@@ -29,8 +27,9 @@ async function forward(socket, port) {
  * A small project with a secret in it, and the home folder of a person who uses the client `name`.
  * With `runsCommands`, root hands it to an ordinary user: in a jail of root's, the kernel lets no sandbox mount `/proc`.
  * `registry` is the address of an npm registry on loopback, which the person and the client then use.
+ * With `named`, they know it by that address instead, and reach it as their proxy.
  */
-export function workplace(name, { runsCommands = false, files = {}, registry = undefined } = {}) {
+export function workplace(name, { runsCommands = false, files = {}, registry = undefined, named = undefined } = {}) {
   const client = CLIENTS[name];
   const folder = scratch();
   const root = join(folder, 'project');
@@ -43,12 +42,11 @@ export function workplace(name, { runsCommands = false, files = {}, registry = u
     ...files,
   });
   writeFiles(home, client.home(root));
-  if (registry) writeFiles(home, { '.npmrc': `registry=${registry}\naudit=false\nupdate-notifier=false\n` });
-  writeFiles(folder, { hosts: `127.0.0.1 localhost ${REGISTRY_HOST}\n` });
+  if (registry) writeFiles(home, { '.npmrc': `registry=${named ?? registry}\naudit=false\nupdate-notifier=false\n` });
   mkdirSync(join(folder, 'bin'));
   symlinkSync(client.program.at(-1), join(folder, 'bin', name));
   // The store is not in its usual place, to show that each client hands that variable to the server.
-  const own = { HOME: home, DUCKGATE_STATE_DIR: join(folder, 'state') };
+  const own = { HOME: home, DUCKGATE_STATE_DIR: join(folder, 'state'), ...(named && { http_proxy: registry }) };
   const become = runsCommands && process.getuid?.() === 0 ? asNobody() : [];
   const handOver = () => become.length > 0 && execFileSync('chown', ['-R', `${NOBODY}:${NOBODY}`, folder]);
   handOver();
@@ -71,7 +69,7 @@ export function workplace(name, { runsCommands = false, files = {}, registry = u
     }
     handOver();
     const env = { ...own, TERM: 'xterm-256color', ...client.env };
-    const command = jailed(words, { folder, cwd: join(root, cwd), sockets, env, hosts: join(folder, 'hosts') });
+    const command = jailed(words, { folder, cwd: join(root, cwd), sockets, env });
     return { model, command: [...become, ...command] };
   }
 

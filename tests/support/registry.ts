@@ -7,7 +7,7 @@ import { scratch } from './scratch.ts';
 /** An npm registry on loopback, which has these versions of any package. Each exports its name and version. */
 export async function npmRegistry(versions = ['1.0.0']) {
   const server = createServer(({ url, headers }, response) => {
-    const [, name, version] = /^\/([^/]*)(?:\/(.+)\.tgz)?/.exec(url);
+    const [, name, version] = /^\/([^/]*)(?:\/(.+)\.tgz)?/.exec(url.replace(/^http:\/\/[^/]*/, ''));
     if (name === '-') return response.end('{}');
     if (version) {
       const folder = scratch({
