@@ -88,8 +88,13 @@ test('tools and the gate reach the project only through a workspace', () => {
 
 test("the gate's own requests have one way out", () => {
   const ownWay = /(?<![\w.]|async |^ {2})fetch\(|from 'undici'|\brequest\b.* from 'node:https?'/m;
-  // The first is a command's way out, and the last runs in a browser.
-  expect(filesWith(ownWay)).toEqual(['network/outbound.ts', 'network/way-out.ts', 'web/page/client.ts']);
+  // The first is a command's way out, the third a plugin's text, and the last runs in a browser.
+  expect(filesWith(ownWay)).toEqual([
+    'network/outbound.ts',
+    'network/way-out.ts',
+    'run/profiles.ts',
+    'web/page/client.ts',
+  ]);
 });
 
 test('all SQL is in the store', () => {
