@@ -31,7 +31,7 @@ const opening = (root) => {
     const server = await starting;
     const { text } = await server.call('fs_edit', { ...editOf(fileAt(1)), purpose });
     return async () => {
-      match(text, /^Done, in the draft/);
+      match(text, /^Done: /);
       await server.call('fs_edit', { ...editOf(fileAt(1)), old_text: 'fourth', new_text: 'third', purpose });
       await server.stop();
       starting = startDuckgate(root, IN_DRAFT);

@@ -69,8 +69,9 @@ function whereToAnswer(request: Request) {
 
 function pending(project: Project, call: Call): Outcome {
   const { id, request } = call;
-  const text = request ? whereToAnswer(request) : say.stillRunning(id);
-  return { status: 'pending', id, text: text[project.language()] };
+  const output = request ? '' : (call.outputSoFar?.() ?? '');
+  const text = (request ? whereToAnswer(request) : say.stillRunning(id, output !== ''))[project.language()];
+  return { status: 'pending', id, text: output === '' ? text : `${text}\n${output}` };
 }
 
 /** Stays with a call until it ends or the wait is over, putting its questions to the caller's channel. */

@@ -66,6 +66,8 @@ export class Call {
   unloggedStart: LogEntry | undefined;
   /** Where its caller goes on waiting once it has ended. */
   continuesIn: Call | undefined;
+  /** For a `pending` reply. */
+  outputSoFar: (() => string) | undefined;
   /** Whether a caller has been given the outcome. */
   delivered = false;
 

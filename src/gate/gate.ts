@@ -104,6 +104,7 @@ export class Gate {
     if (tool === WAIT.name) {
       const [id, offset] = [args.id ?? '', args.offset ?? 0];
       if (![id, offset].every((value) => ['string', 'number'].includes(typeof value))) return this.misuse(say.badWait);
+      if (args.stop === true) this.awaited.get(String(id))?.cancel();
       return offset ? this.readOn(String(id), Number(offset)) : this.wait(String(id), options);
     }
     const call = new Call(tool, args, this.session.agent);

@@ -114,6 +114,9 @@ function forPerform(call: Call, context: RouteContext, permit: Permit<unknown>, 
     mayQuote: (path) => mayQuote(session.auth(), path),
     accessAdvice: (wanted) => attempt(() => accessAdvice(session.auth(), wanted)),
     progress: (progress) => call.notify(progress),
+    showWhilePending(read) {
+      call.outputSoFar = read;
+    },
     waitForAnswer: (request) => waitForAnswer(call, store, request),
     async apply(update, more) {
       if (!turn) throw new Error('only a step that writes can apply an update');

@@ -37,6 +37,8 @@ export interface PerformContext {
   readonly language: Language;
   readonly signal: AbortSignal;
   progress(progress: Progress): void;
+  /** A `pending` reply is to show what `read` gives. */
+  showWhilePending(read: () => string): void;
   /** For a step that `writes`, once. Returns the names of any saves of the person's that had to be set aside. */
   apply(update: Update, more?: Omit<Applier, 'id' | 'task' | 'role'>): Promise<string[]>;
   /** For a review, which outlives its call: offers it to the caller, until it is closed or the call is cancelled. */

@@ -13,6 +13,7 @@ export const WAIT: ToolDescription = {
     type: 'object',
     properties: {
       id: { type: 'string', description: "The pending call's id." },
+      stop: { type: 'boolean', description: 'Ends the call, and gives what a command has printed.' },
       offset: { type: 'integer', minimum: 0, description: 'Reads on in output that was cut, from where it says.' },
     },
     required: ['id'],

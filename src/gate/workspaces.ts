@@ -59,7 +59,8 @@ export class Workspaces {
     const answer = this.hasDrafted ? attempt(() => this.takeAnswer()) : undefined;
     const mode = this.hasDrafted && !this.wasInDraft ? attempt(() => this.takeModeChange()) : undefined;
     this.wasInDraft = false;
-    return news || left || answer || mode ? lines(news, left, answer, mode) : undefined;
+    const all = [news, left, answer, mode, ...session.news.splice(0)];
+    return all.some(Boolean) ? lines(...all) : undefined;
   }
 
   async close(): Promise<void> {

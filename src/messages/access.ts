@@ -137,13 +137,13 @@ export const policyEditedSince = (id: string, file: string) =>
     `確認 ${id} を出したあとに ${file} が変更されたため、何も保存していません。確認は返事待ちのままです。保存せずに承認してください。`,
   );
 
-// A command's change to a path that could be requested
+// A change to a path that could be requested
 
 export function riskOffered(paths: readonly string[]): Text {
   const { en, ja } = someOf(paths.map(visibleLine));
   return text(
-    `A command changed ${en}, which the policy does not list for writing. A yes is to this change only.`,
-    `ポリシーで書き込みを許可していない ${ja} を、コマンドが変更しました。承認しても、許可されるのは今回の変更だけです。`,
+    `It changes ${en}, which the policy does not list for writing. A yes is to this change only.`,
+    `ポリシーで書き込みを許可していない ${ja} を変更します。承認しても、許可されるのは今回の変更だけです。`,
   );
 }
 
@@ -152,8 +152,8 @@ export const flagOffered = text('not listed in the policy', 'ポリシーの範�
 export function riskOfferedInDraft(paths: readonly string[]): Text {
   const { en, ja } = someOf(paths.map(visibleLine));
   return text(
-    `It runs on a draft in which a command changed ${en}. The policy does not list that, and you have not reviewed it yet.`,
-    `下書きには、コマンドによる ${ja} の変更が入っています。ポリシーの範囲外で、まだレビューされていません。`,
+    `It runs on a draft that has changed ${en}. The policy does not list that, and you have not reviewed it yet.`,
+    `下書きには ${ja} の変更が入っています。ポリシーの範囲外で、まだレビューされていません。`,
   );
 }
 
@@ -167,8 +167,8 @@ export const riskReachesExtras = text(
 export function offeredSince(paths: readonly string[]): Text {
   const { en, ja } = someOf(paths.map(visibleLine));
   return text(
-    `Another command has changed ${en} since the person was asked, so this one did not run. Make the call again.`,
-    `確認を出したあとに別のコマンドが ${ja} を変更したため、このコマンドは実行していません。もう一度呼び出してください。`,
+    `${en} changed after the person was asked, so this command did not run. Make the call again.`,
+    `確認を出したあとに ${ja} が変更されたため、このコマンドは実行していません。もう一度呼び出してください。`,
   );
 }
 

@@ -11,26 +11,35 @@ const STATES = {
   working: text('in progress, not submitted', '作業中（未提出）'),
   idle: text('left by its agent, not submitted', '未提出（エージェントは終了済み）'),
   submitted: text('waiting for your review', 'レビュー待ち'),
+  conflict: text('in conflict with your files', '手元のファイルと競合中'),
   declined: text('sent back, not submitted again', '差し戻し済み（再提出はまだ）'),
 };
 
 interface Listed {
   readonly id: string;
   readonly role: string;
+  readonly agent?: string;
+  readonly conflicts: readonly string[];
   readonly state: keyof typeof STATES;
   readonly declined: boolean;
   readonly files: readonly string[];
 }
 
-export function draftLine({ id, role, state, declined, files }: Listed): Text {
-  const [shown, some] = [STATES[declined && state !== 'submitted' ? 'declined' : state], named(files, 3)];
+export function draftLine({ id, role, agent, state, declined, files, conflicts }: Listed): Text {
+  const shown = STATES[conflicts.length > 0 ? 'conflict' : declined && state !== 'submitted' ? 'declined' : state];
+  const [who, some] = [visibleLine(agent ? `${role} (${agent})` : role), named(files, 3)];
   const holds = text(
     `${plural(files.length, 'file')}${some.en && `: ${some.en}`}`,
     `${files.length} ファイル${some.ja && `: ${some.ja}`}`,
   );
+  return text(`Draft ${id} · ${who} · ${shown.en} · ${holds.en}`, `下書き ${id} · ${who} · ${shown.ja} · ${holds.ja}`);
+}
+
+export function riskConflicts(paths: readonly string[]): Text {
+  const some = named(paths);
   return text(
-    `Draft ${id} · ${visibleLine(role)} · ${shown.en} · ${holds.en}`,
-    `下書き ${id} · ${visibleLine(role)} · ${shown.ja} · ${holds.ja}`,
+    `It conflicts with later changes to ${some.en} in your files. That cannot land until an agent resolves it.`,
+    `手元の ${some.ja} がその後に変更されていて、競合しています。エージェントが解決するまで、この部分は反映できません。`,
   );
 }
 

@@ -16,14 +16,9 @@ export const draftNeedsSandbox = text(
   'draft モードでコマンドを実行するにはサンドボックスが必要です。ないと実際のファイルを書き換えてしまいます。',
 );
 
-export function changedInDraft(paths: readonly string[]): Text {
-  const some = named(paths);
-  return text(`Done, in the draft: changed ${some.en}.`, `下書きの ${some.ja} を変更しました。`);
-}
-
 export const finishWithSubmit = text(
-  "The person's files do not have the draft yet. When the task is finished, call `submit`.",
-  '下書きはまだユーザーのファイルに反映されていません。作業を終えたら `submit` を呼んでください。',
+  "Your changes are in a draft, and the person's files do not have them yet. When the task is finished, call `submit`.",
+  '変更は下書きに入っていて、ユーザーのファイルにはまだ反映されていません。作業を終えたら `submit` を呼んでください。',
 );
 
 export const leftDraftMode = (draft: string) =>
@@ -139,8 +134,8 @@ export function flagUndoes(lines: readonly number[]): Text {
 export function riskUndoes(paths: readonly string[]): Text {
   const some = named(paths);
   return text(
-    `It changes lines of ${some.en} that you have not committed, or changed after the draft began.`,
-    `${some.ja} の、未コミットの行や下書きの開始後にあなたが変更した行を書き換えます。`,
+    `It changes lines of ${some.en} that you have not committed, or that changed after the draft began.`,
+    `${some.ja} の、未コミットの行や下書きの開始後に変更された行を書き換えます。`,
   );
 }
 

@@ -1,6 +1,6 @@
 import type { Code } from '../base/codes.ts';
 import { errorCode, Problem } from '../base/problem.ts';
-import { plural, sentences, someOf, type Text, text } from '../base/text.ts';
+import { listOf, plural, sentences, someOf, type Text, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 
 const problem = (code: Code, en: string, ja: string) => new Problem(code, text(en, ja));
@@ -172,8 +172,8 @@ export class StalePath extends Problem {
     super(
       'stale',
       text(
-        `${path} has changed in the meantime, so I left everything as it is. Read it again, and redo the change.`,
-        `その間に ${path} が変更されていたため、何も書き換えていません。読み直してから、もう一度お願いします。`,
+        `${path} has changed in the meantime, so I left everything as it is. The agent has to read it again, and make the change anew.`,
+        `その間に ${path} が変更されていたため、何も書き換えていません。エージェントが読み直して、変更をやり直す必要があります。`,
       ),
     );
   }
@@ -290,10 +290,16 @@ export const nothingToChange = text(
   'すでにその内容になっているため、変更はありません。',
 );
 
-export const changed = (paths: readonly string[], id: string) => {
-  const some = someOf(paths, 10);
-  return text(
-    `Done: changed ${some.en}. The person can take it back with \`duckgate undo ${id}\`.`,
-    `${some.ja} を変更しました。\`duckgate undo ${id}\` で元に戻せます。`,
+/** With an `id`, the change can be undone. */
+export function done(changed: readonly string[], deleted: readonly string[], id?: string): Text {
+  const [some, gone] = [someOf(changed, 10), someOf(deleted, 10)];
+  const what = listOf([
+    changed.length > 0 && text(`changed ${some.en}`, `${some.ja} を変更`),
+    deleted.length > 0 && text(`deleted ${gone.en}`, `${gone.ja} を削除`),
+  ]);
+  const undo = `\`duckgate undo ${id}\``;
+  return sentences(
+    text(`Done: ${what.en}.`, `${what.ja}しました。`),
+    id !== undefined && text(`The person can take it back with ${undo}.`, `${undo} で元に戻せます。`),
   );
-};
+}

@@ -102,6 +102,11 @@ export const DRAFTS = {
   title: text('Drafts', '下書き'),
   working: text('In progress', '作業中'),
   idle: text('Not submitted', '未提出'),
+  conflict: text('In conflict', '競合あり'),
+  conflictHint: text(
+    'It conflicts with your files, which are untouched. Its agent has to resolve that, and submit again.',
+    '手元のファイルと競合しています（ファイルは変わっていません）。エージェントが解決して、提出し直す必要があります。',
+  ),
   review: text('Review it now', '今の内容をレビューする'),
   show: text('Show the draft as it is now', '今の下書きを見る'),
   workingHint: text(

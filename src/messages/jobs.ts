@@ -40,6 +40,17 @@ export const ended = (id: string, wasStopped: boolean) =>
     ? text(`Job ${id} was stopped.`, `ジョブ ${id} を止めました。`)
     : text(`Job ${id} has ended.`, `ジョブ ${id} は終了しました。`);
 
+export const stoppedByPerson = (id: string) =>
+  text(
+    `[The person has stopped job ${id}. Ask them before you start it again.]`,
+    `[ユーザーがジョブ ${id} を止めました。起動し直す前に、ユーザーに確認してください。]`,
+  );
+
+export const jobHasNoTimeout = text(
+  'A job has no `timeout`. Leave that out, and end the job with job_stop.',
+  'ジョブに `timeout` は指定できません。外したうえで、終了には job_stop を使ってください。',
+);
+
 export const policyChanged = (id: string) =>
   text(
     `The policy was edited, and I could no longer confirm that job ${id} may run as it was started, so I stopped it. Start it again to run it under the new policy.`,

@@ -16,10 +16,10 @@ export const pendingAnswer = (id: string, inbox: boolean) =>
     `まだ実行していません。ユーザーの返事を待っています。${inbox ? `ターミナルで \`duckgate inbox\`、または \`duckgate approve ${id}\` / \`duckgate deny ${id}\` を実行すると答えられます。` : 'このクライアントのダイアログで答えられます。'}そのことを伝えてから、id "${id}" で \`wait\` を呼んでください。承認されれば自動で実行されます。`,
   );
 
-export const stillRunning = (id: string) =>
+export const stillRunning = (id: string, hasOutput: boolean) =>
   text(
-    `Not done yet: it is still running. Call \`wait\` with id "${id}" for the outcome.`,
-    `まだ終わっていません。実行中です。id "${id}" で \`wait\` を呼ぶと結果を受け取れます。`,
+    `Not done yet: it is still running. Call \`wait\` with id "${id}" for the outcome, and add \`stop: true\` to end it.${hasOutput ? ' Its output so far ends with:' : ''}`,
+    `まだ終わっていません。実行中です。id "${id}" で \`wait\` を呼ぶと結果を受け取れます。\`stop: true\` を付けると中止します。${hasOutput ? 'ここまでの出力の末尾:' : ''}`,
   );
 
 export const expired = text(

@@ -16,10 +16,16 @@ export function conflictsWithYours(draft: string, paths: readonly string[]): Tex
   const some = someOf(paths.map(visibleLine), 20);
   const rest = `\`duckgate draft discard ${draft} --only PATH\``;
   return text(
-    `Nothing landed: I could not merge the draft with your own changes to ${some.en}. Have the agent resolve that and submit, or keep your version with ${rest} and apply the rest.`,
+    `Nothing landed: I could not merge the draft with later changes to ${some.en} in your files. Have the agent resolve that and submit, or keep your version with ${rest} and apply the rest.`,
     `何も反映していません。${some.ja} は手元でも変更されていて、下書きとマージできませんでした。エージェントに解決して提出してもらうか、${rest} で手元の版を残してから、残りを反映してください。`,
   );
 }
+
+export const landedThereMeanwhile = (draft: string, agent: string) =>
+  text(
+    `The draft ${draft} of ${visibleLine(agent)} has landed there meanwhile.`,
+    `その間に、${visibleLine(agent)} の下書き ${draft} が同じファイルに反映されています。`,
+  );
 
 export const changedWhileLooking = text(
   'The draft changed, or was submitted, while you were looking at it, so your answer was not used. Please look again.',

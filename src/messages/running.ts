@@ -109,8 +109,8 @@ export const groundShifted = text(
 
 export const timedOut = (seconds: number) =>
   text(
-    `The command was still running after ${seconds} s, so I stopped it. Run a smaller part, or ask the person to raise \`timeout\`.`,
-    `${seconds} 秒たっても終わらなかったので、コマンドを止めました。範囲を絞るか、\`timeout\` を延ばしてもらってください。`,
+    `The command was still running after ${seconds} s, so I stopped it. Run a smaller part, or give it longer. Only the person can raise the policy's \`timeout\`.`,
+    `${seconds} 秒たっても終わらなかったので、コマンドを止めました。範囲を絞るか、時間を延ばしてください。ポリシーの \`timeout\` を延ばせるのはユーザーだけです。`,
   );
 
 export function ending(exitCode: number | undefined, printed: boolean): Text | undefined {

@@ -36,6 +36,8 @@ export interface CommandEffect {
   readonly folders: readonly Place[];
   readonly redirections: readonly { access: 'read' | 'write'; place: Place }[];
   readonly confinement: Confinement;
+  /** Its draft holds changes to unlisted paths, which could steer it. So it gets no extras unasked. */
+  readonly isSteered?: boolean;
 }
 
 export interface WriteEffect {
@@ -47,7 +49,7 @@ export interface WriteEffect {
   readonly place: Place;
   /** The words of the command that wrote it, if its rule's own `write_paths` and `output_paths` apply. */
   readonly byCommand?: readonly string[];
-  /** An allowed command wrote it. If the path is unlisted but could be requested, the person may take this one change. */
+  /** A command wrote it, or it goes into a draft. If the path is unlisted but could be requested, the person may take this one change. */
   readonly offered?: boolean;
   /** Who made the change, if not the role that acts: a planner's draft holds the work of others. */
   readonly role?: string;

@@ -7,9 +7,8 @@ import { type AuthContext, type Denial, type Finding, isDenial, type WriteEffect
 import { judgeWrite, pathDenial } from './judge-paths.ts';
 import { expand, sampleOf } from './patterns.ts';
 import type { Permissions } from './permissions.ts';
-import { actsLater } from './protected.ts';
 
-// What `may_request` lets come before the person: a request for access, and a command's change to an unlisted path.
+// What `may_request` lets come before the person: a request for access, and a change to an unlisted path.
 
 function uselessPath(auth: AuthContext, permissions: Permissions, use: 'read' | 'write', pattern: string): Denial[] {
   const denialAt = (path: string): Denial | undefined => {
@@ -67,15 +66,7 @@ export function judgeAccess(auth: AuthContext, permissions: Permissions, access:
   ];
 }
 
-/**
- * Whether a change to an unlisted path can wait in a draft for its review. Not if it could widen anything before then:
- * `.gitignore` says what commands see, and any file may steer a command that gets its extras unasked.
- */
-function mayAwaitReview({ commands }: Permissions, path: string): boolean {
-  const isSetting = actsLater(path) || path.split('/').some((name) => name.startsWith('.'));
-  return !isSetting && !commands.some(({ hasExtras, ask }) => hasExtras && ask === 'never');
-}
-
+/** A write to an unlisted path. In a draft it waits for the review, unless a command with extras would see it first. */
 export function judgeOffered(
   auth: AuthContext,
   permissions: Permissions,
@@ -87,7 +78,6 @@ export function judgeOffered(
   const isInTask = auth.tasks.every(({ paths }) => !paths || paths.covers(path, place.isFolder));
   if (!unlisted || !isInTask || !requestableKeys(permissions).includes('write_paths')) return findings;
   const rule = permissions.policy.ruleAt(['may_request']);
-  if (auth.mode !== 'draft' || reachesExtras || !mayAwaitReview(permissions, path))
-    return [{ risk: 'high', rule, needsPerson: unlisted }];
+  if (auth.mode !== 'draft' || reachesExtras) return [{ risk: 'high', rule, needsPerson: unlisted }];
   return [{ risk: 'high', rule, ask: targetOf(permissions, 'write_paths')?.ask, noGrant: true }];
 }

@@ -13,6 +13,7 @@ import {
   isDenial,
 } from './effects.ts';
 import { rulesWithExtras, settableVariables } from './extras.ts';
+import { judgeOffered } from './judge-access.ts';
 import { gitDenial } from './judge-git-command.ts';
 import { judgeRead, judgeWrite, pathDenial } from './judge-paths.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
@@ -96,9 +97,12 @@ function judgeListed(auth: AuthContext, permissions: Permissions, effect: Comman
     ...effect.line.commands
       .flatMap(({ kind, words }) => (kind === 'inert' ? permissions.rulesNaming(words) : []))
       .map(allowance),
-    ...realRedirections(effect).flatMap(({ access, place }) =>
-      access === 'read' ? judgeRead(auth, permissions, place) : judgeWrite(auth, permissions, place),
-    ),
+    ...realRedirections(effect).flatMap(({ access, place }) => {
+      const findings = (access === 'read' ? judgeRead : judgeWrite)(auth, permissions, place);
+      // The snapshot judges what goes to an unlisted path.
+      const mayOffer = access === 'write' && auth.mode === 'draft' && findings.some(isDenial);
+      return mayOffer ? judgeOffered(auth, permissions, { kind: 'write', place }).filter(isDenial) : findings;
+    }),
   ];
 }
 
@@ -145,6 +149,10 @@ export function judgeCommand(auth: AuthContext, permissions: Permissions, effect
     const howToGet = effect.confinement.state === 'missing' && effect.confinement.howToGet;
     return [{ code: 'no_sandbox', reason: sentences(say.anyCommandNeedsSandbox, howToGet), rule: anyBash.rule }];
   }
-  const extras = rulesWithExtras(permissions, effect).map((rule) => ({ ...allowance(rule), noGrant: true }));
+  const extras = rulesWithExtras(permissions, effect).map((rule) => ({
+    ...allowance(rule),
+    ...(effect.isSteered && rule.ask === 'never' && { ask: undefined }),
+    noGrant: true,
+  }));
   return [...findings, ...extras, ...outsideTasks(auth, effect), ...judgeConfinement(permissions, effect)];
 }

@@ -11,18 +11,23 @@ import { beingLanded } from '../messages/drafts.ts';
 import * as say from '../messages/review-endings.ts';
 import type { Project } from '../project/project.ts';
 import { type DraftEdit, draftEdits, draftVersion, holdsWork } from '../store/drafts.ts';
+import { readLog } from '../store/log.ts';
+import { requestRow } from '../store/requests.ts';
 import { currentReview, dueReviews, findReview, type ReviewOutcome } from '../store/reviews.ts';
 import type { StoreReader } from '../store/store.ts';
-import { requireDraft } from '../tasks/drafts.ts';
+import { findTask } from '../store/tasks.ts';
+import { agentOf, requireDraft } from '../tasks/drafts.ts';
 import { treeOf } from '../workspace/parts.ts';
 import { reviewOutcome } from './carry-out.ts';
 import { describeDraft } from './describe.ts';
 import { groundMoved } from './ground.ts';
-import { recordReview } from './review.ts';
+import { REVIEW_TOOL, recordReview } from './review.ts';
 import { asItStands } from './seen.ts';
 import { divide } from './selection.ts';
 
 // The person's side of a review: looking at any draft, answering it, and hearing how that ended.
+
+const MOST_LANDINGS = 20;
 
 /** A draft as the person sees it. An answer counts only for this very version. */
 export interface Look {
@@ -61,6 +66,20 @@ async function conflictsWithFiles(project: Project, edits: readonly DraftEdit[])
   return (await mergeOnto(treeOf(project.root), edits)).conflicts.map(({ path }) => path);
 }
 
+/** The other side of a conflict need not be the person's own work. */
+function conflictText(store: StoreReader, draft: string, paths: readonly string[]): Text {
+  const began = findTask(store, draft)?.created ?? 0;
+  const landings = readLog(store, { tool: REVIEW_TOOL, status: 'done', limit: MOST_LANDINGS });
+  const other = landings.find(
+    ({ task, time, changed }) =>
+      task !== draft && Date.parse(time) >= began && changed?.some((path) => paths.includes(path)),
+  );
+  return lines(
+    say.conflictsWithYours(draft, paths),
+    other?.task ? say.landedThereMeanwhile(other.task, agentOf(store, other.task) ?? other.role) : undefined,
+  );
+}
+
 /**
  * Opens a review of a draft that was never submitted and answers it, in one transaction. Throws `stale` unless the
  * draft is still the version that was seen. Returns the serial, for `endingOf`.
@@ -88,7 +107,7 @@ export async function answerUnsubmitted(
     // A landing would leave the conflict for the agent to resolve, and no agent is listening.
     const { landing } = divide(draftEdits(store, draft), described.terms, answer.parts);
     const conflicts = await conflictsWithFiles(project, landing);
-    if (conflicts.length > 0) throw new Problem('conflict', say.conflictsWithYours(draft, conflicts));
+    if (conflicts.length > 0) throw new Problem('conflict', conflictText(store, draft, conflicts));
   }
   const submission = { id: newId(), role, draft, summary: '', approval: project.policies().accepted.data.approval };
   const record = () => {
@@ -99,6 +118,12 @@ export async function answerUnsubmitted(
     return serial;
   };
   return store.transactionWhenFree(record, { durable: true });
+}
+
+/** Why a landing failed, in both languages. The outcome has only the agent's. */
+function reasonOf(store: StoreReader, serial: number): Text | undefined {
+  const [row] = readLog(store, { id: requestRow(store, serial)?.id ?? '', endings: true, limit: 1 });
+  return row?.reason && row.reason_ja ? { en: row.reason, ja: row.reason_ja } : undefined;
 }
 
 /** Carries out the answer to a review, unless another process does. Nothing, if it has no answer. */
@@ -113,8 +138,8 @@ export async function endingOf(project: Project, serial: number): Promise<Ending
   const conflicts = code === 'conflict' ? await conflictsWithFiles(project, draftEdits(store, draft)) : [];
   const text =
     conflicts.length > 0
-      ? say.conflictsWithYours(draft, conflicts)
-      : lines(told, say.notLanded(draft), status === 'denied' && say.discardDenied(draft));
+      ? conflictText(store, draft, conflicts)
+      : lines(reasonOf(store, serial) ?? told, say.notLanded(draft), status === 'denied' && say.discardDenied(draft));
   return { status, code, failed: true, text };
 }
 

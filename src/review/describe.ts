@@ -13,6 +13,7 @@ import { standingOf } from '../git/standing.ts';
 import { flagOffered, riskOffered } from '../messages/access.ts';
 import { riskActsLater, riskDeletes, riskExecutable, riskSecret } from '../messages/changes.ts';
 import { riskFailedChecks, riskNoChecks, riskNotRun, riskPatched } from '../messages/checks.ts';
+import { riskConflicts } from '../messages/draft-commands.ts';
 import * as say from '../messages/drafts.ts';
 import { flagFromMerge } from '../messages/git-merge.ts';
 import { riskIgnoredByDraft, riskOverBudget, riskRefused, riskReverts, riskStashed } from '../messages/working-copy.ts';
@@ -105,6 +106,7 @@ export async function describeDraft(
   const deleted = deletedFiles(previews);
   const risks = [
     failed.length > 0 && riskFailedChecks(failed),
+    conflicts.length > 0 && riskConflicts(conflicts.map(({ path }) => path)),
     undone.size > 0 && say.riskUndoes([...undone.keys()]),
     ...flagged.map(([some, , risk]) => some.length > 0 && risk?.(some)),
     deleted.length > 0 && riskDeletes(deleted),

@@ -6,7 +6,7 @@ const KEPT_AT_EACH_END = 2 * 2 ** 20;
 const REDRAW = /\r(?!$)|\x1b\[[01]?G/;
 
 /** Output as a terminal leaves it: without colours, and of a line that was drawn over and over, the last frame. */
-function lastFrames(output: string): string {
+export function lastFrames(output: string): string {
   const lastFrame = (line: string) => {
     const frames = line.split(REDRAW).map(stripVTControlCharacters);
     return frames.findLast((frame) => frame.trim() !== '') ?? frames.at(-1);

@@ -13,14 +13,15 @@ import { parentOf } from '../files/paths.ts';
 import { type Action, type PrepareContext, PrepareError, type Result } from '../gate/action.ts';
 import type { Permit } from '../gate/permit.ts';
 import type { PerformContext } from '../gate/tool.ts';
-import { changedInDraft, finishWithSubmit } from '../messages/drafts.ts';
-import { changed } from '../messages/files.ts';
+import { finishWithSubmit } from '../messages/drafts.ts';
+import { done } from '../messages/files.ts';
 import { changesetTooLarge, tooManyLines } from '../messages/limits.ts';
 import { savedBeside } from '../messages/recovery.ts';
 import { outputKept, outputRemoved } from '../messages/running.ts';
 import type { Effect, Place } from '../policy/effects.ts';
 import { POLICY_FILE } from '../policy/names.ts';
 import { protectedThrough } from '../policy/protected.ts';
+import { holdsWork } from '../store/drafts.ts';
 import type { Applier, WorkspaceReader } from '../workspace/workspace.ts';
 
 // A changeset on the route, whoever made it: a file tool, or a command.
@@ -162,22 +163,30 @@ export function changesetAction(
 
 export async function performChangeset(
   { plan, id }: Permit<ChangesetPlan>,
-  { apply, workspace, session }: PerformContext,
+  { apply, workspace, session, store }: PerformContext,
 ): Promise<Result> {
   const { changes: all, copies, marks, reverts, touches } = plan;
+  const { draft } = workspace;
+  const beginsDraft = draft !== undefined && !holdsWork(store, draft);
   const saved = await apply({ changes: all, copies }, { marks, reverts, touches });
-  session.seen.noteChanges(all, plan.written, workspace.draft !== undefined);
+  session.seen.noteChanges(all, plan.written, draft !== undefined);
   const changes = all.filter(({ path }) => !reverts?.has(path));
-  const isDraft = workspace.draft !== undefined;
+  const paths = pathsOf(changes);
+  const deleted = new Set(changes.flatMap(({ path, after, movedTo }) => (after || movedTo !== undefined ? [] : path)));
   const { kept, removed } = outputPaths(copies);
   return {
     text: lines(
-      changes.length > 0 && (isDraft ? changedInDraft(pathsOf(changes)) : changed(pathsOf(changes), id)),
+      changes.length > 0 &&
+        done(
+          paths.filter((path) => !deleted.has(path)),
+          paths.filter((path) => deleted.has(path)),
+          draft === undefined ? id : undefined,
+        ),
       plan.note,
       kept.length > 0 && outputKept(kept),
       removed.length > 0 && outputRemoved(removed),
       saved.length > 0 && savedBeside(saved),
-      isDraft && changes.length > 0 && finishWithSubmit,
+      beginsDraft && changes.length > 0 && finishWithSubmit,
     ),
     logged: {
       files: changedFiles(changes).length,

@@ -2,22 +2,25 @@ import { basename } from 'node:path';
 import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
 import { markersIn } from '../draft/conflicts.ts';
-import type { Changeset } from '../files/change.ts';
+import { type Changeset, changedFiles } from '../files/change.ts';
 import { ChangesetBuilder } from '../files/changeset-builder.ts';
-import { checkFresh } from '../files/freshness.ts';
+import { checkFresh, statsInside } from '../files/freshness.ts';
 import { childOf, isInside, parentOf } from '../files/paths.ts';
 import { type Action, type PrepareContext, PrepareError } from '../gate/action.ts';
 import { listing } from '../gate/define-tool.ts';
 import { encodingsGuessed, isFolder, nothingToChange, somethingInside, stale } from '../messages/files.ts';
 import { ownFilesChanged } from '../messages/working-copy.ts';
+import { requestableKeys } from '../policy/access.ts';
 import { decide } from '../policy/decide.ts';
 import type { AuthContext, Effect, Place } from '../policy/effects.ts';
 import { folded } from '../policy/patterns.ts';
 import type { Permissions } from '../policy/permissions.ts';
 import { mayRead } from '../policy/visibility.ts';
+import { draftEdit } from '../store/drafts.ts';
 import type { WorkspaceReader } from '../workspace/workspace.ts';
-import { type ChangesetPlan, changesetAction } from './changeset.ts';
+import type { ChangesetPlan } from './changeset.ts';
 import { encoding, knownEncoding } from './encoding-argument.ts';
+import { commandChangesAction, marksFor, mayOffer } from './shell/offer.ts';
 
 // What the five writing tools share: each is a batch of one or more of these operations.
 
@@ -47,8 +50,10 @@ export function writeLimits(permissions: Permissions | undefined): string {
     permissions?.maxFiles && `${permissions.maxFiles.most} files`,
     permissions?.maxLines && `${permissions.maxLines.most} changed lines per file`,
   ].filter((budget) => typeof budget === 'string');
+  const offersPaths = permissions?.policy.data.mode === 'draft' && requestableKeys(permissions).includes('write_paths');
   return (
     listing('Allowed', permissions?.write.allowedPatterns) +
+    (offersPaths ? ' Other paths need no request_access: they go into the draft, and its review flags them.' : '') +
     listing('Denied', permissions?.write.deniedPatterns) +
     listing('Budget per task', budgets)
   );
@@ -98,12 +103,25 @@ function requireSeen(
   }
 }
 
+/**
+ * The effects of a write. In a draft, one to an unlisted path is offered to the review. It must then be able to read
+ * what it replaces, unless that is the draft's own.
+ */
+function writing({ auth, workspace, store }: PrepareContext, place: Place): Effect[] {
+  const write = { kind: 'write', place } as const;
+  if (workspace.draft === undefined || !mayOffer(auth, write)) return [write];
+  const path = place.real ?? '';
+  const replaces =
+    !place.isFolder && statsInside(workspace.tree, path) && draftEdit(store, workspace.draft, path)?.before !== null;
+  return [{ ...write, offered: true }, ...(replaces ? [{ kind: 'read', place } as const] : [])];
+}
+
 export function prepareOperations(operations: readonly Operation[], context: PrepareContext): Action<ChangesetPlan> {
   const { workspace, auth } = context;
   const places = operations.map((operation) => placesOf(workspace, operation));
   const asked = operations.flatMap((operation, index) => {
     const [source] = places[index] ?? [];
-    const writes = (places[index] ?? []).map((place): Effect => ({ kind: 'write', place }));
+    const writes = (places[index] ?? []).flatMap((place) => writing(context, place));
     return operation.op === 'move' && source && !source.isFolder
       ? [...writes, { kind: 'read', place: source } as const]
       : writes;
@@ -131,7 +149,16 @@ export function prepareOperations(operations: readonly Operation[], context: Pre
 
   const { changes, touches } = taken;
   const sources = builder.movedAway().map((real): Effect => ({ kind: 'read', place: { real, label: labelOf(real) } }));
-  const action = changesetAction(context, changes, { asked: [...asked, ...sources], labelOf, touches });
+  const marks = workspace.draft === undefined ? undefined : marksFor(context, changes, () => undefined);
+  const offered = changedFiles(changes)
+    .filter(({ path }) => marks?.get(path)?.offered)
+    .flatMap(({ path }) => writing(context, { real: path, label: labelOf(path), own: workspace.ownership(path) }));
+  const action = commandChangesAction(context, changes, {
+    asked: [...asked, ...sources, ...offered],
+    labelOf,
+    touches,
+    marks,
+  });
   const verify = () => {
     operations.forEach((operation, index) => {
       const moved = placesOf(workspace, operation).find(({ real }, end) => real !== places[index]?.[end]?.real);

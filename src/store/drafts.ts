@@ -10,7 +10,7 @@ export interface Marks {
   readonly byCommand?: readonly string[];
   /** It is as `git merge` left it, which needs no rule for writing. */
   readonly byMerge?: boolean;
-  /** A command made it, on a path that the policy does not list. The review says so, and its yes stands in for a rule. */
+  /** It is on a path that the policy does not list. The review says so, and its yes stands in for a rule. */
   readonly offered?: boolean;
 }
 
@@ -95,6 +95,12 @@ export function draftedFiles(store: StoreReader, id: string): string[] {
                AND (change ->> '$.before.type' != 'folder' OR change ->> '$.after.type' != 'folder') ORDER BY path`;
   return store.all<{ path: string }>(sql, id).map(({ path }) => path);
 }
+
+/** The paths at which a conflict waits for the agent. */
+export const conflictedPaths = (store: StoreReader, id: string) =>
+  store
+    .all<{ path: string }>("SELECT path FROM draft_files WHERE draft = ? AND change -> '$.conflict' IS NOT NULL", id)
+    .map(({ path }) => path);
 
 const RESULTS = "SELECT path, change -> '$.after' AS after FROM draft_files WHERE draft = ? AND NOT idle ORDER BY path";
 

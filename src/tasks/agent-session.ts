@@ -1,4 +1,5 @@
 import { newId } from '../base/ids.ts';
+import type { Text } from '../base/text.ts';
 import { statsInside } from '../files/freshness.ts';
 import { EffectivePolicy } from '../policy/effective.ts';
 import type { AuthContext, TaskLimits } from '../policy/effects.ts';
@@ -57,6 +58,8 @@ export type SessionReader = Pick<
 
 /** One connected agent: its role, which it cannot choose, and the task that it is on. */
 export class AgentSession {
+  /** What its next reply starts with. */
+  readonly news: Text[] = [];
   readonly role: string;
   /** Its name in questions and in the log. */
   agent: string | undefined;

@@ -1,6 +1,7 @@
 import { Problem } from '../base/problem.ts';
 import { noSuchDraft } from '../messages/drafts.ts';
-import { draftedFiles, draftRows } from '../store/drafts.ts';
+import { conflictedPaths, draftedFiles, draftRows } from '../store/drafts.ts';
+import { readLog } from '../store/log.ts';
 import { currentReview, lastAnsweredReview } from '../store/reviews.ts';
 import type { StoreReader } from '../store/store.ts';
 import { findTask, isHeld, type Task } from '../store/tasks.ts';
@@ -11,6 +12,9 @@ export interface DraftSummary {
   readonly role: string;
   /** `working`: a live server holds it. `idle`: none does, and the next of its role takes it up. */
   readonly state: 'working' | 'idle' | 'submitted';
+  /** Who last worked on it, such as `claude-code#3f2a`. */
+  readonly agent?: string;
+  readonly conflicts: readonly string[];
   readonly files: readonly string[];
   readonly updated: number;
   readonly task: Task;
@@ -20,6 +24,12 @@ export interface DraftSummary {
   readonly declined: boolean;
 }
 
+// The person's own rows name no agent.
+const ROWS_SEARCHED = 30;
+
+export const agentOf = (store: StoreReader, task: string) =>
+  readLog(store, { task, limit: ROWS_SEARCHED }).find(({ agent }) => agent)?.agent;
+
 /** Every draft that has changes, latest first. */
 export function listDrafts(store: StoreReader): DraftSummary[] {
   return draftRows(store).flatMap(({ id, updated }) => {
@@ -28,7 +38,8 @@ export function listDrafts(store: StoreReader): DraftSummary[] {
     const review = currentReview(store, id)?.serial;
     const state = review ? 'submitted' : isHeld(store, task) ? 'working' : 'idle';
     const declined = lastAnsweredReview(store, id)?.answer?.choice === 'no';
-    return { id, role: task.receiver, state, files: draftedFiles(store, id), updated, task, review, declined };
+    const [files, conflicts, agent] = [draftedFiles(store, id), conflictedPaths(store, id), agentOf(store, id)];
+    return { id, role: task.receiver, agent, state, files, conflicts, updated, task, review, declined };
   });
 }
 

@@ -35,6 +35,11 @@ export const shellExec = defineTool({
   schema: {
     command: z.string().min(1),
     cwd: z.string().optional().describe('The folder to start in. The default is the project root.'),
+    timeout: z
+      .number()
+      .positive()
+      .optional()
+      .describe("Seconds after which it is stopped. The policy's limit is the default, and the most."),
     background: z
       .boolean()
       .optional()

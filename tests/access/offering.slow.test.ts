@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { brief, policyWith, write } from '../core/support.ts';
+import { brief, edit, move, policyWith, remove, write } from '../core/support.ts';
 import { submit } from '../drafts/support.ts';
 import { noSandbox } from '../sandbox/gated.ts';
 import { commitAll } from '../sandbox/world.ts';
@@ -45,7 +45,7 @@ describe.skipIf(noSandbox())('a command that also changes a path which could be 
     expect((await answering(agent, requesting(access), 'yes')).status).toBe('done');
   });
 
-  test('costs no question in a draft, where the review flags it; but a setting, or a change after a no, is asked', async () => {
+  test('costs no question in a draft, where the review flags it; but a change after a no is asked', async () => {
     const { home, agent, answering } = await startIn('draft');
     expect(brief(await agent.finish(...build('one')))).toBe('done');
     expect((await answering(agent, running('true'), 'yes')).question.risks[0].en).toContain('changed README.md');
@@ -61,7 +61,56 @@ describe.skipIf(noSandbox())('a command that also changes a path which could be 
     expect(brief(await agent.finish(...build('two')))).toBe('declined/already_declined');
     expect((await answering(agent, running('cp src/a LICENSE'), 'yes')).status).toBe('done');
     for (const { id } of await home.json('reopen')) await home.cli('reopen', id);
-    expect((await answering(agent, running('echo > .gitignore'), 'no')).status).toBe('declined');
+    expect(brief(await agent.finish(...running('echo > .gitignore')))).toBe('done');
+  });
+
+  test('goes into a draft by a file tool too, unless that would replace, move or quote what is hidden', async () => {
+    const { home, agent, answering } = await startIn('draft', { allowed_commands: ['echo *'] });
+    home.write({ '.gitignore': 'src/key.txt\n', 'src/key.txt': 'the secret\n' });
+    for (const [call, expected] of [
+      [write('.github/workflows/ci.yml', 'one\n'), 'done'],
+      [edit('.github/workflows/ci.yml', 'one', 'two'), 'done'],
+      [running('echo FROM scratch > Dockerfile'), 'done'],
+      [move('src/a', 'lib/a'), 'done'],
+      [write('.env.local'), 'denied/denied_path'],
+      [write('.mcp.json'), 'denied/protected_path'],
+      [write('docs/a.md'), 'denied/not_allowed'],
+      [edit('docs/a.md', 'guid e', 'x'), 'denied/not_allowed'],
+      [remove('docs'), 'denied/not_allowed'],
+      [move('docs', 'src/docs'), 'denied/not_allowed'],
+      [edit('src/key.txt', 'the  secret', 'x'), 'denied/not_allowed'],
+      [write('src/key.txt'), 'denied/not_allowed'],
+      [remove('src'), 'denied/not_allowed'],
+    ]) {
+      const reply = await agent.finish(...call);
+      expect(brief(reply), JSON.stringify(call)).toBe(expected);
+      expect(reply.text).not.toMatch(/guide|the secret/);
+    }
+    const { question } = await answering(agent, submit(), 'yes');
+    const flagged = question.review.files.filter(({ flags }) => flags.some(({ en }) => en.startsWith('not listed')));
+    expect(flagged.map(({ path }) => path).sort()).toEqual(['.github/workflows/ci.yml', 'Dockerfile', 'lib/a']);
+    expect(['.github/workflows/ci.yml', 'lib/a'].map((path) => home.read(path))).toEqual(['two\n', 'a\n']);
+
+    await answering(agent, requesting({ write_paths: ['LICENSE'] }), 'no');
+    expect(brief(await agent.finish(...write('LICENSE')))).toBe('declined/already_declined');
+  });
+
+  test('makes a rule with extras ask despite `ask: never`, and its question shows the change', async () => {
+    const allowed_commands = ['*', { command: 'true', domains: ['packages.test'], ask: 'never' }];
+    const { agent, person, answering } = await startIn('draft', { allowed_commands });
+    expect(brief(await agent.finish(...running('true')))).toBe('done');
+    expect(brief(await agent.finish(...write('.npmrc', 'registry=one\n')))).toBe('done');
+    const { question } = await answering(agent, running('true'), 'yes');
+    expect(question.previews).toMatchObject([
+      { body: 'true' },
+      { title: '.npmrc', body: expect.stringContaining('=one') },
+    ]);
+
+    const { id } = await agent.call(...running('true'));
+    await person.next();
+    await agent.finish(...write('.npmrc', 'registry=two\n'));
+    await person.answer('yes');
+    expect(brief(await agent.finish('wait', { id }))).toBe('failed/stale');
   });
 
   test('steers no command with extras unseen: neither one that waits for its yes, nor one that runs', async () => {

@@ -6,13 +6,13 @@ test('the agent works unasked, nothing changes until one yes, and one undo takes
   const home = await draftProject({ 'src/a.js': 'one\n', 'src/b.js': 'b\n', 'src/old/c.js': 'c\n' });
   const start = snapshot(home.root);
   const agent = await home.connect();
-  for (const call of [
-    edit('src/a.js', 'one', 'two'),
-    write('src/new/d.js', 'two more\n'),
-    move('src/b.js', 'src/lib/b.js'),
-    remove('src/old'),
+  for (const [call, text] of [
+    [edit('src/a.js', 'one', 'two'), expect.stringMatching(/^Done: changed src\/a.js.\nYour changes are in a draft/)],
+    [write('src/new/d.js', 'two more\n'), 'Done: changed src/new/d.js.'],
+    [move('src/b.js', 'src/lib/b.js'), 'Done: changed src/lib/b.js.'],
+    [remove('src/old'), 'Done: deleted src/old/c.js.'],
   ]) {
-    expect(await agent.call(...call)).toMatchObject({ status: 'done', text: expect.stringMatching(/draft/) });
+    expect(await agent.call(...call)).toMatchObject({ status: 'done', text });
   }
   expect((await agent.call(...read('src/a.js'))).text).toContain('two');
   expect(brief(await agent.call(...read('src/old/c.js')))).toBe('failed/not_found');

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { snapshot } from '../core/support.ts';
-import { draftProject, npmLock, reviewed, submit } from '../drafts/support.ts';
+import { draftPolicy, draftProject, npmLock, reviewed, submit } from '../drafts/support.ts';
 import { noSandbox } from '../sandbox/gated.ts';
 import { missing } from '../support/programs.ts';
 import { up } from '../support/up.ts';
@@ -123,9 +123,37 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
 
     writeFileSync(join(home.root, 'src/kept.py'), FILES['src/kept.py'].replace('1', '9'));
     await button(page, 'Apply 4 of 5 files').click();
-    await shows(page, '.gap', /I could not apply the draft.*your own changes to src\/kept\.py/s);
+    await shows(page, '.gap', /I could not apply the draft.*later changes to src\/kept\.py in your files/s);
     expect(await conflicting).toMatchObject({ status: 'failed', code: 'conflict' });
     expect(home.exists('src/gone.js')).toBe(true);
+  });
+
+  test("a conflict is called one, with each draft's agent, and a failure is in the page's language", async () => {
+    const { home, page, agent } = await drafting();
+    await change(agent, 'src/kept.py', '1', '2');
+    const other = await home.connect();
+    await change(other, 'src/kept.py', '1', '3');
+    expect(await reviewed(home, other)).toMatchObject({ status: 'done' });
+    const [{ id }] = await home.json('draft', 'list');
+    const refused = await home.run(['draft', 'apply', id]);
+    expect(refused.stderr).toMatch(/later changes to src\/kept\.py.*The draft \w+ of test-agent#\w+ has landed there/s);
+
+    expect(await agent.finish(...submit())).toMatchObject({ code: 'conflict' });
+    expect(await home.cli('draft', 'list')).toMatch(/worker \(test-agent#\w+\) · in conflict/);
+    await page.reload();
+    await shows(page, '.request', /In conflict.*test-agent#.*conflicts with later changes to src\/kept\.py/s);
+    expect(await page.locator('.request').textContent()).not.toContain('still at it');
+
+    await home.cli('draft', 'discard', id);
+    await change(agent, 'src/long.ts', '= 5;', '= 6;');
+    await agent.call(...submit());
+    const request = await home.request();
+    await home.setPolicy(draftPolicy({ deny_paths: ['long.ts'] }));
+    await page.getByRole('button', { name: '日本語' }).click();
+    await page.locator('.queue button', { hasText: 'レビュー' }).click();
+    await armed(page);
+    await button(page, 'すべて反映する').click();
+    await shows(page, '.gap', new RegExp(`${request.draft} を反映できませんでした。src/long\\.ts は deny_paths の`));
   });
 
   test('a tick or a fold never covers a change that came after it', async () => {

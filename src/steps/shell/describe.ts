@@ -1,10 +1,10 @@
-import { stripVTControlCharacters } from 'node:util';
 import type { Description, Preview } from '../../base/question.ts';
 import { holdsSecret, maskSecrets } from '../../base/secrets.ts';
 import { reachOf, riskPublishes, riskReaches } from '../../messages/connections.ts';
 import { changesStayInDraft } from '../../messages/drafts.ts';
 import { riskKeepsRunning, riskListensOnMachine, riskSeesHistory } from '../../messages/jobs.ts';
 import * as say from '../../messages/running.ts';
+import { lastFrames } from '../../sandbox/transcript.ts';
 import type { CommandPlan } from './plan.ts';
 
 /** The question about a command. It is drawn from the plan alone, so it says what will run. */
@@ -54,7 +54,7 @@ export interface Run {
 export function describeAftermath(changes: Description, { command, exitCode, printed }: Run): Description {
   const ran: Preview = { kind: 'command', title: 'bash', note: say.noteRan(exitCode), body: command };
   if (exitCode === 0) return { ...changes, previews: [...changes.previews, ran] };
-  const body = maskSecrets(stripVTControlCharacters(printed)).trimEnd().split(/\r?\n/).slice(-LAST_LINES).join('\n');
+  const body = maskSecrets(lastFrames(printed)).trimEnd().split(/\r?\n/).slice(-LAST_LINES).join('\n');
   const output: Preview[] =
     body === '' ? [] : [{ kind: 'text', title: 'stdout, stderr', note: say.noteLastLines, body }];
   return {

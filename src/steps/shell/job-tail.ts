@@ -1,5 +1,5 @@
-import { stripVTControlCharacters } from 'node:util';
 import { maskSecrets } from '../../base/secrets.ts';
+import { lastFrames } from '../../sandbox/transcript.ts';
 import { saveJobOutput } from '../../store/jobs.ts';
 import type { Store } from '../../store/store.ts';
 
@@ -30,7 +30,7 @@ export class JobTail {
   private save(): void {
     const { store, id } = this;
     this.timer = undefined;
-    const output = maskSecrets(stripVTControlCharacters(this.printed)).slice(-SHOWN);
+    const output = maskSecrets(lastFrames(this.printed)).slice(-SHOWN);
     store
       .transactionWhenFree(() => saveJobOutput(store, id, output))
       .catch((error) => store.passOver(`keeping the output of the job ${id}`, error));

@@ -160,9 +160,12 @@ export class Job {
 
   /** The person can stop a job, or end its task, from another process. */
   private lookAtRecords(): void {
-    const { store } = this.starter;
+    const { store, session } = this.starter;
     try {
-      if (isAskedToStop(store, this.id)) this.stop();
+      if (!this.whyStopped && isAskedToStop(store, this.id)) {
+        this.stop(say.stoppedByPerson(this.id));
+        session.news.push(say.stoppedByPerson(this.id));
+      }
       const chain = taskChain(store, this.permit.task);
       const hasEnded = chain.length === 0 || chain.some(({ state }) => state !== 'active');
       if (hasEnded) this.call.cancel(new Problem('cancelled', say.endedWithTask));

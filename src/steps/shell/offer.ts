@@ -1,16 +1,19 @@
 import { accessKeys, fileKeys } from '../../approvals/refusals.ts';
 import { Problem } from '../../base/problem.ts';
+import type { Description } from '../../base/question.ts';
 import { draftsBeneath } from '../../draft/records.ts';
-import { type Changeset, changedFiles, type FileChange } from '../../files/change.ts';
+import { type Changeset, changedFiles, type FileChange, sameEntry } from '../../files/change.ts';
+import { pairMoves } from '../../files/moves.ts';
 import type { Action, PrepareContext } from '../../gate/action.ts';
 import { offeredSince, riskOffered, riskOfferedInDraft, riskReachesExtras } from '../../messages/access.ts';
 import { decide } from '../../policy/decide.ts';
+import type { AuthContext, WriteEffect } from '../../policy/effects.ts';
 import { draftEdits, type Marks } from '../../store/drafts.ts';
 import type { SessionReader } from '../../tasks/agent-session.ts';
 import { type ChangesetOptions, type ChangesetPlan, changesetAction } from '../changeset.ts';
 
-// A command often changes a little more than the policy lists. Where that could be requested, the person is offered
-// the diff, and the rest of the command's work is not thrown away. A yes is to that diff alone, and gives no access.
+// Work often changes a little more than the policy lists. Where that could be requested, the person is offered the
+// diff: in a draft's review, or else at once. A yes is to that diff alone, and gives no access.
 
 const runningWithExtras = new WeakMap<SessionReader, number>();
 
@@ -25,7 +28,13 @@ export async function whileHoldingExtras<Value>(session: SessionReader, run: () 
   }
 }
 
-/** How each of a command's changes is to be judged. It is not offered what it wrote blindly, over something hidden from it. */
+/** Whether a write is refused only because its path is not listed, and that could be requested. */
+export const mayOffer = (auth: AuthContext, write: WriteEffect) =>
+  auth.policy.settings.may_request !== undefined &&
+  decide(auth, [write]).code === 'not_allowed' &&
+  decide(auth, [{ ...write, offered: true }]).verdict !== 'deny';
+
+/** How each change is to be judged. What was written blindly, over something hidden, is not offered. */
 export function marksFor(
   { auth, workspace }: PrepareContext,
   changes: Changeset,
@@ -34,17 +43,13 @@ export function marksFor(
   const marksOf = ({ path, before, after }: FileChange): Marks => {
     const place = { real: path, label: path, isFolder: (after ?? before)?.type === 'folder' };
     const write = { kind: 'write', place, byCommand: byCommandAt(path) } as const;
-    const offered =
-      auth.policy.settings.may_request &&
-      decide(auth, [write]).code === 'not_allowed' &&
-      decide(auth, [{ ...write, offered: true }]).verdict !== 'deny' &&
-      !workspace.copy()?.view.isHidden(path);
+    const offered = mayOffer(auth, write) && !workspace.copy()?.view.isHidden(path);
     return { byCommand: write.byCommand, offered: offered || undefined };
   };
   return new Map(changes.map((change) => [change.path, marksOf(change)]));
 }
 
-/** The action for what a command changed. */
+/** The action for changes of which some may be offered. */
 export function commandChangesAction(
   context: PrepareContext,
   changes: Changeset,
@@ -77,18 +82,26 @@ export function commandChangesAction(
 
 /** A command with extras, such as an install, may be steered by offered changes that nobody has reviewed yet. */
 export function unreviewedOffers({ store, workspace: { draft } }: PrepareContext) {
-  const pathsNow = () => {
+  const offeredNow = () => {
     const drafts = draft === undefined ? [] : [...draftsBeneath(store, draft), draft];
-    const offered = drafts.flatMap((id) => draftEdits(store, id)).filter((edit) => edit.offered);
-    return changedFiles(offered).map(({ path }) => path);
+    return changedFiles(drafts.flatMap((id) => draftEdits(store, id)).filter((edit) => edit.offered));
   };
-  const named = pathsNow();
+  const shown = offeredNow();
+  const asShown = new Map(shown.map(({ path, after }) => [path, after]));
   return {
-    risks: named.length > 0 ? [riskOfferedInDraft(named)] : [],
-    /** A yes holds only for those that its question named. */
+    isSteered: shown.length > 0,
+    /** Its question shows them. */
+    async addTo({ risks, previews, ...rest }: Description): Promise<Description> {
+      const diffs = (await import('../../files/diff.ts')).previewsOf(pairMoves(shown));
+      const risk = shown.length > 0 ? [riskOfferedInDraft([...asShown.keys()])] : [];
+      return { ...rest, risks: [...risk, ...risks], previews: [...previews, ...diffs] };
+    },
+    /** A yes holds only for what its question showed. */
     verify() {
-      const later = pathsNow().filter((path) => !named.includes(path));
-      if (later.length > 0) throw new Problem('stale', offeredSince(later));
+      const later = offeredNow().filter(
+        ({ path, after }) => !asShown.has(path) || !sameEntry(asShown.get(path) ?? null, after),
+      );
+      if (later.length > 0) throw new Problem('stale', offeredSince(later.map(({ path }) => path)));
     },
   };
 }

@@ -1,6 +1,7 @@
 import { commandKeys } from '../../approvals/refusals.ts';
 import { Problem } from '../../base/problem.ts';
 import { type Action, type PrepareContext, PrepareError } from '../../gate/action.ts';
+import { jobHasNoTimeout } from '../../messages/jobs.ts';
 import * as say from '../../messages/running.ts';
 import { commandTerms } from '../../policy/command-terms.ts';
 import type { CommandEffect, Confinement } from '../../policy/effects.ts';
@@ -17,6 +18,8 @@ export interface CommandWish {
   readonly command: string;
   readonly cwd?: string;
   readonly background?: boolean;
+  /** In seconds. */
+  readonly timeout?: number;
 }
 
 async function findSandbox({
@@ -40,10 +43,11 @@ function placesOf(workspace: WorkspaceReader, line: CommandLine, folder: string)
 }
 
 export async function prepareCommand(
-  { command, cwd = '', background = false }: CommandWish,
+  { command, cwd = '', background = false, timeout = Infinity }: CommandWish,
   context: PrepareContext,
 ): Promise<Action<CommandPlan>> {
   const { workspace, auth, session } = context;
+  if (background && timeout < Infinity) throw new Problem('invalid_arguments', jobHasNoTimeout);
   const line = parseCommandLine(command);
   const { confinement, backend } = await findSandbox(context);
   const places = placesOf(workspace, line, cwd);
@@ -61,7 +65,7 @@ export async function prepareCommand(
   };
   let sandbox: SandboxPlan;
   try {
-    sandbox = await workspace.planCommand(start, terms);
+    sandbox = await workspace.planCommand(start, { ...terms, timeout: Math.min(terms.timeout, timeout * 1000) });
     if (background) requireRoomForJob(session);
   } catch (error) {
     throw error instanceof Problem ? new PrepareError(error, [effect]) : error;
@@ -77,13 +81,13 @@ export async function prepareCommand(
   const plan: CommandPlan = { effect, sandbox, evidence };
   const offers = terms.fresh ? (await import('./offer.ts')).unreviewedOffers(context) : undefined;
   return {
-    effects: [effect],
+    effects: [offers?.isSteered ? { ...effect, isSteered: true } : effect],
     plan,
     subject: command,
     denialKeys: commandKeys(line),
     async describe() {
       const description = await (await import('./describe.ts')).describeCommand(plan, workspace.draft !== undefined);
-      return { ...description, risks: [...(offers?.risks ?? []), ...description.risks] };
+      return offers ? offers.addTo(description) : description;
     },
     verify() {
       const destinations = ({ cwd, folders, redirections }: typeof places) =>

@@ -22,9 +22,12 @@ import { failure, type Report, settle } from './settle.ts';
 const PROGRESS_EVERY_MS = 1000;
 const LOGGED_CHARACTERS = 500;
 const LOGGED_OF_A_CHECK = 3000;
+const SHOWN_WHILE_PENDING = 2000;
 const TAIL_BYTES = 10_000;
 // Beyond this, a timer fires at once.
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+// A watcher such as `esbuild --watch` exits at the end of its input.
+const HOLD_INPUT_OPEN = 'exec < <(exec sleep 2147483647 2>&-); ';
 
 /** Whoever watches over a run: the call itself, or a job. */
 export interface Supervisor extends Pick<PlannedCommand, 'stop' | 'onStart' | 'onOutput' | 'onCopied'> {
@@ -55,10 +58,11 @@ export async function runToReport(
   };
   const { confinement, line } = effect;
   const signal = AbortSignal.any([context.signal, ...(deadline ? [deadline] : [])]);
+  const script = sandbox.background ? HOLD_INPUT_OPEN + sandbox.script : sandbox.script;
   const run = async (): Promise<Report> => {
     const witnessed = await witness(context, evidence);
     const start = () =>
-      workspace.run({ ...sandbox, signal, stop, onStart, onCopied, onOutput, connections, onlyDependencies });
+      workspace.run({ ...sandbox, script, signal, stop, onStart, onCopied, onOutput, connections, onlyDependencies });
     const report = await (sandbox.fresh ? whileHoldingExtras(context.session, start) : start())
       .finally(onExit)
       .then((finished): Report | Promise<Report> => {
@@ -112,6 +116,8 @@ export async function runToReport(
 export function runCommand(permit: Permit<CommandPlan>, context: PerformContext): Promise<Result> {
   const { timeout } = permit.plan.sandbox;
   const transcript = new Transcript();
+  const gap = (bytes: number) => say.bytesLost(bytes)[context.language];
+  context.showWhilePending(() => transcript.text(gap).trimEnd().slice(-SHOWN_WHILE_PENDING));
   const overdue = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   let [seconds, copied] = [0, 0];

@@ -11,7 +11,8 @@ export interface ListedDraft {
   readonly id: string;
   readonly role: string;
   readonly goal?: string;
-  readonly state: 'working' | 'idle';
+  readonly agent?: string;
+  readonly state: 'working' | 'idle' | 'conflict';
   readonly version: number;
 }
 
@@ -19,8 +20,17 @@ export interface ListedDraft {
 export function unsubmittedDrafts({ store }: Project): ListedDraft[] {
   return listDrafts(store)
     .sort((a, b) => a.task.created - b.task.created)
-    .flatMap(({ id, role, state, task }) =>
-      state === 'submitted' ? [] : { id, role, goal: task.brief.goal, state, version: draftVersion(store, id) },
+    .flatMap(({ id, role, agent, state, conflicts, task }) =>
+      state === 'submitted'
+        ? []
+        : {
+            id,
+            role,
+            agent,
+            goal: task.brief.goal,
+            state: conflicts.length > 0 ? 'conflict' : state,
+            version: draftVersion(store, id),
+          },
     );
 }
 

@@ -8,6 +8,7 @@ import { Card, Facts } from './card.tsx';
 import { useLoaded } from './client.ts';
 import { useWords } from './context.ts';
 import { Badge, Notice } from './parts.tsx';
+import { askerOf } from './request.tsx';
 import { Review } from './review.tsx';
 import { filesOf, useNotes } from './review-notes.ts';
 
@@ -25,7 +26,7 @@ interface Props extends AnswerProps {
 
 /** A draft that is not submitted, as it grows. To be answered it is held still, and the answer is for just what shows. */
 export function DraftCard({ draft, version, onUse, connected, onAnswer }: Props) {
-  const { id, role, state } = draft;
+  const { id, state } = draft;
   const t = useWords();
   const { data: latest, problem } = useLoaded<Look>(`drafts/${id}`, version, PACE);
   const [held, hold] = useState<Look>();
@@ -39,7 +40,7 @@ export function DraftCard({ draft, version, onUse, connected, onAnswer }: Props)
       <p class="meta">
         <Badge tone={state === 'working' ? 'accent' : 'plain'} label={DRAFTS[state]} />
         <span>
-          {role}
+          {askerOf(draft)}
           {question && ` · ${t(fileCount(files.length))}`}
           <span class="id"> · {id}</span>
         </span>

@@ -61,7 +61,9 @@ export function Queue({ requests, drafts, shown, onPick }: Props) {
           )}
         </ol>
         {drafts.length > 0 && <h2>{t(DRAFTS.title)}</h2>}
-        <ol>{drafts.map((draft) => entry(draft.id, titleOf(draft), `${draft.role} · ${t(DRAFTS[draft.state])}`))}</ol>
+        <ol>
+          {drafts.map((draft) => entry(draft.id, titleOf(draft), `${askerOf(draft)} · ${t(DRAFTS[draft.state])}`))}
+        </ol>
       </div>
       <p class="keys">
         <span>

@@ -24,7 +24,7 @@ export function TimeLeft({ until }: { until: number }) {
   return <span class={seconds < 60 ? 'left warning' : 'left'}>{useWords()(say.timeLeft(seconds))}</span>;
 }
 
-export const askerOf = ({ origin, role, agent }: Waiting) =>
+export const askerOf = ({ origin, role, agent }: Pick<Waiting, 'origin' | 'role' | 'agent'>) =>
   visibleLine([origin, role, agent].filter(Boolean).join(' · '));
 
 /** Says so if the person's own save has got in the way of a yes. */
