@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { newId, sha256 } from '../base/ids.ts';
+import { sha256 } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
 import type { Question } from '../base/question.ts';
 import { previewsOf } from '../files/diff.ts';
@@ -11,7 +11,7 @@ import { policyChanges } from '../policy/widening.ts';
 import { waysAround } from '../project/lint.ts';
 import { rewritePolicyFile } from '../project/policy-file.ts';
 import type { Project } from '../project/project.ts';
-import { appendLog } from '../store/log.ts';
+import { logEvent } from '../store/log.ts';
 import { acceptedSource, saveAccepted } from '../store/policies.ts';
 import { openRequestRows } from '../store/requests.ts';
 import { askInInbox } from './inbox-request.ts';
@@ -65,15 +65,7 @@ export function acceptPolicy(
   const accept = () => {
     saveAccepted(store, project.policyFile.path, policy.source, policy.data);
     withdrawRequests(project);
-    appendLog(store, {
-      id: newId(),
-      role: 'person',
-      tool: TOOL,
-      status: 'done',
-      subject: policy.file,
-      sha256: sha256(policy.source),
-      ...logged,
-    });
+    logEvent(store, { tool: TOOL, subject: policy.file, sha256: sha256(policy.source), ...logged });
   };
   store.transaction(accept, { durable: true });
 }

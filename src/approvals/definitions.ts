@@ -1,11 +1,11 @@
 import { stringify } from 'yaml';
-import { newId, sha256 } from '../base/ids.ts';
+import { sha256 } from '../base/ids.ts';
 import type { Question } from '../base/question.ts';
 import { previewsOf } from '../files/diff.ts';
 import * as say from '../messages/upstream.ts';
 import type { Project } from '../project/project.ts';
 import { saveDefinitions, savedDefinition } from '../store/definitions.ts';
-import { appendLog } from '../store/log.ts';
+import { logEvent } from '../store/log.ts';
 import type { Catalog, Definition } from '../upstream/upstream.ts';
 import { askInInbox } from './inbox-request.ts';
 import { fingerprint, recall, valueKey } from './refusals.ts';
@@ -81,15 +81,7 @@ export class DefinitionWatch {
     if (before) return fingerprint(before) === fingerprint(after) ? undefined : { tool, before, after };
     const definition = JSON.stringify(after);
     saveDefinitions(project.store, { server, tools: [{ tool, definition }] });
-    const subject = `${server}: ${tool}`;
-    appendLog(project.store, {
-      id: newId(),
-      role: 'gate',
-      tool: TOOL,
-      status: 'done',
-      subject,
-      sha256: sha256(definition),
-    });
+    logEvent(project.store, { role: 'gate', tool: TOOL, subject: `${server}: ${tool}`, sha256: sha256(definition) });
     return undefined;
   }
 

@@ -1,4 +1,4 @@
-import { newId, sha256 } from '../base/ids.ts';
+import { sha256 } from '../base/ids.ts';
 import { isInside, parentOf } from '../files/paths.ts';
 import { grantReaches } from '../messages/connections.ts';
 import * as say from '../messages/outcomes.ts';
@@ -7,7 +7,7 @@ import type { EffectivePolicy } from '../policy/effective.ts';
 import type { AuthContext, CommandEffect, Effect } from '../policy/effects.ts';
 import { allowsAnyBash } from '../policy/judge-command.ts';
 import { allGrants, deleteGrant, type Grant, type GrantPart, grantPartsOf } from '../store/grants.ts';
-import { appendLog } from '../store/log.ts';
+import { logEvent } from '../store/log.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 
 // A grant only ever stands in for a question: `decide` has spoken before it is looked at.
@@ -88,7 +88,7 @@ export function revokeGrant(store: Store, id: string): boolean {
   return store.transaction(() => {
     const about = allGrants(store).find((grant) => grant.id === id)?.label;
     if (!deleteGrant(store, id)) return false;
-    appendLog(store, { id: newId(), role: 'person', tool: 'revoke', status: 'done', subject: id, about });
+    logEvent(store, { tool: 'revoke', subject: id, about });
     return true;
   });
 }

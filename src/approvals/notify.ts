@@ -1,12 +1,11 @@
 import { basename } from 'node:path';
-import { newId } from '../base/ids.ts';
 import { attempt } from '../base/problem.ts';
 import { maskSecrets } from '../base/secrets.ts';
 import { visibleLine } from '../base/visible.ts';
 import { notice } from '../messages/upstream.ts';
 import { hubMembership } from '../project/hub-membership.ts';
 import type { Project } from '../project/project.ts';
-import { appendLog } from '../store/log.ts';
+import { logEvent } from '../store/log.ts';
 import { requestRow } from '../store/requests.ts';
 import type { Request } from './requests.ts';
 
@@ -54,9 +53,8 @@ async function notify(project: Project, request: Request): Promise<void> {
   if (!isWaiting || !settings) return;
   const reason = await deliver(project.root, settings, notificationOf(project, request));
   const status = reason === undefined ? 'done' : 'failed';
-  // Under an id of its own: this row must never be taken for the end of the call.
-  const entry = { id: newId(), role: 'gate', tool: 'notify', status, subject: request.id, reason } as const;
-  await project.store.transactionWhenFree(() => appendLog(project.store, entry));
+  const entry = { role: 'gate', tool: 'notify', status, subject: request.id, reason } as const;
+  await project.store.transactionWhenFree(() => logEvent(project.store, entry));
 }
 
 /**

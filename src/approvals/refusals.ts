@@ -1,11 +1,11 @@
-import { newId, sha256 } from '../base/ids.ts';
+import { sha256 } from '../base/ids.ts';
 import { maskSecrets } from '../base/secrets.ts';
 import { verbatim } from '../base/text.ts';
 import type { Changeset, Entry } from '../files/change.ts';
 import { type Access, partsOf } from '../policy/access.ts';
-import { innermost, type Layer, mainCommands } from '../shell/harmless.ts';
+import { innermost, mainCommands, type Unwrapped } from '../shell/harmless.ts';
 import type { CommandLine } from '../shell/line.ts';
-import { appendLog } from '../store/log.ts';
+import { logEvent } from '../store/log.ts';
 import { deleteRefusal, insertRefusal, latestRefusals, type Refusal, refusalsAbout } from '../store/refusals.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 import { findTask, isRunning } from '../store/tasks.ts';
@@ -50,7 +50,7 @@ export function fileKeys(changes: Changeset): DenialKey[] {
 /** By the programs and their words, so that a `cd`, a `timeout`, a `| tail` or `|| true` does not make it a new question. */
 export function commandKeys(line: CommandLine): DenialKey[] {
   const effectOf = (spelled: string) => `command ${sha256(spelled)}`;
-  const effectsOf = (commands: readonly Layer[]) => commands.map(({ words }) => effectOf(JSON.stringify(words)));
+  const effectsOf = (commands: readonly Unwrapped[]) => commands.map(({ words }) => effectOf(JSON.stringify(words)));
   const main = effectsOf(mainCommands(line).map(innermost));
   const effects = main.length > 0 ? [...new Set(main)] : [effectOf(line.script)];
   // What only rides along here may have been declined by itself, as `echo x > file` can be.
@@ -129,7 +129,7 @@ export function reopen(store: Store, id: string): boolean {
     const label = latestRefusals(store).find((refusal) => refusal.id === id)?.label;
     if (!deleteRefusal(store, id)) return false;
     const about = label && verbatim(label);
-    appendLog(store, { id: newId(), role: 'person', tool: 'reopen', status: 'done', subject: id, about });
+    logEvent(store, { tool: 'reopen', subject: id, about });
     return true;
   });
 }

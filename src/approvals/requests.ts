@@ -244,44 +244,23 @@ export async function awaitAnswer(
   { id, serial, created, expires }: Request,
   signal: AbortSignal,
 ): Promise<Pick<RequestRow, 'state' | 'comment'>> {
-  let wake = () => {};
-  let hasExpired = false;
-  const look = () => wake();
+  const read = () => {
+    store.refresh();
+    const row = requestRow(store, serial);
+    // In a store that was replaced, the same serial would be another call's.
+    if (row?.id !== id) throw new Error('the request is gone from the store');
+    return row;
+  };
   // Timers run on a clock that never jumps.
-  const expiry =
-    expires === NEVER
-      ? undefined
-      : setTimeout(() => {
-          hasExpired = true;
-          wake();
-        }, expires - created);
-  const patrol = setInterval(look, LOOK_AGAIN);
-  const stopListening = store.notifier.listen(look);
-  signal.addEventListener('abort', look);
-  try {
-    for (;;) {
-      store.refresh();
-      const row = requestRow(store, serial);
-      // In a store that was replaced, the same serial would be another call's.
-      if (row?.id !== id) throw new Error('the request is gone from the store');
-      if (row.state !== 'open') {
-        // The agent gets the comment as it was typed. Only masked copies stay.
-        const passOver = (error: unknown) => store.passOver(`forgetting the comment on ${id}`, error);
-        if (row.comment) await store.transactionWhenFree(() => forgetComment(store, serial)).catch(passOver);
-        return row;
-      }
-      if (signal.aborted && expires === NEVER) return row;
-      const closeAs = signal.aborted ? 'withdrawn' : hasExpired && 'expired';
-      if (closeAs) await store.transactionWhenFree(() => closeRequest(store, serial, closeAs));
-      else
-        await new Promise<void>((resolve) => {
-          wake = resolve;
-        });
-    }
-  } finally {
-    stopListening();
-    clearTimeout(expiry);
-    clearInterval(patrol);
-    signal.removeEventListener('abort', look);
+  const expiry = expires === NEVER ? undefined : AbortSignal.timeout(expires - created);
+  for await (const _ of store.notifier.rounds(LOOK_AGAIN, signal, expiry)) {
+    if (read().state !== 'open' || signal.aborted || expiry?.aborted) break;
   }
+  if (expiry && read().state === 'open')
+    await store.transactionWhenFree(() => closeRequest(store, serial, signal.aborted ? 'withdrawn' : 'expired'));
+  const row = read();
+  // The agent gets the comment as it was typed. Only masked copies stay.
+  const passOver = (error: unknown) => store.passOver(`forgetting the comment on ${id}`, error);
+  if (row.comment) await store.transactionWhenFree(() => forgetComment(store, serial)).catch(passOver);
+  return row;
 }

@@ -12,6 +12,8 @@ export class Problem extends Error {
   }
 }
 
+export const problem = (code: Code, en: string, ja: string) => new Problem(code, { en, ja });
+
 /** The `code` of a system error, such as `ENOENT`. */
 export function errorCode(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null)?.code;

@@ -1,11 +1,10 @@
-import { newId } from '../base/ids.ts';
 import type { Outcome } from '../gate/outcome.ts';
 import * as say from '../messages/chat.ts';
 import { ALTERNATIVES } from '../messages/outcomes.ts';
 import type { Project } from '../project/project.ts';
 import { policiesOf, workOf } from '../records/task-record.ts';
 import { taskText, workText } from '../steps/task-text.ts';
-import { appendLog } from '../store/log.ts';
+import { logEvent } from '../store/log.ts';
 import { findTask, isOwn, isRunning, type Task, tieToProcess } from '../store/tasks.ts';
 import { endTask } from '../tasks/tasks.ts';
 import type { Agent, StepEnd } from './agent.ts';
@@ -194,7 +193,7 @@ export class Team {
       const task = this.task(id);
       if (task?.state !== 'open' && task?.state !== 'active') return;
       endTask(store, id, 'closed');
-      appendLog(store, { id: newId(), role: task.sender ?? '', task: id, tool: 'task_close', status: 'done' });
+      logEvent(store, { role: task.sender ?? '', task: id, tool: 'task_close' });
     });
   }
 

@@ -17,7 +17,7 @@ import { resultOfError } from './results.ts';
 import type { ToolSource } from './tool.ts';
 import { findTool, WAIT } from './toolbox.ts';
 
-export interface Trial extends SessionOptions {
+export interface CheckedCall extends SessionOptions {
   readonly tool: string;
   readonly args?: Record<string, unknown>;
   /** The default is the file as written, accepted or not. */
@@ -26,7 +26,7 @@ export interface Trial extends SessionOptions {
 
 async function verdictFor(
   sources: readonly ToolSource[],
-  { tool: name, args }: Trial,
+  { tool: name, args }: CheckedCall,
   context: CallContext,
 ): Promise<Verdict> {
   const { project, session, auth } = context;
@@ -48,12 +48,12 @@ async function verdictFor(
 }
 
 /** The first two steps of the route, and no more: what a call would meet, with nothing run or recorded. */
-export async function check(project: Project, sources: readonly ToolSource[], trial: Trial): Promise<Check> {
+export async function check(project: Project, sources: readonly ToolSource[], checked: CheckedCall): Promise<Check> {
   const language = project.language();
   try {
-    const auth = new AgentSession(project, trial).imaginedAuth(trial.policy);
+    const auth = new AgentSession(project, checked).imaginedAuth(checked.policy);
     // The mode of the policy that is judged decides which tools there are.
-    const session = new AgentSession(project, { ...trial, mode: auth.mode });
+    const session = new AgentSession(project, { ...checked, mode: auth.mode });
     const context = {
       project,
       store: project.store,
@@ -63,7 +63,7 @@ export async function check(project: Project, sources: readonly ToolSource[], tr
       language,
       signal: new AbortController().signal,
     };
-    const { verdict, risk, rule, reason, code } = await verdictFor(sources, trial, context);
+    const { verdict, risk, rule, reason, code } = await verdictFor(sources, checked, context);
     return { verdict, risk, rule: rule ? formatRule(rule) : null, reason: reason[language], code };
   } catch (error) {
     const rule = error instanceof InvalidPolicy ? error.mistakes[0]?.rule : undefined;

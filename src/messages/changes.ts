@@ -1,6 +1,6 @@
 import { plural, someOf, text } from '../base/text.ts';
 
-// The question about a changeset, and the words of undo.
+// The questions about reading and changing files.
 
 export const askCreate = (path: string) => text(`May I create ${path}?`, `${path} を作成してもいいですか？`);
 export const askEdit = (path: string) => text(`May I edit ${path}?`, `${path} を編集してもいいですか？`);
@@ -95,28 +95,3 @@ export const noteBinary = (from: number, to: number) =>
   text(`binary, ${from} → ${to} bytes`, `バイナリ、${from} → ${to} バイト`);
 export const noteEncoding = (from: string, to: string) =>
   text(`encoding ${from} → ${to}`, `文字コード ${from} → ${to}`);
-
-export const nothingToUndo = text('There is nothing to undo.', '元に戻せる変更はありません。');
-
-export const nothingToUndoFor = (id: string) =>
-  text(
-    `${id} has no change to undo: it changed nothing, is undone already, or is too old. \`duckgate log\` lists the ids.`,
-    `${id} には元に戻せる変更がありません（変更なし・取り消し済み・保存期間切れのいずれかです）。ID は \`duckgate log\` で確認できます。`,
-  );
-
-/** `target` is what follows `duckgate undo`. */
-export function changedSince(paths: readonly string[], target: string) {
-  const some = someOf(paths);
-  return text(
-    `${some.en} ${paths.length === 1 ? 'has' : 'have'} been changed since, so I left everything as it is. Undo later changes first, or undo the rest with \`duckgate undo ${target} --skip-changed\`, which saves the old content beside each such file.`,
-    `${some.ja} はその後に変更されているため、何も戻していません。あとの変更から順に戻すか、\`duckgate undo ${target} --skip-changed\` でほかのファイルだけを戻してください（変更されたファイルの元の内容は、その隣に保存します）。`,
-  );
-}
-
-export function undoSkips(paths: readonly string[]) {
-  const some = someOf(paths, 20);
-  return text(
-    `Left as it is, since it was changed afterwards: ${some.en}. Any old content goes beside it, as *.saved.`,
-    `あとから変更されているため、そのままにします: ${some.ja}。元の内容があれば、隣に *.saved として保存します。`,
-  );
-}

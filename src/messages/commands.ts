@@ -1,5 +1,5 @@
 import type { Answer } from '../base/question.ts';
-import { plural, someOf, type Text, text } from '../base/text.ts';
+import { type Text, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 
 // What the person's own commands reply.
@@ -18,28 +18,6 @@ export function acknowledge(choice: Answer['choice'], grant: Text | undefined): 
   );
 }
 
-export const noSuchRefusal = (id: string) =>
-  text(
-    `I remember no refusal with the id ${id}. \`duckgate reopen\` lists them.`,
-    `${id} という見送りの記録はありません。一覧は \`duckgate reopen\` で見られます。`,
-  );
-export const reopened = (id: string) =>
-  text(
-    `The no to ${id} is lifted. The agent may ask again.`,
-    `${id} の見送りを取り消しました。エージェントはもう一度確認できます。`,
-  );
-export const noRefusals = text('No refusal is in force.', '有効な見送りはありません。');
-export const noGrants = text('No grant is in force.', 'まとめて許可しているものはありません。');
-export const noSuchGrant = (id: string) =>
-  text(
-    `There is no grant ${id}. \`duckgate grants\` lists them.`,
-    `${id} という許可はありません。一覧は \`duckgate grants\` で見られます。`,
-  );
-export const revoked = (id: string) =>
-  text(
-    `Grant ${id} is revoked. I'll ask again from now on.`,
-    `${id} の許可を取り消しました。次からはまた確認しますね。`,
-  );
 export const nothingPending = text('Nothing is waiting for you.', '返事待ちの確認はありません。');
 
 export const confirmAccept = text('Accept it?', '承認しますか？');
@@ -73,49 +51,3 @@ const MODES = {
 };
 export const modeIs = (mode: keyof typeof MODES) =>
   text(`Mode: ${mode}. ${MODES[mode].en}`, `モードは ${mode} です。${MODES[mode].ja}`);
-
-export const idOrTask = text(
-  'Give an id or --task, and not both.',
-  'ID と --task は、どちらか一方だけ指定してください。',
-);
-export const confirmUndo = text('Shall I undo it, as shown above?', '上のとおり元に戻しますか？');
-export const undone = (files: readonly string[], ids: readonly string[]) => {
-  const some = someOf(files.length > 0 ? files : ids);
-  return text(`Undone: ${some.en}.`, `${some.ja} を元に戻しました。`);
-};
-
-export const STATUSES = {
-  asked: text('asked', '確認中'),
-  answered: text('answered', '回答'),
-  started: text('started', '開始'),
-  done: text('done', '完了'),
-  declined: text('declined', '見送り'),
-  expired: text('expired', '期限切れ'),
-  denied: text('denied', '拒否'),
-  failed: text('failed', '失敗'),
-  withdrawn: text('withdrawn', '取り下げ'),
-};
-
-export const logEmpty = text('The log has nothing like that yet.', '該当する記録はまだありません。');
-export const badLimit = (value: string) =>
-  text(
-    `--limit takes a number from 1, not "${value}".`,
-    `--limit には 1 以上の整数を指定してください（"${value}" は使えません）。`,
-  );
-
-export const logIntact = (rows: number, head: string) =>
-  text(
-    `The log is intact: ${plural(rows, 'row')}.\nHead: ${head}\nKeep that hash elsewhere; \`duckgate log verify --head HASH\` then also exposes a log that was rewritten whole.`,
-    `ログに改変はありません（${rows} 行）。\n先頭ハッシュ：${head}\nこのハッシュを別の場所に控えておくと、\`duckgate log verify --head HASH\` でログ全体の書き換えも検出できます。`,
-  );
-
-export const logBroken = (row: number) =>
-  text(
-    `Row ${row} of the log was changed or removed. The rows before it are intact; compare the rest with a backup or an export.`,
-    `ログの ${row} 行目が変更または削除されています。それより前は無事です。以降はバックアップやエクスポートと照らし合わせてください。`,
-  );
-
-export const headMissing = text(
-  'The log does not hold that hash: it was rewritten or cut short since, or the hash is from another project.',
-  'そのハッシュはログに含まれていません。ログが書き換えられたか、切り詰められたか、別のプロジェクトのハッシュです。',
-);

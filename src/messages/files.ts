@@ -1,9 +1,6 @@
-import type { Code } from '../base/codes.ts';
-import { errorCode, Problem } from '../base/problem.ts';
 import { listOf, plural, sentences, someOf, type Text, text } from '../base/text.ts';
+import { errorCode, Problem, problem } from '../base/problem.ts';
 import { visibleLine } from '../base/visible.ts';
-
-const problem = (code: Code, en: string, ja: string) => new Problem(code, text(en, ja));
 
 export const badPath = () =>
   problem(

@@ -1,85 +1,67 @@
-import { Problem } from '../base/problem.ts';
-import { compose, type Text, text } from '../base/text.ts';
+import { problem } from '../base/problem.ts';
+import { compose, text } from '../base/text.ts';
 import { dateAndTime } from './hub.ts';
 
-const usage = (message: Text) => new Problem('usage', message);
+const usage = (en: string, ja: string) => problem('usage', en, ja);
 
 export const needsTls = (host: string) =>
   usage(
-    text(
-      `Tokens and diffs would cross the network unprotected on ${host}. Give --tls-cert and --tls-key, or --public-url https://… if a proxy in front adds TLS.`,
-      `${host} で待ち受けると、トークンや差分が暗号化されないままネットワークを流れます。--tls-cert と --tls-key を指定するか、手前のプロキシが TLS を担う場合は --public-url https://… を指定してください。`,
-    ),
+    `Tokens and diffs would cross the network unprotected on ${host}. Give --tls-cert and --tls-key, or --public-url https://… if a proxy in front adds TLS.`,
+    `${host} で待ち受けると、トークンや差分が暗号化されないままネットワークを流れます。--tls-cert と --tls-key を指定するか、手前のプロキシが TLS を担う場合は --public-url https://… を指定してください。`,
   );
 export const goTogether = (one: string, other: string) =>
-  usage(text(`${one} needs ${other} too.`, `${one} を使うときは ${other} も指定してください。`));
+  usage(`${one} needs ${other} too.`, `${one} を使うときは ${other} も指定してください。`);
 export const cannotReadTls = (cause: string) =>
-  usage(text(`I cannot read a TLS file (${cause}).`, `TLS のファイルを読み取れません（${cause}）。`));
+  usage(`I cannot read a TLS file (${cause}).`, `TLS のファイルを読み取れません（${cause}）。`);
 export const badIssuer = () =>
   usage(
-    text(
-      "--oidc-issuer takes the provider's https:// address.",
-      '--oidc-issuer には、プロバイダーの https:// のアドレスを指定してください。',
-    ),
+    "--oidc-issuer takes the provider's https:// address.",
+    '--oidc-issuer には、プロバイダーの https:// のアドレスを指定してください。',
   );
 export const badDatabase = () =>
   usage(
-    text(
-      'A database is named postgres://USER@HOST/NAME. Leave it out to use SQLite in the state folder.',
-      'データベースは postgres://ユーザー@ホスト/名前 の形で指定してください。省くと、状態フォルダーの SQLite を使います。',
-    ),
+    'A database is named postgres://USER@HOST/NAME. Leave it out to use SQLite in the state folder.',
+    'データベースは postgres://ユーザー@ホスト/名前 の形で指定してください。省くと、状態フォルダーの SQLite を使います。',
   );
 export const cannotOpenDatabase = (cause: string) =>
-  new Problem(
+  problem(
     'store_unavailable',
-    text(
-      `I cannot open the hub's database (${cause}). Check that it is running, and that no newer Duckgate has used it.`,
-      `ハブのデータベースを開けません（${cause}）。データベースが動いているか、より新しい Duckgate で使ったものでないかを確認してください。`,
-    ),
+    `I cannot open the hub's database (${cause}). Check that it is running, and that no newer Duckgate has used it.`,
+    `ハブのデータベースを開けません（${cause}）。データベースが動いているか、より新しい Duckgate で使ったものでないかを確認してください。`,
   );
 export const databaseTls = (cause: string, address: string) =>
-  new Problem(
+  problem(
     'store_unavailable',
-    text(
-      `I cannot open the hub's database (${cause}). Use the URL that fits, with your password and other parameters:
+    `I cannot open the hub's database (${cause}). Use the URL that fits, with your password and other parameters:
   ${address}?sslmode=verify-full&sslrootcert=FILE  checks the server against its authority's certificate, or \`system\` for a public one
   ${address}?sslmode=verify-ca&sslrootcert=FILE  does too, where the certificate names another host
   ${address}?sslmode=no-verify  encrypts, and does not check who answers
   ${address}?sslmode=disable  is for a server without TLS`,
-      `ハブのデータベースを開けません（${cause}）。次のうち合う URL に、パスワードやほかのパラメーターを加えて使ってください。
+    `ハブのデータベースを開けません（${cause}）。次のうち合う URL に、パスワードやほかのパラメーターを加えて使ってください。
   ${address}?sslmode=verify-full&sslrootcert=FILE  認証局の証明書でサーバーを検証します（公的な認証局なら \`system\`）
   ${address}?sslmode=verify-ca&sslrootcert=FILE  証明書のホスト名が異なる場合に使います
   ${address}?sslmode=no-verify  暗号化のみで、接続先は検証しません
   ${address}?sslmode=disable  TLS のないサーバー用です`,
-    ),
   );
 export const oneToRevoke = () =>
   usage(
-    text(
-      'Give one of --person NAME, --machine NAME and --token ID.',
-      '--person 名前、--machine 名前、--token ID のどれか 1 つを指定してください。',
-    ),
+    'Give one of --person NAME, --machine NAME and --token ID.',
+    '--person 名前、--machine 名前、--token ID のどれか 1 つを指定してください。',
   );
 export const badAccount = () =>
   usage(
-    text(
-      '--account takes ISSUER#SUBJECT. The page shows it to a person whose sign-in is refused.',
-      '--account は ISSUER#SUBJECT の形で指定してください。サインインできなかった人の画面に表示されます。',
-    ),
+    '--account takes ISSUER#SUBJECT. The page shows it to a person whose sign-in is refused.',
+    '--account は ISSUER#SUBJECT の形で指定してください。サインインできなかった人の画面に表示されます。',
   );
 export const accountTaken = (name: string) =>
   usage(
-    text(
-      `That account already signs in as ${name}. Revoke that person first, to give it another name.`,
-      `そのアカウントはすでに ${name} として登録されています。別の名前にするには、先にその登録を取り消してください。`,
-    ),
+    `That account already signs in as ${name}. Revoke that person first, to give it another name.`,
+    `そのアカウントはすでに ${name} として登録されています。別の名前にするには、先にその登録を取り消してください。`,
   );
 export const personOrMachine = () =>
   usage(
-    text(
-      'Give either --person NAME or --machine NAME.',
-      '--person 名前 か --machine 名前 のどちらか一方を指定してください。',
-    ),
+    'Give either --person NAME or --machine NAME.',
+    '--person 名前 か --machine 名前 のどちらか一方を指定してください。',
   );
 
 export const hubIsUp = (url: string) =>
@@ -126,12 +108,10 @@ export const tokenRevoked = (id: string, name: string) =>
     `${name} のトークン ${id} を取り消しました。ほかのトークンがあれば、引き続き使えます。`,
   );
 export const noSuchMember = (name: string) =>
-  new Problem(
+  problem(
     'not_found',
-    text(
-      `The hub has no "${name}" of that kind. \`duckgate hub list\` shows who it has.`,
-      `ハブに「${name}」は登録されていません。\`duckgate hub list\` で確認できます。`,
-    ),
+    `The hub has no "${name}" of that kind. \`duckgate hub list\` shows who it has.`,
+    `ハブに「${name}」は登録されていません。\`duckgate hub list\` で確認できます。`,
   );
 export const noMembers = text(
   'Nobody is in yet. Start with `duckgate hub token --person NAME`.',

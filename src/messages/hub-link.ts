@@ -1,61 +1,49 @@
-import { Problem } from '../base/problem.ts';
+import { problem } from '../base/problem.ts';
 import { compose, lines, type Text, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 
 // What a machine says about the hub that it has joined.
 
 export const badHubUrl = () =>
-  new Problem(
+  problem(
     'bad_url',
-    text(
-      "A hub's address is https://HOST, or http:// on loopback, with an optional port and nothing after it.",
-      'ハブのアドレスは https://ホスト名 の形（ループバックなら http:// も可）で指定してください。ポート番号は付けられますが、パスなどは付けられません。',
-    ),
+    "A hub's address is https://HOST, or http:// on loopback, with an optional port and nothing after it.",
+    'ハブのアドレスは https://ホスト名 の形（ループバックなら http:// も可）で指定してください。ポート番号は付けられますが、パスなどは付けられません。',
   );
 
 export const badHubToken = () =>
-  new Problem(
+  problem(
     'no_token',
-    text(
-      "I need a machine's token: on standard input for `hub join`, or in DUCKGATE_HUB_TOKEN beside DUCKGATE_HUB. Make one at the hub with `duckgate hub token --machine NAME`.",
-      'マシン用のトークンが必要です。`hub join` には標準入力で、DUCKGATE_HUB を使う場合は DUCKGATE_HUB_TOKEN で渡してください。トークンはハブ側の `duckgate hub token --machine 名前` で作れます。',
-    ),
+    "I need a machine's token: on standard input for `hub join`, or in DUCKGATE_HUB_TOKEN beside DUCKGATE_HUB. Make one at the hub with `duckgate hub token --machine NAME`.",
+    'マシン用のトークンが必要です。`hub join` には標準入力で、DUCKGATE_HUB を使う場合は DUCKGATE_HUB_TOKEN で渡してください。トークンはハブ側の `duckgate hub token --machine 名前` で作れます。',
   );
 
 export const badMembership = (file: string) =>
-  new Problem(
+  problem(
     'settings_invalid',
-    text(
-      `I cannot read ${file}. Run \`duckgate hub join URL\` again, or \`duckgate hub leave\`.`,
-      `${file} を読み取れません。\`duckgate hub join URL\` をやり直すか、\`duckgate hub leave\` を実行してください。`,
-    ),
+    `I cannot read ${file}. Run \`duckgate hub join URL\` again, or \`duckgate hub leave\`.`,
+    `${file} を読み取れません。\`duckgate hub join URL\` をやり直すか、\`duckgate hub leave\` を実行してください。`,
   );
 
 export const hubUnreachable = (url: string, cause: string) =>
-  new Problem(
+  problem(
     'unreachable',
-    text(
-      `I cannot reach the hub at ${url} (${cause}). Check that it is running, and that this is its address.`,
-      `ハブ（${url}）につながりません（${cause}）。ハブが動いているか、アドレスが正しいかを確認してください。`,
-    ),
+    `I cannot reach the hub at ${url} (${cause}). Check that it is running, and that this is its address.`,
+    `ハブ（${url}）につながりません（${cause}）。ハブが動いているか、アドレスが正しいかを確認してください。`,
   );
 
 export const hubNonsense = (url: string) =>
-  new Problem(
+  problem(
     'unreachable',
-    text(
-      `The reply from ${url} is not a hub's. Check the address, and that both sides run the same Duckgate.`,
-      `${url} の応答をハブのものとして読み取れません。アドレスと、双方の Duckgate のバージョンを確認してください。`,
-    ),
+    `The reply from ${url} is not a hub's. Check the address, and that both sides run the same Duckgate.`,
+    `${url} の応答をハブのものとして読み取れません。アドレスと、双方の Duckgate のバージョンを確認してください。`,
   );
 
 export const tokenRefused = (url: string) =>
-  new Problem(
+  problem(
     'bad_token',
-    text(
-      `The hub at ${url} does not take this as a machine's token; it may be revoked. Make one with \`duckgate hub token --machine NAME\`, and join with that.`,
-      `ハブ（${url}）がこのトークンをマシン用として受け付けません。取り消されたのかもしれません。\`duckgate hub token --machine 名前\` で作り直して、参加し直してください。`,
-    ),
+    `The hub at ${url} does not take this as a machine's token; it may be revoked. Make one with \`duckgate hub token --machine NAME\`, and join with that.`,
+    `ハブ（${url}）がこのトークンをマシン用として受け付けません。取り消されたのかもしれません。\`duckgate hub token --machine 名前\` で作り直して、参加し直してください。`,
   );
 
 export const hubRejected = (url: string, status: number) =>

@@ -1,4 +1,4 @@
-import { Problem } from '../base/problem.ts';
+import { problem } from '../base/problem.ts';
 import { compose, text } from '../base/text.ts';
 
 // What the hub's server says to its callers, and to whoever starts it.
@@ -88,18 +88,14 @@ export const notListed = (name: string, quoted: string) =>
   );
 
 export const badName = (given: string) =>
-  new Problem(
+  problem(
     'bad_name',
-    text(
-      `"${given.slice(0, 60)}" cannot be a name. Use 1 to 200 visible characters, with no space at either end.`,
-      `「${given.slice(0, 60)}」は名前に使えません。前後に空白のない、1〜200 文字の見える文字で指定してください。`,
-    ),
+    `"${given.slice(0, 60)}" cannot be a name. Use 1 to 200 visible characters, with no space at either end.`,
+    `「${given.slice(0, 60)}」は名前に使えません。前後に空白のない、1〜200 文字の見える文字で指定してください。`,
   );
 export const hubCannotListen = (address: string, cause: string) =>
-  new Problem(
+  problem(
     'cannot_listen',
-    text(
-      `The hub cannot listen on ${address} (${cause}). Check --listen, --port and any TLS files.`,
-      `${address} で待ち受けできません（${cause}）。--listen と --port、TLS のファイルを確認してください。`,
-    ),
+    `The hub cannot listen on ${address} (${cause}). Check --listen, --port and any TLS files.`,
+    `${address} で待ち受けできません（${cause}）。--listen と --port、TLS のファイルを確認してください。`,
   );

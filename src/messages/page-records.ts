@@ -1,6 +1,6 @@
-import { compose, listOf, plural, someOf, type Text, text } from '../base/text.ts';
+import { listOf, plural, type Text, text } from '../base/text.ts';
 
-// The words of the page's Activity, Tasks and Permissions.
+// The words of the page's Activity and Tasks.
 
 export const ACTIVITY = {
   task: text('Task', 'タスク'),
@@ -99,24 +99,6 @@ export const stopping = (id: string) =>
     `ジョブ ${id} に停止を伝えました。ジョブによる変更は、このあと確かめます。`,
   );
 
-export const UNDO = {
-  call: text('Undo…', '元に戻す…'),
-  task: text('Undo the task…', 'タスクごと元に戻す…'),
-  question: text('Shall I undo this?', '元に戻しますか？'),
-  hint: text('This is what would change.', '元に戻すと、次のように変わります。'),
-  cancel: text('Leave it', 'そのままにする'),
-  confirm: text('Undo', '元に戻す'),
-  confirmRest: text('Undo the rest', 'ほかのファイルを元に戻す'),
-  done: text('Undone, as previewed.', 'プレビューのとおり元に戻しました。'),
-};
-export function undoMovedOn(paths: readonly string[]): Text {
-  const { en, ja } = compose((language) => (paths.length > 0 ? ` (${someOf(paths)[language]})` : ''));
-  return text(
-    `More has changed since this preview${en}, so I undid nothing. Open it again to see what would change now.`,
-    `プレビューのあとに変更があったため${ja}、何も戻していません。開き直して、最新の内容を確認してください。`,
-  );
-}
-
 export const TASKS = {
   budget: text('Budget', '変更の上限'),
   nothingChanged: text('No file', 'なし'),
@@ -161,60 +143,3 @@ export function budgetUsed(
     lines !== undefined && text(`up to ${plural(lines, 'line')} in each`, `各 ${lines} 行まで`),
   ]);
 }
-
-export const PERMISSIONS = {
-  mode: text('How much I ask', '確認の範囲'),
-  changeMode: text(
-    '`duckgate mode` changes it. No mode widens the policy.',
-    '`duckgate mode` で変更できます。どのモードでも、ポリシーの範囲は広がりません。',
-  ),
-  grants: text('Grants in force', 'まとめて許可しているもの'),
-  access: text('Access given for a task', 'タスクに追加した権限'),
-  accessHint: text(
-    'It adds to what the roles below may do, until its task ends.',
-    'タスクが終わるまで、下のロールの権限に加えて有効です。',
-  ),
-  revoke: text('Revoke', '取り消す'),
-  refusals: text('Noes that I remember', '見送り中のもの'),
-  lift: text('Lift', '解除する'),
-  roles: text('What each role may do', 'ロールごとにできること'),
-  plans: text('Hand work off, and review the reports', '作業の引き継ぎと、報告のレビュー'),
-  nothing: text('Nothing is allowed.', '許可されている操作はありません。'),
-  forbidden: text('Never', '禁止'),
-  touchesNothing: text('Changing a file, or running a command', 'ファイルの変更とコマンドの実行'),
-  seeCall: text('See the call', '記録を見る'),
-  narrowed: text('Narrowed by an edit that is not accepted yet', '未承認の編集で狭まっているもの'),
-  narrowedHint: text(
-    'Until it is, these hold only as far as both versions agree.',
-    '承認されるまでは、両方の版が許可する範囲だけが有効です。',
-  ),
-  acceptedSays: text('The accepted policy', '承認済みのポリシー'),
-  editedSays: text('The file as it is now', 'いまのファイル'),
-  notListed: text('It has nothing in their place.', '該当する記述はありません。'),
-  handoff: text(
-    'An agent acts only on a task that was handed to it (`require_handoff`).',
-    'エージェントは、引き継がれたタスクの中でだけ作業します（`require_handoff`）。',
-  ),
-  clientTools: text(
-    'These tools of the client itself go around the gate, so nothing here limits or logs them (`client_tools`):',
-    'クライアント自身の次のツールはゲートを通らないため、ここでの制限も記録も及びません（`client_tools`）。',
-  ),
-};
-export const modeOverHttp = (mode: string) =>
-  text(
-    `Agents that come over HTTP are in ${mode} mode, by \`--mode\`.`,
-    `HTTP で接続するエージェントは、\`--mode\` の指定により ${mode} モードです。`,
-  );
-
-export const serverInMode = (role: string, mode: string) =>
-  text(
-    `A server that runs now, as ${role}, is in ${mode} mode, by \`--mode\`.`,
-    `起動中の ${role} のサーバーは、\`--mode\` の指定により ${mode} モードです。`,
-  );
-
-export const STAGE = {
-  asOf: text('The forge was last asked at', 'CI の結果を取得した時刻：'),
-  title: text('Stage', 'ステージ'),
-  met: text('Met', '達成'),
-  notYet: text('Not yet', '未達成'),
-};

@@ -1,16 +1,15 @@
 import { compose, listOf, plural, someOf, type Text, text, verbatim } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
-import { STATUSES } from './commands.ts';
 
 // What was done, in the words that the page, the terminal and `task_status` share.
 
 export const OUTCOMES = {
-  done: STATUSES.done,
-  declined: STATUSES.declined,
-  expired: STATUSES.expired,
-  denied: STATUSES.denied,
-  failed: STATUSES.failed,
-  withdrawn: STATUSES.withdrawn,
+  done: text('done', '完了'),
+  declined: text('declined', '見送り'),
+  expired: text('expired', '期限切れ'),
+  denied: text('denied', '拒否'),
+  failed: text('failed', '失敗'),
+  withdrawn: text('withdrawn', '取り下げ'),
   error_exit: text('error exit', 'エラー終了'),
   check_failed: text('check failed', '確認で失敗'),
   unchecked: text('unchecked', '未確認'),
@@ -152,36 +151,3 @@ export const pruned = text(
 
 export const limitOfTask = (task: string) => text(`the limit of task ${task}`, `タスク ${task} の上限`);
 export const ownWork = (role: string) => text(`Work of ${role}, with no handoff`, `${role} の作業（引き継ぎなし）`);
-
-export function revokedButCovered(id: string, others: readonly { id: string; label: Text }[]): Text {
-  const named = listOf(
-    others.map((other) => compose((language) => `${visibleLine(other.label[language])} (${other.id})`)),
-  );
-  return text(
-    `Grant ${id} is revoked, but I still won't ask about what another grant covers: ${named.en}.`,
-    `${id} の許可を取り消しました。ただし、別の許可が残っているため、${named.ja} は引き続き確認なしで行います。`,
-  );
-}
-
-export const accessRevoked = (id: string) =>
-  text(
-    `Access ${id} is revoked. What it allowed is denied again, unless the policy or other access allows it.`,
-    `${id} で追加した権限を取り消しました。ポリシーやほかの追加分で許可されていない操作は、再び拒否します。`,
-  );
-
-export const editsWait = (file: string) =>
-  text(
-    `${file} has edits that are not accepted yet. What they narrow holds now; the rest waits for \`duckgate policy accept\`.`,
-    `${file} に未承認の編集があります。権限を狭める部分はすでに有効で、それ以外は \`duckgate policy accept\` で承認すると有効になります。`,
-  );
-
-export const alsoMustFit = text(
-  'An edit of the policy narrows that already, so an action must also fit this:',
-  'ポリシーの編集で権限が狭まっているため、操作は次の範囲にも収まる必要があります。',
-);
-
-export function refusalLine(no: { id: string; about: Text; added?: number; removed?: number; purpose?: string }): Text {
-  const { id, about, added, removed, purpose } = no;
-  const rest = [added !== undefined && `+${added} −${removed}`, purpose && `"${visibleLine(purpose.slice(0, 200))}"`];
-  return compose((language) => [id, about[language], ...rest].filter(Boolean).join('  '));
-}

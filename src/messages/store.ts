@@ -1,4 +1,4 @@
-import { errorMessage, Problem } from '../base/problem.ts';
+import { errorMessage, Problem, problem } from '../base/problem.ts';
 import { type Text, text } from '../base/text.ts';
 
 function nextStep(cause: string): Text {
@@ -41,10 +41,8 @@ export function storeUnavailable(folder: string, error: unknown): Problem {
 }
 
 export const storeTooNew = (folder: string) =>
-  new Problem(
+  problem(
     'store_unavailable',
-    text(
-      `The records in ${folder} were written by a newer Duckgate. Update this one; I left them as they are.`,
-      `${folder} の記録は、より新しい Duckgate で作られています。Duckgate を更新してください（記録には手を付けていません）。`,
-    ),
+    `The records in ${folder} were written by a newer Duckgate. Update this one; I left them as they are.`,
+    `${folder} の記録は、より新しい Duckgate で作られています。Duckgate を更新してください（記録には手を付けていません）。`,
   );

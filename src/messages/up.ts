@@ -1,4 +1,4 @@
-import { Problem } from '../base/problem.ts';
+import { Problem, problem } from '../base/problem.ts';
 import { text } from '../base/text.ts';
 
 export const UP_HELP = {
@@ -25,12 +25,10 @@ export const tokenAdvice = text(
 );
 
 export const badPort = (given: string) =>
-  new Problem(
+  problem(
     'bad_port',
-    text(
-      `"${given}" is not a port. Give --port a number from 0 to 65535.`,
-      `「${given}」はポート番号として使えません。--port には 0〜65535 の数を指定してください。`,
-    ),
+    `"${given}" is not a port. Give --port a number from 0 to 65535.`,
+    `「${given}」はポート番号として使えません。--port には 0〜65535 の数を指定してください。`,
   );
 
 /** With no cause, the port is taken. */

@@ -1,7 +1,7 @@
 import { sentences } from '../base/text.ts';
 import * as say from '../messages/verdicts.ts';
 import { isGitCommand } from '../shell/git-advice.ts';
-import { innermost, type Layer, layersOf, mainCommands } from '../shell/harmless.ts';
+import { innermost, layersOf, mainCommands, type Unwrapped } from '../shell/harmless.ts';
 import type { SimpleCommand } from '../shell/line.ts';
 import { matchesPattern, quoteWords } from '../shell/rules.ts';
 import {
@@ -51,7 +51,7 @@ function needingRules({ line }: CommandEffect): readonly SimpleCommand[] {
 }
 
 /** The outermost layer that a rule names, or else the command inside all the wrappers. */
-function judgedLayer(permissions: Permissions, command: SimpleCommand): Layer {
+function judgedLayer(permissions: Permissions, command: SimpleCommand): Unwrapped {
   return layersOf(command).find(({ words }) => permissions.rulesNaming(words).length > 0) ?? innermost(command);
 }
 

@@ -1,6 +1,8 @@
 // How a folder lies in its git repository, read from git's own files.
-import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { attempt } from '../base/problem.ts';
+import { realOrNothing } from '../files/paths.ts';
 
 export interface Checkout {
   /** The folder that holds `.git`. */
@@ -11,14 +13,10 @@ export interface Checkout {
   readonly others: readonly string[];
 }
 
-/** Git writes a path into a file, which may be relative to the file's folder. */
+/** Reads a path that git wrote into a file, which may be relative to the file's folder. Either may be gone. */
 function pathIn(folder: string, file: string): string | undefined {
-  try {
-    return realpathSync.native(resolve(folder, readFileSync(join(folder, file), 'utf8').replace('gitdir:', '').trim()));
-  } catch {
-    // No such file, or a worktree that is gone.
-    return undefined;
-  }
+  const written = attempt(() => readFileSync(join(folder, file), 'utf8'));
+  return written === undefined ? undefined : realOrNothing(resolve(folder, written.replace('gitdir:', '').trim()));
 }
 
 function checkoutAt(top: string): Checkout {

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { attempt } from '../base/problem.ts';
+import { replaceFile } from '../files/replace.ts';
 import * as say from '../messages/hub-link.ts';
 import { isLoopback } from '../network/destination.ts';
 import { stateHome } from './location.ts';
@@ -51,11 +52,8 @@ export function savedMembership(): Membership | undefined {
 }
 
 export function saveMembership(membership: Membership): void {
-  const file = membershipFile();
-  const fresh = `${file}.${process.pid}`;
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileSync(fresh, JSON.stringify(membership), { mode: 0o600 });
-  renameSync(fresh, file);
+  mkdirSync(stateHome(), { recursive: true, mode: 0o700 });
+  replaceFile(membershipFile(), JSON.stringify(membership), 0o600);
 }
 
 /** Returns whether there was one. */

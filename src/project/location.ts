@@ -2,8 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { Problem } from '../base/problem.ts';
-import { text } from '../base/text.ts';
+import { Problem, problem } from '../base/problem.ts';
 import { realOrNothing } from '../files/paths.ts';
 import { needsWsl } from '../messages/hook.ts';
 import { POLICY_FILE } from '../policy/names.ts';
@@ -30,12 +29,10 @@ export function locate(options: { root?: string; policy?: string }, cwd = proces
   if (process.platform === 'win32') throw new Problem('unsupported_platform', needsWsl);
   const given = options.root ? resolve(cwd, options.root) : nearestProject(resolve(cwd));
   if (!existsSync(given) || !statSync(given).isDirectory()) {
-    throw new Problem(
+    throw problem(
       'no_project',
-      text(
-        `${given} is not a folder. Check --root.`,
-        `${given} というフォルダーはありません。--root を確認してください。`,
-      ),
+      `${given} is not a folder. Check --root.`,
+      `${given} というフォルダーはありません。--root を確認してください。`,
     );
   }
   const root = realpathSync.native(given);

@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer';
-import { readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { newId } from '../base/ids.ts';
 import { LIMITS } from '../base/limits.ts';
 import { errorCode } from '../base/problem.ts';
 import type { Text } from '../base/text.ts';
 import { contentFor } from '../files/edit.ts';
 import { type Decoded, decodeText } from '../files/encoding.ts';
+import { replaceFile } from '../files/replace.ts';
 import { fileFault } from '../messages/files.ts';
 import * as say from '../messages/policy.ts';
 import { InvalidPolicy, type Policy, parsePolicy } from '../policy/parse.ts';
@@ -109,13 +109,9 @@ export class PolicyFile {
 
 /** Replaces the file in one step, so that no server reads half of it. A symlink to it stays one. */
 export function rewritePolicyFile(policyFile: string, bytes: Buffer): void {
-  const path = realpathSync(policyFile);
-  const temporary = `${path}.${newId()}.tmp`;
   try {
-    writeFileSync(temporary, bytes, { mode: statSync(path).mode, flush: true });
-    renameSync(temporary, path);
+    replaceFile(realpathSync(policyFile), bytes, statSync(policyFile).mode);
   } catch (error) {
-    rmSync(temporary, { force: true });
     throw fileFault(basename(policyFile), error);
   }
 }

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { newId, sha256 } from '../base/ids.ts';
+import { sha256 } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
 import { relativeTo } from '../files/paths.ts';
 import type { Policy } from '../policy/parse.ts';
-import { appendLog } from '../store/log.ts';
+import { logEvent } from '../store/log.ts';
 import { acceptedSource, saveAccepted } from '../store/policies.ts';
 import { STORE_FILE, Store } from '../store/store.ts';
 import { checkoutOf } from './checkout.ts';
@@ -42,7 +42,7 @@ export function adoptAcceptance(root: string, store: Store, file: string, writte
   store.transaction(() => {
     saveAccepted(store, file, written.source, written.data);
     const logged = { subject: written.file, sha256: sha256(written.source), accepted_in: from };
-    appendLog(store, { id: newId(), role: 'person', tool: 'policy', status: 'done', ...logged });
+    logEvent(store, { tool: 'policy', ...logged });
   });
   return true;
 }

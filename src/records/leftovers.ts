@@ -2,7 +2,7 @@ import { someOf, type Text } from '../base/text.ts';
 import { changedFiles } from '../files/change.ts';
 import { committedPaths } from '../git/uncommitted.ts';
 import { gitLine } from '../messages/records.ts';
-import * as say from '../messages/undo-leftovers.ts';
+import * as say from '../messages/undo.ts';
 import type { Project } from '../project/project.ts';
 import { draftedFiles } from '../store/drafts.ts';
 import { runningJobs } from '../store/jobs.ts';

@@ -1,9 +1,9 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { newId } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
 import { LANGUAGES, type Language, type Text } from '../base/text.ts';
 import { statOrNothing } from '../files/paths.ts';
+import { replaceFile } from '../files/replace.ts';
 import * as say from '../messages/allowed-tools.ts';
 import { fileFault } from '../messages/files.ts';
 import { describePolicy } from '../policy/describe.ts';
@@ -33,13 +33,10 @@ function readPage(path: string): string | undefined {
 }
 
 function writePage(path: string, content: string): void {
-  const temporary = `${path}.${newId()}.tmp`;
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(temporary, content, { flag: 'wx' });
-    renameSync(temporary, path);
+    replaceFile(path, content);
   } catch (error) {
-    if (statOrNothing(temporary)) rmSync(temporary);
     throw fileFault(PAGE, error);
   }
 }

@@ -5,7 +5,7 @@ import { readArguments, wordSet } from './options.ts';
 
 type Words = readonly string[];
 /** A command, or the one that a wrapper runs, with every variable that is set on the way to it. */
-export type Layer = Pick<SimpleCommand, 'words' | 'assignments'>;
+export type Unwrapped = Pick<SimpleCommand, 'words' | 'assignments'>;
 
 const DURATION = /^\d+(\.\d+)?[smhd]?$/;
 const MAX_LAYERS = 16;
@@ -40,7 +40,7 @@ const WRAPPERS = new Map<string, (args: Words) => Words>([
   ['env', (args) => operandsAfter(args, '')],
 ]);
 
-function unwrap({ words: [program = '', ...args], assignments }: Layer): Layer | undefined {
+function unwrap({ words: [program = '', ...args], assignments }: Unwrapped): Unwrapped | undefined {
   const rest = WRAPPERS.get(program)?.(args) ?? [];
   const start = program === 'env' ? rest.findIndex((word) => !word.includes('=')) : 0;
   if (!/^[^-]/.test(rest[start] ?? '')) return undefined;
@@ -49,13 +49,13 @@ function unwrap({ words: [program = '', ...args], assignments }: Layer): Layer |
 }
 
 /** The command, then each that a harmless wrapper runs: `timeout 60 nice npm test` gives three. */
-export function layersOf(command: Layer): Layer[] {
+export function layersOf(command: Unwrapped): Unwrapped[] {
   const layers = [command];
   for (let inner = unwrap(command); inner && layers.length < MAX_LAYERS; inner = unwrap(inner)) layers.push(inner);
   return layers;
 }
 
-export const innermost = (command: Layer): Layer => layersOf(command).at(-1) ?? command;
+export const innermost = (command: Unwrapped): Unwrapped => layersOf(command).at(-1) ?? command;
 
 /** Whether a line can hold this program without a rule for it. */
 export const mayNeedNoRule = (program = ''): boolean => INERT.has(program) || WRAPPERS.has(program);

@@ -30,13 +30,38 @@ export class ChangeNotifier {
     }
   }
 
-  /** Listening does not keep the process alive. Returns the way to stop. */
-  listen(listener: () => void): () => void {
+  /**
+   * Calls `listener` at each piece of news, and returns the way to stop. A process that dies rings no bell, so `patrol`
+   * also calls it every so many milliseconds. Only a patrol keeps this process alive.
+   */
+  listen(listener: () => void, patrol?: number): () => void {
     this.watcher ??= this.startWatching();
     this.listeners.add(listener);
+    const timer = patrol === undefined ? undefined : setInterval(listener, patrol);
     return () => {
       this.listeners.delete(listener);
+      clearInterval(timer);
     };
+  }
+
+  /** Yields at once, and then whenever `listen` would call or a signal fires. News that comes meanwhile is not lost. */
+  async *rounds(patrol: number, ...signals: (AbortSignal | undefined)[]): AsyncGenerator<void> {
+    let wake = () => {};
+    const listener = () => wake();
+    const stop = this.listen(listener, patrol);
+    for (const signal of signals) signal?.addEventListener('abort', listener);
+    try {
+      for (;;) {
+        const woken = new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+        yield;
+        await woken;
+      }
+    } finally {
+      stop();
+      for (const signal of signals) signal?.removeEventListener('abort', listener);
+    }
   }
 
   close(): void {

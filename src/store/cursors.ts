@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { openLock } from './presence.ts';
+import { takeLock } from './presence.ts';
 import { isBusy } from './sqlite.ts';
 import type { Store } from './store.ts';
 
@@ -17,13 +17,10 @@ export function saveCursor(store: Store, destination: string, seq: number): void
 export function holdCursor(store: Store, destination: string): (() => void) | undefined {
   // The folder exists once the store has been opened.
   readCursor(store, destination);
-  let lock: ReturnType<typeof openLock> | undefined;
   try {
-    lock = openLock(join(store.folder, `export-${destination.slice(0, 16)}.lock`), 0);
-    lock.exec('BEGIN EXCLUSIVE');
-    return () => lock?.close();
+    const lock = takeLock(join(store.folder, `export-${destination.slice(0, 16)}.lock`));
+    return () => lock.close();
   } catch (error) {
-    lock?.close();
     if (isBusy(error)) return undefined;
     throw error;
   }

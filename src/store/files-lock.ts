@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Turns } from '../base/turns.ts';
-import { openLock } from './presence.ts';
+import { takeLock } from './presence.ts';
 import { type Database, retryWhileBusy } from './sqlite.ts';
 
 // Long enough for another process to land a large install.
@@ -36,8 +36,8 @@ export class FilesLock {
   }
 
   private take(): Database {
-    this.database ??= openLock(join(this.stateFolder, 'files.lock'), 0);
-    this.database.exec('BEGIN EXCLUSIVE');
+    this.database?.exec('BEGIN EXCLUSIVE');
+    this.database ??= takeLock(join(this.stateFolder, 'files.lock'));
     return this.database;
   }
 }

@@ -1,6 +1,5 @@
-import { newId } from '../base/ids.ts';
 import { maskSecrets } from '../base/secrets.ts';
-import { appendLog } from './log.ts';
+import { logEvent } from './log.ts';
 import type { Store, StoreReader } from './store.ts';
 
 export interface RunningJob {
@@ -50,7 +49,7 @@ export function askJobToStop(store: Store, id: string): boolean {
     const job = runningJobs(store).find((each) => each.id === id);
     if (!job) return false;
     store.run('UPDATE jobs SET stopping = 1 WHERE id = ?', id);
-    appendLog(store, { id: newId(), role: 'person', task: job.task, tool: 'job_stop', status: 'done', subject: id });
+    logEvent(store, { task: job.task, tool: 'job_stop', subject: id });
     return true;
   });
 }

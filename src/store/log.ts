@@ -1,4 +1,4 @@
-import { sha256 } from '../base/ids.ts';
+import { newId, sha256 } from '../base/ids.ts';
 import { maskedJson } from '../base/secrets.ts';
 import { ENDINGS, type LogQuery, selectRows, selectWork } from './log-queries.ts';
 import type { Store, StoreReader } from './store.ts';
@@ -98,6 +98,11 @@ export function appendLog(
     if (quietly) store.notifier.notifySoon();
     else if (status !== 'started') store.announce();
   });
+}
+
+/** Logs something that is no call of an agent's, under an id of its own. Unless it says otherwise, the person has done it. */
+export function logEvent(store: Store, entry: Partial<LogEntry> & Pick<LogEntry, 'tool'>): void {
+  appendLog(store, { id: newId(), role: 'person', status: 'done', ...entry });
 }
 
 /** Logs a call's start, and notes that this process is carrying it out until it logs the end. */

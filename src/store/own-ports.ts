@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isLocked, openLock } from './presence.ts';
+import { isLocked, takeLock } from './presence.ts';
 
 // The ports on which Duckgate itself listens, for any project. A lock marks each, so a crash frees it.
 
@@ -10,8 +10,7 @@ const lockFile = (stateFolder: string, port: number) => join(stateFolder, 'ports
 export function claimPort(stateFolder: string, port: number): () => void {
   const file = lockFile(stateFolder, port);
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  const lock = openLock(file, 1000);
-  lock.exec('BEGIN EXCLUSIVE');
+  const lock = takeLock(file, 1000);
   return () => {
     lock.close();
     rmSync(file, { force: true });

@@ -6,10 +6,11 @@ import { type Database, isBusy, openDatabase } from './sqlite.ts';
 // Node has no file locks, but SQLite does, and the system releases them when a process dies.
 // Unlike a process id, a lock is never reused and means the same inside a container.
 
-export function openLock(file: string, patience: number): Database {
+/** Takes the lock, or throws. Closing it lets go. */
+export function takeLock(file: string, patience = 0): Database {
   const lock = openDatabase(file, patience);
   try {
-    lock.exec('PRAGMA journal_mode = OFF');
+    lock.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
     return lock;
   } catch (error) {
     lock.close();
@@ -46,9 +47,7 @@ export class Presence {
     if (!this.held) {
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });
       const name = newId();
-      const lock = openLock(join(this.folder, name), 0);
-      lock.exec('BEGIN EXCLUSIVE');
-      this.held = { name, lock };
+      this.held = { name, lock: takeLock(join(this.folder, name)) };
     }
     return this.held.name;
   }

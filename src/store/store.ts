@@ -97,11 +97,8 @@ export class Store {
       this.run('COMMIT');
       return result;
     } catch (error) {
-      try {
-        database.exec('ROLLBACK');
-      } catch {
-        // SQLite has already rolled back, as it does on a full disk.
-      }
+      // SQLite may have rolled back already, as it does on a full disk.
+      attempt(() => database.exec('ROLLBACK'));
       throw error;
     } finally {
       this.inTransaction = false;
@@ -148,12 +145,8 @@ export class Store {
   /** Lets go of a file that was removed or replaced: what we wrote to it, nobody could read. */
   refresh(): void {
     if (!this.connection || this.inTransaction) return;
-    try {
-      if (statSync(join(this.folder, STORE_FILE)).ino === this.connection.inode) return;
-    } catch {
-      // Gone: the next use opens a new one, or says why it cannot.
-    }
-    this.disconnect();
+    // If it is gone, the next use opens a new one, or says why it cannot.
+    if (attempt(() => statSync(join(this.folder, STORE_FILE)).ino) !== this.connection.inode) this.disconnect();
   }
 
   close(): void {

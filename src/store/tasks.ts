@@ -16,8 +16,6 @@ export interface Report {
   readonly claimed: string;
   readonly files: readonly { path: string; from?: string; added: number; removed: number }[];
   readonly acceptance: readonly { command: string; status: string; exit_code?: number }[];
-  /** The serial of the newest changeset that the checks could see. */
-  readonly upTo: number;
 }
 
 export interface Task {

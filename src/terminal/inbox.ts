@@ -12,7 +12,7 @@ import { listDrafts } from '../tasks/drafts.ts';
 import { LATER } from './ask.ts';
 import { interject, noteKeys, QUIT } from './keyboard.ts';
 import { printText } from './prompt.ts';
-import { askWhileOpen, reviewInTerminal, watchStore } from './review.ts';
+import { askWhileOpen, PATROL, reviewInTerminal } from './review.ts';
 import { paint } from './style.ts';
 
 const BELL = '\x07';
@@ -105,7 +105,7 @@ class Inbox {
         if (keys.includes('\x03') || keys.includes('\x04')) quit();
       };
       // On a fault it wakes: the loop meets the same one, and reports it.
-      const stopWatching = watchStore(store, () => attempt(hasNews) !== false && finish());
+      const stopWatching = store.notifier.listen(() => attempt(hasNews) !== false && finish(), PATROL);
       if (stdin.isTTY) stdin.setRawMode(true);
       stdin.on('data', hear).on('end', quit).resume();
       this.stop?.addEventListener('abort', quit);
@@ -137,10 +137,10 @@ class Inbox {
     const { store } = project;
     const look = await lookAtDraft(project, draft);
     const canExpire = (serial: number) => requestRow(store, serial)?.expires !== NEVER;
-    const stopWatching = watchStore(store, () => {
+    const stopWatching = store.notifier.listen(() => {
       const hasCome = attempt(() => openSerials(store).some(canExpire));
       if (hasCome && interject(BELL + paint('yellow', questionWaits[language]))) stopWatching();
-    });
+    }, PATROL);
     const ending = await reviewInTerminal(project, look, { language, stop }).finally(stopWatching);
     if (ending === QUIT) this.hasQuit = true;
     else if (ending !== LATER && !stop?.aborted) this.print(ending?.text ?? say.settledElsewhere);

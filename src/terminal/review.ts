@@ -7,18 +7,7 @@ import type { Store } from '../store/store.ts';
 import { askInTerminal, type TypedAnswer } from './ask.ts';
 import type { Shown } from './question.ts';
 
-// A server that is killed sends no notice of it, so we poll as well.
-const PATROL = 1000;
-
-/** Calls `look` whenever the store may have news. Returns the way to stop. */
-export function watchStore(store: Store, look: () => void): () => void {
-  const stopListening = store.notifier.listen(look);
-  const patrol = setInterval(look, PATROL);
-  return () => {
-    stopListening();
-    clearInterval(patrol);
-  };
-}
+export const PATROL = 1000;
 
 /** Asks until the request, if it is one, is settled elsewhere. */
 export function askWhileOpen(
@@ -30,7 +19,7 @@ export function askWhileOpen(
   const { serial } = request;
   const closed = new AbortController();
   const isOpen = () => serial === undefined || attempt(() => openSerials(store).includes(serial));
-  const stopWatching = watchStore(store, () => isOpen() || closed.abort());
+  const stopWatching = store.notifier.listen(() => isOpen() || closed.abort(), PATROL);
   const signal = AbortSignal.any([closed.signal, ...(stop ? [stop] : [])]);
   return askInTerminal(store, request, language, signal).finally(stopWatching);
 }

@@ -6,7 +6,7 @@ export function parsePort(given: string | undefined): number | undefined {
   return Number(given);
 }
 
-/** Fires when a server is asked to stop. */
+/** Fires when this process is asked to stop. */
 export function stopSignal(): AbortSignal {
   const stop = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, () => stop.abort());

@@ -1,14 +1,7 @@
+import { styleText } from 'node:util';
 import stringWidth from 'string-width';
 
-const CODES = {
-  bold: [1, 22],
-  dim: [2, 22],
-  red: [31, 39],
-  green: [32, 39],
-  yellow: [33, 39],
-  cyan: [36, 39],
-} as const;
-export type Style = keyof typeof CODES;
+export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 
 function wantsColour(): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
@@ -16,10 +9,8 @@ function wantsColour(): boolean {
   return !NO_COLOR && process.stdout.isTTY && TERM !== 'dumb';
 }
 
-export function paint(style: Style, text: string): string {
-  const [on, off] = CODES[style];
-  return wantsColour() ? `\x1b[${on}m${text}\x1b[${off}m` : text;
-}
+export const paint = (style: Style, text: string) =>
+  wantsColour() ? styleText(style, text, { validateStream: false }) : text;
 
 export const columns = () => Math.max(30, process.stdout.columns || 100);
 

@@ -11,7 +11,6 @@ import { checksOf, historyOf } from '../records/history.ts';
 import { type Work, workOf } from '../records/task-record.ts';
 import { bookkeeping } from '../steps/bookkeeping.ts';
 import { workText } from '../steps/task-text.ts';
-import { lastApplied } from '../store/changesets.ts';
 import { holdsWork } from '../store/drafts.ts';
 import { appendLog } from '../store/log.ts';
 import { currentReview } from '../store/reviews.ts';
@@ -90,9 +89,8 @@ export const taskReport = (shell: Tool) =>
           const checks = runsChecks ? await runChecks(shell, project, task, run) : undefined;
           const acceptance = checks?.map(({ failure: _, output: __, ...check }) => check) ?? checksBelow(task, run);
           const logged = { acceptance, output: checks?.find(({ failure }) => failure !== undefined)?.output };
-          const upTo = lastApplied(store)?.serial ?? 0;
           const work = workOf(store, task.id);
-          const report = { claimed: summary, files: reportedFiles(work), acceptance, upTo };
+          const report = { claimed: summary, files: reportedFiles(work), acceptance };
           await store.transactionWhenFree(() => {
             requireState(requireTask(store, task.id), 'active');
             if (session.taskId !== task.id && session.chain()[0]?.parent === task.id)

@@ -1,8 +1,9 @@
-import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { OAuthClientInformationMixed, OAuthDiscoveryState, OAuthTokens } from '@modelcontextprotocol/client';
+import { sha256 } from '../base/ids.ts';
 import { attempt } from '../base/problem.ts';
+import { replaceFile } from '../files/replace.ts';
 import { FilesLock } from '../store/files-lock.ts';
 
 /** All that is needed to call a server as the person, and to renew that. */
@@ -21,7 +22,7 @@ export class LoginFile {
   private readonly path: string;
 
   constructor(stateFolder: string, server: string) {
-    this.folder = join(stateFolder, 'logins', createHash('sha256').update(server).digest('hex').slice(0, 32));
+    this.folder = join(stateFolder, 'logins', sha256(server).slice(0, 32));
     this.path = join(this.folder, 'login.json');
   }
 
@@ -38,10 +39,8 @@ export class LoginFile {
     try {
       await lock.acquire();
       const next = await change(this.read());
-      if (next) {
-        writeFileSync(`${this.path}.next`, JSON.stringify(next), { mode: 0o600, flush: true });
-        renameSync(`${this.path}.next`, this.path);
-      } else rmSync(this.path, { force: true });
+      if (next) replaceFile(this.path, JSON.stringify(next), 0o600);
+      else rmSync(this.path, { force: true });
       return next;
     } finally {
       lock.close();

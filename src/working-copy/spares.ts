@@ -15,7 +15,7 @@ import { newId, sha256 } from '../base/ids.ts';
 import { attempt } from '../base/problem.ts';
 import { statOrNothing } from '../files/paths.ts';
 import { clearTree, sizeOf } from '../files/walk.ts';
-import { isLocked, openLock } from '../store/presence.ts';
+import { isLocked, takeLock } from '../store/presence.ts';
 import type { Database } from '../store/sqlite.ts';
 import type { Placed } from './ledger.ts';
 
@@ -56,8 +56,8 @@ const copiesFolder = (stateFolder: string) =>
 
 /** A process id would not do as a sign of life: a container that shares the state folder cannot see ours. */
 function tryLock(folder: string): Database | undefined {
-  const lock = attempt(() => openLock(join(folder, LOCK), 0));
-  if (attempt(() => lock?.exec('BEGIN EXCLUSIVE') ?? true) && lock && existsSync(join(folder, LOCK))) return lock;
+  const lock = attempt(() => takeLock(join(folder, LOCK)));
+  if (lock && existsSync(join(folder, LOCK))) return lock;
   lock?.close();
   return undefined;
 }

@@ -14,8 +14,8 @@ import {
 import { tellingApart } from '../files/letter-case.ts';
 import { pairMoves } from '../files/moves.ts';
 import { childOf, parentOf } from '../files/paths.ts';
-import * as say from '../messages/changes.ts';
 import { StalePath } from '../messages/files.ts';
+import * as say from '../messages/undo.ts';
 import { savedName } from '../policy/protected.ts';
 import type { Project } from '../project/project.ts';
 import { changesetsOf, type JournalRow, lastApplied, loadChanges, setChangesetState } from '../store/changesets.ts';

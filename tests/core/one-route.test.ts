@@ -2,7 +2,7 @@ import { readFileSync, rmSync, statSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { sha256 } from '../../src/base/ids.ts';
 import { openGate } from '../../src/index.ts';
-import { openLock } from '../../src/store/presence.ts';
+import { takeLock } from '../../src/store/presence.ts';
 import { openDatabase } from '../../src/store/sqlite.ts';
 import { gateFor } from '../../src/tools/index.ts';
 import { project } from '../support/project.ts';
@@ -48,8 +48,8 @@ test.each(['files.lock', 'duckgate.db'])('a call that waits for %s leaves the ev
   const gate = gateFor(openProject(home));
   onTestFinished(() => gate.close());
   // The lock is let go by a timer of this very process, which a blocking wait would never let fire.
-  const holder = name === 'files.lock' ? openLock(`${storeFolder(home)}/${name}`, 0) : openDatabase(storeFile(home), 0);
-  holder.exec(name === 'files.lock' ? 'BEGIN EXCLUSIVE' : 'BEGIN IMMEDIATE');
+  const holder = name === 'files.lock' ? takeLock(`${storeFolder(home)}/${name}`) : openDatabase(storeFile(home), 0);
+  if (name !== 'files.lock') holder.exec('BEGIN IMMEDIATE');
   let wasHeld = true;
   setTimeout(() => {
     wasHeld = home.exists('src/a');

@@ -24,6 +24,7 @@ import { type DraftSummary, listDrafts, requireDraft } from '../../tasks/drafts.
 import type { Handler, Invocation } from '../../terminal/command.ts';
 import { renderPreviews, renderRequest } from '../../terminal/question.ts';
 import { reviewInTerminal, shownOf } from '../../terminal/review.ts';
+import { stopSignal } from '../../terminal/serving.ts';
 import { treeOf } from '../../workspace/parts.ts';
 
 interface Only {
@@ -133,12 +134,10 @@ export const discard = caughtUp<Only>(async (invocation) => {
 
 export const run = caughtUp(async (invocation) => {
   const [id = '', ...given] = invocation.args.map(String);
-  const stop = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, () => stop.abort());
   const { status, text, exit_code } = await tryDraft(invocation.project, id, {
     // As with `sh -c`, one word is a whole command line.
     command: given.length === 1 ? given.join() : quoteWords(given),
-    stop: stop.signal,
+    stop: stopSignal(),
     onOutput: agentOutput(),
     onNote: (note) => aside(invocation, note),
   });

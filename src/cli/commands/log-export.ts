@@ -5,13 +5,13 @@ import { Problem } from '../../base/problem.ts';
 import * as words from '../../messages/log-export.ts';
 import { version } from '../../project/installation.ts';
 import { holdCursor, readCursor, saveCursor } from '../../store/cursors.ts';
-import type { Store } from '../../store/store.ts';
 import type { Handler } from '../../terminal/command.ts';
+import { stopSignal } from '../../terminal/serving.ts';
 import { encodeLogs } from '../otlp/encode.ts';
 import { Exporter } from '../otlp/exporter.ts';
 import { collectorFrom, resourceOverrides } from '../otlp/settings.ts';
 
-// Catches the rows that ring no bell, and those written while a batch was on its way.
+// Catches the rows that ring no bell.
 const LOOK_AGAIN = 5000;
 
 interface Options {
@@ -19,20 +19,6 @@ interface Options {
   readonly header?: string[];
   readonly after?: string;
   readonly follow?: boolean;
-}
-
-function news(store: Store, stop: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const wake = () => {
-      clearTimeout(timer);
-      stopListening();
-      stop.removeEventListener('abort', wake);
-      resolve();
-    };
-    const timer = setTimeout(wake, stop.aborted ? 0 : LOOK_AGAIN);
-    const stopListening = store.notifier.listen(wake);
-    stop.addEventListener('abort', wake);
-  });
 }
 
 export const exportLog: Handler<Options> = async ({ options, project: { store, root }, say, json }) => {
@@ -55,19 +41,17 @@ export const exportLog: Handler<Options> = async ({ options, project: { store, r
   const destination = sha256(origin + pathname);
   const letGo = holdCursor(store, destination);
   if (!letGo) throw new Problem('export_running', words.alreadyExporting(origin));
-  const stopping = new AbortController();
-  const stop = stopping.signal;
-  for (const signal of ['SIGINT', 'SIGTERM'] as const) process.once(signal, () => stopping.abort());
+  const stop = stopSignal();
   const exporter = new Exporter({
     ...{ store, collector, destination, stop, patient: follow, warn: say },
     encode: (rows) => encodeLogs(rows, resource, ownVersion),
   });
   try {
     if (after !== undefined) saveCursor(store, destination, Number(after));
-    do {
+    for await (const _ of store.notifier.rounds(LOOK_AGAIN, stop)) {
       await exporter.catchUp();
-      if (follow) await news(store, stop);
-    } while (follow && !stop.aborted);
+      if (!follow || stop.aborted) break;
+    }
   } finally {
     letGo();
   }

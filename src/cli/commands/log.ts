@@ -2,7 +2,7 @@ import stringWidth from 'string-width';
 import { Problem } from '../../base/problem.ts';
 import { type Language, listOf, verbatim } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
-import * as words from '../../messages/commands.ts';
+import * as words from '../../messages/log.ts';
 import { exitCode, marksOf, OUTCOMES, subjectOf } from '../../messages/records.ts';
 import { type CallRecord, callRecord } from '../../records/calls.ts';
 import { Fates } from '../../records/fates.ts';
@@ -13,9 +13,10 @@ import type { Handler } from '../../terminal/command.ts';
 import { padEnd, paint, type Style } from '../../terminal/style.ts';
 
 const PAGE = 1000;
+const LOOK_AGAIN = 2000;
 const SHOWN_BY_DEFAULT = 50;
-const STEPS = ['asked', 'answered', 'started'];
-const LABELS = { ...words.STATUSES, ...OUTCOMES };
+const STEPS = Object.keys(words.STEPS);
+const LABELS = { ...words.STEPS, ...OUTCOMES };
 const COLOURS: Partial<Record<keyof typeof LABELS, Style>> = {
   done: 'green',
   denied: 'red',
@@ -79,11 +80,8 @@ export const log: Handler<Options> = async ({ options, project: { store }, langu
   let after = (newest.at(-1)?.seq ?? 1) - 1;
 
   async function printNew(): Promise<void> {
-    for (
-      let rows = readLog(store, { ...filter, after, limit: PAGE });
-      rows.length > 0;
-      rows = readLog(store, { ...filter, after, limit: PAGE })
-    ) {
+    const nextPage = () => readLog(store, { ...filter, after, limit: PAGE });
+    for (let rows = nextPage(); rows.length > 0; rows = nextPage()) {
       const fates = new Fates(store);
       for (const row of rows) {
         if (options.json) json(row);
@@ -96,25 +94,15 @@ export const log: Handler<Options> = async ({ options, project: { store }, langu
     }
   }
 
-  let wake = () => {};
-  let hasNews = false;
-  if (options.follow) {
-    store.notifier.listen(() => {
-      hasNews = true;
-      wake();
-    });
+  if (!options.follow) {
+    await printNew();
+    if (after === 0 && !options.json) say(words.logEmpty);
+    return;
   }
-  await printNew();
-  if (after === 0 && !options.json && !options.follow) say(words.logEmpty);
-  while (options.follow && process.stdout.writable) {
-    // The timer keeps the process alive, and catches the rows that ring no bell.
-    await new Promise<void>((resolve) => {
-      const timer = setTimeout(resolve, hasNews ? 0 : 2000);
-      wake = () => resolve(clearTimeout(timer));
-    });
-    hasNews = false;
+  for await (const _ of store.notifier.rounds(LOOK_AGAIN)) {
     store.refresh();
     await printNew();
+    if (!process.stdout.writable) break;
   }
 };
 

@@ -12,7 +12,7 @@ import { historyOf, reportOf } from '../../records/history.ts';
 import { isUnattended, policiesOf, taskRecord, undoingIn } from '../../records/task-record.ts';
 import { taskLine, taskText } from '../../steps/task-text.ts';
 import { saveGrant } from '../../store/grants.ts';
-import { appendLog } from '../../store/log.ts';
+import { logEvent } from '../../store/log.ts';
 import { filesChanged } from '../../store/task-files.ts';
 import { findTask, insertTask, latestTasks, type Task, taskTree } from '../../store/tasks.ts';
 import { checkedBrief, endTask, PERSON, requireTask, reviewTask, wholeTask } from '../../tasks/tasks.ts';
@@ -54,14 +54,7 @@ function withWork(project: Project, task: Task) {
 function logged({ store }: Project, tool: string, task: string, change: () => void): void {
   store.transaction(() => {
     change();
-    appendLog(store, {
-      id: newId(),
-      role: PERSON,
-      task,
-      tool,
-      status: 'done',
-      subject: requireTask(store, task).brief.goal?.slice(0, 200),
-    });
+    logEvent(store, { task, tool, subject: requireTask(store, task).brief.goal?.slice(0, 200) });
   });
 }
 

@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { gzipSync } from 'node:zlib';
-import { errorCode, errorMessage } from '../../base/problem.ts';
+import { attempt, errorCode, errorMessage } from '../../base/problem.ts';
 import { retryAfterOf } from '../../base/retry-after.ts';
 import { maskSecrets } from '../../base/secrets.ts';
 import { visibleLine } from '../../base/visible.ts';
@@ -49,21 +49,13 @@ async function post({ url, headers, timeout, gzip, tls }: Collector, json: strin
   }
 }
 
-function parsed(text: string): { message?: unknown; partialSuccess?: Record<string, unknown> | null } {
-  try {
-    return JSON.parse(text) ?? {};
-  } catch {
-    return {};
-  }
-}
-
 const quoted = (remark: unknown) => (typeof remark === 'string' ? visibleLine(maskSecrets(remark).slice(0, 300)) : '');
 
 /** One attempt. It follows no redirect, so the headers stay with the address that they were given for. */
 export async function send(collector: Collector, json: string): Promise<Receipt> {
   try {
     const { status, headers, text } = await post(collector, json);
-    const { message, partialSuccess } = parsed(text);
+    const { message, partialSuccess } = attempt(() => JSON.parse(text)) ?? {};
     const cause = `HTTP ${status} ${quoted(message)}`.trim();
     const asked = retryAfterOf(headers['retry-after']?.toString());
     if (PASSING.includes(status)) return { kind: 'later', cause, pause: asked && Math.min(asked, LONGEST_PAUSE) };

@@ -1,13 +1,12 @@
 import { basename } from 'node:path';
 import { usesHub } from '../../approvals/channels.ts';
 import { answerRequest, findRequest, openSerials, type Request } from '../../approvals/requests.ts';
-import { newId } from '../../base/ids.ts';
 import { Problem } from '../../base/problem.ts';
 import type { Text } from '../../base/text.ts';
 import * as say from '../../messages/hub-link.ts';
 import type { Project } from '../../project/project.ts';
 import { reviewOutcome } from '../../review/carry-out.ts';
-import { appendLog } from '../../store/log.ts';
+import { logEvent } from '../../store/log.ts';
 import { type RequestRow, requestRow } from '../../store/requests.ts';
 import { digestOf } from '../digest.ts';
 import {
@@ -151,10 +150,9 @@ export class Exchange {
     return { state: 'refused', taken: false };
   }
 
-  /** Under an id of its own: this row must never be taken for the end of a call. */
   private log(status: 'denied' | 'failed', subject: string, code: string, reason: Text, person?: string) {
     const { store } = this.project;
-    const entry = { id: newId(), role: 'gate', tool: 'hub', status, subject, code, person };
-    return store.transactionWhenFree(() => appendLog(store, { ...entry, reason: reason.en, reason_ja: reason.ja }));
+    const entry = { role: 'gate', tool: 'hub', status, subject, code, person };
+    return store.transactionWhenFree(() => logEvent(store, { ...entry, reason: reason.en, reason_ja: reason.ja }));
   }
 }

@@ -7,17 +7,17 @@ import { Inbox } from '../../web/page/inbox.tsx';
 import type { Live } from '../../web/page/live.ts';
 import { Notice } from '../../web/page/parts.tsx';
 import { History } from './history.tsx';
-import { type HubSnapshot, useHubLive, waitingOf } from './live.ts';
+import { type HubOverview, useHubLive, waitingOf } from './live.ts';
 import { Account, SignIn } from './sign-in.tsx';
 
 interface InboxProps extends Pick<Live, 'link' | 'version'> {
-  readonly snapshot: HubSnapshot;
+  readonly overview: HubOverview;
   /** The `ID.SERIAL` in a notification's link. */
   readonly linked: string | undefined;
 }
 
-function HubInbox({ snapshot, linked, ...live }: InboxProps) {
-  const { open, requests: shown } = snapshot;
+function HubInbox({ overview, linked, ...live }: InboxProps) {
+  const { open, requests: shown } = overview;
   const find = () => [...open.values()].find(({ request }) => request === linked);
   const [wasOpen] = useState(() => find() !== undefined);
   const wanted = find();
@@ -30,17 +30,17 @@ function HubInbox({ snapshot, linked, ...live }: InboxProps) {
         <Notice message={linked && !wasOpen ? say.linkedIsGone : undefined} />
         <Notice message={older > 0 ? say.olderWait(older) : undefined} />
       </div>
-      <Inbox {...live} snapshot={{ requests }} wanted={wanted?.serial} />
+      <Inbox {...live} overview={{ requests }} wanted={wanted?.serial} />
     </div>
   );
 }
 
-function View({ live: { link, snapshot, version }, view }: { live: Live<HubSnapshot>; view: string }) {
+function View({ live: { link, overview, version }, view }: { live: Live<HubOverview>; view: string }) {
   const { request: linked } = useRoute().parameters;
-  if (!snapshot) return null;
+  if (!overview) return null;
   if (view === 'history') return <History version={version} />;
-  if (view === 'account') return <Account person={snapshot.project.name} />;
-  return <HubInbox key={linked} {...{ snapshot, link, version, linked }} />;
+  if (view === 'account') return <Account person={overview.project.name} />;
+  return <HubInbox key={linked} {...{ overview, link, version, linked }} />;
 }
 
 export function App({ signInProblem }: { signInProblem: Text | undefined }) {

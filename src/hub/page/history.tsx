@@ -28,7 +28,7 @@ function creditOf({ person, choice, ending }: HistoryEntry): [Text, Text?] {
   return ending?.state === 'declined' ? [say.onTheMachine, say.CHOICES.no] : [say.noAnswerCounted];
 }
 
-function Entry({ entry }: { entry: HistoryEntry }) {
+function HistoryItem({ entry }: { entry: HistoryEntry }) {
   const t = useWords();
   const { person, choice, ending, summary, time, role, machine, heard, current } = entry;
   const [who, what] = creditOf(entry);
@@ -67,7 +67,7 @@ export function History({ version }: { version: number }) {
       {data && (
         <ol class="card log history">
           {data.entries.map((entry) => (
-            <Entry key={entry.serial} entry={entry} />
+            <HistoryItem key={entry.serial} entry={entry} />
           ))}
         </ol>
       )}

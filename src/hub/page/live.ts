@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import { outOfTouch, unconfirmed } from '../../messages/hub-page.ts';
-import type { Snapshot, Waiting } from '../../web/api/live.ts';
+import type { Overview, Waiting } from '../../web/api/live.ts';
 import { type Live, useLive } from '../../web/page/live.ts';
 import type { Listed } from '../server/headings.ts';
 import type { PageEvent } from '../server/page-feed.ts';
@@ -8,7 +8,7 @@ import type { PageEvent } from '../server/page-feed.ts';
 // Nobody reads a queue of thousands, and a phone could not draw it.
 const NEWEST_SHOWN = 100;
 
-export interface HubSnapshot extends Snapshot {
+export interface HubOverview extends Overview {
   /** All that are open. `requests` holds only those that are shown. */
   readonly open: ReadonlyMap<number, Listed>;
 }
@@ -23,8 +23,8 @@ export const waitingOf = (listed: Listed): Waiting => ({
   doubt: listed.current ? undefined : { label: unconfirmed, reason: outOfTouch(listed.machine, listed.heard) },
 });
 
-/** Turns the hub's changes into snapshots. A request that has been shown stays until it closes. */
-function snapshots(): (event: PageEvent) => HubSnapshot {
+/** Turns the hub's changes into overviews. A request that has been shown stays until it closes. */
+function overviews(): (event: PageEvent) => HubOverview {
   const open = new Map<number, Listed>();
   let shown = new Set<number>();
   let name = '';
@@ -43,4 +43,4 @@ function snapshots(): (event: PageEvent) => HubSnapshot {
   };
 }
 
-export const useHubLive = (): Live<HubSnapshot> => useLive(useState(snapshots)[0]);
+export const useHubLive = (): Live<HubOverview> => useLive(useState(overviews)[0]);

@@ -1,8 +1,8 @@
 import type { HubDatabase, News } from '../../store/hub/database.ts';
 import { loseTouch } from '../../store/hub/gates.ts';
 import { machineTokenHashes, type Token } from '../../store/hub/members.ts';
+import { Streams } from '../../web/streams.ts';
 import { GATE_BEAT, HUB_LIMITS } from '../protocol.ts';
-import { Streams } from './streams.ts';
 
 const NEWS = '"!"';
 

@@ -1,14 +1,11 @@
 import type { HubDatabase, News, RequestNews } from '../../store/hub/database.ts';
 import { findToken, type Token, whoAnswers } from '../../store/hub/members.ts';
 import { headingsOf, openHeadings } from '../../store/hub/requests.ts';
+import { PAGE_STREAMS, restOldest, type Stream, Streams } from '../../web/streams.ts';
 import { HUB_LIMITS } from '../protocol.ts';
 import { type Listed, listed } from './headings.ts';
-import { type Stream, Streams } from './streams.ts';
 
-const PAGE_BEAT = 10_000;
 const MOST_AT_ONCE = 500;
-// A browser opens six connections to one address. With a stream on each, no answer could get through.
-const MOST_TABS = 4;
 
 /** A page is sent all that is open, and from then on only what changes. */
 export type PageEvent =
@@ -17,7 +14,7 @@ export type PageEvent =
 
 /** Tells the pages on this replica what waits for their person. One job runs at a time, so they hear of it in order. */
 export class PageFeed {
-  private readonly pages = new Streams<Token>({ most: HUB_LIMITS.personStreams, beat: '"beat"', every: PAGE_BEAT });
+  private readonly pages = new Streams<Token>({ ...PAGE_STREAMS, most: HUB_LIMITS.personStreams });
   /** Pages that are due the whole list. */
   private readonly stale = new Set<Stream<Token>>();
   private readonly changes: RequestNews[] = [];
@@ -29,12 +26,7 @@ export class PageFeed {
   ) {}
 
   open(caller: Token, gone: AbortSignal): Response {
-    const resting = this.pages
-      .of(caller.name)
-      .filter(({ detail }) => detail.hash === caller.hash)
-      .at(-MOST_TABS);
-    resting?.send('"rest"');
-    resting?.end();
+    restOldest(this.pages.of(caller.name).filter(({ detail }) => detail.hash === caller.hash));
     const page = this.pages.open(caller.name, caller, gone);
     this.stale.add(page);
     void this.work();

@@ -5,7 +5,7 @@ import type { Answer } from '../../base/question.ts';
 import { compose, verbatim } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import * as words from '../../messages/commands.ts';
-import { refusalLine } from '../../messages/records.ts';
+import { noGrants, noRefusals, noSuchRefusal, refusalLine, reopened } from '../../messages/permissions.ts';
 import { revokeAndTell } from '../../records/grants.ts';
 import { refusalRecords } from '../../records/refusals.ts';
 import { endingOf } from '../../review/by-person.ts';
@@ -31,13 +31,13 @@ export const deny: Handler<{ message?: string }> = (invocation) =>
 
 export const reopen: Handler = ({ args: [id], project: { store }, options, say, json }) => {
   if (id !== undefined) {
-    if (!liftRefusal(store, id)) throw new Problem('not_found', words.noSuchRefusal(id));
-    return say(words.reopened(id));
+    if (!liftRefusal(store, id)) throw new Problem('not_found', noSuchRefusal(id));
+    return say(reopened(id));
   }
   const refusals = refusalRecords(store);
   if (options.json)
     return json(refusals.map(({ id, task, label, comment }) => ({ id, task, subject: label, comment })));
-  if (refusals.length === 0) say(words.noRefusals);
+  if (refusals.length === 0) say(noRefusals);
   for (const refusal of refusals) say(refusalLine(refusal));
 };
 
@@ -53,7 +53,7 @@ export const grants: Handler = ({ project: { store }, options, language, say, js
       })),
     );
   }
-  if (active.length === 0) say(words.noGrants);
+  if (active.length === 0) say(noGrants);
   for (const { id, label } of active) say(verbatim(`${id}  ${visibleLine(label[language])}`));
 };
 

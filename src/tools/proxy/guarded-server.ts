@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { acceptedDefinition, DefinitionWatch } from '../../approvals/definitions.ts';
 import { fingerprint } from '../../approvals/refusals.ts';
-import { Problem } from '../../base/problem.ts';
+import { attempt, Problem } from '../../base/problem.ts';
 import { definitionChanged } from '../../messages/upstream.ts';
 import type { ServerSettings } from '../../policy/schema.ts';
 import { upstreamToolName } from '../../policy/upstream-names.ts';
@@ -56,11 +56,7 @@ export class GuardedServer {
 
   /** For describing only: a broken store must not take the list of tools with it. */
   accepted(tool: string): Definition | undefined {
-    try {
-      return acceptedDefinition(this.project, this.upstream.name, tool);
-    } catch {
-      return undefined;
-    }
+    return attempt(() => acceptedDefinition(this.project, this.upstream.name, tool));
   }
 
   /** The tool's definition, if the server runs and still stands by the accepted one. Otherwise a `Problem`. */
@@ -77,11 +73,8 @@ export class GuardedServer {
   async close(): Promise<void> {
     await this.upstream.close();
     this.stopListening?.();
-    try {
-      this.watch.withdraw();
-    } catch {
-      // The request goes when this process does.
-    }
+    // Should this fail, the request goes when this process does.
+    attempt(() => this.watch.withdraw());
   }
 
   private review() {
@@ -92,11 +85,8 @@ export class GuardedServer {
   }
 
   private lookAtCatalog(): void {
-    try {
-      this.review();
-    } catch {
-      // The next call meets the same fault, and reports it.
-    }
+    // The next call meets any fault here too, and reports it.
+    attempt(() => this.review());
     this.announce();
   }
 

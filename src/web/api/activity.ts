@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Problem } from '../../base/problem.ts';
 import { pairMoves } from '../../files/moves.ts';
-import { undoMovedOn } from '../../messages/page-records.ts';
+import { undoMovedOn } from '../../messages/undo.ts';
 import type { Project } from '../../project/project.ts';
 import { type CallRecord, MOST_STEPS, readCalls } from '../../records/calls.ts';
 import { type Hosts, hostsOf } from '../../records/deeds.ts';

@@ -5,15 +5,13 @@ import { maskSecrets } from '../../base/secrets.ts';
 import { compose, type Language, type Text } from '../../base/text.ts';
 import { crashed } from '../../messages/cli.ts';
 import type { Project } from '../../project/project.ts';
+import { PAGE_STREAMS, restOldest, Streams } from '../streams.ts';
 import { type ListedDraft, unsubmittedDrafts } from './drafts.ts';
 
 // A server that is killed rings no bell, and a request can run out of time, so we also look now and then.
 const PATROL = 1000;
 // A busy agent rings many times a second.
 const GATHER = 15;
-const HEARTBEAT = 10_000;
-// A browser opens six connections to one address. With a stream on each, no answer could get through.
-const MOST_STREAMS = 4;
 const LONGEST_NOTIFICATION = 200;
 
 export interface Waiting extends Pick<Request, 'id' | 'serial' | 'role' | 'agent' | 'tool' | 'expires'> {
@@ -28,7 +26,7 @@ export interface Waiting extends Pick<Request, 'id' | 'serial' | 'role' | 'agent
   readonly maskedSummary: Text;
 }
 
-export interface Snapshot {
+export interface Overview {
   readonly project: { readonly name: string; readonly root: string; readonly language: Language };
   readonly requests: readonly Waiting[];
   /** Only a server that has the project's own records gives these. It also gives more context, and how answers ended. */
@@ -41,49 +39,35 @@ export interface Snapshot {
   readonly problem?: Text;
 }
 
-/** One line of the stream. `rest` asks a page to wait until it is looked at again. */
-export type LiveEvent = Snapshot | 'beat' | 'rest';
-
 export const textOf = (error: unknown) => (error instanceof Problem ? error.text : crashed(errorMessage(error)));
 
 /** Tells each open page what is waiting, as lines of JSON. It does nothing while no page is open. */
 export class LiveFeed {
-  private readonly streams = new Set<ReadableStreamDefaultController<Uint8Array>>();
+  private readonly pages: Streams<void> = new Streams({ ...PAGE_STREAMS, onEnd: () => this.restIfUnread() });
   /** A question can be large, so each is read once. `undefined` marks one that the inbox may not answer. */
   private known = new Map<number, Waiting | undefined>();
   private news = 0;
-  private last = { line: '', time: 0 };
+  private lastLine = '';
   private gathering: NodeJS.Timeout | undefined;
   private stopWatching: (() => void) | undefined;
 
   constructor(private readonly project: Project) {}
 
-  open(): ReadableStream<Uint8Array> {
-    let own: ReadableStreamDefaultController<Uint8Array>;
-    return new ReadableStream({
-      start: (controller) => {
-        own = controller;
-        this.streams.add(controller);
-        const [oldest] = this.streams;
-        if (oldest && this.streams.size > MOST_STREAMS) {
-          oldest.enqueue(encode('rest'));
-          oldest.close();
-          this.streams.delete(oldest);
-        }
-        this.last.line = '';
-        this.look();
-        this.stopWatching ??= this.watch();
-      },
-      cancel: () => {
-        this.streams.delete(own);
-        if (this.streams.size === 0) this.close();
-      },
-    });
+  open(gone: AbortSignal): Response {
+    restOldest(this.pages.all());
+    this.stopWatching ??= this.watch();
+    const { response } = this.pages.open('page', undefined, gone);
+    this.lastLine = '';
+    this.look();
+    return response;
   }
 
   close(): void {
-    for (const stream of this.streams) stream.close();
-    this.streams.clear();
+    for (const page of this.pages.all()) page.end();
+  }
+
+  private restIfUnread(): void {
+    if (this.pages.all().length > 0) return;
     this.stopWatching?.();
     this.stopWatching = undefined;
   }
@@ -106,15 +90,12 @@ export class LiveFeed {
   }
 
   private look(): void {
-    const snapshot = this.snapshot();
-    const line = JSON.stringify(snapshot);
-    const changed = line !== this.last.line;
-    if (!changed && performance.now() - this.last.time < HEARTBEAT) return;
-    this.last = { line, time: performance.now() };
-    for (const stream of this.streams) stream.enqueue(encode(changed ? snapshot : 'beat'));
+    const line = JSON.stringify(this.overview());
+    if (line !== this.lastLine) for (const page of this.pages.all()) page.send(line);
+    this.lastLine = line;
   }
 
-  private snapshot(): Snapshot {
+  private overview(): Overview {
     const { root, store } = this.project;
     const common = { project: { name: basename(root), root, language: this.project.language() }, news: this.news };
     try {
@@ -134,8 +115,6 @@ export class LiveFeed {
     }
   }
 }
-
-const encode = (event: LiveEvent) => Buffer.from(`${JSON.stringify(event)}\n`);
 
 function policyProblemOf(project: Project, requests: readonly Waiting[]): Text | undefined {
   try {

@@ -1,7 +1,7 @@
 import { attempt } from '../../base/problem.ts';
 import { maskSecrets } from '../../base/secrets.ts';
 import type { Text } from '../../base/text.ts';
-import { editsWait } from '../../messages/records.ts';
+import { editsWait } from '../../messages/permissions.ts';
 import { describeAllowed, describeForbidden, describeShared } from '../../policy/describe.ts';
 import { BUILT_IN_ROLES, type Mode } from '../../policy/names.ts';
 import { permissionsOf, roleNames, stageIndex } from '../../policy/permissions.ts';
@@ -41,17 +41,9 @@ export interface PermissionsView {
     readonly requireHandoff: boolean;
     readonly clientTools: readonly string[];
     readonly roles: readonly RoleView[];
-    /** The worker's. */
-    readonly forbidden: readonly Text[];
   };
   readonly grants: readonly StoredGrant[];
   readonly refusals: readonly RefusalRecord[];
-}
-
-export interface FilterChoices {
-  readonly roles: readonly string[];
-  readonly tools: readonly string[];
-  readonly tasks: readonly { readonly id: string; readonly receiver: string; readonly goal?: string }[];
 }
 
 function roleView(name: string, policies: PoliciesInForce): RoleView {
@@ -78,7 +70,6 @@ function policyView(project: Project, override: Mode | undefined): Pick<Permissi
     const policies = project.policies();
     const { accepted, edited } = policies;
     const { mode, stages, require_handoff = false, client_tools = [] } = accepted.data;
-    const roles = roleNames(accepted.data).map((name) => roleView(name, policies));
     return {
       notice: edited && editsWait(edited.file),
       policy: {
@@ -89,8 +80,7 @@ function policyView(project: Project, override: Mode | undefined): Pick<Permissi
         requireHandoff: require_handoff,
         // The hook lets a tool through only while the file still lists it.
         clientTools: client_tools.filter((tool) => (edited ?? accepted).data.client_tools?.includes(tool)),
-        roles,
-        forbidden: roles.find(({ name }) => name === 'worker')?.forbidden ?? [],
+        roles: roleNames(accepted.data).map((name) => roleView(name, policies)),
       },
     };
   } catch (error) {
@@ -123,7 +113,9 @@ export function stageReader(project: Project): () => Promise<StageView> {
   });
 }
 
-export function filterChoices(project: Project): FilterChoices {
+export type FilterChoices = ReturnType<typeof filterChoices>;
+
+export function filterChoices(project: Project) {
   const policy = project.accepted();
   return {
     roles: [...(policy ? roleNames(policy.data) : BUILT_IN_ROLES), PERSON, 'gate'],

@@ -57,7 +57,7 @@ export function apiRoutes(project: Project, key: string, feed: LiveFeed, mode: M
       };
       return bodyLimit({ maxSize: largest * 1024, onError })(context, next);
     })
-    .get('/live', (context) => context.body(feed.open(), 200, { 'content-type': 'application/x-ndjson' }))
+    .get('/live', (context) => feed.open(context.req.raw.signal))
     .get('/requests/:serial', (context) => {
       const request = findRequest(store, serialOf(context));
       if (!request) throw new Problem('not_open', settledElsewhere);

@@ -10,7 +10,6 @@ import { policiesOf, type TaskRecord, taskRecord } from '../../records/task-reco
 import { draftRows } from '../../store/drafts.ts';
 import { jobOutput, type RunningJob, runningJobs } from '../../store/jobs.ts';
 import type { StoreReader } from '../../store/store.ts';
-import { filesChanged } from '../../store/task-files.ts';
 import { isRunning, latestTasks, type Task } from '../../store/tasks.ts';
 
 const MOST_FILES = 12;
@@ -31,11 +30,6 @@ export interface FileList {
 
 export interface TaskNode extends Omit<Task, 'owner' | 'holder'>, Omit<TaskRecord, 'changes'> {
   readonly running: boolean;
-  /** Those that its budget has been charged with. Its subtasks' files count too. */
-  readonly files: number;
-  /** What `files` can reach under the limit that binds. */
-  readonly mostFiles?: number;
-  readonly mostLines?: number;
   /** Those in `changes`. One that is in two places counts once. */
   readonly fileCount: number;
   /** It has a draft of its own that the inbox lists. */
@@ -72,17 +66,12 @@ export function taskForest(project: Project, mostEnded: number): TaskNode[] {
     const { owner: _, holder: __, ...task } = whole;
     const history = historyOf(store, task.id);
     const { report, changes, ...record } = taskRecord(store, whole, policies, history);
-    const files = filesChanged(store, task.id);
-    const { budget } = record;
     const children = tasks.filter(({ parent }) => parent === task.id).reverse();
     return {
       // What agents wrote is kept as they wrote it. The rest comes from the log, and is masked already.
       ...(JSON.parse(maskedJson({ ...task, report })) as typeof task),
       ...record,
       running: isRunning(task),
-      files,
-      mostFiles: budget.files && files + budget.files.left,
-      mostLines: budget.lines,
       changes: listsOf(changes),
       fileCount: new Set(PLACES.flatMap((place) => changes[place].map(({ path }) => path))).size,
       hasDraft: drafts.has(task.id),

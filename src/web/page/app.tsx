@@ -1,5 +1,5 @@
 import * as say from '../../messages/page.ts';
-import type { Snapshot } from '../api/live.ts';
+import type { Overview } from '../api/live.ts';
 import { Activity } from './activity.tsx';
 import { useRoute } from './context.ts';
 import { Frame } from './frame.tsx';
@@ -9,24 +9,24 @@ import { Empty, Notice } from './parts.tsx';
 import { Permissions } from './permissions.tsx';
 import { Tasks } from './tasks.tsx';
 
-function View({ live: { link, snapshot, version }, view }: { live: Live; view: string }) {
+function View({ live: { link, overview, version }, view }: { live: Live; view: string }) {
   const { parameters } = useRoute();
   if (link === 'locked') return <Empty title={say.SHELL.locked} hint={say.wrongKey} />;
-  if (!snapshot) return null;
-  if (snapshot.problem)
+  if (!overview) return null;
+  if (overview.problem)
     return (
       <div class="page">
-        <Notice message={snapshot.problem} />
+        <Notice message={overview.problem} />
       </div>
     );
   if (view === 'activity') return <Activity filter={parameters} version={version} />;
   if (view === 'tasks') return <Tasks version={version} />;
   if (view === 'permissions') return <Permissions version={version} />;
-  return <Inbox {...{ snapshot, link, version }} wanted={parameters.draft} />;
+  return <Inbox {...{ overview, link, version }} wanted={parameters.draft} />;
 }
 
 export function App() {
-  const live = useLive((snapshot: Snapshot) => snapshot);
+  const live = useLive((overview: Overview) => overview);
   const route = useRoute();
   const view = Object.hasOwn(say.VIEWS, route.view) ? route.view : 'inbox';
   return (

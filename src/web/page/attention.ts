@@ -1,18 +1,18 @@
 import { useEffect, useRef } from 'preact/hooks';
 import { attempt } from '../../base/problem.ts';
-import type { Snapshot } from '../api/live.ts';
+import type { Overview } from '../api/live.ts';
 import { post } from './client.ts';
 import { useWords } from './context.ts';
 
 export const notificationPermission = () => ('Notification' in window ? Notification.permission : 'denied');
 
 /** The count in the tab's title, and a notification for each request that arrives while the person is elsewhere. */
-export function useAttention(snapshot: Snapshot | undefined): void {
+export function useAttention(overview: Overview | undefined): void {
   const t = useWords();
   const announced = useRef(new Map<number, Notification | undefined>()).current;
 
   useEffect(() => {
-    const { requests = [], project } = snapshot ?? {};
+    const { requests = [], project } = overview ?? {};
     const name = project ? `${project.name} · Duckgate` : 'Duckgate';
     document.title = requests.length > 0 ? `(${requests.length}) ${name}` : name;
 
@@ -33,7 +33,7 @@ export function useAttention(snapshot: Snapshot | undefined): void {
       });
       announced.set(serial, notification);
     }
-  }, [snapshot]);
+  }, [overview]);
 }
 
 const SIGNS_OF_LIFE = ['pointermove', 'pointerdown', 'keydown', 'wheel'];

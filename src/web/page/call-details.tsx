@@ -4,6 +4,7 @@ import { LABELS } from '../../messages/asking.ts';
 import { ownWords } from '../../messages/page.ts';
 import * as say from '../../messages/page-records.ts';
 import { changedNames, fateMarks, OUTCOMES, subjectOf } from '../../messages/records.ts';
+import { UNDO } from '../../messages/undo.ts';
 import type { CallRecord } from '../../records/calls.ts';
 import type { LogRow } from '../../store/log.ts';
 import type { CallDetails } from '../api/activity.ts';
@@ -127,7 +128,7 @@ export function Details({ row }: { row: CallRecord }) {
       {diff}
       {(row.changes === 'applied' || (row.tool === 'draft_discard' && !row.undone)) && (
         <div class="actions">
-          <UndoButton target={{ id }} label={say.UNDO.call} />
+          <UndoButton target={{ id }} label={UNDO.call} />
         </div>
       )}
     </div>

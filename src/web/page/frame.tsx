@@ -14,16 +14,16 @@ interface Props extends Pick<HeaderProps, 'views' | 'view'> {
 
 function Shell({ live, children, ...header }: Props & { onLanguage: (language: Language) => void }) {
   const { view } = header;
-  const snapshot = live.link === 'locked' ? undefined : live.snapshot;
+  const overview = live.link === 'locked' ? undefined : live.overview;
   const main = useRef<HTMLElement>(null);
-  useAttention(snapshot);
+  useAttention(overview);
   // So that the arrow keys scroll a view that was reached by its shortcut. A request takes the focus itself.
   useEffect(() => {
     if (view !== 'inbox' && document.activeElement === document.body) main.current?.focus();
   }, [view]);
   return (
     <WithStatus live={live}>
-      <Header {...header} snapshot={snapshot} />
+      <Header {...header} overview={overview} />
       <main key={view} ref={main} tabIndex={-1}>
         {children}
       </main>
@@ -35,7 +35,7 @@ function Shell({ live, children, ...header }: Props & { onLanguage: (language: L
 export function Frame(props: Props) {
   const [chosen, choose] = usePreference('language', LANGUAGES);
   const language =
-    chosen ?? props.live.snapshot?.project.language ?? (navigator.language.startsWith('ja') ? 'ja' : 'en');
+    chosen ?? props.live.overview?.project.language ?? (navigator.language.startsWith('ja') ? 'ja' : 'en');
   useEffect(() => {
     document.documentElement.lang = language;
   }, [language]);

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Language, Text } from '../../base/text.ts';
 import * as say from '../../messages/page.ts';
-import type { Snapshot } from '../api/live.ts';
+import type { Overview } from '../api/live.ts';
 import { notificationPermission } from './attention.ts';
 import { useLanguage, usePreference, useShortcuts, useWords } from './context.ts';
 
@@ -58,22 +58,22 @@ export interface HeaderProps {
   /** Each view's label, by its name in the address. */
   readonly views: Readonly<Record<string, Text>>;
   readonly view: string;
-  readonly snapshot: Snapshot | undefined;
+  readonly overview: Overview | undefined;
   readonly onLanguage: (language: Language) => void;
 }
 
-export function Header({ views, view, snapshot, onLanguage }: HeaderProps) {
+export function Header({ views, view, overview, onLanguage }: HeaderProps) {
   const t = useWords();
-  const waiting = snapshot?.requests.length ?? 0;
+  const waiting = overview?.requests.length ?? 0;
   useShortcuts(
     Object.fromEntries(Object.keys(views).map((name, index) => [index + 1, () => location.assign(`#${name}`)])),
   );
   return (
     <header class="top">
-      <h1 title={snapshot?.project.root}>
+      <h1 title={overview?.project.root}>
         <img src="/duck.svg" alt="" />
         Duckgate
-        <span>{snapshot?.project.name}</span>
+        <span>{overview?.project.name}</span>
       </h1>
       <nav>
         {Object.entries(views).map(([name, label], index) => (

@@ -1,7 +1,7 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { DRAFTS, ENDED, REVIEW } from '../../messages/inbox.ts';
 import * as say from '../../messages/page.ts';
-import type { Snapshot } from '../api/live.ts';
+import type { Overview } from '../api/live.ts';
 import type { Answered } from './answer-bar.tsx';
 import { useShortcuts, useVisible, useWords } from './context.ts';
 import { DraftCard } from './draft.tsx';
@@ -15,20 +15,20 @@ import { Settled } from './settled.tsx';
 const GAP_LASTS = 3000;
 
 interface Props extends Pick<Live, 'link' | 'version'> {
-  readonly snapshot: Pick<Snapshot, 'requests' | 'drafts' | 'policyProblem'>;
+  readonly overview: Pick<Overview, 'requests' | 'drafts' | 'policyProblem'>;
   /** The request or the draft to show first. */
   readonly wanted?: Item;
 }
 
-const itemsIn = ({ requests, drafts = [] }: Props['snapshot']): Item[] => [
+const itemsIn = ({ requests, drafts = [] }: Props['overview']): Item[] => [
   ...requests.map(({ serial }) => serial),
   ...drafts.map(({ id }) => id),
 ];
 
 /** It is quiet only if we would have heard otherwise. */
-function NothingWaiting({ link, snapshot }: Props) {
+function NothingWaiting({ link, overview }: Props) {
   if (link !== 'up') return <Empty title={say.INBOX.outOfTouch} hint={say.SHELL[link === 'resting' ? link : 'lost']} />;
-  if (snapshot.policyProblem) return <Empty title={say.INBOX.allDenied} hint={say.INBOX.allDeniedHint} />;
+  if (overview.policyProblem) return <Empty title={say.INBOX.allDenied} hint={say.INBOX.allDeniedHint} />;
   return <Empty title={say.INBOX.empty} hint={say.INBOX.emptyHint} />;
 }
 
@@ -36,10 +36,10 @@ function NothingWaiting({ link, snapshot }: Props) {
  * While a comment on a review is being typed, that review stays as it is shown. Were its box to go, the rest of the
  * comment would be lost, and taken for shortcuts.
  */
-function useHeldWhileTyping(latest: Props['snapshot'], picked: Item | undefined) {
+function useHeldWhileTyping(latest: Props['overview'], picked: Item | undefined) {
   const shown = useRef(latest);
   const [, redraw] = useState({});
-  const stateIn = ({ requests, drafts }: Props['snapshot']) =>
+  const stateIn = ({ requests, drafts }: Props['overview']) =>
     requests.find(({ serial }) => serial === picked)?.serial ?? drafts?.find(({ id }) => id === picked)?.version;
   const isTyping = document.activeElement?.matches('.reviewing :is(.line-comment textarea, .decline input)');
   const isHeld = isTyping === true && stateIn(shown.current) !== stateIn(latest);
@@ -48,7 +48,7 @@ function useHeldWhileTyping(latest: Props['snapshot'], picked: Item | undefined)
   useLayoutEffect(() => {
     if (isHeld) document.activeElement?.scrollIntoView({ block: 'nearest' });
   }, [isHeld]);
-  return { snapshot: shown.current, isHeld, onFocusOut: () => isHeld && redraw({}) };
+  return { overview: shown.current, isHeld, onFocusOut: () => isHeld && redraw({}) };
 }
 
 /**
@@ -58,16 +58,16 @@ function useHeldWhileTyping(latest: Props['snapshot'], picked: Item | undefined)
 function Requests(props: Props) {
   const { link, version, wanted } = props;
   const [kept, keep] = useKept<Item | null>('picked', null, sessionStorage);
-  const [picked, setPicked] = useState(wanted ?? itemsIn(props.snapshot).find((item) => item === kept));
+  const [picked, setPicked] = useState(wanted ?? itemsIn(props.overview).find((item) => item === kept));
   useEffect(() => keep(() => picked ?? null), [picked]);
 
-  const { snapshot, isHeld, onFocusOut } = useHeldWhileTyping(props.snapshot, picked);
-  const { drafts = [] } = snapshot;
+  const { overview, isHeld, onFocusOut } = useHeldWhileTyping(props.overview, picked);
+  const { drafts = [] } = overview;
   const t = useWords();
   const visible = useVisible();
   // The stream may tell of our own answer before or after its reply does.
   const [own, setOwn] = useState<Answered & { draft?: string }>();
-  const requests = snapshot.requests.filter(({ serial }) => !(serial === own?.serial && own.phase === 'counted'));
+  const requests = overview.requests.filter(({ serial }) => !(serial === own?.serial && own.phase === 'counted'));
   const items = itemsIn({ requests, drafts });
   const first = requests[0]?.serial;
 
@@ -102,7 +102,7 @@ function Requests(props: Props) {
   useShortcuts({ j: step(1), k: step(-1) });
 
   if (picked === undefined && items.length === 0) return <NothingWaiting {...props} />;
-  const [connected, isLocal] = [link === 'up' && !isHeld, snapshot.drafts !== undefined];
+  const [connected, isLocal] = [link === 'up' && !isHeld, overview.drafts !== undefined];
   const successor = reviewed && itemOf(reviewed);
   return (
     <>
@@ -158,7 +158,7 @@ function Requests(props: Props) {
 export function Inbox(props: Props) {
   return (
     <div class="inbox-view">
-      <Notice message={props.snapshot.policyProblem} />
+      <Notice message={props.overview.policyProblem} />
       <Requests {...props} />
     </div>
   );

@@ -1,24 +1,24 @@
 import { useEffect, useState } from 'preact/hooks';
 import { Problem } from '../../base/problem.ts';
 import type { Text } from '../../base/text.ts';
-import type { LiveEvent, Snapshot } from '../api/live.ts';
+import type { Overview } from '../api/live.ts';
 import { send } from './client.ts';
 
 const RETRY = 1000;
 // Three of the server's heartbeats.
 const SILENCE = 30_000;
 
-export interface Live<Shown extends Snapshot = Snapshot> {
+export interface Live<Shown extends Overview = Overview> {
   /** `locked`: the server will not take the key. `resting`: other tabs have the connections. */
   readonly link: 'connecting' | 'up' | 'lost' | 'locked' | 'resting';
   /** Why it is `locked`. */
   readonly refusal?: Text;
-  readonly snapshot?: Shown;
+  readonly overview?: Shown;
   /** Changes with each piece of news, and each new connection. */
   readonly version: number;
 }
 
-async function* events<News>(): AsyncGenerator<News | Exclude<LiveEvent, Snapshot>> {
+async function* events<News>(): AsyncGenerator<News | 'beat' | 'rest'> {
   const stop = new AbortController();
   let watchdog = setTimeout(() => stop.abort(), SILENCE);
   try {
@@ -56,15 +56,15 @@ const touched = () =>
     for (const name of ['focus', 'pointerdown', 'keydown']) addEventListener(name, resolve, { once: true });
   });
 
-/** Stays connected for as long as the page lives. `read` makes a snapshot of each line. */
-export function useLive<News, Shown extends Snapshot>(read: (news: News) => Shown): Live<Shown> {
+/** Stays connected for as long as the page lives. `read` makes an overview of each line. */
+export function useLive<News, Shown extends Overview>(read: (news: News) => Shown): Live<Shown> {
   const [live, setLive] = useState<Live<Shown>>({ link: 'connecting', version: 0 });
   useEffect(() => {
     async function stayConnected() {
       for (;;) {
         const { link, refusal } = await follow((news: News) => {
-          const snapshot = read(news);
-          setLive(({ version }) => ({ link: 'up', snapshot, version: version + 1 }));
+          const overview = read(news);
+          setLive(({ version }) => ({ link: 'up', overview, version: version + 1 }));
         });
         setLive((old) => ({ ...old, link, refusal }));
         if (link === 'locked') return;

@@ -1,8 +1,9 @@
 import type { ComponentChildren } from 'preact';
 import type { Text } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
-import { modeIs, noGrants, noRefusals } from '../../messages/commands.ts';
-import * as say from '../../messages/page-records.ts';
+import { modeIs } from '../../messages/commands.ts';
+import { ACTIVITY } from '../../messages/page-records.ts';
+import { httpInMode, noGrants, noRefusals, PERMISSIONS, serverInMode } from '../../messages/permissions.ts';
 import { isPlanner } from '../../policy/names.ts';
 import type { RefusalRecord } from '../../records/refusals.ts';
 import type { StoredGrant } from '../../store/grants.ts';
@@ -13,8 +14,6 @@ import { Chips, Counts, Notice, Panel, Prose, Quoting, Time } from './parts.tsx'
 import { activityLink, EndButton, useTicking } from './record-parts.tsx';
 import { Stage } from './stage.tsx';
 
-const { PERMISSIONS } = say;
-
 function Grant({ grant: { id, task, label, created } }: { grant: StoredGrant }) {
   const t = useWords();
   return (
@@ -24,7 +23,7 @@ function Grant({ grant: { id, task, label, created } }: { grant: StoredGrant }) 
         <small>
           {id} · <Time at={created} /> ·{' '}
           <a href={activityLink({ task })}>
-            {t(say.ACTIVITY.task)} {task}
+            {t(ACTIVITY.task)} {task}
           </a>
         </small>
       </span>
@@ -45,7 +44,7 @@ function No({ refusal }: { refusal: RefusalRecord }) {
         {purpose && <q>{visibleLine(purpose)}</q>}
         {comment && (
           <span class="said">
-            {t(say.ACTIVITY.comment)}: {visibleLine(comment)}
+            {t(ACTIVITY.comment)}: {visibleLine(comment)}
           </span>
         )}
         <small>
@@ -116,9 +115,9 @@ function Mode({ policy }: { policy: NonNullable<PermissionsView['policy']> }) {
       <p class="muted">
         <Prose message={PERMISSIONS.changeMode} />
       </p>
-      {modeOverHttp && <Notice message={say.modeOverHttp(modeOverHttp)} />}
+      {modeOverHttp && <Notice message={httpInMode(modeOverHttp)} />}
       {servers.map((server, index) => (
-        <Notice key={index} message={say.serverInMode(server.role, server.mode)} />
+        <Notice key={index} message={serverInMode(server.role, server.mode)} />
       ))}
       {requireHandoff && (
         <p>
@@ -146,7 +145,7 @@ export function Permissions({ version: news }: { version: number }) {
       <Notice message={problem ?? data?.notice} />
       {policy && <Mode policy={policy} />}
       {data && (
-        <div class="pair">
+        <div class="panels">
           <Standing title={PERMISSIONS.grants} none={noGrants}>
             {data.grants
               .filter(({ isAccess }) => !isAccess)

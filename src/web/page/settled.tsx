@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { settledElsewhere } from '../../messages/asking.ts';
 import { ENDED } from '../../messages/inbox.ts';
-import { UNDO } from '../../messages/page-records.ts';
+import { UNDO } from '../../messages/undo.ts';
 import { Prose, Quoting } from './parts.tsx';
 import { useProgress } from './status.tsx';
 import { UndoButton } from './undo.tsx';

@@ -1,4 +1,4 @@
-import { STAGE } from '../../messages/page-records.ts';
+import { STAGE } from '../../messages/permissions.ts';
 import * as say from '../../messages/stages.ts';
 import type { Condition } from '../../stages/report.ts';
 import type { StageView } from '../api/permissions.ts';

@@ -4,6 +4,7 @@ import { ownWords } from '../../messages/page.ts';
 import * as say from '../../messages/page-records.ts';
 import { ownWork, UNDONE_MARKS, unattended } from '../../messages/records.ts';
 import { FIELDS, STATES } from '../../messages/tasks.ts';
+import { UNDO } from '../../messages/undo.ts';
 import type { TaskState } from '../../store/tasks.ts';
 import type { TaskNode } from '../api/tasks.ts';
 import { useLoaded } from './client.ts';
@@ -106,7 +107,7 @@ function TaskItem({ task }: { task: TaskNode }) {
           {task.hasDraft && <a href={`#inbox?draft=${id}`}>{t(say.TASKS.review)}</a>}
           <a href={activityLink({ task: id })}>{t(say.TASKS.activity)}</a>
           {task.changes.some(({ place }) => place === 'project') && (
-            <UndoButton target={{ task: id }} label={say.UNDO.task} />
+            <UndoButton target={{ task: id }} label={UNDO.task} />
           )}
         </div>
       </details>

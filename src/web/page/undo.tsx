@@ -1,9 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Text } from '../../base/text.ts';
-import { undoSkips } from '../../messages/changes.ts';
 import { confirmRestore } from '../../messages/draft-commands.ts';
-import * as say from '../../messages/page-records.ts';
-import { willStay } from '../../messages/undo-leftovers.ts';
+import { UNDO, undoSkips, willStay } from '../../messages/undo.ts';
 import type { UndoTarget } from '../../workspace/undo.ts';
 import type { UndoPreview } from '../api/activity.ts';
 import { useArming } from './arming.ts';
@@ -29,7 +27,7 @@ function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => vo
     setSent(true);
     try {
       await post('undo', { target, serials: data?.serials, skipped });
-      toast(say.UNDO.done);
+      toast(UNDO.done);
       dialog.current?.close();
     } catch (error) {
       setFailure(reasonOf(error));
@@ -40,7 +38,7 @@ function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => vo
     <dialog ref={dialog} class="card" aria-labelledby="undo" onClose={onClose}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
       <div class="body" tabIndex={0}>
-        <h2 id="undo">{t(data?.draft ? confirmRestore(data.draft) : say.UNDO.question)}</h2>
+        <h2 id="undo">{t(data?.draft ? confirmRestore(data.draft) : UNDO.question)}</h2>
         <Notice message={failure ?? problem} />
         {!failure && skipped.length > 0 && <p class="notice">{t(undoSkips(skipped))}</p>}
         {data && !failure && data.stays.length > 0 && (
@@ -53,15 +51,15 @@ function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => vo
             </ul>
           </div>
         )}
-        {data && !failure && <p class="muted">{t(say.UNDO.hint)}</p>}
+        {data && !failure && <p class="muted">{t(UNDO.hint)}</p>}
         {!failure && diff}
       </div>
       <footer>
         <button type="button" onClick={() => dialog.current?.close()}>
-          {t(say.UNDO.cancel)}
+          {t(UNDO.cancel)}
         </button>
         <button type="button" class="primary" aria-disabled={!armed} onClick={confirm} {...deliberateKeys()}>
-          {t(skipped.length > 0 ? say.UNDO.confirmRest : say.UNDO.confirm)}
+          {t(skipped.length > 0 ? UNDO.confirmRest : UNDO.confirm)}
         </button>
       </footer>
     </dialog>

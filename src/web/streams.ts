@@ -1,8 +1,18 @@
-import { Problem } from '../../base/problem.ts';
-import { tooManyStreams } from '../../messages/hub.ts';
+import { Problem } from '../base/problem.ts';
+import { tooManyStreams } from '../messages/hub.ts';
 
 // A reader that falls this many lines behind is cut off, and starts afresh when it comes back.
 const MOST_UNREAD = 1000;
+// A browser opens six connections to one address. With a stream on each, no answer could get through.
+const MOST_TABS = 4;
+
+export const PAGE_STREAMS = { beat: '"beat"', every: 10_000 };
+
+/** Makes room for one more of a browser's tabs. The oldest then waits until it is looked at again. */
+export function restOldest(tabs: readonly Stream<unknown>[]): void {
+  tabs.at(-MOST_TABS)?.send('"rest"');
+  tabs.at(-MOST_TABS)?.end();
+}
 
 export interface Stream<Detail> {
   readonly name: string;
@@ -17,7 +27,7 @@ export class Streams<Detail> {
   private readonly byName = new Map<string, Set<Stream<Detail>>>();
 
   constructor(
-    private readonly settings: { most: number; beat: string; every: number; onEnd?(stream: Stream<Detail>): void },
+    private readonly settings: { most?: number; beat: string; every: number; onEnd?(stream: Stream<Detail>): void },
   ) {}
 
   of = (name: string) => [...(this.byName.get(name) ?? [])];
@@ -28,7 +38,7 @@ export class Streams<Detail> {
   open(name: string, detail: Detail, gone: AbortSignal): Stream<Detail> {
     const { most, beat, every } = this.settings;
     const siblings = this.byName.get(name) ?? new Set();
-    if (siblings.size >= most) throw new Problem('rate_limited', tooManyStreams(most));
+    if (most && siblings.size >= most) throw new Problem('rate_limited', tooManyStreams(most));
 
     let controller: ReadableStreamDefaultController<Uint8Array>;
     const forget = () => {
