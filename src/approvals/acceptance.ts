@@ -20,7 +20,7 @@ import { closeRequest, openRequests, termsOf } from './requests.ts';
 
 const TOOL = 'policy';
 
-/** What a person sees before accepting `next`. */
+/** Returns what a person sees before accepting `next`. */
 export function acceptanceQuestion(project: Project, previous: Policy | undefined, next: Policy): Question {
   const asFile = (policy: Policy) => ({ type: 'file', bytes: Buffer.from(policy.source), mode: 0o644 }) as const;
   const changes = policyChanges(previous, next);
@@ -44,7 +44,7 @@ function withdrawRequests({ store }: Project): void {
   for (const { tool, serial } of openRequests(store)) if (tool === TOOL) closeRequest(store, serial, 'withdrawn');
 }
 
-/** The question outlives the process that asked it, so whichever sees the file change takes it back. */
+/** Takes back a question about an earlier policy. It outlives its process, so whichever sees the change does this. */
 export function withdrawOutdated({ store, policyFile }: Project, written: Policy | undefined): void {
   for (const { tool, serial } of openRequestRows(store)) {
     const asked = tool === TOOL ? termsOf(store, serial)?.acceptsPolicy : undefined;
@@ -70,7 +70,7 @@ export function acceptPolicy(
   store.transaction(accept, { durable: true });
 }
 
-/** The policy, if the file is just what was accepted. */
+/** Returns the policy, if the file is just what was accepted. */
 export function settledPolicy(project: Project): Policy {
   const { accepted, edited } = project.policies();
   if (edited) throw new Problem('policy_unaccepted', say.editsUnaccepted(edited.file));

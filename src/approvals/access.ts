@@ -16,7 +16,7 @@ import { type Project, sameMeaning } from '../project/project.ts';
 import { acceptedSource } from '../store/policies.ts';
 import type { AccessTerms, Saving } from './give-access.ts';
 
-/** What `policy lint` would say afterwards, and does not say now. Errors come first. */
+/** Returns what `policy lint` would say afterwards, and does not say now. Errors come first. */
 function newWarnings(project: Project, contents: Contents, before: Policy, after: Policy) {
   const known = new Set(concernsAbout(project, before, contents).map(({ text }) => text.en));
   return concernsAbout(project, after, contents)
@@ -25,7 +25,7 @@ function newWarnings(project: Project, contents: Contents, before: Policy, after
     .map(({ text }) => say.lintWarns(text));
 }
 
-/** Lint knows only the usual names of secrets. */
+/** Finds the ignored files that access would show, as lint knows only the usual names of secrets. */
 function ignoredShown(auth: AuthContext, { paths }: Contents, { read_paths = [] }: Access) {
   const wanted = patternSet('allow', read_paths);
   const shown = paths.filter(
@@ -38,7 +38,7 @@ function ignoredShown(auth: AuthContext, { paths }: Contents, { read_paths = [] 
   return shown.length > 0 ? [say.riskIgnoredShown(shown.map(({ path }) => path))] : [];
 }
 
-/** Nothing, unless the file means just what a person has accepted: saving must not accept anything else with it. */
+/** Plans the saving, if the file means just what a person has accepted: saving must not accept anything else. */
 async function savingOf({ policyFile, store }: Project, role: string, access: Access): Promise<Saving | undefined> {
   const { path } = policyFile;
   const bytes = readFileSync(path);
@@ -54,7 +54,7 @@ async function savingOf({ policyFile, store }: Project, role: string, access: Ac
   return { path, before, content: content.toString('base64'), source: next.source, data: next.data };
 }
 
-/** What a question about access has besides the tool's own words, and what a yes to it entails. */
+/** Returns what a question about access has besides the tool's own words, and what a yes to it entails. */
 export async function accessOffer(project: Project, auth: AuthContext, access: Access) {
   const { policy, role } = auth.policy.accepted;
   const contents = await contentsOf(project);

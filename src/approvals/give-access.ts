@@ -37,7 +37,7 @@ export function giveAccess(store: Store, id: string, { task, role, access, label
   saveAccess(store, { id, task, role, access, label });
 }
 
-/** The file is written last. Should the transaction fail after that, it is an edit that waits to be accepted. */
+/** Saves access in the policy, the file last. If the transaction then fails, it is an edit that awaits acceptance. */
 export function saveIntoPolicy(store: Store, id: string, { path, before, content, source, data }: Saving): void {
   const file = basename(path);
   const isAsItWas =

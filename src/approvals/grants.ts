@@ -29,7 +29,7 @@ const reachScopes = ({ domains, localPorts, publishPorts }: Reach) => [
   ...publishPorts.map((port) => `publish ${port}`),
 ];
 
-/** A grant of commands spells out their domains and ports. It covers none that the policy gains later. */
+/** Adds to a grant of commands their domains and ports. It covers none that the policy gains later. */
 export function withReach(grant: Grant, policy: EffectivePolicy): Grant {
   const reach = entryReach(policy);
   const parts = reachScopes(reach).map((scope) => ({ kind: 'reach', scope }) as const);
@@ -83,7 +83,7 @@ export function isGranted(store: StoreReader, auth: AuthContext, effects: readon
   return needing.length > 0 && needing.every((effect) => grants.some((grant) => covers(grant, effect)));
 }
 
-/** False if there was no such grant. */
+/** Ends a grant, and returns whether there was one. */
 export function revokeGrant(store: Store, id: string): boolean {
   return store.transaction(() => {
     const about = allGrants(store).find((grant) => grant.id === id)?.label;

@@ -6,7 +6,7 @@ import { createRequest, type NewRequest, type Request } from './requests.ts';
 // Nothing waits on such a request, so it can stay until the person comes back.
 const LASTS = 7 * 86_400_000;
 
-/** A question of the gate's own, about what it may trust. Never in a client's dialog: four lines cannot show that. */
+/** Asks what the gate may trust. It never uses a client's dialog, whose four lines cannot show a diff. */
 export function askInInbox(
   project: Project,
   details: Pick<NewRequest, 'role' | 'tool' | 'question' | 'terms' | 'outlives'>,

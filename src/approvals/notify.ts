@@ -15,13 +15,13 @@ const LONGEST_SUMMARY = 200;
 const LOOKALIKES: Record<string, string> = { '<': '‹', '>': '›', '&': '＆', '@': '＠', ']': '］' };
 const withoutMarkup = (line: string) => line.replace(/[<>&@]|\](?=\()/g, (mark) => LOOKALIKES[mark] ?? '');
 
-/** Where the hub shows the request. Whoever opens it must still be signed in. */
+/** Returns where the hub shows the request. Whoever opens it must still be signed in. */
 function linkTo(request: Request): string | undefined {
   const hub = request.channels.includes('hub') ? attempt(hubMembership) : undefined;
   return hub && `${hub.url}/#inbox?request=${request.id}.${request.serial}`;
 }
 
-/** The question's first line and nothing else of it: no preview, no purpose, no key. */
+/** Returns the question's first line and nothing else of it: no preview, no purpose, no key. */
 function notificationOf(project: Project, request: Request) {
   const { id, role, tool, expires, question } = request;
   const link = linkTo(request);

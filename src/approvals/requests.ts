@@ -71,7 +71,7 @@ type Body = Pick<NewRequest, 'agent' | 'channels' | 'question' | 'terms'>;
 
 const bodyOf = (store: Store, serial: number) => requestBody<Body>(store, serial);
 
-/** Nothing, once the request is closed. */
+/** Returns what an answer entails, until the request is closed. */
 export const termsOf = (store: Store, serial: number) => bodyOf(store, serial)?.terms;
 
 /** Closes a request that nobody answered. Its call writes the closing row, unless there is none, it has died, or this is a review. */
@@ -92,7 +92,7 @@ export function closeRequest(
   });
 }
 
-/** The rows that can still be answered. Those past their time, or whose server has died, are closed on the way. */
+/** Returns the rows that can still be answered, and closes those that are past their time or whose server died. */
 function liveRows(store: Store): RequestRow[] {
   const rows = openRequestRows(store);
   const dead = new Set(
@@ -106,10 +106,10 @@ function liveRows(store: Store): RequestRow[] {
   });
 }
 
-/** Cheap, as it reads no question. */
+/** Lists the open requests cheaply, as it reads no question. */
 export const openSerials = (store: Store) => liveRows(store).map(({ serial }) => serial);
 
-/** Nothing, once it is closed. */
+/** Returns a request, until it is closed. */
 export function findRequest(store: Store, serial: number): Request | undefined {
   const [row, body] = [requestRow(store, serial), bodyOf(store, serial)];
   if (!row || !body) return undefined;
@@ -122,7 +122,7 @@ export function openRequests(store: Store): Request[] {
   return openSerials(store).flatMap((serial) => findRequest(store, serial) ?? []);
 }
 
-/** What tells one proposed change from the next, once its content is gone. */
+/** Returns what tells one proposed change from the next, once its content is gone. */
 function sizeOf(previews: Question['previews']) {
   const diffs = previews.filter(({ kind }) => kind === 'diff');
   const total = (key: 'added' | 'removed') => diffs.reduce((sum, diff) => sum + (diff[key] ?? 0), 0);
@@ -155,7 +155,7 @@ export function createRequest(
   });
 }
 
-/** `ID` means the call's latest question; `ID.SERIAL` means exactly one. */
+/** Finds the question that a person names: `ID` means the call's latest, and `ID.SERIAL` exactly one. */
 export function serialOf(store: Store, reference: string): number {
   const [id = '', serial] = reference.split('.');
   const found = latestSerial(store, id, serial);
@@ -163,7 +163,7 @@ export function serialOf(store: Store, reference: string): number {
   return found;
 }
 
-/** What a yes or a no entails beyond the call that asked. */
+/** Does what a yes or a no entails beyond the call that asked. */
 function carryOut(
   store: Store,
   { id, task }: RequestRow,
@@ -188,7 +188,7 @@ const digestOf = ({ acceptsPolicy, acceptsDefinitions }: Terms) =>
   sha256(acceptsPolicy?.source ?? acceptsDefinitions?.tools.map(({ definition }) => definition).join('\n') ?? '');
 
 /**
- * The one way in which a person's answer counts. The first answer wins; any later one is a `Problem`.
+ * Records a person's answer, which counts in no other way. The first wins, and any later one is a `Problem`.
  * Only the hub knows which `person` it was.
  */
 export function answerRequest(

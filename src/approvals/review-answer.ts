@@ -9,7 +9,7 @@ const LONGEST_COMMENT = 2000;
 // A review's comments stay in the store for an agent that comes later, so they are masked.
 const kept = (comment: string) => maskSecrets(comment.trim()).slice(0, LONGEST_COMMENT);
 
-/** The answer as it is stored. Throws unless its parts fit the review: a misread part must not land. */
+/** Returns the answer as it is stored. Throws unless its parts fit the review: a misread part must not land. */
 export function checkedAnswer({ files }: Review, { choice, comment, parts, lineComments = [] }: Answer): Answer {
   const hunkCounts = new Map(files.map(({ path, hunks }) => [path, hunks]));
   for (const [path, part] of Object.entries(parts ?? {})) {

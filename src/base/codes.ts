@@ -149,7 +149,7 @@ export function kindOf(code: Code): CodeKind {
   return Object.hasOwn(OUTCOME_CODES, code) ? OUTCOME_CODES[code as OutcomeCode][0] : 'failed';
 }
 
-/** Once an action is being performed it has been allowed, so whatever stops it then is a failure. */
+/** Gives a code's status. An action that is being performed has been allowed, so whatever stops it is a failure. */
 export function statusOf(code: Code, { performing = false } = {}) {
   const kind = kindOf(code);
   if (kind !== 'denied' && kind !== 'undecided') return kind;

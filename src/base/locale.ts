@@ -10,7 +10,7 @@ export function localeLanguage(): Language {
   return /^ja(\b|_)/i.test(locale) ? 'ja' : 'en';
 }
 
-/** The language that a policy's text asks for, found without parsing it. */
+/** Returns the language that a policy's text asks for, found without parsing it. */
 export function languageNamedIn(source: string): Language | undefined {
   return /^language: *["']?(ja|en)\b/m.exec(source)?.[1] as Language | undefined;
 }

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 
 const SLICE_MS = 5;
 
-/** For a long loop of quick synchronous steps: awaiting the result between steps lets other calls be served. */
+/** Paces a long loop of quick synchronous steps: awaiting the result between them lets other calls be served. */
 export function pacer(): () => Promise<void> | undefined {
   let sliceEnds = performance.now() + SLICE_MS;
   return () => {

@@ -1,7 +1,7 @@
 import type { Code } from './codes.ts';
 import type { Text } from './text.ts';
 
-/** An error that we expected. Its text names the cause and the next step; `code` is for programs. */
+/** Reports an error that we expected. Its text names the cause and the next step; `code` is for programs. */
 export class Problem extends Error {
   constructor(
     readonly code: Code,
@@ -14,7 +14,7 @@ export class Problem extends Error {
 
 export const problem = (code: Code, en: string, ja: string) => new Problem(code, { en, ja });
 
-/** The `code` of a system error, such as `ENOENT`. */
+/** Returns the `code` of a system error, such as `ENOENT`. */
 export function errorCode(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null)?.code;
   return typeof code === 'string' ? code : undefined;
@@ -24,7 +24,7 @@ export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** For what is only described, never decided: a call meets the same fault, and reports it. */
+/** Returns nothing if `work` throws. Use it only where that allows nothing, as in what is described or cleared up. */
 export function attempt<T>(work: () => T): T | undefined {
   try {
     return work();

@@ -84,7 +84,7 @@ export interface Question extends Description {
   readonly save?: Text;
 }
 
-/** A question's lines in one language, escaped, for a program to show. */
+/** Gives a question's lines in one language, escaped, for a program to show. */
 export const plainLines = ({ risk, summary, purpose, risks, scope, grant, save }: Question, language: Language) => ({
   risk,
   summary: visibleLine(summary[language]),

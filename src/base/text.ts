@@ -11,7 +11,7 @@ export function text(en: string, ja: string): Text {
   return { en, ja };
 }
 
-/** For what has no translation: a path, a command, a program's output. */
+/** Wraps what has no translation: a path, a command, a program's output. */
 export function verbatim(value: string): Text {
   return { en: value, ja: value };
 }

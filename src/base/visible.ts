@@ -6,12 +6,12 @@ function spellOut(character: string): string {
   return NAMES[character] ?? `\\u{${character.codePointAt(0)?.toString(16)}}`;
 }
 
-/** Untrusted text as one line that shows everything it holds. */
+/** Turns untrusted text into one line that shows everything it holds. */
 export function visibleLine(untrusted: string): string {
   return /[^ -~]/.test(untrusted) ? untrusted.replace(DISGUISING, spellOut) : untrusted;
 }
 
-/** The same for text whose line breaks and tabs are its layout. */
+/** Does the same for text whose line breaks and tabs are its layout. */
 export function visibleBlock(untrusted: string): string {
   return untrusted.replace(DISGUISING, (character) => ('\n\t'.includes(character) ? character : spellOut(character)));
 }

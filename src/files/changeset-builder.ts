@@ -16,7 +16,7 @@ interface Slot {
   readonly children: string[];
 }
 
-/** Changes worked out in memory. Each step sees those before it; the disk is only read. Paths are real ones. */
+/** Works changes out in memory. Each step sees those before it, and the disk is only read. Paths are real ones. */
 export class ChangesetBuilder {
   private readonly slots = new Map<string, Slot>();
   private bytesHeld = 0;
@@ -32,7 +32,7 @@ export class ChangesetBuilder {
     this.put(path, contentFor(path, file?.bytes, content, encoding), file?.mode);
   }
 
-  /** `mayQuote` is asked about the path that the content came from. */
+  /** Replaces text in a file. `mayQuote` is asked about the path that the content came from. */
   edit(path: string, replacement: Replacement, mayQuote: (path: string) => boolean): void {
     const file = this.fileAt(path);
     if (!file) throw say.notFound(path);
@@ -41,7 +41,7 @@ export class ChangesetBuilder {
     this.put(path, written, file.mode);
   }
 
-  /** Each file that was written in a guessed encoding, with the guess. */
+  /** Returns each file that was written in a guessed encoding, with the guess. */
   guesses(): [path: string, encoding: string][] {
     return [...this.slots].flatMap(([path, { written }]) => (written?.guessed ? [[path, written.encoding]] : []));
   }
@@ -65,7 +65,7 @@ export class ChangesetBuilder {
     }
   }
 
-  /** `path` and all below it, as the builder has them now. */
+  /** Lists `path` and all below it, as the builder has them now. */
   tree(path: string): string[] {
     if (!this.slot(path).after) throw say.notFound(path);
     this.load(path);
@@ -74,7 +74,7 @@ export class ChangesetBuilder {
     return below(path);
   }
 
-  /** Each path whose content was moved away, even if something else has taken its place since. */
+  /** Returns each path whose content was moved away, even if something else has taken its place since. */
   movedAway(): string[] {
     return [...this.slots.values()].flatMap(({ origin }) =>
       origin !== undefined && this.slot(origin).before && this.slot(origin).before?.type !== 'folder' ? [origin] : [],

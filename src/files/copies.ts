@@ -14,10 +14,10 @@ function describe(absolute: string, stats: Stats | null | undefined, modeBits: n
     : { type: 'stamp', size: stats.size, modified: stats.mtimeMs, mode };
 }
 
-/** What stands at `path`, with a file by its size and time. */
+/** Returns what stands at `path`, with a file by its size and time. */
 const stampAt = (files: Files, path: string) => describe(join(rootOf(files), path), statsInside(files, path), 0o7777);
 
-/** What it takes to copy `wanted` from the folder `source` into the project. A `null` asks for a removal. */
+/** Plans how to copy `wanted` from the folder `source` into the project. A `null` asks for a removal. */
 export function copiesFrom(given: Files, source: string, wanted: ReadonlyMap<string, Stats | null>): PathChange[] {
   const files = tellingApart(given, wanted.keys());
   const copies = [...wanted].flatMap(([path, stats]): PathChange[] => {

@@ -44,7 +44,7 @@ function compare(oldText: string, newText: string): DiffRun[] {
 
 type Span = readonly [start: number, end: number];
 
-/** Each stretch of lines that differs, counted from 0 in either text. */
+/** Returns each stretch of lines that differs, counted from 0 in either text. */
 export function changedSpans(oldText: string, newText: string): { before: Span; after: Span }[] {
   const spans: { before: Span; after: Span }[] = [];
   let [oldLine, newLine, isOpen] = [0, 0, false];
@@ -96,7 +96,7 @@ function unified(runs: readonly DiffRun[]): string {
   return hunks.join('').replace(/\n$/, '');
 }
 
-/** Two guesses can differ, and lines that nobody touched would then seem changed. So one side follows the other. */
+/** Decodes both sides alike. Two guesses can differ, and lines that nobody touched would then seem changed. */
 function decodeSides(before: Buffer | undefined, after: Buffer | undefined, written?: string) {
   const follow = (bytes: Buffer | undefined, encoding: string | undefined) => {
     const own = bytes && decodeText(bytes);
@@ -107,7 +107,7 @@ function decodeSides(before: Buffer | undefined, after: Buffer | undefined, writ
   return [old, follow(after, written ?? old?.encoding)] as const;
 }
 
-/** Lines added and removed. Binary content is counted too, or one NUL byte would lift the budget. */
+/** Counts the lines added and removed. Binary content is counted too, or one NUL byte would lift the budget. */
 export function countLines(before: Buffer | undefined, after: Buffer | undefined): { added: number; removed: number } {
   const [old, next] = decodeSides(before, after);
   const runs = compare(old?.text ?? before?.toString('latin1') ?? '', next?.text ?? after?.toString('latin1') ?? '');
@@ -159,7 +159,7 @@ function previewOf(change: FileChange): Preview {
   };
 }
 
-/** One preview for each file, with a move as one. A folder is shown only if nothing in it is. */
+/** Makes one preview for each file, with a move as one. A folder is shown only if nothing in it is. */
 export function previewsOf(changes: Changeset): Preview[] {
   const byPath = new Map(changes.map((change) => [change.path, change]));
   const parents = new Set(changes.map(({ path }) => parentOf(path)));

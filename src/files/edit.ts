@@ -16,7 +16,7 @@ function crlfTeller(text: string): (index: number) => boolean {
   };
 }
 
-/** Where `wanted` stands in `text`, whatever the line endings of either. */
+/** Finds where `wanted` stands in `text`, whatever the line endings of either. */
 function findRanges(text: string, wanted: string, overlapping: boolean): [number, number][] {
   const [haystack, needle] = [withLf(text), withLf(wanted)];
   const starts: number[] = [];
@@ -52,7 +52,7 @@ export interface Written {
 }
 
 /**
- * The file after an edit. Bytes outside the replaced text are copied, never encoded again.
+ * Returns the file after an edit. Bytes outside the replaced text are copied, never encoded again.
  * A miss quotes the file only if `mayQuote`.
  */
 export function replaceIn(path: string, bytes: Buffer, edit: Replacement, mayQuote: () => boolean): Written {
@@ -84,7 +84,7 @@ export function replaceIn(path: string, bytes: Buffer, edit: Replacement, mayQuo
   return { bytes: Buffer.concat([...parts, bytes.subarray(offset)]), encoding, guessed };
 }
 
-/** New content for a file, with the line endings that it has, and in its encoding unless another is `given`. */
+/** Encodes a file's new content, with the line endings that it has, and in its encoding unless another is given. */
 export function contentFor(path: string, existing: Buffer | undefined, content: string, given?: string): Written {
   const old = existing && decodeText(existing);
   const encoding = given ?? old?.encoding ?? 'UTF-8';

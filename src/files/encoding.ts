@@ -38,7 +38,7 @@ const MARKS: readonly [string, Buffer][] = [
 
 const plainName = (encoding: string) => encoding.toLowerCase().replace(/[^a-z0-9]/g, '');
 
-/** One spelling of a name that an agent gave. Nothing, if it is unknown, or its bytes depend on what came before. */
+/** Returns one spelling of an encoding's name, unless it is unknown, or its bytes depend on what came before. */
 export function encodingNamed(name: string): string | undefined {
   const known = ['UTF-8', ...GUESSES.values()].find((each) => plainName(each) === plainName(name));
   if (known || !/^[\w-]+$/.test(name) || /utf|ucs|unicode|cesu|hex|base64/.test(plainName(name))) return known;
@@ -57,7 +57,7 @@ function decodeAs(encoding: string, bytes: Buffer): string | undefined {
 const guessFor = (bytes: Buffer) =>
   GUESSES.get(detector().detect(bytes, { includeEncodings: GUESSES.keys() }).encoding ?? '');
 
-/** Nothing, if the bytes are not text, or not in the encoding `given`. */
+/** Decodes bytes, unless they are not text, or not in the encoding `given`. */
 export function decodeText(bytes: Buffer, given?: string): Decoded | undefined {
   const [marked, mark = NO_MARK] =
     MARKS.find(([name, mark]) => (given ?? name) === name && mark.equals(bytes.subarray(0, mark.length))) ?? [];
@@ -68,26 +68,26 @@ export function decodeText(bytes: Buffer, given?: string): Decoded | undefined {
   return text === undefined || text.includes('\0') ? undefined : { text, encoding, mark, guessed: !known };
 }
 
-/** Like `decodeText`, but says why not. */
+/** Decodes bytes, or throws a `Problem` that says why it cannot. */
 export function textOf(path: string, bytes: Buffer, given?: string): Decoded {
   const decoded = decodeText(bytes, given);
   if (!decoded) throw given ? notInEncoding(path, given) : notText(path);
   return decoded;
 }
 
-/** Nothing, if the encoding cannot hold the text. */
+/** Encodes text, unless the encoding cannot hold it. */
 export function encodeText(text: string, encoding: string): Buffer | undefined {
   const bytes = encoding === 'UTF-8' ? Buffer.from(text) : iconv().encode(text, encoding);
   return decodeAs(encoding, bytes) === text ? bytes : undefined;
 }
 
-/** Like `encodeText`, but names the character that does not fit. */
+/** Encodes text, or throws a `Problem` that names the character that does not fit. */
 export function bytesFor(path: string, text: string, encoding: string): Buffer {
   const bytes = encodeText(text, encoding);
   if (!bytes) throw doesNotFit(path, encoding, [...new Set(text)].find((each) => !encodeText(each, encoding)) ?? '');
   return bytes;
 }
 
-/** How many bytes text from a file takes up there. */
+/** Counts the bytes that text from a file takes up there. */
 export const byteLength = (text: string, encoding: string) =>
   encoding === 'UTF-8' ? Buffer.byteLength(text) : iconv().encode(text, encoding).length;

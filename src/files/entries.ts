@@ -8,7 +8,7 @@ import type { Entry } from './change.ts';
 
 const PERMISSION_BITS = 0o7777;
 
-/** What is at `absolute` itself. Any failure counts as nothing, so an error cannot tell on a denied path. */
+/** Looks at `absolute` itself. Any failure counts as nothing, so an error cannot tell on a denied path. */
 export function statOrNothing(absolute: string): Stats | undefined {
   try {
     return lstatSync(absolute, { throwIfNoEntry: false });
@@ -30,7 +30,7 @@ function readFile(absolute: string, label: string): Entry {
   }
 }
 
-/** What stands at a real path now. Errors call it `label`. */
+/** Returns what stands at a real path now. Errors call it `label`. */
 export function readEntry(root: string, path: string, label = path): Entry | null {
   const absolute = join(root, path);
   try {
@@ -48,7 +48,7 @@ export function readEntry(root: string, path: string, label = path): Entry | nul
 
 let umask: number | undefined;
 
-/** The mode that the person's own new files and folders get. */
+/** Returns the mode that the person's own new files and folders get. */
 export function defaultMode(type: 'file' | 'folder'): number {
   umask ??= process.umask();
   return (type === 'file' ? 0o666 : 0o777) & ~umask;

@@ -13,7 +13,7 @@ const fingerprintOf = (entry: Entry | null) =>
 export const fingerprintsOf = (changes: Changeset): Fingerprints =>
   changes.map(({ path, before }) => [path, fingerprintOf(before)]);
 
-/** The paths that now hold something else. One that cannot be read is not known to. */
+/** Returns the paths that now hold something else. One that cannot be read is left out. */
 export function changedPaths(root: string, fingerprints: Fingerprints): string[] {
   return fingerprints.flatMap(([path, fingerprint]) => {
     try {

@@ -16,7 +16,7 @@ const MOST_REMEMBERED = 20;
 const identityOf = (locked: Locked) => JSON.stringify(locked);
 const labelOf = ({ name, version }: Locked) => `${name} ${version}`.trim();
 
-/** Without a login, or the commit that it is pinned to. */
+/** Strips an address of its login, and of the commit that it is pinned to. */
 const placeOf = ({ source = '' }: Locked) => maskSecrets(source.replace(/(?<=\/\/)[^/]*@|[?#].*/gs, ''));
 
 function grouped(all: readonly Locked[], keyOf: (each: Locked) => string, itemOf: (each: Locked) => string) {
@@ -59,7 +59,7 @@ function summaryOf(old: readonly Locked[], next: readonly Locked[]): Folded {
 // A large lock file takes a second to parse, and a draft is drawn up again at each change.
 const remembered = new Map<string, Folded>();
 
-/** What stands for the diff of a file that nobody reads line by line. A side that is missing is an empty text. */
+/** Returns what stands for the diff of a file that nobody reads line by line. A side that is missing is an empty text. */
 export function foldingOf(path: string, old: string, next: string): Folded | undefined {
   const name = basename(path);
   const read = lockReader(name);

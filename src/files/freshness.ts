@@ -9,7 +9,7 @@ import { entryIn, type Files, layerAt, namesIn, rootOf, statIn } from './tree.ts
 
 // Whether the disk is still as a list of changes found it.
 
-/** Whether only real folders lead to `path`. Behind a file or a symlink, nothing counts as being there. */
+/** Tells whether only real folders lead to `path`. Behind a file or a symlink, nothing counts as being there. */
 export function isReachable(files: Files, path: string): boolean {
   const folder = parentOf(path);
   return folder === '' || (isReachable(files, folder) && statIn(files, folder)?.isDirectory() === true);
@@ -34,7 +34,7 @@ export function requireOpenWay(files: Files, path: string): void {
 const hasMode = (stats: Stats | undefined, entry: PathChange['before']) =>
   stats !== undefined && entry !== null && 'mode' in entry && (stats.mode & 0o7777) === entry.mode;
 
-/** Whether `expected` is what stands at `path`. Throws if a file is there that we may not read. */
+/** Tells whether `expected` is what stands at `path`. Throws if a file is there that we may not read. */
 export function holds(files: Files, path: string, expected: PathChange['before']): boolean {
   const stats = statsInside(files, path);
   if (!stats || !expected) return !stats && !expected;
@@ -51,13 +51,13 @@ export function holds(files: Files, path: string, expected: PathChange['before']
   }
 }
 
-/** Whether `folder` is a folder with something in it besides the `known` paths. */
+/** Tells whether `folder` is a folder with something in it besides the `known` paths. */
 export function holdsOthers(files: Files, folder: string, known: { has(path: string): boolean }): boolean {
   if (!statsInside(files, folder)?.isDirectory()) return false;
   return namesIn(files, folder).some((name) => !known.has(childOf(folder, name)));
 }
 
-/** Whether the owner may not read this file, or not look into this folder. */
+/** Tells whether the owner may not read this file, or not look into this folder. */
 function isClosed(entry: PathChange['before']): boolean {
   if (entry?.type === 'folder') return (entry.mode & 0o500) !== 0o500;
   return entry?.type === 'file' && (entry.mode & 0o400) === 0;

@@ -7,7 +7,7 @@ export type Hunk = readonly [oldStart: number, oldCount: number, newStart: numbe
 // Not `^`: it also matches after a carriage return or U+2028, so a line of the file could pass for a header.
 const HEADER = /(?<![^\n])@@ -(\d+),(\d+) \+(\d+),(\d+) @@/g;
 
-/** The hunks of a preview's body, if they can be taken one by one. Otherwise the file goes whole, and there are none. */
+/** Returns the hunks of a preview's body, or none if they cannot be taken one by one, and the file goes whole. */
 export function hunksOf({ before, after }: FileChange, body: string): Hunk[] {
   const [old, next] = [bytesOf(before), bytesOf(after)].map((bytes) => bytes && decodeText(bytes));
   // Lines are cut at the byte of a line feed, which in UTF-16 is half a character.

@@ -18,7 +18,7 @@ export function imageTypeOf(bytes: Buffer): string | undefined {
   return SIGNATURES.find(([, signature]) => signature.test(start))?.[0];
 }
 
-/** Why a model must not be sent this image. One that it refuses stays in the conversation, and fails every later turn. */
+/** Says why a model must not be sent this image. One that it refuses stays in the conversation, and fails every turn. */
 export function imageFault(bytes: Buffer): Text | undefined {
   if (bytes.length > MOST_BYTES) return imageTooHeavy(bytes.length, MOST_BYTES);
   try {

@@ -20,7 +20,7 @@ export function ignoresCase(root: string): boolean {
   return ignoresCase(root);
 }
 
-/** Those of `paths`, and of the folders above them, that differ from another only in case. */
+/** Finds those of `paths`, and of the folders above them, that differ from another only in case. */
 export function caseTwins(paths: Iterable<string>): Set<string> {
   const first = new Map<string, string>();
   const twins = new Set<string>();
@@ -35,7 +35,7 @@ export function caseTwins(paths: Iterable<string>): Set<string> {
   return twins;
 }
 
-/** `files`, in which the two ends of a rename that changes only case are told apart. */
+/** Returns `files`, in which the two ends of a rename that changes only case are told apart. */
 export function tellingApart<Given extends Files>(
   files: Given,
   paths: Iterable<string>,

@@ -14,7 +14,7 @@ const itemOf = (folder: string, [name, entry]: [string, Dirent | Stats]): Listed
   type: entry.isDirectory() ? 'folder' : entry.isSymbolicLink() ? 'symlink' : 'file',
 });
 
-/** What is in `folder`, by name, down to `depth`. It enters only folders that are `visible`, and follows no symlink. */
+/** Lists `folder` by name, down to `depth`. It enters only folders that are `visible`, and follows no symlink. */
 export function* listFolder(
   tree: Tree,
   folder: string,
@@ -35,7 +35,7 @@ export function* listFolder(
   }
 }
 
-/** Whether all that is in `folder`, at any depth, is known to be `visible`. A large tree is not walked to find out. */
+/** Tells whether all in `folder`, at any depth, is known to be `visible`. A large tree is not walked to find out. */
 export function isAllVisible(tree: Tree, folder: string, visible: (item: Listed) => boolean): boolean {
   const items: Listed[] = [];
   const folders = [folder];

@@ -38,10 +38,10 @@ const TOML = z.object({
 const fromYaml = (text: string): unknown =>
   parseYaml(text, { schema: 'failsafe', uniqueKeys: false, logLevel: 'error' });
 
-/** `@scope/name@rest` */
+/** Splits `@scope/name@rest` into the name and the rest. */
 const splitAtVersion = (id: string) => /^(@?[^@]*)@?(.*)/s.exec(id)?.slice(1) ?? [];
 
-/** The registry, if the address is that of this very package in one. Otherwise all of it. */
+/** Returns the registry, if the address is that of this very package in one. Otherwise all of it. */
 const registryOf = (address: string | undefined, name: string) => address?.split(`/${name}/-/`)[0];
 
 function npm(text: string): Locked[] {
@@ -97,5 +97,5 @@ const READERS: readonly [RegExp, (text: string) => Locked[]][] = [
   [/^go(\.work)?\.sum$/, go],
 ];
 
-/** What reads the packages of a file with this name. It throws on a text that is not in the format. */
+/** Returns the reader of a lock file with this name. That throws on a text that is not in the format. */
 export const lockReader = (name: string) => READERS.find(([pattern]) => pattern.test(name))?.[1];

@@ -15,7 +15,7 @@ const MOST_QUOTED = 200;
 const squeezed = (text: string) => text.replace(/\s+/g, '');
 const lineCount = (text: string) => text.split('\n').length;
 
-/** The greatest length up to `most` for which `holds` does. */
+/** Returns the greatest length up to `most` for which `holds` does. */
 function longest(most: number, holds: (length: number) => boolean): number {
   let [low, high] = [0, Math.min(most, MOST_SHARED)];
   while (low < high) {
@@ -26,7 +26,7 @@ function longest(most: number, holds: (length: number) => boolean): number {
   return low;
 }
 
-/** The index in `text` of what stands at `index` once it is squeezed. */
+/** Returns the index in `text` of what stands at `index` once it is squeezed. */
 function unsqueezed(text: string, index: number): number {
   let left = index;
   for (const word of text.matchAll(/\S+/g)) {
@@ -36,7 +36,7 @@ function unsqueezed(text: string, index: number): number {
   return text.length;
 }
 
-/** A place in each that corresponds: where the longest start or end of `wanted` stands, spacing apart. */
+/** Finds a place in each that corresponds: where the longest start or end of `wanted` stands, spacing apart. */
 function anchor(text: string, wanted: string): [inText: number, inWanted: number] | undefined {
   const [haystack, needle] = [squeezed(text), squeezed(wanted)];
   const head = longest(needle.length, (length) => haystack.includes(needle.slice(0, length)));
@@ -58,7 +58,7 @@ function around(line: string, column: number): string {
   return (start > 0 ? '…' : '') + line.slice(start, end) + (end < line.length ? '…' : '');
 }
 
-/** For a `wanted` that `text` lacks. Both end their lines in LF. */
+/** Finds the nearest place to a `wanted` that `text` lacks. Both end their lines in LF. */
 export function nearMatch(text: string, wanted: string): NearMatch | undefined {
   const [inText, inWanted] = anchor(text, wanted) ?? [];
   if (inText === undefined) return undefined;

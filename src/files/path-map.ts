@@ -1,4 +1,4 @@
-/** A map from paths to values that also knows what lies in each folder. Each node is the map of what is below it. */
+/** Maps paths to values, and knows what lies in each folder. Each node is the map of what is below it. */
 export class PathMap<Value> {
   value: Value | undefined;
   private children: Map<string, PathMap<Value>> | undefined;
@@ -7,7 +7,7 @@ export class PathMap<Value> {
     return this.value === undefined && !this.children?.size;
   }
 
-  /** The node of a path that has a value, or lies on the way to one. */
+  /** Returns the node of a path that has a value, or lies on the way to one. */
   at(path: string): PathMap<Value> | undefined {
     let node: PathMap<Value> | undefined = this;
     for (const name of namesOf(path)) node = node?.children?.get(name);
@@ -18,7 +18,7 @@ export class PathMap<Value> {
     return this.at(path)?.value;
   }
 
-  /** The values of the folders above `path` and of itself, outermost first. */
+  /** Returns the values of the folders above `path` and of itself, outermost first. */
   along(path: string): Value[] {
     const values: Value[] = [];
     let node: PathMap<Value> | undefined = this;
@@ -57,7 +57,7 @@ export class PathMap<Value> {
     if (child?.isEmpty) this.children?.delete(name);
   }
 
-  /** All that is at or below `path`, parents first. */
+  /** Returns all that is at or below `path`, parents first. */
   entries(path = ''): [path: string, value: Value][] {
     const found: [string, Value][] = [];
     const visit = (node: PathMap<Value>, at: string) => {

@@ -11,7 +11,7 @@ import { entryIn, layerAt, namesIn, statIn, type Tree } from './tree.ts';
 const MOST_LINKS = 40;
 const SEPARATORS = sep === '/' ? '/' : /[\\/]/;
 
-/** `absolute` from the root, with `/`; `null` if it lies outside. Both must be normalised. */
+/** Spells `absolute` from the root, with `/`, or gives `null` if it lies outside. Both must be normalised. */
 export function relativeTo(root: string, absolute: string): string | null {
   if (absolute === root) return '';
   const prefix = root.endsWith(sep) ? root : root + sep;
@@ -22,7 +22,7 @@ export { parentOf, statOrNothing };
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 export const childOf = (folder: string, name: string) => (folder === '' ? name : `${folder}/${name}`);
 export const isInside = (folder: string, path: string) => folder === '' || path.startsWith(`${folder}/`);
-/** Outermost first, without the root. */
+/** Lists the folders on the way to `path`, outermost first and without the root. */
 export const foldersAbove = (path: string) => [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
 export const isAtOrBelow = (place: string, path: string) => path === place || isInside(place, path);
 
@@ -34,7 +34,7 @@ export function realOrNothing(absolute: string): string | undefined {
   }
 }
 
-/** Outside the project, there are no layers. */
+/** Looks at a path through the layers, which only the project has. */
 function statAt(tree: Tree, absolute: string): Stats | undefined {
   const inside = tree.layers?.length ? relativeTo(tree.root, absolute) : null;
   return inside === null ? statOrNothing(absolute) : statIn(tree, inside);
@@ -47,7 +47,7 @@ function targetOf(tree: Tree, link: string): string | undefined {
   return entry?.type === 'symlink' ? entry.target : undefined;
 }
 
-/** The name as the folder stores it, which may be another Unicode form of the same, or in another case. */
+/** Returns the name as the folder stores it, which may be another Unicode form of the same, or in another case. */
 function storedName(tree: Tree, folder: string, name: string): string {
   const inside = relativeTo(tree.root, folder);
   const anyCase = ignoresCase(tree.root);
@@ -63,7 +63,7 @@ function storedName(tree: Tree, folder: string, name: string): string {
   }
 }
 
-/** Like realpath, but the end of the path need not exist. Nothing, for a loop of links. */
+/** Resolves a path as realpath does, though its end need not exist. A loop of links gives nothing. */
 function follow(tree: Tree, start: string, path: string, followLast: boolean): string | undefined {
   let current = isAbsolute(path) ? parse(path).root : start;
   const namesOf = (value: string) => value.slice(parse(value).root.length).split(SEPARATORS).filter(Boolean);
@@ -85,7 +85,7 @@ function follow(tree: Tree, start: string, path: string, followLast: boolean): s
   return current;
 }
 
-/** The spelling from the root, even if the root was reached through a symlink. */
+/** Returns the spelling from the root, even if the root was reached through a symlink. */
 function askedSpelling(root: string, absolute: string): string | undefined {
   const direct = relativeTo(root, absolute);
   if (direct !== null) return direct;
@@ -100,7 +100,7 @@ function checkSpelling(path: string): void {
   if (tooLong || /[\0\p{Cs}]/u.test(path)) throw badPath();
 }
 
-/** The system's own answer, which is quicker than `follow`, where it is sure to be the tree's too. */
+/** Asks the system, which is quicker than `follow`, where its answer is sure to be the tree's too. */
 function resolvedBySystem(tree: Tree, spelled: string): string | undefined {
   const real = ignoresCase(tree.root) ? undefined : realOrNothing(spelled);
   if (!tree.layers?.length) return real;
@@ -116,7 +116,7 @@ export interface ResolveOptions {
   readonly followLast?: boolean;
 }
 
-/** Where `path` really leads. */
+/** Finds where `path` really leads. */
 export function resolvePlace(
   project: string | Tree,
   path: string,

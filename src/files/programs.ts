@@ -18,7 +18,7 @@ export function isProgram(file: string): boolean {
   }
 }
 
-/** For what runs outside the sandbox. `PATH` often leads into the project, where an agent can put programs. */
+/** Finds a program to run unconfined. `PATH` often leads into the project, where an agent can put programs. */
 export function findProgram(name: string, root: string): string | undefined {
   return [...searchPath(), '/usr/bin', '/bin']
     .map((folder) => join(folder, name))

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { searchFailed, searchTimedOut } from '../messages/files.ts';
 
-/** One record of ripgrep's output: a file's name, and with `withLines` what it printed after it. */
+/** Takes one record of ripgrep's output: a file's name, and with `withLines` what it printed after it. */
 export type OnRecord = (path: string, rest: Buffer) => boolean;
 
 export interface RipgrepRun {
@@ -18,7 +18,7 @@ const PATHS_PER_RUN = 500;
 const COMMON_FLAGS = ['--no-config', '--no-messages', '--no-ignore-messages', '--hidden', '--null', '--glob=!.git'];
 const LINE_FLAGS = ['--line-number', '--column', '--with-filename', '--no-heading', '--no-context-separator'];
 
-/** Only a NUL ends a name, so a name cannot pose as another file's line. */
+/** Reads ripgrep's output. Only a NUL ends a name, so a name cannot pose as another file's line. */
 async function readRecords(output: AsyncIterable<Buffer>, withLines: boolean, take: OnRecord): Promise<boolean> {
   let held: Buffer[] = [];
   for await (const chunk of output) {

@@ -19,7 +19,7 @@ const NOT_UTF8 = [
 
 const escaped = (literal: string) => literal.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
 
-/** A line break in the query matches LF and CRLF alike, and so does `$`. */
+/** Gives ripgrep the query. A line break in it matches LF and CRLF alike, and so does `$`. */
 export function patternFlags({ query, regex }: Query): string[] {
   // Text that came from macOS may hold が as two characters.
   const sources = regex ? [query] : [...new Set([query, query.normalize('NFC'), query.normalize('NFD')])].map(escaped);

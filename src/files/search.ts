@@ -23,7 +23,7 @@ export interface Search {
   readonly includeIgnored?: boolean;
   /** Only a hint that saves work: files whose name does not match this glob can be skipped. */
   readonly name?: string;
-  /** Other files give no hits. */
+  /** Tells whether a file may give hits. */
   wants(path: string): boolean;
 }
 
@@ -37,14 +37,14 @@ export interface Hit {
   readonly guessed?: string;
 }
 
-/** A line may come more than once. Returns false to end the search. */
+/** Takes a hit, and returns false to end the search. A line may come more than once. */
 export type OnHit = (hit: Hit) => boolean;
 
 const MOST_GUESSED_BLINDLY = 20;
 const SHOWN_BYTES = 300;
 const BYTES_BEFORE_MATCH = 100;
 
-/** A long line, cut down to the part around `column`. */
+/** Cuts a long line down to the part around `column`. */
 function excerptOf(line: Buffer, column: number): string {
   if (line.length <= SHOWN_BYTES) return line.toString().trimEnd();
   const start = Math.max(0, Math.min(column - BYTES_BEFORE_MATCH, line.length - SHOWN_BYTES));
@@ -53,14 +53,14 @@ function excerptOf(line: Buffer, column: number): string {
   return (start > 0 ? '…' : '') + whole.trimEnd() + (end < line.length ? '…' : '');
 }
 
-/** ripgrep prints `LINE:COLUMN:TEXT` for a match, and `LINE-TEXT` for context. */
+/** Reads a line of ripgrep's, which is `LINE:COLUMN:TEXT` for a match, and `LINE-TEXT` for context. */
 function hitOf(path: string, record: Buffer): Hit {
   const [prefix = '', line, column] = /^(\d+)(?::(\d+):|-)/.exec(record.toString('latin1', 0, 48)) ?? [];
   const text = excerptOf(record.subarray(prefix.length), Number(column ?? 0));
   return { path, line: Number(line), text, isContext: column === undefined };
 }
 
-/** The one `given`, or the guess that `fs_read` would make. Nothing, if the file needs none, is no text or has gone. */
+/** Returns the encoding `given`, or `fs_read`'s guess, unless the file needs none, is no text or has gone. */
 async function encodingOf(file: string, given: string | undefined): Promise<string | undefined> {
   const bytes = await buffer(createReadStream(file, { end: LIMITS.fileBytes })).catch(() => undefined);
   const isCut = bytes && bytes.length > LIMITS.fileBytes;
@@ -113,7 +113,7 @@ async function searchIn(place: Omit<RipgrepRun, 'withLines'>, search: Search, ta
   }
 }
 
-/** ripgrep follows a symlink that it is given by name, and waits on a pipe. */
+/** Tells whether ripgrep may be given this name. It would follow a symlink, and wait on a pipe. */
 function isPlainFile(folder: string, path: string): boolean {
   const file = join(folder, path);
   return statOrNothing(file)?.isFile() === true && realOrNothing(file) === join(realOrNothing(folder) ?? '', path);

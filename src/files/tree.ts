@@ -12,7 +12,7 @@ export interface Layer {
     /** The outermost path above it, or itself, that is ignored. */
     readonly ignoredAt?: string;
   }>;
-  /** Errors call the path `label`. */
+  /** Reads one of its entries. Errors call the path `label`. */
   read(path: string, label: string): Entry | null;
   /** Writes the content of one of its files to a new file at `place`. */
   save(path: string, place: string): unknown;
@@ -32,7 +32,7 @@ export type Files = Tree | string;
 
 const TYPE_BITS = { file: constants.S_IFREG, folder: constants.S_IFDIR, symlink: constants.S_IFLNK };
 
-/** What `lstat` would say of an entry that is held in memory. */
+/** Returns what `lstat` would say of an entry that is held in memory. */
 export function statsOf(entry: Entry): Stats {
   const mode = TYPE_BITS[entry.type] | (entry.type === 'symlink' ? 0o777 : entry.mode);
   return Object.assign(Object.create(Stats.prototype), { mode, size: entry.type === 'file' ? entry.bytes.length : 0 });
@@ -52,7 +52,7 @@ function isMisspelled(tree: Tree, path: string): boolean {
   return !readdirSync(`${tree.root}/${folder}`).some((stored) => stored.normalize('NFC') === name);
 }
 
-/** Whether the person's own contents of a folder show through the layers. Where a layer has a folder, they may have a link. */
+/** Tells whether the person's own folder shows through the layers. Where a layer has a folder, they may have a link. */
 function showsThrough(tree: Tree, folder: string): boolean {
   const { root, layers = [] } = tree;
   if (layers.some((layer) => closesFolder(layer, folder))) return false;
@@ -62,7 +62,7 @@ function showsThrough(tree: Tree, folder: string): boolean {
   return !isMisspelled(tree, folder);
 }
 
-/** The layer that answers for `path`. Nothing, if the person's files do. */
+/** Returns the layer that answers for `path`, or nothing if the person's files do. */
 export function layerAt(files: Files, path: string): Layer | undefined {
   return treeOf(files).layers?.find((layer) => layer.paths.get(path) || closesFolder(layer, parentOf(path)));
 }
@@ -74,7 +74,7 @@ function statWithoutParents(tree: Tree, path: string): Stats | undefined {
   return isShown ? statOrNothing(`${tree.root}/${path}`) : undefined;
 }
 
-/** Whether `path` is a folder only because a layer has something in it, as when the person has removed theirs. */
+/** Tells whether `path` is a folder only because a layer has something in it, as when the person has removed theirs. */
 function isImplied(tree: Tree, path: string, found: Stats | undefined): boolean {
   if (found?.isDirectory()) return false;
   const answering = layerAt(tree, path);
@@ -87,14 +87,14 @@ function isImplied(tree: Tree, path: string, found: Stats | undefined): boolean 
 
 const impliedFolder = (): Entry => ({ type: 'folder', mode: defaultMode('folder') });
 
-/** What stands at `path` itself. Any failure counts as nothing. */
+/** Returns what stands at `path` itself. Any failure counts as nothing. */
 export function statIn(files: Files, path: string): Stats | undefined {
   const tree = treeOf(files);
   const found = statWithoutParents(tree, path);
   return isImplied(tree, path, found) ? statsOf(impliedFolder()) : found;
 }
 
-/** What stands at `path`, with its content. Errors call it `label`. */
+/** Returns what stands at `path`, with its content. Errors call it `label`. */
 export function entryIn(files: Files, path: string, label = path): Entry | null {
   const tree = treeOf(files);
   const layer = layerAt(tree, path);
@@ -104,7 +104,7 @@ export function entryIn(files: Files, path: string, label = path): Entry | null 
   return showsThrough(tree, parentOf(path)) && !isMisspelled(tree, path) ? readEntry(tree.root, path, label) : null;
 }
 
-/** What a folder holds, by name and in no order. Throws as `readdir` does. */
+/** Returns what a folder holds, by name and in no order. Throws as `readdir` does. */
 export function entriesIn(files: Files, folder: string): Map<string, Dirent | Stats> {
   const tree = treeOf(files);
   const listed = showsThrough(tree, folder) ? readdirSync(`${tree.root}/${folder}`, { withFileTypes: true }) : [];

@@ -17,19 +17,19 @@ import { pacer } from '../base/pacing.ts';
 import { errorCode } from '../base/problem.ts';
 import { parentOf } from './paths.ts';
 
-/** Whether `path` is `folder` or lies below it. Both are normalised, and both absolute or both relative. */
+/** Tells whether `path` is `folder` or lies below it. Both are normalised, and both absolute or both relative. */
 export function within(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 }
 
 export const permissions = (stats: Stats): number => stats.mode & 0o777;
 
-/** For names that are not UTF-8, which no string can spell. */
+/** Joins a folder and a name that is not UTF-8, which no string can spell. */
 export function below(folder: string | Buffer, name: Buffer): Buffer {
   return Buffer.concat([Buffer.from(folder), Buffer.from('/'), name]);
 }
 
-/** The outermost of `path` and the folders above it that passes `test`. */
+/** Returns the outermost of `path` and the folders above it that passes `test`. */
 export function outermost(path: string, test: (path: string) => boolean): string | undefined {
   for (let end = path.indexOf('/'); end !== -1; end = path.indexOf('/', end + 1)) {
     if (test(path.slice(0, end))) return path.slice(0, end);
@@ -64,7 +64,7 @@ export const LARGE_BYTES = 2 ** 20;
 /** Long work awaits this at each step. Every few milliseconds it lets the server answer others. */
 export const breathe = pacer();
 
-/** What `read` gives, unless its path has gone or is closed to us. */
+/** Returns what `read` gives, unless its path has gone or is closed to us. */
 export function ifReadable<Value>(read: () => Value): Value | undefined {
   try {
     return read();
@@ -74,7 +74,7 @@ export function ifReadable<Value>(read: () => Value): Value | undefined {
   }
 }
 
-/** A command can take our own access to its files away. `stats` still tells the mode that it left. */
+/** Takes back our access to a file, which a command can take away. `stats` still tells the mode that it left. */
 export function regainAccess(path: string | Buffer, stats: Stats): void {
   const needed = stats.isDirectory() ? 0o700 : 0o400;
   if (!stats.isSymbolicLink() && (stats.mode & needed) !== needed) chmodSync(path, permissions(stats) | needed);
@@ -83,7 +83,7 @@ export function regainAccess(path: string | Buffer, stats: Stats): void {
 // Leaves room for the state folder's own path and one more name, within the 1,024 bytes of macOS.
 const DEEPEST_BYTES = 256;
 
-/** All that `path` holds and then itself, each for the caller to remove before it asks for the next. */
+/** Yields all that `path` holds and then itself, each for the caller to remove before it asks for the next. */
 function* forRemoval(path: string | Buffer): Generator<[Buffer, Stats]> {
   const top = Buffer.from(path);
   const waiting: Buffer[] = [];
@@ -112,7 +112,7 @@ export function removeTree(path: string | Buffer): void {
   for (const [place, stats] of forRemoval(path)) (stats.isDirectory() ? rmdirSync : unlinkSync)(place);
 }
 
-/** `removeTree` for a tree of any size. It does not hold up the server. */
+/** Removes a tree of any size as `removeTree` does, without holding up the server. */
 export async function clearTree(path: string | Buffer): Promise<void> {
   for (const [place, stats] of forRemoval(path)) {
     if (stats.isDirectory()) rmdirSync(place);
@@ -146,10 +146,10 @@ const SMALLEST_ON_DISK = 4096;
 // What lies in a folder with a longer path may be too long to open.
 export const LONGEST_FOLDER_BYTES = (process.platform === 'linux' ? 4096 : 1024) - 258;
 
-/** The holes in a sparse file take no room. */
+/** Counts the room that a file takes. The holes in a sparse one take none. */
 export const bytesOnDisk = (stats: Stats): number => Math.max(stats.blocks * 512, SMALLEST_ON_DISK);
 
-/** What a folder holds, in bytes. It may be changing, so what cannot be read is passed over. */
+/** Adds up a folder's bytes. It may be changing, so what cannot be read is passed over. */
 export async function sizeOf(folder: string): Promise<number> {
   let bytes = 0;
   for (const name of ifReadable(() => readdirSync(folder)) ?? []) {
@@ -162,7 +162,7 @@ export async function sizeOf(folder: string): Promise<number> {
   return bytes;
 }
 
-/** The change time, which no program can set back. Some file systems keep only whole seconds. */
+/** Compares the change time, which no program can set back. Some file systems keep only whole seconds. */
 export function touchedAfter(stats: Stats, time: number): boolean {
   return stats.ctimeMs % 1000 === 0 ? stats.ctimeMs > time - 1000 : stats.ctimeMs > time;
 }

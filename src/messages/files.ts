@@ -1,5 +1,5 @@
-import { listOf, plural, sentences, someOf, type Text, text } from '../base/text.ts';
 import { errorCode, Problem, problem } from '../base/problem.ts';
+import { listOf, plural, sentences, someOf, type Text, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 
 export const badPath = () =>

@@ -2,7 +2,7 @@ import { realOrNothing, relativeTo } from '../files/paths.ts';
 import { expand, namesOf } from '../policy/patterns.ts';
 import { entryLists, type PolicyData } from '../policy/schema.ts';
 
-/** `pattern` from the project's root, if it leads into the project as an absolute path, through symlinks or not. */
+/** Spells `pattern` from the root, if it leads into the project as an absolute path, through symlinks or not. */
 function fromRoot(pattern: string, root: string): string[] {
   const names = pattern.startsWith('/') ? namesOf('allow', pattern) : [];
   for (let depth = 1; depth <= names.length; depth++) {
@@ -17,7 +17,7 @@ function fromRoot(pattern: string, root: string): string[] {
   return [];
 }
 
-/** A leading slash means the project's root, but people also paste absolute paths. A denial holds both ways. */
+/** Makes denials hold both ways: a leading slash means the project's root, but people also paste absolute paths. */
 export function denialsFromRoot(data: PolicyData, root: string): Map<string, string[]> {
   const owners = [data, ...entryLists(data).flatMap(({ entries }) => entries)];
   const patterns = new Set(owners.flatMap((owner) => ('deny_paths' in owner && owner.deny_paths) || []));

@@ -2,7 +2,7 @@ import { ProjectTree } from '../git/project-tree.ts';
 import type { Contents } from './lint.ts';
 import type { Project } from './project.ts';
 
-/** What lint needs to know of the project's files. It takes a walk of the tree. */
+/** Returns what lint needs to know of the project's files. It takes a walk of the tree. */
 export async function contentsOf({ root }: Project): Promise<Contents> {
   const tree = await ProjectTree.read(root);
   const listed = (paths: readonly string[], isFolder: boolean, ignored: boolean) =>

@@ -16,7 +16,7 @@ export interface Membership {
 // No tool and no confined command can read the state folder.
 const membershipFile = () => join(stateHome(), 'hub.json');
 
-/** Whether what travels to this address is encrypted, or stays on the machine. */
+/** Tells whether what travels to this address is encrypted, or stays on the machine. */
 export const isProtected = ({ protocol, hostname }: URL) =>
   protocol === 'https:' || (protocol === 'http:' && isLoopback(hostname));
 
@@ -34,7 +34,7 @@ export function checkedMembership(url: string, token: string | undefined): Membe
 
 export const hasJoinedHub = () => Boolean(process.env.DUCKGATE_HUB) || existsSync(membershipFile());
 
-/** The environment comes first. Throws a `Problem` if what is set cannot be used. */
+/** Returns the hub that the environment names, or else the saved one. Throws a `Problem` if it cannot be used. */
 export function hubMembership(): Membership | undefined {
   const { DUCKGATE_HUB, DUCKGATE_HUB_TOKEN } = process.env;
   return DUCKGATE_HUB ? checkedMembership(DUCKGATE_HUB, DUCKGATE_HUB_TOKEN?.trim()) : savedMembership();

@@ -42,7 +42,7 @@ function addDependencies(folder: string, found: Set<string>): void {
 
 let code: string[] | undefined;
 
-/** Every path whose content this program runs. A checkout's sources are not among them; its build is. */
+/** Returns every path whose content this program runs. A checkout's sources are not among them; its build is. */
 export function ownCode(): string[] {
   if (code) return code;
   const found = new Set([join(installation, 'dist'), join(installation, 'package.json'), process.execPath]);

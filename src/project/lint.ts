@@ -9,7 +9,7 @@ import type { Project } from './project.ts';
 /** What lint knows of the project's files. Finding it out takes a walk of the tree. */
 export type Contents = Pick<ProjectFacts, 'paths' | 'scripts'>;
 
-/** An argument can be any text: not every one is a path, and not every variable is set here. */
+/** Falls back where an argument is no path, or names a variable that is not set here. */
 function orElse<T>(work: () => T, fallback: T): T {
   try {
     return work();
@@ -30,7 +30,7 @@ export function concernsAbout(project: Project, policy: Policy, contents: Conten
   });
 }
 
-/** Lint's errors: each is a program that runs unconfined, and that an agent could rewrite. */
+/** Returns lint's errors. Each is a program that runs unconfined, and that an agent could rewrite. */
 export function waysAround(project: Project, policy: Policy): Concern[] {
   const { servers, approval } = policy.data;
   if (!servers && !approval.notify) return [];

@@ -4,7 +4,7 @@ import { POLICY_FILE } from '../policy/names.ts';
 const { existsSync } = process.getBuiltinModule('node:fs');
 const { dirname, join } = process.getBuiltinModule('node:path');
 
-/** The nearest folder upward that holds the policy file, or else `start`. */
+/** Returns the nearest folder upward that holds the policy file, or else `start`. */
 export function nearestProject(start: string): string {
   for (let folder = start; ; folder = dirname(folder)) {
     if (existsSync(join(folder, POLICY_FILE))) return folder;

@@ -21,7 +21,7 @@ export interface Reading {
 }
 
 /**
- * Where the file does not say its encoding, Latin-1 stands in: it keeps every byte of a comment, whatever that is
+ * Decodes the file. Where it names no encoding, Latin-1 keeps every byte of a comment, whatever that is
  * written in. A NUL is a sign of UTF-16.
  */
 function decodePolicy(bytes: Buffer): Decoded | undefined {
@@ -29,7 +29,7 @@ function decodePolicy(bytes: Buffer): Decoded | undefined {
   return { text: bytes.toString('latin1'), encoding: 'ISO-8859-1', mark: Buffer.alloc(0), guessed: true };
 }
 
-/** The policy file as it is right now. It is looked at on every call, read when it may have changed, and parsed when it has. */
+/** Gives the policy file as it is now. Each call looks at it, but it is read and parsed only if it has changed. */
 export class PolicyFile {
   readonly name: string;
   private last: { bytes: Buffer; reading: Reading; stamp?: string } | undefined;
@@ -64,27 +64,27 @@ export class PolicyFile {
     return this.last.reading;
   }
 
-  /** The policy as written, accepted or not. Throws if it has a mistake. */
+  /** Returns the policy as written, accepted or not. Throws if it has a mistake. */
   valid(): Policy {
     const { policy } = this.read();
     if (policy instanceof InvalidPolicy) throw policy;
     return policy;
   }
 
-  /** A text of this file, as it holds for this project. Throws `InvalidPolicy`. */
+  /** Parses a text of this file, as it holds for this project. Throws `InvalidPolicy`. */
   parse(source: string): Policy {
     const policy = parsePolicy(source, this.name);
     return { ...policy, fromRoot: denialsFromRoot(policy.data, this.root) };
   }
 
-  /** `source` as this file would hold it, in the encoding and with the line ends of `bytes`. */
+  /** Encodes `source` as this file would hold it, in the encoding and with the line ends of `bytes`. */
   contentFor(bytes: Buffer, source: string): Buffer {
     const decoded = decodePolicy(bytes);
     if (decoded?.guessed) this.requireAscii(source);
     return contentFor(this.name, bytes, source, decoded?.encoding).bytes;
   }
 
-  /** A wrong guess would quietly change what a rule names, so only comments may depend on one. */
+  /** Refuses rules beyond ASCII. A wrong guess at the encoding would quietly change what they name. */
   private requireAscii(source: string): void {
     const line = firstLineBeyondAscii(source);
     if (line) throw new InvalidPolicy([{ rule: { file: this.name, line }, text: say.notUtf8 }]);

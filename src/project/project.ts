@@ -32,13 +32,13 @@ export interface PoliciesInForce {
 
 const canonical = new WeakMap<Policy, string>();
 
-/** Comments and layout aside. */
+/** Compares two policies, comments and layout aside. */
 export function sameMeaning(a: Policy, b: Policy): boolean {
   for (const policy of [a, b]) if (!canonical.has(policy)) canonical.set(policy, JSON.stringify(policy.data));
   return a === b || canonical.get(a) === canonical.get(b);
 }
 
-/** The symlinks directly in a folder of the project. */
+/** Returns the symlinks directly in a folder of the project. */
 function linksIn(root: string, folder: string): string[] {
   if (statOrNothing(join(root, folder))?.isFile()) return [];
   try {
@@ -50,7 +50,7 @@ function linksIn(root: string, folder: string): string[] {
   }
 }
 
-/** One project: where it is, its policy, and its records. */
+/** Holds one project: where it is, its policy, and its records. */
 export class Project {
   readonly root: string;
   readonly linkedRoot: string | undefined;
@@ -73,7 +73,7 @@ export class Project {
     if (!(atStart instanceof InvalidPolicy)) this.trusted = atStart;
   }
 
-  /** The policy that a person accepted, whatever the file says now. */
+  /** Returns the policy that a person accepted, whatever the file says now. */
   accepted(written = this.policyFile.read().policy): Policy | undefined {
     const current = written instanceof InvalidPolicy ? undefined : written;
     if (current && this.trusted && sameMeaning(current, this.trusted)) return current;
@@ -99,7 +99,7 @@ export class Project {
     return accepted === written ? { accepted } : { accepted, edited: written };
   }
 
-  /** Never throws: it is needed most when something else has gone wrong. */
+  /** Picks the language of messages. It never throws, as it is needed most when something else has gone wrong. */
   language(): Language {
     if (this.options.lang) return this.options.lang;
     const { policy, decoded } = this.policyFile.read();
@@ -109,7 +109,7 @@ export class Project {
     return languageNamedIn(decoded?.text ?? '') ?? localeLanguage();
   }
 
-  /** For a standing that has its policy at hand already. */
+  /** Picks the language for a caller that has the policy at hand already. */
   languageOf(accepted: Policy): Language {
     return this.options.lang ?? accepted.data.language ?? localeLanguage();
   }

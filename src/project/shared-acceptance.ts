@@ -28,7 +28,7 @@ function sourceAcceptedIn(root: string, policy: string): string | undefined {
 }
 
 /**
- * In a linked worktree, takes over what the person accepted in another checkout of the same repository, if that is
+ * Lets a linked worktree take over what the person accepted in another checkout of its repository, if that is
  * this very text. Says whether it did. From then on the worktree's own records hold it, and edits narrow from there.
  */
 export function adoptAcceptance(root: string, store: Store, file: string, written: Policy): boolean {

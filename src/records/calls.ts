@@ -32,7 +32,7 @@ export interface CallRecord extends LogRow {
 
 export const MOST_STEPS = 100;
 
-/** `row` is a call's end, or the start of one that has none. */
+/** Says how a call went. `row` is its end, or the start of one that has none. */
 export function outcomeOf(store: StoreReader, row: LogRow): CallOutcome {
   const { id, status, exit_code } = row;
   if (status === 'started' || status === 'asked' || status === 'answered') {
@@ -70,7 +70,7 @@ export function callRecord(store: StoreReader, row: LogRow, fates: Fates): CallR
   };
 }
 
-/** One record for each call, whether or not it has ended. */
+/** Returns one record for each call, whether or not it has ended. */
 export function readCalls(store: StoreReader, query: LogQuery): CallRecord[] {
   const fates = new Fates(store);
   return readLog(store, { ...query, endings: true, unfinished: true }).map((row) => callRecord(store, row, fates));

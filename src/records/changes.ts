@@ -33,7 +33,7 @@ function serialsIn({ task, journal }: History, place: Place): number[] {
   return journal.filter(isThere).map(({ serial }) => serial);
 }
 
-/** The files of which the person has taken back all that the task handed up. */
+/** Returns the files of which the person has taken back all that the task handed up. */
 function lostIn({ fates }: History, place: Place): string[] {
   const isLost = (ofFile: Fate[]) => !stands(ofFile) && ofFile.some((fate) => fate !== 'gone');
   return place === 'merged' ? [...fatesByPath(fates)].flatMap(([path, ofFile]) => (isLost(ofFile) ? path : [])) : [];
@@ -47,7 +47,7 @@ export function spansIn(store: StoreReader, history: History, place: Place): Spa
     .map((span) => ({ ...span, before: loadEntry(store, span.before), after: loadEntry(store, span.after) }));
 }
 
-/** Changes whenever the spans in that place do. */
+/** Returns a value that changes whenever the spans in that place do. */
 export function versionIn(store: StoreReader, history: History, place: Place): string {
   if (place === 'draft') return history.ids.map((id) => draftVersion(store, id)).join();
   return [...serialsIn(history, place), ...lostIn(history, place)].join();

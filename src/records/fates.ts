@@ -53,7 +53,7 @@ export class Fates {
 
   constructor(private readonly store: StoreReader) {}
 
-  /** What became of each file that a call changed in a draft. A move goes by its new name. */
+  /** Returns what became of each file that a call changed in a draft. A move goes by its new name. */
   ofCall(row: LogRow): FileFate[] {
     const { draft, changed = [], moved, seq } = row;
     if (typeof draft !== 'string' || isLanding(row) || row.role === 'person') return [];
@@ -63,7 +63,7 @@ export class Fates {
       .flatMap((path) => this.follow(draft, path, seq).map((ending) => ({ path, ...ending })));
   }
 
-  /** The row of the log in which a discard was undone. */
+  /** Returns the row of the log in which a discard was undone. */
   restoreOf({ id, draft }: LogRow): LogRow | undefined {
     return this.story(String(draft)).turns.find(({ row }) => pathsIn(row.undoes).has(id))?.row;
   }

@@ -8,7 +8,7 @@ import type { Store, StoreReader } from '../store/store.ts';
 import { taskChain, taskTree } from '../store/tasks.ts';
 import { activeGrants } from '../tasks/active-grants.ts';
 
-/** Whether `a` allows all that `b` does. */
+/** Tells whether `a` allows all that `b` does. */
 function includes(a: GrantPart, b: GrantPart): boolean {
   if (a.kind === 'writes') return b.kind === 'writes' || b.kind === 'folder';
   if (a.kind === 'confined') return b.kind === 'confined' || b.kind === 'command';
@@ -16,7 +16,7 @@ function includes(a: GrantPart, b: GrantPart): boolean {
   return a.scope === b.scope || (a.kind === 'folder' && a.scope !== '' && isInside(a.scope, b.scope));
 }
 
-/** The other grants in force that allow some of what this one does. A grant holds for all below its task. */
+/** Returns the other grants in force that allow some of what this one does. A grant holds for all below its task. */
 function overlapping(store: StoreReader, id: string): StoredGrant[] {
   const grants = activeGrants(store);
   const task = grants.find((grant) => grant.id === id)?.task ?? '';

@@ -33,10 +33,10 @@ export function historyOf(store: StoreReader, task: string): History {
   return { task, ids, journal, calls, fates: calls.flatMap((row) => fates.ofCall(row)) };
 }
 
-/** A landing only moves a draft's changes into the project, unless the person dropped some. */
+/** Tells whether a call changed what the agent sees. A landing does only if the person dropped something. */
 const changesFiles = ({ tool, files, dropped }: LogRow) => Boolean(tool === 'submit' ? dropped : files);
 
-/** Whether the files that `seenBy` worked on have changed since a row of the log, by anything in this history. */
+/** Tells whether the files that `seenBy` worked on have changed since a row of the log, by anything in this history. */
 export function changedSince(history: History, seq: number, seenBy: string | null | undefined): boolean {
   const { journal, calls, fates } = history;
   const cameLater = ({ state, task, seq: since }: JournalRow) =>
@@ -45,7 +45,7 @@ export function changedSince(history: History, seq: number, seenBy: string | nul
   return (calls.findLast(changesFiles)?.seq ?? 0) > seq || journal.some(cameLater) || isTakenBack;
 }
 
-/** The checks of a task's report. One that ran before the last change in `history` is `outdated`. */
+/** Returns the checks of a task's report. One that ran before the last change in `history` is `outdated`. */
 export function checksOf({ id, report }: Task, history: History): Report['acceptance'] {
   const row = history.calls.findLast(
     ({ task, tool, acceptance }) => task === id && tool === 'task_report' && acceptance,

@@ -43,7 +43,7 @@ function maskBody(body: string, maskOld: LineMasker, maskNew: LineMasker): strin
   return body.split('\n').map(maskLine).join('\n');
 }
 
-/** The real files are compared, and only then masked, so a changed line always shows as changed. */
+/** Compares the real files, and only then masks them, so a changed line always shows as changed. */
 function maskedPreviews(changes: Changeset): { preview: Preview; masked: boolean }[] {
   const byPath = new Map(changes.map((change) => [change.path, change]));
   return previewsOf(changes).map((preview) => {

@@ -30,5 +30,5 @@ function recordOf(store: StoreReader, refusal: Refusal): RefusalRecord {
   };
 }
 
-/** The noes that still hold, newest first. */
+/** Returns the noes that still hold, newest first. */
 export const refusalRecords = (store: Store) => activeRefusals(store).map((refusal) => recordOf(store, refusal));

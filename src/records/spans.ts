@@ -33,7 +33,7 @@ function stepsOf<Content extends { type: string }>(changes: readonly Change<Cont
     .filter(({ before, after }) => before || after);
 }
 
-/** What these changesets, oldest first, come to. What was changed and changed back is left out. */
+/** Returns what these changesets, oldest first, come to. What was changed and changed back is left out. */
 export function spansOf<Content extends { type: string }>(
   changesets: readonly (readonly Change<Content>[])[],
 ): Span<Content>[] {

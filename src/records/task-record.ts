@@ -86,7 +86,7 @@ function sharedOf({ ids, calls, fates }: History): Work['shared'] {
   return rows[0] && paths.length > 0 ? { draft: String(rows[0].draft), paths: paths.sort() } : undefined;
 }
 
-/** A landing is on the journal of the task whose draft it was. Of the others, only their changes' fates tell. */
+/** Says how much is undone. A landing is on its own task's journal, so of a subtask only the fates tell. */
 export function undoingIn(store: StoreReader, { journal, fates }: History): Undoing {
   const own = undoingOf(store, journal);
   const all = fates.map(({ fate }) => fate);
@@ -125,13 +125,13 @@ function workIn(store: StoreReader, history: History): Work {
 
 export const workOf = (store: StoreReader, task: string): Work => workIn(store, historyOf(store, task));
 
-/** The versions of the policy that bind. While the file is unusable, the accepted one. */
+/** Returns the versions of the policy that bind. While the file is unusable, that is the accepted one. */
 export function policiesOf(project: Project): Policy[] {
   const { accepted = project.accepted(), edited } = attempt(() => project.policies()) ?? {};
   return [accepted, edited].filter((policy) => policy !== undefined);
 }
 
-/** Its agent has gone, and another may take it up. */
+/** Tells whether a task's agent has gone, so that another may take it up. */
 export const isUnattended = (store: StoreReader, task: Task) => task.state === 'active' && !isHeld(store, task);
 
 export function taskRecord(

@@ -19,7 +19,7 @@ export function saveAccess(store: Store, { id, task, role, access, label }: Give
   store.run(sql, id, task, JSON.stringify({ role, access }), maskedJson(label), Date.now());
 }
 
-/** What was given to this very task, oldest first. */
+/** Returns what was given to this very task, oldest first. */
 export function accessGivenTo(store: StoreReader, task: string, { lapsed = false } = {}): GivenAccess[] {
   const sql = `SELECT id, scope, label FROM grants WHERE task = ? AND (kind = 'access' OR kind = 'lapsed' AND ?)
                ORDER BY rowid`;
@@ -28,7 +28,7 @@ export function accessGivenTo(store: StoreReader, task: string, { lapsed = false
     .map(({ id, scope, label }) => ({ id, task, ...JSON.parse(scope), label: JSON.parse(label) }));
 }
 
-/** No agent has it any more. What was drafted with it can still land. */
+/** Takes a task's access from every agent. What was drafted with it can still land. */
 export function lapseAccess(store: Store, task: string): void {
   store.run("UPDATE grants SET kind = 'lapsed' WHERE task = ? AND kind = 'access'", task);
 }

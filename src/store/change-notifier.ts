@@ -15,7 +15,7 @@ export class ChangeNotifier {
     this.file = join(stateFolder, 'doorbell');
   }
 
-  /** For news that comes in bursts, such as reads: the others are woken once for all of it. */
+  /** Wakes the others once for a whole burst of news, such as reads. */
   notifySoon(): void {
     this.soon ??= setTimeout(() => this.notify(), GATHER_MS);
   }

@@ -3,12 +3,12 @@ import { takeLock } from './presence.ts';
 import { isBusy } from './sqlite.ts';
 import type { Store } from './store.ts';
 
-/** The last row of the log that a destination has taken. */
+/** Returns the last row of the log that a destination has taken. */
 export function readCursor(store: Store, destination: string): number {
   return store.get<{ seq: number }>('SELECT seq FROM log_cursors WHERE destination = ?', destination)?.seq ?? 0;
 }
 
-/** It never passes the end of the log, or rows that are yet to be written would be left out. */
+/** Moves the cursor, but never past the end of the log, or rows that are yet to be written would be left out. */
 export function saveCursor(store: Store, destination: string, seq: number): void {
   store.run('INSERT OR REPLACE INTO log_cursors SELECT ?, min(?, seq) FROM log_head', destination, seq);
 }

@@ -1,6 +1,6 @@
 import type { Store } from './store.ts';
 
-/** The definition of another server's tool that the model may be shown, as JSON. */
+/** Returns the definition of another server's tool that the model may be shown, as JSON. */
 export function savedDefinition(store: Store, server: string, tool: string): string | undefined {
   const sql = 'SELECT definition FROM definitions WHERE server = ? AND tool = ?';
   return store.get<{ definition: string }>(sql, server, tool)?.definition;

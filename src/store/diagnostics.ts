@@ -6,10 +6,10 @@ import { visibleLine } from '../base/visible.ts';
 
 const LARGEST = 2 ** 20;
 
-/** A plain file, as the store itself is what most often fails. */
+/** Names the file of errors. It is a plain one, as the store itself is what most often fails. */
 export const diagnosticsFile = (stateFolder: string) => join(stateFolder, 'diagnostics.log');
 
-/** Never throws. Where even this file cannot be written, the line goes to standard error. */
+/** Notes an error, and never throws. Where even this file cannot be written, the line goes to standard error. */
 export function noteError(stateFolder: string, doing: string, error: unknown): void {
   const file = diagnosticsFile(stateFolder);
   const cause = visibleLine(maskSecrets(`${doing}: ${errorMessage(error)}`).slice(0, 2000));

@@ -47,7 +47,7 @@ export function saveGrant(store: Store, id: string, { task, label, parts }: Gran
   }
 }
 
-/** Those that stand in for questions. Access stays. */
+/** Deletes the grants that stand in for questions. Access stays. */
 export function deleteQuestionGrants(store: Store, task: string): void {
   store.run("DELETE FROM grants WHERE task = ? AND kind NOT IN ('access', 'lapsed')", task);
 }
@@ -56,5 +56,5 @@ export function deleteConfinedGrants(store: Store, task: string): void {
   store.run("DELETE FROM grants WHERE task = ? AND kind = 'confined'", task);
 }
 
-/** False if there was none. */
+/** Deletes a grant, and returns whether there was one. */
 export const deleteGrant = (store: Store, id: string) => store.run('DELETE FROM grants WHERE id = ?', id).changes > 0;

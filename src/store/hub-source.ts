@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Store } from './store.ts';
 
-/** The name of this store at a hub. It is random, as CI runners share a token and a path. */
+/** Returns the name of this store at a hub. It is random, as CI runners share a token and a path. */
 export function hubSource(store: Store): string {
   const read = () => store.get<{ id: string }>('SELECT id FROM hub_source')?.id;
   const make = () => {

@@ -14,7 +14,7 @@ export interface RunningJob {
 
 type Stored = Omit<RunningJob, 'ports'> & { owner: string; ports: string };
 
-/** Of every server of the project, oldest first. */
+/** Returns the jobs of every server of the project, oldest first. */
 export function runningJobs(store: StoreReader): RunningJob[] {
   return store
     .all<Stored>('SELECT id, task, role, owner, command, ports, started FROM jobs ORDER BY rowid')
@@ -34,7 +34,7 @@ export function deleteJob(store: Store, id: string): void {
   store.announce();
 }
 
-/** `output` is masked already. */
+/** Saves the end of a job's output, which must be masked already. */
 export function saveJobOutput(store: Store, id: string, output: string): void {
   store.run('UPDATE jobs SET output = ? WHERE id = ?', output, id);
 }
@@ -43,7 +43,7 @@ export function jobOutput(store: StoreReader, id: string): string {
   return store.get<{ output: string }>('SELECT output FROM jobs WHERE id = ?', id)?.output ?? '';
 }
 
-/** The person's wish. Its server sees it, and stops the job. False if no such job runs. */
+/** Notes the person's wish, which the job's server sees and carries out. Returns whether such a job runs. */
 export function askJobToStop(store: Store, id: string): boolean {
   return store.transaction(() => {
     const job = runningJobs(store).find((each) => each.id === id);

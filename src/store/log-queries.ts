@@ -50,7 +50,7 @@ interface Row {
   readonly seq: number;
 }
 
-/** The rows that fit, found by their `seq` alone, so that an index can answer without the table. */
+/** Finds the rows that fit by their `seq` alone, so that an index can answer without the table. */
 function select(store: StoreReader, query: LogQuery, kind: string, index?: string): number[] {
   const filters: [string, Value | undefined][] = [
     ['id = ?', query.id],
@@ -73,7 +73,7 @@ function select(store: StoreReader, query: LogQuery, kind: string, index?: strin
   return store.all<Row>(sql, ...used.map(([, value]) => value), query.limit).map(({ seq }) => seq);
 }
 
-/** It hops through the index from one role to the next. */
+/** Finds the roles whose calls have ended so, by hopping through the index from one to the next. */
 function rolesEnding(store: StoreReader, status: string): string[] {
   const sql = `SELECT role FROM log WHERE ${IS_ENDING} AND status = ? AND role > ? ORDER BY role LIMIT 1`;
   const after = (role: string) => store.get<{ role: string }>(sql, status, role)?.role;
@@ -116,7 +116,7 @@ export function selectWork<Stored extends Row>(store: StoreReader, tasks: readon
   return store.all<Stored>(sql, JSON.stringify(tasks));
 }
 
-/** The tools of the latest calls, by name. */
+/** Returns the tools of the latest calls, by name. */
 export function recentTools(store: StoreReader): string[] {
   const latest = `SELECT tool FROM log INDEXED BY log_to_search WHERE ${IS_ENDING} ORDER BY seq DESC LIMIT 20000`;
   return store

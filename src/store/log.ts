@@ -71,7 +71,7 @@ function agentOf(store: Store, id: string, role: string): string | undefined {
   return store.get<{ agent: string | null }>(sql, id, role)?.agent ?? undefined;
 }
 
-/** The only way into the log, so every row is masked and chained. */
+/** Adds a row. It is the only way into the log, so every row is masked and chained. */
 export function appendLog(
   store: Store,
   { id, role, task, tool, status, ...detail }: LogEntry,
@@ -116,7 +116,7 @@ export function appendStart(store: Store, entry: LogEntry): void {
   });
 }
 
-/** Whether a live process is carrying out a call that has started. */
+/** Tells whether a live process is carrying out a call that has started. */
 export function isCarriedOut(store: StoreReader, id: string): boolean {
   const owner = store.get<{ owner: string | null }>('SELECT owner FROM open_calls WHERE id = ?', id)?.owner;
   return !!owner && store.presence.isAlive(owner);

@@ -6,7 +6,7 @@ export function acceptedSource(store: Store, file: string): string | undefined {
   return store.get<{ source: string }>('SELECT source FROM policies WHERE file = ?', file)?.source;
 }
 
-/** With `data`, the parsed policy as JSON, for a reader that cannot wait for the parser to load. */
+/** Returns the accepted policy with its parsed `data`, for a reader that cannot wait for the parser to load. */
 export function acceptedRecord(store: Store, file: string): { source: string; data: string } | undefined {
   return store.get('SELECT source, data FROM policies WHERE file = ?', file);
 }

@@ -42,7 +42,7 @@ export class Presence {
     this.folder = join(stateFolder, 'owners');
   }
 
-  /** The name under which this process owns requests and tasks. */
+  /** Returns the name under which this process owns requests and tasks. */
   get owner(): string {
     if (!this.held) {
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });

@@ -22,7 +22,7 @@ export function refusalsAbout(store: StoreReader, subject: string): (Refusal & {
     .map((row) => ({ ...row, effects: JSON.parse(row.effects) }));
 }
 
-/** One for each call that was declined, newest first. */
+/** Returns one no for each call that was declined, newest first. */
 export function latestRefusals(store: StoreReader): Refusal[] {
   return store.all(
     `SELECT id, task, group_concat(DISTINCT label) AS label, comment, created, until FROM refusals
@@ -30,7 +30,7 @@ export function latestRefusals(store: StoreReader): Refusal[] {
   );
 }
 
-/** False if there was none. */
+/** Deletes a no, and returns whether there was one. */
 export function deleteRefusal(store: Store, id: string): boolean {
   return store.run('DELETE FROM refusals WHERE id = ?', id).changes > 0;
 }

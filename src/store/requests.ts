@@ -33,13 +33,13 @@ export function openRequestRows(store: StoreReader): RequestRow[] {
   return store.all(`SELECT ${COLUMNS} FROM requests WHERE state = 'open' ORDER BY serial`);
 }
 
-/** Nothing, once the request is closed. */
+/** Returns a request's question and terms, until it is closed. */
 export function requestBody<Body>(store: StoreReader, serial: number): Body | undefined {
   const body = store.get<{ body: string | null }>('SELECT body FROM requests WHERE serial = ?', serial)?.body;
   return body ? JSON.parse(body) : undefined;
 }
 
-/** The serial of a call's latest question, or of just the one that is named. */
+/** Returns the serial of a call's latest question, or of just the one that is named. */
 export function latestSerial(store: StoreReader, id: string, serial?: string): number | undefined {
   const sql = 'SELECT max(serial) AS serial FROM requests WHERE id = ? AND serial = coalesce(?, serial)';
   return store.get<{ serial: number | null }>(sql, id, serial ?? null)?.serial ?? undefined;

@@ -12,7 +12,7 @@ type Stored = ServerMode & { owner: string };
 
 const allRows = (store: StoreReader) => store.all<Stored>('SELECT * FROM server_modes ORDER BY rowid');
 
-/** Those of other processes, oldest first. */
+/** Returns the modes of other processes, oldest first. */
 export function serverModes(store: Store): ServerMode[] {
   const { presence } = store;
   return allRows(store).flatMap(({ owner, ...server }) =>

@@ -49,7 +49,7 @@ export function openDatabase(file: string, busyMilliseconds: number): Database {
   return database;
 }
 
-/** Whether another connection holds the lock that was wanted. Only SQLite's own words count, not a file's name. */
+/** Tells whether another connection holds the wanted lock. Only SQLite's own words count, not a file's name. */
 export function isBusy(error: unknown): boolean {
   return /^database (table |schema )?is locked/.test(
     errorMessage(error instanceof Error && error.cause ? error.cause : error),
@@ -58,7 +58,7 @@ export function isBusy(error: unknown): boolean {
 
 const LONGEST_PAUSE = 20;
 
-/** SQLite's own waiting blocks the event loop, so a server tries without waiting, again and again. */
+/** Tries again and again without waiting, since SQLite's own waiting blocks the event loop. */
 export async function retryWhileBusy<T>(attempt: () => T, patience: number, signal?: AbortSignal): Promise<T> {
   const deadline = performance.now() + patience;
   for (let tries = 1; ; tries++) {

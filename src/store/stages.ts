@@ -7,7 +7,7 @@ export interface StageEntry {
   readonly anyway: boolean;
 }
 
-/** Each stage that a policy file has been at, oldest first. */
+/** Returns each stage that a policy file has been at, oldest first. */
 export function stageEntries(store: Store, file: string): StageEntry[] {
   return store
     .all<{ stage: string; time: number; anyway: number }>(
@@ -43,7 +43,7 @@ export function saveTestRun(store: Store, { command, files, passed }: TestRun): 
 }
 
 /**
- * The latest runs since `time`, oldest first. Runs on the same files are one run: it keeps its first place,
+ * Returns the latest runs since `time`, oldest first. Runs on the same files are one run: it keeps its first place,
  * and passes only if all did. So neither repeating a pass nor retrying a failure improves the record.
  */
 export function testRunsSince(store: Store, command: string, time: number, most: number) {

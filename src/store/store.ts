@@ -21,7 +21,7 @@ interface Connection {
 const versionOf = (database: Database) =>
   (database.prepare('PRAGMA user_version').get() as { user_version: number }).user_version;
 
-/** SQLite does not wait for this lock by itself, and many servers may start at once. */
+/** Switches to write-ahead mode. SQLite does not wait for that lock by itself, and many servers may start at once. */
 function useWriteAheadLog(database: Database): void {
   for (let attempt = 1; ; attempt++) {
     try {
@@ -52,7 +52,7 @@ function migrate(database: Database, folder: string): void {
 export type StoreReader = Pick<Store, 'get' | 'all'> & { readonly presence: Pick<Presence, 'isAlive'> };
 
 /**
- * One project's records, shared by all of its processes. It opens on first use and tries again after
+ * Holds one project's records, for all of its processes. It opens on first use and tries again after
  * a failure, so a server outlives a broken disk. Every failure is a `Problem` that says what to do.
  */
 export class Store {
@@ -83,7 +83,7 @@ export class Store {
   }
 
   /**
-   * Any commit survives a crash of the process. A `durable` one, and all before it, survive a power cut too.
+   * Runs `work` as a whole. It survives a crash, and if `durable`, it and all before it survive a power cut too.
    * Inside another transaction, `work` simply becomes part of it.
    */
   transaction<T>(work: () => T, { durable = false } = {}): T {
@@ -107,7 +107,7 @@ export class Store {
     }
   }
 
-  /** Like `transaction`, but the event loop goes on while another process is writing. */
+  /** Runs a transaction, and lets the event loop go on while another process is writing. */
   transactionWhenFree<T>(work: () => T, options?: { durable?: boolean }): Promise<T> {
     const attempt = () => {
       const { database } = this.guarded(() => this.connect());

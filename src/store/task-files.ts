@@ -5,7 +5,7 @@ import type { Store, StoreReader } from './store.ts';
 
 const keyOf = (path: string) => path.normalize('NFC');
 
-/** `baseline` is a blob's hash, or `null` if the task made the file. */
+/** Returns a file that a task has changed. `baseline` is a blob's hash, or `null` if the task made the file. */
 export function taskFile(store: StoreReader, task: string, path: string): { baseline: string | null } | undefined {
   return store.get('SELECT baseline FROM task_files WHERE task = ? AND path = ?', task, keyOf(path));
 }
@@ -22,7 +22,7 @@ export function removeTaskFile(store: Store, task: string, path: string): void {
   store.run('DELETE FROM task_files WHERE task = ? AND path = ?', task, keyOf(path));
 }
 
-/** False where the destination was counted before. Both rows then stay: a move never gives budget back. */
+/** Moves a file's row, unless the destination was counted before. Both then stay: a move never gives budget back. */
 export function moveTaskFile(store: Store, task: string, from: string, to: string): boolean {
   const sql = 'UPDATE OR IGNORE task_files SET path = ? WHERE task = ? AND path = ?';
   return store.run(sql, keyOf(to), task, keyOf(from)).changes > 0;

@@ -53,7 +53,7 @@ function parse(store: StoreReader, row: Stored): Task {
 export const isRunning = (task: Pick<Task, 'state'> | undefined) =>
   task !== undefined && task.state !== 'accepted' && task.state !== 'closed';
 
-/** A task that a worker proposed for itself. */
+/** Tells whether a worker proposed this task for itself. */
 export const isOwn = (task: Task) => task.sender === task.receiver;
 
 export function insertTask(store: Store, task: Omit<Task, 'created' | 'report' | 'comment'>): void {
@@ -79,27 +79,27 @@ export function findTask(store: StoreReader, id: string): Task | undefined {
   return row && parse(store, row);
 }
 
-/** The task, then each one above it. */
+/** Returns the task, then each one above it. */
 export function taskChain(store: StoreReader, id: string): Task[] {
   const task = findTask(store, id);
   if (!task) return [];
   return task.parent ? [task, ...taskChain(store, task.parent)] : [task];
 }
 
-/** The task and all below it, parents first. */
+/** Returns the task and all below it, parents first. */
 export function taskTree(store: StoreReader, id: string): Task[] {
   const task = findTask(store, id);
   const children = store.all<{ id: string }>('SELECT id FROM tasks WHERE parent = ? ORDER BY rowid', id);
   return task ? [task, ...children.flatMap((child) => taskTree(store, child.id))] : [];
 }
 
-/** All the tasks whose work ends up in this one's draft. */
+/** Returns all the tasks whose work ends up in this one's draft. */
 export function tasksOfDraft(store: StoreReader, id: string): Task[] {
   const after = store.all<Stored>('SELECT * FROM tasks WHERE origin = ? ORDER BY rowid', id);
   return [...taskTree(store, id), ...after.map((row) => parse(store, row))];
 }
 
-/** The task that the agent of this one had proposed for itself, unless somebody ended it. */
+/** Returns the task that the agent of this one had proposed for itself, unless somebody ended it. */
 export function unfinishedOwnTask(store: StoreReader, id: string): Task | undefined {
   const sql = `SELECT * FROM tasks WHERE ?1 IN (origin, parent) AND sender = receiver AND state = 'active'
                ORDER BY rowid DESC LIMIT 1`;
@@ -107,7 +107,7 @@ export function unfinishedOwnTask(store: StoreReader, id: string): Task | undefi
   return row && parse(store, row);
 }
 
-/** A role's latest tasks that were handed to it and taken, and implicit ones that have something to go on with. */
+/** Returns a role's latest handed-off tasks that were taken, and implicit ones that have something to go on with. */
 export function unfinishedTasks(store: StoreReader, role: string): Task[] {
   const sql = `SELECT * FROM tasks WHERE receiver = ? AND (sender != receiver AND state = 'active' OR sender IS NULL AND (
                  EXISTS (SELECT 1 FROM task_files WHERE task = tasks.id)
@@ -117,7 +117,7 @@ export function unfinishedTasks(store: StoreReader, role: string): Task[] {
   return store.all<Stored>(sql, role).map((row) => parse(store, row));
 }
 
-/** Newest first. */
+/** Returns tasks, newest first. */
 export function latestTasks(store: StoreReader, limit: number, { implicit = false } = {}): Task[] {
   const sql = 'SELECT * FROM tasks WHERE ? OR sender IS NOT NULL ORDER BY rowid DESC LIMIT ?';
   return store.all<Stored>(sql, Number(implicit), limit).map((row) => parse(store, row));
@@ -135,21 +135,21 @@ export function updateTask(
   store.announce();
 }
 
-/** From now on the task ends with this process, however that ends, and so do its grants. */
+/** Makes a task, and so its grants, end with this process, however that ends. */
 export function tieToProcess(store: Store, id: string): void {
   store.run('UPDATE tasks SET owner = ? WHERE id = ?', store.presence.owner, id);
 }
 
-/** For a task that ended only because its process did. From now on it ends with this one. */
+/** Revives a task that ended only because its process did. From now on it ends with this one. */
 export function reviveTask(store: Store, id: string): void {
   store.run("UPDATE tasks SET state = 'active', owner = ? WHERE id = ?", store.presence.owner, id);
 }
 
-/** With `null`, another agent of its role may take it up. */
+/** Notes whose agent is on a task. With `null`, another agent of its role may take it up. */
 export function holdTask(store: Store, id: string, holder: string | null): void {
   store.run('UPDATE tasks SET holder = ? WHERE id = ?', holder, id);
   store.announce();
 }
 
-/** Whether an agent that still runs is on it. */
+/** Tells whether an agent that still runs is on it. */
 export const isHeld = (store: StoreReader, { holder }: Task) => Boolean(holder && store.presence.isAlive(holder));

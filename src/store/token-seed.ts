@@ -1,6 +1,6 @@
 import type { Store } from './store.ts';
 
-/** What the roles' HTTP tokens are derived from. `fresh` becomes the seed if there is none, or with `renew`. */
+/** Returns the seed of the roles' HTTP tokens. `fresh` becomes it if there is none, or with `renew`. */
 export function tokenSeed(store: Store, fresh: string, { renew = false } = {}): string {
   const keep = () => {
     if (renew) store.run('DELETE FROM token_seed');

@@ -3,7 +3,7 @@ import type { StoreReader } from '../store/store.ts';
 import { findTask, isRunning } from '../store/tasks.ts';
 import { mayRegainAccess } from './resume.ts';
 
-/** With the access that would return after a restart: the person must be able to see and revoke that too. */
+/** Lists the grants in force, and access that would return after a restart: the person must be able to revoke it. */
 export function activeGrants(store: StoreReader): StoredGrant[] {
   return allGrants(store).filter((grant) => {
     const task = findTask(store, grant.task);

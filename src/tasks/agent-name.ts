@@ -3,7 +3,7 @@ import { maskSecrets } from '../base/secrets.ts';
 const LONGEST_CLIENT = 32;
 
 /**
- * Such as `claude-code#k3fa`. A client chooses its own name, so only characters that are plain text everywhere are
+ * Names an agent, as in `claude-code#k3fa`. A client chooses its own name, so only plain characters are
  * kept. It cannot choose the id, nor spell the `#` before it.
  */
 export function agentName(client: string, id: string): string {

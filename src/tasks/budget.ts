@@ -29,7 +29,7 @@ function linesSpent(store: StoreReader | undefined, task: string, change: FileCh
   return Math.max(added, removed);
 }
 
-/** Where the budgets would stand. With no store, the task has spent nothing yet. */
+/** Works out where the budgets would stand. With no store, the task has spent nothing yet. */
 export function spending(
   store: StoreReader | undefined,
   auth: AuthContext,

@@ -39,14 +39,14 @@ function hasLapsed(store: StoreReader, task: Task): boolean {
   return Date.now() - Math.max(...withOwnTask(store, task).map(lastCall)) > LAPSES_AFTER_HOURS * 3_600_000;
 }
 
-/** For a task that has ended: whether an agent could still take it up, and so get its access. */
+/** Tells whether an agent could still take up a task that has ended, and so get its access. */
 export function mayRegainAccess(store: StoreReader, task: Task): boolean {
   const taken = isOwn(task) ? findTask(store, task.parent ?? task.origin ?? '') : task;
   if (!taken || (taken.sender !== null && !isRunning(taken))) return false;
   return withOwnTask(store, taken).some(({ id }) => id === task.id) && !hasLapsed(store, taken);
 }
 
-/** Why this agent cannot go on with the task, if it cannot. */
+/** Says why this agent cannot go on with the task, if it cannot. */
 function obstacle(store: StoreReader, session: SessionReader, task: Task): Text | undefined {
   const { id, sender } = task;
   if (isHeld(store, task)) return say.stillHeld(id);
@@ -82,14 +82,14 @@ export function takeUp(store: Store, session: Pick<AgentSession, 'resume'> & Ses
   );
 }
 
-/** The tasks that this agent could take up, latest first. An implicit one is worth naming only for a day. */
+/** Lists the tasks that this agent could take up, latest first. An implicit one is named only until it lapses. */
 export function tasksLeft(store: StoreReader, session: SessionReader): Task[] {
   return unfinishedTasks(store, session.role).filter(
     (task) => !obstacle(store, session, task) && (task.sender !== null || !hasLapsed(store, task)),
   );
 }
 
-/** What a new agent is told unasked. A task that has only spent budget is no loss, and `task_status` names it. */
+/** Tells a new agent what it would miss. A task that has only spent budget is no loss, and `task_status` names it. */
 export function newsOfTasksLeft(store: StoreReader, session: SessionReader): Text | undefined {
   if (session.chain().length > 0) return undefined;
   const wouldBeMissed = (task: Task) =>
@@ -98,7 +98,7 @@ export function newsOfTasksLeft(store: StoreReader, session: SessionReader): Tex
   return missed.length > 0 ? say.tasksLeft(missed.map(({ id }) => id)) : undefined;
 }
 
-/** In draft mode a new agent goes on with its role's latest idle draft by itself. Call it in a transaction. */
+/** Puts a new agent in draft mode on its role's latest idle draft. Call it in a transaction. */
 export function resumeDraft(store: Store, session: AgentSession): Text | undefined {
   const drafts = listDrafts(store).filter(({ role }) => role === session.role);
   const idle = drafts.find(({ task, declined }) => !declined && !obstacle(store, session, task));

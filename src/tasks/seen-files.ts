@@ -1,7 +1,7 @@
 import { sha256 } from '../base/ids.ts';
 import { bytesOf, type Changeset } from '../files/change.ts';
 
-/** The files as an agent last had them, so that it does not replace a save that it has never seen. */
+/** Remembers the files as an agent last had them, so that it does not replace a save that it has never seen. */
 export class SeenFiles {
   /** The paths at which it made something new. Git may ignore those, and they are still no secret from it. */
   readonly made = new Set<string>();
@@ -11,7 +11,7 @@ export class SeenFiles {
     this.hashes.set(path, versions.map(sha256));
   }
 
-  /** A file that it has never had counts only with `mustHaveRead`. */
+  /** Tells whether the agent has not seen this content. A file that it never had counts only with `mustHaveRead`. */
   isOutdated(path: string, bytes: Buffer, mustHaveRead = false): boolean {
     return !(this.hashes.get(path)?.includes(sha256(bytes)) ?? !mustHaveRead);
   }

@@ -25,7 +25,7 @@ import { limitsOf } from './agent-session.ts';
 
 export const PERSON = 'person';
 
-/** The brief with its paths from the root. Throws a `Problem` if a pattern or a command in it cannot be used. */
+/** Returns the brief with its paths from the root. Throws a `Problem` if a pattern or a command cannot be used. */
 export function checkedBrief(workspace: Pick<WorkspaceReader, 'relative'>, brief: Brief): Brief {
   const paths = brief.paths?.map((path) => {
     const inside = workspace.relative(path);
@@ -46,7 +46,7 @@ export function requireState(task: Task, needed: TaskState): void {
   if (task.state !== needed) throw new Problem('task_state', say.wrongState(task.id, task.state, needed));
 }
 
-/** A task is taken once, and only while all above it still run. */
+/** Takes a task, once, and only while all above it still run. */
 export function takeTask(store: Store, id: string): Task {
   return store.transaction(() => {
     requireState(requireTask(store, id), 'open');
@@ -74,7 +74,7 @@ export function reviewTask(store: Store, id: string, accept: boolean, comment?: 
   });
 }
 
-/** What `a` grants on a handoff. It reaches no further than the task itself. */
+/** Returns what `a` grants on a handoff. It reaches no further than the task itself. */
 export function wholeTask(task: string, brief: Brief, policy: Policy, receiver: string): Grant {
   const parts = (['writes', 'confined', 'subtasks'] as const).map((kind) => ({ kind, scope: '' }));
   // A planner's commands are run by the workers below it.

@@ -15,13 +15,13 @@ export interface Endpoint {
   readonly headers?: Readonly<Record<string, string>>;
 }
 
-/** By the key that each stands under. */
+/** Returns a policy's endpoints, by the key that each stands under. */
 export function endpointsOf({ servers = {}, approval: { notify } }: PolicyData): Record<string, Endpoint> {
   const named = Object.entries(servers).map(([name, server]) => [`servers.${name}`, server]);
   return { ...Object.fromEntries(named), ...(notify && { 'approval.notify': notify }) };
 }
 
-/** Its settings log in for it, so there is no OAuth. */
+/** Tells whether a server's settings log in for it, so that there is no OAuth. */
 export const hasOwnKey = ({ headers = {} }: Endpoint) =>
   Object.keys(headers).some((name) => /^authorization$/i.test(name));
 
@@ -35,7 +35,7 @@ export function variablesOf({ command, args, env, url, headers }: Endpoint): str
 export const unsetVariablesOf = (endpoint: Endpoint) =>
   [...new Set(variablesOf(endpoint))].filter((name) => typeof process.env[name] !== 'string');
 
-/** An unset variable is a `Problem`: an empty password or host would be something that nobody wrote. */
+/** Fills in variables. An unset one is a `Problem`: an empty password or host is something that nobody wrote. */
 export function expand(value: string): string {
   return value.replace(VARIABLE, (_match, name: string) => {
     const found = process.env[name];
@@ -47,7 +47,7 @@ export function expand(value: string): string {
 export const expandAll = (values: Endpoint['env'] = {}) =>
   Object.fromEntries(Object.entries(values).map(([name, value]) => [name, expand(value)]));
 
-/** `PATH` often leads into the project, where an agent can put programs. */
+/** Returns `PATH` without the project's folders, where an agent can put programs. */
 function pathOutside(root: string): string {
   const isOutside = (folder: string) => relativeTo(root, folder) === null;
   const folders = searchPath().filter((folder) => isOutside(folder) && isOutside(realOrNothing(folder) ?? folder));
@@ -89,7 +89,7 @@ export function signalGroup(child: ChildProcessWithoutNullStreams, signal: NodeJ
   }
 }
 
-/** `fetch` says only "fetch failed", and keeps the reason in its cause. */
+/** Gives an error's words with its cause's, since `fetch` itself says only "fetch failed". */
 export function causeOf(error: unknown): string {
   const { cause } = (error ?? {}) as { cause?: unknown };
   return [errorMessage(error), cause instanceof Error && cause.message].filter(Boolean).join(': ');

@@ -21,7 +21,7 @@ interface Server {
 }
 
 /**
- * The `fetch` for one HTTP server, across its sessions. It adds the person's login, and turns each reply that refuses a
+ * Makes the `fetch` for all sessions of one HTTP server. It adds the person's login, and turns each reply that refuses a
  * request outright into a `Problem`: then nothing was carried out, and a new session would not help.
  */
 export function serverFetch({ name, endpoint, redactor }: Server, stateFolder: string): FetchLike {
@@ -36,7 +36,7 @@ export function serverFetch({ name, endpoint, redactor }: Server, stateFolder: s
     return login;
   }
 
-  /** Another call, or another process, may have renewed it meanwhile. */
+  /** Renews the login, unless another call or process has done so meanwhile. */
   const renew = (rejected: Login) =>
     file.update(async (now) => (now?.tokens.access_token === rejected.tokens.access_token ? renewed(now) : now));
 

@@ -16,7 +16,7 @@ export interface Login {
   readonly tokens: OAuthTokens;
 }
 
-/** One server's login, in the project's state folder, where no tool or command can read. */
+/** Keeps one server's login in the project's state folder, where no tool or command can read. */
 export class LoginFile {
   private readonly folder: string;
   private readonly path: string;
@@ -26,13 +26,13 @@ export class LoginFile {
     this.path = join(this.folder, 'login.json');
   }
 
-  /** A damaged file counts as none: logging in again mends it. */
+  /** Returns the login. A damaged file counts as none, and logging in again mends it. */
   read(): Login | undefined {
     const login: Login | undefined = attempt(() => JSON.parse(readFileSync(this.path, 'utf8')));
     return login?.tokens?.access_token ? login : undefined;
   }
 
-  /** One process at a time: a provider that sees a refresh token twice takes it for stolen, and ends the login. */
+  /** Changes the login, one process at a time: a provider that sees a refresh token twice takes it for stolen. */
   async update(change: (current: Login | undefined) => Promise<Login | undefined>): Promise<Login | undefined> {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     const lock = new FilesLock(this.folder);

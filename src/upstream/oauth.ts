@@ -26,7 +26,7 @@ const ENDED: readonly string[] = [
 
 const fetchFn: FetchLike = (url, init) => fetchOut(url, { ...init, signal: AbortSignal.timeout(PATIENCE) });
 
-/** Only HTTPS, or HTTP on loopback. */
+/** Refuses any address but HTTPS, or HTTP on loopback. */
 function requireSecure(url: URL): void {
   if (!/^https?:$/.test(url.protocol) || !attempt(() => assertSecureTokenEndpoint(url)))
     throw new Problem('login_failed', say.insecure(`${url.protocol}//${url.host}`));
@@ -41,7 +41,7 @@ export interface LoginOptions {
   visit(url: URL, state: string): Promise<URLSearchParams>;
 }
 
-/** A server says where to log in, and for which scopes, when it turns a request away. */
+/** Learns where to log in, and for which scopes. A server says so when it turns a request away. */
 async function challengeOf(serverUrl: URL, { headers }: Endpoint) {
   const response = await fetchFn(serverUrl, {
     method: 'POST',
@@ -57,7 +57,7 @@ async function challengeOf(serverUrl: URL, { headers }: Endpoint) {
   return extractWWWAuthenticateParams(response);
 }
 
-/** Nothing is stored here, so a login that fails leaves an earlier one as it was. */
+/** Logs in. Nothing is stored here, so a login that fails leaves an earlier one as it was. */
 export async function logIn(endpoint: Endpoint, options: LoginOptions): Promise<Login> {
   const { redirectUrl, visit } = options;
   const serverUrl = new URL(expand(endpoint.url ?? ''));
@@ -103,7 +103,7 @@ export async function logIn(endpoint: Endpoint, options: LoginOptions): Promise<
   return { url: serverUrl.href, resource, discovery, client, tokens };
 }
 
-/** The login with fresh tokens, or nothing if it has ended. A passing fault is thrown, and costs no login. */
+/** Renews a login, or returns nothing if it has ended. A passing fault is thrown, and costs no login. */
 export async function renewed(login: Login): Promise<Login | undefined> {
   const { discovery, client, resource, tokens } = login;
   if (!tokens.refresh_token) return undefined;

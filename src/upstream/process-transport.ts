@@ -14,7 +14,7 @@ process.on('exit', () => {
   for (const child of running) signalGroup(child, 'SIGKILL');
 });
 
-/** MCP over a program's standard streams. The library's own adds variables of ours, and leaves grandchildren behind. */
+/** Speaks MCP over a program's streams. The library's own transport adds our variables, and leaves grandchildren. */
 export class ProcessTransport implements Transport {
   onclose?: () => void;
   onerror?: (error: Error) => void;
@@ -30,7 +30,7 @@ export class ProcessTransport implements Transport {
     private readonly endpoint: Endpoint,
   ) {}
 
-  /** The library tells a program from an address by `pid` and `stderr`. */
+  /** Marks it as a program, which the library tells from an address by `pid` and `stderr`. */
   get pid(): number | undefined {
     return this.child?.pid;
   }

@@ -6,7 +6,7 @@ const NOT_SECRET = ['HOME', 'PATH', 'PWD', 'USER', 'LOGNAME', 'SHELL', 'LANG', '
 // Masking every `1` or `on` would ruin each result, and protect nothing.
 const SHORTEST = 4;
 
-/** A server can repeat just the telling part of a value: a connection string's password, a header's token. */
+/** Splits off the parts that a server may repeat alone: a connection string's password, a header's token. */
 function partsOf(value: string): string[] {
   const password = /:\/\/[^/:@]*:([^/]+)@/.exec(value)?.[1] ?? '';
   const decoded = new URLSearchParams(`p=${password.replace(/[&+]/g, encodeURIComponent)}`).get('p') ?? '';
@@ -38,7 +38,7 @@ export class Redactor {
     return this.spellings.reduce((masked, spelling) => masked.replaceAll(spelling, MASK), value);
   }
 
-  /** For error texts, which are often the program's own configuration, printed. */
+  /** Masks and shortens an error's text, which is often the program's own configuration, printed. */
   diagnosis(value: string): string {
     const masked = maskSecrets(this.text(value)).trim();
     return masked.length > 1000 ? `${masked.slice(0, 300)} … ${masked.slice(-700)}` : masked;

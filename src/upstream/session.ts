@@ -41,13 +41,13 @@ export type UpstreamResult =
   | { readonly kind: 'timeout' | 'wants_input' }
   | { readonly kind: 'broken'; readonly cause: string };
 
-/** The library wraps what its `fetch` throws. */
+/** Finds our own `Problem` in an error, as the library wraps what its `fetch` throws. */
 function problemIn(error: unknown): Problem | undefined {
   if (error instanceof Problem) return error;
   return error instanceof Error ? problemIn(error.cause) : undefined;
 }
 
-/** The library rejects a whole list for one flaw, so it gets only the parts that we use, of the tools that are sound. */
+/** Keeps the parts that we use of the tools that are sound, as the library rejects a whole list for one flaw. */
 function withUsableTools(message: JSONRPCMessage): JSONRPCMessage {
   if (!('result' in message) || !Array.isArray(message.result.tools)) return message;
   const tools = message.result.tools
@@ -56,7 +56,7 @@ function withUsableTools(message: JSONRPCMessage): JSONRPCMessage {
   return { ...message, result: { ...message.result, tools } };
 }
 
-/** One connection to another MCP server. Nothing that it returns is redacted yet. */
+/** Holds one connection to another MCP server. Nothing that it returns is redacted yet. */
 export class UpstreamSession {
   private readonly client: Client;
   private readonly transport: ProcessTransport | StreamableHTTPClientTransport;
@@ -81,7 +81,7 @@ export class UpstreamSession {
       : new ProcessTransport(options.root, endpoint);
   }
 
-  /** Some programs exit on a greeting that they do not know, so a program gets the older one first. */
+  /** Connects. Some programs exit on a greeting that they do not know, so a program gets the older one first. */
   static async open(
     endpoint: Endpoint,
     options: SessionOptions,

@@ -17,11 +17,11 @@ interface Host {
   readonly root: string;
   readonly stateFolder: string;
   readonly version: string;
-  /** Called whenever the server has listed its tools. */
+  /** Hears whenever the server has listed its tools. */
   onCatalog(): void;
 }
 
-/** Another MCP server. It is started when first needed, and again after it has died. */
+/** Stands for another MCP server. It is started when first needed, and again after it has died. */
 export class Upstream {
   readonly redactor: Redactor;
   /** What it last said that it offers, with secrets masked. */
@@ -49,7 +49,7 @@ export class Upstream {
   }
 
   /**
-   * The tool as the running server defines it. Throws a `Problem` if there is no such server or tool.
+   * Returns the tool as the running server defines it. Throws a `Problem` if there is no such server or tool.
    * `justAsked` says that this very call has asked a moment ago.
    */
   async definitionOf(tool: string, signal: AbortSignal, justAsked = false): Promise<Definition> {
@@ -133,7 +133,7 @@ export class Upstream {
   }
 }
 
-/** `x-mcp-header` asks for HTTP headers on the way to that server. We send those; our own clients must not. */
+/** Removes `x-mcp-header`, which asks for HTTP headers on the way to that server. We send those; our clients must not. */
 function withoutHeaderHints<Schema>(schema: Schema): Schema {
   const dropHint = (key: string, value: unknown) =>
     key === 'x-mcp-header' && typeof value === 'string' ? undefined : value;

@@ -9,7 +9,7 @@ export const newKey = () => spell(randomBytes(32));
 
 const digest = (value: string) => createHash('sha256').update(value).digest();
 
-/** Whether an `Authorization` header holds exactly this secret. It takes as long either way. */
+/** Tells whether an `Authorization` header holds exactly this secret. It takes as long either way. */
 export function bears(header: string | undefined, secret: string): boolean {
   return timingSafeEqual(digest(/^Bearer +(\S+)$/i.exec(header ?? '')?.[1] ?? ''), digest(secret));
 }

@@ -48,10 +48,10 @@ export interface WebServer {
   close(): Promise<void>;
 }
 
-/** The same on every start, so that clients' settings hold, and rarely the same for two projects. */
+/** Picks a port that is the same on every start, so that clients' settings hold, and rarely another project's. */
 const portOf = ({ root }: Project) => 21_000 + (Number.parseInt(sha256(root).slice(0, 8), 16) % 4000);
 
-/** A role that is not accepted yet has a token too: its calls are denied until it is. */
+/** Lists the roles that get a token. One that is not accepted yet does too, and its calls are denied until it is. */
 function rolesOf(project: Project): string[] {
   const { policy } = project.policyFile.read();
   const policies = [project.accepted(policy), policy instanceof InvalidPolicy ? undefined : policy];
@@ -68,7 +68,7 @@ async function listen(port: number): Promise<Server> {
 
 const DRAIN_MS = 3000;
 
-/** The adapter's stand-in for a `Request` cannot be copied, as `bodyLimit` does when no length is given. */
+/** Makes a real `Request`. The adapter's stand-in cannot be copied, as `bodyLimit` does when no length is given. */
 function standardRequest({ url, method, headers, body, signal }: Request): Request {
   return new Request(url, { method, headers, body, signal, duplex: 'half' } as RequestInit);
 }
@@ -101,7 +101,7 @@ function mcpRoutes(mcp: McpFace, tokens: WebServer['tokens'], endpointOf: (role:
   );
 }
 
-/** MCP over HTTP and the inbox page, on loopback. */
+/** Serves MCP over HTTP and the inbox page, on loopback. */
 export async function startWebServer(project: Project, mcp: McpFace, options: WebOptions = {}): Promise<WebServer> {
   const roles = rolesOf(project);
   const server = await listen(options.port ?? portOf(project));

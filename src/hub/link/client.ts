@@ -8,10 +8,10 @@ import { type Ending, GATE_BEAT, heldList, identity, type SentRequest } from '..
 const PATIENCE = 30_000;
 const LARGEST_REPLY = 16 * 1024 * 1024;
 
-/** The hub understood, and said no. Sending the same again would not help. */
+/** Says that the hub understood, and refused. Sending the same again would not help. */
 export class Rejection extends Problem {}
 
-/** A machine's side of the hub's API. Every failure is a `Problem`, and none quotes what the hub said. */
+/** Calls the hub's API for a machine. Every failure is a `Problem`, and none quotes what the hub said. */
 export class HubClient {
   constructor(
     private readonly membership: Membership,

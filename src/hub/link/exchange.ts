@@ -41,7 +41,7 @@ export class Exchange {
 
   constructor(private readonly project: Project) {}
 
-  /** Whether a call has ended that the hub takes to be running. */
+  /** Tells whether a call has ended that the hub takes to be running. */
   hasOutcome = () => this.running.some((request) => !callOutcome(this.project.store, request).running);
 
   /** Returns whether the hub still holds any request. */
@@ -65,13 +65,13 @@ export class Exchange {
     return isWaiting;
   }
 
-  /** The request, if it is open and the hub may see it. A question of the gate's own never has this channel. */
+  /** Returns the request, if it is open and the hub may see it. The gate's own questions never have this channel. */
   private shared(serial: number): Request | undefined {
     const request = findRequest(this.project.store, serial);
     return request?.channels.includes('hub') && usesHub(this.project) ? request : undefined;
   }
 
-  /** Only the fields that the protocol names. Nothing, if they do not fit it. */
+  /** Keeps only the fields that the protocol names, and returns nothing if they do not fit it. */
   private asSent(request: Request): SentRequest | undefined {
     const from = { project: basename(this.project.root), language: this.project.language() };
     return sentRequest.safeParse({ ...request, task: request.task ?? '', ...from }).data;

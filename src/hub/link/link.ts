@@ -38,7 +38,7 @@ export class HubLink {
     this.exchange = new Exchange(project);
   }
 
-  /** Cheap, unless what the hub should hold has changed. */
+  /** Starts a round if what the hub should hold has changed. Otherwise it is cheap. */
   look(): void {
     const state = attempt(() => `${usesHub(this.project)} ${openSerials(this.project.store)}`) ?? 'unreadable';
     if (state !== this.lastState || attempt(() => this.exchange.hasOutcome())) this.wake();

@@ -3,7 +3,7 @@ import { latestSerial, type RequestRow } from '../../store/requests.ts';
 import type { Store } from '../../store/store.ts';
 import type { Ending } from '../protocol.ts';
 
-/** What has become of the call that an approved request belongs to. */
+/** Returns what has become of the call that an approved request belongs to. */
 export function callOutcome(store: Store, { id, serial, owner }: RequestRow): Omit<Ending, 'state' | 'taken'> {
   // Before the log is read, or a server that has just finished and left would seem to have been cut off.
   const isAlive = store.presence.isAlive(owner);

@@ -19,11 +19,11 @@ export type News = RequestNews | 'access' | 'all';
 /** The hub's records, in SQLite or PostgreSQL. The two differ only in how they connect, flush, and pass on news. */
 export interface HubDatabase {
   readonly queries: Queries;
-  /** Every replica hears it once `transaction` is committed. */
+  /** Tells every replica, once `transaction` is committed. */
   announce(transaction: Queries, news: News): Promise<void>;
-  /** For a frequent write that may come a second late, or be lost. */
+  /** Makes a frequent write that may come a second late, or be lost. */
   soon(write: (queries: Queries) => Promise<unknown>): Promise<unknown>;
-  /** The first news is `all`. */
+  /** Passes on all news, starting with `all`. */
   listen(listener: (news: News) => void): Promise<void>;
   close(): Promise<void>;
 }

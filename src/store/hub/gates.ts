@@ -37,7 +37,7 @@ export async function hearFrom(database: HubDatabase, origin: Origin): Promise<v
 const losing = (transaction: Queries) =>
   transaction.updateTable('gates').set({ until: null }).where('until', 'is not', null).returning(['machine', 'source']);
 
-/** With one gate, or with all. Any process of theirs that still listens is woken, and so is heard from again. */
+/** Marks one gate, or all, as out of touch. Any that still listens is woken, and so is heard from again. */
 export function loseTouch(database: HubDatabase, origin?: Origin): Promise<void> {
   return database.queries.transaction().execute(async (transaction) => {
     const lost = await losing(transaction)

@@ -16,7 +16,7 @@ export interface Machine {
   readonly reviewers: readonly string[];
 }
 
-/** The one rule of who may see and answer a machine's requests, for a query that has `machines`. */
+/** States the one rule of who may see and answer a machine's requests, for a query that has `machines`. */
 export function isAnsweredBy(person: string | Expression<string>) {
   const where = expressionBuilder<Tables, 'machines'>();
   const reviewer = where
@@ -27,7 +27,7 @@ export function isAnsweredBy(person: string | Expression<string>) {
   return where.or([where('machines.owner', 'is', null), where('machines.owner', '=', person), where.exists(reviewer)]);
 }
 
-/** Which of these people answer for which of these machines. */
+/** Returns which of these people answer for which of these machines. */
 export function whoAnswers({ queries }: HubDatabase, people: string[], machines: string[]) {
   return queries
     .selectFrom(['people', 'machines'])
@@ -40,7 +40,7 @@ export function whoAnswers({ queries }: HubDatabase, people: string[], machines:
 
 const isUnexpired = () => expressionBuilder<Tables, 'tokens'>()('expires', 'is', null).or('expires', '>', Date.now());
 
-/** A person's token counts only while they are listed, even if it was made just as they were revoked. */
+/** Finds a token that works. A person's does only while they are listed, even if it was made as they were revoked. */
 export function findToken({ queries }: HubDatabase, hash: string): Promise<Token | undefined> {
   return queries
     .selectFrom('tokens')
@@ -73,7 +73,7 @@ export function deleteToken(database: HubDatabase, hash: string): Promise<void> 
   });
 }
 
-/** Without an `account`, a person who is known keeps theirs. */
+/** Lists a person. Without an `account`, one who is known keeps theirs. */
 export async function allowPerson({ queries }: HubDatabase, name: string, account?: string): Promise<void> {
   await queries
     .insertInto('people')
@@ -85,12 +85,12 @@ export async function allowPerson({ queries }: HubDatabase, name: string, accoun
 export const findPerson = ({ queries }: HubDatabase, by: 'name' | 'account', value: string) =>
   queries.selectFrom('people').selectAll().where(by, '=', value).executeTakeFirst();
 
-/** Only the first account to sign in under a name gets it. */
+/** Gives a name to the first account that signs in under it. */
 export async function claimPerson({ queries }: HubDatabase, name: string, account: string): Promise<void> {
   await queries.updateTable('people').set({ account }).where('name', '=', name).where('account', 'is', null).execute();
 }
 
-/** Without an `owner`, a machine that is known keeps its owner and reviewers: a new token must not open it to all. */
+/** Saves a machine. Without an `owner`, a known one keeps its people: a new token must not open it to all. */
 export function saveMachine(database: HubDatabase, { name, owner, reviewers }: Machine): Promise<void> {
   return database.queries.transaction().execute(async (transaction) => {
     await transaction
@@ -139,7 +139,7 @@ export function revoke(database: HubDatabase, what: Member | { id: string }): Pr
   });
 }
 
-/** Everyone who may enter, each machine that has a token, and the tokens that work, oldest first. */
+/** Lists everyone who may enter, each machine that has a token, and the tokens that work, oldest first. */
 export async function listMembers({ queries }: HubDatabase) {
   const people = await queries.selectFrom('people').selectAll().orderBy('name').execute();
   const tokens = await queries
@@ -162,7 +162,7 @@ export async function listMembers({ queries }: HubDatabase) {
   return { people, machines: [...machines.values()], tokens };
 }
 
-/** Where the hub was last served, for the links that `hub token` prints. */
+/** Returns where the hub was last served, for the links that `hub token` prints. */
 export async function savedUrl({ queries }: HubDatabase): Promise<string | undefined> {
   return (await queries.selectFrom('settings').select('value').where('name', '=', 'url').executeTakeFirst())?.value;
 }

@@ -11,7 +11,7 @@ const firstOf = (...files: (string | undefined)[]) => files.find((file) => file 
 const usual = (name: string) => firstOf(join(homedir(), '.postgresql', name));
 const read = (file: string | undefined) => (file === undefined ? undefined : readFileSync(file));
 
-/** The settings to try, in order. */
+/** Returns the settings to try, in order. */
 export function waysToConnect(url: string): ClientConfig[] {
   const [address = '', ...query] = url.split('?');
   const parameters = new URLSearchParams(query.join('?'));

@@ -17,7 +17,7 @@ const NO_TLS = 'The server does not support SSL connections';
 // What `pg_hba.conf` gives a connection that lacks TLS, or has it.
 const NOT_ADMITTED = '28000';
 
-/** The first way in that works. If none does, the error has each one's cause, as in `psql`. */
+/** Finds the first way in that works. If none does, the error has each one's cause, as in `psql`. */
 async function workingSettings(url: string): Promise<ClientConfig> {
   const numbers = new TypeOverrides();
   numbers.setTypeParser(types.builtins.INT8, Number);
@@ -41,7 +41,7 @@ async function workingSettings(url: string): Promise<ClientConfig> {
   throw new Error([...causes].join('; '));
 }
 
-/** For any number of replicas. `report` hears of a lost connection, which is then made again. */
+/** Opens the database of any number of replicas. `report` hears of a lost connection, which is then made again. */
 export async function openPostgres(url: string, report: (error: unknown) => void): Promise<HubDatabase> {
   const settings = await workingSettings(url);
   // A connection that breaks while in use fails its query too, and that is what gets reported.

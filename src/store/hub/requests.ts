@@ -23,7 +23,7 @@ const openFor = (database: HubDatabase, person: string) =>
 
 // For machines
 
-/** What the hub still holds of a gate's: open requests, answers that wait to be taken, and calls that still run. */
+/** Returns a gate's open requests, its answers that wait to be taken, and its calls that have not ended. */
 export function heldRequests({ queries }: HubDatabase, { machine, source }: Origin, most: number) {
   return queries
     .selectFrom('requests')
@@ -35,7 +35,7 @@ export function heldRequests({ queries }: HubDatabase, { machine, source }: Orig
     .execute();
 }
 
-/** Sending a request twice changes nothing. `full`: the machine has `most` open already. */
+/** Stores a request, unless the hub has it already. It gives `full` if the machine has `most` open. */
 export function openRequest(database: HubDatabase, row: Insertable<Tables['requests']>, most: number) {
   const { machine, source, reference, expires } = row;
   return database.queries.transaction().execute(async (transaction) => {
@@ -113,7 +113,7 @@ export function withdrawRequests(database: HubDatabase, machine: string): Promis
 export const openHeadings = (database: HubDatabase, person: string) =>
   openFor(database, person).select(LISTED).orderBy('serial').execute();
 
-/** Those of them that are open, whoever may see them. */
+/** Returns those of these requests that are open, whoever may see them. */
 export const headingsOf = (database: HubDatabase, serials: number[]) =>
   withGates(database).select(LISTED).where('serial', 'in', serials).where('settled', 'is', null).execute();
 
@@ -125,7 +125,7 @@ export interface Wanted {
   readonly after?: number;
 }
 
-/** Open requests with their questions, oldest first. */
+/** Returns open requests with their questions, oldest first. */
 export function openBodies(database: HubDatabase, person: string, { after = 0, ...exact }: Wanted, most: number) {
   return openFor(database, person)
     .select([...LISTED, 'requests.source', 'body'])
@@ -160,7 +160,7 @@ export function saveAnswer(
   });
 }
 
-/** Newest first. `before` is the last row of the page before. */
+/** Returns a page of history, newest first. `before` is the last row of the page before. */
 export function settledRequests(
   database: HubDatabase,
   person: string,

@@ -51,7 +51,7 @@ export interface Tables {
 const required = (column: ColumnDefinitionBuilder) => column.notNull();
 const key = (column: ColumnDefinitionBuilder) => column.notNull().primaryKey();
 
-/** The steps, for both databases, in the order of their names. A released step never changes: add another. */
+/** Gives the steps for either database, in the order of their names. A released step never changes: add another. */
 export function migrations(engine: 'sqlite' | 'postgres'): Record<string, Migration> {
   // A serial is never used again, or a yes could land on another request.
   const counted = (column: ColumnDefinitionBuilder) =>

@@ -9,7 +9,7 @@ import type { Tables } from './schema.ts';
 const PATIENCE = 10_000;
 const GATHER = 1000;
 
-/** Our driver in the shape that Kysely expects. Every statement gives rows, so a write that wants to know says `returning`. */
+/** Fits our driver to Kysely. Every statement gives rows, so a write that wants to know says `returning`. */
 function adapt(database: Database): SqliteDatabase {
   const prepare = (sql: string) => ({
     reader: true,
@@ -19,7 +19,7 @@ function adapt(database: Database): SqliteDatabase {
   return { prepare, close: () => database.close() } as unknown as SqliteDatabase;
 }
 
-/** For one `hub serve`, and the commands that manage it. */
+/** Opens the database of one `hub serve`, and of the commands that manage it. */
 export async function openSqlite(folder: string): Promise<HubDatabase> {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const database = openDatabase(join(folder, 'hub.db'), PATIENCE);

@@ -9,14 +9,14 @@ import type { Listed } from './listed.ts';
 
 export const declaresPurpose = ({ properties }: { properties?: unknown }) => Object.hasOwn(properties ?? {}, 'purpose');
 
-/** Some clients never ask for the list again, so a tool is listed even while its server has not answered. */
+/** Stands in for a server that has not answered, since some clients never ask for the list again. */
 const unheardOf = ({ server, tool }: Listed): Definition => ({
   description: `The tool "${tool}" of the server "${server}", which has not described it yet. A call says why.`,
   inputSchema: { type: 'object' },
 });
 
 /**
- * For the model. There is never an output schema: a client would then reject each result that
+ * Describes a tool to the model. It has no output schema: a client would then reject each result that
  * the gate gives in the server's place, such as `pending` or a no.
  */
 export function describeTool(listed: Listed, definition = unheardOf(listed)): ToolDescription {
@@ -39,7 +39,7 @@ export function describeTool(listed: Listed, definition = unheardOf(listed)): To
   };
 }
 
-/** For the person. As JSON, no value can pass for another argument. */
+/** Describes a call to the person. As JSON, no value can pass for another argument. */
 export async function describeCall(
   { server, tool }: Listed,
   args: Record<string, unknown>,

@@ -13,7 +13,7 @@ import { type Definition, Upstream } from '../../upstream/upstream.ts';
 const WAIT_FOR_UNKNOWN = 6000;
 const WAIT_FOR_KNOWN = 1000;
 
-/** One upstream, seen only through the definitions that the person has accepted. */
+/** Shows one upstream only through the definitions that the person has accepted. */
 export class GuardedServer {
   readonly upstream: Upstream;
   /** The tools that the policy lists. What it says of any other is never looked at. */
@@ -54,12 +54,12 @@ export class GuardedServer {
     return this.upstream.catalog?.has(tool) === false;
   }
 
-  /** For describing only: a broken store must not take the list of tools with it. */
+  /** Returns the accepted definition, and never throws: a broken store must not take the list of tools with it. */
   accepted(tool: string): Definition | undefined {
     return attempt(() => acceptedDefinition(this.project, this.upstream.name, tool));
   }
 
-  /** The tool's definition, if the server runs and still stands by the accepted one. Otherwise a `Problem`. */
+  /** Returns the tool's definition if the server runs and still stands by the accepted one, or throws a `Problem`. */
   async ready(tool: string, signal: AbortSignal, justAsked = false): Promise<Definition> {
     const { upstream } = this;
     const definition = await upstream.definitionOf(tool, signal, justAsked);

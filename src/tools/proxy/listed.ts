@@ -12,7 +12,7 @@ export interface Listed {
 
 const known = new WeakMap<Permissions, Map<string, Listed>>();
 
-/** By name. A policy in which two tools would share one does not parse. */
+/** Returns a role's tools of other servers, by name. A policy in which two would share one does not parse. */
 export function listedTools(permissions: Permissions): ReadonlyMap<string, Listed> {
   const cached = known.get(permissions);
   if (cached) return cached;

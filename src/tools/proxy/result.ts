@@ -11,7 +11,7 @@ import type { Redactor } from '../../upstream/redactor.ts';
 import type { UpstreamResult } from '../../upstream/session.ts';
 import type { Upstream } from '../../upstream/upstream.ts';
 
-/** The reason is logged too, or the person would find only a code there. */
+/** Fails a call, and logs the reason, or the person would find only a code there. */
 const failure = (code: Code, text: Text): Result => ({ status: 'failed', code, text, logged: loggedReason(text) });
 
 const textBlock = (text: string): ContentBlock => ({ type: 'text', text });
@@ -73,7 +73,7 @@ function passedOn(result: CallToolResult, { name, redactor }: Upstream, language
   };
 }
 
-/** What the agent is told of a server's reply: masked, and of bounded size. */
+/** Returns what the agent is told of a server's reply: masked, and of bounded size. */
 export function resultOf(reply: UpstreamResult, upstream: Upstream, timeout: number, language: Language): Result {
   const { name, redactor } = upstream;
   switch (reply.kind) {

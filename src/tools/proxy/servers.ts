@@ -6,7 +6,7 @@ import { GuardedServer } from './guarded-server.ts';
 import { listedTools } from './listed.ts';
 import { proxiedTool } from './tool.ts';
 
-/** The servers that the accepted policy lists for one role, and no others. */
+/** Runs the servers that the accepted policy lists for one role, and no others. */
 export class Servers {
   private readonly running = new Map<string, GuardedServer>();
   private readonly closing = new Set<Promise<void>>();

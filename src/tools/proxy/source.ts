@@ -2,7 +2,7 @@ import type { SourceContext, Tool, ToolSource } from '../../gate/tool.ts';
 import { listedTools } from './listed.ts';
 import type { Servers } from './servers.ts';
 
-/** The tools of other MCP servers. With none in the policy, nothing more than this file is loaded. */
+/** Offers the tools of other MCP servers. With none in the policy, nothing more than this file is loaded. */
 export class ProxySource implements ToolSource {
   private servers: Promise<Servers> | undefined;
   private listener: (() => void) | undefined;

@@ -34,7 +34,7 @@ function listing(name: string, permissions: Permissions | undefined): Listed {
 type Validator = (args: Arguments) => { errorMessage?: string };
 const validators = new WeakMap<object, Validator>();
 
-/** `argumentsFor` gives what would be sent, as an entry's schema has to see it. */
+/** Gives a call's effect. `argumentsFor` gives what would be sent, as an entry's schema has to see it. */
 async function effectOf({ server, tool }: Listed, argumentsFor: (schema: Arguments) => Arguments): Promise<Effect> {
   const { AjvJsonSchemaValidator } = await import('@modelcontextprotocol/server/validators/ajv');
   return {
@@ -114,7 +114,7 @@ function stepFor(name: string, given: Arguments, server?: GuardedServer): Step<P
   };
 }
 
-/** `SERVER__TOOL`. Without a `server` it can be judged, and nothing more. */
+/** Makes the tool `SERVER__TOOL`. Without a `server` it can be judged, and nothing more. */
 export function proxiedTool(name: string, server?: GuardedServer): Tool {
   return {
     name,

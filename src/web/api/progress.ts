@@ -74,7 +74,7 @@ function progressOfCall(store: Store, { id, tool, owner, state }: RequestRow): P
     : { state: 'ended', text: say.cutOff(subject), failed: true };
 }
 
-/** For an answered review, it first sees that the answer is carried out. */
+/** Says how far a request has got. For an answered review, it first sees that the answer is carried out. */
 export async function progressOf(project: Project, serial: number): Promise<Progress> {
   const { store } = project;
   const request = requestRow(store, serial);

@@ -33,7 +33,7 @@ const undoOrder = z.strictObject({
 
 const reveals = (context: Context) => parse(flag, context.req.query('reveal'));
 
-/** The routes of Activity, Tasks and Permissions. */
+/** Serves Activity, Tasks and Permissions. */
 export function recordRoutes(project: Project, mode: Mode | undefined) {
   const { store } = project;
   const readStage = stageReader(project);

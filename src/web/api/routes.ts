@@ -37,7 +37,7 @@ function statusOf(error: unknown) {
   return statuses[error.code] ?? 409;
 }
 
-/** What the page may ask and do. Only the page's key opens it: a role's token does not. */
+/** Serves what the page may ask and do. Only the page's key opens it: a role's token does not. */
 export function apiRoutes(project: Project, key: string, feed: LiveFeed, mode: Mode | undefined) {
   const { store } = project;
   return new Hono()

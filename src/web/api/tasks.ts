@@ -54,7 +54,7 @@ function listsOf(changes: TaskRecord['changes']): FileList[] {
   });
 }
 
-/** The tasks that still run or hold a draft, then the latest `mostEnded` others, each with all below it. */
+/** Returns the tasks that still run or hold a draft, then the latest `mostEnded` others, each with all below it. */
 export function taskForest(project: Project, mostEnded: number): TaskNode[] {
   const { store } = project;
   const policies = policiesOf(project);
