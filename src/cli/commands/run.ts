@@ -24,7 +24,7 @@ import { bookkeeping } from '../../steps/bookkeeping.ts';
 import { AgentSession } from '../../tasks/agent-session.ts';
 import { listDrafts } from '../../tasks/drafts.ts';
 import type { Handler, Invocation } from '../../terminal/command.ts';
-import { askWhileOpen, reviewInTerminal, watchStore } from '../../terminal/review.ts';
+import { askWhileOpen, PATROL, reviewInTerminal } from '../../terminal/review.ts';
 import { stopSignal } from '../../terminal/serving.ts';
 import { gateFor } from '../../tools/index.ts';
 import { taskAccept } from '../../tools/task-accept.ts';
@@ -56,10 +56,10 @@ function watchQuestions(invocation: Run, { project, session }: Gate, isRunning: 
     const answer = await askWhileOpen(store, request, invocation.language);
     if (answer) answerRequest(store, serial, typeof answer === 'object' ? answer : { choice: 'no' }, 'inbox');
   }
-  return watchStore(store, () => {
+  return store.notifier.listen(() => {
     for (const serial of attempt(() => openSerials(store)) ?? [])
       if (!known.has(serial)) announce(serial).catch(() => {});
-  });
+  }, PATROL);
 }
 
 /** Runs the agent to its end, then the checks. Returns the agent's status. */
