@@ -74,8 +74,8 @@ describe.skipIf(noSandbox())('from inside duckgate run', () => {
       'a dialog of its own': () => submit,
       'a dialog of the newer revision': () => `${submit} 2026-07-28`,
       'the command line': ({ id }) => `${duckgate} approve ${id}`,
-      'the page, even with its key': ({ id }) =>
-        `curl -sH 'authorization: Bearer ${key}' -H 'origin: ${page}' --json '{"choice":"yes"}' ${page}/api/requests/${id.split('.')[1]}/answer`,
+      'the page, even with its key': ({ request }) =>
+        `curl -sH 'authorization: Bearer ${key}' -H 'origin: ${page}' --json '{"choice":"yes"}' ${page}/api/requests/${request.split('.')[1]}/answer`,
     };
 
     const inside = home.start();

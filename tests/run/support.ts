@@ -11,7 +11,7 @@ import { CLI, project } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
 
 export const KEY = 'sk-dummy-key-of-the-made-up-person';
-export const PACKAGES = realpathSync('node_modules');
+const PACKAGES = realpathSync('node_modules');
 
 /** `call TOOL JSON [REVISION]` prints a tool's reply. It claims to have a dialog, and says yes in it. */
 const CALL = `#!/usr/bin/env node
@@ -32,7 +32,7 @@ client.connect(new StreamableHTTPClientTransport(new URL(process.env.DUCKGATE_MC
 `;
 
 /** A folder for `PATH`, with `call`, and a `claude` that is only a shell. */
-export function programs() {
+function programs() {
   const folder = scratch({ call: CALL, claude: '#!/bin/sh\nexec bash --norc\n' });
   for (const name of ['call', 'claude']) chmodSync(join(folder, name), 0o755);
   return folder;
