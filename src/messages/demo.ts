@@ -1,9 +1,9 @@
-import { text } from '../base/text.ts';
+import { lines, text, verbatim } from '../base/text.ts';
 
 export const intro = (folder: string) =>
   text(
-    `A scripted agent will mend a small project through a real MCP client and the real gate.\nIt works on a scratch copy (${folder}), so nothing of yours is touched.`,
-    `台本どおりに動くエージェントが、本物の MCP クライアントとゲートを通して小さなプロジェクトを直します。\n作業するのは一時的なコピー（${folder}）なので、お手元のファイルには触れません。`,
+    `A scripted agent will mend a small project behind the real gate.\nIt works on a scratch copy (${folder}), so nothing of yours is touched.`,
+    `台本どおりに動くエージェントが、本物のゲートの内側で小さなプロジェクトを直します。\n作業するのは一時的なコピー（${folder}）なので、お手元のファイルには触れません。`,
   );
 
 export const scripted = text(
@@ -61,8 +61,8 @@ export const nothingChangedYet = text(
 );
 
 export const alwaysAsked = text(
-  'This policy says `ask: always` for package.json, so here comes a single question.',
-  'このポリシーでは package.json が `ask: always` なので、個別に確認が届きます。',
+  'Through MCP, Duckgate sees each step, and can ask about one. This policy says `ask: always` for package.json.',
+  'MCP 経由では操作を 1 つずつ見られるので、個別の確認もできます。このポリシーでは package.json が `ask: always` です。',
 );
 
 export const noIsKept = text(
@@ -70,8 +70,14 @@ export const noIsKept = text(
   '「いいえ」は記録されました。エージェントが別のツールでやり直そうとしても、あなたに聞くことなくゲートが断ります。',
 );
 
-export const outro = (command: string) =>
-  text(
-    `To guard your own project, run this in it:\n\n  ${command} init --preset daily --client claude     (or codex, gemini, opencode)\n\nThen use your agent as usual, and answer in its dialog or in \`${command} inbox\`.`,
-    `ご自身のプロジェクトを守るには、そのフォルダーで次を実行してください。\n\n  ${command} init --preset daily --client claude     （codex、gemini、opencode も指定できます）\n\nあとはいつもどおりエージェントを使い、そのダイアログか \`${command} inbox\` で答えるだけです。`,
+export const outro = (command: string, canRun: boolean) =>
+  lines(
+    text(
+      'To guard your own project, run this in it:\n',
+      'ご自身のプロジェクトを守るには、そのフォルダーで次を実行してください。\n',
+    ),
+    canRun && verbatim(`  ${command} run claude\n`),
+    canRun && text('Or, through MCP:\n', 'MCP 経由なら次のとおりです。\n'),
+    verbatim(`  ${command} init --client claude\n`),
+    text('codex, gemini and opencode work too.', 'codex、gemini、opencode も指定できます。'),
   );

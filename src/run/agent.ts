@@ -37,6 +37,9 @@ function unfitPolicy({ mode, policy }: AuthContext): Text | undefined {
   return isOpen ? undefined : say.needsAnyCommand(policy.accepted.role);
 }
 
+export const canRunHere = async ({ root, store }: Project) =>
+  seccompFilter() !== undefined && (await probeSandbox(root, store.folder)).backend === 'copy';
+
 /** Why `run` cannot work here, if it cannot. */
 export async function obstacleToRun({ root, store }: Project, auth: AuthContext): Promise<Text | undefined> {
   if (process.platform !== 'linux' || !seccompFilter()) return say.needsLinux;

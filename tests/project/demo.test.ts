@@ -4,18 +4,19 @@ import { missing } from '../support/programs.ts';
 import { CLI, project } from '../support/project.ts';
 import { terminal } from '../support/terminal.ts';
 
-test('with no terminal, the demo says that it plays scripted answers, and tells the whole story', async () => {
-  const output = await (await project()).cli('demo');
+test.for([
+  ['under run', {}, ['.env: No such file', 'all 7 ducks are counted'], 'run claude'],
+  ['through MCP alone', { DUCKGATE_SANDBOX: 'none' }, ['← done', '.env is off limits'], 'init --client claude'],
+])('with no terminal, the demo plays scripted answers, and tells the whole story %s', async ([, env, work, next]) => {
+  const output = await (await project({ env })).cli('demo');
   const story = [
     'scripted answers',
-    '← done',
-    '.env is off limits',
-    'all 7 ducks are counted',
+    ...work,
     '+    total += family.parents',
     'applied to the real files',
     'May I edit package.json?',
     '← declined',
-    'init --preset daily',
+    next,
   ];
   const places = story.map((part) => output.indexOf(part));
   expect(places).not.toContain(-1);

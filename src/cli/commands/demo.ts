@@ -1,17 +1,21 @@
+import { spawnSync } from 'node:child_process';
 import { appendFileSync, cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { acceptPolicy } from '../../approvals/acceptance.ts';
 import { realOrNothing } from '../../files/paths.ts';
-import { intro, outro, scripted } from '../../messages/demo.ts';
+import { intro, outro, scripted, scriptedAnswer } from '../../messages/demo.ts';
 import { POLICY_FILE } from '../../policy/names.ts';
 import { installation, version } from '../../project/installation.ts';
 import { Project } from '../../project/project.ts';
+import { canRunHere } from '../../run/agent.ts';
 import { quoteWords } from '../../shell/rules.ts';
+import { listDrafts } from '../../tasks/drafts.ts';
 import type { Handler } from '../../terminal/command.ts';
 import { stageFor } from '../demo/play.ts';
-import { playStory } from '../demo/story.ts';
+import { agentScript, askToPublish, mendThroughMcp } from '../demo/story.ts';
 
 const program = join(installation, 'dist', 'cli.js');
 
@@ -28,8 +32,6 @@ export const demo: Handler = async ({ language, say }) => {
   const root = join(scratch, 'pond');
   cpSync(join(installation, 'examples', 'pond'), root, { recursive: true });
   writeFileSync(join(root, '.env'), 'POND_KEY=not-for-agents\n');
-  // A call comes back as soon as it has a question, so that this one screen can put it to the person.
-  appendFileSync(join(root, POLICY_FILE), 'mode: draft\napproval: { wait: 100ms }\n');
   process.env.DUCKGATE_STATE_DIR = join(scratch, 'state');
 
   const project = new Project({ root });
@@ -38,13 +40,28 @@ export const demo: Handler = async ({ language, say }) => {
   try {
     say(intro(root));
     if (!interactive) say(scripted);
-    const args = [program, 'serve', '--root', root, '--lang', language, '--trust-policy'];
+    const canRun = await canRunHere(project);
+    const anyCommand = canRun ? '  - { name: shell_exec, allowed_commands: ["*"] }\nchecks: [npm test]\n' : '';
+    // A call comes back as soon as it has a question, so that this one screen can put it to the person.
+    appendFileSync(join(root, POLICY_FILE), `${anyCommand}mode: draft\napproval: { wait: 100ms }\n`);
+    acceptPolicy(project, project.policyFile.valid(), { tool: 'demo' });
+    const own = [program, '--root', root, '--lang', language];
+    const duckgate = (...words: string[]) => spawnSync(process.execPath, [...own, ...words], { stdio: 'inherit' });
+    if (canRun) duckgate('run', 'sh', '-c', agentScript(language));
+    for (const { id } of interactive ? [] : listDrafts(project.store)) {
+      duckgate('draft', 'show', id);
+      say(scriptedAnswer);
+      duckgate('draft', 'apply', id);
+    }
+    const args = [...own, 'serve'];
     await client.connect(
       new StdioClientTransport({ command: process.execPath, args, env: process.env as Record<string, string> }),
     );
-    await playStory(stageFor(client, project, language, interactive));
+    const stage = stageFor(client, project, language, interactive);
+    if (!canRun) await mendThroughMcp(stage);
+    await askToPublish(stage);
     process.stdout.write('\n');
-    say(outro(ownCommand()));
+    say(outro(ownCommand(), canRun));
   } finally {
     await client.close();
     project.close();
