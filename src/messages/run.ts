@@ -12,27 +12,30 @@ export const RUN_HELP = {
 // Why it does not start.
 
 export const needsPolicy = text(
-  'This project has no policy yet. Run `duckgate init --preset daily` first, or `duckgate run --yes` to do both.',
-  'このプロジェクトにはまだポリシーがありません。先に `duckgate init --preset daily` を実行するか、`duckgate run --yes` でまとめて行ってください。',
+  'This project has no policy yet. Run `duckgate init --preset daily` first, or `duckgate run --yes AGENT` to do both.',
+  'このプロジェクトにはまだポリシーがありません。先に `duckgate init --preset daily` を実行するか、`duckgate run --yes AGENT` でまとめて行ってください。',
 );
 export const needsLinux = text(
-  '`duckgate run` needs Linux on x86-64 or arm64. Here, guard a client through MCP: `duckgate init --client NAME`.',
-  '`duckgate run` には x86-64 か arm64 の Linux が必要です。この環境では `duckgate init --client 名前` で MCP 経由の保護を使ってください。',
+  '`duckgate run AGENT` needs Linux on x86-64 or arm64. Here, guard a client through MCP: `duckgate init --client NAME`.',
+  '`duckgate run AGENT` には x86-64 か arm64 の Linux が必要です。この環境では `duckgate init --client 名前` で MCP 経由の保護を使ってください。',
 );
-export const needsBubblewrap = text('`duckgate run` needs bubblewrap.', '`duckgate run` には bubblewrap が必要です。');
+export const needsBubblewrap = text(
+  '`duckgate run AGENT` needs bubblewrap.',
+  '`duckgate run AGENT` には bubblewrap が必要です。',
+);
 export const sandboxIsOff = text(
-  '`duckgate run` needs the sandbox. Remove `sandbox: off` from the policy, then run `duckgate policy accept`.',
-  '`duckgate run` にはサンドボックスが必要です。ポリシーから `sandbox: off` を消して、`duckgate policy accept` を実行してください。',
+  '`duckgate run AGENT` needs the sandbox. Remove `sandbox: off` from the policy, then run `duckgate policy accept`.',
+  '`duckgate run AGENT` にはサンドボックスが必要です。ポリシーから `sandbox: off` を消して、`duckgate policy accept` を実行してください。',
 );
 export const needsDraftMode = (mode: string) =>
   text(
-    `\`duckgate run\` needs a draft, and the mode is ${mode}. Write \`mode: draft\` in the policy, then run \`duckgate policy accept\`.`,
-    `\`duckgate run\` には下書きが必要ですが、今のモードは ${mode} です。ポリシーに \`mode: draft\` と書いて、\`duckgate policy accept\` を実行してください。`,
+    `\`duckgate run AGENT\` needs a draft, and the mode is ${mode}. Write \`mode: draft\` in the policy, then run \`duckgate policy accept\`.`,
+    `\`duckgate run AGENT\` には下書きが必要ですが、今のモードは ${mode} です。ポリシーに \`mode: draft\` と書いて、\`duckgate policy accept\` を実行してください。`,
   );
 export const needsAnyCommand = (role: string) =>
   text(
-    `\`duckgate run\` does not see an agent's commands, so the role ${role} must allow them all. Put "*" in its \`allowed_commands\`, without \`ask: always\`, then run \`duckgate policy accept\`.`,
-    `\`duckgate run\` はエージェントのコマンドを見ないため、ロール ${role} がすべてのコマンドを許可している必要があります。\`allowed_commands\` に "*" を（\`ask: always\` なしで）書いて、\`duckgate policy accept\` を実行してください。`,
+    `\`duckgate run AGENT\` does not see an agent's commands, so the role ${role} must allow them all. Put "*" in its \`allowed_commands\`, without \`ask: always\`, then run \`duckgate policy accept\`.`,
+    `\`duckgate run AGENT\` はエージェントのコマンドを見ないため、ロール ${role} がすべてのコマンドを許可している必要があります。\`allowed_commands\` に "*" を（\`ask: always\` なしで）書いて、\`duckgate policy accept\` を実行してください。`,
   );
 export const programMissing = (name: string) =>
   text(
@@ -50,8 +53,8 @@ export const badBaseUrl = (client: string) =>
     `${client} に設定されているベース URL が Web のアドレスではありません。https:// か http:// で始めてください。`,
   );
 export const works = text(
-  '`duckgate run` works here. An agent that is started without it is not guarded by it.',
-  'この環境では `duckgate run` を使えます。これを通さずに起動したエージェントには、その保護は及びません。',
+  '`duckgate run AGENT` works here. An agent that is started without it is not guarded by it.',
+  'この環境では `duckgate run AGENT` を使えます。これを通さずに起動したエージェントには、その保護は及びません。',
 );
 
 // For the person, round a run.
@@ -112,8 +115,8 @@ export const useGitItself = text(
   'ここでは、このツールは fetch と push だけに使えます。それ以外は git を直接使ってください。',
 );
 export const cannotChangeTask = text(
-  'You cannot move to another task or draft from here. The person can start you on it: `duckgate run --draft ID`.',
-  'ここから別のタスクや下書きには移れません。ユーザーに `duckgate run --draft ID` で起動してもらってください。',
+  'You cannot move to another task or draft from here. The person can start you on it: `duckgate run --draft ID AGENT`.',
+  'ここから別のタスクや下書きには移れません。ユーザーに `duckgate run --draft ID AGENT` で起動してもらってください。',
 );
 export const notAModelRoute = text('Only requests to a model are passed on.', 'モデルへのリクエストだけを中継します。');
 export const notTheStandIn = text(

@@ -36,7 +36,9 @@ describe.skipIf(missing('tmux'))('in a terminal', () => {
       screen.enter(answer);
     }
     await screen.shows('[exit 0]');
-    expect(screen.screen()).toMatch(/やめておきますね[\s\S]*package\.json を変更しました[\s\S]*下書きに置いておきます/);
+    expect(screen.screen()).toMatch(
+      /何も反映していません[\s\S]*package\.json を変更しました[\s\S]*下書きに置いておきます/,
+    );
   });
 });
 

@@ -91,8 +91,9 @@ describe.skipIf(cannotJail || missing('tmux')).each(Object.keys(INTERACTIVE))('%
 
     await enter('Wait for the geese');
     await model.offered();
+    await shows('esc to interrupt');
     press('C-c');
-    await shows(/interrupted/i);
+    await expect.poll(screen).not.toContain('esc to interrupt');
     model.forget();
     press('C-z');
     await shows(/Stopped.*\nperson>$/);

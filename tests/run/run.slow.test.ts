@@ -59,7 +59,7 @@ describe.skipIf(noSandbox())('duckgate run', () => {
     expect(await refused(['--role', 'root_planner', 'true'])).toContain('Put "*" in its `allowed_commands`');
     expect(await refused(['true'], { DUCKGATE_SANDBOX: 'none' })).toContain('needs bubblewrap');
     expect(await refused(['--draft', 'nothing', 'true'])).toContain('nothing');
-    expect(await home.cli('doctor')).toContain('`duckgate run` works here');
+    expect(await home.cli('doctor')).toContain('`duckgate run AGENT` works here');
     for (const [policy, advice] of [
       [runPolicy({ mode: 'standard' }), 'Write `mode: draft`'],
       [runPolicy({ shell: { allowed_commands: ['true'] } }), 'Put "*"'],
