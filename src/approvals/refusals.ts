@@ -2,7 +2,7 @@ import { sha256 } from '../base/ids.ts';
 import { maskSecrets } from '../base/secrets.ts';
 import { verbatim } from '../base/text.ts';
 import type { Changeset, Entry } from '../files/change.ts';
-import { type Access, partsOf } from '../policy/access.ts';
+import { type Access, partsOf, spell } from '../policy/access.ts';
 import { innermost, mainCommands, type Unwrapped } from '../shell/harmless.ts';
 import type { CommandLine } from '../shell/line.ts';
 import { logEvent } from '../store/log.ts';
@@ -65,8 +65,12 @@ export function commandKeys(line: CommandLine): DenialKey[] {
 /** A request for all of these and more is declined too. Any other of the same kind is asked, with a reminder. */
 export function accessKeys(access: Access): DenialKey[] {
   const parts = partsOf(access);
-  const effects = parts.flatMap(([key, items]) => items.map((item) => `access ${key} ${sha256(String(item))}`));
-  return parts.map(([key, items]) => ({ subject: `access ${key}`, effects, label: items.join(', ').slice(0, 200) }));
+  const effects = parts.flatMap(([key, items]) => items.map((item) => `access ${key} ${sha256(spell(item))}`));
+  return parts.map(([key, items]) => ({
+    subject: `access ${key}`,
+    effects,
+    label: items.map(spell).join(', ').slice(0, 200),
+  }));
 }
 
 /** The same for equal values, whatever the order of their keys. */

@@ -27,9 +27,25 @@ const LABELLED = [
   /((?:^|\s)(?:-u|--user) ["']?[^\s:]{1,200}:)[^\s"']+/g,
 ] as const;
 
+export const namesSecret = (key: string) => SECRET_KEY.test(key) || /secret|passw|(^|_)(key|pass|pwd)$/i.test(key);
+
+// Masking a password such as `postgres` would garble the output.
+const SHORTEST_REVEALED = 12;
+const revealed = new Set<string>();
+
+/** From now on, this process masks a revealed value too, if it looks like a secret. */
+export function alsoMask(key: string, value: string): void {
+  if (!namesSecret(key) && maskSecrets(value) === value) return;
+  const password = /:\/\/[^/:@]*:([^/]+)@/.exec(value)?.[1] ?? '';
+  for (const secret of [value, password]) if (secret.length >= SHORTEST_REVEALED) revealed.add(secret);
+}
+
+export const maskRevealed = (text: string) =>
+  [...revealed].reduce((rest, secret) => rest.replaceAll(secret, secret.replace(/[^\r\n]+/g, MASK)), text);
+
 /** For whatever is kept or sent on: the log, grants, notifications. It errs toward masking. */
 export function maskSecrets(value: string): string {
-  let masked = value.replace(TOKENS, MASK);
+  let masked = maskRevealed(value).replace(TOKENS, MASK);
   for (const pattern of LABELLED) masked = masked.replace(pattern, `$1${MASK}`);
   return masked;
 }
@@ -72,7 +88,7 @@ export function maskFile(path: string, content: string): string {
       masked,
     );
   };
-  return content
+  return maskRevealed(content)
     .replace(TOKENS, (token) => token.replace(/[^\r\n]+/g, MASK))
     .split('\n')
     .map(maskLine)
@@ -96,7 +112,7 @@ export function maskedJson(value: unknown): string {
 
 /** For warnings, where a false alarm costs trust: only what is almost surely a secret. */
 export async function holdsSecret(content: string): Promise<boolean> {
-  if (content.search(TOKENS) >= 0) return true;
+  if (content.search(TOKENS) >= 0 || maskRevealed(content) !== content) return true;
   const [{ lintSource }, { rules }] = await Promise.all([
     import('@secretlint/core'),
     import('@secretlint/secretlint-rule-preset-recommend'),

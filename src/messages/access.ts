@@ -1,12 +1,13 @@
 import { listOf, sentences, someOf, type Text, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
+import { opens, riskKeyNames } from './secrets.ts';
 
 // Asking for more than the policy gives.
 
-type Key = 'read_paths' | 'write_paths' | 'commands' | 'domains' | 'ports' | 'publish_ports';
-type Parts = readonly (readonly [Key, readonly (string | number)[]])[];
+type Key = 'read_paths' | 'write_paths' | 'commands' | 'domains' | 'ports' | 'publish_ports' | 'env_files';
+type Parts = readonly (readonly [Key, readonly (string | number | Parameters<typeof opens>[0])[]])[];
 
-const DOING: Record<Key, (what: Text) => Text> = {
+const DOING: Record<Exclude<Key, 'env_files'>, (what: Text) => Text> = {
   read_paths: ({ en, ja }) => text(`read ${en}`, `${ja} の読み取り`),
   write_paths: ({ en, ja }) => text(`change ${en}`, `${ja} の変更`),
   commands: ({ en, ja }) => text(`run ${en}`, `${ja} の実行`),
@@ -16,14 +17,16 @@ const DOING: Record<Key, (what: Text) => Text> = {
 };
 
 function doing(parts: Parts, most: number): Text {
-  const spelled = (key: Key, item: string | number) => visibleLine(key === 'commands' ? `\`${item}\`` : String(item));
-  const each = parts.map(([key, items]) =>
-    DOING[key](
-      someOf(
-        items.map((item) => spelled(key, item)),
-        most,
-      ),
-    ),
+  const spelled = (key: Key, item: unknown) => visibleLine(key === 'commands' ? `\`${item}\`` : String(item));
+  const each = parts.flatMap(([key, items]) =>
+    key === 'env_files'
+      ? items.flatMap((item) => (typeof item === 'object' ? opens(item) : []))
+      : DOING[key](
+          someOf(
+            items.map((item) => spelled(key, item)),
+            most,
+          ),
+        ),
   );
   return text(new Intl.ListFormat('en').format(each.map(({ en }) => en)), listOf(each).ja);
 }
@@ -53,6 +56,7 @@ export const RISKS: Record<Key, Text> = {
     'Every command of the task could use the service on that port, and what it does there cannot be undone.',
     'このタスクのどのコマンドも、そのポートのサービスを使えるようになります。そこでの操作は元に戻せません。',
   ),
+  env_files: riskKeyNames,
   publish_ports: text(
     'Your browser, and any other program on this machine, could reach a job on that port.',
     'ブラウザなど、このマシン上のプログラムから、そのポートのジョブに接続できるようになります。',
@@ -100,8 +104,8 @@ export const lintWarns = (warning: Text) => sentences(text('Warning:', '警告�
 export const scope = (mode: string) =>
   sentences(
     text(
-      'This task and its subtasks, also if an agent takes it up after a restart. What is denied or protected stays so.',
-      'このタスクとそのサブタスクに限ります（再起動後に引き継いだ場合も含みます）。禁止・保護されているものはそのままです。',
+      'This task and its subtasks, also if an agent takes it up after a restart. Whatever else is denied or protected stays so.',
+      'このタスクとそのサブタスクに限ります（再起動後に引き継いだ場合も含みます）。ほかの禁止・保護されているものはそのままです。',
     ),
     mode === 'draft'
       ? text(

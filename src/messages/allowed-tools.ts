@@ -4,7 +4,7 @@ import { visibleLine } from '../base/visible.ts';
 // The words of ai/allowed-tools.md, which are Markdown.
 
 /** A code span that nothing inside it can end. */
-function code(value: string): string {
+export function code(value: string): string {
   const longest = Math.max(0, ...(value.match(/`+/g) ?? []).map((run) => run.length));
   const [fence, space] = ['`'.repeat(longest + 1), longest > 0 ? ' ' : ''];
   return fence + space + visibleLine(value) + space + fence;
@@ -63,6 +63,11 @@ export const LABELS = {
   run: text('Run', 'コマンドの実行'),
   git: text('git', 'git'),
   commandsRead: text('Commands may also read', 'コマンドからのみ読み取り可'),
+  commandsReadDenied: text(
+    'Denied, but commands, and so the agent, may read all of',
+    '禁止されていても、コマンド（つまりエージェント）から全内容を読み取り可',
+  ),
+  secrets: text('Secrets', '秘密の値'),
   domains: text('Hosts that commands may reach', 'コマンドが接続できるホスト'),
   mayRequest: text('Ask you for more, with `request_access`', '`request_access` で追加をお願いできるもの'),
   localPorts: text('Ports of this machine that commands may reach', 'コマンドが接続できる、このマシンのポート'),

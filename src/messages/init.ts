@@ -46,8 +46,8 @@ export const COMMENTS = {
     '秘密情報です。どの階層にあっても、読み書きできません。',
   ),
   mayRequest: text(
-    'What the agent may ask you to add. No answer reaches what is denied.',
-    'エージェントが追加をお願いできるものです。拒否したものには、承認しても届きません。',
+    'What the agent may ask you to add. No answer reaches what is denied, but for the keys of a .env file.',
+    'エージェントが追加をお願いできるものです。拒否したものには、承認しても届きません（.env のキーを除く）。',
   ),
   everything: text(
     'All that git does not ignore, unless it is denied.',
@@ -103,6 +103,10 @@ export const COMMENTS = {
   fixtures: text(
     'Lets commands read these files, which git tracks. Make sure that they hold no real secret.',
     'git 管理下の次のファイルを、コマンドから読めるようにします。本物の秘密情報がないか確かめてください。',
+  ),
+  envFiles: text(
+    'Commands get these with stand-ins for secret values. The agent can read the keys under reveal.',
+    'コマンドには、秘密の値を代替値にして渡します。reveal のキーの値は、エージェントが読めます。',
   ),
   budget: text('How many files one task may change.', '1 つのタスクで変更できるファイル数です。'),
   anyCommand: text(

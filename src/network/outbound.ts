@@ -18,6 +18,7 @@ export async function connectDirectly(
   { host, port }: Destination,
   allowance: Allowance,
   connections: Connections,
+  reusesBuffer: boolean,
 ): Promise<Socket> {
   const addresses = await checkedAddresses(host, allowance);
   const socket: Socket = connect({
@@ -28,13 +29,15 @@ export async function connectDirectly(
     lookup: (_host, _options, found) => setImmediate(found, null, addresses),
     // Reading into one large buffer, again and again, makes a download much cheaper. So whoever listens for `data`
     // must copy a chunk, as Node's HTTP parser does, or pause until done with it, as `relay` does.
-    onread: {
-      buffer: Buffer.allocUnsafe(READ_BYTES),
-      callback(length, buffer) {
-        socket.emit('data', buffer.subarray(0, length));
-        return true;
-      },
-    },
+    onread: !reusesBuffer
+      ? undefined
+      : {
+          buffer: Buffer.allocUnsafe(READ_BYTES),
+          callback(length, buffer) {
+            socket.emit('data', buffer.subarray(0, length));
+            return true;
+          },
+        },
   });
   return connections.connected(socket);
 }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 import { errorCode } from '../base/problem.ts';
 import { Connections, MAX_CONNECTIONS, relay } from './connections.ts';
+import { intercept, type Route } from './routes.ts';
 
 /** One side of the sandbox's wall: the person's machine, or the task's network. */
 export interface Side {
@@ -32,7 +33,7 @@ export class PortForward {
     private readonly port: number,
     private readonly from: Side,
     private readonly to: Side,
-    private readonly allowed: () => Promise<boolean>,
+    private readonly allowed: () => Promise<boolean | Route>,
   ) {}
 
   /** Takes both addresses or neither: with only one, `localhost` could lead to someone else's server. */
@@ -62,8 +63,11 @@ export class PortForward {
   async #carry(client: Socket): Promise<void> {
     // A server that binds `localhost` has only one of the two addresses. The one that the client chose comes first.
     const [first, second] = client.localAddress === '::1' ? ['::1', '127.0.0.1'] : ['127.0.0.1', '::1'];
-    if (!(await this.allowed()) || client.destroyed) return void client.destroy();
-    const server = await this.to.connect(first, this.port).catch(() => this.to.connect(second, this.port));
-    relay(client, this.#connections.add(server));
+    const allowed = await this.allowed();
+    if (!allowed || client.destroyed) return void client.destroy();
+    const open = async () =>
+      this.#connections.add(await this.to.connect(first, this.port).catch(() => this.to.connect(second, this.port)));
+    if (allowed === true) relay(client, await open());
+    else await intercept(client, allowed, open, (response) => response.destroy());
   }
 }

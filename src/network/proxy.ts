@@ -11,12 +11,15 @@ import { connectDirectly, connectToParent, tunnelThrough } from './outbound.ts';
 import { basicAuthorization, type ParentProxy, parentProxyFor } from './parent-proxy.ts';
 import { parsePlainTarget, passAnswer, sendRequest } from './plain-http.ts';
 import { proxyVariables } from './proxy-variables.ts';
+import { intercept, type Route, relayFor } from './routes.ts';
 
 export interface ProxyOptions {
   /** Asked about each tunnel and each plain request, before any lookup. If it throws, that is a refusal. */
   judge(host: string, port: number): Promise<Allowance | false>;
   /** Told of each one that was refused or failed. For a malformed request, `host` is empty and `port` is 0. */
   onRefused(host: string, port: number, reason: Problem): void;
+  /** Gives a route for a destination that may get a secret. */
+  routeFor?(destination: Destination): Route | undefined;
 }
 
 export interface CommandProxy {
@@ -82,15 +85,14 @@ export class HttpProxy implements CommandProxy {
     client.unshift(early);
     const destination = parseDestination(request.url ?? '');
     const refusal = await this.#attempt(request, destination, async (destination) => {
-      const { socket, parent } = await this.#connect(destination, destination.port === 80 ? 'http' : 'https');
-      try {
-        if (parent) await tunnelThrough(parent, socket, destination);
-      } catch (error) {
-        socket.destroy();
-        throw error;
-      }
+      const route = this.#options.routeFor?.(destination);
+      const socket = await this.#reach(destination, !route);
       client.write('HTTP/1.1 200 Connection established\r\n\r\n');
-      relay(client, socket);
+      if (!route) return relay(client, socket);
+      const unused = [socket];
+      client.once('close', () => socket.destroy());
+      const open = async () => unused.splice(0).find(({ writable }) => writable) ?? this.#reach(route, false);
+      await intercept(client, route, open, (response, error) => refuse(response, this.#failed(route, error)));
     });
     if (!refusal) return;
     const headers = Object.entries(refusal.headers).map(([name, value]) => `${name}: ${value}`);
@@ -101,13 +103,18 @@ export class HttpProxy implements CommandProxy {
 
   async #forward(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const refusal = await this.#attempt(request, parsePlainTarget(request), async (target) => {
+      const route = this.#options.routeFor?.(target);
+      if (route && !route.tls) {
+        const relayed = await relayFor(response, route, () => this.#reach(route, false));
+        return relayed(request, response, target.path);
+      }
       const { socket, parent } = await this.#connect(target, 'http');
       if (request.socket.destroyed) return void socket.destroy();
       response.once('close', () => socket.destroy());
       const answer = await sendRequest(request, target, socket, parent);
       passAnswer(answer, response).catch(() => response.destroy());
     });
-    if (refusal) response.writeHead(refusal.status, refusal.phrase, refusal.headers).end(refusal.body);
+    if (refusal) refuse(response, refusal);
   }
 
   /** Runs `carry` for a request that has the secret and is well formed. Returns the refusal, if there is one. */
@@ -122,27 +129,43 @@ export class HttpProxy implements CommandProxy {
     ) {
       return refusalOf(407, say.secretMissing.en);
     }
-    const { host, port } = target ?? NOWHERE;
     try {
       if (!target) throw new Problem('bad_request', say.malformedRequest);
       await carry(target);
       return undefined;
     } catch (error) {
-      const reason = error instanceof Problem ? error : unreachable({ host, port }, error);
-      // What failed because the client or the command had gone is no news.
-      if (reason.code !== 'unreachable' || !request.socket.destroyed) this.#report(host, port, reason);
-      return refusalOf(reason.code === 'unreachable' ? 502 : 403, reason.text.en);
+      return this.#failed(target ?? NOWHERE, error, request.socket.destroyed);
     }
   }
 
-  #report(host: string, port: number, reason: Problem): void {
-    if (!this.#closed) this.#options.onRefused(host, port, reason);
+  #failed({ host, port }: Destination, error: unknown, hasLeft = false): Refusal {
+    const reason = error instanceof Problem ? error : unreachable({ host, port }, error);
+    // What failed because the client or the command had gone is no news.
+    if (!this.#closed && (reason.code !== 'unreachable' || !hasLeft)) this.#options.onRefused(host, port, reason);
+    return refusalOf(reason.code === 'unreachable' ? 502 : 403, reason.text.en);
+  }
+
+  /** A connection that leads to `destination` itself, through the parent proxy if there is one. */
+  async #reach(destination: Destination, reusesBuffer: boolean): Promise<Socket> {
+    const { socket, parent } = await this.#connect(
+      destination,
+      destination.port === 80 ? 'http' : 'https',
+      reusesBuffer,
+    );
+    try {
+      if (parent) await tunnelThrough(parent, socket, destination);
+      return socket;
+    } catch (error) {
+      socket.destroy();
+      throw error;
+    }
   }
 
   /** The one way out: judge, check the address, connect. */
   async #connect(
     destination: Destination,
     scheme: 'http' | 'https',
+    reusesBuffer = true,
   ): Promise<{ socket: Socket; parent?: ParentProxy }> {
     // One connection can carry any number of requests without waiting for their answers.
     if (this.#connecting >= MAX_CONNECTIONS) throw new Error('too many connections');
@@ -151,7 +174,7 @@ export class HttpProxy implements CommandProxy {
       const allowance = await this.#judge(destination);
       checkHost(destination.host, allowance);
       const parent = parentProxyFor(destination, scheme, process.env);
-      if (!parent) return { socket: await connectDirectly(destination, allowance, this.#connections) };
+      if (!parent) return { socket: await connectDirectly(destination, allowance, this.#connections, reusesBuffer) };
       const socket = await connectToParent(parent, this.#connections).catch((error) => {
         throw new Problem('unreachable', say.parentProxyUnreachable(causeOf(error)));
       });
@@ -173,6 +196,9 @@ export class HttpProxy implements CommandProxy {
     return allowance;
   }
 }
+
+const refuse = (response: ServerResponse, { status, phrase, headers, body }: Refusal) =>
+  void response.writeHead(status, phrase, headers).end(body);
 
 const causeOf = (error: unknown) => errorCode(error) ?? errorMessage(error);
 

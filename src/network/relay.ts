@@ -13,6 +13,8 @@ export interface Leg {
   /** With its query. */
   readonly path: string;
   readonly swaps: readonly Swap[];
+  /** Secrets that are taken out of the reply, and that no stand-in brings into the request. */
+  readonly withheld?: readonly Swap[];
   /** These replace the request's own, by lower-case name, and may hold stand-ins. `undefined` removes one. */
   readonly headers?: Readonly<Record<string, string | undefined>>;
   /** For a caller that has read the request's body already. */
@@ -34,7 +36,7 @@ function decodersFor(headers: Dispatcher.ResponseData['headers']): Transform[] {
  * stand-ins in place of the secrets. It follows no redirect. If it throws, nothing has been written to `response`.
  */
 export async function relayRequest(request: IncomingMessage, response: ServerResponse, leg: Leg): Promise<void> {
-  const swapper = new Swapper(leg.swaps);
+  const swapper = new Swapper(leg.swaps, leg.withheld);
   const hasBody = 'content-length' in request.headers || 'transfer-encoding' in request.headers;
   const wanted = {
     ...request.headers,

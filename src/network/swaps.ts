@@ -20,8 +20,13 @@ export class Swapper {
   /** Each spelling of a secret that the reply may hold, with that of its stand-in. The longest comes first. */
   private spellings: (readonly [secret: string, standIn: string])[] = [];
 
-  constructor(private readonly swaps: readonly Swap[]) {
-    for (const spell of SPELLINGS) for (const { value, standIn } of swaps) this.expect(spell(value), spell(standIn));
+  /** Those `withheld` are only taken out. */
+  constructor(
+    private readonly swaps: readonly Swap[],
+    withheld: readonly Swap[] = [],
+  ) {
+    for (const { value, standIn } of [...swaps, ...withheld])
+      for (const spell of SPELLINGS) this.expect(spell(value), spell(standIn));
   }
 
   get keepsLength(): boolean {

@@ -5,9 +5,10 @@ import { isPort } from './destination.ts';
 import { Keeper, type NetworkPrograms } from './keeper.ts';
 import { OUTSIDE, PortForward } from './ports.ts';
 import { type CommandProxy, HttpProxy, type ProxyOptions } from './proxy.ts';
+import type { Route } from './routes.ts';
 
-/** Asked about each connection, before it is carried across. If it throws, that is a refusal. */
-export type PortJudge = () => Promise<boolean>;
+/** Asked about each connection, before it is carried across. If it throws, that is a refusal. A route is a yes. */
+export type PortJudge = () => Promise<boolean | Route>;
 
 export interface PortLease {
   /** The last lease of a port to close stops the listening, and ends the connections. */

@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import type { ConnectionOptions } from 'node:tls';
 import type { Dispatcher } from 'undici';
 import { errorMessage, Problem } from '../base/problem.ts';
@@ -54,6 +55,19 @@ export async function wayOut(settings: Settings = {}): Promise<Dispatcher> {
         clientFactory: (url, options) => blamingProxy(new Pool(url, { ...options, headersTimeout: TUNNEL_PATIENCE })),
       });
     },
+  });
+}
+
+/** Sends requests to `origin` down the connections that `open` makes, and keeps each for the next request. */
+export async function dispatcherOver(origin: string, open: () => Promise<Socket>): Promise<Dispatcher> {
+  const { Pool } = await import('undici');
+  return new Pool(origin, {
+    keepAliveMaxTimeout: LONGEST_IDLE,
+    connect: (_, done) =>
+      open().then(
+        (socket) => done(null, socket),
+        (error) => done(error, null),
+      ),
   });
 }
 

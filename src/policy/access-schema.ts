@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import { maskSecrets } from '../base/secrets.ts';
 import { holdsSecret } from '../messages/access.ts';
-import { commandPattern, complain, domains, list, ports } from './fields.ts';
+import { notEnvName } from '../messages/secrets.ts';
+import { isEnvName } from './env-files.ts';
+import { commandPattern, complain, domains, envFile, list, ports } from './fields.ts';
 
 /** So that the question can show all of a request. */
 export const MOST_ITEMS = 20;
@@ -11,6 +13,9 @@ const command = commandPattern.max(1000).check((context) => {
   if (maskSecrets(context.value) !== context.value) complain(context, holdsSecret);
 });
 const paths = list(z.string().min(1).max(1000));
+const requestedEnvFile = envFile.check((context) => {
+  if (!isEnvName(context.value.path)) complain(context, notEnvName);
+});
 
 /** The arguments of `request_access`. Its paths are checked once they are spelled from the root. */
 export const accessShape = {
@@ -20,4 +25,5 @@ export const accessShape = {
   domains: domains.optional().describe('Hosts for commands to reach, as host or host:port.'),
   ports: ports.optional().describe("Services on the person's localhost, for commands to reach."),
   publish_ports: ports.optional().describe("A job's ports, for the person to open."),
+  env_files: list(requestedEnvFile).optional().describe('.env files for commands, even denied ones.'),
 };

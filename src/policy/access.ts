@@ -1,3 +1,4 @@
+import { type EnvFile, type Opening, openingsOf } from './env-files.ts';
 import { type AccessKind, isPlanner } from './names.ts';
 import type { Policy } from './parse.ts';
 import { type Permissions, type Placed, permissionsOf } from './permissions.ts';
@@ -14,10 +15,11 @@ export interface Access {
   /** Services on the person's loopback. */
   readonly ports?: readonly number[];
   readonly publish_ports?: readonly number[];
+  readonly env_files?: readonly EnvFile[];
 }
 
 export type AccessKey = keyof Access;
-type Item = string | number;
+type Item = string | number | EnvFile;
 type ToolName = 'fs_read' | 'fs_write' | 'shell_exec';
 
 /** For each key: its word in `may_request`, and the policy's key in each tool that could take it. */
@@ -28,19 +30,27 @@ const KEYS: Record<AccessKey, { kind: AccessKind; in: Partial<Record<ToolName, s
   domains: { kind: 'domains', in: { shell_exec: 'domains' } },
   ports: { kind: 'ports', in: { shell_exec: 'local_ports' } },
   publish_ports: { kind: 'ports', in: { shell_exec: 'publish_ports' } },
+  env_files: { kind: 'secrets', in: { shell_exec: 'env_files' } },
 };
 const ACCESS_KEYS = Object.keys(KEYS) as AccessKey[];
 
 /** The keys that have items, always in the same order. */
-export function partsOf(access: Access): [AccessKey, readonly Item[]][] {
+export function itemsOf(access: Access): [AccessKey, readonly Item[]][] {
   return ACCESS_KEYS.flatMap((key): [AccessKey, readonly Item[]][] =>
     access[key]?.length ? [[key, access[key]]] : [],
   );
 }
 
+/** The same for showing and comparing: an item of `env_files` becomes each thing that it opens. */
+export const partsOf = (access: Access): [AccessKey, readonly (string | number | Opening)[]][] =>
+  itemsOf(access).map(([key, items]) => [key, key === 'env_files' ? openingsOf(access.env_files) : items]);
+
+export const spell = (item: string | number | Opening) =>
+  typeof item === 'object' ? Object.values(item).join(' ') : String(item);
+
 export function joinAccess(all: readonly Access[]): Access {
-  const itemsOf = (key: AccessKey) => [...new Set(all.flatMap((access): readonly Item[] => access[key] ?? []))];
-  return Object.fromEntries(partsOf(Object.fromEntries(ACCESS_KEYS.map((key) => [key, itemsOf(key)]))));
+  const allOf = (key: AccessKey) => [...new Set(all.flatMap((access): readonly Item[] => access[key] ?? []))];
+  return Object.fromEntries(itemsOf(Object.fromEntries(ACCESS_KEYS.map((key) => [key, allOf(key)]))));
 }
 
 interface Target {
@@ -86,7 +96,7 @@ export function withAccess(policy: Policy, role: string, access: Access): Policy
   const requestable = requestableKeys(permissions);
   let { data } = policy;
   const added: KeyPath[] = [];
-  for (const [accessKey, items] of partsOf(access)) {
+  for (const [accessKey, items] of itemsOf(access)) {
     const target = requestable.includes(accessKey) && targetOf(permissions, accessKey);
     if (!target) continue;
     const { name, key, ask, list } = target;

@@ -35,6 +35,7 @@ export interface CommandTerms extends NetworkReach {
   readonly toolchainPaths: readonly string[];
   /** Names of the gate's variables that are passed in. */
   readonly variables: readonly string[];
+  readonly registryLogins: boolean;
   readonly timeout: number;
   readonly gitHistory: boolean;
   /** Undefined where the policy sets none, as is `maxMemory`, which is in bytes. */
@@ -96,6 +97,7 @@ export function commandTerms(auth: AuthContext, effect: CommandEffect): CommandT
     installs: installsOf(policy),
     toolchainPaths: policy.common(({ sandbox }) => sandbox.toolchainPaths),
     variables: policy.common(({ sandbox }) => sandbox.env),
+    registryLogins: policy.allAllow(({ sandbox }) => sandbox.registryLogins),
     timeout: policy.least(({ sandbox }) => sandbox.timeout),
     gitHistory: policy.allAllow(({ sandbox }) => sandbox.gitHistory),
     ...entryReach(policy),

@@ -1,4 +1,5 @@
 import { type AuthContext, type CommandEffect, isDenial } from './effects.ts';
+import { isAmong, type Opening } from './env-files.ts';
 import { rulesWithExtras, soleCommand } from './extras.ts';
 import { judgeOutput } from './judge-paths.ts';
 import { hidesIgnored, mayNameInside } from './naming.ts';
@@ -31,11 +32,13 @@ function compile(permissions: Permissions, extras: readonly CommandRule[]) {
       permissions.write.allowedPatterns,
       permissions.entries('fs_read').map(({ at, rule, layer, ...entry }) => entry),
       [read.deniedPatterns, sandbox.readProject, sandbox.readPaths, sandbox.exceptPaths, written, writePaths],
+      sandbox.envFiles,
     ],
     claims,
     writePaths,
     denied: (path: string, isFolder: boolean) =>
-      isWithheld(path, isFolder) && !exceptions.covers(path, isFolder) && !claims.covers(path),
+      isAmong(sandbox.envFiles, { path }) ||
+      (isWithheld(path, isFolder) && !exceptions.covers(path, isFolder) && !claims.covers(path)),
     readable: (path: string, isFolder: boolean) =>
       read.allow.covers(path, isFolder) || readPaths.covers(path, isFolder),
     alsoShown: (path: string, isFolder: boolean) =>
@@ -53,6 +56,7 @@ export class CommandView {
   readonly key: string;
   /** All that git does not ignore is shown. */
   readonly wholeProject: boolean;
+  readonly envFiles: readonly Opening[];
   readonly #auth: AuthContext;
   #shared: CommandView | undefined;
   readonly #words: readonly string[] | undefined;
@@ -67,6 +71,11 @@ export class CommandView {
     );
     this.key = [...new Set(this.#versions.map(({ patterns }) => JSON.stringify(patterns)))].join();
     this.wholeProject = auth.policy.allAllow(({ sandbox }) => sandbox.readProject);
+    this.envFiles = auth.policy.accepted.sandbox.envFiles.filter(
+      (opening) =>
+        !isProtected(auth.protectedPlaces, 'read', opening.path) &&
+        auth.policy.allAllow(({ sandbox }) => isAmong(sandbox.envFiles, opening)),
+    );
   }
 
   /** What the role's other commands see. It lacks only the denied files that this one's rule may write. */

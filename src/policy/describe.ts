@@ -1,5 +1,6 @@
 import { bullet, lines, listOf, sentences, type Text, verbatim } from '../base/text.ts';
 import * as say from '../messages/allowed-tools.ts';
+import { opens, usesLogins } from '../messages/secrets.ts';
 import { memory } from '../messages/widening.ts';
 import { requestableKeys } from './access.ts';
 import { allowedGitOperations } from './judge-services.ts';
@@ -44,8 +45,11 @@ function abilitiesOf(permissions: Permissions): Ability[] {
       .flatMap((entry) => each(say.LABELS.write, entry.paths ?? entry.allow_paths, [...asked(entry.ask), ...budget])),
     ...permissions.commands.map(commandAbility),
     ...(sandbox.readProject ? [{ label: say.readsProject, notes: [] }] : []),
-    ...each(say.LABELS.commandsRead, [...sandbox.readPaths, ...sandbox.exceptPaths, ...sandbox.toolchainPaths]),
+    ...each(say.LABELS.commandsRead, [...sandbox.readPaths, ...sandbox.toolchainPaths]),
+    ...each(say.LABELS.commandsReadDenied, sandbox.exceptPaths),
     ...(sandbox.gitHistory ? [{ label: say.readsHistory, notes: [] }] : []),
+    ...sandbox.envFiles.map((opening) => ({ label: say.LABELS.secrets, value: opens(opening, say.code), notes: [] })),
+    ...(sandbox.registryLogins ? [{ label: say.LABELS.secrets, value: usesLogins, notes: [] }] : []),
     ...each(say.LABELS.domains, sandbox.domains),
     ...each(say.LABELS.localPorts, sandbox.localPorts.map(String)),
     ...each(say.LABELS.publishPorts, sandbox.publishPorts.map(String)),

@@ -1,7 +1,9 @@
+import { posix } from 'node:path';
 import * as z from 'zod';
 import { Problem } from '../base/problem.ts';
 import type { Text } from '../base/text.ts';
 import { badDuration, badMemory, badName, badPort, badVariable } from '../messages/policy.ts';
+import { badEnvPath } from '../messages/secrets.ts';
 import { parseCommandLine } from '../shell/parse.ts';
 import { parseCommandPattern, parseDeniedCommand } from '../shell/rules.ts';
 import { canonicalDomain, isPort } from './domains.ts';
@@ -53,6 +55,25 @@ export const variableName = matching(/^[A-Za-z_]\w*$/, badVariable);
 export const amount = z.int().min(0);
 
 export const domains = list(checked(canonicalDomain).transform(canonicalDomain));
+
+const envKey = matching(/^[\w.-]{1,100}$/, badVariable);
+const envPath = checked(checkPattern)
+  .overwrite((path) => posix.normalize(path).replace(/^\//, ''))
+  .check((context) => {
+    if (/[*?[\]{}\\]|\/$|^\.$/.test(context.value)) complain(context, badEnvPath);
+  });
+
+export const envFile = z.preprocess(
+  (value) => (typeof value === 'string' ? { path: value } : value),
+  section({
+    path: envPath.describe('The file, from the project root.'),
+    reveal: list(envKey).optional().describe('Keys with their real values, which the agent can then read.'),
+    send: z
+      .preprocess((value) => value ?? {}, z.record(envKey, domains))
+      .optional()
+      .describe('For each key, the hosts that get its real value in HTTPS headers. Commands may reach them.'),
+  }),
+);
 
 /** A quoted port is a port too. */
 export const ports = list(

@@ -7,6 +7,7 @@ import { type AuthContext, type Denial, type Finding, isDenial, type WriteEffect
 import { judgeWrite, pathDenial } from './judge-paths.ts';
 import { expand, sampleOf } from './patterns.ts';
 import type { Permissions } from './permissions.ts';
+import { isProtected } from './protected.ts';
 
 // What `may_request` lets come before the person: a request for access, and a change to an unlisted path.
 
@@ -61,6 +62,9 @@ export function judgeAccess(auth: AuthContext, permissions: Permissions, access:
     ...read_paths.flatMap((pattern) => uselessPath(auth, permissions, 'read', pattern)),
     ...write_paths.flatMap((pattern) => uselessPath(auth, permissions, 'write', pattern)),
     ...commands.flatMap((command) => uselessCommand(auth, permissions, command)),
+    ...(access.env_files ?? []).flatMap(({ path }) =>
+      isProtected(auth.protectedPlaces, 'read', path) ? uselessPath(auth, permissions, 'read', path) : [],
+    ),
     ...portsTwice(permissions, access),
     { risk: 'high', rule, needsPerson: { code: 'needs_person', reason: say.accessNeedsPerson } },
   ];

@@ -2,14 +2,14 @@ import * as say from '../messages/verdicts.ts';
 import { domainFor, matchDomain } from './domains.ts';
 import type { Effect, Finding } from './effects.ts';
 import { rulesOf } from './judge-paths.ts';
-import type { Permissions } from './permissions.ts';
+import { domainsOf, type Permissions } from './permissions.ts';
 
 type Of<Kind> = Extract<Effect, { kind: Kind }>;
 
 const entryRule = (permissions: Permissions) => permissions.entries('shell_exec')[0]?.rule;
 
 export function judgeConnect(permissions: Permissions, { host, port, byCommand, planned }: Of<'connect'>): Finding {
-  const entries = permissions.entries('shell_exec').map(({ domains = [], rule }) => ({ domains, rule }));
+  const entries = permissions.entries('shell_exec').map((entry) => ({ domains: domainsOf(entry), rule: entry.rule }));
   const listing = [...entries, ...rulesOf(permissions, byCommand)].find(({ domains }) =>
     matchDomain(domains, host, port),
   );

@@ -1,3 +1,4 @@
+import { envFileDenied } from '../messages/secrets.ts';
 import * as say from '../messages/verdicts.ts';
 import {
   type AuthContext,
@@ -29,7 +30,10 @@ function listedDenial(permissions: Permissions, access: Access, place: Place): D
   for (const path of spellings(place)) {
     const hit = deny.matching(path, place.isFolder).find(({ except }) => !except?.covers(path, place.isFolder));
     if (!hit) continue;
-    return { code: 'denied_path', reason: say.deniedPath(place.label, hit.pattern, allowedPatterns), rule: hit.rule };
+    const reason = hit.isEnvFile
+      ? envFileDenied(place.label)
+      : say.deniedPath(place.label, hit.pattern, allowedPatterns);
+    return { code: 'denied_path', reason, rule: hit.rule };
   }
   return undefined;
 }

@@ -12,7 +12,7 @@ export const isPlanner = (role: string) => role === 'root_planner' || role === '
 export const GIT_OPERATIONS = ['status', 'diff', 'log', 'show', 'fetch', 'branch', 'commit', 'merge', 'push'] as const;
 export type GitOperation = (typeof GIT_OPERATIONS)[number];
 
-export const ACCESS_KINDS = ['paths', 'commands', 'domains', 'ports'] as const;
+export const ACCESS_KINDS = ['paths', 'commands', 'domains', 'ports', 'secrets'] as const;
 export type AccessKind = (typeof ACCESS_KINDS)[number];
 
 export type Risk = 'low' | 'high';

@@ -10,6 +10,7 @@ import {
   parseDeniedCommand,
 } from '../shell/rules.ts';
 import { invocations } from '../shell/wrappers.ts';
+import { hostsOf, type Opening, openingsOf } from './env-files.ts';
 import { BUILT_IN_ROLES } from './names.ts';
 import type { Policy, Rule } from './parse.ts';
 import { PatternIndex, type PatternSet, patternSet } from './patterns.ts';
@@ -27,7 +28,7 @@ export type Placed<Name extends EntryName = EntryName> = Extract<ToolEntry, { na
 
 export interface PathRules {
   readonly allow: PatternIndex<{ rule: Rule; pattern: string; ask: Ask }>;
-  readonly deny: PatternIndex<{ rule: Rule; pattern: string; except?: PatternSet }>;
+  readonly deny: PatternIndex<{ rule: Rule; pattern: string; except?: PatternSet; isEnvFile?: true }>;
   /** What `allow` and `deny` were built from. */
   readonly allowed: readonly { pattern: string; ask: Ask }[];
   readonly denied: readonly { pattern: string; except: readonly string[] }[];
@@ -67,6 +68,8 @@ interface SandboxShape {
   readonly outputPaths: readonly string[];
   readonly toolchainPaths: readonly string[];
   readonly env: readonly string[];
+  readonly envFiles: readonly Opening[];
+  readonly registryLogins: boolean;
   readonly timeout: number;
   readonly gitHistory: boolean;
   readonly domains: readonly string[];
@@ -134,7 +137,12 @@ function entriesOf(policy: Policy, role: string): Placed[] {
 
 type PathEntry = Placed<'fs_read' | 'fs_write'>;
 
-function pathRules(policy: Policy, allowing: readonly PathEntry[], denying: readonly PathEntry[]): PathRules {
+function pathRules(
+  policy: Policy,
+  allowing: readonly PathEntry[],
+  denying: readonly PathEntry[],
+  shells: readonly Placed<'shell_exec'>[],
+): PathRules {
   const allow: PathRules['allow'] = new PatternIndex('allow');
   const deny: PathRules['deny'] = new PatternIndex('deny');
   const allowed: PathRules['allowed'][number][] = [];
@@ -156,6 +164,13 @@ function pathRules(policy: Policy, allowing: readonly PathEntry[], denying: read
         deny.add(spelling, denial);
         denied.push({ pattern: spelling, except: except_paths ?? [] });
       }
+    }
+  }
+  // No tool gets the real file behind a generated one, whatever else the policy says.
+  for (const { at, env_files = [] } of shells) {
+    for (const [index, { path }] of env_files.entries()) {
+      deny.add(`/${path}`, { rule: policy.ruleAt([...at, 'env_files', index]), pattern: `/${path}`, isEnvFile: true });
+      denied.push({ pattern: `/${path}`, except: [] });
     }
   }
   return {
@@ -194,8 +209,11 @@ function commandRules(policy: Policy, entries: readonly Placed<'shell_exec'>[]):
   );
 }
 
+/** A host that a key is sent to can be reached. */
+export const domainsOf = ({ domains = [], env_files }: Placed<'shell_exec'>) => [...domains, ...hostsOf(env_files)];
+
 function sandboxShape(entries: readonly Placed<'shell_exec'>[]): SandboxShape {
-  const all = (key: 'read_paths' | 'except_paths' | 'output_paths' | 'toolchain_paths' | 'env' | 'domains') =>
+  const all = (key: 'read_paths' | 'except_paths' | 'output_paths' | 'toolchain_paths' | 'env') =>
     entries.flatMap((entry) => entry[key] ?? []);
   const smallest = (key: 'timeout' | 'max_processes' | 'max_memory') => {
     const limits = entries.flatMap((entry) => entry[key] ?? []);
@@ -208,9 +226,11 @@ function sandboxShape(entries: readonly Placed<'shell_exec'>[]): SandboxShape {
     outputPaths: all('output_paths'),
     toolchainPaths: all('toolchain_paths'),
     env: all('env'),
+    envFiles: entries.flatMap((entry) => openingsOf(entry.env_files)),
+    registryLogins: entries.some((entry) => entry.registry_logins),
     timeout: smallest('timeout') ?? DEFAULT_TIMEOUT,
     gitHistory: entries.some((entry) => entry.git_history),
-    domains: all('domains'),
+    domains: entries.flatMap(domainsOf),
     localPorts: entries.flatMap((entry) => entry.local_ports ?? []),
     publishPorts: entries.flatMap((entry) => entry.publish_ports ?? []),
     maxProcesses: smallest('max_processes'),
@@ -263,8 +283,8 @@ function compile(policy: Policy, role: string): Permissions {
     policy,
     role,
     entries,
-    read: pathRules(policy, reads, reads),
-    write: pathRules(policy, writes, [...reads, ...writes]),
+    read: pathRules(policy, reads, reads, shells),
+    write: pathRules(policy, writes, [...reads, ...writes], shells),
     maxFiles: budget(policy, writes, 'max_files'),
     maxLines: budget(policy, writes, 'max_lines_per_file'),
     commands,

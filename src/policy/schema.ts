@@ -12,6 +12,7 @@ import {
   deniedCommand,
   domains,
   duration,
+  envFile,
   identifier,
   list,
   memory,
@@ -70,6 +71,8 @@ const shellEntry = section({
   output_paths: pathPatterns.optional().describe('Git-ignored build output. Outside a draft, it is kept unasked.'),
   toolchain_paths: list(z.string().min(1)).optional().describe('More folders of the machine to mount read-only.'),
   env: list(variableName).optional().describe('Variables that are passed in, and that a command line may set.'),
+  env_files: list(envFile).optional().describe('`.env` files that commands get, with stand-ins for secret values.'),
+  registry_logins: z.boolean().optional().describe('Downloads get the logins in `.npmrc`, which commands never see.'),
   git_history: z
     .boolean()
     .optional()

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { attempt } from '../base/problem.ts';
 import { sentences, type Text } from '../base/text.ts';
 import { youMayRequest } from '../messages/access.ts';
-import { type Access, joinAccess, partsOf, withAccess } from './access.ts';
+import { type Access, itemsOf, joinAccess, withAccess } from './access.ts';
 import { accessShape, MOST_ITEMS } from './access-schema.ts';
 import { decide, judge } from './decide.ts';
 import { EffectivePolicy } from './effective.ts';
@@ -17,7 +17,7 @@ const isPlainPath = (path: string) => !/[*?{]/.test(path) && attempt(() => [chec
 
 /** The items of `wanted` that `request_access` would put to the person. */
 function askable(auth: AuthContext, wanted: Access): Access {
-  const items = partsOf(wanted).flatMap(([key, all]) =>
+  const items = itemsOf(wanted).flatMap(([key, all]) =>
     all.slice(0, MOST_ITEMS).flatMap((item) => {
       const one: Access | undefined = z.object(accessShape).safeParse({ [key]: [item] }, { jitless: true }).data;
       if (!one || (key.endsWith('_paths') && !isPlainPath(String(item)))) return [];
@@ -30,7 +30,7 @@ function askable(auth: AuthContext, wanted: Access): Access {
 /** The call that asks for as much of `wanted` as can be asked for. Nothing, if none of it can. */
 export function accessAdvice(auth: AuthContext, wanted: Access): Text | undefined {
   const access = askable(auth, wanted);
-  return partsOf(access).length > 0 ? youMayRequest(access) : undefined;
+  return itemsOf(access).length > 0 ? youMayRequest(access) : undefined;
 }
 
 /** Like `decide`. A denial names `request_access` only if the very same effects would pass after a yes to it. */

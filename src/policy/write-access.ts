@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, isNode, isPair, isSeq, parse, parseDocument, stringify, type YAMLMap, type YAMLSeq } from 'yaml';
 import { attempt } from '../base/problem.ts';
-import { type Access, appended, partsOf, targetOf } from './access.ts';
+import { type Access, appended, itemsOf, targetOf } from './access.ts';
 import type { Policy } from './parse.ts';
 import { permissionsOf } from './permissions.ts';
 import type { KeyPath } from './schema.ts';
@@ -44,7 +44,7 @@ export function withItems(source: string, path: KeyPath, items: readonly unknown
 /** The policy's text with `access` written in for one role. Nothing, if the role lacks the tool or the layout forbids it. */
 export function sourceWithAccess(policy: Policy, role: string, access: Access): string | undefined {
   let source: string | undefined = policy.source;
-  for (const [accessKey, items] of partsOf(access)) {
+  for (const [accessKey, items] of itemsOf(access)) {
     const target = targetOf(permissionsOf(policy, role), accessKey);
     if (!target || source === undefined) return undefined;
     const { name, key, ask, entries, list } = target;

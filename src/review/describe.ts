@@ -16,10 +16,11 @@ import { riskFailedChecks, riskNoChecks, riskNotRun, riskPatched } from '../mess
 import { riskConflicts } from '../messages/draft-commands.ts';
 import * as say from '../messages/drafts.ts';
 import { flagFromMerge } from '../messages/git-merge.ts';
+import { flagStandIn, riskStandIn } from '../messages/secrets.ts';
 import { riskIgnoredByDraft, riskOverBudget, riskRefused, riskReverts, riskStashed } from '../messages/working-copy.ts';
 import { actsLater } from '../policy/protected.ts';
 import type { Project } from '../project/project.ts';
-import { deletedFiles, filesAddingSecrets, unscanned } from '../steps/describe-changes.ts';
+import { deletedFiles, filesAddingSecrets, filesAddingStandIns, unscanned } from '../steps/describe-changes.ts';
 import { draftEdits, draftNotes, draftVersion, idleEdits } from '../store/drafts.ts';
 import { requestRow } from '../store/requests.ts';
 import { lastAnsweredReview, type ReviewTerms } from '../store/reviews.ts';
@@ -28,6 +29,7 @@ import { findTask } from '../store/tasks.ts';
 import { installsFor } from '../workspace/installs.ts';
 import { treeOf } from '../workspace/parts.ts';
 import { sinceLastLook } from './last-look.ts';
+import { learnRevealed } from './revealed.ts';
 import { whatTheGateSaw } from './seen.ts';
 
 /** When its present work began. */
@@ -71,6 +73,7 @@ export async function describeDraft(
   const checks = seen.checks.map((check) => ({ ...check, current: check.current && isMerged }));
   const earlier = await sinceLastLook(project, draft, changes);
 
+  learnRevealed(project, draft);
   // A move takes a file away from its old place too.
   const paths = shown.flatMap(({ path, movedFrom }) => [movedFrom ?? [], path].flat());
   const flagged: [string[], Text, ((paths: string[]) => Text)?][] = [
@@ -81,6 +84,7 @@ export async function describeDraft(
       say.FLAGS.refusedBefore,
       say.riskRefusedBefore,
     ],
+    [filesAddingStandIns(previews), flagStandIn, riskStandIn],
     [paths.filter((path) => offered.has(path)), flagOffered, riskOffered],
     [paths.filter(actsLater), say.FLAGS.actsLater, riskActsLater],
     [

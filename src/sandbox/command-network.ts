@@ -35,7 +35,7 @@ export class TaskNetworks {
 
   constructor(private readonly root: string) {}
 
-  async open(plan: SandboxPlan, judge: ConnectionJudge): Promise<CommandNetwork> {
+  async open(plan: SandboxPlan, judge: ConnectionJudge, routeFor?: ProxyOptions['routeFor']): Promise<CommandNetwork> {
     const needsOne = plan.background || plan.online || plan.localPorts.length > 0 || this.ofJobs;
     if (plan.network || plan.backend === 'srt' || !needsOne) return { close: async () => {} };
 
@@ -55,9 +55,11 @@ export class TaskNetworks {
       // Before the proxy, which takes any port that is free.
       const ports = { local: plan.localPorts, publish: plan.background ? plan.publishPorts : [] };
       for (const direction of ['local', 'publish'] as const) {
-        for (const port of ports[direction]) opened.push(...(await forward(network, direction, port, judge)));
+        for (const port of ports[direction]) opened.push(...(await forward(network, direction, port, judge, routeFor)));
       }
-      const proxy = plan.online ? await network.proxy(judge) : undefined;
+      const proxy = plan.online
+        ? await network.proxy({ judge: judge.judge.bind(judge), onRefused: judge.onRefused.bind(judge), routeFor })
+        : undefined;
       if (proxy) opened.push(proxy);
       return { enter: network.enter, proxyVariables: proxy?.environment, close };
     } catch (error) {
@@ -75,9 +77,16 @@ export class TaskNetworks {
   }
 }
 
-export async function forward(network: TaskNetwork, direction: PortDirection, port: number, judge: ConnectionJudge) {
+export async function forward(
+  network: TaskNetwork,
+  direction: PortDirection,
+  port: number,
+  judge: ConnectionJudge,
+  routeFor?: ProxyOptions['routeFor'],
+) {
   if (!judge.mayOpen(port)) return [];
-  const allowed = () => judge.judgePort(direction, port);
+  const route = direction === 'local' ? routeFor?.({ host: 'localhost', port }) : undefined;
+  const allowed = async () => (await judge.judgePort(direction, port)) && (route ?? true);
   try {
     const lease = await (direction === 'local' ? network.forwardIn(port, allowed) : network.publish(port, allowed));
     judge.onPort(direction, port);

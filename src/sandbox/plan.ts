@@ -25,6 +25,8 @@ export interface SandboxPlan extends Omit<CommandTerms, 'toolchainPaths' | 'vari
   readonly memoryBytes: number;
   /** What it sees of the machine, read-only. The folders that the project's dependencies link to come on top. */
   readonly mounts: readonly string[];
+  /** The files of the person's own certificate authorities. */
+  readonly certificates: readonly string[];
   readonly toolchains: PlannedToolchains;
   readonly environment: Readonly<Record<string, string>>;
 }
@@ -50,14 +52,10 @@ export function planSandbox(
   { toolchainPaths, variables, ...terms }: CommandTerms,
 ): SandboxPlan {
   const network = terms.network || !command.backend;
-  const { reach, certificates, ...toolchains } = planToolchains(root, { ...command, ...terms, network });
+  const { reach, certificates: named, ...toolchains } = planToolchains(root, { ...command, ...terms, network });
+  const certificates = reach === 'offline' ? [] : [...certificatePaths(), ...named];
   const mounts = command.backend
-    ? [
-        ...toolchainsOf(root),
-        ...hoistedDependencies(root),
-        ...toolchainPaths.map(fromHome),
-        ...(reach === 'offline' ? [] : [...certificatePaths(), ...certificates]),
-      ]
+    ? [...toolchainsOf(root), ...hoistedDependencies(root), ...toolchainPaths.map(fromHome), ...certificates]
     : [];
   return {
     ...command,
@@ -67,6 +65,7 @@ export function planSandbox(
     mounts,
     processes: terms.maxProcesses ?? DEFAULT_PROCESSES,
     memoryBytes: Math.min(terms.maxMemory ?? Infinity, Math.floor(totalmem() * LARGEST_MEMORY_SHARE)),
+    certificates,
     toolchains,
     environment: environmentFor(variables, reach),
   };
@@ -81,6 +80,8 @@ export function unsupportedBy(plan: SandboxPlan): Text | undefined {
     domains: plan.online && !backend,
     // With the whole network, every port is within reach already.
     local_ports: plan.localPorts.length > 0 && !(backend && plan.network),
+    send: plan.view.envFiles.some(({ host }) => host) && !plan.network,
+    registry_logins: plan.registryLogins && plan.reach === 'proxy',
     max_processes: plan.maxProcesses,
     max_memory: plan.maxMemory,
   };

@@ -1,6 +1,7 @@
 import { lstatSync, mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { clearTree, regainAccess } from '../files/walk.ts';
+import type { Authority } from '../network/authority.ts';
 import { bubblewrapLaunch } from './bubblewrap.ts';
 import { Caches, type MountedCache } from './caches.ts';
 import { type CommandNetwork, type ConnectionJudge, TaskNetworks } from './command-network.ts';
@@ -9,6 +10,7 @@ import { furnishHome } from './home.ts';
 import type { Backend, Bind, LaunchSpec } from './launch.ts';
 import { kernelLimits, Watchdog } from './limits.ts';
 import type { Machine } from './machine.ts';
+import { expandHome } from './persons.ts';
 import type { SandboxPlan } from './plan.ts';
 import { type Launch, runToEnd } from './process.ts';
 import { runtimeLaunch } from './runtime.ts';
@@ -49,6 +51,7 @@ export class Sandbox {
   private readonly networks: TaskNetworks;
   private readonly caches: Caches;
   private readonly running = new Set<Command>();
+  private authority: Promise<Authority> | undefined;
 
   /** `folder` is for what it keeps. Only its `task` outlasts a command. */
   constructor(
@@ -61,20 +64,44 @@ export class Sandbox {
 
   /** Returns the exit code, once every process of the command has ended. */
   async run(backend: Backend, command: Command, site: Site): Promise<number> {
-    const network = await this.networks.open(command, command.connections);
     mkdirSync(join(this.folder, 'task'), { recursive: true });
     const scratch = mkdtempSync(join(this.folder, 'task', 'command-'));
+    let network: CommandNetwork | undefined;
     try {
+      const relay = await this.relayFor(command, scratch);
+      network = await this.networks.open(command, command.connections, relay?.routeFor);
       const caches = this.caches.mount(command, site.machine, scratch);
       const spec = this.specFor(command, site, scratch, network, caches);
-      const exitCode = await this.runWatched(backend, command, site, spec);
+      const exitCode = await this.runWatched(backend, command, site, {
+        ...spec,
+        binds: [...spec.binds, ...(relay ? [relay.bind] : [])],
+        environment: { ...spec.environment, ...relay?.variables },
+      });
       if (exitCode === 0 && command.writesMore) await this.caches.adopt(scratch, this.running.size > 0);
       return exitCode;
     } finally {
-      await network.close();
+      await network?.close();
       // What this cannot remove goes with the task.
       await clearTree(scratch).catch(() => {});
     }
+  }
+
+  /** Only the gate's own proxy can relay. Elsewhere a stand-in stays one. */
+  private async relayFor(
+    { backend, network, view: { envFiles }, registryLogins, certificates }: Command,
+    scratch: string,
+  ) {
+    if (backend === 'srt' || network || !(registryLogins || envFiles.some(({ host }) => host))) return undefined;
+    const { relayRoutes } = await import('../secrets/relay-routes.ts');
+    return relayRoutes(
+      this.root,
+      { envFiles, registryLogins, certificates: certificates.map(expandHome) },
+      join(scratch, 'trust'),
+      () => {
+        this.authority ??= import('../network/authority.ts').then(({ createAuthority }) => createAuthority());
+        return this.authority;
+      },
+    );
   }
 
   private specFor(

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { maskRevealed } from '../base/secrets.ts';
 
 const KEPT_AT_EACH_END = 2 * 2 ** 20;
 
@@ -47,6 +48,6 @@ export class Transcript {
   /** Colours and earlier frames only cost a model tokens. `gap` words what is missing from the middle. */
   text(gap: (bytes: number) => string): string {
     const middle = this.lostBytes > 0 ? [Buffer.from(`\n${gap(this.lostBytes)}\n`)] : [];
-    return lastFrames(Buffer.concat([...this.head, ...middle, ...this.tail]).toString());
+    return maskRevealed(lastFrames(Buffer.concat([...this.head, ...middle, ...this.tail]).toString()));
   }
 }

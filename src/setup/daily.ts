@@ -1,7 +1,9 @@
 import { nameOf } from '../files/paths.ts';
 import type { ProjectTree } from '../git/project-tree.ts';
+import type { EnvFile } from '../policy/env-files.ts';
 import { patternSet } from '../policy/patterns.ts';
 import { findDevPorts } from './dev-ports.ts';
+import { findEnvFiles } from './env-files.ts';
 import { type AskRegistry, findInstalls, type Install } from './installs.ts';
 import { groupOf } from './layout.ts';
 import { findGenerated, type Survey, survey } from './survey.ts';
@@ -13,6 +15,7 @@ export interface DailySurvey extends Omit<Survey, 'preset'> {
   readonly linters: readonly string[];
   readonly installs: readonly Install[];
   readonly ports: readonly number[];
+  readonly envFiles: readonly EnvFile[];
 }
 
 export type Findings = Survey | DailySurvey;
@@ -54,8 +57,9 @@ export async function dailySurvey(tree: ProjectTree, ask: AskRegistry): Promise<
     readable: ['**', ...findGenerated(tree)],
     linters: findLinters(tree, found),
     writable: [...workPaths(tree, found), ...PROSE],
-    fixtures: found.fixtures.filter((path) => !ENV_TEMPLATES.includes(nameOf(path))),
+    fixtures: found.fixtures.filter((path) => !nameOf(path).startsWith('.env')),
     installs: findInstalls(tree, found.packages, ask),
     ports: findDevPorts(tree, found.packages),
+    envFiles: findEnvFiles(tree, ENV_TEMPLATES),
   };
 }

@@ -64,6 +64,12 @@ function observe(found: Findings, choices: Choices, notes: Notes, reading: strin
       'read_project: true',
       ...notes.list(COMMENTS.lockFiles, 'except_paths', isDaily ? [] : found.lockFiles),
       ...notes.list(COMMENTS.outputs, 'output_paths', found.outputs),
+      ...(isDaily && found.envFiles.length > 0 ? [...notes.of(COMMENTS.envFiles), 'env_files:'] : []),
+      ...indented(
+        (isDaily ? found.envFiles : []).flatMap(({ path, reveal = [] }) =>
+          item([`path: ${JSON.stringify(path)}`, ...(reveal.length > 0 ? list('reveal', reveal) : [])]),
+        ),
+      ),
     ),
     notes.offer(choices.fixtures, COMMENTS.fixtures, 'except_paths', found.fixtures),
     entry(
@@ -126,7 +132,7 @@ function daily(found: DailySurvey, choices: Choices, notes: Notes): Outline {
   const localPorts = [...new Set(found.installs.flatMap((install) => install.localPorts))];
   return {
     mode: 'draft',
-    mayRequest: '[paths, commands, domains, ports]',
+    mayRequest: '[paths, commands, domains, ports, secrets]',
     // Only an entry's denial can have exceptions.
     denied: notes.list(
       COMMENTS.secrets,

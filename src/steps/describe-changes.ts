@@ -7,7 +7,9 @@ import { parentOf } from '../files/paths.ts';
 import * as say from '../messages/changes.ts';
 import { scopeInDraft } from '../messages/drafts.ts';
 import { riskNotKept } from '../messages/running.ts';
+import { riskStandIn } from '../messages/secrets.ts';
 import { actsLater } from '../policy/protected.ts';
+import { holdsStandIn } from '../secrets/stand-in.ts';
 import type { WorkspaceReader } from '../workspace/workspace.ts';
 
 const MOST_SCANNED = 200;
@@ -21,6 +23,9 @@ export async function filesAddingSecrets(previews: readonly Preview[]): Promise<
   }
   return found;
 }
+
+export const filesAddingStandIns = (previews: readonly Preview[]) =>
+  previews.flatMap(({ title, body }) => (body.match(/^\+.*/gm)?.some(holdsStandIn) ? title : []));
 
 export const unscanned = (previews: readonly Preview[]) =>
   previews.length > MOST_SCANNED ? [say.riskUnscanned(MOST_SCANNED)] : [];
@@ -58,6 +63,7 @@ async function risksOf(
   // The weightiest comes first: a client's dialog may show only that one.
   const risks = [
     ...about(secrets, say.riskSecret),
+    ...about(filesAddingStandIns(previews), riskStandIn),
     ...about(changes.map(({ path }) => path).filter(actsLater), say.riskActsLater),
     ...about([...uncommitted], say.riskUncommitted),
     ...about(

@@ -6,12 +6,14 @@ import type { Text } from '../base/text.ts';
 import type { PrepareContext } from '../gate/action.ts';
 import { defineTool, listing, purpose } from '../gate/define-tool.ts';
 import * as say from '../messages/access.ts';
+import { riskRevealed, riskSent } from '../messages/secrets.ts';
 import { outsideProject } from '../messages/verdicts.ts';
-import { type Access, joinAccess, partsOf, requestableKeys, withAccess } from '../policy/access.ts';
+import { type Access, itemsOf, joinAccess, partsOf, requestableKeys, spell, withAccess } from '../policy/access.ts';
 import { accessShape, MOST_ITEMS } from '../policy/access-schema.ts';
 import { decide } from '../policy/decide.ts';
 import type { EffectivePolicy } from '../policy/effective.ts';
 import type { Effect } from '../policy/effects.ts';
+import { hostsOf } from '../policy/env-files.ts';
 import { checkPattern, expand, sampleOf } from '../policy/patterns.ts';
 import { actsLater } from '../policy/protected.ts';
 import { mayRead } from '../policy/visibility.ts';
@@ -51,12 +53,15 @@ async function describe(access: Access, { auth, workspace }: PrepareContext): Pr
   const isUnconfined = async () =>
     auth.policy.settings.sandbox === 'off' || (await workspace.findSandbox()).backend === 'none';
   const risks = { ...say.RISKS, ...(access.commands && (await isUnconfined()) && { commands: say.riskNoSandbox }) };
-  const body = parts.flatMap(([key, items]) => items.map((item) => `${key}: ${JSON.stringify(item)}`));
+  const revealed = (access.env_files ?? []).flatMap(({ reveal = [] }) => reveal);
+  const body = itemsOf(access).flatMap(([key, items]) => items.map((item) => `${key}: ${JSON.stringify(item)}`));
   return {
     summary: say.mayIHave(parts),
     // The weightiest comes first: a client's dialog may show only that one.
     risks: [
       ...(access.commands?.some((command) => command.trim() === '*') ? [say.riskAnyCommand] : []),
+      ...(revealed.length > 0 ? [riskRevealed(revealed)] : []),
+      ...(hostsOf(access.env_files).length > 0 ? [riskSent] : []),
       ...pathRisks(access, auth.policy),
       ...parts.map(([key]) => risks[key]).reverse(),
     ],
@@ -71,7 +76,7 @@ export const requestAccess = defineTool({
   schema: { ...accessShape, purpose },
   offeredTo: (permissions) => requestableKeys(permissions).length > 0,
   description: (permissions) =>
-    `Asks the person for more than the policy gives, for this task and its subtasks. Ask once for all that you will need, and for no more. It never reaches what is denied or protected.${listing('You may ask for', permissions && requestableKeys(permissions))}`,
+    `Asks the person for more than the policy gives, for this task and its subtasks. Ask once for all that you will need, and for no more. Only env_files reaches what is denied.${listing('You may ask for', permissions && requestableKeys(permissions))}`,
 
   async prepare({ read_paths, write_paths, purpose: _, ...others }, context) {
     const { auth, workspace } = context;
@@ -82,7 +87,10 @@ export const requestAccess = defineTool({
       throw new Problem('invalid_arguments', say.namesNothing(requestableKeys(auth.policy.accepted), MOST_ITEMS));
 
     const effects: Effect[] = [{ kind: 'access', access }];
-    const action = bookkeeping(parts.map(([key, items]) => `${key}: ${items.join(', ')}`).join('; '), access);
+    const action = bookkeeping(
+      parts.map(([key, items]) => `${key}: ${items.map(spell).join(', ')}`).join('; '),
+      access,
+    );
     const addsNothing = auth.policy.allAllow(
       ({ policy, role }) => widenings(policy, withAccess(policy, role, access)).length === 0,
     );

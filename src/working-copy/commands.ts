@@ -197,7 +197,8 @@ export class Commands {
     // Outside a draft, nothing but ignored files outlasts its command.
     const leftOver =
       this.owner.draft || this.held > 1 ? [] : touched.entries().filter(([, { ignoredAt }]) => !ignoredAt);
-    const toSettle = [...unwanted, ...mountPoint, ...leftOver];
+    const generated = copy.view.generated.paths.flatMap((path) => touched.entries(path));
+    const toSettle = [...generated, ...unwanted, ...mountPoint, ...leftOver];
     await copy.inTurn(async () => copy.settle(toSettle));
 
     const isRevealed = ([path, because]: [string, HiddenBecause]) => because === 'denied' && view.mayClaim(path);

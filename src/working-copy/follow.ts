@@ -93,9 +93,10 @@ function skipIfOutOfReach(error: unknown): void {
   if (!isOutOfReach(error)) throw error;
 }
 
-/** A command's version stands, with two exceptions that no review would ever settle. */
+/** A command's version stands, with three exceptions that no review would ever settle. */
 function mayReplace({ ledger, view }: Round, path: string, present: fs.Stats | undefined, isRemoval = false): boolean {
   if (stampOf(present) === ledger.placed.get(path)?.copy) return true;
+  if (view.generated.has(path)) return !present?.isDirectory();
   const folder = dependencyFolderOf(path);
   // Among dependencies the later one does, unless the draft asks for others than the person has.
   if (folder)

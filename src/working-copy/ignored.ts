@@ -1,17 +1,17 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { newId } from '../base/ids.ts';
-import { attempt } from '../base/problem.ts';
+import { attempt, errorCode } from '../base/problem.ts';
 import { Turns } from '../base/turns.ts';
 import { PathMap } from '../files/path-map.ts';
 import { childOf, foldersAbove, statOrNothing } from '../files/paths.ts';
 import { SETTLING_MS, touchedAfter } from '../files/walk.ts';
 import { IgnoreRules } from '../git/ignore-rules.ts';
+import { fileFault } from '../messages/files.ts';
 
 // git's settings can come from more places than we watch, so no list is used for longer than this.
 const LIST_LASTS_MS = 60_000;
-const SAVED_LIST = 'ignored.json';
 
 /** Keeps track of which of the person's files git ignores, asking git as little as it can. */
 export class IgnoredPaths {
@@ -25,12 +25,14 @@ export class IgnoredPaths {
   /** The paths that `lookUp` has asked about since the list was made. */
   private known = new Set<string>();
   private readonly turns = new Turns();
+  private readonly file: string;
 
   /** The list is also kept in `stateFolder`, for `stillHidden`. */
   constructor(
     private readonly root: string,
-    private readonly stateFolder: string,
+    stateFolder: string,
   ) {
+    this.file = join(stateFolder, 'ignored.json');
     this.rules = new IgnoreRules(root);
   }
 
@@ -75,19 +77,20 @@ export class IgnoredPaths {
 
   /** Makes the whole list anew. Returns whether it has changed. */
   async refresh(): Promise<boolean> {
-    const [before, startedAt] = [this.paths, Date.now()];
+    const [before, saved, startedAt] = [this.paths, this.saved(), Date.now()];
     const nested = this.rules.folders.filter(
       (folder) => folder !== '' && statOrNothing(join(this.root, folder, '.git')),
     );
     const rules = new IgnoreRules(this.root);
     const ignored = (await Promise.all(['', ...nested].map((folder) => rules.enter(folder)))).flat();
-    const listed = [...ignored, ...(await this.stillHidden(rules, ignored))];
+    const earlier = [...new Set([...saved, ...this.paths])];
+    const listed = [...ignored, ...(await this.stillHidden(rules, ignored, earlier))];
     this.sources = await rules.sources();
     [this.rules, this.listedAt, this.outermost, this.known] = [rules, startedAt, new PathMap(), new Set()];
     for (const path of listed) this.outermost.set(path, path);
     const hasChanged = !isDeepStrictEqual(new Set(before), new Set(listed));
     if (hasChanged) this.version += 1;
-    if (hasChanged) this.save();
+    this.save(listed, earlier);
     return hasChanged;
   }
 
@@ -113,36 +116,58 @@ export class IgnoredPaths {
     const folders = new Set(['', ...paths.flatMap(foldersAbove)]);
     // What makes a shown file ignored is mostly a `.gitignore`, so a burst of calls looks at the other sources once.
     const isBurst =
-      performance.now() < this.lookedAt + SETTLING_MS && paths.every((path) => this.at(path) === undefined);
+      this.listedAt > 0 &&
+      performance.now() < this.lookedAt + SETTLING_MS &&
+      paths.every((path) => this.at(path) === undefined);
     if (!isBurst && this.isOld) return true;
     if (!isBurst) this.lookedAt = performance.now();
     return [...folders].some((folder) => this.hasChanged(join(this.root, childOf(folder, '.gitignore'))));
   }
 
   /** What was ignored stays so when a rule goes, as on a switch of branch, until it is removed or git tracks it. */
-  private async stillHidden(rules: IgnoreRules, ignored: readonly string[]): Promise<string[]> {
-    const saved: string[] = attempt(() => JSON.parse(readFileSync(join(this.stateFolder, SAVED_LIST), 'utf8'))) ?? [];
+  private async stillHidden(rules: IgnoreRules, ignored: readonly string[], earlier: readonly string[]) {
     const now = new Set(ignored);
     const isLoosened = (path: string) =>
       ![...foldersAbove(path), path].some((at) => now.has(at)) && statOrNothing(join(this.root, path));
-    const loosened = [...new Set([...saved, ...this.paths])].filter(isLoosened);
+    const loosened = earlier.filter(isLoosened);
     const tracked = loosened.length > 0 ? await rules.trackedWithFolders() : new Set();
     return loosened.filter((path) => !tracked.has(path));
   }
 
-  /** A project that has no state folder yet has hidden nothing from anyone. */
-  private save(): void {
-    const staged = join(this.stateFolder, `${SAVED_LIST}.${newId()}`);
-    attempt(() => writeFileSync(staged, JSON.stringify(this.paths), { mode: 0o600 }));
-    attempt(() => renameSync(staged, join(this.stateFolder, SAVED_LIST)));
+  private saved(): string[] {
+    try {
+      return [...JSON.parse(readFileSync(this.file, 'utf8'))];
+    } catch (error) {
+      if (errorCode(error) === 'ENOENT') return [];
+      throw fileFault(this.file, error);
+    }
+  }
+
+  /** Other lists of the project share the file, so this changes only what it has news of. */
+  private save(added: readonly string[], dropped: readonly string[] = []): void {
+    const { listedAt } = this;
+    // After a failure the list is old, so nothing goes on until it has been saved.
+    this.listedAt = 0;
+    const [saved, gone] = [new Set(this.saved()), new Set(dropped)];
+    const next = new Set([...[...saved].filter((path) => !gone.has(path)), ...added]);
+    const staged = `${this.file}.${newId()}`;
+    try {
+      if (!isDeepStrictEqual(next, saved)) {
+        writeFileSync(staged, JSON.stringify([...next]), { mode: 0o600 });
+        renameSync(staged, this.file);
+      }
+    } catch (error) {
+      attempt(() => rmSync(staged));
+      // A project that has no state folder yet has hidden nothing from anyone.
+      if (errorCode(error) !== 'ENOENT') throw fileFault(this.file, error);
+    }
+    this.listedAt = listedAt;
   }
 
   private add(paths: readonly string[]): void {
-    const { version } = this;
-    for (const path of paths.filter((each) => this.at(each) === undefined)) {
-      this.outermost.set(path, path);
-      this.version += 1;
-    }
-    if (this.version !== version) this.save();
+    const added = paths.filter((path) => this.at(path) === undefined);
+    for (const path of added) this.outermost.set(path, path);
+    this.version += added.length;
+    if (added.length > 0) this.save(added);
   }
 }

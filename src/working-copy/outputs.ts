@@ -1,4 +1,4 @@
-import { mkdirSync, readlinkSync, type Stats, symlinkSync } from 'node:fs';
+import { mkdirSync, readFileSync, readlinkSync, type Stats, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { Problem } from '../base/problem.ts';
 import type { PathChange } from '../files/change.ts';
@@ -7,9 +7,11 @@ import { statsInside } from '../files/freshness.ts';
 import { tellingApart } from '../files/letter-case.ts';
 import { nameOf, parentOf } from '../files/paths.ts';
 import { breathe, outermost, statsAt, within } from '../files/walk.ts';
+import { riskStandIn } from '../messages/secrets.ts';
 import * as say from '../messages/working-copy.ts';
 import { dependencyFolderOf } from '../policy/names.ts';
 import type { Machine } from '../sandbox/machine.ts';
+import { holdsStandIn } from '../secrets/stand-in.ts';
 import { stampOf } from './ledger.ts';
 import { isAsPersons } from './scan.ts';
 import type { Touches } from './sort.ts';
@@ -17,6 +19,7 @@ import { isGit } from './view.ts';
 import type { WorkingCopy } from './working-copy.ts';
 
 const MOST_HOPS = 40;
+const LARGEST_SEARCHED = 256 * 2 ** 20;
 
 /** Build output on its way into the person's files. Nobody is asked about it, so each path is checked here once more. */
 export class Outputs {
@@ -55,6 +58,9 @@ export class Outputs {
       if (entry?.type === 'symlink') symlinkSync(entry.target, place);
       if (stats?.isFile()) await copy.save(path, place);
       const made = stats && (stats.isDirectory() ? stats : statsAt(place));
+      const isSearched = copy.view.generated.paths.length > 0 && !dependencyFolderOf(path);
+      if (isSearched && made?.isFile() && made.size <= LARGEST_SEARCHED && holdsStandIn(readFileSync(place, 'latin1')))
+        throw new Problem('unsafe_output', riskStandIn([path]));
       if (made !== undefined) this.staged.set(path, made);
       await breathe();
     }

@@ -9,7 +9,8 @@ export function shownBy({ root, view, ledger }: WorkingCopy): Shown {
     rules: view.rules,
     version: `${view.version} ${view.ignored.version}`,
     namesVersion: ledger.namesVersion,
-    kindAt: (path) => kindOf(ledger.placed.get(path)),
+    // Git's own version of a generated file holds the real values.
+    kindAt: (path) => (view.generated.has(path) ? undefined : kindOf(ledger.placed.get(path))),
     isHidden: (path) => view.isHidden(path),
     isOnTheWay: (folder) => view.isOnTheWay(folder),
     ignoredPaths: () => view.ignored.paths,

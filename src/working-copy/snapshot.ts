@@ -56,7 +56,9 @@ export function takeSnapshot(copy: WorkingCopy, terms: SnapshotTerms): Promise<S
   async function take(): Promise<Snapshot> {
     const isDue = ({ at, ignoredAt, refusal, isHolder }: Touch) =>
       at >= since && (again || !(ignoredAt || refusal || isHolder));
-    const due: Touches = new Map(ledger.touched.entries().filter(([, touch]) => isDue(touch)));
+    const due: Touches = new Map(
+      ledger.touched.entries().filter(([path, touch]) => isDue(touch) && !view.generated.has(path)),
+    );
     const trackedDespiteRules = await markIgnored(copy, due, isClaimed);
     const [touches, outputs, ignored]: [Touches, Touches, Touches] = [new Map(), new Map(), new Map()];
     for (const [path, touch] of due) {

@@ -4,17 +4,18 @@ import type { Entry } from '../files/change.ts';
 import { defaultMode } from '../files/entries.ts';
 import { statsInside } from '../files/freshness.ts';
 import { PathMap } from '../files/path-map.ts';
-import { childOf, nameOf, parentOf, realOrNothing, statOrNothing } from '../files/paths.ts';
+import { childOf, isInside, nameOf, parentOf, realOrNothing, statOrNothing } from '../files/paths.ts';
 import { entriesIn, type Layer, statsOf, type Tree } from '../files/tree.ts';
 import { ifReadable, SETTLING_MS, touchedAfter, within } from '../files/walk.ts';
 import type { CommandView } from '../policy/command-view.ts';
 import { DEPENDENCY_FOLDERS, dependencyFolderOf } from '../policy/names.ts';
+import { GeneratedFiles } from './generated.ts';
 import { IgnoredPaths } from './ignored.ts';
 
 /** What the policy says about each path. */
 export type ViewRules = Omit<CommandView, 'patternsHiding'>;
 
-export type HiddenBecause = 'denied' | 'ignored' | 'unlisted';
+export type HiddenBecause = 'denied' | 'ignored' | 'unlisted' | 'generated';
 
 /** What a working copy is to hold at a path: a file of the person's, or an `entry` that is held in memory. */
 export interface Original {
@@ -50,6 +51,8 @@ export class View {
   /** The dependency folders that it has shown. */
   readonly dependencies = new Set<string>();
   readonly ignored: IgnoredPaths;
+  /** What stands in for the person's `.env` files. Those count as hidden, and the copy's never land. */
+  readonly generated: GeneratedFiles;
   /** The person's files with the draft on top. */
   readonly tree: Tree;
   /** Rises when what is hidden changes. */
@@ -66,6 +69,7 @@ export class View {
     stateFolder: string,
   ) {
     this.ignored = new IgnoredPaths(root, stateFolder);
+    this.generated = new GeneratedFiles(root, this.ignored, () => this.rules.envFiles);
     this.tree = { root, layers: draft ? [draft] : [] };
   }
 
@@ -118,7 +122,9 @@ export class View {
       this.linked.delete(path);
       if (original && !because && DEPENDENCY_FOLDERS.has(name)) this.dependencies.add(path);
       if (because) this.hidden.set(path, because);
-      else if (original) shown.set(name, this.standInFor(path, original) ?? original);
+      else if (original) shown.set(name, this.replacementFor(path, original) ?? original);
+      const generated = because === 'generated' && (await this.generated.make(path));
+      if (generated) shown.set(name, madeUp(generated));
     }
     return shown;
   }
@@ -126,7 +132,7 @@ export class View {
   /** Whether something at `path` would be shown, were its folder. */
   wouldShow(path: string): boolean {
     const stats = statsInside(this.tree, path);
-    return stats !== undefined && !this.hiddenBecause(path, stats);
+    return stats !== undefined && (this.generated.has(path) || !this.hiddenBecause(path, stats));
   }
 
   private originalsIn(folder: string, named?: readonly string[]): Map<string, Original> {
@@ -143,7 +149,7 @@ export class View {
   }
 
   /** The real `.git` stays out, and so does whatever a link named like a dependency folder would lead to. */
-  private standInFor(path: string, { stats, entry }: Original): Original | undefined {
+  private replacementFor(path: string, { stats, entry }: Original): Original | undefined {
     // Only a link of the person's own may lead out of the project.
     const target = stats.isSymbolicLink() && !entry ? linkedDependencies(this.root, path) : undefined;
     if (target) this.linked.set(path, target);
@@ -154,6 +160,7 @@ export class View {
     const { rules } = this;
     const [folder, name] = [parentOf(path), nameOf(path)];
     if (isGit(name)) return undefined;
+    if (!stats.isDirectory() && this.generated.has(path)) return 'generated';
     if (DEPENDENCY_FOLDERS.has(name) && (stats.isDirectory() || stats.isSymbolicLink())) {
       if (folder !== '' && rules.denied(folder, true)) return 'denied';
       return this.isShownWhole(folder) || rules.alsoShown(folder, true) || this.isOnTheWay(folder)
@@ -193,6 +200,7 @@ export class View {
     if (!isDenied && rules.readable(folder, true, this.ignored.at(folder))) return 'on the way';
     const isNamed = rules.alsoShown(folder, true) || this.draft?.paths.get(folder)?.isNew;
     let standing: Standing = isNamed && !isDenied ? 'shown' : 'none';
+    if (this.generated.paths.some((path) => isInside(folder, path))) standing = 'shown';
     const isWorthEntering =
       isNamed || this.isShownWhole(folder) || rules.mayHold(folder, this.ignored.at(folder)) || this.isDrafted(folder);
     for (const [name, { stats }] of isWorthEntering ? this.originalsIn(folder) : []) {

@@ -127,7 +127,7 @@ export class WorkingCopy implements Layer {
         if (isWhole || paths.some(isRuleFile) || view.ignored.isOld)
           isWhole = (await view.ignored.refresh()) || isWhole;
         if (isWhole) paths = [''];
-        else paths.push(...view.linked.keys());
+        else paths.push(...view.linked.keys(), ...view.generated.paths);
         const canClone = statfsSync(files).type !== EXT4;
         const staged = join(this.berth.folder, 'staged');
         await bringPaths({ files, staged, ledger, view, copyWatch, isUnused, canClone, onCopied }, paths);

@@ -80,21 +80,22 @@ const [config, host] = process.argv.slice(1);
 const server = await (await import('verdaccio')).runServer(config);
 server.listen(0, host, () => console.log('port', server.address().port));`;
 
-/** Verdaccio over HTTPS, at `host` of a made-up internet. It has no uplinks, and anyone may publish. Gives its URL. */
-export async function startVerdaccio(internet, host) {
+/** Verdaccio over HTTPS, at `host` of a made-up internet. It has no uplinks, and by default anyone may publish. Gives its URL. */
+export async function startVerdaccio(internet, host, { who = '$all', scheme = 'https' } = {}) {
   const folder = scratch({ 'key.pem': internet.tls.key, 'cert.pem': internet.tls.cert });
   const settings = {
     storage: join(folder, 'storage'),
     // Only its scheme counts.
-    listen: `https://${host}:443`,
+    listen: `${scheme}://${host}:443`,
     https: { key: join(folder, 'key.pem'), cert: join(folder, 'cert.pem'), ca: join(folder, 'cert.pem') },
     uplinks: {},
-    packages: { '**': { access: '$all', publish: '$all' } },
+    packages: { '**': { access: who, publish: who } },
+    auth: { htpasswd: { file: join(folder, 'htpasswd') } },
     web: { enable: false },
     log: { type: 'stdout', level: 'error' },
   };
   const config = join(scratch({ 'config.yaml': JSON.stringify(settings) }), 'config.yaml');
   const command = [...internet.enter, `--wd=${SERVER_PACKAGES}`, NODE_24, '--input-type=module', '-e', VERDACCIO];
   const [, port] = await start([...command, config, host], /port (\d+)\n/, { env: { PATH: process.env.PATH } });
-  return `https://${host}:${port}/`;
+  return `${scheme}://${host}:${port}/`;
 }

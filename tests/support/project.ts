@@ -92,10 +92,11 @@ export async function project({ policy = undefined, files = {}, accept = true, e
   }
 
   /** Starts `duckgate serve`, with a real client. */
-  function connect({ args = [], cwd = root, env: more = {}, ...options } = {}) {
+  function connect({ args = [], cwd = root, env: more = {}, launcher = [], ...options } = {}) {
+    const [command, ...words] = [...launcher, process.execPath, CLI, 'serve', ...args];
     const server = {
-      command: process.execPath,
-      args: [CLI, 'serve', ...args],
+      command,
+      args: words,
       cwd,
       env: { ...env, ...more },
       stderr: 'ignore',

@@ -3,12 +3,12 @@ import { everyoneIn } from '../stages.ts';
 import { commandsNeedingHistory, commandsThatNeverRun, openEndedCommands, unreachableStages } from './commands.ts';
 import { deniedOperations, emptyEntries, plannersWithTools, sandboxOff, shadowedNever } from './entries.ts';
 import { riskyReach } from './network.ts';
-import { absolutePatterns, anchoredDenials, deniedAllowances, readableSecrets } from './paths.ts';
+import { absolutePatterns, anchoredDenials, deniedAllowances, openedSecrets, readableSecrets } from './paths.ts';
 import { writablePrograms } from './programs.ts';
 import type { Concern, LintRule, ProjectFacts } from './rule.ts';
 
 const RULES: readonly LintRule[] = [
-  ...[anchoredDenials, absolutePatterns, readableSecrets, deniedAllowances],
+  ...[anchoredDenials, absolutePatterns, readableSecrets, openedSecrets, deniedAllowances],
   ...[openEndedCommands, commandsNeedingHistory, commandsThatNeverRun, unreachableStages],
   ...[shadowedNever, emptyEntries, deniedOperations, plannersWithTools, sandboxOff],
   riskyReach,

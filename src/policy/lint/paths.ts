@@ -1,8 +1,11 @@
+import { namesSecret } from '../../base/secrets.ts';
 import * as say from '../../messages/lint.ts';
+import { secretExcepted, secretRevealed } from '../../messages/secrets.ts';
+import { isAmong, isEnvName } from '../env-files.ts';
 import { patternSet, sampleOf } from '../patterns.ts';
 import type { PathRules, Permissions } from '../permissions.ts';
 import { SECRET_FILES } from '../sensitive.ts';
-import { type LintRule, patternsUnder } from './rule.ts';
+import { allEntries, type LintRule, patternsUnder } from './rule.ts';
 
 const ALLOWING_KEYS = ['paths', 'allow_paths', 'read_paths', 'output_paths'];
 const MACHINE_FOLDER = /^\/(home|Users|root|etc|tmp|var|usr|opt|mnt|private|srv|Volumes)(\/|$)/;
@@ -88,6 +91,25 @@ export const readableSecrets: LintRule = function* ({ everyone, paths }) {
       const patterns = [...new Set(exposed.flatMap((path) => secret.matching(path)))];
       yield { code: 'secret_readable', line, text: say.secretReadable(exposed, patterns, byCommands) };
     }
+  }
+};
+
+/** What hands a `.env` file's secrets to the agent on purpose, where a stand-in might do. */
+export const openedSecrets: LintRule = function* ({ policy, paths, everyone }) {
+  const present = paths.flatMap(({ path, isFolder }) =>
+    !isFolder && isEnvName(path) && !TEMPLATE.test(path) ? path : [],
+  );
+  const whole = ['.env', ...present].filter(
+    (path) => !everyone.some(({ sandbox }) => isAmong(sandbox.envFiles, { path })),
+  );
+  for (const { at, entry } of allEntries(policy.data)) {
+    if (entry.name !== 'shell_exec') continue;
+    const lineOf = (key: string) => policy.ruleAt([...at, key]).line;
+    const exceptions = patternSet('deny', entry.except_paths ?? []);
+    for (const path of whole.filter((each) => exceptions.covers(each)))
+      yield { code: 'secret_readable', line: lineOf('except_paths'), text: secretExcepted(path) };
+    for (const key of (entry.env_files ?? []).flatMap(({ reveal = [] }) => reveal).filter(namesSecret))
+      yield { code: 'secret_readable', line: lineOf('env_files'), text: secretRevealed(key) };
   }
 };
 

@@ -1,12 +1,13 @@
 import { DEFAULT_PROCESSES } from '../../base/command-limits.ts';
 import { checksChange } from '../../messages/checks.ts';
+import { mayNow, usesLogins } from '../../messages/secrets.ts';
 import * as say from '../../messages/widening.ts';
 import type { Policy } from '../parse.ts';
 import type { EntryName, Permissions } from '../permissions.ts';
 import type { PolicyData, ToolEntry } from '../schema.ts';
 import { type Compare, compareKeys, flag, limit, list, neutral, onlyIf, partOf } from './compare.ts';
 import * as rules from './rules.ts';
-import { ALLOW_PATTERNS, DENY_PATTERNS, DOMAINS } from './sets.ts';
+import { ALLOW_PATTERNS, DOMAINS } from './sets.ts';
 import * as settings from './settings.ts';
 
 type Entry<Name> = Extract<ToolEntry, { name: Name }>;
@@ -66,10 +67,15 @@ export const KEYS: Keys = {
       deny_commands: onlyIf(runs, rules.deniedCommands),
       read_project: flag((p) => p.sandbox.readProject),
       read_paths: list((p) => p.sandbox.readPaths, ALLOW_PATTERNS),
-      except_paths: rules.withNewlyShown(list((p) => p.sandbox.exceptPaths, DENY_PATTERNS)),
+      except_paths: rules.withNewlyShown(rules.exceptions),
       output_paths: list((p) => p.sandbox.outputPaths, ALLOW_PATTERNS),
       toolchain_paths: list((p) => p.sandbox.toolchainPaths),
       env: rules.withExtrasLost(list((p) => p.sandbox.env)),
+      env_files: rules.envFiles,
+      registry_logins: flag(
+        (p) => p.sandbox.registryLogins,
+        (key) => mayNow(key.split(':')[0] ?? '', usesLogins),
+      ),
       git_history: flag((p) => p.sandbox.gitHistory, say.historyShown),
       domains: list((p) => p.sandbox.domains, DOMAINS),
       local_ports: list((p) => p.sandbox.localPorts),

@@ -1,5 +1,7 @@
+import { mayNow, opens, readsDenied } from '../../messages/secrets.ts';
 import * as say from '../../messages/widening.ts';
 import { mayNeedNoRule } from '../../shell/harmless.ts';
+import { isAmong } from '../env-files.ts';
 import { addsToBranch, allowedGitOperations, gitRisk } from '../judge-services.ts';
 import type { CommandRule, PathRules, Permissions } from '../permissions.ts';
 import { allowances } from './allowances.ts';
@@ -81,6 +83,16 @@ export function deniedPaths(access: Access): Compare<Permissions> {
     });
   };
 }
+
+export const exceptions: Compare<Permissions> = (before, { role, sandbox }, key) => {
+  const wasExcepted = DENY_PATTERNS.within(before.sandbox.exceptPaths);
+  return sandbox.exceptPaths.flatMap((pattern) =>
+    unlessWithin(wasExcepted(pattern), `${key} ${pattern}`, mayNow(role, readsDenied(pattern))),
+  );
+};
+
+export const envFiles: Compare<Permissions> = (before, { role, sandbox }) =>
+  sandbox.envFiles.flatMap((each) => (isAmong(before.sandbox.envFiles, each) ? [] : widens(mayNow(role, opens(each)))));
 
 /** Commands are shown what is both denied and excepted, even if git ignores it. So a new denial can show a file. */
 export function withNewlyShown(compare: Compare<Permissions>): Compare<Permissions> {

@@ -5,7 +5,7 @@ import type { LogRow } from '../../store/log.ts';
 /** One thing that the person allowed beyond a single call: given as access, or granted with `a`. */
 export interface Wish {
   readonly role: string;
-  readonly kind: AccessKey | 'command_grant' | 'folder_grant' | 'any_command_grant';
+  readonly kind: Exclude<AccessKey, 'env_files'> | 'command_grant' | 'folder_grant' | 'any_command_grant';
   readonly item: string | number;
   readonly times: number;
 }
@@ -16,7 +16,12 @@ const AGAIN = 2;
 
 function itemsOf({ access = {}, grant = [], subject = '' }: Answered): [Wish['kind'], Wish['item']][] {
   return [
-    ...partsOf(access).flatMap(([key, items]) => items.map((item): [AccessKey, Wish['item']] => [key, item])),
+    // A secret enters the policy only from its own question.
+    ...partsOf(access).flatMap(([key, items]) =>
+      items.flatMap((item): [Wish['kind'], Wish['item']][] =>
+        key === 'env_files' || typeof item === 'object' ? [] : [[key, item]],
+      ),
+    ),
     ...grant.flatMap(({ kind, scope }): [Wish['kind'], string][] => {
       if (kind === 'command') return [['command_grant', subject]];
       if (kind === 'confined') return [['any_command_grant', '*']];

@@ -2,6 +2,7 @@ import type { Text } from '../../base/text.ts';
 import * as say from '../../messages/running.ts';
 import type { Access } from '../../policy/access.ts';
 import type { CommandView } from '../../policy/command-view.ts';
+import { isEnvName } from '../../policy/env-files.ts';
 import type { SandboxPlan } from '../../sandbox/plan.ts';
 import type { SessionReader } from '../../tasks/agent-session.ts';
 import { TOOLCHAINS } from '../../toolchains/table.ts';
@@ -32,10 +33,13 @@ export function hiddenReminders(
   packages: readonly string[],
 ): Reminder[] {
   const because = (reason: HiddenBecause) => [...hidden].flatMap(([path, why]) => (why === reason ? path : [])).sort();
+  const denied = [...new Set(because('denied').flatMap((path) => view.patternsHiding(path)))];
+  const isEnv = (pattern: string) => isEnvName(cueOf(pattern));
   const groups = [
     [because('unlisted'), view.wholeProject ? 'read_paths' : 'read_project: true'],
     [because('ignored'), 'read_paths'],
-    [[...new Set(because('denied').flatMap((path) => view.patternsHiding(path)))], 'except_paths'],
+    [denied.filter(isEnv), 'env_files'],
+    [denied.filter((pattern) => !isEnv(pattern)), 'except_paths'],
     [packages, 'toolchain_paths'],
   ] as const;
   const present = groups.filter(([names]) => names.length > 0);
@@ -87,8 +91,10 @@ export function missedAccess(
   const refusals =
     plan.reach === 'network' ? [] : output.split('\n').filter((each) => REFUSED.test(each) && !/\budp\b/.test(each));
   const ports = refusals.flatMap((each) => [...each.matchAll(PORT)].map(([, port]) => Number(port)));
+  const missed = hidden.filter((path) => named.includes(`/${path}/`));
   return {
-    read_paths: hidden.filter((path) => named.includes(`/${path}/`)),
+    read_paths: missed.filter((path) => !isEnvName(path)),
+    env_files: missed.filter(isEnvName).map((path) => ({ path })),
     ports: ports.filter((port) => !plan.localPorts.includes(port)),
   };
 }

@@ -7,12 +7,14 @@ import { cancellation, resultOfError } from '../../gate/results.ts';
 import type { PerformContext, Step } from '../../gate/tool.ts';
 import * as say from '../../messages/running.ts';
 import { changedMeanwhile, includeToLand, putBack, staysInCopy } from '../../messages/working-copy.ts';
+import { isEnvName } from '../../policy/env-files.ts';
 import { dependencyFolderOf } from '../../policy/names.ts';
 import { KILLED } from '../../sandbox/run.ts';
 import type { FinishedCommand } from '../../working-copy/commands.ts';
 import { divide } from '../../working-copy/divide.ts';
 import { type ChangesetPlan, performChangeset } from '../changeset.ts';
 import { describeAftermath, type Run } from './describe.ts';
+import { envReminders } from './env-files.ts';
 import { commandChangesAction, marksFor } from './offer.ts';
 import type { CommandPlan } from './plan.ts';
 import { hiddenReminders, type Reminder } from './reminders.ts';
@@ -23,7 +25,7 @@ export interface Report extends Omit<Result, 'text'> {
   readonly text?: Text;
   readonly notes?: readonly (Text | undefined | false)[];
   readonly reminders?: readonly Reminder[];
-  /** What was hidden from it, though not denied. */
+  /** What was hidden from it, and might be requested. */
   readonly unlisted?: readonly string[];
   readonly respell?: FinishedCommand['respell'];
 }
@@ -137,6 +139,7 @@ export async function settle(
     const reminders = [
       ...(report.reminders ?? []),
       ...hiddenReminders(plan.sandbox.view, finished.hidden, finished.hiddenPackages),
+      ...envReminders(finished.copy, context),
       ...finished.gitLimits.map((text) => ({ text, cues: ['git'] })),
     ];
     const notes = [finished.putBack.length > 0 && putBack(finished.putBack), ...(report.notes ?? []), ...gitNotes];
@@ -144,7 +147,9 @@ export async function settle(
       ...report,
       notes,
       reminders,
-      unlisted: [...finished.hidden].flatMap(([path, because]) => (because === 'denied' ? [] : path)),
+      unlisted: [...finished.hidden].flatMap(([path, because]) =>
+        because === 'generated' || (because === 'denied' && !isEnvName(path)) ? [] : path,
+      ),
       exit_code: exitCode,
       respell: finished.respell,
     };

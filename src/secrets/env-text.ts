@@ -1,0 +1,60 @@
+import { parse } from 'dotenv';
+
+/** One `KEY=value` of a `.env` file. */
+export interface Assignment {
+  readonly key: string;
+  /** As dotenv reads it. A `${OTHER}` in it is not expanded. */
+  readonly value: string;
+  /** `KEY=` or `export KEY=`. */
+  readonly head: string;
+  /** The value with its quotes, and without a comment. */
+  readonly written: string;
+  readonly line: number;
+}
+
+// dotenv passes over what it cannot read, and pairs an open quote with one on a later line. So this finds where
+// each statement ends, and dotenv reads one at a time.
+const QUOTED = ["'", '"', '`'].map((quote) => String.raw`${quote}(?:[^\\${quote}]|\\[^])*\\?${quote}`).join('|');
+const SPACE = String.raw`[^\S\n]*`;
+const NAME = String.raw`(export[ \t]+)?([\w.-]+)(?:${SPACE}=|:(?=[ \t]))`;
+const STATEMENT = new RegExp(
+  String.raw`${SPACE}(?:${NAME}(?:${SPACE}(${QUOTED})${SPACE}|(?!${SPACE}['"\x60])([^#\n]*)))?(?:#[^\n]*)?(?:\n|$)`,
+  'y',
+);
+
+/** The last line of a wrapped base64 value reads as a key with no value. */
+const isWrappedEnd = ({ key, value }: Assignment) =>
+  /^=*$/.test(value) && /^((?=.*[a-z])(?=.*[A-Z\d])[^_]+|[^_]{16,})$/.test(key);
+
+/** The assignments of a file, or the number of the first line that is not one. Of a repeated key, the last counts. */
+export function parseEnv(source: string): Assignment[] | number {
+  const text = source.replace(/\r\n?/g, '\n');
+  const assignments = new Map<string, Assignment>();
+  for (let [at, line] = [0, 1]; at < text.length; ) {
+    STATEMENT.lastIndex = at;
+    const [statement, exported, key, quoted, plain = ''] = STATEMENT.exec(text) ?? [];
+    if (!statement) return line;
+    const written = quoted ?? plain.trim();
+    const value = parse(`KEY=${written}`).KEY ?? '';
+    if (key) assignments.set(key, { key, value, head: `${exported ? 'export ' : ''}${key}=`, written, line });
+    at += statement.length;
+    line += statement.split('\n').length - 1;
+  }
+  return [...assignments.values()].filter((assignment) => !isWrappedEnd(assignment));
+}
+
+/** Whether a lost line break or a stray quote seems to have joined another assignment to this value. */
+export const hasSwallowed = ({ value }: Assignment) =>
+  /\n\s*(export )?[\w.-]+ *= *[^=\s]|(?<![?&;A-Z_])[A-Z]*(_[A-Z\d_]+|KEY|TOKEN|SECRET|PASSWORD)=/.test(value);
+
+export const REFERENCE = /\$\{(\w+)\}|\$(\w+)/g;
+
+/** The value with those of the file's other keys filled in. */
+export function expanded({ key, value, written }: Assignment, all: readonly Assignment[]): string {
+  if (written.startsWith("'")) return value;
+  const others = all.filter((other) => other.key !== key);
+  return value.replace(REFERENCE, (reference, braced, bare) => {
+    const other = others.find((each) => each.key === (braced ?? bare));
+    return other ? expanded(other, others) : reference;
+  });
+}
