@@ -1,3 +1,5 @@
+import { visibleLine } from './visible.ts';
+
 export const LANGUAGES = ['en', 'ja'] as const;
 export type Language = (typeof LANGUAGES)[number];
 
@@ -45,4 +47,15 @@ export function someOf(items: readonly string[], most = 5): Text {
     shown.join(', ') + (rest > 0 ? ` and ${rest} more` : ''),
     shown.join('、') + (rest > 0 ? ` ほか ${rest} 件` : ''),
   );
+}
+
+const LONGEST_PATH = 200;
+const shortened = (path: string) => visibleLine(path.slice(0, LONGEST_PATH)) + (path.length > LONGEST_PATH ? '…' : '');
+
+/** Lists the first few of `paths`, escaped. */
+export const named = (paths: readonly string[], most?: number) => someOf(paths.map(shortened), most);
+
+/** Makes a message that names some paths. */
+export function about(en: (names: string) => string, ja: (names: string) => string, most?: number) {
+  return (paths: readonly string[]): Text => text(en(named(paths, most).en), ja(named(paths, most).ja));
 }

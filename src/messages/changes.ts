@@ -1,4 +1,4 @@
-import { plural, someOf, text } from '../base/text.ts';
+import { about, plural, someOf, text } from '../base/text.ts';
 
 // The questions about reading and changing files.
 
@@ -34,11 +34,6 @@ export const changeScope = (files: number, folders: readonly string[], added: nu
   );
 };
 
-const about = (en: (some: string) => string, ja: (some: string) => string) => (paths: readonly string[]) => {
-  const some = someOf(paths, 3);
-  return text(en(some.en), ja(some.ja));
-};
-
 export const riskNewFile = text(
   'Adds new content that other code or tools may pick up.',
   '新しい内容が加わり、ほかのコードやツールから読み込まれる可能性があります。',
@@ -64,18 +59,22 @@ export const riskRemovesLines = (count: number) =>
 export const riskUncommitted = about(
   (some) => `Overwrites uncommitted work in ${some}.`,
   (some) => `${some} のコミットされていない内容を上書きします。`,
+  3,
 );
 export const riskActsLater = about(
   (some) => `Other programs act on ${some} later, outside any sandbox. Please read this one closely.`,
   (some) => `${some} は、あとで別のプログラムがサンドボックスの外で使うファイルです。内容をよく確認してください。`,
+  3,
 );
 export const riskExecutable = about(
   (some) => `Makes ${some} executable.`,
   (some) => `${some} を実行可能にします。`,
+  3,
 );
 export const riskSecret = about(
   (some) => `${some} seems to hold a secret (a key or a token), which could get published.`,
   (some) => `${some} に鍵やトークンらしきものが含まれています。公開されてしまうおそれがあります。`,
+  3,
 );
 
 export const riskUnscanned = (count: number) =>

@@ -1,12 +1,10 @@
-import { someOf, type Text, text } from '../base/text.ts';
+import { named, type Text, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 
 // What an agent is told when its draft does not merge with what lies beneath.
 
-const named = (paths: readonly string[]) => someOf(paths.map(visibleLine), 50);
-
 export function conflicts(paths: readonly string[]): Text {
-  const some = named(paths);
+  const some = named(paths, 50);
   return text(
     `Nothing landed: ${some.en} changed both in the draft and beneath it, and I could not merge the two. Your next change to each file resolves it. Then submit or report again.`,
     `何も反映していません。${some.ja} が下書きとその元の両方で変更されていて、マージできませんでした。各ファイルを次に変更した時点で解決とみなします。そのあと、もう一度提出または報告してください。`,
@@ -48,7 +46,7 @@ export const conflictAt = (path: string, kind: keyof typeof KINDS) =>
   text(`${visibleLine(path)}: ${KINDS[kind].en}`, `${visibleLine(path)}: ${KINDS[kind].ja}`);
 
 export function markersStand(paths: readonly string[]): Text {
-  const some = named(paths);
+  const some = named(paths, 50);
   return text(
     `Nothing landed: ${some.en} still holds conflict markers (\`<<<<<<< the draft\`). They have to be resolved first.`,
     `何も反映していません。${some.ja} にコンフリクトマーカー（\`<<<<<<< the draft\`）が残っています。先に解決が必要です。`,

@@ -1,9 +1,7 @@
-import { plural, someOf, type Text, text } from '../base/text.ts';
+import { named, plural, type Text, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 
 // `duckgate draft`.
-
-const named = (paths: readonly string[], most = 10) => someOf(paths.map(visibleLine), most);
 
 export const noDrafts = text('There is no draft with changes.', '変更のある下書きはありません。');
 
@@ -36,7 +34,7 @@ export function draftLine({ id, role, agent, state, declined, files, conflicts }
 }
 
 export function riskConflicts(paths: readonly string[]): Text {
-  const some = named(paths);
+  const some = named(paths, 10);
   return text(
     `It conflicts with later changes to ${some.en} in your files. That cannot land until an agent resolves it.`,
     `手元の ${some.ja} がその後に変更されていて、競合しています。エージェントが解決するまで、この部分は反映できません。`,
@@ -66,7 +64,7 @@ export const notInDraft = (path: string, draft: string) =>
   );
 
 export function patchConflicts(paths: readonly string[]): Text {
-  const some = named(paths);
+  const some = named(paths, 10);
   return text(
     `Your own changes to ${some.en} conflict with the draft, so that part of the patch will not apply.`,
     `${some.ja} は手元の変更と競合しているため、パッチのその部分は適用できません。`,
@@ -74,7 +72,7 @@ export function patchConflicts(paths: readonly string[]): Text {
 }
 
 export function patchLeavesOut(paths: readonly string[]): Text {
-  const some = named(paths);
+  const some = named(paths, 10);
   return text(
     `A patch holds no empty folder, and no mode other than the executable bit. That leaves out something of ${some.en}.`,
     `パッチには、空のフォルダーや、実行権限以外のモードを含められません。${some.ja} のその部分は省いています。`,
@@ -82,7 +80,7 @@ export function patchLeavesOut(paths: readonly string[]): Text {
 }
 
 export function discarded(paths: readonly string[], id: string, days: number): Text {
-  const some = named(paths);
+  const some = named(paths, 10);
   return text(
     `Discarded from the draft: ${some.en}. For ${days} days, \`duckgate undo ${id}\` brings that back.`,
     `下書きから ${some.ja} を破棄しました。${days} 日以内なら \`duckgate undo ${id}\` で下書きに戻せます。`,
@@ -98,7 +96,7 @@ export function discardedInReview(paths: readonly string[]): Text {
 }
 
 export function restOfReview(paths: readonly string[]): Text {
-  const some = named(paths);
+  const some = named(paths, 10);
   return text(`This is what is left after you discarded ${some.en}.`, `${some.ja} を破棄したあとの、残りの変更です。`);
 }
 

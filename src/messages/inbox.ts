@@ -167,13 +167,13 @@ export const committedOn = (branch: string) =>
     `新しいブランチ ${branch} にコミットしました。手元のファイルは変わっていません。`,
   );
 
-const about = (what: Text, subject: Text) => text(`${what.en}: ${subject.en}`, `${what.ja}: ${subject.ja}`);
+const labelled = (what: Text, subject: Text) => text(`${what.en}: ${subject.en}`, `${what.ja}: ${subject.ja}`);
 export const andThen = (first: Text, next: Text | undefined) =>
   next ? text(`${first.en.replace(/\.$/, '')}. ${next.en}`, `${first.ja.replace(/。$/, '')}。${next.ja}`) : first;
 
-export const stillRunning = (subject: Text) => about(text('Going ahead', '進めています'), subject);
+export const stillRunning = (subject: Text) => labelled(text('Going ahead', '進めています'), subject);
 export const finished = (subject: Text, exitCode: number | undefined) =>
-  about(
+  labelled(
     exitCode
       ? text(`Ended with exit code ${exitCode}`, `終了コード ${exitCode} で終わりました`)
       : text('Done', '完了しました'),
@@ -184,7 +184,7 @@ export const askedAgain = text(
   '実行しました。変更された内容について、続けて確認しています。',
 );
 export const cutOff = (subject: Text) =>
-  about(
+  labelled(
     text("The agent's server stopped before this was finished", '終わる前に、エージェントのサーバーが停止しました'),
     subject,
   );
@@ -198,7 +198,7 @@ const UNFINISHED = {
 };
 
 export const unfinished = (status: keyof typeof UNFINISHED, subject: Text, reason?: Text) =>
-  andThen(about(UNFINISHED[status], subject), reason);
+  andThen(labelled(UNFINISHED[status], subject), reason);
 
 export const withGrant = (ending: Text, grant: Text | undefined) =>
   andThen(ending, grant && text(`I won't ask about ${grant.en}.`, `${grant.ja}は確認せずに行います。`));

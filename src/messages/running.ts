@@ -1,14 +1,8 @@
-import { listOf, plural, sentences, someOf, type Text, text } from '../base/text.ts';
-import { visibleLine } from '../base/visible.ts';
+import { about, listOf, plural, sentences, someOf, type Text, text } from '../base/text.ts';
 
 // Asking about a command, and telling how it went.
 
 const LONGEST_IN_SUMMARY = 100;
-
-function about(paths: readonly string[], en: (names: string) => string, ja: (names: string) => string): Text {
-  const names = someOf(paths.map((path) => visibleLine(path.slice(0, 200))));
-  return text(en(names.en), ja(names.ja));
-}
 
 const isLong = (command: string) => command.length > LONGEST_IN_SUMMARY || command.includes('\n');
 
@@ -57,19 +51,15 @@ export const RISKS = {
   ),
 };
 
-export const writesInto = (paths: readonly string[]) =>
-  about(
-    paths,
-    (names) => `It writes into ${names}.`,
-    (names) => `${names} に書き込みます。`,
-  );
+export const writesInto = about(
+  (names) => `It writes into ${names}.`,
+  (names) => `${names} に書き込みます。`,
+);
 
-export const mayAlsoChange = (paths: readonly string[]) =>
-  about(
-    paths,
-    (names) => `It may change ${names}.`,
-    (names) => `${names} を変更することがあります。`,
-  );
+export const mayAlsoChange = about(
+  (names) => `It may change ${names}.`,
+  (names) => `${names} を変更することがあります。`,
+);
 
 export function outputsHaveNoUndo(patterns: readonly string[]): Text {
   const names = someOf(patterns, patterns.length);
@@ -97,10 +87,9 @@ export function reach(folder: string, confined: boolean, network: boolean | Text
 
 export const noSuchFolder = (folder: string) =>
   about(
-    [folder],
     (name) => `${name} is not a folder. Please check cwd.`,
     (name) => `${name} というフォルダーはありません。cwd を確かめてください。`,
-  );
+  )([folder]);
 
 export const groundShifted = text(
   'A path in the command now leads elsewhere. Please call again.',
@@ -143,26 +132,20 @@ export const nothingKept = (wasStopped: boolean) =>
 export const noOutputKept = (wasStopped: boolean) =>
   because(wasStopped, 'output_paths are as they were.', 'output_paths は元のままです。');
 
-export const outputKept = (paths: readonly string[]) =>
-  about(
-    paths,
-    (names) => `Output kept: ${names}.`,
-    (names) => `残した出力: ${names}。`,
-  );
+export const outputKept = about(
+  (names) => `Output kept: ${names}.`,
+  (names) => `残した出力: ${names}。`,
+);
 
-export const outputRemoved = (paths: readonly string[]) =>
-  about(
-    paths,
-    (names) => `Output removed: ${names}.`,
-    (names) => `削除した出力: ${names}。`,
-  );
+export const outputRemoved = about(
+  (names) => `Output removed: ${names}.`,
+  (names) => `削除した出力: ${names}。`,
+);
 
-export const riskNotKept = (paths: readonly string[]) =>
-  about(
-    paths,
-    (names) => `The command also wrote ${names}, which will not be kept.`,
-    (names) => `コマンドは ${names} にも書き込みましたが、そちらは残りません。`,
-  );
+export const riskNotKept = about(
+  (names) => `The command also wrote ${names}, which will not be kept.`,
+  (names) => `コマンドは ${names} にも書き込みましたが、そちらは残りません。`,
+);
 
 export const toldOffline = text(
   "This command was offline. An install reaches its registry under a rule that names it, as the whole line, at the project's root. Any other download needs its host under `domains`: ask for that with request_access, if you have that tool.",
@@ -188,10 +171,9 @@ export const ownLoopback = text(
 export function hidden(groups: readonly (readonly [readonly string[], string])[]): Text {
   const parts = groups.map(([paths, key]) =>
     about(
-      paths,
       (names) => `${names} (to show: ${key})`,
       (names) => `${names}（見せるには ${key}）`,
-    ),
+    )(paths),
   );
   return sentences(text('Hidden from the command:', 'コマンドから隠したもの: '), listOf(parts));
 }

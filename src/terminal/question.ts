@@ -119,7 +119,8 @@ function renderReview(question: Question, review: Review, view: View): Rendered 
 
 function fieldRows({ review, ...question }: Question, { language, whole }: View): string[] {
   const labels = { ...say.LABELS, checks: words.checksLabel, commands: words.commandsLabel };
-  const labelWidth = Math.max(...Object.values(labels).map((label) => stringWidth(label[language]))) + 2;
+  const labelWidth =
+    Math.max(...Object.values(review ? labels : say.LABELS).map((label) => stringWidth(label[language]))) + 2;
   const wrapped = (values: readonly string[]) =>
     values.flatMap((value) => wrap(visibleLine(value), columns() - labelWidth - 2, { words: true }));
   const atMost = (most: number, values: readonly string[]) =>
