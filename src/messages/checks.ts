@@ -25,8 +25,8 @@ export function checkLine({ command, exitCode, current }: ReviewCheck): Text {
 }
 
 export const riskNoChecks = text(
-  'No check has run on the draft as it is now. The policy lists none under `checks`.',
-  '今の状態の下書きでは、チェックを実行していません。ポリシーの `checks` に指定がありません。',
+  'No check has run on the draft as it is now. The policy can list some under `checks`.',
+  '今の状態の下書きでは、チェックを実行していません。チェックはポリシーの `checks` で指定できます。',
 );
 
 export function riskNotRun(commands: readonly string[]): Text {

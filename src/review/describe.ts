@@ -1,4 +1,5 @@
 import { fileKeys, recall } from '../approvals/refusals.ts';
+import { attempt } from '../base/problem.ts';
 import type { Question } from '../base/question.ts';
 import type { Text } from '../base/text.ts';
 import { mergeOnto } from '../draft/merge.ts';
@@ -104,7 +105,8 @@ export async function describeDraft(
     [edits.filter(({ byMerge }) => byMerge).map(({ path }) => path), flagFromMerge],
   ];
   const current = checks.filter((check) => check.current);
-  const { checks: listed = [] } = project.policies().accepted.data;
+  // A draft can be read while no policy is accepted.
+  const listed = attempt(() => project.policies().accepted.data.checks) ?? [];
   const notRun = listed.filter((line) => !current.some(({ command }) => command === line));
   const failed = current.filter(({ exitCode }) => exitCode !== 0).map(({ command }) => command);
   const deleted = deletedFiles(previews);

@@ -109,10 +109,12 @@ function requireSeen(
  */
 function writing({ auth, workspace, store }: PrepareContext, place: Place): Effect[] {
   const write = { kind: 'write', place } as const;
-  if (workspace.draft === undefined || !mayOffer(auth, write)) return [write];
+  if (auth.mode !== 'draft' || !mayOffer(auth, write)) return [write];
   const path = place.real ?? '';
   const replaces =
-    !place.isFolder && statsInside(workspace.tree, path) && draftEdit(store, workspace.draft, path)?.before !== null;
+    !place.isFolder &&
+    statsInside(workspace.tree, path) &&
+    draftEdit(store, workspace.draft ?? '', path)?.before !== null;
   return [{ ...write, offered: true }, ...(replaces ? [{ kind: 'read', place } as const] : [])];
 }
 
@@ -149,7 +151,7 @@ export function prepareOperations(operations: readonly Operation[], context: Pre
 
   const { changes, touches } = taken;
   const sources = builder.movedAway().map((real): Effect => ({ kind: 'read', place: { real, label: labelOf(real) } }));
-  const marks = workspace.draft === undefined ? undefined : marksFor(context, changes, () => undefined);
+  const marks = auth.mode === 'draft' ? marksFor(context, changes, () => undefined) : undefined;
   const offered = changedFiles(changes)
     .filter(({ path }) => marks?.get(path)?.offered)
     .flatMap(({ path }) => writing(context, { real: path, label: labelOf(path), own: workspace.ownership(path) }));

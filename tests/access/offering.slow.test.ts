@@ -86,6 +86,9 @@ describe.skipIf(noSandbox())('a command that also changes a path which could be 
       expect(brief(reply), JSON.stringify(call)).toBe(expected);
       expect(reply.text).not.toMatch(/guide|the secret/);
     }
+    expect(await home.json('check', 'fs_write', '{"path":"LICENSE","content":"x"}')).toMatchObject({
+      verdict: 'allow',
+    });
     const { question } = await answering(agent, submit(), 'yes');
     const flagged = question.review.files.filter(({ flags }) => flags.some(({ en }) => en.startsWith('not listed')));
     expect(flagged.map(({ path }) => path).sort()).toEqual(['.github/workflows/ci.yml', 'Dockerfile', 'lib/a']);

@@ -49,7 +49,7 @@ describe.skipIf(noSandbox())('commands in a draft', () => {
       );
 
       const built = await gate.run('rm dist/old.js; cat src/a.txt > dist/new.js; echo three >> src/a.txt');
-      expect(built).toMatchObject({ status: 'done', exit_code: 0, text: expect.stringContaining('draft') });
+      expect(built).toMatchObject({ status: 'done', exit_code: 0, text: expect.stringContaining('changed src/a.txt') });
       expect((await gate.run('ls dist; cat dist/new.js; rm dist/new.js; echo x > dist/last.js')).text).toMatch(
         /\nnew.js\ntwo/,
       );
