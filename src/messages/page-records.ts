@@ -125,7 +125,6 @@ export const PLACES = {
   branched: text('On its own branch', '専用ブランチの変更'),
 };
 
-export const fileCount = (count: number) => text(plural(count, 'file'), `${count} ファイル`);
 export const inTheDiff = (count: number) =>
   text(`and ${count} more, in the diff`, `ほか ${count} 件は差分で見られます`);
 

@@ -1,7 +1,7 @@
 import { Problem } from '../../base/problem.ts';
 import { bytesOf } from '../../files/change.ts';
 import { decodeText } from '../../files/encoding.ts';
-import { DRAFTS } from '../../messages/inbox.ts';
+import { DRAFTS } from '../../messages/page-review.ts';
 import type { Project } from '../../project/project.ts';
 import { draftEdit, draftVersion } from '../../store/drafts.ts';
 import { listDrafts } from '../../tasks/drafts.ts';

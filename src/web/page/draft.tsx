@@ -1,6 +1,6 @@
 import { useMemo, useState } from 'preact/hooks';
 import { verbatim } from '../../base/text.ts';
-import { DRAFTS, draftOf, fileCount } from '../../messages/inbox.ts';
+import { DRAFTS, draftOf, fileCount } from '../../messages/page-review.ts';
 import type { Look } from '../../review/by-person.ts';
 import type { ListedDraft } from '../api/drafts.ts';
 import { AnswerBar, type AnswerProps } from './answer-bar.tsx';

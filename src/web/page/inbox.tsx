@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { DRAFTS, ENDED, REVIEW } from '../../messages/inbox.ts';
+import { ENDED } from '../../messages/answered.ts';
 import * as say from '../../messages/page.ts';
+import { DRAFTS, REVIEW } from '../../messages/page-review.ts';
 import type { Overview } from '../api/live.ts';
 import type { Answered } from './answer-bar.tsx';
 import { useShortcuts, useVisible, useWords } from './context.ts';

@@ -2,7 +2,7 @@ import type { ComponentChildren } from 'preact';
 import type { ChangeKind } from '../../base/question.ts';
 import type { Text } from '../../base/text.ts';
 import { visibleBlock, visibleLine } from '../../base/visible.ts';
-import { CHANGES } from '../../messages/inbox.ts';
+import { CHANGES } from '../../messages/page-review.ts';
 import { useLanguage, useWords } from './context.ts';
 
 export type Tone = 'good' | 'warning' | 'bad' | 'accent' | 'plain';

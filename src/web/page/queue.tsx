@@ -1,8 +1,8 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { compose, type Text } from '../../base/text.ts';
-import { DRAFTS, REVIEW } from '../../messages/inbox.ts';
 import * as say from '../../messages/page.ts';
+import { DRAFTS, REVIEW } from '../../messages/page-review.ts';
 import type { ListedDraft } from '../api/drafts.ts';
 import type { Waiting } from '../api/live.ts';
 import { useWords } from './context.ts';

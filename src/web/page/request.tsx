@@ -1,8 +1,8 @@
 import { useEffect, useMemo } from 'preact/hooks';
 import type { Question, ReviewCheck } from '../../base/question.ts';
 import { visibleLine } from '../../base/visible.ts';
-import { REVIEW } from '../../messages/inbox.ts';
 import * as say from '../../messages/page.ts';
+import { REVIEW } from '../../messages/page-review.ts';
 import type { Waiting } from '../api/live.ts';
 import { AnswerBar, type AnswerProps, LongOffers } from './answer-bar.tsx';
 import { useMarkSeen } from './attention.ts';

@@ -1,7 +1,7 @@
 import { useMemo, useRef } from 'preact/hooks';
 import type { PartChoice } from '../../base/question.ts';
 import { verbatim } from '../../base/text.ts';
-import * as say from '../../messages/inbox.ts';
+import * as say from '../../messages/page-review.ts';
 import { query, send } from './client.ts';
 import { useLanguage, useWords } from './context.ts';
 import type { Line } from './diff-lines.ts';

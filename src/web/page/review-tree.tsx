@@ -2,7 +2,7 @@ import type { RefObject } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { listOf } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
-import * as say from '../../messages/inbox.ts';
+import * as say from '../../messages/page-review.ts';
 import { useLanguage, useWords } from './context.ts';
 import { arrowsAmong } from './focus.ts';
 import { ChangeMark, Counts, Sign } from './parts.tsx';

@@ -3,8 +3,8 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/ho
 import type { Question } from '../../base/question.ts';
 import { visibleBlock, visibleLine } from '../../base/visible.ts';
 import { filesLeftOut } from '../../messages/asking.ts';
-import * as say from '../../messages/inbox.ts';
 import { show } from '../../messages/page.ts';
+import * as say from '../../messages/page-review.ts';
 import { Card } from './card.tsx';
 import { usePreference, useWiderThan, useWords } from './context.ts';
 import { jumpToFile, shareOf } from './file.tsx';

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
+import { ENDED } from '../../messages/answered.ts';
 import { settledElsewhere } from '../../messages/asking.ts';
-import { ENDED } from '../../messages/inbox.ts';
 import { UNDO } from '../../messages/undo.ts';
 import { Prose, Quoting } from './parts.tsx';
 import { useProgress } from './status.tsx';

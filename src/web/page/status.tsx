@@ -1,7 +1,7 @@
 import { type ComponentChildren, createContext } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
 import type { Text } from '../../base/text.ts';
-import { ENDED, withGrant } from '../../messages/inbox.ts';
+import { ENDED, withGrant } from '../../messages/answered.ts';
 import { SHELL } from '../../messages/page.ts';
 import type { Progress } from '../api/progress.ts';
 import { useLoaded } from './client.ts';

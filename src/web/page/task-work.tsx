@@ -1,6 +1,7 @@
 import { useState } from 'preact/hooks';
 import { visibleLine } from '../../base/visible.ts';
 import * as say from '../../messages/page-records.ts';
+import { fileCount } from '../../messages/page-review.ts';
 import { CHANGES, commandsLeftOut, fateMarks, gitLine, pruned, sharedDraft } from '../../messages/records.ts';
 import { FIELDS } from '../../messages/tasks.ts';
 import type { FileRecord } from '../../records/changes.ts';
@@ -56,7 +57,7 @@ function Files({ task, list }: { task: TaskNode; list: FileList }) {
           <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
             {t(open ? say.TASKS.hideDiff : say.TASKS.showDiff)}
           </button>
-          {count > 1 && <small>{t(say.fileCount(count))}</small>}
+          {count > 1 && <small>{t(fileCount(count))}</small>}
           {count > 1 && <Counts {...list} />}
         </p>
       </Fact>

@@ -2,6 +2,7 @@ import { useRef, useState } from 'preact/hooks';
 import { visibleBlock, visibleLine } from '../../base/visible.ts';
 import { ownWords } from '../../messages/page.ts';
 import * as say from '../../messages/page-records.ts';
+import { fileCount } from '../../messages/page-review.ts';
 import { ownWork, UNDONE_MARKS, unattended } from '../../messages/records.ts';
 import { FIELDS, STATES } from '../../messages/tasks.ts';
 import { UNDO } from '../../messages/undo.ts';
@@ -53,8 +54,7 @@ function Heading({ task }: { task: TaskNode }) {
         {undone && <Badge tone="warning" label={UNDONE_MARKS[undone]} />}
       </span>
       <small>
-        {[whose, ...agents, id, files > 0 && t(say.fileCount(files))].filter(Boolean).join(' · ')} ·{' '}
-        <Time at={created} />
+        {[whose, ...agents, id, files > 0 && t(fileCount(files))].filter(Boolean).join(' · ')} · <Time at={created} />
       </small>
     </summary>
   );
