@@ -7,7 +7,7 @@ import * as x509 from '@peculiar/x509';
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 const DAY_MS = 86_400_000;
 
-/** Vouches for the relay to one task's commands. Its key cannot be exported, so it lives in memory only. */
+/** Vouches for the relay to the gate's commands. Its key cannot be exported, so it lives in memory only. */
 export interface Authority {
   /** In PEM. */
   readonly certificate: string;

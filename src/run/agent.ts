@@ -72,6 +72,8 @@ export class Agent {
   private running: { first: SandboxPlan; context: PerformContext } | undefined;
   private connections: Connections | undefined;
   private network: TaskNetwork | undefined;
+  private routeFor: ConnectionJudge['routeFor'];
+  private terms: SandboxPlan | undefined;
   private ports: PortLease[] = [];
   private readonly reached = new Map<string, Promise<boolean>>();
   private readonly stopping = new AbortController();
@@ -163,14 +165,15 @@ export class Agent {
     };
   }
 
-  /** From here on, hosts and ports are judged under this permit. */
+  /** From here on, hosts, ports and secrets are judged under this permit. */
   private async connect(permit: Permit<CommandPlan>, context: PerformContext): Promise<void> {
     const { network, ports: before } = this;
     const { localPorts, publishPorts } = permit.plan.sandbox;
     const connections = new Connections(permit, context);
     this.connections = connections;
+    this.terms = permit.plan.sandbox;
     const open = (direction: 'local' | 'publish', port: number) =>
-      network ? forward(network, direction, port, connections) : [];
+      network ? forward(network, direction, port, connections, this.routeFor) : [];
     const leases = [
       ...localPorts.map((port) => open('local', port)),
       ...publishPorts.map((port) => open('publish', port)),
@@ -191,8 +194,9 @@ export class Agent {
         return ((await this.keepUp()) && this.connections?.judge(host, port)) ?? false;
       },
       onRefused: (host, port, reason) => this.connections?.onRefused(host, port, reason),
-      onNetwork: async (network) => {
+      onNetwork: async (network, routeFor) => {
         this.network = network;
+        this.routeFor = routeFor;
         await this.events.onNetwork(network);
         await this.connect(permit, context);
       },
@@ -219,6 +223,7 @@ export class Agent {
         mounts: [...sandbox.mounts, ...launch.mounts],
         environment: { ...Object.fromEntries(inherited), ...launch.environment },
         connections: this.judge(permit, context),
+        termsNow: () => this.terms ?? sandbox,
         signal: AbortSignal.any([context.signal, this.stopping.signal]),
         stop: events.stop,
         onStart: events.onStart,

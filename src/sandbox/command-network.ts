@@ -9,7 +9,7 @@ export type PortDirection = 'local' | 'publish';
 /** Answers for one command's connections. */
 export interface ConnectionJudge extends ProxyOptions {
   /** Called before a job starts, for one that is served something more inside its network. */
-  onNetwork?(network: TaskNetwork): Promise<void>;
+  onNetwork?(network: TaskNetwork, routeFor: ProxyOptions['routeFor']): Promise<void>;
   /** Whether the port may be forwarded at all. */
   mayOpen(port: number): boolean;
   judgePort(direction: PortDirection, port: number): Promise<boolean>;
@@ -51,7 +51,7 @@ export class TaskNetworks {
     };
     try {
       const network = await shared.network;
-      await judge.onNetwork?.(network);
+      await judge.onNetwork?.(network, routeFor);
       // Before the proxy, which takes any port that is free.
       const ports = { local: plan.localPorts, publish: plan.background ? plan.publishPorts : [] };
       for (const direction of ['local', 'publish'] as const) {
@@ -82,11 +82,11 @@ export async function forward(
   direction: PortDirection,
   port: number,
   judge: ConnectionJudge,
-  routeFor?: ProxyOptions['routeFor'],
+  routeFor: ProxyOptions['routeFor'],
 ) {
   if (!judge.mayOpen(port)) return [];
-  const route = direction === 'local' ? routeFor?.({ host: 'localhost', port }) : undefined;
-  const allowed = async () => (await judge.judgePort(direction, port)) && (route ?? true);
+  const route = () => (direction === 'local' ? routeFor?.({ host: 'localhost', port }) : undefined);
+  const allowed = async () => (await judge.judgePort(direction, port)) && (route() ?? true);
   try {
     const lease = await (direction === 'local' ? network.forwardIn(port, allowed) : network.publish(port, allowed));
     judge.onPort(direction, port);

@@ -1,7 +1,6 @@
 import { lstatSync, mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { clearTree, regainAccess } from '../files/walk.ts';
-import type { Authority } from '../network/authority.ts';
 import { bubblewrapLaunch } from './bubblewrap.ts';
 import { Caches, type MountedCache } from './caches.ts';
 import { type CommandNetwork, type ConnectionJudge, TaskNetworks } from './command-network.ts';
@@ -33,6 +32,8 @@ export interface Command extends SandboxPlan {
   readonly connections: ConnectionJudge;
   /** It is a whole agent, with a `HOME` that lasts. `binds` is given the working copy's folder. */
   readonly agent?: { readonly streams: Streams; readonly home: string; binds(files: string): readonly Bind[] };
+  /** For one whose access changes while it runs. */
+  termsNow?(): SandboxPlan;
   /** Called once the shell runs. */
   onStart?(): void;
   onOutput(chunk: Buffer): void;
@@ -51,7 +52,6 @@ export class Sandbox {
   private readonly networks: TaskNetworks;
   private readonly caches: Caches;
   private readonly running = new Set<Command>();
-  private authority: Promise<Authority> | undefined;
 
   /** `folder` is for what it keeps. Only its `task` outlasts a command. */
   constructor(
@@ -87,21 +87,12 @@ export class Sandbox {
   }
 
   /** Only the gate's own proxy can relay. Elsewhere a stand-in stays one. */
-  private async relayFor(
-    { backend, network, view: { envFiles }, registryLogins, certificates }: Command,
-    scratch: string,
-  ) {
-    if (backend === 'srt' || network || !(registryLogins || envFiles.some(({ host }) => host))) return undefined;
+  private async relayFor(command: Command, scratch: string) {
+    const { backend, network, view, registryLogins, certificates, termsNow } = command;
+    const mayNeedOne = termsNow || registryLogins || view.envFiles.some(({ host }) => host);
+    if (backend === 'srt' || network || !mayNeedOne) return undefined;
     const { relayRoutes } = await import('../secrets/relay-routes.ts');
-    return relayRoutes(
-      this.root,
-      { envFiles, registryLogins, certificates: certificates.map(expandHome) },
-      join(scratch, 'trust'),
-      () => {
-        this.authority ??= import('../network/authority.ts').then(({ createAuthority }) => createAuthority());
-        return this.authority;
-      },
-    );
+    return relayRoutes(this.root, termsNow ?? (() => command), certificates.map(expandHome), join(scratch, 'trust'));
   }
 
   private specFor(

@@ -32,12 +32,14 @@ export interface PlannedToolchains {
   readonly caches: readonly PlannedCache[];
 }
 
-interface Wish extends Pick<CommandTerms, 'domains' | 'localPorts' | 'network' | 'fresh' | 'installs'> {
+interface Wish
+  extends Pick<CommandTerms, 'domains' | 'localPorts' | 'network' | 'fresh' | 'installs' | 'registryLogins'> {
   readonly script: string;
   readonly cwd: string;
   readonly online?: boolean;
 }
 
+const NAMES_REGISTRY = /^ *(@[\w.-]+:)?registry *=.*/gm;
 const NAMES_CERTIFICATES = /(cafile(path)?|cainfo|^cert)$/i;
 
 /** Works out from the table what one command gets of each toolchain, and how far it reaches. */
@@ -79,7 +81,11 @@ export function planToolchains(root: string, wish: Wish) {
     };
 
     for (const { settings: file, path, text } of files) {
-      const kept = rewritten(inHome(file), text, (key, value) => (file.keep.test(key) ? clean(key, value) : undefined));
+      // The project's own file is hidden if it holds a login, and its registries with it.
+      const own = wish.registryLogins && inHome(file) === '.npmrc' && project.read('.npmrc').match(NAMES_REGISTRY);
+      const kept = rewritten(inHome(file), [text, ...(own || [])].join('\n'), (key, value) =>
+        file.keep.test(key) ? clean(key, value) : undefined,
+      );
       if (kept || (isUsed && file.amend)) settings.set(file, { settings: file, path, text: kept });
     }
     const passed = variables.map(([name, value]) => [name, clean(name, value)] as const);

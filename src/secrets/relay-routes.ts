@@ -2,20 +2,17 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
 import { attempt } from '../base/problem.ts';
-import type { Authority } from '../network/authority.ts';
+import { type Authority, createAuthority } from '../network/authority.ts';
 import { type Destination, parseDestination } from '../network/destination.ts';
 import type { Route } from '../network/routes.ts';
+import type { CommandTerms } from '../policy/command-terms.ts';
 import { matchDomain } from '../policy/domains.ts';
-import type { Opening } from '../policy/env-files.ts';
 import { envFilesOf } from './env-file.ts';
 import { type Login, npmLogins } from './npm-logins.ts';
 
-interface Terms {
-  readonly envFiles: readonly Opening[];
-  readonly registryLogins: boolean;
-  readonly certificates: readonly string[];
-}
+type Terms = Pick<CommandTerms, 'view' | 'registryLogins'>;
 
+const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 const INSIDE = '/run/duckgate/trust';
 const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt'];
 /** Each of these names a file of authorities to trust. */
@@ -41,38 +38,46 @@ function loginHeaders(logins: readonly Login[], method: string | undefined, path
   return { ...NO_OTHER_METHOD, authorization: `${login.scheme} ${login.value}` };
 }
 
-/** Where one command's secrets may go, and what makes it trust the relay. The certificates go into `folder`. */
-export async function relayRoutes(root: string, terms: Terms, folder: string, authorityOf: () => Promise<Authority>) {
-  const { envFiles, certificates } = terms;
-  const allLogins = terms.registryLogins ? npmLogins(root) : [];
-  const hosts = envFiles.flatMap(({ host }) => host ?? []);
-  if (hosts.length + allLogins.length === 0) return undefined;
+let authority: Promise<Authority> | undefined;
 
-  const authority = await authorityOf();
-  const files = new Set([...SYSTEM_BUNDLES, ...certificates]);
-  const contents = [...rootCertificates, ...[...files].map((file) => attempt(() => readFileSync(file, 'latin1')))];
+/**
+ * Where one command's secrets may go, by its terms at the time of each request, and what makes it trust the relay.
+ * `certificates` are the files of the person's own authorities. The bundle for the command goes into `folder`.
+ */
+export async function relayRoutes(
+  root: string,
+  termsNow: () => Terms,
+  certificates: readonly string[],
+  folder: string,
+) {
+  authority ??= createAuthority();
+  const { certificate, contextFor } = await authority;
+  const files = [...SYSTEM_BUNDLES, ...certificates].map((file) => attempt(() => readFileSync(file, 'latin1')));
   // Such a file may hold a private key too.
-  const trusted = [...new Set(contents.join('\n').match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g))];
+  const trusted = [...new Set([...rootCertificates, ...files].join('\n').match(CERTIFICATE))];
   mkdirSync(folder);
-  writeFileSync(join(folder, 'bundle.pem'), [authority.certificate, ...trusted, ''].join('\n'));
-  let outside: SecureContext | undefined;
+  writeFileSync(join(folder, 'bundle.pem'), [certificate, ...trusted, ''].join('\n'));
+  let context: SecureContext | undefined;
+  const outside = () => (context ??= createSecureContext({ ca: trusted }));
 
   function routeFor({ host, port }: Destination): Route | undefined {
-    const logins = allLogins.filter((login) => leadsTo(login, { host, port }));
-    const mayGet = (domain: string) => port !== 80 && matchDomain([domain], host, port);
-    const isEncrypted = hosts.some(mayGet) || logins.some(({ url }) => url.protocol === 'https:');
+    const mayGet = (domain?: string) => domain && port !== 80 && matchDomain([domain], host, port);
+    const isSentKeys = () => termsNow().view.envFiles.some((opening) => mayGet(opening.host));
+    const logins = termsNow().registryLogins ? npmLogins(root).filter((login) => leadsTo(login, { host, port })) : [];
+    const isEncrypted = isSentKeys() || logins.some(({ url }) => url.protocol === 'https:');
     if (!isEncrypted && logins.length === 0) return undefined;
-    const tls = {
-      inside: () => authority.contextFor(host),
-      outside: () => (outside ??= createSecureContext({ ca: trusted })),
-    };
     return {
-      ...{ host, port, tls: isEncrypted ? tls : undefined },
-      secretsFor: ({ method }, path) => ({
-        swaps: envFilesOf(root, hosts.some(mayGet) ? envFiles : []).flatMap((file) => file.swaps(mayGet)),
-        withheld: logins,
-        headers: loginHeaders(logins, method, path),
-      }),
+      ...{ host, port, tls: isEncrypted ? { inside: () => contextFor(host), outside } : undefined },
+      secretsFor({ method }, path) {
+        const { view, registryLogins } = termsNow();
+        return {
+          swaps: envFilesOf(root, isEncrypted && isSentKeys() ? view.envFiles : []).flatMap((file) =>
+            file.swaps(mayGet),
+          ),
+          withheld: logins,
+          headers: registryLogins ? loginHeaders(logins, method, path) : undefined,
+        };
+      },
     };
   }
   return {

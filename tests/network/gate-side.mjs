@@ -1,4 +1,5 @@
 // Plays the gate's part, in a process of its own so that it can live in a made-up internet as any user.
+import { createSecureContext } from 'node:tls';
 import { TaskNetwork } from '../../src/network/task-network.ts';
 
 const held = [];
@@ -28,6 +29,20 @@ const calls = {
       onRefused: (host, port, reason) => events.push(`${reason.code} ${host} ${port}`),
     });
     return { id: hold(proxy), environment: proxy.environment };
+  },
+  /** A proxy that relays every connection with these `swaps`. Gives the certificate to trust too. */
+  async relay(network, swaps) {
+    const { certificate, contextFor } = await (await import('../../src/network/authority.ts')).createAuthority();
+    const outside = createSecureContext();
+    const { environment } = await held[network].proxy({
+      judge: async () => ({ wildcard: false }),
+      onRefused() {},
+      routeFor: ({ host, port }) => ({
+        ...{ host, port, secretsFor: () => ({ swaps }) },
+        tls: { inside: () => contextFor(host), outside: () => outside },
+      }),
+    });
+    return { certificate, environment };
   },
   forwardIn: portLease('forwardIn'),
   publish: portLease('publish'),

@@ -81,12 +81,12 @@ const server = await (await import('verdaccio')).runServer(config);
 server.listen(0, host, () => console.log('port', server.address().port));`;
 
 /** Verdaccio over HTTPS, at `host` of a made-up internet. It has no uplinks, and by default anyone may publish. Gives its URL. */
-export async function startVerdaccio(internet, host, { who = '$all', scheme = 'https' } = {}) {
+export async function startVerdaccio(internet, host, who = '$all') {
   const folder = scratch({ 'key.pem': internet.tls.key, 'cert.pem': internet.tls.cert });
   const settings = {
     storage: join(folder, 'storage'),
     // Only its scheme counts.
-    listen: `${scheme}://${host}:443`,
+    listen: `https://${host}:443`,
     https: { key: join(folder, 'key.pem'), cert: join(folder, 'cert.pem'), ca: join(folder, 'cert.pem') },
     uplinks: {},
     packages: { '**': { access: who, publish: who } },
@@ -97,5 +97,5 @@ export async function startVerdaccio(internet, host, { who = '$all', scheme = 'h
   const config = join(scratch({ 'config.yaml': JSON.stringify(settings) }), 'config.yaml');
   const command = [...internet.enter, `--wd=${SERVER_PACKAGES}`, NODE_24, '--input-type=module', '-e', VERDACCIO];
   const [, port] = await start([...command, config, host], /port (\d+)\n/, { env: { PATH: process.env.PATH } });
-  return `${scheme}://${host}:${port}/`;
+  return `https://${host}:${port}/`;
 }

@@ -1,5 +1,6 @@
 import { execFile, spawnSync } from 'node:child_process';
 import { existsSync, symlinkSync } from 'node:fs';
+import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
 import { join } from 'node:path';
@@ -8,12 +9,13 @@ import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { installPackages, repository } from '../../scripts/setup.mjs';
 import { operator, personOn } from '../hub/support.ts';
 import { cannotRun } from '../network/world.ts';
+import { runPolicy, runProject, shellOf } from '../run/support.ts';
 import { noSandbox } from '../sandbox/gated.ts';
 import { personEnv } from '../sandbox/private-git.ts';
 import { noPostgres, noVerdaccio, SERVER_PACKAGES, startPostgres, startVerdaccio } from '../sandbox/servers.ts';
 import { startInternet } from '../support/internet.mjs';
 import { missing, unavailable } from '../support/programs.ts';
-import { project } from '../support/project.ts';
+import { CLI, project } from '../support/project.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
 
 const KEY = 'CANARY-sent-4f9a1c77e2b0d83a6c5e';
@@ -79,6 +81,7 @@ async function world(files, more = {}) {
 
 /** The files below these folders that hold `text`. */
 const holding = (text, ...folders) => spawnSync('grep', ['-rlaF', '-e', text, ...folders], { encoding: 'utf8' }).stdout;
+const withShell = (policy, ...lines) => policy.replace(/^( *)git_history: true/m, ['$&', ...lines].join('\n$1'));
 const LOOK_EVERYWHERE = 'env; cat /proc/[0-9]*/{environ,cmdline} | tr "\\0" " "; grep -rsa "$0" . ~ /tmp /run';
 
 const APP = {
@@ -221,32 +224,82 @@ describe.skipIf(cannotRun || noSandbox() || noVerdaccio())('the relay', () => {
     ]);
   });
 
-  test.for([
-    ['https', 'registry.test'],
-    ['http', 'registry.test'],
-    ['http', 'localhost'],
-  ])('a registry at %s://%s gets the login for installs, and not for publishing', async ([scheme, host]) => {
+  test('Verdaccio gets the login for installs, and not for publishing', async () => {
     const manifest = (name) => JSON.stringify({ name, version: '1.0.0' });
-    const home = await world({ '.gitignore': 'node_modules\n', 'package.json': manifest('app') });
-    const url = await startVerdaccio(home.internet, host, { who: '$authenticated', scheme });
+    const home = await world({ '.gitignore': 'node_modules\n.npmrc\n', 'package.json': manifest('app') });
+    const url = await startVerdaccio(home.internet, 'registry.test', '$authenticated');
+    const { host } = new URL(url);
     const account = `-X PUT --json '{"name":"pat","password":"quack-quack"}' ${url}-/user/org.couchdb.user:pat`;
     const { token } = JSON.parse(await home.person(`curl -sS ${account}`));
-    writeFiles(home.env.HOME, { '.npmrc': `registry=${url}\n${url.replace(/^\w+:/, '')}:_authToken=${token}\n` });
-    await home.person('npm publish', scratch({ 'package.json': manifest('duck') }));
-    const agent = await home.start();
-    const { host: address } = new URL(url);
-    if (host !== 'localhost') await agent.approved('request_access', { domains: [address] });
-    const fresh = (command) => agent.run(`cd $(mktemp -d); echo {} > package.json; ${command}; ls node_modules`);
-    expect((await fresh('npm install duck')).text).toContain('E401');
+    const settings = { '.npmrc': `registry=${url}\n//${host}/:_authToken=${token}\n` };
+    await home.person('npm publish', scratch({ ...settings, 'package.json': manifest('duck') }));
+    home.write(settings);
+    const agent = await home.start((policy) => withShell(policy, `registry_logins: true`, `domains: ["${host}"]`));
+    expect(await home.person(`curl -s -o /dev/null -w '%{http_code}' ${url}duck`)).toBe('401');
 
-    await home.setPolicy(home.read('duckgate.yaml').replace(/^( *)git_history: true/m, '$&\n$1registry_logins: true'));
     const installed = await agent.approved('shell_exec', { command: 'npm install duck' });
     expect(installed, installed.text).toMatchObject({ exit_code: 0 });
-    expect((await fresh('pnpm add duck')).text).toMatch(/\nduck\n$/);
-    const published = await agent.run(`npm publish --${url.replace(/^\w+:/, '')}:_authToken=any`);
-    expect(published.text).toMatch(/E40[13]/);
+    const added = await agent.run('cd $(mktemp -d); echo {} > package.json; pnpm add duck; ls node_modules');
+    expect(added.text).toMatch(/\nduck\n$/);
+    expect((await agent.run(`npm publish --//${host}/:_authToken=any`)).text).toMatch(/E40[13]/);
     expect(await home.person('npm view app 2>&1 || true')).toContain('E404');
-    const seen = await agent.run(`bash -c '${LOOK_EVERYWHERE}' _authToken`);
-    expect([seen.text.includes(token), holding(token, home.state)]).toEqual([false, '']);
+    const seen = await agent.run(`bash -c '${LOOK_EVERYWHERE}' registry=`);
+    expect([seen.text.includes(`registry=${url}`), seen.text.includes(token)]).toEqual([true, false]);
+    expect(holding(token, home.state)).toBe('');
+  });
+
+  test('a registry without TLS, also on loopback, gets its login for reading below its path', async () => {
+    const home = await world({ 'package.json': '{}' });
+    const seen = [];
+    const echo = ({ method, url, headers: { authorization } }, response) => {
+      seen.push(`${method} ${url} ${authorization}`);
+      response.end(`${authorization}\n`);
+    };
+    const port = await home.internet.listen(http.createServer(echo), '127.0.0.1');
+    await home.internet.listen(http.createServer(echo), 'registry.test', 80);
+    const [local, remote] = [`localhost:${port}/npm/`, 'registry.test/npm/'];
+    const login = (place, index) => `@s${index}:registry=http://${place}\n//${place}:_authToken=${KEY}\n`;
+    writeFiles(home.env.HOME, { '.npmrc': [local, remote].map(login).join('') });
+    const agent = await home.start((policy) =>
+      withShell(
+        policy.replace(/^ *local_ports.*/m, ''),
+        'registry_logins: true',
+        'domains: [registry.test]',
+        `local_ports: [${port}]`,
+      ),
+    );
+    for (const place of [local, remote, `-p ${remote}`]) {
+      const { text } = await agent.run(`curl -sS --path-as-is ${place}{a,../b}; curl -sS -X PUT ${place}a`);
+      expect(text).toMatch(/Bearer standin\w+\nundefined\nundefined\n$/);
+      expect(seen.splice(0)).toEqual([`GET /npm/a Bearer ${KEY}`, 'GET /npm/../b undefined', 'PUT /npm/a undefined']);
+    }
+  });
+
+  test('under `run`, a key is sent from the yes until that is revoked', async () => {
+    const internet = await startInternet(HOSTS);
+    onTestFinished(() => internet.close());
+    const sent = [];
+    const server = https.createServer(internet.tls, ({ headers }, response) =>
+      response.end(`${sent.push(headers.key)}`),
+    );
+    await internet.listen(server, 'api.test', 443);
+    const shell = { env_files: ['.env'], domains: ['api.test'] };
+    const home = await runProject({
+      policy: runPolicy({ shell, may_request: ['secrets'], approval: { wait: '0s' } }),
+      files: { '.env': `KEY=${KEY}\n` },
+      env: { SSL_CERT_FILE: internet.certificateFile },
+    });
+    const agent = shellOf([...internet.enter, `--wd=${home.root}`, process.execPath, CLI, 'run', '--', 'bash'], {
+      env: home.env,
+    });
+    const send = () => agent.sh('. ./.env; curl -sS -H "key: $KEY" https://api.test');
+    await send();
+    await agent.call('request_access', { env_files: [{ path: '.env', send: { KEY: ['api.test'] } }], purpose: 'Pay' });
+    const { id } = await home.request();
+    await home.cli('approve', id);
+    await send();
+    await home.cli('grants', 'revoke', id);
+    await send();
+    expect(sent).toEqual([expect.stringMatching(/^standin/), KEY, sent[0]]);
   });
 });
