@@ -85,11 +85,12 @@ export class HttpProxy implements CommandProxy {
     client.unshift(early);
     const destination = parseDestination(request.url ?? '');
     const refusal = await this.#attempt(request, destination, async (destination) => {
+      const socket = await this.#reach(destination);
       const route = this.#options.routeFor?.(destination);
-      const socket = await this.#reach(destination, !route);
       client.write('HTTP/1.1 200 Connection established\r\n\r\n');
       if (!route) return relay(client, socket);
-      const unused = [socket];
+      // TLS can take over a socket that reuses its buffer, and the relay's own parser cannot.
+      const unused = [route.tls ? socket : socket.destroy()];
       client.once('close', () => socket.destroy());
       const open = async () => unused.splice(0).find(({ writable }) => writable) ?? this.#reach(route, false);
       await intercept(client, route, open, (response, error) => refuse(response, this.#failed(route, error)));
@@ -103,12 +104,13 @@ export class HttpProxy implements CommandProxy {
 
   async #forward(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const refusal = await this.#attempt(request, parsePlainTarget(request), async (target) => {
+      const { socket, parent } = await this.#connect(target, 'http');
       const route = this.#options.routeFor?.(target);
       if (route && !route.tls) {
+        socket.destroy();
         const relayed = await relayFor(response, route, () => this.#reach(route, false));
         return relayed(request, response, target.path);
       }
-      const { socket, parent } = await this.#connect(target, 'http');
       if (request.socket.destroyed) return void socket.destroy();
       response.once('close', () => socket.destroy());
       const answer = await sendRequest(request, target, socket, parent);
@@ -146,7 +148,7 @@ export class HttpProxy implements CommandProxy {
   }
 
   /** A connection that leads to `destination` itself, through the parent proxy if there is one. */
-  async #reach(destination: Destination, reusesBuffer: boolean): Promise<Socket> {
+  async #reach(destination: Destination, reusesBuffer = true): Promise<Socket> {
     const { socket, parent } = await this.#connect(
       destination,
       destination.port === 80 ? 'http' : 'https',
