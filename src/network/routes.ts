@@ -6,6 +6,8 @@ import { authorityOf, type Destination } from './destination.ts';
 import { type Leg, relayRequest } from './relay.ts';
 import { dispatcherOver } from './way-out.ts';
 
+const BUFFERING = { highWaterMark: 2 ** 20 };
+
 /** A destination whose requests go through the relay, as it may get a secret. */
 export interface Route extends Destination {
   /** Missing for plain HTTP. `inside` is shown to the command, and `outside` checks the real server. */
@@ -41,8 +43,8 @@ export async function intercept(
   fail: (response: ServerResponse, error: unknown) => void,
 ): Promise<void> {
   const [relay, secureContext] = await Promise.all([relayFor(client, route, open), route.tls?.inside()]);
-  const socket = secureContext ? new TLSSocket(client, { isServer: true, secureContext }) : client;
-  const server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 }, (request, response) =>
+  const socket = secureContext ? new TLSSocket(client, { isServer: true, secureContext, ...BUFFERING }) : client;
+  const server = createServer({ ...BUFFERING, requestTimeout: 0, keepAliveTimeout: 0 }, (request, response) =>
     relay(request, response).catch((error) => response.destroyed || fail(response, error)),
   );
   server.emit('connection', socket);
