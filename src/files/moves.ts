@@ -1,4 +1,8 @@
-import { type FileChange, sameEntry } from './change.ts';
+import { bytesOf, type Entry, type FileChange, sameEntry } from './change.ts';
+import { nameOf } from './paths.ts';
+
+// With more removed files than this, only those of the same name are compared.
+const MOST_COMPARED = 50;
 
 /** A file that went away and came back elsewhere with the same bytes was moved, which costs no lines. */
 export function pairMoves(changes: readonly FileChange[]): FileChange[] {
@@ -16,4 +20,29 @@ export function pairMoves(changes: readonly FileChange[]): FileChange[] {
     if (source) ends.set(source.path, { movedTo: path }).set(path, { movedFrom: source.path });
   }
   return changes.map((change) => ({ ...change, ...ends.get(change.path) }));
+}
+
+const linesOf = (entry: Entry | null) => new Set(bytesOf(entry)?.toString('latin1').match(/\S.*/g));
+
+/** For a review: a file that went away, and is more than half of a new one, was moved and edited too. */
+export function pairEditedMoves(changes: readonly FileChange[]): FileChange[] {
+  const paired = pairMoves(changes);
+  const gone = paired.filter(({ before, after, movedTo }) => before?.type === 'file' && !after && !movedTo);
+  const sources = new Map(gone.map((change) => [change, linesOf(change.before)]));
+  for (const change of paired.filter(
+    ({ before, after, movedFrom }) => !before && after?.type === 'file' && !movedFrom,
+  )) {
+    const lines = [...linesOf(gone.length > 0 ? change.after : null)];
+    const [source] =
+      [...sources].find(
+        ([{ path }, old]) =>
+          (gone.length <= MOST_COMPARED || nameOf(path) === nameOf(change.path)) &&
+          2 * lines.filter((line) => old.has(line)).length > Math.max(lines.length, old.size),
+      ) ?? [];
+    if (!source) continue;
+    sources.delete(source);
+    Object.assign(source, { movedTo: change.path });
+    Object.assign(change, { movedFrom: source.path });
+  }
+  return paired;
 }

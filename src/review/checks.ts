@@ -10,7 +10,8 @@ import { draftDigest } from '../store/drafts.ts';
 import { mergePersonsEdits } from './review.ts';
 import { whatTheGateSaw } from './seen.ts';
 
-const FAILURE_SHOWN = 6000;
+/** A reply starts with the gate's advice, and a test run ends with its failures. */
+const bothEnds = (reply: string) => reply.replace(/^(.{1500}).{100,}(.{4500})$/s, '$1\n…\n$2');
 
 /** A check is the role's own command, under its rules. The review is the one question, so a check raises no other. */
 const checkStep = (command: string): Step<CommandPlan> => ({
@@ -57,8 +58,6 @@ export async function runChecks(project: Project, draft: string, run: PerformCon
 
   const failures = (await results())
     .filter(({ command, exitCode }) => exitCode !== 0 && checks.includes(command))
-    .map(({ command, output = '' }) =>
-      verbatim(`$ ${command}\n${(replies.get(command) ?? output).slice(-FAILURE_SHOWN)}`),
-    );
+    .map(({ command, output = '' }) => verbatim(`$ ${command}\n${bothEnds(replies.get(command) ?? output)}`));
   if (failures.length > 0 && !despite) throw new Problem('check_failed', lines(say.mendOrSubmitDespite, ...failures));
 }

@@ -8,7 +8,7 @@ import { undoneBy } from '../draft/undoing.ts';
 import { changedFiles, type Entry, kindOf, sameEntry } from '../files/change.ts';
 import { previewsOf } from '../files/diff.ts';
 import { hunksOf } from '../files/hunks.ts';
-import { pairMoves } from '../files/moves.ts';
+import { pairEditedMoves } from '../files/moves.ts';
 import { inReadingOrder } from '../files/reading-order.ts';
 import { standingOf } from '../git/standing.ts';
 import { flagOffered, riskOffered } from '../messages/access.ts';
@@ -23,6 +23,7 @@ import { actsLater } from '../policy/protected.ts';
 import type { Project } from '../project/project.ts';
 import { deletedFiles, filesAddingSecrets, filesAddingStandIns, unscanned } from '../steps/describe-changes.ts';
 import { draftEdits, draftNotes, draftVersion, idleEdits } from '../store/drafts.ts';
+import { readLog } from '../store/log.ts';
 import { requestRow } from '../store/requests.ts';
 import { lastAnsweredReview, type ReviewTerms } from '../store/reviews.ts';
 import type { StoreReader } from '../store/store.ts';
@@ -37,7 +38,11 @@ import { whatTheGateSaw } from './seen.ts';
 function startOf(store: StoreReader, draft: string): number {
   const last = lastAnsweredReview(store, draft);
   const landed = last?.outcome?.status === 'done' ? requestRow(store, last.serial) : undefined;
-  return (landed ?? findTask(store, draft))?.created ?? Date.now();
+  if (!landed) return findTask(store, draft)?.created ?? Date.now();
+  // After a landing that left nothing, that is the agent's next call.
+  const [end] = readLog(store, { id: landed.id, limit: 1 });
+  const next = end?.left === 0 && readLog(store, { task: draft, after: end.seq, limit: 20 }).find(({ agent }) => agent);
+  return next ? Date.parse(next.time) : landed.created;
 }
 
 const isExecutable = (entry: Entry | null) => entry?.type === 'file' && (entry.mode & 0o111) !== 0;
@@ -53,12 +58,14 @@ export async function describeDraft(
   const edits = draftEdits(store, draft);
   const merged = new Set(edits.filter((edit) => edit.merged).map(({ path }) => path));
   const offered = new Set(edits.filter((edit) => edit.offered).map(({ path }) => path));
-  const changes = pairMoves(edits);
+  const changes = pairEditedMoves(edits);
   const byPath = new Map(changes.map((change) => [change.path, change]));
   const previews = previewsOf(changes);
   const shown = previews.flatMap(({ title, body }) => {
     const change = byPath.get(title);
-    return change ? { ...change, hunks: hunksOf(change, body) } : [];
+    return change
+      ? { ...change, before: byPath.get(change.movedFrom ?? title)?.before ?? null, hunks: hunksOf(change, body) }
+      : [];
   });
   const { edits: landing, conflicts } = await mergeOnto(treeOf(root), edits);
   const [{ head }, undone] = await Promise.all([standingOf(root), undoneBy(root, landing, startOf(store, draft))]);
@@ -89,9 +96,7 @@ export async function describeDraft(
     [paths.filter((path) => offered.has(path)), flagOffered, riskOffered],
     [paths.filter(actsLater), say.FLAGS.actsLater, riskActsLater],
     [
-      shown
-        .filter((file) => isExecutable(file.after) && !isExecutable(file.before) && !file.movedFrom)
-        .map(({ path }) => path),
+      shown.filter((file) => isExecutable(file.after) && !isExecutable(file.before)).map(({ path }) => path),
       say.FLAGS.executable,
       riskExecutable,
     ],

@@ -2,7 +2,7 @@ import type { Preview } from '../base/question.ts';
 import { mergeEntry } from '../draft/merge.ts';
 import { type Changeset, type FileChange, isFolder, sameEntry } from '../files/change.ts';
 import { previewsOf } from '../files/diff.ts';
-import { pairMoves } from '../files/moves.ts';
+import { pairEditedMoves } from '../files/moves.ts';
 import { noteNoLongerChanged } from '../messages/drafts.ts';
 import type { Project } from '../project/project.ts';
 import { draftPaths, draftRows } from '../store/drafts.ts';
@@ -17,10 +17,16 @@ function leftOver(store: StoreReader, { serial, draft, answer, outcome }: Review
   const terms = reviewTerms(store, serial);
   if (terms.files.length === 0) return undefined;
   // A review that an older version stored has no `before`. Its files are shown whole.
-  const seen = terms.files.flatMap(({ path, movedFrom, before, after }) => [
-    ...(before === undefined ? [] : [{ path, before, after, role: '' }]),
-    ...(movedFrom === undefined ? [] : [{ path: movedFrom, before: after, after: null, role: '' }]),
-  ]);
+  const seen = terms.files.flatMap(({ path, movedFrom, before, after }) => {
+    if (before === undefined) return [];
+    const edit = { path, before, after, role: '' };
+    return movedFrom === undefined
+      ? edit
+      : [
+          { ...edit, before: null },
+          { ...edit, path: movedFrom, after: null },
+        ];
+  });
   const parts = answer?.choice === 'no' ? {} : answer?.parts;
   const { left } = divide(seen, terms, outcome?.status === 'done' ? parts : withoutDropped(parts));
   const shownAt = requestRow(store, serial)?.created ?? 0;
@@ -52,5 +58,5 @@ export async function sinceLastLook(
   const withdrawn = [...then.keys()].map(
     (title): Preview => ({ kind: 'text', title, note: noteNoLongerChanged, body: '' }),
   );
-  return [...previewsOf(pairMoves(differences)), ...withdrawn];
+  return [...previewsOf(pairEditedMoves(differences)), ...withdrawn];
 }

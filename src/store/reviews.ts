@@ -9,7 +9,7 @@ import type { Store, StoreReader } from './store.ts';
 export interface ReviewTerms {
   /** The version of the draft that was shown. */
   readonly version: number;
-  /** One for each preview that can be answered, with what the draft had there. */
+  /** One for each preview that can be answered, with the two sides of its diff. */
   readonly files: readonly {
     path: string;
     movedFrom?: string;

@@ -166,7 +166,7 @@ test('a draft lands with the access of its tasks after its server has ended, but
   const { home, person, answering, agent } = await start({ ...PATHS, mode: 'draft' }, FILES);
   async function submitted(worker, path) {
     await answering(worker, ownTask, 'yes');
-    const { id } = await answering(worker, requesting(advisedIn(await worker.finish(...write(path)))), 'yes');
+    const { id } = await answering(worker, requesting({ read_paths: [path], write_paths: [path] }), 'yes');
     expect((await worker.finish(...write(path))).status).toBe('done');
     await worker.call(...submit());
     const { serial } = await person.next();

@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { write } from '../core/support.ts';
 import { noSandbox } from '../sandbox/gated.ts';
+import { daily } from './daily.ts';
 import { draftProject, submit } from './support.ts';
 
 const CHECK = 'node src/check.js';
@@ -111,6 +113,20 @@ describe.skipIf(noSandbox())('checks', () => {
     expect((await home.submitted({ summary: 'Again' })).risks).toEqual([
       expect.stringContaining('changed node_modules/pond.'),
     ]);
+  });
+
+  test("init writes them, and the person's commit between two tasks outdates nothing and is not said to be undone", async () => {
+    const scripts = { test: 'node --check src/a.js', lint: 'true', typecheck: 'true --fix' };
+    const home = await daily({ files: { 'package.json': JSON.stringify({ scripts }), 'src/a.js': 'let a = 1;\n' } });
+    expect(parse(home.read('duckgate.yaml')).checks).toEqual(['npm test', 'npm run lint']);
+    await home.agent.finish(...write('src/a.js', 'let a = 2;\n'));
+    await home.agent.land();
+    // Git keeps a commit's time in whole seconds.
+    await home.person('sleep 1; git commit -qam Two; sleep 1');
+    await home.agent.finish(...write('src/a.js', 'let a = 3;\n'));
+    await home.agent.submit();
+    await home.person('git commit -qm Empty --allow-empty');
+    expect(await home.request()).toMatchObject({ risks: [], checks: [{ current: true }, { current: true }] });
   });
 
   test('one that the role may not run, or that would ask, is named as not run', async () => {

@@ -1,10 +1,10 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openRequests } from '../../src/approvals/requests.ts';
 import { discardDraft } from '../../src/review/discard.ts';
-import { edit, move, numberedLines, read, write } from '../core/support.ts';
+import { edit, move, numberedLines, read, remove, write } from '../core/support.ts';
 import { writeFiles } from '../support/scratch.ts';
 import { gateOn } from './in-process.ts';
 import { draftPolicy } from './support.ts';
@@ -60,6 +60,25 @@ test('a move is news once, and so is a change that the agent takes back', async 
   expect((await home.answered(NO)).review.sinceLastLook).toMatchObject([
     { title: 'src/b.js', note: { en: 'no longer changed' } },
   ]);
+});
+
+test('a file that was moved and edited shows as its edit, and is answered whole', async () => {
+  const home = drafting();
+  await home.call(...move('src/a.js', 'src/lib/c.js'));
+  await home.call(...edit('src/lib/c.js', 'line 5.', 'five'));
+  await home.call(...remove('src/b.js'));
+  await home.call(...write('src/other.js', 'line 1.\nother\n'));
+  const { review, previews } = await home.answered({ choice: 'yes', parts: { 'src/other.js': 'land' } });
+  expect(review.files.map(({ kind }) => kind).sort()).toEqual(['added', 'deleted', 'moved']);
+  expect(changedLines(previews.filter(({ change }) => change === 'moved'))).toEqual([
+    'src/lib/c.js +five',
+    'src/lib/c.js -line 5.',
+  ]);
+
+  const next = await home.answered({ choice: 'yes', parts: { 'src/lib/c.js': 'land' } });
+  expect(next.review.sinceLastLook).toEqual([]);
+  expect(home.onDisk('src/lib/c.js')).toBe(TEXT.replace('line 5.', 'five'));
+  expect(readdirSync(join(home.root, 'src')).sort()).toEqual(['b.js', 'lib', 'other.js']);
 });
 
 test('a drop stays though the landing fails on a conflict, and the agent hears of it', async () => {
