@@ -11,7 +11,7 @@ import { CLI, project } from '../support/project.ts';
 import { scratch } from '../support/scratch.ts';
 
 export const KEY = 'sk-dummy-key-of-the-made-up-person';
-const PACKAGES = realpathSync('node_modules');
+export const PACKAGES = realpathSync('node_modules');
 
 /** `call TOOL JSON [REVISION]` prints a tool's reply. It claims to have a dialog, and says yes in it. */
 const CALL = `#!/usr/bin/env node
@@ -78,7 +78,7 @@ export function shellOf([program, ...args], options) {
 }
 
 /** A repository with one commit, on a branch of its own, and a policy under which `run` works. */
-export async function runProject({ policy = runPolicy(), files = {}, env = {}, enter = [] } = {}) {
+export async function runProject({ policy = runPolicy(), files = {}, env = {} } = {}) {
   const home = await project({
     policy,
     files: { 'src/a.js': 'a\n', 'docs/guide.md': 'The guide\n', 'secrets/key.txt': 'SECRET\n', ...files },
@@ -93,7 +93,7 @@ export async function runProject({ policy = runPolicy(), files = {}, env = {}, e
     person,
     drafts: () => home.json('draft', 'list'),
     start: (...words) =>
-      shellOf([...enter, process.execPath, CLI, 'run', ...(words.length > 0 ? words : ['--', 'bash'])], options),
+      shellOf([process.execPath, CLI, 'run', ...(words.length > 0 ? words : ['--', 'bash'])], options),
   };
 }
 
