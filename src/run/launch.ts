@@ -1,20 +1,20 @@
 import { randomBytes } from 'node:crypto';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { sha256 } from '../base/ids.ts';
-import { Problem } from '../base/problem.ts';
+import { attempt, Problem } from '../base/problem.ts';
 import { lines, type Text } from '../base/text.ts';
 import { planDisconnect } from '../clients/connect.ts';
 import type { Finding } from '../clients/finding.ts';
-import { isClientName } from '../clients/names.ts';
+import { type ClientName, isClientName } from '../clients/names.ts';
 import { surroundings } from '../clients/surroundings.ts';
 import { isProgram, quoted, searchPath } from '../files/programs.ts';
-import { removeTree, statsAt } from '../files/walk.ts';
+import { statsAt } from '../files/walk.ts';
 import * as say from '../messages/run.ts';
 import type { Project } from '../project/project.ts';
 import type { Command } from '../sandbox/run.ts';
 import { type Streams, withStreams } from '../sandbox/terminal.ts';
-import { MCP_URL, RUN_PROFILES, type Start } from './profiles.ts';
+import { MCP_URL, RUN_PROFILES } from './profiles.ts';
 import type { Provider } from './providers.ts';
 
 const SEED = '/run/duckgate/seed';
@@ -29,8 +29,7 @@ export interface Launch extends Pick<Command, 'script' | 'environment' | 'mounts
   /** The hosts that a client reaches by itself when it has no key. */
   readonly vendorHosts: readonly string[];
   /** For the person, before it starts. */
-  readonly notes: readonly Text[];
-  cleanUp(): void;
+  readonly note?: Text;
 }
 
 interface Wish {
@@ -41,25 +40,13 @@ interface Wish {
   readonly briefing: string;
 }
 
-function writeFiles(folder: string, files: Start['files'] = {}): void {
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), content);
-  }
+function write(path: string, content: string | Buffer): string {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content);
+  return path;
 }
 
-/** Reads the person's settings for a client, and refuses if it could not reach a model. */
-function readClient({ root }: Project, name: string, modelTools: readonly string[], standIn: string) {
-  if (!isClientName(name)) return undefined;
-  const profile = RUN_PROFILES[name];
-  const unread: Finding[] = [];
-  const around = surroundings(root, unread);
-  const folder = around.env[profile.movedBy ?? ''] || join(around.home, profile.folder);
-  const start = profile.start({ ...around, folder, standIn, modelTools });
-  const instructions = around.readText(join(folder, profile.instructions)).text;
-  if (unread.length > 0) throw new Problem('settings_invalid', lines(...unread.map(({ message }) => message)));
-  return { profile, folder, start, instructions, withoutInit: planDisconnect(name, root).changes };
-}
+const starting = (words: readonly string[]) => withStreams(words.map(quoted).join(' '));
 
 /** Finds an agent's program. It runs confined, so it may lie in the project. */
 export function requireAgent(name: string): string {
@@ -68,71 +55,95 @@ export function requireAgent(name: string): string {
   return program;
 }
 
-/** Finds the agent's keys, and lays out what goes into its `HOME`. Throws a `Problem` if it cannot start. */
-export function prepareLaunch(project: Project, { program, words, role, streams, briefing }: Wish): Launch {
-  const [name = '', ...args] = words;
-  const standIn = `duckgate-stand-in-${randomBytes(12).toString('hex')}`;
-  const client = readClient(project, name, project.policies().accepted.data.model_tools ?? [], standIn);
-  const { profile, start } = client ?? {};
+/** Works out how an agent starts. Throws a `Problem` if it is a client that could not reach a model. */
+export function prepareLaunch(project: Project, wish: Wish): Launch {
+  const {
+    program,
+    role,
+    streams,
+    words: [name = '', ...args],
+  } = wish;
   // One role's conversations may quote what another may not read.
   const home = join(project.store.folder, 'homes', `${basename(name)}-${sha256(`${role} ${name}`).slice(0, 8)}`);
+  const terminal = Object.entries(process.env).flatMap(([key, value = '']) =>
+    TERMINAL_VARIABLES.test(key) ? [[key, value]] : [],
+  );
+  const plain: Launch = {
+    script: starting([program, ...args]),
+    environment: { ...Object.fromEntries(terminal), DUCKGATE_MCP_URL: MCP_URL },
+    mounts: [program],
+    agent: { streams, home, binds: () => [] },
+    providers: new Map(),
+    standIn: `duckgate-stand-in-${randomBytes(12).toString('hex')}`,
+    vendorHosts: [],
+  };
+  return isClientName(name) ? withProfile(project, name, wish, plain) : plain;
+}
 
-  const providers = new Map<string, Provider>();
-  for (const [id, provider] of Object.entries(start?.providers ?? {})) {
-    if (provider && !/^https?:$/.test(URL.parse(provider.url)?.protocol ?? ''))
-      throw new Problem('settings_invalid', say.badBaseUrl(name));
-    if (provider) providers.set(id, provider);
-  }
-  const login = providers.size === 0 ? profile?.login : undefined;
-  const hasLogin = login && statsAt(join(home, profile?.folder ?? '', login.file));
-  if (profile && providers.size === 0 && !hasLogin && !(login && streams === 'terminal'))
+function withProfile(project: Project, name: ClientName, { program, words, briefing }: Wish, plain: Launch): Launch {
+  const { root } = project;
+  const { home, streams } = plain.agent;
+  const profile = RUN_PROFILES[name];
+  const unread: Finding[] = [];
+  const around = surroundings(root, unread);
+  const theirs = around.env[profile.movedBy ?? ''] || join(around.home, profile.folder);
+  const modelTools = project.policies().accepted.data.model_tools ?? [];
+  const start = profile.start({ ...around, folder: theirs, standIn: plain.standIn, modelTools });
+  if (unread.length > 0) throw new Problem('settings_invalid', lines(...unread.map(({ message }) => message)));
+
+  const providers = new Map(Object.entries(start.providers).flatMap(([id, found]) => (found ? [[id, found]] : [])));
+  if ([...providers.values()].some(({ url }) => !/^https?:$/.test(URL.parse(url)?.protocol ?? '')))
+    throw new Problem('settings_invalid', say.badBaseUrl(name));
+  const login = providers.size === 0 ? profile.login : undefined;
+  const mustSignIn = providers.size === 0 && !(login && statsAt(join(home, profile.folder, login.file)));
+  if (mustSignIn && !(login && streams === 'terminal'))
     throw new Problem('not_found', say.noKey(name, profile.keyVariable, login !== undefined));
 
   // The agent can put links in its `HOME`, so the gate writes there only while it is new. The rest is copied from inside.
-  if (mkdirSync(home, { recursive: true, mode: 0o700 })) writeFiles(home, start?.firstFiles);
-  const seed = mkdtempSync(`${home}.seed-`);
-  mkdirSync(join(seed, 'home'));
-  const files = Object.entries(start?.files ?? {});
-  const covers = files.filter(([path]) => isAbsolute(path));
-  const inProject = client?.withoutInit ?? [];
-  if (client) {
-    const { folder, copied, instructions } = client.profile;
-    const copying = { recursive: true, dereference: true, filter: existsSync };
-    for (const each of copied.filter((part) => existsSync(join(client.folder, part))))
-      cpSync(join(client.folder, each), join(seed, 'home', folder, each), copying);
-    writeFiles(join(seed, 'home'), {
-      ...Object.fromEntries(files.filter(([path]) => !isAbsolute(path))),
-      [join(folder, instructions)]: `${client.instructions}\n\n${briefing}\n`,
-    });
-  }
-  const cover = (target: string, content: string) => {
-    writeFiles(join(seed, 'covers'), { [target]: content });
-    return { source: join(seed, 'covers', target), target, writable: false };
-  };
-  const binds = (copy: string) => [
-    { source: join(seed, 'home'), target: SEED, writable: false },
-    ...covers.map(([path, content]) => cover(path, content)),
-    // What `init` added to the project's settings would switch the client's own tools off.
-    ...inProject
-      .filter(({ file }) => statsAt(join(copy, file))?.isFile())
-      .map(({ file, after }) => cover(join(project.root, file), after ?? (/\.json/.test(file) ? '{}' : ''))),
-  ];
+  if (mkdirSync(home, { recursive: true, mode: 0o700 }))
+    for (const [path, content] of Object.entries(start.firstFiles ?? {})) write(join(home, path), content);
+  // What `init` added to the project's settings would switch the client's own tools off.
+  const withoutInit = planDisconnect(name, root).changes;
 
-  const terminal = Object.entries(process.env).filter(([variable]) => TERMINAL_VARIABLES.test(variable));
-  const command = [program, ...(start?.args ?? []), ...args].map(quoted).join(' ');
+  function binds(copy: string, scratch: string) {
+    const seed = join(scratch, 'seed');
+    const own = join(seed, profile.folder);
+    const instructions = attempt(() => readFileSync(join(theirs, profile.instructions))) ?? Buffer.alloc(0);
+    write(join(own, profile.instructions), Buffer.concat([instructions, Buffer.from(`\n\n${briefing}\n`)]));
+    for (const part of profile.copied.filter((each) => existsSync(join(theirs, each))))
+      cpSync(join(theirs, part), join(own, part), { recursive: true, dereference: true, filter: existsSync });
+
+    const mount = (source: string, target: string) => ({ source, target, writable: false });
+    const cover = (target: string, content: string) => mount(write(join(scratch, 'covers', target), content), target);
+    const all = [mount(seed, SEED)];
+    for (const [path, content] of Object.entries(start.files)) {
+      if (isAbsolute(path)) all.push(cover(path, content));
+      else write(join(seed, path), content);
+    }
+    if (profile.readOnly && statsAt(join(copy, profile.readOnly))?.isDirectory()) {
+      const frozen = join(scratch, 'frozen');
+      write(join(frozen, '.gitignore'), '*\n');
+      cpSync(join(copy, profile.readOnly), frozen, { recursive: true, verbatimSymlinks: true, force: false });
+      all.push(mount(frozen, join(root, profile.readOnly)));
+    }
+    for (const { file, after = /\.json/.test(file) ? '{}' : '' } of withoutInit)
+      if (statsAt(join(copy, file))?.isFile()) all.push(cover(join(root, file), after));
+    return all;
+  }
+
+  const script = [
+    `cp -RT --remove-destination ${SEED} ~ 2>&8 && chmod -R u+w ~/${profile.folder} || exit`,
+    // So git leaves the covered files alone.
+    ...withoutInit.map(({ file }) => `git -C ${quoted(root)} update-index --skip-worktree ${quoted(file)}`),
+    starting([program, ...start.args, ...words.slice(1)]),
+  ];
   return {
-    script: `cp -RT --remove-destination ${SEED} ~ 2>&8 && ${withStreams(command)}`,
-    environment: {
-      ...Object.fromEntries(terminal),
-      ...start?.environment,
-      DUCKGATE_MCP_URL: MCP_URL,
-    } as Start['environment'],
-    mounts: [program],
-    agent: { streams, home, binds },
+    ...plain,
+    script: script.join('\n'),
+    environment: { ...plain.environment, ...start.environment },
+    agent: { home, streams, binds },
     providers,
-    standIn,
     vendorHosts: login?.hosts ?? [],
-    notes: login && !hasLogin ? [say.signsInInside(name, login.hosts)] : [],
-    cleanUp: () => removeTree(seed),
+    note: login && mustSignIn ? say.signsInInside(name, login.hosts) : undefined,
   };
 }

@@ -14,7 +14,7 @@ export const MCP_URL = `${INSIDE}/mcp`;
 const relayUrl = (provider: string) => `${INSIDE}/model/${provider}`;
 
 /** One start of a client. */
-export interface Start {
+interface Start {
   /** By the name in `relayUrl`. With none, the client signs in by itself. */
   readonly providers: Readonly<Record<string, Provider | undefined>>;
   readonly args: readonly string[];
@@ -25,13 +25,15 @@ export interface Start {
   readonly firstFiles?: Readonly<Record<string, string>>;
 }
 
-export interface RunProfile {
+interface RunProfile {
   /** The client's folder in `HOME`, and the variable with which the person may have moved theirs. */
   readonly folder: string;
   readonly movedBy?: string;
   /** The person's instructions in that folder, and what else is copied from it. */
   readonly instructions: string;
   readonly copied: readonly string[];
+  /** A folder of the project that it gets read-only, or it would install packages there. It needs a `.gitignore`. */
+  readonly readOnly?: string;
   readonly keyVariable: string;
   /** Where it keeps a login of its own in that folder, and the hosts that a subscription needs. */
   readonly login?: { readonly file: string; readonly hosts: readonly string[] };
@@ -174,6 +176,7 @@ const opencode: RunProfile = {
   folder: '.config/opencode',
   instructions: 'AGENTS.md',
   copied: ['skills', 'agents', 'commands', 'themes', 'tui.json'],
+  readOnly: '.opencode',
   keyVariable: 'ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY',
   start({ env, read, folder, standIn }) {
     const theirs = { ...read(join(folder, 'opencode.json')).data, ...read(join(folder, 'opencode.jsonc')).data };

@@ -30,8 +30,12 @@ export interface Command extends SandboxPlan {
   /** Ends the command too, but as if it had been killed: `run` returns. */
   readonly stop?: AbortSignal;
   readonly connections: ConnectionJudge;
-  /** It is a whole agent, with a `HOME` that lasts. `binds` is given the working copy's folder. */
-  readonly agent?: { readonly streams: Streams; readonly home: string; binds(files: string): readonly Bind[] };
+  /** It is a whole agent, with a `HOME` that lasts. `binds` is given the working copy, and a folder for its own files. */
+  readonly agent?: {
+    readonly streams: Streams;
+    readonly home: string;
+    binds(files: string, scratch: string): readonly Bind[];
+  };
   /** For one whose access changes while it runs. */
   termsNow?(): SandboxPlan;
   /** Called once the shell runs. */
@@ -123,7 +127,7 @@ export class Sandbox {
       ...{ root, scratch, script, network, home, tmp, enter },
       cwd: join(root, command.cwd),
       setup: [...(mounts ? kernelLimits(command) : []), ...furnished.setup],
-      binds: [identity.bind, ...furnished.binds, ...site.binds, ...(command.agent?.binds(site.files) ?? [])],
+      binds: [identity.bind, ...furnished.binds, ...site.binds, ...(command.agent?.binds(site.files, scratch) ?? [])],
       streams: command.agent?.streams,
       judge: reach === 'proxy' ? judge : undefined,
       moved: caches.flatMap(({ cache, path, seenAt }) =>

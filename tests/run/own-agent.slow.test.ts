@@ -10,6 +10,7 @@ import { KEY, PACKAGES, runPolicy, runProject, shellOf } from './support.ts';
 
 /** An agent on a provider's SDK, which knows nothing of Duckgate. Node 20's `fetch` has to be told of a proxy. */
 const AGENT = `
+globalThis.AI_SDK_LOG_WARNINGS = false;
 const require = (await import('node:module')).createRequire('${join(PACKAGES, 'agent.js')}');
 const [{ generateText, jsonSchema, stepCountIs }, undici] = [require('ai'), require('undici')];
 undici.setGlobalDispatcher(new undici.EnvHttpProxyAgent());
@@ -33,7 +34,14 @@ describe.skipIf(noSandbox() || cannotRun)('an agent that Duckgate does not know'
     const model = createServer(internet.tls, async (request, response) => {
       heard.push({ key: request.headers['x-api-key'], body: await text(request) });
       const usage = { input_tokens: 1, output_tokens: 1 };
-      response.end(JSON.stringify({ type: 'message', content: [replies[heard.length - 1]], usage }));
+      response.end(
+        JSON.stringify({
+          type: 'message',
+          content: [replies[heard.length - 1]],
+          stop_reason: heard.length > 1 ? 'end_turn' : 'tool_use',
+          usage,
+        }),
+      );
     });
     await internet.listen(model, 'model.test', 443);
     const home = await runProject({

@@ -175,7 +175,9 @@ describe.skipIf(noSandbox())('duckgate run', () => {
       '.credentials.json': 'SECRET',
     });
     await home.cli('init', '--client', 'claude', '--yes');
+    await home.person('git add -A; git commit -qm Connect');
     const first = home.start('claude');
+    expect(await first.sh('git stash; git status --short')).toBe('No local changes to save');
     const seen = await first.sh('find ~ -type f | xargs cat; env; echo talk > ~/conversation');
     expect(seen).toMatch(/Be brief\.\s+# Duckgate/);
     for (const wanted of ['Count ducks.', '"model":"opus"']) expect(seen).toContain(wanted);

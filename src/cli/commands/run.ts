@@ -103,13 +103,13 @@ async function work(invocation: Run, gate: Gate, launch: Launch, stop: AbortSign
   }
 }
 
-function opening(gate: Gate, { notes }: Launch): Text {
+function opening(gate: Gate, { note }: Launch): Text {
   const draft = draftOf(gate);
   const declined = listDrafts(gate.project.store).find(({ declined, state }) => declined && state === 'idle');
   return lines(
     say.starting(gate.session.draftId, draft?.files.length ?? 0),
     declined?.role === gate.session.role && say.toRevise(declined.id),
-    ...notes,
+    note,
   );
 }
 
@@ -176,7 +176,6 @@ export const run: Handler<Run['options']> = async (invocation) => {
     });
     return status;
   } finally {
-    launch.cleanUp();
     await page?.close();
   }
 };
