@@ -53,7 +53,6 @@ describe.skipIf(cannotJail).each(Object.keys(CLIENTS))('%s under run', (name) =>
     await model.say('Done.');
     expect(await model.ended).toMatchObject({ status: 0 });
     expect(read('src/duck-1.txt')).toBe('1\n');
-    console.log(await person('duckgate log'));
   });
 });
 
