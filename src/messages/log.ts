@@ -15,6 +15,8 @@ export const badLimit = (value: string) =>
     `--limit には 1 以上の整数を指定してください（"${value}" は使えません）。`,
   );
 
+export const noRows = text('The log has no rows yet.', 'ログはまだ空です。');
+
 export const logIntact = (rows: number, head: string) =>
   text(
     `The log is intact: ${plural(rows, 'row')}.\nHead: ${head}\nKeep that hash elsewhere; \`duckgate log verify --head HASH\` then also exposes a log that was rewritten whole.`,

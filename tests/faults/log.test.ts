@@ -9,6 +9,11 @@ import { storeFile } from '../support/store.ts';
 const TOKEN = ['ghp', 'a1B2'.repeat(9)].join('_');
 const PASSWORD = 'hunter2-but-longer';
 
+test('`log verify` offers no hash to keep while the log is empty', async () => {
+  const home = await project();
+  expect(await home.run(['log', 'verify'])).toMatchObject({ status: 0, stdout: 'The log has no rows yet.\n' });
+});
+
 test('`log verify` finds any row that was changed or removed, and a kept head exposes a rewritten log', async () => {
   const home = await project({ policy: policyWith({ mode: 'trusted' }) });
   const agent = await home.connect();

@@ -110,6 +110,7 @@ export const verify: Handler<{ head?: string }> = ({ options, project: { store }
   const result = verifyLog(store, options.head);
   if (options.json) json(result);
   else if (result.broken_at !== undefined) say(words.logBroken(result.broken_at));
-  else say(result.ok ? words.logIntact(result.rows, result.head) : words.headMissing);
+  else if (!result.ok) say(words.headMissing);
+  else say(result.rows === 0 ? words.noRows : words.logIntact(result.rows, result.head));
   return result.ok ? 0 : 1;
 };
