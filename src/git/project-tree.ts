@@ -1,5 +1,6 @@
 import { type Dirent, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../base/problem.ts';
 import { childOf, statOrNothing } from '../files/paths.ts';
 import { IgnoreRules } from './ignore-rules.ts';
 
@@ -45,20 +46,12 @@ export class ProjectTree {
   read(path: string): string {
     const stats = statOrNothing(join(this.root, path));
     if (!stats?.isFile() || stats.size > LARGEST_MANIFEST) return '';
-    try {
-      return readFileSync(join(this.root, path), 'utf8').replace(/^\uFEFF/, '');
-    } catch {
-      return '';
-    }
+    return attempt(() => readFileSync(join(this.root, path), 'utf8').replace(/^\uFEFF/, '')) ?? '';
   }
 
   /** A manifest's keys, or none if it is missing or broken. */
   readJson(path: string): Record<string, unknown> {
-    try {
-      return { ...JSON.parse(this.read(path)) };
-    } catch {
-      return {};
-    }
+    return { ...attempt(() => JSON.parse(this.read(path))) };
   }
 
   /** What the ignored folders hold, shallowest first. Build output can be vast, so it is only the start. */
@@ -87,10 +80,7 @@ export class ProjectTree {
   }
 
   private list(folder: string): Dirent[] {
-    try {
-      return readdirSync(join(this.root, folder), { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-    } catch {
-      return [];
-    }
+    const entries = attempt(() => readdirSync(join(this.root, folder), { withFileTypes: true })) ?? [];
+    return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 }

@@ -1,3 +1,5 @@
+import { attempt } from '../base/problem.ts';
+
 const [QUOTE, BACKSLASH] = Buffer.from('"\\');
 const OPENERS = new Set(Buffer.from('{['));
 const CLOSERS = new Set(Buffer.from('}]'));
@@ -29,11 +31,7 @@ export class Outline {
 
   /** Nothing, if the text was not JSON, or even its outline is too large. */
   value(): unknown {
-    try {
-      return JSON.parse(this.kept.toString('utf8', 0, this.length));
-    } catch {
-      return undefined;
-    }
+    return attempt(() => JSON.parse(this.kept.toString('utf8', 0, this.length)));
   }
 
   private addOutsideString(byte: number): void {

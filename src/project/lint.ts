@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { attempt } from '../base/problem.ts';
 import { relativeTo, resolvePlace } from '../files/paths.ts';
 import { lintPolicy } from '../policy/lint/index.ts';
 import type { Concern, ProjectFacts } from '../policy/lint/rule.ts';
@@ -9,15 +10,6 @@ import type { Project } from './project.ts';
 /** What lint knows of the project's files. Finding it out takes a walk of the tree. */
 export type Contents = Pick<ProjectFacts, 'paths' | 'scripts'>;
 
-/** Falls back where an argument is no path, or names a variable that is not set here. */
-function orElse<T>(work: () => T, fallback: T): T {
-  try {
-    return work();
-  } catch {
-    return fallback;
-  }
-}
-
 export function concernsAbout(project: Project, policy: Policy, contents: Contents): Concern[] {
   const { root } = project;
   const spellings = (path: string) => [relativeTo(root, resolve(root, path)), resolvePlace(root, path).real];
@@ -25,8 +17,9 @@ export function concernsAbout(project: Project, policy: Policy, contents: Conten
     ...contents,
     root,
     protectedPlaces: project.protectedPlaces(),
-    locate: (path) => orElse(() => spellings(path), []).flatMap((spelling) => spelling || []),
-    expand: (value) => orElse(() => expand(value), value),
+    // An argument may be no path, or name a variable that is not set here.
+    locate: (path) => (attempt(() => spellings(path)) ?? []).flatMap((spelling) => spelling || []),
+    expand: (value) => attempt(() => expand(value)) ?? value,
   });
 }
 

@@ -1,14 +1,8 @@
 import { readdirSync, readFileSync, statfsSync, statSync } from 'node:fs';
+import { attempt } from '../base/problem.ts';
 import { breathe, bytesOnDisk } from '../files/walk.ts';
 
-/** Processes come and go while they are read. One that has gone uses nothing. */
-function orNothing<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
+// Processes come and go while they are read. One that has gone uses nothing.
 
 /** What a running sandbox uses, read from its own `/proc`, which lists its processes and no others. */
 export class Usage {
@@ -41,8 +35,8 @@ export class Usage {
   async unlinkedBytes(): Promise<number> {
     const sizes = new Map<string, number>();
     for (const folder of this.processFolders()) {
-      for (const descriptor of orNothing(() => readdirSync(`${folder}/fd`)) ?? []) {
-        const stats = orNothing(() => statSync(`${folder}/fd/${descriptor}`));
+      for (const descriptor of attempt(() => readdirSync(`${folder}/fd`)) ?? []) {
+        const stats = attempt(() => statSync(`${folder}/fd/${descriptor}`));
         if (stats?.isFile() && stats.nlink === 0) sizes.set(`${stats.dev} ${stats.ino}`, bytesOnDisk(stats));
         await breathe();
       }
@@ -51,12 +45,12 @@ export class Usage {
   }
 
   private inMemoryFiles(): number {
-    const stats = orNothing(() => statfsSync(`${this.root}/dev`));
+    const stats = attempt(() => statfsSync(`${this.root}/dev`));
     return stats ? (stats.blocks - stats.bfree) * stats.bsize : 0;
   }
 
   private processFolders(): string[] {
-    const names = orNothing(() => readdirSync(`${this.root}/proc`)) ?? [];
+    const names = attempt(() => readdirSync(`${this.root}/proc`)) ?? [];
     return names.filter((name) => /^\d+$/.test(name)).map((pid) => `${this.root}/proc/${pid}`);
   }
 
@@ -65,7 +59,7 @@ export class Usage {
     const patterns = fields.map((field) => new RegExp(`^${field}:\\s*(\\d+)`, 'm'));
     let totals = fields.map(() => 0);
     for (const folder of this.processFolders()) {
-      const content = orNothing(() => readFileSync(`${folder}/${file}`, 'latin1')) ?? '';
+      const content = attempt(() => readFileSync(`${folder}/${file}`, 'latin1')) ?? '';
       totals = patterns.map((pattern, index) => (totals[index] ?? 0) + Number(pattern.exec(content)?.[1] ?? 0));
       await breathe();
     }

@@ -1,5 +1,6 @@
 import { type FSWatcher, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../base/problem.ts';
 
 const FALLBACK_INTERVAL = 500;
 const GATHER_MS = 20;
@@ -23,11 +24,8 @@ export class ChangeNotifier {
   notify(): void {
     clearTimeout(this.soon);
     this.soon = undefined;
-    try {
-      writeFileSync(this.file, '.', { flag: 'r+' });
-    } catch {
-      // Nobody has listened yet, or the disk is failing. Whoever waits also looks now and then.
-    }
+    // It fails if nobody has listened yet, or the disk is failing. Whoever waits also looks now and then.
+    attempt(() => writeFileSync(this.file, '.', { flag: 'r+' }));
   }
 
   /**
