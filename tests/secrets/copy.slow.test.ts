@@ -3,6 +3,8 @@ import { brief, read, write } from '../core/support.ts';
 import { daily } from '../drafts/daily.ts';
 import { noSandbox } from '../sandbox/gated.ts';
 import { project } from '../support/project.ts';
+import { up } from '../support/up.ts';
+import { call as callPage } from '../web/fixture.ts';
 
 const PASSWORD = 'REVEALED-password-1';
 const FILES = {
@@ -69,8 +71,14 @@ describe.skipIf(noSandbox())('.env files under daily', () => {
     expect((await agent.run('cat src/.env.local')).text).toContain(call);
     const wish = { path: 'src/.env.local', send: { KEY: ['api.test'] } };
     const { request, told } = await agent.asking('request_access', { env_files: [wish], purpose: 'Call it' });
-    await home.cli('approve', request.id, '--save');
+    const page = await up(home);
+    const words = 'send KEY of src/.env.local to api.test without seeing it';
+    expect(await home.cli('pending')).toContain(words);
+    const atPage = `requests/${request.request.split('.')[1]}`;
+    expect(JSON.stringify((await callPage(page, atPage)).body)).toContain(words);
+    await callPage(page, `${atPage}/answer`, { choice: 'save' });
     await told();
+    expect(JSON.stringify((await callPage(page, 'permissions')).body).replaceAll('`', '')).toContain(words);
     expect(home.read('duckgate.yaml')).toContain('{path: src/.env.local, send: {KEY: [api.test]}}');
     expect(outputOf(await (await home.connect()).run('cat src/.env.local'))).toMatch(/^KEY=standin/);
     for (const path of ['id_rsa', '../.env', '.git/.env', '.env*'])
