@@ -73,7 +73,7 @@ describe.skipIf(noSandbox())('.env files under daily', () => {
     const { request, told } = await agent.asking('request_access', { env_files: [wish], purpose: 'Call it' });
     const page = await up(home);
     const words = 'send KEY of src/.env.local to api.test without seeing it';
-    expect(await home.cli('pending')).toContain(words);
+    expect((await home.cli('pending')).replace(/\s+/g, ' ')).toContain(words);
     const atPage = `requests/${request.request.split('.')[1]}`;
     expect(JSON.stringify((await callPage(page, atPage)).body)).toContain(words);
     await callPage(page, `${atPage}/answer`, { choice: 'save' });
