@@ -4,6 +4,7 @@ import { Problem } from '../base/problem.ts';
 import type { Description } from '../base/question.ts';
 import type { Language, Text } from '../base/text.ts';
 import type { Changeset } from '../files/change.ts';
+import type { Access } from '../policy/access.ts';
 import type { AuthContext, Effect } from '../policy/effects.ts';
 import type { Marks } from '../store/drafts.ts';
 import type { Grant } from '../store/grants.ts';
@@ -54,6 +55,8 @@ export interface Action<Plan> {
   readonly takesLong?: boolean;
   /** `purpose` is an argument that the tool acts on, so a call with another one is no repeat. */
   readonly usesPurpose?: boolean;
+  /** Access that a yes gives the task as well. */
+  readonly gives?: Access;
   /** What `a` would grant, where that does not follow from the effects. */
   readonly grant?: Grant;
   /** Throws `stale` if the world has moved on since the action was prepared. Runs just before it is recorded. */

@@ -3,7 +3,10 @@ import { notifyIfUnseen } from '../approvals/notify.ts';
 import { awaitAnswer, createRequest, type NewRequest, type Request } from '../approvals/requests.ts';
 import { errorMessage, Problem } from '../base/problem.ts';
 import { fingerprintsOf } from '../files/fingerprints.ts';
+import { label } from '../messages/access.ts';
 import * as say from '../messages/outcomes.ts';
+import { riskOpensRegistry } from '../messages/toolchains.ts';
+import { partsOf } from '../policy/access.ts';
 import { formatRule } from '../policy/parse.ts';
 import type { Store } from '../store/store.ts';
 import type { Action, Result } from './action.ts';
@@ -24,6 +27,8 @@ async function requestFor(call: Call, action: Action<unknown>, context: CallCont
   const isCommand = action.effects.some(({ kind }) => kind === 'command');
   const wanted = action.effects.find((effect) => effect.kind === 'access')?.access;
   const offer = wanted && (await (await import('../approvals/access.ts')).accessOffer(project, auth, wanted));
+  const { gives } = action;
+  const given = gives && { task: session.taskId, role: session.role, access: gives, label: label(partsOf(gives)) };
   return {
     id: call.id,
     role: session.role,
@@ -36,6 +41,7 @@ async function requestFor(call: Call, action: Action<unknown>, context: CallCont
       ...description,
       risks: [
         ...(related.length > 0 ? [say.saidNoBefore(related)] : []),
+        ...(gives?.domains ? [riskOpensRegistry(gives.domains)] : []),
         ...(offer?.warnings ?? []),
         ...description.risks,
       ],
@@ -50,7 +56,7 @@ async function requestFor(call: Call, action: Action<unknown>, context: CallCont
       denialKeys: denialKeysOf(call, action),
       rememberFor: approval.remember_denials,
       grant,
-      access: offer?.terms,
+      access: offer?.terms ?? given,
       expects: context.workspace.draft ? undefined : action.changeset && fingerprintsOf(action.changeset),
       confinedIn: isCommand ? auth.tasks.map(({ id }) => id) : undefined,
     },

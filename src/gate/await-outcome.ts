@@ -96,18 +96,18 @@ export function awaitOutcome(
       resolve(outcome);
     };
 
-    async function offer(request: Request, channel: Channel, closed: AbortSignal): Promise<void> {
-      [call.offered, lastOffered] = [request.serial, request.serial];
+    async function offer(asker: Call, request: Request, channel: Channel, closed: AbortSignal): Promise<void> {
+      [asker.offered, lastOffered] = [request.serial, request.serial];
       try {
         const reply = await channel.ask(request, closed);
         // A review outlives its call. Once that is over, nobody here would carry out an answer, so none counts.
         if (request.question.review && closed.aborted) return;
-        if (reply && reply !== 'leave') return deliverAnswer(project, call, request.serial, reply, channel.name);
+        if (reply && reply !== 'leave') return deliverAnswer(project, asker, request.serial, reply, channel.name);
         // Where the inbox cannot answer, the next `wait` has to ask here again.
-        if (reply === 'leave' || !waitsElsewhere(request)) call.offered = undefined;
+        if (reply === 'leave' || !waitsElsewhere(request)) asker.offered = undefined;
         if (reply === 'leave' && !left) leave(pending(project, call));
       } catch (error) {
-        failAsking(call, request.serial, error);
+        failAsking(asker, request.serial, error);
       }
     }
 
@@ -121,12 +121,13 @@ export function awaitOutcome(
       const isQuick = (state.name === 'preparing' && !call.isHeldUp) || (state.name === 'running' && state.quick);
       if (isQuick || isSettling(project, call)) return;
 
-      if (state.name === 'asking' && ![call.offered, lastOffered].includes(state.request.serial)) {
-        const { request, closed } = state;
+      const asker = !call.request && call.interruption?.request ? call.interruption : call;
+      if (asker.state.name === 'asking' && ![asker.offered, lastOffered].includes(asker.state.request.serial)) {
+        const { request, closed } = asker.state;
         const channel =
           options.channel && request.channels.includes(options.channel.name) ? options.channel : undefined;
-        if (channel) void offer(request, channel, closed);
-        else if (!waitsElsewhere(request)) call.cancel(new Problem('approval_failed', say.nobodyToAsk));
+        if (channel) void offer(asker, request, channel, closed);
+        else if (!waitsElsewhere(request)) asker.cancel(new Problem('approval_failed', say.nobodyToAsk));
       }
 
       if (timer && !overdue) return;

@@ -68,6 +68,10 @@ export class Call {
   continuesIn: Call | undefined;
   /** For a `pending` reply. */
   outputSoFar: (() => string) | undefined;
+  /** A call of the gate's own, whose question this one's caller is offered too. */
+  interruption: Call | undefined;
+  /** The call whose `interruption` this is. */
+  interrupted: Call | undefined;
   /** Whether a caller has been given the outcome. */
   delivered = false;
 

@@ -187,6 +187,8 @@ export class Gate {
     const outcome = await awaitOutcome(this.project, call, options, policyWait);
     if (outcome.status === 'pending') this.keepForWait(call);
     else if (call.continuesIn) return this.awaitOutcome(call.continuesIn, options);
+    // A client that came back with the answer still wants the outcome of its own call.
+    else if (call.interrupted?.delivered === false) return this.awaitOutcome(call.interrupted, options);
     return outcome;
   }
 
@@ -221,8 +223,13 @@ export class Gate {
   }
 
   /** Sends a step down the route that no agent called for. */
-  spawn(tool: string, step: Step<unknown>): SpawnedCall {
+  spawn(tool: string, step: Step<unknown>, parent?: Call): SpawnedCall {
     const call = new Call(tool, {}, this.session.agent);
+    if (parent && step.interrupts) {
+      [parent.interruption, call.interrupted] = [call, parent];
+      this.keepForWait(call);
+      call.watch(() => parent.notify());
+    }
     const outcome = this.run(call, step);
     const spawned = { id: call.id, outcome, cancel: (reason: unknown) => call.cancel(reason) };
     this.spawned.set(spawned, call);
@@ -266,7 +273,7 @@ export class Gate {
         await findTool(this.sources, this.sourceContext(accepted), accepted, call.tool)
       ).bind(call.args, project));
     const language = project.languageOf(accepted.policy);
-    const spawn = this.spawn.bind(this);
+    const spawn = (tool: string, next: Step<unknown>) => this.spawn(tool, next, call);
     return route(call, step, { project, store, workspace, session, auth, language, signal, spawn });
   }
 

@@ -15,6 +15,8 @@ import type { Permit } from './permit.ts';
 export interface Step<Plan> {
   /** It changes the project's files, so it waits for its turn, and no other step does so in between. */
   readonly writes?: boolean;
+  /** It is spawned by a call that waits for it, so its question goes to that call's caller. */
+  readonly interrupts?: boolean;
   /** Takes the steps that must come before it. The reply starts with what it returns. */
   first?(context: FirstContext): Promise<Text | undefined>;
   prepare(context: PrepareContext): Action<Plan> | Promise<Action<Plan>>;

@@ -4,7 +4,8 @@ import { opens, riskKeyNames } from './secrets.ts';
 
 // Asking for more than the policy gives.
 
-type Key = 'read_paths' | 'write_paths' | 'commands' | 'domains' | 'ports' | 'publish_ports' | 'env_files';
+type Key =
+  'read_paths' | 'write_paths' | 'commands' | 'domains' | 'ports' | 'publish_ports' | 'env_files' | 'toolchain_paths';
 type Parts = readonly (readonly [Key, readonly (string | number | Parameters<typeof opens>[0])[]])[];
 
 const DOING: Record<Exclude<Key, 'env_files'>, (what: Text) => Text> = {
@@ -14,6 +15,7 @@ const DOING: Record<Exclude<Key, 'env_files'>, (what: Text) => Text> = {
   domains: ({ en, ja }) => text(`connect to ${en}`, `${ja} への接続`),
   ports: ({ en, ja }) => text(`connect to port ${en} of this machine`, `このマシンのポート ${ja} への接続`),
   publish_ports: ({ en, ja }) => text(`publish port ${en}`, `ポート ${ja} の公開`),
+  toolchain_paths: ({ en, ja }) => text(`let commands read ${en}`, `コマンドによる ${ja} の読み取り`),
 };
 
 function doing(parts: Parts, most: number): Text {
@@ -57,6 +59,10 @@ export const RISKS: Record<Key, Text> = {
     'このタスクのどのコマンドも、そのポートのサービスを使えるようになります。そこでの操作は元に戻せません。',
   ),
   env_files: riskKeyNames,
+  toolchain_paths: text(
+    "Every command of the task could read all that is in those folders, and pass it to the agent's model. They are outside the project, and stay unchanged.",
+    'このタスクのどのコマンドも、プロジェクトの外にあるこれらのフォルダーの中身をすべて読み、エージェントのモデルに渡せるようになります。変更はできません。',
+  ),
   publish_ports: text(
     'Your browser, and any other program on this machine, could reach a job on that port.',
     'ブラウザなど、このマシン上のプログラムから、そのポートのジョブに接続できるようになります。',

@@ -61,8 +61,8 @@ export function allowNamespaces(reason: Text | undefined): Text {
   return sentences(
     reason,
     text(
-      'To get a sandbox, let bubblewrap make user namespaces (sysctl user.max_user_namespaces, or the container’s seccomp profile). If this machine is a throwaway anyway, set `sandbox: off` in the policy.',
-      'サンドボックスを使うには、bubblewrap がユーザー名前空間を作れるようにしてください（sysctl の user.max_user_namespaces や、コンテナの seccomp 設定）。もともと使い捨ての環境なら、ポリシーに `sandbox: off` と書けます。',
+      'To get a sandbox, let bubblewrap make user namespaces (sysctl user.max_user_namespaces, or in Docker `--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`). If this machine is a throwaway anyway, set `sandbox: off` in the policy.',
+      'サンドボックスを使うには、bubblewrap がユーザー名前空間を作れるようにしてください（sysctl の user.max_user_namespaces や、Docker の `--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`）。もともと使い捨ての環境なら、ポリシーに `sandbox: off` と書けます。',
     ),
   );
 }

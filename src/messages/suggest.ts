@@ -8,6 +8,7 @@ const KINDS = {
   domains: text('reaching', '接続先'),
   ports: text('reaching port', 'ローカルのポート'),
   publish_ports: text('publishing port', '公開するポート'),
+  toolchain_paths: text('showing', 'コマンドに見せるフォルダー'),
   command_grant: text('running, unasked,', '確認なしの実行'),
   any_command_grant: text('running, unasked,', '確認なしの実行'),
   folder_grant: text('writing, unasked, in', '確認なしの書き込み'),

@@ -83,7 +83,14 @@ export const defaultBranchUnprotected = (role: string) =>
     `リモートの既定ブランチは、protected_branches に書かれていなければ ${role} から保護されなくなります。`,
   );
 
-const REQUESTABLE = { paths: 'パス', commands: 'コマンド', domains: 'ドメイン', ports: 'ポート', secrets: '秘密の値' };
+const REQUESTABLE = {
+  paths: 'パス',
+  commands: 'コマンド',
+  domains: 'ドメイン',
+  ports: 'ポート',
+  secrets: '秘密の値',
+  toolchains: 'ツールのフォルダー',
+};
 export const mayRequest = (kind: keyof typeof REQUESTABLE) =>
   text(
     `Newly allows may_request ${kind}: an agent may ask you for more ${kind}, and gets them only if you say yes.`,

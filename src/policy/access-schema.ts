@@ -26,4 +26,7 @@ export const accessShape = {
   ports: ports.optional().describe("Services on the person's localhost, for commands to reach."),
   publish_ports: ports.optional().describe("A job's ports, for the person to open."),
   env_files: list(requestedEnvFile).optional().describe('.env files for commands, even denied ones.'),
+  toolchain_paths: paths
+    .optional()
+    .describe('Folders outside the project for commands to read, such as ~/.cache/tool.'),
 };

@@ -16,6 +16,7 @@ export interface Access {
   readonly ports?: readonly number[];
   readonly publish_ports?: readonly number[];
   readonly env_files?: readonly EnvFile[];
+  readonly toolchain_paths?: readonly string[];
 }
 
 export type AccessKey = keyof Access;
@@ -31,6 +32,7 @@ const KEYS: Record<AccessKey, { kind: AccessKind; in: Partial<Record<ToolName, s
   ports: { kind: 'ports', in: { shell_exec: 'local_ports' } },
   publish_ports: { kind: 'ports', in: { shell_exec: 'publish_ports' } },
   env_files: { kind: 'secrets', in: { shell_exec: 'env_files' } },
+  toolchain_paths: { kind: 'toolchains', in: { shell_exec: 'toolchain_paths' } },
 };
 const ACCESS_KEYS = Object.keys(KEYS) as AccessKey[];
 

@@ -3,8 +3,10 @@ import * as say from '../messages/verdicts.ts';
 import { layersOf } from '../shell/harmless.ts';
 import { quoteWords } from '../shell/rules.ts';
 import { toolchainsNamed } from '../toolchains/table.ts';
+import { requestableKeys } from './access.ts';
+import { coversDomain } from './domains.ts';
 import type { EffectivePolicy } from './effective.ts';
-import type { CommandEffect } from './effects.ts';
+import type { AuthContext, CommandEffect } from './effects.ts';
 import { rulesOf } from './judge-paths.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
 
@@ -49,6 +51,14 @@ export function managerOf({ pattern, network, writePaths, outputPaths }: Command
   if (network || writePaths.length + outputPaths.length === 0) return undefined;
   return toolchainsNamed(pattern.words).find(({ install }) => install)?.programs[0];
 }
+
+/** In a draft, a yes to an install gives the task its hosts, as a request for them would. */
+export const opensRegistries = ({ mode, policy }: AuthContext) =>
+  mode === 'draft' && policy.allAllow((version) => requestableKeys(version).includes('domains'));
+
+/** Whether every command may reach these hosts already. */
+export const isOpen = ({ sandbox }: Permissions, domains: readonly string[]) =>
+  domains.length > 0 && domains.every((domain) => coversDomain(sandbox.domains, domain));
 
 function extraKeys({ network, domains, writePaths, outputPaths }: CommandRule): string[] {
   const used = { network, domains: domains.length, write_paths: writePaths.length, output_paths: outputPaths.length };

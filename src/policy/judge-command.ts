@@ -12,7 +12,7 @@ import {
   type Finding,
   isDenial,
 } from './effects.ts';
-import { rulesWithExtras, settableVariables } from './extras.ts';
+import { isOpen, managerOf, opensRegistries, rulesWithExtras, settableVariables } from './extras.ts';
 import { judgeOffered } from './judge-access.ts';
 import { gitDenial } from './judge-git-command.ts';
 import { judgeRead, judgeWrite, pathDenial } from './judge-paths.ts';
@@ -149,10 +149,11 @@ export function judgeCommand(auth: AuthContext, permissions: Permissions, effect
     const howToGet = effect.confinement.state === 'missing' && effect.confinement.howToGet;
     return [{ code: 'no_sandbox', reason: sentences(say.anyCommandNeedsSandbox, howToGet), rule: anyBash.rule }];
   }
+  // Once its registry is open, an install can do nothing that another command of the draft cannot.
   const extras = rulesWithExtras(permissions, effect).map((rule) => ({
     ...allowance(rule),
     ...(effect.isSteered && rule.ask === 'never' && { ask: undefined }),
-    noGrant: true,
+    noGrant: !(opensRegistries(auth) && managerOf(rule) && isOpen(permissions, rule.domains)),
   }));
   return [...findings, ...extras, ...outsideTasks(auth, effect), ...judgeConfinement(permissions, effect)];
 }

@@ -12,13 +12,13 @@ export const isPlanner = (role: string) => role === 'root_planner' || role === '
 export const GIT_OPERATIONS = ['status', 'diff', 'log', 'show', 'fetch', 'branch', 'commit', 'merge', 'push'] as const;
 export type GitOperation = (typeof GIT_OPERATIONS)[number];
 
-export const ACCESS_KINDS = ['paths', 'commands', 'domains', 'ports', 'secrets'] as const;
+export const ACCESS_KINDS = ['paths', 'commands', 'domains', 'ports', 'secrets', 'toolchains'] as const;
 export type AccessKind = (typeof ACCESS_KINDS)[number];
 
 export type Risk = 'low' | 'high';
 
 /** Commands see these whole, and what they write there is never part of a changeset. */
-export const DEPENDENCY_FOLDERS: ReadonlySet<string> = new Set(['node_modules', '.venv']);
+export const DEPENDENCY_FOLDERS: ReadonlySet<string> = new Set(['node_modules', '.venv', 'venv']);
 
 /** The outermost dependency folder that `path` is, or lies in. */
-export const dependencyFolderOf = (path: string) => /^(?:.*?\/)??(?:node_modules|\.venv)(?=\/|$)/s.exec(path)?.[0];
+export const dependencyFolderOf = (path: string) => /^(?:.*?\/)??(?:node_modules|\.?venv)(?=\/|$)/s.exec(path)?.[0];

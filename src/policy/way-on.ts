@@ -20,7 +20,7 @@ function askable(auth: AuthContext, wanted: Access): Access {
   const items = itemsOf(wanted).flatMap(([key, all]) =>
     all.slice(0, MOST_ITEMS).flatMap((item) => {
       const one: Access | undefined = z.object(accessShape).safeParse({ [key]: [item] }, { jitless: true }).data;
-      if (!one || (key.endsWith('_paths') && !isPlainPath(String(item)))) return [];
+      if (!one || (/^(read|write)_paths$/.test(key) && !isPlainPath(String(item)))) return [];
       return decide(auth, [{ kind: 'access', access: one }]).verdict === 'ask' ? one : [];
     }),
   );

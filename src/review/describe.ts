@@ -18,6 +18,7 @@ import { riskConflicts } from '../messages/draft-commands.ts';
 import * as say from '../messages/drafts.ts';
 import { flagFromMerge } from '../messages/git-merge.ts';
 import { flagStandIn, riskStandIn } from '../messages/secrets.ts';
+import { riskInstallsOutside } from '../messages/toolchains.ts';
 import { riskIgnoredByDraft, riskOverBudget, riskRefused, riskReverts, riskStashed } from '../messages/working-copy.ts';
 import { actsLater } from '../policy/protected.ts';
 import type { Project } from '../project/project.ts';
@@ -70,7 +71,8 @@ export async function describeDraft(
   const { edits: landing, conflicts } = await mergeOnto(treeOf(root), edits);
   const [{ head }, undone] = await Promise.all([standingOf(root), undoneBy(root, landing, startOf(store, draft))]);
   const differs = new Set([...landing, ...conflicts].map(({ path }) => path));
-  const installs = branch === undefined ? installsFor(root, landing) : [];
+  const installs = branch === undefined ? installsFor(root, landing, { inProject: true }) : [];
+  const ownInstalls = branch === undefined ? installsFor(root, landing).filter((each) => !installs.includes(each)) : [];
   const { refused = [], ignoredByDraft = [], patched = [], overBudget } = draftNotes(store, draft);
   const stashed = changedFiles(stashedEdits(store, draft)).map(({ path }) => path);
   const reverted = changedFiles(idleEdits(store, draft).map((edit) => ({ ...edit, before: edit.reverted ?? null })));
@@ -124,6 +126,7 @@ export async function describeDraft(
     notRun.length > 0 && riskNotRun(notRun),
     listed.length + current.length === 0 && riskNoChecks,
     installs.length > 0 && say.riskInstalls(installs),
+    ownInstalls.length > 0 && riskInstallsOutside(ownInstalls),
     stashed.length > 0 && riskStashed(stashed),
     overBudget && riskOverBudget(overBudget),
     refused.length > 0 && riskRefused(refused),

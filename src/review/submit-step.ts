@@ -1,5 +1,5 @@
 import { Problem } from '../base/problem.ts';
-import { lines } from '../base/text.ts';
+import { lines, type Text } from '../base/text.ts';
 import { draftsBeneath } from '../draft/records.ts';
 import { includeReverts } from '../draft/whole.ts';
 import { isAtOrBelow } from '../files/paths.ts';
@@ -15,6 +15,7 @@ import { draftMerge } from '../store/git-state.ts';
 import { reviewOutcome } from './carry-out.ts';
 import { runChecks } from './checks.ts';
 import { commitEffects } from './commit.ts';
+import { showingInstall } from './install.ts';
 import { draftKey, openReview, type Submission } from './review.ts';
 
 interface Wish {
@@ -59,11 +60,12 @@ export function submitStep(
     },
 
     async perform({ plan, id }, run) {
-      const { store, session, mayQuote, waitForAnswer } = run;
+      const { store, session, mayQuote, waitForAnswer, progress, language } = run;
       await runChecks(project, plan.draft, run, despite_checks);
       const request = await openReview(project, { ...plan, id, agent: session.agent }, mayQuote);
       await waitForAnswer(request);
-      const outcome = await reviewOutcome(project, request.serial);
+      const show = (text: Text, seconds: number) => progress({ progress: seconds, message: text[language] });
+      const outcome = await showingInstall(store, reviewOutcome(project, request.serial), show, request.serial);
       if (!outcome) return { status: 'failed', code: 'cancelled', text: say.stillInInbox(plan.draft), isLogged: true };
       // The person reads the outcome too, so what only the agent needs is added here.
       const wayOn =

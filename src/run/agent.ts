@@ -136,7 +136,7 @@ export class Agent {
 
   /** It is judged as a command that no rule names, as that is all that the gate knows of what it will run. */
   private async plan(context: PrepareContext, cwd: string): Promise<Action<CommandPlan>> {
-    const action = await prepareCommand({ command: 'true', cwd, background: true }, context);
+    const action = await prepareCommand({ command: 'true', cwd, background: true, byAgent: true }, context);
     const { effect, sandbox } = action.plan;
     const start = { backend: sandbox.backend, script: sandbox.script, cwd, background: true, online: true };
     const online = await context.workspace.planCommand(start, commandTerms(context.auth, effect));
@@ -169,7 +169,7 @@ export class Agent {
   private async connect(permit: Permit<CommandPlan>, context: PerformContext): Promise<void> {
     const { network, ports: before } = this;
     const { localPorts, publishPorts } = permit.plan.sandbox;
-    const connections = new Connections(permit, context);
+    const connections = new Connections(permit, context, { isWholeAgent: true });
     this.connections = connections;
     this.terms = permit.plan.sandbox;
     const open = (direction: 'local' | 'publish', port: number) =>

@@ -24,6 +24,8 @@ export interface CommandNetwork {
   close(): Promise<void>;
 }
 
+const IDLE_MS = 5 * 60_000;
+
 interface Shared {
   readonly network: Promise<TaskNetwork>;
   users: number;
@@ -32,6 +34,8 @@ interface Shared {
 /** The private networks of one task. While it has a job, all its commands share one loopback. */
 export class TaskNetworks {
   private ofJobs: Shared | undefined;
+  /** A network takes a process to start, so the last one waits a while for the next command. */
+  private idle: { network: TaskNetwork; timer: NodeJS.Timeout } | undefined;
 
   constructor(private readonly root: string) {}
 
@@ -47,7 +51,7 @@ export class TaskNetworks {
       for (const each of opened) each.close();
       if (--shared.users > 0) return;
       if (this.ofJobs === shared) this.ofJobs = undefined;
-      await (await shared.network.catch(() => undefined))?.close();
+      await this.rest(await shared.network.catch(() => undefined));
     };
     try {
       const network = await shared.network;
@@ -68,7 +72,21 @@ export class TaskNetworks {
     }
   }
 
+  /** Ends the network that waits, and lets `network` wait in its place. */
+  async rest(network?: TaskNetwork): Promise<void> {
+    const { idle } = this;
+    clearTimeout(idle?.timer);
+    this.idle = network && { network, timer: setTimeout(() => this.rest(), IDLE_MS).unref() };
+    await idle?.network.close();
+  }
+
   private async start(): Promise<TaskNetwork> {
+    const { idle } = this;
+    if (idle?.network.alive) {
+      clearTimeout(idle.timer);
+      this.idle = undefined;
+      return idle.network;
+    }
     const { TaskNetwork } = await import('../network/task-network.ts');
     return TaskNetwork.open({
       bwrap: requireProgram('bwrap', this.root),

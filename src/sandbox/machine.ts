@@ -4,7 +4,6 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { realOrNothing } from '../files/paths.ts';
 import { isProgram, searchPath } from '../files/programs.ts';
 import { ifReadable, statsAt, within } from '../files/walk.ts';
-import { ENVIRONMENTS } from '../toolchains/python.ts';
 import { TOOLCHAINS } from '../toolchains/table.ts';
 import type { Reach } from './environment.ts';
 import { inHome, pathsOf } from './persons.ts';
@@ -143,7 +142,7 @@ export interface MachineWishes {
 export function machineFor({ root, stateFolder, paths, reach, dependencies = [], linkedRoot }: MachineWishes): Machine {
   const home = realOrNothing(homedir()) ?? homedir();
   const wanted = paths.map((path) => resolve(root, path.replace(/^~(?=\/|$)/, home)));
-  wanted.push(...projectToolchains([...dependencies, ...ENVIRONMENTS.map((name) => join(root, name))], home));
+  wanted.push(...projectToolchains(dependencies, home));
   if (reach === 'network') wanted.push('/etc/resolv.conf');
 
   // Beside this project's state lie the machine's token for a hub, and a hub's database.

@@ -8,6 +8,7 @@ import { findProgram, requireProgram } from '../files/programs.ts';
 import { inScratch } from '../files/scratch.ts';
 import { fileFault } from '../messages/files.ts';
 import * as say from '../messages/sandbox.ts';
+import { unmaskProc } from '../messages/toolchains.ts';
 import { environmentFor } from './environment.ts';
 import type { Backend } from './launch.ts';
 import { installedToolchains, machineFor } from './machine.ts';
@@ -106,5 +107,6 @@ function adviceFor(root: string, backend: Backend, reason: Text): Text {
   if (process.platform !== 'linux') return say.getLinux;
   const bwrap = findProgram('bwrap', root);
   if (!bwrap) return say.getBubblewrap;
+  if (/mount (proc|.*\/proc)/.test(reason.en)) return unmaskProc;
   return appArmorRestricts() ? say.allowInAppArmor(bwrap) : say.allowNamespaces(reason);
 }

@@ -66,6 +66,10 @@ export class Sandbox {
     this.caches = new Caches(root, join(folder, 'task'));
   }
 
+  close(): Promise<void> {
+    return this.networks.rest();
+  }
+
   /** Returns the exit code, once every process of the command has ended. */
   async run(backend: Backend, command: Command, site: Site): Promise<number> {
     mkdirSync(join(this.folder, 'task'), { recursive: true });

@@ -37,6 +37,7 @@ interface Wish
   readonly script: string;
   readonly cwd: string;
   readonly online?: boolean;
+  readonly background?: boolean;
 }
 
 const NAMES_REGISTRY = /^ *(@[\w.-]+:)?registry *=.*/gm;
@@ -88,8 +89,14 @@ export function planToolchains(root: string, wish: Wish) {
       );
       if (kept || (isUsed && file.amend)) settings.set(file, { settings: file, path, text: kept });
     }
+    // A whole agent keeps its variables all day, also after a yes.
+    const state = {
+      isOffline,
+      project,
+      isOpen: isOpen || Boolean(wish.background && !isOffline && !named.includes(row)),
+    };
     const passed = variables.map(([name, value]) => [name, clean(name, value)] as const);
-    for (const [name, value] of [...passed, ...Object.entries(row.variables?.({ isOffline, isOpen, project }) ?? {})])
+    for (const [name, value] of [...passed, ...Object.entries(row.variables?.(state) ?? {})])
       if (value) environment[name] = value;
     for (const cache of row.caches ?? []) {
       const [persons = ''] = pathsOf(cache, values);

@@ -38,7 +38,10 @@ const PLAIN_MEMBER = /^\w[\w.-]*(\/([\w-][\w.-]*\*?|\*\*?))*$/;
  */
 export function askRegistry(root: string, ...[row, project, isReplaced]: Parameters<AskRegistry>): string[] {
   const values = isReplaced ? [] : [...personsSettings(row).values];
-  const named = values.flatMap(([key, value]) => (MAIN_REGISTRY.test(key) ? value : []));
+  // cargo names its mirror through another key.
+  const isMain = (key: string) =>
+    MAIN_REGISTRY.test(key) || values.some(([, name]) => key === `registries.${name}.index`);
+  const named = values.flatMap(([key, value]) => (isMain(key) ? value : []));
   const queries = (row.queries?.(project) ?? []).filter(({ always }) => always || (!isReplaced && named.length === 0));
   const answers = queries.map(({ argv: [name = '', ...args], part = /.*/s }) => {
     const program = findProgram(name, root);

@@ -20,7 +20,7 @@ type Kind = Exclude<keyof Layout, 'members'>;
 
 const words = (list: string) => new Set(list.split(' '));
 
-const MANIFESTS = words('package.json pyproject.toml setup.py go.mod Cargo.toml pom.xml');
+const MANIFESTS = words('package.json pyproject.toml setup.py go.mod Cargo.toml pom.xml build.gradle build.gradle.kts');
 const GUIDES = words('README.md README.rst CONTRIBUTING.md AGENTS.md CLAUDE.md GEMINI.md tsconfig.json');
 export const SOURCE =
   /\.([cm]?[jt]sx?|vue|svelte|astro|s?css|pyi?|go|rs|rb|php|java|kt|swift|cs|c|cc|cpp|h|hpp|proto)$/;

@@ -132,7 +132,7 @@ function daily(found: DailySurvey, choices: Choices, notes: Notes): Outline {
   const localPorts = [...new Set(found.installs.flatMap((install) => install.localPorts))];
   return {
     mode: 'draft',
-    mayRequest: '[paths, commands, domains, ports, secrets]',
+    mayRequest: '[paths, commands, domains, ports, secrets, toolchains]',
     // Only an entry's denial can have exceptions.
     denied: notes.list(
       COMMENTS.secrets,

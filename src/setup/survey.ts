@@ -54,7 +54,7 @@ function findToolchains(tree: ProjectTree, members: readonly string[]): Commands
   return sorted.filter(({ title }, index) => title !== 'Make' || index === 0);
 }
 
-/** What is installed outside the usual dependency folders, such as a `venv`. Only a pattern that names it shows it. */
+/** What is installed outside the usual dependency folders, such as Yarn's `.pnp.cjs`. Only a pattern that names it shows it. */
 function findInstalled(tree: ProjectTree): string[] {
   const filled = toolchainsIn(tree, ['']).flatMap(({ row, project }) => row.install?.(project).fillsAtRoot ?? []);
   return filled.filter((pattern) => !dependencyFolderOf(pattern) && tree.has(pattern.replace('/**', '')));

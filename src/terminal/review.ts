@@ -5,6 +5,7 @@ import type { Project } from '../project/project.ts';
 import { answerDraft, type Look } from '../review/by-person.ts';
 import type { Store } from '../store/store.ts';
 import { askInTerminal, type TypedAnswer } from './ask.ts';
+import { withInstallShown } from './install-progress.ts';
 import type { Shown } from './question.ts';
 
 export const PATROL = 1000;
@@ -34,5 +35,7 @@ export async function reviewInTerminal(
   { language, channel, stop }: { language: Language; channel?: ChannelName; stop?: AbortSignal },
 ) {
   const answer = await askWhileOpen(project.store, shownOf(look), language, stop);
-  return typeof answer === 'object' ? answerDraft(project, look, answer, channel) : answer;
+  return typeof answer === 'object'
+    ? withInstallShown(project, language, answerDraft(project, look, answer, channel))
+    : answer;
 }

@@ -35,7 +35,7 @@ const cargo: Toolchain = {
   })),
   settings: [
     {
-      at: ['$CARGO_HOME/config.toml', '~/.cargo/config.toml'],
+      at: words('$CARGO_HOME/config.toml $CARGO_HOME/config ~/.cargo/config.toml ~/.cargo/config'),
       keep: /^(source\.[^.]+\.(replace-with|registry)|registries\.[^.]+\.(index|protocol)|registry\.default|http\.cainfo|(build|target\..+)\.(rustflags|linker))$/,
     },
   ],

@@ -19,7 +19,7 @@ const NAMING_TOOLS = [...PYTHON_MANIFESTS, ...words('requirements-dev.txt tox.in
 const CHECKS = words('ruff mypy pyright black flake8 pylint');
 
 /** The usual names of a virtual environment in a project. */
-export const ENVIRONMENTS = words('.venv venv env');
+export const ENVIRONMENTS = words('.venv venv');
 const environmentOf = (project: Project) => ENVIRONMENTS.find((name) => project.has(`${name}/pyvenv.cfg`));
 
 function commandsOf(project: Project, runner?: string): Commands {

@@ -54,7 +54,7 @@ export interface Place {
   readonly onMac?: string;
 }
 
-export interface Folder extends Place {
+interface Folder extends Place {
   /** Variables that name it to commands, each with the way from it to what they name. */
   readonly tells?: Readonly<Record<string, '.' | '..'>>;
 }

@@ -1,12 +1,14 @@
 import { isAbsolute, posix } from 'node:path';
 import { accessKeys } from '../approvals/refusals.ts';
 import { Problem } from '../base/problem.ts';
-import type { Description } from '../base/question.ts';
+import type { Description, Preview } from '../base/question.ts';
 import type { Text } from '../base/text.ts';
+import { visibleLine } from '../base/visible.ts';
 import type { PrepareContext } from '../gate/action.ts';
 import { defineTool, listing, purpose } from '../gate/define-tool.ts';
 import * as say from '../messages/access.ts';
 import { riskRevealed, riskSent } from '../messages/secrets.ts';
+import { folderClosed } from '../messages/toolchains.ts';
 import { outsideProject } from '../messages/verdicts.ts';
 import { type Access, itemsOf, joinAccess, partsOf, requestableKeys, spell, withAccess } from '../policy/access.ts';
 import { accessShape, MOST_ITEMS } from '../policy/access-schema.ts';
@@ -36,6 +38,21 @@ function fromRoot(workspace: WorkspaceReader, path: string): string {
 const patternsOf = (workspace: WorkspaceReader, path: string) =>
   expand(fromRoot(workspace, path)).map((form) => fromRoot(workspace, form));
 
+const MOST_LISTED = 30;
+
+function folderAt({ workspace }: PrepareContext, path: string) {
+  const folder = workspace.requestableFolder(path);
+  if (!folder) throw new Problem('not_allowed', folderClosed(path));
+  return folder;
+}
+
+/** Where a requested folder really is, and what it holds. */
+function listingOf(context: PrepareContext, path: string): Preview {
+  const { real, names } = folderAt(context, path);
+  const rest = names.length > MOST_LISTED ? [`… +${names.length - MOST_LISTED}`] : [];
+  return { kind: 'text', title: real, body: [...names.slice(0, MOST_LISTED).map(visibleLine), ...rest].join('\n') };
+}
+
 /** What the paths open, beyond what their spelling shows. */
 function pathRisks({ read_paths = [], write_paths = [] }: Access, { accepted }: EffectivePolicy): Text[] {
   const wide = [...new Set([...read_paths, ...write_paths])].filter((pattern) => /^[*?/]+$/.test(pattern));
@@ -48,7 +65,8 @@ function pathRisks({ read_paths = [], write_paths = [] }: Access, { accepted }: 
   ];
 }
 
-async function describe(access: Access, { auth, workspace }: PrepareContext): Promise<Description> {
+async function describe(access: Access, context: PrepareContext): Promise<Description> {
+  const { auth, workspace } = context;
   const parts = partsOf(access);
   const isUnconfined = async () =>
     auth.policy.settings.sandbox === 'off' || (await workspace.findSandbox()).backend === 'none';
@@ -66,7 +84,10 @@ async function describe(access: Access, { auth, workspace }: PrepareContext): Pr
       ...parts.map(([key]) => risks[key]).reverse(),
     ],
     scope: say.scope(auth.mode),
-    previews: [{ kind: 'text', title: 'request_access', body: body.join('\n') }],
+    previews: [
+      { kind: 'text', title: 'request_access', body: body.join('\n') },
+      ...(access.toolchain_paths ?? []).map((path) => listingOf(context, path)),
+    ],
   };
 }
 
@@ -78,10 +99,12 @@ export const requestAccess = defineTool({
   description: (permissions) =>
     `Asks the person for more than the policy gives, for this task and its subtasks. Ask once for all that you will need, and for no more. Only env_files reaches what is denied.${listing('You may ask for', permissions && requestableKeys(permissions))}`,
 
-  async prepare({ read_paths, write_paths, purpose: _, ...others }, context) {
+  async prepare({ read_paths, write_paths, toolchain_paths, purpose: _, ...others }, context) {
     const { auth, workspace } = context;
     const spelled = (paths?: string[]) => paths?.flatMap((path) => patternsOf(workspace, path));
-    const access = joinAccess([{ read_paths: spelled(read_paths), write_paths: spelled(write_paths), ...others }]);
+    const folders = toolchain_paths?.map((path) => folderAt(context, path).spelled);
+    const paths = { read_paths: spelled(read_paths), write_paths: spelled(write_paths), toolchain_paths: folders };
+    const access = joinAccess([{ ...paths, ...others }]);
     const parts = partsOf(access);
     if (parts.length === 0 || parts.some(([, items]) => items.length > MOST_ITEMS))
       throw new Problem('invalid_arguments', say.namesNothing(requestableKeys(auth.policy.accepted), MOST_ITEMS));

@@ -51,7 +51,7 @@ export const shellExec = defineTool({
   offeredTo: canRun,
   description,
 
-  prepare: prepareCommand,
+  prepare: (wish, context) => prepareCommand({ ...wish, byAgent: true }, context),
 
   async perform(permit, context) {
     if (permit.plan.sandbox.background) return (await import('../steps/shell/job.ts')).Job.start(permit, context);

@@ -47,7 +47,7 @@ export interface PlannedCommand extends Command {
   onCopied?(): void;
   /** Called after each round of following while it runs, which has also found what it has written. */
   onFollowed?(): void;
-  /** Of its build output, only dependency folders are kept. */
+  /** Of its output, only dependency folders and what its own rule adds are kept. */
   readonly onlyDependencies?: boolean;
 }
 
@@ -154,7 +154,9 @@ export class Commands {
   /** Leaves the copy for whoever goes on with the draft, or as a spare. */
   async close(): Promise<void> {
     const [copy, id] = [this.parts?.copy, this.owner.draft?.id];
+    const closing = this.parts?.sandbox.close();
     this.parts = undefined;
+    await closing;
     await copy?.close(id !== undefined && this.owner.isAlive(id) ? id : undefined);
   }
 
@@ -258,7 +260,10 @@ export class Commands {
         thorough: true,
         isClaimed: (path) => command.view.claimed(path),
         isOutput: (path, isFolder) =>
-          command.view.output(path, isFolder) && (!command.onlyDependencies || dependencyFolderOf(path) !== undefined),
+          command.view.output(path, isFolder) &&
+          (!command.onlyDependencies ||
+            dependencyFolderOf(path) !== undefined ||
+            !command.view.shared.output(path, isFolder)),
       }));
     const stepAside = async () => {
       const rest = draft ? undefined : await snapshot().catch(() => undefined);

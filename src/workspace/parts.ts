@@ -10,6 +10,7 @@ import { replacesHidden } from '../messages/working-copy.ts';
 import type { Place } from '../policy/effects.ts';
 import { ALLOWED_TOOLS_FILE } from '../policy/names.ts';
 import type { Project } from '../project/project.ts';
+import { requestableFolder } from '../sandbox/requestable.ts';
 import { holdsWork } from '../store/drafts.ts';
 import type { Commands, Owner } from '../working-copy/commands.ts';
 import { baseOf } from '../working-copy/scan.ts';
@@ -101,6 +102,7 @@ export function workspaceParts(project: Project, draft?: Owner['draft']) {
     repository: async () => (await import('../git/repository.ts')).openRepository(root),
     uncommitted: async (paths) => (await import('../git/uncommitted.ts')).uncommittedPaths(root, paths),
     findSandbox: async () => (await import('../sandbox/probe.ts')).probeSandbox(root, store.folder),
+    requestableFolder: (path) => requestableFolder(root, store.folder, path),
     async planCommand(start, terms) {
       const { planSandbox, unsupportedBy } = await import('../sandbox/plan.ts');
       const plan = planSandbox(root, start, terms);

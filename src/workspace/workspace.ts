@@ -9,6 +9,7 @@ import type { CommandTerms } from '../policy/command-terms.ts';
 import type { Place } from '../policy/effects.ts';
 import type { SandboxPlan } from '../sandbox/plan.ts';
 import type { SandboxProbe } from '../sandbox/probe.ts';
+import type { RequestableFolder } from '../sandbox/requestable.ts';
 import type { Marks } from '../store/drafts.ts';
 import type { FinishedCommand, PlannedCommand } from '../working-copy/commands.ts';
 import type { Touches } from '../working-copy/sort.ts';
@@ -49,6 +50,8 @@ export interface WorkspaceReader {
   /** Those of `paths` whose content git could not bring back. */
   uncommitted(paths: readonly string[]): Promise<Set<string>>;
   findSandbox(): Promise<SandboxProbe>;
+  /** A folder of the machine, if an agent may ask to see it. */
+  requestableFolder(path: string): RequestableFolder | undefined;
   /** Throws `no_sandbox` if the back end cannot give what the terms ask for. */
   planCommand(
     start: Pick<SandboxPlan, 'backend' | 'script' | 'cwd' | 'background' | 'online'>,

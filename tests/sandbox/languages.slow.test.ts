@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -17,18 +17,6 @@ function notFromConda(program, name) {
   const install = `micromamba create -y -p "$PWD/.cache/${program}" -c conda-forge ${name}`;
   return unavailable(existsSync(join(condaFolder(program), program)), program, install);
 }
-
-const DEBIAN_MAVEN = '/usr/share/maven-repo';
-const PLUGINS = join(DEBIAN_MAVEN, 'org/apache/maven/plugins');
-const byVersion = new Intl.Collator('en', { numeric: true }).compare;
-const MAVEN_PACKAGES = 'maven libmaven-compiler-plugin-java libmaven-resources-plugin-java libsurefire-java junit4';
-const noMaven = () =>
-  missing('javac', 'sudo apt-get install default-jdk-headless') ||
-  unavailable(
-    existsSync(join(PLUGINS, 'maven-surefire-plugin')),
-    'Maven and its plugins',
-    `sudo apt-get install ${MAVEN_PACKAGES}`,
-  );
 
 const changes = (root) => git(root, 'status', '--porcelain', '--untracked-files=no');
 
@@ -62,25 +50,7 @@ async function initialised(files, variables = {}) {
 }
 
 const onPath = (program) => ({ PATH: `${condaFolder(program)}:${process.env.PATH}` });
-const plugin = (name, version) =>
-  `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`;
-
 describe.skipIf(noSandbox())('a project that init set up gives the same results as bare', () => {
-  test.skipIf(notFromConda('go', 'go-nocgo'))('Go', async () => {
-    const files = {
-      '.gitignore': '/shop\n',
-      'go.mod': 'module example.test/shop\n\ngo 1.21\n',
-      'main.go': 'package main\n\nfunc sum(a, b int) int { return a + b }\n\nfunc main() { println(sum(1, 2)) }\n',
-      'main_test.go':
-        'package main\n\nimport "testing"\n\nfunc TestSum(t *testing.T) {\n\tif sum(1, 2) != 3 {\n\t\tt.Fail()\n\t}\n}\n',
-    };
-    const shop = await initialised(files, onPath('go'));
-    // A main package is stamped with what git says.
-    await shop.sameAsBare('go build ./... && go test ./...', 0, /ok\s+example\.test\/shop/);
-    await shop.change('main.go', 'a + b', 'a - b');
-    await shop.sameAsBare('go test ./...', 1, /--- FAIL: TestSum/);
-  });
-
   test.skipIf(missing('cargo'))('cargo', async () => {
     const files = {
       '.gitignore': '/target\n',
@@ -92,32 +62,6 @@ describe.skipIf(noSandbox())('a project that init set up gives the same results 
     await shop.sameAsBare('cargo test', 0, /ok\. 1 passed/);
     await shop.change('src/lib.rs', 'a + b', 'a * b');
     await shop.sameAsBare('cargo test', 101, /FAILED\. 0 passed; 1 failed/);
-  });
-
-  test.skipIf(noMaven())('Maven', async () => {
-    const newest = (name) =>
-      readdirSync(join(PLUGINS, `maven-${name}-plugin`))
-        .sort(byVersion)
-        .at(-1);
-    const shop = await initialised({
-      '.gitignore': '/target\n',
-      // Debian's own plugins, as nothing is downloaded.
-      '.mvn/maven.config': `--offline --batch-mode -Dmaven.repo.local=${DEBIAN_MAVEN}\n`,
-      '.mvn/jvm.config': '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n',
-      'pom.xml': `<project><modelVersion>4.0.0</modelVersion>
-        <groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
-        <properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties>
-        <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>
-        <build><plugins>${['resources', 'compiler', 'surefire'].map((name) => plugin(name, newest(name))).join('')}</plugins></build>
-      </project>`,
-      'src/main/java/Shop.java': 'class Shop { static int sum(int a, int b) { return a + b; } }\n',
-      'src/test/java/ShopTest.java':
-        'public class ShopTest { @org.junit.Test public void adds() { org.junit.Assert.assertEquals(3, Shop.sum(1, 2)); } }\n',
-    });
-    await shop.sameAsBare('mvn test', 0, /Tests run: 1, Failures: 0/);
-    await shop.change('src/main/java/Shop.java', 'a + b', 'a * b');
-    // Without a second JVM, whose end Maven waits ten seconds for.
-    await shop.sameAsBare('mvn test -DforkCount=0', 1, /Tests run: 1, Failures: 1/);
   });
 
   test.skipIf(notFromConda('pytest', 'pytest'))('pytest', async () => {

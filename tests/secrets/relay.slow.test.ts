@@ -237,7 +237,8 @@ describe.skipIf(cannotRun || noSandbox() || noVerdaccio())('the relay', () => {
     const agent = await home.start((policy) => withShell(policy, `registry_logins: true`, `domains: ["${host}"]`));
     expect(await home.person(`curl -s -o /dev/null -w '%{http_code}' ${url}duck`)).toBe('401');
 
-    const installed = await agent.approved('shell_exec', { command: 'npm install duck' });
+    // A registry that is open already is not asked about again.
+    const installed = await agent.run('npm install duck');
     expect(installed, installed.text).toMatchObject({ exit_code: 0 });
     const added = await agent.run('cd $(mktemp -d); echo {} > package.json; pnpm add duck; ls node_modules');
     expect(added.text).toMatch(/\nduck\n$/);

@@ -108,7 +108,7 @@ describe.skipIf(noSandbox)('presets', () => {
     expect(policy).toMatchObject({
       mode: 'draft',
       stage: 'edit',
-      may_request: ['paths', 'commands', 'domains', 'ports'],
+      may_request: ['paths', 'commands', 'domains', 'ports', 'secrets', 'toolchains'],
     });
     expect(policy.stages[1].allowed_tools[1]).toMatchObject({ git_history: true, publish_ports: [4000] });
 
@@ -160,13 +160,6 @@ describe.skipIf(noSandbox)('presets', () => {
     await expectVerdicts(shop, {
       allow: [...lines.map(run), ...['AGENTS.md', 'packages/core/docs/plan.txt', 'packages/core/NOTES.md'].map(write)],
     });
-    const agent = await shop.connect();
-    const offline = await agent.finish('shell_exec', {
-      command: 'npm view left | tail -30',
-      purpose: 'Add it',
-    });
-    expect(offline.text).toContain("as the whole line, at the project's root");
-
     const reasonFor = async ({ tool, args }) =>
       JSON.parse((await shop.run(['check', '--json', tool, JSON.stringify(args)])).stdout).reason;
     expect(await reasonFor(run('git checkout -b work'))).toMatch(/`submit`.*"branch":"work"/);

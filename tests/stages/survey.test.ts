@@ -92,6 +92,21 @@ test.each([
       outputs: ['target/**', 'api/target/**'],
     },
   ],
+  [
+    'Gradle',
+    { '.gitignore': 'build', ...empty('settings.gradle.kts', 'gradlew', 'src/main/kotlin/A.kt') },
+    { suite: './gradlew test', outputs: ['build/**'] },
+  ],
+  [
+    'CMake',
+    { '.gitignore': 'build', 'CMakeLists.txt': '', 'build/CMakeCache.txt': 'CMAKE_GENERATOR:INTERNAL=Ninja\n' },
+    { suite: expect.stringMatching(/^ctest --build-and-test .*'Ninja'/), outputs: ['build/**'] },
+  ],
+  [
+    "Yarn's Plug'n'Play",
+    { '.gitignore': '.pnp.*', ...empty('package.json', 'yarn.lock', '.pnp.cjs') },
+    { readOnly: ['package.json', '.pnp.cjs'] },
+  ],
   ['a Makefile', { Makefile: 'test: all\n\ttrue\n', 'src/a.c': '' }, { suite: 'make test' }],
   ['a token in .npmrc', { '.npmrc': '//host/:_authToken=abc' }, { secrets: expect.arrayContaining(['.npmrc']) }],
 ])('init knows %s', async (_, files, expected) => {

@@ -22,6 +22,7 @@ import { draftEdits } from '../../store/drafts.ts';
 import { reviewTerms } from '../../store/reviews.ts';
 import { type DraftSummary, listDrafts, requireDraft } from '../../tasks/drafts.ts';
 import type { Handler, Invocation } from '../../terminal/command.ts';
+import { withInstallShown } from '../../terminal/install-progress.ts';
 import { renderPreviews, renderRequest } from '../../terminal/question.ts';
 import { reviewInTerminal, shownOf } from '../../terminal/review.ts';
 import { stopSignal } from '../../terminal/serving.ts';
@@ -121,7 +122,11 @@ export const apply = caughtUp<Only>(async (invocation) => {
     request ? reviewTerms(store, request.serial) : (await describeDraft(project, draft)).terms;
   const parts = only && partsAt((await terms()).files, only, 'land', draft);
   await requireAsShown(project, draft, only);
-  const { text, failed } = await answerDraft(project, look, { choice: 'yes', parts });
+  const { text, failed } = await withInstallShown(
+    project,
+    invocation.language,
+    answerDraft(project, look, { choice: 'yes', parts }),
+  );
   say(text);
   return failed ? 1 : 0;
 });

@@ -1,3 +1,4 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import { newId } from '../../base/ids.ts';
 import { LIMITS } from '../../base/limits.ts';
 import type { Problem } from '../../base/problem.ts';
@@ -7,20 +8,26 @@ import type { Permit } from '../../gate/permit.ts';
 import { loggedReason } from '../../gate/results.ts';
 import type { PerformContext } from '../../gate/tool.ts';
 import * as say from '../../messages/connections.ts';
+import { registryAwaitsAnswer } from '../../messages/toolchains.ts';
+import type { InstallTerms } from '../../policy/command-terms.ts';
 import { domainFor, matchDomain } from '../../policy/domains.ts';
 import type { Effect } from '../../policy/effects.ts';
 import type { ConnectionJudge, PortDirection } from '../../sandbox/command-network.ts';
 import { appendLog } from '../../store/log.ts';
 import { isOwnPort } from '../../store/own-ports.ts';
 import { bookkeeping } from '../bookkeeping.ts';
+import { askForRegistry } from './install-question.ts';
 import type { CommandPlan } from './plan.ts';
 
 const TOOL = 'connect';
+// Package managers give up on a silent connection soon after this.
+const WAITS_FOR_ANSWER_MS = 10_000;
 
 /** Sends each destination of one command down the route, once, and keeps what its reply must say of them. */
 export class Connections implements ConnectionJudge {
   readonly published: number[] = [];
   private readonly calls = new Map<string, SpawnedCall>();
+  private readonly questions = new Map<InstallTerms, { call: SpawnedCall; overdue: Promise<undefined> }>();
   private readonly told = new Set<string>();
   private readonly refused: { host: string; port: number }[] = [];
   private readonly others: Text[] = [];
@@ -28,12 +35,19 @@ export class Connections implements ConnectionJudge {
   constructor(
     private readonly permit: Permit<CommandPlan>,
     private readonly context: PerformContext,
+    /** Of a whole agent's commands, the gate does not know which one connects. */
+    private readonly options: { readonly isWholeAgent?: boolean } = {},
   ) {}
 
   async judge(host: string, port: number) {
-    const { sandbox } = this.permit.plan;
-    const connect: Effect = { kind: 'connect', host, port, byCommand: sandbox.byCommand, planned: sandbox.domains };
-    return (await this.allows(`${host}:${port}`, connect)) && matchDomain(sandbox.domains, host, port);
+    const { sandbox, mayAsk } = this.permit.plan;
+    const destination = `${host}:${port}`;
+    const isClosed = mayAsk && !matchDomain(sandbox.domains, host, port);
+    const install = isClosed ? sandbox.installs.find(({ domains }) => matchDomain(domains, host, port)) : undefined;
+    if (install && !(await this.opens(install, destination))) return false;
+    const planned = [...sandbox.domains, ...(install?.domains ?? [])];
+    const connect: Effect = { kind: 'connect', host, port, byCommand: sandbox.byCommand, planned };
+    return (await this.allows(destination, connect)) && matchDomain(planned, host, port);
   }
 
   async judgePort(direction: PortDirection, port: number): Promise<boolean> {
@@ -80,6 +94,25 @@ export class Connections implements ConnectionJudge {
     const advice = this.context.accessAdvice({ domains: refused.map(({ host, port }) => domainFor(host, port)) });
     const destinations = refused.map(({ host, port }) => `${host}:${port}`);
     return [say.hostsRefused(destinations, advice), ...this.others.splice(0)];
+  }
+
+  /** An install is known by its effect: it connects to a registry. That waits for the person's answer, once and briefly. */
+  private async opens(install: InstallTerms, destination: string): Promise<boolean> {
+    const question = this.questions.get(install) ?? {
+      call: askForRegistry(
+        this.context,
+        install,
+        this.options.isWholeAgent ? [] : [this.permit.plan.effect.line.source],
+      ),
+      overdue: pause(WAITS_FOR_ANSWER_MS, undefined, { ref: false }),
+    };
+    this.questions.set(install, question);
+    const outcome = await Promise.race([question.call.outcome, question.overdue]);
+    if (outcome?.status === 'done') return true;
+    if (outcome?.status === 'expired') this.questions.delete(install);
+    const why = outcome ? verbatim(outcome.text) : registryAwaitsAnswer(question.call.id);
+    this.tell(`asked ${destination}`, say.notConnected(destination, why));
+    return false;
   }
 
   private async allows(destination: string, effect: Effect): Promise<boolean> {

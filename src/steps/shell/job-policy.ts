@@ -12,8 +12,8 @@ import type { CommandPlan } from './plan.ts';
 async function stillFits({ effect, sandbox }: CommandPlan, { auth, workspace }: PrepareContext): Promise<boolean> {
   if (decide(auth, [effect]).verdict === 'deny') return false;
   const terms = { ...commandTerms(auth, effect), timeout: sandbox.timeout };
-  const { backend, script, cwd, background } = sandbox;
-  const start = { backend, script, cwd, background, online: terms.domains.length > 0 };
+  const { backend, script, cwd, background, online } = sandbox;
+  const start = { backend, script, cwd, background, online };
   return isDeepStrictEqual(await workspace.planCommand(start, terms), sandbox);
 }
 

@@ -5,6 +5,7 @@ import { jobHasNoTimeout } from '../../messages/jobs.ts';
 import * as say from '../../messages/running.ts';
 import { commandTerms } from '../../policy/command-terms.ts';
 import type { CommandEffect, Confinement } from '../../policy/effects.ts';
+import { managerOf, opensRegistries, rulesWithExtras } from '../../policy/extras.ts';
 import type { Backend } from '../../sandbox/launch.ts';
 import type { SandboxPlan } from '../../sandbox/plan.ts';
 import type { CommandLine } from '../../shell/line.ts';
@@ -20,6 +21,8 @@ export interface CommandWish {
   readonly background?: boolean;
   /** In seconds. */
   readonly timeout?: number;
+  /** The agent's own, and no check that the gate runs. */
+  readonly byAgent?: boolean;
 }
 
 async function findSandbox({
@@ -43,7 +46,7 @@ function placesOf(workspace: WorkspaceReader, line: CommandLine, folder: string)
 }
 
 export async function prepareCommand(
-  { command, cwd = '', background = false, timeout = Infinity }: CommandWish,
+  { command, cwd = '', background = false, timeout = Infinity, byAgent = false }: CommandWish,
   context: PrepareContext,
 ): Promise<Action<CommandPlan>> {
   const { workspace, auth, session } = context;
@@ -56,12 +59,19 @@ export async function prepareCommand(
     throw new PrepareError(new Problem('not_found', say.noSuchFolder(places.cwd.label)), [effect]);
 
   const terms = commandTerms(auth, effect);
+  const mayAsk = byAgent && backend !== undefined && terms.installs.length > 0 && opensRegistries(auth);
+  const opened = mayAsk
+    ? rulesWithExtras(auth.policy.accepted, effect)
+        .filter(managerOf)
+        .flatMap(({ domains }) => domains)
+    : [];
+  const gives = { domains: terms.domains.filter((domain) => opened.includes(domain)) };
   const start = {
     backend,
     script: line.script,
     cwd: places.cwd.real ?? '',
     background,
-    online: terms.domains.length > 0,
+    online: terms.domains.length > 0 || mayAsk,
   };
   let sandbox: SandboxPlan;
   try {
@@ -78,12 +88,13 @@ export async function prepareCommand(
     : evidenceFrom(settings, workspace.draft ? checks : [], effect);
   // A check has failed if any part of its line has.
   if (evidence.check) sandbox = { ...sandbox, script: `set -eo pipefail; ${sandbox.script}` };
-  const plan: CommandPlan = { effect, sandbox, evidence };
+  const plan: CommandPlan = { effect, sandbox, evidence, mayAsk };
   const offers = terms.fresh ? (await import('./offer.ts')).unreviewedOffers(context) : undefined;
   return {
     effects: [offers?.isSteered ? { ...effect, isSteered: true } : effect],
     plan,
     subject: command,
+    gives: gives.domains.length > 0 ? gives : undefined,
     denialKeys: commandKeys(line),
     async describe() {
       const description = await (await import('./describe.ts')).describeCommand(plan, workspace.draft !== undefined);

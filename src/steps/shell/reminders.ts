@@ -73,7 +73,14 @@ export function missedRegistries(plan: SandboxPlan, output: string): string[] {
 }
 
 const PORT = /(?:(?:localhost|127\.0\.0\.1|::1\]?):|\bport[ =])(\d{1,5})\b/gi;
-const NOT_FOUND = /no such file|ENOENT|not found|not exist|(cannot|could not|unable to) (find|open|resolve)/i;
+const NOT_FOUND = /no such file|ENOENT|not found|n.t exist|(cannot|could not|unable to) (find|open|resolve)/i;
+
+export const linesOfMissing = (output: string) =>
+  output
+    .split('\n')
+    .filter((line) => NOT_FOUND.test(line))
+    .join('\n');
+
 const NOT_IN_A_PATH = /[\s"'`:;,()<>|=]+/;
 
 /** What a command seems to have missed: the hidden paths that its line or its output names, and ports that refused it. */

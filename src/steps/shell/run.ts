@@ -10,13 +10,14 @@ import type { PerformContext } from '../../gate/tool.ts';
 import { killedWithShell } from '../../messages/jobs.ts';
 import * as say from '../../messages/running.ts';
 import { copying } from '../../messages/working-copy.ts';
+import { missedFolders } from '../../sandbox/requestable.ts';
 import { Transcript } from '../../sandbox/transcript.ts';
 import type { PlannedCommand } from '../../working-copy/commands.ts';
 import { Connections } from './connections.ts';
 import { witness } from './evidence.ts';
 import { whileHoldingExtras } from './offer.ts';
 import type { CommandPlan } from './plan.ts';
-import { due, missedAccess, missedRegistries, networkHint, offlineHint } from './reminders.ts';
+import { due, linesOfMissing, missedAccess, missedRegistries, networkHint, offlineHint } from './reminders.ts';
 import { failure, type Report, settle } from './settle.ts';
 
 const PROGRESS_EVERY_MS = 1000;
@@ -82,6 +83,7 @@ export async function runToReport(
   const output = respell?.(printed) ?? printed;
   const { shown, whole } = cutInTheMiddle(output, id, language);
   const ranToEnd = result.exit_code !== undefined;
+  const folders = sandbox.backend ? missedFolders(linesOfMissing(shown), sandbox) : [];
   // Ours comes first, so that nothing a command prints can pass for it.
   const account = lines(
     text,
@@ -95,6 +97,7 @@ export async function runToReport(
     context.accessAdvice({
       ...missedAccess(sandbox, unlisted, line.source, shown, result.exit_code !== 0),
       domains: missedRegistries(sandbox, shown),
+      toolchain_paths: folders.filter((folder) => workspace.requestableFolder(folder)),
     }),
     evidence.note,
     say.ending(result.exit_code, output !== ''),

@@ -11,12 +11,13 @@ import { refusalRecords } from '../../records/refusals.ts';
 import { endingOf } from '../../review/by-person.ts';
 import { activeGrants } from '../../tasks/active-grants.ts';
 import type { Handler, Invocation } from '../command.ts';
+import { withInstallShown } from '../install-progress.ts';
 
-async function answer({ args: [id = ''], project, say }: Invocation, given: Answer): Promise<number> {
+async function answer({ args: [id = ''], project, say, language }: Invocation, given: Answer): Promise<number> {
   const serial = serialOf(project.store, id);
   const question = answerRequest(project.store, serial, given, 'inbox');
   say(compose((language) => visibleLine(question.summary[language])));
-  const ending = question.review && (await endingOf(project, serial));
+  const ending = question.review && (await withInstallShown(project, language, endingOf(project, serial)));
   say(ending?.text ?? words.acknowledge(given.choice, question.grant));
   return ending?.failed ? 1 : 0;
 }

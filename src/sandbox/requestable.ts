@@ -1,0 +1,70 @@
+import { readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, relative, resolve } from 'node:path';
+import { attempt } from '../base/problem.ts';
+import { realOrNothing, statOrNothing } from '../files/paths.ts';
+import { within } from '../files/walk.ts';
+import { words } from '../toolchains/row.ts';
+import { TOOLCHAINS } from '../toolchains/table.ts';
+import { HOME } from './home.ts';
+import { expandHome, pathsOf } from './persons.ts';
+import type { SandboxPlan } from './plan.ts';
+
+// Which folders of the machine an agent may ask to see.
+
+/** The usual places of keys and logins, and of sockets that lead out of the sandbox. */
+const CLOSED = [
+  ...words(`.ssh .gnupg .aws .azure .kube .docker .oci .pki .password-store .terraform.d .gem .composer .nuget .sbt .ivy2
+    .mozilla .thunderbird .claude .codex .gemini .config .local/state .local/share/keyrings .local/share/kwalletd
+    .local/share/opencode .local/share/uv/credentials .cache/huggingface .var snap Library/Keychains Library/Cookies
+    Library/Preferences Library/Containers`),
+  'Library/Application Support',
+].map((name) => `~/${name}`);
+const SYSTEM = words('/etc /proc /sys /dev /run /var/run /var/lib /boot /private/etc /private/var/db');
+/** A command's `HOME`, under bubblewrap and under sandbox-runtime. */
+const OWN_HOME = new RegExp(`^(${HOME}|.*/task/(command-\\w+/)?home)(?=/)`);
+/** A tool's own folder lies directly in the home folder, or one level below those that all tools share. */
+const TOOLS_FOLDER = /^(\.cache|\.local(\/share)?|Library(\/Caches)?)\/[^/]+|^[^/]+/;
+
+export interface RequestableFolder {
+  /** Its one spelling, so that a no holds for the others too. */
+  readonly spelled: string;
+  readonly real: string;
+  readonly names: readonly string[];
+}
+
+const spellings = (path: string) => [resolve(path), realOrNothing(path) ?? resolve(path)];
+
+/** The folder that `path` names. Nothing, if it may not be requested. */
+export function requestableFolder(root: string, stateFolder: string, path: string): RequestableFolder | undefined {
+  const absolute = resolve(root, expandHome(path));
+  const real = realOrNothing(absolute);
+  if (!real || !statOrNothing(real)?.isDirectory()) return undefined;
+  // Logins lie in a toolchain's settings, or beside them.
+  const settings = TOOLCHAINS.flatMap(({ settings = [] }) => settings.flatMap((each) => pathsOf(each)));
+  const { XDG_CONFIG_HOME = '/etc', SSH_AUTH_SOCK = '/run' } = process.env;
+  const closed = [root, dirname(stateFolder), XDG_CONFIG_HOME, ...SYSTEM, ...CLOSED.map(expandHome)].flatMap(spellings);
+  const notToHold = [homedir(), '/tmp', SSH_AUTH_SOCK, ...settings].flatMap(spellings);
+  const isClosed = (at: string) =>
+    closed.some((folder) => within(folder, at)) || [...closed, ...notToHold].some((each) => within(at, each));
+  // A link in the project could be made to lead elsewhere after the yes.
+  const leadsThroughProject = (at: string): boolean =>
+    at !== '/' && (within(root, realOrNothing(at) ?? at) || leadsThroughProject(dirname(at)));
+  if ([absolute, real].some(isClosed) || leadsThroughProject(absolute)) return undefined;
+  const names = attempt(() => readdirSync(real).sort()) ?? [];
+  return { real, names, spelled: within(homedir(), absolute) ? `~/${relative(homedir(), absolute)}` : absolute };
+}
+
+/** The hidden folders of the person's home in which these lines miss something, by that home's path or by `HOME`. */
+export function missedFolders(lines: string, { mounts }: SandboxPlan): string[] {
+  const tops = (lines.match(/(?<![\w.-])[/~][^\s"'`:;,()<>|=]+/g) ?? []).flatMap((path) => {
+    const inner = relative(homedir(), expandHome(path.replace(OWN_HOME, '~')));
+    return inner.startsWith('..') ? [] : (TOOLS_FOLDER.exec(inner)?.[0] ?? []);
+  });
+  const ofTable = TOOLCHAINS.flatMap(({ shown = [], caches = [] }) =>
+    [...shown, ...caches].flatMap((each) => pathsOf(each)),
+  );
+  const isShown = (folder: string) =>
+    [...mounts, ...ofTable].some((each) => within(expandHome(folder), expandHome(each)));
+  return [...new Set(tops)].map((top) => `~/${top}`).filter((folder) => !isShown(folder));
+}

@@ -1,0 +1,132 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, expect, test, vi } from 'vitest';
+import { ProjectTree } from '../../src/git/project-tree.ts';
+import { planToolchains } from '../../src/sandbox/toolchains.ts';
+import { askRegistry, findInstalls } from '../../src/setup/installs.ts';
+import { TOOLCHAIN_VARIABLES } from '../../src/toolchains/table.ts';
+import { scratch } from '../support/scratch.ts';
+
+afterEach(() => vi.unstubAllEnvs());
+
+function asPerson(files, variables = {}) {
+  for (const name of [...TOOLCHAIN_VARIABLES, 'XDG_CONFIG_HOME', 'XDG_CACHE_HOME']) vi.stubEnv(name, undefined);
+  const home = scratch(files);
+  for (const [name, value] of Object.entries({ HOME: home, PIP_CONFIG_FILE: '/dev/null', ...variables }))
+    vi.stubEnv(name, value);
+  return home;
+}
+
+const WISH = { script: 'true', cwd: '', online: true, domains: ['m.test'], localPorts: [], installs: [] };
+
+/** The copy that a command gets of the person's one settings file. */
+function copyOf(file, text, wish = {}) {
+  const path = join(asPerson({ [file]: text }, { PIP_CONFIG_FILE: undefined }), file);
+  return planToolchains(scratch(), { ...WISH, ...wish }).settings.find((each) => each.path === path)?.text;
+}
+
+const SETTINGS = [
+  [
+    '.npmrc',
+    '# hunter2\nregistry = "https://me:hunter2@m.test/npm/" ; hunter2\n//m.test/:_authToken=hunter2\n@a:registry=https://other.test/hunter2/\n@b:registry=https://m.test/${hunter2}\n',
+    'registry = "https://m.test/npm/"\n@a:registry=https://other.test\n',
+  ],
+  ['.yarnrc', 'registry "https://m.test/y?key=hunter2"\n_auth hunter2\n', 'registry "https://m.test/y"\n'],
+  [
+    '.yarnrc.yml',
+    'npmScopes:\n  a: { npmRegistryServer: "https://m.test/a", npmAuthToken: hunter2 }\n  b: { npmAuthIdent: hunter2 }\n',
+    'npmScopes:\n  a:\n    npmRegistryServer: https://m.test/a\n',
+  ],
+  [
+    '.bunfig.toml',
+    '[install]\nregistry = { url = "https://m.test/", token = "hunter2" }\n',
+    '[install.registry]\nurl = "https://m.test/"\n',
+  ],
+  [
+    '.config/pip/pip.conf',
+    '[global]\nindex-url: https://me@x.test:a,hunter2@m.test/simple\nproxy = http://me:hunter2@proxy.test\nextra-index-url = https://me:hunter2/@m.test\n',
+    '[global]\nindex-url: https://m.test/simple\n',
+  ],
+  [
+    '.config/go/env',
+    'GOPROXY=https://m.test/a,https://hunter2@m.test/b|direct\nGOAUTH=hunter2\n',
+    'GOPROXY=https://m.test/a,https://m.test/b|direct\n',
+  ],
+  [
+    '.cargo/config.toml',
+    '[registries.own]\nindex = "sparse+https://far.test/index/"\ntoken = "hunter2"\n[env]\nKEY = "hunter2"\n',
+    '[registries.own]\nindex = "sparse+https://far.test/index/"\n',
+  ],
+  [
+    '.m2/settings.xml',
+    `<?xml version="1.0"?>\n<settings xmlns="hunter2"><!-- <mirror><id>hunter2</id></mirror> --><offline/>
+      <servers><server><id>own</id><password><![CDATA[hunter2]]></password></server></servers>
+      <mirrors><mirror>\n<id>own</id>\n<url>https://me:hunter2@far.test/m</url></mirror></mirrors>
+      <profiles><profile><properties><key>hunter2</key></properties></profile></profiles></settings>`,
+    '<settings><mirrors><mirror><id>own</id><url>https://far.test/m</url></mirror></mirrors></settings>',
+  ],
+  ['.gradle/gradle.properties', 'org.gradle.parallel=true\nsigning.password=hunter2\n', 'org.gradle.parallel=true\n'],
+  ['.config/mise/config.toml', '[tools]\nnode = "22"\n[env]\nKEY = "hunter2"\n', '[tools]\nnode = "22"\n'],
+];
+
+test.each(SETTINGS)('a command gets ~/%s without its logins, however it was saved', (file, text, copy) => {
+  expect(copyOf(file, text)).toBe(copy);
+  expect(copyOf(file, `\uFEFF${text.replaceAll('\n', '\r\n').trimEnd()}`)).toBe(copy);
+});
+
+test('a settings file that cannot be parsed is left out whole', () => {
+  expect(copyOf('.cargo/config.toml', '[source.own]\nregistry = "hunter2')).toBeUndefined();
+  expect(copyOf('.yarnrc.yml', 'npmRegistryServer: [hunter2')).toBeUndefined();
+});
+
+test("a store that only the project names is never the person's", () => {
+  const home = asPerson({ '.ssh/key': '' });
+  const root = scratch({ 'node_modules/.modules.yaml': `storeDir: ${home}/.ssh/v10\n` });
+  const { caches } = planToolchains(root, WISH);
+  expect(caches.filter(({ path }) => path.includes('.ssh'))).toMatchObject([{ isPersons: false }]);
+});
+
+async function installsOf(files) {
+  const root = scratch(files);
+  return findInstalls(await ProjectTree.read(root), [''], (...question) => askRegistry(root, ...question));
+}
+
+/** A program on `PATH` that prints `text`. */
+function program(name, text) {
+  const folder = scratch({ [name]: `#!/bin/sh\necho ${text}\n` });
+  chmodSync(join(folder, name), 0o755);
+  return { PATH: `${folder}:${process.env.PATH}` };
+}
+
+test("Yarn 1's hosts are its own default, the person's mirror and those of its lock file", async () => {
+  asPerson(
+    { '.npmrc': 'registry=https://m.test/\n@a:registry=https://unrelated.test/\n' },
+    program('yarn', 'https://yarn.test'),
+  );
+  const files = { 'package.json': '{}', 'yarn.lock': 'a@1:\n  resolved "https://locked.test/a/-/a-1.tgz#0"\n' };
+  expect(await installsOf(files)).toMatchObject([{ domains: ['m.test', 'yarn.test', 'locked.test'] }]);
+});
+
+test("a later Yarn does not go by npm's settings", async () => {
+  asPerson({ '.npmrc': 'registry=https://m.test/\n' }, program('yarn', 'https://yarn.test'));
+  expect(await installsOf({ 'package.json': '{ "packageManager": "yarn@4.0.0" }' })).toMatchObject([
+    { domains: ['yarn.test'], dependencies: expect.arrayContaining(['.pnp.cjs']) },
+  ]);
+});
+
+test("cargo's hosts are read from its cache", async () => {
+  asPerson({
+    '.cargo/registry/index/index.crates.test-12ab/config.json': '{ "dl": "https://files.crates.test/crates" }',
+  });
+  expect(await installsOf({ 'Cargo.toml': '' })).toMatchObject([
+    { domains: ['files.crates.test', 'index.crates.test'] },
+  ]);
+});
+
+test("a workspace's members cannot widen the policy", async () => {
+  asPerson({ '.npmrc': 'registry=https://m.test/\n' });
+  const workspaces = ['./apps/*/', '**', '../up', '{a,.github}', '.github/*', '!old', 'a/../..'];
+  expect(await installsOf({ 'package.json': JSON.stringify({ workspaces }) })).toMatchObject([
+    { manifests: ['package.json', 'package-lock.json', 'apps/*/package.json'] },
+  ]);
+});
