@@ -1,11 +1,9 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { getRequestListener } from '@hono/node-server';
 import { Problem } from '../base/problem.ts';
 import { lines, type Text } from '../base/text.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { Outcome } from '../gate/outcome.ts';
 import type { Tool, ToolSource } from '../gate/tool.ts';
-import { McpEndpoint } from '../mcp/http.ts';
 import { answeredMeanwhile } from '../messages/drafts.ts';
 import * as say from '../messages/run.ts';
 import { MAX_CONNECTIONS } from '../network/connections.ts';
@@ -84,15 +82,32 @@ export function insideServer(gate: Gate, agent: Agent, launch: Launch) {
     return draft ? { systemMessage: say.turnEnded(draft.id, draft.files)[project.language()] } : {};
   }
 
-  const mcp = new McpEndpoint(() => gate, { instructions: briefingFor(project.language()), afterCall });
+  async function loadMcp() {
+    const [{ McpEndpoint }, { getRequestListener }] = await Promise.all([
+      import('../mcp/http.ts'),
+      import('@hono/node-server'),
+    ]);
+    const endpoint = new McpEndpoint(() => gate, { instructions: briefingFor(project.language()), afterCall });
+    return { endpoint, getRequestListener };
+  }
+  let mcp: ReturnType<typeof loadMcp> | undefined;
+
+  /** Loads what the client will soon need, while it starts. */
+  function warmUp(): ReturnType<typeof loadMcp> {
+    if (launch.providers.size > 0) void relay.warmUp();
+    mcp ??= loadMcp();
+    return mcp;
+  }
+
   async function respond(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
     const [, part, name = '', route = ''] = /^\/(\w+)\/?([^/]*)(.*)$/.exec(request.url ?? '') ?? [];
     if (part === 'model') return relay.pass(name, route, request, response);
     if (part === 'hook') return response.end(JSON.stringify(await hookReply(name)));
     if (part !== 'mcp') return response.writeHead(404).end();
     const body = request.method === 'POST' ? (await bodyOf(request)).toString() : undefined;
+    const { endpoint, getRequestListener } = await warmUp();
     const pass = ({ url, method, headers, signal }: Request) =>
-      mcp.fetch(new Request(url, { method, headers, signal, body }));
+      endpoint.fetch(new Request(url, { method, headers, signal, body }));
     return getRequestListener(pass, { overrideGlobalObjects: false })(request, response);
   }
   const server = createServer((request, response) => void respond(request, response).catch(() => response.destroy()));
@@ -101,7 +116,7 @@ export function insideServer(gate: Gate, agent: Agent, launch: Launch) {
   async function close(): Promise<void> {
     server.close().closeAllConnections();
     relay.close();
-    await mcp.close();
+    await ((await mcp)?.endpoint ?? gate).close();
   }
-  return { server, relay, close };
+  return { server, warmUp, close };
 }

@@ -8,7 +8,6 @@ import { visibleBlock } from '../../base/visible.ts';
 import { relativeTo, statOrNothing } from '../../files/paths.ts';
 import { requireProgram } from '../../files/programs.ts';
 import type { Gate } from '../../gate/gate.ts';
-import { rpcError } from '../../mcp/http.ts';
 import { settledElsewhere } from '../../messages/asking.ts';
 import { draftLine } from '../../messages/draft-commands.ts';
 import * as say from '../../messages/run.ts';
@@ -72,7 +71,7 @@ async function work(invocation: Run, gate: Gate, launch: Launch, stop: AbortSign
     onCopied: () => ++copied === SLOW_COPY && tell(invocation, say.copying),
     onStart() {
       isRunning = true;
-      if (launch.providers.size > 0) void inside.relay.warmUp();
+      void inside.warmUp();
     },
     onExit: () => (isRunning = false),
     onNote: (note) => tell(invocation, note),
@@ -139,9 +138,10 @@ async function review(invocation: Run, gate: Gate, stop: AbortSignal): Promise<v
 
 /** The page only. Its port serves no agent. */
 async function startPage({ project }: Run) {
-  const endpoint = { fetch: async () => rpcError(404, 'Use `duckgate up` for MCP over HTTP.'), close: async () => {} };
+  const refusal = () => new Response('Use `duckgate up` for MCP over HTTP.', { status: 404 });
+  const endpoint = { fetch: async () => refusal(), close: async () => {} };
   const { startWebServer } = await import('../../web/server.ts');
-  return startWebServer(project, { endpointFor: () => endpoint, refusal: rpcError }, { port: 0 });
+  return startWebServer(project, { endpointFor: () => endpoint, refusal }, { port: 0 });
 }
 
 export const run: Handler<Run['options']> = async (invocation) => {
