@@ -224,6 +224,8 @@ export class Gate {
 
   /** Sends a step down the route that no agent called for. */
   spawn(tool: string, step: Step<unknown>, parent?: Call): SpawnedCall {
+    // A whole agent moves on without a call, and an outcome from before that must not answer its next one.
+    if (step.writes && this.latest?.outcome) this.latest = undefined;
     const call = new Call(tool, {}, this.session.agent);
     if (parent && step.interrupts) {
       [parent.interruption, call.interrupted] = [call, parent];

@@ -106,7 +106,7 @@ async function callModern(
 /** For an agent that runs in the sandbox. Its own commands can pose as its client, so that is never asked a question. */
 export interface Inside {
   readonly instructions: string;
-  afterCall(outcome: Outcome): Promise<Outcome>;
+  around(call: () => Promise<Outcome>): Promise<Outcome>;
 }
 
 /** The MCP face of a gate, for one connection or, over stateless HTTP, one request. A session can outlive its gate. */
@@ -122,7 +122,7 @@ export function mcpServerFor(currentGate: () => Gate, era: 'legacy' | 'modern', 
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: args = {} } }, context) => {
     const gate = currentGate();
     const options = { signal: context.mcpReq.signal, onProgress: progressSender(context) };
-    if (inside) return toMcpResult(await inside.afterCall(await gate.call(name, args, options)));
+    if (inside) return toMcpResult(await inside.around(() => gate.call(name, args, options)));
     const envelope = context.mcpReq.envelope as Record<string, Implementation | undefined> | undefined;
     gate.session.introduce((era === 'modern' ? envelope?.[CLIENT_INFO_META_KEY] : server.getClientVersion())?.name);
     if (era === 'modern') return callModern(gate, name, args, context, options);

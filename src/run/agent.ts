@@ -26,7 +26,8 @@ import { snapshotIntoDraft } from '../steps/shell/snapshot.ts';
 import type { Launch } from './launch.ts';
 
 const LOOK_EVERY_MS = 500;
-const GATHER_MS = 200;
+// A slow snapshot is followed by a longer rest, but one that is still short enough that a kill loses little.
+const GATHER_MS = { least: 300, most: 2000, perMsTaken: 20 };
 const NOTES_KEPT = 10;
 
 /** Why the role cannot have a whole agent. The gate does not see its commands, so all must be allowed, and in a draft. */
@@ -79,6 +80,7 @@ export class Agent {
   private readonly stopping = new AbortController();
   private snapshots: Promise<void> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
+  private gatherMs = GATHER_MS.least;
   private notes: Text[] = [];
 
   constructor(
@@ -250,8 +252,11 @@ export class Agent {
     this.timer ??= setTimeout(async () => {
       await this.snapshots;
       this.timer = undefined;
+      const began = performance.now();
       await this.snapshot();
-    }, GATHER_MS);
+      const { least, most, perMsTaken } = GATHER_MS;
+      this.gatherMs = Math.min(most, Math.max(least, (performance.now() - began) * perMsTaken));
+    }, this.gatherMs);
   }
 
   /** The last changes cannot be judged while the policy has a mistake, and must not be dropped for it. */

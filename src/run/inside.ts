@@ -65,7 +65,9 @@ export function insideServer(gate: Gate, agent: Agent, launch: Launch) {
     return lines(isNew && answeredMeanwhile(answer), ...agent.takeNotes())[language] || undefined;
   }
 
-  async function afterCall(outcome: Outcome): Promise<Outcome> {
+  async function around(call: () => Promise<Outcome>): Promise<Outcome> {
+    await agent.snapshot();
+    const outcome = await call();
     await agent.keepUp();
     const news = outcome.content ? undefined : takeNews(outcome.text);
     return news ? { ...outcome, text: `${outcome.text}\n${news}` } : outcome;
@@ -87,7 +89,7 @@ export function insideServer(gate: Gate, agent: Agent, launch: Launch) {
       import('../mcp/http.ts'),
       import('@hono/node-server'),
     ]);
-    const endpoint = new McpEndpoint(() => gate, { instructions: briefingFor(project.language()), afterCall });
+    const endpoint = new McpEndpoint(() => gate, { instructions: briefingFor(project.language()), around });
     return { endpoint, getRequestListener };
   }
   let mcp: ReturnType<typeof loadMcp> | undefined;

@@ -3,6 +3,7 @@ import { stringify as toml } from 'smol-toml';
 import { type ClientName, SERVER_NAME } from '../clients/names.ts';
 import type { Surroundings } from '../clients/profile.ts';
 import { type Table, tableAt, valueAt } from '../clients/settings/format.ts';
+import { GIT_IDENTITY } from '../sandbox/git-identity.ts';
 import { APIS, type Provider } from './providers.ts';
 
 // How each client is started inside the sandbox. None of this is part of the boundary.
@@ -154,7 +155,8 @@ const gemini: RunProfile = {
         GEMINI_SANDBOX: 'false',
         NO_BROWSER: 'true',
       },
-      files: { '.gemini/settings.json': JSON.stringify(settings) },
+      // Its shell tool keeps git from the system's settings, where the sandbox has its identity.
+      files: { '.gemini/settings.json': JSON.stringify(settings), '.config/git/config': GIT_IDENTITY },
     };
   },
 };

@@ -54,21 +54,28 @@ function toolNames(tool: unknown): string[] {
 }
 
 /** What a request would have the provider do beyond answering: its own tools, and `url_sources` for a file to fetch. */
-export function serverSideUses(value: unknown): string[] {
-  if (Array.isArray(value)) return value.flatMap(serverSideUses);
-  if (!isTable(value)) return [];
-  return Object.entries(value).flatMap(([spelled, inner]) => {
+export function serverSideUses(value: unknown, uses: string[] = []): string[] {
+  if (Array.isArray(value)) for (const each of value) serverSideUses(each, uses);
+  if (!isTable(value)) return uses;
+  for (const [spelled, inner] of Object.entries(value)) {
+    // Most of a conversation is such fields, and it is read again for each request.
+    if (inner === null || spelled === 'text' || spelled === 'role' || spelled === 'type') continue;
     const key = snakeCase(spelled);
-    if (FREE_FORM.test(key) || (key === 'input' && value.type === 'tool_use') || inner === null) return [];
+    if (FREE_FORM.test(key) || (key === 'input' && value.type === 'tool_use')) continue;
     const isSource = ADDRESS.test(key) && typeof inner === 'string' && !inner.startsWith('data:');
     // An earlier search's results name their addresses too.
-    const isCited = /search_result|citation|open_page|find_in_page/.test(String(value.type));
-    return [
-      ...(key === 'tools' ? [inner].flat().flatMap(toolNames) : []).filter((name) => !CLIENT_TOOL.test(name)),
-      ...(key === 'model' && /search|:online|sonar/i.test(String(inner)) ? ['web_search'] : []),
-      ...(isSource && !isCited ? ['url_sources'] : []),
-      ...[REACHING_FIELDS.get(key) ?? []].flat(),
-      ...serverSideUses(inner),
-    ];
-  });
+    if (isSource && !/search_result|citation|open_page|find_in_page/.test(String(value.type))) uses.push('url_sources');
+    if (key === 'tools')
+      uses.push(
+        ...[inner]
+          .flat()
+          .flatMap(toolNames)
+          .filter((name) => !CLIENT_TOOL.test(name)),
+      );
+    if (key === 'model' && /search|:online|sonar/i.test(String(inner))) uses.push('web_search');
+    const reaching = REACHING_FIELDS.get(key);
+    if (reaching) uses.push(reaching);
+    serverSideUses(inner, uses);
+  }
+  return uses;
 }

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Bind } from './launch.ts';
 
-const SETTINGS = '[user]\n\tname = Duckgate sandbox\n\temail = sandbox@duckgate.invalid\n';
+export const GIT_IDENTITY = '[user]\n\tname = Duckgate sandbox\n\temail = sandbox@duckgate.invalid\n';
 
 /**
  * A made-up identity, for tests that commit in a repository of their own. The person's stays private.
@@ -12,7 +12,7 @@ export function gitIdentity(folder: string, mounts: boolean): { bind: Bind; envi
   const source = join(folder, 'git-identity');
   if (!existsSync(source)) {
     mkdirSync(source);
-    writeFileSync(join(source, 'config'), SETTINGS);
+    writeFileSync(join(source, 'config'), GIT_IDENTITY);
   }
   const target = mounts ? '/run/duckgate/git-identity' : source;
   return { bind: { source, target, writable: false }, environment: { GIT_CONFIG_SYSTEM: join(target, 'config') } };

@@ -30,7 +30,7 @@ describe.skipIf(noSandbox())('duckgate run', () => {
     expect(stderr).toContain(`duckgate draft review ${id}`);
     expect((await home.json('draft', 'show', id)).checks).toMatchObject([{ exitCode: 0, current: true }]);
     const rows = await home.jsonLines('log');
-    expect(rows.filter(({ tool }) => tool === 'run')).toMatchObject([
+    expect(rows.filter((row) => row.tool === 'run' && 'commands_seen' in row)).toMatchObject([
       { status: 'started', subject: 'bash', commands_seen: false },
       { status: 'done', exit_code: 7, commands_seen: false },
     ]);
@@ -124,6 +124,18 @@ describe.skipIf(noSandbox())('duckgate run', () => {
     expect(await second.sh(hook('UserPromptSubmit'))).toContain('Add a test');
     expect(await second.sh('cat src/a.js')).toBe('a\nUse tabs?\nAdd a test?');
     expect(await second.call('task_accept', { id })).toContain('duckgate run --draft');
+  });
+
+  test('a yes that the agent never collected does not answer its next submit', async () => {
+    const home = await runProject({ policy: runPolicy({ approval: { wait: '0s' } }) });
+    const agent = home.start();
+    for (const name of ['b', 'c']) {
+      await agent.sh(`echo ${name} > src/${name}.js`);
+      expect(await agent.call('submit', { summary: 'Done' })).toMatch(/^pending/);
+      await home.cli('approve', (await home.request()).id);
+      await expect.poll(() => agent.sh(hook('UserPromptSubmit'))).toContain('reviewed this draft');
+    }
+    expect(home.read('src/c.js')).toBe('c\n');
   });
 
   test('two runs have a draft each, and a killed gate ends its agent and keeps its work', async () => {
