@@ -41,6 +41,7 @@ export function outcomeOf(store: StoreReader, row: LogRow): CallOutcome {
     return isCarriedOut(store, id) ? 'running' : 'interrupted';
   }
   if (status !== 'done') return status;
+  if (typeof row.job_id === 'string' && isCarriedOut(store, row.job_id)) return 'running';
   const checks = (row.acceptance ?? []) as Report['acceptance'];
   if (checks.some((check) => check.status === 'failed' || (check.status === 'done' && check.exit_code !== 0)))
     return 'check_failed';

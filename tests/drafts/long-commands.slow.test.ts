@@ -41,6 +41,7 @@ describe.skipIf(noSandbox())('commands that take long', () => {
     const { store } = openProject(home);
     await expect.poll(() => jobOutput(store, id)).toBe('90%\n');
     expect(await agent.finish('job_output', { id })).toMatchObject({ running: true });
+    expect(await home.cli('log')).toMatch(/running .* job .*\n.* running .* shell_exec /);
 
     await home.cli('jobs', 'stop', id);
     expect((await agent.call(...read('src/a.js'))).text).toContain(`The person has stopped job ${id}.`);

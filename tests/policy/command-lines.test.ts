@@ -6,7 +6,7 @@ import { parsePolicy } from '../../src/policy/parse.ts';
 import { widenings } from '../../src/policy/widening.ts';
 import { parseCommandLine } from '../../src/shell/parse.ts';
 import { parseCommandPattern } from '../../src/shell/rules.ts';
-import { evidenceFrom } from '../../src/steps/shell/test-evidence.ts';
+import { evidenceFrom } from '../../src/steps/shell/evidence.ts';
 import { effectOf, policyWith, termsOf, verdictOf } from './shell-entry.ts';
 
 describe('around an allowed command', () => {
@@ -71,7 +71,7 @@ describe('around an allowed command', () => {
       { name: 'a' },
       { name: 'b', unlock_when: { tests: { command: 'npm test', runs: 1, pass_rate: 1 } } },
     ];
-    const evidence = (line) => evidenceFrom(parsePolicy(JSON.stringify({ stages }), 'p').data, effectOf(line));
+    const evidence = (line) => evidenceFrom(parsePolicy(JSON.stringify({ stages }), 'p').data, [], effectOf(line));
     expect(evidence('timeout 60 env CI=1 npm test')).toEqual({ commands: ['npm test'] });
     for (const line of ['env SKIP=1 npm test', 'timeout 60 npm test || true'])
       expect(evidence(line)).toEqual({ commands: [], note: expect.anything() });

@@ -75,17 +75,11 @@ export function Facts({ question, children }: { question: Question; children?: C
           </ul>
         </Fact>
       )}
-      {purpose && (
-        <Fact label={review ? REVIEW.summary : LABELS.purpose}>
-          {review ? (
-            <blockquote>
-              <Prose message={verbatim(purpose)} />
-            </blockquote>
-          ) : (
-            <q>
-              <Quoting message={verbatim(purpose)} />
-            </q>
-          )}{' '}
+      {purpose && !review && (
+        <Fact label={LABELS.purpose}>
+          <q>
+            <Quoting message={verbatim(purpose)} />
+          </q>{' '}
           <small>{t(say.ownWords)}</small>
         </Fact>
       )}
@@ -98,6 +92,15 @@ export function Facts({ question, children }: { question: Question; children?: C
               </li>
             ))}
           </ul>
+        </Fact>
+      )}
+      {/* A summary can be long, and must not push the risks off the screen. */}
+      {purpose && review && (
+        <Fact label={REVIEW.summary}>
+          <blockquote>
+            <Prose message={verbatim(purpose)} />
+          </blockquote>{' '}
+          <small>{t(say.ownWords)}</small>
         </Fact>
       )}
       {review?.commands && review.commands.length > 0 && (
