@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { bytesOf, type Entry } from '../files/change.ts';
 import { PathMap } from '../files/path-map.ts';
 import { statsOf } from '../files/tree.ts';
-import { type DraftEdit, draftEdit, draftPaths, draftVersion } from '../store/drafts.ts';
-import type { StoreReader } from '../store/store.ts';
+import { addPins, type DraftEdit, draftEdit, draftPaths, draftVersion } from '../store/drafts.ts';
+import type { Store } from '../store/store.ts';
 import type { DraftLayer } from '../working-copy/view.ts';
 
 /** What the agent sees at an edit's path. */
@@ -16,7 +16,7 @@ export class StoredLayer implements DraftLayer {
 
   /** `stack` has the lowest draft first. */
   constructor(
-    private readonly store: StoreReader,
+    private readonly store: Store,
     private readonly stack: readonly string[],
   ) {}
 
@@ -26,6 +26,11 @@ export class StoredLayer implements DraftLayer {
 
   save(path: string, place: string): void {
     writeFileSync(place, bytesOf(this.read(path)) ?? '');
+  }
+
+  async pin(entries: ReadonlyMap<string, Entry | null>): Promise<void> {
+    await this.store.transactionWhenFree(() => addPins(this.store, this.stack.at(-1) ?? '', entries));
+    this.load([...entries.keys()]);
   }
 
   /** Reads what has changed in the store, which is `only` these paths if the caller knows. Returns the paths that it read. */
@@ -39,14 +44,18 @@ export class StoredLayer implements DraftLayer {
         ...stack.flatMap((draft) => draftPaths(store, draft)),
       ]),
     ];
+    this.load(paths);
+    this.versions = versions;
+    return paths;
+  }
+
+  private load(paths: readonly string[]): void {
     for (const path of paths) {
-      const edits = stack.flatMap((draft) => draftEdit(store, draft, path) ?? []);
+      const edits = this.stack.flatMap((draft) => draftEdit(this.store, draft, path) ?? []);
       const [lowest, top] = [edits[0], edits.at(-1)];
       const entry = top && shownOf(top);
       if (entry === undefined) this.paths.delete(path);
       else this.paths.set(path, { entry, stats: entry && statsOf(entry), isNew: !lowest?.before && !top?.conflict });
     }
-    this.versions = versions;
-    return paths;
   }
 }

@@ -1,7 +1,7 @@
-import { bytesOf, type Entry, isFolder, sameEntry } from '../files/change.ts';
+import { type Entry, isFolder, sameEntry } from '../files/change.ts';
 import { childOf, parentOf } from '../files/paths.ts';
 import { entryIn, namesIn, statIn, type Tree } from '../files/tree.ts';
-import { mergeFile } from '../git/merge-file.ts';
+import { mergeEntry } from '../git/merge-file.ts';
 import type { DraftEdit } from '../store/drafts.ts';
 
 /** An edit that does not merge with `theirs`, which lies beneath it. */
@@ -12,26 +12,6 @@ export interface Merge {
   readonly edits: readonly DraftEdit[];
   /** If there are any, nothing may land. */
   readonly conflicts: readonly Conflict[];
-}
-
-/** The side that changed it, or nothing if both did in different ways. */
-const changedOne = <Value>(base: Value, ours: Value, theirs: Value) =>
-  theirs === base || theirs === ours ? ours : ours === base ? theirs : undefined;
-
-/** `undefined` is a conflict. */
-export async function mergeEntry(root: string, base: Entry | null, ours: Entry | null, theirs: Entry | null) {
-  if (sameEntry(theirs, base) || sameEntry(theirs, ours)) return ours;
-  if (sameEntry(ours, base)) return theirs;
-  // Both made a folder, or it is only a folder's mode that stands against its removal.
-  if (isFolder(theirs) && (isFolder(ours) || (isFolder(base) && !ours))) return base ? ours : theirs;
-  if (base?.type !== 'file' || ours?.type !== 'file' || theirs?.type !== 'file') return undefined;
-  const mode = changedOne(base.mode, ours.mode, theirs.mode);
-  const [untouched] = [ours, theirs].filter(({ bytes }) => bytes.equals(base.bytes));
-  const merged = untouched
-    ? undefined
-    : await mergeFile(root, { base: base.bytes, ours: ours.bytes, theirs: theirs.bytes });
-  const bytes = untouched ? bytesOf(untouched === ours ? theirs : ours) : merged?.isClean && merged.bytes;
-  return bytes && mode !== undefined ? ({ type: 'file', bytes, mode } as const) : undefined;
 }
 
 /** Merges a draft's edits, parents first, three ways with what lies beneath it now. It changes nothing. */

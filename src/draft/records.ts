@@ -1,9 +1,18 @@
 import { waitsElsewhere } from '../approvals/channels.ts';
 import { closeRequest, findRequest } from '../approvals/requests.ts';
 import type { Text } from '../base/text.ts';
-import type { FileChange } from '../files/change.ts';
+import { type FileChange, sameEntry } from '../files/change.ts';
 import { reviewWithdrawn } from '../messages/drafts.ts';
-import { type DraftEdit, type DraftUpdate, draftRows, holdsWork, updateDraft } from '../store/drafts.ts';
+import { draftCommits, draftGit, saveDraftGit } from '../store/draft-git.ts';
+import {
+  type DraftEdit,
+  type DraftUpdate,
+  draftRows,
+  holdsWork,
+  pin,
+  pinnedPaths,
+  updateDraft,
+} from '../store/drafts.ts';
 import { currentReview, saveReviewOutcome } from '../store/reviews.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 import { findTask, isHeld, isOwn, taskChain, updateTask } from '../store/tasks.ts';
@@ -29,6 +38,17 @@ export function editAfter(earlier: DraftEdit | undefined, { path, before, after,
     origin: origin === undefined ? earlier.before : origin,
     inherited,
   };
+}
+
+/**
+ * Drops each edit that is back where it began, and each revert that has been taken back. In a draft that `standsStill`
+ * it becomes a pin instead, as the person's file may be another by now.
+ */
+export function meaningful(edits: readonly DraftEdit[], standsStill: boolean): DraftEdit[] {
+  return edits.flatMap((edit) => {
+    const { path, before, after, reverted = before } = edit;
+    return !sameEntry(reverted, after) ? edit : standsStill ? pin(path, after) : [];
+  });
 }
 
 /** A top task's report submits its draft. If the review has ended and not all of it landed, there is work left. */
@@ -61,4 +81,29 @@ export function withdrawStrandedReviews(store: Store): void {
 export function changeDraft(store: Store, id: string, update: DraftUpdate): void {
   withdrawReview(store, id);
   updateDraft(store, id, update);
+}
+
+/** Puts the agent on a real branch at `commit`, or without one, back where the person is. Its commits are done with. */
+export function moveAgent(store: Store, id: string, to?: { branch: string; commit: string }): void {
+  const { head, moves, stashes, otherRefs, anchors, starts } = draftGit(store, id);
+  if (!head && !to) return;
+  const kept = { moves: moves + 1, stashes, otherRefs, anchors, bases: [], starts: {} };
+  const branch = `refs/heads/${to?.branch}`;
+  const own = to && { head: { branch, commit: to.commit }, bases: [to.commit], anchors: [...anchors, to.commit] };
+  saveDraftGit(store, id, own ? { ...kept, ...own, starts: { ...starts, [branch]: to.commit } } : kept, []);
+  if (!to) updateDraft(store, id, { settled: pinnedPaths(store, id) });
+}
+
+/**
+ * Takes `edits` out of a draft, but for what is `left` of them. Its commits would still hold them, so those become
+ * uncommitted edits, and their messages that of one commit. Call it in a transaction, with the files lock held.
+ */
+export function takeOut(store: Store, id: string, edits: readonly DraftEdit[], left: readonly DraftEdit[] = []): void {
+  const [git, commits] = [draftGit(store, id), draftCommits(store, id)];
+  const pins = git.head ? edits.map(({ path, before }) => pin(path, before)) : [];
+  changeDraft(store, id, { settled: edits.map(({ path }) => path), edits: [...pins, ...left] });
+  const [commit = ''] = git.bases;
+  if (!git.head || commits.length === 0 || git.unfinished || commits.some(({ parents }) => parents.length > 1)) return;
+  const message = commits.map((each) => each.message).join('\n');
+  saveDraftGit(store, id, { ...git, head: { ...git.head, commit }, message, moves: git.moves + 1 }, []);
 }

@@ -9,7 +9,7 @@ import type { DraftEdit } from '../store/drafts.ts';
 // Where a draft meets work of the person's that git could not bring back, or that came after the draft began.
 
 /** A file's bytes or a link's target, as git has them. A checkout may have other line endings. */
-const contentOf = (entry: Entry | Buffer | null) =>
+export const contentOf = (entry: Entry | Buffer | null) =>
   (Buffer.isBuffer(entry) ? entry : entry?.type === 'symlink' ? Buffer.from(entry.target) : bytesOf(entry))
     ?.toString('latin1')
     .replaceAll('\r\n', '\n');
@@ -18,17 +18,21 @@ const contentOf = (entry: Entry | Buffer | null) =>
  * Finds the changes that merely put an uncommitted file back to `HEAD`, or remove an untracked one, as `git stash`,
  * `restore` and `clean` do. Each change starts from the person's version.
  */
-export async function revertsAmong({ root }: Tree, changes: readonly FileChange[]): Promise<Set<string>> {
+export async function revertsAmong(
+  { root }: Tree,
+  changes: readonly FileChange[],
+  head = 'HEAD',
+): Promise<Set<string>> {
   const isFile = ({ before, after }: FileChange) => !isFolder(before) && !isFolder(after);
   const files = pairMoves(changes).filter((change) => isFile(change) && change.movedTo === undefined);
   const committed = await committedVersions(
     root,
-    'HEAD',
+    head,
     files.map(({ path }) => path),
   );
   const isRevert = ({ path, before, after }: FileChange) => {
-    const head = committed.get(path);
-    return head !== undefined && contentOf(after) === contentOf(head) && contentOf(before) !== contentOf(head);
+    const stored = committed.get(path);
+    return stored !== undefined && contentOf(after) === contentOf(stored) && contentOf(before) !== contentOf(stored);
   };
   const reverts = new Set(files.filter(isRevert).map(({ path }) => path));
   // A folder that went with such a file.

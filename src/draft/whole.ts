@@ -3,16 +3,18 @@ import { Problem } from '../base/problem.ts';
 import { plainChange, sameEntry } from '../files/change.ts';
 import { pairMoves } from '../files/moves.ts';
 import { isAtOrBelow } from '../files/paths.ts';
+import { mergeEntry } from '../git/merge-file.ts';
 import * as say from '../messages/conflicts.ts';
 import type { Project } from '../project/project.ts';
 import { keepChanges } from '../store/changesets.ts';
+import { draftGit } from '../store/draft-git.ts';
 import { type DraftEdit, draftEdit, draftEdits, draftPaths, idleEdits } from '../store/drafts.ts';
 import { lockAndRecover } from '../workspace/journal.ts';
 import { treeOf } from '../workspace/parts.ts';
 import { conflictIn, type MayQuote, requireResolved } from './conflicts.ts';
 import { StoredLayer } from './layer.ts';
-import { mergeEntry, mergeOnto } from './merge.ts';
-import { changeDraft, draftsBeneath, editAfter } from './records.ts';
+import { mergeOnto } from './merge.ts';
+import { changeDraft, draftsBeneath, editAfter, meaningful } from './records.ts';
 
 // What is done to a draft as a whole.
 
@@ -41,7 +43,8 @@ export async function rebase(project: Project, id: string, mayQuote: MayQuote): 
   const all = draftEdits(store, id);
   const drafted = all.filter((edit) => !isGivenUp(edit));
   requireResolved(drafted);
-  const merge = await mergeOnto(treeOf(root), drafted);
+  // The agent's commits hold its files as they are, so the person's changes join those only as they land.
+  const merge = await mergeOnto(treeOf(root), draftGit(store, id).head ? [] : drafted);
   if (merge.conflicts.length > 0) throw await conflictIn(project, id, merge.conflicts, mayQuote);
   const merged = new Map(merge.edits.map((edit) => [edit.path, edit]));
   const edits: DraftEdit[] = [];
@@ -80,7 +83,7 @@ export function mergeInto(
     }));
     const write = () => {
       together();
-      const differing = joined.filter(({ before, after, reverted = before }) => !sameEntry(reverted, after));
+      const differing = meaningful(joined, draftGit(store, id).head !== undefined);
       changeDraft(store, id, { edits: differing, settled: joined.map(({ path }) => path) });
       if (from) changeDraft(store, from.id, { settled: draftPaths(store, from.id) });
     };

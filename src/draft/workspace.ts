@@ -5,15 +5,16 @@ import { defaultMode } from '../files/entries.ts';
 import { statsInside } from '../files/freshness.ts';
 import { foldersAbove } from '../files/paths.ts';
 import type { Tree } from '../files/tree.ts';
+import { mergeEntry } from '../git/merge-file.ts';
 import { changesetTooLarge } from '../messages/limits.ts';
 import type { Project } from '../project/project.ts';
+import { draftGit } from '../store/draft-git.ts';
 import { type DraftEdit, draftEdit, draftedFiles, draftHashes } from '../store/drafts.ts';
 import { apply as applyToProject, lockAndRecover, recover } from '../workspace/journal.ts';
 import { workspaceParts } from '../workspace/parts.ts';
 import type { Applier, Workspace } from '../workspace/workspace.ts';
 import { StoredLayer, shownOf } from './layer.ts';
-import { mergeEntry } from './merge.ts';
-import { changeDraft, draftsBeneath, editAfter } from './records.ts';
+import { changeDraft, draftsBeneath, editAfter, meaningful } from './records.ts';
 
 function missingFolders(tree: Tree, changes: Changeset): FileChange[] {
   const changed = new Set(changes.map(({ path }) => path));
@@ -31,7 +32,11 @@ export function draftWorkspace(project: Project, id: string, { isTrial = false }
   const { root, store } = project;
   const stack = [...draftsBeneath(store, id), id];
   const layer = new StoredLayer(store, stack);
-  const { parts, commands } = workspaceParts(project, { id: isTrial ? undefined : id, layer });
+  const { parts, commands } = workspaceParts(project, {
+    id: isTrial ? undefined : id,
+    layer,
+    position: () => draftGit(store, id),
+  });
 
   async function editFor({ role, marks, reverts }: Applier, change: FileChange): Promise<DraftEdit> {
     const { path, before, after } = change;
@@ -41,7 +46,6 @@ export function draftWorkspace(project: Project, id: string, { isTrial = false }
       role,
       ...own,
       byCommand: own?.byCommand ?? earlier?.byCommand,
-      offered: own?.byMerge ? earlier?.offered : own?.offered,
     };
     if (reverts?.has(path)) return { path, before: after, after, ...authored, reverted: reverts.get(path) };
     if (!earlier || sameEntry(shownOf(earlier), before)) return { ...editAfter(earlier, change), ...authored };
@@ -57,8 +61,7 @@ export function draftWorkspace(project: Project, id: string, { isTrial = false }
     if (added > 0 && draftedFiles(store, id).length + added > LIMITS.changesetFiles) throw changesetTooLarge();
     const all: DraftEdit[] = [];
     for (const change of [...missingFolders(parts.beneath, changes), ...changes]) all.push(await editFor(by, change));
-    // An edit that is back where it began is none, and neither is a revert that has been taken back.
-    const edits = all.filter(({ before, after, reverted = before }) => !sameEntry(reverted, after));
+    const edits = meaningful(all, draftGit(store, id).head !== undefined);
     const paths = all.map(({ path }) => path);
     await store.transactionWhenFree(() => {
       if (paths.length > 0 || by.complete) changeDraft(store, id, { edits, settled: paths });

@@ -39,13 +39,17 @@ export interface PathChange {
   readonly after: Entry | FileStamp | null;
 }
 
-/** How `HEAD` moves with the files. `from` and `to` are commits, or the empty tree. */
+/** How `HEAD` or a branch moves with the files. `from` and `to` are commits, or empty where the branch has none. */
 export interface BranchSwitch {
   readonly name: string;
   readonly from: string;
   readonly to: string;
-  /** If set, `name` is the current branch, and it advances to `to`. This goes into its reflog. */
+  /** If set, the branch `name` itself moves to `to`. This goes into its reflog. */
   readonly reason?: string;
+  /** That branch is not checked out, so only its ref moves. */
+  readonly isElsewhere?: boolean;
+  /** A landing made the move, and its undo takes it back. */
+  readonly canUndo?: boolean;
   /** If set, `HEAD` stays: a merge stops at these conflicts, and `to` is the tree with their markers. */
   readonly conflict?: { readonly theirs: string; readonly message: string; readonly stages: readonly string[] };
 }

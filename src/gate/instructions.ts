@@ -13,7 +13,7 @@ const WORKING =
   'Use these tools for all reading, editing and running in this project. If a task is handed to you, take it with task_accept and finish with task_report.';
 
 const DRAFTING =
-  "You work in a draft: most edits and commands are not asked about, and you see their results, but the person's files do not change until they accept a review. When a task is done and checked, call submit once (task_report, if it was handed to you). To commit, give submit a message.";
+  "You work in a draft: most edits and commands are not asked about, and you see their results, but the person's files do not change until they accept a review. When a task is done and checked, call submit once (task_report, if it was handed to you). Commit with git as usual where it runs, or give submit a message.";
 
 const REQUESTING = 'But where a denial names a request_access call, make it if the task needs that.';
 

@@ -26,7 +26,8 @@ export async function route<Plan>(call: Call, step: Step<Plan>, given: RouteCont
   let turn: WriteTurn | undefined;
   let performing = false;
   let news: Text | undefined;
-  const takeTurn = async () => (step.writes ? queue(call, context.workspace.takeTurn(call.signal)) : undefined);
+  const writes = () => (typeof step.writes === 'function' ? step.writes(forPrepare(context)) : step.writes);
+  const takeTurn = async () => (writes() ? queue(call, context.workspace.takeTurn(call.signal)) : undefined);
 
   async function pass(): Promise<Result> {
     if (step.first) news = await step.first({ ...context, follow: (next) => follow(call, next, context) });
@@ -38,7 +39,7 @@ export async function route<Plan>(call: Call, step: Step<Plan>, given: RouteCont
     if (await learnIgnored(context.project, action.effects)) {
       context = refreshed(context);
       // Its plan may hold what has turned out to be hidden. And a plain read must be prepared without a pause.
-      if (ignored.version !== version || !step.writes) action = await step.prepare(forPrepare(context));
+      if (ignored.version !== version || !writes()) action = await step.prepare(forPrepare(context));
     }
     call.subject ??= action.subject;
     call.command ??= action.command;

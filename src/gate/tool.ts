@@ -14,7 +14,7 @@ import type { Permit } from './permit.ts';
 /** One trip down the route. Most calls are one step; a command and what it changed are two. */
 export interface Step<Plan> {
   /** It changes the project's files, so it waits for its turn, and no other step does so in between. */
-  readonly writes?: boolean;
+  readonly writes?: boolean | ((context: PrepareContext) => boolean);
   /** It is spawned by a call that waits for it, so its question goes to that call's caller. */
   readonly interrupts?: boolean;
   /** Takes the steps that must come before it. The reply starts with what it returns. */
@@ -33,7 +33,7 @@ export interface PerformContext {
   mayQuote(path: string): boolean;
   /** For a reply: the `request_access` call for what a command turned out to lack, if that can be asked for. */
   accessAdvice(wanted: Access): Text | undefined;
-  readonly workspace: WorkspaceReader & Pick<Workspace, 'run'>;
+  readonly workspace: WorkspaceReader & Pick<Workspace, 'run' | 'catchUp'>;
   readonly store: Store;
   readonly session: Omit<AgentSession, 'auth' | 'imaginedAuth'>;
   readonly language: Language;

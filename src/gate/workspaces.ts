@@ -105,9 +105,6 @@ export class Workspaces {
     const { store } = this.project;
     if (session.hasRecords) return;
     const { withdrawStrandedReviews } = await import('../draft/records.ts');
-    await (await import('../draft/stashed.ts'))
-      .popAbandonedStashes(this.project)
-      .catch((error) => store.passOver('popping a stash', error));
     this.news = await store
       .transactionWhenFree(() => {
         withdrawStrandedReviews(store);

@@ -1,17 +1,25 @@
 import type { Changeset, Entry } from '../files/change.ts';
 import { gitProblems } from '../messages/git-problems.ts';
-import type { RawChange, Version } from './raw-diff.ts';
-import type { Repository } from './repository.ts';
-import { type GitOptions, type GitPlace, gitBytes } from './run.ts';
+import { type RawChange, SUBMODULE_MODE, type Version } from './raw-diff.ts';
+import { projectPath, type Repository } from './repository.ts';
+import { asLines, type GitPlace, git, gitBytes, splitAtNul } from './run.ts';
 
 const SYMLINK_MODE = '120000';
 
-export async function readBlobs(repository: GitPlace, versions: readonly Version[], options?: GitOptions) {
-  const ids = [...new Set(versions.filter(({ mode }) => Number(mode) !== 0).map(({ id }) => id))];
+const idsOf = (versions: readonly Version[]) => [
+  ...new Set(versions.filter(({ mode }) => Number(mode) !== 0 && mode !== SUBMODULE_MODE).map(({ id }) => id)),
+];
+
+/** Runs git with this input, and gives what it printed. */
+export type GitBytes = (args: readonly string[], input: string) => Promise<Buffer>;
+
+/** Reads each version's content, from a repository or through another way to run git. */
+export async function readBlobs(from: GitPlace | GitBytes, versions: readonly Version[]) {
+  const ids = idsOf(versions);
   const blobs = new Map<string, Buffer>();
   if (ids.length === 0) return blobs;
-  const input = `${ids.join('\n')}\n`;
-  const output = await gitBytes(repository, ['cat-file', '--batch=%(objectsize)'], { ...options, input });
+  const [args, input] = [['cat-file', '--batch=%(objectsize)'], asLines(ids)];
+  const output = await (typeof from === 'function' ? from(args, input) : gitBytes(from, args, { input }));
   let position = 0;
   for (const id of ids) {
     const start = output.indexOf('\n', position) + 1;
@@ -24,26 +32,36 @@ export async function readBlobs(repository: GitPlace, versions: readonly Version
   return blobs;
 }
 
+export function entryOf(blobs: ReadonlyMap<string, Buffer>, { mode, id }: Version): Entry | null {
+  const bytes = blobs.get(id);
+  if (!bytes) return null;
+  if (mode === SYMLINK_MODE) return { type: 'symlink', target: bytes.toString() };
+  return { type: 'file', bytes, mode: Number.parseInt(mode, 8) & 0o777 };
+}
+
 /**
  * Changes inside the project, with their content. Previews are made from this and not from git's own diff,
  * which a line in `.gitattributes` can silence.
  */
-export async function changesetOf(
-  repository: Repository,
-  raw: readonly RawChange[],
-  options?: GitOptions,
-): Promise<Changeset> {
-  const versions = raw.flatMap(({ before, after }) => [before, after]);
-  const blobs = await readBlobs(repository, versions, options);
-  const entryOf = ({ mode, id }: Version): Entry | null => {
-    const bytes = blobs.get(id);
-    if (!bytes) return null;
-    if (mode === SYMLINK_MODE) return { type: 'symlink', target: bytes.toString() };
-    return { type: 'file', bytes, mode: Number.parseInt(mode, 8) & 0o777 };
-  };
+export async function changesetOf(repository: Repository, raw: readonly RawChange[]): Promise<Changeset> {
+  const blobs = await readBlobs(
+    repository,
+    raw.flatMap(({ before, after }) => [before, after]),
+  );
   return raw.map(({ fromTop, before, after }) => ({
     path: fromTop.slice(repository.prefix.length),
-    before: entryOf(before),
-    after: entryOf(after),
+    before: entryOf(blobs, before),
+    after: entryOf(blobs, after),
   }));
+}
+
+/** Those of `paths` that are files in a tree, as git stores them. */
+export async function storedFiles(repository: Repository, tree: string, paths: ReadonlySet<string>) {
+  const listed = splitAtNul(await git(repository, ['ls-tree', '-r', '-z', tree])).flatMap((line) => {
+    const [, mode = '', id = '', fromTop = ''] = /^(\d+) blob (\w+)\t(.*)$/s.exec(line) ?? [];
+    const path = projectPath(repository, fromTop);
+    return path !== undefined && paths.has(path) ? { path, mode, id } : [];
+  });
+  const blobs = await readBlobs(repository, listed);
+  return new Map(listed.map((version) => [version.path, entryOf(blobs, version)]));
 }

@@ -65,7 +65,7 @@ export async function switchBranch(
     await git(repository, ['switch', '--quiet', '--no-track', '--create', name]);
     return [];
   }
-  const branch = { name, from: await treeOf(repository, head.commit), to: target };
+  const branch = { name, from: head.commit ?? '', to: target };
   const paths = plan.changes.map(({ path }) => path);
   return checkOut(repository, { name, tree: target, paths }, (copies) => apply({ changes: [], copies, branch }));
 }

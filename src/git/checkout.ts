@@ -1,8 +1,10 @@
 import { mkdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
-import type { Changeset, PathChange } from '../files/change.ts';
+import { attempt } from '../base/problem.ts';
+import type { Changeset, Entry, PathChange } from '../files/change.ts';
 import { copiesFrom } from '../files/copies.ts';
+import { readEntry } from '../files/entries.ts';
 import { statsInside } from '../files/freshness.ts';
 import { tellingApart } from '../files/letter-case.ts';
 import { foldersAbove } from '../files/paths.ts';
@@ -11,7 +13,7 @@ import { gitProblems } from '../messages/git-problems.ts';
 import { changesetOf } from './blobs.ts';
 import { changesBetween, isSubmoduleUpdate, type RawChange, touchesSubmodule } from './raw-diff.ts';
 import { filtersOf, type PathTest, projectPath, type Repository } from './repository.ts';
-import { type GitOptions, git, joinWithNul, splitAtNul, tryGit } from './run.ts';
+import { git, joinWithNul, splitAtNul, tryGit } from './run.ts';
 import { statusEntries } from './status.ts';
 
 // Bringing the files of another commit into the project, for a switch or a merge. Git writes them into a scratch
@@ -33,19 +35,20 @@ export interface CheckoutRules {
   readonly isDrafted?: PathTest;
 }
 
-async function indexOf(repository: Repository, tree: string, scratch: string, options: GitOptions = {}) {
-  const env = { ...options.env, GIT_INDEX_FILE: join(scratch, 'index') };
-  await git(repository, ['read-tree', tree], { env, settings: ['core.splitIndex=false'] });
-  return { env };
+/** The repository with an index in `scratch` that holds `tree`. */
+async function withIndexOf(repository: Repository, tree: string, scratch: string): Promise<Repository> {
+  const staging = { ...repository, variables: { ...repository.variables, GIT_INDEX_FILE: join(scratch, 'index') } };
+  await git(staging, ['read-tree', tree], { settings: ['core.splitIndex=false', 'core.sparseCheckout=false'] });
+  return staging;
 }
 
 /** Works out what going from one tree to another would do to the files. It changes nothing. */
 export async function planCheckout(
   repository: Repository,
-  { from, to, options }: { from: string; to: string; options?: GitOptions },
+  { from, to }: { from: string; to: string },
   { name, mayTouch, isDrafted }: CheckoutRules,
 ): Promise<Checkout> {
-  const raw = await changesBetween(repository, from, to, options);
+  const raw = await changesBetween(repository, from, to);
   const pathOf = ({ fromTop }: RawChange) => fromTop.slice(repository.prefix.length);
   const beyond = raw.filter(
     (change) => !projectPath(repository, change.fromTop) || (touchesSubmodule(change) && !isSubmoduleUpdate(change)),
@@ -59,9 +62,7 @@ export async function planCheckout(
   // By the attributes on both sides. With filters off, git would write an LFS pointer in place of the file.
   const [filtered] = [
     ...(await filtersOf(repository, paths)),
-    ...(await inScratch(async (scratch) =>
-      filtersOf(repository, paths, await indexOf(repository, to, scratch, options)),
-    )),
+    ...(await inScratch(async (scratch) => filtersOf(await withIndexOf(repository, to, scratch), paths, '--cached'))),
   ];
   if (filtered) throw gitProblems.filtered(...filtered);
   await requireNothingInTheWay(
@@ -70,7 +71,7 @@ export async function planCheckout(
     paths.filter((path) => !isDrafted?.(path)),
   );
   const leftAlone = raw.filter((change) => !isWritten(change)).map(pathOf);
-  return { raw, changes: await changesetOf(repository, written, options), leftAlone };
+  return { raw, changes: await changesetOf(repository, written), leftAlone };
 }
 
 /** Throws if writing one of `paths` would lose work. */
@@ -97,20 +98,31 @@ async function requireNothingInTheWay(repository: Repository, name: string, path
 export const withFoldersAbove = (paths: readonly string[]) => [...new Set([...paths, ...paths.flatMap(foldersAbove)])];
 
 /** Gives `use` a folder with these files of `tree` as git would write them: its attributes set their line endings. */
-export function withFilesOf<Result>(
+function withFilesOf<Result>(
   repository: Repository,
-  { tree, paths, options }: { tree: string; paths: readonly string[]; options?: GitOptions },
+  { tree, paths }: { tree: string; paths: readonly string[] },
   use: (source: string) => Result | Promise<Result>,
 ): Promise<Result> {
   return inScratch(async (scratch) => {
     const top = join(scratch, 'files');
     const source = join(top, repository.prefix);
     mkdirSync(source, { recursive: true });
-    const index = await indexOf(repository, tree, scratch, options);
-    const held = new Set(splitAtNul(await git(repository, ['ls-files', '-z'], index)));
+    const staging = await withIndexOf(repository, tree, scratch);
+    const held = new Set(splitAtNul(await git(staging, ['ls-files', '-z'])));
     const input = joinWithNul(paths.map((path) => repository.prefix + path).filter((path) => held.has(path)));
-    await git(repository, ['checkout-index', `--prefix=${top}/`, '-z', '--stdin'], { ...index, input });
+    await git(staging, ['checkout-index', `--prefix=${top}/`, '-z', '--stdin'], { input });
     return use(source);
+  });
+}
+
+/** Gives these paths of `tree` as git would write them, with the folders on their way. One that is too large is left out. */
+export async function filesOf(repository: Repository, tree: string, paths: readonly string[]) {
+  if (paths.length === 0) return new Map<string, Entry | null>();
+  return withFilesOf(repository, { tree, paths }, (source) => {
+    const written = tellingApart(source, paths);
+    const read = (path: string) => (statsInside(written, path) ? attempt(() => readEntry(source, path)) : null);
+    const entries = withFoldersAbove(paths).map((path) => [path, read(path)] as const);
+    return new Map(entries.flatMap(([path, entry]) => (entry === undefined ? [] : [[path, entry] as const])));
   });
 }
 

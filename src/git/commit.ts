@@ -5,6 +5,7 @@ import { readEntry } from '../files/entries.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { changesetOf } from './blobs.ts';
 import { createCommit, passHooks, reflogEntry } from './create-commit.ts';
+import { moveRef } from './head.ts';
 import { type Performing, runHook } from './hooks.ts';
 import { hasConflictMarkers, mergeTrees, mergeUnderWay } from './merge.ts';
 import { nestedChanges } from './nested.ts';
@@ -20,7 +21,7 @@ import {
   requireSameHead,
 } from './repository.ts';
 import { git, splitAtNul, tryGit } from './run.ts';
-import { isTooLarge, withSnapshot } from './snapshot.ts';
+import { isTooLarge, withScratchTree, withStagedTree } from './staged-tree.ts';
 import { indexLines, removalLine, requireIndexFree, updateIndex } from './staging-area.ts';
 import { isInConflict, isNestedRepository, type StatusEntry, separable, statusEntries } from './status.ts';
 
@@ -94,11 +95,11 @@ export async function planCommit(
 
   const base = merge?.tree ?? (await treeOf(repository, head.commit));
   const nested = await nestedChanges(repository, status);
-  const plan = await withSnapshot(repository, { base, paths: wanted }, async ({ tree, options }) => {
-    const raw = await changesBetween(repository, base, tree, options);
+  const plan = await withScratchTree(repository, { base, paths: wanted }, async ({ tree, staging }) => {
+    const raw = await changesBetween(staging, base, tree);
     return {
       ...{ head, base, tree, raw, nested },
-      changes: await changesetOf(repository, raw, options),
+      changes: await changesetOf(staging, raw),
       rest: entries.filter(({ path }) => !taken.has(path)),
       merge: merge && { theirs: merge.theirs, conflicts },
     };
@@ -137,22 +138,22 @@ export async function makeCommit(
   await requireIndexFree(repository);
 
   const paths = plan.changes.map(({ path }) => path);
-  const finalMessage = await withSnapshot(repository, { base, paths, keep: true }, async ({ tree, options }) => {
+  const finalMessage = await withStagedTree(repository, { base, paths }, async ({ tree, staging }) => {
     if (tree !== plan.tree) throw gitProblems.stale();
     const whole = `${message.trim()}\n`;
     if (!hooks) return whole;
-    const passed = await passHooks(repository, whole, { ...options, signal });
+    const passed = await passHooks(staging, whole, { signal });
     if (passed.tree !== tree) throw gitProblems.hookChangedFiles();
     return passed.message;
   });
   const parents = [head.commit, merge?.theirs].flatMap((parent) => parent ?? []);
-  const commit = await createCommit(repository, { tree: plan.tree, parents, message: finalMessage, signal });
+  const commit = await createCommit(repository, { tree: plan.tree, parents, message: finalMessage }, { signal });
   const resolved = await resolutions(repository, plan.tree, merge?.conflicts ?? []);
 
-  // A hook or a signature can take long. Naming the old value makes git refuse if the branch has moved.
+  // A hook or a signature can take long.
   await requireSameHead(repository, head);
   const reason = reflogEntry('commit', finalMessage);
-  await git(repository, ['update-ref', '-m', reason, `refs/heads/${head.branch}`, commit, head.commit ?? '']);
+  await moveRef(repository, { name: head.branch ?? '', from: head.commit ?? '', to: commit, reason });
   if (merge) await tryGit(repository, ['merge', '--quit']);
   const indexUpdated = await updateIndex(repository, [...resolved, ...indexLines(plan.raw)]);
   // As in git itself, this hook cannot take the commit back.

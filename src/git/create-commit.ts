@@ -2,8 +2,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { runHook } from './hooks.ts';
 import type { Repository } from './repository.ts';
-import { type GitOptions, git, gitLookup } from './run.ts';
-import type { Snapshot } from './snapshot.ts';
+import { type GitOptions, git } from './run.ts';
 
 export const reflogEntry = (operation: string, message: string) =>
   `${operation}: ${message.split('\n', 1)[0]?.slice(0, 200)}`;
@@ -13,15 +12,29 @@ export async function requireIdentity(repository: Repository): Promise<void> {
   await git(repository, ['var', 'GIT_COMMITTER_IDENT']);
 }
 
-/** Writes a commit that no branch has yet, signed if the person signs theirs. */
-export async function createCommit(
+export interface NewCommit {
+  readonly tree: string;
+  readonly parents: readonly string[];
+  readonly message: string;
+  /** The author is the person, now, unless this says otherwise. */
+  readonly author?: { readonly name?: string; readonly email?: string; readonly date: string };
+}
+
+/** Git's spellings of yes. */
+const signsCommits = ({ config }: Repository) => /^(true|yes|on|0*[1-9]\d*)$/i.test(config.get('commit.gpgsign') ?? '');
+
+/** Writes a commit that no branch has yet, with the person as its committer. It is signed if they sign theirs. */
+export function createCommit(
   repository: Repository,
-  made: { tree: string; parents: readonly string[]; message: string; signal?: AbortSignal },
+  { tree, parents, message, author }: NewCommit,
+  { signal, isSigned = signsCommits(repository) }: { signal?: AbortSignal; isSigned?: boolean },
 ): Promise<string> {
-  const { tree, parents, message, signal } = made;
-  const signed = (await gitLookup(repository, ['config', '--bool', 'commit.gpgsign'])) === 'true';
-  const args = ['commit-tree', ...(signed ? ['-S'] : []), ...parents.flatMap((parent) => ['-p', parent]), tree];
-  return git(repository, args, { input: message, signal, settings: ['i18n.commitEncoding=UTF-8'] });
+  const args = ['commit-tree', isSigned ? '-S' : '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
+  const env = {
+    ...(author && { GIT_AUTHOR_DATE: author.date }),
+    ...(author?.name && { GIT_AUTHOR_NAME: author.name, GIT_AUTHOR_EMAIL: author.email }),
+  };
+  return git(repository, args, { input: message, env, signal, settings: ['i18n.commitEncoding=UTF-8'] });
 }
 
 /** Hooks may refuse the commit or add to its message. Their `tree` must still be the one that the person saw. */
@@ -32,11 +45,4 @@ export async function passHooks(repository: Repository, message: string, options
   await runHook(repository, 'prepare-commit-msg', [file, 'message'], options);
   await runHook(repository, 'commit-msg', [file], options);
   return { tree: await git(repository, ['write-tree'], options), message: await readFile(file, 'utf8') };
-}
-
-/** A commit of a snapshot, for a git command that takes no tree. The same snapshot gives the same id. */
-export function scratchCommit(repository: Repository, { tree, options }: Snapshot, parent: string): Promise<string> {
-  const signature = 'draft <> 0 +0000';
-  const input = `tree ${tree}\nparent ${parent}\nauthor ${signature}\ncommitter ${signature}\n\ndraft\n`;
-  return git(repository, ['hash-object', '-w', '-t', 'commit', '--stdin'], { ...options, input });
 }

@@ -3,7 +3,7 @@ import type { Overlay } from './overlay.ts';
 import { changesBetween, touchesSubmodule, treeOf } from './raw-diff.ts';
 import { filtersOf, isAmong, type PathTest, projectPath, type Repository, readHead } from './repository.ts';
 import { git } from './run.ts';
-import { isTooLarge, type Snapshot, withSnapshot } from './snapshot.ts';
+import { isTooLarge, type StagedTree, withScratchTree } from './staged-tree.ts';
 import { isNestedRepository, type StatusEntry, separable, statusEntries } from './status.ts';
 
 export interface Reading {
@@ -24,10 +24,10 @@ export interface Diff {
 
 export const MOST_FILES_IN_DIFF = 500;
 
-export function patchOf(repository: Repository, base: string, { tree, options }: Snapshot): Promise<string> {
+export function patchOf(base: string, { tree, staging }: StagedTree): Promise<string> {
   // A file that is gone may have been moved somewhere denied, so its old content is left out.
   const flags = ['--patch', '--irreversible-delete', '--find-renames', '--no-ext-diff', '--no-textconv'];
-  return git(repository, ['diff-tree', '-r', ...flags, `--relative=${repository.prefix}`, base, tree], options);
+  return git(staging, ['diff-tree', '-r', ...flags, `--relative=${staging.prefix}`, base, tree]);
 }
 
 /** The files on disk with the overlay on top, new ones included, against `ref` or `HEAD`. */
@@ -57,7 +57,7 @@ export async function readDiff(
   if (shown.size === 0) return { patch: '', notShown, changed, entries };
   const drafted = new Map([...overlay].filter(([path]) => shown.has(path)));
   const contents = { base, paths: [...shown], overlay: drafted };
-  const patch = await withSnapshot(repository, contents, (snapshot) => patchOf(repository, base, snapshot));
+  const patch = await withScratchTree(repository, contents, (staged) => patchOf(base, staged));
   return { patch, notShown, changed, entries };
 }
 
@@ -66,8 +66,8 @@ export async function statusWith(repository: Repository, { paths, overlay }: Rea
   const entries = await statusEntries(repository, paths);
   if (!overlay?.size) return entries;
   const base = await treeOf(repository, (await readHead(repository)).commit);
-  const changes = await withSnapshot(repository, { base, overlay }, ({ tree, options }) =>
-    changesBetween(repository, base, tree, options),
+  const changes = await withScratchTree(repository, { base, overlay }, ({ tree, staging }) =>
+    changesBetween(staging, base, tree),
   );
   const drafted = changes.map(({ letter, fromTop }) => ({
     path: fromTop.slice(repository.prefix.length),

@@ -1,10 +1,13 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { BranchSwitch } from '../files/change.ts';
+import { type BranchSwitch, bytesOf } from '../files/change.ts';
 import { gitProblems } from '../messages/git-problems.ts';
+import { entryOf, readBlobs } from './blobs.ts';
+import { checkedOutAt } from './branch.ts';
 import { mergeUnderWay } from './merge.ts';
-import { changesBetween } from './raw-diff.ts';
-import { isAncestor, openRepository, type Repository, readHead } from './repository.ts';
+import { mergeEntry } from './merge-file.ts';
+import { changesBetween, parseRaw, RAW_FORMAT, type RawChange, treeOf } from './raw-diff.ts';
+import { findCommit, isAncestor, openRepository, type Repository, readHead } from './repository.ts';
 import { git } from './run.ts';
 import { indexLines, removalLine, updateIndex } from './staging-area.ts';
 
@@ -13,56 +16,97 @@ import { indexLines, removalLine, updateIndex } from './staging-area.ts';
 
 const isSwitch = ({ reason, conflict }: BranchSwitch) => reason === undefined && conflict === undefined;
 
-/** What the person has staged on other paths stays. Repeating it changes nothing. */
+const treesOf = (repository: Repository, { from, to }: BranchSwitch) =>
+  Promise.all([treeOf(repository, from || undefined), treeOf(repository, to || undefined)]);
+
+const changedInIndex = async (repository: Repository, tree: string) =>
+  parseRaw(await git(repository, ['diff-index', '--cached', ...RAW_FORMAT, tree, '--']));
+
+/** Merges what the person has staged into the files that a commit changes. Where the two conflict, the commit wins. */
+async function withStaged(repository: Repository, from: string, changes: readonly RawChange[]): Promise<RawChange[]> {
+  const staged = new Map((await changedInIndex(repository, from)).map(({ fromTop, after }) => [fromTop, after]));
+  const merged = [];
+  for (const change of changes) {
+    const own = staged.get(change.fromTop);
+    const versions = own && own.id !== change.after.id ? [change.before, change.after, own] : [];
+    const blobs = await readBlobs(repository, versions);
+    const [base = null, ours = null, theirs] = versions.map((version) => entryOf(blobs, version));
+    const input = theirs && bytesOf(await mergeEntry(repository.root, base, ours, theirs));
+    const id = input && (await git(repository, ['hash-object', '-w', '--no-filters', '--stdin'], { input }));
+    merged.push(id ? { ...change, after: { ...change.after, id } } : change);
+  }
+  return merged;
+}
+
+/** What the person has staged stays. Repeating it changes nothing. */
 async function moveIndex(repository: Repository, move: BranchSwitch): Promise<void> {
-  const { from, to, conflict } = move;
+  const [from, to] = await treesOf(repository, move);
   if (isSwitch(move)) return void (await git(repository, ['read-tree', '-m', '-i', from, to]));
-  const stages = conflict?.stages ?? [];
+  const stages = move.conflict?.stages ?? [];
   const lines = [
-    ...indexLines(await changesBetween(repository, from, to)),
+    ...indexLines(await withStaged(repository, from, await changesBetween(repository, from, to))),
     ...stages.map((line) => removalLine(line.slice(line.indexOf('\t') + 1), to)),
     ...stages,
   ];
   if (!(await updateIndex(repository, lines))) throw gitProblems.busy();
 }
 
-export async function moveHead(root: string, move: BranchSwitch): Promise<void> {
-  const { name, from, to, reason, conflict } = move;
-  const repository = await openRepository(root);
-  const { branch = from, commit } = await readHead(repository);
-  // The person has committed or switched while the files were being written.
-  if ((commit ?? from) !== from || (!isSwitch(move) && branch !== name)) throw gitProblems.stale();
-  await moveIndex(repository, move);
+/** Moves a branch. Naming the old value makes git refuse if someone else has moved it. */
+export async function moveRef(repository: Repository, { name, from, to, reason = '' }: BranchSwitch): Promise<void> {
   const ref = `refs/heads/${name}`;
+  await git(repository, ['update-ref', '-m', reason, ...(to ? [ref, to, from] : ['-d', ref, from])]);
+}
+
+export async function moveHead(root: string, move: BranchSwitch): Promise<void> {
+  const { name, from, reason, conflict, isElsewhere } = move;
+  const repository = await openRepository(root);
+  if (isElsewhere && (await checkedOutAt(repository, name))) throw gitProblems.stale();
+  if (isElsewhere) return moveRef(repository, move);
+  const { branch = from, commit = '' } = await readHead(repository);
+  // The person has committed or switched while the files were being written.
+  if (commit !== from || (!isSwitch(move) && branch !== name)) throw gitProblems.stale();
+  await moveIndex(repository, move);
   if (conflict) {
     await writeFile(join(repository.gitDir, 'MERGE_MSG'), `${conflict.message}\n`);
     await writeFile(join(repository.gitDir, 'MERGE_HEAD'), `${conflict.theirs}\n`);
-  } else if (reason !== undefined) await git(repository, ['update-ref', '-m', reason, ref, to, commit ?? '']);
+  } else if (reason !== undefined) await moveRef(repository, move);
   // In git's own words, as `git switch -` reads them from the reflog.
-  else await git(repository, ['symbolic-ref', '-m', `checkout: moving from ${branch} to ${name}`, 'HEAD', ref]);
+  else
+    await git(repository, [
+      'symbolic-ref',
+      '-m',
+      `checkout: moving from ${branch} to ${name}`,
+      'HEAD',
+      `refs/heads/${name}`,
+    ]);
 }
 
 async function isComplete(repository: Repository, move: BranchSwitch): Promise<boolean> {
-  if (move.conflict) return (await mergeUnderWay(repository)) === move.conflict.theirs;
-  if (isSwitch(move)) return (await readHead(repository)).branch === move.name;
-  return isAncestor(repository, move.to, `refs/heads/${move.name}`);
+  const { name, from, to, conflict } = move;
+  if (conflict) return (await mergeUnderWay(repository)) === conflict.theirs;
+  if (isSwitch(move)) return (await readHead(repository)).branch === name;
+  const tip = (await findCommit(repository, `refs/heads/${name}`)) ?? '';
+  // An undo moves the branch back, so `to` is an ancestor before it too.
+  return tip !== from && (tip === to || (await isAncestor(repository, to, tip)));
 }
 
 /** After an update that was cut short. If it is not complete, the index is put back too. */
 export async function settleHead(root: string, move: BranchSwitch): Promise<'moved' | 'stayed'> {
-  const { from, to, conflict } = move;
   const repository = await openRepository(root);
   if (await isComplete(repository, move)) return 'moved';
   // A commit that the person has made since is theirs, and so is its index.
-  if (((await readHead(repository)).commit ?? from) !== from) return 'stayed';
+  if (move.isElsewhere || ((await readHead(repository)).commit ?? '') !== move.from) return 'stayed';
+  const [from, to] = await treesOf(repository, move);
   // Asked first, as it needs no lock: a lock that made the update fail must not make the roll-back fail too.
-  const stagedAgainst = async (tree: string) =>
-    new Set((await git(repository, ['diff-index', '--cached', '--name-only', '-z', tree, '--'])).split('\0'));
-  const [offOld, offNew] = await Promise.all([stagedAgainst(from), stagedAgainst(to)]);
-  if (conflict) {
+  const [staged, changes] = await Promise.all([changedInIndex(repository, from), changesBetween(repository, from, to)]);
+  if (move.conflict) {
     // Nothing was staged when it began.
     if (await git(repository, ['ls-files', '--unmerged'])) await git(repository, ['read-tree', '--reset', from]);
-  } else if ([...offOld].some((path) => !offNew.has(path)))
-    await moveIndex(repository, { ...move, from: to, to: from });
+  } else if (
+    staged.some(({ fromTop, after }) =>
+      changes.some((change) => change.fromTop === fromTop && change.after.id === after.id),
+    )
+  )
+    await moveIndex(repository, { ...move, from: move.to, to: move.from });
   return 'stayed';
 }

@@ -4,7 +4,7 @@ import { gitProblems } from '../messages/git-problems.ts';
 import { type Repository, sectionNames } from './repository.ts';
 import { type GitOptions, tryGit } from './run.ts';
 
-const HOOKS = {
+export const HOOKS = {
   branch: ['post-checkout'],
   commit: ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'],
   merge: ['post-merge'],
@@ -37,7 +37,7 @@ export function installedHooks(repository: Repository, operation: keyof typeof H
 
 export async function runHook(repository: Repository, hook: string, args: readonly string[], options: GitOptions) {
   const command = ['hook', 'run', '--ignore-missing', hook, '--', ...args];
-  const settings = [...(options.settings ?? []), `core.hooksPath=${repository.hooksDir}`];
-  const { exitCode, stderr } = await tryGit(repository, command, { ...options, hooks: true, settings });
+  const { exitCode, stderr } = await tryGit(repository, command, { ...options, hooks: true });
+  if (/'hook' is not a git command/.test(stderr)) throw gitProblems.tooOld('hook', '2.36');
   if (exitCode !== 0) throw gitProblems.hookRefused(hook, stderr);
 }

@@ -6,16 +6,13 @@ import { childOf, foldersAbove, parentOf, realOrNothing } from '../files/paths.t
 import { findProgram } from '../files/programs.ts';
 import { inScratch } from '../files/scratch.ts';
 import { ignoreRulesUnreadable } from '../messages/sandbox.ts';
-import { runProgram } from './program.ts';
+import { ANY_OWNER, NO_FETCH, tryGit } from './run.ts';
 
-// These only read the index and the ignore files. All by which a repository could start a program is off.
-const INERT = ['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'safe.directory=*'].flatMap((set) => ['-c', set]);
 const LIST_IGNORED = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-// git gets no locale from us, so it says this in English. It says the last deep inside a folder that a repository
+// Git is always run in English. It says the last deep inside a folder that a repository
 // further up ignores.
 const NO_REPOSITORY = /not a git repository|gitfile|must be run in a work tree|directory entry not superset of prefix/i;
 const MOST_PATHSPECS = 200;
-const TIMEOUT_MS = 60_000;
 
 /** Tells what git ignores and tracks in a project, nested repositories included. Without git, nothing is either. */
 export class IgnoreRules {
@@ -25,7 +22,7 @@ export class IgnoreRules {
 
   constructor(
     private readonly root: string,
-    project = root,
+    private readonly project = root,
   ) {
     this.git = findProgram('git', project);
   }
@@ -146,26 +143,21 @@ export class IgnoreRules {
     args: readonly string[],
     input?: string,
   ): Promise<string[] | { failure: string }> {
-    const { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL } = process.env;
-    const env = { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL, GIT_ALLOW_PROTOCOL: '', GIT_NO_LAZY_FETCH: '1' };
-    const run = (...place: string[]) =>
-      runProgram(this.git ?? 'git', [...INERT, ...place, ...args], {
-        cwd: join(this.root, folder),
-        env,
+    const run = (variables = {}) =>
+      tryGit({ root: this.project, top: join(this.root, folder) }, args, {
         input,
-        timeoutMs: TIMEOUT_MS,
+        settings: [ANY_OWNER],
+        env: { ...NO_FETCH, GIT_LITERAL_PATHSPECS: '0', ...variables },
       });
     const inEmptyRepository = (scratch: string) => {
       for (const name of ['objects', 'refs']) mkdirSync(join(scratch, name));
       writeFileSync(join(scratch, 'HEAD'), 'ref: refs/heads/main\n');
-      return run(`--git-dir=${scratch}`, '--work-tree=.');
+      return run({ GIT_DIR: scratch, GIT_WORK_TREE: '.' });
     };
-    const { exitCode, stdout, stderr, stopped } = await (this.repositories.get(folder)
-      ? run()
-      : inScratch(inEmptyRepository));
+    const { exitCode, stdout, stderr } = await (this.repositories.get(folder) ? run() : inScratch(inEmptyRepository));
     // `check-ignore` exits 1 when nothing matches.
     if (exitCode === 0 || exitCode === 1) return stdout.toString().split('\0').filter(Boolean);
-    return { failure: stopped ?? stderr.trim() };
+    return { failure: stderr };
   }
 }
 

@@ -5,7 +5,7 @@ import { splitAtNul, tryGit } from './run.ts';
 async function listIgnored(root: string, path: string, which: readonly string[]): Promise<string[]> {
   const args = ['ls-files', '-z', '--ignored', '--exclude-standard', ...which, '--', path || '.'];
   // Where git is missing or cannot read the repository, a search still goes by the ignore files.
-  const listed = await tryGit({ root, top: root, filtersOff: [], hooksOff: [] }, args).catch(() => undefined);
+  const listed = await tryGit({ root, top: root }, args).catch(() => undefined);
   return listed?.exitCode === 0 ? splitAtNul(listed.stdout.toString()) : [];
 }
 

@@ -13,7 +13,10 @@ import {
   requireNothingUnfinished,
   requireSameHead,
 } from './repository.ts';
-import { type GitOptions, git, splitAtNul, tryGit } from './run.ts';
+import { git, splitAtNul, tryGit } from './run.ts';
+
+export const MERGE_NEEDS_GIT = '2.38';
+const USAGE_ERROR = 129;
 
 export interface MergedTree {
   /** With git's conflict markers in it, where there are conflicts. */
@@ -24,14 +27,10 @@ export interface MergedTree {
 }
 
 /** Git's merge of two commits. It touches neither the files nor the index. */
-export async function mergeTrees(
-  repository: Repository,
-  ours: string,
-  theirs: string,
-  options?: GitOptions,
-): Promise<MergedTree> {
+export async function mergeTrees(repository: Repository, ours: string, theirs: string): Promise<MergedTree> {
   const args = ['merge-tree', '--write-tree', '-z', '--no-messages', ours, theirs];
-  const { exitCode, stdout, stderr } = await tryGit(repository, args, options);
+  const { exitCode, stdout, stderr } = await tryGit(repository, args);
+  if (exitCode === USAGE_ERROR) throw gitProblems.tooOld('merge', MERGE_NEEDS_GIT);
   const [tree, ...stages] = splitAtNul(stdout.toString());
   if (!tree || (exitCode !== 0 && exitCode !== 1)) throw gitProblems.failed('merge-tree', stderr);
   const fromTop = new Set(stages.map((line) => line.slice(line.indexOf('\t') + 1)));
@@ -45,18 +44,13 @@ export async function mergeTrees(
  * Files that one side added or changed, and whose content the merge has put elsewhere, following the other's rename.
  * One outside the project is `undefined`.
  */
-export async function carriedAway(
-  repository: Repository,
-  sides: readonly [string, string],
-  tree: string,
-  options?: GitOptions,
-) {
+export async function carriedAway(repository: Repository, sides: readonly [string, string], tree: string) {
   const bases = (await git(repository, ['merge-base', '--all', ...sides])).split('\n');
   const carried: string[] = [];
   for (const side of sides) {
     const sinceBases = await Promise.all(bases.map((base) => changesBetween(repository, base, side)));
     const written = new Set(sinceBases.flat().map(({ fromTop }) => fromTop));
-    for (const { letter, fromTop } of await changesBetween(repository, side, tree, options))
+    for (const { letter, fromTop } of await changesBetween(repository, side, tree))
       if (letter === 'D' && written.has(fromTop)) carried.push(fromTop);
   }
   return carried.map((fromTop) => projectPath(repository, fromTop));
@@ -101,7 +95,9 @@ export async function makeMerge(
   if (!isClean) await requireNothingStaged(repository);
   const isNew = isClean && !(await isAncestor(repository, head.commit, theirs));
   const parents = [head.commit, theirs];
-  const commit = isNew ? await createCommit(repository, { tree, parents, message: `${message}\n`, signal }) : theirs;
+  const commit = isNew
+    ? await createCommit(repository, { tree, parents, message: `${message}\n` }, { signal })
+    : theirs;
   const move = isClean ? { to: commit, reason: `merge ${ref}` } : { to: tree, conflict: { theirs, message, stages } };
   const branch = { name: head.branch, from: head.commit, ...move };
   const paths = plan.changes.map(({ path }) => path);

@@ -13,14 +13,20 @@ export async function requireBranchName(repository: Repository, name: string): P
   if (!valid) throw gitProblems.badBranchName(name);
 }
 
+/** Gives `ref` back, unless git would read it as an option or as a file. */
+export function requireRevision(ref: string): string {
+  if (MORE_THAN_A_NAME.test(ref)) throw gitProblems.notACommit(ref);
+  return ref;
+}
+
 /** The commit that the agent's `ref` names. A file or a tree would be shown without its path being judged. */
 export async function requireCommit(repository: Repository, ref: string): Promise<string> {
-  const commit = MORE_THAN_A_NAME.test(ref) ? undefined : await findCommit(repository, ref);
+  const commit = await findCommit(repository, requireRevision(ref));
   if (!commit || !/^[0-9a-f]+$/.test(commit)) throw gitProblems.notACommit(ref);
   return commit;
 }
 
-/** `origin/main` for `@{upstream}`, so that the person knows what is meant. `ref` has passed `requireCommit`. */
+/** `origin/main` for `@{upstream}`, so that the person knows what is meant. `ref` has passed `requireRevision`. */
 export async function plainName(repository: Repository, ref: string): Promise<string> {
   return (await gitLookup(repository, ['rev-parse', '--abbrev-ref', ref])) || ref;
 }

@@ -5,7 +5,7 @@ import type { Changeset, Entry } from '../files/change.ts';
 import { foldersAbove } from '../files/paths.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import type { Repository } from './repository.ts';
-import { type GitOptions, joinWithNul, splitAtNul, tryGit } from './run.ts';
+import { joinWithNul, splitAtNul, tryGit } from './run.ts';
 
 /** Files that git is to take in place of those on disk, as a draft has them. `null` is no file. */
 export type Overlay = ReadonlyMap<string, Exclude<Entry, { type: 'folder' }> | null>;
@@ -20,15 +20,15 @@ export function overlayOf(changes: Changeset, side: 'before' | 'after' = 'after'
   );
 }
 
-const isInNestedRepository = ({ root }: Repository, path: string) =>
+export const isInNestedRepository = ({ root }: Repository, path: string) =>
   foldersAbove(path).some((folder) => existsSync(join(root, folder, '.git')));
 
 /**
- * Makes `top` a work tree that holds only the overlay, so that git converts its line endings as it would the real
+ * Gives `laid` a work tree that holds only the overlay, so that git converts its line endings as it would the real
  * files'. Returns the paths that git would not add: ignored ones, and those of a nested repository.
  */
-export async function layOut(repository: Repository, overlay: Overlay, top: string, options: GitOptions) {
-  const { prefix } = repository;
+export async function layOut(repository: Repository, overlay: Overlay, laid: Repository) {
+  const { prefix, top } = laid;
   const nested = [...overlay.keys()].filter((path) => isInNestedRepository(repository, path));
   const files = [...overlay].flatMap(([path, entry]) => (entry && !nested.includes(path) ? { path, entry } : []));
   const folders = new Set(files.flatMap(({ path }) => foldersAbove(prefix + path)));
@@ -49,9 +49,8 @@ export async function layOut(repository: Repository, overlay: Overlay, top: stri
 
   // This command refuses literal pathspecs. After `./`, no name is read as anything else.
   const start = `./${prefix}`;
-  const { exitCode, stdout, stderr } = await tryGit({ ...repository, top }, ['check-ignore', '-z', '--stdin'], {
-    ...options,
-    env: { ...options.env, GIT_LITERAL_PATHSPECS: '0' },
+  const { exitCode, stdout, stderr } = await tryGit(laid, ['check-ignore', '-z', '--stdin'], {
+    env: { GIT_LITERAL_PATHSPECS: '0' },
     input: joinWithNul(files.map(({ path }) => start + path)),
   });
   if (exitCode !== 0 && exitCode !== 1) throw gitProblems.failed('check-ignore', stderr);

@@ -21,11 +21,16 @@ export interface PushPlan {
 
 const MOST_COMMITS_LISTED = 1_000;
 
-/** Works out what a push would send, without contacting the remote. */
-export async function planPush(repository: Repository, remote: string, branch: string): Promise<PushPlan> {
-  const commit = await findCommit(repository, `refs/heads/${branch}`);
+/** Works out what a push of the branch would send, or of one that builds on `tips`. It does not contact the remote. */
+export async function planPush(
+  repository: Repository,
+  remote: string,
+  branch: string,
+  tips?: readonly string[],
+): Promise<PushPlan> {
+  const commit = tips ? tips[0] : await findCommit(repository, `refs/heads/${branch}`);
   if (!commit) throw gitProblems.noCommitYet();
-  const outgoing = [commit, '--not', `--remotes=${remote}`, '--'];
+  const outgoing = [...(tips ?? [commit]), '--not', `--remotes=${remote}`, '--'];
   const [urls, tracked, commits, count] = await Promise.all([
     remoteUrls(repository, remote, 'push'),
     findCommit(repository, `refs/remotes/${remote}/${branch}`),

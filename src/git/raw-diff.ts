@@ -1,5 +1,5 @@
 import type { Repository } from './repository.ts';
-import { type GitOptions, git } from './run.ts';
+import { git } from './run.ts';
 
 export interface Version {
   /** Git's octal mode; all zeros when nothing is there. */
@@ -15,7 +15,7 @@ export interface RawChange {
 }
 
 export const RAW_FORMAT = ['-r', '-z', '--raw', '--no-abbrev', '--no-renames'];
-const SUBMODULE_MODE = '160000';
+export const SUBMODULE_MODE = '160000';
 
 export function parseRaw(output: string): RawChange[] {
   const records = output.matchAll(/:(\d+) (\d+) (\w+) (\w+) (\w)\0([^\0]*)\0/g);
@@ -38,8 +38,8 @@ export async function treeOf(repository: Repository, commit: string | undefined)
   return commit ?? (await git(repository, ['hash-object', '-t', 'tree', '--stdin']));
 }
 
-export async function changesBetween(repository: Repository, from: string, to: string, options?: GitOptions) {
+export async function changesBetween(repository: Repository, from: string, to: string) {
   // `.gitmodules` can ask git to keep quiet about a submodule.
   const args = ['diff-tree', ...RAW_FORMAT, '--ignore-submodules=none', from, to, '--'];
-  return parseRaw(await git(repository, args, options));
+  return parseRaw(await git(repository, args));
 }

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join, relative, resolve, sep } from 'node:path';
+import { inScratch } from '../files/scratch.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { isInside } from './program.ts';
-import { type GitOptions, type GitPlace, git, gitLookup, joinWithNul, splitAtNul, tryGit } from './run.ts';
+import { type GitPlace, git, gitLookup, joinWithNul, splitAtNul, tryGit } from './run.ts';
 
 /** Paths "from the top" are git's own; all others in this folder are from the project root. */
 export interface Repository extends GitPlace {
@@ -39,7 +41,7 @@ const FILTER_OFF = ['clean=', 'smudge=', 'process=', 'required=false'];
 const PLAIN_MERGE = 'git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B';
 
 export async function openRepository(root: string, outermost = root): Promise<Repository> {
-  const place = { root, outermost, top: root, filtersOff: [], hooksOff: [] };
+  const place = { root, outermost, top: root };
   // Neither command runs a hook, and both must see where the hooks really are.
   const [where, listed] = await Promise.all([
     tryGit(place, ['rev-parse', ...WHERE], { hooks: true }),
@@ -68,11 +70,11 @@ export async function openRepository(root: string, outermost = root): Promise<Re
       .map((file) => relative(root, file).replaceAll(sep, '/'))
       .filter((path) => !path.startsWith('.git/')),
     // The agent may write `.gitattributes`, and a filter or a merge driver often runs a script of the project.
-    filtersOff: [
+    programsOff: [
       ...sectionNames(config, 'filter').flatMap((name) => FILTER_OFF.map((setting) => `filter.${name}.${setting}`)),
       ...sectionNames(config, 'merge').map((name) => `merge.${name}.driver=${PLAIN_MERGE}`),
+      ...sectionNames(config, 'hook').map((name) => `hook.${name}.enabled=false`),
     ],
-    hooksOff: sectionNames(config, 'hook').map((name) => `hook.${name}.enabled=false`),
   };
 }
 
@@ -131,12 +133,14 @@ export const isAncestor = async (repository: Repository, commit: string, of: str
 
 // These are files in every repository. The others are refs, which a reftable keeps out of sight.
 const UNFINISHED_FILES = {
-  MERGE_HEAD: 'merge',
   'rebase-merge': 'rebase',
   'rebase-apply': 'rebase',
   BISECT_START: 'bisect',
+  MERGE_HEAD: 'merge',
 };
 const UNFINISHED_REFS = { CHERRY_PICK_HEAD: 'cherry-pick', REVERT_HEAD: 'revert' };
+/** The names in a git directory that stand for an operation in progress. */
+export const UNFINISHED = { ...UNFINISHED_REFS, ...UNFINISHED_FILES };
 
 /** The operation that the person is in the middle of. */
 export async function unfinishedIn(repository: Repository, except?: 'merge'): Promise<string | undefined> {
@@ -156,22 +160,31 @@ export async function requireNothingUnfinished(repository: Repository, except?: 
 
 /**
  * The name of the filter that git would pass each of `paths` through, for those that have one.
- * With `index`, the attributes are those in the index that it selects, not those on disk.
+ * With `--cached`, the attributes are those in the index, not those on disk.
  */
 export async function filtersOf(
   repository: Repository,
   paths: readonly string[],
-  index?: GitOptions,
+  ...flags: '--cached'[]
 ): Promise<Map<string, string>> {
   const configured = sectionNames(repository.config, 'filter');
   const filters = new Map<string, string>();
   if (configured.length === 0 || paths.length === 0) return filters;
   const input = joinWithNul(paths.map((path) => repository.prefix + path));
-  const args = ['check-attr', ...(index ? ['--cached'] : []), '-z', '--stdin', 'filter'];
-  const fields = splitAtNul(await git(repository, args, { ...index, input }));
+  const args = ['check-attr', ...flags, '-z', '--stdin', 'filter'];
+  const fields = splitAtNul(await git(repository, args, { input }));
   paths.forEach((path, at) => {
     const filter = fields[at * 3 + 2] ?? '';
     if (configured.includes(filter)) filters.set(path, filter);
   });
   return filters;
+}
+
+/** Gives `use` the repository with a scratch folder for new objects. They are thrown away, unless `use` admits them. */
+export function inQuarantine<Result>(repository: Repository, use: (quarantine: Repository) => Promise<Result>) {
+  return inScratch(async (objectsDir) => {
+    await mkdir(join(objectsDir, 'info'));
+    await writeFile(join(objectsDir, 'info/alternates'), `${repository.objectsDir}\n`);
+    return use({ ...repository, objectsDir, variables: { ...repository.variables, GIT_OBJECT_DIRECTORY: objectsDir } });
+  });
 }

@@ -9,9 +9,10 @@ export interface GitPlace {
   readonly top: string;
   /** For a repository inside the project: the project's root. No program is taken from there either. */
   readonly outermost?: string;
-  /** Filters and merge drivers. */
-  readonly filtersOff: readonly string[];
-  readonly hooksOff: readonly string[];
+  /** Settings that switch off its filters, merge drivers and configured hooks. */
+  readonly programsOff?: readonly string[];
+  /** For every run of git here. */
+  readonly variables?: NodeJS.ProcessEnv;
 }
 
 export interface GitOptions {
@@ -28,7 +29,8 @@ export interface GitOptions {
 const LOCAL_TIMEOUT_MS = 2 * 60_000;
 const LONG_TIMEOUT_MS = 10 * 60_000;
 
-const SETTINGS = [
+/** The settings of every git that the gate starts, in the sandbox or outside it. */
+export const SETTINGS = [
   'core.fsmonitor=',
   'core.quotePath=false',
   'color.ui=false',
@@ -40,6 +42,11 @@ const SETTINGS = [
   // Files named HEAD, objects/ and config would otherwise make the project a repository that the agent configures.
   'safe.bareRepository=explicit',
 ];
+
+/** Keeps a partial clone from downloading what it lacks. */
+export const NO_FETCH = { GIT_ALLOW_PROTOCOL: '', GIT_NO_LAZY_FETCH: '1' };
+/** For reading a repository of any owner. That is safe because nothing that it configures is run. */
+export const ANY_OWNER = 'safe.directory=*';
 
 // Who the person is, where their settings are and how they connect. Any other GIT_ variable could redirect git.
 const KEPT_GIT_VARIABLE =
@@ -81,11 +88,11 @@ export function withoutCredentials(value: string): string {
 /** Runs git and returns how it ended. Throws only when git is missing or had to be stopped. */
 export async function tryGit(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<Finished> {
   // Hooks inherit these settings. With filters off, one that stashes would store a git-crypt file as plain text.
-  const off = options.hooks ? [] : [`core.hooksPath=${devNull}`, ...place.hooksOff, ...place.filtersOff];
+  const off = options.hooks ? [] : [`core.hooksPath=${devNull}`, ...(place.programsOff ?? [])];
   const settings = [...SETTINGS, ...off, ...(options.settings ?? [])];
   const finished = await runProgram('git', ['--no-pager', ...settings.flatMap((each) => ['-c', each]), ...args], {
     cwd: place.top,
-    env: environment(place.outermost ?? place.root, options),
+    env: { ...environment(place.outermost ?? place.root, { ...options, env: place.variables }), ...options.env },
     input: options.input,
     signal: options.signal,
     timeoutMs: options.network || options.hooks ? LONG_TIMEOUT_MS : LOCAL_TIMEOUT_MS,
@@ -115,3 +122,5 @@ export async function gitLookup(place: GitPlace, args: readonly string[]): Promi
 
 export const splitAtNul = (output: string): string[] => output.split('\0').slice(0, -1);
 export const joinWithNul = (items: readonly string[]): string => items.map((item) => `${item}\0`).join('');
+export const linesOf = (output: string): string[] => output.split('\n').filter(Boolean);
+export const asLines = (items: Iterable<string>): string => [...items].map((item) => `${item}\n`).join('');

@@ -3,7 +3,7 @@ import { type Commit, listCommits } from './log.ts';
 import { requireCommit } from './names.ts';
 import { changesBetween, type RawChange, treeOf } from './raw-diff.ts';
 import { findCommit, isAmong, type PathTest, projectPath, type Repository } from './repository.ts';
-import { withSnapshot } from './snapshot.ts';
+import { withScratchTree } from './staged-tree.ts';
 import { separable, statusEntries } from './status.ts';
 
 export interface Shown {
@@ -56,7 +56,7 @@ export async function readCommit(repository: Repository, { ref = 'HEAD', paths, 
   const stored = raw.filter(({ fromTop }) => shown.has(fromTop));
   return {
     commit: readable.length > 0 || raw.length === 0 ? commit : undefined,
-    patch: await withSnapshot(repository, { base, stored }, (snapshot) => patchOf(repository, base, snapshot)),
+    patch: await withScratchTree(repository, { base, stored }, (staged) => patchOf(base, staged)),
     notShown: asked.filter((fromTop) => !shown.has(fromTop)).flatMap((fromTop) => pathOf(fromTop) ?? []),
     hidesFiles: readable.length < all.length,
   };

@@ -112,8 +112,8 @@ export const defaultBranches = text(
 export const alwaysForbidden = (file: string, gitHistory: boolean) => [
   gitHistory
     ? text(
-        'Force pushes and rewriting history. Commits, branches and pushes are made only through the `git` tool',
-        '強制 push と履歴の書き換え（コミット、ブランチの作成、push は `git` ツールからのみ行えます）',
+        'Force pushes and rewriting real history. A commit reaches it only through the `git` tool or a review',
+        '強制 push と実際の履歴の書き換え（コミットが履歴に入るのは、`git` ツールかレビューを通したときだけです）',
       )
     : text(
         'Force pushes and rewriting history. `git` is reached only through the `git` tool',

@@ -85,8 +85,8 @@ export const nothingToSubmit = text(
 );
 
 export const branchNeedsMessage = text(
-  '`branch` needs a `message` for its commit.',
-  '`branch` を指定するときは、コミット用の `message` も必要です。',
+  'The draft has no commit for a branch or a push. Commit first, or give a `message`.',
+  '下書きには、ブランチや push の対象になるコミットがありません。先にコミットするか、`message` を指定してください。',
 );
 
 export const subtaskReports = text(
@@ -108,8 +108,8 @@ export function reviewScope(draft: string, branch: string | undefined): Text {
         `ファイルを表示のとおりに変更します。\`duckgate undo\` で元に戻せます。全体は ${whole} で確認できます。`,
       )
     : text(
-        `Only the new branch ${branch}. Your files and your current branch stay as they are. ${whole} has all of it.`,
-        `新しいブランチ ${branch} だけです。手元のファイルと今のブランチは変わりません。全体は ${whole} で確認できます。`,
+        `Only the branch ${branch}. Your files and your current branch stay as they are. ${whole} has all of it.`,
+        `ブランチ ${branch} だけです。手元のファイルと今のブランチは変わりません。全体は ${whole} で確認できます。`,
       );
 }
 

@@ -1,24 +1,8 @@
-import { Problem } from '../base/problem.ts';
-import { sentences, someOf, type Text, text } from '../base/text.ts';
+import { plural, sentences, someOf, type Text, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 import { problem, quoted } from './git-problems.ts';
 
 // Git in a draft.
-
-const named = (paths: readonly string[], most = 5) => someOf(paths.map(visibleLine), most);
-
-export function callSubmit(commit: { message: string; branch?: string }): Text {
-  const call = JSON.stringify({ summary: '<what you changed, and why>', ...commit });
-  return text(
-    `When the work is finished, call \`submit\` with ${call}`,
-    `作業を終えたら、\`submit\` を ${call} で呼び出してください。`,
-  );
-}
-
-export const commitsWithSubmit = text(
-  'In a draft, `submit` makes the commit, with the same yes as the review.',
-  '下書きでは、レビューの承認と同時に `submit` がコミットを作ります。',
-);
 
 export const inDraft = (paths: readonly string[]) => {
   const some = named(paths, 10);
@@ -28,59 +12,6 @@ export const inDraft = (paths: readonly string[]) => {
   );
 };
 
-export const riskCommitsTo = (branch: string) =>
-  text(
-    `What lands is also committed to ${branch}. Undo takes back the files, but not the commit.`,
-    `反映した内容は ${branch} にコミットされます。元に戻せるのはファイルだけで、コミットは残ります。`,
-  );
-
-export const riskStartsFrom = (branch: string, start: string) =>
-  text(
-    `What you accept becomes a commit on ${branch}, which starts from ${start}.`,
-    `承認した内容は、${start} から分かれるブランチ ${branch} のコミットになります。`,
-  );
-
-export const riskAddsTo = (branch: string) =>
-  text(
-    `What you accept becomes one more commit on ${branch}, which this task made earlier.`,
-    `承認した内容は、このタスクが先ほど作ったブランチ ${branch} に、コミットとして追加されます。`,
-  );
-
-export function riskEntangled(paths: readonly string[]): Text {
-  const some = named(paths, 3);
-  return text(
-    `The commit holds more than the draft in ${some.en}: it builds on edits that are not committed there, perhaps your own. That is shown apart.`,
-    `${some.ja} は未コミットの変更（ご自身のものかもしれません）の上に書かれているため、その変更もコミットに入ります。内容は別に表示しています。`,
-  );
-}
-
-export const noteEntangled = text(
-  'as it goes into the commit, with uncommitted edits',
-  '未コミットの変更を含め、コミットに入る内容',
-);
-
-export function notAdded(paths: readonly string[]): Text {
-  const some = named(paths);
-  return text(
-    `Left out of the commit, as ignored by git or inside a nested repository: ${some.en}.`,
-    `git が無視するファイルか、入れ子のリポジトリの中にあるため、コミットには入りません: ${some.ja}`,
-  );
-}
-
-export const onlyOnBranch = (branch: string) =>
-  text(
-    `The changes are only on ${visibleLine(branch)}: the working tree and the current branch are as they were.`,
-    `変更は ${visibleLine(branch)} にだけ入っています。作業ツリーと今のブランチはそのままです。`,
-  );
-
-export function goOnFromBranch(branch: string): Text {
-  const name = JSON.stringify(branch);
-  return text(
-    `You no longer see what was committed. \`git\` push and \`pr_create\` take "branch": ${name}, and so does \`submit\` for a further commit.`,
-    `コミットした変更は手元には見えなくなります。\`git\` の push と \`pr_create\`、続きをコミットする \`submit\` には "branch": ${name} を指定してください。`,
-  );
-}
-
 export const draftStaysOnTop = (paths: readonly string[]) => {
   const some = named(paths, 10);
   return text(
@@ -89,87 +20,242 @@ export const draftStaysOnTop = (paths: readonly string[]) => {
   );
 };
 
-export const branchesWithSubmit = text(
-  'In a draft you need no branch while you work: `submit` makes it, with the same yes as the review.',
-  '下書きでは、作業中にブランチを作る必要はありません。レビューの承認と同時に `submit` が作ります。',
+export function leftOutOfCommits(paths: readonly string[]): Text {
+  const some = named(paths);
+  return text(
+    `Left out of the commits, as hidden, refused, ignored, stored through a git filter or in another repository: ${some.en}.`,
+    `次のファイルは、非公開・書き込み不可・無視対象・git フィルター対象・別リポジトリのいずれかのため、コミットには入りません: ${some.ja}`,
+  );
+}
+
+export const hooksSkipped = (hooks: readonly string[]) =>
+  text(
+    `The policy skips git hooks, so these did not check your commit: ${hooks.join(', ')}.`,
+    `ポリシーで git フックを省略しているため、次のフックはコミットを検査していません: ${hooks.join('、')}`,
+  );
+
+export const commitsUnusable = (most: number) =>
+  text(
+    `These commits cannot land: there are over ${most}, or they build on one that the person's repository lacks. Reset or rebase them onto one of person/*.`,
+    `このコミットは反映できません。${most} 件を超えているか、ユーザーのリポジトリにないコミットの上に作られています。person/* のいずれかに reset か rebase してください。`,
+  );
+
+export const repositoryUnreadable = text(
+  'Git cannot read your repository. The commits that it last had still land. Mend .git to go on with git.',
+  'git がリポジトリを読めなくなっています。最後に読めた時点のコミットは反映できます。git を使い続けるには .git を直してください。',
+);
+
+/** What the agent has in git that does not land. */
+export function staysBehind({
+  stashes,
+  otherRefs,
+}: Record<'stashes' | 'otherRefs', readonly string[]>): Text | undefined {
+  const refs = otherRefs.map((name) => name.replace(/^refs\/(heads\/)?/, ''));
+  const some = named([...stashes.map((subject) => `stash "${subject.slice(0, 80)}"`), ...refs]);
+  if (some.en === '') return undefined;
+  return text(
+    `These stay in the agent's own repository, and do not land: ${some.en}.`,
+    `次のものはエージェント専用のリポジトリに残り、反映されません: ${some.ja}`,
+  );
+}
+
+export function riskCommitsGo(count: number, branch: string, kind: 'current' | 'other' | 'new'): Text {
+  const which = {
+    current: text('your branch', '今のブランチ'),
+    other: text('the branch', 'ブランチ'),
+    new: text('the new branch', '新しいブランチ'),
+  }[kind];
+  if (count === 0) return text(`It moves ${which.en} ${branch} forward.`, `${which.ja} ${branch} を先に進めます。`);
+  return text(
+    `It adds ${plural(count, 'commit')} to ${which.en} ${branch}, in your name. Undo takes that back until it is pushed or built on.`,
+    `${which.ja} ${branch} に、あなたの名前でコミットを ${count} 件追加します。push するか上にコミットを重ねるまでは、元に戻せます。`,
+  );
+}
+
+export const riskLandsWhole = text(
+  'If you accept only a part, it becomes one commit in place of these.',
+  '一部だけを承認すると、これらのコミットの代わりに 1 つのコミットにまとまります。',
+);
+
+export const rewritten = (old: string, branch: string) =>
+  text(
+    `The commits rewrite what ${old} has, and a real branch only moves forward. So they go to ${branch}.`,
+    `このコミットは ${old} の履歴を書き換えています。実際のブランチは先にしか進めないため、${branch} に入れます。`,
+  );
+
+export function riskUncommitted(paths: readonly string[], reachesFiles: boolean): Text {
+  const some = named(paths);
+  return sentences(
+    text(`Not committed: ${some.en}.`, `未コミットの変更があります（${some.ja}）。`),
+    reachesFiles
+      ? text('That goes only into your files.', 'これはファイルにだけ反映します。')
+      : text('That stays in the draft.', 'これは下書きに残ります。'),
+  );
+}
+
+export function riskIncoming(paths: readonly string[]): Text {
+  const some = named(paths);
+  return text(
+    `Existing commits that come with it also change ${some.en}. The diff leaves those out.`,
+    `一緒に取り込む既存のコミットで ${some.ja} も変わります。その分は差分に表示していません。`,
+  );
+}
+
+export function riskBeyondDiff(paths: readonly string[]): Text {
+  const some = named(paths, 3);
+  return text(
+    `The commits hold more than the diff in ${some.en}, perhaps uncommitted edits of your own. That is shown apart.`,
+    `${some.ja} は、差分にない変更（ご自身の未コミットの変更かもしれません）もコミットに入ります。内容は別に表示しています。`,
+  );
+}
+
+export const noteBeyondDiff = (what: Text | undefined) =>
+  sentences(text('In a commit, but not in the diff.', 'コミットには入るものの、差分にはない変更です。'), what);
+
+export function noteCommit(paths: readonly string[], author: string | undefined, isMerge: boolean): Text {
+  const by = author ? text(`By ${author}.`, `作者は ${author} です。`) : undefined;
+  return sentences(isMerge && text('A merge.', 'マージです。'), by, named(paths, 8));
+}
+
+export const riskCommitsStay = (count: number) =>
+  text(
+    `Only files land, without the agent's ${plural(count, 'commit')}.`,
+    `反映するのはファイルだけで、エージェントのコミット ${count} 件は入りません。`,
+  );
+
+export const otherDestinations = (draft: string) =>
+  text(
+    `To choose where it goes: \`duckgate draft apply ${draft} --branch NAME\`, or \`duckgate draft apply ${draft} --files\` for the files alone.`,
+    `反映先を選ぶには \`duckgate draft apply ${draft} --branch NAME\`、ファイルだけなら \`duckgate draft apply ${draft} --files\` を実行してください。`,
+  );
+
+export const branchOrFiles = text(
+  'Give --branch or --files, not both.',
+  '--branch と --files は、どちらか一方だけを指定してください。',
+);
+
+export const riskPushes = (branch: string, urls: readonly string[], earlier: number) =>
+  sentences(
+    text(`It then pushes ${branch} to ${urls.join(', ')}.`, `続けて ${branch} を ${urls.join('、')} に push します。`),
+    earlier > 0 &&
+      text(
+        `That also sends ${plural(earlier, 'earlier commit')}.`,
+        `まだ送られていない以前のコミット ${earlier} 件も一緒に送られます。`,
+      ),
+  );
+
+export const riskOpensPullRequest = (place: string) =>
+  text(`It then opens a pull request on ${place}.`, `続けて ${place} にプルリクエストを作成します。`);
+
+export const notPushed = text(
+  'The commits have landed, but the push failed:',
+  'コミットは反映しましたが、push に失敗しました。',
+);
+export const notOpened = text('The pull request was not opened:', 'プルリクエストは作成できませんでした。');
+export const notPushedYet = text('The push may not have been made.', 'push は済んでいない可能性があります。');
+export const partNotPushed = text(
+  'Only a part landed, so nothing was pushed.',
+  '一部だけの反映なので、push はしていません。',
+);
+
+export const branchIsAt = (branch: string, commit: string, count: number) =>
+  text(
+    `${visibleLine(branch)} is now at ${commit}${count > 0 ? `, with ${plural(count, 'new commit')}` : ''}.`,
+    `${visibleLine(branch)} は ${commit} になりました${count > 0 ? `（新しいコミット ${count} 件）` : ''}。`,
+  );
+
+export const onlyOnBranch = (branch: string, id: string) =>
+  text(
+    `The changes are only on ${visibleLine(branch)}: the working tree and the current branch are as they were. \`duckgate undo ${id}\` takes them back.`,
+    `変更は ${visibleLine(branch)} にだけ入っています。作業ツリーと今のブランチはそのままです。\`duckgate undo ${id}\` で元に戻せます。`,
+  );
+
+export const goOnFromBranch = (branch: string) =>
+  text(
+    `You are on ${visibleLine(branch)}, with its files, and can go on there. For other work, switch back to the person's branch first.`,
+    `いまは ${visibleLine(branch)} にいて、そのまま作業を続けられます。別の作業に移るときは、先にユーザーのブランチに戻ってください。`,
+  );
+
+export const takesBackCommits = (branch: string, to: string) =>
+  to === ''
+    ? text(`This removes the branch ${visibleLine(branch)}.`, `ブランチ ${visibleLine(branch)} を削除します。`)
+    : text(
+        `This takes ${visibleLine(branch)} back to ${to.slice(0, 10)}.`,
+        `${visibleLine(branch)} を ${to.slice(0, 10)} に戻します。`,
+      );
+
+export const commitsStay = text(
+  'These commits have been pushed, built on or checked out, so I leave them. `git revert` takes them back.',
+  'このコミットは push 済みか、上にコミットが重ねられたか、チェックアウト中のため、元に戻しません。取り消すには `git revert` を使ってください。',
 );
 
 export const draftProblems = {
-  useSubmit: (commit: { message: string; branch?: string }) =>
-    new Problem('use_submit', sentences(commitsWithSubmit, callSubmit(commit))),
-  needsNewBranch: (current: string | undefined, message: string) =>
-    new Problem(
-      current === undefined ? 'detached_head' : 'protected_branch',
-      sentences(
-        current === undefined
-          ? text('No branch is checked out.', 'いまはどのブランチにもいません。')
-          : text(
-              `${quoted(current)} is a protected branch, and takes no commit.`,
-              `${quoted(current)} は保護されたブランチなので、コミットできません。`,
-            ),
-        text(
-          'Name a new branch, or leave out "message" to change only the files.',
-          '新しいブランチを指定するか、"message" を外してファイルだけを反映してください。',
-        ),
-        callSubmit({ message, branch: '<new branch>' }),
-      ),
-    ),
-  isCurrentBranch: (branch: string) =>
+  useSubmit({ message = '<message>', branch }: { message?: string; branch?: string }) {
+    const call = JSON.stringify({ summary: '<what you changed, and why>', message, branch });
+    return problem(
+      'use_submit',
+      `In this draft, \`submit\` makes the commit and its branch, with the same yes as the review. When the work is finished, call it with ${call}`,
+      `この下書きでは、レビューの承認と同時に \`submit\` がコミットとブランチを作ります。作業を終えたら ${call} で呼び出してください。`,
+    );
+  },
+  needsNewBranch: (current: string | undefined) =>
     problem(
-      'already_exists',
-      `${quoted(branch)} is checked out. To commit there, call \`submit\` again without "branch".`,
-      `${quoted(branch)} は、いまいるブランチです。ここにコミットするには、"branch" を外して \`submit\` を呼び出してください。`,
+      current === undefined ? 'detached_head' : 'protected_branch',
+      `${current === undefined ? 'No branch is checked out' : `${quoted(current)} is a protected branch, and takes no commit`}. Call \`submit\` again with "branch": "<new branch>".`,
+      `${current === undefined ? 'いまはどのブランチにもいません' : `${quoted(current)} は保護されたブランチなので、コミットできません`}。"branch": "<新しいブランチ>" を付けて、もう一度 \`submit\` を呼び出してください。`,
     ),
   branchExists: (branch: string) =>
     problem(
       'already_exists',
-      `The branch ${quoted(branch)} exists, and its latest commit is not this task's. Call \`submit\` again with another name.`,
-      `ブランチ ${quoted(branch)} はすでにあり、最新のコミットはこのタスクのものではありません。別の名前で \`submit\` を呼び出してください。`,
+      `The branch ${quoted(branch)} exists, and is not this task's, or is checked out elsewhere. Give "branch" another name.`,
+      `ブランチ ${quoted(branch)} はすでにあり、このタスクのものではないか、別の場所でチェックアウトされています。"branch" に別の名前を指定してください。`,
+    ),
+  branchMovedOn: (branch: string) =>
+    problem(
+      'conflict',
+      `${quoted(branch)} has moved on. Rebase onto ${quoted(`person/${branch}`)} or merge it, and submit again.`,
+      `${quoted(branch)} が先に進んでいます。${quoted(`person/${branch}`)} に rebase するかマージしてから、もう一度提出してください。`,
     ),
   nothingToCommit: () =>
     problem(
       'nothing_to_commit',
-      'The draft would change nothing in git: its files are ignored, in a nested repository, or committed already. Call `submit` without "message" and "branch".',
-      'この下書きには、git に記録する変更がありません（無視されるファイル、入れ子のリポジトリ、またはコミット済みの内容です）。"message" と "branch" を外して `submit` を呼び出してください。',
+      'The draft would change nothing in git: it has no commit, or its files are ignored, left out or committed already. Without "message" and "branch", only its files land.',
+      'この下書きには、git に記録する変更がありません（コミットがないか、ファイルが無視対象・除外対象・コミット済みです）。"message" と "branch" を外すと、ファイルだけを反映します。',
     ),
-  holdsMerge: (ref: string) =>
+  nothingCommitted: (branch: string) =>
+    problem(
+      'nothing_to_commit',
+      `You are on ${quoted(branch)}, where only commits land. Commit first or give a "message", or switch back to the person's branch.`,
+      `いまいる ${quoted(branch)} に反映できるのはコミットだけです。先にコミットするか "message" を指定するか、ユーザーのブランチに戻ってください。`,
+    ),
+  unfinished: (operation: string) =>
     problem(
       'git_unfinished',
-      `The draft holds a merge of ${quoted(ref)}. Finish that first, with \`submit\`.`,
-      `下書きには ${quoted(ref)} のマージが入っています。先に \`submit\` で完了してください。`,
+      `A ${operation} is under way in the draft. Finish or abort it, and submit again.`,
+      `下書きで ${operation} が進行中です。完了するか中止してから、もう一度提出してください。`,
     ),
-  mergeInSubtask: () =>
+  keepsNoCommits: () =>
     problem(
       'task_state',
-      "A subtask's draft goes into its parent's, which cannot take a merge. No call can do this here: say so in your report.",
-      'サブタスクの下書きは親タスクの下書きに入るため、マージはできません。ここでは代わりの方法がないので、報告にその旨を書いてください。',
+      "This draft keeps no commits, so it cannot merge. That takes a top task's draft, `git_history: true` and a sandbox.",
+      'この下書きにはコミットが残らないため、マージできません。マージには、最上位タスクの下書きと `git_history: true`、サンドボックスが必要です。',
     ),
-  mergeLandsWhole: (ref: string, draft: string) =>
+  mergeLandsWhole: (draft: string) =>
     problem(
       'git_unfinished',
-      `The draft holds a merge of ${quoted(ref)}, which can only land whole, with the commit that the agent submits. Nothing landed. \`duckgate draft discard ${draft}\` drops it.`,
-      `この下書きには ${quoted(ref)} のマージが入っているため、エージェントが提出するコミットと一緒に、全体でしか反映できません。何も反映していません。取りやめる場合は \`duckgate draft discard ${draft}\` を実行してください。`,
+      `The draft holds a merge, which can only land whole. Nothing landed. \`duckgate draft discard ${draft}\` drops it.`,
+      `この下書きにはマージが入っているため、全体でしか反映できません。何も反映していません。取りやめる場合は \`duckgate draft discard ${draft}\` を実行してください。`,
     ),
-  mergeElsewhere: (ref: string) =>
+  pushWithSubmit: () =>
     problem(
-      'stale',
-      `The draft's merge of ${quoted(ref)} does not fit the branch that is checked out now. Switch back to where it was made, or ask the person to discard the draft.`,
-      `下書きに入っている ${quoted(ref)} のマージは、いまのブランチには合いません。マージしたときのブランチに戻るか、ユーザーに下書きの破棄をお願いしてください。`,
+      'use_submit',
+      'Your commits have not been reviewed yet. `submit` with "push": true lands and pushes them, with one yes.',
+      'コミットはまだレビューされていません。"push": true を付けて `submit` を呼び出すと、1 回の承認で反映と push を行います。',
     ),
   commitDiffers: () =>
     problem(
       'stale',
-      'The branch, its hooks or the uncommitted edits have changed since the review, so the commit would not be what was shown. Nothing landed, and the draft is kept: `submit` it again.',
-      'レビューのあとでブランチ、フック、または未コミットの変更が変わったため、表示した内容どおりのコミットになりません。何も反映せず、下書きは残しています。もう一度 `submit` を呼び出してください。',
+      'The branch, the remote or the uncommitted edits have changed since the review, so the commits would not be what was shown. Nothing landed, and the draft is kept: `submit` it again.',
+      'レビューのあとでブランチ、リモート、または未コミットの変更が変わったため、表示した内容どおりのコミットになりません。何も反映せず、下書きは残しています。もう一度 `submit` を呼び出してください。',
     ),
-  hookChangedFiles: (paths: readonly string[]) => {
-    const some = named(paths, 20);
-    return problem(
-      'hook_failed',
-      `A hook wants to change ${some.en}, as a formatter would, and the person has not seen that. Make that change in the draft, and \`submit\` again.`,
-      `フックが ${some.ja} を書き換えようとしました（フォーマッターなど）。その内容はレビューされていません。同じ変更を下書きに加えてから、もう一度 \`submit\` を呼び出してください。`,
-    );
-  },
 };
-
-export const draftIsKept = text('Nothing landed, and the draft is kept.', '何も反映せず、下書きは残しています。');

@@ -65,8 +65,6 @@ export const deniedFilesNeedPerson = text(
 
 export const askMerge = (ref: string, branch: string) =>
   text(`May I merge ${ref} into ${branch}?`, `${ref} を ${branch} にマージしてもいいですか？`);
-export const askMergeIntoDraft = (ref: string) =>
-  text(`May I merge ${ref} into my draft?`, `${ref} を下書きにマージしてもいいですか？`);
 export const noteCommits = text('the commits that it brings', '取り込むコミット');
 export function riskConflicts(paths: readonly string[]): Text {
   const some = named(paths);
@@ -79,20 +77,11 @@ export const riskStopsHalfway = text(
   'Your files hold conflict markers until that is committed. `git merge --abort` takes the merge back.',
   'コミットされるまで、ファイルにコンフリクトマーカーが残ります。`git merge --abort` で取り消せます。',
 );
-export const riskRunsInDraft = text(
-  "The agent's commands will run the code that it brings, in the sandbox.",
-  '取り込んだコードは、エージェントのコマンドからサンドボックス内で実行されます。',
-);
-export const mergeScope = (files: number, inDraft: boolean) =>
-  inDraft
-    ? text(
-        `${plural(files, 'file')}, in the draft only. Your files and branches change only if you accept its review.`,
-        `下書きの中の ${files} ファイルだけです。レビューで承認するまで、手元のファイルとブランチは変わりません。`,
-      )
-    : text(
-        `${plural(files, 'file')} and the current branch, on this machine only. \`duckgate undo\` does not cover it.`,
-        `このマシンの ${files} ファイルと今のブランチが変わります。\`duckgate undo\` では戻せません。`,
-      );
+export const mergeScope = (files: number) =>
+  text(
+    `${plural(files, 'file')} and the current branch, on this machine only. \`duckgate undo\` does not cover it.`,
+    `このマシンの ${files} ファイルと今のブランチが変わります。\`duckgate undo\` では戻せません。`,
+  );
 
 export const mergedAlready = (ref: string, branch: string) =>
   text(`${branch} has all of ${ref} already.`, `${ref} の内容は、すでに ${branch} に入っています。`);
@@ -103,12 +92,6 @@ export const merged = (ref: string, branch: string, commit: string) =>
   );
 export const mergeBegun = (ref: string) =>
   text(`The merge of ${ref} is under way.`, `${ref} のマージを始めました。まだ完了していません。`);
-export const mergedIntoDraft = (ref: string) =>
-  text(`Merged ${ref}, in the draft.`, `${ref} を下書きにマージしました。`);
-export const someComeWithLanding = text(
-  'It also changes files that this role may not read. They are not in the draft, and change when it lands.',
-  'このロールでは読めないファイルにも変更があります。それらは下書きには入らず、反映するときに更新されます。',
-);
 export function resolveConflicts(paths: readonly string[]): Text {
   const some = named(paths, 50);
   return text(
@@ -123,14 +106,7 @@ export function commitFinishesMerge(message: string): Text {
     `マージを完了するには、\`git\` を ${call} で呼び出してください。`,
   );
 }
-export const submitFinishesMerge = text('`submit` makes the merge commit.', 'マージコミットは `submit` が作ります。');
 export const mergeUnderWay = (ref: string) => text(`A merge of ${ref} is under way.`, `${ref} のマージの途中です。`);
-export const draftHoldsMerge = (ref: string) =>
-  text(
-    `The draft holds a merge of ${ref}, which \`submit\` commits.`,
-    `下書きには ${ref} のマージが入っています。\`submit\` でコミットされます。`,
-  );
-
 export function riskFinishesMerge(ref: string, conflicts: readonly string[]): Text {
   const some = named(conflicts);
   return sentences(
@@ -142,19 +118,5 @@ export function riskFinishesMerge(ref: string, conflicts: readonly string[]): Te
       ),
   );
 }
-export function riskUndoesMerged(paths: readonly string[]): Text {
-  const some = named(paths);
-  return text(
-    `The merge changed ${some.en}, but the draft no longer does. Git will count those changes as merged and rejected.`,
-    `${some.ja} へのマージによる変更が、下書きに残っていません。git ではマージ済み（不採用）として扱われます。`,
-  );
-}
-export function riskUnseenInMerge(paths: readonly string[]): Text {
-  const some = named(paths);
-  return text(
-    `The merge also brings ${some.en}, which the agent may not read, so the draft does not show them.`,
-    `マージでは ${some.ja} も変わります。エージェントには読めないため、下書きには表示されません。`,
-  );
-}
+
 export const noteMergeBrings = text('all that the merge changes', 'マージで変わるファイル');
-export const flagFromMerge = text('as the merge brought it', 'マージで取り込んだまま');

@@ -37,6 +37,24 @@ export const gitProblems = {
       'I could not find git. Please install it, or add it to PATH.',
       'git が見つかりませんでした。インストールするか、PATH に追加してください。',
     ),
+  tooOld: (command: string, version: string) =>
+    problem(
+      'git_failed',
+      `This needs git ${version} or later, for its ${command} command. Please update git.`,
+      `この操作（${command}）には git ${version} 以降が必要です。git を更新してください。`,
+    ),
+  tooManyParents: () =>
+    problem(
+      'git_failed',
+      'A merge of more than two commits cannot land. Merge them one at a time.',
+      '3 つ以上のコミットを一度にまとめたマージは反映できません。1 つずつマージしてください。',
+    ),
+  commitConflicts: (path: string) =>
+    problem(
+      'conflict',
+      `A commit of the draft conflicts in ${quoted(path)} with what the person has committed since. Rebase onto their branch, which \`git branch -r\` lists under person/, and submit again.`,
+      `下書きのコミットが、その後のユーザーのコミットと ${quoted(path)} で競合しています。ユーザーのブランチ（\`git branch -r\` の person/ 以下）に rebase してから、もう一度提出してください。`,
+    ),
   notARepository: () =>
     problem(
       'not_a_repository',

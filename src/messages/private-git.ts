@@ -72,8 +72,18 @@ export const stashLastsForTask = text(
   'この stash はこのタスクのコマンド専用で、実際のリポジトリには入りません。タスクが終わる前に `git stash pop` で戻してください。',
 );
 
-export const notKept = (cause: string): Text =>
-  text(
-    `What this command stashed or staged could not be kept (${visibleLine(cause)}). \`duckgate undo\` takes its changes to the files back.`,
-    `このコマンドが stash やステージに入れた内容を保存できませんでした（${visibleLine(cause)}）。ファイルへの変更は \`duckgate undo\` で取り消せます。`,
-  );
+export const commitsDoNotLast = text(
+  'This command made a commit or moved HEAD, and that does not last here: only its changes to files count. Commits last in the draft of a top task, under `git_history: true`.',
+  'このコマンドはコミットを作るか HEAD を動かしましたが、ここでは残りません。残るのはファイルへの変更だけです。コミットが残るのは、`git_history: true` のもとでの最上位タスクの下書きです。',
+);
+
+export const personMovedOn = (branch: string): Text =>
+  branch === ''
+    ? text(
+        'The person has moved on to another commit. Your files stand still.',
+        'ユーザーは別のコミットに移りました。手元のファイルはそのままです。',
+      )
+    : text(
+        `The person has moved on. Your files stand still; their branch is \`person/${visibleLine(branch)}\`, to rebase onto or merge.`,
+        `ユーザーの作業が先に進みました。手元のファイルはそのままです。取り込むには \`person/${visibleLine(branch)}\` に rebase するかマージしてください。`,
+      );

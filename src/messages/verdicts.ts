@@ -121,12 +121,6 @@ export const useGitTool = (calls: readonly string[]) =>
     `この git の操作はコマンドとしては実行できません。代わりに \`git\` ツールを呼んでください：${calls.join('、続けて ')}`,
   );
 
-export const commitLanded = (call: string) =>
-  text(
-    `For changes that have landed already, call the \`git\` tool: ${call}`,
-    `反映済みの変更は \`git\` ツールでコミットしてください：${call}`,
-  );
-
 export const noGitCall = text(
   'git does not run as a command for this, and there is no `git` tool call that this role may make for it. Ask the person to run it.',
   'この git の操作はコマンドとしては実行できず、このロールが代わりに使える `git` ツールの操作もありません。ユーザーに実行をお願いしてください。',

@@ -141,13 +141,6 @@ export const riskReverts = about(
   (paths) => `コマンドは ${paths} の未コミットの作業を外した状態で実行されました。お手元の作業はそのまま残ります。`,
 );
 
-export const riskStashed = about(
-  (paths) =>
-    `The agent has changes to ${paths} in a stash. They do not land now, and return to the draft when it ends.`,
-  (paths) =>
-    `エージェントは ${paths} への変更を stash に退避しています。今回は反映されず、エージェントの終了後に下書きへ戻ります。`,
-);
-
 export function copiesTake({ folder, count, bytes }: { folder: string; count: number; bytes: number }): Text {
   const [size, place] = [`${Math.ceil(bytes / 2 ** 20)} MB`, visibleLine(folder)];
   return text(

@@ -38,6 +38,9 @@ export interface CommandTerms extends NetworkReach {
   readonly registryLogins: boolean;
   readonly timeout: number;
   readonly gitHistory: boolean;
+  readonly keepsCommits: boolean;
+  /** Its git runs the person's commit hooks. */
+  readonly hooks: boolean;
   /** Undefined where the policy sets none, as is `maxMemory`, which is in bytes. */
   readonly maxProcesses?: number;
   readonly maxMemory?: number;
@@ -100,6 +103,8 @@ export function commandTerms(auth: AuthContext, effect: CommandEffect): CommandT
     registryLogins: policy.allAllow(({ sandbox }) => sandbox.registryLogins),
     timeout: policy.least(({ sandbox }) => sandbox.timeout),
     gitHistory: policy.allAllow(({ sandbox }) => sandbox.gitHistory),
+    keepsCommits: effect.keepsCommits === true,
+    hooks: auth.mode === 'draft' && !policy.skipsHooks,
     ...entryReach(policy),
     domains: commonDomains(policy, (version) =>
       [version.sandbox, ...extras(version)].flatMap(({ domains }) => domains),

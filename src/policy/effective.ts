@@ -25,8 +25,13 @@ export class EffectivePolicy {
     return this.versions.length > 1;
   }
 
+  /** Whether hooks run outside the sandbox. */
   get runsHooks(): boolean {
-    return this.allAllow(({ runsHooks }) => runsHooks);
+    return this.allAllow(({ hooks }) => hooks === 'run');
+  }
+
+  get skipsHooks(): boolean {
+    return this.versions.some(({ hooks }) => hooks === 'skip');
   }
 
   allAllow(allows: (permissions: Permissions) => boolean): boolean {

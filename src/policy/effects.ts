@@ -38,6 +38,8 @@ export interface CommandEffect {
   readonly confinement: Confinement;
   /** Its draft holds changes to unlisted paths, which could steer it. So it gets no extras unasked. */
   readonly isSteered?: boolean;
+  /** It runs in a top task's draft, where what it does with git lasts. */
+  readonly keepsCommits?: boolean;
 }
 
 export interface WriteEffect {

@@ -1,6 +1,6 @@
 import * as say from '../messages/access.ts';
 import { deniedCommand, outsideTask } from '../messages/verdicts.ts';
-import { isGitCommand, isLocalGitCommand } from '../shell/git-advice.ts';
+import { isGitCommand, isLocalGitCommand, needsRemote } from '../shell/git-advice.ts';
 import { matchesPattern, parseCommandPattern } from '../shell/rules.ts';
 import { type Access, partsOf, requestableKeys, targetOf } from './access.ts';
 import { type AuthContext, type Denial, type Finding, isDenial, type WriteEffect } from './effects.ts';
@@ -26,7 +26,10 @@ function uselessPath(auth: AuthContext, permissions: Permissions, use: 'read' | 
 
 function uselessCommand(auth: AuthContext, permissions: Permissions, command: string): Denial[] {
   const { words } = parseCommandPattern(command);
-  if (isGitCommand(words) && !(permissions.sandbox.gitHistory && isLocalGitCommand(words)))
+  if (
+    isGitCommand(words) &&
+    !(permissions.sandbox.gitHistory && (isLocalGitCommand(words) || (auth.mode === 'draft' && !needsRemote(words))))
+  )
     return [{ code: 'use_git_tool', reason: say.gitNotRequestable(command) }];
   const hit = permissions.denialOf(words);
   if (hit) {

@@ -31,13 +31,8 @@ const allowance = ({ rule, ask }: CommandRule): Allowance => ({ risk: 'high', ru
 export const allowsAnyBash = (permissions: Permissions, { confinement }: CommandEffect) =>
   confinement.state === 'confined' && permissions.anyBash.length > 0;
 
-function forbidden(
-  auth: AuthContext,
-  permissions: Permissions,
-  { words }: SimpleCommand,
-  effect: CommandEffect,
-): Denial | undefined {
-  const git = isGitCommand(words) && gitDenial(auth, permissions, words, effect);
+function forbidden(permissions: Permissions, { words }: SimpleCommand, effect: CommandEffect): Denial | undefined {
+  const git = isGitCommand(words) && gitDenial(permissions, words, effect);
   if (git) return git;
   const hit = permissions.denialOf(words);
   if (!hit) return undefined;
@@ -140,7 +135,7 @@ function judgeConfinement(permissions: Permissions, { confinement }: CommandEffe
 
 export function judgeCommand(auth: AuthContext, permissions: Permissions, effect: CommandEffect): Finding[] {
   if (effect.cwd.real === null) return [{ code: 'outside_project', reason: say.outsideProject(effect.cwd.label) }];
-  const stopped = effect.line.commands.flatMap((command) => forbidden(auth, permissions, command, effect) ?? []);
+  const stopped = effect.line.commands.flatMap((command) => forbidden(permissions, command, effect) ?? []);
   if (stopped.length > 0) return stopped;
 
   const findings = (allowsAnyBash(permissions, effect) ? judgeAnyBash : judgeListed)(auth, permissions, effect);

@@ -81,6 +81,8 @@ interface SandboxShape {
 }
 
 /** What one policy lets one role do at its current stage, compiled for quick lookups. */
+export type Hooks = 'skip' | 'confined' | 'run';
+
 export interface Permissions {
   readonly policy: Policy;
   readonly role: string;
@@ -98,8 +100,8 @@ export interface Permissions {
   denialOf(words: readonly string[]): CommandDenial | undefined;
   readonly deniedCommands: readonly CommandDenial[];
   readonly sandbox: SandboxShape;
-  /** Whether git runs the repository's hooks: some git entry says `run`, and none says `skip`. */
-  readonly runsHooks: boolean;
+  /** What git does with the repository's hooks. An entry's `skip` wins over another's `run`. */
+  readonly hooks: Hooks;
 }
 
 const DEFAULT_TIMEOUT = 10 * 60_000;
@@ -294,7 +296,7 @@ function compile(policy: Policy, role: string): Permissions {
     deniedCommands,
     denialOf: denialLookup(deniedCommands),
     sandbox: sandboxShape(shells),
-    runsHooks: hooks.includes('run') && !hooks.includes('skip'),
+    hooks: hooks.includes('skip') ? 'skip' : hooks.includes('run') ? 'run' : 'confined',
   };
 }
 

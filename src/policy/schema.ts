@@ -96,8 +96,8 @@ const shellEntry = section({
   ask,
 }).describe('Gives `shell_exec`.');
 
-// The git tool cannot spell these, so denying them changes nothing. Listing them still catches a typing mistake.
-const IMPOSSIBLE_OPERATIONS = [
+// The git tool cannot spell these. Denying one stops that git command in a draft; no push is ever forced.
+const OTHER_OPERATIONS = [
   ...['push --force', 'push -f', 'push --force-with-lease', 'push --mirror', 'push --delete', 'force-push'],
   ...['rebase', 'reset', 'reset --hard', 'clean', 'pull', 'stash', 'tag', 'cherry-pick', 'filter-branch'],
   ...['commit --amend', 'branch -d'],
@@ -106,7 +106,7 @@ const IMPOSSIBLE_OPERATIONS = [
 const gitEntry = section({
   name: z.literal('git'),
   allowed_operations: list(choice(GIT_OPERATIONS)).optional().describe('What the tool may do.'),
-  deny_operations: list(choice([...GIT_OPERATIONS, ...IMPOSSIBLE_OPERATIONS]))
+  deny_operations: list(choice([...GIT_OPERATIONS, ...OTHER_OPERATIONS]))
     .optional()
     .describe('What it may not do, whatever another entry allows.'),
   // With its items commented out, the key must not switch the default protection off.
@@ -114,7 +114,11 @@ const gitEntry = section({
     .preprocess((value) => value ?? undefined, pathPatterns.optional())
     .optional()
     .describe("Branches that take no commit, merge or push. The default is `main`, `master` and the remote's default."),
-  hooks: choice(['skip', 'run']).optional().describe('Git hooks run unconfined, so the default is `skip`.'),
+  hooks: choice(['skip', 'confined', 'run'])
+    .optional()
+    .describe(
+      "`confined`, the default, runs a draft's commit hooks in the sandbox. `run` adds the other hooks, unconfined.",
+    ),
   ask,
 }).describe('Gives `git`.');
 

@@ -29,8 +29,13 @@ export async function leftovers({ root, store }: Project, target: UndoTarget, pl
     [listed('output_kept'), say.output],
     [listed('output_removed'), say.outputRemoved],
     [installsFor(root, plan.changes), say.installs],
-    [gitRecords(calls).map(gitLine), say.git],
-    [await committedPaths(root, standing), say.committed],
+    [
+      gitRecords(calls)
+        .filter(({ id }) => !plan.branch || !plan.rows.some((row) => row.id === id))
+        .map(gitLine),
+      say.git,
+    ],
+    [plan.branch ? [] : await committedPaths(root, standing), say.committed],
     [hostsOf(calls).reached, say.hosts],
     [calls.flatMap(({ sandbox, subject = '' }) => (sandbox === 'none' ? subject.slice(0, 100) : [])), say.unconfined],
     [tasks.flatMap((id) => draftedFiles(store, id)), say.draft],

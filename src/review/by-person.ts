@@ -5,20 +5,21 @@ import type { Answer, Question } from '../base/question.ts';
 import { lines, type Text } from '../base/text.ts';
 import { mergeOnto } from '../draft/merge.ts';
 import { draftsBeneath } from '../draft/records.ts';
-import { popAbandonedStashes } from '../draft/stashed.ts';
 import { notSubmitted } from '../messages/draft-commands.ts';
 import { beingLanded } from '../messages/drafts.ts';
+import { otherDestinations } from '../messages/git-drafts.ts';
 import * as say from '../messages/review-endings.ts';
 import type { Project } from '../project/project.ts';
 import { type DraftEdit, draftEdits, draftVersion, holdsWork } from '../store/drafts.ts';
 import { readLog } from '../store/log.ts';
 import { requestRow } from '../store/requests.ts';
-import { currentReview, dueReviews, findReview, type ReviewOutcome } from '../store/reviews.ts';
+import { currentReview, dueReviews, findReview, type ReviewOutcome, reviewTerms } from '../store/reviews.ts';
 import type { StoreReader } from '../store/store.ts';
 import { findTask } from '../store/tasks.ts';
 import { agentOf, requireDraft } from '../tasks/drafts.ts';
 import { treeOf } from '../workspace/parts.ts';
 import { reviewOutcome } from './carry-out.ts';
+import { describeWish, wishOfUnsubmitted } from './commit.ts';
 import { describeDraft } from './describe.ts';
 import { groundMoved } from './ground.ts';
 import { REVIEW_TOOL, recordReview } from './review.ts';
@@ -39,6 +40,8 @@ export interface Look {
   readonly question: Question;
   /** Its open review, if it was submitted. */
   readonly request?: Request;
+  /** The person's own choice, in place of the usual one: a branch for its commits, or `null` for the files alone. */
+  readonly branch?: string | null;
 }
 
 /** How an answer ended, in words for the person. */
@@ -46,6 +49,19 @@ export interface Ending extends Pick<ReviewOutcome, 'status' | 'code'> {
   readonly text: Text;
   /** They said yes, and it did not land. */
   readonly failed: boolean;
+}
+
+/** Describes a draft for a review that the person opens. `branch` is their choice of where it goes. */
+async function describeUnsubmitted(project: Project, draft: string, role: string, branch?: Look['branch']) {
+  const review = currentReview(project.store, draft);
+  const { message, hooksPassed } = review ? reviewTerms(project.store, review.serial) : {};
+  const usual = branch === null ? undefined : await wishOfUnsubmitted(project, draft, role);
+  const wish = branch ? { message: message ?? usual?.message, hooksPassed, branch } : usual;
+  const described = await describeDraft(project, draft, wish && (await describeWish(project, draft, role, wish)));
+  const { question } = described;
+  return usual
+    ? { ...described, question: { ...question, risks: [...question.risks, otherDestinations(draft)] } }
+    : described;
 }
 
 /** It changes nothing, so an agent that works in the draft is not disturbed. */
@@ -56,7 +72,13 @@ export async function lookAtDraft(project: Project, draft: string): Promise<Look
   const open = review === undefined ? undefined : findRequest(store, review);
   const request = open && (await asItStands(project, open));
   if (request) return { draft, role, version, question: request.question, request };
-  const { question, terms } = await describeDraft(project, draft);
+  const { question, terms } = await describeUnsubmitted(project, draft, role).catch(async (error) => {
+    if (!(error instanceof Problem)) throw error;
+    // Its commits cannot land as things stand, but it can still be read.
+    const files = await describeDraft(project, draft);
+    const risks = [error.text, otherDestinations(draft), ...files.question.risks];
+    return { ...files, question: { ...files.question, risks } };
+  });
   const risks = [notSubmitted, ...question.risks];
   return { draft, role, version: terms.version, head: terms.head, question: { ...question, purpose: '', risks } };
 }
@@ -86,7 +108,7 @@ function conflictText(store: StoreReader, draft: string, paths: readonly string[
  */
 export async function answerUnsubmitted(
   project: Project,
-  { draft, version, head }: Pick<Look, 'draft' | 'version' | 'head'>,
+  { draft, version, head, branch, request }: Pick<Look, 'draft' | 'version' | 'head' | 'branch' | 'request'>,
   answer: Answer,
   channel: ChannelName = 'inbox',
 ): Promise<number> {
@@ -94,11 +116,11 @@ export async function answerUnsubmitted(
   const { role } = requireDraft(store, draft);
   const requireAsSeen = () => {
     if (currentReview(store, draft)?.answer) throw new Problem('stale', beingLanded);
-    if (currentReview(store, draft) || draftVersion(store, draft) !== version)
+    if (currentReview(store, draft)?.serial !== request?.serial || draftVersion(store, draft) !== version)
       throw new Problem('stale', say.changedWhileLooking);
   };
   requireAsSeen();
-  const described = await describeDraft(project, draft);
+  const described = await describeUnsubmitted(project, draft, role, answer.choice === 'no' ? null : branch);
   if (answer.choice !== 'no') {
     const base = draftsBeneath(store, draft).findLast((id) => holdsWork(store, id));
     if (base) throw new Problem('task_state', say.liesOnAnother(draft, base));
@@ -106,10 +128,17 @@ export async function answerUnsubmitted(
     if (moved) throw new Problem('stale', lines(moved, say.lookAgain(draft)));
     // A landing would leave the conflict for the agent to resolve, and no agent is listening.
     const { landing } = divide(draftEdits(store, draft), described.terms, answer.parts);
-    const conflicts = await conflictsWithFiles(project, landing);
+    const conflicts = described.terms.commitFacts ? [] : await conflictsWithFiles(project, landing);
     if (conflicts.length > 0) throw new Problem('conflict', conflictText(store, draft, conflicts));
   }
-  const submission = { id: newId(), role, draft, summary: '', approval: project.policies().accepted.data.approval };
+  const submission = {
+    id: newId(),
+    role,
+    draft,
+    summary: '',
+    wish: described.terms.commitFacts && described.terms,
+    approval: project.policies().accepted.data.approval,
+  };
   const record = () => {
     requireAsSeen();
     const terms = { ...described.terms, unsubmitted: true };
@@ -145,8 +174,10 @@ export async function endingOf(project: Project, serial: number): Promise<Ending
 
 /** Answers a draft, submitted or not, and says how that ended. */
 export async function answerDraft(project: Project, look: Look, answer: Answer, channel: ChannelName = 'inbox') {
-  const serial = look.request?.serial ?? (await answerUnsubmitted(project, look, answer, channel));
-  if (look.request) answerRequest(project.store, serial, answer, channel);
+  // A destination of the person's own choosing takes a review of its own.
+  const open = look.branch === undefined ? look.request : undefined;
+  const serial = open?.serial ?? (await answerUnsubmitted(project, look, answer, channel));
+  if (open) answerRequest(project.store, serial, answer, channel);
   const ending = await endingOf(project, serial);
   if (!ending) throw new Error(`the answer to the review ${serial} is gone from the store`);
   return ending;
@@ -158,7 +189,6 @@ export const waitingAnswers = (store: StoreReader) =>
 
 /** Carries out the answers that a process took and then died over, and says how each ended. */
 export async function finishAnswers(project: Project): Promise<Text[]> {
-  await popAbandonedStashes(project);
   const texts = [];
   for (const { serial, draft } of waitingAnswers(project.store)) {
     texts.push(lines(say.answeredEarlier(draft), (await endingOf(project, serial))?.text));

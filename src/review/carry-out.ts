@@ -22,6 +22,7 @@ import { choicesTold, keepDrops } from './choices.ts';
 import { groundMoved } from './ground.ts';
 import { installAfterLanding } from './install.ts';
 import { type Landed, landStep } from './land.ts';
+import { publish } from './publish.ts';
 import { REVIEW_TOOL, showAnew } from './review.ts';
 
 // An answer to a review is carried out by whichever process gets to it first: mostly the one that took it.
@@ -30,7 +31,7 @@ const LOOK_AGAIN = 20;
 
 function land(project: Project, review: ReviewRow, answer: Answer, { id, role }: RequestRow): Promise<ReviewOutcome> {
   const { draft, serial } = review;
-  const shown = reviewTerms(project.store, serial).installs ?? [];
+  const terms = reviewTerms(project.store, serial);
   return forPerson(project, liveWorkspace(project), { role, mode: 'standard', onDraft: draft }, async (send) => {
     // A step's result is in one language, and the person may read this in the other.
     let landed: Landed | undefined;
@@ -40,10 +41,9 @@ function land(project: Project, review: ReviewRow, answer: Answer, { id, role }:
       id,
     );
     if (!landed) return { status, code, text: verbatim(text) } as ReviewOutcome;
-    return {
-      status: 'done',
-      text: lines(landed.text, await installAfterLanding(send, serial, landed.installs, shown)),
-    };
+    const published = landed.toPush && (await publish(send, serial, terms, landed.toPush));
+    const installed = await installAfterLanding(send, serial, landed.installs, terms.installs ?? []);
+    return { status: 'done', text: lines(landed.text, published, installed) };
   });
 }
 

@@ -3,7 +3,7 @@ import { attempt } from '../base/problem.ts';
 import type { Answer } from '../base/question.ts';
 import { maskSecrets } from '../base/secrets.ts';
 import { lines, type Text } from '../base/text.ts';
-import { changeDraft } from '../draft/records.ts';
+import { takeOut } from '../draft/records.ts';
 import { bytesOf, changedFiles, type Entry } from '../files/change.ts';
 import { decodeText } from '../files/encoding.ts';
 import * as say from '../messages/drafts.ts';
@@ -36,7 +36,7 @@ export async function keepDrops(project: Project, { draft, serial, answer }: Rev
     const edits = draftEdits(store, draft);
     const { left, dropped } = divide(edits, terms, withoutDropped(answer.parts));
     if (dropped.length === 0) return;
-    changeDraft(store, draft, { settled: edits.map(({ path }) => path), edits: left });
+    takeOut(store, draft, edits, left);
     const refusal = { id: requestRow(store, serial)?.id ?? draft, task: draft, comment: answer.comment ?? null };
     const lasts = project.policies().accepted.data.approval.remember_denials;
     remember(store, refusal, fileKeys(changedFiles(dropped)), lasts);

@@ -3,7 +3,6 @@ import { attempt } from '../base/problem.ts';
 import type { Question } from '../base/question.ts';
 import type { Text } from '../base/text.ts';
 import { mergeOnto } from '../draft/merge.ts';
-import { stashedEdits } from '../draft/stashed.ts';
 import { undoneBy } from '../draft/undoing.ts';
 import { changedFiles, type Entry, kindOf, sameEntry } from '../files/change.ts';
 import { previewsOf } from '../files/diff.ts';
@@ -16,13 +15,14 @@ import { riskActsLater, riskDeletes, riskExecutable, riskSecret } from '../messa
 import { riskFailedChecks, riskNoChecks, riskNotRun, riskPatched } from '../messages/checks.ts';
 import { riskConflicts } from '../messages/draft-commands.ts';
 import * as say from '../messages/drafts.ts';
-import { flagFromMerge } from '../messages/git-merge.ts';
-import { flagStandIn, riskStandIn } from '../messages/secrets.ts';
+import { riskCommitsStay, staysBehind } from '../messages/git-drafts.ts';
+import { riskIgnoredByDraft, riskOverBudget, riskRefused, riskReverts } from '../messages/working-copy.ts';
 import { riskInstallsOutside } from '../messages/toolchains.ts';
-import { riskIgnoredByDraft, riskOverBudget, riskRefused, riskReverts, riskStashed } from '../messages/working-copy.ts';
 import { actsLater } from '../policy/protected.ts';
 import type { Project } from '../project/project.ts';
 import { deletedFiles, filesAddingSecrets, filesAddingStandIns, unscanned } from '../steps/describe-changes.ts';
+import { draftCommits, draftGit } from '../store/draft-git.ts';
+import { flagStandIn, riskStandIn } from '../messages/secrets.ts';
 import { draftEdits, draftNotes, draftVersion, idleEdits } from '../store/drafts.ts';
 import { readLog } from '../store/log.ts';
 import { requestRow } from '../store/requests.ts';
@@ -31,6 +31,7 @@ import type { StoreReader } from '../store/store.ts';
 import { findTask } from '../store/tasks.ts';
 import { installsFor } from '../workspace/installs.ts';
 import { treeOf } from '../workspace/parts.ts';
+import type { describeWish } from './commit.ts';
 import { sinceLastLook } from './last-look.ts';
 import { learnRevealed } from './revealed.ts';
 import { whatTheGateSaw } from './seen.ts';
@@ -52,9 +53,10 @@ const isExecutable = (entry: Entry | null) => entry?.type === 'file' && (entry.m
 export async function describeDraft(
   project: Project,
   draft: string,
-  branch?: string,
+  commits?: Awaited<ReturnType<typeof describeWish>>,
 ): Promise<{ question: Omit<Question, 'purpose'>; terms: ReviewTerms }> {
   const { root, store } = project;
+  const branch = commits?.wish.branch;
   const version = draftVersion(store, draft);
   const edits = draftEdits(store, draft);
   const merged = new Set(edits.filter((edit) => edit.merged).map(({ path }) => path));
@@ -68,14 +70,22 @@ export async function describeDraft(
       ? { ...change, before: byPath.get(change.movedFrom ?? title)?.before ?? null, hunks: hunksOf(change, body) }
       : [];
   });
-  const { edits: landing, conflicts } = await mergeOnto(treeOf(root), edits);
-  const [{ head }, undone] = await Promise.all([standingOf(root), undoneBy(root, landing, startOf(store, draft))]);
+  const { edits: landing, conflicts } =
+    branch === undefined ? await mergeOnto(treeOf(root), edits) : { edits, conflicts: [] };
+  const [{ head }, undone] = await Promise.all([
+    standingOf(root),
+    undoneBy(root, branch === undefined ? landing : [], startOf(store, draft)),
+  ]);
   const differs = new Set([...landing, ...conflicts].map(({ path }) => path));
-  const installs = branch === undefined ? installsFor(root, landing, { inProject: true }) : [];
-  const ownInstalls = branch === undefined ? installsFor(root, landing).filter((each) => !installs.includes(each)) : [];
+  const written = branch === undefined ? [...landing, ...(commits?.incoming ?? [])] : [];
+  const installs = installsFor(root, written, { inProject: true });
+  const ownInstalls = installsFor(root, written).filter((each) => !installs.includes(each));
   const { refused = [], ignoredByDraft = [], patched = [], overBudget } = draftNotes(store, draft);
-  const stashed = changedFiles(stashedEdits(store, draft)).map(({ path }) => path);
-  const reverted = changedFiles(idleEdits(store, draft).map((edit) => ({ ...edit, before: edit.reverted ?? null })));
+  const reverted = changedFiles(
+    idleEdits(store, draft).flatMap(({ reverted: before, ...edit }) =>
+      before === undefined ? [] : { ...edit, before },
+    ),
+  );
   // A check has not seen what a landing would still have to merge in.
   const isMerged =
     conflicts.length === 0 && landing.every(({ path, after }) => sameEntry(after, byPath.get(path)?.after ?? null));
@@ -109,25 +119,27 @@ export async function describeDraft(
       say.FLAGS.inherited,
       say.riskInherited,
     ],
-    [edits.filter(({ byMerge }) => byMerge).map(({ path }) => path), flagFromMerge],
   ];
   const current = checks.filter((check) => check.current);
   // A draft can be read while no policy is accepted.
   const listed = attempt(() => project.policies().accepted.data.checks) ?? [];
   const notRun = listed.filter((line) => !current.some(({ command }) => command === line));
   const failed = current.filter(({ exitCode }) => exitCode !== 0).map(({ command }) => command);
+  const unlanded = draftCommits(store, draft).length;
   const deleted = deletedFiles(previews);
   const risks = [
     failed.length > 0 && riskFailedChecks(failed),
     conflicts.length > 0 && riskConflicts(conflicts.map(({ path }) => path)),
     undone.size > 0 && say.riskUndoes([...undone.keys()]),
+    ...(commits?.risks ?? []),
     ...flagged.map(([some, , risk]) => some.length > 0 && risk?.(some)),
     deleted.length > 0 && riskDeletes(deleted),
     notRun.length > 0 && riskNotRun(notRun),
     listed.length + current.length === 0 && riskNoChecks,
     installs.length > 0 && say.riskInstalls(installs),
     ownInstalls.length > 0 && riskInstallsOutside(ownInstalls),
-    stashed.length > 0 && riskStashed(stashed),
+    !commits && unlanded > 0 && riskCommitsStay(unlanded),
+    staysBehind(draftGit(store, draft)),
     overBudget && riskOverBudget(overBudget),
     refused.length > 0 && riskRefused(refused),
     patched.length > 0 && riskPatched(patched),
@@ -152,10 +164,12 @@ export async function describeDraft(
       risk: 'high',
       risks: risks.flatMap((risk) => risk || []),
       scope: say.reviewScope(draft, branch),
-      previews,
+      previews: [...(commits?.previews ?? []), ...previews],
       review: { draft, round, files: inReadingOrder(files, previews), ...seen, checks, sinceLastLook: earlier },
     },
     terms: {
+      ...commits?.wish,
+      commitFacts: commits?.facts,
       version,
       head,
       installs,

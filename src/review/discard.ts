@@ -1,6 +1,6 @@
 import { newId } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
-import { changeDraft, reopenIfUnfinished } from '../draft/records.ts';
+import { changeDraft, reopenIfUnfinished, takeOut } from '../draft/records.ts';
 import { mergeInto, withLock } from '../draft/whole.ts';
 import {
   byPath,
@@ -17,6 +17,7 @@ import * as say from '../messages/draft-commands.ts';
 import { beingLanded } from '../messages/drafts.ts';
 import type { Project } from '../project/project.ts';
 import { lastApplied } from '../store/changesets.ts';
+import { draftCommits, draftGit, NO_GIT, saveDraftGit, usesGit } from '../store/draft-git.ts';
 import {
   type DraftEdit,
   draftEdits,
@@ -26,12 +27,12 @@ import {
   idleEdits,
   updateDraft,
 } from '../store/drafts.ts';
-import { draftMerge, saveDraftMerge } from '../store/git-state.ts';
 import { appendLog } from '../store/log.ts';
 import { currentReview, reviewTerms, saveReviewOutcome } from '../store/reviews.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 import { requireDraft } from '../tasks/drafts.ts';
 import { PERSON } from '../tasks/tasks.ts';
+import { moveRepository } from '../working-copy/repositories.ts';
 import { describeDraft } from './describe.ts';
 import { forgetShown } from './ground.ts';
 import { showAnew } from './review.ts';
@@ -51,16 +52,22 @@ export interface Discard {
 const contentsOf = (store: StoreReader, id: string) => [...draftEdits(store, id), ...idleEdits(store, id)].sort(byPath);
 const pathsOf = (edits: Changeset) => edits.map(({ path }) => path);
 
-function empty(store: Store, bin: string): void {
-  updateDraft(store, bin, { settled: draftPaths(store, bin) });
-  saveDraftMerge(store, bin, undefined);
+/** Gives what one draft has done with git to another, and leaves it none. */
+function moveGit(store: Store, from: string, to?: string): void {
+  const git = draftGit(store, from);
+  if (to)
+    saveDraftGit(
+      store,
+      to,
+      { ...git, moves: Math.max(git.moves, draftGit(store, to).moves) + 1 },
+      draftCommits(store, from),
+    );
+  saveDraftGit(store, from, { ...NO_GIT, moves: git.moves + 1 }, []);
 }
 
-/** A merge that a draft holds goes where all of its files go. */
-function moveMerge(store: Store, from: string, to: string): void {
-  const merge = draftMerge(store, from);
-  if (merge) saveDraftMerge(store, to, merge);
-  saveDraftMerge(store, from, undefined);
+function empty(store: Store, bin: string): void {
+  updateDraft(store, bin, { settled: draftPaths(store, bin) });
+  moveGit(store, bin);
 }
 
 /** Latest first. */
@@ -101,18 +108,19 @@ export async function discardDraft(project: Project, draft: string, only?: reado
       if (review?.answer) throw new Problem('stale', beingLanded);
       for (const { bin, time } of discards(store)) if (time < Date.now() - DAYS_IN_BIN * 86_400_000) empty(store, bin);
       updateDraft(store, `discarded ${id} ${draft}`, { edits: contents });
-      changeDraft(store, draft, { settled: pathsOf(contents) });
+      if (!only) moveGit(store, draft, `discarded ${id} ${draft}`);
+      takeOut(store, draft, contents);
       forgetShown(store, draft, contents);
-      if (!only) moveMerge(store, draft, `discarded ${id} ${draft}`);
       if (review) saveReviewOutcome(store, review.serial, { status: 'declined', text: say.discardedInReview(paths) });
       reopenIfUnfinished(store, draft);
       logChange(store, { id, tool: 'draft_discard' }, draft, contents);
     };
     await store.transactionWhenFree(move, { durable: true });
+    if (!only) moveRepository(store.folder, draft, `discarded ${id} ${draft}`);
     return { id, paths };
   });
   // Without its review, the rest would go into the person's files, and into no commit.
-  const hasDestination = open && holdsWork(store, draft) && reviewTerms(store, open.serial).message !== undefined;
+  const hasDestination = open && holdsWork(store, draft) && reviewTerms(store, open.serial).commitFacts !== undefined;
   if (hasDestination) await showAnew(project, open, say.restOfReview(discarded.paths));
   return discarded;
 }
@@ -127,32 +135,33 @@ export function discardToUndo(store: StoreReader, id: string | undefined): Disca
 export async function undoDiscard(project: Project, { id, draft, bin }: Discard): Promise<void> {
   const { store } = project;
   const contents = contentsOf(store, bin);
-  // A draft holds one merge at most.
-  if (draftMerge(store, bin) && draftMerge(store, draft)) throw new Problem('conflict', say.cannotRestore(draft));
-  const log = () => logChange(store, { id: newId(), tool: 'draft_restore', undoes: [id] }, draft, contents);
+  const hasGit = usesGit(draftGit(store, bin));
+  // Two repositories cannot be made into one.
+  if (hasGit && usesGit(draftGit(store, draft))) throw new Problem('conflict', say.cannotRestore(draft));
+  const together = () => {
+    if (hasGit) moveGit(store, bin, draft);
+    if (hasGit) moveRepository(store.folder, bin, draft);
+    empty(store, bin);
+    logChange(store, { id: newId(), tool: 'draft_restore', undoes: [id] }, draft, contents);
+  };
   const isInTheWay = () =>
-    contentsOf(store, draft).some((now) =>
-      contents.some(
-        (old) =>
-          now.path === old.path ||
-          (isInside(now.path, old.path) && !isFolder(now.after)) ||
-          (isInside(old.path, now.path) && !isFolder(old.after)),
-      ),
-    );
+    contentsOf(store, draft)
+      .filter(({ before, after, reverted = before }) => !sameEntry(reverted, after))
+      .some((now) =>
+        contents.some(
+          (old) =>
+            now.path === old.path ||
+            (isInside(now.path, old.path) && !isFolder(now.after)) ||
+            (isInside(old.path, now.path) && !isFolder(old.after)),
+        ),
+      );
   const putBack = () => {
     if (isInTheWay()) return false;
     changeDraft(store, draft, { edits: contentsOf(store, bin) });
-    moveMerge(store, bin, draft);
-    empty(store, bin);
-    log();
+    together();
     return true;
   };
   if (await withLock(project, () => store.transactionWhenFree(putBack, { durable: true }))) return;
-  const together = () => {
-    moveMerge(store, bin, draft);
-    empty(store, bin);
-    log();
-  };
   await mergeInto(project, draft, () => ({ edits: draftEdits(store, bin) }), together).catch((error) => {
     throw error instanceof Problem && error.code === 'conflict'
       ? new Problem('conflict', say.cannotRestore(draft))

@@ -7,10 +7,14 @@ import { headMoved } from '../messages/drafts.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { changedSinceShown, lookAgain } from '../messages/review-endings.ts';
 import type { Project } from '../project/project.ts';
+import { draftGitDigest } from '../store/draft-git.ts';
 import { draftHashes, draftNotes, saveDraftNotes } from '../store/drafts.ts';
 import type { Store } from '../store/store.ts';
 
 // A yes means what was shown: this content, on this branch.
+
+/** Stands among the paths for the draft's commits. */
+const COMMITS = '.git (commits)';
 
 /** Why nothing can land now, of a draft that was shown on `shownHead`. */
 export async function groundMoved({ root }: Project, shownHead: string | undefined): Promise<Text | undefined> {
@@ -20,9 +24,14 @@ export async function groundMoved({ root }: Project, shownHead: string | undefin
   return shownHead !== undefined && head !== undefined && head !== shownHead ? headMoved(shownHead, head) : undefined;
 }
 
+const hashesOf = (store: Store, draft: string): Record<string, string> => {
+  const commits = draftGitDigest(store, draft);
+  return { ...draftHashes(store, draft), ...(commits && { [COMMITS]: commits }) };
+};
+
 /** For a command that shows a draft and asks nothing. Call it before the draft is read, and `record` afterwards. */
 export async function whatIsShown({ root, store }: Project, draft: string) {
-  const seen = { files: draftHashes(store, draft), head: (await standingOf(root)).head };
+  const seen = { files: hashesOf(store, draft), head: (await standingOf(root)).head };
   return {
     record: () => store.transactionWhenFree(() => saveDraftNotes(store, draft, { ...draftNotes(store, draft), seen })),
   };
@@ -32,7 +41,7 @@ export async function whatIsShown({ root, store }: Project, draft: string) {
 export async function requireAsShown(project: Project, draft: string, only: readonly string[] = ['']): Promise<void> {
   const { seen } = draftNotes(project.store, draft);
   if (!seen) return;
-  const now = draftHashes(project.store, draft);
+  const now = hashesOf(project.store, draft);
   const differs = (path: string) => seen.files[path] !== now[path] && only.some((top) => isAtOrBelow(top, path));
   const unseen = Object.keys({ ...seen.files, ...now }).filter(differs);
   if (unseen.length > 0) throw new Problem('stale', changedSinceShown(draft, unseen));
@@ -43,7 +52,12 @@ export async function requireAsShown(project: Project, draft: string, only: read
 /** The person's own landing or discard is no news to them. Call it in a transaction. */
 export function forgetShown(store: Store, draft: string, changes: Changeset): void {
   const { seen, ...notes } = draftNotes(store, draft);
-  const gone = new Set(changes.map(({ path }) => path));
+  const gone = new Set([COMMITS, ...changes.map(({ path }) => path)]);
   const files = Object.fromEntries(Object.entries(seen?.files ?? {}).filter(([path]) => !gone.has(path)));
-  if (seen) saveDraftNotes(store, draft, { ...notes, seen: { ...seen, files } });
+  const commits = draftGitDigest(store, draft);
+  if (seen)
+    saveDraftNotes(store, draft, {
+      ...notes,
+      seen: { ...seen, files: { ...files, ...(commits && { [COMMITS]: commits }) } },
+    });
 }

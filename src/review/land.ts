@@ -4,46 +4,54 @@ import type { Answer } from '../base/question.ts';
 import { lines, someOf, type Text } from '../base/text.ts';
 import { conflictIn, requireResolved } from '../draft/conflicts.ts';
 import { type Conflict, mergeOnto } from '../draft/merge.ts';
-import {
-  type BranchSwitch,
-  type Changeset,
-  changedFiles,
-  changesForLog,
-  type PathChange,
-  plainChange,
-} from '../files/change.ts';
+import { moveAgent } from '../draft/records.ts';
+import { byPath, type Changeset, changedFiles, changesForLog, plainChange } from '../files/change.ts';
 import { pairMoves } from '../files/moves.ts';
 import { parentOf } from '../files/paths.ts';
 import type { PrepareContext } from '../gate/action.ts';
 import type { Step } from '../gate/tool.ts';
 import * as say from '../messages/drafts.ts';
-import { draftProblems } from '../messages/git-drafts.ts';
+import { notPushedYet, partNotPushed } from '../messages/git-drafts.ts';
 import { savedBeside } from '../messages/recovery.ts';
-import { isProtected } from '../policy/protected.ts';
 import type { Project } from '../project/project.ts';
 import { bookkeeping } from '../steps/bookkeeping.ts';
 import { changesetEffects } from '../steps/changeset.ts';
 import { deleteAccess } from '../store/access.ts';
 import { keepChanges } from '../store/changesets.ts';
-import { draftEdits, draftPaths, draftVersion, saveDraftNotes, updateDraft } from '../store/drafts.ts';
-import { draftMerge, saveDraftMerge } from '../store/git-state.ts';
+import {
+  type DraftEdit,
+  draftEdits,
+  draftPaths,
+  draftVersion,
+  pin,
+  saveDraftNotes,
+  updateDraft,
+} from '../store/drafts.ts';
+import { requestRow } from '../store/requests.ts';
 import { forgetOlderLooks, type ReviewRow, reviewTerms, saveReviewOutcome } from '../store/reviews.ts';
 import type { Store } from '../store/store.ts';
 import { clearTaskFiles } from '../store/task-files.ts';
 import { findTask } from '../store/tasks.ts';
 import { installsFor } from '../workspace/installs.ts';
 import { keepDrops } from './choices.ts';
-import { type LandingCommit, makeDraftCommit, planLandingCommit } from './commit.ts';
+import { makeCommits, planLandingCommits } from './commit.ts';
+import type { CommitPlan } from './commit-plan.ts';
 import { forgetShown } from './ground.ts';
 import { type Division, divide } from './selection.ts';
 
 interface Plan extends Division {
   /** `landing`, merged with the person's files as they are now. */
   readonly changes: Changeset;
+  /** Those that are the agent's, and not from real commits that land with them. */
+  readonly own: Changeset;
   readonly conflicts: readonly Conflict[];
   /** The paths that leave the draft, or are replaced in it. */
   readonly settled: readonly string[];
-  readonly commit?: LandingCommit;
+  /** On another branch the agent stays where it is, so its files stay as they are there. */
+  readonly pins: readonly DraftEdit[];
+  readonly commits?: CommitPlan;
+  /** The review asked for a push, which only a whole yes makes. */
+  readonly push?: 'due' | 'skipped';
   readonly onBranch: boolean;
   readonly installs: readonly string[];
   readonly rememberFor: number;
@@ -53,6 +61,7 @@ interface Plan extends Division {
 export interface Landed {
   readonly text: Text;
   readonly installs: readonly string[];
+  readonly toPush?: { readonly branch: string; readonly commit: string };
 }
 
 const names = (edits: Changeset) => {
@@ -64,44 +73,55 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
   const { workspace, store, auth } = context;
   const { draft, serial } = review;
   const terms = reviewTerms(store, serial);
-  const { version, message, branch } = terms;
+  const { version, branch, commitFacts } = terms;
   if (draftVersion(store, draft) !== version) throw new Problem('stale', say.changedAfterAnswer);
   const edits = draftEdits(store, draft);
   const division = divide(edits, terms, answer.parts);
   requireResolved(division.landing);
+  const isPartial = division.left.length + division.dropped.length > 0;
+  const landing = { edits: division.landing, isPartial };
+  const planContext = commitFacts && { store, auth, draft, repository: await workspace.repository() };
+  const commits =
+    planContext && (await planLandingCommits(planContext, requestRow(store, serial)?.id ?? '', terms, landing));
+  const incoming = (commits?.plan.incoming ?? []).map((change) => ({ ...change, role: '' }));
   // On a branch, the person's files are not in the way.
   const onBranch = branch !== undefined;
   const merge = onBranch
     ? { edits: division.landing, conflicts: [] }
-    : await mergeOnto(workspace.beneath, division.landing);
-  const isWhole = division.left.length + division.dropped.length === 0;
-  const held = draftMerge(store, draft);
-  if (held && (!isWhole || message === undefined)) throw draftProblems.mergeLandsWhole(held.ref, draft);
+    : await mergeOnto(workspace.beneath, [...(commits?.plan.edits ?? division.landing), ...incoming].sort(byPath));
+  // What real commits bring needs no rule, and the agent is not told of it.
+  const own = merge.edits.filter(({ path }) => !incoming.some((change) => change.path === path));
 
   // As outside a draft, a file that may be written brings along the new folders on its way.
   const parents = new Set(merge.edits.map(({ path }) => parentOf(path)));
-  const effects = merge.edits.flatMap((edit) => {
-    const { path, before, after, role, byMerge } = edit;
-    if (!before && after?.type === 'folder' && parents.has(path)) return [];
-    // Its commit exists already. The merge is judged with the draft's commit.
-    if (held && byMerge && !isProtected(auth.protectedPlaces, 'write', path)) return [];
-    const options = { marks: new Map([[path, edit]]), among: merge.edits };
-    return changesetEffects(workspace, [edit], options).map((effect) => ({ ...effect, role }));
-  });
-  const commits = message !== undefined && merge.conflicts.length === 0;
-  const commit = commits ? await planLandingCommit(context, review, terms, merge.edits) : undefined;
-  // A branch takes only what git does, and the rest must not be lost.
-  const untaken = branch === undefined ? [] : edits.filter(({ path }) => commit?.skipped.includes(path));
-  const left = [...division.left, ...untaken];
+  const steps = [own, ...(commits?.plan.commits.map(({ changes }) => changes) ?? [])];
+  const effects = steps.flatMap((among) =>
+    among.flatMap((edit) => {
+      const { path, before, after, role } = edit;
+      if (!before && after?.type === 'folder' && parents.has(path)) return [];
+      const options = { marks: new Map([[path, edit]]), among };
+      return changesetEffects(workspace, [edit], options).map((effect) => ({ ...effect, role: role || undefined }));
+    }),
+  );
+  // A branch takes only what is committed, and the rest must not be lost.
+  const uncommitted = onBranch ? (commits?.plan.uncommitted ?? []) : [];
+  const left = [...division.left, ...uncommitted];
+  const landed = new Map(division.landing.map(({ path, after }) => [path, after]));
   const changes = pairMoves(merge.edits.map(plainChange));
   const plan: Plan = {
-    ...{ ...division, left, changes, commit, onBranch },
+    ...{ ...division, left, changes, onBranch },
+    own: pairMoves(own.map(plainChange)),
+    commits: commits?.plan,
+    push: terms.push ? (isPartial ? 'skipped' : 'due') : undefined,
     conflicts: merge.conflicts,
-    settled: left.length > 0 ? edits.map(({ path }) => path) : draftPaths(store, draft),
+    settled: left.length > 0 || onBranch ? edits.map(({ path }) => path) : draftPaths(store, draft),
+    pins: onBranch
+      ? edits.map(({ path, before }) => pin(path, landed.has(path) ? (landed.get(path) ?? null) : before))
+      : [],
     installs: onBranch ? [] : installsFor(workspace.tree.root, changes),
     rememberFor: auth.policy.settings.approval.remember_denials,
   };
-  return { plan, effects: [...effects, ...(commit?.effects ?? [])] };
+  return { plan, effects: [...effects, ...(commits?.effects ?? [])] };
 }
 
 /** The work is done. What comes next in an implicit task is other work, with a budget and access of its own. */
@@ -124,21 +144,22 @@ export function landStep(
     writes: true,
     async prepare(context) {
       const { plan, effects } = await planLanding(review, answer, context);
-      const action = bookkeeping(plan.changes.length > 0 ? someOf(names(plan.changes)).en : `draft ${draft}`, plan);
+      const action = bookkeeping(plan.own.length > 0 ? someOf(names(plan.own)).en : `draft ${draft}`, plan);
       return { ...action, effects: [...action.effects, ...effects], answeredBy: serial, logged: { draft } };
     },
 
     async perform({ plan, id }, context) {
       const { store, apply, mayQuote } = context;
-      const { changes, left, dropped, commit, onBranch, installs } = plan;
+      const { changes, own, left, dropped, commits, onBranch, installs, push } = plan;
       if (plan.conflicts.length > 0) {
         // First, so that what was dropped is not among what the agent is given to resolve.
         await keepDrops(project, review);
         throw await conflictIn(project, draft, plan.conflicts, mayQuote);
       }
+      const committed = commits && (await makeCommits(commits, id, context));
       const complete = () => {
-        updateDraft(store, draft, { settled: plan.settled, edits: left });
-        saveDraftMerge(store, draft, undefined);
+        updateDraft(store, draft, { settled: plan.settled, edits: [...plan.pins, ...left] });
+        moveAgent(store, draft, onBranch ? committed : undefined);
         if (onBranch) keepChanges(store, id, draft, 'branched', changes);
         const keys = fileKeys(changedFiles(dropped));
         remember(store, { id, task: draft, comment: answer.comment ?? null }, keys, plan.rememberFor);
@@ -148,34 +169,35 @@ export function landStep(
         // So that no other process lands it again, should this one die before it has said how it went.
         saveReviewOutcome(store, serial, {
           status: 'done',
-          text: lines(say.landedBeforeCrash, installs.length > 0 && say.installYourself(installs)),
+          text: lines(
+            say.landedBeforeCrash,
+            installs.length > 0 && say.installYourself(installs),
+            push && notPushedYet,
+          ),
         });
       };
 
       const writesFiles = !onBranch && changes.length > 0;
-      let saved: string[] = [];
-      const land = async (branch?: BranchSwitch, copies: readonly PathChange[] = []) => {
-        if (writesFiles || branch) saved = await apply({ changes, copies, branch }, { complete });
-        else await store.transactionWhenFree(complete, { durable: true });
-      };
-      const committed = commit?.toMake ? await makeDraftCommit(commit.toMake, id, context, land) : commit?.made;
-      if (!commit?.toMake) await land();
+      const update = { changes: writesFiles ? changes : [], copies: [], branch: committed?.move };
+      const saved = writesFiles || update.branch ? await apply(update, { complete }) : [];
+      if (!writesFiles && !update.branch) await store.transactionWhenFree(complete, { durable: true });
       const text = lines(
-        writesFiles && say.landed(names(changes), id),
+        writesFiles && own.length > 0 && say.landed(names(own), id),
         committed?.text,
         saved.length > 0 && savedBeside(saved),
         dropped.length > 0 && say.dropped(names(dropped)),
         left.length > 0 && say.left(names(left)),
         !writesFiles && !committed && say.nothingApplied,
+        push === 'skipped' && partNotPushed,
       );
-      onLanded({ text, installs });
+      onLanded({ text, installs, toPush: push === 'due' ? committed : undefined });
       return {
         text,
         logged: {
           draft,
           left: left.length,
-          files: changedFiles(changes).length,
-          ...changesForLog(changes),
+          files: changedFiles(own).length,
+          ...changesForLog(own),
           dropped: changedFiles(dropped).length || undefined,
           dropped_paths: changesForLog(dropped).changed,
           left_paths: changesForLog(left).changed,

@@ -1,5 +1,5 @@
 import type { Preview } from '../base/question.ts';
-import { mergeEntry } from '../draft/merge.ts';
+import { mergeEntry } from '../git/merge-file.ts';
 import { type Changeset, type FileChange, isFolder, sameEntry } from '../files/change.ts';
 import { previewsOf } from '../files/diff.ts';
 import { pairEditedMoves } from '../files/moves.ts';

@@ -14,13 +14,13 @@ import * as say from '../messages/drafts.ts';
 import type { PolicyData } from '../policy/schema.ts';
 import { mayQuote } from '../policy/visibility.ts';
 import type { Project } from '../project/project.ts';
+import { draftGit, draftGitDigest } from '../store/draft-git.ts';
 import { draftDigest, draftEdits, holdsWork } from '../store/drafts.ts';
 import { requestRow } from '../store/requests.ts';
-import { currentReview, insertReview, type ReviewRow, reviewTerms } from '../store/reviews.ts';
+import { type CommitWish, currentReview, insertReview, type ReviewRow, reviewTerms } from '../store/reviews.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 import { AgentSession } from '../tasks/agent-session.ts';
-import { liveWorkspace } from '../workspace/live.ts';
-import { type CommitWish, describeDraftCommit } from './commit.ts';
+import { describeWish } from './commit.ts';
 import { describeDraft } from './describe.ts';
 
 export const REVIEW_TOOL = 'submit';
@@ -36,7 +36,9 @@ export interface Submission {
   /** Why it is shown once more. No call waits for such a review. */
   readonly againBecause?: Text;
   readonly approval: PolicyData['approval'];
-  readonly commit?: CommitWish & { readonly hooks: boolean };
+  readonly wish?: CommitWish;
+  /** The wish as the agent gave it, before a hook added to its message. A no is remembered by this. */
+  readonly askedWith?: CommitWish;
 }
 
 /**
@@ -45,16 +47,19 @@ export interface Submission {
  */
 export const draftKey = (store: StoreReader, draft: string, wish: CommitWish | undefined) =>
   valueKey(
-    ['draft', draft, draftDigest(store, draft), wish?.branch !== undefined, ...(wish ? [wish.message] : [])],
+    [
+      ...['draft', draft, draftDigest(store, draft), wish?.branch !== undefined],
+      ...(wish ? [wish.message] : []),
+      ...(wish ? [draftGitDigest(store, draft) ?? [], wish.push || [], wish.pullRequest ?? []].flat() : []),
+    ],
     `draft ${draft}`,
   );
 
 /** Puts a draft, as described, into the inbox in place of any earlier review of it. Call it in a transaction. */
 export function recordReview(
   store: Store,
-  { id, role, agent, draft, summary, approval, againBecause, commit: wish }: Submission,
+  { id, role, agent, draft, summary, approval, againBecause, wish, askedWith = wish }: Submission,
   { question, terms }: Awaited<ReturnType<typeof describeDraft>>,
-  commit?: Awaited<ReturnType<typeof describeDraftCommit>>,
 ): Request {
   withdrawReview(store, draft, say.reviewReplaced);
   // Its answer is being carried out just now.
@@ -65,23 +70,19 @@ export function recordReview(
     question: {
       ...question,
       purpose: summary,
-      risks: [...(againBecause ? [againBecause] : []), ...(commit?.risks ?? []), ...question.risks],
-      previews: [...(commit?.previews ?? []), ...question.previews],
+      risks: [...(againBecause ? [againBecause] : []), ...question.risks],
     },
     terms: {
       subject: `draft ${draft}`,
-      denialKeys: [draftKey(store, draft, wish)],
+      denialKeys: [draftKey(store, draft, askedWith)],
       rememberFor: approval.remember_denials,
-      expects: wish?.branch === undefined ? fingerprintsOf(changedFiles(draftEdits(store, draft))) : undefined,
+      expects: terms.branch === undefined ? fingerprintsOf(changedFiles(draftEdits(store, draft))) : undefined,
     },
   });
   insertReview(store, request.serial, draft, {
     ...terms,
     unsubmitted: terms.unsubmitted ?? (againBecause && true),
     summary: terms.unsubmitted ? undefined : summary,
-    message: wish?.message,
-    branch: wish?.branch,
-    commitFacts: commit?.facts,
   });
   return request;
 }
@@ -96,14 +97,14 @@ export const mergePersonsEdits = (project: Project, draft: string, mayQuote: May
 /** Merges the person's own edits into a draft, and asks them to review it. */
 export async function openReview(project: Project, submission: Submission, mayQuote: MayQuote): Promise<Request> {
   const { store } = project;
-  const { draft, commit: wish } = submission;
+  const { draft, role, wish } = submission;
   await mergePersonsEdits(project, draft, mayQuote);
   return withLock(project, async () => {
     if (!holdsWork(store, draft)) throw new Problem('no_change', say.nothingToSubmit);
-    const described = await describeDraft(project, draft, wish?.branch);
-    const commit = wish && (await describeDraftCommit(await liveWorkspace(project).repository(), store, wish));
+    const commits = wish && (await describeWish(project, draft, role, wish, mayQuote));
+    const described = await describeDraft(project, draft, commits);
     // Durable, and with it every change to the draft.
-    const request = await store.transactionWhenFree(() => recordReview(store, submission, described, commit), {
+    const request = await store.transactionWhenFree(() => recordReview(store, submission, described), {
       durable: true,
     });
     notifyIfUnseen(project, request);
@@ -117,18 +118,24 @@ export async function showAnew(
   { draft, serial }: ReviewRow,
   againBecause: Text,
 ): Promise<Text | undefined> {
-  const { summary, message, branch } = reviewTerms(project.store, serial);
+  const { summary, commitFacts, message, branch, push, pullRequest, hooksPassed } = reviewTerms(project.store, serial);
   const role = requestRow(project.store, serial)?.role;
   if (summary === undefined || role === undefined) return undefined;
   try {
     const auth = new AgentSession(project, { role, onDraft: draft }).auth();
-    const commit = message === undefined ? undefined : { draft, message, branch, hooks: auth.policy.runsHooks };
+    const wish = commitFacts && {
+      message: message ?? draftGit(project.store, draft).message,
+      branch,
+      push,
+      pullRequest,
+      hooksPassed,
+    };
     const submission = {
       id: newId(),
       role,
       draft,
       summary,
-      commit,
+      wish,
       approval: auth.policy.settings.approval,
       againBecause,
     };

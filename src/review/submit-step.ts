@@ -3,18 +3,25 @@ import { lines, type Text } from '../base/text.ts';
 import { draftsBeneath } from '../draft/records.ts';
 import { includeReverts } from '../draft/whole.ts';
 import { isAtOrBelow } from '../files/paths.ts';
+import type { PrepareContext } from '../gate/action.ts';
 import type { Step } from '../gate/tool.ts';
+import { readHead } from '../git/repository.ts';
 import * as say from '../messages/drafts.ts';
-import { goOnFromBranch } from '../messages/git-drafts.ts';
+import { draftProblems, goOnFromBranch, staysBehind } from '../messages/git-drafts.ts';
+import { decide } from '../policy/decide.ts';
 import type { Project } from '../project/project.ts';
 import { bookkeeping } from '../steps/bookkeeping.ts';
+import { inRepository } from '../steps/git/common.ts';
+import { requireSeenBranch } from '../steps/git/seen-branch.ts';
 import { snapshotForReview } from '../steps/shell/snapshot.ts';
-import { commitOfCall } from '../store/commits.ts';
-import { draftPaths, holdsWork } from '../store/drafts.ts';
-import { draftMerge } from '../store/git-state.ts';
+import { agentsBranch, draftGit } from '../store/draft-git.ts';
+import { draftEdits, draftPaths } from '../store/drafts.ts';
+import { type CommitWish, reviewTerms } from '../store/reviews.ts';
 import { reviewOutcome } from './carry-out.ts';
 import { runChecks } from './checks.ts';
-import { commitEffects } from './commit.ts';
+import { commitEffects, hasCommits } from './commit.ts';
+import { destinationOf } from './destination.ts';
+import { passHooks } from './hooks.ts';
 import { showingInstall } from './install.ts';
 import { draftKey, openReview, type Submission } from './review.ts';
 
@@ -24,13 +31,41 @@ interface Wish {
   readonly branch?: string;
   readonly include?: readonly string[];
   readonly despite_checks?: boolean;
+  readonly push?: boolean;
+  readonly pull_request?: CommitWish['pullRequest'];
+}
+
+/** What is to become of the draft in git. Throws if that would be denied, so that the person is not asked about it. */
+async function commitWishOf(context: PrepareContext, { branch, pull_request: pullRequest, ...given }: Wish) {
+  const { store, auth } = context;
+  const draft = context.session.draftId;
+  const git = draftGit(store, draft);
+  if (git.unfinished && !git.merging) throw draftProblems.unfinished(git.unfinished);
+  const message = given.message ?? git.message;
+  const push = given.push || pullRequest !== undefined || undefined;
+  if (git.merging && message === undefined) throw draftProblems.unfinished('merge');
+  if (message === undefined && !hasCommits(store, draft, auth)) {
+    if (branch !== undefined || push) throw new Problem('invalid_arguments', say.branchNeedsMessage);
+    const own = agentsBranch(git);
+    const isElsewhere =
+      own &&
+      decide(auth, [{ kind: 'git', operation: 'commit' }]).verdict !== 'deny' &&
+      own !== (await readHead(await context.workspace.repository())).branch;
+    if (isElsewhere) throw draftProblems.nothingCommitted(own);
+    return undefined;
+  }
+  const wish = { message, branch, push, pullRequest };
+  await inRepository(context, [{ kind: 'git', operation: 'commit' }], async (repository) => {
+    const destination = await destinationOf(repository, store, draft, branch);
+    if (!git.head && branch === undefined) requireSeenBranch(context, destination.branch);
+    await commitEffects({ repository, store, auth, draft }, destination, wish);
+  });
+  return wish;
 }
 
 /** Opens the review, and waits with it. It changes no file itself: the answer is carried out as a step of its own. */
-export function submitStep(
-  project: Project,
-  { summary, message: given, branch, include = [], despite_checks }: Wish,
-): Step<Omit<Submission, 'id'>> {
+export function submitStep(project: Project, asked: Wish): Step<Omit<Submission, 'id'>> {
+  const { summary, include = [], despite_checks } = asked;
   return {
     async first(context) {
       const { workspace, store, session } = context;
@@ -47,30 +82,35 @@ export function submitStep(
     async prepare(context) {
       const { store, session, auth } = context;
       const { role, draftId: draft } = session;
-      // A merge lands only as a commit.
-      const message = given ?? draftMerge(store, draft)?.message;
-      if (branch !== undefined && message === undefined) throw new Problem('invalid_arguments', say.branchNeedsMessage);
       if (draftsBeneath(store, draft).length > 0) throw new Problem('task_state', say.subtaskReports);
-      if (!holdsWork(store, draft)) throw new Problem('no_change', say.nothingToSubmit);
-      const commit = message === undefined ? undefined : { draft, message, branch, hooks: auth.policy.runsHooks };
-      // So that the person is not asked about a commit that would be denied.
-      if (commit) await commitEffects(context, commit);
-      const plan = { role, draft, summary, commit, approval: auth.policy.settings.approval };
-      return { ...bookkeeping(`draft ${draft}`, plan), denialKeys: [draftKey(store, draft, commit)], takesLong: true };
+      const hasEdits = draftEdits(store, draft).length > 0;
+      const git = draftGit(store, draft);
+      if (!hasEdits && !git.unfinished && !hasCommits(store, draft, auth))
+        throw new Problem('no_change', lines(say.nothingToSubmit, staysBehind(git)));
+      const wish = await commitWishOf(context, asked);
+      const plan = { role, draft, summary, wish, approval: auth.policy.settings.approval };
+      return { ...bookkeeping(`draft ${draft}`, plan), denialKeys: [draftKey(store, draft, wish)], takesLong: true };
     },
 
     async perform({ plan, id }, run) {
       const { store, session, mayQuote, waitForAnswer, progress, language } = run;
+      // Hooks come first, as a formatter's changes would outdate the checks.
+      const wish = plan.wish && (await passHooks(plan.draft, plan.wish, run));
       await runChecks(project, plan.draft, run, despite_checks);
-      const request = await openReview(project, { ...plan, id, agent: session.agent }, mayQuote);
+      const request = await openReview(
+        project,
+        { ...plan, wish, askedWith: plan.wish, id, agent: session.agent },
+        mayQuote,
+      );
       await waitForAnswer(request);
       const show = (text: Text, seconds: number) => progress({ progress: seconds, message: text[language] });
       const outcome = await showingInstall(store, reviewOutcome(project, request.serial), show, request.serial);
       if (!outcome) return { status: 'failed', code: 'cancelled', text: say.stillInInbox(plan.draft), isLogged: true };
       // The person reads the outcome too, so what only the agent needs is added here.
-      const wayOn =
-        branch !== undefined && outcome.status === 'done' && commitOfCall(store, id) && goOnFromBranch(branch);
-      return { ...outcome, text: lines(outcome.text, wayOn || undefined), isLogged: true };
+      const { branch } = reviewTerms(store, request.serial);
+      const hasLanded = outcome.status === 'done';
+      const notes = [branch !== undefined && goOnFromBranch(branch), staysBehind(draftGit(store, plan.draft))];
+      return { ...outcome, text: lines(outcome.text, ...(hasLanded ? notes : [])), isLogged: true };
     },
   };
 }

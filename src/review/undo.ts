@@ -1,5 +1,6 @@
 import type { Text } from '../base/text.ts';
 import type { Changeset } from '../files/change.ts';
+import { takesBackCommits } from '../messages/git-drafts.ts';
 import type { Project } from '../project/project.ts';
 import { leftovers } from '../records/leftovers.ts';
 import { draftEdits } from '../store/drafts.ts';
@@ -14,6 +15,8 @@ export interface OfferedUndo {
   readonly changes: Changeset;
   /** The files that it leaves, as they were changed since. */
   readonly skipped: readonly string[];
+  /** What it takes back besides files. */
+  readonly commits?: Text;
   /** What it will not take back. */
   readonly stays: readonly Text[];
   /** Set if it undoes a discard. The changes then go back into this draft. */
@@ -36,6 +39,7 @@ export async function offerUndo(project: Project, target: UndoTarget, skipChange
     serials: plan.rows.map(({ serial }) => serial),
     changes: plan.changes,
     skipped: plan.skipped,
+    commits: plan.branch && takesBackCommits(plan.branch.name, plan.branch.to),
     stays: await leftovers(project, target, plan),
     carryOut: () => undo(project, plan),
   };

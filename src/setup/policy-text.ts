@@ -75,7 +75,7 @@ function observe(found: Findings, choices: Choices, notes: Notes, reading: strin
     entry(
       'git',
       `allowed_operations: [status, diff, log, ${isDaily ? 'show, fetch, ' : ''}branch]`,
-      'deny_operations: ["push --force", rebase]',
+      'deny_operations: ["push --force"]',
     ),
   ];
 }

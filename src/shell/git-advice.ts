@@ -252,19 +252,18 @@ function isLocal(git: readonly string[]): boolean {
 }
 
 /**
- * Whether it runs git, and only to look or to change files, which the sandbox's private repository can do. What is
- * meant to last, such as a commit, would be lost there. An alias or an unknown subcommand could be either.
+ * Whether it runs git, and only to look or to change files, which the sandbox's private repository can do. Outside a
+ * draft, what is meant to last, such as a commit, would be lost there. An alias or an unknown subcommand could be either.
  */
 export function isLocalGitCommand(words: readonly string[]): boolean {
   const gits = invocations(words).filter(isGit);
   return gits.length > 0 && gits.every(isLocal);
 }
 
-/** The branch that the command would create. */
-export function createdBranch(words: readonly string[]): string | undefined {
-  const call = gitToolCall(words);
-  const creates = invocations(words)
-    .find(isGit)
-    ?.some((word) => ['-b', '-c', '--create', 'branch'].includes(word));
-  return call?.operation === 'branch' && creates ? call.branch : undefined;
-}
+const REMOTE = wordSet('push pull fetch clone ls-remote send-email request-pull');
+
+/** Whether it runs git to talk to a remote. */
+export const needsRemote = (words: readonly string[]) =>
+  invocations(words)
+    .filter(isGit)
+    .some((git) => REMOTE.has(readArguments(git.slice(1), GLOBAL_VALUED, 'options-first').operands[0] ?? ''));

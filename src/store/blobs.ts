@@ -54,6 +54,7 @@ export function deleteUnusedBlobs(store: Store): void {
     `WITH used (hash) AS MATERIALIZED (
        SELECT atom FROM changesets, json_tree(changes) WHERE key = 'blob'
        UNION SELECT atom FROM draft_files, json_tree(change) WHERE key = 'blob'
+       UNION SELECT atom FROM draft_git, json_tree(commits) WHERE key = 'blob'
        UNION SELECT atom FROM reviews, json_tree(terms) WHERE key = 'blob'
        UNION SELECT baseline FROM task_files WHERE baseline IS NOT NULL)
      DELETE FROM blobs WHERE hash NOT IN (

@@ -1,4 +1,4 @@
-import type { Changeset, Entry, FileChange, Update } from '../files/change.ts';
+import type { BranchSwitch, Changeset, Entry, FileChange, Update } from '../files/change.ts';
 import { deleteUnusedBlobs, loadBlob, saveBlob } from './blobs.ts';
 import type { Store, StoreReader } from './store.ts';
 
@@ -47,13 +47,14 @@ export function insertChangeset(
     changes.map((change) => ({ ...change, before: save(change.before), after: save(change.after) })),
   );
   return store.run(
-    "INSERT INTO changesets VALUES (NULL, ?, ?, 'applying', ?, ?, ?, ?, NULL)",
+    "INSERT INTO changesets VALUES (NULL, ?, ?, 'applying', ?, ?, ?, ?, NULL, ?)",
     id,
     task,
     Date.now(),
     bytes,
     stored,
     JSON.stringify(pending),
+    pending.branch?.canUndo ? JSON.stringify(pending.branch) : null,
   ).rowid;
 }
 
@@ -102,6 +103,11 @@ export function unfinishedChangesets(store: StoreReader): JournalRow[] {
 export function loadPending(store: StoreReader, serial: number): Pending {
   const row = store.get<{ pending: string | null }>('SELECT pending FROM changesets WHERE serial = ?', serial);
   return JSON.parse(row?.pending ?? '{"copies":[]}');
+}
+
+export function branchMovedBy(store: StoreReader, serial: number): BranchSwitch | undefined {
+  const row = store.get<{ branch: string | null }>('SELECT branch FROM changesets WHERE serial = ?', serial);
+  return row?.branch ? JSON.parse(row.branch) : undefined;
 }
 
 export interface Edit {

@@ -8,7 +8,7 @@ export interface GateCommit {
 }
 
 export function recordCommit(store: Store, { sha, id }: Omit<GateCommit, 'time'>): void {
-  store.run('INSERT OR IGNORE INTO commits VALUES (?, ?, ?)', sha, id, Date.now());
+  store.run('INSERT OR REPLACE INTO commits VALUES (?, ?, ?)', sha, id, Date.now());
 }
 
 /** The commits made through the gate since `time`, newest first. */
@@ -16,10 +16,9 @@ export function commitsSince(store: StoreReader, time: number): GateCommit[] {
   return store.all('SELECT sha, id, time FROM commits WHERE time >= ? ORDER BY rowid DESC', time);
 }
 
-/** The latest that the call `id` made. */
-export function commitOfCall(store: StoreReader, id: string): string | undefined {
-  return store.get<GateCommit>('SELECT sha FROM commits WHERE id = ? ORDER BY rowid DESC', id)?.sha;
-}
+/** Those that the call `id` made, oldest first. */
+export const commitsOfCall = (store: StoreReader, id: string) =>
+  store.all<GateCommit>('SELECT sha FROM commits WHERE id = ? ORDER BY rowid', id).map(({ sha }) => sha);
 
 /** The task that made it, if it was made through the gate. */
 export function taskOfCommit(store: StoreReader, sha: string): string | undefined {

@@ -8,8 +8,6 @@ import type { Store, StoreReader } from './store.ts';
 export interface Marks {
   /** The words of a command whose rule's own `write_paths` apply. */
   readonly byCommand?: readonly string[];
-  /** It is as `git merge` left it, which needs no rule for writing. */
-  readonly byMerge?: boolean;
   /** It is on a path that the policy does not list. The review says so, and its yes stands in for a rule. */
   readonly offered?: boolean;
 }
@@ -56,7 +54,7 @@ export function draftVersion(store: StoreReader, id: string): number {
 }
 
 const HOLDS_WORK = `(EXISTS (SELECT 1 FROM draft_files WHERE draft = id AND NOT idle)
-                     OR id IN (SELECT draft FROM draft_merges))`;
+                     OR id IN (SELECT draft FROM draft_git WHERE holds_work))`;
 
 /** Those that have changes or wait in a review, latest first. */
 export function draftRows(store: StoreReader): DraftRow[] {
@@ -81,7 +79,7 @@ function select(store: StoreReader, id: string, condition: string, ...values: st
 
 /** What would land. Parents come first. */
 export const draftEdits = (store: StoreReader, id: string) => select(store, id, 'NOT idle');
-/** The edits that are nothing but a revert. The agent sees them, and they do not land. */
+/** The edits that are nothing but a revert or a pin. The agent sees them, and they do not land. */
 export const idleEdits = (store: StoreReader, id: string) => select(store, id, 'idle');
 export const draftEdit = (store: StoreReader, id: string, path: string) => select(store, id, 'path = ?', path)[0];
 
@@ -112,6 +110,26 @@ export const draftHashes = (store: StoreReader, id: string) =>
   Object.fromEntries(
     store.all<{ path: string; after: string }>(RESULTS, id).map(({ path, after }) => [path, sha256(after)]),
   );
+
+/** An edit that changes nothing. It keeps a file as the agent has it, while the agent has a `HEAD` of its own. */
+export const pin = (path: string, entry: Entry | null): DraftEdit => ({ path, before: entry, after: entry, role: '' });
+
+/** The paths that it pins. */
+export function pinnedPaths(store: StoreReader, id: string): string[] {
+  const sql = "SELECT path FROM draft_files WHERE draft = ? AND idle AND json_type(change, '$.reverted') IS NULL";
+  return store.all<{ path: string }>(sql, id).map(({ path }) => path);
+}
+
+/** Adds pins where the draft has no edit. They change nothing that a review shows, so its version stays. */
+export function addPins(store: Store, id: string, entries: ReadonlyMap<string, Entry | null>): void {
+  for (const [path, entry] of entries)
+    store.run(
+      'INSERT OR IGNORE INTO draft_files VALUES (?, ?, 1, ?)',
+      id,
+      path,
+      stringifyWithBlobs(store, pin(path, entry)),
+    );
+}
 
 export interface DraftUpdate {
   readonly edits?: readonly DraftEdit[];

@@ -6,7 +6,19 @@ import type { Hunk } from '../files/hunks.ts';
 import { parseWithBlobs, stringifyWithBlobs } from './blobs.ts';
 import type { Store, StoreReader } from './store.ts';
 
-export interface ReviewTerms {
+/** What is to become of a draft in git. With this, its commits land, and not only its files. */
+export interface CommitWish {
+  /** For a commit of what is uncommitted. */
+  readonly message?: string;
+  /** In place of the one that the agent is on. In a review's terms it is set unless that is the person's current branch. */
+  readonly branch?: string;
+  readonly push?: boolean;
+  readonly pullRequest?: { readonly title: string; readonly body: string };
+  /** The person's commit hooks have run on it, and passed. */
+  readonly hooksPassed?: boolean;
+}
+
+export interface ReviewTerms extends CommitWish {
   /** The version of the draft that was shown. */
   readonly version: number;
   /** One for each preview that can be answered, with the two sides of its diff. */
@@ -25,9 +37,7 @@ export interface ReviewTerms {
   readonly head?: string;
   /** The command lines that a yes runs afterwards. */
   readonly installs?: readonly string[];
-  readonly message?: string;
-  readonly branch?: string;
-  /** What it said of the commit, beyond the draft itself. */
+  /** What it said of the commits, beyond the draft itself. Without these, only files land. */
   readonly commitFacts?: readonly string[];
 }
 

@@ -219,5 +219,24 @@ export const MIGRATIONS: readonly string[] = [
   -- The next submit finds such a conflict again, and marks it.
   UPDATE draft_files SET change = json_remove(change, '$.theirs');
   ALTER TABLE drafts ADD COLUMN notes TEXT NOT NULL DEFAULT '{}'; -- JSON
+
+  CREATE TABLE draft_git (
+    draft TEXT PRIMARY KEY,
+    state TEXT NOT NULL, -- JSON
+    commits TEXT NOT NULL, -- JSON; contents are blobs
+    holds_work INTEGER NOT NULL
+  ) WITHOUT ROWID;
+  -- A merge that a draft held is now one that is in progress there. What it brought is no edit of the agent's.
+  INSERT INTO draft_git SELECT draft, json_object(
+    'head', json_object('branch', coalesce('refs/heads/' || branch, ''), 'commit', merge ->> '$.ours'),
+    'merging', merge ->> '$.theirs', 'unfinished', 'merge', 'message', merge ->> '$.message', 'moves', 1,
+    'bases', json_array(merge ->> '$.ours', merge ->> '$.theirs'),
+    'anchors', json_array(merge ->> '$.ours', merge ->> '$.theirs')
+  ), '[]', 1 FROM draft_merges LEFT JOIN seen_branches ON task = draft;
+  UPDATE draft_files SET idle = 1, change = json_set(change, '$.before', change -> '$.after') WHERE change ->> '$.byMerge';
+  DROP TABLE draft_merges;
+
+  -- JSON: the branch that a landing moved, for its undo.
+  ALTER TABLE changesets ADD COLUMN branch TEXT;
   `,
 ];

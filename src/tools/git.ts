@@ -32,7 +32,7 @@ const FIELDS: Record<GitOperation, readonly string[]> = {
 };
 
 const IN_A_DRAFT =
-  " In a draft, `submit` makes the commit, and finishes a merge. For a new branch, give `submit` its `branch`: that needs no further question, while the branch operation does, and switches the person's own checkout.";
+  ' In a draft, your commits, branches and merges are private and unasked; `submit` lands them, and can push and open a pull request with the same yes.';
 
 function description(permissions: Permissions | undefined): string {
   const operations = permissions ? allowedGitOperations(permissions) : GIT_OPERATIONS;
@@ -40,8 +40,8 @@ function description(permissions: Permissions | undefined): string {
   const protectedBranches = listed.length > 0 ? listed : ['main', 'master', "the remote's default"];
   const writes = operations.some(addsToBranch);
   return (
-    `Uses git; shell_exec cannot. Operations you may use:\n${operations.map((name) => `- ${USES[name]}\n`).join('')}` +
-    'There is no other: no force, rebase, reset or stash. Those that change something need a purpose.' +
+    `Uses git. Operations you may use:\n${operations.map((name) => `- ${USES[name]}\n`).join('')}` +
+    'Those that change something need a purpose.' +
     (permissions?.policy.data.mode === 'draft' && writes ? IN_A_DRAFT : '') +
     listing('Protected branches', writes ? protectedBranches : [])
   );
@@ -88,14 +88,19 @@ export const git = defineToolOfSteps(declaration, async ({ operation, purpose: w
   const given = Object.entries(fields).filter(([, value]) => value && value.length > 0);
   const stray = given.find(([field]) => !FIELDS[operation].includes(field));
   if (stray) throw gitProblems.strayField(operation, stray[0]);
-  const step = await stepFor(operation, Object.fromEntries(given));
+  const args = Object.fromEntries(given);
+  const outside = await stepFor(operation, args);
+  const { inCopyStep, runsInCopy } = await import('../steps/git/in-copy.ts');
+  let step = outside;
   return {
-    ...step,
+    writes: (context) => outside.writes === true && !runsInCopy(context, operation),
     async prepare(context) {
+      step = runsInCopy(context, operation) ? inCopyStep(operation, args) : outside;
       const action = await step.prepare(context);
       // Last, so that the agent is not sent to find a purpose for something that is refused anyway.
-      if (!why && gitRisk(operation) === 'high') throw gitProblems.needsField(operation, 'purpose');
+      if (!why && step === outside && gitRisk(operation) === 'high') throw gitProblems.needsField(operation, 'purpose');
       return action;
     },
+    perform: (permit, context) => step.perform(permit, context),
   };
 });

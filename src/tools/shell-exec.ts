@@ -15,7 +15,9 @@ function description(permissions: Permissions | undefined): string {
       ? ''
       : ' It runs in a sandbox. It reaches only the hosts and ports listed here, and those that its own rule gives when it is the only command of the line. Files that it changes are judged like edits.';
   const git = gitHistory
-    ? ' Git commands that only look or change files work here; to commit, switch or push, use the git tool.'
+    ? permissions?.policy.data.mode === 'draft'
+      ? " Git works here as usual, in a private repository whose commits land with submit. The person's branches are person/*. To fetch or push, use the git tool."
+      : ' Git commands that only look or change files work here; to commit, switch or push, use the git tool.'
     : ' Use the git tool for git.';
   return (
     `Runs a bash command line, and returns its output and exit code.${staging}${git}` +

@@ -9,10 +9,16 @@ export const submit = defineToolOfSteps(
     needsDraft: true,
     offeredTo: (permissions) => canWrite(permissions) || canRun(permissions),
     description: () =>
-      "Runs the project's checks, asks the person to review your draft, and applies it to their files on a yes. Until then, none of your changes has reached them. Call it once, when the task is finished.",
+      "Runs the project's checks, asks the person to review your draft, and applies it on a yes, with your commits. Until then, none of your changes has reached them. Call it once, when the task is finished.",
     schema: {
       summary: z.string().trim().min(1).max(10_000).describe("What you changed and why, in the person's language."),
-      message: z.string().trim().min(1).max(60_000).optional().describe('Also commits the draft, with this message.'),
+      message: z
+        .string()
+        .trim()
+        .min(1)
+        .max(60_000)
+        .optional()
+        .describe('Commits what is uncommitted, with this message.'),
       despite_checks: z
         .boolean()
         .optional()
@@ -29,7 +35,12 @@ export const submit = defineToolOfSteps(
         .min(1)
         .max(250)
         .optional()
-        .describe("With a message: commits to this new branch instead, and leaves the person's files as they are."),
+        .describe("Puts the commits on this new branch, and leaves the person's files as they are."),
+      push: z.boolean().optional().describe('Pushes the branch, with the same yes.'),
+      pull_request: z
+        .strictObject({ title: z.string().trim().min(1).max(250), body: z.string().max(60_000) })
+        .optional()
+        .describe('Pushes, and opens this pull request, with the same yes.'),
     },
   },
   async (args, project) => (await import('../review/submit-step.ts')).submitStep(project, args),

@@ -7,7 +7,7 @@ import type { Text } from '../base/text.ts';
 import { Turns } from '../base/turns.ts';
 import { CAN_HOLD } from '../files/held.ts';
 import { bytesOnDisk, clearTree } from '../files/walk.ts';
-import { PrivateRepository } from '../git/private/private-repository.ts';
+import { type Position, PrivateRepository } from '../git/private/private-repository.ts';
 import { fileFault } from '../messages/files.ts';
 import { folderHidden } from '../messages/sandbox.ts';
 import * as say from '../messages/working-copy.ts';
@@ -20,6 +20,7 @@ import { replacePath } from '../sandbox/relocate.ts';
 import { type Command, Sandbox } from '../sandbox/run.ts';
 import type { Touch } from './ledger.ts';
 import { Outputs } from './outputs.ts';
+import { pruneRepositories, repositoryFolder, runConfinedGit } from './repositories.ts';
 import { shownBy } from './shown.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 import type { Touches } from './sort.ts';
@@ -37,9 +38,11 @@ export interface Owner {
   readonly linkedRoot?: string;
   readonly stateFolder: string;
   /** In a draft, what commands write stays in the copy until a snapshot takes it. Without an `id`, the copy is a spare. */
-  readonly draft?: { readonly id?: string; readonly layer: DraftLayer };
+  readonly draft?: { readonly id?: string; readonly layer: DraftLayer; position(): Position };
   /** Whether a draft still waits for someone to go on with it. */
   isAlive(draft: string): boolean;
+  /** Whether a running agent works in it. */
+  isHeld(draft: string): boolean;
 }
 
 export interface PlannedCommand extends Command {
@@ -49,6 +52,8 @@ export interface PlannedCommand extends Command {
   onFollowed?(): void;
   /** Of its output, only dependency folders and what its own rule adds are kept. */
   readonly onlyDependencies?: boolean;
+  /** It gets a repository of its own, with the person's hooks as they are and these files in its git directory. */
+  readonly gitFiles?: Readonly<Record<string, string>>;
 }
 
 /** A command that has ended. Call `release` when its changes have been dealt with. */
@@ -67,10 +72,10 @@ export interface FinishedCommand {
   writes(): Promise<Snapshot & { readonly kept: Outputs }>;
   /** Outside a draft: puts back what `writes` gave, so that other commands can run while the person is asked. */
   stepAside(): Promise<void>;
-  /** How many stashes the task has. */
-  stashes(): number;
-  /** Lets the task's later commands have the stash and the index that it left. Returns notes for the reply. */
-  keepGit(): Promise<readonly Text[]>;
+  /** What the agent must be told of what it has done with git. */
+  readonly gitNotes: readonly Text[];
+  /** Outside a draft: brings back the stashes that it used up, as its changes were refused. */
+  restoreStashes(): Promise<void>;
   /** Turns the path at which the command saw the project into the real one. */
   respell(output: string): string;
   release(): Promise<void>;
@@ -89,6 +94,8 @@ export class Commands {
   private readonly running = new Set<PlannedCommand>();
   /** How many commands have not been released. */
   private held = 0;
+  /** The latest command, in whose sandbox the gate runs git. */
+  private latest: Pick<Parameters<typeof runConfinedGit>[0], 'like' | 'site'> | undefined;
 
   /** With `isAside`, it runs one command apart from the task's others. */
   constructor(
@@ -103,14 +110,14 @@ export class Commands {
 
   /** Whether closing it now would end a command, or lose a stash. */
   get isBusy(): boolean {
-    return this.held > 0 || Boolean(this.parts?.repository.stashes);
+    return this.held > 0 || (!this.owner.draft && Boolean(this.parts?.repository.state?.stashes.length));
   }
 
   /** Finds what the running commands have written by now, and shows them what has changed at the `drafted` paths. */
   async catchUp(drafted: readonly string[] = []): Promise<void> {
     this.parts?.copy.draftChanged(drafted);
-    // Later commands see to it themselves. A round that fails leaves its paths in doubt for the next.
-    if (this.running.size > 0) await this.copy?.follow().catch(() => {});
+    // Later commands see to it themselves. But file tools read the person's files wherever no pin stands yet.
+    if (this.running.size > 0 || this.parts?.repository.standsStill) await this.keepUp();
   }
 
   /** After a change: these touches are dealt with, and the copy is to have what lies beneath them. */
@@ -118,7 +125,7 @@ export class Commands {
     const copy = this.parts?.copy;
     if (touches.size > 0) await copy?.inTurn(async () => copy.settle(touches));
     copy?.draftChanged(drafted);
-    if (this.running.size > 0) await this.copy?.follow().catch(() => {});
+    if (this.running.size > 0) await this.keepUp();
   }
 
   async run(backend: Backend, command: PlannedCommand): Promise<FinishedCommand> {
@@ -158,6 +165,20 @@ export class Commands {
     this.parts = undefined;
     await closing;
     await copy?.close(id !== undefined && this.owner.isAlive(id) ? id : undefined);
+    const { stateFolder, isAlive, isHeld } = this.owner;
+    if (copy) await pruneRepositories(stateFolder, (draft) => isAlive(draft) || (draft !== id && isHeld(draft)));
+  }
+
+  /** Follows the person's files and commits. A round that fails leaves its paths in doubt for the next. */
+  private async keepUp(): Promise<void> {
+    const { copy } = this;
+    const follow = async () => {
+      // First, as the files must stand still once the agent has moved its `HEAD`.
+      await copy?.repository?.look();
+      await copy?.follow();
+      await copy?.repository?.follow(shownBy(copy));
+    };
+    await follow().catch(() => {});
   }
 
   private async runAside(backend: Backend, command: PlannedCommand): Promise<FinishedCommand> {
@@ -179,7 +200,19 @@ export class Commands {
       isAlive,
     );
     const copy = new WorkingCopy(root, berth, draft?.layer, view.shared);
-    const repository = new PrivateRepository(root, berth.folder, { mounts: backend !== 'srt' });
+    const folder = join(berth.folder, 'git');
+    const repository = new PrivateRepository(root, folder, {
+      mounts: backend !== 'srt',
+      draft:
+        draft?.id === undefined
+          ? undefined
+          : { folder: repositoryFolder(realpathSync(stateFolder), draft.id), position: draft.position },
+      confined: (script, mounts) => {
+        if (!this.latest) throw new Error('git cannot run before the first command');
+        return runConfinedGit({ root, folder, ...this.latest }, script, mounts);
+      },
+    });
+    copy.repository = repository;
     this.parts = { copy, repository, sandbox: new Sandbox(root, berth.folder) };
     return this.parts;
   }
@@ -187,6 +220,7 @@ export class Commands {
   /** Brings the copy up to date for a command. */
   private async prepare(copy: WorkingCopy, { view, fresh, background, cwd, onCopied }: PlannedCommand) {
     const { touched } = copy.ledger;
+    await copy.repository?.look();
     await copy.follow(view.shared, { onCopied });
     // A rule's extras are not for what nobody will review: refused files, ignored settings, or output that is kept.
     const couldSteer = (path: string, { refusal, ignoredAt, stats }: Touch) =>
@@ -228,7 +262,16 @@ export class Commands {
       paths: [...command.mounts, ...view.linked.values()],
       dependencies: dependencies.map((path) => join(root, path)),
     });
-    const git = await repository.prepare(shownBy(copy), { history: command.gitHistory, fresh: command.fresh });
+    this.latest = { like: command, site: { stateFolder, machine } };
+    const wishes = { history: command.gitHistory, keepsCommits: command.keepsCommits, hooks: command.hooks };
+    const gitLimits = await repository.follow(shownBy(copy), wishes, { isAlone: this.running.size === 0 });
+    if (view.hooks !== repository.hooksFolder) {
+      view.hooks = repository.hooksFolder;
+      await copy.follow(view.rules, { thorough: true });
+      await repository.follow(shownBy(copy));
+    }
+    const own = command.fresh || command.gitFiles ? await repository.fresh(command.gitFiles) : undefined;
+    const stashes = repository.state?.stashes ?? [];
     const since = ++ledger.clock;
     const written = () => ledger.touched.entries().filter(([, { at }]) => at >= since);
     // Output is copied into the project with its holes filled in.
@@ -241,7 +284,15 @@ export class Commands {
         : 0;
     const bytesWritten = () => copy.scan().then(() => written().reduce((sum, touch) => sum + weigh(touch), 0));
 
-    const site = { ...git, linkedRoot, files, dependencies, stateFolder, machine, bytesWritten };
+    const site = {
+      ...(own ?? repository.mounts()),
+      linkedRoot,
+      files,
+      dependencies,
+      stateFolder,
+      machine,
+      bytesWritten,
+    };
     const started = () => {
       command.onStart?.();
       onStart();
@@ -250,6 +301,7 @@ export class Commands {
       sandbox.run(backend, { ...command, onStart: started }, site),
     );
     onStart();
+    const gitNotes = [...(await repository.look().catch(() => [])), ...repository.takeNews()];
     if (typeof ending !== 'number' && ending.error instanceof Overflow) copy.settle(written());
 
     const staging = join(copy.berth.folder, 'trash', newId());
@@ -274,18 +326,18 @@ export class Commands {
       ending,
       hidden: new Map(view.hidden.entries().filter(([path]) => !ledger.touched.get(path)?.stats)),
       hiddenPackages: packagesOutside(root, machine),
-      gitLimits: git.notes,
+      gitLimits,
+      gitNotes,
       writes: () => snapshot().then((all) => ({ ...all, kept: new Outputs(copy, all.outputs, machine, staging) })),
       stepAside,
-      stashes: () => repository.stashes,
-      keepGit: git.keep,
+      restoreStashes: () => repository.restore(stashes),
       respell: (output: string) => (backend === 'srt' ? replacePath(output, files, root) : output),
       release: async () => {
-        await git.release();
+        await own?.release();
         if (copy.isLost) return;
         await stepAside();
         const hasOverflowed = typeof ending !== 'number' && ending.error instanceof Overflow;
-        if (hasOverflowed || this.running.size > 0) await copy.follow().catch(() => {});
+        if (hasOverflowed || this.running.size > 0) await this.keepUp();
         await (this.held === 1 ? copy.emptyTrash() : clearTree(staging)).catch(() => {});
       },
     };
@@ -295,14 +347,15 @@ export class Commands {
   private async whileFollowing(copy: WorkingCopy, command: Command, run: () => Promise<number>) {
     // A round that fails leaves its paths in doubt for the next.
     const keepUp = async () => {
-      if (CAN_HOLD) await copy.follow().catch(() => {});
+      await this.keepUp();
       for (const each of this.running) each.onFollowed?.();
     };
     const sweep = async () => {
       for (let took = 0; this.running.has(command); ) {
         await pause(Math.max(SWEEP_EVERY_MS, took * REST_PER_SWEEP), undefined, { ref: false });
         const began = performance.now();
-        if (copy.isBlind && this.running.has(command)) await keepUp();
+        // A commit makes no event, whoever makes it.
+        if (this.running.has(command) && (copy.isBlind || copy.repository?.isOutOfStep)) await keepUp();
         took = performance.now() - began;
       }
     };

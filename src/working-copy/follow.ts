@@ -26,6 +26,8 @@ export interface Round {
   /** The file system may be able to share a file's blocks with its copy. */
   readonly canClone: boolean;
   onCopied(): void;
+  /** While the copy stands still: is told of a path that the person has changed, and says whether it stays as it is. */
+  keeps?(path: string): boolean;
 }
 
 const sourceOf = ({ stats, entry }: Original) => (entry && entry.type !== 'folder' ? entry : stampOf(stats));
@@ -123,7 +125,7 @@ function record({ ledger, copyWatch, isUnused }: Round, path: string, placed: Pl
 async function remove(round: Round, path: string): Promise<void> {
   const { files, ledger, view } = round;
   for (const name of ledger.placed.namesIn(path)) await remove(round, childOf(path, name));
-  if (!ledger.placed.get(path)) return;
+  if (!ledger.placed.get(path) || round.keeps?.(path)) return;
   await holding(files, parentOf(path), 'change', (held) => {
     const place = `${held}/${nameOf(path)}`;
     const present = statsAt(place);
@@ -145,6 +147,7 @@ async function remove(round: Round, path: string): Promise<void> {
 async function put(round: Round, path: string, place: string, original: Original): Promise<void> {
   const { files, ledger, staged, isUnused } = round;
   const { stats } = original;
+  if (round.keeps?.(path)) return;
   // Until a command has run, the ledger is exact.
   const present = isUnused && !ledger.placed.get(path) ? undefined : statsAt(place);
   const isReplaceable = mayReplace(round, path, present);

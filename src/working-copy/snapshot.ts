@@ -4,6 +4,7 @@ import { bytesOf, type Entry, type FileChange, isFolder, sameEntry } from '../fi
 import { statsInside } from '../files/freshness.ts';
 import { isAtOrBelow, nameOf } from '../files/paths.ts';
 import { breathe, outlastTick } from '../files/walk.ts';
+import { holdsPlaceholder } from '../git/private/placeholders.ts';
 import { changesetTooLarge } from '../messages/limits.ts';
 import * as say from '../messages/working-copy.ts';
 import { dependencyFolderOf } from '../policy/names.ts';
@@ -151,7 +152,8 @@ async function readChanges(copy: WorkingCopy, touches: Touches, problems: Map<st
       const isLarge = (touch.stats?.size ?? 0) > LIMITS.fileBytes;
       const change =
         isLarge && (await isAsPersons(copy, path, touch.stats)) ? undefined : await readChange(copy, path, touch);
-      if (change && !sameEntry(change.before, change.after)) {
+      // A checkout writes a placeholder where its commit has a hidden file.
+      if (change && !sameEntry(change.before, change.after) && !holdsPlaceholder(change.after)) {
         changes.push(change);
         bytes += (bytesOf(change.before)?.length ?? 0) + (bytesOf(change.after)?.length ?? 0);
       } else {

@@ -4,7 +4,7 @@ import type { Entry } from '../files/change.ts';
 import { defaultMode } from '../files/entries.ts';
 import { statsInside } from '../files/freshness.ts';
 import { PathMap } from '../files/path-map.ts';
-import { childOf, isInside, nameOf, parentOf, realOrNothing, statOrNothing } from '../files/paths.ts';
+import { childOf, isAtOrBelow, isInside, nameOf, parentOf, realOrNothing, statOrNothing } from '../files/paths.ts';
 import { entriesIn, type Layer, statsOf, type Tree } from '../files/tree.ts';
 import { ifReadable, SETTLING_MS, touchedAfter, within } from '../files/walk.ts';
 import type { CommandView } from '../policy/command-view.ts';
@@ -27,6 +27,8 @@ export interface Original {
 export interface DraftLayer extends Layer {
   /** `isNew`: it holds nothing of the person's. */
   readonly paths: PathMap<{ readonly stats: Stats | null; readonly entry: Entry | null; readonly isNew: boolean }>;
+  /** Keeps these paths as they are for the agent, whatever the person's files have there. */
+  pin?(entries: ReadonlyMap<string, Entry | null>): Promise<void>;
 }
 
 /** What a folder is to commands: nothing, a place for something shown, or the way to something readable. */
@@ -57,6 +59,8 @@ export class View {
   readonly tree: Tree;
   /** Rises when what is hidden changes. */
   version = 0;
+  /** The project's folder of git hooks. It is shown though git ignores it, as husky's does. */
+  hooks: string | undefined;
   private standings = new Map<string, Standing>();
   private startedAt = 0;
 
@@ -86,6 +90,11 @@ export class View {
   /** Whether the draft has a change at or below `path`. */
   isDrafted(path: string): boolean {
     return this.draft?.paths.at(path) !== undefined;
+  }
+
+  /** Whether the draft has a change at that very path. */
+  hasDrafted(path: string): boolean {
+    return this.draft?.paths.get(path) !== undefined;
   }
 
   isOnTheWay(folder: string): boolean {
@@ -184,7 +193,7 @@ export class View {
   private standingOfFile(path: string): Standing {
     if (this.rules.readable(path, false, this.ignored.at(path))) return 'on the way';
     const isAgents = this.draft?.paths.get(path)?.isNew && !statOrNothing(join(this.root, path));
-    return isAgents || this.rules.alsoShown(path, false) ? 'shown' : 'none';
+    return isAgents || parentOf(path) === this.hooks || this.rules.alsoShown(path, false) ? 'shown' : 'none';
   }
 
   private standingOf(folder: string): Standing {
@@ -198,7 +207,8 @@ export class View {
     const { rules } = this;
     const isDenied = rules.denied(folder, true);
     if (!isDenied && rules.readable(folder, true, this.ignored.at(folder))) return 'on the way';
-    const isNamed = rules.alsoShown(folder, true) || this.draft?.paths.get(folder)?.isNew;
+    const leadsToHooks = this.hooks !== undefined && isAtOrBelow(folder, this.hooks);
+    const isNamed = leadsToHooks || rules.alsoShown(folder, true) || this.draft?.paths.get(folder)?.isNew;
     let standing: Standing = isNamed && !isDenied ? 'shown' : 'none';
     if (this.generated.paths.some((path) => isInside(folder, path))) standing = 'shown';
     const isWorthEntering =

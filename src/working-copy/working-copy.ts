@@ -22,6 +22,7 @@ import { hold, holding, isOutOfReach } from '../files/held.ts';
 import { nameOf, parentOf } from '../files/paths.ts';
 import type { Layer } from '../files/tree.ts';
 import { below, clearTree, permissions, statsAt } from '../files/walk.ts';
+import type { PrivateRepository } from '../git/private/private-repository.ts';
 import { notRegular } from '../messages/files.ts';
 import { fileTooLarge } from '../messages/limits.ts';
 import { copyLost } from '../messages/working-copy.ts';
@@ -31,6 +32,7 @@ import { bringPaths } from './follow.ts';
 import { Ledger, stampOf, type Touch } from './ledger.ts';
 import { isTooDeep, type Scan, scanPaths } from './scan.ts';
 import type { Berth, Claim } from './spares.ts';
+import { keeping } from './stand-still.ts';
 import { type DraftLayer, isGit, isUnspellable, View, type ViewRules } from './view.ts';
 import { EXT4, Watch } from './watch.ts';
 
@@ -49,6 +51,8 @@ export class WorkingCopy implements Layer {
   readonly ledger = new Ledger();
   readonly paths = this.ledger.touched;
   readonly view: View;
+  /** The repository of its commands. */
+  repository: PrivateRepository | undefined;
   /** Called a moment after either tree has changed. */
   onChange: (() => void) | undefined;
   private readonly sourceWatch: Watch;
@@ -60,7 +64,7 @@ export class WorkingCopy implements Layer {
   constructor(
     readonly root: string,
     readonly berth: Berth,
-    draft: DraftLayer | undefined,
+    private readonly draft: DraftLayer | undefined,
     rules: ViewRules,
   ) {
     // Some tools name things after their folder. Where the copy is seen at its own path, what lies above must fit too.
@@ -68,7 +72,7 @@ export class WorkingCopy implements Layer {
     for (const folder of [this.files, this.trash]) mkdirSync(folder, { recursive: true });
     // The ledger does not cover it, and a command may have closed it.
     chmodSync(this.files, permissions(statSync(root)) | 0o700);
-    // Nothing of an earlier task's `HOME` or `/tmp` is for this one, and the private repository is built anew.
+    // Nothing of an earlier task's `HOME` or `/tmp` is for this one, and the private repository's objects are gathered anew.
     for (const name of berth.isResumed ? ['git'] : ['git', 'task']) {
       if (statsAt(join(berth.folder, name))) renameSync(join(berth.folder, name), join(this.trash, newId()));
     }
@@ -122,6 +126,9 @@ export class WorkingCopy implements Layer {
       // Where only some paths are listed, a new name can open the folders on its way.
       let isWhole = thorough || rules.key !== view.rules.key || paths.length > (rules.wholeProject ? MOST_NAMED : 0);
       isWhole ||= paths.includes('');
+      const pins = new Map<string, Entry | null>();
+      const keeps =
+        !isUnused && this.repository?.standsStill ? keeping(this, pins, rules.key !== view.rules.key) : undefined;
       view.begin(rules);
       try {
         if (isWhole || paths.some(isRuleFile) || view.ignored.isOld)
@@ -130,7 +137,8 @@ export class WorkingCopy implements Layer {
         else paths.push(...view.linked.keys(), ...view.generated.paths);
         const canClone = statfsSync(files).type !== EXT4;
         const staged = join(this.berth.folder, 'staged');
-        await bringPaths({ files, staged, ledger, view, copyWatch, isUnused, canClone, onCopied }, paths);
+        await bringPaths({ files, staged, ledger, view, copyWatch, isUnused, canClone, onCopied, keeps }, paths);
+        if (pins.size > 0) await this.draft?.pin?.(pins);
       } catch (error) {
         sourceWatch.mark('');
         throw error;
@@ -166,6 +174,20 @@ export class WorkingCopy implements Layer {
       const folder = touched.get(parentOf(path));
       if (folder?.stats?.isDirectory() && !placed.get(parentOf(path))) this.settle([[parentOf(path), folder]]);
     }
+  }
+
+  /** Takes it that these entries lie beneath the copy now. Whatever it holds there instead counts as a command's change. */
+  rebase(entries: ReadonlyMap<string, Entry | null>): Promise<void> {
+    return this.inTurn(() => {
+      const { placed, touched } = this.ledger;
+      for (const [path, entry] of entries) {
+        if (entry) placed.set(path, { copy: entry.type === 'symlink' ? 'link' : entry.type, source: entry });
+        else placed.delete(path);
+        touched.delete(path);
+        this.copyWatch.mark(path);
+      }
+      return this.scanNow();
+    });
   }
 
   /** Removes from these folders what cannot be handled by its path. */

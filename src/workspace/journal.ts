@@ -75,9 +75,9 @@ export async function apply(project: Project, entry: JournalEntry, planned: Upda
   return clearUp(project, row, writer);
 }
 
-function markComplete({ store }: Project, row: Row & Pick<JournalEntry, 'complete'>, { changes }: Update) {
+function markComplete({ store }: Project, row: Row & Pick<JournalEntry, 'complete'>, { changes, branch }: Update) {
   const complete = () => {
-    setChangesetState(store, row.serial, changes.length > 0 ? 'applied' : 'final');
+    setChangesetState(store, row.serial, changes.length > 0 || branch?.canUndo ? 'applied' : 'final');
     row.complete?.(row.serial);
   };
   // Durable too, or recovery after a power cut would take back a change that was reported as done.

@@ -12,6 +12,7 @@ import { ALLOWED_TOOLS_FILE } from '../policy/names.ts';
 import type { Project } from '../project/project.ts';
 import { requestableFolder } from '../sandbox/requestable.ts';
 import { holdsWork } from '../store/drafts.ts';
+import { findTask, isHeld } from '../store/tasks.ts';
 import type { Commands, Owner } from '../working-copy/commands.ts';
 import { baseOf } from '../working-copy/scan.ts';
 import type { Touches } from '../working-copy/sort.ts';
@@ -123,6 +124,7 @@ export function workspaceParts(project: Project, draft?: Owner['draft']) {
         stateFolder: store.folder,
         draft,
         isAlive: (id) => holdsWork(store, id),
+        isHeld: (id) => [findTask(store, id)].some((task) => task && isHeld(store, task)),
       });
       return commands.run(command.backend, command);
     },

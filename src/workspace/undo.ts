@@ -2,7 +2,15 @@ import { basename } from 'node:path';
 import { fileKeys, remember } from '../approvals/refusals.ts';
 import { newId } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
-import { type Changeset, changedFiles, changesForLog, type FileChange, isFolder, sameEntry } from '../files/change.ts';
+import {
+  type BranchSwitch,
+  type Changeset,
+  changedFiles,
+  changesForLog,
+  type FileChange,
+  isFolder,
+  sameEntry,
+} from '../files/change.ts';
 import {
   closedAmong,
   holds,
@@ -16,9 +24,17 @@ import { pairMoves } from '../files/moves.ts';
 import { childOf, parentOf } from '../files/paths.ts';
 import { StalePath } from '../messages/files.ts';
 import * as say from '../messages/undo.ts';
+import { commitsStay } from '../messages/git-drafts.ts';
 import { savedName } from '../policy/protected.ts';
 import type { Project } from '../project/project.ts';
-import { changesetsOf, type JournalRow, lastApplied, loadChanges, setChangesetState } from '../store/changesets.ts';
+import {
+  branchMovedBy,
+  changesetsOf,
+  type JournalRow,
+  lastApplied,
+  loadChanges,
+  setChangesetState,
+} from '../store/changesets.ts';
 import { appendLog } from '../store/log.ts';
 import { taskTree } from '../store/tasks.ts';
 import { apply, lockAndRecover, recover } from './journal.ts';
@@ -37,6 +53,8 @@ export interface UndoPlan {
   readonly changes: Changeset;
   /** The paths that it leaves, as they were changed since. */
   readonly skipped: readonly string[];
+  /** Takes back the commits of a landing. */
+  readonly branch?: BranchSwitch;
 }
 
 const DEFAULT_MEMORY = 3_600_000;
@@ -127,14 +145,18 @@ export async function planUndo(project: Project, target: UndoTarget, { skipChang
     .sort((a, b) => a.serial - b.serial);
   const named = target.id ?? target.task;
   if (rows.length === 0) throw new Problem('nothing_to_undo', named ? say.nothingToUndoFor(named) : say.nothingToUndo);
-  return { ...planFor(project, rows, skipChanged, target.task), task: target.task ?? rows[0]?.task };
+  const plan = planFor(project, rows, skipChanged, target.task);
+  const hasCommits = rows.some(({ serial }) => branchMovedBy(project.store, serial));
+  const branch = hasCommits ? await (await import('./undo-commits.ts')).moveBack(project, rows) : undefined;
+  if (hasCommits && !branch && plan.changes.length + plan.skipped.length === 0) throw new Problem('stale', commitsStay);
+  return { ...plan, branch, task: target.task ?? rows[0]?.task };
 }
 
 /**
  * Carries out exactly what was previewed. It is the person's own act: no agent has a tool that leads here.
  * Returns what `apply` does.
  */
-export async function undo(project: Project, { rows, task, changes, skipped }: UndoPlan): Promise<string[]> {
+export async function undo(project: Project, { rows, task, changes, skipped, branch }: UndoPlan): Promise<string[]> {
   const { store } = project;
   const files = changedFiles(changes);
   const entry = {
@@ -170,7 +192,7 @@ export async function undo(project: Project, { rows, task, changes, skipped }: U
 
   const release = await lockAndRecover(project);
   try {
-    return await apply(project, { id: entry.id, task: null, begin, complete }, { changes, copies: [] });
+    return await apply(project, { id: entry.id, task: null, begin, complete }, { changes, copies: [], branch });
   } catch (error) {
     if (hasBegun)
       appendLog(store, { ...entry, status: 'failed', code: error instanceof Problem ? error.code : undefined });

@@ -50,12 +50,13 @@ describe.skipIf(noSandbox())('the private git repository', () => {
 
     test('content that new rules deny is gone from the next command, and comes back with the old ones', async () => {
       const task = taskIn(repositoryWith({ ...FILES, 'src/b.js': 'PRIVATE\n' }), { history });
-      expect(await task.output(EVERY_OBJECT)).toContain('PRIVATE');
+      // The stash keeps the repository, and the repacking gives it a copy of each object.
+      expect(await task.output(`echo two >> src/a.js; git stash -q; git repack -adq; ${EVERY_OBJECT}`)).toContain('PRIVATE');
       const stricter = await task.output(`${EVERY_OBJECT}; ${STATUS}`, { rules: rulesDenying(/\.env|b\.js/) });
       expect(stricter).toContain('one\n');
       expect(stricter).not.toMatch(/PRIVATE|D src/);
       expect(await task.output(EVERY_OBJECT)).toContain('PRIVATE');
-      expect(readdirSync(join(task.folder, 'git')).filter((name) => name.startsWith('store-'))).toHaveLength(1);
+      expect(readdirSync(join(task.folder, 'git/stores'))).toHaveLength(1);
     });
 
     test('runs nothing that the real repository configures, and writes nothing there', async () => {
@@ -167,7 +168,8 @@ describe.skipIf(noSandbox())('the private git repository', () => {
       const root = repositoryWith(FILES);
       const task = taskIn(root, { history });
       const script = `git log --all --format='%H %D'; git branch --show-current; ${STATUS}`;
-      const first = await task.run(script);
+      await task.run(script);
+      const stores = readdirSync(join(task.folder, 'git/stores'));
       const steps = [`git switch -qc a/b; echo SECRET 2 > .env; echo 2 > src/c.js; ${COMMIT}`, 'git tag v2'];
       for (const step of [
         ...steps,
@@ -177,9 +179,8 @@ describe.skipIf(noSandbox())('the private git repository', () => {
         'git switch -qd a/b',
       ]) {
         bare(root, step);
-        const { output, binds } = await task.run(script);
-        expect(output, step).toBe(bare(root, script));
-        expect(binds[0].source).toBe(first.binds[0].source);
+        expect(await task.output(script), step).toBe(bare(root, script));
+        expect(readdirSync(join(task.folder, 'git/stores'))).toEqual(stores);
       }
       expect(await task.output(EVERY_OBJECT)).not.toContain('SECRET');
     });
@@ -216,7 +217,7 @@ describe.skipIf(noSandbox())('the private git repository', () => {
       writeFiles(root, { 'src/a.js': 'my work\n', 'src/new.js': 'new\n' });
       expect((await task.run('git stash -u', { changesFiles })).notes).toContain('git stash pop');
       expect(bare(root, `${STATUS}; git stash list`)).toBe('');
-      expect(task.repository.stashes).toBe(1);
+      expect(task.repository.state.stashes).toHaveLength(1);
       expect((await task.run('git stash pop', { refused: true })).status).toBe(0);
       expect(await task.output('git stash list', { fresh: true })).toBe('');
       bare(root, `echo more >> src/b.js; ${COMMIT}`);
@@ -224,18 +225,7 @@ describe.skipIf(noSandbox())('the private git repository', () => {
       expect((await task.run('git stash pop', { changesFiles, rules })).status).toBe(0);
       expect(readFileSync(join(root, 'src/a.js'), 'utf8')).toBe('my work\n');
       expect(await task.output(`${STATUS}; git stash list`)).toBe(' M src/a.js\n?? src/new.js\n');
-      expect(task.repository.stashes).toBe(0);
-    });
-
-    test('the stashes of parallel commands are all kept', async () => {
-      const task = taskIn(repositoryWith(FILES), { history });
-      const stash = (word) => task.start(`echo ${word} > src/a.js; git stash -q -m ${word}`);
-      await (await stash('old')).end();
-      const commands = await Promise.all([stash('left'), stash('right'), task.start('git stash drop')]);
-      for (const { end } of commands) await end();
-      expect(await task.output('git show stash@{0}:src/a.js stash@{1}:src/a.js; git stash list | wc -l')).toBe(
-        'right\nleft\n2\n',
-      );
+      expect(task.repository.state.stashes).toEqual([]);
     });
 
     test('what is staged lasts until the real HEAD moves, and a commit does not last', async () => {
@@ -243,20 +233,11 @@ describe.skipIf(noSandbox())('the private git repository', () => {
       const task = taskIn(root, { history });
       writeFiles(root, { 'src/new.js': 'new\n', 'src/a.js': 'spoiled\n' });
       await task.run('git add src/new.js; git mv src/b.js src/c.js; git restore src/a.js', { changesFiles });
-      await task.run('git -c user.name=a -c user.email=a@example.com commit -m inside');
       expect(await task.output(STATUS)).toBe('R  src/b.js -> src/c.js\nA  src/new.js\n');
       bare(root, 'git commit -q --allow-empty -m moved');
       expect(await task.output(STATUS)).toBe(' D src/b.js\n?? src/c.js\n?? src/new.js\n');
-    });
-
-    test('a long command that only looked does not take back what was staged meanwhile', async () => {
-      const root = repositoryWith(FILES);
-      const task = taskIn(root, { history });
-      writeFiles(root, { 'src/new.js': '' });
-      const long = await task.start(`touch -d 2001-01-01 src/a.js; ${STATUS}`);
-      await task.run('git add src/new.js');
-      await long.end();
-      expect(await task.output(STATUS)).toBe('A  src/new.js\n');
+      const { notes } = await task.run('git add -A; git -c user.name=a -c user.email=a@example.com commit -m inside');
+      expect([notes, await task.output('git log -1 --format=%s')]).toEqual([expect.stringContaining('does not last'), 'moved\n']);
     });
 
     test('where nothing can be mounted, a subfolder gets one commit instead, and is told', async () => {

@@ -1,3 +1,5 @@
+import { Problem } from '../../src/base/problem.ts';
+import { verbatim } from '../../src/base/text.ts';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -56,13 +58,10 @@ function inBubblewrap(root, files, { binds, environment }, script) {
     ...['--bind', files, root, '--chdir', root],
     ...binds.flatMap(({ source, target, writable }) => [writable ? '--bind' : '--ro-bind', source, target]),
   ];
-  const env = { PATH: process.env.PATH, HOME: '/tmp', ...environment };
-  const ended = spawnSync('bwrap', [...args, 'bash', '--norc', '-c', `exec 2>&1; ${script}`], {
-    env,
-    encoding: 'utf8',
-  });
-  if (ended.stderr) throw new Error(ended.stderr);
-  return { status: ended.status, output: ended.stdout };
+  const env = { ...personEnv, HOME: '/tmp', ...environment };
+  const ended = spawnSync('bwrap', [...args, 'bash', '--norc', '-c', `exec 2>&1; ${script}`], { env });
+  if (ended.stderr.length > 0) throw new Error(String(ended.stderr));
+  return { status: ended.status, output: String(ended.stdout), bytes: ended.stdout };
 }
 
 /** One task, whose commands run in bubblewrap on a copy of what they may see. */
@@ -75,32 +74,35 @@ export function taskIn(root, { history = false, limits = {}, mounts = true, rule
     rules,
   );
   onTestFinished(() => copy.close());
-  const repository = new PrivateRepository(root, folder, { limits, mounts });
+  async function confined(script, inside) {
+    const { status, bytes } = inBubblewrap(root, scratch(), inside, script);
+    if (status !== 0) throw new Problem('git_failed', verbatim(''));
+    return bytes;
+  }
+  const repository = new PrivateRepository(root, join(folder, 'git'), { limits, mounts, confined });
 
-  /** `end` applies what the command did, unless it is `refused`. */
-  async function start(script, options = {}) {
+  /** Runs a command, and applies what it did unless it is `refused`. */
+  async function run(script, options = {}) {
     // So that the caches which go by file times are really in use.
     await pause(SETTLING_MS + 10);
     await copy.follow(options.rules ?? rules);
-    const own = await repository.prepare(shownBy(copy), { history, ...options });
+    const limited = await repository.follow(shownBy(copy), { history }, { isAlone: true });
+    const inside = options.fresh ? await repository.fresh() : repository.mounts();
+    const stashes = repository.state?.stashes ?? [];
     const shownFiles = copy.ledger.placed
       .entries()
       .flatMap(([path, placed]) => (placed.copy.startsWith('folder') ? [] : path));
     const files = mkdtempSync(join(folder, 'files-'));
     cpSync(copy.files, files, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true });
-    const result = inBubblewrap(root, files, own, script);
-    async function end() {
-      if (options.changesFiles && !options.refused) {
-        for (const path of shownFiles) rmSync(join(root, path), { recursive: true });
-        cpSync(files, root, { recursive: true, filter: (path) => !path.endsWith('/.git') });
-      }
-      const kept = options.refused ? [] : await own.keep();
-      await own.release();
-      return { ...result, binds: own.binds, notes: [...own.notes, ...kept].map(({ en }) => en).join('\n') };
+    const { status, output } = inBubblewrap(root, files, inside, script);
+    const notes = [...limited, ...(await repository.look())].map(({ en }) => en).join('\n');
+    if (options.refused) await repository.restore(stashes);
+    else if (options.changesFiles) {
+      for (const path of shownFiles) rmSync(join(root, path), { recursive: true });
+      cpSync(files, root, { recursive: true, filter: (path) => !path.endsWith('/.git') });
     }
-    return { end };
+    return { status, output, binds: inside.binds, notes };
   }
 
-  const run = async (script, options) => (await start(script, options)).end();
-  return { folder, repository, start, run, output: async (script, options) => (await run(script, options)).output };
+  return { folder, repository, run, output: async (script, options) => (await run(script, options)).output };
 }

@@ -11,6 +11,7 @@ import { patchOf } from '../../git/patch.ts';
 import { inboxNeedsTerminal, settledElsewhere } from '../../messages/asking.ts';
 import { leftAsIs } from '../../messages/cli.ts';
 import * as words from '../../messages/draft-commands.ts';
+import { branchOrFiles } from '../../messages/git-drafts.ts';
 import { answerDraft, finishAnswers, lookAtDraft } from '../../review/by-person.ts';
 import { describeDraft } from '../../review/describe.ts';
 import { DAYS_IN_BIN, discardDraft } from '../../review/discard.ts';
@@ -112,8 +113,9 @@ export const diff = caughtUp(async (invocation) => {
   if (conflicts.length > 0) aside(invocation, words.patchConflicts(conflicts.map(({ path }) => path)));
 });
 
-export const apply = caughtUp<Only>(async (invocation) => {
-  const { args, project, say } = invocation;
+export const apply = caughtUp<Only & { branch?: string; files?: boolean }>(async (invocation) => {
+  const { args, options, project, say } = invocation;
+  if (options.branch !== undefined && options.files) throw new Problem('invalid_arguments', branchOrFiles);
   const { store } = project;
   const look = await lookAtDraft(project, args[0] ?? '');
   const { draft, request } = look;
@@ -125,7 +127,7 @@ export const apply = caughtUp<Only>(async (invocation) => {
   const { text, failed } = await withInstallShown(
     project,
     invocation.language,
-    answerDraft(project, look, { choice: 'yes', parts }),
+    answerDraft(project, { ...look, branch: options.files ? null : options.branch }, { choice: 'yes', parts }),
   );
   say(text);
   return failed ? 1 : 0;

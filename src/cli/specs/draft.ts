@@ -48,7 +48,14 @@ export const DRAFT: CommandSpec = {
       usage: 'apply <id>',
       hub: 'during',
       help: text('say yes to it', '承認して手元のファイルに反映する'),
-      options: [ONLY_OPTION],
+      options: [
+        ONLY_OPTION,
+        {
+          flags: '--branch <name>',
+          help: text('put its commits on this new branch', 'コミットをこの新しいブランチに入れる'),
+        },
+        { flags: '--files', help: text('take its files, and no commit', 'コミットは入れず、ファイルだけを反映する') },
+      ],
       examples: ['draft apply k3m9xq2ab --only src/dates tests/dates.test.ts'],
       load: async () => (await drafts()).apply,
     },

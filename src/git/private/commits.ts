@@ -1,5 +1,6 @@
-import { SUBMODULE_MODE } from './real-repository.ts';
-import { asLines, type Git, linesOf } from './run.ts';
+import { SUBMODULE_MODE } from '../raw-diff.ts';
+import { asLines, linesOf } from '../run.ts';
+import type { Git } from './run.ts';
 import { inSlices } from './slices.ts';
 
 export interface Commit {
@@ -16,7 +17,10 @@ const COMMITS_PER_CALL = 500;
 export async function newestCommits(reader: Git, tips: readonly string[], most: number): Promise<Map<string, Commit>> {
   const commits = new Map<string, Commit>();
   if (tips.length === 0) return commits;
-  const listed = await reader(['rev-list', `--max-count=${most}`, '--format=%H %T %P', '--stdin'], asLines(tips));
+  const listed = await reader(
+    ['rev-list', `--max-count=${most}`, '--format=%H %T %P', '--ignore-missing', '--stdin'],
+    asLines(tips),
+  );
   await inSlices(linesOf(listed), (line) => {
     const [id = '', tree = '', ...parents] = line.trim().split(' ');
     // Each commit also gets a heading.

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import * as say from '../../messages/private-git.ts';
+import { SUBMODULE_MODE } from '../raw-diff.ts';
+import { asLines, linesOf } from '../run.ts';
 import { Contents, newestCommits } from './commits.ts';
 import { writePlaceholders } from './placeholders.ts';
-import { type RealRepository, SUBMODULE_MODE } from './real-repository.ts';
-import { asLines, type Git, linesOf } from './run.ts';
+import type { RealRepository } from './real-repository.ts';
+import type { Git } from './run.ts';
 import { inSlices } from './slices.ts';
 import type { Index, Limits, Store, Template } from './store.ts';
 import type { Visibility } from './visibility.ts';
@@ -20,7 +22,8 @@ export class History {
   private isPartial = false;
   /** Blobs that commands have seen as files under the rules with this key. An edit does not hide them again. */
   private seen = { key: '', blobs: new Set<string>() };
-  private checkedOut: { readonly key: string; readonly index: Index } | undefined;
+  private readonly placeholders = new Set<string>();
+  private checkedOut: { readonly key: string; readonly index: Index; readonly skipped: string[] } | undefined;
 
   constructor(
     readonly store: Store,
@@ -28,13 +31,16 @@ export class History {
     private readonly limits: Limits,
   ) {}
 
-  /** `outdated` means that a stored blob is now to be hidden, or shown, and that a new store is needed. */
-  async update(visibility: Visibility): Promise<Template | 'outdated' | 'too large'> {
+  /**
+   * Brings the store up to date. `anchors` are commits that the agent's work needs, though no branch may have them.
+   * `outdated` means that a stored blob is now to be hidden, or shown, and that a new store is needed.
+   */
+  async update(visibility: Visibility, anchors: readonly string[]): Promise<Template | 'outdated' | 'too large'> {
     const { real, store, limits } = this;
     const [head, allRefs, realShallow] = await Promise.all([real.head(), real.refs(), real.shallowCommits()]);
     const reader = await store.reader(realShallow);
     // `HEAD` is asked about by itself, as it may be much older than the other branches.
-    const tips = [head.commit ? [head.commit] : [], allRefs.map(({ commit }) => commit)];
+    const tips = [[...(head.commit ? [head.commit] : []), ...anchors], allRefs.map(({ commit }) => commit)];
     const lists = await Promise.all(tips.map((some) => newestCommits(reader, some, limits.commits)));
     const commits = new Map(lists.flatMap((list) => [...list]));
     this.commitCount = Math.max(...lists.map(({ size }) => size));
@@ -52,12 +58,14 @@ export class History {
     if (problem) return problem;
 
     const isCut = cut.length > 0 || refs.length < allRefs.length;
+    const { index, skipped } = await this.checkOut(head.commit, hiddenFiles);
     return {
       store,
       head,
       refs,
       shallow: [...new Set([...cut, ...realShallow.filter((id) => commits.has(id))])],
-      index: await this.checkOut(head.commit, hiddenFiles),
+      index,
+      history: { has: (id) => this.stored.has(id), isPlaceholder: (id) => this.placeholders.has(id), skipped },
       notes: [...(isCut ? [say.historyCut(commits.size)] : []), ...(this.isPartial ? [say.partialClone] : [])],
     };
   }
@@ -114,14 +122,15 @@ export class History {
     }
     await writePlaceholders(store.objects, [...placeholders], this.real.objectFormat);
     await inSlices([...wanted, ...placeholders], (id) => stored.set(id, hidden.has(id)));
+    for (const id of placeholders) this.placeholders.add(id);
     return undefined;
   }
 
   /** An index that matches the commit. Git is told to pass over each file that it could not compare inside. */
-  private async checkOut(commit: string, hiddenFiles: ReadonlySet<string>): Promise<Index> {
+  private async checkOut(commit: string, hiddenFiles: ReadonlySet<string>) {
     const { store } = this;
     const key = JSON.stringify([commit, [...hiddenFiles]]);
-    if (this.checkedOut?.key === key) return this.checkedOut.index;
+    if (this.checkedOut?.key === key) return this.checkedOut;
 
     // `--reset` keeps what the index knows of unchanged files, so they are not read again.
     await store.git(commit ? ['read-tree', '--reset', '-i', commit] : ['read-tree', '--empty']);
@@ -137,13 +146,14 @@ export class History {
     const unskip: string[] = [];
     await inSlices(linesOf(listed), (line) => {
       const file = line.slice(line.indexOf('\t') + 1);
-      const skipped = incomparable.has(file) || line.startsWith(SUBMODULE_MODE, 2);
+      if (line.startsWith(SUBMODULE_MODE, 2)) incomparable.add(file);
+      const skipped = incomparable.has(file);
       if (skipped !== line.startsWith('S')) (skipped ? skip : unskip).push(file);
     });
     await store.updateIndex(['--skip-worktree'], skip);
     await store.updateIndex(['--no-skip-worktree'], unskip);
     await store.git(['update-index', '-q', '--refresh']);
-    this.checkedOut = { key, index: await store.index() };
-    return this.checkedOut.index;
+    this.checkedOut = { key, index: await store.index(), skipped: [...incomparable] };
+    return this.checkedOut;
   }
 }

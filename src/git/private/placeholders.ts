@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { crc32, deflateSync } from 'node:zlib';
+import { bytesOf, type Entry } from '../../files/change.ts';
 import { placeholder } from '../../messages/private-git.ts';
 import { inSlices } from './slices.ts';
 
@@ -9,6 +10,14 @@ const BLOB = 3;
 const PACK_HEADER_BYTES = 12;
 const INDEX_SIGNATURE = 0xff744f63;
 const VERSION = 2;
+
+const PLACEHOLDER = new RegExp(`^# [0-9a-f]{40,64} ${placeholder.en}\\r?$`, 'm');
+
+/** Whether a file holds the line that stands in for hidden content. */
+export function holdsPlaceholder(entry: Entry | null | undefined): boolean {
+  const bytes = entry?.type === 'symlink' ? Buffer.from(entry.target) : bytesOf(entry);
+  return bytes?.includes(placeholder.en) === true && PLACEHOLDER.test(bytes.toString('latin1'));
+}
 
 function words(values: readonly number[]): Buffer {
   const bytes = Buffer.alloc(4 * values.length);

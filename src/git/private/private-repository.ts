@@ -1,166 +1,342 @@
-import { mkdirSync } from 'node:fs';
-import { readdir, rm } from 'node:fs/promises';
-import { join } from 'node:path';
-import { errorMessage } from '../../base/problem.ts';
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { newId } from '../../base/ids.ts';
+import { attempt, errorCode } from '../../base/problem.ts';
 import type { Text } from '../../base/text.ts';
 import { Turns } from '../../base/turns.ts';
-import { removeTree } from '../../files/walk.ts';
+import { quoted } from '../../files/programs.ts';
+import { clearTree } from '../../files/walk.ts';
 import * as say from '../../messages/private-git.ts';
-import { GitDirectory, type Start, stashId } from './git-directory.ts';
-import type { Index, Limits, Template } from './store.ts';
-import { Templates } from './templates.ts';
+import { UNFINISHED } from '../repository.ts';
+import { asLines } from '../run.ts';
+import { configOf, hooksFolderOf, putHead, putIndex, putSurroundings } from './contents.ts';
+import { exportCommits } from './export.ts';
+import { GitDirectory } from './git-directory.ts';
+import type { Head } from './real-repository.ts';
+import { LISTS, ownCommits, PRELUDE, type RepositoryState, readState } from './state.ts';
+import type { Limits } from './store.ts';
+import { type Source, Templates } from './templates.ts';
 import type { Shown } from './visibility.ts';
 
-/** One command's repository. Without binds, it gets none. */
-export interface CommandRepository {
+/** How a command finds its repository. Without binds, it gets none. */
+export interface Mounts {
   /** To be mounted after the project. The only writable one is `.git`. */
   readonly binds: readonly { source: string; target: string; writable: boolean }[];
   readonly environment: Readonly<Record<string, string>>;
-  /** What this repository leaves out. */
-  readonly notes: readonly Text[];
-  /**
-   * Lets later commands have the stash and the index that this one left. Call it once its changes are applied, or if
-   * it made none: a `git stash pop` whose changes were refused must not use the stash up. Returns notes for the reply.
-   */
-  keep(): Promise<readonly Text[]>;
-  /** Call it last, once every process of the command has ended. */
-  release(): Promise<void>;
 }
 
 export interface GitWishes {
   readonly history: boolean;
-  /** Gets no stash and no index from earlier commands, so that nothing they left can steer it. */
-  readonly fresh?: boolean;
+  /** The agent may move `HEAD`. Otherwise only its index and its stash outlast a command. */
+  readonly keepsCommits?: boolean;
+  readonly hooks?: boolean;
+}
+
+/** What a draft has on record of its repository. */
+export interface Position {
+  /** Where the agent's own `HEAD` is. Without it, `HEAD` follows the person's. */
+  readonly head?: Head;
+  readonly merging?: string;
+  /** Rises when the gate changes `head`, as a landing does. The repository is then put there. */
+  readonly moves: number;
+  /** The real commits that the agent's commits and stashes build on. */
+  readonly anchors: readonly string[];
 }
 
 export interface GitSettings {
+  /** Runs a script in the sandbox, and gives what it printed. Throws unless it succeeds. */
+  confined(script: string, mounts: Mounts): Promise<Buffer>;
   /** False where the sandbox mounts nothing: commands find the objects at their own paths, and `.git` in the root. */
   readonly mounts?: boolean;
   readonly limits?: Partial<Limits>;
+  /** A draft's repository outlasts its server, in a folder of its own. */
+  readonly draft?: { readonly folder: string; position(): Position };
+}
+
+/** What the gate last gave the repository. Whatever differs from this is the agent's doing. */
+interface Given {
+  head: Head;
+  readonly refs: Readonly<Record<string, string>>;
+  readonly moves: number;
 }
 
 const LIMITS: Limits = { commits: 10_000, bytes: 512 * 2 ** 20, fileBytes: 32 * 2 ** 20 };
 const MOUNTED_AT = '/run/duckgate/git';
+const STASH = 'refs/stash';
+// `git gc` copies borrowed objects, which may be hidden by now. This drops each one that the gate's store has too.
+const DROP_COPIES = 'git repack -adlkq; git prune-packed';
+const FOLLOWING: Position = { moves: 0, anchors: [] };
 
-function sameStart(one: Start, other: Start): boolean {
-  return one.template === other.template && one.index === other.index && one.stash === other.stash;
-}
-
-/** The git repository that one task's commands get in place of the real one. */
+/** The git repository that one task's commands share in place of the real one. */
 export class PrivateRepository {
-  private readonly folder: string;
-  /** The objects that commands wrote. Later commands read them; the gate never does. */
-  private readonly keptObjects: string;
+  /** What it is made from. There is none before the first command, or outside a repository. */
+  source: Source | undefined;
+  /** As git last told it. There is none while the agent has wrecked the repository. */
+  state: RepositoryState | undefined;
+  given: Given | undefined;
+  private wishes: GitWishes = { history: false };
+  /** What the directory was last brought in step with. */
+  private written: { source: Source; terms: string; config: string } | undefined;
+  private stamp = '';
+  private toldOf: Head | undefined;
+  private readonly home: string;
+  private readonly stores: string;
+  private readonly directory: GitDirectory;
   private readonly templates: Templates;
-  private readonly inUse = new Set<GitDirectory>();
-  /** A directory that its command did not touch, which spares the next one the making. */
-  private idle: GitDirectory | undefined;
-  /** Most commands change nothing, and hand back the directory that the one before them had. */
-  private lastIdle: GitDirectory | undefined;
-  private stash: readonly string[] = [];
-  /** The index that a command left. It holds for as long as the template has the one that it grew from. */
-  private staged: { readonly index: Index; readonly from: Index } | undefined;
   private readonly turns = new Turns();
 
-  /** `root` is real and absolute. All is kept below `scratchFolder`, which the caller removes. */
+  /** `root` is real and absolute. The caller removes `folder`. */
   constructor(
     root: string,
-    scratchFolder: string,
-    private readonly settings: GitSettings = {},
+    private readonly folder: string,
+    private readonly settings: GitSettings,
   ) {
-    this.folder = join(scratchFolder, 'git');
-    this.keptObjects = join(this.folder, 'kept');
-    this.templates = new Templates(root, this.folder, { ...LIMITS, ...settings.limits }, settings.mounts ?? true);
+    this.home = settings.draft?.folder ?? join(folder, 'own');
+    this.stores = join(folder, 'stores');
+    mkdirSync(this.stores, { recursive: true });
+    this.directory = new GitDirectory(this.home);
+    this.templates = new Templates(root, this.stores, { ...LIMITS, ...settings.limits }, settings.mounts ?? true);
   }
 
-  /** A stash may be the only copy of some work, and it goes with the scratch folder. */
-  get stashes(): number {
-    return this.stash.length;
+  get keepsCommits(): boolean {
+    return this.wishes.keepsCommits === true && this.source?.template.history !== undefined;
   }
 
-  prepare(view: Shown, { history, fresh = false }: GitWishes): Promise<CommandRepository> {
+  /** Whether the agent has a `HEAD` of its own, so that the person's changes must not reach its files. */
+  get standsStill(): boolean {
+    return this.position.head !== undefined || (this.keepsCommits && this.hasLeft);
+  }
+
+  /** Whether the person or a command has used git since it last looked. */
+  get isOutOfStep(): boolean {
+    return this.source !== undefined && (this.stamp !== this.directory.stamp || !this.templates.hasSameRefs);
+  }
+
+  /** The project's folder of hooks, if commands are to see one. */
+  get hooksFolder(): string | undefined {
+    return this.source && this.wishes.hooks ? hooksFolderOf(this.source.real) : undefined;
+  }
+
+  private get position(): Position {
+    return this.settings.draft?.position() ?? FOLLOWING;
+  }
+
+  private get hasLeft(): boolean {
+    const { state, given } = this;
+    return Boolean(state && given && (state.unfinished || !isDeepStrictEqual(state.head, given.head)));
+  }
+
+  /**
+   * Brings it in step with the person's repository and the draft's record. Returns what it leaves out.
+   * While other commands run, it leaves alone what they may be in the middle of.
+   */
+  follow(view: Shown, wishes = this.wishes, { isAlone = false } = {}): Promise<readonly Text[]> {
     return this.turns.run(async () => {
-      mkdirSync(this.keptObjects, { recursive: true });
-      const { repository, notes } = await this.templates.current(view, history);
-      if (!repository) return { binds: [], environment: {}, notes, keep: async () => [], release: () => this.tidy() };
-
-      const { template, excluded, top } = repository;
-      const objects = [template.store.objects, ...(fresh ? [] : [this.keptObjects])].map((source, place) => {
-        const target = this.settings.mounts === false ? source : `${MOUNTED_AT}/${place}`;
-        return { source, target, writable: false };
-      });
-      const index = fresh ? template.index : this.indexFor(template);
-      const alternates = objects.map(({ target }) => target);
-      const directory = await this.directoryFor({
-        template,
-        excluded,
-        index,
-        stash: fresh ? [] : this.stash,
-        alternates,
-      });
-      this.inUse.add(directory);
-      return {
-        binds: [...objects, { source: directory.folder, target: join(top, '.git'), writable: true }],
-        // A project below the top of its repository is a mount of its own, at which git would stop looking.
-        environment: (top === view.root ? {} : { GIT_DISCOVERY_ACROSS_FILESYSTEM: '1' }) as Record<string, string>,
-        notes,
-        keep: () => this.turns.run(() => this.keep(directory)),
-        release: () => this.release(directory),
-      };
+      const { position, state } = this;
+      const stashed = state?.stashes.map(({ id }) => id) ?? [];
+      this.templates.anchors = [...position.anchors, ...(state ? ownCommits(state, stashed, this.isReal).bases : [])];
+      const { source, notes } = await this.templates.current(view, wishes.history);
+      const isNewStore = source?.template.store !== this.source?.template.store;
+      [this.source, this.wishes] = [source, wishes];
+      if (!source) return notes;
+      if (isAlone) await this.directory.emptyTrash();
+      // A command that was stopped may have left it.
+      if (isAlone && this.directory.has('index.lock')) await this.directory.remove('index.lock');
+      await this.open(source, position, isNewStore);
+      await this.update(source, position, isAlone);
+      return notes;
     });
   }
 
-  private indexFor({ index }: Template): Index {
-    return this.staged?.from === index ? this.staged.index : index;
+  /** Reads what commands have done to it, if they have done anything. Returns what the agent must be told of that. */
+  look({ thorough = false } = {}): Promise<Text[]> {
+    return this.turns.run(async () => {
+      const { source, state: before } = this;
+      if (!source || !this.directory.isOpen) return [];
+      if (thorough || this.stamp !== this.directory.stamp) await this.read();
+      const hasStashed = !this.settings.draft && (this.state?.stashes.length ?? 0) > (before?.stashes.length ?? 0);
+      return [this.hasLeft && !this.keepsCommits && say.commitsDoNotLast, hasStashed && say.stashLastsForTask].flatMap(
+        (note) => note || [],
+      );
+    });
   }
 
-  private async directoryFor(start: Start): Promise<GitDirectory> {
-    const { idle } = this;
-    if (!idle || !sameStart(idle.start, start)) return GitDirectory.create(this.folder, start);
-    this.idle = undefined;
-    return idle;
+  /** Tells, once for each time, that the person's `HEAD` has moved while the agent's stood still. */
+  takeNews(): Text[] {
+    const head = this.source?.template.head;
+    const isNews = this.keepsCommits && this.standsStill && !isDeepStrictEqual(head, this.toldOf ?? this.given?.head);
+    this.toldOf = head;
+    return isNews && head ? [say.personMovedOn(head.branch.replace('refs/heads/', ''))] : [];
   }
 
-  private async keep(directory: GitDirectory): Promise<Text[]> {
-    const { stash: before, template } = directory.start;
-    try {
-      if (!this.inUse.has(directory) || directory.untouched) return [];
-      await directory.moveObjects(this.keptObjects);
-      const after = (await directory.stash()) ?? before;
-      // Only the difference counts, as a parallel command may have changed the stash too.
-      const lacking = (lines: readonly string[]) => (line: string) => !lines.map(stashId).includes(stashId(line));
-      const added = after.filter(lacking(before));
-      this.stash = [...this.stash.filter(lacking(before.filter(lacking(after)))), ...added];
-      const index = await directory.index();
-      // Two indexes cannot be merged without running git on them. Of parallel commands, the first to end wins.
-      const isFirst = directory.start.index === this.indexFor(template);
-      if (index && isFirst) this.staged = { index, from: template.index };
-      return added.length > 0 ? [say.stashLastsForTask] : [];
-    } catch (error) {
-      // The command took our access away. Its changes have been applied, so this is no failure of the call.
-      return [say.notKept(errorMessage(error))];
+  /** Lets `HEAD` follow the person's again, from where the agent has put it. */
+  resume(head: Head): void {
+    if (this.given) this.save({ ...this.given, head });
+  }
+
+  /** Brings back these stashes. A `git stash pop` whose changes were refused must not use one up. */
+  async restore(stashes: RepositoryState['stashes']): Promise<void> {
+    const lost = stashes.filter(({ id }) => !this.state?.stashes.some((kept) => kept.id === id)).reverse();
+    const script = asLines(lost.map(({ id, subject }) => `git stash store -m ${quoted(subject)} ${quoted(id)}`));
+    if (lost.length > 0) await this.turns.run(() => this.read(script));
+  }
+
+  /** Whether the person's repository has this object, and commands were shown it. */
+  readonly isReal = (id: string): boolean => this.source?.template.history?.has(id) === true;
+
+  export(commits: Parameters<typeof exportCommits>[2]) {
+    const confined = async (script: string, input: string) => {
+      await this.directory.put(LISTS.input, input);
+      return this.confined(script);
+    };
+    return this.turns.run(() => exportCommits(confined, this.source?.real.prefix ?? '', commits));
+  }
+
+  mounts(directory = this.directory): Mounts {
+    if (!this.source) return { binds: [], environment: {} };
+    const { top, root } = this.source.real;
+    return {
+      binds: [
+        { source: this.stores, target: this.storesInside, writable: false },
+        { source: directory.folder, target: join(top, '.git'), writable: true },
+      ],
+      // A project below the top of its repository is a mount of its own, at which git would stop looking.
+      environment: top === root ? {} : { GIT_DISCOVERY_ACROSS_FILESYSTEM: '1' },
+    };
+  }
+
+  /** Makes a repository for one command, with these `files` in it. Nothing that the agent has left can steer it. */
+  async fresh(files: Readonly<Record<string, string>> = {}): Promise<Mounts & { release(): Promise<void> }> {
+    const { source, wishes } = this;
+    const home = join(this.folder, newId());
+    const directory = new GitDirectory(home);
+    if (source) {
+      const { head, refs } = source.template;
+      const withHooks = wishes.hooks === true;
+      await directory.renew();
+      await this.putObjects(directory, source);
+      await putSurroundings(directory, source, { refs: new Map(refs.map(({ name, id }) => [name, id])), withHooks });
+      await putHead(directory, head);
+      await putIndex(directory, source);
+      const all = { ...files, config: configOf(source, withHooks) };
+      for (const [name, content] of Object.entries(all)) await directory.put(name, content);
+    }
+    return { ...this.mounts(directory), release: () => clearTree(home) };
+  }
+
+  private get storesInside(): string {
+    return this.settings.mounts === false ? this.stores : MOUNTED_AT;
+  }
+
+  private putObjects(directory: GitDirectory, { template }: Source): Promise<void> {
+    const objects = join(this.storesInside, relative(this.stores, template.store.objects));
+    return directory.put('objects/info/alternates', asLines([objects]));
+  }
+
+  private readonly confined = (script: string) => this.settings.confined(PRELUDE + script, this.mounts());
+
+  /** Reads it again if it has changed meanwhile, as it does by `first` and by flagging. */
+  private async read(first?: string): Promise<void> {
+    for (const script of [first, undefined]) {
+      const { stamp } = this.directory;
+      this.state = await readState(this.confined, script).catch((error) => {
+        if (errorCode(error) !== 'git_failed') throw error;
+        return undefined;
+      });
+      this.stamp = stamp;
+      if (stamp === this.directory.stamp) return;
     }
   }
 
-  private release(directory: GitDirectory): Promise<void> {
-    const isReusable = this.inUse.delete(directory) && directory.untouched;
-    const nothingToRemove = isReusable && !this.idle && this.lastIdle === directory;
-    if (isReusable) this.idle = this.lastIdle = directory;
-    return nothingToRemove ? Promise.resolve() : this.tidy();
+  private save(given: Given): void {
+    this.given = given;
+    writeFileSync(join(this.home, 'given.new'), JSON.stringify(given));
+    renameSync(join(this.home, 'given.new'), join(this.home, 'given'));
   }
 
-  /** Removes the directories and stores that no command has, or will get. */
-  private tidy(): Promise<void> {
-    return this.turns.run(async () => {
-      const directories = [...this.inUse, ...(this.idle ? [this.idle] : [])];
-      const stores = [...this.templates.stores, ...directories.map(({ start }) => start.template.store)];
-      const needed = new Set([this.keptObjects, ...[...directories, ...stores].map(({ folder }) => folder)]);
-      // The task may have ended, and its folder with it.
-      for (const name of await readdir(this.folder).catch(() => [])) {
-        const path = join(this.folder, name);
-        // `rm` does not block, but gives up at a folder that a command has locked.
-        if (!needed.has(path)) await rm(path, { recursive: true }).catch(() => removeTree(path));
-      }
+  /** Takes up the directory as it is. It starts anew if it is wrecked or may hold what is hidden now, and has no work. */
+  private async open(source: Source, position: Position, isNewStore: boolean): Promise<void> {
+    const { directory } = this;
+    const isReplaced = isNewStore || !directory.isOpen;
+    if (isReplaced) {
+      this.given = directory.open()
+        ? attempt(() => JSON.parse(readFileSync(join(this.home, 'given'), 'utf8')))
+        : undefined;
+      this.written = undefined;
+    }
+    const mayKeep = this.given && (source.template.history || !isReplaced);
+    if (mayKeep && isReplaced) await this.putObjects(directory, source);
+    if (mayKeep && (isReplaced || this.stamp !== directory.stamp))
+      await this.read(isReplaced ? DROP_COPIES : undefined);
+    const { state } = this;
+    const hasWork = position.head || position.anchors.length > 0 || (state && (state.parents.size > 0 || this.hasLeft));
+    if (mayKeep && ((hasWork && source.template.history) || (state && !isReplaced))) return;
+    await directory.renew();
+    await this.putObjects(directory, source);
+    this.given = this.state = this.written = undefined;
+    this.stamp = directory.stamp;
+  }
+
+  /** The refs that the agent has made or moved, which the person's must not replace. */
+  private ownRefs(isMoved: boolean): [name: string, id: string][] {
+    const { state, given, keepsCommits, standsStill } = this;
+    const isOwn = (name: string, id: string) =>
+      name === state?.head.branch ? standsStill && !isMoved : given?.refs[name] !== id;
+    return [...(state?.refs ?? [])].filter(([name, id]) => name === STASH || (keepsCommits && isOwn(name, id)));
+  }
+
+  private async update(source: Source, position: Position, isAlone: boolean): Promise<void> {
+    const { directory, state, given, written, keepsCommits, hasLeft, wishes } = this;
+    const { template } = source;
+    const isMoved = given?.moves !== position.moves || (hasLeft && !keepsCommits && isAlone);
+    const follows = isMoved ? !(keepsCommits && position.head) : !hasLeft && !(keepsCommits && position.head);
+    const terms = JSON.stringify([wishes, follows, !keepsCommits && [...(state?.refs ?? [])]]);
+    if (!isMoved && written?.source === source && written.terms === terms) return;
+    // A command is at work in it, or has wrecked it. The next round tries again.
+    if (given && (!state || directory.has('index.lock') || this.stamp !== directory.stamp)) return;
+
+    const head = follows ? template.head : isMoved ? position.head : undefined;
+    const persons = template.refs.flatMap(({ name, id }): [string, string][] => {
+      const alias = keepsCommits && name.startsWith('refs/heads/') && name.replace('heads', 'remotes/person');
+      return alias
+        ? [
+            [name, id],
+            [alias, id],
+          ]
+        : [[name, id]];
     });
+    const refs = new Map([...persons, ...this.ownRefs(isMoved)]);
+    if (head?.branch && head.commit) refs.set(head.branch, head.commit);
+    const config = configOf(source, wishes.hooks === true);
+    if (config !== written?.config) await directory.put('config', config);
+    await putSurroundings(directory, source, { refs, withHooks: wishes.hooks === true });
+    // A ref's own file would win over the list.
+    for (const [name, id] of state?.refs ?? [])
+      if (refs.get(name) !== id && directory.has(name)) await directory.remove(name);
+    for (const name of isMoved ? [...Object.keys(UNFINISHED), 'sequencer'] : [])
+      if (directory.has(name)) await directory.remove(name);
+    if (head) await putHead(directory, head);
+    // The index of the single commit follows the files that come and go.
+    const isOutdated = template.history
+      ? !isDeepStrictEqual(head, state?.head)
+      : written?.source.template.index !== template.index;
+    const getsIndex = isMoved || (follows && isOutdated);
+    if (getsIndex) await putIndex(directory, source);
+    if (isMoved && !follows && position.merging) await directory.put('MERGE_HEAD', asLines([position.merging]));
+
+    this.save({
+      head: follows || !given ? template.head : given.head,
+      refs: Object.fromEntries(persons),
+      moves: position.moves,
+    });
+    this.written = { source, terms: JSON.stringify([wishes, follows, !keepsCommits && [...refs]]), config };
+    this.state = { stashes: [], parents: new Map(), ...state, refs, head: head ?? state?.head ?? template.head };
+    if (isMoved) this.state = { ...this.state, unfinished: undefined, merging: undefined };
+    this.stamp = directory.stamp;
+    await directory.outlastTick();
+    // Reading also flags the files that are hidden by now.
+    if (template.history && !(follows && getsIndex))
+      await this.read(getsIndex ? 'git read-tree --reset -i HEAD' : undefined);
   }
 }

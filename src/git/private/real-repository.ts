@@ -1,9 +1,9 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
-import { findProgram } from '../../files/programs.ts';
 import { SETTLING_MS, statsAt, touchedAfter, within } from '../../files/walk.ts';
-import { joinWithNul, splitAtNul } from '../run.ts';
-import { type Git, gitAt, linesOf, unquote } from './run.ts';
+import { SUBMODULE_MODE } from '../raw-diff.ts';
+import { ANY_OWNER, joinWithNul, linesOf, git as runGit, splitAtNul } from '../run.ts';
+import { type Git, gitAt, unquote } from './run.ts';
 
 export interface Ref {
   readonly name: string;
@@ -29,7 +29,6 @@ export interface Entry {
   readonly skipped: boolean;
 }
 
-export const SUBMODULE_MODE = '160000';
 const SHARED_REFS = ['refs/heads', 'refs/tags', 'refs/remotes'];
 // Without these, files that the person's git calls unchanged would show as modified. Each value is a plain word.
 const FILE_SETTINGS = '^core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode)$';
@@ -51,13 +50,13 @@ export class RealRepository {
   readonly prefix: string;
 
   private constructor(
-    readonly program: string,
     private readonly git: Git,
     readonly root: string,
     readonly top: string,
     private readonly gitDir: string,
     readonly commonDir: string,
     readonly objectFormat: string,
+    readonly hooksDir: string,
     /** The project root stands in for the real top, so the paths in real commits do not fit. */
     readonly hasTopMoved: boolean,
   ) {
@@ -66,16 +65,27 @@ export class RealRepository {
 
   /** Nothing without git, without a repository, or in one further up that ignores the whole project. */
   static async find(root: string, reachesAbove: boolean): Promise<RealRepository | undefined> {
-    const program = findProgram('git', root);
-    if (!program) return undefined;
-    const { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL } = process.env;
-    const git = gitAt(program, root, { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL });
+    const git = gitAt(root, root);
     const where = ['--show-toplevel', '--absolute-git-dir', '--git-common-dir', '--show-object-format'];
-    const [top, gitDir, commonDir, format] = linesOf(await git(['rev-parse', ...where]).catch(() => ''));
-    if (!top || !gitDir || !commonDir || !format || !within(top, root) || within(gitDir, root)) return undefined;
+    // This runs no hook, and must see where the hooks really are.
+    const options = { hooks: true, settings: [ANY_OWNER] };
+    const found = await runGit({ root, top: root }, ['rev-parse', ...where, '--git-path', 'hooks'], options).catch(
+      () => '',
+    );
+    const [top, gitDir, common, format, hooks] = linesOf(found);
+    if (!top || !gitDir || !common || !format || !hooks || !within(top, root) || within(gitDir, root)) return undefined;
     if (top !== root && (await git(['check-ignore', root]))) return undefined;
     const moved = top !== root && !reachesAbove;
-    return new RealRepository(program, git, root, moved ? root : top, gitDir, resolve(root, commonDir), format, moved);
+    return new RealRepository(
+      git,
+      root,
+      moved ? root : top,
+      gitDir,
+      resolve(root, common),
+      format,
+      resolve(root, hooks),
+      moved,
+    );
   }
 
   /** Returns a cheap test of whether `HEAD` and the refs are still as they are now. Call it before reading them. */

@@ -1,8 +1,10 @@
 import { accessSync, constants, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import * as say from '../../messages/private-git.ts';
-import { type Entry, type Head, type RealRepository, SUBMODULE_MODE } from './real-repository.ts';
-import { asLines, unquote } from './run.ts';
+import { SUBMODULE_MODE } from '../raw-diff.ts';
+import { asLines } from '../run.ts';
+import type { Entry, Head, RealRepository } from './real-repository.ts';
+import { unquote } from './run.ts';
 import { inSlices } from './slices.ts';
 import type { Limits, Store, Template } from './store.ts';
 import type { Visibility } from './visibility.ts';

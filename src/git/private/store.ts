@@ -1,9 +1,10 @@
 import { mkdir, mkdtemp, readFile, stat, writeFile } from 'node:fs/promises';
 import { devNull } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { Text } from '../../base/text.ts';
+import { asLines } from '../run.ts';
 import type { Head, RealRepository, Ref } from './real-repository.ts';
-import { asLines, type Git, gitAt } from './run.ts';
+import { type Git, gitAt } from './run.ts';
 
 /** Git tells by an index's own time which of its entries it must check again, so the time travels with it. */
 export interface Index {
@@ -20,6 +21,13 @@ export interface Template {
   /** The same object for as long as it lists the same files. */
   readonly index: Index;
   readonly notes: readonly Text[];
+  /** Only the real history has this. Without it, no commit that a command makes could land. */
+  readonly history?: {
+    has(id: string): boolean;
+    isPlaceholder(id: string): boolean;
+    /** The files that git must pass over, as it could not compare them inside. Spelled as git does. */
+    readonly skipped: readonly string[];
+  };
 }
 
 export interface Limits {
@@ -48,7 +56,7 @@ function configFor(objectFormat: string, fileSettings: readonly string[]): strin
   return asLines([
     '[core]',
     `repositoryformatversion = ${isUsual ? 0 : 1}`,
-    // On an overlay or a copy, a file keeps only its size and its time of last write.
+    // In a copy, a file keeps only its size and its time of last write.
     'checkStat = minimal',
     'trustctime = false',
     ...fileSettings,
@@ -57,15 +65,15 @@ function configFor(objectFormat: string, fileSettings: readonly string[]): strin
   ]);
 }
 
-/** Writes a git directory into an empty folder. Returns all that it then holds, each folder before its contents. */
-export async function writeGitDirectory(folder: string, files: Record<string, string | Buffer>): Promise<string[]> {
-  const folders = ['info', 'logs', 'logs/refs', 'objects', 'objects/info', 'refs'].map((name) => join(folder, name));
-  for (const path of folders) await mkdir(path);
-  await Promise.all(Object.entries(files).map(([name, content]) => writeFile(join(folder, name), content)));
-  return [folder, ...folders, ...Object.keys(files).map((name) => join(folder, name))];
+/** Writes the files of a git directory into `folder`, with the folders that git needs. */
+export async function writeGitDirectory(folder: string, files: Record<string, string>): Promise<void> {
+  for (const name of ['hooks', 'info', 'objects/info', 'objects/pack', 'refs/heads', 'refs/tags'])
+    await mkdir(join(folder, name), { recursive: true });
+  for (const [name, content] of Object.entries({ HEAD: 'ref: refs/heads/main\n', ...files }))
+    await writeFile(join(folder, name), content);
 }
 
-/** A git directory that only the gate writes to. Commands get its `objects`, read-only, and nothing else of it. */
+/** A git directory that only the gate writes to. Commands borrow its `objects`, and can only read them. */
 export class Store {
   readonly objects: string;
   /** Its work tree is the real one, and none of the person's configuration applies. */
@@ -77,14 +85,13 @@ export class Store {
     private readonly real: RealRepository,
   ) {
     this.objects = join(folder, 'objects');
-    this.git = gitAt(real.program, real.top, { ...ENVIRONMENT, GIT_DIR: folder, GIT_WORK_TREE: real.top });
+    this.git = gitAt(real.root, real.top, { ...ENVIRONMENT, GIT_DIR: folder, GIT_WORK_TREE: real.top });
   }
 
   static async create(parent: string, real: RealRepository): Promise<Store> {
     const config = configFor(real.objectFormat, await real.fileSettings());
     const store = new Store(await mkdtemp(join(parent, 'store-')), config, real);
-    await writeGitDirectory(store.folder, { HEAD: 'ref: refs/heads/main\n', config: config + QUICK_WRITES });
-    await mkdir(join(store.objects, 'pack'));
+    await writeGitDirectory(store.folder, { config: config + QUICK_WRITES });
     await store.git(['read-tree', '--empty']);
     return store;
   }
@@ -92,18 +99,12 @@ export class Store {
   /** A second git directory, through which the real objects are read with none of the real configuration. */
   async reader(shallow: readonly string[]): Promise<Git> {
     const folder = join(this.folder, 'reader');
-    const files = {
-      HEAD: 'ref: refs/heads/main\n',
+    await writeGitDirectory(folder, {
       config: this.config,
       shallow: asLines(shallow),
       'objects/info/alternates': asLines([join(this.real.commonDir, 'objects')]),
-    };
-    for (const [name, content] of Object.entries(files)) {
-      await mkdir(dirname(join(folder, name)), { recursive: true });
-      await writeFile(join(folder, name), content);
-    }
-    await mkdir(join(folder, 'refs'), { recursive: true });
-    return gitAt(this.real.program, folder, { ...ENVIRONMENT, GIT_DIR: folder });
+    });
+    return gitAt(this.real.root, folder, { ...ENVIRONMENT, GIT_DIR: folder });
   }
 
   /** Runs `git update-index` on the files, which are spelled as git does. */

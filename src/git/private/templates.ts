@@ -1,5 +1,8 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { errorMessage } from '../../base/problem.ts';
 import type { Text } from '../../base/text.ts';
+import { clearTree } from '../../files/walk.ts';
 import * as say from '../../messages/private-git.ts';
 import { History } from './history.ts';
 import { RealRepository } from './real-repository.ts';
@@ -7,9 +10,16 @@ import { Snapshot } from './snapshot.ts';
 import { type Limits, Store, type Template } from './store.ts';
 import { type Shown, Visibility } from './visibility.ts';
 
-/** What commands get for now. Without `repository`, they get none. */
-export interface Current {
-  readonly repository?: { readonly top: string; readonly template: Template; readonly excluded: readonly string[] };
+/** All that a private repository is made from. It is the same object for as long as nothing of it changes. */
+export interface Source {
+  readonly real: RealRepository;
+  readonly template: Template;
+  readonly excluded: readonly string[];
+}
+
+/** What commands get for now. Without `source`, they get no repository. */
+interface Current {
+  readonly source?: Source;
   readonly notes: readonly Text[];
 }
 
@@ -33,6 +43,8 @@ export class Templates {
   /** Why there is no history. It is tried again only when the refs have changed. */
   private historyFailure: Text | undefined;
   private real: RealRepository | undefined;
+  /** Real commits that the agent's work builds on. They stay, though the person rewrites their branch. */
+  anchors: readonly string[] = [];
 
   constructor(
     private readonly root: string,
@@ -42,14 +54,12 @@ export class Templates {
     private readonly reachesAbove: boolean,
   ) {}
 
-  /** The stores that a later command may get. */
-  get stores(): Store[] {
-    return [this.snapshot, this.history].flatMap((builder) => builder?.store ?? []);
+  get hasSameRefs(): boolean {
+    return this.last?.sameRefs() ?? false;
   }
 
   async current(view: Shown, history: boolean): Promise<Current> {
-    const { last } = this;
-    const sameRefs = last?.sameRefs() ?? false;
+    const { last, hasSameRefs: sameRefs } = this;
     // Only the index of the single commit follows the names. A `.git` that comes is one of them.
     const version = `${view.version} ${history} ${history && this.real && !this.historyFailure ? '' : view.namesVersion}`;
     if (last && sameRefs && last.version === version) return last.current;
@@ -66,7 +76,16 @@ export class Templates {
       // Most commands need no git, so they still run. The cause may pass, so the next one tries again.
       this.snapshot = undefined;
       return { notes: [say.noRepository(errorMessage(error))] };
+    } finally {
+      await this.removeOldStores();
     }
+  }
+
+  /** Commands can read the whole folder, and an old store may hold what is hidden now. */
+  private async removeOldStores(): Promise<void> {
+    const needed = [this.snapshot, this.history].map((builder) => builder?.store.folder);
+    const folders = readdirSync(this.folder).map((name) => join(this.folder, name));
+    for (const folder of folders) if (!needed.includes(folder)) await clearTree(folder);
   }
 
   private async findRepository(): Promise<void> {
@@ -81,8 +100,10 @@ export class Templates {
     if (real.hasTopMoved) this.historyFailure = say.historyAboveProject;
     const withHistory = history && !this.historyFailure ? await this.tryHistory(real, visibility) : undefined;
     const template = withHistory ?? (await this.updateSnapshot(real, visibility));
+    if (withHistory) this.snapshot = undefined;
+    else this.history = undefined;
     const failure = history && this.historyFailure ? [this.historyFailure] : [];
-    return { repository: { top: real.top, template, excluded }, notes: [...failure, ...template.notes] };
+    return { source: { real, template, excluded }, notes: [...failure, ...template.notes] };
   }
 
   private async updateSnapshot(real: RealRepository, visibility: Visibility): Promise<Template> {
@@ -98,7 +119,7 @@ export class Templates {
     try {
       for (let { commits } = this.limits; commits > 0; ) {
         this.history ??= new History(await Store.create(this.folder, real), real, { ...this.limits, commits });
-        const template = await this.history.update(visibility);
+        const template = await this.history.update(visibility, this.anchors);
         if (typeof template !== 'string') return template;
         if (template === 'too large') commits = fewerThan(this.history.commitCount);
         this.history = undefined;

@@ -1,5 +1,5 @@
 import * as say from '../../messages/lint.ts';
-import { isGitCommand, isLocalGitCommand } from '../../shell/git-advice.ts';
+import { isGitCommand, isLocalGitCommand, needsRemote } from '../../shell/git-advice.ts';
 import { programName, wordSet } from '../../shell/options.ts';
 import { type CommandPattern, matchesDenied, matchesPattern, parseCommandPattern } from '../../shell/rules.ts';
 import { permissionsOf } from '../permissions.ts';
@@ -52,20 +52,22 @@ export const commandsNeedingHistory: LintRule = function* ({ policy, everyone, s
   }
 };
 
-function gitConcern(source: string, { words, more }: CommandPattern, gitHistory: boolean) {
+function gitConcern(source: string, { words, more }: CommandPattern, gitHistory: boolean, inDraft: boolean) {
   if (!isGitCommand(words)) return undefined;
   // Further words can make a local command of `git *`, `git checkout *` or `git config *`.
   const endings = more ? [[], ['status'], ['--', 'file'], ['--list']] : [[]];
-  if (!endings.some((ending) => isLocalGitCommand([...words, ...ending]))) return say.gitIsATool(source);
+  const couldRun = inDraft ? !needsRemote(words) : endings.some((ending) => isLocalGitCommand([...words, ...ending]));
+  if (!couldRun) return say.gitIsATool(source);
   return gitHistory ? undefined : say.gitNeedsHistory(source);
 }
 
 export const commandsThatNeverRun: LintRule = function* ({ everyone }) {
-  for (const { commands, deniedCommands, sandbox } of everyone) {
+  for (const { commands, deniedCommands, sandbox, policy } of everyone) {
     for (const { source, pattern, rule } of commands.filter(({ pattern }) => !pattern.any)) {
       const hit = deniedCommands.find(({ denied }) => matchesDenied(denied, pattern.words));
       const text =
-        gitConcern(source, pattern, sandbox.gitHistory) ?? (hit && say.takenBack(source, hit.source, hit.rule.line));
+        gitConcern(source, pattern, sandbox.gitHistory, policy.data.mode === 'draft') ??
+        (hit && say.takenBack(source, hit.source, hit.rule.line));
       if (text) yield { code: 'allows_nothing', line: rule.line, text };
     }
   }

@@ -98,7 +98,7 @@ export const KEYS: Keys = {
       allowed_operations: rules.gitOperations,
       deny_operations: partOf('allowed_operations'),
       protected_branches: rules.protectedBranches,
-      hooks: flag((p) => p.runsHooks, say.hooksRun),
+      hooks: flag((p) => p.hooks === 'run', say.hooksRun),
       ask: partOf('allowed_operations'),
     },
     pr_create: { ask: rules.pullRequests },

@@ -2,15 +2,14 @@ import { fileKeys } from '../../approvals/refusals.ts';
 import type { Description } from '../../base/question.ts';
 import type { Text } from '../../base/text.ts';
 import { lines } from '../../base/text.ts';
+import { moveAgent } from '../../draft/records.ts';
 import type { Step } from '../../gate/tool.ts';
 import { type BranchPlan, planBranch, runPostCheckout, switchBranch } from '../../git/branch.ts';
-import { isAncestor } from '../../git/repository.ts';
 import { riskEdit } from '../../messages/changes.ts';
 import * as say from '../../messages/git.ts';
-import { draftProblems, draftStaysOnTop } from '../../messages/git-drafts.ts';
+import { draftStaysOnTop } from '../../messages/git-drafts.ts';
 import { savedBeside } from '../../messages/recovery.ts';
 import type { AuthContext } from '../../policy/effects.ts';
-import { draftMerge } from '../../store/git-state.ts';
 import { hookRisks, inRepository, requireSafeConfig, runsHookAfter, shortId } from './common.ts';
 import { draftOverlay } from './draft.ts';
 import { bringsDenied, describeIncoming, leftAloneNotice, mayTouch, withoutHiddenNames } from './incoming.ts';
@@ -38,14 +37,11 @@ export function branchStep(name: string): Step<Plan> {
   return {
     writes: true,
     prepare(context) {
-      const { workspace, auth, store } = context;
+      const { auth } = context;
       const effect = { kind: 'git', operation: 'branch', branch: name } as const;
       return inRepository(context, [effect], async (repository) => {
         requireSafeConfig(repository, auth);
         const planned = await planBranch(repository, name, mayTouch(auth, repository)).catch(withoutHiddenNames(auth));
-        const merge = workspace.draft === undefined ? undefined : draftMerge(store, workspace.draft);
-        if (merge && planned.target && !(await isAncestor(repository, merge.ours, planned.target)))
-          throw draftProblems.holdsMerge(merge.ref);
         const overlay = draftOverlay(context);
         const beneathDraft = planned.changes.map(({ path }) => path).filter((path) => overlay.has(path));
         const notices = [
@@ -65,11 +61,13 @@ export function branchStep(name: string): Step<Plan> {
     },
 
     async perform({ plan }, context) {
-      const { workspace, apply, signal } = context;
+      const { workspace, store, apply, signal } = context;
       const repository = await workspace.repository();
       const saved = await switchBranch(repository, plan, apply);
       if (plan.hooks) await runPostCheckout(repository, plan, signal);
       await noteSeenBranch(context, plan.name);
+      const { draft } = workspace;
+      if (draft !== undefined) await store.transactionWhenFree(() => moveAgent(store, draft));
       const isNew = !plan.target && plan.name !== plan.head.branch;
       return {
         text: lines(say.nowOnBranch(plan.name, isNew), ...plan.notices, saved.length > 0 && savedBeside(saved)),

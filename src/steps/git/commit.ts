@@ -30,7 +30,7 @@ import {
   tryToRecord,
   writableBranch,
 } from './common.ts';
-import { hasDraft, useSubmit } from './draft.ts';
+import { draftOverlay, useSubmit } from './draft.ts';
 import { noteSeenBranch } from './seen-branch.ts';
 
 /** The changed files that a commit does not take, by why. The role may know each of these names. */
@@ -143,7 +143,7 @@ export function commitStep(args: GitArguments & { message: string }): Step<Plan>
       stopIfDenied(auth, [operation, ...named]);
       return inRepository(context, [operation], async (repository) => {
         // With an empty draft, what is left to commit has landed already.
-        if (hasDraft(context)) throw await useSubmit(repository, context, args);
+        if (draftOverlay(context).size > 0) throw useSubmit(context, args);
         const { head, branch, effect } = await writableBranch(repository, context, 'commit', args);
         const chosen = places.flatMap(({ real }) => real ?? []);
         const { mayCommit, leftOutOf } = await rulesFor(repository, context, chosen);

@@ -8,6 +8,7 @@ import { knownDefaultBranch, usualRemote } from '../../git/remote.ts';
 import { findCommit, type Repository, readHead } from '../../git/repository.ts';
 import type { StatusEntry } from '../../git/status.ts';
 import * as say from '../../messages/git.ts';
+import { draftProblems } from '../../messages/git-drafts.ts';
 import { gitProblems } from '../../messages/git-problems.ts';
 import { decide } from '../../policy/decide.ts';
 import type { AuthContext, Effect, Place } from '../../policy/effects.ts';
@@ -15,6 +16,7 @@ import type { GitOperation } from '../../policy/names.ts';
 import { isProtected } from '../../policy/protected.ts';
 import { mayWrite } from '../../policy/visibility.ts';
 import { recordCommit, taskOfCommit } from '../../store/commits.ts';
+import { agentsBranch, draftCommits, draftGit } from '../../store/draft-git.ts';
 import type { Store } from '../../store/store.ts';
 import { requireSeenBranch } from './seen-branch.ts';
 
@@ -64,9 +66,20 @@ export async function onBranch(repository: Repository, operation: GitOperation, 
   return { kind: 'git', operation, branch, defaultBranch } as const;
 }
 
-/** The current branch, or the one that is `asked` for if the gate made its latest commit, as `submit` does. */
-export async function branchToSend(repository: Repository, context: PrepareContext, asked?: string) {
+/** The branch that the agent is on in its draft, if it has left the person's. */
+const branchInDraft = ({ store, workspace: { draft } }: PrepareContext) =>
+  (draft !== undefined && agentsBranch(draftGit(store, draft))) || undefined;
+
+/** The branch that the agent is on, or the one that is `named` if the gate made its latest commit, as `submit` does. */
+export async function branchToSend(repository: Repository, context: PrepareContext, named?: string) {
   const head = await readHead(repository);
+  const asked = named ?? branchInDraft(context);
+  if (
+    asked !== undefined &&
+    asked === branchInDraft(context) &&
+    draftCommits(context.store, context.workspace.draft ?? '').length > 0
+  )
+    throw draftProblems.pushWithSubmit();
   if (asked === undefined) requireSeenBranch(context, head.branch);
   if (asked === undefined || asked === head.branch) {
     if (head.branch === undefined) throw gitProblems.detached();
@@ -87,7 +100,12 @@ export async function writableBranch(
   requireSafeConfig(repository, context.auth);
   if (args.branch !== undefined) await requireBranchName(repository, args.branch);
   const head = await readHead(repository);
-  const effect = await onBranch(repository, operation, args.branch ?? head.branch, args.remote);
+  const effect = await onBranch(
+    repository,
+    operation,
+    args.branch ?? branchInDraft(context) ?? head.branch,
+    args.remote,
+  );
   stopIfDenied(context.auth, [effect]);
   const { branch } = await branchToSend(repository, context, args.branch);
   if (operation !== 'push' && branch !== head.branch) throw gitProblems.notCurrentBranch(branch, head.branch ?? 'HEAD');

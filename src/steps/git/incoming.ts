@@ -1,8 +1,10 @@
 import { Problem } from '../../base/problem.ts';
 import type { Preview } from '../../base/question.ts';
 import type { Text } from '../../base/text.ts';
+import { visibleLine } from '../../base/visible.ts';
 import { previewsOf } from '../../files/diff.ts';
 import type { Checkout } from '../../git/checkout.ts';
+import { listCommits } from '../../git/log.ts';
 import type { PathTest, Repository } from '../../git/repository.ts';
 import { riskActsLater } from '../../messages/changes.ts';
 import * as say from '../../messages/git-merge.ts';
@@ -11,8 +13,11 @@ import { decide } from '../../policy/decide.ts';
 import type { AuthContext } from '../../policy/effects.ts';
 import { actsLater, isProtected, protectedThrough } from '../../policy/protected.ts';
 import { mayRead, someCommandMayWrite } from '../../policy/visibility.ts';
+import { shortId } from './common.ts';
 
 // The files that a switch or a merge brings in. Their commits exist already, so they need no rule for writing.
+
+const COMMITS_LISTED = 50;
 
 /** The gate writes no protected file, nor a link that could supply one, nor a file that configures git. */
 export const mayTouch =
@@ -71,3 +76,18 @@ export const leftAloneNotice = (auth: AuthContext, { leftAlone }: Checkout): Tex
         leftAlone.filter((path) => mayRead(auth, path)),
       )
     : undefined;
+
+/** Lists the commits that `tips` have and `known` lacks. */
+export async function commitsBrought(
+  repository: Repository,
+  title: string,
+  tips: readonly string[],
+  known?: string,
+): Promise<Preview[]> {
+  const range = [`--max-count=${COMMITS_LISTED + 1}`, ...tips, ...(known ? [`^${known}`] : []), '--'];
+  const commits = tips.every((tip) => tip === known) ? [] : await listCommits(repository, range);
+  const listed = commits.map(({ id, author, message }, index) =>
+    index < COMMITS_LISTED ? visibleLine(`${shortId(id)} ${author}: ${message.split('\n', 1)[0]}`) : '…',
+  );
+  return listed.length > 0 ? [{ kind: 'text', title, note: say.noteCommits, body: listed.join('\n') }] : [];
+}

@@ -26,7 +26,11 @@ interface Plan extends PushPlan {
   readonly ifDefault?: Result;
 }
 
-function describe({ store, auth }: PrepareContext, repository: Repository, plan: Plan): Description {
+export function describePush(
+  { store, auth }: Pick<PrepareContext, 'store' | 'auth'>,
+  repository: Repository,
+  plan: Plan,
+): Description {
   const { branch, remote, commits, count } = plan;
   const throughGate = new Set(commitsSince(store, 0).map(({ sha }) => sha));
   const touched = new Set(commits.flatMap(({ changes }) => changes.map(({ fromTop }) => fromTop)));
@@ -94,7 +98,7 @@ export function pushStep(args: GitArguments): Step<Plan> {
           subject: `git push ${remote} ${branch}`,
           // Not by branch: the same commit under another name is the same disclosure.
           denialKeys: denialKeyOf(`git push ${remote}`, plan.commit),
-          describe: () => describe(context, repository, plan),
+          describe: () => describePush(context, repository, plan),
         };
       });
     },

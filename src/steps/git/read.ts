@@ -16,7 +16,6 @@ import { inDraft } from '../../messages/git-drafts.ts';
 import * as mergeSay from '../../messages/git-merge.ts';
 import type { Effect } from '../../policy/effects.ts';
 import { mayRead, readingIsAlwaysAsked } from '../../policy/visibility.ts';
-import { draftMerge } from '../../store/git-state.ts';
 import { ReplyLines } from '../reading.ts';
 import { type GitArguments, inRepository, isOwnSetup, placesOf, shortId } from './common.ts';
 import { draftOverlay } from './draft.ts';
@@ -67,7 +66,6 @@ async function status(repository: Repository, plan: Plan, context: PerformContex
     files.map(({ path }) => path),
   );
   const drafted = [...(plan.overlay?.keys() ?? [])].filter(plan.mayRead);
-  const merge = draftMerge(context.store, context.workspace.draft ?? '');
   return lines(
     branch
       ? say.onBranch(branch, commit ? await upstreamOf(repository, branch) : '')
@@ -77,7 +75,6 @@ async function status(repository: Repository, plan: Plan, context: PerformContex
     changed.length > 0 ? verbatim(changed.join('\n')) : say.noChanges,
     ...notes,
     drafted.length > 0 && inDraft(drafted),
-    merge && mergeSay.draftHoldsMerge(merge.ref),
   );
 }
 

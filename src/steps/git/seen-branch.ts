@@ -1,7 +1,7 @@
 import type { PrepareContext } from '../../gate/action.ts';
 import type { PerformContext } from '../../gate/tool.ts';
 import { gitProblems } from '../../messages/git-problems.ts';
-import { branchSeenBy, saveSeenBranch } from '../../store/git-state.ts';
+import { branchSeenBy, saveSeenBranch } from '../../store/seen-branches.ts';
 
 // All agents and the person share one `HEAD`, so a task's work must not follow a switch that it knows nothing of.
 

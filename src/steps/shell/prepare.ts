@@ -1,5 +1,6 @@
 import { commandKeys } from '../../approvals/refusals.ts';
 import { Problem } from '../../base/problem.ts';
+import { draftsBeneath } from '../../draft/records.ts';
 import { type Action, type PrepareContext, PrepareError } from '../../gate/action.ts';
 import { jobHasNoTimeout } from '../../messages/jobs.ts';
 import * as say from '../../messages/running.ts';
@@ -54,7 +55,8 @@ export async function prepareCommand(
   const line = parseCommandLine(command);
   const { confinement, backend } = await findSandbox(context);
   const places = placesOf(workspace, line, cwd);
-  const effect: CommandEffect = { kind: 'command', line, confinement, ...places };
+  const keepsCommits = workspace.draft !== undefined && draftsBeneath(context.store, workspace.draft).length === 0;
+  const effect: CommandEffect = { kind: 'command', line, confinement, keepsCommits, ...places };
   if (!places.cwd.isFolder)
     throw new PrepareError(new Problem('not_found', say.noSuchFolder(places.cwd.label)), [effect]);
 

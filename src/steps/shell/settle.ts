@@ -1,6 +1,5 @@
 import { Problem } from '../../base/problem.ts';
 import { lines, sentences, type Text, verbatim } from '../../base/text.ts';
-import { keepingStashed } from '../../draft/stashed.ts';
 import { holds } from '../../files/freshness.ts';
 import { PrepareError, type Result } from '../../gate/action.ts';
 import { cancellation, resultOfError } from '../../gate/results.ts';
@@ -12,7 +11,7 @@ import { dependencyFolderOf } from '../../policy/names.ts';
 import { KILLED } from '../../sandbox/run.ts';
 import type { FinishedCommand } from '../../working-copy/commands.ts';
 import { divide } from '../../working-copy/divide.ts';
-import { type ChangesetPlan, performChangeset } from '../changeset.ts';
+import { performChangeset } from '../changeset.ts';
 import { describeAftermath, type Run } from './describe.ts';
 import { envReminders } from './env-files.ts';
 import { commandChangesAction, marksFor } from './offer.ts';
@@ -103,13 +102,11 @@ async function keepInDraft(
 ): Promise<Report> {
   // What a cancelled command wrote stays, as it would bare. Nobody is left to put a question to.
   const isCancelled = context.signal.aborted;
-  const send = isCancelled ? (step: Step<ChangesetPlan>) => context.spawn('snapshot', step).outcome : context.follow;
+  const send = isCancelled ? <Plan>(step: Step<Plan>) => context.spawn('snapshot', step).outcome : context.follow;
   const { view, byCommand, writesMore: isInstall } = plan.sandbox;
   const terms = { byCommand, isInstall, isClaimed: (path: string) => view.claimed(path), run, mayAsk: !isCancelled };
-  const stashes = { before: finished.stashes(), notes: await finished.keepGit(), after: finished.stashes() };
-  const snapshot = () => snapshotIntoDraft(finished.copy, terms, { ...context, follow: send });
-  const { ignored, ...report } = await keepingStashed(context.store, context.workspace.draft ?? '', stashes, snapshot);
-  return { ...report, notes: stashes.notes, reminders: ignoredReminders(ignored, true) };
+  const { ignored, ...report } = await snapshotIntoDraft(finished.copy, terms, { ...context, follow: send });
+  return { ...report, reminders: ignoredReminders(ignored, true) };
 }
 
 /** Deals with what a confined command left. */
@@ -135,14 +132,18 @@ export async function settle(
         : failure(context.signal.aborted ? cancellation(context.signal) : ending.error);
     const report = ended ? { ...kept, ...ended, text: lines(ended.text, kept.text) } : kept;
     // A `git stash pop` whose changes were refused must not use the stash up.
-    const gitNotes = !inDraft && (report.status ?? 'done') === 'done' ? await finished.keepGit() : [];
+    if (!inDraft && (report.status ?? 'done') !== 'done') await finished.restoreStashes();
     const reminders = [
       ...(report.reminders ?? []),
       ...hiddenReminders(plan.sandbox.view, finished.hidden, finished.hiddenPackages),
       ...envReminders(finished.copy, context),
       ...finished.gitLimits.map((text) => ({ text, cues: ['git'] })),
     ];
-    const notes = [finished.putBack.length > 0 && putBack(finished.putBack), ...(report.notes ?? []), ...gitNotes];
+    const notes = [
+      finished.putBack.length > 0 && putBack(finished.putBack),
+      ...(report.notes ?? []),
+      ...finished.gitNotes,
+    ];
     return {
       ...report,
       notes,

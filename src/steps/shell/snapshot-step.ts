@@ -10,6 +10,7 @@ import type { Step } from '../../gate/tool.ts';
 import { cancelled } from '../../messages/outcomes.ts';
 import * as say from '../../messages/working-copy.ts';
 import { commandWriting } from '../../policy/visibility.ts';
+import { draftGit } from '../../store/draft-git.ts';
 import { draftEdit, type Marks } from '../../store/drafts.ts';
 import { divide } from '../../working-copy/divide.ts';
 import type { Snapshot, SnapshotTerms } from '../../working-copy/snapshot.ts';
@@ -42,7 +43,7 @@ export class Refusal extends Problem {
 /** In place of a refusal, for a change that needs a question. */
 export const NEEDS_ANSWER = new Problem('needs_person', verbatim(''));
 
-function refusalOf(context: PrepareContext, change: FileChange, among: Changeset, marks: Map<string, Marks>) {
+function refusalIn(context: PrepareContext, change: FileChange, among: Changeset, marks: Map<string, Marks>) {
   const action = { ...commandChangesAction(context, [change], { marks, among }), mayOverspend: true };
   const authorization = authorize({ fingerprint: '' }, action, context);
   if (authorization.kind !== 'refused') return authorization.kind === 'ask' ? NEEDS_ANSWER : undefined;
@@ -52,13 +53,34 @@ function refusalOf(context: PrepareContext, change: FileChange, among: Changeset
   return new Refusal(verdict.reason, deniedBy(verdict, context.auth));
 }
 
+/** Gives how each of a command's changes is marked, and the way to ask why one may not land. */
+export function judgeEach(context: PrepareContext, due: Changeset, terms: Terms) {
+  const { auth } = context;
+  // A lock file may come from any command, unless it could steer one that gets its extras unasked.
+  const isOpen = auth.policy.allAllow(
+    ({ commands }) => !commands.some(({ hasExtras, ask }) => hasExtras && ask === 'never'),
+  );
+  const marks = marksFor(context, due, (path) =>
+    terms.isClaimed?.(path) || !isOpen ? terms.byCommand : commandWriting(auth, path),
+  );
+  function refusalOf(change: FileChange, among: Changeset): Problem | undefined {
+    try {
+      return refusalIn(context, change, among, marks);
+    } catch (error) {
+      if (error instanceof Problem) return error;
+      throw error;
+    }
+  }
+  return { marks, refusalOf };
+}
+
 /** The paths that only go back to `HEAD`, each with the person's version. */
 async function revertsIn({ store, workspace }: PrepareContext, changes: Changeset) {
   const fromPersons = changes.map((change) => {
     const { before, reverted = before } = editAfter(draftEdit(store, workspace.draft ?? '', change.path), change);
     return { path: change.path, before: reverted, after: change.after };
   });
-  const reverts = await revertsAmong(workspace.tree, fromPersons);
+  const reverts = await revertsAmong(workspace.tree, fromPersons, draftGit(store, workspace.draft ?? '').bases[0]);
   return new Map(fromPersons.flatMap(({ path, before }) => (reverts.has(path) ? [[path, before] as const] : [])));
 }
 
@@ -74,29 +96,16 @@ export function stepFor(copy: WorkingCopy, snapshot: Snapshot, terms: Terms, ask
   const step: Step<ChangesetPlan> = {
     writes: true,
     async prepare(context) {
-      const { auth } = context;
       // The agent has gone on to another task, whose draft this is.
       if (context.workspace.copy() !== copy) throw new Problem('cancelled', cancelled);
       // Another step may have taken it meanwhile.
       const isDue = (path: string, touch = copy.paths.get(path)) =>
         touch && !touch.refusal && touch.base === snapshot.touches.get(path)?.base;
       const due = snapshot.changes.filter(({ path }) => isDue(path));
-      // A lock file may come from any command, unless it could steer one that gets its extras unasked.
-      const isOpen = auth.policy.allAllow(
-        ({ commands }) => !commands.some(({ hasExtras, ask }) => hasExtras && ask === 'never'),
-      );
-      const marks = marksFor(context, due, (path) =>
-        terms.isClaimed?.(path) || !isOpen ? terms.byCommand : commandWriting(auth, path),
-      );
+      const { marks, refusalOf } = judgeEach(context, due, terms);
       const { changes, refused } = divide(copy, due, (change, among) => {
-        try {
-          const refusal = refusalOf(context, change, among, marks);
-          const problem = snapshot.problems.get(change.path);
-          return refusal === NEEDS_ANSWER ? (problem ?? (asks ? undefined : refusal)) : (refusal ?? problem);
-        } catch (error) {
-          if (error instanceof Problem) return error;
-          throw error;
-        }
+        const [refusal, problem] = [refusalOf(change, among), snapshot.problems.get(change.path)];
+        return refusal === NEEDS_ANSWER ? (problem ?? (asks ? undefined : refusal)) : (refusal ?? problem);
       });
       const reverts = await revertsIn(context, changes);
       const taken = new Set(changes.map(({ path }) => path));

@@ -6,12 +6,13 @@ import { resultOfError } from '../../gate/results.ts';
 import type { PerformContext, Step } from '../../gate/tool.ts';
 import * as say from '../../messages/working-copy.ts';
 import { dependencyFolderOf } from '../../policy/names.ts';
+import { committedPaths } from '../../store/draft-git.ts';
 import { draftNotes, saveDraftNotes } from '../../store/drafts.ts';
 import { divide } from '../../working-copy/divide.ts';
 import type { Touch } from '../../working-copy/ledger.ts';
 import { takeSnapshot } from '../../working-copy/snapshot.ts';
 import type { WorkingCopy } from '../../working-copy/working-copy.ts';
-import type { ChangesetPlan } from '../changeset.ts';
+import { recordGit } from './record-git.ts';
 
 import { NEEDS_ANSWER, Refusal, stepFor, type Terms } from './snapshot-step.ts';
 
@@ -20,8 +21,8 @@ import { NEEDS_ANSWER, Refusal, stepFor, type Terms } from './snapshot-step.ts';
 const MOST_REASONS = 5;
 
 type Context = Pick<PerformContext, 'store'> & {
-  readonly workspace: Pick<PerformContext['workspace'], 'draft'>;
-  follow(step: Step<ChangesetPlan>): Promise<Result & { readonly text: string }>;
+  readonly workspace: Pick<PerformContext['workspace'], 'draft' | 'catchUp'>;
+  follow<Plan>(step: Step<Plan>): Promise<Result & { readonly text: string }>;
 };
 
 // Tools keep their caches among the dependencies.
@@ -58,10 +59,14 @@ async function saveNotes({ paths }: WorkingCopy, { store, workspace }: Context, 
 
 /** Takes what commands have changed into the draft, and says what became of it. */
 export async function snapshotIntoDraft(copy: WorkingCopy, terms: Terms, context: Context) {
-  const isClaimed = (path: string) => copy.view.isDrafted(path) || terms.isClaimed?.(path) === true;
+  const gitNews = await recordGit(copy, terms, context);
+  // What the agent has committed must reach the files too, ignored or not.
+  const committed = new Set(committedPaths(context.store, context.workspace.draft ?? ''));
+  const isClaimed = (path: string) =>
+    copy.view.isDrafted(path) || committed.has(path) || terms.isClaimed?.(path) === true;
   const snapshot = await takeSnapshot(copy, { ...terms, isClaimed });
   const refused = new Map([...snapshot.problems].filter(([path]) => !snapshot.touches.has(path)));
-  const texts: (Text | false | undefined)[] = [];
+  const texts: (Text | false | undefined)[] = [gitNews];
   const waiting = new Set<string>();
   let ending: Omit<Result, 'text'> = {};
   let overBudget: Text | undefined;

@@ -19,6 +19,7 @@ export const undo: Handler<{ task?: string; dryRun?: boolean; skipChanged?: bool
   const files = changedFiles(changes).map(({ path }) => path);
 
   if (!options.json) process.stdout.write(`${renderPreviews(previewsOf(changes), { language, whole: true }).text}\n\n`);
+  if (offer.commits && !options.json) say(offer.commits);
   if (skipped.length > 0) say(undoSkips(skipped));
   if (stays.length > 0 && !options.json) say(lines(willStay, ...stays.map(bullet)));
   if (!options.dryRun) {

@@ -1,33 +1,31 @@
 import { lstatSync, realpathSync, type Stats } from 'node:fs';
-import { mkdir, mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
 import { errorCode } from '../base/problem.ts';
+import { inScratch } from '../files/scratch.ts';
 import { spellingTest } from './letter-case.ts';
 import { layOut, type Overlay } from './overlay.ts';
 import type { RawChange } from './raw-diff.ts';
-import type { Repository } from './repository.ts';
-import { type GitOptions, git, joinWithNul } from './run.ts';
+import { inQuarantine, type Repository } from './repository.ts';
+import { git, joinWithNul } from './run.ts';
 import { indexLines } from './staging-area.ts';
 
 /** A tree that is `base` plus the chosen files. Nothing else can be in its diff. */
-export interface Snapshot {
+export interface StagedTree {
   readonly tree: string;
-  /** Makes git use the snapshot's index and objects. */
-  readonly options: GitOptions;
+  /** The repository with that tree's index. */
+  readonly staging: Repository;
   /** Those of the overlay that git would not add. */
   readonly skipped: readonly string[];
 }
 
-export interface SnapshotContents {
+export interface TreeContents {
   readonly base: string;
   /** As they are on disk. */
   readonly paths?: readonly string[];
   readonly overlay?: Overlay;
   /** Versions that git has stored already. The others go on top of these. */
   readonly stored?: readonly Pick<RawChange, 'fromTop' | 'after'>[];
-  readonly keep?: boolean;
 }
 
 /** What git would store at `path`: nothing for a folder, or for what is only reached through a symlink. */
@@ -46,30 +44,19 @@ function storable(repository: Repository, path: string): Stats | undefined {
 export const isTooLarge = (repository: Repository, path: string): boolean =>
   (storable(repository, path)?.size ?? 0) > LIMITS.fileBytes;
 
-/**
- * Builds the snapshot in an index of its own, so the person's staged work is not involved.
- * Unless `keep` is set its objects are thrown away too, and the repository stays exactly as it was.
- */
-export async function withSnapshot<Result>(
+/** Builds a tree in an index of its own, so the person's staged work is not involved. */
+export function withStagedTree<Result>(
   repository: Repository,
-  { base, paths = [], overlay = new Map(), stored = [], keep = false }: SnapshotContents,
-  use: (snapshot: Snapshot) => Promise<Result>,
+  { base, paths = [], overlay = new Map(), stored = [] }: TreeContents,
+  use: (staged: StagedTree) => Promise<Result>,
 ): Promise<Result> {
-  const folder = await mkdtemp(join(tmpdir(), 'duckgate-git-'));
-  try {
-    const env: NodeJS.ProcessEnv = { GIT_INDEX_FILE: join(folder, 'index') };
-    if (!keep) {
-      const { objectsDir } = repository;
-      env.GIT_OBJECT_DIRECTORY = join(folder, 'objects');
-      env.GIT_ALTERNATE_OBJECT_DIRECTORIES = objectsDir.includes(delimiter) ? JSON.stringify(objectsDir) : objectsDir;
-      await mkdir(env.GIT_OBJECT_DIRECTORY);
-    }
-    const options = { env, settings: ['core.splitIndex=false', 'core.sparseCheckout=false', 'index.sparse=false'] };
+  return inScratch(async (folder) => {
+    const staging = { ...repository, variables: { ...repository.variables, GIT_INDEX_FILE: join(folder, 'index') } };
+    const options = { settings: ['core.splitIndex=false', 'core.sparseCheckout=false', 'index.sparse=false'] };
     // These are exact names, not pathspecs: naming `a` never reaches `a/secret`.
-    const update = async (flag: string, some: readonly string[], top = repository.top, more: GitOptions = options) => {
+    const update = async (flag: string, some: readonly string[], place: Repository = staging) => {
       const input = joinWithNul(some.map((path) => repository.prefix + path));
-      if (some.length > 0)
-        await git({ ...repository, top }, ['update-index', flag, '-z', '--stdin'], { ...more, input });
+      if (some.length > 0) await git(place, ['update-index', flag, '-z', '--stdin'], { ...options, input });
     };
     const onDisk = paths.filter((path) => !overlay.has(path));
     const isSpelled = spellingTest(repository.root);
@@ -78,9 +65,9 @@ export async function withSnapshot<Result>(
       ...onDisk.filter((path) => !present.has(path)),
       ...[...overlay.keys()].filter((path) => !overlay.get(path)),
     ];
-    await git(repository, ['read-tree', base], options);
+    await git(staging, ['read-tree', base], options);
     if (stored.length > 0)
-      await git(repository, ['update-index', '-z', '--index-info'], {
+      await git(staging, ['update-index', '-z', '--index-info'], {
         ...options,
         input: joinWithNul(indexLines(stored)),
       });
@@ -88,12 +75,23 @@ export async function withSnapshot<Result>(
     await update('--add', [...present]);
 
     const top = join(folder, 'files');
-    const inOverlay = { ...options, env: { ...env, GIT_DIR: repository.gitDir, GIT_WORK_TREE: top } };
-    const skipped = new Set(overlay.size > 0 ? await layOut(repository, overlay, top, inOverlay) : []);
-    const laidOut = [...overlay.keys()].filter((path) => overlay.get(path) && !skipped.has(path));
-    await update('--add', laidOut, top, inOverlay);
-    return await use({ tree: await git(repository, ['write-tree'], options), options, skipped: [...skipped] });
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+    const laid = {
+      ...staging,
+      top,
+      variables: { ...staging.variables, GIT_DIR: repository.gitDir, GIT_WORK_TREE: top },
+    };
+    const skipped = new Set(overlay.size > 0 ? await layOut(repository, overlay, laid) : []);
+    await update(
+      '--add',
+      [...overlay.keys()].filter((path) => overlay.get(path) && !skipped.has(path)),
+      laid,
+    );
+    // A sparse partial clone would otherwise download every blob that it lacks.
+    const tree = await git(staging, ['write-tree', '--missing-ok'], options);
+    return use({ tree, staging, skipped: [...skipped] });
+  });
 }
+
+/** The same in a quarantine, so that the repository stays exactly as it was. */
+export const withScratchTree: typeof withStagedTree = (repository, contents, use) =>
+  inQuarantine(repository, (quarantine) => withStagedTree(quarantine, contents, use));

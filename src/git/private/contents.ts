@@ -1,0 +1,61 @@
+import { readFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { attempt } from '../../base/problem.ts';
+import { realOrNothing, statOrNothing } from '../../files/paths.ts';
+import { quoted } from '../../files/programs.ts';
+import { within } from '../../files/walk.ts';
+import { HOOKS } from '../hooks.ts';
+import { asLines } from '../run.ts';
+import type { GitDirectory } from './git-directory.ts';
+import type { Head, RealRepository } from './real-repository.ts';
+import { LISTS } from './state.ts';
+import type { Source } from './templates.ts';
+
+// What the gate writes into a private git directory.
+
+/** The folder of the person's hooks, from the root, if it lies among the project's files as husky's does. */
+export function hooksFolderOf({ root, commonDir, hooksDir }: RealRepository): string | undefined {
+  const isInProject = hooksDir !== root && within(root, hooksDir) && !within(commonDir, hooksDir);
+  return isInProject ? relative(root, hooksDir) : undefined;
+}
+
+/** Gives the directory the person's commit hooks, or takes them away. A hook that is a link keeps its own folder. */
+async function putHooks(directory: GitDirectory, { root, commonDir, hooksDir }: RealRepository, areWanted: boolean) {
+  for (const name of new Set([...HOOKS.commit, ...HOOKS.mergeCommit])) {
+    const file = areWanted ? realOrNothing(join(hooksDir, name)) : undefined;
+    const isInProject = file && within(root, file) && !within(commonDir, file);
+    const script = isInProject ? `#!/bin/sh\nexec ${quoted(file)} "$@"\n` : file && attempt(() => readFileSync(file));
+    if (file && script)
+      await directory.put(`hooks/${name}`, script, { mode: (statOrNothing(file)?.mode ?? 0) & 0o755 });
+    else if (directory.has(`hooks/${name}`)) await directory.remove(`hooks/${name}`);
+  }
+}
+
+export function configOf({ real, template }: Source, withHooks: boolean): string {
+  const isInProject = withHooks && hooksFolderOf(real) !== undefined;
+  const hooks = isInProject ? ['[core]', `hooksPath = ${JSON.stringify(relative(real.top, real.hooksDir))}`] : [];
+  return template.store.config + asLines(hooks);
+}
+
+/** Writes all that follows the person's repository, apart from the configuration, `HEAD` and the index. */
+export async function putSurroundings(
+  directory: GitDirectory,
+  { real, template, excluded }: Source,
+  { refs, withHooks }: { refs: ReadonlyMap<string, string>; withHooks: boolean },
+): Promise<void> {
+  const { shallow, history, head } = template;
+  const tips = [head.commit, ...template.refs.map(({ commit }) => commit)].filter(Boolean);
+  await directory.put('packed-refs', asLines([...refs].map(([name, id]) => `${id} ${name}`)));
+  await directory.put('info/exclude', asLines(excluded));
+  await directory.put(LISTS.known, asLines(tips.map((id) => `^${id}`)));
+  if (history) await directory.put(LISTS.skipped, asLines(history.skipped));
+  if (shallow.length > 0) await directory.put('shallow', asLines(shallow));
+  else if (directory.has('shallow')) await directory.remove('shallow');
+  await putHooks(directory, real, withHooks && hooksFolderOf(real) === undefined);
+}
+
+export const putHead = (directory: GitDirectory, { branch, commit }: Head) =>
+  directory.put('HEAD', asLines([branch ? `ref: ${branch}` : commit]));
+
+export const putIndex = (directory: GitDirectory, { template: { index } }: Source) =>
+  directory.put('index', index.bytes, { time: index.writtenAt });

@@ -1,0 +1,63 @@
+import { checkedOutAt, localBranches, requireNoTwin } from '../git/branch.ts';
+import { requireBranchName } from '../git/names.ts';
+import { findCommit, type Head, isAncestor, type Repository, readHead } from '../git/repository.ts';
+import { draftProblems } from '../messages/git-drafts.ts';
+import { taskOfCommit } from '../store/commits.ts';
+import { agentsBranch, draftCommits, draftGit } from '../store/draft-git.ts';
+import type { StoreReader } from '../store/store.ts';
+
+/** Where a draft's commits go. A real branch only ever moves forward. */
+export interface Destination {
+  /** Where the person is. */
+  readonly head: Head;
+  readonly branch: string;
+  /** Where the branch stands, if it exists. */
+  readonly tip?: string;
+  /** The real commits that the new ones build on. */
+  readonly bases: readonly string[];
+  /** The branch that the agent rewrote, so that its commits go to a new one. */
+  readonly rewrites?: string;
+}
+
+/** `name`, or the first like it that no branch has. */
+export async function freeBranchName(repository: Repository, name: string): Promise<string> {
+  const taken = await localBranches(repository);
+  let free = name;
+  for (let count = 2; taken.includes(free); count++) free = `${name}-${count}`;
+  return free;
+}
+
+/** Works out where the commits go: to the branch that is `asked` for, or else to the one that the agent is on. */
+export async function destinationOf(
+  repository: Repository,
+  store: StoreReader,
+  draft: string,
+  asked?: string,
+): Promise<Destination> {
+  const git = draftGit(store, draft);
+  const [head, own] = [await readHead(repository), agentsBranch(git)];
+  const branch = asked ?? own ?? head.branch;
+  if (!branch) throw draftProblems.needsNewBranch(undefined);
+  const isCurrent = branch === head.branch;
+  if (!isCurrent) await Promise.all([requireBranchName(repository, branch), requireNoTwin(repository, branch)]);
+  const tip = isCurrent ? head.commit : await findCommit(repository, `refs/heads/${branch}`);
+  const isOthers = tip && branch !== own && taskOfCommit(store, tip) !== draft;
+  if (tip && !isCurrent && (isOthers || (await checkedOutAt(repository, branch))))
+    throw draftProblems.branchExists(branch);
+  if (!git.head) return { head, branch, tip, bases: [tip ?? head.commit ?? []].flat() };
+
+  const { bases } = git;
+  const buildsOn = async (commit: string) =>
+    (await Promise.all(bases.map((base) => isAncestor(repository, commit, base)))).includes(true);
+  if (!tip || (await buildsOn(tip))) return { head, branch, tip, bases };
+  const start = git.starts[`refs/heads/${branch}`];
+  const [base = ''] = bases;
+  const isBehind = bases.length === 1 && (base === start || (await isAncestor(repository, base, tip)));
+  if (start === undefined ? branch === own || !isBehind : !(await buildsOn(start)))
+    return { head, bases, branch: await freeBranchName(repository, `${branch}-rewritten`), rewrites: branch };
+
+  // The branch has moved on. Only a straight series can go on top of it, and only where the files follow.
+  const isStraight = !git.merging && draftCommits(store, draft).every(({ parents }) => parents.length < 2);
+  if (!isCurrent || !isBehind || !isStraight) throw draftProblems.branchMovedOn(branch);
+  return { head, branch, tip, bases: [tip] };
+}

@@ -1,0 +1,73 @@
+import { sha256 } from '../base/ids.ts';
+import type { ExportedCommit } from '../git/private/export.ts';
+import type { Position } from '../git/private/private-repository.ts';
+import { parseWithBlobs, stringifyWithBlobs } from './blobs.ts';
+import type { DraftEdit } from './drafts.ts';
+import type { Store, StoreReader } from './store.ts';
+
+/** A commit of the agent's, less what may not land. */
+export interface DraftCommit extends ExportedCommit {
+  readonly changes: readonly DraftEdit[];
+}
+
+/** What the agent has done with git in a draft, apart from the commits that lead to its `HEAD`. */
+export interface DraftGit extends Position {
+  /** The latest real commits that its own `HEAD` builds on. The draft's edits start from their files. */
+  readonly bases: readonly string[];
+  /** Where each real branch stood when the agent came to it. */
+  readonly starts: Readonly<Record<string, string>>;
+  /** The operation that is in progress. */
+  readonly unfinished?: string;
+  /** For a commit of what is uncommitted, where the agent gives none. */
+  readonly message?: string;
+  /** The subject of each stash. */
+  readonly stashes: readonly string[];
+  /** The tags that it has made, and its other branches with commits of their own. These do not land. */
+  readonly otherRefs: readonly string[];
+}
+
+export const NO_GIT: DraftGit = { moves: 0, anchors: [], bases: [], starts: {}, stashes: [], otherRefs: [] };
+
+export function draftGit(store: StoreReader, draft: string): DraftGit {
+  const row = store.get<{ state: string }>('SELECT state FROM draft_git WHERE draft = ?', draft);
+  return { ...NO_GIT, ...(row && JSON.parse(row.state)) };
+}
+
+const commitsAsStored = (store: StoreReader, draft: string) =>
+  store.get<{ commits: string }>('SELECT commits FROM draft_git WHERE draft = ?', draft)?.commits ?? '[]';
+
+/** Oldest first. */
+export const draftCommits = (store: StoreReader, draft: string) =>
+  parseWithBlobs<DraftCommit[]>(store, commitsAsStored(store, draft));
+
+/** Names the commits and where they are to go. Nothing, while the agent has no `HEAD` of its own. */
+export function draftGitDigest(store: StoreReader, draft: string): string | undefined {
+  const { head, merging } = draftGit(store, draft);
+  return head && sha256(JSON.stringify([head, merging, commitsAsStored(store, draft)]));
+}
+
+/** Whether the agent has a `HEAD`, a stash or a ref of its own. */
+export const usesGit = ({ head, stashes, otherRefs }: DraftGit) =>
+  head !== undefined || stashes.length + otherRefs.length > 0;
+
+/** Whether the agent has brought a real branch forward, as a merge by fast-forward does. */
+export const hasAdvanced = ({ head, starts }: DraftGit) =>
+  head !== undefined && (starts[head.branch] ?? head.commit) !== head.commit;
+
+/** Call it in a transaction. */
+export function saveDraftGit(store: Store, draft: string, state: DraftGit, commits: readonly DraftCommit[]): void {
+  const branches = state.otherRefs.filter((name) => !name.startsWith('refs/tags/'));
+  const holdsWork =
+    commits.length + state.stashes.length + branches.length > 0 || state.unfinished || hasAdvanced(state);
+  const values = [draft, JSON.stringify(state), stringifyWithBlobs(store, commits), holdsWork ? 1 : 0];
+  store.run('INSERT OR REPLACE INTO draft_git VALUES (?, ?, ?, ?)', ...values);
+}
+
+/** The branch that the agent is on, if it has a `HEAD` of its own. That is empty on no branch. */
+export const agentsBranch = ({ head }: DraftGit) => head?.branch.replace('refs/heads/', '');
+
+/** The paths that its commits change, without reading them. */
+export function committedPaths(store: StoreReader, draft: string): string[] {
+  const sql = "SELECT DISTINCT atom FROM draft_git, json_tree(commits) WHERE draft = ? AND key = 'path'";
+  return store.all<{ atom: string }>(sql, draft).map(({ atom }) => atom);
+}
