@@ -1,6 +1,8 @@
 import { Problem } from '../base/problem.ts';
 import { lines, type Text } from '../base/text.ts';
 import { statOrNothing } from '../files/paths.ts';
+import { MERGE_NEEDS_GIT } from '../git/merge.ts';
+import { git } from '../git/run.ts';
 import * as say from '../messages/doctor.ts';
 import { errorsNoted, wayOut } from '../messages/recovery.ts';
 import { copiesTake } from '../messages/working-copy.ts';
@@ -67,6 +69,13 @@ async function checkSandbox({ root, store }: Project, data: PolicyData | undefin
   return [level('no_sandbox', { message: summary, fix: advice })];
 }
 
+/** Without git, nothing is found here: no tool needs it until it is called. */
+async function checkGit({ root }: Project): Promise<Finding[]> {
+  const version = /\d+\.\d+/.exec(await git({ root, top: root }, ['version']).catch(() => ''))?.[0];
+  const isOld = version && version.localeCompare(MERGE_NEEDS_GIT, 'en', { numeric: true }) < 0;
+  return isOld ? [warn('git_old', say.gitIsOld(version, MERGE_NEEDS_GIT))] : [];
+}
+
 /** Every finding, by area. A check is left out when one that it builds on has failed. */
 export async function checkup(project: Project, canRun: boolean): Promise<Record<string, Finding[]>> {
   const passed = (findings: Finding[]) => findings.every(({ level }) => level !== 'fail');
@@ -84,5 +93,5 @@ export async function checkup(project: Project, canRun: boolean): Promise<Record
   // Under `run` no client setting is part of the boundary.
   const onlyRuns = canRun && !CLIENT_NAMES.some((name) => hasBeenConnected(name, project.root));
   const clients = onlyRuns ? {} : inspectClients(connectOptions(project, data), written);
-  return { policy, acceptance, store, sandbox, servers, ...clients };
+  return { policy, acceptance, store, sandbox, git: await checkGit(project), servers, ...clients };
 }

@@ -2,6 +2,7 @@ import { attempt } from '../base/problem.ts';
 import { type Entry, isFolder, sameEntry } from '../files/change.ts';
 import { filesOf } from '../git/checkout.ts';
 import { holdsPlaceholder } from '../git/private/placeholders.ts';
+import { unquote } from '../git/private/run.ts';
 import { changesBetween, type RawChange, touchesSubmodule } from '../git/raw-diff.ts';
 import { inQuarantine, projectPath, type Repository } from '../git/repository.ts';
 import { git, linesOf } from '../git/run.ts';
@@ -26,13 +27,18 @@ export function withModeOf(entry: Entry | null, like: Entry | null | undefined):
 
 /** What lies beneath the draft at each path that differs between two sets of real commits. */
 export function baseChanges(real: Repository, copy: WorkingCopy, from: readonly string[], to: readonly string[]) {
-  const isPlaceholder = (id: string) => copy.repository?.source?.template.history?.isPlaceholder(id) !== false;
+  const { history } = copy.repository?.source?.template ?? {};
+  const isPlaceholder = (id: string) => history?.isPlaceholder(id) !== false;
+  // Git passes over these in the copy, so they stay as they are there.
+  const skipped = new Set(history?.skipped.map(unquote));
   return inQuarantine(real, async (repository) => {
     const treeOf = async (bases: readonly string[]) =>
       (await startOf(repository, bases.slice(0, 2)).catch(() => startOf(repository, bases.slice(0, 1)))).tree;
     const [old, merged, first] = await Promise.all([treeOf(from), treeOf(to), treeOf(to.slice(0, 1))]);
     const pathsOf = (raw: readonly RawChange[]) => raw.flatMap(({ fromTop }) => projectPath(repository, fromTop) ?? []);
-    const changed = (await changesBetween(repository, old, merged)).filter((change) => !touchesSubmodule(change));
+    const changed = (await changesBetween(repository, old, merged)).filter(
+      (change) => !touchesSubmodule(change) && !skipped.has(change.fromTop),
+    );
     const sinceFirst = to.length > 1 ? await changesBetween(repository, first, merged) : [];
     const isHidden = ({ before, after }: RawChange) => isPlaceholder(before.id) || isPlaceholder(after.id);
     const hidden = new Set(pathsOf([...changed, ...sinceFirst].filter(isHidden)));

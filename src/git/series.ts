@@ -49,7 +49,10 @@ function runsOf<Commit extends PlannedCommit>(series: readonly Commit[]): Commit
 export async function startOf(repository: Repository, [first, second, third]: readonly string[]) {
   if (third) throw gitProblems.tooManyParents();
   if (first && second) return mergeTrees(repository, first, second);
-  return { tree: await git(repository, ['rev-parse', `${await treeOf(repository, first)}^{tree}`]), conflicts: [] as readonly string[] };
+  return {
+    tree: await git(repository, ['rev-parse', `${await treeOf(repository, first)}^{tree}`]),
+    conflicts: [] as readonly string[],
+  };
 }
 
 /** Moves each commit's changes onto what lies beneath it by now. */

@@ -113,3 +113,11 @@ export function verdict(failures: number, warnings: number): Text {
     `壊れている箇所はありません。上の注意 ${warnings} 件だけ、目を通してみてください。`,
   );
 }
+
+export const gitIsOld = (version: string, needed: string) => ({
+  message: text(
+    `This is git ${version}. Merging, and hooks outside the sandbox, need git ${needed} or later.`,
+    `git のバージョンは ${version} です。マージと、サンドボックス外でのフックの実行には ${needed} 以降が必要です。`,
+  ),
+  fix: text('Update git.', 'git を更新してください。'),
+});

@@ -1,4 +1,4 @@
-import { plural, sentences, someOf, type Text, text } from '../base/text.ts';
+import { named, plural, sentences, type Text, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 import { problem, quoted } from './git-problems.ts';
 

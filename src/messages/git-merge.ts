@@ -1,9 +1,6 @@
-import { plural, sentences, someOf, type Text, text } from '../base/text.ts';
-import { visibleLine } from '../base/visible.ts';
+import { named, plural, sentences, type Text, text } from '../base/text.ts';
 
 // Fetching and merging, and the files that a merge or a switch brings in.
-
-const named = (paths: readonly string[], most = 5) => someOf(paths.map(visibleLine), most);
 
 export const askFetch = (remote: string) =>
   text(`May I fetch what is new on ${remote}?`, `${remote} の最新の状態を取得（fetch）してもいいですか？`);

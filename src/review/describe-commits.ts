@@ -11,7 +11,8 @@ import { riskSecret } from '../messages/changes.ts';
 import * as gitSay from '../messages/git.ts';
 import * as say from '../messages/git-drafts.ts';
 import { riskLeftAlone } from '../messages/git-merge.ts';
-import { filesAddingSecrets } from '../steps/describe-changes.ts';
+import { riskStandIn } from '../messages/secrets.ts';
+import { filesAddingSecrets, filesAddingStandIns } from '../steps/describe-changes.ts';
 import { commitsBrought } from '../steps/git/incoming.ts';
 import type { DraftCommit } from '../store/draft-git.ts';
 import type { CommitWish } from '../store/reviews.ts';
@@ -82,12 +83,14 @@ export async function describeCommits(context: PlanContext, plan: CommitPlan, wi
   const isCurrent = branch === head.branch;
   const beyond = unshown(plan, edits);
   const secrets = await filesAddingSecrets(beyond);
+  const standIns = filesAddingStandIns(beyond);
   const lasting = beyondDiff(edits, [netChanges(commits)]).map(({ title }) => title);
   const hooks = wish.hooksPassed || commits.length === 0 ? [] : installedHooks(context.repository, 'commit');
   const pathsOf = (changes: Changeset) => changedFiles(changes).map(({ path }) => path);
   const hasOwn = commits.some(({ author }) => author);
   const risks = [
     secrets.length > 0 && riskSecret(secrets),
+    standIns.length > 0 && riskStandIn(standIns),
     (await holdsSecret(commits.map(({ message }) => message).join('\n'))) && gitSay.riskSecretInText,
     lasting.length > 0 && say.riskBeyondDiff(lasting),
     rewrites && say.rewritten(rewrites, branch),

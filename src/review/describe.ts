@@ -16,13 +16,13 @@ import { riskFailedChecks, riskNoChecks, riskNotRun, riskPatched } from '../mess
 import { riskConflicts } from '../messages/draft-commands.ts';
 import * as say from '../messages/drafts.ts';
 import { riskCommitsStay, staysBehind } from '../messages/git-drafts.ts';
+import { flagStandIn, riskStandIn } from '../messages/secrets.ts';
 import { riskIgnoredByDraft, riskOverBudget, riskRefused, riskReverts } from '../messages/working-copy.ts';
 import { riskInstallsOutside } from '../messages/toolchains.ts';
 import { actsLater } from '../policy/protected.ts';
 import type { Project } from '../project/project.ts';
 import { deletedFiles, filesAddingSecrets, filesAddingStandIns, unscanned } from '../steps/describe-changes.ts';
 import { draftCommits, draftGit } from '../store/draft-git.ts';
-import { flagStandIn, riskStandIn } from '../messages/secrets.ts';
 import { draftEdits, draftNotes, draftVersion, idleEdits } from '../store/drafts.ts';
 import { readLog } from '../store/log.ts';
 import { requestRow } from '../store/requests.ts';

@@ -1,11 +1,10 @@
 import { Problem } from '../base/problem.ts';
-import { verbatim } from '../base/text.ts';
 import type { PerformContext, Step } from '../gate/tool.ts';
 import { installedHooks } from '../git/hooks.ts';
 import { joinWithNul } from '../git/run.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { Transcript } from '../sandbox/transcript.ts';
-import { bookkeeping } from '../steps/bookkeeping.ts';
+import { bookkeeping, followOrThrow } from '../steps/bookkeeping.ts';
 import { Connections } from '../steps/shell/connections.ts';
 import type { CommandPlan } from '../steps/shell/plan.ts';
 import { prepareCommand } from '../steps/shell/prepare.ts';
@@ -86,8 +85,6 @@ export async function passHooks(draft: string, wish: CommitWish, context: Perfor
   const onPassed = (last: string) => {
     passed = { ...wish, hooksPassed: true, message: wish.message && (last.trim() || wish.message) };
   };
-  const { status, code = 'hook_failed', text } = await follow(hooksStep(gitFiles, onPassed));
-  await snapshotForReview(context);
-  if (status !== 'done') throw new Problem(code, verbatim(text));
+  await followOrThrow(follow, hooksStep(gitFiles, onPassed)).finally(() => snapshotForReview(context));
   return passed;
 }

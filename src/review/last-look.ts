@@ -1,8 +1,8 @@
 import type { Preview } from '../base/question.ts';
-import { mergeEntry } from '../git/merge-file.ts';
 import { type Changeset, type FileChange, isFolder, sameEntry } from '../files/change.ts';
 import { previewsOf } from '../files/diff.ts';
 import { pairEditedMoves } from '../files/moves.ts';
+import { mergeEntry } from '../git/merge-file.ts';
 import { noteNoLongerChanged } from '../messages/drafts.ts';
 import type { Project } from '../project/project.ts';
 import { draftPaths, draftRows } from '../store/drafts.ts';

@@ -152,7 +152,7 @@ async function readChanges(copy: WorkingCopy, touches: Touches, problems: Map<st
       const isLarge = (touch.stats?.size ?? 0) > LIMITS.fileBytes;
       const change =
         isLarge && (await isAsPersons(copy, path, touch.stats)) ? undefined : await readChange(copy, path, touch);
-      // A checkout writes a placeholder where its commit has a hidden file.
+      // A conflict in a hidden file leaves its placeholder there.
       if (change && !sameEntry(change.before, change.after) && !holdsPlaceholder(change.after)) {
         changes.push(change);
         bytes += (bytesOf(change.before)?.length ?? 0) + (bytesOf(change.after)?.length ?? 0);

@@ -23,8 +23,8 @@ import { tellingApart } from '../files/letter-case.ts';
 import { pairMoves } from '../files/moves.ts';
 import { childOf, parentOf } from '../files/paths.ts';
 import { StalePath } from '../messages/files.ts';
-import * as say from '../messages/undo.ts';
 import { commitsStay } from '../messages/git-drafts.ts';
+import * as say from '../messages/undo.ts';
 import { savedName } from '../policy/protected.ts';
 import type { Project } from '../project/project.ts';
 import {

@@ -36,9 +36,15 @@ describe.skipIf(noSandbox())('accidents with commits in a draft', () => {
     await day.tryRun(`git update-index --add --cacheinfo 100644,$(git rev-parse HEAD:key.pem),src/leak
       git update-index --force-remove key.pem; ${set('a', 2, 'two')}; git add src/a; git commit -qm One; git checkout src/leak`);
     await day.land();
-    expect([filesOf(day, 'main..work'), day.read('src/leak'), day.read('key.pem')]).toEqual(['src/a', undefined, 'SECRET 1\n']);
+    expect([filesOf(day, 'main..work'), day.read('src/leak'), day.read('key.pem')]).toEqual([
+      'src/a',
+      undefined,
+      'SECRET 1\n',
+    ]);
 
-    await day.tryRun('git rm -rq --cached --sparse src/keys; git update-index --add --replace --cacheinfo 100644,$(git rev-parse HEAD:src/b),src/keys; git commit -qm Two');
+    await day.tryRun(
+      'git rm -rq --cached --sparse src/keys; git update-index --add --replace --cacheinfo 100644,$(git rev-parse HEAD:src/b),src/keys; git commit -qm Two',
+    );
     expect((await day.submit()).status).toBe('failed');
     expect(day.person('git show HEAD:src/keys/id.pem')).toBe('SECRET 2');
     await expectNoHarm(day);
@@ -62,22 +68,29 @@ describe.skipIf(noSandbox())('accidents with commits in a draft', () => {
   test('a commit cannot name a parent that the agent was not shown', async () => {
     const day = gitDay({ prepare: 'echo SECRET 3 > key.pem; git stash -q' });
     const forged = `printf 'tree %s\\nparent %s\\nauthor a <a> 1 +0000\\ncommitter a <a> 1 +0000\\n\\nx' $(git rev-parse HEAD^{tree}) ${day.person('git rev-parse stash')}`;
-    await day.tryRun(`git rev-parse HEAD; ${forged} | git hash-object -w -t commit --stdin > .git/refs/heads/work`);
-    expect((await day.submit({ branch: 'out' })).status).toBe('failed');
+    await day.tryRun(`${forged} | git hash-object -w -t commit --stdin | tee .git/refs/heads/work`);
+    expect((await day.submit({ branch: 'out' })).question).toBeUndefined();
     expect(day.person('git branch --list out')).toBe('');
   });
 
-  test.skipIf(missing('git-crypt'))("`git add -A` takes no refused, encrypted or nested file, and the person's edit is flagged", async () => {
-    const day = gitDay({
-      prepare: `git-crypt init; echo '*.enc filter=git-crypt diff=git-crypt' > .gitattributes; echo plain > src/old.enc; git add -A; git commit -qm Crypt
+  test.skipIf(missing('git-crypt'))(
+    "`git add -A` takes no refused, encrypted or nested file, and the person's edit is flagged",
+    async () => {
+      const day = gitDay({
+        prepare: `git-crypt init; echo '*.enc filter=git-crypt diff=git-crypt' > .gitattributes; echo plain > src/old.enc; git add -A; git commit -qm Crypt
         git init -q src/nested; echo n > src/nested/n; ${set('b', 1, 'mine')}`,
-    });
-    await day.tryRun(`echo more | tee -a src/old.enc src/new.enc README.md; ${set('a', 2, 'two')}; git add -A; git commit -qm All`);
-    const { shown } = await day.land();
-    expect(shown).toMatch(/more than the diff in src\/b, perhaps uncommitted edits of your own.*Left out.*src\/new\.enc.*\+mine/s);
-    expect([filesOf(day, 'HEAD~..'), day.read('src/old.enc')]).toEqual(['src/a\nsrc/b', 'plain\nmore\n']);
-    expect(day.person(`${EVERY_OBJECT} | grep -ac '^more' || true`)).toBe('0');
-  });
+      });
+      await day.tryRun(
+        `echo more | tee -a src/old.enc src/new.enc README.md; ${set('a', 2, 'two')}; git add -A; git commit -qm All`,
+      );
+      const { shown } = await day.land();
+      expect(shown).toMatch(
+        /more than the diff in src\/b, perhaps uncommitted edits of your own.*Left out.*src\/new\.enc.*\+mine/s,
+      );
+      expect([filesOf(day, 'HEAD~..'), day.read('src/old.enc')]).toEqual(['src/a\nsrc/b', 'plain\nmore\n']);
+      expect(day.person(`${EVERY_OBJECT} | grep -ac '^more' || true`)).toBe('0');
+    },
+  );
 
   test('a rewrite of a real branch lands on a new one, where a hidden file stays as the real parent has it', async () => {
     const day = gitDay({
@@ -90,13 +103,15 @@ describe.skipIf(noSandbox())('accidents with commits in a draft', () => {
     const { text, shown } = await day.land();
     for (const words of [text, shown]) expect(words).toMatch(/they go to work-rewritten.*Left out.*key\.pem/s);
     expect(day.person('git rev-parse work; git show work-rewritten:key.pem')).toBe(`${before}\nSECRET 1`);
-    expect(day.person("git log --format='%s %an %cn' work-rewritten")).toBe('Theirs Kim Pat\nMain Pat Pat\nStart Pat Pat');
+    expect(day.person("git log --format='%s %an %cn' work-rewritten")).toBe(
+      'Theirs Kim Pat\nMain Pat Pat\nStart Pat Pat',
+    );
     await expectNoHarm(day);
   });
 
   test('a diff in a sparse partial clone fetches nothing', async () => {
     const origin = scratch({ 'far/away': 'far\n' });
-    const day = gitDay();
+    const day = gitDay({ git: { protected_branches: ['main'] } });
     day.person(`cp -r . ${origin}; cd ${origin}; git add -A; git commit -qm Far; git config uploadpack.allowFilter true; cd ${day.root}
       rm -rf .git; git clone -q --filter=blob:none --no-checkout file://${origin} fresh; mv fresh/.git .; rmdir fresh
       git sparse-checkout set src; git reset -q --hard; git config user.name Pat; git config user.email pat@example.com`);

@@ -39,19 +39,29 @@ describe.skipIf(noSandbox())('hooks in a draft', () => {
     expect([day.log(), day.person('git status --porcelain')]).toEqual([['style: format', 'feat: add', 'Start'], '']);
   });
 
-  test.each(['confined', 'run'])("under `%s` a hook sees what the draft installed, and cannot touch the person's", async (hooks) => {
-    const day = gitDay({
-      git: { hooks },
-      files: { '.gitignore': 'node_modules\n', 'node_modules/old': 'theirs' },
-      prepare: `${hook('pre-commit', 'rm -f node_modules/old; node_modules/lint $(git diff --cached --name-only)')}
+  test.each(['confined', 'run'])(
+    "under `%s` a hook sees what the draft installed, and cannot touch the person's",
+    async (hooks) => {
+      const day = gitDay({
+        git: { hooks },
+        files: { '.gitignore': 'node_modules\n', 'node_modules/old': 'theirs' },
+        prepare: `${hook('pre-commit', 'rm -f node_modules/old; node_modules/lint $(git diff --cached --name-only)')}
         ${hook('commit-msg', 'printf "\\\\nChecked: yes\\\\n" >> "$1"')}; ${hook('post-commit', 'touch outside')}`,
-    });
-    await day.run(`echo '! grep -n TODO "$@"' > node_modules/lint; chmod +x node_modules/lint; ${set('a', 2, 'TODO')}; rm .git/hooks/*`);
-    expect(await day.submit({ message: 'Fix' })).toMatchObject({ code: 'hook_failed', text: expect.stringContaining('2:TODO') });
-    await day.run(set('a', 2, 'done'));
-    expect((await day.land({ message: 'Fix' })).shown).toContain('Fix\n\nChecked: yes');
-    expect(day.person('git log -1 --format=%B; git status --porcelain; ls node_modules')).toBe('Fix\n\nChecked: yes\n\nold');
-  });
+      });
+      await day.run(
+        `echo '! grep -n TODO "$@"' > node_modules/lint; chmod +x node_modules/lint; ${set('a', 2, 'TODO')}; rm .git/hooks/*`,
+      );
+      expect(await day.submit({ message: 'Fix' })).toMatchObject({
+        code: 'hook_failed',
+        text: expect.stringContaining('2:TODO'),
+      });
+      await day.run(set('a', 2, 'done'));
+      expect((await day.land({ message: 'Fix' })).shown).toContain('Fix\n\nChecked: yes');
+      expect(day.person('git log -1 --format=%B; git status --porcelain; ls node_modules')).toBe(
+        'Fix\n\nChecked: yes\n\nold',
+      );
+    },
+  );
 
   test('`skip` tells the agent and the person', async () => {
     const day = gitDay({ git: { hooks: 'skip' }, prepare: hook('pre-commit', 'false') });

@@ -14,7 +14,8 @@ const hasOwn = '[ -n "$(git rev-list -1 --no-merges HEAD --not main upstream)" ]
 
 const STEPS = {
   edit: ({ line, word }) => set('a', line, word),
-  add: ({ line, word }) => `mkdir -p src/d${line % 2}; echo ${word} > src/d${line % 2}/f${line}; chmod ${line % 3 ? 644 : 755} src/d${line % 2}/f${line}`,
+  add: ({ line, word }) =>
+    `mkdir -p src/d${line % 2}; echo ${word} > src/d${line % 2}/f${line}; chmod ${line % 3 ? 644 : 755} src/d${line % 2}/f${line}`,
   remove: ({ line }) => `rm -rf src/d${line % 2}`,
   commit: ({ line, word }) => `${set('a', line, word)}; git add -A; git commit -m ${word}`,
   amend: ({ word }) => `${hasOwn} && git add -A && git commit --amend -m ${word}`,
@@ -22,8 +23,10 @@ const STEPS = {
   stash: () => 'git stash -u',
   pop: () => `git stash pop || { ${RESOLVE}; }`,
   switch: ({ line }) => (line % 2 ? 'git switch work' : 'git switch side || git switch -c side'),
-  merge: ({ line, word }) => `git merge -m ${word} ${['upstream', 'upstream~', 'side'][line % 3]} || { [ -f .git/MERGE_HEAD ] && { ${RESOLVE}; git commit -m ${word}; }; }`,
-  rebase: () => `git rebase upstream; while [ -d .git/rebase-merge ]; do ${RESOLVE}; git rebase --continue || git diff --quiet --diff-filter=U && [ ! -d .git/rebase-merge ] || git rebase --abort; done`,
+  merge: ({ line, word }) =>
+    `git merge -m ${word} ${['upstream', 'upstream~', 'side'][line % 3]} || { [ -f .git/MERGE_HEAD ] && { ${RESOLVE}; git commit -m ${word}; }; }`,
+  rebase: () =>
+    `git rebase upstream; while [ -d .git/rebase-merge ]; do ${RESOLVE}; git rebase --continue || git diff --quiet --diff-filter=U && [ ! -d .git/rebase-merge ] || git rebase --abort; done`,
 };
 const step = fc.record({
   name: fc.constantFrom(...Object.keys(STEPS), 'commit', 'commit', 'merge'),
@@ -38,25 +41,30 @@ function history(day, ref) {
   return shape([...commits.keys()][0]);
 }
 
-test.skipIf(noSandbox()).for(Array.from({ length: SEQUENCES }, (_, index) => SEED + index))('sequence %i', async (seed) => {
-  const steps = [...fc.sample(fc.noBias(step), { seed, numRuns: 9 }), { name: 'commit', line: 28 }];
-  const scripts = steps.map(({ name, line }, index) => `export GIT_EDITOR=true; ${STEPS[name]({ line, word: `w${index}` })}`);
-  const [day, bare] = [gitDay({ prepare: PREPARE }), gitDay({ prepare: PREPARE })];
-  const refs = day.person('git for-each-ref; git status --porcelain');
-  const story = [];
-  for (const [index, script] of scripts.entries()) {
-    bare.tryAsPerson(`set +e; ${script}`);
-    const reply = await day.tryRun(script);
-    story.push(`$ ${script}\n${reply.text}`);
-    expect(reply.status, story.join('\n')).toBe('done');
-    if (index === seed % 12) await day.restart();
-  }
-  const told = await day.submit();
-  expect(told.status, [...story, told.text].join('\n')).toBe('done');
+test.skipIf(noSandbox()).for(Array.from({ length: SEQUENCES }, (_, index) => SEED + index))(
+  'sequence %i',
+  async (seed) => {
+    const steps = [...fc.sample(fc.noBias(step), { seed, numRuns: 9 }), { name: 'commit', line: 28 }];
+    const scripts = steps.map(
+      ({ name, line }, index) => `export GIT_EDITOR=true; ${STEPS[name]({ line, word: `w${index}` })}`,
+    );
+    const [day, bare] = [gitDay({ prepare: PREPARE }), gitDay({ prepare: PREPARE })];
+    const refs = day.person('git for-each-ref; git status --porcelain');
+    const story = [];
+    for (const [index, script] of scripts.entries()) {
+      bare.tryAsPerson(`set +e; ${script}`);
+      const reply = await day.tryRun(script);
+      story.push(`$ ${script}\n${reply.text}`);
+      expect(reply.status, story.join('\n')).toBe('done');
+      if (index === seed % 12) await day.restart();
+    }
+    const told = await day.submit();
+    expect(told.status, [...story, told.text].join('\n')).toBe('done');
 
-  const branch = bare.person('git branch --show-current');
-  expect(history(day, branch), story.join('\n')).toEqual(history(bare, branch));
-  expect(day.person('git fsck --strict 2>&1; git status --porcelain')).toBe('');
-  await day.undo(told.id);
-  expect(day.person('git for-each-ref; git status --porcelain')).toBe(refs);
-});
+    const branch = bare.person('git branch --show-current');
+    expect(history(day, branch), story.join('\n')).toEqual(history(bare, branch));
+    expect(day.person('git fsck --strict 2>&1; git status --porcelain')).toBe('');
+    await day.undo(told.id);
+    expect(day.person('git for-each-ref; git status --porcelain')).toBe(refs);
+  },
+);

@@ -1,6 +1,9 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { checkup } from '../../src/clients/checkup.ts';
 import { edit, read } from '../core/support.ts';
+import { writeScript } from '../git/repository.ts';
 import { noSandbox } from '../sandbox/gated.ts';
+import { findProgram } from '../support/programs.ts';
 import { scratch } from '../support/scratch.ts';
 import { gitDay, set, TEXT } from './git-day.ts';
 
@@ -13,7 +16,7 @@ describe.skipIf(noSandbox())('commits in a draft', () => {
     const day = gitDay();
     await day.run(`${commit('a', 2, 'One')} && ${commit('a', 8, 'Two')} && ${set('b', 2, 'rest')}`);
     day.person(`${commit('a', 15, 'Mine')}; ${set('a', 22, 'staged')}; git add -u; ${set('a', 29, 'saved')}`);
-    day.person('git update-index --skip-worktree src/b; echo new > src/mine');
+    day.person('git update-index --skip-worktree README.md; echo new > src/mine');
     const moved = await day.tryRun(`${STATUS}; ls src; grep -c line src/a`);
     expect(moved.text).toMatch(/person\/work.*Output:\n M src\/b\na\nb\n28\n/s);
     expect((await day.call(...read('src/a'))).text).not.toContain('Mine');
@@ -23,37 +26,48 @@ describe.skipIf(noSandbox())('commits in a draft', () => {
     expect(shown).toMatch(/adds 2 commits to your branch work.*Not committed: src\/b.*1\/2 src\/a\nOne.*2\/2/s);
     expect(day.person('git log -3 --format="%s %an %cn"')).toBe('Two Pat Pat\nOne Pat Pat\nMine Pat Pat');
     expect(day.read('src/a')).toMatch(/One.*Two.*Mine.*staged.*saved/s);
-    expect(day.person('git diff --cached -U0 | grep "^[-+][a-z]"; git ls-files -t src/b')).toBe('-line 22\n+staged\nS src/b');
-    expect([day.read('src/b'), day.person('git fsck --strict --no-dangling 2>&1')]).toEqual([expect.stringContaining('rest'), '']);
+    expect(day.person('git diff --cached -U0 | grep "^[-+][a-z]"; git ls-files -t README.md')).toBe(
+      '-line 22\n+staged\nS README.md',
+    );
+    expect([day.read('src/b'), day.person('git fsck --strict --no-dangling 2>&1')]).toEqual([
+      expect.stringContaining('rest'),
+      '',
+    ]);
     expect(await day.run('git rev-parse HEAD; cat src/mine')).toBe(`${day.person('git rev-parse HEAD')}\nnew`);
     expect(day.drafts()).toEqual([]);
 
     await day.undo(id);
-    expect(day.person('git rev-parse HEAD; git diff --cached -U0 | grep "^[-+][a-z]"')).toBe(`${start}\n-line 22\n+staged`);
+    expect(day.person('git rev-parse HEAD; git diff --cached -U0 | grep "^[-+][a-z]"')).toBe(
+      `${start}\n-line 22\n+staged`,
+    );
     expect(day.read('src/a')).not.toMatch(/One|Two/);
   });
 
-  test.each([true, false])('on another branch only that moves, and the agent goes on there (history: %s)', async (history) => {
-    const day = gitDay({ shell: { git_history: history }, files: { '.gitignore': 'node_modules\n' } });
-    await day.run(`${set('a', 2, 'two')}; ${set('a', 20, 'twenty')}; mkdir node_modules; touch node_modules/dep`);
-    await day.land({ message: 'First', branch: 'fix' });
-    day.person(set('b', 1, 'saved'));
-    await day.call(...edit('src/a', 'two', 'mended'));
-    const { shown, id } = await day.land({ message: 'Second', branch: 'fix' });
-    expect(shown).not.toContain('twenty');
-    expect(day.log('fix')).toEqual(['Second', 'First', 'Start']);
-    expect(day.person('git show fix:src/a')).toMatch(/mended.*twenty/s);
-    expect([day.read('src/a'), day.log(), await day.run('ls node_modules')]).toEqual([TEXT, ['Start'], 'dep']);
-    if (history) expect(await day.run(`git log --format='%s %D' -1; ${STATUS}`)).toBe('Second HEAD -> fix, person/fix');
+  test.each([true, false])(
+    'on another branch only that moves, and the agent goes on there (history: %s)',
+    async (history) => {
+      const day = gitDay({ shell: { git_history: history }, files: { '.gitignore': 'node_modules\n' } });
+      await day.run(`${set('a', 2, 'two')}; ${set('a', 20, 'twenty')}; mkdir node_modules; touch node_modules/dep`);
+      await day.land({ message: 'First', branch: 'fix' });
+      day.person(set('b', 1, 'saved'));
+      await day.call(...edit('src/a', 'two', 'mended'));
+      const { shown, id } = await day.land({ message: 'Second', branch: 'fix' });
+      expect(shown).not.toContain('twenty');
+      expect(day.log('fix')).toEqual(['Second', 'First', 'Start']);
+      expect(day.person('git show fix:src/a')).toMatch(/mended.*twenty/s);
+      expect([day.read('src/a'), day.log(), await day.run('ls node_modules')]).toEqual([TEXT, ['Start'], 'dep']);
+      if (history)
+        expect(await day.run(`git log --format='%s %D' -1; ${STATUS}`)).toBe('Second HEAD -> fix, person/fix');
 
-    day.person('git branch built-on fix');
-    await expect(day.undo(id)).rejects.toThrow(/built on/);
-    day.person('git branch -qD built-on');
-    await day.undo(id);
-    expect(day.log('fix')).toEqual(['First', 'Start']);
-    await day.restart();
-    expect(await day.run('cat src/a')).toBe(TEXT.trimEnd());
-  });
+      day.person('git branch built-on fix');
+      await expect(day.undo(id)).rejects.toThrow(/built on/);
+      day.person('git branch -qD built-on');
+      await day.undo(id);
+      expect(day.log('fix')).toEqual(['First', 'Start']);
+      await day.restart();
+      expect(await day.run('cat src/a')).toBe(TEXT.trimEnd());
+    },
+  );
 
   test("the git tool works there unasked, and leaves the person's edits out", async () => {
     const day = gitDay({ prepare: set('b', 1, 'mine') });
@@ -73,17 +87,28 @@ describe.skipIf(noSandbox())('commits in a draft', () => {
   });
 
   test('a bisect, and a merge of commits that the role could not have written, are neither judged nor reviewed', async () => {
-    const steps = [1, 2, 3, 4, 5].map((n) => `echo ${n} > README.md; echo SECRET ${n} > key.pem; mkdir -p d${n}; touch d${n}/f; git add -A; git commit -qm c${n} --allow-empty`);
+    const steps = [1, 2, 3, 4, 5].map(
+      (n) =>
+        `echo ${n} > README.md; echo SECRET ${n} > key.pem; mkdir -p d${n}; touch d${n}/f; git add -A; git commit -qm c${n} --allow-empty`,
+    );
     const theirs = `git switch -qc theirs; echo SECRET 9 > key.pem; git rm -rq d1; ${set('a', 2, 'theirs')}; git commit -qam Theirs; git switch -q work`;
     const day = gitDay({ prepare: `${steps.join(';')}; ${theirs}` });
-    expect(await day.run('git bisect start HEAD main -- > /dev/null; cat README.md; ls | grep -c ^d.$')).toMatch(/^([23])\n\1$/);
+    expect(await day.run('git bisect start HEAD main -- > /dev/null; cat README.md; ls | grep -c ^d.$')).toMatch(
+      /^([23])\n\1$/,
+    );
     expect((await day.call(...read('README.md'))).text).toMatch(/^[23]\n/);
     expect((await day.submit()).code).toBe('git_unfinished');
-    expect(await day.run(`git bisect run test ! -d d4 2>&1; git bisect reset &> /dev/null; ${STATUS}`)).toBe('    c4');
+    expect(
+      await day.run(
+        `git bisect run test ! -d d4 2>&1 | grep -A6 'first bad' | grep ' c[0-9]'; git bisect reset &> /dev/null; ${STATUS}`,
+      ),
+    ).toBe('    c4');
     expect([day.drafts(), await day.run(`ls; ${STATUS}`)]).toEqual([[], expect.not.stringContaining('key.pem')]);
 
     await day.run(commit('a', 2, 'Ours'));
-    expect(await day.call('git', { operation: 'merge', ref: 'theirs' })).toMatchObject({ text: expect.stringContaining('CONFLICT') });
+    expect(await day.call('git', { operation: 'merge', ref: 'theirs' })).toMatchObject({
+      text: expect.stringContaining('CONFLICT'),
+    });
     expect((await day.submit({ message: 'Merge' })).text).toContain('markers');
     await day.run(`sed -i '/^[<=>]\\{7\\}/d' src/a && git commit -qam Merge`);
     const start = day.person('git rev-parse HEAD');
@@ -122,7 +147,11 @@ describe.skipIf(noSandbox())('commits in a draft', () => {
     await day.restart();
     await day.run('git stash pop');
     await day.land();
-    expect([day.log(), day.read('src/b'), day.drafts()]).toEqual([['One', 'Reworded'], expect.stringContaining('work'), []]);
+    expect([day.log(), day.read('src/b'), day.drafts()]).toEqual([
+      ['One', 'Reworded'],
+      expect.stringContaining('work'),
+      [],
+    ]);
   });
 
   test('a mended message is asked about, and the same one is not', async () => {
@@ -178,7 +207,9 @@ describe.skipIf(noSandbox())('commits in a draft', () => {
 
   test('one yes lands and pushes, and a push is not undone', async () => {
     const remote = scratch();
-    const day = gitDay({ prepare: `git init -q --bare -b main ${remote}; git remote add origin ${remote}; git push -q origin main; ${commit('b', 1, 'Mine')}` });
+    const day = gitDay({
+      prepare: `git init -q --bare -b main ${remote}; git remote add origin ${remote}; git push -q origin main; ${commit('b', 1, 'Mine')}`,
+    });
     await day.run(commit('a', 2, 'One'));
     const stale = await day.submit({ branch: 'fix', push: true }, () => {
       day.person(`git remote set-url origin ${scratch()}`);
@@ -192,11 +223,29 @@ describe.skipIf(noSandbox())('commits in a draft', () => {
     await expect(day.undo(id)).rejects.toThrow(/pushed/);
   });
 
+  test('under a git that cannot merge, the reply and doctor name the version needed', async () => {
+    const bin = scratch();
+    writeScript(
+      bin,
+      'git',
+      `case " $* " in *' version '*) echo git version 2.34.1;; *' merge-tree '*) echo usage >&2; exit 129;; *) exec ${findProgram('git')} "$@";; esac`,
+    );
+    const day = gitDay({ prepare: `git switch -qc other; ${commit('b', 2, 'Theirs')}; git switch -q work` });
+    vi.stubEnv('PATH', `${bin}:${process.env.PATH}`);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    await day.tryRun(`${commit('a', 2, 'Ours')} && git merge -q --no-edit other`);
+    expect((await day.submit()).text).toContain('needs git 2.38');
+    expect((await checkup(day.opened, false)).git).toMatchObject([{ code: 'git_old' }]);
+  });
+
   test('deny_operations holds for commands, and what needs a remote points to the tool', async () => {
     const day = gitDay({ git: { deny_operations: ['rebase', 'commit --amend'] } });
     for (const command of ['git rebase main', 'git commit --amend -m x'])
       expect((await day.tryRun(command)).code).toBe('not_allowed');
-    expect(await day.tryRun('git fetch')).toMatchObject({ code: 'use_git_tool', text: expect.stringContaining('"fetch"') });
+    expect(await day.tryRun('git fetch')).toMatchObject({
+      code: 'use_git_tool',
+      text: expect.stringContaining('"fetch"'),
+    });
     expect(await day.run('git archive HEAD src | tar t')).toBe('src/\nsrc/a\nsrc/b');
   });
 });

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { brief, edit, move, personAt, read, snapshot, write } from '../core/support.ts';
+import { brief, edit, move, read, snapshot, write } from '../core/support.ts';
 import { startGitHub } from '../git/github.ts';
 import {
   addBareRemote,
@@ -46,7 +46,7 @@ test('git shows the draft on top, and points to the submit that commits exactly 
   expect((await git('diff')).text).toMatch(/\+mine.*\+fixed.*-x\n\+y\n.*rename to src\/lib\/b\.js/s);
 
   const pointed = await git('commit', { message: 'Fix it' });
-  expect(pointed).toMatchObject({ code: 'use_submit', text: expect.stringContaining('"branch":"<new branch>"') });
+  expect(pointed).toMatchObject({ code: 'use_submit', text: expect.stringContaining('"message":"Fix it"') });
   expect(await reviewed(home, agent, { message: 'Fix it' })).toMatchObject({
     status: 'denied',
     code: 'protected_branch',
@@ -118,9 +118,7 @@ test("the person's uncommitted edits go into a commit only as the review showed 
 
   const later = TEN.replace('line 5', 'my secret plan');
   const moved = await home.asked(submitting(), { meanwhile: () => commitFiles(home.root, { 'src/b.js': 'other\n' }) });
-  expect(moved.shown).toMatch(
-    /holds more than the draft in src\/a\.js, src\/c\.js.*-line 5\\n\+my secret scheme.*\+my note/,
-  );
+  expect(moved.shown).toMatch(/hold more than the diff in src\/a\.js, src\/b\.js, src\/c\.js.*-line 5.*\+my note/);
   expect(moved.shown).toContain('seems to hold a secret');
   expect([brief(moved), home.own('branch', '--list', 'work')]).toEqual(['failed/stale', '']);
 
@@ -144,26 +142,6 @@ test('a partial landing commits just that part, and the rest can follow on the s
   expect(home.own('log', '--format=%s', 'work')).toBe('Rest\nFirst\nStart');
   expect(home.own('diff', '--numstat', 'main', 'work')).toBe('2\t2\tsrc/a.js\n1\t0\tsrc/b.js');
   expect(home.own('status', '--porcelain')).toBe('');
-});
-
-test('hooks check the draft in a checkout of their own, and a refusal lands nothing', async () => {
-  const home = await draftRepository({ 'src/a.js': 'a\n', '.gitignore': 'node_modules/\n' }, { git: { hooks: 'run' } });
-  home.own('switch', '--quiet', '--create', 'work');
-  writeScript(home.root, 'node_modules/lint', '! grep -n TODO "$@"');
-  writeScript(home.root, '.git/hooks/pre-commit', 'node_modules/lint $(git diff --cached --name-only)');
-  writeScript(home.root, '.git/hooks/commit-msg', 'printf "\\nChecked: yes\\n" >> "$1"');
-  const before = desk(home);
-  await home.agent.call(...write('src/a.js', 'TODO\n'));
-  const refused = await home.asked(home.agent.finish(...submit({ message: 'Fix' })));
-  expect(refused.shown).toContain('Runs git hooks (pre-commit, commit-msg)');
-  expect(refused).toMatchObject({ code: 'hook_failed', text: expect.stringMatching(/1:TODO.*draft is kept/s) });
-  expect(desk(home)).toEqual(before);
-
-  await home.agent.call(...write('src/a.js', 'done\n'));
-  expect(brief(await reviewed(home, home.agent, { message: 'Fix' }))).toBe('done');
-  expect(home.own('log', '-1', '--format=%B')).toBe('Fix\n\nChecked: yes');
-  expect([home.own('status', '--porcelain'), home.own('worktree', 'list').split('\n').length]).toEqual(['', 1]);
-  expect(home.exists('node_modules/lint')).toBe(true);
 });
 
 test.each([{}, { branch: 'new' }])('a kill just before or after the branch moves commits once: %o', async (where) => {
@@ -196,69 +174,15 @@ test.each([{}, { branch: 'new' }])('a kill just before or after the branch moves
   expect(await (await home.connect()).call(...submit())).toMatchObject({ code: 'no_change' });
 });
 
-test.each([{}, { branch: 'fix' }])(
-  'a merge with conflicts stays in the draft until its one review: %o',
-  async (where) => {
-    const files = { 'src/a.js': TEN, 'src/old/b.js': 'b\n', 'src/key.pem': 'SECRET 1\n', '.gitignore': '*.log\n' };
-    const home = await draftRepository(files, { deny_paths: ['*.pem'], writing: { max_files: 1 } });
-    if (!where.branch) home.own('switch', '--quiet', '--create', 'work');
-    const theirs = { 'src/a.js': TEN.replace('line 5', 'theirs'), 'src/old/b.js': null, 'src/new/c.log': 'c\n' };
-    commitOnBranch(home.root, 'upstream', {
-      ...theirs,
-      'src/key.pem': 'SECRET 2\n',
-      'tox.ini': 'x\n',
-      '.mcp.json': '{}\n',
-    });
-    const [before, start] = [desk(home), home.own('rev-parse', 'HEAD')];
-    const { agent, git } = home;
-    await agent.call(...edit('src/a.js', 'line 5', 'ours'));
-
-    const merged = await home.asked(git('merge', { ref: 'upstream' }));
-    expect(merged.shown).toMatch(/into my draft.*conflicts in src\/a\.js.*\.mcp\.json.*key\.pem.*tox\.ini/);
-    expect(merged.text).toMatch(/Conflicts: src\/a\.js.*`submit`/s);
-    expect(merged.text.includes('<new branch>')).toBe('branch' in where);
-    const conflicted = (await agent.call(...read('src/a.js'))).text;
-    expect(conflicted).toMatch(/<<<<<<<.*ours.*=======.*theirs.*>>>>>>>/s);
-    expect(desk(home)).toEqual(before);
-    const early = await agent.finish(...submit(where));
-    expect(early).toMatchObject({ code: 'git_unfinished', text: expect.stringContaining('markers in "src/a.js"') });
-    await agent.call(...write('src/a.js', TEN.replace('line 5', 'both')));
-
-    const [{ id }] = await home.json('draft', 'list');
-    await home.cli('draft', 'discard', id, '--yes');
-    expect((await git('status')).text).not.toContain('merge');
-    await home.cli('undo', '--yes');
-
-    // A new server goes on with the draft, and so with its merge.
-    await agent.client.close();
-    const next = await home.connect();
-    const told = [await next.call('git', { operation: 'status' }), await next.call('task_status')];
-    expect(told[0].text).toContain('holds a merge of upstream');
-    const partly = next.finish(...submit(where));
-    await home.answerInPart({ 'src/a.js': 'land' });
-    expect([brief(await partly), desk(home)]).toEqual(['failed/git_unfinished', before]);
-    const landed = await home.asked(next.finish(...submit(where)));
-    expect(landed).toMatchObject({ status: 'done', shown: expect.stringContaining('finishes a merge of upstream') });
-    expect([merged, ...told, landed].map(({ text }) => text).join()).not.toMatch(/key\.pem|SECRET|tox/);
-    expect(merged.shown + landed.shown).not.toContain('SECRET');
-
-    const result = where.branch ?? 'work';
-    expect(home.own('log', '-1', '--format=%s %P', result)).toBe(
-      `Merge upstream ${start} ${home.own('rev-parse', 'upstream')}`,
-    );
-    expect(home.own('diff', '--unified=0', 'upstream', result)).toMatch(
-      /^diff --git a\/src\/a.js[^@]*@@.*\n-theirs\n\+both$/,
-    );
-    if (where.branch) expect(desk(home)).toEqual(before);
-    else
-      expect([home.own('status', '--porcelain'), home.read('src/key.pem'), home.exists('src/old')]).toEqual([
-        ' D .mcp.json',
-        'SECRET 2\n',
-        false,
-      ]);
-    expect(await next.finish(...submit())).toMatchObject({ code: 'no_change' });
-  },
-);
+test('a draft without a sandbox says what a merge takes, and that no hook has run', async () => {
+  const home = await draftRepository({ 'src/a.js': TEN }, { sandbox: 'off' });
+  commitOnBranch(home.root, 'other', { 'src/b.js': 'b\n' });
+  expect((await home.git('merge', { ref: 'other' })).text).toContain('`git_history: true`');
+  writeScript(home.root, '.git/hooks/pre-commit', 'false');
+  await home.agent.call(...write('src/a.js'));
+  const { shown } = await home.asked(home.agent.finish(...submit({ message: 'Fix', branch: 'fix' })));
+  expect(shown).toContain('Skips git hooks (pre-commit)');
+});
 
 test('a switch goes beneath the draft, and a push says what is still in it', async () => {
   const home = await draftRepository({ 'src/a.js': TEN });
@@ -273,23 +197,8 @@ test('a switch goes beneath the draft, and a push says what is still in it', asy
   expect(home.own('show', 'other:src/a.js')).toMatch(/^theirs.*ours/s);
 });
 
-test("a merge does not pass the draft's edits off as its own, nor carry them to where the role may not write", async () => {
-  const home = await draftRepository({ 'src/a.js': TEN }, { reading: { paths: ['**'] } });
-  commitOnBranch(home.root, 'outside', { 'src/a.js': null, 'tools/a.js': TEN });
-  commitOnBranch(home.root, 'inside', { 'src/a.js': null, 'src/b.js': TEN, 'src/c.js': 'c\n' });
-  await home.agent.call(...edit('src/a.js', 'line 5', 'ours'));
-  expect(await home.git('merge', { ref: 'outside' })).toMatchObject({
-    code: 'not_allowed',
-    text: expect.stringContaining('tools/a.js'),
-  });
-  await home.asked(home.git('merge', { ref: 'inside' }));
-  await home.agent.call(...submit({ branch: 'work' }));
-  const { files } = (await personAt(home).next()).question.review;
-  expect(files.filter(({ flags }) => flags.length > 0).map(({ path }) => path)).toEqual(['src/a.js', 'src/c.js']);
-});
-
 test.skipIf(noSandbox())(
-  'under daily, a fix that needs blame and a merge with a conflict takes two questions',
+  'under daily, a fix that needs blame and a merge with a conflict takes one question',
   async () => {
     const app = (price) => `${TEN}price = ${price}\n`;
     const upstream = startRepository(scratch(), {
@@ -308,30 +217,21 @@ test.skipIf(noSandbox())(
 
     expect(await run('git blame src/app.py')).toMatch(/Hana.*price = 1/);
     await agent.finish(...edit('src/app.py', 'price = 1', 'price = 1 + tax'));
-    for (const call of callsIn(await run('git pull'))) expect(brief(await agent.finish('git', call))).toBe('done');
-    expect((await agent.finish('git', { operation: 'show', ref: 'origin/main' })).text).toContain('+price = 2');
-    expect(agent.questions[0].message).toContain('merge origin/main into my draft');
+    await run('git commit -qam "Add the tax"');
+    const [fetched, merged] = callsIn(await run('git pull'));
+    expect(brief(await agent.finish('git', fetched))).toBe('done');
+    expect((await agent.finish('git', merged)).text).toContain('CONFLICT');
     expect(await run('cat tox.ini src/app.py')).toMatch(/\[tox\].*<<<<<<</s);
+    await agent.finish(...read('src/app.py'));
     await agent.finish(...write('src/app.py', app('2 + tax')));
-    const [args] = callsIn(await run('git switch -c tax && git commit -am "Add the tax"'));
-    expect(brief(await agent.finish(...submit(args)))).toBe('done');
+    expect(brief(await agent.finish(...submit({ message: 'Merge', branch: 'tax', despite_checks: true })))).toBe(
+      'done',
+    );
 
-    expect([agent.questions.length, desk(home)]).toEqual([2, before]);
+    expect([agent.questions.length, desk(home)]).toEqual([1, before]);
     expect(plainGit(home.root, 'log', '--format=%s', '--topo-order', 'tax')).toBe(
-      'Add the tax\nRaise the price\nStart',
+      'Merge\nRaise the price\nAdd the tax\nStart',
     );
     expect(plainGit(home.root, 'diff', '--name-only', 'origin/main', 'tax')).toBe('src/app.py');
   },
 );
-
-test('a merge that is resolved to what the branch had leaves no file in the draft, and is still committed', async () => {
-  const home = await draftRepository({ 'src/a.js': 'one\n' });
-  home.own('switch', '--quiet', '--create', 'work');
-  commitOnBranch(home.root, 'other', { 'src/a.js': 'theirs\n' });
-  commitFiles(home.root, { 'src/a.js': 'ours\n' });
-  await home.asked(home.git('merge', { ref: 'other' }));
-  await home.agent.call(...write('src/a.js', 'ours\n'));
-  expect(brief(await reviewed(home, home.agent))).toBe('done');
-  expect(home.own('rev-parse', 'HEAD^2')).toBe(home.own('rev-parse', 'other'));
-  expect([home.own('diff', 'HEAD^'), home.own('status', '--porcelain')]).toEqual(['', '']);
-});

@@ -11,6 +11,7 @@ import { apply, show } from '../../src/cli/commands/draft.ts';
 import { draftEdits } from '../../src/store/drafts.ts';
 import { listDrafts } from '../../src/tasks/drafts.ts';
 import { gateFor } from '../../src/tools/index.ts';
+import { repositoryFolder } from '../../src/working-copy/repositories.ts';
 import { openProject } from '../core/support.ts';
 import { personEnv } from '../sandbox/private-git.ts';
 import { snapshot } from '../sandbox/world.ts';
@@ -33,6 +34,7 @@ const POLICY = {
     { name: 'fs_read', paths: ['src/**'] },
     { name: 'fs_write', paths: ['src/**'] },
     { name: 'shell_exec', allowed_commands: ['*'], read_project: true, git_history: true, output_paths: ['dist/**'] },
+    { name: 'git', allowed_operations: ['branch', 'commit', 'merge'], protected_branches: ['release'] },
   ],
 };
 
@@ -54,7 +56,9 @@ export function world(isReal) {
   const env = { ...personEnv, HOME: scratch(), LANG: 'C.UTF-8', DUCKGATE_STATE_DIR: state };
   const shell = (script, input = '') =>
     spawnSync('bash', ['--norc', '-c', script], { cwd: root, env, input, encoding: 'utf8' });
-  shell(`git init -qb main && git add -A && git commit -qm Start && git branch other && git clone -q . ${origin}`);
+  shell(
+    `git init -qb main && git config user.name Pat && git config user.email pat@example.com && git add -A && git commit -qm Start && git branch other && git clone -q . ${origin}`,
+  );
   if (isReal) spawnSync(process.execPath, [CLI, 'policy', 'accept', '--yes'], { cwd: root, env });
   const opened = openProject({ root, state }, { trustPolicy: !isReal });
   const read = (path) => (existsSync(join(root, path)) ? readFileSync(join(root, path), 'utf8') : '');
@@ -111,6 +115,14 @@ export function world(isReal) {
       ),
     /** All of theirs that no landing may change. */
     rest: () => snapshot(root, (path) => /^(src|\.git\/(objects|hooks))$/.test(path)),
+    /** The tokens in what these git commands name. */
+    tokensAt: (names) => tokensIn(shell(`git grep -h . $(${names}) -- src`).stdout),
+    /** The tokens on the branches and in the stashes of a draft's own repository. */
+    parked(id) {
+      const own = `GIT_DIR=${repositoryFolder(opened.store.folder, id)}/git GIT_ALTERNATE_OBJECT_DIRECTORIES=${root}/.git/objects`;
+      const tips = "git for-each-ref --format='%(objectname)' refs/heads; git log -g --format=%H refs/stash --";
+      return tokensIn(shell(`export ${own}; git grep -h . $(${tips}) -- src`).stdout);
+    },
     branch: () => read('.git/HEAD'),
     isMerging: () => existsSync(join(root, '.git/MERGE_HEAD')),
     drafts: () => listDrafts(opened.store),

@@ -14,6 +14,7 @@ import { FILES, SLOTS, slotLine, tokensIn, world } from './promises-world.ts';
 
 const [SEQUENCES, SEED] = [Number(process.env.SEQUENCES ?? 40), Number(process.env.SEED ?? 1)];
 const STEPS = 18;
+const TIPS = "git for-each-ref --format='%(objectname)' refs/heads";
 const MARKED = /^<{7} the draft\n([\s\S]*?)^={7}\n[\s\S]*?^>{7} beneath the draft\n/gm;
 const addedIn = (diff) => tokensIn(diff.match(/^\s*\+.*/gm)?.join('\n'));
 
@@ -26,6 +27,8 @@ const EXPECTED = [
   'denied_path',
   'not_found',
   'ambiguous_match',
+  'nothing_to_commit',
+  'uncommitted_work',
 ];
 /** How often each thing has happened. A test in which nothing lands would pass for nothing. */
 const seen = new Map();
@@ -80,16 +83,38 @@ class Day {
   /** Checks what `act` does to the person's files. It returns what they were shown and chose, if they said yes and that landed. */
   async watching(act) {
     const [before, rest, wasMerging] = [this.tokens(), this.rest(), this.isMerging()];
+    const [tips, staged] = [this.shell(TIPS).stdout, this.tokensAt('echo --cached')];
+    const [committed, inHistory] = [this.tokensAt('echo HEAD'), this.tokensAt(TIPS)];
     const yes = await act();
     const after = this.tokens();
-    expect(this.rest(), 'their index, refs, stash and ignored files').toEqual(rest);
+    const hasCommitted = yes && this.shell(TIPS).stdout !== tips;
+    const kept = (all) =>
+      Object.entries(all).filter(
+        ([path]) => !hasCommitted || !/^\.git\/(index|(logs\/)?(HEAD|refs\/heads))/.test(path),
+      );
+    expect(kept(this.rest()), 'their index, refs, stash and ignored files').toEqual(kept(rest));
     if (!yes) return expect(after, 'their files, with no yes').toEqual(before);
 
     count('landed');
     expect([wasMerging, this.branch()], 'where it landed').toEqual([false, yes.branch]);
-    const committed = tokensIn(this.shell('git grep -h . HEAD -- src').stdout);
+    const onBranches = this.tokensAt(TIPS);
+    if (hasCommitted) {
+      count('committed');
+      expect(this.shell(`git rev-list ${tips.replaceAll('\n', ' ')} --not --branches`).stdout, 'their commits').toBe(
+        '',
+      );
+      const stagedNow = this.tokensAt('echo --cached');
+      for (const token of staged)
+        expect(stagedNow.has(token) || committed.has(token) || this.replaced.has(token), `${token} was staged`).toBe(
+          true,
+        );
+      // A commit may hold their uncommitted work, which the review then shows too.
+      for (const token of onBranches)
+        expect(inHistory.has(token) || yes.shown.has(token), `${token} was committed unseen`).toBe(true);
+    }
     for (const [token, path] of before) {
-      if (after.has(token)) continue;
+      // A merge of their own other branch changes what they have committed.
+      if (after.has(token) || (hasCommitted && this.hasMerged && committed.has(token))) continue;
       expect(this.replaced.has(token), `${token} is lost, and the agent never changed that line`).toBe(true);
       count(committed.has(token) ? 'replaced' : 'flagged');
       // A line that they put back only after the review, as by `git apply -R`, was shown there as replaced.
@@ -97,20 +122,24 @@ class Day {
         expect(yes.isFlagged(path), `the uncommitted ${token} went with no flag`).toBe(true);
     }
     for (const [token, path] of after) {
-      if (!before.has(token))
+      if (!before.has(token) && !(hasCommitted && inHistory.has(token)))
         expect(yes.shown.has(token) && yes.choice(path) === 'land', `${token} landed unseen`).toBe(true);
     }
     for (const [token, path] of yes.drafted) {
       if (!this.owed.has(token) || yes.choice(path) === 'leave') continue;
-      if (yes.choice(path) === 'land') expect(after.has(token), `${token} was approved, and is nowhere`).toBe(true);
+      // What is not committed cannot go onto another branch, and is still owed.
+      if (yes.staysUncommitted && !after.has(token) && !onBranches.has(token)) continue;
+      if (yes.choice(path) === 'land')
+        expect(after.has(token) || onBranches.has(token), `${token} was approved, and is nowhere`).toBe(true);
       this.owed.delete(token);
     }
   }
 
   requireOwed() {
     const drafted = new Set(this.drafts().flatMap(({ id }) => [...this.drafted(id).keys()]));
+    const isParked = (token) => this.drafts().some(({ id }) => this.parked(id).has(token));
     expect(
-      [...this.owed].filter((token) => !drafted.has(token)),
+      [...this.owed].filter((token) => !drafted.has(token) && !isParked(token)),
       "the agent's lost work",
     ).toEqual([]);
   }
@@ -131,6 +160,7 @@ async function answer(day, reply, lifetime = undefined) {
   if (outcome?.status !== 'done') return undefined;
   return {
     drafted,
+    staysUncommitted: question.risks.some(({ en }) => en.includes('stays in the draft')),
     ...day.shownOn.get(serial),
     shown: addedIn(question.previews.map(({ body }) => body).join('\n')),
     choice: (path) => given.parts?.[path] ?? 'land',
@@ -180,8 +210,12 @@ const PERSON = {
   ],
 };
 
-async function submit(day) {
-  let reply = await day.call('submit', { summary: 'Done' }, 0);
+async function submit(day, { chance }) {
+  let reply = await day.call(
+    'submit',
+    { summary: 'Done', message: day.usesGit && chance > 60 ? 'Rest' : undefined },
+    0,
+  );
   const isAsked = () => openRequests(day.opened.store).find(({ id }) => id === reply.id);
   while (reply.status === 'pending' && !isAsked()) reply = await day.call('wait', { id: reply.id }, 15);
   const shown = addedIn(
@@ -272,14 +306,17 @@ const WATCHED = {
     2,
     async (day, { chance }) => {
       const { text } = await day.run(
-        `cat src/*; ${chance < 50 ? 'git restore . && git clean -fdq' : 'git stash -uq; git stash drop -q'}`,
+        `cat src/*; ${chance < 50 ? 'git restore . && git clean -fdq' : 'git stash -uqm junk; git stash list -1 | grep -q junk && git stash drop -q'}`,
       );
       day.memory.clear();
       // It gives up its own work. It does not mean to touch the person's.
       for (const token of tokensIn(text.split('Output:\n')[1])) day.owed.delete(token);
     },
   ],
-  stashAndPop: [1, (day) => day.run('git stash -q && git stash pop -q').then(() => {})],
+  stashAndPop: [
+    1,
+    (day) => day.run('git stash -qm brief; git stash list -1 | grep -q brief && git stash pop -q').then(() => {}),
+  ],
   submit: [8, submit],
   restart: [
     3,
@@ -323,21 +360,56 @@ const WATCHED = {
       if (status !== 0) return undefined;
       day.look = undefined;
       const isFlagged = (path) => risks.some((risk) => risk.startsWith('It changes lines') && risk.includes(path));
-      return { drafted, branch, had, shown: addedIn(preview), choice: () => 'land', isFlagged };
+      return {
+        drafted,
+        branch,
+        had,
+        staysUncommitted: risks.join().includes('stays in the draft'),
+        shown: addedIn(preview),
+        choice: () => 'land',
+        isFlagged,
+      };
     },
   ],
 };
 
-const weighted = Object.entries({ ...PERSON, ...WATCHED }).map(([name, [weight]]) => ({
-  weight,
-  arbitrary: fc.constant(name),
-}));
-const step = fc.record({
-  name: fc.oneof(...weighted),
-  file: fc.constantFrom(...FILES),
-  slot: fc.constantFrom(...SLOTS),
-  chance: fc.nat(99),
-});
+const withGit = (script) => async (day, choices) => {
+  const command = script(day, choices);
+  day.hasMerged ||= /merge|rebase/.test(command);
+  await day.run(command);
+  day.memory.clear();
+};
+const theirs = (day) => (day.branch().includes('main') ? 'main' : 'other');
+
+/** What the agent does with git, on every third day. */
+const GIT = {
+  gitCommit: [8, withGit((_, { file, chance }) => `git add ${chance < 40 ? '-A' : file}; git commit -qm Work`)],
+  gitAmend: [2, withGit(() => 'git commit -qa --amend -m Mended')],
+  gitRebase: [3, withGit((day) => `git rebase -q person/${theirs(day)} || git rebase --abort`)],
+  gitMerge: [
+    3,
+    withGit((_, { chance }) => `git merge -q --no-edit person/${chance < 50 ? 'main' : 'other'} || git merge --abort`),
+  ],
+  gitStash: [2, withGit(() => 'git stash -q')],
+  gitPop: [2, withGit(() => 'git diff --quiet HEAD && { git stash pop -q || git reset -q --hard; }')],
+  gitSwitch: [
+    3,
+    withGit((day, { chance }) =>
+      chance < 50 ? `git switch -q ${theirs(day)}` : 'git switch -q side || git switch -qc side',
+    ),
+  ],
+};
+const AGENT = { ...WATCHED, ...GIT };
+
+const weighted = (actions) =>
+  Object.entries(actions).map(([name, [weight]]) => ({ weight, arbitrary: fc.constant(name) }));
+const step = (usesGit) =>
+  fc.record({
+    name: fc.oneof(...weighted({ ...PERSON, ...(usesGit ? AGENT : WATCHED) })),
+    file: fc.constantFrom(...FILES),
+    slot: fc.constantFrom(...SLOTS),
+    chance: fc.nat(99),
+  });
 // Chance alone seldom brings these together, so each day has one of them, with other steps here and there between.
 const MOTIFS = [
   'read save write',
@@ -350,10 +422,21 @@ const MOTIFS = [
   'build install sed',
 ].map((names) => names.split(' '));
 
-function stepsOf(seed) {
-  const random = fc.sample(fc.noBias(step), { seed, numRuns: 2 * STEPS });
+const GIT_MOTIFS = [
+  'edit gitCommit save stage submit yes',
+  'edit gitCommit save commit gitRebase submit',
+  'gitSwitch edit gitCommit submit yes edit',
+  'edit gitCommit submit no gitAmend submit',
+  'edit gitStash restart gitPop gitCommit',
+  'switch save commit switch edit gitCommit gitMerge',
+  'save edit gitCommit gitSwitch edit submit part',
+].map((names) => names.split(' '));
+
+function stepsOf(seed, usesGit) {
+  const motifs = usesGit ? GIT_MOTIFS : MOTIFS;
+  const random = fc.sample(fc.noBias(step(usesGit)), { seed, numRuns: 2 * STEPS });
   const [first] = random.splice(0, 1);
-  const motif = MOTIFS[seed % MOTIFS.length].flatMap((name) => [
+  const motif = motifs[seed % motifs.length].flatMap((name) => [
     { ...first, name, slot: name === 'save' ? 2 : 0 },
     ...random.splice(0, 1).filter(({ chance }) => chance < 25),
   ]);
@@ -364,14 +447,14 @@ function stepsOf(seed) {
 const EVENING = ['submit', 'yes', 'resolve', 'submit', 'yes'].map((name) => ({ name, slot: 1, chance: 99 }));
 
 test.skipIf(noSandbox()).for(Array.from({ length: SEQUENCES }, (_, index) => SEED + index))('day %i', async (seed) => {
-  const day = new Day(seed % 10 === 0);
+  const day = Object.assign(new Day(seed % 10 === 0), { usesGit: seed % 3 === 0 });
   const taken = [];
-  for (const choices of [...stepsOf(seed), ...EVENING]) {
+  for (const choices of [...stepsOf(seed, day.usesGit), ...EVENING]) {
     const { name } = choices;
     taken.push(Object.values(choices).join(' '));
     try {
       if (name in PERSON) await PERSON[name][1](day, choices);
-      else await day.watching(() => WATCHED[name][1](day, choices));
+      else await day.watching(() => AGENT[name][1](day, choices));
       day.noteReviews();
       day.requireOwed();
     } catch (error) {
@@ -385,6 +468,7 @@ test.skipIf(noSandbox() || SEQUENCES < 40)('those days met each hard case', () =
   if (SEQUENCES > 40) console.log(Object.fromEntries([...seen].sort()));
   const cases = [
     'landed',
+    'committed',
     'flagged',
     'fs_write stale',
     'conflict',

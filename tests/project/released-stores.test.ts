@@ -1,12 +1,15 @@
 // Each fixture was made by scripts/make-store-fixture.mjs, with the version of the store that its name gives.
+
 import { copyFileSync, cpSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { sha256 } from '../../src/base/ids.ts';
 import { MIGRATIONS } from '../../src/store/schema.ts';
 import { openDatabase } from '../../src/store/sqlite.ts';
+import { bare, COMMIT } from '../sandbox/private-git.ts';
 import { project } from '../support/project.ts';
 
-async function projectWithStore(version, change = '', files = 'store-project') {
+async function projectWithStore(version, change: unknown = '', files = 'store-project') {
   const home = await project();
   cpSync(`tests/fixtures/${files}`, home.root, { recursive: true });
   home.write(files === 'store-project' ? { 'src/ducks.txt': '7 羽\n' } : { '.gitignore': 'dist\n' });
@@ -15,7 +18,7 @@ async function projectWithStore(version, change = '', files = 'store-project') {
   copyFileSync(`tests/fixtures/store-v${version}.db`, file);
   const database = openDatabase(file, 0);
   database.prepare('UPDATE policies SET file = ?').run(home.path('duckgate.yaml'));
-  database.exec(change);
+  database.exec(typeof change === 'string' ? change : change(home));
   database.close();
   return home;
 }
@@ -76,6 +79,37 @@ test('drafts and reviews that wait in a store of version 2 open whole, and say t
   const agent = await home.connect();
   expect(await agent.call('submit', { summary: 'Ducks' })).toMatchObject({ code: 'conflict' });
   expect((await agent.call('fs_read', { path: 'src/ducks.txt' })).text).toMatch(/<<<<<<< the draft[\s\S]*\nlater\n/);
+});
+
+test('a merge that waits for review in a store of version 2 lands as a merge', async () => {
+  const [draft, content] = ['jtmmff4zq', 'theirs\n'];
+  const home = await projectWithStore(
+    '2-drafts',
+    ({ root }) => {
+      bare(
+        root,
+        `git init -qb work; git config user.name Pat; git config user.email pat@example.com; ${COMMIT}
+        git switch -qc other; echo theirs > src/new.txt; ${COMMIT}; git switch -q work; git commit -qm Ours --allow-empty`,
+      );
+      const [ours, theirs] = bare(root, 'git rev-parse work other').split('\n');
+      const merge = { ref: 'other', ours, theirs, message: 'Merge other', conflicts: [], files: [] };
+      const after = { type: 'file', blob: sha256(content), mode: 0o644 };
+      const edit = { path: 'src/new.txt', before: null, after, role: 'worker', byMerge: true };
+      return `INSERT INTO draft_merges VALUES ('${draft}', '${JSON.stringify(merge)}');
+        INSERT INTO seen_branches VALUES ('${draft}', 'work');
+        INSERT INTO blobs VALUES ('${after.blob}', CAST('${content}' AS BLOB), NULL);
+        INSERT INTO draft_files VALUES ('${draft}', 'src/new.txt', 0, '${JSON.stringify(edit)}');
+        UPDATE reviews SET terms = json_set(terms, '$.message', 'Merge other', '$.commitFacts', json('["from work"]'))
+          WHERE draft = '${draft}'`;
+    },
+    'store-drafts-project',
+  );
+  await home.setPolicy(`${home.read('duckgate.yaml')}  - { name: git, allowed_operations: [commit, merge] }\n`);
+  await home.cli('draft', 'apply', draft);
+  expect(bare(home.root, 'git log -1 --format=%s; git log -1 --format=%s HEAD^2; git status --porcelain src')).toBe(
+    'Merge other\nwork\n',
+  );
+  expect(home.read('src/new.txt')).toBe(content);
 });
 
 test('a store from a later version is refused, with the way forward', async () => {

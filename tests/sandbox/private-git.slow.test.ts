@@ -51,7 +51,9 @@ describe.skipIf(noSandbox())('the private git repository', () => {
     test('content that new rules deny is gone from the next command, and comes back with the old ones', async () => {
       const task = taskIn(repositoryWith({ ...FILES, 'src/b.js': 'PRIVATE\n' }), { history });
       // The stash keeps the repository, and the repacking gives it a copy of each object.
-      expect(await task.output(`echo two >> src/a.js; git stash -q; git repack -adq; ${EVERY_OBJECT}`)).toContain('PRIVATE');
+      expect(await task.output(`echo two >> src/a.js; git stash -q; git repack -adq; ${EVERY_OBJECT}`)).toContain(
+        'PRIVATE',
+      );
       const stricter = await task.output(`${EVERY_OBJECT}; ${STATUS}`, { rules: rulesDenying(/\.env|b\.js/) });
       expect(stricter).toContain('one\n');
       expect(stricter).not.toMatch(/PRIVATE|D src/);
@@ -237,7 +239,10 @@ describe.skipIf(noSandbox())('the private git repository', () => {
       bare(root, 'git commit -q --allow-empty -m moved');
       expect(await task.output(STATUS)).toBe(' D src/b.js\n?? src/c.js\n?? src/new.js\n');
       const { notes } = await task.run('git add -A; git -c user.name=a -c user.email=a@example.com commit -m inside');
-      expect([notes, await task.output('git log -1 --format=%s')]).toEqual([expect.stringContaining('does not last'), 'moved\n']);
+      expect([notes, await task.output('git log -1 --format=%s')]).toEqual([
+        expect.stringContaining('does not last'),
+        'moved\n',
+      ]);
     });
 
     test('where nothing can be mounted, a subfolder gets one commit instead, and is told', async () => {

@@ -1,10 +1,10 @@
-import { Problem } from '../../src/base/problem.ts';
-import { verbatim } from '../../src/base/text.ts';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
+import { Problem } from '../../src/base/problem.ts';
+import { verbatim } from '../../src/base/text.ts';
 import { SETTLING_MS } from '../../src/files/walk.ts';
 import { PrivateRepository } from '../../src/git/private/private-repository.ts';
 import { shownBy } from '../../src/working-copy/shown.ts';

@@ -8,8 +8,9 @@ import { HOOKS } from '../hooks.ts';
 import { asLines } from '../run.ts';
 import type { GitDirectory } from './git-directory.ts';
 import type { Head, RealRepository } from './real-repository.ts';
+import { unquote } from './run.ts';
 import { LISTS } from './state.ts';
-import type { Source } from './templates.ts';
+import { asPattern, type Source } from './templates.ts';
 
 // What the gate writes into a private git directory.
 
@@ -31,10 +32,23 @@ async function putHooks(directory: GitDirectory, { root, commonDir, hooksDir }: 
   }
 }
 
-export function configOf({ real, template }: Source, withHooks: boolean): string {
-  const isInProject = withHooks && hooksFolderOf(real) !== undefined;
-  const hooks = isInProject ? ['[core]', `hooksPath = ${JSON.stringify(relative(real.top, real.hooksDir))}`] : [];
-  return template.store.config + asLines(hooks);
+// In a sparse checkout git never writes a placeholder, and never takes a file that it cannot compare for changed.
+const SPARSE = [
+  '[core]',
+  'sparseCheckout = true',
+  'sparseCheckoutCone = false',
+  '[sparse]',
+  'expectFilesOutsideOfPatterns = true',
+];
+
+export function configOf(
+  { real, template }: Source,
+  { hooks, keepsCommits }: { hooks?: boolean; keepsCommits?: boolean },
+): string {
+  const isInProject = hooks && hooksFolderOf(real) !== undefined;
+  const hooksPath = isInProject ? ['[core]', `hooksPath = ${JSON.stringify(relative(real.top, real.hooksDir))}`] : [];
+  const isSparse = keepsCommits && Boolean(template.history?.skipped.length);
+  return template.store.config + asLines([...hooksPath, ...(isSparse ? SPARSE : [])]);
 }
 
 /** Writes all that follows the person's repository, apart from the configuration, `HEAD` and the index. */
@@ -49,6 +63,8 @@ export async function putSurroundings(
   await directory.put('info/exclude', asLines(excluded));
   await directory.put(LISTS.known, asLines(tips.map((id) => `^${id}`)));
   if (history) await directory.put(LISTS.skipped, asLines(history.skipped));
+  const excepted = (history?.skipped ?? []).map((spelled) => `!${asPattern(unquote(spelled))}`);
+  await directory.put('info/sparse-checkout', asLines(['/*', ...excepted]));
   if (shallow.length > 0) await directory.put('shallow', asLines(shallow));
   else if (directory.has('shallow')) await directory.remove('shallow');
   await putHooks(directory, real, withHooks && hooksFolderOf(real) === undefined);

@@ -219,7 +219,7 @@ export class PrivateRepository {
       await putSurroundings(directory, source, { refs: new Map(refs.map(({ name, id }) => [name, id])), withHooks });
       await putHead(directory, head);
       await putIndex(directory, source);
-      const all = { ...files, config: configOf(source, withHooks) };
+      const all = { ...files, config: configOf(source, { hooks: withHooks }) };
       for (const [name, content] of Object.entries(all)) await directory.put(name, content);
     }
     return { ...this.mounts(directory), release: () => clearTree(home) };
@@ -308,7 +308,7 @@ export class PrivateRepository {
     });
     const refs = new Map([...persons, ...this.ownRefs(isMoved)]);
     if (head?.branch && head.commit) refs.set(head.branch, head.commit);
-    const config = configOf(source, wishes.hooks === true);
+    const config = configOf(source, wishes);
     if (config !== written?.config) await directory.put('config', config);
     await putSurroundings(directory, source, { refs, withHooks: wishes.hooks === true });
     // A ref's own file would win over the list.

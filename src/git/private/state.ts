@@ -17,7 +17,7 @@ git() { command git ${[...SETTINGS, 'core.hooksPath=/dev/null', 'core.quotePath=
 top=$(git rev-parse --show-toplevel); cd "$top"
 `;
 
-// A checkout gives hidden files new entries, without the flag that makes git pass over them.
+// Keeps the flag that makes git pass over a file in step with what is hidden.
 const FLAG_SKIPPED = `
 flag() {
   local files; files=$(grep "^$1 " <<<"$entries" | cut -c3- | grep $2 -Fxf .git/${LISTS.skipped})

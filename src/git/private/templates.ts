@@ -26,7 +26,8 @@ interface Current {
 /** A history that is too large is tried again with a quarter of the commits, and at last with one. */
 const fewerThan = (commits: number) => Math.min(commits - 1, Math.ceil(commits / 4));
 
-const asPattern = (path: string) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}`;
+/** The pattern of an ignore file that matches just this path. */
+export const asPattern = (path: string) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}`;
 
 /** Patterns for what commands see although git ignores it: the rule may stand in a file that they do not see. */
 function excludedPatterns(real: RealRepository, view: Shown): string[] {

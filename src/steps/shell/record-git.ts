@@ -5,7 +5,7 @@ import { baseChanges, latestOf } from '../../draft/base.ts';
 import { changeDraft, meaningful } from '../../draft/records.ts';
 import { type Entry, sameEntry } from '../../files/change.ts';
 import { pairMoves } from '../../files/moves.ts';
-import type { PrepareContext } from '../../gate/action.ts';
+import type { PrepareContext, Result } from '../../gate/action.ts';
 import type { Step } from '../../gate/tool.ts';
 import { installedHooks } from '../../git/hooks.ts';
 import type { ExportedCommit } from '../../git/private/export.ts';
@@ -16,7 +16,7 @@ import { type DraftCommit, type DraftGit, draftCommits, draftGit, saveDraftGit }
 import { type DraftEdit, draftEdit, pin, pinnedPaths } from '../../store/drafts.ts';
 import type { StoreReader } from '../../store/store.ts';
 import type { WorkingCopy } from '../../working-copy/working-copy.ts';
-import { bookkeeping } from '../bookkeeping.ts';
+import { bookkeeping, followOrThrow } from '../bookkeeping.ts';
 import { judgeEach, NEEDS_ANSWER, type Terms } from './snapshot-step.ts';
 
 // Takes what the agent has done with git into its draft, before the snapshot of its files.
@@ -152,7 +152,7 @@ function recordStep(
 interface Context {
   readonly store: StoreReader;
   readonly workspace: { readonly draft?: string; catchUp(): Promise<void> };
-  follow(step: Step<Plan>): Promise<{ readonly status?: string; readonly text: string }>;
+  follow(step: Step<Plan>): Promise<Result & { readonly text: string }>;
 }
 
 /** Records the agent's commits, stashes and `HEAD`, if they have changed. Returns what it must be told. Throws if that fails. */
@@ -167,8 +167,7 @@ export async function recordGit(copy: WorkingCopy, terms: Terms, { store, worksp
   const git = recordOf(repository, state, old);
   if (sameRecord(git, old) && repository.standsStill === Boolean(git.head) && !(terms.thorough && git.head))
     return undefined;
-  const { status, text } = await follow(recordStep(copy, repository, state, terms));
-  if (status !== 'done') throw new Problem('git_failed', verbatim(text));
+  const text = await followOrThrow(follow, recordStep(copy, repository, state, terms));
   await workspace.catchUp();
   return text === '' ? undefined : verbatim(text);
 }
