@@ -87,3 +87,8 @@ export const personMovedOn = (branch: string): Text =>
         `The person has moved on. Your files stand still; their branch is \`person/${visibleLine(branch)}\`, to rebase onto or merge.`,
         `ユーザーの作業が先に進みました。手元のファイルはそのままです。取り込むには \`person/${visibleLine(branch)}\` に rebase するかマージしてください。`,
       );
+
+export const builtAnew = text(
+  'Your repository held a version of a file that this role may no longer see, so it was built anew, without your commits and stashes. The edits in your files stand.',
+  'このロールが見られなくなったファイルの内容がリポジトリに入っていたため、作り直しました。コミットと stash は残っていません。ファイルへの編集はそのままです。',
+);

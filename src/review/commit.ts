@@ -107,7 +107,7 @@ export async function describeWish(
     risks: [...commits.risks, ...published.risks],
     previews: [...commits.previews, ...published.previews],
     facts: [...commits.facts, ...published.facts],
-    wish: { ...wish, branch: isCurrent ? undefined : plan.branch },
+    wish: { ...wish, branch: isCurrent ? undefined : plan.branch, rewrites: plan.rewrites },
     incoming: plan.incoming,
   };
 }
@@ -138,7 +138,7 @@ export async function planLandingCommits(
   const published = await describePublishing(context, plan, landing.isPartial ? {} : wish);
   const facts = [...factsOf(plan, landing.edits), ...published.facts];
   if (plan.branch !== branch || !facts.every((fact) => commitFacts.includes(fact))) throw draftProblems.commitDiffers();
-  return { effects, plan };
+  return { effects, plan: { ...plan, rewrites: wish.rewrites } };
 }
 
 /** Makes the commits. Gives the move of their branch, which the journal applies together with the files. */

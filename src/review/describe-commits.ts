@@ -20,7 +20,9 @@ import type { CommitPlan, PlanContext } from './commit-plan.ts';
 
 // What a review says of a draft's commits. Nothing may enter the history that the person was not shown.
 
-const changedLines = ({ body }: Preview) => body.split(/\r?\n/).filter((line) => /^[+-].*\S/.test(line));
+// A merge's changes start from git's own result, whose markers name commits that are made anew each time.
+const isChange = (line: string) => /^[+-].*\S/.test(line) && !/^-([<=>|])\1{6}/.test(line);
+const changedLines = ({ body }: Preview) => body.split(/\r?\n/).filter(isChange);
 const isExecutable = (entry: Entry | null) => entry?.type === 'file' && (entry.mode & 0o100) !== 0;
 const diffsOf = (changes: Changeset) => previewsOf(pairMoves(changes.map(plainChange)));
 

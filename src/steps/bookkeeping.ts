@@ -20,7 +20,7 @@ export async function followOrThrow<Plan>(
   step: Step<Plan>,
 ) {
   let failure: unknown;
-  const noting = async <Value>(work: () => Value) => {
+  const noting = async <Value>(work: () => Value | Promise<Value>): Promise<Value> => {
     try {
       return await work();
     } catch (error) {
@@ -30,8 +30,8 @@ export async function followOrThrow<Plan>(
   };
   const { status, code, text } = await follow({
     ...step,
-    prepare: (context) => noting(() => step.prepare(context)),
-    perform: (permit, context) => noting(() => step.perform(permit, context)),
+    prepare: (context) => noting<Action<Plan>>(() => step.prepare(context)),
+    perform: (permit, context) => noting<Result>(() => step.perform(permit, context)),
   });
   if (status !== 'done') throw failure instanceof Problem ? failure : new Problem(code ?? 'cancelled', verbatim(text));
   return text;

@@ -12,8 +12,6 @@ export interface DraftCommit extends ExportedCommit {
 
 /** What the agent has done with git in a draft, apart from the commits that lead to its `HEAD`. */
 export interface DraftGit extends Position {
-  /** The latest real commits that its own `HEAD` builds on. The draft's edits start from their files. */
-  readonly bases: readonly string[];
   /** Where each real branch stood when the agent came to it. */
   readonly starts: Readonly<Record<string, string>>;
   /** The operation that is in progress. */

@@ -12,6 +12,8 @@ export interface CommitWish {
   readonly message?: string;
   /** In place of the one that the agent is on. In a review's terms it is set unless that is the person's current branch. */
   readonly branch?: string;
+  /** The branch whose history the commits rewrite, so that they go to `branch`. */
+  readonly rewrites?: string;
   readonly push?: boolean;
   readonly pullRequest?: { readonly title: string; readonly body: string };
   /** The person's commit hooks have run on it, and passed. */

@@ -5,7 +5,7 @@ import { expect, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { answerRequest, openRequests } from '../../src/approvals/requests.ts';
 import { Problem } from '../../src/base/problem.ts';
-import * as draftCommands from '../../src/cli/commands/draft.ts';
+import { apply, discard, show } from '../../src/cli/commands/draft.ts';
 import { GIT_OPERATIONS } from '../../src/policy/names.ts';
 import { reviewOutcome } from '../../src/review/carry-out.ts';
 import { offerUndo } from '../../src/review/undo.ts';
@@ -84,7 +84,7 @@ export function gitDay({ files = {}, prepare = '', git = {}, shell = {} } = {}) 
     const printed = [];
     const [say, json] = [({ en }) => printed.push(en), (value) => printed.push(JSON.stringify(value))];
     const args = [listDrafts(opened.store)[0].id];
-    await draftCommands[name]({ project: opened, args, options, language: 'en', say, json }).catch((error) => {
+    await { apply, discard, show }[name]({ project: opened, args, options, language: 'en', say, json }).catch((error) => {
       if (!(error instanceof Problem)) throw error;
       say(error.text);
     });

@@ -211,17 +211,19 @@ describe.skipIf(noSandbox())('the agent loses nothing', () => {
     expect(await home.json('draft', 'list')).toEqual([]);
   });
 
-  test.for(['closed', 'killed'])('what it stashed is back in the draft once its server is %s', async (end) => {
+  test.for(['closed', 'killed'])('what it stashed is still there once its server is %s', async (end) => {
     const { agent, ...home } = await daily();
     await agent.finish(...edit('src/a.js', 'line 2.', 'stashed'));
     expect((await agent.run('git stash -q && false && git stash pop')).exit_code).toBe(1);
     await agent.finish(...edit('src/a.js', 'line 20.', 'later'));
     const { request, told } = await agent.submit();
-    expect(request.risks.join()).toContain('changes to src/a.js in a stash');
+    expect(request.risks.join()).toContain('do not land: stash');
     await home.cli('approve', request.id).then(told);
     if (end === 'killed') process.kill(agent.transport.pid, 'SIGKILL');
     await agent.client.close();
-    await (await home.connect()).land();
+    const next = await home.connect();
+    expect((await next.run('git stash show -p | git apply && git stash drop')).exit_code).toBe(0);
+    await next.land();
     expect(home.read('src/a.js')).toBe(withLines({ 2: 'stashed', 20: 'later' }));
   });
 

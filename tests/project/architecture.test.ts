@@ -11,7 +11,7 @@ const LAYERS = [
     files: [],
     network: [],
     git: ['files', 'network'],
-    store: ['files'],
+    store: ['files', 'git'],
     upstream: ['files', 'network', 'sandbox', 'store'],
     secrets: ['files', 'network'],
     sandbox: ['files', 'network', 'secrets'],

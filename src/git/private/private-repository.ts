@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { newId } from '../../base/ids.ts';
+import { newId, sha256 } from '../../base/ids.ts';
 import { attempt, errorCode } from '../../base/problem.ts';
 import type { Text } from '../../base/text.ts';
 import { Turns } from '../../base/turns.ts';
@@ -9,7 +9,7 @@ import { quoted } from '../../files/programs.ts';
 import { clearTree } from '../../files/walk.ts';
 import * as say from '../../messages/private-git.ts';
 import { UNFINISHED } from '../repository.ts';
-import { asLines } from '../run.ts';
+import { asLines, linesOf } from '../run.ts';
 import { configOf, hooksFolderOf, putHead, putIndex, putSurroundings } from './contents.ts';
 import { exportCommits } from './export.ts';
 import { GitDirectory } from './git-directory.ts';
@@ -37,6 +37,8 @@ export interface GitWishes {
 export interface Position {
   /** Where the agent's own `HEAD` is. Without it, `HEAD` follows the person's. */
   readonly head?: Head;
+  /** The latest real commits that it builds on. The draft's edits start from their files. */
+  readonly bases: readonly string[];
   readonly merging?: string;
   /** Rises when the gate changes `head`, as a landing does. The repository is then put there. */
   readonly moves: number;
@@ -59,6 +61,8 @@ interface Given {
   head: Head;
   readonly refs: Readonly<Record<string, string>>;
   readonly moves: number;
+  /** Names what its commands were allowed to see. */
+  readonly rules: string;
 }
 
 const LIMITS: Limits = { commits: 10_000, bytes: 512 * 2 ** 20, fileBytes: 32 * 2 ** 20 };
@@ -66,7 +70,9 @@ const MOUNTED_AT = '/run/duckgate/git';
 const STASH = 'refs/stash';
 // `git gc` copies borrowed objects, which may be hidden by now. This drops each one that the gate's store has too.
 const DROP_COPIES = 'git repack -adlkq; git prune-packed';
-const FOLLOWING: Position = { moves: 0, anchors: [] };
+const DROP_STRAYS = '; git repack -adlq; git prune';
+const OWN_OBJECTS = `git rev-list --objects --all --reflog --indexed-objects --ignore-missing --stdin < .git/${LISTS.known}`;
+const FOLLOWING: Position = { moves: 0, anchors: [], bases: [] };
 
 /** The git repository that one task's commands share in place of the real one. */
 export class PrivateRepository {
@@ -79,6 +85,7 @@ export class PrivateRepository {
   /** What the directory was last brought in step with. */
   private written: { source: Source; terms: string; config: string } | undefined;
   private stamp = '';
+  private readonly news: Text[] = [];
   private toldOf: Head | undefined;
   private readonly home: string;
   private readonly stores: string;
@@ -105,7 +112,8 @@ export class PrivateRepository {
 
   /** Whether the agent has a `HEAD` of its own, so that the person's changes must not reach its files. */
   get standsStill(): boolean {
-    return this.position.head !== undefined || (this.keepsCommits && this.hasLeft);
+    const { head, moves } = this.position;
+    return head !== undefined || (this.keepsCommits && this.hasLeft && this.given?.moves === moves);
   }
 
   /** Whether the person or a command has used git since it last looked. */
@@ -143,8 +151,8 @@ export class PrivateRepository {
       if (isAlone) await this.directory.emptyTrash();
       // A command that was stopped may have left it.
       if (isAlone && this.directory.has('index.lock')) await this.directory.remove('index.lock');
-      await this.open(source, position, isNewStore);
-      await this.update(source, position, isAlone);
+      this.news.push(...(await this.open(source, view, position, isNewStore, isAlone)));
+      await this.update(source, position, sha256(view.rules.key), isAlone);
       return notes;
     });
   }
@@ -162,12 +170,13 @@ export class PrivateRepository {
     });
   }
 
-  /** Tells, once for each time, that the person's `HEAD` has moved while the agent's stood still. */
+  /** What the agent must be told once, such as that the person's `HEAD` has moved while its own stood still. */
   takeNews(): Text[] {
     const head = this.source?.template.head;
     const isNews = this.keepsCommits && this.standsStill && !isDeepStrictEqual(head, this.toldOf ?? this.given?.head);
     this.toldOf = head;
-    return isNews && head ? [say.personMovedOn(head.branch.replace('refs/heads/', ''))] : [];
+    if (isNews && head) this.news.push(say.personMovedOn(head.branch.replace('refs/heads/', '')));
+    return this.news.splice(0);
   }
 
   /** Lets `HEAD` follow the person's again, from where the agent has put it. */
@@ -255,27 +264,40 @@ export class PrivateRepository {
     renameSync(join(this.home, 'given.new'), join(this.home, 'given'));
   }
 
-  /** Takes up the directory as it is. It starts anew if it is wrecked or may hold what is hidden now, and has no work. */
-  private async open(source: Source, position: Position, isNewStore: boolean): Promise<void> {
+  /** Whether one of the agent's own objects is a version of a file that is hidden now. */
+  private async holdsHidden({ real }: Source, view: Shown): Promise<boolean> {
+    const listed = linesOf(String(await this.confined(OWN_OBJECTS).catch(() => '')));
+    return listed.some((line) => line.includes(' ') && view.isHidden(real.projectPath(line.slice(line.indexOf(' ') + 1)) ?? '.git'));
+  }
+
+  /**
+   * Takes up the directory as it is. One that is wrecked or was made under other rules starts anew, unless it has work.
+   * Returns what the agent must be told if even that has to go.
+   */
+  private async open(source: Source, view: Shown, position: Position, isNewStore: boolean, isAlone: boolean) {
     const { directory } = this;
-    const isReplaced = isNewStore || !directory.isOpen;
-    if (isReplaced) {
-      this.given = directory.open()
-        ? attempt(() => JSON.parse(readFileSync(join(this.home, 'given'), 'utf8')))
-        : undefined;
-      this.written = undefined;
+    if (isNewStore || !directory.isOpen) {
+      const saved = directory.open() && attempt(() => JSON.parse(readFileSync(join(this.home, 'given'), 'utf8')));
+      [this.given, this.written] = [saved || undefined, undefined];
     }
+    const isReplaced = !this.written || this.given?.rules !== sha256(view.rules.key);
     const mayKeep = this.given && (source.template.history || !isReplaced);
     if (mayKeep && isReplaced) await this.putObjects(directory, source);
     if (mayKeep && (isReplaced || this.stamp !== directory.stamp))
-      await this.read(isReplaced ? DROP_COPIES : undefined);
-    const { state } = this;
+      await this.read(isReplaced ? DROP_COPIES + (isAlone ? DROP_STRAYS : '') : undefined);
+    const { state, given } = this;
     const hasWork = position.head || position.anchors.length > 0 || (state && (state.parents.size > 0 || this.hasLeft));
-    if (mayKeep && ((hasWork && source.template.history) || (state && !isReplaced))) return;
+    const hasOtherRules = given && given.rules !== sha256(view.rules.key);
+    const isUnsafe = hasWork && hasOtherRules && (await this.holdsHidden(source, view));
+    if (mayKeep && !isUnsafe && ((hasWork && source.template.history) || (state && !isReplaced))) {
+      if (hasOtherRules) this.save({ ...given, rules: sha256(view.rules.key) });
+      return [];
+    }
     await directory.renew();
     await this.putObjects(directory, source);
     this.given = this.state = this.written = undefined;
     this.stamp = directory.stamp;
+    return isUnsafe ? [say.builtAnew] : [];
   }
 
   /** The refs that the agent has made or moved, which the person's must not replace. */
@@ -286,7 +308,7 @@ export class PrivateRepository {
     return [...(state?.refs ?? [])].filter(([name, id]) => name === STASH || (keepsCommits && isOwn(name, id)));
   }
 
-  private async update(source: Source, position: Position, isAlone: boolean): Promise<void> {
+  private async update(source: Source, position: Position, rules: string, isAlone: boolean): Promise<void> {
     const { directory, state, given, written, keepsCommits, hasLeft, wishes } = this;
     const { template } = source;
     const isMoved = given?.moves !== position.moves || (hasLeft && !keepsCommits && isAlone);
@@ -296,7 +318,9 @@ export class PrivateRepository {
     // A command is at work in it, or has wrecked it. The next round tries again.
     if (given && (!state || directory.has('index.lock') || this.stamp !== directory.stamp)) return;
 
-    const head = follows ? template.head : isMoved ? position.head : undefined;
+    // A repository that was built anew lacks the agent's commits, so its `HEAD` starts at their base.
+    const own = position.head && !given && !this.isReal(position.head.commit) ? { ...position.head, commit: position.bases[0] ?? '' } : position.head;
+    const head = follows ? template.head : isMoved ? own : undefined;
     const persons = template.refs.flatMap(({ name, id }): [string, string][] => {
       const alias = keepsCommits && name.startsWith('refs/heads/') && name.replace('heads', 'remotes/person');
       return alias
@@ -328,7 +352,7 @@ export class PrivateRepository {
     this.save({
       head: follows || !given ? template.head : given.head,
       refs: Object.fromEntries(persons),
-      moves: position.moves,
+      moves: position.moves, rules,
     });
     this.written = { source, terms: JSON.stringify([wishes, follows, !keepsCommits && [...refs]]), config };
     this.state = { stashes: [], parents: new Map(), ...state, refs, head: head ?? state?.head ?? template.head };
