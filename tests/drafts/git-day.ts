@@ -84,10 +84,12 @@ export function gitDay({ files = {}, prepare = '', git = {}, shell = {} } = {}) 
     const printed = [];
     const [say, json] = [({ en }) => printed.push(en), (value) => printed.push(JSON.stringify(value))];
     const args = [listDrafts(opened.store)[0].id];
-    await { apply, discard, show }[name]({ project: opened, args, options, language: 'en', say, json }).catch((error) => {
-      if (!(error instanceof Problem)) throw error;
-      say(error.text);
-    });
+    await { apply, discard, show }
+      [name]({ project: opened, args, options, language: 'en', say, json })
+      .catch((error) => {
+        if (!(error instanceof Problem)) throw error;
+        say(error.text);
+      });
     return printed.join('\n');
   }
 

@@ -35,7 +35,14 @@ export function repositoryWith(files, init = '') {
 export function rulesDenying(denied = /^\.env$|^secrets(\/|$)|\.pem$/, more = {}) {
   const no = () => false;
   const rules = { readable: no, alsoShown: no, mayHold: no, output: no, claimed: no, unwritable: no, protected: no };
-  return { ...rules, key: String(denied), wholeProject: true, envFiles: [], denied: (path) => denied.test(path), ...more };
+  return {
+    ...rules,
+    key: String(denied),
+    wholeProject: true,
+    envFiles: [],
+    denied: (path) => denied.test(path),
+    ...more,
+  };
 }
 
 function inBubblewrap(root, files, { binds, environment }, script) {

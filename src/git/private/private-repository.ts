@@ -267,7 +267,9 @@ export class PrivateRepository {
   /** Whether one of the agent's own objects is a version of a file that is hidden now. */
   private async holdsHidden({ real }: Source, view: Shown): Promise<boolean> {
     const listed = linesOf(String(await this.confined(OWN_OBJECTS).catch(() => '')));
-    return listed.some((line) => line.includes(' ') && view.isHidden(real.projectPath(line.slice(line.indexOf(' ') + 1)) ?? '.git'));
+    return listed.some(
+      (line) => line.includes(' ') && view.isHidden(real.projectPath(line.slice(line.indexOf(' ') + 1)) ?? '.git'),
+    );
   }
 
   /**
@@ -319,7 +321,10 @@ export class PrivateRepository {
     if (given && (!state || directory.has('index.lock') || this.stamp !== directory.stamp)) return;
 
     // A repository that was built anew lacks the agent's commits, so its `HEAD` starts at their base.
-    const own = position.head && !given && !this.isReal(position.head.commit) ? { ...position.head, commit: position.bases[0] ?? '' } : position.head;
+    const own =
+      position.head && !given && !this.isReal(position.head.commit)
+        ? { ...position.head, commit: position.bases[0] ?? '' }
+        : position.head;
     const head = follows ? template.head : isMoved ? own : undefined;
     const persons = template.refs.flatMap(({ name, id }): [string, string][] => {
       const alias = keepsCommits && name.startsWith('refs/heads/') && name.replace('heads', 'remotes/person');
@@ -352,7 +357,8 @@ export class PrivateRepository {
     this.save({
       head: follows || !given ? template.head : given.head,
       refs: Object.fromEntries(persons),
-      moves: position.moves, rules,
+      moves: position.moves,
+      rules,
     });
     this.written = { source, terms: JSON.stringify([wishes, follows, !keepsCommits && [...refs]]), config };
     this.state = { stashes: [], parents: new Map(), ...state, refs, head: head ?? state?.head ?? template.head };
