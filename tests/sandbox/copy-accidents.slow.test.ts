@@ -97,6 +97,8 @@ describe.skipIf(noSandbox())('the working copy is the agent’s', () => {
     const first = await home.connect();
     if (hasDraft) await first.finish(...write('src/work'));
     expect((await run(first, STASH_AWAY)).text).toContain(SECRET);
+    // A stash would keep the copy for its own draft.
+    if (how === 'another role') await run(first, 'git stash drop');
     const [copy] = readdirSync(copiesOf(home));
     if (end === 'killed') process.kill(first.transport.pid, 'SIGKILL');
     await first.client.close();
