@@ -1,3 +1,4 @@
+import type { ChildProcess } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { Problem } from '../base/problem.ts';
@@ -18,17 +19,35 @@ export function isProgram(file: string): boolean {
   }
 }
 
+const isOutside = (root: string, path: string) => !within(root, path) && !within(root, realOrNothing(path) ?? root);
+
+/** Returns `PATH` without the project's folders, where an agent can put programs. */
+export function pathOutside(root: string): string {
+  const folders = searchPath().filter((folder) => isOutside(root, folder));
+  // An empty `PATH` would mean the current folder.
+  return folders.join(delimiter) || '/usr/bin:/bin';
+}
+
 /** Finds a program to run unconfined. `PATH` often leads into the project, where an agent can put programs. */
 export function findProgram(name: string, root: string): string | undefined {
   return [...searchPath(), '/usr/bin', '/bin']
     .map((folder) => join(folder, name))
-    .find((file) => isProgram(file) && !within(root, file) && !within(root, realOrNothing(file) ?? root));
+    .find((file) => isProgram(file) && isOutside(root, file));
 }
 
 export function requireProgram(name: string, root: string): string {
   const program = findProgram(name, root);
   if (!program) throw new Problem('sandbox_failed', programMissing(name));
   return program;
+}
+
+/** Signals a detached program's whole group, since launchers such as `npx` put the real program in a child. */
+export function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
+  try {
+    if (pid) process.kill(process.platform === 'win32' ? pid : -pid, signal);
+  } catch {
+    // It has ended already.
+  }
 }
 
 export const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;

@@ -1,5 +1,6 @@
-import { spawn } from 'node:child_process';
-import { delimiter, isAbsolute, relative, sep } from 'node:path';
+import { type ChildProcess, spawn } from 'node:child_process';
+import { isAbsolute, relative, sep } from 'node:path';
+import { signalGroup } from '../files/programs.ts';
 
 export interface ProgramOptions {
   readonly cwd: string;
@@ -21,30 +22,14 @@ const MOST_OUTPUT_BYTES = 256 * 1024 * 1024;
 const PIPE_GRACE_MS = 2_000;
 const KILL_GRACE_MS = 2_000;
 
-const running = new Set<number>();
+const running = new Set<ChildProcess>();
 process.on('exit', () => {
-  for (const pid of running) signalGroup(pid, 'SIGTERM');
+  for (const child of running) signalGroup(child, 'SIGTERM');
 });
-
-function signalGroup(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(process.platform === 'win32' ? pid : -pid, signal);
-  } catch {
-    // It has ended already.
-  }
-}
 
 export function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
-}
-
-/** `PATH` without the project's own folders, where the agent could put a `git` or an `ssh` of its making. */
-export function pathOutside(root: string): string {
-  return (process.env.PATH ?? '')
-    .split(delimiter)
-    .filter((folder) => isAbsolute(folder) && !isInside(root, folder))
-    .join(delimiter);
 }
 
 /** Runs a program with no terminal to ask on, and always comes back. Rejects only if it cannot start. */
@@ -57,18 +42,17 @@ export function runProgram(program: string, args: readonly string[], options: Pr
       windowsHide: true,
     });
     child.on('error', reject);
-    const { pid } = child;
-    if (pid === undefined) return;
-    running.add(pid);
+    if (child.pid === undefined) return;
+    running.add(child);
 
     let stopped: Finished['stopped'];
     const timers = [setTimeout(() => stop('timeout'), options.timeoutMs)];
     const stop = (reason: Finished['stopped']) => {
-      if (stopped || !running.has(pid)) return;
+      if (stopped || !running.has(child)) return;
       stopped = reason;
       // Git removes its lock files on SIGTERM, so that comes first.
-      signalGroup(pid, 'SIGTERM');
-      timers.push(setTimeout(() => signalGroup(pid, 'SIGKILL'), KILL_GRACE_MS));
+      signalGroup(child, 'SIGTERM');
+      timers.push(setTimeout(() => signalGroup(child, 'SIGKILL'), KILL_GRACE_MS));
     };
     const cancel = () => stop('cancelled');
     options.signal?.addEventListener('abort', cancel);
@@ -93,13 +77,13 @@ export function runProgram(program: string, args: readonly string[], options: Pr
       child.stderr.destroy();
     };
     child.on('exit', () => {
-      running.delete(pid);
+      running.delete(child);
       timers.push(setTimeout(() => setImmediate(closePipes), PIPE_GRACE_MS));
     });
     child.on('close', (exitCode) => {
       for (const timer of timers) clearTimeout(timer);
       options.signal?.removeEventListener('abort', cancel);
-      if (stopped) signalGroup(pid, 'SIGKILL');
+      if (stopped) signalGroup(child, 'SIGKILL');
       if (size > MOST_OUTPUT_BYTES) stopped = 'too_much_output';
       resolve({ exitCode, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString(), stopped });
     });

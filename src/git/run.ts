@@ -1,7 +1,8 @@
 import { devNull } from 'node:os';
 import { errorCode } from '../base/problem.ts';
+import { pathOutside } from '../files/programs.ts';
 import { gitProblems } from '../messages/git-problems.ts';
-import { type Finished, pathOutside, runProgram } from './program.ts';
+import { type Finished, runProgram } from './program.ts';
 
 /** Where git runs, and what of that repository's configuration must be switched off. */
 export interface GitPlace {

@@ -1,8 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { delimiter, resolve } from 'node:path';
 import { errorMessage, Problem } from '../base/problem.ts';
-import { realOrNothing, relativeTo } from '../files/paths.ts';
-import { isProgram, searchPath } from '../files/programs.ts';
+import { isProgram, pathOutside } from '../files/programs.ts';
 import { variableUnset } from '../messages/upstream.ts';
 import type { PolicyData } from '../policy/schema.ts';
 
@@ -47,15 +46,7 @@ export function expand(value: string): string {
 export const expandAll = (values: Endpoint['env'] = {}) =>
   Object.fromEntries(Object.entries(values).map(([name, value]) => [name, expand(value)]));
 
-/** Returns `PATH` without the project's folders, where an agent can put programs. */
-function pathOutside(root: string): string {
-  const isOutside = (folder: string) => relativeTo(root, folder) === null;
-  const folders = searchPath().filter((folder) => isOutside(folder) && isOutside(realOrNothing(folder) ?? folder));
-  // An empty `PATH` would mean the current folder.
-  return folders.join(delimiter) || '/usr/bin:/bin';
-}
-
-/** Looks where `launch` would. */
+/** Tells whether `launch` would fail to find the program. */
 export function lacksProgram(root: string, { command, env }: Endpoint): boolean {
   if (command === undefined) return false;
   const program = expand(command);
@@ -78,15 +69,6 @@ export function launch(
   // A program that stops reading shows it by ending, or by its silence.
   child.stdin.on('error', () => {});
   return child;
-}
-
-/** Launchers such as `npx` put the real program in a child, so the whole group is meant. */
-export function signalGroup(child: ChildProcessWithoutNullStreams, signal: NodeJS.Signals): void {
-  try {
-    if (child.pid) process.kill(-child.pid, signal);
-  } catch {
-    child.kill(signal);
-  }
 }
 
 /** Gives an error's words with its cause's, since `fetch` itself says only "fetch failed". */

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
+import { signalGroup } from '../files/programs.ts';
 import { fetchOut } from '../network/way-out.ts';
-import { causeOf, type Endpoint, expand, expandAll, launch, signalGroup } from './endpoint.ts';
+import { causeOf, type Endpoint, expand, expandAll, launch } from './endpoint.ts';
 import { Redactor } from './redactor.ts';
 
 const PATIENCE = 15_000;

@@ -4,7 +4,8 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import { LIMITS } from '../base/limits.ts';
 import { errorMessage } from '../base/problem.ts';
-import { type Endpoint, launch, signalGroup } from './endpoint.ts';
+import { signalGroup } from '../files/programs.ts';
+import { type Endpoint, launch } from './endpoint.ts';
 
 const GRACE = 1000;
 const STDERR_KEPT = 16_000;

@@ -66,7 +66,9 @@ describe('nothing that the agent can write makes git run a program', () => {
     writeFiles(root, { '.gitattributes': '*.txt diff=mine\n*.dat filter=mine\n', 'a.txt': '2\n', 'b.dat': '2\n' });
     trap('bin/git');
     const usualPath = process.env.PATH;
-    vi.stubEnv('PATH', ['bin', join(root, 'bin'), usualPath].join(delimiter));
+    const linked = join(scratch(), 'bin');
+    symlinkSync(join(root, 'bin'), linked);
+    vi.stubEnv('PATH', ['bin', join(root, 'bin'), linked, usualPath].join(delimiter));
 
     expect(await diff(root)).toMatchObject({ patch: expect.stringContaining('-1\n+2'), notShown: ['b.dat'] });
     await expect(plan(root)).rejects.toMatchObject({ code: 'git_filter' });
