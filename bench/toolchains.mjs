@@ -36,7 +36,7 @@ for (const [name, example] of Object.entries(CASES)) {
         () =>
           spoke(stdout),
     );
-  const rounds = ['Maven', 'Gradle'].includes(name) ? 5 : 15;
+  const rounds = ['Maven', 'Gradle'].includes(name) ? 3 : 9;
   const [ours, theirs, nothing] = await interleave(rounds, [
     confined(server, example.test, spoke),
     bare,
@@ -52,9 +52,9 @@ for (const [name, example] of Object.entries(CASES)) {
   const live = await startDuckgate(root, { variables, flags: ['--mode', 'trusted'] });
   (await confined(live, 'true')())();
   const [file, from, to] = example.add;
-  const command = Array.isArray(example.add)
-    ? `sed -i "s|${from}|${to}|" ${file}; ${example.test}`
-    : `true; ${example.add}`;
+  const command =
+    example.fetches ??
+    (Array.isArray(example.add) ? `sed -i "s|${from}|${to}|" ${file}; ${example.test}` : `true; ${example.add}`);
   async function fails() {
     const reply = await live.request('tools/call', { name: 'shell_exec', arguments: { command, purpose: 'Measure' } });
     return () => match(reply.content[0].text, /was offline|reaches no outside host/);

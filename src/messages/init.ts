@@ -73,8 +73,8 @@ export const COMMENTS = {
     'このマシン上のパッケージレジストリです。すべてのコマンドから接続できます。',
   ),
   install: text(
-    "Each install is asked about. The hosts come from the package manager's settings.",
-    'インストールは毎回確認します。接続先は、パッケージマネージャーの設定から取りました。',
+    "A task's first install is asked about. The hosts come from the package manager's settings.",
+    'タスクの最初のインストールで確認します。接続先は、パッケージマネージャーの設定から取りました。',
   ),
   installWithoutHosts: text(
     'Each install is asked about. The agent has to request any host that it needs.',

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { newId, sha256 } from '../base/ids.ts';
 import { attempt } from '../base/problem.ts';
@@ -44,24 +44,24 @@ export class Caches {
     const { fresh } = plan;
     const mounts = plan.backend !== 'srt';
     return plan.toolchains.caches.flatMap((each) => {
-      const { cache, path, isUsed, isOpen } = each;
-      // Every command may read downloads, as a script may start any compiler.
-      if (!isUsed && (isOpen || cache.kind !== 'downloads')) return [];
+      const { cache, path, isOpen } = each;
+      const name = sha256(inHome(cache)).slice(0, 12);
+      const [own, tasks] = [join(this.folderFor(plan, scratch), name), join(this.folder, name)];
+      const isUsed = each.isUsed || isFilled(tasks);
       const real = each.isPersons ? realOrNothing(path) : undefined;
       const persons = real && machine.mayShow(real) && isFilled(real) ? real : undefined;
-      const target = this.mountPointOf(each, machine);
-      const name = sha256(inHome(cache)).slice(0, 12);
-      const own = join(this.folderFor(plan, scratch), name);
-      const seen = (source: string, more: Omit<Bind, 'source' | 'target'>) => {
-        const bind = { source, target: (mounts && target) || source, ...more };
-        return [{ ...each, bind, seenAt: mounts && target ? path : source }];
-      };
+      // Every command gets the person's downloads, as a script may start any compiler, and what `HOME` links to by now.
+      const isWanted = isUsed || (persons && cache.kind === 'downloads') || existsSync(tasks);
+      const target = mounts ? this.mountPointOf(each, machine) : undefined;
       // One that lies in the project serves as it is.
-      if (within(this.root, path) || (!isUsed && !persons) || (mounts && !target)) return [];
+      if (!isWanted || within(this.root, path) || (mounts && !target)) return [];
+      const seen = (source: string, more: Omit<Bind, 'source' | 'target'>) => [
+        { ...each, bind: { source, target: target ?? source, ...more }, seenAt: target ? path : source },
+      ];
 
       const lower = isUsed && mounts && persons && this.canOverlay(scratch) ? persons : undefined;
       const needsOwn = fresh || cache.kind === 'locked' || (cache.kind === 'downloads' && isOpen) || isFilled(own);
-      if (persons && !lower && !(isUsed && needsOwn)) return seen(persons, { writable: false });
+      if (persons && !lower && !needsOwn) return seen(persons, { writable: false });
       const work = join(scratch, `work-${name}`);
       for (const folder of lower ? [own, work] : [own]) mkdirSync(folder, { recursive: true });
       regainAccess(own, lstatSync(own));

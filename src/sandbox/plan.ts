@@ -81,7 +81,7 @@ export function unsupportedBy(plan: SandboxPlan): Text | undefined {
     // With the whole network, every port is within reach already.
     local_ports: plan.localPorts.length > 0 && !(backend && plan.network),
     send: plan.view.envFiles.some(({ host }) => host) && !plan.network,
-    registry_logins: plan.registryLogins && plan.reach === 'proxy',
+    registry_logins: plan.registryLogins && plan.reach === 'proxy' && plan.domains.length > 0,
     max_processes: plan.maxProcesses,
     max_memory: plan.maxMemory,
   };

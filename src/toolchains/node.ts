@@ -126,7 +126,7 @@ const pnpm: Toolchain = {
     pnpm_config_fetch_retries: !isOpen && '0',
     pnpm_config_offline: isOffline && 'true',
   }),
-  lacksDownload: /ERR_PNPM_NO_OFFLINE/,
+  lacksDownload: /ERR_PNPM_NO_OFFLINE|in package mirror/,
 };
 
 const yarn: Toolchain = {

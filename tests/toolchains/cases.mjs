@@ -19,7 +19,7 @@ const bunArch = machine.replace('arm64', 'aarch64');
  * - `files`, and `source`: the path and text of the code, given its word and dependencies
  * - `setUp`: how the person installed `one`
  * - `test`, and `rebuilds`: what that prints when it compiles
- * - `add`: a command that adds `two`, or an edit of a manifest
+ * - `add`: a command that adds `two`, or an edit of a manifest, and `fetches`: another that needs it
  * - `install`: what the landing runs, or `personRuns`: what it leaves to the person
  */
 const node = (manager, more) => ({
@@ -87,9 +87,14 @@ export const CASES = {
     source: ['examples/a/web/pond.js', node().source[1]],
     setUp: 'pnpm --filter web add one',
     add: 'pnpm --filter web add two',
+    fetches: 'pnpm dlx two',
     install: 'pnpm install',
   }),
-  'Yarn 1': node('yarn', { programs: { yarn: fromNpm('yarn-1/bin/yarn.js') }, install: 'yarn install' }),
+  'Yarn 1': node('yarn', {
+    programs: { yarn: fromNpm('yarn-1/bin/yarn.js') },
+    add: 'npm pkg set dependencies.two=1 && yarn',
+    install: 'yarn install',
+  }),
   'the newest Yarn': node('yarn', {
     programs: { yarn: fromNpm('yarn-newest/bin/yarn.js') },
     home: (port) => ({

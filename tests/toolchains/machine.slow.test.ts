@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { symlinkSync } from 'node:fs';
+import { readdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { repository } from '../../scripts/setup.mjs';
@@ -68,6 +68,20 @@ describe.skipIf(noSandbox())('a folder that the table lacks', () => {
     expect((await agent.call(...requesting({ toolchain_paths: ['~/sdk'] }))).text).toContain('cannot be requested');
   });
 });
+
+test.skipIf(noSandbox())(
+  'a script finds the caches that earlier commands had, whatever has been opened since',
+  async () => {
+    const HOME = scratch({ '.m2/repository/old': 'old\n' });
+    const { agent, answering } = await start(policy(['domains']), {}, { HOME });
+    const output = async (command) => (await agent.finish(...running(command))).text.split('Output:\n')[1];
+    expect(await output('cat ~/.m2/repository/old; : gradle')).toBe('old\n');
+    await answering(agent, requesting({ domains: ['files.test'] }), 'yes');
+    expect(await output('echo a | tee ~/.m2/repository/new ~/.gradle/wrapper/new')).toBe('a\n');
+    expect(await output('cat ~/.m2/repository/new ~/.gradle/wrapper/new')).toBe('a\na\n');
+    expect(readdirSync(HOME, { recursive: true })).toEqual(['.m2', '.m2/repository', '.m2/repository/old']);
+  },
+);
 
 test.skipIf(noSandbox())('where /proc is masked, as in Docker, the advice is the option that lifts it', async () => {
   const { root, env } = await project({ policy: policy() });
