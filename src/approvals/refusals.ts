@@ -47,7 +47,7 @@ export function fileKeys(changes: Changeset): DenialKey[] {
   });
 }
 
-/** By the programs and their words, so that a `cd`, a `timeout`, a `| tail` or `|| true` does not make it a new question. */
+/** Keys a no by programs and words, so that a `cd`, a `timeout`, a `| tail` or `|| true` makes no new question. */
 export function commandKeys(line: CommandLine): DenialKey[] {
   const effectOf = (spelled: string) => `command ${sha256(spelled)}`;
   const effectsOf = (commands: readonly Unwrapped[]) => commands.map(({ words }) => effectOf(JSON.stringify(words)));
@@ -62,7 +62,7 @@ export function commandKeys(line: CommandLine): DenialKey[] {
   return all.slice(0, 20).map((subject) => ({ subject, effects: effects.includes(subject) ? effects : all, label }));
 }
 
-/** A request for all of these and more is declined too. Any other of the same kind is asked, with a reminder. */
+/** Keys a no to access. A request for all this and more is declined too; any other is asked, with a reminder. */
 export function accessKeys(access: Access): DenialKey[] {
   const parts = partsOf(access);
   const effects = parts.flatMap(([key, items]) => items.map((item) => `access ${key} ${sha256(spell(item))}`));
@@ -73,7 +73,7 @@ export function accessKeys(access: Access): DenialKey[] {
   }));
 }
 
-/** The same for equal values, whatever the order of their keys. */
+/** Hashes a value, whatever the order of its keys. */
 export function fingerprint(value: unknown): string {
   const sorted = (_key: string, item: unknown) =>
     item && typeof item === 'object' && !Array.isArray(item)
@@ -122,7 +122,7 @@ export function recall(store: StoreReader, denialKeys: readonly DenialKey[]): Re
   return { same, related: [...new Set(refusals.map(({ label }) => label))] };
 }
 
-/** The noes that still hold, one for each call. */
+/** Returns the noes that still hold, one for each call. */
 export function activeRefusals(store: Store): Refusal[] {
   return latestRefusals(store).filter((refusal) => stillHolds(store, refusal));
 }

@@ -14,7 +14,7 @@ const OWN_ADDRESS = /^http:\/\/(127\.0\.0\.1|localhost):\d+\/mcp$/;
 /** These load code into the server, or give it other records and so another accepted policy. */
 const STEERING = /^(NODE_OPTIONS|LD_\w+|DYLD_\w+|DUCKGATE_\w+|HOME|XDG_STATE_HOME)$/;
 
-export interface Entry {
+export interface ServerEntry {
   readonly role?: string;
   /** Where `duckgate up` listens, if the client goes there and starts no server. */
   readonly address?: string;
@@ -35,7 +35,7 @@ function steeringKeys(entry: unknown): string[] {
 }
 
 /** Throws a `Problem` if the name leads to a server that is not Duckgate: the hook would let its tools through. */
-export function readEntry(profile: Profile, root: string): Entry | undefined {
+export function readEntry(profile: Profile, root: string): ServerEntry | undefined {
   const [{ file }] = profile.files(root);
   const entry = valueAt(readSettings(join(root, file), file).data, [profile.serversKey, SERVER_NAME]);
   if (entry === undefined) return undefined;

@@ -73,7 +73,7 @@ export function sameEntry(a: Entry | null, b: Entry | null): boolean {
   return a === b;
 }
 
-/** Without whatever else a record of it holds. */
+/** Strips a change of whatever else a record of it holds. */
 export const plainChange = ({ path, before, after }: FileChange): FileChange => ({ path, before, after });
 
 export const bytesOf = (entry: Entry | null | undefined) => (entry?.type === 'file' ? entry.bytes : undefined);
@@ -83,13 +83,13 @@ export function kindOf({ before, after, movedFrom }: FileChange): ChangeKind {
   return before && after ? 'modified' : after ? 'added' : 'deleted';
 }
 
-/** The changes that count as a file: no folders, and a move only at its destination. */
+/** Returns the changes that count as a file: no folders, and a move only at its destination. */
 export function changedFiles(changes: Changeset): Changeset {
   const isFile = (entry: Entry | null) => entry !== null && entry.type !== 'folder';
   return changes.filter(({ before, after, movedTo }) => movedTo === undefined && (isFile(before) || isFile(after)));
 }
 
-/** The fields of a log row that name what its call changed. */
+/** Returns the fields of a log row that name what its call changed. */
 export function changesForLog(changes: Changeset) {
   const files = changedFiles(changes);
   if (files.length === 0) return {};

@@ -13,7 +13,7 @@ import { cancellation } from './results.ts';
 const onlyOf = (effects: readonly Effect[], ...kinds: Effect['kind'][]) =>
   effects.every(({ kind }) => kinds.includes(kind));
 
-/** Proof that an action was decided, answered and recorded. `commit` is the only way to make one. */
+/** Proof that an action was decided, answered and recorded. `issue` is the only way to make one. */
 export class Permit<Plan> {
   readonly #plan: Plan;
 
@@ -36,7 +36,7 @@ export class Permit<Plan> {
    * Decides again on how things stand now, spends the budget and logs the start, in one transaction: no other
    * process can come in between. `planned` holds the policy that the plan is known to fit.
    */
-  static async commit<Plan>(
+  static async issue<Plan>(
     call: Call,
     action: Action<Plan>,
     planned: CallContext,
@@ -45,10 +45,10 @@ export class Permit<Plan> {
     const { store, session } = planned;
     const { effects, changeset, subject } = action;
     // An unasked read is prepared without a pause, and its only effect is its reply. So nothing can have changed,
-    // and its two rows can share one commit, before the reply.
+    // and its two rows can share one transaction, before the reply.
     const isPlainRead = !approved && onlyOf(effects, 'read', 'list');
 
-    const commit = () => {
+    const decide = () => {
       if (call.signal.aborted) throw cancellation(call.signal);
       const now = isPlainRead ? planned : refreshed(planned);
       const authorization = authorize(call, action, now, approved);
@@ -80,9 +80,9 @@ export class Permit<Plan> {
 
     // A changeset is made durable with its journal entry, and looking changes nothing.
     const durable = !changeset && !onlyOf(effects, 'read', 'list', 'bookkeeping');
-    const committed = isPlainRead ? commit() : await store.transactionWhenFree(commit, { durable });
-    if (!('permit' in committed)) return committed;
-    call.advance({ type: 'start', quick: committed.risk === 'low' && !action.takesLong });
-    return committed.permit;
+    const issued = isPlainRead ? decide() : await store.transactionWhenFree(decide, { durable });
+    if (!('permit' in issued)) return issued;
+    call.advance({ type: 'start', quick: issued.risk === 'low' && !action.takesLong });
+    return issued.permit;
   }
 }

@@ -18,7 +18,7 @@ import type { PerformContext, Step } from './tool.ts';
 type RouteContext = CallContext & Pick<PerformContext, 'spawn'>;
 
 /**
- * The one route: prepare, authorize, ask, commit, perform. Whatever goes wrong before the last, nothing is
+ * The one route: prepare, authorize, ask, permit, perform. Whatever goes wrong before the last, nothing is
  * performed. It never throws.
  */
 export async function route<Plan>(call: Call, step: Step<Plan>, given: RouteContext): Promise<StepResult> {
@@ -55,7 +55,7 @@ export async function route<Plan>(call: Call, step: Step<Plan>, given: RouteCont
       context = await latestFitting(step, action, context);
     }
 
-    const permit = await Permit.commit(call, action, context, authorization.kind === 'ask');
+    const permit = await Permit.issue(call, action, context, authorization.kind === 'ask');
     if (!(permit instanceof Permit)) return permit;
     performing = true;
     return step.perform(permit, forPerform(call, context, permit, turn));
@@ -87,7 +87,7 @@ function queue(call: Call, turn: Promise<WriteTurn>): Promise<WriteTurn> {
   return turn.finally(() => clearTimeout(timer));
 }
 
-/** The context as it is now, if its policy gives the very same plan. Otherwise the old one, which `commit` finds stale. */
+/** The context as it is now, if its policy gives the very same plan. Otherwise the old one, which `issue` finds stale. */
 async function latestFitting<Plan>(
   step: Step<Plan>,
   action: Action<Plan>,

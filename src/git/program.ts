@@ -1,5 +1,4 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { isAbsolute, relative, sep } from 'node:path';
 import { signalGroup } from '../files/programs.ts';
 
 export interface ProgramOptions {
@@ -26,11 +25,6 @@ const running = new Set<ChildProcess>();
 process.on('exit', () => {
   for (const child of running) signalGroup(child, 'SIGTERM');
 });
-
-export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
-}
 
 /** Runs a program with no terminal to ask on, and always comes back. Rejects only if it cannot start. */
 export function runProgram(program: string, args: readonly string[], options: ProgramOptions): Promise<Finished> {

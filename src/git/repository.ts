@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join, relative, resolve, sep } from 'node:path';
 import { inScratch } from '../files/scratch.ts';
+import { within } from '../files/walk.ts';
 import { gitProblems } from '../messages/git-problems.ts';
-import { isInside } from './program.ts';
 import { type GitPlace, git, gitLookup, joinWithNul, splitAtNul, tryGit } from './run.ts';
 
 /** Paths "from the top" are git's own; all others in this folder are from the project root. */
@@ -52,7 +52,7 @@ export async function openRepository(root: string, outermost = root): Promise<Re
     throw gitProblems.failed('rev-parse', where.stderr || listed.stderr);
   const [top = '', prefix = '', gitDir = '', objects = '', hooks = ''] = where.stdout.toString().split('\n');
   // Git before 2.38 does not know `safe.bareRepository`.
-  if (isInside(gitDir, root)) throw gitProblems.notARepository();
+  if (within(gitDir, root)) throw gitProblems.notARepository();
 
   const { config, files } = parseConfig(listed.stdout.toString());
   return {
@@ -66,7 +66,7 @@ export async function openRepository(root: string, outermost = root): Promise<Re
     config,
     includedConfig: files
       .map((file) => resolve(top, file))
-      .filter((file) => isInside(root, file))
+      .filter((file) => within(root, file))
       .map((file) => relative(root, file).replaceAll(sep, '/'))
       .filter((path) => !path.startsWith('.git/')),
     // The agent may write `.gitattributes`, and a filter or a merge driver often runs a script of the project.

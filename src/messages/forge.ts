@@ -1,6 +1,7 @@
+import { problem } from '../base/problem.ts';
 import { plural } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
-import { problem, quoted } from './git-problems.ts';
+import { quoted } from './git-problems.ts';
 
 const said = (words: string) => visibleLine(words.slice(0, 1_000));
 

@@ -1,6 +1,7 @@
+import { problem } from '../base/problem.ts';
 import { named, plural, sentences, type Text, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
-import { problem, quoted } from './git-problems.ts';
+import { quoted } from './git-problems.ts';
 
 // Git in a draft.
 

@@ -1,11 +1,10 @@
 import type { Code } from '../base/codes.ts';
-import { Problem } from '../base/problem.ts';
+import { Problem, problem } from '../base/problem.ts';
 import { lines, plural, someOf, type Text, text, verbatim } from '../base/text.ts';
 import { visibleBlock, visibleLine } from '../base/visible.ts';
 
 const MOST_QUOTED = 4_000;
 
-export const problem = (code: Code, en: string, ja: string) => new Problem(code, text(en, ja));
 export const quoted = (name: string) => `"${visibleLine(name.slice(0, 200))}"`;
 
 /** It names files that git came upon, which the role may have no right to know of. */

@@ -4,7 +4,7 @@ import type { Socket } from 'node:net';
 export const MAX_CONNECTIONS = 512;
 
 /** The sockets of one proxy or port: bounded in number, unable to crash the process, and ended together. */
-export class Connections {
+export class Sockets {
   readonly #sockets = new Set<Socket>();
   #closed = false;
 

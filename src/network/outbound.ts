@@ -5,7 +5,7 @@ import { connect as connectTls } from 'node:tls';
 import { Problem } from '../base/problem.ts';
 import { parentProxyRefused } from '../messages/network.ts';
 import { type Allowance, checkedAddresses } from './addresses.ts';
-import type { Connections } from './connections.ts';
+import type { Sockets } from './connections.ts';
 import { authorityOf, type Destination } from './destination.ts';
 import type { ParentProxy } from './parent-proxy.ts';
 
@@ -17,7 +17,7 @@ const READ_BYTES = 1024 * 1024;
 export async function connectDirectly(
   { host, port }: Destination,
   allowance: Allowance,
-  connections: Connections,
+  connections: Sockets,
   reusesBuffer: boolean,
 ): Promise<Socket> {
   const addresses = await checkedAddresses(host, allowance);
@@ -42,7 +42,7 @@ export async function connectDirectly(
   return connections.connected(socket);
 }
 
-export function connectToParent({ host, port, tls }: ParentProxy, connections: Connections): Promise<Socket> {
+export function connectToParent({ host, port, tls }: ParentProxy, connections: Sockets): Promise<Socket> {
   const options = { ...DIALLING, host, port };
   return connections.connected(tls ? connectTls({ ...options, servername: isIP(host) ? '' : host }) : connect(options));
 }

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 import { errorCode } from '../base/problem.ts';
-import { Connections, MAX_CONNECTIONS, relay } from './connections.ts';
+import { MAX_CONNECTIONS, relay, Sockets } from './connections.ts';
 import { intercept, type Route } from './routes.ts';
 
 /** One side of the sandbox's wall: the person's machine, or the task's network. */
@@ -27,7 +27,7 @@ const NO_IPV6 = ['EADDRNOTAVAIL', 'EAFNOSUPPORT'];
 /** Listens on one side's `localhost`, and joins each allowed connection to the same port on the other side's. */
 export class PortForward {
   readonly #servers: Server[] = [];
-  readonly #connections = new Connections();
+  readonly #connections = new Sockets();
 
   constructor(
     private readonly port: number,

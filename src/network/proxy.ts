@@ -4,7 +4,7 @@ import type { AddressInfo, Socket } from 'node:net';
 import { errorCode, errorMessage, Problem } from '../base/problem.ts';
 import * as say from '../messages/network.ts';
 import { type Allowance, checkHost } from './addresses.ts';
-import { Connections, MAX_CONNECTIONS, relay } from './connections.ts';
+import { MAX_CONNECTIONS, relay, Sockets } from './connections.ts';
 import { authorityOf, type Destination, parseDestination } from './destination.ts';
 import type { Keeper } from './keeper.ts';
 import { connectDirectly, connectToParent, tunnelThrough } from './outbound.ts';
@@ -45,7 +45,7 @@ const digest = (value: string) => createHash('sha256').update(value).digest('hex
 /** One command's way out: an HTTP proxy that listens inside the task's network, and connects from the gate. */
 export class HttpProxy implements CommandProxy {
   readonly #secret = randomBytes(16).toString('hex');
-  readonly #connections = new Connections();
+  readonly #connections = new Sockets();
   // An upload may take as long as its command.
   readonly #server = createServer({ maxHeaderSize: MAX_HEADER_BYTES, requestTimeout: 0, requireHostHeader: false });
   readonly #options: ProxyOptions;

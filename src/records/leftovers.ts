@@ -19,7 +19,7 @@ function callsOf(store: StoreReader, { task }: UndoTarget, { rows }: UndoPlan): 
   return [...own, ...connectionsOf(store, own)];
 }
 
-/** What an undo will leave as it is. The journal holds only files, and not those that are build output. */
+/** Says what an undo will leave as it is. The journal holds only files, and not those that are build output. */
 export async function leftovers({ root, store }: Project, target: UndoTarget, plan: UndoPlan): Promise<Text[]> {
   const calls = callsOf(store, target, plan);
   const tasks = target.task === undefined ? [] : taskAndSubtasks(store, target.task);

@@ -63,7 +63,7 @@ export function deleteUnusedBlobs(store: Store): void {
   );
 }
 
-/** JSON in which each file's `bytes` are a `blob`. */
+/** Writes JSON in which each file's `bytes` are a `blob`, and saves those. */
 export function stringifyWithBlobs(store: Store, value: unknown): string {
   return JSON.stringify(value, (_key, item) =>
     item?.type === 'file' && item.bytes ? { type: 'file', blob: saveBlob(store, item.bytes), mode: item.mode } : item,

@@ -65,7 +65,7 @@ export function keepChanges(store: Store, id: string, task: string, state: 'merg
   finishChangeset(store, serial);
 }
 
-/** Without the files' contents. */
+/** Returns a changeset without the files' contents. */
 export function storedChanges(store: StoreReader, serial: number): StoredChange[] {
   const row = store.get<{ changes: string }>('SELECT changes FROM changesets WHERE serial = ?', serial);
   return JSON.parse(row?.changes ?? '[]');
@@ -131,7 +131,7 @@ export function editsOf(store: StoreReader, paths: readonly string[]): Edit[] {
   );
 }
 
-/** Oldest first. */
+/** Returns the changesets of a call or a task, oldest first. */
 export function changesetsOf(store: StoreReader, column: 'id' | 'task', value: string): JournalRow[] {
   return store.all(`SELECT ${COLUMNS} FROM changesets WHERE ${column} = ? ORDER BY serial`, value);
 }

@@ -11,7 +11,7 @@ export function recordCommit(store: Store, { sha, id }: Omit<GateCommit, 'time'>
   store.run('INSERT OR REPLACE INTO commits VALUES (?, ?, ?)', sha, id, Date.now());
 }
 
-/** The commits made through the gate since `time`, newest first. */
+/** Returns the commits made through the gate since `time`, newest first. */
 export function commitsSince(store: StoreReader, time: number): GateCommit[] {
   return store.all('SELECT sha, id, time FROM commits WHERE time >= ? ORDER BY rowid DESC', time);
 }
@@ -20,7 +20,7 @@ export function commitsSince(store: StoreReader, time: number): GateCommit[] {
 export const commitsOfCall = (store: StoreReader, id: string) =>
   store.all<GateCommit>('SELECT sha FROM commits WHERE id = ? ORDER BY rowid', id).map(({ sha }) => sha);
 
-/** The task that made it, if it was made through the gate. */
+/** Returns the task that made a commit, if it was made through the gate. */
 export function taskOfCommit(store: StoreReader, sha: string): string | undefined {
   const sql = 'SELECT task FROM commits JOIN log USING (id) WHERE sha = ? AND task IS NOT NULL';
   return store.get<{ task: string }>(sql, sha)?.task;

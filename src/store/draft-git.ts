@@ -44,11 +44,11 @@ export function draftGitDigest(store: StoreReader, draft: string): string | unde
   return head && sha256(JSON.stringify([head, merging, commitsAsStored(store, draft)]));
 }
 
-/** Whether the agent has a `HEAD`, a stash or a ref of its own. */
+/** Tells whether the agent has a `HEAD`, a stash or a ref of its own. */
 export const usesGit = ({ head, stashes, otherRefs }: DraftGit) =>
   head !== undefined || stashes.length + otherRefs.length > 0;
 
-/** Whether the agent has brought a real branch forward, as a merge by fast-forward does. */
+/** Tells whether the agent has brought a real branch forward, as a merge by fast-forward does. */
 export const hasAdvanced = ({ head, starts }: DraftGit) =>
   head !== undefined && (starts[head.branch] ?? head.commit) !== head.commit;
 
@@ -61,10 +61,10 @@ export function saveDraftGit(store: Store, draft: string, state: DraftGit, commi
   store.run('INSERT OR REPLACE INTO draft_git VALUES (?, ?, ?, ?)', ...values);
 }
 
-/** The branch that the agent is on, if it has a `HEAD` of its own. That is empty on no branch. */
+/** Returns the branch that the agent is on, if it has a `HEAD` of its own. That is empty on no branch. */
 export const agentsBranch = ({ head }: DraftGit) => head?.branch.replace('refs/heads/', '');
 
-/** The paths that its commits change, without reading them. */
+/** Returns the paths that its commits change, without reading them. */
 export function committedPaths(store: StoreReader, draft: string): string[] {
   const sql = "SELECT DISTINCT atom FROM draft_git, json_tree(commits) WHERE draft = ? AND key = 'path'";
   return store.all<{ atom: string }>(sql, draft).map(({ atom }) => atom);

@@ -56,7 +56,7 @@ export function draftVersion(store: StoreReader, id: string): number {
 const HOLDS_WORK = `(EXISTS (SELECT 1 FROM draft_files WHERE draft = id AND NOT idle)
                      OR id IN (SELECT draft FROM draft_git WHERE holds_work))`;
 
-/** Those that have changes or wait in a review, latest first. */
+/** Returns the drafts that have changes or wait in a review, latest first. */
 export function draftRows(store: StoreReader): DraftRow[] {
   return store.all(
     `SELECT id, version, updated FROM drafts WHERE ${HOLDS_WORK}
@@ -77,24 +77,24 @@ function select(store: StoreReader, id: string, condition: string, ...values: st
     .map(({ change }) => parseWithBlobs<DraftEdit>(store, change));
 }
 
-/** What would land. Parents come first. */
+/** Returns what would land. Parents come first. */
 export const draftEdits = (store: StoreReader, id: string) => select(store, id, 'NOT idle');
-/** The edits that are nothing but a revert or a pin. The agent sees them, and they do not land. */
+/** Returns the edits that are nothing but a revert or a pin. The agent sees them, and they do not land. */
 export const idleEdits = (store: StoreReader, id: string) => select(store, id, 'idle');
 export const draftEdit = (store: StoreReader, id: string, path: string) => select(store, id, 'path = ?', path)[0];
 
-/** Every path that it holds an edit for, idle or not. */
+/** Returns every path that it holds an edit for, idle or not. */
 export const draftPaths = (store: StoreReader, id: string) =>
   store.all<{ path: string }>('SELECT path FROM draft_files WHERE draft = ?', id).map(({ path }) => path);
 
-/** The files that it changes, without reading them. */
+/** Returns the files that it changes, without reading them. */
 export function draftedFiles(store: StoreReader, id: string): string[] {
   const sql = `SELECT path FROM draft_files WHERE draft = ? AND NOT idle
                AND (change ->> '$.before.type' != 'folder' OR change ->> '$.after.type' != 'folder') ORDER BY path`;
   return store.all<{ path: string }>(sql, id).map(({ path }) => path);
 }
 
-/** The paths at which a conflict waits for the agent. */
+/** Returns the paths at which a conflict waits for the agent. */
 export const conflictedPaths = (store: StoreReader, id: string) =>
   store
     .all<{ path: string }>("SELECT path FROM draft_files WHERE draft = ? AND change -> '$.conflict' IS NOT NULL", id)
@@ -102,10 +102,10 @@ export const conflictedPaths = (store: StoreReader, id: string) =>
 
 const RESULTS = "SELECT path, change -> '$.after' AS after FROM draft_files WHERE draft = ? AND NOT idle ORDER BY path";
 
-/** The same for the same edits, whatever they were made on. */
+/** Hashes a draft's results, whatever they were made on. */
 export const draftDigest = (store: StoreReader, id: string) => sha256(JSON.stringify(store.all(RESULTS, id)));
 
-/** The same, path by path. */
+/** Hashes them path by path. */
 export const draftHashes = (store: StoreReader, id: string) =>
   Object.fromEntries(
     store.all<{ path: string; after: string }>(RESULTS, id).map(({ path, after }) => [path, sha256(after)]),
@@ -114,7 +114,7 @@ export const draftHashes = (store: StoreReader, id: string) =>
 /** An edit that changes nothing. It keeps a file as the agent has it, while the agent has a `HEAD` of its own. */
 export const pin = (path: string, entry: Entry | null): DraftEdit => ({ path, before: entry, after: entry, role: '' });
 
-/** The paths that it pins. */
+/** Returns the paths that it pins. */
 export function pinnedPaths(store: StoreReader, id: string): string[] {
   const sql = "SELECT path FROM draft_files WHERE draft = ? AND idle AND json_type(change, '$.reverted') IS NULL";
   return store.all<{ path: string }>(sql, id).map(({ path }) => path);
@@ -137,7 +137,7 @@ export interface DraftUpdate {
   readonly settled?: readonly string[];
 }
 
-/** Call it in a transaction. */
+/** Changes a draft and raises its version. Call it in a transaction. */
 export function updateDraft(store: Store, id: string, { edits = [], settled = [] }: DraftUpdate): void {
   store.run(
     "INSERT INTO drafts VALUES (?1, 1, ?2, '{}') ON CONFLICT DO UPDATE SET version = version + 1, updated = ?2",
@@ -164,7 +164,7 @@ export function markInherited(store: Store, id: string): void {
 export const draftNotes = (store: StoreReader, id: string): DraftNotes =>
   JSON.parse(store.get<{ notes: string }>('SELECT notes FROM drafts WHERE id = ?', id)?.notes ?? '{}');
 
-/** Notes are no change to the draft, so its version stays. Call it in a transaction. */
+/** Saves a draft's notes, and leaves its version. Call it in a transaction. */
 export function saveDraftNotes(store: Store, id: string, notes: DraftNotes): void {
   const sql = 'INSERT INTO drafts VALUES (?1, 0, ?2, ?3) ON CONFLICT DO UPDATE SET notes = ?3';
   store.run(sql, id, Date.now(), JSON.stringify(notes));

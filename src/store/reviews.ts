@@ -71,14 +71,14 @@ function select(store: StoreReader, rest: string, ...values: (string | number)[]
 
 export const findReview = (store: StoreReader, serial: number) => select(store, 'WHERE serial = ?', serial)[0];
 
-/** The review that the draft is waiting for, or whose answer is yet to be carried out. */
+/** Returns the review that the draft is waiting for, or whose answer is yet to be carried out. */
 export const currentReview = (store: StoreReader, draft: string) =>
   select(store, 'WHERE draft = ? AND outcome IS NULL', draft)[0];
 
 export const lastAnsweredReview = (store: StoreReader, draft: string, after = 0) =>
   select(store, 'WHERE draft = ? AND serial > ? AND answer IS NOT NULL ORDER BY serial DESC LIMIT 1', draft, after)[0];
 
-/** Answered, and not yet carried out. */
+/** Returns the reviews that are answered, and not yet carried out. */
 export const dueReviews = (store: StoreReader) => select(store, 'WHERE answer IS NOT NULL AND outcome IS NULL');
 
 export function reviewTerms(store: StoreReader, serial: number): ReviewTerms {
@@ -95,7 +95,7 @@ export function saveReviewAnswer(store: Store, serial: number, answer: Answer): 
   store.run('UPDATE reviews SET answer = ? WHERE serial = ?', JSON.stringify(answer), serial);
 }
 
-/** With `null`, its process has finished with it. */
+/** Notes which process is carrying an answer out, or with `null`, that it has finished. */
 export function setReviewCarrier(store: Store, serial: number, carrier: string | null): void {
   store.run('UPDATE reviews SET carrier = ? WHERE serial = ?', carrier, serial);
   store.announce();

@@ -56,7 +56,7 @@ export type SessionReader = Pick<
   'role' | 'agent' | 'taskId' | 'draftId' | 'hasRecords' | 'chain' | 'canReturnTo' | 'hasBegun' | 'seen'
 >;
 
-/** One connected agent: its role, which it cannot choose, and the task that it is on. */
+/** Stands for one connected agent: its role, which it cannot choose, and the task that it is on. */
 export class AgentSession {
   /** What its next reply starts with. */
   readonly news: Text[] = [];
@@ -92,17 +92,17 @@ export class AgentSession {
     return this.takenTask ?? this.implicitTask;
   }
 
-  /** A task that it proposed for itself goes on in the draft that it had. */
+  /** Names its draft. A task that it proposed for itself goes on in the draft that it had. */
   get draftId(): string {
     return this.chain().find((task) => !isOwn(task))?.id ?? this.implicitTask;
   }
 
-  /** Whether the store knows the task. An agent that only reads never needs it to. */
+  /** Tells whether the store knows the task. An agent that only reads never needs it to. */
   get hasRecords(): boolean {
     return this.registered || this.takenTask !== undefined;
   }
 
-  /** The task that was handed to it, then each one above. Empty on the implicit task. */
+  /** Returns the task that was handed to it, then each one above. On the implicit task there is none. */
   chain(): Task[] {
     return this.takenTask ? taskChain(this.project.store, this.takenTask) : [];
   }
@@ -129,13 +129,13 @@ export class AgentSession {
     if (isFirst) this.start = { task: this.taskId, files: filesChanged(store, this.taskId), isResumed: true };
   }
 
-  /** Whether it has moved on from the task that it started on, or has spent budget in that. */
+  /** Tells whether it has moved on from the task that it started on, or has spent budget in that. */
   hasBegun(): boolean {
     const { task, files } = this.start;
     return this.taskId !== task || filesChanged(this.project.store, task) > files;
   }
 
-  /** Whether it has taken this task up, and is still on it. */
+  /** Tells whether it has taken this task up, and is still on it. */
   hasResumed(taskId: string): boolean {
     return this.start.isResumed && this.taskId === this.start.task && this.draftId === taskId;
   }
@@ -144,7 +144,7 @@ export class AgentSession {
     return this.everTaken.has(taskId);
   }
 
-  /** Whether it took this task earlier and has moved on, though there is work left: nobody else can take it. */
+  /** Tells whether it took this task earlier and has moved on, though there is work left: nobody else can take it. */
   canReturnTo({ id, state }: Task): boolean {
     return state === 'active' && this.everTaken.has(id) && !this.chain().some((task) => task.id === id);
   }
@@ -172,7 +172,7 @@ export class AgentSession {
     return this.implicitTask;
   }
 
-  /** As far as can be told without throwing. */
+  /** Gives the mode, as far as that can be told without throwing. */
   get mode(): Mode | undefined {
     try {
       return this.options.mode ?? this.project.accepted()?.data.mode;
@@ -200,7 +200,7 @@ export class AgentSession {
     };
   }
 
-  /** For judging the file as written, with nothing run: as if accepted, and on a task that narrows nothing. */
+  /** Judges by the file as written, with nothing run: as if accepted, and on a task that narrows nothing. */
   imaginedAuth(policy = this.project.policyFile.valid()): AuthContext {
     return {
       policy: new EffectivePolicy(permissionsOf(policy, this.role)),

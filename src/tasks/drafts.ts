@@ -30,7 +30,7 @@ const ROWS_SEARCHED = 30;
 export const agentOf = (store: StoreReader, task: string) =>
   readLog(store, { task, limit: ROWS_SEARCHED }).find(({ agent }) => agent)?.agent;
 
-/** Every draft that has changes, latest first. */
+/** Returns every draft that has changes, latest first. */
 export function listDrafts(store: StoreReader): DraftSummary[] {
   return draftRows(store).flatMap(({ id, updated }) => {
     const task = findTask(store, id);

@@ -106,7 +106,7 @@ test('all SQL is in the store', () => {
 
 test('A6.1 only the route makes a permit and performs, and only the journal writes a changeset', () => {
   expect(filesWith(/new Permit\b|as (unknown as )?Permit\b/)).toEqual(['gate/permit.ts']);
-  expect(filesWith(/\bPermit\.commit\(/)).toEqual(['gate/route.ts']);
+  expect(filesWith(/\bPermit\.issue\(/)).toEqual(['gate/route.ts']);
   expect(filesWith(/\.perform\(/)).toEqual(['gate/route.ts']);
   expect(filesWith(/\.takeTurn\(/)).toEqual(['gate/route.ts']);
   expect(filesWith(/\bnew Gate\(/)).toEqual(['tools/index.ts']);

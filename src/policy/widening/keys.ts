@@ -10,13 +10,13 @@ import * as rules from './rules.ts';
 import { ALLOW_PATTERNS, DOMAINS } from './sets.ts';
 import * as settings from './settings.ts';
 
-type Entry<Name> = Extract<ToolEntry, { name: Name }>;
+type EntryNamed<Name> = Extract<ToolEntry, { name: Name }>;
 type Table<Keys, Subject> = { readonly [Key in keyof Required<Keys>]: Compare<Subject> };
 
 interface Keys {
-  readonly entries: { readonly [Name in EntryName]: Table<Omit<Entry<Name>, 'name'>, Permissions> };
+  readonly entries: { readonly [Name in EntryName]: Table<Omit<EntryNamed<Name>, 'name'>, Permissions> };
   /** Of one item of `allowed_commands`. */
-  readonly command: Table<NonNullable<Entry<'shell_exec'>['allowed_commands']>[number], Permissions>;
+  readonly command: Table<NonNullable<EntryNamed<'shell_exec'>['allowed_commands']>[number], Permissions>;
   readonly settings: Table<PolicyData, Policy>;
 }
 

@@ -16,7 +16,7 @@ export interface ListedDraft {
   readonly version: number;
 }
 
-/** Oldest first, so that a busy draft keeps its place. */
+/** Lists the drafts that have no open review, oldest first, so that a busy one keeps its place. */
 export function unsubmittedDrafts({ store }: Project): ListedDraft[] {
   return listDrafts(store)
     .sort((a, b) => a.task.created - b.task.created)
@@ -34,7 +34,7 @@ export function unsubmittedDrafts({ store }: Project): ListedDraft[] {
     );
 }
 
-/** A file as the draft has it, for the context around its hunks. It gives no file that the draft has not changed. */
+/** Returns a file that the draft has changed, for the context around its hunks. It gives no other file. */
 export function draftedLines({ store }: Project, id: string, path: string): string[] {
   const bytes = bytesOf(draftEdit(store, id, path)?.after);
   const decoded = bytes && decodeText(bytes);
