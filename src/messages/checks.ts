@@ -42,8 +42,8 @@ export function riskFailedChecks(commands: readonly string[]): Text {
 export function riskPatched(folders: readonly string[]): Text {
   const some = someOf(folders.map(visibleLine), 3);
   return text(
-    `In the working copy, a command that has no install rule changed ${some.en}. That does not land, so a check may end otherwise on your files.`,
-    `作業コピーの ${some.ja} を、インストール用のルールがないコマンドが変更しています。この変更は反映されないため、お手元ではチェックの結果が変わる場合があります。`,
+    `In the working copy, something other than an install changed ${some.en}. That does not land, so a check may end otherwise on your files.`,
+    `作業コピーの ${some.ja} を、インストール以外のコマンドが変更しています。この変更は反映されないため、お手元ではチェックの結果が変わる場合があります。`,
   );
 }
 

@@ -1,5 +1,5 @@
 import type { LineComment } from '../base/question.ts';
-import { bullet, lines, plural, someOf, type Text, text, verbatim } from '../base/text.ts';
+import { bullet, compose, lines, plural, someOf, type Text, text, verbatim } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 
 // What an agent is told about its draft, and what the person is asked about it.
@@ -138,6 +138,10 @@ export function riskUndoes(paths: readonly string[]): Text {
     `${some.ja} の、未コミットの行や下書きの開始後に変更された行を書き換えます。`,
   );
 }
+
+/** Gives the first warning about a lock file, if it has any. Its preview has them all. */
+export const riskPackages = (path: string, [first, ...others]: readonly Text[]) =>
+  first && compose((language) => `${visibleLine(path)}: ${first[language]}${others.length > 0 ? ' …' : ''}`);
 
 export function riskRefusedBefore(paths: readonly string[]): Text {
   const some = named(paths);

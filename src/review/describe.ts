@@ -134,6 +134,7 @@ export async function describeDraft(
     ...(commits?.risks ?? []),
     ...flagged.map(([some, , risk]) => some.length > 0 && risk?.(some)),
     deleted.length > 0 && riskDeletes(deleted),
+    ...previews.map(({ title, folded }) => folded && say.riskPackages(title, folded.warnings)),
     notRun.length > 0 && riskNotRun(notRun),
     listed.length + current.length === 0 && riskNoChecks,
     installs.length > 0 && say.riskInstalls(installs),

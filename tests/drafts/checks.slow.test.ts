@@ -103,11 +103,12 @@ describe.skipIf(noSandbox())('checks', () => {
     expect(home.read('src/a.js')).toBe('module.exports=1;\n');
   });
 
-  test('a dependency that a command patched is named, and a cache among the dependencies is not', async () => {
+  test('a dependency that a command patched is named, and neither a cache nor an install is', async () => {
     const home = await checked();
     home.write({ '.gitignore': 'node_modules\n', 'node_modules/pond/index.js': 'one\n' });
     await home.setA(1);
     await home.exec('mkdir node_modules/.cache; echo x > node_modules/.cache/x');
+    await home.exec('mkdir node_modules/new; touch node_modules/new/index.js node_modules/.package-lock.json');
     expect((await home.submitted()).risks).toEqual([]);
     await home.exec('sed -i s/one/two/ node_modules/pond/index.js');
     expect((await home.submitted({ summary: 'Again' })).risks).toEqual([

@@ -27,10 +27,12 @@ type Context = Pick<PerformContext, 'store'> & {
 
 // Tools keep their caches among the dependencies.
 const CACHE = /\/(\.[^/]+|__pycache__)\//;
+// A package manager writes its own account with each install, whichever command started it.
+const ACCOUNT = /\/(\.package-lock\.json|\.modules\.yaml|\.yarn-(integrity|state\.yml)|[^/]+\.dist-info\/RECORD)$/;
 const patchedBy = new WeakMap<Touch, string | undefined>();
 
 /** The package that a touch changes, unless an install made it. That is settled by the first snapshot that meets it. */
-function patchOf(path: string, touch: Touch, isInstall = false): string | undefined {
+function patchOf(path: string, touch: Touch, isInstall: boolean): string | undefined {
   if (patchedBy.has(touch)) return patchedBy.get(touch);
   // At 0, an earlier server left it.
   const folder = !isInstall && touch.at > 0 && !touch.stats?.isDirectory() && dependencyFolderOf(path);
@@ -43,13 +45,14 @@ function patchOf(path: string, touch: Touch, isInstall = false): string | undefi
 async function saveNotes({ paths }: WorkingCopy, { store, workspace }: Context, terms: Terms, overBudget?: Text) {
   const { draft = '' } = workspace;
   const touches = paths.entries();
+  const isInstall = terms.isInstall || touches.some(([path, touch]) => !patchedBy.has(touch) && ACCOUNT.test(path));
   const listed = (pick: (path: string, touch: Touch) => string | false | undefined) => [
     ...new Set(touches.flatMap(([path, touch]) => pick(path, touch) || [])),
   ];
   const notes = {
     refused: listed((path, { refusal, stats }) => refusal && !stats?.isDirectory() && path),
     ignoredByDraft: listed((_, { isIgnoredByDraft, ignoredAt }) => isIgnoredByDraft && ignoredAt),
-    patched: listed((path, touch) => patchOf(path, touch, terms.isInstall)),
+    patched: listed((path, touch) => patchOf(path, touch, isInstall)),
     ...(overBudget && { overBudget }),
   };
   const old = { refused: [], ignoredByDraft: [], patched: [], ...draftNotes(store, draft) };
