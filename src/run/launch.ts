@@ -72,7 +72,7 @@ export function prepareLaunch(project: Project, wish: Wish): Launch {
     script: starting([program, ...args]),
     environment: { ...Object.fromEntries(terminal), DUCKGATE_MCP_URL: MCP_URL },
     mounts: [program],
-    agent: { streams, home, binds: () => [] },
+    agent: { streams, home, covered: [], binds: () => [] },
     providers: new Map(),
     standIn: `duckgate-stand-in-${randomBytes(12).toString('hex')}`,
     vendorHosts: [],
@@ -133,15 +133,13 @@ function withProfile(project: Project, name: ClientName, { program, words, brief
 
   const script = [
     `cp -RT --remove-destination ${SEED} ~ 2>&8 && chmod -R u+w ~/${profile.folder} || exit`,
-    // So git leaves the covered files alone.
-    ...withoutInit.map(({ file }) => `git -C ${quoted(root)} update-index --skip-worktree ${quoted(file)}`),
     starting([program, ...start.args, ...words.slice(1)]),
   ];
   return {
     ...plain,
     script: script.join('\n'),
     environment: { ...plain.environment, ...start.environment },
-    agent: { home, streams, binds },
+    agent: { home, streams, binds, covered: withoutInit.map(({ file }) => file) },
     providers,
     vendorHosts: login?.hosts ?? [],
     note: login && mustSignIn ? say.signsInInside(name, login.hosts) : undefined,

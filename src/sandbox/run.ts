@@ -34,6 +34,9 @@ export interface Command extends SandboxPlan {
   readonly agent?: {
     readonly streams: Streams;
     readonly home: string;
+    /** The project's files that `binds` may cover. */
+    readonly covered: readonly string[];
+
     binds(files: string, scratch: string): readonly Bind[];
   };
   /** For one whose access changes while it runs. */

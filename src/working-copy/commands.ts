@@ -143,6 +143,7 @@ export class Commands {
     };
     try {
       const parts = await this.open(backend, command);
+      if (command.agent) parts.copy.covered = command.agent.covered;
       const { putBack, reveals } = await this.prepare(parts.copy, command);
       // Outside a draft a changeset is one command's, so those take turns. A job only waits for its turn to end.
       const runsAlone = reveals || backend === 'srt' || (isLive && !command.background);

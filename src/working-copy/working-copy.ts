@@ -53,6 +53,8 @@ export class WorkingCopy implements Layer {
   readonly view: View;
   /** The repository of its commands. */
   repository: PrivateRepository | undefined;
+  /** The files over which a whole agent has others mounted. Git inside must pass over them. */
+  covered: readonly string[] = [];
   /** Called a moment after either tree has changed. */
   onChange: (() => void) | undefined;
   private readonly sourceWatch: Watch;

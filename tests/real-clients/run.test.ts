@@ -47,12 +47,31 @@ describe.skipIf(cannotJail).each(Object.keys(CLIENTS))('%s under run', (name) =>
     expect(model.heard()).not.toContain(SECRET);
     expect(read('src/duck-1.txt')).toBeUndefined();
 
-    const submitted = model.call(gate('submit', { summary: 'Ten ducks' }));
+    await run('git add -A; git commit -qm "Count ten ducks"');
+
+    const installing = run('npm install aa');
     await approve(person);
-    expect(await submitted).toContain('applied');
+    await installing;
+    // The first try gives up if the person is slow.
+    expect(await run(`npm install aa; node -p "require('aa')"`)).toContain('aa 1.0.0');
+    expect(await run('git commit -qam "Use aa"; echo "left: $(git status --short)."')).toContain('left: .');
+
+    const submitted = model.call(gate('submit', { summary: 'Ten ducks', branch: 'ducks' }));
+    await approve(person);
+    expect(await submitted).toContain('ducks');
     await model.say('Done.');
     expect(await model.ended).toMatchObject({ status: 0 });
-    expect(read('src/duck-1.txt')).toBe('1\n');
+    expect(await person('git log --format=%s main..ducks; git diff --shortstat main ducks; git status -sb')).toMatch(
+      /^Use aa\nCount ten ducks\n 22 files changed.*\n## main\n$/,
+    );
+    const rows = (await person('duckgate log --json'))
+      .trim()
+      .split('\n')
+      .map((row) => JSON.parse(row));
+    expect(rows.filter(({ status }) => status === 'asked').map(({ tool }) => tool)).toEqual([
+      'request_access',
+      'submit',
+    ]);
   });
 });
 
