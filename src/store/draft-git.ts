@@ -1,6 +1,6 @@
 import { sha256 } from '../base/ids.ts';
 import type { ExportedCommit } from '../git/private/export.ts';
-import type { Position } from '../git/private/private-repository.ts';
+import type { Position } from '../git/private/terms.ts';
 import { parseWithBlobs, stringifyWithBlobs } from './blobs.ts';
 import type { DraftEdit } from './drafts.ts';
 import type { Store, StoreReader } from './store.ts';

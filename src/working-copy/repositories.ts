@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
 import { attempt } from '../base/problem.ts';
 import { clearTree, removeTree, statsAt } from '../files/walk.ts';
-import type { Mounts } from '../git/private/private-repository.ts';
+import type { Mounts } from '../git/private/terms.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { type Command, Sandbox, type Site } from '../sandbox/run.ts';
 

@@ -28,6 +28,9 @@ const EXPECTED = [
   'not_found',
   'ambiguous_match',
   'nothing_to_commit',
+  'git_unfinished',
+  // An amend of the person's commit takes in files that the role may not write.
+  'not_allowed',
   'uncommitted_work',
 ];
 /** How often each thing has happened. A test in which nothing lands would pass for nothing. */

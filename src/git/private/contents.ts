@@ -75,3 +75,25 @@ export const putHead = (directory: GitDirectory, { branch, commit }: Head) =>
 
 export const putIndex = (directory: GitDirectory, { template: { index } }: Source) =>
   directory.put('index', index.bytes, { time: index.writtenAt });
+
+/** The person's refs. With `asRemote`, each branch is also there under `person/`, where the agent's own cannot replace it. */
+export function refsOf({ template }: Source, asRemote = false): Map<string, string> {
+  const refs = new Map(template.refs.map(({ name, id }) => [name, id]));
+  for (const { name, id } of asRemote ? template.refs : [])
+    refs.set(name.replace(/^refs\/heads\//, 'refs/remotes/person/'), id);
+  return refs;
+}
+
+/** Makes a new directory stand just where the person does, with these further `files` in it. */
+export async function putFresh(
+  directory: GitDirectory,
+  source: Source,
+  hooks: boolean,
+  files: Readonly<Record<string, string>>,
+) {
+  await putSurroundings(directory, source, { refs: refsOf(source), withHooks: hooks });
+  await putHead(directory, source.template.head);
+  await putIndex(directory, source);
+  const all = { ...files, config: configOf(source, { hooks }) };
+  for (const [name, content] of Object.entries(all)) await directory.put(name, content);
+}

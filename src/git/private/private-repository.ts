@@ -10,60 +10,15 @@ import { clearTree } from '../../files/walk.ts';
 import * as say from '../../messages/private-git.ts';
 import { UNFINISHED } from '../repository.ts';
 import { asLines, linesOf } from '../run.ts';
-import { configOf, hooksFolderOf, putHead, putIndex, putSurroundings } from './contents.ts';
+import { configOf, hooksFolderOf, putFresh, putHead, putIndex, putSurroundings, refsOf } from './contents.ts';
 import { exportCommits } from './export.ts';
 import { GitDirectory } from './git-directory.ts';
 import type { Head } from './real-repository.ts';
 import { LISTS, ownCommits, PRELUDE, type RepositoryState, readState } from './state.ts';
 import type { Limits } from './store.ts';
 import { type Source, Templates } from './templates.ts';
+import type { GitSettings, GitWishes, Given, Mounts, Position } from './terms.ts';
 import type { Shown } from './visibility.ts';
-
-/** How a command finds its repository. Without binds, it gets none. */
-export interface Mounts {
-  /** To be mounted after the project. The only writable one is `.git`. */
-  readonly binds: readonly { source: string; target: string; writable: boolean }[];
-  readonly environment: Readonly<Record<string, string>>;
-}
-
-export interface GitWishes {
-  readonly history: boolean;
-  /** The agent may move `HEAD`. Otherwise only its index and its stash outlast a command. */
-  readonly keepsCommits?: boolean;
-  readonly hooks?: boolean;
-}
-
-/** What a draft has on record of its repository. */
-export interface Position {
-  /** Where the agent's own `HEAD` is. Without it, `HEAD` follows the person's. */
-  readonly head?: Head;
-  /** The latest real commits that it builds on. The draft's edits start from their files. */
-  readonly bases: readonly string[];
-  readonly merging?: string;
-  /** Rises when the gate changes `head`, as a landing does. The repository is then put there. */
-  readonly moves: number;
-  /** The real commits that the agent's commits and stashes build on. */
-  readonly anchors: readonly string[];
-}
-
-export interface GitSettings {
-  /** Runs a script in the sandbox, and gives what it printed. Throws unless it succeeds. */
-  confined(script: string, mounts: Mounts): Promise<Buffer>;
-  /** False where the sandbox mounts nothing: commands find the objects at their own paths, and `.git` in the root. */
-  readonly mounts?: boolean;
-  readonly limits?: Partial<Limits>;
-  /** A draft's repository outlasts its server, in a folder of its own. */
-  readonly draft?: { readonly folder: string; position(): Position };
-}
-
-/** What the gate last gave the repository. Whatever differs from this is the agent's doing. */
-interface Given {
-  head: Head;
-  readonly refs: Readonly<Record<string, string>>;
-  readonly moves: number;
-  /** Names what its commands were allowed to see. */
-  readonly rules: string;
-}
 
 const LIMITS: Limits = { commits: 10_000, bytes: 512 * 2 ** 20, fileBytes: 32 * 2 ** 20 };
 const MOUNTED_AT = '/run/duckgate/git';
@@ -220,22 +175,18 @@ export class PrivateRepository {
     const { source, wishes } = this;
     const home = join(this.folder, newId());
     const directory = new GitDirectory(home);
-    if (source) {
-      const { head, refs } = source.template;
-      const withHooks = wishes.hooks === true;
-      await directory.renew();
-      await this.putObjects(directory, source);
-      await putSurroundings(directory, source, { refs: new Map(refs.map(({ name, id }) => [name, id])), withHooks });
-      await putHead(directory, head);
-      await putIndex(directory, source);
-      const all = { ...files, config: configOf(source, { hooks: withHooks }) };
-      for (const [name, content] of Object.entries(all)) await directory.put(name, content);
-    }
+    if (source)
+      await this.renew(directory, source).then(() => putFresh(directory, source, wishes.hooks === true, files));
     return { ...this.mounts(directory), release: () => clearTree(home) };
   }
 
   private get storesInside(): string {
     return this.settings.mounts === false ? this.stores : MOUNTED_AT;
+  }
+
+  private async renew(directory: GitDirectory, source: Source): Promise<void> {
+    await directory.renew();
+    await this.putObjects(directory, source);
   }
 
   private putObjects(directory: GitDirectory, { template }: Source): Promise<void> {
@@ -295,8 +246,7 @@ export class PrivateRepository {
       if (hasOtherRules) this.save({ ...given, rules: sha256(view.rules.key) });
       return [];
     }
-    await directory.renew();
-    await this.putObjects(directory, source);
+    await this.renew(directory, source);
     this.given = this.state = this.written = undefined;
     this.stamp = directory.stamp;
     return isUnsafe ? [say.builtAnew] : [];
@@ -326,15 +276,7 @@ export class PrivateRepository {
         ? { ...position.head, commit: position.bases[0] ?? '' }
         : position.head;
     const head = follows ? template.head : isMoved ? own : undefined;
-    const persons = template.refs.flatMap(({ name, id }): [string, string][] => {
-      const alias = keepsCommits && name.startsWith('refs/heads/') && name.replace('heads', 'remotes/person');
-      return alias
-        ? [
-            [name, id],
-            [alias, id],
-          ]
-        : [[name, id]];
-    });
+    const persons = refsOf(source, keepsCommits);
     const refs = new Map([...persons, ...this.ownRefs(isMoved)]);
     if (head?.branch && head.commit) refs.set(head.branch, head.commit);
     const config = configOf(source, wishes);

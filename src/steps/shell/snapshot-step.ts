@@ -80,7 +80,9 @@ async function revertsIn({ store, workspace }: PrepareContext, changes: Changese
     const { before, reverted = before } = editAfter(draftEdit(store, workspace.draft ?? '', change.path), change);
     return { path: change.path, before: reverted, after: change.after };
   });
-  const reverts = await revertsAmong(workspace.tree, fromPersons, draftGit(store, workspace.draft ?? '').bases[0]);
+  const { head, bases } = draftGit(store, workspace.draft ?? '');
+  // A `HEAD` that builds on no real commit has nothing to go back to.
+  const reverts = await revertsAmong(workspace.tree, head && !bases[0] ? [] : fromPersons, bases[0]);
   return new Map(fromPersons.flatMap(({ path, before }) => (reverts.has(path) ? [[path, before] as const] : [])));
 }
 

@@ -1,0 +1,50 @@
+import type { Head } from './real-repository.ts';
+import type { Limits } from './store.ts';
+
+// What a private repository is told, and what it gives back.
+
+/** How a command finds its repository. Without binds, it gets none. */
+export interface Mounts {
+  /** To be mounted after the project. The only writable one is `.git`. */
+  readonly binds: readonly { source: string; target: string; writable: boolean }[];
+  readonly environment: Readonly<Record<string, string>>;
+}
+
+export interface GitWishes {
+  readonly history: boolean;
+  /** The agent may move `HEAD`. Otherwise only its index and its stash outlast a command. */
+  readonly keepsCommits?: boolean;
+  readonly hooks?: boolean;
+}
+
+/** What a draft has on record of its repository. */
+export interface Position {
+  /** Where the agent's own `HEAD` is. Without it, `HEAD` follows the person's. */
+  readonly head?: Head;
+  /** The latest real commits that it builds on. The draft's edits start from their files. */
+  readonly bases: readonly string[];
+  readonly merging?: string;
+  /** Rises when the gate changes `head`, as a landing does. The repository is then put there. */
+  readonly moves: number;
+  /** The real commits that the agent's commits and stashes build on. */
+  readonly anchors: readonly string[];
+}
+
+export interface GitSettings {
+  /** Runs a script in the sandbox, and gives what it printed. Throws unless it succeeds. */
+  confined(script: string, mounts: Mounts): Promise<Buffer>;
+  /** False where the sandbox mounts nothing: commands find the objects at their own paths, and `.git` in the root. */
+  readonly mounts?: boolean;
+  readonly limits?: Partial<Limits>;
+  /** A draft's repository outlasts its server, in a folder of its own. */
+  readonly draft?: { readonly folder: string; position(): Position };
+}
+
+/** What the gate last gave the repository. Whatever differs from this is the agent's doing. */
+export interface Given {
+  readonly head: Head;
+  readonly refs: Readonly<Record<string, string>>;
+  readonly moves: number;
+  /** Names what its commands were allowed to see. */
+  readonly rules: string;
+}
