@@ -116,9 +116,11 @@ export class WorkingCopy implements Layer {
   }
 
   /** Makes each path that no command has changed as the draft has it, or else as the person does. */
-  follow(rules = this.view.rules, { thorough = false, onCopied = () => {} } = {}): Promise<void> {
+  follow(newRules?: ViewRules, { thorough = false, onCopied = () => {} } = {}): Promise<void> {
     return this.inTurn(async () => {
       const { files, ledger, view, sourceWatch, copyWatch, isUnused } = this;
+      // Read within the turn, or a round that had to wait would bring back the rules of the one before.
+      const rules = newRules ?? view.rules;
       await this.scanNow();
       // What a spare holds of an earlier task is put back.
       if (isUnused) this.settle(ledger.touched.entries());
