@@ -56,15 +56,18 @@ export function riskStandIn(paths: readonly string[]): Text {
   );
 }
 
-export function standIns(path: string, keys: readonly string[], mayRequest: boolean): Text {
+export function standIns(path: string, keys: readonly string[], sent: readonly string[], mayRequest: boolean): Text {
   const { en, ja } = someOf(keys, 30);
   const call = `request_access {"env_files":[{"path":${JSON.stringify(path)},"reveal":["KEY"],"send":{"API_KEY":["its.host"]}}]}`;
   return sentences(
-    text(
-      `In ${path}, these hold stand-ins and do not work: ${en}.`,
-      `${path} の次のキーは代替値のため、そのままでは使えません：${ja}。`,
-    ),
+    text(`In ${path}, these hold stand-ins: ${en}.`, `${path} の次のキーは代替値です：${ja}。`),
+    sent.length > 0 &&
+      text(
+        `The real value of ${someOf(sent, 30).en} is put in on its way to its host.`,
+        `${someOf(sent, 30).ja} は、指定のホストへ送るときに実際の値に置き換わります。`,
+      ),
     mayRequest &&
+      keys.some((key) => !sent.includes(key)) &&
       text(
         `If the task needs some, ask once with ${call}. Use send for a key that goes in an HTTPS header, and reveal for the rest.`,
         `必要なら ${call} でまとめてお願いできます。HTTPS のヘッダーで送るキーには send を、それ以外には reveal を使います。`,

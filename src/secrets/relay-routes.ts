@@ -12,19 +12,30 @@ import { type Login, npmLogins } from './npm-logins.ts';
 
 type Terms = Pick<CommandTerms, 'view' | 'registryLogins'>;
 
-const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 const INSIDE = '/run/duckgate/trust';
 const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt'];
-/** Each of these names a file of authorities to trust. */
-const TRUST_VARIABLES = [
-  ...['SSL_CERT_FILE', 'CURL_CA_BUNDLE', 'REQUESTS_CA_BUNDLE', 'PIP_CERT', 'GIT_SSL_CAINFO', 'AWS_CA_BUNDLE'],
-  ...['NODE_EXTRA_CA_CERTS', 'npm_config_cafile'],
+/** Each of these names the file of all authorities to trust. */
+const BUNDLES = [
+  'SSL_CERT_FILE',
+  'CURL_CA_BUNDLE',
+  'REQUESTS_CA_BUNDLE',
+  'PIP_CERT',
+  'GIT_SSL_CAINFO',
+  'AWS_CA_BUNDLE',
 ];
 const NO_OTHER_METHOD = {
   'x-http-method-override': undefined,
   'x-http-method': undefined,
   'x-method-override': undefined,
 };
+
+/** Only the certificates, as such a file may hold a private key too. */
+const certificatesIn = (files: readonly string[]) =>
+  files.flatMap(
+    (file) =>
+      attempt(() => readFileSync(file, 'latin1').match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g)) ??
+      [],
+  );
 
 function leadsTo({ url }: Login, { host, port }: Destination): boolean {
   const own = parseDestination(url.host.replace(/^127\.0\.0\.1\b/, 'localhost'), url.protocol === 'http:' ? 80 : 443);
@@ -52,11 +63,12 @@ export async function relayRoutes(
 ) {
   authority ??= createAuthority();
   const { certificate, contextFor } = await authority;
-  const files = [...SYSTEM_BUNDLES, ...certificates].map((file) => attempt(() => readFileSync(file, 'latin1')));
-  // Such a file may hold a private key too.
-  const trusted = [...new Set([...rootCertificates, ...files].join('\n').match(CERTIFICATE))];
+  const own = certificatesIn(certificates);
+  const trusted = [...new Set([...rootCertificates, ...certificatesIn(SYSTEM_BUNDLES), ...own])];
   mkdirSync(folder);
   writeFileSync(join(folder, 'bundle.pem'), [certificate, ...trusted, ''].join('\n'));
+  // Node reads this one at each start, so it is kept short.
+  writeFileSync(join(folder, 'extra.pem'), [certificate, ...own, ''].join('\n'));
   let context: SecureContext | undefined;
   const outside = () => (context ??= createSecureContext({ ca: trusted }));
 
@@ -83,6 +95,12 @@ export async function relayRoutes(
   return {
     routeFor,
     bind: { source: folder, target: INSIDE, writable: false },
-    variables: Object.fromEntries(TRUST_VARIABLES.map((name) => [name, `${INSIDE}/bundle.pem`])),
+    variables: {
+      // npm's variable would override a project's own `cafile`, so it is set only where the person has one.
+      ...Object.fromEntries(
+        [...BUNDLES, ...(own.length > 0 ? ['npm_config_cafile'] : [])].map((name) => [name, `${INSIDE}/bundle.pem`]),
+      ),
+      NODE_EXTRA_CA_CERTS: `${INSIDE}/extra.pem`,
+    },
   };
 }

@@ -8,7 +8,8 @@ export function envReminders({ view, paths }: WorkingCopy, context: PerformConte
   return view.generated.paths.flatMap((path) => {
     const { fault, withheld = [] } = view.generated.accounts.get(path) ?? {};
     const mayRequest = () => context.accessAdvice({ env_files: [{ path }] }) !== undefined;
-    const text = fault ?? (withheld.length > 0 && say.standIns(path, withheld, mayRequest()));
+    const sent = view.rules.envFiles.flatMap((each) => (each.path === path && each.host && each.key) || []);
+    const text = fault ?? (withheld.length > 0 && say.standIns(path, withheld, sent, mayRequest()));
     return [
       ...(text ? [{ text, cues: [path, 'standin', ...withheld] }] : []),
       ...(paths.get(path) ? [{ text: say.generatedPutBack(path), cues: [''] }] : []),
