@@ -330,7 +330,7 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
     await write(agent, 'src/z.js', code('  ', 'r m(a);'));
     const outcome = agent.finish(...submit({ summary: 'Call `b()` later' }));
     await shows(page, '.facts blockquote', /^Call b\(\) later$/);
-    await shows(page, '.facts code', /^checks\nnpm ci .*\nb\(\)\nduckgate undo/);
+    await shows(page, '.facts code', /^checks\nb\(\)\nduckgate undo/);
     await shows(page, '.drafted .fold', /^src\/z.js\nsrc\/b.md\nsrc\/a\/package-lock.json$/);
     await shows(page, '.folded li', /^Added: <b> 1.0.0\nChanged: ms 1.0.0 → 2.0.0$/);
     const lock = fileOf(page, 'package-lock.json');
