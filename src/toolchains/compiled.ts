@@ -41,7 +41,8 @@ const cargo: Toolchain = {
   ],
   tiesCacheToMirror: true,
   variables: ({ isOffline, isOpen }) => ({ CARGO_NET_RETRY: !isOpen && '0', CARGO_NET_OFFLINE: isOffline && 'true' }),
-  lacksDownload: /--offline was specified|offline mode \(.?--offline|\/registry\/.*Read-only file system/s,
+  lacksDownload:
+    /--offline was specified|not be found in registry index|offline mode \(.?--offline|\/registry\/.*Read-only file system/s,
 };
 
 const go: Toolchain = {
