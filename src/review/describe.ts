@@ -6,6 +6,7 @@ import { mergeOnto } from '../draft/merge.ts';
 import { undoneBy } from '../draft/undoing.ts';
 import { changedFiles, type Entry, kindOf, sameEntry } from '../files/change.ts';
 import { previewsOf } from '../files/diff.ts';
+import { holds } from '../files/freshness.ts';
 import { hunksOf } from '../files/hunks.ts';
 import { pairEditedMoves } from '../files/moves.ts';
 import { inReadingOrder } from '../files/reading-order.ts';
@@ -89,8 +90,12 @@ export async function describeDraft(
   // A check has not seen what a landing would still have to merge in.
   const isMerged =
     conflicts.length === 0 && landing.every(({ path, after }) => sameEntry(after, byPath.get(path)?.after ?? null));
+  // Nor has it seen the person's later work, where the working copy stands still or has reverted that.
+  const lagsBehind =
+    branch === undefined &&
+    idleEdits(store, draft).some(({ path, after }) => !attempt(() => holds(treeOf(root), path, after)));
   const seen = await whatTheGateSaw(project, draft);
-  const checks = seen.checks.map((check) => ({ ...check, current: check.current && isMerged }));
+  const checks = seen.checks.map((check) => ({ ...check, current: check.current && isMerged && !lagsBehind }));
   const earlier = await sinceLastLook(project, draft, changes);
 
   learnRevealed(project, draft);

@@ -130,6 +130,18 @@ describe.skipIf(noSandbox())('checks', () => {
     expect(await home.request()).toMatchObject({ risks: [], checks: [{ current: true }, { current: true }] });
   });
 
+  test("a copy that stands still at the agent's commit earns no tick once the person has moved on", async () => {
+    const manifest = JSON.stringify({ scripts: { test: CHECK } });
+    const home = await daily({ files: { ...FILES, 'package.json': manifest } });
+    await home.person('git switch -qc work');
+    await home.agent.finish(...write('src/a.js', 'module.exports = 1;\n'));
+    expect(await home.agent.run('git commit -qam One')).toMatchObject({ exit_code: 0 });
+    expect((await home.agent.submit()).request.checks).toMatchObject([{ exitCode: 0, current: true }]);
+    await home.person("echo 'module.exports = 7;' > src/b.js; git commit -qam Seven");
+    const { request } = await home.agent.submit({ summary: 'Again' });
+    expect(request.checks).toMatchObject([{ exitCode: 0, current: false }]);
+  });
+
   test('one that the role may not run, or that would ask, is named as not run', async () => {
     const home = await checked([CHECK, 'make'], [{ command: CHECK, ask: 'always' }]);
     await home.setA(5);
