@@ -15,5 +15,6 @@ export function shownBy({ root, view, ledger, covered }: WorkingCopy): Shown {
     isHidden: (path) => view.isHidden(path) || covered.includes(path),
     isOnTheWay: (folder) => view.isOnTheWay(folder),
     ignoredPaths: () => view.ignored.paths,
+    generatedPaths: () => view.generated.paths,
   };
 }

@@ -31,7 +31,7 @@ export const asPattern = (path: string) => `/${path.replace(/[\\*?[ ]/g, '\\$&')
 
 /** Patterns for what commands see although git ignores it: the rule may stand in a file that they do not see. */
 function excludedPatterns(real: RealRepository, view: Shown): string[] {
-  const shown = view.ignoredPaths().filter((path) => view.kindAt(path));
+  const shown = [...view.ignoredPaths().filter((path) => view.kindAt(path)), ...view.generatedPaths()];
   // Dependencies may be mounted above the project.
   return [...(real.prefix ? ['node_modules'] : []), ...shown.map((path) => asPattern(real.prefix + path))];
 }

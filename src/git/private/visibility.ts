@@ -21,6 +21,8 @@ export interface Shown {
   isOnTheWay(folder: string): boolean;
   /** The outermost paths that git ignores. */
   ignoredPaths(): string[];
+  /** The files that stand in for the person's. Git must not add them. */
+  generatedPaths(): string[];
 }
 
 /** Says which of git's paths commands see, or would see if they existed. Paths are spelled as git does. */
