@@ -174,8 +174,7 @@ const yarn: Toolchain = {
   ],
   passed: ['YARN_NPM_REGISTRY_SERVER'],
   variables: ({ isOffline }) => ({ YARN_ENABLE_TELEMETRY: '0', YARN_ENABLE_NETWORK: isOffline && '0' }),
-  lacksDownload:
-    /blocked because of your configuration|resolution has been disabled|Expected the error to have been set/,
+  lacksDownload: /blocked because of your configuration|resolution has been disabled|error to have been set/,
 };
 
 const classicYarn: Toolchain = {
