@@ -103,7 +103,7 @@ export function takeOut(store: Store, id: string, edits: readonly DraftEdit[], l
   const pins = git.head ? edits.map(({ path, before }) => pin(path, before)) : [];
   changeDraft(store, id, { settled: edits.map(({ path }) => path), edits: [...pins, ...left] });
   const [commit = ''] = git.bases;
-  if (!git.head || commits.length === 0 || git.unfinished || commits.some(({ parents }) => parents.length > 1)) return;
+  if (!git.head || commits.length === 0 || git.unfinished) return;
   const message = commits.map((each) => each.message).join('\n');
   saveDraftGit(store, id, { ...git, head: { ...git.head, commit }, message, moves: git.moves + 1 }, []);
 }

@@ -95,7 +95,7 @@ async function requireNothingInTheWay(repository: Repository, name: string, path
 }
 
 /** `paths`, and the folders on the way: git makes those that it needs, and removes those that it leaves empty. */
-export const withFoldersAbove = (paths: readonly string[]) => [...new Set([...paths, ...paths.flatMap(foldersAbove)])];
+const withFoldersAbove = (paths: readonly string[]) => [...new Set([...paths, ...paths.flatMap(foldersAbove)])];
 
 /** Gives `use` a folder with these files of `tree` as git would write them: its attributes set their line endings. */
 function withFilesOf<Result>(

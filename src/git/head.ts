@@ -1,14 +1,13 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type BranchSwitch, bytesOf } from '../files/change.ts';
+import type { BranchSwitch } from '../files/change.ts';
 import { gitProblems } from '../messages/git-problems.ts';
-import { entryOf, readBlobs } from './blobs.ts';
 import { checkedOutAt } from './branch.ts';
 import { mergeUnderWay } from './merge.ts';
-import { mergeEntry } from './merge-file.ts';
-import { changesBetween, parseRaw, RAW_FORMAT, type RawChange, treeOf } from './raw-diff.ts';
+import { changesBetween, treeOf } from './raw-diff.ts';
 import { findCommit, isAncestor, openRepository, type Repository, readHead } from './repository.ts';
 import { git } from './run.ts';
+import { changedInIndex, withStagedWork } from './staged-work.ts';
 import { indexLines, removalLine, updateIndex } from './staging-area.ts';
 
 // Git's half of an update. The journal has written the files by now, so git writes only its index, and then the one
@@ -19,32 +18,13 @@ const isSwitch = ({ reason, conflict }: BranchSwitch) => reason === undefined &&
 const treesOf = (repository: Repository, { from, to }: BranchSwitch) =>
   Promise.all([treeOf(repository, from || undefined), treeOf(repository, to || undefined)]);
 
-const changedInIndex = async (repository: Repository, tree: string) =>
-  parseRaw(await git(repository, ['diff-index', '--cached', ...RAW_FORMAT, tree, '--']));
-
-/** Merges what the person has staged into the files that a commit changes. Where the two conflict, the commit wins. */
-async function withStaged(repository: Repository, from: string, changes: readonly RawChange[]): Promise<RawChange[]> {
-  const staged = new Map((await changedInIndex(repository, from)).map(({ fromTop, after }) => [fromTop, after]));
-  const merged = [];
-  for (const change of changes) {
-    const own = staged.get(change.fromTop);
-    const versions = own && own.id !== change.after.id ? [change.before, change.after, own] : [];
-    const blobs = await readBlobs(repository, versions);
-    const [base = null, ours = null, theirs] = versions.map((version) => entryOf(blobs, version));
-    const input = theirs && bytesOf(await mergeEntry(repository.root, base, ours, theirs));
-    const id = input && (await git(repository, ['hash-object', '-w', '--no-filters', '--stdin'], { input }));
-    merged.push(id ? { ...change, after: { ...change.after, id } } : change);
-  }
-  return merged;
-}
-
 /** What the person has staged stays. Repeating it changes nothing. */
 async function moveIndex(repository: Repository, move: BranchSwitch): Promise<void> {
   const [from, to] = await treesOf(repository, move);
   if (isSwitch(move)) return void (await git(repository, ['read-tree', '-m', '-i', from, to]));
   const stages = move.conflict?.stages ?? [];
   const lines = [
-    ...indexLines(await withStaged(repository, from, await changesBetween(repository, from, to))),
+    ...indexLines(await withStagedWork(repository, from, to)),
     ...stages.map((line) => removalLine(line.slice(line.indexOf('\t') + 1), to)),
     ...stages,
   ];

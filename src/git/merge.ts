@@ -27,8 +27,13 @@ export interface MergedTree {
 }
 
 /** Git's merge of two commits. It touches neither the files nor the index. */
-export async function mergeTrees(repository: Repository, ours: string, theirs: string): Promise<MergedTree> {
-  const args = ['merge-tree', '--write-tree', '-z', '--no-messages', ours, theirs];
+export async function mergeTrees(
+  repository: Repository,
+  ours: string,
+  theirs: string,
+  ...flags: string[]
+): Promise<MergedTree> {
+  const args = ['merge-tree', '--write-tree', '-z', '--no-messages', ...flags, ours, theirs];
   const { exitCode, stdout, stderr } = await tryGit(repository, args);
   if (exitCode === USAGE_ERROR) throw gitProblems.tooOld('merge', MERGE_NEEDS_GIT);
   const [tree, ...stages] = splitAtNul(stdout.toString());

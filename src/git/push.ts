@@ -28,8 +28,8 @@ export async function planPush(
   branch: string,
   tips?: readonly string[],
 ): Promise<PushPlan> {
-  const commit = tips ? tips[0] : await findCommit(repository, `refs/heads/${branch}`);
-  if (!commit) throw gitProblems.noCommitYet();
+  const commit = tips ? (tips[0] ?? '') : await findCommit(repository, `refs/heads/${branch}`);
+  if (commit === undefined) throw gitProblems.noCommitYet();
   const outgoing = [...(tips ?? [commit]), '--not', `--remotes=${remote}`, '--'];
   const [urls, tracked, commits, count] = await Promise.all([
     remoteUrls(repository, remote, 'push'),

@@ -48,7 +48,7 @@ function runsOf<Commit extends PlannedCommit>(series: readonly Commit[]): Commit
 /** The tree that a commit's changes start from, and the paths at which that holds a conflict. */
 export async function startOf(repository: Repository, [first, second, third]: readonly string[]) {
   if (third) throw gitProblems.tooManyParents();
-  if (first && second) return mergeTrees(repository, first, second);
+  if (first && second) return mergeTrees(repository, first, second, '--allow-unrelated-histories');
   return {
     tree: await git(repository, ['rev-parse', `${await treeOf(repository, first)}^{tree}`]),
     conflicts: [] as readonly string[],

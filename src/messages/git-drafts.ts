@@ -124,6 +124,12 @@ export const riskCommitsStay = (count: number) =>
     `反映するのはファイルだけで、エージェントのコミット ${count} 件は入りません。`,
   );
 
+export const riskUnfinished = (operation: string) =>
+  text(
+    `The agent is in the middle of a ${operation}, so these files may hold only a part of its work.`,
+    `エージェントは ${operation} の途中なので、ファイルには作業の一部しか入っていない可能性があります。`,
+  );
+
 export const otherDestinations = (draft: string) =>
   text(
     `To choose where it goes: \`duckgate draft apply ${draft} --branch NAME\`, or \`duckgate draft apply ${draft} --files\` for the files alone.`,
@@ -217,6 +223,12 @@ export const draftProblems = {
       `${quoted(branch)} has moved on. Rebase onto ${quoted(`person/${branch}`)} or merge it, and submit again.`,
       `${quoted(branch)} が先に進んでいます。${quoted(`person/${branch}`)} に rebase するかマージしてから、もう一度提出してください。`,
     ),
+  baseDropped: (commit: string) =>
+    problem(
+      'conflict',
+      `The draft builds on ${commit}, which the person has since undone or dropped. Move its commits off that, with \`git rebase --onto person/BRANCH ${commit}\`, and submit again.`,
+      `下書きの土台の ${commit} は、ユーザーが取り消したか破棄したコミットです。\`git rebase --onto person/BRANCH ${commit}\` でコミットを移してから、もう一度提出してください。`,
+    ),
   nothingToCommit: () =>
     problem(
       'nothing_to_commit',
@@ -244,8 +256,8 @@ export const draftProblems = {
   mergeLandsWhole: (draft: string) =>
     problem(
       'git_unfinished',
-      `The draft holds a merge, which can only land whole. Nothing landed. \`duckgate draft discard ${draft}\` drops it.`,
-      `この下書きにはマージが入っているため、全体でしか反映できません。何も反映していません。取りやめる場合は \`duckgate draft discard ${draft}\` を実行してください。`,
+      `The draft holds a merge, which can only land or go whole. Nothing has changed. \`duckgate draft discard ${draft}\` drops it.`,
+      `この下書きにはマージが入っているため、反映も破棄も全体でしかできません。何も変更していません。取りやめる場合は \`duckgate draft discard ${draft}\` を実行してください。`,
     ),
   pushWithSubmit: () =>
     problem(

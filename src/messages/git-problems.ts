@@ -201,6 +201,17 @@ export const gitProblems = {
       `${some.ja} にコンフリクトマーカーが残っています。解決してから、もう一度呼び出してください。`,
     );
   },
+  stagedInTheWay: (paths: readonly string[]) => {
+    const some = someOf(paths.map(quoted));
+    return new FileProblem(
+      problem(
+        'uncommitted_work',
+        `The commits conflict with a version of ${some.en} that is only in the person's index. They can commit or unstage it first.`,
+        `コミットが、ユーザーのインデックスにしかない ${some.ja} の内容と競合します。先にコミットするか、ステージから外してください。`,
+      ),
+      paths,
+    );
+  },
   stagedWork: () =>
     problem(
       'uncommitted_work',

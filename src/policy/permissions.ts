@@ -81,7 +81,7 @@ interface SandboxShape {
 }
 
 /** What one policy lets one role do at its current stage, compiled for quick lookups. */
-export type Hooks = 'skip' | 'confined' | 'run';
+type Hooks = 'skip' | 'confined' | 'run';
 
 export interface Permissions {
   readonly policy: Policy;

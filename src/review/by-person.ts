@@ -30,6 +30,9 @@ import { divide } from './selection.ts';
 
 const MOST_LANDINGS = 20;
 
+/** Stands for the version of a draft that was shown without its commits, as those could not land. A plain yes never fits it. */
+const BLOCKED = Number.MAX_SAFE_INTEGER;
+
 /** A draft as the person sees it. An answer counts only for this very version. */
 export interface Look {
   readonly draft: string;
@@ -77,7 +80,7 @@ export async function lookAtDraft(project: Project, draft: string): Promise<Look
     // Its commits cannot land as things stand, but it can still be read.
     const files = await describeDraft(project, draft);
     const risks = [error.text, otherDestinations(draft), ...files.question.risks];
-    return { ...files, question: { ...files.question, risks } };
+    return { terms: { ...files.terms, version: BLOCKED }, question: { ...files.question, risks } };
   });
   const risks = [notSubmitted, ...question.risks];
   return { draft, role, version: terms.version, head: terms.head, question: { ...question, purpose: '', risks } };
@@ -114,13 +117,16 @@ export async function answerUnsubmitted(
 ): Promise<number> {
   const { store } = project;
   const { role } = requireDraft(store, draft);
+  const chosen = answer.choice === 'no' ? null : branch;
+  const described = await describeUnsubmitted(project, draft, role, chosen);
+  const seen = version === BLOCKED && chosen !== undefined ? described.terms.version : version;
   const requireAsSeen = () => {
     if (currentReview(store, draft)?.answer) throw new Problem('stale', beingLanded);
-    if (currentReview(store, draft)?.serial !== request?.serial || draftVersion(store, draft) !== version)
+    if (currentReview(store, draft)?.serial !== request?.serial || draftVersion(store, draft) !== seen)
       throw new Problem('stale', say.changedWhileLooking);
   };
   requireAsSeen();
-  const described = await describeUnsubmitted(project, draft, role, answer.choice === 'no' ? null : branch);
+  if (described.terms.version !== seen) throw new Problem('stale', say.changedWhileLooking);
   if (answer.choice !== 'no') {
     const base = draftsBeneath(store, draft).findLast((id) => holdsWork(store, id));
     if (base) throw new Problem('task_state', say.liesOnAnother(draft, base));

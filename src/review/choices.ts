@@ -9,6 +9,7 @@ import { decodeText } from '../files/encoding.ts';
 import * as say from '../messages/drafts.ts';
 import { mayQuote } from '../policy/visibility.ts';
 import type { Project } from '../project/project.ts';
+import { holdsMerge } from '../store/draft-git.ts';
 import { draftEdits, draftVersion } from '../store/drafts.ts';
 import { requestRow } from '../store/requests.ts';
 import { type ReviewRow, reviewTerms } from '../store/reviews.ts';
@@ -32,7 +33,7 @@ export async function keepDrops(project: Project, { draft, serial, answer }: Rev
   const { store } = project;
   const terms = reviewTerms(store, serial);
   await store.transactionWhenFree(() => {
-    if (!answer?.parts || draftVersion(store, draft) !== terms.version) return;
+    if (!answer?.parts || holdsMerge(store, draft) || draftVersion(store, draft) !== terms.version) return;
     const edits = draftEdits(store, draft);
     const { left, dropped } = divide(edits, terms, withoutDropped(answer.parts));
     if (dropped.length === 0) return;

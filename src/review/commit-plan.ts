@@ -13,6 +13,7 @@ import { filtersOf, inQuarantine, isAncestor, projectPath, type Repository } fro
 import { gitLookup } from '../git/run.ts';
 import { rebuild, startOf } from '../git/series.ts';
 import { withStagedTree } from '../git/staged-tree.ts';
+import { requireStagedKept } from '../git/staged-work.ts';
 import { draftProblems } from '../messages/git-drafts.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { mayTouch, withoutHiddenNames } from '../steps/git/incoming.ts';
@@ -89,14 +90,14 @@ async function incomingTo(
     const carried = (await pathsBetween(from, to)).filter((path) => !own.some((change) => change.path === path));
     for (const path of [...(await pathsBetween(fork, base)), ...carried]) brought.add(path);
   }
-  if (brought.size === 0) return { brought, files: new Map<string, null>(), leftAlone: [] };
+  if (brought.size === 0) return { files: new Map<string, null>(), leftAlone: [] };
   const rules = { name: branch, mayTouch: mayTouch(auth, repository), isDrafted: (path: string) => !brought.has(path) };
   const { changes, leftAlone } = await planCheckout(repository, { from, to }, rules).catch(withoutHiddenNames(auth));
   const paths = changes.flatMap(({ path }) => (brought.has(path) ? path : []));
   const files = await filesOf(repository, to, paths);
   const tooLarge = paths.find((path) => !files.has(path));
   if (tooLarge) throw gitProblems.outOfReach(branch, 1);
-  return { brought, files, leftAlone };
+  return { files, leftAlone };
 }
 
 /** The agent's commits on their real bases, less the paths that git could not store as the person's does. */
@@ -194,7 +195,10 @@ export function planCommits(
     const plan = { ...destination, commits, uncommitted, leftOut, edits, incoming: [], leftAlone: [] };
     if (destination.branch !== destination.head.branch || !tip) return plan;
 
-    const { brought, files, leftAlone } = await incomingTo(
+    await requireStagedKept(repository, await treeOf(repository, destination.tip), tip).catch(
+      withoutHiddenNames(context.auth),
+    );
+    const { files, leftAlone } = await incomingTo(
       context,
       destination,
       tip,
@@ -212,7 +216,7 @@ export function planCommits(
       ...plan,
       incoming,
       leftAlone,
-      edits: edits.map((edit) => (brought.has(edit.path) ? { ...edit, before: theirs(edit.path) } : edit)),
+      edits: edits.map((edit) => (files.has(edit.path) ? { ...edit, before: theirs(edit.path) } : edit)),
     };
   });
 }

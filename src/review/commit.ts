@@ -12,7 +12,7 @@ import type { AuthContext, Effect } from '../policy/effects.ts';
 import type { Project } from '../project/project.ts';
 import { onBranch, requireSafeConfig, shortId, stopIfDenied } from '../steps/git/common.ts';
 import { commitsOfCall, recordCommit } from '../store/commits.ts';
-import { draftCommits, draftGit, hasAdvanced } from '../store/draft-git.ts';
+import { draftCommits, draftGit, hasAdvanced, holdsMerge } from '../store/draft-git.ts';
 import { type DraftEdit, draftEdits } from '../store/drafts.ts';
 import type { CommitWish, ReviewTerms } from '../store/reviews.ts';
 import type { StoreReader } from '../store/store.ts';
@@ -43,9 +43,9 @@ export async function commitEffects(
   wish: CommitWish,
 ): Promise<Effect[]> {
   const { repository, store, draft, auth } = context;
-  const { head, branch } = destination;
-  const { bases, merging } = draftGit(store, draft);
-  const merges = merging || bases.length > 1 || draftCommits(store, draft).some(({ parents }) => parents.length > 1);
+  const { head, branch, tip, bases } = destination;
+  // A fast-forward brings in commits just as a merge does.
+  const merges = holdsMerge(store, draft) || (tip !== undefined && bases.some((base) => base !== tip));
   const onIt = await onBranch(repository, 'commit', branch);
   if (decide(auth, [onIt]).code === 'protected_branch') throw draftProblems.needsNewBranch(branch);
   const effects: Effect[] = [
@@ -60,7 +60,7 @@ export async function commitEffects(
   return effects;
 }
 
-export async function planContext(project: Project, draft: string, role: string): Promise<PlanContext> {
+async function planContext(project: Project, draft: string, role: string): Promise<PlanContext> {
   const auth = new AgentSession(project, { role, onDraft: draft }).auth();
   return { repository: await openRepository(project.root), store: project.store, draft, auth };
 }

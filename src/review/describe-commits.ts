@@ -65,6 +65,7 @@ const unshown = ({ commits }: CommitPlan, edits: Changeset) =>
 /** What a review says of the commits beyond the draft itself. A yes holds for commits that need no more than these. */
 export const factsOf = (plan: CommitPlan, edits: Changeset): string[] => [
   `from ${plan.head.branch ?? plan.head.commit}`,
+  ...plan.bases.flatMap((base) => (plan.tip && base !== plan.tip ? `brings ${base} to ${plan.tip}` : [])),
   ...unshown(plan, edits).flatMap(({ title, body, note }) =>
     body.split('\n').map((line) => fingerprint([title, line || note])),
   ),

@@ -16,7 +16,7 @@ import { riskActsLater, riskDeletes, riskExecutable, riskSecret } from '../messa
 import { riskFailedChecks, riskNoChecks, riskNotRun, riskPatched } from '../messages/checks.ts';
 import { riskConflicts } from '../messages/draft-commands.ts';
 import * as say from '../messages/drafts.ts';
-import { riskCommitsStay, staysBehind } from '../messages/git-drafts.ts';
+import { riskCommitsStay, riskUnfinished, staysBehind } from '../messages/git-drafts.ts';
 import { flagStandIn, riskStandIn } from '../messages/secrets.ts';
 import { riskInstallsOutside } from '../messages/toolchains.ts';
 import { riskIgnoredByDraft, riskOverBudget, riskRefused, riskReverts } from '../messages/working-copy.ts';
@@ -130,6 +130,7 @@ export async function describeDraft(
   const listed = attempt(() => project.policies().accepted.data.checks) ?? [];
   const notRun = listed.filter((line) => !current.some(({ command }) => command === line));
   const failed = current.filter(({ exitCode }) => exitCode !== 0).map(({ command }) => command);
+  const git = draftGit(store, draft);
   const unlanded = draftCommits(store, draft).length;
   const deleted = deletedFiles(previews);
   const risks = [
@@ -145,7 +146,8 @@ export async function describeDraft(
     installs.length > 0 && say.riskInstalls(installs),
     ownInstalls.length > 0 && riskInstallsOutside(ownInstalls),
     !commits && unlanded > 0 && riskCommitsStay(unlanded),
-    staysBehind(draftGit(store, draft)),
+    !commits && git.unfinished && riskUnfinished(git.unfinished),
+    staysBehind(git),
     overBudget && riskOverBudget(overBudget),
     refused.length > 0 && riskRefused(refused),
     patched.length > 0 && riskPatched(patched),

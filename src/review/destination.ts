@@ -1,9 +1,11 @@
 import { checkedOutAt, localBranches, requireNoTwin } from '../git/branch.ts';
 import { requireBranchName } from '../git/names.ts';
+import { SHARED_REFS } from '../git/private/real-repository.ts';
 import { findCommit, type Head, isAncestor, type Repository, readHead } from '../git/repository.ts';
+import { git as runGit } from '../git/run.ts';
 import { draftProblems } from '../messages/git-drafts.ts';
 import { taskOfCommit } from '../store/commits.ts';
-import { agentsBranch, draftCommits, draftGit } from '../store/draft-git.ts';
+import { agentsBranch, draftGit, holdsMerge } from '../store/draft-git.ts';
 import type { StoreReader } from '../store/store.ts';
 
 /** Where a draft's commits go. A real branch only ever moves forward. */
@@ -49,15 +51,21 @@ export async function destinationOf(
   const { bases } = git;
   const buildsOn = async (commit: string) =>
     (await Promise.all(bases.map((base) => isAncestor(repository, commit, base)))).includes(true);
-  if (!tip || (await buildsOn(tip))) return { head, branch, tip, bases };
   const start = git.starts[`refs/heads/${branch}`];
   const [base = ''] = bases;
-  const isBehind = bases.length === 1 && (base === start || (await isAncestor(repository, base, tip)));
-  if (start === undefined ? branch === own || !isBehind : !(await buildsOn(start)))
-    return { head, bases, branch: await freeBranchName(repository, `${branch}-rewritten`), rewrites: branch };
+  const isBehind = tip && bases.length === 1 && (base === start || (await isAncestor(repository, base, tip)));
+  // The branch may have moved, on or back. A straight series goes on top of it, where the files follow.
+  const isRewrite =
+    tip && !(await buildsOn(tip)) && (start === undefined ? branch === own || !isBehind : !(await buildsOn(start)));
+  if (tip && isCurrent && isBehind && !isRewrite && !holdsMerge(store, draft))
+    return { head, branch, tip, bases: [tip] };
 
-  // The branch has moved on. Only a straight series can go on top of it, and only where the files follow.
-  const isStraight = !git.merging && draftCommits(store, draft).every(({ parents }) => parents.length < 2);
-  if (!isCurrent || !isBehind || !isStraight) throw draftProblems.branchMovedOn(branch);
-  return { head, branch, tip, bases: [tip] };
+  for (const each of bases.filter((id) => id !== head.commit)) {
+    const holders = await runGit(repository, ['for-each-ref', '--count=1', `--contains=${each}`, ...SHARED_REFS]);
+    if (holders === '') throw draftProblems.baseDropped(each.slice(0, 10));
+  }
+  if (isRewrite)
+    return { head, bases, branch: await freeBranchName(repository, `${branch}-rewritten`), rewrites: branch };
+  if (tip && !(await buildsOn(tip))) throw draftProblems.branchMovedOn(branch);
+  return { head, branch, tip, bases };
 }

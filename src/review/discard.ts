@@ -15,9 +15,10 @@ import { pairMoves } from '../files/moves.ts';
 import { isInside } from '../files/paths.ts';
 import * as say from '../messages/draft-commands.ts';
 import { beingLanded } from '../messages/drafts.ts';
+import { draftProblems } from '../messages/git-drafts.ts';
 import type { Project } from '../project/project.ts';
 import { lastApplied } from '../store/changesets.ts';
-import { draftCommits, draftGit, NO_GIT, saveDraftGit, usesGit } from '../store/draft-git.ts';
+import { draftCommits, draftGit, holdsMerge, NO_GIT, saveDraftGit, usesGit } from '../store/draft-git.ts';
 import {
   type DraftEdit,
   draftEdits,
@@ -101,6 +102,7 @@ export async function discardDraft(project: Project, draft: string, only?: reado
   const open = currentReview(store, draft);
   const discarded = await withLock(project, async () => {
     requireDraft(store, draft);
+    if (only && holdsMerge(store, draft)) throw draftProblems.mergeLandsWhole(draft);
     const contents = only ? await contentsAt(project, draft, only) : contentsOf(store, draft);
     const [id, paths] = [newId(), pathsOf(filesIn(contents).length > 0 ? filesIn(contents) : contents)];
     const move = () => {

@@ -10,14 +10,17 @@ import { pairMoves } from '../files/moves.ts';
 import { parentOf } from '../files/paths.ts';
 import type { PrepareContext } from '../gate/action.ts';
 import type { Step } from '../gate/tool.ts';
+import { hasConflictMarkers } from '../git/merge.ts';
 import * as say from '../messages/drafts.ts';
 import { notPushedYet, partNotPushed } from '../messages/git-drafts.ts';
+import { gitProblems } from '../messages/git-problems.ts';
 import { savedBeside } from '../messages/recovery.ts';
 import type { Project } from '../project/project.ts';
 import { bookkeeping } from '../steps/bookkeeping.ts';
 import { changesetEffects } from '../steps/changeset.ts';
 import { deleteAccess } from '../store/access.ts';
 import { keepChanges } from '../store/changesets.ts';
+import { draftGit } from '../store/draft-git.ts';
 import {
   type DraftEdit,
   draftEdits,
@@ -78,6 +81,9 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
   const edits = draftEdits(store, draft);
   const division = divide(edits, terms, answer.parts);
   requireResolved(division.landing);
+  const isMarked = ({ before, after }: DraftEdit) => hasConflictMarkers(after) && !hasConflictMarkers(before);
+  const marked = draftGit(store, draft).unfinished ? division.landing.filter(isMarked) : [];
+  if (marked.length > 0) throw gitProblems.markersLeft(names(marked));
   const isPartial = division.left.length + division.dropped.length > 0;
   const landing = { edits: division.landing, isPartial };
   const planContext = commitFacts && { store, auth, draft, repository: await workspace.repository() };

@@ -1,10 +1,12 @@
 import type { Text } from '../base/text.ts';
+import { moveAgent } from '../draft/records.ts';
 import type { Changeset } from '../files/change.ts';
 import { takesBackCommits } from '../messages/git-drafts.ts';
 import type { Project } from '../project/project.ts';
 import { leftovers } from '../records/leftovers.ts';
-import { draftEdits } from '../store/drafts.ts';
-import { planUndo, type UndoTarget, undo } from '../workspace/undo.ts';
+import { draftGit } from '../store/draft-git.ts';
+import { draftEdits, holdsWork } from '../store/drafts.ts';
+import { planUndo, type UndoPlan, type UndoTarget, undo } from '../workspace/undo.ts';
 import { discardToUndo, undoDiscard } from './discard.ts';
 
 /** An undo as the page and the terminal show it, before the person agrees. */
@@ -25,6 +27,12 @@ export interface OfferedUndo {
   carryOut(): Promise<string[]>;
 }
 
+/** An agent that has done nothing more on a branch whose commits were taken back returns to where the person is. */
+async function leaveUndoneBranch({ store }: Project, { branch, task }: UndoPlan): Promise<void> {
+  const isOnIt = () => task && branch && draftGit(store, task).head?.commit === branch.from && !holdsWork(store, task);
+  if (isOnIt()) await store.transactionWhenFree(() => isOnIt() && moveAgent(store, task ?? ''));
+}
+
 /** Plans the undo of a change to the project, or of a discard. It changes nothing. */
 export async function offerUndo(project: Project, target: UndoTarget, skipChanged?: boolean): Promise<OfferedUndo> {
   const discard = target.task === undefined ? discardToUndo(project.store, target.id) : undefined;
@@ -41,6 +49,6 @@ export async function offerUndo(project: Project, target: UndoTarget, skipChange
     skipped: plan.skipped,
     commits: plan.branch && takesBackCommits(plan.branch.name, plan.branch.to),
     stays: await leftovers(project, target, plan),
-    carryOut: () => undo(project, plan),
+    carryOut: () => undo(project, plan).then((saved) => leaveUndoneBranch(project, plan).then(() => saved)),
   };
 }

@@ -69,3 +69,7 @@ export function committedPaths(store: StoreReader, draft: string): string[] {
   const sql = "SELECT DISTINCT atom FROM draft_git, json_tree(commits) WHERE draft = ? AND key = 'path'";
   return store.all<{ atom: string }>(sql, draft).map(({ atom }) => atom);
 }
+
+/** Whether it has a merge, made or in progress. Such a draft lands whole or not at all. */
+export const holdsMerge = (store: StoreReader, draft: string) =>
+  draftGit(store, draft).merging !== undefined || draftCommits(store, draft).some(({ parents }) => parents.length > 1);

@@ -234,6 +234,9 @@ export const MIGRATIONS: readonly string[] = [
     'anchors', json_array(merge ->> '$.ours', merge ->> '$.theirs')
   ), '[]', 1 FROM draft_merges LEFT JOIN seen_branches ON task = draft;
   UPDATE draft_files SET idle = 1, change = json_set(change, '$.before', change -> '$.after') WHERE change ->> '$.byMerge';
+  UPDATE reviews SET terms = json_insert(terms, '$.commitFacts[#]', (
+    SELECT 'brings ' || (merge ->> '$.theirs') || ' to ' || (merge ->> '$.ours') FROM draft_merges WHERE draft = reviews.draft
+  )) WHERE outcome IS NULL AND draft IN (SELECT draft FROM draft_merges);
   DROP TABLE draft_merges;
 
   -- JSON: the branch that a landing moved, for its undo.

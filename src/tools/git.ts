@@ -101,6 +101,8 @@ export const git = defineToolOfSteps(declaration, async ({ operation, purpose: w
       if (!why && step === outside && gitRisk(operation) === 'high') throw gitProblems.needsField(operation, 'purpose');
       return action;
     },
-    perform: (permit, context) => step.perform(permit, context),
+    get perform() {
+      return step.perform;
+    },
   };
 });

@@ -63,6 +63,15 @@ describe.skipIf(noSandbox())('hooks in a draft', () => {
     },
   );
 
+  test('a hook sees the branch that the commit goes to', async () => {
+    const day = gitDay({
+      prepare: `git switch -q main; ${hook('pre-commit', '[ $(git branch --show-current) != main ]')}`,
+    });
+    await day.run(set('a', 2, 'two'));
+    await day.land({ message: 'Fix', branch: 'fix' });
+    expect(day.log('fix')).toEqual(['Fix', 'Start']);
+  });
+
   test('`skip` tells the agent and the person', async () => {
     const day = gitDay({ git: { hooks: 'skip' }, prepare: hook('pre-commit', 'false') });
     expect((await day.tryRun(`${set('a', 2, 'two')}; git commit -am Two`)).text).toContain('skips git hooks');

@@ -136,6 +136,37 @@ describe.skipIf(noSandbox())('commits in a draft', () => {
     expect([day.log(), day.person(STATUS)]).toEqual([['More', 'Ours', 'Theirs', 'Start'], '']);
   });
 
+  test('a commit that the person drops does not come back, and what is only in their index is not overwritten', async () => {
+    const day = gitDay({ prepare: commit('b', 2, 'Dropped') });
+    await day.run(commit('a', 2, 'One'));
+    day.person(`${set('a', 3, 'staged')}; git add -u; ${set('a', 3, 'line 3')}`);
+    expect(await day.submit()).toMatchObject({ code: 'uncommitted_work', text: expect.stringContaining('index') });
+    day.person('git reset -q');
+    await day.land({}, () => {
+      day.person('git reset -q --hard HEAD~');
+      return { choice: 'yes' };
+    });
+    expect([day.log(), day.read('src/b')]).toEqual([['One', 'Start'], TEXT]);
+
+    await day.run(`git switch -qc fix && ${commit('a', 9, 'Undone')}`);
+    const { id } = await day.land();
+    await day.run(commit('b', 9, 'Later'));
+    await day.undo(id);
+    expect((await day.submit()).text).toContain('undone or dropped');
+  });
+
+  test("a fast-forward needs `merge`, and git's markers never reach the person", async () => {
+    const day = gitDay({
+      git: { allowed_operations: ['commit'] },
+      prepare: `git switch -qc theirs; ${commit('a', 2, 'Theirs')}; git switch -q work`,
+    });
+    await day.run('git reset -q --hard theirs');
+    expect(await day.submit()).toMatchObject({ code: 'not_allowed', text: expect.stringContaining('merge') });
+    await day.tryRun(`git reset -q --hard main && ${commit('a', 2, 'Ours')} && git rebase theirs`);
+    expect(await day.draft('show', { json: true })).toContain('middle of a rebase');
+    expect([await day.draft('apply'), day.read('src/a')]).toEqual([expect.stringContaining('markers'), TEXT]);
+  });
+
   test('a stash and a commit outlast their server, and submit names the stash', async () => {
     const day = gitDay();
     await day.run(`${commit('a', 2, 'One')} && ${set('b', 2, 'work')}`);
@@ -174,6 +205,7 @@ describe.skipIf(noSandbox())('commits in a draft', () => {
 
     await day.run(`git commit -qam Three && ${commit('a', 9, 'Four')}`);
     await day.draft('discard', { only: ['src/a'] });
+    await day.run('ls');
     expect(await day.draft('apply')).toContain('fix is now at');
     expect(day.person('git show --format= --name-only fix; git status --porcelain')).toBe('src/b');
     expect(await day.run(`${STATUS}; grep -c line src/a`)).toBe('29');

@@ -19,9 +19,9 @@ export interface ExportedCommit extends PlannedCommit {
 
 // A merge's own changes are those beyond what git makes of its parents by itself.
 const READ_COMMITS = `
-while read -r id first second; do
+while read -r id first second _; do
   base=\${first:-$(git hash-object -t tree /dev/null)}
-  if [ -n "$second" ]; then base=$({ git merge-tree --write-tree $first $second || true; } | sed -n 1p); fi
+  if [ -n "$second" ]; then base=$({ git merge-tree --write-tree --allow-unrelated-histories $first $second || true; } | sed -n 1p); fi
   git log -1 --encoding=UTF-8 --date=raw --pretty='format:%an%x00%ae%x00%ad%x00%ce%x00%B%x00' $id --
   printf '%s\\0' "$base"
   [ -z "$base" ] || git diff-tree ${RAW_FORMAT.join(' ')} --ignore-submodules=none $base $id --

@@ -129,7 +129,7 @@ export class PrivateRepository {
   takeNews(): Text[] {
     const head = this.source?.template.head;
     const isNews = this.keepsCommits && this.standsStill && !isDeepStrictEqual(head, this.toldOf ?? this.given?.head);
-    this.toldOf = head;
+    this.toldOf = this.standsStill ? head : undefined;
     if (isNews && head) this.news.push(say.personMovedOn(head.branch.replace('refs/heads/', '')));
     return this.news.splice(0);
   }
@@ -218,9 +218,8 @@ export class PrivateRepository {
   /** Whether one of the agent's own objects is a version of a file that is hidden now. */
   private async holdsHidden({ real }: Source, view: Shown): Promise<boolean> {
     const listed = linesOf(String(await this.confined(OWN_OBJECTS).catch(() => '')));
-    return listed.some(
-      (line) => line.includes(' ') && view.isHidden(real.projectPath(line.slice(line.indexOf(' ') + 1)) ?? '.git'),
-    );
+    const own = listed.flatMap((line) => [/^(\w+) (.+)$/.exec(line) ?? []]).filter(([, id]) => id && !this.isReal(id));
+    return own.some(([, , path = '']) => view.isHidden(real.projectPath(path) ?? '.git'));
   }
 
   /**

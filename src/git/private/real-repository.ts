@@ -29,7 +29,7 @@ export interface Entry {
   readonly skipped: boolean;
 }
 
-const SHARED_REFS = ['refs/heads', 'refs/tags', 'refs/remotes'];
+export const SHARED_REFS = ['refs/heads', 'refs/tags', 'refs/remotes'];
 // Without these, files that the person's git calls unchanged would show as modified. Each value is a plain word.
 const FILE_SETTINGS = '^core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode)$';
 

@@ -38,7 +38,9 @@ function scriptFor(
   const words = (all: readonly string[]) => all.map(quoted).join(' ');
   const [at, within] = [quoted(ref ?? 'HEAD'), `-- ${words(chosen.map((path) => `:(literal)${path}`))}`];
   // The person's uncommitted edits are in the copy too, and are not the agent's to commit.
-  const own = chosen.length > 0 || drafted.length > MOST_NAMED ? chosen : drafted;
+  const own = chosen.length > 0 ? chosen : drafted.length > MOST_NAMED ? ['.'] : drafted;
+  const changed = own.length > 0 ? `git --literal-pathspecs ls-files -z -dmo --exclude-standard -- ${words(own)};` : '';
+  const commit = `git commit -m ${quoted(message)}`;
   const scripts: Partial<Record<GitOperation, string>> = {
     status: `git status --short --branch ${within}`,
     diff: `git diff ${at} ${within} && git ls-files --others --exclude-standard ${within} | sed 's/^/?? /'`,
@@ -46,8 +48,9 @@ function scriptFor(
     show: `git show ${at} ${within}`,
     branch: `if git show-ref -q --verify ${quoted(`refs/heads/${branch}`)}; then git switch ${quoted(branch)}; else git switch -c ${quoted(branch)}; fi`,
     merge: `git merge --no-edit ${at}`,
-    commit: `{ git --literal-pathspecs ls-files -z -dmo --exclude-standard -- ${words(own)}; git diff -z --relative --name-only --diff-filter=U; } |
-      git update-index -z --add --remove --stdin && git commit -m ${quoted(message)}`,
+    // A merge is committed whole.
+    commit: `{ ${changed} git diff -z --relative --name-only --diff-filter=U; } | git update-index -z --add --remove --stdin &&
+      if git rev-parse -q --verify MERGE_HEAD > /dev/null; then ${commit}; else ${commit} ${within}; fi`,
   };
   return scripts[operation] ?? 'false';
 }

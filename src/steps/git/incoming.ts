@@ -37,7 +37,7 @@ export const bringsDenied = (auth: AuthContext, { changes }: Checkout) =>
   changes.some(({ path }) => isDenied(auth, path));
 
 /** For `catch`: the refusal, without the names of its files. */
-export function withoutNames(error: unknown): never {
+function withoutNames(error: unknown): never {
   throw error instanceof FileProblem ? new Problem(error.code, say.hiddenFileInTheWay) : error;
 }
 

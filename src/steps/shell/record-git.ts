@@ -16,7 +16,7 @@ import { type DraftCommit, type DraftGit, draftCommits, draftGit, saveDraftGit }
 import { type DraftEdit, draftEdit, pin, pinnedPaths } from '../../store/drafts.ts';
 import type { StoreReader } from '../../store/store.ts';
 import type { WorkingCopy } from '../../working-copy/working-copy.ts';
-import { bookkeeping, followOrThrow } from '../bookkeeping.ts';
+import { bookkeeping } from '../bookkeeping.ts';
 import { judgeEach, NEEDS_ANSWER, type Terms } from './snapshot-step.ts';
 
 // Takes what the agent has done with git into its draft, before the snapshot of its files.
@@ -52,10 +52,12 @@ function recordOf(repository: PrivateRepository, state: RepositoryState, old: Dr
   const agrees = [source?.template.head, old.head ? undefined : given?.head].some((each) =>
     isDeepStrictEqual(each, head),
   );
-  if (agrees && !unfinished) return { ...kept, anchors, bases: [], starts: {} };
+  // After a discard of some files, it goes on holding the message and the branch of the rest.
+  const message = own.length === 0 ? old.message : undefined;
+  if (agrees && !unfinished && message === undefined) return { ...kept, anchors, bases: [], starts: {} };
   const start = given?.head.branch === head.branch ? given.head.commit : given?.refs[head.branch];
   const starts = { ...(start && { [head.branch]: start }), ...old.starts };
-  return { ...kept, head, merging, unfinished, message: old.message, bases, starts, anchors: [...bases, ...anchors] };
+  return { ...kept, head, merging, unfinished, message, bases, starts, anchors: [...bases, ...anchors] };
 }
 
 /** Takes out of a commit what may not land, and the other end of its move. */
@@ -155,7 +157,7 @@ interface Context {
   follow(step: Step<Plan>): Promise<Result & { readonly text: string }>;
 }
 
-/** Records the agent's commits, stashes and `HEAD`, if they have changed. Returns what it must be told. Throws if that fails. */
+/** Records the agent's commits, stashes and `HEAD`, if they have changed. Returns what it must be told. */
 export async function recordGit(copy: WorkingCopy, terms: Terms, { store, workspace, follow }: Context) {
   const { repository } = copy;
   await repository?.look(terms);
@@ -167,7 +169,11 @@ export async function recordGit(copy: WorkingCopy, terms: Terms, { store, worksp
   const git = recordOf(repository, state, old);
   if (sameRecord(git, old) && repository.standsStill === Boolean(git.head) && !(terms.thorough && git.head))
     return undefined;
-  const text = await followOrThrow(follow, recordStep(copy, repository, state, terms));
+  const { status, code = 'git_failed', text, logged } = await follow(recordStep(copy, repository, state, terms));
+  const reason = { en: String(logged?.reason ?? text), ja: String(logged?.reason_ja ?? text) };
+  // The files are still taken, but no review may go by an old record.
+  if (status !== 'done' && terms.thorough) throw new Problem(code, reason);
+  if (status !== 'done') return reason;
   await workspace.catchUp();
   return text === '' ? undefined : verbatim(text);
 }
