@@ -24,6 +24,7 @@ import { draftGit } from '../store/draft-git.ts';
 import {
   type DraftEdit,
   draftEdits,
+  draftNotes,
   draftPaths,
   draftVersion,
   pin,
@@ -132,7 +133,8 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
 
 /** The work is done. What comes next in an implicit task is other work, with a budget and access of its own. */
 function startAfresh(store: Store, draft: string): void {
-  saveDraftNotes(store, draft, {});
+  // What was last shown stays, or `draft apply` would take the next work for what the person has read.
+  saveDraftNotes(store, draft, { seen: draftNotes(store, draft).seen });
   if (findTask(store, draft)?.sender !== null) return;
   deleteAccess(store, draft);
   clearTaskFiles(store, draft);

@@ -164,7 +164,22 @@ describe.skipIf(noSandbox())('commits in a draft', () => {
     expect(await day.submit()).toMatchObject({ code: 'not_allowed', text: expect.stringContaining('merge') });
     await day.tryRun(`git reset -q --hard main && ${commit('a', 2, 'Ours')} && git rebase theirs`);
     expect(await day.draft('show', { json: true })).toContain('middle of a rebase');
+    expect([await day.draft('apply'), day.read('src/a')]).toEqual([expect.stringContaining('Nothing landed'), TEXT]);
+    await day.tryRun('git rebase --abort && git cherry-pick theirs');
+    await day.draft('show', { json: true });
     expect([await day.draft('apply'), day.read('src/a')]).toEqual([expect.stringContaining('markers'), TEXT]);
+  });
+
+  test('a look at work that has since landed is no yes to the next work', async () => {
+    const day = gitDay();
+    await day.run(set('a', 2, 'first'));
+    await day.draft('show', { json: true });
+    await day.land();
+    await day.run(set('b', 2, 'unread'));
+    expect([await day.draft('apply'), day.read('src/b')]).toEqual([expect.stringContaining('draft show'), TEXT]);
+    await day.draft('show', { json: true });
+    await day.draft('apply');
+    expect(day.read('src/b')).toContain('unread');
   });
 
   test('a stash and a commit outlast their server, and submit names the stash', async () => {
