@@ -6,8 +6,8 @@ export const checksLabel = text('Checks', 'チェック');
 export const commandsLabel = text('Also ran', 'ほかの実行');
 export const sinceLastLook = text('Changed since your last look:', '前回のレビューからの変更:');
 export const sameAsLastLook = text(
-  'Nothing in it is new since your last look.',
-  '前回のレビューから新しい変更はありません。',
+  'No line of its files is new since your last look.',
+  '前回のレビューから、ファイルに新しい変更はありません。',
 );
 export const wholeDraft = text('The whole draft:', '下書き全体:');
 export const diffLeftOut = text('The diff is too long to show here.', '差分は長いため、ここでは省略しています。');
