@@ -44,8 +44,8 @@ export function riskInstallsOutside(commands: readonly string[]): Text {
 export function folderClosed(path: string): Text {
   const shown = visibleLine(path);
   return text(
-    `${shown} cannot be requested. Name an existing folder of a toolchain outside the project, such as ~/.cache/tool: not the home folder, the system's, Duckgate's own, or one that holds keys or logins.`,
-    `${shown} はお願いできません。~/.cache/tool のように、プロジェクトの外に実在するツールのフォルダーを指定してください。ホームフォルダー、システムや Duckgate 自身のフォルダー、鍵やログイン情報のある場所は対象外です。`,
+    `${shown} cannot be requested. Name an existing folder of a toolchain outside the project, such as ~/.cache/tool: not the home folder, the system's, Duckgate's own, or one that holds keys, logins or a socket.`,
+    `${shown} はお願いできません。~/.cache/tool のように、プロジェクトの外に実在するツールのフォルダーを指定してください。ホームフォルダー、システムや Duckgate 自身のフォルダー、鍵やログイン情報、ソケットのある場所は対象外です。`,
   );
 }
 

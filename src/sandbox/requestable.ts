@@ -17,7 +17,7 @@ const CLOSED = [
   ...words(`.ssh .gnupg .aws .azure .kube .docker .oci .pki .password-store .terraform.d .gem .composer .nuget .sbt .ivy2
     .mozilla .thunderbird .claude .codex .gemini .config .local/state .local/share/keyrings .local/share/kwalletd
     .local/share/opencode .local/share/uv/credentials .cache/huggingface .var snap Library/Keychains Library/Cookies
-    Library/Preferences Library/Containers`),
+    Library/Preferences Library/Containers .local/share/python_keyring .bundle .hex .pulumi .colima .lima .orbstack`),
   'Library/Application Support',
 ].map((name) => `~/${name}`);
 const SYSTEM = words('/etc /proc /sys /dev /run /var/run /var/lib /boot /private/etc /private/var/db');
@@ -43,7 +43,8 @@ export function requestableFolder(root: string, stateFolder: string, path: strin
   // Logins lie in a toolchain's settings, or beside them.
   const settings = TOOLCHAINS.flatMap(({ settings = [] }) => settings.flatMap((each) => pathsOf(each)));
   const { XDG_CONFIG_HOME = '/etc', SSH_AUTH_SOCK = '/run' } = process.env;
-  const closed = [root, dirname(stateFolder), XDG_CONFIG_HOME, ...SYSTEM, ...CLOSED.map(expandHome)].flatMap(spellings);
+  const ofKeys = [...CLOSED.map(expandHome), ...pathsOf({ at: CLOSED })];
+  const closed = [root, dirname(stateFolder), XDG_CONFIG_HOME, ...SYSTEM, ...ofKeys].flatMap(spellings);
   const notToHold = [homedir(), '/tmp', SSH_AUTH_SOCK, ...settings].flatMap(spellings);
   const isClosed = (at: string) =>
     closed.some((folder) => within(folder, at)) || [...closed, ...notToHold].some((each) => within(at, each));
@@ -51,7 +52,10 @@ export function requestableFolder(root: string, stateFolder: string, path: strin
   const leadsThroughProject = (at: string): boolean =>
     at !== '/' && (within(root, realOrNothing(at) ?? at) || leadsThroughProject(dirname(at)));
   if ([absolute, real].some(isClosed) || leadsThroughProject(absolute)) return undefined;
-  const names = attempt(() => readdirSync(real).sort()) ?? [];
+  const entries = attempt(() => readdirSync(real, { withFileTypes: true })) ?? [];
+  // A socket takes connections on a read-only mount too.
+  if (entries.some((entry) => entry.isSocket())) return undefined;
+  const names = entries.map(({ name }) => name).sort();
   return { real, names, spelled: within(homedir(), absolute) ? `~/${relative(homedir(), absolute)}` : absolute };
 }
 

@@ -70,7 +70,8 @@ export function planToolchains(root: string, wish: Wish) {
   const certificates = new Set<string>();
   for (const each of rows) {
     const { row, files, variables, values } = each;
-    const isUsed = named.includes(row) || found.includes(row) || rulesOf(row).length > 0;
+    const isProjects = found.includes(row) || rulesOf(row).length > 0;
+    const isUsed = isProjects || named.includes(row);
     const hasHosts =
       domains.length > 0 && rulesOf(row).every((rule) => rule.domains.every((host) => coversDomain(domains, host)));
     const isOpen = network || wish.fresh || hasHosts || local.includes(each);
@@ -102,7 +103,9 @@ export function planToolchains(root: string, wish: Wish) {
       const [persons = ''] = pathsOf(cache, values);
       const recorded = cache.recorded?.map(([file, pattern]) => pattern.exec(project.read(file))?.[1]).find(Boolean);
       const path = recorded ? resolve(root, expandHome(recorded)) : persons;
-      caches.push({ cache, path, isPersons: path === persons, isUsed, isOpen });
+      // Other projects' environments can hold their secrets, so a word in a command is not enough.
+      const isWanted = cache.kind === 'environment' ? isProjects : isUsed;
+      caches.push({ cache, path, isPersons: path === persons, isUsed: isWanted, isOpen });
     }
   }
   return { reach, environment, settings: [...settings.values()], caches, certificates: [...certificates] };

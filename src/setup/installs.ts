@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { attempt } from '../base/problem.ts';
 import { childOf } from '../files/paths.ts';
-import { findProgram } from '../files/programs.ts';
+import { findProgram, pathOutside } from '../files/programs.ts';
 import type { ProjectTree } from '../git/project-tree.ts';
 import { canonicalDomain, domainFor } from '../policy/domains.ts';
 import { patternSet } from '../policy/patterns.ts';
@@ -45,7 +45,7 @@ export function askRegistry(root: string, ...[row, project, isReplaced]: Paramet
   const queries = (row.queries?.(project) ?? []).filter(({ always }) => always || (!isReplaced && named.length === 0));
   const answers = queries.map(({ argv: [name = '', ...args], part = /.*/s }) => {
     const program = findProgram(name, root);
-    const env = { ...process.env, COREPACK_ENABLE_NETWORK: '0', GOTOOLCHAIN: 'local' };
+    const env = { ...process.env, PATH: pathOutside(root), COREPACK_ENABLE_NETWORK: '0', GOTOOLCHAIN: 'local' };
     const printed = program && spawnSync(program, args, { cwd: '/', env, encoding: 'utf8', timeout: PATIENCE }).stdout;
     // Go names its checksum database without a scheme.
     return part.exec(printed ?? '')?.[0].replace(/^(?=[\w-]+\.[\w.-]+$)/gm, 'https://') ?? '';

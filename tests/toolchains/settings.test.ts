@@ -1,7 +1,10 @@
-import { chmodSync } from 'node:fs';
+import { once } from 'node:events';
+import { chmodSync, existsSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { ProjectTree } from '../../src/git/project-tree.ts';
+import { requestableFolder } from '../../src/sandbox/requestable.ts';
 import { planToolchains } from '../../src/sandbox/toolchains.ts';
 import { askRegistry, findInstalls } from '../../src/setup/installs.ts';
 import { TOOLCHAIN_VARIABLES } from '../../src/toolchains/table.ts';
@@ -86,6 +89,34 @@ test("a store that only the project names is never the person's", () => {
   expect(caches.filter(({ path }) => path.includes('.ssh'))).toMatchObject([{ isPersons: false }]);
 });
 
+test("a command gets the person's variables without their logins", () => {
+  asPerson({}, { PIP_INDEX_URL: 'https://me:hunter2@m.test/simple', UV_INDEX: 'own=https://other.test/hunter2/' });
+  expect(planToolchains(scratch(), WISH).environment).toMatchObject({
+    PIP_INDEX_URL: 'https://m.test/simple',
+    UV_INDEX: 'own=https://other.test',
+  });
+});
+
+test("naming a toolchain does not show the person's environments to another kind of project", () => {
+  const WORKON_HOME = scratch({ 'shop/bin/postactivate': 'export KEY=hunter2\n' });
+  asPerson({}, { WORKON_HOME });
+  const isUsed = (files) =>
+    planToolchains(scratch(files), { ...WISH, script: ': pipenv' }).caches.find(({ path }) => path === WORKON_HOME)
+      ?.isUsed;
+  expect([isUsed({ 'package.json': '{}' }), isUsed({ Pipfile: '', 'Pipfile.lock': '' })]).toEqual([false, true]);
+});
+
+test('a folder with a socket cannot be requested, nor one of keys that a variable has moved', async () => {
+  const XDG_DATA_HOME = scratch({ 'keyrings/login': '', 'python_keyring/pass': '', 'server/log': '', 'sdk/tool': '' });
+  asPerson({}, { XDG_DATA_HOME });
+  const server = createServer().listen(join(XDG_DATA_HOME, 'server/s'));
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  const [root, state] = [scratch(), join(scratch(), 'state')];
+  const names = ['keyrings', 'python_keyring', 'server', 'sdk'];
+  expect(names.filter((name) => requestableFolder(root, state, join(XDG_DATA_HOME, name)))).toEqual(['sdk']);
+});
+
 async function installsOf(files) {
   const root = scratch(files);
   return findInstalls(await ProjectTree.read(root), [''], (...question) => askRegistry(root, ...question));
@@ -121,6 +152,14 @@ test("cargo's hosts are read from its cache", async () => {
   expect(await installsOf({ 'Cargo.toml': '' })).toMatchObject([
     { domains: ['files.crates.test', 'index.crates.test'] },
   ]);
+});
+
+test("the search for a registry runs none of the project's programs", async () => {
+  const root = scratch({ 'Cargo.toml': '', 'bin/grep': '#!/bin/sh\n: > "$0.ran"\n' });
+  chmodSync(join(root, 'bin/grep'), 0o755);
+  asPerson({ '.cargo/registry/index/index.a.test-1/config.json': '' }, { PATH: `${root}/bin:${process.env.PATH}` });
+  findInstalls(await ProjectTree.read(root), [''], (...question) => askRegistry(root, ...question));
+  expect(existsSync(join(root, 'bin/grep.ran'))).toBe(false);
 });
 
 test("a workspace's members cannot widen the policy", async () => {
