@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { gateFor } from '../../src/tools/index.ts';
 import { requesting } from '../access/support.ts';
 import { batch, edit, move, openProject, policyWith, read, remove, write } from '../core/support.ts';
+import { daily } from '../drafts/daily.ts';
 import { draftProject, submit } from '../drafts/support.ts';
 import { GIT_ENV, startRepository } from '../git/repository.ts';
 import { noSandbox } from '../sandbox/gated.ts';
@@ -473,6 +474,29 @@ describe.skipIf(missing('chromium') || missing('git') || missing('curl') || noSa
     expect((await call(server, 'activity?status=done')).body.rows.map(({ outcome }) => outcome)).toContain(
       'error_exit',
     );
+  });
+
+  test('an undo says that it takes commits back, and does nothing once that is no longer so', async () => {
+    const home = await daily({ files: { 'package.json': '{}' } });
+    await home.person('git switch -qc work');
+    await home.agent.finish(...write('src/a.js', 'new\n'));
+    await home.agent.land({ message: 'Change it' });
+    const told = `This takes work back to ${(await home.person('git rev-parse HEAD~')).slice(0, 10)}.`;
+    expect(await home.json('undo', '--dry-run')).toMatchObject({ commits: told });
+    const page = await open((await up(home)).inbox_url);
+    await visit(page, 'Activity');
+    await row(page, 'submit').click();
+    await button(page, 'Undo…').click();
+    await shows(page, 'dialog .notice', told);
+    await home.person('git tag built-on');
+    await page.locator('.primary[aria-disabled="false"]').click();
+    await shows(page, 'dialog .notice', 'I undid nothing');
+
+    await home.person('git tag -d built-on');
+    await button(page, 'Leave it').click();
+    await button(page, 'Undo…').click();
+    await page.locator('.primary[aria-disabled="false"]').click();
+    await expect.poll(() => home.person('git log -1 --format=%s')).toBe('Duckgate\n');
   });
 
   test('a job shows its output and can be stopped, hosts are named, and a running or killed command is listed', async () => {

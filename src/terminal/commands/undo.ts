@@ -27,7 +27,7 @@ export const undo: Handler<{ task?: string; dryRun?: boolean; skipChanged?: bool
     const saved = await offer.carryOut();
     if (saved.length > 0) say(savedBeside(saved));
   }
-  if (options.json)
-    json({ ids, files, skipped, stays: stays.map((each) => each[language]), undone: !options.dryRun, draft });
+  const told = { commits: offer.commits?.[language], stays: stays.map((each) => each[language]) };
+  if (options.json) json({ ids, files, skipped, ...told, undone: !options.dryRun, draft });
   else if (!options.dryRun) say(draft ? restored(draft) : undone(files, ids));
 };

@@ -29,8 +29,8 @@ export interface CallDetails extends Diff {
   readonly job?: JobView;
 }
 
-/** `serials` name what was previewed, so that an undo never takes back more. */
-export type UndoPreview = Diff & Pick<OfferedUndo, 'serials' | 'skipped' | 'stays' | 'draft'>;
+/** `serials` and `commits` name what was previewed, so that an undo takes back just that. */
+export type UndoPreview = Diff & Pick<OfferedUndo, 'serials' | 'skipped' | 'commits' | 'stays' | 'draft'>;
 
 export function activity({ store }: Project, { task, ...filter }: Omit<LogQuery, 'limit'>): ActivityPage {
   const tasks = task === undefined ? undefined : taskAndSubtasks(store, task);
@@ -53,17 +53,17 @@ export function callDetails({ store }: Project, id: string, reveal: boolean): Ca
 }
 
 export async function previewUndo(project: Project, target: UndoTarget, reveal: boolean): Promise<UndoPreview> {
-  const { changes, serials, skipped, stays, draft } = await offerUndo(project, target, true);
-  return { ...diffOf([pairMoves(changes)], reveal), serials, skipped, stays, draft };
+  const { changes, serials, skipped, commits, stays, draft } = await offerUndo(project, target, true);
+  return { ...diffOf([pairMoves(changes)], reveal), serials, skipped, commits, stays, draft };
 }
 
 export async function undoAsPreviewed(
   project: Project,
   target: UndoTarget,
-  seen: Pick<UndoPreview, 'serials' | 'skipped'>,
+  seen: Pick<UndoPreview, 'serials' | 'skipped'> & { commits?: string },
 ) {
-  const { serials, skipped, carryOut } = await offerUndo(project, target, true);
-  if (!isDeepStrictEqual({ serials, skipped }, seen))
+  const { serials, skipped, commits, carryOut } = await offerUndo(project, target, true);
+  if (!isDeepStrictEqual([serials, skipped, commits?.en], [seen.serials, seen.skipped, seen.commits]))
     throw new Problem('stale', undoMovedOn(skipped.filter((path) => !seen.skipped.includes(path))));
   await carryOut();
 }

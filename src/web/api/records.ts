@@ -29,6 +29,7 @@ const undoOrder = z.strictObject({
   target: undoTarget,
   serials: z.array(z.int()),
   skipped: z.array(z.string()).default([]),
+  commits: z.string().optional(),
 });
 
 const reveals = (context: Context) => parse(flag, context.req.query('reveal'));

@@ -26,7 +26,7 @@ function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => vo
     if (!accepts()) return;
     setSent(true);
     try {
-      await post('undo', { target, serials: data?.serials, skipped });
+      await post('undo', { target, serials: data?.serials, skipped, commits: data?.commits?.en });
       toast(UNDO.done);
       dialog.current?.close();
     } catch (error) {
@@ -39,7 +39,7 @@ function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => vo
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
       <div class="body" tabIndex={0}>
         <h2 id="undo">{t(data?.draft ? confirmRestore(data.draft) : UNDO.question)}</h2>
-        <Notice message={failure ?? problem} />
+        <Notice message={failure ?? problem ?? data?.commits} />
         {!failure && skipped.length > 0 && <p class="notice">{t(undoSkips(skipped))}</p>}
         {data && !failure && data.stays.length > 0 && (
           <div class="notice stays">
