@@ -6,7 +6,7 @@ import { noteShownAs } from '../messages/files.ts';
 import { bytesOf, type Changeset, type FileChange, kindOf } from './change.ts';
 import { type Decoded, decodeText } from './encoding.ts';
 import { foldingOf } from './folding.ts';
-import { parentOf } from './paths.ts';
+import { nameOf, parentOf } from './paths.ts';
 
 const CONTEXT = 3;
 // Past either, the part that differs is taken as replaced whole: never fewer lines than really changed.
@@ -147,6 +147,8 @@ function previewOf(change: FileChange): Preview {
   if (!texts.some((text) => /(?<!\r)\n/.test(text))) texts = texts.map((text) => text.replaceAll('\r\n', '\n'));
   const runs = compare(texts[0] ?? '', texts[1] ?? '');
   const notes = notesOn(change, old, next);
+  // A new name must not fold an edit to code away.
+  const isRenamed = nameOf(change.movedFrom ?? change.path) !== nameOf(change.path);
   return {
     kind: 'diff',
     title: change.path,
@@ -155,7 +157,7 @@ function previewOf(change: FileChange): Preview {
     body: unified(runs),
     added: total(runs, '+'),
     removed: total(runs, '-'),
-    folded: foldingOf(change.path, texts[0] ?? '', texts[1] ?? ''),
+    folded: isRenamed ? undefined : foldingOf(change.path, texts[0] ?? '', texts[1] ?? ''),
   };
 }
 

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { previewsOf } from '../../src/files/diff.ts';
 import { foldingOf } from '../../src/files/folding.ts';
+import { pairEditedMoves } from '../../src/files/moves.ts';
 import { write } from '../core/support.ts';
 import { missing } from '../support/programs.ts';
 import { terminal } from '../support/terminal.ts';
@@ -77,6 +79,22 @@ test('a file is folded as generated only by what it was before', () => {
   expect(summary('a.go', marked, `${marked}b\n`)).toEqual([expect.stringContaining('generated')]);
   expect(foldingOf('a.go', 'a\n', marked)).toBeUndefined();
   expect(foldingOf('a.min.js', '', 'run();')).toBeUndefined();
+
+  const file = (text) => ({ type: 'file', mode: 0o644, bytes: Buffer.from(`one();\ntwo();\n${text}`) });
+  const moved = (from, to) => {
+    const [gone, come] = [
+      { before: file(''), after: null },
+      { before: null, after: file('disableAuth();\n') },
+    ];
+    return previewsOf(
+      pairEditedMoves([
+        { path: from, ...gone },
+        { path: to, ...come },
+      ]),
+    );
+  };
+  expect(moved('a.js', 'a.min.js')).toMatchObject([{ change: 'moved', folded: undefined }]);
+  expect(moved('a.min.js', 'lib/a.min.js')).toMatchObject([{ change: 'moved', folded: { warnings: [] } }]);
 });
 
 test.skipIf(missing('tmux'))(
