@@ -25,7 +25,7 @@ export function checkedAnswer({ files }: Review, { choice, comment, parts, lineC
   return {
     choice: choice === 'yes' ? 'yes' : 'no',
     comment: comment && kept(comment),
-    parts,
+    parts: choice === 'yes' ? parts : undefined,
     lineComments: lineComments.map(({ path, line, side, text }) => ({ path, line, side, text: kept(text) })),
   };
 }

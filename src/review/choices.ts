@@ -56,7 +56,7 @@ export function choicesTold(project: Project, { draft, serial, answer }: ReviewR
   const auth = attempt(() => new AgentSession(project, { role, onDraft: draft }).auth());
   const quote = (path: string, line: string | undefined) =>
     auth && line && mayQuote(auth, path) ? maskSecrets(line).trim().slice(0, LONGEST_QUOTE) : '';
-  const parts = new Map(answer?.choice === 'no' ? [] : Object.entries(answer?.parts ?? {}));
+  const parts = new Map(Object.entries(answer?.parts ?? {}));
 
   const hunks = files.flatMap(({ path, before, after, hunks }) => {
     const part = parts.get(path);

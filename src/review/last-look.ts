@@ -27,8 +27,7 @@ function leftOver(store: StoreReader, { serial, draft, answer, outcome }: Review
           { ...edit, path: movedFrom, after: null },
         ];
   });
-  const parts = answer?.choice === 'no' ? {} : answer?.parts;
-  const { left } = divide(seen, terms, outcome?.status === 'done' ? parts : withoutDropped(parts));
+  const { left } = divide(seen, terms, outcome?.status === 'done' ? answer?.parts : withoutDropped(answer?.parts));
   const shownAt = requestRow(store, serial)?.created ?? 0;
   const bins = draftRows(store).filter(({ id, updated }) => id.endsWith(` ${draft}`) && updated >= shownAt);
   const discarded = bins.flatMap(({ id }) => draftPaths(store, id));

@@ -101,6 +101,13 @@ test('a drop stays though the landing fails on a conflict, and the agent hears o
   expect(review.files.map(({ path }) => path)).toEqual(['src/a.js']);
 });
 
+test('a no drops nothing, whatever parts come with it', async () => {
+  const home = drafting();
+  await home.call(...write('src/new.js', 'one();\n'));
+  await home.answered({ choice: 'no', parts: { 'src/new.js': 'drop' } });
+  expect((await home.call(...read('src/new.js'))).text).toContain('one();');
+});
+
 test.for([true, false])(
   'a comment quotes its line and a drop names its hunk, if it may be read: %s',
   async (mayRead) => {
