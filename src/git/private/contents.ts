@@ -7,7 +7,7 @@ import { within } from '../../files/walk.ts';
 import { HOOKS } from '../hooks.ts';
 import { asLines } from '../run.ts';
 import type { GitDirectory } from './git-directory.ts';
-import type { Head, RealRepository } from './real-repository.ts';
+import type { HeadRef, RealRepository } from './real-repository.ts';
 import { unquote } from './run.ts';
 import { LISTS } from './state.ts';
 import { asPattern, type Source } from './templates.ts';
@@ -48,7 +48,7 @@ export function configOf(
   const isInProject = hooks && hooksFolderOf(real) !== undefined;
   const hooksPath = isInProject ? ['[core]', `hooksPath = ${JSON.stringify(relative(real.top, real.hooksDir))}`] : [];
   const isSparse = keepsCommits && Boolean(template.history?.skipped.length);
-  return template.store.config + asLines([...hooksPath, ...(isSparse ? SPARSE : [])]);
+  return template.pool.config + asLines([...hooksPath, ...(isSparse ? SPARSE : [])]);
 }
 
 /** Writes all that follows the person's repository, apart from the configuration, `HEAD` and the index. */
@@ -70,7 +70,7 @@ export async function putSurroundings(
   await putHooks(directory, real, withHooks && hooksFolderOf(real) === undefined);
 }
 
-export const putHead = (directory: GitDirectory, { branch, commit }: Head) =>
+export const putHead = (directory: GitDirectory, { branch, commit }: HeadRef) =>
   directory.put('HEAD', asLines([branch ? `ref: ${branch}` : commit]));
 
 export const putIndex = (directory: GitDirectory, { template: { index } }: Source) =>

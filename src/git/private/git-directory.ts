@@ -4,7 +4,7 @@ import { newId } from '../../base/ids.ts';
 import { holding } from '../../files/held.ts';
 import { nameOf, parentOf } from '../../files/paths.ts';
 import { clearTree, lookupIn, outlastTick, statsAt } from '../../files/walk.ts';
-import { writeGitDirectory } from './store.ts';
+import { writeGitDirectory } from './object-pool.ts';
 
 // Git renames each new file into place, which touches its folder. These cover all that changes a ref or the index.
 const WATCHED = ['HEAD', 'index', 'config', 'refs', 'refs/heads', 'refs/tags', 'logs/refs/stash'];

@@ -3,11 +3,11 @@ import * as say from '../../messages/private-git.ts';
 import { SUBMODULE_MODE } from '../raw-diff.ts';
 import { asLines, linesOf } from '../run.ts';
 import { Contents, newestCommits } from './commits.ts';
+import type { Index, Limits, ObjectPool, Template } from './object-pool.ts';
 import { writePlaceholders } from './placeholders.ts';
 import type { RealRepository } from './real-repository.ts';
 import type { Git } from './run.ts';
 import { inSlices } from './slices.ts';
-import type { Index, Limits, Store, Template } from './store.ts';
 import type { Visibility } from './visibility.ts';
 
 /** The repository with the real commits, in which a placeholder stands for each blob that commands may not see. */
@@ -15,10 +15,10 @@ export class History {
   /** The most commits that the last update took for `HEAD`, or for the refs. */
   commitCount = 0;
   private readonly contents = new Contents();
-  /** Each object in the store, and whether it was hidden when it was stored. */
+  /** Each object in the pool, and whether it was hidden when it was stored. */
   private readonly stored = new Map<string, boolean>();
   private storedBytes = 0;
-  /** The store also has placeholders for blobs that a partial clone has not fetched. */
+  /** The pool also has placeholders for blobs that a partial clone has not fetched. */
   private isPartial = false;
   /** Blobs that commands have seen as files under the rules with this key. An edit does not hide them again. */
   private seen = { key: '', blobs: new Set<string>() };
@@ -26,19 +26,19 @@ export class History {
   private checkedOut: { readonly key: string; readonly index: Index; readonly skipped: string[] } | undefined;
 
   constructor(
-    readonly store: Store,
+    readonly pool: ObjectPool,
     private readonly real: RealRepository,
     private readonly limits: Limits,
   ) {}
 
   /**
-   * Brings the store up to date. `anchors` are commits that the agent's work needs, though no branch may have them.
-   * `outdated` means that a stored blob is now to be hidden, or shown, and that a new store is needed.
+   * Brings the pool up to date. `anchors` are commits that the agent's work needs, though no branch may have them.
+   * `outdated` means that a stored blob is now to be hidden, or shown, and that a new pool is needed.
    */
   async update(visibility: Visibility, anchors: readonly string[]): Promise<Template | 'outdated' | 'too large'> {
-    const { real, store, limits } = this;
+    const { real, pool, limits } = this;
     const [head, allRefs, realShallow] = await Promise.all([real.head(), real.refs(), real.shallowCommits()]);
-    const reader = await store.reader(realShallow);
+    const reader = await pool.reader(realShallow);
     // `HEAD` is asked about by itself, as it may be much older than the other branches.
     const tips = [[...(head.commit ? [head.commit] : []), ...anchors], allRefs.map(({ commit }) => commit)];
     const lists = await Promise.all(tips.map((some) => newestCommits(reader, some, limits.commits)));
@@ -60,7 +60,7 @@ export class History {
     const isCut = cut.length > 0 || refs.length < allRefs.length;
     const { index, skipped } = await this.checkOut(head.commit, hiddenFiles);
     return {
-      store,
+      pool,
       head,
       refs,
       shallow: [...new Set([...cut, ...realShallow.filter((id) => commits.has(id))])],
@@ -73,7 +73,7 @@ export class History {
   /** Each blob that has stood at a hidden path, unless a file that commands see has the very same content. */
   private async blobsToHide(hiddenFiles: ReadonlySet<string>, visibility: Visibility): Promise<Set<string>> {
     const { versions } = this.contents;
-    const { git } = this.store;
+    const { git } = this.pool;
     const { key } = visibility.view.rules;
     if (this.seen.key !== key) {
       const emptyBlob = await git(['hash-object', '--stdin']);
@@ -96,7 +96,7 @@ export class History {
   }
 
   private async copyObjects(reader: Git, tags: readonly string[], hidden: ReadonlySet<string>) {
-    const { contents, stored, store } = this;
+    const { contents, stored, pool } = this;
     const wanted = new Set<string>();
     const placeholders = new Set<string>();
     let outdated = false;
@@ -118,9 +118,9 @@ export class History {
       });
       if (this.storedBytes > this.limits.bytes) return 'too large';
       // Given a list, git packs just those objects, and stores one whole if the base of its delta is not among them.
-      await reader(['pack-objects', '--quiet', '--window=0', join(store.objects, 'pack/pack')], asLines(wanted));
+      await reader(['pack-objects', '--quiet', '--window=0', join(pool.objects, 'pack/pack')], asLines(wanted));
     }
-    await writePlaceholders(store.objects, [...placeholders], this.real.objectFormat);
+    await writePlaceholders(pool.objects, [...placeholders], this.real.objectFormat);
     await inSlices([...wanted, ...placeholders], (id) => stored.set(id, hidden.has(id)));
     for (const id of placeholders) this.placeholders.add(id);
     return undefined;
@@ -128,17 +128,17 @@ export class History {
 
   /** An index that matches the commit. Git is told to pass over each file that it could not compare inside. */
   private async checkOut(commit: string, hiddenFiles: ReadonlySet<string>) {
-    const { store } = this;
+    const { pool } = this;
     const key = JSON.stringify([commit, [...hiddenFiles]]);
     if (this.checkedOut?.key === key) return this.checkedOut;
 
     // `--reset` keeps what the index knows of unchanged files, so they are not read again.
-    await store.git(commit ? ['read-tree', '--reset', '-i', commit] : ['read-tree', '--empty']);
+    await pool.git(commit ? ['read-tree', '--reset', '-i', commit] : ['read-tree', '--empty']);
     const [listed, tracked, filtered] = await Promise.all([
-      store.git(['ls-files', '-t', '--stage']),
+      pool.git(['ls-files', '-t', '--stage']),
       this.real.tracked(),
       // No filter runs inside, so a file of Git LFS would never match its blob.
-      store.git(['ls-files', '--', '.', ':(exclude,attr:!filter)', ':(exclude,attr:-filter)']),
+      pool.git(['ls-files', '--', '.', ':(exclude,attr:!filter)', ':(exclude,attr:-filter)']),
     ]);
     const sparse = tracked.flatMap(({ spelled, skipped }) => (skipped ? spelled : []));
     const incomparable = new Set([...hiddenFiles, ...sparse, ...linesOf(filtered)]);
@@ -150,10 +150,10 @@ export class History {
       const skipped = incomparable.has(file);
       if (skipped !== line.startsWith('S')) (skipped ? skip : unskip).push(file);
     });
-    await store.updateIndex(['--skip-worktree'], skip);
-    await store.updateIndex(['--no-skip-worktree'], unskip);
-    await store.git(['update-index', '-q', '--refresh']);
-    this.checkedOut = { key, index: await store.index(), skipped: [...incomparable] };
+    await pool.updateIndex(['--skip-worktree'], skip);
+    await pool.updateIndex(['--no-skip-worktree'], unskip);
+    await pool.git(['update-index', '-q', '--refresh']);
+    this.checkedOut = { key, index: await pool.index(), skipped: [...incomparable] };
     return this.checkedOut;
   }
 }

@@ -13,9 +13,9 @@ import { asLines, linesOf } from '../run.ts';
 import { configOf, hooksFolderOf, putFresh, putHead, putIndex, putSurroundings, refsOf } from './contents.ts';
 import { exportCommits } from './export.ts';
 import { GitDirectory } from './git-directory.ts';
-import type { Head } from './real-repository.ts';
+import type { Limits } from './object-pool.ts';
+import type { HeadRef } from './real-repository.ts';
 import { LISTS, ownCommits, PRELUDE, type RepositoryState, readState } from './state.ts';
-import type { Limits } from './store.ts';
 import { type Source, Templates } from './templates.ts';
 import type { GitSettings, GitWishes, Given, Mounts, Position } from './terms.ts';
 import type { Shown } from './visibility.ts';
@@ -23,7 +23,7 @@ import type { Shown } from './visibility.ts';
 const LIMITS: Limits = { commits: 10_000, bytes: 512 * 2 ** 20, fileBytes: 32 * 2 ** 20 };
 const MOUNTED_AT = '/run/duckgate/git';
 const STASH = 'refs/stash';
-// `git gc` copies borrowed objects, which may be hidden by now. This drops each one that the gate's store has too.
+// `git gc` copies borrowed objects, which may be hidden by now. This drops each one that the gate's pool has too.
 const DROP_COPIES = 'git repack -adlkq; git prune-packed';
 const DROP_STRAYS = '; git repack -adlq; git prune';
 const OWN_OBJECTS = `git rev-list --objects --all --reflog --indexed-objects --ignore-missing --stdin < .git/${LISTS.known}`;
@@ -41,9 +41,9 @@ export class PrivateRepository {
   private written: { source: Source; terms: string; config: string } | undefined;
   private stamp = '';
   private readonly news: Text[] = [];
-  private toldOf: Head | undefined;
+  private toldOf: HeadRef | undefined;
   private readonly home: string;
-  private readonly stores: string;
+  private readonly pools: string;
   private readonly directory: GitDirectory;
   private readonly templates: Templates;
   private readonly turns = new Turns();
@@ -55,10 +55,10 @@ export class PrivateRepository {
     private readonly settings: GitSettings,
   ) {
     this.home = settings.draft?.folder ?? join(folder, 'own');
-    this.stores = join(folder, 'stores');
-    mkdirSync(this.stores, { recursive: true });
+    this.pools = join(folder, 'pools');
+    mkdirSync(this.pools, { recursive: true });
     this.directory = new GitDirectory(this.home);
-    this.templates = new Templates(root, this.stores, { ...LIMITS, ...settings.limits }, settings.mounts ?? true);
+    this.templates = new Templates(root, this.pools, { ...LIMITS, ...settings.limits }, settings.mounts ?? true);
   }
 
   get keepsCommits(): boolean {
@@ -100,7 +100,7 @@ export class PrivateRepository {
       const stashed = state?.stashes.map(({ id }) => id) ?? [];
       this.templates.anchors = [...position.anchors, ...(state ? ownCommits(state, stashed, this.isReal).bases : [])];
       const { source, notes } = await this.templates.current(view, wishes.history);
-      const isNewStore = source?.template.store !== this.source?.template.store;
+      const isNewStore = source?.template.pool !== this.source?.template.pool;
       [this.source, this.wishes] = [source, wishes];
       if (!source) return notes;
       if (isAlone) await this.directory.emptyTrash();
@@ -135,14 +135,14 @@ export class PrivateRepository {
   }
 
   /** Lets `HEAD` follow the person's again, from where the agent has put it. */
-  resume(head: Head): void {
+  resume(head: HeadRef): void {
     if (this.given) this.save({ ...this.given, head });
   }
 
   /** Brings back these stashes. A `git stash pop` whose changes were refused must not use one up. */
   async restore(stashes: RepositoryState['stashes']): Promise<void> {
     const lost = stashes.filter(({ id }) => !this.state?.stashes.some((kept) => kept.id === id)).reverse();
-    const script = asLines(lost.map(({ id, subject }) => `git stash store -m ${quoted(subject)} ${quoted(id)}`));
+    const script = asLines(lost.map(({ id, subject }) => `git stash pool -m ${quoted(subject)} ${quoted(id)}`));
     if (lost.length > 0) await this.turns.run(() => this.read(script));
   }
 
@@ -162,7 +162,7 @@ export class PrivateRepository {
     const { top, root } = this.source.real;
     return {
       binds: [
-        { source: this.stores, target: this.storesInside, writable: false },
+        { source: this.pools, target: this.storesInside, writable: false },
         { source: directory.folder, target: join(top, '.git'), writable: true },
       ],
       // A project below the top of its repository is a mount of its own, at which git would stop looking.
@@ -181,7 +181,7 @@ export class PrivateRepository {
   }
 
   private get storesInside(): string {
-    return this.settings.mounts === false ? this.stores : MOUNTED_AT;
+    return this.settings.mounts === false ? this.pools : MOUNTED_AT;
   }
 
   private async renew(directory: GitDirectory, source: Source): Promise<void> {
@@ -190,7 +190,7 @@ export class PrivateRepository {
   }
 
   private putObjects(directory: GitDirectory, { template }: Source): Promise<void> {
-    const objects = join(this.storesInside, relative(this.stores, template.store.objects));
+    const objects = join(this.storesInside, relative(this.pools, template.pool.objects));
     return directory.put('objects/info/alternates', asLines([objects]));
   }
 

@@ -12,7 +12,7 @@ export interface Ref {
   readonly commit: string;
 }
 
-export interface Head {
+export interface HeadRef {
   /** The full name of the branch. Empty when `HEAD` is detached. */
   readonly branch: string;
   /** Empty before the first commit. */
@@ -20,7 +20,7 @@ export interface Head {
 }
 
 /** A file or submodule that git tracks or would add. */
-export interface Entry {
+export interface ListedFile {
   /** From the top, as git quotes it. */
   readonly spelled: string;
   /** The commit of a submodule. */
@@ -103,7 +103,7 @@ export class RealRepository {
     return () => settled && paths.every((path, index) => stampOf(path) === stamps[index]);
   }
 
-  async head(): Promise<Head> {
+  async head(): Promise<HeadRef> {
     const [branch, commit] = await Promise.all([
       this.git(['symbolic-ref', '--quiet', 'HEAD']),
       this.git(['rev-parse', '--quiet', '--verify', 'HEAD']),
@@ -132,7 +132,7 @@ export class RealRepository {
     return found.filter((line) => /^core\.\w+ \w+$/.test(line)).map((line) => line.slice(5).replace(' ', ' = '));
   }
 
-  async tracked(): Promise<Entry[]> {
+  async tracked(): Promise<ListedFile[]> {
     return (await this.listFiles(['-t', '--stage'])).map((line) => {
       const spelled = line.slice(line.indexOf('\t') + 1);
       const submodule = line.startsWith(SUBMODULE_MODE, 2) ? line.split(' ')[2] : undefined;
@@ -140,7 +140,7 @@ export class RealRepository {
     });
   }
 
-  async untracked(): Promise<Entry[]> {
+  async untracked(): Promise<ListedFile[]> {
     const listed = await this.listFiles(['--others', '--exclude-standard']);
     return listed.map((spelled) => ({ spelled, skipped: false }));
   }

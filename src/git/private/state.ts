@@ -1,6 +1,6 @@
 import { UNFINISHED } from '../repository.ts';
 import { linesOf, SETTINGS } from '../run.ts';
-import type { Head } from './real-repository.ts';
+import type { HeadRef } from './real-repository.ts';
 
 // The agent can plant anything in its repository, so git reads it only in the sandbox. What it says is only a claim.
 
@@ -37,7 +37,7 @@ git for-each-ref --format='%(refname) %(objectname)'; printf '\\0'
 const REF = /^(refs\/(?!.*\.\.)\S+) ([0-9a-f]{40,64})$/;
 
 export interface RepositoryState {
-  readonly head: Head;
+  readonly head: HeadRef;
   /** The commit that is being merged in. */
   readonly merging?: string;
   /** The operation that is in progress. */

@@ -5,9 +5,9 @@ import type { Text } from '../../base/text.ts';
 import { clearTree } from '../../files/walk.ts';
 import * as say from '../../messages/private-git.ts';
 import { History } from './history.ts';
+import { type Limits, ObjectPool, type Template } from './object-pool.ts';
 import { RealRepository } from './real-repository.ts';
-import { Snapshot } from './snapshot.ts';
-import { type Limits, Store, type Template } from './store.ts';
+import { SingleCommit } from './single-commit.ts';
 import { type Shown, Visibility } from './visibility.ts';
 
 /** All that a private repository is made from. It is the same object for as long as nothing of it changes. */
@@ -38,7 +38,7 @@ function excludedPatterns(real: RealRepository, view: Shown): string[] {
 
 /** Keeps a template up to date with the project. Calls must not overlap. */
 export class Templates {
-  private snapshot: Snapshot | undefined;
+  private singleCommit: SingleCommit | undefined;
   private history: History | undefined;
   private last: { version: string; sameRefs: () => boolean; current: Current } | undefined;
   /** Why there is no history. It is tried again only when the refs have changed. */
@@ -75,16 +75,16 @@ export class Templates {
       return current;
     } catch (error) {
       // Most commands need no git, so they still run. The cause may pass, so the next one tries again.
-      this.snapshot = undefined;
+      this.singleCommit = undefined;
       return { notes: [say.noRepository(errorMessage(error))] };
     } finally {
       await this.removeOldStores();
     }
   }
 
-  /** Commands can read the whole folder, and an old store may hold what is hidden now. */
+  /** Commands can read the whole folder, and an old pool may hold what is hidden now. */
   private async removeOldStores(): Promise<void> {
-    const needed = [this.snapshot, this.history].map((builder) => builder?.store.folder);
+    const needed = [this.singleCommit, this.history].map((builder) => builder?.pool.folder);
     const folders = readdirSync(this.folder).map((name) => join(this.folder, name));
     for (const folder of folders) if (!needed.includes(folder)) await clearTree(folder);
   }
@@ -92,7 +92,7 @@ export class Templates {
   private async findRepository(): Promise<void> {
     const found = await RealRepository.find(this.root, this.reachesAbove);
     const identity = (real?: RealRepository) => `${real?.top}\0${real?.commonDir}\0${real?.objectFormat}`;
-    if (identity(found) !== identity(this.real)) this.snapshot = this.history = undefined;
+    if (identity(found) !== identity(this.real)) this.singleCommit = this.history = undefined;
     this.real = found;
   }
 
@@ -101,7 +101,7 @@ export class Templates {
     if (real.hasTopMoved) this.historyFailure = say.historyAboveProject;
     const withHistory = history && !this.historyFailure ? await this.tryHistory(real, visibility) : undefined;
     const template = withHistory ?? (await this.updateSnapshot(real, visibility));
-    if (withHistory) this.snapshot = undefined;
+    if (withHistory) this.singleCommit = undefined;
     else this.history = undefined;
     const failure = history && this.historyFailure ? [this.historyFailure] : [];
     return { source: { real, template, excluded }, notes: [...failure, ...template.notes] };
@@ -109,17 +109,17 @@ export class Templates {
 
   private async updateSnapshot(real: RealRepository, visibility: Visibility): Promise<Template> {
     for (;;) {
-      this.snapshot ??= new Snapshot(await Store.create(this.folder, real), real, this.limits);
-      const template = await this.snapshot.update(visibility);
+      this.singleCommit ??= new SingleCommit(await ObjectPool.create(this.folder, real), real, this.limits);
+      const template = await this.singleCommit.update(visibility);
       if (template !== 'outdated') return template;
-      this.snapshot = undefined;
+      this.singleCommit = undefined;
     }
   }
 
   private async tryHistory(real: RealRepository, visibility: Visibility): Promise<Template | undefined> {
     try {
       for (let { commits } = this.limits; commits > 0; ) {
-        this.history ??= new History(await Store.create(this.folder, real), real, { ...this.limits, commits });
+        this.history ??= new History(await ObjectPool.create(this.folder, real), real, { ...this.limits, commits });
         const template = await this.history.update(visibility, this.anchors);
         if (typeof template !== 'string') return template;
         if (template === 'too large') commits = fewerThan(this.history.commitCount);

@@ -1,5 +1,5 @@
-import type { Head } from './real-repository.ts';
-import type { Limits } from './store.ts';
+import type { Limits } from './object-pool.ts';
+import type { HeadRef } from './real-repository.ts';
 
 // What a private repository is told, and what it gives back.
 
@@ -20,7 +20,7 @@ export interface GitWishes {
 /** What a draft has on record of its repository. */
 export interface Position {
   /** Where the agent's own `HEAD` is. Without it, `HEAD` follows the person's. */
-  readonly head?: Head;
+  readonly head?: HeadRef;
   /** The latest real commits that it builds on. The draft's edits start from their files. */
   readonly bases: readonly string[];
   readonly merging?: string;
@@ -42,7 +42,7 @@ export interface GitSettings {
 
 /** What the gate last gave the repository. Whatever differs from this is the agent's doing. */
 export interface Given {
-  readonly head: Head;
+  readonly head: HeadRef;
   readonly refs: Readonly<Record<string, string>>;
   readonly moves: number;
   /** Names what its commands were allowed to see. */

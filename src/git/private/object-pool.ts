@@ -3,7 +3,7 @@ import { devNull } from 'node:os';
 import { join } from 'node:path';
 import type { Text } from '../../base/text.ts';
 import { asLines } from '../run.ts';
-import type { Head, RealRepository, Ref } from './real-repository.ts';
+import type { HeadRef, RealRepository, Ref } from './real-repository.ts';
 import { type Git, gitAt } from './run.ts';
 
 /** Git tells by an index's own time which of its entries it must check again, so the time travels with it. */
@@ -14,8 +14,8 @@ export interface Index {
 
 /** What a command's git directory is made from. */
 export interface Template {
-  readonly store: Store;
-  readonly head: Head;
+  readonly pool: ObjectPool;
+  readonly head: HeadRef;
   readonly refs: readonly Ref[];
   readonly shallow: readonly string[];
   /** The same object for as long as it lists the same files. */
@@ -74,7 +74,7 @@ export async function writeGitDirectory(folder: string, files: Record<string, st
 }
 
 /** A git directory that only the gate writes to. Commands borrow its `objects`, and can only read them. */
-export class Store {
+export class ObjectPool {
   readonly objects: string;
   /** Its work tree is the real one, and none of the person's configuration applies. */
   readonly git: Git;
@@ -88,12 +88,12 @@ export class Store {
     this.git = gitAt(real.root, real.top, { ...ENVIRONMENT, GIT_DIR: folder, GIT_WORK_TREE: real.top });
   }
 
-  static async create(parent: string, real: RealRepository): Promise<Store> {
+  static async create(parent: string, real: RealRepository): Promise<ObjectPool> {
     const config = configFor(real.objectFormat, await real.fileSettings());
-    const store = new Store(await mkdtemp(join(parent, 'store-')), config, real);
-    await writeGitDirectory(store.folder, { config: config + QUICK_WRITES });
-    await store.git(['read-tree', '--empty']);
-    return store;
+    const pool = new ObjectPool(await mkdtemp(join(parent, 'pool-')), config, real);
+    await writeGitDirectory(pool.folder, { config: config + QUICK_WRITES });
+    await pool.git(['read-tree', '--empty']);
+    return pool;
   }
 
   /** A second git directory, through which the real objects are read with none of the real configuration. */

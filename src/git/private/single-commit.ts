@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import * as say from '../../messages/private-git.ts';
 import { SUBMODULE_MODE } from '../raw-diff.ts';
 import { asLines } from '../run.ts';
-import type { Entry, Head, RealRepository } from './real-repository.ts';
+import type { Limits, ObjectPool, Template } from './object-pool.ts';
+import type { HeadRef, ListedFile, RealRepository } from './real-repository.ts';
 import { unquote } from './run.ts';
 import { inSlices } from './slices.ts';
-import type { Limits, Store, Template } from './store.ts';
 import type { Visibility } from './visibility.ts';
 
 /** Nothing for what has gone meanwhile, or is closed to us. */
@@ -25,21 +25,21 @@ function readableSize(file: string): number | undefined {
  * The repository without history: one commit of the files as commands first saw them, made anew when the real `HEAD`
  * moves. In between, edits show as modified, and the index follows the files that come and go.
  */
-export class Snapshot {
+export class SingleCommit {
   /** The size of each file in the index. */
   private readonly indexed = new Map<string, number>();
   private readonly everStored = new Set<string>();
-  private last: { readonly realHead: Head; readonly template: Template } | undefined;
+  private last: { readonly realHead: HeadRef; readonly template: Template } | undefined;
 
   constructor(
-    readonly store: Store,
+    readonly pool: ObjectPool,
     private readonly real: RealRepository,
     private readonly limits: Limits,
   ) {}
 
-  /** `outdated` means that the store holds a file that is now hidden, and that a new one is needed. */
+  /** `outdated` means that the pool holds a file that is now hidden, and that a new one is needed. */
   async update(visibility: Visibility): Promise<Template | 'outdated'> {
-    const { real, store, indexed, last } = this;
+    const { real, pool, indexed, last } = this;
     const [realHead, tracked, untracked, hidden] = await Promise.all([
       real.head(),
       real.tracked(),
@@ -48,13 +48,13 @@ export class Snapshot {
     ]);
     if (hidden.size > 0) return 'outdated';
 
-    const wanted = new Map<string, Entry>();
+    const wanted = new Map<string, ListedFile>();
     await inSlices([...tracked, ...untracked], (entry) => {
       const kind = visibility.kindOf(entry.spelled);
       if (kind && (kind === 'folder') === Boolean(entry.submodule)) wanted.set(entry.spelled, entry);
     });
     const gone = [...indexed.keys()].filter((file) => !wanted.has(file));
-    await store.updateIndex(['--force-remove'], gone);
+    await pool.updateIndex(['--force-remove'], gone);
     for (const file of gone) indexed.delete(file);
 
     const headMoved = realHead.commit !== last?.realHead.commit;
@@ -62,11 +62,11 @@ export class Snapshot {
     const commit = headMoved ? await this.commit() : last.template.head.commit;
     const { branch } = realHead;
     const template = {
-      store,
+      pool,
       head: { branch, commit },
       refs: branch ? [{ name: branch, id: commit, commit }] : [],
       shallow: [],
-      index: headMoved || added + gone.length > 0 ? await store.index() : last.template.index,
+      index: headMoved || added + gone.length > 0 ? await pool.index() : last.template.index,
       notes: tooLarge.length > 0 ? [say.filesLeftOut(tooLarge)] : [],
     };
     this.last = { realHead, template };
@@ -74,10 +74,10 @@ export class Snapshot {
   }
 
   /** Adds the entries that the index lacks. With `again`, git also looks at those that it has. */
-  private async add(entries: readonly Entry[], again: boolean) {
-    const { real, store, indexed, limits } = this;
+  private async add(entries: readonly ListedFile[], again: boolean) {
+    const { real, pool, indexed, limits } = this;
     const files: string[] = [];
-    const submodules: Entry[] = [];
+    const submodules: ListedFile[] = [];
     const tooLarge: string[] = [];
     let total = [...indexed.values()].reduce((sum, size) => sum + size, 0);
     await inSlices(entries, (entry) => {
@@ -95,12 +95,12 @@ export class Snapshot {
       this.everStored.add(spelled);
       return files.push(spelled);
     });
-    await store.updateIndex(['--add', '--remove', '--replace'], files);
+    await pool.updateIndex(['--add', '--remove', '--replace'], files);
     if (submodules.length > 0) {
       const lines = submodules.map(({ submodule, spelled }) => `${SUBMODULE_MODE} ${submodule}\t${spelled}`);
-      await store.git(['update-index', '--index-info'], asLines(lines));
+      await pool.git(['update-index', '--index-info'], asLines(lines));
       // A submodule's own `.git` is an empty folder inside, at which `git status` would stop.
-      await store.updateIndex(
+      await pool.updateIndex(
         ['--skip-worktree'],
         submodules.map(({ spelled }) => spelled),
       );
@@ -109,7 +109,7 @@ export class Snapshot {
   }
 
   private async commit(): Promise<string> {
-    const tree = (await this.store.git(['write-tree'])).trim();
-    return (await this.store.git(['commit-tree', tree], say.snapshotMessage.en)).trim();
+    const tree = (await this.pool.git(['write-tree'])).trim();
+    return (await this.pool.git(['commit-tree', tree], say.snapshotMessage.en)).trim();
   }
 }
