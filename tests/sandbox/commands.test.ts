@@ -60,11 +60,11 @@ describe.skipIf(noSandbox())('confined commands', () => {
     onTestFinished(() => void server.close());
     await once(server, 'listening');
     const get = `fetch('http://127.0.0.1:${server.address().port}').then((reply) => reply.text(), () => 'offline')
-      .then((said) => console.log(said, require('fs').readdirSync(process.env.HOME).length))`;
+      .then((said) => console.log(said, require('fs').existsSync(process.env.HOME + '/left')))`;
     const policy = anyCommand({ allowed_commands: ['*', { command: 'node get.js', network: true }] });
     const gate = await gated(project({ 'get.js': get }, policy), { backend });
-    expect((await gate.run('touch ~/.npmrc; node get.js')).text).toContain('offline 1');
-    expect((await gate.run('node get.js')).text).toContain('reached 0');
+    expect((await gate.run('touch ~/left; node get.js')).text).toContain('offline true');
+    expect((await gate.run('node get.js')).text).toContain('reached false');
   });
 
   test('the view follows each change to what git ignores', async () => {
