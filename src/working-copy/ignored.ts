@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { newId } from '../base/ids.ts';
@@ -130,8 +130,13 @@ export class IgnoredPaths {
     const isLoosened = (path: string) =>
       ![...foldersAbove(path), path].some((at) => now.has(at)) && statOrNothing(join(this.root, path));
     const loosened = earlier.filter(isLoosened);
-    const tracked = loosened.length > 0 ? await rules.trackedWithFolders() : new Set();
-    return loosened.filter((path) => !tracked.has(path));
+    const tracked = loosened.length > 0 ? await rules.tracked() : new Set<string>();
+    const holders = new Set([...tracked].flatMap(foldersAbove));
+    const untrackedAt = (path: string): string[] => {
+      const names = holders.has(path) ? attempt(() => readdirSync(join(this.root, path))) : undefined;
+      return tracked.has(path) ? [] : (names?.flatMap((name) => untrackedAt(childOf(path, name))) ?? [path]);
+    };
+    return loosened.flatMap(untrackedAt);
   }
 
   private saved(): string[] {

@@ -39,3 +39,14 @@ test('while the list cannot be kept, nothing is answered, and afterwards nothing
   await later.refresh();
   expect(later.paths).toEqual(['a.key']);
 });
+
+test('when a hidden folder loses its rule and gains a tracked file, the rest of it stays hidden', async () => {
+  const { root, list } = repository();
+  writeFiles(root, { '.gitignore': 'private/\n', 'private/token': '', 'private/docs/notes': '', 'private/old/a': '' });
+  await list().refresh();
+  writeFiles(root, { '.gitignore': '', 'private/docs/README': '' });
+  execFileSync('git', ['add', 'private/docs/README'], { cwd: root });
+  const later = list();
+  await later.refresh();
+  expect(later.paths.sort()).toEqual(['private/docs/notes', 'private/old', 'private/token']);
+});
