@@ -90,7 +90,7 @@ export class EnvFile {
   }
 
   private hostsOf(assignment: Assignment): string[] {
-    if (this.reveals(assignment) || assignment.value === '') return [];
+    if (this.reveals(assignment) || expanded(assignment, this.assignments) === '') return [];
     return this.openings.flatMap(({ path, key, host }) => (path === this.path && key === assignment.key && host) || []);
   }
 

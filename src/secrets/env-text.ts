@@ -45,7 +45,8 @@ export function parseEnv(source: string): Assignment[] | number {
 
 /** Whether a lost line break or a stray quote seems to have joined another assignment to this value. */
 export const hasSwallowed = ({ value }: Assignment) =>
-  /\n\s*(export )?[\w.-]+ *= *[^=\s]|(?<![?&;A-Z_])[A-Z]*(_[A-Z\d_]+|KEY|TOKEN|SECRET|PASSWORD)=/.test(value);
+  /\n\s*(export )?[\w.-]+ *= *[^=\s]|(?<![?&;A-Z_])[A-Z]*(_[A-Z\d_]+|KEY|TOKEN|SECRET|PASSWORD)=+[^=]/.test(value) ||
+  /^(\d+|development|production|test|info|debug)[\s;]*[a-z_]\w*=[^=]/i.test(value);
 
 export const REFERENCE = /\$\{(\w+)\}|\$(\w+)/g;
 

@@ -70,6 +70,8 @@ test.each([
   ['an open quote', 'A=1\nPORT="3000\nKEY=CANARY\n', 2],
   ['a quote that closes on a later line', 'PORT="3000\nkey=CANARY"\n', 1],
   ['a lost line break', 'A=1\nPORT=3000API_KEY=CANARY\n', 2],
+  ['a lost line break before any name', 'A=1\nPORT=3000dsn=CANARY\n', 2],
+  ['two assignments on a line', 'PORT=3000;API_KEY=CANARY\n', 1],
   ['a key on several lines with no quotes', 'KEY=-----BEGIN\nCANARY\nCANARY==\n', 2],
   ['a full-width sign', 'A="1\n2"\nKEY＝CANARY\n', 3],
   ['a line of shell', 'source CANARY\n', 1],
@@ -81,6 +83,11 @@ test.each([
 
 test('the end of a wrapped value does not pass for the name of a key', async () => {
   expect((await generated('KEY=abcd\nCanary0==\n')).text).toMatch(/^KEY=standin\w+\n$/);
+});
+
+test('a revealed value may end in padding, and a sent one may come to nothing', async () => {
+  const content = 'FERNET=abc_D4=\nEMPTY=\nKEY=${EMPTY}\n';
+  expect((await generated(content, { reveal: ['FERNET'], send: { KEY: ['api.test'] } })).text).toBe(content);
 });
 
 test('a file gives the same result however it was saved', async () => {
