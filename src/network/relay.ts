@@ -63,17 +63,21 @@ export async function relayRequest(request: IncomingMessage, response: ServerRes
   });
   const decoders = decodersFor(headers);
   const isResized = decoders.length > 0 || (!swapper.keepsLength && request.method !== 'HEAD');
-  const passed = Object.entries(headers).flatMap(([name, values = []]) => {
-    const isStale = name === 'content-encoding' || (name === 'content-length' && isResized);
-    return isStale || NOT_FOR_CLIENT.test(name) ? [] : [values].flat().flatMap((value) => [name, value]);
-  });
+  // The length goes last: after it, Node refuses a file name beyond Latin-1 in `Content-Disposition`.
+  const { 'content-encoding': _, 'content-length': length, ...others } = headers;
+  const passed = Object.entries({ ...others, 'content-length': isResized ? [] : length }).flatMap(
+    ([name, values = []]) => (NOT_FOR_CLIENT.test(name) ? [] : [values].flat().flatMap((value) => [name, value])),
+  );
   response.writeHead(
     statusCode,
     passed.map((text) => swapper.takeOut(text)),
   );
-  response.flushHeaders();
-  const decoded = decoders.at(-1) ?? body;
-  if (decoders.length > 0) pipeline([body, ...decoders]).catch(() => {});
+  // `flushHeaders` would encode their bytes as UTF-8.
+  response.write('', 'latin1');
+  // A decoder takes an empty body for a damaged one.
+  const isEmpty = request.method === 'HEAD' || [204, 304].includes(statusCode) || headers['content-length'] === '0';
+  const decoded = isEmpty ? body : (decoders.at(-1) ?? body);
+  if (decoded !== body) pipeline([body, ...decoders]).catch(() => {});
   // A reply that breaks off ends the client's connection.
   await send(swapper.takeOutOf(decoded), response, left.signal).catch(() => response.destroy());
 }

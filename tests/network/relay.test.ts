@@ -87,6 +87,24 @@ test('a reply in an unknown encoding is refused, and a damaged one breaks off', 
   await expect(fetch(`${url}/gzip`).then((damaged) => damaged.text())).rejects.toThrow();
 });
 
+test('a file name beyond ASCII keeps its bytes', async () => {
+  const header = 'attachment; filename="日本é.txt"';
+  const { url } = await relayed(
+    ({ socket }) => socket.end(`HTTP/1.1 200 OK\r\nContent-Length: 2\r\nContent-Disposition: ${header}\r\n\r\nok`),
+    { swaps: [] },
+  );
+  const reply = await fetch(url);
+  expect(await reply.text()).toBe('ok');
+  expect(String(Buffer.from(reply.headers.get('content-disposition'), 'latin1'))).toBe(header);
+});
+
+test('an empty reply may name an encoding', async () => {
+  const headers = { 'content-encoding': 'gzip', 'content-length': 0 };
+  const { url } = await relayed((_, response) => response.writeHead(200, headers).end());
+  const reply = await fetch(url);
+  expect([reply.status, await reply.text()]).toEqual([200, '']);
+});
+
 test('a redirect is passed on, without the secret', async () => {
   const { url, requests } = await relayed((_, response) =>
     response.writeHead(302, { location: `/next?key=${encodeURIComponent(KEY.value)}` }).end(),
