@@ -32,13 +32,22 @@ export function foregroundScript(root: string): string {
       printf '${RESET}'; [[ $(stty -a) == *-isig* ]] && stty "$persons"
     ) >&7 3>&- 9>&- &
     watcher=$!
+    # Ctrl-Z misses a process in a session of its own, which could go on reading the keys. This stops those too, and
+    # lists them with children first, so that no parent wakes to find its child stopped. fg wakes the job's own group.
+    stopAll() {
+      kill -STOP $1
+      for list in /proc/$1/task/*/children; do for child in $(<$list); do stopAll $child; done; done
+      [[ $(</proc/$1/stat) =~ ") ".' '[0-9]+" $job " ]] || strays+=" $1"
+    }
     # Ctrl-Z has stopped the agent, so the gate's job stops too. In the background, stty waits for the next fg.
     passOnStops() {
       status=$?
-      [[ $(jobs -s) ]] || return
+      job=$(jobs -sp) strays=
+      [[ $job ]] || return
+      stopAll $job
       agents=$(stty -g); stty "$persons"
       kill -TSTP 0
-      stty "$agents"; fg >/dev/null
+      stty "$agents"; kill -CONT $strays; fg >/dev/null
       passOnStops
     }
     set -m

@@ -53,6 +53,17 @@ describe.skipIf(noSandbox() || missing('tmux'))('duckgate run in a terminal', ()
     expect(home.read('src/b.js')).toBe('quack\n');
   });
 
+  test('after Ctrl-Z, a process in a session of its own takes no keys, and goes on after fg', async () => {
+    const reader = `setsid sh -c 'echo "agent $((6 * 7))"; read line; echo "took $line"' <&0 & wait`;
+    const { shell } = await started({ files: { 'src/agent.sh': reader } });
+    shell.press('C-z');
+    await answer(shell, /Stopped.*\nperson>$/, 'echo "busy $((6 * 7))"; sleep 2');
+    await answer(shell, 'busy 42', 'echo "outside $((6 * 7))"');
+    await answer(shell, 'outside 42', 'fg');
+    await answer(shell, /fg\n.*agent.sh$/, 'bread');
+    await shell.shows('took bread');
+  });
+
   test('a waiting question rings the terminal, and one about the last changes is asked there', async () => {
     const tools = [{ name: 'fs_write', paths: ['src/asked.js'], ask: 'always' }];
     const { home, shell } = await started({ policy: runPolicy({ tools }) });
