@@ -11,6 +11,7 @@ import { surroundings } from '../clients/surroundings.ts';
 import { isProgram, quoted, searchPath } from '../files/programs.ts';
 import { statsAt } from '../files/walk.ts';
 import * as say from '../messages/run.ts';
+import { isEnvName } from '../policy/env-files.ts';
 import type { Project } from '../project/project.ts';
 import type { Command } from '../sandbox/run.ts';
 import { type Streams, withStreams } from '../sandbox/terminal.ts';
@@ -45,6 +46,9 @@ function write(path: string, content: string | Buffer): string {
   writeFileSync(path, content);
   return path;
 }
+
+// A skill may keep its key beside it.
+const isCopied = (path: string) => existsSync(path) && !isEnvName(path);
 
 const starting = (words: readonly string[]) => withStreams(words.map(quoted).join(' '));
 
@@ -111,7 +115,7 @@ function withProfile(project: Project, name: ClientName, { program, words, brief
     const instructions = attempt(() => readFileSync(join(theirs, profile.instructions))) ?? Buffer.alloc(0);
     write(join(own, profile.instructions), Buffer.concat([instructions, Buffer.from(`\n\n${briefing}\n`)]));
     for (const part of profile.copied.filter((each) => existsSync(join(theirs, each))))
-      cpSync(join(theirs, part), join(own, part), { recursive: true, dereference: true, filter: existsSync });
+      cpSync(join(theirs, part), join(own, part), { recursive: true, dereference: true, filter: isCopied });
 
     const mount = (source: string, target: string) => ({ source, target, writable: false });
     const cover = (target: string, content: string) => mount(write(join(scratch, 'covers', target), content), target);

@@ -103,7 +103,9 @@ const codex: RunProfile = {
   start({ root, env, read, folder, standIn, modelTools }) {
     const theirs = read(join(folder, 'config.toml')).data;
     const own = tableAt(theirs, ['model_providers', String(theirs.model_provider)]);
-    const key = own.env_key ? env[String(own.env_key)] : env.CODEX_API_KEY || env.OPENAI_API_KEY;
+    // Codex gives another provider OpenAI's key only if its entry asks for it.
+    const usual = own.base_url && !own.requires_openai_auth ? standIn : env.CODEX_API_KEY || env.OPENAI_API_KEY;
+    const key = own.env_key ? env[String(own.env_key)] : usual;
     const openai = provider('openai', key, own.base_url ?? theirs.openai_base_url ?? env.OPENAI_BASE_URL);
     // A provider of its own also keeps it from WebSocket and compression, which the relay cannot read.
     const relay = { name: SERVER_NAME, base_url: relayUrl('openai'), env_key: 'DUCKGATE_MODEL_KEY' };

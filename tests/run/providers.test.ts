@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { RUN_PROFILES } from '../../src/run/profiles.ts';
 import { APIS, serverSideUses } from '../../src/run/providers.ts';
 
 const URL = 'https://pond.test/a.png';
@@ -40,3 +41,14 @@ test.for([
 ])('%s is no route to a model', (route) =>
   expect(Object.values(APIS).filter(({ routes }) => routes.test(route))).toEqual([]),
 );
+
+test.for([
+  [{}, 'stand-in'],
+  [{ env_key: 'POND_KEY' }, 'for-the-pond'],
+  [{ requires_openai_auth: true }, 'for-openai'],
+])("Codex's own provider gets only the key that it names: %j", ([entry, key]) => {
+  const data = { model_provider: 'pond', model_providers: { pond: { base_url: 'https://pond.test', ...entry } } };
+  const env = { OPENAI_API_KEY: 'for-openai', POND_KEY: 'for-the-pond' };
+  const around = { root: '/', folder: '/', env, read: () => ({ data }), standIn: 'stand-in', modelTools: [] };
+  expect(RUN_PROFILES.codex.start(around).providers.openai).toMatchObject({ url: 'https://pond.test', key });
+});

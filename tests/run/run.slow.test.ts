@@ -183,6 +183,7 @@ describe.skipIf(noSandbox())('duckgate run', () => {
     writeFiles(join(home.env.HOME, '.claude'), {
       'CLAUDE.md': 'Be brief.',
       'skills/pond/SKILL.md': 'Count ducks.',
+      'skills/pond/.env': 'TOKEN=SECRET',
       'settings.json': `\ufeff${JSON.stringify(settings, null, 2).replaceAll('\n', '\r\n')}`,
       '.credentials.json': 'SECRET',
     });
