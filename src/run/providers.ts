@@ -54,7 +54,7 @@ function toolNames(tool: unknown): string[] {
 }
 
 /** What a request would have the provider do beyond answering: its own tools, and `url_sources` for a file to fetch. */
-export function serverSideUses(value: unknown, uses: string[] = []): string[] {
+export function serverSideUses(value: unknown, uses: string[] = [], heldBy = ''): string[] {
   if (Array.isArray(value)) for (const each of value) serverSideUses(each, uses);
   if (!isTable(value)) return uses;
   for (const [spelled, inner] of Object.entries(value)) {
@@ -63,8 +63,9 @@ export function serverSideUses(value: unknown, uses: string[] = []): string[] {
     const key = snakeCase(spelled);
     if (FREE_FORM.test(key) || (key === 'input' && value.type === 'tool_use')) continue;
     const isSource = ADDRESS.test(key) && typeof inner === 'string' && !inner.startsWith('data:');
-    // An earlier search's results name their addresses too.
-    if (isSource && !/search_result|citation|open_page|find_in_page/.test(String(value.type))) uses.push('url_sources');
+    // An earlier search's results name their addresses too. In a file to fetch, a provider would pass over that type.
+    const isResult = /search_result|citation|open_page|find_in_page/.test(String(value.type));
+    if (isSource && (!isResult || key !== 'url' || /url$|source|file/.test(heldBy))) uses.push('url_sources');
     if (key === 'tools')
       uses.push(
         ...[inner]
@@ -75,7 +76,7 @@ export function serverSideUses(value: unknown, uses: string[] = []): string[] {
     if (key === 'model' && /search|:online|sonar/i.test(String(inner))) uses.push('web_search');
     const reaching = REACHING_FIELDS.get(key);
     if (reaching) uses.push(reaching);
-    serverSideUses(inner, uses);
+    serverSideUses(inner, uses, key);
   }
   return uses;
 }

@@ -16,6 +16,7 @@ test.for([
   ['url_sources', { contents: [{ parts: [{ fileData: { fileUri: URL } }] }] }],
   ['url_sources', { input: [{ content: [{ type: 'input_image', image_url: URL }] }] }],
   ['url_sources', { messages: [{ content: [{ type: 'image_url', image_url: { url: URL } }] }] }],
+  ['url_sources', { messages: [{ content: [{ type: 'image_url', image_url: { url: URL, type: 'citation' } }] }] }],
   ['url_sources', { messages: [{ content: [{ type: 'document', source: { type: 'url', url: URL } }] }] }],
 ])('finds %s in %j', ([use, request]) => {
   expect(serverSideUses(request)).toEqual([use]);
