@@ -52,10 +52,15 @@ export async function sendRequest(
 
 /** An answer that breaks off, or that is not valid, ends the client's connection. */
 export async function passAnswer(answer: IncomingMessage, response: ServerResponse): Promise<void> {
-  response.writeHead(answer.statusCode ?? 502, answer.statusMessage, headersWithout(NOT_FOR_CLIENT, answer));
-  response.flushHeaders();
   // Node refuses an answer that has both a length and chunks.
-  const length = Number(answer.headers['content-length']);
+  const stated = answer.headers['content-length'];
+  const length = Number(stated);
+  // The length goes last: after it, Node refuses a file name beyond Latin-1 in `Content-Disposition`.
+  const headers = headersWithout(new RegExp(`^content-length$|${NOT_FOR_CLIENT.source}`, 'i'), answer);
+  if (stated) headers.push('Content-Length', stated);
+  response.writeHead(answer.statusCode ?? 502, answer.statusMessage, headers);
+  // `flushHeaders` would encode their bytes as UTF-8.
+  response.write('', 'latin1');
   await (length > 0 && !answer.complete ? passBody(answer, response, length) : pipeline(answer, response));
 }
 

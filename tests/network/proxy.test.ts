@@ -171,6 +171,18 @@ describe.skipIf(cannotRun)('the proxy', () => {
     expect((await run(node(script), { TEXT })).output).toMatch(/\r\n\r\npart$/);
   });
 
+  test('passes on a file name beyond ASCII as it came', async () => {
+    const { internet, proxy } = await world();
+    const header = 'Content-Disposition: attachment; filename="日本é.txt"';
+    const answer = (socket) =>
+      socket.on('error', () => {}).end(`HTTP/1.1 200 OK\r\nContent-Length: 2\r\n${header}\r\n\r\nok`);
+    await internet.listen(net.createServer(answer), 'api.test', 1);
+    const { run } = await proxy({ 'api.test': BY_NAME });
+    expect((await run('curl -sSi http://api.test:1/; curl -sSI http://api.test:1/')).output.split(header)).toHaveLength(
+      3,
+    );
+  });
+
   test('keeps early bytes and a half-closed tunnel', async () => {
     const { internet, proxy } = await world();
     const shout = (socket) => {
