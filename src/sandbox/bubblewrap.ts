@@ -51,6 +51,7 @@ export function bubblewrapLaunch(spec: LaunchSpec): Launch {
       // The filter keeps an agent that has the terminal from typing into it.
       ...(spec.streams === 'terminal' && filter ? [] : ['--new-session']),
       ...machine.mounts.flatMap((path) => ['--ro-bind', path, path]),
+      ...machine.covered.flatMap((path) => ['--dev-bind', '/dev/null', path]),
       ...[...machine.links].flatMap(([path, target]) => ['--symlink', target, path]),
       ...(network || enter ? ['--share-net'] : []),
       ...(enter ? asThePerson : []),

@@ -1,6 +1,8 @@
-import { existsSync, readdirSync, readlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { attempt } from '../base/problem.ts';
+import { maskSecrets } from '../base/secrets.ts';
 import { realOrNothing } from '../files/paths.ts';
 import { isProgram, searchPath } from '../files/programs.ts';
 import { ifReadable, statsAt, within } from '../files/walk.ts';
@@ -12,6 +14,8 @@ import { inHome, pathsOf } from './persons.ts';
 export interface Machine {
   /** Real paths, none inside another. */
   readonly mounts: readonly string[];
+  /** Files within the mounts that hold logins. Commands cannot read them. */
+  readonly covered: readonly string[];
   /** Links outside the mounts by which programs reach them, such as `/bin`. */
   readonly links: ReadonlyMap<string, string>;
   /** Tell version managers where they live, as `HOME` no longer does. */
@@ -35,6 +39,22 @@ const ETC_OF_RUNTIMES = /^(java|python|perl|php|ImageMagick)[-\d.a-z]*$/;
 // A folder with one of these is a toolchain and nothing else: a venv, conda, a JDK, Go.
 const WHOLE_INSTALL = ['pyvenv.cfg', 'conda-meta', 'lib/jvm.cfg', 'pkg/tool'];
 const PREFIX_PARTS = ['bin', 'lib', 'lib64', 'libexec', 'include', 'Cellar', 'opt'];
+
+/** Where an installation or a version manager keeps its own settings. */
+const OWN_SETTINGS = ['etc/npmrc', 'local/etc/npmrc', 'pip.conf', '.condarc', 'vars', '.rbenv-vars'];
+
+/** The settings files that lie within what is shown and hold a login. */
+function loginsWithin(mounts: readonly string[]): string[] {
+  const files = [
+    ...mounts.flatMap((mount) => (within('/etc', mount) ? [] : OWN_SETTINGS.map((name) => join(mount, name)))),
+    ...TOOLCHAINS.flatMap(({ settings = [] }) => settings.flatMap((each) => pathsOf(each))),
+    ...pathsOf({ at: ['$CARGO_HOME/credentials.toml', '$CARGO_HOME/credentials'] }),
+  ];
+  const holdsLogin = (text = '') => maskSecrets(text) !== text || /_auth|<password>/.test(text);
+  return [...new Set(files.flatMap((file) => (existsSync(file) && realOrNothing(file)) || []))].filter(
+    (file) => mounts.some((mount) => within(mount, file)) && holdsLogin(attempt(() => readFileSync(file, 'utf8'))),
+  );
+}
 
 function namesIn(folder: string, onlyLinks = false): string[] {
   try {
@@ -172,5 +192,5 @@ export function machineFor({ root, stateFolder, paths, reach, dependencies = [],
   for (const link of links.keys()) {
     if ([root, stateFolder, ...mounts].some((folder) => within(folder, link))) links.delete(link);
   }
-  return { mounts, links, variables, homeLinks, mayShow };
+  return { mounts, covered: loginsWithin(mounts), links, variables, homeLinks, mayShow };
 }

@@ -109,7 +109,11 @@ export async function runtimeLaunch(spec: LaunchSpec): Promise<Launch> {
   const toolchains = machine.mounts.flatMap((path) => without(root, path));
   const own = [files, home, macos?.tmp ?? tmp];
   const filesystem = {
-    denyRead: [...(macos?.closed ?? wholeMachine()), ...[root, stateFolder].filter((path) => within('/usr', path))],
+    denyRead: [
+      ...(macos?.closed ?? wholeMachine()),
+      ...[root, stateFolder].filter((path) => within('/usr', path)),
+      ...machine.covered,
+    ],
     allowRead: [
       ...toolchains,
       ...machine.links.keys(),

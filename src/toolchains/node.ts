@@ -74,7 +74,7 @@ const usesManager = (project: Project, { programs: [name], locks = [] }: Toolcha
 const manifests = ['package.json'];
 const NPMRC: Settings = {
   at: ['$npm_config_userconfig', '$NPM_CONFIG_USERCONFIG', '~/.npmrc'],
-  keep: /^((@[\w.-]+:)?registry|cafile|store-dir|ignore-scripts|legacy-peer-deps|save-(exact|prefix))$/,
+  keep: /^((@[\w.-]+:)?registry|cafile|store-dir|ignore-scripts|min(imum)?-release-age|legacy-peer-deps|save-(exact|prefix))$/,
 };
 const NPMRC_SOURCES: readonly Source[] = [
   { file: '.npmrc', line: /^ *registry *=.*/gm, main: true },
@@ -168,7 +168,7 @@ const yarn: Toolchain = {
   settings: [
     {
       at: ['~/.yarnrc.yml'],
-      keep: /^((npmScopes\.[^.]+\.)?npmRegistryServer|unsafeHttpWhitelist|httpsCaFilePath|globalFolder|enableScripts)$/,
+      keep: /^((npmScopes\.[^.]+\.)?npmRegistryServer|unsafeHttpWhitelist|httpsCaFilePath|globalFolder|enableScripts|npmMinimalAgeGate)$/,
       amend: (text, { proxy }) => (proxy ? `${text}httpProxy: "${proxy.href}"\n` : text),
     },
   ],
@@ -216,7 +216,10 @@ const bun: Toolchain = {
     installOf(project, verbs('bun', 'add, install, i, remove, update'), 'bun install --frozen-lockfile', '--cwd'),
   sources: [...NPMRC_SOURCES, { file: 'bunfig.toml', line: /^ *registry *=.*/gm, main: true }],
   queries: () => [ASK_NPM],
-  settings: [NPMRC, { at: ['~/.bunfig.toml'], keep: /^install\.(cafile|(registry|scopes\.[^.]+)(\.url)?)$/ }],
+  settings: [
+    NPMRC,
+    { at: ['~/.bunfig.toml'], keep: /^install\.(cafile|minimumReleaseAge|(registry|scopes\.[^.]+)(\.url)?)$/ },
+  ],
   passed: [...NPM_PASSED, 'BUN_CONFIG_REGISTRY'],
   lacksDownload: /(ConnectionRefused|FailedToOpenSocket|DNSResolveFailed) downloading/,
 };

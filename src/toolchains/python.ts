@@ -177,7 +177,7 @@ const pip: Toolchain = {
   settings: [
     {
       at: words('$PIP_CONFIG_FILE ~/.config/pip/pip.conf ~/.pip/pip.conf /etc/pip.conf'),
-      keep: /^((extra-)?index-url|trusted-host|cert)$/,
+      keep: /^((extra-)?index-url|trusted-host|cert|require-hashes|only-binary)$/,
     },
   ],
   passed: words('PIP_INDEX_URL PIP_EXTRA_INDEX_URL PIP_TRUSTED_HOST'),

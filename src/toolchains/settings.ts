@@ -60,16 +60,20 @@ const withoutUsers = (text: string) => text.replace(/(?<=:\/\/)[^\s/]*@/g, '');
 export const portOf = (url: URL) => Number(url.port) || (url.protocol === 'http:' ? 80 : 443);
 export const isLoopback = (url: URL) => ['localhost', '127.0.0.1'].includes(url.hostname);
 
+/** Some registries take their token as a part of the path. No name is this long and mixes both cases with digits. */
+const holdsToken = ({ pathname }: URL) =>
+  (pathname.match(/[a-z\d]{16,}/gi) ?? []).some((run) => [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(run)));
+
 /**
  * A value with no login or query in its addresses. A path can hold a token too, so only those that `isNeeded` keep
- * theirs. Nothing, if it names a variable or still looks like a secret.
+ * theirs, and none that looks like one. Nothing, if it names a variable or still looks like a secret.
  */
 export function withoutLogins(value: string, isNeeded: (url: URL) => boolean): string | undefined {
   const bare = withoutUsers(value);
   if (bare.includes('${') || bare.match(ADDRESS)?.some((address) => !URL.canParse(address))) return undefined;
   const clean = bare.replace(ADDRESS, (address) => {
     const url = new URL(address);
-    return isNeeded(url) ? address.replace(/[?#].*/, '') : url.origin;
+    return isNeeded(url) && !holdsToken(url) ? address.replace(/[?#].*/, '') : url.origin;
   });
   return maskSecrets(clean) === clean ? clean : undefined;
 }

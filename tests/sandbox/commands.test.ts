@@ -67,6 +67,13 @@ describe.skipIf(noSandbox())('confined commands', () => {
     expect((await gate.run('node get.js')).text).toContain('reached false');
   });
 
+  test.for(BACKENDS)("a login in a toolchain's own settings is covered, on %s", async (backend) => {
+    const sdk = scratch({ 'etc/npmrc': '//m.test/:_authToken=hunter2\n', 'pip.conf': 'timeout = 61\n' });
+    const gate = await gated(project({}, anyCommand({ toolchain_paths: [sdk] })), { backend });
+    const { text } = await gate.run(`cat ${sdk}/etc/npmrc ${sdk}/pip.conf`);
+    expect([text.includes('m.test'), text.includes('timeout = 61')]).toEqual([false, true]);
+  });
+
   test('the view follows each change to what git ignores', async () => {
     const files = { ...FILES, '.gitignore': '*.log\n', 'logs/deep/a.log': '' };
     const gate = await gated(project(files, anyCommand()));

@@ -34,6 +34,11 @@ const SETTINGS = [
     '# hunter2\nregistry = "https://me:hunter2@m.test/npm/" ; hunter2\n//m.test/:_authToken=hunter2\n@a:registry=https://other.test/hunter2/\n@b:registry=https://m.test/${hunter2}\n',
     'registry = "https://m.test/npm/"\n@a:registry=https://other.test\n',
   ],
+  [
+    '.npmrc',
+    'registry=https://m.test/aB3dE6gH9jK2mN5p/acme/\nmin-release-age=7\n',
+    'registry=https://m.test\nmin-release-age=7\n',
+  ],
   ['.yarnrc', 'registry "https://m.test/y?key=hunter2"\n_auth hunter2\n', 'registry "https://m.test/y"\n'],
   [
     '.yarnrc.yml',
