@@ -78,7 +78,7 @@ export class Fates {
     const { turns, waiting, parent, handedUp, handedUpAt } = this.story(draft);
     for (const { row, changed, dropped, left, moved, undoneAt, notUndone } of turns) {
       if (row.seq <= since || !(changed.has(path) || dropped.has(path))) continue;
-      if (isLanding(row)) {
+      if (isLanding(row) || row.tool === 'draft_drop') {
         const isUndone = undoneAt && !notUndone.has(path);
         const landed: Ending = isUndone ? { fate: 'undone', takenBack: undoneAt + 1 } : { fate: 'landed' };
         return [

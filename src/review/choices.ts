@@ -1,19 +1,23 @@
 import { fileKeys, remember } from '../approvals/refusals.ts';
+import { newId } from '../base/ids.ts';
 import { attempt } from '../base/problem.ts';
 import type { Answer } from '../base/question.ts';
 import { maskSecrets } from '../base/secrets.ts';
 import { lines, type Text } from '../base/text.ts';
 import { takeOut } from '../draft/records.ts';
-import { bytesOf, changedFiles, type Entry } from '../files/change.ts';
+import { bytesOf, changedFiles, changesForLog, type Entry } from '../files/change.ts';
 import { decodeText } from '../files/encoding.ts';
 import * as say from '../messages/drafts.ts';
 import { mayQuote } from '../policy/visibility.ts';
 import type { Project } from '../project/project.ts';
 import { holdsMerge } from '../store/draft-git.ts';
 import { draftEdits, draftVersion } from '../store/drafts.ts';
+import { appendLog } from '../store/log.ts';
 import { requestRow } from '../store/requests.ts';
 import { type ReviewRow, reviewTerms } from '../store/reviews.ts';
+import type { Store } from '../store/store.ts';
 import { AgentSession } from '../tasks/agent-session.ts';
+import { PERSON } from '../tasks/tasks.ts';
 import { divide } from './selection.ts';
 
 // What an answer holds besides its yes or no: parts to drop, and comments.
@@ -28,16 +32,34 @@ export const withoutDropped = (parts: Answer['parts'] = {}): Answer['parts'] => 
   );
 };
 
+/** A merge cannot be divided, and nor can a draft that has changed since its review. */
+const canDrop = (store: Store, { draft, serial }: ReviewRow) =>
+  !holdsMerge(store, draft) && draftVersion(store, draft) === reviewTerms(store, serial).version;
+
 /** Carries out the drops of a yes that cannot land, so that they do not land with the next one. Needs the files lock. */
-export async function keepDrops(project: Project, { draft, serial, answer }: ReviewRow): Promise<void> {
+export async function keepDrops(project: Project, review: ReviewRow): Promise<void> {
+  const { draft, serial, answer } = review;
   const { store } = project;
   const terms = reviewTerms(store, serial);
   await store.transactionWhenFree(() => {
-    if (!answer?.parts || holdsMerge(store, draft) || draftVersion(store, draft) !== terms.version) return;
+    if (!answer?.parts || !canDrop(store, review)) return;
     const edits = draftEdits(store, draft);
     const { left, dropped } = divide(edits, terms, withoutDropped(answer.parts));
     if (dropped.length === 0) return;
     takeOut(store, draft, edits, left);
+    appendLog(store, {
+      ...{
+        id: newId(),
+        role: PERSON,
+        task: draft,
+        draft,
+        tool: 'draft_drop',
+        status: 'done',
+        subject: `draft ${draft}`,
+      },
+      dropped_paths: changesForLog(dropped).changed,
+      left_paths: changesForLog(left).changed,
+    });
     const refusal = { id: requestRow(store, serial)?.id ?? draft, task: draft, comment: answer.comment ?? null };
     const lasts = project.policies().accepted.data.approval.remember_denials;
     remember(store, refusal, fileKeys(changedFiles(dropped)), lasts);
@@ -51,7 +73,9 @@ const linesOf = (entry: Entry | null = null) =>
  * The dropped hunks and the comments, for the agent. A drop or a save moves the lines, so each is named by its text
  * too, where the role may read that. Call it before the landing, which forgets what was shown.
  */
-export function choicesTold(project: Project, { draft, serial, answer }: ReviewRow, role: string) {
+export function choicesTold(project: Project, review: ReviewRow, role: string) {
+  const { draft, serial, answer } = review;
+  const keepsDrops = canDrop(project.store, review);
   const { files } = reviewTerms(project.store, serial);
   const auth = attempt(() => new AgentSession(project, { role, onDraft: draft }).auth());
   const quote = (path: string, line: string | undefined) =>
@@ -78,8 +102,8 @@ export function choicesTold(project: Project, { draft, serial, answer }: ReviewR
   /** A landing names the files that it dropped by itself. */
   return (hasLanded: boolean): Text =>
     lines(
-      !hasLanded && droppedFiles.length > 0 && say.dropped(droppedFiles),
-      ...hunks,
+      !hasLanded && keepsDrops && droppedFiles.length > 0 && say.dropped(droppedFiles),
+      ...(hasLanded || keepsDrops ? hunks : []),
       say.comments(answer?.comment, onLines),
     );
 }

@@ -5,8 +5,6 @@ import type { Project } from '../project/project.ts';
 import { type LogRow, readWork } from '../store/log.ts';
 import { tasksOfDraft } from '../store/tasks.ts';
 
-const MOST_COMMANDS = 20;
-
 /** Cuts a long line in the middle, as both its ends say what it does. */
 const shortened = (line = '') => line.replace(/^(.{120}).{4,}(.{80})$/su, '$1 … $2');
 
@@ -45,7 +43,7 @@ export async function whatTheGateSaw(
   );
   return {
     checks: [...checks.values()],
-    commands: [...commands.values()].slice(-MOST_COMMANDS),
+    commands: [...commands.values()],
     hosts: [...new Set(hosts)],
   };
 }

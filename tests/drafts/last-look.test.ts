@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openRequests } from '../../src/approvals/requests.ts';
+import { readCalls } from '../../src/records/calls.ts';
 import { discardDraft } from '../../src/review/discard.ts';
 import { edit, move, numberedLines, read, remove, write } from '../core/support.ts';
 import { writeFiles } from '../support/scratch.ts';
@@ -99,6 +100,9 @@ test('a drop stays though the landing fails on a conflict, and the agent hears o
   await home.call(...write('src/a.js', TEXT.replace('line 5.', 'both')));
   const { review } = await home.answered({ choice: 'yes' });
   expect(review.files.map(({ path }) => path)).toEqual(['src/a.js']);
+  const fatesOf = (tool) => readCalls(home.opened.store, { tool, limit: 9 }).flatMap(({ fates = [] }) => fates);
+  expect(fatesOf('fs_write')).toContainEqual(['src/new.js', ['dropped']]);
+  expect(fatesOf('fs_edit')).toContainEqual(['src/a.js', ['dropped', 'landed']]);
 });
 
 test('a no drops nothing, whatever parts come with it', async () => {
