@@ -188,6 +188,11 @@ export const scratchStartsWorking = text(
   "An allowed command may now redirect to and from files in /tmp, which in the sandbox is not the machine's.",
   '許可されたコマンドで、/tmp のファイルへのリダイレクトが使えるようになります（サンドボックスの /tmp は、マシンのものとは別です）。',
 );
+export const unconfinedCanRun = text(
+  'Where there is no sandbox, commands are no longer denied for that alone, as they are in draft mode.',
+  'draft モードと違い、サンドボックスがないという理由だけでは、コマンドは拒否されなくなります。',
+);
+
 export const commandsStartWorking = text(
   'Commands, which in draft mode need a sandbox, start to run.',
   'draft モードでサンドボックスが必要なコマンドを、実行できるようになります。',

@@ -58,6 +58,8 @@ const ENTRIES = {
     output_paths: allowed,
     toolchain_paths: some('/opt/a', '/opt/b'),
     env: some('TZ', 'LANG'),
+    env_files: one([{ path: '.env' }], [{ path: '.env', reveal: ['PORT'] }], [{ path: '.env.test' }]),
+    registry_logins: fc.boolean(),
     git_history: fc.boolean(),
     domains,
     local_ports: some(5432, 6379),
@@ -103,6 +105,8 @@ const SETTINGS = {
   allowed_tools: entries(4),
   servers: fc.record({ a: server, b: server }),
   client_tools: some('Read', 'Bash'),
+  model_tools: some('web_search', 'url_sources'),
+  checks: some('npm test', 'make'),
   may_request: some('paths', 'commands', 'domains', 'ports'),
   roles: mapping({ sub_planner: role, tester: role }),
   approval: mapping({
@@ -252,6 +256,8 @@ function observeRole(auth, note) {
     note(`${source}: unconfined`, isOff);
     const { view, network, toolchainPaths, variables, timeout, byCommand, ...terms } = commandTerms(auth, effect);
     note(`${source}: history`, terms.gitHistory);
+    note(`${source}: logins`, terms.registryLogins);
+    for (const { path, key } of view.envFiles) note(`${source}: stand-ins ${path} ${key}`, true);
     note(`${source}: processes`, terms.maxProcesses ?? DEFAULT_PROCESSES);
     note(`${source}: memory`, terms.maxMemory ?? Number.MAX_SAFE_INTEGER);
     for (const port of [...terms.localPorts, ...terms.publishPorts]) note(`${source}: port ${port}`, true);
@@ -280,11 +286,11 @@ function observe(policy) {
   const noter = (who) => (what, amount) =>
     amount && seen.set(`${who}: ${what}`, Math.max(amount, seen.get(`${who}: ${what}`) ?? 0));
   for (const role of roleNames(policy.data)) observeRole(authOf(policy, role), noter(role));
-  const { servers = {}, client_tools = [], may_request = [], approval } = policy.data;
+  const { servers = {}, client_tools = [], model_tools = [], may_request = [], approval } = policy.data;
   const note = noter('settings');
   for (const [name, { timeout = 120_000, ...start }] of Object.entries(servers))
     note(`${name} ${JSON.stringify(start)}`, timeout);
-  for (const item of [...client_tools, ...may_request, ...approval.channels]) note(item, true);
+  for (const item of [...client_tools, ...model_tools, ...may_request, ...approval.channels]) note(item, true);
   note(JSON.stringify(approval.notify), approval.notify !== undefined);
   note('forgets a no', 1 / approval.remember_denials);
   return seen;
@@ -339,6 +345,6 @@ test('whenever an edit of any key gives any action a laxer verdict or plan, a wi
   }
   expect(missed.slice(0, 1)).toEqual([]);
   // Neither side of the property is empty.
-  expect(neverLaxer).toEqual(['settings language', 'settings tests']);
+  expect(neverLaxer).toEqual(['settings language', 'settings checks', 'settings tests']);
   expect(unreported).toBeGreaterThan(800);
 }, 240_000);

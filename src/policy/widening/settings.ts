@@ -11,9 +11,15 @@ import { type Change, type Compare, neutral, setting, widens } from './compare.t
 const MODE_LAXNESS: Record<Mode, number> = { strict: 0, standard: 1, draft: 2, trusted: 3 };
 const SANDBOX_LAXNESS: Record<PolicyData['sandbox'], number> = { required: 0, auto: 1, off: 2 };
 
-export const mode: Compare<Policy> = ({ data: { mode: from } }, { data: { mode: to } }) => {
+const runsCommands = (policy: Policy) =>
+  roleNames(policy.data).some((role) => permissionsOf(policy, role).commands.length > 0);
+
+export const mode: Compare<Policy> = (before, after) => {
+  const [from, to] = [before.data.mode, after.data.mode];
   if (from === to) return [];
   const change = { widens: MODE_LAXNESS[to] > MODE_LAXNESS[from], text: say.modeChanges(from, to) };
+  if (from === 'draft' && after.data.sandbox !== 'required' && runsCommands(after))
+    return [change, widens(say.unconfinedCanRun)];
   return from === 'trusted' ? [change, widens(say.personCanAllowAgain)] : [change];
 };
 
@@ -23,11 +29,10 @@ export const sandbox: Compare<Policy> = (before, after) => {
   const change = { widens: SANDBOX_LAXNESS[to] > SANDBOX_LAXNESS[from], text: say.sandboxChanges(from, to) };
   if (from !== 'off') return [change];
   const roles = roleNames(after.data).map((role) => permissionsOf(after, role));
-  const runsCommands = roles.some(({ commands }) => commands.length > 0);
   return [
     change,
     ...(roles.some(({ anyBash }) => anyBash.length > 0) ? [widens(say.anyBashStartsWorking)] : []),
-    ...(runsCommands
+    ...(runsCommands(after)
       ? [widens(after.data.mode === 'draft' ? say.commandsStartWorking : say.scratchStartsWorking)]
       : []),
     ...(roles.some(({ sandbox }) => sandbox.gitHistory) ? [widens(say.gitStartsWorking)] : []),
