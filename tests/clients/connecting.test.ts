@@ -206,7 +206,7 @@ describe.each([
     expect((await here.run(['init', '--client', client, '--yes'])).stderr).toContain('not one of `duckgate up`');
     expect(settingsOf(here)).toEqual(before);
     const { findings } = JSON.parse((await here.run(['doctor', '--json'])).stdout);
-    expect(findings.at(-1)).toMatchObject({ area: client, level: 'fail', code: 'server_foreign' });
+    expect(findings.findLast(({ area }) => area === client)).toMatchObject({ level: 'fail', code: 'server_foreign' });
   });
 });
 

@@ -123,7 +123,7 @@ describe.skipIf(noSandbox())('the working copy of a draft', () => {
   test("its build can be listed beside the person's, and a file that they commit takes the place of an ignored one", async () => {
     const { agent, ...home } = await daily({ files: { 'dist/theirs.js': '' } });
     await agent.run('echo built > dist/mine.js; echo agent > src/seed.db');
-    expect((await agent.finish('fs_list', { path: 'dist' })).text).toMatch(/^dist\/mine\.js\n\[/);
+    expect((await agent.finish('fs_list', { path: 'dist' })).text).toBe('dist/mine.js\ndist/theirs.js');
     await home.person('echo person > src/seed.db; git add -f src/seed.db');
     expect(printed(await agent.run('cat src/seed.db; chmod a-w .'))).toBe('person\n');
     await agent.client.close();

@@ -248,6 +248,7 @@ describe.skipIf(noSandbox())('commits in a draft', () => {
     expect([day.log('mine'), day.read('src/a')]).toEqual([['Unseen', 'Start'], TEXT]);
 
     await day.run(`git switch -q main && ${commit('b', 2, 'Two')}`);
+    await day.draft('show', { json: true });
     await day.draft('apply', { files: true });
     expect([day.log(), day.person(STATUS), await day.run(STATUS)]).toEqual([['Start'], ' M src/b', ' M src/b']);
   });

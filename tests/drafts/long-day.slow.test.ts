@@ -172,7 +172,7 @@ test('after a no, a draft can be offered for a branch; its landing tells only th
   const { text } = await home.answer('yes');
   expect(text.en).toContain('only on tidy');
   expect(text.en).not.toMatch(/person|pr_create/);
-  expect((await outcome).text).toContain('"branch": "tidy"');
+  expect((await outcome).text).toContain('You are on tidy');
 });
 
 test('an agent is told once that the mode has changed under its draft', async () => {

@@ -186,7 +186,8 @@ test.each(['trusted', 'draft'])('in %s mode, no merge follows a rename with deni
 
   for (const ref of ['adds', 'renames']) {
     const refused = await place.agent.call('git', { operation: 'merge', ref, purpose: 'Catch up' });
-    expect(brief(refused), ref).toBe('denied/switch_out_of_reach');
+    // Without `git_history`, a draft takes no merge at all.
+    expect(brief(refused), ref).toBe(mode === 'draft' ? 'failed/task_state' : 'denied/switch_out_of_reach');
     expect(refused.text).not.toContain('live');
   }
 });

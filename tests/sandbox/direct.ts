@@ -14,6 +14,7 @@ const VIEW = {
   wholeProject: true,
   denied: (path) => /(^|\/)\.env/.test(path),
   alsoShown: (path) => /^dist(\/|$)/.test(path),
+  envFiles: [],
   ...{ readable: no, output: no, mayHold: no, claimed: no },
   get shared() {
     return this;

@@ -142,7 +142,7 @@ test.for([
   const plan = planSandbox(
     scratch(),
     { backend, script: '', cwd: '', ...command },
-    { toolchainPaths: [], installs: [], domains: [], variables: [], localPorts: [], ...terms },
+    { view: { envFiles: [] }, toolchainPaths: [], installs: [], domains: [], variables: [], localPorts: [], ...terms },
   );
   expect(unsupportedBy(plan)?.en ?? 'none').toMatch(cause);
 });

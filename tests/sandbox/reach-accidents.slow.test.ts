@@ -187,7 +187,7 @@ const STRAYS = `
 
 async function jobsEnd(way) {
   const { world, job, pid } = await inAWorld(way, { domains: ['listed.test'] });
-  for (const end of [(running) => running.stop(), () => process.kill(pid(), 'SIGKILL')]) {
+  for (const isKilled of [false, true]) {
     const running = await job(`${STRAYS}\n${STAY}`);
     await running.until(IS_READY);
     const strays = () => descendantsOf(pid()).filter(({ command }) => command.startsWith(world.variables.STRAY));
@@ -198,10 +198,14 @@ async function jobsEnd(way) {
       for (const each of left()) process.kill(each.pid, 'SIGKILL');
     });
     // The keeper of the job's network is among them.
-    expect(started.some(({ command }) => command.includes('--unshare-net'))).toBe(!way.isBare);
-    await end(running);
-    if (way.isBare) await running.stop();
-    await expect.poll(left).toHaveLength(way.isBare ? 2 : 0);
+    const keeper = started.find(({ command }) => command.includes('--unshare-net'));
+    expect(keeper !== undefined).toBe(!way.isBare);
+    // It waits for the task's next command, and ends with the server.
+    const waiting = keeper && !isKilled ? [keeper, ...descendantsOf(keeper.pid)].map(({ id }) => id) : [];
+    if (isKilled) process.kill(pid(), 'SIGKILL');
+    if (way.isBare || !isKilled) await running.stop();
+    await expect.poll(() => left().filter(({ id }) => !waiting.includes(id))).toHaveLength(way.isBare ? 2 : 0);
+    expect(waiting.length).toBeLessThanOrEqual(2);
   }
 }
 

@@ -156,7 +156,7 @@ describe.skipIf(noSandbox()).each(BACKENDS)('staging on the %s back end', (backe
     expect(reply.text).toContain(
       '.: .env.test .git .gitignore config.json dist duckgate.yaml gen node_modules src gen: made.log\n',
     );
-    expect(reply.text).toMatch(/^.*docs.*read_project.*other\.log.*read_paths.*except_paths.*$/m);
+    expect(reply.text).toMatch(/^.*docs.*read_project.*other\.log.*read_paths.*env_files.*$/m);
     expect((await gate.run('true', { cwd: 'docs' })).status).not.toBe('done');
   });
 

@@ -162,8 +162,8 @@ describe.skipIf(noSandbox)('presets', () => {
     });
     const reasonFor = async ({ tool, args }) =>
       JSON.parse((await shop.run(['check', '--json', tool, JSON.stringify(args)])).stdout).reason;
-    expect(await reasonFor(run('git checkout -b work'))).toMatch(/`submit`.*"branch":"work"/);
-    expect(await reasonFor(run('git add -A && git commit -m "Move a"'))).toMatch(/`submit`.*"message":"Move a"/);
+    expect(await reasonFor(run('git checkout -b work'))).toMatch(/`git` tool.*"branch":"work"/);
+    expect(await reasonFor(run('git add -A && git commit -m "Move a"'))).toMatch(/`git` tool.*"message":"Move a"/);
     expect(await reasonFor(run('git rebase main'))).toContain('there is no `git` tool call');
     expect(await reasonFor(read('/etc/hostname'))).toContain('No call reaches there');
   });
