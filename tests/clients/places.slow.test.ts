@@ -3,6 +3,7 @@ import { cpSync, lstatSync, readdirSync, readFileSync, renameSync, symlinkSync }
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { GATE_VARIABLES } from '../../src/base/variables.ts';
+import { TOOLCHAIN_VARIABLES } from '../../src/toolchains/table.ts';
 import { startRepository } from '../git/repository.ts';
 import { project } from '../support/project.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
@@ -81,14 +82,14 @@ test('on native Windows init and serve stop, and the hook answers no', async () 
 test('Codex is told to pass on every variable that a gate reads', async () => {
   // Faces that a client does not start read their own.
   const ofGate = readdirSync('src', { recursive: true }).filter((file) =>
-    /^(?!(cli|chat|clients|terminal|messages|setup|hub\/commands)\/).*\.ts$/.test(file),
+    /^(?!(cli|chat|run|clients|terminal|messages|setup|hub\/commands)\/).*\.ts$/.test(file),
   );
   const reads = /process\.env\.\w+|\{[\w, ]+\} = process\.env|variable: '[A-Z_]+'|'DUCKGATE_\w+'/g;
   const read = ofGate
     .flatMap((file) => readFileSync(join('src', file), 'utf8').match(reads) ?? [])
     .flatMap((code) => code.match(/\w*_\w+|\b[A-Z]+\b/g) ?? []);
   expect(read).toEqual(expect.arrayContaining(['DUCKGATE_SANDBOX']));
-  const passed = [...GATE_VARIABLES, 'PATH', 'HOME'];
+  const passed = [...GATE_VARIABLES, ...TOOLCHAIN_VARIABLES, 'PATH', 'HOME'];
   expect(
     read.filter((name) => !passed.includes(name)),
     'Add these to src/base/variables.ts',
