@@ -38,7 +38,7 @@ describe.skipIf(noSandbox())("an install's manifest and lock file", () => {
     );
   });
 
-  test('are committed by the submit that the denial of a git command names', async () => {
+  test('are committed by the submit that the denial of a git command leads to', async () => {
     const place = await afterAnInstall('draft');
     const callsIn = async (command) =>
       (await place.run(command)).text.match(/\{.*?\}/g)?.map((call) => JSON.parse(call));
@@ -50,7 +50,9 @@ describe.skipIf(noSandbox())("an install's manifest and lock file", () => {
     for (const command of ['git push origin main', 'git rebase main'])
       expect((await place.run(command)).text).toContain('there is no `git` tool call');
 
-    const [args] = await callsIn('git checkout -b deps && git add -A && git commit -m "Add left-pad"');
+    const [call] = await callsIn('git add -A && git commit -m "Add left-pad"');
+    const [named] = (await place.agent.finish('git', call)).text.match(/\{.*\}/);
+    const args = { ...JSON.parse(named), branch: 'deps' };
     expect(brief(await place.asked(place.agent.finish(...submit(args))))).toBe('done');
     expect(place.own('show', '--format=%s', '--name-only', 'deps')).toBe(
       'Add left-pad\n\npackage-lock.json\npackage.json',

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { CLI } from '../support/project.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
 import { copiesOf } from '../support/store.ts';
@@ -41,7 +41,8 @@ describe.skipIf(noSandbox())('others that use the state folder', () => {
     const home = join(copiesOf(gate), readdirSync(copiesOf(gate))[0], 'task/home');
     const reply = gate.run('touch ~/started; sleep 300');
     await expect.poll(() => existsSync(join(home, 'started'))).toBe(true);
-    rmSync(copiesOf(gate), { recursive: true });
+    // The gate may write there meanwhile.
+    await vi.waitFor(() => rmSync(copiesOf(gate), { recursive: true }), { timeout: 30_000 });
     expect(await reply).toMatchObject({ status: 'failed', code: 'sandbox_failed' });
     expect((await gate.run('cat src/a.txt')).text).toMatch(/^a$/m);
   });
@@ -50,11 +51,11 @@ describe.skipIf(noSandbox())('others that use the state folder', () => {
     const gate = await start('copy');
     await gate.run('true');
     const home = join(readdirSync(copiesOf(gate))[0], 'task/home');
-    const reply = gate.run('touch ~/started; until [ -e ~/go ]; do sleep 0.01; done');
+    const reply = gate.run('touch ~/started; until [ -e ~/proceed ]; do sleep 0.01; done');
     await expect.poll(() => existsSync(join(copiesOf(gate), home, 'started'))).toBe(true);
     const away = join(scratch(), 'away');
     renameSync(copiesOf(gate), away);
-    writeFileSync(join(away, home, 'go'), '');
+    writeFileSync(join(away, home, 'proceed'), '');
     expect(await reply).toMatchObject({ status: 'failed', code: 'sandbox_failed' });
     expect(gate.read('src/a.txt')).toBe('a\n');
   });
