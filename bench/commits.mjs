@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { reportRatio, summarise } from './support/measure.mjs';
-import { env, internals, writeFile } from './support/servers.mjs';
+import { env, writeFile } from './support/servers.mjs';
 
 const ROUNDS = 5;
 const FILES = 200;
@@ -15,7 +15,7 @@ allowed_tools:
   - { name: shell_exec, allowed_commands: ["*"], read_project: true, git_history: true }
   - { name: git, allowed_operations: [commit] }
 `;
-const { openGate } = await internals("export { openGate } from './library.ts';");
+const { openGate } = await import(new URL('../dist/index.mjs', import.meta.url).href);
 
 async function round(commits) {
   const root = mkdtempSync(join(env.HOME, 'commits-'));

@@ -9,7 +9,8 @@ const USUAL = [
   ...['review', 'commands', 'merge', 'git'].map((name) => `tests/drafts/${name}`),
   ...['tool', 'switch'].map((name) => `tests/git/${name}`),
   // The stand-in cannot hold a path past the system's limit, and only the user who mounted it can enter it.
-  '--testNamePattern=^(?!.*(path too long|an ordinary user))',
+  // Staging is tried on the back end that macOS has.
+  '--testNamePattern=^(?!.*(path too long|an ordinary user|staging on the copy))',
 ];
 
 if (!canMountCaseless()) {

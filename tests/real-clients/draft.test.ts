@@ -24,10 +24,8 @@ describe.skipIf(cannotJail).each(['claude', 'codex'])('%s', (name) => {
         old_text: duck === 1 ? 'Hello' : `count ${duck - 1}`,
         new_text: `count ${duck}`,
       };
-      expect(await call('fs_edit', counting)).toContain('in the draft');
-      expect(await call('fs_write', { path: `src/duck-${duck}.txt`, content: `Quack ${duck}\n` })).toContain(
-        'in the draft',
-      );
+      expect(await call('fs_edit', counting)).toContain('Done: changed');
+      expect(await call('fs_write', { path: `src/duck-${duck}.txt`, content: `Quack ${duck}\n` })).toContain('Done: ');
       const command = `echo "$(cut -d' ' -f1,2 src/greeting.txt), files $(ls src/duck-* | wc -l)"`;
       expect(await call('shell_exec', { command })).toContain(`count ${duck}, files ${duck}`);
     }
