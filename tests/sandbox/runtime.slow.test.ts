@@ -85,7 +85,7 @@ test.skipIf(onMacOS)('what is handed to the sandbox of macOS, as far as it can b
     Object.defineProperty(process, 'platform', platform);
     vi.unstubAllEnvs();
   });
-  const machine = { mounts: [], links: new Map(), variables: {} };
+  const machine = { covered: [], mounts: [], links: new Map(), variables: {} };
   const spec = {
     root,
     stateFolder: scratch(),
