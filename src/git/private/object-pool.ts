@@ -90,7 +90,7 @@ export class ObjectPool {
 
   static async create(parent: string, real: RealRepository): Promise<ObjectPool> {
     const config = configFor(real.objectFormat, await real.fileSettings());
-    const pool = new ObjectPool(await mkdtemp(join(parent, 'pool-')), config, real);
+    const pool = new ObjectPool(await mkdtemp(join(parent, 'store-')), config, real);
     await writeGitDirectory(pool.folder, { config: config + QUICK_WRITES });
     await pool.git(['read-tree', '--empty']);
     return pool;

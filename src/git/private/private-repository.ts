@@ -55,7 +55,7 @@ export class PrivateRepository {
     private readonly settings: GitSettings,
   ) {
     this.home = settings.draft?.folder ?? join(folder, 'own');
-    this.pools = join(folder, 'pools');
+    this.pools = join(folder, 'stores');
     mkdirSync(this.pools, { recursive: true });
     this.directory = new GitDirectory(this.home);
     this.templates = new Templates(root, this.pools, { ...LIMITS, ...settings.limits }, settings.mounts ?? true);
@@ -142,7 +142,7 @@ export class PrivateRepository {
   /** Brings back these stashes. A `git stash pop` whose changes were refused must not use one up. */
   async restore(stashes: RepositoryState['stashes']): Promise<void> {
     const lost = stashes.filter(({ id }) => !this.state?.stashes.some((kept) => kept.id === id)).reverse();
-    const script = asLines(lost.map(({ id, subject }) => `git stash pool -m ${quoted(subject)} ${quoted(id)}`));
+    const script = asLines(lost.map(({ id, subject }) => `git stash store -m ${quoted(subject)} ${quoted(id)}`));
     if (lost.length > 0) await this.turns.run(() => this.read(script));
   }
 
