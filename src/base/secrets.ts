@@ -29,6 +29,9 @@ const LABELLED = [
 
 export const namesSecret = (key: string) => SECRET_KEY.test(key) || /secret|passw|(^|_)(key|pass|pwd)$/i.test(key);
 
+/** Returns the password of a connection string, or ''. */
+export const passwordIn = (value: string) => /:\/\/[^/:@]*:([^/]+)@/.exec(value)?.[1] ?? '';
+
 // Masking a password such as `postgres` would garble the output.
 const SHORTEST_REVEALED = 12;
 const revealed = new Set<string>();
@@ -36,8 +39,7 @@ const revealed = new Set<string>();
 /** From now on, this process masks a revealed value too, if it looks like a secret. */
 export function alsoMask(key: string, value: string): void {
   if (!namesSecret(key) && maskSecrets(value) === value) return;
-  const password = /:\/\/[^/:@]*:([^/]+)@/.exec(value)?.[1] ?? '';
-  for (const secret of [value, password]) if (secret.length >= SHORTEST_REVEALED) revealed.add(secret);
+  for (const secret of [value, passwordIn(value)]) if (secret.length >= SHORTEST_REVEALED) revealed.add(secret);
 }
 
 export const maskRevealed = (text: string) =>

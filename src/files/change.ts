@@ -97,3 +97,5 @@ export function changesForLog(changes: Changeset) {
   const changed = [...new Set(files.flatMap(({ movedFrom, path }) => [movedFrom ?? path, path]))];
   return { files: changed.length - moved.length, changed, moved: moved.length > 0 ? moved : undefined };
 }
+
+export const isExecutable = (entry: Entry | null) => entry?.type === 'file' && (entry.mode & 0o111) !== 0;

@@ -49,11 +49,6 @@ export class ProjectTree {
     return attempt(() => readFileSync(join(this.root, path), 'utf8').replace(/^\uFEFF/, '')) ?? '';
   }
 
-  /** A manifest's keys, or none if it is missing or broken. */
-  readJson(path: string): Record<string, unknown> {
-    return { ...attempt(() => JSON.parse(this.read(path))) };
-  }
-
   /** What the ignored folders hold, shallowest first. Build output can be vast, so it is only the start. */
   insideIgnored(): { path: string; isFolder: boolean }[] {
     const found = this.ignoredFolders.map((path) => ({ path, isFolder: true }));

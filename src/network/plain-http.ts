@@ -50,17 +50,21 @@ export async function sendRequest(
   return answer;
 }
 
-/** An answer that breaks off, or that is not valid, ends the client's connection. */
-export async function passAnswer(answer: IncomingMessage, response: ServerResponse): Promise<void> {
-  // Node refuses an answer that has both a length and chunks.
-  const stated = answer.headers['content-length'];
-  const length = Number(stated);
+/** Sends the head of an answer at once, byte for byte. `headers` has each name followed by its value. */
+export function sendHead(response: ServerResponse, status: number, headers: string[], phrase?: string): void {
   // The length goes last: after it, Node refuses a file name beyond Latin-1 in `Content-Disposition`.
-  const headers = headersWithout(new RegExp(`^content-length$|${NOT_FOR_CLIENT.source}`, 'i'), answer);
-  if (stated) headers.push('Content-Length', stated);
-  response.writeHead(answer.statusCode ?? 502, answer.statusMessage, headers);
+  const isLength = (index: number) => /^content-length$/i.test(headers[index - (index % 2)] ?? '');
+  const others = headers.filter((_, index) => !isLength(index));
+  response.writeHead(status, phrase, [...others, ...headers.filter((_, index) => isLength(index))]);
   // `flushHeaders` would encode their bytes as UTF-8.
   response.write('', 'latin1');
+}
+
+/** An answer that breaks off, or that is not valid, ends the client's connection. */
+export async function passAnswer(answer: IncomingMessage, response: ServerResponse): Promise<void> {
+  sendHead(response, answer.statusCode ?? 502, headersWithout(NOT_FOR_CLIENT, answer), answer.statusMessage);
+  // Node refuses an answer that has both a length and chunks.
+  const length = Number(answer.headers['content-length']);
   await (length > 0 && !answer.complete ? passBody(answer, response, length) : pipeline(answer, response));
 }
 

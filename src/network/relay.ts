@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Transform } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import { NOT_FOR_CLIENT, NOT_FOR_SERVER } from './plain-http.ts';
+import { NOT_FOR_CLIENT, NOT_FOR_SERVER, sendHead } from './plain-http.ts';
 import { type Swap, Swapper } from './swaps.ts';
 import type { Dispatcher } from './way-out.ts';
 
@@ -63,17 +63,15 @@ export async function relayRequest(request: IncomingMessage, response: ServerRes
   });
   const decoders = decodersFor(headers);
   const isResized = decoders.length > 0 || (!swapper.keepsLength && request.method !== 'HEAD');
-  // The length goes last: after it, Node refuses a file name beyond Latin-1 in `Content-Disposition`.
-  const { 'content-encoding': _, 'content-length': length, ...others } = headers;
-  const passed = Object.entries({ ...others, 'content-length': isResized ? [] : length }).flatMap(
-    ([name, values = []]) => (NOT_FOR_CLIENT.test(name) ? [] : [values].flat().flatMap((value) => [name, value])),
-  );
-  response.writeHead(
+  const passed = Object.entries(headers).flatMap(([name, values = []]) => {
+    const isStale = name === 'content-encoding' || (name === 'content-length' && isResized);
+    return isStale || NOT_FOR_CLIENT.test(name) ? [] : [values].flat().flatMap((value) => [name, value]);
+  });
+  sendHead(
+    response,
     statusCode,
     passed.map((text) => swapper.takeOut(text)),
   );
-  // `flushHeaders` would encode their bytes as UTF-8.
-  response.write('', 'latin1');
   // A decoder takes an empty body for a damaged one.
   const isEmpty = request.method === 'HEAD' || [204, 304].includes(statusCode) || headers['content-length'] === '0';
   const decoded = isEmpty ? body : (decoders.at(-1) ?? body);

@@ -1,4 +1,5 @@
 import { ProjectTree } from '../git/project-tree.ts';
+import { readJson } from '../toolchains/row.ts';
 import type { Contents } from './lint.ts';
 import type { Project } from './project.ts';
 
@@ -7,7 +8,7 @@ export async function contentsOf({ root }: Project): Promise<Contents> {
   const tree = await ProjectTree.read(root);
   const listed = (paths: readonly string[], isFolder: boolean, ignored: boolean) =>
     paths.map((path) => ({ path, isFolder, ignored }));
-  const scripts = Object.entries(tree.readJson('package.json').scripts ?? {});
+  const scripts = Object.entries(readJson(tree, 'package.json').scripts ?? {});
   return {
     paths: [
       ...listed(tree.folders.slice(1), true, false),

@@ -1,5 +1,4 @@
 import { fileKeys, remember } from '../approvals/refusals.ts';
-import { newId } from '../base/ids.ts';
 import { attempt } from '../base/problem.ts';
 import type { Answer } from '../base/question.ts';
 import { maskSecrets } from '../base/secrets.ts';
@@ -12,12 +11,11 @@ import { mayQuote } from '../policy/visibility.ts';
 import type { Project } from '../project/project.ts';
 import { holdsMerge } from '../store/draft-git.ts';
 import { draftEdits, draftVersion } from '../store/drafts.ts';
-import { appendLog } from '../store/log.ts';
+import { logEvent } from '../store/log.ts';
 import { requestRow } from '../store/requests.ts';
 import { type ReviewRow, reviewTerms } from '../store/reviews.ts';
 import type { Store } from '../store/store.ts';
 import { AgentSession } from '../tasks/agent-session.ts';
-import { PERSON } from '../tasks/tasks.ts';
 import { divide } from './selection.ts';
 
 // What an answer holds besides its yes or no: parts to drop, and comments.
@@ -47,16 +45,11 @@ export async function keepDrops(project: Project, review: ReviewRow): Promise<vo
     const { left, dropped } = divide(edits, terms, withoutDropped(answer.parts));
     if (dropped.length === 0) return;
     takeOut(store, draft, edits, left);
-    appendLog(store, {
-      ...{
-        id: newId(),
-        role: PERSON,
-        task: draft,
-        draft,
-        tool: 'draft_drop',
-        status: 'done',
-        subject: `draft ${draft}`,
-      },
+    logEvent(store, {
+      tool: 'draft_drop',
+      task: draft,
+      draft,
+      subject: `draft ${draft}`,
       dropped_paths: changesForLog(dropped).changed,
       left_paths: changesForLog(left).changed,
     });

@@ -19,7 +19,7 @@ import type { StoreReader } from '../store/store.ts';
 import { AgentSession } from '../tasks/agent-session.ts';
 import { treeOf } from '../workspace/parts.ts';
 import { type CommitPlan, type PlanContext, planCommits } from './commit-plan.ts';
-import { describeCommits, factsOf } from './describe-commits.ts';
+import { describeCommits, factsOf, unshown } from './describe-commits.ts';
 import { type Destination, destinationOf, freeBranchName } from './destination.ts';
 import { describePublishing, publishEffects } from './publish.ts';
 
@@ -136,7 +136,7 @@ export async function planLandingCommits(
   const effects = await commitEffects(context, destination, landing.isPartial ? {} : wish);
   const plan = await planCommits(context, destination, wish, landing);
   const published = await describePublishing(context, plan, landing.isPartial ? {} : wish);
-  const facts = [...factsOf(plan, landing.edits), ...published.facts];
+  const facts = [...factsOf(plan, unshown(plan, landing.edits)), ...published.facts];
   if (plan.branch !== branch || !facts.every((fact) => commitFacts.includes(fact))) throw draftProblems.commitDiffers();
   return { effects, plan: { ...plan, rewrites: wish.rewrites } };
 }

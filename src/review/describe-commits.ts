@@ -23,7 +23,7 @@ import type { CommitPlan, PlanContext } from './commit-plan.ts';
 // A merge's changes start from git's own result, whose markers name commits that are made anew each time.
 const isChange = (line: string) => /^[+-].*\S/.test(line) && !/^-([<=>|])\1{6}/.test(line);
 const changedLines = ({ body }: Preview) => body.split(/\r?\n/).filter(isChange);
-const isExecutable = (entry: Entry | null) => entry?.type === 'file' && (entry.mode & 0o100) !== 0;
+const isExecutableInGit = (entry: Entry | null) => entry?.type === 'file' && (entry.mode & 0o100) !== 0;
 const diffsOf = (changes: Changeset) => previewsOf(pairMoves(changes.map(plainChange)));
 
 /** For each step in turn, what it changes that the draft's own diff does not show. */
@@ -40,7 +40,7 @@ function beyondDiff(edits: Changeset, steps: readonly Changeset[]): Preview[] {
       const [change, edit] = [changes.find(({ path }) => path === title), drafted.get(title)];
       const isAlike = (a: Entry | null, b: Entry | null) =>
         a?.type === b?.type &&
-        isExecutable(a) === isExecutable(b) &&
+        isExecutableInGit(a) === isExecutableInGit(b) &&
         (preview.body !== '' || contentOf(a) === contentOf(b));
       const isShown = lines.length === 0 && edit && change && isAlike(change.after, edit.after);
       return isShown ? [] : { ...preview, body: lines.join('\n'), folded: undefined };
@@ -56,19 +56,18 @@ function netChanges(commits: readonly DraftCommit[]): FileChange[] {
   return [...net.values()].filter(({ before, after }) => contentOf(before) !== contentOf(after));
 }
 
-const unshown = ({ commits }: CommitPlan, edits: Changeset) =>
+/** What the commits change that the draft's own diff does not show. */
+export const unshown = ({ commits }: CommitPlan, edits: Changeset) =>
   beyondDiff(
     edits,
     commits.map(({ changes }) => changes),
   );
 
 /** What a review says of the commits beyond the draft itself. A yes holds for commits that need no more than these. */
-export const factsOf = (plan: CommitPlan, edits: Changeset): string[] => [
+export const factsOf = (plan: CommitPlan, beyond: readonly Preview[]): string[] => [
   `from ${plan.head.branch ?? plan.head.commit}`,
   ...plan.bases.flatMap((base) => (plan.tip && base !== plan.tip ? `brings ${base} to ${plan.tip}` : [])),
-  ...unshown(plan, edits).flatMap(({ title, body, note }) =>
-    body.split('\n').map((line) => fingerprint([title, line || note])),
-  ),
+  ...beyond.flatMap(({ title, body, note }) => body.split('\n').map((line) => fingerprint([title, line || note]))),
 ];
 
 function previewOf(
@@ -118,5 +117,5 @@ export async function describeCommits(context: PlanContext, plan: CommitPlan, wi
       }),
     ),
   ];
-  return { risks: risks.flatMap((risk) => risk || []), previews, facts: factsOf(plan, edits) };
+  return { risks: risks.flatMap((risk) => risk || []), previews, facts: factsOf(plan, beyond) };
 }

@@ -4,7 +4,7 @@ import type { Question } from '../base/question.ts';
 import type { Text } from '../base/text.ts';
 import { mergeOnto } from '../draft/merge.ts';
 import { undoneBy } from '../draft/undoing.ts';
-import { changedFiles, type Entry, kindOf, sameEntry } from '../files/change.ts';
+import { changedFiles, isExecutable, kindOf, sameEntry } from '../files/change.ts';
 import { previewsOf } from '../files/diff.ts';
 import { holds } from '../files/freshness.ts';
 import { hunksOf } from '../files/hunks.ts';
@@ -47,8 +47,6 @@ function startOf(store: StoreReader, draft: string): number {
   const next = end?.left === 0 && readLog(store, { task: draft, after: end.seq, limit: 20 }).find(({ agent }) => agent);
   return next ? Date.parse(next.time) : landed.created;
 }
-
-const isExecutable = (entry: Entry | null) => entry?.type === 'file' && (entry.mode & 0o111) !== 0;
 
 /** A draft as the person is shown it, and what an answer to that refers to. It changes nothing. */
 export async function describeDraft(

@@ -28,11 +28,10 @@ import {
   idleEdits,
   updateDraft,
 } from '../store/drafts.ts';
-import { appendLog } from '../store/log.ts';
+import { logEvent } from '../store/log.ts';
 import { currentReview, reviewTerms, saveReviewOutcome } from '../store/reviews.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 import { requireDraft } from '../tasks/drafts.ts';
-import { PERSON } from '../tasks/tasks.ts';
 import { moveRepository } from '../working-copy/repositories.ts';
 import { describeDraft } from './describe.ts';
 import { forgetShown } from './ground.ts';
@@ -88,7 +87,7 @@ function logChange(
   edits: Changeset,
 ) {
   const named = { files: 0, ...changesForLog(pairMoves(filesIn(edits).map(plainChange))) };
-  appendLog(store, { ...row, role: PERSON, task: draft, draft, status: 'done', subject: `draft ${draft}`, ...named });
+  logEvent(store, { ...row, task: draft, draft, subject: `draft ${draft}`, ...named });
 }
 
 async function contentsAt(project: Project, draft: string, paths: readonly string[]): Promise<readonly DraftEdit[]> {

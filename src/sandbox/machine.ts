@@ -8,7 +8,7 @@ import { isProgram, searchPath } from '../files/programs.ts';
 import { ifReadable, statsAt, within } from '../files/walk.ts';
 import { TOOLCHAINS } from '../toolchains/table.ts';
 import type { Reach } from './environment.ts';
-import { inHome, pathsOf } from './persons.ts';
+import { inHome, pathsOf, settingsPaths } from './persons.ts';
 
 /** What a command sees of the machine, all of it read-only. */
 export interface Machine {
@@ -47,7 +47,7 @@ const OWN_SETTINGS = ['etc/npmrc', 'local/etc/npmrc', 'pip.conf', '.condarc', 'v
 function loginsWithin(mounts: readonly string[]): string[] {
   const files = [
     ...mounts.flatMap((mount) => (within('/etc', mount) ? [] : OWN_SETTINGS.map((name) => join(mount, name)))),
-    ...TOOLCHAINS.flatMap(({ settings = [] }) => settings.flatMap((each) => pathsOf(each))),
+    ...settingsPaths(),
     ...pathsOf({ at: ['$CARGO_HOME/credentials.toml', '$CARGO_HOME/credentials'] }),
   ];
   const holdsLogin = (text = '') => maskSecrets(text) !== text || /_auth|<password>/.test(text);

@@ -6,6 +6,7 @@ import { statOrNothing } from '../files/paths.ts';
 import { ifReadable, lookupIn } from '../files/walk.ts';
 import type { Files, Place, Toolchain } from '../toolchains/row.ts';
 import { rewritten } from '../toolchains/settings.ts';
+import { TOOLCHAINS } from '../toolchains/table.ts';
 
 // Finds what the table names on this machine.
 
@@ -37,6 +38,9 @@ export function pathsOf(place: Place, values?: ReadonlyMap<string, string>): str
     return isAbsolute(path) ? resolve(path) : [];
   });
 }
+
+/** Every place at which the person may have a toolchain's settings file. */
+export const settingsPaths = () => TOOLCHAINS.flatMap(({ settings = [] }) => settings.flatMap((each) => pathsOf(each)));
 
 /** A toolchain's settings files as the person has them, and all that those and its variables say. */
 export function personsSettings({ settings = [], passed = [] }: Toolchain) {

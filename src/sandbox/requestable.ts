@@ -7,7 +7,7 @@ import { within } from '../files/walk.ts';
 import { words } from '../toolchains/row.ts';
 import { TOOLCHAINS } from '../toolchains/table.ts';
 import { HOME } from './home.ts';
-import { expandHome, pathsOf } from './persons.ts';
+import { expandHome, pathsOf, settingsPaths } from './persons.ts';
 import type { SandboxPlan } from './plan.ts';
 
 // Which folders of the machine an agent may ask to see.
@@ -41,7 +41,7 @@ export function requestableFolder(root: string, stateFolder: string, path: strin
   const real = realOrNothing(absolute);
   if (!real || !statOrNothing(real)?.isDirectory()) return undefined;
   // Logins lie in a toolchain's settings, or beside them.
-  const settings = TOOLCHAINS.flatMap(({ settings = [] }) => settings.flatMap((each) => pathsOf(each)));
+  const settings = settingsPaths();
   const { XDG_CONFIG_HOME = '/etc', SSH_AUTH_SOCK = '/run' } = process.env;
   const ofKeys = [...CLOSED.map(expandHome), ...pathsOf({ at: CLOSED })];
   const closed = [root, dirname(stateFolder), XDG_CONFIG_HOME, ...SYSTEM, ...ofKeys].flatMap(spellings);

@@ -99,7 +99,8 @@ export class Sandbox {
 
   /** Only the gate's own proxy can relay. Elsewhere a stand-in stays one. */
   private async relayFor(command: Command, scratch: string) {
-    const { backend, network, view, registryLogins, certificates, termsNow } = command;
+    const { backend, network, reach, localPorts, view, registryLogins, certificates, termsNow } = command;
+    if (reach === 'offline' && localPorts.length === 0) return undefined;
     const mayNeedOne = termsNow || registryLogins || view.envFiles.some(({ host }) => host);
     if (backend === 'srt' || network || !mayNeedOne) return undefined;
     const { relayRoutes } = await import('../secrets/relay-routes.ts');

@@ -2,6 +2,7 @@ import { nameOf } from '../files/paths.ts';
 import type { ProjectTree } from '../git/project-tree.ts';
 import type { EnvFile } from '../policy/env-files.ts';
 import { patternSet } from '../policy/patterns.ts';
+import { readJson } from '../toolchains/row.ts';
 import { findDevPorts } from './dev-ports.ts';
 import { findEnvFiles } from './env-files.ts';
 import { type AskRegistry, findInstalls, type Install } from './installs.ts';
@@ -41,7 +42,7 @@ function workPaths(tree: ProjectTree, { writable, pages, beside, packages }: Sur
 
 /** The root's scripts that only look for mistakes. One that also mends them would change files beyond the task. */
 function findLinters(tree: ProjectTree, { checks }: Survey): string[] {
-  const scripts = Object.entries(tree.readJson('package.json').scripts ?? {})
+  const scripts = Object.entries(readJson(tree, 'package.json').scripts ?? {})
     .filter(([name, body]) => /^(lint|type-?check)$/.test(name) && !/fix|--write|--watch/.test(String(body)))
     .map(([name]) => name);
   return checks

@@ -2,6 +2,7 @@ import { childOf, nameOf, parentOf } from '../files/paths.ts';
 import type { ProjectTree } from '../git/project-tree.ts';
 import { isPort } from '../policy/domains.ts';
 import { PYTHON_MANIFESTS } from '../toolchains/python.ts';
+import { readJson } from '../toolchains/row.ts';
 
 const MOST_PORTS = 4;
 const SERVING_SCRIPT = /^(\w+:)?(dev|start|serve)(:\w+)?$/;
@@ -17,7 +18,7 @@ const USUAL_PORTS: readonly [program: RegExp, port: number][] = [
 ];
 
 function nodePorts(tree: ProjectTree, folder: string): number[] {
-  const scripts = Object.entries(tree.readJson(childOf(folder, 'package.json')).scripts ?? {});
+  const scripts = Object.entries(readJson(tree, childOf(folder, 'package.json')).scripts ?? {});
   const configured = () =>
     tree.files
       .filter((file) => parentOf(file) === folder && SERVER_SETTINGS.test(nameOf(file)))

@@ -1,7 +1,7 @@
 import type { Description, Preview } from '../base/question.ts';
 import { holdsSecret } from '../base/secrets.ts';
 import type { Text } from '../base/text.ts';
-import { type Changeset, changedFiles } from '../files/change.ts';
+import { type Changeset, changedFiles, isExecutable } from '../files/change.ts';
 import { previewsOf } from '../files/diff.ts';
 import { parentOf } from '../files/paths.ts';
 import * as say from '../messages/changes.ts';
@@ -53,7 +53,6 @@ async function risksOf(
   const files = changedFiles(changes);
   const overwritten = files.filter(({ before }) => before).map(({ path }) => path);
   const [uncommitted, secrets] = await Promise.all([workspace.uncommitted(overwritten), filesAddingSecrets(previews)]);
-  const isExecutable = (entry: (typeof files)[number]['after']) => entry?.type === 'file' && (entry.mode & 0o111) !== 0;
   const executable = files.filter(
     ({ before, after, movedFrom }) => isExecutable(after) && !isExecutable(before) && !movedFrom,
   );

@@ -128,9 +128,11 @@ const maven: Toolchain = {
   lacksDownload: /Cannot access .* in offline mode|\.m2\/repository\/.*(Read-only file system|No such file)/,
 };
 
+const GRADLE_SCRIPTS = words('build.gradle build.gradle.kts settings.gradle settings.gradle.kts');
+
 const gradle: Toolchain = {
   programs: ['gradle', 'gradlew'],
-  manifests: words('build.gradle build.gradle.kts settings.gradle settings.gradle.kts'),
+  manifests: GRADLE_SCRIPTS,
   locks: ['gradle.lockfile'],
   commands(project) {
     const program = wrapped(project, 'gradlew', 'gradle');
@@ -146,7 +148,7 @@ const gradle: Toolchain = {
     commands: verbs(wrapped(project, 'gradlew', 'gradle'), 'dependencies'),
     writes: words('build.gradle build.gradle.kts gradle/libs.versions.toml'),
   }),
-  sources: words('build.gradle build.gradle.kts settings.gradle settings.gradle.kts').map((file) => ({
+  sources: GRADLE_SCRIPTS.map((file) => ({
     file,
     line: /\bmaven\s*(\{[^}]*|\([^)]*)/g,
   })),

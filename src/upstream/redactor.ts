@@ -1,4 +1,4 @@
-import { maskSecrets } from '../base/secrets.ts';
+import { maskSecrets, passwordIn } from '../base/secrets.ts';
 import { type Endpoint, variablesOf } from './endpoint.ts';
 
 const MASK = '[masked]';
@@ -8,7 +8,7 @@ const SHORTEST = 4;
 
 /** Splits off the parts that a server may repeat alone: a connection string's password, a header's token. */
 function partsOf(value: string): string[] {
-  const password = /:\/\/[^/:@]*:([^/]+)@/.exec(value)?.[1] ?? '';
+  const password = passwordIn(value);
   const decoded = new URLSearchParams(`p=${password.replace(/[&+]/g, encodeURIComponent)}`).get('p') ?? '';
   return [value, value.trim().replace(/^(Bearer|Basic|token) +/i, ''), password, decoded];
 }

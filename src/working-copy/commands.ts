@@ -304,7 +304,8 @@ export class Commands {
     );
     onStart();
     const gitNotes = [...(await repository.look().catch(() => [])), ...repository.takeNews()];
-    if (typeof ending !== 'number' && ending.error instanceof Overflow) copy.settle(written());
+    const hasOverflowed = typeof ending !== 'number' && ending.error instanceof Overflow;
+    if (hasOverflowed) copy.settle(written());
 
     const staging = join(copy.berth.folder, 'trash', newId());
     let taken: Promise<Snapshot> | undefined;
@@ -338,7 +339,6 @@ export class Commands {
         await own?.release();
         if (copy.isLost) return;
         await stepAside();
-        const hasOverflowed = typeof ending !== 'number' && ending.error instanceof Overflow;
         if (hasOverflowed || this.running.size > 0) await this.keepUp();
         await (this.held === 1 ? copy.emptyTrash() : clearTree(staging)).catch(() => {});
       },
@@ -347,7 +347,6 @@ export class Commands {
 
   /** A running command sees each save, as it would bare, and what it replaces is noted in time for a merge. */
   private async whileFollowing(copy: WorkingCopy, command: Command, run: () => Promise<number>) {
-    // A round that fails leaves its paths in doubt for the next.
     const keepUp = async () => {
       await this.keepUp();
       for (const each of this.running) each.onFollowed?.();

@@ -1,11 +1,11 @@
-import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { newId } from '../base/ids.ts';
 import { attempt, errorCode } from '../base/problem.ts';
 import { Turns } from '../base/turns.ts';
 import { PathMap } from '../files/path-map.ts';
 import { childOf, foldersAbove, statOrNothing } from '../files/paths.ts';
+import { replaceFile } from '../files/replace.ts';
 import { SETTLING_MS, touchedAfter } from '../files/walk.ts';
 import { IgnoreRules } from '../git/ignore-rules.ts';
 import { fileFault } from '../messages/files.ts';
@@ -155,14 +155,9 @@ export class IgnoredPaths {
     this.listedAt = 0;
     const [saved, gone] = [new Set(this.saved()), new Set(dropped)];
     const next = new Set([...[...saved].filter((path) => !gone.has(path)), ...added]);
-    const staged = `${this.file}.${newId()}`;
     try {
-      if (!isDeepStrictEqual(next, saved)) {
-        writeFileSync(staged, JSON.stringify([...next]), { mode: 0o600 });
-        renameSync(staged, this.file);
-      }
+      if (!isDeepStrictEqual(next, saved)) replaceFile(this.file, JSON.stringify([...next]), 0o600);
     } catch (error) {
-      attempt(() => rmSync(staged));
       // A project that has no state folder yet has hidden nothing from anyone.
       if (errorCode(error) !== 'ENOENT') throw fileFault(this.file, error);
     }

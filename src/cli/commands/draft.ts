@@ -2,7 +2,7 @@ import { relative, resolve, sep } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { Problem } from '../../base/problem.ts';
 import { plainLines } from '../../base/question.ts';
-import { type Text, verbatim } from '../../base/text.ts';
+import { verbatim } from '../../base/text.ts';
 import { visibleBlock } from '../../base/visible.ts';
 import { mergeOnto } from '../../draft/merge.ts';
 import type { FileChange } from '../../files/change.ts';
@@ -22,6 +22,7 @@ import { quoteWords } from '../../shell/quote.ts';
 import { draftEdits } from '../../store/drafts.ts';
 import { reviewTerms } from '../../store/reviews.ts';
 import { type DraftSummary, listDrafts, requireDraft } from '../../tasks/drafts.ts';
+import { aside } from '../../terminal/aside.ts';
 import type { Handler, Invocation } from '../../terminal/command.ts';
 import { withInstallShown } from '../../terminal/install-progress.ts';
 import { renderPreviews, renderRequest } from '../../terminal/question.ts';
@@ -34,10 +35,6 @@ interface Only {
 }
 
 const INTERRUPTED = 130;
-
-/** Beside a patch or a command's output, our own words go to standard error. */
-const aside = ({ language }: Invocation, message: Text) =>
-  void process.stderr.write(`${visibleBlock(message[language])}\n`);
 
 /** No command shows or changes a draft whose answer is only waiting for a process to carry it out. */
 const caughtUp =

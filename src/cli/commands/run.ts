@@ -4,7 +4,6 @@ import { isatty } from 'node:tty';
 import { answerRequest, findRequest, openSerials } from '../../approvals/requests.ts';
 import { attempt, Problem } from '../../base/problem.ts';
 import { lines, type Text, verbatim } from '../../base/text.ts';
-import { visibleBlock } from '../../base/visible.ts';
 import { relativeTo, statOrNothing } from '../../files/paths.ts';
 import { requireProgram } from '../../files/programs.ts';
 import type { Gate } from '../../gate/gate.ts';
@@ -22,6 +21,7 @@ import { quoteWords } from '../../shell/quote.ts';
 import { bookkeeping } from '../../steps/bookkeeping.ts';
 import { AgentSession } from '../../tasks/agent-session.ts';
 import { listDrafts } from '../../tasks/drafts.ts';
+import { aside } from '../../terminal/aside.ts';
 import type { Handler, Invocation } from '../../terminal/command.ts';
 import { askWhileOpen, PATROL, reviewInTerminal } from '../../terminal/review.ts';
 import { stopSignal } from '../../terminal/serving.ts';
@@ -35,9 +35,6 @@ const SLOW_COPY = 3000;
 
 const hasTerminal = () => isatty(0) && isatty(1);
 
-/** Standard output is the agent's. */
-const tell = ({ language }: Run, message: Text) => void process.stderr.write(`${visibleBlock(message[language])}\n`);
-
 const draftOf = ({ project, session }: Gate) => listDrafts(project.store).find(({ id }) => id === session.draftId);
 
 /** Announces each question of this agent. Once it has ended, they are asked here. Returns the way to stop. */
@@ -48,7 +45,7 @@ function watchQuestions(invocation: Run, { project, session }: Gate, isRunning: 
     known.add(serial);
     const request = findRequest(store, serial);
     if (!request || request.agent !== session.agent) return;
-    if (!hasTerminal()) return tell(invocation, say.questionWaits(request.id, request.question.summary));
+    if (!hasTerminal()) return aside(invocation, say.questionWaits(request.id, request.question.summary));
     // The agent can set the terminal to stop or block whoever writes to it, so another process rings.
     if (isRunning())
       return void spawn(requireProgram('printf', root), ['\\a'], { stdio: [null, 1, null], detached: true }).unref();
@@ -68,13 +65,13 @@ async function work(invocation: Run, gate: Gate, launch: Launch, stop: AbortSign
   const agent = new Agent(gate, launch, {
     stop,
     onNetwork: (network) => network.listen(inside.server, INSIDE_PORT),
-    onCopied: () => ++copied === SLOW_COPY && tell(invocation, say.copying),
+    onCopied: () => ++copied === SLOW_COPY && aside(invocation, say.copying),
     onStart() {
       isRunning = true;
       void inside.warmUp();
     },
     onExit: () => (isRunning = false),
-    onNote: (note) => tell(invocation, note),
+    onNote: (note) => aside(invocation, note),
   });
   const inside = insideServer(gate, agent, launch);
   const stopWatching = watchQuestions(invocation, gate, () => isRunning);
@@ -91,9 +88,9 @@ async function work(invocation: Run, gate: Gate, launch: Launch, stop: AbortSign
       if (taken.status !== 'done') throw new Problem('task_state', verbatim(taken.text));
     }
     const step = agent.step(quoteWords(args.map(String)), relativeTo(project.root, process.cwd()) ?? '');
-    const first = async () => void tell(invocation, opening(gate, launch));
+    const first = async () => void aside(invocation, opening(gate, launch));
     const { status, text, exit_code } = await gate.spawn('run', { ...step, first }).outcome;
-    if (status !== 'done') tell(invocation, verbatim(text));
+    if (status !== 'done') aside(invocation, verbatim(text));
     if (draftOf(gate) && !stop.aborted) await check(invocation, gate, stop);
     return exit_code ?? (stop.aborted ? KILLED : 1);
   } finally {
@@ -115,14 +112,14 @@ function opening(gate: Gate, { note }: Launch): Text {
 async function check(invocation: Run, gate: Gate, stop: AbortSignal): Promise<void> {
   const { project, session } = gate;
   if (!project.accepted()?.data.checks?.length) return;
-  tell(invocation, say.checking);
+  aside(invocation, say.checking);
   const call = gate.spawn('checks', {
     prepare: () => bookkeeping(`draft ${session.draftId}`, undefined),
     perform: (_, context) => runChecks(project, session.draftId, context, true).then(() => ({ text: '' })),
   });
   stop.addEventListener('abort', () => call.cancel());
   const { status, text } = await call.outcome;
-  if (status !== 'done') tell(invocation, verbatim(text));
+  if (status !== 'done') aside(invocation, verbatim(text));
 }
 
 async function review(invocation: Run, gate: Gate, stop: AbortSignal): Promise<void> {
@@ -130,10 +127,10 @@ async function review(invocation: Run, gate: Gate, stop: AbortSignal): Promise<v
   const { id } = draftOf(gate) ?? {};
   if (id && hasTerminal() && !stop.aborted) {
     const ending = await reviewInTerminal(project, await lookAtDraft(project, id), { language, stop });
-    if (typeof ending !== 'symbol') tell(invocation, ending?.text ?? settledElsewhere);
+    if (typeof ending !== 'symbol') aside(invocation, ending?.text ?? settledElsewhere);
   }
   const left = draftOf(gate);
-  if (left) tell(invocation, lines(draftLine(left), left.declined ? say.toRevise(left.id) : say.toReview(left.id)));
+  if (left) aside(invocation, lines(draftLine(left), left.declined ? say.toRevise(left.id) : say.toReview(left.id)));
 }
 
 /** The page only. Its port serves no agent. */
@@ -153,7 +150,7 @@ export const run: Handler<Run['options']> = async (invocation) => {
     if (!hasTerminal() && !options.yes) throw new Problem('policy_invalid', say.needsPolicy);
     const { createPolicy } = await import('./init.ts');
     const daily = { ...options, preset: 'daily' } as const;
-    if (await createPolicy({ ...invocation, options: daily, say: (text) => tell(invocation, text) }, name)) return 1;
+    if (await createPolicy({ ...invocation, options: daily, say: (text) => aside(invocation, text) }, name)) return 1;
   }
   const session = { role: options.role, client: basename(name) };
   const auth = new AgentSession(project, session).auth();
@@ -167,12 +164,12 @@ export const run: Handler<Run['options']> = async (invocation) => {
   // The link holds the page's key, and the agent could read a file that standard error goes to.
   const page = hasTerminal() && isatty(2) ? await startPage(invocation) : undefined;
   try {
-    if (page) tell(invocation, say.pageAt(page.inboxUrl));
+    if (page) aside(invocation, say.pageAt(page.inboxUrl));
     const gate = gateFor(project, session, insideTools());
     const status = await work(invocation, gate, launch, stop);
     await review(invocation, gate, stop).catch((error) => {
       if (!(error instanceof Problem)) throw error;
-      tell(invocation, error.text);
+      aside(invocation, error.text);
     });
     return status;
   } finally {

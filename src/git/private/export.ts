@@ -1,5 +1,6 @@
 import { LIMITS } from '../../base/limits.ts';
 import { bytesOf, type FileChange } from '../../files/change.ts';
+import { quoted } from '../../files/programs.ts';
 import { gitProblems } from '../../messages/git-problems.ts';
 import { entryOf, readBlobs } from '../blobs.ts';
 import { MERGE_NEEDS_GIT } from '../merge.ts';
@@ -52,7 +53,7 @@ export async function exportCommits(
   );
   if (records.length !== commits.length) throw gitProblems.failed('log', '');
   const blobs = await readBlobs(
-    (args, input) => confined(`git ${args.map((each) => `'${each}'`).join(' ')} < .git/${LISTS.input}`, input),
+    (args, input) => confined(`git ${args.map(quoted).join(' ')} < .git/${LISTS.input}`, input),
     records.flatMap(({ raw }) => raw.flatMap(({ before, after }) => [before, after])),
   );
 
@@ -66,9 +67,12 @@ export async function exportCommits(
     return isBeyond || isUnfit ? undefined : { path: fromTop.slice(prefix.length), before, after };
   }
 
-  return records.map(({ raw, ...record }, index) => ({
-    ...{ id: '', parents: [], ...commits[index], ...record },
-    changes: raw.flatMap((change) => changeOf(change) ?? []),
-    leftOut: raw.flatMap((change) => (changeOf(change) ? [] : change.fromTop.replace(prefix, ''))),
-  }));
+  return records.map(({ raw, ...record }, index) => {
+    const changes = raw.map(changeOf);
+    return {
+      ...{ id: '', parents: [], ...commits[index], ...record },
+      changes: changes.flatMap((change) => change ?? []),
+      leftOut: raw.flatMap(({ fromTop }, at) => (changes[at] ? [] : fromTop.replace(prefix, ''))),
+    };
+  });
 }

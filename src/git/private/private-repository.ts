@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { newId, sha256 } from '../../base/ids.ts';
@@ -6,6 +6,7 @@ import { attempt, errorCode } from '../../base/problem.ts';
 import type { Text } from '../../base/text.ts';
 import { Turns } from '../../base/turns.ts';
 import { quoted } from '../../files/programs.ts';
+import { replaceFile } from '../../files/replace.ts';
 import { clearTree } from '../../files/walk.ts';
 import * as say from '../../messages/private-git.ts';
 import { UNFINISHED } from '../repository.ts';
@@ -100,13 +101,13 @@ export class PrivateRepository {
       const stashed = state?.stashes.map(({ id }) => id) ?? [];
       this.templates.anchors = [...position.anchors, ...(state ? ownCommits(state, stashed, this.isReal).bases : [])];
       const { source, notes } = await this.templates.current(view, wishes.history);
-      const isNewStore = source?.template.pool !== this.source?.template.pool;
+      const isNewPool = source?.template.pool !== this.source?.template.pool;
       [this.source, this.wishes] = [source, wishes];
       if (!source) return notes;
       if (isAlone) await this.directory.emptyTrash();
       // A command that was stopped may have left it.
       if (isAlone && this.directory.has('index.lock')) await this.directory.remove('index.lock');
-      this.news.push(...(await this.open(source, view, position, isNewStore, isAlone)));
+      this.news.push(...(await this.open(source, view, position, isNewPool, isAlone)));
       await this.update(source, position, sha256(view.rules.key), isAlone);
       return notes;
     });
@@ -162,7 +163,7 @@ export class PrivateRepository {
     const { top, root } = this.source.real;
     return {
       binds: [
-        { source: this.pools, target: this.storesInside, writable: false },
+        { source: this.pools, target: this.poolsInside, writable: false },
         { source: directory.folder, target: join(top, '.git'), writable: true },
       ],
       // A project below the top of its repository is a mount of its own, at which git would stop looking.
@@ -180,7 +181,7 @@ export class PrivateRepository {
     return { ...this.mounts(directory), release: () => clearTree(home) };
   }
 
-  private get storesInside(): string {
+  private get poolsInside(): string {
     return this.settings.mounts === false ? this.pools : MOUNTED_AT;
   }
 
@@ -190,7 +191,7 @@ export class PrivateRepository {
   }
 
   private putObjects(directory: GitDirectory, { template }: Source): Promise<void> {
-    const objects = join(this.storesInside, relative(this.pools, template.pool.objects));
+    const objects = join(this.poolsInside, relative(this.pools, template.pool.objects));
     return directory.put('objects/info/alternates', asLines([objects]));
   }
 
@@ -211,8 +212,7 @@ export class PrivateRepository {
 
   private save(given: Given): void {
     this.given = given;
-    writeFileSync(join(this.home, 'given.new'), JSON.stringify(given));
-    renameSync(join(this.home, 'given.new'), join(this.home, 'given'));
+    replaceFile(join(this.home, 'given'), JSON.stringify(given));
   }
 
   /** Whether one of the agent's own objects is a version of a file that is hidden now. */
@@ -226,23 +226,24 @@ export class PrivateRepository {
    * Takes up the directory as it is. One that is wrecked or was made under other rules starts anew, unless it has work.
    * Returns what the agent must be told if even that has to go.
    */
-  private async open(source: Source, view: Shown, position: Position, isNewStore: boolean, isAlone: boolean) {
+  private async open(source: Source, view: Shown, position: Position, isNewPool: boolean, isAlone: boolean) {
     const { directory } = this;
-    if (isNewStore || !directory.isOpen) {
+    const rules = sha256(view.rules.key);
+    if (isNewPool || !directory.isOpen) {
       const saved = directory.open() && attempt(() => JSON.parse(readFileSync(join(this.home, 'given'), 'utf8')));
       [this.given, this.written] = [saved || undefined, undefined];
     }
-    const isReplaced = !this.written || this.given?.rules !== sha256(view.rules.key);
+    const isReplaced = !this.written || this.given?.rules !== rules;
     const mayKeep = this.given && (source.template.history || !isReplaced);
     if (mayKeep && isReplaced) await this.putObjects(directory, source);
     if (mayKeep && (isReplaced || this.stamp !== directory.stamp))
       await this.read(isReplaced ? DROP_COPIES + (isAlone ? DROP_STRAYS : '') : undefined);
     const { state, given } = this;
     const hasWork = position.head || position.anchors.length > 0 || (state && (state.parents.size > 0 || this.hasLeft));
-    const hasOtherRules = given && given.rules !== sha256(view.rules.key);
+    const hasOtherRules = given && given.rules !== rules;
     const isUnsafe = hasWork && hasOtherRules && (await this.holdsHidden(source, view));
     if (mayKeep && !isUnsafe && ((hasWork && source.template.history) || (state && !isReplaced))) {
-      if (hasOtherRules) this.save({ ...given, rules: sha256(view.rules.key) });
+      if (hasOtherRules) this.save({ ...given, rules });
       return [];
     }
     await this.renew(directory, source);

@@ -78,12 +78,12 @@ export class Templates {
       this.singleCommit = undefined;
       return { notes: [say.noRepository(errorMessage(error))] };
     } finally {
-      await this.removeOldStores();
+      await this.removeOldPools();
     }
   }
 
   /** Commands can read the whole folder, and an old pool may hold what is hidden now. */
-  private async removeOldStores(): Promise<void> {
+  private async removeOldPools(): Promise<void> {
     const needed = [this.singleCommit, this.history].map((builder) => builder?.pool.folder);
     const folders = readdirSync(this.folder).map((name) => join(this.folder, name));
     for (const folder of folders) if (!needed.includes(folder)) await clearTree(folder);
@@ -100,14 +100,14 @@ export class Templates {
     const excluded = excludedPatterns(real, visibility.view);
     if (real.hasTopMoved) this.historyFailure = say.historyAboveProject;
     const withHistory = history && !this.historyFailure ? await this.tryHistory(real, visibility) : undefined;
-    const template = withHistory ?? (await this.updateSnapshot(real, visibility));
+    const template = withHistory ?? (await this.updateSingleCommit(real, visibility));
     if (withHistory) this.singleCommit = undefined;
     else this.history = undefined;
     const failure = history && this.historyFailure ? [this.historyFailure] : [];
     return { source: { real, template, excluded }, notes: [...failure, ...template.notes] };
   }
 
-  private async updateSnapshot(real: RealRepository, visibility: Visibility): Promise<Template> {
+  private async updateSingleCommit(real: RealRepository, visibility: Visibility): Promise<Template> {
     for (;;) {
       this.singleCommit ??= new SingleCommit(await ObjectPool.create(this.folder, real), real, this.limits);
       const template = await this.singleCommit.update(visibility);
