@@ -5,10 +5,10 @@ import { notEnvName } from '../messages/secrets.ts';
 import { isEnvName } from './env-files.ts';
 import { commandPattern, complain, domains, envFile, list, ports } from './fields.ts';
 
-/** So that the question can show all of a request. */
+/** Limits each list, so that the question can show all of a request. */
 export const MOST_ITEMS = 20;
 
-// What is given stays in the records as it was written.
+// Refuses a command that holds a secret, because what is given stays in the records as it was written.
 const command = commandPattern.max(1000).check((context) => {
   if (maskSecrets(context.value) !== context.value) complain(context, holdsSecret);
 });
@@ -17,7 +17,7 @@ const requestedEnvFile = envFile.check((context) => {
   if (!isEnvName(context.value.path)) complain(context, notEnvName);
 });
 
-/** The arguments of `request_access`. Its paths are checked once they are spelled from the root. */
+/** Describes the arguments of `request_access`. Its paths are checked once they are spelled from the root. */
 export const accessShape = {
   read_paths: paths.optional().describe('Files, folders or patterns to read. Commands see them too.'),
   write_paths: paths.optional().describe('Files, folders or patterns to change.'),

@@ -23,7 +23,7 @@ export type AccessKey = keyof Access;
 type Item = string | number | EnvFile;
 type ToolName = 'fs_read' | 'fs_write' | 'shell_exec';
 
-/** For each key: its word in `may_request`, and the policy's key in each tool that could take it. */
+/** Gives, for each key, its word in `may_request` and the policy's key in each tool that could take it. */
 const KEYS: Record<AccessKey, { kind: AccessKind; in: Partial<Record<ToolName, string>> }> = {
   read_paths: { kind: 'paths', in: { fs_read: 'paths', shell_exec: 'read_paths' } },
   write_paths: { kind: 'paths', in: { fs_write: 'paths' } },
@@ -36,14 +36,14 @@ const KEYS: Record<AccessKey, { kind: AccessKind; in: Partial<Record<ToolName, s
 };
 const ACCESS_KEYS = Object.keys(KEYS) as AccessKey[];
 
-/** The keys that have items, always in the same order. */
+/** Lists the keys that have items, always in the same order. */
 export function itemsOf(access: Access): [AccessKey, readonly Item[]][] {
   return ACCESS_KEYS.flatMap((key): [AccessKey, readonly Item[]][] =>
     access[key]?.length ? [[key, access[key]]] : [],
   );
 }
 
-/** The same for showing and comparing: an item of `env_files` becomes each thing that it opens. */
+/** Lists the items for showing and comparing: an item of `env_files` becomes each thing that it opens. */
 export const partsOf = (access: Access): [AccessKey, readonly (string | number | Opening)[]][] =>
   itemsOf(access).map(([key, items]) => [key, key === 'env_files' ? openingsOf(access.env_files) : items]);
 
@@ -59,13 +59,13 @@ interface Target {
   readonly name: ToolName;
   readonly key: string;
   readonly ask?: 'always';
-  /** The role's entries of that tool. */
+  /** Lists the role's entries of that tool. */
   readonly entries: readonly Placed<ToolName>[];
-  /** Where a new entry goes: beside the last one, so that going back a stage takes both away. */
+  /** Says where a new entry goes: beside the last one, so that going back a stage takes both away. */
   readonly list: KeyPath;
 }
 
-/** Where items of `key` would go. Nothing, unless the role has a tool for them at this stage. */
+/** Finds where items of `key` would go. It finds nothing unless the role has a tool for them at this stage. */
 export function targetOf(permissions: Permissions, accessKey: AccessKey): Target | undefined {
   for (const [name, key] of Object.entries(KEYS[accessKey].in) as [ToolName, string][]) {
     const entries = permissions.entries(name);
@@ -84,7 +84,7 @@ export function requestableKeys(permissions: Permissions): AccessKey[] {
   return ACCESS_KEYS.filter((key) => kinds.includes(KEYS[key].kind) && targetOf(permissions, key));
 }
 
-/** A copy of plain data, with `items` added to the list at `path`. */
+/** Returns a copy of plain data, with `items` added to the list at `path`. */
 export function appended<Data>(data: Data, [key, ...rest]: KeyPath, items: readonly unknown[]): Data {
   if (key === undefined) return [data ?? [], items].flat() as Data;
   const copy = Array.isArray(data) ? [...data] : { ...data };
@@ -92,7 +92,7 @@ export function appended<Data>(data: Data, [key, ...rest]: KeyPath, items: reado
   return copy as Data;
 }
 
-/** The policy with `access` added for one role. What that role may not request, or no longer may, is left out. */
+/** Adds `access` to the policy for one role. What that role may not request, or no longer may, is left out. */
 export function withAccess(policy: Policy, role: string, access: Access): Policy {
   const permissions = permissionsOf(policy, role);
   const requestable = requestableKeys(permissions);

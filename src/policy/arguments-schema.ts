@@ -63,8 +63,9 @@ function keywords(): z.ZodType {
 
 let known: z.ZodType | undefined;
 
+/** Checks the JSON Schema that an entry gives for a tool's arguments. */
 export const argumentsSchema = z.record(z.string(), z.unknown()).check((context) => {
-  // Built on first use: most policies have no such entry, and every start parses one.
+  // Builds the validator on first use: most policies have no such entry, and every start parses one.
   known ??= keywords();
   const issues = known.safeParse(context.value, { reportInput: true, jitless: true }).error?.issues ?? [];
   context.issues.push(...(issues as z.core.$ZodRawIssue[]));

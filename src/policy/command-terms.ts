@@ -7,48 +7,48 @@ import type { AuthContext, CommandEffect } from './effects.ts';
 import { managerOf, rulesWithExtras, soleCommand, withheldExtras } from './extras.ts';
 import type { Permissions } from './permissions.ts';
 
-/** What lies outside the sandbox and is within reach all the same. */
+/** Lists what lies outside the sandbox and is within reach all the same. */
 export interface NetworkReach {
   readonly domains: readonly string[];
   readonly localPorts: readonly number[];
   readonly publishPorts: readonly number[];
 }
 
-/** What the policy's install rules give one package manager. */
+/** Holds what the policy's install rules give one package manager. */
 export interface InstallTerms {
   readonly program: string;
   readonly domains: readonly string[];
 }
 
-/** All that the policy gives one command. It goes into the plan, so nothing asks the policy after the yes. */
+/** Holds all that the policy gives a command. It goes into the plan, so nothing asks the policy after the yes. */
 export interface CommandTerms extends NetworkReach {
   readonly view: CommandView;
   readonly network: boolean;
-  /** Its rule has extras, so it gets a `HOME` and `/tmp` of its own: nothing left by an earlier command can steer it. */
+  /** Says that its rule has extras, so it gets its own `HOME` and `/tmp`: no earlier command can steer it. */
   readonly fresh: boolean;
-  /** Its rule has `write_paths` or `output_paths` of its own. */
+  /** Says that its rule has `write_paths` or `output_paths` of its own. */
   readonly writesMore: boolean;
   readonly writePaths: readonly string[];
   readonly outputPaths: readonly string[];
-  /** Of all the role's rules, whichever names this command. */
+  /** Lists the installs of all the role's rules, whichever rule names this command. */
   readonly installs: readonly InstallTerms[];
   readonly toolchainPaths: readonly string[];
-  /** Names of the gate's variables that are passed in. */
+  /** Names the gate's variables that are passed in. */
   readonly variables: readonly string[];
   readonly registryLogins: boolean;
   readonly timeout: number;
   readonly gitHistory: boolean;
   readonly keepsCommits: boolean;
-  /** Its git runs the person's commit hooks. */
+  /** Says that its git runs the person's commit hooks. */
   readonly hooks: boolean;
-  /** Undefined where the policy sets none, as is `maxMemory`, which is in bytes. */
+  /** Limits its processes, as `maxMemory` limits its bytes. Each is undefined where the policy sets none. */
   readonly maxProcesses?: number;
   readonly maxMemory?: number;
-  /** Why the line does not get the extras of a rule that names one of its commands, and how to write it so that it does. */
+  /** Explains why the line does not get the extras of a rule that names one of its commands, and how to get them. */
   readonly withheld: readonly Text[];
-  /** The words of the line's one command, if its rule's extras hold. Its writes and connections are judged with them. */
+  /** Holds the words of the line's one command, if its rule's extras hold. They judge its writes and connections. */
   readonly byCommand?: readonly string[];
-  /** Where a rule's extras hold, this runs in place of the line's usual script. */
+  /** Runs in place of the line's usual script, where a rule's extras hold. */
   readonly script?: string;
 }
 
@@ -57,7 +57,7 @@ function commonDomains(policy: EffectivePolicy, listed: (version: Permissions) =
   return [...new Set(lists.flat())].filter((domain) => lists.every((list) => coversDomain(list, domain)));
 }
 
-/** What every command of the role gets, whatever its rule. */
+/** Returns what every command of the role gets, whatever its rule. */
 export function entryReach(policy: EffectivePolicy): NetworkReach {
   return {
     domains: commonDomains(policy, ({ sandbox }) => sandbox.domains),
@@ -77,12 +77,13 @@ function installsOf(policy: EffectivePolicy): InstallTerms[] {
     }));
 }
 
-/** A version that sets no limit holds the other to the default. */
+/** Returns the tightest limit. A version that sets no limit holds the other to the default. */
 function limitOf(policy: EffectivePolicy, key: 'maxProcesses' | 'maxMemory', byDefault: number): number | undefined {
   if (policy.versions.every(({ sandbox }) => sandbox[key] === undefined)) return undefined;
   return policy.least(({ sandbox }) => sandbox[key] ?? byDefault);
 }
 
+/** Works out what one command may see, write and reach, by every version of the policy in force. */
 export function commandTerms(auth: AuthContext, effect: CommandEffect): CommandTerms {
   const { policy } = auth;
   const extras = (version: Permissions) => rulesWithExtras(version, effect);
@@ -94,7 +95,7 @@ export function commandTerms(auth: AuthContext, effect: CommandEffect): CommandT
     network: policy.allAllow((version) => extras(version).some(({ network }) => network)),
     fresh,
     writesMore: extras(accepted).some((rule) => rule.writePaths.length + rule.outputPaths.length > 0),
-    // For the question. An edit can only make these two cover less, and `view` has the last word.
+    // These two are only for the question. An edit can only make them cover less, and `view` has the last word.
     writePaths: extras(accepted).flatMap((rule) => rule.writePaths),
     outputPaths: [accepted.sandbox, ...extras(accepted)].flatMap(({ outputPaths }) => outputPaths),
     installs: installsOf(policy),

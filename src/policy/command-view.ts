@@ -7,11 +7,11 @@ import { patternSet } from './patterns.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
 import { isProtected } from './protected.ts';
 
-/** The entries that want a question before each read of a file. A command cannot stop to ask, so it must not see it. */
+/** Finds the entries that ask before each read of a file. A command cannot stop to ask, so it must not see it. */
 const askingAbout = ({ read }: Permissions, file: string) =>
   read.allow.matching(file).filter(({ ask }) => ask === 'always');
 
-/** One version of the policy, as it bears on one command. */
+/** Compiles one version of the policy, as it bears on one command. */
 function compile(permissions: Permissions, extras: readonly CommandRule[]) {
   const { read, sandbox, commands } = permissions;
   // A role's commands share one working copy, so all of them see what any of their rules may write.
@@ -27,7 +27,7 @@ function compile(permissions: Permissions, extras: readonly CommandRule[]) {
     listedAsDenied(path, isFolder) || (!isFolder && askingAbout(permissions, path).length > 0);
 
   return {
-    /** All that the answers below rest on. */
+    /** Holds all that the answers below rest on. */
     patterns: [
       permissions.write.allowedPatterns,
       permissions.entries('fs_read').map(({ at, rule, layer, ...entry }) => entry),
@@ -48,13 +48,13 @@ function compile(permissions: Permissions, extras: readonly CommandRule[]) {
 }
 
 /**
- * What one command may see and keep, by path from the root. The sandbox asks this, and has no rules of its own.
+ * Answers what one command may see and keep, by path from the root. The sandbox asks this, and has no rules of its own.
  * Its other fields are private, so two views compare as equal exactly when their keys do.
  */
 export class CommandView {
-  /** Equal keys promise equal answers, which the sandbox then remembers between commands. */
+  /** Identifies the view. Equal keys promise equal answers, which the sandbox then remembers between commands. */
   readonly key: string;
-  /** All that git does not ignore is shown. */
+  /** Says that all that git does not ignore is shown. */
   readonly wholeProject: boolean;
   readonly envFiles: readonly Opening[];
   readonly #auth: AuthContext;
@@ -62,7 +62,7 @@ export class CommandView {
   readonly #words: readonly string[] | undefined;
   readonly #versions: readonly ReturnType<typeof compile>[];
 
-  /** Without an `effect`, it is the view of a command whose rule has no extras. */
+  /** Builds the view of `effect`, or without one, that of a command whose rule has no extras. */
   constructor(auth: AuthContext, effect?: CommandEffect) {
     this.#auth = auth;
     this.#words = effect && soleCommand(auth.policy, effect);
@@ -78,7 +78,7 @@ export class CommandView {
     );
   }
 
-  /** What the role's other commands see. It lacks only the denied files that this one's rule may write. */
+  /** Returns what the role's other commands see. It lacks only the denied files that this one's rule may write. */
   get shared(): CommandView {
     const hasClaims = this.#versions.some(({ writePaths }) => writePaths.length > 0);
     this.#shared ??= hasClaims ? new CommandView(this.#auth) : this;
@@ -90,30 +90,30 @@ export class CommandView {
     return this.#versions.some((version) => version.denied(path, isFolder));
   }
 
-  /** Shown, along with the files in each folder on the way. If it is or lies in `ignoredAt`, a pattern must name that. */
+  /** Tests whether it is shown, with the files in each folder on the way. An `ignoredAt` must be named by a pattern. */
   readable(path: string, isFolder: boolean, ignoredAt?: string): boolean {
     if (ignoredAt && this.#auth.policy.versions.some((each) => hidesIgnored(each, path, ignoredAt, isFolder)))
       return false;
     return this.#versions.every((version) => version.readable(path, isFolder));
   }
 
-  /** Shown too, but opens no folder on the way. */
+  /** Tests whether it is shown too, without opening any folder on the way. */
   alsoShown(path: string, isFolder: boolean): boolean {
     return this.#versions.every((version) => version.alsoShown(path, isFolder));
   }
 
-  /** Whether something of those two kinds could lie below this folder. */
+  /** Tests whether something `readable` or `alsoShown` could lie below this folder. */
   mayHold(folder: string, ignoredAt?: string): boolean {
     if (ignoredAt && !this.#auth.policy.allAllow((each) => mayNameInside(each, folder, ignoredAt))) return false;
     return this.#versions.every((version) => version.mayHold(folder));
   }
 
-  /** Named by the `write_paths` of the command's own rule, so it is a change even if git ignores it. */
+  /** Tests whether the `write_paths` of the command's rule name it, which makes it a change even if git ignores it. */
   claimed(path: string): boolean {
     return this.#versions.every(({ claims }) => claims.covers(path));
   }
 
-  /** Whether those name the path, or something in a folder of that name that they spell out. */
+  /** Tests whether `write_paths` name the path, or something in a folder of that name that they spell out. */
   mayClaim(path: string): boolean {
     return (
       this.claimed(path) ||
@@ -121,13 +121,13 @@ export class CommandView {
     );
   }
 
-  /** Whether `decide` would let it be kept as build output. */
+  /** Tests whether `decide` would let it be kept as build output. */
   output(path: string, isFolder: boolean): boolean {
     const place = { real: path, label: path, isFolder };
     return this.#auth.policy.allAllow((version) => !isDenial(judgeOutput(this.#auth, version, place, this.#words)));
   }
 
-  /** The patterns that hide a denied path. A reply gives these, as the path's name may be a secret too. */
+  /** Lists the patterns that hide a denied path. A reply gives these, as the path's name may be a secret too. */
   patternsHiding(path: string): string[] {
     return this.#auth.policy.versions
       .flatMap((version) => [...version.read.deny.matching(path, true), ...askingAbout(version, path)])

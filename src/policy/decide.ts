@@ -24,8 +24,8 @@ const NEVER_ASKED: readonly Effect['kind'][] = ['bookkeeping', 'output', 'commit
 const STRICTNESS = { allow: 0, ask: 1, deny: 2 };
 
 /**
- * The whole decision, with no I/O. Every effect must be allowed by every policy in force.
- * The strictest result wins, so the order of rules never matters, and no match denies.
+ * Makes the whole decision, with no I/O. Every effect must be allowed by every policy in force. The strictest result
+ * wins, so the order of rules never matters, and no match denies.
  */
 export function decide(auth: AuthContext, effects: readonly Effect[]): Verdict {
   let strictest: Verdict | undefined;
@@ -48,6 +48,7 @@ export function decide(auth: AuthContext, effects: readonly Effect[]): Verdict {
   return strictest ? { ...strictest, risk, grantable } : denied(NO_MATCH);
 }
 
+/** Finds what one version of the policy says about one effect. */
 export function judge(auth: AuthContext, permissions: Permissions, effect: Effect): Finding[] {
   switch (effect.kind) {
     case 'read':
@@ -115,7 +116,7 @@ function verdictOn(finding: Finding, effect: Effect, { mode, work, policy }: Aut
   return { verdict, reason, risk: finding.risk, rule: finding.rule, grantable };
 }
 
-/** The mode only chooses between allowing and asking. */
+/** Applies the mode, which only chooses between allowing and asking. */
 function underMode({ risk, ask, needsPerson, noGrant }: Allowance, { kind }: Effect, mode: Mode) {
   if (needsPerson) return ['ask', say.askedHigh] as const;
   if (ask === 'always') return ['ask', say.askedByEntry] as const;

@@ -8,13 +8,13 @@ import type { Policy } from './parse.ts';
 import { type Ask, type CommandRule, type Permissions, permissionsOf, stageIndex } from './permissions.ts';
 import { atStage, type Stage } from './stages.ts';
 
-// The policy in plain words, as Markdown. It is made from the compiled permissions, so it says what is enforced.
+// This file puts the policy in plain words. It reads the compiled permissions, so it says what is enforced.
 
 const asked = (ask: Ask): Text[] => (ask ? [say.ASKED[ask]] : []);
 const line = (label: Text, values: readonly string[], notes: readonly Text[] = []): Text[] =>
   values.length > 0 ? [say.labelled(label, say.qualified(say.codes(values), notes))] : [];
 
-/** One thing that a role may do. Those with the same label and notes are told in one line. */
+/** Describes one thing that a role may do. Those with the same label and notes are told in one line. */
 interface Ability {
   readonly label: Text;
   readonly value?: Text;
@@ -76,13 +76,13 @@ const keyOf = (...parts: unknown[]) => JSON.stringify(parts);
 
 const identityOf = ({ label, value, notes }: Ability) => keyOf(label, value, notes);
 
-/** What `permissions` allow, one kind a line. With `before`, only what it did not allow in the same way. */
+/** Says what `permissions` allow, one kind a line. With `before`, it leaves out what that allowed in the same way. */
 export function describeAllowed(permissions: Permissions, before?: Permissions): Text[] {
   const known = new Set((before ? abilitiesOf(before) : []).map(identityOf));
   return inLines(abilitiesOf(permissions).filter((ability) => !known.has(identityOf(ability))));
 }
 
-/** What both allow in the same way. */
+/** Says what both allow in the same way. */
 export function describeShared(one: Permissions, other: Permissions): Text[] {
   const known = new Set(abilitiesOf(other).map(identityOf));
   return inLines(abilitiesOf(one).filter((ability) => known.has(identityOf(ability))));
@@ -135,7 +135,7 @@ function describeConditions({ unlock_when: { days, tests, ci } = {} }: Stage): T
   return conditions.some(Boolean) ? [say.labelled(say.LABELS.needs, listOf(conditions))] : [];
 }
 
-/** The whole page. */
+/** Describes the whole policy as a page of Markdown. */
 export function describePolicy(policy: Policy): Text {
   const { data } = policy;
   const stages = data.stages ?? [];

@@ -20,7 +20,7 @@ const portsOf = ({ port }: { port?: string }) => (port === undefined ? WEB_PORTS
 
 export const isPort = (written: string) => /^[1-9]\d{0,4}$/.test(written) && Number(written) <= 65535;
 
-/** The one spelling of what a person wrote. Throws `bad_pattern`, with the fix. */
+/** Returns the one spelling of what a person wrote, or throws `bad_pattern` with the fix. */
 export function canonicalDomain(written: string): string {
   const mistake = (fix: Text) => new Problem('bad_pattern', badDomain(written, fix));
   const [, authority] = /^(?:\w+:\/\/)?(?:[^/]*@)?([^/?#]*)/.exec(written) ?? [];
@@ -43,7 +43,7 @@ export function canonicalDomain(written: string): string {
   return `${wildcard ? '*.' : ''}${host}${port === undefined ? '' : `:${port}`}`;
 }
 
-/** Whether `domains` cover a canonical host, and whether only a wildcard does: that one may not lead to a private address. */
+/** Tests whether `domains` cover a canonical host, and whether only a wildcard does, which bars private addresses. */
 export function matchDomain(domains: readonly string[], host: string, port: number): false | { wildcard: boolean } {
   const matching = domains.map(partsOf).filter((domain) => {
     if (!portsOf(domain).includes(port)) return false;
@@ -52,7 +52,7 @@ export function matchDomain(domains: readonly string[], host: string, port: numb
   return matching.length > 0 && { wildcard: matching.every(({ wildcard }) => wildcard) };
 }
 
-/** Whether `domains` allow all that `domain` does. A wildcard does not stand in for an exact name, which reaches further. */
+/** Tests whether `domains` allow all that `domain` does. A wildcard never covers an exact name, which reaches further. */
 export function coversDomain(domains: readonly string[], domain: string): boolean {
   const parts = partsOf(domain);
   // Only another wildcard can match a name that starts with `*`.
@@ -63,7 +63,7 @@ export function coversDomain(domains: readonly string[], domain: string): boolea
   });
 }
 
-/** How `domains` would name this host and port. */
+/** Spells this host and port as `domains` would. */
 export function domainFor(host: string, port: number): string {
   return `${host.includes(':') ? `[${host}]` : host}${WEB_PORTS.includes(port) ? '' : `:${port}`}`;
 }

@@ -2,11 +2,11 @@ import type { Permissions } from './permissions.ts';
 import type { PolicyData } from './schema.ts';
 
 /**
- * What a role may do right now. While the policy file has edits that nobody has accepted, two versions are
- * in force and both must agree: an edit narrows at once, and widens only when it is accepted.
+ * Says what a role may do right now. While the policy file has edits that nobody has accepted, two versions are in
+ * force and both must agree: an edit narrows at once, and widens only when it is accepted.
  */
 export class EffectivePolicy {
-  /** The accepted version, then the edited one if there is one. */
+  /** Holds the accepted version, then the edited one if there is one. */
   readonly versions: readonly Permissions[];
 
   constructor(
@@ -16,7 +16,7 @@ export class EffectivePolicy {
     this.versions = edited ? [accepted, edited] : [accepted];
   }
 
-  /** The mode, the language, servers and how to ask. Only an accepted edit changes these. */
+  /** Returns the mode, the language, servers and how to ask. Only an accepted edit changes these. */
   get settings(): PolicyData {
     return this.accepted.policy.data;
   }
@@ -25,7 +25,7 @@ export class EffectivePolicy {
     return this.versions.length > 1;
   }
 
-  /** Whether hooks run outside the sandbox. */
+  /** Tests whether hooks run outside the sandbox. */
   get runsHooks(): boolean {
     return this.allAllow(({ hooks }) => hooks === 'run');
   }
@@ -38,18 +38,18 @@ export class EffectivePolicy {
     return this.versions.every(allows);
   }
 
-  /** What every version lists. */
+  /** Returns what every version lists. */
   common<Item>(listed: (permissions: Permissions) => readonly Item[]): Item[] {
     const [first = [], ...others] = this.versions.map(listed);
     return [...new Set(first)].filter((item) => others.every((other) => other.includes(item)));
   }
 
-  /** The tightest of the versions' limits. */
+  /** Returns the tightest of the versions' limits. */
   least(limit: (permissions: Permissions) => number): number {
     return Math.min(...this.versions.map(limit));
   }
 
-  /** Whether `other` was made from the very same policy texts. */
+  /** Tests whether `other` was made from the very same policy texts. */
   isSame({ versions }: EffectivePolicy): boolean {
     return versions.length === this.versions.length && versions.every((each, index) => each === this.versions[index]);
   }

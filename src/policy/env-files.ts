@@ -1,17 +1,18 @@
-/** An item of `env_files`. */
+/** Describes an item of `env_files`. */
 export interface EnvFile {
   readonly path: string;
   readonly reveal?: readonly string[];
   readonly send?: Readonly<Record<string, readonly string[]>>;
 }
 
-/** One thing that `env_files` opens: a file with stand-ins, the real value of a `key`, or its way to one `host`. */
+/** Names one thing that `env_files` opens: a file with stand-ins, the real value of a `key`, or its way to a `host`. */
 export interface Opening {
   readonly path: string;
   readonly key?: string;
   readonly host?: string;
 }
 
+/** Lists each thing that these items of `env_files` open. */
 export const openingsOf = (files: readonly EnvFile[] = []): Opening[] =>
   files.flatMap(({ path, reveal = [], send = {} }) => [
     { path },
@@ -24,5 +25,5 @@ export const isAmong = (openings: readonly Opening[], { path, key, host }: Openi
 
 export const hostsOf = (files?: readonly EnvFile[]) => openingsOf(files).flatMap(({ host }) => host ?? []);
 
-/** Only a file with such a name can be requested, as the names of its keys are shown. */
+/** Tests for a name like `.env`. Only such a file can be requested, as the names of its keys are shown. */
 export const isEnvName = (path: string) => /(^|\/)(\.env|\.dev\.vars|[^/]+\.env)([.-][^/]*)?$/.test(path);

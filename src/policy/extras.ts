@@ -18,10 +18,10 @@ type Line = Pick<CommandEffect, 'line' | 'cwd'>;
 export const HARMLESS_VARIABLES = ['CI', 'NO_COLOR', 'FORCE_COLOR', 'NODE_ENV'];
 export const settableVariables = ({ sandbox }: Permissions) => [...HARMLESS_VARIABLES, ...sandbox.env];
 
-/** With one of these the line, and not the rule, would choose the code that gets the extras. */
+/** Matches variables with which the line, and not the rule, would choose the code that gets the extras. */
 const CHOOSES_CODE = /^(PATH|HOME|BASH_ENV|NODE_OPTIONS|NODE_PATH|PYTHONPATH|(DY)?LD_\w+)$/;
 
-/** Why no rule's extras hold for this line, if none do. */
+/** Says why no rule's extras hold for this line, if none do. */
 function obstacle(permissions: Permissions, { line, cwd }: Line): Text | undefined {
   if (line.unknown) return say.WITHHELD.unknown;
   if (line.soleScript === undefined) return say.WITHHELD.notAlone;
@@ -33,7 +33,7 @@ function obstacle(permissions: Permissions, { line, cwd }: Line): Text | undefin
   return unlisted ? say.WITHHELD.unlisted(unlisted) : undefined;
 }
 
-/** The words of the line's one command, if its rule's extras hold. */
+/** Returns the words of the line's one command, if its rule's extras hold. */
 export function soleCommand(policy: EffectivePolicy, effect: Line): readonly string[] | undefined {
   return policy.allAllow((version) => !obstacle(version, effect)) ? effect.line.commands[0]?.words : undefined;
 }
@@ -41,22 +41,22 @@ export function soleCommand(policy: EffectivePolicy, effect: Line): readonly str
 const withExtras = (permissions: Permissions, words: readonly string[] | undefined) =>
   rulesOf(permissions, words).filter(({ hasExtras }) => hasExtras);
 
-/** The rules whose extras hold for this line. */
+/** Lists the rules whose extras hold for this line. */
 export function rulesWithExtras(permissions: Permissions, effect: Line): CommandRule[] {
   return obstacle(permissions, effect) ? [] : withExtras(permissions, effect.line.commands[0]?.words);
 }
 
-/** An install rule names a package manager, lets it change dependencies, and keeps it from the whole network. */
+/** Names the package manager of an install rule: one that may change dependencies, but not reach the whole network. */
 export function managerOf({ pattern, network, writePaths, outputPaths }: CommandRule): string | undefined {
   if (network || writePaths.length + outputPaths.length === 0) return undefined;
   return toolchainsNamed(pattern.words).find(({ install }) => install)?.programs[0];
 }
 
-/** In a draft, a yes to an install gives the task its hosts, as a request for them would. */
+/** Tests whether a yes to an install gives the task its hosts, as it does in a draft that may request them. */
 export const opensRegistries = ({ mode, policy }: AuthContext) =>
   mode === 'draft' && policy.allAllow((version) => requestableKeys(version).includes('domains'));
 
-/** Whether every command may reach these hosts already. */
+/** Tests whether every command may reach these hosts already. */
 export const isOpen = ({ sandbox }: Permissions, domains: readonly string[]) =>
   domains.length > 0 && domains.every((domain) => coversDomain(sandbox.domains, domain));
 
@@ -65,7 +65,7 @@ function extraKeys({ network, domains, writePaths, outputPaths }: CommandRule): 
   return Object.entries(used).flatMap(([key, isUsed]) => (isUsed ? key : []));
 }
 
-/** For each rule that names a command of the line, and whose extras do not hold: why, and what to write instead. */
+/** Explains, for each rule that names a command of the line, why its extras do not hold and what to write instead. */
 export function withheldExtras({ accepted, versions }: EffectivePolicy, effect: Line): Text[] {
   const cause = versions.map((version) => obstacle(version, effect)).find(Boolean);
   const holding = cause ? [] : rulesWithExtras(accepted, effect);

@@ -14,12 +14,12 @@ export function complain(context: z.core.ParsePayload, text: Text, path: Propert
   context.issues.push({ code: 'custom', input: context.value, path, params: { text } });
 }
 
-/** A mapping that refuses unknown keys. Its error message lists the known ones, for "did you mean". */
+/** Makes a mapping that refuses unknown keys. Its error message lists the known ones, for "did you mean". */
 export function section<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject(shape, { error: () => Object.keys(shape).join(' ') });
 }
 
-/** People write one value where a list is expected, and leave a key whose items are all commented out. */
+/** Makes a list that also takes one value, or a key whose items are all commented out, as people write those. */
 export function list<Item extends z.ZodType>(item: Item) {
   const asList = (value: unknown) => (value === null ? [] : Array.isArray(value) ? value : [value]);
   return z.preprocess(asList, z.array(item));
@@ -63,6 +63,7 @@ const envPath = checked(checkPattern)
     if (/[*?[\]{}\\]|\/$|^\.$/.test(context.value)) complain(context, badEnvPath);
   });
 
+/** Checks an item of `env_files`, which may be a bare path. */
 export const envFile = z.preprocess(
   (value) => (typeof value === 'string' ? { path: value } : value),
   section({
@@ -75,7 +76,7 @@ export const envFile = z.preprocess(
   }),
 );
 
-/** A quoted port is a port too. */
+/** Reads a list of ports. A quoted port is a port too. */
 export const ports = list(
   z.preprocess((value, context) => {
     const written = typeof value === 'string' ? value.trim() : JSON.stringify(value);
@@ -87,7 +88,7 @@ export const ports = list(
 
 const LEAST_MEMORY = 16 * 2 ** 20;
 
-/** Written with a unit; read as bytes. `8G`, `8GB` and `8 GiB` are the same, as they are to Docker. */
+/** Reads a size with a unit as bytes. `8G`, `8GB` and `8 GiB` are the same, as they are to Docker. */
 export const memory = z.preprocess(
   (value) => (typeof value === 'number' ? String(value) : value),
   z.string().transform((value, context) => {
@@ -102,7 +103,7 @@ const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000,
 // A timer set further ahead than this fires at once.
 const LONGEST = 24 * 86_400_000;
 
-/** Written with a unit; read as milliseconds. */
+/** Reads a time with a unit as milliseconds. */
 export const duration = z.preprocess(
   (value) => (value === 0 ? '0s' : typeof value === 'number' ? String(value) : value),
   z.string().transform((value, context) => {

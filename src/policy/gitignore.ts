@@ -1,6 +1,6 @@
-// A pattern as git reads it in .gitignore: byte by byte, minding letter case, and with braces as plain characters.
+// This file reads a .gitignore pattern as git does: byte by byte, minding case, with braces as plain characters.
 
-/** One character for each UTF-8 byte. */
+/** Spells a string with one character for each UTF-8 byte. */
 export const asBytes = (value: string) => Buffer.from(value).toString('latin1');
 
 const POSIX_CLASSES = new Map(
@@ -23,7 +23,7 @@ const BRACKET_ITEM = /^(?:\[:([^\]]*):\]|(.)(?:-([^\]]))?)/s;
 
 const literal = (byte: string) => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`;
 
-/** The `[…]` that `glob` starts with, and a regular expression for it. Nothing if git would not take it. */
+/** Turns the `[…]` that `glob` starts with into a regular expression, unless git would not take it. */
 function bracketAtStart(glob: string): { length: number; regex: string } | undefined {
   const isNegated = /^\[[!^]/.test(glob);
   let length = isNegated ? 2 : 1;
@@ -61,10 +61,10 @@ function cutAt(separator: '/' | '*', glob: string): { glob: string; regex: strin
   return pieces;
 }
 
-/** The names between a pattern's slashes. */
+/** Lists the names between a pattern's slashes. */
 export const gitNames = (pattern: string) => cutAt('/', pattern).map(({ glob }) => glob.replace(/^\*{3,}$/, '**'));
 
-/** Some versions of git let a first `**` cross folders even when it is joined to the name before it. */
+/** Lists git's readings of a pattern: some versions let a first `**` cross folders even when it is joined to a name. */
 export function gitReadings(pattern: string): string[] {
   const [, start, rest] = /^([^*?[]*[^*?[/])\*{2,}\/(.+)$/s.exec(pattern) ?? [];
   if (start === undefined || rest === undefined) return [pattern];
@@ -72,6 +72,7 @@ export function gitReadings(pattern: string): string[] {
   return [`/${start}*/**/${rest}`, `/${start}${afterFolders.replace(/^\*+/, '*')}`];
 }
 
+/** Makes a test of one file name against a glob, as git would match it. */
 export function gitNameMatcher(glob: string): (name: string) => boolean {
   const [first, ...others] = cutAt('*', glob).map(({ regex }) => regex);
   const last = others.pop();

@@ -5,7 +5,7 @@ type Node = z.core.JSONSchema.JSONSchema;
 
 const isNode = (value: unknown): value is Node => typeof value === 'object' && value !== null && !Array.isArray(value);
 
-/** The shorter spellings that the parser takes before it checks, and that zod therefore cannot describe. */
+/** Lists the shorter spellings that the parser takes before it checks, and that zod therefore cannot describe. */
 function shorthandsOf(node: Node, key: string): Node[] {
   if (node.type === 'array' && isNode(node.items)) {
     // One entry in place of a list is accepted too, but spelling that out would double the schema.
@@ -30,7 +30,7 @@ function widened(value: unknown, key = ''): unknown {
   return { description, anyOf: [usual, ...shorthands] };
 }
 
-/** For editors. The parser checks more than a schema can: patterns, and names that refer to each other. */
+/** Makes the schema for editors. The parser checks more: patterns, and names that refer to each other. */
 export function policyJsonSchema(): unknown {
   return widened({ title: 'Duckgate policy', ...z.toJSONSchema(policySchema, { io: 'input', target: 'draft-7' }) });
 }

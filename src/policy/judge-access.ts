@@ -9,7 +9,7 @@ import { expand, sampleOf } from './patterns.ts';
 import type { Permissions } from './permissions.ts';
 import { isProtected } from './protected.ts';
 
-// What `may_request` lets come before the person: a request for access, and a change to an unlisted path.
+// This file judges what `may_request` puts to the person: a request for access, and a change to an unlisted path.
 
 function uselessPath(auth: AuthContext, permissions: Permissions, use: 'read' | 'write', pattern: string): Denial[] {
   const denialAt = (path: string): Denial | undefined => {
@@ -52,8 +52,8 @@ function portsTwice({ sandbox }: Permissions, { ports = [], publish_ports = [] }
 }
 
 /**
- * Nothing here keeps access from what is denied: each action is judged when it is tried. A denial only spares the
- * person a question whose yes would change nothing.
+ * Judges a request for access. A denial only spares the person a question whose yes would change nothing: it guards
+ * nothing, as each action is judged when it is tried.
  */
 export function judgeAccess(auth: AuthContext, permissions: Permissions, access: Access): Finding[] {
   const rule = permissions.policy.ruleAt(['may_request']);
@@ -73,7 +73,7 @@ export function judgeAccess(auth: AuthContext, permissions: Permissions, access:
   ];
 }
 
-/** A write to an unlisted path. In a draft it waits for the review, unless a command with extras would see it first. */
+/** Judges a write to an unlisted path. In a draft it waits for review, unless a command with extras would see it. */
 export function judgeOffered(
   auth: AuthContext,
   permissions: Permissions,

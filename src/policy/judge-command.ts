@@ -45,12 +45,12 @@ function needingRules({ line }: CommandEffect): readonly SimpleCommand[] {
   return main.length > 0 ? main : line.commands;
 }
 
-/** The outermost layer that a rule names, or else the command inside all the wrappers. */
+/** Picks the outermost layer that a rule names, or else the command inside all the wrappers. */
 function judgedLayer(permissions: Permissions, command: SimpleCommand): Unwrapped {
   return layersOf(command).find(({ words }) => permissions.rulesNaming(words).length > 0) ?? innermost(command);
 }
 
-/** The redirections that reach the person's files. In the sandbox, `/tmp` is not the machine's. */
+/** Lists the redirections that reach the person's files. In the sandbox, `/tmp` is not the machine's. */
 function realRedirections({ line, redirections, confinement }: CommandEffect) {
   const isScratch = (index: number) => /^\/tmp\/\w[^/]*$/.test(line.redirections[index]?.path ?? '');
   return redirections.filter(
@@ -64,7 +64,7 @@ function fileToolFor(permissions: Permissions, [program]: readonly string[]) {
   return tool && entry && permissions.entries(entry).length > 0 ? say.useFileTool(tool) : undefined;
 }
 
-/** A line that is allowed word for word: all of it must be known beforehand. */
+/** Judges a line that is allowed word for word: all of it must be known beforehand. */
 function judgeListed(auth: AuthContext, permissions: Permissions, effect: CommandEffect): Finding[] {
   const rule = permissions.entries('shell_exec')[0]?.rule;
   if (effect.line.unknown) return [{ code: 'command_unknowable', reason: effect.line.unknown, rule }];
@@ -101,7 +101,7 @@ function judgeListed(auth: AuthContext, permissions: Permissions, effect: Comman
   ];
 }
 
-/** Any bash: the sandbox shows what it did, so only what is sure to be refused is refused early. */
+/** Judges a line under `*`. The sandbox shows what it did, so only what is sure to be refused is refused early. */
 function judgeAnyBash(auth: AuthContext, permissions: Permissions, effect: CommandEffect): Finding[] {
   const doomed = effect.redirections
     .filter(({ access, place }) => access === 'write' && place.real !== null)
@@ -133,6 +133,7 @@ function judgeConfinement(permissions: Permissions, { confinement }: CommandEffe
   ];
 }
 
+/** Judges a command line: first by the denials, then by the rules that name its commands or allow any bash. */
 export function judgeCommand(auth: AuthContext, permissions: Permissions, effect: CommandEffect): Finding[] {
   if (effect.cwd.real === null) return [{ code: 'outside_project', reason: say.outsideProject(effect.cwd.label) }];
   const stopped = effect.line.commands.flatMap((command) => forbidden(permissions, command, effect) ?? []);

@@ -6,7 +6,7 @@ import { type CommandEffect, type Denial, isDenial } from './effects.ts';
 import { allowedGitOperations, judgeGit } from './judge-services.ts';
 import type { Permissions } from './permissions.ts';
 
-/** What to call in place of a git command, or that there is nothing. */
+/** Says what to call in place of a git command, or that there is nothing. */
 function advice(permissions: Permissions, words: readonly string[], { line }: CommandEffect): Text {
   const calls = gitToolCalls(
     words,
@@ -19,7 +19,7 @@ function advice(permissions: Permissions, words: readonly string[], { line }: Co
     : say.useGitTool(calls.map((call) => JSON.stringify(call)));
 }
 
-/** The entry of `deny_operations` that names this command, by its words or by what the `git` tool calls it. */
+/** Finds the entry of `deny_operations` that names this command, by its words or by what the `git` tool calls it. */
 function deniedOperation(permissions: Permissions, words: readonly string[]): Denial | undefined {
   const names = (operation: string) =>
     gitToolCall(words)?.operation === operation ||
@@ -33,7 +33,7 @@ function deniedOperation(permissions: Permissions, words: readonly string[]): De
   return undefined;
 }
 
-/** Git runs only in the sandbox's private repository, which has no remote. Only in a draft do its commits last. */
+/** Denies git outside the sandbox's private repository, which has no remote. Only in a draft do its commits last. */
 export function gitDenial(
   permissions: Permissions,
   words: readonly string[],

@@ -8,6 +8,7 @@ type Of<Kind> = Extract<Effect, { kind: Kind }>;
 
 const entryRule = (permissions: Permissions) => permissions.entries('shell_exec')[0]?.rule;
 
+/** Judges a running command's connection. Both the policy and the command's plan must list the host. */
 export function judgeConnect(permissions: Permissions, { host, port, byCommand, planned }: Of<'connect'>): Finding {
   const entries = permissions.entries('shell_exec').map((entry) => ({ domains: domainsOf(entry), rule: entry.rule }));
   const listing = [...entries, ...rulesOf(permissions, byCommand)].find(({ domains }) =>

@@ -38,12 +38,12 @@ function listedDenial(permissions: Permissions, access: Access, place: Place): D
   return undefined;
 }
 
-/** Why a place is off limits even if a pattern allows it. */
+/** Says why a place is off limits even if a pattern allows it. */
 export function pathDenial(auth: AuthContext, permissions: Permissions, access: Access, place: Place) {
   return protection(auth, access, place) ?? listedDenial(permissions, access, place);
 }
 
-/** A file that is to be changed must be read too. Nothing, where the real name is one that the agent does not know. */
+/** Lists the access that is lacking, unless the agent does not know the real name. A change needs reading too. */
 function lacking({ read }: Permissions, access: Access, { real, label, isFolder }: Place): Denial['lacks'] {
   if (real !== label) return undefined;
   if (access === 'read') return { read_paths: [real] };
@@ -84,7 +84,7 @@ export function judgeRead(auth: AuthContext, permissions: Permissions, place: Pl
   return allowing.length > 0 ? allowing.map(({ rule, ask }) => ({ risk: 'low', rule, ask })) : [{ risk: 'low' }];
 }
 
-/** A folder on the way to an allowed path can be listed; the listing leaves out the rest. */
+/** Judges a listing. A folder on the way to an allowed path can be listed, with the rest left out. */
 export function judgeList(auth: AuthContext, permissions: Permissions, place: Place): Finding[] {
   const findings = judgeRead(auth, permissions, place);
   const onlyUnlisted = findings.every((finding) => isDenial(finding) && finding.code === 'not_allowed');
@@ -94,23 +94,23 @@ export function judgeList(auth: AuthContext, permissions: Permissions, place: Pl
 
 const compiledPaths = new WeakMap<readonly string[], PatternSet>();
 
-/** An install asks about thousands of paths, so each list of patterns is compiled once. */
+/** Tests a path against patterns. Each list is compiled once, as an install asks about thousands of paths. */
 function covers(patterns: readonly string[], path: string, isFolder = false): boolean {
   const set = compiledPaths.get(patterns) ?? patternSet('allow', patterns);
   compiledPaths.set(patterns, set);
   return set.covers(path, isFolder);
 }
 
-/** The rules whose extras hold for the command `words`. */
+/** Lists the rules whose extras hold for the command `words`. */
 export const rulesOf = (permissions: Permissions, words: readonly string[] | undefined) =>
   words ? [...permissions.rulesNaming(words), ...permissions.anyBash] : [];
 
-/** The rule, if any, whose own `write_paths` let the command `words` change `path`. */
+/** Finds the rule, if any, whose own `write_paths` let the command `words` change `path`. */
 export function ruleWriting(permissions: Permissions, words: readonly string[] | undefined, path: string) {
   return rulesOf(permissions, words).find(({ writePaths }) => covers(writePaths, path));
 }
 
-/** Denied names do not reach into dependency folders: packages ship `.pem` and `.lock` files of their own. */
+/** Judges build output. Denied names stop at dependency folders: packages ship their own `.pem` and `.lock` files. */
 export function judgeOutput(
   auth: AuthContext,
   permissions: Permissions,
@@ -126,6 +126,7 @@ export function judgeOutput(
   return unlisted(permissions, 'write', place);
 }
 
+/** Judges a change to one path: protections and denials first, then the rules that allow it. */
 export function judgeWrite(
   auth: AuthContext,
   permissions: Permissions,

@@ -7,11 +7,11 @@ import { type Permissions, roleNames } from './permissions.ts';
 
 type Of<Kind> = Extract<Effect, { kind: Kind }>;
 
-/** `fetch` changes only git's record of a remote that the person configured, and sends it nothing of the agent's. */
+/** Rates an operation. `fetch` is low: it updates only git's record of a known remote, and sends no agent's work. */
 export const gitRisk = (operation: GitOperation) =>
   ['status', 'diff', 'log', 'show', 'fetch'].includes(operation) ? 'low' : 'high';
 
-/** Whether a protected branch refuses it. */
+/** Tests whether a protected branch refuses the operation. */
 export const addsToBranch = (operation: GitOperation) => ['commit', 'merge', 'push'].includes(operation);
 
 export function allowedGitOperations(permissions: Permissions): GitOperation[] {
@@ -28,7 +28,7 @@ function branchProtection(permissions: Permissions, { branch, defaultBranch }: O
   const entries = permissions.entries('git');
   const listing = entries.filter((entry) => entry.protected_branches);
   const protecting = listing.find((entry) => {
-    // Anchored, so that `main` leaves `fix/main` alone; blind to case, as some file systems are.
+    // Patterns are anchored, so that `main` leaves `fix/main` alone, and ignore case, as some file systems do.
     const patterns = (entry.protected_branches ?? []).map((pattern) => `/${pattern}`);
     return patternSet('deny', patterns).covers(branch);
   });
@@ -38,6 +38,7 @@ function branchProtection(permissions: Permissions, { branch, defaultBranch }: O
   return { code: 'protected_branch', reason: say.protectedBranch(branch), rule };
 }
 
+/** Judges an operation of the `git` tool, and the branch that it would change. */
 export function judgeGit(permissions: Permissions, effect: Of<'git'>): Finding[] {
   const { operation } = effect;
   const entries = permissions.entries('git');
@@ -77,7 +78,7 @@ export function judgeUpstream(permissions: Permissions, effect: Of<'upstream'>):
   }));
 }
 
-/** Work only passes downward. A role that plans nothing can only propose a task for itself. */
+/** Lists who may get this role's work. It only passes downward; a role that plans nothing proposes only to itself. */
 export function receiversOf({ role, policy }: Permissions): string[] {
   if (!isPlanner(role)) return [role];
   return roleNames(policy.data).filter((name) => name !== 'root_planner' && name !== role);

@@ -11,7 +11,7 @@ function guess(word: string, known: readonly string[]): string | undefined {
   return distance(plain, nearest) <= Math.max(2, plain.length / 3) ? nearest : undefined;
 }
 
-/** A program can pass what JSON cannot spell, such as a value that contains itself. */
+/** Spells a value as JSON, or by its type: a program can pass what JSON cannot spell, such as a cycle. */
 function spelled(value: unknown): string {
   try {
     return JSON.stringify(value) ?? 'nothing';
@@ -32,7 +32,7 @@ function notOneOf(key: string, value: unknown, options: readonly unknown[]): Tex
     : say.unknownValue(key, shown(value), guess(typeof value === 'string' ? value : spelled(value), known), known);
 }
 
-/** One schema issue in plain words, with the keys that lead to it. Needs `reportInput`. */
+/** Puts one schema issue in plain words, with the keys that lead to it. It needs `reportInput`. */
 export function explainIssue(issue: z.core.$ZodIssue, whole: string): { at: KeyPath; text: Text }[] {
   const at = issue.path;
   const key = String(at.findLast((part) => typeof part === 'string') ?? whole);

@@ -1,4 +1,4 @@
-// The words of the policy that other parts need without loading its parser.
+// This file holds the words of the policy that other parts need without loading its parser.
 
 export const POLICY_FILE = 'duckgate.yaml';
 export const ALLOWED_TOOLS_FILE = 'ai/allowed-tools.md';
@@ -17,8 +17,8 @@ export type AccessKind = (typeof ACCESS_KINDS)[number];
 
 export type Risk = 'low' | 'high';
 
-/** Commands see these whole, and what they write there is never part of a changeset. */
+/** Names the folders that commands see whole. What they write there is never part of a changeset. */
 export const DEPENDENCY_FOLDERS: ReadonlySet<string> = new Set(['node_modules', '.venv', 'venv']);
 
-/** The outermost dependency folder that `path` is, or lies in. */
+/** Returns the outermost dependency folder that `path` is, or lies in. */
 export const dependencyFolderOf = (path: string) => /^(?:.*?\/)??(?:node_modules|\.?venv)(?=\/|$)/s.exec(path)?.[0];

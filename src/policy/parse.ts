@@ -6,18 +6,18 @@ import { explainIssue } from './mistakes.ts';
 import { type KeyPath, type PolicyData, policySchema } from './schema.ts';
 import { hasTooManyItems, offsetOf, plainValue } from './yaml.ts';
 
-/** The place in a policy file that a verdict rests on. */
+/** Names the place in a policy file that a verdict rests on. */
 export interface Rule {
   readonly file: string;
   readonly line: number;
 }
 
 export interface Policy {
-  /** The file's name, as shown to people. */
+  /** Holds the file's name, as shown to people. */
   readonly file: string;
   readonly source: string;
   readonly data: PolicyData;
-  /** For each denied pattern that is an absolute path into the project: the same, written from the root. */
+  /** Respells, from the root, each denied pattern that is an absolute path into the project. */
   readonly fromRoot?: ReadonlyMap<string, readonly string[]>;
   ruleAt(keys: KeyPath): Rule;
 }
@@ -54,7 +54,7 @@ export function parsePolicy(source: string, file: string): Policy {
   );
 }
 
-/** The policy's text with one top-level key set. Every other character, comments included, stays. */
+/** Sets one top-level key in the policy's text. Every other character, comments included, stays. */
 export function withSetting(source: string, key: 'mode' | 'stage', value: string): string {
   const { contents } = parseDocument(source);
   const node = isMap(contents) ? contents.get(key, true) : undefined;

@@ -4,12 +4,11 @@ import { badPattern, PATTERN_FIXES } from '../messages/policy.ts';
 import { asBytes, gitNameMatcher, gitNames, gitReadings } from './gitignore.ts';
 
 /**
- * `allow` patterns start at the root and mind letter case.
- * `deny` patterns err toward matching: they follow .gitignore, with braces expanded and letter case ignored,
- * and they also match whatever git itself would.
+ * Chooses how patterns are read. `allow` starts at the root and minds case. `deny` errs toward matching: it follows
+ * .gitignore, with braces expanded and letter case ignored, and also matches whatever git itself would.
  */
 export type PatternStyle = 'allow' | 'deny';
-/** `git` is git's own reading of a `deny` pattern. */
+/** Adds `git`, which is git's own reading of a `deny` pattern. */
 type Reading = PatternStyle | 'git';
 
 const MOST_EXPANSIONS = 100;
@@ -19,7 +18,7 @@ const SYNTAX = { dot: true, nobrace: true, nocomment: true, noext: true, nonegat
 const BEYOND_ASCII = /[^ -~]/;
 const BRACE_OR_BEYOND_ASCII = /[^ -z|}~]/;
 export const WILD = /[*?[]/;
-/** Git can match more by these than the `deny` reading does, on any path. */
+/** Finds the signs by which git can match more than the `deny` reading does, on any path. */
 const GIT_READS_OTHERWISE = /[?[]|[^/]\*\*/;
 
 const count = (value: string, character: string) => value.split(character).length - 1;
@@ -54,20 +53,20 @@ export function checkPattern(pattern: string): void {
   if (flaw) throw new Problem('bad_pattern', badPattern(pattern.slice(0, 200), PATTERN_FIXES[flaw]));
 }
 
-/** How many names a text would add to an index, were it a pattern. */
+/** Counts how many names a text would add to an index, were it a pattern. */
 export function namesIn(text: string): number {
   const expansions = text.length > 1000 || count(text, '{') > 8 ? [''] : expand(text);
   return expansions.reduce((sum, expansion) => sum + count(expansion, '/') + 1, 0);
 }
 
-// Upper case first: `ſ` and `s` are one letter to a file system that ignores case.
-// A final sigma depends on what follows it, which differs between a pattern and a name.
+// Folds to upper case first: `ſ` and `s` are one letter to a file system that ignores case. A final sigma depends on
+// what follows it, which differs between a pattern and a name.
 export const foldCase = (value: string) => value.toUpperCase().toLowerCase().replaceAll('ς', 'σ');
 
-/** The same for paths that a file system which ignores case takes for one. */
+/** Returns one spelling for all the paths that a file system which ignores case takes for one. */
 export const folded = (path: string) => foldCase(path.normalize('NFC'));
 
-/** The names that a pattern without braces asks for, from the root. */
+/** Lists the names that a pattern without braces asks for, from the root. */
 export function namesOf(reading: Reading, pattern: string): string[] {
   const names = (reading === 'git' ? gitNames(pattern) : pattern.split('/')).filter((name) => name && name !== '.');
   const atAnyDepth = reading !== 'allow' && !/\/./.test(pattern) && names.length > 0;
@@ -80,15 +79,15 @@ interface Wildcard<T> {
   readonly next: PatternNode<T>;
 }
 
-/** One position in many patterns at once. */
+/** Stands for one position in many patterns at once. */
 class PatternNode<T> {
   readonly names = new Map<string, PatternNode<T>>();
-  /** By the extension that they demand, or under '' if they demand none. */
+  /** Groups wildcards by the extension that they demand, or under '' if they demand none. */
   readonly wildcards = new Map<string, Wildcard<T>[]>();
   anyDepth: PatternNode<T> | undefined;
-  /** Of patterns that match the path which leads here. */
+  /** Holds the values of patterns that match the path which leads here. */
   readonly here: T[] = [];
-  /** Of patterns that match everything below it. */
+  /** Holds the values of patterns that match everything below it. */
   readonly below: T[] = [];
 
   constructor(readonly repeats = false) {}
@@ -106,10 +105,10 @@ function nameMatcher(glob: string): (name: string) => boolean {
   return (name) => name === glob || name === compiled || compiled === GLOBSTAR;
 }
 
-/** Many path patterns as one tree: a lookup costs the depth of the path, not the number of patterns. */
+/** Holds many path patterns as one tree: a lookup costs the depth of the path, not the number of patterns. */
 class PatternTree<T> {
   private readonly root = new PatternNode<T>();
-  /** Lists and searches ask about one folder's files in a row. */
+  /** Remembers the last folder, as lists and searches ask about one folder's files in a row. */
   private lastFolder: { path: string; nodes: PatternNode<T>[]; covering: T[] } | undefined;
 
   constructor(private readonly reading: Reading) {}
@@ -192,7 +191,7 @@ class PatternTree<T> {
     return next;
   }
 
-  /** The nodes that `path` leads to. Patterns that cover a folder on the way are added to `found`. */
+  /** Finds the nodes that `path` leads to. Patterns that cover a folder on the way are added to `found`. */
   private walk(path: string, found: T[]): PatternNode<T>[] {
     const start: PatternNode<T>[] = [];
     if (path === '') return enter(start, this.root);
@@ -234,7 +233,7 @@ function enterMatching<T>(nodes: PatternNode<T>[], wildcards: Wildcard<T>[] | un
   for (const wildcard of wildcards) if (wildcard.matches(name)) enter(nodes, wildcard.next);
 }
 
-/** Path patterns, each with a value. Paths are relative to the root, and '' is the root. */
+/** Indexes path patterns, each with a value. Paths are relative to the root, and '' is the root. */
 export class PatternIndex<T> {
   private readonly tree: PatternTree<T>;
   private readonly added: [pattern: string, value: T][] = [];
@@ -256,7 +255,7 @@ export class PatternIndex<T> {
     return this;
   }
 
-  /** The values of all patterns that match `path`. */
+  /** Returns the values of all patterns that match `path`. */
   matching(path: string, isFolder = false): T[] {
     const found = this.tree.matching(path, isFolder);
     const asGit = this.gitTreeFor(path);
@@ -267,12 +266,12 @@ export class PatternIndex<T> {
     return this.matching(path, isFolder).length > 0;
   }
 
-  /** Whether everything in `folder` is sure to match, and with `alsoAsFile` a file of that name too. */
+  /** Tests whether everything in `folder` is sure to match, and with `alsoAsFile` a file of that name too. */
   coversAllIn(folder: string, alsoAsFile: boolean): boolean {
     return this.tree.coversAllIn(folder) && (!alsoAsFile || this.tree.matching(folder, false).length > 0);
   }
 
-  /** Whether something in `folder` could match an `allow` pattern. */
+  /** Tests whether something in `folder` could match an `allow` pattern. */
   reachesInto(folder: string): boolean {
     return this.tree.reachesInto(folder);
   }
@@ -296,5 +295,5 @@ export function patternSet(style: PatternStyle, patterns: readonly string[]): Pa
   return patterns.reduce((set, pattern) => set.add(pattern, pattern), new PatternIndex<string>(style));
 }
 
-/** A path that `pattern` matches and that nothing is likely to name on purpose. */
+/** Makes up a path that `pattern` matches and that nothing is likely to name on purpose. */
 export const sampleOf = (pattern: string) => pattern.replace(/^\.?\/|\/$/g, '').replace(/\*+|\?/g, '_');

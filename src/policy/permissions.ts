@@ -19,7 +19,7 @@ import type { KeyPath, PolicyData, ToolEntry } from './schema.ts';
 export type Ask = 'always' | 'never' | undefined;
 export type EntryName = ToolEntry['name'];
 
-/** An entry, with where it stands. `layer` is 0 outside the stages, and counts them from 1. */
+/** Adds to an entry where it stands. `layer` is 0 outside the stages, and counts them from 1. */
 export type Placed<Name extends EntryName = EntryName> = Extract<ToolEntry, { name: Name }> & {
   readonly at: KeyPath;
   readonly rule: Rule;
@@ -29,7 +29,7 @@ export type Placed<Name extends EntryName = EntryName> = Extract<ToolEntry, { na
 export interface PathRules {
   readonly allow: PatternIndex<{ rule: Rule; pattern: string; ask: Ask }>;
   readonly deny: PatternIndex<{ rule: Rule; pattern: string; except?: PatternSet; isEnvFile?: true }>;
-  /** What `allow` and `deny` were built from. */
+  /** Keeps what `allow` and `deny` were built from. */
   readonly allowed: readonly { pattern: string; ask: Ask }[];
   readonly denied: readonly { pattern: string; except: readonly string[] }[];
   readonly allowedPatterns: readonly string[];
@@ -50,7 +50,7 @@ export interface CommandRule {
   readonly domains: readonly string[];
   readonly writePaths: readonly string[];
   readonly outputPaths: readonly string[];
-  /** It has `network`, `domains`, `write_paths` or `output_paths` of its own, so no grant covers it. */
+  /** Says that it has `network`, `domains`, `write_paths` or `output_paths` of its own, so no grant covers it. */
   readonly hasExtras: boolean;
 }
 
@@ -60,7 +60,7 @@ interface CommandDenial {
   readonly rule: Rule;
 }
 
-/** The keys that hold for all of a role's commands, whichever entry has them. */
+/** Holds the keys that hold for all of a role's commands, whichever entry has them. */
 interface SandboxShape {
   readonly readProject: boolean;
   readonly readPaths: readonly string[];
@@ -76,11 +76,11 @@ interface SandboxShape {
   readonly localPorts: readonly number[];
   readonly publishPorts: readonly number[];
   readonly maxProcesses?: number;
-  /** In bytes. */
+  /** Limits a command's memory, in bytes. */
   readonly maxMemory?: number;
 }
 
-/** What one policy lets one role do at its current stage, compiled for quick lookups. */
+/** Says where the repository's commit hooks run, if they do. */
 type Hooks = 'skip' | 'confined' | 'run';
 
 export interface Permissions {
@@ -93,14 +93,14 @@ export interface Permissions {
   readonly maxLines: Limit | undefined;
   readonly commands: readonly CommandRule[];
   readonly commandSources: readonly string[];
-  /** The rules that name these words. Those that allow any bash are not among them. */
+  /** Lists the rules that name these words. Those that allow any bash are not among them. */
   rulesNaming(words: readonly string[]): CommandRule[];
   readonly anyBash: readonly CommandRule[];
-  /** The first of `deniedCommands` that stops these words. */
+  /** Finds the first of `deniedCommands` that stops these words. */
   denialOf(words: readonly string[]): CommandDenial | undefined;
   readonly deniedCommands: readonly CommandDenial[];
   readonly sandbox: SandboxShape;
-  /** What git does with the repository's hooks. An entry's `skip` wins over another's `run`. */
+  /** Says what git does with the repository's hooks. An entry's `skip` wins over another's `run`. */
   readonly hooks: Hooks;
 }
 
@@ -185,7 +185,7 @@ function pathRules(
   };
 }
 
-/** The latest stage that sets the budget decides; within it, the smallest holds. */
+/** Picks a budget. The latest stage that sets the budget decides; within it, the smallest holds. */
 function budget(policy: Policy, entries: readonly Placed<'fs_write'>[], key: 'max_files' | 'max_lines_per_file') {
   const [chosen] = entries
     .flatMap(({ at, layer, [key]: most }) => (most === undefined ? [] : [{ at, layer, most }]))
@@ -211,7 +211,7 @@ function commandRules(policy: Policy, entries: readonly Placed<'shell_exec'>[]):
   );
 }
 
-/** A host that a key is sent to can be reached. */
+/** Lists an entry's domains, with each host that a key is sent to. */
 export const domainsOf = ({ domains = [], env_files }: Placed<'shell_exec'>) => [...domains, ...hostsOf(env_files)];
 
 function sandboxShape(entries: readonly Placed<'shell_exec'>[]): SandboxShape {
@@ -250,7 +250,7 @@ function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string
   return groups;
 }
 
-/** A rule can only match if its words start the command, so only those few are compared. */
+/** Indexes rules by their words. A rule only matches if those start the command, so few are compared. */
 function namingLookup(rules: readonly CommandRule[]): Permissions['rulesNaming'] {
   const byWords = groupBy(rules, ({ pattern }) => pattern.words.join(' '));
   const lengths = [...new Set(rules.map(({ pattern }) => pattern.words.length))];
@@ -302,6 +302,7 @@ function compile(policy: Policy, role: string): Permissions {
 
 const compiled = new WeakMap<Policy, Map<string, Permissions>>();
 
+/** Compiles what a policy lets one role do at its current stage, for quick lookups, and remembers it. */
 export function permissionsOf(policy: Policy, role: string): Permissions {
   const byRole = compiled.get(policy) ?? new Map<string, Permissions>();
   const known = byRole.get(role);

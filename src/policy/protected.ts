@@ -1,7 +1,7 @@
 import { ALLOWED_TOOLS_FILE, POLICY_FILE } from './names.ts';
 import { foldCase, folded, patternSet } from './patterns.ts';
 
-/** Whoever writes these can switch the guard off. */
+/** Lists the files through which a writer could switch the guard off. */
 export const PROTECTED_NAMES = [
   POLICY_FILE,
   '.git',
@@ -17,7 +17,7 @@ export const PROTECTED_NAMES = [
   '.vscode/mcp.json',
 ];
 
-/** Other programs act on these later, outside any sandbox. */
+/** Lists the files that other programs act on later, outside any sandbox. */
 const ACTING_LATER = [
   ...['package.json', '.npmrc', '.yarnrc', '.yarnrc.yml', '.pnpmfile.cjs', 'Makefile', '.envrc', 'mise.toml'],
   ...['.github/workflows', '.github/actions', '.gitea/workflows', '.forgejo/workflows', '.gitlab-ci.yml'],
@@ -27,11 +27,11 @@ const ACTING_LATER = [
   ...['AGENTS.md', 'CLAUDE.md', 'CLAUDE.local.md', 'GEMINI.md', '.cursorrules', '.github/copilot-instructions.md'],
 ];
 
-/** Where files wait while a change is applied. */
+/** Names the folder where files wait while a change is applied. */
 export const sideFolderName = (tag: string) => `.duckgate-${tag}.tmp`;
-/** A file that a change or an undo could not put in its place, saved beside it for the person. */
+/** Names a file that a change or an undo could not put in its place, saved beside it for the person. */
 export const savedName = (name: string, tag: string) => `${[...name].slice(0, 40).join('')}.duckgate-${tag}.saved`;
-// Either may hold what is denied under its own name.
+// A side folder or a saved file may hold what is denied under its own name.
 const SET_ASIDE = [sideFolderName('*'), savedName('*', '*')];
 
 const atAnyDepth = (names: readonly string[]) =>
@@ -60,7 +60,7 @@ export function isProtected(places: ProtectedPlaces, access: 'read' | 'write', p
   return access === 'read' ? unreadable.covers(path) : unwritable.covers(path) || within(places.unwritable, path);
 }
 
-/** The protected files that a symlink at `path` would supply, as one named `.vscode` supplies `mcp.json`. */
+/** Lists the protected files that a symlink at `path` would supply, as one named `.vscode` supplies `mcp.json`. */
 export function protectedThrough(path: string): string[] {
   const name = foldCase(path.slice(path.lastIndexOf('/') + 1));
   return PROTECTED_NAMES.filter((each) => each.startsWith(`${name}/`)).map((each) => path + each.slice(name.length));

@@ -254,7 +254,7 @@ export type ServerSettings = z.output<typeof server>;
 export type ToolEntry = z.output<typeof entry>;
 export type KeyPath = readonly PropertyKey[];
 
-/** Every `allowed_tools` list of the file, with where it stands. */
+/** Finds every `allowed_tools` list of the file, with where it stands. */
 export function entryLists(data: PolicyData): { at: KeyPath; entries: readonly ToolEntry[] }[] {
   const owners = [
     { at: [], owner: data },
@@ -264,7 +264,7 @@ export function entryLists(data: PolicyData): { at: KeyPath; entries: readonly T
   return owners.map(({ at, owner }) => ({ at: [...at, 'allowed_tools'], entries: owner.allowed_tools ?? [] }));
 }
 
-/** Both keys need the same number on the person's loopback, so one role cannot have a port in both. */
+/** Refuses a port that one role has under both port keys, as both need that number on the person's loopback. */
 function checkPorts(context: z.core.ParsePayload<PolicyData>): void {
   const shells = entryLists(context.value).flatMap(({ at, entries }) =>
     entries.flatMap((entry, index) =>
@@ -280,6 +280,7 @@ function checkPorts(context: z.core.ParsePayload<PolicyData>): void {
   }
 }
 
+/** Checks a whole policy: the shape of each key, and that the names which refer to each other exist. */
 export const policySchema = shape.check((context) => {
   const data = context.value;
   if (data.allow_paths && data.allowed_tools) complain(context, say.strayAllowPaths, ['allow_paths']);

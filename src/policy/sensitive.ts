@@ -1,4 +1,4 @@
-// As deny patterns. `init` writes them into a new policy, and `policy lint` looks for them.
+// These are deny patterns. `init` writes them into a new policy, and `policy lint` looks for them.
 
 export const SECRET_FILES = [
   ...['.env*', 'secrets/', '*.pem', '*.key', '*.p12', '*.pfx', 'id_rsa*', 'id_ed25519*'],

@@ -4,12 +4,12 @@ import type { PolicyData } from './schema.ts';
 
 export type Stage = NonNullable<PolicyData['stages']>[number];
 
-/** The same policy as it would be at another stage. Its rules keep their lines. */
+/** Returns the same policy as it would be at another stage. Its rules keep their lines. */
 export function atStage(policy: Policy, stage: string | undefined): Policy {
   return { ...policy, data: { ...policy.data, stage } };
 }
 
-/** The worker's permissions at each stage, and every other role's. */
+/** Lists the worker's permissions at each stage, and every other role's. */
 export function everyoneIn(policy: Policy): Permissions[] {
   const stages = policy.data.stages?.length ? policy.data.stages.map(({ name }) => atStage(policy, name)) : [policy];
   const others = roleNames(policy.data).filter((role) => role !== 'worker');
@@ -21,7 +21,7 @@ export function everyoneIn(policy: Policy): Permissions[] {
 
 type Conditions = NonNullable<Stage['unlock_when']>;
 
-/** The evidence of one kind that matters now: what the next stage asks for, and what was asked on the way here. */
+/** Picks the evidence of one kind that matters now: what the next stage asks for, and what was asked on the way. */
 export function ratesInPlay<Kind extends 'tests' | 'ci'>(data: PolicyData, kind: Kind) {
   const rates = (data.stages ?? []).map((stage): Conditions[Kind] => stage.unlock_when?.[kind]);
   const position = stageIndex(data);

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 // Models take 64 characters, and a client puts up to `mcp__duckgate__` in front.
 const LONGEST = 64 - 'mcp__duckgate__'.length;
 
-/** What the agent calls another server's tool. The name is only ever compared, never split. */
+/** Makes the agent's name for another server's tool. The name is only ever compared, never split. */
 export function upstreamToolName(server: string, tool: string): string {
   const name = `${server}__${tool}`;
   if (name.length <= LONGEST && /^[\w-]+$/.test(name)) return name;

@@ -3,7 +3,7 @@ import { judgeList, judgeRead, judgeWrite } from './judge-paths.ts';
 import { patternSet } from './patterns.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
 
-// For leaving things out of lists, searches and diffs. Paths are real ones, from the root.
+// These tests leave things out of lists, searches and diffs. Paths are real ones, from the root.
 
 type Judge = (auth: AuthContext, permissions: Permissions, place: Place) => Finding[];
 
@@ -21,7 +21,7 @@ export const mayList = (auth: AuthContext, folder: string, own?: Place['own']) =
 
 export const mayWrite = (auth: AuthContext, path: string) => !findingsOn(judgeWrite, auth, path, false).some(isDenial);
 
-/** The words of a command whose rule's own `write_paths` cover `path`. */
+/** Returns the words of a command whose rule's own `write_paths` cover `path`. */
 export function commandWriting({ policy }: AuthContext, path: string): readonly string[] | undefined {
   const covers = ({ writePaths }: CommandRule) => writePaths.length > 0 && patternSet('allow', writePaths).covers(path);
   return policy.allAllow(({ commands }) => commands.some(covers))
@@ -29,12 +29,12 @@ export function commandWriting({ policy }: AuthContext, path: string): readonly 
     : undefined;
 }
 
-/** Such a command sees the file, so its name is no secret. */
+/** Tests whether some command may write the file. Such a command sees it, so its name is no secret. */
 export const someCommandMayWrite = (auth: AuthContext, path: string) => commandWriting(auth, path) !== undefined;
 
-/** Whether a reply may show the file's text, though the agent has not asked to read it. */
+/** Tests whether a reply may show the file's text, though the agent has not asked to read it. */
 export const mayQuote = (auth: AuthContext, path: string) => mayRead(auth, path) && !readingIsAlwaysAsked(auth, path);
 
-/** Whether an entry wants a question before each read of `path`. A search must not show its text unasked. */
+/** Tests whether an entry asks before each read of `path`. A search must not show its text unasked. */
 export const readingIsAlwaysAsked = (auth: AuthContext, path: string, isFolder = false) =>
   findingsOn(judgeRead, auth, path, isFolder).some((finding) => !isDenial(finding) && finding.ask === 'always');

@@ -12,10 +12,10 @@ import { permissionsOf } from './permissions.ts';
 
 // A denial that access could mend gives the call that asks for it. Nothing here allows anything.
 
-/** As a pattern, the path names itself and nothing else. */
+/** Tests whether the path, read as a pattern, names itself and nothing else. */
 const isPlainPath = (path: string) => !/[*?{]/.test(path) && attempt(() => [checkPattern(path)]) !== undefined;
 
-/** The items of `wanted` that `request_access` would put to the person. */
+/** Keeps the items of `wanted` that `request_access` would put to the person. */
 function askable(auth: AuthContext, wanted: Access): Access {
   const items = itemsOf(wanted).flatMap(([key, all]) =>
     all.slice(0, MOST_ITEMS).flatMap((item) => {
@@ -27,13 +27,13 @@ function askable(auth: AuthContext, wanted: Access): Access {
   return joinAccess(items);
 }
 
-/** The call that asks for as much of `wanted` as can be asked for. Nothing, if none of it can. */
+/** Gives the call that asks for as much of `wanted` as can be asked for, if any of it can. */
 export function accessAdvice(auth: AuthContext, wanted: Access): Text | undefined {
   const access = askable(auth, wanted);
   return itemsOf(access).length > 0 ? youMayRequest(access) : undefined;
 }
 
-/** Like `decide`. A denial names `request_access` only if the very same effects would pass after a yes to it. */
+/** Decides, and names `request_access` in a denial only if the very same effects would pass after a yes to it. */
 export function decideWithAdvice(auth: AuthContext, effects: readonly Effect[]): Verdict {
   const verdict = decide(auth, effects);
   const { versions, accepted, settings } = auth.policy;

@@ -7,7 +7,7 @@ import { atStage } from './stages.ts';
 import { type Change, compareKeys, widens } from './widening/compare.ts';
 import { KEYS } from './widening/keys.ts';
 
-/** Keys that say what and where an entry is, and allow nothing. */
+/** Skips the keys that say what and where an entry is, and allow nothing. */
 const identity = { name: () => [], at: () => [], rule: () => [], layer: () => [] };
 const ENTRY_NAMES = Object.keys(KEYS.entries) as EntryName[];
 
@@ -21,7 +21,7 @@ function roleChanges(before: Permissions, after: Permissions): Change[] {
   return [...ofEntries, ...compareKeys(KEYS.command, listedCommands, `${after.role}: shell_exec `)(before, after)];
 }
 
-/** Whether one role may gain by the change. */
+/** Tests whether one role may gain by the change. */
 export const mayWidenFor = (before: Permissions, after: Permissions) =>
   roleChanges(before, after).some((change) => change.widens) ||
   (before.policy.data.deny_paths ?? []).some((pattern) => !after.policy.data.deny_paths?.includes(pattern));
@@ -38,7 +38,7 @@ function changesOfRoles(previous: Policy, next: Policy, empty: Policy): Change[]
   });
 }
 
-/** A later stage counts only once a person promotes to it, so it gets one line at most. */
+/** Tells of changes to later stages. Each counts only once a person promotes to it, so it gets one line at most. */
 function changesOfLaterStages(previous: Policy, next: Policy): Change[] {
   const workerAt = (policy: Policy, stage: string) => permissionsOf(atStage(policy, stage), 'worker');
   return (next.data.stages ?? []).slice(stageIndex(next.data) + 1).flatMap((stage) => {
@@ -53,8 +53,8 @@ function changesOfLaterStages(previous: Policy, next: Policy): Change[] {
 }
 
 /**
- * What accepting `next` would change. A tool or a path that is only narrowed is left out: that holds at once.
- * It errs toward listing, and what it cannot classify is said to possibly widen.
+ * Lists what accepting `next` would change. A tool or a path that is only narrowed is left out: that holds at once. It
+ * errs toward listing, and what it cannot classify is said to possibly widen.
  */
 export function policyChanges(previous: Policy | undefined, next: Policy): Change[] {
   const empty = parsePolicy('', next.file);
@@ -67,12 +67,12 @@ export function policyChanges(previous: Policy | undefined, next: Policy): Chang
   return [...new Map(changes.map((change) => [change.text.en, change])).values()];
 }
 
-/** The changes that give, or may give, some action a laxer verdict or plan. */
+/** Lists the changes that give, or may give, some action a laxer verdict or plan. */
 export function widenings(previous: Policy | undefined, next: Policy): Text[] {
   return policyChanges(previous, next).flatMap((change) => (change.widens ? [change.text] : []));
 }
 
-/** Whether `now` allows all that `earlier` did, and as freely. */
+/** Tests whether `now` allows all that `earlier` did, and as freely. */
 export function onlyWidened(earlier: EffectivePolicy, now: EffectivePolicy): boolean {
   return now.allAllow(({ policy }) => earlier.versions.some((was) => widenings(policy, was.policy).length === 0));
 }

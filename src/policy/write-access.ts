@@ -11,6 +11,7 @@ import type { KeyPath } from './schema.ts';
 const ON_ONE_LINE = { collectionStyle: 'flow', flowCollectionPadding: false, lineWidth: 0 } as const;
 const inline = (value: unknown) => stringify([value], ON_ONE_LINE).trim().slice(1, -1);
 
+/** Adds items to the end of a YAML list or mapping, by inserting text in the collection's own style. */
 export function insertInto(source: string, collection: YAMLMap | YAMLSeq, written: readonly string[]): string {
   const insert = (at: number, text: string) => source.slice(0, at) + text + source.slice(at);
   const start = collection.range?.[0] ?? 0;
@@ -22,13 +23,13 @@ export function insertInto(source: string, collection: YAMLMap | YAMLSeq, writte
 
   const newline = source.includes('\r\n') ? '\r\n' : '\n';
   const indent = ' '.repeat(start - source.lastIndexOf('\n', start - 1) - 1) + (isSeq(collection) ? '- ' : '');
-  // After any comment on the line of the last item.
+  // The new items go after any comment on the line of the last one.
   const lastCharacter = source.slice(0, end).trimEnd().length;
   const lineEnd = lastCharacter + source.slice(lastCharacter).search(/\r?\n|$/);
   return insert(lineEnd, written.map((line) => newline + indent + line).join(''));
 }
 
-/** Nothing, unless the new text means just this addition. An alias, for one, would carry it to other places. */
+/** Adds items to a list, unless the new text would mean more than that. An alias would carry them elsewhere. */
 export function withItems(source: string, path: KeyPath, items: readonly unknown[]): string | undefined {
   const document = parseDocument(source);
   const [list, owner] = [document.getIn(path, true), document.getIn(path.slice(0, -1), true)];
@@ -41,7 +42,7 @@ export function withItems(source: string, path: KeyPath, items: readonly unknown
   return isExact ? next : undefined;
 }
 
-/** The policy's text with `access` written in for one role. Nothing, if the role lacks the tool or the layout forbids it. */
+/** Writes `access` into the policy's text for one role, unless the role lacks the tool or the layout forbids it. */
 export function sourceWithAccess(policy: Policy, role: string, access: Access): string | undefined {
   let source: string | undefined = policy.source;
   for (const [accessKey, items] of itemsOf(access)) {

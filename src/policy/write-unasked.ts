@@ -2,7 +2,7 @@ import { isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
 import type { KeyPath } from './schema.ts';
 import { insertInto, withItems } from './write-access.ts';
 
-// Edits that give one rule `ask: never`, and keep comments and layout. Each gives nothing for a node that an alias
+// These edits give one rule `ask: never`, and keep comments and layout. Each gives nothing for a node that an alias
 // shares, as the edit would then count in other places too.
 
 const NEVER = 'ask: never';
@@ -13,7 +13,7 @@ function nodeAt(source: string, path: KeyPath) {
   return onTheWay.every((node) => isNode(node) && !node.anchor) ? onTheWay.at(-1) : undefined;
 }
 
-/** `path` leads to a command rule or an entry that has no `ask`. */
+/** Adds `ask: never` to the command rule or entry at `path`, which has no `ask`. */
 export function withoutAsking(source: string, path: KeyPath): string | undefined {
   const node = nodeAt(source, path);
   if (isMap(node)) return insertInto(source, node, [NEVER]);
@@ -22,13 +22,13 @@ export function withoutAsking(source: string, path: KeyPath): string | undefined
   return `${source.slice(0, start)}{ command: ${JSON.stringify(String(node.value))}, ${NEVER} }${source.slice(end)}`;
 }
 
-/** `path` leads to one pattern of an `fs_write` entry. Unless it is the only one, it moves to an entry of its own. */
+/** Adds `ask: never` for the `fs_write` pattern at `path`. Unless it is the only one, it moves to its own entry. */
 export function withPatternApart(source: string, path: KeyPath): string | undefined {
   const [list, pattern] = [nodeAt(source, path.slice(0, -1)), nodeAt(source, path)];
   if (isScalar(list) || (isSeq(list) && list.items.length === 1)) return withoutAsking(source, path.slice(0, -2));
   if (!isSeq(list) || !isScalar(pattern) || !pattern.range) return undefined;
   const [before, after] = [source.slice(0, pattern.range[0]), source.slice(pattern.range[1])];
-  // It takes along a comma, or else its line.
+  // The pattern takes along a comma, or else its line.
   const rest = !list.flow
     ? before.replace(/ *- +$/, '') + after.replace(/^ *\r?\n/, '')
     : /^ *,/.test(after)

@@ -5,7 +5,7 @@ import * as say from '../messages/policy.ts';
 import { namesIn } from './patterns.ts';
 import type { KeyPath } from './schema.ts';
 
-// The policy as YAML, before its keys mean anything. No input may take long or much memory here.
+// This file reads the policy as YAML, before its keys mean anything. No input may take long or much memory here.
 
 const MOST_ALIASES = 100;
 
@@ -16,7 +16,7 @@ export interface Flaw {
 
 const flawAt = (node: Node, text: Text): Flaw => ({ offset: node.range?.[0] ?? 0, text });
 
-/** What is valid YAML, or nearly, and hardly what its author meant. */
+/** Finds what is valid YAML, or nearly, and hardly what its author meant. */
 function slipIn(document: Document, source: string): Flaw | undefined {
   let found: Flaw | undefined;
   let aliases = 0;
@@ -43,11 +43,11 @@ function slipIn(document: Document, source: string): Flaw | undefined {
   return found;
 }
 
-/** Asked before parsing, which takes about a kilobyte for each item. */
+/** Counts the items before parsing, which takes about a kilobyte for each. */
 export const hasTooManyItems = (source: string) =>
   source.split(/[[{,]|[-:?]\s/, LIMITS.policyItems + 1).length > LIMITS.policyItems;
 
-/** The first line that has anything but ASCII outside a comment. */
+/** Finds the first line that has anything but ASCII outside a comment. */
 export function firstLineBeyondAscii(source: string): number | undefined {
   const tokens = [...new Lexer().lex(source.replace(/\r\n?/g, '\n'))];
   const rules = tokens.filter((token) => !token.startsWith('#')).join('');
@@ -65,7 +65,7 @@ function isTooLarge(value: unknown): boolean {
   return exceeds(value);
 }
 
-/** The document's plain value, or why it has none that can be used. */
+/** Returns the document's plain value, or why it has none that can be used. */
 export function plainValue(document: Document, source: string): { value: unknown } | Flaw {
   const [error] = [...document.errors, ...document.warnings];
   if (error) return { offset: error.pos[0], text: say.badYaml(error.message) };
@@ -83,7 +83,7 @@ export function plainValue(document: Document, source: string): { value: unknown
 // Resolving an alias walks the whole document.
 const targets = new WeakMap<Node, unknown>();
 
-/** Where `keys` lead in the source, or as near as they get. */
+/** Finds where `keys` lead in the source, or as near as they get. */
 export function offsetOf(document: Document, keys: KeyPath): number {
   let node: unknown = document.contents;
   let offset = 0;

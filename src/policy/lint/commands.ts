@@ -6,7 +6,7 @@ import { permissionsOf } from '../permissions.ts';
 import { atStage } from '../stages.ts';
 import type { LintRule } from './rule.ts';
 
-/** Each runs whatever it is handed. */
+/** Names the programs that run whatever they are handed. */
 const RUNNERS = wordSet(
   'sh bash zsh dash fish node deno bun tsx ts-node python ruby perl php lua awk npx pnpx bunx uvx env xargs find sudo ssh timeout nohup npm pnpm yarn uv',
 );
@@ -39,7 +39,7 @@ export const openEndedCommands: LintRule = function* ({ policy, everyone }) {
   }
 };
 
-/** Without `git_history` the sandbox has one commit, so "test what changed" finds nothing, and passes. */
+/** Flags "test what changed" without `git_history`: the sandbox has one commit, so it finds nothing, and passes. */
 export const commandsNeedingHistory: LintRule = function* ({ policy, everyone, scripts }) {
   if (policy.data.sandbox === 'off') return;
   for (const { source, pattern, rule } of everyone.flatMap(({ commands, sandbox }) =>
@@ -73,7 +73,7 @@ export const commandsThatNeverRun: LintRule = function* ({ everyone }) {
   }
 };
 
-/** Evidence is gathered in the stage before, so that one must allow the test command. */
+/** Flags a stage whose test command is not allowed in the stage before, where the evidence is gathered. */
 export const unreachableStages: LintRule = function* ({ policy }) {
   const stages = policy.data.stages ?? [];
   for (const [index, { name, unlock_when }] of stages.entries()) {

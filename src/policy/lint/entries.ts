@@ -12,7 +12,7 @@ interface Asking {
   readonly ask?: Ask;
 }
 
-/** Each thing that is allowed, with all the rules that allow the same. */
+/** Yields each thing that is allowed, with all the rules that allow the same. */
 function* overlaps({
   commands,
   entries,
@@ -45,7 +45,7 @@ function* overlaps({
   for (const own of entries('pr_create')) yield { own, others: entries('pr_create') };
 }
 
-/** The strictest rule wins, so a narrow `ask: never` under a wide rule that asks does nothing. */
+/** Flags a narrow `ask: never` under a wide rule that asks. The strictest rule wins, so it does nothing. */
 export const shadowedNever: LintRule = function* ({ policy, everyone }) {
   const { mode } = policy.data;
   for (const { own, others, low } of everyone.flatMap((permissions) => [...overlaps(permissions)])) {
@@ -70,7 +70,7 @@ function allowsSomething(entry: ToolEntry): boolean {
   return Object.entries(entry).some(([key, value]) => keys.includes(key) && Array.isArray(value) && value.length > 0);
 }
 
-/** An entry may hold only limits or settings, as long as another entry of that tool gives them something to act on. */
+/** Flags an entry that holds only limits or settings, unless another entry of that tool gives them a use. */
 export const emptyEntries: LintRule = function* ({ policy }) {
   const entries = allEntries(policy.data);
   for (const { at, entry } of entries) {
@@ -84,6 +84,7 @@ export const emptyEntries: LintRule = function* ({ policy }) {
   }
 };
 
+/** Flags a git operation that one entry allows and another denies. */
 export const deniedOperations: LintRule = function* ({ everyone }) {
   for (const { entries } of everyone) {
     for (const { allowed_operations = [], rule } of entries('git')) {

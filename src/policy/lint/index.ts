@@ -15,7 +15,7 @@ const RULES: readonly LintRule[] = [
   writablePrograms,
 ];
 
-/** What is risky or useless in a valid policy, at any stage, in the order of the file. */
+/** Lists what is risky or useless in a valid policy, at any stage, in the order of the file. */
 export function lintPolicy(policy: Policy, facts: ProjectFacts): Concern[] {
   const everyone = everyoneIn(policy);
   const concerns = RULES.flatMap((rule) => [...rule({ ...facts, policy, everyone })]);

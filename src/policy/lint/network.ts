@@ -2,14 +2,14 @@ import * as say from '../../messages/lint.ts';
 import { wordSet } from '../../shell/options.ts';
 import { allEntries, type LintRule } from './rule.ts';
 
-/** Anyone can have a name below these. The list only feeds a warning, so it names the common ones. */
+/** Lists domains below which anyone can have a name. It only feeds a warning, so it names the common ones. */
 const SHARED_DOMAINS = wordSet(`
   amazonaws.com s3.amazonaws.com cloudfront.net googleapis.com appspot.com run.app web.app azurewebsites.net
   blob.core.windows.net github.io githubusercontent.com herokuapp.com netlify.app vercel.app pages.dev workers.dev
   ngrok.io ngrok-free.app trycloudflare.com`);
 const COUNTRY_SUFFIX = /^(ac|co|com|ne|net|or|org)\.[a-z]{2}$/;
 
-/** Whoever reaches one of these services can run programs outside the sandbox, or reach any host. */
+/** Names the services through which one can run programs outside the sandbox, or reach any host. */
 const WAYS_OUT = new Map([
   [22, 'SSH'],
   [1080, 'SOCKS'],
@@ -20,6 +20,7 @@ const WAYS_OUT = new Map([
   [9229, 'Node.js inspector'],
 ]);
 
+/** Flags a domain that strangers share, and a port that leads out of the sandbox. */
 export const riskyReach: LintRule = function* ({ policy }) {
   for (const { at, entry } of allEntries(policy.data)) {
     if (entry.name !== 'shell_exec') continue;

@@ -15,7 +15,7 @@ function denial({ deny }: PathRules, path: string) {
   return deny.matching(path).find(({ except }) => !except);
 }
 
-/** `keys/**` holds only at the root, unlike `keys/`. */
+/** Flags a denial such as `keys/**`, which holds only at the root, unlike `keys/`. */
 export const anchoredDenials: LintRule = function* ({ policy, paths, everyone }) {
   const denials = patternsUnder(policy, ['deny_paths']);
   const denied = patternSet(
@@ -40,7 +40,7 @@ export const anchoredDenials: LintRule = function* ({ policy, paths, everyone })
   }
 };
 
-/** A leading slash is the project's root. Only a denial is read from the machine's root too. */
+/** Flags absolute paths. A leading slash is the project's root; only a denial is read from the machine's too. */
 export const absolutePatterns: LintRule = function* ({ policy, root, paths }) {
   for (const { pattern, key, line } of patternsUnder(policy, [...ALLOWING_KEYS, 'deny_paths', 'except_paths'])) {
     const portable = key === 'deny_paths' && policy.fromRoot?.get(pattern);
@@ -68,10 +68,11 @@ function ruleShowingToCommands({ policy, entries, sandbox }: Permissions, path: 
   return path.includes('/') ? undefined : shells[0]?.rule;
 }
 
+/** Flags files that look secret, and that a file tool or a command may read. */
 export const readableSecrets: LintRule = function* ({ everyone, paths }) {
   const secret = patternSet('deny', SECRET_FILES);
   const present = paths.filter(({ path, isFolder }) => !isFolder && secret.covers(path) && !TEMPLATE.test(path));
-  // There may be none today, and one tomorrow.
+  // The project may have no `.env` today, and one tomorrow.
   const candidates = present.some(({ path }) => path === '.env')
     ? present
     : [...present, { path: '.env', ignored: true }];
@@ -94,7 +95,7 @@ export const readableSecrets: LintRule = function* ({ everyone, paths }) {
   }
 };
 
-/** What hands a `.env` file's secrets to the agent on purpose, where a stand-in might do. */
+/** Flags what hands a `.env` file's secrets to the agent on purpose, where a stand-in might do. */
 export const openedSecrets: LintRule = function* ({ policy, paths, everyone }) {
   const present = paths.flatMap(({ path, isFolder }) =>
     !isFolder && isEnvName(path) && !TEMPLATE.test(path) ? path : [],
@@ -113,7 +114,7 @@ export const openedSecrets: LintRule = function* ({ policy, paths, everyone }) {
   }
 };
 
-/** An allowed pattern that a denial takes back whole. */
+/** Flags an allowed pattern that a denial takes back whole. */
 export const deniedAllowances: LintRule = function* ({ policy, everyone }) {
   for (const permissions of everyone) {
     for (const [name, rules] of [

@@ -10,7 +10,7 @@ import type { LintRule } from './rule.ts';
 
 const SCRIPT = /\.([cm]?[jt]sx?|py[cz]?|rb|pl|php|lua|(ba|z)?sh|ps1|jar|go|wasm|node|so|dll|exe)$/i;
 const INTERPRETER = /^(node|deno|bun|tsx|ts-node|python[\d.]*|ruby|perl|php|(ba|z|da)?sh|env)$/;
-// These look in the project for what to run, before anywhere else.
+// These launchers look in the project for what to run, before anywhere else.
 const LAUNCHER = /^(npx|npm|pnpm|pnpx|yarn|bunx)$/;
 // Followed by `run`, these build or install what the project's manifest says.
 const MANIFESTS = new Map([
@@ -22,7 +22,7 @@ const MANIFESTS = new Map([
 // With one of these, the manifest is another folder's, or none.
 const ELSEWHERE = /^(--directory|--project|--no-project|--manifest-path|--cwd|-C)$/;
 
-/** The paths that decide what the program does. Other paths among its arguments are its data. */
+/** Lists the paths that decide what the program does. Other paths among its arguments are its data. */
 function codeOf({ command = '', args = [], env = {} }: ServerSettings, expand: (value: string) => string): string[] {
   const wordsIn = (value: string) => [value, ...value.split(/[\s=;&|"']+/)].filter(Boolean);
   const program = expand(command);
@@ -43,7 +43,7 @@ function codeOf({ command = '', args = [], env = {} }: ServerSettings, expand: (
   ];
 }
 
-/** By a file tool, by a command's own `write_paths`, or as output that is kept. */
+/** Tests whether the role can write a path: by a file tool, by a command's `write_paths`, or as kept output. */
 function canWrite(permissions: Permissions, protectedPlaces: ProtectedPlaces, path: string): boolean {
   if (isProtected(protectedPlaces, 'write', path)) return false;
   const auth: AuthContext = {
@@ -58,7 +58,7 @@ function canWrite(permissions: Permissions, protectedPlaces: ProtectedPlaces, pa
   return patternSet('allow', [...ofCommands, ...permissions.sandbox.outputPaths]).covers(path);
 }
 
-/** Servers and the notify command run unconfined. An agent that can write one can run anything, unasked. */
+/** Flags a server or notify command that an agent can write. They run unconfined, so it could run anything, unasked. */
 export const writablePrograms: LintRule = function* ({ policy, everyone, locate, expand, protectedPlaces }) {
   const { servers = {}, approval } = policy.data;
   const programs: [KeyPath, ServerSettings | undefined][] = [

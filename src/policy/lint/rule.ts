@@ -4,15 +4,15 @@ import type { Permissions } from '../permissions.ts';
 import type { ProtectedPlaces } from '../protected.ts';
 import { entryLists, type KeyPath, type PolicyData, type ToolEntry } from '../schema.ts';
 
-/** What the rules know of the project. They do no I/O of their own. */
+/** Holds what the rules know of the project. They do no I/O of their own. */
 export interface ProjectFacts {
   readonly root: string;
-  /** From the root, dependency folders aside. */
+  /** Lists the project's paths from the root, dependency folders aside. */
   readonly paths: readonly { readonly path: string; readonly isFolder: boolean; readonly ignored: boolean }[];
-  /** Those of the root's package.json. */
+  /** Holds the scripts of the root's package.json. */
   readonly scripts: ReadonlyMap<string, string>;
   readonly protectedPlaces: ProtectedPlaces;
-  /** The places in the project that a path stands for: as it is spelled, and where its links lead. */
+  /** Lists the places in the project that a path stands for: as it is spelled, and where its links lead. */
   locate(path: string): string[];
   /** Fills in `${VAR}`, where it is set. */
   expand(value: string): string;
@@ -20,27 +20,27 @@ export interface ProjectFacts {
 
 interface Subject extends ProjectFacts {
   readonly policy: Policy;
-  /** The worker's at each stage, and every other role's. */
+  /** Holds the worker's permissions at each stage, and every other role's. */
   readonly everyone: readonly Permissions[];
 }
 
-/** Something that is valid, and probably not what its author meant. */
+/** Describes something that is valid, and probably not what its author meant. */
 export interface Concern {
   readonly code: string;
   readonly line: number;
   readonly text: Text;
-  /** It opens a way around the gate, so it fails the lint. */
+  /** Says that it opens a way around the gate, so it fails the lint. */
   readonly isError?: boolean;
 }
 
 export type LintRule = (subject: Subject) => Iterable<Concern>;
 
-/** Every entry of the file, whatever its role or stage. */
+/** Lists every entry of the file, whatever its role or stage. */
 export function allEntries(data: PolicyData): { at: KeyPath; entry: ToolEntry }[] {
   return entryLists(data).flatMap(({ at, entries }) => entries.map((entry, index) => ({ at: [...at, index], entry })));
 }
 
-/** Every pattern that stands under one of `keys`, at the top or in an entry. */
+/** Lists every pattern that stands under one of `keys`, at the top or in an entry. */
 export function patternsUnder(
   policy: Policy,
   keys: readonly string[],

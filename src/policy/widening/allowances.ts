@@ -5,7 +5,7 @@ import type { Permissions } from '../permissions.ts';
 import { type Change, type Compare, possiblyWidens, unlessWithin, widens } from './compare.ts';
 import type { Sets } from './sets.ts';
 
-/** One thing that a rule allows, and on what terms. */
+/** Describes one thing that a rule allows, and on what terms. */
 interface Allowed<Item> extends Pick<Allowance, 'risk' | 'ask' | 'noGrant'> {
   readonly item: Item;
   readonly label: string;
@@ -16,7 +16,7 @@ interface Guard {
   lifted(what: string): Text;
 }
 
-/** A guard holds for an action if any rule that allows it has that guard. The gravest loss comes first. */
+/** Lists the guards, gravest loss first. One holds for an action if any rule that allows the action has it. */
 const GUARDS: readonly Guard[] = [
   { holds: ({ risk, ask }) => ask === 'always' || (risk === 'high' && ask !== 'never'), lifted: say.noLongerAsks },
   { holds: ({ risk }) => risk === 'high', lifted: say.nowLowRisk },
@@ -26,7 +26,7 @@ const GUARDS: readonly Guard[] = [
 
 const itemsOf = <Item>(all: readonly Allowed<Item>[]) => all.map(({ item }) => item);
 
-/** What had this guard and is now allowed without it, by its label. */
+/** Lists what had this guard and is now allowed without it, by its label. */
 function liftings<Item>({ holds, lifted }: Guard, before: Allowed<Item>[], after: Allowed<Item>[], sets: Sets<Item>) {
   const isGuarded = sets.within(itemsOf(after.filter(holds)));
   const exposed = (allowed: Allowed<Item>) => isGuarded(allowed.item) !== 'yes';
@@ -44,7 +44,7 @@ function liftings<Item>({ holds, lifted }: Guard, before: Allowed<Item>[], after
   );
 }
 
-/** Rules that allow something. They widen by allowing more, and by allowing the same with less asking. */
+/** Compares rules that allow something. They widen by allowing more, or by allowing the same with less asking. */
 export function allowances<Item>(
   read: (permissions: Permissions, key: string) => Allowed<Item>[],
   sets: Sets<Item>,

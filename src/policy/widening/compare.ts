@@ -3,22 +3,22 @@ import { type Text, verbatim } from '../../base/text.ts';
 import * as say from '../../messages/widening.ts';
 import { type Answer, EXACT, type Sets } from './sets.ts';
 
-// The general ways to compare one key of two policies.
+// This file holds the general ways to compare one key of two policies.
 
 export interface Change {
-  /** It gives, or may give, some action a laxer verdict or plan. Otherwise it is a setting that waits to be accepted. */
+  /** Says that it gives, or may give, some action a laxer verdict or plan. Otherwise it is a mere setting. */
   readonly widens: boolean;
   readonly text: Text;
 }
 
-/** `key` is what a message calls the key, such as `worker: fs_write max_files`. */
+/** Compares one key. `key` is what a message calls the key, such as `worker: fs_write max_files`. */
 export type Compare<Subject> = (before: Subject, after: Subject, key: string) => Change[];
 
 export const widens = (text: Text): Change => ({ widens: true, text });
 export const possiblyWidens = (what: string) => widens(say.possiblyWidens(what));
 export const setting = (text: Text): Change => ({ widens: false, text });
 
-/** For something that must still be within what it was: `text` if it is not, and an admission if we cannot tell. */
+/** Reports `text` if something is no longer within what it was, and admits it if that cannot be told. */
 export function unlessWithin(answer: Answer, what: string, text: Text): Change[] {
   if (answer === 'yes') return [];
   return [answer === 'no' ? widens(text) : possiblyWidens(what)];
@@ -41,20 +41,20 @@ export function compareKeys<Subject>(
   };
 }
 
-/** For a key that is compiled into another, and compared with it. */
+/** Skips for a key that is compiled into another, and compared with it. */
 export const partOf = (_other: string) => (): Change[] => [];
 
-/** For a limit, which matters only if the new policy allows something that it would bind. */
+/** Compares a limit only if the new policy allows something that it would bind. */
 export function onlyIf<Subject>(matters: (after: Subject) => boolean, compare: Compare<Subject>): Compare<Subject> {
   return (before, after, key) => (matters(after) ? compare(before, after, key) : []);
 }
 
-/** Turning it on widens. */
+/** Compares a flag, which widens when it is turned on. */
 export function flag<Subject>(read: (subject: Subject) => boolean, words = say.nowAllows): Compare<Subject> {
   return (before, after, key) => (read(after) && !read(before) ? [widens(words(key))] : []);
 }
 
-/** Each new item widens. */
+/** Compares a list, which widens with each new item. */
 export function list<Subject>(
   read: (subject: Subject) => readonly (string | number)[],
   sets: Pick<Sets<string>, 'within'> = EXACT,
@@ -73,7 +73,7 @@ export function newItems(
   return after.flatMap((item) => unlessWithin(wasAllowed(item), label(item), say.nowAllows(label(item))));
 }
 
-/** Raising it widens, and so does taking it away. */
+/** Compares a limit, which widens when it is raised or taken away. */
 export function limit<Subject>(
   read: (subject: Subject) => number | undefined,
   spell = (amount: number) => verbatim(String(amount)),
@@ -86,7 +86,7 @@ export function limit<Subject>(
   };
 }
 
-/** It changes no verdict and no plan. */
+/** Compares a setting that changes no verdict and no plan. */
 export function neutral<Subject, Value>(
   read: (subject: Subject) => Value,
   words: (from: Value, to: Value) => Text,

@@ -15,7 +15,7 @@ type Table<Keys, Subject> = { readonly [Key in keyof Required<Keys>]: Compare<Su
 
 interface Keys {
   readonly entries: { readonly [Name in EntryName]: Table<Omit<EntryNamed<Name>, 'name'>, Permissions> };
-  /** Of one item of `allowed_commands`. */
+  /** Covers the keys of one item of `allowed_commands`. */
   readonly command: Table<NonNullable<EntryNamed<'shell_exec'>['allowed_commands']>[number], Permissions>;
   readonly settings: Table<PolicyData, Policy>;
 }
@@ -35,8 +35,8 @@ const APPROVAL: Table<PolicyData['approval'], Policy> = {
 };
 
 /**
- * How a change to each key of the policy is told. A key that is missing here is a type error.
- * Tools are compared as they are compiled, so a change is found whichever entry, stage or default brings it.
+ * Says how a change to each key of the policy is told. A key that is missing here is a type error. Tools are compared
+ * as they are compiled, so a change is found whichever entry, stage or default brings it.
  */
 export const KEYS: Keys = {
   entries: {
@@ -135,7 +135,7 @@ export const KEYS: Keys = {
     allowed_tools: partOf('entries'),
     roles: partOf('entries'),
     stages: partOf('entries'),
-    // Only `policy test` reads them.
+    // Only `policy test` reads the tests.
     tests: () => [],
   },
 };

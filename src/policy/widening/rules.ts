@@ -8,7 +8,7 @@ import { allowances } from './allowances.ts';
 import { type Change, type Compare, newItems, possiblyWidens, unlessWithin, widens } from './compare.ts';
 import { ALLOW_PATTERNS, COMMANDS, DENIED_COMMANDS, DENY_PATTERNS, EXACT, type Sets, UPSTREAM_CALLS } from './sets.ts';
 
-// Comparisons for the keys of a role's tools that need more than a flag, a list or a limit.
+// This file compares the keys of a role's tools that need more than a flag, a list or a limit.
 
 type Access = 'read' | 'write';
 type Denied = PathRules['denied'][number];
@@ -31,20 +31,20 @@ const alwaysAsked = ({ allowed }: PathRules) => patternsOf(allowed.filter(({ ask
 const overlapsAny = (pattern: string, others: readonly string[]) =>
   others.some((other) => ALLOW_PATTERNS.overlap(pattern, other));
 
-/** The patterns that had `ask: always`, and may not have it now. */
+/** Lists the patterns that had `ask: always`, and may not have it now. */
 function noLongerAlwaysAsked(before: PathRules, after: PathRules): string[] {
   const isKept = ALLOW_PATTERNS.within(alwaysAsked(after));
   return alwaysAsked(before).filter((pattern) => isKept(pattern) !== 'yes');
 }
 
-/** `ask: always` also hides files from commands, and asks before a folder is listed on the way to another path. */
+/** Reports a lost `ask: always` on reads, which also hid files from commands and guarded listings on the way. */
 export const alwaysAskedReads: Compare<Permissions> = (before, after, key) =>
   noLongerAlwaysAsked(before.read, after.read).flatMap((pattern) => {
     if (after.commands.length > 0) return [widens(say.commandsMaySee(after.role, pattern))];
     return overlapsAny(pattern, alwaysAsked(after.read)) ? [possiblyWidens(`${key} (${pattern})`)] : [];
   });
 
-/** `ask: always` also holds for what a command's own `write_paths` allow. */
+/** Reports a lost `ask: always` on writes, which also held for what a command's own `write_paths` allow. */
 export const alwaysAskedWrites: Compare<Permissions> = (before, after, key) => {
   const ofCommands = after.commands.flatMap(({ writePaths }) => writePaths);
   return noLongerAlwaysAsked(before.write, after.write)
@@ -52,7 +52,7 @@ export const alwaysAskedWrites: Compare<Permissions> = (before, after, key) => {
     .map((pattern) => possiblyWidens(`${key} (${pattern})`));
 };
 
-/** Whether `denials` deny all that a denial does. One with a further exception cannot stand in for it. */
+/** Tests whether `denials` deny all that a denial does. One with a further exception cannot stand in for it. */
 function deniedBy(denials: readonly Denied[]) {
   const byExceptions = new Map<string, ReturnType<Sets<string>['within']>>();
   return ({ pattern, except }: Denied) => {
@@ -94,7 +94,7 @@ export const exceptions: Compare<Permissions> = (before, { role, sandbox }, key)
 export const envFiles: Compare<Permissions> = (before, { role, sandbox }) =>
   sandbox.envFiles.flatMap((each) => (isAmong(before.sandbox.envFiles, each) ? [] : widens(mayNow(role, opens(each)))));
 
-/** Commands are shown what is both denied and excepted, even if git ignores it. So a new denial can show a file. */
+/** Reports files that a new denial shows: commands see what is both denied and excepted, even if git ignores it. */
 export function withNewlyShown(compare: Compare<Permissions>): Compare<Permissions> {
   return (before, after, key) => {
     const wasDenied = deniedBy(before.read.denied);
@@ -128,7 +128,7 @@ export const allowedCommands: Compare<Permissions> = (before, after, key) => {
     now.ask !== old.ask && (now.ask === 'never' || old.ask === 'always');
   const filtersMayPass =
     losesAnyBash && after.commands.some((now) => before.commands.some((old) => asksLess(now, old)));
-  // So is a rule that names `echo` or `timeout`. Once it goes, the rule of the command beside it speaks alone.
+  // A rule that names `echo` or `timeout` is asked about too. Once it goes, the other command's rule speaks alone.
   const ridersMayPass = before.commands.some(
     (old) =>
       mayNeedNoRule(old.pattern.words[0]) &&
@@ -142,7 +142,7 @@ export const allowedCommands: Compare<Permissions> = (before, after, key) => {
   return [...listedCommands(before, after, key), ...(mayPass ? [possiblyWidens(key)] : [])];
 };
 
-/** Under `*`, a line that sets a variable which `env` no longer lists loses its rule's extras, so a grant can cover it. */
+/** Reports a name gone from `env`: under `*`, a line that sets it loses its rule's extras, so a grant can cover it. */
 export function withExtrasLost(compare: Compare<Permissions>): Compare<Permissions> {
   return (before, after, key) => {
     const matters = after.anyBash.length > 0 && before.commands.some(({ hasExtras }) => hasExtras);
@@ -158,11 +158,11 @@ export const deniedCommands: Compare<Permissions> = (before, after, key) => {
   );
 };
 
-/** The rules that are sure to apply whenever `rule` does. */
+/** Lists the rules that are sure to apply whenever `rule` does. */
 const rulesCovering = ({ commands }: Permissions, rule: CommandRule) =>
   commands.filter(({ pattern }) => COMMANDS.within([pattern])(rule.pattern) === 'yes');
 
-/** A list that a command's own rule carries. Each item that this command did not have widens. */
+/** Compares a list that a command's own rule carries. Each item that this command did not have widens. */
 export function ofEachCommand(
   read: (rule: CommandRule) => readonly string[],
   sets: Pick<Sets<string>, 'within'> = EXACT,
@@ -176,7 +176,7 @@ export function ofEachCommand(
       });
 }
 
-/** What a rule's `write_paths` name is always reviewed. Once they no longer do, `fs_write` may let it pass more easily. */
+/** Reports paths that leave a rule's `write_paths`: those are always reviewed, and `fs_write` may be laxer. */
 export function withUnclaimed(compare: Compare<Permissions>): Compare<Permissions> {
   const unclaimed = (rule: CommandRule, after: Permissions) => {
     if (rule.writePaths.length === 0 || !after.commands.some(({ pattern }) => COMMANDS.overlap(pattern, rule.pattern)))
@@ -205,6 +205,7 @@ export const gitOperations = allowances((permissions, key) => {
     );
 }, EXACT);
 
+/** Reports each branch that loses its protection, if the role can add to branches at all. */
 export const protectedBranches: Compare<Permissions> = (before, after, key) => {
   if (!allowedGitOperations(after).some(addsToBranch)) return [];
   const [old, now] = [before, after].map(({ entries }) => {

@@ -8,12 +8,13 @@ import { expand, foldCase, namesOf, type PatternSet, type PatternStyle, patternS
 export type Answer = 'yes' | 'no' | 'maybe';
 
 export interface Sets<Item> {
-  /** Whether all that an item stands for is covered by `others`. `yes` is always proved. */
+  /** Says whether all that an item stands for is covered by `others`. `yes` is always proved. */
   within(others: readonly Item[]): (item: Item) => Answer;
-  /** False only if the two are sure to share nothing. */
+  /** Returns false only if the two are sure to share nothing. */
   overlap(a: Item, b: Item): boolean;
 }
 
+/** Compares items that stand only for themselves. */
 export const EXACT: Sets<string> = {
   within(others) {
     const known = new Set(others);
@@ -29,7 +30,7 @@ export const DOMAINS: Pick<Sets<string>, 'within'> = {
 const startsWith = (whole: readonly string[], start: readonly string[]) =>
   start.every((part, index) => part === whole[index]);
 
-/** The names before the first wildcard. All that a pattern matches is at that path, or below it. */
+/** Returns the names before the first wildcard. All that a pattern matches is at that path, or below it. */
 function stemOf(names: readonly string[]): readonly string[] {
   const wild = names.findIndex((name) => WILD.test(name));
   return wild < 0 ? names : names.slice(0, wild);
@@ -40,7 +41,7 @@ function coversStem(set: PatternSet, names: readonly string[]): boolean {
   return set.coversAllIn(stem.join('/'), stem.length > 0 && stem.length === names.length);
 }
 
-/** Some paths that a pattern is likely to match, and that no other is likely to name. */
+/** Makes up some paths that a pattern is likely to match, and that no other is likely to name. */
 const samplesOf = (names: readonly string[]) =>
   [[], ['_'], ['_', '_']].map((anyDepth) =>
     names.flatMap((name) => (name === '**' ? anyDepth : name.replace(/\*+|\?/g, '_'))).join('/'),
@@ -79,7 +80,7 @@ function pathPatterns(style: PatternStyle): Sets<string> {
 export const ALLOW_PATTERNS = pathPatterns('allow');
 export const DENY_PATTERNS = pathPatterns('deny');
 
-/** For items that are compared in pairs. */
+/** Builds the sets of items that are compared in pairs. */
 function pairwise<Item>(within: (item: Item, other: Item) => Answer): Sets<Item> {
   return {
     within: (others) => (item) => {

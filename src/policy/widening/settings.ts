@@ -6,7 +6,7 @@ import { permissionsOf, roleNames, stageIndex } from '../permissions.ts';
 import type { PolicyData } from '../schema.ts';
 import { type Change, type Compare, neutral, setting, widens } from './compare.ts';
 
-// Comparisons for the settings. They come from the accepted policy alone, so each change is told, widening or not.
+// This file compares settings. They come from the accepted policy alone, so each change is told, widening or not.
 
 const MODE_LAXNESS: Record<Mode, number> = { strict: 0, standard: 1, draft: 2, trusted: 3 };
 const SANDBOX_LAXNESS: Record<PolicyData['sandbox'], number> = { required: 0, auto: 1, off: 2 };
@@ -23,6 +23,7 @@ export const mode: Compare<Policy> = (before, after) => {
   return from === 'trusted' ? [change, widens(say.personCanAllowAgain)] : [change];
 };
 
+/** Compares the `sandbox` setting, and reports the rules that start to work once there is one. */
 export const sandbox: Compare<Policy> = (before, after) => {
   const [from, to] = [before.data.sandbox, after.data.sandbox];
   if (from === to) return [];
@@ -64,7 +65,7 @@ export const mayRequest: Compare<Policy> = ({ data: before }, { data: after }) =
   return added.map((kind) => widens(say.mayRequest(kind)));
 };
 
-/** A program that Duckgate starts, or an address that it calls. Messages name keys only, as values may be secret. */
+/** Compares a program that Duckgate starts, or an address that it calls. It names keys only: values may be secret. */
 function endpoint(name: string, from: object | undefined, to: object | undefined): Change[] {
   if (!to) return from ? [setting(say.endpointGoes(name))] : [];
   if (!from) return [widens('url' in to ? say.newAddress(name) : say.newProgram(name))];
