@@ -5,7 +5,7 @@ const ALWAYS = wordSet(`
   mapfile popd pushd read readarray readonly set shopt source trap typeset ulimit umask unalias unset
 `);
 
-/** Whether this is a builtin that can run text as code, or change what the rest of the line means. */
+/** Tests whether this is a builtin that can run text as code, or change what the rest of the line means. */
 export function changesShell([name = '', ...rest]: readonly string[]): boolean {
   switch (name) {
     case 'command':
@@ -24,7 +24,7 @@ export function changesShell([name = '', ...rest]: readonly string[]): boolean {
   }
 }
 
-/** The one folder that `cd` is told to enter, if its words say. */
+/** Returns the one folder that `cd` is told to enter, if its words say. */
 export function cdTarget(words: readonly string[]): string | undefined {
   const rest = words.slice(words[1] === '-P' ? 2 : 1);
   const afterDashes = rest[0] === '--';

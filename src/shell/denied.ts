@@ -1,7 +1,7 @@
 import { programName, wordSet } from './options.ts';
 import { invocations } from './wrappers.ts';
 
-/** A deny_commands entry: a program, and the flags and operands that it must not be given together. */
+/** Describes a deny_commands entry: a program, and the flags and operands that it must not be given together. */
 export interface DeniedCommand {
   readonly program: string;
   readonly flags: readonly string[];
@@ -27,9 +27,9 @@ const SYNONYMS = new Map<string, Readonly<Record<string, string>>>([
   ['docker', { ...FORCE, '--all': '-a' }],
 ]);
 
-/** Here `-delete` is one flag, not six. */
+/** Names the programs for which `-delete` is one flag, not six. */
 const WORD_FLAGS = wordSet('find go java openssl terraform tofu ffmpeg xcodebuild');
-/** Here the first operand says what is done, so `npm run publish` is not `npm publish`. */
+/** Names the programs whose first operand says what is done, so `npm run publish` is not `npm publish`. */
 const SUBCOMMAND_FIRST = wordSet('git npm cargo go pip pip3');
 
 const isFlag = (word: string) => word.length > 1 && word.startsWith('-');
@@ -68,7 +68,7 @@ function flagsAndOperands([first, ...args]: readonly string[]): DeniedCommand {
   return { program, flags: [...flags], operands };
 }
 
-/** A word right after a flag may be that flag's value, so the subcommand may also come later. */
+/** Tests whether `subcommand` may be the one given. A word after a flag may be its value, so later words count. */
 function mayBeSubcommand(subcommand: string, words: readonly string[]): boolean {
   const certain = words.findIndex((word, index) => index > 0 && !/^[-+]/.test(word) && !isFlag(words[index - 1] ?? ''));
   return words.slice(1, certain < 0 ? undefined : certain + 1).includes(subcommand);
@@ -88,13 +88,14 @@ function isDenied(denied: DeniedCommand, words: readonly string[]): boolean {
   return denied.subcommand === undefined || mayBeSubcommand(denied.subcommand, words);
 }
 
+/** Parses the words of a `deny_commands` entry. */
 export function deniedCommand(words: readonly string[]): DeniedCommand {
   const denied = flagsAndOperands(words);
   const [, second] = words;
   return second && !isFlag(second) && SUBCOMMAND_FIRST.has(denied.program) ? { ...denied, subcommand: second } : denied;
 }
 
-/** Whether these words, or a command that they wrap, hold the denied program with all its flags and operands. */
+/** Tests whether these words, or a command that they wrap, hold the denied program with all its flags and operands. */
 export function matchesDenied(denied: DeniedCommand, words: readonly string[]): boolean {
   return invocations(words).some((invocation) => isDenied(denied, invocation));
 }

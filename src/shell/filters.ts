@@ -3,7 +3,7 @@ import { type Arguments, readArguments, wordSet } from './options.ts';
 interface Filter {
   readonly flags: ReadonlySet<string>;
   readonly valued: ReadonlySet<string>;
-  /** Whether none of the operands is a file. */
+  /** Tests whether none of the operands is a file. */
   readonly namesNoFile: (given: Arguments) => boolean;
 }
 
@@ -39,7 +39,7 @@ const grep = filter(
   onlyPattern,
 );
 
-/** Only the options listed pass: one that is missing here costs a rule, one too many could open a file. */
+/** Lists the filters and their harmless options. A missing one costs a rule; one too many could open a file. */
 const FILTERS = new Map<string, Filter>([
   ['head', ends],
   ['tail', ends],
@@ -64,7 +64,7 @@ const FILTERS = new Map<string, Filter>([
   ['rev', filter('')],
 ]);
 
-/** Whether these words can do nothing but read standard input and write standard output. */
+/** Tests whether these words can do nothing but read standard input and write standard output. */
 export function isFilter(words: readonly string[]): boolean {
   const known = FILTERS.get(words[0] ?? '');
   if (!known) return false;

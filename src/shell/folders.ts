@@ -1,4 +1,4 @@
-/** Every folder that the shell may be in at some point of a line. `''` is where it starts; none means we lost track. */
+/** Lists every folder that the shell may be in at a point of a line. `''` is the start; none means we lost track. */
 export type Folders = readonly string[];
 
 export const START: Folders = [''];
@@ -11,13 +11,13 @@ export function either(some: Folders, others: Folders): Folders {
   return some === others ? some : [...new Set([...some, ...others])];
 }
 
-/** Each spelling of `path` from the start of the line. */
+/** Lists each spelling of `path` from the start of the line. */
 export function pathsFrom(folders: Folders, path: string): Folders {
   if (path.startsWith('/')) return [path];
   return folders.map((folder) => (folder === '' || folder.endsWith('/') ? folder + path : `${folder}/${path}`));
 }
 
-/** Each `cd a;` doubles the possible folders, as it may fail. */
+/** Tests whether there is too much to follow. Each `cd a;` doubles the possible folders, as it may fail. */
 export function tooMany(folders: Folders): boolean {
   return folders.length > MAX_FOLDERS || folders.some((folder) => folder.length > MAX_PATH_LENGTH);
 }

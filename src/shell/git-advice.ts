@@ -1,7 +1,7 @@
 import { type Arguments, programName, readArguments, wordSet } from './options.ts';
 import { invocations } from './wrappers.ts';
 
-/** Arguments for the `git` tool, all but `purpose`. */
+/** Holds the arguments for the `git` tool, all but `purpose`. */
 export interface GitToolCall {
   readonly operation: 'status' | 'diff' | 'log' | 'show' | 'fetch' | 'branch' | 'commit' | 'merge' | 'push';
   readonly branch?: string;
@@ -20,7 +20,7 @@ export function isGitCommand(words: readonly string[]): boolean {
   return invocations(words).some(isGit);
 }
 
-/** The arguments, unless one of them asks for something that the tool does not do. */
+/** Reads the arguments, unless one of them asks for something that the tool does not do. */
 function readOnly(args: readonly string[], flags: string, valued = ''): Arguments | undefined {
   const given = readArguments(args, wordSet(valued), 'mixed');
   const understood = wordSet(`${flags} ${valued} -q --quiet -v --verbose`);
@@ -31,7 +31,7 @@ function withPaths(call: GitToolCall, paths: readonly string[]): GitToolCall {
   return paths.length === 0 || paths.includes('.') ? call : { ...call, paths };
 }
 
-/** Git asks the repository. This is only advice, so the spelling has to do. */
+/** Guesses from its spelling whether a word is a path. Git would ask the repository, but this is only advice. */
 function looksLikePath(word: string): boolean {
   if (/\.\.(?!\/)|^(origin|upstream|refs|feature|feat|fix|release)\//.test(word)) return false;
   return /\/|^\.|\.[A-Za-z]\w*$/.test(word);
@@ -111,7 +111,7 @@ const merge: Translate = (args) => {
   return ref && extra === undefined ? { operation: 'merge', ref } : undefined;
 };
 
-/** Its second half. The fetch before it is added by `gitToolCalls`. */
+/** Translates `git pull` into its merge. `gitToolCalls` adds the fetch before it. */
 const pull: Translate = (args) => {
   const [remote, branch, extra] = readOnly(args, `${MERGE_FLAGS} --ff-only`)?.operands ?? [':'];
   if (!isRemoteName(remote) || extra !== undefined || /^\+|:/.test(branch ?? '')) return undefined;
@@ -141,7 +141,7 @@ const SUBCOMMANDS = new Map<string, Translate>([
 
 const GLOBAL_VALUED = wordSet('-C -c --git-dir --work-tree');
 
-/** The call of the `git` tool that does what this command meant, if there is one. */
+/** Returns the call of the `git` tool that does what this command meant, if there is one. */
 export function gitToolCall(words: readonly string[]): GitToolCall | undefined {
   const git = invocations(words).find(isGit);
   if (!git) return undefined;
@@ -152,7 +152,7 @@ export function gitToolCall(words: readonly string[]): GitToolCall | undefined {
   return { ...call, paths: call.paths.map((path) => (path.startsWith('/') ? path : `${folder}/${path}`)) };
 }
 
-/** The calls to make in turn, with all that the tool requires. `git add` and the `git commit` later in its `line` are one. */
+/** Lists the calls to make in turn, with all that the tool requires. A `git add` joins the commit later in `line`. */
 export function gitToolCalls(
   words: readonly string[],
   line: readonly (readonly string[])[],
@@ -184,7 +184,7 @@ const ALWAYS_LOCAL = wordSet(`
   rev-list rev-parse shortlog show show-branch show-ref status version whatchanged
   add apply clean mv restore rm`);
 
-// Any other, such as `-c` or `--git-dir`, can change what a subcommand does, or where.
+// Any other global option, such as `-c` or `--git-dir`, can change what a subcommand does, or where.
 const LOCAL_GLOBALS = wordSet(`
   -C -P --no-pager --no-optional-locks --no-replace-objects --no-advice --literal-pathspecs --glob-pathspecs
   --noglob-pathspecs --icase-pathspecs --version`);
@@ -194,7 +194,7 @@ const DISPLAY_SETTING =
 const LIST_FILTERS = '--contains --no-contains --merged --no-merged --points-at';
 const LIST_FORMS = wordSet(`-l --list ${LIST_FILTERS}`);
 
-/** `git branch` and `git tag` make what they are given a name for, unless an option says to list. */
+/** Tests whether `git branch` or `git tag` only lists. Without an option that says so, they make what is named. */
 function listing(flags: string): IsLocal {
   const shared = '-l --list -i --ignore-case --color --no-color --column --no-column --omit-empty';
   return (args) => {
@@ -204,7 +204,7 @@ function listing(flags: string): IsLocal {
   };
 }
 
-/** Without `--`, only the repository knows whether a lone word is a branch. No branch is spelled like these. */
+/** Tests for a spelling that no branch has. Of any other lone word, only the repository knows what it is. */
 const isSurelyPath = (word: string) => /^\.\.?(\/|$)|^\.\w|\/$/.test(word);
 
 const checksOutFiles: IsLocal = (args) => {
@@ -252,8 +252,8 @@ function isLocal(git: readonly string[]): boolean {
 }
 
 /**
- * Whether it runs git, and only to look or to change files, which the sandbox's private repository can do. Outside a
- * draft, what is meant to last, such as a commit, would be lost there. An alias or an unknown subcommand could be either.
+ * Tests whether it runs git only to look or to change files, which the private repository can do. Outside a draft, what
+ * is meant to last, such as a commit, would be lost there. An alias or an unknown subcommand could be either.
  */
 export function isLocalGitCommand(words: readonly string[]): boolean {
   const gits = invocations(words).filter(isGit);
@@ -262,7 +262,7 @@ export function isLocalGitCommand(words: readonly string[]): boolean {
 
 const REMOTE = wordSet('push pull fetch clone ls-remote send-email request-pull');
 
-/** Whether it runs git to talk to a remote. */
+/** Tests whether it runs git to talk to a remote. */
 export const needsRemote = (words: readonly string[]) =>
   invocations(words)
     .filter(isGit)

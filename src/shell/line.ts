@@ -1,9 +1,9 @@
 import type { Text } from '../base/text.ts';
 
 export interface SimpleCommand {
-  /** The words that the program gets. A word that cannot be known beforehand keeps its source spelling. */
+  /** Holds the words that the program gets. A word that cannot be known beforehand keeps its source spelling. */
   readonly words: readonly string[];
-  /** The names of the variables set in front of it. A bare `A=b` is a command with no words. */
+  /** Names the variables set in front of it. A bare `A=b` is a command with no words. */
   readonly assignments: readonly string[];
   /**
    * `cd` moves the shell. A `filter` only reads its standard input. An `inert` one, such as `true` or `echo`, touches
@@ -14,27 +14,27 @@ export interface SimpleCommand {
 
 export interface Redirection {
   readonly access: 'read' | 'write';
-  /** Absolute, or from the folder where the line starts. Not normalised: `..` after a symlink matters. */
+  /** Names the file, absolutely or from the line's start. It is not normalised: `..` after a symlink matters. */
   readonly path: string;
 }
 
 export interface CommandLine {
-  /** As the agent wrote it. */
+  /** Holds the line as the agent wrote it. */
   readonly source: string;
-  /** What bash is given. Rebuilt from the checked words when all is known beforehand, else the source. */
+  /** Holds what bash is given: the checked words, rebuilt, when all is known beforehand, or else the source. */
   readonly script: string;
-  /** Every simple command, those inside substitutions, loops and functions included. */
+  /** Lists every simple command, those inside substitutions, loops and functions included. */
   readonly commands: readonly SimpleCommand[];
-  /** Every file that a known redirection may open. One after `cd a;` is listed for both folders, as `cd` can fail. */
+  /** Lists every file that a known redirection may open. After `cd a;` it has both folders, as `cd` can fail. */
   readonly redirections: readonly Redirection[];
-  /** Every folder that a known `cd` may enter, spelled like a redirection's path. */
+  /** Lists every folder that a known `cd` may enter, spelled like a redirection's path. */
   readonly folders: readonly string[];
-  /** Why the line cannot be known beforehand, if it cannot: a substitution, a variable, a glob, `eval`… */
+  /** Says why the line cannot be known beforehand, if it cannot: a substitution, a variable, a glob, `eval`… */
   readonly unknown?: Text;
-  /** Exactly one simple command, with no operator, redirection, assignment or `&`. */
+  /** Says that it is exactly one simple command, with no operator, redirection, assignment or `&`. */
   readonly single: boolean;
-  /** Set if the line is one command with only assignments and filters around it: what runs if its rule has extras. */
+  /** Holds what runs under a rule's extras, if the line is one command with only assignments and filters around it. */
   readonly soleScript?: string;
-  /** It starts something with `&`, and no `wait` follows. */
+  /** Says that it starts something with `&`, and no `wait` follows. */
   readonly leavesBackground: boolean;
 }

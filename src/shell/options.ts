@@ -1,5 +1,5 @@
 interface Option {
-  /** `-n` or `--lines`. A count such as `-20` is named `-NUMBER`. */
+  /** Names it, as `-n` or `--lines`. A count such as `-20` is named `-NUMBER`. */
   readonly name: string;
   readonly value?: string | undefined;
 }
@@ -7,7 +7,7 @@ interface Option {
 export interface Arguments {
   readonly options: readonly Option[];
   readonly operands: readonly string[];
-  /** How many operands came before `--`, if there was one. */
+  /** Counts the operands that came before `--`, if there was one. */
   readonly dashesAt?: number;
 }
 
@@ -15,7 +15,7 @@ export function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.match(/\S+/g));
 }
 
-/** `/bin/RM` gives `rm`: some file systems ignore letter case. */
+/** Returns a program's bare name. `/bin/RM` gives `rm`: some file systems ignore letter case. */
 export function programName(word = ''): string {
   return word.slice(word.lastIndexOf('/') + 1).toLowerCase();
 }

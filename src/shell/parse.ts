@@ -5,10 +5,10 @@ import { LineReader } from './reader.ts';
 import { soleScript } from './sole.ts';
 import { parseScript, parseTolerantly, refuseLongerThan, withinStack } from './syntax.ts';
 
-/** Quoting can make a script longer than its source, and Linux passes at most 128 KB as one argument. */
+/** Limits the script: quoting can make it longer than its source, and Linux passes at most 128 KB as one argument. */
 const MAX_SCRIPT_BYTES = 120 * 1024;
 
-/** The script's simple command, if it is nothing but that: no operator, no redirection, no `&`. */
+/** Returns the script's simple command, if it is nothing but that: no operator, no redirection, no `&`. */
 export function onlyCommand({ commands: [first, second] }: ParsedScript): Command | undefined {
   if (!first || second || first.background || first.command.type !== 'Command') return undefined;
   return first.command.redirects.length === 0 ? first.command : undefined;
@@ -21,7 +21,7 @@ function asArgument(script: string): string {
   return argument;
 }
 
-/** What a bash line would do, as far as its text can tell. Throws `command_syntax` or `too_large`. */
+/** Works out what a bash line would do, as far as its text can tell. It throws `command_syntax` or `too_large`. */
 export function parseCommandLine(source: string): CommandLine {
   const tree = parseScript(source);
   const reader = new LineReader(source, 'refuse');
@@ -42,7 +42,7 @@ export function parseCommandLine(source: string): CommandLine {
   };
 }
 
-/** The commands in text handed to another shell. Bad syntax hides none: a shell runs the lines that come before it. */
+/** Finds the commands in text for another shell. Bad syntax hides none: a shell runs the lines that come before it. */
 export function commandsIn(source: string): readonly SimpleCommand[] {
   const reader = new LineReader(source, 'ignore');
   withinStack(() => reader.list(parseTolerantly(source).commands, LOST));

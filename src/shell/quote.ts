@@ -11,7 +11,7 @@ export function quoteWord(word: string): string {
   return PLAIN.test(word) ? word : singleQuoted(word);
 }
 
-/** Bash source for a simple command with exactly these words. */
+/** Writes bash source for a simple command with exactly these words. */
 export function quoteWords(words: readonly string[]): string {
   // Unquoted in first place, these would be syntax rather than a program's name.
   const isSyntax = (word: string) => KEYWORDS.has(word) || word.includes('=');

@@ -23,10 +23,10 @@ import { wordUnknown } from './words.ts';
 
 const MAX_DEPTH = 100;
 const MAX_PATHS = 1000;
-/** Each level of substitution is scanned anew, so long and deep together would be slow. */
+/** Limits nested text. Each level of substitution is scanned anew, so long and deep together would be slow. */
 const MAX_NESTED_CHARACTERS = 200_000;
 
-/** A part of the line, rebuilt, and where the shell may be once it has succeeded or failed. */
+/** Holds a part of the line, rebuilt, and where the shell may be once it has succeeded or failed. */
 interface ReadPart {
   readonly script: string;
   readonly succeeded: Folders;

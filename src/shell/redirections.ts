@@ -16,7 +16,7 @@ const STREAMS = new Map([
 
 const opensNothing = (script: string): ReadRedirection => ({ script, opens: [] });
 
-/** Rebuilt as a here-string, so that no line of the text can be taken for the delimiter or for a command. */
+/** Rebuilds a here-document as a here-string, so that no line of it can be taken for the delimiter or a command. */
 function readHereDocument(node: HereDoc, descriptor: string): ReadRedirection {
   if (!node.delimiter?.quoted && /[$`\\]/.test(node.body.text)) return { unknown: 'hereDocument' };
   const body = node.operator === '<<-' ? node.body.text.replace(/(^|\n)\t+/g, '$1') : node.body.text;
@@ -47,7 +47,7 @@ function readDuplication(operator: '<&' | '>&', descriptor: string, target: stri
   return isFile ? readFile('&>', '', target) : { unknown: 'redirection' };
 }
 
-/** The files that one redirection opens, from the current folder, and how to spell it in the rebuilt script. */
+/** Finds the files that one redirection opens, from the current folder, and spells it for the rebuilt script. */
 export function readRedirection(node: RedirectionNode): ReadRedirection {
   if (node.descriptor?.type === 'FileDescriptorVariable') return { unknown: 'redirection' };
   if (node.descriptor && node.descriptor.value > HIGHEST_DESCRIPTOR) return { unknown: 'redirection' };

@@ -12,12 +12,12 @@ export { type DeniedCommand, matchesDenied } from './denied.ts';
 export { quoteWords } from './quote.ts';
 export { invocations } from './wrappers.ts';
 
-/** An allowed_commands entry. */
+/** Describes an allowed_commands entry. */
 export interface CommandPattern {
   readonly words: readonly string[];
-  /** It ends in `*`: further words may follow. */
+  /** Says that it ends in `*`: further words may follow. */
   readonly more: boolean;
-  /** It is `*` alone: any bash. */
+  /** Says that it is `*` alone: any bash. */
   readonly any: boolean;
 }
 
@@ -64,7 +64,7 @@ export function matchesPattern(pattern: CommandPattern, words: readonly string[]
   return pattern.words.every((word, index) => word === words[index]);
 }
 
-/** A deny rule always covers further words, so a last `*` changes nothing. Throws `bad_pattern`. */
+/** Parses a deny rule, or throws `bad_pattern`. It always covers further words, so a last `*` changes nothing. */
 export function parseDeniedCommand(pattern: string): DeniedCommand {
   const { words } = readPattern(pattern, 'denied');
   if (!words[0] || words[0].startsWith('-')) throw unusable(pattern, patternFixes.program);

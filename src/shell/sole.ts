@@ -6,7 +6,7 @@ const onlyMovesOutput = (node: SyntaxNode): node is Command =>
   node.type === 'Command' && node.redirects.every((each) => each.type === 'Redirect' && each.operator.includes('>'));
 
 /**
- * The script for a line that is one command, with at most assignments before it, and `2>&1`, `> /dev/null` or filters
+ * Rebuilds a line that is one command, with at most assignments before it, and `2>&1`, `> /dev/null` or filters
  * after it. Such a line may get its rule's extras, so its filters are held to more than others are:
  * - They are the system's own (`command -p`), as `PATH` may lead into the project.
  * - The command's failure is the line's, or `| tail` would pass half an install for a whole one.

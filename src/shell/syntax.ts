@@ -14,7 +14,7 @@ export function refuseLongerThan(bytes: number, source: string): void {
   if (source.length > bytes || Buffer.byteLength(source) > bytes) throw new Problem('too_large', commandTooLong);
 }
 
-/** The parser is tolerant: it only notes errors, and each nested script keeps its own. */
+/** Throws the first error that the parser noted. It is tolerant, and each nested script keeps its own errors. */
 export function refuseErrors(script: ParsedScript, source: string): void {
   const [first] = script.errors ?? [];
   if (!first) return;
@@ -23,7 +23,7 @@ export function refuseErrors(script: ParsedScript, source: string): void {
   throw new Problem('command_syntax', badSyntax(first.message, near));
 }
 
-/** The parser limits most kinds of nesting, but runs out of stack on others. Parts are parsed when first read. */
+/** Refuses nesting that runs the parser out of stack; it limits only some kinds. Parts are parsed when first read. */
 export function withinStack<Result>(read: () => Result): Result {
   try {
     return read();
@@ -32,7 +32,7 @@ export function withinStack<Result>(read: () => Result): Result {
   }
 }
 
-/** The parser scans the rest of the line once for each open substitution, so a rough count comes first. */
+/** Parses after a rough count of open substitutions, as the parser scans the rest of the line once for each. */
 export function parseTolerantly(source: string): ParsedScript {
   let open = 0;
   for (const [bracket] of source.matchAll(/[$<>]\(|\)/g)) {
@@ -42,7 +42,7 @@ export function parseTolerantly(source: string): ParsedScript {
   return withinStack(() => parse(source));
 }
 
-/** The syntax tree of a line that is not empty, not too long, and sound at its top level. */
+/** Returns the syntax tree of a line that is not empty, not too long, and sound at its top level. */
 export function parseScript(source: string): ParsedScript {
   refuseLongerThan(MAX_SOURCE_BYTES, source);
   // A lone surrogate would reach bash as another character than the one checked.

@@ -37,7 +37,7 @@ function firstUnknown(parts: readonly WordPart[]): UnknownCause | undefined {
   return parts.map(partUnknown).find(Boolean);
 }
 
-/** The word's unquoted characters, with a `"` standing in for whatever is quoted or escaped. */
+/** Returns the word's unquoted characters, with a `"` standing in for whatever is quoted or escaped. */
 function unquotedShape(word: Word): string {
   const bare = word.parts?.map((part) => (part.type === 'Literal' ? part.text : '"')).join('') ?? word.text;
   return withoutEscapes(bare);
@@ -48,7 +48,7 @@ function between(shape: string, open: string, close: string): string {
   return start < 0 ? '' : shape.slice(start, Math.max(start, shape.lastIndexOf(close)));
 }
 
-/** Why the word's value cannot be known beforehand, if it cannot. `assigned` is for the value in `A=value`. */
+/** Says why the word's value cannot be known beforehand, if it cannot. `assigned` is for the value in `A=value`. */
 export function wordUnknown(word: Word, assigned = false): UnknownCause | undefined {
   const cause = word.parts && firstUnknown(word.parts);
   if (cause) return cause;

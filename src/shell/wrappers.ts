@@ -3,7 +3,7 @@ import { commandsIn } from './parse.ts';
 import { tooDeep } from './syntax.ts';
 
 type Words = readonly string[];
-/** From a wrapper's arguments to the commands that it runs. */
+/** Maps a wrapper's arguments to the commands that it runs. */
 type Unwrap = (args: Words) => readonly Words[];
 
 const MAX_WRAPPERS = 16;
@@ -17,15 +17,15 @@ function script(source = ''): Words[] {
 }
 
 interface Shape {
-  /** Options that take a value. */
+  /** Lists the options that take a value. */
   readonly valued?: string;
-  /** Options whose value is a command line. */
+  /** Lists the options whose value is a command line. */
   readonly scripts?: string;
   /** Operands that come before the command, such as the duration of `timeout`. */
   readonly skip?: number;
 }
 
-/** A program that takes its own options, and then a command. */
+/** Unwraps a program that takes its own options, and then a command. */
 function runner({ valued = '', scripts = '', skip = 0 }: Shape = {}): Unwrap {
   const takesValue = wordSet(`${valued} ${scripts}`);
   const takesScript = wordSet(scripts);
@@ -42,7 +42,7 @@ function runner({ valued = '', scripts = '', skip = 0 }: Shape = {}): Unwrap {
   };
 }
 
-/** A program that runs a command only under some subcommands, as `npm exec` does. */
+/** Unwraps a program that runs a command only under some subcommands, as `npm exec` does. */
 function under(subcommands: string, unwrap: Unwrap): Unwrap {
   const names = wordSet(subcommands);
   const valued = wordSet('-C -F --dir --cwd --prefix --filter --workspace --directory --project');
@@ -122,7 +122,7 @@ function unwrapped(words: Words, depth: number): Words[] {
 
 const remembered = new WeakMap<Words, readonly Words[]>();
 
-/** The command itself, and each that it wraps: `sudo env rm x` gives three. Throws `too_large` past 16 layers. */
+/** Lists the command and each that it wraps: `sudo env rm x` gives three. It throws `too_large` past 16 layers. */
 export function invocations(words: Words): readonly Words[] {
   const found = remembered.get(words) ?? unwrapped(words, 0);
   remembered.set(words, found);
