@@ -1,7 +1,7 @@
-/** `undecided`: the gate cannot tell whether the call is allowed, so it is denied, though no rule forbids it. */
+/** Sorts the codes. With `undecided` the gate cannot tell whether a call is allowed, so it denies without a rule. */
 type CodeKind = 'done' | 'declined' | 'denied' | 'undecided' | 'failed';
 
-/** Every `code` that an outcome can have, with its kind and meaning. The reference is generated from this. */
+/** Lists every `code` that an outcome can have, with its kind and meaning. The reference is generated from this. */
 export const OUTCOME_CODES = {
   no_change: ['done', 'What was asked for is so already.'],
   already_declined: ['declined', 'The person said no to this earlier.'],
@@ -139,7 +139,7 @@ type CommandCode =
   | 'wrong_channel'
   | 'wrong_key';
 
-/** Why a command's connection was not made. The log has these. */
+/** Says why a command's connection was not made. The log has these. */
 type ConnectionCode = 'address_local' | 'address_private' | 'unreachable';
 
 type OutcomeCode = keyof typeof OUTCOME_CODES;

@@ -1,2 +1,2 @@
-/** The most processes and threads of a command, where the policy sets no limit. */
+/** Limits a command's processes and threads, where the policy sets no limit. */
 export const DEFAULT_PROCESSES = 4096;

@@ -1,8 +1,9 @@
 import { hash, randomInt } from 'node:crypto';
 
-// No letters that are easily mistaken for one another: people type these.
+// People type ids, so these leave out the letters that are easily mistaken for one another.
 const ALPHABET = 'abcdefghjkmnpqrstuvwxyz23456789';
 
+/** Makes a random id for a call, a task or a request. */
 export function newId(): string {
   // A letter comes first, so that no id reads as a number.
   let id = ALPHABET.charAt(randomInt(23));

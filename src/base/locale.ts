@@ -1,5 +1,6 @@
 import type { Language } from './text.ts';
 
+/** Picks the language that the person's locale asks for. */
 export function localeLanguage(): Language {
   const { LC_ALL, LC_MESSAGES, LANG } = process.env;
   const locale =

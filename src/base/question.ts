@@ -3,20 +3,20 @@ import { visibleLine } from './visible.ts';
 
 export type ChangeKind = 'added' | 'deleted' | 'moved' | 'modified';
 
-/** What is shown of a lock file or a generated file until the person asks for its diff. */
+/** Holds what is shown of a lock file or a generated file until the person asks for its diff. */
 export interface Folded {
   readonly warnings: readonly Text[];
   readonly lines: readonly Text[];
 }
 
-/** The exact thing that the person is deciding on. `title` and `body` are raw: whoever shows them escapes them. */
+/** Holds the exact thing that the person decides on. `title` and `body` are raw: whoever shows them escapes them. */
 export interface Preview {
   /** The body of a `diff` is unified hunks: each line starts with `@`, `+`, `-`, `\` or a space. */
   readonly kind: 'diff' | 'command' | 'text';
   readonly title: string;
-  /** Of a `diff`: what becomes of the file. */
+  /** Says what becomes of the file, for a `diff`. */
   readonly change?: ChangeKind;
-  /** What the body cannot show: "new file", "mode 644 → 755". */
+  /** Says what the body cannot show: "new file", "mode 644 → 755". */
   readonly note?: Text;
   readonly body: string;
   readonly added?: number;
@@ -24,11 +24,11 @@ export interface Preview {
   readonly folded?: Folded;
 }
 
-/** An action in words. The texts may quote the agent, so they are escaped where they are shown, too. */
+/** Puts an action in words. The texts may quote the agent, so they are escaped where they are shown, too. */
 export interface Description {
-  /** The question itself, as a partner would put it. */
+  /** Holds the question itself, as a partner would put it. */
   readonly summary: Text;
-  /** In place of the call's `purpose` argument, for a call that has none. */
+  /** Stands in place of the call's `purpose` argument, for a call that has none. */
   readonly purpose?: string;
   readonly risks: readonly Text[];
   readonly scope: Text;
@@ -36,51 +36,51 @@ export interface Description {
 }
 
 export interface ReviewFile {
-  /** The title of its preview. */
+  /** Names the file, as the title of its preview does. */
   readonly path: string;
   readonly kind: ChangeKind;
-  /** Why it deserves a closer look, if it does. */
+  /** Says why it deserves a closer look, if it does. */
   readonly flags: readonly Text[];
-  /** How many hunks its preview has that can be answered one by one. With 0, it is answered whole. */
+  /** Counts the hunks of its preview that can be answered one by one. With 0, it is answered whole. */
   readonly hunks: number;
 }
 
 export interface ReviewCheck {
   readonly command: string;
-  /** Missing if it did not run to its end. */
+  /** Is missing if it did not run to its end. */
   readonly exitCode?: number;
-  /** It ran on the draft just as it is shown, and on the person's files as they were then. */
+  /** Says that it ran on the draft just as it is shown, and on the person's files as they were then. */
   readonly current: boolean;
-  /** The end of what it printed, if it failed. */
+  /** Holds the end of what it printed, if it failed. */
   readonly output?: string;
 }
 
-/** What the review of a draft has besides a question's usual parts. Its `previews` hold the diff. */
+/** Holds what the review of a draft has besides a question's usual parts. Its `previews` hold the diff. */
 export interface Review {
   readonly draft: string;
   /** Changes with each answer to the draft, and stays while it is only revised. */
   readonly round?: number;
-  /** In the order of reading. */
+  /** Lists the files in the order of reading. */
   readonly files: readonly ReviewFile[];
-  /** The latest run of each check, oldest first. */
+  /** Lists the latest run of each check, oldest first. */
   readonly checks: readonly ReviewCheck[];
-  /** The other commands that ran, with the exit code of those that failed. */
+  /** Lists the other commands that ran, with the exit code of those that failed. */
   readonly commands?: readonly Pick<ReviewCheck, 'command' | 'exitCode'>[];
   readonly hosts: readonly string[];
-  /** From the draft as it was at the last answer to the draft as it is. Missing at a first review. */
+  /** Shows what has changed in the draft since the last answer. A first review has none. */
   readonly sinceLastLook?: readonly Preview[];
 }
 
 export interface Question extends Description {
   readonly review?: Review;
   readonly risk: 'low' | 'high';
-  /** The agent's own words. */
+  /** Holds the agent's own words. */
   readonly purpose: string;
-  /** The policy's file and line that make this possible. */
+  /** Names the policy's file and line that make this possible. */
   readonly rule?: string;
-  /** What answering `a` would grant, if that is on offer. */
+  /** Says what answering `a` would grant, if that is on offer. */
   readonly grant?: Text;
-  /** What answering `p` would write into the policy file, if that is on offer. Never offer it in a dialog or a hub. */
+  /** Says what answering `p` would write into the policy, if that is on offer. Never offer it in a dialog or a hub. */
   readonly save?: Text;
 }
 
@@ -95,12 +95,12 @@ export const plainLines = ({ risk, summary, purpose, risks, scope, grant, save }
   save: save && visibleLine(save[language]),
 });
 
-/** `drop` is remembered as a no. What is left stays in the draft. */
+/** Says what becomes of a part of a review. `drop` is remembered as a no. What is left stays in the draft. */
 export type PartChoice = 'land' | 'drop' | 'leave';
 
 export interface LineComment {
   readonly path: string;
-  /** From 1, in the old file or the new. */
+  /** Counts from 1, in the old file or the new. */
   readonly line: number;
   readonly side: 'old' | 'new';
   readonly text: string;
@@ -109,9 +109,9 @@ export interface LineComment {
 export interface Answer {
   /** `grant` is a yes that also allows the like for the rest of the task. `save` is one that also enters the policy. */
   readonly choice: 'yes' | 'grant' | 'save' | 'no';
-  /** For the agent, with a no, or with any answer to a review. */
+  /** Goes to the agent, with a no, or with any answer to a review. */
   readonly comment?: string;
-  /** With a yes to a review: a choice for each file, or for each of its hunks. A file that is not named is left. */
+  /** Gives a choice for each file or hunk, with a yes to a review. A file that is not named is left. */
   readonly parts?: Readonly<Record<string, PartChoice | readonly PartChoice[]>>;
   readonly lineComments?: readonly LineComment[];
 }

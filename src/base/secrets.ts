@@ -1,6 +1,6 @@
 const MASK = '[masked]';
 
-/** Tokens that announce themselves. Every quantifier is bounded or cannot overlap, so no input is slow. */
+/** Matches tokens that announce themselves. Every quantifier is bounded or cannot overlap, so no input is slow. */
 const TOKENS = new RegExp(
   [
     String.raw`\b(?:duckgate_(?=[\w-]{43})|gh[pousr]_|github_pat_|glpat-|npm_|hf_|xox[abeprs]-|xapp-|[sr]k_(?:live|test)_|sk-|pypi-|shp(?:at|ss)_|lin_api_)[\w-]{16,}`,
@@ -18,7 +18,7 @@ const SECRET_NAME = `(?:token|secret|passw(?:or)?d|passphrase|api[_-]?key|access
 const SECRET_KEY = new RegExp(`${SECRET_NAME}$`, 'i');
 const VALUE = String.raw`(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"'&;|,]+)`;
 
-/** Values that only their place gives away. Group 1 is the part that stays. */
+/** Matches values that only their place gives away. Group 1 is the part that stays. */
 const LABELLED = [
   new RegExp(String.raw`(${SECRET_NAME}["']?[ \t]{0,3}[=:][ \t]{0,3})${VALUE}`, 'gi'),
   new RegExp(`(--[a-z-]{0,20}${SECRET_NAME} )(?!-)${VALUE}`, 'gi'),
@@ -36,7 +36,7 @@ export const passwordIn = (value: string) => /:\/\/[^/:@]*:([^/]+)@/.exec(value)
 const SHORTEST_REVEALED = 12;
 const revealed = new Set<string>();
 
-/** From now on, this process masks a revealed value too, if it looks like a secret. */
+/** Makes this process mask a revealed value from now on, if it looks like a secret. */
 export function alsoMask(key: string, value: string): void {
   if (!namesSecret(key) && maskSecrets(value) === value) return;
   for (const secret of [value, passwordIn(value)]) if (secret.length >= SHORTEST_REVEALED) revealed.add(secret);
@@ -45,7 +45,7 @@ export function alsoMask(key: string, value: string): void {
 export const maskRevealed = (text: string) =>
   [...revealed].reduce((rest, secret) => rest.replaceAll(secret, secret.replace(/[^\r\n]+/g, MASK)), text);
 
-/** For whatever is kept or sent on: the log, grants, notifications. It errs toward masking. */
+/** Masks secrets in whatever is kept or sent on: the log, grants, notifications. It errs toward masking. */
 export function maskSecrets(value: string): string {
   let masked = maskRevealed(value).replace(TOKENS, MASK);
   for (const pattern of LABELLED) masked = masked.replace(pattern, `$1${MASK}`);
@@ -56,9 +56,9 @@ const SOURCE_FILE =
   /\.([cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kts?|scala|swift|dart|php|cs|c|h|cc|cpp|hpp|graphql)$/i;
 const IN_STRING_OR_COMMENT = /["'`#]|\/[/*]|^\s*\*/;
 const LONG_STRING_MARK = /`|"""|'''/g;
-/** A string that is assigned after a type, or with `:=`. */
+/** Matches a string that is assigned after a type, or with `:=`. */
 const DECLARED = new RegExp(String.raw`(${SECRET_NAME}(?: ?:=|: ?[&\w]{1,20} ?=) ?)(?=["'])${VALUE}`, 'gi');
-/** How an expression or a type begins, and a literal secret does not. */
+/** Matches how an expression or a type begins, and a literal secret does not. */
 const EXPRESSION = new RegExp(
   [
     String.raw`^[A-Za-z_$][\w$]*(\??\.[A-Za-z_$][\w$]*|::\w+)*[([<]`,
@@ -71,8 +71,8 @@ const EXPRESSION = new RegExp(
 );
 
 /**
- * For a file that the person reads. Every line stays in its place, and source code such as
- * `password: z.string()` stays as it is. In a string, a comment or another kind of file, that would be masked too.
+ * Masks a file that the person reads. Every line stays in its place, and source code such as `password: z.string()`
+ * stays as it is. In a string, a comment or another kind of file, that would be masked too.
  */
 export function maskFile(path: string, content: string): string {
   const [assignment, ...others] = LABELLED;
@@ -97,7 +97,7 @@ export function maskFile(path: string, content: string): string {
     .join('\n');
 }
 
-/** Whether a command's word is a secret by the one before it, as after `--password`. */
+/** Tests whether a command's word is a secret by the one before it, as after `--password`. */
 function isGivenAway(previous: unknown, word: unknown): boolean {
   if (typeof previous !== 'string' || typeof word !== 'string') return false;
   return maskSecrets(`${previous} ${word}`) !== `${maskSecrets(previous)} ${maskSecrets(word)}`;
@@ -112,7 +112,7 @@ export function maskedJson(value: unknown): string {
   });
 }
 
-/** For warnings, where a false alarm costs trust: only what is almost surely a secret. */
+/** Tests for what is almost surely a secret. It serves warnings, where a false alarm costs trust. */
 export async function holdsSecret(content: string): Promise<boolean> {
   if (content.search(TOKENS) >= 0 || maskRevealed(content) !== content) return true;
   const [{ lintSource }, { rules }] = await Promise.all([

@@ -4,8 +4,8 @@ export const LANGUAGES = ['en', 'ja'] as const;
 export type Language = (typeof LANGUAGES)[number];
 
 /**
- * A message in every language, so a missing translation is a type error.
- * The language is picked only where it is shown: one request can be read in two inboxes.
+ * Holds a message in every language, so a missing translation is a type error. The language is picked only where it is
+ * shown: one request can be read in two inboxes.
  */
 export type Text = Readonly<Record<Language, string>>;
 
@@ -39,7 +39,7 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** The first few of `items`, and how many are left out. */
+/** Lists the first few of `items`, and says how many are left out. */
 export function someOf(items: readonly string[], most = 5): Text {
   const shown = items.slice(0, most);
   const rest = items.length - shown.length;

@@ -1,9 +1,9 @@
-// Every variable that a gate reads, besides those of the table of toolchains. Codex hands a server only the ones that are named to it,
-// so a variable that is missing here would silently not work there.
+// This file lists every variable that a gate reads, besides those of the table of toolchains. Codex hands a server only
+// the ones that are named to it, so a variable that is missing here would silently not work there.
 
 const names = (list: string) => list.split(/\s+/);
 
-/** Commands get these as they are. */
+/** Lists the variables that commands get as they are. */
 export const INHERITED_VARIABLES = names(`LANG LANGUAGE LC_ALL LC_CTYPE LC_MESSAGES TZ USER LOGNAME
   JAVA_HOME VIRTUAL_ENV PYENV_VERSION RUSTUP_TOOLCHAIN`);
 
@@ -20,7 +20,7 @@ export const CERTIFICATE_VARIABLES = names(
 const FORGES = names(`GH_TOKEN GITHUB_TOKEN GITHUB_SERVER_URL GITEA_TOKEN GITEA_URL
   GH_ENTERPRISE_TOKEN GITHUB_ENTERPRISE_TOKEN GH_HOST`);
 
-/** Where git and gh keep their settings, and how they sign in. The last is the keyring that holds a gh login. */
+/** Says where git and gh keep their settings, and how they sign in. The last is the keyring with a gh login. */
 const GIT = names(`GIT_CONFIG_GLOBAL GIT_SSH GIT_SSH_COMMAND GIT_SSL_CAINFO SSH_AUTH_SOCK
   GH_CONFIG_DIR DBUS_SESSION_BUS_ADDRESS`);
 

@@ -1,4 +1,4 @@
-// Control characters, direction marks, invisible tags and line separators: all can disguise what is shown.
+// Control characters, direction marks, invisible tags and line separators can all disguise what is shown.
 const DISGUISING = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
 const NAMES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t', '\x1b': '\\e' };
 
