@@ -13,7 +13,7 @@ import type { SessionReader } from '../tasks/agent-session.ts';
 import type { WorkspaceReader } from '../workspace/workspace.ts';
 import type { Outcome } from './outcome.ts';
 
-/** What `prepare` gets. Nothing in it can change a file or a record. */
+/** Holds what `prepare` gets. Nothing in it can change a file or a record. */
 export interface PrepareContext {
   readonly auth: AuthContext;
   readonly workspace: WorkspaceReader;
@@ -24,48 +24,48 @@ export interface PrepareContext {
   readonly signal: AbortSignal;
 }
 
-/** A call, worked out exactly. Making one changes nothing. */
+/** Describes a call, worked out exactly. Making one changes nothing. */
 export interface Action<Plan> {
-  /** What `decide` judges. */
+  /** Lists what `decide` judges. */
   readonly effects: readonly Effect[];
   /**
-   * All that `perform` needs, the policy's say included. If the policy changes while the person is asked, the action
-   * is prepared again, and the yes holds only if the two plans are deeply equal.
+   * Holds all that `perform` needs, the policy's say included. If the policy changes while the person is asked, the
+   * action is prepared again, and the yes holds only if the two plans are deeply equal.
    */
   readonly plan: Plan;
-  /** For the log: a path, a command. */
+  /** Names it in the log, by a path or a command. */
   readonly subject: string;
-  /** More fields for the row that records its start. */
+  /** Adds fields to the row that records its start. */
   readonly logged?: Record<string, unknown>;
-  /** The id of the command that it belongs to. The log has it however the call ends. */
+  /** Names the command that it belongs to, by id. The log has it however the call ends. */
   readonly command?: string;
-  /** Called only if the person is asked. */
+  /** Puts it in words. It is called only if the person is asked. */
   describe(): Description | Promise<Description>;
-  /** The files that it changes. They spend the task's budget. */
+  /** Lists the files that it changes. They spend the task's budget. */
   readonly changeset?: Changeset;
-  /** How those came about. */
+  /** Says how those changes came about. */
   readonly marks?: ReadonlyMap<string, Marks>;
-  /** The changes are made already, so they count even beyond the budget. A review will ask for the excess. */
+  /** Says that the changes are made already, so they count even beyond the budget. A review asks for the excess. */
   readonly mayOverspend?: boolean;
-  /** What a no is remembered by. The default is the changeset's results, or else the arguments. */
+  /** Says what a no is remembered by. The default is the changeset's results, or else the arguments. */
   readonly denialKeys?: readonly DenialKey[];
-  /** The serial of a request that the person has said yes to, about just this. It stands in for the question. */
+  /** Names, by serial, a request about just this that the person said yes to. It stands in for the question. */
   readonly answeredBy?: number;
-  /** Its risk is low, but it can run for long, so a caller that waits for it is told `pending`. */
+  /** Says that its risk is low, but it can run for long, so a caller that waits for it is told `pending`. */
   readonly takesLong?: boolean;
-  /** `purpose` is an argument that the tool acts on, so a call with another one is no repeat. */
+  /** Says that `purpose` is an argument that the tool acts on, so a call with another one is no repeat. */
   readonly usesPurpose?: boolean;
-  /** Access that a yes gives the task as well. */
+  /** Holds the access that a yes gives the task as well. */
   readonly gives?: Access;
-  /** What `a` would grant, where that does not follow from the effects. */
+  /** Says what `a` would grant, where that does not follow from the effects. */
   readonly grant?: Grant;
   /** Throws `stale` if the world has moved on since the action was prepared. Runs just before it is recorded. */
   verify?(auth: AuthContext): void;
 }
 
 /**
- * Why a call cannot be carried out, and what it would have touched. The effects are judged first,
- * so the agent learns nothing of a path that it may not use.
+ * Says why a call cannot be carried out, and what it would have touched. The effects are judged first, so the agent
+ * learns nothing of a path that it may not use.
  */
 export class PrepareError extends Problem {
   constructor(
@@ -76,28 +76,28 @@ export class PrepareError extends Problem {
   }
 }
 
-/** A call that the gate itself made, for something that another call set going. */
+/** Stands for a call that the gate itself made, for something that another call set going. */
 export interface SpawnedCall {
   readonly id: string;
   readonly outcome: Promise<StepResult>;
-  /** A `Problem` as the reason is what its outcome says. */
+  /** Cancels the call. A `Problem` as the reason is what its outcome says. */
   cancel(reason?: unknown): void;
 }
 
-/** How a step ended. The status is `done` unless it says otherwise. */
+/** Says how a step ended. The status is `done` unless it says otherwise. */
 export interface Result extends Partial<Omit<Outcome, 'id' | 'text' | 'status' | 'code'>> {
   readonly status?: Exclude<Outcome['status'], 'pending'>;
   readonly code?: Code;
   readonly text: Text | string;
-  /** A text too long for the reply. `wait` gives it out piece by piece. */
+  /** Holds a text too long for the reply. `wait` gives it out piece by piece. */
   readonly whole?: string;
-  /** The caller goes on to wait for this call, and gets its questions and its outcome. */
+  /** Names a call that the caller goes on to wait for, and whose questions and outcome it gets. */
   readonly continuesIn?: SpawnedCall;
-  /** The call's closing row is written by whichever process ends its review. */
+  /** Says that the call's closing row is written by whichever process ends its review. */
   readonly isLogged?: boolean;
-  /** More fields for the call's last log row. They are masked there. */
+  /** Adds fields to the call's last log row. They are masked there. */
   readonly logged?: Record<string, unknown>;
 }
 
-/** A result with nothing left to fill in. */
+/** Holds a result with nothing left to fill in. */
 export type StepResult = Result & { readonly status: Exclude<Outcome['status'], 'pending'>; readonly text: string };

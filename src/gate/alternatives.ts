@@ -4,7 +4,7 @@ import { ALTERNATIVES as say } from '../messages/outcomes.ts';
 import type { Permissions } from '../policy/permissions.ts';
 import type { Action } from './action.ts';
 
-/** What could be done after a no. Each fits this action, and is something that the role can really do. */
+/** Lists what could be done after a no. Each fits this action, and is something that the role can really do. */
 export function alternativesTo({ effects, changeset }: Action<unknown>, permissions: Permissions): Text[] {
   const has = (...kinds: string[]) => effects.some(({ kind }) => kinds.includes(kind));
   const canRead = permissions.read.allowedPatterns.length > 0;

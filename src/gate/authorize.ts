@@ -15,7 +15,7 @@ export type Authorization =
   /** `related` is what the person has declined or undone before, about the same things. */
   | { readonly kind: 'ask'; readonly verdict: Verdict; readonly related: readonly string[] };
 
-/** The policy's verdict on an action, budgets included. */
+/** Returns the policy's verdict on an action, budgets included. */
 export function verdictOn(action: Action<unknown>, { auth, store, session }: PrepareContext): Verdict {
   const verdict = decideWithAdvice(auth, action.effects);
   if (verdict.verdict === 'deny' || !action.changeset || action.mayOverspend) return verdict;
@@ -28,7 +28,7 @@ export function denialKeysOf(call: Pick<Call, 'fingerprint'>, { denialKeys, chan
   return denialKeys ?? (changeset ? fileKeys(changeset) : [valueKey(call.fingerprint, subject)]);
 }
 
-/** The verdict first, then the person's earlier noes, then their grants. It changes nothing. */
+/** Weighs the verdict first, then the person's earlier noes, then their grants. It changes nothing. */
 export function authorize(
   call: Pick<Call, 'fingerprint'>,
   action: Action<unknown>,

@@ -9,13 +9,13 @@ import { requestRow } from '../store/requests.ts';
 import type { Call } from './call.ts';
 import type { Outcome, Progress } from './outcome.ts';
 
-/** A way to put a question to the person from within a call. The inbox can answer at the same time. */
+/** Puts a question to the person from within a call. The inbox can answer at the same time. */
 export interface Channel {
   readonly name: 'client' | 'host';
   /**
-   * Nothing means that the person has not answered here; the request stays open.
-   * `leave` makes the call return `pending` at once, and the answer comes through `Gate.resume`.
-   * `closed` fires when the request is settled. If this throws, the action is denied.
+   * Asks the person. With no answer here, the request stays open. `leave` makes the call return `pending` at once, and
+   * the answer comes through `Gate.resume`. `closed` fires when the request is settled. If this throws, the action is
+   * denied.
    */
   ask(request: Request, closed: AbortSignal): Promise<Answer | 'leave' | undefined>;
 }
@@ -25,7 +25,7 @@ export interface CallOptions {
   readonly signal?: AbortSignal;
   readonly channel?: Channel;
   readonly onProgress?: (progress: Progress) => void;
-  /** Milliseconds until `pending`, in place of the policy's `approval.wait`. It can be `Infinity`. */
+  /** Sets the milliseconds until `pending`, in place of the policy's `approval.wait`. It can be `Infinity`. */
   readonly wait?: number;
 }
 
@@ -41,7 +41,7 @@ export function deliverAnswer(
     if (!['yes', 'grant', 'save', 'no'].includes(answer.choice)) throw new Error('the answer was neither yes nor no');
     answerRequest(project.store, serial, answer, channel);
   } catch (error) {
-    // Answered elsewhere first, or expired: that stands.
+    // A request that was answered elsewhere first, or has expired, stays as it is.
     if (!(error instanceof Problem && error.code === 'not_open')) failAsking(call, serial, error);
   }
 }
@@ -51,7 +51,7 @@ function failAsking(call: Call, serial: number, error: unknown): void {
     call.cancel(new Problem('approval_failed', say.askingFailed(errorMessage(error))));
 }
 
-/** Whether the call is about to run or to end: it is cancelled, or an answer is stored and not yet acted on. */
+/** Tests whether the call is about to run or to end: it is cancelled, or an answer is stored and not yet acted on. */
 function isSettling({ store }: Project, { state, signal }: Call): boolean {
   if (signal.aborted || state.name === 'answered') return true;
   try {

@@ -4,7 +4,7 @@ import type { AgentSession } from '../tasks/agent-session.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { PrepareContext } from './action.ts';
 
-/** What a call is decided with. A tool gets only a part of it. */
+/** Holds what a call is decided with. A tool gets only a part of it. */
 export interface CallContext extends PrepareContext {
   readonly project: Project;
   readonly workspace: Workspace;
@@ -12,7 +12,7 @@ export interface CallContext extends PrepareContext {
   readonly session: AgentSession;
 }
 
-/** The same, with the policy and the task as they are now. */
+/** Returns the context with the policy and the task as they are now. */
 export function refreshed<Context extends CallContext>(context: Context): Context {
   const auth = context.session.auth();
   // Draft mode asks nothing only because nothing real changes. A call that began on the live project is asked about.

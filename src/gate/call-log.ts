@@ -54,7 +54,7 @@ export class CallLog {
     });
   }
 
-  /** The diagnostic log gets the row's gist at once, as this process may end before the store works again. */
+  /** Keeps a row to write later. Its gist goes to the diagnostic log now, as this process may end first. */
   private owe(call: Call, result: StepResult, error: unknown): void {
     this.store.passOver(`logging that ${call.id} (${call.tool.slice(0, 100)}) ended as ${result.status}`, error);
     this.owed.push(this.closingRow(call, result));

@@ -23,7 +23,7 @@ type CallEvent =
   | { readonly type: 'start'; readonly quick: boolean }
   | { readonly type: 'end'; readonly outcome: Outcome };
 
-/** A call of several steps goes round again: it can ask, or start, while it is running. */
+/** Returns a call's next state. One of several steps goes round again: it can ask, or start, while it is running. */
 function transition(state: CallState, event: CallEvent): CallState {
   if (state.name === 'ended' || (state.name === 'asking') !== (event.type === 'close')) {
     throw new Error(`a call that is ${state.name} cannot ${event.type}`);
@@ -40,7 +40,7 @@ function transition(state: CallState, event: CallEvent): CallState {
   }
 }
 
-/** One call of a tool. It lives on after its caller has been told `pending`. */
+/** Tracks one call of a tool. It lives on after its caller has been told `pending`. */
 export class Call {
   readonly purpose: string;
   private readonly controller = new AbortController();
@@ -48,37 +48,37 @@ export class Call {
   private identity: string | undefined;
   private current: CallState = { name: 'preparing' };
 
-  /** The serial of the last question that a caller's channel took. */
+  /** Holds the serial of the last question that a caller's channel took. */
   offered: number | undefined;
   hasAsked = false;
-  /** It has had to wait for the files lock, so its caller may be told `pending`. */
+  /** Says that it has had to wait for the files lock, so its caller may be told `pending`. */
   isHeldUp = false;
   usesPurpose = false;
-  /** What its first action was about, for the log. */
+  /** Says what its first action was about, for the log. */
   subject: string | undefined;
-  /** The id of the command that it belongs to, for the log. */
+  /** Holds the id of the command that it belongs to, for the log. */
   command: string | undefined;
-  /** What it has changed, for the log. */
+  /** Lists what it has changed, for the log. */
   changes: Changeset = [];
-  /** The draft that those changes went into, if any. */
+  /** Names the draft that those changes went into, if any. */
   draft: string | undefined;
-  /** The start of a read. It is logged with the call's end, and the reply waits for that. */
+  /** Holds the start of a read. It is logged with the call's end, and the reply waits for that. */
   unloggedStart: LogEntry | undefined;
-  /** Where its caller goes on waiting once it has ended. */
+  /** Says where its caller goes on waiting once it has ended. */
   continuesIn: Call | undefined;
-  /** For a `pending` reply. */
+  /** Gives the output for a `pending` reply. */
   outputSoFar: (() => string) | undefined;
-  /** A call of the gate's own, whose question this one's caller is offered too. */
+  /** Holds a call of the gate's own, whose question this one's caller is offered too. */
   interruption: Call | undefined;
-  /** The call whose `interruption` this is. */
+  /** Holds the call whose `interruption` this is. */
   interrupted: Call | undefined;
-  /** Whether a caller has been given the outcome. */
+  /** Says whether a caller has been given the outcome. */
   delivered = false;
 
   constructor(
     readonly tool: string,
     readonly args: Record<string, unknown>,
-    /** As it was named when it called: several clients can share one gate. */
+    /** Names the agent as it was named when it called: several clients can share one gate. */
     readonly agent?: string,
     readonly id = newId(),
   ) {
@@ -90,7 +90,7 @@ export class Call {
     return this.current;
   }
 
-  /** The question that is open now. */
+  /** Returns the question that is open now. */
   get request(): Request | undefined {
     return this.current.name === 'asking' ? this.current.request : undefined;
   }
@@ -103,13 +103,13 @@ export class Call {
     return this.controller.signal;
   }
 
-  /** The same for the same tool and arguments, however the agent words its purpose. */
+  /** Identifies the tool and its arguments, however the agent words its purpose. */
   get fingerprint(): string {
     this.identity ??= fingerprint([this.tool, { ...this.args, purpose: undefined }]);
     return this.identity;
   }
 
-  /** A `Problem` as the reason is what the agent is told. */
+  /** Cancels the call. A `Problem` as the reason is what the agent is told. */
   cancel(reason?: unknown): void {
     this.controller.abort(reason);
   }

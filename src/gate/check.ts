@@ -20,7 +20,7 @@ import { findTool, WAIT } from './toolbox.ts';
 export interface CheckedCall extends SessionOptions {
   readonly tool: string;
   readonly args?: Record<string, unknown>;
-  /** The default is the file as written, accepted or not. */
+  /** Sets the policy to judge by. The default is the file as written, accepted or not. */
   readonly policy?: Policy;
 }
 
@@ -47,7 +47,7 @@ async function verdictFor(
   }
 }
 
-/** The first two steps of the route, and no more: what a call would meet, with nothing run or recorded. */
+/** Tells what a call would meet, by the first two steps of the route. Nothing is run or recorded. */
 export async function check(project: Project, sources: readonly ToolSource[], checked: CheckedCall): Promise<Check> {
   const language = project.language();
   try {

@@ -24,7 +24,7 @@ interface Declaration<Shape extends z.ZodRawShape> {
   readonly needsDraft?: boolean;
   readonly schema: Shape;
   offeredTo(permissions: Permissions): boolean;
-  /** For the model, with its limits. With no permissions, the policy cannot be read just now. */
+  /** Describes the tool and its limits to the model. With no permissions, the policy cannot be read just now. */
   description(permissions: Permissions | undefined): string;
 }
 
@@ -39,7 +39,7 @@ export function defineTool<Shape extends z.ZodRawShape, Plan>(definition: Defini
   return defineToolOfSteps(definition, (args) => ({ writes, prepare: (context) => prepare(args, context), perform }));
 }
 
-/** For a tool with several operations: its arguments choose the step that the route takes. */
+/** Defines a tool with several operations, whose arguments choose the step that the route takes. */
 export function defineToolOfSteps<Shape extends z.ZodRawShape>(
   declaration: Declaration<Shape>,
   stepFor: (args: ArgumentsOf<Shape>, project: Project) => ReturnType<Tool['bind']>,
@@ -85,7 +85,7 @@ function jsonSchemaOf(parser: z.ZodType): ToolDescription['inputSchema'] {
   return { ...schema, type: 'object' };
 }
 
-/** A sentence for a description, if there is anything to list. */
+/** Makes a sentence for a description, if there is anything to list. */
 export function listing(label: string, items: readonly string[] | undefined): string {
   if (!items || items.length === 0) return '';
   const rest = items.length > 30 ? `, and ${items.length - 30} more (see task_status)` : '';

@@ -30,12 +30,12 @@ const DEFAULT_WAIT = 45_000;
 const OUTCOMES_KEPT = 200;
 const LONG_TEXTS_KEPT = 8;
 
-/** What one agent talks to. Every face makes one, and has no other way to the machine. */
+/** Serves one agent. Every face makes one, and has no other way to the machine. */
 export class Gate {
   readonly session: AgentSession;
   private readonly watch: PolicyWatch;
   private readonly running = new Set<Call>();
-  /** Calls whose caller was told `pending`, for `wait`. */
+  /** Holds the calls whose caller was told `pending`, for `wait`. */
   private readonly awaited = new Map<string, Call>();
   private readonly spawned = new WeakMap<SpawnedCall, Call>();
   private readonly longTexts = new Map<string, string>();
@@ -60,7 +60,7 @@ export class Gate {
   }
 
   /**
-   * What to describe to the model. While the policy is unusable the tools stay listed, and deny:
+   * Returns the permissions to describe to the model. While the policy is unusable the tools stay listed, and deny:
    * some clients never ask for the list again.
    */
   permissions(): Permissions | undefined {
@@ -84,7 +84,7 @@ export class Gate {
     });
   }
 
-  /** Whether a call is waiting for an answer, or running. */
+  /** Tests whether a call is waiting for an answer, or running. */
   get isBusy(): boolean {
     return this.running.size > 0;
   }
@@ -95,7 +95,7 @@ export class Gate {
     for (const source of this.sources) source.onChange?.(listener);
   }
 
-  /** Never throws: whatever happens is an outcome. */
+  /** Runs one call of a tool. It never throws: whatever happens is an outcome. */
   async call(tool: string, given?: Record<string, unknown> | null, options: CallOptions = {}): Promise<Outcome> {
     // A program can pass anything, whatever the types say.
     const args = given ?? {};
@@ -152,7 +152,7 @@ export class Gate {
     return { id: '', status: 'failed', code: 'invalid_arguments', text: say.notDone(mistake)[this.project.language()] };
   }
 
-  /** If a recovery cannot finish, reads go on. A step that writes tries again, and is denied with the cause. */
+  /** Finishes a crashed update. If it cannot, reads go on; a step that writes tries again, and is denied. */
   private catchUp(workspace: Workspace, signal?: AbortSignal): Promise<void> {
     return workspace.catchUp(signal).catch((error) => {
       if (errorCode(error) !== 'recovery_failed') throw error;
@@ -169,7 +169,7 @@ export class Gate {
     return { project: this.project, session: this.session, accepted };
   }
 
-  /** The earlier call that this one repeats, if the person has been asked about that. */
+  /** Finds the earlier call that this one repeats, if the person has been asked about that. */
   private async twinOf(call: Call): Promise<Call | undefined> {
     // An outcome that was never collected answers a repeat, unless the agent has moved on since.
     const candidates = [...this.running, ...(this.latest?.delivered === false ? [this.latest] : [])];
@@ -238,7 +238,7 @@ export class Gate {
     return spawned;
   }
 
-  /** Without a `step`, the call's tool makes one of its arguments. */
+  /** Sends a call down the route. Without a `step`, the call's tool makes one of its arguments. */
   private async run(call: Call, step?: Step<unknown>): Promise<Outcome & StepResult> {
     this.running.add(call);
     // A command that the closing ends still has its changes taken into the draft.

@@ -17,7 +17,7 @@ const DRAFTING =
 
 const REQUESTING = 'But where a denial names a request_access call, make it if the task needs that.';
 
-/** What a model should know before its first call, so that nobody has to repeat it in a prompt. */
+/** Says what a model should know before its first call, so that nobody has to repeat it in a prompt. */
 export function instructionsFor(gate: Gate): string {
   const language = gate.project.language() === 'ja' ? 'Japanese' : 'English';
   const permissions = gate.permissions();

@@ -2,7 +2,7 @@ import { nameOf } from '../files/paths.ts';
 import type { Effect } from '../policy/effects.ts';
 import type { Project } from '../project/project.ts';
 
-/** `decide` does no I/O, so git is first asked which of an action's paths it ignores. Returns whether that took a pause. */
+/** Asks git which of an action's paths it ignores, as `decide` does no I/O. Returns whether that took a pause. */
 export async function learnIgnored({ ignored }: Project, effects: readonly Effect[]): Promise<boolean> {
   const places = effects.flatMap((effect) => {
     if (effect.kind === 'command') return effect.redirections.map(({ place }) => place);

@@ -6,7 +6,7 @@ import { cutHere } from '../messages/running.ts';
 const ROOM = LIMITS.replyBytes - 2000;
 const HEAD_SHARE = 1 / 3;
 
-/** Where a piece of at most `bytes` that starts at `from` ends: after a line, if one ends in its second half. */
+/** Finds where a piece of at most `bytes` from `from` ends: after a line, if one ends in its second half. */
 function endOfPiece(whole: string, from: number, bytes: number): number {
   const fits = new TextEncoder().encodeInto(whole.slice(from, from + bytes + 1), new Uint8Array(bytes)).read;
   if (from + fits >= whole.length) return whole.length;
@@ -14,7 +14,7 @@ function endOfPiece(whole: string, from: number, bytes: number): number {
   return lineEnd > from + fits / 2 ? lineEnd : from + fits;
 }
 
-/** The beginning and the end, where a run says the most. `whole` is set if anything was left out. */
+/** Keeps the beginning and the end, where a run says the most. `whole` is set if anything was left out. */
 export function cutInTheMiddle(whole: string, id: string, language: Language): { shown: string; whole?: string } {
   if (Buffer.byteLength(whole) <= ROOM) return { shown: whole };
   const headBytes = Math.floor(ROOM * HEAD_SHARE);

@@ -4,7 +4,7 @@ import { onlyWidened } from '../policy/widening.ts';
 
 const LOOK_EVERY_MS = 250;
 
-/** A policy that cannot be read is `undefined`. */
+/** Compares two policies. One that cannot be read is `undefined`. */
 const areSame = (a?: EffectivePolicy, b?: EffectivePolicy) => (a && b ? a.isSame(b) : a === b);
 
 /** Calls `listener` whenever the policy has changed and may allow less than it does now. Returns the way to stop. */

@@ -1,23 +1,23 @@
-// The public shapes. They name no library, so a program needs only these types.
+// This file holds the public shapes. They name no library, so a program needs only these types.
 
 export type Status = 'done' | 'pending' | 'declined' | 'expired' | 'denied' | 'failed';
 
 export interface Outcome {
   readonly status: Status;
-  /** The call's id, shared with its requests and its log rows. */
+  /** Holds the call's id, shared with its requests and its log rows. */
   readonly id: string;
-  /** Why, for a program: `not_allowed`, `stale`, `already_declined`… */
+  /** Tells a program why: `not_allowed`, `stale`, `already_declined`… */
   readonly code?: string;
   readonly exit_code?: number;
   readonly task_id?: string;
   readonly job_id?: string;
-  /** Whether that job still runs. */
+  /** Says whether that job still runs. */
   readonly running?: boolean;
-  /** For the model. */
+  /** Tells the model what happened. */
   readonly text: string;
-  /** After a no: what could be done instead, in words for the person. */
+  /** Lists what could be done instead after a no, in words for the person. */
   readonly alternatives?: readonly string[];
-  /** MCP content blocks, such as an image. They stand in for `text` where a client can show them. */
+  /** Holds MCP content blocks, such as an image. They stand in for `text` where a client can show them. */
   readonly content?: readonly Record<string, unknown>[];
   readonly structured?: Record<string, unknown>;
 }
@@ -27,7 +27,7 @@ export const isError = ({ status }: Pick<Outcome, 'status'>) => status === 'deni
 export interface ToolDescription {
   readonly name: string;
   readonly description: string;
-  /** JSON Schema. */
+  /** Describes the arguments in JSON Schema. */
   readonly inputSchema: { type: 'object'; [keyword: string]: unknown };
   readonly readOnly: boolean;
 }
@@ -41,7 +41,7 @@ export interface Progress {
 export interface Check {
   readonly verdict: 'allow' | 'ask' | 'deny';
   readonly risk: 'low' | 'high';
-  /** `file:line`, or `null` where no line of the policy is the cause. */
+  /** Names the rule as `file:line`. It is `null` where no line of the policy is the cause. */
   readonly rule: string | null;
   readonly reason: string;
   readonly code?: string;

@@ -13,13 +13,13 @@ import { cancellation } from './results.ts';
 const onlyOf = (effects: readonly Effect[], ...kinds: Effect['kind'][]) =>
   effects.every(({ kind }) => kinds.includes(kind));
 
-/** Proof that an action was decided, answered and recorded. `issue` is the only way to make one. */
+/** Proves that an action was decided, answered and recorded. `issue` is the only way to make one. */
 export class Permit<Plan> {
   readonly #plan: Plan;
 
   private constructor(
     plan: Plan,
-    /** The call's id. */
+    /** Holds the call's id. */
     readonly id: string,
     readonly task: string,
     /** Gives back the budget that it spent. Call it in a transaction, if none of its changes were made. */

@@ -8,11 +8,11 @@ import { formatRule } from '../policy/parse.ts';
 import type { Action, PrepareContext, Result, StepResult } from './action.ts';
 import { alternativesTo } from './alternatives.ts';
 
-// How a step ends when it is not carried out.
+// This file says how a step ends when it is not carried out.
 
 const LONGEST_REASON = 1000;
 
-/** Programs read `reason`. A person may come back to the log in either language. */
+/** Logs a reason in both languages. Programs read `reason`; a person may come back in either. */
 export const loggedReason = ({ en, ja }: Text) => ({
   reason: en.slice(0, LONGEST_REASON),
   reason_ja: ja.slice(0, LONGEST_REASON),
@@ -28,6 +28,7 @@ export function deniedBy(verdict: Verdict, { policy }: AuthContext): Result {
   };
 }
 
+/** Makes the result of a no, now or earlier, with what could be done instead. */
 export function declinedBy(
   person: { earlier?: string; comment: string | null },
   action: Action<unknown>,
@@ -46,7 +47,7 @@ export function declinedBy(
 export const cancellation = ({ reason }: AbortSignal) =>
   reason instanceof Problem ? reason : new Problem('cancelled', say.cancelled);
 
-/** Whatever was thrown on the route, in plain words. The table of codes gives the status. */
+/** Puts whatever was thrown on the route in plain words. The table of codes gives the status. */
 export function resultOfError(error: unknown, { performing = false } = {}): Result & { readonly text: Text } {
   const { code, text } =
     error instanceof Problem ? error : new Problem('internal_error', say.unexpected(errorMessage(error).slice(0, 300)));

@@ -18,8 +18,8 @@ import type { PerformContext, Step } from './tool.ts';
 type RouteContext = CallContext & Pick<PerformContext, 'spawn'>;
 
 /**
- * The one route: prepare, authorize, ask, permit, perform. Whatever goes wrong before the last, nothing is
- * performed. It never throws.
+ * Takes a step down the one route: prepare, authorize, ask, permit, perform. Whatever goes wrong before the last,
+ * nothing is performed. It never throws.
  */
 export async function route<Plan>(call: Call, step: Step<Plan>, given: RouteContext): Promise<StepResult> {
   let context = given;
@@ -87,7 +87,7 @@ function queue(call: Call, turn: Promise<WriteTurn>): Promise<WriteTurn> {
   return turn.finally(() => clearTimeout(timer));
 }
 
-/** The context as it is now, if its policy gives the very same plan. Otherwise the old one, which `issue` finds stale. */
+/** Returns the current context if its policy gives the very same plan, or else the old one, which is then stale. */
 async function latestFitting<Plan>(
   step: Step<Plan>,
   action: Action<Plan>,
@@ -102,7 +102,7 @@ async function latestFitting<Plan>(
   }
 }
 
-/** A change that was taken back whole has spent nothing. */
+/** Gives the budget back, as a change that was taken back whole has spent nothing. */
 async function refund(store: CallContext['store'], { id, refund }: Permit<unknown>): Promise<void> {
   if (refund) await store.transactionWhenFree(refund).catch((error) => store.passOver(`refunding ${id}`, error));
 }

@@ -1,4 +1,4 @@
-/** Where a call was aimed. The log keeps this much of its arguments, and never content, so that it can be replayed. */
+/** Says where a call was aimed. The log keeps this much of its arguments for a replay, and never content. */
 export interface Targets {
   readonly paths?: readonly string[];
   readonly cwd?: string;
@@ -11,7 +11,7 @@ const LONGEST = 500;
 
 const short = (value: unknown) => (typeof value === 'string' && value.length <= LONGEST ? value : undefined);
 
-/** Nothing, where the row's `subject` says it all. The arguments are unchecked: a denied call never bound them. */
+/** Picks the targets, unless `subject` says it all. The arguments are unchecked: a denied call never bound them. */
 export function targetsOf(args: Record<string, unknown>, subject: string | undefined): Targets | undefined {
   const changes: unknown[] = Array.isArray(args.changes) ? args.changes.slice(0, MOST_PATHS + 1) : [args];
   const paths = changes.flatMap((change) => {

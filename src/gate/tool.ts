@@ -11,11 +11,11 @@ import type { Action, PrepareContext, Result, SpawnedCall, StepResult } from './
 import type { Progress, ToolDescription } from './outcome.ts';
 import type { Permit } from './permit.ts';
 
-/** One trip down the route. Most calls are one step; a command and what it changed are two. */
+/** Describes one trip down the route. Most calls are one step; a command and what it changed are two. */
 export interface Step<Plan> {
-  /** It changes the project's files, so it waits for its turn, and no other step does so in between. */
+  /** Says that it changes the project's files, so it waits for its turn, and no other step does so in between. */
   readonly writes?: boolean | ((context: PrepareContext) => boolean);
-  /** It is spawned by a call that waits for it, so its question goes to that call's caller. */
+  /** Says that it is spawned by a call that waits for it, so its question goes to that call's caller. */
   readonly interrupts?: boolean;
   /** Takes the steps that must come before it. The reply starts with what it returns. */
   first?(context: FirstContext): Promise<Text | undefined>;
@@ -25,13 +25,13 @@ export interface Step<Plan> {
 
 type FirstContext = Pick<PerformContext, 'workspace' | 'store' | 'session' | 'follow'>;
 
-/** What `perform` gets. There is no policy in it: whatever the policy had to say is in the plan. */
+/** Holds what `perform` gets. There is no policy in it: whatever the policy had to say is in the plan. */
 export interface PerformContext {
-  /** For long work: calls `listener` when the policy has changed, other than by widening. Returns the way to stop. */
+  /** Calls `listener` when the policy has changed, other than by widening. Returns the way to stop. */
   onPolicyNarrowed(listener: () => void): () => void;
-  /** For a reply: whether it may show this file's text. */
+  /** Tests whether a reply may show this file's text. */
   mayQuote(path: string): boolean;
-  /** For a reply: the `request_access` call for what a command turned out to lack, if that can be asked for. */
+  /** Gives the `request_access` call for what a command turned out to lack, if that can be asked for. */
   accessAdvice(wanted: Access): Text | undefined;
   readonly workspace: WorkspaceReader & Pick<Workspace, 'run' | 'catchUp'>;
   readonly store: Store;
@@ -39,11 +39,11 @@ export interface PerformContext {
   readonly language: Language;
   readonly signal: AbortSignal;
   progress(progress: Progress): void;
-  /** A `pending` reply is to show what `read` gives. */
+  /** Makes a `pending` reply show what `read` gives. */
   showWhilePending(read: () => string): void;
-  /** For a step that `writes`, once. Returns the names of any saves of the person's that had to be set aside. */
+  /** Applies the one update of a step that `writes`. Returns the names of the person's saves that were set aside. */
   apply(update: Update, more?: Omit<Applier, 'id' | 'task' | 'role'>): Promise<string[]>;
-  /** For a review, which outlives its call: offers it to the caller, until it is closed or the call is cancelled. */
+  /** Offers a review, which outlives its call, to the caller until it is closed or the call is cancelled. */
   waitForAnswer(request: Request): Promise<unknown>;
   /** Sends a further step of this call down the same route. It never throws. */
   follow<Plan>(step: Step<Plan>): Promise<StepResult>;
@@ -53,11 +53,11 @@ export interface PerformContext {
 
 export interface Tool {
   readonly name: string;
-  /** It exists only in draft mode. */
+  /** Says that it exists only in draft mode. */
   readonly needsDraft?: boolean;
-  /** Whether the role has it at all. */
+  /** Tests whether the role has it at all. */
   offeredTo(permissions: Permissions): boolean;
-  /** With no permissions, the policy cannot be read just now. */
+  /** Describes the tool to the model. With no permissions, the policy cannot be read just now. */
   describe(permissions: Permissions | undefined): ToolDescription;
   /** Binds the agent's arguments. Throws a `Problem` if they do not fit. */
   bind(args: Record<string, unknown>, project: Project): Step<unknown> | Promise<Step<unknown>>;
@@ -66,11 +66,11 @@ export interface Tool {
 export interface SourceContext {
   readonly project: Project;
   readonly session: AgentSession;
-  /** The accepted policy's, if there is one. Nothing may be started on the word of any other. */
+  /** Holds the accepted policy's permissions, if there is one. Nothing may be started on the word of any other. */
   readonly accepted: Permissions | undefined;
 }
 
-/** Where tools come from: Duckgate's own, or other servers. */
+/** Supplies tools: Duckgate's own, or those of other servers. */
 export interface ToolSource {
   list(context: SourceContext): readonly Tool[] | Promise<readonly Tool[]>;
   find(name: string, context: SourceContext): Tool | undefined | Promise<Tool | undefined>;

@@ -5,7 +5,7 @@ import { type Permissions, permissionsOf } from '../policy/permissions.ts';
 import type { ToolDescription } from './outcome.ts';
 import type { SourceContext, Tool, ToolSource } from './tool.ts';
 
-/** It performs nothing, so the gate answers it itself. */
+/** Describes `wait`. It performs nothing, so the gate answers it itself. */
 export const WAIT: ToolDescription = {
   name: 'wait',
   description: 'Waits for the outcome of a call that returned "pending". Call it again while it stays pending.',
@@ -21,7 +21,7 @@ export const WAIT: ToolDescription = {
   readOnly: true,
 };
 
-/** Which tools a role could come to have, for listing them while no policy can be read. */
+/** Returns all the tools that a role could come to have, for listing them while no policy can be read. */
 function widest(role: string): Permissions {
   const policy = parsePolicy('allowed_tools: [fs_read, fs_write, shell_exec, git, pr_create]', '');
   return permissionsOf(policy, role === 'root_planner' || role === 'sub_planner' ? role : 'worker');
@@ -39,7 +39,7 @@ export async function offeredTools(
   return lists.flat().filter((tool) => isOffered(tool, context, permissions));
 }
 
-/** A tool that the role was not shown does not exist for it, even by name. */
+/** Finds a tool. A tool that the role was not shown does not exist for it, even by name. */
 export async function findTool(
   sources: readonly ToolSource[],
   context: SourceContext,

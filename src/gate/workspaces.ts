@@ -9,23 +9,23 @@ import { newsOfTasksLeft, resumeDraft } from '../tasks/resume.ts';
 import { liveWorkspace } from '../workspace/live.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
-// Each may hold a working copy.
+// Each open workspace may hold a working copy.
 const MOST_OPEN = 4;
 
-/** The workspaces of one agent. For each task that it has worked on, there is the live project, a draft, or both. */
+/** Keeps the workspaces of one agent. Each task that it has worked on has the live project, a draft, or both. */
 export class Workspaces {
-  /** The latest used last. */
+  /** Holds them in order of use, the latest last. */
   private readonly all = new Map<string, Workspace>();
   private hasDrafted = false;
-  /** For each draft, the serial of the latest answer that its agent knows of. */
+  /** Holds, for each draft, the serial of the latest answer that its agent knows of. */
   private readonly heard = new Map<string, number>();
   private resuming: Promise<void> | undefined;
-  /** True for as long as the agent is in this draft. */
+  /** Holds news that is true for as long as the agent is in this draft. */
   private news: { text: Text | undefined; draft: string } | undefined;
   private hasReplied = false;
-  /** The agent has been told that the mode is no longer draft. */
+  /** Says that the agent has been told that the mode is no longer draft. */
   private knowsItIsLive = false;
-  /** A call since the last reply was in draft mode. */
+  /** Says that a call since the last reply was in draft mode. */
   private wasInDraft = false;
 
   constructor(
@@ -37,7 +37,7 @@ export class Workspaces {
     return this.use(`live ${this.session.draftId}`, () => liveWorkspace(this.project));
   }
 
-  /** The draft of its task. An agent that has done nothing yet takes up one that an earlier agent left. */
+  /** Opens the draft of its task. An agent that has done nothing yet takes up one that an earlier agent left. */
   async draft(): Promise<Workspace> {
     this.knowsItIsLive = false;
     this.wasInDraft = true;
@@ -49,7 +49,7 @@ export class Workspaces {
     return this.use(id, () => draftWorkspace(this.project, id));
   }
 
-  /** What the agent must be told with its next reply, once. The first names the tasks that it could take up. */
+  /** Takes what the agent must be told with its next reply, once. The first names the tasks that it could take up. */
   takeNews(): Text | undefined {
     const { session, project } = this;
     const news = this.news && this.news.draft === attempt(() => session.draftId) ? this.news.text : undefined;
@@ -78,7 +78,7 @@ export class Workspaces {
     return workspace;
   }
 
-  /** An answer that no `submit` of this agent brings: one to a draft that was not submitted, or was an earlier agent's. */
+  /** Tells of an answer that no `submit` of this agent brings, as the draft was unsubmitted or an earlier agent's. */
   private takeAnswer(): Text | undefined {
     const { store } = this.project;
     const id = this.session.draftId;
@@ -91,7 +91,7 @@ export class Workspaces {
     return heard === undefined || reviewTerms(store, review.serial).unsubmitted ? answeredMeanwhile(told) : undefined;
   }
 
-  /** Or its changes would seem to have vanished, and it would make them again. */
+  /** Tells the agent once that draft mode has ended, so that it does not redo edits that seem to have vanished. */
   private takeModeChange(): Text | undefined {
     const { mode } = this.session;
     if (this.knowsItIsLive || mode === 'draft' || mode === undefined) return undefined;
