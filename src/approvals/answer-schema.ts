@@ -3,7 +3,7 @@ import type { Answer } from '../base/question.ts';
 
 const part = z.enum(['land', 'drop', 'leave']);
 
-/** An answer as it comes over HTTP. Whether it fits its request is checked when it is recorded. */
+/** Checks an answer that comes over HTTP. Whether it fits its request is checked when it is recorded. */
 export const answerSchema = z.strictObject({
   choice: z.enum(['yes', 'grant', 'save', 'no']),
   comment: z.string().optional(),

@@ -58,7 +58,7 @@ export class DefinitionWatch {
     private readonly server: string,
   ) {}
 
-  /** The tools that are held back, each with the id of the person's no if they have said it. */
+  /** Returns the tools that are held back, each with the id of the person's no if they have said it. */
   review(listed: readonly string[], catalog: Catalog): Map<string, string | undefined> {
     const { store } = this.project;
     return store.transaction(() => {

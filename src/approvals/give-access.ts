@@ -12,14 +12,14 @@ import { appendLog } from '../store/log.ts';
 import { acceptedSource, saveAccepted } from '../store/policies.ts';
 import type { Store } from '../store/store.ts';
 
-// The only two ways in which access comes to be. `answerRequest` alone calls them, in the answer's transaction.
+// These are the only two ways to give access. `answerRequest` alone calls them, in the answer's transaction.
 
-/** The policy file with the access written in, as it was worked out for the question. */
+/** Holds the policy file with the access written in, as it was worked out for the question. */
 export interface Saving {
   readonly path: string;
   /** Hashes of what it was worked out from. */
   readonly before: { readonly file: string; readonly accepted: string };
-  /** In base64. */
+  /** Holds its bytes, in base64. */
   readonly content: string;
   readonly source: string;
   readonly data: PolicyData;

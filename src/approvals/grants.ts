@@ -12,7 +12,7 @@ import type { Store, StoreReader } from '../store/store.ts';
 
 // A grant only ever stands in for a question: `decide` has spoken before it is looked at.
 
-// More would not fit the question, which must spell out all that it grants.
+// More folders would not fit the question, which must spell out all that it grants.
 const MOST_FOLDERS = 4;
 
 // Only a hash is kept, as a command line may hold a secret.
@@ -37,7 +37,7 @@ export function withReach(grant: Grant, policy: EffectivePolicy): Grant {
   return { ...grant, label: grantReaches(grant.label, reach), parts: [...grant.parts, ...parts] };
 }
 
-/** What `a` would grant for these effects. */
+/** Works out what `a` would grant for these effects. */
 export function grantFor(auth: AuthContext, effects: readonly Effect[]): Grant | undefined {
   const task = auth.tasks[0]?.id ?? '';
   const command = effects.find((effect) => effect.kind === 'command');
@@ -49,7 +49,7 @@ export function grantFor(auth: AuthContext, effects: readonly Effect[]): Grant |
   }
   const touched = [...new Set(effects.flatMap((effect) => (effect.kind === 'write' ? [folderOf(effect.place)] : [])))];
   const folders: string[] = [];
-  // Shortest first, so that a folder comes before those inside it.
+  // The shortest goes first, so that a folder comes before those inside it.
   for (const folder of touched.sort((a, b) => a.length - b.length)) {
     if (folders.length <= MOST_FOLDERS && !folders.some((other) => inFolder(other, folder))) folders.push(folder);
   }

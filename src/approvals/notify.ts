@@ -11,7 +11,7 @@ import type { Request } from './requests.ts';
 
 const LONGEST_SUMMARY = 200;
 
-/** Chat services and desktop notifications read these as links, mentions and markup. */
+/** Replaces the signs that chat services and desktop notifications read as links, mentions and markup. */
 const LOOKALIKES: Record<string, string> = { '<': '‹', '>': '›', '&': '＆', '@': '＠', ']': '］' };
 const withoutMarkup = (line: string) => line.replace(/[<>&@]|\](?=\()/g, (mark) => LOOKALIKES[mark] ?? '');
 
@@ -26,7 +26,7 @@ function notificationOf(project: Project, request: Request) {
   const { id, role, tool, expires, question } = request;
   const link = linkTo(request);
   const language = project.language();
-  // Masked before it is cut: half a token would no longer be recognised.
+  // The summary is masked before it is cut: half a token would no longer be recognised.
   const whole = [...visibleLine(maskSecrets(question.summary[language]))];
   const summary = whole.slice(0, LONGEST_SUMMARY).join('') + (whole.length > LONGEST_SUMMARY ? '…' : '');
   const name = visibleLine(basename(project.root));

@@ -10,9 +10,9 @@ import { deleteRefusal, insertRefusal, latestRefusals, type Refusal, refusalsAbo
 import type { Store, StoreReader } from '../store/store.ts';
 import { findTask, isRunning } from '../store/tasks.ts';
 
-/** What a no is remembered by. It holds hashes, so no secret outlives the question. */
+/** Says what a no is remembered by. It holds hashes, so no secret outlives the question. */
 export interface DenialKey {
-  /** What it is about. Anything else about the same subject is asked about again, grant or not. */
+  /** Says what it is about. Anything else about the same subject is asked about again, grant or not. */
   readonly subject: string;
   /** A later action that has all of these effects is declined without asking. */
   readonly effects: readonly string[];
@@ -22,7 +22,7 @@ export interface DenialKey {
 function resultOf(entry: Entry | null): string {
   if (entry?.type !== 'file') return entry?.type === 'symlink' ? `link ${entry.target}` : (entry?.type ?? 'gone');
   const lines = entry.bytes.toString('latin1').split('\n');
-  // Not `trimEnd`: that also takes 0xA0, which ends many a Japanese character.
+  // This avoids `trimEnd`, which also takes 0xA0, the last byte of many a Japanese character.
   const trim = (line: string) => {
     let end = line.length;
     while (end > 0 && ' \t\r\n'.includes(line.charAt(end - 1))) end--;
@@ -31,6 +31,7 @@ function resultOf(entry: Entry | null): string {
   return sha256(trim(lines.map(trim).join('\n')));
 }
 
+/** Keys a no to changes by each path, and by what the change would have left there. */
 export function fileKeys(changes: Changeset): DenialKey[] {
   return changes.map(({ path, after }) => {
     const subject = `file ${path.normalize('NFC')}`;
@@ -105,9 +106,9 @@ export function remember(
 }
 
 export interface Recollection {
-  /** The person has said no to just this. */
+  /** Holds the person's no to just this, if they have said one. */
   readonly same?: Refusal;
-  /** They declined or undid something else about these subjects. */
+  /** Lists the subjects about which they declined or undid something else. */
   readonly related: readonly string[];
 }
 

@@ -28,29 +28,29 @@ import { type AccessTerms, giveAccess, saveIntoPolicy } from './give-access.ts';
 import { type DenialKey, remember } from './refusals.ts';
 import { checkedAnswer } from './review-answer.ts';
 
-/** `client` is an MCP client's dialog. `host` is the program that the gate runs in, such as the chat. */
+/** Names a way to answer. `client` is an MCP client's dialog; `host` is the program that the gate runs in. */
 export type ChannelName = 'inbox' | 'client' | 'host' | 'hub';
 
-/** A client's dialog and the hub are trusted to answer, but not to change the policy. */
+/** Lists who may change the policy. A client's dialog and the hub are trusted only to answer. */
 const MAY_SAVE: readonly ChannelName[] = ['inbox', 'host'];
 
 export interface Request extends Omit<RequestRow, 'owner' | 'state' | 'channel' | 'comment'> {
-  /** Who asks, such as `claude-code#3f2a`. Missing for a question of the gate's own. */
+  /** Says who asks, such as `claude-code#3f2a`. A question of the gate's own has none. */
   readonly agent?: string;
   readonly channels: readonly ChannelName[];
   readonly question: Question;
 }
 
-/** What an answer entails. It is stored with the request, so that it holds even if the asker has died. */
+/** Says what an answer entails. It is stored with the request, so that it holds even if the asker has died. */
 interface Terms {
   readonly subject: string;
   readonly denialKeys: readonly DenialKey[];
   readonly rememberFor: number;
   readonly grant?: Grant;
   readonly access?: AccessTerms;
-  /** The tasks whose grant for any confined command a no would end. */
+  /** Lists the tasks whose grant for any confined command a no would end. */
   readonly confinedIn?: readonly string[];
-  /** The person's files that a yes would change, as they were when it was asked. */
+  /** Records the person's files that a yes would change, as they were when it was asked. */
   readonly expects?: Fingerprints;
   readonly acceptsPolicy?: { file: string; source: string; data: PolicyData };
   readonly acceptsDefinitions?: ToolDefinitions;
@@ -58,13 +58,13 @@ interface Terms {
 
 export type NewRequest = Pick<Request, 'id' | 'role' | 'agent' | 'tool' | 'task' | 'channels' | 'question'> & {
   terms: Terms;
-  /** Milliseconds. A review has none: it does not expire, and outlives its server. */
+  /** Sets its life, in milliseconds. A review has none: it does not expire, and outlives its server. */
   lasts?: number;
-  /** It stays open when the process that asked has ended. */
+  /** Says that it stays open when the process that asked has ended. */
   outlives?: boolean;
 };
 
-/** The `expires` of a review. */
+/** Serves as the `expires` of a review. */
 export const NEVER = Date.UTC(9999, 11, 31);
 
 type Body = Pick<NewRequest, 'agent' | 'channels' | 'question' | 'terms'>;
@@ -217,7 +217,7 @@ export function answerRequest(
     settleRequest(store, serial, approved ? 'approved' : 'declined', { channel, comment });
     carryOut(store, row, terms, approved ? answer.choice : 'no', comment);
     const entry = { id, role, task, tool, subject: terms.subject, person, access: terms.access?.access };
-    // For `policy suggest`: what was granted, or turned down. A command is named by the subject.
+    // Records what was granted or turned down, for `policy suggest`. A command is named by the subject.
     const offered = answer.choice === 'yes' ? undefined : terms.grant?.parts;
     const grant = offered?.map(({ kind, scope }) => ({ kind, scope: kind === 'command' ? '' : scope }));
     appendLog(store, {
