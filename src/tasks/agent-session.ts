@@ -26,13 +26,13 @@ import { SeenFiles } from './seen-files.ts';
 import { TaskAccess } from './task-access.ts';
 
 export interface SessionOptions {
-  /** The program that the agent runs in. An MCP client says so itself, with each call. */
+  /** Names the program that the agent runs in. An MCP client says so itself, with each call. */
   readonly client?: string;
-  /** The default is `worker`. */
+  /** Names the role. The default is `worker`. */
   readonly role?: string;
   /** Overrides the policy's. */
   readonly mode?: Mode;
-  /** It is no agent: it acts for the person on this task's draft, whatever state the task is in. */
+  /** Makes it act for the person on this task's draft, whatever state the task is in. It is then no agent. */
   readonly onDraft?: string;
 }
 
@@ -58,10 +58,10 @@ export type SessionReader = Pick<
 
 /** Stands for one connected agent: its role, which it cannot choose, and the task that it is on. */
 export class AgentSession {
-  /** What its next reply starts with. */
+  /** Holds what its next reply starts with. */
   readonly news: Text[] = [];
   readonly role: string;
-  /** Its name in questions and in the log. */
+  /** Holds its name in questions and in the log. */
   agent: string | undefined;
   readonly seen = new SeenFiles();
   private readonly shortId = newId().slice(0, 4);
@@ -69,7 +69,7 @@ export class AgentSession {
   private takenTask: string | undefined;
   private readonly everTaken = new Set<string>();
   private registered = false;
-  /** The task that it started on, fresh or taken up, and the files that had been changed in it by then. */
+  /** Records the task that it started on, fresh or taken up, and the files that had been changed in it by then. */
   private start = { task: this.implicitTask, files: 0, isResumed: false };
   private readonly access: TaskAccess;
   private readonly limits = new Map<string, TaskLimits>();
@@ -238,7 +238,7 @@ export class AgentSession {
     };
   }
 
-  /** Read at each decision, so that a revocation holds at once. It ends with its task. */
+  /** Lists the access that ends with these tasks. It is read at each decision, so a revocation holds at once. */
   private accessGiven(chain: readonly Task[]): GivenAccess[] {
     const { store } = this.project;
     const { onDraft } = this.options;

@@ -7,20 +7,20 @@ import type { StoreReader } from '../store/store.ts';
 import { findTask, isHeld, type Task } from '../store/tasks.ts';
 
 export interface DraftSummary {
-  /** Its task's. */
+  /** Holds the id of its task. */
   readonly id: string;
   readonly role: string;
-  /** `working`: a live server holds it. `idle`: none does, and the next of its role takes it up. */
+  /** Is `working` while a live server holds it, and `idle` when none does: the next of its role takes it up. */
   readonly state: 'working' | 'idle' | 'submitted';
-  /** Who last worked on it, such as `claude-code#3f2a`. */
+  /** Says who last worked on it, such as `claude-code#3f2a`. */
   readonly agent?: string;
   readonly conflicts: readonly string[];
   readonly files: readonly string[];
   readonly updated: number;
   readonly task: Task;
-  /** The serial of its open review. */
+  /** Holds the serial of its open review. */
   readonly review?: number;
-  /** The person's last answer to it was a no. */
+  /** Says that the person's last answer to it was a no. */
   readonly declined: boolean;
 }
 

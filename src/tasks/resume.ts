@@ -23,10 +23,10 @@ import {
 import type { AgentSession, SessionReader } from './agent-session.ts';
 import { listDrafts } from './drafts.ts';
 
-// Going on with a task whose agent has gone. A task here is one that was handed off, or a server's implicit one.
-// If its agent had since proposed a task for itself, that comes along.
+// This file takes up a task whose agent has gone: one that was handed off, or a server's implicit one. If its agent had
+// since proposed a task for itself, that comes along.
 
-/** After this long without a call, it is another day's work: what the person gave to it does not return. */
+/** Says how long a task may go without a call. After that, what the person gave to it does not return. */
 const LAPSES_AFTER_HOURS = 12;
 
 const withOwnTask = (store: StoreReader, task: Task) => [task, unfinishedOwnTask(store, task.id) ?? []].flat();
@@ -52,7 +52,7 @@ function obstacle(store: StoreReader, session: SessionReader, task: Task): Text 
   if (isHeld(store, task)) return say.stillHeld(id);
   if (currentReview(store, id)) return say.inReview(id);
   if (sender !== null) return taskChain(store, id).every(({ state }) => state === 'active') ? undefined : say.ended(id);
-  // Or it could leave the limits of its task, or a spent budget, with no question.
+  // An agent that has begun work could otherwise escape its task's limits, or a spent budget, with no question.
   return session.hasBegun() ? say.begunAnother(id) : undefined;
 }
 

@@ -3,7 +3,7 @@ import { bytesOf, type Changeset } from '../files/change.ts';
 
 /** Remembers the files as an agent last had them, so that it does not replace a save that it has never seen. */
 export class SeenFiles {
-  /** The paths at which it made something new. Git may ignore those, and they are still no secret from it. */
+  /** Lists the paths at which it made something new. Git may ignore those, and they are still no secret from it. */
   readonly made = new Set<string>();
   private readonly hashes = new Map<string, readonly string[]>();
 
@@ -16,7 +16,7 @@ export class SeenFiles {
     return !(this.hashes.get(path)?.includes(sha256(bytes)) ?? !mustHaveRead);
   }
 
-  /** Its own change leaves it as up to date as it was: an edit that went round a save has not seen that. */
+  /** Notes the agent's own change. It stays as up to date as it was: an edit that went round a save has not seen it. */
   noteChanges(changes: Changeset, written: readonly string[] = [], inDraft = false): void {
     for (const { path, before, after } of changes) {
       const [old, next] = [bytesOf(before), bytesOf(after)];

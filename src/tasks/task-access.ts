@@ -6,7 +6,7 @@ import type { GivenAccess } from '../store/access.ts';
 
 /** Joins a role's policy with the access that its tasks were given. */
 export class TaskAccess {
-  /** The same policy and access must give the very same object: that is how a plan is known to be still fit. */
+  /** Gives the same object for the same policy and access: that is how a plan is known to be still fit. */
   private readonly widened = new WeakMap<Policy, { key: string; policy: Policy }>();
 
   constructor(private readonly role: string) {}
