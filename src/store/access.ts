@@ -6,7 +6,7 @@ import type { Store, StoreReader } from './store.ts';
 // Access is kept among the grants, so that it is listed and revoked with them. It stands in for no question.
 
 export interface GivenAccess {
-  /** The id of the call that asked for it. */
+  /** Holds the id of the call that asked for it. */
   readonly id: string;
   readonly task: string;
   readonly role: string;

@@ -3,13 +3,13 @@ import { deleteUnusedBlobs, loadBlob, saveBlob } from './blobs.ts';
 import type { Store, StoreReader } from './store.ts';
 
 /**
- * `applying` outlives the files lock only if its process died. An undo is kept as `undoing`, and is not undone.
- * `final` is complete and has nothing to undo, as with a branch switch: its row goes once it is cleared up after.
- * `merged` and `branched` never touched the project: they are drafts that went into a parent's draft, or onto a branch.
+ * Says where a changeset stands. `applying` outlives the files lock only if its process died. An undo is kept as
+ * `undoing`, and is not undone. `final` has nothing to undo, as with a branch switch: its row goes once it is cleared
+ * up after. `merged` and `branched` never touched the project: they went into a parent's draft, or onto a branch.
  */
 export type ChangesetState = 'applying' | 'applied' | 'undone' | 'undoing' | 'final' | 'merged' | 'branched';
 
-/** What recovery needs besides the changes. */
+/** Holds what recovery needs besides the changes. */
 type Pending = Omit<Update, 'changes'>;
 
 export type StoredEntry = Exclude<Entry, { type: 'file' }> | { type: 'file'; blob: string; mode: number };
@@ -20,17 +20,18 @@ export type StoredChange = Omit<FileChange, 'before' | 'after'> & {
 
 export interface JournalRow {
   readonly serial: number;
-  /** The call's id. */
+  /** Holds the call's id. */
   readonly id: string;
   readonly task: string | null;
   readonly state: ChangesetState;
   readonly time: number;
-  /** The last row of the log at the time when it came into that state. */
+  /** Names the last row of the log at the time when it came into that state. */
   readonly seq: number | null;
 }
 
 const COLUMNS = 'serial, id, task, state, time, seq';
 
+/** Writes an update to the journal, with its files as blobs, and returns the row's serial. */
 export function insertChangeset(
   store: Store,
   id: string,
@@ -113,7 +114,7 @@ export function branchMovedBy(store: StoreReader, serial: number): BranchSwitch 
 export interface Edit {
   readonly task: string | null;
   readonly path: string;
-  /** A blob's hash, `link TARGET` or `none`. */
+  /** Holds a blob's hash, `link TARGET` or `none`. */
   readonly before: string;
   readonly after: string;
 }
@@ -121,7 +122,7 @@ export interface Edit {
 const contentIn = (side: string) =>
   `coalesce(value ->> '$.${side}.blob', 'link ' || (value ->> '$.${side}.target'), 'none') AS ${side}`;
 
-/** The applied changes to these paths, oldest first. */
+/** Lists the applied changes to these paths, oldest first. */
 export function editsOf(store: StoreReader, paths: readonly string[]): Edit[] {
   return store.all<Edit>(
     `SELECT task, value ->> 'path' AS path, ${contentIn('before')}, ${contentIn('after')}
@@ -140,7 +141,7 @@ export function lastApplied(store: StoreReader): JournalRow | undefined {
   return store.get(`SELECT ${COLUMNS} FROM changesets WHERE state = 'applied' ORDER BY serial DESC LIMIT 1`);
 }
 
-/** A changeset goes once it is older than `days`, or newer ones fill `bytes`. The `newest` always stay. */
+/** Drops a changeset once it is older than `days`, or newer ones fill `bytes`. The `newest` always stay. */
 const RETENTION = { days: 30, bytes: 1024 ** 3, newest: 100 } as const;
 
 /** Prunes the journal by `RETENTION`. Tasks that still run keep everything. */

@@ -2,7 +2,7 @@ import type { Store, StoreReader } from './store.ts';
 
 export interface GateCommit {
   readonly sha: string;
-  /** The call that made it. */
+  /** Names the call that made it. */
   readonly id: string;
   readonly time: number;
 }
@@ -16,7 +16,7 @@ export function commitsSince(store: StoreReader, time: number): GateCommit[] {
   return store.all('SELECT sha, id, time FROM commits WHERE time >= ? ORDER BY rowid DESC', time);
 }
 
-/** Those that the call `id` made, oldest first. */
+/** Lists the commits that the call `id` made, oldest first. */
 export const commitsOfCall = (store: StoreReader, id: string) =>
   store.all<GateCommit>('SELECT sha FROM commits WHERE id = ? ORDER BY rowid', id).map(({ sha }) => sha);
 

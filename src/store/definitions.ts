@@ -11,6 +11,7 @@ export interface ToolDefinitions {
   readonly tools: readonly { tool: string; definition: string }[];
 }
 
+/** Stores the accepted definitions of another server's tools. */
 export function saveDefinitions(store: Store, { server, tools }: ToolDefinitions): void {
   for (const { tool, definition } of tools) {
     store.run('INSERT OR REPLACE INTO definitions VALUES (?, ?, ?)', server, tool, definition);

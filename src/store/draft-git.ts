@@ -5,22 +5,22 @@ import { parseWithBlobs, stringifyWithBlobs } from './blobs.ts';
 import type { DraftEdit } from './drafts.ts';
 import type { Store, StoreReader } from './store.ts';
 
-/** A commit of the agent's, less what may not land. */
+/** Holds a commit of the agent's, less what may not land. */
 export interface DraftCommit extends ExportedCommit {
   readonly changes: readonly DraftEdit[];
 }
 
-/** What the agent has done with git in a draft, apart from the commits that lead to its `HEAD`. */
+/** Records what the agent has done with git in a draft, apart from the commits that lead to its `HEAD`. */
 export interface DraftGit extends Position {
-  /** Where each real branch stood when the agent came to it. */
+  /** Says where each real branch stood when the agent came to it. */
   readonly starts: Readonly<Record<string, string>>;
-  /** The operation that is in progress. */
+  /** Names the operation that is in progress. */
   readonly unfinished?: string;
-  /** For a commit of what is uncommitted, where the agent gives none. */
+  /** Serves for for a commit of what is uncommitted, where the agent gives none. */
   readonly message?: string;
-  /** The subject of each stash. */
+  /** Holds the subject of each stash. */
   readonly stashes: readonly string[];
-  /** The tags that it has made, and its other branches with commits of their own. These do not land. */
+  /** Lists the tags that it has made, and its other branches with commits of their own. These do not land. */
   readonly otherRefs: readonly string[];
 }
 
@@ -34,11 +34,11 @@ export function draftGit(store: StoreReader, draft: string): DraftGit {
 const commitsAsStored = (store: StoreReader, draft: string) =>
   store.get<{ commits: string }>('SELECT commits FROM draft_git WHERE draft = ?', draft)?.commits ?? '[]';
 
-/** Oldest first. */
+/** Lists a draft's commits, oldest first. */
 export const draftCommits = (store: StoreReader, draft: string) =>
   parseWithBlobs<DraftCommit[]>(store, commitsAsStored(store, draft));
 
-/** Names the commits and where they are to go. Nothing, while the agent has no `HEAD` of its own. */
+/** Names the commits and where they are to go, once the agent has a `HEAD` of its own. */
 export function draftGitDigest(store: StoreReader, draft: string): string | undefined {
   const { head, merging } = draftGit(store, draft);
   return head && sha256(JSON.stringify([head, merging, commitsAsStored(store, draft)]));
@@ -52,7 +52,7 @@ export const usesGit = ({ head, stashes, otherRefs }: DraftGit) =>
 export const hasAdvanced = ({ head, starts }: DraftGit) =>
   head !== undefined && (starts[head.branch] ?? head.commit) !== head.commit;
 
-/** Call it in a transaction. */
+/** Stores a draft's commits and its state in git. Call it in a transaction. */
 export function saveDraftGit(store: Store, draft: string, state: DraftGit, commits: readonly DraftCommit[]): void {
   const branches = state.otherRefs.filter((name) => !name.startsWith('refs/tags/'));
   const holdsWork =
@@ -70,6 +70,6 @@ export function committedPaths(store: StoreReader, draft: string): string[] {
   return store.all<{ atom: string }>(sql, draft).map(({ atom }) => atom);
 }
 
-/** Whether it has a merge, made or in progress. Such a draft lands whole or not at all. */
+/** Tests whether a draft has a merge, made or in progress. Such a draft lands whole or not at all. */
 export const holdsMerge = (store: StoreReader, draft: string) =>
   draftGit(store, draft).merging !== undefined || draftCommits(store, draft).some(({ parents }) => parents.length > 1);

@@ -4,42 +4,42 @@ import { type Entry, type FileChange, sameEntry } from '../files/change.ts';
 import { parseWithBlobs, stringifyWithBlobs } from './blobs.ts';
 import type { Store, StoreReader } from './store.ts';
 
-/** How a change came about. It is decided again by these when it lands. */
+/** Says how a change came about. It is decided again by these when it lands. */
 export interface Marks {
-  /** The words of a command whose rule's own `write_paths` apply. */
+  /** Holds the words of a command whose rule's own `write_paths` apply. */
   readonly byCommand?: readonly string[];
-  /** It is on a path that the policy does not list. The review says so, and its yes stands in for a rule. */
+  /** Marks a path that the policy does not list. The review says so, and its yes stands in for a rule. */
   readonly offered?: boolean;
 }
 
-/** From what lay beneath the draft when it first touched the path, to what the draft has there. */
+/** Describes a change from what lay beneath the draft when it first touched the path, to what the draft has there. */
 export interface DraftEdit extends Pick<FileChange, 'path' | 'before' | 'after' | 'encoding'>, Marks {
   readonly role: string;
-  /** What lay beneath at a conflict, and what the agent sees until it resolves that with its next change to the path. */
+  /** Holds what lay beneath at a conflict, and what the agent sees until its next change to the path resolves it. */
   readonly conflict?: { readonly theirs: Entry | null; readonly marked: Entry | null };
-  /** It holds changes from beneath the draft that were merged in. */
+  /** Says that it holds changes from beneath the draft that were merged in. */
   readonly merged?: boolean;
-  /** Its first `before`, once a merge has replaced that. */
+  /** Keeps its first `before`, once a merge has replaced that. */
   readonly origin?: Entry | null;
   /**
-   * The person's uncommitted version, which a command put back to `HEAD`. `before` is then as `HEAD` has it, so the
-   * edit by itself changes nothing of theirs.
+   * Keeps the person's uncommitted version, which a command put back to `HEAD`. `before` is then as `HEAD` has it, so
+   * the edit by itself changes nothing of theirs.
    */
   readonly reverted?: Entry | null;
-  /** An earlier agent left it. */
+  /** Says that an earlier agent left it. */
   readonly inherited?: boolean;
 }
 
-/** What a review says beyond the edits. A whole landing clears it. */
+/** Holds what a review says beyond the edits. A whole landing clears it. */
 export interface DraftNotes {
-  /** What commands wrote and may not land. */
+  /** Lists what commands wrote and may not land. */
   readonly refused?: readonly string[];
-  /** What stays out only because of the draft's own ignore rules. */
+  /** Lists what stays out only because of the draft's own ignore rules. */
   readonly ignoredByDraft?: readonly string[];
-  /** The dependencies that something other than an install has changed in the working copy. */
+  /** Lists the dependencies that something other than an install has changed in the working copy. */
   readonly patched?: readonly string[];
   readonly overBudget?: Text;
-  /** What the person was last shown with no question: their branch, and a hash of each change. */
+  /** Records what the person was last shown with no question: their branch, and a hash of each change. */
   readonly seen?: { readonly head?: string; readonly files: Readonly<Record<string, string>> };
 }
 
@@ -111,7 +111,7 @@ export const draftHashes = (store: StoreReader, id: string) =>
     store.all<{ path: string; after: string }>(RESULTS, id).map(({ path, after }) => [path, sha256(after)]),
   );
 
-/** An edit that changes nothing. It keeps a file as the agent has it, while the agent has a `HEAD` of its own. */
+/** Makes an edit that changes nothing. It keeps a file as the agent has it, while the agent has its own `HEAD`. */
 export const pin = (path: string, entry: Entry | null): DraftEdit => ({ path, before: entry, after: entry, role: '' });
 
 /** Returns the paths that it pins. */
@@ -133,7 +133,7 @@ export function addPins(store: Store, id: string, entries: ReadonlyMap<string, E
 
 export interface DraftUpdate {
   readonly edits?: readonly DraftEdit[];
-  /** Paths where the draft no longer differs. They are removed first. */
+  /** Lists the paths where the draft no longer differs. They are removed first. */
   readonly settled?: readonly string[];
 }
 

@@ -3,7 +3,7 @@ import { Turns } from '../base/turns.ts';
 import { takeLock } from './presence.ts';
 import { type Database, retryWhileBusy } from './sqlite.ts';
 
-// Long enough for another process to land a large install.
+// This is long enough for another process to land a large install.
 const PATIENCE = 5 * 60_000;
 
 /** Lets one call at a time change a project's files. The calls of one process take their turns in order. */

@@ -2,13 +2,13 @@ import { maskedJson } from '../base/secrets.ts';
 import type { Text } from '../base/text.ts';
 import type { Store, StoreReader } from './store.ts';
 
-/** `writes` and `subtasks` come from a handoff, and reach as far as its task does. `reach` is a domain or a port. */
+/** Names one thing granted. `writes` and `subtasks` reach as far as a handoff's task; `reach` is a domain or port. */
 export interface GrantPart {
   readonly kind: 'command' | 'confined' | 'reach' | 'folder' | 'writes' | 'subtasks';
   readonly scope: string;
 }
 
-/** A yes that also allows the like, for the rest of a task. */
+/** Records a yes that also allows the like, for the rest of a task. */
 export interface Grant {
   readonly task: string;
   readonly label: Text;
@@ -16,12 +16,12 @@ export interface Grant {
 }
 
 export interface StoredGrant {
-  /** The id of the call that it was given with. */
+  /** Holds the id of the call that it was given with. */
   readonly id: string;
   readonly task: string;
   readonly label: Text;
   readonly created: number;
-  /** It came by `request_access`: it widens the policy, and spares no question. */
+  /** Says that it came by `request_access`: it widens the policy, and spares no question. */
   readonly isAccess: boolean;
 }
 
@@ -33,6 +33,7 @@ export function partsOfGrant(store: StoreReader, id: string): GrantPart[] {
   return store.all('SELECT kind, scope FROM grants WHERE id = ?', id);
 }
 
+/** Lists every grant and all access that has not lapsed, oldest first. */
 export function allGrants(store: StoreReader): StoredGrant[] {
   const sql = `SELECT id, task, label, min(created) AS created, min(kind = 'access') AS isAccess FROM grants
                WHERE kind != 'lapsed' GROUP BY id, task, label ORDER BY created`;

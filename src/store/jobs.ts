@@ -7,7 +7,7 @@ export interface RunningJob {
   readonly task: string;
   readonly role: string;
   readonly command: string;
-  /** Those that the person can open. */
+  /** Lists the ports that the person can open. */
   readonly ports: readonly number[];
   readonly started: number;
 }

@@ -3,17 +3,17 @@ import type { StoreReader } from './store.ts';
 
 // Finds rows of the log. Each mix of filters has an index to serve it, however long the log is.
 
-/** How a call can end in the log. An agent never sees `withdrawn`: it cancelled, or its server is gone. */
+/** Lists how a call can end in the log. An agent never sees `withdrawn`: it cancelled, or its server is gone. */
 export const ENDINGS = ['done', 'declined', 'expired', 'denied', 'failed', 'withdrawn'] as const;
 
-// Spelled as in the indexes, or SQLite will not use them.
+// These are spelled as in the indexes, or SQLite will not use them.
 const IS_ENDING = "status NOT IN ('asked', 'answered', 'started')";
 const IS_WORK = `${IS_ENDING} AND tool NOT IN ('fs_read', 'fs_list', 'fs_search')`;
 const FILES_CHANGED = "CASE WHEN json_valid(detail) THEN json_extract(detail, '$.files') END";
 const NAMES = `CASE WHEN json_valid(detail) THEN lower(
   ifnull(json_extract(detail, '$.subject'), '') || ifnull(json_extract(detail, '$.targets.paths'), '') ||
   ifnull(json_extract(detail, '$.changed'), '')) END`;
-// A command's exit code, and a report's checks. The tool comes first, so that most rows are judged by the index alone.
+// This reads a command's exit code and a report's checks. The tool comes first, so the index judges most rows.
 const WENT_BADLY = `CASE WHEN tool NOT GLOB 'fs_*' AND json_valid(detail) THEN
   ifnull(detail ->> '$.exit_code', 0) != 0 OR EXISTS (
     SELECT 1 FROM json_each(detail, '$.acceptance') WHERE value ->> 'status' != 'done' OR value ->> 'exit_code' IS NOT 0)
@@ -25,22 +25,22 @@ const IS_OF_TASKS = 'task IN (SELECT value FROM json_each(?))';
 export interface LogQuery {
   readonly id?: string;
   readonly task?: string;
-  /** Any of these. */
+  /** Matches any of these tasks. */
   readonly tasks?: readonly string[];
   readonly role?: string;
   readonly status?: string;
   readonly tool?: string;
-  /** A part of a path or a command that the call named, or of a path that it changed. ASCII letters match in any case. */
+  /** Matches a part of a path or command that the call named, or of a path that it changed, in any ASCII case. */
   readonly file?: string;
-  /** Only calls that changed files. */
+  /** Keeps only calls that changed files. */
   readonly changed?: boolean;
-  /** Whether a command exited with an error, or a report's check did not pass. Such a call is `done` all the same. */
+  /** Asks whether a command exited with an error, or a report's check failed. Such a call is `done` all the same. */
   readonly wentBadly?: boolean;
-  /** Only the row that ends each call. */
+  /** Keeps only the row that ends each call. */
   readonly endings?: boolean;
-  /** With `endings`: also the start of each call that has no end, because it still runs or its process died. */
+  /** Adds to `endings` the start of each call that has no end, because it still runs or its process died. */
   readonly unfinished?: boolean;
-  /** Rows after this `seq`, oldest first. Without it, the newest come first. */
+  /** Keeps the rows after this `seq`, oldest first. Without it, the newest come first. */
   readonly after?: number;
   readonly before?: number;
   readonly limit: number;
@@ -83,8 +83,8 @@ function rolesEnding(store: StoreReader, status: string): string[] {
 }
 
 /**
- * Two indexes keep rows in order only within one task, outcome and role. The first few of each serve any mix of
- * these filters without a scan. The other filters go through a third, which holds only what they look at.
+ * Finds the rows that end calls. Two indexes keep order only within one task, outcome and role; the first few rows of
+ * each serve any mix of those filters without a scan. Other filters use a third, which holds only their columns.
  */
 function selectEndings(store: StoreReader, query: LogQuery): number[] {
   const { id, task, tasks, role, status, tool, file, changed, wentBadly } = query;
@@ -102,6 +102,7 @@ function selectEndings(store: StoreReader, query: LogQuery): number[] {
   );
 }
 
+/** Finds the rows of the log that a query asks for. */
 export function selectRows<Stored extends Row>(store: StoreReader, query: LogQuery): Stored[] {
   const found = query.endings
     ? [...selectEndings(store, query), ...(query.unfinished ? select(store, query, IS_OPEN) : [])]

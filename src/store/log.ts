@@ -6,15 +6,15 @@ import type { Store, StoreReader } from './store.ts';
 type LogStatus = (typeof ENDINGS)[number] | 'asked' | 'answered' | 'started';
 
 export interface LogEntry {
-  /** The call's id. */
+  /** Holds the call's id. */
   readonly id: string;
   readonly role: string;
-  /** The agent that made the call, such as `claude-code#k3fa`. A later row of the call need not repeat it. */
+  /** Names the agent that made the call, such as `claude-code#k3fa`. A later row of the call need not repeat it. */
   readonly agent?: string;
   readonly task?: string | null;
   readonly tool: string;
   readonly status: LogStatus;
-  /** What it was about: a path, a command. */
+  /** Says what it was about: a path, a command. */
   readonly subject?: string;
   readonly purpose?: string;
   readonly code?: string;
@@ -22,12 +22,12 @@ export interface LogEntry {
   readonly reason?: string;
   readonly reason_ja?: string;
   readonly exit_code?: number;
-  /** How many files it changed. A move counts once. */
+  /** Counts the files that it changed. A move counts once. */
   readonly files?: number;
-  /** Their paths, with both ends of a move. */
+  /** Lists their paths, with both ends of a move. */
   readonly changed?: readonly string[];
   readonly moved?: readonly (readonly [from: string, to: string])[];
-  /** Of a landing: the files of which the person dropped some or all, and those of which some is left in the draft. */
+  /** Lists, for a landing, the files of which the person dropped some or all, and those with some left in the draft. */
   readonly dropped_paths?: readonly string[];
   readonly left_paths?: readonly string[];
   readonly [more: string]: unknown;
@@ -35,7 +35,7 @@ export interface LogEntry {
 
 export interface LogRow extends LogEntry {
   readonly seq: number;
-  /** ISO 8601. */
+  /** Holds the time, in ISO 8601. */
   readonly time: string;
   readonly hash: string;
 }
@@ -128,21 +128,22 @@ function parse({ id, time, role, tool, status, task, seq, detail, hash }: Stored
 
 export const readLog = (store: StoreReader, query: LogQuery): LogRow[] => selectRows<Stored>(store, query).map(parse);
 
-/** How each call of these tasks ended, apart from reads. Oldest first. */
+/** Reads how each call of these tasks ended, apart from reads, oldest first. */
 export const readWork = (store: StoreReader, tasks: readonly string[]): LogRow[] =>
   selectWork<Stored>(store, tasks).map(parse);
 
 export interface Verification {
   readonly ok: boolean;
   readonly rows: number;
-  /** The hash of the last good row. Kept elsewhere, it also exposes a log that was rewritten whole. */
+  /** Holds the hash of the last good row. Kept elsewhere, it also exposes a log that was rewritten whole. */
   readonly head: string;
-  /** The first row that was changed or removed. */
+  /** Names the first row that was changed or removed. */
   readonly broken_at?: number;
-  /** Whether the hash that was asked about is part of the chain. */
+  /** Says whether the hash that was asked about is part of the chain. */
   readonly holds_head?: boolean;
 }
 
+/** Checks the log's chain of hashes, and whether it holds a hash that the person kept. */
 export function verifyLog(store: Store, keptHead?: string): Verification {
   const recorded = store.get<{ seq: number; hash: string; last: number }>(
     'SELECT seq, hash, (SELECT coalesce(max(seq), 0) FROM log) AS last FROM log_head',
@@ -155,7 +156,7 @@ export function verifyLog(store: Store, keptHead?: string): Verification {
     broken_at: intact ? undefined : rows + 1,
     holds_head: keptHead === undefined ? undefined : holdsHead,
   });
-  // In pages, up to where the log stood at the start: servers may be adding rows meanwhile.
+  // Reads in pages, up to where the log stood at the start: servers may be adding rows meanwhile.
   for (let after = Number.MIN_SAFE_INTEGER; ; after = rows) {
     const page = store.all<Stored>(
       'SELECT * FROM log WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT 5000',

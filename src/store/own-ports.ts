@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isLocked, takeLock } from './presence.ts';
 
-// The ports on which Duckgate itself listens, for any project. A lock marks each, so a crash frees it.
+// This file marks the ports on which Duckgate listens, for any project. Each has a lock, so a crash frees it.
 
 const lockFile = (stateFolder: string, port: number) => join(stateFolder, 'ports', String(port));
 

@@ -11,9 +11,10 @@ export function acceptedRecord(store: Store, file: string): { source: string; da
   return store.get('SELECT source, data FROM policies WHERE file = ?', file);
 }
 
+/** Stores a policy as the accepted one for its file. */
 export function saveAccepted(store: Store, file: string, source: string, data: PolicyData): void {
   store.run('INSERT OR REPLACE INTO policies VALUES (?, ?, ?, ?)', file, source, JSON.stringify(data), Date.now());
-  // Here, so that the clock starts however the stage was changed: by a command, or by an edit that was accepted.
+  // The stage's clock starts here, however the stage was changed: by a command, or by an edit that was accepted.
   const stage = data.stage ?? data.stages?.[0]?.name;
   if (stage) enterStage(store, file, stage);
   store.announce();

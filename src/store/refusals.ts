@@ -1,7 +1,7 @@
 import type { Store, StoreReader } from './store.ts';
 
 export interface Refusal {
-  /** The id of the call that was declined or undone. */
+  /** Holds the id of the call that was declined or undone. */
   readonly id: string;
   readonly task: string | null;
   readonly label: string;

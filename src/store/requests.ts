@@ -3,22 +3,22 @@ import type { Store, StoreReader } from './store.ts';
 export type RequestState = 'open' | 'approved' | 'declined' | 'expired' | 'withdrawn';
 
 export interface RequestRow {
-  /** The call's id. A call can ask twice: about a command, then about what it changed. */
+  /** Holds the call's id. A call can ask twice: about a command, then about what it changed. */
   readonly id: string;
   /** Names this one question. Answer by it, so that a yes can never land on the next. */
   readonly serial: number;
   readonly role: string;
   readonly tool: string;
-  /** `null` for a question of the gate's own, on which no call waits. */
+  /** Is `null` for a question of the gate's own, on which no call waits. */
   readonly task: string | null;
   readonly created: number;
   readonly expires: number;
-  /** When a person's screen first showed it. */
+  /** Says when a person's screen first showed it. */
   readonly seen: number | null;
-  /** The process that asked. It is empty for a review and for a question about the policy, which outlive it. */
+  /** Names the process that asked. It is empty for a review and for a question about the policy, which outlive it. */
   readonly owner: string;
   readonly state: RequestState;
-  /** Where it was answered. */
+  /** Says where it was answered. */
   readonly channel: string | null;
   readonly comment: string | null;
 }

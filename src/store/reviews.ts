@@ -6,24 +6,24 @@ import type { Hunk } from '../files/hunks.ts';
 import { parseWithBlobs, stringifyWithBlobs } from './blobs.ts';
 import type { Store, StoreReader } from './store.ts';
 
-/** What is to become of a draft in git. With this, its commits land, and not only its files. */
+/** Says what is to become of a draft in git. With this, its commits land, and not only its files. */
 export interface CommitWish {
-  /** For a commit of what is uncommitted. */
+  /** Serves for for a commit of what is uncommitted. */
   readonly message?: string;
-  /** In place of the one that the agent is on. In a review's terms it is set unless that is the person's current branch. */
+  /** Replaces the agent's branch. In a review's terms it is set unless that is the person's current branch. */
   readonly branch?: string;
-  /** The branch whose history the commits rewrite, so that they go to `branch`. */
+  /** Names the branch whose history the commits rewrite, so that they go to `branch`. */
   readonly rewrites?: string;
   readonly push?: boolean;
   readonly pullRequest?: { readonly title: string; readonly body: string };
-  /** The person's commit hooks have run on it, and passed. */
+  /** Says that the person's commit hooks have run on it, and passed. */
   readonly hooksPassed?: boolean;
 }
 
 export interface ReviewTerms extends CommitWish {
-  /** The version of the draft that was shown. */
+  /** Holds the version of the draft that was shown. */
   readonly version: number;
-  /** One for each preview that can be answered, with the two sides of its diff. */
+  /** Lists each preview that can be answered, with the two sides of its diff. */
   readonly files: readonly {
     path: string;
     movedFrom?: string;
@@ -31,15 +31,15 @@ export interface ReviewTerms extends CommitWish {
     after: Entry | null;
     hunks: readonly Hunk[];
   }[];
-  /** No `submit` opened it, so no call of the agent's waits for the outcome. */
+  /** Says that no `submit` opened it, so no call of the agent's waits for the outcome. */
   readonly unsubmitted?: boolean;
-  /** The agent's, if it submitted. */
+  /** Holds the agent's summary, if it submitted. */
   readonly summary?: string;
-  /** The branch or commit that the person was on. */
+  /** Names the branch or commit that the person was on. */
   readonly head?: string;
-  /** The command lines that a yes runs afterwards. */
+  /** Lists the command lines that a yes runs afterwards. */
   readonly installs?: readonly string[];
-  /** What it said of the commits, beyond the draft itself. Without these, only files land. */
+  /** Holds what it said of the commits, beyond the draft itself. Without these, only files land. */
   readonly commitFacts?: readonly string[];
 }
 
@@ -81,6 +81,7 @@ export const lastAnsweredReview = (store: StoreReader, draft: string, after = 0)
 /** Returns the reviews that are answered, and not yet carried out. */
 export const dueReviews = (store: StoreReader) => select(store, 'WHERE answer IS NOT NULL AND outcome IS NULL');
 
+/** Reads what a review showed, which is all that its answer may land. */
 export function reviewTerms(store: StoreReader, serial: number): ReviewTerms {
   const row = store.get<{ terms: string }>('SELECT terms FROM reviews WHERE serial = ?', serial);
   if (!row) throw new Error(`the review ${serial} is gone from the store`);

@@ -1,6 +1,6 @@
 /**
- * Step N takes a store from version N to N + 1. A released step never changes: add another.
- * Times are milliseconds since 1970. Columns that hold JSON say so.
+ * Lists the migrations. Step N takes a store from version N to N + 1. A released step never changes: add another. Times
+ * are milliseconds since 1970. Columns that hold JSON say so.
  */
 export const MIGRATIONS: readonly string[] = [
   `

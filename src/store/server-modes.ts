@@ -1,7 +1,7 @@
 import type { Mode } from '../policy/names.ts';
 import type { Store, StoreReader } from './store.ts';
 
-/** A running server that `--mode` took out of the policy's mode. */
+/** Describes a running server that `--mode` took out of the policy's mode. */
 export interface ServerMode {
   readonly role: string;
   readonly mode: Mode;
@@ -20,6 +20,7 @@ export function serverModes(store: Store): ServerMode[] {
   );
 }
 
+/** Records this server's own mode, and forgets those of dead servers. */
 export function noteServerMode(store: Store, role: string, mode: Mode): void {
   const { presence } = store;
   for (const row of allRows(store)) {

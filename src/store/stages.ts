@@ -3,7 +3,7 @@ import type { Store } from './store.ts';
 export interface StageEntry {
   readonly stage: string;
   readonly time: number;
-  /** It was entered without the evidence that it asks for. */
+  /** Says that it was entered without the evidence that it asks for. */
   readonly anyway: boolean;
 }
 
@@ -31,9 +31,9 @@ export function markEnteredAnyway(store: Store, file: string): void {
 }
 
 export interface TestRun {
-  /** The policy's pattern, never the agent's own words. */
+  /** Holds the policy's pattern, never the agent's own words. */
   readonly command: string;
-  /** A hash of the project's files when it started. */
+  /** Holds a hash of the project's files when it started. */
   readonly files: string;
   readonly passed: boolean;
 }

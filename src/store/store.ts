@@ -40,7 +40,7 @@ function migrate(database: Database, folder: string): void {
   if (version === MIGRATIONS.length) return;
   useWriteAheadLog(database);
   database.exec('BEGIN IMMEDIATE');
-  // Read again: another process may have been quicker.
+  // Reads the version again, as another process may have been quicker.
   for (const step of MIGRATIONS.slice(versionOf(database))) database.exec(step);
   database.exec(`PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
   // Version 2 kept build output and commands' layers there.
@@ -48,7 +48,7 @@ function migrate(database: Database, folder: string): void {
     attempt(() => rmSync(join(folder, name), { recursive: true }));
 }
 
-/** For code that may only look at the records. */
+/** Serves code that may only look at the records. */
 export type StoreReader = Pick<Store, 'get' | 'all'> & { readonly presence: Pick<Presence, 'isAlive'> };
 
 /**

@@ -1,6 +1,6 @@
 import type { Store, StoreReader } from './store.ts';
 
-/** `open`: waiting to be taken. `active`: taken, or sent back. */
+/** Says where a task stands. An `open` one waits to be taken; an `active` one is taken, or was sent back. */
 export type TaskState = 'open' | 'active' | 'reported' | 'accepted' | 'closed';
 
 export interface Brief {
@@ -11,7 +11,7 @@ export interface Brief {
   readonly acceptance?: readonly string[];
 }
 
-/** What the worker claims, kept apart from what the gate saw. */
+/** Holds what the worker claims, kept apart from what the gate saw. */
 export interface Report {
   readonly claimed: string;
   readonly files: readonly { path: string; from?: string; added: number; removed: number }[];
@@ -21,20 +21,20 @@ export interface Report {
 export interface Task {
   readonly id: string;
   readonly parent: string | null;
-  /** The role that handed it off, or `person`. It is `null` for the implicit task of a server. */
+  /** Names the role that handed it off, or `person`. It is `null` for the implicit task of a server. */
   readonly sender: string | null;
   readonly receiver: string;
-  /** If set, the task ends with that process. */
+  /** Names a process with which the task ends, if there is one. */
   readonly owner: string | null;
-  /** For a task with no parent that a worker proposed for itself: the implicit task that it went on from. */
+  /** Names the implicit task that a worker went on from, when it proposed a task with no parent for itself. */
   readonly origin?: string | null;
-  /** The process whose agent is on it, or was until that process died. */
+  /** Names the process whose agent is on it, or was until that process died. */
   readonly holder?: string | null;
   readonly state: TaskState;
   readonly created: number;
   readonly brief: Brief;
   readonly report: Report | null;
-  /** The latest review's. */
+  /** Holds the comment of its latest review. */
   readonly comment: string | null;
 }
 
@@ -56,6 +56,7 @@ export const isRunning = (task: Pick<Task, 'state'> | undefined) =>
 /** Tells whether a worker proposed this task for itself. */
 export const isOwn = (task: Task) => task.sender === task.receiver;
 
+/** Stores a new task, unless one with its id is there. */
 export function insertTask(store: Store, task: Omit<Task, 'created' | 'report' | 'comment'>): void {
   store.run(
     'INSERT OR IGNORE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, ?, ?)',

@@ -3,20 +3,20 @@ import { migrations, type Tables } from './schema.ts';
 
 export type Queries = Kysely<Tables>;
 
-/** One request has changed. */
+/** Says that one request has changed. */
 export interface RequestNews {
   readonly serial: number;
   readonly machine: string;
-  /** Set if that gate has something to fetch. */
+  /** Is set if that gate has something to fetch. */
   readonly wakes?: string;
-  /** Set if it has just been opened. */
+  /** Is set if it has just been opened. */
   readonly expires?: number;
 }
 
-/** `access`: who may see what has changed. `all`: anything may have, as news was missed. */
+/** Says what has changed. With `access` it is who may see what, and with `all` anything, as news was missed. */
 export type News = RequestNews | 'access' | 'all';
 
-/** The hub's records, in SQLite or PostgreSQL. The two differ only in how they connect, flush, and pass on news. */
+/** Keeps the hub's records, in SQLite or PostgreSQL. They differ only in how they connect, flush and pass on news. */
 export interface HubDatabase {
   readonly queries: Queries;
   /** Tells every replica, once `transaction` is committed. */
@@ -28,6 +28,7 @@ export interface HubDatabase {
   close(): Promise<void>;
 }
 
+/** Brings the hub's database up to the latest version. */
 export async function migrate(db: Queries, engine: Parameters<typeof migrations>[0]): Promise<void> {
   const provider = { getMigrations: async () => migrations(engine) };
   const { error } = await new Migrator({ db, provider }).migrateToLatest();

@@ -4,10 +4,10 @@ import type { Tables } from './schema.ts';
 
 // A request can end on its machine without the hub being told. So it is current only while its gate keeps in touch.
 
-/** One project's store on one machine. A machine's token reaches no rows but those of its own name. */
+/** Names one project's store on one machine. A machine's token reaches no rows but those of its own name. */
 export type Origin = Pick<Tables['gates'], 'machine' | 'source'>;
 
-/** Two of a gate's beats, and some time to spare. */
+/** Allows for two of a gate's beats, with some time to spare. */
 export const TOUCH_LASTS = 60_000;
 
 async function announceHeld(database: HubDatabase, transaction: Queries, origin: Origin, wakes?: string) {

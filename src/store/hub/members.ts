@@ -111,7 +111,7 @@ export function saveMachine(database: HubDatabase, { name, owner, reviewers }: M
 /** Ends one token, or a member with all of theirs. Gives the member, if there was one. History and owners stay. */
 export function revoke(database: HubDatabase, what: Member | { id: string }): Promise<Member | undefined> {
   return database.queries.transaction().execute(async (transaction) => {
-    // First, as this waits for any answer that is being saved with one of them.
+    // This comes first, as it waits for any answer that is being saved with one of the tokens.
     let [member] = await transaction
       .deleteFrom('tokens')
       .where((where) =>

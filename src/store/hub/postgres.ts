@@ -14,7 +14,7 @@ const LIMITS = {
   keepAliveInitialDelayMillis: 10_000,
 };
 const NO_TLS = 'The server does not support SSL connections';
-// What `pg_hba.conf` gives a connection that lacks TLS, or has it.
+// This is what `pg_hba.conf` gives a connection that lacks TLS, or has it.
 const NOT_ADMITTED = '28000';
 
 /** Finds the first way in that works. If none does, the error has each one's cause, as in `psql`. */

@@ -21,7 +21,7 @@ const visibleTo = (database: HubDatabase, person: string) =>
 const openFor = (database: HubDatabase, person: string) =>
   visibleTo(database, person).where('settled', 'is', null).where('expires', '>', Date.now());
 
-// For machines
+// These queries serve machines.
 
 /** Returns a gate's open requests, its answers that wait to be taken, and its calls that have not ended. */
 export function heldRequests({ queries }: HubDatabase, { machine, source }: Origin, most: number) {
@@ -108,7 +108,7 @@ export function withdrawRequests(database: HubDatabase, machine: string): Promis
   });
 }
 
-// For people
+// These queries serve people.
 
 export const openHeadings = (database: HubDatabase, person: string) =>
   openFor(database, person).select(LISTED).orderBy('serial').execute();
@@ -121,7 +121,7 @@ export interface Wanted {
   readonly serial?: number;
   readonly id?: string;
   readonly reference?: string;
-  /** Only those with a later serial. */
+  /** Keeps only those with a later serial. */
   readonly after?: number;
 }
 
@@ -177,7 +177,7 @@ export function settledRequests(
     .execute();
 }
 
-// For the hub itself
+// These queries serve the hub itself.
 
 /** Deletes what has expired unanswered, and history from before `oldest`. Returns when the next request expires. */
 export function sweepRequests(database: HubDatabase, oldest: number): Promise<number | null> {

@@ -3,9 +3,9 @@ import type { ColumnDefinitionBuilder, Generated, Kysely, Migration } from 'kyse
 /** Times are milliseconds since 1970. Free text from a machine is kept only inside JSON, which any database can hold. */
 export interface Tables {
   settings: { name: string; value: string };
-  /** Who may enter. `account` is the `ISSUER#SUBJECT` that signs in under this name. */
+  /** Lists who may enter. `account` is the `ISSUER#SUBJECT` that signs in under this name. */
   people: { name: string; account: string | null };
-  /** Without an owner, any person answers for it. */
+  /** Lists the machines. Any person answers for one that has no owner. */
   machines: { name: string; owner: string | null };
   reviewers: { machine: string; person: string };
   tokens: {
@@ -14,36 +14,36 @@ export interface Tables {
     name: string;
     label: string | null;
     created: number | null;
-    /** To the minute. */
+    /** Says when it was last used, to the minute. */
     used: number | null;
     expires: number | null;
   };
-  /** When each gate was last heard from, and until when its requests count as current. */
+  /** Says when each gate was last heard from, and until when its requests count as current. */
   gates: { machine: string; source: string; heard: number; until: number | null };
   requests: {
     serial: Generated<number>;
     machine: string;
-    /** One project's store on that machine. */
+    /** Names one project's store on that machine. */
     source: string;
-    /** The call's id, and the `ID.SERIAL` that names this one question there. */
+    /** Holds the call's id, and the `ID.SERIAL` that names this one question there. */
     id: string;
     reference: string;
     digest: string;
     expires: number;
-    /** JSON: what a list shows. */
+    /** Holds what a list shows, as JSON. */
     heading: string;
-    /** JSON: all that the machine sent. A request is open for as long as it has this. */
+    /** Holds all that the machine sent, as JSON. A request is open for as long as it has this. */
     body: string | null;
-    /** JSON, until the machine has taken it. */
+    /** Holds the answer as JSON, until the machine has taken it. */
     answer: string | null;
     person: string | null;
     /** `part` is a yes to some of a review. */
     choice: 'yes' | 'part' | 'grant' | 'no' | null;
-    /** When it stopped being open. */
+    /** Says when it stopped being open. */
     settled: number | null;
-    /** JSON: what the machine made of it. */
+    /** Holds what the machine made of it, as JSON. */
     ending: string | null;
-    /** 1 once the machine has no more to tell of it. */
+    /** Is 1 once the machine has no more to tell of it. */
     final: Generated<0 | 1>;
   };
 }
