@@ -1,15 +1,15 @@
-// How a folder lies in its git repository, read from git's own files.
+// This file reads how a folder lies in its git repository, from git's own files.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { attempt } from '../base/problem.ts';
 import { realOrNothing } from '../files/paths.ts';
 
 export interface Checkout {
-  /** The folder that holds `.git`. */
+  /** Names the folder that holds `.git`. */
   readonly top: string;
-  /** The same, or for a linked worktree the top of the checkout that it was made from. */
+  /** Equals `top`, or for a linked worktree the top of the checkout that it was made from. */
   readonly main: string;
-  /** For a linked worktree that its repository lists: the tops of the other checkouts. */
+  /** Lists the tops of the other checkouts, for a linked worktree that its repository lists. */
   readonly others: readonly string[];
 }
 
@@ -33,6 +33,7 @@ function checkoutAt(top: string): Checkout {
   return { top, main, others: linked.includes(top) ? [main, ...linked].filter((other) => other !== top) : [] };
 }
 
+/** Finds the nearest checkout that holds `folder`. */
 export function checkoutOf(folder: string): Checkout | undefined {
   if (existsSync(join(folder, '.git'))) return checkoutAt(folder);
   return dirname(folder) === folder ? undefined : checkoutOf(dirname(folder));

@@ -6,9 +6,9 @@ import * as say from '../messages/hub-link.ts';
 import { isLoopback } from '../network/destination.ts';
 import { stateHome } from './location.ts';
 
-/** The hub that this machine has joined, for all of its projects. */
+/** Names the hub that this machine has joined, for all of its projects. */
 export interface Membership {
-  /** An origin, with no slash at its end. */
+  /** Holds an origin, with no slash at its end. */
   readonly url: string;
   readonly token: string;
 }
@@ -40,6 +40,7 @@ export function hubMembership(): Membership | undefined {
   return DUCKGATE_HUB ? checkedMembership(DUCKGATE_HUB, DUCKGATE_HUB_TOKEN?.trim()) : savedMembership();
 }
 
+/** Reads which hub this machine has joined, if any. */
 export function savedMembership(): Membership | undefined {
   const file = membershipFile();
   if (!existsSync(file)) return undefined;

@@ -20,7 +20,7 @@ function packageFolder(): string {
   return folder;
 }
 
-/** Where this Duckgate is installed. */
+/** Names the folder where this Duckgate is installed. */
 export const installation = packageFolder();
 export const version = () => manifestIn(installation).version;
 

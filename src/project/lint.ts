@@ -7,9 +7,10 @@ import type { Policy } from '../policy/parse.ts';
 import { expand } from '../upstream/endpoint.ts';
 import type { Project } from './project.ts';
 
-/** What lint knows of the project's files. Finding it out takes a walk of the tree. */
+/** Holds what lint knows of the project's files. Finding it out takes a walk of the tree. */
 export type Contents = Pick<ProjectFacts, 'paths' | 'scripts'>;
 
+/** Lints a policy against this project's files and protected places. */
 export function concernsAbout(project: Project, policy: Policy, contents: Contents): Concern[] {
   const { root } = project;
   const spellings = (path: string) => [relativeTo(root, resolve(root, path)), resolvePlace(root, path).real];

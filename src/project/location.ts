@@ -9,9 +9,9 @@ import { POLICY_FILE } from '../policy/names.ts';
 import { nearestProject } from './nearest.ts';
 
 export interface Location {
-  /** The project, with no symlink in its path. */
+  /** Names the project, with no symlink in its path. */
   readonly root: string;
-  /** The path that the person gave for it, if that leads through a link. */
+  /** Keeps the path that the person gave for it, if that leads through a link. */
   readonly linkedRoot?: string;
   readonly policyFile: string;
   readonly stateFolder: string;
@@ -24,6 +24,7 @@ export function stateHome(): string {
   return resolve(XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'duckgate');
 }
 
+/** Finds the project's root and its policy file, from the options or the current folder. */
 export function locate(options: { root?: string; policy?: string }, cwd = process.cwd()): Location {
   // Paths, links and the hook's shell all differ there, and each difference would be a way around the gate.
   if (process.platform === 'win32') throw new Problem('unsupported_platform', needsWsl);

@@ -16,7 +16,7 @@ import { PolicyFile } from './policy-file.ts';
 import { adoptAcceptance } from './shared-acceptance.ts';
 
 export interface ProjectOptions {
-  /** The default is the nearest folder upward that holds `duckgate.yaml`. */
+  /** Names the project. The default is the nearest folder upward that holds `duckgate.yaml`. */
   readonly root?: string;
   readonly policy?: string;
   readonly lang?: Language;
@@ -26,7 +26,7 @@ export interface ProjectOptions {
 
 export interface PoliciesInForce {
   readonly accepted: Policy;
-  /** The file, while it says something else. */
+  /** Holds the policy in the file, while that differs from the accepted one. */
   readonly edited?: Policy;
 }
 
@@ -45,7 +45,7 @@ function linksIn(root: string, folder: string): string[] {
     const entries = readdirSync(join(root, folder), { withFileTypes: true });
     return entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => `${folder}/${name}`);
   } catch {
-    // No folder, or one that this user's programs cannot read either.
+    // There is no folder, or one that this user's programs cannot read either.
     return [];
   }
 }
