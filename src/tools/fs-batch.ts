@@ -12,6 +12,7 @@ const change = z.discriminatedUnion('op', [
   section({ op: z.enum(['delete']), ...OPERATIONS.delete }),
 ]);
 
+/** Makes several changes to files as one changeset, with one question. */
 export const fsBatch = defineTool({
   name: 'fs_batch',
   offeredTo: canWrite,

@@ -2,6 +2,7 @@ import { defineTool, purpose } from '../gate/define-tool.ts';
 import { performChangeset } from '../steps/changeset.ts';
 import { canWrite, OPERATIONS, prepareOperations } from '../steps/operations.ts';
 
+/** Deletes a file, or a folder with all in it. */
 export const fsDelete = defineTool({
   name: 'fs_delete',
   offeredTo: canWrite,

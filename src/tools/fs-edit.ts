@@ -2,6 +2,7 @@ import { defineTool, purpose } from '../gate/define-tool.ts';
 import { performChangeset } from '../steps/changeset.ts';
 import { canWrite, OPERATIONS, prepareOperations } from '../steps/operations.ts';
 
+/** Replaces exact text in a file, and keeps its encoding and line endings. */
 export const fsEdit = defineTool({
   name: 'fs_edit',
   offeredTo: canWrite,

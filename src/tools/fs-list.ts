@@ -7,6 +7,7 @@ import * as say from '../messages/files.ts';
 import { decide } from '../policy/decide.ts';
 import { canRead, lookAt, ReplyLines, sight } from '../steps/reading.ts';
 
+/** Lists a folder, less what the role may not read. */
 export const fsList = defineTool({
   name: 'fs_list',
   readOnly: true,

@@ -2,6 +2,7 @@ import { defineTool, purpose } from '../gate/define-tool.ts';
 import { performChangeset } from '../steps/changeset.ts';
 import { canWrite, OPERATIONS, prepareOperations } from '../steps/operations.ts';
 
+/** Moves or renames a file or a folder. */
 export const fsMove = defineTool({
   name: 'fs_move',
   offeredTo: canWrite,

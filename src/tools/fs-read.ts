@@ -46,6 +46,7 @@ function excerpt(
   return last < lines.length ? shown + say.moreLines(offset, last, lines.length)[language] : shown;
 }
 
+/** Reads a text file or an image. */
 export const fsRead = defineTool({
   name: 'fs_read',
   readOnly: true,
@@ -92,7 +93,7 @@ export const fsRead = defineTool({
     const decoded = textOf(plan.label, entry.bytes, plan.encoding);
     const text = excerpt(decoded.text, plan, language);
     if (!decoded.guessed) return { text };
-    // In a block of its own, so that it is not taken for the file's last line.
+    // The note gets a block of its own, so that it is not taken for the file's last line.
     const note = say.encodingsGuessed([[plan.label, decoded.encoding]])[language];
     return { text: `${text}\n${note}`, content: [text, note].map((text) => ({ type: 'text', text })) };
   },

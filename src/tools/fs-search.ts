@@ -10,14 +10,14 @@ import { readingIsAlwaysAsked } from '../policy/visibility.ts';
 import { encoding, knownEncoding } from '../steps/encoding-argument.ts';
 import { canRead, lookAt, ReplyLines, sight } from '../steps/reading.ts';
 
-/** A glob with no `/` matches a name at any depth. One with a `/` starts at the root, or at the folder searched. */
+/** Makes a test of a glob. With no `/` it matches at any depth; with one it starts at the root or at `folder`. */
 function globMatcher(glob: string | undefined, folder: string): (path: string) => boolean {
   if (glob === undefined) return () => true;
   const patterns = patternSet('allow', [glob.includes('/') ? glob : `**/${glob}`]);
   return (path) => patterns.covers(path) || (folder !== '' && patterns.covers(path.slice(folder.length + 1)));
 }
 
-/** The part of a glob that ripgrep reads just as we do. A name with no star may be a folder's, and gives no hint. */
+/** Picks the part of a glob that ripgrep reads as we do. A name with no star may be a folder's, and gives no hint. */
 function nameHint(glob: string): string | undefined {
   const name = glob.slice(glob.lastIndexOf('/') + 1);
   if (!name.includes('*') || name.includes('**') || glob.includes('{')) return undefined;
@@ -33,6 +33,7 @@ const inOrder = (a: Hit, b: Hit) => (a.path === b.path ? (a.line ?? 0) - (b.line
 
 const spelled = ({ path, type }: Listed) => visibleLine(path) + (type === 'folder' ? '/' : '');
 
+/** Finds files by name and lines by content, among what the role may read. */
 export const fsSearch = defineTool({
   name: 'fs_search',
   readOnly: true,
@@ -107,7 +108,7 @@ export const fsSearch = defineTool({
     reply.lines = hits.slice(0, plan.limit).map(lineOf);
     const guesses = new Map(hits.flatMap(({ path, guessed }) => (guessed ? [[path, guessed] as const] : [])));
     const inVain = hits.length === 0 && target.isDirectory();
-    // It does not depend on the query, or it could be used to probe what is hidden.
+    // This hint does not depend on the query, or it could be used to probe what is hidden.
     const skipped = inVain ? await workspace.skippedBySearch(plan.path) : [];
     const items = (skipped ?? []).map(
       (path): Listed => ({ path: path.replace(/\/$/, ''), type: path.endsWith('/') ? 'folder' : 'file' }),

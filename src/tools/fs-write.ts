@@ -2,6 +2,7 @@ import { defineTool, purpose } from '../gate/define-tool.ts';
 import { performChangeset } from '../steps/changeset.ts';
 import { canWrite, OPERATIONS, prepareOperations, writeLimits } from '../steps/operations.ts';
 
+/** Creates a file, or replaces all of its content. */
 export const fsWrite = defineTool({
   name: 'fs_write',
   offeredTo: canWrite,

@@ -83,6 +83,7 @@ const declaration = {
   },
 };
 
+/** Sends each git operation down the route as its own step, on the person's repository or on a draft's. */
 export const git = defineToolOfSteps(declaration, async ({ operation, purpose: why, ...fields }) => {
   // Models send empty values for what they leave out.
   const given = Object.entries(fields).filter(([, value]) => value && value.length > 0);
@@ -97,7 +98,7 @@ export const git = defineToolOfSteps(declaration, async ({ operation, purpose: w
     async prepare(context) {
       step = runsInCopy(context, operation) ? inCopyStep(operation, args) : outside;
       const action = await step.prepare(context);
-      // Last, so that the agent is not sent to find a purpose for something that is refused anyway.
+      // This comes last, so that the agent is not sent to find a purpose for something that is refused anyway.
       if (!why && step === outside && gitRisk(operation) === 'high') throw gitProblems.needsField(operation, 'purpose');
       return action;
     },

@@ -49,7 +49,7 @@ const schema = {
 type Plan = { id: string; to: string; own: boolean; parent: string | null; brief: Brief };
 
 function handoffStep({ to, ...given }: z.output<z.ZodObject<typeof schema>>): Step<Plan> {
-  // Chosen once, so that preparing again gives the same plan.
+  // The id is chosen once, so that preparing again gives the same plan.
   const id = newId();
   return {
     prepare({ auth, workspace, store, session }) {
@@ -102,6 +102,7 @@ function handoffStep({ to, ...given }: z.output<z.ZodObject<typeof schema>>): St
   };
 }
 
+/** Opens a task for another role, or proposes a new one for the agent itself. */
 export const handoff = defineToolOfSteps(
   {
     name: 'handoff',

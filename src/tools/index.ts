@@ -27,14 +27,10 @@ import { taskReview } from './task-review.ts';
 import { taskStatus } from './task-status.ts';
 
 const TOOLS: readonly Tool[] = [
-  // Files
   ...[fsRead, fsList, fsSearch, fsWrite, fsEdit, fsMove, fsDelete, fsBatch],
-  // Commands
   ...[shellExec, jobOutput, jobStop],
   submit,
-  // Git and pull requests
   ...[git, prCreate],
-  // Tasks
   ...[taskStatus, requestAccess, handoff, taskAccept, taskReport(shellExec), taskReview],
 ];
 
@@ -52,7 +48,7 @@ async function finishReviews(project: Project): Promise<void> {
   if (dueReviews(project.store).length > 0) await (await import('../review/carry-out.ts')).carryOutReviews(project);
 }
 
-/** A gate with every tool behind it. This is how each face gets one. */
+/** Makes a gate with every tool behind it. This is how each face gets one. */
 export function gateFor(project: Project, options: SessionOptions = {}, sources = toolSources()): Gate {
   const gate = new Gate(project, sources, options);
   gate.beforeCalls(() => finishReviews(project));

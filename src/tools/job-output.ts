@@ -4,6 +4,7 @@ import { bookkeeping } from '../steps/bookkeeping.ts';
 import { requireJob } from '../steps/shell/jobs.ts';
 import { canRun } from './shell-exec.ts';
 
+/** Gives what a background job has printed since the agent last looked. */
 export const jobOutput = defineTool({
   name: 'job_output',
   readOnly: true,

@@ -4,6 +4,7 @@ import { bookkeeping } from '../steps/bookkeeping.ts';
 import { requireJob } from '../steps/shell/jobs.ts';
 import { canRun } from './shell-exec.ts';
 
+/** Ends a background job, whose changes are then judged like any command's. */
 export const jobStop = defineTool({
   name: 'job_stop',
   offeredTo: canRun,

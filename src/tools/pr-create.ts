@@ -3,6 +3,7 @@ import { defineTool, purpose } from '../gate/define-tool.ts';
 
 const load = () => import('../steps/git/pull-request.ts');
 
+/** Opens a pull request from a branch that has been pushed. */
 export const prCreate = defineTool({
   name: 'pr_create',
   offeredTo: (permissions) => permissions.entries('pr_create').length > 0,

@@ -24,7 +24,7 @@ import { bookkeeping } from '../steps/bookkeeping.ts';
 import type { WorkspaceReader } from '../workspace/workspace.ts';
 import { canRun } from './shell-exec.ts';
 
-/** One spelling for each pattern, so that a no holds for the others too. */
+/** Gives each pattern one spelling, so that a no holds for the others too. */
 function fromRoot(workspace: WorkspaceReader, path: string): string {
   const normal = posix.normalize(path).replace(/(?<=.)\/$/, '');
   const inside = isAbsolute(normal) ? workspace.relative(normal) : normal;
@@ -46,14 +46,14 @@ function folderAt({ workspace }: PrepareContext, path: string) {
   return folder;
 }
 
-/** Where a requested folder really is, and what it holds. */
+/** Shows where a requested folder really is, and what it holds. */
 function listingOf(context: PrepareContext, path: string): Preview {
   const { real, names } = folderAt(context, path);
   const rest = names.length > MOST_LISTED ? [`… +${names.length - MOST_LISTED}`] : [];
   return { kind: 'text', title: real, body: [...names.slice(0, MOST_LISTED).map(visibleLine), ...rest].join('\n') };
 }
 
-/** What the paths open, beyond what their spelling shows. */
+/** Says what the paths open, beyond what their spelling shows. */
 function pathRisks({ read_paths = [], write_paths = [] }: Access, { accepted }: EffectivePolicy): Text[] {
   const wide = [...new Set([...read_paths, ...write_paths])].filter((pattern) => /^[*?/]+$/.test(pattern));
   const actingLater = write_paths.filter((pattern) => actsLater(sampleOf(pattern)));
@@ -91,7 +91,7 @@ async function describe(access: Access, context: PrepareContext): Promise<Descri
   };
 }
 
-/** It gives nothing itself. The person's answer does that, as it is recorded: see `approvals/access.ts`. */
+/** Asks the person for access. It gives nothing itself: their answer does, in `approvals/give-access.ts`. */
 export const requestAccess = defineTool({
   name: 'request_access',
   schema: { ...accessShape, purpose },

@@ -32,6 +32,7 @@ function description(permissions: Permissions | undefined): string {
 
 export const canRun = (permissions: Permissions) => permissions.entries('shell_exec').length > 0;
 
+/** Runs a bash line for the agent, and waits for it or leaves it running as a job. */
 export const shellExec = defineTool({
   name: 'shell_exec',
   schema: {

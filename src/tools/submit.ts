@@ -3,6 +3,7 @@ import { defineToolOfSteps } from '../gate/define-tool.ts';
 import { canWrite } from '../steps/operations.ts';
 import { canRun } from './shell-exec.ts';
 
+/** Runs the project's checks on a draft, and puts it before the person for review. */
 export const submit = defineToolOfSteps(
   {
     name: 'submit',

@@ -12,13 +12,14 @@ import { findTask, isOwn, type Task } from '../store/tasks.ts';
 import { takeUp } from '../tasks/resume.ts';
 import { takeTask } from '../tasks/tasks.ts';
 
-/** A task that a worker proposed for itself is taken up along with the one that it went on from. */
+/** Finds the task to take up. One that a worker proposed for itself comes with the one that it went on from. */
 function taskNamed(store: StoreReader, id: string): Task {
   const task = findTask(store, id);
   if (!task) throw new Problem('not_found', noSuchTask(id));
   return isOwn(task) ? taskNamed(store, task.parent ?? task.origin ?? '') : task;
 }
 
+/** Takes a task that was handed to the role, or one that an earlier agent left. */
 export const taskAccept = defineToolOfSteps(
   {
     name: 'task_accept',

@@ -19,7 +19,7 @@ import { endTask, requireState, requireTask } from '../tasks/tasks.ts';
 
 const FAILURE_SHOWN = 4000;
 
-/** Each check is the role's own `shell_exec` call: its policy applies, and so do its questions. */
+/** Runs each check as the role's own `shell_exec` call: its policy applies, and so do its questions. */
 async function runChecks(shell: Tool, project: Project, task: Task, run: PerformContext) {
   const purpose = say.acceptancePurpose(task.id)[run.language];
   const checks = [];
@@ -46,8 +46,8 @@ async function runChecks(shell: Tool, project: Project, task: Task, run: Perform
 }
 
 /**
- * A role that runs nothing passes on what the gate saw in its subtasks.
- * It says which checks nobody ran, and which ran before the task's last change.
+ * Passes on what the gate saw in the subtasks of a role that runs nothing. It says which checks nobody ran, and which
+ * ran before the task's last change.
  */
 function checksBelow(task: Task, { store }: PerformContext): Report['acceptance'] {
   const history = historyOf(store, task.id);
@@ -62,6 +62,7 @@ function reportedFiles({ changes }: Work): Report['files'] {
     .map(({ path, from, added, removed }) => ({ path, from, added, removed }));
 }
 
+/** Reports a task as finished, with the results of its acceptance commands and what really changed. */
 export const taskReport = (shell: Tool) =>
   defineToolOfSteps(
     {

@@ -7,6 +7,7 @@ import { isPlanner } from '../policy/names.ts';
 import { bookkeeping } from '../steps/bookkeeping.ts';
 import { requireTask, reviewTask } from '../tasks/tasks.ts';
 
+/** Accepts the report of a subtask, or sends it back. */
 export const taskReview = defineToolOfSteps(
   {
     name: 'task_review',

@@ -55,7 +55,7 @@ function permissionsText(permissions: Permissions): Text {
   );
 }
 
-/** An edit that nobody has accepted narrows at once. What it would widen is not told as if it held. */
+/** Says what the role may do. An unaccepted edit narrows at once; what it would widen is not told as if it held. */
 function effectiveText({ accepted, versions: [, edited] }: EffectivePolicy): Text {
   const narrows = edited && mayWidenFor(edited, accepted);
   return lines(permissionsText(accepted), narrows && lines(alsoMustFit, indented(permissionsText(edited))));
@@ -123,6 +123,7 @@ function statusOf(id: string | undefined, context: PrepareContext): Result {
   return { text: taskText(store, task, policiesIn(context.auth)), task_id: id };
 }
 
+/** Shows the agent its role, its task, its budget and what it has done so far. */
 export const taskStatus = defineTool({
   name: 'task_status',
   readOnly: true,

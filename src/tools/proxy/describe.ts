@@ -46,7 +46,7 @@ export async function describeCall(
   { url }: Endpoint = {},
 ): Promise<Description> {
   const body = JSON.stringify(args, null, 2);
-  // As the policy spells it: a variable's value is not for the question.
+  // The host is shown as the policy spells it: a variable's value is not for the question.
   const host = url?.replace(/^https?:\/\/(?:[^/@]*@)?([^/?#]*).*$/is, '$1');
   // A query or a script is hard to read with its line breaks escaped, so it is shown laid out as well.
   const laidOut = Object.entries(args).flatMap(([title, value]) =>

@@ -9,18 +9,18 @@ import { version } from '../../project/installation.ts';
 import type { Project } from '../../project/project.ts';
 import { type Definition, Upstream } from '../../upstream/upstream.ts';
 
-// How long a list of tools waits for a server. Clients give up on Duckgate itself after ten seconds.
+// A list of tools waits this long for a server. Clients give up on Duckgate itself after ten seconds.
 const WAIT_FOR_UNKNOWN = 6000;
 const WAIT_FOR_KNOWN = 1000;
 
 /** Shows one upstream only through the definitions that the person has accepted. */
 export class GuardedServer {
   readonly upstream: Upstream;
-  /** The tools that the policy lists. What it says of any other is never looked at. */
+  /** Names the tools that the policy lists. What the server says of any other is never looked at. */
   listed: readonly string[] = [];
   private readonly watch: DefinitionWatch;
   private hasBeenWaitedFor = false;
-  /** A fingerprint of what the agent was last shown. */
+  /** Holds a fingerprint of what the agent was last shown. */
   private shown: string | undefined;
   private stopListening: (() => void) | undefined;
 

@@ -1,9 +1,9 @@
 import type { Permissions, Placed } from '../../policy/permissions.ts';
 import { upstreamToolName } from '../../policy/upstream-names.ts';
 
-/** Another server's tool, as the policy lists it for a role. */
+/** Describes another server's tool, as the policy lists it for a role. */
 export interface Listed {
-  /** What the agent calls it. */
+  /** Says what the agent calls it. */
   readonly name: string;
   readonly server: string;
   readonly tool: string;

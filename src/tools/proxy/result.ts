@@ -38,7 +38,7 @@ function textOf(block: ContentBlock): string | undefined {
   return block.type === 'resource' && 'text' in block.resource ? block.resource.text : undefined;
 }
 
-/** All the text together stays within the limit of a reply. Images and other bytes do not count. */
+/** Cuts the text, all together, to the limit of a reply. Images and other bytes do not count. */
 function withinLimit(blocks: readonly ContentBlock[], language: Language): ContentBlock[] {
   let left: number = LIMITS.replyBytes;
   return blocks.flatMap((block) => {
