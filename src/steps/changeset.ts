@@ -24,32 +24,32 @@ import { protectedThrough } from '../policy/protected.ts';
 import { holdsWork } from '../store/drafts.ts';
 import type { Applier, WorkspaceReader } from '../workspace/workspace.ts';
 
-// A changeset on the route, whoever made it: a file tool, or a command.
+// This file sends a changeset down the route, whether a file tool made it or a command.
 
 const NEWLINE = 0x0a;
 const MOST_LOGGED = 50;
 
 export interface ChangesetPlan extends Update, Pick<Applier, 'marks' | 'reverts' | 'touches'> {
-  /** Said in the reply. */
+  /** Goes into the reply. */
   readonly note?: Text;
-  /** The files whose whole content the agent gave. */
+  /** Lists the files whose whole content the agent gave. */
   readonly written?: readonly string[];
 }
 
 export interface ChangesetOptions extends Pick<Applier, 'marks' | 'reverts' | 'touches'> {
-  /** Judged too, and first: the paths as the agent spelled them. */
+  /** Holds the paths as the agent spelled them, which are judged too, and first. */
   readonly asked?: readonly Effect[];
-  /** A command's build output, and its words if its rule's own `output_paths` apply. It lands with the changeset, or not at all. */
+  /** Holds a command's build output, which lands only with the changeset, and its words if its rule's extras hold. */
   readonly outputs?: { readonly copies: readonly PathChange[]; readonly byCommand?: readonly string[] };
-  /** What else that command wrote, which stays in the working copy. */
+  /** Lists what else that command wrote, which stays in the working copy. */
   readonly ignored?: readonly string[];
-  /** The changes that these are a part of. */
+  /** Holds the changes that these are a part of. */
   readonly among?: Changeset;
-  /** What a refusal calls a path, where the agent may not know its name. */
+  /** Says what a refusal calls a path, where the agent may not know its name. */
   labelOf?(path: string): string;
 }
 
-/** Where a new symlink would lead. */
+/** Finds where a new symlink would lead. */
 function linkTarget(
   workspace: WorkspaceReader,
   changes: Changeset,
@@ -91,7 +91,7 @@ export function changesetEffects(
   });
 }
 
-/** Comparing takes memory by the line, however short the lines are. */
+/** Tests for a file that is too long to compare, which takes memory by the line, however short the lines are. */
 function hasTooManyLines(entry: Entry | null): boolean {
   if (entry?.type !== 'file' || entry.bytes.length <= LIMITS.fileLines) return false;
   let lines = 0;
@@ -106,7 +106,7 @@ const pathsOf = (changes: Changeset) => {
   return (files.length > 0 ? files : changes).map(({ path }) => path);
 };
 
-/** The files that output adds or replaces, and what it removes by the outermost folder. */
+/** Lists the files that output adds or replaces, and what it removes by the outermost folder. */
 function outputPaths(outputs: readonly PathChange[]) {
   const gone = new Set(outputs.flatMap(({ path, after }) => (after ? [] : path)));
   return {
@@ -115,7 +115,7 @@ function outputPaths(outputs: readonly PathChange[]) {
   };
 }
 
-/** An install has thousands of files, so past a few the log gives their number in each folder. */
+/** Sums output up for the log. An install has thousands of files, so past a few it counts them by folder. */
 function outputsForLog(outputs: readonly PathChange[]) {
   const named = (paths: readonly string[]) => {
     if (paths.length <= MOST_LOGGED) return paths;
@@ -161,6 +161,7 @@ export function changesetAction(
   };
 }
 
+/** Applies a permitted changeset, to the project or to a draft, and tells the agent what changed. */
 export async function performChangeset(
   { plan, id }: Permit<ChangesetPlan>,
   { apply, workspace, session, store }: PerformContext,

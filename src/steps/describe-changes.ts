@@ -14,7 +14,7 @@ import type { WorkspaceReader } from '../workspace/workspace.ts';
 
 const MOST_SCANNED = 200;
 
-/** The files whose added lines seem to hold a secret. */
+/** Finds the files whose added lines seem to hold a secret. */
 export async function filesAddingSecrets(previews: readonly Preview[]): Promise<string[]> {
   const found: string[] = [];
   for (const { title, body } of previews.slice(0, MOST_SCANNED)) {
@@ -78,6 +78,7 @@ async function risksOf(
   return risks.length > 0 ? risks : [say.riskNewFile];
 }
 
+/** Puts a changeset as a question, with its diffs and its risks. */
 export async function describeChanges(
   workspace: WorkspaceReader,
   changes: Changeset,
@@ -87,7 +88,7 @@ export async function describeChanges(
   const paths = previews.map(({ title }) => title);
   const total = (key: 'added' | 'removed') => previews.reduce((sum, preview) => sum + (preview[key] ?? 0), 0);
   const folders = [...new Set(paths.map((path) => `${parentOf(path) || '.'}/`))];
-  // As with `gzip a` where `*.gz` is ignored: the deletion would be all that is left of it.
+  // After `gzip a` where `*.gz` is ignored, the deletion would be all that is left of the file.
   const halfKept = dropped.length > 0 && changes.some(({ after }) => !after) ? [riskNotKept(dropped)] : [];
   return {
     summary: summaryOf(changes, paths),

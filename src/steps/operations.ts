@@ -22,7 +22,7 @@ import type { ChangesetPlan } from './changeset.ts';
 import { encoding, knownEncoding } from './encoding-argument.ts';
 import { commandChangesAction, marksFor, mayOffer } from './shell/offer.ts';
 
-// What the five writing tools share: each is a batch of one or more of these operations.
+// The five writing tools share this file: each is a batch of one or more of these operations.
 
 const path = z.string().min(1);
 
@@ -59,7 +59,7 @@ export function writeLimits(permissions: Permissions | undefined): string {
   );
 }
 
-/** Writing goes through a symlink to its target. Moving and deleting act on the link itself. */
+/** Resolves an operation's paths. A write goes through a symlink; a move or a deletion acts on the link itself. */
 function placesOf(workspace: WorkspaceReader, operation: Operation): Place[] {
   if (operation.op === 'write' || operation.op === 'edit') return [workspace.resolve(operation.path)];
   if (operation.op === 'delete') return [workspace.resolve(operation.path, { followLast: false })];
@@ -71,7 +71,7 @@ function placesOf(workspace: WorkspaceReader, operation: Operation): Place[] {
   return [from, { ...to, real: changesCase ? spelled : to.real, isFolder: from.isFolder }];
 }
 
-/** A failed edit quotes only what the role could have read without a question. */
+/** Tests whether the role could read these without a question. A failed edit quotes nothing else. */
 const readsUnasked = (auth: AuthContext, places: readonly Place[]) =>
   decide(
     auth,
@@ -90,7 +90,7 @@ function addTo(builder: ChangesetBuilder, auth: AuthContext, operation: Operatio
   else builder.delete(path);
 }
 
-/** Replacing or deleting a file whole would undo a save that came after the agent read it. An edit goes round that. */
+/** Refuses to replace or delete a file that was saved after the agent read it. An edit goes round such a save. */
 function requireSeen(
   { auth, session, workspace }: PrepareContext,
   changes: Changeset,
@@ -104,8 +104,8 @@ function requireSeen(
 }
 
 /**
- * The effects of a write. In a draft, one to an unlisted path is offered to the review. It must then be able to read
- * what it replaces, unless that is the draft's own.
+ * Lists the effects of a write. In a draft, one to an unlisted path is offered to the review. It must then be able to
+ * read what it replaces, unless that is the draft's own.
  */
 function writing({ auth, workspace, store }: PrepareContext, place: Place): Effect[] {
   const write = { kind: 'write', place } as const;
@@ -118,6 +118,7 @@ function writing({ auth, workspace, store }: PrepareContext, place: Place): Effe
   return [{ ...write, offered: true }, ...(replaces ? [{ kind: 'read', place } as const] : [])];
 }
 
+/** Works out the changeset that a batch of file operations makes, and the effects to judge it by. */
 export function prepareOperations(operations: readonly Operation[], context: PrepareContext): Action<ChangesetPlan> {
   const { workspace, auth } = context;
   const places = operations.map((operation) => placesOf(workspace, operation));
@@ -170,7 +171,7 @@ export function prepareOperations(operations: readonly Operation[], context: Pre
   };
   if (changes.length + touches.size === 0) throw new PrepareError(new Problem('no_change', nothingToChange), asked);
   const guesses = builder.guesses();
-  // They were never the person's, so nothing else tells of them.
+  // Files that only the working copy holds were never the person's, so nothing else tells of them.
   const note =
     changes.length === 0 ? ownFilesChanged([...touches.keys()]) : guesses.length > 0 && encodingsGuessed(guesses);
   return {

@@ -11,7 +11,7 @@ import { hidesIgnored } from '../policy/naming.ts';
 import type { Permissions } from '../policy/permissions.ts';
 import { mayList, mayRead } from '../policy/visibility.ts';
 
-// What `fs_read`, `fs_list` and `fs_search` share.
+// This file holds what `fs_read`, `fs_list` and `fs_search` share.
 
 export const canRead = (permissions: Permissions) => permissions.entries('fs_read').length > 0;
 
@@ -25,7 +25,7 @@ export interface Looking {
   readonly previews?: readonly Preview[];
 }
 
-/** An action that only looks. Its plan gains the real `path`, and the `label` to call it by. */
+/** Makes an action that only looks. Its plan gains the real `path`, and the `label` to call it by. */
 export function lookAt<Details>({ workspace }: PrepareContext, looking: Looking, details: Details) {
   const place: Place = workspace.resolve(looking.path);
   const { label, isFolder, own } = place;
@@ -68,14 +68,14 @@ export class ReplyLines {
   lines: string[] = [];
   private bytes = 0;
 
-  /** False once it is full. */
+  /** Adds a line, and returns false once the reply is full. */
   add(line: string): boolean {
     this.bytes += Buffer.byteLength(line) + 1;
     if (this.bytes <= LIMITS.replyBytes) this.lines.push(line);
     return this.bytes <= LIMITS.replyBytes;
   }
 
-  /** `notes` say what the reply leaves out. */
+  /** Returns the reply. `notes` say what the reply leaves out. */
   text(language: Language, whenEmpty: Text, notes: readonly (Text | false)[] = []): string {
     const last = this.bytes > LIMITS.replyBytes ? listingCut : this.lines.length === 0 && whenEmpty;
     return [...this.lines, ...[last, ...notes].flatMap((note) => (note ? note[language] : []))].join('\n');

@@ -9,7 +9,7 @@ import { isUnattended, taskRecord, type Work } from '../records/task-record.ts';
 import type { StoreReader } from '../store/store.ts';
 import { type Brief, isRunning, type Report, type Task, taskTree } from '../store/tasks.ts';
 
-// A task in words, for agents and for the person. What an agent wrote stays on one line, so it cannot pose as a field.
+// This file puts a task in words. What an agent wrote stays on one line, so it cannot pose as a field.
 
 const MOST_NAMED = 200;
 
@@ -49,7 +49,7 @@ const named = (label: keyof typeof say.FIELDS, items: readonly string[]) =>
 const runLine = (command: string, result: Text) =>
   compose((language) => `${visibleLine(command)} → ${result[language]}`);
 
-/** What the gate saw comes first, and apart from what the worker claims. */
+/** Tells what the gate saw, first and apart from what the worker claims. */
 export function workText(work: Work, report?: Report | null): Text | undefined {
   const { changes, shared, undone, commands, commandsLeftOut, hosts } = work;
   const files = PLACES.map((place) =>

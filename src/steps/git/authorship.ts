@@ -8,14 +8,14 @@ import { findTask, isRunning, tasksOfDraft } from '../../store/tasks.ts';
 
 export type Author = 'agent' | 'both' | 'other';
 
-/** The names that the journal could know this content by. Git may store with LF what is CRLF on disk. */
+/** Lists the names that the journal could know this content by. Git may store with LF what is CRLF on disk. */
 function namesOf(entry: Entry | null): string[] {
   const bytes = bytesOf(entry);
   if (!bytes) return [entry?.type === 'symlink' ? `link ${entry.target}` : 'none'];
   return [sha256(bytes), sha256(Buffer.from(bytes.toString('latin1').replaceAll('\n', '\r\n'), 'latin1'))];
 }
 
-/** Who made each change. It is the agent's alone if its edits in the journal lead from the old content to the new. */
+/** Finds who made each change. It is the agent's alone if its journaled edits lead from the old content to the new. */
 export function authorsOf(store: StoreReader, changes: Changeset): Map<string, Author> {
   const edits = editsOf(
     store,
@@ -34,7 +34,7 @@ export function authorsOf(store: StoreReader, changes: Changeset): Map<string, A
   );
 }
 
-/** For each of `paths`: another running task that has changed it, or else the task that left it as it is on disk. */
+/** Finds, for each path, another running task that changed it, or else the task that left it as it is on disk. */
 export function lastWriters({ store, session, workspace }: PrepareContext, paths: readonly string[]) {
   // A planner commits the work of the tasks below it.
   const own = new Set(

@@ -17,7 +17,7 @@ import { noteSeenBranch } from './seen-branch.ts';
 
 interface Plan extends BranchPlan {
   readonly hooks: boolean;
-  /** What the reply says of files that do not look as the branch has them. */
+  /** Holds what the reply says of files that do not look as the branch has them. */
   readonly notices: readonly Text[];
 }
 
@@ -33,6 +33,7 @@ function describe(auth: AuthContext, plan: Plan, hooks: readonly Text[]): Descri
   };
 }
 
+/** Makes the step that creates a branch or switches to one, in the person's repository. */
 export function branchStep(name: string): Step<Plan> {
   return {
     writes: true,
@@ -53,7 +54,7 @@ export function branchStep(name: string): Step<Plan> {
           effects: [{ ...effect, bringsDenied: bringsDenied(auth, plan) }],
           plan,
           subject: `git branch ${name}`,
-          // No `changeset`: the files come from commits that exist already, so they spend no budget.
+          // This has no `changeset`: the files come from commits that exist already, so they spend no budget.
           denialKeys: plan.changes.length > 0 ? fileKeys(plan.changes) : undefined,
           describe: () => describe(auth, plan, hookRisks(repository, 'branch', plan.hooks)),
         };

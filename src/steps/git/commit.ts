@@ -33,7 +33,7 @@ import {
 import { draftOverlay, useSubmit } from './draft.ts';
 import { noteSeenBranch } from './seen-branch.ts';
 
-/** The changed files that a commit does not take, by why. The role may know each of these names. */
+/** Lists the changed files that a commit does not take, by why. The role may know each of these names. */
 type LeftOut = Record<'unwritable' | 'forPerson' | 'otherTask' | 'installed' | 'nested', string[]>;
 
 interface Plan extends CommitPlan {
@@ -95,7 +95,7 @@ async function describe({ store }: PrepareContext, repository: Repository, plan:
   };
 }
 
-/** Whose changes the changed files hold, as far as that decides what a commit of `chosen` takes. */
+/** Works out which changed files a commit of `chosen` may take, by whose changes they hold. */
 async function rulesFor(repository: Repository, context: PrepareContext, chosen: readonly string[]) {
   const { auth } = context;
   const changed = (await statusEntries(repository)).map(({ path }) => path);
@@ -127,6 +127,7 @@ async function rulesFor(repository: Repository, context: PrepareContext, chosen:
   };
 }
 
+/** Makes the step that commits changed files in the person's repository. */
 export function commitStep(args: GitArguments & { message: string }): Step<Plan> {
   return {
     // It reads the files, so it must not see another agent's update half applied, nor have the branch switched under it.

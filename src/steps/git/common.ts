@@ -50,7 +50,7 @@ export async function inRepository<Result>(
   }
 }
 
-/** Git stores a symlink itself, so the last name is not followed. */
+/** Resolves paths for git. It stores a symlink itself, so the last name is not followed. */
 export function placesOf({ workspace }: PrepareContext, paths: readonly string[] = []): Place[] {
   return paths.map((path) => workspace.resolve(path, { followLast: false }));
 }
@@ -60,17 +60,17 @@ export function requireSafeConfig(repository: Repository, auth: AuthContext): vo
   if (writable) throw gitProblems.writableConfig(writable);
 }
 
-/** The effect of an operation that adds to `branch`, which may be a protected one. */
+/** Makes the effect of an operation that adds to `branch`, which may be a protected one. */
 export async function onBranch(repository: Repository, operation: GitOperation, branch?: string, remote?: string) {
   const defaultBranch = await knownDefaultBranch(repository, remote ?? usualRemote(repository, branch));
   return { kind: 'git', operation, branch, defaultBranch } as const;
 }
 
-/** The branch that the agent is on in its draft, if it has left the person's. */
+/** Names the branch that the agent is on in its draft, if it has left the person's. */
 const branchInDraft = ({ store, workspace: { draft } }: PrepareContext) =>
   (draft !== undefined && agentsBranch(draftGit(store, draft))) || undefined;
 
-/** The branch that the agent is on, or the one that is `named` if the gate made its latest commit, as `submit` does. */
+/** Picks the agent's branch, or the one that is `named` if the gate made its latest commit, as `submit` does. */
 export async function branchToSend(repository: Repository, context: PrepareContext, named?: string) {
   const head = await readHead(repository);
   const asked = named ?? branchInDraft(context);
@@ -90,7 +90,7 @@ export async function branchToSend(repository: Repository, context: PrepareConte
   return { branch: asked, commit };
 }
 
-/** The branch that a commit or a push would go to, once it is known not to be protected. */
+/** Returns the branch that a commit or a push would go to, once it is known not to be protected. */
 export async function writableBranch(
   repository: Repository,
   context: PrepareContext,
@@ -112,7 +112,7 @@ export async function writableBranch(
   return { head, branch, effect };
 }
 
-/** Not a hook that only comes with the new files: the question could not say that it would run. */
+/** Tests for a hook to run afterwards. One that only comes with the new files does not: no question named it. */
 export const runsHookAfter = ({ policy }: AuthContext, repository: Repository, operation: 'branch' | 'merge') =>
   policy.runsHooks && installedHooks(repository, operation).length > 0;
 
@@ -126,14 +126,14 @@ export function hookRisks(
 }
 
 /**
- * The same arguments mean something else once the content has changed, so a no is remembered by `content`.
- * Anything else under the same `label` is asked about, and the question mentions the no.
+ * Keys a no by `content`, as the same arguments mean something else once that has changed. Anything else under the same
+ * `label` is asked about, and the question mentions the no.
  */
 export function denialKeyOf(label: string, content: unknown): DenialKey[] {
   return [{ subject: label, effects: [`${label} ${fingerprint(content)}`], label }];
 }
 
-/** The commit exists by now, so a failure here must not be told as a failure to commit. */
+/** Records a commit if it can. The commit exists by now, so a failure here must not be told as its failure. */
 export function tryToRecord(store: Store, sha: string, id: string): boolean {
   try {
     recordCommit(store, { sha, id });
@@ -144,6 +144,6 @@ export function tryToRecord(store: Store, sha: string, id: string): boolean {
   }
 }
 
-/** Such as the files that `init` writes: the person commits them, and until then they are no news to the agent. */
+/** Tests for a new protected file, as `init` writes. The person commits those; they are no news to the agent. */
 export const isOwnSetup = ({ protectedPlaces }: AuthContext, { path, code }: StatusEntry) =>
   /^[?A]/.test(code) && isProtected(protectedPlaces, 'write', path);

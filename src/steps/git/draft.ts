@@ -7,9 +7,9 @@ import { draftProblems } from '../../messages/git-drafts.ts';
 import { draftEdits } from '../../store/drafts.ts';
 import type { GitArguments } from './common.ts';
 
-// For a draft that keeps no commits: a subtask's, or one without `git_history`.
+// This file serves a draft that keeps no commits: a subtask's, or one without `git_history`.
 
-/** What the agent sees in place of the files on disk. It is empty outside a draft. */
+/** Returns what the agent sees in place of the files on disk. It is empty outside a draft. */
 export function draftOverlay({ store, workspace: { draft } }: Pick<PrepareContext, 'store' | 'workspace'>): Overlay {
   const stack = draft === undefined ? [] : [...draftsBeneath(store, draft), draft];
   return overlayOf(stack.flatMap((id) => draftEdits(store, id)));

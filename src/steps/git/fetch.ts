@@ -7,6 +7,7 @@ import { withoutCredentials } from '../../git/run.ts';
 import * as say from '../../messages/git-merge.ts';
 import { type GitArguments, inRepository, requireSafeConfig } from './common.ts';
 
+/** Makes the step that fetches from one of the person's remotes. */
 export function fetchStep(args: GitArguments): Step<{ remote: string }> {
   return {
     prepare(context) {

@@ -17,10 +17,10 @@ import { type GitArguments, inRepository, placesOf } from './common.ts';
 
 // In a draft, the `git` tool works on the agent's own repository, as its commands do. Nobody is asked before the review.
 
-// Beyond this, their names would not fit in a command.
+// The names of more files than this would not fit in a command.
 const MOST_NAMED = 500;
 
-/** Whether the operation is one on the private repository. Reading is, once the agent has a `HEAD` of its own there. */
+/** Tests whether an operation belongs in the private repository. Reading does once the agent has its own `HEAD`. */
 export function runsInCopy({ workspace: { draft }, store, auth }: PrepareContext, operation: GitOperation): boolean {
   if (draft === undefined || draftsBeneath(store, draft).length > 0 || ['fetch', 'push'].includes(operation))
     return false;
@@ -55,6 +55,7 @@ function scriptFor(
   return scripts[operation] ?? 'false';
 }
 
+/** Makes the step that runs a git operation as a confined command in the draft's working copy. */
 export function inCopyStep(operation: GitOperation, args: GitArguments): Step<CommandPlan> {
   return {
     prepare(context) {

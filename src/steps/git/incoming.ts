@@ -15,11 +15,11 @@ import { actsLater, isProtected, protectedThrough } from '../../policy/protected
 import { mayRead, someCommandMayWrite } from '../../policy/visibility.ts';
 import { shortId } from './common.ts';
 
-// The files that a switch or a merge brings in. Their commits exist already, so they need no rule for writing.
+// This file judges the files that a switch or merge brings in. Their commits exist, so they need no write rule.
 
 const COMMITS_LISTED = 50;
 
-/** The gate writes no protected file, nor a link that could supply one, nor a file that configures git. */
+/** Tests that a path is no protected file, nor a link that could supply one, nor a file that configures git. */
 export const mayTouch =
   ({ protectedPlaces }: AuthContext, { includedConfig }: Repository): PathTest =>
   (path) =>
@@ -27,7 +27,7 @@ export const mayTouch =
     protectedThrough(path).length === 0 &&
     !includedConfig.includes(path);
 
-/** Whether the agent could come to see the file, through a file tool or the command that may change it. */
+/** Tests whether the agent could come to see the file, through a file tool or the command that may change it. */
 export const maySee = (auth: AuthContext, path: string) => mayRead(auth, path) || someCommandMayWrite(auth, path);
 
 const isDenied = (auth: AuthContext, path: string) =>
@@ -36,18 +36,18 @@ const isDenied = (auth: AuthContext, path: string) =>
 export const bringsDenied = (auth: AuthContext, { changes }: Checkout) =>
   changes.some(({ path }) => isDenied(auth, path));
 
-/** For `catch`: the refusal, without the names of its files. */
+/** Throws a refusal again, without the names of its files. */
 function withoutNames(error: unknown): never {
   throw error instanceof FileProblem ? new Problem(error.code, say.hiddenFileInTheWay) : error;
 }
 
-/** The same, unless the agent may see them all. */
+/** Throws a refusal again, without its files' names unless the agent may see them all. */
 export const withoutHiddenNames = (auth: AuthContext) => (error: unknown) => {
   if (error instanceof FileProblem && error.paths.every((path) => maySee(auth, path))) throw error;
   return withoutNames(error);
 };
 
-/** Only the person sees a question, so it names every file. The content of a denied one stays out of the store. */
+/** Describes the files for a question. Only the person sees it, so it names all; denied content is left out. */
 export function describeIncoming(auth: AuthContext, { changes, leftAlone }: Checkout) {
   const paths = changes.map(({ path }) => path);
   const denied = new Set(paths.filter((path) => isDenied(auth, path)));

@@ -40,11 +40,11 @@ import { noteSeenBranch, requireSeenBranch } from './seen-branch.ts';
 
 interface Plan extends MergePlan {
   readonly hooks: boolean;
-  /** What the reply says of files that it does not write. */
+  /** Holds what the reply says of files that it does not write. */
   readonly notice?: Text;
 }
 
-/** A merge is not begun if it needs the agent's hand in a file that the agent may not write. */
+/** Refuses to begin a merge that needs the agent's hand in a file that the agent may not write. */
 function requireResolvable(auth: AuthContext, repository: Repository, conflicts: readonly string[]): void {
   if (!conflicts.every((path) => maySee(auth, path) && mayTouch(auth, repository)(path)))
     throw gitProblems.conflictOutOfReach();
@@ -57,7 +57,7 @@ function planMerge(real: Repository, auth: AuthContext, start: Pick<Plan, 'head'
   return inQuarantine(real, async (repository): Promise<Plan> => {
     const merged = await mergeTrees(repository, head.commit, theirs);
     const { tree, conflicts } = merged;
-    // Only a commit can finish these.
+    // Only a commit can finish a merge with conflicts.
     if (conflicts.length > 0) stopIfDenied(auth, [{ kind: 'git', operation: 'commit' }]);
     requireResolvable(auth, repository, conflicts);
     const carried = await carriedAway(repository, [head.commit, theirs], tree);
@@ -120,6 +120,7 @@ async function mergeIntoProject(
   };
 }
 
+/** Makes the step that merges a branch or a commit into the person's current branch. */
 export function mergeStep(given: string): Step<Plan> {
   return {
     writes: true,

@@ -35,7 +35,7 @@ async function describe({ forge, proposal }: Plan): Promise<Description> {
   };
 }
 
-/** No token is sent before the yes, so what only the forge knows is checked afterwards. */
+/** Prepares a pull request. No token is sent before the yes, so what only the forge knows is checked afterwards. */
 export function preparePullRequest(
   { title, body, base, branch: asked, draft = false }: Wish,
   context: PrepareContext,

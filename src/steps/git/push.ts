@@ -22,7 +22,7 @@ import { maySee } from './incoming.ts';
 interface Plan extends PushPlan {
   readonly hooks: boolean;
   readonly warnings: readonly Text[];
-  /** How it ends should the branch turn out to be the remote's default. The remote is asked only after the yes. */
+  /** Says how it ends if the branch turns out to be the remote's default. The remote is asked only after the yes. */
   readonly ifDefault?: Result;
 }
 
@@ -63,7 +63,7 @@ export function describePush(
   };
 }
 
-/** What the task has changed and the push lacks. The person may take a push for the end of the work. */
+/** Names what the task changed and the push lacks. The person may take a push for the end of the work. */
 async function workLeftBehind(repository: Repository, context: PrepareContext): Promise<Text[]> {
   const { auth } = context;
   const overlay = draftOverlay(context);
@@ -75,6 +75,7 @@ async function workLeftBehind(repository: Repository, context: PrepareContext): 
   });
 }
 
+/** Makes the step that pushes a branch to one of the person's remotes. */
 export function pushStep(args: GitArguments): Step<Plan> {
   return {
     prepare(context) {
@@ -96,7 +97,7 @@ export function pushStep(args: GitArguments): Step<Plan> {
           effects: [effect],
           plan,
           subject: `git push ${remote} ${branch}`,
-          // Not by branch: the same commit under another name is the same disclosure.
+          // A no is not keyed by branch: the same commit under another name is the same disclosure.
           denialKeys: denialKeyOf(`git push ${remote}`, plan.commit),
           describe: () => describePush(context, repository, plan),
         };

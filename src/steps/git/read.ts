@@ -29,7 +29,7 @@ interface Plan extends Reading {
   isOwnSetup(entry: StatusEntry): boolean;
 }
 
-/** The notes on what a list of changed files cannot hold. */
+/** Gives the notes on what a list of changed files cannot hold. */
 async function notesOn(
   repository: Repository,
   plan: Plan,
@@ -119,6 +119,7 @@ async function log(repository: Repository, reading: Reading): Promise<Text> {
 
 const READERS = { status, diff, log, show };
 
+/** Makes the step for `status`, `diff`, `log` or `show`, whose reply holds only what the role may read. */
 export function readStep(operation: keyof typeof READERS, { paths, ref }: GitArguments): Step<Plan> {
   return {
     async prepare(context) {

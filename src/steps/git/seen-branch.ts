@@ -10,7 +10,7 @@ export function requireSeenBranch({ store, session }: PrepareContext, current: s
   if (seen !== undefined && current !== undefined && seen !== current) throw gitProblems.branchSwitched(seen, current);
 }
 
-/** Whatever showed the task this branch has happened by now, so a failure here is not its failure. */
+/** Notes the branch that a task was shown. That has happened by now, so a failure here is not its failure. */
 export async function noteSeenBranch({ store, session }: PerformContext, branch: string | undefined): Promise<void> {
   const task = session.draftId;
   if (branch === undefined || branchSeenBy(store, task) === branch) return;

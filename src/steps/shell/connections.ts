@@ -35,7 +35,7 @@ export class Connections implements ConnectionJudge {
   constructor(
     private readonly permit: Permit<CommandPlan>,
     private readonly context: PerformContext,
-    /** Of a whole agent's commands, the gate does not know which one connects. */
+    /** Marks a whole agent, of whose commands the gate does not know which one connects. */
     private readonly options: { readonly isWholeAgent?: boolean } = {},
   ) {}
 
@@ -55,7 +55,7 @@ export class Connections implements ConnectionJudge {
     return this.mayOpen(port) && this.allows(destination, { kind: 'port', direction, port });
   }
 
-  /** Asked again for each connection, as Duckgate may start to listen there later. */
+  /** Tests a port anew for each connection, as Duckgate may start to listen there later. */
   mayOpen(port: number): boolean {
     if (!isOwnPort(this.context.store.folder, port)) return true;
     this.tell(`own ${port}`, say.ownPort(port));
@@ -67,7 +67,7 @@ export class Connections implements ConnectionJudge {
     else if (direction === 'publish') this.published.push(port);
   }
 
-  /** The policy's own refusals are on record already. This is for one that it allowed, and that then failed. */
+  /** Records a connection that was allowed and then failed. The policy's own refusals are on record already. */
   onRefused(host: string, port: number, reason: Problem): void {
     const destination = `${host}:${port}`;
     const id = this.calls.get(destination)?.id;
@@ -87,7 +87,7 @@ export class Connections implements ConnectionJudge {
       .catch((error) => store.passOver(`logging ${destination}`, error));
   }
 
-  /** What has not been told yet. */
+  /** Takes what has not been told yet. */
   takeNotes(): Text[] {
     const refused = this.refused.splice(0);
     if (refused.length === 0) return this.others.splice(0);
@@ -96,7 +96,7 @@ export class Connections implements ConnectionJudge {
     return [say.hostsRefused(destinations, advice), ...this.others.splice(0)];
   }
 
-  /** An install is known by its effect: it connects to a registry. That waits for the person's answer, once and briefly. */
+  /** Asks about an install, known by its connection to a registry. That waits for the answer, once and briefly. */
   private async opens(install: InstallTerms, destination: string): Promise<boolean> {
     const question = this.questions.get(install) ?? {
       call: askForRegistry(
@@ -134,7 +134,7 @@ export class Connections implements ConnectionJudge {
     return status === 'done';
   }
 
-  /** False if that has been told before. */
+  /** Keeps a note for the reply, and returns false if it has been told before. */
   private tell(key: string, note: Text): boolean {
     if (this.told.has(key)) return false;
     this.told.add(key);

@@ -7,7 +7,7 @@ import * as say from '../../messages/running.ts';
 import { lastFrames } from '../../sandbox/transcript.ts';
 import type { CommandPlan } from './plan.ts';
 
-/** The question about a command. It is drawn from the plan alone, so it says what will run. */
+/** Makes the question about a command. It is drawn from the plan alone, so it says what will run. */
 export async function describeCommand({ effect, sandbox }: CommandPlan, inDraft: boolean): Promise<Description> {
   const { line, cwd, confinement, redirections } = effect;
   const { background, publishPorts } = sandbox;
@@ -44,13 +44,13 @@ const LAST_LINES = 8;
 
 export interface Run {
   readonly command: string;
-  /** Missing if it was stopped. */
+  /** Is missing if it was stopped. */
   readonly exitCode?: number;
-  /** The end of what it printed. */
+  /** Holds the end of what it printed. */
   readonly printed: string;
 }
 
-/** The question about what a command changed names the command. If it failed, the change may be half done. */
+/** Adds the command to the question about what it changed. If it failed, the change may be half done. */
 export function describeAftermath(changes: Description, { command, exitCode, printed }: Run): Description {
   const ran: Preview = { kind: 'command', title: 'bash', note: say.noteRan(exitCode), body: command };
   if (exitCode === 0) return { ...changes, previews: [...changes.previews, ran] };

@@ -3,7 +3,7 @@ import * as say from '../../messages/secrets.ts';
 import type { WorkingCopy } from '../../working-copy/working-copy.ts';
 import type { Reminder } from './reminders.ts';
 
-/** What a command must know of its generated `.env` files: which values are not real, and that its edits do not last. */
+/** Tells a command of its generated `.env` files: which values are not real, and that its edits do not last. */
 export function envReminders({ view, paths }: WorkingCopy, context: PerformContext): Reminder[] {
   return view.generated.paths.flatMap((path) => {
     const { fault, withheld = [] } = view.generated.accounts.get(path) ?? {};

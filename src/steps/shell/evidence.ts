@@ -13,12 +13,12 @@ import { type CommandPattern, matchesPattern, parseCommandPattern } from '../../
 import { parseScript } from '../../shell/syntax.ts';
 import { saveTestRun } from '../../store/stages.ts';
 
-// Which runs count as a check of a draft, or as a test run that a stage goes by.
+// This file decides which runs count as a check of a draft, or as a test run that a stage goes by.
 
-/** The runner is not installed yet. Installing it changes no file that counts, so the failure would stay. */
+/** Means that the runner is not installed. Installing it changes no file that counts, so a failure would stay. */
 const COMMAND_NOT_FOUND = 127;
 
-/** One spelling for the ways of starting the same suite. */
+/** Gives one spelling to the ways of starting the same suite. */
 function usualSpelling(words: readonly string[]): readonly string[] {
   const [program = '', second, third] = words;
   if (/^(npm|pnpm|yarn)$/.test(program) && second === 'run' && third === 'test') return [program, ...words.slice(2)];
@@ -41,15 +41,15 @@ function speaksForItself({ line, cwd }: CommandEffect): boolean {
 }
 
 export interface Evidence {
-  /** The check that this line is a run of. */
+  /** Names the check that this line is a run of. */
   readonly check?: string;
-  /** The test commands, of those that a stage goes by, that this line counts as a run of. */
+  /** Lists the test commands, of those that a stage goes by, that this line counts as a run of. */
   readonly commands: readonly string[];
-  /** For the agent, if it runs such tests in a way that does not count. */
+  /** Tells the agent if it runs such tests in a way that does not count. */
   readonly note?: Text;
 }
 
-/** A check counts if the line is that very text, or a plain run of the same words. */
+/** Finds the check that a line counts as: one of that very text, or of the same words if the run is plain. */
 function checkOf(checks: readonly string[], effect: CommandEffect): string | undefined {
   const { line, cwd } = effect;
   const spelled = ({ commands }: CommandLine) => JSON.stringify(commands.map(({ words }) => usualSpelling(words)));
@@ -72,7 +72,7 @@ export function evidenceFrom(policy: PolicyData, checks: readonly string[], effe
   return { check, commands: [], note };
 }
 
-/** Call it just before a command starts. Returns what to call with its end, which gives the fields for its log row. */
+/** Notes the files just before a command starts. Returns what to call with its end, for its log row's fields. */
 export async function witness({ workspace, store }: PerformContext, { check, commands }: Evidence) {
   const files = check || commands.length > 0 ? await workspace.fingerprint() : '';
   return async ({ exit_code, code }: Pick<Result, 'exit_code' | 'code'>) => {

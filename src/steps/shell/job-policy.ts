@@ -8,7 +8,7 @@ import { decide } from '../../policy/decide.ts';
 import { bookkeeping } from '../bookkeeping.ts';
 import type { CommandPlan } from './plan.ts';
 
-/** Whether the policy still allows the command, and would run it in the very same way. A job has no timeout. */
+/** Tests whether the policy still allows the command, and would run it the very same way. A job has no timeout. */
 async function stillFits({ effect, sandbox }: CommandPlan, { auth, workspace }: PrepareContext): Promise<boolean> {
   if (decide(auth, [effect]).verdict === 'deny') return false;
   const terms = { ...commandTerms(auth, effect), timeout: sandbox.timeout };
@@ -18,9 +18,8 @@ async function stillFits({ effect, sandbox }: CommandPlan, { auth, workspace }: 
 }
 
 /**
- * An edit to the policy narrows at once, but a job would keep its plan for as long as it runs. So each change of the
- * policy sends a check down the route. One that cannot be made counts as a misfit.
- * Returns the way to stop watching.
+ * Checks a job down the route at each change of the policy, as an edit narrows at once but a job keeps its plan. A
+ * check that cannot be made counts as a misfit. Returns the way to stop watching.
  */
 export function watchPolicy(
   job: { readonly id: string; readonly plan: CommandPlan },

@@ -21,13 +21,13 @@ import type { CommandPlan } from './plan.ts';
 import { missedAccess } from './reminders.ts';
 import { runToReport } from './run.ts';
 
-// Under the shortest time after which a client gives up on a call.
+// This stays under the shortest time after which a client gives up on a call.
 const LONGEST_WAIT_MS = 30_000;
 const LOOK_EVERY_MS = 50;
 
 /**
- * A command that goes on after the call that started it. It is a call of its own, whose id is the job's: that
- * call ends when the command has ended and its changes are judged, and its outcome says how both went.
+ * Runs a command that goes on after the call that started it. It is a call of its own, whose id is the job's: that call
+ * ends when the command has ended and its changes are judged, and its outcome says how both went.
  */
 export class Job {
   private readonly call: SpawnedCall;
@@ -100,7 +100,7 @@ export class Job {
     return this.finalResult();
   }
 
-  /** What is new. With `waitFor`, it first waits for that text, or for the end. */
+  /** Reads what is new. With `waitFor`, it first waits for that text, or for the end. */
   async read(waitFor: string | undefined, replyId: string, context: PerformContext): Promise<Result> {
     const { language, signal } = context;
     const textOf = (transcript: Transcript) => transcript.text((bytes) => bytesLost(bytes)[language]);
@@ -140,7 +140,7 @@ export class Job {
       connections: this.connections,
       stop: this.stopping.signal,
       onStart: () => this.events.emit('start', true),
-      // Whole characters only, as the output is handed out in pieces.
+      // Only whole characters pass, as the output is handed out in pieces.
       onOutput: (chunk) => {
         const printed = this.decoder.write(chunk);
         this.unread.add(Buffer.from(printed));
@@ -158,7 +158,7 @@ export class Job {
     return { ...result, text: [heading, result.text].filter(Boolean).join('\n'), job_id: this.id, running: false };
   }
 
-  /** The person can stop a job, or end its task, from another process. */
+  /** Looks whether the person has stopped the job, or ended its task, from another process. */
   private lookAtRecords(): void {
     const { store, session } = this.starter;
     try {

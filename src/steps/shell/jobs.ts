@@ -5,7 +5,7 @@ import type { PerformContext } from '../../gate/tool.ts';
 import { noSuchJob, tooManyJobs } from '../../messages/jobs.ts';
 import type { SessionReader } from '../../tasks/agent-session.ts';
 
-// The jobs that one agent has started. No other agent can read or stop them.
+// This file keeps the jobs that one agent has started. No other agent can read or stop them.
 
 interface Job {
   readonly id: string;
@@ -28,6 +28,7 @@ export function addJob(session: SessionReader, job: Job): void {
   bySession.set(session, [...ended, ...jobs.filter(({ running }) => running), job]);
 }
 
+/** Finds one of this agent's own jobs, or throws `not_found`. */
 export function requireJob(session: SessionReader, id: string): Job {
   const job = bySession.get(session)?.find((each) => each.id === id);
   if (!job) throw new Problem('not_found', noSuchJob(id));

@@ -17,7 +17,7 @@ import { type ChangesetOptions, type ChangesetPlan, changesetAction } from '../c
 
 const runningWithExtras = new WeakMap<SessionReader, number>();
 
-/** For as long as `run` lasts, an offered change is asked about at once: it could steer that command. */
+/** Has an offered change asked about at once for as long as `run` lasts: it could steer that command. */
 export async function whileHoldingExtras<Value>(session: SessionReader, run: () => Promise<Value>): Promise<Value> {
   const count = (more: number) => runningWithExtras.set(session, (runningWithExtras.get(session) ?? 0) + more);
   count(1);
@@ -28,13 +28,13 @@ export async function whileHoldingExtras<Value>(session: SessionReader, run: () 
   }
 }
 
-/** Whether a write is refused only because its path is not listed, and that could be requested. */
+/** Tests whether a write is refused only because its path is not listed, and that could be requested. */
 export const mayOffer = (auth: AuthContext, write: WriteEffect) =>
   auth.policy.settings.may_request !== undefined &&
   decide(auth, [write]).code === 'not_allowed' &&
   decide(auth, [{ ...write, offered: true }]).verdict !== 'deny';
 
-/** How each change is to be judged. What was written blindly, over something hidden, is not offered. */
+/** Says how each change is to be judged. What was written blindly, over something hidden, is not offered. */
 export function marksFor(
   { auth, workspace }: PrepareContext,
   changes: Changeset,
@@ -49,7 +49,7 @@ export function marksFor(
   return new Map(changes.map((change) => [change.path, marksOf(change)]));
 }
 
-/** The action for changes of which some may be offered. */
+/** Makes the action for changes of which some may be offered. */
 export function commandChangesAction(
   context: PrepareContext,
   changes: Changeset,
@@ -80,7 +80,7 @@ export function commandChangesAction(
   };
 }
 
-/** A command with extras, such as an install, may be steered by offered changes that nobody has reviewed yet. */
+/** Tracks offered changes that nobody has reviewed yet, as they may steer a command with extras, like an install. */
 export function unreviewedOffers({ store, workspace: { draft } }: PrepareContext) {
   const offeredNow = () => {
     const drafts = draft === undefined ? [] : [...draftsBeneath(store, draft), draft];
@@ -90,13 +90,13 @@ export function unreviewedOffers({ store, workspace: { draft } }: PrepareContext
   const asShown = new Map(shown.map(({ path, after }) => [path, after]));
   return {
     isSteered: shown.length > 0,
-    /** Its question shows them. */
+    /** Adds them to the command's question. */
     async addTo({ risks, previews, ...rest }: Description): Promise<Description> {
       const diffs = (await import('../../files/diff.ts')).previewsOf(pairMoves(shown));
       const risk = shown.length > 0 ? [riskOfferedInDraft([...asShown.keys()])] : [];
       return { ...rest, risks: [...risk, ...risks], previews: [...previews, ...diffs] };
     },
-    /** A yes holds only for what its question showed. */
+    /** Refuses if more have come: a yes holds only for what its question showed. */
     verify() {
       const later = offeredNow().filter(
         ({ path, after }) => !asShown.has(path) || !sameEntry(asShown.get(path) ?? null, after),

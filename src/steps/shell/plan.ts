@@ -6,8 +6,8 @@ export interface CommandPlan {
   readonly effect: CommandEffect;
   readonly sandbox: SandboxPlan;
   readonly evidence: Evidence;
-  /** A connection to an install rule's host raises the question about it. */
+  /** Says that a connection to an install rule's host raises the question about it. */
   readonly mayAsk: boolean;
-  /** It follows a landing. Only what it does to dependency folders is kept. */
+  /** Says that it follows a landing. Only what it does to dependency folders is kept. */
   readonly onlyDependencies?: boolean;
 }

@@ -20,9 +20,9 @@ export interface CommandWish {
   readonly command: string;
   readonly cwd?: string;
   readonly background?: boolean;
-  /** In seconds. */
+  /** Limits its time, in seconds. */
   readonly timeout?: number;
-  /** The agent's own, and no check that the gate runs. */
+  /** Says that it is the agent's own, and no check that the gate runs. */
   readonly byAgent?: boolean;
 }
 
@@ -46,6 +46,7 @@ function placesOf(workspace: WorkspaceReader, line: CommandLine, folder: string)
   };
 }
 
+/** Parses a command line, finds its places and its sandbox, and plans all that it will get. */
 export async function prepareCommand(
   { command, cwd = '', background = false, timeout = Infinity, byAgent = false }: CommandWish,
   context: PrepareContext,

@@ -19,21 +19,21 @@ import type { WorkingCopy } from '../../working-copy/working-copy.ts';
 import { bookkeeping } from '../bookkeeping.ts';
 import { judgeEach, NEEDS_ANSWER, type Terms } from './snapshot-step.ts';
 
-// Takes what the agent has done with git into its draft, before the snapshot of its files.
+// This file takes takes what the agent has done with git into its draft, before the snapshot of its files.
 
 const MOST_COMMITS = 500;
 
 interface Plan {
   readonly git: DraftGit;
   readonly commits: readonly DraftCommit[];
-  /** What lies beneath the draft now, where the real commits that it builds on have changed that. */
+  /** Holds what lies beneath the draft now, where the real commits that it builds on have changed that. */
   readonly bases: ReadonlyMap<string, Entry | null>;
   readonly notes: readonly (Text | false)[];
 }
 
 const tipsOf = ({ head, merging }: RepositoryState) => [head.commit, merging ?? ''];
 
-/** What the draft is to record of the repository. Its `bases` may still hold some that a later one has. */
+/** Works out what the draft records of the repository. Its `bases` may still hold some that a later one has. */
 function recordOf(repository: PrivateRepository, state: RepositoryState, old: DraftGit): DraftGit {
   const { isReal, given, source } = repository;
   const { head, merging, unfinished, refs } = state;
@@ -92,7 +92,7 @@ async function commitsOf(context: PrepareContext, repository: PrivateRepository,
   return { fresh, all: own.flatMap((id) => [...known, ...fresh].find((commit) => commit.id === id) ?? []) };
 }
 
-/** The edit that a path gets once `base` lies beneath it. What the copy holds there is the next snapshot's to take. */
+/** Returns a path's edit once `base` lies beneath it. What the copy holds there is the next snapshot's to take. */
 function rebased(copy: WorkingCopy, edit: DraftEdit | undefined, path: string, base: Entry | null): DraftEdit {
   if (!edit) return pin(path, base);
   const isIdle = sameEntry(edit.before, edit.after) || sameEntry(copy.read(path), base);
@@ -137,7 +137,7 @@ function recordStep(
       const draft = workspace.draft ?? '';
       const edits = [...bases].map(([path, base]) => rebased(copy, draftEdit(store, draft, path), path, base));
       const isNew = !sameRecord(git, draftGit(store, draft)) || !isDeepStrictEqual(commits, draftCommits(store, draft));
-      // First, so that following leaves those paths alone.
+      // This comes first, so that following leaves those paths alone.
       await copy.rebase(new Map(edits.map(({ path, after }) => [path, after])));
       const record = () => {
         const settled = [...bases.keys(), ...(git.head ? [] : pinnedPaths(store, draft))];

@@ -8,14 +8,14 @@ import type { SessionReader } from '../../tasks/agent-session.ts';
 import { TOOLCHAINS } from '../../toolchains/table.ts';
 import type { HiddenBecause } from '../../working-copy/view.ts';
 
-/** Something that holds for every command, such as what is hidden from it. */
+/** Tells of something that holds for every command, such as what is hidden from it. */
 export interface Reminder {
   readonly text: Text;
-  /** It may matter to a command whose line or output has one of these words. */
+  /** Lists words that, in a command's line or output, suggest that it matters there. */
   readonly cues: readonly string[];
 }
 
-/** The longest stretch of a pattern or a path's last name that has no wildcard. */
+/** Picks the longest stretch of a pattern or a path's last name that has no wildcard. */
 const cueOf = (name: string) =>
   (
     name
@@ -26,7 +26,7 @@ const cueOf = (name: string) =>
     .split(/[*?[\]{}]/)
     .reduce((a, b) => (b.length > a.length ? b : a));
 
-/** What the command could not see. What is denied goes by its pattern, as its name may be a secret too. */
+/** Says what the command could not see. What is denied goes by its pattern, as its name may be a secret too. */
 export function hiddenReminders(
   view: CommandView,
   hidden: ReadonlyMap<string, HiddenBecause>,
@@ -50,14 +50,14 @@ export function hiddenReminders(
 const NO_ROUTE = /ENETUNREACH|EAI_AGAIN|ENOTFOUND|UnknownHost|resolve host|name resolution|network is unreachable/i;
 const REFUSED = /ECONNREFUSED|connection refused|couldn't connect to server/i;
 
-/** A connection that never comes to the gate fails with no word of the sandbox. This supplies that word. */
+/** Explains a connection that never came to the gate, and so failed with no word of the sandbox. */
 export function networkHint({ reach, backend }: SandboxPlan, output: string): Text | false {
   if (reach === 'network') return false;
   if (NO_ROUTE.test(output)) return reach === 'proxy' ? say.proxyIgnored : say.noSuchHost;
   return backend !== 'srt' && REFUSED.test(output) && say.ownLoopback;
 }
 
-/** The package managers that needed a download, and tried no host. So no refusal names the way on. */
+/** Finds the package managers that needed a download and tried no host, so that no refusal names the way on. */
 const managersLacking = ({ reach, fresh }: SandboxPlan, output: string) =>
   reach === 'network' || (fresh && reach === 'proxy')
     ? []
@@ -83,7 +83,7 @@ export const linesOfMissing = (output: string) =>
 
 const NOT_IN_A_PATH = /[\s"'`:;,()<>|=]+/;
 
-/** What a command seems to have missed: the hidden paths that its line or its output names, and ports that refused it. */
+/** Guesses what a command missed: the hidden paths that its line or output names, and ports that refused it. */
 export function missedAccess(
   plan: SandboxPlan,
   hidden: readonly string[],
@@ -110,7 +110,7 @@ const MOST_REMEMBERED = 200;
 const MOST_CUES = 200;
 const told = new WeakMap<SessionReader, Set<string>>();
 
-/** Each is told once in a task, and again whenever `seen`, the line with its output, has one of its cues. */
+/** Picks the reminders to tell: each once in a task, and again whenever `seen` has one of its cues. */
 export function due(session: SessionReader, reminders: readonly Reminder[], seen: string): Text[] {
   const known = told.get(session) ?? new Set();
   told.set(session, known.size < MOST_REMEMBERED ? known : new Set());

@@ -30,14 +30,14 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 // A watcher such as `esbuild --watch` exits at the end of its input.
 const HOLD_INPUT_OPEN = 'exec < <(exec sleep 2147483647 2>&-); ';
 
-/** Whoever watches over a run: the call itself, or a job. */
+/** Watches over a run. It is the call itself, or a job. */
 export interface Supervisor extends Pick<PlannedCommand, 'stop' | 'onStart' | 'onOutput' | 'onCopied'> {
   readonly connections: Connections;
   /** Fires with the `Problem` that ends the run. */
   readonly deadline?: AbortSignal;
-  /** Its processes have ended. Its changes are still to be judged. */
+  /** Hears that its processes have ended. Its changes are still to be judged. */
   onExit(): void;
-  /** What it printed that nobody has been given yet. */
+  /** Takes what it printed that nobody has been given yet. */
   takeOutput(): Transcript;
 }
 
@@ -51,7 +51,7 @@ export async function runToReport(
   const { effect, sandbox, evidence, onlyDependencies } = permit.plan;
   const { workspace, language } = context;
   const { connections, deadline, stop, onStart, onCopied, onExit } = supervisor;
-  // For the question about its changes, which comes before the output is taken.
+  // This serves the question about its changes, which comes before the output is taken.
   let tail = Buffer.alloc(0);
   const onOutput = (chunk: Buffer) => {
     tail = Buffer.concat([tail, chunk.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
@@ -84,7 +84,7 @@ export async function runToReport(
   const { shown, whole } = cutInTheMiddle(output, id, language);
   const ranToEnd = result.exit_code !== undefined;
   const folders = sandbox.backend ? missedFolders(linesOfMissing(shown), sandbox) : [];
-  // Ours comes first, so that nothing a command prints can pass for it.
+  // The gate's account comes first, so that nothing a command prints can pass for it.
   const account = lines(
     text,
     ...sandbox.withheld,
@@ -115,7 +115,7 @@ export async function runToReport(
   };
 }
 
-/** A command that its caller waits for. It has a timeout, and reports its progress. */
+/** Runs a command that its caller waits for. It has a timeout, and reports its progress. */
 export function runCommand(permit: Permit<CommandPlan>, context: PerformContext): Promise<Result> {
   const { timeout } = permit.plan.sandbox;
   const transcript = new Transcript();

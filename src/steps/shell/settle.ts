@@ -19,12 +19,12 @@ import type { CommandPlan } from './plan.ts';
 import { hiddenReminders, type Reminder } from './reminders.ts';
 import { snapshotIntoDraft } from './snapshot.ts';
 
-/** How a command went, apart from what it printed. */
+/** Says how a command went, apart from what it printed. */
 export interface Report extends Omit<Result, 'text'> {
   readonly text?: Text;
   readonly notes?: readonly (Text | undefined | false)[];
   readonly reminders?: readonly Reminder[];
-  /** What was hidden from it, and might be requested. */
+  /** Lists what was hidden from it, and might be requested. */
   readonly unlisted?: readonly string[];
   readonly respell?: FinishedCommand['respell'];
 }
@@ -34,7 +34,7 @@ export function failure(error: unknown): Report {
   return resultOfError(error, { performing: true });
 }
 
-/** Outside a draft, what the command changed and its output go down the route as one step. A failed command's output is not kept. */
+/** Sends a command's changes and output down the route as one step, outside a draft. A failure keeps no output. */
 async function keep(finished: FinishedCommand, plan: CommandPlan, context: PerformContext, run: Run): Promise<Report> {
   const { view, byCommand } = plan.sandbox;
   const wasStopped = run.exitCode === undefined;
@@ -88,7 +88,7 @@ async function keep(finished: FinishedCommand, plan: CommandPlan, context: Perfo
   return { ...result, text: lines(verbatim(text), nothingKept, madeUnlistedFiles && say.ignoreScratch) };
 }
 
-/** Told once, as every build writes them again. */
+/** Names the ignored files that stay in the copy. It is told once, as every build writes them again. */
 const ignoredReminders = (paths: readonly string[], inDraft: boolean): Reminder[] =>
   paths.length > 0
     ? [{ text: sentences(staysInCopy(paths), inDraft && !paths.every(dependencyFolderOf) && includeToLand), cues: [] }]

@@ -19,18 +19,18 @@ import { type ChangesetPlan, performChangeset } from '../changeset.ts';
 import { describeAftermath, type Run } from './describe.ts';
 import { commandChangesAction, marksFor } from './offer.ts';
 
-// The step that takes a snapshot's changes into the draft. Each path is judged by itself.
+// This step takes a snapshot's changes into the draft. Each path is judged by itself.
 
 export interface Terms extends Partial<SnapshotTerms> {
-  /** The words of the command that has just ended, if its rule's extras hold. */
+  /** Holds the words of the command that has just ended, if its rule's extras hold. */
   readonly byCommand?: readonly string[];
-  /** That command's rule lets it fill a dependency folder. */
+  /** Says that that command's rule lets it fill a dependency folder. */
   readonly isInstall?: boolean;
   readonly run?: Run;
   readonly mayAsk: boolean;
 }
 
-/** Why a change stays out, with how its call then ends. */
+/** Says why a change stays out, with how its call then ends. */
 export class Refusal extends Problem {
   constructor(
     reason: Text,
@@ -40,7 +40,7 @@ export class Refusal extends Problem {
   }
 }
 
-/** In place of a refusal, for a change that needs a question. */
+/** Stands in place of a refusal, for a change that needs a question. */
 export const NEEDS_ANSWER = new Problem('needs_person', verbatim(''));
 
 function refusalIn(context: PrepareContext, change: FileChange, among: Changeset, marks: Map<string, Marks>) {
@@ -74,7 +74,7 @@ export function judgeEach(context: PrepareContext, due: Changeset, terms: Terms)
   return { marks, refusalOf };
 }
 
-/** The paths that only go back to `HEAD`, each with the person's version. */
+/** Finds the paths that only go back to `HEAD`, each with the person's version. */
 async function revertsIn({ store, workspace }: PrepareContext, changes: Changeset) {
   const fromPersons = changes.map((change) => {
     const { before, reverted = before } = editAfter(draftEdit(store, workspace.draft ?? '', change.path), change);
@@ -86,9 +86,9 @@ async function revertsIn({ store, workspace }: PrepareContext, changes: Changese
   return new Map(fromPersons.flatMap(({ path, before }) => (reverts.has(path) ? [[path, before] as const] : [])));
 }
 
-/** One step for those changes that are still to be taken. Unless it `asks`, it leaves out what needs a question. */
+/** Makes one step of the changes that are still to be taken. Unless it `asks`, it leaves out what needs a question. */
 export function stepFor(copy: WorkingCopy, snapshot: Snapshot, terms: Terms, asks: boolean) {
-  // What its `prepare` has made of them.
+  // This holds what its `prepare` has made of them.
   const found = {
     changes: snapshot.changes,
     refused: new Map<string, Problem>(),

@@ -16,7 +16,7 @@ import { recordGit } from './record-git.ts';
 
 import { NEEDS_ANSWER, Refusal, stepFor, type Terms } from './snapshot-step.ts';
 
-// From the working copy into the draft. What is refused stays in the copy.
+// This file brings changes from the working copy into the draft. What is refused stays in the copy.
 
 const MOST_REASONS = 5;
 
@@ -31,10 +31,10 @@ const CACHE = /\/(\.[^/]+|__pycache__)\//;
 const ACCOUNT = /\/(\.package-lock\.json|\.modules\.yaml|\.yarn-(integrity|state\.yml)|[^/]+\.dist-info\/RECORD)$/;
 const patchedBy = new WeakMap<Touch, string | undefined>();
 
-/** The package that a touch changes, unless an install made it. That is settled by the first snapshot that meets it. */
+/** Names the package that a touch changes, unless an install made it. The first snapshot to meet it settles that. */
 function patchOf(path: string, touch: Touch, isInstall: boolean): string | undefined {
   if (patchedBy.has(touch)) return patchedBy.get(touch);
-  // At 0, an earlier server left it.
+  // A touch at 0 was left by an earlier server.
   const folder = !isInstall && touch.at > 0 && !touch.stats?.isDirectory() && dependencyFolderOf(path);
   const isPatch = folder && touch.ignoredAt && !CACHE.test(`${path.slice(folder.length)}/`);
   patchedBy.set(touch, isPatch ? parentOf(path) : undefined);
@@ -115,7 +115,7 @@ export async function snapshotIntoDraft(copy: WorkingCopy, terms: Terms, context
   return { ...ending, text: texts.some(Boolean) ? lines(...texts) : undefined, ignored: snapshot.ignored };
 }
 
-/** Before a review or a report: compares everything, so that no missed event and no running job leaves anything out. */
+/** Compares everything before a review or a report, so that no missed event or running job leaves anything out. */
 export async function snapshotForReview(
   context: Context & Pick<PrepareContext, 'workspace'>,
   include?: readonly string[],
