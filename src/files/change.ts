@@ -1,64 +1,64 @@
 import type { ChangeKind } from '../base/question.ts';
 
-/** What stands at a path. `mode` holds the permission bits alone. */
+/** Describes what stands at a path. `mode` holds the permission bits alone. */
 export type Entry =
   | { readonly type: 'file'; readonly bytes: Buffer; readonly mode: number }
   | { readonly type: 'symlink'; readonly target: string }
   | { readonly type: 'folder'; readonly mode: number };
 
-/** One path, as it is and as it will be. `null` means that nothing is there. */
+/** Describes one path, as it is and as it will be. `null` means that nothing is there. */
 export interface FileChange {
-  /** From the root, with `/`, spelled as on disk. No folder on the way is a symlink. */
+  /** Names it from the root, with `/`, spelled as on disk. No folder on the way is a symlink. */
   readonly path: string;
   readonly before: Entry | null;
   readonly after: Entry | null;
-  /** The two ends of a move name each other. */
+  /** Names the other end of a move, as `movedTo` does. */
   readonly movedFrom?: string;
   readonly movedTo?: string;
-  /** What a file tool wrote it in, if not UTF-8. Its diff is then read the same way. */
+  /** Says what a file tool wrote it in, if not UTF-8. Its diff is then read the same way. */
   readonly encoding?: string;
 }
 
-/** Applied whole or not at all. A folder that goes away lists everything in it too; missing parents are made. */
+/** Lists changes that apply whole or not at all. A folder that goes lists all in it too; missing parents are made. */
 export type Changeset = readonly FileChange[];
 
-/** A file that is known by its size and time, as there may be too many or too large ones to hold. */
+/** Stands for a file by its size and time, as there may be too many or too large ones to hold. */
 export interface FileStamp {
   readonly type: 'stamp';
   readonly size: number;
   readonly modified: number;
   readonly mode: number;
-  /** Of a new one: the absolute path that it is copied from. */
+  /** Names the absolute path that a new one is copied from. */
   readonly source?: string;
 }
 
-/** A `FileChange`, or the like for a file whose content is not held. */
+/** Describes a change as `FileChange` does, also to a file whose content is not held. */
 export interface PathChange {
   readonly path: string;
   readonly before: Entry | FileStamp | null;
   readonly after: Entry | FileStamp | null;
 }
 
-/** How `HEAD` or a branch moves with the files. `from` and `to` are commits, or empty where the branch has none. */
+/** Says how `HEAD` or a branch moves with the files. `from` and `to` are commits, or empty where it has none. */
 export interface BranchSwitch {
   readonly name: string;
   readonly from: string;
   readonly to: string;
-  /** If set, the branch `name` itself moves to `to`. This goes into its reflog. */
+  /** Makes the branch `name` itself move to `to`, and goes into its reflog. */
   readonly reason?: string;
-  /** That branch is not checked out, so only its ref moves. */
+  /** Says that the branch is not checked out, so only its ref moves. */
   readonly isElsewhere?: boolean;
-  /** A landing made the move, and its undo takes it back. */
+  /** Says that a landing made the move, and its undo takes it back. */
   readonly canUndo?: boolean;
-  /** If set, `HEAD` stays: a merge stops at these conflicts, and `to` is the tree with their markers. */
+  /** Makes `HEAD` stay: a merge stops at these conflicts, and `to` is the tree with their markers. */
   readonly conflict?: { readonly theirs: string; readonly message: string; readonly stages: readonly string[] };
 }
 
-/** All that one action does to the project. It is applied whole or not at all. */
+/** Holds all that one action does to the project. It is applied whole or not at all. */
 export interface Update {
-  /** What undo can take back. */
+  /** Lists what undo can take back. */
   readonly changes: Changeset;
-  /** What it cannot: build output, or the files of another branch. */
+  /** Lists what undo cannot take back: build output, or the files of another branch. */
   readonly copies: readonly PathChange[];
   readonly branch?: BranchSwitch;
 }

@@ -9,10 +9,10 @@ import { childOf, isInside, parentOf } from './paths.ts';
 interface Slot {
   readonly before: Entry | null;
   after: Entry | null;
-  /** Where its content stood before the builder began, if it was moved here. */
+  /** Says where its content stood before the builder began, if it was moved here. */
   origin?: string;
   written?: Written;
-  /** The paths directly below it that have a slot. */
+  /** Lists the paths directly below it that have a slot. */
   readonly children: string[];
 }
 

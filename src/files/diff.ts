@@ -9,7 +9,7 @@ import { foldingOf } from './folding.ts';
 import { nameOf, parentOf } from './paths.ts';
 
 const CONTEXT = 3;
-// Past either, the part that differs is taken as replaced whole: never fewer lines than really changed.
+// Past either limit, the part that differs is taken as replaced whole: never fewer lines than really changed.
 const EFFORT = { timeout: 1000, maxEditLength: 2000 };
 
 interface DiffRun {

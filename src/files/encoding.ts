@@ -2,12 +2,12 @@ import { isUtf8 } from 'node:buffer';
 import { createRequire } from 'node:module';
 import { doesNotFit, notInEncoding, notText } from '../messages/files.ts';
 
-// Both are large, and few projects need them, so they stay out of the bundles and load on first use.
+// Both packages are large and seldom needed, so they stay out of the bundles and load on first use.
 const load = createRequire(import.meta.url);
 const iconv = (): typeof import('iconv-lite') => load('iconv-lite');
 const detector = (): typeof import('jschardet').chardet => load('jschardet').chardet;
 
-/** What a guess can give: the detector's name for each, and ours. */
+/** Lists what a guess can give: the detector's name for each, and ours. */
 const GUESSES = new Map([
   ['CP932', 'Shift_JIS'],
   ['EUC-JP', 'EUC-JP'],
@@ -22,7 +22,7 @@ const GUESSES = new Map([
 export const LEGACY_ENCODINGS = [...GUESSES.values()].filter((name) => !name.startsWith('UTF'));
 
 export interface Decoded {
-  /** Without the byte order mark. */
+  /** Holds the text without the byte order mark. */
   readonly text: string;
   readonly encoding: string;
   readonly mark: Buffer;

@@ -4,7 +4,7 @@ import type { Changeset, Entry } from './change.ts';
 import { readEntry } from './entries.ts';
 import { isReachable } from './freshness.ts';
 
-/** What some changes take to be at each path, without its content. It is for warnings: `checkFresh` decides. */
+/** Records what some changes expect at each path, without its content. It is for warnings: `checkFresh` decides. */
 export type Fingerprints = readonly (readonly [path: string, fingerprint: string])[];
 
 const fingerprintOf = (entry: Entry | null) =>

@@ -66,7 +66,7 @@ export function foldingOf(path: string, old: string, next: string): Folded | und
   if (old === next) return undefined;
   if (!read) {
     if (OTHER_LOCK_FILE.test(name)) return { warnings: [], lines: [say.notSummedUp] };
-    // Only by what it was before, or an agent could fold its own code away.
+    // A file counts as generated only by what it was before, or an agent could fold its own code away.
     const isGenerated = old !== '' && (GENERATED_NAME.test(name) || GENERATED_MARK.test(old.slice(0, MARK_WITHIN)));
     return isGenerated ? { warnings: [], lines: [say.generated] } : undefined;
   }

@@ -7,7 +7,7 @@ import { caseTwins, ignoresCase, tellingApart } from './letter-case.ts';
 import { childOf, parentOf } from './paths.ts';
 import { entryIn, type Files, layerAt, namesIn, rootOf, statIn } from './tree.ts';
 
-// Whether the disk is still as a list of changes found it.
+// This file tests whether the disk is still as a list of changes found it.
 
 /** Tells whether only real folders lead to `path`. Behind a file or a symlink, nothing counts as being there. */
 export function isReachable(files: Files, path: string): boolean {
@@ -45,7 +45,7 @@ export function holds(files: Files, path: string, expected: PathChange['before']
   try {
     return sameEntry(entryIn(files, path), expected);
   } catch (error) {
-    // A pipe, say: then it is not what was expected.
+    // Something unreadable, such as a pipe, is not what was expected.
     if (error instanceof Problem && error.code !== 'io_error') return false;
     throw error;
   }

@@ -1,14 +1,14 @@
 import { chmodSync, closeSync, constants, fstatSync, lstatSync, openSync, type Stats } from 'node:fs';
 import { errorCode } from '../base/problem.ts';
 
-// Reaches into a tree that a command can change at any instant, without ever following one of its links.
+// This file reaches into a tree that a command can change at any instant, and never follows one of its links.
 
-/** Only Linux can name an open descriptor. Elsewhere, a tree may be touched only while no command runs in it. */
+/** Is true on Linux, which can name an open descriptor. Elsewhere, touch a tree only while no command runs in it. */
 export const CAN_HOLD = process.platform === 'linux';
 
-// Opens anything, whatever its mode, and waits on no pipe.
+// This flag opens anything, whatever its mode, and waits on no pipe.
 const O_PATH = 0o10000000;
-// What a call gives when something else has been put in its way.
+// A call gives one of these when something else has been put in its way.
 const OUT_OF_REACH = ['ENOENT', 'ENOTDIR', 'EISDIR', 'ENOTEMPTY', 'EEXIST', 'ELOOP', 'EACCES', 'EINVAL'];
 
 export const isOutOfReach = (error: unknown) => OUT_OF_REACH.includes(errorCode(error) ?? '');
@@ -20,7 +20,7 @@ export interface Held {
   release(): void;
 }
 
-/** The owner's rights that each use needs. A command can take them away, so they are lent for as long as it is held. */
+/** Lists the owner's rights that each use needs. A command can take them away, so they are lent while it is held. */
 const NEEDED = { read: 0o400, list: 0o500, change: 0o700, chmod: 0 };
 export type Use = keyof typeof NEEDED;
 

@@ -1,10 +1,10 @@
 import { bytesOf, type Entry, type FileChange } from './change.ts';
 import { decodeText } from './encoding.ts';
 
-/** Lines of the old file and those that replace them, each as a start from 0 and a count. */
+/** Locates lines of the old file and those that replace them, each as a start from 0 and a count. */
 export type Hunk = readonly [oldStart: number, oldCount: number, newStart: number, newCount: number];
 
-// Not `^`: it also matches after a carriage return or U+2028, so a line of the file could pass for a header.
+// This avoids `^`, which also matches after a carriage return or U+2028: a line could pass for a header.
 const HEADER = /(?<![^\n])@@ -(\d+),(\d+) \+(\d+),(\d+) @@/g;
 
 /** Returns the hunks of a preview's body, or none if they cannot be taken one by one, and the file goes whole. */
@@ -24,7 +24,7 @@ const linesOf = (entry: Entry | null) =>
     ?.toString('latin1')
     .match(/[^\n]*\n|[^\n]+/g) ?? [];
 
-/** The old file with just these of its hunks applied. A change of mode goes with any of them. */
+/** Returns the old file with just these of its hunks applied. A change of mode goes with any of them. */
 export function withHunks({ before, after }: FileChange, hunks: readonly Hunk[]): Entry | null {
   if (hunks.length === 0 || after?.type !== 'file') return before;
   const [old, next] = [linesOf(before), linesOf(after)];

@@ -9,7 +9,7 @@ const SIGNATURES: readonly [mimeType: string, start: RegExp][] = [
   ['image/webp', /^52494646.{8}57454250/],
 ];
 
-// Anthropic's limits, the tightest of the large providers': 5 MB once in base64, and 8,000 pixels a side.
+// These are Anthropic's limits, the tightest of the large providers': 5 MB in base64, and 8,000 pixels a side.
 const MOST_BYTES = (5 * 1024 * 1024 * 3) / 4;
 const MOST_PIXELS = 8000;
 

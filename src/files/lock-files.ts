@@ -2,15 +2,15 @@ import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
 import * as z from 'zod';
 
-/** One package of a lock file. */
+/** Describes one package of a lock file. */
 export interface Locked {
   readonly name: string;
   readonly version: string;
-  /** Where it is fetched from. Nothing, for the package manager's own registry. */
+  /** Says where it is fetched from, unless that is the package manager's own registry. */
   readonly source?: string;
-  /** Whatever pins its content. */
+  /** Holds whatever pins its content. */
   readonly hash?: unknown;
-  /** Nothing, if the format does not say. */
+  /** Says whether it has install scripts, if the format tells. */
   readonly hasScripts?: boolean;
 }
 

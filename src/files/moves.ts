@@ -4,7 +4,7 @@ import { nameOf } from './paths.ts';
 // With more removed files than this, only those of the same name are compared.
 const MOST_COMPARED = 50;
 
-/** A file that went away and came back elsewhere with the same bytes was moved, which costs no lines. */
+/** Marks a file that went away and came back elsewhere with the same bytes as moved, which costs no lines. */
 export function pairMoves(changes: readonly FileChange[]): FileChange[] {
   const goneBySize = new Map<number, FileChange[]>();
   for (const change of changes) {
@@ -24,7 +24,7 @@ export function pairMoves(changes: readonly FileChange[]): FileChange[] {
 
 const linesOf = (entry: Entry | null) => new Set(bytesOf(entry)?.toString('latin1').match(/\S.*/g));
 
-/** For a review: a file that went away, and is more than half of a new one, was moved and edited too. */
+/** Marks a file that went away, and is more than half of a new one, as moved and edited. Reviews use it. */
 export function pairEditedMoves(changes: readonly FileChange[]): FileChange[] {
   const paired = pairMoves(changes);
   const gone = paired.filter(({ before, after, movedTo }) => before?.type === 'file' && !after && !movedTo);

@@ -1,6 +1,6 @@
-/** The first line of an edit's text that differs from the place in the file that is most like it. */
+/** Shows the first line of an edit's text that differs from the place in the file that is most like it. */
 export interface NearMatch {
-  /** From 1. */
+  /** Counts from 1. */
   readonly line: number;
   readonly found: string;
   readonly wanted: string;
@@ -8,7 +8,7 @@ export interface NearMatch {
 }
 
 const LEAST_SHARED = 6;
-// Enough to find a place by. More could take very long in a repetitive file.
+// This many are enough to find a place by. More could take very long in a repetitive file.
 const MOST_SHARED = 1000;
 const MOST_QUOTED = 200;
 

@@ -110,9 +110,9 @@ function resolvedBySystem(tree: Tree, spelled: string): string | undefined {
 }
 
 export interface ResolveOptions {
-  /** The folder of the project that a relative path starts in. */
+  /** Names the folder of the project that a relative path starts in. */
   readonly from?: string;
-  /** Moving or deleting acts on a symlink itself, and sets this to false. */
+  /** Is false for moving or deleting, which act on a symlink itself. */
   readonly followLast?: boolean;
 }
 

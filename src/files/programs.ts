@@ -10,6 +10,7 @@ export function searchPath(): string[] {
   return [...new Set((process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder)))];
 }
 
+/** Tests whether `file` is a regular file that may be run. */
 export function isProgram(file: string): boolean {
   try {
     accessSync(file, constants.X_OK);

@@ -4,7 +4,7 @@ import { flagPackages } from '../messages/folding.ts';
 const TEST = /(^|\/)(tests?|__tests__|specs?|e2e|testdata)\/|(^|\/)test_[^/]*$|[._](test|spec)\.[^/]*$/;
 const DOC = /(^|\/)docs?\/|\.(mdx?|rst|adoc)$/;
 
-/** Flagged files, then code, tests and docs, and last what is folded. That is answered whole. */
+/** Orders a review: flagged files, then code, tests and docs, and last what is folded. That is answered whole. */
 export function inReadingOrder(files: readonly ReviewFile[], previews: readonly Preview[]): ReviewFile[] {
   const folds = new Map(previews.map(({ title, folded }) => [title, folded]));
   const rankOf = ({ path, flags }: ReviewFile) =>

@@ -6,7 +6,7 @@ export type OnRecord = (path: string, rest: Buffer) => boolean;
 
 export interface RipgrepRun {
   readonly folder: string;
-  /** From `folder`. */
+  /** Lists what to search, from `folder`. */
   readonly paths: readonly string[];
   readonly flags: readonly string[];
   readonly withLines: boolean;

@@ -1,6 +1,6 @@
 import { encodeText, LEGACY_ENCODINGS } from './encoding.ts';
 
-// A query, in ripgrep's terms.
+// This file puts a query in ripgrep's terms.
 
 export interface Query {
   readonly query: string;
@@ -8,9 +8,9 @@ export interface Query {
 }
 
 const LINE_BREAK = String.raw`(?:\r?\n)`;
-/** An escape, a character class or a line break. */
+/** Matches an escape, a character class or a line break. */
 const TOKEN = /\\.|\[\^?\]?(?:\\.|\[:\^?\w+:\]|[^\]\\])*\]|\r?\n/gs;
-/** Byte sequences that UTF-8 never has. */
+/** Matches byte sequences that UTF-8 never has. */
 const NOT_UTF8 = [
   String.raw`(?:^|[\x00-\x7f])[\x80-\xc1\xf5-\xff]`,
   String.raw`(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf])(?:[^\x80-\xbf]|$)`,
@@ -35,8 +35,8 @@ export function patternFlags({ query, regex }: Query): string[] {
 }
 
 /**
- * ripgrep reads UTF-8, and UTF-16 that has a mark. These find the files in other encodings where it might miss a
- * match. ASCII is the same in all of them, so plain ASCII text needs none.
+ * Makes the flags that find files in encodings where ripgrep, which reads UTF-8 and marked UTF-16, might miss a match.
+ * ASCII is the same in all of them, so plain ASCII text needs none.
  */
 export function legacyFlags({ query, regex }: Query, given?: string): string[] {
   if (regex) return NOT_UTF8.map((bytes) => `--regexp=(?-u:${bytes})`);

@@ -12,16 +12,16 @@ import { legacyFlags, patternFlags } from './search-pattern.ts';
 import { type Layer, layerAt, statIn, type Tree } from './tree.ts';
 
 export interface Search {
-  /** A real path from the root. */
+  /** Names a real path from the root. */
   readonly path: string;
   readonly query?: string;
   readonly regex?: boolean;
-  /** Lines to give before and after each match. */
+  /** Counts the lines to give before and after each match. */
   readonly context?: number;
-  /** Of the files that are not Unicode, in place of a guess. */
+  /** Names the encoding of the files that are not Unicode, in place of a guess. */
   readonly encoding?: string;
   readonly includeIgnored?: boolean;
-  /** Only a hint that saves work: files whose name does not match this glob can be skipped. */
+  /** Lets files whose name does not match this glob be skipped. It is only a hint that saves work. */
   readonly name?: string;
   /** Tells whether a file may give hits. */
   wants(path: string): boolean;
@@ -31,9 +31,9 @@ export interface Hit {
   readonly path: string;
   readonly line?: number;
   readonly text?: string;
-  /** It only stands near a match. */
+  /** Says that it only stands near a match. */
   readonly isContext?: boolean;
-  /** The file's encoding, where that is a guess. */
+  /** Names the file's encoding, where that is a guess. */
   readonly guessed?: string;
 }
 

@@ -4,12 +4,12 @@ import { defaultMode, readEntry, statOrNothing } from './entries.ts';
 import { parentOf } from './parent.ts';
 import type { PathMap } from './path-map.ts';
 
-/** Changes that lie over the person's files: a draft's, or those that commands left in a working copy. */
+/** Holds changes that lie over the person's files: a draft's, or those that commands left in a working copy. */
 export interface Layer {
   readonly paths: PathMap<{
-    /** `null` takes away what lies beneath. */
+    /** Describes what is there. `null` takes away what lies beneath. */
     readonly stats: Stats | null;
-    /** The outermost path above it, or itself, that is ignored. */
+    /** Names the outermost path above it, or itself, that is ignored. */
     readonly ignoredAt?: string;
   }>;
   /** Reads one of its entries. Errors call the path `label`. */
@@ -18,16 +18,16 @@ export interface Layer {
   save(path: string, place: string): unknown;
 }
 
-/** The project as an agent sees it: the person's files, with any layers on top. */
+/** Shows the project as an agent sees it: the person's files, with any layers on top. */
 export interface Tree {
   readonly root: string;
-  /** Topmost first. */
+  /** Lists the layers, topmost first. */
   readonly layers?: readonly Layer[];
-  /** The paths to find only as they are spelled, should the file system ignore letter case. That takes a listing. */
+  /** Picks the paths to find only as they are spelled, where the file system ignores case. That takes a listing. */
   readonly mustMatchCase?: (path: string) => boolean;
 }
 
-/** A tree, or a plain folder by its absolute path. */
+/** Stands for a tree, or a plain folder by its absolute path. */
 export type Files = Tree | string;
 
 const TYPE_BITS = { file: constants.S_IFREG, folder: constants.S_IFDIR, symlink: constants.S_IFLNK };

@@ -58,10 +58,10 @@ export function lookupIn(root: string): (path: string) => Stats | undefined {
   };
 }
 
-/** A file larger than this is copied or removed off the main thread. For a small one that would cost more. */
+/** Marks the size from which a file is copied or removed off the main thread. For a small one that costs more. */
 export const LARGE_BYTES = 2 ** 20;
 
-/** Long work awaits this at each step. Every few milliseconds it lets the server answer others. */
+/** Lets the server answer others every few milliseconds. Long work awaits it at each step. */
 export const breathe = pacer();
 
 /** Returns what `read` gives, unless its path has gone or is closed to us. */
@@ -80,7 +80,7 @@ export function regainAccess(path: string | Buffer, stats: Stats): void {
   if (!stats.isSymbolicLink() && (stats.mode & needed) !== needed) chmodSync(path, permissions(stats) | needed);
 }
 
-// Leaves room for the state folder's own path and one more name, within the 1,024 bytes of macOS.
+// This leaves room for the state folder's own path and one more name, within the 1,024 bytes of macOS.
 const DEEPEST_BYTES = 256;
 
 /** Yields all that `path` holds and then itself, each for the caller to remove before it asks for the next. */
@@ -167,9 +167,9 @@ export function touchedAfter(stats: Stats, time: number): boolean {
   return stats.ctimeMs % 1000 === 0 ? stats.ctimeMs > time - 1000 : stats.ctimeMs > time;
 }
 
-/** File times lag the clock by up to a tick, so what changed this recently could change again unnoticed. */
+/** Allows for file times that lag the clock by a tick: what changed this recently could change again unnoticed. */
 export const SETTLING_MS = 50;
-/** One such tick, at the longest. */
+/** Gives the length of one such tick, at the longest. */
 const CLOCK_TICK_MS = 12;
 
 /** Waits until any further write to this file is sure to give it another change time. */
