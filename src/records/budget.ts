@@ -8,22 +8,22 @@ import { filesChanged } from '../store/task-files.ts';
 import { isOwn, taskChain } from '../store/tasks.ts';
 
 interface FileLimit {
-  /** Whose budget it is: the task's own, or that of one above it. */
+  /** Says whose budget it is: the task's own, or that of one above it. */
   readonly task: string;
-  /** It can pass `most`, as a task that a worker proposed for itself counts here too, on a budget of its own. */
+  /** Can pass `most`, as a task that a worker proposed for itself counts here too, on a budget of its own. */
   readonly used: number;
   readonly most: number;
   readonly left: number;
 }
 
 export interface Budget {
-  /** Of all the limits on a task's files, the one that will deny first. */
+  /** Holds the limit on a task's files that will deny first. */
   readonly files?: FileLimit;
-  /** In each file. */
+  /** Limits the lines in each file. */
   readonly lines?: number;
 }
 
-/** `policies` are the versions in force. Both an accepted and an edited one bind. */
+/** Works out a task's budget. `policies` are the versions in force: both an accepted and an edited one bind. */
 export function budgetOf(store: StoreReader, id: string, role: string, policies: readonly Policy[]): Budget {
   // A planner's budget is spent by the workers below it.
   const spender = isPlanner(role) ? 'worker' : role;

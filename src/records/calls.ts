@@ -9,7 +9,7 @@ import { type Fate, Fates, fatesByPath } from './fates.ts';
 import { type Undoing, undoingOf } from './undone.ts';
 
 /**
- * How a call went, as a person would put it. The log's `done` only says that the gate carried it out: a command
+ * Says how a call went, as a person would put it. The log's `done` only says that the gate carried it out: a command
  * may have exited with an error, and a report's checks may have failed, or not have run.
  */
 export type CallOutcome =
@@ -17,16 +17,16 @@ export type CallOutcome =
 
 export interface CallRecord extends LogRow {
   readonly outcome: CallOutcome;
-  /** Of the files that the call changed, while the journal keeps them. */
+  /** Gives the state of the files that the call changed, while the journal keeps them. */
   readonly changes?: ChangesetState;
   readonly undone?: Undoing['undone'];
-  /** What became of each file that it changed in a draft. */
+  /** Says what became of each file that it changed in a draft. */
   readonly fates: readonly (readonly [path: string, fates: readonly Fate[]])[];
-  /** What the person wrote with their answer. One on a line starts with its place. */
+  /** Holds what the person wrote with their answer. One on a line starts with its place. */
   readonly comments: readonly string[];
-  /** A grant stood in for a question. */
+  /** Says that a grant stood in for a question. */
   readonly granted: boolean;
-  /** Of a report. */
+  /** Holds the checks of a report. */
   readonly acceptance?: Report['acceptance'];
 }
 

@@ -9,20 +9,20 @@ import { type Fate, fatesByPath, stands } from './fates.ts';
 import type { History } from './history.ts';
 import { type Span, spansOf } from './spans.ts';
 
-// What a task changed, from the journal and its draft. The files on disk are never looked at: others change them too.
+// This file finds what a task changed from the journal and its draft, never from disk: others change files too.
 
-/** Where changes are: in the person's files, in a draft of the task or of one below it, in its parent's draft, or on a branch. */
+/** Lists where changes can be: the person's files, a draft of the task or below it, its parent's, or a branch. */
 export const PLACES = ['project', 'draft', 'merged', 'branched'] as const;
 export type Place = (typeof PLACES)[number];
 
 export interface FileRecord {
   readonly path: string;
   readonly change: ChangeKind;
-  /** Of a move. */
+  /** Names where a moved file came from. */
   readonly from?: string;
   readonly added: number;
   readonly removed: number;
-  /** Of what was handed up: what has become of it since. */
+  /** Says what has become of a file since it was handed up. */
   readonly fates?: readonly Fate[];
 }
 
@@ -53,7 +53,7 @@ export function versionIn(store: StoreReader, history: History, place: Place): s
   return [...serialsIn(history, place), ...lostIn(history, place)].join();
 }
 
-/** `spans` are in the order of their paths. Those of one file add up, but each move keeps a record of its own. */
+/** Adds up each file's `spans`, which are in the order of their paths. Each move keeps a record of its own. */
 function filesOf(spans: readonly Span[]): FileRecord[] {
   const files: FileRecord[] = [];
   for (const { from, path, before, after } of spans) {
@@ -75,6 +75,7 @@ function filesOf(spans: readonly Span[]): FileRecord[] {
 // The page asks twice a second, and comparing files is slow.
 const counted = new WeakMap<StoreReader, Map<string, { version: string; files: FileRecord[] }>>();
 
+/** Lists the files that a task has changed in one place, with their counts of lines. */
 export function filesIn(store: StoreReader, history: History, place: Place): FileRecord[] {
   const known = counted.get(store) ?? new Map();
   counted.set(store, known);

@@ -1,26 +1,27 @@
 import type { LogRow } from '../store/log.ts';
 
-// What calls did besides changing files.
+// This file finds what calls did besides changing files.
 
-/** A commit, a push or a pull request. */
+/** Records a commit, a push or a pull request. */
 export interface GitRecord {
   readonly id: string;
-  /** Such as `git commit main`. */
+  /** Names it, as in `git commit main`. */
   readonly subject: string;
   readonly commit?: string;
   readonly url?: string;
 }
 
 export interface Hosts {
-  /** Each is `host:port`. */
+  /** Lists what was reached, each as `host:port`. */
   readonly reached: readonly string[];
   readonly refused: readonly string[];
-  /** Allowed, but no connection came about. */
+  /** Lists what was allowed, where no connection came about. */
   readonly failed: readonly string[];
 }
 
 const stringOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
 
+/** Picks the commits, pushes and pull requests out of a task's calls. */
 export function gitRecords(calls: readonly LogRow[]): GitRecord[] {
   return calls.flatMap(({ id, tool, status, subject = '', ...row }) => {
     const [commit, url] = [stringOf(row.commit), stringOf(row.url)];

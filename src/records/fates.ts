@@ -5,14 +5,14 @@ import type { StoreReader } from '../store/store.ts';
 import { isOwn, taskChain, tasksOfDraft } from '../store/tasks.ts';
 import { undoingOf } from './undone.ts';
 
-/** What became of a change to a draft. `gone` is one that left it in another way, as when the agent took it back. */
+/** Says what became of a change to a draft. A `gone` one left it in another way, as when the agent took it back. */
 export type Fate = 'waiting' | 'landed' | 'undone' | 'dropped' | 'discarded' | 'gone';
 
-/** A file has several where the person answered its hunks differently. */
+/** Gives one fate of a file. It has several where the person answered its hunks differently. */
 export interface FileFate {
   readonly path: string;
   readonly fate: Fate;
-  /** The row of the log from which on it holds, if the person took the change back. */
+  /** Names the row of the log from which on it holds, if the person took the change back. */
   readonly takenBack?: number;
 }
 
@@ -106,5 +106,5 @@ export function fatesByPath(fates: readonly FileFate[]): Map<string, Fate[]> {
   return byPath;
 }
 
-/** Whether any of a file's changes is still in a draft or in the project. */
+/** Tests whether any of a file's changes is still in a draft or in the project. */
 export const stands = (fates: readonly Fate[]) => fates.includes('waiting') || fates.includes('landed');

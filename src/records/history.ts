@@ -4,15 +4,15 @@ import type { StoreReader } from '../store/store.ts';
 import { type Report, type Task, tasksOfDraft, taskTree } from '../store/tasks.ts';
 import { Fates, type FileFate } from './fates.ts';
 
-/** All that the store holds of what a task and its subtasks did. Each list is oldest first. */
+/** Gathers all that the store holds of what a task and its subtasks did. Each list is oldest first. */
 export interface History {
   readonly task: string;
-  /** Its own id, and those of all below it. */
+  /** Lists its own id, and those of all below it. */
   readonly ids: readonly string[];
   readonly journal: readonly JournalRow[];
-  /** How each call ended, apart from reads. */
+  /** Says how each call ended, apart from reads. */
   readonly calls: readonly LogRow[];
-  /** What became of the changes that those calls made in drafts. */
+  /** Says what became of the changes that those calls made in drafts. */
   readonly fates: readonly FileFate[];
 }
 
@@ -59,7 +59,7 @@ export function checksOf({ id, report }: Task, history: History): Report['accept
 export const reportOf = (task: Task, history: History): Report | null =>
   task.report && { ...task.report, acceptance: checksOf(task, history) };
 
-/** The connections that the commands of these rows tried. A job's are logged under the call that started it. */
+/** Lists the connections that these rows' commands tried. A job's are logged under the call that started it. */
 export function connectionsOf(store: StoreReader, rows: readonly LogRow[]): LogRow[] {
   const runs = rows.filter(({ tool }) => ['shell_exec', 'job', 'task_report'].includes(tool));
   const ids = new Set(runs.flatMap(({ id, command }) => [id, command ?? id]));

@@ -8,7 +8,7 @@ import { noteMasked } from '../messages/records.ts';
 
 export interface Diff {
   readonly previews: readonly Preview[];
-  /** Something in it is masked, which the person may ask to see. */
+  /** Says that something in it is masked, which the person may ask to see. */
   readonly masked: boolean;
 }
 
@@ -55,7 +55,7 @@ function maskedPreviews(changes: Changeset): { preview: Preview; masked: boolean
   });
 }
 
-/** For the person's eyes. Only they may ask to `reveal`. */
+/** Makes the diff that the person sees, with secrets masked. Only they may ask to `reveal`. */
 export function diffOf(changesets: readonly Changeset[], reveal: boolean): Diff {
   if (reveal) return { previews: changesets.flatMap((changes) => previewsOf(changes)), masked: false };
   const files = changesets.flatMap(maskedPreviews);

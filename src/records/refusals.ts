@@ -5,7 +5,7 @@ import { readLog } from '../store/log.ts';
 import type { Refusal } from '../store/refusals.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 
-/** A no, with what tells it from another about the same file. */
+/** Describes a no, with what tells it from another about the same file. */
 export interface RefusalRecord extends Refusal {
   readonly about: Text;
   readonly tool?: string;

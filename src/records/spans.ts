@@ -2,11 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Changeset, Entry } from '../files/change.ts';
 
 /**
- * A run of changes to one file, with nobody else's in between. A file that the person or another task touched
+ * Covers a run of changes to one file, with nobody else's in between. A file that the person or another task touched
  * meanwhile has several, so that their lines are never counted as this task's.
  */
 export interface Span<Content = Entry> {
-  /** Where the file stood at first. */
+  /** Says where the file stood at first. */
   readonly from: string;
   readonly path: string;
   readonly before: Content | null;
@@ -18,7 +18,7 @@ interface Change<Content> extends Omit<Span<Content>, 'from'> {
   readonly movedTo?: string;
 }
 
-/** One span for each file of one changeset. A move is one, and folders are left out. */
+/** Makes one span for each file of one changeset. A move is one, and folders are left out. */
 function stepsOf<Content extends { type: string }>(changes: readonly Change<Content>[]): Span<Content>[] {
   const byPath = new Map(changes.map((change) => [change.path, change]));
   const file = (entry: Content | null = null) => (entry?.type === 'folder' ? null : entry);

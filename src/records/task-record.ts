@@ -13,47 +13,47 @@ import { type Fate, fatesByPath, stands } from './fates.ts';
 import { changedSince, type History, historyOf, reportOf } from './history.ts';
 import { type Undoing, undoingOf } from './undone.ts';
 
-// The one account of a task. The page, `duckgate task`, `task_status` and reports all tell this.
+// This is the one account of a task. The page, `duckgate task`, `task_status` and reports all tell this.
 
 const MOST_COMMANDS = 20;
 
 interface CommandRecord {
-  /** The call's. */
+  /** Holds the call's id. */
   readonly id: string;
   readonly command: string;
   readonly outcome: CallOutcome;
   readonly exit_code?: number;
-  /** The task has changed files since it ran. */
+  /** Says that the task has changed files since it ran. */
   readonly outdated: boolean;
 }
 
-/** What a task and its subtasks have done. */
+/** Says what a task and its subtasks have done. */
 export interface Work extends Undoing {
   readonly changes: Readonly<Record<Place, readonly FileRecord[]>>;
-  /** A task that a worker proposed for itself has no draft of its own. These are the files that it changed in another's. */
+  /** Lists the files that a worker's own task changed in another's draft, as it has none of its own. */
   readonly shared?: { readonly draft: string; readonly paths: readonly string[] };
-  /** The files of which the person dropped or discarded a change in a draft. */
+  /** Lists the files of which the person dropped or discarded a change in a draft. */
   readonly dropped: readonly string[];
   readonly discarded: readonly string[];
-  /** The journal has let go of some of its changes, so they are missing here. */
+  /** Says that the journal has let go of some of its changes, so they are missing here. */
   readonly pruned: boolean;
-  /** The latest run of each command line, oldest first. */
+  /** Lists the latest run of each command line, oldest first. */
   readonly commands: readonly CommandRecord[];
   readonly commandsLeftOut: number;
   readonly git: readonly GitRecord[];
   readonly hosts: Hosts;
-  /** The agents that worked on the task itself, by their names. */
+  /** Names the agents that worked on the task itself. */
   readonly agents: readonly string[];
-  /** The first that an agent gave, in its own words. It tells apart tasks that have no goal. */
+  /** Holds the first purpose that an agent gave, in its own words. It tells apart tasks that have no goal. */
   readonly purpose?: string;
 }
 
 export interface TaskRecord extends Work {
   readonly unattended: boolean;
   readonly budget: Budget;
-  /** What the person gave it beyond the policy, by `request_access`. */
+  /** Lists what the person gave it beyond the policy, by `request_access`. */
   readonly access: readonly Pick<GivenAccess, 'id' | 'label'>[];
-  /** As it was handed in, but for the checks that are `outdated` by now. */
+  /** Holds the report as it was handed in, but for the checks that are `outdated` by now. */
   readonly report: Report | null;
 }
 
@@ -134,6 +134,7 @@ export function policiesOf(project: Project): Policy[] {
 /** Tells whether a task's agent has gone, so that another may take it up. */
 export const isUnattended = (store: StoreReader, task: Task) => task.state === 'active' && !isHeld(store, task);
 
+/** Puts together a task's account: its work, its budget, its access and its report. */
 export function taskRecord(
   store: StoreReader,
   task: Task,

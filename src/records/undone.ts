@@ -3,9 +3,9 @@ import { readLog } from '../store/log.ts';
 import type { StoreReader } from '../store/store.ts';
 
 export interface Undoing {
-  /** How much of what was changed in the project the person has taken back. */
+  /** Says how much of what was changed in the project the person has taken back. */
   readonly undone?: 'all' | 'some';
-  /** The paths that an undo left as they were, because they had been changed since. */
+  /** Lists the paths that an undo left as they were, because they had been changed since. */
   readonly notUndone: readonly string[];
 }
 
@@ -18,6 +18,7 @@ function skippedIn(store: StoreReader, { serial, state, seq }: JournalRow): stri
   return storedChanges(store, serial).flatMap(({ path }) => (skipped.has(path) ? path : []));
 }
 
+/** Works out how much of a task's changes the person has undone. */
 export function undoingOf(store: StoreReader, journal: readonly JournalRow[]): Undoing {
   const has = (wanted: JournalRow['state']) => journal.some(({ state }) => state === wanted);
   const notUndone = [...new Set(journal.flatMap((row) => skippedIn(store, row)))].sort();
