@@ -11,7 +11,7 @@ const REQUIREMENTS = /^requirements[\w.-]*\.txt$/;
 
 const textOf = (entry: Entry | null | undefined) => new TextDecoder().decode(bytesOf(entry ?? null));
 
-/** A change to a script needs no install. */
+/** Picks a manifest's dependencies, as a change to a script needs no install. */
 function dependenciesIn(manifest: Entry | null): string {
   const fields = attempt(() => Object.entries(JSON.parse(textOf(manifest)))) ?? [];
   return JSON.stringify(fields.filter(([key]) => DEPENDENCY_KEYS.test(key)));
@@ -22,7 +22,7 @@ interface FrozenInstall {
   readonly isOutside?: boolean;
 }
 
-/** A workspace's member is installed by the lock file above it. */
+/** Finds the install that a changed file needs. A workspace's member is installed by the lock file above it. */
 function installOf(files: Files, folder: string, file: string): FrozenInstall | undefined {
   for (const { row, project } of toolchainsIn(files, [folder])) {
     const { frozen, inFolder, isOutside } = row.install?.(project) ?? {};
@@ -39,7 +39,7 @@ function installOf(files: Files, folder: string, file: string): FrozenInstall | 
 }
 
 /**
- * The command lines that bring the project's dependencies in step with these changes, and change nothing else.
+ * Lists the command lines that bring the project's dependencies in step with these changes, and change nothing else.
  * `inProject` leaves out those that install into the person's home.
  */
 export function installsFor(root: string, changes: Changeset, { inProject = false } = {}): string[] {

@@ -19,8 +19,8 @@ import { appendLog, readLog } from '../store/log.ts';
 import { isRunning, latestTasks } from '../store/tasks.ts';
 import { Writer } from './writer.ts';
 
-// The one way in which the project changes. An update is in the journal before the first file is touched, so
-// whoever next holds the files lock can take back one that a crash left half done. All here needs that lock.
+// This file is the one way in which the project changes. An update is in the journal before the first file is touched,
+// so whoever next holds the files lock can take back one that a crash left half done. All here needs it.
 
 const PRUNE_EVERY = 200;
 
@@ -40,7 +40,7 @@ export interface JournalEntry {
   complete?(serial: number): void;
 }
 
-/** The update with the folders that it needs. Those of its changes belong to them, so that undo removes them. */
+/** Adds the folders that an update needs. Those of its changes belong to them, so that undo removes them. */
 function withFolders(root: string, update: Update): Update {
   const changes = [...update.changes, ...checkFresh(root, update.changes)];
   if (update.copies.length === 0) return { ...update, changes };
@@ -80,7 +80,7 @@ function markComplete({ store }: Project, row: Row & Pick<JournalEntry, 'complet
     setChangesetState(store, row.serial, changes.length > 0 || branch?.canUndo ? 'applied' : 'final');
     row.complete?.(row.serial);
   };
-  // Durable too, or recovery after a power cut would take back a change that was reported as done.
+  // This is durable too, or recovery after a power cut would take back a change that was reported as done.
   return store.transactionWhenFree(complete, { durable: true });
 }
 
@@ -97,7 +97,7 @@ async function settle(project: Project, row: Row, update: Update, writer: Writer
   return { isComplete: false, saved };
 }
 
-/** The update is complete by now, so a failure here must not be told as its failure. */
+/** Removes the side folders. The update is complete by now, so a failure here must not be told as its failure. */
 async function clearUp({ store }: Project, { id, serial }: Row, writer: Writer): Promise<string[]> {
   const passOver = (error: unknown) => {
     store.passOver(`clearing up after ${id}`, error);
@@ -152,7 +152,7 @@ export async function recover(project: Project, signal?: AbortSignal): Promise<v
   if (unfinishedChangesets(project.store).length > 0) (await lockAndRecover(project, signal))();
 }
 
-/** The person's way out when recovery cannot finish: the files stay as they are, side folders included. */
+/** Gives up on a recovery that cannot finish, for the person. The files stay as they are, side folders included. */
 export async function abandonUnfinished({ store }: Project): Promise<string[]> {
   const release = await store.lockFiles();
   try {

@@ -3,7 +3,7 @@ import { apply, lockAndRecover, recover } from './journal.ts';
 import { workspaceParts } from './parts.ts';
 import type { Workspace } from './workspace.ts';
 
-/** The person's own files. */
+/** Opens the person's own files as a workspace. */
 export function liveWorkspace(project: Project): Workspace {
   const { parts, commands } = workspaceParts(project);
   return {

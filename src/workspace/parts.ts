@@ -18,14 +18,14 @@ import { baseOf } from '../working-copy/scan.ts';
 import type { Touches } from '../working-copy/sort.ts';
 import type { Workspace, WorkspaceReader } from './workspace.ts';
 
-/** Tools look at few paths, so where case is ignored, each one is held to its spelling. */
+/** Makes a project's tree. Tools look at few paths, so where case is ignored, each is held to its spelling. */
 export const treeOf = (root: string, draft?: Layer): Tree => ({
   root,
   layers: draft ? [draft] : [],
   mustMatchCase: ignoresCase(root) ? () => true : undefined,
 });
 
-/** What the live project and a draft have in common. Git and the sandbox are loaded only when they are used. */
+/** Builds what the live project and a draft share. Git and the sandbox are loaded only when they are used. */
 export function workspaceParts(project: Project, draft?: Owner['draft']) {
   const { root, linkedRoot, store } = project;
   let commands: Commands | undefined;

@@ -15,7 +15,7 @@ export function searchTree(tree: Tree, search: Search, signal: AbortSignal, take
   return searchFiles(tree, search, tracked, signal, take);
 }
 
-/** What a search of `folder` skips as ignored; a folder ends in `/`. Outside a repository there is nobody to ask. */
+/** Lists what a search of `folder` skips as ignored, folders with a `/`. Outside a repository it cannot tell. */
 export async function skippedIn(tree: Tree, folder: string): Promise<string[] | undefined> {
   const { root, layers = [] } = tree;
   if (!isInRepository(root)) return undefined;

@@ -7,7 +7,7 @@ export async function stage(absolute: string, entry: Entry | FileStamp, replaced
   if (entry.type === 'symlink') fs.symlinkSync(entry.target, absolute);
   if (entry.type === 'file') writeDurably(absolute, entry, replaced);
   if (entry.type !== 'stamp') return;
-  // Not flushed: there can be thousands, and a build or git can make them again.
+  // These are not flushed: there can be thousands, and a build or git can make them again.
   await copyFile(entry.source ?? '', absolute, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
   fs.chmodSync(absolute, entry.mode);
   fs.utimesSync(absolute, entry.modified / 1000, entry.modified / 1000);

@@ -6,7 +6,7 @@ import type { Project } from '../project/project.ts';
 import { branchMovedBy, type JournalRow } from '../store/changesets.ts';
 import { commitsOfCall } from '../store/commits.ts';
 
-/** The move that takes back the commits which these landings made. There is none once they were pushed or built on. */
+/** Finds the move that takes back these landings' commits. There is none once they were pushed or built on. */
 export async function moveBack(
   { root, store }: Project,
   rows: readonly JournalRow[],

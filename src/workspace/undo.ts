@@ -39,7 +39,7 @@ import { appendLog } from '../store/log.ts';
 import { taskTree } from '../store/tasks.ts';
 import { apply, lockAndRecover, recover } from './journal.ts';
 
-/** One call's changes, or a task's with all below it. With neither, the last changeset. */
+/** Names one call's changes, or a task's with all below it. With neither, it means the last changeset. */
 export interface UndoTarget {
   readonly id?: string;
   readonly task?: string;
@@ -47,11 +47,11 @@ export interface UndoTarget {
 
 export interface UndoPlan {
   readonly rows: readonly JournalRow[];
-  /** The task that the undo is logged under. */
+  /** Names the task that the undo is logged under. */
   readonly task?: string | null;
-  /** What undoing would do. */
+  /** Lists what undoing would do. */
   readonly changes: Changeset;
-  /** The paths that it leaves, as they were changed since. */
+  /** Lists the paths that it leaves, as they were changed since. */
   readonly skipped: readonly string[];
   /** Takes back the commits of a landing. */
   readonly branch?: BranchSwitch;
@@ -65,7 +65,7 @@ function rowsFor({ store }: Project, { id, task }: UndoTarget): JournalRow[] {
   return [lastApplied(store) ?? []].flat();
 }
 
-/** From what the rows left to what they found. `clashes` gains each path that somebody changed in between. */
+/** Makes the changes from what the rows left to what they found. `clashes` gains each path changed in between. */
 function reversed({ store }: Project, rows: readonly JournalRow[], clashes: Set<string>): Changeset {
   const back = new Map<string, FileChange>();
   for (const { serial } of rows) {
@@ -99,7 +99,7 @@ function planFor(project: Project, rows: readonly JournalRow[], skipChanged: boo
   );
   const byPath = new Map(due.map((change) => [change.path, change]));
 
-  /** The outermost thing on the way to `path` that is no folder, and will not become one. */
+  /** Finds the outermost thing on the way to `path` that is no folder, and will not become one. */
   const obstacleTo = (path: string): string | undefined => {
     const folder = parentOf(path);
     if (folder === '') return undefined;
@@ -135,7 +135,7 @@ function planFor(project: Project, rows: readonly JournalRow[], skipChanged: boo
 }
 
 /**
- * Changes nothing. Throws a `Problem` if there is nothing to undo, or a file has changed since.
+ * Works out an undo, and changes nothing. Throws a `Problem` if there is nothing to undo, or a file has changed since.
  * With `skipChanged` such a file is left as it is, and its old content is saved beside it.
  */
 export async function planUndo(project: Project, target: UndoTarget, { skipChanged = false } = {}): Promise<UndoPlan> {

@@ -15,24 +15,24 @@ import type { FinishedCommand, PlannedCommand } from '../working-copy/commands.t
 import type { Touches } from '../working-copy/sort.ts';
 import type { WorkingCopy } from '../working-copy/working-copy.ts';
 
-/** The project as tools see it; they never touch its root themselves. Paths are real ones, from the root. */
+/** Shows the project as tools see it; they never touch its root themselves. Paths are real ones, from the root. */
 export interface WorkspaceReader {
-  /** The id of the draft that it is. The live project has none. */
+  /** Holds the id of the draft that it is. The live project has none. */
   readonly draft?: string;
-  /** As the agent sees it, with what its commands have left in their working copy on top. */
+  /** Shows the files as the agent sees it, with what its commands have left in their working copy on top. */
   readonly tree: Tree;
-  /** The same without that. Changes are applied to this. */
+  /** Shows the files without the working copy. Changes are applied to this. */
   readonly beneath: Tree;
-  /** There is none before the first command. */
+  /** Returns the working copy. There is none before the first command. */
   copy(): WorkingCopy | undefined;
   /** Asks git about paths that no effect named. Returns whether one has turned out to be ignored, and must be judged again. */
   learnIgnored(paths: readonly string[]): Promise<boolean>;
   ownership(path: string): Place['own'];
   /** Makes changes to `tree` into changes to `beneath`, and gives the touches that they replace. */
   takeOver(changes: Changeset): { changes: Changeset; touches: Touches };
-  /** Where a path, as an agent spelled it, really leads. */
+  /** Finds where a path, as an agent spelled it, really leads. */
   resolve(path: string, options?: ResolveOptions): Place;
-  /** An absolute path from the root, or `null` if it is not one inside the project. */
+  /** Respells an absolute path from the root, or `null` if it is not one inside the project. */
   relative(path: string): string | null;
   stat(path: string): Stats | undefined;
   /** Errors call it `label`. */
@@ -40,17 +40,17 @@ export interface WorkspaceReader {
   namesIn(folder: string): string[];
   list(folder: string, depth: number, visible: (item: Listed) => boolean): Iterable<Listed>;
   search(search: Search, signal: AbortSignal, take: OnHit): Promise<void>;
-  /** The ignored paths in `folder`, if git can name them. A folder ends in `/`. */
+  /** Lists the ignored paths in `folder`, if git can name them. A folder ends in `/`. */
   skippedBySearch(folder: string): Promise<string[] | undefined>;
   /** Throws `stale` unless every path of `beneath` is as these changes found it. */
   checkFresh(changes: Changeset): void;
-  /** One hash of all that git does not ignore, apart from Duckgate's own files. */
+  /** Hashes all that git does not ignore, apart from Duckgate's own files. */
   fingerprint(): Promise<string>;
   repository(): Promise<Repository>;
-  /** Those of `paths` whose content git could not bring back. */
+  /** Picks those of `paths` whose content git could not bring back. */
   uncommitted(paths: readonly string[]): Promise<Set<string>>;
   findSandbox(): Promise<SandboxProbe>;
-  /** A folder of the machine, if an agent may ask to see it. */
+  /** Looks up a folder of the machine, if an agent may ask to see it. */
   requestableFolder(path: string): RequestableFolder | undefined;
   /** Throws `no_sandbox` if the back end cannot give what the terms ask for. */
   planCommand(
@@ -60,21 +60,21 @@ export interface WorkspaceReader {
 }
 
 export interface Applier {
-  /** The call's id. */
+  /** Holds the call's id. */
   readonly id: string;
   readonly task: string;
   readonly role: string;
-  /** By path. */
+  /** Says how each change came about, by path. */
   readonly marks?: ReadonlyMap<string, Marks>;
-  /** In a draft: the paths that only go back to `HEAD`, each with the person's version. */
+  /** Lists the paths of a draft that only go back to `HEAD`, each with the person's version. */
   readonly reverts?: ReadonlyMap<string, Entry | null>;
-  /** What commands left at those paths of the working copy. */
+  /** Says what commands left at those paths of the working copy. */
   readonly touches?: Touches;
   /** Runs in the transaction that marks the update complete. */
   complete?(): void;
 }
 
-/** One call's turn at changing the files. */
+/** Gives one call its turn at changing the files. */
 export interface WriteTurn {
   /** Returns the names of any saves of the person's that had to be set aside. */
   apply(by: Applier, update: Update): Promise<string[]>;
@@ -86,9 +86,9 @@ export interface Workspace extends WorkspaceReader {
   /** Returns once no update is half applied, and it shows what other processes have done. */
   catchUp(signal?: AbortSignal): Promise<void>;
   takeTurn(signal: AbortSignal): Promise<WriteTurn>;
-  /** What a confined command wrote is only offered, for `apply`. Without a sandbox, the exit code is all there is. */
+  /** Runs a command. What a confined one wrote is only offered, for `apply`; an unconfined one gives just its code. */
   run(command: PlannedCommand): Promise<FinishedCommand | number>;
-  /** Whether closing it would end a command, or lose a stash. */
+  /** Tests whether closing it would end a command, or lose a stash. */
   isBusy(): boolean;
   /** Lets go of its working copy. */
   close(): Promise<void>;

@@ -11,13 +11,13 @@ import { fileFault, stale } from '../messages/files.ts';
 import { savedName, sideFolderName } from '../policy/protected.ts';
 import { flushFolder, stage } from './staging.ts';
 
-/** One path's change, with three names of its own in a side folder. All paths are from the root. */
+/** Describes one path's change, with three names of its own in a side folder. All paths are from the root. */
 interface Swap extends PathChange {
-  /** The new file, until it is put in place. */
+  /** Holds the new file, until it is put in place. */
   readonly staged: string;
-  /** The file that it displaced. */
+  /** Holds the file that it displaced. */
   readonly displaced: string;
-  /** The new file, after a roll-back has taken it out again. */
+  /** Holds the new file, after a roll-back has taken it out again. */
   readonly withdrawn: string;
 }
 
@@ -25,19 +25,19 @@ type Content = PathChange['before'];
 const isFile = (content: Content): content is NonNullable<Content> => content !== null && !isFolder(content);
 
 /**
- * The only code that changes a project's files. It never overwrites or deletes one: it moves the file into a side
- * folder and checks it there, so a save that comes at any moment is found and kept. A roll-back only moves
- * files back, so it needs no free space, and every step of it can be repeated after a crash.
+ * Changes a project's files, as no other code does. It never overwrites or deletes one: it moves the file into a side
+ * folder and checks it there, so a save that comes at any moment is found and kept. A roll-back only moves files back,
+ * so it needs no free space, and every step of it can be repeated after a crash.
  */
 export class Writer {
   /** Parents come first. */
   private readonly swaps: readonly Swap[];
-  /** For looking; `root` is for changing. */
+  /** Serves for looking; `root` is for changing. */
   private readonly files: Files;
   private readonly sideFolders = new Set<string>();
   private readonly pause = pacer();
 
-  /** The same changes and `tag` give the same side folders, which is how recovery finds them. */
+  /** Lays out the side folders. The same changes and `tag` give the same ones, which is how recovery finds them. */
   constructor(
     private readonly root: string,
     changes: readonly PathChange[],
@@ -46,7 +46,7 @@ export class Writer {
     const changed = new Set(changes.map(({ path }) => path));
     this.files = tellingApart(root, changed);
     this.swaps = changes.toSorted(byPath).map((change, index) => {
-      // Above every folder that changes: it is there throughout, and on the same file system.
+      // The side folder lies above every folder that changes: it is there throughout, and on the same file system.
       let top = change.path;
       for (let folder = parentOf(top); folder !== ''; folder = parentOf(folder)) if (changed.has(folder)) top = folder;
       const side = childOf(parentOf(top), sideFolderName(tag));
@@ -119,8 +119,8 @@ export class Writer {
   }
 
   /**
-   * After a crash, before `rollBack`: makes again, from the journal, each old file that should be in a side folder
-   * and is not. The person may have cleared that folder away, and store version 1 had none.
+   * Remakes from the journal, before a crash's `rollBack`, each old file that is missing from its side folder. The
+   * person may have cleared that folder away, and store version 1 had none.
    */
   async restoreSideFolders(): Promise<void> {
     await this.openFolders();
@@ -154,7 +154,7 @@ export class Writer {
     }
   }
 
-  /** Folders get their modes last and deepest first, as a mode can shut us out. */
+  /** Flushes the folders, and gives them their modes last and deepest first, as a mode can shut us out. */
   private async finish(side: 'before' | 'after'): Promise<void> {
     const flushed = this.swaps.filter(({ before, after }) => (after ?? before)?.type !== 'stamp');
     const folders = [...new Set(flushed.map(({ path }) => parentOf(path)))].map((path) => ({ path }));
@@ -187,13 +187,13 @@ export class Writer {
     if (stats?.isDirectory() && (stats.mode & 0o700) !== 0o700) fs.chmodSync(this.at(path), stats.mode | 0o700);
   }
 
-  /** False if something else is in the way. */
+  /** Makes a folder, and returns false if something else is in the way. */
   private makeFolder(path: string): boolean {
     if (isReachable(this.files, path) && !this.exists(path)) fs.mkdirSync(this.at(path), 0o700);
     return this.isFolder(path);
   }
 
-  /** False if it is no folder, or not empty. */
+  /** Removes a folder, and returns false if it is no folder, or not empty. */
   private removeFolder(path: string): boolean {
     try {
       if (!this.isFolder(path)) return false;
@@ -242,7 +242,7 @@ export class Writer {
     return saved;
   }
 
-  /** Like `holds`, but it can read a file whose mode says that its owner may not. */
+  /** Tests as `holds` does, but can read a file whose mode says that its owner may not. */
   private is(path: string, expected: Content): boolean {
     if (expected?.type !== 'file' || expected.mode & 0o400) return holds(this.files, path, expected);
     const stats = statsInside(this.files, path);
@@ -254,7 +254,7 @@ export class Writer {
     return isSame;
   }
 
-  /** True after a crash in the middle of `put`. */
+  /** Tests whether two names are one file, as they are after a crash in the middle of `put`. */
   private isSameFile(one: string, other: string): boolean {
     const [first, second] = [one, other].map((path) => statsInside(this.files, path));
     if (!first?.isSymbolicLink() || !second?.isSymbolicLink()) return first?.ino === second?.ino;
