@@ -19,13 +19,13 @@ export async function latestOf(repository: Repository, commits: readonly string[
   return commits.filter((id) => latest.includes(id));
 }
 
-/** Git knows of a mode only whether it is executable, so `entry` takes the rest from `like`. */
+/** Gives `entry` the mode of `like`, as git knows of a mode only whether it is executable. */
 export function withModeOf(entry: Entry | null, like: Entry | null | undefined): Entry | null {
   if (!entry || entry.type === 'symlink' || entry.type !== like?.type) return entry;
   return (entry.mode ^ like.mode) & 0o100 ? entry : { ...entry, mode: like.mode };
 }
 
-/** What lies beneath the draft at each path that differs between two sets of real commits. */
+/** Finds what lies beneath the draft at each path that differs between two sets of real commits. */
 export function baseChanges(real: Repository, copy: WorkingCopy, from: readonly string[], to: readonly string[]) {
   const { history } = copy.repository?.source?.template ?? {};
   const isPlaceholder = (id: string) => history?.isPlaceholder(id) !== false;

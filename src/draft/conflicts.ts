@@ -13,7 +13,7 @@ const MOST_NAMED = 50;
 const LABELS = ['-L', 'the draft', '-L', 'base', '-L', 'beneath the draft'];
 const MARKER = /^(<{7} the draft|>{7} beneath the draft)\r?$/gm;
 
-/** Whether the one who is told of a conflict may see that file. A role can write files that it may not read. */
+/** Tests whether the one who is told of a conflict may see that file. A role can write files that it may not read. */
 export type MayQuote = (path: string) => boolean;
 
 export const markersIn = (entry: Entry | null) => bytesOf(entry)?.toString('latin1').match(MARKER)?.length ?? 0;
@@ -24,7 +24,7 @@ export function requireResolved(changes: readonly FileChange[]): void {
   if (marked.length > 0) throw new Problem('conflict', say.markersStand(marked.map(({ path }) => path)));
 }
 
-/** What the agent is to see at a conflict: all that merges, merged, so that only the rest is its to resolve. */
+/** Makes what the agent sees at a conflict: all that merges is merged, so only the rest is its to resolve. */
 async function mark(root: string, { before, after, theirs }: Conflict, isQuotable: boolean) {
   if (!after && theirs?.type === 'file' && isQuotable) return { marked: theirs, kind: 'changed' } as const;
   if (after?.type !== 'file' || theirs?.type !== 'file')

@@ -6,15 +6,15 @@ import { addPins, type DraftEdit, draftEdit, draftPaths, draftVersion } from '..
 import type { Store } from '../store/store.ts';
 import type { DraftLayer } from '../working-copy/view.ts';
 
-/** What the agent sees at an edit's path. */
+/** Returns what the agent sees at an edit's path. */
 export const shownOf = ({ conflict, after }: DraftEdit) => (conflict ? conflict.marked : after);
 
-/** A draft and those beneath it, held in memory. The store is the draft; this is one process's view of it. */
+/** Holds a draft and those beneath it in memory. The store is the draft; this is one process's view of it. */
 export class StoredLayer implements DraftLayer {
   readonly paths: DraftLayer['paths'] = new PathMap();
   private versions = '';
 
-  /** `stack` has the lowest draft first. */
+  /** Takes a `stack` that has the lowest draft first. */
   constructor(
     private readonly store: Store,
     private readonly stack: readonly string[],

@@ -4,13 +4,13 @@ import { entryIn, namesIn, statIn, type Tree } from '../files/tree.ts';
 import { mergeEntry } from '../git/merge-file.ts';
 import type { DraftEdit } from '../store/drafts.ts';
 
-/** An edit that does not merge with `theirs`, which lies beneath it. */
+/** Describes an edit that does not merge with `theirs`, which lies beneath it. */
 export type Conflict = DraftEdit & { readonly theirs: Entry | null };
 
 export interface Merge {
-  /** From what lies beneath now, to the merged result. A path that needs no change has none. */
+  /** Lists the edits from what lies beneath now to the merged result. A path that needs no change has none. */
   readonly edits: readonly DraftEdit[];
-  /** If there are any, nothing may land. */
+  /** Lists what does not merge. While there is any, nothing may land. */
   readonly conflicts: readonly Conflict[];
 }
 

@@ -17,7 +17,7 @@ import { currentReview, saveReviewOutcome } from '../store/reviews.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 import { findTask, isHeld, isOwn, taskChain, updateTask } from '../store/tasks.ts';
 
-/** The drafts that a task's draft lies on, lowest first. A task that a worker proposed for itself has none of its own. */
+/** Lists the drafts beneath a task's, lowest first. A task that a worker proposed for itself has none of its own. */
 export function draftsBeneath(store: StoreReader, id: string): string[] {
   return taskChain(store, id)
     .slice(1)
@@ -25,7 +25,7 @@ export function draftsBeneath(store: StoreReader, id: string): string[] {
     .reverse();
 }
 
-/** What a draft's edit becomes with a further change. Its `before` is what a review compares with, and a merge starts from. */
+/** Folds a further change into a draft's edit. Its `before` is what a review compares with, and a merge starts from. */
 export function editAfter(earlier: DraftEdit | undefined, { path, before, after, encoding }: FileChange) {
   if (!earlier) return { path, before, after, encoding };
   const { conflict, origin, reverted, inherited } = earlier;
@@ -51,14 +51,14 @@ export function meaningful(edits: readonly DraftEdit[], standsStill: boolean): D
   });
 }
 
-/** A top task's report submits its draft. If the review has ended and not all of it landed, there is work left. */
+/** Reopens a top task whose report submitted its draft, if the review has ended and not all of it landed. */
 export function reopenIfUnfinished(store: Store, id: string): void {
   const task = findTask(store, id);
   if (task?.state === 'reported' && task.parent === null && holdsWork(store, id) && !currentReview(store, id))
     updateTask(store, id, { state: 'active' });
 }
 
-/** A review is bound to what it showed, so one that has no answer yet is withdrawn. */
+/** Withdraws a review that has no answer yet, as it is bound to what it showed. */
 export function withdrawReview(store: Store, draft: string, text: Text = reviewWithdrawn): void {
   const review = currentReview(store, draft);
   if (!review || review.answer) return;
@@ -66,7 +66,7 @@ export function withdrawReview(store: Store, draft: string, text: Text = reviewW
   saveReviewOutcome(store, review.serial, { status: 'failed', code: 'stale', text });
 }
 
-/** A review that only its own client could answer is withdrawn once that has gone, so that the draft can go on. */
+/** Withdraws each review that only a client which has gone could answer, so that the draft can go on. */
 export function withdrawStrandedReviews(store: Store): void {
   for (const { id } of draftRows(store)) {
     const [review, task] = [currentReview(store, id), findTask(store, id)];
@@ -77,7 +77,7 @@ export function withdrawStrandedReviews(store: Store): void {
   }
 }
 
-/** The one way to change a draft. Call it in a transaction, with the files lock held. */
+/** Changes a draft, as nothing else may. Call it in a transaction, with the files lock held. */
 export function changeDraft(store: Store, id: string, update: DraftUpdate): void {
   withdrawReview(store, id);
   updateDraft(store, id, update);

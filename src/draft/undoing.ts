@@ -6,9 +6,9 @@ import type { Tree } from '../files/tree.ts';
 import { committedVersions } from '../git/committed.ts';
 import type { DraftEdit } from '../store/drafts.ts';
 
-// Where a draft meets work of the person's that git could not bring back, or that came after the draft began.
+// This file finds where a draft meets the person's work that git could not bring back, or that came later.
 
-/** A file's bytes or a link's target, as git has them. A checkout may have other line endings. */
+/** Returns a file's bytes or a link's target, as git has them. A checkout may have other line endings. */
 export const contentOf = (entry: Entry | Buffer | null) =>
   (Buffer.isBuffer(entry) ? entry : entry?.type === 'symlink' ? Buffer.from(entry.target) : bytesOf(entry))
     ?.toString('latin1')
@@ -35,7 +35,7 @@ export async function revertsAmong(
     return stored !== undefined && contentOf(after) === contentOf(stored) && contentOf(before) !== contentOf(stored);
   };
   const reverts = new Set(files.filter(isRevert).map(({ path }) => path));
-  // A folder that went with such a file.
+  // A folder that went with such a file counts too.
   const holders = new Set([...reverts].map(parentOf));
   for (const { path, before, after } of changes.toReversed()) {
     if (!isFolder(before) || after || !holders.has(path)) continue;
@@ -46,8 +46,8 @@ export async function revertsAmong(
 }
 
 /**
- * For each edit that changes such work, the lines of the person's file at which it does.
- * The edits start from their files as they are now, and the draft began at the time `since`.
+ * Finds, for each edit that changes such work, the lines of the person's file at which it does. The edits start from
+ * their files as they are now, and the draft began at the time `since`.
  */
 export async function undoneBy(
   root: string,

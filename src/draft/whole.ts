@@ -16,7 +16,7 @@ import { StoredLayer } from './layer.ts';
 import { mergeOnto } from './merge.ts';
 import { changeDraft, draftsBeneath, editAfter, meaningful } from './records.ts';
 
-// What is done to a draft as a whole.
+// This file holds what is done to a draft as a whole.
 
 export async function withLock<Result>(project: Project, work: () => Promise<Result>): Promise<Result> {
   const release = await lockAndRecover(project);
@@ -34,7 +34,7 @@ export function includeReverts(project: Project, id: string, paths: readonly str
   });
 }
 
-/** The agent was shown the person's version in place of its deletion, and has left it so. */
+/** Tests whether the agent was shown the person's version in place of its deletion, and has left it so. */
 const isGivenUp = ({ conflict }: DraftEdit) => conflict?.marked && sameEntry(conflict.marked, conflict.theirs);
 
 /** Merges into the draft what the person has changed since, or throws `conflict`. Needs the files lock. */

@@ -25,8 +25,8 @@ function missingFolders(tree: Tree, changes: Changeset): FileChange[] {
 }
 
 /**
- * The project with a task's draft on top, and beneath that the drafts of the tasks above it.
- * With `isTrial`, what its commands leave is for nobody else.
+ * Opens the project with a task's draft on top, and beneath that the drafts of the tasks above it. With `isTrial`, what
+ * its commands leave is for nobody else.
  */
 export function draftWorkspace(project: Project, id: string, { isTrial = false } = {}): Workspace {
   const { root, store } = project;
@@ -55,7 +55,7 @@ export function draftWorkspace(project: Project, id: string, { isTrial = false }
     return { path, before: earlier.origin === undefined ? earlier.before : earlier.origin, after, ...authored };
   }
 
-  /** One transaction, so it is whole or absent. The person's files are not touched, so it needs no journal. */
+  /** Writes to the draft in one transaction. The person's files are not touched, so it needs no journal. */
   async function apply(by: Applier, changes: Changeset): Promise<string[]> {
     const added = changedFiles(changes).filter(({ path }) => !layer.paths.get(path)).length;
     if (added > 0 && draftedFiles(store, id).length + added > LIMITS.changesetFiles) throw changesetTooLarge();
@@ -80,7 +80,7 @@ export function draftWorkspace(project: Project, id: string, { isTrial = false }
   return {
     ...parts,
     draft: id,
-    // It is the same once a subtask's draft has gone into its parent's.
+    // The hash stays the same once a subtask's draft has gone into its parent's.
     async fingerprint() {
       const drafted = Object.entries(Object.assign({}, ...stack.map((draft) => draftHashes(store, draft)))).sort();
       return sha256(JSON.stringify([await parts.fingerprint(), drafted]));
