@@ -29,8 +29,8 @@ const isRunOf = (pattern: CommandPattern, words: readonly string[]) =>
   matchesPattern({ ...pattern, words: usualSpelling(pattern.words) }, usualSpelling(words));
 
 /**
- * Whether the line's exit code is that of its one command, run plainly at the root. After a pipe, `|| true` or `!`
- * it is another's. Even `&&` is out: its passes could be counted but not its failures, which would flatter the rate.
+ * Tests whether the line's exit code is that of its one command, run plainly at the root. After a pipe, `|| true` or
+ * `!` it is another's. Even `&&` is out: counting its passes but not its failures would flatter the rate.
  */
 function speaksForItself({ line, cwd }: CommandEffect): boolean {
   const [command, another] = line.commands;
