@@ -40,8 +40,8 @@ export function entryOf(blobs: ReadonlyMap<string, Buffer>, { mode, id }: Versio
 }
 
 /**
- * Changes inside the project, with their content. Previews are made from this and not from git's own diff,
- * which a line in `.gitattributes` can silence.
+ * Reads changes inside the project, with their content. Previews are made from this and not from git's own diff, which
+ * a line in `.gitattributes` can silence.
  */
 export async function changesetOf(repository: Repository, raw: readonly RawChange[]): Promise<Changeset> {
   const blobs = await readBlobs(
@@ -55,7 +55,7 @@ export async function changesetOf(repository: Repository, raw: readonly RawChang
   }));
 }
 
-/** Those of `paths` that are files in a tree, as git stores them. */
+/** Reads those of `paths` that are files in a tree, as git stores them. */
 export async function storedFiles(repository: Repository, tree: string, paths: ReadonlySet<string>) {
   const listed = splitAtNul(await git(repository, ['ls-tree', '-r', '-z', tree])).flatMap((line) => {
     const [, mode = '', id = '', fromTop = ''] = /^(\d+) blob (\w+)\t(.*)$/s.exec(line) ?? [];

@@ -18,7 +18,7 @@ import { git, tryGit } from './run.ts';
 export interface BranchPlan extends Checkout {
   readonly name: string;
   readonly head: Head;
-  /** Where the branch stands, if it exists. */
+  /** Says where the branch stands, if it exists. */
   readonly target?: string;
 }
 
@@ -27,14 +27,14 @@ export async function localBranches(repository: Repository): Promise<string[]> {
   return output.split('\n').filter(Boolean);
 }
 
-/** Where the file system ignores case, `Main` would be `main` under another name. */
+/** Refuses a name that differs from a branch's only by case: on some file systems, `Main` would be `main`. */
 export async function requireNoTwin(repository: Repository, name: string): Promise<void> {
   const branches = await localBranches(repository);
   const twin = !branches.includes(name) && branches.find((branch) => folded(branch) === folded(name));
   if (twin) throw gitProblems.twinBranch(name, twin);
 }
 
-/** The worktree that is on this branch, or an empty string. */
+/** Names the worktree that is on this branch, or an empty string. */
 export const checkedOutAt = (repository: Repository, name: string) =>
   git(repository, ['for-each-ref', '--format=%(worktreepath)', `refs/heads/${name}`]);
 
@@ -51,7 +51,7 @@ export async function planBranch(repository: Repository, name: string, mayTouch:
   return { name, head, target, ...(await planCheckout(repository, { from, to: target }, { name, mayTouch })) };
 }
 
-/** `apply` is the journal's: it writes the files and then moves `HEAD`, all or nothing. */
+/** Switches branch through the journal's `apply`, which writes the files and then moves `HEAD`, all or nothing. */
 export async function switchBranch(
   repository: Repository,
   plan: BranchPlan,
@@ -70,7 +70,7 @@ export async function switchBranch(
   return checkOut(repository, { name, tree: target, paths }, (copies) => apply({ changes: [], copies, branch }));
 }
 
-/** As in git, the switch stands whatever this hook says. */
+/** Runs `post-checkout`. As in git, the switch stands whatever this hook says. */
 export async function runPostCheckout(repository: Repository, { name, head, target }: BranchPlan, signal: AbortSignal) {
   if (!head.commit || name === head.branch) return;
   const hook = ['hook', 'run', '--ignore-missing', 'post-checkout', '--', head.commit, target ?? head.commit, '1'];

@@ -16,26 +16,26 @@ import { filtersOf, type PathTest, projectPath, type Repository } from './reposi
 import { git, joinWithNul, splitAtNul, tryGit } from './run.ts';
 import { statusEntries } from './status.ts';
 
-// Bringing the files of another commit into the project, for a switch or a merge. Git writes them into a scratch
+// This file brings another commit's files into the project, for a switch or a merge. Git writes them into a scratch
 // folder, and the journal puts them in their place.
 
 export interface Checkout {
   readonly raw: readonly RawChange[];
-  /** The files that get written, as git stores them. */
+  /** Holds the files that get written, as git stores them. */
   readonly changes: Changeset;
-  /** They differ too, but stay as they are on disk: what may not be touched, and submodules. */
+  /** Lists what differs too, but stays as it is on disk: what may not be touched, and submodules. */
   readonly leftAlone: readonly string[];
 }
 
 export interface CheckoutRules {
-  /** The branch or the ref, for errors. */
+  /** Names the branch or the ref, for errors. */
   readonly name: string;
   readonly mayTouch: PathTest;
-  /** What is on disk there does not matter, because a draft has the file. */
+  /** Picks the files that a draft has, so that what is on disk there does not matter. */
   readonly isDrafted?: PathTest;
 }
 
-/** The repository with an index in `scratch` that holds `tree`. */
+/** Returns the repository with an index in `scratch` that holds `tree`. */
 async function withIndexOf(repository: Repository, tree: string, scratch: string): Promise<Repository> {
   const staging = { ...repository, variables: { ...repository.variables, GIT_INDEX_FILE: join(scratch, 'index') } };
   await git(staging, ['read-tree', tree], { settings: ['core.splitIndex=false', 'core.sparseCheckout=false'] });
@@ -59,7 +59,7 @@ export async function planCheckout(
   const written = raw.filter(isWritten);
   const paths = written.map(pathOf);
 
-  // By the attributes on both sides. With filters off, git would write an LFS pointer in place of the file.
+  // This goes by the attributes on both sides. With filters off, git would write an LFS pointer in place of the file.
   const [filtered] = [
     ...(await filtersOf(repository, paths)),
     ...(await inScratch(async (scratch) => filtersOf(await withIndexOf(repository, to, scratch), paths, '--cached'))),
@@ -94,7 +94,7 @@ async function requireNothingInTheWay(repository: Repository, name: string, path
   if (inTheWay.length > 0) throw gitProblems.wouldOverwrite(name, inTheWay);
 }
 
-/** `paths`, and the folders on the way: git makes those that it needs, and removes those that it leaves empty. */
+/** Adds the folders on the way to `paths`: git makes those that it needs, and removes those that it leaves empty. */
 const withFoldersAbove = (paths: readonly string[]) => [...new Set([...paths, ...paths.flatMap(foldersAbove)])];
 
 /** Gives `use` a folder with these files of `tree` as git would write them: its attributes set their line endings. */
@@ -138,7 +138,7 @@ export async function checkOut<Result>(
     const written = tellingApart(source, paths);
     for (const path of withFoldersAbove(paths)) wanted.set(path, statsInside(written, path) ?? null);
     const copies = copiesFrom(repository.root, source, wanted);
-    // After the files were stamped, so that a save is caught either here or by the writer.
+    // This comes after the files were stamped, so that a save is caught either here or by the writer.
     const displaced = copies.filter(({ before }) => before).map(({ path }) => path);
     await requireNothingInTheWay(repository, name, displaced);
     return apply(copies);

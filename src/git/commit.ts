@@ -27,30 +27,30 @@ import { isInConflict, isNestedRepository, type StatusEntry, separable, statusEn
 
 export interface CommitPlan {
   readonly head: Head;
-  /** What `changes` start from: `HEAD`, or git's own merge, with its conflict markers. */
+  /** Names what `changes` start from: `HEAD`, or git's own merge, with its conflict markers. */
   readonly base: string;
   /** Names the exact content: the commit is made only if the files still give this tree. */
   readonly tree: string;
   readonly changes: Changeset;
   readonly raw: readonly RawChange[];
-  /** The changed files that it does not take. */
+  /** Lists the changed files that it does not take. */
   readonly rest: readonly StatusEntry[];
-  /** Changed files inside submodules and nested repositories. */
+  /** Lists changed files inside submodules and nested repositories. */
   readonly nested: readonly string[];
-  /** The merge that it finishes. */
+  /** Describes the merge that it finishes. */
   readonly merge?: { readonly theirs: string; readonly conflicts: readonly string[] };
 }
 
 export interface CommitRules {
   readonly mayCommit: PathTest;
   readonly mayFinishMerge?: boolean;
-  /** What to add to the refusal of a commit that would be empty. */
+  /** Says what to add to the refusal of a commit that would be empty. */
   explain?(plan: CommitPlan): Text[];
 }
 
 const MOST_FILES = LIMITS.changesetFiles;
 
-/** In a merge, the index holds what the merge brought. What counts as changed is what differs from git's own result. */
+/** Reads the merge under way. The index holds what it brought, so only what differs from git's result is changed. */
 async function mergeToFinish(repository: Repository, head: Head, entries: readonly StatusEntry[]) {
   const theirs = await mergeUnderWay(repository);
   if (!theirs || !head.commit) return undefined;
@@ -113,11 +113,11 @@ export async function planCommit(
 
 export interface Committed {
   readonly commit: string;
-  /** False when another git held the index for so long that it could not be told of the commit. */
+  /** Is false when another git held the index for so long that it could not be told of the commit. */
   readonly indexUpdated: boolean;
 }
 
-/** Index lines that mark each conflict as resolved, with what `tree` has there. */
+/** Makes the index lines that mark each conflict as resolved, with what `tree` has there. */
 async function resolutions(repository: Repository, tree: string, conflicts: readonly string[]): Promise<string[]> {
   if (conflicts.length === 0) return [];
   const fromTop = conflicts.map((path) => repository.prefix + path);

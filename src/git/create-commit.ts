@@ -16,11 +16,11 @@ export interface NewCommit {
   readonly tree: string;
   readonly parents: readonly string[];
   readonly message: string;
-  /** The author is the person, now, unless this says otherwise. */
+  /** Sets the author and the date. The default is the person, now. */
   readonly author?: { readonly name?: string; readonly email?: string; readonly date: string };
 }
 
-/** Git's spellings of yes. */
+/** Tests whether the person signs commits, by git's spellings of yes. */
 const signsCommits = ({ config }: Repository) => /^(true|yes|on|0*[1-9]\d*)$/i.test(config.get('commit.gpgsign') ?? '');
 
 /** Writes a commit that no branch has yet, with the person as its committer. It is signed if they sign theirs. */
@@ -37,7 +37,7 @@ export function createCommit(
   return git(repository, args, { input: message, env, signal, settings: ['i18n.commitEncoding=UTF-8'] });
 }
 
-/** Hooks may refuse the commit or add to its message. Their `tree` must still be the one that the person saw. */
+/** Runs the hooks, which may refuse the commit or add to its message. The tree must stay the one that was shown. */
 export async function passHooks(repository: Repository, message: string, options: GitOptions) {
   const file = join(repository.gitDir, 'COMMIT_EDITMSG');
   await runHook(repository, 'pre-commit', [], options);

@@ -15,9 +15,9 @@ export interface Reading {
 
 export interface Diff {
   readonly patch: string;
-  /** Readable files that differ, but are too large, too many, or stored through a filter. */
+  /** Lists readable files that differ, but are too large, too many, or stored through a filter. */
   readonly notShown: readonly string[];
-  /** All that differ, whether they may be read or not. */
+  /** Lists all that differ, whether they may be read or not. */
   readonly changed: readonly string[];
   readonly entries: readonly StatusEntry[];
 }
@@ -30,7 +30,7 @@ export function patchOf(base: string, { tree, staging }: StagedTree): Promise<st
   return git(staging, ['diff-tree', '-r', ...flags, `--relative=${staging.prefix}`, base, tree]);
 }
 
-/** The files on disk with the overlay on top, new ones included, against `ref` or `HEAD`. */
+/** Compares the files on disk with the overlay on top, new ones included, against `ref` or `HEAD`. */
 export async function readDiff(
   repository: Repository,
   reading: Reading,
@@ -61,7 +61,7 @@ export async function readDiff(
   return { patch, notShown, changed, entries };
 }
 
-/** The status as it would be if the overlay's files were on disk. */
+/** Reads the status as it would be if the overlay's files were on disk. */
 export async function statusWith(repository: Repository, { paths, overlay }: Reading): Promise<StatusEntry[]> {
   const entries = await statusEntries(repository, paths);
   if (!overlay?.size) return entries;

@@ -2,7 +2,7 @@ import { gitProblems } from '../messages/git-problems.ts';
 import type { Repository } from './repository.ts';
 import { git, gitLookup, tryGit } from './run.ts';
 
-/** Each branch of the remote as last fetched, such as `origin/main`, with its commit. */
+/** Lists each branch of the remote as last fetched, such as `origin/main`, with its commit. */
 async function remoteBranches(repository: Repository, remote: string): Promise<Map<string, string>> {
   const format = '--format=%(if)%(symref)%(then)%(else)%(refname:lstrip=2) %(objectname)%(end)';
   const output = await git(repository, ['for-each-ref', '--sort=-committerdate', format, `refs/remotes/${remote}/`]);

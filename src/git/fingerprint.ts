@@ -25,7 +25,7 @@ function contentHash(path: string, stats: Stats): string {
   }
 }
 
-/** One hash of all that git does not ignore. A save, a commit or an edit that is taken back leaves it the same. */
+/** Hashes all that git does not ignore. A save, a commit or an edit that is taken back leaves the hash the same. */
 export async function projectFingerprint(root: string, leftOut: readonly string[]): Promise<string> {
   const whole = createHash('sha256');
   const files = (await ProjectTree.read(root)).files.filter((file) => !leftOut.includes(file));

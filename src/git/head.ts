@@ -10,15 +10,15 @@ import { git } from './run.ts';
 import { changedInIndex, withStagedWork } from './staged-work.ts';
 import { indexLines, removalLine, updateIndex } from './staging-area.ts';
 
-// Git's half of an update. The journal has written the files by now, so git writes only its index, and then the one
-// thing that completes it: `HEAD` for a switch, the branch for a commit, `MERGE_HEAD` for a merge with conflicts.
+// This file does git's half of an update, once the journal has written the files. Git writes its index, and then the
+// one thing that completes it: `HEAD` for a switch, the branch for a commit, `MERGE_HEAD` for a conflicted merge.
 
 const isSwitch = ({ reason, conflict }: BranchSwitch) => reason === undefined && conflict === undefined;
 
 const treesOf = (repository: Repository, { from, to }: BranchSwitch) =>
   Promise.all([treeOf(repository, from || undefined), treeOf(repository, to || undefined)]);
 
-/** What the person has staged stays. Repeating it changes nothing. */
+/** Moves the index, and keeps what the person has staged. Repeating it changes nothing. */
 async function moveIndex(repository: Repository, move: BranchSwitch): Promise<void> {
   const [from, to] = await treesOf(repository, move);
   if (isSwitch(move)) return void (await git(repository, ['read-tree', '-m', '-i', from, to]));
@@ -37,6 +37,7 @@ export async function moveRef(repository: Repository, { name, from, to, reason =
   await git(repository, ['update-ref', '-m', reason, ...(to ? [ref, to, from] : ['-d', ref, from])]);
 }
 
+/** Completes an update in git: it moves the index and then the ref, unless the person has moved on meanwhile. */
 export async function moveHead(root: string, move: BranchSwitch): Promise<void> {
   const { name, from, reason, conflict, isElsewhere } = move;
   const repository = await openRepository(root);
@@ -50,7 +51,7 @@ export async function moveHead(root: string, move: BranchSwitch): Promise<void> 
     await writeFile(join(repository.gitDir, 'MERGE_MSG'), `${conflict.message}\n`);
     await writeFile(join(repository.gitDir, 'MERGE_HEAD'), `${conflict.theirs}\n`);
   } else if (reason !== undefined) await moveRef(repository, move);
-  // In git's own words, as `git switch -` reads them from the reflog.
+  // The entry uses git's own words, as `git switch -` reads them from the reflog.
   else
     await git(repository, [
       'symbolic-ref',
@@ -70,14 +71,14 @@ async function isComplete(repository: Repository, move: BranchSwitch): Promise<b
   return tip !== from && (tip === to || (await isAncestor(repository, to, tip)));
 }
 
-/** After an update that was cut short. If it is not complete, the index is put back too. */
+/** Settles git after an update that was cut short. If that is not complete, the index is put back too. */
 export async function settleHead(root: string, move: BranchSwitch): Promise<'moved' | 'stayed'> {
   const repository = await openRepository(root);
   if (await isComplete(repository, move)) return 'moved';
   // A commit that the person has made since is theirs, and so is its index.
   if (move.isElsewhere || ((await readHead(repository)).commit ?? '') !== move.from) return 'stayed';
   const [from, to] = await treesOf(repository, move);
-  // Asked first, as it needs no lock: a lock that made the update fail must not make the roll-back fail too.
+  // This is asked first, as it needs no lock: a lock that made the update fail must not fail the roll-back too.
   const [staged, changes] = await Promise.all([changedInIndex(repository, from), changesBetween(repository, from, to)]);
   if (move.conflict) {
     // Nothing was staged when it began.

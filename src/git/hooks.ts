@@ -4,11 +4,12 @@ import { gitProblems } from '../messages/git-problems.ts';
 import { type Repository, sectionNames } from './repository.ts';
 import { type GitOptions, tryGit } from './run.ts';
 
+/** Lists the hooks that plain git runs for each operation. */
 export const HOOKS = {
   branch: ['post-checkout'],
   commit: ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'],
   merge: ['post-merge'],
-  /** The gate makes the commit of a clean merge before any file is written, so these never run for it. */
+  /** Lists hooks that never run for a clean merge, as the gate makes its commit before any file is written. */
   mergeCommit: ['pre-merge-commit', 'prepare-commit-msg', 'commit-msg'],
   push: ['pre-push'],
 };
@@ -30,7 +31,7 @@ function isInstalled({ hooksDir, config }: Repository, hook: string): boolean {
   }
 }
 
-/** The hooks that plain git would run for this operation. */
+/** Lists the hooks that plain git would run for this operation. */
 export function installedHooks(repository: Repository, operation: keyof typeof HOOKS): string[] {
   return HOOKS[operation].filter((hook) => isInstalled(repository, hook));
 }

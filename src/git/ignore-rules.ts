@@ -16,7 +16,7 @@ const MOST_PATHSPECS = 200;
 
 /** Tells what git ignores and tracks in a project, nested repositories included. Without git, nothing is either. */
 export class IgnoreRules {
-  /** The folder of each repository met. `false` is one that only has `.gitignore` files. */
+  /** Holds the folder of each repository met. `false` is one that only has `.gitignore` files. */
   private readonly repositories = new Map<string, boolean>();
   private readonly git: string | undefined;
 
@@ -27,7 +27,7 @@ export class IgnoreRules {
     this.git = findProgram('git', project);
   }
 
-  /** Those of `paths` that these `.gitignore` files, each by its folder, would match in the project at `root`. */
+  /** Picks the `paths` that these `.gitignore` files, each by its folder, would match in the project at `root`. */
   static matchingUnder(
     root: string,
     files: ReadonlyMap<string, Buffer>,
@@ -48,7 +48,7 @@ export class IgnoreRules {
     return [...this.repositories.keys()];
   }
 
-  /** The outermost ignored, untracked paths of the repository at `folder`. */
+  /** Lists the outermost ignored, untracked paths of the repository at `folder`. */
   async enter(folder: string): Promise<string[]> {
     if (!this.git) return [];
     this.repositories.set(folder, true);
@@ -56,12 +56,12 @@ export class IgnoreRules {
     if (Array.isArray(listed) && !listed.includes('./')) return outermostOf(folder, listed);
     // A damaged repository has rules of its own, and going on without them would show what they hide.
     if (!Array.isArray(listed) && !NO_REPOSITORY.test(listed.failure)) throw unreadable(listed.failure);
-    // No repository, or one further up that ignores the whole project: the `.gitignore` files still count.
+    // With no repository, or one further up that ignores the whole project, the `.gitignore` files still count.
     this.repositories.set(folder, false);
     return outermostOf(folder, await this.ask(folder, LIST_IGNORED));
   }
 
-  /** The same for what is at or below `paths`, none of which lies in an ignored folder. It may give others too. */
+  /** Lists what is ignored at or below `paths`, none of which lies in an ignored folder. It may give others too. */
   ignoredAt(paths: readonly string[]): Promise<string[]> {
     return this.inEachRepository(paths, async (folder, own) => {
       const pathspecs = own.length > MOST_PATHSPECS ? [] : own.map((path) => `:(literal)${path}`);
@@ -69,7 +69,7 @@ export class IgnoreRules {
     });
   }
 
-  /** Those of `paths` that an ignore rule matches. They need not exist; a folder ends in `/`. */
+  /** Picks those of `paths` that an ignore rule matches. They need not exist; a folder ends in `/`. */
   async matching(paths: readonly string[]): Promise<Set<string>> {
     const matched = await this.inEachRepository(paths, async (folder, own) => {
       // `./` keeps a leading colon from being read as pathspec magic.
@@ -86,12 +86,12 @@ export class IgnoreRules {
     return new Set((await Promise.all(this.folders.map(listing))).flat());
   }
 
-  /** The same, with the folders that hold them. */
+  /** Lists the tracked files, with the folders that hold them. */
   async trackedWithFolders(): Promise<Set<string>> {
     return new Set([...(await this.tracked())].flatMap((path) => [path, ...foldersAbove(path)]));
   }
 
-  /** The files, apart from the project's own `.gitignore`s, that these answers rest on. They need not exist. */
+  /** Lists the files, besides the project's `.gitignore`s, that these answers rest on. They need not exist. */
   async sources(): Promise<string[]> {
     const configHome = process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
     const files = [join(homedir(), '.gitconfig'), join(configHome, 'git/config'), join(configHome, 'git/ignore')];
@@ -163,7 +163,7 @@ export class IgnoreRules {
 
 const unreadable = (cause: string) => new Problem('sandbox_failed', ignoreRulesUnreadable(cause));
 
-/** Git also lists a folder that merely holds nothing but ignored files, and then lists those too. */
+/** Drops each folder that git lists merely for holding nothing but ignored files, as it lists those too. */
 function outermostOf(folder: string, listed: readonly string[]): string[] {
   const paths = listed.map((path) => childOf(folder, path.replace(/\/$/, '')));
   const holders = new Set(paths.map(parentOf));

@@ -1,6 +1,6 @@
 import { splitAtNul, tryGit } from './run.ts';
 
-// Git's own view of what is ignored. Paths are from the root, and only those under `path` are given.
+// This file gives git's own view of what is ignored. Paths are from the root, and only those under `path` count.
 
 async function listIgnored(root: string, path: string, which: readonly string[]): Promise<string[]> {
   const args = ['ls-files', '-z', '--ignored', '--exclude-standard', ...which, '--', path || '.'];
@@ -9,8 +9,8 @@ async function listIgnored(root: string, path: string, which: readonly string[])
   return listed?.exitCode === 0 ? splitAtNul(listed.stdout.toString()) : [];
 }
 
-/** Files that an ignore rule matches, but that git tracks, and so does not ignore. */
+/** Lists the files that an ignore rule matches, but that git tracks, and so does not ignore. */
 export const trackedDespiteRules = (root: string, path: string) => listIgnored(root, path, ['--cached']);
 
-/** The outermost ignored paths. A folder ends in `/`. */
+/** Lists the outermost ignored paths. A folder ends in `/`. */
 export const ignoredPaths = (root: string, path: string) => listIgnored(root, path, ['--others', '--directory']);

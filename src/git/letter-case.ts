@@ -19,7 +19,7 @@ export function spellingTest(root: string): (path: string) => boolean {
     path.split('/').every((name, depth, all) => namesIn(all.slice(0, depth).join('/')).has(name.normalize()));
 }
 
-/** Each tracked file that is now spelled with other letter case, and that spelling. */
+/** Finds each tracked file that is now spelled with other letter case, and that spelling. */
 export async function caseRenames(repository: Repository): Promise<Map<string, string>> {
   const { root } = repository;
   if (!ignoresCase(root)) return new Map();

@@ -17,7 +17,7 @@ async function isPointedTo(file: string, pointer: Buffer | undefined): Promise<b
   return hash.digest('hex') === oid;
 }
 
-/** With filters off, git takes an LFS file for changed once its time has moved. These are the ones that are not. */
+/** Finds the LFS files that have not changed, though git with filters off says so once their time has moved. */
 export async function unchangedLfsFiles(repository: Repository, modified: readonly string[]): Promise<Set<string>> {
   const filters = await filtersOf(repository, modified);
   const unchanged = new Set<string>();

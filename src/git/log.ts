@@ -32,7 +32,7 @@ export async function listCommits(repository: Repository, selection: readonly st
   }));
 }
 
-/** Recent history. A commit that touched only unreadable files is left out: its message tells of them. */
+/** Reads recent history. A commit that touched only unreadable files is left out: its message tells of them. */
 export async function readLog(repository: Repository, reading: Reading, count: number): Promise<LoggedCommit[]> {
   const { ref, paths, mayRead } = reading;
   const start = ref === undefined ? await findCommit(repository, 'HEAD') : await requireCommit(repository, ref);

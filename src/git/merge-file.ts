@@ -28,7 +28,7 @@ export function mergeFile(
   });
 }
 
-/** The side that changed it, or nothing if both did in different ways. */
+/** Picks the side that changed it, or nothing if both did in different ways. */
 const changedOne = <Value>(base: Value, ours: Value, theirs: Value) =>
   theirs === base || theirs === ours ? ours : ours === base ? theirs : undefined;
 

@@ -19,14 +19,14 @@ export const MERGE_NEEDS_GIT = '2.38';
 const USAGE_ERROR = 129;
 
 export interface MergedTree {
-  /** With git's conflict markers in it, where there are conflicts. */
+  /** Names the merged tree, with git's markers in it where there are conflicts. */
   readonly tree: string;
   readonly conflicts: readonly string[];
-  /** The index entries of the conflicts' sides, as `git update-index --index-info` takes them. */
+  /** Holds the index entries of the conflicts' sides, as `git update-index --index-info` takes them. */
   readonly stages: readonly string[];
 }
 
-/** Git's merge of two commits. It touches neither the files nor the index. */
+/** Merges two commits as git does. It touches neither the files nor the index. */
 export async function mergeTrees(
   repository: Repository,
   ours: string,
@@ -46,8 +46,8 @@ export async function mergeTrees(
 }
 
 /**
- * Files that one side added or changed, and whose content the merge has put elsewhere, following the other's rename.
- * One outside the project is `undefined`.
+ * Finds files that one side added or changed, and whose content the merge put elsewhere, after the other's rename. One
+ * outside the project is `undefined`.
  */
 export async function carriedAway(repository: Repository, sides: readonly [string, string], tree: string) {
   const bases = (await git(repository, ['merge-base', '--all', ...sides])).split('\n');
@@ -64,7 +64,7 @@ export async function carriedAway(repository: Repository, sides: readonly [strin
 export const hasConflictMarkers = (entry: Entry | null | undefined) =>
   entry?.type === 'file' && /^(<{7,}|>{7,}) /m.test(entry.bytes.toString('latin1'));
 
-/** The commit that is being merged in, if a merge of just one is under way. `MERGE_HEAD` is always a file. */
+/** Returns the commit that is being merged in, if a merge of just one is under way. `MERGE_HEAD` is always a file. */
 export async function mergeUnderWay({ gitDir }: Repository): Promise<string | undefined> {
   const content = await readFile(join(gitDir, 'MERGE_HEAD'), 'utf8').catch(() => '');
   return /^([0-9a-f]+)\n?$/.exec(content)?.[1];
@@ -72,13 +72,13 @@ export async function mergeUnderWay({ gitDir }: Repository): Promise<string | un
 
 export interface MergePlan extends MergedTree, Checkout {
   readonly head: Required<Head>;
-  /** As the agent named it. */
+  /** Holds the ref as the agent named it. */
   readonly ref: string;
   readonly theirs: string;
   readonly message: string;
 }
 
-/** `git merge --abort` would throw away what was staged, so git starts no merge over it either. */
+/** Refuses a merge over staged work, as git does: `git merge --abort` would throw it away. */
 export async function requireNothingStaged(repository: Repository): Promise<void> {
   if (await git(repository, ['diff-index', '--cached', '--name-only', 'HEAD', '--'])) throw gitProblems.stagedWork();
 }

@@ -2,9 +2,9 @@ import { gitProblems } from '../messages/git-problems.ts';
 import { findCommit, type Repository } from './repository.ts';
 import { gitLookup } from './run.ts';
 
-// An option, a forced refspec, `source:destination` or `commit:file`.
+// This matches an option, a forced refspec, `source:destination` or `commit:file`.
 const MORE_THAN_A_NAME = /^[-+^]|[:\p{Cc}]|^$/u;
-// Valid for git, but read as something else wherever a branch is expected.
+// These names are valid for git, but read as something else wherever a branch is expected.
 const MISLEADING_BRANCH = /^((MERGE_|FETCH_|ORIG_|REVERT_|CHERRY_PICK_)?HEAD|@)$|^(refs|heads|tags|remotes)\//i;
 
 export async function requireBranchName(repository: Repository, name: string): Promise<void> {
@@ -19,14 +19,14 @@ export function requireRevision(ref: string): string {
   return ref;
 }
 
-/** The commit that the agent's `ref` names. A file or a tree would be shown without its path being judged. */
+/** Finds the commit that the agent's `ref` names. A file or a tree is refused: its path would not be judged. */
 export async function requireCommit(repository: Repository, ref: string): Promise<string> {
   const commit = await findCommit(repository, requireRevision(ref));
   if (!commit || !/^[0-9a-f]+$/.test(commit)) throw gitProblems.notACommit(ref);
   return commit;
 }
 
-/** `origin/main` for `@{upstream}`, so that the person knows what is meant. `ref` has passed `requireRevision`. */
+/** Spells `@{upstream}` as `origin/main`, so the person knows what is meant. `ref` has passed `requireRevision`. */
 export async function plainName(repository: Repository, ref: string): Promise<string> {
   return (await gitLookup(repository, ['rev-parse', '--abbrev-ref', ref])) || ref;
 }

@@ -5,7 +5,7 @@ import { openRepository, pathspecs, type Repository } from './repository.ts';
 import { git } from './run.ts';
 import { isNestedRepository, type StatusEntry, statusEntries } from './status.ts';
 
-/** Those that are checked out, each ending in `/`. */
+/** Lists the submodules that are checked out, each ending in `/`. */
 async function submodules(repository: Repository): Promise<string[]> {
   if (!existsSync(join(repository.top, '.gitmodules'))) return [];
   const index = await git(repository, ['ls-files', '--stage', '-z', '--', ...pathspecs(repository, [])]);
@@ -16,8 +16,8 @@ async function submodules(repository: Repository): Promise<string[]> {
 }
 
 /**
- * What has changed inside submodules and nested repositories. `entries` is the repository's own status. Each is asked
- * by itself: git would ask it with its own filters on.
+ * Lists what has changed inside submodules and nested repositories. `entries` is the repository's own status. Each is
+ * asked by itself: git would ask it with its own filters on.
  */
 export async function nestedChanges(repository: Repository, entries: readonly StatusEntry[]): Promise<string[]> {
   const changed: string[] = [];

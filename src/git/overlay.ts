@@ -7,10 +7,10 @@ import { gitProblems } from '../messages/git-problems.ts';
 import type { Repository } from './repository.ts';
 import { joinWithNul, splitAtNul, tryGit } from './run.ts';
 
-/** Files that git is to take in place of those on disk, as a draft has them. `null` is no file. */
+/** Holds files that git is to take in place of those on disk, as a draft has them. `null` is no file. */
 export type Overlay = ReadonlyMap<string, Exclude<Entry, { type: 'folder' }> | null>;
 
-/** One side of `changes`. Git knows no folders, so those are left out. Of two changes to a path, the later counts. */
+/** Takes one side of `changes`, less folders, which git does not know. Of two changes to a path, the later counts. */
 export function overlayOf(changes: Changeset, side: 'before' | 'after' = 'after'): Overlay {
   const asFile = (entry: Entry | null) => (entry?.type === 'folder' ? null : entry);
   return new Map(

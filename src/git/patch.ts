@@ -4,7 +4,7 @@ import { inScratch } from '../files/scratch.ts';
 import { fileCommand } from './fast-import.ts';
 import { gitBytes } from './run.ts';
 
-/** One side of the changes as a commit on a branch of that name, in the language of `git fast-import`. */
+/** Writes one side of the changes as a commit on a branch of that name, in the language of `git fast-import`. */
 function commitOf(changes: Changeset, side: 'before' | 'after'): Buffer[] {
   const files = changes.flatMap(({ path, [side]: entry }) =>
     entry && entry.type !== 'folder' ? fileCommand(path, entry) : [],
@@ -12,7 +12,7 @@ function commitOf(changes: Changeset, side: 'before' | 'after'): Buffer[] {
   return [Buffer.from(`commit refs/heads/${side}\ncommitter <> 0 +0000\ndata 0\n`), ...files];
 }
 
-/** A patch that `git apply` takes. Git writes it, in a scratch repository that no setting or attribute reaches. */
+/** Makes a patch for `git apply`. Git writes it, in a scratch repository that no setting or attribute reaches. */
 export function patchOf(root: string, changes: Changeset): Promise<Buffer> {
   const options = {
     env: { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' },

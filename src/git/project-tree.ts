@@ -9,9 +9,9 @@ const MOST_IGNORED = 20_000;
 const LARGEST_MANIFEST = 2 ** 20;
 const NEVER_ENTERED = new Set(['.git', 'node_modules', '.venv', '__pycache__']);
 
-/** A project's files, looked at once. No link is followed and nothing of the project is run. */
+/** Lists a project's files, looked at once. No link is followed and nothing of the project is run. */
 export class ProjectTree {
-  /** All that git does not ignore, shallowest first. */
+  /** Lists all that git does not ignore, shallowest first. */
   readonly files: string[] = [];
   readonly ignoredFiles: string[] = [];
   readonly ignoredFolders: string[] = [];
@@ -42,14 +42,14 @@ export class ProjectTree {
     return statOrNothing(join(this.root, path)) !== undefined;
   }
 
-  /** A small file's text, or nothing. */
+  /** Reads a small file's text, or nothing. */
   read(path: string): string {
     const stats = statOrNothing(join(this.root, path));
     if (!stats?.isFile() || stats.size > LARGEST_MANIFEST) return '';
     return attempt(() => readFileSync(join(this.root, path), 'utf8').replace(/^\uFEFF/, '')) ?? '';
   }
 
-  /** What the ignored folders hold, shallowest first. Build output can be vast, so it is only the start. */
+  /** Lists what the ignored folders hold, shallowest first. Build output can be vast, so it is only the start. */
   insideIgnored(): { path: string; isFolder: boolean }[] {
     const found = this.ignoredFolders.map((path) => ({ path, isFolder: true }));
     for (const { path, isFolder } of found) {
@@ -66,7 +66,7 @@ export class ProjectTree {
     return [...(await this.rules.tracked())];
   }
 
-  /** Those of `folders` that git would ignore. They need not exist. */
+  /** Picks those of `folders` that git would ignore. They need not exist. */
   async ignoredAmong(folders: readonly string[]): Promise<string[]> {
     // git refuses to answer for a path beyond a link.
     const real = folders.filter((folder) => statOrNothing(join(this.root, folder))?.isDirectory() !== false);

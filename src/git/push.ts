@@ -7,15 +7,15 @@ import { git, tryGit, withoutCredentials } from './run.ts';
 
 export interface PushPlan {
   readonly remote: string;
-  /** Without passwords. */
+  /** Lists the remote's addresses, without passwords. */
   readonly urls: readonly string[];
   readonly branch: string;
   readonly commit: string;
   readonly isNewBranch: boolean;
-  /** Those that the remote is not known to have, newest first. `count` is exact even when the list is cut. */
+  /** Lists those that the remote is not known to have, newest first. `count` is exact even if the list is cut. */
   readonly commits: readonly Commit[];
   readonly count: number;
-  /** Git LFS uploads these from its pre-push hook, so without hooks the remote would get pointers to nothing. */
+  /** Lists files that Git LFS uploads from its pre-push hook. Without hooks, the remote would get bare pointers. */
   readonly lfsFiles: readonly string[];
 }
 
@@ -80,7 +80,7 @@ export async function push(repository: Repository, plan: PushPlan, performing: P
   if (/^!\t.*\[rejected\] \((fetch first|non-fast-forward)\)/m.test(report)) throw gitProblems.behind(remote, branch);
   if (exitCode !== 0) throw gitProblems.remoteFailed(remote, `${stderr}\n${/^!\t.*\t(.*)/m.exec(report)?.[1] ?? ''}`);
 
-  // So that the person's own `git pull` and `git status` know where the branch went. The push stands either way.
+  // This tells the person's own `git pull` and `git status` where the branch went. The push stands either way.
   if (!repository.config.has(`branch.${branch}.remote`)) {
     await tryGit(repository, ['config', `branch.${branch}.remote`, remote]);
     await tryGit(repository, ['config', `branch.${branch}.merge`, `refs/heads/${branch}`]);

@@ -2,7 +2,7 @@ import type { Repository } from './repository.ts';
 import { git } from './run.ts';
 
 export interface Version {
-  /** Git's octal mode; all zeros when nothing is there. */
+  /** Holds git's octal mode, which is all zeros when nothing is there. */
   readonly mode: string;
   readonly id: string;
 }
@@ -17,6 +17,7 @@ export interface RawChange {
 export const RAW_FORMAT = ['-r', '-z', '--raw', '--no-abbrev', '--no-renames'];
 export const SUBMODULE_MODE = '160000';
 
+/** Parses what git prints for a diff in `RAW_FORMAT`. */
 export function parseRaw(output: string): RawChange[] {
   const records = output.matchAll(/:(\d+) (\d+) (\w+) (\w+) (\w)\0([^\0]*)\0/g);
   return [...records].map(([, oldMode = '', newMode = '', oldId = '', newId = '', letter = '', fromTop = '']) => ({
@@ -33,7 +34,7 @@ export const touchesSubmodule = ({ before, after }: RawChange): boolean =>
 export const isSubmoduleUpdate = ({ before, after }: RawChange): boolean =>
   before.mode === SUBMODULE_MODE && after.mode === SUBMODULE_MODE;
 
-/** `commit`, or the empty tree where there is none yet. */
+/** Returns `commit`, or the empty tree where there is none yet. */
 export async function treeOf(repository: Repository, commit: string | undefined): Promise<string> {
   return commit ?? (await git(repository, ['hash-object', '-t', 'tree', '--stdin']));
 }

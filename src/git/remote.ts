@@ -6,7 +6,7 @@ function remoteNames({ config }: Repository): string[] {
   return sectionNames(config, 'remote').filter((name) => config.has(`remote.${name}.url`) && !name.startsWith('-'));
 }
 
-/** The remote that plain `git push` would use on `branch`. */
+/** Names the remote that plain `git push` would use on `branch`. */
 export function usualRemote(repository: Repository, branch: string | undefined): string | undefined {
   const names = remoteNames(repository);
   const keys = [`branch.${branch}.pushremote`, 'remote.pushdefault', `branch.${branch}.remote`];
@@ -14,7 +14,7 @@ export function usualRemote(repository: Repository, branch: string | undefined):
   return preferred.find((name) => name && names.includes(name)) ?? (names.length === 1 ? names[0] : undefined);
 }
 
-/** Only a remote that the person configured: an address of the agent's choosing could be anyone's. */
+/** Picks a remote that the person configured, as an address of the agent's choosing could be anyone's. */
 export function requireRemote(repository: Repository, branch: string | undefined, asked?: string): string {
   const names = remoteNames(repository);
   const name = asked ?? usualRemote(repository, branch);
@@ -22,13 +22,13 @@ export function requireRemote(repository: Repository, branch: string | undefined
   return name;
 }
 
-/** They may hold a password: show them only through `withoutCredentials`. */
+/** Lists a remote's addresses. They may hold a password: show them only through `withoutCredentials`. */
 export async function remoteUrls(repository: Repository, remote: string, use: 'push' | 'fetch'): Promise<string[]> {
   const flags = use === 'push' ? ['--push', '--all'] : [];
   return (await git(repository, ['remote', 'get-url', ...flags, '--', remote])).split('\n');
 }
 
-/** The remote's default branch as last fetched. A repository that was not cloned often does not know it. */
+/** Names the remote's default branch as last fetched. A repository that was not cloned often does not know it. */
 export async function knownDefaultBranch(repository: Repository, remote: string | undefined) {
   if (remote === undefined) return undefined;
   const folder = `refs/remotes/${remote}/`;
@@ -37,8 +37,8 @@ export async function knownDefaultBranch(repository: Repository, remote: string 
 }
 
 /**
- * Whether the local records say that the remote lacks the branch as it is here.
- * A single-branch clone keeps no record of other branches, so it cannot say.
+ * Tests whether the local records say that the remote lacks the branch as it is here. A single-branch clone keeps no
+ * record of other branches, so it cannot say.
  */
 export async function isKnownToLag(repository: Repository, remote: string, branch: string): Promise<boolean> {
   const [local, tracked] = await Promise.all([

@@ -6,22 +6,22 @@ import { within } from '../files/walk.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { type GitPlace, git, gitLookup, joinWithNul, splitAtNul, tryGit } from './run.ts';
 
-/** Paths "from the top" are git's own; all others in this folder are from the project root. */
+/** Describes the person's repository. Paths "from the top" are git's own; all others here are from the project root. */
 export interface Repository extends GitPlace {
-  /** The way from the top to the project root: empty, or ending in `/`. */
+  /** Holds the way from the top to the project root: empty, or ending in `/`. */
   readonly prefix: string;
   readonly gitDir: string;
   readonly objectsDir: string;
   readonly hooksDir: string;
   readonly config: ReadonlyMap<string, string>;
-  /** Files of the project that git reads settings from, through `include.path`. */
+  /** Lists the files of the project that git reads settings from, through `include.path`. */
   readonly includedConfig: readonly string[];
 }
 
 export interface Head {
-  /** Missing when `HEAD` is detached. */
+  /** Is missing when `HEAD` is detached. */
   readonly branch?: string;
-  /** Missing before the first commit. */
+  /** Is missing before the first commit. */
   readonly commit?: string;
 }
 
@@ -40,6 +40,7 @@ const WHERE = [
 const FILTER_OFF = ['clean=', 'smudge=', 'process=', 'required=false'];
 const PLAIN_MERGE = 'git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B';
 
+/** Opens the repository that holds the project, and finds which of its programs must be switched off. */
 export async function openRepository(root: string, outermost = root): Promise<Repository> {
   const place = { root, outermost, top: root };
   // Neither command runs a hook, and both must see where the hooks really are.
@@ -88,19 +89,19 @@ function parseConfig(output: string): { config: Map<string, string>; files: stri
   return { config, files: [...files] };
 }
 
-/** The NAME of every `[section "NAME"]`. */
+/** Lists the NAME of every `[section "NAME"]`. */
 export function sectionNames(config: Repository['config'], section: string): string[] {
   const keys = [...config.keys()].filter((key) => key.startsWith(`${section}.`));
   return [...new Set(keys.map((key) => key.slice(section.length + 1, key.lastIndexOf('.'))))].filter(Boolean);
 }
 
-/** The project's name for one of git's paths, unless it lies outside the project or is not valid UTF-8. */
+/** Returns the project's name for one of git's paths, unless it lies outside the project or is not valid UTF-8. */
 export function projectPath(repository: Repository, fromTop: string): string | undefined {
   const belongs = fromTop.startsWith(repository.prefix) && !fromTop.includes('\uFFFD');
   return belongs ? fromTop.slice(repository.prefix.length) : undefined;
 }
 
-/** Whether `path` is one of `chosen` or lies below one. Choosing nothing means everything. */
+/** Tests whether `path` is one of `chosen` or lies below one. Choosing nothing means everything. */
 export function isAmong(path: string, chosen: readonly string[]): boolean {
   const below = `${path.normalize()}/`;
   return chosen.length === 0 || chosen.some((each) => each === '' || below.startsWith(`${each.normalize()}/`));
@@ -139,10 +140,10 @@ const UNFINISHED_FILES = {
   MERGE_HEAD: 'merge',
 };
 const UNFINISHED_REFS = { CHERRY_PICK_HEAD: 'cherry-pick', REVERT_HEAD: 'revert' };
-/** The names in a git directory that stand for an operation in progress. */
+/** Lists the names in a git directory that stand for an operation in progress. */
 export const UNFINISHED = { ...UNFINISHED_REFS, ...UNFINISHED_FILES };
 
-/** The operation that the person is in the middle of. */
+/** Names the operation that the person is in the middle of. */
 export async function unfinishedIn(repository: Repository, except?: 'merge'): Promise<string | undefined> {
   for (const [file, operation] of Object.entries(UNFINISHED_FILES)) {
     if (operation !== except && existsSync(join(repository.gitDir, file))) return operation;
@@ -152,15 +153,15 @@ export async function unfinishedIn(repository: Repository, except?: 'merge'): Pr
   return undefined;
 }
 
-/** A commit or a switch in the middle of the person's merge would spoil it. */
+/** Refuses to go on in the middle of the person's merge or rebase, which a commit or a switch would spoil. */
 export async function requireNothingUnfinished(repository: Repository, except?: 'merge'): Promise<void> {
   const operation = await unfinishedIn(repository, except);
   if (operation) throw gitProblems.unfinished(operation);
 }
 
 /**
- * The name of the filter that git would pass each of `paths` through, for those that have one.
- * With `--cached`, the attributes are those in the index, not those on disk.
+ * Names the filter that git would pass each of `paths` through, for those that have one. With `--cached`, the
+ * attributes are those in the index, not those on disk.
  */
 export async function filtersOf(
   repository: Repository,

@@ -4,15 +4,15 @@ import { pathOutside } from '../files/programs.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { type Finished, runProgram } from './program.ts';
 
-/** Where git runs, and what of that repository's configuration must be switched off. */
+/** Says where git runs, and what of that repository's configuration must be switched off. */
 export interface GitPlace {
   readonly root: string;
   readonly top: string;
-  /** For a repository inside the project: the project's root. No program is taken from there either. */
+  /** Names the project's root, for a repository inside the project. No program is taken from there either. */
   readonly outermost?: string;
-  /** Settings that switch off its filters, merge drivers and configured hooks. */
+  /** Lists the settings that switch off its filters, merge drivers and configured hooks. */
   readonly programsOff?: readonly string[];
-  /** For every run of git here. */
+  /** Sets variables for every run of git here. */
   readonly variables?: NodeJS.ProcessEnv;
 }
 
@@ -20,9 +20,9 @@ export interface GitOptions {
   readonly input?: string | Buffer;
   readonly env?: NodeJS.ProcessEnv;
   readonly settings?: readonly string[];
-  /** The policy lets the repository's own programs run: hooks, and with them filters. */
+  /** Says that the policy lets the repository's own programs run: hooks, and with them filters. */
   readonly hooks?: boolean;
-  /** It talks to a remote: it gets more time, and credential helpers get the tokens that they may rely on. */
+  /** Says that it talks to a remote: it gets more time, and credential helpers get the tokens that they may rely on. */
   readonly network?: boolean;
   readonly signal?: AbortSignal;
 }
@@ -30,7 +30,7 @@ export interface GitOptions {
 const LOCAL_TIMEOUT_MS = 2 * 60_000;
 const LONG_TIMEOUT_MS = 10 * 60_000;
 
-/** The settings of every git that the gate starts, in the sandbox or outside it. */
+/** Lists the settings of every git that the gate starts, in the sandbox or outside it. */
 export const SETTINGS = [
   'core.fsmonitor=',
   'core.quotePath=false',
@@ -46,15 +46,15 @@ export const SETTINGS = [
 
 /** Keeps a partial clone from downloading what it lacks. */
 export const NO_FETCH = { GIT_ALLOW_PROTOCOL: '', GIT_NO_LAZY_FETCH: '1' };
-/** For reading a repository of any owner. That is safe because nothing that it configures is run. */
+/** Lets git read a repository of any owner. That is safe because nothing that it configures is run. */
 export const ANY_OWNER = 'safe.directory=*';
 
-// Who the person is, where their settings are and how they connect. Any other GIT_ variable could redirect git.
+// These say who the person is, where their settings are and how they connect. Other GIT_ ones could redirect git.
 const KEPT_GIT_VARIABLE =
   /^GIT_(AUTHOR_|COMMITTER_|SSH|SSL_|PROXY_|HTTP_|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_|VALUE_)|EXEC_PATH|CEILING_)/;
 const FORGE_TOKEN = /^(GH|GITHUB|GITEA)_(ENTERPRISE_)?TOKEN$/;
 
-/** The environment for a helper program that must not see the forges' tokens. */
+/** Makes the environment for a helper program that must not see the forges' tokens. */
 export function environmentWithoutTokens(root: string): NodeJS.ProcessEnv {
   const kept = Object.entries(process.env).filter(([name]) => !FORGE_TOKEN.test(name));
   return { ...Object.fromEntries(kept), PATH: pathOutside(root) };
@@ -110,12 +110,12 @@ export async function gitBytes(place: GitPlace, args: readonly string[], options
   return stdout;
 }
 
-/** Git's output, without the line break at its end. */
+/** Runs git and returns its output, without the line break at its end. */
 export async function git(place: GitPlace, args: readonly string[], options?: GitOptions): Promise<string> {
   return (await gitBytes(place, args, options)).toString().replace(/\n$/, '');
 }
 
-/** The same for a question that git answers with a failure when there is no such thing. */
+/** Asks git a question that it answers with a failure when there is no such thing. */
 export async function gitLookup(place: GitPlace, args: readonly string[]): Promise<string | undefined> {
   const { exitCode, stdout } = await tryGit(place, args);
   return exitCode === 0 ? stdout.toString().replace(/\n$/, '') : undefined;

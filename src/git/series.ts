@@ -9,26 +9,26 @@ import { changesBetween, treeOf } from './raw-diff.ts';
 import { inQuarantine, type Repository } from './repository.ts';
 import { asLines, git, gitBytes } from './run.ts';
 
-// Builds real commits out of plain data. Whatever a commit does not name stays as its real parent has it.
+// This file builds real commits out of plain data. Whatever a commit does not name stays as its real parent has it.
 
 export interface PlannedCommit<Change extends FileChange = FileChange> extends Omit<NewCommit, 'tree'> {
-  /** Later commits of the series name it by this among their `parents`. Any other parent is a real commit. */
+  /** Names it among the `parents` of later commits of the series. Any other parent is a real commit. */
   readonly id: string;
-  /** As git stores them. Those of a merge are what it does beyond git's own merge of its parents. */
+  /** Holds the changes as git stores them. A merge's are what it does beyond git's own merge of its parents. */
   readonly changes: readonly Change[];
 }
 
 export interface Rebuilt<Commit> {
-  /** Those that still change something, each with its changes starting from what its new parent has. */
+  /** Lists those that still change something, each with its changes starting from what its new parent has. */
   readonly commits: readonly Commit[];
-  /** The real id of the last one. */
+  /** Holds the real id of the last one. */
   readonly tip?: string;
-  /** The real id that stands for each, by its own. Only a final build has them all. */
+  /** Maps each commit's own id to the real one. Only a final build has them all. */
   readonly realIds: ReadonlyMap<string, string>;
 }
 
 interface Making {
-  /** Each commit is made and signed. Otherwise only enough is made to know the last one's tree. */
+  /** Has each commit made and signed. Otherwise only enough is made to know the last one's tree. */
   readonly isFinal?: boolean;
   readonly signal?: AbortSignal;
 }
@@ -45,7 +45,7 @@ function runsOf<Commit extends PlannedCommit>(series: readonly Commit[]): Commit
   return runs;
 }
 
-/** The tree that a commit's changes start from, and the paths at which that holds a conflict. */
+/** Finds the tree that a commit's changes start from, and the paths at which that holds a conflict. */
 export async function startOf(repository: Repository, [first, second, third]: readonly string[]) {
   if (third) throw gitProblems.tooManyParents();
   if (first && second) return mergeTrees(repository, first, second, '--allow-unrelated-histories');
@@ -93,7 +93,7 @@ export async function rebuild<Commit extends PlannedCommit>(
   { isFinal = false, signal }: Making = {},
 ): Promise<Rebuilt<Commit>> {
   const made = new Map<string, string>();
-  // What stands in for the last commit of each run, which may have become empty and been dropped.
+  // This holds what stands in for the last commit of each run, which may have become empty and been dropped.
   const survivors = new Map<string, readonly string[]>();
   const result = { commits: [] as Commit[], realIds: made, tip: undefined as string | undefined };
   for (const run of runsOf(series)) {

@@ -7,16 +7,16 @@ import { withScratchTree } from './staged-tree.ts';
 import { separable, statusEntries } from './status.ts';
 
 export interface Shown {
-  /** Missing if it changed files, and none that may be shown: its message tells of them. */
+  /** Is missing if it changed files, and none that may be shown: its message tells of them. */
   readonly commit?: Commit;
   readonly patch: string;
-  /** Readable names whose content is left out. */
+  /** Lists the readable names whose content is left out. */
   readonly notShown: readonly string[];
   readonly hidesFiles: boolean;
 }
 
 /**
- * Paths whose old content may now be in a file that cannot be read: since `commit`, they went away as such a file
+ * Finds paths whose old content may now be in a file that cannot be read: since `commit`, they went away as such a file
  * came, or as one came that went that way later. A file that has just left the disk could be anywhere.
  */
 async function movedOutOfSight(repository: Repository, commit: string, mayRead: PathTest): Promise<Set<string>> {
@@ -36,7 +36,7 @@ async function movedOutOfSight(repository: Repository, commit: string, mayRead: 
   return moved;
 }
 
-/** One commit, with what it changed from its first parent. */
+/** Reads one commit, with what it changed from its first parent. */
 export async function readCommit(repository: Repository, { ref = 'HEAD', paths, mayRead }: Reading): Promise<Shown> {
   const id = await requireCommit(repository, ref);
   const [[commit], parent, moved] = await Promise.all([

@@ -10,25 +10,25 @@ import { inQuarantine, type Repository } from './repository.ts';
 import { git, joinWithNul } from './run.ts';
 import { indexLines } from './staging-area.ts';
 
-/** A tree that is `base` plus the chosen files. Nothing else can be in its diff. */
+/** Holds a tree that is `base` plus the chosen files. Nothing else can be in its diff. */
 export interface StagedTree {
   readonly tree: string;
-  /** The repository with that tree's index. */
+  /** Holds the repository with that tree's index. */
   readonly staging: Repository;
-  /** Those of the overlay that git would not add. */
+  /** Lists the files of the overlay that git would not add. */
   readonly skipped: readonly string[];
 }
 
 export interface TreeContents {
   readonly base: string;
-  /** As they are on disk. */
+  /** Lists files to take as they are on disk. */
   readonly paths?: readonly string[];
   readonly overlay?: Overlay;
   /** Versions that git has stored already. The others go on top of these. */
   readonly stored?: readonly Pick<RawChange, 'fromTop' | 'after'>[];
 }
 
-/** What git would store at `path`: nothing for a folder, or for what is only reached through a symlink. */
+/** Finds what git would store at `path`: nothing for a folder, or for what is only reached through a symlink. */
 function storable(repository: Repository, path: string): Stats | undefined {
   try {
     const file = join(realpathSync(repository.root), path);
@@ -92,6 +92,6 @@ export function withStagedTree<Result>(
   });
 }
 
-/** The same in a quarantine, so that the repository stays exactly as it was. */
+/** Stages a tree in a quarantine, so that the repository stays exactly as it was. */
 export const withScratchTree: typeof withStagedTree = (repository, contents, use) =>
   inQuarantine(repository, (quarantine) => withStagedTree(quarantine, contents, use));

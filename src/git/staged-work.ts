@@ -6,12 +6,12 @@ import type { Repository } from './repository.ts';
 import { git } from './run.ts';
 import { statusEntries } from './status.ts';
 
-// Keeps what the person has staged when their branch moves beneath it.
+// This file keeps what the person has staged when their branch moves beneath it.
 
 export const changedInIndex = async (repository: Repository, tree: string) =>
   parseRaw(await git(repository, ['diff-index', '--cached', ...RAW_FORMAT, tree, '--']));
 
-/** The changes from one commit to another, with what is staged merged in. Where the two conflict, the commit's stands. */
+/** Lists the changes between two commits, with what is staged merged in. Where they conflict, the commit's stands. */
 export async function withStagedWork(repository: Repository, from: string, to: string) {
   const staged = new Map((await changedInIndex(repository, from)).map(({ fromTop, after }) => [fromTop, after]));
   const changes = [];

@@ -6,7 +6,7 @@ import type { RawChange } from './raw-diff.ts';
 import type { Repository } from './repository.ts';
 import { git, joinWithNul, splitAtNul, tryGit } from './run.ts';
 
-// The person's own index.
+// This file changes the person's own index.
 
 const ATTEMPTS = 20;
 const PAUSE_MS = 100;
@@ -24,14 +24,14 @@ export async function requireIndexFree({ gitDir }: Repository): Promise<void> {
   if (!(await eventually(async () => !existsSync(join(gitDir, 'index.lock'))))) throw gitProblems.busy();
 }
 
-/** What `git update-index --index-info` takes. */
+/** Writes what `git update-index --index-info` takes. */
 export const indexLines = (changes: readonly Pick<RawChange, 'fromTop' | 'after'>[]) =>
   changes.map(({ after, fromTop }) => `${after.mode} ${after.id}\t${fromTop}`);
 
-/** The line that takes a path out of the index, with all sides of a conflict. `id` is any object's, for its length. */
+/** Writes the line that takes a path out of the index, with all sides of a conflict. `id` only gives a length. */
 export const removalLine = (fromTop: string, id: string) => `0 ${'0'.repeat(id.length)}\t${fromTop}`;
 
-/** The tags that `git ls-files -v` gives an entry with each flag. */
+/** Matches the tags that `git ls-files -v` gives an entry with each flag. */
 const FLAGS = { '--skip-worktree': /^[Ss]/, '--assume-unchanged': /^[a-z]/ };
 
 /** Touches only those paths, so whatever else was staged stays staged. False if another git would not let go. */

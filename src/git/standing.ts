@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { attempt, Problem } from '../base/problem.ts';
 import { openRepository, readHead, unfinishedIn } from './repository.ts';
 
-/** The branch or commit that the person is on, and what they are in the middle of. Outside a repository, nothing. */
+/** Reads the branch or commit that the person is on, and what they are in the middle of, if in a repository. */
 export async function standingOf(root: string): Promise<{ head?: string; unfinished?: string }> {
   try {
     const repository = await openRepository(root);

@@ -5,17 +5,17 @@ import { type PathTest, pathspecs, projectPath, type Repository } from './reposi
 import { git, splitAtNul } from './run.ts';
 
 export interface StatusEntry {
-  /** A nested repository or an ignored folder ends in `/`. */
+  /** Names the file. A nested repository or an ignored folder ends in `/`. */
   readonly path: string;
-  /** Git's two letters: the index, then the work tree. */
+  /** Holds git's two letters: the index, then the work tree. */
   readonly code: string;
-  /** The other end of a rename that changes only letter case. A commit takes both ends, or it would hold two names. */
+  /** Names the other end of a rename of letter case alone. A commit takes both ends, or it would hold two names. */
   readonly twin?: string;
 }
 
 const MOST_PATHSPECS = 200;
 
-/** What differs from `HEAD` in the project. Given `paths`, it may report others too. */
+/** Lists what differs from `HEAD` in the project. Given `paths`, it may report others too. */
 export async function statusEntries(
   repository: Repository,
   paths: readonly string[] = [],
@@ -54,7 +54,7 @@ export async function statusEntries(
 export const isNestedRepository = (entry: StatusEntry): boolean => entry.path.endsWith('/');
 export const isInConflict = (entry: StatusEntry): boolean => /U|AA|DD/.test(entry.code);
 
-/** Those of the changed paths that pass `test`, and do not take the place of one that fails it. */
+/** Picks those of the changed paths that pass `test`, and do not take the place of one that fails it. */
 export function separable(changed: readonly string[], test: PathTest): string[] {
   const others = new Set(changed.filter((path) => !test(path)));
   const foldersOfOthers = new Set([...others].flatMap(foldersAbove));
@@ -63,7 +63,7 @@ export function separable(changed: readonly string[], test: PathTest): string[] 
   );
 }
 
-/** How the branch stands to its upstream, such as `origin/main [ahead 1]`; empty without one. */
+/** Says how the branch stands to its upstream, such as `origin/main [ahead 1]`. It is empty without one. */
 export async function upstreamOf(repository: Repository, branch: string): Promise<string> {
   const format = '--format=%(upstream:short) %(upstream:track)';
   return (await git(repository, ['for-each-ref', '--count=1', format, `refs/heads/${branch}`])).trim();

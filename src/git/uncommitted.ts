@@ -21,12 +21,12 @@ async function differingPaths(root: string, paths: readonly string[]): Promise<S
   }
 }
 
-/** Those of `paths` whose content git could not bring back. Empty when git cannot tell. */
+/** Picks those of `paths` whose content git could not bring back, or none when git cannot tell. */
 export async function uncommittedPaths(root: string, paths: readonly string[]): Promise<Set<string>> {
   return (await differingPaths(root, paths)) ?? new Set();
 }
 
-/** Those of `paths` that stand on disk just as the last commit has them. Empty when git cannot tell. */
+/** Picks those of `paths` that stand on disk just as the last commit has them, or none when git cannot tell. */
 export async function committedPaths(root: string, paths: readonly string[]): Promise<string[]> {
   const present = paths.filter((path) => existsSync(join(root, path)));
   const differing = await differingPaths(root, present);

@@ -13,17 +13,17 @@ export interface ForgeResponse {
 type Parameters = Readonly<Record<string, unknown>>;
 
 const TIMEOUT_MS = 30_000;
-// Gitea's default limit, and within GitHub's.
+// This is Gitea's default limit, and within GitHub's.
 const PAGE_SIZE = 50;
 const MOST_PAGES = 40;
 
-/** A server's words are shown to the agent, and a server may echo what it was sent. */
+/** Takes the token out of a server's words: they are shown to the agent, and a server may echo what it was sent. */
 export function withoutToken(forge: Forge, words: string): string {
   const token = forge.token();
   return token ? words.replaceAll(token, '***') : words;
 }
 
-/** What the forge said was wrong. */
+/** Reads what the forge said was wrong. */
 export function complaintOf(forge: Forge, { data, status }: ForgeResponse): string {
   type Detail = string | { message?: string; field?: string; code?: string } | null;
   const { message, errors } = (data ?? {}) as { message?: unknown; errors?: unknown };
@@ -33,7 +33,7 @@ export function complaintOf(forge: Forge, { data, status }: ForgeResponse): stri
   return withoutToken(forge, [typeof message === 'string' ? message : `HTTP ${status}`, ...details].join(': '));
 }
 
-/** How many seconds the forge wants to be left alone, if this reply is a rate limit. */
+/** Reads how many seconds the forge wants to be left alone, if this reply is a rate limit. */
 function rateLimitWait(forge: Forge, reply: ForgeResponse): number | undefined {
   const { status, headers } = reply;
   if (status !== 403 && status !== 429) return undefined;
@@ -80,7 +80,7 @@ export function bodyOf<Body>(forge: Forge, reply: ForgeResponse, shape: z.ZodTyp
   return parsed.data;
 }
 
-/** Every item of a paged list. Pages are asked for by number: the address in a `Link` header could lead anywhere. */
+/** Reads every item of a paged list. It asks for pages by number: the address in a `Link` could lead anywhere. */
 export async function allPages<Item>(
   forge: Forge,
   path: string,
@@ -100,7 +100,7 @@ export async function allPages<Item>(
   throw forgeProblems.oddReply(forge.host);
 }
 
-/** The repository's own record. A forge hides a private repository from a token that cannot see it. */
+/** Reads the repository's own record. A forge hides a private repository from a token that cannot see it. */
 export async function repositoryReply(forge: Forge): Promise<ForgeResponse> {
   const reply = await call(forge, 'GET', '');
   if (reply.status === 404)

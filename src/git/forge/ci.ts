@@ -5,7 +5,7 @@ import { openRepository, readHead } from '../repository.ts';
 import { allPages, bodyOf, type ForgeResponse, repositoryReply } from './api.ts';
 import { type Forge, locateForge } from './locate.ts';
 
-/** `none`: the commit is not on the forge, nothing ran on it, or its run was cancelled. */
+/** Says how CI went. With `none`, the commit is not on the forge, nothing ran on it, or its run was cancelled. */
 export type CiResult = 'passed' | 'failed' | 'pending' | 'none';
 
 // Gitea sends null for an empty list.
@@ -55,7 +55,7 @@ async function workflowRunStates(forge: Forge, head_sha: string): Promise<string
   return [...latest.values()].map((conclusion) => conclusion ?? 'pending');
 }
 
-/** A fine-grained token cannot read a private repository's check runs. GitHub Actions' own runs then stand in. */
+/** Reads check runs, or those of GitHub Actions where a fine-grained token cannot read a private repository's. */
 async function runStates(forge: Forge, commit: string): Promise<string[]> {
   if (forge.kind === 'gitea') return [];
   return checkRunStates(forge, commit).catch((error) => {
@@ -64,7 +64,7 @@ async function runStates(forge: Forge, commit: string): Promise<string[]> {
   });
 }
 
-/** What the forge's CI made of each commit. Throws a `Problem` that says why, when the forge cannot be asked. */
+/** Asks what the forge's CI made of each commit. If it cannot be asked, this throws a `Problem` that says why. */
 export async function ciResults(root: string, commits: readonly string[]): Promise<Map<string, CiResult>> {
   const results = new Map<string, CiResult>(commits.map((commit) => [commit, 'none']));
   if (commits.length === 0) return results;

@@ -11,17 +11,17 @@ export interface Forge {
   readonly api: string;
   readonly owner: string;
   readonly repo: string;
-  /** A function, so that no serialised or logged forge holds the token. */
+  /** Gives the token. It is a function, so that no serialised or logged forge holds it. */
   readonly token: () => string | undefined;
-  /** The variable to set when there is no token, or a wrong one. */
+  /** Names the variable to set when there is no token, or a wrong one. */
   readonly tokenVariable: string;
 }
 
 interface Address {
   readonly hostname: string;
-  /** Missing for SSH, whose port says nothing about the web server. */
+  /** Is missing for SSH, whose port says nothing about the web server. */
   readonly origin?: string;
-  /** The folders before the owner, for a server that is not at the root of its host. */
+  /** Holds the folders before the owner, for a server that is not at the root of its host. */
   readonly folder: string;
   readonly owner: string;
   readonly repo: string;
@@ -50,7 +50,7 @@ function parseAddress(remoteUrl: string): Address | undefined {
   return { hostname, origin: /^https?:$/.test(url.protocol) ? url.origin : undefined, folder, owner, repo };
 }
 
-/** The server that the variable `name` points to, if the remote is on it. */
+/** Returns the server that the variable `name` points to, if the remote is on it. */
 function namedServer(name: string, { origin, hostname }: Address): string | undefined {
   const value = process.env[name];
   const url = value ? URL.parse(value.includes('://') ? value : `https://${value}`) : null;
@@ -69,8 +69,8 @@ async function answersAsGitea(server: string): Promise<boolean> {
 }
 
 /**
- * A remote's address is whatever was cloned, so it never earns a token by itself:
- * the person's environment, or their gh login, must name that very server.
+ * Finds the forge and its token. An address is whatever was cloned, so it never earns a token by itself: the person's
+ * environment, or their gh login, must name that very server.
  */
 async function identify(root: string, address: Address): Promise<Forge | undefined> {
   const { env } = process;
@@ -100,7 +100,7 @@ async function identify(root: string, address: Address): Promise<Forge | undefin
     return forge('github', `${enterprise}/api/v3`, issuer ? 'GH_TOKEN' : 'GH_ENTERPRISE_TOKEN', token);
   }
 
-  // The one exception: a Gitea on the person's own machine, when they have named no other.
+  // The one exception is a Gitea on the person's own machine, when they have named no other.
   const local = origin && LOOPBACK.test(hostname) && !env.GITEA_URL ? origin + address.folder : undefined;
   if (local && (await answersAsGitea(local))) return gitea(local);
 
@@ -109,13 +109,14 @@ async function identify(root: string, address: Address): Promise<Forge | undefin
   return token ? forge('github', `${secure}/api/v3`, 'GH_ENTERPRISE_TOKEN', token) : undefined;
 }
 
-/** The real host behind a `Host` alias in the person's SSH settings. */
+/** Finds the real host behind a `Host` alias in the person's SSH settings. */
 async function behindAlias(root: string, address: Address): Promise<Address> {
   const settings = await askHelper(root, 'ssh', ['-G', '--', address.hostname]);
   const hostname = /^hostname (\S+)$/m.exec(settings ?? '')?.[1] ?? address.hostname;
   return { ...address, hostname: GITHUB_ALIASES.includes(hostname) ? 'github.com' : hostname };
 }
 
+/** Finds the GitHub or Gitea server that a remote pushes to, or throws if it is neither. */
 export async function locateForge(repository: Repository, remote: string): Promise<Forge> {
   const [url = ''] = await remoteUrls(repository, remote, 'push');
   const address = parseAddress(url);

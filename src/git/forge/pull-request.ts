@@ -8,9 +8,9 @@ export interface Proposal {
   readonly body: string;
   readonly draft: boolean;
   readonly branch: string;
-  /** What the forge's branch must hold: the person approved these commits, and no others. */
+  /** Names what the forge's branch must hold: the person approved these commits, and no others. */
   readonly commit: string;
-  /** The forge's default branch when missing. */
+  /** Names the branch to merge into. The default is the forge's. */
   readonly base?: string;
 }
 

@@ -10,10 +10,10 @@ export interface Commit {
 
 const TREE_MODE = '040000';
 const NO_MODE = '000000';
-// Keeps each answer of git small enough to take apart in one turn of the event loop.
+// This keeps each answer of git small enough to take apart in one turn of the event loop.
 const COMMITS_PER_CALL = 500;
 
-/** The newest commits that lead to `tips`, by id. */
+/** Reads the newest commits that lead to `tips`, by id. */
 export async function newestCommits(reader: Git, tips: readonly string[], most: number): Promise<Map<string, Commit>> {
   const commits = new Map<string, Commit>();
   if (tips.length === 0) return commits;
@@ -29,14 +29,14 @@ export async function newestCommits(reader: Git, tips: readonly string[], most: 
   return commits;
 }
 
-/** All that some commits hold, with every path at which each blob has stood in them. */
+/** Gathers all that some commits hold, with every path at which each blob has stood in them. */
 export class Contents {
-  /** Each path, as git spells it, with the blobs that have stood there. */
+  /** Holds each path, as git spells it, with the blobs that have stood there. */
   readonly versions = new Map<string, Set<string>>();
-  /** Commits and trees. */
+  /** Holds the ids of commits and trees. */
   readonly structure = new Set<string>();
 
-  /** A commit holds what its first parent does, and the difference. That is as true of a merge. */
+  /** Adds commits. Each holds what its first parent does, and the difference; that is as true of a merge. */
   async add(reader: Git, commits: ReadonlyMap<string, Commit>): Promise<void> {
     const fresh = [...commits].filter(([id]) => !this.structure.has(id));
     if (fresh.length === 0) return;

@@ -12,9 +12,9 @@ import { unquote } from './run.ts';
 import { LISTS } from './state.ts';
 import { asPattern, type Source } from './templates.ts';
 
-// What the gate writes into a private git directory.
+// This file says what the gate writes into a private git directory.
 
-/** The folder of the person's hooks, from the root, if it lies among the project's files as husky's does. */
+/** Finds the folder of the person's hooks, from the root, if it lies among the project's files as husky's does. */
 export function hooksFolderOf({ root, commonDir, hooksDir }: RealRepository): string | undefined {
   const isInProject = hooksDir !== root && within(root, hooksDir) && !within(commonDir, hooksDir);
   return isInProject ? relative(root, hooksDir) : undefined;
@@ -76,7 +76,7 @@ export const putHead = (directory: GitDirectory, { branch, commit }: HeadRef) =>
 export const putIndex = (directory: GitDirectory, { template: { index } }: Source) =>
   directory.put('index', index.bytes, { time: index.writtenAt });
 
-/** The person's refs. With `asRemote`, each branch is also there under `person/`, where the agent's own cannot replace it. */
+/** Lists the person's refs. `asRemote` adds each branch under `person/`, where the agent's own cannot replace it. */
 export function refsOf({ template }: Source, asRemote = false): Map<string, string> {
   const refs = new Map(template.refs.map(({ name, id }) => [name, id]));
   for (const { name, id } of asRemote ? template.refs : [])

@@ -14,7 +14,7 @@ import { LISTS } from './state.ts';
 export type ConfinedWithInput = (script: string, input: string) => Promise<Buffer>;
 
 export interface ExportedCommit extends PlannedCommit {
-  /** The paths that it changed, and that no real commit can take from it. */
+  /** Lists the paths that it changed, and that no real commit can take from it. */
   readonly leftOut: readonly string[];
 }
 

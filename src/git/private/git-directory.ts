@@ -9,17 +9,17 @@ import { writeGitDirectory } from './object-pool.ts';
 // Git renames each new file into place, which touches its folder. These cover all that changes a ref or the index.
 const WATCHED = ['HEAD', 'index', 'config', 'refs', 'refs/heads', 'refs/tags', 'logs/refs/stash'];
 
-/** The `.git` that commands get. They can change it at any instant, so the gate follows no link in it. */
+/** Keeps the `.git` that commands get. They can change it at any instant, so the gate follows no link in it. */
 export class GitDirectory {
   readonly folder: string;
   private inode: number | undefined;
 
-  /** `home` is for the gate alone, and holds the directory. */
+  /** Takes a `home` that is for the gate alone, and holds the directory. */
   constructor(private readonly home: string) {
     this.folder = join(home, 'git');
   }
 
-  /** Whether it is still the folder that was opened. A discard takes that away, and its undo brings one back. */
+  /** Tests whether it is still the folder that was opened. A discard takes that away, and its undo brings one back. */
   get isOpen(): boolean {
     return this.inode !== undefined && statsAt(this.folder)?.ino === this.inode;
   }
@@ -74,7 +74,7 @@ export class GitDirectory {
     );
   }
 
-  /** Call it only while no command runs, as one could still be inside what was removed. */
+  /** Clears away what was removed. Call it only while no command runs, as one could still be inside. */
   async emptyTrash(): Promise<void> {
     await clearTree(join(this.home, 'trash'));
   }

@@ -10,15 +10,15 @@ import type { Git } from './run.ts';
 import { inSlices } from './slices.ts';
 import type { Visibility } from './visibility.ts';
 
-/** The repository with the real commits, in which a placeholder stands for each blob that commands may not see. */
+/** Builds the repository with the real commits, where a placeholder stands for each blob that is hidden. */
 export class History {
-  /** The most commits that the last update took for `HEAD`, or for the refs. */
+  /** Counts the most commits that the last update took for `HEAD`, or for the refs. */
   commitCount = 0;
   private readonly contents = new Contents();
-  /** Each object in the pool, and whether it was hidden when it was stored. */
+  /** Lists each object in the pool, and whether it was hidden when it was stored. */
   private readonly stored = new Map<string, boolean>();
   private storedBytes = 0;
-  /** The pool also has placeholders for blobs that a partial clone has not fetched. */
+  /** Says that the pool also has placeholders for blobs that a partial clone has not fetched. */
   private isPartial = false;
   /** Blobs that commands have seen as files under the rules with this key. An edit does not hide them again. */
   private seen = { key: '', blobs: new Set<string>() };
@@ -70,7 +70,7 @@ export class History {
     };
   }
 
-  /** Each blob that has stood at a hidden path, unless a file that commands see has the very same content. */
+  /** Finds each blob that has stood at a hidden path, unless a file that commands see has the very same content. */
   private async blobsToHide(hiddenFiles: ReadonlySet<string>, visibility: Visibility): Promise<Set<string>> {
     const { versions } = this.contents;
     const { git } = this.pool;
@@ -126,7 +126,7 @@ export class History {
     return undefined;
   }
 
-  /** An index that matches the commit. Git is told to pass over each file that it could not compare inside. */
+  /** Makes an index that matches the commit. Git is told to pass over each file that it could not compare inside. */
   private async checkOut(commit: string, hiddenFiles: ReadonlySet<string>) {
     const { pool } = this;
     const key = JSON.stringify([commit, [...hiddenFiles]]);

@@ -6,26 +6,26 @@ import { asLines } from '../run.ts';
 import type { HeadRef, RealRepository, Ref } from './real-repository.ts';
 import { type Git, gitAt } from './run.ts';
 
-/** Git tells by an index's own time which of its entries it must check again, so the time travels with it. */
+/** Holds an index with its time, by which git tells which of its entries it must check again. */
 export interface Index {
   readonly bytes: Buffer;
   readonly writtenAt: Date;
 }
 
-/** What a command's git directory is made from. */
+/** Holds what a command's git directory is made from. */
 export interface Template {
   readonly pool: ObjectPool;
   readonly head: HeadRef;
   readonly refs: readonly Ref[];
   readonly shallow: readonly string[];
-  /** The same object for as long as it lists the same files. */
+  /** Stays the same object for as long as it lists the same files. */
   readonly index: Index;
   readonly notes: readonly Text[];
-  /** Only the real history has this. Without it, no commit that a command makes could land. */
+  /** Is set only with the real history. Without it, no commit that a command makes could land. */
   readonly history?: {
     has(id: string): boolean;
     isPlaceholder(id: string): boolean;
-    /** The files that git must pass over, as it could not compare them inside. Spelled as git does. */
+    /** Lists the files that git must pass over, as it could not compare them inside, in git's spelling. */
     readonly skipped: readonly string[];
   };
 }
@@ -33,7 +33,7 @@ export interface Template {
 export interface Limits {
   readonly commits: number;
   readonly bytes: number;
-  /** For one file of the single commit. */
+  /** Limits one file of the single commit. */
   readonly fileBytes: number;
 }
 
@@ -48,7 +48,7 @@ const ENVIRONMENT = {
   GIT_COMMITTER_EMAIL: AUTHOR.EMAIL,
 };
 
-// Streams each file into one pack, which is several times quicker than a file for each object.
+// This streams each file into one pack, which is several times quicker than a file for each object.
 const QUICK_WRITES = '[core]\nbigFileThreshold = 1\ncompression = 1\nsafecrlf = false\nfsync = none\n';
 
 function configFor(objectFormat: string, fileSettings: readonly string[]): string {
@@ -73,10 +73,10 @@ export async function writeGitDirectory(folder: string, files: Record<string, st
     await writeFile(join(folder, name), content);
 }
 
-/** A git directory that only the gate writes to. Commands borrow its `objects`, and can only read them. */
+/** Keeps a git directory that only the gate writes to. Commands borrow its `objects`, and can only read them. */
 export class ObjectPool {
   readonly objects: string;
-  /** Its work tree is the real one, and none of the person's configuration applies. */
+  /** Runs git on the real work tree, with none of the person's configuration. */
   readonly git: Git;
 
   private constructor(
@@ -96,7 +96,7 @@ export class ObjectPool {
     return pool;
   }
 
-  /** A second git directory, through which the real objects are read with none of the real configuration. */
+  /** Makes a second git directory, which reads the real objects with none of the real configuration. */
   async reader(shallow: readonly string[]): Promise<Git> {
     const folder = join(this.folder, 'reader');
     await writeGitDirectory(folder, {

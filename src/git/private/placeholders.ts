@@ -13,7 +13,7 @@ const VERSION = 2;
 
 const PLACEHOLDER = new RegExp(`^# [0-9a-f]{40,64} ${placeholder.en}\\r?$`, 'm');
 
-/** Whether a file holds the line that stands in for hidden content. */
+/** Tests whether a file holds the line that stands in for hidden content. */
 export function holdsPlaceholder(entry: Entry | null | undefined): boolean {
   const bytes = entry?.type === 'symlink' ? Buffer.from(entry.target) : bytesOf(entry);
   return bytes?.includes(placeholder.en) === true && PLACEHOLDER.test(bytes.toString('latin1'));
@@ -26,7 +26,7 @@ function words(values: readonly number[]): Buffer {
 }
 
 function packEntry(id: string): Buffer {
-  // A comment, in case git reads it as an ignore or attributes file. The id keeps two from looking like a rename.
+  // It is a comment, in case git reads it as an ignore or attributes file. The id keeps two from seeming a rename.
   const content = Buffer.from(`# ${id} ${placeholder.en}\n`);
   // This two-byte header holds sizes below 2,048.
   const header = Buffer.from([0x80 | (BLOB << 4) | (content.length & 0xf), content.length >> 4]);

@@ -30,15 +30,15 @@ const DROP_STRAYS = '; git repack -adlq; git prune';
 const OWN_OBJECTS = `git rev-list --objects --all --reflog --indexed-objects --ignore-missing --stdin < .git/${LISTS.known}`;
 const FOLLOWING: Position = { moves: 0, anchors: [], bases: [] };
 
-/** The git repository that one task's commands share in place of the real one. */
+/** Keeps the git repository that one task's commands share in place of the real one. */
 export class PrivateRepository {
-  /** What it is made from. There is none before the first command, or outside a repository. */
+  /** Holds what it is made from. There is none before the first command, or outside a repository. */
   source: Source | undefined;
-  /** As git last told it. There is none while the agent has wrecked the repository. */
+  /** Holds the state as git last told it. There is none while the agent has wrecked the repository. */
   state: RepositoryState | undefined;
   given: Given | undefined;
   private wishes: GitWishes = { history: false };
-  /** What the directory was last brought in step with. */
+  /** Records what the directory was last brought in step with. */
   private written: { source: Source; terms: string; config: string } | undefined;
   private stamp = '';
   private readonly news: Text[] = [];
@@ -49,7 +49,7 @@ export class PrivateRepository {
   private readonly templates: Templates;
   private readonly turns = new Turns();
 
-  /** `root` is real and absolute. The caller removes `folder`. */
+  /** Takes a `root` that is real and absolute. The caller removes `folder`. */
   constructor(
     root: string,
     private readonly folder: string,
@@ -66,18 +66,18 @@ export class PrivateRepository {
     return this.wishes.keepsCommits === true && this.source?.template.history !== undefined;
   }
 
-  /** Whether the agent has a `HEAD` of its own, so that the person's changes must not reach its files. */
+  /** Tests whether the agent has a `HEAD` of its own, so that the person's changes must not reach its files. */
   get standsStill(): boolean {
     const { head, moves } = this.position;
     return head !== undefined || (this.keepsCommits && this.hasLeft && this.given?.moves === moves);
   }
 
-  /** Whether the person or a command has used git since it last looked. */
+  /** Tests whether the person or a command has used git since it last looked. */
   get isOutOfStep(): boolean {
     return this.source !== undefined && (this.stamp !== this.directory.stamp || !this.templates.hasSameRefs);
   }
 
-  /** The project's folder of hooks, if commands are to see one. */
+  /** Names the project's folder of hooks, if commands are to see one. */
   get hooksFolder(): string | undefined {
     return this.source && this.wishes.hooks ? hooksFolderOf(this.source.real) : undefined;
   }
@@ -126,7 +126,7 @@ export class PrivateRepository {
     });
   }
 
-  /** What the agent must be told once, such as that the person's `HEAD` has moved while its own stood still. */
+  /** Takes what the agent must be told once, such as that the person's `HEAD` has moved while its own stood still. */
   takeNews(): Text[] {
     const head = this.source?.template.head;
     const isNews = this.keepsCommits && this.standsStill && !isDeepStrictEqual(head, this.toldOf ?? this.given?.head);
@@ -147,7 +147,7 @@ export class PrivateRepository {
     if (lost.length > 0) await this.turns.run(() => this.read(script));
   }
 
-  /** Whether the person's repository has this object, and commands were shown it. */
+  /** Tests whether the person's repository has this object, and commands were shown it. */
   readonly isReal = (id: string): boolean => this.source?.template.history?.has(id) === true;
 
   export(commits: Parameters<typeof exportCommits>[2]) {
@@ -215,7 +215,7 @@ export class PrivateRepository {
     replaceFile(join(this.home, 'given'), JSON.stringify(given));
   }
 
-  /** Whether one of the agent's own objects is a version of a file that is hidden now. */
+  /** Tests whether one of the agent's own objects is a version of a file that is hidden now. */
   private async holdsHidden({ real }: Source, view: Shown): Promise<boolean> {
     const listed = linesOf(String(await this.confined(OWN_OBJECTS).catch(() => '')));
     const own = listed.flatMap((line) => [/^(\w+) (.+)$/.exec(line) ?? []]).filter(([, id]) => id && !this.isReal(id));
@@ -252,7 +252,7 @@ export class PrivateRepository {
     return isUnsafe ? [say.builtAnew] : [];
   }
 
-  /** The refs that the agent has made or moved, which the person's must not replace. */
+  /** Lists the refs that the agent has made or moved, which the person's must not replace. */
   private ownRefs(isMoved: boolean): [name: string, id: string][] {
     const { state, given, keepsCommits, standsStill } = this;
     const isOwn = (name: string, id: string) =>

@@ -8,24 +8,24 @@ import { type Git, gitAt, unquote } from './run.ts';
 export interface Ref {
   readonly name: string;
   readonly id: string;
-  /** The same as `id`, but for an annotated tag. */
+  /** Equals `id`, except for an annotated tag. */
   readonly commit: string;
 }
 
 export interface HeadRef {
-  /** The full name of the branch. Empty when `HEAD` is detached. */
+  /** Holds the full name of the branch. It is empty when `HEAD` is detached. */
   readonly branch: string;
-  /** Empty before the first commit. */
+  /** Is empty before the first commit. */
   readonly commit: string;
 }
 
-/** A file or submodule that git tracks or would add. */
+/** Describes a file or submodule that git tracks or would add. */
 export interface ListedFile {
-  /** From the top, as git quotes it. */
+  /** Names it from the top, as git quotes it. */
   readonly spelled: string;
-  /** The commit of a submodule. */
+  /** Holds the commit of a submodule. */
   readonly submodule?: string;
-  /** Left out of a sparse checkout. */
+  /** Says that it is left out of a sparse checkout. */
   readonly skipped: boolean;
 }
 
@@ -44,9 +44,9 @@ async function foldersFrom(folder: string): Promise<string[]> {
   return [folder, ...(await Promise.all(below)).flat()];
 }
 
-/** The person's repository. Only commands that read, and that start no filter or hook, are run in it. */
+/** Reads the person's repository. Only commands that read, and that start no filter or hook, are run in it. */
 export class RealRepository {
-  /** The way from the top to the project root: empty, or ending in `/`. */
+  /** Holds the way from the top to the project root: empty, or ending in `/`. */
   readonly prefix: string;
 
   private constructor(
@@ -57,13 +57,13 @@ export class RealRepository {
     readonly commonDir: string,
     readonly objectFormat: string,
     readonly hooksDir: string,
-    /** The project root stands in for the real top, so the paths in real commits do not fit. */
+    /** Says that the project root stands in for the real top, so the paths in real commits do not fit. */
     readonly hasTopMoved: boolean,
   ) {
     this.prefix = top === root ? '' : `${relative(top, root)}/`;
   }
 
-  /** Nothing without git, without a repository, or in one further up that ignores the whole project. */
+  /** Finds the repository, unless there is no git, no repository, or one further up that ignores the whole project. */
   static async find(root: string, reachesAbove: boolean): Promise<RealRepository | undefined> {
     const git = gitAt(root, root);
     const where = ['--show-toplevel', '--absolute-git-dir', '--git-common-dir', '--show-object-format'];
@@ -111,7 +111,7 @@ export class RealRepository {
     return { branch: branch.trim(), commit: commit.trim() };
   }
 
-  /** Branches and tags. A tag of a blob or a tree is left out, as no path says who may see that. */
+  /** Lists branches and tags. A tag of a blob or a tree is left out, as no path says who may see that. */
   async refs(): Promise<Ref[]> {
     const format = '--format=%(refname) %(objectname) %(objecttype) %(*objectname) %(*objecttype)';
     return linesOf(await this.git(['for-each-ref', format, ...SHARED_REFS])).flatMap((line) => {
@@ -120,13 +120,13 @@ export class RealRepository {
     });
   }
 
-  /** The commits at which a shallow clone ends. */
+  /** Lists the commits at which a shallow clone ends. */
   async shallowCommits(): Promise<string[]> {
     const file = join(this.commonDir, 'shallow');
     return statsAt(file) ? linesOf(await readFile(file, 'utf8')) : [];
   }
 
-  /** Lines for the `[core]` section of a configuration. */
+  /** Returns lines for the `[core]` section of a configuration. */
   async fileSettings(): Promise<string[]> {
     const found = linesOf(await this.git(['config', '--get-regexp', FILE_SETTINGS]));
     return found.filter((line) => /^core\.\w+ \w+$/.test(line)).map((line) => line.slice(5).replace(' ', ' = '));
@@ -149,7 +149,7 @@ export class RealRepository {
     return linesOf(await this.git(['ls-files', ...(this.prefix ? ['--full-name'] : []), ...options]));
   }
 
-  /** Those of `paths`, from the project root, that an ignore rule matches. They need not exist. */
+  /** Picks those of `paths`, from the project root, that an ignore rule matches. They need not exist. */
   async ignoredAmong(paths: readonly string[]): Promise<string[]> {
     if (paths.length === 0) return [];
     // `./` keeps a leading colon from being read as pathspec magic.
@@ -158,7 +158,7 @@ export class RealRepository {
     return splitAtNul(matched).map((path) => path.slice(2));
   }
 
-  /** The project's name for one of git's paths, unless it lies outside the project or is not valid UTF-8. */
+  /** Returns the project's name for one of git's paths, unless it lies outside the project or is not valid UTF-8. */
   projectPath(spelled: string): string | undefined {
     const path = unquote(spelled);
     return path.startsWith(this.prefix) && !path.includes('\ufffd') ? path.slice(this.prefix.length) : undefined;

@@ -22,7 +22,7 @@ export function gitAt(root: string, top: string, variables: NodeJS.ProcessEnv = 
 
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
-/** The path that git's quoted spelling stands for. Bytes that are not UTF-8 become U+FFFD. */
+/** Returns the path that git's quoted spelling stands for. Bytes that are not UTF-8 become U+FFFD. */
 export function unquote(spelled: string): string {
   if (!spelled.startsWith('"')) return spelled;
   const bytes = spelled

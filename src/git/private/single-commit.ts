@@ -9,7 +9,7 @@ import { unquote } from './run.ts';
 import { inSlices } from './slices.ts';
 import type { Visibility } from './visibility.ts';
 
-/** Nothing for what has gone meanwhile, or is closed to us. */
+/** Returns a file's size, unless it has gone meanwhile or is closed to us. */
 function readableSize(file: string): number | undefined {
   try {
     const stats = lstatSync(file);
@@ -22,11 +22,11 @@ function readableSize(file: string): number | undefined {
 }
 
 /**
- * The repository without history: one commit of the files as commands first saw them, made anew when the real `HEAD`
- * moves. In between, edits show as modified, and the index follows the files that come and go.
+ * Builds the repository without history: one commit of the files as commands first saw them, made anew when the real
+ * `HEAD` moves. In between, edits show as modified, and the index follows the files that come and go.
  */
 export class SingleCommit {
-  /** The size of each file in the index. */
+  /** Holds the size of each file in the index. */
   private readonly indexed = new Map<string, number>();
   private readonly everStored = new Set<string>();
   private last: { readonly realHead: HeadRef; readonly template: Template } | undefined;
@@ -37,7 +37,7 @@ export class SingleCommit {
     private readonly limits: Limits,
   ) {}
 
-  /** `outdated` means that the pool holds a file that is now hidden, and that a new one is needed. */
+  /** Updates the template, or returns `outdated` if the pool holds a file that is now hidden and must be replaced. */
   async update(visibility: Visibility): Promise<Template | 'outdated'> {
     const { real, pool, indexed, last } = this;
     const [realHead, tracked, untracked, hidden] = await Promise.all([

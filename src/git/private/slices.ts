@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 const SLICE_MS = 10;
 const ITEMS_PER_LOOK_AT_THE_CLOCK = 64;
 
-/** A loop that lets the server answer other calls every few milliseconds. */
+/** Visits each item, and lets the server answer other calls every few milliseconds. */
 export async function inSlices<Item>(items: Iterable<Item>, visit: (item: Item) => void): Promise<void> {
   let count = 0;
   let since = performance.now();

@@ -7,7 +7,7 @@ import type { HeadRef } from './real-repository.ts';
 /** Runs a bash script in the sandbox, with nothing of the project but its `.git`. Throws unless it succeeds. */
 export type Confined = (script: string) => Promise<Buffer>;
 
-/** Files of the git directory, by which the gate passes long lists to a script. */
+/** Names the files of the git directory, by which the gate passes long lists to a script. */
 export const LISTS = { known: 'duckgate-known', skipped: 'duckgate-skipped', input: 'duckgate-input' };
 
 /** Starts each script. A replace ref or a graft would make git tell another story than the agent's commits do. */
@@ -17,7 +17,7 @@ git() { command git ${[...SETTINGS, 'core.hooksPath=/dev/null', 'core.quotePath=
 top=$(git rev-parse --show-toplevel); cd "$top"
 `;
 
-// Keeps the flag that makes git pass over a file in step with what is hidden.
+// This keeps the flag that makes git pass over a file in step with what is hidden.
 const FLAG_SKIPPED = `
 flag() {
   local files; files=$(grep "^$1 " <<<"$entries" | cut -c3- | grep $2 -Fxf .git/${LISTS.skipped})
@@ -38,14 +38,14 @@ const REF = /^(refs\/(?!.*\.\.)\S+) ([0-9a-f]{40,64})$/;
 
 export interface RepositoryState {
   readonly head: HeadRef;
-  /** The commit that is being merged in. */
+  /** Names the commit that is being merged in. */
   readonly merging?: string;
-  /** The operation that is in progress. */
+  /** Names the operation that is in progress. */
   readonly unfinished?: string;
   readonly refs: ReadonlyMap<string, string>;
-  /** The latest first. */
+  /** Lists the stashes, the latest first. */
   readonly stashes: readonly { readonly id: string; readonly subject: string }[];
-  /** The parents of each commit that none of the person's refs has, oldest first. */
+  /** Holds the parents of each commit that none of the person's refs has, oldest first. */
   readonly parents: ReadonlyMap<string, readonly string[]>;
 }
 

@@ -10,26 +10,26 @@ import { RealRepository } from './real-repository.ts';
 import { SingleCommit } from './single-commit.ts';
 import { type Shown, Visibility } from './visibility.ts';
 
-/** All that a private repository is made from. It is the same object for as long as nothing of it changes. */
+/** Holds all that a private repository is made from. It stays the same object while nothing of it changes. */
 export interface Source {
   readonly real: RealRepository;
   readonly template: Template;
   readonly excluded: readonly string[];
 }
 
-/** What commands get for now. Without `source`, they get no repository. */
+/** Says what commands get for now. Without `source`, they get no repository. */
 interface Current {
   readonly source?: Source;
   readonly notes: readonly Text[];
 }
 
-/** A history that is too large is tried again with a quarter of the commits, and at last with one. */
+/** Shrinks a history that is too large to a quarter of the commits, and at last to one. */
 const fewerThan = (commits: number) => Math.min(commits - 1, Math.ceil(commits / 4));
 
-/** The pattern of an ignore file that matches just this path. */
+/** Makes the pattern of an ignore file that matches just this path. */
 export const asPattern = (path: string) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}`;
 
-/** Patterns for what commands see although git ignores it: the rule may stand in a file that they do not see. */
+/** Makes patterns for what commands see though git ignores it: the rule may be in a file that they do not see. */
 function excludedPatterns(real: RealRepository, view: Shown): string[] {
   const shown = [...view.ignoredPaths().filter((path) => view.kindAt(path)), ...view.generatedPaths()];
   // Dependencies may be mounted above the project.
@@ -41,17 +41,17 @@ export class Templates {
   private singleCommit: SingleCommit | undefined;
   private history: History | undefined;
   private last: { version: string; sameRefs: () => boolean; current: Current } | undefined;
-  /** Why there is no history. It is tried again only when the refs have changed. */
+  /** Says why there is no history. It is tried again only when the refs have changed. */
   private historyFailure: Text | undefined;
   private real: RealRepository | undefined;
-  /** Real commits that the agent's work builds on. They stay, though the person rewrites their branch. */
+  /** Lists real commits that the agent's work builds on. They stay, though the person rewrites their branch. */
   anchors: readonly string[] = [];
 
   constructor(
     private readonly root: string,
     private readonly folder: string,
     private readonly limits: Limits,
-    /** Whether the sandbox can put a `.git` above the project root. */
+    /** Says whether the sandbox can put a `.git` above the project root. */
     private readonly reachesAbove: boolean,
   ) {}
 
@@ -82,7 +82,7 @@ export class Templates {
     }
   }
 
-  /** Commands can read the whole folder, and an old pool may hold what is hidden now. */
+  /** Removes old pools, as commands can read the whole folder, and an old one may hold what is hidden now. */
   private async removeOldPools(): Promise<void> {
     const needed = [this.singleCommit, this.history].map((builder) => builder?.pool.folder);
     const folders = readdirSync(this.folder).map((name) => join(this.folder, name));

@@ -1,32 +1,32 @@
 import type { Limits } from './object-pool.ts';
 import type { HeadRef } from './real-repository.ts';
 
-// What a private repository is told, and what it gives back.
+// This file says what a private repository is told, and what it gives back.
 
-/** How a command finds its repository. Without binds, it gets none. */
+/** Says how a command finds its repository. Without binds, it gets none. */
 export interface Mounts {
-  /** To be mounted after the project. The only writable one is `.git`. */
+  /** Lists what to mount after the project. The only writable one is `.git`. */
   readonly binds: readonly { source: string; target: string; writable: boolean }[];
   readonly environment: Readonly<Record<string, string>>;
 }
 
 export interface GitWishes {
   readonly history: boolean;
-  /** The agent may move `HEAD`. Otherwise only its index and its stash outlast a command. */
+  /** Lets the agent move `HEAD`. Otherwise only its index and its stash outlast a command. */
   readonly keepsCommits?: boolean;
   readonly hooks?: boolean;
 }
 
-/** What a draft has on record of its repository. */
+/** Holds what a draft has on record of its repository. */
 export interface Position {
-  /** Where the agent's own `HEAD` is. Without it, `HEAD` follows the person's. */
+  /** Says where the agent's own `HEAD` is. Without it, `HEAD` follows the person's. */
   readonly head?: HeadRef;
-  /** The latest real commits that it builds on. The draft's edits start from their files. */
+  /** Lists the latest real commits that it builds on. The draft's edits start from their files. */
   readonly bases: readonly string[];
   readonly merging?: string;
   /** Rises when the gate changes `head`, as a landing does. The repository is then put there. */
   readonly moves: number;
-  /** The real commits that the agent's commits and stashes build on. */
+  /** Lists the real commits that the agent's commits and stashes build on. */
   readonly anchors: readonly string[];
 }
 
@@ -36,11 +36,11 @@ export interface GitSettings {
   /** False where the sandbox mounts nothing: commands find the objects at their own paths, and `.git` in the root. */
   readonly mounts?: boolean;
   readonly limits?: Partial<Limits>;
-  /** A draft's repository outlasts its server, in a folder of its own. */
+  /** Gives a draft's repository a folder of its own, where it outlasts its server. */
   readonly draft?: { readonly folder: string; position(): Position };
 }
 
-/** What the gate last gave the repository. Whatever differs from this is the agent's doing. */
+/** Records what the gate last gave the repository. Whatever differs from this is the agent's doing. */
 export interface Given {
   readonly head: HeadRef;
   readonly refs: Readonly<Record<string, string>>;

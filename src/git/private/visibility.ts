@@ -7,7 +7,7 @@ import { inSlices } from './slices.ts';
 
 type Verdict = 'shown' | 'hidden' | 'shown unless ignored';
 
-/** What a working copy shows of the project. Paths are from the project root. */
+/** Says what a working copy shows of the project. Paths are from the project root. */
 export interface Shown {
   readonly root: string;
   readonly rules: Pick<CommandView, 'key' | 'wholeProject' | 'denied' | 'readable' | 'alsoShown'>;
@@ -17,11 +17,11 @@ export interface Shown {
   readonly namesVersion: number;
   kindAt(path: string): 'file' | 'symlink' | 'folder' | undefined;
   isHidden(path: string): boolean;
-  /** Whether the folder leads to something readable, so that the files directly in it are shown. */
+  /** Tests whether the folder leads to something readable, so that the files directly in it are shown. */
   isOnTheWay(folder: string): boolean;
-  /** The outermost paths that git ignores. */
+  /** Lists the outermost paths that git ignores. */
   ignoredPaths(): string[];
-  /** The files that stand in for the person's. Git must not add them. */
+  /** Lists the files that stand in for the person's. Git must not add them. */
   generatedPaths(): string[];
 }
 
@@ -32,14 +32,14 @@ export class Visibility {
     private readonly real: RealRepository,
   ) {}
 
-  /** What commands find there now, if anything. */
+  /** Says what commands find there now, if anything. */
   kindOf(spelled: string): ReturnType<Shown['kindAt']> {
     const path = this.real.projectPath(spelled);
     if (path === undefined || (dependencyFolderOf(path) && this.view.rules.denied(path, false))) return undefined;
     return this.view.kindAt(path);
   }
 
-  /** Those of the files that commands may not see. They need not exist. */
+  /** Picks those of the files that commands may not see. They need not exist. */
   async hiddenAmong(files: Iterable<string>): Promise<Set<string>> {
     const hidden = new Set<string>();
     const doubtful = new Map<string, string>();
