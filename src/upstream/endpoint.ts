@@ -5,7 +5,7 @@ import { isProgram, pathOutside } from '../files/programs.ts';
 import { variableUnset } from '../messages/upstream.ts';
 import type { PolicyData } from '../policy/schema.ts';
 
-/** A program or an address that the policy names: another MCP server, or where notifications go. */
+/** Describes a program or an address that the policy names: another MCP server, or where notifications go. */
 export interface Endpoint {
   readonly command?: string;
   readonly args?: readonly string[];

@@ -6,9 +6,9 @@ import { attempt } from '../base/problem.ts';
 import { replaceFile } from '../files/replace.ts';
 import { FilesLock } from '../store/files-lock.ts';
 
-/** All that is needed to call a server as the person, and to renew that. */
+/** Holds all that is needed to call a server as the person, and to renew that. */
 export interface Login {
-  /** Its tokens go to this address alone, whatever the policy calls by the server's name later. */
+  /** Names the one address that its tokens go to, whatever the policy calls by the server's name later. */
   readonly url: string;
   readonly resource?: string;
   readonly discovery: OAuthDiscoveryState;

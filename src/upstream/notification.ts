@@ -7,7 +7,7 @@ import { Redactor } from './redactor.ts';
 const PATIENCE = 15_000;
 
 export interface Notification {
-  /** One line for a person. */
+  /** Holds one line for a person. */
   readonly text: string;
   readonly [field: string]: string;
 }

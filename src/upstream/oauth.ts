@@ -35,7 +35,7 @@ function requireSecure(url: URL): void {
 export interface LoginOptions {
   readonly redirectUrl: string;
   readonly scope?: string;
-  /** For a provider that does not let clients register themselves. */
+  /** Names the client, for a provider that does not let clients register themselves. */
   readonly client?: Login['client'];
   /** Sends the person to `url`, and gives the query that their browser comes back with. */
   visit(url: URL, state: string): Promise<URLSearchParams>;

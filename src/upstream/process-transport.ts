@@ -20,7 +20,7 @@ export class ProcessTransport implements Transport {
   onclose?: () => void;
   onerror?: (error: Error) => void;
   onmessage?: (message: JSONRPCMessage) => void;
-  /** The end of what the program wrote there, and how it ended. */
+  /** Holds the end of what the program wrote there, and how it ended. */
   stderr = '';
   private child: ChildProcessWithoutNullStreams | undefined;
   private ended: Promise<void> = Promise.resolve();

@@ -30,7 +30,7 @@ export class Redactor {
 
   add(secrets: readonly string[]): void {
     const more = secrets.filter((secret) => secret.length >= SHORTEST).flatMap(spellingsOf);
-    // Longest first, so that masking a part cannot leave the rest of the whole standing.
+    // The longest goes first, so that masking a part cannot leave the rest of the whole standing.
     this.spellings = [...new Set([...this.spellings, ...more])].sort((a, b) => b.length - a.length);
   }
 

@@ -23,7 +23,7 @@ export interface SessionOptions {
   readonly root: string;
   readonly version: string;
   readonly signal: AbortSignal;
-  /** For a server with a `url`. */
+  /** Makes the requests to a server with a `url`. */
   readonly fetch?: FetchLike;
   onToolsChanged(): void;
   onClosed(): void;
@@ -31,7 +31,7 @@ export interface SessionOptions {
 
 export interface CallOptions {
   readonly signal: AbortSignal;
-  /** How long the server may be silent. */
+  /** Says how long the server may be silent. */
   readonly timeout: number;
   onProgress(progress: { progress: number; total?: number; message?: string }): void;
 }

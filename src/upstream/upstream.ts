@@ -5,7 +5,7 @@ import type { Endpoint } from './endpoint.ts';
 import { Redactor } from './redactor.ts';
 import type { CallOptions, UpstreamResult, UpstreamSession } from './session.ts';
 
-/** All that a model is ever shown of a tool. Titles, icons and the server's claims about risk stay behind. */
+/** Holds all that a model is ever shown of a tool. Titles, icons and the server's claims about risk stay behind. */
 export interface Definition {
   readonly description: string;
   readonly inputSchema: { type: 'object'; properties?: Record<string, unknown>; required?: string[] };
@@ -24,7 +24,7 @@ interface Host {
 /** Stands for another MCP server. It is started when first needed, and again after it has died. */
 export class Upstream {
   readonly redactor: Redactor;
-  /** What it last said that it offers, with secrets masked. */
+  /** Holds what it last said that it offers, with secrets masked. */
   catalog: Catalog | undefined;
   private session: UpstreamSession | undefined;
   private listing: Promise<Catalog> | undefined;
