@@ -1,6 +1,6 @@
 import type { ElicitRequestFormParams } from '@modelcontextprotocol/server';
 
-/** Before 2025-11-25 a dialog had no `mode`, and a choice was an `enum` with its labels beside it. */
+/** Rewrites a dialog for revisions before 2025-11-25, which had no `mode`, and put labels beside an `enum`. */
 export function forRevision(dialog: ElicitRequestFormParams, revision = ''): ElicitRequestFormParams {
   if (revision >= '2025-11-25') return dialog;
   const { message, requestedSchema } = dialog;

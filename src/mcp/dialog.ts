@@ -41,7 +41,7 @@ function reviewLines(question: Question, review: Review, language: Language): st
   ];
 }
 
-/** Some clients show only three lines: those carry the decision, its weightiest risk, and where the rest is. */
+/** Writes a dialog's text. Some clients show three lines: the decision, its top risk, and where the rest is. */
 function messageOf({ question, channels, role, agent, tool }: Request, language: Language): string {
   const { summary, risks, purpose, scope, review } = question;
   // A dialog has no room for a draft's diff, and a part of it would only look like a review.
@@ -66,7 +66,7 @@ function messageOf({ question, channels, role, agent, tool }: Request, language:
   ].join('\n');
 }
 
-/** The choice is required, has no default, and lists no first: a client that preselects or autofills cannot approve. */
+/** Builds a dialog whose choice is required, has no default, and lists no first, so no autofill can approve. */
 export function dialogFor(request: Request, language: Language): ElicitRequestFormParams {
   const { grant, review } = request.question;
   const titles = review ? DIALOG_REVIEW : say.DIALOG;
@@ -91,7 +91,7 @@ export function dialogFor(request: Request, language: Language): ElicitRequestFo
   };
 }
 
-/** Only the explicit choice is an answer. Clients cancel, decline and accept forms that no person has seen. */
+/** Reads the explicit choice, the only answer: clients cancel, decline and accept forms that nobody has seen. */
 export function answerIn(reply: unknown, offersGrant: boolean): Answer | undefined {
   const { action, content } = (reply ?? {}) as {
     action?: unknown;

@@ -19,11 +19,11 @@ const MOST_SESSIONS = 100;
 export const rpcError = (status: number, message: string, code = -32000) =>
   Response.json({ jsonrpc: '2.0', id: null, error: { code, message } }, { status });
 
-/** Streamable HTTP for one token. All of its clients share one gate, and so one task. */
+/** Serves Streamable HTTP for one token. All of its clients share one gate, and so one task. */
 export class McpEndpoint {
   private gate: Gate;
   private readonly modern: McpHttpHandler;
-  /** Revision 2025-11-25 can only be asked a question within a session. */
+  /** Keeps sessions for revision 2025-11-25, which can only be asked a question within one. */
   private readonly sessions = new Map<string, { server: Server; transport: SessionTransport }>();
   private readonly patrol: NodeJS.Timeout;
   private lastCall: number | undefined;
@@ -37,7 +37,7 @@ export class McpEndpoint {
     this.patrol = setInterval(() => this.endIdleTask(), PATROL).unref();
   }
 
-  /** The caller has checked the token and the size of the body. */
+  /** Answers one request. The caller has checked the token and the size of the body. */
   async fetch(request: Request): Promise<Response> {
     let parsedBody: unknown;
     try {
@@ -92,7 +92,7 @@ export class McpEndpoint {
     return transport;
   }
 
-  /** A fresh gate has a fresh implicit task. Sessions stay, so that no client has to connect again. */
+  /** Ends an idle task by making a fresh gate. Sessions stay, so that no client has to connect again. */
   private endIdleTask(): void {
     if (this.gate.isBusy) this.lastCall = Date.now();
     if (this.lastCall === undefined || Date.now() - this.lastCall < IDLE) return;

@@ -5,7 +5,7 @@ import { Outline } from './outline.ts';
 
 const NEWLINE = 0x0a;
 
-/** As much of a message as could be read. Any part can be missing, or of any type. */
+/** Holds as much of a message as could be read. Any part can be missing, or of any type. */
 export interface Unreadable {
   readonly why: 'too_large' | 'malformed';
   readonly id?: unknown;
@@ -19,7 +19,7 @@ function partsOf(value: unknown) {
 }
 
 /**
- * MCP as lines of JSON. The SDK's own transport closes on a message that is too large, and drops a malformed
+ * Carries MCP as lines of JSON. The SDK's own transport closes on a message that is too large, and drops a malformed
  * request without a reply. This one hands both to `onUnreadable`, and reads on.
  */
 export class LineTransport implements Transport {

@@ -4,20 +4,20 @@ const [QUOTE, BACKSLASH] = Buffer.from('"\\');
 const OPENERS = new Set(Buffer.from('{['));
 const CLOSERS = new Set(Buffer.from('}]'));
 
-/** Deep enough for `id`, `method` and `params.name`. */
+/** Reaches deep enough for `id`, `method` and `params.name`. */
 const DEEPEST = 2;
 const LONGEST_STRING = 1024;
 const LONGEST_OUTLINE = 64 * 1024;
 
 /**
- * The top of a JSON text that is too large to hold, read piece by piece in a fixed amount of memory.
- * Deep values and long strings come out empty. A message's id can stand after its arguments, so all must be read.
+ * Reads the top of a JSON text that is too large to hold, read piece by piece in a fixed amount of memory. Deep values
+ * and long strings come out empty. A message's id can stand after its arguments, so all must be read.
  */
 export class Outline {
   private readonly kept = Buffer.alloc(LONGEST_OUTLINE);
   private length = 0;
   private depth = 0;
-  /** Where in `kept` the content of the open string starts. */
+  /** Marks where in `kept` the content of the open string starts. */
   private stringStart: number | undefined;
   private isEscaped = false;
 
@@ -29,7 +29,7 @@ export class Outline {
     }
   }
 
-  /** Nothing, if the text was not JSON, or even its outline is too large. */
+  /** Returns the outline, unless the text was not JSON, or even its outline is too large. */
   value(): unknown {
     return attempt(() => JSON.parse(this.kept.toString('utf8', 0, this.length)));
   }

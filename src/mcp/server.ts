@@ -45,7 +45,7 @@ function showsForms(capabilities: ClientCapabilities | undefined): boolean {
   return elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
 }
 
-/** Revision 2025-11-25: we ask the client. Its dialog stays open past `pending`, until the request is settled. */
+/** Asks a client of revision 2025-11-25. Its dialog stays open past `pending`, until the request is settled. */
 function pushChannel(gate: Gate, { mcpReq }: ServerContext, revision: string | undefined): Channel {
   return {
     name: 'client',
@@ -67,7 +67,7 @@ function progressSender({ mcpReq }: ServerContext): CallOptions['onProgress'] {
   };
 }
 
-/** Revision 2026-07-28: we return the question, and the client calls again with the answer. */
+/** Runs a call of revision 2026-07-28: a question is returned, and the client calls again with the answer. */
 async function callModern(
   gate: Gate,
   name: string,
@@ -103,13 +103,13 @@ async function callModern(
   });
 }
 
-/** For an agent that runs in the sandbox. Its own commands can pose as its client, so that is never asked a question. */
+/** Serves an agent in the sandbox. Its own commands can pose as its client, so that is never asked a question. */
 export interface Inside {
   readonly instructions: string;
   around(call: () => Promise<Outcome>): Promise<Outcome>;
 }
 
-/** The MCP face of a gate, for one connection or, over stateless HTTP, one request. A session can outlive its gate. */
+/** Makes a gate's MCP face, for one connection or one stateless HTTP request. A session can outlive its gate. */
 export function mcpServerFor(currentGate: () => Gate, era: 'legacy' | 'modern', inside?: Inside): Server {
   const server = new Server(
     { name: 'duckgate', version: version() },

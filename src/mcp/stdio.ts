@@ -9,7 +9,7 @@ import { appendLog } from '../store/log.ts';
 import { LineTransport, type Unreadable } from './line-transport.ts';
 import { mcpServerFor, toMcpResult } from './server.ts';
 
-/** A call that was too large to read never reaches the gate, but it has an outcome and a log row like any other. */
+/** Gives an outcome and a log row to a call that was too large to read, and so never reaches the gate. */
 function failTooLarge({ project, session }: Gate, tool: string): Outcome {
   const ending = { id: newId(), status: 'failed', code: 'too_large' } as const;
   const { en: reason, ja: reason_ja } = messageTooLarge;
@@ -22,7 +22,7 @@ function failTooLarge({ project, session }: Gate, tool: string): Outcome {
   return { ...ending, text: notDone(messageTooLarge)[project.language()] };
 }
 
-/** Nothing, unless the message is a request whose id is known: nobody waits for a reply to the others. */
+/** Makes a reply, if the message is a request whose id is known: nobody waits for a reply to the others. */
 function replyTo(gate: Gate, { id, method, params, why }: Unreadable): JSONRPCMessage | undefined {
   if (method === undefined || (typeof id !== 'string' && typeof id !== 'number')) return undefined;
   if (why === 'too_large' && method === 'tools/call' && typeof params?.name === 'string') {

@@ -13,6 +13,7 @@ interface Ticket extends Pick<Request, 'id' | 'serial'> {
 const MOST_KEPT = 1000;
 const issued = new WeakMap<Gate, Map<string, Ticket & { call: string }>>();
 
+/** Makes the ticket with which a client can answer this one question, by repeating this call. */
 export function issueTicket(gate: Gate, { id, serial, question }: Request, call: unknown): string {
   const tickets = issued.get(gate) ?? new Map();
   const state = randomUUID();
