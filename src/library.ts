@@ -3,56 +3,56 @@ import type { Language } from './base/text.ts';
 import type { Check, Outcome, Progress, ToolDescription } from './gate/outcome.ts';
 import type { Mode } from './policy/names.ts';
 
-// The library's own types. They name nothing that a program would have to install.
+// These are the library's own types. They name nothing that a program would have to install.
 
 export type ShownPreview = Omit<Preview, 'note' | 'folded'> & {
   readonly note?: string;
-  /** What can stand for the diff of a lock file or a generated file. */
+  /** Holds what can stand for the diff of a lock file or a generated file. */
   readonly folded?: readonly string[];
 };
 
-/** What the review of a draft has besides a question's usual parts. */
+/** Holds what the review of a draft has besides a question's usual parts. */
 export interface Review {
   readonly draft: string;
-  /** `path` is not escaped: it is what `parts` and `lineComments` name. `title` is, and is that of the file's preview. */
+  /** Lists the files. `parts` and `lineComments` name the raw `path`; the escaped `title` is that of its preview. */
   readonly files: readonly (Omit<ReviewFile, 'flags'> & {
     readonly title: string;
     readonly flags: readonly string[];
   })[];
   readonly checks: readonly ReviewCheck[];
-  /** The other commands that ran, with the exit code of those that failed. */
+  /** Lists the other commands that ran, with the exit code of those that failed. */
   readonly commands: readonly Pick<ReviewCheck, 'command' | 'exitCode'>[];
   readonly sinceLastLook?: readonly ShownPreview[];
 }
 
-/** A request, in the gate's language, with the agent's text escaped for a terminal. */
+/** Shows a request, in the gate's language, with the agent's text escaped for a terminal. */
 export interface Question {
   readonly id: string;
   readonly tool: string;
   readonly role: string;
-  /** Who asks: `client`, and a short id. */
+  /** Says who asks: `client`, and a short id. */
   readonly agent?: string;
   readonly risk: 'low' | 'high';
   readonly summary: string;
-  /** The agent's own words. */
+  /** Holds the agent's own words. */
   readonly purpose: string;
   readonly risks: readonly string[];
   readonly scope: string;
   readonly previews: readonly ShownPreview[];
   readonly review?: Review;
-  /** What answering `grant` would allow, if that is on offer. */
+  /** Says what answering `grant` would allow, if that is on offer. */
   readonly grant?: string;
-  /** What answering `save` would write into the policy file, if that is on offer. */
+  /** Says what answering `save` would write into the policy file, if that is on offer. */
   readonly save?: string;
 }
 
 export interface GateOptions {
-  /** The default is the nearest folder upward that holds `duckgate.yaml`. */
+  /** Names the project. The default is the nearest folder upward that holds `duckgate.yaml`. */
   readonly root?: string;
   readonly policy?: string;
-  /** The default is `worker`. */
+  /** Names the role. The default is `worker`. */
   readonly role?: string;
-  /** Your program's name, for questions and the log. The default is `library`. */
+  /** Names your program in questions and the log. The default is `library`. */
   readonly client?: string;
   readonly mode?: Mode;
   readonly lang?: Language;
@@ -68,18 +68,18 @@ export interface GateOptions {
 export interface CallOptions {
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;
-  /** Milliseconds until the call returns `pending`. With `ask` the default is never; without, the policy's. */
+  /** Sets the milliseconds until `pending`. With `ask` the default is never; without, it is the policy's. */
   readonly wait?: number;
 }
 
 export interface Gate {
-  /** For the model's system prompt. */
+  /** Returns text for the model's system prompt. */
   instructions(): string;
-  /** The role's tools, each with its JSON Schema. */
+  /** Lists the role's tools, each with its JSON Schema. */
   tools(): Promise<ToolDescription[]>;
-  /** Never throws: whatever happens is an outcome. */
+  /** Runs one call of a tool. It never throws: whatever happens is an outcome. */
   call(tool: string, args?: Record<string, unknown>, options?: CallOptions): Promise<Outcome>;
-  /** The verdict of the policy file as written. It runs nothing. */
+  /** Gives the verdict of the policy file as written. It runs nothing. */
   check(tool: string, args?: Record<string, unknown>): Promise<Check>;
   /** Withdraws open questions, and stops running commands. A draft and its review stay. */
   close(): Promise<void>;
