@@ -2,8 +2,8 @@ import type { MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 
 /**
- * Any web site can make a browser call a port on loopback. A foreign Host gives away DNS rebinding,
- * and a foreign Origin any other page, those on other local ports included.
+ * Refuses other sites, as any can make a browser call a port on loopback. A foreign Host gives away DNS rebinding, and
+ * a foreign Origin any other page, those on other local ports included.
  */
 export function sameOriginOnly(port: number): MiddlewareHandler {
   const hosts = ['127.0.0.1', 'localhost'].map((name) => new URL(`http://${name}:${port}`).host);
@@ -20,6 +20,7 @@ export function sameOriginOnly(port: number): MiddlewareHandler {
   };
 }
 
+/** Sets the headers that let a page load only its own files, and keep it out of frames. */
 export const strictHeaders = secureHeaders({
   contentSecurityPolicy: {
     defaultSrc: ["'none'"],

@@ -14,7 +14,7 @@ export function bears(header: string | undefined, secret: string): boolean {
   return timingSafeEqual(digest(/^Bearer +(\S+)$/i.exec(header ?? '')?.[1] ?? ''), digest(secret));
 }
 
-/** One token for each role. They outlive a restart, as clients keep them in their settings; none reveals another. */
+/** Makes a token for each role. They outlive a restart, as clients keep them in settings; none reveals another. */
 export function roleTokens(store: Store, roles: readonly string[], { renew = false } = {}): Map<string, string> {
   const seed = tokenSeed(store, newKey(), { renew });
   return new Map(roles.map((role) => [role, spell(createHmac('sha256', seed).update(role).digest())]));

@@ -22,7 +22,7 @@ import { bears, newKey, roleTokens } from './keys.ts';
 
 const LOOPBACK = '127.0.0.1';
 
-/** MCP over HTTP. That is another face, so whoever starts this server hands it in. */
+/** Serves MCP over HTTP. That is another face, so whoever starts this server hands it in. */
 export interface McpFace {
   endpointFor(role: string): Endpoint;
   refusal(status: number, message: string): Response;
@@ -34,7 +34,7 @@ interface Endpoint {
 }
 
 export interface WebOptions {
-  /** 0 takes any free one. */
+  /** Sets the port. 0 takes any free one. */
   readonly port?: number;
   readonly mode?: Mode;
   readonly newTokens?: boolean;
@@ -42,7 +42,7 @@ export interface WebOptions {
 
 export interface WebServer {
   readonly mcpUrl: string;
-  /** It holds the page's key. */
+  /** Gives the inbox's address, which holds the page's key. */
   readonly inboxUrl: string;
   readonly tokens: ReadonlyMap<string, string>;
   close(): Promise<void>;
@@ -125,7 +125,7 @@ export async function startWebServer(project: Project, mcp: McpFace, options: We
   try {
     const tokens = roleTokens(project.store, roles, { renew: options.newTokens });
     server.once('close', claimPort(project.store.folder, port));
-    // New on each start: an open page keeps sending it to this port, whoever listens there after us.
+    // The key is new on each start: an open page keeps sending it to this port, whoever listens there after us.
     const pageKey = newKey();
     const app = new Hono()
       .use(strictHeaders, sameOriginOnly(port))

@@ -22,7 +22,7 @@ export interface Stream<Detail> {
   end(): void;
 }
 
-/** The open responses of one kind, by the name of whoever reads them. A line now and then keeps proxies from ending them. */
+/** Keeps the open responses of one kind, by reader. A line now and then keeps proxies from ending them. */
 export class Streams<Detail> {
   private readonly byName = new Map<string, Set<Stream<Detail>>>();
 
@@ -34,7 +34,7 @@ export class Streams<Detail> {
   all = () => [...this.byName.values()].flatMap((streams) => [...streams]);
   names = () => [...this.byName.keys()];
 
-  /** `gone` fires when the reader leaves, which may be before it has been given the response. */
+  /** Opens a stream. `gone` fires when the reader leaves, which may be before it has been given the response. */
   open(name: string, detail: Detail, gone: AbortSignal): Stream<Detail> {
     const { most, beat, every } = this.settings;
     const siblings = this.byName.get(name) ?? new Set();

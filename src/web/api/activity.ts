@@ -22,14 +22,14 @@ export interface ActivityPage {
 }
 
 export interface CallDetails extends Diff {
-  /** Oldest first. */
+  /** Lists the call's rows, oldest first. */
   readonly steps: readonly LogRow[];
   readonly hosts: Hosts;
-  /** While the job that it is, or that it started, runs. */
+  /** Describes the job that it is, or that it started, while that runs. */
   readonly job?: JobView;
 }
 
-/** `serials` and `commits` name what was previewed, so that an undo takes back just that. */
+/** Previews an undo. `serials` and `commits` name what was shown, so that the undo takes back just that. */
 export type UndoPreview = Diff & Pick<OfferedUndo, 'serials' | 'skipped' | 'commits' | 'stays' | 'draft'>;
 
 export function activity({ store }: Project, { task, ...filter }: Omit<LogQuery, 'limit'>): ActivityPage {
@@ -57,6 +57,7 @@ export async function previewUndo(project: Project, target: UndoTarget, reveal: 
   return { ...diffOf([pairMoves(changes)], reveal), serials, skipped, commits, stays, draft };
 }
 
+/** Carries out an undo, unless it would now take back something other than what the person saw. */
 export async function undoAsPreviewed(
   project: Project,
   target: UndoTarget,

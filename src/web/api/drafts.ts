@@ -6,7 +6,7 @@ import type { Project } from '../../project/project.ts';
 import { draftEdit, draftVersion } from '../../store/drafts.ts';
 import { listDrafts } from '../../tasks/drafts.ts';
 
-/** A draft that no review is open for. */
+/** Describes a draft that no review is open for. */
 export interface ListedDraft {
   readonly id: string;
   readonly role: string;

@@ -15,27 +15,27 @@ const GATHER = 15;
 const LONGEST_NOTIFICATION = 200;
 
 export interface Waiting extends Pick<Request, 'id' | 'serial' | 'role' | 'agent' | 'tool' | 'expires'> {
-  /** Set if it is the review of a draft, which does not expire. */
+  /** Is set if it is the review of a draft, which does not expire. */
   readonly draft?: string;
-  /** Its project and machine, where a page serves several. */
+  /** Names its project and machine, where a page serves several. */
   readonly origin?: string;
-  /** Set if it may have ended without this server's knowing. */
+  /** Is set if it may have ended without this server's knowing. */
   readonly doubt?: { readonly label: Text; readonly reason: Text };
   readonly summary: Text;
-  /** For a notification, which the system keeps and may show on a locked screen. */
+  /** Serves for for a notification, which the system keeps and may show on a locked screen. */
   readonly maskedSummary: Text;
 }
 
 export interface Overview {
   readonly project: { readonly name: string; readonly root: string; readonly language: Language };
   readonly requests: readonly Waiting[];
-  /** Only a server that has the project's own records gives these. It also gives more context, and how answers ended. */
+  /** Lists drafts. Only a server with the project's own records gives these, more context, and how answers ended. */
   readonly drafts?: readonly ListedDraft[];
-  /** Why the policy allows nothing. */
+  /** Says why the policy allows nothing. */
   readonly policyProblem?: Text;
   /** Changes whenever the other views may have. */
   readonly news: number;
-  /** Why the records cannot be read. */
+  /** Says why the records cannot be read. */
   readonly problem?: Text;
 }
 
@@ -44,7 +44,7 @@ export const textOf = (error: unknown) => (error instanceof Problem ? error.text
 /** Tells each open page what is waiting, as lines of JSON. It does nothing while no page is open. */
 export class LiveFeed {
   private readonly pages: Streams<void> = new Streams({ ...PAGE_STREAMS, onEnd: () => this.restIfUnread() });
-  /** A question can be large, so each is read once. `undefined` marks one that the inbox may not answer. */
+  /** Remembers each question, as one can be large. `undefined` marks one that the inbox may not answer. */
   private known = new Map<number, Waiting | undefined>();
   private news = 0;
   private lastLine = '';

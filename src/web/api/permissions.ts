@@ -24,18 +24,18 @@ export interface RoleView {
   readonly name: string;
   readonly allowed: readonly Text[];
   readonly forbidden: readonly Text[];
-  /** Where an edit that nobody has accepted takes something away: an action needs both versions to allow it. */
+  /** Is set where an unaccepted edit takes something away: an action needs both versions to allow it. */
   readonly narrowed?: { readonly accepted: readonly Text[]; readonly edited: readonly Text[] };
 }
 
 export interface PermissionsView {
-  /** Why nothing is allowed, or why the file does not count as it is. */
+  /** Says why nothing is allowed, or why the file does not count as it is. */
   readonly notice?: Text;
   readonly policy?: {
     readonly mode: Mode;
-    /** What `up --mode` set for agents that come over HTTP. */
+    /** Says what `up --mode` set for agents that come over HTTP. */
     readonly modeOverHttp?: Mode;
-    /** The other running servers that are in another mode. */
+    /** Lists the other running servers that are in another mode. */
     readonly servers: readonly ServerMode[];
     readonly stage?: string;
     readonly requireHandoff: boolean;
@@ -94,7 +94,7 @@ export function permissionsView(project: Project, override: Mode | undefined): P
 }
 
 export interface StageView extends StageReport {
-  /** When the forge was asked about CI. All other figures are as of now. */
+  /** Says when the forge was asked about CI. All other figures are as of now. */
   readonly ciAsOf: number;
 }
 

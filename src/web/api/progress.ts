@@ -14,18 +14,18 @@ import { type RequestRow, requestRow } from '../../store/requests.ts';
 import { findReview, lastAnsweredReview, reviewTerms } from '../../store/reviews.ts';
 import type { Store } from '../../store/store.ts';
 
-/** How far a request has got. It is read from the records, so it is the same whoever answered, and whenever it is asked for. */
+/** Says how far a request has got. It is read from the records, so it is the same whoever answered, and whenever. */
 export interface Progress {
   readonly state: 'open' | 'running' | 'ended';
-  /** While it is open: a warning, if the person's own changes have got in the way of a yes. */
+  /** Warns, while it is open, if the person's own changes have got in the way of a yes. */
   readonly text?: Text;
-  /** It is not going as a yes would have it. */
+  /** Says that it is not going as a yes would have it. */
   readonly failed?: boolean;
-  /** The same thing has been answered or done again since, so its failure is no news. */
+  /** Says that the same thing has been answered or done again since, so its failure is no news. */
   readonly outdated?: boolean;
-  /** Of a review: what was applied, dropped and left, or why nothing was. */
+  /** Says what a review applied, dropped and left, or why nothing was. */
   readonly details?: Text;
-  /** The call whose changes can be undone. */
+  /** Names the call whose changes can be undone. */
   readonly undo?: string;
 }
 

@@ -20,7 +20,7 @@ import { type LiveFeed, textOf } from './live.ts';
 import { progressOf } from './progress.ts';
 import { recordRoutes } from './records.ts';
 
-// In kilobytes. The answer to a review names each of its files, and holds comments.
+// This is in kilobytes. The answer to a review names each of its files, and holds comments.
 const LARGEST_BODY = 256;
 const LARGEST_REVIEW = 4096;
 

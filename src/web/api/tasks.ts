@@ -15,11 +15,11 @@ import { isRunning, latestTasks, type Task } from '../../store/tasks.ts';
 const MOST_FILES = 12;
 
 export interface JobView extends RunningJob {
-  /** The end of it, masked. */
+  /** Holds the end of its output, masked. */
   readonly output: string;
 }
 
-/** The totals are of all files, though only the first are listed. */
+/** Lists the first files in one place, with the totals of all of them. */
 export interface FileList {
   readonly place: Place;
   readonly files: readonly FileRecord[];
@@ -30,13 +30,13 @@ export interface FileList {
 
 export interface TaskNode extends Omit<Task, 'owner' | 'holder'>, Omit<TaskRecord, 'changes'> {
   readonly running: boolean;
-  /** Those in `changes`. One that is in two places counts once. */
+  /** Counts the files in `changes`. One that is in two places counts once. */
   readonly fileCount: number;
-  /** It has a draft of its own that the inbox lists. */
+  /** Says that it has a draft of its own that the inbox lists. */
   readonly hasDraft: boolean;
-  /** One for each place that has any. */
+  /** Has a list for each place that has any. */
   readonly changes: readonly FileList[];
-  /** It changes whenever one of its diffs does. */
+  /** Changes whenever one of its diffs does. */
   readonly version: string;
   readonly jobs: readonly JobView[];
   readonly children: readonly TaskNode[];
