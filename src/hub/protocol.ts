@@ -4,32 +4,33 @@ import { NEVER } from '../approvals/requests.ts';
 import type { Preview, Question, Review, ReviewCheck, ReviewFile } from '../base/question.ts';
 import { LANGUAGES } from '../base/text.ts';
 
-// What passes between a gate and the hub. Each side checks all that the other sends.
+// This file defines what passes between a gate and the hub. Each side checks all that the other sends.
 
 const KILOBYTE = 1024;
 // The page keeps a choice for each, so a machine that claimed millions would freeze everyone's inbox.
 const MOST_HUNKS = 100_000;
 
+/** Sets the most that a hub takes from, or keeps for, each machine and person. */
 export const HUB_LIMITS = {
   questionBytes: 4096 * KILOBYTE,
   answerBytes: 1024 * KILOBYTE,
-  /** Of one machine, over all of its projects. */
+  /** Counts those of one machine, over all of its projects. */
   openRequests: 500,
-  /** Of one gate, in one reply. It has 100 open at most. */
+  /** Counts those of one gate, in one reply. It has 100 open at most. */
   heldRequests: 200,
-  /** Of one machine: answers given at the hub, and again answers given on the machine. */
+  /** Counts, for one machine, answers given at the hub, and again answers given on the machine. */
   history: 5000,
-  /** Open at once on one replica, for one machine or one person. */
+  /** Counts those open at once on one replica, for one machine or one person. */
   machineStreams: 500,
   personStreams: 50,
-  /** Wrong tokens and sign-ins from one address, in a minute, on one replica. */
+  /** Counts wrong tokens and sign-ins from one address, in a minute, on one replica. */
   attempts: 30,
 } as const;
 
-/** Milliseconds between the lines that keep a gate's stream open. It replies to each with a round. */
+/** Sets the milliseconds between the lines that keep a gate's stream open. It replies to each with a round. */
 export const GATE_BEAT = 25_000;
 
-/** A schema for each field, so a field that is added to a question cannot go unshown at the hub unnoticed. */
+/** Demands a schema for each field, so a field that is added to a question cannot go unshown at the hub unnoticed. */
 type Fields<Shape> = { [Key in keyof Required<Shape>]: z.ZodType<Shape[Key]> };
 const shaped = <Shape>(fields: Fields<Shape>) => z.object(fields) as unknown as z.ZodType<Shape>;
 
@@ -63,7 +64,7 @@ const review = shaped<Review>({
   sinceLastLook: previews.optional(),
 });
 
-/** Without `save`: the hub never offers to write a policy. */
+/** Checks a question without `save`: the hub never offers to write a policy. */
 const question = shaped<Omit<Question, 'save'>>({
   summary: words,
   purpose: z.string(),
@@ -77,13 +78,13 @@ const question = shaped<Omit<Question, 'save'>>({
 });
 
 export const identifier = z.string().regex(/^[a-z0-9]{1,40}$/);
-/** `ID.SERIAL` */
+/** Checks a request's name, which is `ID.SERIAL`. */
 export const reference = z.string().regex(/^[a-z0-9]{1,40}\.\d{1,15}$/);
 export const referenceOf = ({ id, serial }: { id: string; serial: number }) => `${id}.${serial}`;
 const digest = z.string().regex(/^[0-9a-f]{64}$/);
 const time = count.max(NEVER);
 
-/** A request, as a gate sends it. */
+/** Checks a request, as a gate sends it. */
 export const sentRequest = z.object({
   id: identifier,
   serial: count.max(1e14),
@@ -99,25 +100,25 @@ export const sentRequest = z.object({
 });
 export type SentRequest = z.output<typeof sentRequest>;
 
-/** All that a hub can say. Any other choice or field, such as `save`, is refused. */
+/** Checks all that a hub can say. Any other choice or field, such as `save`, is refused. */
 export const hubAnswer = answerSchema.extend({ choice: z.enum(['yes', 'grant', 'no']) });
 
 export const memberName = z.string().regex(/^(?!\s)[^\p{C}\p{Zl}\p{Zp}]{1,200}(?<!\s)$/u);
 
-/** What the hub holds for one gate. An answer is checked on its own, so that a bad one can be refused by name. */
+/** Checks what the hub holds for one gate. Each answer is checked apart, so that a bad one can be refused by name. */
 export const heldList = z
   .array(z.object({ reference, digest, answered: z.object({ person: z.unknown(), answer: z.unknown() }).optional() }))
   .max(HUB_LIMITS.heldRequests);
 export type Held = z.output<typeof heldList>[number];
 
-/** How a request ended on its machine. `refused`: the gate would not take the hub's answer. */
+/** Checks how a request ended on its machine. With `refused`, the gate would not take the hub's answer. */
 export const ending = z.object({
   state: z.enum(['approved', 'declined', 'expired', 'withdrawn', 'refused']),
-  /** Whether it was the hub's answer that counted. */
+  /** Says whether it was the hub's answer that counted. */
   taken: z.boolean(),
-  /** Its call has not ended, so another ending will follow. */
+  /** Says that its call has not ended, so another ending will follow. */
   running: z.boolean().optional(),
-  /** How its call, or the landing of a review, went. */
+  /** Says how its call, or the landing of a review, went. */
   status: z.enum(['done', 'declined', 'denied', 'failed']).optional(),
   code: z
     .string()
