@@ -1,7 +1,7 @@
 import { Problem } from '../base/problem.ts';
 import type { Answer, Review } from '../base/question.ts';
 import { maskSecrets } from '../base/secrets.ts';
-import { badParts, tooManyComments } from '../messages/drafts.ts';
+import { badParts, tooManyComments } from '../messages/reviews.ts';
 
 const MOST_COMMENTS = 200;
 const LONGEST_COMMENT = 2000;

@@ -7,6 +7,7 @@ import { structuredPatch } from 'diff';
 import { errorMessage, Problem } from '../base/problem.ts';
 import { lines, sentences, type Text, verbatim } from '../base/text.ts';
 import { visibleBlock } from '../base/visible.ts';
+import { clientCannotRead } from '../messages/client-doctor.ts';
 import * as say from '../messages/clients.ts';
 import type { ClientDenial } from './denials/denial.ts';
 import type { Finding } from './finding.ts';
@@ -99,7 +100,7 @@ export function planConnect(client: ClientName, options: ConnectOptions): Client
     const after = found.mark + merged.text;
     receipt[file] = merged.steps;
     if (shared.readable?.(after) === false) {
-      const { message, fix } = say.clientCannotRead(profile.title, file);
+      const { message, fix } = clientCannotRead(profile.title, file);
       warnings.push(sentences(message, fix));
     }
     return { file, before: found.raw, after };

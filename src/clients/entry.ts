@@ -2,6 +2,7 @@
 // and some of those decide which server the client really talks to.
 import { join } from 'node:path';
 import { Problem } from '../base/problem.ts';
+import { serverSteered } from '../messages/client-doctor.ts';
 import * as say from '../messages/clients.ts';
 import type { Advice } from './finding.ts';
 import { SERVER_NAME } from './names.ts';
@@ -48,6 +49,6 @@ export function readEntry(profile: Profile, root: string): ServerEntry | undefin
   const steering = steeringKeys(entry);
   return {
     role: flagValue(entry, '--role'),
-    doubt: steering.length > 0 ? say.serverSteered(file, steering) : undefined,
+    doubt: steering.length > 0 ? serverSteered(file, steering) : undefined,
   };
 }

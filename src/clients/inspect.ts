@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { attempt } from '../base/problem.ts';
 import { sentences, type Text } from '../base/text.ts';
 import { notCarried, unfit } from '../messages/client-denials.ts';
-import * as say from '../messages/clients.ts';
+import * as say from '../messages/client-doctor.ts';
+import { othersStopped } from '../messages/clients.ts';
 import type { Policy } from '../policy/parse.ts';
 import { carryDenials } from './denials/carry.ts';
 import { readEntry } from './entry.ts';
@@ -102,7 +103,7 @@ export function cautions(client: ClientName, root: string): Text[] {
   const others = [...new Set(profile.inspect(around).servers.map(({ server }) => server))];
   return [
     ...[readEntry(profile, root)?.doubt ?? [], gaps].flat().map(({ message, fix }) => sentences(message, fix)),
-    ...(others.length > 0 ? [say.othersStopped(others)] : []),
+    ...(others.length > 0 ? [othersStopped(others)] : []),
   ];
 }
 

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative, sep } from 'node:path';
 import { attempt, Problem } from '../base/problem.ts';
-import { mendAndCheckAgain } from '../messages/clients.ts';
+import { mendAndCheckAgain } from '../messages/client-doctor.ts';
 import { type Finding, fail } from './finding.ts';
 import type { Surroundings } from './profile.ts';
 import { readSettings, readText } from './settings/file.ts';

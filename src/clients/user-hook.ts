@@ -2,7 +2,8 @@
 // only part of Duckgate that they run.
 import { Problem } from '../base/problem.ts';
 import { realOrNothing, relativeTo } from '../files/paths.ts';
-import * as say from '../messages/clients.ts';
+import * as say from '../messages/client-doctor.ts';
+import { needsNoUserHook } from '../messages/clients.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
 import type { Profile, Surroundings, UserHook } from './profile.ts';
 import { hookCommand } from './profiles/common.ts';
@@ -21,7 +22,7 @@ function command({ name }: Profile): string {
 }
 
 export function userHookOf(profile: Profile): UserHook {
-  if (!profile.userHook) throw new Problem('usage', say.needsNoUserHook(profile.title));
+  if (!profile.userHook) throw new Problem('usage', needsNoUserHook(profile.title));
   return profile.userHook;
 }
 

@@ -2,7 +2,7 @@ import { waitsElsewhere } from '../approvals/channels.ts';
 import { closeRequest, findRequest } from '../approvals/requests.ts';
 import type { Text } from '../base/text.ts';
 import { type FileChange, sameEntry } from '../files/change.ts';
-import { reviewWithdrawn } from '../messages/drafts.ts';
+import { reviewWithdrawn } from '../messages/reviews.ts';
 import { draftCommits, draftGit, saveDraftGit } from '../store/draft-git.ts';
 import {
   type DraftEdit,

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { searchFailed, searchTimedOut } from '../messages/files.ts';
+import { searchFailed, searchTimedOut } from '../messages/searching.ts';
 
 /** Takes one record of ripgrep's output: a file's name, and with `withLines` what it printed after it. */
 export type OnRecord = (path: string, rest: Buffer) => boolean;

@@ -1,8 +1,8 @@
 import { kindOf, statusOf } from '../base/codes.ts';
 import { errorMessage, Problem } from '../base/problem.ts';
 import { type Language, sentences, type Text } from '../base/text.ts';
+import { editsWouldAllow } from '../messages/accepting.ts';
 import * as say from '../messages/outcomes.ts';
-import { editsWouldAllow } from '../messages/policy.ts';
 import type { AuthContext, Verdict } from '../policy/effects.ts';
 import { formatRule } from '../policy/parse.ts';
 import type { Action, PrepareContext, Result, StepResult } from './action.ts';

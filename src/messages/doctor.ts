@@ -1,6 +1,6 @@
 import { plural, someOf, type Text, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
-import { advice } from './clients.ts';
+import { advice } from './client-doctor.ts';
 
 export const policyValid = (file: string): Text => text(`${file} has no mistakes.`, `${file} に誤りはありません。`);
 export const policyAccepted = text('You have accepted it as it is.', '今の内容で承認済みです。');

@@ -243,38 +243,8 @@ export const policyInvalid = (mistakes: readonly Text[]) =>
     ...mistakes.slice(0, 10).map(bullet),
   );
 
-export const policyUnaccepted = (file: string) =>
-  text(
-    `${file} has not been accepted on this machine yet, so it allows nothing. Ask the person to read it and run \`duckgate policy accept\`.`,
-    `${file} はこのマシンでまだ承認されていないため、何も許可されていません。ユーザーに内容を確認してもらい、\`duckgate policy accept\` を実行してもらってください。`,
-  );
-
 export const unknownRole = (role: string, known: readonly string[]) =>
   text(
     `The policy has no role "${role}". Use one of ${known.join(', ')}, or add it under \`roles\`.`,
     `ポリシーに "${role}" というロールはありません。${known.join('、')} のいずれかを使うか、\`roles\` に追加してください。`,
   );
-
-export const editsUnaccepted = (file: string) =>
-  text(
-    `${file} has edits that are not accepted yet. Review them with \`duckgate policy accept\` first.`,
-    `${file} に未承認の変更があります。先に \`duckgate policy accept\` で確認してください。`,
-  );
-
-export const editsWouldAllow = text(
-  'The policy file has edits that the person has not accepted yet (`duckgate policy accept`).',
-  'なお、ポリシーファイルには未承認の変更があります（`duckgate policy accept`）。',
-);
-
-export const acceptSummary = (file: string, first: boolean) =>
-  first
-    ? text(`May I start using the policy in ${file}?`, `${file} のポリシーを使い始めてもいいですか？`)
-    : text(
-        `${file} has changed. May I use the new version?`,
-        `${file} が変更されました。新しい内容を使ってもいいですか？`,
-      );
-
-export const acceptScope = text(
-  'Every agent in this project, from now on.',
-  'これ以降、このプロジェクトのすべてのエージェントに適用されます。',
-);

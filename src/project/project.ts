@@ -4,7 +4,7 @@ import { languageNamedIn, localeLanguage } from '../base/locale.ts';
 import { Problem } from '../base/problem.ts';
 import type { Language } from '../base/text.ts';
 import { realOrNothing, relativeTo, resolvePlace, statOrNothing } from '../files/paths.ts';
-import { policyUnaccepted } from '../messages/policy.ts';
+import { policyUnaccepted } from '../messages/accepting.ts';
 import { InvalidPolicy, type Policy } from '../policy/parse.ts';
 import { PROTECTED_NAMES, type ProtectedPlaces } from '../policy/protected.ts';
 import { acceptedSource } from '../store/policies.ts';

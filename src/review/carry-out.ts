@@ -4,7 +4,7 @@ import { lines, type Text, verbatim } from '../base/text.ts';
 import { reopenIfUnfinished } from '../draft/records.ts';
 import { withLock } from '../draft/whole.ts';
 import { forPerson } from '../gate/for-person.ts';
-import * as say from '../messages/drafts.ts';
+import * as say from '../messages/reviews.ts';
 import type { Project } from '../project/project.ts';
 import { appendLog } from '../store/log.ts';
 import { type RequestRow, requestRow } from '../store/requests.ts';

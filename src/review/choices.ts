@@ -6,7 +6,7 @@ import { lines, type Text } from '../base/text.ts';
 import { takeOut } from '../draft/records.ts';
 import { bytesOf, changedFiles, changesForLog, type Entry } from '../files/change.ts';
 import { decodeText } from '../files/encoding.ts';
-import * as say from '../messages/drafts.ts';
+import * as say from '../messages/reviews.ts';
 import { mayQuote } from '../policy/visibility.ts';
 import type { Project } from '../project/project.ts';
 import { holdsMerge } from '../store/draft-git.ts';

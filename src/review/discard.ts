@@ -14,8 +14,8 @@ import {
 import { pairMoves } from '../files/moves.ts';
 import { isInside } from '../files/paths.ts';
 import * as say from '../messages/draft-commands.ts';
-import { beingLanded } from '../messages/drafts.ts';
 import { draftProblems } from '../messages/git-drafts.ts';
+import { beingLanded } from '../messages/reviews.ts';
 import type { Project } from '../project/project.ts';
 import { lastApplied } from '../store/changesets.ts';
 import { draftCommits, draftGit, holdsMerge, NO_GIT, saveDraftGit, usesGit } from '../store/draft-git.ts';

@@ -5,7 +5,7 @@ import { lines, type Text, verbatim } from '../base/text.ts';
 import type { Send } from '../gate/for-person.ts';
 import type { Progress } from '../gate/outcome.ts';
 import type { Step } from '../gate/tool.ts';
-import { installed, installYourself, noInstallRule } from '../messages/drafts.ts';
+import { installed, installYourself, noInstallRule } from '../messages/reviews.ts';
 import { installing } from '../messages/toolchains.ts';
 import type { CommandPlan } from '../steps/shell/plan.ts';
 import { prepareCommand } from '../steps/shell/prepare.ts';

@@ -3,7 +3,7 @@ import { type Changeset, type FileChange, isFolder, sameEntry } from '../files/c
 import { previewsOf } from '../files/diff.ts';
 import { pairEditedMoves } from '../files/moves.ts';
 import { mergeEntry } from '../git/merge-file.ts';
-import { noteNoLongerChanged } from '../messages/drafts.ts';
+import { noteNoLongerChanged } from '../messages/reviews.ts';
 import type { Project } from '../project/project.ts';
 import { draftPaths, draftRows } from '../store/drafts.ts';
 import { requestRow } from '../store/requests.ts';

@@ -10,7 +10,8 @@ import { rebase, withLock } from '../draft/whole.ts';
 import { changedFiles } from '../files/change.ts';
 import { fingerprintsOf } from '../files/fingerprints.ts';
 import { standingOf } from '../git/standing.ts';
-import * as say from '../messages/drafts.ts';
+import { nothingToSubmit } from '../messages/drafts.ts';
+import * as say from '../messages/reviews.ts';
 import type { PolicyData } from '../policy/schema.ts';
 import { mayQuote } from '../policy/visibility.ts';
 import type { Project } from '../project/project.ts';
@@ -100,7 +101,7 @@ export async function openReview(project: Project, submission: Submission, mayQu
   const { draft, role, wish } = submission;
   await mergePersonsEdits(project, draft, mayQuote);
   return withLock(project, async () => {
-    if (!holdsWork(store, draft)) throw new Problem('no_change', say.nothingToSubmit);
+    if (!holdsWork(store, draft)) throw new Problem('no_change', nothingToSubmit);
     const commits = wish && (await describeWish(project, draft, role, wish, mayQuote));
     const described = await describeDraft(project, draft, commits);
     // Durable, and with it every change to the draft.

@@ -8,6 +8,7 @@ import type { Step } from '../gate/tool.ts';
 import { readHead } from '../git/repository.ts';
 import * as say from '../messages/drafts.ts';
 import { draftProblems, goOnFromBranch, staysBehind } from '../messages/git-drafts.ts';
+import { stillInInbox } from '../messages/reviews.ts';
 import { decide } from '../policy/decide.ts';
 import type { Project } from '../project/project.ts';
 import { bookkeeping } from '../steps/bookkeeping.ts';
@@ -105,7 +106,7 @@ export function submitStep(project: Project, asked: Wish): Step<Omit<Submission,
       await waitForAnswer(request);
       const show = (text: Text, seconds: number) => progress({ progress: seconds, message: text[language] });
       const outcome = await showingInstall(store, reviewOutcome(project, request.serial), show, request.serial);
-      if (!outcome) return { status: 'failed', code: 'cancelled', text: say.stillInInbox(plan.draft), isLogged: true };
+      if (!outcome) return { status: 'failed', code: 'cancelled', text: stillInInbox(plan.draft), isLogged: true };
       // The person reads the outcome too, so what only the agent needs is added here.
       const { branch } = reviewTerms(store, request.serial);
       const hasLanded = outcome.status === 'done';

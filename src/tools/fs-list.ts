@@ -4,6 +4,7 @@ import type { Listed } from '../files/listing.ts';
 import { defineTool } from '../gate/define-tool.ts';
 import { askList } from '../messages/changes.ts';
 import * as say from '../messages/files.ts';
+import { nothingHere, someNotListed } from '../messages/searching.ts';
 import { decide } from '../policy/decide.ts';
 import { canRead, lookAt, ReplyLines, sight } from '../steps/reading.ts';
 
@@ -51,7 +52,7 @@ export const fsList = defineTool({
       const ignored = withheld.filter(plan.isOnlyIgnored).map(({ path }) => path);
       const advice = ignored.length > 0 && accessAdvice({ read_paths: ignored });
       return {
-        text: reply.text(language, say.nothingHere, [withheld.length > 0 && say.someNotListed, advice ?? false]),
+        text: reply.text(language, nothingHere, [withheld.length > 0 && someNotListed, advice ?? false]),
       };
     }
   },

@@ -4,7 +4,8 @@ import { isAllVisible, type Listed } from '../files/listing.ts';
 import type { Hit } from '../files/search.ts';
 import { defineTool } from '../gate/define-tool.ts';
 import { askSearch } from '../messages/changes.ts';
-import * as say from '../messages/files.ts';
+import { encodingsGuessed, notFound, notRegular } from '../messages/files.ts';
+import * as say from '../messages/searching.ts';
 import { checkPattern, patternSet } from '../policy/patterns.ts';
 import { readingIsAlwaysAsked } from '../policy/visibility.ts';
 import { encoding, knownEncoding } from '../steps/encoding-argument.ts';
@@ -76,8 +77,8 @@ export const fsSearch = defineTool({
 
   async perform({ plan }, { workspace, language, signal, accessAdvice }) {
     const target = workspace.stat(plan.path);
-    if (!target) throw say.notFound(plan.label);
-    if (!target.isDirectory() && !target.isFile()) throw say.notRegular(plan.label);
+    if (!target) throw notFound(plan.label);
+    if (!target.isDirectory() && !target.isFile()) throw notRegular(plan.label);
 
     const matchesGlob = globMatcher(plan.glob, plan.path);
     let last = { path: '', shown: false };
@@ -118,7 +119,7 @@ export const fsSearch = defineTool({
     const named = items.filter((item) => plan.visible(item) && !ignored.includes(item.path));
     const notes = [
       hits.length > reply.lines.length && say.beyondLimit,
-      guesses.size > 0 && say.encodingsGuessed([...guesses]),
+      guesses.size > 0 && encodingsGuessed([...guesses]),
       inVain &&
         !plan.includeIgnored &&
         (skipped ? named.length > 0 && say.ignoredWereSkipped(named.map(spelled)) : say.ignoredWereSkipped()),

@@ -4,7 +4,7 @@ import { Problem } from '../base/problem.ts';
 import { lines, verbatim } from '../base/text.ts';
 import { defineToolOfSteps } from '../gate/define-tool.ts';
 import type { PerformContext, Step, Tool } from '../gate/tool.ts';
-import { stillInInbox } from '../messages/drafts.ts';
+import { stillInInbox } from '../messages/reviews.ts';
 import * as say from '../messages/tasks.ts';
 import type { Project } from '../project/project.ts';
 import { checksOf, historyOf } from '../records/history.ts';

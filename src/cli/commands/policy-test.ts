@@ -1,7 +1,7 @@
 import { visibleLine } from '../../base/visible.ts';
 import { check } from '../../gate/check.ts';
 import type { ToolSource } from '../../gate/tool.ts';
-import * as say from '../../messages/lint.ts';
+import * as say from '../../messages/policy-tests.ts';
 import { formatRule, type Policy } from '../../policy/parse.ts';
 import type { PolicyData } from '../../policy/schema.ts';
 import { atStage } from '../../policy/stages.ts';

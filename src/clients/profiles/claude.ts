@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import * as say from '../../messages/clients.ts';
+import * as say from '../../messages/client-doctor.ts';
+import { nextInClaude } from '../../messages/clients.ts';
 import { checkoutOf } from '../../project/checkout.ts';
 import { claudeDenials } from '../denials/claude.ts';
 import { fail } from '../finding.ts';
@@ -112,7 +113,7 @@ export const claude: Profile = {
   title: 'Claude Code',
   serversKey: 'mcpServers',
   files: () => [server, shared, local],
-  nextStep: say.nextInClaude,
+  nextStep: nextInClaude,
   userHook: {
     file: (around) => join(userFolder(around), 'settings.json'),
     hooks: HOOKS,

@@ -1,6 +1,7 @@
 import { join, relative } from 'node:path';
 import { GATE_VARIABLES } from '../../base/variables.ts';
-import * as say from '../../messages/clients.ts';
+import * as say from '../../messages/client-doctor.ts';
+import { nextInCodex } from '../../messages/clients.ts';
 import { checkoutOf } from '../../project/checkout.ts';
 import { TOOLCHAIN_VARIABLES } from '../../toolchains/table.ts';
 import { codexDenials } from '../denials/codex.ts';
@@ -121,7 +122,7 @@ export const codex: Profile = {
   title: 'Codex',
   serversKey: 'mcp_servers',
   files: () => [config, hooks],
-  nextStep: say.nextInCodex,
+  nextStep: nextInCodex,
   userHook: {
     file: (around) => join(userFolder(around), 'hooks.json'),
     hooks: HOOKS,

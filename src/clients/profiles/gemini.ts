@@ -1,5 +1,6 @@
 import { dirname, join, sep } from 'node:path';
-import * as say from '../../messages/clients.ts';
+import * as say from '../../messages/client-doctor.ts';
+import { nextInGemini } from '../../messages/clients.ts';
 import { geminiDenials } from '../denials/gemini.ts';
 import { type Finding, fail, warn } from '../finding.ts';
 import { SERVER_NAME } from '../names.ts';
@@ -102,7 +103,7 @@ export const gemini: Profile = {
   title: 'Gemini CLI',
   serversKey: 'mcpServers',
   files: () => [project],
-  nextStep: say.nextInGemini,
+  nextStep: nextInGemini,
   // It reads the settings of the folder that it starts in, and of none above.
   userHook: {
     file: (around) => join(userFolderOf(around), 'settings.json'),

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import * as say from '../../messages/clients.ts';
+import * as say from '../../messages/client-doctor.ts';
+import { nextInOpencode } from '../../messages/clients.ts';
 import { opencodeDenials } from '../denials/opencode.ts';
 import { fail } from '../finding.ts';
 import { SERVER_NAME } from '../names.ts';
@@ -118,7 +119,7 @@ export const opencode: Profile = {
   serversKey: 'mcp',
   files: (root) => [{ file: existsSync(join(root, 'opencode.jsonc')) ? 'opencode.jsonc' : 'opencode.json', settings }],
   plugin: { file: '.opencode/plugins/duckgate.js', source: pluginSource },
-  nextStep: say.nextInOpencode,
+  nextStep: nextInOpencode,
   denials: (around) => opencodeDenials(around, settingsOf(around).layers),
   inspect,
 };

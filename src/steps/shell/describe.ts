@@ -1,8 +1,8 @@
 import type { Description, Preview } from '../../base/question.ts';
 import { holdsSecret, maskSecrets } from '../../base/secrets.ts';
 import { reachOf, riskPublishes, riskReaches } from '../../messages/connections.ts';
-import { changesStayInDraft } from '../../messages/drafts.ts';
 import { riskKeepsRunning, riskListensOnMachine, riskSeesHistory } from '../../messages/jobs.ts';
+import { changesStayInDraft } from '../../messages/reviews.ts';
 import * as say from '../../messages/running.ts';
 import { lastFrames } from '../../sandbox/transcript.ts';
 import type { CommandPlan } from './plan.ts';
