@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, relative, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { attempt } from '../base/problem.ts';
 import { realOrNothing, statOrNothing } from '../files/paths.ts';
 import { within } from '../files/walk.ts';
@@ -25,6 +25,8 @@ const SYSTEM = words('/etc /proc /sys /dev /run /var/run /var/lib /boot /private
 const OWN_HOME = new RegExp(`^(${HOME}|.*/task/(command-\\w+/)?home)(?=/)`);
 /** A tool's own folder lies directly in the home folder, or one level below those that all tools share. */
 const TOOLS_FOLDER = /^(\.cache|\.local(\/share)?|Library(\/Caches)?)\/[^/]+|^[^/]+/;
+/** The search for a socket holds up the gate, and a folder can have millions of names. */
+const MOST_SEARCHED = 50_000;
 
 export interface RequestableFolder {
   /** Its one spelling, so that a no holds for the others too. */
@@ -34,6 +36,20 @@ export interface RequestableFolder {
 }
 
 const spellings = (path: string) => [resolve(path), realOrNothing(path) ?? resolve(path)];
+
+/** Looks for a socket, nearest first, as one takes connections on a read-only mount too. It follows no link. */
+function holdsSocket(top: string): boolean {
+  const folders = [top];
+  let searched = 0;
+  for (const folder of folders) {
+    const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+    if (entries.some((entry) => entry.isSocket())) return true;
+    searched += entries.length;
+    if (searched > MOST_SEARCHED) break;
+    for (const entry of entries) if (entry.isDirectory()) folders.push(join(folder, entry.name));
+  }
+  return false;
+}
 
 /** The folder that `path` names. Nothing, if it may not be requested. */
 export function requestableFolder(root: string, stateFolder: string, path: string): RequestableFolder | undefined {
@@ -52,10 +68,8 @@ export function requestableFolder(root: string, stateFolder: string, path: strin
   const leadsThroughProject = (at: string): boolean =>
     at !== '/' && (within(root, realOrNothing(at) ?? at) || leadsThroughProject(dirname(at)));
   if ([absolute, real].some(isClosed) || leadsThroughProject(absolute)) return undefined;
-  const entries = attempt(() => readdirSync(real, { withFileTypes: true })) ?? [];
-  // A socket takes connections on a read-only mount too.
-  if (entries.some((entry) => entry.isSocket())) return undefined;
-  const names = entries.map(({ name }) => name).sort();
+  if (holdsSocket(real)) return undefined;
+  const names = (attempt(() => readdirSync(real)) ?? []).sort();
   return { real, names, spelled: within(homedir(), absolute) ? `~/${relative(homedir(), absolute)}` : absolute };
 }
 

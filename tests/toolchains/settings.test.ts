@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync, existsSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
@@ -120,6 +120,16 @@ test('a folder with a socket cannot be requested, nor one of keys that a variabl
   const [root, state] = [scratch(), join(scratch(), 'state')];
   const names = ['keyrings', 'python_keyring', 'server', 'sdk'];
   expect(names.filter((name) => requestableFolder(root, state, join(XDG_DATA_HOME, name)))).toEqual(['sdk']);
+});
+
+test('nor can a folder with a socket deep inside, though one that only links there can', async () => {
+  const tools = scratch({ 'server/run/1/log': '', 'sdk/tool': '' });
+  symlinkSync('../server', join(tools, 'sdk/link'));
+  const server = createServer().listen(join(tools, 'server/run/1/s'));
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  const [root, state] = [scratch(), join(scratch(), 'state')];
+  expect(['server', 'sdk'].filter((name) => requestableFolder(root, state, join(tools, name)))).toEqual(['sdk']);
 });
 
 async function installsOf(files) {
