@@ -1,6 +1,7 @@
 import { Problem } from '../base/problem.ts';
 import { lines, type Text } from '../base/text.ts';
 import { statOrNothing } from '../files/paths.ts';
+import { findProgram } from '../files/programs.ts';
 import { MERGE_NEEDS_GIT } from '../git/merge.ts';
 import { git } from '../git/run.ts';
 import * as say from '../messages/doctor.ts';
@@ -69,8 +70,9 @@ async function checkSandbox({ root, store }: Project, data: PolicyData | undefin
   return [level('no_sandbox', { message: summary, fix: advice })];
 }
 
-/** Without git, nothing is found here: no tool needs it until it is called. */
+/** Checks git's version. A project can do without git only if it has no `.gitignore`. */
 async function checkGit({ root }: Project): Promise<Finding[]> {
+  if (!findProgram('git', root) && statOrNothing(`${root}/.gitignore`)) return [fail('git_missing', say.gitIsMissing)];
   const version = /\d+\.\d+/.exec(await git({ root, top: root }, ['version']).catch(() => ''))?.[0];
   const isOld = version && version.localeCompare(MERGE_NEEDS_GIT, 'en', { numeric: true }) < 0;
   return isOld ? [warn('git_old', say.gitIsOld(version, MERGE_NEEDS_GIT))] : [];

@@ -1,10 +1,11 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { Problem } from '../base/problem.ts';
 import { childOf, foldersAbove, parentOf, realOrNothing } from '../files/paths.ts';
 import { findProgram } from '../files/programs.ts';
 import { inScratch } from '../files/scratch.ts';
+import { gitProblems } from '../messages/git-problems.ts';
 import { ignoreRulesUnreadable } from '../messages/sandbox.ts';
 import { ANY_OWNER, NO_FETCH, tryGit } from './run.ts';
 
@@ -14,7 +15,7 @@ const LIST_IGNORED = ['ls-files', '-z', '--others', '--ignored', '--exclude-stan
 const NO_REPOSITORY = /not a git repository|gitfile|must be run in a work tree|directory entry not superset of prefix/i;
 const MOST_PATHSPECS = 200;
 
-/** Tells what git ignores and tracks in a project, nested repositories included. Without git, nothing is either. */
+/** Tells what git ignores and tracks in a project, nested repositories included. */
 export class IgnoreRules {
   /** Holds the folder of each repository met. `false` is one that only has `.gitignore` files. */
   private readonly repositories = new Map<string, boolean>();
@@ -50,6 +51,8 @@ export class IgnoreRules {
 
   /** Lists the outermost ignored, untracked paths of the repository at `folder`. */
   async enter(folder: string): Promise<string[]> {
+    // Without git, what a `.gitignore` hides would be shown.
+    if (!this.git && existsSync(join(this.root, folder, '.gitignore'))) throw gitProblems.notInstalled();
     if (!this.git) return [];
     this.repositories.set(folder, true);
     const listed = await this.attempt(folder, LIST_IGNORED);

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { IgnoreRules } from '../../src/git/ignore-rules.ts';
 import { IgnoredPaths } from '../../src/working-copy/ignored.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
 
@@ -49,4 +50,11 @@ test('when a hidden folder loses its rule and gains a tracked file, the rest of 
   const later = list();
   await later.refresh();
   expect(later.paths.sort()).toEqual(['private/docs/notes', 'private/old', 'private/token']);
+});
+
+test('without git, a project that has a .gitignore is refused rather than shown whole', async () => {
+  // No program is taken from inside the project, so one that spans the machine finds no git.
+  const withoutGit = (files) => new IgnoreRules(scratch(files), '/').enter('');
+  await expect(withoutGit({ '.gitignore': '*.key\n', 'a.key': '' })).rejects.toMatchObject({ code: 'git_missing' });
+  expect(await withoutGit({ 'a.txt': '' })).toEqual([]);
 });
