@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { OUTCOME_CODES, statusOf } from '../../src/base/codes.ts';
 import { COMMANDS } from '../../src/cli/catalog.ts';
 import { GLOBAL_OPTIONS } from '../../src/cli/options.ts';
+import { GIT_OPERATIONS } from '../../src/policy/names.ts';
 import { policySchema } from '../../src/policy/schema.ts';
 import { project } from '../support/project.ts';
 
@@ -100,8 +101,9 @@ test('the reference of the policy is current', async () => {
 
 test('the reference of tools is current', async () => {
   const home = await project({
-    policy:
-      'may_request: [paths, commands, domains, ports]\nallowed_tools: [fs_read, fs_write, shell_exec, git, pr_create]',
+    policy: `mode: draft
+may_request: [paths, commands, domains, ports]
+allowed_tools: [fs_read, fs_write, shell_exec, { name: git, allowed_operations: [${GIT_OPERATIONS}] }, pr_create]`,
   });
   const agents = await Promise.all(['root_planner', 'worker'].map((role) => home.connect({ args: ['--role', role] })));
   const [planning, working] = await Promise.all(agents.map(async ({ client }) => (await client.listTools()).tools));
