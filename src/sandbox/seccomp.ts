@@ -5,7 +5,10 @@ const { EPERM, ENOSYS } = constants.errno;
 /** Each system call by its numbers on x86-64 and on arm64. */
 type Numbers = readonly [x64: number, arm64: number];
 
-/** Parts of the kernel that builds and tests do without, and through which sandboxes are usually escaped. */
+/**
+ * Parts of the kernel that builds and tests do without, and through which sandboxes are usually escaped.
+ * `ptrace` is not among them: LeakSanitizer and debuggers need it, and it reaches only the command's own processes.
+ */
 const FORBIDDEN: Record<string, Numbers> = {
   add_key: [248, 217],
   request_key: [249, 218],
