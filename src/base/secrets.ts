@@ -14,7 +14,7 @@ const TOKENS = new RegExp(
   'g',
 );
 
-const SECRET_NAME = `(?:token|secret|passw(?:or)?d|passphrase|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)(?:[_-]?key)?`;
+const SECRET_NAME = `(?:token|secret|passw(?:or)?d|passphrase|(?<=_)(?:pass|pwd)|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)(?:[_-]?key)?`;
 const SECRET_KEY = new RegExp(`${SECRET_NAME}$`, 'i');
 const VALUE = String.raw`(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"'&;|,]+)`;
 

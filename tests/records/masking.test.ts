@@ -17,6 +17,7 @@ test.each([
   ['a.js', 'const secret = process.env.SECRET;'],
   ['a.py', 'connect(user=user, password=password)'],
   ['a.py', 'api_key = os.environ["KEY"]'],
+  ['a.py', 'second_pass = compile(tree)'],
   ['a.go', 'token := newToken()'],
   ['a.rs', 'secret: Option<String>,'],
 ])('code shows as it is: %s  %s', (path, line) => {
@@ -38,6 +39,12 @@ test.each([
   ['.env', 'TOKEN=hunter(2)'],
 ])('a secret is masked: %s  %s', (path, content) => {
   expect(maskFile(path, content)).not.toMatch(/hunter|4242/);
+});
+
+test('a variable that ends in _PASS or _PWD is masked, and a count of passing tests is not', () => {
+  expect(maskSecrets('DB_PASS=hunter2 MYSQL_PWD=hunter2 PWD=/app, pass: 12')).toBe(
+    'DB_PASS=[masked] MYSQL_PWD=[masked] PWD=/app, pass: 12',
+  );
 });
 
 test('outside source code, a file is masked just as the log would be', () => {
