@@ -10,6 +10,7 @@ const onlyMovesOutput = (node: SyntaxNode): node is Command =>
  * after it. Such a line may get its rule's extras, so its filters are held to more than others are:
  * - They are the system's own (`command -p`), as `PATH` may lead into the project.
  * - The command's failure is the line's, or `| tail` would pass half an install for a whole one.
+ *   A filter's failure counts too, as that of a `grep` that finds nothing.
  * - What they leave unread is read to the end, or `| head` would kill the command halfway.
  */
 export function soleScript({ commands: [statement, next] }: ParsedScript, source: string): string | undefined {

@@ -96,7 +96,7 @@ describe('the conformance suite against duckgate up', () => {
   const SUITE_SERVER = fileURLToPath(new URL('suite-server.mjs', import.meta.url));
 
   /** The manual is the one list of what does not apply: the first column of its table, where `*` ends a prefix. */
-  const manual = readFileSync(new URL('../../docs/conformance.md', import.meta.url), 'utf8');
+  const manual = readFileSync(new URL('../../docs/reference/conformance.md', import.meta.url), 'utf8');
   const excused = manual
     .slice(manual.indexOf('## What does not apply'))
     .match(/^\|[^|]*/gm)
