@@ -19,8 +19,8 @@ export function opens({ path, key, host }: { path: string; key?: string; host?: 
 }
 
 export const usesLogins = text(
-  'download from registries with your logins in .npmrc, without seeing them or publishing',
-  '.npmrc のログイン情報を使ったレジストリからのダウンロード（値は見えず、公開もできません）',
+  'download from registries with your logins in .npmrc, without seeing them or publishing (a variable counts only in ~/.npmrc)',
+  '.npmrc のログイン情報を使ったレジストリからのダウンロード（値は見えず、公開もできません。環境変数は ~/.npmrc でのみ使えます）',
 );
 export const readsDenied = (pattern: string) =>
   text(
@@ -90,10 +90,15 @@ export const envUnreadable = (path: string) =>
     `Commands do not get ${path}: it is not a text file inside the project.`,
     `${path} はプロジェクト内のテキストファイルではないため、コマンドには渡していません。`,
   );
+export const envLinked = (path: string) =>
+  text(
+    `Commands do not get ${path}: it is a link. Ask the person to list its target in env_files too, with the same keys.`,
+    `${path} はリンクのため、コマンドには渡していません。リンク先も同じキーで env_files に書くよう、ユーザーに頼んでください。`,
+  );
 export const envUnparsed = (path: string, line: number) =>
   text(
-    `Commands do not get ${path}: line ${line} is not one KEY=value. Ask the person to check its quotes and line breaks.`,
-    `${path} の ${line} 行目が 1 つの KEY=value として読めないため、コマンドには渡していません。引用符と改行の確認をユーザーに頼んでください。`,
+    `Commands do not get ${path}: line ${line} is not one KEY=value. Ask the person to check its quotes and line breaks; a value that holds = needs quotes.`,
+    `${path} の ${line} 行目が 1 つの KEY=value として読めないため、コマンドには渡していません。引用符と改行の確認をユーザーに頼んでください（= を含む値には引用符が必要です）。`,
   );
 
 export const badEnvPath = text(

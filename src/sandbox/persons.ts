@@ -4,8 +4,9 @@ import { delimiter, isAbsolute, join, resolve } from 'node:path';
 import { attempt } from '../base/problem.ts';
 import { statOrNothing } from '../files/paths.ts';
 import { ifReadable, lookupIn } from '../files/walk.ts';
+import { npm } from '../toolchains/node.ts';
 import type { Files, Place, Toolchain } from '../toolchains/row.ts';
-import { rewritten } from '../toolchains/settings.ts';
+import { valuesIn } from '../toolchains/settings.ts';
 import { TOOLCHAINS } from '../toolchains/table.ts';
 
 // Finds what the table names on this machine.
@@ -44,16 +45,20 @@ export const settingsPaths = () => TOOLCHAINS.flatMap(({ settings = [] }) => set
 
 /** A toolchain's settings files as the person has them, and all that those and its variables say. */
 export function personsSettings({ settings = [], passed = [] }: Toolchain) {
-  const values = new Map<string, string>();
   const files = settings.map((each) => {
     const path = pathsOf(each).find((file) => statOrNothing(file));
     const text = (path && attempt(() => readFileSync(path, 'utf8'))) || '';
-    if (text) rewritten(inHome(each), text, (key, value) => void values.set(key, value));
     return { settings: each, path, text };
   });
   const variables = passed.flatMap((name) => (process.env[name] ? [[name, process.env[name]] as const] : []));
+  const values = files.flatMap(({ settings: each, text }) => (text ? [...valuesIn(inHome(each), text)] : []));
   return { files, variables, values: new Map([...values, ...variables]) };
 }
+
+export const npmSettings = (root: string) => ({
+  persons: personsSettings(npm).values,
+  projects: valuesIn('.npmrc', filesIn(root).read('.npmrc')),
+});
 
 /** A project's small files. No link is followed. */
 export function filesIn(root: string): Files {

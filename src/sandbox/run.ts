@@ -9,7 +9,7 @@ import { furnishHome } from './home.ts';
 import type { Backend, Bind, LaunchSpec } from './launch.ts';
 import { kernelLimits, Watchdog } from './limits.ts';
 import type { Machine } from './machine.ts';
-import { expandHome } from './persons.ts';
+import { expandHome, npmSettings } from './persons.ts';
 import type { SandboxPlan } from './plan.ts';
 import { type Launch, runToEnd } from './process.ts';
 import { runtimeLaunch } from './runtime.ts';
@@ -104,7 +104,14 @@ export class Sandbox {
     const mayNeedOne = termsNow || registryLogins || view.envFiles.some(({ host }) => host);
     if (backend === 'srt' || network || !mayNeedOne) return undefined;
     const { relayRoutes } = await import('../secrets/relay-routes.ts');
-    return relayRoutes(this.root, termsNow ?? (() => command), certificates.map(expandHome), join(scratch, 'trust'));
+    const npmrc = () => npmSettings(this.root);
+    return relayRoutes(
+      this.root,
+      termsNow ?? (() => command),
+      npmrc,
+      certificates.map(expandHome),
+      join(scratch, 'trust'),
+    );
   }
 
   private specFor(

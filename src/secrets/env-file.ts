@@ -37,9 +37,12 @@ export class EnvFile {
     const real = relativeTo(root, realOrNothing(join(root, path)) ?? '/');
     const text = real ? textAt(root, real) : undefined;
     const parsed = text === undefined ? [] : parseEnv(text);
-    const line =
-      typeof parsed === 'number' ? parsed : parsed.find((each) => this.reveals(each) && hasSwallowed(each))?.line;
-    this.fault = text === undefined ? say.envUnreadable(path) : line ? say.envUnparsed(path, line) : undefined;
+    const own = openings.filter((each) => each.path === path);
+    const isJoined = (each: Assignment) => own.some(({ key }) => key === each.key) && hasSwallowed(each);
+    const line = typeof parsed === 'number' ? parsed : parsed.find(isJoined)?.line;
+    if (!real || text === undefined) this.fault = say.envUnreadable(path);
+    else if (!own.every((each) => isAmong(openings, { ...each, path: real }))) this.fault = say.envLinked(path);
+    else if (line) this.fault = say.envUnparsed(path, line);
     if (!this.fault && typeof parsed !== 'number') this.assignments = parsed;
   }
 

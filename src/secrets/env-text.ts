@@ -43,10 +43,14 @@ export function parseEnv(source: string): Assignment[] | number {
   return [...assignments.values()].filter((assignment) => !isWrappedEnd(assignment));
 }
 
-/** Whether a lost line break or a stray quote seems to have joined another assignment to this value. */
-export const hasSwallowed = ({ value }: Assignment) =>
-  /\n\s*(export )?[\w.-]+ *= *[^=\s]|(?<![?&;A-Z_])[A-Z]*(_[A-Z\d_]+|KEY|TOKEN|SECRET|PASSWORD)=+[^=]/.test(value) ||
-  /^(\d+|development|production|test|info|debug)[\s;]*[a-z_]\w*=[^=]/i.test(value);
+/**
+ * Whether a stray quote or a lost line break may have joined another assignment to this value. Without quotes, any
+ * `=` may be one, unless it is padding or belongs to a URL's query.
+ */
+export const hasSwallowed = ({ value, written }: Assignment) =>
+  /^["'`]/.test(written)
+    ? /\n\s*(export )?[\w.-]+( *=+\s*(?!-----END)[^=\s]|: )/.test(value)
+    : /=[^=]|:\s/.test(value.replace(/[?&][\w.-]+=/g, ''));
 
 export const REFERENCE = /\$\{(\w+)\}|\$(\w+)/g;
 

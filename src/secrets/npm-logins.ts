@@ -1,47 +1,49 @@
-import { readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join } from 'node:path';
-import { attempt } from '../base/problem.ts';
-import { decodeText } from '../files/encoding.ts';
 import type { Swap } from '../network/swaps.ts';
 import { standInFor } from './stand-in.ts';
 
-/** The person's login for all that lies below `url`. */
+type Settings = ReadonlyMap<string, string>;
+export type NpmSettings = Readonly<Record<'persons' | 'projects', Settings>>;
+
+/** A login for all that lies below `url`. `registries` are the keys that lead there, such as `@a:registry`. */
 export interface Login extends Swap {
   readonly url: URL;
   readonly scheme: 'Bearer' | 'Basic';
+  readonly registries: readonly string[];
 }
 
-/** The settings of the person's `.npmrc`, then the project's, with their `${VAR}`s filled in. */
-function settingsFor(root: string): Map<string, string> {
-  const { env } = process;
-  const files = [
-    env.npm_config_userconfig || env.NPM_CONFIG_USERCONFIG || join(homedir(), '.npmrc'),
-    join(root, '.npmrc'),
-  ];
-  const text = files.map((file) => attempt(() => decodeText(readFileSync(file))?.text) ?? '').join('\n');
-  const filled = text.replace(/\$\{(\w+)\??\}/g, (_, name) => env[name] ?? '');
-  const lines = filled.matchAll(/^[ \t]*([^\s=#;]+)[ \t]*=[ \t]*["']?([^\s"';#]+)/gm);
-  return new Map([...lines].map(([, key = '', value = '']) => [key, value]));
+const TARBALL = /^(?:\/\w[\w.-]*)*(?:\/(@[\w.-]+))?\/(\w[\w.-]*)\/-\/(?:\1\/)?\2-\d[\w.+-]*\.tgz$/;
+
+/** The logins of one file. One goes unencrypted only if `trusted` names that registry with `http:`. */
+function loginsIn(file: Settings, trusted: Settings, all: Settings): Login[] {
+  const places = new Set([...file.keys()].flatMap((key) => /^(\/\/.+):_(auth|password)/.exec(key)?.[1] ?? []));
+  return [...places].flatMap((place) => {
+    const [token, auth, user, password] = ['_authToken', '_auth', 'username', '_password'].map((key) =>
+      file.get(`${place}:${key}`)?.replace(/[;#].*/, ''),
+    );
+    const pair = user && password && Buffer.concat([Buffer.from(`${user}:`), Buffer.from(password, 'base64')]);
+    const value = token || auth || pair?.toString('base64');
+    const isPlain = [...trusted.values()].some((address) => `${address}/`.startsWith(`http://${place.split('/')[2]}/`));
+    const url = URL.parse(`${isPlain ? 'http' : 'https'}:${place.replace(/\/?$/, '/')}`);
+    if (!value || !url) return [];
+    const registries = [...all].flatMap(([key, address]) => (`${address}/`.startsWith(url.href) ? key : []));
+    return { url, value, registries, scheme: token ? 'Bearer' : 'Basic', standIn: standInFor(place, '') } as const;
+  });
 }
 
-/** The logins in `.npmrc`, the one with the longest path first. */
-export function npmLogins(root: string): Login[] {
-  const settings = settingsFor(root);
-  const registries = [...settings.values(), process.env.npm_config_registry, process.env.NPM_CONFIG_REGISTRY];
-  const places = new Set([...settings.keys()].flatMap((key) => /^(\/\/.+):_(auth|password)/.exec(key)?.[1] ?? []));
-  return [...places]
-    .sort((a, b) => b.length - a.length)
-    .flatMap((place) => {
-      const [token, auth, user, password] = ['_authToken', '_auth', 'username', '_password'].map((key) =>
-        settings.get(`${place}:${key}`),
-      );
-      const pair = user && password && Buffer.concat([Buffer.from(`${user}:`), Buffer.from(password, 'base64')]);
-      const value = token ?? auth ?? pair?.toString('base64');
-      // It goes unencrypted only where the person's own registry does.
-      const isPlain = registries.some((address) => `${address}/`.startsWith(`http://${place.split('/')[2]}/`));
-      const url = URL.parse(`${isPlain ? 'http' : 'https'}:${place.replace(/\/?$/, '/')}`);
-      if (!value || !url) return [];
-      return { url, value, scheme: token ? 'Bearer' : 'Basic', standIn: standInFor(place, '') } as const;
-    });
+/** Longest path first. A `${VAR}` counts only in the person's file, or a repository could have any variable sent. */
+export function npmLogins({ persons, projects }: NpmSettings): Login[] {
+  const fill = (text: string) => text.replace(/\$\{(\w+)\??\}/g, (_, name) => process.env[name] ?? '');
+  const filled = new Map([...persons].map(([key, value]) => [fill(key).replace(/^npm_config_/, ''), fill(value)]));
+  const literal = new Map([...projects].filter((setting) => !setting.join().includes('${')));
+  const all = new Map([...filled, ...literal]);
+  const logins = [...loginsIn(literal, all, all), ...loginsIn(filled, filled, all)];
+  return logins.sort((a, b) => b.url.pathname.length - a.url.pathname.length);
+}
+
+/** npm sends a registry's login anywhere on its host. That would open a forge's whole API, so here only tarballs get it. */
+export function loginFor(logins: readonly Login[], path: string): Login | undefined {
+  const [isTarball, scope] = TARBALL.exec(path) ?? [];
+  const of = (key: string) => logins.find(({ registries }) => registries.includes(key));
+  const below = logins.find(({ url }) => new URL(url.origin + path).pathname.startsWith(url.pathname));
+  return below ?? (isTarball ? (of(`${scope}:registry`) ?? of('registry')) : undefined);
 }

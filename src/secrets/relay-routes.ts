@@ -8,7 +8,7 @@ import type { Route } from '../network/routes.ts';
 import type { CommandTerms } from '../policy/command-terms.ts';
 import { matchDomain } from '../policy/domains.ts';
 import { envFilesOf } from './env-file.ts';
-import { type Login, npmLogins } from './npm-logins.ts';
+import { type Login, loginFor, type NpmSettings, npmLogins } from './npm-logins.ts';
 
 type Terms = Pick<CommandTerms, 'view' | 'registryLogins'>;
 
@@ -44,7 +44,7 @@ function leadsTo({ url }: Login, { host, port }: Destination): boolean {
 
 /** Only a request that reads gets a login, so nothing can be published with it. */
 function loginHeaders(logins: readonly Login[], method: string | undefined, path: string) {
-  const login = logins.find(({ url }) => new URL(url.origin + path).pathname.startsWith(url.pathname));
+  const login = loginFor(logins, path);
   if (!login || (method !== 'GET' && method !== 'HEAD')) return undefined;
   return { ...NO_OTHER_METHOD, authorization: `${login.scheme} ${login.value}` };
 }
@@ -58,6 +58,7 @@ let authority: Promise<Authority> | undefined;
 export async function relayRoutes(
   root: string,
   termsNow: () => Terms,
+  npmrc: () => NpmSettings,
   certificates: readonly string[],
   folder: string,
 ) {
@@ -75,7 +76,7 @@ export async function relayRoutes(
   function routeFor({ host, port }: Destination): Route | undefined {
     const mayGet = (domain?: string) => domain && port !== 80 && matchDomain([domain], host, port);
     const isSentKeys = () => termsNow().view.envFiles.some((opening) => mayGet(opening.host));
-    const logins = termsNow().registryLogins ? npmLogins(root).filter((login) => leadsTo(login, { host, port })) : [];
+    const logins = termsNow().registryLogins ? npmLogins(npmrc()).filter((each) => leadsTo(each, { host, port })) : [];
     const isEncrypted = isSentKeys() || logins.some(({ url }) => url.protocol === 'https:');
     if (!isEncrypted && logins.length === 0) return undefined;
     return {

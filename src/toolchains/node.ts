@@ -224,7 +224,7 @@ const bun: Toolchain = {
   lacksDownload: /(ConnectionRefused|FailedToOpenSocket|DNSResolveFailed) downloading/,
 };
 
-const npm: Toolchain = {
+export const npm: Toolchain = {
   programs: ['npm', 'npx'],
   manifests,
   locks: ['package-lock.json', 'npm-shrinkwrap.json'],

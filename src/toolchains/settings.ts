@@ -34,7 +34,8 @@ function inLine(line: string, rewrite: Rewrite): string {
   const [, start, , key = '', quote = '', value = ''] =
     /^\s*(("?)([^\s="]+?)\2(?:\s*=\s*|:?\s+))(["']?)(.*?)\4(\s+[#;].*)?\s*$/.exec(line) ?? [];
   const kept = start && rewrite(key, value);
-  return kept ? `${start}${quote}${kept}${quote}\n` : '';
+  // A lost line break would join the next setting to this one.
+  return kept && !/["'=]/.test(kept) ? `${start}${quote}${kept}${quote}\n` : '';
 }
 
 /** The text of the file `name`, with each value rewritten. One that cannot be parsed gives nothing. */
@@ -49,12 +50,21 @@ export function rewritten(name: string, source: string, rewrite: Rewrite): strin
   return tree ? format.stringify(tree) : '';
 }
 
+/** Each key of the file `name`, with its last value. */
+export function valuesIn(name: string, source: string): Map<string, string> {
+  const values = new Map<string, string>();
+  rewritten(name, source, (key, value) => void values.set(key, value));
+  return values;
+}
+
 const ADDRESS = /https?:\/\/[^\s"',|)<]+/g;
 
 /** The web addresses in a text, without their logins. */
 export const addressesIn = (text: string) =>
   (withoutUsers(text).match(ADDRESS) ?? []).flatMap((address) => URL.parse(address) ?? []);
 
+/** A variable, or a `user@host` that is not in a file's path. */
+const UNCLEAR = /\$\{|^(?!\/[^/]).*[^/]@[a-z][\w-]*\.[a-z]/is;
 const withoutUsers = (text: string) => text.replace(/(?<=:\/\/)[^\s/]*@/g, '');
 
 export const portOf = (url: URL) => Number(url.port) || (url.protocol === 'http:' ? 80 : 443);
@@ -70,7 +80,7 @@ const holdsToken = ({ pathname }: URL) =>
  */
 export function withoutLogins(value: string, isNeeded: (url: URL) => boolean): string | undefined {
   const bare = withoutUsers(value);
-  if (bare.includes('${') || bare.match(ADDRESS)?.some((address) => !URL.canParse(address))) return undefined;
+  if (UNCLEAR.test(bare) || bare.match(ADDRESS)?.some((address) => !URL.canParse(address))) return undefined;
   const clean = bare.replace(ADDRESS, (address) => {
     const url = new URL(address);
     return isNeeded(url) && !holdsToken(url) ? address.replace(/[?#].*/, '') : url.origin;

@@ -6,7 +6,6 @@ import { expect, test } from 'vitest';
 import { openingsOf } from '../../src/policy/env-files.ts';
 import { EnvFile } from '../../src/secrets/env-file.ts';
 import { parseEnv } from '../../src/secrets/env-text.ts';
-import { npmLogins } from '../../src/secrets/npm-logins.ts';
 import { holdsStandIn, standInFor } from '../../src/secrets/stand-in.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -98,13 +97,22 @@ test('a file gives the same result however it was saved', async () => {
     expect((await generated(form, { reveal: ['PORT'] })).text).toBe(text);
 });
 
-test('a link is followed only inside the project, and never as an example', async () => {
-  const root = scratch({ real: 'KEY=CANARY\n' });
-  symlinkSync('real', join(root, '.env'));
-  symlinkSync('real', join(root, '.env.example'));
+test('a link opens no more than the file that it leads to, and is never an example', async () => {
+  const root = scratch({ real: 'KEY=CANARY\n', '.git/config': 'KEY=CANARY\n' });
+  const links = { '.env': 'real', '.env.example': 'real', '.env.git': '.git/config', folder: '.' };
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, join(root, name));
   symlinkSync(join(scratch({ real: 'KEY=1\n' }), 'real'), join(root, '.env.out'));
-  expect((await new EnvFile(root, '.env', []).generate(async () => true)).text).toMatch(/^KEY=standin/);
-  expect(new EnvFile(root, '.env.out', []).fault.en).toContain('inside the project');
+  async function shown(link, ...others) {
+    const file = new EnvFile(root, link.path, openingsOf([link, ...others]));
+    return (await file.generate(async () => true)).text || file.fault.en;
+  }
+  const reveal = ['KEY'];
+  for (const path of ['.env', '.env.git', 'folder/real']) expect(await shown({ path })).toContain('is a link');
+  expect(await shown({ path: '.env', reveal }, { path: 'real' })).toContain('is a link');
+  expect(await shown({ path: '.env', send: { KEY: ['api.test'] } }, { path: 'real' })).toContain('is a link');
+  expect(await shown({ path: '.env' }, { path: 'real' })).toMatch(/^KEY=standin/);
+  expect(await shown({ path: '.env', reveal }, { path: 'real', reveal })).toBe('KEY=CANARY\n');
+  expect(await shown({ path: '.env.out' })).toContain('inside the project');
 });
 
 const soup = (...pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 14 }).map((some) => some.join(''));
@@ -138,20 +146,23 @@ test('whatever stands round a secret, it is not in the generated file', async ()
   await fc.assert(property, { ...RUNS, numRuns: RUNS.numRuns / 5 });
 });
 
-test('logins are read from .npmrc in each of its forms, and go unencrypted only to a registry that is', () => {
-  process.env.npm_config_userconfig = join(
-    scratch({ rc: `//a.test/:_authToken=old\r\n//b.test/:_auth="${btoa('b:1')}"\r\n; //no.test/:_authToken=x\r\n` }),
-    'rc',
+const VALUES = ['', 'UTC', '3000', 'a b', 'YQ==', '"a"', "'a'", 'db://host/shop', 'db://host/shop?ssl=on&a=b'];
+
+test('after a lost line break, no secret is revealed or sent with the value before it', async () => {
+  const property = fc.asyncProperty(
+    fc.constantFrom(...VALUES),
+    fc.constantFrom('', ' ', ';', 'export '),
+    fc.stringMatching(/^[\w.-]{1,8}(=| = |==|: )$/),
+    fc.constantFrom('CANARY', '"CANARY"', 'db://me:CANARY@host?a=b'),
+    fc.constantFrom({ reveal: ['TZ'] }, { send: { TZ: ['api.test'] } }),
+    async (value, between, head, secret, rule) => {
+      const { text, file } = await generated(`TZ=${value}${between}${head}${secret}\n`, rule);
+      expect(text + JSON.stringify(file.swaps())).not.toContain('CANARY');
+    },
   );
-  process.env.POND_TOKEN = 'new';
-  const project = `@c:registry=http://c.test:81\n//c.test:81/:username=c\n//c.test:81/:_password=${btoa('2')}
-//a.test/:_authToken = \${POND_TOKEN}\n//a.test/deep:_authToken=deep\n//unset.test/:_authToken=\${POND_UNSET}\n`;
-  expect(
-    npmLogins(scratch({ '.npmrc': project })).map(({ url, scheme, value }) => `${url} ${scheme} ${value}`),
-  ).toEqual([
-    'https://a.test/deep/ Bearer deep',
-    `http://c.test:81/ Basic ${btoa('c:2')}`,
-    'https://a.test/ Bearer new',
-    `https://b.test/ Basic ${btoa('b:1')}`,
-  ]);
+  await fc.assert(property, { ...RUNS, numRuns: RUNS.numRuns / 5 });
+});
+
+test.each([...VALUES, '"Server=db;Password=x"'])('the value %s can be revealed', async (value) => {
+  expect((await generated(`TZ=${value}\n`, { reveal: ['TZ'] })).text).toBe(`TZ=${value}\n`);
 });

@@ -249,7 +249,7 @@ describe.skipIf(cannotRun || noSandbox() || noVerdaccio())('the relay', () => {
     expect(holding(token, home.state)).toBe('');
   });
 
-  test('a registry without TLS, also on loopback, gets its login for reading below its path', async () => {
+  test('a registry without TLS, also on loopback, gets its login for reading below its path, and for tarballs', async () => {
     const home = await world({ 'package.json': '{}' });
     const seen = [];
     const echo = ({ method, url, headers: { authorization } }, response) => {
@@ -274,6 +274,8 @@ describe.skipIf(cannotRun || noSandbox() || noVerdaccio())('the relay', () => {
       expect(text).toMatch(/Bearer standin\w+\nundefined\nundefined\n$/);
       expect(seen.splice(0)).toEqual([`GET /npm/a Bearer ${KEY}`, 'GET /npm/../b undefined', 'PUT /npm/a undefined']);
     }
+    await agent.run('curl -sS registry.test/files/@s1/a/-/a-1.0.0.tgz');
+    expect(seen).toEqual([`GET /files/@s1/a/-/a-1.0.0.tgz Bearer ${KEY}`]);
   });
 
   test('under `run`, a key is sent from the yes until that is revoked', async () => {
