@@ -1,11 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, linkSync, lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { newId, sha256 } from '../base/ids.ts';
 import { attempt } from '../base/problem.ts';
-import { realOrNothing } from '../files/paths.ts';
+import { CAN_HOLD, holding } from '../files/held.ts';
+import { realOrNothing, statOrNothing } from '../files/paths.ts';
 import { requireProgram } from '../files/programs.ts';
-import { clearTree, regainAccess, within } from '../files/walk.ts';
+import { breathe, clearTree, regainAccess, within } from '../files/walk.ts';
 import type { Bind } from './launch.ts';
 import type { Machine } from './machine.ts';
 import { inHome } from './persons.ts';
@@ -20,6 +21,17 @@ export interface MountedCache extends PlannedCache {
 }
 
 const isFilled = (folder: string) => Boolean(attempt(() => readdirSync(folder))?.length);
+
+/** Links into `target` what only `source` has. A command may be changing `source`, so no link in it is followed. */
+function linkMissing(source: string, target: string): Promise<unknown> {
+  return holding(source, '', 'list', async (place) => {
+    for (const entry of readdirSync(place, { withFileTypes: true })) {
+      const [from, to] = [join(place, entry.name), join(target, entry.name)];
+      attempt(() => (entry.isDirectory() ? mkdirSync(to) : (CAN_HOLD || entry.isFile()) && linkSync(from, to)));
+      await (entry.isDirectory() && statOrNothing(to)?.isDirectory() ? linkMissing(from, to) : breathe());
+    }
+  });
+}
 
 /** One task's caches. Each is a layer over the person's, at the same path, so theirs is never written. */
 export class Caches {
@@ -70,15 +82,17 @@ export class Caches {
   }
 
   /** Gives the task what an install has fetched. The layers that this replaces stay while another command may use them. */
-  async adopt(scratch: string, hasCompany: boolean): Promise<void> {
-    const fetched = join(scratch, 'caches');
-    const names = (attempt(() => readdirSync(fetched)) ?? []).filter((name) => isFilled(join(fetched, name)));
-    for (const name of names) {
-      const [place, replaced] = [join(this.folder, name), join(this.folder, `replaced-${newId()}`)];
+  async adopt(caches: readonly MountedCache[], scratch: string, hasCompany: () => boolean): Promise<void> {
+    for (const { cache, bind } of caches) {
+      const fetched = bind.source;
+      if (!within(scratch, fetched) || !isFilled(fetched)) continue;
+      const [place, replaced] = [join(this.folder, basename(fetched)), join(this.folder, `replaced-${newId()}`)];
+      // An install builds an environment whole, and an older one would bring back what it removed.
+      if (cache.kind !== 'environment' && (CAN_HOLD || !hasCompany())) await linkMissing(place, fetched);
       mkdirSync(place, { recursive: true });
       renameSync(place, replaced);
-      renameSync(join(fetched, name), place);
-      if (!hasCompany) await clearTree(replaced).catch(() => {});
+      renameSync(fetched, place);
+      if (!hasCompany()) await clearTree(replaced).catch(() => {});
     }
   }
 

@@ -88,7 +88,7 @@ export class Sandbox {
         binds: [...spec.binds, ...(relay ? [relay.bind] : [])],
         environment: { ...spec.environment, ...relay?.variables },
       });
-      if (exitCode === 0 && command.writesMore) await this.caches.adopt(scratch, this.running.size > 0);
+      if (exitCode === 0 && command.writesMore) await this.caches.adopt(caches, scratch, () => this.running.size > 0);
       return exitCode;
     } finally {
       await network?.close();

@@ -98,6 +98,20 @@ describe.skipIf(noSandbox())('limits', () => {
     expect(await neighbour.finished).toMatchObject({ exitCode: 0, output: 'mine\n' });
   });
 
+  test.for([false, true])('an install adds to the cache that earlier ones filled, beside a job: %s', async (hasJob) => {
+    const { start, run } = directSandbox(project({ ...FILES, 'go.mod': 'module pond\n' }, ''), 'copy');
+    vi.stubEnv('GOMODCACHE', join(scratch(), 'mod'));
+    const outside = scratch({ key: 'SECRET' });
+    const install = (script) => run(`cd $GOMODCACHE; ${script}`, { terms: { fresh: true, writesMore: true } });
+    await install(
+      `mkdir -p all/a; echo a > all/a/file; echo 1 > all/list; chmod 555 all/a; ln -s ${outside} in; mkdir out; : > out/x`,
+    );
+    if (hasJob) await start('sleep 60', { background: true }).started;
+    await install(`mkdir -p all/b in; echo b > all/b/file; echo 2 > all/list; ln -s ${outside} out`);
+    expect((await run('cd $GOMODCACHE; cat all/*/file all/list; ls in')).output).toBe('a\nb\n2\n');
+    expect(readdirSync(outside)).toEqual(['key']);
+  });
+
   test.for(['copy', 'srt'])(
     'outside a draft, each command on %s has its own changes, also while a question waits',
     async (backend) => {
