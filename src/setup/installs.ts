@@ -1,14 +1,17 @@
 import { spawnSync } from 'node:child_process';
+import { delimiter } from 'node:path';
 import { attempt } from '../base/problem.ts';
-import { childOf } from '../files/paths.ts';
+import { INHERITED_VARIABLES } from '../base/variables.ts';
+import { childOf, realOrNothing } from '../files/paths.ts';
 import { findProgram, pathOutside } from '../files/programs.ts';
+import { within } from '../files/walk.ts';
 import type { ProjectTree } from '../git/project-tree.ts';
 import { canonicalDomain, domainFor } from '../policy/domains.ts';
 import { patternSet } from '../policy/patterns.ts';
 import { personsSettings } from '../sandbox/persons.ts';
 import { holding, type Project, type Source, type Toolchain } from '../toolchains/row.ts';
 import { addressesIn, isLoopback, portOf } from '../toolchains/settings.ts';
-import { toolchainsIn } from '../toolchains/table.ts';
+import { TOOLCHAIN_VARIABLES, toolchainsIn } from '../toolchains/table.ts';
 import { acrossMembers } from './layout.ts';
 
 /** What one package manager needs in order to add a dependency. */
@@ -32,6 +35,11 @@ const MAIN_REGISTRY =
   /(^|\.|config_|^yarn_)(npm_?)?registry(_?server|\.url)?$|(?<!extra.)index.url$|default_index|mirror\.url/i;
 const PLAIN_MEMBER = /^\w[\w.-]*(\/([\w-][\w.-]*\*?|\*\*?))*$/;
 
+/** Others, such as `NODE_OPTIONS` and `PYTHONPATH`, can load the project's code. */
+const isForQueries = (name: string) =>
+  /^(HOME|XDG_\w+|npm_config_(globalconfig|prefix))$/i.test(name) ||
+  [...INHERITED_VARIABLES, ...TOOLCHAIN_VARIABLES].includes(name);
+
 /**
  * No host is known here. Each comes from the person's settings, or else from the package manager. That runs outside
  * the project, whose files could make it run code, or download another.
@@ -43,15 +51,26 @@ export function askRegistry(root: string, ...[row, project, isReplaced]: Paramet
     MAIN_REGISTRY.test(key) || values.some(([, name]) => key === `registries.${name}.index`);
   const named = values.flatMap(([key, value]) => (isMain(key) ? value : []));
   const queries = (row.queries?.(project) ?? []).filter(({ always }) => always || (!isReplaced && named.length === 0));
+  const passed = Object.entries(process.env).filter(
+    ([name, value = '']) =>
+      isForQueries(name) && !value.split(delimiter).some((path) => within(root, realOrNothing(path) ?? '')),
+  );
+  const env = {
+    ...Object.fromEntries(passed),
+    PATH: pathOutside(root),
+    COREPACK_ENABLE_NETWORK: '0',
+    GOTOOLCHAIN: 'local',
+  };
   const answers = queries.map(({ argv: [name = '', ...args], part = /.*/s }) => {
     const program = findProgram(name, root);
-    const env = { ...process.env, PATH: pathOutside(root), COREPACK_ENABLE_NETWORK: '0', GOTOOLCHAIN: 'local' };
     const printed = program && spawnSync(program, args, { cwd: '/', env, encoding: 'utf8', timeout: PATIENCE }).stdout;
     // Go names its checksum database without a scheme.
     return part.exec(printed ?? '')?.[0].replace(/^(?=[\w-]+\.[\w.-]+$)/gm, 'https://') ?? '';
   });
   return [...named, ...answers];
 }
+
+const portsIn = (urls: readonly URL[]) => [...new Set(urls.filter(isLoopback).map(portOf))];
 
 function reachOf(row: Toolchain, project: Project, ask: AskRegistry): Pick<Install, 'domains' | 'localPorts'> {
   const { sources = [] } = row;
@@ -64,7 +83,9 @@ function reachOf(row: Toolchain, project: Project, ask: AskRegistry): Pick<Insta
   const domains = urls
     .filter(({ hostname }) => !hostname.includes('*'))
     .flatMap((url) => attempt(() => canonicalDomain(domainFor(url.hostname, portOf(url)))) ?? []);
-  return { domains: [...new Set(domains)], localPorts: [...new Set(urls.filter(isLoopback).map(portOf))] };
+  // A repository must not open a service of this machine, so the person's own settings have to name the port too.
+  const persons = urls.some(isLoopback) ? portsIn(ask(row, project, false).flatMap(addressesIn)) : [];
+  return { domains: [...new Set(domains)], localPorts: portsIn(urls).filter((port) => persons.includes(port)) };
 }
 
 export function findInstalls(tree: ProjectTree, packages: readonly string[], ask: AskRegistry): Install[] {

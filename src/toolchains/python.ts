@@ -47,9 +47,11 @@ function commandsOf(project: Project, runner?: string): Commands {
 }
 
 // pip knows the default index, and the other host that it keeps its files on.
-const PRINT_INDEX =
-  'from pip._internal.models.index import PyPI as i; print(i.simple_url, "https://" + i.file_storage_domain)';
-const ASK_PIP: Query = { argv: ['python3', '-c', PRINT_INDEX] };
+// `-S` skips an environment's `.pth` files, which can lead into the project, so pip is looked for by hand.
+const PRINT_INDEX = `import glob, os, site, sys
+sys.path += glob.glob(os.path.dirname(sys.executable) + "/../lib/*/site-packages") + site.getsitepackages() + [site.getusersitepackages()]
+from pip._internal.models.index import PyPI as i; print(i.simple_url, "https://" + i.file_storage_domain)`;
+const ASK_PIP: Query = { argv: ['python3', '-I', '-S', '-c', PRINT_INDEX] };
 const POETRY_OR_PDM: Source = {
   file: 'pyproject.toml',
   line: /^\[\[tool\.(poetry|pdm)\.source\]\][^[]*/gm,

@@ -1,5 +1,6 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
@@ -8,6 +9,7 @@ import { requestableFolder } from '../../src/sandbox/requestable.ts';
 import { planToolchains } from '../../src/sandbox/toolchains.ts';
 import { askRegistry, findInstalls } from '../../src/setup/installs.ts';
 import { TOOLCHAIN_VARIABLES } from '../../src/toolchains/table.ts';
+import { missing } from '../support/programs.ts';
 import { scratch } from '../support/scratch.ts';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -175,6 +177,45 @@ test("the search for a registry runs none of the project's programs", async () =
   asPerson({ '.cargo/registry/index/index.a.test-1/config.json': '' }, { PATH: `${root}/bin:${process.env.PATH}` });
   findInstalls(await ProjectTree.read(root), [''], (...question) => askRegistry(root, ...question));
   expect(existsSync(join(root, 'bin/grep.ran'))).toBe(false);
+});
+
+test.skipIf(missing('python3'))(
+  'the search runs no code of the project that a variable or an environment leads to',
+  async () => {
+    const root = scratch({
+      'package.json': '{}',
+      'requirements.txt': '',
+      'hook.cjs': 'require("fs").writeFileSync(__dirname + "/node.ran", "")',
+      'sitecustomize.py': 'open(__file__ + ".ran", "w")',
+    });
+    // An environment outside the project, with the project installed as editable.
+    const venv = scratch();
+    execFileSync('python3', ['-m', 'venv', '--without-pip', '--system-site-packages', venv]);
+    const packages = execFileSync(`${venv}/bin/python3`, ['-c', 'import site; print(site.getsitepackages()[0])']);
+    writeFileSync(`${String(packages).trim()}/project.pth`, `import sys; sys.path.insert(0, "${root}")\n`);
+    const { PATH } = process.env;
+    for (const variables of [
+      { NODE_OPTIONS: `-r ${root}/hook.cjs`, PYTHONPATH: root },
+      { PATH: `${venv}/bin:${PATH}` },
+    ]) {
+      vi.unstubAllEnvs();
+      asPerson({}, variables);
+      const installs = findInstalls(await ProjectTree.read(root), [''], (...question) =>
+        askRegistry(root, ...question),
+      );
+      expect.soft(['node.ran', 'sitecustomize.py.ran'].filter((name) => existsSync(join(root, name)))).toEqual([]);
+      expect(installs.map(({ domains }) => domains.length > 0)).toEqual([true, true]);
+      for (const name of ['node.ran', 'sitecustomize.py.ran']) rmSync(join(root, name), { force: true });
+    }
+  },
+);
+
+test("a port of this machine is opened only if the person's own settings name it", async () => {
+  asPerson({ '.npmrc': 'registry=http://localhost:4873/\n' });
+  const portsWith = async (npmrc) => (await installsOf({ 'package.json': '{}', '.npmrc': npmrc }))[0].localPorts;
+  expect(await portsWith('@a:registry=http://127.0.0.1:5432/\n')).toEqual([4873]);
+  expect(await portsWith('registry=http://localhost:5432/\n')).toEqual([]);
+  expect(await portsWith('registry=http://127.0.0.1:4873/\n')).toEqual([4873]);
 });
 
 test("a workspace's members cannot widen the policy", async () => {
