@@ -105,6 +105,12 @@ export function ignoreRulesUnreadable(cause: string): Text {
   );
 }
 
+export const filledTheDisk = (home: string) =>
+  text(
+    `The agent filled half of the free disk, so I stopped it. Its draft is kept, and so is its HOME, ${home}. Free some room.`,
+    `エージェントが空き容量の半分を使ったため、停止しました。下書きと HOME（${home}）は残っています。空きを作ってください。`,
+  );
+
 export function wroteTooMuch(megabytes: number): Text {
   return text(
     `The command wrote more than ${megabytes} MB, so I stopped it and kept nothing. DUCKGATE_LAYER_MB sets this limit, up to half of the free disk.`,

@@ -47,8 +47,8 @@ export interface Disk {
   hasCompany(): boolean;
   /** What the command has written to the working copy. */
   bytesWritten(): Promise<number>;
-  /** A whole agent runs many commands, so only the disk's room limits it. It is mostly idle, so it is watched less. */
-  readonly lastsAllDay?: boolean;
+  /** The lasting `HOME` of a whole agent. Only the disk's room limits one, and as it is mostly idle it is watched less. */
+  readonly agentsHome?: string;
 }
 
 /** Watches one command's processes, memory and writes. `signal` fires with the reason to stop it. */
@@ -65,14 +65,14 @@ export class Watchdog {
   ) {
     this.freeBefore = freeBytes(disk.folder);
     const wanted = (Number(process.env.DUCKGATE_LAYER_MB) || DEFAULT_CAP_MB) * MEGABYTE;
-    this.capBytes = Math.min(disk.lastsAllDay ? Infinity : wanted, this.freeBefore / 2);
+    this.capBytes = Math.min(disk.agentsHome ? Infinity : wanted, this.freeBefore / 2);
   }
 
   /** Call it once the shell runs. Without a first process, as under sandbox-runtime, only named files are watched. */
   async watch(init: () => number): Promise<void> {
     try {
       for (;;) {
-        await pause(WATCH_EVERY_MS * (this.disk.lastsAllDay ? 10 : 1), undefined, { ref: false });
+        await pause(WATCH_EVERY_MS * (this.disk.agentsHome ? 10 : 1), undefined, { ref: false });
         if (!this.watching) return;
         const usage = init() ? new Usage(init()) : undefined;
         if (usage) await this.checkProcesses(usage);
@@ -110,18 +110,23 @@ export class Watchdog {
   }
 
   private async checkDisk(usage?: Usage): Promise<void> {
+    const [agentsHome, hadCompany] = [this.disk.agentsHome, this.disk.hasCompany()];
+    // Its cap is half of the room at its start. What earlier runs left in its `HOME` must not count.
+    if (agentsHome && freeBytes(this.disk.folder) >= this.capBytes) return;
     const own = (await usage?.unlinkedBytes()) ?? 0;
     let shared = await this.disk.bytesWritten();
     for (const folder of this.disk.shared) shared += await sizeOf(folder);
     // A command is not stopped for what its neighbour wrote.
-    if (usage && this.disk.hasCompany()) shared = Math.min(shared, await usage.bytesWritten());
-    if (own + shared > this.capBytes) throw new Overflow('too_large', say.wroteTooMuch(megabytes(this.capBytes)));
+    if (usage && (hadCompany || this.disk.hasCompany())) shared = Math.min(shared, await usage.bytesWritten());
+    if (own + shared <= this.capBytes) return;
+    if (agentsHome) throw new Problem('too_large', say.filledTheDisk(agentsHome));
+    throw new Overflow('too_large', say.wroteTooMuch(megabytes(this.capBytes)));
   }
 
   /** Clears the largest things from `HOME` and `/tmp` until half of the cap is free. Other commands need the rest. */
   private async makeRoom(): Promise<void> {
     const entries: { place: string; bytes: number }[] = [];
-    for (const folder of this.disk.shared) {
+    for (const folder of this.disk.shared.filter((each) => each !== this.disk.agentsHome)) {
       for (const place of (ifReadable(() => readdirSync(folder)) ?? []).map((name) => join(folder, name))) {
         const stats = statsAt(place);
         if (stats) entries.push({ place, bytes: stats.isDirectory() ? await sizeOf(place) : bytesOnDisk(stats) });

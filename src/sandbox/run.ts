@@ -167,7 +167,7 @@ export class Sandbox {
       shared: [spec.home, spec.tmp, this.caches.folderFor(command, spec.scratch), join(spec.scratch, 'settings')],
       hasCompany: () => this.running.size > 1,
       bytesWritten: site.bytesWritten,
-      lastsAllDay: command.agent !== undefined,
+      agentsHome: command.agent?.home,
     });
     const onStart = (initPid: () => number) => {
       void watchdog.watch(initPid);
@@ -182,8 +182,7 @@ export class Sandbox {
       if (command.stop?.aborted && error === command.stop.reason) return KILLED;
       throw error;
     } finally {
-      this.running.delete(command);
-      await watchdog.finish();
+      await watchdog.finish().finally(() => this.running.delete(command));
     }
   }
 }

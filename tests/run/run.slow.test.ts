@@ -2,9 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { noSandbox } from '../sandbox/gated.ts';
-import { project } from '../support/project.ts';
-import { writeFiles } from '../support/scratch.ts';
-import { KEY, post, provider, runPolicy, runProject } from './support.ts';
+import { CLI, project } from '../support/project.ts';
+import { scratch, writeFiles } from '../support/scratch.ts';
+import { KEY, post, provider, runPolicy, runProject, shellOf } from './support.ts';
 
 const hook = (event) => `curl -s "\${DUCKGATE_MCP_URL%mcp}hook/${event}"`;
 const filesOf = async (home) => (await home.drafts()).flatMap(({ files }) => files);
@@ -172,6 +172,28 @@ describe.skipIf(noSandbox())('duckgate run', () => {
     await home.setPolicy(runPolicy({ shell: { allowed_commands: ['true'] } }), { accept: false });
     expect((await next.ended).stderr).toContain('The agent was stopped, as the policy has changed');
     expect(await filesOf(home)).toEqual(['src/b.js', 'src/c.js']);
+  });
+
+  test('an agent that fills the disk is stopped, loses nothing, and can start again', async () => {
+    const home = await runProject();
+    const fill = 'mkdir ~/talks; echo quack > ~/talks/1; head -c 40M /dev/zero > ~/talks/2; echo last > src/last.js';
+    const script = `duckgate() { ${process.execPath} ${CLI} "$@"; }
+      duckgate policy accept --yes; duckgate run -- sh -c '${fill}' || true
+      duckgate run -- sh -c 'cat ~/talks/1'; duckgate draft list --json`;
+    const onSmallDisk = [
+      'bwrap',
+      '--dev-bind',
+      '/',
+      '/',
+      '--size',
+      String(64 * 2 ** 20),
+      '--tmpfs',
+      home.state,
+      'bash',
+    ];
+    const told = await shellOf(onSmallDisk, { cwd: home.root, env: home.env }).sh(script);
+    expect(told).toMatch(/filled half.*\nquack\n.*src\/last\.js/s);
+    expect(told.match(/filled half/g)).toHaveLength(1);
   });
 
   test("a client's HOME is private and lasts, with the person's instructions, and without what init added", async () => {
