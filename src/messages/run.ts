@@ -52,6 +52,15 @@ export const badBaseUrl = (client: string) =>
     `The base URL that you have set for ${client} is no web address. Start it with https:// or http://.`,
     `${client} に設定されているベース URL が Web のアドレスではありません。https:// か http:// で始めてください。`,
   );
+export const codexProvider = text(
+  "That provider cannot be relayed. Set model_provider in Codex's config.toml to openai, ollama, lmstudio or one with a base_url, and leave out --oss and --local-provider.",
+  'そのプロバイダーは中継できません。Codex の config.toml の model_provider を openai、ollama、lmstudio、または base_url のあるものにして、--oss と --local-provider は外してください。',
+);
+export const badKeyFile = (file: string, folder: string) =>
+  text(
+    `opencode's {file:${visibleLine(file)}} is missing, or lies where the agent could read it. Keep the key directly in ${folder}.`,
+    `opencode の {file:${visibleLine(file)}} が見つからないか、エージェントが読める場所にあります。キーは ${folder} の直下に置いてください。`,
+  );
 export const works = text(
   '`duckgate run AGENT` works here. An agent that is started without it is not guarded by it.',
   'この環境では `duckgate run AGENT` を使えます。これを通さずに起動したエージェントには、その保護は及びません。',

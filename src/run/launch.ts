@@ -92,7 +92,7 @@ function withProfile(project: Project, name: ClientName, { program, words, brief
   const around = surroundings(root, unread);
   const theirs = around.env[profile.movedBy ?? ''] || join(around.home, profile.folder);
   const modelTools = project.policies().accepted.data.model_tools ?? [];
-  const start = profile.start({ ...around, folder: theirs, standIn: plain.standIn, modelTools });
+  const start = profile.start({ ...around, folder: theirs, standIn: plain.standIn, modelTools, args: words });
   if (unread.length > 0) throw new Problem('settings_invalid', lines(...unread.map(({ message }) => message)));
 
   const providers = new Map(Object.entries(start.providers).flatMap(([id, found]) => (found ? [[id, found]] : [])));

@@ -1,8 +1,12 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { stringify as toml } from 'smol-toml';
+import { Problem } from '../base/problem.ts';
 import { type ClientName, SERVER_NAME } from '../clients/names.ts';
 import type { Surroundings } from '../clients/profile.ts';
 import { type Table, tableAt, valueAt } from '../clients/settings/format.ts';
+import { realOrNothing } from '../files/paths.ts';
+import { within } from '../files/walk.ts';
+import * as say from '../messages/run.ts';
 import { GIT_IDENTITY } from '../sandbox/git-identity.ts';
 import { APIS, type Provider } from './providers.ts';
 
@@ -38,7 +42,9 @@ interface RunProfile {
   readonly keyVariable: string;
   /** Where it keeps a login of its own in that folder, and the hosts that a subscription needs. */
   readonly login?: { readonly file: string; readonly hosts: readonly string[] };
-  start(around: Surroundings & { folder: string; standIn: string; modelTools: readonly string[] }): Start;
+  start(
+    around: Surroundings & { folder: string; standIn: string; modelTools: readonly string[]; args: readonly string[] },
+  ): Start;
 }
 
 const provider = (api: keyof typeof APIS, key: unknown, url?: unknown): Provider | undefined =>
@@ -93,6 +99,8 @@ const claude: RunProfile = {
   },
 };
 
+const CODEX_LOCAL_PORTS: Record<string, number> = { ollama: 11434, lmstudio: 1234 };
+
 const codex: RunProfile = {
   folder: '.codex',
   movedBy: 'CODEX_HOME',
@@ -100,9 +108,14 @@ const codex: RunProfile = {
   copied: ['skills', 'prompts'],
   keyVariable: 'OPENAI_API_KEY',
   login: { file: 'auth.json', hosts: ['auth.openai.com', 'chatgpt.com'] },
-  start({ root, env, read, folder, standIn, modelTools }) {
+  start({ root, env, read, folder, standIn, modelTools, args }) {
     const theirs = read(join(folder, 'config.toml')).data;
-    const own = tableAt(theirs, ['model_providers', String(theirs.model_provider)]);
+    const name = String(theirs.model_provider ?? 'openai');
+    const port = CODEX_LOCAL_PORTS[name];
+    const local = port && (env.CODEX_OSS_BASE_URL || `http://localhost:${env.CODEX_OSS_PORT || port}/v1`);
+    const own: Table = { base_url: local, ...tableAt(theirs, ['model_providers', name]) };
+    if ((name !== 'openai' && !own.base_url) || args.some((word) => /^--(oss$|local-provider)/.test(word)))
+      throw new Problem('settings_invalid', say.codexProvider);
     // Codex gives another provider OpenAI's key only if its entry asks for it.
     const usual = own.base_url && !own.requires_openai_auth ? standIn : env.CODEX_API_KEY || env.OPENAI_API_KEY;
     const key = own.env_key ? env[String(own.env_key)] : usual;
@@ -182,14 +195,23 @@ const opencode: RunProfile = {
   copied: ['skills', 'agents', 'commands', 'themes', 'tui.json'],
   readOnly: '.opencode',
   keyVariable: 'ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY',
-  start({ env, read, folder, standIn }) {
+  start({ root, home, env, read, readText, folder, standIn }) {
+    function fromFile(_: string, written: string): string {
+      const path = realOrNothing(resolve(folder, written.replace(/^~\//, `${home}/`))) ?? root;
+      const shown = [root, ...opencode.copied.flatMap((part) => realOrNothing(join(folder, part)) ?? [])];
+      if (shown.some((each) => within(each, path)))
+        throw new Problem('settings_invalid', say.badKeyFile(written, folder));
+      return readText(path).text.trim();
+    }
     const theirs = { ...read(join(folder, 'opencode.json')).data, ...read(join(folder, 'opencode.jsonc')).data };
     const keys: Table = { anthropic: env.ANTHROPIC_API_KEY, openai: env.OPENAI_API_KEY, google: env.GEMINI_API_KEY };
     const [providers, entries]: [Record<string, Provider>, Table] = [{}, {}];
     for (const name of Object.keys({ ...keys, ...tableAt(theirs, ['provider']) })) {
       const entry = tableAt(theirs, ['provider', name]);
       const option = (key: string) =>
-        String(valueAt(entry, ['options', key]) ?? '').replace(/\{env:(\w+)\}/g, (_, variable) => env[variable] ?? '');
+        String(valueAt(entry, ['options', key]) ?? '')
+          .replace(/\{env:(\w+)\}/g, (_, variable) => env[variable] ?? '')
+          .replace(/\{file:([^}]+)\}/g, fromFile);
       const api = (['anthropic', 'google'] as const).find((each) => String(entry.npm ?? name).endsWith(each));
       const found = provider(api ?? 'openai', option('apiKey') || keys[name], option('baseURL'));
       // Where only opencode knows the address, the key must not go to the API's usual one.
@@ -208,7 +230,10 @@ const opencode: RunProfile = {
       providers,
       args: [],
       environment: {
-        OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
+        // A model's own entry can hold a key too.
+        OPENCODE_CONFIG_CONTENT: JSON.stringify(config, (key, value) =>
+          key === 'apiKey' ? standIn : key === 'headers' ? undefined : value,
+        ),
         OPENCODE_DISABLE_AUTOUPDATE: '1',
         OPENCODE_DISABLE_MODELS_FETCH: '1',
         OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',

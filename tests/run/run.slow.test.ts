@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { noSandbox } from '../sandbox/gated.ts';
@@ -222,6 +222,20 @@ describe.skipIf(noSandbox())('duckgate run', () => {
     expect(await home.start('claude').sh('cat ~/conversation')).toBe('talk');
     expect([await home.drafts(), readdirSync(home.env.HOME)]).toEqual([[], ['.claude']]);
     expect(readFileSync(join(home.env.HOME, '.claude/CLAUDE.md'), 'utf8')).toBe('Be brief.');
+  });
+
+  test("Codex reaches a local model through the relay, and OpenAI's key goes nowhere", async () => {
+    const { url, requests } = await provider();
+    const folder = scratch({ codex: '#!/bin/sh\nexec bash --norc\n', 'config.toml': 'model_provider = "ollama"' });
+    chmodSync(join(folder, 'codex'), 0o755);
+    const env = { CODEX_HOME: folder, CODEX_OSS_PORT: new URL(url).port, OPENAI_API_KEY: KEY };
+    const home = await runProject({ env: { ...env, PATH: `${folder}:${process.env.PATH}` } });
+    const address = `$(grep -o 'http.*/model/openai' ~/.codex/config.toml)/responses`;
+    await home.start('codex').sh(`curl -sS -H "authorization: Bearer $DUCKGATE_MODEL_KEY" -d '{}' ${address}`);
+    expect([requests.map((each) => each.url), JSON.stringify(requests).includes(KEY)]).toEqual([
+      ['/v1/responses'],
+      false,
+    ]);
   });
 
   test("the relay sets the key, and passes a provider's errors and streams as they come", async () => {
