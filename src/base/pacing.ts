@@ -12,3 +12,15 @@ export function pacer(): () => Promise<void> | undefined {
     });
   };
 }
+
+const ITEMS_PER_LOOK_AT_THE_CLOCK = 64;
+
+/** Visits each of very many items, and lets other calls be served in between. */
+export async function inSlices<Item>(items: Iterable<Item>, visit: (item: Item) => void): Promise<void> {
+  const pause = pacer();
+  let count = 0;
+  for (const item of items) {
+    visit(item);
+    if (++count % ITEMS_PER_LOOK_AT_THE_CLOCK === 0) await pause();
+  }
+}

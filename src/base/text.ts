@@ -55,7 +55,10 @@ const shortened = (path: string) => visibleLine(path.slice(0, LONGEST_PATH)) + (
 /** Lists the first few of `paths`, escaped. */
 export const named = (paths: readonly string[], most?: number) => someOf(paths.map(shortened), most);
 
-/** Makes a message that names some paths. */
+/** Makes a message that names one path or several. */
 export function about(en: (names: string) => string, ja: (names: string) => string, most?: number) {
-  return (paths: readonly string[]): Text => text(en(named(paths, most).en), ja(named(paths, most).ja));
+  return (paths: string | readonly string[]): Text => {
+    const names = named([paths].flat(), most);
+    return text(en(names.en), ja(names.ja));
+  };
 }

@@ -44,7 +44,7 @@ export async function planBranch(repository: Repository, name: string, mayTouch:
   await requireNothingUnfinished(repository);
   await requireNoTwin(repository, name);
   const [head, target] = await Promise.all([readHead(repository), findCommit(repository, `refs/heads/${name}`)]);
-  if (!target) return { name, head, raw: [], changes: [], leftAlone: [] };
+  if (!target) return { name, head, changes: [], leftAlone: [] };
   if (name !== head.branch && (await checkedOutAt(repository, name)))
     throw gitProblems.failed('switch', `'${name}' is checked out in another worktree`);
   const from = await treeOf(repository, head.commit);

@@ -20,7 +20,6 @@ import { statusEntries } from './status.ts';
 // folder, and the journal puts them in their place.
 
 export interface Checkout {
-  readonly raw: readonly RawChange[];
   /** Holds the files that get written, as git stores them. */
   readonly changes: Changeset;
   /** Lists what differs too, but stays as it is on disk: what may not be touched, and submodules. */
@@ -71,7 +70,7 @@ export async function planCheckout(
     paths.filter((path) => !isDrafted?.(path)),
   );
   const leftAlone = raw.filter((change) => !isWritten(change)).map(pathOf);
-  return { raw, changes: await changesetOf(repository, written), leftAlone };
+  return { changes: await changesetOf(repository, written), leftAlone };
 }
 
 /** Throws if writing one of `paths` would lose work. */

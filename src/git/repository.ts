@@ -96,7 +96,7 @@ export function sectionNames(config: Repository['config'], section: string): str
 }
 
 /** Returns the project's name for one of git's paths, unless it lies outside the project or is not valid UTF-8. */
-export function projectPath(repository: Repository, fromTop: string): string | undefined {
+export function projectPath(repository: Pick<Repository, 'prefix'>, fromTop: string): string | undefined {
   const belongs = fromTop.startsWith(repository.prefix) && !fromTop.includes('\uFFFD');
   return belongs ? fromTop.slice(repository.prefix.length) : undefined;
 }

@@ -1,15 +1,15 @@
-import { named, type Text, text } from '../base/text.ts';
+import { about, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 
 // What an agent is told when its draft does not merge with what lies beneath.
 
-export function conflicts(paths: readonly string[]): Text {
-  const some = named(paths, 50);
-  return text(
-    `Nothing landed: ${some.en} changed both in the draft and beneath it, and I could not merge the two. Your next change to each file resolves it. Then submit or report again.`,
-    `何も反映していません。${some.ja} が下書きとその元の両方で変更されていて、マージできませんでした。各ファイルを次に変更した時点で解決とみなします。そのあと、もう一度提出または報告してください。`,
-  );
-}
+export const conflicts = about(
+  (names) =>
+    `Nothing landed: ${names} changed both in the draft and beneath it, and I could not merge the two. Your next change to each file resolves it. Then submit or report again.`,
+  (names) =>
+    `何も反映していません。${names} が下書きとその元の両方で変更されていて、マージできませんでした。各ファイルを次に変更した時点で解決とみなします。そのあと、もう一度提出または報告してください。`,
+  50,
+);
 
 const KINDS = {
   marked: text(
@@ -45,10 +45,10 @@ const KINDS = {
 export const conflictAt = (path: string, kind: keyof typeof KINDS) =>
   text(`${visibleLine(path)}: ${KINDS[kind].en}`, `${visibleLine(path)}: ${KINDS[kind].ja}`);
 
-export function markersStand(paths: readonly string[]): Text {
-  const some = named(paths, 50);
-  return text(
-    `Nothing landed: ${some.en} still holds conflict markers (\`<<<<<<< the draft\`). They have to be resolved first.`,
-    `何も反映していません。${some.ja} にコンフリクトマーカー（\`<<<<<<< the draft\`）が残っています。先に解決が必要です。`,
-  );
-}
+export const markersStand = about(
+  (names) =>
+    `Nothing landed: ${names} still holds conflict markers (\`<<<<<<< the draft\`). They have to be resolved first.`,
+  (names) =>
+    `何も反映していません。${names} にコンフリクトマーカー（\`<<<<<<< the draft\`）が残っています。先に解決が必要です。`,
+  50,
+);

@@ -1,4 +1,4 @@
-import { named, plural, type Text, text } from '../base/text.ts';
+import { about, named, plural, type Text, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 
 // `duckgate draft`.
@@ -33,13 +33,12 @@ export function draftLine({ id, role, agent, state, declined, files, conflicts }
   return text(`Draft ${id} · ${who} · ${shown.en} · ${holds.en}`, `下書き ${id} · ${who} · ${shown.ja} · ${holds.ja}`);
 }
 
-export function riskConflicts(paths: readonly string[]): Text {
-  const some = named(paths, 10);
-  return text(
-    `It conflicts with later changes to ${some.en} in your files. That cannot land until an agent resolves it.`,
-    `手元の ${some.ja} がその後に変更されていて、競合しています。エージェントが解決するまで、この部分は反映できません。`,
-  );
-}
+export const riskConflicts = about(
+  (names) => `It conflicts with later changes to ${names} in your files. That cannot land until an agent resolves it.`,
+  (names) =>
+    `手元の ${names} がその後に変更されていて、競合しています。エージェントが解決するまで、この部分は反映できません。`,
+  10,
+);
 
 export const notSubmitted = text(
   'The agent has not submitted this draft, so it may be unfinished.',
@@ -63,21 +62,18 @@ export const notInDraft = (path: string, draft: string) =>
     `下書きに ${visibleLine(path)} への変更がないため、何もしていません。パスは \`duckgate draft show ${draft}\` の表示と同じく、プロジェクトのルートから指定してください。`,
   );
 
-export function patchConflicts(paths: readonly string[]): Text {
-  const some = named(paths, 10);
-  return text(
-    `Your own changes to ${some.en} conflict with the draft, so that part of the patch will not apply.`,
-    `${some.ja} は手元の変更と競合しているため、パッチのその部分は適用できません。`,
-  );
-}
+export const patchConflicts = about(
+  (names) => `Your own changes to ${names} conflict with the draft, so that part of the patch will not apply.`,
+  (names) => `${names} は手元の変更と競合しているため、パッチのその部分は適用できません。`,
+  10,
+);
 
-export function patchLeavesOut(paths: readonly string[]): Text {
-  const some = named(paths, 10);
-  return text(
-    `A patch holds no empty folder, and no mode other than the executable bit. That leaves out something of ${some.en}.`,
-    `パッチには、空のフォルダーや、実行権限以外のモードを含められません。${some.ja} のその部分は省いています。`,
-  );
-}
+export const patchLeavesOut = about(
+  (names) =>
+    `A patch holds no empty folder, and no mode other than the executable bit. That leaves out something of ${names}.`,
+  (names) => `パッチには、空のフォルダーや、実行権限以外のモードを含められません。${names} のその部分は省いています。`,
+  10,
+);
 
 export function discarded(paths: readonly string[], id: string, days: number): Text {
   const some = named(paths, 10);
@@ -87,18 +83,19 @@ export function discarded(paths: readonly string[], id: string, days: number): T
   );
 }
 
-export function discardedInReview(paths: readonly string[]): Text {
-  const some = named(paths, 50);
-  return text(
-    `The person discarded the changes to ${some.en} from the draft, and nothing was applied. Ask them how to go on.`,
-    `ユーザーは ${some.ja} への変更を下書きから破棄しました。何も反映されていません。進め方をユーザーに尋ねてください。`,
-  );
-}
+export const discardedInReview = about(
+  (names) =>
+    `The person discarded the changes to ${names} from the draft, and nothing was applied. Ask them how to go on.`,
+  (names) =>
+    `ユーザーは ${names} への変更を下書きから破棄しました。何も反映されていません。進め方をユーザーに尋ねてください。`,
+  50,
+);
 
-export function restOfReview(paths: readonly string[]): Text {
-  const some = named(paths, 10);
-  return text(`This is what is left after you discarded ${some.en}.`, `${some.ja} を破棄したあとの、残りの変更です。`);
-}
+export const restOfReview = about(
+  (names) => `This is what is left after you discarded ${names}.`,
+  (names) => `${names} を破棄したあとの、残りの変更です。`,
+  10,
+);
 
 export const confirmRestore = (draft: string) =>
   text(

@@ -1,33 +1,30 @@
 import { problem } from '../base/problem.ts';
-import { named, plural, sentences, type Text, text } from '../base/text.ts';
+import { about, named, plural, sentences, type Text, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 import { quoted } from './git-problems.ts';
 
 // Git in a draft.
 
-export const inDraft = (paths: readonly string[]) => {
-  const some = named(paths, 10);
-  return text(
-    `This includes your draft (${some.en}), which reaches git through \`submit\` with a "message".`,
-    `下書き（${some.ja}）を含めて表示しています。下書きは、"message" を付けた \`submit\` でコミットできます。`,
-  );
-};
+export const inDraft = about(
+  (names) => `This includes your draft (${names}), which reaches git through \`submit\` with a "message".`,
+  (names) => `下書き（${names}）を含めて表示しています。下書きは、"message" を付けた \`submit\` でコミットできます。`,
+  10,
+);
 
-export const draftStaysOnTop = (paths: readonly string[]) => {
-  const some = named(paths, 10);
-  return text(
-    `Your draft stays on top. You still see its version of ${some.en}, which \`submit\` merges with this branch's.`,
-    `下書きはそのまま重なっています。${some.ja} は下書きの版が見えていて、\`submit\` のときにこのブランチの内容とマージされます。`,
-  );
-};
+export const draftStaysOnTop = about(
+  (names) =>
+    `Your draft stays on top. You still see its version of ${names}, which \`submit\` merges with this branch's.`,
+  (names) =>
+    `下書きはそのまま重なっています。${names} は下書きの版が見えていて、\`submit\` のときにこのブランチの内容とマージされます。`,
+  10,
+);
 
-export function leftOutOfCommits(paths: readonly string[]): Text {
-  const some = named(paths);
-  return text(
-    `Left out of the commits, as hidden, refused, ignored, stored through a git filter or in another repository: ${some.en}.`,
-    `次のファイルは、非公開・書き込み不可・無視対象・git フィルター対象・別リポジトリのいずれかのため、コミットには入りません: ${some.ja}`,
-  );
-}
+export const leftOutOfCommits = about(
+  (names) =>
+    `Left out of the commits, as hidden, refused, ignored, stored through a git filter or in another repository: ${names}.`,
+  (names) =>
+    `次のファイルは、非公開・書き込み不可・無視対象・git フィルター対象・別リポジトリのいずれかのため、コミットには入りません: ${names}`,
+);
 
 export const hooksSkipped = (hooks: readonly string[]) =>
   text(
@@ -94,21 +91,18 @@ export function riskUncommitted(paths: readonly string[], reachesFiles: boolean)
   );
 }
 
-export function riskIncoming(paths: readonly string[]): Text {
-  const some = named(paths);
-  return text(
-    `Existing commits that come with it also change ${some.en}. The diff leaves those out.`,
-    `一緒に取り込む既存のコミットで ${some.ja} も変わります。その分は差分に表示していません。`,
-  );
-}
+export const riskIncoming = about(
+  (names) => `Existing commits that come with it also change ${names}. The diff leaves those out.`,
+  (names) => `一緒に取り込む既存のコミットで ${names} も変わります。その分は差分に表示していません。`,
+);
 
-export function riskBeyondDiff(paths: readonly string[]): Text {
-  const some = named(paths, 3);
-  return text(
-    `The commits hold more than the diff in ${some.en}, perhaps uncommitted edits of your own. That is shown apart.`,
-    `${some.ja} は、差分にない変更（ご自身の未コミットの変更かもしれません）もコミットに入ります。内容は別に表示しています。`,
-  );
-}
+export const riskBeyondDiff = about(
+  (names) =>
+    `The commits hold more than the diff in ${names}, perhaps uncommitted edits of your own. That is shown apart.`,
+  (names) =>
+    `${names} は、差分にない変更（ご自身の未コミットの変更かもしれません）もコミットに入ります。内容は別に表示しています。`,
+  3,
+);
 
 export const noteBeyondDiff = (what: Text | undefined) =>
   sentences(text('In a commit, but not in the diff.', 'コミットには入るものの、差分にはない変更です。'), what);

@@ -1,4 +1,4 @@
-import { named, plural, sentences, type Text, text } from '../base/text.ts';
+import { about, named, plural, sentences, type Text, text } from '../base/text.ts';
 
 // Fetching and merging, and the files that a merge or a switch brings in.
 
@@ -22,25 +22,22 @@ export function fetched(remote: string, moved: readonly string[]): Text {
         `${remote} を取得しました。更新されたブランチ: ${some.ja}`,
       );
 }
-export function remoteBranches(names: readonly string[]): Text {
-  const some = named(names, 20);
-  return text(`Its branches, for "ref": ${some.en}.`, `"ref" に指定できるブランチ: ${some.ja}`);
-}
+export const remoteBranches = about(
+  (names) => `Its branches, for "ref": ${names}.`,
+  (names) => `"ref" に指定できるブランチ: ${names}`,
+  20,
+);
 
-export function riskLeftAlone(paths: readonly string[]): Text {
-  const some = named(paths);
-  return text(
-    `${some.en} changes in git too, but on disk I leave protected files and submodules to you. \`git restore\` or \`git submodule update\` then takes the new version.`,
-    `${some.ja} も git の上では変わりますが、保護されたファイルとサブモジュールは、手元では書き換えません。新しい内容にするには、あとで \`git restore\` か \`git submodule update\` を実行してください。`,
-  );
-}
-export function riskDeniedFiles(paths: readonly string[]): Text {
-  const some = named(paths);
-  return text(
-    `It also changes ${some.en}, which the agent may not read.`,
-    `エージェントには読めないファイル（${some.ja}）も変わります。`,
-  );
-}
+export const riskLeftAlone = about(
+  (names) =>
+    `${names} changes in git too, but on disk I leave protected files and submodules to you. \`git restore\` or \`git submodule update\` then takes the new version.`,
+  (names) =>
+    `${names} も git の上では変わりますが、保護されたファイルとサブモジュールは、手元では書き換えません。新しい内容にするには、あとで \`git restore\` か \`git submodule update\` を実行してください。`,
+);
+export const riskDeniedFiles = about(
+  (names) => `It also changes ${names}, which the agent may not read.`,
+  (names) => `エージェントには読めないファイル（${names}）も変わります。`,
+);
 export const noteLeftAlone = text('stays as it is; left to you', '手元では書き換えません');
 export const noteDenied = text('changes; denied, so not shown', '変更あり。禁止されたファイルのため内容は非表示');
 export function leftAlone(count: number, readable: readonly string[]): Text {
@@ -63,13 +60,10 @@ export const deniedFilesNeedPerson = text(
 export const askMerge = (ref: string, branch: string) =>
   text(`May I merge ${ref} into ${branch}?`, `${ref} を ${branch} にマージしてもいいですか？`);
 export const noteCommits = text('the commits that it brings', '取り込むコミット');
-export function riskConflicts(paths: readonly string[]): Text {
-  const some = named(paths);
-  return text(
-    `There are conflicts in ${some.en}. The agent will resolve them.`,
-    `${some.ja} でコンフリクトが起きます。解決はエージェントが行います。`,
-  );
-}
+export const riskConflicts = about(
+  (names) => `There are conflicts in ${names}. The agent will resolve them.`,
+  (names) => `${names} でコンフリクトが起きます。解決はエージェントが行います。`,
+);
 export const riskStopsHalfway = text(
   'Your files hold conflict markers until that is committed. `git merge --abort` takes the merge back.',
   'コミットされるまで、ファイルにコンフリクトマーカーが残ります。`git merge --abort` で取り消せます。',
@@ -89,13 +83,13 @@ export const merged = (ref: string, branch: string, commit: string) =>
   );
 export const mergeBegun = (ref: string) =>
   text(`The merge of ${ref} is under way.`, `${ref} のマージを始めました。まだ完了していません。`);
-export function resolveConflicts(paths: readonly string[]): Text {
-  const some = named(paths, 50);
-  return text(
-    `Conflicts: ${some.en}. Edit each until it is right; between the markers, your side comes first. A file with no markers is binary, or one side moved or deleted it: keep, change or delete it.`,
-    `コンフリクト: ${some.ja}。それぞれ正しい内容に編集してください（マーカーの前半が自分側です）。マーカーのないファイルは、バイナリか、片方で移動または削除されたものです。残す、書き換える、削除する、のいずれかを選んでください。`,
-  );
-}
+export const resolveConflicts = about(
+  (names) =>
+    `Conflicts: ${names}. Edit each until it is right; between the markers, your side comes first. A file with no markers is binary, or one side moved or deleted it: keep, change or delete it.`,
+  (names) =>
+    `コンフリクト: ${names}。それぞれ正しい内容に編集してください（マーカーの前半が自分側です）。マーカーのないファイルは、バイナリか、片方で移動または削除されたものです。残す、書き換える、削除する、のいずれかを選んでください。`,
+  50,
+);
 export function commitFinishesMerge(message: string): Text {
   const call = JSON.stringify({ operation: 'commit', message, purpose: '<why>' });
   return text(

@@ -1,12 +1,7 @@
-import { bullet, lines, plural, someOf, type Text, text } from '../base/text.ts';
+import { about, bullet, lines, plural, type Text, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 
 // What commands left in a working copy, and what becomes of it.
-
-const about = (en: (names: string) => string, ja: (names: string) => string) => (paths: string | readonly string[]) => {
-  const names = someOf([paths].flat().map((path) => visibleLine(path.slice(0, 200))));
-  return text(en(names.en), ja(names.ja));
-};
 
 export const copyLost = text(
   'The working copy was removed while the command ran, so I kept nothing. Please run it again.',

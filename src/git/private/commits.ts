@@ -1,7 +1,7 @@
+import { inSlices } from '../../base/pacing.ts';
 import { SUBMODULE_MODE } from '../raw-diff.ts';
 import { asLines, linesOf } from '../run.ts';
 import type { Git } from './run.ts';
-import { inSlices } from './slices.ts';
 
 export interface Commit {
   readonly tree: string;

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { inSlices } from '../../base/pacing.ts';
 import * as say from '../../messages/private-git.ts';
 import { SUBMODULE_MODE } from '../raw-diff.ts';
 import { asLines, linesOf } from '../run.ts';
@@ -7,7 +8,6 @@ import type { Index, Limits, ObjectPool, Template } from './object-pool.ts';
 import { writePlaceholders } from './placeholders.ts';
 import type { RealRepository } from './real-repository.ts';
 import type { Git } from './run.ts';
-import { inSlices } from './slices.ts';
 import type { Visibility } from './visibility.ts';
 
 /** Builds the repository with the real commits, where a placeholder stands for each blob that is hidden. */

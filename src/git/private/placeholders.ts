@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { crc32, deflateSync } from 'node:zlib';
+import { inSlices } from '../../base/pacing.ts';
 import { bytesOf, type Entry } from '../../files/change.ts';
 import { placeholder } from '../../messages/private-git.ts';
-import { inSlices } from './slices.ts';
 
 const BLOB = 3;
 const PACK_HEADER_BYTES = 12;

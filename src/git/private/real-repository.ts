@@ -2,6 +2,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { SETTLING_MS, statsAt, touchedAfter, within } from '../../files/walk.ts';
 import { SUBMODULE_MODE } from '../raw-diff.ts';
+import { projectPath } from '../repository.ts';
 import { ANY_OWNER, joinWithNul, linesOf, git as runGit, splitAtNul } from '../run.ts';
 import { type Git, gitAt, unquote } from './run.ts';
 
@@ -160,7 +161,6 @@ export class RealRepository {
 
   /** Returns the project's name for one of git's paths, unless it lies outside the project or is not valid UTF-8. */
   projectPath(spelled: string): string | undefined {
-    const path = unquote(spelled);
-    return path.startsWith(this.prefix) && !path.includes('\ufffd') ? path.slice(this.prefix.length) : undefined;
+    return projectPath(this, unquote(spelled));
   }
 }

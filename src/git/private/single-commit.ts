@@ -1,12 +1,12 @@
 import { accessSync, constants, lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import { inSlices } from '../../base/pacing.ts';
 import * as say from '../../messages/private-git.ts';
 import { SUBMODULE_MODE } from '../raw-diff.ts';
 import { asLines } from '../run.ts';
 import type { Limits, ObjectPool, Template } from './object-pool.ts';
 import type { HeadRef, ListedFile, RealRepository } from './real-repository.ts';
 import { unquote } from './run.ts';
-import { inSlices } from './slices.ts';
 import type { Visibility } from './visibility.ts';
 
 /** Returns a file's size, unless it has gone meanwhile or is closed to us. */

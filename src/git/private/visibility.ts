@@ -1,9 +1,9 @@
+import { inSlices } from '../../base/pacing.ts';
 import { parentOf } from '../../files/paths.ts';
 import { outermost } from '../../files/walk.ts';
 import type { CommandView } from '../../policy/command-view.ts';
 import { dependencyFolderOf } from '../../policy/names.ts';
 import type { RealRepository } from './real-repository.ts';
-import { inSlices } from './slices.ts';
 
 type Verdict = 'shown' | 'hidden' | 'shown unless ignored';
 

@@ -45,15 +45,15 @@ interface Plan extends CommitPlan {
 
 const AUTHOR_NOTES = { agent: undefined, both: say.notePartlyAgents, other: say.noteNotAgents };
 
-const about = (paths: readonly string[], sentence: (some: string[]) => Text) =>
+const ifAny = (paths: readonly string[], sentence: (some: string[]) => Text) =>
   paths.length > 0 ? [sentence(paths.map(visibleLine))] : [];
 
 const notesOn = (leftOut: LeftOut) => [
-  ...about(leftOut.unwritable, say.leftUncommitted),
-  ...about(leftOut.forPerson, say.leftForPerson),
-  ...about(leftOut.otherTask, say.leftForOtherTask),
-  ...about(leftOut.installed, say.installNotChosen),
-  ...about(leftOut.nested, say.changedInNested),
+  ...ifAny(leftOut.unwritable, say.leftUncommitted),
+  ...ifAny(leftOut.forPerson, say.leftForPerson),
+  ...ifAny(leftOut.otherTask, say.leftForOtherTask),
+  ...ifAny(leftOut.installed, say.installNotChosen),
+  ...ifAny(leftOut.nested, say.changedInNested),
 ];
 
 async function mergePreview(repository: Repository, { head, base }: Plan): Promise<Preview> {
@@ -73,16 +73,16 @@ async function describe({ store }: PrepareContext, repository: Repository, plan:
   return {
     summary: say.askCommit(changes.length, branch),
     risks: [
-      ...about(await filesAddingSecrets(files), riskSecret),
+      ...ifAny(await filesAddingSecrets(files), riskSecret),
       ...((await holdsSecret(message)) ? [say.riskSecretInText] : []),
       ...(merge ? [riskFinishesMerge(shortId(merge.theirs), merge.conflicts)] : []),
-      ...about(
+      ...ifAny(
         paths.filter((path) => authors.get(path) !== 'agent'),
         say.riskNotAgents,
       ),
-      ...about(leftOut.forPerson, say.riskLeftForYou),
-      ...about(leftOut.installed, say.installNotChosen),
-      ...about(paths.filter(actsLater), riskActsLater),
+      ...ifAny(leftOut.forPerson, say.riskLeftForYou),
+      ...ifAny(leftOut.installed, say.installNotChosen),
+      ...ifAny(paths.filter(actsLater), riskActsLater),
       ...hookRisks(repository, 'commit', plan.hooks),
       say.riskHistory,
     ],
