@@ -18,11 +18,11 @@ import type { Store } from '../store/store.ts';
 import { AgentSession } from '../tasks/agent-session.ts';
 import { divide } from './selection.ts';
 
-// What an answer holds besides its yes or no: parts to drop, and comments.
+// This file handles what an answer holds besides its yes or no: parts to drop, and comments.
 
 const LONGEST_QUOTE = 160;
 
-/** The parts as they stand if nothing lands: what was dropped goes, and the rest is left. */
+/** Returns the parts as they stand if nothing lands: what was dropped goes, and the rest is left. */
 export const withoutDropped = (parts: Answer['parts'] = {}): Answer['parts'] => {
   const unlanded = (choice: string) => (choice === 'drop' ? 'drop' : 'leave');
   return Object.fromEntries(
@@ -30,7 +30,7 @@ export const withoutDropped = (parts: Answer['parts'] = {}): Answer['parts'] => 
   );
 };
 
-/** A merge cannot be divided, and nor can a draft that has changed since its review. */
+/** Tests whether parts can be dropped. A merge cannot be divided, nor can a draft that changed since its review. */
 const canDrop = (store: Store, { draft, serial }: ReviewRow) =>
   !holdsMerge(store, draft) && draftVersion(store, draft) === reviewTerms(store, serial).version;
 
@@ -63,8 +63,8 @@ const linesOf = (entry: Entry | null = null) =>
   decodeText(bytesOf(entry) ?? Buffer.alloc(0))?.text.split(/\r?\n/) ?? [];
 
 /**
- * The dropped hunks and the comments, for the agent. A drop or a save moves the lines, so each is named by its text
- * too, where the role may read that. Call it before the landing, which forgets what was shown.
+ * Tells the agent of dropped hunks and comments. A drop or a save moves the lines, so each is named by its text too,
+ * where the role may read that. Call it before the landing, which forgets what was shown.
  */
 export function choicesTold(project: Project, review: ReviewRow, role: string) {
   const { draft, serial, answer } = review;
@@ -92,7 +92,7 @@ export function choicesTold(project: Project, review: ReviewRow, role: string) {
     return { ...comment, quote: quote(file?.movedFrom ?? comment.path, line) };
   });
   const droppedFiles = [...parts].flatMap(([path, part]) => ([part].flat().includes('drop') ? path : []));
-  /** A landing names the files that it dropped by itself. */
+  /** Tells them. A landing names the files that it dropped by itself. */
   return (hasLanded: boolean): Text =>
     lines(
       !hasLanded && keepsDrops && droppedFiles.length > 0 && say.dropped(droppedFiles),

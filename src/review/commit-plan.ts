@@ -23,30 +23,31 @@ import type { CommitWish } from '../store/reviews.ts';
 import { treeOf as projectTree } from '../workspace/parts.ts';
 import type { Destination } from './destination.ts';
 
-// Works out the real commits that a draft becomes. It changes nothing.
+// This file works out the real commits that a draft becomes. It changes nothing.
 
 export type PlanContext = Pick<PrepareContext, 'store' | 'auth'> & {
   readonly repository: Repository;
   readonly draft: string;
 };
 
+/** Describes the real commits that a draft becomes, and what stays out of them. */
 export interface CommitPlan extends Destination {
-  /** As they will be made, oldest first. */
+  /** Lists the commits as they will be made, oldest first. */
   readonly commits: readonly DraftCommit[];
-  /** The edits that no commit holds, each from what the last one has. */
+  /** Lists the edits that no commit holds, each from what the last one has. */
   readonly uncommitted: readonly DraftEdit[];
-  /** The paths that stay out of the commits, though the agent put them in. */
+  /** Lists the paths that stay out of the commits, though the agent put them in. */
   readonly leftOut: readonly string[];
-  /** On the person's branch: what real commits that it lacks bring to their files, and what of that stays off the disk. */
+  /** Holds what real commits that the person's branch lacks bring to their files, and what of that stays off disk. */
   readonly incoming: Changeset;
   readonly leftAlone: Checkout['leftAlone'];
-  /** The draft's edits as they land there: where those commits changed a file too, from the person's version. */
+  /** Holds the edits as they land there: where those commits changed a file too, from the person's version. */
   readonly edits: readonly DraftEdit[];
 }
 
 const REST = 'the rest';
 
-/** What `overlay` changes in `base`, as git would store it, and the paths that git would not add. */
+/** Finds what `overlay` changes in `base`, as git would store it, and the paths that git would not add. */
 const compared = (repository: Repository, base: string, overlay: Overlay) =>
   withStagedTree(repository, { base, overlay }, async ({ tree, skipped }) => {
     const changes = await changesetOf(repository, await changesBetween(repository, base, tree));
@@ -72,7 +73,7 @@ async function changesOn(repository: Repository, tree: string, edits: readonly D
   return { changes, skipped: now.skipped };
 }
 
-/** What the real commits among `bases` bring to the person's files, if their branch lacks some. */
+/** Finds what the real commits among `bases` bring to the person's files, if their branch lacks some. */
 async function incomingTo(
   { repository, auth }: PlanContext,
   { branch, tip, bases }: Destination,
@@ -100,7 +101,7 @@ async function incomingTo(
   return { files, leftAlone };
 }
 
-/** The agent's commits on their real bases, less the paths that git could not store as the person's does. */
+/** Builds the agent's commits on their real bases, less the paths that git could not store as the person's does. */
 async function seriesOf(
   { repository, store, draft }: PlanContext,
   { bases }: Destination,

@@ -23,12 +23,12 @@ import { describeCommits, factsOf, unshown } from './describe-commits.ts';
 import { type Destination, destinationOf, freeBranchName } from './destination.ts';
 import { describePublishing, publishEffects } from './publish.ts';
 
-// A draft's commits, from the review to the landing. They are made before anything lands, and their branch moves with the files.
+// This file takes commits from review to landing. They are made first, and their branch moves with the files.
 
 const { draftProblems } = say;
 const COMMIT = { kind: 'git', operation: 'commit' } as const;
 
-/** Whether the draft has something for git, without being asked to commit. A role that may not commit lands only files. */
+/** Tests whether the draft has something for git, unasked. A role that may not commit lands only files. */
 export function hasCommits(store: StoreReader, draft: string, auth: AuthContext): boolean {
   const git = draftGit(store, draft);
   const hasSome =
@@ -36,7 +36,7 @@ export function hasCommits(store: StoreReader, draft: string, auth: AuthContext)
   return hasSome && decide(auth, [COMMIT]).verdict !== 'deny';
 }
 
-/** What the policy has to allow, besides the files. Throws if it does not, or git could not commit. */
+/** Lists what the policy has to allow, besides the files. It throws if that is denied, or git could not commit. */
 export async function commitEffects(
   context: PlanContext,
   destination: Destination,
@@ -65,7 +65,7 @@ async function planContext(project: Project, draft: string, role: string): Promi
   return { repository: await openRepository(project.root), store: project.store, draft, auth };
 }
 
-/** What becomes of the commits of a draft that was not submitted. Where their branch cannot take them, a new one does. */
+/** Decides where an unsubmitted draft's commits go. If their branch cannot take them, a new one does. */
 export async function wishOfUnsubmitted(
   project: Project,
   draft: string,
@@ -81,7 +81,7 @@ export async function wishOfUnsubmitted(
   return { message, branch: fits ? undefined : await freeBranchName(context.repository, `duckgate/${draft}`) };
 }
 
-/** What a review says of the commits and their push. With `mayQuote`, a conflict with the person's files goes to the agent. */
+/** Puts the commits and their push in words. With `mayQuote`, a conflict with the person's files goes to the agent. */
 export async function describeWish(
   project: Project,
   draft: string,
@@ -117,7 +117,7 @@ export interface LandingCommits {
   readonly plan: CommitPlan;
 }
 
-/** The commits that a yes lands, for the call `id`. Throws `stale` if they would be more than the review showed. */
+/** Plans the commits that a yes lands, for the call `id`. It throws `stale` if they exceed what the review showed. */
 export async function planLandingCommits(
   context: PlanContext,
   id: string,
@@ -145,7 +145,7 @@ export async function planLandingCommits(
 export async function makeCommits(plan: CommitPlan, id: string, { workspace, store, signal }: PerformContext) {
   const { head, branch, tip, bases, commits, leftOut, rewrites } = plan;
   const ids = commits.length > 0 ? await commitSeries(await workspace.repository(), commits, signal) : [];
-  // Before the branch moves, so that whoever carries on after a crash finds them.
+  // They are recorded before the branch moves, so that whoever carries on after a crash finds them.
   const record = () => ids.map((sha) => recordCommit(store, { sha, id }));
   await store.transactionWhenFree(record, { durable: true });
   const commit = ids.at(-1) ?? bases[0] ?? '';

@@ -18,7 +18,7 @@ import type { DraftCommit } from '../store/draft-git.ts';
 import type { CommitWish } from '../store/reviews.ts';
 import type { CommitPlan, PlanContext } from './commit-plan.ts';
 
-// What a review says of a draft's commits. Nothing may enter the history that the person was not shown.
+// This file describes a draft's commits. Nothing may enter the history that the person was not shown.
 
 // A merge's changes start from git's own result, whose markers name commits that are made anew each time.
 const isChange = (line: string) => /^[+-].*\S/.test(line) && !/^-([<=>|])\1{6}/.test(line);
@@ -26,7 +26,7 @@ const changedLines = ({ body }: Preview) => body.split(/\r?\n/).filter(isChange)
 const isExecutableInGit = (entry: Entry | null) => entry?.type === 'file' && (entry.mode & 0o100) !== 0;
 const diffsOf = (changes: Changeset) => previewsOf(pairMoves(changes.map(plainChange)));
 
-/** For each step in turn, what it changes that the draft's own diff does not show. */
+/** Finds, for each step in turn, what it changes that the draft's own diff does not show. */
 function beyondDiff(edits: Changeset, steps: readonly Changeset[]): Preview[] {
   const shown = new Map(diffsOf(edits).map((preview) => [preview.title, new Set(changedLines(preview))]));
   const drafted = new Map(edits.map((edit) => [edit.path, edit]));
@@ -48,7 +48,7 @@ function beyondDiff(edits: Changeset, steps: readonly Changeset[]): Preview[] {
   );
 }
 
-/** From what the first commit found to what the last one left. */
+/** Sums up the changes from what the first commit found to what the last one left. */
 function netChanges(commits: readonly DraftCommit[]): FileChange[] {
   const net = new Map<string, FileChange>();
   for (const { path, before, after } of commits.flatMap(({ changes }) => changes))
@@ -56,14 +56,14 @@ function netChanges(commits: readonly DraftCommit[]): FileChange[] {
   return [...net.values()].filter(({ before, after }) => contentOf(before) !== contentOf(after));
 }
 
-/** What the commits change that the draft's own diff does not show. */
+/** Finds what the commits change that the draft's own diff does not show. */
 export const unshown = ({ commits }: CommitPlan, edits: Changeset) =>
   beyondDiff(
     edits,
     commits.map(({ changes }) => changes),
   );
 
-/** What a review says of the commits beyond the draft itself. A yes holds for commits that need no more than these. */
+/** Lists what a review says of the commits beyond the draft. A yes holds for commits that need no more than this. */
 export const factsOf = (plan: CommitPlan, beyond: readonly Preview[]): string[] => [
   `from ${plan.head.branch ?? plan.head.commit}`,
   ...plan.bases.flatMap((base) => (plan.tip && base !== plan.tip ? `brings ${base} to ${plan.tip}` : [])),
@@ -80,6 +80,7 @@ function previewOf(
   return { kind: 'text', title: `git commit ${index + 1}/${all.length}`, note, body: message.trim() };
 }
 
+/** Shows a draft's commits in its review: their messages, their destination, and all they hold beyond the diff. */
 export async function describeCommits(context: PlanContext, plan: CommitPlan, wish: CommitWish, edits: Changeset) {
   const { head, branch, tip, commits, rewrites, uncommitted, leftOut, incoming, leftAlone } = plan;
   const isCurrent = branch === head.branch;
@@ -107,7 +108,7 @@ export async function describeCommits(context: PlanContext, plan: CommitPlan, wi
   const previews = [
     ...(await commitsBrought(context.repository, 'git log', plan.bases, tip ?? head.commit)),
     ...commits.map(previewOf),
-    // Under a title of their own, as they are no part of the draft that can be answered.
+    // These get a title of their own, as they are no part of the draft that can be answered.
     ...beyond.map(
       ({ title, body, note }): Preview => ({
         kind: 'text',

@@ -8,20 +8,20 @@ import { taskOfCommit } from '../store/commits.ts';
 import { agentsBranch, draftGit, holdsMerge } from '../store/draft-git.ts';
 import type { StoreReader } from '../store/store.ts';
 
-/** Where a draft's commits go. A real branch only ever moves forward. */
+/** Says where a draft's commits go. A real branch only ever moves forward. */
 export interface Destination {
-  /** Where the person is. */
+  /** Says where the person is. */
   readonly head: Head;
   readonly branch: string;
-  /** Where the branch stands, if it exists. */
+  /** Says where the branch stands, if it exists. */
   readonly tip?: string;
-  /** The real commits that the new ones build on. */
+  /** Lists the real commits that the new ones build on. */
   readonly bases: readonly string[];
-  /** The branch that the agent rewrote, so that its commits go to a new one. */
+  /** Names the branch that the agent rewrote, so that its commits go to a new one. */
   readonly rewrites?: string;
 }
 
-/** `name`, or the first like it that no branch has. */
+/** Returns `name`, or the first like it that no branch has. */
 export async function freeBranchName(repository: Repository, name: string): Promise<string> {
   const taken = await localBranches(repository);
   let free = name;

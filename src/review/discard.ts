@@ -70,7 +70,7 @@ function empty(store: Store, bin: string): void {
   moveGit(store, bin);
 }
 
-/** Latest first. */
+/** Lists the discards, latest first. */
 function discards(store: StoreReader): Discard[] {
   return draftRows(store).flatMap(({ id: bin, updated: time }) => {
     const [, id, draft] = /^discarded (\S+) (\S+)$/.exec(bin) ?? [];
@@ -126,7 +126,7 @@ export async function discardDraft(project: Project, draft: string, only?: reado
   return discarded;
 }
 
-/** The discard with this id. With none, the latest, if no file has been changed since. */
+/** Finds the discard with this id, or with none the latest, if no file has been changed since. */
 export function discardToUndo(store: StoreReader, id: string | undefined): Discard | undefined {
   const since = lastApplied(store)?.time ?? 0;
   return discards(store).find((discard) => (id === undefined ? discard.time > since : discard.id === id));

@@ -16,7 +16,7 @@ import type { Store } from '../store/store.ts';
 /** Stands among the paths for the draft's commits. */
 const COMMITS = '.git (commits)';
 
-/** Why nothing can land now, of a draft that was shown on `shownHead`. */
+/** Says why a draft that was shown on `shownHead` cannot land now, if it cannot. */
 export async function groundMoved({ root }: Project, shownHead: string | undefined): Promise<Text | undefined> {
   const { head, unfinished } = await standingOf(root);
   // An abort would take away what had landed.
@@ -29,7 +29,7 @@ const hashesOf = (store: Store, draft: string): Record<string, string> => {
   return { ...draftHashes(store, draft), ...(commits && { [COMMITS]: commits }) };
 };
 
-/** For a command that shows a draft and asks nothing. Call it before the draft is read, and `record` afterwards. */
+/** Notes what a command shows of a draft without asking. Call it before the draft is read, and `record` afterwards. */
 export async function whatIsShown({ root, store }: Project, draft: string) {
   const seen = { files: hashesOf(store, draft), head: (await standingOf(root)).head };
   return {
@@ -49,7 +49,7 @@ export async function requireAsShown(project: Project, draft: string, only: read
   if (moved) throw new Problem('stale', lines(moved, lookAgain(draft)));
 }
 
-/** The person's own landing or discard is no news to them. Call it in a transaction. */
+/** Forgets what the person has landed or discarded, which is no news to them. Call it in a transaction. */
 export function forgetShown(store: Store, draft: string, changes: Changeset): void {
   const { seen, ...notes } = draftNotes(store, draft);
   const gone = new Set([COMMITS, ...changes.map(({ path }) => path)]);

@@ -35,7 +35,7 @@ export async function showingInstall<Value>(
   return work.finally(() => clearInterval(timer));
 }
 
-/** The policy's rule for it applies, and the yes to the review stands in for its question. */
+/** Makes an install's step. The policy's rule applies, and the yes to the review stands in for its question. */
 function installStep(command: string, answeredBy: number): Step<CommandPlan> {
   return {
     async prepare(context) {

@@ -44,24 +44,24 @@ import { forgetShown } from './ground.ts';
 import { type Division, divide } from './selection.ts';
 
 interface Plan extends Division {
-  /** `landing`, merged with the person's files as they are now. */
+  /** Holds `landing`, merged with the person's files as they are now. */
   readonly changes: Changeset;
-  /** Those that are the agent's, and not from real commits that land with them. */
+  /** Holds those that are the agent's, and not from real commits that land with them. */
   readonly own: Changeset;
   readonly conflicts: readonly Conflict[];
-  /** The paths that leave the draft, or are replaced in it. */
+  /** Lists the paths that leave the draft, or are replaced in it. */
   readonly settled: readonly string[];
-  /** On another branch the agent stays where it is, so its files stay as they are there. */
+  /** Keeps the agent's files as they are when it stays on another branch. */
   readonly pins: readonly DraftEdit[];
   readonly commits?: CommitPlan;
-  /** The review asked for a push, which only a whole yes makes. */
+  /** Says that the review asked for a push, which only a whole yes makes. */
   readonly push?: 'due' | 'skipped';
   readonly onBranch: boolean;
   readonly installs: readonly string[];
   readonly rememberFor: number;
 }
 
-/** What a landing tells, in both languages, and the installs that the person's dependencies need after it. */
+/** Holds what a landing tells, and the installs that the person's dependencies need after it. */
 export interface Landed {
   readonly text: Text;
   readonly installs: readonly string[];
@@ -131,7 +131,7 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
   return { plan, effects: [...effects, ...(commits?.effects ?? [])] };
 }
 
-/** The work is done. What comes next in an implicit task is other work, with a budget and access of its own. */
+/** Ends a piece of work. What comes next in an implicit task is other work, with a budget and access of its own. */
 function startAfresh(store: Store, draft: string): void {
   // What was last shown stays, or `draft apply` would take the next work for what the person has read.
   saveDraftNotes(store, draft, { seen: draftNotes(store, draft).seen });
@@ -160,7 +160,7 @@ export function landStep(
       const { store, apply, mayQuote } = context;
       const { changes, own, left, dropped, commits, onBranch, installs, push } = plan;
       if (plan.conflicts.length > 0) {
-        // First, so that what was dropped is not among what the agent is given to resolve.
+        // This comes first, so that what was dropped is not among what the agent is given to resolve.
         await keepDrops(project, review);
         throw await conflictIn(project, draft, plan.conflicts, mayQuote);
       }
@@ -174,7 +174,7 @@ export function landStep(
         forgetOlderLooks(store, draft, left.length > 0 ? serial : serial + 1);
         forgetShown(store, draft, [...plan.landing, ...dropped]);
         if (left.length === 0) startAfresh(store, draft);
-        // So that no other process lands it again, should this one die before it has said how it went.
+        // The outcome is saved now, so that no other process lands it again should this one die before it says so.
         saveReviewOutcome(store, serial, {
           status: 'done',
           text: lines(

@@ -12,7 +12,7 @@ import type { StoreReader } from '../store/store.ts';
 import { withoutDropped } from './choices.ts';
 import { divide } from './selection.ts';
 
-/** What the person saw at a review, and has neither landed, dropped nor discarded. Nothing, once the draft starts afresh. */
+/** Finds what the person saw at a review and has not landed, dropped or discarded, until the draft starts afresh. */
 function leftOver(store: StoreReader, { serial, draft, answer, outcome }: ReviewRow): Changeset | undefined {
   const terms = reviewTerms(store, serial);
   if (terms.files.length === 0) return undefined;
@@ -34,7 +34,7 @@ function leftOver(store: StoreReader, { serial, draft, answer, outcome }: Review
   return left.filter(({ path }) => !discarded.includes(path));
 }
 
-/** What the agent has done since the last answer: from the draft as that answer left it, with the person's saves, to now. */
+/** Shows what the agent has done since the last answer: from the draft as that left it, with the person's saves. */
 export async function sinceLastLook(
   { root, store }: Project,
   draft: string,

@@ -18,7 +18,7 @@ import type { CommitWish } from '../store/reviews.ts';
 import type { PlanContext } from './commit-plan.ts';
 import type { Destination } from './destination.ts';
 
-// The push and the pull request that a review's yes also answers for. Each is still a step of its own, under its own rules.
+// This file makes the push and the pull request that a review's yes covers. Each is a step under its own rules.
 
 export async function publishEffects(
   { repository }: PlanContext,

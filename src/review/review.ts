@@ -27,24 +27,24 @@ import { describeDraft } from './describe.ts';
 export const REVIEW_TOOL = 'submit';
 
 export interface Submission {
-  /** The call's id. */
+  /** Holds the call's id. */
   readonly id: string;
   readonly role: string;
   readonly agent?: string;
   readonly draft: string;
-  /** The agent's own words. */
+  /** Holds the agent's own words. */
   readonly summary: string;
-  /** Why it is shown once more. No call waits for such a review. */
+  /** Says why it is shown once more. No call waits for such a review. */
   readonly againBecause?: Text;
   readonly approval: PolicyData['approval'];
   readonly wish?: CommitWish;
-  /** The wish as the agent gave it, before a hook added to its message. A no is remembered by this. */
+  /** Holds the wish as the agent gave it, before a hook added to its message. A no is remembered by this. */
   readonly askedWith?: CommitWish;
 }
 
 /**
- * A no to a review is remembered by the draft's content, so only that very draft is declined unasked. A branch and
- * the person's files are two questions: a no can mean "not there". So is another message, but not another name for the branch.
+ * Keys a no to a review by the draft's content, so only that very draft is declined unasked. A branch and the person's
+ * files are two questions: a no can mean "not there". So is another message, but not another name for the branch.
  */
 export const draftKey = (store: StoreReader, draft: string, wish: CommitWish | undefined) =>
   valueKey(
@@ -104,7 +104,7 @@ export async function openReview(project: Project, submission: Submission, mayQu
     if (!holdsWork(store, draft)) throw new Problem('no_change', nothingToSubmit);
     const commits = wish && (await describeWish(project, draft, role, wish, mayQuote));
     const described = await describeDraft(project, draft, commits);
-    // Durable, and with it every change to the draft.
+    // This is durable, and with it every change to the draft.
     const request = await store.transactionWhenFree(() => recordReview(store, submission, described), {
       durable: true,
     });

@@ -7,22 +7,22 @@ import { notInDraft } from '../messages/draft-commands.ts';
 import type { DraftEdit } from '../store/drafts.ts';
 import type { ReviewTerms } from '../store/reviews.ts';
 
-/** A draft, divided by the person's answer. */
+/** Holds a draft, divided by the person's answer. */
 export interface Division {
   readonly landing: readonly DraftEdit[];
-  /** From the state after landing. */
+  /** Lists what stays in the draft, from the state after landing. */
   readonly left: readonly DraftEdit[];
-  /** Those of which any part was dropped, as they were shown. */
+  /** Lists those of which any part was dropped, as they were shown. */
   readonly dropped: readonly DraftEdit[];
 }
 
-/** A folder has no preview of its own while something in it has, so it goes the way of what it holds. */
+/** Answers for a folder by what it holds, as it has no preview of its own while something in it has. */
 function folderChoice({ after }: DraftEdit, inside: readonly PartChoice[]): PartChoice {
   if (after) return inside.includes('land') ? 'land' : inside.includes('leave') ? 'leave' : 'drop';
   return inside.includes('drop') ? 'drop' : inside.includes('leave') ? 'leave' : 'land';
 }
 
-/** `edits` come parents first. Without `parts`, all of it lands. */
+/** Divides a draft's `edits`, which come parents first, by the answer. Without `parts`, all of it lands. */
 export function divide(
   edits: readonly DraftEdit[],
   { files }: Pick<ReviewTerms, 'files'>,
@@ -59,7 +59,7 @@ export function divide(
   return withoutBlocked(division, edits);
 }
 
-/** Where a file and a folder change places, neither can land while the other stays. So it stays in the draft too. */
+/** Holds back a file and a folder that change places, as neither can land while the other stays in the draft. */
 function withoutBlocked({ landing, left, dropped }: Division, edits: readonly DraftEdit[]): Division {
   const lands = new Set(landing.map(({ path }) => path));
   const staying = edits.filter(({ path }) => !lands.has(path));
@@ -75,7 +75,7 @@ function withoutBlocked({ landing, left, dropped }: Division, edits: readonly Dr
   };
 }
 
-/** The parts that make `choice` for each file at or below one of `paths`. A move goes whole, by either of its names. */
+/** Makes the parts that give `choice` to each file at or below `paths`. A move goes whole, by either of its names. */
 export function partsAt(
   files: ReviewTerms['files'],
   paths: readonly string[],

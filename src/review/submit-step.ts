@@ -36,7 +36,7 @@ interface Wish {
   readonly pull_request?: CommitWish['pullRequest'];
 }
 
-/** What is to become of the draft in git. Throws if that would be denied, so that the person is not asked about it. */
+/** Works out what becomes of the draft in git. It throws if that is denied, so that the person is not asked. */
 async function commitWishOf(context: PrepareContext, { branch, pull_request: pullRequest, ...given }: Wish) {
   const { store, auth } = context;
   const draft = context.session.draftId;

@@ -27,7 +27,7 @@ export interface Trial {
 }
 
 /**
- * The person's own command, so it needs no rule and has no timeout. The code that it runs is the agent's, so it is
+ * Runs the person's own command, which needs no rule and has no timeout. The code that it runs is the agent's, so it is
  * confined as the agent's commands are, and each connection is judged. Nothing that it writes is offered.
  */
 function trialStep({ command, stop, onOutput, onNote }: Trial, isInstall = false): Step<CommandPlan> {

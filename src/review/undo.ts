@@ -9,25 +9,25 @@ import { draftEdits, holdsWork } from '../store/drafts.ts';
 import { planUndo, type UndoPlan, type UndoTarget, undo } from '../workspace/undo.ts';
 import { discardToUndo, undoDiscard } from './discard.ts';
 
-/** An undo as the page and the terminal show it, before the person agrees. */
+/** Holds an undo as the page and the terminal show it, before the person agrees. */
 export interface OfferedUndo {
-  /** The calls that it takes back, and their changesets. */
+  /** Lists the calls that it takes back, and their changesets. */
   readonly ids: readonly string[];
   readonly serials: readonly number[];
   readonly changes: Changeset;
-  /** The files that it leaves, as they were changed since. */
+  /** Lists the files that it leaves, as they were changed since. */
   readonly skipped: readonly string[];
-  /** What it takes back besides files. */
+  /** Says what it takes back besides files. */
   readonly commits?: Text;
-  /** What it will not take back. */
+  /** Says what it will not take back. */
   readonly stays: readonly Text[];
-  /** Set if it undoes a discard. The changes then go back into this draft. */
+  /** Is set if it undoes a discard. The changes then go back into this draft. */
   readonly draft?: string;
   /** Returns the names of any saves of the person's that had to be set aside. */
   carryOut(): Promise<string[]>;
 }
 
-/** An agent that has done nothing more on a branch whose commits were taken back returns to where the person is. */
+/** Returns an agent to where the person is, if its branch's commits were taken back and it has done nothing more. */
 async function leaveUndoneBranch({ store }: Project, { branch, task }: UndoPlan): Promise<void> {
   const isOnIt = () => task && branch && draftGit(store, task).head?.commit === branch.from && !holdsWork(store, task);
   if (isOnIt()) await store.transactionWhenFree(() => isOnIt() && moveAgent(store, task ?? ''));
