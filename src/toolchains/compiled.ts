@@ -1,6 +1,6 @@
 import { fromRoot, membersIn, type Project, type Toolchain, verbs, words } from './row.ts';
 
-// These keep their dependencies in the person's home, and fetch what they lack as they build.
+// These toolchains keep their dependencies in the person's home, and fetch what they lack as they build.
 
 // cargo prints no default, but its cache is named after the index, and says where the packages are.
 const PRINT_CARGO_HOSTS = `cd "\${CARGO_HOME:-$HOME/.cargo}/registry/index" && for index in index.*; do
@@ -78,7 +78,7 @@ const go: Toolchain = {
   lacksDownload: /GOPROXY=off|\/cache\/download\/\S+: read-only file system/,
 };
 
-/** The project's own wrapper, where it has one. */
+/** Picks the project's own wrapper, where it has one. */
 const wrapped = (project: Project, wrapper: string, program: string) =>
   project.has(wrapper) ? `./${wrapper}` : program;
 
@@ -188,4 +188,5 @@ const cmake: Toolchain = {
   },
 };
 
+/** Lists the table's rows for Rust, Go, Java and CMake. */
 export const COMPILED = [cargo, go, maven, gradle, cmake];

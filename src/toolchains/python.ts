@@ -187,4 +187,5 @@ const pip: Toolchain = {
   lacksDownload: /\(from versions: none\)/,
 };
 
+/** Lists the table's rows for Python's package managers. */
 export const PYTHON = [uv, poetry, pdm, pipenv, pip];

@@ -4,7 +4,7 @@ import { NODE } from './node.ts';
 import { PYTHON } from './python.ts';
 import { type Files, holding, type Project, type Toolchain, words } from './row.ts';
 
-/** A version manager that keeps all it has in one folder. */
+/** Makes the row of a version manager that keeps all it has in one folder. */
 const versionManager = (program: string, variable: string, usually: string, ...pins: string[]): Toolchain => ({
   programs: [program],
   shown: [{ at: [`$${variable}`, usually], tells: { [variable]: '.' } }, ...pins.map((file) => ({ at: [file] }))],
@@ -53,10 +53,10 @@ const make: Toolchain = {
   },
 };
 
-/** The one table. A `package.json` is often there for a project's tooling alone, so Node comes late. */
+/** Lists every toolchain. A `package.json` is often there for a project's tooling alone, so Node comes late. */
 export const TOOLCHAINS: readonly Toolchain[] = [...COMPILED, ...PYTHON, ...NODE, make, ...VERSION_MANAGERS];
 
-/** The toolchains of a project whose packages are in these folders. */
+/** Finds the toolchains of a project whose packages are in these folders. */
 export function toolchainsIn(files: Files & Pick<Project, 'files'>, packages: readonly string[]) {
   const found: { row: Toolchain; project: Project }[] = [];
   for (const row of TOOLCHAINS) {
@@ -68,18 +68,18 @@ export function toolchainsIn(files: Files & Pick<Project, 'files'>, packages: re
   return found;
 }
 
-/** The toolchains whose programs are among these words. */
+/** Finds the toolchains whose programs are among these words. */
 export const toolchainsNamed = (names: readonly string[]) =>
   TOOLCHAINS.filter(({ programs }) => names.some((name) => programs.includes(posix.basename(name))));
 
-/** The names of manifests and lock files. */
+/** Lists the names of manifests and lock files. */
 export const DEPENDENCY_FILES = [
   ...new Set(
     TOOLCHAINS.flatMap(({ install, manifests = [], locks = [] }) => (install ? [...manifests, ...locks] : [])),
   ),
 ];
 
-/** The person's variables that the table reads. */
+/** Lists the person's variables that the table reads. */
 export const TOOLCHAIN_VARIABLES = [
   ...new Set(
     TOOLCHAINS.flatMap(({ shown = [], caches = [], settings = [], passed = [] }) => [
