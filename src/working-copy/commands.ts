@@ -33,49 +33,49 @@ import { WorkingCopy } from './working-copy.ts';
 const SWEEP_EVERY_MS = 2000;
 const REST_PER_SWEEP = 20;
 
-/** Whose commands they are. */
+/** Says whose commands they are. */
 export interface Owner {
   readonly root: string;
   readonly linkedRoot?: string;
   readonly stateFolder: string;
-  /** In a draft, what commands write stays in the copy until a snapshot takes it. Without an `id`, the copy is a spare. */
+  /** Keeps what commands write in the copy until a snapshot takes it. Without an `id`, the copy is a spare. */
   readonly draft?: { readonly id?: string; readonly layer: DraftLayer; position(): Position };
-  /** Whether a draft still waits for someone to go on with it. */
+  /** Tests whether a draft still waits for someone to go on with it. */
   isAlive(draft: string): boolean;
-  /** Whether a running agent works in it. */
+  /** Tests whether a running agent works in it. */
   isHeld(draft: string): boolean;
 }
 
 export interface PlannedCommand extends Command {
-  /** Called for each file that is copied before it can start. */
+  /** Is called for each file that is copied before it can start. */
   onCopied?(): void;
-  /** Called after each round of following while it runs, which has also found what it has written. */
+  /** Is called after each round of following while it runs, which has also found what it has written. */
   onFollowed?(): void;
-  /** Of its output, only dependency folders and what its own rule adds are kept. */
+  /** Keeps, of its output, only dependency folders and what its own rule adds. */
   readonly onlyDependencies?: boolean;
-  /** It gets a repository of its own, with the person's hooks as they are and these files in its git directory. */
+  /** Gives it a repository of its own, with the person's hooks as they are and these files in its git directory. */
   readonly gitFiles?: Readonly<Record<string, string>>;
 }
 
-/** A command that has ended. Call `release` when its changes have been dealt with. */
+/** Stands for a command that has ended. Call `release` when its changes have been dealt with. */
 export interface FinishedCommand {
   readonly copy: WorkingCopy;
-  /** Its exit code, or what ended it. */
+  /** Holds its exit code, or what ended it. */
   readonly ending: number | { readonly error: unknown };
   readonly hidden: ReadonlyMap<string, HiddenBecause>;
-  /** Linked packages outside the root that it could not see, such as `../core`. `toolchain_paths` shows them. */
+  /** Lists linked packages outside the root that it could not see, such as `../core`. `toolchain_paths` shows them. */
   readonly hiddenPackages: readonly string[];
-  /** What its git repository leaves out. */
+  /** Says what its git repository leaves out. */
   readonly gitLimits: readonly Text[];
-  /** What was put back before it started, so that nothing unreviewed could steer it. */
+  /** Lists what was put back before it started, so that nothing unreviewed could steer it. */
   readonly putBack: readonly string[];
-  /** Outside a draft: all that it changed, and its build output. `release` puts back what is not applied by then. */
+  /** Gives all that it changed and built, outside a draft. `release` puts back what is not applied by then. */
   writes(): Promise<Snapshot & { readonly kept: Outputs }>;
-  /** Outside a draft: puts back what `writes` gave, so that other commands can run while the person is asked. */
+  /** Puts back what `writes` gave, so that other commands can run while the person is asked, outside a draft. */
   stepAside(): Promise<void>;
-  /** What the agent must be told of what it has done with git. */
+  /** Says what the agent must be told of what it has done with git. */
   readonly gitNotes: readonly Text[];
-  /** Outside a draft: brings back the stashes that it used up, as its changes were refused. */
+  /** Brings back the stashes that it used up outside a draft, as its changes were refused. */
   restoreStashes(): Promise<void>;
   /** Turns the path at which the command saw the project into the real one. */
   respell(output: string): string;
@@ -93,23 +93,23 @@ export class Commands {
   private parts: Parts | undefined;
   private readonly turns = new Turns();
   private readonly running = new Set<PlannedCommand>();
-  /** How many commands have not been released. */
+  /** Counts the commands that have not been released. */
   private held = 0;
-  /** The latest command, in whose sandbox the gate runs git. */
+  /** Remembers the latest command, in whose sandbox the gate runs git. */
   private latest: Pick<Parameters<typeof runConfinedGit>[0], 'like' | 'site'> | undefined;
 
-  /** With `isAside`, it runs one command apart from the task's others. */
+  /** Serves a task's commands, or with `isAside`, one command apart from the others. */
   constructor(
     private readonly owner: Owner,
     private readonly isAside = false,
   ) {}
 
-  /** The working copy, once there is one and it is safe to look into. */
+  /** Returns the working copy, once there is one and it is safe to look into. */
   get copy(): WorkingCopy | undefined {
     return CAN_HOLD || this.running.size === 0 ? this.parts?.copy : undefined;
   }
 
-  /** Whether closing it now would end a command, or lose a stash. */
+  /** Tests whether closing it now would end a command, or lose a stash. */
   get isBusy(): boolean {
     return this.held > 0 || (!this.owner.draft && Boolean(this.parts?.repository.state?.stashes.length));
   }
@@ -121,7 +121,7 @@ export class Commands {
     if (this.running.size > 0 || this.parts?.repository.standsStill) await this.keepUp();
   }
 
-  /** After a change: these touches are dealt with, and the copy is to have what lies beneath them. */
+  /** Marks these touches as dealt with after a change, so that the copy gets what lies beneath them. */
   async settle(touches: Touches = new Map(), drafted: readonly string[] = []): Promise<void> {
     const copy = this.parts?.copy;
     if (touches.size > 0) await copy?.inTurn(async () => copy.settle(touches));
@@ -175,7 +175,7 @@ export class Commands {
   private async keepUp(): Promise<void> {
     const { copy } = this;
     const follow = async () => {
-      // First, as the files must stand still once the agent has moved its `HEAD`.
+      // This comes first, as the files must stand still once the agent has moved its `HEAD`.
       await copy?.repository?.look();
       await copy?.follow();
       await copy?.repository?.follow(shownBy(copy));
@@ -345,7 +345,7 @@ export class Commands {
     };
   }
 
-  /** A running command sees each save, as it would bare, and what it replaces is noted in time for a merge. */
+  /** Runs a command that sees each save, as it would bare. What it replaces is noted in time for a merge. */
   private async whileFollowing(copy: WorkingCopy, command: Command, run: () => Promise<number>) {
     const keepUp = async () => {
       await this.keepUp();

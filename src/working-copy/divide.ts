@@ -7,13 +7,13 @@ import { ifReadable, outermost } from '../files/walk.ts';
 import * as say from '../messages/working-copy.ts';
 import type { WorkingCopy } from './working-copy.ts';
 
-/** A command's changes, divided into those that can be applied and those that cannot. */
+/** Holds a command's changes, divided into those that can be applied and those that cannot. */
 export interface Division {
   readonly changes: Changeset;
   readonly refused: ReadonlyMap<string, Problem>;
 }
 
-/** A folder goes only if all that it holds goes, and is listed as new only if nothing else would make it. */
+/** Settles folders: one goes only if all that it holds goes, and is new only if nothing else would make it. */
 function withFoldersSettled(copy: WorkingCopy, changes: Changeset, refused: Map<string, Problem>): FileChange[] {
   const { view, ledger } = copy;
   const kept = new Map<string, FileChange>();

@@ -12,21 +12,21 @@ import { isAsPersons } from './scan.ts';
 import type { Original, View } from './view.ts';
 import type { Watch } from './watch.ts';
 
-/** One round of bringing the person's files, and the draft's, into a working copy. */
+/** Holds one round of bringing the person's files, and the draft's, into a working copy. */
 export interface Round {
-  /** The copy's top folder. */
+  /** Names the copy's top folder. */
   readonly files: string;
-  /** A name that no command can reach, on the copy's file system. */
+  /** Holds a name that no command can reach, on the copy's file system. */
   readonly staged: string;
   readonly ledger: Ledger;
   readonly view: View;
   readonly copyWatch: Watch;
-  /** No command has run in the copy for this task yet, so nothing was built from what it holds. */
+  /** Says that no command has run in the copy for this task yet, so nothing was built from what it holds. */
   readonly isUnused: boolean;
-  /** The file system may be able to share a file's blocks with its copy. */
+  /** Says that the file system may be able to share a file's blocks with its copy. */
   readonly canClone: boolean;
   onCopied(): void;
-  /** While the copy stands still: is told of a path that the person has changed, and says whether it stays as it is. */
+  /** Hears of a path that the person changed while the copy stands still, and says whether it stays as it is. */
   keeps?(path: string): boolean;
 }
 
@@ -60,7 +60,7 @@ async function bring(round: Round, folder: string, named?: readonly string[]): P
   const names = named ?? [...new Set([...shown.keys(), ...ledger.placed.namesIn(folder)])];
   const outdated = names.filter((name) => !isCurrent(placed?.get(name), shown.get(name)) || !shown.has(name));
 
-  // Removals first: where case is ignored, one could take away what was just renamed.
+  // Removals come first: where case is ignored, one could take away what was just renamed.
   for (const name of outdated) {
     const isFolder = shown.get(name)?.stats.isDirectory();
     const goes = isFolder === undefined || isFolder !== (kindOf(placed?.get(name)) === 'folder');
@@ -81,7 +81,7 @@ async function bring(round: Round, folder: string, named?: readonly string[]): P
         await breathe();
       }
     });
-  // Only now, so that filling it makes no events. No command can have put a link on the way yet.
+  // It is watched only now, so that filling it makes no events. No command can have put a link on the way yet.
   if (round.isUnused) round.copyWatch.add(folder, `${files}/${folder}`);
   for (const [name, { stats }] of shown) {
     const path = childOf(folder, name);
@@ -90,17 +90,17 @@ async function bring(round: Round, folder: string, named?: readonly string[]): P
   await breathe();
 }
 
-/** The person's file has gone or is closed to us, or a command has put something in the way. */
+/** Passes over a file that has gone or is closed to us, or where a command has put something in the way. */
 function skipIfOutOfReach(error: unknown): void {
   if (!isOutOfReach(error)) throw error;
 }
 
-/** A command's version stands, with three exceptions that no review would ever settle. */
+/** Tests whether the gate may replace a path. A command's version stands, but for three cases no review settles. */
 function mayReplace({ ledger, view }: Round, path: string, present: fs.Stats | undefined, isRemoval = false): boolean {
   if (stampOf(present) === ledger.placed.get(path)?.copy) return true;
   if (view.generated.has(path)) return !present?.isDirectory();
   const folder = dependencyFolderOf(path);
-  // Among dependencies the later one does, unless the draft asks for others than the person has.
+  // Among dependencies the later version stands, unless the draft asks for others than the person has.
   if (folder)
     return !DEPENDENCY_FILES.some((name) => view.isDrafted(name) || view.isDrafted(childOf(parentOf(folder), name)));
   if (isRemoval) return false;
@@ -162,7 +162,7 @@ async function put(round: Round, path: string, place: string, original: Original
   // A save within the same tick of the clock would otherwise have the stamp that is recorded here.
   if (!original.entry) await outlastTick(stats);
   const source = sourceOf(original);
-  // As after a landing. Writing it again would make every watcher and build start over.
+  // The copy may have it already, as after a landing. Writing it again would make every watcher and build start over.
   if (present && !isUnused && (await holdsSame(round, path, present, original)))
     return record(round, path, { copy: stampOf(present), source });
 

@@ -5,11 +5,11 @@ import { isAmong, type Opening } from '../policy/env-files.ts';
 import { EnvFile } from '../secrets/env-file.ts';
 import type { IgnoredPaths } from './ignored.ts';
 
-/** The files that a working copy holds in place of the person's `.env` files. */
+/** Makes the files that a working copy holds in place of the person's `.env` files. */
 export class GeneratedFiles {
-  /** For each path, as last made: the keys whose values commands lack, or why they do not get the file. */
+  /** Says, for each path as last made, which keys' values commands lack, or why they do not get the file. */
   readonly accounts = new Map<string, { readonly withheld?: readonly string[]; readonly fault?: Text }>();
-  /** The rules are made anew when git's index changes. */
+  /** Remembers what git tracks. The rules are made anew when git's index changes. */
   private readonly tracked = new WeakMap<IgnoreRules, Set<string>>();
 
   constructor(

@@ -22,12 +22,12 @@ export class IgnoredPaths {
   private listedAt = 0;
   private lookedAt = Number.NEGATIVE_INFINITY;
   private sources: readonly string[] = [];
-  /** The paths that `lookUp` has asked about since the list was made. */
+  /** Lists the paths that `lookUp` has asked about since the list was made. */
   private known = new Set<string>();
   private readonly turns = new Turns();
   private readonly file: string;
 
-  /** The list is also kept in `stateFolder`, for `stillHidden`. */
+  /** Keeps the list in `stateFolder` too, for `stillHidden`. */
   constructor(
     private readonly root: string,
     stateFolder: string,
@@ -40,17 +40,17 @@ export class IgnoredPaths {
     return this.outermost.entries().map(([path]) => path);
   }
 
-  /** The ignored path that `path` is, or lies in. */
+  /** Finds the ignored path that `path` is, or lies in. */
   at(path: string): string | undefined {
     return this.outermost.along(path)[0];
   }
 
-  /** Whether the index or git's settings may have changed since the list was made. */
+  /** Tests whether the index or git's settings may have changed since the list was made. */
   get isOld(): boolean {
     return Math.abs(Date.now() - this.listedAt) > LIST_LASTS_MS || this.sources.some((file) => this.hasChanged(file));
   }
 
-  /** Whether `at` is sure to be right about these paths. */
+  /** Tests whether `at` is sure to be right about these paths. */
   knows(paths: readonly string[]): boolean {
     return (
       paths.length === 0 ||
@@ -124,7 +124,7 @@ export class IgnoredPaths {
     return [...folders].some((folder) => this.hasChanged(join(this.root, childOf(folder, '.gitignore'))));
   }
 
-  /** What was ignored stays so when a rule goes, as on a switch of branch, until it is removed or git tracks it. */
+  /** Keeps a path hidden when its rule goes, as on a switch of branch, until it is removed or git tracks it. */
   private async stillHidden(rules: IgnoreRules, ignored: readonly string[], earlier: readonly string[]) {
     const now = new Set(ignored);
     const isLoosened = (path: string) =>
@@ -148,7 +148,7 @@ export class IgnoredPaths {
     }
   }
 
-  /** Other lists of the project share the file, so this changes only what it has news of. */
+  /** Saves only what this list has news of, as other lists of the project share the file. */
   private save(added: readonly string[], dropped: readonly string[] = []): void {
     const { listedAt } = this;
     // After a failure the list is old, so nothing goes on until it has been saved.

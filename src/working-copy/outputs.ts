@@ -21,13 +21,13 @@ import type { WorkingCopy } from './working-copy.ts';
 const MOST_HOPS = 40;
 const LARGEST_SEARCHED = 256 * 2 ** 20;
 
-/** Build output on its way into the person's files. Nobody is asked about it, so each path is checked here once more. */
+/** Brings build output into the person's files. Nobody is asked about it, so each path is checked here once more. */
 export class Outputs {
-  /** The stamps of the person's files that it replaces. */
+  /** Holds the stamps of the person's files that it replaces. */
   private readonly followed: ReadonlyMap<string, unknown>;
   private readonly staged = new Map<string, Stats | null>();
 
-  /** `staging` is a new folder that no command can reach. */
+  /** Takes as `staging` a new folder that no command can reach. */
   constructor(
     private readonly copy: WorkingCopy,
     private readonly touches: Touches,
@@ -86,7 +86,7 @@ export class Outputs {
     }
   }
 
-  /** Whoever later serves or packs the output follows its links, so they lead only to what the command could see. */
+  /** Tests that a link leads only to what the command could see: whoever serves or packs the output follows it. */
   private isHarmlessLink(path: string): boolean {
     const { root, view, ledger } = this.copy;
     const place = this.destinationOf(join(root, path));
@@ -101,7 +101,7 @@ export class Outputs {
     return inDependencies || !(view.hidden.entries(inner).length > 0 || holdsGit());
   }
 
-  /** Where a path will lead once the output is in place, or nothing if its links go round in circles. */
+  /** Finds where a path will lead once the output is in place, or nothing if its links go round in circles. */
   private destinationOf(path: string): string | undefined {
     const ahead = path.split('/');
     let reached = '/';

@@ -7,7 +7,7 @@ import type { Mounts } from '../git/private/terms.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { type Command, Sandbox, type Site } from '../sandbox/run.ts';
 
-// Where the private repositories of drafts live, and how the gate runs git in one.
+// This file says where the private repositories of drafts live, and how the gate runs git in one.
 
 const TIMEOUT_MS = 2 * 60_000;
 

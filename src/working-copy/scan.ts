@@ -11,31 +11,31 @@ import { type Ledger, stampOf } from './ledger.ts';
 import { isUnspellable, type View } from './view.ts';
 import type { Watch } from './watch.ts';
 
-/** One round of finding what commands have done to a working copy. */
+/** Holds one round of finding what commands have done to a working copy. */
 export interface Scan {
   readonly files: string;
   readonly ledger: Ledger;
   readonly view: View;
   readonly copyWatch: Watch;
-  /** How much more of the person's files it may read, to know what was replaced. */
+  /** Says how much more of the person's files it may read, to know what was replaced. */
   bytesLeft: number;
-  /** Folders that it need not enter. */
+  /** Picks the folders that it need not enter. */
   skips?(folder: string): boolean;
 }
 
-/** Whether nothing in `folder` could be opened by its path in the project. */
+/** Tests whether nothing in `folder` could be opened by its path in the project. */
 export const isTooDeep = (root: string, folder: string) => Buffer.byteLength(root + folder) >= LONGEST_FOLDER_BYTES;
 
-/** What the gate placed at `path`, read from its source. `undefined` if that has changed since. */
+/** Reads what the gate placed at `path` from its source, or gives `undefined` if that has changed since. */
 export function baseOf({ ledger, view }: Pick<Scan, 'ledger' | 'view'>, path: string): Entry | null | undefined {
   const source = ledger.placed.get(path)?.source;
   if (typeof source !== 'string') return source ?? null;
   const entry = attempt(() => entryIn(view.tree, path));
-  // After the reading, so that a save between the two is caught as well.
+  // This comes after the reading, so that a save between the two is caught as well.
   return stampOf(statsInside(view.tree, path)) === source ? entry : undefined;
 }
 
-/** Whether the copy's file, which has these `stats`, is just like the person's. */
+/** Tests whether the copy's file, which has these `stats`, is just like the person's. */
 export async function isAsPersons({ files, view }: Pick<Scan, 'files' | 'view'>, path: string, stats: Stats | null) {
   const real = stats?.isFile() ? statsInside(view.root, path) : undefined;
   if (!stats || !real?.isFile() || real.size !== stats.size || permissions(real) !== permissions(stats)) return false;

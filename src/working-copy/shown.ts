@@ -2,7 +2,7 @@ import type { Shown } from '../git/private/visibility.ts';
 import { kindOf } from './ledger.ts';
 import type { WorkingCopy } from './working-copy.ts';
 
-/** What the private repository needs to know of a working copy. */
+/** Gives what the private repository needs to know of a working copy. */
 export function shownBy({ root, view, ledger, covered }: WorkingCopy): Shown {
   return {
     root,

@@ -18,33 +18,34 @@ const MOST_ENTRIES = 3 * LIMITS.changesetFiles;
 const UNREAD: Entry = { type: 'file', bytes: Buffer.alloc(0), mode: 0 };
 
 export interface SnapshotTerms {
-  /** Only what was touched since the copy's clock stood here. */
+  /** Takes only what was touched since the copy's clock stood here. */
   readonly since?: number;
-  /** It compares every file that is not ignored, and does not rely on events. */
+  /** Compares every file that is not ignored, and does not rely on events. */
   readonly thorough?: boolean;
-  /** What stayed in the copy earlier is sorted anew. */
+  /** Sorts anew what stayed in the copy earlier. */
   readonly again?: boolean;
-  /** What is at or below these is a change even if it is ignored. */
+  /** Makes what is at or below these a change, even if it is ignored. */
   readonly include?: readonly string[];
-  /** So is what the draft changes already, or the command's own rule names. */
+  /** Does the same for what the draft changes already, or the command's own rule names. */
   isClaimed(path: string): boolean;
-  /** Outside a draft: whether an ignored path is kept as build output. */
+  /** Tests whether an ignored path is kept as build output, outside a draft. */
   isOutput?(path: string, isFolder: boolean): boolean;
 }
 
-/** What commands have done to a working copy. Nothing of it has gone anywhere yet. */
+/** Holds what commands have done to a working copy. Nothing of it has gone anywhere yet. */
 export interface Snapshot {
-  /** Parents first, and every folder among them. Each starts from what the command found there. */
+  /** Lists the changes, parents first and folders included. Each starts from what the command found there. */
   readonly changes: readonly FileChange[];
-  /** The paths that could not land under any policy, and why. */
+  /** Lists the paths that could not land under any policy, and why. */
   readonly problems: ReadonlyMap<string, Problem>;
-  /** The touch behind each change. */
+  /** Holds the touch behind each change. */
   readonly touches: Touches;
   readonly outputs: Touches;
-  /** The outermost ignored paths that were written. They stay in the copy. */
+  /** Lists the outermost ignored paths that were written. They stay in the copy. */
   readonly ignored: readonly string[];
 }
 
+/** Sorts what commands have touched in a working copy into changes, build output and ignored files. */
 export function takeSnapshot(copy: WorkingCopy, terms: SnapshotTerms): Promise<Snapshot> {
   const { since = 0, thorough, again, include = [], isClaimed, isOutput } = terms;
   const { view, ledger } = copy;
@@ -130,7 +131,7 @@ async function readChange(copy: WorkingCopy, path: string, touch: Touch): Promis
   const entry = stats && copy.read(path);
   // Where the person saved at the very same moment, both versions count as new, and so conflict.
   const base = touch.base === undefined ? baseOf(copy, path) : touch.base;
-  // And if one of them has removed it, neither can be told from a change of the other's.
+  // If one of the two has removed it, neither version can be told from a change of the other's.
   if (base === undefined && Boolean(stats) !== Boolean(beneath)) throw new Problem('stale', say.changedMeanwhile(path));
   const before = base ?? null;
   // A command can neither set nor clear the set-id and sticky bits: the question would not make that plain.
@@ -139,7 +140,7 @@ async function readChange(copy: WorkingCopy, path: string, touch: Touch): Promis
   return { path, before, after: touch.entry };
 }
 
-/** Touches that change nothing are settled on the way. */
+/** Reads each touch as a change. Those that change nothing are settled on the way. */
 async function readChanges(copy: WorkingCopy, touches: Touches, problems: Map<string, Problem>): Promise<FileChange[]> {
   const changes: FileChange[] = [];
   let bytes = 0;

@@ -11,14 +11,14 @@ import type { WorkingCopy } from './working-copy.ts';
 
 export type Touches = Map<string, Touch>;
 
-/** Ignored whatever git says: dependencies, Python's caches, and the folders that stand in for a real `.git`. */
+/** Finds what is ignored whatever git says: dependencies, Python's caches, and stand-ins for a real `.git`. */
 function fixtureOf({ ledger }: WorkingCopy, path: string): string | undefined {
   const isFixture = (at: string) =>
     nameOf(at) === '__pycache__' || (isGit(nameOf(at)) && ledger.placed.get(at) !== undefined);
   return dependencyFolderOf(path) ?? outermost(path, isFixture);
 }
 
-/** Those of the paths that the person's ignore rules match, and those that the copy's do. */
+/** Picks those of the paths that the person's ignore rules match, and those that the copy's do. */
 async function matchedByRules(copy: WorkingCopy, touches: Touches, isDrafted: (path: string) => boolean) {
   const { root, view, ledger } = copy;
   const spelled = (path: string) => (touches.get(path)?.stats?.isDirectory() ? `${path}/` : path);
@@ -61,7 +61,7 @@ export async function markIgnored(copy: WorkingCopy, touches: Touches, isDrafted
     if (!touch.ignoredAt && (!isPersons || !touch.stats)) doubtful.set(path, touch);
   }
   const { byPerson, byCopy } = await matchedByRules(copy, doubtful, isDrafted);
-  // As the caches of pytest and ruff do. That is no rule of the draft's.
+  // A folder that ignores itself, as the caches of pytest and ruff do, follows no rule of the draft's.
   const ignoresItself = (folder: string) => {
     const rules = childOf(folder, '.gitignore');
     return byCopy.has(rules) || ledger.touched.get(rules)?.ignoredAt !== undefined;

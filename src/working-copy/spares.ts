@@ -19,13 +19,13 @@ import { isLocked, takeLock } from '../store/presence.ts';
 import type { Database } from '../store/sqlite.ts';
 import type { Placed } from './ledger.ts';
 
-// Where working copies live. One that no process holds is a spare, and serves the next task at the cost of what differs.
+// This file keeps working copies. One that no process holds is a spare: it serves the next task, at little cost.
 
 const MOST_SPARES = 2;
 const SPARE_LASTS_MS = 7 * 86_400_000;
 const [LOCK, LEDGER, PARKED_FOR, DIFFERING] = ['lock', 'ledger', 'parked-for', 'differing'];
 
-/** The draft that a copy is kept for, and the key of the rules that it was made under. */
+/** Names the draft that a copy is kept for, and the key of the rules that it was made under. */
 export interface Claim {
   readonly draft: string;
   readonly view: string;
@@ -33,28 +33,28 @@ export interface Claim {
 
 const spelled = ({ draft, view }: Claim) => `${draft} ${sha256(view)}`;
 
-/** A working copy's folder, held by this process. */
+/** Stands for a working copy's folder, held by this process. */
 export interface Berth {
   readonly stateFolder: string;
-  /** Where it differs from `placed`, if whoever left it has compared all of it. */
+  /** Says where it differs from `placed`, if whoever left it has compared all of it. */
   readonly differing?: readonly string[];
   readonly folder: string;
-  /** What the gate placed there. It may be out of date, which the stamps then show. */
+  /** Lists what the gate placed there. It may be out of date, which the stamps then show. */
   readonly placed: readonly (readonly [path: string, placed: Placed])[];
-  /** It was parked for this very claim, so what its commands left is still theirs. */
+  /** Says that it was parked for this very claim, so what its commands left is still theirs. */
   readonly isResumed: boolean;
   save(placed: Berth['placed']): void;
   /** Lets go of it. With a claim, it is kept as it is for whoever takes that draft up. */
   leave(claim?: Claim, differing?: readonly string[]): void;
 }
 
-/** On macOS a copy's path goes into command lines, and the state folder's has a space. The temporary one is private there. */
+/** Names the copies' folder. On macOS it is the private temporary one, as the state folder's path has a space. */
 const copiesFolder = (stateFolder: string) =>
   process.platform === 'darwin'
     ? join(tmpdir(), `duckgate-${sha256(stateFolder).slice(0, 12)}`)
     : join(stateFolder, 'copies');
 
-/** A process id would not do as a sign of life: a container that shares the state folder cannot see ours. */
+/** Locks a copy. A process id would be no sign of life: a container that shares the state folder cannot see ours. */
 function tryLock(folder: string): Database | undefined {
   const lock = attempt(() => takeLock(join(folder, LOCK)));
   if (lock && existsSync(join(folder, LOCK))) return lock;
@@ -62,7 +62,7 @@ function tryLock(folder: string): Database | undefined {
   return undefined;
 }
 
-/** The latest used first. */
+/** Lists the copies, the latest used first. */
 function copiesIn(stateFolder: string) {
   const parent = copiesFolder(stateFolder);
   const copies = (attempt(() => readdirSync(parent)) ?? []).map((name) => {
@@ -129,7 +129,7 @@ function berthAt(stateFolder: string, folder: string, lock: Database, isParked: 
   };
 }
 
-/** How many working copies a project has, where, and how much room they take. */
+/** Says how many working copies a project has, where, and how much room they take. */
 export async function measureCopies(stateFolder: string) {
   const folder = copiesFolder(stateFolder);
   return { folder, count: copiesIn(stateFolder).length, bytes: await sizeOf(folder) };

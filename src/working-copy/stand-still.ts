@@ -22,7 +22,7 @@ export function keeping(copy: Copy, pins: Map<string, Entry | null>, letsIn: boo
     const isSource = !view.isHidden(path) && !view.ignored.at(path) && !dependencyFolderOf(path);
     if (!isPersons || !isSource || view.hasDrafted(path) || ledger.touched.get(path)) return false;
     const entry = attempt(() => copy.read(path));
-    // After the reading, so that nothing a command has written can pass for the person's.
+    // This comes after the reading, so that nothing a command has written can pass for the person's.
     if (entry === undefined || stampOf(statsInside(files, path)) !== placed?.copy) return false;
     pins.set(path, entry);
     if (placed && entry && entry.type !== 'folder') ledger.placed.set(path, { ...placed, source: entry });

@@ -12,26 +12,26 @@ import { DEPENDENCY_FOLDERS, dependencyFolderOf } from '../policy/names.ts';
 import { GeneratedFiles } from './generated.ts';
 import { IgnoredPaths } from './ignored.ts';
 
-/** What the policy says about each path. */
+/** Holds what the policy says about each path. */
 export type ViewRules = Omit<CommandView, 'patternsHiding'>;
 
 export type HiddenBecause = 'denied' | 'ignored' | 'unlisted' | 'generated';
 
-/** What a working copy is to hold at a path: a file of the person's, or an `entry` that is held in memory. */
+/** Says what a working copy is to hold at a path: a file of the person's, or an `entry` that is held in memory. */
 export interface Original {
   readonly stats: Stats;
   readonly entry?: Entry;
 }
 
-/** A draft's changes, as a layer. */
+/** Holds a draft's changes, as a layer. */
 export interface DraftLayer extends Layer {
-  /** `isNew`: it holds nothing of the person's. */
+  /** Holds each changed path. One that `isNew` holds nothing of the person's. */
   readonly paths: PathMap<{ readonly stats: Stats | null; readonly entry: Entry | null; readonly isNew: boolean }>;
   /** Keeps these paths as they are for the agent, whatever the person's files have there. */
   pin?(entries: ReadonlyMap<string, Entry | null>): Promise<void>;
 }
 
-/** What a folder is to commands: nothing, a place for something shown, or the way to something readable. */
+/** Says what a folder is to commands: nothing, a place for something shown, or the way to something readable. */
 type Standing = 'none' | 'shown' | 'on the way';
 
 // Tools write these, so they must not be links into a read-only folder.
@@ -39,32 +39,32 @@ const DEPENDENCY_CACHES = new Set(['.cache', '.tmp', '.vite', '.vite-temp']);
 
 export const isGit = (name: string) => name.toLowerCase() === '.git';
 export const canCopy = (stats: Stats) => stats.isFile() || stats.isDirectory() || stats.isSymbolicLink();
-/** No pattern can be trusted to match a name that is not UTF-8. */
+/** Tests for a name that is not UTF-8, which no pattern can be trusted to match. */
 export const isUnspellable = (name: string) => name.includes('\ufffd');
 
 const madeUp = (entry: Entry): Original => ({ stats: statsOf(entry), entry });
 
 /** Decides which of the person's files, and of the draft's, a role's commands see. */
 export class View {
-  /** The outermost paths that are absent. */
+  /** Lists the outermost paths that are absent. */
   readonly hidden = new PathMap<HiddenBecause>();
-  /** Each dependency folder that is a link out of the project, with its target. The copy gets a folder of links. */
+  /** Maps each dependency folder that links out of the project to its target. The copy gets a folder of links. */
   readonly linked = new Map<string, string>();
-  /** The dependency folders that it has shown. */
+  /** Lists the dependency folders that it has shown. */
   readonly dependencies = new Set<string>();
   readonly ignored: IgnoredPaths;
-  /** What stands in for the person's `.env` files. Those count as hidden, and the copy's never land. */
+  /** Holds what stands in for the person's `.env` files. Those count as hidden, and the copy's never land. */
   readonly generated: GeneratedFiles;
-  /** The person's files with the draft on top. */
+  /** Shows the person's files with the draft on top. */
   readonly tree: Tree;
   /** Rises when what is hidden changes. */
   version = 0;
-  /** The project's folder of git hooks. It is shown though git ignores it, as husky's does. */
+  /** Names the project's folder of git hooks. It is shown though git ignores it, as husky's does. */
   hooks: string | undefined;
   private standings = new Map<string, Standing>();
   private startedAt = 0;
 
-  /** `onList` is told of each folder before it is listed. */
+  /** Tells `onList` of each folder before it is listed. */
   constructor(
     readonly root: string,
     private readonly draft: DraftLayer | undefined,
@@ -87,12 +87,12 @@ export class View {
     return this.hidden.along(path).length > 0;
   }
 
-  /** Whether the draft has a change at or below `path`. */
+  /** Tests whether the draft has a change at or below `path`. */
   isDrafted(path: string): boolean {
     return this.draft?.paths.at(path) !== undefined;
   }
 
-  /** Whether the draft has a change at that very path. */
+  /** Tests whether the draft has a change at that very path. */
   hasDrafted(path: string): boolean {
     return this.draft?.paths.get(path) !== undefined;
   }
@@ -102,8 +102,8 @@ export class View {
   }
 
   /**
-   * What commands see in a shown folder, by name: all of it, or just those `named`. `isKnown` tells the files that
-   * were shown before, about which git need not be asked again.
+   * Lists what commands see in a shown folder, by name: all of it, or just those `named`. `isKnown` tells the files
+   * that were shown before, about which git need not be asked again.
    */
   async shownIn(folder: string, named: readonly string[] | undefined, isKnown: (path: string) => boolean) {
     const target = this.linked.get(folder);
@@ -138,7 +138,7 @@ export class View {
     return shown;
   }
 
-  /** Whether something at `path` would be shown, were its folder. */
+  /** Tests whether something at `path` would be shown, were its folder. */
   wouldShow(path: string): boolean {
     const stats = statsInside(this.tree, path);
     return stats !== undefined && (this.generated.has(path) || !this.hiddenBecause(path, stats));
@@ -157,7 +157,7 @@ export class View {
     return originals;
   }
 
-  /** The real `.git` stays out, and so does whatever a link named like a dependency folder would lead to. */
+  /** Replaces the real `.git`, and a link named like a dependency folder, so that neither's content gets in. */
   private replacementFor(path: string, { stats, entry }: Original): Original | undefined {
     // Only a link of the person's own may lead out of the project.
     const target = stats.isSymbolicLink() && !entry ? linkedDependencies(this.root, path) : undefined;
@@ -228,7 +228,7 @@ export class View {
   }
 }
 
-/** A link called `node_modules` could lead anywhere, so its target must be a dependency folder in its own right. */
+/** Finds where a link like `node_modules` leads. That could be anywhere, so it must be a dependency folder too. */
 function linkedDependencies(root: string, path: string): string | undefined {
   if (!DEPENDENCY_FOLDERS.has(nameOf(path))) return undefined;
   const target = realOrNothing(`${root}/${path}`);

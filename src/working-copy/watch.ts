@@ -6,8 +6,8 @@ import { PathMap } from '../files/path-map.ts';
 import { childOf } from '../files/paths.ts';
 
 export const EXT4 = 0xef53;
-// The file systems, by their numbers in statfs(2), whose every change makes an event at once. A network or a shared
-// folder tells nothing of what another machine does.
+// These are the file systems, by their numbers in statfs(2), whose every change makes an event at once. A network or a
+// shared folder tells nothing of what another machine does.
 const LOCAL = {
   ext4: EXT4,
   xfs: 0x58465342,
@@ -29,11 +29,11 @@ function countEvent(): void {
   if (eventsThisTurn === MOST_AT_ONCE) for (const each of all) each.mark('');
 }
 
-/** The other half is for the person's editor and dev server. */
+/** Takes half of the system's watches. The other half is for the person's editor and dev server. */
 const halfOfTheWatches = () =>
   Number(attempt(() => readFileSync('/proc/sys/fs/inotify/max_user_watches', 'utf8')) ?? 0) / 2;
 
-/** The kernel has queued every event by now. The second turn comes after they have been read. */
+/** Waits until events are read. The kernel has queued them all by now, and the second turn comes after the reading. */
 const eventsRead = () => nextTurn().then(() => nextTurn());
 
 /** Tells which paths of a tree may have changed. Where events cannot be trusted, that is always all of them. */
@@ -90,7 +90,7 @@ export class Watch {
     return paths;
   }
 
-  /** For when the gate alone has been at work in the tree. */
+  /** Forgets the events, for when the gate alone has been at work in the tree. */
   async forget(): Promise<void> {
     await eventsRead();
     this.doubtful.clear();

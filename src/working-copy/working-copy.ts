@@ -42,20 +42,20 @@ const GATHER_MS = 10;
 const MOST_NAMED = 200;
 
 /**
- * A plain copy of what a role may see, in which its commands run. The agent can change it at any instant, so the
+ * Keeps a plain copy of what a role may see, in which its commands run. The agent can change it at any instant, so the
  * gate follows no link in it. As a layer, it holds what commands have left there.
  */
 export class WorkingCopy implements Layer {
-  /** The copy's top folder. */
+  /** Names the copy's top folder. */
   readonly files: string;
   readonly ledger = new Ledger();
   readonly paths = this.ledger.touched;
   readonly view: View;
-  /** The repository of its commands. */
+  /** Holds the repository of its commands. */
   repository: PrivateRepository | undefined;
-  /** The files over which a whole agent has others mounted. Git inside must pass over them. */
+  /** Lists the files over which a whole agent has others mounted. Git inside must pass over them. */
   covered: readonly string[] = [];
-  /** Called a moment after either tree has changed. */
+  /** Is called a moment after either tree has changed. */
   onChange: (() => void) | undefined;
   private readonly sourceWatch: Watch;
   private readonly copyWatch: Watch;
@@ -91,12 +91,12 @@ export class WorkingCopy implements Layer {
     );
   }
 
-  /** Whether changes make no events here, so that only a full comparison finds them. */
+  /** Tests whether changes make no events here, so that only a full comparison finds them. */
   get isBlind(): boolean {
     return this.sourceWatch.isBlind || this.copyWatch.isBlind;
   }
 
-  /** Someone has cleared its folder away. */
+  /** Tests whether someone has cleared its folder away. */
   get isLost(): boolean {
     return !statsAt(this.files)?.isDirectory();
   }
@@ -119,7 +119,7 @@ export class WorkingCopy implements Layer {
   follow(newRules?: ViewRules, { thorough = false, onCopied = () => {} } = {}): Promise<void> {
     return this.inTurn(async () => {
       const { files, ledger, view, sourceWatch, copyWatch, isUnused } = this;
-      // Read within the turn, or a round that had to wait would bring back the rules of the one before.
+      // The rules are read within the turn, or a round that had to wait would bring back those of the one before.
       const rules = newRules ?? view.rules;
       await this.scanNow();
       // What a spare holds of an earlier task is put back.
@@ -148,7 +148,7 @@ export class WorkingCopy implements Layer {
         throw error;
       }
       if (isUnused) await copyWatch.forget();
-      // So that it can serve as a spare even after a kill.
+      // The ledger is saved now, so that the copy can serve as a spare even after a kill.
       if (isUnused && this.berth.placed.length === 0) this.berth.save(ledger.placed.entries());
       this.isUnused = false;
     });
@@ -207,7 +207,7 @@ export class WorkingCopy implements Layer {
     }
   }
 
-  /** Call it only while no command runs, as one could still be inside what was cleared away. */
+  /** Clears away what was removed. Call it only while no command runs, as one could still be inside. */
   async emptyTrash(): Promise<void> {
     for (const name of readdirSync(this.trash)) await clearTree(join(this.trash, name));
   }
