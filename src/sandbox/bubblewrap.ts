@@ -8,7 +8,7 @@ import type { Bind, LaunchSpec } from './launch.ts';
 import { type Launch, shellArgv } from './process.ts';
 import { seccompFilter } from './seccomp.ts';
 
-/** The private `/tmp` outlives a command, which may have left a link where the next one needs a mount point. */
+/** Clears the way to each mount point: `/tmp` outlives a command, which may have left a link there. */
 function clearMountPoints({ root, machine, binds, tmp }: LaunchSpec): void {
   const inTmp = (path: string) => path !== '/tmp' && within('/tmp', path);
   const clearWayTo = (folder: string) => {
@@ -63,7 +63,7 @@ export function bubblewrapLaunch(spec: LaunchSpec): Launch {
       ...['--remount-ro', '/', '--info-fd', '3', '--'],
       ...shellArgv(root, cwd, script, setup),
     ],
-    // Not `--setenv`: anyone on the machine can read a process's arguments.
+    // This avoids `--setenv`: anyone on the machine can read a process's arguments.
     environment: { ...spec.environment, HOME, TMPDIR: '/tmp' },
     reportsInit: true,
     input: filter,

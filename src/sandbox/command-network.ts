@@ -8,17 +8,17 @@ export type PortDirection = 'local' | 'publish';
 
 /** Answers for one command's connections. */
 export interface ConnectionJudge extends ProxyOptions {
-  /** Called before a job starts, for one that is served something more inside its network. */
+  /** Is called before a job starts, for one that is served something more inside its network. */
   onNetwork?(network: TaskNetwork, routeFor: ProxyOptions['routeFor']): Promise<void>;
-  /** Whether the port may be forwarded at all. */
+  /** Tests whether the port may be forwarded at all. */
   mayOpen(port: number): boolean;
   judgePort(direction: PortDirection, port: number): Promise<boolean>;
-  /** Told of each port once it is open, or why it is not. The command runs either way. */
+  /** Is told of each port once it is open, or why it is not. The command runs either way. */
   onPort(direction: PortDirection, port: number, failure?: Problem): void;
 }
 
 export interface CommandNetwork {
-  /** See `LaunchSpec`. Without it, the sandbox makes a loopback of its own. */
+  /** Enters the network, as `LaunchSpec` says. Without it, the sandbox makes a loopback of its own. */
   readonly enter?: readonly string[];
   readonly proxyVariables?: Readonly<Record<string, string>>;
   close(): Promise<void>;
@@ -31,10 +31,10 @@ interface Shared {
   users: number;
 }
 
-/** The private networks of one task. While it has a job, all its commands share one loopback. */
+/** Keeps the private networks of one task. While it has a job, all its commands share one loopback. */
 export class TaskNetworks {
   private ofJobs: Shared | undefined;
-  /** A network takes a process to start, so the last one waits a while for the next command. */
+  /** Keeps the last network a while for the next command, as one takes a process to start. */
   private idle: { network: TaskNetwork; timer: NodeJS.Timeout } | undefined;
 
   constructor(private readonly root: string) {}
@@ -56,7 +56,7 @@ export class TaskNetworks {
     try {
       const network = await shared.network;
       await judge.onNetwork?.(network, routeFor);
-      // Before the proxy, which takes any port that is free.
+      // The ports open before the proxy, which takes any port that is free.
       const ports = { local: plan.localPorts, publish: plan.background ? plan.publishPorts : [] };
       for (const direction of ['local', 'publish'] as const) {
         for (const port of ports[direction]) opened.push(...(await forward(network, direction, port, judge, routeFor)));

@@ -2,10 +2,10 @@ import { delimiter } from 'node:path';
 import { CERTIFICATE_VARIABLES, INHERITED_VARIABLES, PROXY_VARIABLES } from '../base/variables.ts';
 import { searchPath } from '../files/programs.ts';
 
-/** How far a command reaches: nowhere, to some hosts through the gate's proxy, or wherever the person can. */
+/** Says how far a command reaches: nowhere, to some hosts through the gate's proxy, or wherever the person can. */
 export type Reach = 'offline' | 'proxy' | 'network';
 
-/** A command's variables are built up from nothing, so a token in ours never reaches it by default. */
+/** Builds a command's variables up from nothing, so a token in ours never reaches it by default. */
 export function environmentFor(passed: readonly string[], reach: Reach): Record<string, string> {
   const environment: Record<string, string> = { PATH: searchPath().join(delimiter), TERM: 'dumb', PAGER: 'cat' };
   for (const [name, value] of Object.entries(process.env)) {
@@ -18,7 +18,7 @@ export function environmentFor(passed: readonly string[], reach: Reach): Record<
   return environment;
 }
 
-/** The files that the certificate variables name. */
+/** Lists the files that the certificate variables name. */
 export function certificatePaths(): string[] {
   return CERTIFICATE_VARIABLES.flatMap((name) => process.env[name] || []);
 }

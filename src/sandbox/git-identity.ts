@@ -5,8 +5,8 @@ import type { Bind } from './launch.ts';
 export const GIT_IDENTITY = '[user]\n\tname = Duckgate sandbox\n\temail = sandbox@duckgate.invalid\n';
 
 /**
- * A made-up identity, for tests that commit in a repository of their own. The person's stays private.
- * It stands in for the system's settings, so any identity that a test sets wins.
+ * Makes up an identity, for tests that commit in a repository of their own. The person's stays private. It stands in
+ * for the system's settings, so any identity that a test sets wins.
  */
 export function gitIdentity(folder: string, mounts: boolean): { bind: Bind; environment: Record<string, string> } {
   const source = join(folder, 'git-identity');

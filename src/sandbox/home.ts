@@ -9,11 +9,11 @@ import type { Machine } from './machine.ts';
 import { expandHome, inHome } from './persons.ts';
 import type { SandboxPlan } from './plan.ts';
 
-// Not the real home's path: toolchains are mounted there, and a command must not own the folders above a mount.
+// This is not the real home's path: toolchains are mounted there, and a command must not own the folders above a mount.
 export const HOME = '/run/duckgate/home';
 
 /**
- * A shell line that makes a path of the command's own `HOME` a link, and moves aside what a tool has made there.
+ * Writes a shell line that makes a path of the command's own `HOME` a link, and moves aside what a tool has made there.
  * It runs inside the sandbox, where a link that another command left can lead nowhere.
  */
 function linkLine(inner: string, target: string): string {
@@ -25,9 +25,9 @@ function linkLine(inner: string, target: string): string {
 interface Furniture {
   readonly machine: Machine;
   readonly caches: readonly MountedCache[];
-  /** A folder of this command alone. */
+  /** Names a folder of this command alone. */
   readonly scratch: string;
-  /** The command's `HOME`, as the gate reaches it. */
+  /** Names the command's `HOME`, as the gate reaches it. */
   readonly home: string;
   readonly proxy?: string;
 }

@@ -22,30 +22,30 @@ function freeBytes(folder: string): number {
   return bavail * bsize;
 }
 
-/** Shell lines that have the kernel hold the limits too. One fails only if a lower limit holds already. */
+/** Writes shell lines that have the kernel hold the limits too. One fails only if a lower limit holds already. */
 export function kernelLimits({ processes, maxMemory }: SandboxPlan): string[] {
   // Older kernels count all of the person's processes against the limit.
   const countsSandboxOnly = release().localeCompare('5.14', 'en', { numeric: true }) >= 0;
   return [
     ...(countsSandboxOnly ? [`ulimit -u ${processes}`] : []),
-    // Not by default: this counts memory that is only reserved, and sanitizers reserve terabytes.
+    // This is off by default: it counts memory that is only reserved, and sanitizers reserve terabytes.
     ...(maxMemory ? [`ulimit -d ${Math.ceil(maxMemory / 1024)}`] : []),
   ];
 }
 
-/** A command has written more than it may. What it wrote has to go, in every mode. */
+/** Says that a command has written more than it may. What it wrote has to go, in every mode. */
 export class Overflow extends Problem {}
 
-/** Where a command can write. */
+/** Says where a command can write. */
 export interface Disk {
   readonly root: string;
-  /** The working copy's folder, which holds all the rest. */
+  /** Names the working copy's folder, which holds all the rest. */
   readonly folder: string;
-  /** `HOME`, `/tmp` and the like. */
+  /** Lists `HOME`, `/tmp` and the like. */
   readonly shared: readonly string[];
-  /** Whether another command runs in the working copy. */
+  /** Tests whether another command runs in the working copy. */
   hasCompany(): boolean;
-  /** What the command has written to the working copy. */
+  /** Measures what the command has written to the working copy. */
   bytesWritten(): Promise<number>;
   /** The lasting `HOME` of a whole agent. Only the disk's room limits one, and as it is mostly idle it is watched less. */
   readonly agentsHome?: string;
@@ -68,7 +68,7 @@ export class Watchdog {
     this.capBytes = Math.min(disk.agentsHome ? Infinity : wanted, this.freeBefore / 2);
   }
 
-  /** Call it once the shell runs. Without a first process, as under sandbox-runtime, only named files are watched. */
+  /** Watches a running shell. Without a first process, as under sandbox-runtime, only named files are watched. */
   async watch(init: () => number): Promise<void> {
     try {
       for (;;) {
@@ -83,7 +83,7 @@ export class Watchdog {
     }
   }
 
-  /** Call it once the command has ended. Frees what overflowed, and throws if a limit was passed. */
+  /** Frees what overflowed once the command has ended, and throws if a limit was passed. */
   async finish(): Promise<void> {
     this.watching = false;
     await this.checkDisk().catch((reason) => this.stopping.abort(reason));
@@ -100,7 +100,7 @@ export class Watchdog {
     }
   }
 
-  /** Adding up a tree is slow, so it is done only when the disk's free room has changed enough to make it worth it. */
+  /** Tests whether the disk's free room has changed enough to be worth adding up a tree, which is slow. */
   private diskMoved(): boolean {
     if (!existsSync(this.disk.folder)) return true;
     const free = freeBytes(this.disk.folder);

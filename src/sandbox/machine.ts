@@ -10,19 +10,19 @@ import { TOOLCHAINS } from '../toolchains/table.ts';
 import type { Reach } from './environment.ts';
 import { inHome, pathsOf, settingsPaths } from './persons.ts';
 
-/** What a command sees of the machine, all of it read-only. */
+/** Says what a command sees of the machine, all of it read-only. */
 export interface Machine {
-  /** Real paths, none inside another. */
+  /** Lists real paths, none inside another. */
   readonly mounts: readonly string[];
-  /** Files within the mounts that hold logins. Commands cannot read them. */
+  /** Lists files within the mounts that hold logins. Commands cannot read them. */
   readonly covered: readonly string[];
-  /** Links outside the mounts by which programs reach them, such as `/bin`. */
+  /** Lists links outside the mounts by which programs reach them, such as `/bin`. */
   readonly links: ReadonlyMap<string, string>;
-  /** Tell version managers where they live, as `HOME` no longer does. */
+  /** Tells version managers where they live, as `HOME` no longer does. */
   readonly variables: Readonly<Record<string, string>>;
-  /** The same by links, each with its path in a command's `HOME`. */
+  /** Tells them by links too, each with its path in a command's `HOME`. */
   readonly homeLinks: ReadonlyMap<string, string>;
-  /** Whether a real path is safe to show: it is no part of the project or the gate's state, and holds no home. */
+  /** Tests whether a real path is safe to show: it is no part of the project or the gate's state, and holds no home. */
   mayShow(real: string): boolean;
 }
 
@@ -40,10 +40,10 @@ const ETC_OF_RUNTIMES = /^(java|python|perl|php|ImageMagick)[-\d.a-z]*$/;
 const WHOLE_INSTALL = ['pyvenv.cfg', 'conda-meta', 'lib/jvm.cfg', 'pkg/tool'];
 const PREFIX_PARTS = ['bin', 'lib', 'lib64', 'libexec', 'include', 'Cellar', 'opt'];
 
-/** Where an installation or a version manager keeps its own settings. */
+/** Says where an installation or a version manager keeps its own settings. */
 const OWN_SETTINGS = ['etc/npmrc', 'local/etc/npmrc', 'pip.conf', '.condarc', 'vars', '.rbenv-vars'];
 
-/** The settings files that lie within what is shown and hold a login. */
+/** Finds the settings files that lie within what is shown and hold a login. */
 function loginsWithin(mounts: readonly string[]): string[] {
   const files = [
     ...mounts.flatMap((mount) => (within('/etc', mount) ? [] : OWN_SETTINGS.map((name) => join(mount, name)))),
@@ -65,7 +65,7 @@ function namesIn(folder: string, onlyLinks = false): string[] {
   }
 }
 
-/** What programs in `folder` need in order to run, if it is laid out like an installation. */
+/** Finds what programs in `folder` need in order to run, if it is laid out like an installation. */
 function installationOf(folder: string, home: string): string[] {
   const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder);
   if (packages) return [packages[0]];
@@ -85,7 +85,7 @@ function neededBy(program: string, home: string): string[] {
   return [program, ...installationOf(dirname(real), home)];
 }
 
-/** The toolchains that `PATH` leads to. Reading every folder on it takes a while, so callers keep the answer. */
+/** Finds the toolchains that `PATH` leads to. Reading every folder on it takes a while, so callers keep the answer. */
 export function installedToolchains(root: string): string[] {
   const home = realOrNothing(homedir()) ?? homedir();
   const wanted = [...SYSTEM, ...[...ETC, ...ETC_OF_TOOLS].map((name) => `/etc/${name}`)];
@@ -100,7 +100,7 @@ export function installedToolchains(root: string): string[] {
   return [...new Set(wanted)];
 }
 
-/** The `node_modules` folders above the root, where Node looks too. Workspaces hoist their packages there. */
+/** Finds the `node_modules` above the root, where Node looks too, and workspaces hoist their packages. */
 export function hoistedDependencies(root: string): string[] {
   const parent = dirname(root);
   if (parent === root) return [];
@@ -108,7 +108,7 @@ export function hoistedDependencies(root: string): string[] {
   return [...(ifReadable(() => statsAt(folder))?.isDirectory() ? [folder] : []), ...hoistedDependencies(parent)];
 }
 
-/** The packages that hoisted folders link to and that `machine` does not show, by their paths from the root. */
+/** Finds the packages that hoisted folders link to and that `machine` does not show, by their paths from the root. */
 export function packagesOutside(root: string, machine: Machine): string[] {
   const links = (folder: string) => namesIn(folder, true).map((name) => join(folder, name));
   const scopes = (folder: string) =>
@@ -154,11 +154,12 @@ export interface MachineWishes {
   readonly stateFolder: string;
   readonly paths: readonly string[];
   readonly reach: Reach;
-  /** The person's dependency folders, by their absolute paths. */
+  /** Lists the person's dependency folders, by their absolute paths. */
   readonly dependencies?: readonly string[];
   readonly linkedRoot?: string;
 }
 
+/** Works out what a command sees of the machine, never the project, the gate's state or a whole home. */
 export function machineFor({ root, stateFolder, paths, reach, dependencies = [], linkedRoot }: MachineWishes): Machine {
   const home = realOrNothing(homedir()) ?? homedir();
   const wanted = paths.map((path) => resolve(root, path.replace(/^~(?=\/|$)/, home)));

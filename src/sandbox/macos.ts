@@ -10,11 +10,11 @@ const PERSONAL = ['/Users', '/Volumes', '/private/tmp', '/private/var/folders', 
 // The system's bash 3.2 puts here-documents there, whatever TMPDIR says.
 const HERE_DOCUMENTS = ['/private/tmp/sh-thd*', '/private/var/tmp/sh-thd*'];
 
-/** What a command needs under sandbox-runtime on macOS alone. The caller removes `tmp` when the command ends. */
+/** Gives what a command needs under sandbox-runtime on macOS alone. The caller removes `tmp` when the command ends. */
 export function macosSettings({ root, stateFolder, network, judge }: LaunchSpec) {
   // `mktemp`, Java and Xcode's shims ask the system for this folder, and it adds the suffix below.
   const system = execFileSync(requireProgram('getconf', root), ['DARWIN_USER_TEMP_DIR'], { encoding: 'utf8' });
-  // Short, as a socket's path ends at 104 bytes.
+  // The name is short, as a socket's path ends at 104 bytes.
   const tmp = mkdtempSync(join(system.trim(), 'dg-'));
   return {
     tmp: realpathSync(tmp),

@@ -8,24 +8,24 @@ import type { Backend } from './launch.ts';
 import { hoistedDependencies, installedToolchains } from './machine.ts';
 import { type PlannedToolchains, planToolchains } from './toolchains.ts';
 
-/** How one command runs, fixed before the person is asked. Plans are compared, so equal inputs give equal plans. */
+/** Fixes how one command runs, before the person is asked. Plans are compared, so equal inputs give equal plans. */
 export interface SandboxPlan extends Omit<CommandTerms, 'toolchainPaths' | 'variables'> {
-  /** Left out where it runs in place, with no sandbox. */
+  /** Is left out where it runs in place, with no sandbox. */
   readonly backend?: Backend;
   readonly script: string;
-  /** From the root. */
+  /** Names its folder, from the root. */
   readonly cwd: string;
-  /** It is a job: while it runs, the working copy follows the project by events. */
+  /** Says that it is a job: while it runs, the working copy follows the project by events. */
   readonly background?: boolean;
-  /** It gets a proxy: the policy lists domains for it, or it may ask for an install's. */
+  /** Says that it gets a proxy: the policy lists domains for it, or it may ask for an install's. */
   readonly online?: boolean;
   readonly reach: Reach;
-  /** The most processes and threads at once. Like `memoryBytes`, it holds under bubblewrap only. */
+  /** Limits its processes and threads. Like `memoryBytes`, it holds under bubblewrap only. */
   readonly processes: number;
   readonly memoryBytes: number;
-  /** What it sees of the machine, read-only. The folders that the project's dependencies link to come on top. */
+  /** Lists what it sees of the machine, read-only. The folders that its dependencies link to come on top. */
   readonly mounts: readonly string[];
-  /** The files of the person's own certificate authorities. */
+  /** Lists the files of the person's own certificate authorities. */
   readonly certificates: readonly string[];
   readonly toolchains: PlannedToolchains;
   readonly environment: Readonly<Record<string, string>>;
@@ -43,9 +43,10 @@ function toolchainsOf(root: string): string[] {
   return known.paths;
 }
 
-/** A path that starts with `~/` appears under the command's own `HOME` too. */
+/** Respells a path in the home folder with `~/`, so that it appears under the command's own `HOME` too. */
 const fromHome = (path: string) => (path.startsWith(`${homedir()}/`) ? `~${path.slice(homedir().length)}` : path);
 
+/** Turns the policy's terms for a command into its plan: its mounts, variables, caches and reach. */
 export function planSandbox(
   root: string,
   command: Pick<SandboxPlan, 'backend' | 'script' | 'cwd' | 'background' | 'online'>,
@@ -71,7 +72,7 @@ export function planSandbox(
   };
 }
 
-/** Why the plan's back end cannot run it as planned, if it cannot. */
+/** Says why the plan's back end cannot run it as planned, if it cannot. */
 export function unsupportedBy(plan: SandboxPlan): Text | undefined {
   const { backend } = plan;
   if (backend === 'copy') return undefined;

@@ -19,10 +19,10 @@ import { seccompFilter } from './seccomp.ts';
 
 export interface SandboxProbe {
   readonly backend: Backend | 'none';
-  /** One line on what is in use. */
+  /** Says in one line what is in use. */
   readonly summary: Text;
   readonly warnings: readonly Text[];
-  /** How to get a sandbox, when there is none. */
+  /** Says how to get a sandbox, when there is none. */
   readonly advice?: Text;
 }
 

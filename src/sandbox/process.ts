@@ -11,21 +11,21 @@ import { foregroundScript, SET_STREAMS_ASIDE, type Streams } from './terminal.ts
 export interface Launch {
   readonly argv: readonly string[];
   readonly environment: Readonly<Record<string, string | undefined>>;
-  /** It tells on descriptor 3 which process is the first of its namespace, as bubblewrap does. */
+  /** Says that it tells on descriptor 3 which process is the first of its namespace, as bubblewrap does. */
   readonly reportsInit?: boolean;
-  /** Can be read from descriptor 5. */
+  /** Holds what can be read from descriptor 5. */
   readonly input?: Buffer;
   readonly streams?: Streams;
   readonly cleanUp?: () => void;
 }
 
 const STARTED = '\x06';
-// How long output may still come once the shell has ended. Only a process that left the group can use it up.
+// Output may still come this long after the shell has ended. Only a process that left the group can use it up.
 const DRAIN_MS = 1000;
 
 /**
- * The shell that a sandbox must start. A sandbox that fails exits 1 like any test,
- * so this first writes a sign of life, and only then joins standard error to the output.
+ * Gives the shell that a sandbox must start. A sandbox that fails exits 1 like any test, so this first writes a sign of
+ * life, and only then joins standard error to the output.
  */
 export function shellArgv(root: string, cwd: string, script: string, setup: readonly string[] = []): string[] {
   const bash = requireProgram('bash', root);

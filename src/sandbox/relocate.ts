@@ -8,7 +8,7 @@ import { lookupIn, permissions, removeTree } from '../files/walk.ts';
 const LARGEST_BYTES = 2 ** 20;
 const EDITABLE_INSTALL = /\.(pth|egg-link)$|^__editable__.*\.py$/;
 
-/** The files of a virtual environment that may name the project's root: scripts, and editable installs. */
+/** Finds the files of a virtual environment that may name the project's root: scripts, and editable installs. */
 export function filesNamingRoot(files: string, environment: string): string[] {
   const lookup = lookupIn(files);
   const pathsIn = (folder: string) =>

@@ -10,9 +10,9 @@ import { HOME } from './home.ts';
 import { expandHome, pathsOf, settingsPaths } from './persons.ts';
 import type { SandboxPlan } from './plan.ts';
 
-// Which folders of the machine an agent may ask to see.
+// This file decides which folders of the machine an agent may ask to see.
 
-/** The usual places of keys and logins, and of sockets that lead out of the sandbox. */
+/** Lists the usual places of keys and logins, and of sockets that lead out of the sandbox. */
 const CLOSED = [
   ...words(`.ssh .gnupg .aws .azure .kube .docker .oci .pki .password-store .terraform.d .gem .composer .nuget .sbt .ivy2
     .mozilla .thunderbird .claude .codex .gemini .config .local/state .local/share/keyrings .local/share/kwalletd
@@ -21,15 +21,15 @@ const CLOSED = [
   'Library/Application Support',
 ].map((name) => `~/${name}`);
 const SYSTEM = words('/etc /proc /sys /dev /run /var/run /var/lib /boot /private/etc /private/var/db');
-/** A command's `HOME`, under bubblewrap and under sandbox-runtime. */
+/** Matches a command's `HOME`, under bubblewrap and under sandbox-runtime. */
 const OWN_HOME = new RegExp(`^(${HOME}|.*/task/(command-\\w+/)?home)(?=/)`);
-/** A tool's own folder lies directly in the home folder, or one level below those that all tools share. */
+/** Matches a tool's own folder: directly in the home folder, or one level below those that all tools share. */
 const TOOLS_FOLDER = /^(\.cache|\.local(\/share)?|Library(\/Caches)?)\/[^/]+|^[^/]+/;
-/** The search for a socket holds up the gate, and a folder can have millions of names. */
+/** Limits the search for a socket: it holds up the gate, and a folder can have millions of names. */
 const MOST_SEARCHED = 50_000;
 
 export interface RequestableFolder {
-  /** Its one spelling, so that a no holds for the others too. */
+  /** Holds its one spelling, so that a no holds for the others too. */
   readonly spelled: string;
   readonly real: string;
   readonly names: readonly string[];
@@ -51,7 +51,7 @@ function holdsSocket(top: string): boolean {
   return false;
 }
 
-/** The folder that `path` names. Nothing, if it may not be requested. */
+/** Finds the folder that `path` names, unless it may not be requested. */
 export function requestableFolder(root: string, stateFolder: string, path: string): RequestableFolder | undefined {
   const absolute = resolve(root, expandHome(path));
   const real = realOrNothing(absolute);
@@ -73,7 +73,7 @@ export function requestableFolder(root: string, stateFolder: string, path: strin
   return { real, names, spelled: within(homedir(), absolute) ? `~/${relative(homedir(), absolute)}` : absolute };
 }
 
-/** The hidden folders of the person's home in which these lines miss something, by that home's path or by `HOME`. */
+/** Finds the hidden folders of the person's home that these lines miss something in, by its path or by `HOME`. */
 export function missedFolders(lines: string, { mounts }: SandboxPlan): string[] {
   const tops = (lines.match(/(?<![\w.-])[/~][^\s"'`:;,()<>|=]+/g) ?? []).flatMap((path) => {
     const inner = relative(homedir(), expandHome(path.replace(OWN_HOME, '~')));

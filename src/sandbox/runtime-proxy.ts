@@ -25,7 +25,7 @@ process.on('message', async ({ id, allowed, module, config, command, shell }) =>
 `;
 
 interface Request {
-  /** The runtime's main file. */
+  /** Names the runtime's main file. */
   readonly module: string;
   readonly config: unknown;
   readonly command: string;

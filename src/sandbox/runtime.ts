@@ -28,13 +28,13 @@ const PROXY_VARIABLES = [
 // The runtime tells Java of its proxy there, and on macOS to use IPv4, without which loopback is refused.
 const JAVA_OPTIONS = '${JAVA_TOOL_OPTIONS:+"JAVA_TOOL_OPTIONS=$JAVA_TOOL_OPTIONS"}';
 
-/** The runtime takes `/` to mean the folders in it, so the files there are named too. */
+/** Lists the whole machine. The runtime takes `/` to mean the folders in it, so the files there are named too. */
 function wholeMachine(): string[] {
   const files = readdirSync('/', { withFileTypes: true }).filter((entry) => entry.isFile());
   return ['/', ...files.map(({ name }) => `/${name}`)];
 }
 
-/** Nothing is mounted over the real project here, so a toolchain that holds it is opened piece by piece around it. */
+/** Opens a toolchain that holds the real project piece by piece around it, as nothing is mounted over that here. */
 function without(root: string, path: string): string[] {
   if (path === root) return [];
   if (!within(path, root)) return [path];
@@ -42,7 +42,7 @@ function without(root: string, path: string): string[] {
   return entries.flatMap(({ name }) => without(root, join(path, name)));
 }
 
-/** The runtime's main file, if it is installed. */
+/** Finds the runtime's main file, if it is installed. */
 export const runtimeEntry = () => attempt(() => createRequire(import.meta.url).resolve(PACKAGE));
 
 // Some of the runtime's settings hold for the whole process, so commands are wrapped one at a time.
@@ -95,7 +95,7 @@ export async function runtimeLaunch(spec: LaunchSpec): Promise<Launch> {
   const mapped = (content: string) => replacePath(replacePath(content, linkedRoot, root), root, files);
   const macos = process.platform === 'darwin' ? macosSettings(spec) : undefined;
 
-  // A file, because arguments are public and the runtime adds variables of its own.
+  // The variables go in a file, because arguments are public and the runtime adds variables of its own.
   const variables = join(scratch, 'variables');
   const assignments = Object.entries({ ...spec.environment, HOME: home, TMPDIR: tmp, ...macos?.variables });
   const exports = assignments.map(([name, value]) => `export ${quoted(`${name}=${mapped(value)}`)}\n`);

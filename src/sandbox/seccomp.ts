@@ -2,12 +2,12 @@ import { constants } from 'node:os';
 
 const { EPERM, ENOSYS } = constants.errno;
 
-/** Each system call by its numbers on x86-64 and on arm64. */
+/** Names each system call by its numbers on x86-64 and on arm64. */
 type Numbers = readonly [x64: number, arm64: number];
 
 /**
- * Parts of the kernel that builds and tests do without, and through which sandboxes are usually escaped.
- * `ptrace` is not among them: LeakSanitizer and debuggers need it, and it reaches only the command's own processes.
+ * Lists parts of the kernel that builds and tests do without, and through which sandboxes are usually escaped. `ptrace`
+ * is not among them: LeakSanitizer and debuggers need it, and it reaches only the command's own processes.
  */
 const FORBIDDEN: Record<string, Numbers> = {
   add_key: [248, 217],
@@ -37,7 +37,7 @@ const FORBIDDEN: Record<string, Numbers> = {
   kexec_file_load: [320, 294],
 };
 
-/** Told that the kernel lacks these, programs use an older call. A filter cannot read the flags of `clone3`. */
+/** Lists calls that seem absent, so that programs use an older one. A filter cannot read the flags of `clone3`. */
 const ABSENT: Record<string, Numbers> = {
   clone3: [435, 435],
   io_uring_setup: [425, 425],
@@ -51,7 +51,7 @@ const IOCTL: Numbers = [16, 29];
 const SOCKET: Numbers = [41, 198];
 const CLONE_NEWUSER = 0x10000000;
 const [TIOCSTI, TIOCLINUX] = [0x5412, 0x541c];
-// Reaches the host of a virtual machine, whatever the network namespace.
+// This reaches the host of a virtual machine, whatever the network namespace.
 const AF_VSOCK = 40;
 const X32_CALLS = 0x40000000;
 
@@ -60,7 +60,7 @@ const ARCHITECTURES: Partial<Record<string, { column: 0 | 1; id: number }>> = {
   arm64: { column: 1, id: 0xc00000b7 },
 };
 
-/** Classic BPF. A jump's two counts are the instructions to skip if its test holds, and if it does not. */
+/** Holds an instruction of classic BPF. A jump's two counts are how many to skip if its test holds, and if not. */
 type Instruction = readonly [code: number, ifTrue: number, ifFalse: number, value: number];
 const [EQUALS, AT_LEAST, HAS_BITS] = [0x15, 0x35, 0x45];
 const [CALL, ARCHITECTURE, FIRST_ARGUMENT, SECOND_ARGUMENT] = [0, 4, 16, 24];
@@ -72,7 +72,7 @@ const when = (test: number, value: number, ...then: Instruction[]): Instruction[
   ...then,
 ];
 
-/** The filter as bubblewrap takes it, or nothing on a processor that has none. */
+/** Builds the filter as bubblewrap takes it, or nothing on a processor that has none. */
 export function seccompFilter(arch: string = process.arch): Buffer | undefined {
   const architecture = ARCHITECTURES[arch];
   if (!architecture) return undefined;

@@ -1,23 +1,23 @@
 import { quoted, requireProgram } from '../files/programs.ts';
 
-// Hands the gate's own input and output to a whole agent. They wait on descriptors 6 to 8 until the sandbox is up.
+// This file hands the gate's input and output to a whole agent. They wait on descriptors 6 to 8 until it is up.
 
-/** `terminal` also makes the agent the terminal's foreground job. */
+/** Says what the agent gets. `terminal` also makes the agent the terminal's foreground job. */
 export type Streams = 'terminal' | 'pipes';
 
-/** Shell text that gives a process the streams, and the keys that the launcher ignores. */
+/** Writes shell text that gives a process the streams, and the keys that the launcher ignores. */
 export const withStreams = (command: string) =>
   `exec env --default-signal=INT,QUIT -- ${command} <&6 >&7 2>&8 6<&- 7>&- 8>&-`;
 
-/** The streams arrive as descriptors 0 to 2, the only ones that Node makes blocking for a child. */
+/** Moves the streams aside. They arrive as descriptors 0 to 2, the only ones that Node makes blocking for a child. */
 export const SET_STREAMS_ASIDE = 'exec 8>&2 2>&7 7>&1 1>&6 6<&0 </dev/null';
 
-// Leaves the alternate screen, and undoes margins, colours, a hidden cursor, mouse reports and keyboard protocols.
+// This leaves the alternate screen, and undoes margins, colours, a hidden cursor, mouse and keyboard protocols.
 const RESET = String.raw`\e7\e[?1049l\e[r\e8\e[m\e(B\e[?7;25h\e[?1000;1002;1003;1004;1006;2004l\e[<u\e[>4m`;
 
 /**
- * Shell lines that run the launch as a job of its own, as a person's shell would. So the agent gets the keyboard's
- * signals, and shares no process group with the gate.
+ * Writes shell lines that run the launch as a job of its own, as a person's shell would. So the agent gets the
+ * keyboard's signals, and shares no process group with the gate.
  */
 export function foregroundScript(root: string): string {
   return `

@@ -9,13 +9,13 @@ import { expandHome, filesIn, inHome, pathsOf, personsSettings } from './persons
 
 export interface PlannedCache {
   readonly cache: Cache;
-  /** Where the person's tools look for it. */
+  /** Says where the person's tools look for it. */
   readonly path: string;
-  /** The person's own settings lead there. What lies at a path that only the project names is never shown. */
+  /** Says that the person's own settings lead there. What only the project names is never shown. */
   readonly isPersons: boolean;
-  /** The project or the command uses its toolchain. */
+  /** Says that the project or the command uses its toolchain. */
   readonly isUsed: boolean;
-  /** The command may reach its registry. */
+  /** Says that the command may reach its registry. */
   readonly isOpen: boolean;
 }
 
@@ -26,7 +26,7 @@ export interface PlannedSettings {
 }
 
 export interface PlannedToolchains {
-  /** `$HOME` stands for the command's own. */
+  /** Holds its variables, where `$HOME` stands for the command's own. */
   readonly environment: Readonly<Record<string, string>>;
   readonly settings: readonly PlannedSettings[];
   readonly caches: readonly PlannedCache[];

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { runToEnd, shellArgv } from './process.ts';
 import type { Command } from './run.ts';
 
-/** With no sandbox, a command runs in place. It still gets rebuilt variables, and its process group still ends. */
+/** Runs a command in place, with no sandbox. It still gets rebuilt variables, and its process group still ends. */
 export function runUnconfined(
   root: string,
   { script, cwd, environment, signal, onOutput, onStart }: Command,

@@ -4,11 +4,11 @@ import { breathe, bytesOnDisk } from '../files/walk.ts';
 
 // Processes come and go while they are read. One that has gone uses nothing.
 
-/** What a running sandbox uses, read from its own `/proc`, which lists its processes and no others. */
+/** Measures what a running sandbox uses, read from its own `/proc`, which lists its processes and no others. */
 export class Usage {
   private readonly root: string;
 
-  /** `init` is the sandbox's first process. Its shell must have started: until then its root is the machine's. */
+  /** Takes the sandbox's first process. Its shell must have started: until then its root is the machine's. */
   constructor(init: number) {
     this.root = `/proc/${init}/root`;
   }
@@ -19,7 +19,7 @@ export class Usage {
     return { processes, mostBytes: (own + shared) * 1024 + this.inMemoryFiles() };
   }
 
-  /** Slower than `mostBytes`, which counts a page again for each process that shares it. */
+  /** Measures memory exactly, but slowly. `mostBytes` counts a page again for each process that shares it. */
   async exactMemory(): Promise<number> {
     const [own = 0, shared = 0] = await this.sum('smaps_rollup', ['Pss_Anon', 'Pss_Shmem']);
     return own * 1024 + Math.max(shared * 1024, this.inMemoryFiles());
@@ -31,7 +31,7 @@ export class Usage {
     return bytes;
   }
 
-  /** Files that are open but have no name any more, so that no walk finds them. */
+  /** Measures files that are open but have no name any more, so that no walk finds them. */
   async unlinkedBytes(): Promise<number> {
     const sizes = new Map<string, number>();
     for (const folder of this.processFolders()) {
