@@ -4,7 +4,7 @@ import { BlockList, isIP } from 'node:net';
 import { Problem } from '../base/problem.ts';
 import { localAddress, privateAddress } from '../messages/network.ts';
 
-/** How a host was allowed: by its own name, or by a pattern such as `*.example.com`. */
+/** Says how a host was allowed: by its own name, or by a pattern such as `*.example.com`. */
 export interface Allowance {
   readonly wildcard: boolean;
 }
@@ -22,9 +22,9 @@ function ranges(...subnets: string[]): BlockList {
   return list;
 }
 
-// Loopback, unspecified and link-local. `::/96` holds `::`, `::1` and the obsolete IPv4-compatible addresses.
+// These are loopback, unspecified and link-local. `::/96` holds `::`, `::1` and the obsolete IPv4-compatible addresses.
 const LOCAL = ranges('127.0.0.0/8', '0.0.0.0/8', '169.254.0.0/16', '::/96', 'fe80::/10');
-// Private networks, carrier-grade NAT (which VPNs use), and what else the internet does not route.
+// These are private networks, carrier-grade NAT (which VPNs use), and what else the internet does not route.
 const PRIVATE = ranges(
   ...['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '100.64.0.0/10', '192.0.0.0/24', '198.18.0.0/15', '224.0.0.0/3'],
   ...['fc00::/7', 'fec0::/10', 'ff00::/8', '64:ff9b:1::/48', '2002::/16'],
@@ -41,7 +41,7 @@ export function checkAddress(host: string, address: string, { wildcard }: Allowa
   }
 }
 
-/** The same check, as far as it can be made with no lookup. */
+/** Makes the same check, as far as it can be made with no lookup. */
 export function checkHost(host: string, allowance: Allowance): void {
   if (isIP(host)) checkAddress(host, host, allowance);
   if (/(^|\.)localhost$/.test(host)) checkAddress(host, '127.0.0.1', allowance);

@@ -9,11 +9,12 @@ const DAY_MS = 86_400_000;
 
 /** Vouches for the relay to the gate's commands. Its key cannot be exported, so it lives in memory only. */
 export interface Authority {
-  /** In PEM. */
+  /** Holds its certificate, in PEM. */
   readonly certificate: string;
   contextFor(host: string): Promise<SecureContext>;
 }
 
+/** Makes a certificate authority that lives only in memory, with which the relay ends TLS for a host. */
 export async function createAuthority(): Promise<Authority> {
   const newKeys = (extractable: boolean) => webcrypto.subtle.generateKey(ALGORITHM, extractable, ['sign', 'verify']);
   const [own, leaf] = await Promise.all([newKeys(false), newKeys(true)]);

@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
 
-/** For one proxy or one port. Each takes two sockets. */
+/** Limits the connections of one proxy or one port. Each takes two sockets. */
 export const MAX_CONNECTIONS = 512;
 
-/** The sockets of one proxy or port: bounded in number, unable to crash the process, and ended together. */
+/** Keeps the sockets of one proxy or port: bounded in number, unable to crash the process, and ended together. */
 export class Sockets {
   readonly #sockets = new Set<Socket>();
   #closed = false;
@@ -38,7 +38,7 @@ export function relay(one: Socket, other: Socket): void {
   copy(other, one);
 }
 
-// Not `pipe`, which reads on while a small chunk waits to be sent. The next read may overwrite that chunk.
+// This avoids `pipe`, which reads on while a small chunk waits to be sent. The next read may overwrite it.
 function copy(from: Socket, to: Socket): void {
   from.allowHalfOpen = true;
   from.on('data', (chunk) => {

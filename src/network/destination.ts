@@ -1,6 +1,6 @@
 import { domainToASCII } from 'node:url';
 
-/** `host` is canonical: a lower-case ASCII name with no trailing dot, or an IP address with no brackets. */
+/** Names a host in one spelling: lower-case ASCII with no trailing dot, or an IP address with no brackets. */
 export interface Destination {
   readonly host: string;
   readonly port: number;

@@ -8,13 +8,13 @@ import { authorityOf, parseDestination } from './destination.ts';
 import { parentProxyFor } from './parent-proxy.ts';
 import type { ProxyOptions } from './proxy.ts';
 
-/** sandbox-runtime refuses a name that leads only to this machine, and does not tell us. */
+/** Refuses a name that leads only to this machine, as sandbox-runtime would without telling us. */
 function checkNotOwn(host: string, addresses: readonly LookupAddress[]): void {
   const own = Object.values(networkInterfaces()).flatMap((entries = []) => entries.map(({ address }) => address));
   if (addresses.every(({ address }) => own.includes(address))) throw new Problem('address_local', ownAddress(host));
 }
 
-/** The checks of our own proxy, for one that only asks yes or no, and then looks the name up again by itself. */
+/** Makes our proxy's checks for another, which only asks yes or no, and then looks the name up again by itself. */
 export async function mayConnect(options: ProxyOptions, given: string, port: number): Promise<boolean> {
   const destination = parseDestination(`${isIPv6(given) ? `[${given}]` : given}:${port}`);
   const allowance = destination && (await options.judge(destination.host, port));

@@ -37,7 +37,7 @@ interface Waiter {
   reject(error: Error): void;
 }
 
-/** The process that holds a private network namespace. It runs none of the agent's code, and dies with the gate. */
+/** Runs the process that holds a private network namespace. It runs no agent's code, and dies with the gate. */
 export class Keeper {
   readonly #child: ChildProcess;
   readonly #ended: Promise<unknown>;
@@ -66,12 +66,12 @@ export class Keeper {
     const ownProc = `/dev/${randomUUID()}`;
     const args = [
       ...['--unshare-user', '--unshare-net', '--uid', '0', '--gid', '0', '--die-with-parent'],
-      // In its own namespace only, to open the ports below 1024 to every process there.
+      // It gets this in its own namespace only, to open the ports below 1024 to every process there.
       ...['--cap-drop', 'ALL', '--cap-add', 'CAP_NET_ADMIN'],
       ...['--ro-bind', '/', '/', '--dev', '/dev', '--bind', '/proc', ownProc],
       ...['--', process.execPath, '-e', KEEPER_SOURCE, ownProc],
     ];
-    // Detached, so that Ctrl-C in the person's terminal does not end it before the gate.
+    // It is detached, so that Ctrl-C in the person's terminal does not end it before the gate.
     const child = spawn(bwrap, args, { cwd: '/', env: {}, stdio: ['ignore', 'ignore', 'pipe', 'ipc'], detached: true });
     let complaint = '';
     const note = (more: unknown) => {

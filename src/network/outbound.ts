@@ -25,7 +25,7 @@ export async function connectDirectly(
     ...DIALLING,
     host,
     port,
-    // Not at once: a connection that fails in the same tick would report it before anyone listens.
+    // The answer waits a turn: a connection that fails in the same tick would report it before anyone listens.
     lookup: (_host, _options, found) => setImmediate(found, null, addresses),
     // Reading into one large buffer, again and again, makes a download much cheaper. So whoever listens for `data`
     // must copy a chunk, as Node's HTTP parser does, or pause until done with it, as `relay` does.

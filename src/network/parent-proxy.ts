@@ -5,16 +5,16 @@ import { parentProxyUnusable } from '../messages/network.ts';
 import { familyOf } from './addresses.ts';
 import { type Destination, parseDestination } from './destination.ts';
 
-/** The person's own proxy, which the gate goes through in turn. */
+/** Describes the person's own proxy, which the gate goes through in turn. */
 export interface ParentProxy extends Destination {
   readonly tls: boolean;
-  /** Names and values in turn. They hold the password, so they go to this proxy and nowhere else. */
+  /** Lists names and values in turn. They hold the password, so they go to this proxy and nowhere else. */
   readonly headers: readonly string[];
 }
 
 type Environment = Readonly<Record<string, string | undefined>>;
 
-/** The proxy that `environment` names for `destination`, if any. One that cannot be used throws: we never go around it. */
+/** Finds the proxy that `environment` names for `destination`. An unusable one throws: we never go around it. */
 export function parentProxyFor(
   destination: Destination,
   scheme: 'http' | 'https',
@@ -37,7 +37,7 @@ export function parentProxyFor(
 
 export const basicAuthorization = (login: string): string => `Basic ${Buffer.from(login).toString('base64')}`;
 
-/** One entry of NO_PROXY: `*`, a subnet, or an address or a name (with its subdomains) and perhaps a port. */
+/** Tests one entry of NO_PROXY: `*`, a subnet, or an address or a name (with its subdomains) and perhaps a port. */
 function covers(exception: string, { host, port }: Destination): boolean {
   if (exception === '*') return true;
   const [, network = '', bits] = /^(.+)\/(\d+)$/.exec(exception) ?? [];

@@ -20,7 +20,7 @@ export function parsePlainTarget({ method, url = '' }: IncomingMessage): PlainTa
   return destination && { ...destination, path: `/${rest}` };
 }
 
-// Headers that concern one hop only. A request keeps those that frame its body, or the body could pass for a request.
+// These headers concern one hop. A request keeps those that frame its body, or the body could pass for a request.
 export const NOT_FOR_SERVER = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade|expect|host)$/i;
 export const NOT_FOR_CLIENT = /^(connection|keep-alive|proxy-.*|trailer|upgrade|transfer-encoding)$/i;
 
@@ -60,7 +60,7 @@ export function sendHead(response: ServerResponse, status: number, headers: stri
   response.write('', 'latin1');
 }
 
-/** An answer that breaks off, or that is not valid, ends the client's connection. */
+/** Passes an answer on. One that breaks off, or that is not valid, ends the client's connection. */
 export async function passAnswer(answer: IncomingMessage, response: ServerResponse): Promise<void> {
   sendHead(response, answer.statusCode ?? 502, headersWithout(NOT_FOR_CLIENT, answer), answer.statusMessage);
   // Node refuses an answer that has both a length and chunks.
@@ -68,7 +68,7 @@ export async function passAnswer(answer: IncomingMessage, response: ServerRespon
   await (length > 0 && !answer.complete ? passBody(answer, response, length) : pipeline(answer, response));
 }
 
-/** A body of known length needs no parser, which would copy every chunk. Nothing beyond its length is passed on. */
+/** Passes on a body of known length, and nothing beyond it. It needs no parser, which would copy every chunk. */
 function passBody(answer: IncomingMessage, response: ServerResponse, length: number): Promise<void> {
   const { socket } = answer;
   let left = length;

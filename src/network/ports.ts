@@ -4,7 +4,7 @@ import { errorCode } from '../base/problem.ts';
 import { MAX_CONNECTIONS, relay, Sockets } from './connections.ts';
 import { intercept, type Route } from './routes.ts';
 
-/** One side of the sandbox's wall: the person's machine, or the task's network. */
+/** Stands for one side of the sandbox's wall: the person's machine, or the task's network. */
 export interface Side {
   listen(server: Server, host: string, port: number): Promise<void>;
   connect(host: string, port: number): Promise<Socket>;
@@ -21,7 +21,7 @@ export const OUTSIDE: Side = {
   },
 };
 
-// What ::1 fails with on a machine that has no IPv6.
+// These are what ::1 fails with on a machine that has no IPv6.
 const NO_IPV6 = ['EADDRNOTAVAIL', 'EAFNOSUPPORT'];
 
 /** Listens on one side's `localhost`, and joins each allowed connection to the same port on the other side's. */

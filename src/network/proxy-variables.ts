@@ -7,7 +7,7 @@ interface ProxyAddress extends Destination {
 
 const LOOPBACK = 'localhost,127.0.0.1,::1';
 
-/** The variables that tell programs to use a proxy, in the spellings that they read. */
+/** Makes the variables that tell programs to use a proxy, in the spellings that they read. */
 export function proxyVariables({ host, port, user, password }: ProxyAddress): Record<string, string> {
   const url = `http://${user}:${password}@${host}:${port}`;
   return {
@@ -19,7 +19,7 @@ export function proxyVariables({ host, port, user, password }: ProxyAddress): Re
     NO_PROXY: LOOPBACK,
     // Node's own `fetch` and `http` ignore the others without this.
     NODE_USE_ENV_PROXY: '1',
-    // So does Yarn 2 and later.
+    // Yarn 2 and later ignores them too.
     YARN_HTTPS_PROXY: url,
   };
 }

@@ -14,22 +14,22 @@ import { proxyVariables } from './proxy-variables.ts';
 import { intercept, type Route, relayFor } from './routes.ts';
 
 export interface ProxyOptions {
-  /** Asked about each tunnel and each plain request, before any lookup. If it throws, that is a refusal. */
+  /** Judges each tunnel and each plain request, before any lookup. If it throws, that is a refusal. */
   judge(host: string, port: number): Promise<Allowance | false>;
-  /** Told of each one that was refused or failed. For a malformed request, `host` is empty and `port` is 0. */
+  /** Is told of each one that was refused or failed. For a malformed request, `host` is empty and `port` is 0. */
   onRefused(host: string, port: number, reason: Problem): void;
   /** Gives a route for a destination that may get a secret. */
   routeFor?(destination: Destination): Route | undefined;
 }
 
 export interface CommandProxy {
-  /** The variables that lead a command to this proxy. They hold its secret. */
+  /** Holds the variables that lead a command to this proxy. They hold its secret. */
   readonly environment: Readonly<Record<string, string>>;
   /** Stops listening, and ends every connection. */
   close(): void;
 }
 
-/** What the proxy answers by itself. */
+/** Holds what the proxy answers by itself. */
 interface Refusal {
   readonly status: number;
   readonly phrase: string;
@@ -42,7 +42,7 @@ const MAX_HEADER_BYTES = 32 * 1024;
 const NOWHERE: Destination = { host: '', port: 0 };
 const digest = (value: string) => createHash('sha256').update(value).digest('hex');
 
-/** One command's way out: an HTTP proxy that listens inside the task's network, and connects from the gate. */
+/** Serves as a command's way out: an HTTP proxy that listens inside the task's network, and connects from the gate. */
 export class HttpProxy implements CommandProxy {
   readonly #secret = randomBytes(16).toString('hex');
   readonly #connections = new Sockets();
@@ -125,7 +125,7 @@ export class HttpProxy implements CommandProxy {
     target: Target | undefined,
     carry: (target: Target) => Promise<void>,
   ): Promise<Refusal | undefined> {
-    // Not reported: git and others ask without the secret first.
+    // This is not reported: git and others ask without the secret first.
     if (
       digest(request.headers['proxy-authorization'] ?? '') !== digest(basicAuthorization(`${USER}:${this.#secret}`))
     ) {
@@ -147,7 +147,7 @@ export class HttpProxy implements CommandProxy {
     return refusalOf(reason.code === 'unreachable' ? 502 : 403, reason.text.en);
   }
 
-  /** A connection that leads to `destination` itself, through the parent proxy if there is one. */
+  /** Opens a connection that leads to `destination` itself, through the parent proxy if there is one. */
   async #reach(destination: Destination, reusesBuffer = true): Promise<Socket> {
     const { socket, parent } = await this.#connect(
       destination,
@@ -163,7 +163,7 @@ export class HttpProxy implements CommandProxy {
     }
   }
 
-  /** The one way out: judge, check the address, connect. */
+  /** Judges a destination, checks its address and connects. This is the one way out. */
   async #connect(
     destination: Destination,
     scheme: 'http' | 'https',

@@ -7,22 +7,22 @@ import { NOT_FOR_CLIENT, NOT_FOR_SERVER, sendHead } from './plain-http.ts';
 import { type Swap, Swapper } from './swaps.ts';
 import type { Dispatcher } from './way-out.ts';
 
-/** Where one request goes, and with which secrets. */
+/** Says where one request goes, and with which secrets. */
 export interface Leg {
   readonly dispatcher: Dispatcher;
   readonly origin: string;
-  /** With its query. */
+  /** Holds the path, with its query. */
   readonly path: string;
   readonly swaps: readonly Swap[];
-  /** Secrets that are taken out of the reply, and that no stand-in brings into the request. */
+  /** Lists secrets that are taken out of the reply, and that no stand-in brings into the request. */
   readonly withheld?: readonly Swap[];
-  /** These replace the request's own, by lower-case name, and may hold stand-ins. `undefined` removes one. */
+  /** Replaces the request's own headers, by lower-case name, and may hold stand-ins. `undefined` removes one. */
   readonly headers?: Readonly<Record<string, string | undefined>>;
-  /** For a caller that has read the request's body already. */
+  /** Serves a caller that has read the request's body already. */
   readonly body?: Buffer;
 }
 
-/** A reply is searched for secrets, so one that cannot be decoded is not passed on. */
+/** Picks a reply's decoders. It is searched for secrets, so one that cannot be decoded is not passed on. */
 function decodersFor(headers: Dispatcher.ResponseData['headers']): Transform[] {
   const codings = `${headers['content-encoding'] ?? ''},${headers['transfer-encoding'] ?? ''}`.toLowerCase();
   return (codings.match(/\b(?!identity\b|chunked\b)\w+/g) ?? []).reverse().map((coding) => {

@@ -8,9 +8,9 @@ import { dispatcherOver } from './way-out.ts';
 
 const BUFFERING = { highWaterMark: 2 ** 20 };
 
-/** A destination whose requests go through the relay, as it may get a secret. */
+/** Describes a destination whose requests go through the relay, as it may get a secret. */
 export interface Route extends Destination {
-  /** Missing for plain HTTP. `inside` is shown to the command, and `outside` checks the real server. */
+  /** Is missing for plain HTTP. `inside` is shown to the command, and `outside` checks the real server. */
   readonly tls?: { inside(): Promise<SecureContext>; outside(): SecureContext };
   secretsFor(request: IncomingMessage, path: string): Pick<Leg, 'swaps' | 'withheld' | 'headers'>;
 }

@@ -1,4 +1,4 @@
-/** A secret, and what the sandbox holds in its place. */
+/** Pairs a secret with what the sandbox holds in its place. */
 export interface Swap {
   readonly standIn: string;
   readonly value: string;
@@ -17,10 +17,10 @@ const SPELLINGS: readonly ((text: string) => string)[] = [
 
 /** Puts secrets into the headers of one request, and takes them out of its reply. */
 export class Swapper {
-  /** Each spelling of a secret that the reply may hold, with that of its stand-in. The longest comes first. */
+  /** Lists each spelling of a secret that the reply may hold, with that of its stand-in, longest first. */
   private spellings: (readonly [secret: string, standIn: string])[] = [];
 
-  /** Those `withheld` are only taken out. */
+  /** Takes the secrets to swap. Those `withheld` are only taken out. */
   constructor(
     private readonly swaps: readonly Swap[],
     withheld: readonly Swap[] = [],

@@ -7,15 +7,15 @@ import { OUTSIDE, PortForward } from './ports.ts';
 import { type CommandProxy, HttpProxy, type ProxyOptions } from './proxy.ts';
 import type { Route } from './routes.ts';
 
-/** Asked about each connection, before it is carried across. If it throws, that is a refusal. A route is a yes. */
+/** Judges each connection before it is carried across. If it throws, that is a refusal. A route is a yes. */
 export type PortJudge = () => Promise<boolean | Route>;
 
 export interface PortLease {
-  /** The last lease of a port to close stops the listening, and ends the connections. */
+  /** Gives the lease up. The last one of a port stops the listening, and ends the connections. */
   close(): void;
 }
 
-/** The policy key that asks for it. */
+/** Names the policy key that asks for it. */
 type Direction = 'local_ports' | 'publish_ports';
 
 interface SharedPort {
@@ -25,7 +25,7 @@ interface SharedPort {
   readonly holders: Set<{ judge: PortJudge }>;
 }
 
-/** A private network with nothing but a loopback, and the ways in and out of it. */
+/** Holds a private network with nothing but a loopback, and the ways in and out of it. */
 export class TaskNetwork {
   readonly #keeper: Keeper;
   readonly #proxies = new Set<CommandProxy>();
@@ -40,14 +40,14 @@ export class TaskNetwork {
   }
 
   /**
-   * Put before a launcher's arguments, to run it in this network. It has every capability there,
-   * so it must be a sandbox, never the command itself. Once the network has ended, it runs nothing and fails.
+   * Gives the words that, before a launcher's, run it in this network. It has every capability there, so it must be a
+   * sandbox, never the command itself. Once the network has ended, it runs nothing and fails.
    */
   get enter(): readonly string[] {
     return this.#keeper.enter;
   }
 
-  /** False once it is closed, or its keeper was killed. */
+  /** Is false once it is closed, or its keeper was killed. */
   get alive(): boolean {
     return this.#keeper.alive;
   }
@@ -122,7 +122,7 @@ export class TaskNetwork {
     return shared;
   }
 
-  /** The network may have been closed while something was being opened in it. */
+  /** Throws, after `undo`, if the network was closed while something was being opened in it. */
   #requireAlive(undo: () => void): void {
     if (this.alive) return;
     undo();

@@ -12,17 +12,17 @@ const TUNNEL_PATIENCE = 10_000;
 // A server may offer to keep an idle connection for minutes.
 const LONGEST_IDLE = 5000;
 
-/** `signal` ends every connection, even one that is still being made. */
+/** Holds a connection's settings. `signal` ends every connection, even one that is still being made. */
 type Settings = Pick<ConnectionOptions, 'ca' | 'cert' | 'key'> & { signal?: AbortSignal };
 
-/** Plain HTTP carries tokens only on loopback, so that never goes to a proxy. */
+/** Picks the proxy for an address. Plain HTTP carries tokens only on loopback, so that never goes to a proxy. */
 function proxyFor({ host, protocol }: URL) {
   const scheme = protocol === 'https:' ? 'https' : 'http';
   const destination = parseDestination(host, scheme === 'https' ? 443 : 80) ?? { host, port: 0 };
   return isLoopback(destination.host) ? undefined : parentProxyFor(destination, scheme, process.env);
 }
 
-/** The library's own errors do not say that it was the proxy which failed. */
+/** Makes errors say that it was the proxy which failed, as the library's own do not. */
 function blamingProxy(pool: Dispatcher): Dispatcher {
   const open = pool.connect.bind(pool);
   async function connect(options: Dispatcher.ConnectOptions) {
@@ -36,7 +36,7 @@ function blamingProxy(pool: Dispatcher): Dispatcher {
   return Object.assign(pool, { connect });
 }
 
-/** The way out for all of the gate's own requests. It reads the proxy variables just as a command's connections do. */
+/** Makes the way out for all of the gate's own requests. It reads the proxy variables as a command's proxy does. */
 export async function wayOut(settings: Settings = {}): Promise<Dispatcher> {
   const { Agent, Pool, ProxyAgent } = await import('undici');
   const limits = { keepAliveMaxTimeout: LONGEST_IDLE };
@@ -73,7 +73,7 @@ export async function dispatcherOver(origin: string, open: () => Promise<Socket>
 
 let shared: Promise<Dispatcher> | undefined;
 
-/** Node's own `fetch`, since the libraries that are given this one look for Node's `Response`. */
+/** Fetches with Node's own `fetch`, since the libraries that are given this one look for Node's `Response`. */
 export const fetchOut: typeof fetch = async (input, init) => {
   shared ??= wayOut();
   return fetch(input, { ...init, dispatcher: await shared } as RequestInit);
