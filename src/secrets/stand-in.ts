@@ -6,12 +6,12 @@ import { sha256 } from '../base/ids.ts';
 const HEX_MARK = '57a2d1a0d0';
 const STAND_IN = new RegExp(String.raw`standin[\da-f]{12}|${HEX_MARK}`);
 const SHORTEST = 24;
-/** Libraries check these, and they give nothing away. */
+/** Matches the prefixes that a stand-in keeps: libraries check them, and they give nothing away. */
 const PREFIX = /^([prs]k_(live|test)_|whsec_|sk-(ant-|proj-)?|gh[pousr]_|github_pat_|glpat-|hf_|xox[abp]-|AKIA|SG\.)/;
 
 export const holdsStandIn = (text: string) => STAND_IN.test(text);
 
-/** Something of the same shape as `value`. All but a short number can be told from any other text. */
+/** Makes something of the same shape as `value`. All but a short number can be told from any other text. */
 export function standInFor(name: string, value: string, { mustBeUnique = false } = {}): string {
   const hash = sha256(name);
   const filled = (start: string, length: number) => start.padEnd(Math.max(length, start.length + 12), hash);
