@@ -30,7 +30,7 @@ const LOOK_EVERY_MS = 500;
 const GATHER_MS = { least: 300, most: 2000, perMsTaken: 20 };
 const NOTES_KEPT = 10;
 
-/** Why the role cannot have a whole agent. The gate does not see its commands, so all must be allowed, and in a draft. */
+/** Says why the role cannot have a whole agent. Its commands go unseen, so all must be allowed, and in a draft. */
 function unfitPolicy({ mode, policy }: AuthContext): Text | undefined {
   if (mode !== 'draft') return say.needsDraftMode(mode);
   if (policy.settings.sandbox === 'off') return say.sandboxIsOff;
@@ -41,14 +41,14 @@ function unfitPolicy({ mode, policy }: AuthContext): Text | undefined {
 export const canRunHere = async ({ root, store }: Project) =>
   seccompFilter() !== undefined && (await probeSandbox(root, store.folder)).backend === 'copy';
 
-/** Why `run` cannot work here, if it cannot. */
+/** Says why `run` cannot work here, if it cannot. */
 export async function obstacleToRun({ root, store }: Project, auth: AuthContext): Promise<Text | undefined> {
   if (process.platform !== 'linux' || !seccompFilter()) return say.needsLinux;
   const { backend, summary, advice } = await probeSandbox(root, store.folder);
   return backend === 'copy' ? unfitPolicy(auth) : sentences(say.needsBubblewrap, summary, advice);
 }
 
-/** Whether `next` takes back something that a running sandbox cannot give up. */
+/** Tests whether `next` takes back something that a running sandbox cannot give up. */
 const takesBack = (first: SandboxPlan, next: SandboxPlan) =>
   first.mounts.some((path) => !next.mounts.includes(path)) ||
   Object.keys(first.environment).some((name) => !(name in next.environment)) ||
@@ -62,13 +62,13 @@ interface Events {
   onCopied(): void;
   onStart(): void;
   onExit(): void;
-  /** For the person. */
+  /** Tells the person something. */
   onNote(note: Text): void;
 }
 
-/** A whole agent, as one long job in its draft's working copy. Its start, its hosts and its changes take the one route. */
+/** Runs a whole agent as one long job in its draft's copy. Its start, its hosts and its changes take the one route. */
 export class Agent {
-  /** The policy that the sandbox was last brought in step with, and whether that allowed the agent. */
+  /** Remembers the policy that the sandbox was last brought in step with, and whether that allowed the agent. */
   private inStep: { policy?: EffectivePolicy; isAllowed: Promise<boolean> } = { isAllowed: Promise.resolve(false) };
   private running: { first: SandboxPlan; context: PerformContext } | undefined;
   private connections: Connections | undefined;
@@ -89,7 +89,7 @@ export class Agent {
     private readonly events: Events,
   ) {}
 
-  /** The step that lasts as long as the agent. */
+  /** Makes the step that lasts as long as the agent. */
   step(subject: string, cwd: string): Step<CommandPlan> {
     return {
       prepare: async (context) => ({ ...(await this.plan(context, cwd)), subject, logged: { commands_seen: false } }),
@@ -97,7 +97,7 @@ export class Agent {
     };
   }
 
-  /** What the agent has not been told yet of its refused files and hosts. */
+  /** Takes what the agent has not been told yet of its refused files and hosts. */
   takeNotes(): Text[] {
     return [...this.notes.splice(0), ...(this.connections?.takeNotes() ?? [])];
   }
@@ -127,7 +127,7 @@ export class Agent {
     return this.inStep.isAllowed;
   }
 
-  /** Whether the agent may reach a host of its model's vendor. The person chose it with the client, so it needs no rule. */
+  /** Allows and logs a host of the model's vendor. The person chose it with the client, so it needs no rule. */
   async mayReachVendor(destination: string): Promise<boolean> {
     const step = { prepare: () => bookkeeping(destination, undefined), perform: () => ({ text: connectionAllowed }) };
     const isLogged =
@@ -136,7 +136,7 @@ export class Agent {
     return (await isLogged) || !this.reached.delete(destination);
   }
 
-  /** It is judged as a command that no rule names, as that is all that the gate knows of what it will run. */
+  /** Plans the agent as a command that no rule names, as that is all that the gate knows of what it will run. */
   private async plan(context: PrepareContext, cwd: string): Promise<Action<CommandPlan>> {
     const action = await prepareCommand({ command: 'true', cwd, background: true, byAgent: true }, context);
     const { effect, sandbox } = action.plan;
@@ -167,7 +167,7 @@ export class Agent {
     };
   }
 
-  /** From here on, hosts, ports and secrets are judged under this permit. */
+  /** Has hosts, ports and secrets judged under this permit from here on. */
   private async connect(permit: Permit<CommandPlan>, context: PerformContext): Promise<void> {
     const { network, ports: before } = this;
     const { localPorts, publishPorts } = permit.plan.sandbox;
@@ -259,7 +259,7 @@ export class Agent {
     }, this.gatherMs);
   }
 
-  /** The last changes cannot be judged while the policy has a mistake, and must not be dropped for it. */
+  /** Waits while the policy has a mistake: the last changes cannot be judged then, and must not be dropped for it. */
   private async untilPolicyIsUsable(): Promise<void> {
     const isUsable = () => attempt(() => this.gate.session.auth()) !== undefined;
     if (!isUsable()) this.events.onNote(say.waitsForPolicy);

@@ -14,7 +14,7 @@ import type { Agent } from './agent.ts';
 import type { Launch } from './launch.ts';
 import { bodyOf, ModelRelay } from './model-relay.ts';
 
-/** What the agent has of its own. */
+/** Matches the tools that the agent has of its own. */
 const NATIVE = /^(fs_\w+|shell_exec|job_\w+)$/;
 const GIT_INSIDE = 'Fetches from or pushes to a remote. Use git itself for all else. Each needs a purpose.';
 
@@ -33,7 +33,7 @@ function insideForm(tool: Tool): Tool {
   return { ...tool, describe, bind };
 }
 
-/** Duckgate's tools, less those that the agent has of its own, and those of other servers. */
+/** Lists Duckgate's tools, less those that the agent has of its own, and those of other servers. */
 export function insideTools(): ToolSource[] {
   const [builtIn, ...others] = toolSources();
   const list: ToolSource['list'] = async (context) =>
@@ -41,7 +41,7 @@ export function insideTools(): ToolSource[] {
   return [{ list, find: async (name, context) => (await list(context)).find((tool) => tool.name === name) }, ...others];
 }
 
-/** What the model is told at the start. */
+/** Writes what the model is told at the start. */
 export const briefingFor = (language: string) =>
   [
     "# Duckgate\nYou work in a sandboxed copy of the project, called a draft. Edit, run and use git freely: the person's files do not change until they accept a review. What their policy hides is absent, and the network reaches only listed hosts.",
@@ -49,13 +49,13 @@ export const briefingFor = (language: string) =>
     'For a host, a port or a path that you lack, call request_access. An install may fail while the person is asked: try it again after their answer. A no or a denial is final: never work around it.',
   ].join('\n');
 
-/** All that the gate serves inside the sandbox: MCP, the clients' hooks and the model's API. No answer is taken here. */
+/** Serves MCP, the clients' hooks and the model's API inside the sandbox. No answer is taken here. */
 export function insideServer(gate: Gate, agent: Agent, launch: Launch) {
   const { project, session } = gate;
   const relay = new ModelRelay(gate, agent, launch);
   let heard = 0;
 
-  /** What the agent does not know yet, unless it is `told` just now. */
+  /** Takes what the agent does not know yet, unless it is `told` just now. */
   function takeNews(told = ''): string | undefined {
     const language = project.language();
     const review = lastAnsweredReview(project.store, session.draftId, heard);
@@ -73,7 +73,7 @@ export function insideServer(gate: Gate, agent: Agent, launch: Launch) {
     return news ? { ...outcome, text: `${outcome.text}\n${news}` } : outcome;
   }
 
-  /** Anything inside can call this, so it only informs. */
+  /** Answers a client's hook. Anything inside can call this, so it only informs. */
   async function hookReply(event: string) {
     if (event !== 'end') {
       const additionalContext = takeNews();

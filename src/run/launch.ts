@@ -21,15 +21,15 @@ import type { Provider } from './providers.ts';
 const SEED = '/run/duckgate/seed';
 const TERMINAL_VARIABLES = /^(SHELL|TERM|COLORTERM|TERM_PROGRAM(_VERSION)?|NO_COLOR|COLORFGBG)$/;
 
-/** All that starting one agent takes, beyond what the policy gives every command. */
+/** Holds all that starting one agent takes, beyond what the policy gives every command. */
 export interface Launch extends Pick<Command, 'script' | 'environment' | 'mounts'> {
   readonly agent: NonNullable<Command['agent']>;
   readonly providers: ReadonlyMap<string, Provider>;
-  /** What the client has in place of each provider's key. */
+  /** Holds what the client has in place of each provider's key. */
   readonly standIn: string;
-  /** The hosts that a client reaches by itself when it has no key. */
+  /** Lists the hosts that a client reaches by itself when it has no key. */
   readonly vendorHosts: readonly string[];
-  /** For the person, before it starts. */
+  /** Tells the person something before it starts. */
   readonly note?: Text;
 }
 

@@ -10,37 +10,37 @@ import * as say from '../messages/run.ts';
 import { GIT_IDENTITY } from '../sandbox/git-identity.ts';
 import { APIS, type Provider } from './providers.ts';
 
-// How each client is started inside the sandbox. None of this is part of the boundary.
+// This file says how each client is started inside the sandbox. None of this is part of the boundary.
 
-/** The gate's address inside the agent's own network. It is fixed, so a resumed conversation finds it again. */
+/** Sets the gate's address inside the agent's own network. It is fixed, so a resumed conversation finds it again. */
 export const INSIDE_PORT = 3825;
 const INSIDE = `http://127.0.0.1:${INSIDE_PORT}`;
 export const MCP_URL = `${INSIDE}/mcp`;
 const relayUrl = (provider: string) => `${INSIDE}/model/${provider}`;
 
-/** One start of a client. */
+/** Describes one start of a client. */
 interface Start {
-  /** By the name in `relayUrl`. With none, the client signs in by itself. */
+  /** Lists the providers by the name in `relayUrl`. With none, the client signs in by itself. */
   readonly providers: Readonly<Record<string, Provider | undefined>>;
   readonly args: readonly string[];
   readonly environment: Readonly<Record<string, string>>;
-  /** Written anew at each start. A relative path is in the client's `HOME`. */
+  /** Holds files that are written anew at each start. A relative path is in the client's `HOME`. */
   readonly files: Readonly<Record<string, string>>;
-  /** Written into a new `HOME` only, as the client keeps its own state there. */
+  /** Holds files that are written into a new `HOME` only, as the client keeps its own state there. */
   readonly firstFiles?: Readonly<Record<string, string>>;
 }
 
 interface RunProfile {
-  /** The client's folder in `HOME`, and the variable with which the person may have moved theirs. */
+  /** Names the client's folder in `HOME`, and the variable with which the person may have moved theirs. */
   readonly folder: string;
   readonly movedBy?: string;
-  /** The person's instructions in that folder, and what else is copied from it. */
+  /** Names the person's instructions in that folder, and what else is copied from it. */
   readonly instructions: string;
   readonly copied: readonly string[];
-  /** A folder of the project that it gets read-only, or it would install packages there. It needs a `.gitignore`. */
+  /** Names a project folder that it gets read-only, or it would install packages there. It needs a `.gitignore`. */
   readonly readOnly?: string;
   readonly keyVariable: string;
-  /** Where it keeps a login of its own in that folder, and the hosts that a subscription needs. */
+  /** Says where it keeps a login of its own in that folder, and the hosts that a subscription needs. */
   readonly login?: { readonly file: string; readonly hosts: readonly string[] };
   start(
     around: Surroundings & { folder: string; standIn: string; modelTools: readonly string[]; args: readonly string[] },
@@ -53,7 +53,7 @@ const provider = (api: keyof typeof APIS, key: unknown, url?: unknown): Provider
 const pick = (table: Table, keys: RegExp) =>
   Object.fromEntries(Object.entries(table).filter(([key]) => keys.test(key)));
 
-/** A hook that prints the gate's reply. It needs only bash and sed. */
+/** Makes a hook that prints the gate's reply. It needs only bash and sed. */
 function hook(event: string) {
   const request = `exec 3<>/dev/tcp/127.0.0.1/${INSIDE_PORT}; printf "GET /hook/${event} HTTP/1.0\\r\\n\\r\\n" >&3`;
   return [{ hooks: [{ type: 'command', command: `bash -c '${request}; sed "1,/^\\r$/d" <&3'` }] }];

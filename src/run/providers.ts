@@ -1,6 +1,6 @@
 import { isTable } from '../clients/settings/format.ts';
 
-/** The three model APIs: where each is by default, which routes only talk to a model, and how it takes a key. */
+/** Describes the three model APIs: where each is by default, which routes only talk to a model, and its key. */
 export const APIS = {
   anthropic: {
     url: 'https://api.anthropic.com',
@@ -19,7 +19,7 @@ export const APIS = {
   },
 };
 
-/** A provider that the person has a key for. */
+/** Describes a provider that the person has a key for. */
 export interface Provider {
   readonly routes: RegExp;
   readonly url: string;
@@ -27,13 +27,13 @@ export interface Provider {
   readonly key: string;
 }
 
-/** The tools that the client runs by itself, or that only pick among those. */
+/** Matches the tools that the client runs by itself, or that only pick among those. */
 const CLIENT_TOOL =
   /^(function|function_declarations|custom|namespace|local_shell|apply_patch|tool_search.*|bash|text_editor|computer|memory)$/;
-/** These hold a schema or a tool's arguments, which no provider acts on. */
+/** Matches fields that hold a schema or a tool's arguments, which no provider acts on. */
 const FREE_FORM =
   /^(input_schema|output_schema|schema|parameters|parameters_json_schema|response_json_schema|args|response)$/;
-/** The fields that have the provider reach out, by their name in `model_tools`. */
+/** Lists the fields that have the provider reach out, by their name in `model_tools`. */
 const REACHING_FIELDS = new Map([
   ['mcp_servers', 'mcp'],
   ['container', 'code_execution'],
@@ -53,7 +53,7 @@ function toolNames(tool: unknown): string[] {
   return names.map((name) => snakeCase(name).replace(/(_preview)?(_\d+)*$/, ''));
 }
 
-/** What a request would have the provider do beyond answering: its own tools, and `url_sources` for a file to fetch. */
+/** Lists what a request has the provider do beyond answering: its own tools, and `url_sources` for a file to fetch. */
 export function serverSideUses(value: unknown, uses: string[] = [], heldBy = ''): string[] {
   if (Array.isArray(value)) for (const each of value) serverSideUses(each, uses);
   if (!isTable(value)) return uses;
