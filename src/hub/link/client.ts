@@ -60,7 +60,7 @@ export class HubClient {
   private async open(method: string, path: string, signal: AbortSignal, body?: unknown) {
     const { url, token } = this.membership;
     const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-    // Not `fetch`: aborting that could leave a stream open, and the process with it.
+    // This avoids `fetch`: aborting that could leave a stream open, and the process with it.
     const options = { origin: url, path: `/api/v1/${path}`, method, headers, body: JSON.stringify(body), signal };
     const { statusCode: status, body: reply } = await (await this.way).request(options);
     if (status === 200) return reply as AsyncIterable<Buffer>;

@@ -31,12 +31,12 @@ const MOST_REFUSALS_LOGGED = 100;
  * from what both hold. So any process of the project may run a round at any time, and a round that fails loses nothing.
  */
 export class Exchange {
-  /** Open requests that the hub will not take. */
+  /** Lists the open requests that the hub will not take. */
   private readonly rejected = new Set<number>();
-  /** Requests whose ending the hub has confirmed, so that an answer to one can only be a replay. */
+  /** Lists the requests whose ending the hub has confirmed, so that an answer to one can only be a replay. */
   private readonly ended = new Set<string>();
   private readonly refusals = new Set<string>();
-  /** Approved requests whose calls were running in the last round. */
+  /** Lists the approved requests whose calls were running in the last round. */
   private running: RequestRow[] = [];
 
   constructor(private readonly project: Project) {}
@@ -83,7 +83,7 @@ export class Exchange {
     const sent = this.asSent(request);
     try {
       if (!sent) throw new Rejection('too_large', say.unfitForHub);
-      // Never cut to fit: a person must see all that they answer.
+      // A question is never cut to fit: a person must see all that they answer.
       if (Buffer.byteLength(JSON.stringify(sent)) > HUB_LIMITS.questionBytes)
         throw new Rejection('too_large', say.tooLargeForHub);
       await hub.send(source, sent);

@@ -28,7 +28,7 @@ export class HubLink {
   private retry: NodeJS.Timeout | undefined;
   private isDue = false;
   private isClosing = false;
-  /** The project has opted out, and the hub holds nothing more of it. */
+  /** Says that the project has opted out, and the hub holds nothing more of it. */
   private hasWithdrawn = false;
   private failures = 0;
   private lastState: string | undefined;
@@ -77,7 +77,7 @@ export class HubLink {
 
   private async round(): Promise<void> {
     const { store } = this.project;
-    // Read each time, so `hub join` and `hub leave` need no restart.
+    // This is read each time, so `hub join` and `hub leave` need no restart.
     const membership = hubMembership();
     if (!membership) return this.rest();
     store.refresh();
@@ -120,7 +120,7 @@ export class HubLink {
     this.hangUp();
     if (errorMessage(error) !== this.lastFault) this.project.store.passOver('talking to the hub', error);
     this.lastFault = errorMessage(error);
-    // At random, so that a hub which comes back is not met by all of its machines at once.
+    // The delay is random, so that a hub which comes back is not met by all of its machines at once.
     const delay = Math.min(FIRST_RETRY * 2 ** this.failures++, LONGEST_RETRY) * (0.5 + Math.random() / 2);
     this.retry ??= setTimeout(() => this.wake(), delay).unref();
   }

@@ -5,7 +5,7 @@ import type { Ending } from '../protocol.ts';
 
 /** Returns what has become of the call that an approved request belongs to. */
 export function callOutcome(store: Store, { id, serial, owner }: RequestRow): Omit<Ending, 'state' | 'taken'> {
-  // Before the log is read, or a server that has just finished and left would seem to have been cut off.
+  // This comes before the log is read, or a server that has just finished and left would seem to have been cut off.
   const isAlive = store.presence.isAlive(owner);
   const { status = 'answered', code } = readLog(store, { id, limit: 1 })[0] ?? {};
   // It went on to another question, whose answer decides the rest.
