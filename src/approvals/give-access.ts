@@ -33,6 +33,7 @@ export interface AccessTerms {
   readonly saving?: Saving;
 }
 
+/** Gives a task the access that the person has just said yes to. */
 export function giveAccess(store: Store, id: string, { task, role, access, label }: AccessTerms): void {
   saveAccess(store, { id, task, role, access, label });
 }

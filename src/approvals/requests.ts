@@ -34,6 +34,7 @@ export type ChannelName = 'inbox' | 'client' | 'host' | 'hub';
 /** Lists who may change the policy. A client's dialog and the hub are trusted only to answer. */
 const MAY_SAVE: readonly ChannelName[] = ['inbox', 'host'];
 
+/** Holds a stored question, with who asks it and where it may be answered. */
 export interface Request extends Omit<RequestRow, 'owner' | 'state' | 'channel' | 'comment'> {
   /** Says who asks, such as `claude-code#3f2a`. A question of the gate's own has none. */
   readonly agent?: string;

@@ -97,7 +97,7 @@ export const OUTCOME_CODES = {
   upstream_error: ['failed', "Another server's tool reported an error."],
 } as const satisfies Record<string, readonly [CodeKind, string]>;
 
-/** Codes that only a person's own commands and the page give. */
+/** Lists the codes that only a person's own commands and the page give. */
 type CommandCode =
   | 'answer_refused'
   | 'bad_key'

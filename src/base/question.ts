@@ -71,6 +71,7 @@ export interface Review {
   readonly sinceLastLook?: readonly Preview[];
 }
 
+/** Holds all that the person is shown when an action needs their answer. */
 export interface Question extends Description {
   readonly review?: Review;
   readonly risk: 'low' | 'high';

@@ -21,7 +21,7 @@ export class ChangesetBuilder {
   private readonly slots = new Map<string, Slot>();
   private bytesHeld = 0;
 
-  /** Errors call a path by `labelOf`. */
+  /** Takes `labelOf`, by which errors call a path. */
   constructor(
     private readonly files: { read(path: string, label: string): Entry | null; namesIn(folder: string): string[] },
     private readonly labelOf: (path: string) => string,

@@ -34,6 +34,7 @@ interface Definition<Shape extends z.ZodRawShape, Plan> extends Declaration<Shap
   perform(permit: Permit<Plan>, run: PerformContext): Result | Promise<Result>;
 }
 
+/** Defines a tool of one step, from its schema, `prepare` and `perform`. */
 export function defineTool<Shape extends z.ZodRawShape, Plan>(definition: Definition<Shape, Plan>): Tool {
   const { writes, prepare, perform } = definition;
   return defineToolOfSteps(definition, (args) => ({ writes, prepare: (context) => prepare(args, context), perform }));

@@ -2,6 +2,7 @@
 
 export type Status = 'done' | 'pending' | 'declined' | 'expired' | 'denied' | 'failed';
 
+/** Tells the caller how a call ended, or that it is pending. */
 export interface Outcome {
   readonly status: Status;
   /** Holds the call's id, shared with its requests and its log rows. */

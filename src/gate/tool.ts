@@ -51,6 +51,7 @@ export interface PerformContext {
   spawn<Plan>(tool: string, step: Step<Plan>): SpawnedCall;
 }
 
+/** Describes one tool to the model, and turns a call's arguments into a step for the route. */
 export interface Tool {
   readonly name: string;
   /** Says that it exists only in draft mode. */

@@ -24,7 +24,7 @@ export interface TreeContents {
   /** Lists files to take as they are on disk. */
   readonly paths?: readonly string[];
   readonly overlay?: Overlay;
-  /** Versions that git has stored already. The others go on top of these. */
+  /** Lists versions that git has stored already. The others go on top of these. */
   readonly stored?: readonly Pick<RawChange, 'fromTop' | 'after'>[];
 }
 

@@ -11,7 +11,7 @@ import { git, joinWithNul, splitAtNul, tryGit } from './run.ts';
 const ATTEMPTS = 20;
 const PAUSE_MS = 100;
 
-/** Editors run git in the background, and hold its lock for a moment each time. */
+/** Tries again for a while, as editors run git in the background and hold its lock for a moment each time. */
 async function eventually(attempt: () => Promise<boolean>): Promise<boolean> {
   for (let count = 0; count < ATTEMPTS; count++) {
     if (await attempt()) return true;

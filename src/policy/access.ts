@@ -12,7 +12,7 @@ export interface Access {
   readonly write_paths?: readonly string[];
   readonly commands?: readonly string[];
   readonly domains?: readonly string[];
-  /** Services on the person's loopback. */
+  /** Lists services on the person's loopback. */
   readonly ports?: readonly number[];
   readonly publish_ports?: readonly number[];
   readonly env_files?: readonly EnvFile[];

@@ -44,7 +44,7 @@ export interface CommandEffect {
 
 export interface WriteEffect {
   /**
-   * `output` is git-ignored build output, which is kept with no diff and no undo. `commit` puts a file into
+   * Says how it writes. `output` is git-ignored build output, kept with no diff and no undo. `commit` puts a file into
    * a commit. The rules for writing can forbid these two, but have no say in whether they are asked about.
    */
   readonly kind: 'write' | 'output' | 'commit';

@@ -58,7 +58,7 @@ function realRedirections({ line, redirections, confinement }: CommandEffect) {
   );
 }
 
-/** Agents reach for `cat` and `grep` out of habit. */
+/** Names the file tool that does the same, as agents reach for `cat` and `grep` out of habit. */
 function fileToolFor(permissions: Permissions, [program]: readonly string[]) {
   const [tool, entry] = FILE_TOOLS.find(([, , programs]) => programs.includes(program ?? '')) ?? [];
   return tool && entry && permissions.entries(entry).length > 0 ? say.useFileTool(tool) : undefined;

@@ -83,6 +83,7 @@ interface SandboxShape {
 /** Says where the repository's commit hooks run, if they do. */
 type Hooks = 'skip' | 'confined' | 'run';
 
+/** Says what one policy lets one role do at its current stage. */
 export interface Permissions {
   readonly policy: Policy;
   readonly role: string;

@@ -43,7 +43,7 @@ const unwritable = atAnyDepth([...PROTECTED_NAMES, ...SET_ASIDE]);
 const unreadable = atAnyDepth(['.git', ...SET_ASIDE]);
 const actingLater = atAnyDepth(ACTING_LATER);
 
-/** Places in this project that are protected for what they are, whatever their name. From the root. */
+/** Lists the places, from the root, that are protected for what they are, whatever their name. */
 export interface ProtectedPlaces {
   readonly unreadable: readonly string[];
   readonly unwritable: readonly string[];

@@ -75,7 +75,7 @@ const add: Translate = (args) => {
   return given && withPaths({ operation: 'commit' }, given.operands);
 };
 
-/** Agents often spell a long message as `"$(cat <<'EOF' … EOF)"`. */
+/** Reads a commit's message, which agents often spell as `"$(cat <<'EOF' … EOF)"`. */
 function messageText(word: string): string {
   return /^"\$\(cat <<-? ?(['"]?)(\w+)\1\n(.*)\n\2\s*\)"$/s.exec(word)?.[3] ?? word;
 }

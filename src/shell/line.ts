@@ -18,6 +18,7 @@ export interface Redirection {
   readonly path: string;
 }
 
+/** Says what a bash line would do, as far as its text can tell. */
 export interface CommandLine {
   /** Holds the line as the agent wrote it. */
   readonly source: string;

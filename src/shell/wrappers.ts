@@ -21,7 +21,7 @@ interface Shape {
   readonly valued?: string;
   /** Lists the options whose value is a command line. */
   readonly scripts?: string;
-  /** Operands that come before the command, such as the duration of `timeout`. */
+  /** Counts the operands that come before the command, such as the duration of `timeout`. */
   readonly skip?: number;
 }
 

@@ -91,6 +91,7 @@ export function taskList(store: StoreReader, label: 'subtasks' | 'yours', tasks:
   return tasks.length > 0 && lines(say.field(label, ''), ...tasks.map((task) => bullet(taskLine(store, task))));
 }
 
+/** Describes a task: its brief, its access, its budget and what has been done. */
 export function taskText(store: StoreReader, task: Task, policies: readonly Policy[]): Text {
   const record = taskRecord(store, task, policies);
   return lines(

@@ -1,5 +1,6 @@
 import type { Store, StoreReader } from './store.ts';
 
+/** Records a no or an undo, so that the same thing is not done unasked. */
 export interface Refusal {
   /** Holds the id of the call that was declined or undone. */
   readonly id: string;

@@ -18,6 +18,7 @@ export interface Report {
   readonly acceptance: readonly { command: string; status: string; exit_code?: number }[];
 }
 
+/** Records one piece of work: who handed it to whom, and where it stands. */
 export interface Task {
   readonly id: string;
   readonly parent: string | null;

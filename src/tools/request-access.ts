@@ -34,7 +34,7 @@ function fromRoot(workspace: WorkspaceReader, path: string): string {
   return pattern;
 }
 
-/** Braces are spelled out, as `{README.md,.}` would look like one file and mean all. */
+/** Spells out a path's braces, as `{README.md,.}` would look like one file and mean all. */
 const patternsOf = (workspace: WorkspaceReader, path: string) =>
   expand(fromRoot(workspace, path)).map((form) => fromRoot(workspace, form));
 

@@ -15,7 +15,7 @@ import { fetchOut } from '../network/way-out.ts';
 import { type Endpoint, expand, expandAll } from './endpoint.ts';
 import type { Login } from './logins.ts';
 
-// OAuth to an MCP server. The SDK does discovery, registration, PKCE and the checks on issuer and resource.
+// This file signs in to an MCP server. The SDK does discovery, registration, PKCE and issuer and resource checks.
 
 const PATIENCE = 8000;
 const ENDED: readonly string[] = [

@@ -35,7 +35,7 @@ export interface WorkspaceReader {
   /** Respells an absolute path from the root, or `null` if it is not one inside the project. */
   relative(path: string): string | null;
   stat(path: string): Stats | undefined;
-  /** Errors call it `label`. */
+  /** Reads what stands at a path. Errors call it `label`. */
   read(path: string, label?: string): Entry | null;
   namesIn(folder: string): string[];
   list(folder: string, depth: number, visible: (item: Listed) => boolean): Iterable<Listed>;
@@ -82,6 +82,7 @@ export interface WriteTurn {
   release(): void;
 }
 
+/** Lets the gate change the project or a draft, and run commands in it. */
 export interface Workspace extends WorkspaceReader {
   /** Returns once no update is half applied, and it shows what other processes have done. */
   catchUp(signal?: AbortSignal): Promise<void>;

@@ -30,7 +30,7 @@ const isFile = (content: Content): content is NonNullable<Content> => content !=
  * so it needs no free space, and every step of it can be repeated after a crash.
  */
 export class Writer {
-  /** Parents come first. */
+  /** Lists the swaps, parents first. */
   private readonly swaps: readonly Swap[];
   /** Serves for looking; `root` is for changing. */
   private readonly files: Files;

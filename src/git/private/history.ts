@@ -20,7 +20,7 @@ export class History {
   private storedBytes = 0;
   /** Says that the pool also has placeholders for blobs that a partial clone has not fetched. */
   private isPartial = false;
-  /** Blobs that commands have seen as files under the rules with this key. An edit does not hide them again. */
+  /** Lists blobs that commands saw as files under the rules with this key. An edit does not hide them again. */
   private seen = { key: '', blobs: new Set<string>() };
   private readonly placeholders = new Set<string>();
   private checkedOut: { readonly key: string; readonly index: Index; readonly skipped: string[] } | undefined;

@@ -33,7 +33,7 @@ export interface Position {
 export interface GitSettings {
   /** Runs a script in the sandbox, and gives what it printed. Throws unless it succeeds. */
   confined(script: string, mounts: Mounts): Promise<Buffer>;
-  /** False where the sandbox mounts nothing: commands find the objects at their own paths, and `.git` in the root. */
+  /** Is false where the sandbox mounts nothing: commands find objects at their own paths, and `.git` in the root. */
   readonly mounts?: boolean;
   readonly limits?: Partial<Limits>;
   /** Gives a draft's repository a folder of its own, where it outlasts its server. */

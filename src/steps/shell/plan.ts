@@ -2,6 +2,7 @@ import type { CommandEffect } from '../../policy/effects.ts';
 import type { SandboxPlan } from '../../sandbox/plan.ts';
 import type { Evidence } from './evidence.ts';
 
+/** Holds all that `perform` needs to run one command. */
 export interface CommandPlan {
   readonly effect: CommandEffect;
   readonly sandbox: SandboxPlan;

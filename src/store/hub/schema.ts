@@ -1,6 +1,6 @@
 import type { ColumnDefinitionBuilder, Generated, Kysely, Migration } from 'kysely';
 
-/** Times are milliseconds since 1970. Free text from a machine is kept only inside JSON, which any database can hold. */
+/** Describes the hub's tables. Times are milliseconds since 1970; a machine's free text is only inside JSON. */
 export interface Tables {
   settings: { name: string; value: string };
   /** Lists who may enter. `account` is the `ISSUER#SUBJECT` that signs in under this name. */

@@ -32,6 +32,7 @@ export interface CallDetails extends Diff {
 /** Previews an undo. `serials` and `commits` name what was shown, so that the undo takes back just that. */
 export type UndoPreview = Diff & Pick<OfferedUndo, 'serials' | 'skipped' | 'commits' | 'stays' | 'draft'>;
 
+/** Reads one page of calls from the log, for the page's Activity. */
 export function activity({ store }: Project, { task, ...filter }: Omit<LogQuery, 'limit'>): ActivityPage {
   const tasks = task === undefined ? undefined : taskAndSubtasks(store, task);
   // The log's `done` holds both of these, and the page tells them apart.
