@@ -14,7 +14,7 @@ import { findTask, isRunning } from '../store/tasks.ts';
 export interface DenialKey {
   /** Says what it is about. Anything else about the same subject is asked about again, grant or not. */
   readonly subject: string;
-  /** A later action that has all of these effects is declined without asking. */
+  /** Lists hashed effects. A later action that has all of them is declined without asking. */
   readonly effects: readonly string[];
   readonly label: string;
 }

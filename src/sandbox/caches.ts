@@ -13,10 +13,10 @@ import { inHome } from './persons.ts';
 import type { SandboxPlan } from './plan.ts';
 import type { PlannedCache } from './toolchains.ts';
 
-/** A cache as one command gets it. */
+/** Describes a cache as one command gets it. */
 export interface MountedCache extends PlannedCache {
   readonly bind: Bind;
-  /** The path by which the command reaches it. */
+  /** Names the path by which the command reaches it. */
   readonly seenAt: string;
 }
 
@@ -33,7 +33,7 @@ function linkMissing(source: string, target: string): Promise<unknown> {
   });
 }
 
-/** One task's caches. Each is a layer over the person's, at the same path, so theirs is never written. */
+/** Keeps one task's caches. Each is a layer over the person's, at the same path, so theirs is never written. */
 export class Caches {
   /** Holds what the task's commands have added to each. */
   private readonly folder: string;
@@ -46,12 +46,12 @@ export class Caches {
     this.folder = join(task, 'caches');
   }
 
-  /** A command with extras starts without the task's layers, so that no other command can steer it. */
+  /** Picks the layers' folder. A command with extras gets fresh ones, so that no other command can steer it. */
   folderFor({ fresh }: SandboxPlan, scratch: string): string {
     return fresh ? join(scratch, 'caches') : this.folder;
   }
 
-  /** sandbox-runtime mounts nothing, so there each cache is seen where it lies. */
+  /** Plans each cache's mount. sandbox-runtime mounts nothing, so there each is seen where it lies. */
   mount(plan: SandboxPlan, machine: Machine, scratch: string): MountedCache[] {
     const { fresh } = plan;
     const mounts = plan.backend !== 'srt';
@@ -96,7 +96,7 @@ export class Caches {
     }
   }
 
-  /** Nothing, if a mount at that path would fail or cover something. */
+  /** Finds where to mount a cache, unless a mount at that path would fail or cover something. */
   private mountPointOf({ path, isPersons }: PlannedCache, machine: Machine): string | undefined {
     const point = [...machine.links.keys()].some((link) => within(link, path)) ? realOrNothing(path) : path;
     const overlaps = (at: string) => !point || within(at, point) || within(point, at);
@@ -106,7 +106,7 @@ export class Caches {
     return machine.mounts.some((mount) => within(mount, point)) && realOrNothing(point) !== point ? undefined : point;
   }
 
-  /** It takes bubblewrap 0.11, Linux 5.11 and a disk that can hold a layer. */
+  /** Tests whether overlays work. It takes bubblewrap 0.11, Linux 5.11 and a disk that can hold a layer. */
   private canOverlay(scratch: string): boolean {
     if (this.hasOverlays !== undefined) return this.hasOverlays;
     const [lower = '', upper = '', work = ''] = ['lower', 'upper', 'work'].map((name) => join(scratch, name));

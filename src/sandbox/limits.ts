@@ -47,7 +47,7 @@ export interface Disk {
   hasCompany(): boolean;
   /** Measures what the command has written to the working copy. */
   bytesWritten(): Promise<number>;
-  /** The lasting `HOME` of a whole agent. Only the disk's room limits one, and as it is mostly idle it is watched less. */
+  /** Names a whole agent's lasting `HOME`. Only the disk's room limits one; being mostly idle, it is watched less. */
   readonly agentsHome?: string;
 }
 

@@ -9,7 +9,7 @@ import type { Files, Place, Toolchain } from '../toolchains/row.ts';
 import { valuesIn } from '../toolchains/settings.ts';
 import { TOOLCHAINS } from '../toolchains/table.ts';
 
-// Finds what the table names on this machine.
+// This file finds what the table names on this machine.
 
 const XDG: Readonly<Record<string, string>> = {
   '.config': 'XDG_CONFIG_HOME',
@@ -23,13 +23,13 @@ export const expandHome = (path: string) => path.replace(/^~(?=\/|$)/, homedir()
 const templatesOf = ({ at, onMac }: Place) =>
   process.platform === 'darwin' && onMac ? [...at.filter((each) => each.startsWith('$')), onMac] : at;
 
-/** Its path below a command's own `HOME`. */
+/** Gives a place's path below a command's own `HOME`. */
 export const inHome = (place: Place) =>
   templatesOf(place)
     .find((each) => each.startsWith('~/'))
     ?.slice(2) ?? '';
 
-/** Where the person may have it, by their variables and the `values` of their settings. The first holds. */
+/** Lists where the person may have it, by their variables and the `values` of their settings. The first holds. */
 export function pathsOf(place: Place, values?: ReadonlyMap<string, string>): string[] {
   return templatesOf(place).flatMap((template) => {
     const [, name, rest = ''] = /^\$([^/]+)(.*)/.exec(template) ?? [];
@@ -40,10 +40,10 @@ export function pathsOf(place: Place, values?: ReadonlyMap<string, string>): str
   });
 }
 
-/** Every place at which the person may have a toolchain's settings file. */
+/** Lists every place at which the person may have a toolchain's settings file. */
 export const settingsPaths = () => TOOLCHAINS.flatMap(({ settings = [] }) => settings.flatMap((each) => pathsOf(each)));
 
-/** A toolchain's settings files as the person has them, and all that those and its variables say. */
+/** Reads a toolchain's settings files as the person has them, and all that those and its variables say. */
 export function personsSettings({ settings = [], passed = [] }: Toolchain) {
   const files = settings.map((each) => {
     const path = pathsOf(each).find((file) => statOrNothing(file));
@@ -60,7 +60,7 @@ export const npmSettings = (root: string) => ({
   projects: valuesIn('.npmrc', filesIn(root).read('.npmrc')),
 });
 
-/** A project's small files. No link is followed. */
+/** Reads a project's small files. No link is followed. */
 export function filesIn(root: string): Files {
   const lookup = lookupIn(root);
   const statsOf = (path: string) => ifReadable(() => lookup(path));

@@ -20,37 +20,37 @@ export const LAUNCHERS: Readonly<Record<Backend, (spec: LaunchSpec) => Launch | 
   srt: runtimeLaunch,
 };
 
-/** What a shell reports of a process that SIGKILL ended. */
+/** Is what a shell reports of a process that SIGKILL ended. */
 export const KILLED = 137;
 
-/** A plan, and the caller's hold on its run. */
+/** Holds a plan, and the caller's hold on its run. */
 export interface Command extends SandboxPlan {
   /** Ends the command. Its reason is what `run` then throws. */
   readonly signal: AbortSignal;
   /** Ends the command too, but as if it had been killed: `run` returns. */
   readonly stop?: AbortSignal;
   readonly connections: ConnectionJudge;
-  /** It is a whole agent, with a `HOME` that lasts. `binds` is given the working copy, and a folder for its own files. */
+  /** Marks a whole agent, with a `HOME` that lasts. `binds` is given the working copy, and a folder for its files. */
   readonly agent?: {
     readonly streams: Streams;
     readonly home: string;
-    /** The project's files that `binds` may cover. */
+    /** Lists the project's files that `binds` may cover. */
     readonly covered: readonly string[];
 
     binds(files: string, scratch: string): readonly Bind[];
   };
-  /** For one whose access changes while it runs. */
+  /** Gives the current terms of one whose access changes while it runs. */
   termsNow?(): SandboxPlan;
-  /** Called once the shell runs. */
+  /** Is called once the shell runs. */
   onStart?(): void;
   onOutput(chunk: Buffer): void;
 }
 
-/** What one command gets of the project and the machine. */
+/** Says what one command gets of the project and the machine. */
 export interface Site
   extends Pick<LaunchSpec, 'linkedRoot' | 'files' | 'dependencies' | 'stateFolder' | 'binds' | 'environment'> {
   readonly machine: Machine;
-  /** What the command has written to the working copy so far. */
+  /** Measures what the command has written to the working copy so far. */
   bytesWritten(): Promise<number>;
 }
 
@@ -60,7 +60,7 @@ export class Sandbox {
   private readonly caches: Caches;
   private readonly running = new Set<Command>();
 
-  /** `folder` is for what it keeps. Only its `task` outlasts a command. */
+  /** Takes a `folder` for what it keeps. Only its `task` outlasts a command. */
   constructor(
     private readonly root: string,
     private readonly folder: string,
@@ -97,7 +97,7 @@ export class Sandbox {
     }
   }
 
-  /** Only the gate's own proxy can relay. Elsewhere a stand-in stays one. */
+  /** Sets up the relay, which only the gate's own proxy has. Elsewhere a stand-in stays one. */
   private async relayFor(command: Command, scratch: string) {
     const { backend, network, reach, localPorts, view, registryLogins, certificates, termsNow } = command;
     if (reach === 'offline' && localPorts.length === 0) return undefined;

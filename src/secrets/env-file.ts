@@ -17,15 +17,15 @@ const WORD =
   /^(trace|debug|info|warn|warning|error|dev|development|test|staging|production|local|localhost|127\.0\.0\.1)$/i;
 const EXAMPLES = ['example', 'sample', 'template', 'dist'];
 
-/** Nothing, unless a file with text stands at that very path. */
+/** Reads a file's text, if one with text stands at that very path. */
 function textAt(root: string, path: string): string | undefined {
   const bytes = bytesOf(attempt(() => readEntry(root, path)));
   return bytes && decodeText(bytes)?.text;
 }
 
-/** One of the person's `.env` files, as it is now, and what a policy opens of it. */
+/** Holds one of the person's `.env` files, as it is now, and what a policy opens of it. */
 export class EnvFile {
-  /** Why commands do not get it. */
+  /** Says why commands do not get it. */
   readonly fault: Text | undefined;
   private readonly assignments: readonly Assignment[] = [];
 
@@ -54,14 +54,14 @@ export class EnvFile {
     for (const each of this.assignments) if (this.reveals(each)) alsoMask(each.key, each.value);
   }
 
-  /** The secrets that may go to a host for which `mayGet` holds. */
+  /** Lists the secrets that may go to a host for which `mayGet` holds. */
   swaps(mayGet: (host: string) => unknown = () => true): Swap[] {
     return this.assignments
       .filter((each) => this.hostsOf(each).some(mayGet))
       .map((each) => ({ standIn: this.standInFor(each), value: expanded(each, this.assignments) }));
   }
 
-  /** What commands get in its place, and the keys whose values they lack. */
+  /** Makes what commands get in its place, and the keys whose values they lack. */
   async generate(isTracked: (path: string) => Promise<boolean>): Promise<{ text: string; withheld: string[] }> {
     const examples: Assignment[] = [];
     for (const stem of new Set([this.path, childOf(parentOf(this.path), '.env')])) {

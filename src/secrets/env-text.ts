@@ -1,13 +1,13 @@
 import { parse } from 'dotenv';
 
-/** One `KEY=value` of a `.env` file. */
+/** Holds one `KEY=value` of a `.env` file. */
 export interface Assignment {
   readonly key: string;
-  /** As dotenv reads it. A `${OTHER}` in it is not expanded. */
+  /** Holds the value as dotenv reads it. A `${OTHER}` in it is not expanded. */
   readonly value: string;
-  /** `KEY=` or `export KEY=`. */
+  /** Holds `KEY=` or `export KEY=`. */
   readonly head: string;
-  /** The value with its quotes, and without a comment. */
+  /** Holds the value with its quotes, and without a comment. */
   readonly written: string;
   readonly line: number;
 }
@@ -22,11 +22,11 @@ const STATEMENT = new RegExp(
   'y',
 );
 
-/** The last line of a wrapped base64 value reads as a key with no value. */
+/** Tests for the last line of a wrapped base64 value, which reads as a key with no value. */
 const isWrappedEnd = ({ key, value }: Assignment) =>
   /^=*$/.test(value) && /^((?=.*[a-z])(?=.*[A-Z\d])[^_]+|[^_]{16,})$/.test(key);
 
-/** The assignments of a file, or the number of the first line that is not one. Of a repeated key, the last counts. */
+/** Parses a file's assignments, or gives the number of the first line that is not one. A key's last one counts. */
 export function parseEnv(source: string): Assignment[] | number {
   const text = source.replace(/\r\n?/g, '\n');
   const assignments = new Map<string, Assignment>();
@@ -44,8 +44,8 @@ export function parseEnv(source: string): Assignment[] | number {
 }
 
 /**
- * Whether a stray quote or a lost line break may have joined another assignment to this value. Without quotes, any
- * `=` may be one, unless it is padding or belongs to a URL's query.
+ * Tests whether a stray quote or a lost line break may have joined another assignment to this value. Without quotes,
+ * any `=` may be one, unless it is padding or belongs to a URL's query.
  */
 export const hasSwallowed = ({ value, written }: Assignment) =>
   /^["'`]/.test(written)
@@ -54,7 +54,7 @@ export const hasSwallowed = ({ value, written }: Assignment) =>
 
 export const REFERENCE = /\$\{(\w+)\}|\$(\w+)/g;
 
-/** The value with those of the file's other keys filled in. */
+/** Returns the value with those of the file's other keys filled in. */
 export function expanded({ key, value, written }: Assignment, all: readonly Assignment[]): string {
   if (written.startsWith("'")) return value;
   const others = all.filter((other) => other.key !== key);

@@ -4,7 +4,7 @@ import { standInFor } from './stand-in.ts';
 type Settings = ReadonlyMap<string, string>;
 export type NpmSettings = Readonly<Record<'persons' | 'projects', Settings>>;
 
-/** A login for all that lies below `url`. `registries` are the keys that lead there, such as `@a:registry`. */
+/** Holds a login for all that lies below `url`. `registries` are the keys that lead there, such as `@a:registry`. */
 export interface Login extends Swap {
   readonly url: URL;
   readonly scheme: 'Bearer' | 'Basic';
@@ -13,7 +13,7 @@ export interface Login extends Swap {
 
 const TARBALL = /^(?:\/\w[\w.-]*)*(?:\/(@[\w.-]+))?\/(\w[\w.-]*)\/-\/(?:\1\/)?\2-\d[\w.+-]*\.tgz$/;
 
-/** The logins of one file. One goes unencrypted only if `trusted` names that registry with `http:`. */
+/** Reads the logins of one file. One goes unencrypted only if `trusted` names that registry with `http:`. */
 function loginsIn(file: Settings, trusted: Settings, all: Settings): Login[] {
   const places = new Set([...file.keys()].flatMap((key) => /^(\/\/.+):_(auth|password)/.exec(key)?.[1] ?? []));
   return [...places].flatMap((place) => {

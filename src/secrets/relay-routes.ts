@@ -14,7 +14,7 @@ type Terms = Pick<CommandTerms, 'view' | 'registryLogins'>;
 
 const INSIDE = '/run/duckgate/trust';
 const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt'];
-/** Each of these names the file of all authorities to trust. */
+/** Lists the variables that name the file of all authorities to trust. */
 const BUNDLES = [
   'SSL_CERT_FILE',
   'CURL_CA_BUNDLE',
@@ -29,7 +29,7 @@ const NO_OTHER_METHOD = {
   'x-method-override': undefined,
 };
 
-/** Only the certificates, as such a file may hold a private key too. */
+/** Reads only the certificates, as such a file may hold a private key too. */
 const certificatesIn = (files: readonly string[]) =>
   files.flatMap(
     (file) =>
@@ -42,7 +42,7 @@ function leadsTo({ url }: Login, { host, port }: Destination): boolean {
   return own?.host === host && own.port === port;
 }
 
-/** Only a request that reads gets a login, so nothing can be published with it. */
+/** Gives a login only to a request that reads, so nothing can be published with it. */
 function loginHeaders(logins: readonly Login[], method: string | undefined, path: string) {
   const login = loginFor(logins, path);
   if (!login || (method !== 'GET' && method !== 'HEAD')) return undefined;
@@ -52,7 +52,7 @@ function loginHeaders(logins: readonly Login[], method: string | undefined, path
 let authority: Promise<Authority> | undefined;
 
 /**
- * Where one command's secrets may go, by its terms at the time of each request, and what makes it trust the relay.
+ * Says where a command's secrets may go, by its terms at each request, and what makes it trust the relay.
  * `certificates` are the files of the person's own authorities. The bundle for the command goes into `folder`.
  */
 export async function relayRoutes(

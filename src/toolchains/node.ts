@@ -17,7 +17,7 @@ import {
 
 const TEST_SCRIPT = /^test([:-][\w:-]+)?$/;
 const CHECK_SCRIPT = /^(lint|format|fmt|check|typecheck|type-check|types|tsc|build|compile)([:-][\w:-]+)?$/;
-/** These never end, or reach beyond the machine. */
+/** Matches scripts that never end, or reach beyond the machine. */
 const UNSUITABLE_SCRIPT = /watch|dev|serve|debug|\bui\b|deploy|publish|release|docker/;
 const MOST_SCRIPTS = 8;
 
@@ -26,10 +26,10 @@ const scriptsIn = (project: Project, folder: string) =>
     .filter(([name, body]) => !UNSUITABLE_SCRIPT.test(name) && !String(body).includes('no test specified'))
     .map(([name]) => name);
 
-/** `ofWorkspaces` runs the tests of every package. */
+/** Finds a project's commands in its scripts. `ofWorkspaces` runs the tests of every package. */
 function commandsOf(project: Project, manager: string, ofWorkspaces: string): Commands {
   const scripts = [...new Set(project.folders.flatMap((folder) => scriptsIn(project, folder)))];
-  // The plain names first, so that the cut falls on the variants.
+  // The plain names go first, so that the cut falls on the variants.
   const named = (kind: RegExp) =>
     scripts
       .filter((name) => kind.test(name))
@@ -64,7 +64,7 @@ function installOf(project: Project, commands: string[], frozen: string, inFolde
   return { commands, frozen, inFolder, members, fills: ['node_modules/**'] };
 }
 
-/** The manager and version that the project pins, or ''. */
+/** Returns the manager and version that the project pins, or ''. */
 const pinned = (project: Project) =>
   /^(npm|pnpm|yarn|bun)@\d[\w.-]*/.exec(String(readJson(project, 'package.json').packageManager))?.[0] ?? '';
 
@@ -121,7 +121,7 @@ const pnpm: Toolchain = {
   passed: [...NPM_PASSED, 'pnpm_config_registry'],
   variables: ({ isOffline, isOpen }) => ({
     pnpm_config_update_notifier: 'false',
-    // Or it installs before each `run`, and first wipes a `node_modules` that seems to have moved.
+    // pnpm would otherwise install before each `run`, and first wipe a `node_modules` that seems to have moved.
     pnpm_config_verify_deps_before_run: 'false',
     pnpm_config_fetch_retries: !isOpen && '0',
     pnpm_config_offline: isOffline && 'true',
@@ -198,7 +198,7 @@ const classicYarn: Toolchain = {
     {
       at: ['~/.yarnrc'],
       keep: NPMRC.keep,
-      // Not variables, as a later Yarn fails on any that it does not know.
+      // These are not variables, as a later Yarn fails on any that it does not know.
       amend: (text, { isOffline }) => `${text}disable-self-update-check true\n${isOffline ? '--offline true\n' : ''}`,
     },
   ],
@@ -242,4 +242,5 @@ export const npm: Toolchain = {
   lacksDownload: /ENOTCACHED/,
 };
 
+/** Lists the table's rows for Node's package managers. */
 export const NODE = [pnpm, yarn, classicYarn, bun, npm];

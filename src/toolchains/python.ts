@@ -18,7 +18,7 @@ export const PYTHON_MANIFESTS = words(
 const NAMING_TOOLS = [...PYTHON_MANIFESTS, ...words('requirements-dev.txt tox.ini .pre-commit-config.yaml')];
 const CHECKS = words('ruff mypy pyright black flake8 pylint');
 
-/** The usual names of a virtual environment in a project. */
+/** Lists the usual names of a virtual environment in a project. */
 export const ENVIRONMENTS = words('.venv venv');
 const environmentOf = (project: Project) => ENVIRONMENTS.find((name) => project.has(`${name}/pyvenv.cfg`));
 
@@ -58,7 +58,7 @@ const POETRY_OR_PDM: Source = {
   main: true,
 };
 
-/** A manager that keeps a lock file, and runs commands in its environment. */
+/** Makes the row of a manager that keeps a lock file, and runs commands in its environment. */
 const manager = (name: string, lock: string): Toolchain => ({
   programs: [name],
   manifests: PYTHON_MANIFESTS,

@@ -38,7 +38,7 @@ function inLine(line: string, rewrite: Rewrite): string {
   return kept && !/["'=]/.test(kept) ? `${start}${quote}${kept}${quote}\n` : '';
 }
 
-/** The text of the file `name`, with each value rewritten. One that cannot be parsed gives nothing. */
+/** Rewrites each value in the text of the file `name`. One that cannot be parsed gives nothing. */
 export function rewritten(name: string, source: string, rewrite: Rewrite): string {
   const text = source.replace(/^\uFEFF/, '');
   if (name.endsWith('.xml')) return inXml(text.replace(/<!--.*?-->|<!\[CDATA\[|\]\]>/gs, ''), '', rewrite);
@@ -50,7 +50,7 @@ export function rewritten(name: string, source: string, rewrite: Rewrite): strin
   return tree ? format.stringify(tree) : '';
 }
 
-/** Each key of the file `name`, with its last value. */
+/** Reads each key of the file `name`, with its last value. */
 export function valuesIn(name: string, source: string): Map<string, string> {
   const values = new Map<string, string>();
   rewritten(name, source, (key, value) => void values.set(key, value));
@@ -59,24 +59,24 @@ export function valuesIn(name: string, source: string): Map<string, string> {
 
 const ADDRESS = /https?:\/\/[^\s"',|)<]+/g;
 
-/** The web addresses in a text, without their logins. */
+/** Finds the web addresses in a text, without their logins. */
 export const addressesIn = (text: string) =>
   (withoutUsers(text).match(ADDRESS) ?? []).flatMap((address) => URL.parse(address) ?? []);
 
-/** A variable, or a `user@host` that is not in a file's path. */
+/** Matches a variable, or a `user@host` that is not in a file's path. */
 const UNCLEAR = /\$\{|^(?!\/[^/]).*[^/]@[a-z][\w-]*\.[a-z]/is;
 const withoutUsers = (text: string) => text.replace(/(?<=:\/\/)[^\s/]*@/g, '');
 
 export const portOf = (url: URL) => Number(url.port) || (url.protocol === 'http:' ? 80 : 443);
 export const isLoopback = (url: URL) => ['localhost', '127.0.0.1'].includes(url.hostname);
 
-/** Some registries take their token as a part of the path. No name is this long and mixes both cases with digits. */
+/** Tests for a registry's token in the path. No name is this long and mixes both cases with digits. */
 const holdsToken = ({ pathname }: URL) =>
   (pathname.match(/[a-z\d]{16,}/gi) ?? []).some((run) => [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(run)));
 
 /**
- * A value with no login or query in its addresses. A path can hold a token too, so only those that `isNeeded` keep
- * theirs, and none that looks like one. Nothing, if it names a variable or still looks like a secret.
+ * Takes logins and queries out of a value's addresses. A path can hold a token too, so only those that `isNeeded` keep
+ * theirs, and none that looks like one. It gives nothing if the value names a variable or still looks secret.
  */
 export function withoutLogins(value: string, isNeeded: (url: URL) => boolean): string | undefined {
   const bare = withoutUsers(value);
