@@ -16,7 +16,7 @@ export interface DraftGit extends Position {
   readonly starts: Readonly<Record<string, string>>;
   /** Names the operation that is in progress. */
   readonly unfinished?: string;
-  /** Serves for for a commit of what is uncommitted, where the agent gives none. */
+  /** Holds the message for a commit of what is uncommitted, where the agent gives none. */
   readonly message?: string;
   /** Holds the subject of each stash. */
   readonly stashes: readonly string[];

@@ -8,7 +8,7 @@ import type { Store, StoreReader } from './store.ts';
 
 /** Says what is to become of a draft in git. With this, its commits land, and not only its files. */
 export interface CommitWish {
-  /** Serves for for a commit of what is uncommitted. */
+  /** Holds the message for a commit of what is uncommitted. */
   readonly message?: string;
   /** Replaces the agent's branch. In a review's terms it is set unless that is the person's current branch. */
   readonly branch?: string;

@@ -41,7 +41,7 @@ export function compareKeys<Subject>(
   };
 }
 
-/** Skips for a key that is compiled into another, and compared with it. */
+/** Skips a key that is compiled into another, and compared with it. */
 export const partOf = (_other: string) => (): Change[] => [];
 
 /** Compares a limit only if the new policy allows something that it would bind. */

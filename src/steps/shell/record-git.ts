@@ -19,7 +19,7 @@ import type { WorkingCopy } from '../../working-copy/working-copy.ts';
 import { bookkeeping } from '../bookkeeping.ts';
 import { judgeEach, NEEDS_ANSWER, type Terms } from './snapshot-step.ts';
 
-// This file takes takes what the agent has done with git into its draft, before the snapshot of its files.
+// This file takes what the agent has done with git into its draft, before the snapshot of its files.
 
 const MOST_COMMITS = 500;
 

@@ -24,7 +24,7 @@ import { commandChangesAction, marksFor } from './offer.ts';
 export interface Terms extends Partial<SnapshotTerms> {
   /** Holds the words of the command that has just ended, if its rule's extras hold. */
   readonly byCommand?: readonly string[];
-  /** Says that that command's rule lets it fill a dependency folder. */
+  /** Says that this command's rule lets it fill a dependency folder. */
   readonly isInstall?: boolean;
   readonly run?: Run;
   readonly mayAsk: boolean;

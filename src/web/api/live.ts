@@ -22,7 +22,7 @@ export interface Waiting extends Pick<Request, 'id' | 'serial' | 'role' | 'agent
   /** Is set if it may have ended without this server's knowing. */
   readonly doubt?: { readonly label: Text; readonly reason: Text };
   readonly summary: Text;
-  /** Serves for for a notification, which the system keeps and may show on a locked screen. */
+  /** Goes into a notification, which the system keeps and may show on a locked screen. */
   readonly maskedSummary: Text;
 }
 
