@@ -26,31 +26,31 @@ import { REVIEW_TOOL, recordReview } from './review.ts';
 import { asItStands } from './seen.ts';
 import { divide } from './selection.ts';
 
-// The person's side of a review: looking at any draft, answering it, and hearing how that ended.
+// This file is the person's side of a review: looking at any draft, answering it, and hearing how that ended.
 
 const MOST_LANDINGS = 20;
 
 /** Stands for the version of a draft that was shown without its commits, as those could not land. A plain yes never fits it. */
 const BLOCKED = Number.MAX_SAFE_INTEGER;
 
-/** A draft as the person sees it. An answer counts only for this very version. */
+/** Holds a draft as the person sees it. An answer counts only for this very version. */
 export interface Look {
   readonly draft: string;
   readonly role: string;
   readonly version: number;
-  /** The branch or commit that the person was on. */
+  /** Names the branch or commit that the person was on. */
   readonly head?: string;
   readonly question: Question;
-  /** Its open review, if it was submitted. */
+  /** Holds its open review, if it was submitted. */
   readonly request?: Request;
-  /** The person's own choice, in place of the usual one: a branch for its commits, or `null` for the files alone. */
+  /** Holds the person's own choice of destination: a branch for its commits, or `null` for the files alone. */
   readonly branch?: string | null;
 }
 
-/** How an answer ended, in words for the person. */
+/** Says how an answer ended, in words for the person. */
 export interface Ending extends Pick<ReviewOutcome, 'status' | 'code'> {
   readonly text: Text;
-  /** They said yes, and it did not land. */
+  /** Says that they said yes, and it did not land. */
   readonly failed: boolean;
 }
 
@@ -67,7 +67,7 @@ async function describeUnsubmitted(project: Project, draft: string, role: string
     : described;
 }
 
-/** It changes nothing, so an agent that works in the draft is not disturbed. */
+/** Shows a draft to the person. It changes nothing, so an agent that works in the draft is not disturbed. */
 export async function lookAtDraft(project: Project, draft: string): Promise<Look> {
   const { store } = project;
   const { role, review } = requireDraft(store, draft);
@@ -86,12 +86,12 @@ export async function lookAtDraft(project: Project, draft: string): Promise<Look
   return { draft, role, version: terms.version, head: terms.head, question: { ...question, purpose: '', risks } };
 }
 
-/** The paths where these edits cannot be merged with the person's files. */
+/** Lists the paths where these edits cannot be merged with the person's files. */
 async function conflictsWithFiles(project: Project, edits: readonly DraftEdit[]): Promise<string[]> {
   return (await mergeOnto(treeOf(project.root), edits)).conflicts.map(({ path }) => path);
 }
 
-/** The other side of a conflict need not be the person's own work. */
+/** Explains a conflict, whose other side need not be the person's own work. */
 function conflictText(store: StoreReader, draft: string, paths: readonly string[]): Text {
   const began = findTask(store, draft)?.created ?? 0;
   const landings = readLog(store, { tool: REVIEW_TOOL, status: 'done', limit: MOST_LANDINGS });
@@ -155,7 +155,7 @@ export async function answerUnsubmitted(
   return store.transactionWhenFree(record, { durable: true });
 }
 
-/** Why a landing failed, in both languages. The outcome has only the agent's. */
+/** Reads why a landing failed, in both languages. The outcome has only the agent's. */
 function reasonOf(store: StoreReader, serial: number): Text | undefined {
   const [row] = readLog(store, { id: requestRow(store, serial)?.id ?? '', endings: true, limit: 1 });
   return row?.reason && row.reason_ja ? { en: row.reason, ja: row.reason_ja } : undefined;

@@ -116,7 +116,7 @@ export async function carryOutReviews(project: Project): Promise<void> {
   }
 }
 
-/** How a review that is no longer open has ended, once it has. Nothing, if the request is no review or is still open. */
+/** Waits for a closed review to end, and says how it did. An open review, or another request, gives nothing. */
 export async function reviewOutcome(project: Project, serial: number): Promise<ReviewOutcome | undefined> {
   const { store } = project;
   for (;;) {

@@ -10,10 +10,10 @@ import { draftDigest } from '../store/drafts.ts';
 import { mergePersonsEdits } from './review.ts';
 import { whatTheGateSaw } from './seen.ts';
 
-/** A reply starts with the gate's advice, and a test run ends with its failures. */
+/** Keeps both ends: a reply starts with the gate's advice, and a test run ends with its failures. */
 const bothEnds = (reply: string) => reply.replace(/^(.{1500}).{100,}(.{4500})$/s, '$1\n…\n$2');
 
-/** A check is the role's own command, under its rules. The review is the one question, so a check raises no other. */
+/** Runs a check as the role's own command, under its rules. The review is the one question, so it raises no other. */
 const checkStep = (command: string): Step<CommandPlan> => ({
   async prepare(context) {
     const action = await prepareCommand({ command }, context);

@@ -37,7 +37,7 @@ import { sinceLastLook } from './last-look.ts';
 import { learnRevealed } from './revealed.ts';
 import { whatTheGateSaw } from './seen.ts';
 
-/** When its present work began. */
+/** Finds when the draft's present work began. */
 function startOf(store: StoreReader, draft: string): number {
   const last = lastAnsweredReview(store, draft);
   const landed = last?.outcome?.status === 'done' ? requestRow(store, last.serial) : undefined;
@@ -48,7 +48,7 @@ function startOf(store: StoreReader, draft: string): number {
   return next ? Date.parse(next.time) : landed.created;
 }
 
-/** A draft as the person is shown it, and what an answer to that refers to. It changes nothing. */
+/** Draws up a draft's review, and the terms that an answer to it refers to. It changes nothing. */
 export async function describeDraft(
   project: Project,
   draft: string,
@@ -88,7 +88,7 @@ export async function describeDraft(
   // A check has not seen what a landing would still have to merge in.
   const isMerged =
     conflicts.length === 0 && landing.every(({ path, after }) => sameEntry(after, byPath.get(path)?.after ?? null));
-  // Nor has it seen the person's later work, where the working copy stands still or has reverted that.
+  // Nor has a check seen the person's later work, where the working copy stands still or has reverted that.
   const lagsBehind =
     branch === undefined &&
     idleEdits(store, draft).some(({ path, after }) => !attempt(() => holds(treeOf(root), path, after)));

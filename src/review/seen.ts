@@ -8,7 +8,7 @@ import { tasksOfDraft } from '../store/tasks.ts';
 /** Cuts a long line in the middle, as both its ends say what it does. */
 const shortened = (line = '') => line.replace(/^(.{120}).{4,}(.{80})$/su, '$1 … $2');
 
-/** What the log has of a draft's commands: its checks, the other commands, and the hosts that they reached. */
+/** Reads what the log has of a draft's commands: its checks, the other commands, and the hosts that they reached. */
 export async function whatTheGateSaw(
   project: Project,
   draft: string,
