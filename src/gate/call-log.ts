@@ -2,7 +2,7 @@ import { errorMessage, Problem } from '../base/problem.ts';
 import { type Language, verbatim } from '../base/text.ts';
 import { changesForLog } from '../files/change.ts';
 import * as say from '../messages/outcomes.ts';
-import { appendLog, type LogEntry } from '../store/log.ts';
+import { appendLog, appendRead, type LogEntry } from '../store/log.ts';
 import type { Store } from '../store/store.ts';
 import type { AgentSession } from '../tasks/agent-session.ts';
 import type { StepResult } from './action.ts';
@@ -29,8 +29,8 @@ export class CallLog {
     if (result.isLogged) return result;
     try {
       await store.transactionWhenFree(() => {
-        if (unloggedStart) appendLog(store, unloggedStart);
-        appendLog(store, this.closingRow(call, result), { quietly: unloggedStart !== undefined });
+        if (unloggedStart) appendRead(store, unloggedStart, this.closingRow(call, result));
+        else appendLog(store, this.closingRow(call, result));
       });
       return result;
     } catch (error) {

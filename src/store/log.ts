@@ -71,33 +71,33 @@ function agentOf(store: Store, id: string, role: string): string | undefined {
   return store.get<{ agent: string | null }>(sql, id, role)?.agent ?? undefined;
 }
 
-/** Adds a row. It is the only way into the log, so every row is masked and chained. */
-export function appendLog(
-  store: Store,
-  { id, role, task, tool, status, ...detail }: LogEntry,
-  { quietly = false } = {},
-): void {
-  store.transaction(() => {
-    const head = headOf(store);
+/** Adds rows. It is the only way into the log, so every row is masked and chained. */
+function chain(store: Store, entries: readonly LogEntry[]): void {
+  let { seq, hash } = headOf(store);
+  for (const { id, role, task = null, tool, status, ...rest } of entries) {
+    const detail = maskedJson({ ...rest, agent: rest.agent ?? agentOf(store, id, role) });
     // An agent names the tool, and a name that SQLite would store differently would break the chain.
     const safeTool = tool.slice(0, 100).replace(/[^\w.-]/g, '?');
-    const row = {
-      seq: head.seq + 1,
-      id,
-      time: Date.now(),
-      role,
-      task: task ?? null,
-      tool: safeTool,
-      status,
-      detail: maskedJson({ ...detail, agent: detail.agent ?? agentOf(store, id, role) }),
-    };
-    const hash = hashOf(head.hash, row);
+    const row = { seq: ++seq, id, time: Date.now(), role, task, tool: safeTool, status, detail };
+    hash = hashOf(hash, row);
     store.run('INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)', ...fieldsOf(row), hash);
-    store.run('UPDATE log_head SET seq = ?, hash = ?', row.seq, hash);
     if (ENDINGS.some((ending) => ending === status)) store.run('DELETE FROM open_calls WHERE id = ?', id);
+  }
+  store.run('UPDATE log_head SET seq = ?, hash = ?', seq, hash);
+}
+
+export function appendLog(store: Store, entry: LogEntry, { quietly = false } = {}): void {
+  store.transaction(() => {
+    chain(store, [entry]);
     if (quietly) store.notifier.notifySoon();
-    else if (status !== 'started') store.announce();
+    else if (entry.status !== 'started') store.announce();
   });
+}
+
+/** Logs the start and the end of an unasked read at once. Nobody waits for those rows. */
+export function appendRead(store: Store, start: LogEntry, end: LogEntry): void {
+  store.transaction(() => chain(store, [start, end]));
+  store.notifier.notifySoon();
 }
 
 /** Logs something that is no call of an agent's, under an id of its own. Unless it says otherwise, the person has done it. */
