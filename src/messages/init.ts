@@ -175,8 +175,8 @@ export const written = (file: string, stage: string) =>
     `${file} を作成して承認しました。${stage} ステージから始めますね。`,
   );
 export const whatCommandsSee = text(
-  'The file tools reach only the listed paths. Commands see all that git does not ignore, except what is denied.',
-  'ファイル操作は一覧にあるパスだけが対象です。コマンドからは、git が無視しないファイルが見えます（拒否したものは除く）。',
+  'Commands see all that git does not ignore, except what is denied, even where the file tools reach less.',
+  'ファイル操作の範囲を絞っていても、コマンドからは git が無視しないファイルがすべて見えます（拒否したものは除く）。',
 );
 export const commitThem = (files: readonly string[]) =>
   text(
