@@ -38,6 +38,21 @@ describe.skipIf(noSandbox())('duckgate run', () => {
     expect(await home.cli('log')).toContain('commands not seen');
   });
 
+  test('an install that many snapshots meet is not taken for a patch, and a patch after it is', async () => {
+    const home = await runProject({ files: { '.gitignore': 'node_modules\n' } });
+    const agent = home.start();
+    const step = async (script, file) => {
+      await agent.sh(`${script}; echo x > ${file}`);
+      await expect.poll(() => filesOf(home)).toContain(file);
+    };
+    await step('mkdir -p node_modules/{pond,lake}; touch node_modules/{pond,lake}/index.js', 'src/one.js');
+    await step('touch node_modules/.package-lock.json', 'src/two.js');
+    await step('echo patched > node_modules/lake/index.js', 'src/three.js');
+    await agent.exit();
+    const [{ id }] = await home.drafts();
+    expect((await home.json('draft', 'show', id)).risks.join()).toContain('an install changed node_modules/lake. ');
+  });
+
   test("all that follows the program's name is the program's, and a large output comes whole", async () => {
     const home = await runProject();
     const words = ['--role', 'x', '--help', '-y', '--', "it's $HOME"];

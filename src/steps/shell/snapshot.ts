@@ -1,17 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import { lines, type Text, verbatim } from '../../base/text.ts';
-import { parentOf } from '../../files/paths.ts';
 import type { PrepareContext, Result } from '../../gate/action.ts';
 import { resultOfError } from '../../gate/results.ts';
 import type { PerformContext, Step } from '../../gate/tool.ts';
 import * as say from '../../messages/working-copy.ts';
-import { dependencyFolderOf } from '../../policy/names.ts';
 import { committedPaths } from '../../store/draft-git.ts';
 import { draftNotes, saveDraftNotes } from '../../store/drafts.ts';
 import { divide } from '../../working-copy/divide.ts';
 import type { Touch } from '../../working-copy/ledger.ts';
 import { takeSnapshot } from '../../working-copy/snapshot.ts';
 import type { WorkingCopy } from '../../working-copy/working-copy.ts';
+import { patchedFolders } from './patches.ts';
 import { recordGit } from './record-git.ts';
 
 import { NEEDS_ANSWER, Refusal, stepFor, type Terms } from './snapshot-step.ts';
@@ -25,34 +24,17 @@ type Context = Pick<PerformContext, 'store'> & {
   follow<Plan>(step: Step<Plan>): Promise<Result & { readonly text: string }>;
 };
 
-// Tools keep their caches among the dependencies.
-const CACHE = /\/(\.[^/]+|__pycache__)\//;
-// A package manager writes its own account with each install, whichever command started it.
-const ACCOUNT = /\/(\.package-lock\.json|\.modules\.yaml|\.yarn-(integrity|state\.yml)|[^/]+\.dist-info\/RECORD)$/;
-const patchedBy = new WeakMap<Touch, string | undefined>();
-
-/** Names the package that a touch changes, unless an install made it. The first snapshot to meet it settles that. */
-function patchOf(path: string, touch: Touch, isInstall: boolean): string | undefined {
-  if (patchedBy.has(touch)) return patchedBy.get(touch);
-  // A touch at 0 was left by an earlier server.
-  const folder = !isInstall && touch.at > 0 && !touch.stats?.isDirectory() && dependencyFolderOf(path);
-  const isPatch = folder && touch.ignoredAt && !CACHE.test(`${path.slice(folder.length)}/`);
-  patchedBy.set(touch, isPatch ? parentOf(path) : undefined);
-  return patchedBy.get(touch);
-}
-
 /** Puts on record what a review must say of the copy. */
 async function saveNotes({ paths }: WorkingCopy, { store, workspace }: Context, terms: Terms, overBudget?: Text) {
   const { draft = '' } = workspace;
   const touches = paths.entries();
-  const isInstall = terms.isInstall || touches.some(([path, touch]) => !patchedBy.has(touch) && ACCOUNT.test(path));
   const listed = (pick: (path: string, touch: Touch) => string | false | undefined) => [
     ...new Set(touches.flatMap(([path, touch]) => pick(path, touch) || [])),
   ];
   const notes = {
     refused: listed((path, { refusal, stats }) => refusal && !stats?.isDirectory() && path),
     ignoredByDraft: listed((_, { isIgnoredByDraft, ignoredAt }) => isIgnoredByDraft && ignoredAt),
-    patched: listed((path, touch) => patchOf(path, touch, isInstall)),
+    patched: patchedFolders(touches, terms.isInstall),
     ...(overBudget && { overBudget }),
   };
   const old = { refused: [], ignoredByDraft: [], patched: [], ...draftNotes(store, draft) };
