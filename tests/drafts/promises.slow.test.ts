@@ -1,5 +1,6 @@
 // The person and the agent act at random, and three promises hold throughout: see docs/drafts.md.
 // SEQUENCES=2000 runs more of them, and SEED=N starts elsewhere.
+import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { answerRequest, openRequests } from '../../src/approvals/requests.ts';
@@ -86,8 +87,12 @@ class Day {
   /** Checks what `act` does to the person's files. It returns what they were shown and chose, if they said yes and that landed. */
   async watching(act) {
     const [before, rest, wasMerging] = [this.tokens(), this.rest(), this.isMerging()];
-    const [tips, staged] = [this.shell(TIPS).stdout, this.tokensAt('echo --cached')];
-    const [committed, inHistory] = [this.tokensAt('echo HEAD'), this.tokensAt(TIPS)];
+    // Asking git takes a third of a day's time, and its answers depend only on `rest`.
+    if (!isDeepStrictEqual(this.asked?.rest, rest)) {
+      const [staged, committed, inHistory] = ['echo --cached', 'echo HEAD', TIPS].map(this.tokensAt);
+      this.asked = { rest, tips: this.shell(TIPS).stdout, staged, committed, inHistory };
+    }
+    const { tips, staged, committed, inHistory } = this.asked;
     const yes = await act();
     const after = this.tokens();
     const hasCommitted = yes && this.shell(TIPS).stdout !== tips;
