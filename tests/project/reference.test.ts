@@ -1,4 +1,4 @@
-// The pages under docs/reference are generated here. `npm run docs` rewrites them; otherwise a drift fails.
+// Four pages under docs/reference are generated here. `npm run docs` rewrites them; otherwise a drift fails.
 
 import { expect, test } from 'vitest';
 import * as z from 'zod';
