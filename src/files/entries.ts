@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, lstatSync, openSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
-import { errorCode } from '../base/problem.ts';
+import { attempt, errorCode } from '../base/problem.ts';
 import { fileFault, notRegular } from '../messages/files.ts';
 import { fileTooLarge } from '../messages/limits.ts';
 import type { Entry } from './change.ts';
@@ -10,11 +10,7 @@ const PERMISSION_BITS = 0o7777;
 
 /** Looks at `absolute` itself. Any failure counts as nothing, so an error cannot tell on a denied path. */
 export function statOrNothing(absolute: string): Stats | undefined {
-  try {
-    return lstatSync(absolute, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return attempt(() => lstatSync(absolute, { throwIfNoEntry: false }));
 }
 
 function readFile(absolute: string, label: string): Entry {

@@ -1,5 +1,6 @@
 import { readdirSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import { dirname, isAbsolute, join, parse, resolve, sep } from 'node:path';
+import { attempt } from '../base/problem.ts';
 import { badPath } from '../messages/files.ts';
 import type { Place } from '../policy/effects.ts';
 import { folded } from '../policy/patterns.ts';
@@ -27,11 +28,7 @@ export const foldersAbove = (path: string) => [...path.matchAll(/\//g)].map((sla
 export const isAtOrBelow = (place: string, path: string) => path === place || isInside(place, path);
 
 export function realOrNothing(absolute: string): string | undefined {
-  try {
-    return realpathSync.native(absolute);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => realpathSync.native(absolute));
 }
 
 /** Looks at a path through the layers, which only the project has. */

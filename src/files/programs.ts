@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { Problem } from '../base/problem.ts';
+import { attempt, Problem } from '../base/problem.ts';
 import { programMissing } from '../messages/sandbox.ts';
 import { realOrNothing } from './paths.ts';
 import { within } from './walk.ts';
@@ -44,11 +44,7 @@ export function requireProgram(name: string, root: string): string {
 
 /** Signals a detached program's whole group, since launchers such as `npx` put the real program in a child. */
 export function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
-  try {
-    if (pid) process.kill(process.platform === 'win32' ? pid : -pid, signal);
-  } catch {
-    // It has ended already.
-  }
+  if (pid) attempt(() => process.kill(process.platform === 'win32' ? pid : -pid, signal));
 }
 
 export const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;

@@ -1,5 +1,6 @@
-import { accessSync, constants, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { isProgram } from '../files/programs.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { type Repository, sectionNames } from './repository.ts';
 import { type GitOptions, tryGit } from './run.ts';
@@ -23,12 +24,7 @@ function isInstalled({ hooksDir, config }: Repository, hook: string): boolean {
   if (sectionNames(config, 'hook').some((name) => config.get(`hook.${name}.event`) === hook)) return true;
   // Husky installs a stub for every hook; the real ones are one folder up.
   if (basename(hooksDir) === '_') return existsSync(join(dirname(hooksDir), hook));
-  try {
-    accessSync(join(hooksDir, hook), constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
+  return isProgram(join(hooksDir, hook));
 }
 
 /** Lists the hooks that plain git would run for this operation. */

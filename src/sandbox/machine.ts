@@ -57,12 +57,8 @@ function loginsWithin(mounts: readonly string[]): string[] {
 }
 
 function namesIn(folder: string, onlyLinks = false): string[] {
-  try {
-    const entries = readdirSync(folder, { withFileTypes: true });
-    return entries.filter((entry) => !onlyLinks || entry.isSymbolicLink()).map((entry) => entry.name);
-  } catch {
-    return [];
-  }
+  const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries.filter((entry) => !onlyLinks || entry.isSymbolicLink()).map((entry) => entry.name);
 }
 
 /** Finds what programs in `folder` need in order to run, if it is laid out like an installation. */

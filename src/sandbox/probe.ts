@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { errorCode, errorMessage, Problem } from '../base/problem.ts';
+import { attempt, errorCode, errorMessage, Problem } from '../base/problem.ts';
 import { type Text, verbatim } from '../base/text.ts';
 import { findProgram, requireProgram } from '../files/programs.ts';
 import { inScratch } from '../files/scratch.ts';
@@ -95,11 +95,7 @@ function bubblewrapWarnings(root: string): Text[] {
 }
 
 function appArmorRestricts(): boolean {
-  try {
-    return readFileSync('/proc/sys/kernel/apparmor_restrict_unprivileged_userns', 'utf8').trim() === '1';
-  } catch {
-    return false;
-  }
+  return attempt(() => readFileSync('/proc/sys/kernel/apparmor_restrict_unprivileged_userns', 'utf8').trim()) === '1';
 }
 
 function adviceFor(root: string, backend: Backend, reason: Text): Text {

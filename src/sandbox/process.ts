@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Writable } from 'node:stream';
 import { setTimeout as pause } from 'node:timers/promises';
-import { Problem } from '../base/problem.ts';
+import { attempt, Problem } from '../base/problem.ts';
 import { quoted, requireProgram } from '../files/programs.ts';
 import { didNotStart } from '../messages/sandbox.ts';
 import { foregroundScript, SET_STREAMS_ASIDE, type Streams } from './terminal.ts';
@@ -39,19 +39,11 @@ process.on('exit', () => {
 });
 
 function kill(pid: number, signal = 'SIGKILL'): void {
-  try {
-    process.kill(pid, signal);
-  } catch {
-    // It has ended already.
-  }
+  attempt(() => process.kill(pid, signal));
 }
 
 function isRunning(pid: number): boolean {
-  try {
-    return !/\) [ZX] [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
+  return attempt(() => !/\) [ZX] [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))) ?? false;
 }
 
 /** Runs outside the sandbox: starts two helpers, and then becomes the launch itself. */

@@ -1,6 +1,7 @@
 // The library's own `modify` drops comments next to what it removes and reflows neighbouring lines,
 // so only its parser is used.
 import { getNodeValue, type Node, type ParseError, parseTree, stripComments } from 'jsonc-parser';
+import { attempt } from '../../base/problem.ts';
 import { type Format, type KeyPath, lineEnding, splice, type Table, Unparsable } from './format.ts';
 
 const end = (node: Node): number => node.offset + node.length;
@@ -126,10 +127,5 @@ export const json: Format = {
 
 /** Whether a client that takes no trailing commas, and perhaps no comments, can read `text`. */
 export function isStrictJson(text: string, { comments = false } = {}): boolean {
-  try {
-    JSON.parse(comments ? stripComments(text) : text);
-    return true;
-  } catch {
-    return false;
-  }
+  return attempt(() => JSON.parse(comments ? stripComments(text) : text)) !== undefined;
 }

@@ -1,5 +1,6 @@
 // smol-toml keeps no positions, so the file is cut into statements here and each is handed to it to read.
 import { parse as parseToml, TomlError } from 'smol-toml';
+import { attempt } from '../../base/problem.ts';
 import { type Format, isTable, type KeyPath, lineEnding, splice, type Table, Unparsable, valueAt } from './format.ts';
 
 interface Statement {
@@ -17,12 +18,7 @@ const KEY = /^[ \t]*((?:"(?:[^"\\]|\\.)*"|'[^']*'|[^="'])+)=[ \t]*/;
 const PREAMBLE = /^(?:(?:#.*\r?\n)+(?=\r?\n|$)|(?:#:.*\r?\n)+)/;
 
 function parses(text: string): boolean {
-  try {
-    parseToml(text);
-    return true;
-  } catch {
-    return false;
-  }
+  return attempt(() => parseToml(text)) !== undefined;
 }
 
 /** The keys that lead down a document which sets one thing. */
