@@ -1,7 +1,7 @@
 import { sha256 } from '../base/ids.ts';
 import { LIMITS } from '../base/limits.ts';
 import { Problem } from '../base/problem.ts';
-import type { Answer, Question } from '../base/question.ts';
+import type { Answer, InformedAnswer, Question } from '../base/question.ts';
 import type { Fingerprints } from '../files/fingerprints.ts';
 import { noSaveOffered } from '../messages/access.ts';
 import { tooManyRequests } from '../messages/limits.ts';
@@ -195,7 +195,7 @@ const digestOf = ({ acceptsPolicy, acceptsDefinitions }: Terms) =>
 export function answerRequest(
   store: Store,
   serial: number,
-  answer: Answer,
+  answer: InformedAnswer,
   channel: ChannelName,
   person?: string,
 ): Question {
@@ -213,7 +213,7 @@ export function answerRequest(
 
     const approved = ['yes', 'grant', 'save'].includes(answer.choice);
     const comment = answer.comment?.trim().slice(0, 2000) || null;
-    if (body.question.review) saveReviewAnswer(store, serial, checkedAnswer(body.question.review, answer));
+    if (body.question.review) saveReviewAnswer(store, serial, checkedAnswer(body.question.review, answer, channel));
     else if (answer.parts) throw new Problem('invalid_arguments', badParts(id));
     settleRequest(store, serial, approved ? 'approved' : 'declined', { channel, comment });
     carryOut(store, row, terms, approved ? answer.choice : 'no', comment);

@@ -1,5 +1,5 @@
 import { Problem } from '../base/problem.ts';
-import type { Answer, Review } from '../base/question.ts';
+import { type InformedAnswer, type Review, ticksOf } from '../base/question.ts';
 import { maskSecrets } from '../base/secrets.ts';
 import { badParts, tooManyComments } from '../messages/reviews.ts';
 
@@ -10,7 +10,9 @@ const LONGEST_COMMENT = 2000;
 const kept = (comment: string) => maskSecrets(comment.trim()).slice(0, LONGEST_COMMENT);
 
 /** Returns the answer as it is stored. Throws unless its parts fit the review: a misread part must not land. */
-export function checkedAnswer({ files }: Review, { choice, comment, parts, lineComments = [] }: Answer): Answer {
+export function checkedAnswer({ files, checks }: Review, answer: InformedAnswer, channel: string): InformedAnswer {
+  // The page keeps its ticks up to date, and `approve` shows none. A hub or a dialog shows them as they were asked.
+  const { choice, comment, parts, lineComments = [], ticks = channel === 'inbox' ? [] : ticksOf(checks) } = answer;
   const hunkCounts = new Map(files.map(({ path, hunks }) => [path, hunks]));
   for (const [path, part] of Object.entries(parts ?? {})) {
     const hunks = hunkCounts.get(path);
@@ -24,6 +26,7 @@ export function checkedAnswer({ files }: Review, { choice, comment, parts, lineC
   if (stray) throw new Problem('invalid_arguments', badParts(stray.path));
   return {
     choice: choice === 'yes' ? 'yes' : 'no',
+    ticks,
     comment: comment && kept(comment),
     parts: choice === 'yes' ? parts : undefined,
     lineComments: lineComments.map(({ path, line, side, text }) => ({ path, line, side, text: kept(text) })),

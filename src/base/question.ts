@@ -116,3 +116,9 @@ export interface Answer {
   readonly parts?: Readonly<Record<string, PartChoice | readonly PartChoice[]>>;
   readonly lineComments?: readonly LineComment[];
 }
+
+/** An answer, with the checks that were ticked where it was given. A yes counts only while those stand. */
+export type InformedAnswer = Answer & { readonly ticks?: readonly string[] };
+
+export const ticksOf = (checks: readonly ReviewCheck[] = []) =>
+  checks.flatMap(({ command, exitCode, current }) => (current && exitCode === 0 ? command : []));

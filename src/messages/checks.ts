@@ -34,10 +34,17 @@ export function riskNotRun(commands: readonly string[]): Text {
   return text(`Not run on the draft as it is now: ${some.en}.`, `今の状態の下書きでは実行していません: ${some.ja}`);
 }
 
-export function riskFailedChecks(commands: readonly string[]): Text {
-  const some = named(commands);
+export function riskFailedChecks(checks: readonly ReviewCheck[]): Text | undefined {
+  const failed = checks.flatMap(({ command, exitCode, current }) => (current && exitCode !== 0 ? command : []));
+  if (failed.length === 0) return undefined;
+  const some = named(failed);
   return text(`On this very draft, this failed: ${some.en}.`, `この下書きで失敗しているチェックがあります: ${some.ja}`);
 }
+
+export const tickOutdated = text(
+  'A check was shown as passed, and is out of date now: the files that it ran on have changed.',
+  '成功と表示したチェックは、その後ファイルが変わったため、以前の状態での結果になっています。',
+);
 
 export function riskPatched(folders: readonly string[]): Text {
   const some = someOf(folders.map(visibleLine), 3);

@@ -1,7 +1,7 @@
 import { answerRequest, type ChannelName, findRequest, type Request } from '../approvals/requests.ts';
 import { newId } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
-import type { Answer, Question } from '../base/question.ts';
+import { type Answer, type Question, ticksOf } from '../base/question.ts';
 import { lines, type Text } from '../base/text.ts';
 import { mergeOnto } from '../draft/merge.ts';
 import { draftsBeneath } from '../draft/records.ts';
@@ -179,7 +179,8 @@ export async function endingOf(project: Project, serial: number): Promise<Ending
 }
 
 /** Answers a draft, submitted or not, and says how that ended. */
-export async function answerDraft(project: Project, look: Look, answer: Answer, channel: ChannelName = 'inbox') {
+export async function answerDraft(project: Project, look: Look, given: Answer, channel: ChannelName = 'inbox') {
+  const answer = { ...given, ticks: ticksOf(look.question.review?.checks) };
   // A destination of the person's own choosing takes a review of its own.
   const open = look.branch === undefined ? look.request : undefined;
   const serial = open?.serial ?? (await answerUnsubmitted(project, look, answer, channel));

@@ -1,9 +1,10 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import type { Answer } from '../base/question.ts';
+import { type Answer, ticksOf } from '../base/question.ts';
 import { lines, type Text, verbatim } from '../base/text.ts';
 import { reopenIfUnfinished } from '../draft/records.ts';
 import { withLock } from '../draft/whole.ts';
 import { forPerson } from '../gate/for-person.ts';
+import { tickOutdated } from '../messages/checks.ts';
 import * as say from '../messages/reviews.ts';
 import type { Project } from '../project/project.ts';
 import { appendLog } from '../store/log.ts';
@@ -24,6 +25,7 @@ import { installAfterLanding } from './install.ts';
 import { type Landed, landStep } from './land.ts';
 import { publish } from './publish.ts';
 import { REVIEW_TOOL, showAnew } from './review.ts';
+import { currentChecks } from './seen.ts';
 
 // An answer to a review is carried out by whichever process gets to it first: mostly the one that took it.
 
@@ -45,6 +47,13 @@ function land(project: Project, review: ReviewRow, answer: Answer, { id, role }:
     const installed = await installAfterLanding(send, serial, landed.installs, terms.installs ?? []);
     return { status: 'done', text: lines(landed.text, published, installed) };
   });
+}
+
+async function whyStale(project: Project, { serial, draft, answer }: ReviewRow): Promise<Text | undefined> {
+  const moved = await groundMoved(project, reviewTerms(project.store, serial).head);
+  if (moved || !answer?.ticks?.length) return moved;
+  const standing = ticksOf(await currentChecks(project, draft));
+  return answer.ticks.every((tick) => standing.includes(tick)) ? undefined : tickOutdated;
 }
 
 /** A yes that cannot land as things stand is put off: the draft goes before the person again. */
@@ -83,7 +92,7 @@ async function carryOut(project: Project, review: ReviewRow): Promise<void> {
   if (!answer || !request) return;
   try {
     const told = choicesTold(project, review, request.role);
-    const moved = answer.choice !== 'no' && (await groundMoved(project, reviewTerms(store, serial).head));
+    const moved = answer.choice !== 'no' && (await whyStale(project, review));
     const outcome: ReviewOutcome = moved
       ? await putOff(project, review, request, moved)
       : answer.choice === 'no'

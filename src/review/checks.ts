@@ -8,7 +8,7 @@ import type { CommandPlan } from '../steps/shell/plan.ts';
 import { prepareCommand } from '../steps/shell/prepare.ts';
 import { draftDigest } from '../store/drafts.ts';
 import { mergePersonsEdits } from './review.ts';
-import { whatTheGateSaw } from './seen.ts';
+import { currentChecks } from './seen.ts';
 
 /** Keeps both ends: a reply starts with the gate's advice, and a test run ends with its failures. */
 const bothEnds = (reply: string) => reply.replace(/^(.{1500}).{100,}(.{4500})$/s, '$1\n…\n$2');
@@ -42,11 +42,10 @@ export async function runChecks(project: Project, draft: string, run: PerformCon
   const { checks = [] } = project.policies().accepted.data;
   if (checks.length === 0) return;
   await mergePersonsEdits(project, draft, run.mayQuote);
-  const results = async () => (await whatTheGateSaw(project, draft)).checks.filter(({ current }) => current);
   const replies = new Map<string, string>();
   const runAll = async () => {
     for (const command of checks) {
-      const last = (await results()).find((check) => check.command === command);
+      const last = (await currentChecks(project, draft)).find((check) => check.command === command);
       const stands = last && (last.exitCode === 0 || despite || replies.has(command));
       if (!stands) replies.set(command, await runCheck(command, run));
     }
@@ -56,7 +55,7 @@ export async function runChecks(project: Project, draft: string, run: PerformCon
   // A check that changes files, as a formatter does, outdates itself and those before it.
   if (draftDigest(run.store, draft) !== before) await runAll();
 
-  const failures = (await results())
+  const failures = (await currentChecks(project, draft))
     .filter(({ command, exitCode }) => exitCode !== 0 && checks.includes(command))
     .map(({ command, output = '' }) => verbatim(`$ ${command}\n${bothEnds(replies.get(command) ?? output)}`));
   if (failures.length > 0 && !despite) throw new Problem('check_failed', lines(say.mendOrSubmitDespite, ...failures));

@@ -127,12 +127,11 @@ export async function describeDraft(
   // A draft can be read while no policy is accepted.
   const listed = attempt(() => project.policies().accepted.data.checks) ?? [];
   const notRun = listed.filter((line) => !current.some(({ command }) => command === line));
-  const failed = current.filter(({ exitCode }) => exitCode !== 0).map(({ command }) => command);
   const git = draftGit(store, draft);
   const unlanded = draftCommits(store, draft).length;
   const deleted = deletedFiles(previews);
   const risks = [
-    failed.length > 0 && riskFailedChecks(failed),
+    riskFailedChecks(checks),
     conflicts.length > 0 && riskConflicts(conflicts.map(({ path }) => path)),
     undone.size > 0 && say.riskUndoes([...undone.keys()]),
     ...previews.map(({ title, folded }) => folded && say.riskPackages(title, folded.warnings)),

@@ -1,6 +1,7 @@
 import type { Request } from '../approvals/requests.ts';
 import type { Review, ReviewCheck } from '../base/question.ts';
 import { draftWorkspace } from '../draft/workspace.ts';
+import { riskFailedChecks } from '../messages/checks.ts';
 import type { Project } from '../project/project.ts';
 import { type LogRow, readWork } from '../store/log.ts';
 import { tasksOfDraft } from '../store/tasks.ts';
@@ -48,14 +49,21 @@ export async function whatTheGateSaw(
   };
 }
 
+/** The checks that ran on the draft and the person's files as they are now. */
+export const currentChecks = async (project: Project, draft: string) =>
+  (await whatTheGateSaw(project, draft)).checks.filter(({ current }) => current);
+
 /** An open review with its checks as they stand now: the person's save or commit since outdates them. */
 export async function asItStands(project: Project, request: Request): Promise<Request> {
   const { question } = request;
   const { review } = question;
   if (!review?.checks.some(({ current }) => current)) return request;
-  const now = (await whatTheGateSaw(project, review.draft)).checks.filter(({ current }) => current);
+  const now = await currentChecks(project, review.draft);
   const stands = (check: ReviewCheck) =>
     now.some(({ command, exitCode }) => command === check.command && exitCode === check.exitCode);
   const checks = review.checks.map((check) => ({ ...check, current: check.current && stands(check) }));
-  return { ...request, question: { ...question, review: { ...review, checks } } };
+  const risks = question.risks.flatMap((risk) =>
+    risk.en === riskFailedChecks(review.checks)?.en ? (riskFailedChecks(checks) ?? []) : risk,
+  );
+  return { ...request, question: { ...question, risks, review: { ...review, checks } } };
 }

@@ -1,5 +1,5 @@
 import type { Code } from '../base/codes.ts';
-import type { Answer } from '../base/question.ts';
+import type { InformedAnswer } from '../base/question.ts';
 import type { Text } from '../base/text.ts';
 import type { Entry } from '../files/change.ts';
 import type { Hunk } from '../files/hunks.ts';
@@ -53,7 +53,7 @@ export interface ReviewOutcome {
 export interface ReviewRow {
   readonly serial: number;
   readonly draft: string;
-  readonly answer?: Answer;
+  readonly answer?: InformedAnswer;
   readonly carrier: string | null;
   readonly outcome?: ReviewOutcome;
 }
@@ -92,7 +92,7 @@ export function insertReview(store: Store, serial: number, draft: string, terms:
   store.run('INSERT INTO reviews VALUES (?, ?, ?, NULL, NULL, NULL)', serial, draft, stringifyWithBlobs(store, terms));
 }
 
-export function saveReviewAnswer(store: Store, serial: number, answer: Answer): void {
+export function saveReviewAnswer(store: Store, serial: number, answer: InformedAnswer): void {
   store.run('UPDATE reviews SET answer = ? WHERE serial = ?', JSON.stringify(answer), serial);
 }
 

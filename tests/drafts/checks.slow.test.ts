@@ -2,6 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { write } from '../core/support.ts';
 import { noSandbox } from '../sandbox/gated.ts';
+import { missing } from '../support/programs.ts';
+import { choose } from '../support/project.ts';
+import { terminal } from '../support/terminal.ts';
 import { daily } from './daily.ts';
 import { draftProject, submit } from './support.ts';
 
@@ -59,6 +62,9 @@ describe.skipIf(noSandbox())('checks', () => {
     const shown = await home.cli('draft', 'show', review.draft);
     expect(shown).toContain('The sum is wrong');
     expect(shown).not.toContain('✓');
+
+    home.write({ 'src/b.js': 'module.exports = -2;\n' });
+    expect(await home.request()).toMatchObject({ checks: [{ exitCode: 1, current: false }], risks: [] });
   });
 
   test("a pass is not repeated, until the person's edit outdates it", async () => {
@@ -75,6 +81,50 @@ describe.skipIf(noSandbox())('checks', () => {
     expect(shown).toContain(`· ${CHECK} → exit 0 (out of date)`);
     expect(shown).not.toContain('✓');
     expect(await home.submitted({ summary: 'Again' })).toMatchObject({ code: 'check_failed' });
+  });
+
+  test('a yes in a dialog to a tick that is out of date by then lands nothing, and the next one lands', async () => {
+    const home = await checked();
+    await home.setA(1);
+    await home.agent.client.close();
+    const saves = ['module.exports = 2; // Saved\n'];
+    const agent = await home.connect({
+      elicit() {
+        for (const text of saves.splice(0)) home.write({ 'src/b.js': text });
+        return choose('yes');
+      },
+    });
+    expect(await agent.finish(...submit())).toMatchObject({
+      code: 'stale',
+      text: expect.stringMatching(/out of date/),
+    });
+    expect(agent.questions[0].message).toContain(`✓ ${CHECK}`);
+    expect(home.read('src/a.js')).toBe(FILES['src/a.js']);
+    expect(await agent.finish(...submit())).toMatchObject({ status: 'done' });
+    expect([agent.questions.length, await home.runsOf(CHECK)]).toEqual([2, 2]);
+  });
+
+  test.skipIf(missing('tmux'))('so does one at a prompt, unless the prompt showed it as out of date', async () => {
+    const home = await checked();
+    await home.setA(1);
+    await home.submitted();
+    const inbox = terminal(home, ['inbox']);
+    await inbox.shows(/✓ node[\s\S]*\/l\]$/);
+    home.write({ 'src/b.js': 'module.exports = 7;\n' });
+    inbox.enter('y');
+    await inbox.shows(/· node .*out of date[\s\S]*Your last yes did not land[\s\S]*\/l\]$/);
+    expect(home.read('src/a.js')).toBe(FILES['src/a.js']);
+    inbox.enter('y');
+    await inbox.shows('applied to the real files');
+
+    await home.setA(-4);
+    const { draft } = await home.submitted();
+    inbox.press('C-c');
+    home.write({ 'src/b.js': 'module.exports = 8;\n' });
+    const review = terminal(home, ['draft', 'review', draft]);
+    await review.shows(/· node .*out of date[\s\S]*\/l\]$/);
+    review.enter('y');
+    await review.shows('applied to the real files');
   });
 
   test("it runs with the person's edit to the same file merged in", async () => {

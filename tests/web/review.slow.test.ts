@@ -195,8 +195,10 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
       await agent.call(...submit({ despite_checks: true }));
       await shows(page, '.facts > :nth-child(2)', /^Passed true exit 1 echo .* <b>It broke$/);
       await shows(page, '.review-commands', /^2 other commandsfor n in .*done test -f src\/missing exit 1$/);
+      await shows(page, '.risks', 'this failed');
       home.write({ 'src/kept.py': 'saved\n' });
       await shows(page, '.review-checks li', /^Passed true out of date\nexit 1 .* out of date$/);
+      expect(await page.locator('.risks').innerText()).not.toContain('this failed');
       await shows(page, '.risks', 'I looked for secrets in the first 200 files only');
 
       await page.getByPlaceholder('Find a file').fill('F39');

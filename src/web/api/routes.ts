@@ -63,9 +63,10 @@ export function apiRoutes(project: Project, key: string, feed: LiveFeed, mode: M
       if (!request) throw new Problem('not_open', settledElsewhere);
       return context.json(request.question);
     })
-    .get('/requests/:serial/checks', async (context) => {
+    .get('/requests/:serial/facts', async (context) => {
       const request = findRequest(store, serialOf(context));
-      return context.json((request && (await asItStands(project, request)).question.review?.checks) ?? null);
+      const { risks, review } = request ? (await asItStands(project, request)).question : {};
+      return context.json(review ? { risks, review: { ...review, sinceLastLook: undefined } } : {});
     })
     .post('/requests/:serial/seen', (context) => {
       markSeen(store, serialOf(context));

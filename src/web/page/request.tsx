@@ -1,5 +1,5 @@
 import { useEffect, useMemo } from 'preact/hooks';
-import type { Question, ReviewCheck } from '../../base/question.ts';
+import type { Question } from '../../base/question.ts';
 import { visibleLine } from '../../base/visible.ts';
 import * as say from '../../messages/page.ts';
 import { REVIEW } from '../../messages/page-review.ts';
@@ -35,10 +35,9 @@ function Overtaken({ serial }: { serial: number }) {
 
 /** Keeps looking whether the person's saves have outdated a check. */
 function ReviewFacts({ question, serial }: { question: Question; serial: number }) {
-  const { review } = question;
-  const now = useClock(review?.checks.length ? LOOK_AT_CHECKS : undefined);
-  const { data: checks } = useLoaded<ReviewCheck[] | null>(`requests/${serial}/checks`, now);
-  return <Facts question={review && checks ? { ...question, review: { ...review, checks } } : question} />;
+  const now = useClock(question.review?.checks.length ? LOOK_AT_CHECKS : undefined);
+  const { data } = useLoaded<Partial<Question>>(`requests/${serial}/facts`, now);
+  return <Facts question={{ ...question, ...data }} />;
 }
 
 export function RequestCard({
