@@ -92,7 +92,7 @@ export const OUTCOME_CODES = {
   forge_unreachable: ['failed', 'The forge could not be reached.'],
   rate_limited: ['failed', 'The forge, or another server, asks us to wait.'],
   variable_unset: ['failed', "A variable that a server's settings name is not set."],
-  login_needed: ['failed', 'Another server needs `duckgate login`.'],
+  login_needed: ['failed', 'Another server needs `duckgate login SERVER`.'],
   upstream_failed: ['failed', 'Another server did not start, or broke off.'],
   upstream_error: ['failed', "Another server's tool reported an error."],
 } as const satisfies Record<string, readonly [CodeKind, string]>;

@@ -37,7 +37,10 @@ export const noClient = advice(
     'No client is connected in this project, so an agent here still has its own tools.',
     'このプロジェクトには、接続済みのクライアントがありません。エージェントは内蔵ツールをそのまま使えます。',
   ),
-  runInit('claude|codex|gemini|opencode'),
+  text(
+    'Run `duckgate init --client NAME`, with claude, codex, gemini or opencode.',
+    '`duckgate init --client NAME` を実行してください（NAME は claude・codex・gemini・opencode）。',
+  ),
 );
 
 export const notConnected = (client: string, title: string, file: string) =>

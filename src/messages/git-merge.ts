@@ -30,9 +30,9 @@ export const remoteBranches = about(
 
 export const riskLeftAlone = about(
   (names) =>
-    `${names} changes in git too, but on disk I leave protected files and submodules to you. \`git restore\` or \`git submodule update\` then takes the new version.`,
+    `${names} changes in git too, but on disk I leave protected files and submodules to you. \`git restore PATH\` or \`git submodule update\` then takes the new version.`,
   (names) =>
-    `${names} も git の上では変わりますが、保護されたファイルとサブモジュールは、手元では書き換えません。新しい内容にするには、あとで \`git restore\` か \`git submodule update\` を実行してください。`,
+    `${names} も git の上では変わりますが、保護されたファイルとサブモジュールは、手元では書き換えません。新しい内容にするには、あとで \`git restore PATH\` か \`git submodule update\` を実行してください。`,
 );
 export const riskDeniedFiles = about(
   (names) => `It also changes ${names}, which the agent may not read.`,

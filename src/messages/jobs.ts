@@ -2,8 +2,8 @@ import { someOf, type Text, text, verbatim } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 
 export const riskKeepsRunning = text(
-  'It keeps running, with no time limit, until it is stopped or the task ends. `duckgate jobs` lists and stops jobs.',
-  '止めるかタスクが終わるまで、時間の制限なく動き続けます。ジョブの確認と停止は `duckgate jobs` でできます。',
+  'It keeps running, with no time limit, until it is stopped or the task ends. `duckgate jobs` lists it, and `duckgate jobs stop ID` stops it.',
+  '止めるかタスクが終わるまで、時間の制限なく動き続けます。`duckgate jobs` で ID を調べ、`duckgate jobs stop ID` で止められます。',
 );
 
 export const started = (id: string) =>

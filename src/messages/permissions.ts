@@ -62,8 +62,8 @@ export function refusalLine(no: { id: string; about: Text; added?: number; remov
 export const PERMISSIONS = {
   mode: text('How much I ask', '確認の範囲'),
   changeMode: text(
-    '`duckgate mode` changes it. No mode widens the policy.',
-    '`duckgate mode` で変更できます。どのモードでも、ポリシーの範囲は広がりません。',
+    '`duckgate mode MODE` changes it. No mode widens the policy.',
+    '`duckgate mode MODE` で変更できます。どのモードでも、ポリシーの範囲は広がりません。',
   ),
   grants: text('Grants in force', 'まとめて許可しているもの'),
   access: text('Access given for a task', 'タスクに追加した権限'),

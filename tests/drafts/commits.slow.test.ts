@@ -152,7 +152,10 @@ describe.skipIf(noSandbox())('commits in a draft', () => {
     const { id } = await day.land();
     await day.run(commit('b', 9, 'Later'));
     await day.undo(id);
-    expect((await day.submit()).text).toContain('undone or dropped');
+    const [, advice] = /undone or dropped.*`(git rebase .*)`/.exec((await day.submit()).text);
+    await day.run(advice.replace('BRANCH', 'work'));
+    await day.land();
+    expect(day.person('git log --format=%s fix')).toMatch(/^Later\nOne\nStart/);
   });
 
   test("a fast-forward needs `merge`, and git's markers never reach the person", async () => {

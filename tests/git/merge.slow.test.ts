@@ -117,6 +117,13 @@ test('a switch is asked with its files, and leaves protected ones to the person'
   expect([status, text]).toEqual(['done', expect.stringContaining('1 protected file')]);
   expect([place.read('tox.ini'), place.read('.mcp.json')]).toEqual(['new\n', '{}\n']);
   expect(place.own('status', '--porcelain', '--branch')).toBe('## other\n M .mcp.json');
+  place.own(
+    ...shown
+      .match(/`git (restore PATH)`/)[1]
+      .replace('PATH', '.mcp.json')
+      .split(' '),
+  );
+  expect(place.read('.mcp.json')).toBe('{ "new": 1 }\n');
 });
 
 test("two agents in one folder: a commit follows no other's switch, and takes none of its files", async () => {
