@@ -48,7 +48,7 @@ export const fsSearch = defineTool({
     path: z.string().optional().describe('The folder or file to search. The default is the project root.'),
     context: z.int().min(0).max(20).optional().describe('Lines to show around each match.'),
     files_only: z.boolean().optional().describe('Only name the files that match.'),
-    limit: z.int().min(1).optional().describe('The most lines to return.'),
+    limit: z.int().min(1).optional().describe('The most matches to return.'),
     include_ignored: z.boolean().optional().describe('Also search what git ignores.'),
     encoding,
   },
@@ -106,7 +106,8 @@ export const fsSearch = defineTool({
 
     // ripgrep finds files in no fixed order.
     const hits = [...found.values()].sort(inOrder);
-    reply.lines = hits.slice(0, plan.limit).map(lineOf);
+    const beyond = hits.filter(({ isContext }) => !isContext)[plan.limit ?? hits.length];
+    reply.lines = hits.slice(0, beyond && hits.indexOf(beyond)).map(lineOf);
     const guesses = new Map(hits.flatMap(({ path, guessed }) => (guessed ? [[path, guessed] as const] : [])));
     const inVain = hits.length === 0 && target.isDirectory();
     // This hint does not depend on the query, or it could be used to probe what is hidden.
@@ -118,7 +119,7 @@ export const fsSearch = defineTool({
     const ignored = items.filter(plan.isOnlyIgnored).map(({ path }) => path);
     const named = items.filter((item) => plan.visible(item) && !ignored.includes(item.path));
     const notes = [
-      hits.length > reply.lines.length && say.beyondLimit,
+      beyond !== undefined && say.beyondLimit,
       guesses.size > 0 && encodingsGuessed([...guesses]),
       inVain &&
         !plan.includeIgnored &&

@@ -240,11 +240,13 @@ test('a read numbers its lines on request, also across the parts of a long line'
 });
 
 test('a search can name only files, and keeps to a limit that hidden files have no part in', async () => {
-  const files = { 'src/a': 'hit\nhit\n', 'src/b': 'miss\n', 'src/c': 'hit\n', 'src/d': 'hit\n' };
+  const files = { 'src/a': 'hit\nhit\n', 'src/b': 'miss\n', 'src/c': 'hit\n', 'src/d': 'hit\n', e: 'a\nhit\nb\n' };
   const { said, found } = await working('trusted', files, { deny_paths: ['src/d'] });
   const search = { query: 'hit', path: 'src' };
   expect(await found({ ...search, files_only: true, context: 1 })).toEqual(['src/a', 'src/c']);
   expect(await said('fs_search', { ...search, limit: 2 })).toMatch(/^src\/a:1: hit\nsrc\/a:2: hit\n\[There is more/);
+  const withContext = await said('fs_search', { query: 'hit', path: 'e', context: 1, limit: 1 });
+  expect(withContext).toBe('e-1- a\ne:2: hit\ne-3- b');
   expect(await said('fs_search', { ...search, files_only: true, limit: 2 })).not.toContain('There is more');
   expect(await found({ glob: 'src/*', limit: 1 })).toEqual(['src/a']);
 });

@@ -26,8 +26,10 @@ describe.skipIf(noSandbox())('commands that take long', () => {
 
   test('a pending reply has the output so far, and `stop` ends the command and keeps what it wrote', async () => {
     const { agent, exec } = await running();
-    const { id } = await agent.call(...exec('echo kept > src/b.js; echo Compiling; sleep 600'));
-    await expect.poll(async () => (await agent.call('wait', { id })).text).toMatch(/stop: true.*\nCompiling$/);
+    const { id } = await agent.call(...exec('echo kept > src/b.js; seq 10001 12000; echo Compiling; sleep 600'));
+    await expect
+      .poll(async () => (await agent.call('wait', { id })).text)
+      .toMatch(/stop: true.*\n(\d{5}\n)+Compiling$/);
     expect(await agent.finish('wait', { id, stop: true })).toMatchObject({
       code: 'cancelled',
       text: expect.stringContaining('Compiling'),

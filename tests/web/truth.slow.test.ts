@@ -26,7 +26,7 @@ describe.skipIf(missing('chromium'))('the inbox tells the truth', () => {
     writeFileSync(home.path('src/a.js'), 'mine\n');
     await shows(page, '.request .notice', 'src/a.js changed after I asked, so a yes would do nothing');
     await button(page, 'Allow').click();
-    await shows(page, '.toast.warning', /^(Failed|Not done): src\/a\.js\. .*changed/);
+    await shows(page, '.toast.warning', /^(Failed|Not done): src\/a\.js\. .*changed.*The agent has to read it again/);
     expect(await overtaken).toMatchObject({ code: 'stale' });
     const again = write(agent, 'src/a.js', 'two\n');
     await button(page, 'Allow').click();

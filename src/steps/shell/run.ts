@@ -23,8 +23,8 @@ import { failure, type Report, settle } from './settle.ts';
 const PROGRESS_EVERY_MS = 1000;
 const LOGGED_CHARACTERS = 500;
 const LOGGED_OF_A_CHECK = 3000;
-const SHOWN_WHILE_PENDING = 2000;
 const TAIL_BYTES = 10_000;
+const lastLines = (output: string) => (output.length > 2000 ? output.slice(-2000).replace(/^.*\n/, '') : output);
 // Beyond this, a timer fires at once.
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 // A watcher such as `esbuild --watch` exits at the end of its input.
@@ -120,7 +120,7 @@ export function runCommand(permit: Permit<CommandPlan>, context: PerformContext)
   const { timeout } = permit.plan.sandbox;
   const transcript = new Transcript();
   const gap = (bytes: number) => say.bytesLost(bytes)[context.language];
-  context.showWhilePending(() => transcript.text(gap).trimEnd().slice(-SHOWN_WHILE_PENDING));
+  context.showWhilePending(() => lastLines(transcript.text(gap).trimEnd()));
   const overdue = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   let [seconds, copied] = [0, 0];
