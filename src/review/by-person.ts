@@ -13,7 +13,7 @@ import type { Project } from '../project/project.ts';
 import { type DraftEdit, draftEdits, draftVersion, holdsWork } from '../store/drafts.ts';
 import { readLog } from '../store/log.ts';
 import { requestRow } from '../store/requests.ts';
-import { currentReview, dueReviews, findReview, type ReviewOutcome, reviewTerms } from '../store/reviews.ts';
+import { currentReview, findReview, type ReviewOutcome, reviewTerms, waitingAnswers } from '../store/reviews.ts';
 import type { StoreReader } from '../store/store.ts';
 import { findTask } from '../store/tasks.ts';
 import { agentOf, requireDraft } from '../tasks/drafts.ts';
@@ -189,10 +189,6 @@ export async function answerDraft(project: Project, look: Look, given: Answer, c
   if (!ending) throw new Error(`the answer to the review ${serial} is gone from the store`);
   return ending;
 }
-
-/** The answers that no live process is carrying out. */
-export const waitingAnswers = (store: StoreReader) =>
-  dueReviews(store).filter(({ carrier }) => carrier === null || !store.presence.isAlive(carrier));
 
 /** Carries out the answers that a process took and then died over, and says how each ended. */
 export async function finishAnswers(project: Project): Promise<Text[]> {

@@ -10,13 +10,14 @@ import type { Project } from '../project/project.ts';
 import { appendLog } from '../store/log.ts';
 import { type RequestRow, requestRow } from '../store/requests.ts';
 import {
-  dueReviews,
   findReview,
+  isCarried,
   type ReviewOutcome,
   type ReviewRow,
   reviewTerms,
   saveReviewOutcome,
   setReviewCarrier,
+  waitingAnswers,
 } from '../store/reviews.ts';
 import { liveWorkspace } from '../workspace/live.ts';
 import { choicesTold, keepDrops } from './choices.ts';
@@ -30,6 +31,8 @@ import { currentChecks } from './seen.ts';
 // An answer to a review is carried out by whichever process gets to it first: mostly the one that took it.
 
 const LOOK_AGAIN = 20;
+
+const rowOf = ({ id, role, task }: RequestRow) => ({ id, role, task, tool: REVIEW_TOOL, subject: `draft ${task}` });
 
 function land(project: Project, review: ReviewRow, answer: Answer, { id, role }: RequestRow): Promise<ReviewOutcome> {
   const { draft, serial } = review;
@@ -62,26 +65,15 @@ async function putOff(project: Project, review: ReviewRow, request: RequestRow, 
   const outcome = { status: 'failed', code: 'stale', text: why } as const;
   await withLock(project, () => keepDrops(project, review));
   await store.transactionWhenFree(() => {
-    const { id, role, task } = request;
-    appendLog(store, {
-      id,
-      role,
-      task,
-      tool: REVIEW_TOOL,
-      subject: `draft ${review.draft}`,
-      status: 'failed',
-      code: 'stale',
-      reason: why.en,
-    });
+    appendLog(store, { ...rowOf(request), status: 'failed', code: 'stale', reason: why.en });
     saveReviewOutcome(store, review.serial, outcome);
   });
   return { ...outcome, text: lines(why, await showAnew(project, review, say.riskAskedAgain(why))) };
 }
 
-function decline(project: Project, { id, role, task }: RequestRow, draft: string, answer: Answer): ReviewOutcome {
+function decline(project: Project, request: RequestRow, { comment, lineComments }: Answer): ReviewOutcome {
   const language = project.language();
-  const row = { id, role, task, tool: REVIEW_TOOL, subject: `draft ${draft}` };
-  appendLog(project.store, { ...row, status: 'declined', comment: answer.comment || answer.lineComments?.[0]?.text });
+  appendLog(project.store, { ...rowOf(request), status: 'declined', comment: comment || lineComments?.[0]?.text });
   return { status: 'declined', text: say.reviewDeclined, alternatives: say.AFTER_A_NO.map((each) => each[language]) };
 }
 
@@ -96,7 +88,7 @@ async function carryOut(project: Project, review: ReviewRow): Promise<void> {
     const outcome: ReviewOutcome = moved
       ? await putOff(project, review, request, moved)
       : answer.choice === 'no'
-        ? decline(project, request, draft, answer)
+        ? decline(project, request, answer)
         : await land(project, review, answer, request);
     if (answer.parts && outcome.status !== 'done') await withLock(project, () => keepDrops(project, review));
     const text = lines(outcome.text, told(outcome.status === 'done'));
@@ -109,17 +101,15 @@ async function carryOut(project: Project, review: ReviewRow): Promise<void> {
   }
 }
 
-const isCarried = ({ store }: Project, { carrier }: ReviewRow) => carrier !== null && store.presence.isAlive(carrier);
-
 /** Carries out each answer that no live process is carrying out. */
 export async function carryOutReviews(project: Project): Promise<void> {
   const { store } = project;
   const claim = () => {
-    const review = dueReviews(store).find((due) => !isCarried(project, due));
+    const review = waitingAnswers(store)[0];
     if (review) setReviewCarrier(store, review.serial, store.presence.owner);
     return review;
   };
-  while (dueReviews(store).some((due) => !isCarried(project, due))) {
+  while (waitingAnswers(store).length > 0) {
     const review = await store.transactionWhenFree(claim);
     if (review) await carryOut(project, review);
   }
@@ -132,7 +122,7 @@ export async function reviewOutcome(project: Project, serial: number): Promise<R
     await carryOutReviews(project);
     const review = findReview(store, serial);
     if (!review || (!review.answer && !review.outcome)) return undefined;
-    if (review.outcome && !isCarried(project, review)) return review.outcome;
+    if (review.outcome && !isCarried(store, review)) return review.outcome;
     await pause(LOOK_AGAIN);
   }
 }

@@ -24,10 +24,12 @@ export async function groundMoved({ root }: Project, shownHead: string | undefin
   return shownHead !== undefined && head !== undefined && head !== shownHead ? headMoved(shownHead, head) : undefined;
 }
 
-const hashesOf = (store: Store, draft: string): Record<string, string> => {
-  const commits = draftGitDigest(store, draft);
-  return { ...draftHashes(store, draft), ...(commits && { [COMMITS]: commits }) };
-};
+function commitsOf(store: Store, draft: string): Record<string, string> {
+  const digest = draftGitDigest(store, draft);
+  return digest ? { [COMMITS]: digest } : {};
+}
+
+const hashesOf = (store: Store, draft: string) => ({ ...draftHashes(store, draft), ...commitsOf(store, draft) });
 
 /** Notes what a command shows of a draft without asking. Call it before the draft is read, and `record` afterwards. */
 export async function whatIsShown({ root, store }: Project, draft: string) {
@@ -52,12 +54,8 @@ export async function requireAsShown(project: Project, draft: string, only: read
 /** Forgets what the person has landed or discarded, which is no news to them. Call it in a transaction. */
 export function forgetShown(store: Store, draft: string, changes: Changeset): void {
   const { seen, ...notes } = draftNotes(store, draft);
+  if (!seen) return;
   const gone = new Set([COMMITS, ...changes.map(({ path }) => path)]);
-  const files = Object.fromEntries(Object.entries(seen?.files ?? {}).filter(([path]) => !gone.has(path)));
-  const commits = draftGitDigest(store, draft);
-  if (seen)
-    saveDraftNotes(store, draft, {
-      ...notes,
-      seen: { ...seen, files: { ...files, ...(commits && { [COMMITS]: commits }) } },
-    });
+  const files = Object.fromEntries(Object.entries(seen.files).filter(([path]) => !gone.has(path)));
+  saveDraftNotes(store, draft, { ...notes, seen: { ...seen, files: { ...files, ...commitsOf(store, draft) } } });
 }

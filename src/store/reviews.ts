@@ -78,8 +78,12 @@ export const currentReview = (store: StoreReader, draft: string) =>
 export const lastAnsweredReview = (store: StoreReader, draft: string, after = 0) =>
   select(store, 'WHERE draft = ? AND serial > ? AND answer IS NOT NULL ORDER BY serial DESC LIMIT 1', draft, after)[0];
 
-/** Returns the reviews that are answered, and not yet carried out. */
-export const dueReviews = (store: StoreReader) => select(store, 'WHERE answer IS NOT NULL AND outcome IS NULL');
+export const isCarried = ({ presence }: StoreReader, { carrier }: ReviewRow) =>
+  carrier !== null && presence.isAlive(carrier);
+
+/** Returns the answered reviews that no live process is carrying out. */
+export const waitingAnswers = (store: StoreReader) =>
+  select(store, 'WHERE answer IS NOT NULL AND outcome IS NULL').filter((due) => !isCarried(store, due));
 
 /** Reads what a review showed, which is all that its answer may land. */
 export function reviewTerms(store: StoreReader, serial: number): ReviewTerms {

@@ -1,7 +1,7 @@
 import { Gate } from '../gate/gate.ts';
 import type { Tool, ToolSource } from '../gate/tool.ts';
 import type { Project } from '../project/project.ts';
-import { dueReviews } from '../store/reviews.ts';
+import { waitingAnswers } from '../store/reviews.ts';
 import { noteServerMode } from '../store/server-modes.ts';
 import type { SessionOptions } from '../tasks/agent-session.ts';
 import { fsBatch } from './fs-batch.ts';
@@ -45,7 +45,7 @@ export function toolSources(): ToolSource[] {
 
 /** Carries out the answers that a process took and then died over. */
 async function finishReviews(project: Project): Promise<void> {
-  if (dueReviews(project.store).length > 0) await (await import('../review/carry-out.ts')).carryOutReviews(project);
+  if (waitingAnswers(project.store).length > 0) await (await import('../review/carry-out.ts')).carryOutReviews(project);
 }
 
 /** Makes a gate with every tool behind it. This is how each face gets one. */

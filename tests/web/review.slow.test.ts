@@ -210,6 +210,21 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
     },
   );
 
+  test.skipIf(noSandbox())('a draft that is held still takes no yes to a tick that a save has outdated', async () => {
+    const tools = [{ name: 'shell_exec', allowed_commands: ['true'] }];
+    const { home, page, agent } = await drafting({ tools, checks: ['true'] });
+    await write(agent, 'src/a.js');
+    await agent.finish('shell_exec', { command: 'true', purpose: 'Check' });
+    await shows(page, '.review-checks li', /^Passed true ?$/);
+    await button(page, 'Review it now').click();
+    home.write({ 'src/kept.py': 'saved\n' });
+    await button(page, 'Apply all').click();
+    await shows(page, '.gap', /I could not apply the draft.*out of date now/s);
+    await button(page, 'Show the draft as it is now').click();
+    await shows(page, '.review-checks li', /^Passed true out of date$/);
+    expect(home.exists('src/a.js')).toBe(false);
+  });
+
   test('a draft shows as it grows, and lands unsubmitted only as it was seen', async () => {
     const { home, server, page, agent } = await drafting();
     const start = snapshot(home.root);

@@ -84,7 +84,8 @@ export function apiRoutes(project: Project, key: string, feed: LiveFeed, mode: M
     .post('/drafts/:id/answer', async (context) => {
       const { version, head } = context.req.query();
       const seen = { draft: context.req.param('id'), version: parse(counter, version), head };
-      const serial = await answerUnsubmitted(project, seen, parse(answerSchema, await bodyOf(context)));
+      const answer = { ...parse(answerSchema, await bodyOf(context)), ticks: context.req.queries('tick') };
+      const serial = await answerUnsubmitted(project, seen, answer);
       return context.json({ serial, ...(await progressOf(project, serial)) });
     })
     .route('/', recordRoutes(project, mode));

@@ -1,4 +1,5 @@
 import { useMemo, useState } from 'preact/hooks';
+import { ticksOf } from '../../base/question.ts';
 import { verbatim } from '../../base/text.ts';
 import { DRAFTS, draftOf, fileCount } from '../../messages/page-review.ts';
 import type { Look } from '../../review/by-person.ts';
@@ -16,6 +17,11 @@ import { filesOf, useNotes } from './review-notes.ts';
 const PACE = 1000;
 
 export const titleOf = ({ goal, role }: ListedDraft) => (goal ? verbatim(goal) : draftOf(role));
+
+const seenOf = ({ version, head, question }: Look) => [
+  ...Object.entries({ version: String(version), ...(head && { head }) }),
+  ...ticksOf(question.review?.checks).map((tick) => ['tick', tick]),
+];
 
 interface Props extends AnswerProps {
   readonly draft: ListedDraft;
@@ -55,7 +61,7 @@ export function DraftCard({ draft, version, onUse, connected, onAnswer }: Props)
         {...{ notes, connected, onAnswer }}
         question={held.question}
         target={{
-          path: `drafts/${id}/answer?${new URLSearchParams({ version: String(held.version), ...(held.head && { head: held.head }) })}`,
+          path: `drafts/${id}/answer?${new URLSearchParams(seenOf(held))}`,
           name: notes.name,
           isFollowed: true,
         }}
