@@ -137,14 +137,9 @@ export async function answerUnsubmitted(
     const conflicts = described.terms.commitFacts ? [] : await conflictsWithFiles(project, landing);
     if (conflicts.length > 0) throw new Problem('conflict', conflictText(store, draft, conflicts));
   }
-  const submission = {
-    id: newId(),
-    role,
-    draft,
-    summary: '',
-    wish: described.terms.commitFacts && described.terms,
-    approval: project.policies().accepted.data.approval,
-  };
+  const { approval } = project.policies().accepted.data;
+  const wish = described.terms.commitFacts && described.terms;
+  const submission = { id: newId(), role, draft, summary: '', wish, approval };
   const record = () => {
     requireAsSeen();
     const terms = { ...described.terms, unsubmitted: true };

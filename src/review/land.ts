@@ -175,14 +175,8 @@ export function landStep(
         forgetShown(store, draft, [...plan.landing, ...dropped]);
         if (left.length === 0) startAfresh(store, draft);
         // The outcome is saved now, so that no other process lands it again should this one die before it says so.
-        saveReviewOutcome(store, serial, {
-          status: 'done',
-          text: lines(
-            say.landedBeforeCrash,
-            installs.length > 0 && say.installYourself(installs),
-            push && notPushedYet,
-          ),
-        });
+        const toDo = [installs.length > 0 && say.installYourself(installs), push && notPushedYet];
+        saveReviewOutcome(store, serial, { status: 'done', text: lines(say.landedBeforeCrash, ...toDo) });
       };
 
       const writesFiles = !onBranch && changes.length > 0;

@@ -124,22 +124,10 @@ export async function showAnew(
   if (summary === undefined || role === undefined) return undefined;
   try {
     const auth = new AgentSession(project, { role, onDraft: draft }).auth();
-    const wish = commitFacts && {
-      message: message ?? draftGit(project.store, draft).message,
-      branch,
-      push,
-      pullRequest,
-      hooksPassed,
-    };
-    const submission = {
-      id: newId(),
-      role,
-      draft,
-      summary,
-      wish,
-      approval: auth.policy.settings.approval,
-      againBecause,
-    };
+    const asked = { message: message ?? draftGit(project.store, draft).message, branch, push, pullRequest };
+    const wish = commitFacts && { ...asked, hooksPassed };
+    const { approval } = auth.policy.settings;
+    const submission = { id: newId(), role, draft, summary, wish, approval, againBecause };
     await openReview(project, submission, (path) => mayQuote(auth, path));
     return say.shownAnew;
   } catch (error) {

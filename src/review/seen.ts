@@ -15,10 +15,8 @@ export async function whatTheGateSaw(
   draft: string,
 ): Promise<Pick<Review, 'checks' | 'commands' | 'hosts'>> {
   const { store } = project;
-  const work = readWork(
-    store,
-    tasksOfDraft(store, draft).map(({ id }) => id),
-  );
+  const tasks = tasksOfDraft(store, draft).map(({ id }) => id);
+  const work = readWork(store, tasks);
   // After a landing that left nothing, the draft starts afresh.
   const rows = work.slice(work.findLastIndex(({ status, left }) => status === 'done' && left === 0) + 1);
   const runs = rows.flatMap((row) => (row.acceptance as LogRow[] | undefined) ?? row);
@@ -42,11 +40,7 @@ export async function whatTheGateSaw(
   const hosts = rows.flatMap(({ tool, status, subject = '' }) =>
     tool === 'connect' && status === 'done' && !subject.startsWith('published ') ? subject : [],
   );
-  return {
-    checks: [...checks.values()],
-    commands: [...commands.values()],
-    hosts: [...new Set(hosts)],
-  };
+  return { checks: [...checks.values()], commands: [...commands.values()], hosts: [...new Set(hosts)] };
 }
 
 /** The checks that ran on the draft and the person's files as they are now. */

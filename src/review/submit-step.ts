@@ -98,11 +98,8 @@ export function submitStep(project: Project, asked: Wish): Step<Omit<Submission,
       // Hooks come first, as a formatter's changes would outdate the checks.
       const wish = plan.wish && (await passHooks(plan.draft, plan.wish, run));
       await runChecks(project, plan.draft, run, despite_checks);
-      const request = await openReview(
-        project,
-        { ...plan, wish, askedWith: plan.wish, id, agent: session.agent },
-        mayQuote,
-      );
+      const submission = { ...plan, wish, askedWith: plan.wish, id, agent: session.agent };
+      const request = await openReview(project, submission, mayQuote);
       await waitForAnswer(request);
       const show = (text: Text, seconds: number) => progress({ progress: seconds, message: text[language] });
       const outcome = await showingInstall(store, reviewOutcome(project, request.serial), show, request.serial);
