@@ -117,7 +117,7 @@ export interface Answer {
   readonly lineComments?: readonly LineComment[];
 }
 
-/** An answer, with the checks that were ticked where it was given. A yes counts only while those stand. */
+/** Holds an answer, with the checks that were ticked where it was given. A yes counts only while those stand. */
 export type InformedAnswer = Answer & { readonly ticks?: readonly string[] };
 
 export const ticksOf = (checks: readonly ReviewCheck[] = []) =>

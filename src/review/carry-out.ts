@@ -59,7 +59,7 @@ async function whyStale(project: Project, { serial, draft, answer }: ReviewRow):
   return answer.ticks.every((tick) => standing.includes(tick)) ? undefined : tickOutdated;
 }
 
-/** A yes that cannot land as things stand is put off: the draft goes before the person again. */
+/** Puts off a yes that cannot land as things stand: the draft goes before the person again. */
 async function putOff(project: Project, review: ReviewRow, request: RequestRow, why: Text): Promise<ReviewOutcome> {
   const { store } = project;
   const outcome = { status: 'failed', code: 'stale', text: why } as const;

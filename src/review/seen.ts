@@ -43,11 +43,11 @@ export async function whatTheGateSaw(
   return { checks: [...checks.values()], commands: [...commands.values()], hosts: [...new Set(hosts)] };
 }
 
-/** The checks that ran on the draft and the person's files as they are now. */
+/** Lists the checks that ran on the draft and the person's files as they are now. */
 export const currentChecks = async (project: Project, draft: string) =>
   (await whatTheGateSaw(project, draft)).checks.filter(({ current }) => current);
 
-/** An open review with its checks as they stand now: the person's save or commit since outdates them. */
+/** Brings an open review's checks up to date: the person's save or commit since outdates them. */
 export async function asItStands(project: Project, request: Request): Promise<Request> {
   const { question } = request;
   const { review } = question;
