@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Transform } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
@@ -77,17 +76,5 @@ export async function relayRequest(request: IncomingMessage, response: ServerRes
   const decoded = isEmpty ? body : (decoders.at(-1) ?? body);
   if (decoded !== body) pipeline([body, ...decoders]).catch(() => {});
   // A reply that breaks off ends the client's connection.
-  await send(swapper.takeOutOf(decoded), response, left.signal).catch(() => response.destroy());
-}
-
-/** Sends what arrives in one turn of the event loop in one write, which makes a download much cheaper. */
-async function send(chunks: AsyncIterable<Buffer>, response: ServerResponse, signal: AbortSignal): Promise<void> {
-  for await (const chunk of chunks) {
-    if (!response.writableCorked) {
-      response.cork();
-      setImmediate(() => response.uncork());
-    }
-    if (!response.write(chunk)) await once(response, 'drain', { signal });
-  }
-  response.end();
+  await pipeline(swapper.takeOutOf(decoded), response).catch(() => response.destroy());
 }

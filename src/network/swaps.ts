@@ -61,9 +61,14 @@ export class Swapper {
   }
 
   private doubtfulEnd(bytes: Buffer): number {
-    let end = bytes.toString('latin1', Math.max(0, bytes.length - (this.spellings[0]?.[0].length ?? 0)));
-    while (end !== '' && !this.spellings.some(([secret]) => secret.startsWith(end))) end = end.slice(1);
-    return end.length;
+    const end = bytes.toString('latin1', Math.max(0, bytes.length - (this.spellings[0]?.[0].length ?? 0)));
+    let longest = 0;
+    for (const [secret] of this.spellings) {
+      let at = end.indexOf(secret.charAt(0));
+      while (at >= 0 && !secret.startsWith(end.slice(at))) at = end.indexOf(secret.charAt(0), at + 1);
+      if (at >= 0) longest = Math.max(longest, end.length - at);
+    }
+    return longest;
   }
 
   private expect(secret: string, standIn: string): void {
