@@ -24,7 +24,11 @@ export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/')
 export const childOf = (folder: string, name: string) => (folder === '' ? name : `${folder}/${name}`);
 export const isInside = (folder: string, path: string) => folder === '' || path.startsWith(`${folder}/`);
 /** Lists the folders on the way to `path`, outermost first and without the root. */
-export const foldersAbove = (path: string) => [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index));
+export function foldersAbove(path: string): string[] {
+  const folders = [];
+  for (let at = path.indexOf('/'); at >= 0; at = path.indexOf('/', at + 1)) folders.push(path.slice(0, at));
+  return folders;
+}
 export const isAtOrBelow = (place: string, path: string) => path === place || isInside(place, path);
 
 export function realOrNothing(absolute: string): string | undefined {

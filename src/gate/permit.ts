@@ -5,7 +5,7 @@ import { formatRule } from '../policy/parse.ts';
 import { appendStart, type LogEntry } from '../store/log.ts';
 import { charge } from '../tasks/budget.ts';
 import type { Action, Result } from './action.ts';
-import { authorize } from './authorize.ts';
+import { type Authorization, authorize } from './authorize.ts';
 import type { Call } from './call.ts';
 import { type CallContext, refreshed } from './call-context.ts';
 import { cancellation } from './results.ts';
@@ -40,10 +40,11 @@ export class Permit<Plan> {
     call: Call,
     action: Action<Plan>,
     planned: CallContext,
-    approved: boolean,
+    first: Exclude<Authorization, { kind: 'refused' }>,
   ): Promise<Permit<Plan> | Result> {
     const { store, session } = planned;
     const { effects, changeset, subject } = action;
+    const approved = first.kind === 'ask';
     // An unasked read is prepared without a pause, and its only effect is its reply. So nothing can have changed,
     // and its two rows can share one transaction, before the reply.
     const isPlainRead = !approved && onlyOf(effects, 'read', 'list');
@@ -51,7 +52,7 @@ export class Permit<Plan> {
     const decide = () => {
       if (call.signal.aborted) throw cancellation(call.signal);
       const now = isPlainRead ? planned : refreshed(planned);
-      const authorization = authorize(call, action, now, approved);
+      const authorization = isPlainRead ? first : authorize(call, action, now, approved);
       if (authorization.kind === 'refused') return authorization.result;
       if (!isPlainRead) action.verify?.(now.auth);
       if (authorization.kind === 'ask' || !now.auth.policy.isSame(planned.auth.policy)) {

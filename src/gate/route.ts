@@ -55,7 +55,7 @@ export async function route<Plan>(call: Call, step: Step<Plan>, given: RouteCont
       context = await latestFitting(step, action, context);
     }
 
-    const permit = await Permit.issue(call, action, context, authorization.kind === 'ask');
+    const permit = await Permit.issue(call, action, context, authorization);
     if (!(permit instanceof Permit)) return permit;
     performing = true;
     return step.perform(permit, forPerform(call, context, permit, turn));

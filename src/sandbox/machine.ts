@@ -181,7 +181,8 @@ export function machineFor({ root, stateFolder, paths, reach, dependencies = [],
   const links = new Map<string, string>();
   const found = new Set<string>();
   for (const path of wanted) {
-    const real = realOrNothing(path);
+    // Many are missing, and a thrown error costs more than a look.
+    const real = existsSync(path) && realOrNothing(path);
     if (real && mayShow(real)) found.add(real === path ? real : noteLinks(path, links));
   }
   if (linkedRoot && realOrNothing(linkedRoot) === root) noteLinks(linkedRoot, links);

@@ -113,7 +113,6 @@ export class IgnoredPaths {
   }
 
   private isOldFor(paths: readonly string[]): boolean {
-    const folders = new Set(['', ...paths.flatMap(foldersAbove)]);
     // What makes a shown file ignored is mostly a `.gitignore`, so a burst of calls looks at the other sources once.
     const isBurst =
       this.listedAt > 0 &&
@@ -121,7 +120,8 @@ export class IgnoredPaths {
       paths.every((path) => this.at(path) === undefined);
     if (!isBurst && this.isOld) return true;
     if (!isBurst) this.lookedAt = performance.now();
-    return [...folders].some((folder) => this.hasChanged(join(this.root, childOf(folder, '.gitignore'))));
+    const folders = new Set(['', ...paths.flatMap(foldersAbove)]);
+    return [...folders].some((folder) => this.hasChanged(`${this.root}/${childOf(folder, '.gitignore')}`));
   }
 
   /** Keeps a path hidden when its rule goes, as on a switch of branch, until it is removed or git tracks it. */
