@@ -47,6 +47,8 @@ export const maskRevealed = (text: string) =>
 
 /** Masks secrets in whatever is kept or sent on: the log, grants, notifications. It errs toward masking. */
 export function maskSecrets(value: string): string {
+  // Most of a log row is short words, which no pattern matches.
+  if (value.length < SHORTEST_REVEALED && /^[\w#]*$/.test(value)) return value;
   let masked = maskRevealed(value).replace(TOKENS, MASK);
   for (const pattern of LABELLED) masked = masked.replace(pattern, `$1${MASK}`);
   return masked;
