@@ -70,6 +70,7 @@ const no = () => false;
 export const WHOLE_VIEW = {
   key: '',
   wholeProject: true,
+  envFiles: [],
   denied: no,
   readable: no,
   alsoShown: no,
