@@ -19,6 +19,8 @@ const MOST_PATHSPECS = 200;
 export class IgnoreRules {
   /** Holds the folder of each repository met. `false` is one that only has `.gitignore` files. */
   private readonly repositories = new Map<string, boolean>();
+  /** Holds what `matching` has found, as each build writes the same files again. Changed rules get a new instance. */
+  private readonly matched = new Set<string>();
   private readonly git: string | undefined;
 
   constructor(
@@ -74,13 +76,15 @@ export class IgnoreRules {
 
   /** Picks those of `paths` that an ignore rule matches. They need not exist; a folder ends in `/`. */
   async matching(paths: readonly string[]): Promise<Set<string>> {
-    const matched = await this.inEachRepository(paths, async (folder, own) => {
+    const unknown = paths.filter((path) => !this.matched.has(path));
+    const found = await this.inEachRepository(unknown, async (folder, own) => {
       // `./` keeps a leading colon from being read as pathspec magic.
       const input = own.map((path) => `./${path}\0`).join('');
       const listed = await this.ask(folder, ['check-ignore', '--no-index', '--stdin', '-z'], input);
       return listed.map((path) => childOf(folder, path.slice(2)));
     });
-    return new Set(matched);
+    for (const path of found) this.matched.add(path);
+    return new Set(paths.filter((path) => this.matched.has(path)));
   }
 
   async tracked(): Promise<Set<string>> {

@@ -169,10 +169,10 @@ async function put(round: Round, path: string, place: string, original: Original
   // Once a command may be running, the file is made where it cannot be reached. A rename follows no link.
   const made = isUnused && !present ? place : staged;
   if (made === staged) fs.rmSync(staged, { force: true });
-  await make(round, path, made, original, present);
+  const written = await make(round, path, made, original, present);
   if (made === staged && !mayReplace(round, path, statsAt(place))) return;
   if (made === staged) fs.renameSync(staged, place);
-  record(round, path, { copy: stampOf(fs.lstatSync(place)), source });
+  record(round, path, { copy: stampOf((made === place && written) || fs.lstatSync(place)), source });
   round.onCopied();
 }
 
@@ -182,6 +182,7 @@ async function holdsSame(round: Round, path: string, present: fs.Stats, { stats,
   return holding(round.files, path, 'read', (held) => fs.readFileSync(held).equals(entry.bytes));
 }
 
+/** Makes the copy's file. Returns its stats where they come at no cost. */
 async function make(round: Round, path: string, place: string, { stats, entry }: Original, replaced?: fs.Stats) {
   const real = `${round.view.root}/${path}`;
   if (stats.isSymbolicLink())
@@ -202,11 +203,12 @@ async function make(round: Round, path: string, place: string, { stats, entry }:
   if (stats.size <= LARGE_BYTES && !round.canClone) {
     // `copyFile` truncates first, which makes ext4 write each file out at once.
     const bytes = fs.readFileSync(real);
-    const descriptor = fs.openSync(place, 'wx');
+    const descriptor = fs.openSync(place, 'wx', permissions(stats));
     try {
       fs.writeFileSync(descriptor, bytes);
-      fs.fchmodSync(descriptor, permissions(stats));
-      return fs.futimesSync(descriptor, accessed, modified);
+      fs.futimesSync(descriptor, accessed, modified);
+      const written = fs.fstatSync(descriptor);
+      return permissions(written) === permissions(stats) ? written : fs.fchmodSync(descriptor, permissions(stats));
     } finally {
       fs.closeSync(descriptor);
     }
