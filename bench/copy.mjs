@@ -1,6 +1,7 @@
 // What the working copy costs. It needs Linux, bubblewrap, make and gcc.
 // AGAINST=path/to/dist/cli.js also holds it against another build, such as the last release.
 import { equal, match } from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { confined, largeProject, runIn, WHOLE_VIEW } from './support/large-project.mjs';
@@ -69,7 +70,10 @@ const WORK = [
 ];
 if (process.env.AGAINST) {
   const variables = { DUCKGATE_STATE_DIR: `${env.DUCKGATE_STATE_DIR}-other` };
-  const other = await startDuckgate(root, { cli: process.env.AGAINST, flags: ['--trust-policy'], variables });
+  // `--trust-policy` would spare it the look at the store that each call of this build has.
+  const cli = process.env.AGAINST;
+  execFileSync(process.execPath, [cli, 'policy', 'accept', '--yes'], { cwd: root, env: { ...env, ...variables } });
+  const other = await startDuckgate(root, { cli, variables });
   for (const [work, rounds, call] of WORK) {
     reportRatio(work, await interleave(rounds, [server, other].map(call)), { against: 'the other build', goal: 1 });
   }

@@ -70,3 +70,17 @@ export async function retryWhileBusy<T>(attempt: () => T, patience: number, sign
     await pause(Math.min(tries, LONGEST_PAUSE), undefined, { signal });
   }
 }
+
+/** Does the same for a caller that cannot pause. */
+export function blockWhileBusy<T>(attempt: () => T, patience: number): T {
+  for (let tries = 1, waited = 0; ; tries++) {
+    try {
+      return attempt();
+    } catch (error) {
+      if (!isBusy(error) || waited >= patience) throw error;
+    }
+    const rest = Math.min(tries, LONGEST_PAUSE);
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, rest);
+    waited += rest;
+  }
+}

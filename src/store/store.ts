@@ -7,7 +7,7 @@ import { noteError } from './diagnostics.ts';
 import { FilesLock } from './files-lock.ts';
 import { Presence } from './presence.ts';
 import { MIGRATIONS } from './schema.ts';
-import { type Database, isBusy, openDatabase, retryWhileBusy, type Statement, type Value } from './sqlite.ts';
+import { blockWhileBusy, type Database, openDatabase, retryWhileBusy, type Statement, type Value } from './sqlite.ts';
 
 export const STORE_FILE = 'duckgate.db';
 const PATIENCE = 10_000;
@@ -21,24 +21,12 @@ interface Connection {
 const versionOf = (database: Database) =>
   (database.prepare('PRAGMA user_version').get() as { user_version: number }).user_version;
 
-/** Switches to write-ahead mode. SQLite does not wait for that lock by itself, and many servers may start at once. */
-function useWriteAheadLog(database: Database): void {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      database.exec('PRAGMA journal_mode = WAL');
-      return;
-    } catch (error) {
-      if (attempt === 200 || !isBusy(error)) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
-    }
-  }
-}
-
 function migrate(database: Database, folder: string): void {
   const version = versionOf(database);
   if (version > MIGRATIONS.length) throw storeTooNew(folder);
   if (version === MIGRATIONS.length) return;
-  useWriteAheadLog(database);
+  // SQLite does not wait for this lock by itself, and many servers may start at once.
+  blockWhileBusy(() => database.exec('PRAGMA journal_mode = WAL'), PATIENCE);
   database.exec('BEGIN IMMEDIATE');
   // Reads the version again, as another process may have been quicker.
   for (const step of MIGRATIONS.slice(versionOf(database))) database.exec(step);
@@ -62,6 +50,8 @@ export class Store {
   private readonly filesLock: FilesLock;
   private inTransaction = false;
   private hasNews = false;
+  /** Says how long a statement may block while another process writes. */
+  private patience = PATIENCE;
 
   constructor(readonly folder: string) {
     this.filesLock = new FilesLock(folder);
@@ -110,12 +100,11 @@ export class Store {
   /** Runs a transaction, and lets the event loop go on while another process is writing. */
   transactionWhenFree<T>(work: () => T, options?: { durable?: boolean }): Promise<T> {
     const attempt = () => {
-      const { database } = this.guarded(() => this.connect());
-      database.exec('PRAGMA busy_timeout = 0');
+      this.patience = 0;
       try {
         return this.transaction(work, options);
       } finally {
-        database.exec(`PRAGMA busy_timeout = ${PATIENCE}`);
+        this.patience = PATIENCE;
       }
     };
     return retryWhileBusy(attempt, PATIENCE);
@@ -166,7 +155,7 @@ export class Store {
 
   private guarded<T>(work: () => T): T {
     try {
-      return work();
+      return blockWhileBusy(work, this.patience);
     } catch (error) {
       throw storeUnavailable(this.folder, error);
     }
@@ -190,7 +179,7 @@ export class Store {
     const database = openDatabase(file, PATIENCE);
     try {
       migrate(database, this.folder);
-      database.exec('PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST');
+      database.exec('PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST; PRAGMA busy_timeout = 0');
     } catch (error) {
       database.close();
       throw error;
