@@ -10,7 +10,11 @@ export class PathMap<Value> {
   /** Returns the node of a path that has a value, or lies on the way to one. */
   at(path: string): PathMap<Value> | undefined {
     let node: PathMap<Value> | undefined = this;
-    for (const name of namesOf(path)) node = node?.children?.get(name);
+    // Every call asks about many paths that end early, so the name is not split up front.
+    for (let start = 0, end = 0; node && end < path.length; start = end + 1) {
+      end = path.includes('/', start) ? path.indexOf('/', start) : path.length;
+      node = node.children?.get(path.slice(start, end));
+    }
     return node;
   }
 

@@ -129,11 +129,12 @@ export function resolvePlace(
   const label = path === '' ? '.' : path;
   if (path === '~' || path.startsWith('~/')) return { real: null, label };
   const start = from === '' ? root : join(root, from);
-  const existing = followLast ? resolvedBySystem(tree, isAbsolute(path) ? path : start + sep + path) : undefined;
+  const spelled = isAbsolute(path) ? path : start + sep + path;
+  const existing = followLast ? resolvedBySystem(tree, spelled) : undefined;
   const absolute = existing ?? follow(tree, start, path, followLast);
   const real = absolute === undefined ? null : relativeTo(root, absolute);
   if (absolute === undefined || real === null) return { real: null, label };
-  const asked = askedSpelling(root, resolve(start, path));
+  const asked = existing === spelled ? real : askedSpelling(root, resolve(start, path));
   return {
     real,
     asked: asked === real ? undefined : asked,

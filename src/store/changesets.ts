@@ -97,6 +97,9 @@ export function finishChangeset(store: Store, serial: number): void {
   store.run('UPDATE changesets SET pending = NULL WHERE serial = ?', serial);
 }
 
+export const hasUnfinished = (store: StoreReader) =>
+  store.get('SELECT 1 FROM changesets WHERE pending IS NOT NULL') !== undefined;
+
 export function unfinishedChangesets(store: StoreReader): JournalRow[] {
   return store.all(`SELECT ${COLUMNS} FROM changesets WHERE pending IS NOT NULL ORDER BY serial DESC`);
 }

@@ -7,6 +7,7 @@ import type { Project } from '../project/project.ts';
 import {
   deleteChangeset,
   finishChangeset,
+  hasUnfinished,
   insertChangeset,
   type JournalRow,
   loadChanges,
@@ -149,7 +150,7 @@ export async function lockAndRecover(project: Project, signal?: AbortSignal): Pr
 
 /** Returns once no update is half applied. It takes the lock by itself, and only if one is. */
 export async function recover(project: Project, signal?: AbortSignal): Promise<void> {
-  if (unfinishedChangesets(project.store).length > 0) (await lockAndRecover(project, signal))();
+  if (hasUnfinished(project.store)) (await lockAndRecover(project, signal))();
 }
 
 /** Gives up on a recovery that cannot finish, for the person. The files stay as they are, side folders included. */
