@@ -164,6 +164,14 @@ export function landStep(
         await keepDrops(project, review);
         throw await conflictIn(project, draft, plan.conflicts, mayQuote);
       }
+      const notLanded = [dropped.length > 0 && say.dropped(names(dropped)), left.length > 0 && say.left(names(left))];
+      // An answer that lands nothing makes no branch, and what it leaves keeps its commits or their messages.
+      if (commits && plan.landing.length === 0 && notLanded.some(Boolean)) {
+        await keepDrops(project, review);
+        const text = lines(...notLanded, say.nothingApplied);
+        onLanded({ text, installs });
+        return { text };
+      }
       const committed = commits && (await makeCommits(commits, id, context));
       const complete = () => {
         updateDraft(store, draft, { settled: plan.settled, edits: [...plan.pins, ...left] });
@@ -187,8 +195,7 @@ export function landStep(
         writesFiles && own.length > 0 && say.landed(names(own), id),
         committed?.text,
         saved.length > 0 && savedBeside(saved),
-        dropped.length > 0 && say.dropped(names(dropped)),
-        left.length > 0 && say.left(names(left)),
+        ...notLanded,
         !writesFiles && !committed && say.nothingApplied,
         push === 'skipped' && partNotPushed,
       );

@@ -229,6 +229,18 @@ describe.skipIf(noSandbox())('commits in a draft', () => {
     expect(await day.run(`${STATUS}; grep -c line src/a`)).toBe('29');
   });
 
+  test('an answer that lands no part makes no branch, and what it leaves can still land', async () => {
+    const day = gitDay();
+    await day.run(`git switch -qc fix && ${commit('a', 2, 'One')} && ${commit('b', 2, 'Two')}`);
+    const answering = (b) => () => ({ choice: 'yes', parts: { 'src/a': 'leave', 'src/b': b } });
+    expect((await day.land({}, answering('leave'))).text).not.toContain('is now at');
+    expect(await day.run('git log --format=%s')).toBe('Two\nOne\nStart');
+    await day.land({ summary: 'Again' }, answering('drop'));
+    expect([day.person('git branch --list fix'), await day.run(STATUS)]).toEqual(['', ' M src/a']);
+    await day.land({ summary: 'What is left' });
+    expect(day.person('git log --format=%B --name-only work..fix')).toBe('One\n\nTwo\n\n\nsrc/a');
+  });
+
   test('a whole discard takes commits and stashes, and its undo brings them back', async () => {
     const day = gitDay();
     await day.run(`${commit('a', 2, 'One')} && ${set('b', 2, 'work')} && git stash -q`);

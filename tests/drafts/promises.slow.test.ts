@@ -165,6 +165,8 @@ async function answer(day, reply, lifetime = undefined) {
   else await day.cli(['approve', id], lifetime);
   const outcome = findReview(store, serial).answer && (await reviewOutcome(day.opened, serial));
   count(`answer ${outcome?.code ?? outcome?.status ?? 'killed'}`);
+  // A drop holds though nothing lands.
+  for (const [token, path] of drafted) if (outcome && given.parts?.[path] === 'drop') day.owed.delete(token);
   if (outcome?.status !== 'done') return undefined;
   return {
     drafted,
