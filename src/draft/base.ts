@@ -19,7 +19,7 @@ export async function latestOf(repository: Repository, commits: readonly string[
   return commits.filter((id) => latest.includes(id));
 }
 
-/** Gives `entry` the mode of `like`, as git knows of a mode only whether it is executable. */
+/** Gives `entry` the mode of `like`, unless only one is executable. That is all that git knows of a mode. */
 export function withModeOf(entry: Entry | null, like: Entry | null | undefined): Entry | null {
   if (!entry || entry.type === 'symlink' || entry.type !== like?.type) return entry;
   return (entry.mode ^ like.mode) & 0o100 ? entry : { ...entry, mode: like.mode };

@@ -53,8 +53,7 @@ export class IgnoreRules {
 
   /** Lists the outermost ignored, untracked paths of the repository at `folder`. */
   async enter(folder: string): Promise<string[]> {
-    // Without git, what a `.gitignore` hides would be shown.
-    if (!this.git && existsSync(join(this.root, folder, '.gitignore'))) throw gitProblems.notInstalled();
+    this.requireGitFor([folder]);
     if (!this.git) return [];
     this.repositories.set(folder, true);
     const listed = await this.attempt(folder, LIST_IGNORED);
@@ -67,7 +66,8 @@ export class IgnoreRules {
   }
 
   /** Lists what is ignored at or below `paths`, none of which lies in an ignored folder. It may give others too. */
-  ignoredAt(paths: readonly string[]): Promise<string[]> {
+  async ignoredAt(paths: readonly string[]): Promise<string[]> {
+    this.requireGitFor(paths.flatMap(foldersAbove));
     return this.inEachRepository(paths, async (folder, own) => {
       const pathspecs = own.length > MOST_PATHSPECS ? [] : own.map((path) => `:(literal)${path}`);
       return outermostOf(folder, await this.ask(folder, [...LIST_IGNORED, '--', ...pathspecs]));
@@ -116,6 +116,13 @@ export class IgnoreRules {
       );
     }
     return files.map((file) => realOrNothing(file) ?? file);
+  }
+
+  /** Throws if git is missing where these folders have rules, as what those hide would be shown. */
+  private requireGitFor(folders: readonly string[]): void {
+    const hasRules = (folder: string) =>
+      ['.gitignore', '.git'].some((name) => existsSync(join(this.root, folder, name)));
+    if (!this.git && folders.some(hasRules)) throw gitProblems.notInstalled();
   }
 
   /** Asks each repository about those of `paths` that are its own, spelled from its folder. */

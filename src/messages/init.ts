@@ -168,7 +168,7 @@ export function found(root: string, toolchains: readonly string[], suite: string
 }
 
 export const confirmWrite = (file: string) =>
-  text(`Shall I write ${file} and let it count?`, `この内容で ${file} を作成して、有効にしますか？`);
+  text(`Shall I write ${file} and put it into effect?`, `この内容で ${file} を作成して、有効にしますか？`);
 export const written = (file: string, stage: string) =>
   text(
     `Wrote and accepted ${file}. We start at the ${stage} stage.`,

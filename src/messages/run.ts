@@ -71,8 +71,8 @@ export const works = text(
 export const pageAt = (url: string) => text(`Questions and the review: ${url}`, `確認とレビューのページ: ${url}`);
 export const starting = (id: string, files: number) =>
   text(
-    `Working in draft ${id}${files > 0 ? `, which holds ${plural(files, 'changed file')}` : ''}. Commands in it are not seen, so deny_commands is not held.`,
-    `下書き ${id}${files > 0 ? `（変更 ${files} ファイル）` : ' '}で作業します。中のコマンドは見えないため、deny_commands は適用されません。`,
+    `Working in draft ${id}${files > 0 ? `, which holds ${plural(files, 'changed file')}` : ''}. I see what commands change and reach, but not the commands, so deny_commands does not apply.`,
+    `下書き ${id}${files > 0 ? `（変更 ${files} ファイル）` : ' '}で作業します。確認するのはコマンドの変更内容と接続先だけなので、deny_commands は適用されません。`,
   );
 export const signsInInside = (client: string, hosts: readonly string[]) =>
   text(
@@ -97,8 +97,8 @@ export const toReview = (id: string) =>
   text(`To review it: duckgate draft review ${id}`, `レビューするには: duckgate draft review ${id}`);
 export const toRevise = (id: string) =>
   text(
-    `To have the declined draft revised, with your comments: duckgate run --draft ${id} AGENT`,
-    `見送った下書きをコメント付きで直してもらうには: duckgate run --draft ${id} エージェント名`,
+    `To have the declined draft revised: duckgate run --draft ${id} AGENT`,
+    `見送った下書きを直してもらうには: duckgate run --draft ${id} エージェント名`,
   );
 export const stoppedByPolicy = text(
   'The agent was stopped, as the policy has changed.',

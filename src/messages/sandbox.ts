@@ -107,8 +107,8 @@ export function ignoreRulesUnreadable(cause: string): Text {
 
 export const filledTheDisk = (home: string) =>
   text(
-    `The agent filled half of the free disk, so I stopped it. Its draft is kept, and so is its HOME, ${home}. Free some room.`,
-    `エージェントが空き容量の半分を使ったため、停止しました。下書きと HOME（${home}）は残っています。空きを作ってください。`,
+    `The disk has lost half of its free room, and the agent's files take that much, so I stopped it. Its draft is kept, and so is its HOME, ${home}. Free some room.`,
+    `ディスクの空きが半分になり、エージェントのファイルがそれと同じ量を使っているため、停止しました。下書きと HOME（${home}）は残っています。空きを作ってください。`,
   );
 
 export function wroteTooMuch(megabytes: number): Text {

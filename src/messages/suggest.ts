@@ -74,7 +74,7 @@ export const foldersUnasked = text(
   '一時的な許可と違い、フォルダーの `ask: never` は、package.json のように他のプログラムが実行するファイルにも及びます。',
 );
 export const confirm = (file: string) =>
-  text(`Shall I write this into ${file} and let it count?`, `この内容を ${file} に書き込んで、有効にしますか？`);
+  text(`Shall I write this into ${file} and put it into effect?`, `この内容を ${file} に書き込んで、有効にしますか？`);
 export const notWritten = text(
   'I wrote nothing. To take it, add --yes.',
   '何も書き込んでいません。反映するには --yes を付けてください。',

@@ -43,7 +43,7 @@ function slipIn(document: Document, source: string): Flaw | undefined {
   return found;
 }
 
-/** Counts the items before parsing, which takes about a kilobyte for each. */
+/** Tests whether there are too many items to parse, as each takes about a kilobyte. */
 export const hasTooManyItems = (source: string) =>
   source.split(/[[{,]|[-:?]\s/, LIMITS.policyItems + 1).length > LIMITS.policyItems;
 

@@ -3,6 +3,7 @@ import { existsSync, linkSync, lstatSync, mkdirSync, readdirSync, renameSync } f
 import { basename, join } from 'node:path';
 import { newId, sha256 } from '../base/ids.ts';
 import { attempt } from '../base/problem.ts';
+import { Turns } from '../base/turns.ts';
 import { CAN_HOLD, holding } from '../files/held.ts';
 import { realOrNothing, statOrNothing } from '../files/paths.ts';
 import { requireProgram } from '../files/programs.ts';
@@ -37,6 +38,7 @@ function linkMissing(source: string, target: string): Promise<unknown> {
 export class Caches {
   /** Holds what the task's commands have added to each. */
   private readonly folder: string;
+  private readonly turns = new Turns();
   private hasOverlays: boolean | undefined;
 
   constructor(
@@ -82,7 +84,11 @@ export class Caches {
   }
 
   /** Gives the task what an install has fetched. The layers that this replaces stay while another command may use them. */
-  async adopt(caches: readonly MountedCache[], scratch: string, hasCompany: () => boolean): Promise<void> {
+  adopt(caches: readonly MountedCache[], scratch: string, hasCompany: () => boolean): Promise<void> {
+    return this.turns.run(() => this.swapIn(caches, scratch, hasCompany));
+  }
+
+  private async swapIn(caches: readonly MountedCache[], scratch: string, hasCompany: () => boolean): Promise<void> {
     for (const { cache, bind } of caches) {
       const fetched = bind.source;
       if (!within(scratch, fetched) || !isFilled(fetched)) continue;

@@ -43,13 +43,15 @@ export function parseEnv(source: string): Assignment[] | number {
   return [...assignments.values()].filter((assignment) => !isWrappedEnd(assignment));
 }
 
+const NAMES_A_VARIABLE = /(?<![?&;A-Z_])[A-Z]*(_[A-Z\d_]+|KEY|TOKEN|SECRET|PASSWORD)=+[^=]/;
+
 /**
  * Tests whether a stray quote or a lost line break may have joined another assignment to this value. Without quotes,
  * any `=` may be one, unless it is padding or belongs to a URL's query.
  */
 export const hasSwallowed = ({ value, written }: Assignment) =>
   /^["'`]/.test(written)
-    ? /\n\s*(export )?[\w.-]+( *=+\s*(?!-----END)[^=\s]|: )/.test(value)
+    ? /\n\s*(export )?[\w.-]+( *=+\s*(?!-----END)[^=\s]|: )/.test(value) || NAMES_A_VARIABLE.test(value)
     : /=[^=]|:\s/.test(value.replace(/[?&][\w.-]+=/g, ''));
 
 export const REFERENCE = /\$\{(\w+)\}|\$(\w+)/g;

@@ -30,7 +30,10 @@ function loginsIn(file: Settings, trusted: Settings, all: Settings): Login[] {
   });
 }
 
-/** Longest path first. A `${VAR}` counts only in the person's file, or a repository could have any variable sent. */
+/**
+ * Lists the logins, longest path first. A `${VAR}` counts only in the person's file, or a repository could have any
+ * variable sent.
+ */
 export function npmLogins({ persons, projects }: NpmSettings): Login[] {
   const fill = (text: string) => text.replace(/\$\{(\w+)\??\}/g, (_, name) => process.env[name] ?? '');
   const filled = new Map([...persons].map(([key, value]) => [fill(key).replace(/^npm_config_/, ''), fill(value)]));

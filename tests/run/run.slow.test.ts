@@ -26,7 +26,7 @@ describe.skipIf(noSandbox())('duckgate run', () => {
     const { status, stderr } = await agent.exit(7);
     const [{ id, files }] = await home.drafts();
     expect([status, files, home.read('src/a.js')]).toEqual([7, ['src/a.js', 'src/late.js'], 'a\n']);
-    expect(stderr).toContain('deny_commands is not held');
+    expect(stderr).toContain('deny_commands does not apply');
     expect(stderr).toContain(`duckgate draft review ${id}`);
     expect((await home.json('draft', 'show', id)).checks).toMatchObject([{ exitCode: 0, current: true }]);
     const rows = await home.jsonLines('log');
@@ -207,8 +207,8 @@ describe.skipIf(noSandbox())('duckgate run', () => {
       'bash',
     ];
     const told = await shellOf(onSmallDisk, { cwd: home.root, env: home.env }).sh(script);
-    expect(told).toMatch(/filled half.*\nquack\n.*src\/last\.js/s);
-    expect(told.match(/filled half/g)).toHaveLength(1);
+    expect(told).toMatch(/lost half.*\nquack\n.*src\/last\.js/s);
+    expect(told.match(/lost half/g)).toHaveLength(1);
   });
 
   test("a client's HOME is private and lasts, with the person's instructions, and without what init added", async () => {

@@ -166,3 +166,8 @@ test('after a lost line break, no secret is revealed or sent with the value befo
 test.each([...VALUES, '"Server=db;Password=x"'])('the value %s can be revealed', async (value) => {
   expect((await generated(`TZ=${value}\n`, { reveal: ['TZ'] })).text).toBe(`TZ=${value}\n`);
 });
+
+test('a variable that has slipped inside the quotes of a revealed one stays out of sight', async () => {
+  const { text } = await generated('TZ="UTC STRIPE_KEY=sk_dummy_value"\n', { reveal: ['TZ'] });
+  expect(text ?? '').not.toContain('sk_dummy_value');
+});

@@ -57,4 +57,6 @@ test('without git, a project that has a .gitignore is refused rather than shown 
   const withoutGit = (files) => new IgnoreRules(scratch(files), '/').enter('');
   await expect(withoutGit({ '.gitignore': '*.key\n', 'a.key': '' })).rejects.toMatchObject({ code: 'git_missing' });
   expect(await withoutGit({ 'a.txt': '' })).toEqual([]);
+  const nested = new IgnoreRules(scratch({ 'api/.gitignore': 'key.json\n', 'api/key.json': '' }), '/');
+  await expect(nested.ignoredAt(['api/key.json'])).rejects.toMatchObject({ code: 'git_missing' });
 });

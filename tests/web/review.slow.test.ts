@@ -225,6 +225,19 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
     expect(home.exists('src/a.js')).toBe(false);
   });
 
+  test.skipIf(noSandbox())('nor does a submitted one, before the page has looked again', async () => {
+    const tools = [{ name: 'shell_exec', allowed_commands: ['true'] }];
+    const { home, page, agent } = await drafting({ tools, checks: ['true'] });
+    await write(agent, 'src/a.js');
+    await page.route('**/facts', (route) => route.abort());
+    const told = agent.finish(...submit());
+    await button(page, 'Apply all').waitFor();
+    await shows(page, '.review-checks li', /^Passed true ?$/);
+    home.write({ 'src/kept.py': 'saved\n' });
+    await button(page, 'Apply all').click();
+    expect([(await told).code, home.exists('src/a.js')]).toEqual(['stale', false]);
+  });
+
   test('a draft shows as it grows, and lands unsubmitted only as it was seen', async () => {
     const { home, server, page, agent } = await drafting();
     const start = snapshot(home.root);

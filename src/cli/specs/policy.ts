@@ -11,7 +11,10 @@ export const POLICY: readonly CommandSpec[] = [
         usage: 'accept',
         // So that opting out takes a review back from the hub, though no server runs.
         hub: 'during',
-        help: text('show what the file would widen, and let it count', '何が広がるかを確認して、ポリシーを有効にする'),
+        help: text(
+          'show what the file would widen, and put it into effect',
+          '何が広がるかを確認して、ポリシーを有効にする',
+        ),
         load: async () => (await import('../../terminal/commands/policy-accept.ts')).accept,
       },
       {

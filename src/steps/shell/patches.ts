@@ -21,10 +21,12 @@ export function patchedFolders(all: readonly (readonly [path: string, touch: Tou
   let since = performance.now();
   for (const [, touch] of fresh) metAt.set(touch, since);
 
-  // In a job or a whole agent, many snapshots meet an install before its account does. So it reaches back to a pause.
+  // In a job or a whole agent, many snapshots meet an install before its account does. So it reaches back to a pause,
+  // and a patch just before it passes for a part of it.
   const [, account] = fresh.find(([path]) => isInstall || ACCOUNT.test(path)) ?? [];
   const when = (touch: Touch) => metAt.get(touch) ?? 0;
-  const sameCommand = touches.flatMap(([, touch]) =>
+  const inPackages = touches.filter(([path]) => !CACHE.test(`${path.slice(dependencyFolderOf(path)?.length)}/`));
+  const sameCommand = inPackages.flatMap(([, touch]) =>
     account && (touch.at === account.at || when(touch) === since) ? touch : [],
   );
   for (const touch of sameCommand.sort((a, b) => when(b) - when(a))) {
@@ -33,7 +35,6 @@ export function patchedFolders(all: readonly (readonly [path: string, touch: Tou
     installed.add(touch);
   }
 
-  const isCache = (path: string) => CACHE.test(`${path.slice(dependencyFolderOf(path)?.length)}/`);
-  const patches = touches.filter(([path, touch]) => touch.ignoredAt && !installed.has(touch) && !isCache(path));
+  const patches = inPackages.filter(([, touch]) => touch.ignoredAt && !installed.has(touch));
   return [...new Set(patches.map(([path]) => parentOf(path)))];
 }

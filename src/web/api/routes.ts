@@ -25,6 +25,10 @@ const LARGEST_BODY = 256;
 const LARGEST_REVIEW = 4096;
 
 const serialOf = (context: Context) => parse(counter, context.req.param('serial'));
+const answerOf = async (context: Context) => ({
+  ...parse(answerSchema, await bodyOf(context)),
+  ticks: context.req.queries('tick'),
+});
 
 function statusOf(error: unknown) {
   if (!(error instanceof Problem)) return 500;
@@ -73,7 +77,7 @@ export function apiRoutes(project: Project, key: string, feed: LiveFeed, mode: M
       return context.json({});
     })
     .post('/requests/:serial/answer', async (context) => {
-      answerRequest(store, serialOf(context), parse(answerSchema, await bodyOf(context)), 'inbox');
+      answerRequest(store, serialOf(context), await answerOf(context), 'inbox');
       return context.json(await progressOf(project, serialOf(context)));
     })
     .get('/requests/:serial/progress', async (context) => context.json(await progressOf(project, serialOf(context))))
@@ -84,8 +88,7 @@ export function apiRoutes(project: Project, key: string, feed: LiveFeed, mode: M
     .post('/drafts/:id/answer', async (context) => {
       const { version, head } = context.req.query();
       const seen = { draft: context.req.param('id'), version: parse(counter, version), head };
-      const answer = { ...parse(answerSchema, await bodyOf(context)), ticks: context.req.queries('tick') };
-      const serial = await answerUnsubmitted(project, seen, answer);
+      const serial = await answerUnsubmitted(project, seen, await answerOf(context));
       return context.json({ serial, ...(await progressOf(project, serial)) });
     })
     .route('/', recordRoutes(project, mode));

@@ -1,5 +1,5 @@
-import { useEffect, useMemo } from 'preact/hooks';
-import type { Question } from '../../base/question.ts';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import { type Question, ticksOf } from '../../base/question.ts';
 import { visibleLine } from '../../base/visible.ts';
 import * as say from '../../messages/page.ts';
 import { REVIEW } from '../../messages/page-review.ts';
@@ -33,11 +33,24 @@ function Overtaken({ serial }: { serial: number }) {
   return <Notice message={data?.state === 'open' ? data.text : undefined} />;
 }
 
-/** Keeps looking whether the person's saves have outdated a check. */
-function ReviewFacts({ question, serial }: { question: Question; serial: number }) {
+const ticksQuery = ({ review }: Partial<Question>) =>
+  String(new URLSearchParams(ticksOf(review?.checks).map((tick) => ['tick', tick])));
+
+/** Keeps looking whether the person's saves have outdated a check. `onTicks` is told of those that it shows. */
+function ReviewFacts({
+  question,
+  serial,
+  onTicks,
+}: {
+  question: Question;
+  serial: number;
+  onTicks(query: string): void;
+}) {
   const now = useClock(question.review?.checks.length ? LOOK_AT_CHECKS : undefined);
   const { data } = useLoaded<Partial<Question>>(`requests/${serial}/facts`, now);
-  return <Facts question={{ ...question, ...data }} />;
+  const shown = { ...question, ...data };
+  useEffect(() => onTicks(ticksQuery(shown)), [question, data]);
+  return <Facts question={shown} />;
 }
 
 export function RequestCard({
@@ -51,6 +64,7 @@ export function RequestCard({
   const { data: question, problem, loading, reload } = useLoaded<Question>(`requests/${serial}`);
   const files = useMemo(() => (question ? filesOf(question) : []), [question]);
   const notes = useNotes(question?.review, files);
+  const [ticks, setTicks] = useState('');
   useMarkSeen(serial, visible && question !== undefined);
   useEffect(() => {
     const timer = problem && !loading ? setTimeout(reload, RETRY) : undefined;
@@ -83,7 +97,7 @@ export function RequestCard({
       <AnswerBar
         {...{ question, connected, onAnswer }}
         target={{
-          path: `requests/${serial}/answer`,
+          path: `requests/${serial}/answer${ticks && `?${ticks}`}`,
           name: draft ? notes.name : `${id}.${serial}`,
           serial,
           isFollowed: isLocal,
@@ -96,7 +110,11 @@ export function RequestCard({
     return (
       <Review {...{ question, files, notes, isLocal, footer }}>
         {heading}
-        {isLocal && visible ? <ReviewFacts {...{ question, serial }} /> : <Facts question={question} />}
+        {isLocal && visible ? (
+          <ReviewFacts onTicks={setTicks} {...{ question, serial }} />
+        ) : (
+          <Facts question={question} />
+        )}
       </Review>
     );
   }
