@@ -9,13 +9,7 @@ export class PathMap<Value> {
 
   /** Returns the node of a path that has a value, or lies on the way to one. */
   at(path: string): PathMap<Value> | undefined {
-    let node: PathMap<Value> | undefined = this;
-    // Every call asks about many paths that end early, so the name is not split up front.
-    for (let start = 0, end = 0; node && end < path.length; start = end + 1) {
-      end = path.includes('/', start) ? path.indexOf('/', start) : path.length;
-      node = node.children?.get(path.slice(start, end));
-    }
-    return node;
+    return this.descend(path);
   }
 
   get(path: string): Value | undefined {
@@ -25,11 +19,7 @@ export class PathMap<Value> {
   /** Returns the values of the folders above `path` and of itself, outermost first. */
   along(path: string): Value[] {
     const values: Value[] = [];
-    let node: PathMap<Value> | undefined = this;
-    for (const name of namesOf(path)) {
-      node = node?.children?.get(name);
-      if (node?.value !== undefined) values.push(node.value);
-    }
+    this.descend(path, values);
     return values;
   }
 
@@ -71,6 +61,17 @@ export class PathMap<Value> {
     const top = this.at(path);
     if (top) visit(top, path);
     return found;
+  }
+
+  /** Goes down to `path`, and adds the values on the way. Most lookups end early, so the path is not split up front. */
+  private descend(path: string, values?: Value[]): PathMap<Value> | undefined {
+    let node: PathMap<Value> | undefined = this;
+    for (let start = 0, end = 0; node && end < path.length; start = end + 1) {
+      end = path.includes('/', start) ? path.indexOf('/', start) : path.length;
+      node = node.children?.get(path.slice(start, end));
+      if (node?.value !== undefined) values?.push(node.value);
+    }
+    return node;
   }
 }
 

@@ -47,7 +47,7 @@ export class Permit<Plan> {
     const approved = first.kind === 'ask';
     // An unasked read is prepared without a pause, and its only effect is its reply. So nothing can have changed,
     // and its two rows can share one transaction, before the reply.
-    const isPlainRead = !approved && onlyOf(effects, 'read', 'list');
+    const isPlainRead = !approved && effects.length > 0 && onlyOf(effects, 'read', 'list');
 
     const decide = () => {
       if (call.signal.aborted) throw cancellation(call.signal);

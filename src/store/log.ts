@@ -81,7 +81,6 @@ function chain(store: Store, entries: readonly LogEntry[]): void {
     const row = { seq: ++seq, id, time: Date.now(), role, task, tool: safeTool, status, detail };
     hash = hashOf(hash, row);
     store.run('INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)', ...fieldsOf(row), hash);
-    if (ENDINGS.some((ending) => ending === status)) store.run('DELETE FROM open_calls WHERE id = ?', id);
   }
   store.run('UPDATE log_head SET seq = ?, hash = ?', seq, hash);
 }
@@ -89,6 +88,7 @@ function chain(store: Store, entries: readonly LogEntry[]): void {
 export function appendLog(store: Store, entry: LogEntry, { quietly = false } = {}): void {
   store.transaction(() => {
     chain(store, [entry]);
+    if (ENDINGS.some((ending) => ending === entry.status)) store.run('DELETE FROM open_calls WHERE id = ?', entry.id);
     if (quietly) store.notifier.notifySoon();
     else if (entry.status !== 'started') store.announce();
   });
