@@ -18,10 +18,6 @@ export interface DraftGit extends Position {
   readonly unfinished?: string;
   /** Holds the message for a commit of what is uncommitted, where the agent gives none. */
   readonly message?: string;
-  /** Holds the subject of each stash. */
-  readonly stashes: readonly string[];
-  /** Lists the tags that it has made, and its other branches with commits of their own. These do not land. */
-  readonly otherRefs: readonly string[];
 }
 
 export const NO_GIT: DraftGit = { moves: 0, anchors: [], bases: [], starts: {}, stashes: [], otherRefs: [] };

@@ -92,6 +92,7 @@ interface Parts {
 export class Commands {
   private parts: Parts | undefined;
   private readonly turns = new Turns();
+  private following = Promise.resolve();
   private readonly running = new Set<PlannedCommand>();
   /** Counts the commands that have not been released. */
   private held = 0;
@@ -165,7 +166,8 @@ export class Commands {
     const [copy, id] = [this.parts?.copy, this.owner.draft?.id];
     const closing = this.parts?.sandbox.close();
     this.parts = undefined;
-    await closing;
+    // A round that outlived this would clear away what the copy's next holder builds.
+    await Promise.all([closing, this.following]);
     await copy?.close(id !== undefined && this.owner.isAlive(id) ? id : undefined);
     const { stateFolder, isAlive, isHeld } = this.owner;
     if (copy) await pruneRepositories(stateFolder, (draft) => isAlive(draft) || (draft !== id && isHeld(draft)));
@@ -180,7 +182,9 @@ export class Commands {
       await copy?.follow();
       await copy?.repository?.follow(shownBy(copy));
     };
-    await follow().catch(() => {});
+    const round = follow().catch(() => {});
+    this.following = this.following.then(() => round);
+    await round;
   }
 
   private async runAside(backend: Backend, command: PlannedCommand): Promise<FinishedCommand> {

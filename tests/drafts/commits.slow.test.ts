@@ -203,6 +203,17 @@ describe.skipIf(noSandbox())('commits in a draft', () => {
     ]);
   });
 
+  test('they also outlast a time when the history cannot be read', async () => {
+    const day = gitDay();
+    await day.run(`${commit('a', 2, 'One')} && ${set('b', 2, 'work')} && git stash -q`);
+    await day.restart();
+    const tree = day.person('git rev-parse HEAD:src').replace(/^../, '.git/objects/$&/');
+    day.person(`mv ${tree} .git/aside`);
+    expect((await day.tryRun('git status')).text).toContain('could not be made');
+    day.person(`mv .git/aside ${tree}`);
+    expect(await day.run(`git stash pop -q; git log --format=%s; ${STATUS}`)).toBe('One\nStart\n M src/b');
+  });
+
   test('a mended message is asked about, and the same one is not', async () => {
     const day = gitDay();
     await day.run(commit('a', 2, 'Wrong'));

@@ -28,7 +28,7 @@ const STASH = 'refs/stash';
 const DROP_COPIES = 'git repack -adlkq; git prune-packed';
 const DROP_STRAYS = '; git repack -adlq; git prune';
 const OWN_OBJECTS = `git rev-list --objects --all --reflog --indexed-objects --ignore-missing --stdin < .git/${LISTS.known}`;
-const FOLLOWING: Position = { moves: 0, anchors: [], bases: [] };
+const FOLLOWING: Position = { moves: 0, anchors: [], bases: [], stashes: [], otherRefs: [] };
 
 /** Keeps the git repository that one task's commands share in place of the real one. */
 export class PrivateRepository {
@@ -100,6 +100,9 @@ export class PrivateRepository {
       const { position, state } = this;
       const stashed = state?.stashes.map(({ id }) => id) ?? [];
       this.templates.anchors = [...position.anchors, ...(state ? ownCommits(state, stashed, this.isReal).bases : [])];
+      const { head, bases, anchors, stashes, otherRefs } = position;
+      const hasOwn = stashes.length + otherRefs.length > 0 || (head !== undefined && !bases.includes(head.commit));
+      this.templates.needsHistory = hasOwn && anchors.length > 0;
       const { source, notes } = await this.templates.current(view, wishes.history);
       const isNewPool = source?.template.pool !== this.source?.template.pool;
       [this.source, this.wishes] = [source, wishes];

@@ -46,6 +46,8 @@ export class Templates {
   private real: RealRepository | undefined;
   /** Lists real commits that the agent's work builds on. They stay, though the person rewrites their branch. */
   anchors: readonly string[] = [];
+  /** Says that the agent has commits or stashes on the history. A single commit in its place would lose them. */
+  needsHistory = false;
 
   constructor(
     private readonly root: string,
@@ -128,6 +130,7 @@ export class Templates {
       this.historyFailure = say.historyTooLarge(this.limits.bytes / 2 ** 20);
     } catch (error) {
       this.history = undefined;
+      if (this.needsHistory) throw error;
       this.historyFailure = say.historyUnreadable(errorMessage(error));
     }
     return undefined;

@@ -26,6 +26,10 @@ export interface Position {
   readonly merging?: string;
   /** Rises when the gate changes `head`, as a landing does. The repository is then put there. */
   readonly moves: number;
+  /** Holds the subject of each stash. */
+  readonly stashes: readonly string[];
+  /** Lists the tags that the agent has made, and its other branches with commits of their own. These do not land. */
+  readonly otherRefs: readonly string[];
   /** Lists the real commits that the agent's commits and stashes build on. */
   readonly anchors: readonly string[];
 }
