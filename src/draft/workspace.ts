@@ -1,14 +1,14 @@
 import { sha256 } from '../base/ids.ts';
 import { LIMITS } from '../base/limits.ts';
-import { type Changeset, changedFiles, type FileChange, sameEntry } from '../files/change.ts';
+import { bytesOf, type Changeset, changedFiles, type FileChange, sameEntry } from '../files/change.ts';
 import { defaultMode } from '../files/entries.ts';
 import { statsInside } from '../files/freshness.ts';
 import { foldersAbove } from '../files/paths.ts';
 import type { Tree } from '../files/tree.ts';
-import { mergeEntry } from '../git/merge-file.ts';
+import { mergeEntry, mergeFile } from '../git/merge-file.ts';
 import { changesetTooLarge } from '../messages/limits.ts';
 import type { Project } from '../project/project.ts';
-import { draftGit } from '../store/draft-git.ts';
+import { draftCommits, draftGit } from '../store/draft-git.ts';
 import { type DraftEdit, draftEdit, draftedFiles, draftHashes } from '../store/drafts.ts';
 import { apply as applyToProject, lockAndRecover, recover } from '../workspace/journal.ts';
 import { workspaceParts } from '../workspace/parts.ts';
@@ -38,7 +38,16 @@ export function draftWorkspace(project: Project, id: string, { isTrial = false }
     position: () => draftGit(store, id),
   });
 
-  async function editFor({ role, marks, reverts }: Applier, change: FileChange): Promise<DraftEdit> {
+  /** Tests whether a file goes back to the agent's own commit, and so sheds the person's work that was merged in since. */
+  async function shedsMerged({ path, origin, before, after }: Omit<DraftEdit, 'role'>) {
+    const [base, ours, theirs] = [origin, after, before].map((entry) => bytesOf(entry ?? null));
+    if (!base || !ours || !theirs) return false;
+    const committed = draftCommits(store, id).flatMap(({ changes }) => changes.filter((each) => each.path === path));
+    if (!committed.some((each) => bytesOf(each.after)?.equals(ours))) return false;
+    return !(await mergeFile(root, { base, ours, theirs }, ['--ours']))?.bytes.equals(ours);
+  }
+
+  async function editFor({ role, marks, reverts, touches }: Applier, change: FileChange): Promise<DraftEdit> {
     const { path, before, after } = change;
     const earlier = draftEdit(store, id, path);
     const own = marks?.get(path);
@@ -48,7 +57,11 @@ export function draftWorkspace(project: Project, id: string, { isTrial = false }
       byCommand: own?.byCommand ?? earlier?.byCommand,
     };
     if (reverts?.has(path)) return { path, before: after, after, ...authored, reverted: reverts.get(path) };
-    if (!earlier || sameEntry(shownOf(earlier), before)) return { ...editAfter(earlier, change), ...authored };
+    const next = editAfter(earlier, change);
+    // On its first base, it is merged with their work again.
+    if (touches?.has(path) && (await shedsMerged(next)))
+      return { path, before: next.origin ?? null, after, ...authored };
+    if (!earlier || sameEntry(shownOf(earlier), before)) return { ...next, ...authored };
     // The draft has changed here since a job wrote this. Where the two do not merge, the later stands, on its own base.
     const merged = await mergeEntry(root, before, after, shownOf(earlier));
     if (merged !== undefined) return { ...editAfter(earlier, { ...change, after: merged }), ...authored };

@@ -203,6 +203,18 @@ describe.skipIf(noSandbox())('commits in a draft', () => {
     ]);
   });
 
+  test("a conflicted file that goes back to the agent's commit takes none of the person's other lines with it", async () => {
+    const day = gitDay();
+    await day.run(commit('a', 2, 'Agents'));
+    day.person(`${set('a', 2, 'mine')}; ${set('a', 25, 'saved')}`);
+    expect((await day.submit()).code).toBe('conflict');
+    await day.run('git restore src/a');
+    expect((await day.submit()).code).toBe('conflict');
+    await day.run("sed -i '/^<<<<<<</d; /^=======/,/^>>>>>>>/d' src/a");
+    await day.land();
+    expect(day.read('src/a')).toMatch(/Agents.*saved/s);
+  });
+
   test('they also outlast a time when the history cannot be read', async () => {
     const day = gitDay();
     await day.run(`${commit('a', 2, 'One')} && ${set('b', 2, 'work')} && git stash -q`);

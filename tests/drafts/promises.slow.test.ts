@@ -145,7 +145,9 @@ class Day {
 
   requireOwed() {
     const drafted = new Set(this.drafts().flatMap(({ id }) => [...this.drafted(id).keys()]));
-    const isParked = (token) => this.drafts().some(({ id }) => this.parked(id).has(token));
+    // A rebase drops a commit once the person has tried it out and committed it themselves.
+    const isParked = (token) =>
+      this.drafts().some(({ id }) => this.parked(id).has(token)) || (this.hasMerged && this.tokensAt(TIPS).has(token));
     expect(
       [...this.owed].filter((token) => !drafted.has(token) && !isParked(token)),
       "the agent's lost work",
@@ -386,6 +388,9 @@ const WATCHED = {
 const withGit = (script) => async (day, choices) => {
   const command = script(day, choices);
   day.hasMerged ||= /merge|rebase/.test(command);
+  // Putting a conflicted file back decides for the agent's own version of the very lines in conflict.
+  for (const { conflict } of day.drafts().flatMap(({ id }) => draftEdits(day.opened.store, id)))
+    for (const token of tokensIn(String(conflict?.marked?.bytes).match(MARKED)?.join())) day.replaced.add(token);
   await day.run(command);
   day.memory.clear();
 };
