@@ -399,7 +399,8 @@ const theirs = (day) => (day.branch().includes('main') ? 'main' : 'other');
 /** What the agent does with git, on every third day. */
 const GIT = {
   gitCommit: [8, withGit((_, { file, chance }) => `git add ${chance < 40 ? '-A' : file}; git commit -qm Work`)],
-  gitAmend: [2, withGit(() => 'git commit -qa --amend -m Mended')],
+  // A merge is not amended, as git's own rebase would drop what that adds.
+  gitAmend: [2, withGit(() => 'git rev-parse -q --verify HEAD^2 || git commit -qa --amend -m Mended')],
   gitRebase: [3, withGit((day) => `git rebase -q person/${theirs(day)} || git rebase --abort`)],
   gitMerge: [
     3,
