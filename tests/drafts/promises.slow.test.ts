@@ -462,7 +462,11 @@ function stepsOf(seed, usesGit) {
 // Each day ends with the work brought home, so that whatever has gone wrong in the draft shows.
 const EVENING = ['submit', 'yes', 'resolve', 'submit', 'yes'].map((name) => ({ name, slot: 1, chance: 99 }));
 
-test.skipIf(noSandbox()).for(Array.from({ length: SEQUENCES }, (_, index) => SEED + index))('day %i', async (seed) => {
+// On these, a server ends in the middle of a round of following, and the next must still find the stash.
+const RESTARTS = [438, 522];
+const days = new Set([...Array.from({ length: SEQUENCES }, (_, index) => SEED + index), ...RESTARTS]);
+
+test.skipIf(noSandbox()).for([...days])('day %i', async (seed) => {
   const day = Object.assign(new Day(seed % 10 === 0), { usesGit: seed % 3 === 0 });
   const taken = [];
   for (const choices of [...stepsOf(seed, day.usesGit), ...EVENING]) {
