@@ -6,6 +6,7 @@ import { maskSecrets } from '../base/secrets.ts';
 import { realOrNothing } from '../files/paths.ts';
 import { isProgram, searchPath } from '../files/programs.ts';
 import { ifReadable, statsAt, within } from '../files/walk.ts';
+import { addressesIn, holdsToken } from '../toolchains/settings.ts';
 import { TOOLCHAINS } from '../toolchains/table.ts';
 import type { Reach } from './environment.ts';
 import { inHome, pathsOf, settingsPaths } from './persons.ts';
@@ -50,7 +51,8 @@ function loginsWithin(mounts: readonly string[]): string[] {
     ...settingsPaths(),
     ...pathsOf({ at: ['$CARGO_HOME/credentials.toml', '$CARGO_HOME/credentials'] }),
   ];
-  const holdsLogin = (text = '') => maskSecrets(text) !== text || /_auth|<password>/.test(text);
+  const holdsLogin = (text = '') =>
+    maskSecrets(text) !== text || /_auth|<password>/.test(text) || addressesIn(text).some(holdsToken);
   return [...new Set(files.flatMap((file) => (existsSync(file) && realOrNothing(file)) || []))].filter(
     (file) => mounts.some((mount) => within(mount, file)) && holdsLogin(attempt(() => readFileSync(file, 'utf8'))),
   );

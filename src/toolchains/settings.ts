@@ -70,9 +70,20 @@ const withoutUsers = (text: string) => text.replace(/(?<=:\/\/)[^\s/]*@/g, '');
 export const portOf = (url: URL) => Number(url.port) || (url.protocol === 'http:' ? 80 : 443);
 export const isLoopback = (url: URL) => ['localhost', '127.0.0.1'].includes(url.hostname);
 
-/** Tests for a registry's token in the path. No name is this long and mixes both cases with digits. */
-const holdsToken = ({ pathname }: URL) =>
-  (pathname.match(/[a-z\d]{16,}/gi) ?? []).some((run) => [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(run)));
+const hasBothCases = (text: string) => /[a-z]/.test(text) && /[A-Z]/.test(text);
+
+/** Tests whether a long name in a path looks made by chance, and not of words. */
+function looksRandom(name: string): boolean {
+  const isHexadecimal = /^[\da-f]{32,}$/i.test(name);
+  const mixesAllKinds = (name.match(/[a-z\d]{16,}/gi) ?? []).some((run) => hasBothCases(run) && /\d/.test(run));
+  // This finds a token that has no digit, or that a `-` or `_` cuts into short runs.
+  const words = name.match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g) ?? [];
+  const hasTinyWords = hasBothCases(name) && words.join('').length < 3 * words.length;
+  return isHexadecimal || mixesAllKinds || hasTinyWords;
+}
+
+/** Tests for what seems to be a registry's token in the path. */
+export const holdsToken = ({ pathname }: URL) => (pathname.match(/[\w-]{16,}/g) ?? []).some(looksRandom);
 
 /**
  * Takes logins and queries out of a value's addresses. A path can hold a token too, so only those that `isNeeded` keep

@@ -68,9 +68,13 @@ describe.skipIf(noSandbox())('confined commands', () => {
   });
 
   test.for(BACKENDS)("a login in a toolchain's own settings is covered, on %s", async (backend) => {
-    const sdk = scratch({ 'etc/npmrc': '//m.test/:_authToken=hunter2\n', 'pip.conf': 'timeout = 61\n' });
+    const sdk = scratch({
+      'etc/npmrc': '//m.test/:_authToken=hunter2\n',
+      'pip.conf': 'timeout = 61\n',
+      '.condarc': 'channel_alias: https://m.test/kQzTbWxnRfLpaVcY/\n',
+    });
     const gate = await gated(project({}, anyCommand({ toolchain_paths: [sdk] })), { backend });
-    const { text } = await gate.run(`cat ${sdk}/etc/npmrc ${sdk}/pip.conf`);
+    const { text } = await gate.run(`cat ${sdk}/etc/npmrc ${sdk}/pip.conf ${sdk}/.condarc`);
     expect([text.includes('m.test'), text.includes('timeout = 61')]).toEqual([false, true]);
   });
 

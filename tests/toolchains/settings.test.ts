@@ -84,6 +84,27 @@ test.each(SETTINGS)('a command gets ~/%s without its logins, however it was save
   expect(copyOf(file, `\uFEFF${text.replaceAll('\n', '\r\n').trimEnd()}`)).toBe(copy);
 });
 
+const mirrorWith = (name) => copyOf('.npmrc', `registry=https://m.test/${name}/acme/\n`);
+
+test.each([
+  ['no digit', 'kQzTbWxnRfLpaVcY'],
+  ['a dash and an underscore', 'x7Kp-Qm2ZrT_b9WcLs4d'],
+  ['only hexadecimal digits', '3f9a1c07be52d48e6a0b7c91f2d35e84'],
+])("a mirror's path loses a token with %s", (_, token) => {
+  expect(mirrorWith(token)).toBe('registry=https://m.test\n');
+});
+
+test.each([
+  'maven-central-remote',
+  'my-team-py311-cu121',
+  'Contoso-NPM-Feed-v2',
+  'AzureSDKForJavaDev',
+  '5e8f2a1c-7b3d-4c9e-a6f0-1d2b3c4e5f60',
+  'north-4_3f9a1c07be52d48e6a0b7c91f2d35e84_npm_0',
+])("a mirror's path keeps the name %s", (name) => {
+  expect(mirrorWith(name)).toBe(`registry=https://m.test/${name}/acme/\n`);
+});
+
 test('a settings file that cannot be parsed is left out whole', () => {
   expect(copyOf('.cargo/config.toml', '[source.own]\nregistry = "hunter2')).toBeUndefined();
   expect(copyOf('.yarnrc.yml', 'npmRegistryServer: [hunter2')).toBeUndefined();
