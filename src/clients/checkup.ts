@@ -7,7 +7,7 @@ import { git } from '../git/run.ts';
 import * as say from '../messages/doctor.ts';
 import { errorsNoted, wayOut } from '../messages/recovery.ts';
 import { copiesTake } from '../messages/working-copy.ts';
-import { entryLists, type PolicyData } from '../policy/schema.ts';
+import { allEntries, type PolicyData } from '../policy/schema.ts';
 import type { Project } from '../project/project.ts';
 import { probeSandbox } from '../sandbox/probe.ts';
 import { diagnosticsFile } from '../store/diagnostics.ts';
@@ -64,7 +64,7 @@ async function checkSandbox({ root, store }: Project, data: PolicyData | undefin
     const copies = await measureCopies(store.folder);
     return [ok('sandbox_works', lines(summary, copies.count > 0 && copiesTake(copies))), ...doubts];
   }
-  const entries = data ? entryLists(data).flatMap((list) => list.entries) : [];
+  const entries = data ? allEntries(data).map(({ entry }) => entry) : [];
   // An unconfined command could answer its own requests. Where none may run, none can.
   const level = entries.some(({ name }) => name === 'shell_exec') ? fail : warn;
   return [level('no_sandbox', { message: summary, fix: advice })];

@@ -4,7 +4,7 @@ import { Problem } from '../base/problem.ts';
 import type { Text } from '../base/text.ts';
 import * as say from '../messages/clients.ts';
 import { POLICY_FILE } from '../policy/names.ts';
-import { entryLists, type PolicyData } from '../policy/schema.ts';
+import { allEntries, type PolicyData } from '../policy/schema.ts';
 import type { Project } from '../project/project.ts';
 import { endpointsOf, variablesOf } from '../upstream/endpoint.ts';
 import { readEntry } from './entry.ts';
@@ -52,7 +52,7 @@ export function wiringFor(profile: Profile, options: ConnectOptions): Wiring & {
 }
 
 function variablesIn(data: PolicyData): string[] {
-  const entries = entryLists(data).flatMap((list) => list.entries);
+  const entries = allEntries(data).map(({ entry }) => entry);
   return [
     ...Object.values(endpointsOf(data)).flatMap(variablesOf),
     ...entries.flatMap((entry) => (entry.name === 'shell_exec' && entry.env) || []),

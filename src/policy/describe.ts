@@ -3,7 +3,7 @@ import * as say from '../messages/allowed-tools.ts';
 import { opens, usesLogins } from '../messages/secrets.ts';
 import { memory } from '../messages/widening.ts';
 import { requestableKeys } from './access.ts';
-import { allowedGitOperations } from './judge-services.ts';
+import { allowedGitOperations, listedBranches } from './judge-services.ts';
 import type { Policy } from './parse.ts';
 import { type Ask, type CommandRule, type Permissions, permissionsOf, stageIndex } from './permissions.ts';
 import { atStage, type Stage } from './stages.ts';
@@ -29,7 +29,7 @@ function commandAbility({ source, pattern, ask, network, domains, writePaths }: 
 }
 
 function abilitiesOf(permissions: Permissions): Ability[] {
-  const { maxFiles, maxLines, sandbox } = permissions;
+  const { read, write, maxFiles, maxLines, sandbox } = permissions;
   const each = (label: Text, values: readonly string[] = [], notes: readonly Text[] = []) =>
     values.map((value) => ({ label, value: say.codes([value]), notes }));
   const budget = [maxFiles && say.mostFiles(maxFiles.most), maxLines && say.mostLines(maxLines.most)].flatMap(
@@ -37,12 +37,8 @@ function abilitiesOf(permissions: Permissions): Ability[] {
   );
   const operations = allowedGitOperations(permissions);
   return [
-    ...permissions
-      .entries('fs_read')
-      .flatMap((entry) => each(say.LABELS.read, entry.paths ?? entry.allow_paths, asked(entry.ask))),
-    ...permissions
-      .entries('fs_write')
-      .flatMap((entry) => each(say.LABELS.write, entry.paths ?? entry.allow_paths, [...asked(entry.ask), ...budget])),
+    ...read.allowed.flatMap(({ pattern, ask }) => each(say.LABELS.read, [pattern], asked(ask))),
+    ...write.allowed.flatMap(({ pattern, ask }) => each(say.LABELS.write, [pattern], [...asked(ask), ...budget])),
     ...permissions.commands.map(commandAbility),
     ...(sandbox.readProject ? [{ label: say.readsProject, notes: [] }] : []),
     ...each(say.LABELS.commandsRead, [...sandbox.readPaths, ...sandbox.toolchainPaths]),
@@ -106,26 +102,18 @@ export function describeForbidden(permissions: Permissions): Text[] {
     entries(name).flatMap(({ deny_paths = [], except_paths = [] }) =>
       line(label, deny_paths, except_paths.length > 0 ? [say.except(say.codes(except_paths))] : []),
     );
-  const git = entries('git');
-  const branches = git.some((entry) => entry.protected_branches)
-    ? line(
-        say.LABELS.protectedBranches,
-        git.flatMap((entry) => entry.protected_branches ?? []),
-      )
-    : [say.labelled(say.LABELS.protectedBranches, say.defaultBranches)];
+  const commands = deniedCommands.map(({ source }) => source);
+  const operations = entries('git').flatMap((entry) => entry.deny_operations ?? []);
+  const branches = listedBranches(permissions);
   return [
     ...line(say.LABELS.noRead, policy.data.deny_paths ?? []),
     ...denials(say.LABELS.noRead, 'fs_read'),
     ...denials(say.LABELS.noWrite, 'fs_write'),
-    ...line(
-      say.LABELS.noRun,
-      deniedCommands.map(({ source }) => source),
-    ),
-    ...line(
-      say.LABELS.git,
-      git.flatMap((entry) => entry.deny_operations ?? []),
-    ),
-    ...branches,
+    ...line(say.LABELS.noRun, commands),
+    ...line(say.LABELS.git, operations),
+    ...(branches
+      ? line(say.LABELS.protectedBranches, branches)
+      : [say.labelled(say.LABELS.protectedBranches, say.defaultBranches)]),
     ...say.alwaysForbidden(policy.file, permissions.sandbox.gitHistory),
   ];
 }

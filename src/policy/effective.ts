@@ -34,6 +34,12 @@ export class EffectivePolicy {
     return this.versions.some(({ hooks }) => hooks === 'skip');
   }
 
+  /** Returns the policy that results from changing each version. */
+  map(change: (permissions: Permissions) => Permissions): EffectivePolicy {
+    const [, edited] = this.versions;
+    return new EffectivePolicy(change(this.accepted), edited && change(edited));
+  }
+
   allAllow(allows: (permissions: Permissions) => boolean): boolean {
     return this.versions.every(allows);
   }

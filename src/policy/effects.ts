@@ -108,6 +108,8 @@ export type Effect =
   /** Touches only Duckgate's own records of tasks. */
   | { readonly kind: 'bookkeeping' };
 
+export type EffectOf<Kind> = Extract<Effect, { kind: Kind }>;
+
 /** Says how a task narrows what the policy allows. What is left out is not narrowed. */
 export interface TaskLimits {
   readonly id: string;

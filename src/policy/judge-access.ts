@@ -4,23 +4,19 @@ import { isGitCommand, isLocalGitCommand, needsRemote } from '../shell/git-advic
 import { matchesPattern, parseCommandPattern } from '../shell/rules.ts';
 import { type Access, partsOf, requestableKeys, targetOf } from './access.ts';
 import { type AuthContext, type Denial, type Finding, isDenial, type WriteEffect } from './effects.ts';
-import { judgeWrite, pathDenial } from './judge-paths.ts';
-import { expand, sampleOf } from './patterns.ts';
+import { judgeWrite, pathDenial, taskDenial } from './judge-paths.ts';
+import { deepSampleOf, expand, sampleOf } from './patterns.ts';
 import type { Permissions } from './permissions.ts';
 import { isProtected } from './protected.ts';
 
 // This file judges what `may_request` puts to the person: a request for access, and a change to an unlisted path.
 
 function uselessPath(auth: AuthContext, permissions: Permissions, use: 'read' | 'write', pattern: string): Denial[] {
-  const denialAt = (path: string): Denial | undefined => {
-    const denial = pathDenial(auth, permissions, use, { real: path, label: pattern, isFolder: true });
-    const narrowing = use === 'write' && auth.tasks.find(({ paths }) => paths && !paths.covers(path, true));
-    if (denial || !narrowing) return denial;
-    return { code: 'outside_task', reason: outsideTask(pattern, narrowing.id, narrowing.pathPatterns ?? []) };
-  };
-  // Below a `**`, a denial of one level takes back only a part.
-  const samples = expand(pattern).flatMap((form) => [form, form.replaceAll('**', '_/_')].map(sampleOf));
-  const denials = samples.map(denialAt);
+  const samples = expand(pattern).flatMap((form) => [sampleOf(form), deepSampleOf(form)]);
+  const denials = samples.map((real) => {
+    const place = { real, label: pattern, isFolder: true };
+    return pathDenial(auth, permissions, use, place) ?? (use === 'write' ? taskDenial(auth, place) : undefined);
+  });
   return denials.every((denial) => denial !== undefined) ? denials.slice(0, 1) : [];
 }
 
@@ -81,9 +77,7 @@ export function judgeOffered(
 ): Finding[] {
   const findings = judgeWrite(auth, permissions, place, byCommand);
   const unlisted = findings.filter(isDenial).find(({ code }) => code === 'not_allowed');
-  const path = place.real ?? '';
-  const isInTask = auth.tasks.every(({ paths }) => !paths || paths.covers(path, place.isFolder));
-  if (!unlisted || !isInTask || !requestableKeys(permissions).includes('write_paths')) return findings;
+  if (!unlisted || taskDenial(auth, place) || !requestableKeys(permissions).includes('write_paths')) return findings;
   const rule = permissions.policy.ruleAt(['may_request']);
   if (auth.mode !== 'draft' || reachesExtras) return [{ risk: 'high', rule, needsPerson: unlisted }];
   return [{ risk: 'high', rule, ask: targetOf(permissions, 'write_paths')?.ask, noGrant: true }];

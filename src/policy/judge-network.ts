@@ -1,15 +1,16 @@
 import * as say from '../messages/verdicts.ts';
 import { domainFor, matchDomain } from './domains.ts';
-import type { Effect, Finding } from './effects.ts';
+import type { EffectOf, Finding } from './effects.ts';
 import { rulesOf } from './judge-paths.ts';
 import { domainsOf, type Permissions } from './permissions.ts';
-
-type Of<Kind> = Extract<Effect, { kind: Kind }>;
 
 const entryRule = (permissions: Permissions) => permissions.entries('shell_exec')[0]?.rule;
 
 /** Judges a running command's connection. Both the policy and the command's plan must list the host. */
-export function judgeConnect(permissions: Permissions, { host, port, byCommand, planned }: Of<'connect'>): Finding {
+export function judgeConnect(
+  permissions: Permissions,
+  { host, port, byCommand, planned }: EffectOf<'connect'>,
+): Finding {
   const entries = permissions.entries('shell_exec').map((entry) => ({ domains: domainsOf(entry), rule: entry.rule }));
   const listing = [...entries, ...rulesOf(permissions, byCommand)].find(({ domains }) =>
     matchDomain(domains, host, port),
@@ -22,7 +23,7 @@ export function judgeConnect(permissions: Permissions, { host, port, byCommand, 
   return { risk: 'high', rule: listing.rule };
 }
 
-export function judgePort(permissions: Permissions, { direction, port }: Of<'port'>): Finding {
+export function judgePort(permissions: Permissions, { direction, port }: EffectOf<'port'>): Finding {
   const key = `${direction}_ports` as const;
   const listing = permissions.entries('shell_exec').find((entry) => entry[key]?.includes(port));
   if (listing) return { risk: 'high', rule: listing.rule };

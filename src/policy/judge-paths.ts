@@ -1,3 +1,4 @@
+import { remembered } from '../base/remembered.ts';
 import { envFileDenied } from '../messages/secrets.ts';
 import * as say from '../messages/verdicts.ts';
 import {
@@ -9,9 +10,9 @@ import {
   type Place,
   type SpendEffect,
 } from './effects.ts';
-import { DEPENDENCY_FOLDERS } from './names.ts';
+import { dependencyFolderOf } from './names.ts';
 import { hidesIgnored } from './naming.ts';
-import { type PatternSet, patternSet } from './patterns.ts';
+import { patternSet } from './patterns.ts';
 import type { CommandRule, Permissions } from './permissions.ts';
 import { actsLater, isProtected } from './protected.ts';
 
@@ -41,6 +42,12 @@ function listedDenial(permissions: Permissions, access: Access, place: Place): D
 /** Says why a place is off limits even if a pattern allows it. */
 export function pathDenial(auth: AuthContext, permissions: Permissions, access: Access, place: Place) {
   return protection(auth, access, place) ?? listedDenial(permissions, access, place);
+}
+
+/** Says why a change lies outside the task, or outside one above it. */
+export function taskDenial({ tasks }: AuthContext, { real, label, isFolder }: Place): Denial | undefined {
+  const task = tasks.find(({ paths }) => paths && !paths.covers(real ?? '', isFolder));
+  return task && { code: 'outside_task', reason: say.outsideTask(label, task.id, task.pathPatterns ?? []) };
 }
 
 /** Lists the access that is lacking, unless the agent does not know the real name. A change needs reading too. */
@@ -92,14 +99,8 @@ export function judgeList(auth: AuthContext, permissions: Permissions, place: Pl
   return [{ risk: 'low', rule: permissions.entries('fs_read')[0]?.rule }];
 }
 
-const compiledPaths = new WeakMap<readonly string[], PatternSet>();
-
-/** Tests a path against patterns. Each list is compiled once, as an install asks about thousands of paths. */
-function covers(patterns: readonly string[], path: string, isFolder = false): boolean {
-  const set = compiledPaths.get(patterns) ?? patternSet('allow', patterns);
-  compiledPaths.set(patterns, set);
-  return set.covers(path, isFolder);
-}
+/** Compiles each list once, as an install asks about thousands of paths. */
+const compiled = remembered((patterns: readonly string[]) => patternSet('allow', patterns));
 
 /** Lists the rules whose extras hold for the command `words`. */
 export const rulesOf = (permissions: Permissions, words: readonly string[] | undefined) =>
@@ -107,7 +108,7 @@ export const rulesOf = (permissions: Permissions, words: readonly string[] | und
 
 /** Finds the rule, if any, whose own `write_paths` let the command `words` change `path`. */
 export function ruleWriting(permissions: Permissions, words: readonly string[] | undefined, path: string) {
-  return rulesOf(permissions, words).find(({ writePaths }) => covers(writePaths, path));
+  return rulesOf(permissions, words).find(({ writePaths }) => compiled(writePaths).covers(path));
 }
 
 /** Judges build output. Denied names stop at dependency folders: packages ship their own `.pem` and `.lock` files. */
@@ -118,11 +119,11 @@ export function judgeOutput(
   byCommand?: readonly string[],
 ): Finding {
   const path = place.real ?? '';
-  const isDependency = path.split('/').some((name) => DEPENDENCY_FOLDERS.has(name));
+  const isDependency = dependencyFolderOf(path) !== undefined;
   const denial = isDependency ? protection(auth, 'write', place) : pathDenial(auth, permissions, 'write', place);
   if (denial) return denial;
   const lists = [permissions.sandbox, ...rulesOf(permissions, byCommand)];
-  if (lists.some(({ outputPaths }) => covers(outputPaths, path, place.isFolder))) return { risk: 'high' };
+  if (lists.some(({ outputPaths }) => compiled(outputPaths).covers(path, place.isFolder))) return { risk: 'high' };
   return unlisted(permissions, 'write', place);
 }
 
@@ -146,10 +147,8 @@ export function judgeWrite(
   const ignored = !place.isFolder && ignoredDenial(auth, permissions, place);
   if (ignored) return [ignored];
 
-  const narrowing = auth.tasks.find(({ paths }) => paths && !paths.covers(path, place.isFolder));
-  if (narrowing) {
-    return [{ code: 'outside_task', reason: say.outsideTask(place.label, narrowing.id, narrowing.pathPatterns ?? []) }];
-  }
+  const outside = taskDenial(auth, place);
+  if (outside) return [outside];
   const noGrant = commandRule !== undefined || spellings(place).some(actsLater);
   return allowing.map(({ rule, ask }) => ({ risk: 'high', rule, ask, noGrant }));
 }

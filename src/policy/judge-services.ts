@@ -1,11 +1,9 @@
 import { deniedFilesNeedPerson } from '../messages/git-merge.ts';
 import * as say from '../messages/verdicts.ts';
-import type { Effect, Finding } from './effects.ts';
+import type { EffectOf, Finding } from './effects.ts';
 import { GIT_OPERATIONS, type GitOperation, isPlanner } from './names.ts';
 import { patternSet } from './patterns.ts';
 import { type Permissions, roleNames } from './permissions.ts';
-
-type Of<Kind> = Extract<Effect, { kind: Kind }>;
 
 /** Rates an operation. `fetch` is low: it updates only git's record of a known remote, and sends no agent's work. */
 export const gitRisk = (operation: GitOperation) =>
@@ -23,7 +21,13 @@ export function allowedGitOperations(permissions: Permissions): GitOperation[] {
   );
 }
 
-function branchProtection(permissions: Permissions, { branch, defaultBranch }: Of<'git'>): Finding | undefined {
+/** Lists the patterns of protected branches, or nothing where no entry has the key and the default ones hold. */
+export function listedBranches({ entries }: Permissions): string[] | undefined {
+  const lists = entries('git').flatMap(({ protected_branches }) => (protected_branches ? [protected_branches] : []));
+  return lists.length > 0 ? lists.flat() : undefined;
+}
+
+function branchProtection(permissions: Permissions, { branch, defaultBranch }: EffectOf<'git'>): Finding | undefined {
   if (branch === undefined) return undefined;
   const entries = permissions.entries('git');
   const listing = entries.filter((entry) => entry.protected_branches);
@@ -39,7 +43,7 @@ function branchProtection(permissions: Permissions, { branch, defaultBranch }: O
 }
 
 /** Judges an operation of the `git` tool, and the branch that it would change. */
-export function judgeGit(permissions: Permissions, effect: Of<'git'>): Finding[] {
+export function judgeGit(permissions: Permissions, effect: EffectOf<'git'>): Finding[] {
   const { operation } = effect;
   const entries = permissions.entries('git');
   const allowed = allowedGitOperations(permissions);
@@ -62,7 +66,7 @@ export function judgePullRequest(permissions: Permissions): Finding[] {
   return permissions.entries('pr_create').map(({ rule, ask }) => ({ risk: 'high', rule, ask, noGrant: true }));
 }
 
-export function judgeUpstream(permissions: Permissions, effect: Of<'upstream'>): Finding[] {
+export function judgeUpstream(permissions: Permissions, effect: EffectOf<'upstream'>): Finding[] {
   const listing = permissions
     .entries('mcp')
     .filter(({ server, tools }) => server === effect.server && tools.includes(effect.tool))
@@ -84,7 +88,7 @@ export function receiversOf({ role, policy }: Permissions): string[] {
   return roleNames(policy.data).filter((name) => name !== 'root_planner' && name !== role);
 }
 
-export function judgeHandoff(permissions: Permissions, { to }: Of<'handoff'>): Finding[] {
+export function judgeHandoff(permissions: Permissions, { to }: EffectOf<'handoff'>): Finding[] {
   const receivers = receiversOf(permissions);
   if (!receivers.includes(to)) return [{ code: 'not_allowed', reason: say.wrongReceiver(to, receivers) }];
   if (to !== permissions.role) return [{ risk: 'high' }];

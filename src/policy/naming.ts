@@ -1,3 +1,4 @@
+import { remembered } from '../base/remembered.ts';
 import { dependencyFolderOf } from './names.ts';
 import { type PatternSet, patternSet } from './patterns.ts';
 import type { Permissions } from './permissions.ts';
@@ -17,11 +18,7 @@ export function namesIgnored(patterns: PatternSet, path: string, ignoredAt: stri
   return patterns.matching(path, isFolder).some((pattern) => !anyway.includes(pattern));
 }
 
-const compiled = new WeakMap<Permissions, { each: readonly PatternSet[]; sets: readonly PatternSet[] }>();
-
-function patternsOf(permissions: Permissions) {
-  const known = compiled.get(permissions);
-  if (known) return known;
+const patternsOf = remembered((permissions: Permissions) => {
   const { read, write, sandbox, commands } = permissions;
   const written = [sandbox, ...commands].flatMap(({ outputPaths }) => outputPaths);
   const listed = [
@@ -32,13 +29,11 @@ function patternsOf(permissions: Permissions) {
     ...commands.flatMap(({ writePaths }) => writePaths),
   ];
   const exceptions = permissions.entries('fs_read').flatMap(({ except_paths = [] }) => except_paths);
-  const patterns = {
+  return {
     each: listed.map((pattern) => patternSet('allow', [pattern])),
     sets: [patternSet('allow', listed), patternSet('deny', exceptions)],
   };
-  compiled.set(permissions, patterns);
-  return patterns;
-}
+});
 
 /** Tests whether git's ignoring `ignoredAt` keeps `path` from the role. */
 export function hidesIgnored(permissions: Permissions, path: string, ignoredAt: string, isFolder = false): boolean {

@@ -297,3 +297,6 @@ export function patternSet(style: PatternStyle, patterns: readonly string[]): Pa
 
 /** Makes up a path that `pattern` matches and that nothing is likely to name on purpose. */
 export const sampleOf = (pattern: string) => pattern.replace(/^\.?\/|\/$/g, '').replace(/\*+|\?/g, '_');
+
+/** Makes up one that lies two levels below each `**`, as a rule for one level covers only a part of that. */
+export const deepSampleOf = (pattern: string) => sampleOf(pattern.replaceAll('**', '_/_'));

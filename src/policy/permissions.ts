@@ -1,4 +1,5 @@
 import { Problem } from '../base/problem.ts';
+import { remembered } from '../base/remembered.ts';
 import { unknownRole } from '../messages/policy.ts';
 import { programName } from '../shell/options.ts';
 import {
@@ -10,7 +11,7 @@ import {
   parseDeniedCommand,
 } from '../shell/rules.ts';
 import { invocations } from '../shell/wrappers.ts';
-import { hostsOf, type Opening, openingsOf } from './env-files.ts';
+import { hostsOf, openingsOf } from './env-files.ts';
 import { BUILT_IN_ROLES } from './names.ts';
 import type { Policy, Rule } from './parse.ts';
 import { PatternIndex, type PatternSet, patternSet } from './patterns.ts';
@@ -26,11 +27,17 @@ export type Placed<Name extends EntryName = EntryName> = Extract<ToolEntry, { na
   readonly layer: number;
 };
 
+interface AllowedPath {
+  readonly rule: Rule;
+  readonly pattern: string;
+  readonly ask: Ask;
+}
+
 export interface PathRules {
-  readonly allow: PatternIndex<{ rule: Rule; pattern: string; ask: Ask }>;
+  readonly allow: PatternIndex<AllowedPath>;
   readonly deny: PatternIndex<{ rule: Rule; pattern: string; except?: PatternSet; isEnvFile?: true }>;
   /** Keeps what `allow` and `deny` were built from. */
-  readonly allowed: readonly { pattern: string; ask: Ask }[];
+  readonly allowed: readonly AllowedPath[];
   readonly denied: readonly { pattern: string; except: readonly string[] }[];
   readonly allowedPatterns: readonly string[];
   readonly deniedPatterns: readonly string[];
@@ -60,26 +67,6 @@ interface CommandDenial {
   readonly rule: Rule;
 }
 
-/** Holds the keys that hold for all of a role's commands, whichever entry has them. */
-interface SandboxShape {
-  readonly readProject: boolean;
-  readonly readPaths: readonly string[];
-  readonly exceptPaths: readonly string[];
-  readonly outputPaths: readonly string[];
-  readonly toolchainPaths: readonly string[];
-  readonly env: readonly string[];
-  readonly envFiles: readonly Opening[];
-  readonly registryLogins: boolean;
-  readonly timeout: number;
-  readonly gitHistory: boolean;
-  readonly domains: readonly string[];
-  readonly localPorts: readonly number[];
-  readonly publishPorts: readonly number[];
-  readonly maxProcesses?: number;
-  /** Limits a command's memory, in bytes. */
-  readonly maxMemory?: number;
-}
-
 /** Says where the repository's commit hooks run, if they do. */
 type Hooks = 'skip' | 'confined' | 'run';
 
@@ -100,7 +87,7 @@ export interface Permissions {
   /** Finds the first of `deniedCommands` that stops these words. */
   denialOf(words: readonly string[]): CommandDenial | undefined;
   readonly deniedCommands: readonly CommandDenial[];
-  readonly sandbox: SandboxShape;
+  readonly sandbox: Readonly<ReturnType<typeof sandboxShape>>;
   /** Says what git does with the repository's hooks. An entry's `skip` wins over another's `run`. */
   readonly hooks: Hooks;
 }
@@ -146,17 +133,15 @@ function pathRules(
   denying: readonly PathEntry[],
   shells: readonly Placed<'shell_exec'>[],
 ): PathRules {
-  const allow: PathRules['allow'] = new PatternIndex('allow');
+  const allowed = allowing.flatMap(({ at, ask, paths, allow_paths = [] }) =>
+    (paths ?? allow_paths).map((pattern, index) => ({
+      rule: policy.ruleAt([...at, paths ? 'paths' : 'allow_paths', index]),
+      pattern,
+      ask,
+    })),
+  );
   const deny: PathRules['deny'] = new PatternIndex('deny');
-  const allowed: PathRules['allowed'][number][] = [];
   const denied: PathRules['denied'][number][] = [];
-  for (const entry of allowing) {
-    const key = entry.paths ? 'paths' : 'allow_paths';
-    for (const [index, pattern] of (entry[key] ?? []).entries()) {
-      allow.add(pattern, { rule: policy.ruleAt([...entry.at, key, index]), pattern, ask: entry.ask });
-      allowed.push({ pattern, ask: entry.ask });
-    }
-  }
   const denials = [{ at: [], deny_paths: policy.data.deny_paths, except_paths: undefined }, ...denying];
   for (const { at, deny_paths, except_paths } of denials) {
     // An exception is written like the denial that it amends, so `.env.example` holds at any depth.
@@ -177,7 +162,7 @@ function pathRules(
     }
   }
   return {
-    allow,
+    allow: allowed.reduce((index, each) => index.add(each.pattern, each), new PatternIndex<AllowedPath>('allow')),
     deny,
     allowed,
     denied,
@@ -215,7 +200,8 @@ function commandRules(policy: Policy, entries: readonly Placed<'shell_exec'>[]):
 /** Lists an entry's domains, with each host that a key is sent to. */
 export const domainsOf = ({ domains = [], env_files }: Placed<'shell_exec'>) => [...domains, ...hostsOf(env_files)];
 
-function sandboxShape(entries: readonly Placed<'shell_exec'>[]): SandboxShape {
+/** Gathers the keys that hold for all of a role's commands, whichever entry has them. */
+function sandboxShape(entries: readonly Placed<'shell_exec'>[]) {
   const all = (key: 'read_paths' | 'except_paths' | 'output_paths' | 'toolchain_paths' | 'env') =>
     entries.flatMap((entry) => entry[key] ?? []);
   const smallest = (key: 'timeout' | 'max_processes' | 'max_memory') => {
@@ -237,6 +223,7 @@ function sandboxShape(entries: readonly Placed<'shell_exec'>[]): SandboxShape {
     localPorts: entries.flatMap((entry) => entry.local_ports ?? []),
     publishPorts: entries.flatMap((entry) => entry.publish_ports ?? []),
     maxProcesses: smallest('max_processes'),
+    /** Limits a command's memory, in bytes. */
     maxMemory: smallest('max_memory'),
   };
 }
@@ -301,16 +288,15 @@ function compile(policy: Policy, role: string): Permissions {
   };
 }
 
-const compiled = new WeakMap<Policy, Map<string, Permissions>>();
+const compiledFrom = remembered((_: Policy) => new Map<string, Permissions>());
 
 /** Compiles what a policy lets one role do at its current stage, for quick lookups, and remembers it. */
 export function permissionsOf(policy: Policy, role: string): Permissions {
-  const byRole = compiled.get(policy) ?? new Map<string, Permissions>();
-  const known = byRole.get(role);
+  const known = compiledFrom(policy).get(role);
   if (known) return known;
   const roles = roleNames(policy.data);
   if (!roles.includes(role)) throw new Problem('unknown_role', unknownRole(role, roles));
   const permissions = compile(policy, role);
-  compiled.set(policy, byRole.set(role, permissions));
+  compiledFrom(policy).set(role, permissions);
   return permissions;
 }

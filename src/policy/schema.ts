@@ -254,28 +254,26 @@ export type ServerSettings = z.output<typeof server>;
 export type ToolEntry = z.output<typeof entry>;
 export type KeyPath = readonly PropertyKey[];
 
-/** Finds every `allowed_tools` list of the file, with where it stands. */
-export function entryLists(data: PolicyData): { at: KeyPath; entries: readonly ToolEntry[] }[] {
+/** Lists every entry of the file, whatever its role or stage, with where it stands. */
+export function allEntries(data: PolicyData): { at: KeyPath; entry: ToolEntry }[] {
   const owners = [
     { at: [], owner: data },
     ...Object.entries(data.roles ?? {}).map(([name, owner]) => ({ at: ['roles', name], owner })),
     ...(data.stages ?? []).map((owner, index) => ({ at: ['stages', index], owner })),
   ];
-  return owners.map(({ at, owner }) => ({ at: [...at, 'allowed_tools'], entries: owner.allowed_tools ?? [] }));
+  return owners.flatMap(({ at, owner }) =>
+    (owner.allowed_tools ?? []).map((entry, index) => ({ at: [...at, 'allowed_tools', index], entry })),
+  );
 }
 
 /** Refuses a port that one role has under both port keys, as both need that number on the person's loopback. */
 function checkPorts(context: z.core.ParsePayload<PolicyData>): void {
-  const shells = entryLists(context.value).flatMap(({ at, entries }) =>
-    entries.flatMap((entry, index) =>
-      entry.name === 'shell_exec' ? { ...entry, role: at[0] === 'roles' ? at[1] : 'worker', at: [...at, index] } : [],
-    ),
+  const shells = allEntries(context.value).flatMap(({ at, entry }) =>
+    entry.name === 'shell_exec' ? { ...entry, at, role: at[0] === 'roles' ? String(at[1]) : 'worker' } : [],
   );
-  const local = new Set(
-    shells.flatMap(({ role, local_ports = [] }) => local_ports.map((port) => `${String(role)} ${port}`)),
-  );
+  const local = new Set(shells.flatMap(({ role, local_ports = [] }) => local_ports.map((port) => `${role} ${port}`)));
   for (const { role, at, publish_ports = [] } of shells) {
-    const twice = publish_ports.find((port) => local.has(`${String(role)} ${port}`));
+    const twice = publish_ports.find((port) => local.has(`${role} ${port}`));
     if (twice) complain(context, say.portTwice(twice), [...at, 'publish_ports']);
   }
 }
@@ -298,16 +296,14 @@ export const policySchema = shape.check((context) => {
   });
 
   const toolsByName = new Map<string, string>();
-  for (const { at, entries } of entryLists(data)) {
-    entries.forEach((entry, index) => {
-      if (entry.name !== 'mcp') return;
-      if (!Object.hasOwn(data.servers ?? {}, entry.server))
-        complain(context, say.notDefined(entry.server, 'servers'), [...at, index, 'server']);
-      for (const tool of entry.tools) {
-        const [name, meant] = [upstreamToolName(entry.server, tool), `${entry.server}/${tool}`];
-        if ((toolsByName.get(name) ?? meant) !== meant) complain(context, nameCollides(name), [...at, index, 'tools']);
-        toolsByName.set(name, meant);
-      }
-    });
+  for (const { at, entry } of allEntries(data)) {
+    if (entry.name !== 'mcp') continue;
+    if (!Object.hasOwn(data.servers ?? {}, entry.server))
+      complain(context, say.notDefined(entry.server, 'servers'), [...at, 'server']);
+    for (const tool of entry.tools) {
+      const [name, meant] = [upstreamToolName(entry.server, tool), `${entry.server}/${tool}`];
+      if ((toolsByName.get(name) ?? meant) !== meant) complain(context, nameCollides(name), [...at, 'tools']);
+      toolsByName.set(name, meant);
+    }
   }
 });

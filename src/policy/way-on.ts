@@ -5,7 +5,6 @@ import { youMayRequest } from '../messages/access.ts';
 import { type Access, itemsOf, joinAccess, withAccess } from './access.ts';
 import { accessShape, MOST_ITEMS } from './access-schema.ts';
 import { decide, judge } from './decide.ts';
-import { EffectivePolicy } from './effective.ts';
 import { type AuthContext, type Effect, isDenial, type Verdict } from './effects.ts';
 import { checkPattern } from './patterns.ts';
 import { permissionsOf } from './permissions.ts';
@@ -36,14 +35,12 @@ export function accessAdvice(auth: AuthContext, wanted: Access): Text | undefine
 /** Decides, and names `request_access` in a denial only if the very same effects would pass after a yes to it. */
 export function decideWithAdvice(auth: AuthContext, effects: readonly Effect[]): Verdict {
   const verdict = decide(auth, effects);
-  const { versions, accepted, settings } = auth.policy;
+  const { versions, settings } = auth.policy;
   if (verdict.code !== 'not_allowed' || !settings.may_request) return verdict;
 
   const findings = versions.flatMap((version) => effects.flatMap((effect) => judge(auth, version, effect)));
   const access = askable(auth, joinAccess(findings.filter(isDenial).flatMap(({ lacks }) => lacks ?? [])));
-  const [wider = accepted, widerEdited] = versions.map(({ policy, role }) =>
-    permissionsOf(withAccess(policy, role, access), role),
-  );
-  if (decide({ ...auth, policy: new EffectivePolicy(wider, widerEdited) }, effects).verdict === 'deny') return verdict;
+  const wider = auth.policy.map(({ policy, role }) => permissionsOf(withAccess(policy, role, access), role));
+  if (decide({ ...auth, policy: wider }, effects).verdict === 'deny') return verdict;
   return { ...verdict, reason: sentences(verdict.reason, youMayRequest(access)) };
 }

@@ -1,6 +1,6 @@
 import { realOrNothing, relativeTo } from '../files/paths.ts';
 import { expand, namesOf } from '../policy/patterns.ts';
-import { entryLists, type PolicyData } from '../policy/schema.ts';
+import { allEntries, type PolicyData } from '../policy/schema.ts';
 
 /** Spells `pattern` from the root, if it leads into the project as an absolute path, through symlinks or not. */
 function fromRoot(pattern: string, root: string): string[] {
@@ -19,7 +19,7 @@ function fromRoot(pattern: string, root: string): string[] {
 
 /** Makes denials hold both ways: a leading slash means the project's root, but people also paste absolute paths. */
 export function denialsFromRoot(data: PolicyData, root: string): Map<string, string[]> {
-  const owners = [data, ...entryLists(data).flatMap(({ entries }) => entries)];
+  const owners = [data, ...allEntries(data).map(({ entry }) => entry)];
   const patterns = new Set(owners.flatMap((owner) => ('deny_paths' in owner && owner.deny_paths) || []));
   const found = new Map<string, string[]>();
   for (const pattern of patterns) {

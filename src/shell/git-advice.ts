@@ -14,11 +14,15 @@ export interface GitToolCall {
 
 type Translate = (args: readonly string[]) => GitToolCall | undefined;
 
-const isGit = (words: readonly string[]) => programName(words[0]) === 'git';
+const GLOBAL_VALUED = wordSet('-C -c --git-dir --work-tree');
 
-export function isGitCommand(words: readonly string[]): boolean {
-  return invocations(words).some(isGit);
-}
+/** Reads each git that these words run: its global options, and then the subcommand with its words as the operands. */
+const gitsIn = (words: readonly string[]): Arguments[] =>
+  invocations(words)
+    .filter(([program]) => programName(program) === 'git')
+    .map((git) => readArguments(git.slice(1), GLOBAL_VALUED, 'options-first'));
+
+export const isGitCommand = (words: readonly string[]) => gitsIn(words).length > 0;
 
 /** Reads the arguments, unless one of them asks for something that the tool does not do. */
 function readOnly(args: readonly string[], flags: string, valued = ''): Arguments | undefined {
@@ -139,13 +143,11 @@ const SUBCOMMANDS = new Map<string, Translate>([
   ['push', push],
 ]);
 
-const GLOBAL_VALUED = wordSet('-C -c --git-dir --work-tree');
-
 /** Returns the call of the `git` tool that does what this command meant, if there is one. */
 export function gitToolCall(words: readonly string[]): GitToolCall | undefined {
-  const git = invocations(words).find(isGit);
+  const [git] = gitsIn(words);
   if (!git) return undefined;
-  const { options, operands } = readArguments(git.slice(1), GLOBAL_VALUED, 'options-first');
+  const { options, operands } = git;
   const call = SUBCOMMANDS.get(operands[0] ?? '')?.(operands.slice(1));
   const folder = options.find(({ name }) => name === '-C')?.value;
   if (!call?.paths || !folder) return call;
@@ -241,8 +243,7 @@ const SOMETIMES_LOCAL = new Map<string, IsLocal>([
   ['symbolic-ref', (args) => readOnly(args, '--short')?.operands.length === 1],
 ]);
 
-function isLocal(git: readonly string[]): boolean {
-  const { options, operands } = readArguments(git.slice(1), GLOBAL_VALUED, 'options-first');
+function isLocal({ options, operands }: Arguments): boolean {
   const isHarmless = ({ name, value = '' }: Arguments['options'][number]) =>
     name === '-c' ? DISPLAY_SETTING.test(value) : LOCAL_GLOBALS.has(name);
   if (!options.every(isHarmless)) return false;
@@ -256,7 +257,7 @@ function isLocal(git: readonly string[]): boolean {
  * is meant to last, such as a commit, would be lost there. An alias or an unknown subcommand could be either.
  */
 export function isLocalGitCommand(words: readonly string[]): boolean {
-  const gits = invocations(words).filter(isGit);
+  const gits = gitsIn(words);
   return gits.length > 0 && gits.every(isLocal);
 }
 
@@ -264,6 +265,4 @@ const REMOTE = wordSet('push pull fetch clone ls-remote send-email request-pull'
 
 /** Tests whether it runs git to talk to a remote. */
 export const needsRemote = (words: readonly string[]) =>
-  invocations(words)
-    .filter(isGit)
-    .some((git) => REMOTE.has(readArguments(git.slice(1), GLOBAL_VALUED, 'options-first').operands[0] ?? ''));
+  gitsIn(words).some(({ operands: [subcommand = ''] }) => REMOTE.has(subcommand));

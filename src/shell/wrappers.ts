@@ -1,3 +1,4 @@
+import { remembered } from '../base/remembered.ts';
 import { programName, readArguments, wordSet } from './options.ts';
 import { commandsIn } from './parse.ts';
 import { tooDeep } from './syntax.ts';
@@ -120,11 +121,5 @@ function unwrapped(words: Words, depth: number): Words[] {
   return [words, ...unwrap(words.slice(1)).flatMap((inner) => unwrapped(inner, depth + 1))];
 }
 
-const remembered = new WeakMap<Words, readonly Words[]>();
-
 /** Lists the command and each that it wraps: `sudo env rm x` gives three. It throws `too_large` past 16 layers. */
-export function invocations(words: Words): readonly Words[] {
-  const found = remembered.get(words) ?? unwrapped(words, 0);
-  remembered.set(words, found);
-  return found;
-}
+export const invocations = remembered((words: Words): readonly Words[] => unwrapped(words, 0));

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { defineToolOfSteps, listing, purpose } from '../gate/define-tool.ts';
 import type { Step } from '../gate/tool.ts';
 import { gitProblems } from '../messages/git-problems.ts';
-import { addsToBranch, allowedGitOperations, gitRisk } from '../policy/judge-services.ts';
+import { addsToBranch, allowedGitOperations, gitRisk, listedBranches } from '../policy/judge-services.ts';
 import { GIT_OPERATIONS, type GitOperation } from '../policy/names.ts';
 import type { Permissions } from '../policy/permissions.ts';
 import type { GitArguments } from '../steps/git/common.ts';
@@ -36,8 +36,7 @@ const IN_A_DRAFT =
 
 function description(permissions: Permissions | undefined): string {
   const operations = permissions ? allowedGitOperations(permissions) : GIT_OPERATIONS;
-  const listed = permissions?.entries('git').flatMap((entry) => entry.protected_branches ?? []) ?? [];
-  const protectedBranches = listed.length > 0 ? listed : ['main', 'master', "the remote's default"];
+  const protectedBranches = (permissions && listedBranches(permissions)) ?? ['main', 'master', "the remote's default"];
   const writes = operations.some(addsToBranch);
   return (
     `Uses git. Operations you may use:\n${operations.map((name) => `- ${USES[name]}\n`).join('')}` +

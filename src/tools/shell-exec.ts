@@ -4,7 +4,7 @@ import type { Permissions } from '../policy/permissions.ts';
 import { prepareCommand } from '../steps/shell/prepare.ts';
 
 function description(permissions: Permissions | undefined): string {
-  const allowed = permissions?.commands.map(({ source }) => source);
+  const allowed = permissions?.commandSources;
   const denied = permissions?.deniedCommands.map(({ source }) => source);
   const syntax = allowed?.includes('*')
     ? ' Any bash is allowed.'

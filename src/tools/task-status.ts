@@ -11,7 +11,7 @@ import { alsoMustFit } from '../messages/permissions.ts';
 import { tasksLeft as tasksLeftText } from '../messages/resuming.ts';
 import * as say from '../messages/tasks.ts';
 import { needsTask, taskEnded } from '../messages/verdicts.ts';
-import { EffectivePolicy } from '../policy/effective.ts';
+import type { EffectivePolicy } from '../policy/effective.ts';
 import type { AuthContext } from '../policy/effects.ts';
 import { allowedGitOperations } from '../policy/judge-services.ts';
 import { isPlanner } from '../policy/names.ts';
@@ -33,22 +33,16 @@ import { listedTools } from './proxy/listed.ts';
 const RECENT_TASKS = 50;
 
 function permissionsText(permissions: Permissions): Text {
-  const { read, write, commands, deniedCommands } = permissions;
+  const { read, write, commandSources, deniedCommands } = permissions;
+  const denied = deniedCommands.map(({ source }) => source);
   const reached = reachOf(permissions.sandbox);
   const others = [...permissions.entries('pr_create').map(({ name }) => name), ...listedTools(permissions).keys()];
   return lines(
     say.listField('read', read.allowedPatterns),
     say.listField('write', write.allowedPatterns),
     say.listField('denied', write.deniedPatterns),
-    say.listField(
-      'commands',
-      commands.map(({ source }) => source),
-    ),
-    deniedCommands.length > 0 &&
-      say.listField(
-        'deniedCommands',
-        deniedCommands.map(({ source }) => source),
-      ),
+    say.listField('commands', commandSources),
+    denied.length > 0 && say.listField('deniedCommands', denied),
     reached && say.field('domains', reached),
     say.listField('git', allowedGitOperations(permissions)),
     others.length > 0 && say.listField('others', others),
@@ -69,13 +63,7 @@ function draftText(store: StoreReader, draft: string): Text {
 
 const policiesIn = ({ policy }: AuthContext) => policy.versions.map((version) => version.policy);
 
-function ofWorker({ policy: { accepted, versions } }: AuthContext): EffectivePolicy {
-  const [, edited] = versions;
-  return new EffectivePolicy(
-    permissionsOf(accepted.policy, 'worker'),
-    edited && permissionsOf(edited.policy, 'worker'),
-  );
-}
+const ofWorker = (auth: AuthContext) => auth.policy.map(({ policy }) => permissionsOf(policy, 'worker'));
 
 function overview({ workspace, store, session, auth }: PrepareContext): Text {
   const { mode, work } = auth;

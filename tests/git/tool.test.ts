@@ -56,6 +56,20 @@ describe('what the policy allows', () => {
     expect(plainGit(remote, 'for-each-ref')).toBe(refs);
   });
 
+  test.each([
+    [undefined, "main, master, the remote's default"],
+    [['release/*'], 'release/*'],
+    [[], undefined],
+  ])(
+    "with protected_branches %j, the tool's description names only branches that are protected",
+    async (listed, named) => {
+      const place = await project({ policy: trusted({ git: { protected_branches: listed } }) });
+      const { tools } = await (await place.connect()).client.listTools();
+      const { description } = tools.find(({ name }) => name === 'git');
+      expect(/Protected branches: (.*)\.$/.exec(description)?.[1]).toBe(named);
+    },
+  );
+
   test('G10: a denied file is never shown and never committed, even when the person has staged it', async () => {
     const place = await workplace({ policy: trusted(), files: { 'src/a.ts': 'one\n', 'src/key.pem': 'SECRET 1\n' } });
     commitFiles(place.root, { 'src/key.pem': 'SECRET 2\n' }, 'Rotate the SECRET');

@@ -2,10 +2,10 @@ import * as say from '../../messages/lint.ts';
 import { matchesPattern } from '../../shell/rules.ts';
 import { gitRisk } from '../judge-services.ts';
 import type { Rule } from '../parse.ts';
-import { sampleOf } from '../patterns.ts';
+import { deepSampleOf, sampleOf } from '../patterns.ts';
 import type { Ask, Permissions } from '../permissions.ts';
-import type { ToolEntry } from '../schema.ts';
-import { allEntries, type LintRule } from './rule.ts';
+import { allEntries, type ToolEntry } from '../schema.ts';
+import type { LintRule } from './rule.ts';
 
 interface Asking {
   readonly rule: Rule;
@@ -30,7 +30,7 @@ function* overlaps({
   ] as const) {
     for (const own of entries(name)) {
       for (const pattern of own.paths ?? own.allow_paths ?? []) {
-        const deep = new Set(rules.allow.matching(sampleOf(pattern.replaceAll('**', '_/_'))));
+        const deep = new Set(rules.allow.matching(deepSampleOf(pattern)));
         const others = rules.allow.matching(sampleOf(pattern)).filter((other) => deep.has(other));
         yield { own, others, low: name === 'fs_read' };
       }

@@ -1,6 +1,7 @@
 import * as say from '../../messages/lint.ts';
 import { wordSet } from '../../shell/options.ts';
-import { allEntries, type LintRule } from './rule.ts';
+import { allEntries } from '../schema.ts';
+import type { LintRule } from './rule.ts';
 
 /** Lists domains below which anyone can have a name. It only feeds a warning, so it names the common ones. */
 const SHARED_DOMAINS = wordSet(`

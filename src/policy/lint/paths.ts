@@ -2,10 +2,11 @@ import { namesSecret } from '../../base/secrets.ts';
 import * as say from '../../messages/lint.ts';
 import { secretExcepted, secretRevealed } from '../../messages/secrets.ts';
 import { isAmong, isEnvName } from '../env-files.ts';
-import { patternSet, sampleOf } from '../patterns.ts';
+import { deepSampleOf, patternSet, sampleOf } from '../patterns.ts';
 import type { PathRules, Permissions } from '../permissions.ts';
+import { allEntries } from '../schema.ts';
 import { SECRET_FILES } from '../sensitive.ts';
-import { allEntries, type LintRule, patternsUnder } from './rule.ts';
+import { type LintRule, patternsUnder } from './rule.ts';
 
 const ALLOWING_KEYS = ['paths', 'allow_paths', 'read_paths', 'output_paths'];
 const MACHINE_FOLDER = /^\/(home|Users|root|etc|tmp|var|usr|opt|mnt|private|srv|Volumes)(\/|$)/;
@@ -115,22 +116,12 @@ export const openedSecrets: LintRule = function* ({ policy, paths, everyone }) {
 };
 
 /** Flags an allowed pattern that a denial takes back whole. */
-export const deniedAllowances: LintRule = function* ({ policy, everyone }) {
-  for (const permissions of everyone) {
-    for (const [name, rules] of [
-      ['fs_read', permissions.read],
-      ['fs_write', permissions.write],
-    ] as const) {
-      for (const entry of permissions.entries(name)) {
-        const key = entry.paths ? 'paths' : 'allow_paths';
-        for (const [index, pattern] of (entry[key] ?? []).entries()) {
-          const hit = denial(rules, sampleOf(pattern));
-          // Below a `**`, a denial of one level takes back only a part.
-          if (!hit || (pattern.includes('**') && !denial(rules, sampleOf(pattern.replaceAll('**', '_/_'))))) continue;
-          const { line } = policy.ruleAt([...entry.at, key, index]);
-          yield { code: 'allows_nothing', line, text: say.takenBack(pattern, hit.pattern, hit.rule.line) };
-        }
-      }
+export const deniedAllowances: LintRule = function* ({ everyone }) {
+  for (const rules of everyone.flatMap(({ read, write }) => [read, write])) {
+    for (const { pattern, rule } of rules.allowed) {
+      const hit = denial(rules, sampleOf(pattern));
+      if (!hit || !denial(rules, deepSampleOf(pattern))) continue;
+      yield { code: 'allows_nothing', line: rule.line, text: say.takenBack(pattern, hit.pattern, hit.rule.line) };
     }
   }
 };

@@ -2,7 +2,7 @@ import type { Text } from '../../base/text.ts';
 import type { Policy } from '../parse.ts';
 import type { Permissions } from '../permissions.ts';
 import type { ProtectedPlaces } from '../protected.ts';
-import { entryLists, type KeyPath, type PolicyData, type ToolEntry } from '../schema.ts';
+import { allEntries } from '../schema.ts';
 
 /** Holds what the rules know of the project. They do no I/O of their own. */
 export interface ProjectFacts {
@@ -34,11 +34,6 @@ export interface Concern {
 }
 
 export type LintRule = (subject: Subject) => Iterable<Concern>;
-
-/** Lists every entry of the file, whatever its role or stage. */
-export function allEntries(data: PolicyData): { at: KeyPath; entry: ToolEntry }[] {
-  return entryLists(data).flatMap(({ at, entries }) => entries.map((entry, index) => ({ at: [...at, index], entry })));
-}
 
 /** Lists every pattern that stands under one of `keys`, at the top or in an entry. */
 export function patternsUnder(

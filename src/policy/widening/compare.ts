@@ -44,9 +44,14 @@ export function compareKeys<Subject>(
 /** Skips a key that is compiled into another, and compared with it. */
 export const partOf = (_other: string) => (): Change[] => [];
 
-/** Compares a limit only if the new policy allows something that it would bind. */
+/** Compares a denial only if the new policy allows something that it would bind. */
 export function onlyIf<Subject>(matters: (after: Subject) => boolean, compare: Compare<Subject>): Compare<Subject> {
   return (before, after, key) => (matters(after) ? compare(before, after, key) : []);
+}
+
+/** Compares a key that can widen in several ways. */
+export function allOf<Subject>(...ways: Compare<Subject>[]): Compare<Subject> {
+  return (before, after, key) => ways.flatMap((compare) => compare(before, after, key));
 }
 
 /** Compares a flag, which widens when it is turned on. */
@@ -73,14 +78,15 @@ export function newItems(
   return after.flatMap((item) => unlessWithin(wasAllowed(item), label(item), say.nowAllows(label(item))));
 }
 
-/** Compares a limit, which widens when it is raised or taken away. */
-export function limit<Subject>(
+/** Compares a limit, which widens when it is raised or taken away, if the new policy allows something that it binds. */
+export function limitIf<Subject>(
+  binds: (after: Subject) => boolean,
   read: (subject: Subject) => number | undefined,
   spell = (amount: number) => verbatim(String(amount)),
 ): Compare<Subject> {
   return (before, after, key) => {
     const [from, to] = [read(before), read(after)];
-    if (from === undefined) return [];
+    if (from === undefined || !binds(after)) return [];
     if (to === undefined) return [widens(say.limitGoes(key, spell(from)))];
     return to > from ? [widens(say.limitRises(key, spell(from), spell(to)))] : [];
   };

@@ -5,7 +5,7 @@ import * as say from '../../messages/widening.ts';
 import type { Policy } from '../parse.ts';
 import type { EntryName, Permissions } from '../permissions.ts';
 import type { PolicyData, ToolEntry } from '../schema.ts';
-import { type Compare, compareKeys, flag, limit, list, neutral, onlyIf, partOf } from './compare.ts';
+import { allOf, type Compare, compareKeys, flag, limitIf, list, neutral, onlyIf, partOf } from './compare.ts';
 import * as rules from './rules.ts';
 import { ALLOW_PATTERNS, DOMAINS } from './sets.ts';
 import * as settings from './settings.ts';
@@ -53,24 +53,21 @@ export const KEYS: Keys = {
       deny_paths: onlyIf(touches('write'), rules.deniedPaths('write')),
       except_paths: partOf('deny_paths'),
       ask: rules.alwaysAskedWrites,
-      max_files: onlyIf(
-        writes,
-        limit((p) => p.maxFiles?.most),
-      ),
-      max_lines_per_file: onlyIf(
-        writes,
-        limit((p) => p.maxLines?.most),
-      ),
+      max_files: limitIf(writes, (p) => p.maxFiles?.most),
+      max_lines_per_file: limitIf(writes, (p) => p.maxLines?.most),
     },
     shell_exec: {
       allowed_commands: rules.allowedCommands,
       deny_commands: onlyIf(runs, rules.deniedCommands),
       read_project: flag((p) => p.sandbox.readProject),
       read_paths: list((p) => p.sandbox.readPaths, ALLOW_PATTERNS),
-      except_paths: rules.withNewlyShown(rules.exceptions),
+      except_paths: allOf(rules.exceptions, rules.newlyShown),
       output_paths: list((p) => p.sandbox.outputPaths, ALLOW_PATTERNS),
       toolchain_paths: list((p) => p.sandbox.toolchainPaths),
-      env: rules.withExtrasLost(list((p) => p.sandbox.env)),
+      env: allOf(
+        list((p) => p.sandbox.env),
+        rules.extrasLost,
+      ),
       env_files: rules.envFiles,
       registry_logins: flag(
         (p) => p.sandbox.registryLogins,
@@ -80,18 +77,9 @@ export const KEYS: Keys = {
       domains: list((p) => p.sandbox.domains, DOMAINS),
       local_ports: list((p) => p.sandbox.localPorts),
       publish_ports: list((p) => p.sandbox.publishPorts),
-      max_processes: onlyIf(
-        runs,
-        limit((p) => p.sandbox.maxProcesses ?? DEFAULT_PROCESSES),
-      ),
-      max_memory: onlyIf(
-        runs,
-        limit((p) => p.sandbox.maxMemory, say.memory),
-      ),
-      timeout: onlyIf(
-        runs,
-        limit((p) => p.sandbox.timeout, say.duration),
-      ),
+      max_processes: limitIf(runs, (p) => p.sandbox.maxProcesses ?? DEFAULT_PROCESSES),
+      max_memory: limitIf(runs, (p) => p.sandbox.maxMemory, say.memory),
+      timeout: limitIf(runs, (p) => p.sandbox.timeout, say.duration),
       ask: partOf('allowed_commands'),
     },
     git: {
@@ -115,7 +103,10 @@ export const KEYS: Keys = {
     ask: partOf('allowed_commands'),
     network: rules.ofEachCommand((rule) => (rule.network ? [''] : [])),
     domains: rules.ofEachCommand((rule) => rule.domains, DOMAINS),
-    write_paths: rules.withUnclaimed(rules.ofEachCommand((rule) => rule.writePaths, ALLOW_PATTERNS)),
+    write_paths: allOf(
+      rules.ofEachCommand((rule) => rule.writePaths, ALLOW_PATTERNS),
+      rules.unclaimed,
+    ),
     output_paths: rules.ofEachCommand((rule) => rule.outputPaths, ALLOW_PATTERNS),
   },
   settings: {

@@ -2,7 +2,7 @@ import { mayNow, opens, readsDenied } from '../../messages/secrets.ts';
 import * as say from '../../messages/widening.ts';
 import { mayNeedNoRule } from '../../shell/harmless.ts';
 import { isAmong } from '../env-files.ts';
-import { addsToBranch, allowedGitOperations, gitRisk } from '../judge-services.ts';
+import { addsToBranch, allowedGitOperations, gitRisk, listedBranches } from '../judge-services.ts';
 import type { CommandRule, PathRules, Permissions } from '../permissions.ts';
 import { allowances } from './allowances.ts';
 import { type Change, type Compare, newItems, possiblyWidens, unlessWithin, widens } from './compare.ts';
@@ -95,19 +95,17 @@ export const envFiles: Compare<Permissions> = (before, { role, sandbox }) =>
   sandbox.envFiles.flatMap((each) => (isAmong(before.sandbox.envFiles, each) ? [] : widens(mayNow(role, opens(each)))));
 
 /** Reports files that a new denial shows: commands see what is both denied and excepted, even if git ignores it. */
-export function withNewlyShown(compare: Compare<Permissions>): Compare<Permissions> {
-  return (before, after, key) => {
-    const wasDenied = deniedBy(before.read.denied);
-    const added = after.read.denied.filter((denied) => wasDenied(denied) !== 'yes');
-    const shown = after.sandbox.exceptPaths.filter(
-      (pattern) =>
-        before.sandbox.exceptPaths.length > 0 &&
-        added.some((denied) => DENY_PATTERNS.overlap(denied.pattern, pattern)) &&
-        wasDenied({ pattern, except: [] }) !== 'yes',
-    );
-    return [...compare(before, after, key), ...shown.map((pattern) => widens(say.commandsMaySee(after.role, pattern)))];
-  };
-}
+export const newlyShown: Compare<Permissions> = (before, after) => {
+  const wasDenied = deniedBy(before.read.denied);
+  const added = after.read.denied.filter((denied) => wasDenied(denied) !== 'yes');
+  const shown = after.sandbox.exceptPaths.filter(
+    (pattern) =>
+      before.sandbox.exceptPaths.length > 0 &&
+      added.some((denied) => DENY_PATTERNS.overlap(denied.pattern, pattern)) &&
+      wasDenied({ pattern, except: [] }) !== 'yes',
+  );
+  return shown.map((pattern) => widens(say.commandsMaySee(after.role, pattern)));
+};
 
 const listedCommands = allowances(
   ({ commands }, key) =>
@@ -143,13 +141,11 @@ export const allowedCommands: Compare<Permissions> = (before, after, key) => {
 };
 
 /** Reports a name gone from `env`: under `*`, a line that sets it loses its rule's extras, so a grant can cover it. */
-export function withExtrasLost(compare: Compare<Permissions>): Compare<Permissions> {
-  return (before, after, key) => {
-    const matters = after.anyBash.length > 0 && before.commands.some(({ hasExtras }) => hasExtras);
-    const lost = matters ? before.sandbox.env.filter((name) => !after.sandbox.env.includes(name)) : [];
-    return [...compare(before, after, key), ...lost.map((name) => possiblyWidens(`${key} ${name}`))];
-  };
-}
+export const extrasLost: Compare<Permissions> = (before, after, key) => {
+  const matters = after.anyBash.length > 0 && before.commands.some(({ hasExtras }) => hasExtras);
+  const lost = matters ? before.sandbox.env.filter((name) => !after.sandbox.env.includes(name)) : [];
+  return lost.map((name) => possiblyWidens(`${key} ${name}`));
+};
 
 export const deniedCommands: Compare<Permissions> = (before, after, key) => {
   const isStillDenied = DENIED_COMMANDS.within(after.deniedCommands.map(({ denied }) => denied));
@@ -177,22 +173,15 @@ export function ofEachCommand(
 }
 
 /** Reports paths that leave a rule's `write_paths`: those are always reviewed, and `fs_write` may be laxer. */
-export function withUnclaimed(compare: Compare<Permissions>): Compare<Permissions> {
-  const unclaimed = (rule: CommandRule, after: Permissions) => {
+export const unclaimed: Compare<Permissions> = (before, after, key) =>
+  before.commands.flatMap((rule) => {
     if (rule.writePaths.length === 0 || !after.commands.some(({ pattern }) => COMMANDS.overlap(pattern, rule.pattern)))
       return [];
     const isClaimed = ALLOW_PATTERNS.within(rulesCovering(after, rule).flatMap(({ writePaths }) => writePaths));
-    return rule.writePaths.filter(
-      (path) => isClaimed(path) !== 'yes' && overlapsAny(path, after.write.allowedPatterns),
-    );
-  };
-  return (before, after, key) => [
-    ...compare(before, after, key),
-    ...before.commands.flatMap((rule) =>
-      unclaimed(rule, after).map((path) => possiblyWidens(`${key} ${path} (${rule.source})`)),
-    ),
-  ];
-}
+    return rule.writePaths
+      .filter((path) => isClaimed(path) !== 'yes' && overlapsAny(path, after.write.allowedPatterns))
+      .map((path) => possiblyWidens(`${key} ${path} (${rule.source})`));
+  });
 
 export const gitOperations = allowances((permissions, key) => {
   const allowed = allowedGitOperations(permissions);
@@ -208,10 +197,7 @@ export const gitOperations = allowances((permissions, key) => {
 /** Reports each branch that loses its protection, if the role can add to branches at all. */
 export const protectedBranches: Compare<Permissions> = (before, after, key) => {
   if (!allowedGitOperations(after).some(addsToBranch)) return [];
-  const [old, now] = [before, after].map(({ entries }) => {
-    const lists = entries('git').flatMap(({ protected_branches }) => (protected_branches ? [protected_branches] : []));
-    return lists.length > 0 ? lists.flat() : undefined;
-  });
+  const [old, now] = [before, after].map(listedBranches);
   if (!old && !now) return [];
   const defaults = ['main', 'master'];
   const isProtected = DENY_PATTERNS.within((now ?? defaults).map((pattern) => `/${pattern}`));

@@ -1,4 +1,5 @@
 import { accessKeys } from '../../approvals/refusals.ts';
+import { remembered } from '../../base/remembered.ts';
 import type { SpawnedCall } from '../../gate/action.ts';
 import type { PerformContext } from '../../gate/tool.ts';
 import * as say from '../../messages/access.ts';
@@ -8,7 +9,7 @@ import type { InstallTerms } from '../../policy/command-terms.ts';
 import { isOpen } from '../../policy/extras.ts';
 import { bookkeeping } from '../bookkeeping.ts';
 
-const openQuestions = new WeakMap<object, Map<string, SpawnedCall>>();
+const openQuestionsOf = remembered((_session: object) => new Map<string, SpawnedCall>());
 
 /**
  * Asks whether the task may reach an install rule's hosts, because one of its `commands` tries to. It is a request for
@@ -20,8 +21,7 @@ export function askForRegistry(
   commands: readonly string[],
 ) {
   const { session } = context;
-  const open = openQuestions.get(session) ?? new Map<string, SpawnedCall>();
-  openQuestions.set(session, open);
+  const open = openQuestionsOf(session);
   const key = [session.taskId, ...domains].join(' ');
   const known = open.get(key);
   if (known) return known;

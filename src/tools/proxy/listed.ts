@@ -1,3 +1,4 @@
+import { remembered } from '../../base/remembered.ts';
 import type { Permissions, Placed } from '../../policy/permissions.ts';
 import { upstreamToolName } from '../../policy/upstream-names.ts';
 
@@ -10,12 +11,8 @@ export interface Listed {
   readonly entries: Placed<'mcp'>[];
 }
 
-const known = new WeakMap<Permissions, Map<string, Listed>>();
-
 /** Returns a role's tools of other servers, by name. A policy in which two would share one does not parse. */
-export function listedTools(permissions: Permissions): ReadonlyMap<string, Listed> {
-  const cached = known.get(permissions);
-  if (cached) return cached;
+export const listedTools = remembered((permissions: Permissions): ReadonlyMap<string, Listed> => {
   const tools = new Map<string, Listed>();
   for (const entry of permissions.entries('mcp')) {
     for (const tool of entry.tools) {
@@ -25,6 +22,5 @@ export function listedTools(permissions: Permissions): ReadonlyMap<string, Liste
       tools.set(name, listed);
     }
   }
-  known.set(permissions, tools);
   return tools;
-}
+});
