@@ -25,58 +25,43 @@ export const malformedRequest = text(
   'プロキシが扱えない形式のリクエストだったため、Duckgate は拒否しました。`CONNECT host:port` か、ユーザー名を含まない完全な http:// の URL（メソッドは TRACE 以外）を使ってください。',
 );
 
-const refused = (place: string) =>
-  text(`Duckgate refused the connection to ${place}.`, `Duckgate は ${place} への接続を拒否しました。`);
+const refused = (place: string, en: string, ja: string) =>
+  text(`Duckgate refused the connection to ${place}. ${en}`, `Duckgate は ${place} への接続を拒否しました。${ja}`);
 
-export function hostNotAllowed(destination: string): Text {
-  return sentences(
-    refused(destination),
-    text(
-      'This command may not reach it. The policy lists the hosts that commands may reach under `domains`.',
-      'このコマンドには許可されていない接続先です。接続できるホストは、ポリシーの `domains` で指定します。',
-    ),
+export const hostNotAllowed = (destination: string) =>
+  refused(
+    destination,
+    'This command may not reach it. The policy lists the hosts that commands may reach under `domains`.',
+    'このコマンドには許可されていない接続先です。接続できるホストは、ポリシーの `domains` で指定します。',
   );
-}
 
-export function notJudged(destination: string): Text {
-  return sentences(
-    refused(destination),
-    text(
-      'An error kept it from being checked or logged. If that happens again, run `duckgate doctor`.',
-      'エラーのため、確認または記録ができませんでした。繰り返し起きる場合は `duckgate doctor` を実行してください。',
-    ),
+export const notJudged = (destination: string) =>
+  refused(
+    destination,
+    'An error kept it from being checked or logged. If that happens again, run `duckgate doctor`.',
+    'エラーのため、確認または記録ができませんでした。繰り返し起きる場合は `duckgate doctor` を実行してください。',
   );
-}
 
-export function localAddress(host: string, address: string): Text {
-  return sentences(
-    refused(host),
-    text(
-      `It leads to ${address}, a loopback, unspecified or link-local address. For a service on this machine, list its port under \`local_ports\` and connect to localhost.`,
-      `接続先の ${address} は、ループバック、未指定、リンクローカルのいずれかのアドレスです。このマシン上のサービスを使うには、ポートを \`local_ports\` に書いて localhost に接続してください。`,
-    ),
+export const localAddress = (host: string, address: string) =>
+  refused(
+    host,
+    `It leads to ${address}, a loopback, unspecified or link-local address. For a service on this machine, list its port under \`local_ports\` and connect to localhost.`,
+    `接続先の ${address} は、ループバック、未指定、リンクローカルのいずれかのアドレスです。このマシン上のサービスを使うには、ポートを \`local_ports\` に書いて localhost に接続してください。`,
   );
-}
 
-export function ownAddress(host: string): Text {
-  return sentences(
-    refused(host),
-    text(
-      'It leads to this machine, which sandbox-runtime does not reach by name. List the address itself under `domains`, and connect to that.',
-      '接続先はこのマシン自身で、sandbox-runtime では名前で接続できません。`domains` に IP アドレスを書いて、そのアドレスに接続してください。',
-    ),
+export const ownAddress = (host: string) =>
+  refused(
+    host,
+    'It leads to this machine, which sandbox-runtime does not reach by name. List the address itself under `domains`, and connect to that.',
+    '接続先はこのマシン自身で、sandbox-runtime では名前で接続できません。`domains` に IP アドレスを書いて、そのアドレスに接続してください。',
   );
-}
 
-export function privateAddress(host: string, address: string): Text {
-  return sentences(
-    refused(host),
-    text(
-      `It leads to the private address ${address}, which a wildcard does not cover. To allow it, list ${host} itself under \`domains\`.`,
-      `接続先の ${address} はプライベートアドレスなので、ワイルドカードでは許可されません。許可するには、\`domains\` に ${host} をそのまま書いてください。`,
-    ),
+export const privateAddress = (host: string, address: string) =>
+  refused(
+    host,
+    `It leads to the private address ${address}, which a wildcard does not cover. To allow it, list ${host} itself under \`domains\`.`,
+    `接続先の ${address} はプライベートアドレスなので、ワイルドカードでは許可されません。許可するには、\`domains\` に ${host} をそのまま書いてください。`,
   );
-}
 
 export function unreachable(destination: string, cause: string): Text {
   return text(

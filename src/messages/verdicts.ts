@@ -9,10 +9,7 @@ function allowedInstead(allowed: readonly string[]): Text {
   return text(`Allowed: ${some.en}.`, `許可されているのは ${some.ja} です。`);
 }
 
-const offering = (reason: Text, allowed: readonly string[]) => {
-  const instead = allowedInstead(allowed);
-  return text(`${reason.en} ${instead.en}`, reason.ja + instead.ja);
-};
+const offering = (reason: Text, allowed: readonly string[]) => sentences(reason, allowedInstead(allowed));
 
 export const outsideProject = (path: string) =>
   text(

@@ -1,15 +1,7 @@
-import type { Destination } from './destination.ts';
-
-interface ProxyAddress extends Destination {
-  readonly user: string;
-  readonly password: string;
-}
-
 const LOOPBACK = 'localhost,127.0.0.1,::1';
 
 /** Makes the variables that tell programs to use a proxy, in the spellings that they read. */
-export function proxyVariables({ host, port, user, password }: ProxyAddress): Record<string, string> {
-  const url = `http://${user}:${password}@${host}:${port}`;
+export function proxyVariables(url: string): Record<string, string> {
   return {
     http_proxy: url,
     HTTP_PROXY: url,

@@ -22,13 +22,6 @@ export interface ProxyOptions {
   routeFor?(destination: Destination): Route | undefined;
 }
 
-export interface CommandProxy {
-  /** Holds the variables that lead a command to this proxy. They hold its secret. */
-  readonly environment: Readonly<Record<string, string>>;
-  /** Stops listening, and ends every connection. */
-  close(): void;
-}
-
 /** Holds what the proxy answers by itself. */
 interface Refusal {
   readonly status: number;
@@ -37,24 +30,22 @@ interface Refusal {
   readonly body: string;
 }
 
-const USER = 'duckgate';
 const MAX_HEADER_BYTES = 32 * 1024;
 const NOWHERE: Destination = { host: '', port: 0 };
 const digest = (value: string) => createHash('sha256').update(value).digest('hex');
 
 /** Serves as a command's way out: an HTTP proxy that listens inside the task's network, and connects from the gate. */
-export class HttpProxy implements CommandProxy {
-  readonly #secret = randomBytes(16).toString('hex');
+export class HttpProxy {
+  readonly #login = `duckgate:${randomBytes(16).toString('hex')}`;
   readonly #connections = new Sockets();
   // An upload may take as long as its command.
   readonly #server = createServer({ maxHeaderSize: MAX_HEADER_BYTES, requestTimeout: 0, requireHostHeader: false });
-  readonly #options: ProxyOptions;
   #connecting = 0;
   #closed = false;
+  /** Holds the variables that lead a command to this proxy. They hold its secret. */
   environment: Readonly<Record<string, string>> = {};
 
-  private constructor(options: ProxyOptions) {
-    this.#options = options;
+  private constructor(private readonly options: ProxyOptions) {
     this.#server.maxConnections = MAX_CONNECTIONS;
     // A client may be about to use an idle connection again, so it is the one to close it.
     this.#server.keepAliveTimeout = 0;
@@ -70,10 +61,11 @@ export class HttpProxy implements CommandProxy {
     const proxy = new HttpProxy(options);
     await keeper.listen(proxy.#server, '127.0.0.1', 0);
     const { address, port } = proxy.#server.address() as AddressInfo;
-    proxy.environment = proxyVariables({ host: address, port, user: USER, password: proxy.#secret });
+    proxy.environment = proxyVariables(`http://${proxy.#login}@${address}:${port}`);
     return proxy;
   }
 
+  /** Stops listening, and ends every connection. */
   close(): void {
     this.#closed = true;
     this.#server.close();
@@ -86,7 +78,7 @@ export class HttpProxy implements CommandProxy {
     const destination = parseDestination(request.url ?? '');
     const refusal = await this.#attempt(request, destination, async (destination) => {
       const socket = await this.#reach(destination);
-      const route = this.#options.routeFor?.(destination);
+      const route = this.options.routeFor?.(destination);
       client.write('HTTP/1.1 200 Connection established\r\n\r\n');
       if (!route) return relay(client, socket);
       // TLS can take over a socket that reuses its buffer, and the relay's own parser cannot.
@@ -105,7 +97,7 @@ export class HttpProxy implements CommandProxy {
   async #forward(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const refusal = await this.#attempt(request, parsePlainTarget(request), async (target) => {
       const { socket, parent } = await this.#connect(target, 'http');
-      const route = this.#options.routeFor?.(target);
+      const route = this.options.routeFor?.(target);
       if (route && !route.tls) {
         socket.destroy();
         const relayed = await relayFor(response, route, () => this.#reach(route, false));
@@ -126,9 +118,7 @@ export class HttpProxy implements CommandProxy {
     carry: (target: Target) => Promise<void>,
   ): Promise<Refusal | undefined> {
     // This is not reported: git and others ask without the secret first.
-    if (
-      digest(request.headers['proxy-authorization'] ?? '') !== digest(basicAuthorization(`${USER}:${this.#secret}`))
-    ) {
+    if (digest(request.headers['proxy-authorization'] ?? '') !== digest(basicAuthorization(this.#login))) {
       return refusalOf(407, say.secretMissing.en);
     }
     try {
@@ -143,17 +133,14 @@ export class HttpProxy implements CommandProxy {
   #failed({ host, port }: Destination, error: unknown, hasLeft = false): Refusal {
     const reason = error instanceof Problem ? error : unreachable({ host, port }, error);
     // What failed because the client or the command had gone is no news.
-    if (!this.#closed && (reason.code !== 'unreachable' || !hasLeft)) this.#options.onRefused(host, port, reason);
+    if (!this.#closed && (reason.code !== 'unreachable' || !hasLeft)) this.options.onRefused(host, port, reason);
     return refusalOf(reason.code === 'unreachable' ? 502 : 403, reason.text.en);
   }
 
   /** Opens a connection that leads to `destination` itself, through the parent proxy if there is one. */
   async #reach(destination: Destination, reusesBuffer = true): Promise<Socket> {
-    const { socket, parent } = await this.#connect(
-      destination,
-      destination.port === 80 ? 'http' : 'https',
-      reusesBuffer,
-    );
+    const scheme = destination.port === 80 ? 'http' : 'https';
+    const { socket, parent } = await this.#connect(destination, scheme, reusesBuffer);
     try {
       if (parent) await tunnelThrough(parent, socket, destination);
       return socket;
@@ -189,7 +176,7 @@ export class HttpProxy implements CommandProxy {
   async #judge(destination: Destination): Promise<Allowance> {
     let allowance: Allowance | false;
     try {
-      allowance = await this.#options.judge(destination.host, destination.port);
+      allowance = await this.options.judge(destination.host, destination.port);
     } catch (cause) {
       throw new Problem('approval_failed', say.notJudged(authorityOf(destination)), { cause });
     }

@@ -1,10 +1,11 @@
 import type { Server } from 'node:net';
 import { errorCode, errorMessage, Problem } from '../base/problem.ts';
 import * as say from '../messages/network.ts';
+import type { PortDirection } from '../policy/effects.ts';
 import { isPort } from './destination.ts';
 import { Keeper, type NetworkPrograms } from './keeper.ts';
 import { OUTSIDE, PortForward } from './ports.ts';
-import { type CommandProxy, HttpProxy, type ProxyOptions } from './proxy.ts';
+import { HttpProxy, type ProxyOptions } from './proxy.ts';
 import type { Route } from './routes.ts';
 
 /** Judges each connection before it is carried across. If it throws, that is a refusal. A route is a yes. */
@@ -15,11 +16,8 @@ export interface PortLease {
   close(): void;
 }
 
-/** Names the policy key that asks for it. */
-type Direction = 'local_ports' | 'publish_ports';
-
 interface SharedPort {
-  readonly direction: Direction;
+  readonly direction: PortDirection;
   readonly forward: PortForward;
   readonly listening: Promise<void>;
   readonly holders: Set<{ judge: PortJudge }>;
@@ -28,7 +26,7 @@ interface SharedPort {
 /** Holds a private network with nothing but a loopback, and the ways in and out of it. */
 export class TaskNetwork {
   readonly #keeper: Keeper;
-  readonly #proxies = new Set<CommandProxy>();
+  readonly #proxies = new Set<HttpProxy>();
   readonly #ports = new Map<number, SharedPort>();
 
   private constructor(keeper: Keeper) {
@@ -53,7 +51,7 @@ export class TaskNetwork {
   }
 
   /** Starts a proxy for one command. Others in this network lack its secret. */
-  async proxy(options: ProxyOptions): Promise<CommandProxy> {
+  async proxy(options: ProxyOptions): Promise<Pick<HttpProxy, 'environment' | 'close'>> {
     const proxy = await HttpProxy.start(this.#keeper, options);
     const close = () => {
       this.#proxies.delete(proxy);
@@ -69,16 +67,6 @@ export class TaskNetwork {
     return this.#keeper.listen(server, '127.0.0.1', port);
   }
 
-  /** Makes a port of the person's loopback appear inside, at the same number. */
-  forwardIn(port: number, judge: PortJudge): Promise<PortLease> {
-    return this.#lease('local_ports', port, judge);
-  }
-
-  /** Makes a port inside appear on the person's loopback, at the same number. */
-  publish(port: number, judge: PortJudge): Promise<PortLease> {
-    return this.#lease('publish_ports', port, judge);
-  }
-
   async close(): Promise<void> {
     for (const proxy of this.#proxies) proxy.close();
     await this.#keeper.stop();
@@ -89,7 +77,8 @@ export class TaskNetwork {
     }
   }
 
-  async #lease(direction: Direction, port: number, judge: PortJudge): Promise<PortLease> {
+  /** Makes a port appear on the other side, at the same number. */
+  async forward(direction: PortDirection, port: number, judge: PortJudge): Promise<PortLease> {
     if (!isPort(port)) throw new Problem('invalid_arguments', say.notAPort(port));
     const shared = this.#ports.get(port) ?? this.#share(direction, port);
     // Each side would pass a connection back to the other, without end.
@@ -109,12 +98,12 @@ export class TaskNetwork {
     return { close };
   }
 
-  #share(direction: Direction, port: number): SharedPort {
+  #share(direction: PortDirection, port: number): SharedPort {
     const holders: SharedPort['holders'] = new Set();
     // A connection does not say which command made it. The newest holder answers for it.
     const allowed = async () => (await [...holders].at(-1)?.judge()) ?? false;
     const forward =
-      direction === 'local_ports'
+      direction === 'local'
         ? new PortForward(port, this.#keeper, OUTSIDE, allowed)
         : new PortForward(port, OUTSIDE, this.#keeper, allowed);
     const shared = { direction, forward, holders, listening: forward.listen() };
@@ -130,10 +119,14 @@ export class TaskNetwork {
   }
 }
 
-function portUnavailable(direction: Direction, port: number, cause: unknown): Problem {
+function portUnavailable(direction: PortDirection, port: number, cause: unknown): Problem {
   const code = errorCode(cause) ?? errorMessage(cause);
-  const taken = direction === 'local_ports' ? say.portTakenInside : say.portTakenOutside;
-  return new Problem('port_unavailable', code === 'EADDRINUSE' ? taken(port) : say.portFailed(direction, port, code), {
-    cause,
-  });
+  const taken = direction === 'local' ? say.portTakenInside : say.portTakenOutside;
+  return new Problem(
+    'port_unavailable',
+    code === 'EADDRINUSE' ? taken(port) : say.portFailed(`${direction}_ports`, port, code),
+    {
+      cause,
+    },
+  );
 }

@@ -67,6 +67,9 @@ export interface SpendEffect {
   readonly lines: readonly { path: string; count: number }[];
 }
 
+/** With `local` a command reaches a port of the person's, and with `publish` the person reaches a job's. */
+export type PortDirection = 'local' | 'publish';
+
 /** Describes what an action does to the world. `decide` sees nothing else of it, and no tool's name. */
 export type Effect =
   | { readonly kind: 'read' | 'list'; readonly place: Place }
@@ -84,8 +87,7 @@ export type Effect =
       /** Lists the domains in the command's plan. */
       readonly planned: readonly string[];
     }
-  /** Opens a port. With `local` a command reaches the person's, and with `publish` the person reaches a job's. */
-  | { readonly kind: 'port'; readonly direction: 'local' | 'publish'; readonly port: number }
+  | { readonly kind: 'port'; readonly direction: PortDirection; readonly port: number }
   | {
       readonly kind: 'git';
       readonly operation: GitOperation;

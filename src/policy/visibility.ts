@@ -32,6 +32,9 @@ export function commandWriting({ policy }: AuthContext, path: string): readonly 
 /** Tests whether some command may write the file. Such a command sees it, so its name is no secret. */
 export const someCommandMayWrite = (auth: AuthContext, path: string) => commandWriting(auth, path) !== undefined;
 
+/** Tests whether the agent could come to see the file, through a file tool or the command that may change it. */
+export const maySee = (auth: AuthContext, path: string) => mayRead(auth, path) || someCommandMayWrite(auth, path);
+
 /** Tests whether a reply may show the file's text, though the agent has not asked to read it. */
 export const mayQuote = (auth: AuthContext, path: string) => mayRead(auth, path) && !readingIsAlwaysAsked(auth, path);
 

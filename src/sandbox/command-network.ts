@@ -2,9 +2,8 @@ import { Problem } from '../base/problem.ts';
 import { requireProgram } from '../files/programs.ts';
 import type { ProxyOptions } from '../network/proxy.ts';
 import type { TaskNetwork } from '../network/task-network.ts';
+import type { PortDirection } from '../policy/effects.ts';
 import type { SandboxPlan } from './plan.ts';
-
-export type PortDirection = 'local' | 'publish';
 
 /** Answers for one command's connections. */
 export interface ConnectionJudge extends ProxyOptions {
@@ -106,7 +105,7 @@ export async function forward(
   const route = () => (direction === 'local' ? routeFor?.({ host: 'localhost', port }) : undefined);
   const allowed = async () => (await judge.judgePort(direction, port)) && (route() ?? true);
   try {
-    const lease = await (direction === 'local' ? network.forwardIn(port, allowed) : network.publish(port, allowed));
+    const lease = await network.forward(direction, port, allowed);
     judge.onPort(direction, port);
     return [lease];
   } catch (error) {

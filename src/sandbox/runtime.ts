@@ -3,9 +3,11 @@ import { createRequire } from 'node:module';
 import { delimiter, dirname, join, relative } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { attempt, Problem } from '../base/problem.ts';
+import { Turns } from '../base/turns.ts';
 import { quoted, requireProgram, searchPath } from '../files/programs.ts';
 import { clearTree, removeTree, statsAt, within } from '../files/walk.ts';
 import { didNotStart } from '../messages/sandbox.ts';
+import { proxyVariables } from '../network/proxy-variables.ts';
 import { ENVIRONMENTS } from '../toolchains/python.ts';
 import type { LaunchSpec } from './launch.ts';
 import { hoistedDependencies } from './machine.ts';
@@ -17,13 +19,7 @@ import { wrapBehindProxy } from './runtime-proxy.ts';
 const PACKAGE = '@anthropic-ai/sandbox-runtime';
 
 // The runtime names its proxy in `http_proxy`. It would also exempt private addresses, which only the proxy reaches.
-const PROXY_VARIABLES = [
-  ...['http_proxy', 'https_proxy', 'HTTP_PROXY', 'HTTPS_PROXY', 'YARN_HTTPS_PROXY'].map(
-    (name) => `${name}="$http_proxy"`,
-  ),
-  ...['no_proxy', 'NO_PROXY'].map((name) => `${name}=localhost,127.0.0.1,::1`),
-  'NODE_USE_ENV_PROXY=1',
-];
+const PROXY_VARIABLES = Object.entries(proxyVariables('$http_proxy')).map(([name, value]) => `${name}="${value}"`);
 
 // The runtime tells Java of its proxy there, and on macOS to use IPv4, without which loopback is refused.
 const JAVA_OPTIONS = '${JAVA_TOOL_OPTIONS:+"JAVA_TOOL_OPTIONS=$JAVA_TOOL_OPTIONS"}';
@@ -46,7 +42,7 @@ function without(root: string, path: string): string[] {
 export const runtimeEntry = () => attempt(() => createRequire(import.meta.url).resolve(PACKAGE));
 
 // Some of the runtime's settings hold for the whole process, so commands are wrapped one at a time.
-let wrapping: Promise<unknown> = Promise.resolve();
+const wrapping = new Turns();
 
 /**
  * Makes the working copy work at its own path, as nothing is mounted here. Returns the way to change it back.
@@ -156,10 +152,9 @@ export async function runtimeLaunch(spec: LaunchSpec): Promise<Launch> {
     return launchOf(wrapped, cleanUp);
   }
   // Here the runtime is never initialised, so it starts no proxy: a list of domains cuts the network off whole.
-  const wrapped = wrapping.then(() => {
+  const wrapped = await wrapping.run(async () => {
     SandboxManager.updateConfig(config as SandboxRuntimeConfig);
     return SandboxManager.wrapWithSandbox(command, bash, { filesystem, ...(network ? {} : { network: noDomains }) });
   });
-  wrapping = wrapped.catch(() => {});
-  return launchOf(await wrapped, () => SandboxManager.cleanupAfterCommand());
+  return launchOf(wrapped, () => SandboxManager.cleanupAfterCommand());
 }

@@ -101,7 +101,8 @@ function hasTooManyLines(entry: Entry | null): boolean {
   return false;
 }
 
-const pathsOf = (changes: Changeset) => {
+/** Names the changed files, or the folders if only those change. */
+export const pathsOf = (changes: Changeset) => {
   const files = changedFiles(changes);
   return (files.length > 0 ? files : changes).map(({ path }) => path);
 };

@@ -53,9 +53,9 @@ async function risksOf(
   const files = changedFiles(changes);
   const overwritten = files.filter(({ before }) => before).map(({ path }) => path);
   const [uncommitted, secrets] = await Promise.all([workspace.uncommitted(overwritten), filesAddingSecrets(previews)]);
-  const executable = files.filter(
-    ({ before, after, movedFrom }) => isExecutable(after) && !isExecutable(before) && !movedFrom,
-  );
+  const executable = files
+    .filter(({ before, after, movedFrom }) => isExecutable(after) && !isExecutable(before) && !movedFrom)
+    .map(({ path }) => path);
   const about = (paths: readonly string[], risk: (paths: readonly string[]) => Text) =>
     paths.length > 0 ? [risk(paths)] : [];
 
@@ -65,10 +65,7 @@ async function risksOf(
     ...about(filesAddingStandIns(previews), riskStandIn),
     ...about(changes.map(({ path }) => path).filter(actsLater), say.riskActsLater),
     ...about([...uncommitted], say.riskUncommitted),
-    ...about(
-      executable.map(({ path }) => path),
-      say.riskExecutable,
-    ),
+    ...about(executable, say.riskExecutable),
     ...about(deletedFiles(previews), say.riskDeletes),
     ...unscanned(previews),
   ];

@@ -31,7 +31,7 @@ const TOOLS: readonly Tool[] = [
   ...[shellExec, jobOutput, jobStop],
   submit,
   ...[git, prCreate],
-  ...[taskStatus, requestAccess, handoff, taskAccept, taskReport(shellExec), taskReview],
+  ...[taskStatus, requestAccess, handoff, taskAccept, taskReport, taskReview],
 ];
 
 const builtIn: ToolSource = {

@@ -3,7 +3,7 @@ import { newId } from '../base/ids.ts';
 import { Problem } from '../base/problem.ts';
 import { lines, verbatim } from '../base/text.ts';
 import { defineToolOfSteps } from '../gate/define-tool.ts';
-import type { PerformContext, Step, Tool } from '../gate/tool.ts';
+import type { PerformContext, Step } from '../gate/tool.ts';
 import { stillInInbox } from '../messages/reviews.ts';
 import * as say from '../messages/tasks.ts';
 import type { Project } from '../project/project.ts';
@@ -16,15 +16,16 @@ import { appendLog } from '../store/log.ts';
 import { currentReview } from '../store/reviews.ts';
 import { isOwn, type Report, type Task, taskTree, updateTask } from '../store/tasks.ts';
 import { endTask, requireState, requireTask } from '../tasks/tasks.ts';
+import { canRun, shellExec } from './shell-exec.ts';
 
 const FAILURE_SHOWN = 4000;
 
 /** Runs each check as the role's own `shell_exec` call: its policy applies, and so do its questions. */
-async function runChecks(shell: Tool, project: Project, task: Task, run: PerformContext) {
+async function runChecks(project: Project, task: Task, run: PerformContext) {
   const purpose = say.acceptancePurpose(task.id)[run.language];
   const checks = [];
   for (const command of task.brief.acceptance ?? []) {
-    const step = await shell.bind({ command, purpose }, project);
+    const step = await shellExec.bind({ command, purpose }, project);
     const { status, exit_code, text, logged } = await run.follow({
       perform: step.perform,
       async prepare(context) {
@@ -63,73 +64,68 @@ function reportedFiles({ changes }: Work): Report['files'] {
 }
 
 /** Reports a task as finished, with the results of its acceptance commands and what really changed. */
-export const taskReport = (shell: Tool) =>
-  defineToolOfSteps(
-    {
-      name: 'task_report',
-      offeredTo: ({ role }) => role !== 'root_planner',
-      description: () =>
-        'Reports your task as finished. The gate runs its acceptance commands, and attaches their results and what really changed.',
-      schema: { summary: z.string().trim().min(1).max(10_000).describe('What you did, and what is left.') },
-    },
-    ({ summary }, project) =>
-      ({
-        first: async (context) =>
-          context.workspace.copy() && (await import('../steps/shell/snapshot.ts')).snapshotForReview(context),
+export const taskReport = defineToolOfSteps(
+  {
+    name: 'task_report',
+    offeredTo: ({ role }) => role !== 'root_planner',
+    description: () =>
+      'Reports your task as finished. The gate runs its acceptance commands, and attaches their results and what really changed.',
+    schema: { summary: z.string().trim().min(1).max(10_000).describe('What you did, and what is left.') },
+  },
+  ({ summary }, project) =>
+    ({
+      first: async (context) =>
+        context.workspace.copy() && (await import('../steps/shell/snapshot.ts')).snapshotForReview(context),
 
-        prepare({ session, auth }) {
-          const chain = session.chain();
-          const task = chain.find((task) => !isOwn(task)) ?? chain[0];
-          if (!task) throw new Problem('no_task', say.noTaskToReport);
-          requireState(task, 'active');
-          return bookkeeping(task.id, { task, summary, runsChecks: shell.offeredTo(auth.policy.accepted) });
-        },
+      prepare({ session, auth }) {
+        const chain = session.chain();
+        const task = chain.find((task) => !isOwn(task)) ?? chain[0];
+        if (!task) throw new Problem('no_task', say.noTaskToReport);
+        requireState(task, 'active');
+        return bookkeeping(task.id, { task, summary, runsChecks: canRun(auth.policy.accepted) });
+      },
 
-        async perform({ plan: { task, summary, runsChecks } }, run) {
-          const { workspace, store, session } = run;
-          const checks = runsChecks ? await runChecks(shell, project, task, run) : undefined;
-          const acceptance = checks?.map(({ failure: _, output: __, ...check }) => check) ?? checksBelow(task, run);
-          const logged = { acceptance, output: checks?.find(({ failure }) => failure !== undefined)?.output };
-          const work = workOf(store, task.id);
-          const report = { claimed: summary, files: reportedFiles(work), acceptance };
-          await store.transactionWhenFree(() => {
-            requireState(requireTask(store, task.id), 'active');
-            if (session.taskId !== task.id && session.chain()[0]?.parent === task.id)
-              endTask(store, session.taskId, 'closed');
-            updateTask(store, task.id, { state: 'reported', report });
-          });
-          session.take(task.id);
-          const failures = (checks ?? []).map(
-            ({ failure }) => failure !== undefined && verbatim(`\n${failure.slice(-FAILURE_SHOWN)}`),
-          );
-          const result = { text: lines(say.reported, workText(work, report), ...failures), task_id: task.id };
-          if (workspace.draft === undefined || task.parent !== null) return { ...result, logged };
+      async perform({ plan: { task, summary, runsChecks } }, run) {
+        const { workspace, store, session } = run;
+        const checks = runsChecks ? await runChecks(project, task, run) : undefined;
+        const acceptance = checks?.map(({ failure: _, output: __, ...check }) => check) ?? checksBelow(task, run);
+        const logged = { acceptance, output: checks?.find(({ failure }) => failure !== undefined)?.output };
+        const work = workOf(store, task.id);
+        const report = { claimed: summary, files: reportedFiles(work), acceptance };
+        await store.transactionWhenFree(() => {
+          requireState(requireTask(store, task.id), 'active');
+          if (session.taskId !== task.id && session.chain()[0]?.parent === task.id)
+            endTask(store, session.taskId, 'closed');
+          updateTask(store, task.id, { state: 'reported', report });
+        });
+        session.take(task.id);
+        const failures = (checks ?? []).map(
+          ({ failure }) => failure !== undefined && verbatim(`\n${failure.slice(-FAILURE_SHOWN)}`),
+        );
+        const result = { text: lines(say.reported, workText(work, report), ...failures), task_id: task.id };
+        if (workspace.draft === undefined || task.parent !== null) return { ...result, logged };
 
-          // A top task's report submits its draft. An open review stays: it may hold a commit, and be half read.
-          const isOpen = currentReview(store, task.id) !== undefined;
-          if (isOpen || !holdsWork(store, task.id)) {
-            return {
-              ...result,
-              text: lines(result.text, isOpen && stillInInbox(task.id)),
-              logged,
-            };
-          }
-          // The review tells of the checks, so they are put on record first.
-          const row = {
-            id: newId(),
-            role: session.role,
-            task: task.id,
-            tool: 'task_report',
-            subject: task.id,
-            ...logged,
-          };
-          await store.transactionWhenFree(() => appendLog(store, { ...row, status: 'done' }));
-          const { submitStep } = await import('../review/submit-step.ts');
-          const { reopenIfUnfinished } = await import('../draft/records.ts');
-          const review = await run.follow(submitStep(project, { summary }));
-          await store.transactionWhenFree(() => reopenIfUnfinished(store, task.id));
-          const isEmpty = review.code === 'no_change';
-          return { ...(isEmpty ? {} : review), ...result, text: lines(result.text, !isEmpty && verbatim(review.text)) };
-        },
-      }) satisfies Step<{ task: Task; summary: string; runsChecks: boolean }>,
-  );
+        // A top task's report submits its draft. An open review stays: it may hold a commit, and be half read.
+        const isOpen = currentReview(store, task.id) !== undefined;
+        if (isOpen || !holdsWork(store, task.id)) {
+          return { ...result, text: lines(result.text, isOpen && stillInInbox(task.id)), logged };
+        }
+        // The review tells of the checks, so they are put on record first.
+        const row = {
+          id: newId(),
+          role: session.role,
+          task: task.id,
+          tool: 'task_report',
+          subject: task.id,
+          ...logged,
+        };
+        await store.transactionWhenFree(() => appendLog(store, { ...row, status: 'done' }));
+        const { submitStep } = await import('../review/submit-step.ts');
+        const { reopenIfUnfinished } = await import('../draft/records.ts');
+        const review = await run.follow(submitStep(project, { summary }));
+        await store.transactionWhenFree(() => reopenIfUnfinished(store, task.id));
+        const isEmpty = review.code === 'no_change';
+        return { ...(isEmpty ? {} : review), ...result, text: lines(result.text, !isEmpty && verbatim(review.text)) };
+      },
+    }) satisfies Step<{ task: Task; summary: string; runsChecks: boolean }>,
+);

@@ -14,9 +14,9 @@ function answer(verdict, event) {
 }
 
 const portLease =
-  (method) =>
+  (direction) =>
   async (network, port, verdict = true, name = 'judged') =>
-    hold(await held[network][method](port, async () => answer(verdict, `${name} ${port}`)));
+    hold(await held[network].forward(direction, port, async () => answer(verdict, `${name} ${port}`)));
 
 const calls = {
   async open(programs) {
@@ -44,7 +44,7 @@ const calls = {
     });
     return { certificate, environment };
   },
-  forwardIn: portLease('forwardIn'),
+  forwardIn: portLease('local'),
   publish: portLease('publish'),
   alive: (network) => held[network].alive,
   close: (id) => held[id].close(),

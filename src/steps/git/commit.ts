@@ -15,7 +15,7 @@ import { noteMergeBrings, riskFinishesMerge } from '../../messages/git-merge.ts'
 import { decide } from '../../policy/decide.ts';
 import type { Effect, Place } from '../../policy/effects.ts';
 import { actsLater } from '../../policy/protected.ts';
-import { commandWriting, mayRead, mayWrite, someCommandMayWrite } from '../../policy/visibility.ts';
+import { commandWriting, mayRead, maySee, mayWrite, someCommandMayWrite } from '../../policy/visibility.ts';
 import { filesAddingSecrets } from '../describe-changes.ts';
 import { authorsOf, lastWriters } from './authorship.ts';
 import {
@@ -66,6 +66,7 @@ async function describe({ store }: PrepareContext, repository: Repository, plan:
   const { changes, branch, message, leftOut, merge } = plan;
   const authors = authorsOf(store, changes);
   const paths = changes.map(({ path }) => path);
+  const notAgents = paths.filter((path) => authors.get(path) !== 'agent');
   const files = previewsOf(changes).map((preview) => {
     const mark = AUTHOR_NOTES[authors.get(preview.title) ?? 'other'];
     return mark ? { ...preview, note: listOf([mark, preview.note]) } : preview;
@@ -76,10 +77,7 @@ async function describe({ store }: PrepareContext, repository: Repository, plan:
       ...ifAny(await filesAddingSecrets(files), riskSecret),
       ...((await holdsSecret(message)) ? [say.riskSecretInText] : []),
       ...(merge ? [riskFinishesMerge(shortId(merge.theirs), merge.conflicts)] : []),
-      ...ifAny(
-        paths.filter((path) => authors.get(path) !== 'agent'),
-        say.riskNotAgents,
-      ),
+      ...ifAny(notAgents, say.riskNotAgents),
       ...ifAny(leftOut.forPerson, say.riskLeftForYou),
       ...ifAny(leftOut.installed, say.installNotChosen),
       ...ifAny(paths.filter(actsLater), riskActsLater),
@@ -106,7 +104,7 @@ async function rulesFor(repository: Repository, context: PrepareContext, chosen:
   const isOtherTasks = (path: string) => chosen.length === 0 && writers.get(path) === 'running task';
 
   function reasonFor(path: string): keyof LeftOut | undefined {
-    if (!mayRead(auth, path) && !someCommandMayWrite(auth, path)) return undefined;
+    if (!maySee(auth, path)) return undefined;
     if (isOtherTasks(path)) return 'otherTask';
     if (mayWrite(auth, path)) return undefined;
     if (someCommandMayWrite(auth, path)) return isInstalled(path) ? 'installed' : 'forPerson';
@@ -171,11 +169,8 @@ export function commitStep(args: GitArguments & { message: string }): Step<Plan>
 
     async perform({ plan, id }, context) {
       const { workspace, store, signal } = context;
-      const { hooks, branch } = plan;
-      const { commit, indexUpdated } = await makeCommit(await workspace.repository(), plan, plan.message, {
-        hooks,
-        signal,
-      });
+      const { hooks, branch, message } = plan;
+      const { commit, indexUpdated } = await makeCommit(await workspace.repository(), plan, message, { hooks, signal });
       const recorded = tryToRecord(store, commit, id);
       await noteSeenBranch(context, branch);
       const paths = plan.changes.map(({ path }) => visibleLine(path));

@@ -73,12 +73,9 @@ const branchInDraft = ({ store, workspace: { draft } }: PrepareContext) =>
 /** Picks the agent's branch, or the one that is `named` if the gate made its latest commit, as `submit` does. */
 export async function branchToSend(repository: Repository, context: PrepareContext, named?: string) {
   const head = await readHead(repository);
-  const asked = named ?? branchInDraft(context);
-  if (
-    asked !== undefined &&
-    asked === branchInDraft(context) &&
-    draftCommits(context.store, context.workspace.draft ?? '').length > 0
-  )
+  const inDraft = branchInDraft(context);
+  const asked = named ?? inDraft;
+  if (asked !== undefined && asked === inDraft && draftCommits(context.store, context.workspace.draft ?? '').length > 0)
     throw draftProblems.pushWithSubmit();
   if (asked === undefined) requireSeenBranch(context, head.branch);
   if (asked === undefined || asked === head.branch) {
@@ -100,12 +97,8 @@ export async function writableBranch(
   requireSafeConfig(repository, context.auth);
   if (args.branch !== undefined) await requireBranchName(repository, args.branch);
   const head = await readHead(repository);
-  const effect = await onBranch(
-    repository,
-    operation,
-    args.branch ?? branchInDraft(context) ?? head.branch,
-    args.remote,
-  );
+  const wanted = args.branch ?? branchInDraft(context) ?? head.branch;
+  const effect = await onBranch(repository, operation, wanted, args.remote);
   stopIfDenied(context.auth, [effect]);
   const { branch } = await branchToSend(repository, context, args.branch);
   if (operation !== 'push' && branch !== head.branch) throw gitProblems.notCurrentBranch(branch, head.branch ?? 'HEAD');

@@ -12,7 +12,7 @@ import { FileProblem } from '../../messages/git-problems.ts';
 import { decide } from '../../policy/decide.ts';
 import type { AuthContext } from '../../policy/effects.ts';
 import { actsLater, isProtected, protectedThrough } from '../../policy/protected.ts';
-import { mayRead, someCommandMayWrite } from '../../policy/visibility.ts';
+import { mayRead, maySee } from '../../policy/visibility.ts';
 import { shortId } from './common.ts';
 
 // This file judges the files that a switch or merge brings in. Their commits exist, so they need no write rule.
@@ -27,24 +27,16 @@ export const mayTouch =
     protectedThrough(path).length === 0 &&
     !includedConfig.includes(path);
 
-/** Tests whether the agent could come to see the file, through a file tool or the command that may change it. */
-export const maySee = (auth: AuthContext, path: string) => mayRead(auth, path) || someCommandMayWrite(auth, path);
-
 const isDenied = (auth: AuthContext, path: string) =>
   !maySee(auth, path) && decide(auth, [{ kind: 'read', place: { real: path, label: path } }]).code === 'denied_path';
 
 export const bringsDenied = (auth: AuthContext, { changes }: Checkout) =>
   changes.some(({ path }) => isDenied(auth, path));
 
-/** Throws a refusal again, without the names of its files. */
-function withoutNames(error: unknown): never {
-  throw error instanceof FileProblem ? new Problem(error.code, say.hiddenFileInTheWay) : error;
-}
-
 /** Throws a refusal again, without its files' names unless the agent may see them all. */
 export const withoutHiddenNames = (auth: AuthContext) => (error: unknown) => {
-  if (error instanceof FileProblem && error.paths.every((path) => maySee(auth, path))) throw error;
-  return withoutNames(error);
+  const namesHidden = error instanceof FileProblem && !error.paths.every((path) => maySee(auth, path));
+  throw namesHidden ? new Problem(error.code, say.hiddenFileInTheWay) : error;
 };
 
 /** Describes the files for a question. Only the person sees it, so it names all; denied content is left out. */

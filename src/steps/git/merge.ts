@@ -2,6 +2,7 @@ import { Problem } from '../../base/problem.ts';
 import type { Description } from '../../base/question.ts';
 import { lines, type Text } from '../../base/text.ts';
 import type { Result } from '../../gate/action.ts';
+import type { Permit } from '../../gate/permit.ts';
 import type { PerformContext, Step } from '../../gate/tool.ts';
 import { planCheckout } from '../../git/checkout.ts';
 import { requireIdentity } from '../../git/create-commit.ts';
@@ -15,7 +16,7 @@ import * as say from '../../messages/git-merge.ts';
 import { gitProblems } from '../../messages/git-problems.ts';
 import { savedBeside } from '../../messages/recovery.ts';
 import type { AuthContext } from '../../policy/effects.ts';
-import { someCommandMayWrite } from '../../policy/visibility.ts';
+import { maySee, someCommandMayWrite } from '../../policy/visibility.ts';
 import {
   denialKeyOf,
   hookRisks,
@@ -32,7 +33,6 @@ import {
   commitsBrought,
   describeIncoming,
   leftAloneNotice,
-  maySee,
   mayTouch,
   withoutHiddenNames,
 } from './incoming.ts';
@@ -98,17 +98,15 @@ async function describe(repository: Repository, auth: AuthContext, plan: Plan): 
   };
 }
 
-async function mergeIntoProject(
-  plan: Plan,
-  id: string,
-  { workspace, store, apply, signal }: PerformContext,
-): Promise<Result> {
+async function perform({ plan, id }: Permit<Plan>, context: PerformContext): Promise<Result> {
+  const { workspace, store, apply, signal } = context;
   const { ref, head, conflicts, message } = plan;
   const repository = await workspace.repository();
   const { saved, commit, isNew } = await makeMerge(repository, plan, apply, signal);
   if (commit && isNew) tryToRecord(store, commit, id);
   // As in git, the merge stands whatever this hook says.
   if (commit && plan.hooks) await runHook(repository, 'post-merge', ['0'], { signal }).catch(() => {});
+  await noteSeenBranch(context, head.branch);
   return {
     text: lines(
       commit ? say.merged(ref, head.branch, shortId(commit)) : say.mergeBegun(ref),
@@ -152,11 +150,6 @@ export function mergeStep(given: string): Step<Plan> {
         };
       });
     },
-
-    async perform({ plan, id }, context) {
-      const result = await mergeIntoProject(plan, id, context);
-      await noteSeenBranch(context, plan.head.branch);
-      return result;
-    },
+    perform,
   };
 }

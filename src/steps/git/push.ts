@@ -12,12 +12,11 @@ import { statusEntries } from '../../git/status.ts';
 import * as say from '../../messages/git.ts';
 import { gitProblems } from '../../messages/git-problems.ts';
 import { decide } from '../../policy/decide.ts';
-import { mayRead } from '../../policy/visibility.ts';
+import { mayRead, maySee } from '../../policy/visibility.ts';
 import { commitsSince } from '../../store/commits.ts';
 import { lastWriters } from './authorship.ts';
 import { denialKeyOf, type GitArguments, hookRisks, inRepository, shortId, writableBranch } from './common.ts';
 import { draftOverlay } from './draft.ts';
-import { maySee } from './incoming.ts';
 
 interface Plan extends PushPlan {
   readonly hooks: boolean;

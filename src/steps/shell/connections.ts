@@ -11,8 +11,8 @@ import * as say from '../../messages/connections.ts';
 import { registryAwaitsAnswer } from '../../messages/toolchains.ts';
 import type { InstallTerms } from '../../policy/command-terms.ts';
 import { domainFor, matchDomain } from '../../policy/domains.ts';
-import type { Effect } from '../../policy/effects.ts';
-import type { ConnectionJudge, PortDirection } from '../../sandbox/command-network.ts';
+import type { Effect, PortDirection } from '../../policy/effects.ts';
+import type { ConnectionJudge } from '../../sandbox/command-network.ts';
 import { appendLog } from '../../store/log.ts';
 import { isOwnPort } from '../../store/own-ports.ts';
 import { bookkeeping } from '../bookkeeping.ts';
@@ -73,15 +73,10 @@ export class Connections implements ConnectionJudge {
     const id = this.calls.get(destination)?.id;
     if (reason.code === 'not_allowed' || !this.tell(destination, say.notConnected(destination, reason.text))) return;
     const { store, session } = this.context;
-    const row = {
-      role: session.role,
-      task: this.permit.task,
-      tool: TOOL,
-      subject: destination,
-      command: this.permit.id,
-    };
+    const { task, id: command } = this.permit;
+    const row = { id: id ?? newId(), role: session.role, task, tool: TOOL, subject: destination, command };
     const status = reason.code === 'unreachable' ? 'failed' : 'denied';
-    const entry = { ...row, id: id ?? newId(), status, code: reason.code, ...loggedReason(reason.text) } as const;
+    const entry = { ...row, status, code: reason.code, ...loggedReason(reason.text) } as const;
     store
       .transactionWhenFree(() => appendLog(store, entry))
       .catch((error) => store.passOver(`logging ${destination}`, error));
@@ -98,12 +93,9 @@ export class Connections implements ConnectionJudge {
 
   /** Asks about an install, known by its connection to a registry. That waits for the answer, once and briefly. */
   private async opens(install: InstallTerms, destination: string): Promise<boolean> {
+    const commands = this.options.isWholeAgent ? [] : [this.permit.plan.effect.line.source];
     const question = this.questions.get(install) ?? {
-      call: askForRegistry(
-        this.context,
-        install,
-        this.options.isWholeAgent ? [] : [this.permit.plan.effect.line.source],
-      ),
+      call: askForRegistry(this.context, install, commands),
       overdue: pause(WAITS_FOR_ANSWER_MS, undefined, { ref: false }),
     };
     this.questions.set(install, question);

@@ -10,7 +10,7 @@ import { decide } from '../../policy/decide.ts';
 import type { AuthContext, WriteEffect } from '../../policy/effects.ts';
 import { draftEdits, type Marks } from '../../store/drafts.ts';
 import type { SessionReader } from '../../tasks/agent-session.ts';
-import { type ChangesetOptions, type ChangesetPlan, changesetAction } from '../changeset.ts';
+import { type ChangesetOptions, type ChangesetPlan, changesetAction, pathsOf } from '../changeset.ts';
 
 // Work often changes a little more than the policy lists. Where that could be requested, the person is offered the
 // diff: in a draft's review, or else at once. A yes is to that diff alone, and gives no access.
@@ -59,8 +59,7 @@ export function commandChangesAction(
   const unlisted = changes.filter(({ path }) => options.marks?.get(path)?.offered);
   if (unlisted.length === 0) return action;
 
-  const files = changedFiles(unlisted);
-  const paths = (files.length > 0 ? files : unlisted).map(({ path }) => path);
+  const paths = pathsOf(unlisted);
   const ofFiles = fileKeys(changes);
   // A no to access must not be got around by a command. But a no to this diff leaves access open to request.
   const ofAccess = accessKeys({ read_paths: paths, write_paths: paths })

@@ -5,7 +5,7 @@ import { baseChanges, latestOf } from '../../draft/base.ts';
 import { changeDraft, meaningful } from '../../draft/records.ts';
 import { type Entry, sameEntry } from '../../files/change.ts';
 import { pairMoves } from '../../files/moves.ts';
-import type { PrepareContext, Result } from '../../gate/action.ts';
+import type { PrepareContext } from '../../gate/action.ts';
 import type { Step } from '../../gate/tool.ts';
 import { installedHooks } from '../../git/hooks.ts';
 import type { ExportedCommit } from '../../git/private/export.ts';
@@ -14,10 +14,9 @@ import { ownCommits, type RepositoryState } from '../../git/private/state.ts';
 import * as say from '../../messages/git-drafts.ts';
 import { type DraftCommit, type DraftGit, draftCommits, draftGit, saveDraftGit } from '../../store/draft-git.ts';
 import { type DraftEdit, draftEdit, pin, pinnedPaths } from '../../store/drafts.ts';
-import type { StoreReader } from '../../store/store.ts';
 import type { WorkingCopy } from '../../working-copy/working-copy.ts';
 import { bookkeeping } from '../bookkeeping.ts';
-import { judgeEach, NEEDS_ANSWER, type Terms } from './snapshot-step.ts';
+import { judgeEach, NEEDS_ANSWER, type SnapshotContext, type Terms } from './snapshot-step.ts';
 
 // This file takes what the agent has done with git into its draft, before the snapshot of its files.
 
@@ -99,10 +98,9 @@ function rebased(copy: WorkingCopy, edit: DraftEdit | undefined, path: string, b
   return { ...edit, before: base, after: isIdle ? base : edit.after, origin: undefined, conflict: undefined };
 }
 
-const sameRecord = (one: DraftGit, other: DraftGit) =>
-  isDeepStrictEqual(
-    ...([one, other].map((git) => JSON.parse(JSON.stringify({ ...git, bases: [] }))) as [unknown, unknown]),
-  );
+/** Spells a record as it is stored, without its `bases`, which may still hold some that a later one has. */
+const asStored = (git: DraftGit): unknown => JSON.parse(JSON.stringify({ ...git, bases: [] }));
+const sameRecord = (one: DraftGit, other: DraftGit) => isDeepStrictEqual(asStored(one), asStored(other));
 
 function recordStep(
   copy: WorkingCopy,
@@ -151,14 +149,8 @@ function recordStep(
   };
 }
 
-interface Context {
-  readonly store: StoreReader;
-  readonly workspace: { readonly draft?: string; catchUp(): Promise<void> };
-  follow(step: Step<Plan>): Promise<Result & { readonly text: string }>;
-}
-
 /** Records the agent's commits, stashes and `HEAD`, if they have changed. Returns what it must be told. */
-export async function recordGit(copy: WorkingCopy, terms: Terms, { store, workspace, follow }: Context) {
+export async function recordGit(copy: WorkingCopy, terms: Terms, { store, workspace, follow }: SnapshotContext) {
   const { repository } = copy;
   await repository?.look(terms);
   const old = draftGit(store, workspace.draft ?? '');

@@ -1,4 +1,5 @@
 import type { Text } from '../../base/text.ts';
+import { nameOf } from '../../files/paths.ts';
 import * as say from '../../messages/running.ts';
 import type { Access } from '../../policy/access.ts';
 import type { CommandView } from '../../policy/command-view.ts';
@@ -16,15 +17,10 @@ export interface Reminder {
 }
 
 /** Picks the longest stretch of a pattern or a path's last name that has no wildcard. */
-const cueOf = (name: string) =>
-  (
-    name
-      .replace(/\/[*/]*$/, '')
-      .split('/')
-      .at(-1) ?? ''
-  )
-    .split(/[*?[\]{}]/)
-    .reduce((a, b) => (b.length > a.length ? b : a));
+function cueOf(path: string): string {
+  const name = nameOf(path.replace(/\/[*/]*$/, ''));
+  return name.split(/[*?[\]{}]/).reduce((a, b) => (b.length > a.length ? b : a));
+}
 
 /** Says what the command could not see. What is denied goes by its pattern, as its name may be a secret too. */
 export function hiddenReminders(

@@ -6,7 +6,7 @@ import { type Changeset, changedFiles, type FileChange } from '../../files/chang
 import type { PrepareContext, Result } from '../../gate/action.ts';
 import { authorize, verdictOn } from '../../gate/authorize.ts';
 import { deniedBy } from '../../gate/results.ts';
-import type { Step } from '../../gate/tool.ts';
+import type { PerformContext, Step } from '../../gate/tool.ts';
 import { cancelled } from '../../messages/outcomes.ts';
 import * as say from '../../messages/working-copy.ts';
 import { commandWriting } from '../../policy/visibility.ts';
@@ -29,6 +29,11 @@ export interface Terms extends Partial<SnapshotTerms> {
   readonly run?: Run;
   readonly mayAsk: boolean;
 }
+
+export type SnapshotContext = Pick<PerformContext, 'store'> & {
+  readonly workspace: Pick<PerformContext['workspace'], 'draft' | 'catchUp'>;
+  follow<Plan>(step: Step<Plan>): Promise<Result & { readonly text: string }>;
+};
 
 /** Says why a change stays out, with how its call then ends. */
 export class Refusal extends Problem {

@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { lines, type Text, verbatim } from '../../base/text.ts';
 import type { PrepareContext, Result } from '../../gate/action.ts';
 import { resultOfError } from '../../gate/results.ts';
-import type { PerformContext, Step } from '../../gate/tool.ts';
 import * as say from '../../messages/working-copy.ts';
 import { committedPaths } from '../../store/draft-git.ts';
 import { draftNotes, saveDraftNotes } from '../../store/drafts.ts';
@@ -12,20 +11,19 @@ import { takeSnapshot } from '../../working-copy/snapshot.ts';
 import type { WorkingCopy } from '../../working-copy/working-copy.ts';
 import { patchedFolders } from './patches.ts';
 import { recordGit } from './record-git.ts';
-
-import { NEEDS_ANSWER, Refusal, stepFor, type Terms } from './snapshot-step.ts';
+import { NEEDS_ANSWER, Refusal, type SnapshotContext, stepFor, type Terms } from './snapshot-step.ts';
 
 // This file brings changes from the working copy into the draft. What is refused stays in the copy.
 
 const MOST_REASONS = 5;
 
-type Context = Pick<PerformContext, 'store'> & {
-  readonly workspace: Pick<PerformContext['workspace'], 'draft' | 'catchUp'>;
-  follow<Plan>(step: Step<Plan>): Promise<Result & { readonly text: string }>;
-};
-
 /** Puts on record what a review must say of the copy. */
-async function saveNotes({ paths }: WorkingCopy, { store, workspace }: Context, terms: Terms, overBudget?: Text) {
+async function saveNotes(
+  { paths }: WorkingCopy,
+  { store, workspace }: SnapshotContext,
+  terms: Terms,
+  overBudget?: Text,
+) {
   const { draft = '' } = workspace;
   const touches = paths.entries();
   const listed = (pick: (path: string, touch: Touch) => string | false | undefined) => [
@@ -43,7 +41,7 @@ async function saveNotes({ paths }: WorkingCopy, { store, workspace }: Context, 
 }
 
 /** Takes what commands have changed into the draft, and says what became of it. */
-export async function snapshotIntoDraft(copy: WorkingCopy, terms: Terms, context: Context) {
+export async function snapshotIntoDraft(copy: WorkingCopy, terms: Terms, context: SnapshotContext) {
   const gitNews = await recordGit(copy, terms, context);
   // What the agent has committed must reach the files too, ignored or not.
   const committed = new Set(committedPaths(context.store, context.workspace.draft ?? ''));
@@ -99,7 +97,7 @@ export async function snapshotIntoDraft(copy: WorkingCopy, terms: Terms, context
 
 /** Compares everything before a review or a report, so that no missed event or running job leaves anything out. */
 export async function snapshotForReview(
-  context: Context & Pick<PrepareContext, 'workspace'>,
+  context: SnapshotContext & Pick<PrepareContext, 'workspace'>,
   include?: readonly string[],
 ) {
   const copy = context.workspace.draft === undefined ? undefined : context.workspace.copy();
