@@ -18,6 +18,7 @@ export const WAIT: ToolDescription = {
     },
     required: ['id'],
   },
+  // `stop` only cancels the agent's own call. Without this hint, a client may ask the person about every wait.
   readOnly: true,
 };
 

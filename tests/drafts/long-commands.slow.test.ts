@@ -37,6 +37,17 @@ describe.skipIf(noSandbox())('commands that take long', () => {
     expect((await agent.call(...read('src/b.js'))).text).toBe('kept\n');
   });
 
+  test("`wait` is offered as read-only, and its `stop` ends no other agent's command", async () => {
+    const { home, agent, exec } = await running();
+    const { tools } = await agent.client.listTools();
+    expect(tools.find(({ name }) => name === 'wait').annotations).toEqual({ readOnlyHint: true });
+
+    const { id } = await agent.call(...exec('sleep 600'));
+    await (await home.connect()).call('wait', { id, stop: true });
+    expect(await agent.call('wait', { id })).toMatchObject({ status: 'pending' });
+    expect(await agent.finish('wait', { id, stop: true })).toMatchObject({ code: 'cancelled' });
+  });
+
   test("a job's input stays open, its tail has the last frame, and its agent hears that the person stopped it", async () => {
     const { home, agent, exec } = await running();
     const { job_id: id } = await agent.finish(...exec("printf '10%%\\r90%%\\n'; cat", { background: true }));
