@@ -122,11 +122,6 @@ export class TaskNetwork {
 function portUnavailable(direction: PortDirection, port: number, cause: unknown): Problem {
   const code = errorCode(cause) ?? errorMessage(cause);
   const taken = direction === 'local' ? say.portTakenInside : say.portTakenOutside;
-  return new Problem(
-    'port_unavailable',
-    code === 'EADDRINUSE' ? taken(port) : say.portFailed(`${direction}_ports`, port, code),
-    {
-      cause,
-    },
-  );
+  const reason = code === 'EADDRINUSE' ? taken(port) : say.portFailed(`${direction}_ports`, port, code);
+  return new Problem('port_unavailable', reason, { cause });
 }

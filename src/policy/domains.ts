@@ -29,11 +29,8 @@ export function canonicalDomain(written: string): string {
   if (/^\*(:|$)/.test(written)) throw mistake(DOMAIN_FIXES.everything);
   if (/^\.\w/.test(written)) throw mistake(DOMAIN_FIXES.leadingDot(`*${written}`));
 
-  const {
-    wildcard,
-    host: name,
-    port,
-  } = partsOf(/^[\da-f]*:[\da-f]*:[\da-f:]*$/i.test(written) ? `[${written}]` : written);
+  const isBareIPv6 = /^[\da-f]*:[\da-f]*:[\da-f:]*$/i.test(written);
+  const { wildcard, host: name, port } = partsOf(isBareIPv6 ? `[${written}]` : written);
   const host = /[%\\]/.test(name) ? '' : domainToASCII(name).replace(/\.$/, '');
   if (LOOPBACK.test(host)) throw mistake(DOMAIN_FIXES.loopback(port));
   if (name.includes('*') || (wildcard && ADDRESS.test(host))) throw mistake(DOMAIN_FIXES.star);

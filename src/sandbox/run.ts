@@ -105,13 +105,8 @@ export class Sandbox {
     if (backend === 'srt' || network || !mayNeedOne) return undefined;
     const { relayRoutes } = await import('../secrets/relay-routes.ts');
     const npmrc = () => npmSettings(this.root);
-    return relayRoutes(
-      this.root,
-      termsNow ?? (() => command),
-      npmrc,
-      certificates.map(expandHome),
-      join(scratch, 'trust'),
-    );
+    const terms = termsNow ?? (() => command);
+    return relayRoutes(this.root, terms, npmrc, certificates.map(expandHome), join(scratch, 'trust'));
   }
 
   private specFor(

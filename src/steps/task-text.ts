@@ -1,4 +1,4 @@
-import { bullet, compose, lines, listOf, someOf, type Text, verbatim } from '../base/text.ts';
+import { bullet, compose, type Language, lines, listOf, someOf, type Text, verbatim } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 import * as words from '../messages/records.ts';
 import * as say from '../messages/tasks.ts';
@@ -34,13 +34,8 @@ export function briefText({ goal, paths, commands, acceptance }: Brief): Text {
 }
 
 function listed(label: keyof typeof say.FIELDS, items: readonly Text[]): Text | false {
-  const joined = compose(
-    (language) =>
-      someOf(
-        items.map((item) => item[language]),
-        MOST_NAMED,
-      )[language],
-  );
+  const wordsIn = (language: Language) => items.map((item) => item[language]);
+  const joined = compose((language) => someOf(wordsIn(language), MOST_NAMED)[language]);
   return items.length > 0 && say.field(label, joined);
 }
 

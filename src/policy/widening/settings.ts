@@ -83,11 +83,8 @@ export const notify: Compare<Policy> = (before, after, key) =>
   endpoint(key, before.data.approval.notify, after.data.approval.notify);
 
 export const servers: Compare<Policy> = (before, after, key) => {
-  const [from, to] = [
-    new Map(Object.entries(before.data.servers ?? {})),
-    new Map(Object.entries(after.data.servers ?? {})),
-  ];
-  return [...new Set([...from.keys(), ...to.keys()])].flatMap((name) =>
-    endpoint(`${key}.${name}`, from.get(name), to.get(name)),
-  );
+  const serversOf = ({ data }: Policy) => new Map(Object.entries(data.servers ?? {}));
+  const [from, to] = [serversOf(before), serversOf(after)];
+  const names = new Set([...from.keys(), ...to.keys()]);
+  return [...names].flatMap((name) => endpoint(`${key}.${name}`, from.get(name), to.get(name)));
 };

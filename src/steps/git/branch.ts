@@ -1,7 +1,6 @@
 import { fileKeys } from '../../approvals/refusals.ts';
 import type { Description } from '../../base/question.ts';
-import type { Text } from '../../base/text.ts';
-import { lines } from '../../base/text.ts';
+import { lines, type Text } from '../../base/text.ts';
 import { moveAgent } from '../../draft/records.ts';
 import type { Step } from '../../gate/tool.ts';
 import { type BranchPlan, planBranch, runPostCheckout, switchBranch } from '../../git/branch.ts';

@@ -114,9 +114,8 @@ export class Job {
     const output = textOf(this.takeOutput());
     const { shown, whole } = cutInTheMiddle(output, replyId, language);
     const advice = context.accessAdvice(missedAccess(this.permit.plan.sandbox, [], '', shown, false));
-    const account = lines(missed, ...this.connections.takeNotes(), advice, say.stillRuns(this.id, output !== ''))[
-      language
-    ];
+    const notes = this.connections.takeNotes();
+    const account = lines(missed, ...notes, advice, say.stillRuns(this.id, output !== ''))[language];
     return { text: output === '' ? account : `${account}\n${shown}`, whole, job_id: this.id, running: true };
   }
 
