@@ -4,7 +4,7 @@ import type { Changeset } from '../files/change.ts';
 import { readEntry } from '../files/entries.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { changesetOf } from './blobs.ts';
-import { createCommit, passHooks, reflogEntry } from './create-commit.ts';
+import { createCommits, passHooks, reflogEntry } from './create-commit.ts';
 import { moveRef } from './head.ts';
 import { type Performing, runHook } from './hooks.ts';
 import { hasConflictMarkers, mergeTrees, mergeUnderWay } from './merge.ts';
@@ -147,7 +147,9 @@ export async function makeCommit(
     return passed.message;
   });
   const parents = [head.commit, merge?.theirs].flatMap((parent) => parent ?? []);
-  const commit = await createCommit(repository, { tree: plan.tree, parents, message: finalMessage }, { signal });
+  const [commit = ''] = await createCommits(repository, parents, [{ tree: plan.tree, message: finalMessage }], {
+    signal,
+  });
   const resolved = await resolutions(repository, plan.tree, merge?.conflicts ?? []);
 
   // A hook or a signature can take long.

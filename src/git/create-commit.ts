@@ -1,8 +1,10 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { quoted } from '../files/programs.ts';
+import { gitProblems } from '../messages/git-problems.ts';
 import { runHook } from './hooks.ts';
 import type { Repository } from './repository.ts';
-import { type GitOptions, git } from './run.ts';
+import { type GitOptions, git, linesOf } from './run.ts';
 
 export const reflogEntry = (operation: string, message: string) =>
   `${operation}: ${message.split('\n', 1)[0]?.slice(0, 200)}`;
@@ -14,7 +16,6 @@ export async function requireIdentity(repository: Repository): Promise<void> {
 
 export interface NewCommit {
   readonly tree: string;
-  readonly parents: readonly string[];
   readonly message: string;
   /** Sets the author and the date. The default is the person, now. */
   readonly author?: { readonly name?: string; readonly email?: string; readonly date: string };
@@ -23,18 +24,33 @@ export interface NewCommit {
 /** Tests whether the person signs commits, by git's spellings of yes. */
 const signsCommits = ({ config }: Repository) => /^(true|yes|on|0*[1-9]\d*)$/i.test(config.get('commit.gpgsign') ?? '');
 
-/** Writes a commit that no branch has yet, with the person as its committer. It is signed if they sign theirs. */
-export function createCommit(
-  repository: Repository,
-  { tree, parents, message, author }: NewCommit,
-  { signal, isSigned = signsCommits(repository) }: { signal?: AbortSignal; isSigned?: boolean },
-): Promise<string> {
-  const args = ['commit-tree', isSigned ? '-S' : '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
-  const env = {
+/** Writes the lines of shell that make one commit on the parents in `$@`, print its id, and put that there. */
+function commitLines({ tree, message, author }: NewCommit, isSigned: boolean): string {
+  const variables = Object.entries({
     ...(author && { GIT_AUTHOR_DATE: author.date }),
-    ...(author?.name && { GIT_AUTHOR_NAME: author.name, GIT_AUTHOR_EMAIL: author.email }),
-  };
-  return git(repository, args, { input: message, env, signal, settings: ['i18n.commitEncoding=UTF-8'] });
+    ...(author?.name && { GIT_AUTHOR_NAME: author.name, GIT_AUTHOR_EMAIL: author.email ?? '' }),
+  }).map(([name, value]) => `${name}=${quoted(value)}`);
+  const commitTree = `git commit-tree ${isSigned ? '-S' : '--no-gpg-sign'} "$@" ${quoted(tree)}`;
+  return `id=$(printf %s ${quoted(message)} | ${[...variables, commitTree].join(' ')}); echo "$id"; set -- -p "$id"\n`;
+}
+
+/**
+ * Writes commits that no branch has yet: the first on `parents`, and each other on the one before. The person is their
+ * committer, and they are signed if the person signs theirs. Returns their ids.
+ */
+export async function createCommits(
+  repository: Repository,
+  parents: readonly string[],
+  commits: readonly NewCommit[],
+  { signal, isSigned = signsCommits(repository) }: { signal?: AbortSignal; isSigned?: boolean },
+): Promise<string[]> {
+  const input = commits.map((commit) => commitLines(commit, isSigned)).join('');
+  // A shell would drop it, where git refuses it.
+  if (input.includes('\0')) throw gitProblems.failed('commit-tree', 'a NUL byte in commit log message not allowed');
+  // Node takes longer to start git than git takes to write a commit, so git's own shell starts it for each.
+  const settings = ['alias.commit-trees=!sh -es --', 'i18n.commitEncoding=UTF-8'];
+  const args = ['commit-trees', ...parents.flatMap((parent) => ['-p', parent])];
+  return linesOf(await git(repository, args, { input, signal, settings, signs: isSigned }));
 }
 
 /** Runs the hooks, which may refuse the commit or add to its message. The tree must stay the one that was shown. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Entry, Update } from '../files/change.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { type Checkout, checkOut } from './checkout.ts';
-import { createCommit } from './create-commit.ts';
+import { createCommits } from './create-commit.ts';
 import { changesBetween } from './raw-diff.ts';
 import {
   type Head,
@@ -100,9 +100,9 @@ export async function makeMerge(
   if (!isClean) await requireNothingStaged(repository);
   const isNew = isClean && !(await isAncestor(repository, head.commit, theirs));
   const parents = [head.commit, theirs];
-  const commit = isNew
-    ? await createCommit(repository, { tree, parents, message: `${message}\n` }, { signal })
-    : theirs;
+  const [commit = theirs] = isNew
+    ? await createCommits(repository, parents, [{ tree, message: `${message}\n` }], { signal })
+    : [];
   const move = isClean ? { to: commit, reason: `merge ${ref}` } : { to: tree, conflict: { theirs, message, stages } };
   const branch = { name: head.branch, from: head.commit, ...move };
   const paths = plan.changes.map(({ path }) => path);

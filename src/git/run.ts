@@ -24,6 +24,8 @@ export interface GitOptions {
   readonly hooks?: boolean;
   /** Says that it talks to a remote: it gets more time, and credential helpers get the tokens that they may rely on. */
   readonly network?: boolean;
+  /** Says that it signs: it gets more time, as the key may wait for the person at each commit. */
+  readonly signs?: boolean;
   readonly signal?: AbortSignal;
 }
 
@@ -96,7 +98,7 @@ export async function tryGit(place: GitPlace, args: readonly string[], options: 
     env: { ...environment(place.outermost ?? place.root, { ...options, env: place.variables }), ...options.env },
     input: options.input,
     signal: options.signal,
-    timeoutMs: options.network || options.hooks ? LONG_TIMEOUT_MS : LOCAL_TIMEOUT_MS,
+    timeoutMs: options.network || options.hooks || options.signs ? LONG_TIMEOUT_MS : LOCAL_TIMEOUT_MS,
   }).catch((error: unknown) => {
     throw errorCode(error) === 'ENOENT' ? gitProblems.notInstalled() : error;
   });

@@ -1,7 +1,7 @@
 import { type Changeset, type FileChange, sameEntry } from '../files/change.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { storedFiles } from './blobs.ts';
-import { createCommit, type NewCommit } from './create-commit.ts';
+import { createCommits, type NewCommit } from './create-commit.ts';
 import { treesAfter } from './fast-import.ts';
 import { mergeTrees } from './merge.ts';
 import { mergeEntry } from './merge-file.ts';
@@ -14,6 +14,7 @@ import { asLines, git, gitBytes } from './run.ts';
 export interface PlannedCommit<Change extends FileChange = FileChange> extends Omit<NewCommit, 'tree'> {
   /** Names it among the `parents` of later commits of the series. Any other parent is a real commit. */
   readonly id: string;
+  readonly parents: readonly string[];
   /** Holds the changes as git stores them. A merge's are what it does beyond git's own merge of its parents. */
   readonly changes: readonly Change[];
 }
@@ -98,7 +99,7 @@ export async function rebuild<Commit extends PlannedCommit>(
   const result = { commits: [] as Commit[], realIds: made, tip: undefined as string | undefined };
   for (const run of runsOf(series)) {
     let named = (run[0]?.parents ?? []).flatMap((id) => survivors.get(id) ?? id);
-    let parents = named.map((id) => made.get(id) ?? id);
+    const parents = named.map((id) => made.get(id) ?? id);
     const { tree: start, conflicts } = await startOf(quarantine, parents);
     if (!conflicts.every((conflict) => run[0]?.changes.some(({ path }) => path === conflict)))
       throw gitProblems.conflictOutOfReach();
@@ -114,17 +115,15 @@ export async function rebuild<Commit extends PlannedCommit>(
       trees.at(-1) ?? start,
       commits.flatMap(({ changes }) => changes),
     );
-    for (const [index, commit] of commits.entries()) {
+    const toMake = commits.map((commit, index) => ({ ...commit, tree: trees[index] ?? '' })).slice(isFinal ? 0 : -1);
+    const ids = await createCommits(quarantine, parents, toMake, isFinal ? { signal } : { isSigned: false });
+    for (const [index, { id }] of toMake.entries()) made.set(id, ids[index] ?? '');
+    for (const commit of commits) {
       result.commits.push({ ...commit, parents: named });
       named = [commit.id];
-      if (!isFinal && index < commits.length - 1) continue;
-      const making = isFinal ? { signal } : { isSigned: false };
-      const id = await createCommit(quarantine, { ...commit, parents, tree: trees[index] ?? '' }, making);
-      made.set(commit.id, id);
-      parents = [id];
     }
     survivors.set(run.at(-1)?.id ?? '', named);
-    result.tip = parents[0];
+    result.tip = ids.at(-1) ?? parents[0];
   }
   return result;
 }

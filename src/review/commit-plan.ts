@@ -169,7 +169,7 @@ export function planCommits(
     const { changes, skipped } = await changesOn(
       repository,
       start.tree,
-      rest.filter((edit) => !isUnfit(edit)),
+      rest.filter((edit) => !isUnfit(edit) && (merging || !sameEntry(edit.before, edit.after))),
       merging !== undefined,
     );
     const untaken = [...skipped, ...rest.filter(isUnfit).map(({ path }) => path)];
