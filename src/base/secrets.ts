@@ -42,14 +42,17 @@ export function alsoMask(key: string, value: string): void {
   for (const secret of [value, passwordIn(value)]) if (secret.length >= SHORTEST_REVEALED) revealed.add(secret);
 }
 
-export const maskRevealed = (text: string) =>
-  [...revealed].reduce((rest, secret) => rest.replaceAll(secret, secret.replace(/[^\r\n]+/g, MASK)), text);
+export function maskRevealed(text: string): string {
+  let masked = text;
+  for (const secret of revealed) masked = masked.replaceAll(secret, secret.replace(/[^\r\n]+/g, MASK));
+  return masked;
+}
 
 /** Masks secrets in whatever is kept or sent on: the log, grants, notifications. It errs toward masking. */
 export function maskSecrets(value: string): string {
-  // Most of a log row is short words, which no pattern matches.
-  if (value.length < SHORTEST_REVEALED && /^[\w#]*$/.test(value)) return value;
   let masked = maskRevealed(value).replace(TOKENS, MASK);
+  // Most of a log row is words and paths, in which nothing can follow a label.
+  if (!/[=: ]/.test(masked)) return masked;
   for (const pattern of LABELLED) masked = masked.replace(pattern, `$1${MASK}`);
   return masked;
 }

@@ -57,6 +57,7 @@ export class Project {
   readonly policyFile: PolicyFile;
   readonly store: Store;
   readonly ignored: IgnoredPaths;
+  private readonly locale = localeLanguage();
   private trusted: Policy | undefined;
   private stored: Policy | undefined;
   private statePlaces: string[] | undefined;
@@ -104,14 +105,14 @@ export class Project {
     if (this.options.lang) return this.options.lang;
     const { policy, decoded } = this.policyFile.read();
     const known = this.trusted ?? this.stored;
-    if (known) return known.data.language ?? localeLanguage();
-    if (!(policy instanceof InvalidPolicy)) return policy.data.language ?? localeLanguage();
-    return languageNamedIn(decoded?.text ?? '') ?? localeLanguage();
+    if (known) return known.data.language ?? this.locale;
+    if (!(policy instanceof InvalidPolicy)) return policy.data.language ?? this.locale;
+    return languageNamedIn(decoded?.text ?? '') ?? this.locale;
   }
 
   /** Picks the language for a caller that has the policy at hand already. */
   languageOf(accepted: Policy): Language {
-    return this.options.lang ?? accepted.data.language ?? localeLanguage();
+    return this.options.lang ?? accepted.data.language ?? this.locale;
   }
 
   protectedPlaces(): ProtectedPlaces {

@@ -60,30 +60,37 @@ export interface ReviewRow {
 
 const SELECT = 'SELECT serial, draft, answer, carrier, outcome FROM reviews';
 
-function select(store: StoreReader, rest: string, ...values: (string | number)[]): ReviewRow[] {
-  type Stored = Omit<ReviewRow, 'answer' | 'outcome'> & { answer: string | null; outcome: string | null };
-  return store.all<Stored>(`${SELECT} ${rest}`, ...values).map((row) => ({
-    ...row,
-    answer: row.answer ? JSON.parse(row.answer) : undefined,
-    outcome: row.outcome ? JSON.parse(row.outcome) : undefined,
-  }));
+type StoredRow = Omit<ReviewRow, 'answer' | 'outcome'> & { answer: string | null; outcome: string | null };
+
+const parse = (row: StoredRow): ReviewRow => ({
+  ...row,
+  answer: row.answer ? JSON.parse(row.answer) : undefined,
+  outcome: row.outcome ? JSON.parse(row.outcome) : undefined,
+});
+
+function first(store: StoreReader, sql: string, ...values: (string | number)[]): ReviewRow | undefined {
+  const row = store.get<StoredRow>(sql, ...values);
+  return row && parse(row);
 }
 
-export const findReview = (store: StoreReader, serial: number) => select(store, 'WHERE serial = ?', serial)[0];
+export const findReview = (store: StoreReader, serial: number) => first(store, `${SELECT} WHERE serial = ?`, serial);
 
 /** Returns the review that the draft is waiting for, or whose answer is yet to be carried out. */
 export const currentReview = (store: StoreReader, draft: string) =>
-  select(store, 'WHERE draft = ? AND outcome IS NULL', draft)[0];
+  first(store, `${SELECT} WHERE draft = ? AND outcome IS NULL`, draft);
 
-export const lastAnsweredReview = (store: StoreReader, draft: string, after = 0) =>
-  select(store, 'WHERE draft = ? AND serial > ? AND answer IS NOT NULL ORDER BY serial DESC LIMIT 1', draft, after)[0];
+const LAST = `${SELECT} WHERE draft = ? AND serial > ? AND answer IS NOT NULL ORDER BY serial DESC`;
+export const lastAnsweredReview = (store: StoreReader, draft: string, after = 0) => first(store, LAST, draft, after);
 
 export const isCarried = ({ presence }: StoreReader, { carrier }: ReviewRow) =>
   carrier !== null && presence.isAlive(carrier);
 
 /** Returns the answered reviews that no live process is carrying out. */
 export const waitingAnswers = (store: StoreReader) =>
-  select(store, 'WHERE answer IS NOT NULL AND outcome IS NULL').filter((due) => !isCarried(store, due));
+  store
+    .all<StoredRow>(`${SELECT} WHERE answer IS NOT NULL AND outcome IS NULL`)
+    .map(parse)
+    .filter((due) => !isCarried(store, due));
 
 /** Reads what a review showed, which is all that its answer may land. */
 export function reviewTerms(store: StoreReader, serial: number): ReviewTerms {

@@ -25,6 +25,8 @@ function migrate(database: Database, folder: string): void {
   const version = versionOf(database);
   if (version > MIGRATIONS.length) throw storeTooNew(folder);
   if (version === MIGRATIONS.length) return;
+  // A call's log rows change six pages, and each is written whole. Only a new file takes this size.
+  database.exec('PRAGMA page_size = 2048');
   // SQLite does not wait for this lock by itself, and many servers may start at once.
   blockWhileBusy(() => database.exec('PRAGMA journal_mode = WAL'), PATIENCE);
   database.exec('BEGIN IMMEDIATE');

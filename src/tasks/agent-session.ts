@@ -65,6 +65,7 @@ export class AgentSession {
   agent: string | undefined;
   readonly seen = new SeenFiles();
   private readonly shortId = newId().slice(0, 4);
+  private client: string | undefined;
   private implicitTask = newId();
   private takenTask: string | undefined;
   private readonly everTaken = new Set<string>();
@@ -85,7 +86,9 @@ export class AgentSession {
   }
 
   introduce(client: unknown): void {
-    this.agent = agentName(typeof client === 'string' ? client : '', this.shortId);
+    const name = typeof client === 'string' ? client : '';
+    if (name !== this.client) this.agent = agentName(name, this.shortId);
+    this.client = name;
   }
 
   get taskId(): string {
