@@ -48,7 +48,7 @@ export async function createCommits(
   // A shell would drop it, where git refuses it.
   if (input.includes('\0')) throw gitProblems.failed('commit-tree', 'a NUL byte in commit log message not allowed');
   // Node takes longer to start git than git takes to write a commit, so git's own shell starts it for each.
-  const settings = ['alias.commit-trees=!sh -es --', 'i18n.commitEncoding=UTF-8'];
+  const settings = ['alias.commit-trees=!/bin/sh -es --', 'i18n.commitEncoding=UTF-8'];
   const args = ['commit-trees', ...parents.flatMap((parent) => ['-p', parent])];
   return linesOf(await git(repository, args, { input, signal, settings, signs: isSigned }));
 }

@@ -1,6 +1,5 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as pause } from 'node:timers/promises';
 import { newId } from '../base/ids.ts';
 import { errorCode, Problem } from '../base/problem.ts';
 import type { Text } from '../base/text.ts';
@@ -19,6 +18,7 @@ import { Overflow } from '../sandbox/limits.ts';
 import { machineFor, packagesOutside } from '../sandbox/machine.ts';
 import { replacePath } from '../sandbox/relocate.ts';
 import { type Command, Sandbox } from '../sandbox/run.ts';
+import { type Followed, Follower } from './follower.ts';
 import type { Touch } from './ledger.ts';
 import { Outputs } from './outputs.ts';
 import { pruneRepositories, repositoryFolder, runConfinedGit } from './repositories.ts';
@@ -28,10 +28,6 @@ import type { Touches } from './sort.ts';
 import { takeBerth } from './spares.ts';
 import type { DraftLayer, HiddenBecause } from './view.ts';
 import { WorkingCopy } from './working-copy.ts';
-
-// Where there are no events, comparing takes a twentieth of the time at most.
-const SWEEP_EVERY_MS = 2000;
-const REST_PER_SWEEP = 20;
 
 /** Says whose commands they are. */
 export interface Owner {
@@ -46,11 +42,9 @@ export interface Owner {
   isHeld(draft: string): boolean;
 }
 
-export interface PlannedCommand extends Command {
+export interface PlannedCommand extends Command, Followed {
   /** Is called for each file that is copied before it can start. */
   onCopied?(): void;
-  /** Is called after each round of following while it runs, which has also found what it has written. */
-  onFollowed?(): void;
   /** Keeps, of its output, only dependency folders and what its own rule adds. */
   readonly onlyDependencies?: boolean;
   /** Gives it a repository of its own, with the person's hooks as they are and these files in its git directory. */
@@ -92,8 +86,7 @@ interface Parts {
 export class Commands {
   private parts: Parts | undefined;
   private readonly turns = new Turns();
-  private following = Promise.resolve();
-  private readonly running = new Set<PlannedCommand>();
+  private readonly follower = new Follower(() => this.copy);
   /** Counts the commands that have not been released. */
   private held = 0;
   /** Remembers the latest command, in whose sandbox the gate runs git. */
@@ -107,7 +100,11 @@ export class Commands {
 
   /** Returns the working copy, once there is one and it is safe to look into. */
   get copy(): WorkingCopy | undefined {
-    return CAN_HOLD || this.running.size === 0 ? this.parts?.copy : undefined;
+    return CAN_HOLD || !this.isRunning ? this.parts?.copy : undefined;
+  }
+
+  private get isRunning(): boolean {
+    return this.follower.running.size > 0;
   }
 
   /** Tests whether closing it now would end a command, or lose a stash. */
@@ -119,7 +116,7 @@ export class Commands {
   async catchUp(drafted: readonly string[] = []): Promise<void> {
     this.parts?.copy.draftChanged(drafted);
     // Later commands see to it themselves. But file tools read the person's files wherever no pin stands yet.
-    if (this.running.size > 0 || this.parts?.repository.standsStill) await this.keepUp();
+    if (this.isRunning || this.parts?.repository.standsStill) await this.follower.keepUp();
   }
 
   /** Marks these touches as dealt with after a change, so that the copy gets what lies beneath them. */
@@ -127,14 +124,14 @@ export class Commands {
     const copy = this.parts?.copy;
     if (touches.size > 0) await copy?.inTurn(async () => copy.settle(touches));
     copy?.draftChanged(drafted);
-    if (this.running.size > 0) await this.keepUp();
+    if (this.isRunning) await this.follower.keepUp();
   }
 
   async run(backend: Backend, command: PlannedCommand): Promise<FinishedCommand> {
     const isLive = !this.owner.draft;
     let endTurn = await this.turns.take(command.signal);
     // A job could add to what an install leaves, and that goes into the person's files unseen.
-    if (isLive && command.writesMore && (this.running.size > 0 || command.background) && !this.isAside) {
+    if (isLive && command.writesMore && (this.isRunning || command.background) && !this.isAside) {
       endTurn();
       return this.runAside(backend, command);
     }
@@ -167,24 +164,10 @@ export class Commands {
     const closing = this.parts?.sandbox.close();
     this.parts = undefined;
     // A round that outlived this would clear away what the copy's next holder builds.
-    await Promise.all([closing, this.following]);
+    await Promise.all([closing, this.follower.rounds]);
     await copy?.close(id !== undefined && this.owner.isAlive(id) ? id : undefined);
     const { stateFolder, isAlive, isHeld } = this.owner;
     if (copy) await pruneRepositories(stateFolder, (draft) => isAlive(draft) || (draft !== id && isHeld(draft)));
-  }
-
-  /** Follows the person's files and commits. A round that fails leaves its paths in doubt for the next. */
-  private async keepUp(): Promise<void> {
-    const { copy } = this;
-    const follow = async () => {
-      // This comes first, as the files must stand still once the agent has moved its `HEAD`.
-      await copy?.repository?.look();
-      await copy?.follow();
-      await copy?.repository?.follow(shownBy(copy));
-    };
-    const round = follow().catch(() => {});
-    this.following = this.following.then(() => round);
-    await round;
   }
 
   private async runAside(backend: Backend, command: PlannedCommand): Promise<FinishedCommand> {
@@ -245,8 +228,7 @@ export class Commands {
 
     const isRevealed = ([path, because]: [string, HiddenBecause]) => because === 'denied' && view.mayClaim(path);
     const reveals = view.shared !== view && copy.view.hidden.entries().some(isRevealed);
-    if (reveals && (this.running.size > 0 || (background && !this.isAside)))
-      throw new Problem('task_state', say.mustRunAlone);
+    if (reveals && (this.isRunning || (background && !this.isAside))) throw new Problem('task_state', say.mustRunAlone);
     if (reveals || toSettle.length > 0) await copy.follow(reveals ? view : view.shared);
     if (copy.view.isHidden(cwd) && !touched.get(cwd)?.stats) throw new Problem('cwd_hidden', folderHidden(cwd));
     const named = unwanted.flatMap(([path, { ignoredAt }]) => (dependencyFolderOf(path) ? [] : (ignoredAt ?? path)));
@@ -270,7 +252,7 @@ export class Commands {
     });
     this.latest = { like: command, site: { stateFolder, machine } };
     const wishes = { history: command.gitHistory, keepsCommits: command.keepsCommits, hooks: command.hooks };
-    const gitLimits = await repository.follow(shownBy(copy), wishes, { isAlone: this.running.size === 0 });
+    const gitLimits = await repository.follow(shownBy(copy), wishes, { isAlone: !this.isRunning });
     if (view.hooks !== repository.hooksFolder) {
       view.hooks = repository.hooksFolder;
       await copy.follow(view.rules, { thorough: true });
@@ -303,7 +285,7 @@ export class Commands {
       command.onStart?.();
       onStart();
     };
-    const ending = await this.whileFollowing(copy, command, () =>
+    const ending = await this.follower.whileRunning(copy, command, () =>
       sandbox.run(backend, { ...command, onStart: started }, site),
     );
     onStart();
@@ -343,37 +325,9 @@ export class Commands {
         await own?.release();
         if (copy.isLost) return;
         await stepAside();
-        if (hasOverflowed || this.running.size > 0) await this.keepUp();
+        if (hasOverflowed || this.isRunning) await this.follower.keepUp();
         await (this.held === 1 ? copy.emptyTrash() : clearTree(staging)).catch(() => {});
       },
     };
-  }
-
-  /** Runs a command that sees each save, as it would bare. What it replaces is noted in time for a merge. */
-  private async whileFollowing(copy: WorkingCopy, command: Command, run: () => Promise<number>) {
-    const keepUp = async () => {
-      await this.keepUp();
-      for (const each of this.running) each.onFollowed?.();
-    };
-    const sweep = async () => {
-      for (let took = 0; this.running.has(command); ) {
-        await pause(Math.max(SWEEP_EVERY_MS, took * REST_PER_SWEEP), undefined, { ref: false });
-        const began = performance.now();
-        // A commit makes no event, whoever makes it.
-        if (this.running.has(command) && (copy.isBlind || copy.repository?.isOutOfStep)) await keepUp();
-        took = performance.now() - began;
-      }
-    };
-    this.running.add(command);
-    copy.onChange = keepUp;
-    void sweep();
-    try {
-      return await run();
-    } catch (error) {
-      return { error };
-    } finally {
-      this.running.delete(command);
-      if (this.running.size === 0) copy.onChange = undefined;
-    }
   }
 }

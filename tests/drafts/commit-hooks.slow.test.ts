@@ -85,6 +85,9 @@ describe.skipIf(noSandbox())('hooks in a draft', () => {
         git config gpg.format ssh; git config user.signingKey ${keys}/id; git config gpg.ssh.allowedSignersFile ${keys}/signers; git config commit.gpgSign true`,
     });
     await day.run(`${set('a', 2, 'two')}; git commit -qam One; ${set('b', 2, 'two')}`);
+    day.person(`mv ${keys}/id ${keys}/away`);
+    expect([(await day.submit({ message: 'Two' })).code, day.log()]).toEqual(['git_failed', ['Start']]);
+    day.person(`mv ${keys}/away ${keys}/id`);
     await day.land({ message: 'Two' });
     expect(day.person("git log --format='%s %G?'")).toBe('Two G\nOne G\nStart N');
   });

@@ -43,6 +43,24 @@ describe.skipIf(noSandbox())('commits in a draft', () => {
     expect(day.read('src/a')).not.toMatch(/One|Two/);
   });
 
+  test('keep their messages and authors as they are, whatever a shell would make of them', async () => {
+    const message = `-n it's "$(touch ran)" \`touch ran\` %s \\n 日本語\n\n'; touch ran; echo '\n\\`;
+    const author = "O'Brien $(touch ran) <o'b@example.com>";
+    const day = gitDay({ files: { 'src/message': message, 'src/author': author } });
+    const picked = 'git commit -qa --cleanup=verbatim -F src/message --author "$(cat src/author)"';
+    await day.run(`${set('a', 2, 'One')} && ${picked} && ${commit('a', 8, 'Two')} && ${set('b', 2, 'rest')}`);
+    expect((await day.submit({ message: 'cut\0short' })).text).toContain('NUL');
+    await day.land({ message });
+    const logged = day.person('git log -3 --format="%an <%ae>%n%B%x00"').split('\0');
+    expect(logged.map((commit) => commit.trim())).toEqual([
+      `Pat <pat@example.com>\n${message}`,
+      'Pat <pat@example.com>\nTwo',
+      `${author}\n${message}`,
+      '',
+    ]);
+    expect(day.person(STATUS)).toBe('');
+  });
+
   test.each([true, false])(
     'on another branch only that moves, and the agent goes on there (history: %s)',
     async (history) => {

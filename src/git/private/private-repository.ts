@@ -99,11 +99,13 @@ export class PrivateRepository {
     return this.turns.run(async () => {
       const { position, state } = this;
       const stashed = state?.stashes.map(({ id }) => id) ?? [];
-      this.templates.anchors = [...position.anchors, ...(state ? ownCommits(state, stashed, this.isReal).bases : [])];
-      const { head, bases, anchors, stashes, otherRefs } = position;
+      const { head, bases, stashes, otherRefs } = position;
       const hasOwn = stashes.length + otherRefs.length > 0 || (head !== undefined && !bases.includes(head.commit));
-      this.templates.needsHistory = hasOwn && anchors.length > 0;
-      const { source, notes } = await this.templates.current(view, wishes.history);
+      const { source, notes } = await this.templates.current(view, {
+        history: wishes.history,
+        anchors: [...position.anchors, ...(state ? ownCommits(state, stashed, this.isReal).bases : [])],
+        hasWork: hasOwn && position.anchors.length > 0,
+      });
       const isNewPool = source?.template.pool !== this.source?.template.pool;
       [this.source, this.wishes] = [source, wishes];
       if (!source) return notes;

@@ -23,6 +23,15 @@ interface Current {
   readonly notes: readonly Text[];
 }
 
+/** Says what the commands need of the person's history. */
+interface Needs {
+  readonly history: boolean;
+  /** Lists real commits that the agent's work builds on. They stay, though the person rewrites their branch. */
+  readonly anchors: readonly string[];
+  /** Says that the agent has commits or stashes on those. A single commit in their place would lose them. */
+  readonly hasWork: boolean;
+}
+
 /** Shrinks a history that is too large to a quarter of the commits, and at last to one. */
 const fewerThan = (commits: number) => Math.min(commits - 1, Math.ceil(commits / 4));
 
@@ -44,10 +53,6 @@ export class Templates {
   /** Says why there is no history. It is tried again only when the refs have changed. */
   private historyFailure: Text | undefined;
   private real: RealRepository | undefined;
-  /** Lists real commits that the agent's work builds on. They stay, though the person rewrites their branch. */
-  anchors: readonly string[] = [];
-  /** Says that the agent has commits or stashes on the history. A single commit in its place would lose them. */
-  needsHistory = false;
 
   constructor(
     private readonly root: string,
@@ -61,7 +66,8 @@ export class Templates {
     return this.last?.sameRefs() ?? false;
   }
 
-  async current(view: Shown, history: boolean): Promise<Current> {
+  async current(view: Shown, needs: Needs): Promise<Current> {
+    const { history } = needs;
     const { last, hasSameRefs: sameRefs } = this;
     // Only the index of the single commit follows the names. A `.git` that comes is one of them.
     const version = `${view.version} ${history} ${history && this.real && !this.historyFailure ? '' : view.namesVersion}`;
@@ -72,7 +78,7 @@ export class Templates {
     const { real } = this;
     const watch = (await real?.watchRefs()) ?? (() => true);
     try {
-      const current = real ? await this.build(real, new Visibility(view, real), history) : { notes: [] };
+      const current = real ? await this.build(real, new Visibility(view, real), needs) : { notes: [] };
       this.last = { version, sameRefs: watch, current };
       return current;
     } catch (error) {
@@ -98,10 +104,11 @@ export class Templates {
     this.real = found;
   }
 
-  private async build(real: RealRepository, visibility: Visibility, history: boolean): Promise<Current> {
+  private async build(real: RealRepository, visibility: Visibility, needs: Needs): Promise<Current> {
+    const { history } = needs;
     const excluded = excludedPatterns(real, visibility.view);
     if (real.hasTopMoved) this.historyFailure = say.historyAboveProject;
-    const withHistory = history && !this.historyFailure ? await this.tryHistory(real, visibility) : undefined;
+    const withHistory = history && !this.historyFailure ? await this.tryHistory(real, visibility, needs) : undefined;
     const template = withHistory ?? (await this.updateSingleCommit(real, visibility));
     if (withHistory) this.singleCommit = undefined;
     else this.history = undefined;
@@ -118,11 +125,11 @@ export class Templates {
     }
   }
 
-  private async tryHistory(real: RealRepository, visibility: Visibility): Promise<Template | undefined> {
+  private async tryHistory(real: RealRepository, visibility: Visibility, needs: Needs): Promise<Template | undefined> {
     try {
       for (let { commits } = this.limits; commits > 0; ) {
         this.history ??= new History(await ObjectPool.create(this.folder, real), real, { ...this.limits, commits });
-        const template = await this.history.update(visibility, this.anchors);
+        const template = await this.history.update(visibility, needs.anchors);
         if (typeof template !== 'string') return template;
         if (template === 'too large') commits = fewerThan(this.history.commitCount);
         this.history = undefined;
@@ -130,7 +137,7 @@ export class Templates {
       this.historyFailure = say.historyTooLarge(this.limits.bytes / 2 ** 20);
     } catch (error) {
       this.history = undefined;
-      if (this.needsHistory) throw error;
+      if (needs.hasWork) throw error;
       this.historyFailure = say.historyUnreadable(errorMessage(error));
     }
     return undefined;
