@@ -1,17 +1,28 @@
-import { LANGUAGES } from '../base/text.ts';
-import { HELP } from '../messages/cli.ts';
+import { LANGUAGES, text } from '../base/text.ts';
 import { MODES } from '../policy/names.ts';
-import type { OptionSpec } from '../terminal/command.ts';
+import type { OptionSpecs } from '../terminal/command.ts';
 
 /** Every command takes these. */
-export const GLOBAL_OPTIONS: readonly OptionSpec[] = [
-  { flags: '--root <folder>', help: HELP.root },
-  { flags: '--policy <file>', help: HELP.policy },
-  { flags: '--lang <language>', help: HELP.lang, choices: LANGUAGES },
-  { flags: '-y, --yes', help: HELP.yes },
-];
+export const GLOBAL_OPTIONS: OptionSpecs = {
+  '--root <folder>': text(
+    'the project (default: the nearest folder upward with duckgate.yaml)',
+    'プロジェクト（既定：duckgate.yaml がある最寄りの親フォルダー）',
+  ),
+  '--policy <file>': text('another policy file', '別のポリシーファイルを使う'),
+  '--lang <language>': { ...text('the language of messages', 'メッセージの言語'), choices: LANGUAGES },
+  '-y, --yes': text('confirm without a prompt', '確認を省略する'),
+};
 
-export const JSON_OPTION: OptionSpec = { flags: '--json', help: HELP.json };
-export const ROLE_OPTION: OptionSpec = { flags: '--role <role>', help: HELP.role };
-export const MODE_OPTION: OptionSpec = { flags: '--mode <mode>', help: HELP.mode, choices: MODES };
-export const TRUST_OPTION: OptionSpec = { flags: '--trust-policy', help: HELP.trustPolicy };
+export const JSON_OPTION: OptionSpecs = { '--json': text('print JSON, and nothing else', 'JSON だけを出力する') };
+export const ROLE_OPTION: OptionSpecs = {
+  '--role <role>': text('the role to act in (default: worker)', 'ロール（既定：worker）'),
+};
+export const MODE_OPTION: OptionSpecs = {
+  '--mode <mode>': { ...text("override the policy's mode", 'ポリシーのモードを上書きする'), choices: MODES },
+};
+export const TRUST_OPTION: OptionSpecs = {
+  '--trust-policy': text(
+    'accept the file as it is now, for this process only (for CI)',
+    '今のファイルをこのプロセスに限り承認する（CI 向け）',
+  ),
+};

@@ -1,19 +1,5 @@
 import { plural, text } from '../base/text.ts';
 
-export const HELP = {
-  export: text(
-    'send the rows that are new to an OpenTelemetry collector (OTLP over HTTP)',
-    'まだ送っていない記録を OpenTelemetry コレクターに送る（OTLP/HTTP）',
-  ),
-  endpoint: text(
-    "the collector's address (default: OTEL_EXPORTER_OTLP_ENDPOINT)",
-    'コレクターのアドレス（既定：OTEL_EXPORTER_OTLP_ENDPOINT）',
-  ),
-  header: text('a header to send; can be repeated', '送信するヘッダー（複数指定できます）'),
-  after: text('start after this row; 0 sends everything again', 'この番号の次の記録から送る（0 ですべて送り直す）'),
-  follow: text('keep sending new rows', '新しい記録を送り続ける'),
-};
-
 export const noEndpoint = text(
   'Where shall I send the log? Give --endpoint, or set OTEL_EXPORTER_OTLP_ENDPOINT.',
   '記録の送り先を教えてください。--endpoint か OTEL_EXPORTER_OTLP_ENDPOINT で指定できます。',

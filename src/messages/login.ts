@@ -1,22 +1,5 @@
 import { lines, someOf, text, verbatim } from '../base/text.ts';
 
-export const LOGIN_HELP = {
-  login: text('log in to an MCP server that uses OAuth', 'OAuth を使う MCP サーバーにログインする'),
-  logout: text("end an MCP server's login", 'MCP サーバーからログアウトする'),
-  scope: text(
-    'the scopes to ask for, in place of what the server suggests',
-    '要求するスコープ（既定：サーバーの提案どおり）',
-  ),
-  clientId: text(
-    'a client that you registered with the provider; its secret, if any, goes in DUCKGATE_CLIENT_SECRET',
-    '認可サーバーに登録済みのクライアント ID（シークレットがあれば DUCKGATE_CLIENT_SECRET に設定）',
-  ),
-  port: text(
-    'the local port that the browser comes back to (default: any)',
-    'ブラウザーが戻ってくるローカルのポート（既定：空いているもの）',
-  ),
-};
-
 export const noSuchServer = (server: string, known: readonly string[]) =>
   known.length > 0
     ? text(

@@ -1,14 +1,6 @@
 import { plural, someOf, type Text, text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 
-export const RUN_HELP = {
-  run: text(
-    'start claude, codex, gemini, opencode or any program inside a draft',
-    'claude、codex、gemini、opencode、または任意のプログラムを下書きの中で起動する',
-  ),
-  draft: text('go on with this draft or task', 'この下書きまたはタスクの続きから始める'),
-};
-
 // Why it does not start.
 
 export const needsPolicy = text(

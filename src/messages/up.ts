@@ -1,18 +1,6 @@
 import { Problem, problem } from '../base/problem.ts';
 import { text } from '../base/text.ts';
 
-export const UP_HELP = {
-  up: text(
-    'serve the inbox page and MCP over HTTP, on this machine only',
-    '受信箱のページと HTTP の MCP を、このマシン内だけに公開する',
-  ),
-  port: text(
-    'the port; 0 takes any free one (default: one that the project keeps)',
-    'ポート番号。0 なら空いているものを使う（既定：プロジェクトごとに決まった番号）',
-  ),
-  newTokens: text("replace the roles' tokens", 'ロールのトークンを作り直す'),
-};
-
 export const UP_LABELS = {
   inbox: text('Inbox (for you alone)', '受信箱（あなた専用）'),
   mcp: text('MCP (for agents)', 'MCP（エージェント用）'),

@@ -31,29 +31,37 @@ export interface Invocation<Options = unknown> {
 // biome-ignore lint/suspicious/noConfusingVoidType: most commands return nothing
 export type Handler<Options = unknown> = (invocation: Invocation<Options>) => number | void | Promise<number | void>;
 
-export interface OptionSpec {
-  /** As commander spells them: `-m, --message <text>`. */
-  readonly flags: string;
-  readonly help: Text;
+/** An option's help, and what it takes. */
+export interface OptionSpec extends Text {
   readonly choices?: readonly string[];
   /** Its value is then a list. */
   readonly repeats?: boolean;
 }
 
+/** By their flags, as commander spells them: `-m, --message <text>`. */
+export type OptionSpecs = Readonly<Record<string, OptionSpec>>;
+
 /** Commands are data, so that the help, the reference and shell completion are made from one source. */
 export interface CommandSpec {
-  /** The name and its arguments: `approve <id>`. */
-  readonly usage: string;
   readonly help: Text;
-  readonly options?: readonly OptionSpec[];
+  readonly options?: OptionSpecs;
   /** What the first argument can be. */
   readonly choices?: readonly string[];
   readonly examples?: readonly string[];
-  readonly subcommands?: readonly CommandSpec[];
   /** For a project that takes part in a hub: whether it is in touch with it `before` the command, or `during` it. */
   readonly hub?: 'before' | 'during';
   /** Its first argument is a program, and all that follows is that program's, options too. */
   readonly passesOn?: boolean;
   /** Loads the code only when the command runs. */
   readonly load?: () => Promise<Handler<never>>;
+}
+
+/** By their words and arguments: `draft show <id>`. A command comes before those below it. */
+export type Commands = Readonly<Record<string, CommandSpec>>;
+
+/** Takes `draft show <id>` apart: its path is `draft show`, and its parent `draft`. */
+export function parseUsage(usage: string) {
+  const [path = '', ...args] = usage.split(/ (?=[<[])/);
+  const words = path.split(' ');
+  return { path, parent: words.slice(0, -1).join(' '), name: words.at(-1) ?? '', args };
 }

@@ -16,25 +16,22 @@ const table = (heads, rows) =>
   rows.length === 0 ? [] : [[heads, heads.map(() => '---'), ...rows].map(row).join('\n')];
 const page = (title, blocks) => `${[`# ${title}`, NOTICE, ...blocks].join('\n\n')}\n`;
 
-const optionTable = (options = []) =>
+const optionTable = (options = {}) =>
   table(
     ['option', 'meaning'],
-    options.map(({ flags, help, choices }) => [
+    Object.entries(options).map(([flags, { en, choices }]) => [
       code(flags),
-      help.en + (choices ? `: ${choices.map(code).join(', ')}` : ''),
+      en + (choices ? `: ${choices.map(code).join(', ')}` : ''),
     ]),
   );
 
-function commandBlocks(above, { usage, help, load, options, choices, examples, subcommands = [] }) {
-  const own = [
-    `## ${code(`${above} ${usage}`)}`,
+function commandBlocks([usage, { help, load, options, choices, examples }]) {
+  if (!load) return [];
+  return [
+    `## ${code(`duckgate ${usage}`)}`,
     `${help.en[0].toUpperCase()}${help.en.slice(1)}.${choices ? ` One of: ${choices.map(code).join(', ')}.` : ''}`,
     ...optionTable(options),
     ...(examples ? [['```sh', ...examples.map((example) => `duckgate ${example}`), '```'].join('\n')] : []),
-  ];
-  return [
-    ...(load ? own : []),
-    ...subcommands.flatMap((each) => commandBlocks(`${above} ${usage.split(' ')[0]}`, each)),
   ];
 }
 
@@ -42,7 +39,7 @@ test('the reference of commands is current', async () => {
   const blocks = [
     'Every command takes these options. An error goes to standard error, with a status other than 0.',
     ...optionTable(GLOBAL_OPTIONS),
-    ...COMMANDS.flatMap((spec) => commandBlocks('duckgate', spec)),
+    ...Object.entries(COMMANDS).flatMap(commandBlocks),
   ];
   await expect(page('Commands', blocks)).toMatchFileSnapshot('../../docs/reference/commands.md');
 });

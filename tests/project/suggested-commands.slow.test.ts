@@ -437,7 +437,9 @@ test.skipIf(missing('tmux') || noSandbox()).for(Object.entries(STORIES))(
 );
 
 test('every command that is suggested has a row', () => {
-  const names = COMMANDS.map(({ usage }) => usage.split(' ')[0]).join('|');
+  const names = Object.keys(COMMANDS)
+    .map((usage) => usage.split(' ')[0])
+    .join('|');
   const command = new RegExp(`(?<=\`)duckgate ([^\`$'\\\\]+)|duckgate ((?:${names}|X)\\b(?: [^\\s\`$'\\\\]+)*)`, 'g');
   const suggested = textIn('src', /(?<!cli\/program)\.tsx?$/)
     .split('\n')

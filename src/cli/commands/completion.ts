@@ -1,34 +1,31 @@
 import type { Language } from '../../base/text.ts';
-import type { CommandSpec, Handler, OptionSpec } from '../../terminal/command.ts';
+import { type CommandSpec, type Commands, type Handler, type OptionSpec, parseUsage } from '../../terminal/command.ts';
 import { GLOBAL_OPTIONS } from '../options.ts';
 
 interface Place {
   /** The command's words so far: '' at the top, or 'policy accept'. */
   readonly path: string;
   readonly words: readonly string[];
-  readonly options: readonly OptionSpec[];
+  readonly options: readonly [flags: string, OptionSpec][];
 }
 
-const nameOf = ({ usage }: CommandSpec) => usage.split(' ')[0] ?? '';
-const flagsOf = ({ flags }: OptionSpec) => flags.match(/(?<![\w-])--?[a-z][\w-]*/g) ?? [];
+const flagsIn = (flags: string) => flags.match(/(?<![\w-])--?[a-z][\w-]*/g) ?? [];
 
-function placesOf(path: string, spec: Pick<CommandSpec, 'subcommands' | 'choices' | 'options'>): Place[] {
-  const subcommands = spec.subcommands ?? [];
-  return [
-    {
-      path,
-      words: [...subcommands.map(nameOf), ...(spec.choices ?? [])],
-      options: [...(spec.options ?? []), ...GLOBAL_OPTIONS],
-    },
-    ...subcommands.flatMap((subcommand) => placesOf(`${path} ${nameOf(subcommand)}`.trim(), subcommand)),
-  ];
+function placesOf(commands: Commands): Place[] {
+  const all = Object.entries(commands).map(([usage, spec]) => ({ ...parseUsage(usage), spec }));
+  const place = (path: string, { choices = [], options }: Partial<CommandSpec>): Place => ({
+    path,
+    words: [...all.filter(({ parent }) => parent === path).map(({ name }) => name), ...choices],
+    options: Object.entries({ ...options, ...GLOBAL_OPTIONS }),
+  });
+  return [place('', {}), ...all.map(({ path, spec }) => place(path, spec))];
 }
 
 function bash(places: readonly Place[]): string {
   const values = new Map(
     places
-      .flatMap(({ options }) => options.filter(({ flags }) => flags.includes('<')))
-      .map((option) => [flagsOf(option).join('|'), option.choices ?? []]),
+      .flatMap(({ options }) => options.filter(([flags]) => flags.includes('<')))
+      .map(([flags, { choices = [] }]) => [flagsIn(flags).join('|'), choices]),
   );
   return `_duckgate() {
   local place="" at word offered=""
@@ -39,7 +36,7 @@ function bash(places: readonly Place[]): string {
     esac
   done
   case "$place" in
-${places.map(({ path, words, options }) => `    "${path}") offered="${[...words, ...options.flatMap(flagsOf), '--help'].join(' ')}" ;;`).join('\n')}
+${places.map(({ path, words, options }) => `    "${path}") offered="${[...words, ...options.flatMap(([flags]) => flagsIn(flags)), '--help'].join(' ')}" ;;`).join('\n')}
   esac
   case "\${COMP_WORDS[COMP_CWORD-1]}" in
 ${[...values].map(([flags, choices]) => `    ${flags}) offered="${choices.join(' ')}" ;;`).join('\n')}
@@ -60,16 +57,11 @@ function fish(places: readonly Place[], language: Language): string {
     const here = `complete -c duckgate -n ${quoted(`test (__duckgate_place) = "/${path}"`)}`;
     return [
       `${here} -f -a ${quoted(words.join(' '))}`,
-      ...options.map((option) => {
-        const names = flagsOf(option).map((flag) =>
-          flag.startsWith('--') ? `-l ${flag.slice(2)}` : `-s ${flag.slice(1)}`,
-        );
-        const value = option.choices
-          ? ` -x -a ${quoted(option.choices.join(' '))}`
-          : option.flags.includes('<')
-            ? ' -r -F'
-            : '';
-        return `${here} ${names.join(' ')}${value} -d ${quoted(option.help[language])}`;
+      ...options.map(([flags, { choices, ...help }]) => {
+        const names = flagsIn(flags).map((flag) => flag.replace(/^--?/, (dashes) => (dashes === '--' ? '-l ' : '-s ')));
+        const anyValue = flags.includes('<') ? ' -r -F' : '';
+        const value = choices ? ` -x -a ${quoted(choices.join(' '))}` : anyValue;
+        return `${here} ${names.join(' ')}${value} -d ${quoted(help[language])}`;
       }),
     ];
   });
@@ -85,9 +77,9 @@ ${lines.join('\n')}
 }
 
 export const completion =
-  (commands: readonly CommandSpec[]): Handler =>
+  (commands: Commands): Handler =>
   ({ args: [shell], language }) => {
-    const places = placesOf('', { subcommands: commands });
+    const places = placesOf(commands);
     const forZsh = shell === 'zsh' ? ZSH_AS_BASH : '';
     process.stdout.write(shell === 'fish' ? fish(places, language) : forZsh + bash(places));
   };

@@ -1,4 +1,4 @@
 import { runProgram } from '../program.ts';
 import { SERVE } from '../specs/serve.ts';
 
-void runProgram(process.argv, [SERVE]);
+void runProgram(process.argv, SERVE);
