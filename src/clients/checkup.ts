@@ -1,8 +1,9 @@
-import { Problem } from '../base/problem.ts';
 import { lines, type Text } from '../base/text.ts';
 import { statOrNothing } from '../files/paths.ts';
 import { findProgram } from '../files/programs.ts';
+import { IgnoreRules } from '../git/ignore-rules.ts';
 import { MERGE_NEEDS_GIT } from '../git/merge.ts';
+import { ProjectTree } from '../git/project-tree.ts';
 import { git } from '../git/run.ts';
 import * as say from '../messages/doctor.ts';
 import { errorsNoted, wayOut } from '../messages/recovery.ts';
@@ -15,25 +16,19 @@ import { checkLogWritable, verifyLog } from '../store/log.ts';
 import { measureCopies } from '../working-copy/spares.ts';
 import { recover } from '../workspace/journal.ts';
 import { checkEndpoints } from './endpoints.ts';
-import { type Finding, fail, ok, warn } from './finding.ts';
+import { type Finding, fail, failureOf, ok, warn } from './finding.ts';
 import { hasBeenConnected, inspectClients } from './inspect.ts';
 import { CLIENT_NAMES } from './names.ts';
 import { connectOptions } from './wiring.ts';
 
 const DAY = 86_400_000;
 
-/** A check that meets a `Problem` has found it. */
 async function attempt(fix: Text, check: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
   try {
     return await check();
   } catch (error) {
-    if (error instanceof Problem) return [fail(error.code, { message: error.text, fix })];
-    throw error;
+    return [failureOf(error, fix)];
   }
-}
-
-function checkPolicy(project: Project): Finding[] {
-  return [ok('policy_valid', say.policyValid(project.policyFile.valid().file))];
 }
 
 function checkAcceptance(project: Project): Finding[] {
@@ -70,9 +65,14 @@ async function checkSandbox({ root, store }: Project, data: PolicyData | undefin
   return [level('no_sandbox', { message: summary, fix: advice })];
 }
 
-/** Checks git's version. A project can do without git only if it has no `.gitignore`. */
+/** Without git, the gate refuses every folder that has ignore rules. */
+async function checkGitIsNeedless(root: string): Promise<Finding[]> {
+  new IgnoreRules(root).requireGitFor((await ProjectTree.read(root)).folders);
+  return [];
+}
+
 async function checkGit({ root }: Project): Promise<Finding[]> {
-  if (!findProgram('git', root) && statOrNothing(`${root}/.gitignore`)) return [fail('git_missing', say.gitIsMissing)];
+  if (!findProgram('git', root)) return attempt(say.thenCheckAgain, () => checkGitIsNeedless(root));
   const version = /\d+\.\d+/.exec(await git({ root, top: root }, ['version']).catch(() => ''))?.[0];
   const isOld = version && version.localeCompare(MERGE_NEEDS_GIT, 'en', { numeric: true }) < 0;
   return isOld ? [warn('git_old', say.gitIsOld(version, MERGE_NEEDS_GIT))] : [];
@@ -81,7 +81,9 @@ async function checkGit({ root }: Project): Promise<Finding[]> {
 /** Every finding, by area. A check is left out when one that it builds on has failed. */
 export async function checkup(project: Project, canRun: boolean): Promise<Record<string, Finding[]>> {
   const passed = (findings: Finding[]) => findings.every(({ level }) => level !== 'fail');
-  const policy = await attempt(say.mendPolicy, () => checkPolicy(project));
+  const policy = await attempt(say.mendPolicy, () => [
+    ok('policy_valid', say.policyValid(project.policyFile.valid().file)),
+  ]);
   const store = await attempt(say.thenCheckAgain, () => checkStore(project));
   if (passed(store)) store.push(...(await attempt(wayOut, () => recover(project).then(() => []))));
   const isReadable = passed(policy) && !store.some(({ code }) => code === 'store_unavailable');

@@ -119,7 +119,7 @@ export class IgnoreRules {
   }
 
   /** Throws if git is missing where these folders have rules, as what those hide would be shown. */
-  private requireGitFor(folders: readonly string[]): void {
+  requireGitFor(folders: readonly string[]): void {
     const hasRules = (folder: string) =>
       ['.gitignore', '.git'].some((name) => existsSync(join(this.root, folder, name)));
     if (!this.git && folders.some(hasRules)) throw gitProblems.notInstalled();

@@ -114,14 +114,6 @@ export function verdict(failures: number, warnings: number): Text {
   );
 }
 
-export const gitIsMissing = {
-  message: text(
-    'I could not find git, so I cannot tell which files .gitignore hides.',
-    'git が見つからないため、.gitignore がどのファイルを隠すのか判断できません。',
-  ),
-  fix: text('Install git.', 'git をインストールしてください。'),
-};
-
 export const gitIsOld = (version: string, needed: string) => ({
   message: text(
     `This is git ${version}. Merging, and hooks outside the sandbox, need git ${needed} or later.`,

@@ -1,9 +1,10 @@
-import { execFileSync } from 'node:child_process';
-import { rmSync, writeFileSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { noSandbox } from '../sandbox/gated.ts';
 import { missing } from '../support/programs.ts';
-import { project } from '../support/project.ts';
+import { CLI, project } from '../support/project.ts';
 import { scratch, writeFiles } from '../support/scratch.ts';
 import { storeFile } from '../support/store.ts';
 
@@ -100,6 +101,25 @@ describe.skipIf(missing('bwrap', 'sudo apt-get install bubblewrap'))('the sandbo
     await here.setPolicy({ allowed_tools: [{ name: 'shell_exec', allowed_commands: ['ls'] }] });
     expect(await failures(here, none)).toEqual(['sandbox no_sandbox']);
     expect(await failures(here)).toEqual([]);
+  });
+});
+
+describe.skipIf(noSandbox())('on a machine without git', () => {
+  test.for([
+    ['.gitignore', ['git_missing']],
+    ['.git/HEAD', ['git_missing']],
+    ['api/.gitignore', ['git_missing']],
+    ['libs/pond/.git', ['git_missing']],
+    ['api/notes.txt', []],
+  ])('a project with %s fails as the gate would: %j', async ([file, codes]) => {
+    const here = await project({ policy, files: { [file]: '' } });
+    // The gate looks in the system's folders whatever `PATH` says, so a mount has to cover git there.
+    const gits = ['/usr/bin/git', '/bin/git'].filter(existsSync).map((path) => realpathSync(path));
+    const machine = ['--dev-bind', '/', '/', ...gits.flatMap((git) => ['--ro-bind', '/dev/null', git])];
+    const doctor = ['--setenv', 'PATH', '/usr/bin', process.execPath, CLI, 'doctor', '--json'];
+    const { stdout } = spawnSync('bwrap', [...machine, ...doctor], { cwd: here.root, env: here.env, encoding: 'utf8' });
+    const found = JSON.parse(stdout).findings.filter(({ area, level }) => area === 'git' && level === 'fail');
+    expect(found.map(({ code }) => code)).toEqual(codes);
   });
 });
 
