@@ -1,5 +1,5 @@
 // Connecting and disconnecting are planned first, so the person sees each change before any is made:
-//   const plan = planConnect('claude', { root, role, clientTools });
+//   const plan = planConnect('claude', connectOptions(project, policy.data));
 //   show(describePlan(plan)); applyPlan(plan); show(plan.closing);
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -12,7 +12,7 @@ import * as say from '../messages/clients.ts';
 import type { ClientDenial } from './denials/denial.ts';
 import type { Finding } from './finding.ts';
 import { type ClientName, SERVER_NAME } from './names.ts';
-import type { Profile, SharedFile } from './profile.ts';
+import type { Profile } from './profile.ts';
 import { isOurHook } from './profiles/common.ts';
 import { type Receipt, readReceipt, receiptFile, receiptText } from './receipt.ts';
 import { readSettings, readText, refuseLinks, removeFile, type SettingsFile, writeText } from './settings/file.ts';
@@ -51,12 +51,7 @@ function ownFile(root: string, file: string, after: string | undefined): FileCha
 }
 
 /** Takes out Duckgate's hooks, but for those that `wanted` lists. A person's hook in the same group stays. */
-function withoutHooks(
-  client: ClientName,
-  { hooks }: Pick<SharedFile, 'hooks'>,
-  found: SettingsFile,
-  wanted: Setting[],
-): string {
+function withoutHooks(client: ClientName, found: SettingsFile, hooks: string[] | undefined, wanted: Setting[]): string {
   let { text } = found;
   if (!hooks) return text;
   const isWanted = (group: unknown) => wanted.some((each) => 'item' in each && isDeepStrictEqual(each.item, group));
@@ -96,7 +91,7 @@ export function planConnect(client: ClientName, options: ConnectOptions): Client
     const found = open(root, file);
     const settings = shared.settings(wiring, found.data);
     const steps = found.raw === undefined ? [FILE_CREATED] : (earlier[file] ?? []);
-    const merged = mergeInto(found, withoutHooks(client, shared, found, settings), steps, settings);
+    const merged = mergeInto(found, withoutHooks(client, found, shared.hooks, settings), steps, settings);
     const after = found.mark + merged.text;
     receipt[file] = merged.steps;
     if (shared.readable?.(after) === false) {
@@ -123,7 +118,7 @@ export function planDisconnect(client: ClientName, root: string): ClientPlan {
     const found = open(root, file);
     const steps = receipt[file] ?? [];
     const entry = [profile.serversKey, SERVER_NAME];
-    let text = withoutHooks(client, shared, found, []);
+    let text = withoutHooks(client, found, shared.hooks, []);
     if (valueAt(found.data, entry) !== undefined) text = found.format.remove(text, entry);
     text = undo(found.format, text, steps);
 
@@ -150,7 +145,7 @@ export function planUserHook(client: ClientName, root: string, isWanted: boolean
   const file = userHookFile(profile, surroundings(root));
   const found = readSettings(file);
   const settings = isWanted ? [userHookSetting(profile)] : [];
-  const { text } = mergeInto(found, withoutHooks(client, userHookOf(profile), found, settings), [], settings);
+  const { text } = mergeInto(found, withoutHooks(client, found, userHookOf(profile).hooks, settings), [], settings);
   const changes = text === found.text ? [] : [{ file, before: found.raw, after: found.mark + text }];
   return planOf(profile, '/', changes, (isWanted ? say.userHookAdded : say.userHookRemoved)(profile.title));
 }

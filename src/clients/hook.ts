@@ -1,7 +1,7 @@
 // A client runs this before every tool call, so the usual path loads no library and opens no store.
 
 import { languageNamedIn, localeLanguage } from '../base/locale.ts';
-import { errorMessage, Problem } from '../base/problem.ts';
+import { attempt, errorMessage, Problem } from '../base/problem.ts';
 import { LANGUAGES, sentences, verbatim } from '../base/text.ts';
 import * as say from '../messages/hook.ts';
 import { POLICY_FILE } from '../policy/names.ts';
@@ -20,24 +20,13 @@ const DEADLINE_MS = 10_000;
 /** With a reason on standard error, this status blocks the call in every client. */
 const BLOCKED = 2;
 
-function readInput(): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    const deadline = setTimeout(() => process.stdin.destroy(new Problem('timeout', say.tooSlow)), DEADLINE_MS);
-    process.stdin.on('data', (chunk) => chunks.push(chunk));
-    process.stdin.on('error', reject);
-    process.stdin.on('end', () => resolve(Buffer.concat(chunks).toString()));
-    deadline.unref();
-  });
+async function readInput(): Promise<string> {
+  setTimeout(() => process.stdin.destroy(new Problem('timeout', say.tooSlow)), DEADLINE_MS).unref();
+  return Buffer.concat(await process.stdin.toArray()).toString();
 }
 
 function parseCall(input: string): ClientCall {
-  let sent: unknown;
-  try {
-    sent = JSON.parse(input);
-  } catch {
-    // Reported below, as any other input that names no tool.
-  }
+  const sent: unknown = attempt(() => JSON.parse(input));
   const tool = valueAt(sent, ['tool_name']);
   if (typeof tool !== 'string') throw new Problem('invalid_arguments', say.notACall);
   const server = valueAt(sent, ['mcp_server', 'name']) ?? valueAt(sent, ['mcp_context', 'server_name']);
@@ -46,12 +35,8 @@ function parseCall(input: string): ClientCall {
 
 /** The policy's text, unparsed and perhaps unaccepted. Without its zero bytes, UTF-16 can be searched too. */
 function skimPolicy({ root, policy }: { root?: string; policy?: string }): string {
-  try {
-    const file = policy ?? resolvePath(root ?? nearestProject(process.cwd()), POLICY_FILE);
-    return readFileSync(file, 'utf8').replaceAll('\0', '');
-  } catch {
-    return '';
-  }
+  const file = () => policy ?? resolvePath(root ?? nearestProject(process.cwd()), POLICY_FILE);
+  return attempt(() => readFileSync(file(), 'utf8').replaceAll('\0', '')) ?? '';
 }
 
 function block(reason: string): number {

@@ -8,15 +8,15 @@ import { othersStopped } from '../messages/clients.ts';
 import type { Policy } from '../policy/parse.ts';
 import { carryDenials } from './denials/carry.ts';
 import { readEntry } from './entry.ts';
-import { type Finding, fail, ok, warn } from './finding.ts';
+import { type Finding, fail, failureOf, ok, warn } from './finding.ts';
 import { type ClientName, SERVER_NAME } from './names.ts';
-import type { OtherServer, Profile, Surroundings } from './profile.ts';
+import type { OtherServer, Profile } from './profile.ts';
 import { otherServers } from './profiles/common.ts';
 import { receiptFile } from './receipt.ts';
 import { readSettings, readText, refuseLinks } from './settings/file.ts';
 import { tableAt } from './settings/format.ts';
 import { holds, type Setting } from './settings/merge.ts';
-import { surroundings, unreadable } from './surroundings.ts';
+import { type Surroundings, surroundings } from './surroundings.ts';
 import { subfolderFindings } from './user-hook.ts';
 import { type ConnectOptions, PROFILES, wiringFor } from './wiring.ts';
 
@@ -87,7 +87,7 @@ function inspectClient(profile: Profile, options: ConnectOptions, policy: Policy
     if (findings.some(({ level }) => level === 'fail')) return findings;
     return [ok('connected', say.guarded(profile.title, wiringFor(profile, options).role)), ...findings];
   } catch (error) {
-    return [unreadable(error)];
+    return [failureOf(error, say.mendAndCheckAgain)];
   }
 }
 

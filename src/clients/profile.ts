@@ -2,9 +2,9 @@ import type { Text } from '../base/text.ts';
 import type { ClientDenial } from './denials/denial.ts';
 import type { Finding } from './finding.ts';
 import type { ClientName } from './names.ts';
-import type { SettingsFile } from './settings/file.ts';
 import type { Table } from './settings/format.ts';
 import type { Setting } from './settings/merge.ts';
+import type { Surroundings } from './surroundings.ts';
 
 /** What a client's settings must arrange. */
 export interface Wiring {
@@ -29,18 +29,6 @@ export interface SharedFile {
   readable?(raw: string): boolean;
 }
 
-/** Where a person's own settings are. */
-export interface Surroundings {
-  root: string;
-  home: string;
-  env: NodeJS.ProcessEnv;
-  /** An absent file reads as empty; one that cannot be read does too, and is reported. */
-  read(path: string): Pick<SettingsFile, 'name' | 'data'>;
-  readText(path: string): { name: string; text: string };
-  /** The paths of a folder's files that end in `extension`. */
-  filesIn(folder: string, extension: string): string[];
-}
-
 export interface OtherServer {
   server: string;
   file: string;
@@ -48,7 +36,8 @@ export interface OtherServer {
 
 /** A place for the hook in the person's own settings. */
 export interface UserHook {
-  file(around: Pick<Surroundings, 'home' | 'env'>): string;
+  /** In the `userFolder`. */
+  file: string;
   /** Where that file lists hooks. */
   hooks: string[];
   handler(command: string): Table;
@@ -60,6 +49,8 @@ export interface UserHook {
 export interface Profile {
   name: ClientName;
   title: string;
+  /** Where the person keeps their own settings for it. */
+  userFolder(around: Surroundings): string;
   /** The key under which the first of `files` lists MCP servers. */
   serversKey: string;
   files(root: string): [SharedFile, ...SharedFile[]];

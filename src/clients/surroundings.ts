@@ -1,26 +1,23 @@
 import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative, sep } from 'node:path';
-import { attempt, Problem } from '../base/problem.ts';
+import { attempt } from '../base/problem.ts';
 import { mendAndCheckAgain } from '../messages/client-doctor.ts';
-import { type Finding, fail } from './finding.ts';
-import type { Surroundings } from './profile.ts';
-import { readSettings, readText } from './settings/file.ts';
+import { type Finding, failureOf } from './finding.ts';
+import { type Layer, readSettings, readText } from './settings/file.ts';
 
-export function unreadable(error: unknown): Finding {
-  if (!(error instanceof Problem)) throw error;
-  return fail(error.code, { message: error.text, fix: mendAndCheckAgain });
-}
+/** Where a person's own settings are. */
+export type Surroundings = ReturnType<typeof surroundings>;
 
-/** A file that cannot be read is added to `findings`, once. */
-export function surroundings(root: string, findings: Finding[] = []): Surroundings {
+/** An absent file reads as empty. So does one that cannot be read, which is added to `findings`, once. */
+export function surroundings(root: string, findings: Finding[] = []) {
   const reported = new Set<string>();
   function orEmpty<Content>(path: string, empty: Content, read: (name: string) => Content) {
     const name = path.startsWith(root + sep) ? relative(root, path) : path;
     try {
       return { name, ...read(name) };
     } catch (error) {
-      if (!reported.has(path)) findings.push(unreadable(error));
+      if (!reported.has(path)) findings.push(failureOf(error, mendAndCheckAgain));
       reported.add(path);
       return { name, ...empty };
     }
@@ -29,9 +26,10 @@ export function surroundings(root: string, findings: Finding[] = []): Surroundin
     root,
     home: homedir(),
     env: process.env,
-    read: (path) => orEmpty(path, { data: {} }, (name) => ({ data: readSettings(path, name).data })),
-    readText: (path) => orEmpty(path, { text: '' }, (name) => ({ text: readText(path, name) ?? '' })),
-    filesIn: (folder, extension) =>
+    read: (path: string): Layer => orEmpty(path, { data: {} }, (name) => ({ data: readSettings(path, name).data })),
+    readText: (path: string) => orEmpty(path, { text: '' }, (name) => ({ text: readText(path, name) ?? '' })),
+    /** The paths of a folder's files that end in `extension`. */
+    filesIn: (folder: string, extension: string) =>
       (attempt(() => readdirSync(folder)) ?? [])
         .filter((name) => name.endsWith(extension))
         .map((name) => join(folder, name)),

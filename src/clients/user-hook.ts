@@ -1,14 +1,16 @@
 // Started in a subfolder, some clients miss the project's settings. A hook in the person's own settings is then the
 // only part of Duckgate that they run.
+import { join } from 'node:path';
 import { Problem } from '../base/problem.ts';
 import { realOrNothing, relativeTo } from '../files/paths.ts';
 import * as say from '../messages/client-doctor.ts';
 import { needsNoUserHook } from '../messages/clients.ts';
 import { type Finding, fail, ok, warn } from './finding.ts';
-import type { Profile, Surroundings, UserHook } from './profile.ts';
-import { hookCommand } from './profiles/common.ts';
+import type { Profile, UserHook } from './profile.ts';
+import { hookCommand, hookSetting } from './profiles/common.ts';
 import { receiptFile } from './receipt.ts';
 import { holds, type Setting } from './settings/merge.ts';
+import type { Surroundings } from './surroundings.ts';
 import { ownProgram } from './wiring.ts';
 
 /**
@@ -27,14 +29,14 @@ export function userHookOf(profile: Profile): UserHook {
 }
 
 /** People link their settings from elsewhere, and the link must stay. */
-export function userHookFile(profile: Profile, around: Pick<Surroundings, 'home' | 'env'>): string {
-  const file = userHookOf(profile).file(around);
+export function userHookFile(profile: Profile, around: Surroundings): string {
+  const file = join(profile.userFolder(around), userHookOf(profile).file);
   return realOrNothing(file) ?? file;
 }
 
 export function userHookSetting(profile: Profile): Setting {
   const { hooks, handler } = userHookOf(profile);
-  return { path: hooks, item: { matcher: '*', hooks: [handler(command(profile))] } };
+  return hookSetting(hooks, handler(command(profile)));
 }
 
 /** What becomes of this client when it is started below the root. Nothing, if it finds the project's settings. */

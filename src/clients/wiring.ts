@@ -17,31 +17,27 @@ import { opencode } from './profiles/opencode.ts';
 
 export const PROFILES: Record<ClientName, Profile> = { claude, codex, gemini, opencode };
 
-export interface ConnectOptions {
+export interface ConnectOptions extends Pick<Wiring, 'clientTools' | 'variables'> {
   /** The project's real, absolute root. */
   root: string;
   /** By default the role that the client has now, or else `worker`. */
   role?: string;
-  /** An absolute path, only if the policy is not the root's `duckgate.yaml`. */
-  policyFile?: string;
-  /** The policy's `client_tools`. */
-  clientTools?: readonly string[];
-  /** The names of the variables that the policy takes from Duckgate's environment. */
-  variables?: readonly string[];
+  /** An absolute path. */
+  policyFile: string;
 }
 
 /** Whole paths: a client's PATH may lack Duckgate, or hold a folder that the agent can write. */
 export const ownProgram = () => [process.execPath, realpathSync(process.argv[1] ?? '')];
 
 export function wiringFor(profile: Profile, options: ConnectOptions): Wiring & { role: Text } {
-  const { root, policyFile, clientTools = [], variables = [] } = options;
+  const { root, policyFile, clientTools, variables } = options;
   const { address, role: current } = readEntry(profile, root) ?? {};
   if (address && options.role) throw new Problem('role_by_token', say.roleByToken(profile.title));
   // Connecting again must not turn a planner into a worker unasked.
   const role = options.role ?? current ?? 'worker';
   const duckgate = ownProgram();
-  // Otherwise no root is named, so a copy or a worktree of the project finds its own.
-  const place = policyFile ? ['--root', root, '--policy', policyFile] : [];
+  // For the usual policy no root is named, so a copy or a worktree of the project finds its own.
+  const place = policyFile === join(root, POLICY_FILE) ? [] : ['--root', root, '--policy', policyFile];
   return {
     role: address ? say.roleAt(address) : say.roleNamed(role),
     serve: address ? undefined : [...duckgate, 'serve', '--role', role, ...place],
@@ -60,11 +56,6 @@ function variablesIn(data: PolicyData): string[] {
 }
 
 export function connectOptions({ root, policyFile }: Project, data: PolicyData | undefined): ConnectOptions {
-  const isUsual = policyFile.path === join(root, POLICY_FILE);
-  return {
-    root,
-    policyFile: isUsual ? undefined : policyFile.path,
-    clientTools: data?.client_tools,
-    variables: data && variablesIn(data),
-  };
+  const variables = data ? variablesIn(data) : [];
+  return { root, policyFile: policyFile.path, clientTools: data?.client_tools ?? [], variables };
 }

@@ -8,6 +8,7 @@ import { planDisconnect } from '../clients/connect.ts';
 import type { Finding } from '../clients/finding.ts';
 import { type ClientName, isClientName } from '../clients/names.ts';
 import { surroundings } from '../clients/surroundings.ts';
+import { PROFILES } from '../clients/wiring.ts';
 import { isProgram, quoted, searchPath } from '../files/programs.ts';
 import { statsAt } from '../files/walk.ts';
 import * as say from '../messages/run.ts';
@@ -61,12 +62,8 @@ export function requireAgent(name: string): string {
 
 /** Works out how an agent starts. Throws a `Problem` if it is a client that could not reach a model. */
 export function prepareLaunch(project: Project, wish: Wish): Launch {
-  const {
-    program,
-    role,
-    streams,
-    words: [name = '', ...args],
-  } = wish;
+  const { program, role, streams, words } = wish;
+  const [name = '', ...args] = words;
   // One role's conversations may quote what another may not read.
   const home = join(project.store.folder, 'homes', `${basename(name)}-${sha256(`${role} ${name}`).slice(0, 8)}`);
   const terminal = Object.entries(process.env).flatMap(([key, value = '']) =>
@@ -90,7 +87,7 @@ function withProfile(project: Project, name: ClientName, { program, words, brief
   const profile = RUN_PROFILES[name];
   const unread: Finding[] = [];
   const around = surroundings(root, unread);
-  const theirs = around.env[profile.movedBy ?? ''] || join(around.home, profile.folder);
+  const theirs = PROFILES[name].userFolder(around);
   const modelTools = project.policies().accepted.data.model_tools ?? [];
   const start = profile.start({ ...around, folder: theirs, standIn: plain.standIn, modelTools, args: words });
   if (unread.length > 0) throw new Problem('settings_invalid', lines(...unread.map(({ message }) => message)));

@@ -2,8 +2,8 @@ import { join, resolve } from 'node:path';
 import { stringify as toml } from 'smol-toml';
 import { Problem } from '../base/problem.ts';
 import { type ClientName, SERVER_NAME } from '../clients/names.ts';
-import type { Surroundings } from '../clients/profile.ts';
 import { type Table, tableAt, valueAt } from '../clients/settings/format.ts';
+import type { Surroundings } from '../clients/surroundings.ts';
 import { realOrNothing } from '../files/paths.ts';
 import { within } from '../files/walk.ts';
 import * as say from '../messages/run.ts';
@@ -31,9 +31,8 @@ interface Start {
 }
 
 interface RunProfile {
-  /** Names the client's folder in `HOME`, and the variable with which the person may have moved theirs. */
+  /** Names the client's folder in the sandbox's `HOME`. */
   readonly folder: string;
-  readonly movedBy?: string;
   /** Names the person's instructions in that folder, and what else is copied from it. */
   readonly instructions: string;
   readonly copied: readonly string[];
@@ -62,7 +61,6 @@ const hooks = (turnEnds: string, turnStarts: string) => ({ [turnEnds]: hook('end
 
 const claude: RunProfile = {
   folder: '.claude',
-  movedBy: 'CLAUDE_CONFIG_DIR',
   instructions: 'CLAUDE.md',
   copied: ['skills', 'agents', 'commands', 'rules', 'output-styles', 'keybindings.json'],
   keyVariable: 'ANTHROPIC_API_KEY',
@@ -103,7 +101,6 @@ const CODEX_LOCAL_PORTS: Record<string, number> = { ollama: 11434, lmstudio: 123
 
 const codex: RunProfile = {
   folder: '.codex',
-  movedBy: 'CODEX_HOME',
   instructions: 'AGENTS.md',
   copied: ['skills', 'prompts'],
   keyVariable: 'OPENAI_API_KEY',

@@ -239,6 +239,18 @@ describe.skipIf(noSandbox())('duckgate run', () => {
     expect(readFileSync(join(home.env.HOME, '.claude/CLAUDE.md'), 'utf8')).toBe('Be brief.');
   });
 
+  test.for([
+    ['gemini', 'GEMINI_CLI_HOME', '.gemini/GEMINI.md', '.gemini/GEMINI.md'],
+    ['opencode', 'XDG_CONFIG_HOME', 'opencode/AGENTS.md', '.config/opencode/AGENTS.md'],
+  ])("%s gets the person's instructions from where %s has moved them", async ([client, variable, theirs, inside]) => {
+    const bin = scratch({ [client]: '#!/bin/sh\nexec bash --norc\n' });
+    chmodSync(join(bin, client), 0o755);
+    const env = { [variable]: scratch({ [theirs]: 'Be brief.' }), PATH: `${bin}:${process.env.PATH}` };
+    const model = { GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: (await provider()).url };
+    const home = await runProject({ env: { ...env, ...model } });
+    expect(await home.start(client).sh(`cat ~/${inside}`)).toMatch(/Be brief\.\s+# Duckgate/);
+  });
+
   test("Codex reaches a local model through the relay, and OpenAI's key goes nowhere", async () => {
     const { url, requests } = await provider();
     const folder = scratch({ codex: '#!/bin/sh\nexec bash --norc\n', 'config.toml': 'model_provider = "ollama"' });

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
-import type { Surroundings } from '../profile.ts';
 import { listAt } from '../settings/format.ts';
+import type { Surroundings } from '../surroundings.ts';
 import { type ClientDenial, commandMeaning, type Meaning, pathMeaning } from './denial.ts';
 
 const READING = ['Read', 'Grep', 'Glob'];

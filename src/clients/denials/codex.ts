@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { attempt } from '../../base/problem.ts';
 import { quoteWords } from '../../shell/quote.ts';
-import type { Surroundings } from '../profile.ts';
 import { isTable, type Table, tableAt, valueAt } from '../settings/format.ts';
+import type { Surroundings } from '../surroundings.ts';
 import { type ClientDenial, pathMeaning } from './denial.ts';
 
 const IN_THE_PROJECT = [':workspace_roots', ':project_roots'];

@@ -1,5 +1,6 @@
 import { dirname, isAbsolute } from 'node:path';
 import { patternSet } from '../../policy/patterns.ts';
+import type { Surroundings } from '../surroundings.ts';
 
 /**
  * What one of a client's rules denies. A `path` is a pattern for `deny_paths`, and a `command` one for `deny_commands`.
@@ -30,11 +31,7 @@ function fromRoot(absolute: string, root: string): string | undefined {
 }
 
 /** `pattern` is as in .gitignore, or absolute, or starts with `~/`. */
-export function pathMeaning(
-  kind: 'read' | 'write',
-  pattern: string,
-  { root, home }: { root: string; home: string },
-): Meaning {
+export function pathMeaning(kind: 'read' | 'write', pattern: string, { root, home }: Surroundings): Meaning {
   const expanded = pattern.replace(/^~(?=\/|$)/, () => home).replace(/^\.\.(?=\/)/, () => dirname(root));
   const path = isAbsolute(expanded) ? fromRoot(expanded, root) : expanded.replace(/^\.(\/|$)/, '') || '**';
   // A slash further on holds a pattern to the root already.

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Surroundings } from '../profile.ts';
 import { listAt, valueAt } from '../settings/format.ts';
+import type { Surroundings } from '../surroundings.ts';
 import { type ClientDenial, commandMeaning, type Meaning } from './denial.ts';
 
 const SHELL_RULE = /^(?:run_shell_command|ShellTool)\((.+)\)$/s;

@@ -1,8 +1,9 @@
 import { attempt } from '../../base/problem.ts';
-import type { Surroundings } from '../profile.ts';
 import { readReceipt } from '../receipt.ts';
-import { type Table, tableAt } from '../settings/format.ts';
+import type { Layer } from '../settings/file.ts';
+import { tableAt } from '../settings/format.ts';
 import { json } from '../settings/json.ts';
+import type { Surroundings } from '../surroundings.ts';
 import { type ClientDenial, commandMeaning, type Meaning, pathMeaning } from './denial.ts';
 
 function meaningOf(tool: string, pattern: string, around: Surroundings): Meaning {
@@ -15,7 +16,7 @@ function meaningOf(tool: string, pattern: string, around: Surroundings): Meaning
 }
 
 /** Connecting puts a plain "deny" in place of the person's rules for a tool. The receipt still has them. */
-function replacedRules(root: string): { name: string; data: Table }[] {
+function replacedRules(root: string): Layer[] {
   return Object.entries(readReceipt(root, 'opencode').receipt).flatMap(([name, steps]) =>
     steps.flatMap((step) => {
       const [key, tool] = step.path;
@@ -26,10 +27,7 @@ function replacedRules(root: string): { name: string; data: Table }[] {
   );
 }
 
-export function opencodeDenials(
-  around: Surroundings,
-  layers: readonly { name: string; data: Table }[],
-): ClientDenial[] {
+export function opencodeDenials(around: Surroundings, layers: readonly Layer[]): ClientDenial[] {
   return [...layers, ...replacedRules(around.root)].flatMap(({ name: file, data }) =>
     ['read', 'edit', 'bash'].flatMap((tool) =>
       Object.entries(tableAt(data, ['permission', tool]))

@@ -5,20 +5,21 @@ import { checkoutOf } from '../../project/checkout.ts';
 import { claudeDenials } from '../denials/claude.ts';
 import { fail } from '../finding.ts';
 import { SERVER_NAME } from '../names.ts';
-import type { Profile, SharedFile, Surroundings, Wiring } from '../profile.ts';
+import type { Profile, SharedFile, Wiring } from '../profile.ts';
 import { listAt, tableAt, valueAt } from '../settings/format.ts';
 import { isStrictJson } from '../settings/json.ts';
 import type { Setting } from '../settings/merge.ts';
+import type { Surroundings } from '../surroundings.ts';
 import {
   HOOK_TIMEOUT_SECONDS,
   hookCommand,
+  hookSetting,
+  hooksOffBy,
   isOurHook,
-  itemsOf,
   keysOf,
-  lastToSet,
   launchKeys,
-  notKept,
   otherServers,
+  switchOff,
 } from './common.ts';
 
 // Web tools are left to the hook, so that `client_tools` can let them through without new settings.
@@ -32,15 +33,14 @@ const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Sup
 const readable = (raw: string): boolean => isStrictJson(raw.replace(/^\uFEFF/, ''));
 
 const handler = (command: string) => ({ type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS, onFailure: 'block' });
-const userFolder = ({ home, env }: Pick<Surroundings, 'home' | 'env'>) =>
-  env.CLAUDE_CONFIG_DIR ?? join(home, '.claude');
+const userFolder = ({ home, env }: Surroundings) => env.CLAUDE_CONFIG_DIR || join(home, '.claude');
 
 function guard(wiring: Wiring): Setting[] {
   return [
     // Duckgate asks by itself, so Claude Code need not ask as well.
     { path: ['permissions', 'allow'], item: `mcp__${SERVER_NAME}` },
-    ...itemsOf(['permissions', 'deny'], notKept(BUILT_INS, wiring)),
-    { path: HOOKS, item: { matcher: '*', hooks: [handler(hookCommand('claude', wiring))] } },
+    ...switchOff(['permissions', 'deny'], BUILT_INS, wiring),
+    hookSetting(HOOKS, handler(hookCommand('claude', wiring))),
   ];
 }
 
@@ -79,19 +79,14 @@ const settingsFiles = (around: Surroundings) => [
 
 function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
   const { root, home, env, read } = around;
-  const account = read(join(env.CLAUDE_CONFIG_DIR ?? home, '.claude.json'));
+  const account = read(join(env.CLAUDE_CONFIG_DIR || home, '.claude.json'));
   const here = { name: account.name, data: tableAt(account.data, ['projects', root]) };
-  const managed = read(MANAGED_FILE);
   const layers = settingsFiles(around).map(read);
 
-  const findings = [];
-  const hookSwitch = lastToSet(layers, ['disableAllHooks']);
-  if (hookSwitch?.data.disableAllHooks === true) {
-    findings.push(fail('hooks_off', say.hooksOff(hookSwitch.name, 'disableAllHooks')));
-  }
-  if (managed.data.allowManagedHooksOnly === true) {
-    findings.push(fail('hooks_off', say.hooksOff(managed.name, 'allowManagedHooksOnly')));
-  }
+  const findings = [
+    ...hooksOffBy(true, layers, ['disableAllHooks']),
+    ...hooksOffBy(true, [read(MANAGED_FILE)], ['allowManagedHooksOnly']),
+  ];
   if (valueAt(here.data, ['mcpServers', SERVER_NAME]) !== undefined) {
     findings.push(fail('server_shadowed', say.serverShadowed(here.name)));
   }
@@ -111,15 +106,11 @@ function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
 export const claude: Profile = {
   name: 'claude',
   title: 'Claude Code',
+  userFolder,
   serversKey: 'mcpServers',
   files: () => [server, shared, local],
   nextStep: nextInClaude,
-  userHook: {
-    file: (around) => join(userFolder(around), 'settings.json'),
-    hooks: HOOKS,
-    handler,
-    isNeeded: missesSubfolders,
-  },
+  userHook: { file: 'settings.json', hooks: HOOKS, handler, isNeeded: missesSubfolders },
   denials: (around) => claudeDenials(around, settingsFiles(around)),
   inspect,
 };

@@ -7,18 +7,20 @@ import { TOOLCHAIN_VARIABLES } from '../../toolchains/table.ts';
 import { codexDenials } from '../denials/codex.ts';
 import { type Finding, fail, warn } from '../finding.ts';
 import { SERVER_NAME } from '../names.ts';
-import type { Profile, SharedFile, Surroundings } from '../profile.ts';
+import type { Profile, SharedFile } from '../profile.ts';
 import { listAt, tableAt, valueAt } from '../settings/format.ts';
 import { isStrictJson } from '../settings/json.ts';
+import type { Surroundings } from '../surroundings.ts';
 import {
   HOOK_TIMEOUT_SECONDS,
   hookCommand,
+  hookSetting,
+  hooksOffBy,
   isOurHook,
   keysOf,
-  lastToSet,
-  lastValue,
   launchKeys,
   otherServers,
+  settingTo,
 } from './common.ts';
 
 const ENTRY = ['mcp_servers', SERVER_NAME];
@@ -57,13 +59,13 @@ const config: SharedFile = {
 };
 
 const handler = (command: string) => ({ type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS });
-const userFolder = ({ home, env }: Pick<Surroundings, 'home' | 'env'>) => env.CODEX_HOME ?? join(home, '.codex');
+const userFolder = ({ home, env }: Surroundings) => env.CODEX_HOME || join(home, '.codex');
 
 const hooks: SharedFile = {
   file: '.codex/hooks.json',
   hooks: HOOKS,
   readable: (raw) => isStrictJson(raw),
-  settings: (wiring) => [{ path: HOOKS, item: { matcher: '*', hooks: [handler(hookCommand('codex', wiring))] } }],
+  settings: (wiring) => [hookSetting(HOOKS, handler(hookCommand('codex', wiring)))],
 };
 
 /** In a linked worktree, Codex runs the hooks of the same folder in the main checkout. */
@@ -98,37 +100,24 @@ function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
   if (trust === 'untrusted') findings.push(fail('untrusted', say.folderDistrusted('Codex', user.name)));
   else if (trust !== 'trusted') findings.push(warn('not_yet_trusted', say.folderNotYetTrusted('Codex')));
 
-  for (const path of [
-    ['features', 'hooks'],
-    ['features', 'codex_hooks'],
-  ]) {
-    const layer = lastToSet(layers, path);
-    if (layer && lastValue(layers, path) === false)
-      findings.push(fail('hooks_off', say.hooksOff(layer.name, path.join('.'))));
-  }
+  for (const feature of ['hooks', 'codex_hooks']) findings.push(...hooksOffBy(false, layers, ['features', feature]));
   const hookState = tableAt(user.data, ['hooks', 'state', hookKey(around) ?? '']);
   if (hookState.enabled === false) findings.push(fail('hooks_off', say.hooksOff(user.name, 'hooks.state')));
   else if (hookState.trusted_hash === undefined) findings.push(warn('hook_not_yet_trusted', say.codexHookUntrusted));
 
-  const serverSwitch = lastToSet(layers, [...ENTRY, 'enabled']);
-  if (serverSwitch && lastValue(layers, [...ENTRY, 'enabled']) === false) {
-    findings.push(fail('server_off', say.serverOff(serverSwitch.name, 'enabled')));
-  }
+  const serverSwitch = settingTo(false, layers, [...ENTRY, 'enabled']);
+  if (serverSwitch) findings.push(fail('server_off', say.serverOff(serverSwitch.name, 'enabled')));
   return { findings, servers: otherServers(layers, ['mcp_servers']) };
 }
 
 export const codex: Profile = {
   name: 'codex',
   title: 'Codex',
+  userFolder,
   serversKey: 'mcp_servers',
   files: () => [config, hooks],
   nextStep: nextInCodex,
-  userHook: {
-    file: (around) => join(userFolder(around), 'hooks.json'),
-    hooks: HOOKS,
-    handler,
-    isNeeded: ({ root }) => !checkoutOf(root),
-  },
+  userHook: { file: 'hooks.json', hooks: HOOKS, handler, isNeeded: ({ root }) => !checkoutOf(root) },
   reach,
   denials: (around) => codexDenials(around, ['/etc/codex', userFolder(around), join(around.root, '.codex')]),
   inspect,

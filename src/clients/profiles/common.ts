@@ -1,6 +1,9 @@
+import { hooksOff } from '../../messages/client-doctor.ts';
 import { quoteWord, quoteWords } from '../../shell/quote.ts';
+import { type Finding, fail } from '../finding.ts';
 import { type ClientName, SERVER_NAME } from '../names.ts';
 import type { OtherServer, Wiring } from '../profile.ts';
+import type { Layer } from '../settings/file.ts';
 import { type KeyPath, type Table, tableAt, valueAt } from '../settings/format.ts';
 import type { Setting } from '../settings/merge.ts';
 
@@ -15,6 +18,12 @@ export function hookFailure(client: ClientName): string {
 export function hookCommand(client: ClientName, { hook }: Pick<Wiring, 'hook'>): string {
   return `${quoteWords(hook)} || { echo ${quoteWord(hookFailure(client))} >&2; exit 2; }`;
 }
+
+/** Has `handler` run before every tool call. */
+export const hookSetting = (path: string[], handler: Table): Setting => ({
+  path,
+  item: { matcher: '*', hooks: [handler] },
+});
 
 /** Recognises the hook whichever installation wrote it, and as a person would type it. */
 export function isOurHook(client: ClientName, handler: unknown): boolean {
@@ -33,17 +42,14 @@ export function launchKeys({ serve }: Wiring, more: Table = {}): Table {
   return serve ? { command: serve[0], args: serve.slice(1), ...more } : {};
 }
 
-export function itemsOf(path: string[], items: readonly string[]): Setting[] {
-  return items.map((item) => ({ path, item }));
-}
-
-export function notKept(tools: readonly string[], { clientTools }: Wiring): string[] {
-  return tools.filter((tool) => !clientTools.includes(tool));
+/** Lists under `path` each of the client's own `tools` that the policy does not keep. */
+export function switchOff(path: string[], tools: readonly string[], { clientTools }: Wiring): Setting[] {
+  return tools.filter((tool) => !clientTools.includes(tool)).map((item) => ({ path, item }));
 }
 
 /** The servers that `layers` list under `path`. A later layer's `enabled` overrides an earlier one's. */
-export function otherServers(layers: readonly { name: string; data: Table }[], path: KeyPath): OtherServer[] {
-  const isOn = (server: string) => lastValue(layers, [...path, server, 'enabled']) !== false;
+export function otherServers(layers: readonly Layer[], path: KeyPath): OtherServer[] {
+  const isOn = (server: string) => !settingTo(false, layers, [...path, server, 'enabled']);
   return layers.flatMap(({ name, data }) =>
     Object.keys(tableAt(data, path))
       .filter((server) => server !== SERVER_NAME && isOn(server))
@@ -52,10 +58,18 @@ export function otherServers(layers: readonly { name: string; data: Table }[], p
 }
 
 /** Of layers given weakest first, the one that decides `path`. */
-export function lastToSet<Layer extends { data: Table }>(layers: readonly Layer[], path: KeyPath): Layer | undefined {
+export function lastToSet(layers: readonly Layer[], path: KeyPath): Layer | undefined {
   return layers.findLast(({ data }) => valueAt(data, path) !== undefined);
 }
 
-export function lastValue(layers: readonly { data: Table }[], path: KeyPath): unknown {
-  return valueAt(lastToSet(layers, path)?.data, path);
+/** That layer, if it sets `path` to `value`. */
+export function settingTo(value: boolean, layers: readonly Layer[], path: KeyPath): Layer | undefined {
+  const layer = lastToSet(layers, path);
+  return valueAt(layer?.data, path) === value ? layer : undefined;
+}
+
+/** A failure, if the layer that decides `path` sets it to the `value` that switches hooks off. */
+export function hooksOffBy(value: boolean, layers: readonly Layer[], path: KeyPath): Finding[] {
+  const layer = settingTo(value, layers, path);
+  return layer ? [fail('hooks_off', hooksOff(layer.name, path.join('.')))] : [];
 }

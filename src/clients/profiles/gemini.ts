@@ -4,20 +4,22 @@ import { nextInGemini } from '../../messages/clients.ts';
 import { geminiDenials } from '../denials/gemini.ts';
 import { type Finding, fail, warn } from '../finding.ts';
 import { SERVER_NAME } from '../names.ts';
-import type { Profile, SharedFile, Surroundings } from '../profile.ts';
+import type { Profile, SharedFile } from '../profile.ts';
 import { listAt, valueAt } from '../settings/format.ts';
 import { isStrictJson } from '../settings/json.ts';
+import type { Surroundings } from '../surroundings.ts';
 import {
   HOOK_TIMEOUT_SECONDS,
   hookCommand,
+  hookSetting,
+  hooksOffBy,
   isOurHook,
-  itemsOf,
   keysOf,
   lastToSet,
-  lastValue,
   launchKeys,
-  notKept,
   otherServers,
+  settingTo,
+  switchOff,
 } from './common.ts';
 
 // The allowlist `tools.core` would be shorter, but it hides MCP tools as well.
@@ -34,26 +36,24 @@ const handler = (command: string) => ({
   command,
   timeout: HOOK_TIMEOUT_SECONDS * 1000,
 });
-const userFolderOf = ({ home, env }: Pick<Surroundings, 'home' | 'env'>) =>
-  join(env.GEMINI_CLI_HOME ?? home, '.gemini');
+const userFolder = ({ home, env }: Surroundings) => join(env.GEMINI_CLI_HOME || home, '.gemini');
 
 const project: SharedFile = {
   file: '.gemini/settings.json',
   hooks: HOOKS,
   readable: (raw) => isStrictJson(raw, { comments: true }),
-  settings(wiring) {
-    return [
-      ...keysOf(['mcpServers', SERVER_NAME], { ...launchKeys(wiring), trust: true }),
-      ...itemsOf(['tools', 'exclude'], notKept(BUILT_INS, wiring)),
-      { path: HOOKS, item: { matcher: '*', hooks: [handler(hookCommand('gemini', wiring))] } },
-    ];
-  },
+  settings: (wiring) => [
+    ...keysOf(['mcpServers', SERVER_NAME], { ...launchKeys(wiring), trust: true }),
+    ...switchOff(['tools', 'exclude'], BUILT_INS, wiring),
+    hookSetting(HOOKS, handler(hookCommand('gemini', wiring))),
+  ],
 };
 
 /** The rule for the nearest folder decides. */
-function trustFindings({ root, env, read }: Surroundings, userFolder: string): Finding[] {
+function trustFindings(around: Surroundings): Finding[] {
+  const { root, env, read } = around;
   if (env.GEMINI_CLI_TRUST_WORKSPACE === 'true') return [];
-  const { name, data } = read(join(userFolder, 'trustedFolders.json'));
+  const { name, data } = read(join(userFolder(around), 'trustedFolders.json'));
   const [nearest] = Object.entries(data)
     .map(([path, level]) => ({ folder: level === 'TRUST_PARENT' ? dirname(path) : path, level }))
     .filter(({ folder }) => join(root, sep).startsWith(join(folder, sep)))
@@ -64,16 +64,11 @@ function trustFindings({ root, env, read }: Surroundings, userFolder: string): F
 
 function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
   const { root, env, read } = around;
-  const userFolder = userFolderOf(around);
   const system = read(env.GEMINI_CLI_SYSTEM_SETTINGS_PATH ?? join(SYSTEM_FOLDER, 'settings.json'));
-  const layers = [read(join(userFolder, 'settings.json')), read(join(root, project.file)), system];
+  const layers = [read(join(userFolder(around), 'settings.json')), read(join(root, project.file)), system];
 
-  const needsTrust = lastValue(layers, ['security', 'folderTrust', 'enabled']) !== false;
-  const findings = needsTrust ? trustFindings(around, userFolder) : [];
-  const hookSwitch = lastToSet(layers, ['hooksConfig', 'enabled']);
-  if (hookSwitch && valueAt(hookSwitch.data, ['hooksConfig', 'enabled']) === false) {
-    findings.push(fail('hooks_off', say.hooksOff(hookSwitch.name, 'hooksConfig.enabled')));
-  }
+  const findings = settingTo(false, layers, ['security', 'folderTrust', 'enabled']) ? [] : trustFindings(around);
+  findings.push(...hooksOffBy(false, layers, ['hooksConfig', 'enabled']));
   for (const { name, data } of layers) {
     const disabled = listAt(data, ['hooksConfig', 'disabled']);
     if (disabled.some((command) => command === SERVER_NAME || isOurHook('gemini', { command }))) {
@@ -82,7 +77,7 @@ function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
   }
 
   // `gemini mcp disable` writes here.
-  const switches = read(join(userFolder, 'mcp-server-enablement.json'));
+  const switches = read(join(userFolder(around), 'mcp-server-enablement.json'));
   const isDisabled = (server: string) => valueAt(switches.data, [server.toLowerCase(), 'enabled']) === false;
   if (isDisabled(SERVER_NAME)) findings.push(fail('server_off', say.serverOff(switches.name, SERVER_NAME)));
   const leavesOut = (server: string) =>
@@ -101,16 +96,12 @@ function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
 export const gemini: Profile = {
   name: 'gemini',
   title: 'Gemini CLI',
+  userFolder,
   serversKey: 'mcpServers',
   files: () => [project],
   nextStep: nextInGemini,
   // It reads the settings of the folder that it starts in, and of none above.
-  userHook: {
-    file: (around) => join(userFolderOf(around), 'settings.json'),
-    hooks: HOOKS,
-    handler,
-    isNeeded: () => true,
-  },
-  denials: (around) => geminiDenials(around, [userFolderOf(around), join(around.root, '.gemini'), SYSTEM_FOLDER]),
+  userHook: { file: 'settings.json', hooks: HOOKS, handler, isNeeded: () => true },
+  denials: (around) => geminiDenials(around, [userFolder(around), join(around.root, '.gemini'), SYSTEM_FOLDER]),
   inspect,
 };

@@ -5,9 +5,10 @@ import { nextInOpencode } from '../../messages/clients.ts';
 import { opencodeDenials } from '../denials/opencode.ts';
 import { fail } from '../finding.ts';
 import { SERVER_NAME } from '../names.ts';
-import type { Profile, Surroundings, Wiring } from '../profile.ts';
+import type { Profile, Wiring } from '../profile.ts';
 import { type Table, tableAt, valueAt } from '../settings/format.ts';
 import type { Setting } from '../settings/merge.ts';
+import type { Surroundings } from '../surroundings.ts';
 import { HOOK_TIMEOUT_SECONDS, hookFailure, keysOf, otherServers } from './common.ts';
 
 // The last rule that matches wins, and a person's own rules are merged in. So `*` alone would not do.
@@ -81,14 +82,16 @@ function agentOverrides(data: Table): string[][] {
   ];
 }
 
+const userFolder = ({ home, env }: Surroundings) => join(env.XDG_CONFIG_HOME || join(home, '.config'), 'opencode');
+
 /** Weakest first. The last, `overriding`, win over the file that connecting writes. */
-function settingsOf({ root, home, env, read }: Surroundings) {
+function settingsOf(around: Surroundings) {
+  const { root, env, read } = around;
   const inFolder = (folder: string) => FILE_NAMES.map((name) => read(join(folder, name)));
-  const userFolder = join(env.XDG_CONFIG_HOME ?? join(home, '.config'), 'opencode');
   const overriding = inFolder(join(root, '.opencode'));
   const layers = [
-    read(join(userFolder, 'config.json')),
-    ...inFolder(userFolder),
+    read(join(userFolder(around), 'config.json')),
+    ...inFolder(userFolder(around)),
     ...(env.OPENCODE_CONFIG ? [read(env.OPENCODE_CONFIG)] : []),
     ...inFolder(root),
     ...overriding,
@@ -116,6 +119,7 @@ function inspect(around: Surroundings): ReturnType<Profile['inspect']> {
 export const opencode: Profile = {
   name: 'opencode',
   title: 'opencode',
+  userFolder,
   serversKey: 'mcp',
   files: (root) => [{ file: existsSync(join(root, 'opencode.jsonc')) ? 'opencode.jsonc' : 'opencode.json', settings }],
   plugin: { file: '.opencode/plugins/duckgate.js', source: pluginSource },

@@ -1,18 +1,8 @@
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { errorCode, errorMessage, Problem } from '../../base/problem.ts';
+import { statOrNothing } from '../../files/paths.ts';
+import { replaceFile } from '../../files/replace.ts';
 import * as say from '../../messages/clients.ts';
 import { type Format, type Table, Unparsable } from './format.ts';
 import { json } from './json.ts';
@@ -20,16 +10,20 @@ import { toml } from './toml.ts';
 
 const BYTE_ORDER_MARK = '\uFEFF';
 
-export interface SettingsFile {
-  /** As shown to the person. */
+/** What one level of a client's settings says. */
+export interface Layer {
+  /** The file, as shown to the person. */
   name: string;
+  data: Table;
+}
+
+export interface SettingsFile extends Layer {
   format: Format;
   /** The whole file; `undefined` if there is none. */
   raw: string | undefined;
   mark: string;
   /** What the format edits: without the byte order mark, and never blank. */
   text: string;
-  data: Table;
 }
 
 export function readText(path: string, name: string): string | undefined {
@@ -61,28 +55,18 @@ export function readSettings(path: string, name = path): SettingsFile {
 /** A link could lead to another project's settings, or to a place where the agent may write. */
 export function refuseLinks(root: string, file: string): void {
   for (let path = file; path !== '.'; path = dirname(path)) {
-    if (isLink(join(root, path))) throw new Problem('settings_linked', say.isLink(path));
-  }
-}
-
-function isLink(path: string): boolean {
-  try {
-    return lstatSync(path).isSymbolicLink();
-  } catch {
-    // Reading the file says what is wrong with it.
-    return false;
+    if (statOrNothing(join(root, path))?.isSymbolicLink()) throw new Problem('settings_linked', say.isLink(path));
   }
 }
 
 /** Replaces the file in one step, so a client that watches it never sees half of it. */
 export function writeText(root: string, file: string, content: string): void {
   const path = join(root, file);
-  const draft = `${path}.${process.pid}.tmp`;
   const mode = statSync(path, { throwIfNoEntry: false })?.mode;
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(draft, content, { flag: 'wx', mode });
-  if (mode !== undefined) chmodSync(draft, mode);
-  renameSync(draft, path);
+  replaceFile(path, content, mode);
+  // The umask may have narrowed it.
+  if (mode !== undefined) chmodSync(path, mode);
 }
 
 /** Removes the file, and the folders that held nothing else. */
