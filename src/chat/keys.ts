@@ -1,6 +1,6 @@
 import { createInterface, type Key } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
-import { noteKeys, QUIT } from '../terminal/keyboard.ts';
+import { hearKeys, noteKeys, QUIT } from '../terminal/keyboard.ts';
 
 const [MARK_PASTES, UNMARK_PASTES] = ['\x1b[?2004h', '\x1b[?2004l'];
 const HISTORY_SIZE = 500;
@@ -82,15 +82,12 @@ export class Keys {
 
   /** While a turn runs: Ctrl-C calls `interrupt`, and other keys wait unseen for the next prompt. Returns how to stop. */
   watch(interrupt: () => void): () => void {
-    const { stdin } = process;
-    const hear = (keys: Buffer) => {
+    return hearKeys((keys) => {
       noteKeys(keys);
       if (!keys.includes('\x03')) return void this.typedAhead.push(keys);
       this.forgetTypedAhead();
       interrupt();
-    };
-    stdin.setRawMode(true).on('data', hear).resume();
-    return () => void stdin.off('data', hear).pause().setRawMode(false);
+    });
   }
 
   forgetTypedAhead(): void {

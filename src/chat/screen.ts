@@ -1,8 +1,7 @@
 import type { Language, Text } from '../base/text.ts';
-import { visibleLine } from '../base/visible.ts';
 import type { Outcome } from '../gate/outcome.ts';
 import * as say from '../messages/chat.ts';
-import { columns, paint, type Style, wrap } from '../terminal/style.ts';
+import { clip, columns, fill, paint, type Style } from '../terminal/style.ts';
 import type { ToolCall } from './model.ts';
 import { Speech, visibleProse } from './speech.ts';
 
@@ -23,10 +22,7 @@ const MARKS: Record<Shown['status'], readonly [string, Style]> = {
   failed: ['✗', 'red'],
 };
 
-function fitted(line: string, width: number): string {
-  const [first = '', ...rest] = wrap(visibleLine(line.slice(0, 500)), Math.max(width, 10) - 1);
-  return rest.length > 0 ? `${first}…` : first;
-}
+const fitted = (line: string, width: number) => clip(line, Math.max(width, 10) - 1);
 
 export function labelOf({ name, args = {} }: ToolCall): string {
   const subjects = SUBJECT_KEYS.map((key) => args[key]).filter((value) => typeof value === 'string');
@@ -106,8 +102,7 @@ export class Screen {
   }
 
   private rowsOf(text: string, indent: number): string[] {
-    const width = this.isTerminal ? columns() - indent - 1 : Number.POSITIVE_INFINITY;
-    return text.split('\n').flatMap((line) => wrap(visibleLine(line), width, { words: true }));
+    return fill(text, this.isTerminal ? columns() - indent - 1 : Number.POSITIVE_INFINITY);
   }
 
   private list(rows: readonly string[]): void {

@@ -38,15 +38,16 @@ function unfitPolicy({ mode, policy }: AuthContext): Text | undefined {
   return isOpen ? undefined : say.needsAnyCommand(policy.accepted.role);
 }
 
-export const canRunHere = async ({ root, store }: Project) =>
-  seccompFilter() !== undefined && (await probeSandbox(root, store.folder)).backend === 'copy';
-
-/** Says why `run` cannot work here, if it cannot. */
-export async function obstacleToRun({ root, store }: Project, auth: AuthContext): Promise<Text | undefined> {
+/** Says why this machine cannot have a whole agent. */
+export async function unfitMachine({ root, store }: Project): Promise<Text | undefined> {
   if (process.platform !== 'linux' || !seccompFilter()) return say.needsLinux;
   const { backend, summary, advice } = await probeSandbox(root, store.folder);
-  return backend === 'copy' ? unfitPolicy(auth) : sentences(say.needsBubblewrap, summary, advice);
+  return backend === 'copy' ? undefined : sentences(say.needsBubblewrap, summary, advice);
 }
+
+/** Says why `run` cannot work here, if it cannot. */
+export const obstacleToRun = async (project: Project, auth: AuthContext) =>
+  (await unfitMachine(project)) ?? unfitPolicy(auth);
 
 /** Tests whether `next` takes back something that a running sandbox cannot give up. */
 const takesBack = (first: SandboxPlan, next: SandboxPlan) =>

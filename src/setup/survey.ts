@@ -5,18 +5,13 @@ import { patternSet } from '../policy/patterns.ts';
 import { LOCK_FILES, SECRET_FILES } from '../policy/sensitive.ts';
 import type { Commands } from '../toolchains/row.ts';
 import { toolchainsIn } from '../toolchains/table.ts';
-import { acrossMembers, findLayout, SOURCE } from './layout.ts';
+import { acrossMembers, findLayout, type Layout, SOURCE } from './layout.ts';
 import { isPlainName } from './names.ts';
 
 /** What a first policy is made from. Every string is a pattern that is safe to put in one. */
-export interface Survey {
+export interface Survey extends Omit<Layout, 'members'> {
   readonly preset: 'careful';
   readonly toolchains: readonly string[];
-  readonly writable: readonly string[];
-  readonly readOnly: readonly string[];
-  readonly pages: readonly string[];
-  readonly settings: readonly string[];
-  readonly beside: readonly string[];
   /** The folders that may hold a manifest; the root is ''. */
   readonly packages: readonly string[];
   readonly secrets: readonly string[];
@@ -115,20 +110,18 @@ function findLockFiles(tree: ProjectTree): string[] {
 }
 
 export async function survey(tree: ProjectTree): Promise<Survey> {
-  const { members, writable, readOnly, pages, settings, beside } = findLayout(tree.files);
+  const { members, writable, readOnly, ...layout } = findLayout(tree.files);
   const toolchains = findToolchains(tree, members);
   const everyFile = [...tree.files, ...tree.ignoredFiles];
   // Package managers need their `.npmrc`, so it is hidden only where it holds a credential.
   const holdsToken = (file: string) =>
     nameOf(file) === '.npmrc' && /_(auth|authToken|password)\s*=\s*[^$\s]/.test(tree.read(file));
   return {
+    ...layout,
     preset: 'careful',
     toolchains: toolchains.map(({ title }) => title),
     writable: writable.length > 0 ? writable : IN_A_NEW_PROJECT,
     readOnly: [...readOnly, ...findGenerated(tree), ...findInstalled(tree)],
-    pages,
-    settings,
-    beside,
     packages: ['', ...members],
     secrets: [...SECRET_FILES, ...(everyFile.some(holdsToken) ? ['.npmrc'] : [])],
     lockFiles: findLockFiles(tree),

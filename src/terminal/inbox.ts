@@ -11,7 +11,7 @@ import { requestRow } from '../store/requests.ts';
 import { waitingAnswers } from '../store/reviews.ts';
 import { listDrafts } from '../tasks/drafts.ts';
 import { LATER } from './ask.ts';
-import { interject, noteKeys, QUIT } from './keyboard.ts';
+import { asksToQuit, hearKeys, interject, noteKeys, QUIT } from './keyboard.ts';
 import { printText } from './prompt.ts';
 import { askWhileOpen, PATROL, reviewInTerminal } from './review.ts';
 import { paint } from './style.ts';
@@ -91,24 +91,23 @@ class Inbox {
     return new Promise((resolve) => {
       const finish = (wish?: 'review') => {
         stopWatching();
-        stdin.off('data', hear).off('end', quit).pause();
+        stopHearing();
+        stdin.off('end', quit);
         this.stop?.removeEventListener('abort', quit);
-        if (stdin.isTTY) stdin.setRawMode(false);
         resolve(wish);
       };
       const quit = () => {
         this.hasQuit = true;
         finish();
       };
-      const hear = (keys: Buffer | string) => {
+      const stopHearing = hearKeys((keys) => {
         if (this.listed !== '' && /^r\s*$/i.test(keys.toString().normalize('NFKC'))) return finish('review');
         noteKeys(keys);
-        if (keys.includes('\x03') || keys.includes('\x04')) quit();
-      };
+        if (asksToQuit(keys)) quit();
+      });
       // On a fault it wakes: the loop meets the same one, and reports it.
       const stopWatching = store.notifier.listen(() => attempt(hasNews) !== false && finish(), PATROL);
-      if (stdin.isTTY) stdin.setRawMode(true);
-      stdin.on('data', hear).on('end', quit).resume();
+      stdin.on('end', quit);
       this.stop?.addEventListener('abort', quit);
       if (stdin.readableEnded || this.stop?.aborted) quit();
     });

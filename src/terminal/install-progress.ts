@@ -1,6 +1,7 @@
 import type { Language } from '../base/text.ts';
 import type { Project } from '../project/project.ts';
 import { showingInstall } from '../review/install.ts';
+import { aside } from './aside.ts';
 
 const QUIET_SECONDS = 5;
 
@@ -10,6 +11,6 @@ export function withInstallShown<Value>({ store }: Project, language: Language, 
   return showingInstall(store, landing, (text, seconds) => {
     if (seconds < due) return;
     due = seconds + QUIET_SECONDS;
-    process.stderr.write(`${text[language]}\n`);
+    aside({ language }, text);
   });
 }

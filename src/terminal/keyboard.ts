@@ -31,25 +31,35 @@ export function noteKeys(keys: Buffer | string): void {
   }
 }
 
+/** Hands each key over at once, unechoed, with any line that was typed and not yet entered. Returns how to stop. */
+export function hearKeys(hear: (keys: Buffer) => void): () => void {
+  const { stdin } = process;
+  const wasRaw = stdin.isRaw;
+  if (stdin.isTTY) stdin.setRawMode(true);
+  stdin.on('data', hear).resume();
+  return () => {
+    stdin.off('data', hear).pause();
+    if (stdin.isTTY) stdin.setRawMode(wasRaw);
+  };
+}
+
+/** Ctrl-C or Ctrl-D. */
+export const asksToQuit = (keys: Buffer) => keys.includes('\x03') || keys.includes('\x04');
+
 /** Throws away keys until none has come for a moment. True if the person quit meanwhile. */
 async function discardTypeAhead(signal: AbortSignal | undefined): Promise<boolean> {
   const { stdin } = process;
   let [heard, quit] = [true, stdin.readableEnded];
-  const hear = (keys: Buffer | string) => {
+  const stopHearing = hearKeys((keys) => {
     heard = true;
     noteKeys(keys);
-    quit ||= keys.includes('\x03') || keys.includes('\x04');
-  };
-  const wasRaw = stdin.isRaw;
-  // Raw mode also hands over a line that was typed and not yet entered.
-  if (stdin.isTTY) stdin.setRawMode(true);
-  stdin.on('data', hear).resume();
+    quit ||= asksToQuit(keys);
+  });
   while (heard && !quit && !signal?.aborted) {
     heard = false;
     await sleep(QUIET, undefined, { signal }).catch(() => {});
   }
-  stdin.off('data', hear).pause();
-  if (stdin.isTTY) stdin.setRawMode(wasRaw);
+  stopHearing();
   return quit || stdin.readableEnded;
 }
 

@@ -3,7 +3,7 @@ import type { Language, Text } from '../base/text.ts';
 import { visibleLine } from '../base/visible.ts';
 import { typedEarlier } from '../messages/asking.ts';
 import { LEFTOVER, type QUIT, readLine } from './keyboard.ts';
-import { columns, padEnd, paint, wrap } from './style.ts';
+import { columns, fill, padEnd, paint, print, wrap } from './style.ts';
 
 const SPELLINGS = new Map([
   ['yes', 'y'],
@@ -24,8 +24,7 @@ export interface Typed {
 
 /** Prints Duckgate's own words, wrapped. */
 export function printText(message: Text, language: Language): void {
-  const rows = message[language].split('\n').flatMap((line) => wrap(visibleLine(line), columns(), { words: true }));
-  process.stdout.write(`${rows.join('\n')}\n`);
+  print(fill(message[language], columns()).join('\n'));
 }
 
 /** One row for each key that has a meaning. */

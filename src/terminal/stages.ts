@@ -3,7 +3,7 @@ import { visibleLine } from '../base/visible.ts';
 import * as say from '../messages/stages.ts';
 import type { Difference } from '../stages/replay.ts';
 import type { Condition, StageReport } from '../stages/report.ts';
-import { columns, paint, table, wrap } from './style.ts';
+import { clip, columns, paint, table, wrap } from './style.ts';
 
 const BAR = 10;
 const MOST_MARKS = 20;
@@ -67,9 +67,8 @@ export function renderReplay(differences: readonly Difference[], language: Langu
   if (differences.length === 0) return say.nothingWouldDiffer[language];
   const total = (some: readonly Difference[]) => some.reduce((sum, { count }) => sum + count, 0);
   const rows = differences.slice(0, MOST_DIFFERENCES).map(({ tool, subject, count, was, would }) => {
-    const [first = '', more] = wrap(visibleLine(subject.slice(0, 500)), Math.max(20, columns() - 45));
     const change = `${say.VERDICTS[was][language]} → ${say.VERDICTS[would][language]}`;
-    return [`  ${count}×`, change, visibleLine(tool), more ? `${first}…` : first];
+    return [`  ${count}×`, change, visibleLine(tool), clip(subject, Math.max(20, columns() - 45))];
   });
   const rest = total(differences.slice(MOST_DIFFERENCES));
   const heading = paint('bold', say.replayHeading(total(differences))[language]);

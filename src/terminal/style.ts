@@ -1,5 +1,7 @@
+import { isatty } from 'node:tty';
 import { styleText } from 'node:util';
 import stringWidth from 'string-width';
+import { visibleLine } from '../base/visible.ts';
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 
@@ -11,6 +13,12 @@ function wantsColour(): boolean {
 
 export const paint = (style: Style, text: string) =>
   wantsColour() ? styleText(style, text, { validateStream: false }) : text;
+
+/** Prints a line, or several, that are safe to print already. */
+export const print = (text: string) => void process.stdout.write(`${text}\n`);
+
+/** Whether a person can be shown a question here, and answer it. */
+export const hasTerminal = () => isatty(0) && isatty(1);
 
 export const columns = () => Math.max(30, process.stdout.columns || 100);
 
@@ -39,6 +47,16 @@ export function wrap(line: string, width: number, { words = false } = {}): strin
     used += stringWidth(piece);
   }
   return [...rows, row];
+}
+
+/** Any text, escaped, and wrapped between its words. */
+export const fill = (text: string, width: number) =>
+  text.split('\n').flatMap((line) => wrap(visibleLine(line), width, { words: true }));
+
+/** Any text, escaped, and cut after one row of `width`. */
+export function clip(text: string, width: number): string {
+  const [first = '', ...rest] = wrap(visibleLine(text.slice(0, 500)), width);
+  return rest.length > 0 ? `${first}…` : first;
 }
 
 /** Rows of cells, lined up. The cells must be safe to print already. */

@@ -8,7 +8,7 @@ import { answerOf, choicesByFile, numberedLines, type Piece, piecesOf, placeIn }
 import { printText, readKey, renderKeyList } from './prompt.ts';
 import { foldedRows, headingOf, rowsOf } from './question.ts';
 import { flagsOf } from './review-summary.ts';
-import { paint, table } from './style.ts';
+import { paint, print, table } from './style.ts';
 
 // Going through a review with the keys of `git add -p`. Nothing counts until the last question is answered.
 
@@ -25,8 +25,6 @@ const ROWS_AROUND_PAGE = 6;
 
 /** The review was closed, or the person quit. */
 type Stop = typeof QUIT | undefined;
-
-const print = (text: string) => void process.stdout.write(`${text}\n`);
 
 /** A piece, a screenful at a time. */
 function* pagesOf(piece: Piece, language: Language): Generator<string, undefined> {

@@ -7,6 +7,7 @@ import { roleNames } from '../../policy/permissions.ts';
 import { confirm } from '../../terminal/ask.ts';
 import type { Handler, Invocation } from '../../terminal/command.ts';
 import { accept } from '../../terminal/commands/policy-accept.ts';
+import { hasTerminal } from '../../terminal/style.ts';
 
 interface Options extends EndpointOptions {
   readonly prompt?: string;
@@ -62,7 +63,7 @@ export const chat: Handler<Options> = async (given) => {
   // Nothing in a conversation is confirmed in advance, least of all a policy.
   const invocation = { ...given, options: { ...given.options, yes: false } };
   const { options, project } = invocation;
-  const atTerminal = Boolean(process.stdin.isTTY && process.stdout.isTTY);
+  const atTerminal = hasTerminal();
   const endpoint = endpointFor(options, process.env);
   const context = contextOf(options.context);
   if (options.prompt === undefined && !atTerminal) throw new Problem('no_terminal', words.needsTerminal);

@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import { errorMessage, Problem } from '../../base/problem.ts';
 import { visibleBlock } from '../../base/visible.ts';
+import { isTable } from '../../clients/settings/format.ts';
 import { check as checkCall } from '../../gate/check.ts';
 import type { Check } from '../../gate/outcome.ts';
 import { badCall, checkUsage } from '../../messages/commands.ts';
@@ -9,27 +10,20 @@ import { paint } from '../../terminal/style.ts';
 import { toolSources } from '../../tools/index.ts';
 
 const COLOURS = { allow: 'green', ask: 'yellow', deny: 'red' } as const;
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 function callIn(parse: () => unknown): { tool: string; args: Record<string, unknown> } {
   try {
     const call = parse();
-    const { tool, args = {} } = isObject(call) ? call : { tool: undefined };
-    if (typeof tool === 'string' && isObject(args)) return { tool, args };
+    const { tool, args = {} } = isTable(call) ? call : { tool: undefined };
+    if (typeof tool === 'string' && isTable(args)) return { tool, args };
   } catch (error) {
     throw new Problem('invalid_arguments', badCall(errorMessage(error)));
   }
   throw new Problem('invalid_arguments', badCall('tool, args'));
 }
 
-export const check: Handler = async ({
-  args: [tool, args = '{}'],
-  options: { role, mode, json: asJson },
-  project,
-  language,
-  json,
-}) => {
+export const check: Handler = async ({ args: [tool, args = '{}'], options, project, language, json }) => {
+  const { role, mode, json: asJson } = options;
   const sources = toolSources();
   const verdictOn = (call: ReturnType<typeof callIn>) => checkCall(project, sources, { ...call, role, mode });
   const print = (result: Check) => {

@@ -10,10 +10,11 @@ import { intro, outro, scripted, scriptedAnswer } from '../../messages/demo.ts';
 import { POLICY_FILE } from '../../policy/names.ts';
 import { installation, version } from '../../project/installation.ts';
 import { Project } from '../../project/project.ts';
-import { canRunHere } from '../../run/agent.ts';
-import { quoteWords } from '../../shell/rules.ts';
+import { unfitMachine } from '../../run/agent.ts';
+import { quoteWords } from '../../shell/quote.ts';
 import { listDrafts } from '../../tasks/drafts.ts';
 import type { Handler } from '../../terminal/command.ts';
+import { hasTerminal } from '../../terminal/style.ts';
 import { stageFor } from '../demo/play.ts';
 import { agentScript, askToPublish, mendThroughMcp } from '../demo/story.ts';
 
@@ -36,11 +37,11 @@ export const demo: Handler = async ({ language, say }) => {
 
   const project = new Project({ root });
   const client = new Client({ name: 'duckgate-demo', version: version() });
-  const interactive = Boolean(process.stdin.isTTY && process.stdout.isTTY);
+  const interactive = hasTerminal();
   try {
     say(intro(root));
     if (!interactive) say(scripted);
-    const canRun = await canRunHere(project);
+    const canRun = !(await unfitMachine(project));
     const anyCommand = canRun ? '  - { name: shell_exec, allowed_commands: ["*"] }\nchecks: [npm test]\n' : '';
     // A call comes back as soon as it has a question, so that this one screen can put it to the person.
     appendFileSync(join(root, POLICY_FILE), `${anyCommand}mode: draft\napproval: { wait: 100ms }\n`);
@@ -57,7 +58,7 @@ export const demo: Handler = async ({ language, say }) => {
     await client.connect(
       new StdioClientTransport({ command: process.execPath, args, env: process.env as Record<string, string> }),
     );
-    const stage = stageFor(client, project, language, interactive);
+    const stage = stageFor(client, project, language);
     if (!canRun) await mendThroughMcp(stage);
     await askToPublish(stage);
     process.stdout.write('\n');

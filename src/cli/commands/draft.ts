@@ -28,6 +28,7 @@ import { withInstallShown } from '../../terminal/install-progress.ts';
 import { renderPreviews, renderRequest } from '../../terminal/question.ts';
 import { reviewInTerminal, shownOf } from '../../terminal/review.ts';
 import { stopSignal } from '../../terminal/serving.ts';
+import { print } from '../../terminal/style.ts';
 import { treeOf } from '../../workspace/parts.ts';
 
 interface Only {
@@ -72,8 +73,7 @@ export const show = caughtUp(async ({ args: [id = ''], project, options, languag
   const look = await lookAtDraft(project, id);
   const { question, request } = look;
   await seen.record();
-  if (!options.json)
-    return void process.stdout.write(`${renderRequest(shownOf(look), { language, whole: true }).text}\n`);
+  if (!options.json) return print(renderRequest(shownOf(look), { language, whole: true }).text);
   json({
     ...toJson(requireDraft(store, id)),
     ...plainLines(question, language),

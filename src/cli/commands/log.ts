@@ -10,7 +10,7 @@ import { taskAndSubtasks } from '../../records/history.ts';
 import { type LogRow, readLog, verifyLog } from '../../store/log.ts';
 import type { LogQuery } from '../../store/log-queries.ts';
 import type { Handler } from '../../terminal/command.ts';
-import { padEnd, paint, type Style } from '../../terminal/style.ts';
+import { padEnd, paint, print, type Style } from '../../terminal/style.ts';
 
 const PAGE = 1000;
 const LOOK_AGAIN = 2000;
@@ -85,7 +85,7 @@ export const log: Handler<Options> = async ({ options, project: { store }, langu
       const fates = new Fates(store);
       for (const row of rows) {
         if (options.json) json(row);
-        else process.stdout.write(`${lineOf(recordOf(row, fates), language)}\n`);
+        else print(lineOf(recordOf(row, fates), language));
         after = row.seq;
       }
       // A slow reader must not make a million rows pile up in memory.

@@ -32,15 +32,9 @@ export const login: Handler<{ scope?: string; clientId?: string; port?: string }
   const { args, options, project, language, say } = invocation;
   const [name = ''] = args;
   const servers = Object.entries(project.policies().accepted.data.servers ?? {}).filter(([, { url }]) => url);
+  const known = servers.map(([each]) => each);
   const endpoint = new Map(servers).get(name);
-  if (!endpoint)
-    throw new Problem(
-      'login_failed',
-      words.noSuchServer(
-        name,
-        servers.map(([known]) => known),
-      ),
-    );
+  if (!endpoint) throw new Problem('login_failed', words.noSuchServer(name, known));
   if (hasOwnKey(endpoint)) throw new Problem('login_failed', words.hasOwnKey(name));
 
   const listener = createServer();

@@ -8,6 +8,7 @@ import { listDrafts } from '../../tasks/drafts.ts';
 import type { Handler } from '../../terminal/command.ts';
 import { renderRequest } from '../../terminal/question.ts';
 import { requestJson } from '../../terminal/request-json.ts';
+import { print } from '../../terminal/style.ts';
 
 export const pending: Handler = async ({ project, options, language, say, json }) => {
   for (const ending of await finishAnswers(project)) say(ending);
@@ -16,7 +17,7 @@ export const pending: Handler = async ({ project, options, language, say, json }
   if (requests.length === 0) say(nothingPending);
   for (const request of requests) {
     const exact = `${request.id}.${request.serial}`;
-    process.stdout.write(`${renderRequest(request, { language, whole: true }).text}\n`);
+    print(renderRequest(request, { language, whole: true }).text);
     const { review, save } = request.question;
     const ways = [
       `approve ${exact}`,

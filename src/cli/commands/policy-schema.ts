@@ -1,4 +1,5 @@
 import { policyJsonSchema } from '../../policy/json-schema.ts';
 import type { Handler } from '../../terminal/command.ts';
+import { print } from '../../terminal/style.ts';
 
-export const schema: Handler = () => void process.stdout.write(`${JSON.stringify(policyJsonSchema(), null, 2)}\n`);
+export const schema: Handler = () => print(JSON.stringify(policyJsonSchema(), null, 2));

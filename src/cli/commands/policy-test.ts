@@ -8,7 +8,7 @@ import { atStage } from '../../policy/stages.ts';
 import type { Project } from '../../project/project.ts';
 import { AgentSession } from '../../tasks/agent-session.ts';
 import type { Handler } from '../../terminal/command.ts';
-import { paint } from '../../terminal/style.ts';
+import { paint, print } from '../../terminal/style.ts';
 import { toolSources } from '../../tools/index.ts';
 
 type PolicyTest = NonNullable<PolicyData['tests']>[number];
@@ -46,10 +46,7 @@ export const test: Handler = async ({ project, options, say: tell, json }) => {
     results.push({ ...each, rule, verdict, passed: !failure, failure });
     if (options.json) continue;
     const call = visibleLine(`${rule}  ${each.expect.padEnd(5)}  ${each.tool} ${JSON.stringify(each.args ?? {})}`);
-    const report = failure
-      ? `${paint('red', '✗')} ${call}\n    ${visibleLine(failure)}`
-      : `${paint('green', '✓')} ${call}`;
-    process.stdout.write(`${report}\n`);
+    print(failure ? `${paint('red', '✗')} ${call}\n    ${visibleLine(failure)}` : `${paint('green', '✓')} ${call}`);
   }
   const passed = results.filter((result) => result.passed).length;
   if (options.json) json(results);

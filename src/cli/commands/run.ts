@@ -25,6 +25,7 @@ import { aside } from '../../terminal/aside.ts';
 import type { Handler, Invocation } from '../../terminal/command.ts';
 import { askWhileOpen, PATROL, reviewInTerminal } from '../../terminal/review.ts';
 import { stopSignal } from '../../terminal/serving.ts';
+import { hasTerminal } from '../../terminal/style.ts';
 import { gateFor } from '../../tools/index.ts';
 import { taskAccept } from '../../tools/task-accept.ts';
 
@@ -32,8 +33,6 @@ type Run = Invocation<{ readonly draft?: string }>;
 
 // Copying fewer files than this is too quick to mention.
 const SLOW_COPY = 3000;
-
-const hasTerminal = () => isatty(0) && isatty(1);
 
 const draftOf = ({ project, session }: Gate) => listDrafts(project.store).find(({ id }) => id === session.draftId);
 

@@ -1,6 +1,6 @@
 import { newId } from '../../base/ids.ts';
 import { Problem } from '../../base/problem.ts';
-import { compose } from '../../base/text.ts';
+import { compose, type Language } from '../../base/text.ts';
 import { landInParent } from '../../draft/whole.ts';
 import { acknowledge } from '../../messages/commands.ts';
 import { UNDONE_MARKS } from '../../messages/records.ts';
@@ -100,13 +100,9 @@ export const list: Handler<{ all?: boolean }> = ({ options, project, say, json }
     const depth = (depths.get(task.parent) ?? 0) + 1;
     depths.set(task.id, depth);
     const { undone } = undoingIn(project.store, historyOf(project.store, task.id));
-    const mark = undone && UNDONE_MARKS[undone];
-    say(
-      compose(
-        (language) =>
-          '  '.repeat(depth) + taskLine(project.store, task)[language] + (mark ? ` [${mark[language]}]` : ''),
-      ),
-    );
+    const line = taskLine(project.store, task);
+    const mark = (language: Language) => (undone ? ` [${UNDONE_MARKS[undone][language]}]` : '');
+    say(compose((language) => '  '.repeat(depth) + line[language] + mark(language)));
   }
 };
 

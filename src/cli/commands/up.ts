@@ -6,7 +6,7 @@ import * as words from '../../messages/up.ts';
 import type { Handler } from '../../terminal/command.ts';
 import { runInbox } from '../../terminal/inbox.ts';
 import { parsePort, stopSignal } from '../../terminal/serving.ts';
-import { paint, table } from '../../terminal/style.ts';
+import { hasTerminal, paint, table } from '../../terminal/style.ts';
 import type { WebServer } from '../../web/server.ts';
 import { startWebServer } from '../web.ts';
 
@@ -19,13 +19,8 @@ function banner({ inboxUrl, mcpUrl, tokens }: WebServer, language: Language): st
   return `${paint('bold', words.upReady[language])}\n\n${rows}\n\n${paint('dim', words.tokenAdvice[language])}\n`;
 }
 
-export const up: Handler<{ port?: string; newTokens?: boolean }> = async ({
-  project,
-  options,
-  language,
-  say,
-  json,
-}) => {
+export const up: Handler<{ port?: string; newTokens?: boolean }> = async (invocation) => {
+  const { project, options, language, say, json } = invocation;
   const stop = stopSignal();
   const stopped = once(stop, 'abort');
 
@@ -41,8 +36,7 @@ export const up: Handler<{ port?: string; newTokens?: boolean }> = async ({
       // The server stays up, and denies.
       if (error instanceof Problem) say(error.text);
     }
-    const hasTerminal = process.stdin.isTTY && process.stdout.isTTY && !options.json;
-    await (hasTerminal ? runInbox(project, language, stop) : stopped);
+    await (hasTerminal() && !options.json ? runInbox(project, language, stop) : stopped);
   } finally {
     await server.close();
   }

@@ -1,20 +1,8 @@
-import type { Language, Text } from '../../base/text.ts';
+import type { Language } from '../../base/text.ts';
+import type { Outcome } from '../../gate/outcome.ts';
 import { agent, alwaysAsked, LINES, noIsKept, nothingChangedYet, PURPOSES } from '../../messages/demo.ts';
 import { quoteWord } from '../../shell/quote.ts';
-
-export interface DemoOutcome {
-  readonly status: string;
-  readonly exit_code?: number;
-  readonly text: string;
-}
-
-export interface Demo {
-  readonly language: Language;
-  speak(line: Text): void;
-  narrate(line: Text): void;
-  /** `suggested` is what the person is invited to answer, and what is played when there is no terminal. */
-  call(tool: string, args: Record<string, unknown>, suggested?: 'y' | 'n'): Promise<DemoOutcome>;
-}
+import type { Demo } from './play.ts';
 
 /** The scripted agent as a shell script, for `duckgate run`. */
 export function agentScript(language: Language): string {
@@ -29,7 +17,7 @@ export function agentScript(language: Language): string {
   return [...script, `echo; echo ${quoteWord(nothingChangedYet[language])}`].join('\n');
 }
 
-function takeNo({ language, speak }: Demo, { text }: DemoOutcome): void {
+function takeNo({ language, speak }: Demo, { text }: Outcome): void {
   const alternatives = text.split('\n').filter((line) => line.startsWith('- '));
   speak({ ...LINES.takesNo, [language]: [LINES.takesNo[language], ...alternatives].join('\n  ') });
 }
