@@ -1,7 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { Text } from '../../base/text.ts';
 import * as say from '../../messages/hub-page.ts';
-import { useRoute } from '../../web/page/context.ts';
 import { Frame } from '../../web/page/frame.tsx';
 import { Inbox } from '../../web/page/inbox.tsx';
 import type { Live } from '../../web/page/live.ts';
@@ -35,22 +34,21 @@ function HubInbox({ overview, linked, ...live }: InboxProps) {
   );
 }
 
-function View({ live: { link, overview, version }, view }: { live: Live<HubOverview>; view: string }) {
-  const { request: linked } = useRoute().parameters;
-  if (!overview) return null;
-  if (view === 'history') return <History version={version} />;
-  if (view === 'account') return <Account person={overview.project.name} />;
-  return <HubInbox key={linked} {...{ overview, link, version, linked }} />;
-}
-
 export function App({ signInProblem }: { signInProblem: Text | undefined }) {
   const live = useHubLive();
-  const route = useRoute();
-  const view = Object.hasOwn(say.VIEWS, route.view) ? route.view : 'inbox';
-  const isLocked = live.link === 'locked';
+  const { link, refusal, overview, version } = live;
+
+  function viewOf(view: string, { request: linked, before }: Record<string, string>) {
+    if (link === 'locked') return <SignIn problem={signInProblem} refusal={refusal} />;
+    if (!overview) return null;
+    if (view === 'history') return <History {...{ before, version }} />;
+    if (view === 'account') return <Account person={overview.project.name} />;
+    return <HubInbox key={linked} {...{ overview, link, version, linked }} />;
+  }
+
   return (
-    <Frame live={live} views={isLocked ? {} : say.VIEWS} view={view}>
-      {isLocked ? <SignIn problem={signInProblem} refusal={live.refusal} /> : <View live={live} view={view} />}
+    <Frame live={live} views={link === 'locked' ? {} : say.VIEWS}>
+      {viewOf}
     </Frame>
   );
 }

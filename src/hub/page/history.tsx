@@ -2,8 +2,8 @@ import { type Text, verbatim } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import * as say from '../../messages/hub-page.ts';
 import { query, useLoaded } from '../../web/page/client.ts';
-import { useRoute, useWords } from '../../web/page/context.ts';
 import { Badge, Empty, Notice, Quoting, Time, type Tone } from '../../web/page/parts.tsx';
+import { t } from '../../web/page/words.ts';
 import type { History as Entries, HistoryEntry } from '../server/person-routes.ts';
 import { originOf } from './live.ts';
 
@@ -29,7 +29,6 @@ function creditOf({ person, choice, ending }: HistoryEntry): [Text, Text?] {
 }
 
 function HistoryItem({ entry }: { entry: HistoryEntry }) {
-  const t = useWords();
   const { person, choice, ending, summary, time, role, machine, heard, current } = entry;
   const [who, what] = creditOf(entry);
   const result = resultOf(entry);
@@ -56,9 +55,7 @@ function HistoryItem({ entry }: { entry: HistoryEntry }) {
 }
 
 /** Who answered what, newest first. */
-export function History({ version }: { version: number }) {
-  const t = useWords();
-  const { before } = useRoute().parameters;
+export function History({ before, version }: { before: string | undefined; version: number }) {
   const { data, problem } = useLoaded<Entries>(`v1/history?${query({ before })}`, version);
   if (data?.entries.length === 0) return <Empty title={say.HISTORY.empty} hint={say.HISTORY.emptyHint} />;
   return (

@@ -2,6 +2,7 @@ import { useState } from 'preact/hooks';
 import { outOfTouch, unconfirmed } from '../../messages/hub-page.ts';
 import type { Overview, Waiting } from '../../web/api/live.ts';
 import { type Live, useLive } from '../../web/page/live.ts';
+import { browserLanguage } from '../../web/page/words.ts';
 import type { Listed } from '../server/headings.ts';
 import type { PageEvent } from '../server/page-feed.ts';
 
@@ -38,8 +39,7 @@ function overviews(): (event: PageEvent) => HubOverview {
     const newest = [...open.keys()].slice(-NEWEST_SHOWN);
     shown = new Set([...shown, ...newest].filter((serial) => open.has(serial)).sort((a, b) => a - b));
     const requests = [...shown].flatMap((serial) => open.get(serial) ?? []).map(waitingOf);
-    const language = navigator.language.startsWith('ja') ? 'ja' : 'en';
-    return { project: { name, root: name, language }, requests, open, news: 0 };
+    return { project: { name, root: name, language: browserLanguage() }, requests, open, news: 0 };
   };
 }
 

@@ -3,9 +3,9 @@ import type { Text } from '../../base/text.ts';
 import { wrongToken } from '../../messages/hub.ts';
 import * as say from '../../messages/hub-page.ts';
 import { post, reasonOf, setKey, takeKey, useLoaded } from '../../web/page/client.ts';
-import { useWords } from '../../web/page/context.ts';
 import { forgetKept } from '../../web/page/kept.ts';
 import { Empty, Notice } from '../../web/page/parts.tsx';
+import { t } from '../../web/page/words.ts';
 
 const STARTED = 'sign-in';
 
@@ -32,7 +32,6 @@ export async function finishSignIn(): Promise<Text | undefined> {
 }
 
 export function SignIn(props: Record<'problem' | 'refusal', Text | undefined>) {
-  const t = useWords();
   const provider = useLoaded<{ provider: string | null }>('sign-in').data?.provider;
   // A token that is still here has just been refused.
   const [problem, setProblem] = useState(() => (takeKey() ? (props.problem ?? props.refusal) : props.problem));
@@ -75,7 +74,6 @@ export function SignIn(props: Record<'problem' | 'refusal', Text | undefined>) {
 }
 
 export function Account({ person }: { person: string }) {
-  const t = useWords();
   const [problem, setProblem] = useState<Text>();
 
   async function signOut() {

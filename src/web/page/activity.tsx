@@ -8,9 +8,9 @@ import type { ActivityPage } from '../api/activity.ts';
 import type { FilterChoices } from '../api/permissions.ts';
 import { Details } from './call-details.tsx';
 import { query, useLoaded } from './client.ts';
-import { useWords } from './context.ts';
 import { Badge, Empty, Notice, Time } from './parts.tsx';
 import { activityLink, type Filter, Marks, Outcome, useTicking } from './record-parts.tsx';
+import { t } from './words.ts';
 
 // A command can be a whole script. Its details have all of it.
 const LONGEST_SUBJECT = 300;
@@ -23,7 +23,7 @@ const STATUSES = [
 ] as const;
 
 function Row({ row, open, onToggle }: { row: CallRecord; open: boolean; onToggle: () => void }) {
-  const subject = useWords()(subjectOf(row));
+  const subject = t(subjectOf(row));
   return (
     <li>
       <button type="button" class="row" aria-expanded={open} onClick={onToggle}>
@@ -48,7 +48,6 @@ function Row({ row, open, onToggle }: { row: CallRecord; open: boolean; onToggle
 
 /** While a row is open the list stands still, so that a busy agent cannot push away what is being read. */
 function Log({ rows, openAtFirst }: { rows: readonly CallRecord[]; openAtFirst: boolean }) {
-  const t = useWords();
   const [held, setHeld] = useState(openAtFirst ? { rows, open: rows.map(({ seq }) => seq) } : undefined);
   const places = held?.rows ?? rows;
   // A call that ends meanwhile keeps its place, and shows how it ended.
@@ -81,7 +80,6 @@ function Log({ rows, openAtFirst }: { rows: readonly CallRecord[]; openAtFirst: 
 }
 
 function FileFilter({ value, onChange }: { value: string; onChange: (value: string) => void }) {
-  const t = useWords();
   const [typed, setTyped] = useState<string>();
   useEffect(() => setTyped((old) => (old?.trim() === value ? old : undefined)), [value]);
   const latest = useRef(onChange);
@@ -106,7 +104,6 @@ function FileFilter({ value, onChange }: { value: string; onChange: (value: stri
 }
 
 function Filters({ filter, version }: { filter: Filter; version: number }) {
-  const t = useWords();
   const { data } = useLoaded<FilterChoices>('filters', version);
   const linkWith = (name: string, value: string) =>
     activityLink({ ...filter, before: undefined, id: undefined, [name]: value });
@@ -154,7 +151,6 @@ function Filters({ filter, version }: { filter: Filter; version: number }) {
 }
 
 export function Activity({ filter, version }: { filter: Filter; version: number }) {
-  const t = useWords();
   const path = `activity?${query(filter)}`;
   const [isUnderWay, setUnderWay] = useState(false);
   const { data, problem } = useLoaded<ActivityPage>(path, useTicking(version, isUnderWay));

@@ -9,12 +9,13 @@ import * as say from '../../messages/page.ts';
 import { applySome, REVIEW, tally } from '../../messages/page-review.ts';
 import { useArming } from './arming.ts';
 import { post, reasonOf } from './client.ts';
-import { useShortcuts, useToast, useVisible, useWords } from './context.ts';
+import { useShortcuts, useVisible } from './hooks.ts';
 import { useKept } from './kept.ts';
 import { Fact, Quoting } from './parts.tsx';
 import type { Notes } from './review-notes.ts';
-import { useFollowUp } from './status.tsx';
+import { useStatus } from './status.tsx';
 import { beginsLine, deliberateKeys, followsLone, isComposing, tabbedMidLine, useStrayEnter } from './typing.ts';
+import { t } from './words.ts';
 
 // Beside the buttons, a longer text would leave no room for the question.
 const LONGEST_BESIDE_BUTTONS = 160;
@@ -81,9 +82,7 @@ interface Props extends AnswerProps {
 }
 
 export function AnswerBar({ target, question, notes, connected, onAnswer }: Props) {
-  const t = useWords();
-  const toast = useToast();
-  const followUp = useFollowUp();
+  const { toast, followUp } = useStatus();
   const [sending, setSending] = useState(false);
   const [kept, keep, forget] = useKept(`comment ${target.name}`, '');
   const { armed, accepts } = useArming(useVisible() && connected && !sending);

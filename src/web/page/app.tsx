@@ -1,7 +1,6 @@
 import * as say from '../../messages/page.ts';
 import type { Overview } from '../api/live.ts';
 import { Activity } from './activity.tsx';
-import { useRoute } from './context.ts';
 import { Frame } from './frame.tsx';
 import { Inbox } from './inbox.tsx';
 import { type Live, useLive } from './live.ts';
@@ -9,8 +8,7 @@ import { Empty, Notice } from './parts.tsx';
 import { Permissions } from './permissions.tsx';
 import { Tasks } from './tasks.tsx';
 
-function View({ live: { link, overview, version }, view }: { live: Live; view: string }) {
-  const { parameters } = useRoute();
+function viewOf({ link, overview, version }: Live, view: string, parameters: Record<string, string>) {
   if (link === 'locked') return <Empty title={say.SHELL.locked} hint={say.wrongKey} />;
   if (!overview) return null;
   if (overview.problem)
@@ -27,11 +25,9 @@ function View({ live: { link, overview, version }, view }: { live: Live; view: s
 
 export function App() {
   const live = useLive((overview: Overview) => overview);
-  const route = useRoute();
-  const view = Object.hasOwn(say.VIEWS, route.view) ? route.view : 'inbox';
   return (
-    <Frame live={live} views={say.VIEWS} view={view}>
-      <View live={live} view={view} />
+    <Frame live={live} views={say.VIEWS}>
+      {(view, parameters) => viewOf(live, view, parameters)}
     </Frame>
   );
 }

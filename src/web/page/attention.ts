@@ -2,13 +2,12 @@ import { useEffect, useRef } from 'preact/hooks';
 import { attempt } from '../../base/problem.ts';
 import type { Overview } from '../api/live.ts';
 import { post } from './client.ts';
-import { useWords } from './context.ts';
+import { t } from './words.ts';
 
 export const notificationPermission = () => ('Notification' in window ? Notification.permission : 'denied');
 
 /** The count in the tab's title, and a notification for each request that arrives while the person is elsewhere. */
 export function useAttention(overview: Overview | undefined): void {
-  const t = useWords();
   const announced = useRef(new Map<number, Notification | undefined>()).current;
 
   useEffect(() => {

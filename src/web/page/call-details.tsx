@@ -8,7 +8,6 @@ import { UNDO } from '../../messages/undo.ts';
 import type { CallRecord } from '../../records/calls.ts';
 import type { LogRow } from '../../store/log.ts';
 import type { CallDetails } from '../api/activity.ts';
-import { useLanguage, useWords } from './context.ts';
 import { Fact, Notice, Path, Time } from './parts.tsx';
 import {
   activityLink,
@@ -22,6 +21,7 @@ import {
   useTicking,
 } from './record-parts.tsx';
 import { UndoButton } from './undo.tsx';
+import { language, t } from './words.ts';
 
 const MOST_NAMED = 200;
 
@@ -38,8 +38,6 @@ function reasonOf({ reason, reason_ja, code, outcome }: CallRecord): Text | unde
 }
 
 export function Details({ row }: { row: CallRecord }) {
-  const t = useWords();
-  const language = useLanguage();
   const { id, task, role, agent, subject, comments, fates, earlier, output } = row;
   const isUnderWay = row.outcome === 'running' || row.outcome === 'waiting' || row.job_id !== undefined;
   const version = useTicking(row.seq, isUnderWay);
@@ -72,7 +70,7 @@ export function Details({ row }: { row: CallRecord }) {
         )}
         {reason && (
           <Fact label={say.ACTIVITY.reason}>
-            <span class="lines">{visibleBlock(reason[language])}</span>{' '}
+            <span class="lines">{visibleBlock(reason[language()])}</span>{' '}
             {typeof earlier === 'string' && <a href={activityLink({ id: earlier })}>{t(say.ACTIVITY.earlier)}</a>}
           </Fact>
         )}

@@ -9,9 +9,9 @@ import * as say from '../../messages/page.ts';
 import { REVIEW } from '../../messages/page-review.ts';
 import { exitCode as exitedWith } from '../../messages/records.ts';
 import { commandsLabel } from '../../messages/terminal-review.ts';
-import { useWords } from './context.ts';
 import { useScrollFocus } from './focus.ts';
 import { Badge, Chips, Fact, Prose, Quoting } from './parts.tsx';
+import { t } from './words.ts';
 
 /** The frame of a request or a draft: a part that scrolls, and buttons that stay. Its heading has the id `question`. */
 export function Card({ footer, children }: { footer?: ComponentChildren; children: ComponentChildren }) {
@@ -45,7 +45,6 @@ function Check({ check: { command, exitCode, current, output } }: { check: Revie
 }
 
 function OtherCommands({ commands }: Required<Pick<Review, 'commands'>>) {
-  const t = useWords();
   return (
     <details class="review-commands">
       <summary>{t(otherCommands(commands.length))}</summary>
@@ -63,7 +62,6 @@ function OtherCommands({ commands }: Required<Pick<Review, 'commands'>>) {
 /** `children` are further facts. */
 export function Facts({ question, children }: { question: Question; children?: ComponentChildren }) {
   const { purpose, risks, scope, rule, review } = question;
-  const t = useWords();
   return (
     <dl class="facts">
       {review && review.checks.length > 0 && (

@@ -7,11 +7,11 @@ import type { ListedDraft } from '../api/drafts.ts';
 import { AnswerBar, type AnswerProps } from './answer-bar.tsx';
 import { Card, Facts } from './card.tsx';
 import { useLoaded } from './client.ts';
-import { useWords } from './context.ts';
 import { Badge, Notice } from './parts.tsx';
 import { askerOf } from './request.tsx';
 import { Review } from './review.tsx';
 import { filesOf, useNotes } from './review-notes.ts';
+import { t } from './words.ts';
 
 // Drawing up a large draft is work for the server, which may also be serving its agent.
 const PACE = 1000;
@@ -33,7 +33,6 @@ interface Props extends AnswerProps {
 /** A draft that is not submitted, as it grows. To be answered it is held still, and the answer is for just what shows. */
 export function DraftCard({ draft, version, onUse, connected, onAnswer }: Props) {
   const { id, state } = draft;
-  const t = useWords();
   const { data: latest, problem } = useLoaded<Look>(`drafts/${id}`, version, PACE);
   const [held, hold] = useState<Look>();
   const question = (held ?? latest)?.question;

@@ -6,10 +6,11 @@ import { linesLeftOut } from '../../messages/asking.ts';
 import * as say from '../../messages/page.ts';
 import { REVIEW } from '../../messages/page-review.ts';
 import { reasonOf } from './client.ts';
-import { useToast, useWords } from './context.ts';
 import { type Hunk, hunksIn, linesBetween } from './diff-lines.ts';
 import { type Annotations, BLOCK, Lines } from './lines.tsx';
 import { ChangeMark, Counts, Path } from './parts.tsx';
+import { useStatus } from './status.tsx';
+import { t } from './words.ts';
 
 // The first screen comes at once, and the rest in steps between frames.
 const STEP = 250;
@@ -55,8 +56,7 @@ interface GapProps extends Pick<FileProps, 'preview' | 'split' | 'loadLines'> {
 
 /** What lies between two hunks: the lower one's header, and as much context as the person has asked for. */
 function Gap({ preview, split, loadLines, above, below, children }: GapProps) {
-  const t = useWords();
-  const toast = useToast();
+  const { toast } = useStatus();
   const [asked, setAsked] = useState<{ file: readonly string[]; count: number }>();
   const { upper, lower, hasMore } = useMemo(() => {
     if (!asked) {
@@ -99,7 +99,6 @@ function Gap({ preview, split, loadLines, above, below, children }: GapProps) {
 }
 
 function Hunks({ preview, share, hidesSpacing, annotations, hunkControls, hunkState, ...props }: FileProps) {
-  const t = useWords();
   const remark = hidesSpacing ? t(REVIEW.onlySpacing) : undefined;
   const hunks = useMemo(() => hunksIn(preview, remark), [preview.body, remark]);
   const total = hunks.reduce((sum, { lines }) => sum + lines.length, 0);
@@ -145,7 +144,6 @@ function Hunks({ preview, share, hidesSpacing, annotations, hunkControls, hunkSt
 /** One preview: a file's diff, a command, or a text. */
 export function File(props: FileProps) {
   const { preview, badges, controls } = props;
-  const t = useWords();
   const { body, folded } = preview;
   // What was folded or unfolded is one diff. Another that takes its place starts afresh.
   const [turned, turn] = useState<string>();

@@ -1,19 +1,25 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { LANGUAGES, type Language } from '../../base/text.ts';
+import { LANGUAGES } from '../../base/text.ts';
 import { useAttention } from './attention.ts';
-import { LanguageContext, usePreference } from './context.ts';
 import { Header, type HeaderProps } from './header.tsx';
+import { usePreference, useRoute } from './hooks.ts';
 import type { Live } from './live.ts';
 import { WithStatus } from './status.tsx';
+import { browserLanguage, setLanguage } from './words.ts';
 
-interface Props extends Pick<HeaderProps, 'views' | 'view'> {
+interface Props extends Pick<HeaderProps, 'views'> {
   readonly live: Live;
-  readonly children: ComponentChildren;
+  /** Draws the view that the address names. */
+  readonly children: (view: string, parameters: Record<string, string>) => ComponentChildren;
 }
 
-function Shell({ live, children, ...header }: Props & { onLanguage: (language: Language) => void }) {
-  const { view } = header;
+/** All that is around a view: the language, the header and the status line. */
+export function Frame({ live, views, children }: Props) {
+  const [chosen, choose] = usePreference('language', LANGUAGES);
+  setLanguage(chosen ?? live.overview?.project.language ?? browserLanguage());
+  const route = useRoute();
+  const view = Object.hasOwn(views, route.view) ? route.view : 'inbox';
   const overview = live.link === 'locked' ? undefined : live.overview;
   const main = useRef<HTMLElement>(null);
   useAttention(overview);
@@ -23,25 +29,10 @@ function Shell({ live, children, ...header }: Props & { onLanguage: (language: L
   }, [view]);
   return (
     <WithStatus live={live}>
-      <Header {...header} overview={overview} />
+      <Header {...{ views, view, overview }} onLanguage={choose} />
       <main key={view} ref={main} tabIndex={-1}>
-        {children}
+        {children(view, route.parameters)}
       </main>
     </WithStatus>
-  );
-}
-
-/** All that is around a view: the language, the header and the status line. */
-export function Frame(props: Props) {
-  const [chosen, choose] = usePreference('language', LANGUAGES);
-  const language =
-    chosen ?? props.live.overview?.project.language ?? (navigator.language.startsWith('ja') ? 'ja' : 'en');
-  useEffect(() => {
-    document.documentElement.lang = language;
-  }, [language]);
-  return (
-    <LanguageContext.Provider value={language}>
-      <Shell {...props} onLanguage={choose} />
-    </LanguageContext.Provider>
   );
 }

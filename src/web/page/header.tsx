@@ -3,7 +3,8 @@ import type { Language, Text } from '../../base/text.ts';
 import * as say from '../../messages/page.ts';
 import type { Overview } from '../api/live.ts';
 import { notificationPermission } from './attention.ts';
-import { useLanguage, usePreference, useShortcuts, useWords } from './context.ts';
+import { usePreference, useShortcuts } from './hooks.ts';
+import { language, t } from './words.ts';
 
 const THEMES = ['auto', 'dark', 'light'] as const;
 
@@ -26,8 +27,7 @@ function IconButton({ icon, label, onClick }: { icon: keyof typeof ICONS; label:
 }
 
 function Settings({ onLanguage }: Pick<HeaderProps, 'onLanguage'>) {
-  const t = useWords();
-  const other = useLanguage() === 'ja' ? 'en' : 'ja';
+  const other = language() === 'ja' ? 'en' : 'ja';
   const [theme = 'auto', setTheme] = usePreference('theme', THEMES);
   const [permission, setPermission] = useState(notificationPermission);
   useLayoutEffect(() => {
@@ -63,7 +63,6 @@ export interface HeaderProps {
 }
 
 export function Header({ views, view, overview, onLanguage }: HeaderProps) {
-  const t = useWords();
   const waiting = overview?.requests.length ?? 0;
   useShortcuts(
     Object.fromEntries(Object.keys(views).map((name, index) => [index + 1, () => location.assign(`#${name}`)])),

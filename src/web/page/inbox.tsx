@@ -4,14 +4,15 @@ import * as say from '../../messages/page.ts';
 import { DRAFTS, REVIEW } from '../../messages/page-review.ts';
 import type { Overview } from '../api/live.ts';
 import type { Answered } from './answer-bar.tsx';
-import { useShortcuts, useVisible, useWords } from './context.ts';
 import { DraftCard } from './draft.tsx';
+import { useShortcuts, useVisible } from './hooks.ts';
 import { useKept } from './kept.ts';
 import type { Live } from './live.ts';
 import { Empty, Notice } from './parts.tsx';
 import { type Item, Queue } from './queue.tsx';
 import { RequestCard } from './request.tsx';
 import { Settled } from './settled.tsx';
+import { t } from './words.ts';
 
 const GAP_LASTS = 3000;
 
@@ -64,7 +65,6 @@ function Requests(props: Props) {
 
   const { overview, isHeld, onFocusOut } = useHeldWhileTyping(props.overview, picked);
   const { drafts = [] } = overview;
-  const t = useWords();
   const visible = useVisible();
   // The stream may tell of our own answer before or after its reply does.
   const [own, setOwn] = useState<Answered & { draft?: string }>();

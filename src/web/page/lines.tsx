@@ -3,8 +3,8 @@ import { useMemo, useState } from 'preact/hooks';
 import { visibleBlock } from '../../base/visible.ts';
 import * as say from '../../messages/page.ts';
 import { colour, type Span, sliceSpans } from './colours.ts';
-import { useWords } from './context.ts';
 import { type Line, type Row, sideBySide, splitAtChange } from './diff-lines.ts';
+import { language, t } from './words.ts';
 
 /** The browser lays out only the blocks that are near the screen. diff.css knows this height. */
 export const BLOCK = 50;
@@ -18,7 +18,6 @@ export interface Annotations {
 }
 
 function LongLine({ text }: { text: string }) {
-  const t = useWords();
   const [most, setMost] = useState(CHARACTERS_AT_ONCE);
   return (
     <>
@@ -81,7 +80,7 @@ function Block({ rows, start, end, colours, annotations }: BlockProps) {
         ))}
       </div>
     ),
-    [rows, start, end, annotations?.version],
+    [rows, start, end, annotations?.version, language()],
   );
 }
 

@@ -3,7 +3,7 @@ import type { ChangeKind } from '../../base/question.ts';
 import type { Text } from '../../base/text.ts';
 import { visibleBlock, visibleLine } from '../../base/visible.ts';
 import { CHANGES } from '../../messages/page-review.ts';
-import { useLanguage, useWords } from './context.ts';
+import { language, t } from './words.ts';
 
 export type Tone = 'good' | 'warning' | 'bad' | 'accent' | 'plain';
 
@@ -16,13 +16,12 @@ function withCode(words: string) {
 }
 
 /** A message of several lines, with what stands in backticks set as code. */
-export const Prose = ({ message }: { message: Text }) => <>{withCode(visibleBlock(message[useLanguage()]))}</>;
+export const Prose = ({ message }: { message: Text }) => <>{withCode(visibleBlock(message[language()]))}</>;
 
 /** The same for one that quotes the agent, whose line breaks are spelled out. */
-export const Quoting = ({ message }: { message: Text }) => <>{withCode(useWords()(message))}</>;
+export const Quoting = ({ message }: { message: Text }) => <>{withCode(t(message))}</>;
 
 export function Empty({ title, hint }: { title: Text; hint: Text }) {
-  const t = useWords();
   return (
     <div class="empty">
       <img src="/duck.svg" alt="" />
@@ -45,21 +44,21 @@ export function Notice({ message }: { message: Text | undefined }) {
 export function Panel({ title, children }: { title: Text; children: ComponentChildren }) {
   return (
     <section class="card panel">
-      <h2>{useWords()(title)}</h2>
+      <h2>{t(title)}</h2>
       {children}
     </section>
   );
 }
 
 export function Badge({ tone = 'plain', label }: { tone?: Tone; label: Text }) {
-  return <span class={`badge ${tone}`}>{useWords()(label)}</span>;
+  return <span class={`badge ${tone}`}>{t(label)}</span>;
 }
 
 /** One term of a `<dl class="facts">`. */
 export function Fact({ label, children }: { label: Text; children: ComponentChildren }) {
   return (
     <>
-      <dt>{useWords()(label)}</dt>
+      <dt>{t(label)}</dt>
       <dd>{children}</dd>
     </>
   );
@@ -89,7 +88,7 @@ export function Path({ path, whole }: { path: string; whole?: boolean }) {
 
 /** A small picture that the style sheet draws, with its meaning in words. */
 export function Sign({ name, label }: { name: string; label: Text }) {
-  const words = useWords()(label);
+  const words = t(label);
   return <span class="sign" data-sign={name} role="img" aria-label={words} title={words} />;
 }
 
@@ -104,7 +103,6 @@ interface SegmentsProps<Value extends string> {
 
 /** One choice of a few. They are no radio buttons, whose choice an arrow key meant for scrolling would change. */
 export function Segments<Value extends string>({ label, options, value, onChoose }: SegmentsProps<Value>) {
-  const t = useWords();
   return (
     <fieldset class="segments" aria-label={t(label)}>
       {(Object.keys(options) as Value[]).map((option) => (
@@ -140,14 +138,13 @@ const formats = new Map<string, Intl.DateTimeFormat>();
 
 /** The time of day, with the date unless it is today. */
 export function Time({ at }: { at: string | number }) {
-  const language = useLanguage();
   const date = new Date(at);
   const isToday = date.toDateString() === new Date().toDateString();
-  const name = `${language} ${isToday}`;
+  const name = `${language()} ${isToday}`;
   const detail = isToday ? ({ second: '2-digit' } as const) : ({ month: 'short', day: 'numeric' } as const);
   const format =
     formats.get(name) ??
-    new Intl.DateTimeFormat(language, { hour: '2-digit', minute: '2-digit', hourCycle: 'h23', ...detail });
+    new Intl.DateTimeFormat(language(), { hour: '2-digit', minute: '2-digit', hourCycle: 'h23', ...detail });
   formats.set(name, format);
   return <time dateTime={date.toISOString()}>{format.format(date)}</time>;
 }

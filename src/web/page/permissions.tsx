@@ -9,13 +9,12 @@ import type { RefusalRecord } from '../../records/refusals.ts';
 import type { StoredGrant } from '../../store/grants.ts';
 import type { PermissionsView, RoleView } from '../api/permissions.ts';
 import { useLoaded } from './client.ts';
-import { useWords } from './context.ts';
 import { Chips, Counts, Notice, Panel, Prose, Quoting, Time } from './parts.tsx';
 import { activityLink, EndButton, useTicking } from './record-parts.tsx';
 import { Stage } from './stage.tsx';
+import { t } from './words.ts';
 
 function Grant({ grant: { id, task, label, created } }: { grant: StoredGrant }) {
-  const t = useWords();
   return (
     <li>
       <span id={`standing-${id}`}>
@@ -35,7 +34,6 @@ function Grant({ grant: { id, task, label, created } }: { grant: StoredGrant }) 
 }
 
 function No({ refusal }: { refusal: RefusalRecord }) {
-  const t = useWords();
   const { id, about, tool, agent, purpose, comment, created } = refusal;
   return (
     <li>
@@ -60,7 +58,6 @@ function No({ refusal }: { refusal: RefusalRecord }) {
 }
 
 function Standing({ title, none, children }: { title: Text; none: Text; children: ComponentChildren[] }) {
-  const t = useWords();
   return (
     <Panel title={title}>
       {children.length > 0 ? <ul class="standing">{children}</ul> : <p class="muted">{t(none)}</p>}
@@ -81,7 +78,6 @@ function Rules({ kind, items }: { kind: 'allowed' | 'forbidden' | 'doubtful'; it
 }
 
 function Role({ role: { name, allowed, forbidden, narrowed } }: { role: RoleView }) {
-  const t = useWords();
   const plans = isPlanner(name);
   return (
     <div class="role">
@@ -107,7 +103,6 @@ function Role({ role: { name, allowed, forbidden, narrowed } }: { role: RoleView
 }
 
 function Mode({ policy }: { policy: NonNullable<PermissionsView['policy']> }) {
-  const t = useWords();
   const { mode, modeOverHttp, servers, requireHandoff, clientTools } = policy;
   return (
     <Panel title={PERMISSIONS.mode}>
@@ -134,7 +129,6 @@ function Mode({ policy }: { policy: NonNullable<PermissionsView['policy']> }) {
 }
 
 export function Permissions({ version: news }: { version: number }) {
-  const t = useWords();
   const version = useTicking(news);
   const { data, problem } = useLoaded<PermissionsView>('permissions', version);
   const policy = data?.policy;

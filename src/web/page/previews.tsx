@@ -2,15 +2,14 @@ import { useMemo, useRef, useState } from 'preact/hooks';
 import type { Preview } from '../../base/question.ts';
 import { filesLeftOut } from '../../messages/asking.ts';
 import * as say from '../../messages/page.ts';
-import { useWords } from './context.ts';
 import { File, jumpToFile, type Layout, shareOf } from './file.tsx';
 import { ChangeMark, Counts, Path } from './parts.tsx';
+import { t } from './words.ts';
 
 const FILES_AT_ONCE = 200;
 
 /** Every file is named at the top, so that a long one cannot push another out of mind. */
 export function Previews({ previews, ...layout }: Layout & { previews: readonly Preview[] }) {
-  const t = useWords();
   const [most, setMost] = useState(FILES_AT_ONCE);
   const list = useRef<HTMLDivElement>(null);
   const shown = previews.slice(0, most);

@@ -5,10 +5,10 @@ import * as say from '../../messages/page.ts';
 import { DRAFTS, REVIEW } from '../../messages/page-review.ts';
 import type { ListedDraft } from '../api/drafts.ts';
 import type { Waiting } from '../api/live.ts';
-import { useWords } from './context.ts';
 import { titleOf } from './draft.tsx';
 import { Quoting } from './parts.tsx';
 import { askerOf, TimeLeft } from './request.tsx';
+import { t } from './words.ts';
 
 /** A request's serial, or a draft's id. */
 export type Item = number | string;
@@ -25,7 +25,6 @@ interface Props {
 }
 
 export function Queue({ requests, drafts, shown, onPick }: Props) {
-  const t = useWords();
   useEffect(() => {
     document.querySelector('.queue [aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
   }, [shown]);

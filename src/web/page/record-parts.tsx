@@ -11,9 +11,11 @@ import type { Diff } from '../../records/masked-diff.ts';
 import type { Report } from '../../store/tasks.ts';
 import type { JobView } from '../api/tasks.ts';
 import { post, query, reasonOf, useLoaded } from './client.ts';
-import { useClock, useToast, useWords } from './context.ts';
+import { useClock } from './hooks.ts';
 import { Badge, Chips, Fact, Time, type Tone } from './parts.tsx';
 import { Previews } from './previews.tsx';
+import { useStatus } from './status.tsx';
+import { t } from './words.ts';
 
 // What Activity, Tasks and Permissions share.
 
@@ -85,7 +87,7 @@ export function HostFacts({ hosts }: { hosts: Hosts }) {
 export function Output({ text, label }: { text: string; label: Text }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
-    <figure class="output" tabIndex={0} aria-label={useWords()(label)}>
+    <figure class="output" tabIndex={0} aria-label={t(label)}>
       <pre>{visibleBlock(text.replaceAll('\r\n', '\n').trimEnd())}</pre>
     </figure>
   );
@@ -93,7 +95,7 @@ export function Output({ text, label }: { text: string; label: Text }) {
 
 /** Ends something, and tells what the server says of that. `about` is the id of the element that names it. */
 export function EndButton({ path, about, children }: { path: string; about: string; children: ComponentChildren }) {
-  const toast = useToast();
+  const { toast } = useStatus();
   function end({ detail: clicks }: MouseEvent) {
     // The second half of a double click would land on the row that has moved up.
     if (clicks < 2)
@@ -109,7 +111,6 @@ export function EndButton({ path, about, children }: { path: string; about: stri
 }
 
 export function Job({ job: { id, command, ports, started, output } }: { job: JobView }) {
-  const t = useWords();
   return (
     <div class="job">
       <span id={`job-${id}`}>
@@ -128,7 +129,6 @@ export function Job({ job: { id, command, ports, started, output } }: { job: Job
 
 /** Loads something with a diff, and gives that drawn. What is masked reaches the page only once the person asks for it. */
 export function useDiff<Data extends Diff>(route: string, parameters: Filter, version?: unknown) {
-  const t = useWords();
   const [reveal, setReveal] = useState(false);
   const { data, problem } = useLoaded<Data>(`${route}?${query(parameters)}`, version);
   const diff = data && data.previews.length > 0 && (

@@ -8,12 +8,13 @@ import { AnswerBar, type AnswerProps, LongOffers } from './answer-bar.tsx';
 import { useMarkSeen } from './attention.ts';
 import { Card, Facts } from './card.tsx';
 import { useLoaded } from './client.ts';
-import { useClock, useVisible, useWords } from './context.ts';
+import { useClock, useVisible } from './hooks.ts';
 import { Badge, Notice, Quoting } from './parts.tsx';
 import { Previews } from './previews.tsx';
 import { Review } from './review.tsx';
 import { filesOf, useNotes } from './review-notes.ts';
 import { useProgress } from './status.tsx';
+import { t } from './words.ts';
 
 const RETRY = 1000;
 // Each look compares the whole project.
@@ -21,7 +22,7 @@ const LOOK_AT_CHECKS = 5000;
 
 export function TimeLeft({ until }: { until: number }) {
   const seconds = Math.max(0, Math.round((until - useClock(1000)) / 1000));
-  return <span class={seconds < 60 ? 'left warning' : 'left'}>{useWords()(say.timeLeft(seconds))}</span>;
+  return <span class={seconds < 60 ? 'left warning' : 'left'}>{t(say.timeLeft(seconds))}</span>;
 }
 
 export const askerOf = ({ origin, role, agent }: Pick<Waiting, 'origin' | 'role' | 'agent'>) =>

@@ -3,13 +3,13 @@ import type { PartChoice } from '../../base/question.ts';
 import { verbatim } from '../../base/text.ts';
 import * as say from '../../messages/page-review.ts';
 import { query, send } from './client.ts';
-import { useLanguage, useWords } from './context.ts';
 import type { Line } from './diff-lines.ts';
 import { File, type Layout } from './file.tsx';
 import type { Annotations } from './lines.tsx';
 import { Badge, Segments } from './parts.tsx';
 import { common, type Notes, type Place, type ShownFile } from './review-notes.ts';
 import { isComposing } from './typing.ts';
+import { language, t } from './words.ts';
 
 interface BoxProps {
   readonly place: Place;
@@ -20,7 +20,6 @@ interface BoxProps {
 
 /** It has no button to save: whatever stands in it goes with the answer. */
 function CommentBox({ place, text, notes, onAppear }: BoxProps) {
-  const t = useWords();
   const label = t(say.commentOn(place.line, place.side));
   function onKeyDown(event: KeyboardEvent) {
     if (event.key !== 'Escape' || isComposing(event)) return;
@@ -55,8 +54,6 @@ function CommentBox({ place, text, notes, onAppear }: BoxProps) {
 }
 
 function useComments({ path, digest, preview }: ShownFile, notes: Notes | undefined): Annotations | undefined {
-  const t = useWords();
-  const language = useLanguage();
   const opened = useRef<Line | undefined>(undefined);
   // Lines are not drawn again as a comment is typed, so they must not hold on to its older text.
   const latest = useRef(notes);
@@ -71,7 +68,7 @@ function useComments({ path, digest, preview }: ShownFile, notes: Notes | undefi
   const firstLine = Math.max(1, Number(/^@@ \S+ \+(\d+)/.exec(preview.body)?.[1]));
   const places = notes.comments.filter((each) => each.path === path).map(({ side, line }) => `${side}${line}`);
   return {
-    version: [language, ...places.sort()].join(),
+    version: places.sort().join(),
     inGutter(line) {
       if (line.kind === 'remark') return null;
       const place = placeOf(line);
@@ -153,6 +150,6 @@ export function ReviewedFile({ file, share, split, hidesSpacing, notes, source }
         }
       />
     ),
-    [file, share, split, hidesSpacing, source, choices.join(), annotations?.version],
+    [file, share, split, hidesSpacing, source, choices.join(), annotations?.version, language()],
   );
 }

@@ -3,10 +3,10 @@ import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { listOf } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import * as say from '../../messages/page-review.ts';
-import { useLanguage, useWords } from './context.ts';
 import { arrowsAmong } from './focus.ts';
 import { ChangeMark, Counts, Sign } from './parts.tsx';
 import { common, type Notes, type ShownFile } from './review-notes.ts';
+import { language, t } from './words.ts';
 
 type Node = ShownFile | { readonly folder: string; readonly nodes: readonly Node[] };
 
@@ -56,7 +56,6 @@ function Leaf({
   notes,
   onPick,
 }: Omit<Props, 'files' | 'list'> & { file: ShownFile; isCurrent: boolean }) {
-  const t = useWords();
   const { path, kind, flags, changedSince, preview } = file;
   const choice = notes ? (common(notes.choicesOf(file)) ?? 'mixed') : 'land';
   const comments = notes?.comments.filter((comment) => comment.path === path).length ?? 0;
@@ -82,12 +81,11 @@ function Leaf({
         )}
       </button>
     ),
-    [file, isCurrent, choice, comments, useLanguage()],
+    [file, isCurrent, choice, comments, language()],
   );
 }
 
 export function FileTree({ files, list, ...props }: Props) {
-  const t = useWords();
   const tree = useRef<HTMLElement>(null);
   const [filter, setFilter] = useState('');
   const [closed, setClosed] = useState<readonly string[]>([]);

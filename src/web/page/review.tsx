@@ -6,14 +6,15 @@ import { filesLeftOut } from '../../messages/asking.ts';
 import { show } from '../../messages/page.ts';
 import * as say from '../../messages/page-review.ts';
 import { Card } from './card.tsx';
-import { usePreference, useWiderThan, useWords } from './context.ts';
 import { jumpToFile, shareOf } from './file.tsx';
 import { arrowsAmong } from './focus.ts';
+import { usePreference, useWiderThan } from './hooks.ts';
 import { Quoting, Segments } from './parts.tsx';
 import { Previews } from './previews.tsx';
 import { ReviewedFile, type ReviewedFileProps } from './review-file.tsx';
 import { common, type Notes, type ShownFile } from './review-notes.ts';
 import { FileTree } from './review-tree.tsx';
+import { t } from './words.ts';
 
 // The first screen comes at once, and the other files in steps between frames.
 const FIRST_FILES = 4;
@@ -23,7 +24,6 @@ const FILES_AT_ONCE = 1000;
 const LAYOUTS = { unified: say.REVIEW.unified, split: say.REVIEW.split };
 
 function OutdatedComments({ notes }: { notes: Notes }) {
-  const t = useWords();
   return (
     <div class="notice outdated">
       <p>{t(say.REVIEW.outdated)}</p>
@@ -53,7 +53,6 @@ interface DiffsProps extends Pick<Props, 'files'>, Omit<ReviewedFileProps, 'file
 }
 
 function Diffs({ files, list, jump, hidden, ...props }: DiffsProps) {
-  const t = useWords();
   const share = useMemo(() => shareOf(files.slice(0, FILES_AT_ONCE).map(({ preview }) => preview)), [files]);
   const [most, setMost] = useState(FILES_AT_ONCE);
   const [drawn, setDrawn] = useState(0);
@@ -91,7 +90,6 @@ interface Props {
 
 /** A draft's tree and its card. All that it shows comes from the question. */
 export function Review({ question: { review, previews }, files, notes, isLocal, footer, children }: Props) {
-  const t = useWords();
   const list = useRef<HTMLDivElement>(null);
   const [hasSidebar, hasRoomForTwo] = [useWiderThan(760), useWiderThan(1000)];
   const [layout = 'unified', setLayout] = usePreference('layout', ['unified', 'split'] as const);

@@ -3,12 +3,11 @@ import * as say from '../../messages/stages.ts';
 import type { Condition } from '../../stages/report.ts';
 import type { StageView } from '../api/permissions.ts';
 import { useLoaded } from './client.ts';
-import { useWords } from './context.ts';
 import { Badge, Meter, Notice, Panel, Prose, Time } from './parts.tsx';
 import { RatePlot } from './plot.tsx';
+import { t } from './words.ts';
 
 function Evidence({ condition, isGoal, ciAsOf }: { condition: Condition; isGoal: boolean; ciAsOf: number }) {
-  const t = useWords();
   const isDays = condition.kind === 'days';
   const label = t(
     isDays
@@ -44,7 +43,6 @@ function Evidence({ condition, isGoal, ciAsOf }: { condition: Condition; isGoal:
 }
 
 function Report({ report: { stage, stages, days, next, keeping, advice, ciAsOf } }: { report: StageView }) {
-  const t = useWords();
   const current = stage ?? '';
   const evidence = (conditions: readonly Condition[], isGoal: boolean) => (
     <div class="plots">

@@ -5,9 +5,10 @@ import { ENDED, withGrant } from '../../messages/answered.ts';
 import { SHELL } from '../../messages/page.ts';
 import type { Progress } from '../api/progress.ts';
 import { useLoaded } from './client.ts';
-import { ToastContext, useClock, useWords } from './context.ts';
+import { useClock } from './hooks.ts';
 import type { Live } from './live.ts';
 import { Quoting } from './parts.tsx';
+import { t } from './words.ts';
 
 const TOAST_LASTS = 5000;
 // A save in an editor, or a server's death, makes no news.
@@ -20,10 +21,15 @@ interface Sent {
   readonly isLost?: boolean;
 }
 
-const FollowUpContext = createContext<(sent: Sent) => void>(() => {});
+interface Status {
+  /** A `lasting` message stays until it is dismissed, or another comes. */
+  toast(message: Text, options?: { lasting: boolean }): void;
+  /** Has the status line say how an answer ends. */
+  followUp(sent: Sent): void;
+}
 
-/** Has the status line say how an answer ends. */
-export const useFollowUp = () => useContext(FollowUpContext);
+const StatusContext = createContext<Status>({ toast() {}, followUp() {} });
+export const useStatus = () => useContext(StatusContext);
 
 /** Follows a request until it has ended. */
 export function useProgress(serial: number, version = 0) {
@@ -43,7 +49,6 @@ function useTimeout(isOn: boolean, action: () => void, restartOn?: unknown): voi
 
 /** With `onDismiss`, it is a warning. */
 function Toast({ message, onDismiss }: { message: Text; onDismiss?: () => void }) {
-  const t = useWords();
   return (
     <p class={onDismiss ? 'toast warning' : 'toast'}>
       <span>
@@ -74,36 +79,29 @@ function FollowUp({ sent, version, onClose }: { sent: Sent; version: number; onC
 
 /** Gives its children the status line, which has a row of its own and so covers nothing. */
 export function WithStatus({ live: { link, version }, children }: { live: Live; children: ComponentChildren }) {
-  const t = useWords();
   const [toast, setToast] = useState<{ message: Text; lasting?: boolean }>();
   const [answers, setAnswers] = useState<readonly Sent[]>([]);
-  // These never change, or each toast would draw every file of a review again.
-  const [actions] = useState(() => {
-    const without = (serial: number) => (all: readonly Sent[]) => all.filter((sent) => sent.serial !== serial);
-    return {
-      toast: (message: Text, options?: { lasting: boolean }) => setToast({ message, ...options }),
-      close: (serial: number) => setAnswers(without(serial)),
-      followUp(sent: Sent) {
-        setToast(undefined);
-        setAnswers((all) => [...without(sent.serial)(all), sent]);
-      },
-    };
+  const close = ({ serial }: Sent) => setAnswers((all) => all.filter((sent) => sent.serial !== serial));
+  // This never changes, or each toast would draw every file of a review again.
+  const [status] = useState<Status>({
+    toast: (message, options) => setToast({ message, ...options }),
+    followUp(sent) {
+      setToast(undefined);
+      close(sent);
+      setAnswers((all) => [...all, sent]);
+    },
   });
   useTimeout(toast !== undefined && !toast.lasting, () => setToast(undefined), toast);
   return (
-    <ToastContext.Provider value={actions.toast}>
-      <FollowUpContext.Provider value={actions.followUp}>{children}</FollowUpContext.Provider>
+    <StatusContext.Provider value={status}>
+      {children}
       <div class="toasts" role="status">
         {(link === 'lost' || link === 'resting') && <p class="toast warning">{t(SHELL[link])}</p>}
         {answers.map((sent) => (
-          <FollowUp
-            key={`${sent.serial} ${sent.isLost}`}
-            {...{ sent, version }}
-            onClose={() => actions.close(sent.serial)}
-          />
+          <FollowUp key={`${sent.serial} ${sent.isLost}`} {...{ sent, version }} onClose={() => close(sent)} />
         ))}
         {toast && <Toast message={toast.message} onDismiss={toast.lasting ? () => setToast(undefined) : undefined} />}
       </div>
-    </ToastContext.Provider>
+    </StatusContext.Provider>
   );
 }

@@ -6,9 +6,9 @@ import { CHANGES, commandsLeftOut, fateMarks, gitLine, pruned, sharedDraft } fro
 import { FIELDS } from '../../messages/tasks.ts';
 import type { FileRecord } from '../../records/changes.ts';
 import type { FileList, TaskNode } from '../api/tasks.ts';
-import { useWords } from './context.ts';
 import { Badge, Chips, Counts, Fact, Notice, Path, type Tone } from './parts.tsx';
 import { activityLink, ChipsFact, HostFacts, Job, Marks, RunResult, useDiff } from './record-parts.tsx';
+import { t } from './words.ts';
 
 // What a task has done, as terms of its card's list of facts.
 
@@ -41,7 +41,6 @@ function TaskDiff({ task: { id, version }, list: { place } }: { task: TaskNode; 
 }
 
 function Files({ task, list }: { task: TaskNode; list: FileList }) {
-  const t = useWords();
   const [open, setOpen] = useState(false);
   const { place, files, count } = list;
   return (
@@ -68,7 +67,6 @@ function Files({ task, list }: { task: TaskNode; list: FileList }) {
 
 export function Changes({ task }: { task: TaskNode }) {
   const { changes, shared, notUndone, pruned: isPruned } = task;
-  const t = useWords();
   return (
     <>
       {changes.map((list) => (
@@ -93,7 +91,6 @@ export function Changes({ task }: { task: TaskNode }) {
 }
 
 export function Deeds({ task }: { task: TaskNode }) {
-  const t = useWords();
   const commands = task.commands.filter(({ id }) => !task.jobs.some((job) => job.id === id));
   return (
     <>

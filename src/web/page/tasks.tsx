@@ -9,11 +9,11 @@ import { UNDO } from '../../messages/undo.ts';
 import type { TaskState } from '../../store/tasks.ts';
 import type { TaskNode } from '../api/tasks.ts';
 import { useLoaded } from './client.ts';
-import { useWords } from './context.ts';
 import { Badge, Empty, Fact, Meter, Notice, Quoting, Time, type Tone } from './parts.tsx';
 import { activityLink, Checks, ChipsFact, useTicking } from './record-parts.tsx';
 import { Changes, Deeds } from './task-work.tsx';
 import { UndoButton } from './undo.tsx';
+import { t } from './words.ts';
 
 const ENDED_AT_ONCE = 20;
 const TONES: Partial<Record<TaskState, Tone>> = { active: 'good', reported: 'warning' };
@@ -22,7 +22,7 @@ const isCurrent = (task: TaskNode) => task.running || task.hasDraft;
 
 function Budget({ task: { id, budget } }: { task: TaskNode }) {
   const { files, lines } = budget;
-  const label = useWords()(say.budgetUsed(id, files, lines));
+  const label = t(say.budgetUsed(id, files, lines));
   return (
     <Fact label={say.TASKS.budget}>
       <span class="measured">
@@ -36,7 +36,6 @@ function Budget({ task: { id, budget } }: { task: TaskNode }) {
 }
 
 function Heading({ task }: { task: TaskNode }) {
-  const t = useWords();
   const { id, sender, receiver, state, created, brief, purpose, agents, undone, fileCount: files } = task;
   const whose = sender ? `${sender} → ${receiver}` : purpose && t(ownWork(receiver));
   return (
@@ -62,7 +61,6 @@ function Heading({ task }: { task: TaskNode }) {
 
 /** What the gate saw comes first, and apart from what the agent claims. */
 function TaskItem({ task }: { task: TaskNode }) {
-  const t = useWords();
   const { id, brief, report, comment, children } = task;
   // A card that is being read must not fold up because its task ends.
   const [openAtFirst] = useState(isCurrent(task));
@@ -127,7 +125,6 @@ function Tree({ tasks }: { tasks: readonly TaskNode[] }) {
 }
 
 export function Tasks({ version }: { version: number }) {
-  const t = useWords();
   const [most, setMost] = useState(ENDED_AT_ONCE);
   // One more than is shown, to learn whether there are more.
   const { data, problem } = useLoaded<TaskNode[]>(`tasks?ended=${most + 1}`, useTicking(version));

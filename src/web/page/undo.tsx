@@ -6,14 +6,14 @@ import type { UndoTarget } from '../../workspace/undo.ts';
 import type { UndoPreview } from '../api/activity.ts';
 import { useArming } from './arming.ts';
 import { post, reasonOf } from './client.ts';
-import { useToast, useWords } from './context.ts';
 import { Notice } from './parts.tsx';
 import { useDiff } from './record-parts.tsx';
+import { useStatus } from './status.tsx';
 import { deliberateKeys } from './typing.ts';
+import { t } from './words.ts';
 
 function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => void }) {
-  const t = useWords();
-  const toast = useToast();
+  const { toast } = useStatus();
   const dialog = useRef<HTMLDialogElement>(null);
   const { data, problem, diff } = useDiff<UndoPreview>('undo', { ...target });
   const skipped = data?.skipped ?? [];
@@ -68,7 +68,6 @@ function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => vo
 
 /** Shows what undoing would do, and then asks. */
 export function UndoButton({ target, label }: { target: UndoTarget; label: Text }) {
-  const t = useWords();
   const [open, setOpen] = useState(false);
   return (
     <>

@@ -1,21 +1,5 @@
-import { createContext } from 'preact';
-import { useContext, useEffect, useState } from 'preact/hooks';
-import type { Language, Text } from '../../base/text.ts';
-import { visibleLine } from '../../base/visible.ts';
+import { useEffect, useState } from 'preact/hooks';
 import { isComposing } from './typing.ts';
-
-export const LanguageContext = createContext<Language>('en');
-/** A `lasting` message stays until it is dismissed, or another comes. */
-export const ToastContext = createContext<(message: Text, options?: { lasting: boolean }) => void>(() => {});
-
-export const useLanguage = () => useContext(LanguageContext);
-export const useToast = () => useContext(ToastContext);
-
-/** Messages may quote the agent, so whatever could disguise them is spelled out. */
-export function useWords(): (message: Text) => string {
-  const language = useLanguage();
-  return (message) => visibleLine(message[language]);
-}
 
 /** A value of the browser's, read again on each `event`. */
 function useObserved<Value>(target: EventTarget, event: string, read: () => Value): Value {
