@@ -8,6 +8,7 @@ import type { ActivityPage } from '../api/activity.ts';
 import type { FilterChoices } from '../api/permissions.ts';
 import { Details } from './call-details.tsx';
 import { query, useLoaded } from './client.ts';
+import { useTimeout } from './hooks.ts';
 import { Badge, Empty, Notice, Time } from './parts.tsx';
 import { activityLink, type Filter, Marks, Outcome, useTicking } from './record-parts.tsx';
 import { t } from './words.ts';
@@ -82,12 +83,7 @@ function Log({ rows, openAtFirst }: { rows: readonly CallRecord[]; openAtFirst: 
 function FileFilter({ value, onChange }: { value: string; onChange: (value: string) => void }) {
   const [typed, setTyped] = useState<string>();
   useEffect(() => setTyped((old) => (old?.trim() === value ? old : undefined)), [value]);
-  const latest = useRef(onChange);
-  latest.current = onChange;
-  useEffect(() => {
-    const timer = typed === undefined ? undefined : setTimeout(() => latest.current(typed.trim()), TYPING_PAUSE);
-    return () => clearTimeout(timer);
-  }, [typed]);
+  useTimeout(typed !== undefined, TYPING_PAUSE, () => onChange(typed?.trim() ?? ''), typed);
   return (
     <label class="wide">
       {t(say.ACTIVITY.file)}

@@ -9,12 +9,12 @@ import * as say from '../../messages/page.ts';
 import { applySome, REVIEW, tally } from '../../messages/page-review.ts';
 import { useArming } from './arming.ts';
 import { post, reasonOf } from './client.ts';
-import { useShortcuts, useVisible } from './hooks.ts';
+import { useListener, useShortcuts, useVisible } from './hooks.ts';
 import { useKept } from './kept.ts';
 import { Fact, Quoting } from './parts.tsx';
 import type { Notes } from './review-notes.ts';
 import { useStatus } from './status.tsx';
-import { beginsLine, deliberateKeys, followsLone, isComposing, tabbedMidLine, useStrayEnter } from './typing.ts';
+import { beginsLine, deliberateKeys, followsLone, isComposing, isStrayEnter, tabbedMidLine } from './typing.ts';
 import { t } from './words.ts';
 
 // Beside the buttons, a longer text would leave no room for the question.
@@ -102,7 +102,7 @@ export function AnswerBar({ target, question, notes, connected, onAnswer }: Prop
   const hasComment = () => Boolean(comment.current?.value);
   const leaveComment = () => bar.current?.parentElement?.querySelector<HTMLElement>('.body')?.focus();
 
-  useStrayEnter(() => toast(say.INBOX.strayKeys));
+  useListener('keydown', (event) => isStrayEnter(event) && toast(say.INBOX.strayKeys));
 
   const reviewed = notes?.answer();
   async function answer(choice: Answer['choice']) {

@@ -5,7 +5,7 @@ import { DRAFTS, REVIEW } from '../../messages/page-review.ts';
 import type { Overview } from '../api/live.ts';
 import type { Answered } from './answer-bar.tsx';
 import { DraftCard } from './draft.tsx';
-import { useShortcuts, useVisible } from './hooks.ts';
+import { useShortcuts, useTimeout, useVisible } from './hooks.ts';
 import { useKept } from './kept.ts';
 import type { Live } from './live.ts';
 import { Empty, Notice } from './parts.tsx';
@@ -91,11 +91,7 @@ function Requests(props: Props) {
     else if (picked === undefined || movesOn) setPicked(first);
   });
 
-  useEffect(() => {
-    if (!isGap || reviewed || first !== undefined) return;
-    const timer = setTimeout(() => setPicked(undefined), GAP_LASTS);
-    return () => clearTimeout(timer);
-  }, [isGap, reviewed, first]);
+  useTimeout(isGap && !reviewed && first === undefined, GAP_LASTS, () => setPicked(undefined));
 
   const shown = request?.serial ?? draft?.id;
   const step = (by: number) => () =>

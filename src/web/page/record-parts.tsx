@@ -26,7 +26,7 @@ export type Filter = Readonly<Record<string, string | undefined>>;
 export const activityLink = (filter: Filter) => `#activity?${query(filter)}`;
 
 /** A `version` that also moves on by itself: a server's death, a job's output and a saved policy make no news. */
-export const useTicking = (version: unknown, isOn = true) => `${version} ${useClock(isOn ? LOOK_AGAIN : undefined)}`;
+export const useTicking = (version: unknown, isOn = true) => `${version} ${useClock(LOOK_AGAIN, isOn)}`;
 
 const TONES: Partial<Record<CallOutcome, Tone>> = {
   ...{ done: 'good', running: 'accent', waiting: 'accent' },

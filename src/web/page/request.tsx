@@ -8,7 +8,7 @@ import { AnswerBar, type AnswerProps, LongOffers } from './answer-bar.tsx';
 import { useMarkSeen } from './attention.ts';
 import { Card, Facts } from './card.tsx';
 import { useLoaded } from './client.ts';
-import { useClock, useVisible } from './hooks.ts';
+import { useClock, useTimeout, useVisible } from './hooks.ts';
 import { Badge, Notice, Quoting } from './parts.tsx';
 import { Previews } from './previews.tsx';
 import { Review } from './review.tsx';
@@ -47,7 +47,7 @@ function ReviewFacts({
   serial: number;
   onTicks(query: string): void;
 }) {
-  const now = useClock(question.review?.checks.length ? LOOK_AT_CHECKS : undefined);
+  const now = useClock(LOOK_AT_CHECKS, !!question.review?.checks.length);
   const { data } = useLoaded<Partial<Question>>(`requests/${serial}/facts`, now);
   const shown = { ...question, ...data };
   useEffect(() => onTicks(ticksQuery(shown)), [question, data]);
@@ -67,10 +67,7 @@ export function RequestCard({
   const notes = useNotes(question?.review, files);
   const [ticks, setTicks] = useState('');
   useMarkSeen(serial, visible && question !== undefined);
-  useEffect(() => {
-    const timer = problem && !loading ? setTimeout(reload, RETRY) : undefined;
-    return () => clearTimeout(timer);
-  }, [problem, loading]);
+  useTimeout(problem !== undefined && !loading, RETRY, reload, problem);
 
   const heading = (
     <>

@@ -5,6 +5,7 @@ import * as say from '../../messages/page-review.ts';
 import { query, send } from './client.ts';
 import type { Line } from './diff-lines.ts';
 import { File, type Layout } from './file.tsx';
+import { useLatest } from './hooks.ts';
 import type { Annotations } from './lines.tsx';
 import { Badge, Segments } from './parts.tsx';
 import { common, type Notes, type Place, type ShownFile } from './review-notes.ts';
@@ -56,8 +57,7 @@ function CommentBox({ place, text, notes, onAppear }: BoxProps) {
 function useComments({ path, digest, preview }: ShownFile, notes: Notes | undefined): Annotations | undefined {
   const opened = useRef<Line | undefined>(undefined);
   // Lines are not drawn again as a comment is typed, so they must not hold on to its older text.
-  const latest = useRef(notes);
-  latest.current = notes;
+  const latest = useLatest(notes);
   if (!notes) return undefined;
 
   const placeOf = ({ before = 0, after }: Line): Place =>

@@ -4,6 +4,7 @@ import { listOf } from '../../base/text.ts';
 import { visibleLine } from '../../base/visible.ts';
 import * as say from '../../messages/page-review.ts';
 import { arrowsAmong } from './focus.ts';
+import { useListener } from './hooks.ts';
 import { ChangeMark, Counts, Sign } from './parts.tsx';
 import { common, type Notes, type ShownFile } from './review-notes.ts';
 import { language, t } from './words.ts';
@@ -15,10 +16,9 @@ function nodesOf(files: readonly ShownFile[], prefix = ''): Node[] {
   const groups = new Map<string, ShownFile[]>();
   for (const file of files) {
     const name = file.path.slice(0, file.path.indexOf('/', prefix.length) + 1) || file.path;
-    groups
-      .set(name, groups.get(name) ?? [])
-      .get(name)
-      ?.push(file);
+    const members = groups.get(name) ?? [];
+    members.push(file);
+    groups.set(name, members);
   }
   return [...groups].flatMap(([name, members]): Node[] => {
     if (!name.endsWith('/')) return members;
@@ -30,15 +30,11 @@ function nodesOf(files: readonly ShownFile[], prefix = ''): Node[] {
 /** The position of the file that is at the top of the screen. */
 function useFileInView(list: RefObject<HTMLElement | null>): number {
   const [index, setIndex] = useState(0);
-  useEffect(() => {
-    const look = ({ target }: Event) => {
-      if (!(target instanceof Element && list.current && target.contains(list.current))) return;
-      const top = target.getBoundingClientRect().top + 40;
-      setIndex([...list.current.children].findIndex((file) => file.getBoundingClientRect().bottom > top));
-    };
-    addEventListener('scroll', look, { capture: true, passive: true });
-    return () => removeEventListener('scroll', look, { capture: true });
-  }, []);
+  useListener('scroll', ({ target }) => {
+    if (!(target instanceof Element && list.current && target.contains(list.current))) return;
+    const top = target.getBoundingClientRect().top + 40;
+    setIndex([...list.current.children].findIndex((file) => file.getBoundingClientRect().bottom > top));
+  });
   return index;
 }
 
@@ -50,12 +46,9 @@ interface Props {
   readonly onPick: (file: ShownFile) => void;
 }
 
-function Leaf({
-  file,
-  isCurrent,
-  notes,
-  onPick,
-}: Omit<Props, 'files' | 'list'> & { file: ShownFile; isCurrent: boolean }) {
+type LeafProps = Pick<Props, 'notes' | 'onPick'> & { readonly file: ShownFile; readonly isCurrent: boolean };
+
+function Leaf({ file, isCurrent, notes, onPick }: LeafProps) {
   const { path, kind, flags, changedSince, preview } = file;
   const choice = notes ? (common(notes.choicesOf(file)) ?? 'mixed') : 'land';
   const comments = notes?.comments.filter((comment) => comment.path === path).length ?? 0;

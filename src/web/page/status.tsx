@@ -5,7 +5,7 @@ import { ENDED, withGrant } from '../../messages/answered.ts';
 import { SHELL } from '../../messages/page.ts';
 import type { Progress } from '../api/progress.ts';
 import { useLoaded } from './client.ts';
-import { useClock } from './hooks.ts';
+import { useClock, useTimeout } from './hooks.ts';
 import type { Live } from './live.ts';
 import { Quoting } from './parts.tsx';
 import { t } from './words.ts';
@@ -34,17 +34,10 @@ export const useStatus = () => useContext(StatusContext);
 /** Follows a request until it has ended. */
 export function useProgress(serial: number, version = 0) {
   const [hasEnded, setEnded] = useState(false);
-  const now = useClock(hasEnded ? undefined : LOOK_AGAIN);
+  const now = useClock(LOOK_AGAIN, !hasEnded);
   const loaded = useLoaded<Progress>(`requests/${serial}/progress`, `${now} ${version}`, 100);
   useEffect(() => setEnded(loaded.data?.state === 'ended'), [loaded.data?.state]);
   return loaded;
-}
-
-function useTimeout(isOn: boolean, action: () => void, restartOn?: unknown): void {
-  useEffect(() => {
-    const timer = isOn ? setTimeout(action, TOAST_LASTS) : undefined;
-    return () => clearTimeout(timer);
-  }, [isOn, restartOn]);
 }
 
 /** With `onDismiss`, it is a warning. */
@@ -68,7 +61,7 @@ function FollowUp({ sent, version, onClose }: { sent: Sent; version: number; onC
   const { data } = useProgress(sent.serial, version);
   const isKnown = data !== undefined && data.state !== 'open';
   const needsAttention = isKnown ? data.failed === true : sent.isLost === true;
-  useTimeout(!needsAttention && data?.state === 'ended', onClose);
+  useTimeout(!needsAttention && data?.state === 'ended', TOAST_LASTS, onClose);
   useEffect(() => {
     if (data?.failed && data.outdated) onClose();
   }, [data?.outdated]);
@@ -91,7 +84,7 @@ export function WithStatus({ live: { link, version }, children }: { live: Live; 
       setAnswers((all) => [...all, sent]);
     },
   });
-  useTimeout(toast !== undefined && !toast.lasting, () => setToast(undefined), toast);
+  useTimeout(toast !== undefined && !toast.lasting, TOAST_LASTS, () => setToast(undefined), toast);
   return (
     <StatusContext.Provider value={status}>
       {children}

@@ -1,8 +1,6 @@
 // The page reads keys as a terminal does, a line at a time. So the `y` in a sentence is never taken for a yes,
 // wherever the focus has gone and whichever request shows by then.
 
-import { useEffect } from 'preact/hooks';
-
 /** Nobody reads a question this quickly, so a click or key that comes sooner was meant for something else. */
 export const QUIET = 600;
 
@@ -58,17 +56,10 @@ export const followsLone = (key: string) => entered === key;
 /** Whether a Tab came after other typing on this line, and so moved the focus by accident. */
 export const tabbedMidLine = () => /\S\s*\t/.test(entered);
 
-/** Calls `explain` when Enter ends a line that was typed outside any text box, and is more than one letter. */
-export function useStrayEnter(explain: () => void): void {
-  useEffect(() => {
-    const listener = ({ key, target }: KeyboardEvent) => {
-      const isInBox = target instanceof Element && target.matches('input, textarea');
-      const isStray = entered.trim().length > 1 && !entered.endsWith('\t') && !isInBox;
-      if (key === 'Enter' && isStray) explain();
-    };
-    addEventListener('keydown', listener);
-    return () => removeEventListener('keydown', listener);
-  }, []);
+/** Whether this is an Enter that ends a line of more than one letter, typed outside any text box. */
+export function isStrayEnter({ key, target }: KeyboardEvent): boolean {
+  const isInBox = target instanceof Element && target.matches('input, textarea');
+  return key === 'Enter' && entered.trim().length > 1 && !entered.endsWith('\t') && !isInBox;
 }
 
 /**
