@@ -213,7 +213,7 @@ export function answerRequest(
 
     const approved = ['yes', 'grant', 'save'].includes(answer.choice);
     const comment = answer.comment?.trim().slice(0, 2000) || null;
-    if (body.question.review) saveReviewAnswer(store, serial, checkedAnswer(body.question.review, answer, channel));
+    if (body.question.review) saveReviewAnswer(store, serial, checkedAnswer(body.question.review, answer));
     else if (answer.parts) throw new Problem('invalid_arguments', badParts(id));
     settleRequest(store, serial, approved ? 'approved' : 'declined', { channel, comment });
     carryOut(store, row, terms, approved ? answer.choice : 'no', comment);

@@ -10,9 +10,9 @@ const LONGEST_COMMENT = 2000;
 const kept = (comment: string) => maskSecrets(comment.trim()).slice(0, LONGEST_COMMENT);
 
 /** Returns the answer as it is stored. Throws unless its parts fit the review: a misread part must not land. */
-export function checkedAnswer({ files, checks }: Review, answer: InformedAnswer, channel: string): InformedAnswer {
-  // The page and the terminal send the ticks that they show, and `approve` shows none. A hub or a dialog shows them as they were asked.
-  const { choice, comment, parts, lineComments = [], ticks = channel === 'inbox' ? [] : ticksOf(checks) } = answer;
+export function checkedAnswer({ files, checks }: Review, answer: InformedAnswer): InformedAnswer {
+  // An answer that names no ticks was given to the question as it was asked.
+  const { choice, comment, parts, lineComments = [], ticks = ticksOf(checks) } = answer;
   const hunkCounts = new Map(files.map(({ path, hunks }) => [path, hunks]));
   for (const [path, part] of Object.entries(parts ?? {})) {
     const hunks = hunkCounts.get(path);

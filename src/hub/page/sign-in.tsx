@@ -10,7 +10,7 @@ import { t } from '../../web/page/words.ts';
 const STARTED = 'sign-in';
 
 async function startSignIn(): Promise<void> {
-  const { url, verifier } = await (await post('sign-in/start')).json();
+  const { url, verifier } = await post('sign-in/start');
   sessionStorage.setItem(STARTED, JSON.stringify({ verifier, hash: location.hash }));
   location.assign(url);
 }
@@ -24,7 +24,7 @@ export async function finishSignIn(): Promise<Text | undefined> {
   history.replaceState(null, '', `/${hash}`);
   if (!verifier) return say.startedElsewhere;
   try {
-    setKey((await (await post('sign-in/finish', { search, verifier })).json()).token);
+    setKey((await post('sign-in/finish', { search, verifier })).token);
     return undefined;
   } catch (error) {
     return reasonOf(error);

@@ -62,7 +62,7 @@ async function answer(database: HubDatabase, context: Call, wanted: Wanted) {
   // The gate checks all this itself. Here a mistake can still be put right, as the request stays open.
   const { id, question } = request.sent;
   if (given.choice === 'grant' && !question.grant) throw new Problem('no_grant', noGrantOffered(id));
-  if (question.review) checkedAnswer(question.review, given, 'hub');
+  if (question.review) checkedAnswer(question.review, given);
   else if (given.parts) throw new Problem('invalid_arguments', badParts(id));
 
   const choice = given.choice === 'yes' && given.parts ? 'part' : given.choice;

@@ -15,7 +15,8 @@ import { withInstallShown } from '../install-progress.ts';
 
 async function answer({ args: [id = ''], project, say, language }: Invocation, given: Answer): Promise<number> {
   const serial = serialOf(project.store, id);
-  const question = answerRequest(project.store, serial, given, 'inbox');
+  // These commands show no checks.
+  const question = answerRequest(project.store, serial, { ...given, ticks: [] }, 'inbox');
   say(compose((language) => visibleLine(question.summary[language])));
   const ending = question.review && (await withInstallShown(project, language, endingOf(project, serial)));
   say(ending?.text ?? words.acknowledge(given.choice, question.grant));

@@ -25,10 +25,8 @@ const LARGEST_BODY = 256;
 const LARGEST_REVIEW = 4096;
 
 const serialOf = (context: Context) => parse(counter, context.req.param('serial'));
-const answerOf = async (context: Context) => ({
-  ...parse(answerSchema, await bodyOf(context)),
-  ticks: context.req.queries('tick'),
-});
+const informedAnswer = answerSchema.extend({ ticks: z.array(z.string()).default([]) });
+const answerOf = async (context: Context) => parse(informedAnswer, await bodyOf(context));
 
 function statusOf(error: unknown) {
   if (!(error instanceof Problem)) return 500;

@@ -1,6 +1,6 @@
 import { useRef, useState } from 'preact/hooks';
 import { Problem } from '../../base/problem.ts';
-import type { Answer, Question } from '../../base/question.ts';
+import { type Answer, type InformedAnswer, type Question, ticksOf } from '../../base/question.ts';
 import type { Text } from '../../base/text.ts';
 import { andThen, ENDED } from '../../messages/answered.ts';
 import { DIALOG } from '../../messages/asking.ts';
@@ -69,22 +69,22 @@ export interface AnswerProps {
 }
 
 interface Props extends AnswerProps {
+  /** Just as it is shown. */
   readonly question: Question;
   readonly notes?: Notes;
-  readonly target: {
-    readonly path: string;
-    /** What its comment is kept by. */
-    readonly name: string;
-    readonly serial?: number;
-    /** The server can tell how it ends. */
-    readonly isFollowed?: boolean;
-  };
+  /** Where the answer goes. */
+  readonly path: string;
+  /** What its comment is kept by. */
+  readonly name: string;
+  readonly serial?: number;
+  /** The server has the project's own records: it takes the ticks that were shown, and can tell how it ends. */
+  readonly isLocal: boolean;
 }
 
-export function AnswerBar({ target, question, notes, connected, onAnswer }: Props) {
+export function AnswerBar({ question, notes, path, name, serial, isLocal, connected, onAnswer }: Props) {
   const { toast, followUp } = useStatus();
   const [sending, setSending] = useState(false);
-  const [kept, keep, forget] = useKept(`comment ${target.name}`, '');
+  const [kept, keep, forget] = useKept(`comment ${name}`, '');
   const { armed, accepts } = useArming(useVisible() && connected && !sending);
   const bar = useRef<HTMLElement>(null);
   const comment = useRef<HTMLInputElement>(null);
@@ -110,26 +110,25 @@ export function AnswerBar({ target, question, notes, connected, onAnswer }: Prop
     setSending(true);
     // The inbox holds a review on screen while its comment has the focus.
     leaveComment();
-    const { path, serial, isFollowed } = target;
     const grant = choice === 'grant' ? question.grant : undefined;
     onAnswer({ phase: 'sent', serial });
     try {
-      const response = await post(path, {
+      const reply: { serial?: number; notice?: Text } = await post(path, {
         choice,
         comment: choice === 'no' || reviewed ? comment.current?.value.trim() : undefined,
         parts: choice === 'yes' ? reviewed?.parts : undefined,
         lineComments: reviewed?.lineComments,
-      } satisfies Answer);
-      const reply: { serial?: number; notice?: Text } = await response.json();
+        ticks: choice === 'yes' && isLocal ? ticksOf(question.review?.checks) : undefined,
+      } satisfies InformedAnswer);
       forget();
       notes?.forget();
       const counted = serial ?? reply.serial;
-      if (counted && isFollowed) followUp({ serial: counted, grant });
+      if (counted && isLocal) followUp({ serial: counted, grant });
       else toast(reply.notice ?? ENDED.sent);
       onAnswer({ phase: 'counted', serial: counted });
     } catch (error) {
       const isLost = !(error instanceof Problem) || error.code === 'unreachable';
-      if (isLost && serial && isFollowed) followUp({ serial, grant, isLost });
+      if (isLost && serial && isLocal) followUp({ serial, grant, isLost });
       else toast(reasonOf(error), { lasting: true });
       setSending(false);
       onAnswer({ phase: isLost ? 'lost' : 'refused', serial });

@@ -46,24 +46,25 @@ export async function send(path: string, init: RequestInit = {}): Promise<Respon
   throw new Problem(code, text);
 }
 
-export const post = (path: string, body: unknown = {}) => send(path, { method: 'POST', body: JSON.stringify(body) });
+/** Gives the server's reply. */
+export const load = async (path: string, init?: RequestInit) => (await send(path, init)).json();
+export const post = (path: string, body: unknown = {}) => load(path, { method: 'POST', body: JSON.stringify(body) });
 export const reasonOf = (error: unknown): Text => (error instanceof Problem ? error.text : unreachable);
 
 export function query(values: Readonly<Record<string, string | undefined>>): string {
   return String(new URLSearchParams(Object.entries(values).filter((entry): entry is [string, string] => !!entry[1])));
 }
 
-export interface Loaded<Data> {
+interface Loaded<Data> {
   readonly data?: Data;
   readonly problem?: Text;
 }
 
-/** Loads `path`, and again when `version` changes, at most once in `pace` ms. What it gives always belongs to this very path. */
-export function useLoaded<Data>(
-  path: string,
-  version?: unknown,
-  pace = USUAL_PACE,
-): Loaded<Data> & { loading: boolean; reload(): void } {
+/**
+ * Loads `path`, and again when `version` changes, at most once in `pace` ms. What it gives always belongs to this very
+ * path. With no path it holds nothing.
+ */
+export function useLoaded<Data>(path: string | undefined, version?: unknown, pace = USUAL_PACE) {
   const [loaded, setLoaded] = useState<Loaded<Data> & { path?: string }>({});
   const [settled, setSettled] = useState(version);
   const [loading, setLoading] = useState(false);
@@ -77,11 +78,12 @@ export function useLoaded<Data>(
   }, [version, settled, loading]);
 
   useEffect(() => {
+    setLoading(path !== undefined);
+    if (path === undefined) return setLoaded({});
     const stop = new AbortController();
     lastLoad.current = performance.now();
-    setLoading(true);
-    send(path, { signal: stop.signal })
-      .then(async (response) => ({ data: (await response.json()) as Data }))
+    load(path, { signal: stop.signal })
+      .then((data: Data) => ({ data }))
       .catch((error) => ({ problem: reasonOf(error) }))
       .then((result) => {
         if (stop.signal.aborted) return;
@@ -91,5 +93,6 @@ export function useLoaded<Data>(
     return () => stop.abort();
   }, [path, settled, attempt]);
 
-  return { ...(loaded.path === path && loaded), loading, reload: () => setAttempt((count) => count + 1) };
+  const { data, problem }: Loaded<Data> = loaded.path === path ? loaded : {};
+  return { data, problem, loading, reload: () => setAttempt((count) => count + 1) };
 }

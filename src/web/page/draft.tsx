@@ -1,12 +1,11 @@
 import { useMemo, useState } from 'preact/hooks';
-import { ticksOf } from '../../base/question.ts';
 import { verbatim } from '../../base/text.ts';
 import { DRAFTS, draftOf, fileCount } from '../../messages/page-review.ts';
 import type { Look } from '../../review/by-person.ts';
 import type { ListedDraft } from '../api/drafts.ts';
 import { AnswerBar, type AnswerProps } from './answer-bar.tsx';
 import { Card, Facts } from './card.tsx';
-import { useLoaded } from './client.ts';
+import { query, useLoaded } from './client.ts';
 import { Badge, Notice } from './parts.tsx';
 import { askerOf } from './request.tsx';
 import { Review } from './review.tsx';
@@ -17,11 +16,6 @@ import { t } from './words.ts';
 const PACE = 1000;
 
 export const titleOf = ({ goal, role }: ListedDraft) => (goal ? verbatim(goal) : draftOf(role));
-
-const seenOf = ({ version, head, question }: Look) => [
-  ...Object.entries({ version: String(version), ...(head && { head }) }),
-  ...ticksOf(question.review?.checks).map((tick) => ['tick', tick]),
-];
 
 interface Props extends AnswerProps {
   readonly draft: ListedDraft;
@@ -59,11 +53,9 @@ export function DraftCard({ draft, version, onUse, connected, onAnswer }: Props)
       <AnswerBar
         {...{ notes, connected, onAnswer }}
         question={held.question}
-        target={{
-          path: `drafts/${id}/answer?${new URLSearchParams(seenOf(held))}`,
-          name: notes.name,
-          isFollowed: true,
-        }}
+        path={`drafts/${id}/answer?${query({ version: String(held.version), head: held.head })}`}
+        name={notes.name}
+        isLocal
       />
     ) : (
       <footer class="unsubmitted">

@@ -100,7 +100,7 @@ export function EndButton({ path, about, children }: { path: string; about: stri
     // The second half of a double click would land on the row that has moved up.
     if (clicks < 2)
       post(path)
-        .then(async (response) => toast((await response.json()).notice))
+        .then(({ notice }) => toast(notice))
         .catch((error) => toast(reasonOf(error), { lasting: true }));
   }
   return (
@@ -131,6 +131,7 @@ export function Job({ job: { id, command, ports, started, output } }: { job: Job
 export function useDiff<Data extends Diff>(route: string, parameters: Filter, version?: unknown) {
   const [reveal, setReveal] = useState(false);
   const { data, problem } = useLoaded<Data>(`${route}?${query(parameters)}`, version);
+  const revealed = useLoaded<Diff>(reveal ? `${route}?${query({ ...parameters, reveal: '1' })}` : undefined, data).data;
   const diff = data && data.previews.length > 0 && (
     <div class="diff-shown">
       {data.masked && (
@@ -138,17 +139,8 @@ export function useDiff<Data extends Diff>(route: string, parameters: Filter, ve
           {t(reveal ? say.MASKING.hide : say.MASKING.reveal)}
         </button>
       )}
-      {reveal ? (
-        <Revealed path={`${route}?${query({ ...parameters, reveal: '1' })}`} masked={data} />
-      ) : (
-        <Previews previews={data.previews} />
-      )}
+      <Previews previews={(revealed ?? data).previews} />
     </div>
   );
   return { data, problem, diff };
-}
-
-function Revealed({ path, masked }: { path: string; masked: Diff }) {
-  const { data = masked } = useLoaded<Diff>(path, masked);
-  return <Previews previews={data.previews} />;
 }

@@ -1,5 +1,5 @@
-import { useEffect, useMemo, useState } from 'preact/hooks';
-import { type Question, ticksOf } from '../../base/question.ts';
+import { useMemo } from 'preact/hooks';
+import type { Question } from '../../base/question.ts';
 import { visibleLine } from '../../base/visible.ts';
 import * as say from '../../messages/page.ts';
 import { REVIEW } from '../../messages/page-review.ts';
@@ -30,42 +30,26 @@ export const askerOf = ({ origin, role, agent }: Pick<Waiting, 'origin' | 'role'
 
 /** Says so if the person's own save has got in the way of a yes. */
 function Overtaken({ serial }: { serial: number }) {
-  const { data } = useProgress(serial);
+  const data = useProgress(serial);
   return <Notice message={data?.state === 'open' ? data.text : undefined} />;
 }
 
-const ticksQuery = ({ review }: Partial<Question>) =>
-  String(new URLSearchParams(ticksOf(review?.checks).map((tick) => ['tick', tick])));
-
-/** Keeps looking whether the person's saves have outdated a check. `onTicks` is told of those that it shows. */
-function ReviewFacts({
-  question,
-  serial,
-  onTicks,
-}: {
-  question: Question;
-  serial: number;
-  onTicks(query: string): void;
-}) {
-  const now = useClock(LOOK_AT_CHECKS, !!question.review?.checks.length);
-  const { data } = useLoaded<Partial<Question>>(`requests/${serial}/facts`, now);
-  const shown = { ...question, ...data };
-  useEffect(() => onTicks(ticksQuery(shown)), [question, data]);
-  return <Facts question={shown} />;
+/** While `isOn`, it keeps looking whether the person's saves have outdated a check of a review. */
+function useAsItStands(serial: number, asked: Question | undefined, isOn: boolean): Question | undefined {
+  const now = useClock(LOOK_AT_CHECKS, isOn && !!asked?.review?.checks.length);
+  const { data } = useLoaded<Partial<Question>>(isOn && asked?.review ? `requests/${serial}/facts` : undefined, now);
+  return asked && { ...asked, ...data };
 }
 
-export function RequestCard({
-  request,
-  isLocal,
-  connected,
-  onAnswer,
-}: AnswerProps & { request: Waiting; isLocal: boolean }) {
+type Props = AnswerProps & { readonly request: Waiting; readonly isLocal: boolean };
+
+export function RequestCard({ request, isLocal, connected, onAnswer }: Props) {
   const { serial, id, tool, expires, summary, draft, doubt } = request;
   const visible = useVisible();
   const { data: question, problem, loading, reload } = useLoaded<Question>(`requests/${serial}`);
   const files = useMemo(() => (question ? filesOf(question) : []), [question]);
   const notes = useNotes(question?.review, files);
-  const [ticks, setTicks] = useState('');
+  const current = useAsItStands(serial, question, isLocal && visible);
   useMarkSeen(serial, visible && question !== undefined);
   useTimeout(problem !== undefined && !loading, RETRY, reload, problem);
 
@@ -89,46 +73,36 @@ export function RequestCard({
       <Notice message={doubt?.reason} />
     </>
   );
-  const footer = question && (
+  const footer = current && (
     <>
       {isLocal && connected && visible && <Overtaken serial={serial} />}
       <AnswerBar
-        {...{ question, connected, onAnswer }}
-        target={{
-          path: `requests/${serial}/answer${ticks && `?${ticks}`}`,
-          name: draft ? notes.name : `${id}.${serial}`,
-          serial,
-          isFollowed: isLocal,
-        }}
-        notes={question.review && notes}
+        {...{ serial, isLocal, connected, onAnswer }}
+        question={current}
+        notes={current.review && notes}
+        path={`requests/${serial}/answer`}
+        name={draft ? notes.name : `${id}.${serial}`}
       />
     </>
+  );
+  const facts = current && (
+    <Facts question={current}>
+      <LongOffers question={current} />
+    </Facts>
   );
   if (question?.review) {
     return (
       <Review {...{ question, files, notes, isLocal, footer }}>
         {heading}
-        {isLocal && visible ? (
-          <ReviewFacts onTicks={setTicks} {...{ question, serial }} />
-        ) : (
-          <Facts question={question} />
-        )}
+        {facts}
       </Review>
     );
   }
   return (
     <Card footer={footer}>
       {heading}
-      {question ? (
-        <>
-          <Facts question={question}>
-            <LongOffers question={question} />
-          </Facts>
-          <Previews previews={question.previews} />
-        </>
-      ) : (
-        <Notice message={problem} />
-      )}
+      {facts}
+      {question ? <Previews previews={question.previews} /> : <Notice message={problem} />}
     </Card>
   );
 }

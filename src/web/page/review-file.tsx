@@ -2,7 +2,7 @@ import { useMemo, useRef } from 'preact/hooks';
 import type { PartChoice } from '../../base/question.ts';
 import { verbatim } from '../../base/text.ts';
 import * as say from '../../messages/page-review.ts';
-import { query, send } from './client.ts';
+import { load, query } from './client.ts';
 import type { Line } from './diff-lines.ts';
 import { File, type Layout } from './file.tsx';
 import { useLatest } from './hooks.ts';
@@ -114,7 +114,7 @@ export function ReviewedFile({ file, share, split, hidesSpacing, notes, source }
   const { path, preview, flags, hunks, changedSince } = file;
   const annotations = useComments(file, notes);
   const choices = notes?.choicesOf(file) ?? [];
-  const loadLines = async () => (await send(`drafts/${source}/lines?${query({ path })}`)).json();
+  const loadLines = () => load(`drafts/${source}/lines?${query({ path })}`);
   const tickHunk = (index: number) => (choice: PartChoice) =>
     notes?.tick([file], (hunk) => (hunk === index ? choice : (choices[hunk] ?? 'leave')));
 

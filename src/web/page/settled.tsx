@@ -17,10 +17,16 @@ interface Props {
   readonly children: ComponentChildren;
 }
 
-function Ending({ serial, version, children }: Props) {
-  const { text, failed, details, undo } = useProgress(serial, version).data ?? {};
+/** Stands where a request stood, and says how it ended. */
+export function Settled({ serial, version, isOwn, isLocal, children }: Props) {
+  const { text, failed, details, undo } = useProgress(isLocal ? serial : undefined, version) ?? {};
   return (
-    <>
+    <section class="card gap">
+      {!(isOwn && isLocal) && (
+        <p>
+          <Prose message={isOwn ? ENDED.sent : settledElsewhere} />
+        </p>
+      )}
       {text && (
         <h2 class={failed ? 'bad' : undefined}>
           <Quoting message={text} />
@@ -35,21 +41,6 @@ function Ending({ serial, version, children }: Props) {
         {children}
         {undo && <UndoButton target={{ id: undo }} label={UNDO.call} />}
       </div>
-    </>
-  );
-}
-
-/** Stands where a request stood, and says how it ended. */
-export function Settled(props: Props) {
-  const { isOwn, isLocal, children } = props;
-  return (
-    <section class="card gap">
-      {!(isOwn && isLocal) && (
-        <p>
-          <Prose message={isOwn ? ENDED.sent : settledElsewhere} />
-        </p>
-      )}
-      {isLocal ? <Ending {...props} /> : <div class="actions">{children}</div>}
     </section>
   );
 }

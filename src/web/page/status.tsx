@@ -31,13 +31,14 @@ interface Status {
 const StatusContext = createContext<Status>({ toast() {}, followUp() {} });
 export const useStatus = () => useContext(StatusContext);
 
-/** Follows a request until it has ended. */
-export function useProgress(serial: number, version = 0) {
+/** Follows a request, if one is named, until it has ended. */
+export function useProgress(serial: number | undefined, version = 0) {
   const [hasEnded, setEnded] = useState(false);
-  const now = useClock(LOOK_AGAIN, !hasEnded);
-  const loaded = useLoaded<Progress>(`requests/${serial}/progress`, `${now} ${version}`, 100);
-  useEffect(() => setEnded(loaded.data?.state === 'ended'), [loaded.data?.state]);
-  return loaded;
+  const now = useClock(LOOK_AGAIN, serial !== undefined && !hasEnded);
+  const path = serial === undefined ? undefined : `requests/${serial}/progress`;
+  const { data } = useLoaded<Progress>(path, `${now} ${version}`, 100);
+  useEffect(() => setEnded(data?.state === 'ended'), [data?.state]);
+  return data;
 }
 
 /** With `onDismiss`, it is a warning. */
@@ -58,7 +59,7 @@ function Toast({ message, onDismiss }: { message: Text; onDismiss?: () => void }
 
 /** What went well goes away by itself. Anything else stays until the person has seen it, or it is out of date. */
 function FollowUp({ sent, version, onClose }: { sent: Sent; version: number; onClose: () => void }) {
-  const { data } = useProgress(sent.serial, version);
+  const data = useProgress(sent.serial, version);
   const isKnown = data !== undefined && data.state !== 'open';
   const needsAttention = isKnown ? data.failed === true : sent.isLost === true;
   useTimeout(!needsAttention && data?.state === 'ended', TOAST_LASTS, onClose);
