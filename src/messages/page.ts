@@ -87,4 +87,4 @@ export function timeLeft(seconds: number): Text {
 
 export const show = (rest: Text) => text(`${rest.en}: show`, `${rest.ja}を表示`);
 export const charactersLeftOut = (count: number) =>
-  show(text(`… ${plural(count, 'more character')}`, `… ほか ${count} 文字`));
+  text(`… ${plural(count, 'more character')}`, `… ほか ${count} 文字`);

@@ -89,7 +89,7 @@ describe.skipIf(missing('chromium'))('on a phone', () => {
     for (let serial = 3; serial <= 103; serial++) await send(sample(serial));
 
     const page = await open(`${url}/#key=${key}`, { ...PHONE, locale: 'ja-JP' });
-    await shows(page, '.notices', 'あと 3 件');
+    await shows(page, '.inbox-view > .notice', 'あと 3 件');
     expect(page.url()).toBe(`${url}/#inbox`);
     const devtools = await page.context().newCDPSession(page);
     const { errors, data } = await devtools.send('Page.getAppManifest');
@@ -113,7 +113,7 @@ describe.skipIf(missing('chromium'))('on a phone', () => {
     await tab.goto(`${url}/#key=someone-elses`);
     expect(await asking).toContain('別のトークン');
     await tab.goto(`${url}/#inbox?request=gone.1`);
-    await shows(tab, '.notices', 'リンク先の確認は');
+    await shows(tab, '.inbox-view > .notice', 'リンク先の確認は');
     await caller(url, machine)('v1/gates', undefined, 'DELETE');
 
     const home = await joinedProject(url, machine);

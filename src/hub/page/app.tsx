@@ -24,13 +24,10 @@ function HubInbox({ overview, linked, ...live }: InboxProps) {
   const requests = isLeftOut ? [waitingOf(wanted), ...shown] : shown;
   const older = open.size - requests.length;
   return (
-    <div class="with-notice">
-      <div class="notices">
-        <Notice message={linked && !wasOpen ? say.linkedIsGone : undefined} />
-        <Notice message={older > 0 ? say.olderWait(older) : undefined} />
-      </div>
-      <Inbox {...live} overview={{ requests }} wanted={wanted?.serial} />
-    </div>
+    <Inbox {...live} overview={{ requests }} wanted={wanted?.serial}>
+      <Notice message={linked && !wasOpen ? say.linkedIsGone : undefined} />
+      <Notice message={older > 0 ? say.olderWait(older) : undefined} />
+    </Inbox>
   );
 }
 

@@ -4,7 +4,7 @@ import { wrongToken } from '../../messages/hub.ts';
 import * as say from '../../messages/hub-page.ts';
 import { post, reasonOf, setKey, takeKey, useLoaded } from '../../web/page/client.ts';
 import { forgetKept } from '../../web/page/kept.ts';
-import { Empty, Notice } from '../../web/page/parts.tsx';
+import { Button, Empty, Notice } from '../../web/page/parts.tsx';
 import { t } from '../../web/page/words.ts';
 
 const STARTED = 'sign-in';
@@ -51,13 +51,11 @@ export function SignIn(props: Record<'problem' | 'refusal', Text | undefined>) {
       <Empty title={say.SIGN_IN.title} hint={provider ? say.SIGN_IN.either : say.SIGN_IN.byToken} />
       <Notice message={problem} />
       {provider && (
-        <button
-          type="button"
+        <Button
+          label={say.signInWith(provider)}
           class="primary"
           onClick={() => startSignIn().catch((error) => setProblem(reasonOf(error)))}
-        >
-          {t(say.signInWith(provider))}
-        </button>
+        />
       )}
       <form onSubmit={withToken}>
         <input
@@ -88,9 +86,7 @@ export function Account({ person }: { person: string }) {
     <div class="sign-in">
       <Empty title={say.signedInAs(person)} hint={say.SIGN_IN.account} />
       <Notice message={problem} />
-      <button type="button" onClick={() => signOut().catch((error) => setProblem(reasonOf(error)))}>
-        {t(say.SIGN_IN.signOut)}
-      </button>
+      <Button label={say.SIGN_IN.signOut} onClick={() => signOut().catch((error) => setProblem(reasonOf(error)))} />
     </div>
   );
 }

@@ -9,7 +9,7 @@ import type { FilterChoices } from '../api/permissions.ts';
 import { Details } from './call-details.tsx';
 import { query, useLoaded } from './client.ts';
 import { useTimeout } from './hooks.ts';
-import { Badge, Empty, Notice, Time } from './parts.tsx';
+import { Badge, Button, Empty, Notice, Time } from './parts.tsx';
 import { activityLink, type Filter, Marks, Outcome, useTicking } from './record-parts.tsx';
 import { t } from './words.ts';
 
@@ -72,9 +72,7 @@ function Log({ rows, openAtFirst }: { rows: readonly CallRecord[]; openAtFirst: 
         ))}
       </ol>
       {!places.some(({ id }) => id === rows[0]?.id) && (
-        <button type="button" class="newer" onClick={() => setHeld(undefined)}>
-          {t(say.ACTIVITY.newer)}
-        </button>
+        <Button label={say.ACTIVITY.newer} class="newer" onClick={() => setHeld(undefined)} />
       )}
     </>
   );

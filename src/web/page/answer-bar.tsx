@@ -11,7 +11,7 @@ import { useArming } from './arming.ts';
 import { post, reasonOf } from './client.ts';
 import { useListener, useShortcuts, useVisible } from './hooks.ts';
 import { useKept } from './kept.ts';
-import { Fact, Quoting } from './parts.tsx';
+import { Button, Fact, Quoting } from './parts.tsx';
 import type { Notes } from './review-notes.ts';
 import { useStatus } from './status.tsx';
 import { beginsLine, deliberateKeys, followsLone, isComposing, isStrayEnter, tabbedMidLine } from './typing.ts';
@@ -174,19 +174,13 @@ export function AnswerBar({ question, notes, path, name, serial, isLocal, connec
             picked.current = undefined;
           }}
         />
-        <button type="button" aria-disabled={!armed} onClick={() => answer('no')} {...deliberateKeys(hasComment)}>
-          {t(words.no)}
-        </button>
+        <Button label={words.no} aria-disabled={!armed} onClick={() => answer('no')} {...deliberateKeys(hasComment)} />
       </div>
       <div class="allow">
         {offers.map(({ choice, letter, label }) => (
-          <button key={choice} type="button" aria-describedby={`means-${choice}`} {...allowing(choice, letter)}>
-            {t(label)}
-          </button>
+          <Button label={label} key={choice} aria-describedby={`means-${choice}`} {...allowing(choice, letter)} />
         ))}
-        <button type="button" class="primary" {...allowing('yes', 'y')}>
-          {t(words.yes)}
-        </button>
+        <Button label={words.yes} class="primary" {...allowing('yes', 'y')} />
       </div>
       {offers.map(({ choice, label, means, isLong }) => (
         <p key={choice} id={`means-${choice}`}>

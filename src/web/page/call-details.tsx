@@ -8,18 +8,8 @@ import { UNDO } from '../../messages/undo.ts';
 import type { CallRecord } from '../../records/calls.ts';
 import type { LogRow } from '../../store/log.ts';
 import type { CallDetails } from '../api/activity.ts';
-import { Fact, Notice, Path, Time } from './parts.tsx';
-import {
-  activityLink,
-  Checks,
-  ChipsFact,
-  HostFacts,
-  Job,
-  Marks,
-  Output,
-  useDiff,
-  useTicking,
-} from './record-parts.tsx';
+import { ChipsFact, Fact, Notice, Output, Path, Time } from './parts.tsx';
+import { activityLink, Checks, HostFacts, Job, Marks, useDiff, useTicking } from './record-parts.tsx';
 import { UndoButton } from './undo.tsx';
 import { language, t } from './words.ts';
 
@@ -49,25 +39,19 @@ export function Details({ row }: { row: CallRecord }) {
   return (
     <div class="details">
       <dl class="facts">
-        {subject && (
-          <Fact label={say.ACTIVITY.subject}>
-            <code>{t(subjectOf(row))}</code>
-          </Fact>
-        )}
+        <Fact label={say.ACTIVITY.subject}>{subject && <code>{t(subjectOf(row))}</code>}</Fact>
         {purpose && (
           <Fact label={LABELS.purpose}>
             <q>{visibleLine(purpose)}</q> <small>{t(ownWords)}</small>
           </Fact>
         )}
-        {comments.length > 0 && (
-          <Fact label={say.ACTIVITY.comment}>
-            {comments.map((comment) => (
-              <p key={comment}>
-                <q>{visibleLine(comment)}</q>
-              </p>
-            ))}
-          </Fact>
-        )}
+        <Fact label={say.ACTIVITY.comment}>
+          {comments.map((comment) => (
+            <p key={comment}>
+              <q>{visibleLine(comment)}</q>
+            </p>
+          ))}
+        </Fact>
         {reason && (
           <Fact label={say.ACTIVITY.reason}>
             <span class="lines">{visibleBlock(reason[language()])}</span>{' '}
@@ -75,11 +59,9 @@ export function Details({ row }: { row: CallRecord }) {
           </Fact>
         )}
         <Checks checks={row.acceptance} />
-        {typeof output === 'string' && output.trim() !== '' && (
-          <Fact label={say.ACTIVITY.output}>
-            <Output text={output} label={say.ACTIVITY.output} />
-          </Fact>
-        )}
+        <Fact label={say.ACTIVITY.output}>
+          {typeof output === 'string' && output.trim() !== '' && <Output text={output} label={say.ACTIVITY.output} />}
+        </Fact>
         {row.changed && !diff && (
           <Fact label={say.ACTIVITY.files}>
             {fates.length === 0 && <code>{t(someOf(changedNames(row), MOST_NAMED))}</code>}
@@ -97,11 +79,7 @@ export function Details({ row }: { row: CallRecord }) {
         <ChipsFact label={say.ACTIVITY.left} items={row.left_paths} />
         <ChipsFact label={say.ACTIVITY.built} items={row.output_kept as string[] | undefined} />
         <HostFacts hosts={data.hosts} />
-        {rule && (
-          <Fact label={LABELS.rule}>
-            <code>{visibleLine(rule)}</code>
-          </Fact>
-        )}
+        <Fact label={LABELS.rule}>{rule && <code>{visibleLine(rule)}</code>}</Fact>
         <Fact label={say.ACTIVITY.steps}>
           <ol class="steps">
             {data.steps.map((step) => (

@@ -1,16 +1,17 @@
 import type { ComponentChildren } from 'preact';
 import { useRef } from 'preact/hooks';
-import type { Question, Review, ReviewCheck } from '../../base/question.ts';
+import type { Question, ReviewCheck } from '../../base/question.ts';
 import { verbatim } from '../../base/text.ts';
-import { visibleBlock, visibleLine } from '../../base/visible.ts';
+import { visibleLine } from '../../base/visible.ts';
 import { LABELS } from '../../messages/asking.ts';
 import { otherCommands } from '../../messages/checks.ts';
 import * as say from '../../messages/page.ts';
+import { ACTIVITY } from '../../messages/page-records.ts';
 import { REVIEW } from '../../messages/page-review.ts';
 import { exitCode as exitedWith } from '../../messages/records.ts';
 import { commandsLabel } from '../../messages/terminal-review.ts';
 import { useScrollFocus } from './focus.ts';
-import { Badge, Chips, Fact, Prose, Quoting } from './parts.tsx';
+import { Badge, ChipsFact, Fact, List, Output, Prose, Quoting } from './parts.tsx';
 import { t } from './words.ts';
 
 /** The frame of a request or a draft: a part that scrolls, and buttons that stay. Its heading has the id `question`. */
@@ -28,51 +29,36 @@ export function Card({ footer, children }: { footer?: ComponentChildren; childre
   );
 }
 
-function Check({ check: { command, exitCode, current, output } }: { check: ReviewCheck }) {
+function checkOf({ command, exitCode, current, output }: ReviewCheck) {
   const label = exitCode === undefined ? REVIEW.unfinished : exitCode === 0 ? REVIEW.passed : exitedWith(exitCode);
   // A result on older files says nothing of these, so it gets no colour.
   const tone = !current ? 'plain' : exitCode === 0 ? 'good' : 'bad';
   return (
-    <li>
+    <>
       <Badge tone={tone} label={label} /> <code>{visibleLine(command)}</code>{' '}
       {!current && <Badge tone="warning" label={REVIEW.older} />}
-      {current && output && (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
-        <pre tabIndex={0}>{visibleBlock(output.trimEnd())}</pre>
-      )}
-    </li>
+      {current && output && <Output text={output} label={ACTIVITY.output} />}
+    </>
   );
 }
 
-function OtherCommands({ commands }: Required<Pick<Review, 'commands'>>) {
+function commandOf({ command, exitCode }: Pick<ReviewCheck, 'command' | 'exitCode'>) {
   return (
-    <details class="review-commands">
-      <summary>{t(otherCommands(commands.length))}</summary>
-      <ul>
-        {commands.map(({ command, exitCode }) => (
-          <li key={command}>
-            <code>{visibleLine(command)}</code> {exitCode && <Badge tone="plain" label={exitedWith(exitCode)} />}
-          </li>
-        ))}
-      </ul>
-    </details>
+    <>
+      <code>{visibleLine(command)}</code> {exitCode && <Badge label={exitedWith(exitCode)} />}
+    </>
   );
 }
 
 /** `children` are further facts. */
 export function Facts({ question, children }: { question: Question; children?: ComponentChildren }) {
   const { purpose, risks, scope, rule, review } = question;
+  const { checks = [], commands = [] } = review ?? {};
   return (
     <dl class="facts">
-      {review && review.checks.length > 0 && (
-        <Fact label={REVIEW.checks}>
-          <ul class="review-checks">
-            {review.checks.map((check) => (
-              <Check key={check.command} check={check} />
-            ))}
-          </ul>
-        </Fact>
-      )}
+      <Fact label={REVIEW.checks}>
+        {checks.length > 0 && <List class="review-checks" items={checks} show={checkOf} />}
+      </Fact>
       {purpose && !review && (
         <Fact label={LABELS.purpose}>
           <q>
@@ -81,17 +67,9 @@ export function Facts({ question, children }: { question: Question; children?: C
           <small>{t(say.ownWords)}</small>
         </Fact>
       )}
-      {risks.length > 0 && (
-        <Fact label={LABELS.risks}>
-          <ul class="risks">
-            {risks.map((risk, index) => (
-              <li key={index}>
-                <Quoting message={risk} />
-              </li>
-            ))}
-          </ul>
-        </Fact>
-      )}
+      <Fact label={LABELS.risks}>
+        {risks.length > 0 && <List class="risks" items={risks} show={(risk) => <Quoting message={risk} />} />}
+      </Fact>
       {/* A summary can be long, and must not push the risks off the screen. */}
       {purpose && review && (
         <Fact label={REVIEW.summary}>
@@ -101,24 +79,19 @@ export function Facts({ question, children }: { question: Question; children?: C
           <small>{t(say.ownWords)}</small>
         </Fact>
       )}
-      {review?.commands && review.commands.length > 0 && (
+      {commands.length > 0 && (
         <Fact label={commandsLabel}>
-          <OtherCommands commands={review.commands} />
+          <details class="review-commands">
+            <summary>{t(otherCommands(commands.length))}</summary>
+            <List items={commands} show={commandOf} />
+          </details>
         </Fact>
       )}
-      {review && review.hosts.length > 0 && (
-        <Fact label={REVIEW.hosts}>
-          <Chips items={review.hosts} />
-        </Fact>
-      )}
+      <ChipsFact label={REVIEW.hosts} items={review?.hosts} />
       <Fact label={LABELS.scope}>
         <Quoting message={scope} />
       </Fact>
-      {rule && (
-        <Fact label={LABELS.rule}>
-          <code>{visibleLine(rule)}</code>
-        </Fact>
-      )}
+      <Fact label={LABELS.rule}>{rule && <code>{visibleLine(rule)}</code>}</Fact>
       {children}
     </dl>
   );

@@ -6,7 +6,7 @@ import type { ListedDraft } from '../api/drafts.ts';
 import { AnswerBar, type AnswerProps } from './answer-bar.tsx';
 import { Card, Facts } from './card.tsx';
 import { query, useLoaded } from './client.ts';
-import { Badge, Notice } from './parts.tsx';
+import { Badge, Button, Notice } from './parts.tsx';
 import { askerOf } from './request.tsx';
 import { Review } from './review.tsx';
 import { filesOf, useNotes } from './review-notes.ts';
@@ -60,9 +60,11 @@ export function DraftCard({ draft, version, onUse, connected, onAnswer }: Props)
     ) : (
       <footer class="unsubmitted">
         <p class={held && 'warning'}>{t(held ? DRAFTS.overtaken : DRAFTS[`${state}Hint`])}</p>
-        <button type="button" aria-disabled={!isFresh} onClick={() => isFresh && hold(latest)}>
-          {t(held ? DRAFTS.show : DRAFTS.review)}
-        </button>
+        <Button
+          label={held ? DRAFTS.show : DRAFTS.review}
+          aria-disabled={!isFresh}
+          onClick={() => isFresh && hold(latest)}
+        />
       </footer>
     );
   return (

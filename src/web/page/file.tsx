@@ -3,12 +3,11 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Preview } from '../../base/question.ts';
 import { visibleLine } from '../../base/visible.ts';
 import { linesLeftOut } from '../../messages/asking.ts';
-import * as say from '../../messages/page.ts';
 import { REVIEW } from '../../messages/page-review.ts';
 import { reasonOf } from './client.ts';
 import { type Hunk, hunksIn, linesBetween } from './diff-lines.ts';
 import { type Annotations, BLOCK, Lines } from './lines.tsx';
-import { ChangeMark, Counts, Path } from './parts.tsx';
+import { Button, ChangeMark, Counts, More, Path } from './parts.tsx';
 import { useStatus } from './status.tsx';
 import { t } from './words.ts';
 
@@ -84,11 +83,7 @@ function Gap({ preview, split, loadLines, above, below, children }: GapProps) {
       <Lines lines={upper} path={preview.title} split={split} />
       {(header || canExpand) && (
         <div class="hunk-head">
-          {canExpand && (
-            <button type="button" class="expand" onClick={expand}>
-              {t(REVIEW.moreContext)}
-            </button>
-          )}
+          {canExpand && <Button label={REVIEW.moreContext} class="expand" onClick={expand} />}
           {header && <code>{visibleLine(header)}</code>}
           {children}
         </div>
@@ -132,11 +127,7 @@ function Hunks({ preview, share, hidesSpacing, annotations, hunkControls, hunkSt
         );
       })}
       {rest === 0 && <Gap {...gap} above={hunks.at(-1)} />}
-      {total > wanted && (
-        <button type="button" class="more" onClick={() => setExtra(extra + LINES_AT_ONCE)}>
-          {t(say.show(linesLeftOut(total - wanted)))}
-        </button>
-      )}
+      {total > wanted && <More rest={linesLeftOut(total - wanted)} onClick={() => setExtra(extra + LINES_AT_ONCE)} />}
     </>
   );
 }
@@ -172,11 +163,7 @@ export function File(props: FileProps) {
           ))}
         </ul>
       )}
-      {folded && !open && (
-        <button type="button" class="more" onClick={toggle}>
-          {t(REVIEW.unfold)}
-        </button>
-      )}
+      {folded && !open && <Button label={REVIEW.unfold} class="more" onClick={toggle} />}
       {/* Context that was loaded for another diff would not fit this one. */}
       {open && <Hunks key={`${props.hidesSpacing} ${body}`} {...props} />}
     </section>

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { ENDED } from '../../messages/answered.ts';
 import * as say from '../../messages/page.ts';
@@ -8,7 +9,7 @@ import { DraftCard } from './draft.tsx';
 import { useShortcuts, useTimeout, useVisible } from './hooks.ts';
 import { useKept } from './kept.ts';
 import type { Live } from './live.ts';
-import { Empty, Notice } from './parts.tsx';
+import { Button, Empty, Notice } from './parts.tsx';
 import { type Item, Queue } from './queue.tsx';
 import { RequestCard } from './request.tsx';
 import { Settled } from './settled.tsx';
@@ -140,11 +141,7 @@ function Requests(props: Props) {
                 {t(first === undefined ? ENDED.dismiss : say.INBOX.next)} <kbd>J</kbd>
               </button>
             )}
-            {successor && (
-              <button type="button" onClick={() => setPicked(successor)}>
-                {t(DRAFTS.show)}
-              </button>
-            )}
+            {successor && <Button label={DRAFTS.show} onClick={() => setPicked(successor)} />}
           </Settled>
         )}
       </div>
@@ -152,10 +149,12 @@ function Requests(props: Props) {
   );
 }
 
-export function Inbox(props: Props) {
+/** `children` are further notices. */
+export function Inbox({ children, ...props }: Props & { children?: ComponentChildren }) {
   return (
     <div class="inbox-view">
       <Notice message={props.overview.policyProblem} />
+      {children}
       <Requests {...props} />
     </div>
   );

@@ -1,10 +1,11 @@
 import { type ComponentChildren, Fragment } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { visibleBlock } from '../../base/visible.ts';
-import * as say from '../../messages/page.ts';
+import { charactersLeftOut } from '../../messages/page.ts';
 import { colour, type Span, sliceSpans } from './colours.ts';
 import { type Line, type Row, sideBySide, splitAtChange } from './diff-lines.ts';
-import { language, t } from './words.ts';
+import { More } from './parts.tsx';
+import { language } from './words.ts';
 
 /** The browser lays out only the blocks that are near the screen. diff.css knows this height. */
 export const BLOCK = 50;
@@ -22,11 +23,7 @@ function LongLine({ text }: { text: string }) {
   return (
     <>
       {visibleBlock(text.slice(0, most))}
-      {text.length > most && (
-        <button type="button" class="more" onClick={() => setMost(most * 10)}>
-          {t(say.charactersLeftOut(text.length - most))}
-        </button>
-      )}
+      {text.length > most && <More rest={charactersLeftOut(text.length - most)} onClick={() => setMost(most * 10)} />}
     </>
   );
 }

@@ -1,7 +1,8 @@
-import type { ComponentChildren } from 'preact';
+import { type ComponentChildren, type ComponentProps, toChildArray } from 'preact';
 import type { ChangeKind } from '../../base/question.ts';
-import type { Text } from '../../base/text.ts';
+import { type Text, verbatim } from '../../base/text.ts';
 import { visibleBlock, visibleLine } from '../../base/visible.ts';
+import { show } from '../../messages/page.ts';
 import { CHANGES } from '../../messages/page-review.ts';
 import { language, t } from './words.ts';
 
@@ -54,14 +55,56 @@ export function Badge({ tone = 'plain', label }: { tone?: Tone; label: Text }) {
   return <span class={`badge ${tone}`}>{t(label)}</span>;
 }
 
-/** One term of a `<dl class="facts">`. */
+export function Button({ label, ...props }: { label: Text } & ComponentProps<'button'>) {
+  return (
+    <button type="button" {...props}>
+      {t(label)}
+    </button>
+  );
+}
+
+export function CloseButton({ label, onClick }: { label: Text; onClick: () => void }) {
+  return <Button class="quiet" label={verbatim('✕')} aria-label={t(label)} onClick={onClick} />;
+}
+
+/** Says what is left out, and offers to show it. */
+export function More({ rest, onClick }: { rest: Text; onClick: () => void }) {
+  return <Button class="more" label={show(rest)} onClick={onClick} />;
+}
+
+/** It starts at its end, where a run says the most, and stays there as more comes. */
+export function Output({ text, label }: { text: string; label: Text }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+    <figure class="output" tabIndex={0} aria-label={t(label)}>
+      <pre>{visibleBlock(text.replaceAll('\r\n', '\n').trimEnd())}</pre>
+    </figure>
+  );
+}
+
+export function List<Item>(props: { class?: string; items: readonly Item[]; show(item: Item): ComponentChildren }) {
+  return (
+    <ul class={props.class}>
+      {props.items.map((item, index) => (
+        <li key={index}>{props.show(item)}</li>
+      ))}
+    </ul>
+  );
+}
+
+/** One term of a `<dl class="facts">`. One with nothing in it is left out. */
 export function Fact({ label, children }: { label: Text; children: ComponentChildren }) {
+  if (toChildArray(children).every((child) => child === '')) return null;
   return (
     <>
       <dt>{t(label)}</dt>
       <dd>{children}</dd>
     </>
   );
+}
+
+export function ChipsFact({ label, items = [] }: { label: Text; items?: readonly string[] }) {
+  return <Fact label={label}>{items.length > 0 && <Chips items={items} />}</Fact>;
 }
 
 export function Chips({ items }: { items: readonly string[] }) {
@@ -106,15 +149,13 @@ export function Segments<Value extends string>({ label, options, value, onChoose
   return (
     <fieldset class="segments" aria-label={t(label)}>
       {(Object.keys(options) as Value[]).map((option) => (
-        <button
+        <Button
           key={option}
-          type="button"
+          label={options[option]}
           value={option}
           aria-pressed={option === value}
           onClick={() => onChoose(option)}
-        >
-          {t(options[option])}
-        </button>
+        />
       ))}
     </fieldset>
   );

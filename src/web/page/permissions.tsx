@@ -9,7 +9,7 @@ import type { RefusalRecord } from '../../records/refusals.ts';
 import type { StoredGrant } from '../../store/grants.ts';
 import type { PermissionsView, RoleView } from '../api/permissions.ts';
 import { useLoaded } from './client.ts';
-import { Chips, Counts, Notice, Panel, Prose, Quoting, Time } from './parts.tsx';
+import { Chips, Counts, List, Notice, Panel, Prose, Quoting, Time } from './parts.tsx';
 import { activityLink, EndButton, useTicking } from './record-parts.tsx';
 import { Stage } from './stage.tsx';
 import { t } from './words.ts';
@@ -26,9 +26,7 @@ function Grant({ grant: { id, task, label, created } }: { grant: StoredGrant }) 
           </a>
         </small>
       </span>
-      <EndButton path={`grants/${id}/revoke`} about={`standing-${id}`}>
-        {t(PERMISSIONS.revoke)}
-      </EndButton>
+      <EndButton path={`grants/${id}/revoke`} about={`standing-${id}`} label={PERMISSIONS.revoke} />
     </li>
   );
 }
@@ -50,9 +48,7 @@ function No({ refusal }: { refusal: RefusalRecord }) {
           <a href={activityLink({ id })}>{t(PERMISSIONS.seeCall)}</a>
         </small>
       </span>
-      <EndButton path={`refusals/${id}/lift`} about={`standing-${id}`}>
-        {t(PERMISSIONS.lift)}
-      </EndButton>
+      <EndButton path={`refusals/${id}/lift`} about={`standing-${id}`} label={PERMISSIONS.lift} />
     </li>
   );
 }
@@ -66,15 +62,7 @@ function Standing({ title, none, children }: { title: Text; none: Text; children
 }
 
 function Rules({ kind, items }: { kind: 'allowed' | 'forbidden' | 'doubtful'; items: readonly Text[] }) {
-  return (
-    <ul class={`rules ${kind}`}>
-      {items.map((item) => (
-        <li key={item.en}>
-          <Prose message={item} />
-        </li>
-      ))}
-    </ul>
-  );
+  return <List class={`rules ${kind}`} items={items} show={(item) => <Prose message={item} />} />;
 }
 
 function Role({ role: { name, allowed, forbidden, narrowed } }: { role: RoleView }) {
@@ -132,7 +120,11 @@ export function Permissions({ version: news }: { version: number }) {
   const version = useTicking(news);
   const { data, problem } = useLoaded<PermissionsView>('permissions', version);
   const policy = data?.policy;
-  const access = data?.grants.filter(({ isAccess }) => isAccess) ?? [];
+  const given = (areAccess: boolean) =>
+    (data?.grants ?? [])
+      .filter(({ isAccess }) => !!isAccess === areAccess)
+      .map((grant) => <Grant key={grant.id} grant={grant} />);
+  const [grants, access] = [given(false), given(true)];
   const workerFirst = policy?.roles.toSorted((a, b) => Number(b.name === 'worker') - Number(a.name === 'worker'));
   return (
     <div class="page">
@@ -141,11 +133,7 @@ export function Permissions({ version: news }: { version: number }) {
       {data && (
         <div class="panels">
           <Standing title={PERMISSIONS.grants} none={noGrants}>
-            {data.grants
-              .filter(({ isAccess }) => !isAccess)
-              .map((grant) => (
-                <Grant key={grant.id} grant={grant} />
-              ))}
+            {grants}
           </Standing>
           <Standing title={PERMISSIONS.refusals} none={noRefusals}>
             {data.refusals.map((refusal) => (
@@ -157,11 +145,7 @@ export function Permissions({ version: news }: { version: number }) {
       {access.length > 0 && (
         <Panel title={PERMISSIONS.access}>
           <p class="muted">{t(PERMISSIONS.accessHint)}</p>
-          <ul class="standing">
-            {access.map((grant) => (
-              <Grant key={grant.id} grant={grant} />
-            ))}
-          </ul>
+          <ul class="standing">{access}</ul>
         </Panel>
       )}
       {policy?.stage && <Stage key={policy.stage} version={version} />}

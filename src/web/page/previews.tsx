@@ -1,10 +1,8 @@
 import { useMemo, useRef, useState } from 'preact/hooks';
 import type { Preview } from '../../base/question.ts';
 import { filesLeftOut } from '../../messages/asking.ts';
-import * as say from '../../messages/page.ts';
 import { File, jumpToFile, type Layout, shareOf } from './file.tsx';
-import { ChangeMark, Counts, Path } from './parts.tsx';
-import { t } from './words.ts';
+import { ChangeMark, Counts, More, Path } from './parts.tsx';
 
 const FILES_AT_ONCE = 200;
 
@@ -15,9 +13,7 @@ export function Previews({ previews, ...layout }: Layout & { previews: readonly 
   const shown = previews.slice(0, most);
   const share = useMemo(() => shareOf(previews.slice(0, FILES_AT_ONCE)), [previews]);
   const more = previews.length > most && (
-    <button type="button" class="more" onClick={() => setMost(most + FILES_AT_ONCE)}>
-      {t(say.show(filesLeftOut(previews.length - most)))}
-    </button>
+    <More rest={filesLeftOut(previews.length - most)} onClick={() => setMost(most + FILES_AT_ONCE)} />
   );
   return (
     <div class="previews" ref={list}>

@@ -1,7 +1,6 @@
-import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { listOf, type Text } from '../../base/text.ts';
-import { visibleBlock, visibleLine } from '../../base/visible.ts';
+import { visibleLine } from '../../base/visible.ts';
 import * as say from '../../messages/page-records.ts';
 import { OUTCOMES, outOfDate, runResult } from '../../messages/records.ts';
 import { FIELDS } from '../../messages/tasks.ts';
@@ -12,7 +11,7 @@ import type { Report } from '../../store/tasks.ts';
 import type { JobView } from '../api/tasks.ts';
 import { post, query, reasonOf, useLoaded } from './client.ts';
 import { useClock } from './hooks.ts';
-import { Badge, Chips, Fact, Time, type Tone } from './parts.tsx';
+import { Badge, Button, ChipsFact, Fact, List, Output, Time, type Tone } from './parts.tsx';
 import { Previews } from './previews.tsx';
 import { useStatus } from './status.tsx';
 import { t } from './words.ts';
@@ -51,25 +50,13 @@ export function RunResult(props: { status: string; code?: number; outdated?: boo
 }
 
 export function Checks({ checks = [] }: { checks?: Report['acceptance'] }) {
-  return checks.length === 0 ? null : (
-    <Fact label={say.TASKS.checks}>
-      <ul class="runs checks">
-        {checks.map(({ command, status, exit_code }, index) => (
-          <li key={index}>
-            <code>{visibleLine(command)}</code>{' '}
-            <RunResult status={status} code={exit_code} success={say.TASKS.passed} />
-          </li>
-        ))}
-      </ul>
-    </Fact>
+  const show = ({ command, status, exit_code }: Report['acceptance'][number]) => (
+    <>
+      <code>{visibleLine(command)}</code> <RunResult status={status} code={exit_code} success={say.TASKS.passed} />
+    </>
   );
-}
-
-export function ChipsFact({ label, items = [] }: { label: Text; items?: readonly string[] }) {
-  return items.length === 0 ? null : (
-    <Fact label={label}>
-      <Chips items={items} />
-    </Fact>
+  return (
+    <Fact label={say.TASKS.checks}>{checks.length > 0 && <List class="runs checks" items={checks} show={show} />}</Fact>
   );
 }
 
@@ -83,18 +70,8 @@ export function HostFacts({ hosts }: { hosts: Hosts }) {
   );
 }
 
-/** It starts at its end, where a run says the most, and stays there as more comes. */
-export function Output({ text, label }: { text: string; label: Text }) {
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
-    <figure class="output" tabIndex={0} aria-label={t(label)}>
-      <pre>{visibleBlock(text.replaceAll('\r\n', '\n').trimEnd())}</pre>
-    </figure>
-  );
-}
-
 /** Ends something, and tells what the server says of that. `about` is the id of the element that names it. */
-export function EndButton({ path, about, children }: { path: string; about: string; children: ComponentChildren }) {
+export function EndButton({ path, about, label }: { path: string; about: string; label: Text }) {
   const { toast } = useStatus();
   function end({ detail: clicks }: MouseEvent) {
     // The second half of a double click would land on the row that has moved up.
@@ -103,11 +80,7 @@ export function EndButton({ path, about, children }: { path: string; about: stri
         .then(({ notice }) => toast(notice))
         .catch((error) => toast(reasonOf(error), { lasting: true }));
   }
-  return (
-    <button type="button" aria-describedby={about} onClick={end}>
-      {children}
-    </button>
-  );
+  return <Button label={label} aria-describedby={about} onClick={end} />;
 }
 
 export function Job({ job: { id, command, ports, started, output } }: { job: JobView }) {
@@ -119,9 +92,7 @@ export function Job({ job: { id, command, ports, started, output } }: { job: Job
           {[id, ...ports.map((port) => `localhost:${port}`)].join(' · ')} · <Time at={started} />
         </small>
       </span>
-      <EndButton path={`jobs/${id}/stop`} about={`job-${id}`}>
-        {t(say.JOB.stop)}
-      </EndButton>
+      <EndButton path={`jobs/${id}/stop`} about={`job-${id}`} label={say.JOB.stop} />
       {output === '' ? <p class="muted">{t(say.JOB.silent)}</p> : <Output text={output} label={say.JOB.output} />}
     </div>
   );
@@ -135,9 +106,7 @@ export function useDiff<Data extends Diff>(route: string, parameters: Filter, ve
   const diff = data && data.previews.length > 0 && (
     <div class="diff-shown">
       {data.masked && (
-        <button type="button" onClick={() => setReveal(!reveal)}>
-          {t(reveal ? say.MASKING.hide : say.MASKING.reveal)}
-        </button>
+        <Button label={reveal ? say.MASKING.hide : say.MASKING.reveal} onClick={() => setReveal(!reveal)} />
       )}
       <Previews previews={(revealed ?? data).previews} />
     </div>

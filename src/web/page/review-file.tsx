@@ -7,7 +7,7 @@ import type { Line } from './diff-lines.ts';
 import { File, type Layout } from './file.tsx';
 import { useLatest } from './hooks.ts';
 import type { Annotations } from './lines.tsx';
-import { Badge, Segments } from './parts.tsx';
+import { Badge, CloseButton, Segments } from './parts.tsx';
 import { common, type Notes, type Place, type ShownFile } from './review-notes.ts';
 import { isComposing } from './typing.ts';
 import { language, t } from './words.ts';
@@ -42,14 +42,7 @@ function CommentBox({ place, text, notes, onAppear }: BoxProps) {
           onKeyDown={onKeyDown}
         />
       </label>
-      <button
-        type="button"
-        class="quiet"
-        aria-label={t(say.REVIEW.removeComment)}
-        onClick={() => notes.comment(place, undefined)}
-      >
-        ✕
-      </button>
+      <CloseButton label={say.REVIEW.removeComment} onClick={() => notes.comment(place, undefined)} />
     </div>
   );
 }

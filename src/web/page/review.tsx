@@ -3,13 +3,12 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/ho
 import type { Question } from '../../base/question.ts';
 import { visibleBlock, visibleLine } from '../../base/visible.ts';
 import { filesLeftOut } from '../../messages/asking.ts';
-import { show } from '../../messages/page.ts';
 import * as say from '../../messages/page-review.ts';
 import { Card } from './card.tsx';
 import { jumpToFile, shareOf } from './file.tsx';
 import { arrowsAmong } from './focus.ts';
 import { usePreference, useWiderThan } from './hooks.ts';
-import { Quoting, Segments } from './parts.tsx';
+import { CloseButton, More, Quoting, Segments } from './parts.tsx';
 import { Previews } from './previews.tsx';
 import { ReviewedFile, type ReviewedFileProps } from './review-file.tsx';
 import { common, type Notes, type ShownFile } from './review-notes.ts';
@@ -31,14 +30,7 @@ function OutdatedComments({ notes }: { notes: Notes }) {
         <p key={index}>
           <code>{`${visibleLine(comment.path)}:${comment.line}`}</code>
           <span>{visibleBlock(comment.text)}</span>
-          <button
-            type="button"
-            class="quiet"
-            aria-label={t(say.REVIEW.removeComment)}
-            onClick={() => notes.comment(comment, undefined)}
-          >
-            ✕
-          </button>
+          <CloseButton label={say.REVIEW.removeComment} onClick={() => notes.comment(comment, undefined)} />
         </p>
       ))}
     </div>
@@ -68,9 +60,7 @@ function Diffs({ files, list, jump, hidden, ...props }: DiffsProps) {
         <ReviewedFile key={file.path} {...{ file, share }} {...props} />
       ))}
       {count >= most && files.length > count && (
-        <button type="button" class="more" onClick={() => setMost(count + FILES_AT_ONCE)}>
-          {t(show(filesLeftOut(files.length - count)))}
-        </button>
+        <More rest={filesLeftOut(files.length - count)} onClick={() => setMost(count + FILES_AT_ONCE)} />
       )}
     </div>
   );

@@ -7,7 +7,7 @@ import type { Progress } from '../api/progress.ts';
 import { useLoaded } from './client.ts';
 import { useClock, useTimeout } from './hooks.ts';
 import type { Live } from './live.ts';
-import { Quoting } from './parts.tsx';
+import { CloseButton, Quoting } from './parts.tsx';
 import { t } from './words.ts';
 
 const TOAST_LASTS = 5000;
@@ -48,11 +48,7 @@ function Toast({ message, onDismiss }: { message: Text; onDismiss?: () => void }
       <span>
         <Quoting message={message} />
       </span>
-      {onDismiss && (
-        <button type="button" class="quiet" aria-label={t(ENDED.dismiss)} onClick={onDismiss}>
-          ✕
-        </button>
-      )}
+      {onDismiss && <CloseButton label={ENDED.dismiss} onClick={onDismiss} />}
     </p>
   );
 }

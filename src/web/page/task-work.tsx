@@ -6,8 +6,8 @@ import { CHANGES, commandsLeftOut, fateMarks, gitLine, pruned, sharedDraft } fro
 import { FIELDS } from '../../messages/tasks.ts';
 import type { FileRecord } from '../../records/changes.ts';
 import type { FileList, TaskNode } from '../api/tasks.ts';
-import { Badge, Chips, Counts, Fact, Notice, Path, type Tone } from './parts.tsx';
-import { activityLink, ChipsFact, HostFacts, Job, Marks, RunResult, useDiff } from './record-parts.tsx';
+import { Badge, Button, Chips, ChipsFact, Counts, Fact, Notice, Path, type Tone } from './parts.tsx';
+import { activityLink, HostFacts, Job, Marks, RunResult, useDiff } from './record-parts.tsx';
 import { t } from './words.ts';
 
 // What a task has done, as terms of its card's list of facts.
@@ -53,9 +53,11 @@ function Files({ task, list }: { task: TaskNode; list: FileList }) {
           {count > files.length && <li class="muted">{t(say.inTheDiff(count - files.length))}</li>}
         </ul>
         <p class="totals">
-          <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
-            {t(open ? say.TASKS.hideDiff : say.TASKS.showDiff)}
-          </button>
+          <Button
+            label={open ? say.TASKS.hideDiff : say.TASKS.showDiff}
+            aria-expanded={open}
+            onClick={() => setOpen(!open)}
+          />
           {count > 1 && <small>{t(fileCount(count))}</small>}
           {count > 1 && <Counts {...list} />}
         </p>
@@ -109,13 +111,11 @@ export function Deeds({ task }: { task: TaskNode }) {
           </ul>
         </Fact>
       )}
-      {task.jobs.length > 0 && (
-        <Fact label={FIELDS.jobs}>
-          {task.jobs.map((job) => (
-            <Job key={job.id} job={job} />
-          ))}
-        </Fact>
-      )}
+      <Fact label={FIELDS.jobs}>
+        {task.jobs.map((job) => (
+          <Job key={job.id} job={job} />
+        ))}
+      </Fact>
       <ChipsFact label={FIELDS.commits} items={task.git.map(gitLine)} />
       <HostFacts hosts={task.hosts} />
     </>

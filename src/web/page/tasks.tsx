@@ -9,8 +9,8 @@ import { UNDO } from '../../messages/undo.ts';
 import type { TaskState } from '../../store/tasks.ts';
 import type { TaskNode } from '../api/tasks.ts';
 import { useLoaded } from './client.ts';
-import { Badge, Empty, Fact, Meter, Notice, Quoting, Time, type Tone } from './parts.tsx';
-import { activityLink, Checks, ChipsFact, useTicking } from './record-parts.tsx';
+import { Badge, Button, ChipsFact, Empty, Fact, List, Meter, Notice, Quoting, Time, type Tone } from './parts.tsx';
+import { activityLink, Checks, useTicking } from './record-parts.tsx';
 import { Changes, Deeds } from './task-work.tsx';
 import { UndoButton } from './undo.tsx';
 import { t } from './words.ts';
@@ -72,17 +72,9 @@ function TaskItem({ task }: { task: TaskNode }) {
           {task.running && <Budget task={task} />}
           <ChipsFact label={FIELDS.write} items={brief.paths} />
           <ChipsFact label={FIELDS.commands} items={brief.commands} />
-          {task.access.length > 0 && (
-            <Fact label={FIELDS.access}>
-              <ul>
-                {task.access.map(({ id, label }) => (
-                  <li key={id}>
-                    <Quoting message={label} />
-                  </li>
-                ))}
-              </ul>
-            </Fact>
-          )}
+          <Fact label={FIELDS.access}>
+            {task.access.length > 0 && <List items={task.access} show={({ label }) => <Quoting message={label} />} />}
+          </Fact>
           <Changes task={task} />
           {report ? (
             <Checks checks={report.acceptance} />
@@ -95,11 +87,7 @@ function TaskItem({ task }: { task: TaskNode }) {
               <q class="lines">{visibleBlock(report.claimed)}</q> <small>{t(ownWords)}</small>
             </Fact>
           )}
-          {comment && (
-            <Fact label={FIELDS.review}>
-              <q>{visibleLine(comment)}</q>
-            </Fact>
-          )}
+          <Fact label={FIELDS.review}>{comment && <q>{visibleLine(comment)}</q>}</Fact>
         </dl>
         <div class="actions">
           {task.hasDraft && <a href={`#inbox?draft=${id}`}>{t(say.TASKS.review)}</a>}
@@ -139,9 +127,7 @@ export function Tasks({ version }: { version: number }) {
       {tasks && <Tree tasks={tasks.slice(0, shown)} />}
       <p class="pager">
         {tasks && (tasks.length > shown || !data) && (
-          <button type="button" onClick={() => setMost(most + ENDED_AT_ONCE)}>
-            {t(say.TASKS.older)}
-          </button>
+          <Button label={say.TASKS.older} onClick={() => setMost(most + ENDED_AT_ONCE)} />
         )}
       </p>
     </div>

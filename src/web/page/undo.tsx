@@ -6,7 +6,7 @@ import type { UndoTarget } from '../../workspace/undo.ts';
 import type { UndoPreview } from '../api/activity.ts';
 import { useArming } from './arming.ts';
 import { post, reasonOf } from './client.ts';
-import { Notice } from './parts.tsx';
+import { Button, List, Notice } from './parts.tsx';
 import { useDiff } from './record-parts.tsx';
 import { useStatus } from './status.tsx';
 import { deliberateKeys } from './typing.ts';
@@ -44,23 +44,21 @@ function UndoDialog({ target, onClose }: { target: UndoTarget; onClose: () => vo
         {data && !failure && data.stays.length > 0 && (
           <div class="notice stays">
             <strong>{t(willStay)}</strong>
-            <ul>
-              {data.stays.map((item) => (
-                <li key={item.en}>{t(item)}</li>
-              ))}
-            </ul>
+            <List items={data.stays} show={t} />
           </div>
         )}
         {data && !failure && <p class="muted">{t(UNDO.hint)}</p>}
         {!failure && diff}
       </div>
       <footer>
-        <button type="button" onClick={() => dialog.current?.close()}>
-          {t(UNDO.cancel)}
-        </button>
-        <button type="button" class="primary" aria-disabled={!armed} onClick={confirm} {...deliberateKeys()}>
-          {t(skipped.length > 0 ? UNDO.confirmRest : UNDO.confirm)}
-        </button>
+        <Button label={UNDO.cancel} onClick={() => dialog.current?.close()} />
+        <Button
+          label={skipped.length > 0 ? UNDO.confirmRest : UNDO.confirm}
+          class="primary"
+          aria-disabled={!armed}
+          onClick={confirm}
+          {...deliberateKeys()}
+        />
       </footer>
     </dialog>
   );
@@ -71,9 +69,7 @@ export function UndoButton({ target, label }: { target: UndoTarget; label: Text 
   const [open, setOpen] = useState(false);
   return (
     <>
-      <button type="button" onClick={() => setOpen(true)}>
-        {t(label)}
-      </button>
+      <Button label={label} onClick={() => setOpen(true)} />
       {open && <UndoDialog target={target} onClose={() => setOpen(false)} />}
     </>
   );
