@@ -13,12 +13,17 @@ export function sameOriginOnly(port: number): MiddlewareHandler {
     if (!hosts.includes(host)) return context.text(`Duckgate answers only at http://${hosts[0]}/\n`, 403);
     if (origin !== undefined && origin !== `http://${host}`)
       return context.text('Duckgate answers no other page.\n', 403);
-    await next();
-    // The body that was refused is still on its way, so the connection cannot serve another request.
-    if (context.res.status === 413) context.res.headers.set('connection', 'close');
-    if (!context.res.headers.has('cache-control')) context.res.headers.set('cache-control', 'no-store');
+    return next();
   };
 }
+
+/** Keeps replies out of caches, and ends a connection whose request was too large. */
+export const noReuse: MiddlewareHandler = async (context, next) => {
+  await next();
+  // The body that was refused is still on its way, so the connection cannot serve another request.
+  if (context.res.status === 413) context.res.headers.set('connection', 'close');
+  if (!context.res.headers.has('cache-control')) context.res.headers.set('cache-control', 'no-store');
+};
 
 /** Sets the headers that let a page load only its own files, and keep it out of frames. */
 export const strictHeaders = secureHeaders({

@@ -17,7 +17,7 @@ import { claimPort } from '../store/own-ports.ts';
 import { LiveFeed } from './api/live.ts';
 import { apiRoutes } from './api/routes.ts';
 import { assetRoutes } from './assets.ts';
-import { sameOriginOnly, strictHeaders } from './guard.ts';
+import { noReuse, sameOriginOnly, strictHeaders } from './guard.ts';
 import { bears, newKey, roleTokens } from './keys.ts';
 
 const LOOPBACK = '127.0.0.1';
@@ -128,7 +128,7 @@ export async function startWebServer(project: Project, mcp: McpFace, options: We
     // The key is new on each start: an open page keeps sending it to this port, whoever listens there after us.
     const pageKey = newKey();
     const app = new Hono()
-      .use(strictHeaders, sameOriginOnly(port))
+      .use(strictHeaders, noReuse, sameOriginOnly(port))
       .route('/mcp', mcpRoutes(mcp, tokens, endpointOf))
       .route('/api', apiRoutes(project, pageKey, feed, options.mode))
       .route('/', assetRoutes());

@@ -18,11 +18,8 @@ const STATUSES: Partial<Record<Code, 400 | 401 | 403 | 404 | 413 | 429 | 502>> =
 
 /** What is no `Problem` is mostly the database. Its words go to the operator, and never to a caller. */
 export const refuseWith = (report: (error: unknown) => void) => (error: Error, context: Context) => {
-  if (error instanceof Problem) {
-    // The body that was refused is still on its way, so the connection cannot serve another request.
-    if (error.code === 'too_large') context.header('connection', 'close');
+  if (error instanceof Problem)
     return context.json({ code: error.code, text: error.text }, STATUSES[error.code] ?? 409);
-  }
   report(error);
   return context.json({ code: 'store_unavailable', text: say.hubUnavailable }, 503);
 };

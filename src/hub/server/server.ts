@@ -10,7 +10,7 @@ import type { HubDatabase } from '../../store/hub/database.ts';
 import { loseTouch } from '../../store/hub/gates.ts';
 import { savedUrl, saveUrl } from '../../store/hub/members.ts';
 import { assetRoutes } from '../../web/assets.ts';
-import { strictHeaders } from '../../web/guard.ts';
+import { noReuse, strictHeaders } from '../../web/guard.ts';
 import { GateFeed } from './gate-feed.ts';
 import { gateRoutes } from './gate-routes.ts';
 import { PageFeed } from './page-feed.ts';
@@ -65,10 +65,7 @@ export async function startHub(database: HubDatabase, options: HubOptions): Prom
   // No cookie and no address is ever trusted, only a bearer token. So another site's page can do nothing here.
   const app = new Hono<HubEnvironment>()
     .onError(refuseWith(report))
-    .use(strictHeaders, async (context, next) => {
-      await next();
-      context.res.headers.set('cache-control', 'no-store');
-    })
+    .use(strictHeaders, noReuse)
     .get('/healthz', (context) => savedUrl(database).then(() => context.json({ ok: true })))
     .route('/api/sign-in', signInRoutes(database, { provider, origin: url, countAttempt }))
     .use('/api/*', signedIn(database, countAttempt))
