@@ -11,22 +11,29 @@ export interface Line {
   counterpart?: string;
 }
 
+/** Groups lines into the old and the new of each change. An unchanged line is on both sides of a run of its own. */
+function runsIn(lines: readonly Line[]): Record<'old' | 'next', Line[]>[] {
+  let [old, next]: [Line[], Line[]] = [[], []];
+  const runs = [{ old, next }];
+  for (const line of lines) {
+    // A remark is about the line above it.
+    if (line.kind === 'added' || (line.kind === 'remark' && next.length > 0)) next.push(line);
+    else if (line.kind === 'removed' || (line.kind === 'remark' && old.length > 0)) old.push(line);
+    else {
+      [old, next] = [[], []];
+      runs.push({ old: [line], next: [line] }, { old, next });
+    }
+  }
+  return runs;
+}
+
 /** Where as many lines come as go, each most likely replaces the one in its place. */
 function pairUp(lines: readonly Line[]): void {
-  const endOfRun = (start: number, kind: Line['kind']) => {
-    let end = start;
-    while (lines[end]?.kind === kind) end++;
-    return end;
-  };
-  for (let start = 0; start < lines.length; ) {
-    const middle = endOfRun(start, 'removed');
-    const end = endOfRun(middle, 'added');
-    const count = middle - start === end - middle ? middle - start : 0;
-    for (let offset = 0; offset < count; offset++) {
-      const [old, next] = [lines[start + offset], lines[middle + offset]];
-      if (old && next) [old.counterpart, next.counterpart] = [next.text, old.text];
+  for (const { old, next } of runsIn(lines.filter(({ kind }) => kind !== 'remark'))) {
+    for (const [index, gone] of old.entries()) {
+      const come = old.length === next.length && next[index];
+      if (come && come !== gone) [gone.counterpart, come.counterpart] = [come.text, gone.text];
     }
-    start = Math.max(end, start + 1);
   }
 }
 
@@ -85,23 +92,9 @@ export function hunksIn({ kind, body }: Preview, spacingRemark?: string): Hunk[]
 export type Row = readonly (Line | undefined)[];
 
 export function sideBySide(lines: readonly Line[]): Row[] {
-  const rows: Row[] = [];
-  let [old, next]: [Line[], Line[]] = [[], []];
-  const closeRun = () => {
-    for (let index = 0; index < Math.max(old.length, next.length); index++) rows.push([old[index], next[index]]);
-    [old, next] = [[], []];
-  };
-  for (const line of lines) {
-    // A remark is about the line above it.
-    if (line.kind === 'added' || (line.kind === 'remark' && next.length > 0)) next.push(line);
-    else if (line.kind === 'removed' || (line.kind === 'remark' && old.length > 0)) old.push(line);
-    else {
-      closeRun();
-      rows.push([line, line]);
-    }
-  }
-  closeRun();
-  return rows;
+  return runsIn(lines).flatMap(({ old, next }) =>
+    Array.from({ length: Math.max(old.length, next.length) }, (_, index) => [old[index], next[index]]),
+  );
 }
 
 /** The unchanged lines between two hunks, or between one and the start or end of the file, whose new text is given. */

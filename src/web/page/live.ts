@@ -18,7 +18,8 @@ export interface Live<Shown extends Overview = Overview> {
   readonly version: number;
 }
 
-async function* events<News>(): AsyncGenerator<News | 'beat' | 'rest'> {
+/** Reads the server's lines until the connection ends, and says how it did. */
+async function follow<News>(onNews: (news: News) => void): Promise<Pick<Live, 'link' | 'refusal'>> {
   const stop = new AbortController();
   let watchdog = setTimeout(() => stop.abort(), SILENCE);
   try {
@@ -30,23 +31,17 @@ async function* events<News>(): AsyncGenerator<News | 'beat' | 'rest'> {
       watchdog = setTimeout(() => stop.abort(), SILENCE);
       const lines = (unfinished + chunk.value).split('\n');
       unfinished = lines.pop() ?? '';
-      for (const line of lines) yield JSON.parse(line);
-    }
-  } finally {
-    clearTimeout(watchdog);
-    stop.abort();
-  }
-}
-
-async function follow<News>(onNews: (news: News) => void): Promise<Pick<Live, 'link' | 'refusal'>> {
-  try {
-    for await (const event of events<News>()) {
-      if (event === 'rest') return { link: 'resting' };
-      if (event !== 'beat') onNews(event);
+      for (const event of lines.map((line) => JSON.parse(line))) {
+        if (event === 'rest') return { link: 'resting' };
+        if (event !== 'beat') onNews(event);
+      }
     }
   } catch (error) {
     if (error instanceof Problem && ['wrong_key', 'not_allowed'].includes(error.code))
       return { link: 'locked', refusal: error.text };
+  } finally {
+    clearTimeout(watchdog);
+    stop.abort();
   }
   return { link: 'lost' };
 }
