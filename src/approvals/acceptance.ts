@@ -100,22 +100,19 @@ export async function changeSetting(
   return next;
 }
 
-/**
- * Keeps one request in the inbox while the file has a change that waits for a yes: a widening, or a setting.
- * Returns its serial, if we made one.
- */
-export function requestAcceptance(project: Project, written: Policy, role: string): number | undefined {
+/** Keeps one request in the inbox while the file has a change that waits for a yes: a widening, or a setting. */
+export function requestAcceptance(project: Project, written: Policy, role: string): void {
   const { store } = project;
   const accepted = project.accepted(written);
-  if (accepted === written || (accepted && policyChanges(accepted, written).length === 0)) return undefined;
+  if (accepted === written || (accepted && policyChanges(accepted, written).length === 0)) return;
   const question = acceptanceQuestion(project, accepted, written);
   const denialKeys = [valueKey(written.data, written.file)];
   const previewed = JSON.stringify(question.previews);
-  return store.transaction(() => {
+  store.transaction(() => {
     const isAsked = openRequests(store).some(
       (open) => open.tool === TOOL && JSON.stringify(open.question.previews) === previewed,
     );
-    if (isAsked || recall(store, denialKeys).same) return undefined;
+    if (isAsked || recall(store, denialKeys).same) return;
     withdrawRequests(project);
     const acceptsPolicy = { file: project.policyFile.path, source: written.source, data: written.data };
     const terms = {
@@ -124,6 +121,6 @@ export function requestAcceptance(project: Project, written: Policy, role: strin
       rememberFor: accepted?.data.approval.remember_denials ?? 0,
       acceptsPolicy,
     };
-    return askInInbox(project, { role, tool: TOOL, question, terms, outlives: true }).serial;
+    askInInbox(project, { role, tool: TOOL, question, terms, outlives: true });
   });
 }

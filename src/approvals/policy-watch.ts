@@ -3,7 +3,6 @@ import { dirname } from 'node:path';
 import { InvalidPolicy, type Policy } from '../policy/parse.ts';
 import type { Project } from '../project/project.ts';
 import { requestAcceptance, withdrawOutdated } from './acceptance.ts';
-import { closeRequest } from './requests.ts';
 
 // Editors save in several steps.
 const SETTLE = 50;
@@ -12,7 +11,6 @@ const SETTLE = 50;
 export class PolicyWatch {
   private written: Policy | undefined;
   private accepted: Policy | undefined;
-  private request: number | undefined;
   private watcher: FSWatcher | undefined;
   private timer: NodeJS.Timeout | undefined;
   private stopListening: (() => void) | undefined;
@@ -33,9 +31,8 @@ export class PolicyWatch {
       if (written === this.written && accepted === this.accepted) return;
       [this.written, this.accepted] = [written, accepted];
       this.onChange?.();
-      if (this.request) closeRequest(project.store, this.request, 'withdrawn');
       withdrawOutdated(project, written);
-      this.request = written && requestAcceptance(project, written, this.role);
+      if (written) requestAcceptance(project, written, this.role);
     } catch (error) {
       // The next look tries again.
       project.store.passOver('asking about an edit to the policy', error);
@@ -56,10 +53,8 @@ export class PolicyWatch {
     const { name, path } = this.project.policyFile;
     this.stopListening = this.project.store.notifier.listen(soon);
     try {
-      this.watcher = watch(dirname(path), { persistent: false }, (_event, changed) => changed === name && soon()).on(
-        'error',
-        soon,
-      );
+      this.watcher = watch(dirname(path), { persistent: false }, (_event, changed) => changed === name && soon());
+      this.watcher.on('error', soon);
     } catch (error) {
       // Edits are then noticed at the next call.
       this.project.store.passOver('watching the policy file', error);

@@ -1,4 +1,5 @@
 import { newId } from '../base/ids.ts';
+import { attempt } from '../base/problem.ts';
 import type { Text } from '../base/text.ts';
 import { statsInside } from '../files/freshness.ts';
 import { EffectivePolicy } from '../policy/effective.ts';
@@ -177,12 +178,8 @@ export class AgentSession {
 
   /** Gives the mode, as far as that can be told without throwing. */
   get mode(): Mode | undefined {
-    try {
-      return this.options.mode ?? this.project.accepted()?.data.mode;
-    } catch {
-      // A call meets the same fault, and reports it.
-      return undefined;
-    }
+    // A call meets the same fault, and reports it.
+    return this.options.mode ?? attempt(() => this.project.accepted()?.data.mode);
   }
 
   auth(): AuthContext {

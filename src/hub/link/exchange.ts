@@ -56,9 +56,9 @@ export class Exchange {
       if (this.ended.size >= MOST_REMEMBERED) this.ended.clear();
       this.ended.add(entry.reference);
     }
-    const waiting = () => openSerials(this.project.store).filter((serial) => !this.rejected.has(serial));
+    const waiting = openSerials(this.project.store).filter((serial) => !this.rejected.has(serial));
     let isWaiting = this.running.length > 0;
-    for (const request of waiting().flatMap((serial) => this.shared(serial) ?? [])) {
+    for (const request of waiting.flatMap((serial) => this.shared(serial) ?? [])) {
       const isHeld = held.some(({ reference }) => reference === referenceOf(request));
       if (isHeld || (await this.send(hub, source, request))) isWaiting = true;
     }
