@@ -252,6 +252,8 @@ describe.skipIf(missing('chromium'))('the review of a draft on the page', () => 
 
     await write(agent, 'src/c.js', 'third();\n');
     await shows(page, '.request > footer', 'The draft has changed since you began');
+    const colourOf = (selector) => page.locator(selector).evaluate((element) => getComputedStyle(element).color);
+    expect(await colourOf('.unsubmitted > p')).not.toBe(await colourOf('.meta'));
     expect(await page.locator('.request').textContent()).not.toContain('third');
     const answer = (seen, body) => call(server, `drafts/${draft}/answer?version=${seen}`, body);
     expect((await answer(version, { choice: 'yes' })).body.code).toBe('stale');

@@ -59,7 +59,7 @@ export function DraftCard({ draft, version, onUse, connected, onAnswer }: Props)
       />
     ) : (
       <footer class="unsubmitted">
-        <p class={held && 'warning'}>{t(held ? DRAFTS.overtaken : DRAFTS[`${state}Hint`])}</p>
+        <p class={held ? 'warning' : 'muted'}>{t(held ? DRAFTS.overtaken : DRAFTS[`${state}Hint`])}</p>
         <Button
           label={held ? DRAFTS.show : DRAFTS.review}
           aria-disabled={!isFresh}
