@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { write } from '../core/support.ts';
+import { answerRequest, openRequests } from '../../src/approvals/requests.ts';
+import { openProject, write } from '../core/support.ts';
 import { noSandbox } from '../sandbox/gated.ts';
 import { missing } from '../support/programs.ts';
 import { choose } from '../support/project.ts';
@@ -125,6 +126,25 @@ describe.skipIf(noSandbox())('checks', () => {
     await review.shows(/· node .*out of date[\s\S]*\/l\]$/);
     review.enter('y');
     await review.shows('applied to the real files');
+  });
+
+  test('a yes that names no ticks is to those that were asked with, but `approve` shows none', async () => {
+    const home = await checked();
+    await home.setA(1);
+    await home.submitted();
+    await home.agent.client.close();
+    home.write({ 'src/b.js': 'module.exports = 7;\n' });
+    const { store } = openProject(home);
+    answerRequest(store, openRequests(store)[0].serial, { choice: 'yes' }, 'inbox');
+    expect(await home.cli('pending')).toContain('out of date');
+    expect(home.read('src/a.js')).toBe(FILES['src/a.js']);
+
+    const other = await checked();
+    await other.setA(1);
+    const { id } = await other.submitted();
+    other.write({ 'src/b.js': 'module.exports = 7;\n' });
+    await other.cli('approve', id);
+    expect(other.read('src/a.js')).toBe('module.exports = 1;\n');
   });
 
   test("it runs with the person's edit to the same file merged in", async () => {
