@@ -51,6 +51,23 @@ test('A6.4 an edit narrows at once, and widens only after a yes to what the pers
   expect(person.open()).toEqual([]);
 });
 
+test('the question about an edit goes when the edit is taken back, broken, or accepted elsewhere', async () => {
+  const home = await project({ policy: policyWith(), files });
+  await home.connect();
+  const person = personAt(home);
+  async function edit(policy, questions) {
+    await home.setPolicy(policy, { accept: false });
+    await expect.poll(() => person.open().length).toBe(questions);
+  }
+  for (const next of [policyWith(), 'allowed_tools: [']) {
+    await edit(wider, 1);
+    await edit(next, 0);
+  }
+  await edit(wider, 1);
+  await home.cli('policy', 'accept', '--yes');
+  expect(person.open()).toEqual([]);
+});
+
 test('a no to a wider policy keeps the accepted one, and is not asked again', async () => {
   const home = await project({ policy: policyWith(), files });
   const [agent, person] = [await home.connect(), personAt(home)];
