@@ -7,6 +7,7 @@ import { draftCommits, draftGit, saveDraftGit } from '../store/draft-git.ts';
 import {
   type DraftEdit,
   type DraftUpdate,
+  draftEdits,
   draftRows,
   holdsWork,
   pin,
@@ -104,6 +105,6 @@ export function takeOut(store: Store, id: string, edits: readonly DraftEdit[], l
   changeDraft(store, id, { settled: edits.map(({ path }) => path), edits: [...pins, ...left] });
   const [commit = ''] = git.bases;
   if (!git.head || commits.length === 0 || git.unfinished) return;
-  const message = commits.map((each) => each.message).join('\n');
+  const message = draftEdits(store, id).length > 0 ? commits.map((each) => each.message).join('\n') : undefined;
   saveDraftGit(store, id, { ...git, head: { ...git.head, commit }, message, moves: git.moves + 1 }, []);
 }

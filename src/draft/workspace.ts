@@ -8,7 +8,7 @@ import type { Tree } from '../files/tree.ts';
 import { mergeEntry, mergeFile } from '../git/merge-file.ts';
 import { changesetTooLarge } from '../messages/limits.ts';
 import type { Project } from '../project/project.ts';
-import { draftCommits, draftGit } from '../store/draft-git.ts';
+import { committedPaths, draftGit } from '../store/draft-git.ts';
 import { type DraftEdit, draftEdit, draftedFiles, draftHashes } from '../store/drafts.ts';
 import { apply as applyToProject, lockAndRecover, recover } from '../workspace/journal.ts';
 import { workspaceParts } from '../workspace/parts.ts';
@@ -38,12 +38,10 @@ export function draftWorkspace(project: Project, id: string, { isTrial = false }
     position: () => draftGit(store, id),
   });
 
-  /** Tests whether a file goes back to the agent's own commit, and so sheds the person's work that was merged in since. */
+  /** Tests whether a file sheds the person's work that was merged in, as when git takes it from the agent's commit. */
   async function shedsMerged({ path, origin, before, after }: Omit<DraftEdit, 'role'>) {
     const [base, ours, theirs] = [origin, after, before].map((entry) => bytesOf(entry ?? null));
-    if (!base || !ours || !theirs) return false;
-    const committed = draftCommits(store, id).flatMap(({ changes }) => changes.filter((each) => each.path === path));
-    if (!committed.some((each) => bytesOf(each.after)?.equals(ours))) return false;
+    if (!base || !ours || !theirs || !committedPaths(store, id).includes(path)) return false;
     return !(await mergeFile(root, { base, ours, theirs }, ['--ours']))?.bytes.equals(ours);
   }
 

@@ -31,7 +31,9 @@ function commitLines({ tree, message, author }: NewCommit, isSigned: boolean): s
     ...(author?.name && { GIT_AUTHOR_NAME: author.name, GIT_AUTHOR_EMAIL: author.email ?? '' }),
   }).map(([name, value]) => `${name}=${quoted(value)}`);
   const commitTree = `git commit-tree ${isSigned ? '-S' : '--no-gpg-sign'} "$@" ${quoted(tree)}`;
-  return `id=$(printf %s ${quoted(message)} | ${[...variables, commitTree].join(' ')}); echo "$id"; set -- -p "$id"\n`;
+  // The text stands outside `$( )`, in which old shells misread quotes.
+  return `make() { printf %s ${quoted(message)} | ${[...variables, commitTree].join(' ')}; }
+id=$(make "$@"); echo "$id"; set -- -p "$id"\n`;
 }
 
 /**
@@ -50,7 +52,7 @@ export async function createCommits(
   // Node takes longer to start git than git takes to write a commit, so git's own shell starts it for each.
   const settings = ['alias.commit-trees=!/bin/sh -es --', 'i18n.commitEncoding=UTF-8'];
   const args = ['commit-trees', ...parents.flatMap((parent) => ['-p', parent])];
-  return linesOf(await git(repository, args, { input, signal, settings, signs: isSigned }));
+  return linesOf(await git(repository, args, { input, signal, settings, signs: isSigned, command: 'commit-tree' }));
 }
 
 /** Runs the hooks, which may refuse the commit or add to its message. The tree must stay the one that was shown. */

@@ -24,7 +24,7 @@ export interface Diff {
 
 export const MOST_FILES_IN_DIFF = 500;
 
-export function patchOf(base: string, { tree, staging }: StagedTree): Promise<string> {
+export function stagedPatch(base: string, { tree, staging }: StagedTree): Promise<string> {
   // A file that is gone may have been moved somewhere denied, so its old content is left out.
   const flags = ['--patch', '--irreversible-delete', '--find-renames', '--no-ext-diff', '--no-textconv'];
   return git(staging, ['diff-tree', '-r', ...flags, `--relative=${staging.prefix}`, base, tree]);
@@ -57,7 +57,7 @@ export async function readDiff(
   if (shown.size === 0) return { patch: '', notShown, changed, entries };
   const drafted = new Map([...overlay].filter(([path]) => shown.has(path)));
   const contents = { base, paths: [...shown], overlay: drafted };
-  const patch = await withScratchTree(repository, contents, (staged) => patchOf(base, staged));
+  const patch = await withScratchTree(repository, contents, (staged) => stagedPatch(base, staged));
   return { patch, notShown, changed, entries };
 }
 

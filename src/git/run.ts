@@ -26,6 +26,8 @@ export interface GitOptions {
   readonly network?: boolean;
   /** Says that it signs: it gets more time, as the key may wait for the person at each commit. */
   readonly signs?: boolean;
+  /** Names the command in errors, where an alias runs it. */
+  readonly command?: string;
   readonly signal?: AbortSignal;
 }
 
@@ -102,13 +104,13 @@ export async function tryGit(place: GitPlace, args: readonly string[], options: 
   }).catch((error: unknown) => {
     throw errorCode(error) === 'ENOENT' ? gitProblems.notInstalled() : error;
   });
-  if (finished.stopped) throw gitProblems.stopped(args[0] ?? '', finished.stopped);
+  if (finished.stopped) throw gitProblems.stopped(options.command ?? args[0] ?? '', finished.stopped);
   return { ...finished, stderr: withoutCredentials(finished.stderr).trim() };
 }
 
 export async function gitBytes(place: GitPlace, args: readonly string[], options?: GitOptions): Promise<Buffer> {
   const { exitCode, stdout, stderr } = await tryGit(place, args, options);
-  if (exitCode !== 0) throw gitProblems.failed(args[0] ?? '', stderr);
+  if (exitCode !== 0) throw gitProblems.failed(options?.command ?? args[0] ?? '', stderr);
   return stdout;
 }
 

@@ -1,4 +1,4 @@
-import { MOST_FILES_IN_DIFF, patchOf, type Reading } from './diff.ts';
+import { MOST_FILES_IN_DIFF, type Reading, stagedPatch } from './diff.ts';
 import { type Commit, listCommits } from './log.ts';
 import { requireCommit } from './names.ts';
 import { changesBetween, type RawChange, treeOf } from './raw-diff.ts';
@@ -56,7 +56,7 @@ export async function readCommit(repository: Repository, { ref = 'HEAD', paths, 
   const stored = raw.filter(({ fromTop }) => shown.has(fromTop));
   return {
     commit: readable.length > 0 || raw.length === 0 ? commit : undefined,
-    patch: await withScratchTree(repository, { base, stored }, (staged) => patchOf(base, staged)),
+    patch: await withScratchTree(repository, { base, stored }, (staged) => stagedPatch(base, staged)),
     notShown: asked.filter((fromTop) => !shown.has(fromTop)).flatMap((fromTop) => pathOf(fromTop) ?? []),
     hidesFiles: readable.length < all.length,
   };

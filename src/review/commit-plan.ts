@@ -56,7 +56,7 @@ const compared = (repository: Repository, base: string, overlay: Overlay) =>
 
 /** Moves edits onto a tree, without what else their files differ in. One that cannot be told apart from that goes in whole. */
 async function changesOn(repository: Repository, tree: string, edits: readonly DraftEdit[], areWhole: boolean) {
-  if (edits.length === 0) return { changes: [], skipped: [] };
+  if (edits.every(({ before, after }) => !areWhole && sameEntry(before, after))) return { changes: [], skipped: [] };
   const [old, now] = await Promise.all([
     compared(repository, tree, overlayOf(edits, 'before')),
     compared(repository, tree, overlayOf(edits)),
@@ -169,7 +169,7 @@ export function planCommits(
     const { changes, skipped } = await changesOn(
       repository,
       start.tree,
-      rest.filter((edit) => !isUnfit(edit) && (merging || !sameEntry(edit.before, edit.after))),
+      rest.filter((edit) => !isUnfit(edit)),
       merging !== undefined,
     );
     const untaken = [...skipped, ...rest.filter(isUnfit).map(({ path }) => path)];

@@ -57,6 +57,8 @@ interface Plan extends Division {
   /** Says that the review asked for a push, which only a whole yes makes. */
   readonly push?: 'due' | 'skipped';
   readonly onBranch: boolean;
+  /** Says that the person has left or dropped something. */
+  readonly isPartial: boolean;
   readonly installs: readonly string[];
   readonly rememberFor: number;
 }
@@ -116,7 +118,7 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
   const landed = new Map(division.landing.map(({ path, after }) => [path, after]));
   const changes = pairMoves(merge.edits.map(plainChange));
   const plan: Plan = {
-    ...{ ...division, left, changes, onBranch },
+    ...{ ...division, left, changes, onBranch, isPartial },
     own: pairMoves(own.map(plainChange)),
     commits: commits?.plan,
     push: terms.push ? (isPartial ? 'skipped' : 'due') : undefined,
@@ -166,7 +168,7 @@ export function landStep(
       }
       const notLanded = [dropped.length > 0 && say.dropped(names(dropped)), left.length > 0 && say.left(names(left))];
       // An answer that lands nothing makes no branch, and what it leaves keeps its commits or their messages.
-      if (commits && plan.landing.length === 0 && notLanded.some(Boolean)) {
+      if (commits && plan.landing.length === 0 && plan.isPartial) {
         await keepDrops(project, review);
         const text = lines(...notLanded, say.nothingApplied);
         onLanded({ text, installs });

@@ -28,6 +28,8 @@ export interface SnapshotTerms {
   readonly include?: readonly string[];
   /** Does the same for what the draft changes already, or the command's own rule names. */
   isClaimed(path: string): boolean;
+  /** Lists the paths that the agent's commits change. */
+  readonly committed?: Iterable<string>;
   /** Tests whether an ignored path is kept as build output, outside a draft. */
   isOutput?(path: string, isFolder: boolean): boolean;
 }
@@ -80,6 +82,8 @@ export function takeSnapshot(copy: WorkingCopy, terms: SnapshotTerms): Promise<S
     }
     const problems = await straysAmong(copy, isIgnored);
     const changes = await readChanges(copy, touches, problems);
+    // A file that was committed and then put back is no change, but differs from its commit.
+    await copy.pin(terms.committed ?? []);
     const written = [...ignored.values()].flatMap(({ stats, ignoredAt }) => (stats && ignoredAt) || []);
     return { changes, problems, touches, outputs, ignored: [...new Set(written)].sort() };
   }

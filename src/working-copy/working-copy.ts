@@ -32,7 +32,7 @@ import { bringPaths } from './follow.ts';
 import { Ledger, stampOf, type Touch } from './ledger.ts';
 import { isTooDeep, type Scan, scanPaths } from './scan.ts';
 import type { Berth, Claim } from './spares.ts';
-import { keeping } from './stand-still.ts';
+import { addPin, keeping } from './stand-still.ts';
 import { type DraftLayer, isGit, isUnspellable, View, type ViewRules } from './view.ts';
 import { EXT4, Watch } from './watch.ts';
 
@@ -152,6 +152,13 @@ export class WorkingCopy implements Layer {
       if (isUnused && this.berth.placed.length === 0) this.berth.save(ledger.placed.entries());
       this.isUnused = false;
     });
+  }
+
+  /** Holds those of `paths` that the agent has not changed as they are, and tells the draft. Call it in a turn. */
+  async pin(paths: Iterable<string>): Promise<void> {
+    const pins = new Map<string, Entry | null>();
+    for (const path of paths) addPin(this, pins, path);
+    if (pins.size > 0) await this.draft?.pin?.(pins);
   }
 
   /** Notes that the draft has changed at these paths. */

@@ -86,7 +86,8 @@ describe.skipIf(noSandbox())('hooks in a draft', () => {
     });
     await day.run(`${set('a', 2, 'two')}; git commit -qam One; ${set('b', 2, 'two')}`);
     day.person(`mv ${keys}/id ${keys}/away`);
-    expect([(await day.submit({ message: 'Two' })).code, day.log()]).toEqual(['git_failed', ['Start']]);
+    expect((await day.submit({ message: 'Two' })).text).toContain('git commit-tree did not work');
+    expect(day.log()).toEqual(['Start']);
     day.person(`mv ${keys}/away ${keys}/id`);
     await day.land({ message: 'Two' });
     expect(day.person("git log --format='%s %G?'")).toBe('Two G\nOne G\nStart N');

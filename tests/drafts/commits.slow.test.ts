@@ -61,6 +61,50 @@ describe.skipIf(noSandbox())('commits in a draft', () => {
     expect(day.person(STATUS)).toBe('');
   });
 
+  test('the rest is committed by the rules of git that the agent has committed', async () => {
+    const day = gitDay({ files: { 'src/.gitignore': 'gen.js\n', 'src/.gitattributes': '' } });
+    await day.run("echo local.json > src/.gitignore; echo '*.bat text' > src/.gitattributes; git commit -qam Rules");
+    const files = { 'src/local.json': '{}', 'src/gen.js': 'one\n', 'src/x.bat': 'one\r\n' };
+    for (const [path, content] of Object.entries(files)) await day.call('fs_write', { path, content, purpose: 'Work' });
+    expect((await day.land({ message: 'Rest' })).text).toMatch(/Left out.*local\.json/);
+    expect(day.person('git show --format= --name-only; git cat-file -s :src/x.bat')).toBe('src/gen.js\nsrc/x.bat\n4');
+  });
+
+  test.each([
+    ['in a later command', (...commands) => commands],
+    ['in the same command', (...commands) => [commands.join(' && ')]],
+  ])('a file that is put back %s is uncommitted work like any other', async (_, asCommands) => {
+    const day = gitDay();
+    const first = `git switch -qc fix; touch src/new; git add src/new; ${commit('a', 2, 'One')} src/new`;
+    const commands = asCommands(first, 'git restore --source=HEAD~ src');
+    for (const command of commands) await day.run(command);
+    expect((await day.land()).shown).toContain('Not committed: src/a, src/new');
+    expect(day.log('fix')).toEqual(['One', 'Start']);
+    await day.land({ message: 'Back' });
+    expect([day.log('fix'), day.person('git diff work fix')]).toEqual([['Back', 'One', 'Start'], '']);
+  });
+
+  test("a file that is restored and edited after a conflict leaves the person's other lines", async () => {
+    const day = gitDay();
+    await day.run(commit('a', 2, 'One'));
+    day.person(`${set('a', 2, 'theirs')}; ${set('a', 25, 'also theirs')}`);
+    expect((await day.submit()).code).toBe('conflict');
+    await day.run(`git restore src/a && ${set('a', 10, 'more')}`);
+    expect((await day.submit()).code).toBe('conflict');
+    await day.run("sed -i '/^[<=>|]/d; /^theirs/d; /^line 2$/d' src/a");
+    await day.land();
+    expect(day.read('src/a')).toMatch(/^line 1\nOne\nline 3.*more.*also theirs/s);
+  });
+
+  test('whose every change was dropped give no message to the next work', async () => {
+    const day = gitDay();
+    await day.run(commit('a', 2, 'One'));
+    await day.land({}, () => ({ choice: 'yes', parts: { 'src/a': 'drop' } }));
+    await day.run(set('b', 2, 'other'));
+    await day.land();
+    expect([day.log(), day.person(STATUS)]).toEqual([['Start'], ' M src/b']);
+  });
+
   test.each([true, false])(
     'on another branch only that moves, and the agent goes on there (history: %s)',
     async (history) => {

@@ -47,7 +47,7 @@ export async function snapshotIntoDraft(copy: WorkingCopy, terms: Terms, context
   const committed = new Set(committedPaths(context.store, context.workspace.draft ?? ''));
   const isClaimed = (path: string) =>
     copy.view.isDrafted(path) || committed.has(path) || terms.isClaimed?.(path) === true;
-  const snapshot = await takeSnapshot(copy, { ...terms, isClaimed });
+  const snapshot = await takeSnapshot(copy, { ...terms, isClaimed, committed });
   const refused = new Map([...snapshot.problems].filter(([path]) => !snapshot.touches.has(path)));
   const texts: (Text | false | undefined)[] = [gitNews];
   const waiting = new Set<string>();
