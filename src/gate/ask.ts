@@ -67,13 +67,13 @@ async function requestFor(call: Call, action: Action<unknown>, context: CallCont
 export function waitForAnswer(call: Call, store: Store, request: Request) {
   const closed = new AbortController();
   const answered = awaitAnswer(store, request, call.signal);
-  call.advance({ type: 'ask', request, closed: closed.signal });
+  call.advance({ name: 'asking', request, closed: closed.signal });
   return answered
     .catch((error) => {
       throw error instanceof Problem ? error : new Problem('approval_failed', say.askingFailed(errorMessage(error)));
     })
     .finally(() => {
-      call.advance({ type: 'close' });
+      call.advance({ name: 'answered' });
       closed.abort();
     });
 }

@@ -7,7 +7,7 @@ import type { Outcome, Progress } from './outcome.ts';
 
 const LONGEST_PURPOSE = 2000;
 
-export type CallState =
+type CallState =
   | { readonly name: 'preparing' }
   /** `closed` fires when the request is settled. */
   | { readonly name: 'asking'; readonly request: Request; readonly closed: AbortSignal }
@@ -16,29 +16,6 @@ export type CallState =
   /** `quick` is unasked work of low risk, which a caller simply waits for. */
   | { readonly name: 'running'; readonly quick: boolean }
   | { readonly name: 'ended'; readonly outcome: Outcome };
-
-type CallEvent =
-  | { readonly type: 'ask'; readonly request: Request; readonly closed: AbortSignal }
-  | { readonly type: 'close' }
-  | { readonly type: 'start'; readonly quick: boolean }
-  | { readonly type: 'end'; readonly outcome: Outcome };
-
-/** Returns a call's next state. One of several steps goes round again: it can ask, or start, while it is running. */
-function transition(state: CallState, event: CallEvent): CallState {
-  if (state.name === 'ended' || (state.name === 'asking') !== (event.type === 'close')) {
-    throw new Error(`a call that is ${state.name} cannot ${event.type}`);
-  }
-  switch (event.type) {
-    case 'ask':
-      return { name: 'asking', request: event.request, closed: event.closed };
-    case 'close':
-      return { name: 'answered' };
-    case 'start':
-      return { name: 'running', quick: event.quick && state.name === 'preparing' };
-    case 'end':
-      return { name: 'ended', outcome: event.outcome };
-  }
-}
 
 /** Tracks one call of a tool. It lives on after its caller has been told `pending`. */
 export class Call {
@@ -114,9 +91,14 @@ export class Call {
     this.controller.abort(reason);
   }
 
-  advance(event: CallEvent): void {
-    this.current = transition(this.current, event);
-    this.hasAsked ||= event.type === 'ask';
+  /** Moves it on. A call of several steps goes round again: it can ask, or start, while it is running. */
+  advance(next: CallState): void {
+    const { name } = this.current;
+    if (name === 'ended' || (name === 'asking') !== (next.name === 'answered')) {
+      throw new Error(`a call cannot go from ${name} to ${next.name}`);
+    }
+    this.current = next;
+    this.hasAsked ||= next.name === 'asking';
     this.notify();
   }
 

@@ -54,26 +54,15 @@ export async function check(project: Project, sources: readonly ToolSource[], ch
     const auth = new AgentSession(project, checked).imaginedAuth(checked.policy);
     // The mode of the policy that is judged decides which tools there are.
     const session = new AgentSession(project, { ...checked, mode: auth.mode });
-    const context = {
-      project,
-      store: project.store,
-      workspace: liveWorkspace(project),
-      session,
-      auth,
-      language,
-      signal: new AbortController().signal,
-    };
+    const { signal } = new AbortController();
+    const workspace = liveWorkspace(project);
+    const context = { project, store: project.store, workspace, session, auth, language, signal };
     const { verdict, risk, rule, reason, code } = await verdictFor(sources, checked, context);
     return { verdict, risk, rule: rule ? formatRule(rule) : null, reason: reason[language], code };
   } catch (error) {
     const rule = error instanceof InvalidPolicy ? error.mistakes[0]?.rule : undefined;
     const { code, text } = resultOfError(error);
-    return {
-      verdict: 'deny',
-      risk: 'high',
-      rule: rule ? formatRule(rule) : null,
-      reason: (error instanceof Problem ? error.text : text)[language],
-      code,
-    };
+    const reason = error instanceof Problem ? error.text : text;
+    return { verdict: 'deny', risk: 'high', rule: rule ? formatRule(rule) : null, reason: reason[language], code };
   }
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { waitsElsewhere } from '../approvals/channels.ts';
 import { PolicyWatch } from '../approvals/policy-watch.ts';
 import type { Request } from '../approvals/requests.ts';
+import type { Code } from '../base/codes.ts';
 import { attempt, errorCode } from '../base/problem.ts';
 import type { Answer } from '../base/question.ts';
 import type { Text } from '../base/text.ts';
@@ -15,7 +16,7 @@ import { AgentSession, type SessionOptions } from '../tasks/agent-session.ts';
 import { liveWorkspace } from '../workspace/live.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { SpawnedCall, StepResult } from './action.ts';
-import { awaitOutcome, type CallOptions, deliverAnswer } from './await-outcome.ts';
+import { awaitOutcome, type CallOptions, type Channel, deliverAnswer } from './await-outcome.ts';
 import { Call } from './call.ts';
 import { CallLog } from './call-log.ts';
 import { pieceAt } from './long-text.ts';
@@ -29,6 +30,7 @@ import { Workspaces } from './workspaces.ts';
 const DEFAULT_WAIT = 45_000;
 const OUTCOMES_KEPT = 200;
 const LONG_TEXTS_KEPT = 8;
+const SILENT_CLIENT: Channel = { name: 'client', ask: async () => undefined };
 
 /** Serves one agent. Every face makes one, and has no other way to the machine. */
 export class Gate {
@@ -100,10 +102,11 @@ export class Gate {
     // A program can pass anything, whatever the types say.
     const args = given ?? {};
     if (typeof tool !== 'string' || typeof args !== 'object' || Array.isArray(args))
-      return this.misuse(say.argumentsNotObject);
+      return this.failure('', 'invalid_arguments', say.argumentsNotObject);
     if (tool === WAIT.name) {
       const [id, offset] = [args.id ?? '', args.offset ?? 0];
-      if (![id, offset].every((value) => ['string', 'number'].includes(typeof value))) return this.misuse(say.badWait);
+      if (![id, offset].every((value) => ['string', 'number'].includes(typeof value)))
+        return this.failure('', 'invalid_arguments', say.badWait);
       if (args.stop === true) this.awaited.get(String(id))?.cancel();
       return offset ? this.readOn(String(id), Number(offset)) : this.wait(String(id), options);
     }
@@ -121,12 +124,7 @@ export class Gate {
     if (call?.request?.serial === request.serial) {
       if (answer) deliverAnswer(this.project, call, request.serial, answer, 'client');
       else if (waitsElsewhere(call.request)) call.offered = request.serial;
-      else
-        return this.awaitOutcome(call, {
-          ...options,
-          wait: 0,
-          channel: { name: 'client', ask: async () => undefined },
-        });
+      else return this.awaitOutcome(call, { ...options, wait: 0, channel: SILENT_CLIENT });
     }
     return this.wait(request.id, options);
   }
@@ -148,8 +146,9 @@ export class Gate {
     }
   }
 
-  private misuse(mistake: Text): Outcome {
-    return { id: '', status: 'failed', code: 'invalid_arguments', text: say.notDone(mistake)[this.project.language()] };
+  /** Answers what never became a call. */
+  private failure(id: string, code: Code, reason: Text): Outcome {
+    return { id, status: 'failed', code, text: say.notDone(reason)[this.project.language()] };
   }
 
   /** Finishes a crashed update. If it cannot, reads go on; a step that writes tries again, and is denied. */
@@ -202,24 +201,16 @@ export class Gate {
     if (call) return this.awaitOutcome(call, options);
     const language = this.project.language();
     const [row] = attempt(() => readLog(this.project.store, { id, endings: true, limit: 1 })) ?? [];
-    if (row?.role !== this.session.role)
-      return {
-        id,
-        status: 'failed',
-        code: 'unknown_id',
-        text: say.notDone(say.unknownCall(id.slice(0, 40)))[language],
-      };
+    if (row?.role !== this.session.role) return this.failure(id, 'unknown_id', say.unknownCall(id.slice(0, 40)));
     const status = row.status === 'withdrawn' ? 'failed' : (row.status as Outcome['status']);
     return { id, status, code: row.code, exit_code: row.exit_code, text: say.endedEarlier(id, row.status)[language] };
   }
 
   private readOn(id: string, offset: number): Outcome {
-    const language = this.project.language();
-    const whole = this.longTexts.get(id);
-    if (whole === undefined || !Number.isInteger(offset) || offset < 0 || offset >= whole.length) {
-      return { id, status: 'failed', code: 'unknown_id', text: say.notDone(noSuchText)[language] };
-    }
-    return { id, status: 'done', text: pieceAt(whole, offset, id, language) };
+    const whole = this.longTexts.get(id) ?? '';
+    const isWithin = Number.isInteger(offset) && offset >= 0 && offset < whole.length;
+    if (!isWithin) return this.failure(id, 'unknown_id', noSuchText);
+    return { id, status: 'done', text: pieceAt(whole, offset, id, this.project.language()) };
   }
 
   /** Sends a step down the route that no agent called for. */
@@ -252,7 +243,7 @@ export class Gate {
     this.running.delete(call);
     const news = step || result.content ? undefined : this.workspaces.takeNews();
     const outcome = { ...result, id: call.id, ...(news && { text: `${news[language()]}\n${result.text}` }) };
-    call.advance({ type: 'end', outcome });
+    call.advance({ name: 'ended', outcome });
     return outcome;
   }
 
@@ -269,11 +260,8 @@ export class Gate {
     // Taking up a draft changes the task.
     const auth = session.taskId === task ? first : this.auth();
     const { accepted } = auth.policy;
-    const step =
-      given ??
-      (await (
-        await findTool(this.sources, this.sourceContext(accepted), accepted, call.tool)
-      ).bind(call.args, project));
+    const tool = () => findTool(this.sources, this.sourceContext(accepted), accepted, call.tool);
+    const step = given ?? (await (await tool()).bind(call.args, project));
     const language = project.languageOf(accepted.policy);
     const spawn = (tool: string, next: Step<unknown>) => this.spawn(tool, next, call);
     return route(call, step, { project, store, workspace, session, auth, language, signal, spawn });

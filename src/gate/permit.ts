@@ -83,7 +83,8 @@ export class Permit<Plan> {
     const durable = !changeset && !onlyOf(effects, 'read', 'list', 'bookkeeping');
     const issued = isPlainRead ? decide() : await store.transactionWhenFree(decide, { durable });
     if (!('permit' in issued)) return issued;
-    call.advance({ type: 'start', quick: issued.risk === 'low' && !action.takesLong });
+    const quick = call.state.name === 'preparing' && issued.risk === 'low' && !action.takesLong;
+    call.advance({ name: 'running', quick });
     return issued.permit;
   }
 }

@@ -1,5 +1,6 @@
 import { Problem } from '../base/problem.ts';
 import { unlistedTool } from '../messages/verdicts.ts';
+import { isPlanner } from '../policy/names.ts';
 import { parsePolicy } from '../policy/parse.ts';
 import { type Permissions, permissionsOf } from '../policy/permissions.ts';
 import type { ToolDescription } from './outcome.ts';
@@ -25,7 +26,7 @@ export const WAIT: ToolDescription = {
 /** Returns all the tools that a role could come to have, for listing them while no policy can be read. */
 function widest(role: string): Permissions {
   const policy = parsePolicy('allowed_tools: [fs_read, fs_write, shell_exec, git, pr_create]', '');
-  return permissionsOf(policy, role === 'root_planner' || role === 'sub_planner' ? role : 'worker');
+  return permissionsOf(policy, isPlanner(role) ? role : 'worker');
 }
 
 const isOffered = (tool: Tool, { session }: SourceContext, permissions: Permissions) =>

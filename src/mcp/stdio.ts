@@ -3,6 +3,7 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { newId } from '../base/ids.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { Outcome } from '../gate/outcome.ts';
+import { loggedReason } from '../gate/results.ts';
 import { malformedMessage, messageTooLarge } from '../messages/mcp.ts';
 import { notDone } from '../messages/outcomes.ts';
 import { appendLog } from '../store/log.ts';
@@ -12,15 +13,17 @@ import { mcpServerFor, toMcpResult } from './server.ts';
 /** Gives an outcome and a log row to a call that was too large to read, and so never reaches the gate. */
 function failTooLarge({ project, session }: Gate, tool: string): Outcome {
   const ending = { id: newId(), status: 'failed', code: 'too_large' } as const;
-  const { en: reason, ja: reason_ja } = messageTooLarge;
-  const row = { ...ending, role: session.role, task: session.taskId, tool: tool.slice(0, 200), reason, reason_ja };
+  const row = { ...ending, role: session.role, task: session.taskId, agent: session.agent, tool };
   try {
-    appendLog(project.store, { ...row, agent: session.agent });
+    appendLog(project.store, { ...row, ...loggedReason(messageTooLarge) });
   } catch (error) {
     project.store.passOver('logging a call that was too large', error);
   }
   return { ...ending, text: notDone(messageTooLarge)[project.language()] };
 }
+
+const complaint = ({ project }: Gate, why: Unreadable['why']) =>
+  (why === 'too_large' ? messageTooLarge : malformedMessage)[project.language()];
 
 /** Makes a reply, if the message is a request whose id is known: nobody waits for a reply to the others. */
 function replyTo(gate: Gate, { id, method, params, why }: Unreadable): JSONRPCMessage | undefined {
@@ -29,8 +32,7 @@ function replyTo(gate: Gate, { id, method, params, why }: Unreadable): JSONRPCMe
     // Revision 2026-07-28 requires `resultType`, and the one before it ignores that.
     return { jsonrpc: '2.0', id, result: { ...toMcpResult(failTooLarge(gate, params.name)), resultType: 'complete' } };
   }
-  const message = (why === 'too_large' ? messageTooLarge : malformedMessage)[gate.project.language()];
-  return { jsonrpc: '2.0', id, error: { code: ProtocolErrorCode.InvalidRequest, message } };
+  return { jsonrpc: '2.0', id, error: { code: ProtocolErrorCode.InvalidRequest, message: complaint(gate, why) } };
 }
 
 /** Serves until the client goes away or a signal arrives. */
@@ -40,10 +42,7 @@ export async function serveOverStdio(gate: Gate): Promise<void> {
     const reply = replyTo(gate, message);
     // A failed write closes the transport.
     if (reply) transport.send(reply).catch(() => {});
-    else {
-      const reason = message.why === 'too_large' ? messageTooLarge : malformedMessage;
-      process.stderr.write(`duckgate: ${reason[gate.project.language()]}\n`);
-    }
+    else process.stderr.write(`duckgate: ${complaint(gate, message.why)}\n`);
   });
   const handle = serveStdio(
     ({ era }) => {
