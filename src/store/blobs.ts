@@ -1,4 +1,5 @@
 import { sha256 } from '../base/ids.ts';
+import { remembered } from '../base/remembered.ts';
 import type { Store, StoreReader } from './store.ts';
 
 // Contents are kept once, by their hash. A large one is kept as chunks, so that its versions share most of them.
@@ -24,11 +25,10 @@ function chunksOf(bytes: Buffer): Buffer[] {
   return chunks;
 }
 
-const hashes = new WeakMap<Buffer, string>();
+const hashOf = remembered<Buffer, string>(sha256);
 
 export function saveBlob(store: Store, bytes: Buffer): string {
-  const hash = hashes.get(bytes) ?? sha256(bytes);
-  hashes.set(bytes, hash);
+  const hash = hashOf(bytes);
   if (bytes.length <= LARGEST_CHUNK) {
     // An empty buffer would be bound as NULL.
     store.run("INSERT OR IGNORE INTO blobs VALUES (?, coalesce(?, x''), NULL)", hash, bytes);

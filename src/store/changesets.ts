@@ -1,5 +1,12 @@
-import type { BranchSwitch, Changeset, Entry, FileChange, Update } from '../files/change.ts';
-import { deleteUnusedBlobs, loadBlob, saveBlob } from './blobs.ts';
+import {
+  type BranchSwitch,
+  bytesOf,
+  type Changeset,
+  type Entry,
+  type FileChange,
+  type Update,
+} from '../files/change.ts';
+import { deleteUnusedBlobs, loadBlob, parseWithBlobs, stringifyWithBlobs } from './blobs.ts';
 import type { Store, StoreReader } from './store.ts';
 
 /**
@@ -32,31 +39,13 @@ export interface JournalRow {
 const COLUMNS = 'serial, id, task, state, time, seq';
 
 /** Writes an update to the journal, with its files as blobs, and returns the row's serial. */
-export function insertChangeset(
-  store: Store,
-  id: string,
-  task: string | null,
-  { changes, ...pending }: Update,
-): number {
-  let bytes = 0;
-  const save = (entry: Entry | null): StoredEntry | null => {
-    if (entry?.type !== 'file') return entry;
-    bytes += entry.bytes.length;
-    return { type: 'file', blob: saveBlob(store, entry.bytes), mode: entry.mode };
-  };
-  const stored = JSON.stringify(
-    changes.map((change) => ({ ...change, before: save(change.before), after: save(change.after) })),
-  );
-  return store.run(
-    "INSERT INTO changesets VALUES (NULL, ?, ?, 'applying', ?, ?, ?, ?, NULL, ?)",
-    id,
-    task,
-    Date.now(),
-    bytes,
-    stored,
-    JSON.stringify(pending),
-    pending.branch?.canUndo ? JSON.stringify(pending.branch) : null,
-  ).rowid;
+export function insertChangeset(store: Store, id: string, task: string | null, update: Update): number {
+  const { changes, ...pending } = update;
+  const entries = changes.flatMap(({ before, after }) => [before, after]);
+  const bytes = entries.reduce((sum, entry) => sum + (bytesOf(entry)?.length ?? 0), 0);
+  const branch = pending.branch?.canUndo ? JSON.stringify(pending.branch) : null;
+  const values = [id, task, Date.now(), bytes, stringifyWithBlobs(store, changes), JSON.stringify(pending), branch];
+  return store.run("INSERT INTO changesets VALUES (NULL, ?, ?, 'applying', ?, ?, ?, ?, NULL, ?)", ...values).rowid;
 }
 
 /** Puts on record what a task's draft held when it went elsewhere than into the project. Call it in a transaction. */
@@ -66,22 +55,18 @@ export function keepChanges(store: Store, id: string, task: string, state: 'merg
   finishChangeset(store, serial);
 }
 
+const jsonIn = (store: StoreReader, serial: number, column: 'changes' | 'pending' | 'branch') =>
+  store.get<{ json: string | null }>(`SELECT ${column} AS json FROM changesets WHERE serial = ?`, serial)?.json;
+
 /** Returns a changeset without the files' contents. */
-export function storedChanges(store: StoreReader, serial: number): StoredChange[] {
-  const row = store.get<{ changes: string }>('SELECT changes FROM changesets WHERE serial = ?', serial);
-  return JSON.parse(row?.changes ?? '[]');
-}
+export const storedChanges = (store: StoreReader, serial: number): StoredChange[] =>
+  JSON.parse(jsonIn(store, serial, 'changes') ?? '[]');
 
 export const loadEntry = (store: StoreReader, entry: StoredEntry | null): Entry | null =>
   entry?.type === 'file' ? { type: 'file', bytes: loadBlob(store, entry.blob), mode: entry.mode } : entry;
 
-export function loadChanges(store: StoreReader, serial: number): Changeset {
-  return storedChanges(store, serial).map((change) => ({
-    ...change,
-    before: loadEntry(store, change.before),
-    after: loadEntry(store, change.after),
-  }));
-}
+export const loadChanges = (store: StoreReader, serial: number): Changeset =>
+  parseWithBlobs(store, jsonIn(store, serial, 'changes') ?? '[]');
 
 export function setChangesetState(store: Store, serial: number, state: ChangesetState): void {
   store.run('UPDATE changesets SET state = ?, seq = (SELECT seq FROM log_head) WHERE serial = ?', state, serial);
@@ -104,14 +89,12 @@ export function unfinishedChangesets(store: StoreReader): JournalRow[] {
   return store.all(`SELECT ${COLUMNS} FROM changesets WHERE pending IS NOT NULL ORDER BY serial DESC`);
 }
 
-export function loadPending(store: StoreReader, serial: number): Pending {
-  const row = store.get<{ pending: string | null }>('SELECT pending FROM changesets WHERE serial = ?', serial);
-  return JSON.parse(row?.pending ?? '{"copies":[]}');
-}
+export const loadPending = (store: StoreReader, serial: number): Pending =>
+  JSON.parse(jsonIn(store, serial, 'pending') ?? '{"copies":[]}');
 
 export function branchMovedBy(store: StoreReader, serial: number): BranchSwitch | undefined {
-  const row = store.get<{ branch: string | null }>('SELECT branch FROM changesets WHERE serial = ?', serial);
-  return row?.branch ? JSON.parse(row.branch) : undefined;
+  const branch = jsonIn(store, serial, 'branch');
+  return branch ? JSON.parse(branch) : undefined;
 }
 
 export interface Edit {

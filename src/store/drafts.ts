@@ -68,13 +68,8 @@ export const holdsWork = (store: StoreReader, id: string) =>
   store.get(`SELECT 1 FROM drafts WHERE id = ? AND ${HOLDS_WORK}`, id) !== undefined;
 
 function select(store: StoreReader, id: string, condition: string, ...values: string[]): DraftEdit[] {
-  return store
-    .all<{ change: string }>(
-      `SELECT change FROM draft_files WHERE draft = ? AND ${condition} ORDER BY path`,
-      id,
-      ...values,
-    )
-    .map(({ change }) => parseWithBlobs<DraftEdit>(store, change));
+  const sql = `SELECT change FROM draft_files WHERE draft = ? AND ${condition} ORDER BY path`;
+  return store.all<{ change: string }>(sql, id, ...values).map(({ change }) => parseWithBlobs(store, change));
 }
 
 /** Returns what would land. Parents come first. */
@@ -83,22 +78,25 @@ export const draftEdits = (store: StoreReader, id: string) => select(store, id, 
 export const idleEdits = (store: StoreReader, id: string) => select(store, id, 'idle');
 export const draftEdit = (store: StoreReader, id: string, path: string) => select(store, id, 'path = ?', path)[0];
 
-/** Returns every path that it holds an edit for, idle or not. */
-export const draftPaths = (store: StoreReader, id: string) =>
-  store.all<{ path: string }>('SELECT path FROM draft_files WHERE draft = ?', id).map(({ path }) => path);
-
-/** Returns the files that it changes, without reading them. */
-export function draftedFiles(store: StoreReader, id: string): string[] {
-  const sql = `SELECT path FROM draft_files WHERE draft = ? AND NOT idle
-               AND (change ->> '$.before.type' != 'folder' OR change ->> '$.after.type' != 'folder') ORDER BY path`;
+function pathsWhere(store: StoreReader, id: string, condition: string): string[] {
+  const sql = `SELECT path FROM draft_files WHERE draft = ? AND ${condition} ORDER BY path`;
   return store.all<{ path: string }>(sql, id).map(({ path }) => path);
 }
 
+/** Returns every path that it holds an edit for, idle or not. */
+export const draftPaths = (store: StoreReader, id: string) => pathsWhere(store, id, '1');
+
+/** Returns the files that it changes, without reading them. */
+export const draftedFiles = (store: StoreReader, id: string) =>
+  pathsWhere(
+    store,
+    id,
+    "NOT idle AND (change ->> '$.before.type' != 'folder' OR change ->> '$.after.type' != 'folder')",
+  );
+
 /** Returns the paths at which a conflict waits for the agent. */
 export const conflictedPaths = (store: StoreReader, id: string) =>
-  store
-    .all<{ path: string }>("SELECT path FROM draft_files WHERE draft = ? AND change -> '$.conflict' IS NOT NULL", id)
-    .map(({ path }) => path);
+  pathsWhere(store, id, "change -> '$.conflict' IS NOT NULL");
 
 const RESULTS = "SELECT path, change -> '$.after' AS after FROM draft_files WHERE draft = ? AND NOT idle ORDER BY path";
 
@@ -115,20 +113,13 @@ export const draftHashes = (store: StoreReader, id: string) =>
 export const pin = (path: string, entry: Entry | null): DraftEdit => ({ path, before: entry, after: entry, role: '' });
 
 /** Returns the paths that it pins. */
-export function pinnedPaths(store: StoreReader, id: string): string[] {
-  const sql = "SELECT path FROM draft_files WHERE draft = ? AND idle AND json_type(change, '$.reverted') IS NULL";
-  return store.all<{ path: string }>(sql, id).map(({ path }) => path);
-}
+export const pinnedPaths = (store: StoreReader, id: string) =>
+  pathsWhere(store, id, "idle AND json_type(change, '$.reverted') IS NULL");
 
 /** Adds pins where the draft has no edit. They change nothing that a review shows, so its version stays. */
 export function addPins(store: Store, id: string, entries: ReadonlyMap<string, Entry | null>): void {
-  for (const [path, entry] of entries)
-    store.run(
-      'INSERT OR IGNORE INTO draft_files VALUES (?, ?, 1, ?)',
-      id,
-      path,
-      stringifyWithBlobs(store, pin(path, entry)),
-    );
+  const sql = 'INSERT OR IGNORE INTO draft_files VALUES (?, ?, 1, ?)';
+  for (const [path, entry] of entries) store.run(sql, id, path, stringifyWithBlobs(store, pin(path, entry)));
 }
 
 export interface DraftUpdate {
@@ -145,14 +136,8 @@ export function updateDraft(store: Store, id: string, { edits = [], settled = []
   );
   for (const path of settled) store.run('DELETE FROM draft_files WHERE draft = ? AND path = ?', id, path);
   for (const edit of edits) {
-    const idle = Number(sameEntry(edit.before, edit.after));
-    store.run(
-      'INSERT OR REPLACE INTO draft_files VALUES (?, ?, ?, ?)',
-      id,
-      edit.path,
-      idle,
-      stringifyWithBlobs(store, edit),
-    );
+    const values = [id, edit.path, Number(sameEntry(edit.before, edit.after)), stringifyWithBlobs(store, edit)];
+    store.run('INSERT OR REPLACE INTO draft_files VALUES (?, ?, ?, ?)', ...values);
   }
   store.announce();
 }

@@ -45,20 +45,11 @@ export function latestSerial(store: StoreReader, id: string, serial?: string): n
   return store.get<{ serial: number | null }>(sql, id, serial ?? null)?.serial ?? undefined;
 }
 
+type NewRow = Omit<RequestRow, 'serial' | 'seen' | 'state' | 'channel' | 'comment'>;
+
 /** Returns its serial. */
-export function insertRequest(
-  store: Store,
-  {
-    id,
-    task,
-    role,
-    tool,
-    owner,
-    created,
-    expires,
-  }: Omit<RequestRow, 'serial' | 'seen' | 'state' | 'channel' | 'comment'>,
-  body: unknown,
-): number {
+export function insertRequest(store: Store, row: NewRow, body: unknown): number {
+  const { id, task, role, tool, owner, created, expires } = row;
   const sql = `INSERT INTO requests (id, task, role, tool, owner, state, created, expires, body)
                VALUES (?, ?, ?, ?, ?, 'open', ?, ?, ?)`;
   return store.run(sql, id, task, role, tool, owner, created, expires, JSON.stringify(body)).rowid;

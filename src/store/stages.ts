@@ -9,12 +9,8 @@ export interface StageEntry {
 
 /** Returns each stage that a policy file has been at, oldest first. */
 export function stageEntries(store: Store, file: string): StageEntry[] {
-  return store
-    .all<{ stage: string; time: number; anyway: number }>(
-      'SELECT stage, time, anyway FROM stage_entries WHERE file = ? ORDER BY rowid',
-      file,
-    )
-    .map(({ stage, time, anyway }) => ({ stage, time, anyway: anyway === 1 }));
+  const sql = 'SELECT stage, time, anyway FROM stage_entries WHERE file = ? ORDER BY rowid';
+  return store.all<StageEntry>(sql, file).map((row) => ({ ...row, anyway: Boolean(row.anyway) }));
 }
 
 /** Starts the clock, unless the file is at that stage already. */
@@ -24,10 +20,8 @@ export function enterStage(store: Store, file: string, stage: string): void {
 }
 
 export function markEnteredAnyway(store: Store, file: string): void {
-  store.run(
-    'UPDATE stage_entries SET anyway = 1 WHERE rowid = (SELECT max(rowid) FROM stage_entries WHERE file = ?)',
-    file,
-  );
+  const sql = 'UPDATE stage_entries SET anyway = 1 WHERE rowid = (SELECT max(rowid) FROM stage_entries WHERE file = ?)';
+  store.run(sql, file);
 }
 
 export interface TestRun {
@@ -47,14 +41,8 @@ export function saveTestRun(store: Store, { command, files, passed }: TestRun): 
  * and passes only if all did. So neither repeating a pass nor retrying a failure improves the record.
  */
 export function testRunsSince(store: Store, command: string, time: number, most: number) {
-  return store
-    .all<{ time: number; passed: number }>(
-      `SELECT min(time) AS time, min(passed) AS passed FROM test_runs WHERE command = ? AND time >= ?
-       GROUP BY files ORDER BY min(rowid) DESC LIMIT ?`,
-      command,
-      time,
-      most,
-    )
-    .map((run) => ({ time: run.time, passed: run.passed === 1 }))
-    .reverse();
+  const sql = `SELECT min(time) AS time, min(passed) AS passed FROM test_runs WHERE command = ? AND time >= ?
+               GROUP BY files ORDER BY min(rowid) DESC LIMIT ?`;
+  const runs = store.all<{ time: number; passed: number }>(sql, command, time, most);
+  return runs.map((run) => ({ time: run.time, passed: run.passed === 1 })).reverse();
 }

@@ -1,3 +1,4 @@
+import type { Value } from './sqlite.ts';
 import type { Store, StoreReader } from './store.ts';
 
 /** Says where a task stands. An `open` one waits to be taken; an `active` one is taken, or was sent back. */
@@ -51,6 +52,9 @@ function parse(store: StoreReader, row: Stored): Task {
   };
 }
 
+const select = (store: StoreReader, condition: string, ...values: Value[]) =>
+  store.all<Stored>(`SELECT * FROM tasks WHERE ${condition}`, ...values).map((row) => parse(store, row));
+
 export const isRunning = (task: Pick<Task, 'state'> | undefined) =>
   task !== undefined && task.state !== 'accepted' && task.state !== 'closed';
 
@@ -59,21 +63,9 @@ export const isOwn = (task: Task) => task.sender === task.receiver;
 
 /** Stores a new task, unless one with its id is there. */
 export function insertTask(store: Store, task: Omit<Task, 'created' | 'report' | 'comment'>): void {
-  store.run(
-    'INSERT OR IGNORE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, ?, ?)',
-    ...[
-      task.id,
-      task.parent,
-      task.sender,
-      task.receiver,
-      task.owner,
-      task.state,
-      Date.now(),
-      JSON.stringify(task.brief),
-      task.origin ?? null,
-      task.holder ?? null,
-    ],
-  );
+  const { id, parent, sender, receiver, owner, state, brief, origin = null, holder = null } = task;
+  const values = [id, parent, sender, receiver, owner, state, Date.now(), JSON.stringify(brief), origin, holder];
+  store.run('INSERT OR IGNORE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, ?, ?)', ...values);
 }
 
 export function findTask(store: StoreReader, id: string): Task | undefined {
@@ -97,32 +89,27 @@ export function taskTree(store: StoreReader, id: string): Task[] {
 
 /** Returns all the tasks whose work ends up in this one's draft. */
 export function tasksOfDraft(store: StoreReader, id: string): Task[] {
-  const after = store.all<Stored>('SELECT * FROM tasks WHERE origin = ? ORDER BY rowid', id);
-  return [...taskTree(store, id), ...after.map((row) => parse(store, row))];
+  return [...taskTree(store, id), ...select(store, 'origin = ? ORDER BY rowid', id)];
 }
 
 /** Returns the task that the agent of this one had proposed for itself, unless somebody ended it. */
 export function unfinishedOwnTask(store: StoreReader, id: string): Task | undefined {
-  const sql = `SELECT * FROM tasks WHERE ?1 IN (origin, parent) AND sender = receiver AND state = 'active'
-               ORDER BY rowid DESC LIMIT 1`;
-  const row = store.get<Stored>(sql, id);
-  return row && parse(store, row);
+  const isOwnAndActive = "?1 IN (origin, parent) AND sender = receiver AND state = 'active'";
+  return select(store, `${isOwnAndActive} ORDER BY rowid DESC LIMIT 1`, id)[0];
 }
 
 /** Returns a role's latest handed-off tasks that were taken, and implicit ones that have something to go on with. */
 export function unfinishedTasks(store: StoreReader, role: string): Task[] {
-  const sql = `SELECT * FROM tasks WHERE receiver = ? AND (sender != receiver AND state = 'active' OR sender IS NULL AND (
-                 EXISTS (SELECT 1 FROM task_files WHERE task = tasks.id)
-                 OR EXISTS (SELECT 1 FROM grants WHERE task = tasks.id AND kind = 'access')
-                 OR id IN (SELECT origin FROM tasks WHERE state = 'active')))
-               ORDER BY rowid DESC LIMIT 20`;
-  return store.all<Stored>(sql, role).map((row) => parse(store, row));
+  const isUnfinished = `sender != receiver AND state = 'active' OR sender IS NULL AND (
+    EXISTS (SELECT 1 FROM task_files WHERE task = tasks.id)
+    OR EXISTS (SELECT 1 FROM grants WHERE task = tasks.id AND kind = 'access')
+    OR id IN (SELECT origin FROM tasks WHERE state = 'active'))`;
+  return select(store, `receiver = ? AND (${isUnfinished}) ORDER BY rowid DESC LIMIT 20`, role);
 }
 
 /** Returns tasks, newest first. */
 export function latestTasks(store: StoreReader, limit: number, { implicit = false } = {}): Task[] {
-  const sql = 'SELECT * FROM tasks WHERE ? OR sender IS NOT NULL ORDER BY rowid DESC LIMIT ?';
-  return store.all<Stored>(sql, Number(implicit), limit).map((row) => parse(store, row));
+  return select(store, '? OR sender IS NOT NULL ORDER BY rowid DESC LIMIT ?', Number(implicit), limit);
 }
 
 export function updateTask(

@@ -169,13 +169,8 @@ export async function abandonUnfinished({ store }: Project): Promise<string[]> {
 }
 
 async function prune({ store }: Project): Promise<void> {
-  const running = () => latestTasks(store, -1, { implicit: true }).filter(isRunning);
+  const running = () => latestTasks(store, -1, { implicit: true }).flatMap((task) => (isRunning(task) ? task.id : []));
   await store
-    .transactionWhenFree(() =>
-      pruneJournal(
-        store,
-        running().map(({ id }) => id),
-      ),
-    )
+    .transactionWhenFree(() => pruneJournal(store, running()))
     .catch((error) => store.passOver('pruning the journal', error));
 }
