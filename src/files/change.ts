@@ -64,6 +64,7 @@ export interface Update {
 }
 
 export const isFolder = (entry: PathChange['before']) => entry?.type === 'folder';
+export const pathsOf = (changes: readonly PathChange[]) => changes.map(({ path }) => path);
 export const byPath = (a: PathChange, b: PathChange) => (a.path < b.path ? -1 : 1);
 
 export function sameEntry(a: Entry | null, b: Entry | null): boolean {

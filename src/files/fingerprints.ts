@@ -17,7 +17,7 @@ export const fingerprintsOf = (changes: Changeset): Fingerprints =>
 export function changedPaths(root: string, fingerprints: Fingerprints): string[] {
   return fingerprints.flatMap(([path, fingerprint]) => {
     try {
-      return fingerprintOf(isReachable(root, path) ? readEntry(root, path) : null) === fingerprint ? [] : path;
+      return fingerprintOf(isReachable({ root }, path) ? readEntry(root, path) : null) === fingerprint ? [] : path;
     } catch (error) {
       if (error instanceof Problem) return [];
       throw error;

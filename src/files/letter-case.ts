@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import { folded } from '../policy/patterns.ts';
 import { parentOf } from './parent.ts';
-import type { Files, Tree } from './tree.ts';
+import type { Tree } from './tree.ts';
 
 // macOS, and Windows drives under WSL, answer to `Button.ts` with `button.ts`. Duckgate's paths are spelled as on disk.
 
@@ -35,14 +35,8 @@ export function caseTwins(paths: Iterable<string>): Set<string> {
   return twins;
 }
 
-/** Returns `files`, in which the two ends of a rename that changes only case are told apart. */
-export function tellingApart<Given extends Files>(
-  files: Given,
-  paths: Iterable<string>,
-): Given extends string ? Files : Given;
-export function tellingApart(files: Files, paths: Iterable<string>): Files {
+/** Returns `tree`, in which the two ends of a rename that changes only case are told apart. */
+export function tellingApart(tree: Tree, paths: Iterable<string>): Tree {
   const twins = caseTwins(paths);
-  if (twins.size === 0) return files;
-  const tree: Tree = typeof files === 'string' ? { root: files } : files;
-  return { ...tree, mustMatchCase: (path) => twins.has(path) };
+  return twins.size === 0 ? tree : { ...tree, mustMatchCase: (path) => twins.has(path) };
 }

@@ -27,9 +27,6 @@ export interface Tree {
   readonly mustMatchCase?: (path: string) => boolean;
 }
 
-/** Stands for a tree, or a plain folder by its absolute path. */
-export type Files = Tree | string;
-
 const TYPE_BITS = { file: constants.S_IFREG, folder: constants.S_IFDIR, symlink: constants.S_IFLNK };
 
 /** Returns what `lstat` would say of an entry that is held in memory. */
@@ -38,8 +35,6 @@ export function statsOf(entry: Entry): Stats {
   return Object.assign(Object.create(Stats.prototype), { mode, size: entry.type === 'file' ? entry.bytes.length : 0 });
 }
 
-const treeOf = (files: Files): Tree => (typeof files === 'string' ? { root: files } : files);
-export const rootOf = (files: Files) => treeOf(files).root;
 const isRealFolder = (root: string, path: string) => statOrNothing(`${root}/${path}`)?.isDirectory() === true;
 const closesFolder = ({ paths }: Layer, folder: string) =>
   paths.along(folder).some(({ stats }) => !stats?.isDirectory());
@@ -63,8 +58,8 @@ function showsThrough(tree: Tree, folder: string): boolean {
 }
 
 /** Returns the layer that answers for `path`, or nothing if the person's files do. */
-export function layerAt(files: Files, path: string): Layer | undefined {
-  return treeOf(files).layers?.find((layer) => layer.paths.get(path) || closesFolder(layer, parentOf(path)));
+export function layerAt(tree: Tree, path: string): Layer | undefined {
+  return tree.layers?.find((layer) => layer.paths.get(path) || closesFolder(layer, parentOf(path)));
 }
 
 function statWithoutParents(tree: Tree, path: string): Stats | undefined {
@@ -88,15 +83,13 @@ function isImplied(tree: Tree, path: string, found: Stats | undefined): boolean 
 const impliedFolder = (): Entry => ({ type: 'folder', mode: defaultMode('folder') });
 
 /** Returns what stands at `path` itself. Any failure counts as nothing. */
-export function statIn(files: Files, path: string): Stats | undefined {
-  const tree = treeOf(files);
+export function statIn(tree: Tree, path: string): Stats | undefined {
   const found = statWithoutParents(tree, path);
   return isImplied(tree, path, found) ? statsOf(impliedFolder()) : found;
 }
 
 /** Returns what stands at `path`, with its content. Errors call it `label`. */
-export function entryIn(files: Files, path: string, label = path): Entry | null {
-  const tree = treeOf(files);
+export function entryIn(tree: Tree, path: string, label = path): Entry | null {
   const layer = layerAt(tree, path);
   const mayBeImplied = tree.layers?.some(({ paths }) => paths.at(path));
   if (mayBeImplied && isImplied(tree, path, statWithoutParents(tree, path))) return impliedFolder();
@@ -105,8 +98,7 @@ export function entryIn(files: Files, path: string, label = path): Entry | null 
 }
 
 /** Returns what a folder holds, by name and in no order. Throws as `readdir` does. */
-export function entriesIn(files: Files, folder: string): Map<string, Dirent | Stats> {
-  const tree = treeOf(files);
+export function entriesIn(tree: Tree, folder: string): Map<string, Dirent | Stats> {
   const listed = showsThrough(tree, folder) ? readdirSync(`${tree.root}/${folder}`, { withFileTypes: true }) : [];
   const entries = new Map<string, Dirent | Stats>(listed.map((entry) => [entry.name, entry]));
   for (const name of tree.layers?.flatMap(({ paths }) => paths.namesIn(folder)) ?? []) {
@@ -117,4 +109,4 @@ export function entriesIn(files: Files, folder: string): Map<string, Dirent | St
   return entries;
 }
 
-export const namesIn = (files: Files, folder: string): string[] => [...entriesIn(files, folder).keys()];
+export const namesIn = (tree: Tree, folder: string): string[] => [...entriesIn(tree, folder).keys()];

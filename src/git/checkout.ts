@@ -75,7 +75,7 @@ export async function planCheckout(
 
 /** Throws if writing one of `paths` would lose work. */
 async function requireNothingInTheWay(repository: Repository, name: string, paths: readonly string[]): Promise<void> {
-  const files = tellingApart(repository.root, paths);
+  const files = tellingApart({ root: repository.root }, paths);
   const present = new Set(paths.filter((path) => statsInside(files, path)?.isDirectory() === false));
   if (present.size === 0) return;
   const [changed, index] = await Promise.all([
@@ -118,7 +118,7 @@ function withFilesOf<Result>(
 export async function filesOf(repository: Repository, tree: string, paths: readonly string[]) {
   if (paths.length === 0) return new Map<string, Entry | null>();
   return withFilesOf(repository, { tree, paths }, (source) => {
-    const written = tellingApart(source, paths);
+    const written = tellingApart({ root: source }, paths);
     const read = (path: string) => (statsInside(written, path) ? attempt(() => readEntry(source, path)) : null);
     const entries = withFoldersAbove(paths).map((path) => [path, read(path)] as const);
     return new Map(entries.flatMap(([path, entry]) => (entry === undefined ? [] : [[path, entry] as const])));
@@ -134,7 +134,7 @@ export async function checkOut<Result>(
   if (paths.length === 0) return apply([]);
   const result = await withFilesOf(repository, { tree, paths }, async (source) => {
     const wanted = new Map<string, Stats | null>();
-    const written = tellingApart(source, paths);
+    const written = tellingApart({ root: source }, paths);
     for (const path of withFoldersAbove(paths)) wanted.set(path, statsInside(written, path) ?? null);
     const copies = copiesFrom(repository.root, source, wanted);
     // This comes after the files were stamped, so that a save is caught either here or by the writer.

@@ -11,7 +11,7 @@ async function submodules(repository: Repository): Promise<string[]> {
   const index = await git(repository, ['ls-files', '--stage', '-z', '--', ...pathspecs(repository, [])]);
   return [...index.matchAll(/(?:^|\0)160000 \w+ \d\t([^\0]+)/g)]
     .map(([, fromTop = '']) => fromTop.slice(repository.prefix.length))
-    .filter((path) => statsInside(repository.root, `${path}/.git`))
+    .filter((path) => statsInside({ root: repository.root }, `${path}/.git`))
     .map((path) => `${path}/`);
 }
 

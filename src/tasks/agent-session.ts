@@ -225,7 +225,8 @@ export class AgentSession {
 
   private readonly ignoredAt = (path: string) => {
     const ignoredAt = this.project.ignored.at(path);
-    const isPersons = ignoredAt !== undefined && !this.seen.made.has(path) && statsInside(this.project.root, path);
+    const isPersons =
+      ignoredAt !== undefined && !this.seen.made.has(path) && statsInside({ root: this.project.root }, path);
     return isPersons ? ignoredAt : undefined;
   };
 

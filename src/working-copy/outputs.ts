@@ -71,13 +71,13 @@ export class Outputs {
   /** Throws unless all of it can be kept. Changes nothing. */
   check(): void {
     const { root } = this.copy;
-    const files = tellingApart(root, this.touches.keys());
+    const files = tellingApart({ root }, this.touches.keys());
     const isAsFollowed = (path: string) => stampOf(statsInside(files, path)) === this.followed.get(path);
     const stale = this.paths.filter((path) => !isAsFollowed(path));
     if (stale.length > 0) throw new Problem('stale', say.changedMeanwhile(stale));
 
     const blocksTheWay = (folder: string) =>
-      statsInside(root, folder)?.isDirectory() === false && !this.staged.has(folder);
+      statsInside({ root }, folder)?.isDirectory() === false && !this.staged.has(folder);
     for (const [path, stats] of this.staged) {
       const obstacle = outermost(parentOf(path), blocksTheWay);
       if (obstacle) throw new Problem('unsafe_output', say.cannotReplace(obstacle));

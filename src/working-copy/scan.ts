@@ -37,7 +37,7 @@ export function baseOf({ ledger, view }: Pick<Scan, 'ledger' | 'view'>, path: st
 
 /** Tests whether the copy's file, which has these `stats`, is just like the person's. */
 export async function isAsPersons({ files, view }: Pick<Scan, 'files' | 'view'>, path: string, stats: Stats | null) {
-  const real = stats?.isFile() ? statsInside(view.root, path) : undefined;
+  const real = stats?.isFile() ? statsInside({ root: view.root }, path) : undefined;
   if (!stats || !real?.isFile() || real.size !== stats.size || permissions(real) !== permissions(stats)) return false;
   return (await holding(files, path, 'read', (held) => sameBytes(held, `${view.root}/${path}`))) === true;
 }

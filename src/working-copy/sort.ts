@@ -24,7 +24,7 @@ async function matchedByRules(copy: WorkingCopy, touches: Touches, isDrafted: (p
   const spelled = (path: string) => (touches.get(path)?.stats?.isDirectory() ? `${path}/` : path);
   // git refuses to answer for a path beyond a link, so the link answers for all that replaced it.
   const forPerson = (path: string) =>
-    outermost(path, (at) => statsInside(root, at)?.isSymbolicLink() === true) ?? spelled(path);
+    outermost(path, (at) => statsInside({ root }, at)?.isSymbolicLink() === true) ?? spelled(path);
   const paths = [...touches.keys()];
   const ruleFiles = [...new Set(['', ...paths.flatMap(foldersAbove)])].map((folder) => childOf(folder, '.gitignore'));
   const rulesIn = (file: string) => {

@@ -17,7 +17,7 @@ export function addPin(copy: Copy, pins: Pins, path: string): boolean {
   if (view.isHidden(path) || view.hasDrafted(path) || ledger.touched.get(path)) return false;
   const [placed, entry] = [ledger.placed.get(path), attempt(() => copy.read(path))];
   // This comes after the reading, so that nothing a command has written can pass for the person's.
-  if (entry === undefined || stampOf(statsInside(files, path)) !== placed?.copy) return false;
+  if (entry === undefined || stampOf(statsInside({ root: files }, path)) !== placed?.copy) return false;
   pins.set(path, entry);
   if (placed && entry && entry.type !== 'folder') ledger.placed.set(path, { ...placed, source: entry });
   return true;

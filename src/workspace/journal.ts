@@ -43,11 +43,11 @@ export interface JournalEntry {
 
 /** Adds the folders that an update needs. Those of its changes belong to them, so that undo removes them. */
 function withFolders(root: string, update: Update): Update {
-  const changes = [...update.changes, ...checkFresh(root, update.changes)];
+  const changes = [...update.changes, ...checkFresh({ root }, update.changes)];
   if (update.copies.length === 0) return { ...update, changes };
   const paths = new Set(changes.map(({ path }) => path));
   const copies = update.copies.filter(({ path }) => !paths.has(path));
-  return { ...update, changes, copies: [...copies, ...checkFresh(root, [...changes, ...copies])] };
+  return { ...update, changes, copies: [...copies, ...checkFresh({ root }, [...changes, ...copies])] };
 }
 
 /** Applies all of an update, or none. Returns the names of any saves of the person's that had to be set aside. */

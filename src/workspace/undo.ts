@@ -9,6 +9,7 @@ import {
   changesForLog,
   type FileChange,
   isFolder,
+  pathsOf,
   sameEntry,
 } from '../files/change.ts';
 import {
@@ -85,10 +86,7 @@ const targetOf = (rows: readonly JournalRow[], task: UndoPlan['task']) =>
 function planFor(project: Project, rows: readonly JournalRow[], skipChanged: boolean, task?: string): UndoPlan {
   const clashes = new Set<string>();
   const all = reversed(project, rows, clashes);
-  const files = tellingApart(
-    project.root,
-    all.map(({ path }) => path),
-  );
+  const files = tellingApart({ root: project.root }, pathsOf(all));
   const isOutOfSight = closedAmong(files, all);
   for (const { path } of all) if (!isOutOfSight(path)) requireOpenWay(files, path);
   // What is already as it should be is passed over.
@@ -114,16 +112,14 @@ function planFor(project: Project, rows: readonly JournalRow[], skipChanged: boo
     (!isOutOfSight(path) && (!holds(files, path, before) || (after !== null && obstacleTo(path) !== undefined)));
 
   const clashing = new Set(due.filter(isClash));
-  const possible = sparingOccupiedFolders(
-    files,
-    due.filter((change) => !clashing.has(change)),
-  );
+  const unchanged = due.filter((change) => !clashing.has(change));
+  const possible = sparingOccupiedFolders(files, unchanged);
   // A file cannot come back in the place of a folder that keeps something of the person's.
   const removed = new Set(possible.flatMap(({ path, after }) => (after ? [] : path)));
   const isBlocked = ({ path, before, after }: FileChange) =>
     isFolder(before) && !isFolder(after) && !isOutOfSight(path) && holdsOthers(files, path, removed);
   const skipped = [...clashing, ...possible.filter(isBlocked)];
-  const paths = skipped.map(({ path }) => path);
+  const paths = pathsOf(skipped);
   if (paths.length > 0 && !skipChanged) throw new Problem('stale', say.changedSince(paths, targetOf(rows, task)));
   const saved = skipped.flatMap(({ path, after }, index): FileChange[] => {
     const name = savedName(basename(path), `${rows[0]?.id}-${index}`);
@@ -164,10 +160,7 @@ export async function undo(project: Project, { rows, task, changes, skipped, bra
     role: 'person',
     task,
     tool: 'undo',
-    subject: files
-      .slice(0, 20)
-      .map(({ path }) => path)
-      .join(', '),
+    subject: pathsOf(files).slice(0, 20).join(', '),
     undoes: [...new Set(rows.map(({ id }) => id))],
     skipped: skipped.length > 0 ? skipped : undefined,
   };

@@ -2,11 +2,11 @@ import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { pacer } from '../base/pacing.ts';
 import { errorCode } from '../base/problem.ts';
-import { byPath, isFolder, type PathChange } from '../files/change.ts';
+import { byPath, isFolder, type PathChange, pathsOf } from '../files/change.ts';
 import { holds, isReachable, requireOpenWay, statsInside } from '../files/freshness.ts';
 import { tellingApart } from '../files/letter-case.ts';
 import { childOf, parentOf, statOrNothing } from '../files/paths.ts';
-import type { Files } from '../files/tree.ts';
+import type { Tree } from '../files/tree.ts';
 import { fileFault, stale } from '../messages/files.ts';
 import { savedName, sideFolderName } from '../policy/protected.ts';
 import { flushFolder, stage } from './staging.ts';
@@ -33,7 +33,7 @@ export class Writer {
   /** Lists the swaps, parents first. */
   private readonly swaps: readonly Swap[];
   /** Serves for looking; `root` is for changing. */
-  private readonly files: Files;
+  private readonly tree: Tree;
   private readonly sideFolders = new Set<string>();
   private readonly pause = pacer();
 
@@ -43,8 +43,8 @@ export class Writer {
     changes: readonly PathChange[],
     private readonly tag: string,
   ) {
-    const changed = new Set(changes.map(({ path }) => path));
-    this.files = tellingApart(root, changed);
+    const changed = new Set(pathsOf(changes));
+    this.tree = tellingApart({ root }, changed);
     this.swaps = changes.toSorted(byPath).map((change, index) => {
       // The side folder lies above every folder that changes: it is there throughout, and on the same file system.
       let top = change.path;
@@ -60,7 +60,7 @@ export class Writer {
   async write(): Promise<void> {
     this.makeSideFolders();
     await this.each(this.swaps, async ({ path, after, staged }) => {
-      if (isFile(after)) await stage(this.at(staged), after, statsInside(this.files, path));
+      if (isFile(after)) await stage(this.at(staged), after, statsInside(this.tree, path));
     });
     await this.each(this.swaps, ({ path, before }) => isFolder(before) && this.open(path));
     await this.each(this.swaps.toReversed(), ({ path, before, after, displaced }) => {
@@ -126,12 +126,12 @@ export class Writer {
     await this.openFolders();
     await this.each(this.swaps, async ({ path, before, after, staged, displaced }) => {
       const side = parentOf(staged);
-      requireOpenWay(this.files, side);
+      requireOpenWay(this.tree, side);
       // Version 1 gave this name to a half-written file.
       const leftover = childOf(parentOf(path), sideFolderName(this.tag));
-      if (statsInside(this.files, leftover)?.isDirectory() === false) fs.unlinkSync(this.at(leftover));
+      if (statsInside(this.tree, leftover)?.isDirectory() === false) fs.unlinkSync(this.at(leftover));
 
-      if (this.exists(staged) || this.exists(displaced) || !isReachable(this.files, side)) return;
+      if (this.exists(staged) || this.exists(displaced) || !isReachable(this.tree, side)) return;
       const isGone = isFile(before) && (!this.exists(path) || (isFolder(after) && this.isFolder(path)));
       if (!isGone && !(isFile(after) && this.is(path, after))) return;
       this.makeFolder(side);
@@ -160,7 +160,7 @@ export class Writer {
     const folders = [...new Set(flushed.map(({ path }) => parentOf(path)))].map((path) => ({ path }));
     await this.each(folders, ({ path }) => flushFolder(this.at(path)));
     await this.each(this.swaps.toReversed(), ({ path, [side]: wanted, before }) => {
-      const stats = statsInside(this.files, path);
+      const stats = statsInside(this.tree, path);
       if (wanted?.type !== 'folder' || !stats?.isDirectory()) return;
       // A new folder inherits the set-group bit from its parent, and that is the person's to keep.
       fs.chmodSync(this.at(path), wanted.mode | (isFolder(before) ? 0 : stats.mode & 0o2000));
@@ -183,13 +183,13 @@ export class Writer {
 
   /** Lets us work in a folder, whatever its mode. */
   private open(path: string): void {
-    const stats = statsInside(this.files, path);
+    const stats = statsInside(this.tree, path);
     if (stats?.isDirectory() && (stats.mode & 0o700) !== 0o700) fs.chmodSync(this.at(path), stats.mode | 0o700);
   }
 
   /** Makes a folder, and returns false if something else is in the way. */
   private makeFolder(path: string): boolean {
-    if (isReachable(this.files, path) && !this.exists(path)) fs.mkdirSync(this.at(path), 0o700);
+    if (isReachable(this.tree, path) && !this.exists(path)) fs.mkdirSync(this.at(path), 0o700);
     return this.isFolder(path);
   }
 
@@ -207,14 +207,14 @@ export class Writer {
 
   /** Moves the file at `path` aside. False if there is none. */
   private take(path: string, aside: string): boolean {
-    if (statsInside(this.files, path)?.isDirectory() !== false) return false;
+    if (statsInside(this.tree, path)?.isDirectory() !== false) return false;
     fs.renameSync(this.at(path), this.at(aside));
     return true;
   }
 
   /** Moves a file to `path`. False if something is there: unlike a rename, a link never replaces it. */
   private put(file: string, path: string): boolean {
-    if (!isReachable(this.files, path)) return false;
+    if (!isReachable(this.tree, path)) return false;
     const [from, to] = [this.at(file), this.at(path)];
     try {
       if (fs.lstatSync(from).isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(from), to);
@@ -236,7 +236,7 @@ export class Writer {
   }
 
   private saveBeside(path: string, file: string): string {
-    const folder = isReachable(this.files, path) ? parentOf(path) : dirname(dirname(file));
+    const folder = isReachable(this.tree, path) ? parentOf(path) : dirname(dirname(file));
     const saved = join(folder, savedName(basename(path), `${this.tag}-${basename(file)}`));
     fs.renameSync(this.at(file), this.at(saved));
     return saved;
@@ -244,29 +244,29 @@ export class Writer {
 
   /** Tests as `holds` does, but can read a file whose mode says that its owner may not. */
   private is(path: string, expected: Content): boolean {
-    if (expected?.type !== 'file' || expected.mode & 0o400) return holds(this.files, path, expected);
-    const stats = statsInside(this.files, path);
+    if (expected?.type !== 'file' || expected.mode & 0o400) return holds(this.tree, path, expected);
+    const stats = statsInside(this.tree, path);
     // The read bit may be our own, left by a crash just here.
     if (!stats?.isFile() || (stats.mode & 0o7377) !== expected.mode) return false;
     fs.chmodSync(this.at(path), expected.mode | 0o400);
-    const isSame = holds(this.files, path, { ...expected, mode: expected.mode | 0o400 });
+    const isSame = holds(this.tree, path, { ...expected, mode: expected.mode | 0o400 });
     fs.chmodSync(this.at(path), expected.mode);
     return isSame;
   }
 
   /** Tests whether two names are one file, as they are after a crash in the middle of `put`. */
   private isSameFile(one: string, other: string): boolean {
-    const [first, second] = [one, other].map((path) => statsInside(this.files, path));
+    const [first, second] = [one, other].map((path) => statsInside(this.tree, path));
     if (!first?.isSymbolicLink() || !second?.isSymbolicLink()) return first?.ino === second?.ino;
     return fs.readlinkSync(this.at(one)) === fs.readlinkSync(this.at(other));
   }
 
   private exists(path: string): boolean {
-    return statsInside(this.files, path) !== undefined;
+    return statsInside(this.tree, path) !== undefined;
   }
 
   private isFolder(path: string): boolean {
-    return statsInside(this.files, path)?.isDirectory() === true;
+    return statsInside(this.tree, path)?.isDirectory() === true;
   }
 
   private at(path: string): string {
