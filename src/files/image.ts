@@ -1,4 +1,5 @@
 import { imageMeta } from 'image-meta';
+import { attempt } from '../base/problem.ts';
 import type { Text } from '../base/text.ts';
 import { imageTooHeavy, imageTooWide } from '../messages/files.ts';
 
@@ -21,11 +22,7 @@ export function imageTypeOf(bytes: Buffer): string | undefined {
 /** Says why a model must not be sent this image. One that it refuses stays in the conversation, and fails every turn. */
 export function imageFault(bytes: Buffer): Text | undefined {
   if (bytes.length > MOST_BYTES) return imageTooHeavy(bytes.length, MOST_BYTES);
-  try {
-    const { width, height } = imageMeta(bytes);
-    return Math.max(width, height) > MOST_PIXELS ? imageTooWide(width, height, MOST_PIXELS) : undefined;
-  } catch {
-    // A header that gives no size breaks no limit.
-    return undefined;
-  }
+  // A header that gives no size breaks no limit.
+  const { width = 0, height = 0 } = attempt(() => imageMeta(bytes)) ?? {};
+  return Math.max(width, height) > MOST_PIXELS ? imageTooWide(width, height, MOST_PIXELS) : undefined;
 }

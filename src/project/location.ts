@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { sha256 } from '../base/ids.ts';
 import { Problem, problem } from '../base/problem.ts';
 import { realOrNothing } from '../files/paths.ts';
 import { needsWsl } from '../messages/hook.ts';
@@ -42,7 +42,7 @@ export function locate(options: { root?: string; policy?: string }, cwd = proces
   const policyFile = existsSync(dirname(policy))
     ? join(realpathSync.native(dirname(policy)), basename(policy))
     : policy;
-  const key = createHash('sha256').update(root).digest('hex').slice(0, 12);
+  const key = sha256(root).slice(0, 12);
   const name =
     basename(root)
       .replace(/[^\w-]/g, '')

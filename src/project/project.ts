@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { languageNamedIn, localeLanguage } from '../base/locale.ts';
-import { Problem } from '../base/problem.ts';
+import { attempt, Problem } from '../base/problem.ts';
+import { remembered } from '../base/remembered.ts';
 import type { Language } from '../base/text.ts';
 import { realOrNothing, relativeTo, resolvePlace, statOrNothing } from '../files/paths.ts';
 import { policyUnaccepted } from '../messages/accepting.ts';
@@ -30,24 +31,17 @@ export interface PoliciesInForce {
   readonly edited?: Policy;
 }
 
-const canonical = new WeakMap<Policy, string>();
+const meaningOf = remembered((policy: Policy) => JSON.stringify(policy.data));
 
 /** Compares two policies, comments and layout aside. */
-export function sameMeaning(a: Policy, b: Policy): boolean {
-  for (const policy of [a, b]) if (!canonical.has(policy)) canonical.set(policy, JSON.stringify(policy.data));
-  return a === b || canonical.get(a) === canonical.get(b);
-}
+export const sameMeaning = (a: Policy, b: Policy) => a === b || meaningOf(a) === meaningOf(b);
 
 /** Returns the symlinks directly in a folder of the project. */
 function linksIn(root: string, folder: string): string[] {
   if (statOrNothing(join(root, folder))?.isFile()) return [];
-  try {
-    const entries = readdirSync(join(root, folder), { withFileTypes: true });
-    return entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => `${folder}/${name}`);
-  } catch {
-    // There is no folder, or one that this user's programs cannot read either.
-    return [];
-  }
+  // There may be no folder, or one that this user's programs cannot read either.
+  const entries = attempt(() => readdirSync(join(root, folder), { withFileTypes: true })) ?? [];
+  return entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => `${folder}/${name}`);
 }
 
 /** Holds one project: where it is, its policy, and its records. */

@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import { copyFile } from 'node:fs/promises';
+import { attempt } from '../base/problem.ts';
 import type { Entry, FileStamp } from '../files/change.ts';
 
 /** Writes a new file or symlink under a name that nothing uses yet. `replaced` is the file that it will succeed. */
@@ -17,13 +18,9 @@ function writeDurably(absolute: string, entry: Extract<Entry, { type: 'file' }>,
   const descriptor = fs.openSync(absolute, 'wx', 0o600);
   try {
     fs.writeFileSync(descriptor, entry.bytes);
-    if (owner && (owner.uid !== process.getuid?.() || owner.gid !== process.getgid?.())) {
-      try {
-        fs.fchownSync(descriptor, owner.uid, owner.gid);
-      } catch {
-        // Only root may give a file away.
-      }
-    }
+    const isAnothers = owner && (owner.uid !== process.getuid?.() || owner.gid !== process.getgid?.());
+    // Only root may give a file away.
+    if (isAnothers) attempt(() => fs.fchownSync(descriptor, owner.uid, owner.gid));
     fs.fchmodSync(descriptor, entry.mode);
     fs.fsyncSync(descriptor);
   } finally {
@@ -33,12 +30,8 @@ function writeDurably(absolute: string, entry: Extract<Entry, { type: 'file' }>,
 
 /** Makes the names in a folder survive a power cut. One that is gone, or closed to us, is passed over. */
 export function flushFolder(absolute: string): void {
-  let descriptor: number;
-  try {
-    descriptor = fs.openSync(absolute, fs.constants.O_RDONLY | fs.constants.O_DIRECTORY);
-  } catch {
-    return;
-  }
+  const descriptor = attempt(() => fs.openSync(absolute, fs.constants.O_RDONLY | fs.constants.O_DIRECTORY));
+  if (descriptor === undefined) return;
   try {
     fs.fsyncSync(descriptor);
   } finally {
