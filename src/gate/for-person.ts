@@ -4,7 +4,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import type { SpawnedCall, StepResult } from './action.ts';
 import { Call } from './call.ts';
 import { CallLog } from './call-log.ts';
-import { inLanguage, resultOfError } from './results.ts';
+import { causeOf, inLanguage, resultOfError } from './results.ts';
 import { route } from './route.ts';
 import type { Step } from './tool.ts';
 
@@ -30,7 +30,7 @@ export async function forPerson<Value>(
       .then(() =>
         route(call, step, { project, store, workspace, session, auth: session.auth(), language, signal, spawn }),
       )
-      .catch((error) => inLanguage(resultOfError(error), language));
+      .catch((error) => inLanguage(resultOfError(causeOf(error, signal)), language));
     return log.conclude(call, routed, () => language);
   }
 

@@ -21,7 +21,7 @@ import { Call } from './call.ts';
 import { CallLog } from './call-log.ts';
 import { pieceAt } from './long-text.ts';
 import type { Outcome, ToolDescription } from './outcome.ts';
-import { inLanguage, resultOfError } from './results.ts';
+import { causeOf, inLanguage, resultOfError } from './results.ts';
 import { route } from './route.ts';
 import type { SourceContext, Step, ToolSource } from './tool.ts';
 import { findTool, offeredTools, WAIT } from './toolbox.ts';
@@ -235,7 +235,8 @@ export class Gate {
     // A command that the closing ends still has its changes taken into the draft.
     if (this.closed && !step?.writes) call.cancel();
     const language = () => this.project.language();
-    const routed = await this.route(call, step).catch((error) => inLanguage(resultOfError(error), language()));
+    const stopped = (error: unknown) => inLanguage(resultOfError(causeOf(error, call.signal)), language());
+    const routed = await this.route(call, step).catch(stopped);
     const { logged: _, isLogged: __, whole, continuesIn, ...result } = await this.log.conclude(call, routed, language);
     call.continuesIn = continuesIn && this.spawned.get(continuesIn);
     if (whole) this.longTexts.set(call.id, whole);

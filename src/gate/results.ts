@@ -47,6 +47,9 @@ export function declinedBy(
 export const cancellation = ({ reason }: AbortSignal) =>
   reason instanceof Problem ? reason : new Problem('cancelled', say.cancelled);
 
+/** Returns why a call stopped. Once it is cancelled, an error only tells what the cancelling cut short. */
+export const causeOf = (error: unknown, signal: AbortSignal) => (signal.aborted ? cancellation(signal) : error);
+
 /** Puts whatever was thrown on the route in plain words. The table of codes gives the status. */
 export function resultOfError(error: unknown, { performing = false } = {}): Result & { readonly text: Text } {
   const { code, text } =

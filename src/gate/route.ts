@@ -12,7 +12,7 @@ import { type CallContext, forPrepare, refreshed } from './call-context.ts';
 import { learnIgnored } from './learn-ignored.ts';
 import { watchNarrowing } from './narrowing.ts';
 import { Permit } from './permit.ts';
-import { cancellation, deniedBy, inLanguage, resultOfError } from './results.ts';
+import { causeOf, deniedBy, inLanguage, resultOfError } from './results.ts';
 import type { PerformContext, Step } from './tool.ts';
 
 type RouteContext = CallContext & Pick<PerformContext, 'spawn'>;
@@ -69,7 +69,7 @@ export async function route<Plan>(call: Call, step: Step<Plan>, given: RouteCont
     .catch((error) => {
       const verdict = !performing && error instanceof PrepareError && decideWithAdvice(context.auth, error.effects);
       if (verdict && verdict.verdict === 'deny') return deniedBy(verdict, context.auth);
-      return resultOfError(call.signal.aborted ? cancellation(call.signal) : error, { performing });
+      return resultOfError(causeOf(error, call.signal), { performing });
     })
     .finally(() => turn?.release());
   const told = inLanguage(result, context.language);

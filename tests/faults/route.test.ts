@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openGate } from '../../src/index.ts';
+import { insertChangeset } from '../../src/store/changesets.ts';
 import { openDatabase } from '../../src/store/sqlite.ts';
 import {
   batch,
@@ -171,4 +172,18 @@ test('a change that waits long for the files lock is pending, and lands when the
   release();
   expect((await agent.finish('wait', { id })).status).toBe('done');
   expect(home.read('src/late.ts')).toBe('new\n');
+});
+
+test('a call that is cancelled while another process applies a change does not blame the store', async () => {
+  const home = await project({ policy: policyWith({ mode: 'trusted' }), files });
+  vi.stubEnv('DUCKGATE_STATE_DIR', home.state);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const gate = openGate({ root: home.root, lang: 'en' });
+  onTestFinished(() => gate.close());
+  const { store } = openProject(home);
+  expect(brief(await gate.call(...read('src/a.js')))).toBe('done');
+  const release = await store.lockFiles();
+  insertChangeset(store, 'another', null, { changes: [], copies: [] });
+  const outcome = await gate.call(...read('src/a.js'), { signal: AbortSignal.timeout(100) }).finally(release);
+  expect([brief(outcome), outcome.text]).toEqual(['failed/cancelled', 'Not done. The call was cancelled.']);
 });
