@@ -22,6 +22,6 @@ function count(module, name) {
 
 for (const name of ['writeFile', 'fsync', 'rename', 'link', 'symlink', 'unlink', 'mkdir', 'rmdir', 'chmod'])
   count(fs, `${name}Sync`);
-count(crypto, 'createHash');
+for (const name of ['hash', 'createHash']) count(crypto, name);
 syncBuiltinESMExports();
 process.on('exit', () => writeSync(2, `took ${steps} steps\n`));

@@ -64,7 +64,8 @@ test('if a recovery cannot finish, reads go on, and doctor gives a way out that 
   const change = batch(write('src/a'), write('src/b'));
   for (let step = 1; home.read('src/a') === 'a\n'; step += 3) {
     await doomed(home, ['serve'], { DIE_AT_STEP: String(step) }, change);
-    if (!home.exists('src/a')) await home.cli('recover');
+    // Each run starts with nothing to recover, or that would use up some of its steps.
+    if (!home.exists('src/a') || home.read('src/a') === 'a\n') await home.cli('recover');
   }
   const { store, log } = personAt(home);
   store.run("UPDATE blobs SET bytes = x'00'");
