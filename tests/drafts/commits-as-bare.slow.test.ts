@@ -20,6 +20,8 @@ const STEPS = {
   commit: ({ line, word }) => `${set('a', line, word)}; git add -A; git commit -m ${word}`,
   amend: ({ word }) => `${hasOwn} && git add -A && git commit --amend -m ${word}`,
   reset: () => `${hasOwn} && git reset HEAD~`,
+  restore: ({ line }) => `${hasOwn} && git restore --source=HEAD~ src${line % 2 ? '' : '/a'}`,
+  ignore: ({ line }) => `echo d${line % 2} > src/.gitignore`,
   stash: () => 'git stash -u',
   pop: () => `git stash pop || { ${RESOLVE}; }`,
   switch: ({ line }) => (line % 2 ? 'git switch work' : 'git switch side || git switch -c side'),
@@ -31,6 +33,7 @@ const STEPS = {
 const step = fc.record({
   name: fc.constantFrom(...Object.keys(STEPS), 'commit', 'commit', 'merge'),
   line: fc.constantFrom(1, 5, 10, 15, 20, 24),
+  sharesCommand: fc.boolean(),
 });
 
 /** Each commit's tree and message, and the same of its parents. */
@@ -44,10 +47,17 @@ function history(day, ref) {
 test.skipIf(noSandbox()).for(Array.from({ length: SEQUENCES }, (_, index) => SEED + index))(
   'sequence %i',
   async (seed) => {
-    const steps = [...fc.sample(fc.noBias(step), { seed, numRuns: 9 }), { name: 'commit', line: 28 }];
-    const scripts = steps.map(
-      ({ name, line }, index) => `export GIT_EDITOR=true; ${STEPS[name]({ line, word: `w${index}` })}`,
-    );
+    // Every other sequence leaves its last commit to `submit`.
+    const message = seed % 2 ? undefined : 'Rest';
+    const steps = [
+      ...fc.sample(fc.noBias(step), { seed, numRuns: 9 }),
+      { name: message ? 'edit' : 'commit', line: 28 },
+    ];
+    const scripts = [];
+    for (const [index, { name, line, sharesCommand }] of steps.entries()) {
+      const before = (sharesCommand && scripts.pop()) || 'export GIT_EDITOR=true';
+      scripts.push(`${before}; ${STEPS[name]({ line, word: `w${index}` })}`);
+    }
     const [day, bare] = [gitDay({ prepare: PREPARE }), gitDay({ prepare: PREPARE })];
     const refs = day.person('git for-each-ref; git status --porcelain');
     const story = [];
@@ -56,9 +66,11 @@ test.skipIf(noSandbox()).for(Array.from({ length: SEQUENCES }, (_, index) => SEE
       const reply = await day.tryRun(script);
       story.push(`$ ${script}\n${reply.text}`);
       expect(reply.status, story.join('\n')).toBe('done');
-      if (index === seed % 12) await day.restart();
+      // With nothing unlanded, a new server would start where the person is.
+      if (index === seed % 7 && day.drafts().length > 0) await day.restart();
     }
-    const told = await day.submit();
+    if (message) bare.person(`git add -A; git commit -qm ${message}`);
+    const told = await day.submit({ message });
     expect(told.status, [...story, told.text].join('\n')).toBe('done');
 
     const branch = bare.person('git branch --show-current');
