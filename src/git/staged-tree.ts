@@ -80,7 +80,7 @@ export function withStagedTree<Result>(
       top,
       variables: { ...staging.variables, GIT_DIR: repository.gitDir, GIT_WORK_TREE: top },
     };
-    const skipped = new Set(overlay.size > 0 ? await layOut(repository, overlay, laid) : []);
+    const skipped = new Set(overlay.size > 0 ? await layOut(repository, base, overlay, laid) : []);
     await update(
       '--add',
       [...overlay.keys()].filter((path) => overlay.get(path) && !skipped.has(path)),
