@@ -3,11 +3,11 @@ import { closeRequest, findRequest } from '../approvals/requests.ts';
 import type { Text } from '../base/text.ts';
 import { type FileChange, sameEntry } from '../files/change.ts';
 import { reviewWithdrawn } from '../messages/reviews.ts';
-import { draftCommits, draftGit, saveDraftGit } from '../store/draft-git.ts';
+import { draftCommits, draftGit, holdAny, saveDraftGit } from '../store/draft-git.ts';
 import {
   type DraftEdit,
   type DraftUpdate,
-  draftEdits,
+  draftedFiles,
   draftRows,
   holdsWork,
   pin,
@@ -96,15 +96,28 @@ export function moveAgent(store: Store, id: string, to?: { branch: string; commi
 }
 
 /**
- * Takes `edits` out of a draft, but for what is `left` of them. Its commits would still hold them, so those become
+ * Takes `edits` out of a draft, but for what is `left` of them. If its commits would still hold some, all commits become
  * uncommitted edits, and their messages that of one commit. Call it in a transaction, with the files lock held.
  */
 export function takeOut(store: Store, id: string, edits: readonly DraftEdit[], left: readonly DraftEdit[] = []): void {
   const [git, commits] = [draftGit(store, id), draftCommits(store, id)];
   const pins = git.head ? edits.map(({ path, before }) => pin(path, before)) : [];
   changeDraft(store, id, { settled: edits.map(({ path }) => path), edits: [...pins, ...left] });
-  const [commit = ''] = git.bases;
-  if (!git.head || commits.length === 0 || git.unfinished) return;
-  const message = draftEdits(store, id).length > 0 ? commits.map((each) => each.message).join('\n') : undefined;
-  saveDraftGit(store, id, { ...git, head: { ...git.head, commit }, message, moves: git.moves + 1 }, []);
+  if (!git.head || git.unfinished) return;
+  const kept = new Map(left.map(({ path, after }) => [path, after]));
+  const gone = edits.flatMap(({ path, after }) =>
+    kept.has(path) && sameEntry(kept.get(path) ?? null, after) ? [] : path,
+  );
+  const undone = holdAny(commits, gone) ? commits : [];
+  const owed = new Set([
+    ...(git.messagePaths ?? []),
+    ...undone.flatMap(({ changes }) => changes.map(({ path }) => path)),
+  ]);
+  const messagePaths = draftedFiles(store, id).filter((path) => owed.has(path));
+  const message = [git.message ?? [], undone.map((each) => each.message)].flat().join('\n');
+  const held = messagePaths.length > 0 ? { message, messagePaths } : { message: undefined, messagePaths: undefined };
+  const head = undone.length > 0 ? { ...git.head, commit: git.bases[0] ?? '' } : git.head;
+  // A move also resets the agent's index, which may hold what was taken out.
+  const moves = git.moves + Number(commits.length > 0);
+  saveDraftGit(store, id, { ...git, ...held, head, moves }, undone.length > 0 ? [] : commits);
 }

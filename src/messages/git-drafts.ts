@@ -71,8 +71,8 @@ export function riskCommitsGo(count: number, branch: string, kind: 'current' | '
 }
 
 export const riskLandsWhole = text(
-  'If you accept only a part, it becomes one commit in place of these.',
-  '一部だけを承認すると、これらのコミットの代わりに 1 つのコミットにまとまります。',
+  'If you leave or drop a change to a file that the agent committed, what you accept of the commits becomes one commit in place of these.',
+  'エージェントがコミットしたファイルの変更を一部でも見送ると、これらのコミットのうち承認した部分が 1 つのコミットにまとまります。',
 );
 
 export const rewritten = (old: string, branch: string) =>

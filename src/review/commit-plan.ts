@@ -1,5 +1,5 @@
 import { withModeOf } from '../draft/base.ts';
-import { type Changeset, type FileChange, isFolder, sameEntry } from '../files/change.ts';
+import { type Changeset, type Entry, type FileChange, isFolder, sameEntry } from '../files/change.ts';
 import { entryIn } from '../files/tree.ts';
 import type { PrepareContext } from '../gate/action.ts';
 import { changesetOf } from '../git/blobs.ts';
@@ -123,15 +123,33 @@ async function seriesOf(
   return { series, isUnfit };
 }
 
-/**
- * Plans the commits of a draft whose `edits` land. With `isPartial`, one commit of those takes the place of the agent's.
- * With `isMade`, the branch has the commits already: the process that made them died before it could say so.
- */
+/** Takes out of each edit what is `uncommitted` in its file. Where the two cannot be told apart, nothing is left. */
+async function committedParts(root: string, edits: readonly DraftEdit[], uncommitted: readonly DraftEdit[]) {
+  const parts = new Map<string, Entry | null>();
+  for (const { path, before, after } of edits) {
+    const open = uncommitted.find((edit) => edit.path === path);
+    const part = open ? await mergeEntry(root, open.after, after, open.before) : after;
+    if (part === undefined || !sameEntry(part, after)) parts.set(path, part === undefined ? before : part);
+  }
+  return parts;
+}
+
+export interface Landing {
+  readonly edits: readonly DraftEdit[];
+  /** Has one commit of the edits take the place of the agent's. */
+  readonly isSquashed?: boolean;
+  /** Lists what that commit must not hold, as the review showed it uncommitted. */
+  readonly keptOut?: readonly DraftEdit[];
+  /** Says that the branch has the commits already: the process that made them died before it could say so. */
+  readonly isMade?: boolean;
+}
+
+/** Plans the commits of a draft whose `edits` land. */
 export function planCommits(
   given: PlanContext,
   destination: Destination,
   wish: CommitWish,
-  { edits, isPartial = false, isMade = false }: { edits: readonly DraftEdit[]; isPartial?: boolean; isMade?: boolean },
+  { edits, isSquashed = false, keptOut = [], isMade = false }: Landing,
 ): Promise<CommitPlan> {
   return inQuarantine(given.repository, async (repository) => {
     const context = { ...given, repository };
@@ -140,12 +158,11 @@ export function planCommits(
     const merging = isMade ? undefined : git.merging;
     const { series: all, isUnfit } = await seriesOf(context, destination, edits);
     if (git.unfinished && !git.merging) throw draftProblems.unfinished(git.unfinished);
-    if (isPartial && (merging || all.some(({ parents }) => parents.length > 1)))
+    if (isSquashed && (merging || all.some(({ parents }) => parents.length > 1)))
       throw draftProblems.mergeLandsWhole(draft);
-    const series = isPartial ? [] : all;
-    const message = isMade
-      ? undefined
-      : (wish.message ?? (isPartial ? all.map((each) => each.message).join('\n') : undefined));
+    const series = isSquashed ? [] : all;
+    const messages = [...(isSquashed ? all.map((each) => each.message) : []), wish.message ?? ''];
+    const message = isMade ? undefined : messages.join('\n').trim();
 
     const base = merging ? git.head?.commit : destination.bases[0];
     const built = await rebuild(repository, isMade ? [] : series);
@@ -166,15 +183,19 @@ export function planCommits(
     );
     const marked = rest.filter(({ path, after }) => start.conflicts.includes(path) && hasConflictMarkers(after));
     if (marked.length > 0) throw gitProblems.markersLeft(marked.map(({ path }) => path));
+    const parts = await committedParts(repository.root, rest, keptOut);
+    const partOf = (edit: DraftEdit) => (parts.has(edit.path) ? (parts.get(edit.path) ?? null) : edit.after);
     const { changes, skipped } = await changesOn(
       repository,
       start.tree,
-      rest.filter((edit) => !isUnfit(edit)),
+      rest.flatMap((edit) => (isUnfit(edit) ? [] : { ...edit, after: partOf(edit) })),
       merging !== undefined,
     );
-    const untaken = [...skipped, ...rest.filter(isUnfit).map(({ path }) => path)];
+    // A file that a commit stopped tracking, and that is ignored now, is no work.
+    const ignored = skipped.filter((path) => !pins.some((pin) => pin.path === path));
+    const untaken = [...ignored, ...rest.filter(isUnfit).map(({ path }) => path)];
     const commitsRest = message && (changes.length > 0 || merging);
-    const closing = commitsRest ? [{ id: REST, parents, message: `${message.trim()}\n`, changes, leftOut: [] }] : [];
+    const closing = commitsRest ? [{ id: REST, parents, message: `${message}\n`, changes, leftOut: [] }] : [];
     const { tip = last && real(last) } = await rebuild(
       repository,
       closing.map((commit) => ({ ...commit, parents: parents.map(real) })),
@@ -188,9 +209,14 @@ export function planCommits(
       start.tree,
       open.flatMap(({ path }) => (committed.has(path) ? path : [])),
     );
-    const uncommitted = open.map((edit) =>
-      committed.has(edit.path) ? { ...edit, before: withModeOf(versions.get(edit.path) ?? null, edit.after) } : edit,
-    );
+    const uncommitted = [
+      ...open.map((edit) =>
+        committed.has(edit.path) ? { ...edit, before: withModeOf(versions.get(edit.path) ?? null, edit.after) } : edit,
+      ),
+      ...rest.flatMap((edit) =>
+        parts.has(edit.path) && !open.includes(edit) ? { ...edit, before: partOf(edit) } : [],
+      ),
+    ];
     const commits = [...built.commits, ...closing];
     const leftOut = [...new Set([...series.flatMap((commit) => commit.leftOut), ...(message ? untaken : [])])];
     const plan = { ...destination, commits, uncommitted, leftOut, edits, incoming: [], leftAlone: [] };

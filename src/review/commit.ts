@@ -12,8 +12,8 @@ import type { AuthContext, Effect } from '../policy/effects.ts';
 import type { Project } from '../project/project.ts';
 import { onBranch, requireSafeConfig, shortId, stopIfDenied } from '../steps/git/common.ts';
 import { commitsOfCall, recordCommit } from '../store/commits.ts';
-import { draftCommits, draftGit, hasAdvanced, holdsMerge } from '../store/draft-git.ts';
-import { type DraftEdit, draftEdits } from '../store/drafts.ts';
+import { draftCommits, draftGit, hasAdvanced, holdAny, holdsMerge } from '../store/draft-git.ts';
+import { draftEdits } from '../store/drafts.ts';
 import type { CommitWish, ReviewTerms } from '../store/reviews.ts';
 import type { StoreReader } from '../store/store.ts';
 import { AgentSession } from '../tasks/agent-session.ts';
@@ -22,6 +22,7 @@ import { type CommitPlan, type PlanContext, planCommits } from './commit-plan.ts
 import { describeCommits, factsOf, unshown } from './describe-commits.ts';
 import { type Destination, destinationOf, freeBranchName } from './destination.ts';
 import { describePublishing, publishEffects } from './publish.ts';
+import type { Division } from './selection.ts';
 
 // This file takes commits from review to landing. They are made first, and their branch moves with the files.
 
@@ -115,6 +116,8 @@ export async function describeWish(
 export interface LandingCommits {
   readonly effects: readonly Effect[];
   readonly plan: CommitPlan;
+  /** Says that the person accepted nothing of the commits. */
+  readonly isEmptied?: boolean;
 }
 
 /** Plans the commits that a yes lands, for the call `id`. It throws `stale` if they exceed what the review showed. */
@@ -122,23 +125,30 @@ export async function planLandingCommits(
   context: PlanContext,
   id: string,
   { commitFacts = [], ...wish }: ReviewTerms,
-  landing: { edits: readonly DraftEdit[]; isPartial: boolean },
+  { landing: edits, left, dropped }: Division,
 ): Promise<LandingCommits> {
   const { repository, store, draft } = context;
+  const refused = [...left, ...dropped].map(({ path }) => path);
+  const isPartial = refused.length > 0;
+  const isSquashed = isPartial && (holdsMerge(store, draft) || holdAny(draftCommits(store, draft), refused));
   const made = commitsOfCall(store, id).at(-1);
   const head = await readHead(repository);
   const branch = wish.branch ?? head.branch;
   if (made && branch && (await isAncestor(repository, made, `refs/heads/${branch}`))) {
     const destination = { head, branch, tip: made, bases: [made] };
-    return { effects: [], plan: await planCommits(context, destination, wish, { ...landing, isMade: true }) };
+    return { effects: [], plan: await planCommits(context, destination, wish, { edits, isSquashed, isMade: true }) };
   }
   const destination = await destinationOf(repository, store, draft, branch);
-  const effects = await commitEffects(context, destination, landing.isPartial ? {} : wish);
-  const plan = await planCommits(context, destination, wish, landing);
-  const published = await describePublishing(context, plan, landing.isPartial ? {} : wish);
-  const facts = [...factsOf(plan, unshown(plan, landing.edits)), ...published.facts];
+  const effects = await commitEffects(context, destination, isPartial ? {} : wish);
+  const shown =
+    isSquashed && !wish.message
+      ? await planCommits(context, destination, wish, { edits: draftEdits(store, draft) })
+      : undefined;
+  const plan = await planCommits(context, destination, wish, { edits, isSquashed, keptOut: shown?.uncommitted });
+  const published = await describePublishing(context, plan, isPartial ? {} : wish);
+  const facts = [...factsOf(plan, unshown(plan, edits)), ...published.facts];
   if (plan.branch !== branch || !facts.every((fact) => commitFacts.includes(fact))) throw draftProblems.commitDiffers();
-  return { effects, plan: { ...plan, rewrites: wish.rewrites } };
+  return { effects, plan: { ...plan, rewrites: wish.rewrites }, isEmptied: isSquashed && plan.commits.length === 0 };
 }
 
 /** Makes the commits. Gives the move of their branch, which the journal applies together with the files. */

@@ -18,9 +18,18 @@ import { draftProblems } from '../messages/git-drafts.ts';
 import { beingLanded } from '../messages/reviews.ts';
 import type { Project } from '../project/project.ts';
 import { lastApplied } from '../store/changesets.ts';
-import { draftCommits, draftGit, holdsMerge, NO_GIT, saveDraftGit, usesGit } from '../store/draft-git.ts';
+import {
+  draftCommits,
+  draftGit,
+  draftGitDigest,
+  holdsMerge,
+  NO_GIT,
+  saveDraftGit,
+  usesGit,
+} from '../store/draft-git.ts';
 import {
   type DraftEdit,
+  draftDigest,
   draftEdits,
   draftPaths,
   draftRows,
@@ -65,6 +74,9 @@ function moveGit(store: Store, from: string, to?: string): void {
   saveDraftGit(store, from, { ...NO_GIT, moves: git.moves + 1 }, []);
 }
 
+const stateOf = (store: StoreReader, draft: string) =>
+  [draftDigest(store, draft), draftGitDigest(store, draft), draftGit(store, draft).unfinished].join();
+
 function empty(store: Store, bin: string): void {
   updateDraft(store, bin, { settled: draftPaths(store, bin) });
   moveGit(store, bin);
@@ -104,20 +116,25 @@ export async function discardDraft(project: Project, draft: string, only?: reado
     if (only && holdsMerge(store, draft)) throw draftProblems.mergeLandsWhole(draft);
     const contents = only ? await contentsAt(project, draft, only) : contentsOf(store, draft);
     const [id, paths] = [newId(), pathsOf(filesIn(contents).length > 0 ? filesIn(contents) : contents)];
+    const ownBin = `discarded ${id} ${draft}`;
     const move = () => {
       const review = currentReview(store, draft);
       if (review?.answer) throw new Problem('stale', beingLanded);
       for (const { bin, time } of discards(store)) if (time < Date.now() - DAYS_IN_BIN * 86_400_000) empty(store, bin);
-      updateDraft(store, `discarded ${id} ${draft}`, { edits: contents });
-      if (!only) moveGit(store, draft, `discarded ${id} ${draft}`);
+      updateDraft(store, ownBin, { edits: contents });
+      if (!only) moveGit(store, draft, ownBin);
+      const [git, commits] = [draftGit(store, draft), draftCommits(store, draft)];
       takeOut(store, draft, contents);
+      const now = draftGit(store, draft);
+      if (now.head?.commit !== git.head?.commit || now.messagePaths?.length !== git.messagePaths?.length)
+        saveDraftGit(store, ownBin, { ...git, fits: stateOf(store, draft) }, commits);
       forgetShown(store, draft, contents);
       if (review) saveReviewOutcome(store, review.serial, { status: 'declined', text: say.discardedInReview(paths) });
       reopenIfUnfinished(store, draft);
       logChange(store, { id, tool: 'draft_discard' }, draft, contents);
     };
     await store.transactionWhenFree(move, { durable: true });
-    if (!only) moveRepository(store.folder, draft, `discarded ${id} ${draft}`);
+    if (!only) moveRepository(store.folder, draft, ownBin);
     return { id, paths };
   });
   // Without its review, the rest would go into the person's files, and into no commit.
@@ -136,10 +153,16 @@ export function discardToUndo(store: StoreReader, id: string | undefined): Disca
 export async function undoDiscard(project: Project, { id, draft, bin }: Discard): Promise<void> {
   const { store } = project;
   const contents = contentsOf(store, bin);
-  const hasGit = usesGit(draftGit(store, bin));
+  const old = draftGit(store, bin);
+  const hasGit = usesGit(old) && old.fits === undefined;
   // Two repositories cannot be made into one.
   if (hasGit && usesGit(draftGit(store, draft))) throw new Problem('conflict', say.cannotRestore(draft));
   const together = () => {
+    if (old.fits === stateOf(store, draft)) {
+      const [now, { head, message, messagePaths }] = [draftGit(store, draft), old];
+      const git = { ...now, head, message, messagePaths, moves: now.moves + 1 };
+      saveDraftGit(store, draft, git, draftCommits(store, bin));
+    }
     if (hasGit) moveGit(store, bin, draft);
     if (hasGit) moveRepository(store.folder, bin, draft);
     empty(store, bin);
@@ -158,8 +181,9 @@ export async function undoDiscard(project: Project, { id, draft, bin }: Discard)
       );
   const putBack = () => {
     if (isInTheWay()) return false;
-    changeDraft(store, draft, { edits: contentsOf(store, bin) });
+    const edits = contentsOf(store, bin);
     together();
+    changeDraft(store, draft, { edits });
     return true;
   };
   if (await withLock(project, () => store.transactionWhenFree(putBack, { durable: true }))) return;

@@ -57,8 +57,8 @@ interface Plan extends Division {
   /** Says that the review asked for a push, which only a whole yes makes. */
   readonly push?: 'due' | 'skipped';
   readonly onBranch: boolean;
-  /** Says that the person has left or dropped something. */
-  readonly isPartial: boolean;
+  /** Says that the person has left or dropped all that could reach the destination. */
+  readonly landsNothing: boolean;
   readonly installs: readonly string[];
   readonly rememberFor: number;
 }
@@ -88,10 +88,9 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
   const marked = draftGit(store, draft).unfinished ? division.landing.filter(isMarked) : [];
   if (marked.length > 0) throw gitProblems.markersLeft(names(marked));
   const isPartial = division.left.length + division.dropped.length > 0;
-  const landing = { edits: division.landing, isPartial };
   const planContext = commitFacts && { store, auth, draft, repository: await workspace.repository() };
   const commits =
-    planContext && (await planLandingCommits(planContext, requestRow(store, serial)?.id ?? '', terms, landing));
+    planContext && (await planLandingCommits(planContext, requestRow(store, serial)?.id ?? '', terms, division));
   const incoming = (commits?.plan.incoming ?? []).map((change) => ({ ...change, role: '' }));
   // On a branch, the person's files are not in the way.
   const onBranch = branch !== undefined;
@@ -114,11 +113,14 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
   );
   // A branch takes only what is committed, and the rest must not be lost.
   const uncommitted = onBranch ? (commits?.plan.uncommitted ?? []) : [];
-  const left = [...division.left, ...uncommitted];
+  const stays = new Map(division.left.map((edit) => [edit.path, edit]));
+  for (const edit of uncommitted) stays.set(edit.path, { ...edit, after: (stays.get(edit.path) ?? edit).after });
+  const left = [...stays.values()];
   const landed = new Map(division.landing.map(({ path, after }) => [path, after]));
   const changes = pairMoves(merge.edits.map(plainChange));
   const plan: Plan = {
-    ...{ ...division, left, changes, onBranch, isPartial },
+    ...{ ...division, left, changes, onBranch },
+    landsNothing: isPartial && (division.landing.length === 0 || (onBranch && commits?.isEmptied === true)),
     own: pairMoves(own.map(plainChange)),
     commits: commits?.plan,
     push: terms.push ? (isPartial ? 'skipped' : 'due') : undefined,
@@ -168,7 +170,7 @@ export function landStep(
       }
       const notLanded = [dropped.length > 0 && say.dropped(names(dropped)), left.length > 0 && say.left(names(left))];
       // An answer that lands nothing makes no branch, and what it leaves keeps its commits or their messages.
-      if (commits && plan.landing.length === 0 && plan.isPartial) {
+      if (commits && plan.landsNothing) {
         await keepDrops(project, review);
         const text = lines(...notLanded, say.nothingApplied);
         onLanded({ text, installs });

@@ -18,6 +18,10 @@ export interface DraftGit extends Position {
   readonly unfinished?: string;
   /** Holds the message for a commit of what is uncommitted, where the agent gives none. */
   readonly message?: string;
+  /** Lists the files whose commits that message came from. It lasts while one of them is uncommitted work. */
+  readonly messagePaths?: readonly string[];
+  /** In the bin of a partial discard, names what that left of the draft. The commits fit only that. */
+  readonly fits?: string;
 }
 
 export const NO_GIT: DraftGit = { moves: 0, anchors: [], bases: [], starts: {}, stashes: [], otherRefs: [] };
@@ -64,6 +68,12 @@ export const agentsBranch = ({ head }: DraftGit) => head?.branch.replace('refs/h
 export function committedPaths(store: StoreReader, draft: string): string[] {
   const sql = "SELECT DISTINCT atom FROM draft_git, json_tree(commits) WHERE draft = ? AND key = 'path'";
   return store.all<{ atom: string }>(sql, draft).map(({ atom }) => atom);
+}
+
+/** Tests whether the agent put one of these paths into one of the commits. */
+export function holdAny(commits: readonly DraftCommit[], paths: readonly string[]): boolean {
+  const held = new Set(commits.flatMap(({ changes, leftOut }) => [...changes.map(({ path }) => path), ...leftOut]));
+  return paths.some((path) => held.has(path));
 }
 
 /** Tests whether a draft has a merge, made or in progress. Such a draft lands whole or not at all. */

@@ -12,8 +12,15 @@ import type { ExportedCommit } from '../../git/private/export.ts';
 import type { PrivateRepository } from '../../git/private/private-repository.ts';
 import { ownCommits, type RepositoryState } from '../../git/private/state.ts';
 import * as say from '../../messages/git-drafts.ts';
-import { type DraftCommit, type DraftGit, draftCommits, draftGit, saveDraftGit } from '../../store/draft-git.ts';
-import { type DraftEdit, draftEdit, pin, pinnedPaths } from '../../store/drafts.ts';
+import {
+  type DraftCommit,
+  type DraftGit,
+  draftCommits,
+  draftGit,
+  holdAny,
+  saveDraftGit,
+} from '../../store/draft-git.ts';
+import { type DraftEdit, draftEdit, draftedFiles, pin, pinnedPaths } from '../../store/drafts.ts';
 import type { WorkingCopy } from '../../working-copy/working-copy.ts';
 import { bookkeeping } from '../bookkeeping.ts';
 import { judgeEach, NEEDS_ANSWER, type SnapshotContext, type Terms } from './snapshot-step.ts';
@@ -52,11 +59,11 @@ function recordOf(repository: PrivateRepository, state: RepositoryState, old: Dr
     isDeepStrictEqual(each, head),
   );
   // After a discard of some files, it goes on holding the message and the branch of the rest.
-  const message = own.length === 0 ? old.message : undefined;
+  const { message, messagePaths } = old;
   if (agrees && !unfinished && message === undefined) return { ...kept, anchors, bases: [], starts: {} };
   const start = given?.head.branch === head.branch ? given.head.commit : given?.refs[head.branch];
   const starts = { ...(start && { [head.branch]: start }), ...old.starts };
-  return { ...kept, head, merging, unfinished, message, bases, starts, anchors: [...bases, ...anchors] };
+  return { ...kept, head, merging, unfinished, message, messagePaths, bases, starts, anchors: [...bases, ...anchors] };
 }
 
 /** Takes out of a commit what may not land, and the other end of its move. */
@@ -128,7 +135,10 @@ function recordStep(
         leftOut.length > 0 && say.leftOutOfCommits(leftOut),
         skipped.length > 0 && say.hooksSkipped(skipped),
       ];
-      return bookkeeping('git', { git: { ...git, bases: git.head ? to : [] }, commits, bases, notes });
+      const isOwed = (path: string) => draftedFiles(store, draft).includes(path) && !holdAny(commits, [path]);
+      const spent = commits.length > 0 &&
+        !git.messagePaths?.some(isOwed) && { message: undefined, messagePaths: undefined };
+      return bookkeeping('git', { git: { ...git, ...spent, bases: git.head ? to : [] }, commits, bases, notes });
     },
 
     async perform({ plan: { git, commits, bases, notes } }, { store, workspace }) {

@@ -1,0 +1,178 @@
+import { describe, expect, test } from 'vitest';
+import { gitDay, set } from './git-day.ts';
+
+const STATUS = 'git status --porcelain';
+const LOG = 'git log --format=%s';
+const commit = (file, line, word) => `${set(file, line, word)} && git commit -qm ${word} src/${file}`;
+const TWO_COMMITS = `${commit('a', 2, 'One')} && ${commit('b', 2, 'Two')}`;
+const choosing = (parts) => () => ({ choice: 'yes', parts });
+const write = (day, path, content = '{}\n') => day.call('fs_write', { path, content, purpose: 'Work' });
+const filesIn = (day, ref) => day.person(`git show --format= --name-only ${ref}`);
+
+describe('ignore rules', () => {
+  const files = { 'src/local.json': '{}\n', 'src/.gitignore': 'gen.js\n' };
+
+  test.each(['fix', 'work'])('a file that a commit on %s untracks and ignores is no work', async (branch) => {
+    const day = gitDay({ files });
+    await day.run(`git checkout -qB ${branch}; echo local.json >> src/.gitignore
+      git rm -q --cached src/local.json; git commit -qam Untrack`);
+    const { text, shown } = await day.land();
+    expect(text + shown).not.toMatch(/Still in the draft|Not committed/);
+    expect([day.drafts(), day.read('src/local.json')]).toEqual([[], '{}\n']);
+    // On the person's branch it is their ignored file now, which commands are not shown.
+    if (branch === 'fix') expect(await day.run('cat src/local.json')).toBe('{}');
+    await day.run(set('a', 2, 'more'));
+    await day.land({ message: 'More' });
+    expect(filesIn(day, branch)).toBe('src/a');
+  });
+
+  test('a file that is untracked but not ignored is named as not committed, and stays on disk', async () => {
+    const day = gitDay({ files });
+    await day.run('git rm -q --cached src/local.json; git commit -qm Untrack');
+    expect((await day.land()).shown).toContain('Not committed: src/local.json');
+    expect(day.person(STATUS)).toBe('?? src/local.json');
+  });
+
+  test("the rules of the agent's branch count, and so do the person's", async () => {
+    const day = gitDay({ files: { 'src/.gitignore': 'gen.js\n' } });
+    await day.run(`git switch -qc fix; echo local.json > src/.gitignore; echo '*.bat text' > src/.gitattributes
+      git add -A; git commit -qm Rules`);
+    await day.land();
+    for (const path of ['src/local.json', 'src/gen.js', 'src/x.bat']) await write(day, path, 'one\r\n');
+    expect((await day.land({ message: 'More' })).text).toMatch(/Left out.*gen\.js.*local\.json/);
+    expect([filesIn(day, 'fix'), day.person('git cat-file -s fix:src/x.bat')]).toEqual(['src/x.bat', '4']);
+  });
+
+  test('a rule that the person has removed, and not yet committed, does not count', async () => {
+    const day = gitDay({ files, prepare: ': > src/.gitignore' });
+    await write(day, 'src/gen.js');
+    await day.land({ message: 'Add' });
+    expect(filesIn(day, 'HEAD')).toBe('src/gen.js');
+  });
+});
+
+describe('a partial yes', () => {
+  test('commits no file that was shown as not committed', async () => {
+    const day = gitDay();
+    await day.run(`${commit('a', 2, 'One')} && ${set('b', 20, 'debug')}`);
+    const { shown } = await day.land({}, choosing({ 'src/a': 'leave', 'src/b': 'land' }));
+    expect(shown).toContain('Not committed: src/b. That goes only into your files.');
+    expect([day.log(), day.person(STATUS)]).toEqual([['Start'], ' M src/b']);
+  });
+
+  test.each(['work', 'fix'])('commits no such line on %s, and loses none', async (branch) => {
+    const day = gitDay();
+    await day.run(
+      `git checkout -qB ${branch}; ${set('a', 14, 'left')}; ${commit('a', 2, 'One')}; ${set('a', 28, 'debug')}`,
+    );
+    await day.land({}, choosing({ 'src/a': ['land', 'leave', 'land'] }));
+    expect(day.person(`git show ${branch}:src/a | grep -v line`)).toBe('One');
+    expect(day.person('grep -v line src/a || true')).toBe(branch === 'work' ? 'One\ndebug' : '');
+    expect(await day.run('grep -v line src/a')).toBe('One\nleft\ndebug');
+    await day.land({ message: 'Rest' });
+    expect(day.person(`git show ${branch}:src/a`)).toContain('left');
+  });
+
+  test('to nothing that is committed makes no branch', async () => {
+    const day = gitDay();
+    await day.run(`git switch -qc fix && ${commit('a', 2, 'One')} && ${set('b', 20, 'debug')}`);
+    await day.land({}, choosing({ 'src/a': 'leave', 'src/b': 'land' }));
+    expect([day.person('git branch --list fix'), await day.run(`${LOG}; ${STATUS}`)]).toEqual([
+      '',
+      'One\nStart\n M src/b',
+    ]);
+  });
+
+  test.each([
+    ['work', 'leave', '?? src/tmp'],
+    ['fix', 'leave', '?? src/tmp'],
+    ['fix', 'drop', ''],
+  ])('on %s keeps the commits, with `%s` for a file that none holds', async (branch, choice, status) => {
+    const day = gitDay();
+    await day.run(`git checkout -qB ${branch} && ${TWO_COMMITS} && echo s > src/tmp`);
+    await day.land({}, choosing({ 'src/a': 'land', 'src/b': 'land', 'src/tmp': choice }));
+    expect([day.log(branch), day.read('src/tmp')]).toEqual([['Two', 'One', 'Start'], undefined]);
+    expect(await day.run(STATUS)).toBe(status);
+  });
+
+  test('with a message commits all that was accepted, under every message', async () => {
+    const day = gitDay();
+    await day.run(`${TWO_COMMITS} && echo n > src/n`);
+    await day.land({ message: 'Rest' }, choosing({ 'src/a': 'land', 'src/b': 'drop', 'src/n': 'land' }));
+    expect(day.person('git show --format=%B --name-only')).toBe('One\n\nTwo\n\nRest\n\n\nsrc/a\nsrc/n');
+  });
+
+  test('that drops the last of the commits gives their message to no other work', async () => {
+    const day = gitDay();
+    await day.run(`${set('a', 2, 'x')}; ${set('b', 2, 'x')}; git commit -qam One`);
+    await day.land({}, choosing({ 'src/a': 'drop', 'src/b': 'leave' }));
+    await day.land({ summary: 'Again' }, choosing({ 'src/b': 'drop' }));
+    await day.run('echo n > src/n');
+    await day.land();
+    expect([day.log(), day.person(STATUS)]).toEqual([['Start'], '?? src/n']);
+  });
+});
+
+describe('a partial discard', () => {
+  async function withoutB() {
+    const day = gitDay();
+    await day.run(TWO_COMMITS);
+    await day.draft('discard', { only: ['src/b'] });
+    return day;
+  }
+
+  test('of a file that no commit holds leaves the commits, and unstages it', async () => {
+    const day = gitDay();
+    await day.run(`${TWO_COMMITS} && echo s > src/tmp && git add src/tmp`);
+    await day.draft('discard', { only: ['src/tmp'] });
+    expect(await day.run(`${LOG}; ${STATUS}`)).toBe('Two\nOne\nStart');
+    await day.land();
+    expect(day.log()).toEqual(['Two', 'One', 'Start']);
+  });
+
+  test('of all that is committed gives the message to no other file', async () => {
+    const day = gitDay();
+    await day.run(`${commit('a', 2, 'One')} && echo s > src/tmp`);
+    await day.draft('discard', { only: ['src/a'] });
+    await day.land();
+    expect([day.log(), day.person(STATUS)]).toEqual([['Start'], '?? src/tmp']);
+  });
+
+  test.each(['at once', 'after a restart'])('is undone with its commits, %s', async (when) => {
+    const day = await withoutB();
+    if (when !== 'at once')
+      await day
+        .run(LOG)
+        .then(day.restart)
+        .then(() => day.run(LOG));
+    await day.undo();
+    expect(await day.run(`${LOG}; ${STATUS}`)).toBe('Two\nOne\nStart');
+    await day.land();
+    expect([day.log(), day.person(STATUS)]).toEqual([['Two', 'One', 'Start'], '']);
+  });
+
+  test('is undone without its commits once the agent has made another', async () => {
+    const day = await withoutB();
+    await day.run('git commit -qam Three');
+    await day.undo();
+    expect(await day.run(`${LOG}; ${STATUS}`)).toBe('Three\nStart\n M src/b');
+  });
+
+  test('leaves a rest that is still committed once the agent commits more', async () => {
+    const day = await withoutB();
+    await day.run('echo n > src/n && git add src/n && git commit -qm Three');
+    await day.land();
+    expect([day.log(), day.person(STATUS)]).toEqual([['One', 'Three', 'Start'], '']);
+  });
+
+  test.each([
+    ['committed', 'git commit -qam Three'],
+    ['given up', 'git restore src/a; echo n > src/n; git add src/n; git commit -qm Three'],
+  ])('leaves no message once the agent has %s the rest', async (_, command) => {
+    const day = await withoutB();
+    await day.run('echo s > src/tmp');
+    await day.run(command);
+    await day.land();
+    expect([day.log(), day.person(STATUS)]).toEqual([['Three', 'Start'], '?? src/tmp']);
+  });
+});
