@@ -17,6 +17,7 @@ import {
 import { currentReview, saveReviewOutcome } from '../store/reviews.ts';
 import type { Store, StoreReader } from '../store/store.ts';
 import { findTask, isHeld, isOwn, taskChain, updateTask } from '../store/tasks.ts';
+import { holdsTheirs } from './persons-work.ts';
 
 /** Lists the drafts beneath a task's, lowest first. A task that a worker proposed for itself has none of its own. */
 export function draftsBeneath(store: StoreReader, id: string): string[] {
@@ -30,6 +31,9 @@ export function draftsBeneath(store: StoreReader, id: string): string[] {
 export function editAfter(earlier: DraftEdit | undefined, { path, before, after, encoding }: FileChange) {
   if (!earlier) return { path, before, after, encoding };
   const { conflict, origin, reverted, inherited } = earlier;
+  // Their work is back, as after `git stash pop`, and is no more the agent's than it was.
+  if (!conflict && reverted && holdsTheirs(earlier.before, reverted, after))
+    return { path, before: reverted, after, encoding, origin, inherited };
   if (!conflict) return { path, before: earlier.before, after, encoding, origin, reverted, inherited };
   return {
     path,

@@ -1,28 +1,24 @@
-import { bytesOf, type Entry, type FileChange, isFolder } from '../files/change.ts';
+import { type Entry, type FileChange, isFolder } from '../files/change.ts';
 import { changedSpans } from '../files/diff.ts';
 import { pairMoves } from '../files/moves.ts';
 import { parentOf } from '../files/paths.ts';
 import type { Tree } from '../files/tree.ts';
 import { committedVersions } from '../git/committed.ts';
 import type { DraftEdit } from '../store/drafts.ts';
+import { contentOf, lacksTheirs } from './persons-work.ts';
 
 // This file finds where a draft meets the person's work that git could not bring back, or that came later.
 
-/** Returns a file's bytes or a link's target, as git has them. A checkout may have other line endings. */
-export const contentOf = (entry: Entry | Buffer | null) =>
-  (Buffer.isBuffer(entry) ? entry : entry?.type === 'symlink' ? Buffer.from(entry.target) : bytesOf(entry))
-    ?.toString('latin1')
-    .replaceAll('\r\n', '\n');
-
 /**
- * Finds the changes that merely put an uncommitted file back to `HEAD`, or remove an untracked one, as `git stash`,
- * `restore` and `clean` do. Each change starts from the person's version.
+ * Finds the changes that put an uncommitted file back to `HEAD`, or remove an untracked one, as `git stash`, `restore`
+ * and `clean` do. Each starts from the person's version, and its command `found` the draft's. Gives what each path was
+ * put back to, which is `after` itself unless the command went on to edit it.
  */
 export async function revertsAmong(
   { root }: Tree,
-  changes: readonly FileChange[],
+  changes: readonly (FileChange & { readonly found: Entry | null })[],
   head = 'HEAD',
-): Promise<Set<string>> {
+): Promise<Map<string, Entry | null>> {
   const isFile = ({ before, after }: FileChange) => !isFolder(before) && !isFolder(after);
   const files = pairMoves(changes).filter((change) => isFile(change) && change.movedTo === undefined);
   const committed = await committedVersions(
@@ -30,16 +26,23 @@ export async function revertsAmong(
     head,
     files.map(({ path }) => path),
   );
-  const isRevert = ({ path, before, after }: FileChange) => {
+  const found = new Map(changes.map((change) => [change.path, change.found]));
+  const reverts = new Map<string, Entry | null>();
+  for (const { path, before, after } of files) {
     const stored = committed.get(path);
-    return stored !== undefined && contentOf(after) === contentOf(stored) && contentOf(before) !== contentOf(stored);
-  };
-  const reverts = new Set(files.filter(isRevert).map(({ path }) => path));
+    if (stored === undefined || contentOf(before) === contentOf(stored)) continue;
+    if (contentOf(after) === contentOf(stored)) reverts.set(path, after);
+    else if (stored && before?.type === 'file' && lacksTheirs(stored, before, after)) {
+      if (lacksTheirs(stored, before, found.get(path) ?? null)) continue;
+      const ending = before.bytes.includes('\r\n') ? '\r\n' : '\n';
+      reverts.set(path, { ...before, bytes: Buffer.from(contentOf(stored)?.replaceAll('\n', ending) ?? '', 'latin1') });
+    }
+  }
   // A folder that went with such a file counts too.
-  const holders = new Set([...reverts].map(parentOf));
+  const holders = new Set([...reverts.keys()].map(parentOf));
   for (const { path, before, after } of changes.toReversed()) {
     if (!isFolder(before) || after || !holders.has(path)) continue;
-    reverts.add(path);
+    reverts.set(path, null);
     holders.add(parentOf(path));
   }
   return reverts;

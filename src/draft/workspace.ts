@@ -8,7 +8,7 @@ import type { Tree } from '../files/tree.ts';
 import { mergeEntry, mergeFile } from '../git/merge-file.ts';
 import { changesetTooLarge } from '../messages/limits.ts';
 import type { Project } from '../project/project.ts';
-import { committedPaths, draftGit } from '../store/draft-git.ts';
+import { draftCommits, draftGit } from '../store/draft-git.ts';
 import { type DraftEdit, draftEdit, draftedFiles, draftHashes } from '../store/drafts.ts';
 import { apply as applyToProject, lockAndRecover, recover } from '../workspace/journal.ts';
 import { workspaceParts } from '../workspace/parts.ts';
@@ -39,9 +39,12 @@ export function draftWorkspace(project: Project, id: string, { isTrial = false }
   });
 
   /** Tests whether a file sheds the person's work that was merged in, as when git takes it from the agent's commit. */
-  async function shedsMerged({ path, origin, before, after }: Omit<DraftEdit, 'role'>) {
+  async function shedsMerged({ path, origin, before, after }: Omit<DraftEdit, 'role'>, isResolving: boolean) {
     const [base, ours, theirs] = [origin, after, before].map((entry) => bytesOf(entry ?? null));
-    if (!base || !ours || !theirs || !committedPaths(store, id).includes(path)) return false;
+    if (!base || !ours || !theirs) return false;
+    const committed = draftCommits(store, id).flatMap(({ changes }) => changes.filter((each) => each.path === path));
+    // Once the conflict is resolved, the agent may well mean to change their lines.
+    if (!committed.some((each) => isResolving || bytesOf(each.after)?.equals(ours))) return false;
     return !(await mergeFile(root, { base, ours, theirs }, ['--ours']))?.bytes.equals(ours);
   }
 
@@ -54,10 +57,10 @@ export function draftWorkspace(project: Project, id: string, { isTrial = false }
       ...own,
       byCommand: own?.byCommand ?? earlier?.byCommand,
     };
-    if (reverts?.has(path)) return { path, before: after, after, ...authored, reverted: reverts.get(path) };
+    if (reverts?.has(path)) return { path, before, after, ...authored, ...reverts.get(path) };
     const next = editAfter(earlier, change);
     // On its first base, it is merged with their work again.
-    if (touches?.has(path) && (await shedsMerged(next)))
+    if (touches?.has(path) && (await shedsMerged(next, earlier?.conflict !== undefined)))
       return { path, before: next.origin ?? null, after, ...authored };
     if (!earlier || sameEntry(shownOf(earlier), before)) return { ...next, ...authored };
     // The draft has changed here since a job wrote this. Where the two do not merge, the later stands, on its own base.

@@ -2,7 +2,7 @@ import { fingerprint } from '../approvals/refusals.ts';
 import type { Preview } from '../base/question.ts';
 import { holdsSecret } from '../base/secrets.ts';
 import { verbatim } from '../base/text.ts';
-import { contentOf } from '../draft/undoing.ts';
+import { contentOf } from '../draft/persons-work.ts';
 import { type Changeset, changedFiles, type Entry, type FileChange, plainChange } from '../files/change.ts';
 import { previewsOf } from '../files/diff.ts';
 import { pairMoves } from '../files/moves.ts';

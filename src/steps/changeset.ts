@@ -7,6 +7,7 @@ import {
   type FileChange,
   isFolder,
   type PathChange,
+  sameEntry,
   type Update,
 } from '../files/change.ts';
 import { parentOf } from '../files/paths.ts';
@@ -28,6 +29,10 @@ import type { Applier, WorkspaceReader } from '../workspace/workspace.ts';
 
 const NEWLINE = 0x0a;
 const MOST_LOGGED = 50;
+
+/** Leaves out the changes that do nothing but go back to `HEAD`. */
+const withoutReverts = (changes: Changeset, reverts: Applier['reverts']) =>
+  changes.filter(({ path, after }) => !reverts?.has(path) || !sameEntry(reverts.get(path)?.before ?? null, after));
 
 export interface ChangesetPlan extends Update, Pick<Applier, 'marks' | 'reverts' | 'touches'> {
   /** Goes into the reply. */
@@ -153,7 +158,7 @@ export function changesetAction(
   return {
     effects,
     plan: { changes, copies: outputs, marks, reverts, touches },
-    changeset: reverts ? changes.filter(({ path }) => !reverts.has(path)) : changes,
+    changeset: withoutReverts(changes, reverts),
     marks,
     subject: someOf(paths.map((path) => labelOf?.(path) ?? path)).en,
     logged: outputsForLog(outputs),
@@ -172,7 +177,7 @@ export async function performChangeset(
   const beginsDraft = draft !== undefined && !holdsWork(store, draft);
   const saved = await apply({ changes: all, copies }, { marks, reverts, touches });
   session.seen.noteChanges(all, plan.written, draft !== undefined);
-  const changes = all.filter(({ path }) => !reverts?.has(path));
+  const changes = withoutReverts(all, reverts);
   const paths = pathsOf(changes);
   const deleted = new Set(changes.flatMap(({ path, after, movedTo }) => (after || movedTo !== undefined ? [] : path)));
   const { kept, removed } = outputPaths(copies);

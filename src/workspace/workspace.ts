@@ -66,8 +66,8 @@ export interface Applier {
   readonly role: string;
   /** Says how each change came about, by path. */
   readonly marks?: ReadonlyMap<string, Marks>;
-  /** Lists the paths of a draft that only go back to `HEAD`, each with the person's version. */
-  readonly reverts?: ReadonlyMap<string, Entry | null>;
+  /** Lists the paths of a draft that go back to `HEAD`, each with its new base and the person's version. */
+  readonly reverts?: ReadonlyMap<string, { readonly before: Entry | null; readonly reverted: Entry | null }>;
   /** Says what commands left at those paths of the working copy. */
   readonly touches?: Touches;
   /** Runs in the transaction that marks the update complete. */

@@ -79,16 +79,20 @@ export function judgeEach(context: PrepareContext, due: Changeset, terms: Terms)
   return { marks, refusalOf };
 }
 
-/** Finds the paths that only go back to `HEAD`, each with the person's version. */
+/** Finds the paths that go back to `HEAD`, each with its new base and the person's version. */
 async function revertsIn({ store, workspace }: PrepareContext, changes: Changeset) {
   const fromPersons = changes.map((change) => {
     const { before, reverted = before } = editAfter(draftEdit(store, workspace.draft ?? '', change.path), change);
-    return { path: change.path, before: reverted, after: change.after };
+    return { path: change.path, before: reverted, after: change.after, found: change.before };
   });
   const { head, bases } = draftGit(store, workspace.draft ?? '');
   // A `HEAD` that builds on no real commit has nothing to go back to.
   const reverts = await revertsAmong(workspace.tree, head && !bases[0] ? [] : fromPersons, bases[0]);
-  return new Map(fromPersons.flatMap(({ path, before }) => (reverts.has(path) ? [[path, before] as const] : [])));
+  return new Map(
+    fromPersons.flatMap(({ path, before: reverted }) =>
+      reverts.has(path) ? [[path, { before: reverts.get(path) ?? null, reverted }] as const] : [],
+    ),
+  );
 }
 
 /** Makes one step of the changes that are still to be taken. Unless it `asks`, it leaves out what needs a question. */

@@ -1,0 +1,42 @@
+import { bytesOf, type Entry } from '../files/change.ts';
+import { changedSpans } from '../files/diff.ts';
+
+// This file tells, line by line, whether a version of a file holds the person's uncommitted work.
+
+/** Returns a file's bytes or a link's target, as git has them. A checkout may have other line endings. */
+export const contentOf = (entry: Entry | Buffer | null) =>
+  (Buffer.isBuffer(entry) ? entry : entry?.type === 'symlink' ? Buffer.from(entry.target) : bytesOf(entry))
+    ?.toString('latin1')
+    .replaceAll('\r\n', '\n');
+
+/** Counts the lines that are removed and added between two texts. */
+const distance = (from: string, to: string) =>
+  changedSpans(from, to).reduce((sum, { before, after }) => sum + before[1] - before[0] + after[1] - after[0], 0);
+
+/** Tests whether the way from one text to another makes every change that the way to `middle` does. */
+const leadsThrough = (from: string, middle: string, to: string) =>
+  distance(from, to) === distance(from, middle) + distance(middle, to);
+
+/** Tests whether `file` has the work that makes `committed` into `theirs`. An untracked file need only be mostly back. */
+export function holdsTheirs(committed: Entry | null, theirs: Entry, file: Entry | null): boolean {
+  const [base, work, text] = [committed, theirs, file].map(contentOf);
+  if (work === undefined || text === undefined) return false;
+  return base === undefined ? distance(work, text) < distance('', text) : leadsThrough(base, work, text);
+}
+
+/** Tests whether `file` is `committed` with other edits, and with no trace of that work: not edited, nor moved. */
+export function lacksTheirs(committed: Buffer, theirs: Entry, file: Entry | null): boolean {
+  const [base = '', work = '', text] = [committed, theirs, file].map(contentOf);
+  if (text === undefined || !leadsThrough(work, base, text)) return false;
+  const hunksTo = (version: string) => {
+    const lines = version.split('\n').map((line) => line.trim());
+    return changedSpans(base, version).map(({ before, after }) => ({ before, added: lines.slice(...after) }));
+  };
+  const own = hunksTo(text);
+  const ownLines = new Set(own.flatMap(({ added }) => added));
+  return hunksTo(work).every(
+    ({ before: [start, end], added }) =>
+      !own.some(({ before: [from, to] }) => from <= end && start <= to) &&
+      !(added.some(Boolean) && added.every((line) => !line || ownLines.has(line))),
+  );
+}

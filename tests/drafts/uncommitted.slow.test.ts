@@ -1,0 +1,84 @@
+// The person has uncommitted work, and the agent's commands take it away and bring it back.
+import { describe, expect, test } from 'vitest';
+import { edit } from '../core/support.ts';
+import { noSandbox } from '../sandbox/gated.ts';
+import { gitDay, set, TEXT } from './git-day.ts';
+
+const commit = (file, line, word) => `${set(file, line, word)} && git commit -qm ${word} src/${file}`;
+const changed = { prepare: set('a', 25, 'mine') };
+const added = { prepare: "sed -i '25a mine' src/a" };
+
+describe.skipIf(noSandbox())("the person's uncommitted line", () => {
+  test.for([
+    ['leave it', 'true', 'mine'],
+    ['take it back', 'git restore .', 'line 25'],
+    ['change it', set('a', 25, 'later'), 'later'],
+  ])('is still theirs after a stash and a pop, if they %s', async ([, next, line]) => {
+    const day = gitDay(changed);
+    for (const command of [set('a', 2, 'x'), 'git stash -q', 'git stash pop -q']) await day.run(command);
+    day.person(next);
+    await day.land({ message: 'Fix' });
+    const fixed = TEXT.replace('line 2\n', 'x\n');
+    expect([day.person('git show HEAD:src/a'), day.read('src/a')]).toEqual([
+      fixed.trim(),
+      fixed.replace('line 25', line),
+    ]);
+  });
+
+  test('in an untracked file meets no conflict after a stash and a pop', async () => {
+    const day = gitDay({ prepare: 'cp src/a src/new' });
+    for (const command of [set('new', 2, 'x'), 'git stash -qu', 'git stash pop -q']) await day.run(command);
+    await day.land();
+    expect(day.read('src/new')).toBe(TEXT.replace('line 2\n', 'x\n'));
+  });
+
+  test.for([
+    ['git stash -q', changed],
+    ['git restore .', added],
+    ['git reset -q --hard', { prepare: `git config core.autocrlf true; rm src/a; git restore .; ${changed.prepare}` }],
+  ])('outlasts `%s` and an edit in one command', async ([first, start]) => {
+    const day = gitDay(start);
+    const { text } = await day.tryRun(`${first} && ${commit('a', 2, 'One')}`);
+    expect(text).toMatch(/changed src\/a.*uncommitted work in src\/a/s);
+    expect((await day.tryRun(set('a', 9, 'more'))).text).not.toContain('uncommitted');
+    await day.land();
+    expect(day.read('src/a')).toMatch(/One.*more.*mine/s);
+    expect(day.person('git show HEAD:src/a')).not.toContain('mine');
+  });
+
+  test('goes with such a command by `include`', async () => {
+    const day = gitDay(added);
+    await day.run(`git restore . && ${set('a', 2, 'x')}`);
+    await day.land({ include: ['src/a'] });
+    expect(day.read('src/a')).toBe(TEXT.replace('line 2\n', 'x\n'));
+  });
+
+  test.for([
+    ['edited', "sed -i 's/mine/ours/' src/a", ['line 25\n', 'line 25\nours\n']],
+    ['moved', "sed -i '/mine/d; 5a mine' src/a", ['line 5\n', 'line 5\nmine\n']],
+  ])('can be %s by a command', async ([, command, [old, now]]) => {
+    const day = gitDay(added);
+    await day.run(command);
+    await day.land();
+    expect(day.read('src/a')).toBe(TEXT.replace(old, now));
+  });
+
+  test('stays removed by a file tool, whatever command comes next', async () => {
+    const day = gitDay(added);
+    await day.call(...edit('src/a', 'mine\n', ''));
+    await day.run(set('a', 2, 'x'));
+    await day.land();
+    expect(day.read('src/a')).toBe(TEXT.replace('line 2\n', 'x\n'));
+  });
+
+  test('can be removed by a command once a conflict beside it is resolved', async () => {
+    const day = gitDay();
+    await day.run(commit('a', 2, 'One'));
+    day.person(`${added.prepare}; ${set('a', 2, 'theirs')}`);
+    expect((await day.submit()).code).toBe('conflict');
+    await day.run("sed -i '/^[<=>|]/d; /^theirs/d; /^line 2$/d; s/One/Both/' src/a");
+    await day.run("sed -i '/mine/d' src/a");
+    await day.land();
+    expect(day.read('src/a')).toBe(TEXT.replace('line 2\n', 'Both\n'));
+  });
+});
