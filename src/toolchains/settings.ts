@@ -79,11 +79,14 @@ function looksRandom(name: string): boolean {
   // This finds a token that has no digit, or that a `-` or `_` cuts into short runs.
   const words = name.match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g) ?? [];
   const hasTinyWords = hasBothCases(name) && words.join('').length < 3 * words.length;
-  return isHexadecimal || mixesAllKinds || hasTinyWords;
+  // People's words are short too, but have a vowel or are acronyms. One may be neither, as in `v2`.
+  const nonWords = words.filter((word) => !/[aeiouy\d]/i.test(word) && !/[A-Z]{2}/.test(word));
+  return isHexadecimal || mixesAllKinds || (hasTinyWords && nonWords.length > 1);
 }
 
 /** Tests for what seems to be a registry's token in the path. */
-export const holdsToken = ({ pathname }: URL) => (pathname.match(/[\w-]{16,}/g) ?? []).some(looksRandom);
+export const holdsToken = ({ pathname }: URL) =>
+  pathname.split(/%..|[^\w-]/).some((name) => name.length >= 16 && looksRandom(name));
 
 /**
  * Takes logins and queries out of a value's addresses. A path can hold a token too, so only those that `isNeeded` keep
