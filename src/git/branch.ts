@@ -1,3 +1,6 @@
+import { readdirSync, realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { attempt } from '../base/problem.ts';
 import type { Update } from '../files/change.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { folded } from '../policy/patterns.ts';
@@ -14,6 +17,7 @@ import {
   requireSameHead,
 } from './repository.ts';
 import { git, tryGit } from './run.ts';
+import { branchesHeldIn } from './standing.ts';
 
 export interface BranchPlan extends Checkout {
   readonly name: string;
@@ -34,9 +38,15 @@ export async function requireNoTwin(repository: Repository, name: string): Promi
   if (twin) throw gitProblems.twinBranch(name, twin);
 }
 
-/** Names the worktree that is on this branch, or an empty string. */
-export const checkedOutAt = (repository: Repository, name: string) =>
-  git(repository, ['for-each-ref', '--format=%(worktreepath)', `refs/heads/${name}`]);
+/** Tests whether a worktree is on this branch, or another than the project's has left it for a rebase or a bisect. */
+export async function isInUse(repository: Repository, name: string): Promise<boolean> {
+  if (await git(repository, ['for-each-ref', '--format=%(worktreepath)', `refs/heads/${name}`])) return true;
+  const common = realpathSync(resolve(repository.top, await git(repository, ['rev-parse', '--git-common-dir'])));
+  const linked = (attempt(() => readdirSync(join(common, 'worktrees'))) ?? []).map((id) =>
+    join(common, 'worktrees', id),
+  );
+  return [common, ...linked].some((gitDir) => gitDir !== repository.gitDir && branchesHeldIn(gitDir).includes(name));
+}
 
 /** Works out what creating the branch `name`, or switching to it, would do. It changes nothing. */
 export async function planBranch(repository: Repository, name: string, mayTouch: PathTest): Promise<BranchPlan> {
@@ -45,8 +55,8 @@ export async function planBranch(repository: Repository, name: string, mayTouch:
   await requireNoTwin(repository, name);
   const [head, target] = await Promise.all([readHead(repository), findCommit(repository, `refs/heads/${name}`)]);
   if (!target) return { name, head, changes: [], leftAlone: [] };
-  if (name !== head.branch && (await checkedOutAt(repository, name)))
-    throw gitProblems.failed('switch', `'${name}' is checked out in another worktree`);
+  if (name !== head.branch && (await isInUse(repository, name)))
+    throw gitProblems.failed('switch', `'${name}' is in use in another worktree`);
   const from = await treeOf(repository, head.commit);
   return { name, head, target, ...(await planCheckout(repository, { from, to: target }, { name, mayTouch })) };
 }

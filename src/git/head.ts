@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { BranchSwitch } from '../files/change.ts';
 import { gitProblems } from '../messages/git-problems.ts';
-import { checkedOutAt } from './branch.ts';
+import { isInUse } from './branch.ts';
 import { mergeUnderWay } from './merge.ts';
 import { changesBetween, treeOf } from './raw-diff.ts';
 import { findCommit, isAncestor, openRepository, type Repository, readHead } from './repository.ts';
@@ -41,7 +41,7 @@ export async function moveRef(repository: Repository, { name, from, to, reason =
 export async function moveHead(root: string, move: BranchSwitch): Promise<void> {
   const { name, from, reason, conflict, isElsewhere } = move;
   const repository = await openRepository(root);
-  if (isElsewhere && (await checkedOutAt(repository, name))) throw gitProblems.stale();
+  if (isElsewhere && (await isInUse(repository, name))) throw gitProblems.stale();
   if (isElsewhere) return moveRef(repository, move);
   const { branch = from, commit = '' } = await readHead(repository);
   // The person has committed or switched while the files were being written.

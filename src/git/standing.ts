@@ -9,7 +9,7 @@ export async function standingOf(root: string): Promise<{ head?: string; unfinis
     const repository = await openRepository(root);
     const [{ branch, commit }, unfinished] = await Promise.all([readHead(repository), unfinishedIn(repository)]);
     // A rebase or a bisect leaves the branch only for a while.
-    const start = unfinished && !branch ? startOf(repository.gitDir) : undefined;
+    const start = unfinished && !branch ? branchesHeldIn(repository.gitDir)[0] : undefined;
     return { head: branch ?? start ?? commit?.slice(0, 12), unfinished };
   } catch (error) {
     if (error instanceof Problem && ['git_missing', 'not_a_repository'].includes(error.code)) return {};
@@ -17,8 +17,9 @@ export async function standingOf(root: string): Promise<{ head?: string; unfinis
   }
 }
 
-function startOf(gitDir: string): string | undefined {
-  const names = ['rebase-merge/head-name', 'rebase-apply/head-name', 'BISECT_START'];
-  const [name] = names.flatMap((file) => attempt(() => readFileSync(join(gitDir, file), 'utf8')) ?? []);
-  return name?.trim().replace(/^refs\/heads\//, '');
+/** Lists the branches that a worktree's rebase or bisect will go back to or move. The one that it left comes first. */
+export function branchesHeldIn(gitDir: string): string[] {
+  const files = ['rebase-merge/head-name', 'rebase-apply/head-name', 'BISECT_START', 'rebase-merge/update-refs'];
+  const lines = files.flatMap((file) => attempt(() => readFileSync(join(gitDir, file), 'utf8').split('\n')) ?? []);
+  return lines.map((line) => line.trim().replace(/^refs\/heads\//, ''));
 }

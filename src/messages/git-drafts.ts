@@ -208,8 +208,14 @@ export const draftProblems = {
   branchExists: (branch: string) =>
     problem(
       'already_exists',
-      `The branch ${quoted(branch)} exists, and is not this task's, or is checked out elsewhere. Give "branch" another name.`,
-      `ブランチ ${quoted(branch)} はすでにあり、このタスクのものではないか、別の場所でチェックアウトされています。"branch" に別の名前を指定してください。`,
+      `The branch ${quoted(branch)} exists, and is not this task's. Give "branch" another name.`,
+      `ブランチ ${quoted(branch)} はすでにあり、このタスクのものではありません。"branch" に別の名前を指定してください。`,
+    ),
+  branchInUse: (branch: string) =>
+    problem(
+      'already_exists',
+      `Another worktree has the branch ${quoted(branch)} checked out, or is rebasing or bisecting it. Submit again once it has left that branch, or give "branch" another name.`,
+      `ブランチ ${quoted(branch)} は、別の worktree でチェックアウトされているか、rebase や bisect の途中です。その worktree がブランチを離れてから提出し直すか、"branch" に別の名前を指定してください。`,
     ),
   branchMovedOn: (branch: string) =>
     problem(

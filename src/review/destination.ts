@@ -1,4 +1,4 @@
-import { checkedOutAt, localBranches, requireNoTwin } from '../git/branch.ts';
+import { isInUse, localBranches, requireNoTwin } from '../git/branch.ts';
 import { requireBranchName } from '../git/names.ts';
 import { SHARED_REFS } from '../git/private/real-repository.ts';
 import { findCommit, type Head, isAncestor, type Repository, readHead } from '../git/repository.ts';
@@ -44,8 +44,8 @@ export async function destinationOf(
   if (!isCurrent) await Promise.all([requireBranchName(repository, branch), requireNoTwin(repository, branch)]);
   const tip = isCurrent ? head.commit : await findCommit(repository, `refs/heads/${branch}`);
   const isOthers = tip && branch !== own && taskOfCommit(store, tip) !== draft;
-  if (tip && !isCurrent && (isOthers || (await checkedOutAt(repository, branch))))
-    throw draftProblems.branchExists(branch);
+  if (!isCurrent && isOthers) throw draftProblems.branchExists(branch);
+  if (!isCurrent && tip && (await isInUse(repository, branch))) throw draftProblems.branchInUse(branch);
   if (!git.head) return { head, branch, tip, bases: [tip ?? head.commit ?? []].flat() };
 
   const { bases } = git;

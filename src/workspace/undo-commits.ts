@@ -1,5 +1,5 @@
 import type { BranchSwitch } from '../files/change.ts';
-import { checkedOutAt } from '../git/branch.ts';
+import { isInUse } from '../git/branch.ts';
 import { findCommit, openRepository, readHead, unfinishedIn } from '../git/repository.ts';
 import { git } from '../git/run.ts';
 import type { Project } from '../project/project.ts';
@@ -23,9 +23,7 @@ export async function moveBack(
   const made = rows.flatMap(({ id }) => commitsOfCall(store, id)).map((commit) => `--contains=${commit}`);
   const holders = made.length > 0 ? await git(repository, ['for-each-ref', '--format=%(refname)', ...made]) : ref;
   // Its files go back with it only where they came with it.
-  const isInPlace = isElsewhere
-    ? !(await checkedOutAt(repository, name))
-    : (await readHead(repository)).branch === name;
+  const isInPlace = isElsewhere ? !(await isInUse(repository, name)) : (await readHead(repository)).branch === name;
   const isUntouched =
     holders === ref && (await findCommit(repository, ref)) === last.to && !(await unfinishedIn(repository));
   return isInPlace && isUntouched
