@@ -92,3 +92,8 @@ export const builtAnew = text(
   'Your repository held a version of a file that this role may no longer see, so it was built anew, without your commits and stashes. The edits in your files stand.',
   'このロールが見られなくなったファイルの内容がリポジトリに入っていたため、作り直しました。コミットと stash は残っていません。ファイルへの編集はそのままです。',
 );
+
+export const unstaged = text(
+  'What you had staged could not be kept, so your index was reset to `HEAD`. That changed none of your files. Stage again what you still need, and check any commit that you have just made.',
+  'ステージしていた内容を引き継げなかったため、インデックスを `HEAD` の状態に戻しました。これによるファイルの変更はありません。必要なものをステージし直し、直前にコミットしていれば、その内容も確かめてください。',
+);

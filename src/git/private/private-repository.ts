@@ -16,7 +16,7 @@ import { exportCommits } from './export.ts';
 import { GitDirectory } from './git-directory.ts';
 import type { Limits } from './object-pool.ts';
 import type { HeadRef } from './real-repository.ts';
-import { LISTS, ownCommits, PRELUDE, type RepositoryState, readState } from './state.ts';
+import { EMPTY_TREE, LISTS, ownCommits, PRELUDE, type RepositoryState, readState } from './state.ts';
 import { type Source, Templates } from './templates.ts';
 import type { GitSettings, GitWishes, Given, Mounts, Position } from './terms.ts';
 import type { Shown } from './visibility.ts';
@@ -211,6 +211,9 @@ export class PrivateRepository {
         return undefined;
       });
       this.stamp = stamp;
+      const hasStaged = this.keepsCommits && this.state?.hasStaged === true;
+      if (this.given && this.state && hasStaged !== Boolean(this.given.hasStaged))
+        this.save({ ...this.given, hasStaged });
       if (stamp === this.directory.stamp) return;
     }
   }
@@ -247,14 +250,33 @@ export class PrivateRepository {
     const hasWork = position.head || position.anchors.length > 0 || (state && (state.parents.size > 0 || this.hasLeft));
     const hasOtherRules = given && given.rules !== rules;
     const isUnsafe = hasWork && hasOtherRules && (await this.holdsHidden(source, view));
-    if (mayKeep && !isUnsafe && ((hasWork && source.template.history) || (state && !isReplaced))) {
+    // What is only staged can be staged again, so any doubt about what may be seen outweighs it.
+    const keepsIndex = async () =>
+      state && given?.hasStaged && !hasOtherRules && !(await this.holdsHidden(source, view));
+    if (
+      mayKeep &&
+      !isUnsafe &&
+      ((hasWork && source.template.history) || (state && !isReplaced) || (await keepsIndex()))
+    ) {
       if (hasOtherRules) this.save({ ...given, rules });
       return [];
     }
     await this.renew(directory, source);
     this.given = this.state = this.written = undefined;
     this.stamp = directory.stamp;
-    return isUnsafe ? [say.builtAnew] : [];
+    return isUnsafe ? [say.builtAnew] : given?.hasStaged ? [say.unstaged] : [];
+  }
+
+  /**
+   * Takes the index from one commit to another with what is staged, as `git switch` does. Returns whether it could.
+   * After a move by the gate, that may be what the person has dropped, so only what the new commit holds may stay.
+   */
+  private async carryIndex(from: HeadRef, to: HeadRef, isMoved: boolean): Promise<boolean> {
+    const [old, next] = [from, to].map(({ commit }) => (commit ? quoted(commit) : EMPTY_TREE));
+    const script = `git read-tree -m -i ${old} ${next}${isMoved ? `; git diff-index --cached --quiet ${next} --` : ''}`;
+    const isCarried = Boolean(await this.confined(script).catch(() => undefined));
+    await this.read();
+    return isCarried;
   }
 
   /** Lists the refs that the agent has made or moved, which the person's must not replace. */
@@ -281,6 +303,15 @@ export class PrivateRepository {
         ? { ...position.head, commit: position.bases[0] ?? '' }
         : position.head;
     const head = follows ? template.head : isMoved ? own : undefined;
+    // The index of the single commit follows the files that come and go.
+    const isOutdated = template.history
+      ? !isDeepStrictEqual(head, state?.head)
+      : written?.source.template.index !== template.index;
+    const needsIndex = isMoved || (follows && isOutdated);
+    const carries = needsIndex && keepsCommits && head && state?.hasStaged;
+    const isCarried = carries && (await this.carryIndex(state.head, head, isMoved));
+    // A job may have committed meanwhile.
+    if (carries && !isDeepStrictEqual(this.state?.head, state.head)) return;
     const persons = refsOf(source, keepsCommits);
     const refs = new Map([...persons, ...this.ownRefs(isMoved)]);
     if (head?.branch && head.commit) refs.set(head.branch, head.commit);
@@ -293,12 +324,10 @@ export class PrivateRepository {
     for (const name of isMoved ? [...Object.keys(UNFINISHED), 'sequencer'] : [])
       if (directory.has(name)) await directory.remove(name);
     if (head) await putHead(directory, head);
-    // The index of the single commit follows the files that come and go.
-    const isOutdated = template.history
-      ? !isDeepStrictEqual(head, state?.head)
-      : written?.source.template.index !== template.index;
-    const getsIndex = isMoved || (follows && isOutdated);
+    const getsIndex = needsIndex && !isCarried;
     if (getsIndex) await putIndex(directory, source);
+    if (getsIndex && carries) this.news.push(say.unstaged);
+    if (follows) this.toldOf = undefined;
     if (isMoved && !follows && position.merging) await directory.put('MERGE_HEAD', asLines([position.merging]));
 
     this.save({
@@ -309,6 +338,7 @@ export class PrivateRepository {
     });
     this.written = { source, terms: JSON.stringify([wishes, follows, !keepsCommits && [...refs]]), config };
     this.state = { stashes: [], parents: new Map(), ...state, refs, head: head ?? state?.head ?? template.head };
+    if (getsIndex) this.state = { ...this.state, hasStaged: false };
     if (isMoved) this.state = { ...this.state, unfinished: undefined, merging: undefined };
     this.stamp = directory.stamp;
     await directory.outlastTick();

@@ -25,11 +25,15 @@ flag() {
 }
 if [ -f .git/${LISTS.skipped} ]; then flag H '' --skip-worktree || true; flag S -v --no-skip-worktree || true; fi`;
 
+/** Is the shell's word for the tree with no files, which stands for `HEAD` before the first commit. */
+export const EMPTY_TREE = '$(git hash-object -t tree /dev/null)';
+
 const READ_STATE = `entries=$(git ls-files -t); ${FLAG_SKIPPED}
 stashes=$(git log -g --format='%H %gs' refs/stash -- || true)
 for name in 'symbolic-ref -q HEAD' 'rev-parse -q --verify HEAD' 'rev-parse -q --verify MERGE_HEAD'; do git $name || true; printf '\\0'; done
 ls .git/; printf '\\0%s\\0' "$stashes"
 git for-each-ref --format='%(refname) %(objectname)'; printf '\\0'
+git diff-index --cached --quiet $(git rev-parse -q --verify HEAD || echo ${EMPTY_TREE}) -- || echo staged; printf '\\0'
 { cut -d' ' -f1 <<<"$stashes" | grep . || true; cat .git/${LISTS.known}; } |
   git rev-list --topo-order --reverse --parents --ignore-missing --all HEAD --stdin`;
 
@@ -42,6 +46,8 @@ export interface RepositoryState {
   readonly merging?: string;
   /** Names the operation that is in progress. */
   readonly unfinished?: string;
+  /** Says that the index differs from `HEAD`. */
+  readonly hasStaged?: boolean;
   readonly refs: ReadonlyMap<string, string>;
   /** Lists the stashes, the latest first. */
   readonly stashes: readonly { readonly id: string; readonly subject: string }[];
@@ -52,11 +58,12 @@ export interface RepositoryState {
 /** Reads where a private repository stands, after running `first` in it. */
 export async function readState(confined: Confined, first = ''): Promise<RepositoryState> {
   const fields = (await confined(`${first}\n${READ_STATE}`)).toString().split('\0').map(linesOf);
-  const [[branch = ''] = [], [commit = ''] = [], [merging] = [], names = [], stashes = [], refs = [], commits = []] =
-    fields;
+  const [[branch = ''] = [], [commit = ''] = [], [merging] = [], names = [], stashes = [], refs = [], ...rest] = fields;
+  const [staged = [], commits = []] = rest;
   return {
     head: { branch, commit },
     merging,
+    hasStaged: staged.length > 0,
     unfinished: Object.entries(UNFINISHED).find(([name]) => names.includes(name))?.[1],
     refs: new Map(
       refs.flatMap((line) => [REF.exec(line) ?? []].flatMap(([, name, id]) => (name && id ? [[name, id]] : []))),

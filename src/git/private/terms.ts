@@ -51,4 +51,6 @@ export interface Given {
   readonly moves: number;
   /** Names what its commands were allowed to see. */
   readonly rules: string;
+  /** Says that the agent had staged something for a commit, which a later server may be unable to read. */
+  readonly hasStaged?: boolean;
 }
