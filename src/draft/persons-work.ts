@@ -1,4 +1,4 @@
-import { bytesOf, type Entry } from '../files/change.ts';
+import { bytesOf, type Entry, type FileChange } from '../files/change.ts';
 import { changedSpans } from '../files/diff.ts';
 
 // This file tells, line by line, whether a version of a file holds the person's uncommitted work.
@@ -17,15 +17,14 @@ const distance = (from: string, to: string) =>
 const leadsThrough = (from: string, middle: string, to: string) =>
   distance(from, to) === distance(from, middle) + distance(middle, to);
 
-/** Tests whether `file` has the work that makes `committed` into `theirs`. An untracked file need only be mostly back. */
+/** Tests whether `file` has the work that makes `committed` into `theirs`. */
 export function holdsTheirs(committed: Entry | null, theirs: Entry, file: Entry | null): boolean {
-  const [base, work, text] = [committed, theirs, file].map(contentOf);
-  if (work === undefined || text === undefined) return false;
-  return base === undefined ? distance(work, text) < distance('', text) : leadsThrough(base, work, text);
+  const [base = '', work, text] = [committed, theirs, file].map(contentOf);
+  return work !== undefined && text !== undefined && leadsThrough(base, work, text);
 }
 
 /** Tests whether `file` is `committed` with other edits, and with no trace of that work: not edited, nor moved. */
-export function lacksTheirs(committed: Buffer, theirs: Entry, file: Entry | null): boolean {
+function lacksTheirs(committed: Buffer, theirs: Entry, file: Entry | null): boolean {
   const [base = '', work = '', text] = [committed, theirs, file].map(contentOf);
   if (text === undefined || !leadsThrough(work, base, text)) return false;
   const hunksTo = (version: string) => {
@@ -39,4 +38,24 @@ export function lacksTheirs(committed: Buffer, theirs: Entry, file: Entry | null
       !own.some(({ before: [from, to] }) => from <= end && start <= to) &&
       !(added.some(Boolean) && added.every((line) => !line || ownLines.has(line))),
   );
+}
+
+/** Tests whether a command line has git put files back, and leaves them so. Content alone could be a formatter's. */
+export const putsFilesBack = (line: string) =>
+  /\bgit +(stash(?! +(list|show|drop))|restore(?! +--staged)|reset .*--hard|checkout (.* )?(--|\.)(\s|;|$))/.test(
+    line,
+  ) && !/\bgit +stash +(pop|apply)/.test(line);
+
+/**
+ * Gives the committed version as it is checked out, if a command that `found` the person's work in a text file has put
+ * that back and then edited it.
+ */
+export function baseOfEdit(committed: Buffer, { before, after }: FileChange, found: Entry | null): Entry | undefined {
+  // Whose a change of mode is, cannot be told.
+  if (before?.type !== 'file' || after?.type !== 'file' || before.mode !== after.mode) return undefined;
+  if (committed.includes(0) || !lacksTheirs(committed, before, after) || lacksTheirs(committed, before, found))
+    return undefined;
+  const isConverted = after.bytes.includes('\r\n') && !committed.includes('\r\n');
+  const converted = Buffer.from(committed.toString('latin1').replaceAll('\n', '\r\n'), 'latin1');
+  return { ...after, bytes: isConverted ? converted : committed };
 }

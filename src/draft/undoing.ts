@@ -5,7 +5,7 @@ import { parentOf } from '../files/paths.ts';
 import type { Tree } from '../files/tree.ts';
 import { committedVersions } from '../git/committed.ts';
 import type { DraftEdit } from '../store/drafts.ts';
-import { contentOf, lacksTheirs } from './persons-work.ts';
+import { baseOfEdit, contentOf, putsFilesBack } from './persons-work.ts';
 
 // This file finds where a draft meets the person's work that git could not bring back, or that came later.
 
@@ -18,6 +18,7 @@ export async function revertsAmong(
   { root }: Tree,
   changes: readonly (FileChange & { readonly found: Entry | null })[],
   head = 'HEAD',
+  commandLine = '',
 ): Promise<Map<string, Entry | null>> {
   const isFile = ({ before, after }: FileChange) => !isFolder(before) && !isFolder(after);
   const files = pairMoves(changes).filter((change) => isFile(change) && change.movedTo === undefined);
@@ -28,15 +29,14 @@ export async function revertsAmong(
   );
   const found = new Map(changes.map((change) => [change.path, change.found]));
   const reverts = new Map<string, Entry | null>();
-  for (const { path, before, after } of files) {
+  const mayHaveEdited = putsFilesBack(commandLine);
+  for (const change of files) {
+    const { path, before, after } = change;
     const stored = committed.get(path);
     if (stored === undefined || contentOf(before) === contentOf(stored)) continue;
-    if (contentOf(after) === contentOf(stored)) reverts.set(path, after);
-    else if (stored && before?.type === 'file' && lacksTheirs(stored, before, after)) {
-      if (lacksTheirs(stored, before, found.get(path) ?? null)) continue;
-      const ending = before.bytes.includes('\r\n') ? '\r\n' : '\n';
-      reverts.set(path, { ...before, bytes: Buffer.from(contentOf(stored)?.replaceAll('\n', ending) ?? '', 'latin1') });
-    }
+    const edited = () => (stored && mayHaveEdited ? baseOfEdit(stored, change, found.get(path) ?? null) : undefined);
+    const base = contentOf(after) === contentOf(stored) ? after : edited();
+    if (base !== undefined) reverts.set(path, base);
   }
   // A folder that went with such a file counts too.
   const holders = new Set([...reverts.keys()].map(parentOf));

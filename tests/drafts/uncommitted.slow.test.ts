@@ -27,14 +27,21 @@ describe.skipIf(noSandbox())("the person's uncommitted line", () => {
 
   test('in an untracked file meets no conflict after a stash and a pop', async () => {
     const day = gitDay({ prepare: 'cp src/a src/new' });
-    for (const command of [set('new', 2, 'x'), 'git stash -qu', 'git stash pop -q']) await day.run(command);
+    for (const command of ['echo x >> src/new', 'git stash -qu', 'git stash pop -q']) await day.run(command);
     await day.land();
-    expect(day.read('src/new')).toBe(TEXT.replace('line 2\n', 'x\n'));
+    expect(day.read('src/new')).toBe(`${TEXT}x\n`);
+  });
+
+  test('in an untracked file is not replaced by a like file that the agent makes after a stash', async () => {
+    const day = gitDay({ prepare: 'cp src/a src/new; echo mine >> src/new' });
+    for (const command of ['git stash -qu', 'cp src/b src/new']) await day.run(command);
+    expect((await day.submit()).code).toBe('conflict');
   });
 
   test.for([
     ['git stash -q', changed],
     ['git restore .', added],
+    ['git checkout -q .', { ...added, files: { 'src/a': TEXT.replace('line 15', 'line 15\r') } }],
     ['git reset -q --hard', { prepare: `git config core.autocrlf true; rm src/a; git restore .; ${changed.prepare}` }],
   ])('outlasts `%s` and an edit in one command', async ([first, start]) => {
     const day = gitDay(start);
@@ -55,7 +62,9 @@ describe.skipIf(noSandbox())("the person's uncommitted line", () => {
 
   test.for([
     ['edited', "sed -i 's/mine/ours/' src/a", ['line 25\n', 'line 25\nours\n']],
-    ['moved', "sed -i '/mine/d; 5a mine' src/a", ['line 5\n', 'line 5\nmine\n']],
+    ['moved', "git restore src/b; sed -i '/mine/d; 5a mine' src/a", ['line 5\n', 'line 5\nmine\n']],
+    ['moved and formatted', "sed -i '/mine/d; 5a mine;' src/a", ['line 5\n', 'line 5\nmine;\n']],
+    ['removed', "git stash -q; git stash pop -q; sed -i '/mine/d; 2s/.*/x/' src/a", ['line 2\n', 'x\n']],
   ])('can be %s by a command', async ([, command, [old, now]]) => {
     const day = gitDay(added);
     await day.run(command);
@@ -66,7 +75,7 @@ describe.skipIf(noSandbox())("the person's uncommitted line", () => {
   test('stays removed by a file tool, whatever command comes next', async () => {
     const day = gitDay(added);
     await day.call(...edit('src/a', 'mine\n', ''));
-    await day.run(set('a', 2, 'x'));
+    await day.run(`git restore src/b; ${set('a', 2, 'x')}`);
     await day.land();
     expect(day.read('src/a')).toBe(TEXT.replace('line 2\n', 'x\n'));
   });

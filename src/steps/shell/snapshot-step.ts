@@ -80,14 +80,14 @@ export function judgeEach(context: PrepareContext, due: Changeset, terms: Terms)
 }
 
 /** Finds the paths that go back to `HEAD`, each with its new base and the person's version. */
-async function revertsIn({ store, workspace }: PrepareContext, changes: Changeset) {
+async function revertsIn({ store, workspace }: PrepareContext, changes: Changeset, { run }: Terms) {
   const fromPersons = changes.map((change) => {
     const { before, reverted = before } = editAfter(draftEdit(store, workspace.draft ?? '', change.path), change);
     return { path: change.path, before: reverted, after: change.after, found: change.before };
   });
   const { head, bases } = draftGit(store, workspace.draft ?? '');
   // A `HEAD` that builds on no real commit has nothing to go back to.
-  const reverts = await revertsAmong(workspace.tree, head && !bases[0] ? [] : fromPersons, bases[0]);
+  const reverts = await revertsAmong(workspace.tree, head && !bases[0] ? [] : fromPersons, bases[0], run?.command);
   return new Map(
     fromPersons.flatMap(({ path, before: reverted }) =>
       reverts.has(path) ? [[path, { before: reverts.get(path) ?? null, reverted }] as const] : [],
@@ -118,7 +118,7 @@ export function stepFor(copy: WorkingCopy, snapshot: Snapshot, terms: Terms, ask
         const [refusal, problem] = [refusalOf(change, among), snapshot.problems.get(change.path)];
         return refusal === NEEDS_ANSWER ? (problem ?? (asks ? undefined : refusal)) : (refusal ?? problem);
       });
-      const reverts = await revertsIn(context, changes);
+      const reverts = await revertsIn(context, changes, terms);
       const taken = new Set(changes.map(({ path }) => path));
       const touches = new Map([...snapshot.touches].filter(([path]) => taken.has(path)));
       const action = commandChangesAction(context, changes, { marks, reverts, touches });
