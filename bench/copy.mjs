@@ -63,7 +63,7 @@ const editing = (each) => (round) =>
     .call('fs_write', { path: 'src/part2/group2/module2.js', content: `${round}\n`, purpose: 'Measure' })
     .then(() => {});
 const WORK = [
-  ['`true`', 40, (each) => confined(each, 'true')],
+  ['`true`', 300, (each) => confined(each, 'true')],
   ['`true` just after a file was added', 15, afterNewFile],
   ['a read', 1500, reading],
   ['an edit', 1000, editing],

@@ -181,7 +181,8 @@ export class Store {
     const database = openDatabase(file, PATIENCE);
     try {
       migrate(database, this.folder);
-      database.exec('PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST; PRAGMA busy_timeout = 0');
+      // A question may hold a secret, which must not stay in a free page once it is answered.
+      database.exec('PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA busy_timeout = 0');
     } catch (error) {
       database.close();
       throw error;

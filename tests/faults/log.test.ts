@@ -65,6 +65,8 @@ test('the question warns of a secret, and the log, grants and noes keep it maske
   );
   expect(await answered(write('src/b.js', 'const token = process.env.TOKEN;\n'), 'no')).not.toMatch(warning);
   await answered(['shell_exec', { command: `echo ${TOKEN} --password ${PASSWORD}` }], 'grant');
+  // A long question spills over into pages of its own.
+  await answered(['shell_exec', { command: `echo ${`${TOKEN} `.repeat(300)}` }], 'no');
   await answered(['shell_exec', { command: `echo https://app:${PASSWORD}@example.test` }], 'no');
   await agent.call('shell_exec', {
     command: `curl -H "Authorization: Bearer ${PASSWORD}" -u me:${PASSWORD}`,
