@@ -1,4 +1,5 @@
 import {
+  appendFileSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -22,6 +23,7 @@ import type { Placed } from './ledger.ts';
 // This file keeps working copies. One that no process holds is a spare: it serves the next task, at little cost.
 
 const MOST_SPARES = 2;
+const ENTRIES_PER_SLICE = 1000;
 const SPARE_LASTS_MS = 7 * 86_400_000;
 const [LOCK, LEDGER, PARKED_FOR, DIFFERING] = ['lock', 'ledger', 'parked-for', 'differing'];
 
@@ -105,8 +107,28 @@ export function takeBerth(stateFolder: string, claim: Claim | undefined, isAlive
   return berth;
 }
 
+/** Writes a ledger in slices, each after its length. All at once would take as much memory again as the ledger. */
+function saveLedger(file: string, entries: Berth['placed']): void {
+  writeFileSync(`${file}.new`, '');
+  for (let start = 0; start < entries.length; start += ENTRIES_PER_SLICE) {
+    const [length, slice] = [Buffer.alloc(4), serialize(entries.slice(start, start + ENTRIES_PER_SLICE))];
+    length.writeUInt32LE(slice.length);
+    for (const bytes of [length, slice]) appendFileSync(`${file}.new`, bytes);
+  }
+  renameSync(`${file}.new`, file);
+}
+
+function readLedger(file: string): Berth['placed'] {
+  const [bytes, slices] = [readFileSync(file), [] as Berth['placed'][]];
+  for (let start = 0, end = 0; start < bytes.length; start = end) {
+    end = start + 4 + bytes.readUInt32LE(start);
+    slices.push(deserialize(bytes.subarray(start + 4, end)));
+  }
+  return slices.flat();
+}
+
 function berthAt(stateFolder: string, folder: string, lock: Database, isParked: boolean): Berth {
-  const placed: Berth['placed'] | undefined = attempt(() => deserialize(readFileSync(join(folder, LEDGER))));
+  const placed = attempt(() => readLedger(join(folder, LEDGER)));
   const differing: string[] | undefined = attempt(() => JSON.parse(readFileSync(join(folder, DIFFERING), 'utf8')));
   rmSync(join(folder, DIFFERING), { force: true });
   // After a kill the ledger is behind, and what the gate placed would pass for the agent's work.
@@ -117,10 +139,7 @@ function berthAt(stateFolder: string, folder: string, lock: Database, isParked: 
     placed: placed ?? [],
     differing: placed && differing,
     isResumed: isParked && placed !== undefined,
-    save(entries) {
-      writeFileSync(join(folder, `${LEDGER}.new`), serialize(entries));
-      renameSync(join(folder, `${LEDGER}.new`), join(folder, LEDGER));
-    },
+    save: (entries) => saveLedger(join(folder, LEDGER), entries),
     leave(claim, differing) {
       if (differing) attempt(() => writeFileSync(join(folder, DIFFERING), JSON.stringify(differing)));
       if (claim) attempt(() => writeFileSync(join(folder, PARKED_FOR), spelled(claim)));
