@@ -46,6 +46,7 @@ export async function createCommits(
   commits: readonly NewCommit[],
   { signal, isSigned = signsCommits(repository) }: { signal?: AbortSignal; isSigned?: boolean },
 ): Promise<string[]> {
+  if (commits.length === 0) return [];
   const input = commits.map((commit) => commitLines(commit, isSigned)).join('');
   // A shell would drop it, where git refuses it.
   if (input.includes('\0')) throw gitProblems.failed('commit-tree', 'a NUL byte in commit log message not allowed');

@@ -17,7 +17,7 @@ import { savedBeside } from '../messages/recovery.ts';
 import * as say from '../messages/reviews.ts';
 import type { Project } from '../project/project.ts';
 import { bookkeeping } from '../steps/bookkeeping.ts';
-import { changesetEffects } from '../steps/changeset.ts';
+import { changesetEffects, pathsOf } from '../steps/changeset.ts';
 import { deleteAccess } from '../store/access.ts';
 import { keepChanges } from '../store/changesets.ts';
 import { draftGit } from '../store/draft-git.ts';
@@ -70,11 +70,6 @@ export interface Landed {
   readonly toPush?: { readonly branch: string; readonly commit: string };
 }
 
-const names = (edits: Changeset) => {
-  const files = changedFiles(edits);
-  return (files.length > 0 ? files : edits).map(({ path }) => path);
-};
-
 async function planLanding(review: ReviewRow, answer: Answer, context: PrepareContext) {
   const { workspace, store, auth } = context;
   const { draft, serial } = review;
@@ -86,7 +81,7 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
   requireResolved(division.landing);
   const isMarked = ({ before, after }: DraftEdit) => hasConflictMarkers(after) && !hasConflictMarkers(before);
   const marked = draftGit(store, draft).unfinished ? division.landing.filter(isMarked) : [];
-  if (marked.length > 0) throw gitProblems.markersLeft(names(marked));
+  if (marked.length > 0) throw gitProblems.markersLeft(pathsOf(marked));
   const isPartial = division.left.length + division.dropped.length > 0;
   const planContext = commitFacts && { store, auth, draft, repository: await workspace.repository() };
   const commits =
@@ -156,7 +151,7 @@ export function landStep(
     writes: true,
     async prepare(context) {
       const { plan, effects } = await planLanding(review, answer, context);
-      const action = bookkeeping(plan.own.length > 0 ? someOf(names(plan.own)).en : `draft ${draft}`, plan);
+      const action = bookkeeping(plan.own.length > 0 ? someOf(pathsOf(plan.own)).en : `draft ${draft}`, plan);
       return { ...action, effects: [...action.effects, ...effects], answeredBy: serial, logged: { draft } };
     },
 
@@ -168,7 +163,10 @@ export function landStep(
         await keepDrops(project, review);
         throw await conflictIn(project, draft, plan.conflicts, mayQuote);
       }
-      const notLanded = [dropped.length > 0 && say.dropped(names(dropped)), left.length > 0 && say.left(names(left))];
+      const notLanded = [
+        dropped.length > 0 && say.dropped(pathsOf(dropped)),
+        left.length > 0 && say.left(pathsOf(left)),
+      ];
       // An answer that lands nothing makes no branch, and what it leaves keeps its commits or their messages.
       if (commits && plan.landsNothing) {
         await keepDrops(project, review);
@@ -196,7 +194,7 @@ export function landStep(
       const saved = writesFiles || update.branch ? await apply(update, { complete }) : [];
       if (!writesFiles && !update.branch) await store.transactionWhenFree(complete, { durable: true });
       const text = lines(
-        writesFiles && own.length > 0 && say.landed(names(own), id),
+        writesFiles && own.length > 0 && say.landed(pathsOf(own), id),
         committed?.text,
         saved.length > 0 && savedBeside(saved),
         ...notLanded,

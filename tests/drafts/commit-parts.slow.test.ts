@@ -1,9 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { gitDay, set } from './git-day.ts';
+import { commit, gitDay, set } from './git-day.ts';
 
 const STATUS = 'git status --porcelain';
 const LOG = 'git log --format=%s';
-const commit = (file, line, word) => `${set(file, line, word)} && git commit -qm ${word} src/${file}`;
 const TWO_COMMITS = `${commit('a', 2, 'One')} && ${commit('b', 2, 'Two')}`;
 const choosing = (parts) => () => ({ choice: 'yes', parts });
 const write = (day, path, content = '{}\n') => day.call('fs_write', { path, content, purpose: 'Work' });

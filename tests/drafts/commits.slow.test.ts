@@ -5,9 +5,8 @@ import { writeScript } from '../git/repository.ts';
 import { noSandbox } from '../sandbox/gated.ts';
 import { findProgram } from '../support/programs.ts';
 import { scratch } from '../support/scratch.ts';
-import { gitDay, set, TEXT } from './git-day.ts';
+import { commit, gitDay, set, TEXT } from './git-day.ts';
 
-const commit = (file, line, word) => `${set(file, line, word)} && git commit -qm ${word} src/${file}`;
 const STATUS = 'git status --porcelain';
 const no = () => ({ choice: 'no' });
 

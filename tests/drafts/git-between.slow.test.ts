@@ -1,9 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { gitDay, set } from './git-day.ts';
+import { commit, gitDay, set } from './git-day.ts';
 
 // These are about what happens between two of the agent's commands.
 
-const commit = (file, line, word) => `${set(file, line, word)} && git commit -qm ${word} src/${file}`;
 const REBASE = 'GIT_SEQUENCE_EDITOR="sed -i 1s/pick/edit/" git rebase -qi';
 const STAGED = 'git diff --cached --name-status';
 const MOVE = 'R100\tsrc/a\tsrc/c';

@@ -18,6 +18,8 @@ import { scratch } from '../support/scratch.ts';
 export const TEXT = Array.from({ length: 30 }, (_, index) => `line ${index + 1}\n`).join('');
 /** A command that makes a line of a file say `to`. */
 export const set = (file, line, to) => `sed -i '${line}s/.*/${to}/' src/${file}`;
+/** A command that does so, and commits that file with `word` as its message. */
+export const commit = (file, line, word) => `${set(file, line, word)} && git commit -qm ${word} src/${file}`;
 
 const policyWith = (git, shell) => ({
   mode: 'draft',

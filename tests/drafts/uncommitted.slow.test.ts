@@ -2,9 +2,8 @@
 import { describe, expect, test } from 'vitest';
 import { edit } from '../core/support.ts';
 import { noSandbox } from '../sandbox/gated.ts';
-import { gitDay, set, TEXT } from './git-day.ts';
+import { commit, gitDay, set, TEXT } from './git-day.ts';
 
-const commit = (file, line, word) => `${set(file, line, word)} && git commit -qm ${word} src/${file}`;
 const changed = { prepare: set('a', 25, 'mine') };
 const added = { prepare: "sed -i '25a mine' src/a" };
 

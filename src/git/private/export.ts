@@ -8,7 +8,7 @@ import { parseRaw, RAW_FORMAT, type RawChange, touchesSubmodule } from '../raw-d
 import { asLines } from '../run.ts';
 import type { PlannedCommit } from '../series.ts';
 import { holdsPlaceholder } from './placeholders.ts';
-import { LISTS } from './state.ts';
+import { EMPTY_TREE, LISTS } from './state.ts';
 
 /** Runs a script in the sandbox. It finds `input` in the list of that name. */
 export type ConfinedWithInput = (script: string, input: string) => Promise<Buffer>;
@@ -21,7 +21,7 @@ export interface ExportedCommit extends PlannedCommit {
 // A merge's own changes are those beyond what git makes of its parents by itself.
 const READ_COMMITS = `
 while read -r id first second _; do
-  base=\${first:-$(git hash-object -t tree /dev/null)}
+  base=\${first:-${EMPTY_TREE}}
   if [ -n "$second" ]; then base=$({ git merge-tree --write-tree --allow-unrelated-histories $first $second || true; } | sed -n 1p); fi
   git log -1 --encoding=UTF-8 --date=raw --pretty='format:%an%x00%ae%x00%ad%x00%ce%x00%B%x00' $id --
   printf '%s\\0' "$base"

@@ -135,7 +135,8 @@ function recordStep(
         leftOut.length > 0 && say.leftOutOfCommits(leftOut),
         skipped.length > 0 && say.hooksSkipped(skipped),
       ];
-      const isOwed = (path: string) => draftedFiles(store, draft).includes(path) && !holdAny(commits, [path]);
+      const drafted = new Set(git.messagePaths ? draftedFiles(store, draft) : []);
+      const isOwed = (path: string) => drafted.has(path) && !holdAny(commits, [path]);
       const spent = commits.length > 0 &&
         !git.messagePaths?.some(isOwed) && { message: undefined, messagePaths: undefined };
       return bookkeeping('git', { git: { ...git, ...spent, bases: git.head ? to : [] }, commits, bases, notes });
