@@ -17,6 +17,11 @@ const { WorkingCopy, takeBerth } = await internals(`
   export { WorkingCopy } from './working-copy/working-copy.ts';
   export { takeBerth } from './working-copy/spares.ts';`);
 
+function settle() {
+  run('sync');
+  // A virtual machine hands free memory back to its host, and the next copy may or may not wait a second to regain it.
+  run(process.execPath, '-e', 'Buffer.alloc(1.5e9, 1)');
+}
 async function openCopy(state) {
   const copy = new WorkingCopy(
     root,
@@ -28,14 +33,14 @@ async function openCopy(state) {
   return async () => {
     equal(readdirSync(join(copy.files, 'src')).length, 40);
     await copy.close();
-    run('sync');
+    settle();
   };
 }
 // Nothing is removed in between, as ext4 is slow to use a file's place again just after that.
 function plainCopy(round) {
   writeFile(env.HOME, `made/plain${round}/.keep`, '');
   run('cp', '-a', ...readdirSync(root).filter((name) => name !== '.git'), join(env.HOME, `made/plain${round}`));
-  return () => void run('sync');
+  return settle;
 }
 await (await openCopy(join(env.HOME, 'made/spare')))();
 const making = [
@@ -43,7 +48,7 @@ const making = [
   plainCopy,
   () => openCopy(join(env.HOME, 'made/spare')),
 ];
-const [made, plain, takenUp] = await interleave(5, making, { warmUp: 0 });
+const [made, plain, takenUp] = await interleave(9, making, { warmUp: 0 });
 reportRatio('making the copy', [made, plain], { against: '`cp -a`', goal: 1.5 });
 reportRatio('taking up a spare', [takenUp, made], { against: 'making one', goal: 0.2 });
 rmSync(join(env.HOME, 'made'), { recursive: true });

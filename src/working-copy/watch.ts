@@ -5,11 +5,10 @@ import { ignoresCase } from '../files/letter-case.ts';
 import { PathMap } from '../files/path-map.ts';
 import { childOf } from '../files/paths.ts';
 
-export const EXT4 = 0xef53;
 // These are the file systems, by their numbers in statfs(2), whose every change makes an event at once. A network or a
 // shared folder tells nothing of what another machine does.
 const LOCAL = {
-  ext4: EXT4,
+  ext4: 0xef53,
   xfs: 0x58465342,
   btrfs: 0x9123683e,
   tmpfs: 0x01021994,

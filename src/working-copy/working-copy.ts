@@ -6,7 +6,6 @@ import {
   readFileSync,
   readlinkSync,
   renameSync,
-  statfsSync,
   statSync,
   utimesSync,
 } from 'node:fs';
@@ -15,6 +14,7 @@ import { basename, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { newId } from '../base/ids.ts';
 import { LIMITS } from '../base/limits.ts';
+import { inSlices } from '../base/pacing.ts';
 import { Problem } from '../base/problem.ts';
 import { Turns } from '../base/turns.ts';
 import type { Entry } from '../files/change.ts';
@@ -29,12 +29,12 @@ import { copyLost } from '../messages/working-copy.ts';
 import { hoistedDependencies } from '../sandbox/machine.ts';
 import { replacePath } from '../sandbox/relocate.ts';
 import { bringPaths } from './follow.ts';
-import { Ledger, stampOf, type Touch } from './ledger.ts';
+import { kindOf, Ledger, stampOf, type Touch } from './ledger.ts';
 import { isTooDeep, type Scan, scanPaths } from './scan.ts';
 import type { Berth, Claim } from './spares.ts';
 import { addPin, keeping } from './stand-still.ts';
 import { type DraftLayer, isGit, isUnspellable, View, type ViewRules } from './view.ts';
-import { EXT4, Watch } from './watch.ts';
+import { Watch } from './watch.ts';
 
 // One save makes several events.
 const GATHER_MS = 10;
@@ -139,17 +139,21 @@ export class WorkingCopy implements Layer {
           isWhole = (await view.ignored.refresh()) || isWhole;
         if (isWhole) paths = [''];
         else paths.push(...view.linked.keys(), ...view.generated.paths);
-        const canClone = statfsSync(files).type !== EXT4;
         const staged = join(this.berth.folder, 'staged');
-        await bringPaths({ files, staged, ledger, view, copyWatch, isUnused, canClone, onCopied, keeps }, paths);
+        await bringPaths({ files, staged, ledger, view, copyWatch, isUnused, copying: [], onCopied, keeps }, paths);
         if (pins.size > 0) await this.draft?.pin?.(pins);
       } catch (error) {
         sourceWatch.mark('');
         throw error;
       }
-      if (isUnused) await copyWatch.forget();
+      if (!isUnused) return;
+      const placed = ledger.placed.entries();
+      // It is watched only now, so that filling it makes no events. No command can have put a link on the way yet.
+      copyWatch.add('', files);
+      await inSlices(placed, ([path, each]) => kindOf(each) === 'folder' && copyWatch.add(path, `${files}/${path}`));
+      await copyWatch.forget();
       // The ledger is saved now, so that the copy can serve as a spare even after a kill.
-      if (isUnused && this.berth.placed.length === 0) this.berth.save(ledger.placed.entries());
+      if (this.berth.placed.length === 0) this.berth.save(placed);
       this.isUnused = false;
     });
   }
