@@ -70,7 +70,7 @@ const editing = (each) => (round) =>
 const WORK = [
   ['`true`', 300, (each) => confined(each, 'true')],
   ['`true` just after a file was added', 15, afterNewFile],
-  ['a read', 1500, reading],
+  ['a read', 5000, reading],
   ['an edit', 1000, editing],
 ];
 if (process.env.AGAINST) {
