@@ -29,11 +29,12 @@ export class PathMap<Value> {
 
   set(path: string, value: Value): void {
     let node: PathMap<Value> = this;
-    for (const name of namesOf(path)) {
+    for (let start = 0, end = 0; end < path.length; start = end + 1) {
+      end = endOfName(path, start);
+      const name = path.slice(start, end);
       node.children ??= new Map();
-      const child = node.children.get(name) ?? new PathMap();
-      node.children.set(name, child);
-      node = child;
+      if (!node.children.has(name)) node.children.set(name, new PathMap());
+      node = node.children.get(name) ?? node;
     }
     node.value = value;
   }
@@ -45,29 +46,30 @@ export class PathMap<Value> {
       if (below) this.children = undefined;
       return;
     }
-    const [name = '', ...rest] = namesOf(path);
+    const name = path.slice(0, endOfName(path, 0));
     const child = this.children?.get(name);
-    child?.delete(rest.join('/'), { below });
+    child?.delete(path.slice(name.length + 1), { below });
     if (child?.isEmpty) this.children?.delete(name);
   }
 
   /** Returns all that is at or below `path`, parents first. */
   entries(path = ''): [path: string, value: Value][] {
     const found: [string, Value][] = [];
-    const visit = (node: PathMap<Value>, at: string) => {
-      if (node.value !== undefined) found.push([at, node.value]);
-      for (const [name, child] of node.children ?? []) visit(child, at === '' ? name : `${at}/${name}`);
-    };
-    const top = this.at(path);
-    if (top) visit(top, path);
+    this.at(path)?.walk((at, value) => found.push([at, value]), path);
     return found;
+  }
+
+  /** Visits all that it holds, parents first, and keeps no list. The paths start with `path`. */
+  walk(visit: (path: string, value: Value) => unknown, path = ''): void {
+    if (this.value !== undefined) visit(path, this.value);
+    for (const [name, child] of this.children ?? []) child.walk(visit, path === '' ? name : `${path}/${name}`);
   }
 
   /** Goes down to `path`, and adds the values on the way. Most lookups end early, so the path is not split up front. */
   private descend(path: string, values?: Value[]): PathMap<Value> | undefined {
     let node: PathMap<Value> | undefined = this;
     for (let start = 0, end = 0; node && end < path.length; start = end + 1) {
-      end = path.includes('/', start) ? path.indexOf('/', start) : path.length;
+      end = endOfName(path, start);
       node = node.children?.get(path.slice(start, end));
       if (node?.value !== undefined) values?.push(node.value);
     }
@@ -75,4 +77,7 @@ export class PathMap<Value> {
   }
 }
 
-const namesOf = (path: string) => (path === '' ? [] : path.split('/'));
+function endOfName(path: string, start: number): number {
+  const slash = path.indexOf('/', start);
+  return slash === -1 ? path.length : slash;
+}

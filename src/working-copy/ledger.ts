@@ -35,7 +35,6 @@ export interface Touch {
 
 /** Keeps the account of a working copy. Each path in it is as `placed` says, unless it is `touched`. */
 export class Ledger {
-  readonly placed = new PathMap<Placed>();
   readonly touched = new PathMap<Touch>();
   /** Lists the folders that hold a name which no string can spell, or a path too long to open. */
   readonly strays = new Set<string>();
@@ -45,6 +44,8 @@ export class Ledger {
   namesVersion = 0;
   /** Says that something that commands saw is hidden now, and what they left may hold its content. */
   hasNarrowed = false;
+
+  constructor(readonly placed: PathMap<Placed>) {}
 }
 
 /** Makes a stamp that changes with the file. A folder's leaves out its time, as its contents are compared singly. */

@@ -14,6 +14,7 @@ import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { newId, sha256 } from '../base/ids.ts';
 import { attempt } from '../base/problem.ts';
+import { PathMap } from '../files/path-map.ts';
 import { statOrNothing } from '../files/paths.ts';
 import { clearTree, sizeOf } from '../files/walk.ts';
 import { isLocked, takeLock } from '../store/presence.ts';
@@ -41,11 +42,12 @@ export interface Berth {
   /** Says where it differs from `placed`, if whoever left it has compared all of it. */
   readonly differing?: readonly string[];
   readonly folder: string;
-  /** Lists what the gate placed there. It may be out of date, which the stamps then show. */
-  readonly placed: readonly (readonly [path: string, placed: Placed])[];
+  /** Holds what the gate placed there. It may be out of date, which the stamps then show. */
+  readonly placed: PathMap<Placed>;
   /** Says that it was parked for this very claim, so what its commands left is still theirs. */
   readonly isResumed: boolean;
-  save(placed: Berth['placed']): void;
+  /** Writes `placed` down. */
+  save(): void;
   /** Lets go of it. With a claim, it is kept as it is for whoever takes that draft up. */
   leave(claim?: Claim, differing?: readonly string[]): void;
 }
@@ -107,28 +109,37 @@ export function takeBerth(stateFolder: string, claim: Claim | undefined, isAlive
   return berth;
 }
 
+type Slice = [path: string, copy: Placed['copy'], source: Placed['source']][];
+
 /** Writes a ledger in slices, each after its length. All at once would take as much memory again as the ledger. */
-function saveLedger(file: string, entries: Berth['placed']): void {
+function saveLedger(file: string, placed: PathMap<Placed>): void {
+  const slice: Slice = [];
+  const flush = () => {
+    const [length, bytes] = [Buffer.alloc(4), serialize(slice.splice(0))];
+    length.writeUInt32LE(bytes.length);
+    appendFileSync(`${file}.new`, Buffer.concat([length, bytes]));
+  };
   writeFileSync(`${file}.new`, '');
-  for (let start = 0; start < entries.length; start += ENTRIES_PER_SLICE) {
-    const [length, slice] = [Buffer.alloc(4), serialize(entries.slice(start, start + ENTRIES_PER_SLICE))];
-    length.writeUInt32LE(slice.length);
-    for (const bytes of [length, slice]) appendFileSync(`${file}.new`, bytes);
-  }
+  placed.walk((path, { copy, source }) => {
+    if (slice.push([path, copy, source]) === ENTRIES_PER_SLICE) flush();
+  });
+  flush();
   renameSync(`${file}.new`, file);
 }
 
-function readLedger(file: string): Berth['placed'] {
-  const [bytes, slices] = [readFileSync(file), [] as Berth['placed'][]];
+function readLedger(file: string): PathMap<Placed> {
+  const [bytes, placed] = [readFileSync(file), new PathMap<Placed>()];
   for (let start = 0, end = 0; start < bytes.length; start = end) {
     end = start + 4 + bytes.readUInt32LE(start);
-    slices.push(deserialize(bytes.subarray(start + 4, end)));
+    const slice: Slice = deserialize(bytes.subarray(start + 4, end));
+    for (const [path, copy, source] of slice) placed.set(path, { copy, source });
   }
-  return slices.flat();
+  return placed;
 }
 
 function berthAt(stateFolder: string, folder: string, lock: Database, isParked: boolean): Berth {
-  const placed = attempt(() => readLedger(join(folder, LEDGER)));
+  const saved = attempt(() => readLedger(join(folder, LEDGER)));
+  const placed = saved ?? new PathMap<Placed>();
   const differing: string[] | undefined = attempt(() => JSON.parse(readFileSync(join(folder, DIFFERING), 'utf8')));
   rmSync(join(folder, DIFFERING), { force: true });
   // After a kill the ledger is behind, and what the gate placed would pass for the agent's work.
@@ -136,10 +147,10 @@ function berthAt(stateFolder: string, folder: string, lock: Database, isParked: 
   return {
     stateFolder,
     folder,
-    placed: placed ?? [],
-    differing: placed && differing,
-    isResumed: isParked && placed !== undefined,
-    save: (entries) => saveLedger(join(folder, LEDGER), entries),
+    placed,
+    differing: saved && differing,
+    isResumed: isParked && saved !== undefined,
+    save: () => saveLedger(join(folder, LEDGER), placed),
     leave(claim, differing) {
       if (differing) attempt(() => writeFileSync(join(folder, DIFFERING), JSON.stringify(differing)));
       if (claim) attempt(() => writeFileSync(join(folder, PARKED_FOR), spelled(claim)));

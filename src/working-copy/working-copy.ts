@@ -29,7 +29,7 @@ import { copyLost } from '../messages/working-copy.ts';
 import { hoistedDependencies } from '../sandbox/machine.ts';
 import { replacePath } from '../sandbox/relocate.ts';
 import { bringPaths } from './follow.ts';
-import { kindOf, Ledger, stampOf, type Touch } from './ledger.ts';
+import { Ledger, stampOf, type Touch } from './ledger.ts';
 import { isTooDeep, type Scan, scanPaths } from './scan.ts';
 import type { Berth, Claim } from './spares.ts';
 import { addPin, keeping } from './stand-still.ts';
@@ -48,8 +48,8 @@ const MOST_NAMED = 200;
 export class WorkingCopy implements Layer {
   /** Names the copy's top folder. */
   readonly files: string;
-  readonly ledger = new Ledger();
-  readonly paths = this.ledger.touched;
+  readonly ledger: Ledger;
+  readonly paths: Ledger['touched'];
   readonly view: View;
   /** Holds the repository of its commands. */
   repository: PrivateRepository | undefined;
@@ -78,7 +78,8 @@ export class WorkingCopy implements Layer {
     for (const name of berth.isResumed ? ['git'] : ['git', 'task']) {
       if (statsAt(join(berth.folder, name))) renameSync(join(berth.folder, name), join(this.trash, newId()));
     }
-    for (const [path, placed] of berth.placed) this.ledger.placed.set(path, placed);
+    this.ledger = new Ledger(berth.placed);
+    this.paths = this.ledger.touched;
     this.isUnused = !berth.isResumed;
     this.sourceWatch = new Watch(root, () => this.gather());
     this.copyWatch = new Watch(this.files, () => this.gather(), berth.differing);
@@ -133,6 +134,7 @@ export class WorkingCopy implements Layer {
       const pins = new Map<string, Entry | null>();
       const keeps =
         !isUnused && this.repository?.standsStill ? keeping(this, pins, rules.key !== view.rules.key) : undefined;
+      const [folders, isNew] = [[] as string[], ledger.placed.isEmpty];
       view.begin(rules);
       try {
         if (isWhole || paths.some(isRuleFile) || view.ignored.isOld)
@@ -140,20 +142,21 @@ export class WorkingCopy implements Layer {
         if (isWhole) paths = [''];
         else paths.push(...view.linked.keys(), ...view.generated.paths);
         const staged = join(this.berth.folder, 'staged');
-        await bringPaths({ files, staged, ledger, view, copyWatch, isUnused, copying: [], onCopied, keeps }, paths);
+        await bringPaths(
+          { files, staged, ledger, view, copyWatch, isUnused, folders, copying: [], onCopied, keeps },
+          paths,
+        );
         if (pins.size > 0) await this.draft?.pin?.(pins);
       } catch (error) {
         sourceWatch.mark('');
         throw error;
       }
       if (!isUnused) return;
-      const placed = ledger.placed.entries();
       // It is watched only now, so that filling it makes no events. No command can have put a link on the way yet.
-      copyWatch.add('', files);
-      await inSlices(placed, ([path, each]) => kindOf(each) === 'folder' && copyWatch.add(path, `${files}/${path}`));
+      await inSlices(folders, (folder) => copyWatch.add(folder, `${files}/${folder}`));
       await copyWatch.forget();
       // The ledger is saved now, so that the copy can serve as a spare even after a kill.
-      if (this.berth.placed.length === 0) this.berth.save(placed);
+      if (isNew) this.berth.save();
       this.isUnused = false;
     });
   }
@@ -261,7 +264,7 @@ export class WorkingCopy implements Layer {
       let differing: string[] | undefined;
       try {
         if (this.isLost) return;
-        berth.save(ledger.placed.entries());
+        berth.save();
         if (draft && !this.isUnused && !ledger.hasNarrowed) claim = { draft, view: this.view.rules.key };
         if (claim) return;
         // Nobody waits for it now, and the next task would.

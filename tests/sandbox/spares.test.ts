@@ -15,15 +15,16 @@ test("a spare's long ledger is read back whole, and a torn one not at all", () =
     },
   ]);
   const first = take();
-  first.save(entries);
+  for (const [path, placed] of entries) first.placed.set(path, placed);
+  first.save();
   first.leave();
 
   const second = take();
-  expect(second.placed).toEqual(entries);
+  expect(second.placed.entries()).toEqual(entries);
   second.leave();
 
   truncateSync(join(second.folder, 'ledger'), 100_000);
   const third = take();
-  expect([third.folder, third.placed]).toEqual([first.folder, []]);
+  expect([third.folder, third.placed.entries()]).toEqual([first.folder, []]);
   third.leave();
 });

@@ -32,7 +32,7 @@ export async function newestCommits(reader: Git, tips: readonly string[], most: 
 /** Gathers all that some commits hold, with every path at which each blob has stood in them. */
 export class Contents {
   /** Holds each path, as git spells it, with the blobs that have stood there. */
-  readonly versions = new Map<string, Set<string>>();
+  readonly versions = new Map<string, string[]>();
   /** Holds the ids of commits and trees. */
   readonly structure = new Set<string>();
 
@@ -48,7 +48,7 @@ export class Contents {
       await inSlices(changes.matchAll(/^:\d+ (\d+) \w+ (\w+) \w\t(.*)$/gm), ([, mode, id = '', path = '']) => {
         if (mode === NO_MODE || mode === SUBMODULE_MODE) return;
         if (mode === TREE_MODE) this.structure.add(id);
-        else this.versions.set(path, (this.versions.get(path) ?? new Set<string>()).add(id));
+        else if (!this.versions.get(path)?.push(id)) this.versions.set(path, [id]);
       });
     }
     for (const [id, { tree }] of fresh) this.structure.add(id).add(tree);

@@ -85,7 +85,7 @@ export class History {
     });
     const twins: string[] = [];
     await inSlices(versions, ([file, ids]) => {
-      if ([...ids].some((id) => hidden.has(id)) && visibility.kindOf(file) === 'file') twins.push(file);
+      if (ids.some((id) => hidden.has(id)) && visibility.kindOf(file) === 'file') twins.push(file);
     });
     if (twins.length === 0) return hidden;
     for (const id of linesOf(await git(['hash-object', '--stdin-paths'], asLines(twins)))) {
@@ -134,17 +134,16 @@ export class History {
 
     // `--reset` keeps what the index knows of unchanged files, so they are not read again.
     await pool.git(commit ? ['read-tree', '--reset', '-i', commit] : ['read-tree', '--empty']);
-    const [listed, tracked, filtered] = await Promise.all([
+    const [listed, sparse, filtered] = await Promise.all([
       pool.git(['ls-files', '-t', '--stage']),
-      this.real.tracked(),
+      this.real.skipped(),
       // No filter runs inside, so a file of Git LFS would never match its blob.
       pool.git(['ls-files', '--', '.', ':(exclude,attr:!filter)', ':(exclude,attr:-filter)']),
     ]);
-    const sparse = tracked.flatMap(({ spelled, skipped }) => (skipped ? spelled : []));
     const incomparable = new Set([...hiddenFiles, ...sparse, ...linesOf(filtered)]);
     const skip: string[] = [];
     const unskip: string[] = [];
-    await inSlices(linesOf(listed), (line) => {
+    await inSlices(listed.matchAll(/.+/g), ([line]) => {
       const file = line.slice(line.indexOf('\t') + 1);
       if (line.startsWith(SUBMODULE_MODE, 2)) incomparable.add(file);
       const skipped = incomparable.has(file);

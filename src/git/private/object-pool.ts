@@ -48,8 +48,9 @@ const ENVIRONMENT = {
   GIT_COMMITTER_EMAIL: AUTHOR.EMAIL,
 };
 
-// This streams each file into one pack, which is several times quicker than a file for each object.
-const QUICK_WRITES = '[core]\nbigFileThreshold = 1\ncompression = 1\nsafecrlf = false\nfsync = none\n';
+const QUICK_WRITES = '[core]\ncompression = 1\nsafecrlf = false\nfsync = none\n';
+/** Streams each added file into one pack, which is several times quicker. It makes comparing files far slower. */
+export const STREAMING = 'bigFileThreshold = 1\n';
 
 function configFor(objectFormat: string, fileSettings: readonly string[]): string {
   const isUsual = objectFormat === 'sha1';
@@ -88,10 +89,10 @@ export class ObjectPool {
     this.git = gitAt(real.root, real.top, { ...ENVIRONMENT, GIT_DIR: folder, GIT_WORK_TREE: real.top });
   }
 
-  static async create(parent: string, real: RealRepository): Promise<ObjectPool> {
+  static async create(parent: string, real: RealRepository, coreSettings = ''): Promise<ObjectPool> {
     const config = configFor(real.objectFormat, await real.fileSettings());
     const pool = new ObjectPool(await mkdtemp(join(parent, 'store-')), config, real);
-    await writeGitDirectory(pool.folder, { config: config + QUICK_WRITES });
+    await writeGitDirectory(pool.folder, { config: config + QUICK_WRITES + coreSettings });
     await pool.git(['read-tree', '--empty']);
     return pool;
   }

@@ -26,8 +26,6 @@ export interface ListedFile {
   readonly spelled: string;
   /** Holds the commit of a submodule. */
   readonly submodule?: string;
-  /** Says that it is left out of a sparse checkout. */
-  readonly skipped: boolean;
 }
 
 export const SHARED_REFS = ['refs/heads', 'refs/tags', 'refs/remotes'];
@@ -134,16 +132,21 @@ export class RealRepository {
   }
 
   async tracked(): Promise<ListedFile[]> {
-    return (await this.listFiles(['-t', '--stage'])).map((line) => {
+    return (await this.listFiles(['--stage'])).map((line) => {
       const spelled = line.slice(line.indexOf('\t') + 1);
-      const submodule = line.startsWith(SUBMODULE_MODE, 2) ? line.split(' ')[2] : undefined;
-      return { spelled, submodule, skipped: line.startsWith('S') };
+      const submodule = line.startsWith(SUBMODULE_MODE) ? line.split(' ')[1] : undefined;
+      return { spelled, submodule };
     });
+  }
+
+  /** Lists the files that are flagged `skip-worktree`, as in a sparse checkout. */
+  async skipped(): Promise<string[]> {
+    return (await this.listFiles(['-t'])).flatMap((line) => (line.startsWith('S') ? line.slice(2) : []));
   }
 
   async untracked(): Promise<ListedFile[]> {
     const listed = await this.listFiles(['--others', '--exclude-standard']);
-    return listed.map((spelled) => ({ spelled, skipped: false }));
+    return listed.map((spelled) => ({ spelled }));
   }
 
   private async listFiles(options: readonly string[]): Promise<string[]> {

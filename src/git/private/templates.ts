@@ -5,7 +5,7 @@ import type { Text } from '../../base/text.ts';
 import { clearTree } from '../../files/walk.ts';
 import * as say from '../../messages/private-git.ts';
 import { History } from './history.ts';
-import { type Limits, ObjectPool, type Template } from './object-pool.ts';
+import { type Limits, ObjectPool, STREAMING, type Template } from './object-pool.ts';
 import { RealRepository } from './real-repository.ts';
 import { SingleCommit } from './single-commit.ts';
 import { type Shown, Visibility } from './visibility.ts';
@@ -118,7 +118,7 @@ export class Templates {
 
   private async updateSingleCommit(real: RealRepository, visibility: Visibility): Promise<Template> {
     for (;;) {
-      this.singleCommit ??= new SingleCommit(await ObjectPool.create(this.folder, real), real, this.limits);
+      this.singleCommit ??= new SingleCommit(await ObjectPool.create(this.folder, real, STREAMING), real, this.limits);
       const template = await this.singleCommit.update(visibility);
       if (template !== 'outdated') return template;
       this.singleCommit = undefined;
