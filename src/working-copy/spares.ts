@@ -129,9 +129,10 @@ function saveLedger(file: string, placed: PathMap<Placed>): void {
 
 function readLedger(file: string): PathMap<Placed> {
   const [bytes, placed] = [readFileSync(file), new PathMap<Placed>()];
-  for (let start = 0, end = 0; start < bytes.length; start = end) {
-    end = start + 4 + bytes.readUInt32LE(start);
-    const slice: Slice = deserialize(bytes.subarray(start + 4, end));
+  // Only the last slice is short, so reading a ledger that was cut off throws.
+  for (let start = 0, slice: Slice | undefined; !slice || slice.length === ENTRIES_PER_SLICE; ) {
+    const end = start + 4 + bytes.readUInt32LE(start);
+    [start, slice] = [end, deserialize(bytes.subarray(start + 4, end)) as Slice];
     for (const [path, copy, source] of slice) placed.set(path, { copy, source });
   }
   return placed;
