@@ -128,4 +128,4 @@ export async function gitLookup(place: GitPlace, args: readonly string[]): Promi
 export const splitAtNul = (output: string): string[] => output.split('\0').slice(0, -1);
 export const joinWithNul = (items: readonly string[]): string => items.map((item) => `${item}\0`).join('');
 export const linesOf = (output: string): string[] => output.split('\n').filter(Boolean);
-export const asLines = (items: Iterable<string>): string => [...items].map((item) => `${item}\n`).join('');
+export const asLines = (items: Iterable<string>): string => [...items, ''].join('\n');

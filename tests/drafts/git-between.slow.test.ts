@@ -123,3 +123,15 @@ test.for(['true', 'git switch -qc f'])('the person moves on by a commit, and not
   day.person(commit('a', 20, 'Mine'));
   expect((await day.tryRun('true')).text).toContain('moved on');
 });
+
+describe("an edit of the same size and second as the person's file", () => {
+  test.for([
+    ['nothing', 'true'],
+    ['another file', 'echo n > src/n; git add src/n'],
+  ])('shows in `git status` after their commit, with %s staged', async ([, staging]) => {
+    const day = gitDay();
+    await day.run(`${staging}; cp -p src/a /tmp/a; ${set('a', 2, 'LINE 2')}; touch -r /tmp/a src/a; sleep 1.1`);
+    day.person(commit('b', 2, 'Mine'));
+    expect(await day.run('git status --porcelain src/a')).toBe(' M src/a');
+  });
+});

@@ -13,6 +13,9 @@ const NO_MODE = '000000';
 // This keeps each answer of git small enough to take apart in one turn of the event loop.
 const COMMITS_PER_CALL = 500;
 
+/** Copies a piece of git's answer, which would otherwise keep all of that in memory. */
+const copyOf = (piece: string) => Buffer.from(piece).toString();
+
 /** Reads the newest commits that lead to `tips`, by id. */
 export async function newestCommits(reader: Git, tips: readonly string[], most: number): Promise<Map<string, Commit>> {
   const commits = new Map<string, Commit>();
@@ -31,8 +34,8 @@ export async function newestCommits(reader: Git, tips: readonly string[], most: 
 
 /** Gathers all that some commits hold, with every path at which each blob has stood in them. */
 export class Contents {
-  /** Holds each path, as git spells it, with the blobs that have stood there. */
-  readonly versions = new Map<string, string[]>();
+  /** Holds each path, as git spells it, with the blobs that have stood there, parted by spaces to save memory. */
+  readonly versions = new Map<string, string>();
   /** Holds the ids of commits and trees. */
   readonly structure = new Set<string>();
 
@@ -47,8 +50,9 @@ export class Contents {
       const changes = await reader(['diff-tree', '--stdin', '-r', '-t', '--raw', '--no-abbrev', '--no-renames'], input);
       await inSlices(changes.matchAll(/^:\d+ (\d+) \w+ (\w+) \w\t(.*)$/gm), ([, mode, id = '', path = '']) => {
         if (mode === NO_MODE || mode === SUBMODULE_MODE) return;
-        if (mode === TREE_MODE) this.structure.add(id);
-        else if (!this.versions.get(path)?.push(id)) this.versions.set(path, [id]);
+        const earlier = this.versions.get(path);
+        if (mode === TREE_MODE) this.structure.add(copyOf(id));
+        else this.versions.set(copyOf(path), earlier ? `${earlier} ${id}` : copyOf(id));
       });
     }
     for (const [id, { tree }] of fresh) this.structure.add(id).add(tree);

@@ -14,6 +14,8 @@ import { asPattern, type Source } from './templates.ts';
 
 // This file says what the gate writes into a private git directory.
 
+const BACKDATED_MS = 86_400_000;
+
 /** Finds the folder of the person's hooks, from the root, if it lies among the project's files as husky's does. */
 export function hooksFolderOf({ root, commonDir, hooksDir }: RealRepository): string | undefined {
   const isInProject = hooksDir !== root && within(root, hooksDir) && !within(commonDir, hooksDir);
@@ -73,8 +75,12 @@ export async function putSurroundings(
 export const putHead = (directory: GitDirectory, { branch, commit }: HeadRef) =>
   directory.put('HEAD', asLines([branch ? `ref: ${branch}` : commit]));
 
+/**
+ * Gives it the index, dated back. Git reads each file that is newer than its index, and would otherwise take the agent's
+ * version for the person's if both have the same size and second.
+ */
 export const putIndex = (directory: GitDirectory, { template: { index } }: Source) =>
-  directory.put('index', index.bytes, { time: index.writtenAt });
+  directory.put('index', index, { time: new Date(Date.now() - BACKDATED_MS) });
 
 /** Lists the person's refs. `asRemote` adds each branch under `person/`, where the agent's own cannot replace it. */
 export function refsOf({ template }: Source, asRemote = false): Map<string, string> {

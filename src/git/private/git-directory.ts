@@ -4,7 +4,7 @@ import { newId } from '../../base/ids.ts';
 import { holding } from '../../files/held.ts';
 import { nameOf, parentOf } from '../../files/paths.ts';
 import { clearTree, lookupIn, outlastTick, statsAt } from '../../files/walk.ts';
-import { writeGitDirectory } from './object-pool.ts';
+import { type Index, writeGitDirectory } from './object-pool.ts';
 
 // Git renames each new file into place, which touches its folder. These cover all that changes a ref or the index.
 const WATCHED = ['HEAD', 'index', 'config', 'refs', 'refs/heads', 'refs/tags', 'logs/refs/stash'];
@@ -58,9 +58,14 @@ export class GitDirectory {
   }
 
   /** Replaces a file, unless a command has put something in its way. */
-  async put(path: string, content: string | Buffer, { mode = 0o644, time }: { mode?: number; time?: Date } = {}) {
+  async put(
+    path: string,
+    content: string | Buffer | Index,
+    { mode = 0o644, time }: { mode?: number; time?: Date } = {},
+  ) {
     const staged = join(this.home, 'staged');
-    fs.writeFileSync(staged, content);
+    if (typeof content === 'object' && 'file' in content) fs.copyFileSync(content.file, staged);
+    else fs.writeFileSync(staged, content);
     fs.chmodSync(staged, mode);
     if (time) fs.utimesSync(staged, time, time);
     await holding(this.folder, parentOf(path), 'change', (held) => fs.renameSync(staged, join(held, nameOf(path))));

@@ -81,11 +81,11 @@ export class History {
     }
     const hidden = new Set<string>();
     await inSlices(hiddenFiles, (file) => {
-      for (const id of versions.get(file) ?? []) if (!this.seen.blobs.has(id)) hidden.add(id);
+      for (const id of versions.get(file)?.split(' ') ?? []) if (!this.seen.blobs.has(id)) hidden.add(id);
     });
     const twins: string[] = [];
     await inSlices(versions, ([file, ids]) => {
-      if (ids.some((id) => hidden.has(id)) && visibility.kindOf(file) === 'file') twins.push(file);
+      if (ids.split(' ').some((id) => hidden.has(id)) && visibility.kindOf(file) === 'file') twins.push(file);
     });
     if (twins.length === 0) return hidden;
     for (const id of linesOf(await git(['hash-object', '--stdin-paths'], asLines(twins)))) {
@@ -100,8 +100,8 @@ export class History {
     const wanted = new Set<string>();
     const placeholders = new Set<string>();
     let outdated = false;
-    await inSlices([tags, contents.structure, ...contents.versions.values()], (ids) => {
-      for (const id of ids) {
+    await inSlices([...tags, ...contents.structure, ...contents.versions.values()], (ids) => {
+      for (const id of ids.split(' ')) {
         if (!stored.has(id)) (hidden.has(id) ? placeholders : wanted).add(id);
         else if (stored.get(id) !== hidden.has(id)) outdated = true;
       }
@@ -110,7 +110,7 @@ export class History {
 
     if (wanted.size > 0) {
       const sizes = await reader(['cat-file', '--buffer', '--batch-check=%(objectsize:disk)'], asLines(wanted));
-      await inSlices(linesOf(sizes), (line) => {
+      await inSlices(sizes.matchAll(/.+/g), ([line]) => {
         const [first = '', missing] = line.split(' ');
         if (!missing) this.storedBytes += Number(first);
         else if (wanted.delete(first)) placeholders.add(first);
@@ -134,25 +134,28 @@ export class History {
 
     // `--reset` keeps what the index knows of unchanged files, so they are not read again.
     await pool.git(commit ? ['read-tree', '--reset', '-i', commit] : ['read-tree', '--empty']);
-    const [listed, sparse, filtered] = await Promise.all([
-      pool.git(['ls-files', '-t', '--stage']),
+    const [listed, sparse, filtered, folders] = await Promise.all([
+      pool.git(['ls-files', '-t']),
       this.real.skipped(),
       // No filter runs inside, so a file of Git LFS would never match its blob.
       pool.git(['ls-files', '--', '.', ':(exclude,attr:!filter)', ':(exclude,attr:-filter)']),
+      commit && pool.git(['ls-tree', '-r', '-d', commit]),
     ]);
-    const incomparable = new Set([...hiddenFiles, ...sparse, ...linesOf(filtered)]);
+    const submodules = linesOf(folders).flatMap((line) =>
+      line.startsWith(SUBMODULE_MODE) ? line.slice(line.indexOf('\t') + 1) : [],
+    );
+    const incomparable = new Set([...hiddenFiles, ...sparse, ...linesOf(filtered), ...submodules]);
     const skip: string[] = [];
     const unskip: string[] = [];
     await inSlices(listed.matchAll(/.+/g), ([line]) => {
-      const file = line.slice(line.indexOf('\t') + 1);
-      if (line.startsWith(SUBMODULE_MODE, 2)) incomparable.add(file);
+      const file = line.slice(2);
       const skipped = incomparable.has(file);
       if (skipped !== line.startsWith('S')) (skipped ? skip : unskip).push(file);
     });
     await pool.updateIndex(['--skip-worktree'], skip);
     await pool.updateIndex(['--no-skip-worktree'], unskip);
     await pool.git(['update-index', '-q', '--refresh']);
-    this.checkedOut = { key, index: await pool.index(), skipped: [...incomparable] };
+    this.checkedOut = { key, index: pool.index(), skipped: [...incomparable] };
     return this.checkedOut;
   }
 }

@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, readFile, stat, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import type { Text } from '../../base/text.ts';
@@ -6,10 +6,9 @@ import { asLines } from '../run.ts';
 import type { HeadRef, RealRepository, Ref } from './real-repository.ts';
 import { type Git, gitAt } from './run.ts';
 
-/** Holds an index with its time, by which git tells which of its entries it must check again. */
+/** Names the file of a pool's index, as it stands until the pool's next update. */
 export interface Index {
-  readonly bytes: Buffer;
-  readonly writtenAt: Date;
+  readonly file: string;
 }
 
 /** Holds what a command's git directory is made from. */
@@ -113,8 +112,7 @@ export class ObjectPool {
     if (files.length > 0) await this.git(['update-index', ...options, '--stdin'], asLines(files));
   }
 
-  async index(): Promise<Index> {
-    const file = join(this.folder, 'index');
-    return { bytes: await readFile(file), writtenAt: (await stat(file)).mtime };
+  index(): Index {
+    return { file: join(this.folder, 'index') };
   }
 }

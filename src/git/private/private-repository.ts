@@ -177,13 +177,15 @@ export class PrivateRepository {
   }
 
   /** Makes a repository for one command, with these `files` in it. Nothing that the agent has left can steer it. */
-  async fresh(files: Readonly<Record<string, string>> = {}): Promise<Mounts & { release(): Promise<void> }> {
-    const { source, wishes } = this;
-    const home = join(this.folder, newId());
-    const directory = new GitDirectory(home);
-    if (source)
-      await this.renew(directory, source).then(() => putFresh(directory, source, wishes.hooks === true, files));
-    return { ...this.mounts(directory), release: () => clearTree(home) };
+  fresh(files: Readonly<Record<string, string>> = {}): Promise<Mounts & { release(): Promise<void> }> {
+    return this.turns.run(async () => {
+      const { source, wishes } = this;
+      const home = join(this.folder, newId());
+      const directory = new GitDirectory(home);
+      if (source) await this.renew(directory, source);
+      if (source) await putFresh(directory, source, wishes.hooks === true, files);
+      return { ...this.mounts(directory), release: () => clearTree(home) };
+    });
   }
 
   private get poolsInside(): string {
@@ -273,7 +275,7 @@ export class PrivateRepository {
    */
   private async carryIndex(from: HeadRef, to: HeadRef, isMoved: boolean): Promise<boolean> {
     const [old, next] = [from, to].map(({ commit }) => (commit ? quoted(commit) : EMPTY_TREE));
-    const script = `git read-tree -m -i ${old} ${next}${isMoved ? `; git diff-index --cached --quiet ${next} --` : ''}`;
+    const script = `reindex read-tree -m -i ${old} ${next}${isMoved ? `; git diff-index --cached --quiet ${next} --` : ''}`;
     const isCarried = Boolean(await this.confined(script).catch(() => undefined));
     await this.read();
     return isCarried;
@@ -344,6 +346,6 @@ export class PrivateRepository {
     await directory.outlastTick();
     // Reading also flags the files that are hidden by now.
     if (template.history && !(follows && getsIndex))
-      await this.read(getsIndex ? 'git read-tree --reset -i HEAD' : undefined);
+      await this.read(getsIndex ? 'reindex read-tree --reset -i HEAD' : undefined);
   }
 }

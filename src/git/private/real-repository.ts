@@ -141,7 +141,7 @@ export class RealRepository {
 
   /** Lists the files that are flagged `skip-worktree`, as in a sparse checkout. */
   async skipped(): Promise<string[]> {
-    return (await this.listFiles(['-t'])).flatMap((line) => (line.startsWith('S') ? line.slice(2) : []));
+    return (await this.git(['ls-files', '--full-name', '-t'])).match(/(?<=^S ).+/gm) ?? [];
   }
 
   async untracked(): Promise<ListedFile[]> {

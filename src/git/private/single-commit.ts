@@ -66,7 +66,7 @@ export class SingleCommit {
       head: { branch, commit },
       refs: branch ? [{ name: branch, id: commit, commit }] : [],
       shallow: [],
-      index: headMoved || added + gone.length > 0 ? await pool.index() : last.template.index,
+      index: headMoved || added + gone.length > 0 ? pool.index() : last.template.index,
       notes: tooLarge.length > 0 ? [say.filesLeftOut(tooLarge)] : [],
     };
     this.last = { realHead, template };

@@ -10,18 +10,22 @@ export type Confined = (script: string) => Promise<Buffer>;
 /** Names the files of the git directory, by which the gate passes long lists to a script. */
 export const LISTS = { known: 'duckgate-known', skipped: 'duckgate-skipped', input: 'duckgate-input' };
 
-/** Starts each script. A replace ref or a graft would make git tell another story than the agent's commits do. */
+/**
+ * Starts each script. A replace ref or a graft would make git tell another story than the agent's commits do. Git cannot
+ * see the files here, so whatever writes the index goes through `reindex`, which has the next command compare them all.
+ */
 export const PRELUDE = `exec 2>/dev/null; set -eo pipefail
 export GIT_NO_REPLACE_OBJECTS=1 GIT_GRAFT_FILE=/dev/null GIT_OPTIONAL_LOCKS=0 GIT_REF_PARANOIA=0 LC_ALL=C
 git() { command git ${[...SETTINGS, 'core.hooksPath=/dev/null', 'core.quotePath=true'].map((each) => `-c ${each}`).join(' ')} "$@"; }
 top=$(git rev-parse --show-toplevel); cd "$top"
+reindex() { git "$@" && touch -t 198001020000 .git/index; }
 `;
 
 // This keeps the flag that makes git pass over a file in step with what is hidden.
 const FLAG_SKIPPED = `
 flag() {
   local files; files=$(grep "^$1 " <<<"$entries" | cut -c3- | grep $2 -Fxf .git/${LISTS.skipped})
-  [ -z "$files" ] || git update-index $3 --stdin <<<"$files"
+  [ -z "$files" ] || reindex update-index $3 --stdin <<<"$files"
 }
 if [ -f .git/${LISTS.skipped} ]; then flag H '' --skip-worktree || true; flag S -v --no-skip-worktree || true; fi`;
 
