@@ -1,5 +1,6 @@
 import { bytesOf, type Entry, type FileChange } from '../files/change.ts';
 import { changedSpans } from '../files/diff.ts';
+import { mergeFile } from '../git/merge-file.ts';
 
 // This file tells, line by line, whether a version of a file holds the person's uncommitted work.
 
@@ -40,11 +41,12 @@ function lacksTheirs(committed: Buffer, theirs: Entry, file: Entry | null): bool
   );
 }
 
-/** Tests whether a command line has git put files back, and leaves them so. Content alone could be a formatter's. */
-export const putsFilesBack = (line: string) =>
-  /\bgit +(stash(?! +(list|show|drop))|restore(?! +--staged)|reset .*--hard|checkout (.* )?(--|\.)(\s|;|$))/.test(
-    line,
-  ) && !/\bgit +stash +(pop|apply)/.test(line);
+/** Tests whether `after` lacks work of the person's that a conflict has brought in since `origin`. */
+export async function shedsMerged(root: string, origin: Entry, { before, after }: FileChange): Promise<boolean> {
+  const [base, ours, theirs] = [origin, after, before].map(bytesOf);
+  if (!base || !ours || !theirs) return false;
+  return !(await mergeFile(root, { base, ours, theirs }, ['--ours']))?.bytes.equals(ours);
+}
 
 /**
  * Gives the committed version as it is checked out, if a command that `found` the person's work in a text file has put

@@ -28,12 +28,16 @@ export function draftsBeneath(store: StoreReader, id: string): string[] {
 }
 
 /** Folds a further change into a draft's edit. Its `before` is what a review compares with, and a merge starts from. */
-export function editAfter(earlier: DraftEdit | undefined, { path, before, after, encoding }: FileChange) {
+export function editAfter(
+  earlier: DraftEdit | undefined,
+  { path, before, after, encoding }: FileChange,
+  isByCommand = false,
+) {
   if (!earlier) return { path, before, after, encoding };
   const { conflict, origin, reverted, inherited } = earlier;
-  // Their work is back, as after `git stash pop`, and is no more the agent's than it was.
+  // Their work is back. After `git stash pop` it is no more the agent's than it was, but what it types is its own.
   if (!conflict && reverted && holdsTheirs(earlier.before, reverted, after))
-    return { path, before: reverted, after, encoding, origin, inherited };
+    return { path, before: isByCommand ? reverted : earlier.before, after, encoding, origin, inherited };
   if (!conflict) return { path, before: earlier.before, after, encoding, origin, reverted, inherited };
   return {
     path,

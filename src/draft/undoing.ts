@@ -5,38 +5,48 @@ import { parentOf } from '../files/paths.ts';
 import type { Tree } from '../files/tree.ts';
 import { committedVersions } from '../git/committed.ts';
 import type { DraftEdit } from '../store/drafts.ts';
-import { baseOfEdit, contentOf, putsFilesBack } from './persons-work.ts';
+import { baseOfEdit, contentOf, shedsMerged } from './persons-work.ts';
 
 // This file finds where a draft meets the person's work that git could not bring back, or that came later.
 
+/** Describes a command's change, as it starts from the person's version. */
+export interface CommandChange extends FileChange {
+  /** Holds the draft's version, which the command found. */
+  readonly found: Entry | null;
+  /** Holds the edit's first base, where a conflict has brought in the person's work since. */
+  readonly origin?: Entry | null;
+  /** Says that git may have written the file. Content alone could be a formatter's. */
+  readonly isFromGit: boolean;
+}
+
 /**
  * Finds the changes that put an uncommitted file back to `HEAD`, or remove an untracked one, as `git stash`, `restore`
- * and `clean` do. Each starts from the person's version, and its command `found` the draft's. Gives what each path was
- * put back to, which is `after` itself unless the command went on to edit it.
+ * and `clean` do. Gives what each path was put back to, which is `after` itself unless the command went on to edit it.
  */
 export async function revertsAmong(
   { root }: Tree,
-  changes: readonly (FileChange & { readonly found: Entry | null })[],
+  changes: readonly CommandChange[],
   head = 'HEAD',
-  commandLine = '',
 ): Promise<Map<string, Entry | null>> {
   const isFile = ({ before, after }: FileChange) => !isFolder(before) && !isFolder(after);
-  const files = pairMoves(changes).filter((change) => isFile(change) && change.movedTo === undefined);
+  const files = (pairMoves(changes) as CommandChange[]).filter(
+    (change) => isFile(change) && change.movedTo === undefined,
+  );
   const committed = await committedVersions(
     root,
     head,
     files.map(({ path }) => path),
   );
-  const found = new Map(changes.map((change) => [change.path, change.found]));
   const reverts = new Map<string, Entry | null>();
-  const mayHaveEdited = putsFilesBack(commandLine);
   for (const change of files) {
-    const { path, before, after } = change;
+    const { path, before, after, found, origin, isFromGit } = change;
     const stored = committed.get(path);
-    if (stored === undefined || contentOf(before) === contentOf(stored)) continue;
-    const edited = () => (stored && mayHaveEdited ? baseOfEdit(stored, change, found.get(path) ?? null) : undefined);
-    const base = contentOf(after) === contentOf(stored) ? after : edited();
-    if (base !== undefined) reverts.set(path, base);
+    const isUncommitted = stored !== undefined && contentOf(before) !== contentOf(stored);
+    const edited = isUncommitted && stored && isFromGit ? baseOfEdit(stored, change, found) : undefined;
+    if (isUncommitted && contentOf(after) === contentOf(stored)) reverts.set(path, after);
+    else if (edited) reverts.set(path, edited);
+    // On its first base, it is merged with their work again.
+    else if (origin && isFromGit && (await shedsMerged(root, origin, change))) reverts.set(path, origin);
   }
   // A folder that went with such a file counts too.
   const holders = new Set([...reverts.keys()].map(parentOf));

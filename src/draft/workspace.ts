@@ -1,14 +1,14 @@
 import { sha256 } from '../base/ids.ts';
 import { LIMITS } from '../base/limits.ts';
-import { bytesOf, type Changeset, changedFiles, type FileChange, sameEntry } from '../files/change.ts';
+import { type Changeset, changedFiles, type FileChange, sameEntry } from '../files/change.ts';
 import { defaultMode } from '../files/entries.ts';
 import { statsInside } from '../files/freshness.ts';
 import { foldersAbove } from '../files/paths.ts';
 import type { Tree } from '../files/tree.ts';
-import { mergeEntry, mergeFile } from '../git/merge-file.ts';
+import { mergeEntry } from '../git/merge-file.ts';
 import { changesetTooLarge } from '../messages/limits.ts';
 import type { Project } from '../project/project.ts';
-import { draftCommits, draftGit } from '../store/draft-git.ts';
+import { draftGit } from '../store/draft-git.ts';
 import { type DraftEdit, draftEdit, draftedFiles, draftHashes } from '../store/drafts.ts';
 import { apply as applyToProject, lockAndRecover, recover } from '../workspace/journal.ts';
 import { workspaceParts } from '../workspace/parts.ts';
@@ -38,16 +38,6 @@ export function draftWorkspace(project: Project, id: string, { isTrial = false }
     position: () => draftGit(store, id),
   });
 
-  /** Tests whether a file sheds the person's work that was merged in, as when git takes it from the agent's commit. */
-  async function shedsMerged({ path, origin, before, after }: Omit<DraftEdit, 'role'>, isResolving: boolean) {
-    const [base, ours, theirs] = [origin, after, before].map((entry) => bytesOf(entry ?? null));
-    if (!base || !ours || !theirs) return false;
-    const committed = draftCommits(store, id).flatMap(({ changes }) => changes.filter((each) => each.path === path));
-    // Once the conflict is resolved, the agent may well mean to change their lines.
-    if (!committed.some((each) => isResolving || bytesOf(each.after)?.equals(ours))) return false;
-    return !(await mergeFile(root, { base, ours, theirs }, ['--ours']))?.bytes.equals(ours);
-  }
-
   async function editFor({ role, marks, reverts, touches }: Applier, change: FileChange): Promise<DraftEdit> {
     const { path, before, after } = change;
     const earlier = draftEdit(store, id, path);
@@ -58,10 +48,7 @@ export function draftWorkspace(project: Project, id: string, { isTrial = false }
       byCommand: own?.byCommand ?? earlier?.byCommand,
     };
     if (reverts?.has(path)) return { path, before, after, ...authored, ...reverts.get(path) };
-    const next = editAfter(earlier, change);
-    // On its first base, it is merged with their work again.
-    if (touches?.has(path) && (await shedsMerged(next, earlier?.conflict !== undefined)))
-      return { path, before: next.origin ?? null, after, ...authored };
+    const next = editAfter(earlier, change, touches?.has(path));
     if (!earlier || sameEntry(shownOf(earlier), before)) return { ...next, ...authored };
     // The draft has changed here since a job wrote this. Where the two do not merge, the later stands, on its own base.
     const merged = await mergeEntry(root, before, after, shownOf(earlier));

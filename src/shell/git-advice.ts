@@ -266,3 +266,15 @@ const REMOTE = wordSet('push pull fetch clone ls-remote send-email request-pull'
 /** Tests whether it runs git to talk to a remote. */
 export const needsRemote = (words: readonly string[]) =>
   gitsIn(words).some(({ operands: [subcommand = ''] }) => REMOTE.has(subcommand));
+
+const PUTS_BACK = new Map<string, (args: readonly string[]) => boolean>([
+  ['stash', ([verb = '']) => !['list', 'show', 'drop', 'pop', 'apply'].includes(verb)],
+  ['restore', (args) => !args.includes('--staged') || args.includes('--worktree') || args.includes('-W')],
+  ['checkout', (args) => !args.includes('-b')],
+  ['switch', (args) => args.some((arg) => ['-f', '--force', '--discard-changes'].includes(arg))],
+  ['reset', (args) => args.includes('--hard')],
+]);
+
+/** Tests whether it may have git put files back to how they were committed. */
+export const putsFilesBack = (words: readonly string[]) =>
+  gitsIn(words).some(({ operands: [subcommand = '', ...args] }) => PUTS_BACK.get(subcommand)?.(args));

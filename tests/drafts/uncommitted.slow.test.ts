@@ -40,6 +40,9 @@ describe.skipIf(noSandbox())("the person's uncommitted line", () => {
   test.for([
     ['git stash -q', changed],
     ['git restore .', added],
+    ['git checkout src/a', added],
+    ['git -C src restore --staged --worktree a', added],
+    ["bash -c 'git stash -q'", added],
     ['git checkout -q .', { ...added, files: { 'src/a': TEXT.replace('line 15', 'line 15\r') } }],
     ['git reset -q --hard', { prepare: `git config core.autocrlf true; rm src/a; git restore .; ${changed.prepare}` }],
   ])('outlasts `%s` and an edit in one command', async ([first, start]) => {
@@ -50,6 +53,38 @@ describe.skipIf(noSandbox())("the person's uncommitted line", () => {
     await day.land();
     expect(day.read('src/a')).toMatch(/One.*more.*mine/s);
     expect(day.person('git show HEAD:src/a')).not.toContain('mine');
+  });
+
+  test('outlasts a stash, an edit, and a pop that fails', async () => {
+    const day = gitDay(added);
+    await day.run(`git stash -q && ${set('a', 2, 'x')}; ! git stash pop -q`);
+    await day.land();
+    expect(day.read('src/a')).toMatch(/^x$.*mine/ms);
+  });
+
+  test("is the agent's too, if it writes the same after a stash", async () => {
+    const day = gitDay(added);
+    await day.run('git stash -q');
+    await day.call(...edit('src/a', 'line 25\n', 'line 25\nmine\n'));
+    await day.call(...edit('src/a', 'line 2\n', 'x\n'));
+    await day.land({ message: 'Fix', branch: 'fix' });
+    expect(day.person('git show fix:src/a')).toMatch(/^x$.*mine/ms);
+  });
+
+  test.for([
+    ['git restore src/a', ''],
+    [`git restore src/a && ${set('a', 9, 'more')}`, ''],
+    ['git show HEAD:src/a | sed "s/$/\\r/" > src/a', '\\r'],
+  ])('outlasts `%s` after a conflict was resolved', async ([command, cr]) => {
+    const crlf = { files: { '.gitattributes': 'src/a text eol=crlf\n' }, prepare: 'rm src/a; git restore .' };
+    const day = gitDay(cr ? crlf : {});
+    await day.run(`${set('a', 2, `One${cr}`)} && git commit -qm One src/a`);
+    day.person(`${set('a', 25, `mine${cr}`)}; ${set('a', 2, `theirs${cr}`)}`);
+    expect((await day.submit()).code).toBe('conflict');
+    await day.run("sed -i '/^[<=>|]/d; /^theirs/d; /^line 2\\r\\?$/d; s/One/Both/' src/a");
+    expect((await day.tryRun(command)).text).toContain('uncommitted work in src/a');
+    expect((await day.submit()).code).toBe('conflict');
+    expect(day.read('src/a')).toMatch(/theirs.*mine/s);
   });
 
   test('goes with such a command by `include`', async () => {
@@ -63,7 +98,7 @@ describe.skipIf(noSandbox())("the person's uncommitted line", () => {
     ['edited', "sed -i 's/mine/ours/' src/a", ['line 25\n', 'line 25\nours\n']],
     ['moved', "git restore src/b; sed -i '/mine/d; 5a mine' src/a", ['line 5\n', 'line 5\nmine\n']],
     ['moved and formatted', "sed -i '/mine/d; 5a mine;' src/a", ['line 5\n', 'line 5\nmine;\n']],
-    ['removed', "git stash -q; git stash pop -q; sed -i '/mine/d; 2s/.*/x/' src/a", ['line 2\n', 'x\n']],
+    ['removed', "git stash list; git restore --staged .; sed -i '/mine/d; 2s/.*/x/' src/a", ['line 2\n', 'x\n']],
   ])('can be %s by a command', async ([, command, [old, now]]) => {
     const day = gitDay(added);
     await day.run(command);

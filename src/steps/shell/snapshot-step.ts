@@ -1,5 +1,6 @@
 import { Problem } from '../../base/problem.ts';
 import { type Text, verbatim } from '../../base/text.ts';
+import { contentOf } from '../../draft/persons-work.ts';
 import { editAfter } from '../../draft/records.ts';
 import { revertsAmong } from '../../draft/undoing.ts';
 import { type Changeset, changedFiles, type FileChange } from '../../files/change.ts';
@@ -10,7 +11,9 @@ import type { PerformContext, Step } from '../../gate/tool.ts';
 import { cancelled } from '../../messages/outcomes.ts';
 import * as say from '../../messages/working-copy.ts';
 import { commandWriting } from '../../policy/visibility.ts';
-import { draftGit } from '../../store/draft-git.ts';
+import { putsFilesBack } from '../../shell/git-advice.ts';
+import { commandsIn } from '../../shell/parse.ts';
+import { draftCommits, draftGit } from '../../store/draft-git.ts';
 import { draftEdit, type Marks } from '../../store/drafts.ts';
 import { divide } from '../../working-copy/divide.ts';
 import type { Snapshot, SnapshotTerms } from '../../working-copy/snapshot.ts';
@@ -81,13 +84,23 @@ export function judgeEach(context: PrepareContext, due: Changeset, terms: Terms)
 
 /** Finds the paths that go back to `HEAD`, each with its new base and the person's version. */
 async function revertsIn({ store, workspace }: PrepareContext, changes: Changeset, { run }: Terms) {
+  const draft = workspace.draft ?? '';
+  const putsBack = run !== undefined && commandsIn(run.command).some(({ words }) => putsFilesBack(words));
+  const edits = new Map(changes.map(({ path }) => [path, draftEdit(store, draft, path)]));
+  const hasMerged = [...edits.values()].some((edit) => edit?.origin || edit?.conflict);
+  const committed = hasMerged ? draftCommits(store, draft).flatMap((commit) => commit.changes) : [];
   const fromPersons = changes.map((change) => {
-    const { before, reverted = before } = editAfter(draftEdit(store, workspace.draft ?? '', change.path), change);
-    return { path: change.path, before: reverted, after: change.after, found: change.before };
+    const { path, before: found, after } = change;
+    const earlier = edits.get(path);
+    const { before, origin, reverted = before } = editAfter(earlier, change, true);
+    // Once a conflict is resolved, the agent may well mean to change their lines.
+    const isAsCommitted = (each: FileChange) =>
+      each.path === path && (earlier?.conflict !== undefined || contentOf(each.after) === contentOf(after));
+    return { path, before: reverted, after, found, origin, isFromGit: putsBack || committed.some(isAsCommitted) };
   });
-  const { head, bases } = draftGit(store, workspace.draft ?? '');
+  const { head, bases } = draftGit(store, draft);
   // A `HEAD` that builds on no real commit has nothing to go back to.
-  const reverts = await revertsAmong(workspace.tree, head && !bases[0] ? [] : fromPersons, bases[0], run?.command);
+  const reverts = await revertsAmong(workspace.tree, head && !bases[0] ? [] : fromPersons, bases[0]);
   return new Map(
     fromPersons.flatMap(({ path, before: reverted }) =>
       reverts.has(path) ? [[path, { before: reverts.get(path) ?? null, reverted }] as const] : [],
