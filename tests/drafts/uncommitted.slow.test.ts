@@ -42,7 +42,8 @@ describe.skipIf(noSandbox())("the person's uncommitted line", () => {
     ['git restore .', added],
     ['git checkout src/a', added],
     ['git -C src restore --staged --worktree a', added],
-    ["bash -c 'git stash -q'", added],
+    ["bash -c 'git restore .'", added],
+    ['sh tidy.sh', { ...added, files: { 'tidy.sh': 'git stash -q\n' } }],
     ['git checkout -q .', { ...added, files: { 'src/a': TEXT.replace('line 15', 'line 15\r') } }],
     ['git reset -q --hard', { prepare: `git config core.autocrlf true; rm src/a; git restore .; ${changed.prepare}` }],
   ])('outlasts `%s` and an edit in one command', async ([first, start]) => {

@@ -122,6 +122,18 @@ describe.skipIf(noSandbox() || missing('python3'))('real work', () => {
     expect(await next.run('test ! -e cache && cat src/a.txt')).toMatchObject({ status: 'done', exit_code: 0 });
   });
 
+  test('a new copy has every file with its mode and time, in read-only folders too', async () => {
+    const account = accountFor(USERS.at(-1));
+    const paths = Array.from({ length: 600 }, (_, index) => `src/${['open', 'shut', 'shut/open'][index % 3]}/${index}`);
+    const root = project(Object.fromEntries(paths.map((path) => [path, path])), anyCommand());
+    account.own(root);
+    account.run(root, 'chmod 555 src/shut src/*/1*; touch -d 2020-01-01 src/*/*0');
+    const listing = "(find src -type f -printf '%p %m %TY\\n'; grep -r . src) | LC_ALL=C sort | cksum";
+    const reply = await (await gated(root, { account })).run(listing);
+    const { output } = account.run(root, `${listing}; chmod u+w src/shut`);
+    expect([reply.status, reply.text.split('Output:\n')[1]]).toEqual(['done', output]);
+  });
+
   test("this repository's own lint and type check give the same answers as bare", async () => {
     const policy = join(scratch({ 'duckgate.yaml': anyCommand() }), 'duckgate.yaml');
     const gate = await gated(repository, { policy });

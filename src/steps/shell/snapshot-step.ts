@@ -85,7 +85,9 @@ export function judgeEach(context: PrepareContext, due: Changeset, terms: Terms)
 /** Finds the paths that go back to `HEAD`, each with its new base and the person's version. */
 async function revertsIn({ store, workspace }: PrepareContext, changes: Changeset, { run }: Terms) {
   const draft = workspace.draft ?? '';
-  const putsBack = run !== undefined && commandsIn(run.command).some(({ words }) => putsFilesBack(words));
+  const { head, bases, stashes } = draftGit(store, draft);
+  // A stash shows even where the line does not, as with a script or a whole agent.
+  const putsBack = stashes.length > 0 || commandsIn(run?.command ?? '').some(({ words }) => putsFilesBack(words));
   const edits = new Map(changes.map(({ path }) => [path, draftEdit(store, draft, path)]));
   const hasMerged = [...edits.values()].some((edit) => edit?.origin || edit?.conflict);
   const committed = hasMerged ? draftCommits(store, draft).flatMap((commit) => commit.changes) : [];
@@ -98,7 +100,6 @@ async function revertsIn({ store, workspace }: PrepareContext, changes: Changese
       each.path === path && (earlier?.conflict !== undefined || contentOf(each.after) === contentOf(after));
     return { path, before: reverted, after, found, origin, isFromGit: putsBack || committed.some(isAsCommitted) };
   });
-  const { head, bases } = draftGit(store, draft);
   // A `HEAD` that builds on no real commit has nothing to go back to.
   const reverts = await revertsAmong(workspace.tree, head && !bases[0] ? [] : fromPersons, bases[0]);
   return new Map(
