@@ -3,7 +3,7 @@ import { closeRequest, findRequest } from '../approvals/requests.ts';
 import type { Text } from '../base/text.ts';
 import { type FileChange, sameEntry } from '../files/change.ts';
 import { reviewWithdrawn } from '../messages/reviews.ts';
-import { draftCommits, draftGit, holdAny, saveDraftGit } from '../store/draft-git.ts';
+import { committedWork, draftCommits, draftGit, heldMessage, owedPaths, saveDraftGit } from '../store/draft-git.ts';
 import {
   type DraftEdit,
   type DraftUpdate,
@@ -104,28 +104,30 @@ export function moveAgent(store: Store, id: string, to?: { branch: string; commi
 }
 
 /**
- * Takes `edits` out of a draft, but for what is `left` of them. If its commits would still hold some, all commits become
- * uncommitted edits, and their messages that of one commit. Call it in a transaction, with the files lock held.
+ * Takes what is `dropped` or `landed` out of a draft, but for what is `left` of it. If its commits hold some of what is
+ * dropped, they all become uncommitted edits, and their messages are held. Call it in a transaction, with the files lock held.
  */
-export function takeOut(store: Store, id: string, edits: readonly DraftEdit[], left: readonly DraftEdit[] = []): void {
-  const [git, commits] = [draftGit(store, id), draftCommits(store, id)];
-  const pins = git.head ? edits.map(({ path, before }) => pin(path, before)) : [];
-  changeDraft(store, id, { settled: edits.map(({ path }) => path), edits: [...pins, ...left] });
-  if (!git.head || git.unfinished) return;
-  const kept = new Map(left.map(({ path, after }) => [path, after]));
-  const gone = edits.flatMap(({ path, after }) =>
-    kept.has(path) && sameEntry(kept.get(path) ?? null, after) ? [] : path,
-  );
-  const undone = holdAny(commits, gone) ? commits : [];
-  const owed = new Set([
-    ...(git.messagePaths ?? []),
-    ...undone.flatMap(({ changes }) => changes.map(({ path }) => path)),
-  ]);
+export function takeOut(
+  store: Store,
+  id: string,
+  dropped: readonly DraftEdit[],
+  left: readonly DraftEdit[] = [],
+  landed: readonly DraftEdit[] = [],
+): void {
+  const [git, commits, work] = [draftGit(store, id), draftCommits(store, id), new Set(committedWork(store, id))];
+  const isUndone = dropped.some(({ path }) => work.has(path));
+  const owed = new Set([...owedPaths(store, id), ...(isUndone ? work : [])]);
+  const messages = [heldMessage(store, id) ?? [], isUndone ? commits.map(({ message }) => message) : []].flat();
+  const pins = [
+    ...dropped.map(({ path, before }) => pin(path, before)),
+    ...landed.map(({ path, after }) => pin(path, after)),
+  ];
+  changeDraft(store, id, { settled: pins.map(({ path }) => path), edits: [...(git.head ? pins : []), ...left] });
+  if (dropped.length === 0 || git.unfinished) return;
   const messagePaths = draftedFiles(store, id).filter((path) => owed.has(path));
-  const message = [git.message ?? [], undone.map((each) => each.message)].flat().join('\n');
-  const held = messagePaths.length > 0 ? { message, messagePaths } : { message: undefined, messagePaths: undefined };
-  const head = undone.length > 0 ? { ...git.head, commit: git.bases[0] ?? '' } : git.head;
-  // A move also resets the agent's index, which may hold what was taken out.
-  const moves = git.moves + Number(commits.length > 0);
-  saveDraftGit(store, id, { ...git, ...held, head, moves }, undone.length > 0 ? [] : commits);
+  const isOwed = messagePaths.length > 0;
+  const held = { message: isOwed ? messages.join('\n') : undefined, messagePaths: isOwed ? messagePaths : undefined };
+  const head = git.head && isUndone ? { ...git.head, commit: git.bases[0] ?? '' } : git.head;
+  // A move also resets the agent's index, which may hold what was dropped.
+  saveDraftGit(store, id, { ...git, ...held, head, moves: git.moves + 1 }, isUndone ? [] : commits);
 }

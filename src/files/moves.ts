@@ -22,7 +22,7 @@ export function pairMoves(changes: readonly FileChange[]): FileChange[] {
   return changes.map((change) => ({ ...change, ...ends.get(change.path) }));
 }
 
-const linesOf = (entry: Entry | null) => new Set(bytesOf(entry)?.toString('latin1').match(/\S.*/g));
+export const linesOf = (entry: Entry | null) => new Set(bytesOf(entry)?.toString('latin1').match(/\S.*/g));
 
 /** Marks a file that went away, and is more than half of a new one, as moved and edited. Reviews use it. */
 export function pairEditedMoves(changes: readonly FileChange[]): FileChange[] {

@@ -70,9 +70,11 @@ export function riskCommitsGo(count: number, branch: string, kind: 'current' | '
   );
 }
 
-export const riskLandsWhole = text(
-  'If you leave or drop a change to a file that the agent committed, what you accept of the commits becomes one commit in place of these.',
-  'エージェントがコミットしたファイルの変更を一部でも見送ると、これらのコミットのうち承認した部分が 1 つのコミットにまとまります。',
+export const riskLandsWhole = about(
+  (names) =>
+    `If you leave or drop a change to ${names}, you get one commit in place of these, with all that you accept there, committed or not. If you accept nothing there, no commit is made.`,
+  (names) =>
+    `${names} の変更を一部でも見送ると、これらのコミットの代わりに、そのファイルで承認した変更（未コミットの分も含む）が 1 つのコミットにまとまります。どれも承認しなければ、コミットは作りません。`,
 );
 
 export const rewritten = (old: string, branch: string) =>

@@ -59,7 +59,7 @@ async function describeUnsubmitted(project: Project, draft: string, role: string
   const review = currentReview(project.store, draft);
   const { message, hooksPassed } = review ? reviewTerms(project.store, review.serial) : {};
   const usual = branch === null ? undefined : await wishOfUnsubmitted(project, draft, role);
-  const wish = branch ? { message: message ?? usual?.message, hooksPassed, branch } : usual;
+  const wish = branch ? { message, hooksPassed, branch } : usual;
   const described = await describeDraft(project, draft, wish && (await describeWish(project, draft, role, wish)));
   const { question } = described;
   return usual

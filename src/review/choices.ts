@@ -41,10 +41,9 @@ export async function keepDrops(project: Project, review: ReviewRow): Promise<vo
   const terms = reviewTerms(store, serial);
   await store.transactionWhenFree(() => {
     if (!answer?.parts || !canDrop(store, review)) return;
-    const edits = draftEdits(store, draft);
-    const { left, dropped } = divide(edits, terms, withoutDropped(answer.parts));
+    const { left, dropped } = divide(draftEdits(store, draft), terms, withoutDropped(answer.parts));
     if (dropped.length === 0) return;
-    takeOut(store, draft, edits, left);
+    takeOut(store, draft, dropped, left);
     logEvent(store, {
       tool: 'draft_drop',
       task: draft,

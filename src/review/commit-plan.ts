@@ -1,5 +1,5 @@
 import { withModeOf } from '../draft/base.ts';
-import { type Changeset, type Entry, type FileChange, isFolder, sameEntry } from '../files/change.ts';
+import { type Changeset, type FileChange, isFolder, sameEntry } from '../files/change.ts';
 import { entryIn } from '../files/tree.ts';
 import type { PrepareContext } from '../gate/action.ts';
 import { changesetOf } from '../git/blobs.ts';
@@ -17,7 +17,7 @@ import { requireStagedKept } from '../git/staged-work.ts';
 import { draftProblems } from '../messages/git-drafts.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { mayTouch, withoutHiddenNames } from '../steps/git/incoming.ts';
-import { type DraftCommit, draftCommits, draftGit } from '../store/draft-git.ts';
+import { committedWork, type DraftCommit, draftCommits, draftGit, heldMessage, owedPaths } from '../store/draft-git.ts';
 import { type DraftEdit, idleEdits } from '../store/drafts.ts';
 import type { CommitWish } from '../store/reviews.ts';
 import { treeOf as projectTree } from '../workspace/parts.ts';
@@ -123,23 +123,15 @@ async function seriesOf(
   return { series, isUnfit };
 }
 
-/** Takes out of each edit what is `uncommitted` in its file. Where the two cannot be told apart, nothing is left. */
-async function committedParts(root: string, edits: readonly DraftEdit[], uncommitted: readonly DraftEdit[]) {
-  const parts = new Map<string, Entry | null>();
-  for (const { path, before, after } of edits) {
-    const open = uncommitted.find((edit) => edit.path === path);
-    const part = open ? await mergeEntry(root, open.after, after, open.before) : after;
-    if (part === undefined || !sameEntry(part, after)) parts.set(path, part === undefined ? before : part);
-  }
-  return parts;
-}
+/** Lists the files that a yes must accept whole, for the agent's commits to land as they are. */
+export const seriesFiles = ({ store, draft }: PlanContext) => [
+  ...new Set([...committedWork(store, draft), ...owedPaths(store, draft)]),
+];
 
 export interface Landing {
   readonly edits: readonly DraftEdit[];
-  /** Has one commit of the edits take the place of the agent's. */
-  readonly isSquashed?: boolean;
-  /** Lists what that commit must not hold, as the review showed it uncommitted. */
-  readonly keptOut?: readonly DraftEdit[];
+  /** Has one commit of the edits to these files take the place of the agent's. */
+  readonly squashed?: ReadonlySet<string>;
   /** Says that the branch has the commits already: the process that made them died before it could say so. */
   readonly isMade?: boolean;
 }
@@ -149,7 +141,7 @@ export function planCommits(
   given: PlanContext,
   destination: Destination,
   wish: CommitWish,
-  { edits, isSquashed = false, keptOut = [], isMade = false }: Landing,
+  { edits, squashed, isMade = false }: Landing,
 ): Promise<CommitPlan> {
   return inQuarantine(given.repository, async (repository) => {
     const context = { ...given, repository };
@@ -158,10 +150,9 @@ export function planCommits(
     const merging = isMade ? undefined : git.merging;
     const { series: all, isUnfit } = await seriesOf(context, destination, edits);
     if (git.unfinished && !git.merging) throw draftProblems.unfinished(git.unfinished);
-    if (isSquashed && (merging || all.some(({ parents }) => parents.length > 1)))
-      throw draftProblems.mergeLandsWhole(draft);
-    const series = isSquashed ? [] : all;
-    const messages = [...(isSquashed ? all.map((each) => each.message) : []), wish.message ?? ''];
+    const series = squashed ? [] : all;
+    const held = heldMessage(store, draft);
+    const messages = [held ?? [], squashed ? all.map((each) => each.message) : [], wish.message ?? []].flat();
     const message = isMade ? undefined : messages.join('\n').trim();
 
     const base = merging ? git.head?.commit : destination.bases[0];
@@ -183,40 +174,36 @@ export function planCommits(
     );
     const marked = rest.filter(({ path, after }) => start.conflicts.includes(path) && hasConflictMarkers(after));
     if (marked.length > 0) throw gitProblems.markersLeft(marked.map(({ path }) => path));
-    const parts = await committedParts(repository.root, rest, keptOut);
-    const partOf = (edit: DraftEdit) => (parts.has(edit.path) ? (parts.get(edit.path) ?? null) : edit.after);
     const { changes, skipped } = await changesOn(
       repository,
       start.tree,
-      rest.flatMap((edit) => (isUnfit(edit) ? [] : { ...edit, after: partOf(edit) })),
+      rest.filter((edit) => !isUnfit(edit)),
       merging !== undefined,
     );
     // A file that a commit stopped tracking, and that is ignored now, is no work.
     const ignored = skipped.filter((path) => !pins.some((pin) => pin.path === path));
     const untaken = [...ignored, ...rest.filter(isUnfit).map(({ path }) => path)];
-    const commitsRest = message && (changes.length > 0 || merging);
-    const closing = commitsRest ? [{ id: REST, parents, message: `${message}\n`, changes, leftOut: [] }] : [];
+    // What the review showed in no commit stays out of a squashed one.
+    const isTaken = ({ path }: FileChange) => message && (held || wish.message || squashed?.has(path));
+    const taken = changes.filter(isTaken);
+    const commitsRest = taken.length > 0 || (message && merging);
+    const closing = commitsRest ? [{ id: REST, parents, message: `${message}\n`, changes: taken, leftOut: [] }] : [];
     const { tip = last && real(last) } = await rebuild(
       repository,
       closing.map((commit) => ({ ...commit, parents: parents.map(real) })),
     );
 
     const open = rest.filter(
-      ({ path }) => untaken.includes(path) || (!commitsRest && changes.some((change) => change.path === path)),
+      (edit) => untaken.includes(edit.path) || (!isTaken(edit) && changes.some(({ path }) => path === edit.path)),
     );
     const versions = await filesOf(
       repository,
       start.tree,
       open.flatMap(({ path }) => (committed.has(path) ? path : [])),
     );
-    const uncommitted = [
-      ...open.map((edit) =>
-        committed.has(edit.path) ? { ...edit, before: withModeOf(versions.get(edit.path) ?? null, edit.after) } : edit,
-      ),
-      ...rest.flatMap((edit) =>
-        parts.has(edit.path) && !open.includes(edit) ? { ...edit, before: partOf(edit) } : [],
-      ),
-    ];
+    const uncommitted = open.map((edit) =>
+      committed.has(edit.path) ? { ...edit, before: withModeOf(versions.get(edit.path) ?? null, edit.after) } : edit,
+    );
     const commits = [...built.commits, ...closing];
     const leftOut = [...new Set([...series.flatMap((commit) => commit.leftOut), ...(message ? untaken : [])])];
     const plan = { ...destination, commits, uncommitted, leftOut, edits, incoming: [], leftAlone: [] };

@@ -12,13 +12,13 @@ import type { AuthContext, Effect } from '../policy/effects.ts';
 import type { Project } from '../project/project.ts';
 import { onBranch, requireSafeConfig, shortId, stopIfDenied } from '../steps/git/common.ts';
 import { commitsOfCall, recordCommit } from '../store/commits.ts';
-import { draftCommits, draftGit, hasAdvanced, holdAny, holdsMerge } from '../store/draft-git.ts';
+import { draftCommits, draftGit, hasAdvanced, heldMessage, holdsMerge } from '../store/draft-git.ts';
 import { draftEdits } from '../store/drafts.ts';
 import type { CommitWish, ReviewTerms } from '../store/reviews.ts';
 import type { StoreReader } from '../store/store.ts';
 import { AgentSession } from '../tasks/agent-session.ts';
 import { treeOf } from '../workspace/parts.ts';
-import { type CommitPlan, type PlanContext, planCommits } from './commit-plan.ts';
+import { type CommitPlan, type PlanContext, planCommits, seriesFiles } from './commit-plan.ts';
 import { describeCommits, factsOf, unshown } from './describe-commits.ts';
 import { type Destination, destinationOf, freeBranchName } from './destination.ts';
 import { describePublishing, publishEffects } from './publish.ts';
@@ -33,7 +33,10 @@ const COMMIT = { kind: 'git', operation: 'commit' } as const;
 export function hasCommits(store: StoreReader, draft: string, auth: AuthContext): boolean {
   const git = draftGit(store, draft);
   const hasSome =
-    git.message !== undefined || git.merging !== undefined || hasAdvanced(git) || draftCommits(store, draft).length > 0;
+    heldMessage(store, draft) !== undefined ||
+    git.merging !== undefined ||
+    hasAdvanced(git) ||
+    draftCommits(store, draft).length > 0;
   return hasSome && decide(auth, [COMMIT]).verdict !== 'deny';
 }
 
@@ -73,13 +76,13 @@ export async function wishOfUnsubmitted(
   role: string,
 ): Promise<CommitWish | undefined> {
   const { store } = project;
-  const { head, message, unfinished, merging } = draftGit(store, draft);
-  const context = head && (!unfinished || message) && (await planContext(project, draft, role));
-  if (!context || !hasCommits(store, draft, context.auth) || (merging && !message)) return undefined;
+  const { head, unfinished } = draftGit(store, draft);
+  const context = head && !unfinished && (await planContext(project, draft, role));
+  if (!context || !hasCommits(store, draft, context.auth)) return undefined;
   const fits = await destinationOf(context.repository, store, draft)
     .then((destination) => commitEffects(context, destination, {}))
     .catch(() => undefined);
-  return { message, branch: fits ? undefined : await freeBranchName(context.repository, `duckgate/${draft}`) };
+  return { branch: fits ? undefined : await freeBranchName(context.repository, `duckgate/${draft}`) };
 }
 
 /** Puts the commits and their push in words. With `mayQuote`, a conflict with the person's files goes to the agent. */
@@ -113,42 +116,39 @@ export async function describeWish(
   };
 }
 
-export interface LandingCommits {
-  readonly effects: readonly Effect[];
-  readonly plan: CommitPlan;
-  /** Says that the person accepted nothing of the commits. */
-  readonly isEmptied?: boolean;
-}
-
-/** Plans the commits that a yes lands, for the call `id`. It throws `stale` if they exceed what the review showed. */
+/**
+ * Plans the commits that a yes lands, for the call `id`, or nothing if it accepts none of their work. It throws `stale`
+ * if they exceed what the review showed.
+ */
 export async function planLandingCommits(
   context: PlanContext,
   id: string,
   { commitFacts = [], ...wish }: ReviewTerms,
   { landing: edits, left, dropped }: Division,
-): Promise<LandingCommits> {
+): Promise<{ effects: readonly Effect[]; plan: CommitPlan } | undefined> {
   const { repository, store, draft } = context;
-  const refused = [...left, ...dropped].map(({ path }) => path);
+  const refused = [...left, ...dropped];
   const isPartial = refused.length > 0;
-  const isSquashed = isPartial && (holdsMerge(store, draft) || holdAny(draftCommits(store, draft), refused));
+  if (isPartial && holdsMerge(store, draft)) throw draftProblems.mergeLandsWhole(draft);
+  if (isPartial && edits.length === 0) return undefined;
+  const work = new Set(isPartial ? seriesFiles(context) : []);
+  const isWork = ({ path }: { path: string }) => work.has(path);
+  const squashed = refused.some(isWork) ? work : undefined;
   const made = commitsOfCall(store, id).at(-1);
   const head = await readHead(repository);
   const branch = wish.branch ?? head.branch;
   if (made && branch && (await isAncestor(repository, made, `refs/heads/${branch}`))) {
     const destination = { head, branch, tip: made, bases: [made] };
-    return { effects: [], plan: await planCommits(context, destination, wish, { edits, isSquashed, isMade: true }) };
+    return { effects: [], plan: await planCommits(context, destination, wish, { edits, squashed, isMade: true }) };
   }
   const destination = await destinationOf(repository, store, draft, branch);
   const effects = await commitEffects(context, destination, isPartial ? {} : wish);
-  const shown =
-    isSquashed && !wish.message
-      ? await planCommits(context, destination, wish, { edits: draftEdits(store, draft) })
-      : undefined;
-  const plan = await planCommits(context, destination, wish, { edits, isSquashed, keptOut: shown?.uncommitted });
+  const plan = await planCommits(context, destination, wish, { edits, squashed });
+  if (squashed && !plan.commits.some(({ changes }) => changes.some(isWork))) return undefined;
   const published = await describePublishing(context, plan, isPartial ? {} : wish);
   const facts = [...factsOf(plan, unshown(plan, edits)), ...published.facts];
   if (plan.branch !== branch || !facts.every((fact) => commitFacts.includes(fact))) throw draftProblems.commitDiffers();
-  return { effects, plan: { ...plan, rewrites: wish.rewrites }, isEmptied: isSquashed && plan.commits.length === 0 };
+  return { effects, plan: { ...plan, rewrites: wish.rewrites } };
 }
 
 /** Makes the commits. Gives the move of their branch, which the journal applies together with the files. */

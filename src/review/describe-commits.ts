@@ -14,9 +14,9 @@ import { riskLeftAlone } from '../messages/git-merge.ts';
 import { riskStandIn } from '../messages/secrets.ts';
 import { filesAddingSecrets, filesAddingStandIns } from '../steps/describe-changes.ts';
 import { commitsBrought } from '../steps/git/incoming.ts';
-import type { DraftCommit } from '../store/draft-git.ts';
+import { type DraftCommit, holdsMerge } from '../store/draft-git.ts';
 import type { CommitWish } from '../store/reviews.ts';
-import type { CommitPlan, PlanContext } from './commit-plan.ts';
+import { type CommitPlan, type PlanContext, seriesFiles } from './commit-plan.ts';
 
 // This file describes a draft's commits. Nothing may enter the history that the person was not shown.
 
@@ -90,7 +90,7 @@ export async function describeCommits(context: PlanContext, plan: CommitPlan, wi
   const lasting = beyondDiff(edits, [netChanges(commits)]).map(({ title }) => title);
   const hooks = wish.hooksPassed || commits.length === 0 ? [] : installedHooks(context.repository, 'commit');
   const pathsOf = (changes: Changeset) => changedFiles(changes).map(({ path }) => path);
-  const hasOwn = commits.some(({ author }) => author);
+  const whole = holdsMerge(context.store, context.draft) ? [] : seriesFiles(context);
   const risks = [
     secrets.length > 0 && riskSecret(secrets),
     standIns.length > 0 && riskStandIn(standIns),
@@ -98,7 +98,7 @@ export async function describeCommits(context: PlanContext, plan: CommitPlan, wi
     lasting.length > 0 && say.riskBeyondDiff(lasting),
     rewrites && say.rewritten(rewrites, branch),
     say.riskCommitsGo(commits.length, branch, isCurrent ? 'current' : tip ? 'other' : 'new'),
-    hasOwn && say.riskLandsWhole,
+    whole.length > 0 && say.riskLandsWhole(whole),
     uncommitted.length > 0 && say.riskUncommitted(pathsOf(uncommitted), isCurrent),
     incoming.length > 0 && say.riskIncoming(pathsOf(incoming)),
     leftAlone.length > 0 && riskLeftAlone(leftAlone),

@@ -13,20 +13,13 @@ import {
 } from '../files/change.ts';
 import { pairMoves } from '../files/moves.ts';
 import { isInside } from '../files/paths.ts';
+import { type Head, openRepository, readHead } from '../git/repository.ts';
 import * as say from '../messages/draft-commands.ts';
 import { draftProblems } from '../messages/git-drafts.ts';
 import { beingLanded } from '../messages/reviews.ts';
 import type { Project } from '../project/project.ts';
 import { lastApplied } from '../store/changesets.ts';
-import {
-  draftCommits,
-  draftGit,
-  draftGitDigest,
-  holdsMerge,
-  NO_GIT,
-  saveDraftGit,
-  usesGit,
-} from '../store/draft-git.ts';
+import { agentsBranch, draftCommits, draftGit, holdsMerge, NO_GIT, saveDraftGit, usesGit } from '../store/draft-git.ts';
 import {
   type DraftEdit,
   draftDigest,
@@ -74,8 +67,12 @@ function moveGit(store: Store, from: string, to?: string): void {
   saveDraftGit(store, from, { ...NO_GIT, moves: git.moves + 1 }, []);
 }
 
-const stateOf = (store: StoreReader, draft: string) =>
-  [draftDigest(store, draft), draftGitDigest(store, draft), draftGit(store, draft).unfinished].join();
+/** Names what a draft holds, and where its agent stands. One without a `HEAD` of its own is on the `persons`. */
+function stateOf(store: StoreReader, draft: string, persons?: Head): string {
+  const git = draftGit(store, draft);
+  const [branch, commit] = [agentsBranch(git) ?? persons?.branch, (git.head ?? persons)?.commit];
+  return [draftDigest(store, draft), branch, commit, git.unfinished].join();
+}
 
 function empty(store: Store, bin: string): void {
   updateDraft(store, bin, { settled: draftPaths(store, bin) });
@@ -157,11 +154,12 @@ export async function undoDiscard(project: Project, { id, draft, bin }: Discard)
   const hasGit = usesGit(old) && old.fits === undefined;
   // Two repositories cannot be made into one.
   if (hasGit && usesGit(draftGit(store, draft))) throw new Problem('conflict', say.cannotRestore(draft));
+  const persons = old.fits ? await openRepository(project.root).then(readHead) : undefined;
   const together = () => {
-    if (old.fits === stateOf(store, draft)) {
-      const [now, { head, message, messagePaths }] = [draftGit(store, draft), old];
-      const git = { ...now, head, message, messagePaths, moves: now.moves + 1 };
-      saveDraftGit(store, draft, git, draftCommits(store, bin));
+    if (old.fits === stateOf(store, draft, persons)) {
+      const { moves, stashes, otherRefs, anchors } = draftGit(store, draft);
+      const kept = { moves: moves + 1, stashes, otherRefs, anchors: [...anchors, ...old.anchors] };
+      saveDraftGit(store, draft, { ...old, ...kept, fits: undefined }, draftCommits(store, bin));
     }
     if (hasGit) moveGit(store, bin, draft);
     if (hasGit) moveRepository(store.folder, bin, draft);

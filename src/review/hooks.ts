@@ -10,7 +10,7 @@ import { Connections } from '../steps/shell/connections.ts';
 import type { CommandPlan } from '../steps/shell/plan.ts';
 import { prepareCommand } from '../steps/shell/prepare.ts';
 import { snapshotForReview } from '../steps/shell/snapshot.ts';
-import { draftCommits, draftGit } from '../store/draft-git.ts';
+import { draftCommits, draftGit, heldMessage } from '../store/draft-git.ts';
 import { draftedFiles } from '../store/drafts.ts';
 import type { CommitWish } from '../store/reviews.ts';
 import { destinationOf } from './destination.ts';
@@ -78,8 +78,9 @@ export async function passHooks(draft: string, wish: CommitWish, context: Perfor
   const { branch } = await destinationOf(repository, store, draft, wish.branch);
   const messages = [
     ...draftCommits(store, draft).map(({ message }) => message),
-    ...(wish.message ? [`${wish.message}\n`] : []),
-  ];
+    heldMessage(store, draft) ?? [],
+    wish.message ? `${wish.message}\n` : [],
+  ].flat();
   const gitFiles = {
     'duckgate-head': `${branch} ${draftGit(store, draft).bases[0] ?? ''}\n`,
     'duckgate-paths': joinWithNul(draftedFiles(store, draft)),

@@ -4,7 +4,7 @@ import type { Answer } from '../base/question.ts';
 import { lines, someOf, type Text } from '../base/text.ts';
 import { conflictIn, requireResolved } from '../draft/conflicts.ts';
 import { type Conflict, mergeOnto } from '../draft/merge.ts';
-import { moveAgent } from '../draft/records.ts';
+import { moveAgent, takeOut } from '../draft/records.ts';
 import { byPath, type Changeset, changedFiles, changesForLog, plainChange } from '../files/change.ts';
 import { pairMoves } from '../files/moves.ts';
 import { parentOf } from '../files/paths.ts';
@@ -57,8 +57,8 @@ interface Plan extends Division {
   /** Says that the review asked for a push, which only a whole yes makes. */
   readonly push?: 'due' | 'skipped';
   readonly onBranch: boolean;
-  /** Says that the person has left or dropped all that could reach the destination. */
-  readonly landsNothing: boolean;
+  /** Says that the person has left or dropped all that the commits hold, so that none is made. */
+  readonly makesNoCommit: boolean;
   readonly installs: readonly string[];
   readonly rememberFor: number;
 }
@@ -90,7 +90,7 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
   // On a branch, the person's files are not in the way.
   const onBranch = branch !== undefined;
   const merge = onBranch
-    ? { edits: division.landing, conflicts: [] }
+    ? { edits: commits ? division.landing : [], conflicts: [] }
     : await mergeOnto(workspace.beneath, [...(commits?.plan.edits ?? division.landing), ...incoming].sort(byPath));
   // What real commits bring needs no rule, and the agent is not told of it.
   const own = merge.edits.filter(({ path }) => !incoming.some((change) => change.path === path));
@@ -107,7 +107,7 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
     }),
   );
   // A branch takes only what is committed, and the rest must not be lost.
-  const uncommitted = onBranch ? (commits?.plan.uncommitted ?? []) : [];
+  const uncommitted = onBranch ? (commits?.plan.uncommitted ?? division.landing) : [];
   const stays = new Map(division.left.map((edit) => [edit.path, edit]));
   for (const edit of uncommitted) stays.set(edit.path, { ...edit, after: (stays.get(edit.path) ?? edit).after });
   const left = [...stays.values()];
@@ -115,7 +115,7 @@ async function planLanding(review: ReviewRow, answer: Answer, context: PrepareCo
   const changes = pairMoves(merge.edits.map(plainChange));
   const plan: Plan = {
     ...{ ...division, left, changes, onBranch },
-    landsNothing: isPartial && (division.landing.length === 0 || (onBranch && commits?.isEmptied === true)),
+    makesNoCommit: commitFacts !== undefined && !commits,
     own: pairMoves(own.map(plainChange)),
     commits: commits?.plan,
     push: terms.push ? (isPartial ? 'skipped' : 'due') : undefined,
@@ -168,7 +168,7 @@ export function landStep(
         left.length > 0 && say.left(pathsOf(left)),
       ];
       // An answer that lands nothing makes no branch, and what it leaves keeps its commits or their messages.
-      if (commits && plan.landsNothing) {
+      if (plan.makesNoCommit && (onBranch || plan.landing.length === 0)) {
         await keepDrops(project, review);
         const text = lines(...notLanded, say.nothingApplied);
         onLanded({ text, installs });
@@ -176,8 +176,13 @@ export function landStep(
       }
       const committed = commits && (await makeCommits(commits, id, context));
       const complete = () => {
-        updateDraft(store, draft, { settled: plan.settled, edits: [...plan.pins, ...left] });
-        moveAgent(store, draft, onBranch ? committed : undefined);
+        // Commits that are left stay in the draft, and the agent on them.
+        const staysPut = plan.makesNoCommit && left.length > 0;
+        if (staysPut || dropped.length > 0) takeOut(store, draft, dropped, left, plan.landing);
+        if (!staysPut) {
+          updateDraft(store, draft, { settled: plan.settled, edits: [...plan.pins, ...left] });
+          moveAgent(store, draft, onBranch ? committed : undefined);
+        }
         if (onBranch) keepChanges(store, id, draft, 'branched', changes);
         const keys = fileKeys(changedFiles(dropped));
         remember(store, { id, task: draft, comment: answer.comment ?? null }, keys, plan.rememberFor);

@@ -15,7 +15,7 @@ import * as say from '../messages/reviews.ts';
 import type { PolicyData } from '../policy/schema.ts';
 import { mayQuote } from '../policy/visibility.ts';
 import type { Project } from '../project/project.ts';
-import { draftGit, draftGitDigest } from '../store/draft-git.ts';
+import { draftGitDigest } from '../store/draft-git.ts';
 import { draftDigest, draftEdits, holdsWork } from '../store/drafts.ts';
 import { requestRow } from '../store/requests.ts';
 import { type CommitWish, currentReview, insertReview, type ReviewRow, reviewTerms } from '../store/reviews.ts';
@@ -124,8 +124,7 @@ export async function showAnew(
   if (summary === undefined || role === undefined) return undefined;
   try {
     const auth = new AgentSession(project, { role, onDraft: draft }).auth();
-    const asked = { message: message ?? draftGit(project.store, draft).message, branch, push, pullRequest };
-    const wish = commitFacts && { ...asked, hooksPassed };
+    const wish = commitFacts && { message, branch, push, pullRequest, hooksPassed };
     const { approval } = auth.policy.settings;
     const submission = { id: newId(), role, draft, summary, wish, approval, againBecause };
     await openReview(project, submission, (path) => mayQuote(auth, path));

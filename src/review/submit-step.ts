@@ -37,12 +37,11 @@ interface Wish {
 }
 
 /** Works out what becomes of the draft in git. It throws if that is denied, so that the person is not asked. */
-async function commitWishOf(context: PrepareContext, { branch, pull_request: pullRequest, ...given }: Wish) {
+async function commitWishOf(context: PrepareContext, { message, branch, pull_request: pullRequest, ...given }: Wish) {
   const { store, auth } = context;
   const draft = context.session.draftId;
   const git = draftGit(store, draft);
   if (git.unfinished && !git.merging) throw draftProblems.unfinished(git.unfinished);
-  const message = given.message ?? git.message;
   const push = given.push || pullRequest !== undefined || undefined;
   if (git.merging && message === undefined) throw draftProblems.unfinished('merge');
   if (message === undefined && !hasCommits(store, draft, auth)) {
@@ -107,7 +106,8 @@ export function submitStep(project: Project, asked: Wish): Step<Omit<Submission,
       // The person reads the outcome too, so what only the agent needs is added here.
       const { branch } = reviewTerms(store, request.serial);
       const hasLanded = outcome.status === 'done';
-      const notes = [branch !== undefined && goOnFromBranch(branch), staysBehind(draftGit(store, plan.draft))];
+      const git = draftGit(store, plan.draft);
+      const notes = [branch !== undefined && branch === agentsBranch(git) && goOnFromBranch(branch), staysBehind(git)];
       return { ...outcome, text: lines(outcome.text, ...(hasLanded ? notes : [])), isLogged: true };
     },
   };

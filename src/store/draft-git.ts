@@ -1,8 +1,10 @@
 import { sha256 } from '../base/ids.ts';
+import { type FileChange, sameEntry } from '../files/change.ts';
+import { linesOf, pairEditedMoves } from '../files/moves.ts';
 import type { ExportedCommit } from '../git/private/export.ts';
 import type { Position } from '../git/private/terms.ts';
 import { parseWithBlobs, stringifyWithBlobs } from './blobs.ts';
-import type { DraftEdit } from './drafts.ts';
+import { type DraftEdit, draftEdits, draftedFiles } from './drafts.ts';
 import type { Store, StoreReader } from './store.ts';
 
 /** Holds a commit of the agent's, less what may not land. */
@@ -16,9 +18,9 @@ export interface DraftGit extends Position {
   readonly starts: Readonly<Record<string, string>>;
   /** Names the operation that is in progress. */
   readonly unfinished?: string;
-  /** Holds the message for a commit of what is uncommitted, where the agent gives none. */
+  /** Holds the messages of commits that a drop or a discard has undone. Read it by `heldMessage`. */
   readonly message?: string;
-  /** Lists the files whose commits that message came from. It lasts while one of them is uncommitted work. */
+  /** Lists the files that are left of those commits. */
   readonly messagePaths?: readonly string[];
   /** In the bin of a partial discard, names what that left of the draft. The commits fit only that. */
   readonly fits?: string;
@@ -70,10 +72,45 @@ export function committedPaths(store: StoreReader, draft: string): string[] {
   return store.all<{ atom: string }>(sql, draft).map(({ atom }) => atom);
 }
 
-/** Tests whether the agent put one of these paths into one of the commits. */
-export function holdAny(commits: readonly DraftCommit[], paths: readonly string[]): boolean {
-  const held = new Set(commits.flatMap(({ changes, leftOut }) => [...changes.map(({ path }) => path), ...leftOut]));
-  return paths.some((path) => held.has(path));
+/** Lists the files that are left of undone commits, and are still uncommitted work. */
+export function owedPaths(store: StoreReader, draft: string): string[] {
+  const owed = new Set(draftGit(store, draft).messagePaths);
+  if (owed.size === 0) return [];
+  for (const path of committedPaths(store, draft)) owed.delete(path);
+  return draftedFiles(store, draft).filter((path) => owed.has(path));
+}
+
+/** Returns the message that the next commit of what is uncommitted starts with, so that it is not lost. */
+export const heldMessage = (store: StoreReader, draft: string) =>
+  owedPaths(store, draft).length > 0 ? draftGit(store, draft).message : undefined;
+
+function linesAdded({ before, after }: FileChange, ...others: FileChange['after'][]): string[] {
+  const known = [before, ...others].map(linesOf);
+  return [...linesOf(after)].filter((line) => !known.some((lines) => lines.has(line)));
+}
+
+/**
+ * Lists the drafted files that hold work of its commits: those that a commit changes, the other ends of their moves,
+ * and those that have gained a line which a commit put elsewhere, and which is there no more.
+ */
+export function committedWork(store: StoreReader, draft: string): string[] {
+  const commits = draftCommits(store, draft);
+  if (commits.length === 0) return [];
+  const edits = pairEditedMoves(draftEdits(store, draft));
+  const now = new Map(edits.map(({ path, after }) => [path, after]));
+  const changes = commits.flatMap((commit) => commit.changes);
+  const held = new Set([...changes.map(({ path }) => path), ...commits.flatMap(({ leftOut }) => leftOut)]);
+  const strays = new Set(
+    changes.flatMap((change) => {
+      const last = now.get(change.path) ?? null;
+      return sameEntry(change.after, last) ? [] : linesAdded(change, last);
+    }),
+  );
+  for (const edit of strays.size > 0 ? edits : [])
+    if (linesAdded(edit).some((line) => strays.has(line))) held.add(edit.path);
+  return edits.flatMap(({ path, movedFrom, movedTo }) =>
+    held.has(path) || held.has(movedFrom ?? movedTo ?? path) ? path : [],
+  );
 }
 
 /** Tests whether a draft has a merge, made or in progress. Such a draft lands whole or not at all. */

@@ -1,5 +1,7 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { commit, gitDay, set } from './git-day.ts';
+import { commit, gitDay, set, TEXT } from './git-day.ts';
 
 const STATUS = 'git status --porcelain';
 const LOG = 'git log --format=%s';
@@ -59,17 +61,79 @@ describe('a partial yes', () => {
     expect([day.log(), day.person(STATUS)]).toEqual([['Start'], ' M src/b']);
   });
 
-  test.each(['work', 'fix'])('commits no such line on %s, and loses none', async (branch) => {
+  test.each(['work', 'fix'])('on %s commits what it takes of a committed file, as the review says', async (branch) => {
     const day = gitDay();
-    await day.run(
-      `git checkout -qB ${branch}; ${set('a', 14, 'left')}; ${commit('a', 2, 'One')}; ${set('a', 28, 'debug')}`,
-    );
-    await day.land({}, choosing({ 'src/a': ['land', 'leave', 'land'] }));
-    expect(day.person(`git show ${branch}:src/a | grep -v line`)).toBe('One');
-    expect(day.person('grep -v line src/a || true')).toBe(branch === 'work' ? 'One\ndebug' : '');
+    await day.run(`git checkout -qB ${branch}; ${set('a', 14, 'left')}; ${commit('a', 2, 'One')}
+      ${set('a', 28, 'debug')}; echo s > src/tmp`);
+    const { shown } = await day.land({}, choosing({ 'src/a': ['land', 'leave', 'land'], 'src/tmp': 'land' }));
+    expect(shown).toMatch(/a change to src\/a, you get one commit .* committed or not/);
+    expect([filesIn(day, branch), day.person(`git show ${branch}:src/a | grep -v line`)]).toEqual([
+      'src/a',
+      'One\ndebug',
+    ]);
+    expect([day.person(STATUS), await day.run('cat src/tmp')]).toEqual([branch === 'work' ? '?? src/tmp' : '', 's']);
     expect(await day.run('grep -v line src/a')).toBe('One\nleft\ndebug');
     await day.land({ message: 'Rest' });
     expect(day.person(`git show ${branch}:src/a`)).toContain('left');
+  });
+
+  test.each(['drop', ['drop', 'land']])('leaves nothing staged of what it drops: %j', async (choice) => {
+    const day = gitDay();
+    await day.run(`${set('a', 2, 'good')}; ${set('b', 2, 'refused')}; git add -A; ${set('b', 28, 'later')}`);
+    await day.land({ message: 'First' }, choosing({ 'src/a': 'land', 'src/b': choice }));
+    expect(await day.run(STATUS)).toBe('');
+  });
+
+  test('that only drops leaves nothing of that staged', async () => {
+    const day = gitDay();
+    await day.run(`${set('a', 2, 'good')}; ${set('b', 2, 'refused')}; git add src/b`);
+    await day.land({ message: 'First' }, choosing({ 'src/a': 'leave', 'src/b': 'drop' }));
+    expect(await day.run(STATUS)).toBe(' M src/a');
+  });
+
+  test.each([{}, { message: 'Rest' }])('that leaves all that is committed keeps the commits: %j', async (args) => {
+    const day = gitDay();
+    await day.run(`${TWO_COMMITS} && echo n > src/n`);
+    await day.land(args, choosing({ 'src/a': 'leave', 'src/b': 'leave', 'src/n': 'land' }));
+    expect([day.log(), day.person(STATUS)]).toEqual([['Start'], '?? src/n']);
+    expect(await day.run(`${LOG}; ${STATUS}`)).toBe('Two\nOne\nStart\n?? src/n');
+    await day.land({ summary: 'Again' });
+    expect([day.log(), day.person(STATUS)]).toEqual([['Two', 'One', 'Start'], '?? src/n']);
+  });
+
+  test.each([
+    ['file', 'echo refused > src/x; git add src/x; git commit -qm X; git mv src/x src/y'],
+    ['line', `${commit('a', 9, 'refused')}; ${set('a', 9, 'line 9')}; echo refused > src/y`],
+  ])('commits no dropped %s from where it was committed before', async (_, command) => {
+    const day = gitDay();
+    await day.run(`${commit('a', 2, 'One')}; ${command}`);
+    await day.land({}, choosing({ 'src/a': 'land', 'src/y': 'drop' }));
+    expect([day.log(), day.person(`git log --oneline -Srefused; ${STATUS}`)]).toEqual([['One', 'Start'], '']);
+  });
+
+  test.each(['work', 'fix'])('on %s commits both ends of a move that is half committed', async (branch) => {
+    const day = gitDay({ files: { 'src/m': 'moved\n' } });
+    await day.run(`git checkout -qB ${branch}; ${commit('b', 2, 'One')}
+      git mv src/m src/c; git commit -qm Move; git mv src/c src/d`);
+    await day.land({}, choosing({ 'src/d': 'land', 'src/b': 'drop' }));
+    expect(day.person(`git show --format= --name-status ${branch}; ${STATUS}`)).toBe('R100\tsrc/m\tsrc/d');
+  });
+
+  test.each(['work', 'fix'])('on %s commits a hunk beside a dropped one that was edited again', async (branch) => {
+    const day = gitDay();
+    await day.run(
+      `git checkout -qB ${branch}; ${commit('a', 2, 'One')}; ${commit('a', 28, 'Two')}; ${set('a', 28, 'Three')}`,
+    );
+    await day.land({}, choosing({ 'src/a': ['land', 'drop'] }));
+    expect(day.person(`git show ${branch}:src/a | grep -v line; ${STATUS}`)).toBe('One');
+  });
+
+  test('that makes no branch does not send the agent there', async () => {
+    const day = gitDay();
+    await day.run(`${commit('a', 2, 'One')} && echo n > src/n`);
+    const { text } = await day.land({ branch: 'fix' }, choosing({ 'src/a': 'leave', 'src/n': 'land' }));
+    expect(text).toMatch(/Still in the draft.*src\/a.*src\/n/);
+    expect(text).not.toContain('You are on');
   });
 
   test('to nothing that is committed makes no branch', async () => {
@@ -148,6 +212,73 @@ describe('a partial discard', () => {
     expect(await day.run(`${LOG}; ${STATUS}`)).toBe('Two\nOne\nStart');
     await day.land();
     expect([day.log(), day.person(STATUS)]).toEqual([['Two', 'One', 'Start'], '']);
+  });
+
+  test('of a file that was committed under another name takes it out of the commits', async () => {
+    const day = gitDay();
+    await day.run(`${commit('a', 2, 'One')}; echo x > src/x; git add src/x; git commit -qm X; git mv src/x src/y`);
+    await day.draft('discard', { only: ['src/y'] });
+    await day.land();
+    expect([day.log(), filesIn(day, 'HEAD'), day.person(STATUS)]).toEqual([['One', 'Start'], 'src/a', '']);
+  });
+
+  test('during a review keeps every message', async () => {
+    const day = gitDay();
+    await day.run(`${TWO_COMMITS} && echo n > src/n`);
+    const submitted = day.call('submit', { summary: 'Done', message: 'Rest' });
+    await expect.poll(() => day.drafts()[0].state, { timeout: 60_000 }).toBe('submitted');
+    await day.draft('discard', { only: ['src/b'] });
+    await submitted;
+    await day.draft('show');
+    await day.draft('apply');
+    expect(day.person('git show --format=%B --name-only')).toBe('One\n\nTwo\n\nRest\n\n\nsrc/a\nsrc/n');
+  });
+
+  test('leaves messages that a yes to other files does not use up', async () => {
+    const day = await withoutB();
+    await day.run('echo n > src/n');
+    await day.land({}, choosing({ 'src/a': 'leave', 'src/n': 'land' }));
+    await day.land({ summary: 'Again' });
+    expect([day.log(), filesIn(day, 'HEAD'), day.person(STATUS)]).toEqual([['One', 'Start'], 'src/a', '?? src/n']);
+  });
+
+  test('leaves messages that outlast a stash', async () => {
+    const day = await withoutB();
+    await day.run('git stash -q');
+    await day.run('git stash pop -q');
+    await day.land();
+    expect(day.log()).toEqual(['One', 'Start']);
+  });
+
+  test('leaves no message, and a copy that follows, once the rest is given up', async () => {
+    const day = await withoutB();
+    await day.run('git restore src/a');
+    day.person('echo two > README.md');
+    expect(await day.run('cat README.md; echo n > src/n')).toBe('two');
+    await day.land();
+    expect([day.log(), day.read('src/a'), day.read('src/n')]).toEqual([['Start'], TEXT, 'n\n']);
+  });
+
+  test.each([
+    ['with its commit', 'true', 'One\nStart'],
+    ['without its commit if the person has moved on', 'git commit -qm Mine --allow-empty', 'Mine\nStart\n M src/a'],
+  ])('of the only file is undone %s', async (_, meanwhile, state) => {
+    const day = gitDay();
+    await day.run(commit('a', 2, 'One'));
+    await day.draft('discard', { only: ['src/a'] });
+    await day.run(STATUS);
+    day.person(meanwhile);
+    await day.undo();
+    expect(await day.run(`${LOG}; ${STATUS}`)).toBe(state);
+  });
+
+  test('is undone to a sound HEAD in a repository that was built anew', async () => {
+    const day = await withoutB();
+    await day.restart();
+    rmSync(join(day.opened.store.folder, 'repositories'), { recursive: true });
+    await day.run(STATUS);
+    await day.undo();
+    expect(await day.run(`${LOG}; ${STATUS}`)).toBe('Start\n M src/a\n M src/b');
   });
 
   test('is undone without its commits once the agent has made another', async () => {

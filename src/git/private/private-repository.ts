@@ -300,8 +300,10 @@ export class PrivateRepository {
     if (given && (!state || directory.has('index.lock') || this.stamp !== directory.stamp)) return;
 
     // A repository that was built anew lacks the agent's commits, so its `HEAD` starts at their base.
+    const has = async (id: string) =>
+      this.isReal(id) || this.confined(`git cat-file -e ${quoted(id)}`).catch(() => false);
     const own =
-      position.head && !given && !this.isReal(position.head.commit)
+      isMoved && position.head && !(await has(position.head.commit))
         ? { ...position.head, commit: position.bases[0] ?? '' }
         : position.head;
     const head = follows ? template.head : isMoved ? own : undefined;

@@ -17,10 +17,10 @@ import {
   type DraftGit,
   draftCommits,
   draftGit,
-  holdAny,
+  heldMessage,
   saveDraftGit,
 } from '../../store/draft-git.ts';
-import { type DraftEdit, draftEdit, draftedFiles, pin, pinnedPaths } from '../../store/drafts.ts';
+import { type DraftEdit, draftEdit, pin, pinnedPaths } from '../../store/drafts.ts';
 import type { WorkingCopy } from '../../working-copy/working-copy.ts';
 import { bookkeeping } from '../bookkeeping.ts';
 import { judgeEach, NEEDS_ANSWER, type SnapshotContext, type Terms } from './snapshot-step.ts';
@@ -135,11 +135,7 @@ function recordStep(
         leftOut.length > 0 && say.leftOutOfCommits(leftOut),
         skipped.length > 0 && say.hooksSkipped(skipped),
       ];
-      const drafted = new Set(git.messagePaths ? draftedFiles(store, draft) : []);
-      const isOwed = (path: string) => drafted.has(path) && !holdAny(commits, [path]);
-      const spent = commits.length > 0 &&
-        !git.messagePaths?.some(isOwed) && { message: undefined, messagePaths: undefined };
-      return bookkeeping('git', { git: { ...git, ...spent, bases: git.head ? to : [] }, commits, bases, notes });
+      return bookkeeping('git', { git: { ...git, bases: git.head ? to : [] }, commits, bases, notes });
     },
 
     async perform({ plan: { git, commits, bases, notes } }, { store, workspace }) {
@@ -179,4 +175,17 @@ export async function recordGit(copy: WorkingCopy, terms: Terms, { store, worksp
   if (status !== 'done') return reason;
   await workspace.catchUp();
   return text === '' ? undefined : verbatim(text);
+}
+
+/** Lets a held message go once its files have, and no stash can bring them back. The copy may then follow again. */
+export async function releaseMessage(copy: WorkingCopy, context: SnapshotContext): Promise<void> {
+  const { store } = context;
+  const draft = context.workspace.draft ?? '';
+  if (draftGit(store, draft).message === undefined) return;
+  await store.transactionWhenFree(() => {
+    const { message, messagePaths, ...git } = draftGit(store, draft);
+    if (git.stashes.length === 0 && !heldMessage(store, draft))
+      saveDraftGit(store, draft, git, draftCommits(store, draft));
+  });
+  await recordGit(copy, { mayAsk: false }, context);
 }

@@ -10,7 +10,7 @@ import type { Touch } from '../../working-copy/ledger.ts';
 import { takeSnapshot } from '../../working-copy/snapshot.ts';
 import type { WorkingCopy } from '../../working-copy/working-copy.ts';
 import { patchedFolders } from './patches.ts';
-import { recordGit } from './record-git.ts';
+import { recordGit, releaseMessage } from './record-git.ts';
 import { NEEDS_ANSWER, Refusal, type SnapshotContext, stepFor, type Terms } from './snapshot-step.ts';
 
 // This file brings changes from the working copy into the draft. What is refused stays in the copy.
@@ -83,6 +83,7 @@ export async function snapshotIntoDraft(copy: WorkingCopy, terms: Terms, context
   }
   for (const [path, touch] of snapshot.touches) touch.isHolder = !waiting.has(path) && !refused.has(path);
   await saveNotes(copy, context, terms, overBudget);
+  await releaseMessage(copy, context);
 
   const [first] = refused.values();
   if (first) {
