@@ -4,7 +4,9 @@ import { quoted } from '../files/programs.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { runHook } from './hooks.ts';
 import type { Repository } from './repository.ts';
-import { type GitOptions, git, linesOf } from './run.ts';
+import { type GitOptions, git, linesOf, splitAtNul } from './run.ts';
+
+const RECENT_COMMITS = 2000;
 
 export const reflogEntry = (operation: string, message: string) =>
   `${operation}: ${message.split('\n', 1)[0]?.slice(0, 200)}`;
@@ -54,6 +56,25 @@ export async function createCommits(
   const settings = ['alias.commit-trees=!/bin/sh -es --', 'i18n.commitEncoding=UTF-8'];
   const args = ['commit-trees', ...parents.flatMap((parent) => ['-p', parent])];
   return linesOf(await git(repository, args, { input, signal, settings, signs: isSigned, command: 'commit-tree' }));
+}
+
+/** Finds the commit that would be made on `parents`, but for its time and signature, if a branch has it already. */
+export type FindTwin = (parents: readonly string[], commit: NewCommit) => string | undefined;
+
+/** Makes a `FindTwin` for the latest commits of all branches. */
+export async function twinFinder(repository: Repository): Promise<FindTwin> {
+  const who = async (role: string) => (await git(repository, ['var', `GIT_${role}_IDENT`])).replace(/>[^>]*$/, '>');
+  const format = ['-z', '--encoding=UTF-8', '--date=raw', '--format=%H %T %P%n%an <%ae> %ad%n%cn <%ce>%n%B'];
+  const [person, committer, listed] = await Promise.all([
+    who('AUTHOR'),
+    who('COMMITTER'),
+    git(repository, ['log', `-${RECENT_COMMITS}`, ...format, '--branches', '--remotes', '--']),
+  ]);
+  const ids = new Map(splitAtNul(listed).map((entry) => [entry.replace(/^\w+ /, ''), entry.split(' ', 1)[0]]));
+  return (parents, { tree, message, author }) => {
+    const name = author?.name ? `${author.name} <${author.email}>` : person;
+    return ids.get(`${tree} ${parents.join(' ')}\n${name} ${author?.date}\n${committer}\n${message}`);
+  };
 }
 
 /** Runs the hooks, which may refuse the commit or add to its message. The tree must stay the one that was shown. */

@@ -1,7 +1,7 @@
 import { type Changeset, type FileChange, sameEntry } from '../files/change.ts';
 import { gitProblems } from '../messages/git-problems.ts';
 import { storedFiles } from './blobs.ts';
-import { createCommits, type NewCommit } from './create-commit.ts';
+import { createCommits, type FindTwin, type NewCommit, twinFinder } from './create-commit.ts';
 import { treesAfter } from './fast-import.ts';
 import { mergeTrees } from './merge.ts';
 import { mergeEntry } from './merge-file.ts';
@@ -26,21 +26,31 @@ export interface Rebuilt<Commit> {
   readonly tip?: string;
   /** Maps each commit's own id to the real one. Only a final build has them all. */
   readonly realIds: ReadonlyMap<string, string>;
+  /** Lists the real ids that a branch had already. */
+  readonly twins: readonly string[];
 }
 
 interface Making {
-  /** Has each commit made and signed. Otherwise only enough is made to know the last one's tree. */
-  readonly isFinal?: boolean;
-  readonly signal?: AbortSignal;
+  /** Keeps a commit that two of the agent's branches share from landing twice. */
+  readonly findTwin: FindTwin;
+  readonly signal: AbortSignal;
 }
 
-/** Splits a series where a commit has any other parent than just the one before it, or is built on twice. */
+/** Matches a commit's id in a message, whole or shortened. */
+const MENTION = /\b[0-9a-f]{7,64}\b/g;
+
+/** Makes a message name the real commits in place of the agent's, as that of a revert must. */
+const withRealIds = (message: string, made: ReadonlyMap<string, string>) =>
+  message.replace(MENTION, (word) => [...made].find(([id]) => id.startsWith(word))?.[1].slice(0, word.length) ?? word);
+
+/** Splits a series where a commit has any other parent than just the one before it, is built on twice, or names one. */
 function runsOf<Commit extends PlannedCommit>(series: readonly Commit[]): Commit[][] {
   const runs: Commit[][] = [];
   const children = (id = '') => series.filter(({ parents }) => parents.includes(id)).length;
   for (const [index, commit] of series.entries()) {
     const previous = series[index - 1]?.id;
-    if (commit.parents.join() === previous && children(previous) === 1) runs.at(-1)?.push(commit);
+    const namesOne = commit.message.match(MENTION)?.some((word) => series.some(({ id }) => id.startsWith(word)));
+    if (commit.parents.join() === previous && children(previous) === 1 && !namesOne) runs.at(-1)?.push(commit);
     else runs.push([commit]);
   }
   return runs;
@@ -87,16 +97,24 @@ async function requireOnly(repository: Repository, from: string, to: string, cha
     throw gitProblems.conflictOutOfReach();
 }
 
-/** Builds a series, oldest first, in a quarantine. */
+/**
+ * Builds a series, oldest first, in a quarantine. A `final` build makes and signs each commit. Any other makes only
+ * enough to know the last one's tree.
+ */
 export async function rebuild<Commit extends PlannedCommit>(
   quarantine: Repository,
   series: readonly Commit[],
-  { isFinal = false, signal }: Making = {},
+  final?: Making,
 ): Promise<Rebuilt<Commit>> {
   const made = new Map<string, string>();
   // This holds what stands in for the last commit of each run, which may have become empty and been dropped.
   const survivors = new Map<string, readonly string[]>();
-  const result = { commits: [] as Commit[], realIds: made, tip: undefined as string | undefined };
+  const result = {
+    commits: [] as Commit[],
+    realIds: made,
+    twins: [] as string[],
+    tip: undefined as string | undefined,
+  };
   for (const run of runsOf(series)) {
     let named = (run[0]?.parents ?? []).flatMap((id) => survivors.get(id) ?? id);
     const parents = named.map((id) => made.get(id) ?? id);
@@ -115,8 +133,18 @@ export async function rebuild<Commit extends PlannedCommit>(
       trees.at(-1) ?? start,
       commits.flatMap(({ changes }) => changes),
     );
-    const toMake = commits.map((commit, index) => ({ ...commit, tree: trees[index] ?? '' })).slice(isFinal ? 0 : -1);
-    const ids = await createCommits(quarantine, parents, toMake, isFinal ? { signal } : { isSigned: false });
+    const toMake = commits
+      .map((commit, index) => ({ ...commit, message: withRealIds(commit.message, made), tree: trees[index] ?? '' }))
+      .slice(final ? 0 : -1);
+    const ids: string[] = [];
+    const onto = () => (ids.length > 0 ? ids.slice(-1) : parents);
+    for (const commit of toMake) {
+      const twin = final?.findTwin(onto(), commit);
+      if (!twin) break;
+      ids.push(twin);
+      result.twins.push(twin);
+    }
+    ids.push(...(await createCommits(quarantine, onto(), toMake.slice(ids.length), final ?? { isSigned: false })));
     for (const [index, { id }] of toMake.entries()) made.set(id, ids[index] ?? '');
     for (const commit of commits) {
       result.commits.push({ ...commit, parents: named });
@@ -128,16 +156,17 @@ export async function rebuild<Commit extends PlannedCommit>(
   return result;
 }
 
-/** Makes the commits of a series in the real repository. Returns their ids, which no ref has yet. */
+/** Makes the commits of a series in the real repository. Returns the last one, and the `ids` that no ref has yet. */
 export function commitSeries(repository: Repository, series: readonly PlannedCommit[], signal: AbortSignal) {
   return inQuarantine(repository, async (quarantine) => {
-    const ids = [...(await rebuild(quarantine, series, { isFinal: true, signal })).realIds.values()];
+    const { realIds, twins } = await rebuild(quarantine, series, { findTwin: await twinFinder(repository), signal });
+    const ids = [...realIds.values()];
     const own = new Set(series.map(({ id }) => id));
     const bases = series.flatMap(({ parents }) => parents.flatMap((id) => (own.has(id) ? [] : `^${id}`)));
     // Only what these commits hold leaves the quarantine.
     const pack = ['pack-objects', '--quiet', '--revs', '--local', '--stdout', '--missing=allow-any'];
     const input = await gitBytes(quarantine, pack, { input: asLines([...ids.slice(-1), ...bases]) });
     await git(repository, ['unpack-objects', '-q'], { input });
-    return ids;
+    return { last: ids.at(-1), ids: ids.filter((id) => !twins.includes(id)) };
   });
 }

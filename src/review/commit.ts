@@ -154,11 +154,12 @@ export async function planLandingCommits(
 /** Makes the commits. Gives the move of their branch, which the journal applies together with the files. */
 export async function makeCommits(plan: CommitPlan, id: string, { workspace, store, signal }: PerformContext) {
   const { head, branch, tip, bases, commits, leftOut, rewrites } = plan;
-  const ids = commits.length > 0 ? await commitSeries(await workspace.repository(), commits, signal) : [];
+  const series = commits.length > 0 ? await commitSeries(await workspace.repository(), commits, signal) : undefined;
+  const ids = series?.ids ?? [];
   // They are recorded before the branch moves, so that whoever carries on after a crash finds them.
   const record = () => ids.map((sha) => recordCommit(store, { sha, id }));
   await store.transactionWhenFree(record, { durable: true });
-  const commit = ids.at(-1) ?? bases[0] ?? '';
+  const commit = series?.last ?? bases[0] ?? '';
   const isElsewhere = branch !== head.branch;
   const reason = reflogEntry('commit', commits.at(-1)?.message ?? '');
   const move: BranchSwitch = { name: branch, from: tip ?? '', to: commit, reason, isElsewhere, canUndo: true };

@@ -1,0 +1,76 @@
+import { describe, expect, test } from 'vitest';
+import { noSandbox } from '../sandbox/gated.ts';
+import { missing } from '../support/programs.ts';
+import { commit, gitDay, set } from './git-day.ts';
+
+const SIGNING = `ssh-keygen -qt ecdsa -N '' -f .git/key; git config gpg.format ssh
+  git config user.signingkey "$PWD/.git/key"; git config commit.gpgsign true`;
+
+/** A day on which the agent has `one` with the commit A, and `two` with B on top of that. */
+async function stacked(options = {}) {
+  const day = gitDay(options);
+  await day.run(`git switch -qc one; ${commit('a', 1, 'A')}; git switch -qc two; ${commit('b', 1, 'B')}`);
+  async function landBranch(branch) {
+    // Within one second, the same commit gets the same id anyway.
+    await day.run(`git switch -q ${branch}; sleep 1`);
+    return day.land();
+  }
+  return { ...day, landBranch, id: (ref) => day.person(`git rev-parse ${ref}`) };
+}
+
+describe.skipIf(noSandbox())('a commit that two branches share', () => {
+  test('lands once, and each landing can be undone in turn', async () => {
+    const day = await stacked();
+    const first = await day.landBranch('one');
+    expect((await day.landBranch('two')).text).toContain('with 1 new commit.');
+    expect(day.log('two')).toEqual(['B', 'A', 'Start']);
+    expect(day.id('two^')).toBe(day.id('one'));
+    await day.undo();
+    await day.undo(first.id);
+    expect(day.person('git branch --format="%(refname:short)"')).toBe('main\nwork');
+  });
+
+  test.skipIf(missing('ssh-keygen'))('lands once when it is signed, and the upper branch goes first', async () => {
+    const day = await stacked({ prepare: SIGNING });
+    await day.landBranch('two');
+    await day.landBranch('one');
+    expect(day.id('one')).toBe(day.id('two^'));
+    expect(day.person('git cat-file commit one')).toContain('gpgsig');
+    await day.undo();
+    expect(day.person('git branch --format="%(refname:short)"')).toBe('main\ntwo\nwork');
+  });
+
+  test("lands once on the person's branch too, with its files", async () => {
+    const day = await stacked();
+    await day.landBranch('one');
+    await day.run('git switch -q work; git merge -q two; sleep 1');
+    await day.land();
+    expect(day.id('work^')).toBe(day.id('one'));
+    expect(day.read('src/a')).toMatch(/^A\n/);
+    expect(day.person('git status --short')).toBe('');
+  });
+
+  test.each([
+    ['message', 'git commit -q --amend -m Other'],
+    ['author', 'git commit -q --amend --no-edit --author="Kim <kim@example.com>"'],
+    ['content', `${set('a', 2, 'more')}; git commit -qa --amend --no-edit`],
+  ])('is another commit once its %s differs', async (_, amend) => {
+    const day = await stacked();
+    await day.landBranch('one');
+    await day.run(`git switch -qc three two^; ${amend}`);
+    await day.land();
+    expect(day.id('three')).not.toBe(day.id('one'));
+    expect(day.id('three^')).toBe(day.id('work'));
+  });
+});
+
+describe.skipIf(noSandbox())('a message that names an earlier commit of its series', () => {
+  test('names the real one, and leaves other ids alone', async () => {
+    const day = gitDay();
+    await day.run(`${commit('a', 1, 'A')}; ${commit('b', 1, 'B')}; git revert --no-edit HEAD^
+      ${set('b', 2, 'C')}; git commit -qam "Mend $(git rev-parse --short HEAD^) of $(git rev-parse HEAD~3) deadbeef"`);
+    await day.land();
+    expect(day.person('git log -1 --format=%b HEAD^')).toBe(`This reverts commit ${day.person('git rev-parse @~3')}.`);
+    expect(day.log()[0]).toBe(day.person('echo "Mend $(git rev-parse --short @~2) of $(git rev-parse main) deadbeef"'));
+  });
+});
