@@ -47,7 +47,9 @@ export function foregroundScript(root: string): string {
       stopAll $job
       agents=$(stty -g); stty "$persons"
       kill -TSTP 0
-      stty "$agents"; kill -CONT $strays; fg >/dev/null
+      # Job control would hand stty the terminal, though the person's shell has it.
+      set +m; stty "$agents"; set -m
+      kill -CONT $strays; fg >/dev/null
       passOnStops
     }
     set -m

@@ -64,6 +64,18 @@ describe.skipIf(noSandbox() || missing('tmux'))('duckgate run in a terminal', ()
     await shell.shows('took bread');
   });
 
+  test('after Ctrl-Z and bg, the keys stay with the shell until fg', async () => {
+    const { shell } = await started();
+    shell.press('C-z');
+    await answer(shell, /Stopped.*\nperson>$/, 'bg; sleep 1; jobs; echo "slept $((6 * 7))"');
+    await answer(shell, /&\n.*Stopped.*slept 42\nperson>$/s, 'echo "outside $((6 * 7))"');
+    await answer(shell, 'outside 42\nperson>', 'fg');
+    await answer(shell, /fg\n.*agent.sh$/, 'inside $((6 * 7))');
+    await shell.shows('inside 42');
+    shell.press('C-z');
+    await shell.shows(/inside 42.*Stopped.*\nperson>$/s);
+  });
+
   test('a waiting question rings the terminal, and one about the last changes is asked there', async () => {
     const tools = [{ name: 'fs_write', paths: ['src/asked.js'], ask: 'always' }];
     const { home, shell } = await started({ policy: runPolicy({ tools }) });
