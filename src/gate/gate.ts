@@ -22,7 +22,7 @@ import { CallLog } from './call-log.ts';
 import { pieceAt } from './long-text.ts';
 import type { Outcome, ToolDescription } from './outcome.ts';
 import { causeOf, inLanguage, resultOfError } from './results.ts';
-import { route } from './route.ts';
+import { queue, route } from './route.ts';
 import type { SourceContext, Step, ToolSource } from './tool.ts';
 import { findTool, offeredTools, WAIT } from './toolbox.ts';
 import { Workspaces } from './workspaces.ts';
@@ -252,12 +252,12 @@ export class Gate {
     const { project, session, workspaces } = this;
     const { store } = project;
     const { signal } = call;
-    await this.firstRecovery;
+    await queue(call, this.firstRecovery);
     store.refresh();
     const first = this.auth();
     const task = session.taskId;
     const workspace = first.mode === 'draft' ? await workspaces.draft() : workspaces.live();
-    await this.catchUp(workspace, signal);
+    await queue(call, this.catchUp(workspace, signal));
     // Taking up a draft changes the task.
     const auth = session.taskId === task ? first : this.auth();
     const { accepted } = auth.policy;

@@ -79,7 +79,8 @@ export async function route<Plan>(call: Call, step: Step<Plan>, given: RouteCont
 // Parallel edits wait for each other for less than this, and need no `pending`.
 const HELD_UP_AFTER_MS = 2000;
 
-function queue(call: Call, turn: Promise<WriteTurn>): Promise<WriteTurn> {
+/** Waits for what another change may hold up, and lets the caller be told `pending` if that takes long. */
+export function queue<Result>(call: Call, turn: Promise<Result>): Promise<Result> {
   const timer = setTimeout(() => {
     call.isHeldUp = true;
     call.notify();

@@ -174,6 +174,20 @@ test('a change that waits long for the files lock is pending, and lands when the
   expect(home.read('src/late.ts')).toBe('new\n');
 });
 
+test.each(['before', 'after'])('a read is pending behind a change that began %s its gate opened', async (when) => {
+  const home = await project({ policy: policyWith({ mode: 'trusted', approval: NO_WAIT }), files });
+  const { store } = openProject(home);
+  const early = when === 'after' ? await home.connect() : undefined;
+  await early?.call(...read('src/a.js'));
+  const release = await store.lockFiles();
+  insertChangeset(store, 'another', null, { changes: [], copies: [] });
+  const agent = early ?? (await home.connect());
+  const { status, id } = await agent.call(...read('src/a.js'));
+  expect(status).toBe('pending');
+  release();
+  expect((await agent.finish('wait', { id })).status).toBe('done');
+});
+
 test('a call that is cancelled while another process applies a change does not blame the store', async () => {
   const home = await project({ policy: policyWith({ mode: 'trusted' }), files });
   vi.stubEnv('DUCKGATE_STATE_DIR', home.state);
