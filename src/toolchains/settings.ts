@@ -72,15 +72,21 @@ export const isLoopback = (url: URL) => ['localhost', '127.0.0.1'].includes(url.
 
 const hasBothCases = (text: string) => /[a-z]/.test(text) && /[A-Z]/.test(text);
 
+const wordsOf = (name: string): string[] => name.match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g) ?? [];
+/** Matches a well-known short form that stands by itself. A general pattern would match pieces of tokens too. */
+const NUMERONYM = /(?<![^_-])([Kk][38]s|[Ii]18n|[Ll]10n)(?![^_-])/g;
+
 /** Tests whether a long name in a path looks made by chance, and not of words. */
 function looksRandom(name: string): boolean {
   const isHexadecimal = /^[\da-f]{32,}$/i.test(name);
   const mixesAllKinds = (name.match(/[a-z\d]{16,}/gi) ?? []).some((run) => hasBothCases(run) && /\d/.test(run));
   // This finds a token that has no digit, or that a `-` or `_` cuts into short runs.
-  const words = name.match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g) ?? [];
+  const words = wordsOf(name);
   const hasTinyWords = hasBothCases(name) && words.join('').length < 3 * words.length;
   // People's words are short too, but have a vowel or are acronyms. One may be neither, as in `v2`.
-  const nonWords = words.filter((word) => !/[aeiouy\d]/i.test(word) && !/[A-Z]{2}/.test(word));
+  const nonWords = wordsOf(name.replace(NUMERONYM, '')).filter(
+    (word) => !/[aeiouy\d]/i.test(word) && !/[A-Z]{2}/.test(word),
+  );
   return isHexadecimal || mixesAllKinds || (hasTinyWords && nonWords.length > 1);
 }
 

@@ -89,6 +89,7 @@ const mirrorWith = (name) => copyOf('.npmrc', `registry=https://m.test/${name}/a
 test.each([
   ['no digit', 'kQzTbWxnRfLpaVcY'],
   ['a dash and an underscore', 'x7Kp-Qm2ZrT_b9WcLs4d'],
+  ['a short form among its pieces', 'K8s-Qm2ZrT_b9WcLs4d'],
   ['only hexadecimal digits', '3f9a1c07be52d48e6a0b7c91f2d35e84'],
 ])("a mirror's path loses a token with %s", (_, token) => {
   expect(mirrorWith(token)).toBe('registry=https://m.test\n');
@@ -108,6 +109,8 @@ test.each([
   'Team-PyPI-Py311-Dev',
   'PyPI-Proxy-EU-01',
   'MyTeamPyPiRepoDev',
+  'K8s-CI-PyPI-Prod-v2',
+  'My-PyPI-k3s-CI-v2',
   'Contoso%20Infrastructure',
   '5e8f2a1c-7b3d-4c9e-a6f0-1d2b3c4e5f60',
   'north-4_3f9a1c07be52d48e6a0b7c91f2d35e84_npm_0',
