@@ -67,7 +67,7 @@ export const OUTCOME_CODES = {
   git_failed: ['failed', 'Git reported an error.'],
   too_much_output: ['failed', 'Git printed more than can be handled.'],
   git_busy: ['failed', 'Another git holds a lock.'],
-  git_unfinished: ['failed', 'A merge, rebase or the like is in progress.'],
+  git_unfinished: ['failed', 'A merge, rebase or the like is in progress, or a `git rm --cached` awaits its commit.'],
   git_filter: ['failed', 'A file needs a git filter, and the gate runs none.'],
   hook_failed: ['failed', 'A git hook refused.'],
   detached_head: ['failed', 'No branch is checked out.'],

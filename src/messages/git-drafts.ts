@@ -19,6 +19,13 @@ export const draftStaysOnTop = about(
   10,
 );
 
+export const untrackedInIndex = about(
+  (names) =>
+    `You have staged the removal of files that still exist, which "message" would keep tracked: ${names}. Run \`git commit\` to untrack them, or \`git add\` to keep them, and submit again.`,
+  (names) =>
+    `削除をステージしたファイルが残っているため、"message" でコミットすると追跡されたままになります: ${names}。追跡をやめるなら \`git commit\` を、続けるなら \`git add\` を実行してから、もう一度提出してください。`,
+);
+
 export const leftOutOfCommits = about(
   (names) =>
     `Left out of the commits, as hidden, refused, ignored, stored through a git filter or in another repository: ${names}.`,
@@ -243,12 +250,14 @@ export const draftProblems = {
       `You are on ${quoted(branch)}, where only commits land. Commit first or give a "message", or switch back to the person's branch.`,
       `いまいる ${quoted(branch)} に反映できるのはコミットだけです。先にコミットするか "message" を指定するか、ユーザーのブランチに戻ってください。`,
     ),
-  unfinished: (operation: string) =>
-    problem(
+  unfinished(operation: string) {
+    const end = operation === 'bisect' ? 'bisect reset' : `${operation} --continue`;
+    return problem(
       'git_unfinished',
-      `A ${operation} is under way in the draft. Finish or abort it, and submit again.`,
-      `下書きで ${operation} が進行中です。完了するか中止してから、もう一度提出してください。`,
-    ),
+      `A ${operation} is under way in the draft. Finish it with \`git ${end}\` or abort it, and submit again.`,
+      `下書きで ${operation} が進行中です。\`git ${end}\` で完了するか中止してから、もう一度提出してください。`,
+    );
+  },
   keepsNoCommits: () =>
     problem(
       'task_state',

@@ -2,12 +2,13 @@ import { Problem } from '../base/problem.ts';
 import { lines, type Text } from '../base/text.ts';
 import { draftsBeneath } from '../draft/records.ts';
 import { includeReverts } from '../draft/whole.ts';
+import { statsInside } from '../files/freshness.ts';
 import { isAtOrBelow } from '../files/paths.ts';
 import type { PrepareContext } from '../gate/action.ts';
 import type { Step } from '../gate/tool.ts';
 import { readHead } from '../git/repository.ts';
 import * as say from '../messages/drafts.ts';
-import { draftProblems, goOnFromBranch, staysBehind } from '../messages/git-drafts.ts';
+import { draftProblems, goOnFromBranch, staysBehind, untrackedInIndex } from '../messages/git-drafts.ts';
 import { stillInInbox } from '../messages/reviews.ts';
 import { decide } from '../policy/decide.ts';
 import type { Project } from '../project/project.ts';
@@ -63,6 +64,15 @@ async function commitWishOf(context: PrepareContext, { message, branch, pull_req
   return wish;
 }
 
+/** Throws after `git rm --cached`, which a commit of the draft's files would silently undo. */
+async function requireNothingUntracked({ workspace }: PrepareContext): Promise<void> {
+  const copy = workspace.copy();
+  if (!copy?.repository) return;
+  const isThere = (path: string) => statsInside({ root: copy.files }, path)?.isDirectory() === false;
+  const kept = (await copy.repository.stagedRemovals()).filter(isThere);
+  if (kept.length > 0) throw new Problem('git_unfinished', untrackedInIndex(kept));
+}
+
 /** Opens the review, and waits with it. It changes no file itself: the answer is carried out as a step of its own. */
 export function submitStep(project: Project, asked: Wish): Step<Omit<Submission, 'id'>> {
   const { summary, include = [], despite_checks } = asked;
@@ -85,6 +95,7 @@ export function submitStep(project: Project, asked: Wish): Step<Omit<Submission,
       if (draftsBeneath(store, draft).length > 0) throw new Problem('task_state', say.subtaskReports);
       const hasEdits = draftEdits(store, draft).length > 0;
       const git = draftGit(store, draft);
+      if ((asked.message ?? git.message) !== undefined) await requireNothingUntracked(context);
       if (!hasEdits && !git.unfinished && !hasCommits(store, draft, auth))
         throw new Problem('no_change', lines(say.nothingToSubmit, staysBehind(git)));
       const wish = await commitWishOf(context, asked);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { noSandbox } from '../sandbox/gated.ts';
 import { missing } from '../support/programs.ts';
-import { commit, gitDay, set } from './git-day.ts';
+import { commit, gitDay, set, TEXT } from './git-day.ts';
 
 const SIGNING = `ssh-keygen -qt ecdsa -N '' -f .git/key; git config gpg.format ssh
   git config user.signingkey "$PWD/.git/key"; git config commit.gpgsign true`;
@@ -72,5 +72,44 @@ describe.skipIf(noSandbox())('a message that names an earlier commit of its seri
     await day.land();
     expect(day.person('git log -1 --format=%b HEAD^')).toBe(`This reverts commit ${day.person('git rev-parse @~3')}.`);
     expect(day.log()[0]).toBe(day.person('echo "Mend $(git rev-parse --short @~2) of $(git rev-parse main) deadbeef"'));
+  });
+});
+
+describe.skipIf(noSandbox())('a message that cannot commit what the agent began', () => {
+  test('is refused after `git revert -n`, with the step that finishes it', async () => {
+    const day = gitDay({ prepare: commit('a', 1, 'A') });
+    await day.run('git revert -n HEAD');
+    expect((await day.submit({ message: 'Back' })).text).toContain('Finish it with `git revert --continue`');
+    await day.run('git revert --continue');
+    await day.land({ message: 'Back' });
+    expect(day.log()).toEqual(['Revert "A"', 'A', 'Start']);
+  });
+
+  test('is refused after `git rm --cached`, until that is committed', async () => {
+    const day = gitDay();
+    await day.run('git rm -q --cached src/a; echo a > src/.gitignore');
+    const told = await day.submit({ message: 'Ignore' });
+    expect(told.question).toBeUndefined();
+    expect(told.text).toContain('src/a. Run `git commit` to untrack');
+    await day.run('git commit -qm Untrack');
+    await day.land({ message: 'Ignore' });
+    expect(day.person('git ls-files src')).toBe('src/.gitignore\nsrc/b');
+    expect(day.read('src/a')).toBe(TEXT);
+  });
+
+  test('still finishes a merge that removes a hidden file', async () => {
+    const day = gitDay({
+      prepare: `git switch -qc side; git rm -q key.pem src/b; git commit -qm Side; git switch -q work`,
+    });
+    await day.run('git merge -q --no-ff --no-commit side');
+    await day.land({ message: 'Merge' });
+    expect(day.log()).toEqual(['Merge', 'Side', 'Start']);
+  });
+
+  test('still commits a removal and a move, also where a folder takes the name', async () => {
+    const day = gitDay();
+    await day.run('git rm -q src/a; git mv src/b src/c; mkdir src/b; echo new > src/b/d');
+    await day.land({ message: 'Tidy' });
+    expect(day.person('git ls-files src')).toBe('src/b/d\nsrc/c');
   });
 });

@@ -152,6 +152,16 @@ export class PrivateRepository {
     if (lost.length > 0) await this.turns.run(() => this.read(script));
   }
 
+  /** Lists the paths whose removal the agent has staged for a commit. */
+  async stagedRemovals(): Promise<string[]> {
+    const { source, state } = this;
+    if (!source || !this.keepsCommits || !state?.hasStaged || !state.head.commit) return [];
+    const listed = await this.turns.run(() =>
+      this.confined('git diff-index --cached --name-only --diff-filter=D HEAD --'),
+    );
+    return linesOf(String(listed)).flatMap((spelled) => source.real.projectPath(spelled) ?? []);
+  }
+
   /** Tests whether the person's repository has this object, and commands were shown it. */
   readonly isReal = (id: string): boolean => this.source?.template.history?.has(id) === true;
 
