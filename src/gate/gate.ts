@@ -248,18 +248,24 @@ export class Gate {
     return outcome;
   }
 
-  private async route(call: Call, given?: Step<unknown>): Promise<StepResult> {
-    const { project, session, workspaces } = this;
-    const { store } = project;
-    const { signal } = call;
-    await queue(call, this.firstRecovery);
-    store.refresh();
+  /** Opens the workspace that a call works in, once any crashed update is finished. */
+  private async enter(signal: AbortSignal) {
+    const { session, workspaces } = this;
+    await this.firstRecovery;
+    this.project.store.refresh();
     const first = this.auth();
     const task = session.taskId;
     const workspace = first.mode === 'draft' ? await workspaces.draft() : workspaces.live();
-    await queue(call, this.catchUp(workspace, signal));
+    await this.catchUp(workspace, signal);
     // Taking up a draft changes the task.
-    const auth = session.taskId === task ? first : this.auth();
+    return { workspace, auth: session.taskId === task ? first : this.auth() };
+  }
+
+  private async route(call: Call, given?: Step<unknown>): Promise<StepResult> {
+    const { project, session } = this;
+    const { store } = project;
+    const { signal } = call;
+    const { workspace, auth } = await queue(call, this.enter(signal));
     const { accepted } = auth.policy;
     const tool = () => findTool(this.sources, this.sourceContext(accepted), accepted, call.tool);
     const step = given ?? (await (await tool()).bind(call.args, project));
