@@ -3,7 +3,7 @@ import { copyFile } from 'node:fs/promises';
 import { errorCode } from '../base/problem.ts';
 import { sameEntry } from '../files/change.ts';
 import { holding, isOutOfReach } from '../files/held.ts';
-import { childOf, nameOf, parentOf } from '../files/paths.ts';
+import { childOf, nameOf, parentOf, statOrNothing } from '../files/paths.ts';
 import { breathe, LARGE_BYTES, outlastTick, permissions, statsAt } from '../files/walk.ts';
 import { dependencyFolderOf } from '../policy/names.ts';
 import { DEPENDENCY_FILES } from '../toolchains/table.ts';
@@ -206,7 +206,12 @@ async function make(round: Round, path: string, place: string, { stats, entry }:
     return fs.symlinkSync(entry?.type === 'symlink' ? entry.target : fs.readlinkSync(real), place);
   if (entry?.type === 'file') {
     fs.writeFileSync(place, entry.bytes, { flag: 'wx' });
-    return fs.chmodSync(place, permissions(stats));
+    fs.chmodSync(place, permissions(stats));
+    // Git takes two files of the same size and second for the same.
+    const [saved, second] = [statOrNothing(real), Math.floor(Date.now() / 1000)];
+    if (saved?.size === stats.size && Math.floor(saved.mtimeMs / 1000) === second)
+      fs.utimesSync(place, second + 1, second + 1);
+    return;
   }
   const flags = fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL;
   // Build tools compare these times. An older file that replaces a newer one must count as changed.

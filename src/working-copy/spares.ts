@@ -109,7 +109,7 @@ export function takeBerth(stateFolder: string, claim: Claim | undefined, isAlive
   return berth;
 }
 
-type Slice = [path: string, copy: Placed['copy'], source: Placed['source']][];
+type Slice = [path: string, placed: Placed][];
 
 /** Writes a ledger in slices, each after its length. All at once would take as much memory again as the ledger. */
 function saveLedger(file: string, placed: PathMap<Placed>): void {
@@ -120,8 +120,8 @@ function saveLedger(file: string, placed: PathMap<Placed>): void {
     appendFileSync(`${file}.new`, Buffer.concat([length, bytes]));
   };
   writeFileSync(`${file}.new`, '');
-  placed.walk((path, { copy, source }) => {
-    if (slice.push([path, copy, source]) === ENTRIES_PER_SLICE) flush();
+  placed.walk((path, each) => {
+    if (slice.push([path, each]) === ENTRIES_PER_SLICE) flush();
   });
   flush();
   renameSync(`${file}.new`, file);
@@ -133,7 +133,7 @@ function readLedger(file: string): PathMap<Placed> {
   for (let start = 0, slice: Slice | undefined; !slice || slice.length === ENTRIES_PER_SLICE; ) {
     const end = start + 4 + bytes.readUInt32LE(start);
     [start, slice] = [end, deserialize(bytes.subarray(start + 4, end)) as Slice];
-    for (const [path, copy, source] of slice) placed.set(path, { copy, source });
+    for (const [path, each] of slice) placed.set(path, each);
   }
   return placed;
 }

@@ -124,14 +124,21 @@ test.for(['true', 'git switch -qc f'])('the person moves on by a commit, and not
   expect((await day.tryRun('true')).text).toContain('moved on');
 });
 
-describe("an edit of the same size and second as the person's file", () => {
-  test.for([
-    ['nothing', 'true'],
-    ['another file', 'echo n > src/n; git add src/n'],
-  ])('shows in `git status` after their commit, with %s staged', async ([, staging]) => {
+describe('`git status`', () => {
+  test("shows an edit of the same size and second as what is staged, after the person's commit", async () => {
     const day = gitDay();
-    await day.run(`${staging}; cp -p src/a /tmp/a; ${set('a', 2, 'LINE 2')}; touch -r /tmp/a src/a; sleep 1.1`);
+    const sameSecond = 'touch -d 2020-01-01 src/a .git/index';
+    await day.run(`${set('a', 2, 'LINE 2')}; ${sameSecond}; git add src/a; ${set('a', 3, 'LINE 3')}; ${sameSecond}`);
     day.person(commit('b', 2, 'Mine'));
-    expect(await day.run('git status --porcelain src/a')).toBe(' M src/a');
+    expect(await day.run('git status --porcelain')).toBe('MM src/a');
+  });
+
+  test('leaves out an untouched file whose line endings come from a rule that commands do not see', async () => {
+    const day = gitDay({
+      files: { '.gitattributes': 'src/a text eol=crlf\n' },
+      prepare: `rm src/a; git restore .; touch -d '1 hour ago' src/a
+        sed -i 's/^deny_paths:/&\\n  - .gitattributes/' duckgate.yaml; git commit -qam Deny`,
+    });
+    expect(await day.run('test ! -e .gitattributes && git status --porcelain')).toBe('');
   });
 });

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { attempt } from '../../base/problem.ts';
 import { realOrNothing, statOrNothing } from '../../files/paths.ts';
@@ -13,8 +13,6 @@ import { LISTS } from './state.ts';
 import { asPattern, type Source } from './templates.ts';
 
 // This file says what the gate writes into a private git directory.
-
-const BACKDATED_MS = 86_400_000;
 
 /** Finds the folder of the person's hooks, from the root, if it lies among the project's files as husky's does. */
 export function hooksFolderOf({ root, commonDir, hooksDir }: RealRepository): string | undefined {
@@ -75,12 +73,9 @@ export async function putSurroundings(
 export const putHead = (directory: GitDirectory, { branch, commit }: HeadRef) =>
   directory.put('HEAD', asLines([branch ? `ref: ${branch}` : commit]));
 
-/**
- * Gives it the index, dated back. Git reads each file that is newer than its index, and would otherwise take the agent's
- * version for the person's if both have the same size and second.
- */
+/** Gives it the index with its time, by which git tells which of its entries it must check again. */
 export const putIndex = (directory: GitDirectory, { template: { index } }: Source) =>
-  directory.put('index', index, { time: new Date(Date.now() - BACKDATED_MS) });
+  directory.put('index', index, { time: statSync(index.file).mtime });
 
 /** Lists the person's refs. `asRemote` adds each branch under `person/`, where the agent's own cannot replace it. */
 export function refsOf({ template }: Source, asRemote = false): Map<string, string> {

@@ -11,14 +11,14 @@ export type Confined = (script: string) => Promise<Buffer>;
 export const LISTS = { known: 'duckgate-known', skipped: 'duckgate-skipped', input: 'duckgate-input' };
 
 /**
- * Starts each script. A replace ref or a graft would make git tell another story than the agent's commits do. Git cannot
- * see the files here, so whatever writes the index goes through `reindex`, which has the next command compare them all.
+ * Starts each script. A replace ref or a graft would make git tell another story than the agent's commits do. Git checks
+ * a file again if it is as new as the index, and cannot do so here. So `reindex` writes the index, and keeps its time.
  */
 export const PRELUDE = `exec 2>/dev/null; set -eo pipefail
 export GIT_NO_REPLACE_OBJECTS=1 GIT_GRAFT_FILE=/dev/null GIT_OPTIONAL_LOCKS=0 GIT_REF_PARANOIA=0 LC_ALL=C
 git() { command git ${[...SETTINGS, 'core.hooksPath=/dev/null', 'core.quotePath=true'].map((each) => `-c ${each}`).join(' ')} "$@"; }
 top=$(git rev-parse --show-toplevel); cd "$top"
-reindex() { git "$@" && touch -t 198001020000 .git/index; }
+reindex() { { git "$@" && { touch -r /dev/fd/9 .git/index || true; }; } 9< .git/index; }
 `;
 
 // This keeps the flag that makes git pass over a file in step with what is hidden.
