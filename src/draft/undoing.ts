@@ -26,21 +26,18 @@ export interface CommandChange extends FileChange {
 export async function revertsAmong(
   { root }: Tree,
   changes: readonly CommandChange[],
-  head = 'HEAD',
+  head: string | undefined,
 ): Promise<Map<string, Entry | null>> {
   const isFile = ({ before, after }: FileChange) => !isFolder(before) && !isFolder(after);
   const files = (pairMoves(changes) as CommandChange[]).filter(
     (change) => isFile(change) && change.movedTo === undefined,
   );
-  const committed = await committedVersions(
-    root,
-    head,
-    files.map(({ path }) => path),
-  );
+  const paths = files.map(({ path }) => path);
+  const committed = head === undefined ? undefined : await committedVersions(root, head, paths);
   const reverts = new Map<string, Entry | null>();
   for (const change of files) {
     const { path, before, after, found, origin, isFromGit } = change;
-    const stored = committed.get(path);
+    const stored = committed?.get(path);
     const isUncommitted = stored !== undefined && contentOf(before) !== contentOf(stored);
     const edited = isUncommitted && stored && isFromGit ? baseOfEdit(stored, change, found) : undefined;
     if (isUncommitted && contentOf(after) === contentOf(stored)) reverts.set(path, after);

@@ -88,9 +88,9 @@ export const includeToLand = text(
 
 export const reverted = about(
   (paths) =>
-    `The person has uncommitted work in ${paths}, and the command took that away. Theirs stays as it is, unless you name the path in \`submit { include }\`.`,
+    `The person has newer or uncommitted work in ${paths}, and the command took that away. Theirs stays as it is, unless you name the path in \`submit { include }\`.`,
   (paths) =>
-    `${paths} にはユーザーの未コミットの作業があり、コマンドがそれを取り消しました。\`submit { include }\` で指定しない限り、ユーザーの作業はそのまま残ります。`,
+    `${paths} にはユーザーの新しい作業や未コミットの作業があり、コマンドがそれを取り消しました。\`submit { include }\` で指定しない限り、ユーザーの作業はそのまま残ります。`,
 );
 
 const refusedPaths = about(

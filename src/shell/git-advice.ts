@@ -267,11 +267,13 @@ const REMOTE = wordSet('push pull fetch clone ls-remote send-email request-pull'
 export const needsRemote = (words: readonly string[]) =>
   gitsIn(words).some(({ operands: [subcommand = ''] }) => REMOTE.has(subcommand));
 
+const isForced = (args: readonly string[]) => args.some((arg) => /^(-\w*f|--force|--discard-changes)$/.test(arg));
 const PUTS_BACK = new Map<string, (args: readonly string[]) => boolean>([
-  ['stash', ([verb = '']) => !['list', 'show', 'drop', 'pop', 'apply'].includes(verb)],
+  // A stash that stays shows by itself.
+  ['stash', ([verb]) => verb === 'drop' || verb === 'clear'],
   ['restore', (args) => !args.includes('--staged') || args.includes('--worktree') || args.includes('-W')],
-  ['checkout', (args) => !args.includes('-b')],
-  ['switch', (args) => args.some((arg) => ['-f', '--force', '--discard-changes'].includes(arg))],
+  ['checkout', (args) => !args.includes('-b') || isForced(args)],
+  ['switch', isForced],
   ['reset', (args) => args.includes('--hard')],
 ]);
 

@@ -41,6 +41,8 @@ describe.skipIf(noSandbox())("the person's uncommitted line", () => {
     ['git stash -q', changed],
     ['git restore .', added],
     ['git checkout src/a', added],
+    ['git checkout -qf -B work', added],
+    ['git stash -q && git stash drop -q', added],
     ['git -C src restore --staged --worktree a', added],
     ["bash -c 'git restore .'", added],
     ['sh tidy.sh', { ...added, files: { 'tidy.sh': 'git stash -q\n' } }],
@@ -99,12 +101,31 @@ describe.skipIf(noSandbox())("the person's uncommitted line", () => {
     ['edited', "sed -i 's/mine/ours/' src/a", ['line 25\n', 'line 25\nours\n']],
     ['moved', "git restore src/b; sed -i '/mine/d; 5a mine' src/a", ['line 5\n', 'line 5\nmine\n']],
     ['moved and formatted', "sed -i '/mine/d; 5a mine;' src/a", ['line 5\n', 'line 5\nmine;\n']],
+    ['removed after a pop', "git stash -q; git stash pop -q; sed -i '/mine/d; 2s/.*/x/' src/a", ['line 2\n', 'x\n']],
     ['removed', "git stash list; git restore --staged .; sed -i '/mine/d; 2s/.*/x/' src/a", ['line 2\n', 'x\n']],
   ])('can be %s by a command', async ([, command, [old, now]]) => {
     const day = gitDay(added);
     await day.run(command);
     await day.land();
     expect(day.read('src/a')).toBe(TEXT.replace(old, now));
+  });
+
+  test('can be removed by a command while an older stash is kept', async () => {
+    const day = gitDay(added);
+    await day.run('echo y >> src/b; git stash -q -- src/b');
+    await day.run("sed -i '/mine/d; 2s/.*/x/' src/a");
+    await day.land();
+    expect(day.read('src/a')).toBe(TEXT.replace('line 2\n', 'x\n'));
+  });
+
+  test('outlasts a restore after a conflict, in a repository with no commit', async () => {
+    const day = gitDay({ prepare: 'git update-ref -d HEAD; git branch -qD main; git rm -rq --cached .' });
+    await day.run(`${set('a', 2, 'One')} && git add src && git commit -qm One`);
+    day.person(`${set('a', 25, 'mine')}; ${set('a', 2, 'theirs')}`);
+    expect((await day.submit()).code).toBe('conflict');
+    await day.run("sed -i '/^[<=>|]/d; /^theirs/d; /^line 2$/d; s/One/Both/' src/a");
+    await day.run('git restore src/a');
+    expect((await day.submit()).code).toBe('conflict');
   });
 
   test('stays removed by a file tool, whatever command comes next', async () => {

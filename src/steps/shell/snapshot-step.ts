@@ -30,6 +30,8 @@ export interface Terms extends Partial<SnapshotTerms> {
   /** Says that this command's rule lets it fill a dependency folder. */
   readonly isInstall?: boolean;
   readonly run?: Run;
+  /** Says that there is a new stash. That shows even where no command line does, as with a whole agent. */
+  readonly hasStashed?: boolean;
   readonly mayAsk: boolean;
 }
 
@@ -83,11 +85,10 @@ export function judgeEach(context: PrepareContext, due: Changeset, terms: Terms)
 }
 
 /** Finds the paths that go back to `HEAD`, each with its new base and the person's version. */
-async function revertsIn({ store, workspace }: PrepareContext, changes: Changeset, { run }: Terms) {
+async function revertsIn({ store, workspace }: PrepareContext, changes: Changeset, { run, hasStashed }: Terms) {
   const draft = workspace.draft ?? '';
-  const { head, bases, stashes } = draftGit(store, draft);
-  // A stash shows even where the line does not, as with a script or a whole agent.
-  const putsBack = stashes.length > 0 || commandsIn(run?.command ?? '').some(({ words }) => putsFilesBack(words));
+  const { head, bases } = draftGit(store, draft);
+  const putsBack = hasStashed || commandsIn(run?.command ?? '').some(({ words }) => putsFilesBack(words));
   const edits = new Map(changes.map(({ path }) => [path, draftEdit(store, draft, path)]));
   const hasMerged = [...edits.values()].some((edit) => edit?.origin || edit?.conflict);
   const committed = hasMerged ? draftCommits(store, draft).flatMap((commit) => commit.changes) : [];
@@ -101,7 +102,7 @@ async function revertsIn({ store, workspace }: PrepareContext, changes: Changese
     return { path, before: reverted, after, found, origin, isFromGit: putsBack || committed.some(isAsCommitted) };
   });
   // A `HEAD` that builds on no real commit has nothing to go back to.
-  const reverts = await revertsAmong(workspace.tree, head && !bases[0] ? [] : fromPersons, bases[0]);
+  const reverts = await revertsAmong(workspace.tree, fromPersons, bases[0] ?? (head ? undefined : 'HEAD'));
   return new Map(
     fromPersons.flatMap(({ path, before: reverted }) =>
       reverts.has(path) ? [[path, { before: reverts.get(path) ?? null, reverted }] as const] : [],

@@ -3,7 +3,7 @@ import { lines, type Text, verbatim } from '../../base/text.ts';
 import type { PrepareContext, Result } from '../../gate/action.ts';
 import { resultOfError } from '../../gate/results.ts';
 import * as say from '../../messages/working-copy.ts';
-import { committedPaths } from '../../store/draft-git.ts';
+import { committedPaths, draftGit } from '../../store/draft-git.ts';
 import { draftNotes, saveDraftNotes } from '../../store/drafts.ts';
 import { divide } from '../../working-copy/divide.ts';
 import type { Touch } from '../../working-copy/ledger.ts';
@@ -42,7 +42,10 @@ async function saveNotes(
 
 /** Takes what commands have changed into the draft, and says what became of it. */
 export async function snapshotIntoDraft(copy: WorkingCopy, terms: Terms, context: SnapshotContext) {
+  const stashCount = () => draftGit(context.store, context.workspace.draft ?? '').stashes.length;
+  const stashesBefore = stashCount();
   const gitNews = await recordGit(copy, terms, context);
+  const hasStashed = stashCount() > stashesBefore;
   // What the agent has committed must reach the files too, ignored or not.
   const committed = new Set(committedPaths(context.store, context.workspace.draft ?? ''));
   const isClaimed = (path: string) =>
@@ -57,7 +60,7 @@ export async function snapshotIntoDraft(copy: WorkingCopy, terms: Terms, context
   const hasChanges = snapshot.problems.size > 0 || divide(copy, snapshot.changes, () => undefined).changes.length > 0;
   for (const asks of hasChanges ? [false, true] : []) {
     if (asks && !(waiting.size > 0 && terms.mayAsk)) break;
-    const { step, found } = stepFor(copy, snapshot, terms, asks);
+    const { step, found } = stepFor(copy, snapshot, { ...terms, hasStashed }, asks);
     const { text, ...result } = await context.follow(step);
     const isDone = result.status === 'done';
     const isRefused = result.status === 'declined' || result.status === 'denied' || result.code === 'too_large';
