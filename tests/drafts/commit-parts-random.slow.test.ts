@@ -19,10 +19,13 @@ function dice(seed: number) {
 test.for(SEEDS)('each line goes where the person said, seed %i', { timeout: 180_000 }, async (seed) => {
   const pick = dice(seed);
   const branch = seed % 2 ? 'work' : 'fix';
-  const day = gitDay({ files: { 'src/a': textOf('a'), 'src/b': textOf('b'), 'src/c': textOf('c') } });
+  const files = { 'src/a': textOf('a'), 'src/b': textOf('b'), 'src/c': textOf('c') };
+  // For half of the seeds, the person has uncommitted work in one of the files.
+  const day = gitDay({ files, prepare: seed % 4 < 2 ? '' : "sed -i '8s/.*/mine/' src/a" });
   const story = [];
   const fates = new Map<string, string>();
   const having = (fate: string) => [...fates].flatMap(([word, its]) => (its === fate ? word : []));
+  const moved = new Set<string>();
   let count = 0;
 
   async function work() {
@@ -33,6 +36,9 @@ test.for(SEEDS)('each line goes where the person said, seed %i', { timeout: 180_
       const commit = (what: string) => `git add -A ${what}; git commit -qm C${count} || true`;
       const create = () => `(echo ${word}; seq -f 'n${count} %g' 30) > src/n${count}`;
       const move = () => {
+        // A move that was dropped is a remembered no.
+        if (moved.has(file)) return edit();
+        moved.add(file);
         files[files.indexOf(file)] = `src/m${count}`;
         return `mv ${file} src/m${count}`;
       };
