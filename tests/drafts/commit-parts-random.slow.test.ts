@@ -4,7 +4,8 @@ import { gitDay, TEXT } from './git-day.ts';
 // An agent commits, moves, stages and edits at random, and the person answers at random by file and hunk.
 // Each line that the agent writes is a word of its own, so it can be traced. PARTS_SEEDS=40 runs more.
 
-const SEEDS = Array.from({ length: Number(process.env.PARTS_SEEDS ?? 4) }, (_, index) => index + 1);
+const MORE = Array.from({ length: Number(process.env.PARTS_SEEDS ?? 0) }, (_, index) => index + 1);
+const SEEDS = MORE.length > 0 ? MORE : [3, 4, 25, 26];
 const wordsIn = (text: string) => text.match(/\bw\d+\b/g) ?? [];
 const textOf = (name: string) => TEXT.replaceAll('line', name);
 
