@@ -16,7 +16,7 @@ import { bookkeeping } from '../steps/bookkeeping.ts';
 import { inRepository } from '../steps/git/common.ts';
 import { requireSeenBranch } from '../steps/git/seen-branch.ts';
 import { snapshotForReview } from '../steps/shell/snapshot.ts';
-import { agentsBranch, draftGit } from '../store/draft-git.ts';
+import { agentsBranch, draftGit, heldMessage } from '../store/draft-git.ts';
 import { draftEdits, draftPaths } from '../store/drafts.ts';
 import { type CommitWish, reviewTerms } from '../store/reviews.ts';
 import { reviewOutcome } from './carry-out.ts';
@@ -95,7 +95,7 @@ export function submitStep(project: Project, asked: Wish): Step<Omit<Submission,
       if (draftsBeneath(store, draft).length > 0) throw new Problem('task_state', say.subtaskReports);
       const hasEdits = draftEdits(store, draft).length > 0;
       const git = draftGit(store, draft);
-      if ((asked.message ?? git.message) !== undefined) await requireNothingUntracked(context);
+      if ((asked.message ?? heldMessage(store, draft)) !== undefined) await requireNothingUntracked(context);
       if (!hasEdits && !git.unfinished && !hasCommits(store, draft, auth))
         throw new Problem('no_change', lines(say.nothingToSubmit, staysBehind(git)));
       const wish = await commitWishOf(context, asked);
