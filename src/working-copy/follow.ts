@@ -23,8 +23,6 @@ export interface Round {
   readonly copyWatch: Watch;
   /** Says that no command has run in the copy for this task yet, so nothing was built from what it holds. */
   readonly isUnused: boolean;
-  /** Starts empty, and gathers the folders that were gone through. */
-  readonly folders: string[];
   /** Starts empty, and gathers the files that are being copied while the walk goes on. */
   readonly copying: Promise<void>[];
   onCopied(): void;
@@ -69,7 +67,6 @@ async function bringNamed(round: Round, paths: readonly string[]): Promise<void>
 async function bring(round: Round, folder: string, named?: readonly string[]): Promise<void> {
   const { files, ledger, view } = round;
   const placed = ledger.placed.at(folder);
-  round.folders.push(folder);
   const shown = await view.shownIn(folder, named, (path) => placed?.get(nameOf(path)) !== undefined);
   const names = named ?? [...new Set([...shown.keys(), ...ledger.placed.namesIn(folder)])];
   const outdated = names.filter((name) => !isCurrent(placed?.get(name), shown.get(name)) || !shown.has(name));

@@ -48,14 +48,18 @@ export class Ledger {
   constructor(readonly placed: PathMap<Placed>) {}
 }
 
+const STAMP = Buffer.alloc(36);
+
 /** Makes a stamp that changes with the file. A folder's leaves out its time, as its contents are compared singly. */
 export function stampOf(stats: Stats): string;
 export function stampOf(stats: Stats | null | undefined): string | undefined;
 export function stampOf(stats: Stats | null | undefined): string | undefined {
   if (!stats) return undefined;
   if (stats.isDirectory()) return `folder ${permissions(stats)}`;
-  // The parts are joined, as that makes one flat string. There is one for every file.
-  return [stats.isSymbolicLink() ? 'link' : 'file', stats.ino, stats.ctimeMs, stats.mtimeMs, stats.size].join(' ');
+  // There is one for every file, and a number's bytes are far quicker to write than its digits.
+  let end = STAMP.write(stats.isSymbolicLink() ? 'link' : 'file');
+  for (const part of [stats.ino, stats.ctimeMs, stats.mtimeMs, stats.size]) end = STAMP.writeDoubleLE(part, end);
+  return STAMP.toString('latin1');
 }
 
 export function kindOf(placed: Placed | undefined): 'file' | 'symlink' | 'folder' | undefined {

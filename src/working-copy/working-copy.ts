@@ -29,7 +29,7 @@ import { copyLost } from '../messages/working-copy.ts';
 import { hoistedDependencies } from '../sandbox/machine.ts';
 import { replacePath } from '../sandbox/relocate.ts';
 import { bringPaths } from './follow.ts';
-import { Ledger, stampOf, type Touch } from './ledger.ts';
+import { kindOf, Ledger, stampOf, type Touch } from './ledger.ts';
 import { isTooDeep, type Scan, scanPaths } from './scan.ts';
 import type { Berth, Claim } from './spares.ts';
 import { addPin, keeping } from './stand-still.ts';
@@ -134,26 +134,23 @@ export class WorkingCopy implements Layer {
       const pins = new Map<string, Entry | null>();
       const keeps =
         !isUnused && this.repository?.standsStill ? keeping(this, pins, rules.key !== view.rules.key) : undefined;
-      const [folders, isNew] = [[] as string[], ledger.placed.isEmpty];
+      const isNew = ledger.placed.isEmpty;
       view.begin(rules);
       try {
-        if (isWhole || paths.some(isRuleFile) || view.ignored.isOld)
-          isWhole = (await view.ignored.refresh()) || isWhole;
-        if (isWhole) paths = [''];
+        const isDue = isWhole || paths.some(isRuleFile) || view.ignored.isOld;
+        const [hasNewRules] = await Promise.all([isDue && view.ignored.refresh(), isUnused && this.watchPlaced()]);
+        if (isWhole || hasNewRules) paths = [''];
         else paths.push(...view.linked.keys(), ...view.generated.paths);
         const staged = join(this.berth.folder, 'staged');
-        await bringPaths(
-          { files, staged, ledger, view, copyWatch, isUnused, folders, copying: [], onCopied, keeps },
-          paths,
-        );
+        await bringPaths({ files, staged, ledger, view, copyWatch, isUnused, copying: [], onCopied, keeps }, paths);
         if (pins.size > 0) await this.draft?.pin?.(pins);
       } catch (error) {
         sourceWatch.mark('');
         throw error;
       }
       if (!isUnused) return;
-      // It is watched only now, so that filling it makes no events. No command can have put a link on the way yet.
-      await inSlices(folders, (folder) => copyWatch.add(folder, `${files}/${folder}`));
+      // A new folder is watched only now, so that filling it makes no events.
+      await this.watchPlaced();
       await copyWatch.forget();
       // The ledger is saved now, so that the copy can serve as a spare even after a kill.
       if (isNew) this.berth.save();
@@ -274,6 +271,13 @@ export class WorkingCopy implements Layer {
         berth.leave(claim, differing);
       }
     });
+  }
+
+  /** Watches the copy's folders by their plain paths, which is safe only until a command has run. */
+  private watchPlaced(): Promise<void> {
+    const folders = [''];
+    this.ledger.placed.walk((path, placed) => kindOf(placed) === 'folder' && folders.push(path));
+    return inSlices(folders, (folder) => this.copyWatch.add(folder, `${this.files}/${folder}`));
   }
 
   private async scanNow(thorough?: Pick<Scan, 'skips'>): Promise<void> {
