@@ -68,7 +68,8 @@ export async function twinFinder(repository: Repository): Promise<FindTwin> {
   const [person, committer, listed] = await Promise.all([
     who('AUTHOR'),
     who('COMMITTER'),
-    git(repository, ['log', `-${RECENT_COMMITS}`, ...format, '--branches', '--remotes', '--']),
+    // One broken ref fails the listing, and must not fail the landing.
+    git(repository, ['log', `-${RECENT_COMMITS}`, ...format, '--branches', '--remotes', '--']).catch(() => ''),
   ]);
   const ids = new Map(splitAtNul(listed).map((entry) => [entry.replace(/^\w+ /, ''), entry.split(' ', 1)[0]]));
   return (parents, { tree, message, author }) => {

@@ -32,7 +32,7 @@ export interface Rebuilt<Commit> {
 
 interface Making {
   /** Keeps a commit that two of the agent's branches share from landing twice. */
-  readonly findTwin: FindTwin;
+  readonly findTwin?: FindTwin;
   readonly signal: AbortSignal;
 }
 
@@ -139,7 +139,7 @@ export async function rebuild<Commit extends PlannedCommit>(
     const ids: string[] = [];
     const onto = () => (ids.length > 0 ? ids.slice(-1) : parents);
     for (const commit of toMake) {
-      const twin = final?.findTwin(onto(), commit);
+      const twin = final?.findTwin?.(onto(), commit);
       if (!twin) break;
       ids.push(twin);
       result.twins.push(twin);
@@ -159,7 +159,9 @@ export async function rebuild<Commit extends PlannedCommit>(
 /** Makes the commits of a series in the real repository. Returns the last one, and the `ids` that no ref has yet. */
 export function commitSeries(repository: Repository, series: readonly PlannedCommit[], signal: AbortSignal) {
   return inQuarantine(repository, async (quarantine) => {
-    const { realIds, twins } = await rebuild(quarantine, series, { findTwin: await twinFinder(repository), signal });
+    // A twin would move a merge's base, and give another tree than the one that was shown.
+    const findTwin = series.some(({ parents }) => parents.length > 1) ? undefined : await twinFinder(repository);
+    const { realIds, twins } = await rebuild(quarantine, series, { findTwin, signal });
     const ids = [...realIds.values()];
     const own = new Set(series.map(({ id }) => id));
     const bases = series.flatMap(({ parents }) => parents.flatMap((id) => (own.has(id) ? [] : `^${id}`)));

@@ -20,6 +20,9 @@ export function commitsSince(store: StoreReader, time: number): GateCommit[] {
 export const commitsOfCall = (store: StoreReader, id: string) =>
   store.all<GateCommit>('SELECT sha FROM commits WHERE id = ? ORDER BY rowid', id).map(({ sha }) => sha);
 
+export const isGateCommit = (store: StoreReader, sha: string) =>
+  store.get('SELECT 1 FROM commits WHERE sha = ?', sha) !== undefined;
+
 /** Returns the task that made a commit, if it was made through the gate. */
 export function taskOfCommit(store: StoreReader, sha: string): string | undefined {
   const sql = 'SELECT task FROM commits JOIN log USING (id) WHERE sha = ? AND task IS NOT NULL';

@@ -4,7 +4,7 @@ import { findCommit, openRepository, readHead, unfinishedIn } from '../git/repos
 import { git } from '../git/run.ts';
 import type { Project } from '../project/project.ts';
 import { branchMovedBy, type JournalRow } from '../store/changesets.ts';
-import { commitsOfCall } from '../store/commits.ts';
+import { commitsOfCall, isGateCommit } from '../store/commits.ts';
 
 /** Finds the move that takes back these landings' commits. There is none once they were pushed or built on. */
 export async function moveBack(
@@ -21,7 +21,10 @@ export async function moveBack(
   const repository = await openRepository(root);
   const ref = `refs/heads/${name}`;
   const made = rows.flatMap(({ id }) => commitsOfCall(store, id)).map((commit) => `--contains=${commit}`);
-  const holders = made.length > 0 ? await git(repository, ['for-each-ref', '--format=%(refname)', ...made]) : ref;
+  // A landing may reuse commits that the gate made for another branch. Then only its own push holds it back.
+  const reused = isGateCommit(store, last.to) ? [`--contains=${last.to}`, ref, `refs/remotes/*/${name}`] : [];
+  const search = made.length > 0 ? made : reused;
+  const holders = search.length > 0 ? await git(repository, ['for-each-ref', '--format=%(refname)', ...search]) : ref;
   // Its files go back with it only where they came with it.
   const isInPlace = isElsewhere ? !(await isInUse(repository, name)) : (await readHead(repository)).branch === name;
   const isUntouched =

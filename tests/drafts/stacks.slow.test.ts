@@ -85,6 +85,13 @@ describe.skipIf(noSandbox())('a message that cannot commit what the agent began'
     expect(day.log()).toEqual(['Revert "A"', 'A', 'Start']);
   });
 
+  test('is not refused for a new file in the place of a moved one', async () => {
+    const day = gitDay();
+    await day.run('git mv src/a src/impl; echo shim > src/a');
+    await day.land({ message: 'Split' });
+    expect(day.person('git show HEAD:src/a')).toBe('shim');
+  });
+
   test('is refused after `git rm --cached`, until that is committed', async () => {
     const day = gitDay();
     await day.run('git rm -q --cached src/a; echo a > src/.gitignore');
@@ -111,5 +118,37 @@ describe.skipIf(noSandbox())('a message that cannot commit what the agent began'
     await day.run('git rm -q src/a; git mv src/b src/c; mkdir src/b; echo new > src/b/d');
     await day.land({ message: 'Tidy' });
     expect(day.person('git ls-files src')).toBe('src/b/d\nsrc/c');
+  });
+});
+
+describe.skipIf(noSandbox())('stacked branches', () => {
+  test('land the very tree of a merge of the lower into the upper', async () => {
+    const day = gitDay();
+    await day.run(`git switch -qc one; echo old > src/old; git add src/old; git commit -qm A; git switch -qc two
+      git rm -q src/old; ${set('b', 1, 'B')}; git commit -qam B; git switch -q one; ${commit('a', 20, 'C')}; sleep 1`);
+    await day.land();
+    const tree = await day.run('git switch -q two; git merge -q --no-edit one; git ls-tree -r HEAD src; sleep 1');
+    await day.land();
+    expect(day.person('git ls-tree -r two src')).toBe(tree);
+  });
+
+  test('keep a shared commit through an undo, once it is pushed', async () => {
+    const day = gitDay({ prepare: 'git init -q --bare .git/far; git remote add origin "$PWD/.git/far"' });
+    await day.run(`${commit('a', 1, 'A')}; git switch -qc two; ${commit('b', 1, 'B')}`);
+    await day.land();
+    await day.run('git switch -q work; sleep 1');
+    await day.land();
+    day.person('git push -qu origin work');
+    await day.undo();
+    expect(day.log()).toEqual(['A', 'Start']);
+  });
+
+  test('land beside a broken ref', async () => {
+    const day = gitDay({
+      prepare: `mkdir -p .git/refs/remotes/origin; echo ${'12'.repeat(20)} > .git/refs/remotes/origin/x`,
+    });
+    await day.call('fs_write', { path: 'src/n', content: 'n\n', purpose: 'Work' });
+    await day.land({ message: 'N' });
+    expect(day.log()).toEqual(['N', 'Start']);
   });
 });
