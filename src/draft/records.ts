@@ -128,6 +128,6 @@ export function takeOut(
   const isOwed = messagePaths.length > 0;
   const held = { message: isOwed ? messages.join('\n') : undefined, messagePaths: isOwed ? messagePaths : undefined };
   const head = git.head && isUndone ? { ...git.head, commit: git.bases[0] ?? '' } : git.head;
-  // A move also resets the agent's index, which may hold what was dropped.
-  saveDraftGit(store, id, { ...git, ...held, head, moves: git.moves + 1 }, isUndone ? [] : commits);
+  const counts = { moves: git.moves + Number(isUndone), drops: (git.drops ?? 0) + 1 };
+  saveDraftGit(store, id, { ...git, ...held, head, ...counts }, isUndone ? [] : commits);
 }

@@ -152,7 +152,11 @@ export function planCommits(
     if (git.unfinished && !git.merging) throw draftProblems.unfinished(git.unfinished);
     const series = squashed ? [] : all;
     const held = heldMessage(store, draft);
-    const messages = [held ?? [], squashed ? all.map((each) => each.message) : [], wish.message ?? []].flat();
+    const messages = [
+      (!wish.message && held) || [],
+      squashed ? all.map((each) => each.message) : [],
+      wish.message ?? [],
+    ].flat();
     const message = isMade ? undefined : messages.join('\n').trim();
 
     const base = merging ? git.head?.commit : destination.bases[0];

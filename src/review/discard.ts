@@ -19,7 +19,16 @@ import { draftProblems } from '../messages/git-drafts.ts';
 import { beingLanded } from '../messages/reviews.ts';
 import type { Project } from '../project/project.ts';
 import { lastApplied } from '../store/changesets.ts';
-import { agentsBranch, draftCommits, draftGit, holdsMerge, NO_GIT, saveDraftGit, usesGit } from '../store/draft-git.ts';
+import {
+  agentsBranch,
+  draftCommits,
+  draftGit,
+  heldMessage,
+  holdsMerge,
+  NO_GIT,
+  saveDraftGit,
+  usesGit,
+} from '../store/draft-git.ts';
 import {
   type DraftEdit,
   draftDigest,
@@ -107,7 +116,7 @@ async function contentsAt(project: Project, draft: string, paths: readonly strin
 /** Takes everything, or what is at or below `only`, out of a draft. Its review, if it has one, ends as declined. */
 export async function discardDraft(project: Project, draft: string, only?: readonly string[]) {
   const { store } = project;
-  const open = currentReview(store, draft);
+  const [open, hadCommits] = [currentReview(store, draft), draftCommits(store, draft).length > 0];
   const discarded = await withLock(project, async () => {
     requireDraft(store, draft);
     if (only && holdsMerge(store, draft)) throw draftProblems.mergeLandsWhole(draft);
@@ -136,7 +145,8 @@ export async function discardDraft(project: Project, draft: string, only?: reado
   });
   // Without its review, the rest would go into the person's files, and into no commit.
   const hasDestination = open && holdsWork(store, draft) && reviewTerms(store, open.serial).commitFacts !== undefined;
-  if (hasDestination) await showAnew(project, open, say.restOfReview(discarded.paths));
+  const undone = hadCommits && draftCommits(store, draft).length === 0 ? heldMessage(store, draft) : undefined;
+  if (hasDestination) await showAnew(project, open, say.restOfReview(discarded.paths), undone);
   return discarded;
 }
 

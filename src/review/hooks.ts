@@ -78,8 +78,7 @@ export async function passHooks(draft: string, wish: CommitWish, context: Perfor
   const { branch } = await destinationOf(repository, store, draft, wish.branch);
   const messages = [
     ...draftCommits(store, draft).map(({ message }) => message),
-    heldMessage(store, draft) ?? [],
-    wish.message ? `${wish.message}\n` : [],
+    wish.message ? `${wish.message}\n` : (heldMessage(store, draft) ?? []),
   ].flat();
   const gitFiles = {
     'duckgate-head': `${branch} ${draftGit(store, draft).bases[0] ?? ''}\n`,

@@ -113,18 +113,23 @@ export async function openReview(project: Project, submission: Submission, mayQu
   });
 }
 
-/** Puts a draft before the person again, as it was submitted and as things stand now. Returns how that went. */
+/**
+ * Puts a draft before the person again, as it was submitted and as things stand now. Returns how that went. Its message
+ * was written for what no commit held, so `undoneMessages` go before it.
+ */
 export async function showAnew(
   project: Project,
   { draft, serial }: ReviewRow,
   againBecause: Text,
+  undoneMessages?: string,
 ): Promise<Text | undefined> {
   const { summary, commitFacts, message, branch, push, pullRequest, hooksPassed } = reviewTerms(project.store, serial);
   const role = requestRow(project.store, serial)?.role;
   if (summary === undefined || role === undefined) return undefined;
   try {
     const auth = new AgentSession(project, { role, onDraft: draft }).auth();
-    const wish = commitFacts && { message, branch, push, pullRequest, hooksPassed };
+    const joined = message && undoneMessages ? `${undoneMessages}\n${message}` : message;
+    const wish = commitFacts && { message: joined, branch, push, pullRequest, hooksPassed };
     const { approval } = auth.policy.settings;
     const submission = { id: newId(), role, draft, summary, wish, approval, againBecause };
     await openReview(project, submission, (path) => mayQuote(auth, path));

@@ -84,14 +84,14 @@ export function owedPaths(store: StoreReader, draft: string): string[] {
 export const heldMessage = (store: StoreReader, draft: string) =>
   owedPaths(store, draft).length > 0 ? draftGit(store, draft).message : undefined;
 
-function linesAdded({ before, after }: FileChange, ...others: FileChange['after'][]): string[] {
-  const known = [before, ...others].map(linesOf);
-  return [...linesOf(after)].filter((line) => !known.some((lines) => lines.has(line)));
+function linesAdded({ before, after }: FileChange): string[] {
+  const known = linesOf(before);
+  return [...linesOf(after)].filter((line) => !known.has(line));
 }
 
 /**
  * Lists the drafted files that hold work of its commits: those that a commit changes, the other ends of their moves,
- * and those that have gained a line which a commit put elsewhere, and which is there no more.
+ * and those that have gained a line which a commit put elsewhere, and which no committed file has any more.
  */
 export function committedWork(store: StoreReader, draft: string): string[] {
   const commits = draftCommits(store, draft);
@@ -100,17 +100,15 @@ export function committedWork(store: StoreReader, draft: string): string[] {
   const now = new Map(edits.map(({ path, after }) => [path, after]));
   const changes = commits.flatMap((commit) => commit.changes);
   const held = new Set([...changes.map(({ path }) => path), ...commits.flatMap(({ leftOut }) => leftOut)]);
-  const strays = new Set(
-    changes.flatMap((change) => {
-      const last = now.get(change.path) ?? null;
-      return sameEntry(change.after, last) ? [] : linesAdded(change, last);
-    }),
-  );
-  for (const edit of strays.size > 0 ? edits : [])
-    if (linesAdded(edit).some((line) => strays.has(line))) held.add(edit.path);
-  return edits.flatMap(({ path, movedFrom, movedTo }) =>
-    held.has(path) || held.has(movedFrom ?? movedTo ?? path) ? path : [],
-  );
+  const changedSince = changes.filter(({ path, after }) => !sameEntry(after, now.get(path) ?? null));
+  const strays = new Set(changedSince.flatMap(linesAdded).filter((line) => /\w/.test(line)));
+  for (const path of strays.size > 0 ? held : [])
+    for (const line of linesOf(now.get(path) ?? null)) strays.delete(line);
+  const gainers = edits.filter((edit) => strays.size > 0 && linesAdded(edit).some((line) => strays.has(line)));
+  for (const { path } of gainers) held.add(path);
+  const all = edits.filter(({ path, movedFrom, movedTo }) => held.has(path) || held.has(movedFrom ?? movedTo ?? path));
+  // A review names only the first few, and these are the least expected.
+  return [...new Set([...gainers, ...all].map(({ path }) => path))];
 }
 
 /** Tests whether a draft has a merge, made or in progress. Such a draft lands whole or not at all. */

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { commit, gitDay, set, TEXT } from './git-day.ts';
@@ -158,6 +158,14 @@ describe('a partial yes', () => {
     expect(await day.run(STATUS)).toBe(status);
   });
 
+  test('that drops a loose file keeps the commits, though a renamed one has some of its lines', async () => {
+    const day = gitDay();
+    await day.run(`printf 'f() {\\n  go;\\n}\\n' > src/x; git add src/x; git commit -qm X; git mv src/x src/y; git commit -qm Y
+      printf 'g() {\\n  go;\\n}\\n' > src/scratch`);
+    await day.land({}, choosing({ 'src/y': 'land', 'src/scratch': 'drop' }));
+    expect(day.log()).toEqual(['Y', 'X', 'Start']);
+  });
+
   test('with a message commits all that was accepted, under every message', async () => {
     const day = gitDay();
     await day.run(`${TWO_COMMITS} && echo n > src/n`);
@@ -232,6 +240,27 @@ describe('a partial discard', () => {
     await day.draft('show');
     await day.draft('apply');
     expect(day.person('git show --format=%B --name-only')).toBe('One\n\nTwo\n\nRest\n\n\nsrc/a\nsrc/n');
+  });
+
+  test("leaves messages that the agent's own replaces", async () => {
+    const day = await withoutB();
+    await day.land({ message: 'Only a' });
+    expect(day.person('git log -1 --format=%B')).toBe('Only a');
+  });
+
+  test('of a loose file leaves the branch and the commit that a running command has made', async () => {
+    const day = gitDay();
+    await day.run('echo s > src/tmp');
+    const running = day.tryRun(
+      `git switch -qc fix; ${commit('a', 2, 'One')}; touch ~/made; until [ -e ~/finish ]; do sleep 0.05; done`,
+    );
+    const copies = join(day.opened.store.folder, 'copies');
+    const home = join(copies, readdirSync(copies)[0], 'task/home');
+    await expect.poll(() => readdirSync(home), { timeout: 60_000 }).toContain('made');
+    await day.draft('discard', { only: ['src/tmp'] });
+    writeFileSync(join(home, 'finish'), '');
+    await running;
+    expect(await day.run('git log --format=%s; git status -sb')).toBe('One\nStart\n## fix');
   });
 
   test('leaves messages that a yes to other files does not use up', async () => {

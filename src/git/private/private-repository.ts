@@ -157,7 +157,7 @@ export class PrivateRepository {
     const { source, state } = this;
     if (!source || !this.keepsCommits || !state?.hasStaged || !state.head.commit) return [];
     const listed = await this.turns.run(() =>
-      this.confined('git diff-index --cached --name-only --diff-filter=D HEAD --'),
+      this.confined('git diff-index --cached -M --name-only --diff-filter=D HEAD --'),
     );
     return linesOf(String(listed)).flatMap((spelled) => source.real.projectPath(spelled) ?? []);
   }
@@ -281,11 +281,11 @@ export class PrivateRepository {
 
   /**
    * Takes the index from one commit to another with what is staged, as `git switch` does. Returns whether it could.
-   * After a move by the gate, that may be what the person has dropped, so only what the new commit holds may stay.
+   * After a drop or a move, that may be what the person has dropped, so only what the new commit holds may stay.
    */
-  private async carryIndex(from: HeadRef, to: HeadRef, isMoved: boolean): Promise<boolean> {
+  private async carryIndex(from: HeadRef, to: HeadRef, mayBeDropped: boolean): Promise<boolean> {
     const [old, next] = [from, to].map(({ commit }) => (commit ? quoted(commit) : EMPTY_TREE));
-    const script = `reindex read-tree -m -i ${old} ${next}${isMoved ? `; git diff-index --cached --quiet ${next} --` : ''}`;
+    const script = `reindex read-tree -m -i ${old} ${next}${mayBeDropped ? `; git diff-index --cached --quiet ${next} --` : ''}`;
     const isCarried = Boolean(await this.confined(script).catch(() => undefined));
     await this.read();
     return isCarried;
@@ -305,7 +305,8 @@ export class PrivateRepository {
     const isMoved = given?.moves !== position.moves || (hasLeft && !keepsCommits && isAlone);
     const follows = isMoved ? !(keepsCommits && position.head) : !hasLeft && !(keepsCommits && position.head);
     const terms = JSON.stringify([wishes, follows, !keepsCommits && [...(state?.refs ?? [])]]);
-    if (!isMoved && written?.source === source && written.terms === terms) return;
+    const isDropped = given?.drops !== position.drops;
+    if (!isMoved && !isDropped && written?.source === source && written.terms === terms) return;
     // A command is at work in it, or has wrecked it. The next round tries again.
     if (given && (!state || directory.has('index.lock') || this.stamp !== directory.stamp)) return;
 
@@ -321,9 +322,9 @@ export class PrivateRepository {
     const isOutdated = template.history
       ? !isDeepStrictEqual(head, state?.head)
       : written?.source.template.index !== template.index;
-    const needsIndex = isMoved || (follows && isOutdated);
-    const carries = needsIndex && keepsCommits && head && state?.hasStaged;
-    const isCarried = carries && (await this.carryIndex(state.head, head, isMoved));
+    const needsIndex = isMoved || (follows && isOutdated) || (isDropped && state?.hasStaged && !state.unfinished);
+    const carries = needsIndex && keepsCommits && state?.hasStaged;
+    const isCarried = carries && head && (await this.carryIndex(state.head, head, isMoved || isDropped));
     // A job may have committed meanwhile.
     if (carries && !isDeepStrictEqual(this.state?.head, state.head)) return;
     const persons = refsOf(source, keepsCommits);
@@ -348,6 +349,7 @@ export class PrivateRepository {
       head: follows || !given ? template.head : given.head,
       refs: Object.fromEntries(persons),
       moves: position.moves,
+      drops: position.drops,
       rules,
     });
     this.written = { source, terms: JSON.stringify([wishes, follows, !keepsCommits && [...refs]]), config };

@@ -26,6 +26,8 @@ export interface Position {
   readonly merging?: string;
   /** Rises when the gate changes `head`, as a landing does. The repository is then put there. */
   readonly moves: number;
+  /** Rises when the person drops a change. The index is then reset, as it may hold that. */
+  readonly drops?: number;
   /** Holds the subject of each stash. */
   readonly stashes: readonly string[];
   /** Lists the tags that the agent has made, and its other branches with commits of their own. These do not land. */
@@ -49,6 +51,7 @@ export interface Given {
   readonly head: HeadRef;
   readonly refs: Readonly<Record<string, string>>;
   readonly moves: number;
+  readonly drops?: number;
   /** Names what its commands were allowed to see. */
   readonly rules: string;
   /** Says that the agent had staged something for a commit, which a later server may be unable to read. */

@@ -53,7 +53,7 @@ function recordOf(repository: PrivateRepository, state: RepositoryState, old: Dr
     if (name === head.branch || name === 'refs/stash' || given?.refs[name] === id) return false;
     return name.startsWith('refs/tags/') || !(isReal(id) || own.includes(id));
   });
-  const kept = { moves: old.moves, stashes, otherRefs: others.map(([name]) => name) };
+  const kept = { moves: old.moves, drops: old.drops, stashes, otherRefs: others.map(([name]) => name) };
   const anchors = [...stashed, ...walk(others.map(([, id]) => id)).bases];
   const agrees = [source?.template.head, old.head ? undefined : given?.head].some((each) =>
     isDeepStrictEqual(each, head),
