@@ -17,8 +17,6 @@ export interface Held {
   /** Leads to the same file or folder, whatever is renamed or swapped for a link meanwhile. */
   readonly place: string;
   readonly stats: Stats;
-  /** Says that rights were lent on the way, which end with `release`. */
-  readonly isLent: boolean;
   release(): void;
 }
 
@@ -29,7 +27,6 @@ export type Use = keyof typeof NEEDED;
 /** Opens `path` below `root` one name at a time: a file to read, or else a folder. Nothing, if the way is closed. */
 export function hold(root: string, path: string, use: Use): Held | undefined {
   const undoings: (() => void)[] = [];
-  let isLent = false;
   const release = () => {
     for (const undo of undoings.splice(0).reverse()) undo();
   };
@@ -42,9 +39,8 @@ export function hold(root: string, path: string, use: Use): Held | undefined {
     if ((stats.mode & NEEDED[purpose]) !== NEEDED[purpose] && process.getuid?.() !== 0) {
       chmodSync(place, stats.mode | NEEDED[purpose]);
       undoings.push(() => chmodSync(place, stats.mode));
-      isLent = true;
     }
-    return { place, stats, isLent, release };
+    return { place, stats, release };
   };
   const names = path === '' ? [] : path.split('/');
   try {
@@ -66,11 +62,11 @@ export async function holding<Result>(
   root: string,
   path: string,
   use: Use,
-  work: (place: string, isLent: boolean) => Result | Promise<Result>,
+  work: (place: string) => Result | Promise<Result>,
 ): Promise<Result | undefined> {
   const held = hold(root, path, use);
   try {
-    return held && (await work(held.place, held.isLent));
+    return held && (await work(held.place));
   } catch (error) {
     if (isOutOfReach(error)) return undefined;
     throw error;

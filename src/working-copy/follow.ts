@@ -23,15 +23,10 @@ export interface Round {
   readonly copyWatch: Watch;
   /** Says that no command has run in the copy for this task yet, so nothing was built from what it holds. */
   readonly isUnused: boolean;
-  /** Starts empty, and gathers the files that are being copied while the walk goes on. */
-  readonly copying: Promise<void>[];
   onCopied(): void;
   /** Hears of a path that the person changed while the copy stands still, and says whether it stays as it is. */
   keeps?(path: string): boolean;
 }
-
-// Enough to keep other cores busy, and few enough that other calls' file work does not wait long.
-const MOST_COPYING = 128;
 
 const sourceOf = ({ stats, entry }: Original) => (entry && entry.type !== 'folder' ? entry : stampOf(stats));
 
@@ -43,16 +38,8 @@ function isCurrent(placed: Placed | undefined, original: Original | undefined): 
 
 /** Brings these paths of the copy up to date, each with all that it holds. What a command has changed is left alone. */
 export async function bringPaths(round: Round, paths: readonly string[]): Promise<void> {
-  try {
-    await (paths.includes('') ? bring(round, '') : bringNamed(round, paths));
-    await Promise.all(round.copying);
-  } finally {
-    await Promise.allSettled(round.copying);
-  }
-}
-
-async function bringNamed(round: Round, paths: readonly string[]): Promise<void> {
   const { ledger, view } = round;
+  if (paths.includes('')) return bring(round, '');
   const isPlacedFolder = (folder: string) => folder === '' || kindOf(ledger.placed.get(folder)) === 'folder';
   const byFolder = new Map<string, Set<string>>();
   for (let path of paths) {
@@ -77,32 +64,28 @@ async function bring(round: Round, folder: string, named?: readonly string[]): P
     const goes = isFolder === undefined || isFolder !== (kindOf(placed?.get(name)) === 'folder');
     if (goes && placed?.at(name)) await remove(round, childOf(folder, name));
   }
+  // The plain path is quicker, and is safe until a command has run.
   if (outdated.length > 0)
-    await holding(files, folder, 'change', async (held, isLent) => {
-      // Until a command has run, the plain path is safe, and stays open after the folder is let go.
-      const isPlain = round.isUnused && !isLent;
+    await holding(files, folder, 'change', async (held) => {
       for (const name of outdated) {
-        const [path, original] = [childOf(folder, name), shown.get(name)];
-        if (!original) continue;
-        const isAside = isPlain && original.stats.isFile() && !placed?.get(name);
-        const putting = put(round, path, isPlain ? `${files}/${path}` : `${held}/${name}`, original).catch(
-          skipIfOutOfReach,
-        );
-        await (isAside ? setAside(round, putting) : putting);
+        const original = shown.get(name);
+        if (original)
+          await put(
+            round,
+            childOf(folder, name),
+            `${round.isUnused ? `${files}/${folder}` : held}/${name}`,
+            original,
+          ).catch(skipIfOutOfReach);
         await breathe();
       }
     });
+  // It is watched only now, so that filling it makes no events. No command can have put a link on the way yet.
+  if (round.isUnused) round.copyWatch.add(folder, `${files}/${folder}`);
   for (const [name, { stats }] of shown) {
     const path = childOf(folder, name);
     if (stats.isDirectory() && kindOf(ledger.placed.get(path)) === 'folder') await bring(round, path);
   }
   await breathe();
-}
-
-function setAside({ copying }: Round, putting: Promise<void>): Promise<void> | undefined {
-  // Its failure is met later, when it is waited for.
-  putting.catch(() => {});
-  return copying.push(putting) > MOST_COPYING ? copying.shift() : undefined;
 }
 
 /** Passes over a file that has gone or is closed to us, or where a command has put something in the way. */
@@ -214,7 +197,7 @@ async function make(round: Round, path: string, place: string, { stats, entry }:
   // Build tools compare these times. An older file that replaces a newer one must count as changed.
   const goesBack = replaced && !round.isUnused && stats.mtimeMs < replaced.mtimeMs;
   const [accessed, modified] = goesBack ? [new Date(), new Date()] : [stats.atimeMs / 1000, stats.mtimeMs / 1000];
-  if (round.isUnused || stats.size > LARGE_BYTES) await copyFile(real, place, flags);
+  if (stats.size > LARGE_BYTES) await copyFile(real, place, flags);
   else fs.copyFileSync(real, place, flags);
   // Under root, newer Nodes copy the owner too. A command has none of root's powers, and could not write it.
   if (stats.uid !== 0 && process.getuid?.() === 0) fs.chownSync(place, 0, 0);

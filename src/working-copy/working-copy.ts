@@ -14,7 +14,6 @@ import { basename, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { newId } from '../base/ids.ts';
 import { LIMITS } from '../base/limits.ts';
-import { inSlices } from '../base/pacing.ts';
 import { Problem } from '../base/problem.ts';
 import { Turns } from '../base/turns.ts';
 import type { Entry } from '../files/change.ts';
@@ -29,7 +28,7 @@ import { copyLost } from '../messages/working-copy.ts';
 import { hoistedDependencies } from '../sandbox/machine.ts';
 import { replacePath } from '../sandbox/relocate.ts';
 import { bringPaths } from './follow.ts';
-import { kindOf, Ledger, stampOf, type Touch } from './ledger.ts';
+import { Ledger, stampOf, type Touch } from './ledger.ts';
 import { isTooDeep, type Scan, scanPaths } from './scan.ts';
 import type { Berth, Claim } from './spares.ts';
 import { addPin, keeping } from './stand-still.ts';
@@ -137,20 +136,18 @@ export class WorkingCopy implements Layer {
       const isNew = ledger.placed.isEmpty;
       view.begin(rules);
       try {
-        const isDue = isWhole || paths.some(isRuleFile) || view.ignored.isOld;
-        const [hasNewRules] = await Promise.all([isDue && view.ignored.refresh(), isUnused && this.watchPlaced()]);
-        if (isWhole || hasNewRules) paths = [''];
+        if (isWhole || paths.some(isRuleFile) || view.ignored.isOld)
+          isWhole = (await view.ignored.refresh()) || isWhole;
+        if (isWhole) paths = [''];
         else paths.push(...view.linked.keys(), ...view.generated.paths);
         const staged = join(this.berth.folder, 'staged');
-        await bringPaths({ files, staged, ledger, view, copyWatch, isUnused, copying: [], onCopied, keeps }, paths);
+        await bringPaths({ files, staged, ledger, view, copyWatch, isUnused, onCopied, keeps }, paths);
         if (pins.size > 0) await this.draft?.pin?.(pins);
       } catch (error) {
         sourceWatch.mark('');
         throw error;
       }
       if (!isUnused) return;
-      // A new folder is watched only now, so that filling it makes no events.
-      await this.watchPlaced();
       await copyWatch.forget();
       // The ledger is saved now, so that the copy can serve as a spare even after a kill.
       if (isNew) this.berth.save();
@@ -271,13 +268,6 @@ export class WorkingCopy implements Layer {
         berth.leave(claim, differing);
       }
     });
-  }
-
-  /** Watches the copy's folders by their plain paths, which is safe only until a command has run. */
-  private watchPlaced(): Promise<void> {
-    const folders = [''];
-    this.ledger.placed.walk((path, placed) => kindOf(placed) === 'folder' && folders.push(path));
-    return inSlices(folders, (folder) => this.copyWatch.add(folder, `${this.files}/${folder}`));
   }
 
   private async scanNow(thorough?: Pick<Scan, 'skips'>): Promise<void> {
