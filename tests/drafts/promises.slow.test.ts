@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { answerRequest, openRequests } from '../../src/approvals/requests.ts';
 import { patchOf } from '../../src/git/patch.ts';
+import { nothingApplied } from '../../src/messages/reviews.ts';
 import { reviewOutcome } from '../../src/review/carry-out.ts';
 import { draftEdits } from '../../src/store/drafts.ts';
 import { findReview } from '../../src/store/reviews.ts';
@@ -170,9 +171,12 @@ async function answer(day, reply, lifetime = undefined) {
   // A drop holds though nothing lands.
   for (const [token, path] of drafted) if (outcome && given.parts?.[path] === 'drop') day.owed.delete(token);
   if (outcome?.status !== 'done') return undefined;
+  const warns = (words) => question.risks.some(({ en }) => en.includes(words));
+  // Another branch takes only commits, and refusing all that the agent committed makes none.
+  const isAllKeptBack = given.parts && warns('no commit is made') && outcome.text.en.includes(nothingApplied.en);
   return {
     drafted,
-    staysUncommitted: question.risks.some(({ en }) => en.includes('stays in the draft')),
+    staysUncommitted: warns('stays in the draft') || isAllKeptBack,
     ...day.shownOn.get(serial),
     shown: addedIn(question.previews.map(({ body }) => body).join('\n')),
     choice: (path) => given.parts?.[path] ?? 'land',
