@@ -18,7 +18,10 @@ export const PRELUDE = `exec 2>/dev/null; set -eo pipefail
 export GIT_NO_REPLACE_OBJECTS=1 GIT_GRAFT_FILE=/dev/null GIT_OPTIONAL_LOCKS=0 GIT_REF_PARANOIA=0 LC_ALL=C
 git() { command git ${[...SETTINGS, 'core.hooksPath=/dev/null', 'core.quotePath=true'].map((each) => `-c ${each}`).join(' ')} "$@"; }
 top=$(git rev-parse --show-toplevel); cd "$top"
-reindex() { { git "$@" && { touch -r /dev/fd/9 .git/index || true; }; } 9< .git/index; }
+reindex() {
+  local when; when=$(date -ur .git/index +%Y%m%d%H%M.%S || true)
+  git "$@" && { TZ=UTC0 touch -ct "$when" .git/index || true; }
+}
 `;
 
 // This keeps the flag that makes git pass over a file in step with what is hidden.
